@@ -1,0 +1,67 @@
+//! `cargo bench --features internals`
+
+use std::{hint::black_box, num::NonZeroUsize, sync::Arc};
+
+use ab_glyph::FontArc;
+use bot2048::internals::{
+    Bitboard, Board, Config, Effort, Evaluator, Expectimax, Eyes, Game, Heuristic, Palette, Rect, Settings, Stop,
+    Strategy, Theme, decode_picture, encode_png, read,
+};
+use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
+
+fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> Expectimax<Heuristic> {
+    let config = Config::default();
+    let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(threads), ..config.search };
+    Expectimax::new(heuristic.clone(), &config.spawns, &settings, Stop::default())
+}
+
+fn engine(criterion: &mut Criterion) {
+    let config = Config::default();
+    let heuristic = Arc::new(Heuristic::new(&config.heuristic));
+    let (mut game, mut player) = (Game::new(1, config.spawns, None), searcher(&heuristic, 3, 1));
+    let next = || game.play(player.analyse(game.board).best()?).then_some(game.board);
+    let boards: Vec<Board> = std::iter::from_fn(next).collect();
+    let packed: Vec<Bitboard> = boards.iter().map(|&board| Bitboard::pack(board)).collect();
+
+    let mut group = criterion.benchmark_group("engine");
+    group.throughput(Throughput::Elements(packed.len() as u64));
+    group.bench_function("four moves", |b| b.iter(|| packed.iter().for_each(|board| _ = black_box(board.slides()))));
+    group.bench_function("evaluation", |b| b.iter(|| packed.iter().map(|&board| heuristic.value(board)).sum::<f32>()));
+    let sample: Vec<Board> = boards.into_iter().step_by(200).collect();
+    group.sample_size(10).throughput(Throughput::Elements(sample.len() as u64));
+    for threads in [1, 2] {
+        let search = |player: &mut Expectimax<_>| sample.iter().for_each(|&board| _ = black_box(player.analyse(board)));
+        group.bench_function(format!("depth 6, {threads} threads"), |b| {
+            b.iter_batched_ref(|| searcher(&heuristic, 6, threads), search, BatchSize::LargeInput);
+        });
+    }
+}
+
+fn vision(criterion: &mut Criterion) {
+    let theme = Theme::classic(FontArc::try_from_slice(dejavu::sans::bold()).unwrap());
+    let board: Board = "16384 8192 4096 2048 / 128 256 512 1024 / 8 4 2 . / 2 . . .".parse().unwrap();
+    let screenshot = |width: u32, height: u32| {
+        let (mut frame, size) = (theme.page(width, height), height as i32 * 500 / 1080);
+        theme.draw(&mut frame, Rect::new(width as i32 / 3, height as i32 / 4, size, size), board);
+        frame
+    };
+    let mut group = criterion.benchmark_group("vision");
+    group.sample_size(10);
+    for (name, width, height) in [("1080p file", 1920, 1080), ("ten times the pixels", 6072, 3415)] {
+        let file = encode_png(screenshot(width, height)).unwrap();
+        let read_file = || read(&decode_picture(&file).unwrap(), &Palette::default());
+        group.bench_function(name, |b| b.iter(|| assert_eq!(read_file().state(), "board")));
+    }
+
+    let frame = screenshot(1920, 1080);
+    let finding = read(&frame, &Palette::default()).finding().unwrap().clone();
+    let mut palette = Palette::default();
+    palette.learn_view(&finding.view);
+    let look = |eyes: &mut Eyes| assert_eq!(eyes.view(&frame, &finding.grid, &palette).board(), Some(board));
+    let mut eyes = Eyes::default();
+    group.bench_function("tracked frame", |b| b.iter(|| look(&mut eyes)));
+    group.bench_function("tracked frame, every cell's pixels new", |b| b.iter(|| look(&mut Eyes::default())));
+}
+
+criterion_group!(benches, engine, vision);
+criterion_main!(benches);

@@ -1,0 +1,141 @@
+//! What the bot holds the game to be, and how the rules explain a frame. No I/O.
+
+use crate::{
+    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    vision::{Identity, Palette, View},
+};
+
+/// Unseen moves are worked out up to this many; each one multiplies the search by about 100.
+const MAX_UNSEEN_MOVES: u8 = 3;
+/// No variant spawns a larger tile unannounced.
+const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
+
+#[derive(Clone, Debug)]
+pub struct Belief {
+    pub board: Board,
+    pub score: u64,
+    pub palette: Palette,
+    /// How likely the spawns so far are, if this belief is right.
+    pub log_likelihood: f64,
+}
+
+/// How a step was established. The less direct, the longer the picture must stand still.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Proof {
+    /// Every cell looks as it did on some settled frame.
+    Recognised,
+    /// A numeral had to be read.
+    Read,
+    /// A cell is illegible, and the rules say what it must be.
+    Inferred,
+}
+
+/// A way from the believed board to the one on screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Step {
+    pub board: Board,
+    pub gain: u32,
+    pub moves: Vec<(Direction, Tile)>,
+    pub proof: Proof,
+}
+
+impl Belief {
+    pub fn new(board: Board, view: &View, palette: Palette) -> Self {
+        let mut belief = Self { board, score: 0, palette, log_likelihood: 0.0 };
+        belief.learn(view, |_| true);
+        belief
+    }
+
+    /// Adds the cells of a confirmed frame to the palette.
+    pub fn learn(&mut self, view: &View, is_settled: impl Fn(Cell) -> bool) {
+        for cell in Cell::all().filter(|&cell| is_settled(cell)) {
+            // An illegible cell of a known tile has something on it, such as the pointer.
+            if view[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
+                self.palette.learn(self.board[cell], &view[cell].look);
+            }
+        }
+    }
+
+    /// Whether the cell could be showing `tile`.
+    fn allows(&self, view: &View, cell: Cell, tile: Tile) -> bool {
+        match view[cell].tile() {
+            Some(seen) => seen == tile,
+            None => !tile.is_empty() && (!self.palette.knows(tile) || self.palette.has_colour(tile, &view[cell].look)),
+        }
+    }
+
+    /// Whether the frame could be showing `board`.
+    pub fn shows(&self, view: &View, board: Board) -> bool {
+        // Tiles never seen before must at least look alike just where they are equal.
+        let novel = || view.unknown_cells().filter(|&cell| !self.palette.knows(board[cell]));
+        Cell::all().all(|cell| self.allows(view, cell, board[cell]))
+            && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].look.resembles(&view[b].look)))
+            // Colour alone vouches for a few cells, but not for a board under an overlay's words.
+            && view.unknown_cells().count() - novel().count() <= 2
+    }
+
+    /// The frame as `after` with exactly one new tile.
+    fn spawned(&self, view: &View, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
+        let cell = after.empty_cells().find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
+        let tile = match view[cell].tile() {
+            Some(tile) => Some(tile).filter(|&tile| tile <= LARGEST_SURPRISE || odds.chance(tile) > 0.0),
+            None => {
+                // A picture never seen before, when only one tile that can spawn is still unseen.
+                let mut unseen = odds.iter().map(|(tile, _)| tile).filter(|&tile| !self.palette.knows(tile));
+                unseen.next().filter(|_| unseen.next().is_none())
+            }
+        }?;
+        Some((after.with(cell, tile), tile)).filter(|&(board, _)| self.shows(view, board))
+    }
+
+    /// The frame as the result of one move in any of `directions`; the first that fits wins.
+    pub fn follow(&self, view: &View, directions: &[Direction], odds: &SpawnOdds) -> Option<Step> {
+        self.search(view, self.board, directions, 1, odds)
+    }
+
+    /// The frame as the result of the fewest moves in any direction, `first` preferred.
+    pub fn explain(&self, view: &View, first: &[Direction], odds: &SpawnOdds) -> Option<Step> {
+        let others = Direction::ALL.into_iter().filter(|direction| !first.contains(direction));
+        let directions: Vec<Direction> = first.iter().copied().chain(others).collect();
+        // With several moves free, illegible cells could be explained as nearly anything.
+        let is_legible = view.unknown_cells().all(|cell| self.palette.knows(self.board[cell]));
+        (1..=if is_legible { MAX_UNSEEN_MOVES } else { 1 })
+            .find_map(|moves| self.search(view, self.board, &directions, moves, odds))
+    }
+
+    fn search(&self, view: &View, from: Board, directions: &[Direction], moves: u8, odds: &SpawnOdds) -> Option<Step> {
+        directions.iter().find_map(|&direction| {
+            let slide = from.slide(direction)?;
+            let (mut step, tile) = if moves == 1 {
+                let (board, tile) = self.spawned(view, slide.after, odds)?;
+                (Step { board, gain: 0, moves: Vec::new(), proof: proof(view, board) }, tile)
+            } else {
+                let mut spawns =
+                    odds.iter().flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
+                spawns.find_map(|(cell, tile)| {
+                    Some((self.search(view, slide.after.with(cell, tile), directions, moves - 1, odds)?, tile))
+                })?
+            };
+            step.gain += slide.gain;
+            step.moves.insert(0, (direction, tile));
+            Some(step)
+        })
+    }
+
+    pub fn advance(&mut self, step: &Step, odds: &SpawnOdds) {
+        self.board = step.board;
+        self.score += u64::from(step.gain);
+        // A floor, since the odds are only assumed.
+        self.log_likelihood += step.moves.iter().map(|&(_, tile)| odds.chance(tile).max(0.01).ln()).sum::<f64>();
+    }
+}
+
+fn proof(view: &View, board: Board) -> Proof {
+    let of_cell = |cell: Cell| match view[cell].identity {
+        Identity::Known(_) => Proof::Recognised,
+        Identity::Read { .. } if board[cell].is_empty() => Proof::Recognised,
+        Identity::Read { .. } => Proof::Read,
+        Identity::Unknown => Proof::Inferred,
+    };
+    Cell::all().map(of_cell).fold(Proof::Recognised, Proof::max)
+}

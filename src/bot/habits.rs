@@ -1,0 +1,157 @@
+//! What the bot learns about a game beyond its looks: keys, timing and spawns.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use super::{KeySet, Settings};
+use crate::game::{SpawnOdds, Tile};
+
+/// The classic game's time from a key to a still picture, assumed until one is measured.
+const USUAL_ANIMATION: Duration = Duration::from_millis(350);
+/// The stated odds count as this many seen spawns.
+const PRIOR_SPAWNS: f64 = 4.0;
+/// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
+const CLEARLY_BETTER: f64 = 8.0;
+
+pub struct Habits {
+    stated: Settings,
+    keys: KeySet,
+    has_answered: bool,
+    /// Keys in a row that the game has not answered.
+    pub unanswered: u32,
+    animation: Duration,
+    /// The least time from one key to the next.
+    spacing: Duration,
+    /// How soon after the key before it the first unanswered one came.
+    failed_spacing: Duration,
+    moves_since_drop: u32,
+    stated_odds: SpawnOdds,
+    odds: SpawnOdds,
+    spawns: BTreeMap<Tile, f64>,
+}
+
+impl Habits {
+    pub fn new(stated: &Settings, odds: &SpawnOdds) -> Self {
+        Self {
+            stated: stated.clone(),
+            keys: stated.keys.unwrap_or(KeySet::Arrows),
+            has_answered: false,
+            unanswered: 0,
+            animation: stated.animation.unwrap_or(USUAL_ANIMATION),
+            spacing: if stated.drops_keys == Some(true) {
+                stated.animation.unwrap_or(USUAL_ANIMATION)
+            } else {
+                Duration::ZERO
+            },
+            failed_spacing: Duration::ZERO,
+            moves_since_drop: u32::MAX,
+            stated_odds: odds.clone(),
+            odds: odds.clone(),
+            spawns: BTreeMap::new(),
+        }
+    }
+
+    pub fn keys(&self) -> KeySet {
+        self.keys
+    }
+
+    pub fn animation(&self) -> Duration {
+        self.animation
+    }
+
+    pub fn spacing(&self) -> Duration {
+        self.spacing
+    }
+
+    pub fn odds(&self) -> &SpawnOdds {
+        &self.odds
+    }
+
+    /// How long an unchanged picture may be a slow answer. It grows with each try, since a
+    /// browser that has only frozen will play every key that it was sent.
+    pub fn answer_timeout(&self) -> Duration {
+        (self.animation * 2).max(Duration::from_millis(400)) * (2 + self.unanswered) / 2
+    }
+
+    /// A key, sent `spacing` after the one before, changed nothing.
+    pub fn key_unanswered(&mut self, spacing: Duration) {
+        if self.unanswered == 0 {
+            self.failed_spacing = spacing;
+        }
+        self.unanswered += 1;
+        // Letters are tried only once the arrows have failed twice, and never after an answer.
+        if self.stated.keys.is_none() && !self.has_answered {
+            self.keys = if self.unanswered % 4 < 2 { KeySet::Arrows } else { KeySet::Wasd };
+        }
+    }
+
+    /// A move came to rest `time` after its key. Gives a notice if that taught something.
+    pub fn key_answered(&mut self, time: Duration) -> Option<String> {
+        if self.stated.animation.is_none() {
+            // Capped, so that one freeze of the browser is not taken for its habit.
+            self.animation = (self.animation * 3 + time.min(self.animation * 2)) / 4;
+        }
+        let is_first = !std::mem::replace(&mut self.has_answered, true);
+        if std::mem::take(&mut self.unanswered) == 0 {
+            self.moves_since_drop = self.moves_since_drop.saturating_add(1);
+            return None;
+        }
+        if is_first {
+            return (self.keys == KeySet::Wasd && self.stated.keys.is_none())
+                .then(|| "This game wants WASD, not the arrows.".to_owned());
+        }
+        // One lost key may be chance. Two close together mean that the game was not ready.
+        let is_habit = std::mem::take(&mut self.moves_since_drop) < 3 && self.stated.drops_keys != Some(false);
+        let spacing = (self.failed_spacing * 5 / 4).min(Duration::from_secs(1));
+        (is_habit && spacing > self.spacing).then(|| {
+            self.spacing = spacing;
+            format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())
+        })
+    }
+
+    /// Counts a new tile, and says whether that changed the odds.
+    pub fn spawn_seen(&mut self, tile: Tile) -> bool {
+        if !self.stated.learn_spawns {
+            return false;
+        }
+        *self.spawns.entry(tile).or_default() += 1.0;
+        let mut weights = self.spawns.clone();
+        for (tile, chance) in self.stated_odds.iter() {
+            *weights.entry(tile).or_default() += chance * PRIOR_SPAWNS;
+        }
+        let seen = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
+        let fit =
+            |odds: &SpawnOdds| self.spawns.iter().map(|(&tile, count)| count * odds.chance(tile).ln()).sum::<f64>();
+        let is_better = fit(&seen) - fit(&self.odds) > CLEARLY_BETTER;
+        if is_better {
+            self.odds = seen;
+        }
+        is_better
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::config::Config;
+
+    fn odds_after(spawns: usize, truth: &SpawnOdds, learn_spawns: bool) -> SpawnOdds {
+        let config = Config::default();
+        let mut habits = Habits::new(&Settings { learn_spawns, ..config.play }, &config.spawns);
+        let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
+        for _ in 0..spawns {
+            habits.spawn_seen(truth.draw(&mut rng));
+        }
+        habits.odds
+    }
+
+    #[test]
+    fn odds_change_only_for_a_game_that_differs() {
+        let (classic, even) = (Config::default().spawns, SpawnOdds::with_four_chance(0.5));
+        assert_eq!(odds_after(5000, &classic, true), classic);
+        assert_eq!(odds_after(500, &even, false), classic);
+        assert!((odds_after(2000, &even, true).chance(Tile::FOUR) - 0.5).abs() < 0.05);
+        assert!(odds_after(500, &SpawnOdds::with_four_chance(0.0), true).chance(Tile::FOUR) < 0.02);
+    }
+}

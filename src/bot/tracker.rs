@@ -1,0 +1,179 @@
+//! One game, followed from frame to frame.
+
+use std::collections::VecDeque;
+
+use super::belief::{Belief, Step};
+use crate::{
+    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    vision::{Eyes, Frame, Grid, Palette, View},
+};
+
+/// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
+const DECISIVE: f64 = 18.0;
+const HISTORY: usize = 64;
+
+pub struct Tracker {
+    /// The likeliest first. There are several only at the start of a game with picture tiles,
+    /// until play shows which picture is the 2 and which the 4.
+    beliefs: Vec<Belief>,
+    /// Earlier boards with their scores, to recognise an undo.
+    history: VecDeque<(Board, u64)>,
+    pub moves: u64,
+    pub resyncs: u32,
+}
+
+/// One frame as each belief's palette sees it.
+pub struct Views(Vec<View>);
+
+impl Views {
+    pub fn likeliest(&self) -> &View {
+        &self.0[0]
+    }
+}
+
+/// For each belief, its way to the frame, if it has one. At least one has.
+#[derive(PartialEq)]
+pub struct Steps(Vec<Option<Step>>);
+
+impl Steps {
+    pub fn likeliest(&self) -> &Step {
+        self.0.iter().flatten().next().expect("some belief has a step")
+    }
+}
+
+/// What a board that no few moves explain turned out to be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Jump {
+    Undo,
+    NewGame,
+    /// More tiles than before, as after many unseen moves.
+    Ahead,
+    AgainstTheRules,
+}
+
+impl Tracker {
+    /// Joins the game that a settled `view` shows, if it can be joined.
+    pub fn join(view: &View, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
+        let mut beliefs = match view.board() {
+            Some(board) if board != Board::default() => vec![Belief::new(board, view, palette.clone())],
+            None if view.is_opening_in_pictures() => openings(view, palette, odds),
+            _ => Vec::new(),
+        };
+        beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+        (!beliefs.is_empty()).then(|| Self { beliefs, history: VecDeque::new(), moves: 0, resyncs: 0 })
+    }
+
+    pub fn belief(&self) -> &Belief {
+        &self.beliefs[0]
+    }
+
+    pub fn board(&self) -> Board {
+        self.belief().board
+    }
+
+    /// The board, if there is only one belief about it.
+    pub fn certain_board(&self) -> Option<Board> {
+        (self.beliefs.len() == 1).then(|| self.board())
+    }
+
+    pub fn view(&self, eyes: &mut Eyes, frame: &Frame, grid: &Grid) -> Views {
+        Views(self.beliefs.iter().map(|belief| eyes.view(frame, grid, &belief.palette)).collect())
+    }
+
+    pub fn shows(&self, views: &Views, board: Board) -> bool {
+        self.belief().shows(views.likeliest(), board)
+    }
+
+    fn steps(&self, views: &Views, step: impl Fn(&Belief, &View) -> Option<Step>) -> Option<Steps> {
+        let steps: Vec<_> = self.beliefs.iter().zip(&views.0).map(|(belief, view)| step(belief, view)).collect();
+        steps.iter().any(Option::is_some).then_some(Steps(steps))
+    }
+
+    /// See [`Belief::follow`].
+    pub fn follow(&self, views: &Views, directions: &[Direction], odds: &SpawnOdds) -> Option<Steps> {
+        self.steps(views, |belief, view| belief.follow(view, directions, odds))
+    }
+
+    /// See [`Belief::explain`].
+    pub fn explain(&self, views: &Views, first: &[Direction], odds: &SpawnOdds) -> Option<Steps> {
+        self.steps(views, |belief, view| belief.explain(view, first, odds))
+    }
+
+    /// Takes the steps, drops the beliefs that have none, and learns from the settled cells.
+    pub fn advance(&mut self, steps: &Steps, views: &Views, is_settled: [bool; 16], odds: &SpawnOdds) {
+        self.remember();
+        self.moves += steps.likeliest().moves.len() as u64;
+        let advance = |((mut belief, step), view): ((Belief, &Option<Step>), &View)| {
+            belief.advance(step.as_ref()?, odds);
+            belief.learn(view, |cell| is_settled[cell.index()]);
+            Some(belief)
+        };
+        self.beliefs =
+            std::mem::take(&mut self.beliefs).into_iter().zip(&steps.0).zip(&views.0).filter_map(advance).collect();
+        self.beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+        let best = self.belief().log_likelihood;
+        self.beliefs.retain(|belief| best - belief.log_likelihood < DECISIVE);
+    }
+
+    pub fn classify(&self, board: Board) -> Jump {
+        if self.history.iter().any(|&(earlier, _)| earlier == board) {
+            Jump::Undo
+        } else if board.tiles().count() <= 2 && board.sum() <= self.board().sum() {
+            Jump::NewGame
+        } else if board.sum() > self.board().sum() + 2 * Tile::FOUR.value() {
+            Jump::Ahead
+        } else {
+            Jump::AgainstTheRules
+        }
+    }
+
+    /// Takes a fully legible `board` as it is. The palette learns nothing: no rule confirms it.
+    pub fn jump(&mut self, board: Board, odds: &SpawnOdds) {
+        let Belief { board: before, score, .. } = *self.belief();
+        let score = match self.classify(board) {
+            Jump::Undo => {
+                self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
+            }
+            Jump::NewGame => 0,
+            Jump::Ahead | Jump::AgainstTheRules => {
+                // The moves are unknown, so both figures go by the mean spawn.
+                let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
+                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * points_to_build(tile) as f64).sum();
+                let built = |board: Board| board.tiles().map(points_to_build).sum::<u64>();
+                self.moves += moves as u64;
+                score + built(board).saturating_sub(built(before) + (moves * spawned / 4.0) as u64 * 4)
+            }
+        };
+        self.remember();
+        self.beliefs.truncate(1);
+        (self.beliefs[0].board, self.beliefs[0].score) = (board, score);
+    }
+
+    fn remember(&mut self) {
+        if self.history.len() == HISTORY {
+            self.history.pop_front();
+        }
+        self.history.push_back((self.board(), self.belief().score));
+    }
+}
+
+/// The points that merging 2s into `tile` brings.
+fn points_to_build(tile: Tile) -> u64 {
+    u64::from(tile.rank() - 1) * u64::from(tile.value())
+}
+
+/// Every way to take the one or two unknown pictures of a new game for 2s and 4s.
+fn openings(view: &View, palette: &Palette, odds: &SpawnOdds) -> Vec<Belief> {
+    let cells: Vec<Cell> = view.unknown_cells().collect();
+    let is_first_picture = |cell: Cell| view[cell].look.resembles(&view[cells[0]].look);
+    let belief = |(first, other): (Tile, Tile)| {
+        let tile = |cell: Cell| if is_first_picture(cell) { first } else { other };
+        let board = cells.iter().fold(view.partial_board(), |board, &cell| board.with(cell, tile(cell)));
+        let log_likelihood = cells.iter().map(|&cell| odds.chance(board[cell]).max(0.01).ln()).sum();
+        cells
+            .iter()
+            .all(|&cell| !palette.knows(board[cell]))
+            .then(|| Belief { log_likelihood, ..Belief::new(board, view, palette.clone()) })
+    };
+    [(Tile::TWO, Tile::FOUR), (Tile::FOUR, Tile::TWO)].into_iter().filter_map(belief).collect()
+}

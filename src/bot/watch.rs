@@ -1,0 +1,314 @@
+//! Watches the board until the picture settles into something that the rules explain.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+
+use super::{
+    Bot, Interrupted, Role,
+    belief::{Proof, Step},
+    tracker::{Jump, Steps, Tracker, Views},
+};
+use crate::{
+    game::{Board, Cell, Direction},
+    vision::Reading,
+};
+
+const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+/// Half a screen refresh.
+const FRAME_INTERVAL: Duration = ms(8);
+/// A coach waits on a person, for minutes at a time.
+const IDLE_FRAME_INTERVAL: Duration = ms(40);
+/// A tile that pulses for ever is accepted once it has read the same for this long.
+const RESTLESS: Duration = ms(600);
+/// A picture that fits no expectation is investigated after standing for this long.
+const PUZZLING: Duration = ms(250);
+/// A board that no moves explain has only its stillness to vouch for it.
+const UNEXPLAINED: Duration = ms(1200);
+/// After a request to stop, a move under way gets this long, so that the summary is the game's.
+const LAST_LOOK: Duration = ms(700);
+/// This many broken rules within as many moves as the next constant end the play.
+const BREACHES: usize = 3;
+const BREACH_WINDOW: u64 = 60;
+
+pub const RESTLESS_BOARD: &str = "the board never comes to rest; stop whatever else is playing it or drawing on it";
+
+impl Proof {
+    /// How long the cells that a move changed must be still. The least spans a screen refresh.
+    fn stillness(self) -> Duration {
+        match self {
+            Self::Recognised => ms(20),
+            Self::Read => ms(60),
+            Self::Inferred => ms(300),
+        }
+    }
+}
+
+/// What the watcher waits for.
+#[derive(Clone, Copy)]
+pub enum Expect<'a> {
+    /// The board as it was.
+    NoChange,
+    /// The answer to the key just sent.
+    Key(Direction),
+    /// The user's own move, however long it takes; the first direction that fits is taken.
+    UserMove(&'a [Direction]),
+}
+
+pub enum Outcome {
+    Unchanged,
+    /// The expected move, which came to rest this long after the watch began.
+    Moved(Direction, Duration),
+    /// The board changed in another way, and the tracker has caught up.
+    Resynced,
+    /// The game offers no way on, though moves may be left.
+    Finished,
+}
+
+/// When each cell last changed.
+struct Motion {
+    fingerprints: [u64; 16],
+    changed: [Duration; 16],
+}
+
+impl Motion {
+    /// A change is dated to just `after` its capture, so that a slow capture never counts as stillness.
+    fn note(&mut self, views: &Views, after: Duration) {
+        let fingerprints = views.likeliest().fingerprints();
+        for at in (0..16).filter(|&at| fingerprints[at] != self.fingerprints[at]) {
+            self.changed[at] = after;
+        }
+        self.fingerprints = fingerprints;
+    }
+
+    fn last_change(&self, cells: impl Iterator<Item = Cell>) -> Duration {
+        cells.map(|cell| self.changed[cell.index()]).max().unwrap_or_default()
+    }
+}
+
+/// A reading that has held since some time.
+struct Held<T>(Option<(T, Duration)>);
+
+impl<T: PartialEq> Held<T> {
+    /// Notes the reading of the latest frame, and gives the time since which it has held.
+    fn since(&mut self, reading: T, now: Duration) -> Duration {
+        let since = self.0.take().filter(|(old, _)| *old == reading).map_or(now, |(_, since)| since);
+        self.0 = Some((reading, since));
+        since
+    }
+}
+
+/// What one frame amounts to.
+#[derive(PartialEq)]
+enum Verdict {
+    Moved(Board),
+    Unchanged,
+    /// Not what was expected; the board if all of it is legible.
+    Other(Option<Board>),
+}
+
+impl Bot<'_> {
+    pub(super) fn watch(&mut self, tracker: &mut Tracker, expect: Expect) -> Result<Outcome> {
+        let began = self.seat.now();
+        let directions = match &expect {
+            Expect::NoChange => &[],
+            Expect::Key(direction) => std::slice::from_ref(direction),
+            Expect::UserMove(directions) => *directions,
+        };
+        let mut motion = Motion { fingerprints: [0; 16], changed: [began; 16] };
+        let mut held = Held(None);
+        let mut glimpse: Option<(Steps, Views)> = None;
+        let (mut understood, mut investigated, mut stopped) = (began, began, None);
+        // Since when the game has had the focus.
+        let mut attended = began;
+        if let Expect::Key(_) = expect {
+            // Nothing is at rest before then, and the browser can use the processor.
+            self.seat.nap((self.habits.animation() / 3).min(ms(100)));
+        }
+        loop {
+            let before = self.seat.now();
+            if self.seat.is_stopped()? {
+                ensure!(
+                    matches!(expect, Expect::Key(_)) && before < *stopped.get_or_insert(before) + LAST_LOOK,
+                    Interrupted
+                );
+            }
+            // A picture that keeps changing never stands long enough for any verdict below.
+            let time_limit = 2 * self.settings.patience + self.habits.answer_timeout();
+            if self.role == Role::Player && before > attended + time_limit {
+                ensure!(self.seat.await_focus(self.observer)?, RESTLESS_BOARD);
+                attended = self.seat.now();
+            }
+            let views = self.look(tracker)?;
+            let now = self.seat.now();
+            motion.note(&views, now);
+            let is_settled = motion.changed.map(|changed| before >= changed + Proof::Recognised.stillness());
+            let steps = tracker.follow(&views, directions, self.habits.odds());
+            let verdict = match &steps {
+                Some(steps) => Verdict::Moved(steps.likeliest().board),
+                None if tracker.shows(&views, tracker.board()) => Verdict::Unchanged,
+                None => Verdict::Other(views.likeliest().board()),
+            };
+            let is_unchanged = verdict == Verdict::Unchanged;
+            let standing = before.saturating_sub(held.since(verdict, now));
+            log::trace!("{:4} ms: {}", (now - began).as_millis(), views.likeliest().partial_board());
+
+            if let Some(steps) = steps {
+                let step = steps.likeliest();
+                let rested = motion.last_change(cells_touched(tracker.board(), step));
+                let proof = if tracker.certain_board().is_some() { step.proof } else { Proof::Inferred };
+                if before >= rested + proof.stillness()
+                    || standing >= RESTLESS.max(self.habits.animation() * 3 / 2).min(ms(1500))
+                {
+                    self.advance(tracker, &steps, &views, is_settled);
+                    return Ok(Outcome::Moved(step.moves[0].0, rested - began));
+                }
+                understood = now;
+                glimpse =
+                    Some((steps, views)).filter(|(steps, _)| steps.likeliest().proof < Proof::Inferred).or(glimpse);
+            } else if is_unchanged {
+                understood = now;
+                match expect {
+                    Expect::NoChange => return Ok(Outcome::Unchanged),
+                    Expect::Key(_) if standing >= self.habits.answer_timeout() => return Ok(Outcome::Unchanged),
+                    _ => {}
+                }
+            } else if stopped.is_none() && standing >= PUZZLING && before >= investigated + PUZZLING {
+                let stillness = before.saturating_sub(motion.last_change(Cell::all()));
+                // A game's last spawn may show for only a moment before its overlay hides it.
+                if let Some((steps, views)) = glimpse.take_if(|(steps, _)| steps.likeliest().board.is_over()) {
+                    self.advance(tracker, &steps, &views, [false; 16]);
+                    return Ok(Outcome::Moved(steps.likeliest().moves[0].0, self.habits.animation()));
+                }
+                if self.seat.await_focus(self.observer)? {
+                    (understood, attended, held) = (self.seat.now(), self.seat.now(), Held(None));
+                } else if stillness >= PUZZLING || standing >= UNEXPLAINED {
+                    let trouble = Trouble { directions, standing, lasting: before - understood };
+                    if let Some(outcome) = self.investigate(tracker, &views, &trouble)? {
+                        return Ok(outcome);
+                    }
+                    investigated = self.seat.now();
+                }
+            }
+            let interval = if self.role == Role::Player { FRAME_INTERVAL } else { IDLE_FRAME_INTERVAL };
+            self.seat.nap((before + interval).saturating_sub(self.seat.now()).max(ms(2)));
+        }
+    }
+
+    fn look(&mut self, tracker: &Tracker) -> Result<Views> {
+        let (frame, grid) = self.seat.look()?;
+        self.looked_at = self.seat.now();
+        Ok(tracker.view(&mut self.eyes, &frame, &grid))
+    }
+
+    fn advance(&mut self, tracker: &mut Tracker, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
+        tracker.advance(steps, views, is_settled, self.habits.odds());
+        // Only a lone move shows its spawn for sure, and only a known game its value.
+        if let [(_, spawn)] = steps.likeliest().moves[..]
+            && tracker.certain_board().is_some()
+            && self.habits.spawn_seen(spawn)
+        {
+            let shares: Vec<String> =
+                self.habits.odds().iter().map(|(tile, chance)| format!("{tile}: {:.0}%", chance * 100.0)).collect();
+            self.observer.notice(&format!("Going by the spawns seen so far ({}).", shares.join(", ")));
+            self.strategy.assume_odds(self.habits.odds());
+        }
+    }
+
+    /// Deals with a still picture that fits no expectation. `None` means to keep watching.
+    fn investigate(&mut self, tracker: &mut Tracker, views: &Views, trouble: &Trouble) -> Result<Option<Outcome>> {
+        // Always find the grid first: a page scrolled by one row still reads as some board.
+        let place = self.seat.board_rect();
+        let reading = self.seat.locate(place, &tracker.belief().palette)?;
+        log::debug!(
+            "expected {:?} from {}; the screen shows: {}",
+            trouble.directions,
+            tracker.board(),
+            reading.state()
+        );
+        if self.seat.board_rect() != place {
+            log::debug!("the board is now at {:?}", self.seat.board_rect().map(|rect| rect.to_string()));
+            if trouble.lasting < self.settings.patience {
+                return Ok(None);
+            }
+        }
+        let view = views.likeliest();
+        let is_in_sight =
+            matches!(reading, Reading::Board(..) | Reading::Refused(crate::vision::Refusal::Unreadable(_)));
+        if is_in_sight && let Some(steps) = tracker.explain(views, trouble.directions, self.habits.odds()) {
+            log::debug!("caught up through {:?}", steps.likeliest().moves);
+            self.advance(tracker, &steps, views, [true; 16]);
+            tracker.resyncs += 1;
+            return Ok(Some(Outcome::Resynced));
+        }
+        // A browser frozen near the end of a slide shows a legible board that lacks the merges and the spawn.
+        let may_be_half_drawn = |board: Board| {
+            board.sum() <= tracker.board().sum()
+                && (tracker.classify(board) == Jump::AgainstTheRules || board.tiles().count() < 2)
+        };
+        let has_stood = |board| {
+            if may_be_half_drawn(board) {
+                trouble.lasting >= self.settings.patience
+            } else {
+                trouble.standing >= UNEXPLAINED
+            }
+        };
+        match reading {
+            Reading::Board(_, board) if view.board() == Some(board) && has_stood(board) => {
+                self.accept_jump(tracker, board, trouble.directions)?;
+                Ok(Some(Outcome::Resynced))
+            }
+            _ if self.role != Role::Player => Ok(None),
+            Reading::Refused(_) if self.is_at_win(tracker, trouble.directions) => {
+                let has_clicked = self.click_to_continue()?;
+                Ok((!has_clicked && trouble.lasting >= self.settings.patience.min(ms(5000)))
+                    .then(|| self.finished_at_win()))
+            }
+            _ if trouble.lasting < self.settings.patience => Ok(None),
+            Reading::Refused(refusal) => bail!("lost sight of the board: {refusal}"),
+            Reading::Board(..) => bail!(RESTLESS_BOARD),
+        }
+    }
+
+    fn accept_jump(&mut self, tracker: &mut Tracker, board: Board, directions: &[Direction]) -> Result<()> {
+        let before = tracker.board();
+        let jump = tracker.classify(board);
+        self.observer.notice(match jump {
+            Jump::Undo => "A move was undone; going on from there.",
+            Jump::NewGame => "A new game was started; playing that one.",
+            Jump::Ahead => "The game has moved on; going on from there, with an estimated score.",
+            Jump::AgainstTheRules => "The board changed against the rules; going on from what it shows.",
+        });
+        tracker.jump(board, self.habits.odds());
+        tracker.resyncs += 1;
+        if let ([direction], Jump::AgainstTheRules | Jump::Ahead, Role::Player) = (directions, jump, self.role) {
+            self.breaches.retain(|&at| tracker.moves < at + BREACH_WINDOW);
+            self.breaches.push(tracker.moves);
+            ensure!(
+                self.breaches.len() < BREACHES,
+                "this game breaks the rules of 2048: {direction} from [{before}] gave [{board}], which is not that move \
+                 and one new tile; play one with the classic rules"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// A picture that fits no expectation.
+struct Trouble<'a> {
+    directions: &'a [Direction],
+    /// How long it has read the same.
+    standing: Duration,
+    /// How long since a picture last made sense.
+    lasting: Duration,
+}
+
+/// The cells that a step's animation may touch: all those in the lines that it changes.
+fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
+    let (after, is_sideways) = (step.board, matches!(step.moves[0].0, Direction::Left | Direction::Right));
+    let line = move |cell: Cell| if is_sideways { cell.row() } else { cell.column() };
+    Cell::all().filter(move |&cell| Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other]))
+}

@@ -1,0 +1,78 @@
+use std::{fmt::Write, path::PathBuf};
+
+use anyhow::Result;
+
+use super::{
+    Setup, bad_input,
+    options::{GAMES, SearchArgs, within},
+    output,
+    series::{Entrant, SeriesArgs},
+    stop_on_interrupt,
+};
+use crate::{
+    arena::{Decision, Series, Statistics},
+    report::{Entry, Recorder},
+};
+
+/// Measure playing strength on simulated games
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 bench --games 100 --move-time 1")]
+pub struct Args {
+    /// How many games to play
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = within(GAMES))]
+    games: u32,
+    #[command(flatten)]
+    series: SeriesArgs,
+    /// Write every move to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+pub fn run(args: &Args, setup: Setup) -> Result<()> {
+    let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+    let entrant = Entrant::new(setup.config, &args.search, &stop_on_interrupt()?);
+    let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
+    let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
+    let (_, statistics) = entrant.play(&series, |game, decisions| {
+        bar.inc(1);
+        let entry = |Decision { board, score, direction, analysis }| Entry {
+            game,
+            direction,
+            board: Some(board),
+            score,
+            values: analysis.values,
+            basis: analysis.basis,
+            ms: None,
+            resync: false,
+        };
+        recorder
+            .as_mut()
+            .map_or(Ok(()), |recorder| recorder.append(&decisions.into_iter().map(entry).collect::<Vec<_>>()))
+    })?;
+    bar.finish_and_clear();
+    if statistics.games < args.games as usize {
+        output::note(format!(
+            "Stopped after {} of {} games; the CPU time includes the unfinished ones.",
+            statistics.games, args.games
+        ));
+    }
+    setup.output.result(&statistics, || table(&statistics))
+}
+
+fn table(statistics: &Statistics) -> String {
+    let Statistics { games, moves, mean_score, ci95: [low, high], median_score, reached, cpu_ms_per_move } = statistics;
+    let mut text = format!(
+        "Games         {games} ({moves} moves)\n\
+         Mean score    {mean_score:.0} (95% interval {low:.0} to {high:.0})\n\
+         Median score  {median_score:.0}\n\
+         CPU a move    {cpu_ms_per_move:.3} ms"
+    );
+    // From the last tile that every game made to the last that any did.
+    let first = reached.values().filter(|&&share| share == 1.0).count().saturating_sub(1);
+    for (tile, share) in reached.iter().skip(first).filter(|&(_, &share)| share > 0.0) {
+        let _ = write!(text, "\nMade {tile:<8} {:.1}%", share * 100.0);
+    }
+    text
+}

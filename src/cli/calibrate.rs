@@ -1,0 +1,116 @@
+use std::{fs, io, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::{Setup, output, read};
+use crate::{
+    bot::{Calibration, survey},
+    config::{self, Config},
+    desktop::{Clock, Input, RealDesktop, Screen},
+    vision::{Palette, Point, Reading, Rect},
+};
+
+/// Find the board and its palette, and save them
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 calibrate --preview seen.png")]
+pub struct Args {
+    /// Where the board is on the desktop, if it is not found by itself
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Show where the board is by pointing at two opposite corners
+    #[arg(long, conflicts_with = "region")]
+    point: bool,
+    /// Draw what was seen into this file
+    #[arg(long, value_name = "FILE.png")]
+    preview: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let mut desktop = RealDesktop::open()?;
+    let region = if args.point { Some(pointed_region(&mut desktop)?) } else { args.region };
+    let mut palette = setup.config.palette();
+    let reading = settled_reading(&mut desktop, region, &palette, setup.config.play.patience)?;
+    if let Some(path) = &args.preview {
+        let monitors = desktop.monitors()?;
+        let holder = reading.rect().and_then(|rect| monitors.iter().find(|monitor| monitor.contains(rect.centre())));
+        let monitor = *holder.unwrap_or(&monitors[0]);
+        read::save_annotated(desktop.capture(monitor)?, &reading.clone().shifted(-monitor.origin()), path)?;
+    }
+    let Some(finding) = reading.finding().filter(|_| reading.is_playable()) else {
+        return read::show(&reading, setup.output);
+    };
+
+    // Tiles that earlier games showed are kept, if this is the same game.
+    if !finding.view.fits_palette(&palette) {
+        palette = Palette::default();
+    }
+    palette.learn_view(&finding.view);
+    let path = match &setup.config_path {
+        Some(path) => path.clone(),
+        None => {
+            let path =
+                Config::user_path().context("there is no config folder for this user; name a file with --config")?;
+            let folder = path.parent().unwrap_or(&path);
+            fs::create_dir_all(folder).with_context(|| output::cannot_write(&path))?;
+            path
+        }
+    };
+    let region = finding.grid.outer();
+    config::save_calibration(&path, &Calibration { region, palette })?;
+    if let Reading::Board(..) = reading {
+        read::show(&reading, setup.output)?;
+    } else {
+        let json = serde_json::json!({ "state": reading.state(), "board": null, "rect": region });
+        setup.output.result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
+    }
+    output::note(format!("Saved to {}.", path.display()));
+    Ok(())
+}
+
+/// A reading that two looks agree on, or the last one when patience runs out.
+fn settled_reading(
+    desktop: &mut RealDesktop,
+    region: Option<Rect>,
+    palette: &Palette,
+    patience: Duration,
+) -> Result<Reading> {
+    let deadline = desktop.now() + patience;
+    let gist = |reading: &Reading| reading.finding().map(|finding| (finding.grid, finding.view.partial_board()));
+    let (mut last, mut has_spoken) = (survey(desktop, region, palette)?, false);
+    loop {
+        desktop.sleep(Duration::from_millis(400));
+        let reading = survey(desktop, region, palette)?;
+        let is_late = desktop.now() > deadline;
+        match &reading {
+            _ if reading.is_game() && gist(&reading) == gist(&last) => return Ok(reading),
+            _ if reading.is_playable() => {
+                ensure!(!is_late, "the board never comes to rest; stop playing, then calibrate")
+            }
+            Reading::Refused(refusal) if !is_late && !std::mem::replace(&mut has_spoken, true) => {
+                output::note(format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64()));
+            }
+            _ if is_late => return Ok(reading),
+            _ => {}
+        }
+        last = reading;
+    }
+}
+
+fn pointed_region(input: &mut impl Input) -> Result<Rect> {
+    let mut corner = |name: &str| -> Result<Point> {
+        output::note(format!("Move the pointer to the board's {name} corner, without clicking, and press Enter."));
+        let read = io::stdin().read_line(&mut String::new())?;
+        ensure!(read > 0, "standard input ended before Enter was pressed; run --point in a terminal, or use --region");
+        input.pointer()
+    };
+    let (a, b) = (corner("top left")?, corner("bottom right")?);
+    Rect::checked([a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs()]).ok_or_else(|| {
+        super::bad_input(anyhow!(
+            "{},{} and {},{} are too close for a board; point at two opposite corners",
+            a.x,
+            a.y,
+            b.x,
+            b.y
+        ))
+    })
+}

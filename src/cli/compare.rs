@@ -1,0 +1,102 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{
+    Setup,
+    options::{GAMES, SearchArgs, within},
+    output,
+    series::{Entrant, SeriesArgs},
+    stop_on_interrupt,
+};
+use crate::{
+    arena::{Difference, Series, Statistics},
+    config::Config,
+    game::Game,
+};
+
+/// The two take turns in rounds of this many games, so that a change in the machine's load hits
+/// both, and Ctrl-C leaves pairs to compare.
+const ROUND: u32 = 50;
+
+/// Play two configurations on the same seeds and tell which is stronger
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 compare config.toml tuned.toml --depth 3 --games 200")]
+pub struct Args {
+    #[arg(value_name = "A.toml")]
+    a: PathBuf,
+    #[arg(value_name = "B.toml")]
+    b: PathBuf,
+    /// How many games each plays
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = within(GAMES))]
+    games: u32,
+    #[command(flatten)]
+    series: SeriesArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+#[derive(Serialize)]
+pub struct Comparison {
+    a: Statistics,
+    b: Statistics,
+    #[serde(flatten)]
+    pub difference: Difference,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let (a, b) = (Config::load(&args.a)?, Config::load(&args.b)?);
+    let stop = stop_on_interrupt()?;
+    let entrants = [a, b].map(|config| Entrant::new(config, &args.search, &stop));
+    let comparison = compare(&entrants, &args.series.series(args.games, &entrants[0].config))?;
+    setup.output.result(&comparison, || comparison.text([&args.a, &args.b].map(|path| path.display().to_string())))
+}
+
+pub fn compare(entrants: &[Entrant; 2], series: &Series) -> Result<Comparison> {
+    let bar = output::progress_bar(2 * u64::from(series.games), "{pos}/{len} games");
+    let mut results: [(Vec<Game>, f64); 2] = Default::default();
+    for first in (0..series.games).step_by(ROUND as usize) {
+        for (entrant, (games, cpu_ms)) in entrants.iter().zip(&mut results) {
+            let round = Series {
+                first,
+                games: ROUND.min(series.games - first),
+                odds: entrant.config.spawns.clone(),
+                ..series.clone()
+            };
+            let (played, statistics) = entrant.play(&round, |_, _| {
+                bar.inc(1);
+                Ok(())
+            })?;
+            *cpu_ms += statistics.cpu_ms_per_move * statistics.moves as f64;
+            games.extend(played);
+        }
+    }
+    bar.finish_and_clear();
+    let difference = Difference::of(&results[0].0, &results[1].0);
+    let [a, b] =
+        results.map(|(games, cpu_ms)| Statistics::of(&games, std::time::Duration::from_secs_f64(cpu_ms / 1e3)));
+    Ok(Comparison { a, b, difference })
+}
+
+impl Comparison {
+    pub fn text(&self, [a, b]: [String; 2]) -> String {
+        let line = |name: &str, of: &Statistics| {
+            format!(
+                "{name}: mean score {:.0} in {} games, {:.3} ms of CPU a move",
+                of.mean_score, of.games, of.cpu_ms_per_move
+            )
+        };
+        let Difference { pairs, difference, ci95: [low, high], better } = self.difference;
+        let verdict = match better {
+            Some("a") => format!("{a} is stronger."),
+            Some(_) => format!("{b} is stronger."),
+            None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
+        };
+        format!(
+            "{}\n{}\nDifference over {pairs} pairs: {difference:+.0} (95% interval {low:+.0} to {high:+.0})\n{verdict}",
+            line(&a, &self.a),
+            line(&b, &self.b)
+        )
+    }
+}

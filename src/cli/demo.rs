@@ -1,0 +1,40 @@
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Result, bail};
+
+use super::{Setup, output, play};
+use crate::{bot::survey, config::Config, desktop::DemoWindow, vision::Palette};
+
+const PAGE: &str = include_str!("../../assets/demo.html");
+/// A browser's first start can be slow.
+const BROWSER_PATIENCE: Duration = Duration::from_secs(45);
+
+/// Open the bundled game in a browser and play it
+#[derive(clap::Args)]
+#[group(skip)]
+#[command(after_help = "Example:\n  bot2048 demo --max-moves 100")]
+pub struct Args {
+    /// A Chromium or Firefox to show it in [default: the first on the PATH]
+    #[arg(long, value_name = "PROGRAM")]
+    browser: Option<PathBuf>,
+    #[command(flatten)]
+    play: play::Args,
+}
+
+pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+    // The calibration and [game] describe the user's own game, not this one.
+    let (defaults, config) = (Config::default(), &mut setup.config);
+    config.play = crate::bot::Settings { delay: config.play.delay, patience: config.play.patience, ..defaults.play };
+    (config.spawns, config.calibration) = (defaults.spawns, None);
+
+    let mut prepared = play::Prepared::new(&args.play, setup)?;
+    let reading = survey(&mut prepared.desktop, None, &Palette::default())?;
+    if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
+        bail!(
+            "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"
+        );
+    }
+    output::note("Opening the demo in a browser.");
+    let _window = DemoWindow::open(PAGE, args.browser.as_deref())?;
+    prepared.play(BROWSER_PATIENCE)
+}

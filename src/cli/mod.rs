@@ -1,0 +1,123 @@
+//! The command line: one file a subcommand, and the only place that prints.
+
+mod bench;
+mod calibrate;
+mod compare;
+mod demo;
+mod hint;
+mod live;
+mod options;
+mod output;
+mod play;
+mod read;
+mod series;
+mod tables;
+mod train;
+mod tune;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use anyhow::{Context, Result};
+use clap::{ArgAction, Parser, Subcommand};
+
+use crate::{
+    config::{Config, ConfigError},
+    stop::Stop,
+};
+use output::{Output, PipeClosed};
+
+/// Plays 2048 in an open browser tab, from pixels alone.
+#[derive(Parser)]
+#[command(version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Settings file [default: ./config.toml, then the user's config folder]
+    #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
+    config: Option<PathBuf>,
+    /// Print only JSON on standard output, one object a line
+    #[arg(long, global = true, help_heading = "General")]
+    json: bool,
+    /// Log what the bot sees and does; twice for every frame
+    #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "General")]
+    verbose: u8,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Play(play::Args),
+    Demo(demo::Args),
+    Calibrate(calibrate::Args),
+    Read(read::Args),
+    Hint(hint::Args),
+    Bench(bench::Args),
+    Compare(compare::Args),
+    Tune(tune::Args),
+    Tables(tables::Args),
+    Train(train::Args),
+}
+
+/// What every subcommand starts from.
+struct Setup {
+    config: Config,
+    /// The file that `config` came from, or that --config names.
+    config_path: Option<PathBuf>,
+    output: Output,
+}
+
+/// A fault in what the user gave, as opposed to a job that could not be done.
+#[derive(Debug, thiserror::Error)]
+#[error("{0:#}")]
+struct BadInput(anyhow::Error);
+
+fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
+    BadInput(error.into()).into()
+}
+
+/// Runs the command line of this process. The status is 0 when done, 1 when the job could not
+/// be done, and 2 for bad usage, config or input.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let level = ["warn", "debug", "trace"][usize::from(cli.verbose.min(2))];
+    let filter = env_logger::Env::default().default_filter_or(format!("bot2048={level}"));
+    // A program that embeds the bot may have a logger of its own.
+    let _ = env_logger::Builder::from_env(filter).try_init();
+    match dispatch(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
+        Err(error) => {
+            output::note(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
+            ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() { 2 } else { 1 })
+        }
+    }
+}
+
+fn dispatch(cli: Cli) -> Result<()> {
+    let config_path = cli.config.or_else(Config::find);
+    let config = match &config_path {
+        // `calibrate` creates the file that it is given.
+        Some(path) if path.exists() || !matches!(cli.command, Command::Calibrate(_)) => Config::load(path)?,
+        _ => Config::default(),
+    };
+    let setup = Setup { config, config_path, output: Output::new(cli.json) };
+    match cli.command {
+        Command::Play(args) => play::run(&args, setup),
+        Command::Demo(args) => demo::run(&args, setup),
+        Command::Calibrate(args) => calibrate::run(&args, &setup),
+        Command::Read(args) => read::run(&args, &setup),
+        Command::Hint(args) => hint::run(&args, setup),
+        Command::Compare(args) => compare::run(&args, &setup),
+        Command::Tune(args) => tune::run(&args, setup),
+        Command::Tables(args) => tables::run(&args, &setup),
+        Command::Train(args) => train::run(&args, &setup),
+        Command::Bench(args) => bench::run(&args, setup),
+    }
+}
+
+/// Makes Ctrl-C a request to stop, so that the command can still give its summary.
+fn stop_on_interrupt() -> Result<Stop> {
+    let stop = Stop::default();
+    let requester = stop.clone();
+    ctrlc::set_handler(move || requester.request()).context("cannot listen for Ctrl-C")?;
+    Ok(stop)
+}

@@ -1,0 +1,122 @@
+use std::{path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result};
+
+use super::{
+    Setup, bad_input,
+    live::Live,
+    options::{GAMES, SearchArgs, within},
+    output, stop_on_interrupt, tables,
+};
+use crate::{
+    bot::{Bot, Job, Limits, Role, Settings},
+    config,
+    desktop::{RealDesktop, Screen},
+    endgame::Adviser,
+    files::Draft,
+    game::Tile,
+    report::Recorder,
+    stop::Stop,
+    vision::{self, Rect},
+};
+
+/// Play the game that is on screen
+#[derive(clap::Args)]
+#[command(after_help = "To stop: Ctrl-C, or throw the pointer into a screen corner.\n\n\
+                        Example:\n  bot2048 play --until 4096 --record game.jsonl")]
+pub struct Args {
+    /// End a game after this many moves
+    #[arg(long, value_name = "N")]
+    max_moves: Option<u64>,
+    /// End a game when it has this tile
+    #[arg(long, value_name = "TILE")]
+    until: Option<Tile>,
+    /// Play this many games, restarting between them
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = within(GAMES))]
+    games: u32,
+    /// Pause this long before each move
+    #[arg(long, value_name = "MS", value_parser = within(Settings::DELAYS_MS), allow_negative_numbers = true)]
+    delay: Option<f64>,
+    /// Write every key to this file, as JSON lines
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Press nothing: follow your own game, show the best move and point out blunders
+    #[arg(long)]
+    coach: bool,
+    /// Look for the board only here, such as to pick one of two
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Save a picture of the game's monitor at the end
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+/// A play whose flags and files are checked, so that nothing is started for one that cannot run.
+pub struct Prepared<'a> {
+    args: &'a Args,
+    setup: Setup,
+    live: Live,
+    screenshot: Option<Draft>,
+    stop: Stop,
+    pub desktop: RealDesktop,
+}
+
+pub fn run(args: &Args, setup: Setup) -> Result<()> {
+    let patience = setup.config.play.patience;
+    Prepared::new(args, setup)?.play(patience)
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(args: &'a Args, mut setup: Setup) -> Result<Self> {
+        args.search.apply(&mut setup.config);
+        if let Some(ms) = args.delay {
+            setup.config.play.delay = Duration::from_secs_f64(ms / 1e3);
+        }
+        let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+        let screenshot =
+            args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| output::cannot_write(path)));
+        Ok(Self {
+            args,
+            live: Live::new(setup.output, recorder, args.coach),
+            screenshot: screenshot.transpose().map_err(bad_input)?,
+            setup,
+            stop: stop_on_interrupt()?,
+            desktop: RealDesktop::open()?,
+        })
+    }
+
+    pub fn play(mut self, start_patience: Duration) -> Result<()> {
+        let (args, config) = (self.args, &self.setup.config);
+        let tables = args.search.tables(config).inspect(|store| tables::build_in_background(store));
+        let mut strategy = args.search.players(config, tables.map(Adviser::frugal), &self.stop)();
+        let job = Job {
+            role: if args.coach { Role::Coach { loss: config.heuristic.loss } } else { Role::Player },
+            limits: Limits { games: args.games, max_moves: args.max_moves, until: args.until },
+            settings: config.play.clone(),
+            odds: config.spawns.clone(),
+            calibration: config.calibration.clone(),
+            region: args.region,
+            start_patience,
+        };
+        let mut bot = Bot::new(job, &mut self.desktop, &mut *strategy, &mut self.live, self.stop)?;
+        let result = bot.run();
+        let (board, learned) = (bot.board_rect(), bot.calibration());
+        if let Some((path, learned)) =
+            self.setup.config_path.zip(learned.filter(|learned| Some(learned) != config.calibration.as_ref()))
+            && let Err(error) = config::save_calibration(&path, &learned)
+        {
+            output::note(format!("The tiles that this game showed were not saved: {error:#}"));
+        }
+        let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut self.desktop, board, draft));
+        result.and(saved)
+    }
+}
+
+fn save_screenshot(screen: &mut impl Screen, board: Option<Rect>, draft: Draft) -> Result<()> {
+    let monitors = screen.monitors()?;
+    let holder = monitors.iter().find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
+    let frame = screen.capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;
+    draft.publish(&vision::encode_png(frame)?).map(drop).context("cannot write the screenshot")
+}

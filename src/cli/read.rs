@@ -1,0 +1,96 @@
+use std::{
+    fs::File,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use serde::Serialize;
+
+use super::{
+    Setup, bad_input,
+    output::{self, Output},
+};
+use crate::{
+    config::Config,
+    files,
+    game::Board,
+    vision::{self, Frame, Reading, Rect},
+};
+
+/// Above an 8K desktop saved without compression.
+const FILE_LIMIT_MB: u64 = 300;
+
+/// Read the board in a screenshot
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 read screenshot.png --annotate seen.png")]
+pub struct Args {
+    /// A PNG, JPEG or WebP file
+    image: PathBuf,
+    /// Look only here, such as to pick one of two boards
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    region: Option<Rect>,
+    /// Draw what was seen into this file
+    #[arg(long, value_name = "FILE.png")]
+    annotate: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Answer {
+    state: &'static str,
+    board: Option<Board>,
+    rect: Option<Rect>,
+    confidence: Option<f32>,
+    reason: Option<String>,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let (frame, reading) = read_file(&args.image, args.region, &setup.config)?;
+    if let Some(path) = &args.annotate {
+        save_annotated(frame, &reading, path)?;
+    }
+    show(&reading, setup.output)
+}
+
+pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, Reading)> {
+    let load = || vision::decode_picture(&files::read_limited(File::open(path)?, FILE_LIMIT_MB)?);
+    let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
+    let palette = config.palette();
+    let reading = match region {
+        Some(region) if region.overlap(Rect::of(&frame)).is_none() => {
+            let (width, height) = frame.dimensions();
+            return Err(bad_input(anyhow::anyhow!(
+                "--region {region} lies outside the picture; keep within its {width}x{height} pixels"
+            )));
+        }
+        Some(region) => vision::read_region(&frame, region, &palette),
+        None => vision::read(&frame, &palette),
+    };
+    Ok((frame, reading))
+}
+
+pub fn save_annotated(mut frame: Frame, reading: &Reading, path: &Path) -> Result<()> {
+    vision::annotate(&mut frame, reading);
+    files::write_atomically(path, &vision::encode_png(frame)?)
+        .with_context(|| output::cannot_write(path))
+        .map_err(bad_input)
+}
+
+/// Prints a reading; a refusal is an error too.
+pub fn show(reading: &Reading, output: Output) -> Result<()> {
+    let answer = Answer { state: reading.state(), board: None, rect: reading.rect(), confidence: None, reason: None };
+    match reading {
+        Reading::Board(finding, board) => {
+            let confidence = finding.view.confidence();
+            output.result(&Answer { board: Some(*board), confidence: Some(confidence), ..answer }, || {
+                let picture = output::board_text(*board, false);
+                format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer(), confidence * 100.0)
+            })
+        }
+        Reading::Refused(refusal) => {
+            if output.is_json {
+                output.result(&Answer { reason: Some(refusal.to_string()), ..answer }, String::new)?;
+            }
+            bail!("{refusal}")
+        }
+    }
+}

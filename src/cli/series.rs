@@ -1,0 +1,77 @@
+//! What `bench`, `compare` and `tune` share: choosing games and playing them with a config.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use cpu_time::ProcessTime;
+
+use super::options::SearchArgs;
+use crate::{
+    arena::{Decision, Series, Statistics},
+    config::Config,
+    endgame::Adviser,
+    game::{Board, Game, Tile},
+    stop::Stop,
+};
+
+#[derive(clap::Args)]
+pub struct SeriesArgs {
+    /// The same seed gives the same spawns
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    pub seed: u64,
+    /// Start every game from this board
+    #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
+    start: Option<Board>,
+    /// End a game when it has this tile
+    #[arg(long, value_name = "TILE")]
+    until: Option<Tile>,
+}
+
+impl SeriesArgs {
+    pub fn series(&self, games: u32, config: &Config) -> Series {
+        Series {
+            first: 0,
+            games,
+            seed: self.seed,
+            start: self.start,
+            until: self.until,
+            odds: config.spawns.clone(),
+            keeps_moves: false,
+        }
+    }
+}
+
+/// A config with all that it needs to play.
+#[derive(Clone)]
+pub struct Entrant<'a> {
+    pub config: Config,
+    search: &'a SearchArgs,
+    tables: Option<Adviser>,
+    stop: Stop,
+}
+
+impl<'a> Entrant<'a> {
+    /// Applies the flags, and builds the tables if they are lacking.
+    pub fn new(mut config: Config, search: &'a SearchArgs, stop: &Stop) -> Self {
+        search.apply(&mut config);
+        let tables = search.tables(&config).inspect(|store| super::tables::build_first(store, stop)).map(Adviser::new);
+        Self { config, search, tables, stop: stop.clone() }
+    }
+
+    pub fn play(
+        &self,
+        series: &Series,
+        finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
+    ) -> Result<(Vec<Game>, Statistics)> {
+        // Whole games side by side scale better than threads within a move.
+        let mut config = self.config.clone();
+        let threads = config.search.thread_count();
+        let workers = threads.min(series.games as usize).max(1);
+        config.search.threads = NonZeroUsize::new(threads / workers);
+        let new_player = self.search.players(&config, self.tables.clone(), &self.stop);
+        let began = ProcessTime::now();
+        let games = series.play(&new_player, workers, &self.stop, finished)?;
+        let statistics = Statistics::of(&games, began.elapsed());
+        Ok((games, statistics))
+    }
+}

@@ -1,0 +1,142 @@
+use std::{
+    fs, io,
+    path::PathBuf,
+    process::{Command, Stdio},
+    sync::Arc,
+};
+
+use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+
+use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
+use crate::{
+    endgame::{FORMATIONS, State, Store},
+    game::SpawnOdds,
+    stop::Stop,
+};
+
+/// Build, list or remove the endgame tables
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    /// The tables for this chance of a 4, instead of the config's
+    #[arg(long, global = true, value_name = "P", value_parser = within(0.0..=1.0f64))]
+    four_chance: Option<f64>,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Build those that are missing or damaged
+    Build {
+        /// Run at the lowest priority, and leave the work to another builder if there is one
+        #[arg(long)]
+        background: bool,
+    },
+    /// Check and list them
+    Status,
+    /// Remove them all, of any odds
+    Clear,
+}
+
+#[derive(Serialize)]
+struct Status {
+    name: &'static str,
+    state: State,
+    bytes: u64,
+    path: PathBuf,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let folder = Store::default_folder().context("there is no cache folder for this user; set HOME")?;
+    if let Action::Clear = args.action {
+        let freed =
+            Store::clear(&folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
+        return setup
+            .output
+            .result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000));
+    }
+    let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
+    let store = store(&odds).ok_or_else(|| {
+        bad_input(anyhow!("tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"))
+    })?;
+    match args.action {
+        Action::Build { background: true } => {
+            // Failing that, it is only less polite.
+            #[cfg(unix)]
+            let _ = rustix::process::setpriority_process(None, 19);
+            return store.build(|| Err(io::Error::other("another builder is at work")), |_, _| Ok(()));
+        }
+        Action::Build { background: false } => build(&store, &stop_on_interrupt()?)?,
+        Action::Status | Action::Clear => {}
+    }
+    store.formations().iter().try_for_each(|formation| {
+        let path = store.path(formation);
+        let status = Status {
+            name: formation.name,
+            state: store.state(formation),
+            bytes: fs::metadata(&path).map_or(0, |file| file.len()),
+            path,
+        };
+        let Status { name, state, bytes, path } = &status;
+        setup.output.result(&status, || {
+            format!("{name:<10}{:<9}{:>4} MB  {}", format!("{state:?}"), bytes / 1_000_000, path.display())
+        })
+    })
+}
+
+/// The tables for `odds`, built or not; `None` where there can be none.
+pub fn store(odds: &SpawnOdds) -> Option<Arc<Store>> {
+    Store::new(Store::default_folder()?, odds, &FORMATIONS).map(Arc::new)
+}
+
+/// Builds what is lacking, with a progress bar. Ctrl-C keeps the tables that are finished.
+fn build(store: &Store, stop: &Stop) -> Result<()> {
+    let mut bar = None;
+    let waiting = || {
+        output::note("Waiting for another bot2048 that is building the endgame tables.");
+        Ok(())
+    };
+    let result = store.build(waiting, |done, total| {
+        let bar = bar.get_or_insert_with(|| {
+            output::note("Building the endgame tables, which is needed only once.");
+            output::progress_bar(total, "{percent}%")
+        });
+        bar.set_position(done);
+        if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+    });
+    bar.inspect(|bar| bar.finish_and_clear());
+    if stop.is_requested() { Ok(()) } else { result }
+}
+
+/// Builds the tables before a measurement. Where that fails, it goes ahead without them.
+pub fn build_first(store: &Store, stop: &Stop) {
+    if let Err(error) = build(store, stop) {
+        output::note(format!("Going on without the missing tables, and so playing weaker: {error:#}"));
+    }
+}
+
+/// Starts another process that builds what is lacking, so that this one stays small and quick.
+pub fn build_in_background(store: &Store) {
+    if !store.lacks_files() {
+        return;
+    }
+    let started = std::env::current_exe().and_then(|program| {
+        let mut command = Command::new(program);
+        command.args(["tables", "build", "--background", "--four-chance", &store.four_chance().to_string()]);
+        #[cfg(windows)]
+        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x40 /* IDLE_PRIORITY_CLASS */);
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
+    });
+    let failed = |reason: &str| log::warn!("playing without the missing endgame tables: {}", reason.trim());
+    match started {
+        Ok(builder) => {
+            output::note("Building the endgame tables in the background; play gets stronger as they arrive.");
+            std::thread::spawn(move || match builder.wait_with_output() {
+                Ok(output) if output.status.code() == Some(1) => failed(&String::from_utf8_lossy(&output.stderr)),
+                _ => {}
+            });
+        }
+        Err(error) => failed(&error.to_string()),
+    }
+}

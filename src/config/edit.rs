@@ -1,0 +1,47 @@
+//! Changes values in a config file, and leaves the rest as the user has it.
+
+use std::{io, path::Path};
+
+use anyhow::{Context, Result};
+use toml_edit::{DocumentMut, Item, Value};
+
+use super::{Config, ConfigError, VERSION, read_text};
+use crate::{eval::Weights, files};
+
+const NEW_FILE: &str = "# bot2048's settings. Keys that are left out keep their defaults; see docs/config.md.\n";
+
+/// Writes the file at `source`, or a new one, to `target` with a change. The file is read anew,
+/// since the user may have edited it during a long run.
+pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+    let old = match source.map(read_text) {
+        Some(Err(ConfigError::Unreadable(_, error))) if error.kind() == io::ErrorKind::NotFound => None,
+        text => text.transpose()?,
+    };
+    let old = old.unwrap_or_else(|| format!("{NEW_FILE}version = {VERSION}\n"));
+    Config::parse(&old).map_err(|mistake| ConfigError::Invalid(source.unwrap_or(target).to_owned(), mistake))?;
+    let mut document: DocumentMut = old.parse()?;
+    change(&mut document);
+    let text = document.to_string().replace("\r\n", "\n");
+    let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
+    let cannot_write = || format!("cannot write {} (name a file in a writable folder)", target.display());
+    files::write_atomically(target, text.as_bytes()).with_context(cannot_write)
+}
+
+/// Replaces a value and keeps the comment beside it.
+pub fn set(item: &mut Item, mut value: Value) {
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
+}
+
+/// Writes a copy of the config at `source` that has these weights.
+pub fn save_weights(source: Option<&Path>, target: &Path, mut weights: Weights) -> Result<()> {
+    rewrite(source, target, |document| {
+        let section = document["heuristic"].or_insert(toml_edit::table());
+        for (name, weight) in weights.named() {
+            // By way of its text, or an f32 gains a tail of meaningless digits.
+            set(&mut section[name], weight.to_string().parse().unwrap_or(f64::from(*weight)).into());
+        }
+    })
+}

@@ -1,0 +1,91 @@
+//! config.toml: finding, reading and checking it, and saving a calibration in it.
+
+mod calibration;
+mod edit;
+mod reader;
+mod sections;
+
+use std::{
+    fs::File,
+    io,
+    path::{Path, PathBuf},
+};
+
+pub use calibration::save as save_calibration;
+pub use edit::save_weights;
+use reader::{Mistake, Reader};
+
+use crate::{bot, eval::Weights, files, game::SpawnOdds, search, vision::Palette};
+
+/// The shipped file is the one statement of the defaults.
+const DEFAULTS: &str = include_str!("../../config.toml");
+const VERSION: u32 = 1;
+const SIZE_LIMIT_MB: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Config {
+    pub search: search::Settings,
+    pub heuristic: Weights,
+    pub spawns: SpawnOdds,
+    pub play: bot::Settings,
+    pub calibration: Option<bot::Calibration>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConfigError {
+    #[error("cannot read the config file {0}: {1}; give --config the path of a TOML file")]
+    Unreadable(PathBuf, io::Error),
+    #[error("{0}, {1}")]
+    Invalid(PathBuf, Mistake),
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self::parse("").expect("the built-in defaults are valid")
+    }
+}
+
+impl Config {
+    /// The file in use when none is named: ./config.toml, else the one in the user's config folder.
+    pub fn find() -> Option<PathBuf> {
+        [Some(PathBuf::from("config.toml")), Self::user_path()].into_iter().flatten().find(|path| path.exists())
+    }
+
+    pub fn user_path() -> Option<PathBuf> {
+        Some(directories::BaseDirs::new()?.config_dir().join("bot2048").join("config.toml"))
+    }
+
+    pub fn load(path: &Path) -> Result<Self, ConfigError> {
+        Self::parse(&read_text(path)?).map_err(|mistake| ConfigError::Invalid(path.to_owned(), mistake))
+    }
+
+    /// The calibrated palette; an empty one if there is none.
+    pub fn palette(&self) -> Palette {
+        self.calibration.as_ref().map(|calibration| calibration.palette.clone()).unwrap_or_default()
+    }
+
+    fn parse(text: &str) -> Result<Self, Mistake> {
+        let reader = Reader::new(text, DEFAULTS)?;
+        let version = reader.get("version");
+        if version.whole(1..=u32::MAX)? > VERSION {
+            return Err(version.refuse(format!("this bot2048 reads version {VERSION}, so install a newer one")));
+        }
+        let config = Self {
+            search: sections::search(&reader)?,
+            heuristic: sections::heuristic(&reader)?,
+            spawns: sections::spawns(&reader)?,
+            play: sections::play(&reader)?,
+            calibration: calibration::read(&reader)?,
+        };
+        reader.finish()?;
+        Ok(config)
+    }
+}
+
+fn read_text(path: &Path) -> Result<String, ConfigError> {
+    let bytes = File::open(path).and_then(|file| files::read_limited(file, SIZE_LIMIT_MB));
+    bytes.map(|bytes| files::decode_text(&bytes)).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
+}
+
+#[cfg(test)]
+mod tests;

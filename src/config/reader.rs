@@ -1,0 +1,182 @@
+//! Typed access to a TOML file laid over the defaults, with errors that point at a line.
+
+use std::{cell::RefCell, collections::BTreeSet, fmt::Display, ops::RangeInclusive};
+
+use toml_edit::{Document, Item, TableLike, Value};
+
+/// What is wrong with a config file, and where.
+#[derive(Debug, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct Mistake {
+    line: usize,
+    message: String,
+}
+
+pub struct Reader<'a> {
+    file: Document<&'a str>,
+    defaults: Document<&'a str>,
+    /// The keys asked for so far. These are the valid ones, so there is no second list to keep.
+    asked: RefCell<BTreeSet<&'static str>>,
+}
+
+/// A value with what an error needs to say about it.
+#[derive(Clone)]
+pub struct Setting<'a> {
+    name: String,
+    item: Node<'a>,
+    source: &'a str,
+}
+
+#[derive(Clone, Copy)]
+enum Node<'a> {
+    Item(&'a Item),
+    Element(&'a Value),
+}
+
+fn line_at(source: &str, offset: usize) -> usize {
+    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+}
+
+fn parse(text: &str) -> Result<Document<&str>, Mistake> {
+    Document::parse(text).map_err(|error| {
+        let line = line_at(text, error.span().map_or(0, |span| span.start));
+        let quoted: String = text.lines().nth(line - 1).unwrap_or("").trim().chars().take(60).collect();
+        let message = format!(
+            "`{}` is not valid TOML ({}); write each key once, as in `empty = 2.5` or `keys = \"wasd\"`",
+            quoted.replace(char::is_control, "?"),
+            error.message().trim()
+        );
+        Mistake { line, message }
+    })
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(text: &'a str, defaults: &'a str) -> Result<Self, Mistake> {
+        Ok(Self { file: parse(text)?, defaults: parse(defaults)?, asked: RefCell::default() })
+    }
+
+    /// A dotted key that has a default.
+    pub fn get(&self, key: &'static str) -> Setting<'_> {
+        self.optional(key).expect("config.toml gives a default")
+    }
+
+    pub fn optional(&self, key: &'static str) -> Option<Setting<'_>> {
+        self.asked.borrow_mut().insert(key);
+        [&self.file, &self.defaults].into_iter().find_map(|document| {
+            let item = key.split('.').try_fold(document.as_item(), |table, part| table.get(part))?;
+            Some(Setting { name: key.to_owned(), item: Node::Item(item), source: document.raw() })
+        })
+    }
+
+    /// Refuses the first key that nobody asked for.
+    pub fn finish(&self) -> Result<(), Mistake> {
+        self.check_keys(self.file.as_table(), "")
+    }
+
+    fn check_keys(&self, table: &dyn TableLike, prefix: &str) -> Result<(), Mistake> {
+        let asked = self.asked.borrow();
+        for (name, item) in table.iter() {
+            let path = format!("{prefix}{name}");
+            if asked.contains(path.as_str()) && !name.contains('.') {
+                continue;
+            }
+            let inner = format!("{path}.");
+            let message = match (asked.iter().any(|key| key.starts_with(&inner)), item.as_table_like()) {
+                (true, Some(section)) => {
+                    self.check_keys(section, &inner)?;
+                    continue;
+                }
+                (true, None) => format!("`{path}` is a section; write [{path}] on a line of its own"),
+                (false, section) => {
+                    let nearest = nearest(&asked, prefix, name, section.is_some());
+                    format!("unknown key `{path}`; the nearest valid one is {nearest}")
+                }
+            };
+            let offset = table.key(name).and_then(|key| key.span()).map_or(0, |span| span.start);
+            return Err(Mistake { line: line_at(self.file.raw(), offset), message });
+        }
+        Ok(())
+    }
+}
+
+/// The valid key most like `name`, in any section, since a right key in the wrong one is as
+/// common as a typo.
+fn nearest(valid: &BTreeSet<&str>, prefix: &str, name: &str, is_table: bool) -> String {
+    let name = name.to_lowercase();
+    let candidates = valid.iter().flat_map(|path| {
+        let (section, key) = path.split_once('.').unwrap_or(("", path));
+        let advice = if section.is_empty() { format!("`{key}`") } else { format!("`{key}` under [{section}]") };
+        let home_bonus = if section == prefix.trim_end_matches('.') { 0.05 } else { 0.0 };
+        let as_section = is_table.then(|| (strsim::jaro_winkler(section, &name), format!("[{section}]")));
+        [(strsim::jaro_winkler(key, &name) + home_bonus, advice)].into_iter().chain(as_section)
+    });
+    candidates.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, advice)| advice).unwrap_or_default()
+}
+
+impl<'a> Setting<'a> {
+    fn value(&self) -> Option<&'a Value> {
+        match self.item {
+            Node::Item(item) => item.as_value(),
+            Node::Element(value) => Some(value),
+        }
+    }
+
+    /// An error that quotes the value and says what would do instead.
+    pub fn refuse(&self, remedy: impl Display) -> Mistake {
+        let span = match self.item {
+            Node::Item(item) => item.span(),
+            Node::Element(value) => value.span(),
+        }
+        .unwrap_or_default();
+        let written = self.value().map_or("a table", |_| &self.source[span.clone()]);
+        let written: String = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
+        Mistake { line: line_at(self.source, span.start), message: format!("`{}` is {written}; {remedy}", self.name) }
+    }
+
+    fn any_number(&self) -> Option<f64> {
+        self.value().and_then(|value| value.as_float().or(value.as_integer().map(|whole| whole as f64)))
+    }
+
+    pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, Mistake> {
+        let remedy = || self.refuse(format!("use a number from {} to {}", range.start(), range.end()));
+        self.any_number().filter(|number| range.contains(number)).ok_or_else(remedy)
+    }
+
+    pub fn whole<T: TryFrom<i64> + PartialOrd + Display>(&self, range: RangeInclusive<T>) -> Result<T, Mistake> {
+        let remedy = || self.refuse(format!("use a whole number from {} to {}", range.start(), range.end()));
+        let whole = self.any_number().filter(|number| number.fract() == 0.0);
+        whole.and_then(|whole| T::try_from(whole as i64).ok()).filter(|whole| range.contains(whole)).ok_or_else(remedy)
+    }
+
+    pub fn flag(&self) -> Result<bool, Mistake> {
+        self.value().and_then(Value::as_bool).ok_or_else(|| self.refuse("use true or false, without quotes"))
+    }
+
+    /// A string that `parse` accepts; `expected` describes such strings.
+    pub fn text<T>(&self, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, Mistake> {
+        self.value().and_then(Value::as_str).and_then(parse).ok_or_else(|| self.refuse(format!("use {expected}")))
+    }
+
+    /// A list of exactly `N` values.
+    pub fn list<T, const N: usize>(&self, read: impl Fn(Self) -> Result<T, Mistake>) -> Result<[T; N], Mistake> {
+        let remedy = || self.refuse(format!("use a list of {N} values in brackets"));
+        let values = self.value().and_then(Value::as_array).ok_or_else(remedy)?;
+        let element = |(index, value)| {
+            read(Self { name: format!("{}[{index}]", self.name), item: Node::Element(value), source: self.source })
+        };
+        values.iter().enumerate().map(element).collect::<Result<Vec<T>, _>>()?.try_into().map_err(|_| remedy())
+    }
+
+    /// The entries of a table whose keys are data.
+    pub fn entries(&self, example: &str) -> Result<Vec<(&'a str, Self)>, Mistake> {
+        let table = match self.item {
+            Node::Item(item) => item.as_table_like(),
+            Node::Element(_) => None,
+        };
+        let table = table.ok_or_else(|| self.refuse(format!("use a table such as {example}")))?;
+        let entry = |(key, item)| {
+            (key, Self { name: format!("{}.{key}", self.name), item: Node::Item(item), source: self.source })
+        };
+        Ok(table.iter().map(entry).collect())
+    }
+}

@@ -1,0 +1,88 @@
+//! The keys of each section, with their ranges.
+
+use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
+
+use super::reader::{Mistake, Reader};
+use crate::{
+    bot::{self, KeySet},
+    desktop::Key,
+    eval::Weights,
+    game::{SpawnOdds, Tile},
+    search::{self, Effort},
+};
+
+pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
+    let move_time = reader.get("search.move_time_ms").number(search::Settings::MOVE_TIMES_MS)?;
+    Ok(search::Settings {
+        effort: match reader.get("search.depth").whole(0..=*search::Settings::DEPTHS.end())? {
+            0 => Effort::MeanTime(Duration::from_secs_f64(move_time / 1e3)),
+            depth => Effort::Depth(depth),
+        },
+        threads: NonZeroUsize::new(reader.get("search.threads").whole(search::Settings::THREADS)?),
+        prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
+        prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,
+    })
+}
+
+pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
+    let weight = |key| Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32);
+    let grid = reader.get("heuristic.position_grid");
+    Ok(Weights {
+        position: weight("heuristic.position")?,
+        position_grid: grid.list(|row| row.list(|cell| Ok(cell.number(-Weights::LIMIT..=Weights::LIMIT)? as f32)))?,
+        corner: weight("heuristic.corner")?,
+        empty: weight("heuristic.empty")?,
+        smoothness: weight("heuristic.smoothness")?,
+        adjacent_equal: weight("heuristic.adjacent_equal")?,
+        monotonic: weight("heuristic.monotonic")?,
+        merge_order: weight("heuristic.merge_order")?,
+        far_rows: weight("heuristic.far_rows")?,
+        corner_order: weight("heuristic.corner_order")?,
+        merged: weight("heuristic.merged")?,
+        loss: weight("heuristic.loss")?,
+    })
+}
+
+pub fn spawns(reader: &Reader) -> Result<SpawnOdds, Mistake> {
+    let setting = reader.get("game.spawns");
+    let mut weights = BTreeMap::new();
+    for (key, chance) in setting.entries("{ 2 = 90, 4 = 10 }")? {
+        let tile = key.parse::<Tile>().ok().filter(|&tile| tile <= SpawnOdds::LARGEST);
+        let remedy = || chance.refuse(format!("its key must be a power of two from 2 to {}", SpawnOdds::LARGEST));
+        weights.insert(tile.ok_or_else(remedy)?, chance.number(0.0..=100.0)?);
+    }
+    let total: f64 = weights.values().sum();
+    let is_whole = [1.0, 100.0].iter().any(|whole| (total / whole - 1.0).abs() < 0.011);
+    let remedy = || setting.refuse(format!("the chances add up to {total:.2}, so change them to make 100 (or 1)"));
+    SpawnOdds::from_weights(weights).filter(|_| is_whole).ok_or_else(remedy)
+}
+
+pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
+    let millis = |ms: f64| Duration::from_secs_f64(ms / 1e3);
+    let place =
+        |key| reader.optional(key).map(|place| place.list(|share| Ok(share.number(-3.0..=4.0)? as f32))).transpose();
+    let keys = |text: &str| match text.to_lowercase().as_str() {
+        "auto" => Some(None),
+        "arrows" => Some(Some(KeySet::Arrows)),
+        "wasd" => Some(Some(KeySet::Wasd)),
+        _ => None,
+    };
+    let key = |text: &str| match text.to_lowercase().as_bytes() {
+        b"" => Some(None),
+        b"enter" => Some(Some(Key::Enter)),
+        b"space" | b" " => Some(Some(Key::Character(' '))),
+        &[letter] if letter.is_ascii_alphanumeric() => Some(Some(Key::Character(letter.into()))),
+        _ => None,
+    };
+    Ok(bot::Settings {
+        learn_spawns: reader.get("game.learn_spawns").flag()?,
+        keys: reader.get("game.keys").text(r#""auto", "arrows" or "wasd""#, keys)?,
+        restart_key: reader.get("game.restart_key").text(r#"one letter or digit, "space", "enter" or """#, key)?,
+        animation: reader.optional("game.animation_ms").map(|time| time.number(0.0..=5000.0)).transpose()?.map(millis),
+        drops_keys: reader.optional("game.drops_keys").map(|drops| drops.flag()).transpose()?,
+        continue_at: place("game.continue_at")?,
+        restart_at: place("game.restart_at")?,
+        delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
+        patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
+    })
+}

@@ -1,0 +1,130 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    game::Tile,
+    search::Effort,
+    vision::{Look, Rect},
+};
+
+fn refusal(text: &str) -> String {
+    Config::parse(text).unwrap_err().to_string()
+}
+
+#[test]
+fn a_partial_file_changes_only_what_it_names() {
+    let mut expected = Config::default();
+    expected.heuristic.empty = 5.0;
+    expected.search.effort = Effort::Depth(3);
+    for text in ["[heuristic]\nempty = 5\n[search]\ndepth = 3", "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n"]
+    {
+        assert_eq!(Config::parse(text).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_shipped_file_and_its_commented_keys_are_valid() {
+    assert_eq!(Config::parse(DEFAULTS).unwrap(), Config::default());
+    let uncommented =
+        DEFAULTS.lines().map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line });
+    assert_ne!(Config::parse(&uncommented.collect::<Vec<_>>().join("\n")).unwrap(), Config::default());
+}
+
+#[test]
+fn the_manual_lists_every_key() {
+    let manual = include_str!("../../docs/config.md");
+    for (key, _) in DEFAULTS.lines().filter_map(|line| line.trim_start_matches("# ").split_once(" = ")) {
+        assert!(manual.contains(&format!("`{key}`")), "docs/config.md lacks {key}");
+    }
+}
+
+#[test]
+fn spawns_are_percentages_or_fractions() {
+    for text in ["game.spawns = { 2 = 80, 4 = 15, 32 = 5 }", "[game.spawns]\n2 = 0.8\n4 = 0.15\n32 = 0.05"] {
+        let chance = Config::parse(text).unwrap().spawns.chance(Tile::from_rank(5));
+        assert!((chance - 0.05).abs() < 1e-9);
+    }
+}
+
+#[test]
+fn mistakes_are_refused_with_line_value_and_remedy() {
+    for (text, expected) in [
+        (
+            "[heuristic]\n\nemtpy = 1",
+            "line 3: unknown key `heuristic.emtpy`; the nearest valid one is `empty` under [heuristic]",
+        ),
+        ("[search]\nsmoothness = 1", "`smoothness` under [heuristic]"),
+        ("Corner = 1", "`corner` under [heuristic]"),
+        ("\n[heuristics]\nempty = 1", "line 2: unknown key `heuristics`; the nearest valid one is [heuristic]"),
+        ("search = 3", "write [search]"),
+        ("[heuristic]\nempty = nan", "line 2: `heuristic.empty` is nan; use a number from 0 to 1000000000"),
+        ("[heuristic]\nloss = -inf", "`heuristic.loss` is -inf"),
+        ("[heuristic]\nempty = \"5\"", "is \"5\"; use a number"),
+        ("[heuristic]\nempty = 2,5", "line 2: `empty = 2,5` is not valid TOML"),
+        ("[heuristic]\nempty = NaN", "line 2: `empty = NaN`"),
+        (
+            "[heuristic]\nposition_grid = [\n[1,2,3,4],\n[1,2,3]]",
+            "line 4: `heuristic.position_grid[1]` is [1,2,3]; use a list of 4",
+        ),
+        ("[search]\ndepth = 13", "from 0 to 12"),
+        ("[search]\ndepth = 2.5", "whole number"),
+        ("[game]\nspawns = { 2 = 90, 3 = 10 }", "power of two"),
+        ("[game]\nspawns = { 2 = 90, 4 = 20 }", "add up to 110"),
+        ("[game]\nkeys = \"vim\"", "\"wasd\""),
+        ("[game]\nrestart_key = \"F13\"", "one letter"),
+        ("[calibration]\nregion = [1, 2, 3, 4]", "at least 64"),
+        (
+            "[calibration]\nregion = [1, 2, 300, 400]\npalette.2 = { colour = \"#eee4da\", pattern = \"AA==\" }",
+            "line 3",
+        ),
+        ("version = 2", "install a newer one"),
+    ] {
+        assert!(refusal(text).contains(expected), "{}", refusal(text));
+    }
+}
+
+fn calibration(shade: u8) -> bot::Calibration {
+    let look = |rank: u8| {
+        (
+            Tile::from_rank(rank),
+            Look { colour: [shade, rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) },
+        )
+    };
+    bot::Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
+}
+
+#[test]
+fn saving_a_calibration_keeps_the_users_text() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    for mine in [DEFAULTS, "# mine\r\n[heuristic]\r\nempty   = 7 # tuned\r\n# the end\r\n", ""] {
+        std::fs::write(&path, mine).unwrap();
+        for shade in [1, 2] {
+            save_calibration(&path, &calibration(shade)).unwrap();
+            let expected = Config { calibration: Some(calibration(shade)), ..Config::parse(mine).unwrap() };
+            assert_eq!(Config::load(&path).unwrap(), expected);
+            assert!(std::fs::read_to_string(&path).unwrap().starts_with(mine));
+        }
+    }
+}
+
+#[test]
+fn a_file_with_a_mistake_is_not_overwritten() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    std::fs::write(&path, "emtpy = 1").unwrap();
+    assert!(save_calibration(&path, &calibration(1)).is_err());
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "emtpy = 1");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(500))]
+
+    #[test]
+    fn a_damaged_file_is_read_or_refused_at_a_line(at in 0..DEFAULTS.len(), cut in 0..20usize, junk in "[\\PC\n=\\[\\]{}.\"0-9]{0,4}") {
+        let text = format!("{}{junk}{}", &DEFAULTS[..at], DEFAULTS.get(at + cut..).unwrap_or(""));
+        if let Err(mistake) = Config::parse(&text) {
+            prop_assert!(mistake.to_string().starts_with("line "));
+        }
+    }
+}

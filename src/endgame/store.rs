@@ -1,0 +1,186 @@
+//! The tables of one game's odds in the cache folder.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use super::{
+    formation::Formation,
+    table::{Plan, Table, VERSION},
+};
+use crate::game::{SpawnOdds, Tile};
+
+const EXTENSION: &str = "table";
+/// Only the holder of the lock writes this, so a killed build leaves one file, which the next reuses.
+const PARTIAL: &str = "building.partial";
+const LOCK: &str = "building.lock";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Ready,
+    Missing,
+    Damaged,
+}
+
+enum Slot {
+    Unopened,
+    Open(Arc<Table>),
+    GivenUp,
+}
+
+pub struct Store {
+    folder: PathBuf,
+    four_chance: f32,
+    formations: Vec<Formation>,
+    slots: Vec<Mutex<Slot>>,
+}
+
+impl Store {
+    /// `None` for a game that spawns more than 2s and 4s, which no table covers.
+    pub fn new(folder: PathBuf, odds: &SpawnOdds, formations: &[Formation]) -> Option<Self> {
+        odds.iter().all(|(tile, _)| tile <= Tile::FOUR).then(|| Self {
+            folder,
+            four_chance: odds.chance(Tile::FOUR) as f32,
+            formations: formations.to_vec(),
+            slots: formations.iter().map(|_| Mutex::new(Slot::Unopened)).collect(),
+        })
+    }
+
+    pub fn default_folder() -> Option<PathBuf> {
+        Some(directories::BaseDirs::new()?.cache_dir().join("bot2048"))
+    }
+
+    pub fn formations(&self) -> &[Formation] {
+        &self.formations
+    }
+
+    pub fn four_chance(&self) -> f32 {
+        self.four_chance
+    }
+
+    pub fn path(&self, formation: &Formation) -> PathBuf {
+        self.folder.join(format!("{}-fours-{}-v{VERSION}.{EXTENSION}", formation.name, self.four_chance))
+    }
+
+    /// Without looking inside the files.
+    pub fn lacks_files(&self) -> bool {
+        self.formations.iter().any(|formation| !self.path(formation).exists())
+    }
+
+    fn open(&self, formation: &Formation) -> Result<Table, State> {
+        let file = File::open(self.path(formation)).map_err(|_| State::Missing)?;
+        Table::open(Plan::new(formation, self.four_chance), &file).ok_or(State::Damaged)
+    }
+
+    /// Reads and checks the whole file.
+    pub fn state(&self, formation: &Formation) -> State {
+        self.open(formation)
+            .and_then(|table| table.verify_all().map_err(|_| State::Damaged))
+            .err()
+            .unwrap_or(State::Ready)
+    }
+
+    /// The table of the `index`th formation. A missing one is looked for again at each call,
+    /// since another process may be building it.
+    pub(super) fn table(&self, index: usize) -> Option<Arc<Table>> {
+        let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Slot::Unopened = *slot {
+            *slot = match self.open(&self.formations[index]) {
+                Ok(table) => Slot::Open(Arc::new(table)),
+                Err(State::Damaged) => self.discard(index),
+                Err(_) => Slot::Unopened,
+            };
+        }
+        if let Slot::Open(table) = &*slot { Some(table.clone()) } else { None }
+    }
+
+    pub(super) fn report_damage(&self, index: usize) {
+        let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Slot::Open(_) = *slot {
+            *slot = self.discard(index);
+        }
+    }
+
+    fn discard(&self, index: usize) -> Slot {
+        let path = self.path(&self.formations[index]);
+        log::warn!("{} is damaged; going on without it until it is built again", path.display());
+        // If it cannot be removed, it is found out again next time.
+        let _ = fs::remove_file(path);
+        Slot::GivenUp
+    }
+
+    /// Builds the tables that are missing or damaged. `waiting` is called if another process is
+    /// at it already. `progress` gets the positions solved and their total, and may end the work.
+    pub fn build(
+        &self,
+        waiting: impl FnOnce() -> io::Result<()>,
+        mut progress: impl FnMut(u64, u64) -> io::Result<()>,
+    ) -> Result<()> {
+        let is_wanted = |formation: &&Formation| self.state(formation) != State::Ready;
+        if !self.formations.iter().any(|formation| is_wanted(&formation)) {
+            return Ok(());
+        }
+        let build_all = || {
+            fs::create_dir_all(&self.folder)?;
+            let lock = File::create(self.folder.join(LOCK))?;
+            if lock.try_lock().is_err() {
+                waiting()?;
+                lock.lock()?;
+            }
+            let plans: Vec<Plan> = self
+                .formations
+                .iter()
+                .filter(is_wanted)
+                .map(|formation| Plan::new(formation, self.four_chance))
+                .collect();
+            let (mut done, total) = (0, plans.iter().map(Plan::positions).sum());
+            plans.iter().try_for_each(|plan| {
+                self.write(plan, |solved| {
+                    done += solved;
+                    progress(done, total)
+                })
+            })
+        };
+        build_all().with_context(|| {
+            format!(
+                "cannot build the endgame tables in {} (make room there, or use --no-tables)",
+                self.folder.display()
+            )
+        })
+    }
+
+    fn write(&self, plan: &Plan, progress: impl FnMut(u64) -> io::Result<()>) -> io::Result<()> {
+        let partial = self.folder.join(PARTIAL);
+        let written = File::create(&partial).and_then(|mut file| {
+            plan.write(&mut file, progress)?;
+            file.sync_all()?;
+            fs::rename(&partial, self.path(&plan.formation))
+        });
+        // On a full disk above all, the room must be given back.
+        written.inspect_err(|_| drop(fs::remove_file(&partial)))
+    }
+
+    /// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
+    pub fn clear(folder: &Path) -> io::Result<u64> {
+        let files = match fs::read_dir(folder) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
+            files => files?,
+        };
+        let mut freed = 0;
+        for file in files {
+            let (size, path) = file.and_then(|file| Ok((file.metadata()?.len(), file.path())))?;
+            if path.extension().is_some_and(|extension| extension == EXTENSION) || path.ends_with(PARTIAL) {
+                fs::remove_file(path)?;
+                freed += size;
+            }
+        }
+        Ok(freed)
+    }
+}

@@ -1,0 +1,197 @@
+//! The weighted rules of thumb of `[heuristic]` in config.toml, folded into one table a line.
+
+use std::array;
+
+use super::Evaluator;
+use crate::game::{Bitboard, Cell, Row, Tile};
+
+/// One weight for each rule; docs/config.md gives the formulas.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Weights {
+    pub position: f32,
+    pub position_grid: [[f32; 4]; 4],
+    pub corner: f32,
+    pub empty: f32,
+    pub smoothness: f32,
+    pub adjacent_equal: f32,
+    pub monotonic: f32,
+    pub merge_order: f32,
+    pub far_rows: f32,
+    pub corner_order: f32,
+    pub merged: f32,
+    pub loss: f32,
+}
+
+type LineTable = Box<[f32; Row::COUNT]>;
+
+pub struct Heuristic {
+    rows: [LineTable; 4],
+    columns: LineTable,
+    /// The bonus for a cornered largest tile, by its rank.
+    corner: [f32; 16],
+    loss: f32,
+}
+
+impl Heuristic {
+    pub fn new(weights: &Weights) -> Self {
+        let table = |score: &dyn Fn(Row) -> f32| -> LineTable {
+            Row::all().map(score).collect::<Box<[f32]>>().try_into().expect("one score a row")
+        };
+        let home = weights.home();
+        let outwards =
+            |line: Row, home_index: usize| if home_index == 0 { line.tiles() } else { reversed(line.tiles()) };
+        let rows = table(&|line| weights.any_line(outwards(line, home.column())));
+        Self {
+            rows: array::from_fn(|row| table(&|line| rows[line.index()] + weights.placed_row(row, home, line.tiles()))),
+            columns: table(&|line| weights.any_line(outwards(line, home.row()))),
+            corner: array::from_fn(|rank| weights.corner * size(Tile::from_rank(rank as u8))),
+            loss: weights.loss,
+        }
+    }
+}
+
+impl Evaluator for Heuristic {
+    #[inline]
+    fn value(&self, board: Bitboard) -> f32 {
+        let (rows, columns) = (board.rows(), board.transposed().rows());
+        let cross = |index: usize| self.rows[index][rows[index].index()] + self.columns[columns[index].index()];
+        let corner = board.cornered_max().map_or(0.0, |tile| self.corner[usize::from(tile.rank())]);
+        (cross(0) + cross(1)) + (cross(2) + cross(3)) + corner
+    }
+
+    fn lost(&self, board: Bitboard) -> f32 {
+        self.value(board) - self.loss
+    }
+}
+
+/// How much a tile matters: about the points that it took to make. It more than doubles with
+/// the tile, so every merge is a gain, and no number of small tiles outweighs a large one.
+fn size(tile: Tile) -> f32 {
+    (u32::from(tile.rank()) * tile.value()) as f32
+}
+
+fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
+    tiles.windows(2).map(|pair| (pair[0], pair[1]))
+}
+
+/// How far a line is from falling steadily from its first cell to its last.
+fn rises(line: [Tile; 4]) -> f32 {
+    neighbours(&line).map(|(near, far)| (size(far) - size(near)).max(0.0)).sum()
+}
+
+fn reversed(mut line: [Tile; 4]) -> [Tile; 4] {
+    line.reverse();
+    line
+}
+
+impl Weights {
+    /// It keeps every product of weights far inside the range of an f32.
+    pub const LIMIT: f64 = 1e9;
+
+    /// All but the grid, by their keys in config.toml.
+    pub fn named(&mut self) -> [(&'static str, &mut f32); 11] {
+        [
+            ("position", &mut self.position),
+            ("corner", &mut self.corner),
+            ("empty", &mut self.empty),
+            ("smoothness", &mut self.smoothness),
+            ("adjacent_equal", &mut self.adjacent_equal),
+            ("monotonic", &mut self.monotonic),
+            ("merge_order", &mut self.merge_order),
+            ("far_rows", &mut self.far_rows),
+            ("corner_order", &mut self.corner_order),
+            ("merged", &mut self.merged),
+            ("loss", &mut self.loss),
+        ]
+    }
+
+    /// The corner that the position grid favours. Its row is the big row.
+    fn home(&self) -> Cell {
+        let worth = |cell: &Cell| self.position_grid[cell.row()][cell.column()];
+        // The last of equals wins, so a flat grid means top left.
+        let corners = [Cell::at(3, 3), Cell::at(3, 0), Cell::at(0, 3), Cell::at(0, 0)];
+        corners.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).expect("there are four corners")
+    }
+
+    /// The rules that treat all rows and columns alike. `line` runs away from the home corner.
+    fn any_line(&self, line: [Tile; 4]) -> f32 {
+        // Tiles count as neighbours across empty cells, as they do when they slide.
+        let tiles: Vec<Tile> = line.into_iter().filter(|tile| !tile.is_empty()).collect();
+        let equal_pairs: f32 = neighbours(&tiles).filter(|(a, b)| a == b).map(|(tile, _)| size(tile)).sum();
+        let steps: f32 = neighbours(&tiles).map(|(a, b)| f32::from(a.rank().abs_diff(b.rank()))).sum();
+        let disorder = rises(line).min(rises(reversed(line)));
+        self.adjacent_equal * equal_pairs
+            - self.smoothness * steps
+            - self.monotonic * disorder
+            - self.corner_order * rises(line)
+    }
+
+    /// The rules that count each cell once or depend on where the row lies.
+    fn placed_row(&self, row: usize, home: Cell, line: [Tile; 4]) -> f32 {
+        let empty = line.iter().filter(|tile| tile.is_empty()).count() as f32;
+        let placed: f32 = line.iter().zip(self.position_grid[row]).map(|(&tile, worth)| size(tile) * worth).sum();
+        let bulk: f32 = line.into_iter().map(size).sum();
+        let misplaced = match row.abs_diff(home.row()) {
+            0 => self.merge_order * rises(if home.column() == 0 { line } else { reversed(line) }),
+            1 => 0.0,
+            _ => self.far_rows * bulk,
+        };
+        self.empty * empty + self.position * placed + self.merged * bulk - misplaced
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn only(set: impl Fn(&mut Weights)) -> Heuristic {
+        let mut weights = Weights {
+            position: 0.0,
+            position_grid: [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]],
+            corner: 0.0,
+            empty: 0.0,
+            smoothness: 0.0,
+            adjacent_equal: 0.0,
+            monotonic: 0.0,
+            merge_order: 0.0,
+            far_rows: 0.0,
+            corner_order: 0.0,
+            merged: 0.0,
+            loss: 0.0,
+        };
+        set(&mut weights);
+        Heuristic::new(&weights)
+    }
+
+    fn packed(hex: &str) -> Bitboard {
+        Bitboard::pack(format!("{hex:0<16}").parse().unwrap())
+    }
+
+    #[test]
+    fn each_weight_alone_prefers_what_its_name_says() {
+        for (name, heuristic, better, worse) in [
+            ("position", only(|w| w.position = 1.0), "5", "05"),
+            ("corner", only(|w| w.corner = 1.0), "1005", "1050"),
+            ("empty", only(|w| w.empty = 1.0), "2", "11"),
+            ("smoothness", only(|w| w.smoothness = 1.0), "54", "51"),
+            ("adjacent_equal", only(|w| w.adjacent_equal = 1.0), "30003", "30004"),
+            ("monotonic", only(|w| w.monotonic = 1.0), "1234", "1324"),
+            ("merge_order", only(|w| w.merge_order = 1.0), "4321", "1234"),
+            ("far_rows", only(|w| w.far_rows = 1.0), "00005", "000000005"),
+            ("merged", only(|w| w.merged = 1.0), "9", "88"),
+            ("corner_order", only(|w| w.corner_order = 1.0), "54004", "45004"),
+        ] {
+            assert!(heuristic.value(packed(better)) > heuristic.value(packed(worse)), "{name}");
+        }
+        assert_eq!(only(|w| w.loss = 7.0).lost(packed("1")), -7.0);
+    }
+
+    #[test]
+    fn the_big_row_follows_the_position_grid() {
+        let heuristic = only(|w| {
+            w.merge_order = 1.0;
+            w.position_grid[3][3] = 9.0;
+        });
+        assert!(heuristic.value(packed("0000000000001234")) > heuristic.value(packed("0000000000004321")));
+    }
+}

@@ -1,0 +1,110 @@
+//! Reading and writing the user's files safely.
+
+use std::{
+    fs::{self, File},
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use tempfile::NamedTempFile;
+
+/// A file that takes its place only when published, so a failure leaves the old one whole.
+pub struct Draft {
+    temporary: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn new(path: &Path) -> io::Result<Self> {
+        // Through a symbolic link, it is the file behind it that is replaced.
+        let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        let existing = fs::metadata(&target).ok();
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
+        let temporary = tempfile::Builder::new().prefix(".bot2048").make_in(folder, |path| File::create_new(path))?;
+        if let Some(existing) = existing {
+            temporary.as_file().set_permissions(existing.permissions())?;
+        }
+        Ok(Self { temporary, target })
+    }
+
+    /// Writes `bytes` and puts the file in place. It stays open for more.
+    pub fn publish(mut self, bytes: &[u8]) -> io::Result<File> {
+        self.temporary.write_all(bytes)?;
+        self.temporary.as_file().sync_all()?;
+        Ok(self.temporary.persist(self.target)?)
+    }
+}
+
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    Draft::new(path)?.publish(bytes).map(drop)
+}
+
+/// Reads all of `source`, but refuses more than `limit_mb` megabytes.
+pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take((limit_mb << 20) + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit_mb << 20 {
+        return Err(io::Error::other(format!("it is larger than the limit of {limit_mb} MB")));
+    }
+    Ok(bytes)
+}
+
+/// Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252.
+pub fn decode_text(bytes: &[u8]) -> String {
+    let unmarked = match bytes {
+        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
+        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
+        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
+        _ => encoding_rs::WINDOWS_1252,
+    };
+    unmarked.decode(bytes).0.into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_unpublished_draft_leaves_no_trace() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write_atomically(&path, b"old").unwrap();
+        drop(Draft::new(&path).unwrap());
+        assert_eq!(fs::read(&path).unwrap(), b"old");
+        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn links_and_permissions_survive_a_write() {
+        use std::os::unix::fs::{PermissionsExt, symlink};
+        let folder = tempfile::tempdir().unwrap();
+        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        fs::write(&file, "old").unwrap();
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        symlink(&file, &link).unwrap();
+        write_atomically(&link, b"new").unwrap();
+        assert!(link.is_symlink());
+        assert_eq!(fs::read(&file).unwrap(), b"new");
+        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+    }
+
+    #[test]
+    fn every_encoding_of_notepad_decodes() {
+        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        for bytes in [
+            "# é".into(),
+            "\u{feff}# é".into(),
+            utf16("\u{feff}# é", u16::to_le_bytes),
+            utf16("\u{feff}# é", u16::to_be_bytes),
+            utf16("# é", u16::to_le_bytes),
+            b"# \xe9".to_vec(),
+        ] {
+            assert_eq!(decode_text(&bytes), "# é");
+        }
+    }
+}

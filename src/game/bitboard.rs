@@ -1,0 +1,240 @@
+use super::{Board, Cell, Tile, board::slide_line};
+
+/// The largest rank that four bits hold.
+const TOP_RANK: u8 = 15;
+/// The lowest bit of every cell.
+const CELL_BITS: u64 = 0x1111_1111_1111_1111;
+
+/// Four cells of four bits, the leftmost lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Row(u16);
+
+impl Row {
+    pub const COUNT: usize = 1 << 16;
+
+    /// Every row, in the order of [`Row::index`].
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..=u16::MAX).map(Self)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+
+    pub const fn tiles(self) -> [Tile; 4] {
+        [self.tile(0), self.tile(1), self.tile(2), self.tile(3)]
+    }
+
+    const fn tile(self, column: u32) -> Tile {
+        Tile::from_rank((self.0 >> (4 * column)) as u8 & 0xf)
+    }
+
+    const fn reversed(self) -> Self {
+        let bytes = self.0.swap_bytes();
+        Self((bytes & 0x0f0f) << 4 | (bytes >> 4) & 0x0f0f)
+    }
+
+    /// Two tiles of the top rank merge into one of the same rank: the freed cell matters
+    /// to the search, and the exact [`Board`] keeps the true value.
+    const fn slid_left(self) -> Self {
+        let (tiles, _) = slide_line(self.tiles());
+        let (mut bits, mut column) = (0, 0);
+        while column < 4 {
+            let rank = tiles[column].rank();
+            bits |= (if rank > TOP_RANK { TOP_RANK } else { rank } as u16) << (4 * column);
+            column += 1;
+        }
+        Self(bits)
+    }
+}
+
+/// Each row after a move to the left and after one to the right, side by side so that one
+/// cache line serves both.
+#[allow(long_running_const_eval)]
+static SLIDES: [[Row; 2]; Row::COUNT] = {
+    let mut table = [[Row(0); 2]; Row::COUNT];
+    let mut index = 0;
+    while index < Row::COUNT {
+        let row = Row(index as u16);
+        let left = row.slid_left();
+        table[index][0] = left;
+        table[row.reversed().index()][1] = left.reversed();
+        index += 1;
+    }
+    table
+};
+
+/// The search's board: sixteen ranks of four bits, the top left cell lowest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Bitboard(u64);
+
+impl Bitboard {
+    /// Packs a board. Tiles beyond four bits are made to fit by halving all those above a
+    /// gap in the values, which keeps their order and so the legal moves.
+    pub fn pack(mut board: Board) -> Self {
+        while board.max_tile().rank() > TOP_RANK {
+            let is_absent = |rank: &u8| board.tiles().all(|tile| tile.rank() != *rank);
+            // Only sixteen different tiles leave no gap, and that game is over anyway.
+            let gap = (1..board.max_tile().rank()).rev().find(is_absent).unwrap_or(1);
+            board = Board::from_fn(|cell| Tile::from_rank(board[cell].rank() - u8::from(board[cell].rank() > gap)));
+        }
+        Self(Cell::all().map(|cell| u64::from(board[cell].rank()) << (4 * cell.index())).sum())
+    }
+
+    pub const fn from_bits(bits: u64) -> Self {
+        Self(bits)
+    }
+
+    pub const fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn rows(self) -> [Row; 4] {
+        [0, 16, 32, 48].map(|shift| Row((self.0 >> shift) as u16))
+    }
+
+    /// The mirror image in the main diagonal: rows become columns.
+    #[inline]
+    pub const fn transposed(self) -> Self {
+        // Swap across the diagonal of each 2x2 block, then swap the two off-diagonal blocks.
+        let cells = (self.0 ^ self.0 >> 12) & 0x0000_f0f0_0000_f0f0;
+        let bits = self.0 ^ cells ^ cells << 12;
+        let blocks = (bits ^ bits >> 24) & 0x0000_0000_ff00_ff00;
+        Self(bits ^ blocks ^ blocks << 24)
+    }
+
+    /// The boards after each of [`Direction::ALL`](super::Direction::ALL); an illegal move
+    /// gives the board itself.
+    #[inline]
+    pub fn slides(self) -> [Self; 4] {
+        let [left, right] = self.sideways();
+        let [up, down] = self.transposed().sideways();
+        [up.transposed(), right, down.transposed(), left]
+    }
+
+    #[inline]
+    fn sideways(self) -> [Self; 2] {
+        let (mut left, mut right) = (0, 0);
+        for (index, row) in self.rows().into_iter().enumerate() {
+            let slid = &SLIDES[row.index()];
+            left |= u64::from(slid[0].0) << (16 * index);
+            right |= u64::from(slid[1].0) << (16 * index);
+        }
+        [Self(left), Self(right)]
+    }
+
+    #[inline]
+    const fn empty_mask(self) -> u64 {
+        let folded = self.0 | self.0 >> 1;
+        !(folded | folded >> 2) & CELL_BITS
+    }
+
+    /// A move packs all tiles against one side, and leaves a cell free.
+    #[inline]
+    pub const fn could_follow_a_move(self) -> bool {
+        const NOT_LAST_COLUMN: u64 = 0x0111_0111_0111_0111;
+        let (empty, filled) = (self.empty_mask(), self.empty_mask() ^ CELL_BITS);
+        let is_packed_sideways =
+            (empty & filled >> 4 & NOT_LAST_COLUMN == 0) | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
+        (empty != 0) & (is_packed_sideways | (empty & filled >> 16 == 0) | (filled & empty >> 16 == 0))
+    }
+
+    #[inline]
+    pub const fn empty_count(self) -> u32 {
+        // The product sums all cells into the top one. Baseline x86-64 has no instruction to count bits.
+        let mask = self.empty_mask();
+        ((mask >> 4).wrapping_mul(CELL_BITS) >> 60) as u32 + (mask & 1) as u32
+    }
+
+    /// This board with `tile` in each empty cell in turn.
+    #[inline]
+    pub fn with_spawn(self, tile: Tile) -> impl Iterator<Item = Self> {
+        let mut free = self.empty_mask();
+        std::iter::from_fn(move || {
+            let cell = free & free.wrapping_neg();
+            free ^= cell;
+            (cell != 0).then(|| Self(self.0 | (cell * u64::from(tile.rank()))))
+        })
+    }
+
+    /// The largest tile, if a corner holds it.
+    #[inline]
+    pub fn cornered_max(self) -> Option<Tile> {
+        const BYTES: u64 = 0x0101_0101_0101_0101;
+        let rank = |shift: u32| self.0 >> shift & 0xf;
+        let corner = rank(0).max(rank(12)).max(rank(48).max(rank(60)));
+        // With each cell in a byte of its own, adding 15 - corner carries only from a larger tile.
+        let lift = (15 - corner) * BYTES;
+        let carries = ((self.0 & (15 * BYTES)) + lift) | ((self.0 >> 4 & (15 * BYTES)) + lift);
+        (carries & (16 * BYTES) == 0).then_some(Tile::from_rank(corner as u8))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::{Direction, any_board};
+
+    /// The rule as a person would state it, sharing no code with the tables.
+    fn naive_slide(ranks: Vec<u8>) -> Vec<u8> {
+        let mut tiles: Vec<u8> = ranks.into_iter().filter(|&rank| rank != 0).collect();
+        let mut index = 0;
+        while index + 1 < tiles.len() {
+            if tiles[index] == tiles[index + 1] {
+                tiles[index] += 1;
+                tiles.remove(index + 1);
+            }
+            index += 1;
+        }
+        tiles.resize(4, 0);
+        tiles
+    }
+
+    #[test]
+    fn all_65536_rows_slide_as_the_naive_rule_says() {
+        let ranks = |tiles: [Tile; 4]| tiles.map(Tile::rank).to_vec();
+        let reversed = |ranks: Vec<u8>| ranks.into_iter().rev().collect::<Vec<_>>();
+        let capped = |ranks: Vec<u8>| ranks.into_iter().map(|rank| rank.min(TOP_RANK)).collect::<Vec<_>>();
+        for row in Row::all() {
+            let before = ranks(row.tiles());
+            let [left, right] = SLIDES[row.index()].map(|row| ranks(row.tiles()));
+            assert_eq!(ranks(slide_line(row.tiles()).0), naive_slide(before.clone()));
+            assert_eq!(left, capped(naive_slide(before.clone())));
+            assert_eq!(right, capped(reversed(naive_slide(reversed(before)))));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(1000))]
+
+        #[test]
+        fn moves_agree_with_the_exact_board(board in any_board(14)) {
+            let exact = Direction::ALL.map(|direction| board.slide(direction).map_or(board, |slide| slide.after));
+            prop_assert_eq!(Bitboard::pack(board).slides(), exact.map(Bitboard::pack));
+            prop_assert!(board.legal_moves().all(|(_, slide)| Bitboard::pack(slide.after).could_follow_a_move()));
+        }
+
+        #[test]
+        fn packing_large_tiles_keeps_the_legal_moves(board in any_board(17)) {
+            let packed = Bitboard::pack(board);
+            let legal = Direction::ALL.map(|direction| board.slide(direction).is_some());
+            prop_assert_eq!(packed.slides().map(|after| after != packed), legal);
+        }
+
+        #[test]
+        fn spawns_fill_each_empty_cell(board in any_board(15)) {
+            let expected: Vec<_> = board.empty_cells().map(|cell| Bitboard::pack(board.with(cell, Tile::FOUR))).collect();
+            prop_assert_eq!(Bitboard::pack(board).empty_count() as usize, expected.len());
+            prop_assert_eq!(Bitboard::pack(board).with_spawn(Tile::FOUR).collect::<Vec<_>>(), expected);
+        }
+
+        #[test]
+        fn the_corner_test_agrees_with_looking(board in any_board(15)) {
+            let cornered = [(0, 0), (0, 3), (3, 0), (3, 3)].iter().any(|&(r, c)| board[Cell::at(r, c)] == board.max_tile());
+            prop_assert_eq!(Bitboard::pack(board).cornered_max(), cornered.then(|| board.max_tile()));
+        }
+    }
+}

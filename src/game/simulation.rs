@@ -1,0 +1,73 @@
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Board, Direction, SpawnOdds};
+
+/// A game whose spawns come from a seed, the same on every platform.
+#[derive(Clone)]
+pub struct Game {
+    pub board: Board,
+    pub score: u64,
+    pub moves: u64,
+    odds: SpawnOdds,
+    rng: Xoshiro256PlusPlus,
+}
+
+impl Game {
+    /// A game from `start`, or from two new tiles.
+    pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let mut game = Self { board: start.unwrap_or_default(), score: 0, moves: 0, odds, rng };
+        if game.board == Board::default() {
+            game.spawn();
+            game.spawn();
+        }
+        game
+    }
+
+    /// Plays a move; an illegal one changes nothing and gives `false`.
+    pub fn play(&mut self, direction: Direction) -> bool {
+        let Some(slide) = self.board.slide(direction) else { return false };
+        self.board = slide.after;
+        self.score += u64::from(slide.gain);
+        self.moves += 1;
+        self.spawn();
+        true
+    }
+
+    fn spawn(&mut self) {
+        let mut free = self.board.empty_cells();
+        let pick = self.rng.random_range(0..free.clone().count() as u32);
+        let cell = free.nth(pick as usize).expect("the pick is below the count");
+        self.board[cell] = self.odds.draw(&mut self.rng);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Tile;
+
+    fn played_out(seed: u64) -> (Board, u64) {
+        let mut game = Game::new(seed, SpawnOdds::with_four_chance(0.1), None);
+        while Direction::ALL.into_iter().any(|direction| game.play(direction)) {}
+        (game.board, game.score)
+    }
+
+    #[test]
+    fn a_seed_fixes_the_game() {
+        assert_eq!(played_out(1), played_out(1));
+        assert_ne!(played_out(1), played_out(2));
+    }
+
+    #[test]
+    fn spawns_follow_the_odds() {
+        let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect()).unwrap();
+        let tiles: Vec<_> = (0..10_000).flat_map(|seed| Game::new(seed, odds.clone(), None).board.tiles()).collect();
+        assert_eq!(tiles.len(), 20_000);
+        for (tile, chance) in odds.iter() {
+            let share = tiles.iter().filter(|&&other| other == tile).count() as f64 / 20_000.0;
+            assert!((share - chance).abs() < 0.01, "{tile}: {share}");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+use super::{Board, Cell, Direction};
+
+/// One of the eight ways to turn or mirror the board. The rules are the same under each.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Symmetry(u8);
+
+const MIRROR_ROWS: u8 = 1;
+const MIRROR_COLUMNS: u8 = 2;
+/// Applied after the mirrors.
+const TRANSPOSE: u8 = 4;
+
+impl Symmetry {
+    pub const IDENTITY: Self = Self(0);
+    pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+
+    pub fn board(self, board: Board) -> Board {
+        let mirrored = |index: usize, flag: u8| if self.0 & flag == 0 { index } else { 3 - index };
+        Board::from_fn(|cell| {
+            let (row, column) =
+                if self.0 & TRANSPOSE == 0 { (cell.row(), cell.column()) } else { (cell.column(), cell.row()) };
+            board[Cell::at(mirrored(row, MIRROR_ROWS), mirrored(column, MIRROR_COLUMNS))]
+        })
+    }
+
+    /// What `direction` becomes on the turned board.
+    pub fn direction(self, direction: Direction) -> Direction {
+        let flag = if matches!(direction, Direction::Up | Direction::Down) { MIRROR_ROWS } else { MIRROR_COLUMNS };
+        // Going clockwise from up, the opposite is two places on, and transposing reverses the order.
+        let index = direction as usize ^ if self.0 & flag == 0 { 0 } else { 2 };
+        Direction::ALL[if self.0 & TRANSPOSE == 0 { index } else { 3 - index }]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::any_board;
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(100))]
+
+        #[test]
+        fn turning_and_moving_commute(board in any_board(17)) {
+            for symmetry in Symmetry::ALL {
+                for (direction, slide) in board.legal_moves() {
+                    let turned = symmetry.board(board).slide(symmetry.direction(direction));
+                    prop_assert_eq!(turned.map(|slide| slide.after), Some(symmetry.board(slide.after)));
+                }
+            }
+        }
+    }
+}

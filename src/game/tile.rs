@@ -1,0 +1,76 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Serialize, Serializer};
+
+/// What a cell holds: nothing, or a power of two stored as its exponent.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Tile(u8);
+
+/// A number that is no tile.
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a tile; use a power of two from 2 to {max}", max = Tile::LARGEST)]
+pub struct NotATile(String);
+
+impl Tile {
+    pub const EMPTY: Self = Self(0);
+    pub const TWO: Self = Self(1);
+    pub const FOUR: Self = Self(2);
+    /// The tile at which most games show their win overlay.
+    pub const WINNING: Self = Self(11);
+    /// The largest tile that a game of 2s and 4s can make.
+    pub const LARGEST: Self = Self(17);
+
+    pub const fn from_rank(rank: u8) -> Self {
+        Self(rank)
+    }
+
+    /// Every tile that a game can show, smallest first.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..=Self::LARGEST.0).map(Self)
+    }
+
+    /// The exponent; 0 when empty.
+    pub const fn rank(self) -> u8 {
+        self.0
+    }
+
+    /// The number on the tile; 0 when empty.
+    pub const fn value(self) -> u32 {
+        if self.is_empty() { 0 } else { 1 << self.0 }
+    }
+
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    pub const fn doubled(self) -> Self {
+        Self(self.0 + 1)
+    }
+}
+
+impl FromStr for Tile {
+    type Err = NotATile;
+
+    fn from_str(text: &str) -> Result<Self, NotATile> {
+        let value = text.trim().parse().ok();
+        Self::all().find(|tile| Some(tile.value()) == value).ok_or_else(|| NotATile(text.chars().take(40).collect()))
+    }
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if self.is_empty() { f.pad(".") } else { self.value().fmt(f) }
+    }
+}
+
+impl fmt::Debug for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Serialize for Tile {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(self.value())
+    }
+}

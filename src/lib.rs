@@ -1,0 +1,41 @@
+//! Plays 2048 in an open browser tab, from pixels alone.
+//!
+//! The supported interface is the command line, which [`run`] implements.
+
+mod arena;
+mod bot;
+mod cli;
+mod config;
+mod desktop;
+mod endgame;
+mod eval;
+mod files;
+mod game;
+mod learn;
+mod report;
+mod search;
+mod stop;
+mod vision;
+
+pub use cli::run;
+
+/// For this crate's own benchmarks. It may change in any release.
+#[cfg(feature = "internals")]
+#[doc(hidden)]
+pub mod internals {
+    pub use crate::{
+        config::Config,
+        eval::{Evaluator, Heuristic},
+        game::{Bitboard, Board, Game},
+        search::{Effort, Expectimax, Settings, Strategy},
+        stop::Stop,
+        vision::{Eyes, Palette, Rect, decode_picture, encode_png, read, scene::Theme},
+    };
+}
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,91 @@
+use std::time::Duration;
+
+use super::Analysis;
+use crate::game::{Board, Tile};
+
+const LARGE: Tile = Tile::from_rank(7);
+/// Roughly how much longer a search takes when it goes one move deeper.
+const GROWTH: f64 = 4.0;
+/// No move takes longer than this many times the mean.
+const CEILING: u32 = 50;
+/// Saving the mean time of this many moves lets later ones think e times as long. It spans the
+/// stretches that the tables play for next to nothing.
+const SETTLING_MOVES: f64 = 300.0;
+
+/// How much of the usual time a position deserves. `glance` has the moves' values without a
+/// search, `searched` those so far, and `loss` is the cost of losing.
+pub fn urgency(board: Board, glance: &Analysis, searched: &Analysis, loss: f32) -> f64 {
+    let ([looks, _], [best, second]) = (top_two(glance), top_two(searched));
+    let as_risk = |points: f32| f64::from(points.max(0.0) / loss.max(1.0));
+    // Each large tile takes a cell from those that play goes on in.
+    let crowding = 1.3f64.powi(board.tiles().filter(|&tile| tile >= LARGE).count().min(6) as i32 - 4);
+    // Values rise with depth, unless the search has found something to fear.
+    let danger = (1.0 + 400.0 * as_risk(looks - best)).min(8.0);
+    let plainness = 1.0 + 40.0 * as_risk(best - second);
+    crowding * danger / plainness
+}
+
+fn top_two(analysis: &Analysis) -> [f32; 2] {
+    let mut values = analysis.values.map(|value| value.unwrap_or(f32::MIN));
+    values.sort_by(|a, b| b.total_cmp(a));
+    [values[0], values[1]]
+}
+
+/// Keeps the mean time of a move on target although depth comes in coarse steps:
+/// what one move leaves unspent, later ones may use.
+pub struct Budget {
+    mean: Duration,
+    saved_seconds: f64,
+}
+
+impl Budget {
+    pub fn new(mean: Duration) -> Self {
+        Self { mean, saved_seconds: 0.0 }
+    }
+
+    /// When a search is abandoned, even halfway.
+    pub fn ceiling(&self) -> Duration {
+        self.mean * CEILING
+    }
+
+    pub fn allows_deeper(&self, spent: Duration, urgency: f64) -> bool {
+        let mean = self.mean.as_secs_f64();
+        spent.as_secs_f64() * GROWTH < mean * urgency * (self.saved_seconds / mean / SETTLING_MOVES).exp()
+    }
+
+    pub fn charge(&mut self, spent: Duration) {
+        let mean = self.mean.as_secs_f64();
+        // Bounded, so that neither a stall of the machine nor a run of forced moves is felt for long.
+        let bound = 3.0 * SETTLING_MOVES * mean;
+        self.saved_seconds = (self.saved_seconds + mean - spent.min(self.ceiling()).as_secs_f64()).clamp(-bound, bound);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn danger_earns_more_time_and_an_obvious_move_less() {
+        let valued = |a, b| Analysis { values: [Some(a), None, Some(b), None], basis: crate::search::Basis::Depth(2) };
+        let urgency = |a, b| urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b), 1000.0);
+        assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
+    }
+
+    #[test]
+    fn the_mean_is_met_whatever_a_step_of_depth_costs() {
+        for growth in [2, 4, 9] {
+            let mut budget = Budget::new(Duration::from_millis(1));
+            let mut total = Duration::ZERO;
+            for index in 0..20_000 {
+                let mut spent = Duration::from_micros(1 + index % 7);
+                while budget.allows_deeper(spent, 1.0) {
+                    spent *= growth;
+                }
+                budget.charge(spent);
+                total += spent;
+            }
+            assert!((total.as_secs_f64() - 20.0).abs() < 0.5, "growth {growth}: {total:?}");
+        }
+    }
+}

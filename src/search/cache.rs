@@ -1,0 +1,58 @@
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use crate::game::Bitboard;
+
+/// The transposition table: values by board and exact depth, shared by all threads without locks.
+///
+/// Two writers may mix their halves of a slot. The check word is the board XOR a scramble of the
+/// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
+/// table changes speed but never a result, and stays valid from move to move.
+pub struct Cache {
+    slots: Box<[Slot]>,
+    index_shift: u32,
+}
+
+#[derive(Default)]
+#[repr(align(16))]
+struct Slot {
+    check: AtomicU64,
+    data: AtomicU64,
+}
+
+/// Multiplying by 2^64 over the golden ratio spreads similar words far apart.
+fn scramble(word: u64) -> u64 {
+    word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
+}
+
+impl Cache {
+    pub fn with_index_bits(bits: u32) -> Self {
+        Self { slots: (0..1 << bits).map(|_| Slot::default()).collect(), index_shift: 64 - bits }
+    }
+
+    #[inline]
+    fn slot(&self, board: Bitboard, depth: u8) -> &Slot {
+        let key = board.bits() ^ board.bits() >> 29;
+        &self.slots[(scramble(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
+    }
+
+    /// `depth` is at least 1; an unused slot holds depth 0.
+    #[inline]
+    pub fn get(&self, board: Bitboard, depth: u8) -> Option<f32> {
+        let slot = self.slot(board, depth);
+        let data = slot.data.load(Relaxed);
+        let is_hit = slot.check.load(Relaxed) == board.bits() ^ scramble(data) && data >> 32 == u64::from(depth);
+        is_hit.then(|| f32::from_bits(data as u32))
+    }
+
+    #[inline]
+    pub fn put(&self, board: Bitboard, depth: u8, value: f32) {
+        let slot = self.slot(board, depth);
+        let data = u64::from(depth) << 32 | u64::from(value.to_bits());
+        slot.check.store(board.bits() ^ scramble(data), Relaxed);
+        slot.data.store(data, Relaxed);
+    }
+
+    pub fn clear(&mut self) {
+        self.slots.fill_with(Slot::default);
+    }
+}

@@ -1,0 +1,201 @@
+use std::{array, fmt, str::FromStr};
+
+use serde::{Serialize, Serializer};
+
+use super::Frame;
+use crate::game::Cell;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Point {
+    pub x: i32,
+    pub y: i32,
+}
+
+/// The pixels from `start` up to, but not including, `end` along one axis.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Span {
+    pub start: i32,
+    pub end: i32,
+}
+
+impl Span {
+    pub const fn len(self) -> i32 {
+        self.end - self.start
+    }
+
+    /// The position `share` of the way along; it may lie outside.
+    pub fn at(self, share: f32) -> i32 {
+        self.start + (self.len() as f32 * share).floor() as i32
+    }
+
+    pub fn part(self, from: f32, to: f32) -> Self {
+        Self { start: self.at(from), end: self.at(to).max(self.at(from) + 1) }
+    }
+
+    pub const fn shifted(self, by: i32) -> Self {
+        Self { start: self.start + by, end: self.end + by }
+    }
+
+    pub const fn grown(self, by: i32) -> Self {
+        Self { start: self.start - by, end: self.end + by }
+    }
+
+    pub const fn range(self) -> std::ops::Range<i32> {
+        self.start..self.end
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) }).filter(|span| span.len() > 0)
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rect {
+    pub x: Span,
+    pub y: Span,
+}
+
+impl Rect {
+    /// No desktop reaches this far, and sums of such numbers cannot overflow.
+    pub const LIMIT: i32 = 100_000;
+
+    pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
+        Self { x: Span { start: x, end: x + width }, y: Span { start: y, end: y + height } }
+    }
+
+    /// `[x, y, width, height]` as a user gives it, if a board could fit there.
+    pub fn checked([x, y, width, height]: [i32; 4]) -> Option<Self> {
+        let is_sane = [x, y].iter().all(|at| (-Self::LIMIT..=Self::LIMIT).contains(at))
+            && [width, height].iter().all(|size| (64..=Self::LIMIT).contains(size));
+        is_sane.then(|| Self::new(x, y, width, height))
+    }
+
+    pub fn of(frame: &Frame) -> Self {
+        Self::new(0, 0, frame.width() as i32, frame.height() as i32)
+    }
+
+    pub const fn numbers(self) -> [i32; 4] {
+        [self.x.start, self.y.start, self.x.len(), self.y.len()]
+    }
+
+    pub const fn origin(self) -> Point {
+        Point { x: self.x.start, y: self.y.start }
+    }
+
+    /// The point at these shares of the width and the height.
+    pub fn at(self, [across, down]: [f32; 2]) -> Point {
+        Point { x: self.x.at(across), y: self.y.at(down) }
+    }
+
+    pub fn centre(self) -> Point {
+        self.at([0.5, 0.5])
+    }
+
+    pub fn contains(self, point: Point) -> bool {
+        self.x.range().contains(&point.x) && self.y.range().contains(&point.y)
+    }
+
+    pub const fn shifted(self, by: Point) -> Self {
+        Self { x: self.x.shifted(by.x), y: self.y.shifted(by.y) }
+    }
+
+    pub const fn grown(self, by: i32) -> Self {
+        Self { x: self.x.grown(by), y: self.y.grown(by) }
+    }
+
+    pub fn overlap(self, other: Self) -> Option<Self> {
+        Some(Self { x: self.x.overlap(other.x)?, y: self.y.overlap(other.y)? })
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self { x: self.x.union(other.x), y: self.y.union(other.y) }
+    }
+
+    /// The part of `frame` under this rectangle, which lies inside it.
+    pub fn cut_from(self, frame: &Frame) -> Frame {
+        let pixels = self.y.range().map(|y| self.row_of(frame, y)).collect::<Vec<_>>().concat();
+        Frame::from_raw(self.x.len() as u32, self.y.len() as u32, pixels).expect("the rows have the rectangle's width")
+    }
+
+    /// The bytes of `frame` at height `y` that lie under this rectangle.
+    pub fn row_of(self, frame: &Frame, y: i32) -> &[u8] {
+        let start = (y as usize * frame.width() as usize + self.x.start as usize) * 4;
+        &frame.as_raw()[start..start + self.x.len() as usize * 4]
+    }
+}
+
+impl From<Rect> for imageproc::rect::Rect {
+    fn from(rect: Rect) -> Self {
+        Self::at(rect.x.start, rect.y.start).of_size(rect.x.len() as u32, rect.y.len() as u32)
+    }
+}
+
+impl std::ops::Neg for Point {
+    type Output = Self;
+
+    fn neg(self) -> Self {
+        Self { x: -self.x, y: -self.y }
+    }
+}
+
+impl FromStr for Rect {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let words = text.split([',', ' ', '[', ']']).filter(|word| !word.is_empty());
+        let numbers: Option<Vec<i32>> = words.map(|word| word.parse().ok()).collect();
+        let rect = numbers.and_then(|numbers| Self::checked(numbers.try_into().ok()?));
+        rect.ok_or("use X,Y,WIDTH,HEIGHT in whole pixels, at least 64 wide and high, such as 390,274,500,500")
+    }
+}
+
+impl fmt::Display for Rect {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&self.numbers().map(|number| number.to_string()).join(","))
+    }
+}
+
+impl Serialize for Rect {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.numbers().serialize(serializer)
+    }
+}
+
+/// Where the sixteen cells lie. Columns may differ in width: some games widen them for long numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Grid {
+    pub columns: [Span; 4],
+    pub rows: [Span; 4],
+}
+
+impl Grid {
+    /// Equal cells in `board`, with the classic gutters of 3%.
+    pub fn even(board: Rect) -> Self {
+        let spans =
+            |side: Span| array::from_fn(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32));
+        Self { columns: spans(board.x), rows: spans(board.y) }
+    }
+
+    pub fn cell(&self, cell: Cell) -> Rect {
+        Rect { x: self.columns[cell.column()], y: self.rows[cell.row()] }
+    }
+
+    /// From the first cell to the last.
+    pub fn inner(&self) -> Rect {
+        self.cell(Cell::at(0, 0)).union(self.cell(Cell::at(3, 3)))
+    }
+
+    /// With a gutter all round, as most games frame their boards.
+    pub fn outer(&self) -> Rect {
+        let gutters = self.inner().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
+        self.inner().grown((gutters + 1) / 3)
+    }
+
+    pub fn shifted(&self, by: Point) -> Self {
+        Self { columns: self.columns.map(|span| span.shifted(by.x)), rows: self.rows.map(|span| span.shifted(by.y)) }
+    }
+}

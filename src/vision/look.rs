@@ -1,0 +1,95 @@
+//! A cell's appearance in a few hundred bytes.
+
+use std::array;
+
+use super::{Colour, Frame, Rect, colour_at, contrast, median};
+
+const ACROSS: usize = 12;
+const DOWN: usize = 8;
+
+/// Where the fill is sampled, as shares of the cell: above and below any numeral, inside even
+/// a round tile, and clear of the glow along its sides.
+pub const FILL_ACROSS: [f32; 2] = [0.32, 0.68];
+pub const FILL_DOWN: [f32; 2] = [0.15, 0.85];
+
+/// The fill colour at the four sampling places, by row and column.
+pub fn fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
+    FILL_DOWN.map(|down| {
+        FILL_ACROSS.map(|across| {
+            let samples: [Colour; 15] = array::from_fn(|index| {
+                let point =
+                    cell.at([across + 0.04 * ((index % 5) as f32 - 2.0), down + 0.02 * ((index / 5) as f32 - 1.0)]);
+                colour_at(frame, point.x, point.y)
+            });
+            array::from_fn(|channel| median(&mut samples.map(|colour| colour[channel])))
+        })
+    })
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Look {
+    /// The fill. It is a median of four places, so a pointer over one does not change it.
+    pub colour: Colour,
+    /// A thumbnail of the middle, in reading order, which tells apart tiles of one colour.
+    pub pattern: [Colour; ACROSS * DOWN],
+}
+
+impl Look {
+    /// Under half the difference between the classic game's closest tiles.
+    const COLOUR_TOLERANCE: u8 = 6;
+
+    /// `cell` lies inside `frame`.
+    pub fn of(frame: &Frame, cell: Rect) -> Self {
+        let fills = fills(frame, cell);
+        let colour =
+            array::from_fn(|channel| median(&mut array::from_fn::<_, 4, _>(|at| fills[at / 2][at % 2][channel])));
+        let middle = Rect { x: cell.x.part(0.08, 0.92), y: cell.y.part(0.2, 0.8) };
+        let share = |index: usize, of: usize| index as f32 / of as f32;
+        let boxes: [_; ACROSS] =
+            array::from_fn(|at| middle.x.part(share(at, ACROSS), share(at + 1, ACROSS)).shifted(-cell.x.start));
+        let stride = 1 + cell.y.len() as usize / 150;
+        let mut pattern = [[0; 3]; ACROSS * DOWN];
+        let mut sums = vec![0u32; cell.x.len() as usize * 4];
+        for (at, means) in pattern.chunks_exact_mut(ACROSS).enumerate() {
+            let lines = middle.y.part(share(at, DOWN), share(at + 1, DOWN)).range().step_by(stride);
+            sums.fill(0);
+            for y in lines.clone() {
+                sums.iter_mut().zip(cell.row_of(frame, y)).for_each(|(sum, &byte)| *sum += u32::from(byte));
+            }
+            for (mean, span) in means.iter_mut().zip(boxes) {
+                let total = |channel: usize| span.range().map(|x| sums[x as usize * 4 + channel]).sum::<u32>();
+                *mean = array::from_fn(|channel| (total(channel) / (span.len() as u32 * lines.len() as u32)) as u8);
+            }
+        }
+        Self { colour, pattern }
+    }
+
+    /// The colour at the very middle, which no neighbour's glow reaches.
+    pub fn centre(&self) -> Colour {
+        self.pattern[DOWN / 2 * ACROSS + ACROSS / 2]
+    }
+
+    pub fn has_colour_of(&self, other: &Self) -> bool {
+        contrast(self.colour, other.colour) <= Self::COLOUR_TOLERANCE
+    }
+
+    /// The same drawing, but for rounding.
+    pub fn matches(&self, other: &Self) -> bool {
+        self.has_colour_of(other) && self.pattern.iter().zip(&other.pattern).all(|(&a, &b)| contrast(a, b) <= 3)
+    }
+
+    /// The same picture, though a pixel aside or in another light. Two numerals can resemble
+    /// each other, so this serves only where none can be read.
+    pub fn resembles(&self, other: &Self) -> bool {
+        let light: [f32; 3] =
+            array::from_fn(|c| (f32::from(other.colour[c]) + 1.0) / (f32::from(self.colour[c]) + 1.0));
+        let (mut difference, mut detail) = (0.0, 0.0);
+        for (own, theirs) in self.pattern.iter().zip(&other.pattern) {
+            for c in 0..3 {
+                difference += (f32::from(own[c]) * light[c] - f32::from(theirs[c])).abs();
+                detail += f32::from(theirs[c].abs_diff(other.colour[c]));
+            }
+        }
+        difference < 0.12 * detail
+    }
+}

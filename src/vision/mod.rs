@@ -1,0 +1,49 @@
+//! Pixels in, a reading with its confidence out. No OS calls.
+
+mod annotate;
+mod buttons;
+mod eyes;
+mod finder;
+mod geometry;
+mod look;
+mod numeral;
+mod palette;
+mod picture;
+mod reading;
+mod regions;
+#[cfg(any(test, feature = "internals"))]
+pub mod scene;
+#[cfg(test)]
+mod tests;
+
+pub use annotate::annotate;
+pub use buttons::find_buttons;
+pub use eyes::{Eyes, Identity, View};
+pub use geometry::{Grid, Point, Rect};
+pub use look::Look;
+pub use numeral::training;
+pub use palette::Palette;
+pub use picture::{decode_picture, encode_png};
+pub use reading::{Finding, Reading, Refusal, read, read_region};
+
+/// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
+pub type Frame = image::RgbaImage;
+
+type Colour = [u8; 3];
+
+#[inline]
+fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
+    let pixel =
+        frame.get_pixel(x.clamp(0, frame.width() as i32 - 1) as u32, y.clamp(0, frame.height() as i32 - 1) as u32);
+    [pixel[0], pixel[1], pixel[2]]
+}
+
+/// The largest difference in any channel.
+#[inline]
+fn contrast(a: Colour, b: Colour) -> u8 {
+    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
+fn median<T: Ord + Copy>(values: &mut [T]) -> T {
+    *values.select_nth_unstable(values.len() / 2).1
+}

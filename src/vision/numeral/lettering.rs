@@ -1,0 +1,113 @@
+//! Writes numerals as browsers and games might, for training and for tests.
+
+use ab_glyph::{Font, FontArc, PxScale, ScaleFont, point};
+use image::{ImageBuffer, Luma};
+use imageproc::filter::gaussian_blur_f32;
+
+use crate::vision::{Colour, Frame, Point, geometry::Span};
+
+type Coverage = ImageBuffer<Luma<f32>, Vec<f32>>;
+
+#[derive(Clone)]
+pub struct Lettering {
+    pub font: FontArc,
+    /// Of a digit, in pixels.
+    pub height: f32,
+    /// Widens the glyphs by this factor.
+    pub stretch: f32,
+    /// Extra space between glyphs, as a share of the height.
+    pub spacing: f32,
+    /// Rotation in radians; small angles only.
+    pub tilt: f32,
+    /// Bends the strokes as a hand would, by about this share of the height.
+    pub wobble: f32,
+    /// Thickens the strokes by about this share of the height.
+    pub boldness: f32,
+    /// The strength of a halo in the ink's colour, from 0 to 1.
+    pub glow: f32,
+}
+
+impl Lettering {
+    pub fn plain(font: FontArc, height: f32) -> Self {
+        Self { font, height, stretch: 1.0, spacing: 0.0, tilt: 0.0, wobble: 0.0, boldness: 0.0, glow: 0.0 }
+    }
+
+    fn scale(&self) -> PxScale {
+        let eight = self.font.outline_glyph(self.font.glyph_id('8').with_scale(1000.0));
+        let size = self.height * 1000.0 / eight.map_or(600.0, |eight| eight.px_bounds().height());
+        PxScale { x: size * self.stretch, y: size }
+    }
+
+    fn advances(&self, text: &str) -> Vec<f32> {
+        let font = self.font.as_scaled(self.scale());
+        text.chars().map(|c| font.h_advance(font.glyph_id(c)) + self.spacing * self.height).collect()
+    }
+
+    /// Shrinks the letters until `text` is at most `width` wide.
+    pub fn fitted(mut self, text: &str, width: f32) -> Self {
+        self.height *= (width / self.advances(text).iter().sum::<f32>().max(1.0)).min(1.0);
+        self
+    }
+
+    /// Writes `text` round `centre`, and gives the columns that each glyph covers.
+    pub fn write(&self, frame: &mut Frame, text: &str, centre: Point, ink: Colour) -> Vec<Span> {
+        let (scale, advances) = (self.scale(), self.advances(text));
+        let length: f32 = advances.iter().sum();
+        let mut coverage = Coverage::new((length + 2.0 * self.height) as u32 + 4, (3.0 * self.height) as u32 + 4);
+        let middle = Point { x: coverage.width() as i32 / 2, y: coverage.height() as i32 / 2 };
+        let mut pen = -length / 2.0;
+        let mut spans = Vec::new();
+        for (c, advance) in text.chars().zip(advances) {
+            let glyph = self.font.glyph_id(c).with_scale_and_position(scale, point(pen, self.height / 2.0));
+            pen += advance;
+            let Some(outline) = self.font.outline_glyph(glyph) else { continue };
+            let bounds = outline.px_bounds();
+            let mut span: Option<Span> = None;
+            outline.draw(|x, y, amount| {
+                let (x, y) = (bounds.min.x + x as f32, bounds.min.y + y as f32);
+                // The height varies from tile to tile, so it serves as the wave's phase.
+                let wave =
+                    |along: f32| self.wobble * self.height * (4.5 * along / self.height + 97.0 * self.height).sin();
+                let (x, y) = (x - self.tilt * y + wave(y) / 2.0, y + self.tilt * x + wave(1.3 * x));
+                splat(&mut coverage, middle.x as f32 + x, middle.y as f32 + y, amount);
+                if amount > 0.3 {
+                    let column = Span { start: 0, end: 1 }.shifted(centre.x + x.round() as i32);
+                    span = Some(span.map_or(column, |span| span.union(column)));
+                }
+            });
+            let thickening = (self.boldness * self.height) as i32;
+            spans.push(span.map_or(Span { start: 0, end: 0 }, |span| span.grown(thickening)));
+        }
+        if self.boldness > 0.0 {
+            coverage = gaussian_blur_f32(&coverage, (self.boldness * self.height).max(0.3));
+            coverage.iter_mut().for_each(|amount| *amount = (*amount * 3.0 - 0.3).clamp(0.0, 1.0));
+        }
+        if self.glow > 0.0 {
+            let halo = gaussian_blur_f32(&coverage, 0.12 * self.height);
+            coverage
+                .iter_mut()
+                .zip(halo.iter())
+                .for_each(|(amount, halo)| *amount += (1.0 - *amount) * halo * self.glow);
+        }
+        for (x, y, amount) in coverage.enumerate_pixels() {
+            let (x, y) = (x as i32 - middle.x + centre.x, y as i32 - middle.y + centre.y);
+            if let Some(pixel) = frame.get_pixel_mut_checked(x as u32, y as u32) {
+                for (channel, ink) in pixel.0.iter_mut().zip(ink) {
+                    *channel = (f32::from(*channel) + (f32::from(ink) - f32::from(*channel)) * amount[0].min(1.0))
+                        .round() as u8;
+                }
+            }
+        }
+        spans
+    }
+}
+
+/// Shares `amount` among the four pixels round a point.
+fn splat(coverage: &mut Coverage, x: f32, y: f32, amount: f32) {
+    for (dx, dy) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
+        let (column, row) = (x.floor() + dx, y.floor() + dy);
+        if let Some(pixel) = coverage.get_pixel_mut_checked(column as u32, row as u32) {
+            pixel[0] += amount * (1.0 - (x - column).abs()) * (1.0 - (y - row).abs());
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! Picture files to frames and back.
+
+use std::io::Cursor;
+
+use anyhow::{Context, Result, bail, ensure};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+
+use super::Frame;
+
+/// An 8K desktop in its largest form, 8192 x 4320.
+const MAX_PIXELS: u64 = 8192 * 4320;
+
+/// Decodes a PNG, JPEG or WebP file, whatever its name says. The size is checked first.
+pub fn decode_picture(bytes: &[u8]) -> Result<Frame> {
+    const DAMAGED: &str = "it is cut short or damaged (save the screenshot again)";
+    ensure!(!bytes.is_empty(), "it is empty (save the screenshot again)");
+    let format = match image::guess_format(bytes) {
+        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
+        _ => bail!("it is not a PNG, JPEG or WebP picture (convert it to one of these)"),
+    };
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().context(DAMAGED)?;
+    let (width, height) = decoder.dimensions();
+    ensure!(
+        (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))),
+        "at {width}x{height} it is past the limit of an 8K desktop, 8192x4320 (crop it or scale it down)"
+    );
+    ensure!(format != ImageFormat::Jpeg || is_whole_jpeg(bytes), DAMAGED);
+    let orientation = decoder.orientation().context(DAMAGED)?;
+    let mut picture = DynamicImage::from_decoder(decoder).context(DAMAGED)?;
+    picture.apply_orientation(orientation);
+    Ok(picture.into_rgba8())
+}
+
+/// The decoder fills a JPEG that was cut short with grey. A whole one has an end marker after
+/// the start of a scan. Segments are skipped by their length, since they may hold a thumbnail.
+fn is_whole_jpeg(bytes: &[u8]) -> bool {
+    let mut rest = &bytes[2..];
+    loop {
+        rest = match *rest {
+            [0xff, 0xda, ..] => return rest.windows(2).any(|marker| marker == [0xff, 0xd9]),
+            [0xff, 0xff, ..] => &rest[1..],
+            [0xff, _, high, low, ..] => rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or(&[]),
+            _ => return false,
+        };
+    }
+}
+
+pub fn encode_png(frame: Frame) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    DynamicImage::from(frame).into_rgb8().write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{GrayImage, Rgb, RgbImage};
+
+    use super::*;
+
+    fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        picture.into().write_to(&mut Cursor::new(&mut bytes), format).unwrap();
+        bytes
+    }
+
+    #[test]
+    fn each_format_decodes_whole_and_is_refused_cut_short() {
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
+            let bytes = encoded(RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, 9])), format);
+            assert_eq!(decode_picture(&bytes).unwrap().dimensions(), (90, 70));
+            for length in [20, bytes.len() / 2, bytes.len() * 9 / 10] {
+                let error = decode_picture(&bytes[..length]).unwrap_err().to_string();
+                assert!(error.contains("cut short"), "{format:?} at {length}: {error}");
+            }
+        }
+    }
+
+    #[test]
+    fn other_files_are_refused_by_cause() {
+        // Only the head of the huge one: it must be refused before its pixels are needed.
+        let huge = &encoded(GrayImage::new(9000, 4400), ImageFormat::Png)[..200];
+        for (bytes, cause) in
+            [(&b""[..], "empty"), (b"2 4 8 16", "not a PNG"), (b"GIF89a", "not a PNG"), (huge, "9000x4400")]
+        {
+            let error = decode_picture(bytes).unwrap_err().to_string();
+            assert!(error.contains(cause), "{error}");
+        }
+    }
+}

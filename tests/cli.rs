@@ -1,0 +1,178 @@
+//! The commands that need no screen, run as a user runs them.
+
+mod common;
+
+use std::{fs, path::Path, process::Output};
+
+use common::{bot, json_lines};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+
+fn run(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Output {
+    assert_cmd::Command::from_std(bot(folder, args)).write_stdin(input).output().unwrap()
+}
+
+fn answers(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Vec<Value> {
+    let output = run(folder, &format!("{args} --json"), input);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    json_lines(&output.stdout)
+}
+
+/// The lines of a file in ../shared, which a checkout may not have beside it.
+fn shared(name: &str) -> Option<(Vec<Value>, std::path::PathBuf)> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
+    let bytes = fs::read(&path).inspect_err(|_| eprintln!("skipped: there is no {}", path.display())).ok()?;
+    Some((json_lines(&bytes), path))
+}
+
+#[test]
+fn hint_agrees_with_the_original_games_rules() {
+    let Some((cases, _)) = shared("rules.jsonl") else { return };
+    let input: String = cases.iter().map(|case| format!("{}\n", case["board"])).collect();
+    let hints = answers(TempDir::new().unwrap().path(), "hint - --depth 2", input);
+    assert_eq!(hints.len(), cases.len());
+    for (case, hint) in cases.iter().zip(hints) {
+        let directions = ["up", "right", "down", "left"];
+        for field in directions.iter().flat_map(|direction| ["after", "gain"].map(|field| (direction, field))) {
+            assert_eq!(hint["moves"][field.0][field.1], case[field.0][field.1], "{}", case["board"]);
+        }
+        match hint["best"].as_str() {
+            Some(best) => assert!(!case[best].is_null()),
+            None => assert!(directions.iter().all(|direction| case[direction].is_null())),
+        }
+    }
+}
+
+#[test]
+fn real_screenshots_are_read_and_none_wrongly() {
+    let Some((shots, truth)) = shared("screens/truth.jsonl") else { return };
+    let (folder, mut refused) = (TempDir::new().unwrap(), Vec::new());
+    for shot in &shots {
+        let file = shot["file"].as_str().unwrap();
+        let output = bot(folder.path(), "read --json").arg(truth.with_file_name(file)).output().unwrap();
+        let answer = &json_lines(&output.stdout)[0];
+        let expected = shot["expect"].as_str().unwrap();
+        assert_eq!(output.status.code(), Some(i32::from(answer["state"] != "board")), "{file}");
+        if answer["state"] == "board" {
+            assert!(["board", "won", "over"].contains(&expected) && answer["board"] == shot["board"], "{file}");
+        } else if expected != "no-board" && shot["legible"] == true {
+            let state = if ["won", "over"].contains(&expected) { "covered" } else { expected };
+            refused.extend((answer["state"] != state).then_some(file));
+        }
+    }
+    assert!(refused.len() <= 4 && refused.iter().all(|file| !file.starts_with("original/")), "{refused:?}");
+}
+
+#[test]
+fn hint_takes_separate_words_a_windows_pipe_and_the_largest_tiles() {
+    let folder = TempDir::new().unwrap();
+    let board = "65536 65536 - - 32768 32768 0 0 0 0 0 0 0 0 0 2";
+    let hint = &answers(folder.path(), &format!("hint --depth 2 {board}"), "")[0];
+    assert_eq!(
+        hint["moves"]["left"]["after"],
+        json!([[131072, 0, 0, 0], [65536, 0, 0, 0], [0, 0, 0, 0], [2, 0, 0, 0]])
+    );
+    let utf16: Vec<u8> =
+        format!("\u{feff}{board}\r\n\r\n{board}\r\n").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(answers(folder.path(), "hint - --depth 2", utf16), [hint.clone(), hint.clone()]);
+}
+
+#[test]
+fn bench_is_reproducible_and_steered_by_the_config() {
+    let folder = TempDir::new().unwrap();
+    let bench = |flags: &str| {
+        let result =
+            answers(folder.path(), &format!("bench --no-tables --games 4 --depth 2 --record r.jsonl {flags}"), "")
+                .remove(0);
+        let record = json_lines(&fs::read(folder.path().join("r.jsonl")).unwrap());
+        assert_eq!((&record[0]["version"], &result["moves"]), (&json!(1), &json!(record.len() - 1)));
+        record
+    };
+    let plain = bench("--threads 1");
+    assert!(plain == bench("--threads 3"));
+    assert!(plain != bench("--seed 1") && plain != bench("--four-chance 0.5"));
+    fs::create_dir_all(folder.path().join(".config/bot2048")).unwrap();
+    fs::write(folder.path().join(".config/bot2048/config.toml"), "heuristic.corner_order = 0").unwrap();
+    assert!(plain != bench(""));
+    // ./config.toml comes before the user's folder, and flags beat it.
+    fs::write(folder.path().join("config.toml"), "search.depth = 1").unwrap();
+    assert!(plain == bench(""));
+}
+
+#[test]
+fn bench_starts_and_stops_where_it_is_told() {
+    let result = &answers(
+        TempDir::new().unwrap().path(),
+        "bench --no-tables --games 3 --depth 2 --start FF00000000000000 --until 65536",
+        "",
+    )[0];
+    assert_eq!((&result["reached"]["65536"], &result["reached"]["131072"]), (&json!(1.0), &json!(0.0)));
+    assert!(result["mean_score"].as_f64().unwrap() < 66_000.0);
+}
+
+#[test]
+fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
+    let folder = TempDir::new().unwrap();
+    let poor = "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
+    fs::write(folder.path().join("config.toml"), poor).unwrap();
+    let tune = "tune --no-tables --depth 1 --games 30 --minutes 0.15";
+    assert_eq!(run(folder.path(), &format!("{tune} --out config.toml"), "").status.code(), Some(2));
+    let first = answers(folder.path(), tune, "").remove(0);
+    assert_eq!(run(folder.path(), tune, "").status.code(), Some(2));
+    let second = answers(folder.path(), &format!("{tune} --resume"), "").remove(0);
+    assert!(second["generations"].as_u64() > first["generations"].as_u64() && second["written"] == true, "{second}");
+    assert_eq!(fs::read_to_string(folder.path().join("config.toml")).unwrap(), poor);
+    assert!(fs::read_to_string(folder.path().join("tuned.toml")).unwrap().contains(" # off\n"));
+
+    let compare = |files: &str| {
+        answers(folder.path(), &format!("compare {files} --no-tables --depth 1 --games 320"), "").remove(0)
+    };
+    assert_eq!(compare("config.toml tuned.toml")["better"], "b");
+    let tie = compare("tuned.toml tuned.toml");
+    assert_eq!([&tie["better"], &tie["difference"], &tie["pairs"]], [&Value::Null, &json!(0.0), &json!(320)]);
+}
+
+#[test]
+fn where_tables_cannot_be_built_bench_says_so_and_goes_on() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(".cache"), "not a folder").unwrap();
+    assert!(answers(folder.path(), "tables status", "").iter().all(|table| table["state"] == "missing"));
+    let output = run(folder.path(), "bench --games 1 --depth 1", "");
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("without the missing tables"));
+    assert_eq!(run(folder.path(), "tables build", "").status.code(), Some(1));
+}
+
+#[test]
+fn failures_have_their_status_a_reason_and_no_other_effect() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("typo.toml"), "[heuristic]\nsmothness = 1").unwrap();
+    fs::write(folder.path().join("old.jsonl"), "precious").unwrap();
+    image::RgbImage::new(300, 200).save(folder.path().join("black.png")).unwrap();
+    for (args, status, reason) in [
+        ("hint 2 4 8", 2, "has 3"),
+        ("hint - ", 2, "line 1"),
+        ("hint 1100000000000000 --config typo.toml", 2, "line 2"),
+        ("hint 1100000000000000 --config missing.toml", 2, "missing.toml"),
+        ("hint --image black.png", 1, "no 2048 board"),
+        ("bench --move-time NaN", 2, "from 0.001"),
+        ("bench --games 0", 2, "from 1"),
+        ("bench --until 1000", 2, "power of two"),
+        ("bench --four-chance 10", 2, "from 0 to 1"),
+        ("bench --record nowhere/r.jsonl", 2, "nowhere/r.jsonl"),
+        ("read typo.toml", 2, "not a PNG"),
+        ("read black.png --region 900,900,99,99", 2, "outside the picture"),
+        ("calibrate --region 1,2,3", 2, "X,Y,WIDTH,HEIGHT"),
+        ("play --record old.jsonl", 1, "no display"),
+        ("calibrate", 1, "no display"),
+        ("demo", 1, "no display"),
+    ] {
+        let output = run(folder.path(), &format!("{args} --json"), "junk\n");
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            output.status.code() == Some(status) && message.contains(reason) && output.stdout.is_empty(),
+            "{args}: {message}"
+        );
+    }
+    assert_eq!(fs::read_to_string(folder.path().join("old.jsonl")).unwrap(), "precious");
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+}
