@@ -39,6 +39,11 @@ impl Draft {
     }
 }
 
+/// Where the endgame tables and the dumps are kept.
+pub fn cache_folder() -> Option<PathBuf> {
+    Some(directories::BaseDirs::new()?.cache_dir().join("bot2048"))
+}
+
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Draft::new(path)?.publish(bytes).map(drop)
 }

@@ -12,11 +12,11 @@ use std::{
 };
 
 use anyhow::Result;
-pub use statistics::{Difference, Statistics};
+pub use statistics::{Difference, Side, Statistics};
 
 use crate::{
     game::{Board, Direction, Game, SpawnOdds, Tile},
-    search::{Analysis, Strategy},
+    search::{Analysis, Strategy, Unseen},
     stop::Stop,
 };
 
@@ -30,6 +30,8 @@ pub struct Series {
     pub start: Option<Board>,
     pub until: Option<Tile>,
     pub odds: SpawnOdds,
+    /// With this risk, moves are made without a look wherever turbo would make them.
+    pub turbo_risk: Option<f64>,
     /// Whether to keep each game's decisions.
     pub keeps_moves: bool,
 }
@@ -38,7 +40,17 @@ pub struct Decision {
     pub board: Board,
     pub score: u64,
     pub direction: Direction,
-    pub analysis: Analysis,
+    /// `None` for a move that was made without a look.
+    pub analysis: Option<Analysis>,
+}
+
+/// How a game ended.
+#[derive(Clone, Copy, Debug)]
+pub struct Outcome {
+    pub score: u64,
+    pub moves: u64,
+    pub looks: u64,
+    pub max_tile: Tile,
 }
 
 impl Series {
@@ -51,7 +63,7 @@ impl Series {
         workers: usize,
         stop: &Stop,
         mut finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
-    ) -> Result<Vec<Game>> {
+    ) -> Result<Vec<Outcome>> {
         let next = AtomicU32::new(0);
         let work = |results: mpsc::Sender<_>| {
             let mut player = new_player();
@@ -78,22 +90,30 @@ impl Series {
         })
     }
 
-    fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &Stop) -> Option<(Game, Vec<Decision>)> {
+    fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &Stop) -> Option<(Outcome, Vec<Decision>)> {
         // Series with neighbouring seeds share no game.
         let mut game =
             Game::new(self.seed.rotate_left(32) ^ u64::from(self.first + index), self.odds.clone(), self.start);
-        let mut decisions = Vec::new();
+        let (mut decisions, mut looks, mut unseen) = (Vec::new(), 0, None::<Unseen>);
         while self.until.is_none_or(|tile| game.board.max_tile() < tile) {
-            let analysis = player.analyse(game.board);
+            let blind = unseen
+                .as_mut()
+                .zip(self.turbo_risk)
+                .and_then(|(unseen, risk)| unseen.play_on(player, &self.odds, risk));
+            let analysis = blind.is_none().then(|| player.analyse(game.board));
             if stop.is_requested() {
                 return None;
             }
-            let Some(direction) = analysis.best() else { break };
+            let Some(direction) = blind.or_else(|| analysis?.best()) else { break };
+            if blind.is_none() {
+                looks += 1;
+                unseen = self.turbo_risk.map(|_| Unseen::after(game.board, direction));
+            }
             if self.keeps_moves {
                 decisions.push(Decision { board: game.board, score: game.score, direction, analysis });
             }
             game.play(direction);
         }
-        Some((game, decisions))
+        Some((Outcome { score: game.score, moves: game.moves, looks, max_tile: game.board.max_tile() }, decisions))
     }
 }

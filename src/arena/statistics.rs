@@ -2,7 +2,8 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
 
-use crate::game::{Game, Tile};
+use super::Outcome;
+use crate::game::Tile;
 
 /// What a run of games shows. The field names are `bench --json`'s.
 #[derive(Debug, Serialize)]
@@ -16,16 +17,18 @@ pub struct Statistics {
     /// The share of games that made each tile.
     pub reached: BTreeMap<Tile, f64>,
     pub cpu_ms_per_move: f64,
+    /// Above 1 only at the turbo pace.
+    pub moves_per_look: f64,
 }
 
 impl Statistics {
-    pub fn of(games: &[Game], cpu_time: Duration) -> Self {
+    pub fn of(games: &[Outcome], cpu_time: Duration) -> Self {
         let count = games.len().max(1) as f64;
         let mut scores: Vec<f64> = games.iter().map(|game| game.score as f64).collect();
         scores.sort_by(f64::total_cmp);
         let (mean, ci95) = mean_with_interval(&scores);
         let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
-        let share = |tile| games.iter().filter(|game| game.board.max_tile() >= tile).count() as f64 / count;
+        let share = |tile| games.iter().filter(|game| game.max_tile >= tile).count() as f64 / count;
         let moves = games.iter().map(|game| game.moves).sum();
         Self {
             games: games.len(),
@@ -34,9 +37,17 @@ impl Statistics {
             ci95,
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
             reached: Tile::all().map(|tile| (tile, share(tile))).collect(),
+            moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
             cpu_ms_per_move: if moves == 0 { 0.0 } else { cpu_time.as_secs_f64() * 1e3 / moves as f64 },
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    A,
+    B,
 }
 
 /// How much more `b` scores than `a` on the same seeds. The field names are `compare --json`'s.
@@ -45,17 +56,18 @@ pub struct Difference {
     pub pairs: usize,
     pub difference: f64,
     pub ci95: [f64; 2],
-    /// `"a"` or `"b"`; `None` where the interval includes zero.
-    pub better: Option<&'static str>,
+    /// `None` where the interval includes zero.
+    pub better: Option<Side>,
 }
 
 impl Difference {
-    pub fn of(a: &[Game], b: &[Game]) -> Self {
+    pub fn of(a: &[Outcome], b: &[Outcome]) -> Self {
         let gains: Vec<f64> = a.iter().zip(b).map(|(a, b)| b.score as f64 - a.score as f64).collect();
         let (difference, ci95 @ [low, high]) = mean_with_interval(&gains);
-        let better =
-            [(high < 0.0, "a"), (low > 0.0, "b")].into_iter().find(|&(is_clear, _)| is_clear && gains.len() > 1);
-        Self { pairs: gains.len(), difference, ci95, better: better.map(|(_, name)| name) }
+        let better = [(high < 0.0, Side::A), (low > 0.0, Side::B)]
+            .into_iter()
+            .find(|&(is_clear, _)| is_clear && gains.len() > 1);
+        Self { pairs: gains.len(), difference, ci95, better: better.map(|(_, side)| side) }
     }
 }
 
@@ -80,32 +92,30 @@ fn student_t_975(freedom: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::SpawnOdds;
 
-    fn game(score: u64, board: &str) -> Game {
-        let mut game = Game::new(0, SpawnOdds::with_four_chance(0.1), board.parse().ok());
-        (game.score, game.moves) = (score, 50);
-        game
+    fn game(score: u64, max_tile: Tile) -> Outcome {
+        Outcome { score, moves: 50, looks: 40, max_tile }
     }
 
     #[test]
     fn figures_match_a_worked_example() {
-        let (won, short) = ("B000000000000000", "A000000000000000");
+        let (won, short) = (Tile::WINNING, Tile::from_rank(10));
         let games = [game(10, short), game(60, won), game(20, won), game(30, won)];
         let statistics = Statistics::of(&games, Duration::from_millis(100));
         assert_eq!((statistics.mean_score, statistics.median_score, statistics.cpu_ms_per_move), (30.0, 25.0, 0.5));
         assert_eq!(statistics.reached[&Tile::WINNING], 0.75);
+        assert_eq!(statistics.moves_per_look, 1.25);
         // s = 21.602 and t(3) = 3.182 give a margin of 34.37.
         assert!((statistics.ci95[1] - 64.37).abs() < 0.3, "{:?}", statistics.ci95);
     }
 
     #[test]
     fn a_difference_is_named_only_when_it_is_clear() {
-        let games = |scores: &[u64]| scores.iter().map(|&score| game(score, "")).collect::<Vec<_>>();
+        let games = |scores: &[u64]| scores.iter().map(|&score| game(score, Tile::TWO)).collect::<Vec<_>>();
         let better = |a: &[u64], b: &[u64]| Difference::of(&games(a), &games(b)).better;
         // Pairing finds a small, steady gain amid a large spread.
-        assert_eq!(better(&[100, 900, 500], &[110, 911, 512]), Some("b"));
-        assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some("a"));
+        assert_eq!(better(&[100, 900, 500], &[110, 911, 512]), Some(Side::B));
+        assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some(Side::A));
         assert_eq!(better(&[100, 900, 500], &[900, 500, 400]), None);
         assert_eq!(better(&[100], &[900]), None);
     }

@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Unseen moves are worked out up to this many; each one multiplies the search by about 100.
-const MAX_UNSEEN_MOVES: u8 = 3;
+const MAX_UNSEEN_MOVES: usize = 3;
 /// No variant spawns a larger tile unannounced.
 const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
 
@@ -88,32 +88,34 @@ impl Belief {
         Some((after.with(cell, tile), tile)).filter(|&(board, _)| self.shows(view, board))
     }
 
-    /// The frame as the result of one move in any of `directions`; the first that fits wins.
-    pub fn follow(&self, view: &View, directions: &[Direction], odds: &SpawnOdds) -> Option<Step> {
-        self.search(view, self.board, directions, 1, odds)
+    /// The frame as the result of one move for each entry of `plan`, which lists the directions
+    /// that the move may have had; the first that fits wins.
+    pub fn follow(&self, view: &View, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+        self.search(view, self.board, plan, odds)
     }
 
     /// The frame as the result of the fewest moves in any direction, `first` preferred.
     pub fn explain(&self, view: &View, first: &[Direction], odds: &SpawnOdds) -> Option<Step> {
-        let others = Direction::ALL.into_iter().filter(|direction| !first.contains(direction));
-        let directions: Vec<Direction> = first.iter().copied().chain(others).collect();
+        let mut directions = Direction::ALL;
+        directions.sort_by_key(|direction| first.iter().position(|other| other == direction).unwrap_or(usize::MAX));
         // With several moves free, illegible cells could be explained as nearly anything.
         let is_legible = view.unknown_cells().all(|cell| self.palette.knows(self.board[cell]));
-        (1..=if is_legible { MAX_UNSEEN_MOVES } else { 1 })
-            .find_map(|moves| self.search(view, self.board, &directions, moves, odds))
+        let plan = [directions.as_slice(); MAX_UNSEEN_MOVES];
+        (1..=if is_legible { MAX_UNSEEN_MOVES } else { 1 }).find_map(|moves| self.follow(view, &plan[..moves], odds))
     }
 
-    fn search(&self, view: &View, from: Board, directions: &[Direction], moves: u8, odds: &SpawnOdds) -> Option<Step> {
+    fn search(&self, view: &View, from: Board, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+        let (directions, later) = plan.split_first()?;
         directions.iter().find_map(|&direction| {
             let slide = from.slide(direction)?;
-            let (mut step, tile) = if moves == 1 {
+            let (mut step, tile) = if later.is_empty() {
                 let (board, tile) = self.spawned(view, slide.after, odds)?;
                 (Step { board, gain: 0, moves: Vec::new(), proof: proof(view, board) }, tile)
             } else {
                 let mut spawns =
                     odds.iter().flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
                 spawns.find_map(|(cell, tile)| {
-                    Some((self.search(view, slide.after.with(cell, tile), directions, moves - 1, odds)?, tile))
+                    Some((self.search(view, slide.after.with(cell, tile), later, odds)?, tile))
                 })?
             };
             step.gain += slide.gain;

@@ -1,12 +1,20 @@
 //! What the bot learns about a game beyond its looks: keys, timing and spawns.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use super::{KeySet, Settings};
 use crate::game::{SpawnOdds, Tile};
 
 /// The classic game's time from a key to a still picture, assumed until one is measured.
 const USUAL_ANIMATION: Duration = Duration::from_millis(350);
+const LONGEST_SPACING: Duration = Duration::from_secs(1);
+/// How many of the latest moves say when the next will be legible.
+const TIMES_KEPT: usize = 8;
+/// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
+const FIRST_BURST_PAUSE: u32 = 50;
 /// The stated odds count as this many seen spawns.
 const PRIOR_SPAWNS: f64 = 4.0;
 /// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
@@ -19,6 +27,13 @@ pub struct Habits {
     /// Keys in a row that the game has not answered.
     pub unanswered: u32,
     animation: Duration,
+    /// From a key to the glimpse that told its result, the latest last.
+    glimpse_times: VecDeque<Duration>,
+    /// Moves in a row that no glimpse told.
+    missed_glimpses: u32,
+    /// Bursts in a row of which the game missed a key.
+    cut_bursts: u32,
+    burst_pause: u32,
     /// The least time from one key to the next.
     spacing: Duration,
     /// How soon after the key before it the first unanswered one came.
@@ -42,6 +57,10 @@ impl Habits {
             } else {
                 Duration::ZERO
             },
+            glimpse_times: VecDeque::new(),
+            missed_glimpses: 0,
+            cut_bursts: 0,
+            burst_pause: 0,
             failed_spacing: Duration::ZERO,
             moves_since_drop: u32::MAX,
             stated_odds: odds.clone(),
@@ -66,6 +85,44 @@ impl Habits {
         &self.odds
     }
 
+    /// How long after a key there is nothing to see. It errs early, so that it follows a machine that speeds up.
+    pub fn lead(&self) -> Duration {
+        self.glimpse_times.iter().min().map_or(Duration::ZERO, |&time| time * 3 / 4)
+    }
+
+    /// How long after a key to try glimpses. Where they keep failing, only every eighth move does.
+    pub fn patience_with_glimpses(&self) -> Duration {
+        let usual = self.glimpse_times.iter().max().map_or(self.animation, |&time| self.animation.max(time * 3 / 2));
+        if self.missed_glimpses < 4 || self.missed_glimpses.is_multiple_of(8) { usual } else { Duration::ZERO }
+    }
+
+    /// A glimpse told a move's result this long after its key, or none did.
+    pub fn glimpsed(&mut self, time: Option<Duration>) {
+        self.missed_glimpses = if time.is_some() { 0 } else { self.missed_glimpses + 1 };
+        self.glimpse_times.extend(time.map(|time| time.min(LONGEST_SPACING)));
+        if self.glimpse_times.len() > TIMES_KEPT || time.is_none() {
+            self.glimpse_times.pop_front();
+        }
+    }
+
+    /// Whether a key may follow another at once.
+    pub fn takes_bursts(&self) -> bool {
+        self.has_answered && self.unanswered == 0 && self.spacing.is_zero() && self.burst_pause == 0
+    }
+
+    /// The game played all of `keys` sent together, or only some. Gives a notice if that taught something.
+    pub fn burst_answered(&mut self, keys: usize, is_whole: bool) -> Option<String> {
+        self.burst_pause = self.burst_pause.saturating_sub(1);
+        if keys < 2 {
+            return None;
+        }
+        self.cut_bursts = if is_whole { 0 } else { self.cut_bursts + 1 };
+        let doublings = self.cut_bursts.checked_sub(2)?;
+        self.burst_pause = FIRST_BURST_PAUSE << doublings.min(10);
+        (doublings == 0)
+            .then(|| "This game drops keys that follow each other at once; slowing down from turbo.".to_owned())
+    }
+
     /// How long an unchanged picture may be a slow answer. It grows with each try, since a
     /// browser that has only frozen will play every key that it was sent.
     pub fn answer_timeout(&self) -> Duration {
@@ -84,9 +141,10 @@ impl Habits {
         }
     }
 
-    /// A move came to rest `time` after its key. Gives a notice if that taught something.
-    pub fn key_answered(&mut self, time: Duration) -> Option<String> {
-        if self.stated.animation.is_none() {
+    /// The game has answered a key, and was perhaps seen to come to `rest` that long after it.
+    /// Gives a notice if that taught something.
+    pub fn key_answered(&mut self, rest: Option<Duration>) -> Option<String> {
+        if let Some(time) = rest.filter(|_| self.stated.animation.is_none()) {
             // Capped, so that one freeze of the browser is not taken for its habit.
             self.animation = (self.animation * 3 + time.min(self.animation * 2)) / 4;
         }
@@ -101,7 +159,7 @@ impl Habits {
         }
         // One lost key may be chance. Two close together mean that the game was not ready.
         let is_habit = std::mem::take(&mut self.moves_since_drop) < 3 && self.stated.drops_keys != Some(false);
-        let spacing = (self.failed_spacing * 5 / 4).min(Duration::from_secs(1));
+        let spacing = (self.failed_spacing * 5 / 4).min(LONGEST_SPACING);
         (is_habit && spacing > self.spacing).then(|| {
             self.spacing = spacing;
             format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())

@@ -2,23 +2,32 @@
 
 mod belief;
 mod coach;
+mod evidence;
+mod forecast;
 mod habits;
+mod haste;
+mod keys;
 mod overlay;
 mod play;
+mod recovery;
 mod seat;
 mod settings;
 mod survey;
 #[cfg(test)]
-mod tests;
+pub mod tests;
+mod toolbar;
 mod tracker;
 mod watch;
 
 use std::time::Duration;
 
 use anyhow::Result;
+#[cfg(test)]
+pub use evidence::Fit;
+pub use evidence::{Evidence, Reread, Still};
 pub use play::{Bot, Job, Role};
 use serde::Serialize;
-pub use settings::{Calibration, KeySet, Limits, Settings};
+pub use settings::{Calibration, KeySet, Limits, Pace, Settings};
 pub use survey::survey;
 
 use crate::{

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{
-    Calibration, End, Interrupted, Limits, Observer, Settings, Summary, Turn,
+    Calibration, End, Evidence, Interrupted, Limits, Observer, Settings, Summary, Turn,
+    evidence::Film,
     habits::Habits,
     overlay::Win,
     seat::Seat,
@@ -14,24 +15,18 @@ use super::{
 };
 use crate::{
     desktop::Desktop,
-    game::{Direction, SpawnOdds, Tile},
+    game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
-    search::Strategy,
+    search::{Analysis, Strategy},
     stop::Stop,
     vision::{Eyes, Palette, Rect},
 };
 
-/// A look older than this is taken again before a key goes out.
-const FRESH: Duration = Duration::from_millis(60);
-const MAX_UNANSWERED: u32 = 5;
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Role {
     Player,
-    /// Presses nothing, and judges moves against this cost of losing.
-    Coach {
-        loss: f32,
-    },
+    /// Presses nothing, and judges the user's moves.
+    Coach,
 }
 
 /// What the bot is asked to do.
@@ -64,8 +59,17 @@ pub struct Bot<'a> {
     /// The moves at which the game lately broke the rules.
     pub(super) breaches: Vec<u64>,
     pub(super) looked_at: Duration,
-    pressed_at: Duration,
-    limits: Limits,
+    pub(super) pressed_at: Duration,
+    /// Those sent since the board was last seen.
+    pub(super) keys: Vec<Direction>,
+    /// Whether the board was last seen only at a glimpse.
+    pub(super) has_hurried: bool,
+    /// The boards that were thought about during the animation.
+    pub(super) pondered: Vec<(Board, Analysis)>,
+    pub(super) film: Film,
+    pub(super) limits: Limits,
+    evidence: Option<Evidence>,
+    began: Duration,
     game: u32,
     recorded_resyncs: u32,
 }
@@ -93,7 +97,13 @@ impl<'a> Bot<'a> {
             breaches: Vec::new(),
             looked_at: Duration::ZERO,
             pressed_at: Duration::ZERO,
+            keys: Vec::new(),
+            has_hurried: false,
+            pondered: Vec::new(),
+            film: Film::default(),
             limits: job.limits,
+            evidence: None,
+            began: Duration::ZERO,
             game: 0,
             recorded_resyncs: 0,
         })
@@ -123,6 +133,11 @@ impl<'a> Bot<'a> {
         self.seat.board_rect()
     }
 
+    /// What it last saw and expected, if a game was broken off.
+    pub fn take_evidence(&mut self) -> Option<Evidence> {
+        self.evidence.take()
+    }
+
     /// The calibration with all that play has added, if it was this game's.
     pub fn calibration(&self) -> Option<Calibration> {
         let region = self.calibrated_region.and(self.board_rect()).filter(|_| self.game > 0)?;
@@ -134,8 +149,14 @@ impl<'a> Bot<'a> {
         loop {
             (self.game, self.win, self.breaches, self.recorded_resyncs) =
                 (self.game + 1, Win::default(), Vec::new(), 0);
-            let began = self.seat.now();
-            let result = self.play_game(&mut tracker, began);
+            self.began = self.seat.now();
+            let result = self.play_game(&mut tracker);
+            self.evidence = result.is_err().then(|| Evidence {
+                board: tracker.board(),
+                keys: self.keys.clone(),
+                palette: tracker.belief().palette.clone(),
+                stills: self.film.take(),
+            });
             let board = tracker.certain_board();
             if board.is_some() {
                 self.palette = tracker.belief().palette.clone();
@@ -150,7 +171,7 @@ impl<'a> Bot<'a> {
                 score: tracker.belief().score,
                 max_tile: tracker.board().max_tile(),
                 board,
-                seconds: (self.seat.now() - began).as_millis() as f64 / 1e3,
+                seconds: (self.seat.now() - self.began).as_millis() as f64 / 1e3,
                 resyncs: tracker.resyncs,
             };
             result.and(self.observer.game_ended(&summary))?;
@@ -161,24 +182,29 @@ impl<'a> Bot<'a> {
         }
     }
 
-    fn play_game(&mut self, tracker: &mut Tracker, began: Duration) -> Result<End> {
+    fn play_game(&mut self, tracker: &mut Tracker) -> Result<End> {
         loop {
             self.win.note(tracker);
-            if self.limits.until.is_some_and(|tile| tracker.board().max_tile() >= tile) {
-                return Ok(End::Until);
+            self.keys.clear();
+            if let Some(end) = self.end(tracker) {
+                // The game's last word is a still picture: a glimpse leaves the merges unread.
+                if !std::mem::take(&mut self.has_hurried)
+                    || matches!(self.watch(tracker, Expect::NoChange)?, Outcome::Unchanged | Outcome::Finished)
+                {
+                    return Ok(end);
+                }
+                continue;
             }
-            let analysis = self.strategy.analyse(tracker.board());
+            let analysis = self.think(tracker);
             let Some(best) = analysis.best() else { return Ok(End::GameOver) };
-            if self.limits.max_moves.is_some_and(|moves| tracker.moves >= moves) {
-                return Ok(End::MaxMoves);
-            }
             self.seat.check_stop()?;
-            let (board, score, elapsed) = (tracker.certain_board(), tracker.belief().score, self.seat.now() - began);
-            let turn = Turn { board, score, moves: tracker.moves, elapsed, analysis, best };
+            let (board, score) = (tracker.certain_board(), tracker.belief().score);
+            let turn =
+                Turn { board, score, moves: tracker.moves, elapsed: self.seat.now() - self.began, analysis, best };
             self.observer.turn(&turn)?;
             let outcome = match self.role {
-                Role::Player => self.make_move(tracker, &turn, began)?,
-                Role::Coach { loss } => self.coach_move(tracker, &turn, loss, began)?,
+                Role::Player => self.make_move(tracker, &turn)?,
+                Role::Coach => self.coach_move(tracker, &turn)?,
             };
             if let Outcome::Finished = outcome {
                 return Ok(End::GameOver);
@@ -186,58 +212,28 @@ impl<'a> Bot<'a> {
         }
     }
 
-    /// Presses the turn's key until the game answers, unless the board changes first.
-    fn make_move(&mut self, tracker: &mut Tracker, turn: &Turn, began: Duration) -> Result<Outcome> {
-        let ready = (self.pressed_at + self.habits.spacing()).saturating_sub(self.seat.now());
-        self.seat.wait(self.settings.delay.max(ready))?;
-        loop {
-            self.seat.await_focus(self.observer)?;
-            if self.seat.now() > self.looked_at + FRESH {
-                match self.watch(tracker, Expect::NoChange)? {
-                    Outcome::Unchanged => {}
-                    other => return Ok(other),
-                }
-            }
-            if !self.seat.press(self.habits.keys().key(turn.best))? {
-                continue;
-            }
-            let spacing = self.seat.now() - std::mem::replace(&mut self.pressed_at, self.seat.now());
-            self.record(tracker.resyncs, turn, turn.best, began)?;
-            match self.watch(tracker, Expect::Key(turn.best))? {
-                Outcome::Unchanged => self.habits.key_unanswered(spacing),
-                outcome => {
-                    let time = if let Outcome::Moved(_, time) = outcome { time } else { self.habits.animation() };
-                    if let Some(notice) = self.habits.key_answered(time) {
-                        self.observer.notice(&notice);
-                    }
-                    return Ok(outcome);
-                }
-            }
-            let is_at_win = self.is_at_win(tracker, &[]);
-            if is_at_win && self.await_way_on()? {
-                continue;
-            }
-            if is_at_win && tracker.moves > 0 && self.habits.unanswered >= 2 {
-                return Ok(self.finished_at_win());
-            }
-            ensure!(
-                self.habits.unanswered < MAX_UNANSWERED,
-                "the game does not respond to keys ({MAX_UNANSWERED} in a row); check that they move its tiles when \
-                 you press them, and that it is not a picture of a game"
-            );
+    fn end(&mut self, tracker: &Tracker) -> Option<End> {
+        if self.limits.until.is_some_and(|tile| tracker.board().max_tile() >= tile) {
+            Some(End::Until)
+        } else if tracker.board().is_over() {
+            // An overlay is about to hide the board.
+            self.has_hurried = false;
+            Some(End::GameOver)
+        } else {
+            self.limits.max_moves.is_some_and(|moves| tracker.moves >= moves).then_some(End::MaxMoves)
         }
     }
 
-    pub(super) fn record(&mut self, resyncs: u32, turn: &Turn, direction: Direction, began: Duration) -> Result<()> {
+    /// Notes a key; one without a `turn` was pressed without a look.
+    pub(super) fn record(&mut self, tracker: &Tracker, direction: Direction, turn: Option<&Turn>) -> Result<()> {
         self.observer.key(Entry {
             game: self.game,
             direction,
-            board: turn.board,
-            score: turn.score,
-            values: turn.analysis.values,
-            basis: turn.analysis.basis,
-            ms: Some((self.seat.now() - began).as_millis() as u64),
-            resync: std::mem::replace(&mut self.recorded_resyncs, resyncs) != resyncs,
+            board: turn.and_then(|turn| turn.board),
+            score: turn.map_or(tracker.belief().score, |turn| turn.score),
+            analysis: turn.map(|turn| turn.analysis),
+            ms: Some((self.seat.now() - self.began).as_millis() as u64),
+            resync: std::mem::replace(&mut self.recorded_resyncs, tracker.resyncs) != tracker.resyncs,
         })
     }
 }

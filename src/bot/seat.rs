@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Interrupted, Observer, survey};
+use super::{Interrupted, Observer, survey, toolbar::Toolbar};
 use crate::{
     desktop::{Desktop, Focus, Key, WindowId},
     stop::Stop,
@@ -28,12 +28,22 @@ pub struct Seat<'a> {
     monitors: Vec<Rect>,
     /// A pointer that rests in a corner from the start is no signal.
     has_left_corner: bool,
+    pub toolbar: Toolbar,
 }
 
 impl<'a> Seat<'a> {
     pub fn new(desktop: &'a mut dyn Desktop, region: Option<Rect>, stop: Stop) -> Result<Self> {
         let monitors = desktop.monitors()?;
-        Ok(Self { desktop, stop, region, grid: None, window: None, monitors, has_left_corner: false })
+        Ok(Self {
+            desktop,
+            stop,
+            region,
+            grid: None,
+            window: None,
+            monitors,
+            has_left_corner: false,
+            toolbar: Toolbar::default(),
+        })
     }
 
     pub fn now(&self) -> Duration {
@@ -192,6 +202,29 @@ impl<'a> Seat<'a> {
         }
         observer.notice("The game has the focus again.");
         Ok(true)
+    }
+
+    fn toolbar_picture(&mut self) -> Result<Option<Frame>> {
+        let window = self.window.map(|window| self.desktop.window_bounds(window)).transpose()?.flatten();
+        let area = window.zip(self.board_rect()).and_then(|(window, board)| {
+            let monitor = self.monitors.iter().find(|monitor| monitor.contains(board.centre()))?;
+            Toolbar::area(window, board)?.overlap(*monitor)
+        });
+        area.map(|area| self.desktop.capture(area)).transpose()
+    }
+
+    /// Now and then, before a key, takes the picture that [`Self::toolbar_change`] compares with.
+    pub fn note_toolbar(&mut self) -> Result<()> {
+        if self.toolbar.is_due(self.now()) {
+            let picture = self.toolbar_picture()?;
+            self.toolbar.before_key(picture, self.now());
+        }
+        Ok(())
+    }
+
+    /// See [`Toolbar::change`].
+    pub fn toolbar_change(&mut self) -> Result<Option<f32>> {
+        Ok(self.toolbar_picture()?.and_then(|picture| self.toolbar.change(&picture)))
     }
 
     /// Sends `key` only if the game's window has the focus, and says whether it did.

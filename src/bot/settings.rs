@@ -17,12 +17,25 @@ pub struct Settings {
     /// Places to click, in board widths and heights from the board's top left corner.
     pub continue_at: Option<[f32; 2]>,
     pub restart_at: Option<[f32; 2]>,
+    pub pace: Pace,
+    /// How much a key without a look may add to the chance of losing.
+    pub turbo_risk: f64,
     pub delay: Duration,
     pub patience: Duration,
 }
 
 impl Settings {
     pub const DELAYS_MS: RangeInclusive<f64> = 0.0..=600_000.0;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Pace {
+    /// Wait for a still picture
+    Careful,
+    /// Read the new tile while it grows; as strong as careful
+    Fast,
+    /// Also press on without looking where that costs next to nothing
+    Turbo,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -90,8 +90,8 @@ impl Tracker {
     }
 
     /// See [`Belief::follow`].
-    pub fn follow(&self, views: &Views, directions: &[Direction], odds: &SpawnOdds) -> Option<Steps> {
-        self.steps(views, |belief, view| belief.follow(view, directions, odds))
+    pub fn follow(&self, views: &Views, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Steps> {
+        self.steps(views, |belief, view| belief.follow(view, plan, odds))
     }
 
     /// See [`Belief::explain`].
@@ -113,6 +113,13 @@ impl Tracker {
         self.beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
         let best = self.belief().log_likelihood;
         self.beliefs.retain(|belief| best - belief.log_likelihood < DECISIVE);
+    }
+
+    /// Takes a step that was seen in mid-animation, which teaches the palette nothing.
+    pub fn hurry_on(&mut self, step: &Step, odds: &SpawnOdds) {
+        self.remember();
+        self.moves += step.moves.len() as u64;
+        self.beliefs[0].advance(step, odds);
     }
 
     pub fn classify(&self, board: Board) -> Jump {

@@ -2,17 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use super::{
     Bot, Interrupted, Role,
     belief::{Proof, Step},
-    tracker::{Jump, Steps, Tracker, Views},
+    recovery::{Finding, Trouble},
+    tracker::{Steps, Tracker, Views},
 };
-use crate::{
-    game::{Board, Cell, Direction},
-    vision::Reading,
-};
+use crate::game::{Board, Cell, Direction};
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -27,12 +25,9 @@ const RESTLESS: Duration = ms(600);
 /// A picture that fits no expectation is investigated after standing for this long.
 const PUZZLING: Duration = ms(250);
 /// A board that no moves explain has only its stillness to vouch for it.
-const UNEXPLAINED: Duration = ms(1200);
+pub const UNEXPLAINED: Duration = ms(1200);
 /// After a request to stop, a move under way gets this long, so that the summary is the game's.
 const LAST_LOOK: Duration = ms(700);
-/// This many broken rules within as many moves as the next constant end the play.
-const BREACHES: usize = 3;
-const BREACH_WINDOW: u64 = 60;
 
 pub const RESTLESS_BOARD: &str = "the board never comes to rest; stop whatever else is playing it or drawing on it";
 
@@ -52,16 +47,18 @@ impl Proof {
 pub enum Expect<'a> {
     /// The board as it was.
     NoChange,
-    /// The answer to the key just sent.
-    Key(Direction),
+    /// The answer to these keys, the last of which was sent at that time.
+    Keys(&'a [Direction], Duration),
+    /// The answer to a key that is overdue, for this much longer.
+    LateKey(&'a [Direction], Duration),
     /// The user's own move, however long it takes; the first direction that fits is taken.
     UserMove(&'a [Direction]),
 }
 
 pub enum Outcome {
     Unchanged,
-    /// The expected move, which came to rest this long after the watch began.
-    Moved(Direction, Duration),
+    /// The expected move, and how long after its key it came to rest, if that was seen.
+    Moved(Direction, Option<Duration>),
     /// The board changed in another way, and the tracker has caught up.
     Resynced,
     /// The game offers no way on, though moves may be left.
@@ -113,28 +110,26 @@ enum Verdict {
 impl Bot<'_> {
     pub(super) fn watch(&mut self, tracker: &mut Tracker, expect: Expect) -> Result<Outcome> {
         let began = self.seat.now();
-        let directions = match &expect {
-            Expect::NoChange => &[],
-            Expect::Key(direction) => std::slice::from_ref(direction),
-            Expect::UserMove(directions) => *directions,
+        let (directions, plan): (_, Vec<&[Direction]>) = match expect {
+            Expect::NoChange => (&[][..], Vec::new()),
+            Expect::Keys(keys, _) | Expect::LateKey(keys, _) => (keys, keys.chunks(1).collect()),
+            Expect::UserMove(directions) => (directions, vec![directions]),
         };
+        let sent_at = if let Expect::Keys(_, sent_at) = expect { Some(sent_at) } else { None };
         let mut motion = Motion { fingerprints: [0; 16], changed: [began; 16] };
         let mut held = Held(None);
         let mut glimpse: Option<(Steps, Views)> = None;
         let (mut understood, mut investigated, mut stopped) = (began, began, None);
         // Since when the game has had the focus.
         let mut attended = began;
-        if let Expect::Key(_) = expect {
+        if let Some(sent_at) = sent_at {
             // Nothing is at rest before then, and the browser can use the processor.
-            self.seat.nap((self.habits.animation() / 3).min(ms(100)));
+            self.seat.nap((sent_at + (self.habits.animation() / 3).min(ms(100))).saturating_sub(began));
         }
         loop {
             let before = self.seat.now();
             if self.seat.is_stopped()? {
-                ensure!(
-                    matches!(expect, Expect::Key(_)) && before < *stopped.get_or_insert(before) + LAST_LOOK,
-                    Interrupted
-                );
+                ensure!(sent_at.is_some() && before < *stopped.get_or_insert(before) + LAST_LOOK, Interrupted);
             }
             // A picture that keeps changing never stands long enough for any verdict below.
             let time_limit = 2 * self.settings.patience + self.habits.answer_timeout();
@@ -146,7 +141,7 @@ impl Bot<'_> {
             let now = self.seat.now();
             motion.note(&views, now);
             let is_settled = motion.changed.map(|changed| before >= changed + Proof::Recognised.stillness());
-            let steps = tracker.follow(&views, directions, self.habits.odds());
+            let steps = tracker.follow(&views, &plan, self.habits.odds());
             let verdict = match &steps {
                 Some(steps) => Verdict::Moved(steps.likeliest().board),
                 None if tracker.shows(&views, tracker.board()) => Verdict::Unchanged,
@@ -164,7 +159,7 @@ impl Bot<'_> {
                     || standing >= RESTLESS.max(self.habits.animation() * 3 / 2).min(ms(1500))
                 {
                     self.advance(tracker, &steps, &views, is_settled);
-                    return Ok(Outcome::Moved(step.moves[0].0, rested - began));
+                    return Ok(Outcome::Moved(step.moves[0].0, sent_at.map(|sent_at| rested - sent_at)));
                 }
                 understood = now;
                 glimpse =
@@ -173,7 +168,12 @@ impl Bot<'_> {
                 understood = now;
                 match expect {
                     Expect::NoChange => return Ok(Outcome::Unchanged),
-                    Expect::Key(_) if standing >= self.habits.answer_timeout() => return Ok(Outcome::Unchanged),
+                    Expect::Keys(_, sent_at)
+                        if standing >= PUZZLING && before >= sent_at + self.habits.answer_timeout() =>
+                    {
+                        return Ok(Outcome::Unchanged);
+                    }
+                    Expect::LateKey(_, time) if before >= began + time => return Ok(Outcome::Unchanged),
                     _ => {}
                 }
             } else if stopped.is_none() && standing >= PUZZLING && before >= investigated + PUZZLING {
@@ -181,14 +181,19 @@ impl Bot<'_> {
                 // A game's last spawn may show for only a moment before its overlay hides it.
                 if let Some((steps, views)) = glimpse.take_if(|(steps, _)| steps.likeliest().board.is_over()) {
                     self.advance(tracker, &steps, &views, [false; 16]);
-                    return Ok(Outcome::Moved(steps.likeliest().moves[0].0, self.habits.animation()));
+                    return Ok(Outcome::Moved(steps.likeliest().moves[0].0, None));
                 }
                 if self.seat.await_focus(self.observer)? {
                     (understood, attended, held) = (self.seat.now(), self.seat.now(), Held(None));
                 } else if stillness >= PUZZLING || standing >= UNEXPLAINED {
-                    let trouble = Trouble { directions, standing, lasting: before - understood };
-                    if let Some(outcome) = self.investigate(tracker, &views, &trouble)? {
-                        return Ok(outcome);
+                    let is_overdue = plan.len() < 2 || standing >= self.habits.answer_timeout();
+                    let trouble = Trouble { directions, standing, lasting: before - understood, is_overdue };
+                    match self.investigate(tracker, &views, &trouble)? {
+                        Finding::Settled(outcome) => return Ok(outcome),
+                        Finding::Paused => {
+                            (understood, attended, held) = (self.seat.now(), self.seat.now(), Held(None))
+                        }
+                        Finding::Nothing => {}
                     }
                     investigated = self.seat.now();
                 }
@@ -198,16 +203,22 @@ impl Bot<'_> {
         }
     }
 
-    fn look(&mut self, tracker: &Tracker) -> Result<Views> {
+    pub(super) fn look(&mut self, tracker: &Tracker) -> Result<Views> {
         let (frame, grid) = self.seat.look()?;
         self.looked_at = self.seat.now();
-        Ok(tracker.view(&mut self.eyes, &frame, &grid))
+        let views = tracker.view(&mut self.eyes, &frame, &grid);
+        self.film.add(frame, grid, self.looked_at);
+        Ok(views)
     }
 
-    fn advance(&mut self, tracker: &mut Tracker, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
+    pub(super) fn advance(&mut self, tracker: &mut Tracker, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
         tracker.advance(steps, views, is_settled, self.habits.odds());
-        // Only a lone move shows its spawn for sure, and only a known game its value.
-        if let [(_, spawn)] = steps.likeliest().moves[..]
+        self.note_spawn(tracker, steps.likeliest());
+    }
+
+    pub(super) fn note_spawn(&mut self, tracker: &Tracker, step: &Step) {
+        // Only the last move shows its spawn for sure, and only a known game its value.
+        if let Some(&(_, spawn)) = step.moves.last()
             && tracker.certain_board().is_some()
             && self.habits.spawn_seen(spawn)
         {
@@ -217,98 +228,14 @@ impl Bot<'_> {
             self.strategy.assume_odds(self.habits.odds());
         }
     }
-
-    /// Deals with a still picture that fits no expectation. `None` means to keep watching.
-    fn investigate(&mut self, tracker: &mut Tracker, views: &Views, trouble: &Trouble) -> Result<Option<Outcome>> {
-        // Always find the grid first: a page scrolled by one row still reads as some board.
-        let place = self.seat.board_rect();
-        let reading = self.seat.locate(place, &tracker.belief().palette)?;
-        log::debug!(
-            "expected {:?} from {}; the screen shows: {}",
-            trouble.directions,
-            tracker.board(),
-            reading.state()
-        );
-        if self.seat.board_rect() != place {
-            log::debug!("the board is now at {:?}", self.seat.board_rect().map(|rect| rect.to_string()));
-            if trouble.lasting < self.settings.patience {
-                return Ok(None);
-            }
-        }
-        let view = views.likeliest();
-        let is_in_sight =
-            matches!(reading, Reading::Board(..) | Reading::Refused(crate::vision::Refusal::Unreadable(_)));
-        if is_in_sight && let Some(steps) = tracker.explain(views, trouble.directions, self.habits.odds()) {
-            log::debug!("caught up through {:?}", steps.likeliest().moves);
-            self.advance(tracker, &steps, views, [true; 16]);
-            tracker.resyncs += 1;
-            return Ok(Some(Outcome::Resynced));
-        }
-        // A browser frozen near the end of a slide shows a legible board that lacks the merges and the spawn.
-        let may_be_half_drawn = |board: Board| {
-            board.sum() <= tracker.board().sum()
-                && (tracker.classify(board) == Jump::AgainstTheRules || board.tiles().count() < 2)
-        };
-        let has_stood = |board| {
-            if may_be_half_drawn(board) {
-                trouble.lasting >= self.settings.patience
-            } else {
-                trouble.standing >= UNEXPLAINED
-            }
-        };
-        match reading {
-            Reading::Board(_, board) if view.board() == Some(board) && has_stood(board) => {
-                self.accept_jump(tracker, board, trouble.directions)?;
-                Ok(Some(Outcome::Resynced))
-            }
-            _ if self.role != Role::Player => Ok(None),
-            Reading::Refused(_) if self.is_at_win(tracker, trouble.directions) => {
-                let has_clicked = self.click_to_continue()?;
-                Ok((!has_clicked && trouble.lasting >= self.settings.patience.min(ms(5000)))
-                    .then(|| self.finished_at_win()))
-            }
-            _ if trouble.lasting < self.settings.patience => Ok(None),
-            Reading::Refused(refusal) => bail!("lost sight of the board: {refusal}"),
-            Reading::Board(..) => bail!(RESTLESS_BOARD),
-        }
-    }
-
-    fn accept_jump(&mut self, tracker: &mut Tracker, board: Board, directions: &[Direction]) -> Result<()> {
-        let before = tracker.board();
-        let jump = tracker.classify(board);
-        self.observer.notice(match jump {
-            Jump::Undo => "A move was undone; going on from there.",
-            Jump::NewGame => "A new game was started; playing that one.",
-            Jump::Ahead => "The game has moved on; going on from there, with an estimated score.",
-            Jump::AgainstTheRules => "The board changed against the rules; going on from what it shows.",
-        });
-        tracker.jump(board, self.habits.odds());
-        tracker.resyncs += 1;
-        if let ([direction], Jump::AgainstTheRules | Jump::Ahead, Role::Player) = (directions, jump, self.role) {
-            self.breaches.retain(|&at| tracker.moves < at + BREACH_WINDOW);
-            self.breaches.push(tracker.moves);
-            ensure!(
-                self.breaches.len() < BREACHES,
-                "this game breaks the rules of 2048: {direction} from [{before}] gave [{board}], which is not that move \
-                 and one new tile; play one with the classic rules"
-            );
-        }
-        Ok(())
-    }
-}
-
-/// A picture that fits no expectation.
-struct Trouble<'a> {
-    directions: &'a [Direction],
-    /// How long it has read the same.
-    standing: Duration,
-    /// How long since a picture last made sense.
-    lasting: Duration,
 }
 
 /// The cells that a step's animation may touch: all those in the lines that it changes.
 fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
     let (after, is_sideways) = (step.board, matches!(step.moves[0].0, Direction::Left | Direction::Right));
+    let is_burst = step.moves.len() > 1;
     let line = move |cell: Cell| if is_sideways { cell.row() } else { cell.column() };
-    Cell::all().filter(move |&cell| Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other]))
+    Cell::all().filter(move |&cell| {
+        is_burst || Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other])
+    })
 }

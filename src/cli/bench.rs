@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     arena::{Decision, Series, Statistics},
+    bot::Pace,
     report::{Entry, Recorder},
 };
 
@@ -26,24 +27,27 @@ pub struct Args {
     /// Write every move to this file, as JSON lines
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// With turbo, make the moves without a look that `play` would [default: the config's]
+    #[arg(long, ignore_case = true)]
+    pace: Option<Pace>,
     #[command(flatten)]
     search: SearchArgs,
 }
 
-pub fn run(args: &Args, setup: Setup) -> Result<()> {
+pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+    setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
     let entrant = Entrant::new(setup.config, &args.search, &stop_on_interrupt()?);
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
-    let (_, statistics) = entrant.play(&series, |game, decisions| {
+    let (games, cpu_time) = entrant.play(&series, |game, decisions| {
         bar.inc(1);
         let entry = |Decision { board, score, direction, analysis }| Entry {
             game,
             direction,
-            board: Some(board),
+            board: Option::map(analysis, |_| board),
             score,
-            values: analysis.values,
-            basis: analysis.basis,
+            analysis,
             ms: None,
             resync: false,
         };
@@ -52,6 +56,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
             .map_or(Ok(()), |recorder| recorder.append(&decisions.into_iter().map(entry).collect::<Vec<_>>()))
     })?;
     bar.finish_and_clear();
+    let statistics = Statistics::of(&games, cpu_time);
     if statistics.games < args.games as usize {
         output::note(format!(
             "Stopped after {} of {} games; the CPU time includes the unfinished ones.",
@@ -62,13 +67,25 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 }
 
 fn table(statistics: &Statistics) -> String {
-    let Statistics { games, moves, mean_score, ci95: [low, high], median_score, reached, cpu_ms_per_move } = statistics;
+    let Statistics {
+        games,
+        moves,
+        mean_score,
+        ci95: [low, high],
+        median_score,
+        reached,
+        cpu_ms_per_move,
+        moves_per_look,
+    } = statistics;
     let mut text = format!(
         "Games         {games} ({moves} moves)\n\
          Mean score    {mean_score:.0} (95% interval {low:.0} to {high:.0})\n\
          Median score  {median_score:.0}\n\
          CPU a move    {cpu_ms_per_move:.3} ms"
     );
+    if *moves_per_look > 1.0 {
+        let _ = write!(text, "\nMoves a look  {moves_per_look:.2}");
+    }
     // From the last tile that every game made to the last that any did.
     let first = reached.values().filter(|&&share| share == 1.0).count().saturating_sub(1);
     for (tile, share) in reached.iter().skip(first).filter(|&(_, &share)| share > 0.0) {

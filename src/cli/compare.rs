@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
 use serde::Serialize;
@@ -11,9 +11,8 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Difference, Series, Statistics},
+    arena::{Difference, Outcome, Series, Side, Statistics},
     config::Config,
-    game::Game,
 };
 
 /// The two take turns in rounds of this many games, so that a change in the machine's load hits
@@ -55,27 +54,21 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 
 pub fn compare(entrants: &[Entrant; 2], series: &Series) -> Result<Comparison> {
     let bar = output::progress_bar(2 * u64::from(series.games), "{pos}/{len} games");
-    let mut results: [(Vec<Game>, f64); 2] = Default::default();
+    let mut results: [(Vec<Outcome>, Duration); 2] = Default::default();
     for first in (0..series.games).step_by(ROUND as usize) {
-        for (entrant, (games, cpu_ms)) in entrants.iter().zip(&mut results) {
-            let round = Series {
-                first,
-                games: ROUND.min(series.games - first),
-                odds: entrant.config.spawns.clone(),
-                ..series.clone()
-            };
-            let (played, statistics) = entrant.play(&round, |_, _| {
+        let round = Series { first, games: ROUND.min(series.games - first), ..series.clone() };
+        for (entrant, (games, cpu_time)) in entrants.iter().zip(&mut results) {
+            let (played, time) = entrant.play(&round, |_, _| {
                 bar.inc(1);
                 Ok(())
             })?;
-            *cpu_ms += statistics.cpu_ms_per_move * statistics.moves as f64;
+            *cpu_time += time;
             games.extend(played);
         }
     }
     bar.finish_and_clear();
     let difference = Difference::of(&results[0].0, &results[1].0);
-    let [a, b] =
-        results.map(|(games, cpu_ms)| Statistics::of(&games, std::time::Duration::from_secs_f64(cpu_ms / 1e3)));
+    let [a, b] = results.map(|(games, cpu_time)| Statistics::of(&games, cpu_time));
     Ok(Comparison { a, b, difference })
 }
 
@@ -83,14 +76,21 @@ impl Comparison {
     pub fn text(&self, [a, b]: [String; 2]) -> String {
         let line = |name: &str, of: &Statistics| {
             format!(
-                "{name}: mean score {:.0} in {} games, {:.3} ms of CPU a move",
-                of.mean_score, of.games, of.cpu_ms_per_move
+                "{name}: mean score {:.0} in {} games, {:.3} ms of CPU a move{}",
+                of.mean_score,
+                of.games,
+                of.cpu_ms_per_move,
+                if of.moves_per_look > 1.0 {
+                    format!(", {:.2} moves a look", of.moves_per_look)
+                } else {
+                    String::new()
+                }
             )
         };
         let Difference { pairs, difference, ci95: [low, high], better } = self.difference;
         let verdict = match better {
-            Some("a") => format!("{a} is stronger."),
-            Some(_) => format!("{b} is stronger."),
+            Some(Side::A) => format!("{a} is stronger."),
+            Some(Side::B) => format!("{b} is stronger."),
             None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
         };
         format!(

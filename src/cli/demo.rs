@@ -3,7 +3,12 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Result, bail};
 
 use super::{Setup, output, play};
-use crate::{bot::survey, config::Config, desktop::DemoWindow, vision::Palette};
+use crate::{
+    bot::{Settings, survey},
+    config::Config,
+    desktop::DemoWindow,
+    vision::Palette,
+};
 
 const PAGE: &str = include_str!("../../assets/demo.html");
 /// A browser's first start can be slow.
@@ -24,7 +29,8 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     // The calibration and [game] describe the user's own game, not this one.
     let (defaults, config) = (Config::default(), &mut setup.config);
-    config.play = crate::bot::Settings { delay: config.play.delay, patience: config.play.patience, ..defaults.play };
+    let Settings { pace, turbo_risk, delay, patience, .. } = config.play;
+    config.play = Settings { pace, turbo_risk, delay, patience, ..defaults.play };
     (config.spawns, config.calibration) = (defaults.spawns, None);
 
     let mut prepared = play::Prepared::new(&args.play, setup)?;

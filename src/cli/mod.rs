@@ -4,12 +4,14 @@ mod bench;
 mod calibrate;
 mod compare;
 mod demo;
+mod dump;
 mod hint;
 mod live;
 mod options;
 mod output;
 mod play;
 mod read;
+mod replay;
 mod series;
 mod tables;
 mod train;
@@ -49,6 +51,7 @@ enum Command {
     Demo(demo::Args),
     Calibrate(calibrate::Args),
     Read(read::Args),
+    Replay(replay::Args),
     Hint(hint::Args),
     Bench(bench::Args),
     Compare(compare::Args),
@@ -105,6 +108,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Demo(args) => demo::run(&args, setup),
         Command::Calibrate(args) => calibrate::run(&args, &setup),
         Command::Read(args) => read::run(&args, &setup),
+        Command::Replay(args) => replay::run(&args, &setup),
         Command::Hint(args) => hint::run(&args, setup),
         Command::Compare(args) => compare::run(&args, &setup),
         Command::Tune(args) => tune::run(&args, setup),

@@ -98,13 +98,12 @@ impl SearchArgs {
         };
         let (strategy, odds, settings, stop) =
             (self.strategy, config.spawns.clone(), config.search.clone(), stop.clone());
-        let loss = config.heuristic.loss;
         move || {
             let search = match strategy {
                 StrategyName::Expectimax => Expectimax::new(evaluator.clone(), &odds, &settings, stop.clone()),
             };
             match tables.clone() {
-                Some(adviser) => Box::new(WithTables::new(search, adviser, loss)),
+                Some(adviser) => Box::new(WithTables::new(search, adviser)),
                 None => Box::new(search),
             }
         }

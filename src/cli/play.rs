@@ -1,16 +1,16 @@
-use std::{path::PathBuf, time::Duration};
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 
 use super::{
-    Setup, bad_input,
+    Setup, bad_input, dump,
     live::Live,
     options::{GAMES, SearchArgs, within},
     output, stop_on_interrupt, tables,
 };
 use crate::{
-    bot::{Bot, Job, Limits, Role, Settings},
-    config,
+    bot::{Bot, Job, Limits, Pace, Role, Settings},
+    config::{self, Config},
     desktop::{RealDesktop, Screen},
     endgame::Adviser,
     files::Draft,
@@ -34,6 +34,9 @@ pub struct Args {
     /// Play this many games, restarting between them
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = within(GAMES))]
     games: u32,
+    /// How soon after a key to send the next [default: the config's, at first fast]
+    #[arg(long, ignore_case = true)]
+    pace: Option<Pace>,
     /// Pause this long before each move
     #[arg(long, value_name = "MS", value_parser = within(Settings::DELAYS_MS), allow_negative_numbers = true)]
     delay: Option<f64>,
@@ -71,6 +74,10 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 impl<'a> Prepared<'a> {
     pub fn new(args: &'a Args, mut setup: Setup) -> Result<Self> {
         args.search.apply(&mut setup.config);
+        let Config { search, play, .. } = &mut setup.config;
+        play.pace = args.pace.unwrap_or(play.pace);
+        // Unless told otherwise, leave a core for the browser to draw on.
+        search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));
         if let Some(ms) = args.delay {
             setup.config.play.delay = Duration::from_secs_f64(ms / 1e3);
         }
@@ -92,7 +99,7 @@ impl<'a> Prepared<'a> {
         let tables = args.search.tables(config).inspect(|store| tables::build_in_background(store));
         let mut strategy = args.search.players(config, tables.map(Adviser::frugal), &self.stop)();
         let job = Job {
-            role: if args.coach { Role::Coach { loss: config.heuristic.loss } } else { Role::Player },
+            role: if args.coach { Role::Coach } else { Role::Player },
             limits: Limits { games: args.games, max_moves: args.max_moves, until: args.until },
             settings: config.play.clone(),
             odds: config.spawns.clone(),
@@ -102,6 +109,19 @@ impl<'a> Prepared<'a> {
         };
         let mut bot = Bot::new(job, &mut self.desktop, &mut *strategy, &mut self.live, self.stop)?;
         let result = bot.run();
+        if let (Err(error), Some(evidence)) = (&result, bot.take_evidence())
+            && !error.is::<output::PipeClosed>()
+        {
+            output::note(
+                match dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}"))) {
+                    Ok(folder) => format!(
+                        "The last frames of the board are saved; see them with: bot2048 replay {}",
+                        folder.display()
+                    ),
+                    Err(error) => format!("The last frames of the board could not be saved: {error:#}"),
+                },
+            );
+        }
         let (board, learned) = (bot.board_rect(), bot.calibration());
         if let Some((path, learned)) =
             self.setup.config_path.zip(learned.filter(|learned| Some(learned) != config.calibration.as_ref()))

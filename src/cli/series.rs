@@ -1,16 +1,17 @@
 //! What `bench`, `compare` and `tune` share: choosing games and playing them with a config.
 
-use std::num::NonZeroUsize;
+use std::{num::NonZeroUsize, time::Duration};
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
 
 use super::options::SearchArgs;
 use crate::{
-    arena::{Decision, Series, Statistics},
+    arena::{Decision, Outcome, Series},
+    bot::Pace,
     config::Config,
     endgame::Adviser,
-    game::{Board, Game, Tile},
+    game::{Board, Tile},
     stop::Stop,
 };
 
@@ -36,6 +37,7 @@ impl SeriesArgs {
             start: self.start,
             until: self.until,
             odds: config.spawns.clone(),
+            turbo_risk: None,
             keeps_moves: false,
         }
     }
@@ -58,20 +60,22 @@ impl<'a> Entrant<'a> {
         Self { config, search, tables, stop: stop.clone() }
     }
 
+    /// Plays the series with this config's odds and pace. Gives the CPU time too.
     pub fn play(
         &self,
         series: &Series,
         finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
-    ) -> Result<(Vec<Game>, Statistics)> {
+    ) -> Result<(Vec<Outcome>, Duration)> {
         // Whole games side by side scale better than threads within a move.
         let mut config = self.config.clone();
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
         config.search.threads = NonZeroUsize::new(threads / workers);
         let new_player = self.search.players(&config, self.tables.clone(), &self.stop);
+        let turbo_risk = (config.play.pace == Pace::Turbo).then_some(config.play.turbo_risk);
+        let series = Series { odds: config.spawns, turbo_risk, ..series.clone() };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, &self.stop, finished)?;
-        let statistics = Statistics::of(&games, began.elapsed());
-        Ok((games, statistics))
+        Ok((games, began.elapsed()))
     }
 }

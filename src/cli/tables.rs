@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
 use crate::{
     endgame::{FORMATIONS, State, Store},
+    files,
     game::SpawnOdds,
     stop::Stop,
 };
@@ -48,7 +49,7 @@ struct Status {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let folder = Store::default_folder().context("there is no cache folder for this user; set HOME")?;
+    let folder = files::cache_folder().context("there is no cache folder for this user; set HOME")?;
     if let Action::Clear = args.action {
         let freed =
             Store::clear(&folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
@@ -87,7 +88,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 
 /// The tables for `odds`, built or not; `None` where there can be none.
 pub fn store(odds: &SpawnOdds) -> Option<Arc<Store>> {
-    Store::new(Store::default_folder()?, odds, &FORMATIONS).map(Arc::new)
+    Store::new(files::cache_folder()?, odds, &FORMATIONS).map(Arc::new)
 }
 
 /// Builds what is lacking, with a progress bar. Ctrl-C keeps the tables that are finished.

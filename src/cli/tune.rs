@@ -16,7 +16,7 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::Series,
+    arena::{Series, Side, Statistics},
     config::{self, Config},
     eval::Weights,
     files::{self, Draft},
@@ -82,8 +82,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let mut tuner = Tuner::new(original.config.heuristic.clone(), &Config::default().heuristic, progress);
     let score = |generation: u32, weights: &Weights| {
         let entrant = (Instant::now() < deadline).then(|| with_weights(weights))?;
-        let (_, statistics) = entrant.play(&series(generation + 1, args.games), |_, _| Ok(())).ok()?;
-        (!stop.is_requested()).then_some(statistics.mean_score)
+        let (games, cpu_time) = entrant.play(&series(generation + 1, args.games), |_, _| Ok(())).ok()?;
+        (!stop.is_requested()).then(|| Statistics::of(&games, cpu_time).mean_score)
     };
     tuner.run(args.series.seed, score, |progress, mean| {
         let left = deadline.saturating_duration_since(Instant::now()).as_secs();
@@ -103,7 +103,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 
     output::note("Confirming the result on fresh seeds.");
     let comparison = compare(&[original.clone(), with_weights(&tuner.weights())], &series(0, args.games * 10))?;
-    let is_written = !stop.is_requested() && comparison.difference.better == Some("b");
+    let is_written = !stop.is_requested() && comparison.difference.better == Some(Side::B);
     if is_written {
         config::save_weights(setup.config_path.as_deref(), &args.out, tuner.weights())?;
     }

@@ -34,6 +34,17 @@ pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
         empty: weight("heuristic.empty")?,
         smoothness: weight("heuristic.smoothness")?,
         adjacent_equal: weight("heuristic.adjacent_equal")?,
+        chain: weight("heuristic.chain")?,
+        loose: weight("heuristic.loose")?,
+        packed_order: weight("heuristic.packed_order")?,
+        small_order: weight("heuristic.small_order")?,
+        small_monotonic: weight("heuristic.small_monotonic")?,
+        pairs: weight("heuristic.pairs")?,
+        centre: weight("heuristic.centre")?,
+        big_row: weight("heuristic.big_row")?,
+        edges: weight("heuristic.edges")?,
+        second_row: weight("heuristic.second_row")?,
+        small_chain: weight("heuristic.small_chain")?,
         monotonic: weight("heuristic.monotonic")?,
         merge_order: weight("heuristic.merge_order")?,
         far_rows: weight("heuristic.far_rows")?,
@@ -82,6 +93,10 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         drops_keys: reader.optional("game.drops_keys").map(|drops| drops.flag()).transpose()?,
         continue_at: place("game.continue_at")?,
         restart_at: place("game.restart_at")?,
+        pace: reader
+            .get("play.pace")
+            .text(r#""careful", "fast" or "turbo""#, |text| clap::ValueEnum::from_str(text, true).ok())?,
+        turbo_risk: reader.get("play.turbo_risk").number(0.0..=1.0)?,
         delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
     })

@@ -62,6 +62,9 @@ pub trait Input {
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>>;
 
     fn focus(&mut self, window: WindowId) -> Result<Focus>;
+
+    /// `None` if it has been closed.
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
 }
 
 pub trait Clock {

@@ -53,7 +53,7 @@ impl Screen for RealDesktop {
         let (monitor, bounds) =
             holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
         let [x, y, width, height] = area.shifted(-bounds.origin()).numbers().map(|number| number as u32);
-        let frame = match self.platform.capture_scaled(area, monitor).context(DISPLAY_LOST)? {
+        let frame = match self.platform.capture_directly(area).context(DISPLAY_LOST)? {
             Some(frame) => frame,
             None => monitor.capture_region(x, y, width, height).with_context(|| format!("cannot capture {area}"))?,
         };
@@ -99,6 +99,10 @@ impl Input for RealDesktop {
 
     fn focus(&mut self, window: WindowId) -> Result<Focus> {
         self.platform.focus(window).context(DISPLAY_LOST)
+    }
+
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
+        self.platform.window_bounds(window).context(DISPLAY_LOST)
     }
 }
 

@@ -1,4 +1,4 @@
-//! What xcap and enigo leave out on X11: the focus, and capture on a scaled desktop.
+//! What xcap and enigo leave out on X11: the focus, and a quick capture.
 
 use std::env;
 
@@ -21,7 +21,6 @@ use crate::vision::{Frame, Point, Rect};
 pub struct Platform {
     connection: RustConnection,
     root: Window,
-    is_scaled: Option<bool>,
 }
 
 impl Platform {
@@ -38,24 +37,20 @@ impl Platform {
         let (connection, screen) = x11rb::connect(None)
             .with_context(|| format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)"))?;
         let root = connection.setup().roots[screen].root;
-        Ok(Self { connection, root, is_scaled: None })
+        Ok(Self { connection, root })
     }
 
     /// In pixels. xcap gives these divided by the desktop's scale and rounded.
-    pub fn bounds(&mut self, monitor: &Monitor) -> Result<Rect> {
+    pub fn bounds(&self, monitor: &Monitor) -> Result<Rect> {
         let output = monitor.id()?;
         let monitors = self.connection.randr_get_monitors(self.root, true)?.reply()?.monitors;
         let found = monitors.iter().find(|info| info.outputs.contains(&output)).context("a monitor was unplugged")?;
-        self.is_scaled = None;
         Ok(Rect::new(found.x.into(), found.y.into(), found.width.into(), found.height.into()))
     }
 
-    /// Captures `area` if the desktop is scaled. xcap then checks a region against the scaled
-    /// size, and so refuses most of the monitor.
-    pub fn capture_scaled(&mut self, area: Rect, monitor: &Monitor) -> Result<Option<Frame>> {
-        if !*self.is_scaled.get_or_insert_with(|| monitor.scale_factor().is_ok_and(|scale| scale > 1.0)) {
-            return Ok(None);
-        }
+    /// xcap connects anew several times a capture, which makes it ten times slower, and on a scaled
+    /// desktop it refuses most regions. `None` leaves an unusual pixel format to it.
+    pub fn capture_directly(&self, area: Rect) -> Result<Option<Frame>> {
         let [x, y, width, height] = area.numbers();
         let request = self.connection.get_image(
             ImageFormat::Z_PIXMAP,
@@ -67,14 +62,12 @@ impl Platform {
             !0,
         )?;
         let mut image = request.reply()?;
-        ensure!(
-            matches!(image.depth, 24 | 32) && self.connection.setup().image_byte_order == ImageOrder::LSB_FIRST,
-            "the display has a colour depth of {}; set it to 24",
-            image.depth
-        );
+        if !matches!(image.depth, 24 | 32) || self.connection.setup().image_byte_order != ImageOrder::LSB_FIRST {
+            return Ok(None);
+        }
         for pixel in image.data.as_chunks_mut().0 {
-            let [blue, green, red, _] = *pixel;
-            *pixel = [red, green, blue, 255];
+            // From blue, green, red, as one word so that the compiler can do many at once.
+            *pixel = (u32::from_be_bytes(*pixel) >> 8 | 0xff00_0000).to_le_bytes();
         }
         Frame::from_raw(width as u32, height as u32, image.data).map(Some).context("the display sent too few pixels")
     }
@@ -104,12 +97,22 @@ impl Platform {
         })
     }
 
+    pub fn window_bounds(&self, window: WindowId) -> Result<Option<Rect>> {
+        // A top-level window's place is relative to the root.
+        let found = unless_gone(self.connection.get_geometry(window.0)?.reply())?;
+        Ok(found.map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())))
+    }
+
     /// `None` if the window does not exist.
     fn parent(&self, window: Window) -> Result<Option<Window>> {
-        match self.connection.query_tree(window)?.reply() {
-            Ok(tree) => Ok(Some(tree.parent)),
-            Err(ReplyError::X11Error(_)) => Ok(None),
-            Err(error) => Err(error.into()),
-        }
+        Ok(unless_gone(self.connection.query_tree(window)?.reply())?.map(|tree| tree.parent))
+    }
+}
+
+/// The server answers a question about a closed window with an error.
+fn unless_gone<T>(reply: Result<T, ReplyError>) -> Result<Option<T>> {
+    match reply {
+        Err(ReplyError::X11Error(_)) => Ok(None),
+        reply => Ok(Some(reply?)),
     }
 }

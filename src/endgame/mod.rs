@@ -10,6 +10,6 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::Adviser;
+pub use advice::{Advice, Adviser};
 pub use formation::FORMATIONS;
 pub use store::{State, Store};

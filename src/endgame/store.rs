@@ -14,7 +14,7 @@ use super::{
     formation::Formation,
     table::{Plan, Table, VERSION},
 };
-use crate::game::{SpawnOdds, Tile};
+use crate::game::SpawnOdds;
 
 const EXTENSION: &str = "table";
 /// Only the holder of the lock writes this, so a killed build leaves one file, which the next reuses.
@@ -45,16 +45,12 @@ pub struct Store {
 impl Store {
     /// `None` for a game that spawns more than 2s and 4s, which no table covers.
     pub fn new(folder: PathBuf, odds: &SpawnOdds, formations: &[Formation]) -> Option<Self> {
-        odds.iter().all(|(tile, _)| tile <= Tile::FOUR).then(|| Self {
+        Some(Self {
             folder,
-            four_chance: odds.chance(Tile::FOUR) as f32,
+            four_chance: odds.four_chance()? as f32,
             formations: formations.to_vec(),
             slots: formations.iter().map(|_| Mutex::new(Slot::Unopened)).collect(),
         })
-    }
-
-    pub fn default_folder() -> Option<PathBuf> {
-        Some(directories::BaseDirs::new()?.cache_dir().join("bot2048"))
     }
 
     pub fn formations(&self) -> &[Formation] {

@@ -1,8 +1,10 @@
 //! The weighted rules of thumb of `[heuristic]` in config.toml, folded into one table a line.
 
-use std::array;
+use arrayvec::ArrayVec;
 
-use super::Evaluator;
+#[cfg(target_arch = "x86_64")]
+use super::avx2::Avx2;
+use super::{Evaluator, Glance};
 use crate::game::{Bitboard, Cell, Row, Tile};
 
 /// One weight for each rule; docs/config.md gives the formulas.
@@ -14,6 +16,17 @@ pub struct Weights {
     pub empty: f32,
     pub smoothness: f32,
     pub adjacent_equal: f32,
+    pub chain: f32,
+    pub loose: f32,
+    pub packed_order: f32,
+    pub small_order: f32,
+    pub small_monotonic: f32,
+    pub pairs: f32,
+    pub centre: f32,
+    pub big_row: f32,
+    pub edges: f32,
+    pub second_row: f32,
+    pub small_chain: f32,
     pub monotonic: f32,
     pub merge_order: f32,
     pub far_rows: f32,
@@ -22,45 +35,56 @@ pub struct Weights {
     pub loss: f32,
 }
 
-type LineTable = Box<[f32; Row::COUNT]>;
+/// The worth of every line: a table for each row, then one for all columns.
+pub(super) struct Lines(Box<[[f32; Row::COUNT]; 5]>);
+
+impl Lines {
+    #[inline(always)]
+    pub fn sum(&self, rows: [Row; 4], columns: [Row; 4]) -> f32 {
+        let (row, column) = (|at: usize| self.0[at][rows[at].index()], |at: usize| self.0[4][columns[at].index()]);
+        (row(0) + row(1) + row(2) + row(3)) + (column(0) + column(1) + column(2) + column(3))
+    }
+}
 
 pub struct Heuristic {
-    rows: [LineTable; 4],
-    columns: LineTable,
-    /// The bonus for a cornered largest tile, by its rank.
-    corner: [f32; 16],
+    lines: Lines,
+    corner: f32,
     loss: f32,
 }
 
 impl Heuristic {
     pub fn new(weights: &Weights) -> Self {
-        let table = |score: &dyn Fn(Row) -> f32| -> LineTable {
-            Row::all().map(score).collect::<Box<[f32]>>().try_into().expect("one score a row")
-        };
         let home = weights.home();
-        let outwards =
-            |line: Row, home_index: usize| if home_index == 0 { line.tiles() } else { reversed(line.tiles()) };
-        let rows = table(&|line| weights.any_line(outwards(line, home.column())));
-        Self {
-            rows: array::from_fn(|row| table(&|line| rows[line.index()] + weights.placed_row(row, home, line.tiles()))),
-            columns: table(&|line| weights.any_line(outwards(line, home.row()))),
-            corner: array::from_fn(|rank| weights.corner * size(Tile::from_rank(rank as u8))),
-            loss: weights.loss,
+        let mut lines = Lines(vec![[0.0; Row::COUNT]; 5].try_into().expect("five tables"));
+        for line in Row::all() {
+            let outwards = |home_index: usize| if home_index == 0 { line.tiles() } else { reversed(line.tiles()) };
+            let as_row = weights.any_line(outwards(home.column()));
+            for row in 0..4 {
+                lines.0[row][line.index()] = as_row + weights.placed_row(row, home, line.tiles());
+            }
+            lines.0[4][line.index()] = weights.any_line(outwards(home.row()));
         }
+        Self { lines, corner: weights.corner, loss: weights.loss }
     }
 }
 
 impl Evaluator for Heuristic {
     #[inline]
     fn value(&self, board: Bitboard) -> f32 {
-        let (rows, columns) = (board.rows(), board.transposed().rows());
-        let cross = |index: usize| self.rows[index][rows[index].index()] + self.columns[columns[index].index()];
-        let corner = board.cornered_max().map_or(0.0, |tile| self.corner[usize::from(tile.rank())]);
-        (cross(0) + cross(1)) + (cross(2) + cross(3)) + corner
+        self.lines.sum(board.rows(), board.transposed().rows()) + board.cornered_max().map_or(0.0, size) * self.corner
     }
 
     fn lost(&self, board: Bitboard) -> f32 {
         self.value(board) - self.loss
+    }
+
+    #[inline]
+    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance)) {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = Avx2::detect() {
+            return avx2.glance_at((&self.lines, self.corner), boards, each);
+        }
+        boards.for_each(|board| each(Glance::at(board, self)));
     }
 }
 
@@ -79,6 +103,10 @@ fn rises(line: [Tile; 4]) -> f32 {
     neighbours(&line).map(|(near, far)| (size(far) - size(near)).max(0.0)).sum()
 }
 
+fn soft(line: [Tile; 4]) -> f32 {
+    neighbours(&line).map(|(near, far)| (size(far).sqrt() - size(near).sqrt()).max(0.0)).sum()
+}
+
 fn reversed(mut line: [Tile; 4]) -> [Tile; 4] {
     line.reverse();
     line
@@ -89,13 +117,24 @@ impl Weights {
     pub const LIMIT: f64 = 1e9;
 
     /// All but the grid, by their keys in config.toml.
-    pub fn named(&mut self) -> [(&'static str, &mut f32); 11] {
+    pub fn named(&mut self) -> [(&'static str, &mut f32); 22] {
         [
             ("position", &mut self.position),
             ("corner", &mut self.corner),
             ("empty", &mut self.empty),
             ("smoothness", &mut self.smoothness),
             ("adjacent_equal", &mut self.adjacent_equal),
+            ("chain", &mut self.chain),
+            ("loose", &mut self.loose),
+            ("packed_order", &mut self.packed_order),
+            ("small_order", &mut self.small_order),
+            ("small_monotonic", &mut self.small_monotonic),
+            ("pairs", &mut self.pairs),
+            ("centre", &mut self.centre),
+            ("big_row", &mut self.big_row),
+            ("edges", &mut self.edges),
+            ("second_row", &mut self.second_row),
+            ("small_chain", &mut self.small_chain),
             ("monotonic", &mut self.monotonic),
             ("merge_order", &mut self.merge_order),
             ("far_rows", &mut self.far_rows),
@@ -116,11 +155,24 @@ impl Weights {
     /// The rules that treat all rows and columns alike. `line` runs away from the home corner.
     fn any_line(&self, line: [Tile; 4]) -> f32 {
         // Tiles count as neighbours across empty cells, as they do when they slide.
-        let tiles: Vec<Tile> = line.into_iter().filter(|tile| !tile.is_empty()).collect();
+        let tiles: ArrayVec<Tile, 4> = line.into_iter().filter(|tile| !tile.is_empty()).collect();
         let equal_pairs: f32 = neighbours(&tiles).filter(|(a, b)| a == b).map(|(tile, _)| size(tile)).sum();
         let steps: f32 = neighbours(&tiles).map(|(a, b)| f32::from(a.rank().abs_diff(b.rank()))).sum();
         let disorder = rises(line).min(rises(reversed(line)));
-        self.adjacent_equal * equal_pairs
+        let links: f32 =
+            neighbours(&tiles).filter(|&(near, far)| near == far.doubled()).map(|(_, far)| size(far)).sum();
+        let is_locked = tiles.len() == 4 && equal_pairs == 0.0;
+        let at_risk = if is_locked { 0.0 } else { tiles.iter().map(|&tile| size(tile)).sum::<f32>().sqrt() };
+        self.adjacent_equal * equal_pairs + self.chain * links - self.loose * at_risk
+            + self.pairs * neighbours(&tiles).filter(|(a, b)| a == b).count() as f32
+            + self.small_chain
+                * neighbours(&tiles)
+                    .filter(|&(near, far)| near == far.doubled())
+                    .map(|(_, far)| size(far).sqrt())
+                    .sum::<f32>()
+            - self.packed_order * neighbours(&tiles).map(|(near, far)| (size(far) - size(near)).max(0.0)).sum::<f32>()
+            - self.small_order * soft(line)
+            - self.small_monotonic * soft(line).min(soft(reversed(line)))
             - self.smoothness * steps
             - self.monotonic * disorder
             - self.corner_order * rises(line)
@@ -137,6 +189,12 @@ impl Weights {
             _ => self.far_rows * bulk,
         };
         self.empty * empty + self.position * placed + self.merged * bulk - misplaced
+            + match row {
+                0 => self.big_row * (bulk - size(line[3])) + self.edges * size(line[2]),
+                1 => self.centre * size(line[1]) + self.second_row * (bulk - size(line[3])),
+                2 => self.edges * size(line[0]),
+                _ => 0.0,
+            }
     }
 }
 
@@ -152,6 +210,8 @@ mod tests {
             empty: 0.0,
             smoothness: 0.0,
             adjacent_equal: 0.0,
+            chain: 0.0,
+            loose: 0.0,
             monotonic: 0.0,
             merge_order: 0.0,
             far_rows: 0.0,
@@ -175,6 +235,8 @@ mod tests {
             ("empty", only(|w| w.empty = 1.0), "2", "11"),
             ("smoothness", only(|w| w.smoothness = 1.0), "54", "51"),
             ("adjacent_equal", only(|w| w.adjacent_equal = 1.0), "30003", "30004"),
+            ("chain", only(|w| w.chain = 1.0), "54", "53"),
+            ("loose", only(|w| w.loose = 1.0), "9121", "9112"),
             ("monotonic", only(|w| w.monotonic = 1.0), "1234", "1324"),
             ("merge_order", only(|w| w.merge_order = 1.0), "4321", "1234"),
             ("far_rows", only(|w| w.far_rows = 1.0), "00005", "000000005"),
@@ -184,6 +246,23 @@ mod tests {
             assert!(heuristic.value(packed(better)) > heuristic.value(packed(worse)), "{name}");
         }
         assert_eq!(only(|w| w.loss = 7.0).lost(packed("1")), -7.0);
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[test]
+    fn the_vector_glance_equals_the_scalar_one() {
+        use proptest::test_runner::TestRunner;
+        if Avx2::detect().is_none() {
+            return eprintln!("skipped: this processor has no AVX2");
+        }
+        let heuristic = Heuristic::new(&crate::config::Config::default().heuristic);
+        let compare = |board| {
+            let (board, mut glances) = (Bitboard::pack(board), Vec::new());
+            heuristic.glance_at([board].into_iter(), |glance| glances.push(glance));
+            proptest::prop_assert_eq!(glances, [Glance::at(board, &heuristic)]);
+            Ok(())
+        };
+        TestRunner::new(crate::seeded_cases(20_000)).run(&crate::game::any_board(15), compare).unwrap();
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What a position is worth.
 
+#[cfg(target_arch = "x86_64")]
+mod avx2;
 mod heuristic;
 
 pub use heuristic::{Heuristic, Weights};
@@ -13,4 +15,46 @@ pub trait Evaluator: Send + Sync {
 
     /// The worth of a board with no move left.
     fn lost(&self, board: Bitboard) -> f32;
+
+    /// Gives `each` the moves on all of `boards`. The search spends its time here, so an
+    /// evaluator may have a faster way to the same numbers.
+    #[inline]
+    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance)) {
+        boards.for_each(|board| each(Glance::at(board, self)));
+    }
+}
+
+/// The moves on a board and their values with no search, in the order of
+/// [`Direction::ALL`](crate::game::Direction::ALL).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Glance {
+    /// An illegal move gives the board itself.
+    pub afters: [Bitboard; 4],
+    /// [`Glance::ILLEGAL`] for an illegal move.
+    pub values: [f32; 4],
+}
+
+impl Glance {
+    pub const ILLEGAL: f32 = f32::NEG_INFINITY;
+
+    #[inline]
+    pub fn at(board: Bitboard, evaluator: &(impl Evaluator + ?Sized)) -> Self {
+        let afters = board.slides();
+        Self { afters, values: afters.map(|after| if after == board { Self::ILLEGAL } else { evaluator.value(after) }) }
+    }
+
+    /// The highest value and its place; the first of equals wins. It has no branch to mispredict.
+    #[inline]
+    pub fn best(&self) -> (usize, f32) {
+        let [a, b, c, d] = self.values;
+        let best = larger(larger(a, b), larger(c, d));
+        let places = u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
+        (places.trailing_zeros() as usize, best)
+    }
+}
+
+/// One instruction, which `f32::max` is not, as it must care for NaN.
+#[inline]
+pub fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }

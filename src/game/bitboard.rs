@@ -7,6 +7,7 @@ const CELL_BITS: u64 = 0x1111_1111_1111_1111;
 
 /// Four cells of four bits, the leftmost lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
 pub struct Row(u16);
 
 impl Row {
@@ -19,6 +20,12 @@ impl Row {
 
     pub const fn index(self) -> usize {
         self.0 as usize
+    }
+
+    /// Each row after a move to the left and after one to the right, by [`Row::index`].
+    #[inline]
+    pub fn slides() -> &'static [[Self; 2]; Self::COUNT] {
+        &SLIDES
     }
 
     pub const fn tiles(self) -> [Tile; 4] {
@@ -48,8 +55,7 @@ impl Row {
     }
 }
 
-/// Each row after a move to the left and after one to the right, side by side so that one
-/// cache line serves both.
+/// Left and right lie side by side, so that one cache line serves both.
 #[allow(long_running_const_eval)]
 static SLIDES: [[Row; 2]; Row::COUNT] = {
     let mut table = [[Row(0); 2]; Row::COUNT];
@@ -117,7 +123,7 @@ impl Bitboard {
     fn sideways(self) -> [Self; 2] {
         let (mut left, mut right) = (0, 0);
         for (index, row) in self.rows().into_iter().enumerate() {
-            let slid = &SLIDES[row.index()];
+            let slid = &Row::slides()[row.index()];
             left |= u64::from(slid[0].0) << (16 * index);
             right |= u64::from(slid[1].0) << (16 * index);
         }

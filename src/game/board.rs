@@ -93,12 +93,7 @@ impl Board {
     pub fn slide(self, direction: Direction) -> Option<Slide> {
         let mut slide = Slide { after: self, gain: 0 };
         for line in 0..4 {
-            let cells: [Cell; 4] = array::from_fn(|step| match direction {
-                Direction::Up => Cell::at(step, line),
-                Direction::Right => Cell::at(line, 3 - step),
-                Direction::Down => Cell::at(3 - step, line),
-                Direction::Left => Cell::at(line, step),
-            });
+            let cells = line_cells(line, direction);
             let (tiles, gain) = slide_line(cells.map(|cell| self[cell]));
             for (cell, tile) in cells.into_iter().zip(tiles) {
                 slide.after[cell] = tile;
@@ -108,6 +103,20 @@ impl Board {
         (slide.after != self).then_some(slide)
     }
 
+    /// For each cell, whether the move leaves a merged tile in it.
+    pub fn merges(self, direction: Direction) -> [bool; 16] {
+        let mut is_merged = [false; 16];
+        for cells in (0..4).map(|line| line_cells(line, direction)) {
+            let line = cells.map(|cell| self[cell]);
+            let mut sources = line.into_iter().filter(|tile| !tile.is_empty());
+            for (cell, tile) in cells.into_iter().zip(slide_line(line).0) {
+                // A merged tile uses up two of those that were there.
+                is_merged[cell.index()] = sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
+            }
+        }
+        is_merged
+    }
+
     pub fn legal_moves(self) -> impl Iterator<Item = (Direction, Slide)> {
         Direction::ALL.into_iter().filter_map(move |direction| Some((direction, self.slide(direction)?)))
     }
@@ -115,6 +124,16 @@ impl Board {
     pub fn is_over(self) -> bool {
         self.legal_moves().next().is_none()
     }
+}
+
+/// The cells of a row or column, from the side that `direction` moves to.
+fn line_cells(line: usize, direction: Direction) -> [Cell; 4] {
+    array::from_fn(|step| match direction {
+        Direction::Up => Cell::at(step, line),
+        Direction::Right => Cell::at(line, 3 - step),
+        Direction::Down => Cell::at(3 - step, line),
+        Direction::Left => Cell::at(line, step),
+    })
 }
 
 /// Slides a line towards its first cell, and gives the points gained.
@@ -200,7 +219,9 @@ pub(super) mod tests {
 
         #[test]
         fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_board(17)) {
-            for (_, slide) in board.legal_moves() {
+            for (direction, slide) in board.legal_moves() {
+                let merged = Cell::all().filter(|cell| board.merges(direction)[cell.index()]);
+                prop_assert_eq!(merged.map(|cell| slide.after[cell].value()).sum::<u32>(), slide.gain);
                 prop_assert_eq!(slide.after.sum(), board.sum());
                 prop_assert!(slide.after.empty_cells().count() > 0);
                 prop_assert_eq!(slide.gain > 0, slide.after.tiles().count() < board.tiles().count());

@@ -33,6 +33,11 @@ impl SpawnOdds {
         self.iter().find(|&(other, _)| other == tile).map_or(0.0, |(_, chance)| chance)
     }
 
+    /// `None` for a game that spawns more than 2s and 4s.
+    pub fn four_chance(&self) -> Option<f64> {
+        self.iter().all(|(tile, _)| tile <= Tile::FOUR).then(|| self.chance(Tile::FOUR))
+    }
+
     pub fn mean_value(&self) -> f64 {
         self.iter().map(|(tile, chance)| f64::from(tile.value()) * chance).sum()
     }

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::{
     files::Draft,
     game::{Board, Direction},
-    search::Basis,
+    search::Analysis,
 };
 
 const HEADER: &str = "{\"format\":\"bot2048-record\",\"version\":1}\n";
@@ -27,10 +27,9 @@ pub struct Entry {
     /// The board before the key; `None` if the bot could not vouch for it.
     pub board: Option<Board>,
     pub score: u64,
-    /// Of up, right, down and left.
-    pub values: [Option<f32>; 4],
+    /// `None` for a key that was pressed without a look.
     #[serde(flatten)]
-    pub basis: Basis,
+    pub analysis: Option<Analysis>,
     /// Since the game began; simulated games have no clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms: Option<u64>,

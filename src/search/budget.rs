@@ -1,4 +1,6 @@
-use std::time::Duration;
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
 
 use super::Analysis;
 use crate::game::{Board, Tile};
@@ -8,15 +10,17 @@ const LARGE: Tile = Tile::from_rank(7);
 const GROWTH: f64 = 4.0;
 /// No move takes longer than this many times the mean.
 const CEILING: u32 = 50;
+/// A brief search gets about as deep as a whole one did below its first spawn, whose values are in the cache.
+const BRIEF_SHARE: f64 = 0.125;
 /// Saving the mean time of this many moves lets later ones think e times as long. It spans the
 /// stretches that the tables play for next to nothing.
 const SETTLING_MOVES: f64 = 300.0;
 
 /// How much of the usual time a position deserves. `glance` has the moves' values without a
-/// search, `searched` those so far, and `loss` is the cost of losing.
-pub fn urgency(board: Board, glance: &Analysis, searched: &Analysis, loss: f32) -> f64 {
+/// search, and `searched` those so far.
+pub fn urgency(board: Board, glance: &Analysis, searched: &Analysis) -> f64 {
     let ([looks, _], [best, second]) = (top_two(glance), top_two(searched));
-    let as_risk = |points: f32| f64::from(points.max(0.0) / loss.max(1.0));
+    let as_risk = |points: f32| f64::from(points.max(0.0) / searched.loss);
     // Each large tile takes a cell from those that play goes on in.
     let crowding = 1.3f64.powi(board.tiles().filter(|&tile| tile >= LARGE).count().min(6) as i32 - 4);
     // Values rise with depth, unless the search has found something to fear.
@@ -29,6 +33,27 @@ fn top_two(analysis: &Analysis) -> [f32; 2] {
     let mut values = analysis.values.map(|value| value.unwrap_or(f32::MIN));
     values.sort_by(|a, b| b.total_cmp(a));
     [values[0], values[1]]
+}
+
+/// Times a move. A lone thread goes by its own CPU time, so that other work on the machine
+/// slows its play but does not weaken it.
+pub enum Stopwatch {
+    Wall(Instant),
+    Thread(ThreadTime),
+}
+
+impl Stopwatch {
+    pub fn start(is_alone: bool) -> Self {
+        // Windows counts a thread's time in steps of 15 ms.
+        if is_alone && cfg!(unix) { Self::Thread(ThreadTime::now()) } else { Self::Wall(Instant::now()) }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        match self {
+            Self::Wall(began) => began.elapsed(),
+            Self::Thread(began) => began.elapsed(),
+        }
+    }
 }
 
 /// Keeps the mean time of a move on target although depth comes in coarse steps:
@@ -53,11 +78,21 @@ impl Budget {
         spent.as_secs_f64() * GROWTH < mean * urgency * (self.saved_seconds / mean / SETTLING_MOVES).exp()
     }
 
+    /// For a board that is only one of many that may come.
+    pub fn allows_deeper_briefly(&self, spent: Duration, urgency: f64) -> bool {
+        spent.as_secs_f64() * GROWTH < self.mean.as_secs_f64() * urgency * BRIEF_SHARE
+    }
+
     pub fn charge(&mut self, spent: Duration) {
+        self.saved_seconds -= spent.min(self.ceiling()).as_secs_f64();
+    }
+
+    /// Each move made brings in the mean time.
+    pub fn earn(&mut self) {
         let mean = self.mean.as_secs_f64();
         // Bounded, so that neither a stall of the machine nor a run of forced moves is felt for long.
         let bound = 3.0 * SETTLING_MOVES * mean;
-        self.saved_seconds = (self.saved_seconds + mean - spent.min(self.ceiling()).as_secs_f64()).clamp(-bound, bound);
+        self.saved_seconds = (self.saved_seconds + mean).clamp(-bound, bound);
     }
 }
 
@@ -67,8 +102,12 @@ mod tests {
 
     #[test]
     fn danger_earns_more_time_and_an_obvious_move_less() {
-        let valued = |a, b| Analysis { values: [Some(a), None, Some(b), None], basis: crate::search::Basis::Depth(2) };
-        let urgency = |a, b| urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b), 1000.0);
+        let valued = |a, b| Analysis {
+            values: [Some(a), None, Some(b), None],
+            basis: crate::search::Basis::Depth(2),
+            loss: 1000.0,
+        };
+        let urgency = |a, b| urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
         assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
     }
 
@@ -83,6 +122,7 @@ mod tests {
                     spent *= growth;
                 }
                 budget.charge(spent);
+                budget.earn();
                 total += spent;
             }
             assert!((total.as_secs_f64() - 20.0).abs() < 0.5, "growth {growth}: {total:?}");

@@ -14,7 +14,7 @@ pub struct Cache {
 
 #[derive(Default)]
 #[repr(align(16))]
-struct Slot {
+pub struct Slot {
     check: AtomicU64,
     data: AtomicU64,
 }
@@ -30,29 +30,41 @@ impl Cache {
     }
 
     #[inline]
-    fn slot(&self, board: Bitboard, depth: u8) -> &Slot {
+    pub fn slot(&self, board: Bitboard, depth: u8) -> &Slot {
         let key = board.bits() ^ board.bits() >> 29;
         &self.slots[(scramble(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
     }
 
+    pub fn clear(&mut self) {
+        self.slots.fill_with(Slot::default);
+    }
+}
+
+impl Slot {
     /// `depth` is at least 1; an unused slot holds depth 0.
     #[inline]
     pub fn get(&self, board: Bitboard, depth: u8) -> Option<f32> {
-        let slot = self.slot(board, depth);
-        let data = slot.data.load(Relaxed);
-        let is_hit = slot.check.load(Relaxed) == board.bits() ^ scramble(data) && data >> 32 == u64::from(depth);
+        let data = self.data.load(Relaxed);
+        let is_hit = (self.check.load(Relaxed) == board.bits() ^ scramble(data)) & (data >> 32 == u64::from(depth));
         is_hit.then(|| f32::from_bits(data as u32))
     }
 
     #[inline]
     pub fn put(&self, board: Bitboard, depth: u8, value: f32) {
-        let slot = self.slot(board, depth);
         let data = u64::from(depth) << 32 | u64::from(value.to_bits());
-        slot.check.store(board.bits() ^ scramble(data), Relaxed);
-        slot.data.store(data, Relaxed);
+        self.check.store(board.bits() ^ scramble(data), Relaxed);
+        self.data.store(data, Relaxed);
     }
 
-    pub fn clear(&mut self) {
-        self.slots.fill_with(Slot::default);
+    /// Starts to fetch the slot from memory.
+    #[inline]
+    pub fn prefetch(&self) {
+        // SAFETY: every x86-64 processor has the instruction, and it changes nothing but timing.
+        #[cfg(target_arch = "x86_64")]
+        #[allow(unsafe_code)]
+        unsafe {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast());
+        }
     }
 }

@@ -1,25 +1,27 @@
 //! Expectimax: the best of our moves, averaged over the game's spawns.
 
 use std::{
+    array,
     sync::Arc,
     time::{Duration, Instant},
 };
 
+use arrayvec::ArrayVec;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use super::{
     Analysis, Basis, Effort, Settings, Strategy,
-    budget::{Budget, urgency},
+    budget::{Budget, Stopwatch, urgency},
     cache::Cache,
 };
 use crate::{
-    eval::Evaluator,
+    eval::{Evaluator, Glance, larger},
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
     stop::Stop,
 };
 
 /// Shallower searches end before another thread could wake.
-const PARALLEL_FROM_DEPTH: u8 = 4;
+const PARALLEL_FROM_DEPTH: u8 = 5;
 /// Reading the clock costs little beside a subtree of this depth.
 const CLOCK_FROM_DEPTH: u8 = 3;
 
@@ -104,56 +106,83 @@ impl<E: Evaluator> Expectimax<E> {
         valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
     }
 
-    /// Values the legal moves at one depth, unless interrupted.
-    fn search(&self, afters: [Option<Bitboard>; 4], depth: u8, deadline: Option<Instant>) -> Option<Analysis> {
-        let tree = Tree { search: self, deadline };
-        let value_all = |parallel: bool| {
-            let mut values = [None; 4];
-            for (value, after) in values.iter_mut().zip(afters) {
-                if let Some(after) = after {
-                    *value = Some(tree.first_spawn(after, depth - 1, parallel)?);
-                }
-            }
-            Some(Analysis { values, basis: Basis::Depth(depth) })
-        };
-        match &self.pool {
-            Some(pool) if depth >= PARALLEL_FROM_DEPTH => pool.install(|| value_all(true)),
-            _ => value_all(false),
-        }
+    /// The boards after the legal moves, and their values with no search. That cannot be
+    /// interrupted, so there is always an answer.
+    fn root(&self, board: Board) -> Root {
+        let turn = self.orientation(board);
+        let packed = Bitboard::pack(turn.board(board));
+        let slides = packed.slides();
+        let afters = Direction::ALL
+            .map(|direction| Some(slides[turn.direction(direction) as usize]).filter(|&after| after != packed));
+        let values = afters.map(|after| Some(self.evaluator.value(after?)));
+        let loss = (self.evaluator.value(packed) - self.evaluator.lost(packed)).max(1.0);
+        Root { afters, glance: Analysis { values, basis: Basis::Depth(1), loss } }
     }
+
+    /// Values the legal moves at one depth, unless interrupted.
+    fn search(&self, root: &Root, depth: u8, deadline: Option<Instant>) -> Option<Analysis> {
+        let tree = Tree { search: self, deadline };
+        let values = match &self.pool {
+            _ if depth == 1 => root.glance.values,
+            Some(pool) if depth >= PARALLEL_FROM_DEPTH => {
+                pool.install(|| tree.first_spawns(root.afters, depth - 1, true))?
+            }
+            _ => tree.first_spawns(root.afters, depth - 1, false)?,
+        };
+        Some(Analysis { values, basis: Basis::Depth(depth), ..root.glance })
+    }
+
+    /// Searches ever deeper, while `allows_deeper` says so of the time spent and the urgency.
+    fn deepen(
+        &self,
+        board: Board,
+        stopwatch: &Stopwatch,
+        allows_deeper: impl Fn(&Budget, Duration, f64) -> bool,
+    ) -> Analysis {
+        let root = self.root(board);
+        let budget = match &self.limit {
+            Limit::Depth(depth) => return self.search(&root, *depth, None).unwrap_or(root.glance),
+            Limit::Time(_) if root.afters.iter().flatten().count() < 2 => return root.glance,
+            Limit::Time(budget) => budget,
+        };
+        let (deadline, mut analysis) = (Instant::now() + budget.ceiling(), root.glance);
+        for depth in 2..=*Settings::DEPTHS.end() {
+            let Some(deeper) = self.search(&root, depth, Some(deadline)) else { break };
+            analysis = deeper;
+            if !allows_deeper(budget, stopwatch.elapsed(), urgency(board, &root.glance, &analysis)) {
+                break;
+            }
+        }
+        analysis
+    }
+}
+
+/// The position to be searched, turned to its best corner.
+struct Root {
+    afters: [Option<Bitboard>; 4],
+    glance: Analysis,
 }
 
 impl<E: Evaluator> Strategy for Expectimax<E> {
     fn analyse(&mut self, board: Board) -> Analysis {
-        let began = Instant::now();
-        let turn = self.orientation(board);
-        let slides = Bitboard::pack(turn.board(board)).slides();
-        let afters =
-            Direction::ALL.map(|direction| board.slide(direction).map(|_| slides[turn.direction(direction) as usize]));
-        // Depth 1 cannot be interrupted, so there is always an answer.
-        let glance =
-            Analysis { values: afters.map(|after| Some(self.evaluator.value(after?))), basis: Basis::Depth(1) };
-        let analysis = match &self.limit {
-            Limit::Depth(depth) => self.search(afters, *depth, None).unwrap_or(glance),
-            Limit::Time(_) if afters.iter().flatten().count() < 2 => glance,
-            Limit::Time(budget) => {
-                let loss = self.evaluator.value(slides[0]) - self.evaluator.lost(slides[0]);
-                let mut analysis = glance;
-                for depth in 2..=*Settings::DEPTHS.end() {
-                    let Some(deeper) = self.search(afters, depth, Some(began + budget.ceiling())) else { break };
-                    analysis = deeper;
-                    if !budget.allows_deeper(began.elapsed(), urgency(board, &glance, &analysis, loss)) {
-                        break;
-                    }
-                }
-                analysis
-            }
-        };
-        self.note_move_made(began.elapsed());
+        let stopwatch = Stopwatch::start(self.pool.is_none());
+        let analysis = self.deepen(board, &stopwatch, Budget::allows_deeper);
+        self.charge(stopwatch.elapsed());
+        self.note_move_made();
         analysis
     }
 
-    fn note_move_made(&mut self, time: Duration) {
+    fn analyse_briefly(&mut self, board: Board) -> Analysis {
+        self.deepen(board, &Stopwatch::start(self.pool.is_none()), Budget::allows_deeper_briefly)
+    }
+
+    fn note_move_made(&mut self) {
+        if let Limit::Time(budget) = &mut self.limit {
+            budget.earn();
+        }
+    }
+
+    fn charge(&mut self, time: Duration) {
         if let Limit::Time(budget) = &mut self.limit {
             budget.charge(time);
         }
@@ -173,63 +202,87 @@ struct Tree<'a, E> {
 }
 
 impl<E: Evaluator> Tree<'_, E> {
-    /// Like [`Self::spawn`], but shared among threads, and no spawn is left out: it is about to happen.
-    fn first_spawn(&self, after: Bitboard, depth: u8, parallel: bool) -> Option<f32> {
-        if depth == 0 {
-            return Some(self.search.evaluator.value(after));
+    /// Like [`Self::spawn`] for each legal move, but shared among threads, and no spawn is left
+    /// out: it is about to happen.
+    fn first_spawns(&self, afters: [Option<Bitboard>; 4], depth: u8, parallel: bool) -> Option<[Option<f32>; 4]> {
+        let Expectimax { evaluator, spawns, .. } = self.search;
+        let mut branches = Vec::new();
+        for (index, after) in afters.iter().enumerate().filter_map(|(index, after)| Some((index, (*after)?))) {
+            for spawn in &spawns.all {
+                let (share, depth) = (spawn.chance / after.empty_count() as f32, depth.saturating_sub(spawn.cost));
+                evaluator
+                    .glance_at(after.with_spawn(spawn.tile), |glance| branches.push((index, share, glance, depth)));
+            }
         }
-        let spawns = self.search.spawns.all.iter();
-        let branches: Vec<_> =
-            spawns.flat_map(|spawn| after.with_spawn(spawn.tile).map(move |board| (board, spawn))).collect();
-        let value = |&(board, spawn): &(Bitboard, &Spawn)| {
-            Some(spawn.chance * self.best_move(board, depth.saturating_sub(spawn.cost))?)
+        let value = |&(_, share, glance, depth): &(_, f32, _, _)| Some(share * self.best_move(glance, depth)?);
+        let parts: Option<Vec<f32>> = match parallel {
+            true => branches.par_iter().with_max_len(1).map(value).collect(),
+            false => branches.iter().map(value).collect(),
         };
         // Summed in order either way, so that rounding does not depend on the threads.
-        let values: Option<Vec<f32>> =
-            if parallel { branches.par_iter().map(value).collect() } else { branches.iter().map(value).collect() };
-        Some(values?.iter().sum::<f32>() / after.empty_count() as f32)
+        let mut values = [None; 4];
+        for (&(index, ..), part) in branches.iter().zip(parts?) {
+            *values[index].get_or_insert(0.0) += part;
+        }
+        Some(values)
     }
 
     /// The mean over all spawns on `after`, for a depth of at least 1.
+    #[inline]
     fn spawn(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let Expectimax { cache, spawns, stop, .. } = self.search;
-        if let Some(value) = cache.get(after, depth) {
-            return Some(value);
-        }
+        let slot = self.search.cache.slot(after, depth);
+        slot.get(after, depth).or_else(|| {
+            let value = self.total_over_spawns(after, depth)? / after.empty_count() as f32;
+            slot.put(after, depth, value);
+            Some(value)
+        })
+    }
+
+    fn total_over_spawns(&self, after: Bitboard, depth: u8) -> Option<f32> {
+        let Expectimax { evaluator, cache, spawns, stop, .. } = self.search;
         if depth >= CLOCK_FROM_DEPTH && (stop.is_requested() || self.deadline.is_some_and(|end| Instant::now() > end)) {
             return None;
         }
         let mut total = 0.0;
         for spawn in if depth > 1 { &spawns.all } else { &spawns.common } {
-            for board in after.with_spawn(spawn.tile) {
-                total += spawn.chance * self.best_move(board, depth - spawn.cost)?;
+            let (boards, depth, mut sum) = (after.with_spawn(spawn.tile), depth - spawn.cost, 0.0);
+            if depth == 0 {
+                evaluator.glance_at(boards, |glance| sum += self.or_lost(glance.best().1, &glance));
+            } else {
+                // All at once, so that the cache's lines arrive while the first are searched.
+                let mut glances = ArrayVec::<Glance, 16>::new();
+                evaluator.glance_at(boards, |glance| {
+                    cache.slot(glance.afters[glance.best().0], depth).prefetch();
+                    glances.push(glance);
+                });
+                for &glance in &glances {
+                    sum += self.best_move(glance, depth)?;
+                }
             }
+            total += spawn.chance * sum;
         }
-        let value = total / after.empty_count() as f32;
-        cache.put(after, depth, value);
-        Some(value)
+        Some(total)
     }
 
-    /// The best move on `board`, with `depth` more to follow it.
-    #[inline]
-    fn best_move(&self, board: Bitboard, depth: u8) -> Option<f32> {
-        let evaluator = &*self.search.evaluator;
-        let afters = board.slides();
-        let mut glances = afters.map(|after| if after == board { f32::NEG_INFINITY } else { evaluator.value(after) });
-        let larger = |a: f32, b: f32| if a > b { a } else { b };
-        let best_glance = |glances: &[f32; 4]| larger(larger(glances[0], glances[1]), larger(glances[2], glances[3]));
-        let mut best = if depth == 0 { best_glance(&glances) } else { f32::NEG_INFINITY };
+    /// The best of a board's moves, with `depth` more to follow it.
+    #[inline(always)]
+    fn best_move(&self, mut glance: Glance, depth: u8) -> Option<f32> {
+        let mut best = if depth == 0 { glance.best().1 } else { Glance::ILLEGAL };
         // The best-looking move first. One that knocks a large tile loose is then searched only
         // if those before it turn out as bad.
         while depth > 0
-            && let glance = best_glance(&glances)
-            && glance + self.search.prune_margin > best
-            && let Some(next) = glances.iter().position(|&other| other == glance)
+            && let (next, looks) = glance.best()
+            && looks + self.search.prune_margin > best
         {
-            glances[next] = f32::NEG_INFINITY;
-            best = larger(best, self.spawn(afters[next], depth)?);
+            glance.values = array::from_fn(|at| if at == next { Glance::ILLEGAL } else { glance.values[at] });
+            best = larger(best, self.spawn(glance.afters[next], depth)?);
         }
-        Some(if best == f32::NEG_INFINITY { evaluator.lost(board) } else { best })
+        Some(self.or_lost(best, &glance))
+    }
+
+    #[inline]
+    fn or_lost(&self, best: f32, glance: &Glance) -> f32 {
+        if best == Glance::ILLEGAL { self.search.evaluator.lost(glance.afters[0]) } else { best }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Which move to play.
 
+mod blind;
 mod budget;
 mod cache;
 mod expectimax;
@@ -7,6 +8,7 @@ mod with_tables;
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, time::Duration};
 
+pub use blind::{LONGEST_BURST, Unseen};
 pub use expectimax::Expectimax;
 pub use with_tables::WithTables;
 
@@ -17,19 +19,29 @@ pub trait Strategy: Send {
     /// Values every legal move.
     fn analyse(&mut self, board: Board) -> Analysis;
 
+    /// The same for a board that may never come, at a fraction of the cost. It is no move made.
+    fn analyse_briefly(&mut self, board: Board) -> Analysis;
+
     /// Changes the odds that later searches assume.
     fn assume_odds(&mut self, odds: &SpawnOdds);
 
-    /// Something else chose a move in this time, which counts towards the mean.
-    fn note_move_made(&mut self, _time: Duration) {}
+    /// Something else has spent this long on the next move, which counts towards the mean.
+    fn charge(&mut self, _time: Duration) {}
+
+    /// Something else chose a move, and so left its time to later ones.
+    fn note_move_made(&mut self) {}
 }
 
 /// A strategy's verdict on one position.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct Analysis {
     /// In the order of [`Direction::ALL`]; `None` for an illegal move.
     pub values: [Option<f32>; 4],
+    #[serde(flatten)]
     pub basis: Basis,
+    /// What losing for certain costs, in the units of `values`.
+    #[serde(skip)]
+    pub loss: f32,
 }
 
 /// Where values come from, and so what they mean.
@@ -45,6 +57,11 @@ pub enum Basis {
 impl Analysis {
     pub fn value(&self, direction: Direction) -> Option<f32> {
         self.values[direction as usize]
+    }
+
+    /// What a legal move adds to the chance of losing, beyond the best move.
+    pub fn risk(&self, direction: Direction) -> Option<f32> {
+        Some((self.value(self.best()?)? - self.value(direction)?) / self.loss)
     }
 
     /// `None` only when no move is legal. The first of equals wins.
@@ -83,4 +100,17 @@ impl Settings {
     pub fn thread_count(&self) -> usize {
         self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
     }
+}
+
+/// The default player with no tables, on one thread.
+#[cfg(test)]
+pub fn test_player(depth: u8) -> impl Strategy {
+    use std::sync::{Arc, LazyLock};
+
+    use crate::{config::Config, eval::Heuristic};
+    static HEURISTIC: LazyLock<Arc<Heuristic>> =
+        LazyLock::new(|| Arc::new(Heuristic::new(&Config::default().heuristic)));
+    let config = Config::default();
+    let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(1), ..config.search };
+    Expectimax::new(HEURISTIC.clone(), &config.spawns, &settings, Default::default())
 }

@@ -1,10 +1,10 @@
-use super::{Analysis, Basis, Strategy};
+use super::{Analysis, Basis, Strategy, budget::Stopwatch};
 use crate::{
-    endgame::Adviser,
-    game::{Board, Direction, SpawnOdds, Tile},
+    endgame::{Advice, Adviser},
+    game::{Board, Direction, SpawnOdds},
 };
 
-/// Tables made for odds this near the game's still play better than the search alone.
+/// It lets the classic tables serve a game with no 4s at all, and one with twice as many.
 const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
 
 /// The share of the cost of losing that a missed target counts for. It is small because the
@@ -15,39 +15,55 @@ const RISK_SHARE: f32 = 0.03;
 pub struct WithTables<S> {
     strategy: S,
     adviser: Adviser,
-    /// The cost of losing, in the strategy's points.
-    loss: f32,
     suits_odds: bool,
 }
 
 impl<S> WithTables<S> {
-    pub fn new(strategy: S, adviser: Adviser, loss: f32) -> Self {
-        Self { strategy, adviser, loss, suits_odds: true }
+    pub fn new(strategy: S, adviser: Adviser) -> Self {
+        Self { strategy, adviser, suits_odds: true }
     }
+
+    fn advice(&mut self, board: Board) -> Option<Advice> {
+        self.suits_odds.then(|| self.adviser.advise(board)).flatten()
+    }
+}
+
+/// The table's verdict, the search's, or near the target both.
+fn combine(board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
+    let Some(advice) = advice else { return search() };
+    if !advice.is_nearly_done {
+        let values = Direction::ALL.map(|direction| board.slide(direction).map(|_| advice.chances[direction as usize]));
+        return Analysis { values, basis: Basis::Table(advice.formation), loss: 1.0 };
+    }
+    // The search sees how the merges that follow will go, and the table what each move risks until then.
+    let mut analysis = search();
+    let best = advice.chances.into_iter().fold(0.0, f32::max);
+    for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
+        *value = value.map(|value| value - (best - chance) * analysis.loss * RISK_SHARE);
+    }
+    analysis
 }
 
 impl<S: Strategy> Strategy for WithTables<S> {
     fn analyse(&mut self, board: Board) -> Analysis {
-        let began = std::time::Instant::now();
-        let advice = self.suits_odds.then(|| self.adviser.advise(board)).flatten();
-        let Some(advice) = advice else { return self.strategy.analyse(board) };
-        if advice.is_nearly_done {
-            // The search sees how the merges that follow will go, and the table what each move risks until then.
-            let mut analysis = self.strategy.analyse(board);
-            let best = advice.chances.into_iter().fold(0.0, f32::max);
-            for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
-                *value = value.map(|value| value - (best - chance) * self.loss * RISK_SHARE);
-            }
-            return analysis;
+        let stopwatch = Stopwatch::start(true);
+        let advice = self.advice(board);
+        self.strategy.charge(stopwatch.elapsed());
+        let analysis = combine(board, advice, || self.strategy.analyse(board));
+        if let Basis::Table(_) = analysis.basis {
+            self.strategy.note_move_made();
         }
-        self.strategy.note_move_made(began.elapsed());
-        let values = Direction::ALL.map(|direction| board.slide(direction).map(|_| advice.chances[direction as usize]));
-        Analysis { values, basis: Basis::Table(advice.formation) }
+        analysis
+    }
+
+    fn analyse_briefly(&mut self, board: Board) -> Analysis {
+        combine(board, self.advice(board), || self.strategy.analyse_briefly(board))
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.suits_odds = odds.iter().all(|(tile, _)| tile <= Tile::FOUR)
-            && (odds.chance(Tile::FOUR) - f64::from(self.adviser.four_chance())).abs() <= FOUR_CHANCE_TOLERANCE;
+        self.suits_odds = odds
+            .four_chance()
+            .is_some_and(|chance| (chance - f64::from(self.adviser.four_chance())).abs() <= FOUR_CHANCE_TOLERANCE);
         self.strategy.assume_odds(odds);
     }
 }

@@ -8,14 +8,14 @@ use std::{
 use foldhash::{HashMap, quality::FixedState};
 
 use super::{
-    Frame, Grid, Look, Palette, Rect, contrast,
+    Frame, Glimpse, Grid, Look, Palette, Rect, contrast,
     numeral::{self, Writing},
 };
 use crate::game::{Board, Cell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_SPREAD: u8 = 16;
-const MEMORY_LIMIT: usize = 1024;
+const MEMORY_LIMIT: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Identity {
@@ -135,19 +135,32 @@ pub struct Eyes {
 impl Eyes {
     /// The cells of `grid` lie inside `frame`.
     pub fn view(&mut self, frame: &Frame, grid: &Grid, palette: &Palette) -> View {
-        if self.memory.len() > MEMORY_LIMIT {
-            self.memory.clear();
-        }
         let mut view = View(Box::new(Cell::map(|cell| self.sight(frame, grid.cell(cell), palette))));
         view.doubt_odd_blanks();
         view
     }
 
-    fn sight(&mut self, frame: &Frame, cell: Rect, palette: &Palette) -> Sight {
+    /// Like [`Self::view`], but for a frame in mid-animation. It reads no numerals, and so is quick.
+    pub fn glimpse(&mut self, frame: &Frame, grid: &Grid, palette: &Palette, spawns: &[Tile]) -> [Glimpse; 16] {
+        Cell::map(|cell| {
+            let (_, (look, _)) = self.recall(frame, grid.cell(cell));
+            Glimpse::of(frame, grid.cell(cell), look, palette, spawns)
+        })
+    }
+
+    /// The cell's fingerprint, and what is known of those pixels.
+    fn recall(&mut self, frame: &Frame, cell: Rect) -> (u64, &mut (Look, Option<Writing>)) {
+        if self.memory.len() > MEMORY_LIMIT {
+            self.memory.clear();
+        }
         let mut hasher = FixedState::default().build_hasher();
         cell.y.range().for_each(|y| hasher.write(cell.row_of(frame, y)));
         let fingerprint = hasher.finish();
-        let (look, writing) = self.memory.entry(fingerprint).or_insert_with(|| (Look::of(frame, cell), None));
+        (fingerprint, self.memory.entry(fingerprint).or_insert_with(|| (Look::of(frame, cell), None)))
+    }
+
+    fn sight(&mut self, frame: &Frame, cell: Rect, palette: &Palette) -> Sight {
+        let (fingerprint, (look, writing)) = self.recall(frame, cell);
         let identity = match palette.matching(look) {
             Some(tile) if palette.is_colour_telling(look) => Identity::Known(tile),
             matching => match (*writing.get_or_insert_with(|| numeral::read(frame, cell)), matching) {

@@ -1,6 +1,6 @@
 use std::{array, fmt, str::FromStr};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use super::Frame;
 use crate::game::Cell;
@@ -12,7 +12,7 @@ pub struct Point {
 }
 
 /// The pixels from `start` up to, but not including, `end` along one axis.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Span {
     pub start: i32,
     pub end: i32,
@@ -166,7 +166,7 @@ impl Serialize for Rect {
 }
 
 /// Where the sixteen cells lie. Columns may differ in width: some games widen them for long numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Grid {
     pub columns: [Span; 4],
     pub rows: [Span; 4],
@@ -182,6 +182,13 @@ impl Grid {
 
     pub fn cell(&self, cell: Cell) -> Rect {
         Rect { x: self.columns[cell.column()], y: self.rows[cell.row()] }
+    }
+
+    pub fn lies_within(&self, bounds: Rect) -> bool {
+        let fits = |spans: [Span; 4], side: Span| {
+            spans.iter().all(|span| side.start <= span.start && span.start < span.end && span.end <= side.end)
+        };
+        fits(self.columns, bounds.x) && fits(self.rows, bounds.y)
     }
 
     /// From the first cell to the last.

@@ -75,7 +75,16 @@ impl Look {
 
     /// The same drawing, but for rounding.
     pub fn matches(&self, other: &Self) -> bool {
-        self.has_colour_of(other) && self.pattern.iter().zip(&other.pattern).all(|(&a, &b)| contrast(a, b) <= 3)
+        self.is_within(3, other)
+    }
+
+    /// The same drawing, though a neighbour may glow on it.
+    pub fn nearly_matches(&self, other: &Self) -> bool {
+        self.is_within(14, other)
+    }
+
+    fn is_within(&self, tolerance: u8, other: &Self) -> bool {
+        self.has_colour_of(other) && self.pattern.iter().zip(&other.pattern).all(|(&a, &b)| contrast(a, b) <= tolerance)
     }
 
     /// The same picture, though a pixel aside or in another light. Two numerals can resemble

@@ -5,6 +5,7 @@ mod buttons;
 mod eyes;
 mod finder;
 mod geometry;
+mod glimpse;
 mod look;
 mod numeral;
 mod palette;
@@ -20,6 +21,7 @@ pub use annotate::annotate;
 pub use buttons::find_buttons;
 pub use eyes::{Eyes, Identity, View};
 pub use geometry::{Grid, Point, Rect};
+pub use glimpse::Glimpse;
 pub use look::Look;
 pub use numeral::training;
 pub use palette::Palette;
@@ -42,6 +44,13 @@ fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
 #[inline]
 fn contrast(a: Colour, b: Colour) -> u8 {
     a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+}
+
+/// The share of pixels that visibly differ; `None` if the sizes do.
+pub fn changed_share(a: &Frame, b: &Frame) -> Option<f32> {
+    let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| contrast([a[0], a[1], a[2]], [b[0], b[1], b[2]]) > 4;
+    let share = || a.pixels().zip(b.pixels()).filter(differs).count() as f32 / a.pixels().len() as f32;
+    (a.dimensions() == b.dimensions()).then(share)
 }
 
 fn median<T: Ord + Copy>(values: &mut [T]) -> T {

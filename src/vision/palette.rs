@@ -48,6 +48,10 @@ impl Palette {
         self.only(|known| known.matches(look))
     }
 
+    pub fn nearly_matching(&self, look: &Look) -> Option<Tile> {
+        self.only(|known| known.nearly_matches(look))
+    }
+
     pub fn resembling(&self, look: &Look) -> Option<Tile> {
         self.only(|known| known.resembles(look))
     }

@@ -156,6 +156,23 @@ impl Theme {
     }
 }
 
+/// `ground` with `tile` in its middle, at `scale` up to 1 and at `opacity`.
+#[cfg(test)]
+pub fn grown_tile(ground: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Frame {
+    let half = ground.width() as f32 / 2.0;
+    Frame::from_fn(ground.width(), ground.height(), |x, y| {
+        let (under, mut sums) = (ground.get_pixel(x, y), [0.0; 3]);
+        // Nine samples a pixel smooth the edges, as a browser does.
+        for sample in 0..9 {
+            let source = |at: u32, step: u32| (at as f32 + (step as f32 + 0.5) / 3.0 - half) / scale + half;
+            let (x, y) = (source(x, sample % 3), source(y, sample / 3));
+            let over = tile.get_pixel_checked(x as u32, y as u32).filter(|_| x >= 0.0 && y >= 0.0).unwrap_or(under);
+            (0..3).for_each(|c| sums[c] += f32::from(over[c]) * opacity + f32::from(under[c]) * (1.0 - opacity));
+        }
+        opaque(sums.map(|sum| (sum / 9.0).round() as u8))
+    })
+}
+
 #[cfg(test)]
 pub fn test_font() -> FontArc {
     FontArc::try_from_slice(dejavu::sans::bold()).expect("the crate holds a font")

@@ -1,0 +1,124 @@
+//! What some keys may have made of a board, and which of those a frame in mid-animation shows. No I/O.
+
+use super::belief::{Proof, Step};
+use crate::{
+    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    vision::Glimpse,
+};
+
+/// One way for the keys to have gone, up to the last new tile.
+struct Landing {
+    after: Board,
+    /// These pop after the slide, and so cannot be read yet.
+    merged: [bool; 16],
+    gain: u32,
+    /// The new tiles before the last.
+    spawns: Vec<Tile>,
+}
+
+pub struct Forecast {
+    keys: Vec<Direction>,
+    landings: Vec<Landing>,
+    /// The boards that stand if some or all of the keys are dropped or late.
+    shortfalls: Vec<Board>,
+}
+
+impl Forecast {
+    pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Self {
+        let mut forecast = Self { keys: keys.to_vec(), landings: Vec::new(), shortfalls: Vec::new() };
+        forecast.grow(board, keys, Some((0, Vec::new())), odds);
+        forecast
+    }
+
+    /// `so_far` has the gain and the spawns, while no key has been missed.
+    fn grow(&mut self, board: Board, keys: &[Direction], so_far: Option<(u32, Vec<Tile>)>, odds: &SpawnOdds) {
+        let Some((&key, later)) = keys.split_first() else { return self.shortfalls.push(board) };
+        self.grow(board, later, None, odds);
+        let Some(slide) = board.slide(key) else { return };
+        if let ([], Some((gain, spawns))) = (later, &so_far) {
+            let (after, merged, gain, spawns) = (slide.after, board.merges(key), gain + slide.gain, spawns.clone());
+            return self.landings.push(Landing { after, merged, gain, spawns });
+        }
+        for (tile, _) in odds.iter() {
+            for cell in slide.after.empty_cells() {
+                let so_far = so_far.as_ref().map(|(gain, spawns)| (gain + slide.gain, [spawns, &[tile][..]].concat()));
+                self.grow(slide.after.with(cell, tile), later, so_far, odds);
+            }
+        }
+    }
+
+    /// The step that the frame shows, if it can show no other, and whether its new tile is still growing.
+    pub fn confirm(&self, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
+        let mut steps = self.landings.iter().filter_map(|landing| self.step(landing, glimpses, odds));
+        let (step, is_growing) = steps.next()?;
+        let may_show = |board: &Board| {
+            Cell::all().all(|cell| match glimpses[cell.index()] {
+                Glimpse::Landed(tile) | Glimpse::Growing(tile) => tile == board[cell],
+                Glimpse::Unclear => !board[cell].is_empty(),
+            })
+        };
+        let is_only = steps.all(|(other, _)| other.board == step.board) && !self.shortfalls.iter().any(may_show);
+        is_only.then_some((step, is_growing))
+    }
+
+    fn step(&self, landing: &Landing, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
+        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(landing.after[cell.to_owned()]);
+        let is_popping =
+            |cell: &Cell| landing.merged[cell.index()] && !matches!(glimpses[cell.index()], Glimpse::Landed(_));
+        let mut others = Cell::all().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
+        let cell = others.next().filter(|&cell| landing.after[cell].is_empty() && others.next().is_none())?;
+        let (tile, is_growing) = match glimpses[cell.index()] {
+            Glimpse::Growing(tile) => (tile, true),
+            // Until all merges show, a tile of full size may be one on its way to them.
+            Glimpse::Landed(tile) if Cell::all().all(|other| other == cell || is_as_foreseen(&other)) => (tile, false),
+            _ => return None,
+        };
+        let moves = self.keys.iter().copied().zip(landing.spawns.iter().copied().chain([tile])).collect();
+        let step = Step { board: landing.after.with(cell, tile), gain: landing.gain, moves, proof: Proof::Recognised };
+        (odds.chance(tile) > 0.0).then_some((step, is_growing))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Direction::{Left, Up};
+
+    /// The frame is `landed` with `changes`, by their cells' numbers.
+    fn confirmed(from: &str, keys: &[Direction], landed: &str, changes: &[(usize, Glimpse)]) -> Option<(String, u32)> {
+        let (odds, padded) =
+            (SpawnOdds::with_four_chance(0.1), |hex: &str| format!("{hex:0<16}").parse::<Board>().unwrap());
+        let mut glimpses = Cell::map(|cell| Glimpse::Landed(padded(landed)[cell]));
+        changes.iter().for_each(|&(at, glimpse)| glimpses[at] = glimpse);
+        let (step, _) = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?;
+        Some((step.board.to_string()[..17].to_owned(), step.gain))
+    }
+
+    const GROWING: Glimpse = Glimpse::Growing(Tile::TWO);
+
+    #[test]
+    fn a_growing_tile_completes_the_board_while_a_merge_still_pops() {
+        let found = confirmed("3303", &[Left], "03", &[(0, Glimpse::Unclear), (5, GROWING)]);
+        assert_eq!(found, Some(("16 8 . . / . 2 . ".to_owned(), 16)));
+        assert_eq!(confirmed("3303", &[Left], "4", &[(1, Glimpse::Unclear), (5, GROWING)]), None);
+    }
+
+    #[test]
+    fn an_unseen_tile_is_worked_out_from_where_the_next_key_took_it() {
+        assert_eq!(confirmed("03", &[Left, Up], "302", &[(5, GROWING)]), Some(("8 . 4 . / . 2 . .".to_owned(), 0)));
+    }
+
+    #[test]
+    fn a_tile_on_its_way_to_a_merge_is_no_new_tile() {
+        assert_eq!(confirmed("1001", &[Left], "001", &[(0, Glimpse::Unclear)]), None);
+    }
+
+    #[test]
+    fn a_frame_that_a_missed_key_could_give_too_is_not_believed() {
+        // The last move's merge still pops and its new tile still grows, just as this move's would.
+        let stale = [(0, Glimpse::Unclear), (3, GROWING)];
+        assert_eq!(confirmed("1001", &[Left], "0", &stale), None);
+        assert_eq!(confirmed("01", &[Left, Left], "0", &stale), None);
+        assert!(confirmed("1001", &[Left], "2", &stale[1..]).is_some());
+    }
+}

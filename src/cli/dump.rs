@@ -1,0 +1,125 @@
+//! The folder that `play` leaves when it gives up. See docs/formats.md.
+
+use std::{
+    fs::{self, File},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime},
+};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bot::{Calibration, Evidence, Still},
+    config::{self, Config},
+    files,
+    game::Direction,
+    search::LONGEST_BURST,
+    vision::{self, Grid, Rect},
+};
+
+const VERSION: u32 = 1;
+const INDEX: &str = "dump.json";
+const PALETTE: &str = "palette.toml";
+const KEPT: usize = 10;
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    version: u32,
+    reason: String,
+    board: String,
+    keys: Vec<Direction>,
+    frames: Vec<FrameEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct FrameEntry {
+    ms: u64,
+    grid: Grid,
+}
+
+fn frame_name(index: usize) -> String {
+    format!("{:02}.png", index + 1)
+}
+
+pub fn default_folder() -> Result<PathBuf> {
+    Ok(files::cache_folder().context("there is no cache folder for this user; set HOME")?.join("dumps"))
+}
+
+/// Writes a new folder in `dumps`, and removes the oldest beyond the last few.
+pub fn save(dumps: &Path, evidence: Evidence, reason: String) -> Result<PathBuf> {
+    let Evidence { board, keys, palette, stills } = evidence;
+    fs::create_dir_all(dumps)?;
+    let draft = tempfile::tempdir_in(dumps)?;
+    let region = stills.last().context("no frame was taken")?.grid.inner();
+    config::save_calibration(&draft.path().join(PALETTE), &Calibration { region, palette })?;
+    let mut frames = Vec::new();
+    for (index, Still { frame, grid, at }) in stills.into_iter().enumerate() {
+        fs::write(draft.path().join(frame_name(index)), vision::encode_png(frame)?)?;
+        frames.push(FrameEntry { ms: at.as_millis() as u64, grid });
+    }
+    let index = Index { version: VERSION, reason, board: board.to_string(), keys, frames };
+    fs::write(draft.path().join(INDEX), serde_json::to_vec(&index)?)?;
+    let folder = dumps.join(SystemTime::UNIX_EPOCH.elapsed()?.as_millis().to_string());
+    fs::rename(draft.path(), &folder)?;
+
+    // A dump that the user has renamed is theirs.
+    let mut times: Vec<u128> =
+        fs::read_dir(dumps)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
+    times.sort_unstable();
+    times.iter().rev().skip(KEPT).try_for_each(|time| fs::remove_dir_all(dumps.join(time.to_string())))?;
+    Ok(folder)
+}
+
+/// Gives the evidence, and the reason for which the bot gave up.
+pub fn load(folder: &Path) -> Result<(Evidence, String)> {
+    let read = |name: &str, limit_mb| {
+        File::open(folder.join(name)).and_then(|file| files::read_limited(file, limit_mb)).context(name.to_owned())
+    };
+    let load = || {
+        let Index { version, reason, board, keys, frames } = serde_json::from_slice(&read(INDEX, 1)?).context(INDEX)?;
+        ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
+        ensure!(keys.len() <= LONGEST_BURST, "it lists {} keys, and {LONGEST_BURST} is the most", keys.len());
+        let still = |(index, FrameEntry { ms, grid })| {
+            let name = frame_name(index);
+            let frame = vision::decode_picture(&read(&name, 64)?).context(name.clone())?;
+            ensure!(grid.lies_within(Rect::of(&frame)), "the grid of {name} lies outside it");
+            Ok(Still { frame, grid, at: Duration::from_millis(ms) })
+        };
+        let stills = frames.into_iter().enumerate().map(still).collect::<Result<_>>()?;
+        Ok((
+            Evidence { board: board.parse()?, keys, palette: Config::load(&folder.join(PALETTE))?.palette(), stills },
+            reason,
+        ))
+    };
+    load().with_context(|| format!("cannot read the dump {} (give a folder that `play` saved)", folder.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        bot::{Fit, tests::with_fault},
+        desktop::simulated::Fault,
+    };
+
+    #[test]
+    fn a_dump_replays_as_the_bot_saw_it_and_a_damaged_one_is_named() {
+        let evidence = with_fault(Fault::PopUp(Duration::MAX / 2), crate::bot::Pace::Fast).0.evidence.unwrap();
+        let (dumps, odds) = (tempfile::tempdir().unwrap(), Config::default().spawns);
+        (1..=KEPT).for_each(|time| fs::create_dir(dumps.path().join(time.to_string())).unwrap());
+        let folder = save(dumps.path(), evidence.clone(), "covered".to_owned()).unwrap();
+        assert!(!dumps.path().join("1").exists() && fs::read_dir(dumps.path()).unwrap().count() == KEPT);
+
+        let (loaded, reason) = load(&folder).unwrap();
+        assert_eq!(
+            (&loaded.stills.last().unwrap().frame, reason.as_str()),
+            (&evidence.stills.last().unwrap().frame, "covered")
+        );
+        let (last, then) = (loaded.replay(&odds).pop().unwrap(), evidence.replay(&odds).pop().unwrap());
+        assert!(last == then && last.fit == Fit::Unexpected && last.illegible > 0, "{last:?}");
+
+        fs::write(folder.join("01.png"), vision::encode_png(vision::Frame::new(9, 9)).unwrap()).unwrap();
+        assert!(format!("{:#}", load(&folder).unwrap_err()).contains("grid of 01.png"));
+    }
+}

@@ -1,0 +1,25 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::{Setup, bad_input, dump, output};
+use crate::bot::Reread;
+
+/// Read again the frames that `play` saved when it gave up
+#[derive(clap::Args)]
+pub struct Args {
+    /// The folder that `play` named
+    folder: PathBuf,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
+    let keys: String = evidence.keys.iter().map(|key| format!(", then {key}")).collect();
+    output::note(format!("It gave up with: {}\nIt expected [{}]{keys}.", reason.escape_debug(), evidence.board));
+    evidence.replay(&setup.config.spawns).iter().zip(1..).try_for_each(|(reread, number)| {
+        let Reread { fit, board, illegible } = reread;
+        setup
+            .output
+            .result(reread, || format!("{number:02}.png  {:<10}  [{board}]  {illegible} illegible", format!("{fit:?}")))
+    })
+}

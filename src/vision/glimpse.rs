@@ -1,0 +1,137 @@
+//! Reads a board in mid-animation, by the palette alone: tiles that have landed, and a new one
+//! that is still growing from the middle of its cell.
+
+use super::{Colour, Frame, Look, Palette, Rect, colour_at, contrast, geometry::Span};
+use crate::game::Tile;
+
+/// In pixels; a smaller tile has too few to show its numeral.
+const SMALLEST: i32 = 16;
+/// As a share of the cell. A larger tile could be one that slides through.
+const LARGEST: f32 = 0.88;
+/// The least step in colour that counts as a tile's edge. A neighbour's glow has none so steep.
+const EDGE: u8 = 4;
+/// A tile may fade in as it grows. Fainter than this, rounding hides what it is.
+const OPACITY: std::ops::RangeInclusive<f32> = 0.15..=1.2;
+/// The share of what is drawn that the best tile may leave unexplained,
+const MISFIT: f32 = 0.2;
+/// and how many times as much each other tile must.
+const MARGIN: f32 = 2.5;
+
+/// What a cell shows at a glimpse.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Glimpse {
+    /// At its full size and in its place. This includes the empty cell.
+    Landed(Tile),
+    Growing(Tile),
+    Unclear,
+}
+
+impl Glimpse {
+    /// `look` is that of `cell`. `spawns` are all the tiles that can be new.
+    pub(super) fn of(frame: &Frame, cell: Rect, look: &Look, palette: &Palette, spawns: &[Tile]) -> Self {
+        match palette.nearly_matching(look) {
+            Some(tile) if !tile.is_empty() => Self::Landed(tile),
+            landed => growing(frame, cell, palette, spawns)
+                .map(Self::Growing)
+                .or(landed.map(Self::Landed))
+                .unwrap_or(Self::Unclear),
+        }
+    }
+}
+
+fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Option<Tile> {
+    let centre = cell.centre();
+    let x = extent(cell.x, |x| colour_at(frame, x, centre.y))?;
+    let y = extent(cell.y, |y| colour_at(frame, centre.x, y))?;
+    let ground = colour_at(frame, x.start - 2, centre.y);
+    let is_in_proportion = (x.len() * cell.y.len() - y.len() * cell.x.len()).abs() <= 3 * cell.x.len();
+    if !is_in_proportion || spawns.iter().any(|&tile| !palette.knows(tile)) {
+        return None;
+    }
+    let seen = Look::of(frame, Rect { x, y });
+    // Every known tile competes, so that one which was not thought to spawn is not taken for another.
+    let mut fits: Vec<_> = palette
+        .latest()
+        .filter(|(tile, _)| !tile.is_empty())
+        .map(|(tile, look)| (fit(&seen, look, ground), tile))
+        .collect();
+    fits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let (&(misfit, tile), runner_up) = (fits.first()?, fits.get(1).map_or(1.0, |&(misfit, _)| misfit));
+    log::trace!("{} pixels of {tile}: misfit {misfit:.3}, the next {runner_up:.3}", x.len());
+    (misfit < MISFIT && runner_up > MARGIN * misfit && spawns.contains(&tile)).then_some(tile)
+}
+
+/// Where a small tile lies along a line through the middle of its cell, if it is centred there.
+fn extent(cell: Span, colour: impl Fn(i32) -> Colour) -> Option<Span> {
+    let margin = (cell.len() as f32 * (1.0 - LARGEST) / 2.0) as i32;
+    let inset = |at: &dyn Fn(i32) -> i32| {
+        let step = |inset: i32| contrast(colour(at(inset - 1)), colour(at(inset + 1)));
+        let first = (margin.max(2)..cell.len() / 2).find(|&inset| step(inset) >= EDGE)?;
+        // The pixel on the edge is part tile and part ground, and goes to the one that it is more like.
+        let (ground, fill) = (colour(at(first - 1)), colour(at(first + 2)));
+        (first..=first + 2).find(|&inset| contrast(colour(at(inset)), ground) >= contrast(colour(at(inset)), fill))
+    };
+    let (before, after) = (inset(&|inset| cell.start + inset)?, inset(&|inset| cell.end - 1 - inset)?);
+    Some(Span { start: cell.start + before, end: cell.end - after })
+        .filter(|span| span.len() >= SMALLEST && (before - after).abs() <= 2 + cell.len() / 100)
+}
+
+/// The share of `seen` that `tile`, at the opacity over `ground` that suits best, leaves unexplained.
+fn fit(seen: &Look, tile: &Look, ground: Colour) -> f32 {
+    let (mut seen_seen, mut seen_tile, mut tile_tile) = (0.0, 0.0, 0.0);
+    for (seen, tile) in seen.pattern.iter().zip(&tile.pattern) {
+        for channel in 0..3 {
+            let [seen, tile] = [seen, tile].map(|colour| f32::from(colour[channel]) - f32::from(ground[channel]));
+            (seen_seen, seen_tile, tile_tile) =
+                (seen_seen + seen * seen, seen_tile + seen * tile, tile_tile + tile * tile);
+        }
+    }
+    let opacity = seen_tile / tile_tile;
+    if OPACITY.contains(&opacity) { 1.0 - opacity * seen_tile / seen_seen } else { 1.0 }
+}
+
+#[cfg(test)]
+mod tests {
+    use image::imageops;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+    use crate::vision::scene::{Theme, grown_tile, test_font};
+
+    /// What a tile drawn at `scale`, and moved `aside`, is taken for.
+    fn glimpse(theme: &Theme, size: u32, tile: Tile, scale: f32, aside: i64) -> Glimpse {
+        let cell = Rect::new(0, 0, size as i32, size as i32);
+        let known = (0..4).map(Tile::from_rank).map(|tile| (tile, Look::of(&theme.tile(tile, size), cell)));
+        let mut frame = theme.tile(Tile::EMPTY, size);
+        let drawn = grown_tile(&frame, &theme.tile(tile, size), scale, scale);
+        imageops::replace(&mut frame, &drawn, aside, 0);
+        Glimpse::of(&frame, cell, &Look::of(&frame, cell), &known.collect(), &[Tile::TWO, Tile::FOUR])
+    }
+
+    #[test]
+    fn a_classic_tile_is_read_at_under_half_its_size_unless_it_is_off_centre_or_no_spawn() {
+        let theme = Theme::classic(test_font());
+        for tile in [Tile::TWO, Tile::FOUR] {
+            assert_eq!(glimpse(&theme, 106, tile, 0.4, 0), Glimpse::Growing(tile));
+            assert_eq!(glimpse(&theme, 106, tile, 0.6, 9), Glimpse::Unclear);
+            assert_eq!(glimpse(&theme, 106, tile, 1.0, 0), Glimpse::Landed(tile));
+        }
+        assert_eq!(glimpse(&theme, 106, Tile::from_rank(3), 0.6, 0), Glimpse::Unclear);
+    }
+
+    #[test]
+    fn in_any_theme_a_growing_tile_is_never_taken_for_another() {
+        let (mut rng, mut read) = (rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(5), 0);
+        for _ in 0..2000 {
+            let (theme, tile) = (Theme::random(test_font(), &mut rng), Tile::from_rank(rng.random_range(1..=3)));
+            match glimpse(&theme, rng.random_range(45..160), tile, rng.random_range(0.1..1.0), 0) {
+                Glimpse::Landed(Tile::EMPTY) | Glimpse::Unclear => {}
+                Glimpse::Landed(seen) | Glimpse::Growing(seen) => {
+                    assert_eq!(seen, tile);
+                    read += 1;
+                }
+            }
+        }
+        assert!(read > 500, "{read}");
+    }
+}
