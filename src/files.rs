@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use anyhow::Context;
 use tempfile::NamedTempFile;
 
 /// A file that takes its place only when published, so a failure leaves the old one whole.
@@ -42,6 +43,23 @@ impl Draft {
 /// Where the endgame tables and the dumps are kept.
 pub fn cache_folder() -> Option<PathBuf> {
     Some(directories::BaseDirs::new()?.cache_dir().join("bot2048"))
+}
+
+pub fn cannot_write(path: &Path) -> String {
+    format!("cannot write {} (name a file in a writable folder)", path.display())
+}
+
+/// `path` with `ending` added to its name.
+pub fn sibling(path: &Path, ending: &str) -> PathBuf {
+    let mut name = path.to_owned().into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+/// Makes the folder for one of the bot's own files.
+pub fn with_folder_made(path: PathBuf) -> anyhow::Result<PathBuf> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| cannot_write(&path))?;
+    Ok(path)
 }
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {

@@ -12,6 +12,8 @@ mod eval;
 mod files;
 mod game;
 mod learn;
+mod memory;
+mod model;
 mod report;
 mod search;
 mod stop;

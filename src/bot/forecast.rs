@@ -62,7 +62,7 @@ impl Forecast {
     }
 
     fn step(&self, landing: &Landing, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
-        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(landing.after[cell.to_owned()]);
+        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(landing.after[*cell]);
         let is_popping =
             |cell: &Cell| landing.merged[cell.index()] && !matches!(glimpses[cell.index()], Glimpse::Landed(_));
         let mut others = Cell::all().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));

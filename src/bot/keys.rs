@@ -9,7 +9,7 @@ use super::{
     tracker::Tracker,
     watch::{Expect, Outcome},
 };
-use crate::search::Unseen;
+use crate::{game::Board, search::Unseen};
 
 /// A look older than this is taken again before a key goes out.
 const FRESH: Duration = Duration::from_millis(60);
@@ -74,6 +74,9 @@ impl Bot<'_> {
         if is_at_win && self.await_way_on()? || self.seat.await_focus(self.observer)? || self.await_page(tracker)? {
             return Ok(None);
         }
+        if tracker.moves > 0 && !is_at_win && self.settings.drops_keys != Some(true) && self.seat.is_focus_secret()? {
+            return self.await_move(tracker, turn).map(Some);
+        }
         self.habits.key_unanswered(spacing);
         if is_at_win && tracker.moves > 0 && self.habits.unanswered >= 2 {
             return Ok(Some(self.finished_at_win()));
@@ -98,6 +101,21 @@ impl Bot<'_> {
         Ok(None)
     }
 
+    /// Where the focus is secret, a key with no answer may have gone to any window. Only a move
+    /// on the board shows that the next one will not.
+    fn await_move(&mut self, tracker: &mut Tracker, turn: &Turn) -> Result<Outcome> {
+        self.observer.notice(
+            "Paused: a key had no answer, and this desktop does not tell which window has the focus. Make a move in \
+             the game to go on, or press Ctrl-C to stop. If the game drops keys, set `drops_keys = true` under [game].",
+        );
+        loop {
+            match self.watch(tracker, Expect::LateKey(&[turn.best], self.settings.patience / 2))? {
+                Outcome::Unchanged => {}
+                outcome => return Ok(outcome),
+            }
+        }
+    }
+
     /// Waits while the toolbar shows that keys would go to the address bar or another tab, and
     /// says whether it had to. A move on the board shows that they reach the game after all.
     pub(super) fn await_page(&mut self, tracker: &Tracker) -> Result<bool> {
@@ -111,9 +129,7 @@ impl Bot<'_> {
         while let Some(change) = self.seat.toolbar_change()?.filter(|&change| change > most / 2.0) {
             most = most.max(change);
             let seen = self.look(tracker)?.likeliest().board();
-            let is_played = |(before, seen): (crate::game::Board, crate::game::Board)| {
-                (1..=16).contains(&seen.sum().wrapping_sub(before.sum()))
-            };
+            let is_played = |(before, seen): (Board, Board)| (1..=16).contains(&seen.sum().wrapping_sub(before.sum()));
             if last.zip(seen).is_some_and(is_played) {
                 break;
             }

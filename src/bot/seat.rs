@@ -60,7 +60,7 @@ impl<'a> Seat<'a> {
 
     /// Whether the user has pressed Ctrl-C or thrown the pointer into a corner.
     pub fn is_stopped(&mut self) -> Result<bool> {
-        let pointer = self.desktop.pointer()?;
+        let Some(pointer) = self.desktop.pointer()? else { return Ok(self.stop.is_requested()) };
         let is_in_corner = self.monitors.iter().any(|monitor| {
             let inner = monitor.grown(-3);
             monitor.contains(pointer) && !inner.x.range().contains(&pointer.x) && !inner.y.range().contains(&pointer.y)
@@ -150,7 +150,7 @@ impl<'a> Seat<'a> {
         self.window = Some(window);
         self.click(self.resting_place()?)?;
         let deadline = self.now() + FOCUS_TIMEOUT;
-        while self.desktop.focus(window)? != Focus::Held {
+        while !self.has_focus()? {
             ensure!(
                 self.now() < deadline,
                 "a click did not give the game's window the focus; close any dialog and start again"
@@ -170,7 +170,7 @@ impl<'a> Seat<'a> {
         );
         self.desktop.move_pointer(point)?;
         self.nap(CLICK_PAUSE);
-        let landed = self.desktop.pointer()?;
+        let landed = self.desktop.pointer()?.unwrap_or(point);
         ensure!(
             Rect::new(x, y, 1, 1).grown(2).contains(landed),
             "the pointer went to {},{} and not to {x},{y}; let go of the mouse, or move the game to the main monitor",
@@ -185,10 +185,14 @@ impl<'a> Seat<'a> {
     fn has_focus(&mut self) -> Result<bool> {
         // A coach takes no window, and needs none.
         match self.window.map(|window| self.desktop.focus(window)).transpose()? {
-            None | Some(Focus::Held) => Ok(true),
+            None | Some(Focus::Held | Focus::Secret) => Ok(true),
             Some(Focus::Elsewhere) => Ok(false),
             Some(Focus::WindowClosed) => bail!("the game's window was closed; open the game and start again"),
         }
+    }
+
+    pub fn is_focus_secret(&mut self) -> Result<bool> {
+        Ok(self.window.map(|window| self.desktop.focus(window)).transpose()? == Some(Focus::Secret))
     }
 
     /// Waits for as long as another window has the focus, and says whether it had to.
@@ -206,9 +210,12 @@ impl<'a> Seat<'a> {
 
     fn toolbar_picture(&mut self) -> Result<Option<Frame>> {
         let window = self.window.map(|window| self.desktop.window_bounds(window)).transpose()?.flatten();
-        let area = window.zip(self.board_rect()).and_then(|(window, board)| {
+        let area = self.window.and(self.board_rect()).and_then(|board| {
             let monitor = self.monitors.iter().find(|monitor| monitor.contains(board.centre()))?;
-            Toolbar::area(window, board)?.overlap(*monitor)
+            // Where the window's place is not told, all that lies above the board must do.
+            let above =
+                || Some(Rect::new(board.x.start, monitor.y.start, board.x.len(), board.y.start - monitor.y.start));
+            window.map_or_else(above, |window| Toolbar::area(window, board))?.overlap(*monitor)
         });
         area.map(|area| self.desktop.capture(area)).transpose()
     }

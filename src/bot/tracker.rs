@@ -145,8 +145,8 @@ impl Tracker {
             Jump::Ahead | Jump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
-                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * points_to_build(tile) as f64).sum();
-                let built = |board: Board| board.tiles().map(points_to_build).sum::<u64>();
+                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.points())).sum();
+                let built = |board: Board| board.tiles().map(|tile| u64::from(tile.points())).sum::<u64>();
                 self.moves += moves as u64;
                 score + built(board).saturating_sub(built(before) + (moves * spawned / 4.0) as u64 * 4)
             }
@@ -162,11 +162,6 @@ impl Tracker {
         }
         self.history.push_back((self.board(), self.belief().score));
     }
-}
-
-/// The points that merging 2s into `tile` brings.
-fn points_to_build(tile: Tile) -> u64 {
-    u64::from(tile.rank() - 1) * u64::from(tile.value())
 }
 
 /// Every way to take the one or two unknown pictures of a new game for 2s and 4s.

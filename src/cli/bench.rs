@@ -37,7 +37,7 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-    let entrant = Entrant::new(setup.config, &args.search, &stop_on_interrupt()?);
+    let entrant = Entrant::new(setup.config, &args.search, &stop_on_interrupt()?)?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let (games, cpu_time) = entrant.play(&series, |game, decisions| {

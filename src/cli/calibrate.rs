@@ -1,4 +1,4 @@
-use std::{fs, io, path::PathBuf, time::Duration};
+use std::{io, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
@@ -6,7 +6,8 @@ use super::{Setup, output, read};
 use crate::{
     bot::{Calibration, survey},
     config::{self, Config},
-    desktop::{Clock, Input, RealDesktop, Screen},
+    desktop::Desktop,
+    files,
     vision::{Palette, Point, Reading, Rect},
 };
 
@@ -26,10 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let mut desktop = RealDesktop::open()?;
-    let region = if args.point { Some(pointed_region(&mut desktop)?) } else { args.region };
+    let mut desktop = super::open_desktop(&setup.config)?;
+    let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
     let mut palette = setup.config.palette();
-    let reading = settled_reading(&mut desktop, region, &palette, setup.config.play.patience)?;
+    let reading = settled_reading(&mut *desktop, region, &palette, setup.config.play.patience)?;
     if let Some(path) = &args.preview {
         let monitors = desktop.monitors()?;
         let holder = reading.rect().and_then(|rect| monitors.iter().find(|monitor| monitor.contains(rect.centre())));
@@ -47,13 +48,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     palette.learn_view(&finding.view);
     let path = match &setup.config_path {
         Some(path) => path.clone(),
-        None => {
-            let path =
-                Config::user_path().context("there is no config folder for this user; name a file with --config")?;
-            let folder = path.parent().unwrap_or(&path);
-            fs::create_dir_all(folder).with_context(|| output::cannot_write(&path))?;
-            path
-        }
+        None => files::with_folder_made(Config::user_path()?)?,
     };
     let region = finding.grid.outer();
     config::save_calibration(&path, &Calibration { region, palette })?;
@@ -69,7 +64,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 
 /// A reading that two looks agree on, or the last one when patience runs out.
 fn settled_reading(
-    desktop: &mut RealDesktop,
+    desktop: &mut dyn Desktop,
     region: Option<Rect>,
     palette: &Palette,
     patience: Duration,
@@ -96,12 +91,14 @@ fn settled_reading(
     }
 }
 
-fn pointed_region(input: &mut impl Input) -> Result<Rect> {
+fn pointed_region(desktop: &mut dyn Desktop) -> Result<Rect> {
+    let mut pointer = || desktop.pointer()?.context("this desktop does not tell where the pointer is; use --region");
+    pointer()?;
     let mut corner = |name: &str| -> Result<Point> {
         output::note(format!("Move the pointer to the board's {name} corner, without clicking, and press Enter."));
         let read = io::stdin().read_line(&mut String::new())?;
         ensure!(read > 0, "standard input ended before Enter was pressed; run --point in a terminal, or use --region");
-        input.pointer()
+        pointer()
     };
     let (a, b) = (corner("top left")?, corner("bottom right")?);
     Rect::checked([a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs()]).ok_or_else(|| {

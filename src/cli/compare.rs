@@ -23,8 +23,10 @@ const ROUND: u32 = 50;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 compare config.toml tuned.toml --depth 3 --games 200")]
 pub struct Args {
+    /// A config file, or the name of a preset
     #[arg(value_name = "A.toml")]
     a: PathBuf,
+    /// Likewise
     #[arg(value_name = "B.toml")]
     b: PathBuf,
     /// How many games each plays
@@ -47,7 +49,7 @@ pub struct Comparison {
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let (a, b) = (Config::load(&args.a)?, Config::load(&args.b)?);
     let stop = stop_on_interrupt()?;
-    let entrants = [a, b].map(|config| Entrant::new(config, &args.search, &stop));
+    let entrants = [Entrant::new(a, &args.search, &stop)?, Entrant::new(b, &args.search, &stop)?];
     let comparison = compare(&entrants, &args.series.series(args.games, &entrants[0].config))?;
     setup.output.result(&comparison, || comparison.text([&args.a, &args.b].map(|path| path.display().to_string())))
 }

@@ -34,7 +34,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     (config.spawns, config.calibration) = (defaults.spawns, None);
 
     let mut prepared = play::Prepared::new(&args.play, setup)?;
-    let reading = survey(&mut prepared.desktop, None, &Palette::default())?;
+    let reading = survey(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
         bail!(
             "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"

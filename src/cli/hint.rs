@@ -11,6 +11,7 @@ use super::{
     options::SearchArgs,
     output::{self, Output},
     read,
+    roster::Roster,
 };
 use crate::{
     endgame::Adviser,
@@ -64,9 +65,8 @@ struct Move {
 }
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
-    args.search.apply(&mut setup.config);
-    let mut player =
-        args.search.players(&setup.config, args.search.tables(&setup.config).map(Adviser::new), &Stop::default())();
+    args.search.apply(&mut setup.config)?;
+    let mut player = Roster::new(&setup.config, &Stop::default())?.player(Adviser::new);
     if args.board == ["-"] {
         return each_input_board(|board| show(board, &player.analyse(board), setup.output, false));
     }
@@ -82,7 +82,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 
 /// Answers each line before it reads the next, so that a program can converse through a pipe.
 fn each_input_board(mut answer: impl FnMut(Board) -> Result<()>) -> Result<()> {
-    let mut input = io::stdin().lock();
+    let (mut input, mut has_begun, mut header) = (io::stdin().lock(), false, None);
     for number in 1u64.. {
         let mut line = Vec::new();
         match input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line).context("cannot read standard input")? {
@@ -97,11 +97,25 @@ fn each_input_board(mut answer: impl FnMut(Board) -> Result<()>) -> Result<()> {
         // Boards are ASCII. Dropping the rest of UTF-16 and any byte order mark leaves just that.
         line.retain(|byte| ![0, 0xfe, 0xff].contains(byte));
         let text = String::from_utf8_lossy(&line);
-        if !text.trim_start_matches('\u{feff}').trim().is_empty() {
-            answer(text.parse().with_context(|| format!("line {number}")).map_err(bad_input)?)?;
+        let text = text.trim_start_matches('\u{feff}').trim();
+        if text.starts_with('#') || text.trim_matches([',', ';']).is_empty() {
+            continue;
+        }
+        match text.parse().with_context(|| format!("line {number}")) {
+            Ok(board) => (has_begun, header) = (answer(board).map(|()| true)?, None),
+            Err(error) if !has_begun && is_header(text) => header = header.or(Some(error)),
+            Err(error) => return Err(bad_input(error)),
         }
     }
-    Ok(())
+    // With no board below it, it was no header.
+    header.map_or(Ok(()), |error| Err(bad_input(error)))
+}
+
+/// A title or the columns' names, as opposed to a board with a mistake: most of its words are no numbers.
+fn is_header(line: &str) -> bool {
+    let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let is_name = |word: &&str| word.starts_with(char::is_alphabetic) && word.len() < 14;
+    2 * words.clone().filter(is_name).count() >= words.count().max(1)
 }
 
 fn show(board: Board, analysis: &Analysis, output: Output, draw_board: bool) -> Result<()> {

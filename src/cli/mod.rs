@@ -3,15 +3,21 @@
 mod bench;
 mod calibrate;
 mod compare;
+mod completions;
+mod config;
 mod demo;
+mod doctor;
 mod dump;
 mod hint;
+mod league;
 mod live;
 mod options;
 mod output;
 mod play;
 mod read;
 mod replay;
+mod report;
+mod roster;
 mod series;
 mod tables;
 mod train;
@@ -24,17 +30,22 @@ use clap::{ArgAction, Parser, Subcommand};
 
 use crate::{
     config::{Config, ConfigError},
+    desktop::{self, Desktop},
     stop::Stop,
 };
 use output::{Output, PipeClosed};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]
-#[command(version, max_term_width = 100)]
+#[command(
+    version,
+    max_term_width = 100,
+    after_help = "Examples:\n  bot2048 demo\n  bot2048 play --pace turbo\n  bot2048 help play"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Settings file [default: ./config.toml, then the user's config folder]
+    /// Settings file, or the name of a preset [default: ./config.toml, then the user's config folder]
     #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
     config: Option<PathBuf>,
     /// Print only JSON on standard output, one object a line
@@ -58,6 +69,11 @@ enum Command {
     Tune(tune::Args),
     Tables(tables::Args),
     Train(train::Args),
+    League(league::Args),
+    Report(report::Args),
+    Doctor(doctor::Args),
+    Config(config::Args),
+    Completions(completions::Args),
 }
 
 /// What every subcommand starts from.
@@ -96,32 +112,47 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let config_path = cli.config.or_else(Config::find);
-    let config = match &config_path {
-        // `calibrate` creates the file that it is given.
-        Some(path) if path.exists() || !matches!(cli.command, Command::Calibrate(_)) => Config::load(path)?,
-        _ => Config::default(),
+    let (config_path, output) = (cli.config.clone().or_else(Config::find), Output::new(cli.json));
+    let setup = || -> Result<Setup> {
+        let config = match &config_path {
+            // `calibrate` creates the file that it is given.
+            Some(path) if path.exists() || !matches!(cli.command, Command::Calibrate(_)) => Config::load(path)?,
+            _ => Config::default(),
+        };
+        Ok(Setup { config, config_path: config_path.clone(), output })
     };
-    let setup = Setup { config, config_path, output: Output::new(cli.json) };
-    match cli.command {
-        Command::Play(args) => play::run(&args, setup),
-        Command::Demo(args) => demo::run(&args, setup),
-        Command::Calibrate(args) => calibrate::run(&args, &setup),
-        Command::Read(args) => read::run(&args, &setup),
-        Command::Replay(args) => replay::run(&args, &setup),
-        Command::Hint(args) => hint::run(&args, setup),
-        Command::Compare(args) => compare::run(&args, &setup),
-        Command::Tune(args) => tune::run(&args, setup),
-        Command::Tables(args) => tables::run(&args, &setup),
-        Command::Train(args) => train::run(&args, &setup),
-        Command::Bench(args) => bench::run(&args, setup),
+    match &cli.command {
+        Command::Play(args) => play::run(args, setup()?),
+        Command::Demo(args) => demo::run(args, setup()?),
+        Command::Calibrate(args) => calibrate::run(args, &setup()?),
+        Command::Read(args) => read::run(args, &setup()?),
+        Command::Replay(args) => replay::run(args, &setup()?),
+        Command::Hint(args) => hint::run(args, setup()?),
+        Command::Bench(args) => bench::run(args, setup()?),
+        Command::Compare(args) => compare::run(args, &setup()?),
+        Command::Tune(args) => tune::run(args, setup()?),
+        Command::Tables(args) => tables::run(args, &setup()?),
+        Command::Train(args) => train::run(args, &setup()?),
+        Command::League(args) => league::run(args, setup()?),
+        Command::Report(args) => report::run(args, &setup()?),
+        // These must work with a broken config too.
+        Command::Doctor(_) => doctor::run(setup(), output),
+        Command::Config(args) => config::run(args, cli.config.clone(), output),
+        Command::Completions(args) => completions::run(args),
     }
 }
 
 /// Makes Ctrl-C a request to stop, so that the command can still give its summary.
 fn stop_on_interrupt() -> Result<Stop> {
     let stop = Stop::default();
-    let requester = stop.clone();
-    ctrlc::set_handler(move || requester.request()).context("cannot listen for Ctrl-C")?;
-    Ok(stop)
+    listen_for_interrupt(stop.clone()).map(|()| stop)
+}
+
+fn listen_for_interrupt(stop: Stop) -> Result<()> {
+    ctrlc::set_handler(move || stop.request()).context("cannot listen for Ctrl-C")
+}
+
+fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
+    // A person needs longer to answer a dialog than a board needs to come into sight.
+    desktop::open(config.play.patience * 6)
 }

@@ -1,19 +1,18 @@
 //! Flags that several commands share.
 
-use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, str::FromStr, sync::Arc, time::Duration};
+use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, str::FromStr, time::Duration};
 
-use clap::ValueEnum;
+use anyhow::{Result, anyhow};
 
-use super::tables;
+use super::bad_input;
 use crate::{
     config::Config,
-    endgame::{Adviser, Store},
-    eval::Heuristic,
+    eval,
     game::SpawnOdds,
-    search::{Effort, Expectimax, Settings, Strategy, WithTables},
-    stop::Stop,
+    search::{self, Effort, Settings},
 };
 
+pub const MINUTES: RangeInclusive<f64> = 0.001..=100_000.0;
 pub const GAMES: RangeInclusive<u32> = 1..=1_000_000;
 
 /// A parser for a number within `range`. It refuses NaN too.
@@ -27,27 +26,20 @@ where
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum StrategyName {
-    Expectimax,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum EvaluatorName {
-    Heuristic,
-}
-
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Search")]
 pub struct SearchArgs {
-    /// How to search
-    #[arg(long, default_value = "expectimax", ignore_case = true)]
-    strategy: StrategyName,
-    /// How to value a board
-    #[arg(long, default_value = "heuristic", ignore_case = true)]
-    evaluator: EvaluatorName,
-    /// Look exactly N own moves ahead, which is reproducible
-    #[arg(long, value_name = "N", value_parser = within(Settings::DEPTHS), conflicts_with = "move_time")]
+    /// How to search [default: the config's, at first expectimax]
+    #[arg(long, ignore_case = true)]
+    strategy: Option<search::Listing>,
+    /// How to value a board [default: the config's, at first heuristic]
+    #[arg(long, ignore_case = true)]
+    evaluator: Option<eval::Listing>,
+    /// The model for neat, mlp or ntuple [default: where `train` saves it]
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+    /// Look exactly N own moves ahead, which is reproducible: up to 12, or 255 for rollout
+    #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
     /// Mean time to think about a move; fractions are allowed
     #[arg(long, value_name = "MS", value_parser = within(Settings::MOVE_TIMES_MS), allow_negative_numbers = true)]
@@ -65,7 +57,12 @@ pub struct SearchArgs {
 
 impl SearchArgs {
     /// Flags beat the file.
-    pub fn apply(&self, config: &mut Config) {
+    pub fn apply(&self, config: &mut Config) -> Result<()> {
+        let search = &mut config.search;
+        search.strategy = self.strategy.unwrap_or(search.strategy);
+        search.evaluator = self.evaluator.unwrap_or(search.evaluator);
+        search.model = self.model.clone().or(search.model.take());
+        search.tables &= !self.no_tables;
         if let Some(depth) = self.depth {
             config.search.effort = Effort::Depth(depth);
         }
@@ -79,33 +76,15 @@ impl SearchArgs {
             config.spawns = SpawnOdds::with_four_chance(chance);
             config.play.learn_spawns = false;
         }
-    }
-
-    /// The endgame tables for this config, built or not, unless they are switched off.
-    pub fn tables(&self, config: &Config) -> Option<Arc<Store>> {
-        if self.no_tables { None } else { tables::store(&config.spawns) }
-    }
-
-    /// A maker of players, which share one evaluator and the tables.
-    pub fn players(
-        &self,
-        config: &Config,
-        tables: Option<Adviser>,
-        stop: &Stop,
-    ) -> impl Fn() -> Box<dyn Strategy> + Sync + use<> {
-        let evaluator = match self.evaluator {
-            EvaluatorName::Heuristic => Arc::new(Heuristic::new(&config.heuristic)),
-        };
-        let (strategy, odds, settings, stop) =
-            (self.strategy, config.spawns.clone(), config.search.clone(), stop.clone());
-        move || {
-            let search = match strategy {
-                StrategyName::Expectimax => Expectimax::new(evaluator.clone(), &odds, &settings, stop.clone()),
-            };
-            match tables.clone() {
-                Some(adviser) => Box::new(WithTables::new(search, adviser)),
-                None => Box::new(search),
+        match &config.search {
+            Settings { effort: Effort::Depth(depth), strategy, .. } if *depth > strategy.deepest => {
+                Err(bad_input(anyhow!(
+                    "a depth of {depth} is too deep for {}; use --depth from 1 to {}",
+                    strategy.name,
+                    strategy.deepest
+                )))
             }
+            _ => Ok(()),
         }
     }
 }

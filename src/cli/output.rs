@@ -3,7 +3,6 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    path::Path,
     time::Duration,
 };
 
@@ -50,10 +49,6 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {} (name a file in a writable folder)", path.display())
-}
-
 /// The nearest of the terminal's 256 colours to the classic tiles.
 fn tile_style(tile: Tile) -> Style {
     const FILLS: [u8; 12] = [250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 221, 220];
@@ -76,11 +71,12 @@ pub fn board_text(board: Board, for_stderr: bool) -> String {
 /// All four values on one line.
 pub fn values_text(analysis: &Analysis) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
+    let decimals = if top.abs() < 100.0 { 2 } else { 0 };
     let describe = |direction: Direction| match (analysis.value(direction), analysis.basis) {
         (None, _) => format!("{direction} illegal"),
         (Some(chance), Basis::Table(_)) => format!("{direction} {:.2}%", chance * 100.0),
-        (Some(value), Basis::Depth(_)) if value == top => format!("{direction} {value:.0} (best)"),
-        (Some(value), Basis::Depth(_)) => format!("{direction} {value:.0} ({:.0})", value - top),
+        (Some(value), Basis::Depth(_)) if value == top => format!("{direction} {value:.decimals$} (best)"),
+        (Some(value), Basis::Depth(_)) => format!("{direction} {value:.decimals$} ({:.decimals$})", value - top),
     };
     let values = Direction::ALL.map(describe).join(", ");
     if let Basis::Table(name) = analysis.basis { format!("{values} (table {name})") } else { values }

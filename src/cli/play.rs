@@ -3,17 +3,20 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    Setup, bad_input, dump,
+    Setup, bad_input, dump, listen_for_interrupt,
     live::Live,
+    open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, stop_on_interrupt, tables,
+    output,
+    roster::Roster,
+    tables,
 };
 use crate::{
     bot::{Bot, Job, Limits, Pace, Role, Settings},
     config::{self, Config},
-    desktop::{RealDesktop, Screen},
+    desktop::Desktop,
     endgame::Adviser,
-    files::Draft,
+    files::{self, Draft},
     game::Tile,
     report::Recorder,
     stop::Stop,
@@ -60,10 +63,11 @@ pub struct Args {
 pub struct Prepared<'a> {
     args: &'a Args,
     setup: Setup,
+    roster: Roster,
     live: Live,
     screenshot: Option<Draft>,
     stop: Stop,
-    pub desktop: RealDesktop,
+    pub desktop: Box<dyn Desktop>,
 }
 
 pub fn run(args: &Args, setup: Setup) -> Result<()> {
@@ -73,7 +77,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 
 impl<'a> Prepared<'a> {
     pub fn new(args: &'a Args, mut setup: Setup) -> Result<Self> {
-        args.search.apply(&mut setup.config);
+        args.search.apply(&mut setup.config)?;
         let Config { search, play, .. } = &mut setup.config;
         play.pace = args.pace.unwrap_or(play.pace);
         // Unless told otherwise, leave a core for the browser to draw on.
@@ -83,21 +87,18 @@ impl<'a> Prepared<'a> {
         }
         let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
         let screenshot =
-            args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| output::cannot_write(path)));
-        Ok(Self {
-            args,
-            live: Live::new(setup.output, recorder, args.coach),
-            screenshot: screenshot.transpose().map_err(bad_input)?,
-            setup,
-            stop: stop_on_interrupt()?,
-            desktop: RealDesktop::open()?,
-        })
+            args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
+        let (screenshot, stop) = (screenshot.transpose().map_err(bad_input)?, Stop::default());
+        let (roster, desktop) = (Roster::new(&setup.config, &stop)?, open_desktop(&setup.config)?);
+        // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
+        listen_for_interrupt(stop.clone())?;
+        Ok(Self { args, roster, live: Live::new(setup.output, recorder, args.coach), screenshot, setup, stop, desktop })
     }
 
     pub fn play(mut self, start_patience: Duration) -> Result<()> {
         let (args, config) = (self.args, &self.setup.config);
-        let tables = args.search.tables(config).inspect(|store| tables::build_in_background(store));
-        let mut strategy = args.search.players(config, tables.map(Adviser::frugal), &self.stop)();
+        self.roster.tables.iter().for_each(|store| tables::build_in_background(store));
+        let mut strategy = self.roster.player(Adviser::frugal);
         let job = Job {
             role: if args.coach { Role::Coach } else { Role::Player },
             limits: Limits { games: args.games, max_moves: args.max_moves, until: args.until },
@@ -107,7 +108,7 @@ impl<'a> Prepared<'a> {
             region: args.region,
             start_patience,
         };
-        let mut bot = Bot::new(job, &mut self.desktop, &mut *strategy, &mut self.live, self.stop)?;
+        let mut bot = Bot::new(job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?;
         let result = bot.run();
         if let (Err(error), Some(evidence)) = (&result, bot.take_evidence())
             && !error.is::<output::PipeClosed>()
@@ -129,12 +130,12 @@ impl<'a> Prepared<'a> {
         {
             output::note(format!("The tiles that this game showed were not saved: {error:#}"));
         }
-        let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut self.desktop, board, draft));
+        let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
         result.and(saved)
     }
 }
 
-fn save_screenshot(screen: &mut impl Screen, board: Option<Rect>, draft: Draft) -> Result<()> {
+fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: Draft) -> Result<()> {
     let monitors = screen.monitors()?;
     let holder = monitors.iter().find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
     let frame = screen.capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;

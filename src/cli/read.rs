@@ -71,7 +71,7 @@ pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(
 pub fn save_annotated(mut frame: Frame, reading: &Reading, path: &Path) -> Result<()> {
     vision::annotate(&mut frame, reading);
     files::write_atomically(path, &vision::encode_png(frame)?)
-        .with_context(|| output::cannot_write(path))
+        .with_context(|| files::cannot_write(path))
         .map_err(bad_input)
 }
 

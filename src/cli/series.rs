@@ -1,16 +1,17 @@
 //! What `bench`, `compare` and `tune` share: choosing games and playing them with a config.
 
-use std::{num::NonZeroUsize, time::Duration};
+use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
 
-use super::options::SearchArgs;
+use super::{options::SearchArgs, roster::Roster};
 use crate::{
     arena::{Decision, Outcome, Series},
     bot::Pace,
     config::Config,
     endgame::Adviser,
+    eval::{Heuristic, Loaded, Weights},
     game::{Board, Tile},
     stop::Stop,
 };
@@ -45,19 +46,24 @@ impl SeriesArgs {
 
 /// A config with all that it needs to play.
 #[derive(Clone)]
-pub struct Entrant<'a> {
+pub struct Entrant {
     pub config: Config,
-    search: &'a SearchArgs,
-    tables: Option<Adviser>,
-    stop: Stop,
+    pub roster: Roster,
 }
 
-impl<'a> Entrant<'a> {
+impl Entrant {
     /// Applies the flags, and builds the tables if they are lacking.
-    pub fn new(mut config: Config, search: &'a SearchArgs, stop: &Stop) -> Self {
-        search.apply(&mut config);
-        let tables = search.tables(&config).inspect(|store| super::tables::build_first(store, stop)).map(Adviser::new);
-        Self { config, search, tables, stop: stop.clone() }
+    pub fn new(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Self> {
+        search.apply(&mut config)?;
+        let roster = Roster::new(&config, stop)?;
+        roster.tables.iter().for_each(|store| super::tables::build_first(store, stop));
+        Ok(Self { config, roster })
+    }
+
+    pub fn with_weights(&self, weights: &Weights) -> Self {
+        let mut entrant = self.clone();
+        entrant.roster.parts.evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(weights)));
+        entrant
     }
 
     /// Plays the series with this config's odds and pace. Gives the CPU time too.
@@ -67,15 +73,15 @@ impl<'a> Entrant<'a> {
         finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
     ) -> Result<(Vec<Outcome>, Duration)> {
         // Whole games side by side scale better than threads within a move.
-        let mut config = self.config.clone();
+        let (config, mut roster) = (&self.config, self.roster.clone());
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
-        config.search.threads = NonZeroUsize::new(threads / workers);
-        let new_player = self.search.players(&config, self.tables.clone(), &self.stop);
+        roster.parts.settings.threads = NonZeroUsize::new(threads / workers);
+        let new_player = || roster.player(Adviser::new);
         let turbo_risk = (config.play.pace == Pace::Turbo).then_some(config.play.turbo_risk);
-        let series = Series { odds: config.spawns, turbo_risk, ..series.clone() };
+        let series = Series { odds: config.spawns.clone(), turbo_risk, ..series.clone() };
         let began = ProcessTime::now();
-        let games = series.play(&new_player, workers, &self.stop, finished)?;
+        let games = series.play(&new_player, workers, &roster.parts.stop, finished)?;
         Ok((games, began.elapsed()))
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{
     Setup, bad_input,
     compare::compare,
-    options::{GAMES, SearchArgs, within},
+    options::{GAMES, MINUTES, SearchArgs, within},
     output,
     series::{Entrant, SeriesArgs},
     stop_on_interrupt,
@@ -35,7 +35,7 @@ const CHECKPOINT_VERSION: u32 = 1;
 )]
 pub struct Args {
     /// How long to search for better weights; confirming them takes a little longer
-    #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = within(0.001..=100_000.0f64))]
+    #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = within(MINUTES))]
     minutes: f64,
     /// Where to write your config with the new weights
     #[arg(long, value_name = "FILE", default_value = "tuned.toml")]
@@ -60,18 +60,18 @@ struct Checkpoint {
 }
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
-    let mut checkpoint_path = args.out.clone().into_os_string();
-    checkpoint_path.push(".checkpoint");
-    let checkpoint_path = PathBuf::from(checkpoint_path);
+    let checkpoint_path = files::sibling(&args.out, ".checkpoint");
     let progress = check_files(args, setup.config_path.as_deref(), &checkpoint_path).map_err(bad_input)?;
     setup.config.search.effort = Effort::Depth(DEPTH);
     let stop = stop_on_interrupt()?;
-    let original = Entrant::new(setup.config, &args.search, &stop);
-    let with_weights = |weights: &Weights| {
-        let mut entrant = original.clone();
-        entrant.config.heuristic = weights.clone();
-        entrant
-    };
+    let original = Entrant::new(setup.config, &args.search, &stop)?;
+    if !original.roster.goes_by_weights() {
+        let (strategy, evaluator) = (original.config.search.strategy.name, original.config.search.evaluator.name);
+        return Err(bad_input(anyhow!(
+            "{strategy} with {evaluator} does not use the weights; tune another strategy or evaluator"
+        )));
+    }
+    let with_weights = |weights: &Weights| original.with_weights(weights);
     // Each generation has seeds of its own, far from those that `bench --seed` is usually given.
     let series = |round: u32, games| Series {
         seed: !args.series.seed ^ u64::from(round) << 8,
@@ -93,7 +93,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         ));
         let checkpoint =
             serde_json::to_vec_pretty(&Checkpoint { version: CHECKPOINT_VERSION, progress: progress.clone() })?;
-        files::write_atomically(&checkpoint_path, &checkpoint).with_context(|| output::cannot_write(&checkpoint_path))
+        files::write_atomically(&checkpoint_path, &checkpoint).with_context(|| files::cannot_write(&checkpoint_path))
     })?;
     ensure!(
         tuner.progress.generation > 0 || stop.is_requested(),
@@ -127,7 +127,7 @@ fn check_files(args: &Args, config_path: Option<&Path>, checkpoint_path: &Path) 
     let (out, shown) = (args.out.display(), checkpoint_path.display());
     let is_own = config_path.is_some_and(|path| fs::canonicalize(path).ok() == fs::canonicalize(&args.out).ok());
     ensure!(!is_own, "{out} is the config that is being tuned; give --out another name");
-    Draft::new(&args.out).with_context(|| output::cannot_write(&args.out))?;
+    Draft::new(&args.out).with_context(|| files::cannot_write(&args.out))?;
     if !args.resume {
         ensure!(
             !checkpoint_path.exists(),

@@ -23,8 +23,7 @@ pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut Do
     change(&mut document);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    let cannot_write = || format!("cannot write {} (name a file in a writable folder)", target.display());
-    files::write_atomically(target, text.as_bytes()).with_context(cannot_write)
+    files::write_atomically(target, text.as_bytes()).with_context(|| files::cannot_write(target))
 }
 
 /// Replaces a value and keeps the comment beside it.

@@ -2,6 +2,7 @@
 
 mod calibration;
 mod edit;
+pub mod presets;
 mod reader;
 mod sections;
 
@@ -11,6 +12,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use anyhow::Context;
 pub use calibration::save as save_calibration;
 pub use edit::save_weights;
 use reader::{Mistake, Reader};
@@ -18,7 +20,7 @@ use reader::{Mistake, Reader};
 use crate::{bot, eval::Weights, files, game::SpawnOdds, search, vision::Palette};
 
 /// The shipped file is the one statement of the defaults.
-const DEFAULTS: &str = include_str!("../../config.toml");
+pub const DEFAULTS: &str = include_str!("../../config.toml");
 const VERSION: u32 = 1;
 const SIZE_LIMIT_MB: u64 = 1;
 
@@ -33,7 +35,7 @@ pub struct Config {
 
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot read the config file {0}: {1}; give --config the path of a TOML file")]
+    #[error("cannot read the config file {0}: {1}; name a TOML file or a preset ({names})", names = presets::names())]
     Unreadable(PathBuf, io::Error),
     #[error("{0}, {1}")]
     Invalid(PathBuf, Mistake),
@@ -48,15 +50,20 @@ impl Default for Config {
 impl Config {
     /// The file in use when none is named: ./config.toml, else the one in the user's config folder.
     pub fn find() -> Option<PathBuf> {
-        [Some(PathBuf::from("config.toml")), Self::user_path()].into_iter().flatten().find(|path| path.exists())
+        [Some(PathBuf::from("config.toml")), Self::user_path().ok()].into_iter().flatten().find(|path| path.exists())
     }
 
-    pub fn user_path() -> Option<PathBuf> {
-        Some(directories::BaseDirs::new()?.config_dir().join("bot2048").join("config.toml"))
+    pub fn user_path() -> anyhow::Result<PathBuf> {
+        let folders = directories::BaseDirs::new().context("there is no config folder for this user; set HOME")?;
+        Ok(folders.config_dir().join("bot2048").join("config.toml"))
     }
 
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        Self::parse(&read_text(path)?).map_err(|mistake| ConfigError::Invalid(path.to_owned(), mistake))
+        let mut config =
+            Self::parse(&read_text(path)?).map_err(|mistake| ConfigError::Invalid(path.to_owned(), mistake))?;
+        // A model is named from the file's folder, so that the two can move together.
+        config.search.model = config.search.model.map(|model| path.parent().unwrap_or(path).join(model));
+        Ok(config)
     }
 
     /// The calibrated palette; an empty one if there is none.
@@ -83,6 +90,9 @@ impl Config {
 }
 
 fn read_text(path: &Path) -> Result<String, ConfigError> {
+    if let Some(text) = presets::named(path) {
+        return Ok(text.to_owned());
+    }
     let bytes = File::open(path).and_then(|file| files::read_limited(file, SIZE_LIMIT_MB));
     bytes.map(|bytes| files::decode_text(&bytes)).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
 }

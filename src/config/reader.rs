@@ -2,6 +2,7 @@
 
 use std::{cell::RefCell, collections::BTreeSet, fmt::Display, ops::RangeInclusive};
 
+use clap::ValueEnum;
 use toml_edit::{Document, Item, TableLike, Value};
 
 /// What is wrong with a config file, and where.
@@ -155,6 +156,14 @@ impl<'a> Setting<'a> {
     /// A string that `parse` accepts; `expected` describes such strings.
     pub fn text<T>(&self, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, Mistake> {
         self.value().and_then(Value::as_str).and_then(parse).ok_or_else(|| self.refuse(format!("use {expected}")))
+    }
+
+    /// A value by its name on the command line, in any letter case.
+    pub fn choice<T: ValueEnum>(&self) -> Result<T, Mistake> {
+        let names =
+            T::value_variants().iter().filter_map(T::to_possible_value).map(|value| format!("{:?}", value.get_name()));
+        let expected = format!("one of {}", names.collect::<Vec<_>>().join(", "));
+        self.text(&expected, |text| T::from_str(&text.trim().replace('_', "-"), true).ok())
     }
 
     /// A list of exactly `N` values.

@@ -11,21 +11,42 @@ use crate::{
     search::{self, Effort},
 };
 
+fn weight(reader: &Reader, key: &'static str) -> Result<f32, Mistake> {
+    Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32)
+}
+
 pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
     let move_time = reader.get("search.move_time_ms").number(search::Settings::MOVE_TIMES_MS)?;
+    let strategy: search::Listing = reader.get("search.strategy").choice()?;
+    let weight = |key| weight(reader, key);
+    let model = reader.optional("search.model");
     Ok(search::Settings {
-        effort: match reader.get("search.depth").whole(0..=*search::Settings::DEPTHS.end())? {
+        strategy,
+        evaluator: reader.get("search.evaluator").choice()?,
+        model: model.map(|path| path.text("a path in quotes", |path| Some(path.into()))).transpose()?,
+        tables: reader.get("search.tables").flag()?,
+        effort: match reader.get("search.depth").whole(0..=strategy.deepest)? {
             0 => Effort::MeanTime(Duration::from_secs_f64(move_time / 1e3)),
             depth => Effort::Depth(depth),
         },
         threads: NonZeroUsize::new(reader.get("search.threads").whole(search::Settings::THREADS)?),
         prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
         prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,
+        rollout: search::RolloutSettings {
+            goal: reader.get("rollout.goal").choice()?,
+            tries: reader.get("rollout.tries").whole(1..=100_000)?,
+        },
+        direction_weights: [
+            weight("weighted_random.up")?,
+            weight("weighted_random.right")?,
+            weight("weighted_random.down")?,
+            weight("weighted_random.left")?,
+        ],
     })
 }
 
 pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
-    let weight = |key| Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32);
+    let weight = |key| weight(reader, key);
     let grid = reader.get("heuristic.position_grid");
     Ok(Weights {
         position: weight("heuristic.position")?,
@@ -34,17 +55,11 @@ pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
         empty: weight("heuristic.empty")?,
         smoothness: weight("heuristic.smoothness")?,
         adjacent_equal: weight("heuristic.adjacent_equal")?,
-        chain: weight("heuristic.chain")?,
         loose: weight("heuristic.loose")?,
         packed_order: weight("heuristic.packed_order")?,
-        small_order: weight("heuristic.small_order")?,
         small_monotonic: weight("heuristic.small_monotonic")?,
         pairs: weight("heuristic.pairs")?,
-        centre: weight("heuristic.centre")?,
-        big_row: weight("heuristic.big_row")?,
-        edges: weight("heuristic.edges")?,
-        second_row: weight("heuristic.second_row")?,
-        small_chain: weight("heuristic.small_chain")?,
+        chain: weight("heuristic.chain")?,
         monotonic: weight("heuristic.monotonic")?,
         merge_order: weight("heuristic.merge_order")?,
         far_rows: weight("heuristic.far_rows")?,
@@ -72,7 +87,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
     let millis = |ms: f64| Duration::from_secs_f64(ms / 1e3);
     let place =
         |key| reader.optional(key).map(|place| place.list(|share| Ok(share.number(-3.0..=4.0)? as f32))).transpose();
-    let keys = |text: &str| match text.to_lowercase().as_str() {
+    let keys = |text: &str| match text.trim().to_lowercase().as_str() {
         "auto" => Some(None),
         "arrows" => Some(Some(KeySet::Arrows)),
         "wasd" => Some(Some(KeySet::Wasd)),
@@ -93,9 +108,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         drops_keys: reader.optional("game.drops_keys").map(|drops| drops.flag()).transpose()?,
         continue_at: place("game.continue_at")?,
         restart_at: place("game.restart_at")?,
-        pace: reader
-            .get("play.pace")
-            .text(r#""careful", "fast" or "turbo""#, |text| clap::ValueEnum::from_str(text, true).ok())?,
+        pace: reader.get("play.pace").choice()?,
         turbo_risk: reader.get("play.turbo_risk").number(0.0..=1.0)?,
         delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),

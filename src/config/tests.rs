@@ -31,11 +31,22 @@ fn the_shipped_file_and_its_commented_keys_are_valid() {
 }
 
 #[test]
-fn the_manual_lists_every_key() {
+fn the_manual_lists_just_the_keys_that_there_are() {
     let manual = include_str!("../../docs/config.md");
     for (key, _) in DEFAULTS.lines().filter_map(|line| line.trim_start_matches("# ").split_once(" = ")) {
         assert!(manual.contains(&format!("`{key}`")), "docs/config.md lacks {key}");
     }
+    for (key, _) in manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`')) {
+        assert!(DEFAULTS.contains(&format!("{key} = ")), "config.toml lacks {key}");
+    }
+}
+
+#[test]
+fn every_preset_loads_by_its_name_and_changes_something() {
+    for (name, _) in presets::PRESETS {
+        assert_ne!(Config::load(Path::new(&name.to_uppercase())).unwrap(), Config::default());
+    }
+    assert!(Config::load(Path::new("conrer")).unwrap_err().to_string().contains("corner"));
 }
 
 #[test]

@@ -63,6 +63,7 @@ impl DemoWindow {
                 "--disable-quic",
             ]);
             command.arg("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1");
+            command.args(super::is_wayland().then_some("--ozone-platform=wayland"));
             if is_owned_by_root(profile.path()) {
                 // Chromium does not start as root otherwise. The second flag hides its banner about that.
                 command.args(["--no-sandbox", "--test-type"]);

@@ -2,7 +2,7 @@
 
 use std::env;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use x11rb::{
     NONE,
     connection::Connection,
@@ -13,9 +13,8 @@ use x11rb::{
     },
     rust_connection::RustConnection,
 };
-use xcap::Monitor;
 
-use super::{Focus, WindowId};
+use super::{Focus, WindowId, pixels::Channels};
 use crate::vision::{Frame, Point, Rect};
 
 pub struct Platform {
@@ -24,15 +23,11 @@ pub struct Platform {
 }
 
 impl Platform {
+    pub const DESCRIPTION: &str = "X11";
+    pub const CANNOT_TYPE: &str = "cannot send keys (use an X server that has the XTEST extension)";
+
     pub fn connect() -> Result<Self> {
-        let variable = |name| env::var(name).unwrap_or_default();
-        // xcap goes by the same two, and would then ask the portal for a screenshot at every frame.
-        if variable("XDG_SESSION_TYPE") == "wayland" || variable("WAYLAND_DISPLAY").to_lowercase().contains("wayland") {
-            bail!(
-                "this is a Wayland session, where the bot cannot see or type; choose the X11 (Xorg) session at login"
-            );
-        }
-        let display = variable("DISPLAY");
+        let display = env::var("DISPLAY").unwrap_or_default();
         ensure!(!display.is_empty(), "there is no display: DISPLAY is not set; run this in a terminal on your desktop");
         let (connection, screen) = x11rb::connect(None)
             .with_context(|| format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)"))?;
@@ -41,15 +36,18 @@ impl Platform {
     }
 
     /// In pixels. xcap gives these divided by the desktop's scale and rounded.
-    pub fn bounds(&self, monitor: &Monitor) -> Result<Rect> {
-        let output = monitor.id()?;
+    pub fn monitors(&self) -> Result<Vec<Rect>> {
         let monitors = self.connection.randr_get_monitors(self.root, true)?.reply()?.monitors;
-        let found = monitors.iter().find(|info| info.outputs.contains(&output)).context("a monitor was unplugged")?;
-        Ok(Rect::new(found.x.into(), found.y.into(), found.width.into(), found.height.into()))
+        Ok(monitors.iter().map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())).collect())
     }
 
-    /// xcap connects anew several times a capture, which makes it ten times slower, and on a scaled
-    /// desktop it refuses most regions. `None` leaves an unusual pixel format to it.
+    /// enigo does that well here.
+    pub fn move_pointer_directly(&self, _to: Point) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// xcap connects anew several times a capture, which is slow, and on a scaled desktop it
+    /// refuses most regions. `None` leaves an unusual pixel format to it.
     pub fn capture_directly(&self, area: Rect) -> Result<Option<Frame>> {
         let [x, y, width, height] = area.numbers();
         let request = self.connection.get_image(
@@ -62,12 +60,10 @@ impl Platform {
             !0,
         )?;
         let mut image = request.reply()?;
-        if !matches!(image.depth, 24 | 32) || self.connection.setup().image_byte_order != ImageOrder::LSB_FIRST {
-            return Ok(None);
-        }
-        for pixel in image.data.as_chunks_mut().0 {
-            // From blue, green, red, as one word so that the compiler can do many at once.
-            *pixel = (u32::from_be_bytes(*pixel) >> 8 | 0xff00_0000).to_le_bytes();
+        match (image.depth, self.connection.setup().image_byte_order) {
+            (24 | 32, ImageOrder::LSB_FIRST) => Channels::Bgrx.to_rgba(&mut image.data),
+            (30, ImageOrder::LSB_FIRST) => Channels::Bgr10.to_rgba(&mut image.data),
+            _ => return Ok(None),
         }
         Frame::from_raw(width as u32, height as u32, image.data).map(Some).context("the display sent too few pixels")
     }

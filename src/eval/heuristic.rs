@@ -16,17 +16,11 @@ pub struct Weights {
     pub empty: f32,
     pub smoothness: f32,
     pub adjacent_equal: f32,
-    pub chain: f32,
     pub loose: f32,
     pub packed_order: f32,
-    pub small_order: f32,
     pub small_monotonic: f32,
     pub pairs: f32,
-    pub centre: f32,
-    pub big_row: f32,
-    pub edges: f32,
-    pub second_row: f32,
-    pub small_chain: f32,
+    pub chain: f32,
     pub monotonic: f32,
     pub merge_order: f32,
     pub far_rows: f32,
@@ -98,13 +92,14 @@ fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
     tiles.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
-/// How far a line is from falling steadily from its first cell to its last.
-fn rises(line: [Tile; 4]) -> f32 {
-    neighbours(&line).map(|(near, far)| (size(far) - size(near)).max(0.0)).sum()
+/// A measure under which small tiles still count beside large ones.
+fn root_size(tile: Tile) -> f32 {
+    size(tile).sqrt()
 }
 
-fn soft(line: [Tile; 4]) -> f32 {
-    neighbours(&line).map(|(near, far)| (size(far).sqrt() - size(near).sqrt()).max(0.0)).sum()
+/// How far a line is from falling steadily from its first cell to its last.
+fn rises(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
+    neighbours(line).map(|(near, far)| (measure(far) - measure(near)).max(0.0)).sum()
 }
 
 fn reversed(mut line: [Tile; 4]) -> [Tile; 4] {
@@ -117,24 +112,18 @@ impl Weights {
     pub const LIMIT: f64 = 1e9;
 
     /// All but the grid, by their keys in config.toml.
-    pub fn named(&mut self) -> [(&'static str, &mut f32); 22] {
+    pub fn named(&mut self) -> [(&'static str, &mut f32); 16] {
         [
             ("position", &mut self.position),
             ("corner", &mut self.corner),
             ("empty", &mut self.empty),
             ("smoothness", &mut self.smoothness),
             ("adjacent_equal", &mut self.adjacent_equal),
-            ("chain", &mut self.chain),
             ("loose", &mut self.loose),
             ("packed_order", &mut self.packed_order),
-            ("small_order", &mut self.small_order),
             ("small_monotonic", &mut self.small_monotonic),
             ("pairs", &mut self.pairs),
-            ("centre", &mut self.centre),
-            ("big_row", &mut self.big_row),
-            ("edges", &mut self.edges),
-            ("second_row", &mut self.second_row),
-            ("small_chain", &mut self.small_chain),
+            ("chain", &mut self.chain),
             ("monotonic", &mut self.monotonic),
             ("merge_order", &mut self.merge_order),
             ("far_rows", &mut self.far_rows),
@@ -156,26 +145,20 @@ impl Weights {
     fn any_line(&self, line: [Tile; 4]) -> f32 {
         // Tiles count as neighbours across empty cells, as they do when they slide.
         let tiles: ArrayVec<Tile, 4> = line.into_iter().filter(|tile| !tile.is_empty()).collect();
-        let equal_pairs: f32 = neighbours(&tiles).filter(|(a, b)| a == b).map(|(tile, _)| size(tile)).sum();
+        let pairs = || neighbours(&tiles).filter(|(near, far)| near == far).map(|(tile, _)| tile);
+        let chain: f32 =
+            neighbours(&tiles).filter(|&(near, far)| near == far.doubled()).map(|(_, far)| root_size(far)).sum();
         let steps: f32 = neighbours(&tiles).map(|(a, b)| f32::from(a.rank().abs_diff(b.rank()))).sum();
-        let disorder = rises(line).min(rises(reversed(line)));
-        let links: f32 =
-            neighbours(&tiles).filter(|&(near, far)| near == far.doubled()).map(|(_, far)| size(far)).sum();
-        let is_locked = tiles.len() == 4 && equal_pairs == 0.0;
-        let at_risk = if is_locked { 0.0 } else { tiles.iter().map(|&tile| size(tile)).sum::<f32>().sqrt() };
-        self.adjacent_equal * equal_pairs + self.chain * links - self.loose * at_risk
-            + self.pairs * neighbours(&tiles).filter(|(a, b)| a == b).count() as f32
-            + self.small_chain
-                * neighbours(&tiles)
-                    .filter(|&(near, far)| near == far.doubled())
-                    .map(|(_, far)| size(far).sqrt())
-                    .sum::<f32>()
-            - self.packed_order * neighbours(&tiles).map(|(near, far)| (size(far) - size(near)).max(0.0)).sum::<f32>()
-            - self.small_order * soft(line)
-            - self.small_monotonic * soft(line).min(soft(reversed(line)))
+        let disorder = |measure| rises(&line, measure).min(rises(&reversed(line), measure));
+        let is_locked = tiles.len() == 4 && pairs().count() == 0;
+        let loose = if is_locked { 0.0 } else { tiles.iter().map(|&tile| size(tile)).sum::<f32>().sqrt() };
+        self.adjacent_equal * pairs().map(size).sum::<f32>() + self.pairs * pairs().count() as f32 + self.chain * chain
+            - self.corner_order * rises(&line, size)
+            - self.packed_order * rises(&tiles, size)
+            - self.monotonic * disorder(size)
+            - self.small_monotonic * disorder(root_size)
             - self.smoothness * steps
-            - self.monotonic * disorder
-            - self.corner_order * rises(line)
+            - self.loose * loose
     }
 
     /// The rules that count each cell once or depend on where the row lies.
@@ -184,17 +167,11 @@ impl Weights {
         let placed: f32 = line.iter().zip(self.position_grid[row]).map(|(&tile, worth)| size(tile) * worth).sum();
         let bulk: f32 = line.into_iter().map(size).sum();
         let misplaced = match row.abs_diff(home.row()) {
-            0 => self.merge_order * rises(if home.column() == 0 { line } else { reversed(line) }),
+            0 => self.merge_order * rises(&if home.column() == 0 { line } else { reversed(line) }, size),
             1 => 0.0,
             _ => self.far_rows * bulk,
         };
         self.empty * empty + self.position * placed + self.merged * bulk - misplaced
-            + match row {
-                0 => self.big_row * (bulk - size(line[3])) + self.edges * size(line[2]),
-                1 => self.centre * size(line[1]) + self.second_row * (bulk - size(line[3])),
-                2 => self.edges * size(line[0]),
-                _ => 0.0,
-            }
     }
 }
 
@@ -203,22 +180,9 @@ mod tests {
     use super::*;
 
     fn only(set: impl Fn(&mut Weights)) -> Heuristic {
-        let mut weights = Weights {
-            position: 0.0,
-            position_grid: [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]],
-            corner: 0.0,
-            empty: 0.0,
-            smoothness: 0.0,
-            adjacent_equal: 0.0,
-            chain: 0.0,
-            loose: 0.0,
-            monotonic: 0.0,
-            merge_order: 0.0,
-            far_rows: 0.0,
-            corner_order: 0.0,
-            merged: 0.0,
-            loss: 0.0,
-        };
+        let position_grid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
+        let mut weights = Weights { position_grid, ..crate::config::Config::default().heuristic };
+        weights.named().into_iter().for_each(|(_, weight)| *weight = 0.0);
         set(&mut weights);
         Heuristic::new(&weights)
     }
@@ -238,6 +202,9 @@ mod tests {
             ("chain", only(|w| w.chain = 1.0), "54", "53"),
             ("loose", only(|w| w.loose = 1.0), "9121", "9112"),
             ("monotonic", only(|w| w.monotonic = 1.0), "1234", "1324"),
+            ("small_monotonic", only(|w| w.small_monotonic = 1.0), "9321", "9312"),
+            ("packed_order", only(|w| w.packed_order = 1.0), "5003", "3005"),
+            ("pairs", only(|w| w.pairs = 1.0), "1122", "9912"),
             ("merge_order", only(|w| w.merge_order = 1.0), "4321", "1234"),
             ("far_rows", only(|w| w.far_rows = 1.0), "00005", "000000005"),
             ("merged", only(|w| w.merged = 1.0), "9", "88"),

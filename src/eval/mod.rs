@@ -2,9 +2,15 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod catalogue;
 mod heuristic;
+mod mlp;
+mod ntuple;
 
+pub use catalogue::{EVALUATORS, Listing, Loaded};
 pub use heuristic::{Heuristic, Weights};
+pub use mlp::{Mlp, Network, unit};
+pub use ntuple::{Features, Ntuple, Patterns};
 
 use crate::game::Bitboard;
 
@@ -19,9 +25,17 @@ pub trait Evaluator: Send + Sync {
     /// Gives `each` the moves on all of `boards`. The search spends its time here, so an
     /// evaluator may have a faster way to the same numbers.
     #[inline]
-    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance)) {
+    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance))
+    where
+        Self: Sized,
+    {
         boards.for_each(|board| each(Glance::at(board, self)));
     }
+}
+
+/// What a certain loss takes from this board's value.
+pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) -> f32 {
+    (evaluator.value(board) - evaluator.lost(board)).max(1.0)
 }
 
 /// The moves on a board and their values with no search, in the order of

@@ -1,4 +1,6 @@
-use super::{Board, Cell, Tile, board::slide_line};
+use rand::{Rng, RngExt};
+
+use super::{Board, Cell, SpawnOdds, Tile, board::slide_line};
 
 /// The largest rank that four bits hold.
 const TOP_RANK: u8 = 15;
@@ -100,6 +102,41 @@ impl Bitboard {
         [0, 16, 32, 48].map(|shift| Row((self.0 >> shift) as u16))
     }
 
+    /// In reading order.
+    #[inline]
+    pub fn tiles(self) -> [Tile; 16] {
+        Cell::map(|cell| Tile::from_rank((self.0 >> (4 * cell.index())) as u8 & 0xf))
+    }
+
+    /// What merging 2s into these tiles scores. A move adds its gain to it.
+    #[inline]
+    pub fn points(self) -> u32 {
+        const PAIRS: [u32; 256] = {
+            let (mut table, mut pair) = ([0; 256], 0);
+            while pair < 256 {
+                table[pair] = Tile::from_rank(pair as u8 & 0xf).points() + Tile::from_rank(pair as u8 >> 4).points();
+                pair += 1;
+            }
+            table
+        };
+        self.0.to_le_bytes().iter().map(|&pair| PAIRS[usize::from(pair)]).sum()
+    }
+
+    /// The board turned and mirrored in all eight ways.
+    #[inline]
+    pub fn symmetries(self) -> [Self; 8] {
+        let mirrored = |bits: u64| {
+            let bits = (bits & 0x00ff_00ff_00ff_00ff) << 8 | bits >> 8 & 0x00ff_00ff_00ff_00ff;
+            (bits & 0x0f0f_0f0f_0f0f_0f0f) << 4 | bits >> 4 & 0x0f0f_0f0f_0f0f_0f0f
+        };
+        let flipped = |bits: u64| {
+            (bits & 0x0000_ffff_0000_ffff).rotate_right(16) | (bits & 0xffff_0000_ffff_0000).rotate_left(16)
+        };
+        let (a, b) = (self.0, self.transposed().0);
+        let (c, d) = (mirrored(a), mirrored(b));
+        [a, b, c, d, flipped(a), flipped(b), flipped(c), flipped(d)].map(Self)
+    }
+
     /// The mirror image in the main diagonal: rows become columns.
     #[inline]
     pub const fn transposed(self) -> Self {
@@ -164,6 +201,18 @@ impl Bitboard {
         })
     }
 
+    /// A new game.
+    pub fn opening(odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
+        Self(0).with_random_spawn(odds, rng).with_random_spawn(odds, rng)
+    }
+
+    /// This board, which has an empty cell, with a new tile.
+    #[inline]
+    pub fn with_random_spawn(self, odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
+        let pick = rng.random_range(0..self.empty_count());
+        self.with_spawn(odds.draw(rng)).nth(pick as usize).unwrap_or(self)
+    }
+
     /// The largest tile, if a corner holds it.
     #[inline]
     pub fn cornered_max(self) -> Option<Tile> {
@@ -220,7 +269,10 @@ mod tests {
         fn moves_agree_with_the_exact_board(board in any_board(14)) {
             let exact = Direction::ALL.map(|direction| board.slide(direction).map_or(board, |slide| slide.after));
             prop_assert_eq!(Bitboard::pack(board).slides(), exact.map(Bitboard::pack));
-            prop_assert!(board.legal_moves().all(|(_, slide)| Bitboard::pack(slide.after).could_follow_a_move()));
+            for (_, slide) in board.legal_moves() {
+                prop_assert!(Bitboard::pack(slide.after).could_follow_a_move());
+                prop_assert_eq!(Bitboard::pack(slide.after).points() - Bitboard::pack(board).points(), slide.gain);
+            }
         }
 
         #[test]

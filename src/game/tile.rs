@@ -39,6 +39,16 @@ impl Tile {
         if self.is_empty() { 0 } else { 1 << self.0 }
     }
 
+    /// What merging 2s into this tile scores.
+    pub const fn points(self) -> u32 {
+        self.0.saturating_sub(1) as u32 * self.value()
+    }
+
+    /// The tile that shows this number; 0 is the empty cell.
+    pub fn with_value(value: u32) -> Option<Self> {
+        Self::all().chain([Self::EMPTY]).find(|tile| tile.value() == value)
+    }
+
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
@@ -52,8 +62,8 @@ impl FromStr for Tile {
     type Err = NotATile;
 
     fn from_str(text: &str) -> Result<Self, NotATile> {
-        let value = text.trim().parse().ok();
-        Self::all().find(|tile| Some(tile.value()) == value).ok_or_else(|| NotATile(text.chars().take(40).collect()))
+        let tile = text.trim().parse().ok().and_then(Self::with_value);
+        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| NotATile(text.chars().take(40).collect()))
     }
 }
 

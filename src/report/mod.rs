@@ -1,71 +1,7 @@
-//! Game records: a header line, then one JSON line for each key. See docs/formats.md.
+//! Game records, and their view as a web page.
 
-use std::{
-    fs::File,
-    io::Write,
-    path::{Path, PathBuf},
-};
+mod digest;
+mod record;
 
-use anyhow::{Context, Result};
-use serde::Serialize;
-
-use crate::{
-    files::Draft,
-    game::{Board, Direction},
-    search::Analysis,
-};
-
-const HEADER: &str = "{\"format\":\"bot2048-record\",\"version\":1}\n";
-
-/// One key of a game.
-#[derive(Clone, Debug, Serialize)]
-pub struct Entry {
-    /// Counted from 1.
-    pub game: u32,
-    #[serde(rename = "move")]
-    pub direction: Direction,
-    /// The board before the key; `None` if the bot could not vouch for it.
-    pub board: Option<Board>,
-    pub score: u64,
-    /// `None` for a key that was pressed without a look.
-    #[serde(flatten)]
-    pub analysis: Option<Analysis>,
-    /// Since the game began; simulated games have no clock.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub ms: Option<u64>,
-    /// The board was read anew since the key before.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub resync: bool,
-}
-
-/// A record being written. It replaces an older file only at its first entry, and from then
-/// on is complete on disk after every call.
-pub struct Recorder {
-    path: PathBuf,
-    draft: Option<Draft>,
-    file: Option<File>,
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write the record {} (give --record a file in a writable folder)", path.display())
-}
-
-impl Recorder {
-    pub fn create(path: &Path) -> Result<Self> {
-        let draft = Draft::new(path).with_context(|| cannot_write(path))?;
-        Ok(Self { path: path.to_owned(), draft: Some(draft), file: None })
-    }
-
-    pub fn append(&mut self, entries: &[Entry]) -> Result<()> {
-        let mut lines = Vec::new();
-        for entry in entries {
-            serde_json::to_writer(&mut lines, entry)?;
-            lines.push(b'\n');
-        }
-        if let Some(draft) = self.draft.take() {
-            self.file = Some(draft.publish(HEADER.as_bytes()).with_context(|| cannot_write(&self.path))?);
-        }
-        let file = self.file.as_mut().with_context(|| cannot_write(&self.path))?;
-        file.write_all(&lines).with_context(|| cannot_write(&self.path))
-    }
-}
+pub use digest::Digest;
+pub use record::{Entry, Recorder};

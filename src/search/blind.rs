@@ -1,7 +1,7 @@
 //! Moves that may be played without seeing the new tile.
 
 use super::Strategy;
-use crate::game::{Board, Direction, SpawnOdds};
+use crate::game::{Board, Direction, SpawnOdds, Tile};
 
 /// Keys in one burst, the sighted one included. The tracker works out no more unseen moves.
 pub const LONGEST_BURST: usize = 3;
@@ -68,7 +68,7 @@ impl Unseen {
     }
 
     /// Whether a tile may have come about for which `test` holds.
-    pub fn may_have(&self, test: impl Fn(crate::game::Tile) -> bool) -> bool {
+    pub fn may_have(&self, test: impl Fn(Tile) -> bool) -> bool {
         self.afters.iter().any(|(after, _)| after.tiles().any(&test))
     }
 
@@ -98,7 +98,7 @@ mod tests {
     }
 
     fn next_after(board: &str, direction: Direction, risk: f64) -> Option<Direction> {
-        Unseen::after(board.parse().unwrap(), direction).play_on(&mut test_player(3), &odds(), risk)
+        Unseen::after(board.parse().unwrap(), direction).play_on(&mut *test_player(3), &odds(), risk)
     }
 
     #[test]
@@ -122,7 +122,7 @@ mod tests {
                 for _ in 0..LONGEST_BURST {
                     let boards = unseen.boards(&odds());
                     prop_assert!((boards.iter().map(|(_, chance)| chance).sum::<f64>() - 1.0).abs() < 1e-9);
-                    let Some(next) = unseen.play_on(&mut player, &odds(), 1e9) else { break };
+                    let Some(next) = unseen.play_on(&mut *player, &odds(), 1e9) else { break };
                     prop_assert!(unseen.keys <= LONGEST_BURST && boards.iter().all(|(board, _)| board.slide(next).is_some()));
                 }
             }

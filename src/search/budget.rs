@@ -37,22 +37,25 @@ fn top_two(analysis: &Analysis) -> [f32; 2] {
 
 /// Times a move. A lone thread goes by its own CPU time, so that other work on the machine
 /// slows its play but does not weaken it.
-pub enum Stopwatch {
-    Wall(Instant),
-    Thread(ThreadTime),
+#[derive(Clone, Copy)]
+pub struct Stopwatch {
+    wall: Instant,
+    thread: Option<Duration>,
 }
 
 impl Stopwatch {
     pub fn start(is_alone: bool) -> Self {
         // Windows counts a thread's time in steps of 15 ms.
-        if is_alone && cfg!(unix) { Self::Thread(ThreadTime::now()) } else { Self::Wall(Instant::now()) }
+        Self { wall: Instant::now(), thread: (is_alone && cfg!(unix)).then(|| ThreadTime::now().as_duration()) }
     }
 
     pub fn elapsed(&self) -> Duration {
-        match self {
-            Self::Wall(began) => began.elapsed(),
-            Self::Thread(began) => began.elapsed(),
-        }
+        self.thread.map_or_else(|| self.wall.elapsed(), |began| ThreadTime::now().as_duration() - began)
+    }
+
+    /// The wall clock is asked first: it is quicker to read, and never behind.
+    pub fn is_past(&self, limit: Duration) -> bool {
+        self.wall.elapsed() > limit && self.elapsed() > limit
     }
 }
 
@@ -109,6 +112,14 @@ mod tests {
         };
         let urgency = |a, b| urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
         assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn time_spent_waiting_for_the_processor_does_not_cut_a_lone_search_short() {
+        let ([alone, shared], limit) = ([true, false].map(Stopwatch::start), Duration::from_millis(100));
+        std::thread::sleep(2 * limit);
+        assert_eq!([alone.is_past(limit), shared.is_past(limit)], [false, true]);
     }
 
     #[test]

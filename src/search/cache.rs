@@ -1,6 +1,9 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::game::Bitboard;
+use crate::{
+    game::Bitboard,
+    memory::{Zeroable, Zeroed},
+};
 
 /// The transposition table: values by board and exact depth, shared by all threads without locks.
 ///
@@ -8,16 +11,19 @@ use crate::game::Bitboard;
 /// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
 /// table changes speed but never a result, and stays valid from move to move.
 pub struct Cache {
-    slots: Box<[Slot]>,
+    slots: Zeroed<Slot>,
     index_shift: u32,
 }
 
-#[derive(Default)]
 #[repr(align(16))]
 pub struct Slot {
     check: AtomicU64,
     data: AtomicU64,
 }
+
+// SAFETY: it is two plain integers.
+#[allow(unsafe_code)]
+unsafe impl Zeroable for Slot {}
 
 /// Multiplying by 2^64 over the golden ratio spreads similar words far apart.
 fn scramble(word: u64) -> u64 {
@@ -26,7 +32,7 @@ fn scramble(word: u64) -> u64 {
 
 impl Cache {
     pub fn with_index_bits(bits: u32) -> Self {
-        Self { slots: (0..1 << bits).map(|_| Slot::default()).collect(), index_shift: 64 - bits }
+        Self { slots: Zeroed::new(1 << bits).expect("there are a few megabytes to spare"), index_shift: 64 - bits }
     }
 
     #[inline]
@@ -36,7 +42,7 @@ impl Cache {
     }
 
     pub fn clear(&mut self) {
-        self.slots.fill_with(Slot::default);
+        self.slots.iter().for_each(|slot| slot.data.store(0, Relaxed));
     }
 }
 
@@ -54,17 +60,5 @@ impl Slot {
         let data = u64::from(depth) << 32 | u64::from(value.to_bits());
         self.check.store(board.bits() ^ scramble(data), Relaxed);
         self.data.store(data, Relaxed);
-    }
-
-    /// Starts to fetch the slot from memory.
-    #[inline]
-    pub fn prefetch(&self) {
-        // SAFETY: every x86-64 processor has the instruction, and it changes nothing but timing.
-        #[cfg(target_arch = "x86_64")]
-        #[allow(unsafe_code)]
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(self).cast());
-        }
     }
 }

@@ -3,16 +3,29 @@
 mod blind;
 mod budget;
 mod cache;
+mod catalogue;
 mod expectimax;
+mod lookahead;
+mod minimax;
+mod neat;
+mod random;
+mod rollout;
 mod with_tables;
 
-use std::{num::NonZeroUsize, ops::RangeInclusive, time::Duration};
+use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 pub use blind::{LONGEST_BURST, Unseen};
+pub use catalogue::{Listing, Needs, Parts, STRATEGIES};
+#[cfg(feature = "internals")]
 pub use expectimax::Expectimax;
+pub use neat::{Brain, Link, Node};
+pub use rollout::RolloutSettings;
 pub use with_tables::WithTables;
 
-use crate::game::{Board, Direction, SpawnOdds};
+use crate::{
+    eval,
+    game::{Bitboard, Board, Direction, SpawnOdds},
+};
 
 /// A way to pick moves.
 pub trait Strategy: Send {
@@ -20,10 +33,12 @@ pub trait Strategy: Send {
     fn analyse(&mut self, board: Board) -> Analysis;
 
     /// The same for a board that may never come, at a fraction of the cost. It is no move made.
-    fn analyse_briefly(&mut self, board: Board) -> Analysis;
+    fn analyse_briefly(&mut self, board: Board) -> Analysis {
+        self.analyse(board)
+    }
 
     /// Changes the odds that later searches assume.
-    fn assume_odds(&mut self, odds: &SpawnOdds);
+    fn assume_odds(&mut self, _odds: &SpawnOdds) {}
 
     /// Something else has spent this long on the next move, which counts towards the mean.
     fn charge(&mut self, _time: Duration) {}
@@ -48,13 +63,22 @@ pub struct Analysis {
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Basis {
-    /// A search of this many own moves. Values are the evaluator's points.
+    /// A search of this many own moves. Values are in the strategy's or its evaluator's own units.
     Depth(u8),
     /// The endgame table of this name. Values are chances of making its target.
     Table(&'static str),
 }
 
 impl Analysis {
+    /// `value` gets each legal move and the board after it.
+    fn of_moves(board: Bitboard, depth: u8, loss: f32, mut value: impl FnMut(Direction, Bitboard) -> f32) -> Self {
+        let afters = board.slides();
+        let values = Direction::ALL.map(|direction| {
+            Some(afters[direction as usize]).filter(|&after| after != board).map(|after| value(direction, after))
+        });
+        Self { values, basis: Basis::Depth(depth), loss }
+    }
+
     pub fn value(&self, direction: Direction) -> Option<f32> {
         self.values[direction as usize]
     }
@@ -80,9 +104,14 @@ pub enum Effort {
     MeanTime(Duration),
 }
 
-/// `[search]` in config.toml.
+/// `[search]`, `[rollout]` and `[weighted_random]` in config.toml.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
+    pub strategy: Listing,
+    pub evaluator: eval::Listing,
+    /// `None` for the one in the user's data folder.
+    pub model: Option<PathBuf>,
+    pub tables: bool,
     pub effort: Effort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
@@ -90,10 +119,14 @@ pub struct Settings {
     pub prune_below: f64,
     /// A move is not searched if it looks worse than another's result by more than this.
     pub prune_margin: f32,
+    pub rollout: RolloutSettings,
+    /// In the order of [`Direction::ALL`].
+    pub direction_weights: [f32; 4],
 }
 
 impl Settings {
-    pub const DEPTHS: RangeInclusive<u8> = 1..=12;
+    /// For a search that branches on the spawns.
+    pub const DEEPEST_TREE: u8 = 12;
     pub const MOVE_TIMES_MS: RangeInclusive<f64> = 0.001..=60_000.0;
     pub const THREADS: RangeInclusive<usize> = 0..=256;
 
@@ -102,15 +135,25 @@ impl Settings {
     }
 }
 
-/// The default player with no tables, on one thread.
+/// The default parts, on one thread.
 #[cfg(test)]
-pub fn test_player(depth: u8) -> impl Strategy {
+fn test_parts(effort: Effort) -> Parts {
     use std::sync::{Arc, LazyLock};
 
     use crate::{config::Config, eval::Heuristic};
-    static HEURISTIC: LazyLock<Arc<Heuristic>> =
-        LazyLock::new(|| Arc::new(Heuristic::new(&Config::default().heuristic)));
-    let config = Config::default();
-    let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(1), ..config.search };
-    Expectimax::new(HEURISTIC.clone(), &config.spawns, &settings, Default::default())
+    static DEFAULTS: LazyLock<Parts> = LazyLock::new(|| {
+        let Config { search, spawns, heuristic, .. } = Config::default();
+        let evaluator = eval::Loaded::Heuristic(Arc::new(Heuristic::new(&heuristic)));
+        Parts { settings: search, odds: spawns, evaluator, brain: None, stop: Default::default() }
+    });
+    Parts {
+        settings: Settings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
+        ..DEFAULTS.clone()
+    }
+}
+
+/// The default player with no tables.
+#[cfg(test)]
+pub fn test_player(depth: u8) -> Box<dyn Strategy> {
+    expectimax::build(&test_parts(Effort::Depth(depth)))
 }

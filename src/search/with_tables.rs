@@ -12,14 +12,14 @@ const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
 const RISK_SHARE: f32 = 0.03;
 
 /// Plays by the endgame tables where they apply, and by another strategy elsewhere.
-pub struct WithTables<S> {
-    strategy: S,
+pub struct WithTables {
+    strategy: Box<dyn Strategy>,
     adviser: Adviser,
     suits_odds: bool,
 }
 
-impl<S> WithTables<S> {
-    pub fn new(strategy: S, adviser: Adviser) -> Self {
+impl WithTables {
+    pub fn new(strategy: Box<dyn Strategy>, adviser: Adviser) -> Self {
         Self { strategy, adviser, suits_odds: true }
     }
 
@@ -44,7 +44,7 @@ fn combine(board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analys
     analysis
 }
 
-impl<S: Strategy> Strategy for WithTables<S> {
+impl Strategy for WithTables {
     fn analyse(&mut self, board: Board) -> Analysis {
         let stopwatch = Stopwatch::start(true);
         let advice = self.advice(board);

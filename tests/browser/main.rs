@@ -85,7 +85,7 @@ fn judge(stage: &Stage, output: &Output) -> Vec<Value> {
     let record = json_lines(&fs::read(stage.path("record.jsonl")).unwrap());
     assert!(record.len() as u64 > last["moves"].as_u64().unwrap());
     let mut at = 0;
-    for entry in &record[1..] {
+    for entry in record.iter().filter(|entry| !entry["board"].is_null()) {
         at += states[at..]
             .iter()
             .position(|state| state[0] == entry["board"])

@@ -2,36 +2,30 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Setup, bad_input, options::within, output};
-use crate::{files::Draft, vision::training};
+use crate::{
+    cli::{Setup, bad_input, options::within, output},
+    files::{self, Draft},
+    vision::training,
+};
 
-/// Train a model
+/// The digit recogniser that is built into the binary, from font files
 #[derive(clap::Args)]
 pub struct Args {
-    #[command(subcommand)]
-    model: Model,
+    /// Folders of .ttf and .otf files, one for each family
+    #[arg(required = true, value_name = "FOLDER")]
+    families: Vec<PathBuf>,
+    /// Where to write the model
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// How many tiles to draw
+    #[arg(long, value_name = "N", default_value_t = 400_000, value_parser = within(100..=2_000_000u32))]
+    tiles: u32,
+    /// The same seed draws the same tiles
+    #[arg(long, value_name = "S", default_value_t = 0)]
+    seed: u64,
 }
 
-#[derive(clap::Subcommand)]
-enum Model {
-    /// The digit recogniser that is built into the binary, from font files
-    Digits {
-        /// Folders of .ttf and .otf files, one for each family
-        #[arg(required = true, value_name = "FOLDER")]
-        families: Vec<PathBuf>,
-        /// Where to write the model
-        #[arg(long, value_name = "FILE")]
-        out: PathBuf,
-        /// How many tiles to draw
-        #[arg(long, value_name = "N", default_value_t = 400_000, value_parser = within(100..=2_000_000u32))]
-        tiles: u32,
-        #[arg(long, value_name = "S", default_value_t = 0)]
-        seed: u64,
-    },
-}
-
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let Model::Digits { families, out, tiles, seed } = &args.model;
+pub fn run(Args { families, out, tiles, seed }: &Args, setup: &Setup) -> Result<()> {
     let load_family = |folder: &PathBuf| {
         let files =
             fs::read_dir(folder).with_context(|| format!("cannot list the font folder {}", folder.display()))?;
@@ -46,7 +40,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         Ok(fonts)
     };
     let families = families.iter().map(load_family).collect::<Result<Vec<_>>>().map_err(bad_input)?;
-    let cannot_write = || output::cannot_write(out);
+    let cannot_write = || files::cannot_write(out);
     let draft = Draft::new(out).with_context(cannot_write).map_err(bad_input)?;
     output::note(format!("Drawing {tiles} tiles in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
     let mut losses = Vec::new();

@@ -1,6 +1,7 @@
 //! The whole loop against the simulated desktop, judged by that game's own state.
 
-use std::{num::NonZeroUsize, sync::Arc};
+mod faults;
+mod soak;
 
 use super::*;
 use crate::{
@@ -9,24 +10,25 @@ use crate::{
         Clock,
         simulated::{Fault, Quirks, SimulatedDesktop},
     },
-    eval::Heuristic,
     game::SpawnOdds,
-    search::{self, Effort, Expectimax},
+    search::test_player,
     stop::Stop,
-    vision::{Rect, scene::Theme},
+    vision::Rect,
 };
 
+const PACES: [Pace; 3] = [Pace::Careful, Pace::Fast, Pace::Turbo];
 const ABOUT_TO_WIN: &str = "1024 512 256 128 / 2 4 8 128 / . . . . / . . . .";
 const ABOUT_TO_LOSE: &str = "8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 .";
 const SECOND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-struct Log {
+pub struct Log {
     entries: Vec<Entry>,
     notices: Vec<String>,
     summaries: Vec<Summary>,
     error: Option<String>,
     calibration: Option<Calibration>,
+    pub evidence: Option<Evidence>,
 }
 
 impl Observer for Log {
@@ -89,30 +91,40 @@ fn job(max_moves: u64) -> Job {
     }
 }
 
-/// Runs the job. Whatever happens, no key may go astray and no recorded board may be wrong.
+fn job_at(pace: Pace, max_moves: u64) -> Job {
+    let mut job = job(max_moves);
+    job.settings.pace = pace;
+    job
+}
+
+/// Runs the job. Whatever happens, no recorded board may be wrong, and keys may go astray only
+/// where the desktop cannot tell: one each time, or one burst in turbo.
 #[track_caller]
 fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
-    let config = Config::default();
-    let settings = search::Settings { effort: Effort::Depth(3), threads: NonZeroUsize::new(1), ..config.search };
-    let mut strategy =
-        Expectimax::new(Arc::new(Heuristic::new(&config.heuristic)), &job.odds, &settings, Stop::default());
-    let mut log = Log::default();
-    let mut bot = Bot::new(job, desktop, &mut strategy, &mut log, Stop::default()).unwrap();
-    let (error, calibration) = (bot.run().err().map(|error| format!("{error:#}")), bot.calibration());
-    assert_eq!(desktop.stray_keys, 0);
+    let is_trap =
+        |fault: &Fault| desktop.quirks.hides_focus || matches!(fault, Fault::AddressBar(_) | Fault::OtherTab(_));
+    let traps = desktop.faults.iter().filter(|(_, fault)| is_trap(fault));
+    let most_strays = traps.count() * if job.settings.pace == Pace::Turbo { crate::search::LONGEST_BURST } else { 1 };
+    let (mut strategy, mut log) = (test_player(3), Log::default());
+    strategy.assume_odds(&job.odds);
+    let mut bot = Bot::new(job, desktop, &mut *strategy, &mut log, Stop::default()).unwrap();
+    let error = bot.run().err().map(|error| format!("{error:#}"));
+    let (calibration, evidence) = (bot.calibration(), bot.take_evidence());
+    assert!(desktop.stray_keys as usize <= most_strays, "{} keys astray; {:?}", desktop.stray_keys, log.notices);
     let mut truth = desktop.boards.as_slice();
     for board in log.entries.iter().filter_map(|entry| entry.board) {
         let found = truth.iter().position(|&stood| stood == board);
         truth =
             &truth[found.unwrap_or_else(|| panic!("[{board}] never stood in the game; notices: {:?}", log.notices))..];
     }
-    Log { error, calibration, ..log }
+    Log { error, calibration, evidence, ..log }
 }
 
-fn with_fault(fault: Fault) -> (Log, SimulatedDesktop) {
-    let mut desktop = desktop(4, "4096 8192 64 2 / 16 4 . . / . . . . / . . . .");
+#[track_caller]
+pub fn with_fault(fault: Fault, pace: Pace) -> (Log, SimulatedDesktop) {
+    let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     desktop.faults.push_back((12, fault));
-    (run(&mut desktop, job(30)), desktop)
+    (run(&mut desktop, job_at(pace, 30)), desktop)
 }
 
 fn with_quirks(quirks: Quirks, start: &str, job: Job) -> (Log, SimulatedDesktop) {
@@ -129,11 +141,18 @@ fn pictures(seed: u64, start: &str) -> SimulatedDesktop {
 }
 
 #[test]
-fn a_fresh_game_is_tracked_exactly_with_one_key_a_move() {
-    let mut desktop = desktop(1, "");
-    let log = run(&mut desktop, job(300));
-    log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 1));
+fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
+    let [careful, fast, turbo] = PACES.map(|pace| {
+        let mut desktop = desktop(1, "");
+        let log = run(&mut desktop, job_at(pace, 300));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 1));
+        assert_eq!(log.entries.iter().any(|entry| entry.board.is_none()), pace == Pace::Turbo);
+        (log.last().seconds, desktop.boards)
+    });
+    // The clock is the simulation's own. Fast loses no strength: it plays the very same game.
+    assert!(careful.0 > 1.3 * fast.0 && fast.0 > 1.2 * turbo.0, "{:?}", [careful.0, fast.0, turbo.0]);
+    assert_eq!(careful.1, fast.1);
 }
 
 #[test]
@@ -145,9 +164,12 @@ fn tiles_of_one_colour_are_tracked_up_to_131072() {
 
 #[test]
 fn the_win_overlay_is_clicked_through_also_when_it_is_there_from_the_start() {
-    for start in [ABOUT_TO_WIN, "2048 4 2 . / . . . . / . . . . / . . . ."] {
+    for (start, pace) in [ABOUT_TO_WIN, "2048 4 2 . / . . . . / . . . . / . . . ."]
+        .iter()
+        .flat_map(|start| PACES.map(|pace| (start, pace)))
+    {
         let mut desktop = desktop(3, start);
-        run(&mut desktop, job(40)).assert_exact(End::MaxMoves, &desktop);
+        run(&mut desktop, job_at(pace, 40)).assert_exact(End::MaxMoves, &desktop);
         assert_eq!((desktop.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
     }
 }
@@ -175,65 +197,6 @@ fn the_delay_is_kept() {
     let mut job = job(5);
     job.settings.delay = 2 * SECOND;
     assert!((10.0..13.0).contains(&run(&mut desktop(1, ""), job).last().seconds));
-}
-
-#[test]
-fn disturbances_cost_neither_a_tile_nor_a_point() {
-    let dark = Theme {
-        page: [20; 3],
-        board: [40; 3],
-        fills: [[70, 70, 90]; 18],
-        inks: [[240; 3]; 18],
-        ..desktop(0, "").theme
-    };
-    for fault in [
-        Fault::DropNextKey,
-        Fault::Scroll(40),
-        Fault::Scroll(-73),
-        Fault::StealFocus(60 * SECOND),
-        Fault::Freeze(3 * SECOND),
-        Fault::PopUp(4 * SECOND),
-        Fault::Retheme(Box::new(dark)),
-    ] {
-        let (log, desktop) = with_fault(fault);
-        log.assert_exact(End::MaxMoves, &desktop);
-    }
-}
-
-#[test]
-fn a_browser_frozen_at_any_moment_of_a_move_is_waited_for() {
-    let mut desktop = desktop(6, "");
-    desktop.faults.extend((1..25).map(|index| (index * 5, Fault::Freeze(SECOND * 5 / 2))));
-    run(&mut desktop, job(130)).assert_ended(End::MaxMoves, &desktop);
-}
-
-#[test]
-fn the_users_own_moves_are_caught_up_with() {
-    for fault in [Fault::ExtraMoves(1), Fault::ExtraMoves(2), Fault::ExtraMoves(9), Fault::Undo] {
-        let (log, desktop) = with_fault(fault);
-        log.assert_ended(End::MaxMoves, &desktop);
-        assert_eq!((log.last().resyncs, log.entries.iter().filter(|entry| entry.resync).count()), (1, 1));
-    }
-}
-
-#[test]
-fn the_pointer_in_a_corner_stops_it_on_the_games_own_board() {
-    let (log, desktop) = with_fault(Fault::PointerToCorner);
-    log.assert_exact(End::Interrupted, &desktop);
-    assert_eq!(log.entries.len(), 12);
-}
-
-#[test]
-fn a_board_that_is_gone_for_good_ends_with_a_summary_and_a_reason() {
-    for (fault, reason) in [
-        (Fault::CloseWindow, "window was closed"),
-        (Fault::Flicker, "never comes to rest"),
-        (Fault::PopUp(999 * SECOND), "is covered"),
-    ] {
-        let (log, _) = with_fault(fault);
-        assert!(log.error.as_ref().is_some_and(|error| error.contains(reason)), "{:?}", log.error);
-        assert_eq!(log.last().end, End::LostBoard);
-    }
 }
 
 #[test]
@@ -268,6 +231,14 @@ fn a_game_that_drops_early_keys_soon_gets_none() {
     let (log, desktop) = with_quirks(Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() }, "", job(80));
     log.assert_exact(End::MaxMoves, &desktop);
     assert!(log.has_said("drops keys") && log.entries.len() < 92, "{} keys", log.entries.len());
+}
+
+#[test]
+fn turbo_slows_down_for_a_game_that_drops_keys() {
+    let quirks = Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() };
+    let (log, desktop) = with_quirks(quirks, "", job_at(Pace::Turbo, 80));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert!(log.has_said("drops keys") && log.entries.len() < 100, "{} keys", log.entries.len());
 }
 
 #[test]
@@ -328,7 +299,7 @@ fn the_coach_touches_nothing_and_names_the_blunder() {
     let mut desktop = desktop(1, "1024 512 256 128 / 4 8 16 . / 2 . . . / . . . .");
     let began = desktop.now();
     desktop.user_moves.extend([(began + 30 * SECOND, Direction::Right), (began + 90 * SECOND, Direction::Down)]);
-    let log = run(&mut desktop, Job { role: Role::Coach { loss: Config::default().heuristic.loss }, ..job(2) });
+    let log = run(&mut desktop, Job { role: Role::Coach, ..job(2) });
     log.assert_exact(End::MaxMoves, &desktop);
     assert_eq!(
         log.entries.iter().map(|entry| entry.direction).collect::<Vec<_>>(),

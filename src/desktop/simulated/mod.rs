@@ -1,19 +1,17 @@
 //! A desktop with a game of 2048 in one window and a terminal in another, on a virtual clock.
 
-use std::{
-    collections::{HashMap, VecDeque},
-    time::Duration,
-};
+mod drawing;
+
+use std::{collections::VecDeque, time::Duration};
 
 use anyhow::{Result, ensure};
-use image::imageops;
 
-use super::{Clock, Focus, Input, Key, Screen, WindowId};
+use super::{Clock, Desktop, Focus, Input, Key, Screen, WindowId};
 use crate::{
     game::{Board, Cell, Direction, Game, SpawnOdds, Tile},
     vision::{
         Frame, Point, Rect,
-        scene::{Theme, fill, test_font},
+        scene::{Theme, test_font},
     },
 };
 
@@ -21,10 +19,6 @@ use crate::{
 const MONITORS: [Rect; 2] = [Rect::new(0, 0, 320, 240), Rect::new(-480, -20, 480, 520)];
 const TERMINAL: WindowId = WindowId(1);
 const BROWSER: WindowId = WindowId(2);
-/// The classic game's timeline after a key, in milliseconds.
-const FIRST_PAINT: f32 = 45.0;
-const SLIDE: f32 = 100.0;
-const GROWTH: f32 = 200.0;
 const OVERLAY_DELAY: Duration = Duration::from_millis(1500);
 const CAPTURE_TIME: Duration = Duration::from_millis(12);
 
@@ -32,20 +26,46 @@ const CAPTURE_TIME: Duration = Duration::from_millis(12);
 #[derive(Clone)]
 pub enum Fault {
     DropNextKey,
+    DoubleNextKey,
+    DelayNextKey(Duration),
     Scroll(i32),
+    /// The board becomes this many pixels wide.
+    Zoom(i32),
+    MoveWindow(i32),
     /// The user presses this many keys too.
     ExtraMoves(usize),
+    Undo,
+    NewGame,
     StealFocus(Duration),
+    /// These two take the keys, though the window keeps the focus.
+    AddressBar(Duration),
+    OtherTab(Duration),
     /// The browser stops in mid-slide, and then plays the keys that it was sent.
     Freeze(Duration),
     PopUp(Duration),
-    Undo,
+    PointerOver(Cell),
     Retheme(Box<Theme>),
     NightLight,
     /// The board is missing from every other frame.
     Flicker,
     PointerToCorner,
     CloseWindow,
+    LoseDisplay,
+}
+
+/// A move's key as it was sent.
+pub struct Press {
+    /// What truly stood then; `None` while a frozen browser hid that from any eye.
+    pub board: Option<Board>,
+    /// How many faults had struck by then.
+    pub faults: usize,
+}
+
+struct Freeze {
+    /// The moment that the picture shows.
+    shown: Duration,
+    until: Duration,
+    waiting: Vec<Key>,
 }
 
 /// How this game differs from the original.
@@ -58,6 +78,8 @@ pub struct Quirks {
     pub spawns_twice: bool,
     pub has_no_restart_key: bool,
     pub ends_at_win: bool,
+    /// As under the Wayland portals.
+    pub hides_focus: bool,
 }
 
 pub struct SimulatedDesktop {
@@ -71,6 +93,7 @@ pub struct SimulatedDesktop {
     pub user_moves: VecDeque<(Duration, Direction)>,
     /// Every board that has stood in the game.
     pub boards: Vec<Board>,
+    pub presses: Vec<Press>,
     pub stray_keys: u32,
     pub clicks: u32,
     odds: SpawnOdds,
@@ -82,12 +105,17 @@ pub struct SimulatedDesktop {
     is_closed: bool,
     is_night: bool,
     flicker: Option<bool>,
-    drops_next: bool,
+    has_display: bool,
+    shows_pointer: bool,
+    window: Rect,
+    next_key: Option<Fault>,
+    faults_struck: usize,
+    address_bar_until: Duration,
+    other_tab_until: Duration,
     unfocused_until: Duration,
     popup_until: Duration,
-    /// The moment that the frozen picture shows, when it thaws, and the keys that wait for that.
-    frozen: Option<(Duration, Duration, Vec<Key>)>,
-    sprites: HashMap<(Tile, i32), Frame>,
+    frozen: Option<Freeze>,
+    sprites: drawing::Sprites,
 }
 
 impl SimulatedDesktop {
@@ -112,11 +140,18 @@ impl SimulatedDesktop {
             is_closed: false,
             is_night: false,
             flicker: None,
-            drops_next: false,
+            has_display: true,
+            shows_pointer: false,
+            window: MONITORS[1].grown(-10),
+            next_key: None,
+            faults_struck: 0,
+            address_bar_until: Duration::ZERO,
+            other_tab_until: Duration::ZERO,
+            presses: Vec::new(),
             unfocused_until: Duration::ZERO,
             popup_until: Duration::ZERO,
             frozen: None,
-            sprites: HashMap::new(),
+            sprites: Default::default(),
         }
     }
 
@@ -128,15 +163,26 @@ impl SimulatedDesktop {
         now.saturating_sub(self.last_move.map_or(Duration::ZERO, |(.., at)| at))
     }
 
+    fn focused(&self) -> WindowId {
+        if self.is_focused && self.now >= self.unfocused_until { BROWSER } else { TERMINAL }
+    }
+
+    fn is_typing_elsewhere(&self) -> bool {
+        self.now < self.address_bar_until.max(self.other_tab_until)
+    }
+
+    fn has_overlay(&self) -> bool {
+        self.since_move(self.now) >= OVERLAY_DELAY && (self.is_won() || self.game.board.is_over())
+    }
+
     /// The overlay's buttons, each with whether it goes on rather than restarts.
     fn buttons(&self) -> Vec<(Rect, bool)> {
         let button = |from: f32| Rect { x: self.place.x.part(from, from + 0.26), y: self.place.y.part(0.64, 0.73) };
-        match (self.is_won(), self.game.board.is_over()) {
-            _ if self.since_move(self.now) < OVERLAY_DELAY => Vec::new(),
-            (true, _) if self.quirks.ends_at_win => Vec::new(),
-            (true, _) => vec![(button(0.22), true), (button(0.52), false)],
-            (_, true) => vec![(button(0.37), false)],
-            _ => Vec::new(),
+        match self.is_won() {
+            _ if !self.has_overlay() => Vec::new(),
+            true if self.quirks.ends_at_win => Vec::new(),
+            true => vec![(button(0.22), true), (button(0.52), false)],
+            false => vec![(button(0.37), false)],
         }
     }
 
@@ -167,117 +213,66 @@ impl SimulatedDesktop {
             _ => None,
         };
         let is_busy = self.quirks.busy_for.is_some_and(|busy| self.since_move(self.now) < busy);
-        if self.quirks.is_deaf
-            || is_busy
-            || std::mem::take(&mut self.drops_next)
-            || !direction.is_some_and(|direction| self.play(direction))
-        {
-            return;
+        let Some(direction) = direction.filter(|_| !self.quirks.is_deaf && !is_busy) else { return };
+        match self.next_key.take().inspect(|_| self.faults_struck += 1) {
+            Some(Fault::DelayNextKey(time)) => {
+                return self.frozen = Some(Freeze { shown: self.now, until: self.now + time, waiting: vec![key] });
+            }
+            Some(Fault::DoubleNextKey) => _ = self.play(direction),
+            Some(_) => return,
+            None => {}
         }
-        if let Some((_, fault)) = self.faults.pop_front_if(|(at, _)| *at <= self.game.moves) {
+        if self.play(direction)
+            && let Some((_, fault)) = self.faults.pop_front_if(|(at, _)| *at <= self.game.moves)
+        {
             self.suffer(fault);
         }
     }
 
     fn suffer(&mut self, fault: Fault) {
+        self.faults_struck += 1;
         match fault {
-            Fault::DropNextKey => self.drops_next = true,
+            Fault::DropNextKey | Fault::DoubleNextKey | Fault::DelayNextKey(_) => self.next_key = Some(fault),
             Fault::Scroll(by) => self.place.y = self.place.y.shifted(by),
-            Fault::ExtraMoves(count) => Direction::ALL
-                .into_iter()
-                .cycle()
-                .take(40)
-                .filter(|&direction| self.play(direction))
-                .take(count)
-                .for_each(drop),
-            Fault::StealFocus(time) => self.unfocused_until = self.now + time,
-            Fault::Freeze(time) => {
-                self.frozen = Some((
-                    self.now + Duration::from_millis(30 + self.game.moves % 12 * 10),
-                    self.now + time,
-                    Vec::new(),
-                ))
+            Fault::Zoom(size) => self.place = Rect::new(self.place.x.start, self.place.y.start, size, size),
+            Fault::MoveWindow(by) => {
+                (self.place.x, self.window.x) = (self.place.x.shifted(by), self.window.x.shifted(by))
             }
-            Fault::PopUp(time) => self.popup_until = self.now + time,
+            Fault::ExtraMoves(count) => {
+                let keys = Direction::ALL.into_iter().cycle().take(40);
+                keys.filter(|&direction| self.play(direction)).take(count).for_each(drop);
+            }
             Fault::Undo => {
-                self.game.board = self.boards[self.boards.len() - 3];
+                self.game.board = self.boards[self.boards.len().saturating_sub(3)];
                 self.last_move = None;
                 self.boards.push(self.game.board);
             }
-            Fault::Retheme(theme) => (self.theme, self.sprites) = (*theme, HashMap::new()),
+            Fault::NewGame => self.restart(),
+            Fault::StealFocus(time) => self.unfocused_until = self.now + time,
+            Fault::AddressBar(time) => self.address_bar_until = self.now + time,
+            Fault::OtherTab(time) => self.other_tab_until = self.now + time,
+            Fault::Freeze(time) => {
+                let shown = self.now + Duration::from_millis(30 + self.game.moves % 17 * 10);
+                self.frozen = Some(Freeze { shown, until: self.now + time, waiting: Vec::new() });
+            }
+            Fault::PopUp(time) => self.popup_until = self.now + time,
+            Fault::PointerOver(cell) => {
+                (self.pointer, self.shows_pointer) = (self.theme.grid(self.place).cell(cell).centre(), true);
+            }
+            Fault::Retheme(theme) => (self.theme, self.sprites) = (*theme, Default::default()),
             Fault::Flicker => self.flicker = Some(false),
             Fault::NightLight => self.is_night = true,
             Fault::PointerToCorner => self.pointer = MONITORS[1].origin(),
             Fault::CloseWindow => self.is_closed = true,
-        }
-    }
-
-    fn blit(&mut self, frame: &mut Frame, tile: Tile, at: Rect) {
-        let sprite = self.sprites.entry((tile, at.x.len())).or_insert_with(|| self.theme.tile(tile, at.x.len() as u32));
-        imageops::replace(frame, sprite, at.x.start.into(), at.y.start.into());
-    }
-
-    fn draw_game(&mut self, frame: &mut Frame, origin: Point) {
-        let place = self.place.shifted(-origin);
-        let grid = self.theme.grid(place);
-        fill(frame, place, self.theme.board);
-        Cell::all().for_each(|cell| self.blit(frame, Tile::EMPTY, grid.cell(cell)));
-        let shown = self.frozen.as_ref().map_or(self.now, |&(at, ..)| at.min(self.now));
-        let millis = self.since_move(shown).as_millis() as f32 - FIRST_PAINT;
-        let tiles = |board: Board| {
-            Cell::all().filter(move |&cell| !board[cell].is_empty()).map(move |cell| (cell, board[cell]))
-        };
-        match self.last_move.filter(|_| millis < SLIDE + GROWTH && self.quirks.busy_for.is_none()) {
-            None => tiles(self.game.board).for_each(|(cell, tile)| self.blit(frame, tile, grid.cell(cell))),
-            Some((before, direction, _)) => {
-                let travelled = (millis / SLIDE).clamp(0.0, 1.0);
-                for (cell, tile) in tiles(before) {
-                    let (from, to) = (grid.cell(cell), grid.cell(destination(before, cell, direction)));
-                    let [x, y] = [to.x.start - from.x.start, to.y.start - from.y.start]
-                        .map(|way| (way as f32 * travelled) as i32);
-                    self.blit(frame, tile, from.shifted(Point { x, y }));
-                }
-                // New and merged tiles grow from the middle, once the others have arrived.
-                let is_new = |&(cell, tile): &(Cell, Tile)| {
-                    tiles(before).all(|(from, old)| old != tile || destination(before, from, direction) != cell)
-                };
-                let size = grid.rows[0].len();
-                for (cell, tile) in tiles(self.game.board).filter(is_new).filter(|_| millis > SLIDE + 20.0) {
-                    self.blit(
-                        frame,
-                        tile,
-                        grid.cell(cell).grown(-((1.0 - (millis - SLIDE) / GROWTH) * size as f32 / 2.0) as i32),
-                    );
-                }
-            }
-        }
-        if (self.is_won() || self.game.board.is_over()) && self.since_move(self.now) >= OVERLAY_DELAY {
-            frame.pixels_mut().for_each(|pixel| pixel.0 = pixel.0.map(|channel| channel / 2 + 110));
-            let words = Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.4, 0.58) };
-            Theme::draw_words(frame, words, test_font(), "You win!", [70; 3]);
-            for (button, _) in self.buttons() {
-                fill(frame, button.shifted(-origin), [143, 122, 102]);
-                Theme::draw_words(frame, button.shifted(-origin).grown(-6), test_font(), "Click me", [250; 3]);
-            }
-        }
-        if self.now < self.popup_until {
-            fill(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, [255; 3]);
+            Fault::LoseDisplay => self.has_display = false,
         }
     }
 }
 
-/// Where a move takes the tile in `cell`: as far as it goes when all behind it are left out.
-fn destination(board: Board, cell: Cell, direction: Direction) -> Cell {
-    let place = |cell: Cell| match direction {
-        Direction::Up => (cell.column(), cell.row()),
-        Direction::Right => (cell.row(), 3 - cell.column()),
-        Direction::Down => (cell.column(), 3 - cell.row()),
-        Direction::Left => (cell.row(), cell.column()),
-    };
-    let is_ahead = |other: Cell| place(other).0 == place(cell).0 && place(other).1 <= place(cell).1;
-    let ahead = Board::from_fn(|other| if is_ahead(other) { board[other] } else { Tile::EMPTY });
-    let after = ahead.slide(direction).map_or(ahead, |slide| slide.after);
-    Cell::all().filter(|&other| !after[other].is_empty()).max_by_key(|&other| place(other)).unwrap_or(cell)
+impl Desktop for SimulatedDesktop {
+    fn description(&self) -> &'static str {
+        "a simulation"
+    }
 }
 
 impl Screen for SimulatedDesktop {
@@ -288,32 +283,28 @@ impl Screen for SimulatedDesktop {
     fn capture(&mut self, area: Rect) -> Result<Frame> {
         ensure!(MONITORS.iter().any(|monitor| monitor.overlap(area) == Some(area)), "{area} is off the monitors");
         self.sleep(CAPTURE_TIME);
-        let mut frame = self.theme.page(area.x.len() as u32, area.y.len() as u32);
-        self.flicker = self.flicker.map(|is_hidden| !is_hidden);
-        if !self.is_closed && self.flicker != Some(true) {
-            self.draw_game(&mut frame, area.origin());
-        }
-        if self.is_night {
-            frame
-                .pixels_mut()
-                .for_each(|pixel| (pixel[1], pixel[2]) = (pixel[1] - pixel[1] / 5, pixel[2] - pixel[2] / 3));
-        }
-        Ok(frame)
+        ensure!(self.has_display, "the display no longer answers");
+        Ok(self.draw(area))
     }
 }
 
 impl Input for SimulatedDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
-        match (self.focus(BROWSER)?, &mut self.frozen) {
-            (Focus::Held, Some((.., waiting))) => waiting.push(key),
-            (Focus::Held, None) => self.receive(key),
-            _ => self.stray_keys += 1,
+        if let Key::Arrow(_) = key {
+            let board = self.frozen.is_none().then_some(self.game.board);
+            self.presses.push(Press { board, faults: self.faults_struck });
+        }
+        let reaches_game = self.focused() == BROWSER && !self.is_typing_elsewhere();
+        match &mut self.frozen {
+            _ if !reaches_game => self.stray_keys += 1,
+            Some(freeze) => freeze.waiting.push(key),
+            None => self.receive(key),
         }
         Ok(())
     }
 
-    fn pointer(&mut self) -> Result<Point> {
-        Ok(self.pointer)
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        Ok(Some(self.pointer))
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
@@ -337,12 +328,16 @@ impl Input for SimulatedDesktop {
     }
 
     fn focus(&mut self, window: WindowId) -> Result<Focus> {
-        let focused = if self.is_focused && self.now >= self.unfocused_until { BROWSER } else { TERMINAL };
         Ok(match window {
+            _ if self.quirks.hides_focus => Focus::Secret,
             BROWSER if self.is_closed => Focus::WindowClosed,
-            _ if window == focused => Focus::Held,
+            _ if window == self.focused() => Focus::Held,
             _ => Focus::Elsewhere,
         })
+    }
+
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
+        Ok(if window == BROWSER { Some(self.window).filter(|_| !self.is_closed) } else { Some(MONITORS[0]) })
     }
 }
 
@@ -354,8 +349,9 @@ impl Clock for SimulatedDesktop {
     fn sleep(&mut self, time: Duration) {
         self.now += time;
         assert!(self.now < Duration::from_secs(100_000), "the bot hangs");
-        if let Some((.., waiting)) = self.frozen.take_if(|(_, until, _)| self.now >= *until) {
-            waiting.into_iter().for_each(|key| self.receive(key));
+        if let Some(freeze) = self.frozen.take_if(|freeze| self.now >= freeze.until) {
+            self.faults_struck += 1;
+            freeze.waiting.into_iter().for_each(|key| self.receive(key));
         }
         if let Some((_, direction)) = self.user_moves.pop_front_if(|(at, _)| self.now >= *at) {
             self.play(direction);

@@ -1,0 +1,40 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::builder::PossibleValuesParser;
+
+use super::{bad_input, output::Output};
+use crate::{
+    config::{Config, DEFAULTS, presets::PRESETS},
+    files,
+};
+
+/// Write the commented default config, for editing
+#[derive(clap::Args)]
+#[command(
+    after_help = "It never replaces a file.\n\nExamples:\n  bot2048 config\n  bot2048 config mine.toml --preset corner"
+)]
+pub struct Args {
+    /// Where to write it; `-` prints it [default: in the user's config folder]
+    file: Option<PathBuf>,
+    /// Write this preset instead
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(PRESETS.map(|(name, _)| name)))]
+    preset: Option<String>,
+}
+
+/// `named` is the file that --config gives.
+pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
+    let text = PRESETS.iter().find(|(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
+    let path = args.file.clone().or(named).map_or_else(|| files::with_folder_made(Config::user_path()?), Ok)?;
+    if path.as_os_str() == "-" {
+        return output.result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
+    }
+    if path.exists() {
+        return Err(bad_input(anyhow!(
+            "{} exists already; edit it, name another file, or give `-` to see the text",
+            path.display()
+        )));
+    }
+    files::write_atomically(&path, text.as_bytes()).with_context(|| files::cannot_write(&path)).map_err(bad_input)?;
+    output.result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
+}

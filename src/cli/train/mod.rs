@@ -1,0 +1,94 @@
+mod digits;
+mod session;
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use session::SessionArgs;
+
+use super::{Setup, options::within};
+use crate::{
+    eval::{Heuristic, Patterns},
+    learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer},
+    model::Kind,
+};
+
+/// Train a model
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  bot2048 train ntuple --minutes 10\n  bot2048 bench --evaluator ntuple --strategy greedy"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    model: Model,
+}
+
+#[derive(clap::Subcommand)]
+enum Model {
+    /// A small dense network that learns the heuristic's values
+    Mlp {
+        #[command(flatten)]
+        session: SessionArgs,
+        /// Go on by temporal-difference self-play: at once with --resume, else after a third of the time
+        #[arg(long)]
+        self_play: bool,
+    },
+    /// A network that maps a board to a move, evolved by NEAT
+    Neat(SessionArgs),
+    /// An n-tuple network, by temporal-difference learning
+    Ntuple(NtupleArgs),
+    Digits(digits::Args),
+}
+
+#[derive(clap::Args)]
+struct NtupleArgs {
+    #[command(flatten)]
+    session: SessionArgs,
+    /// Sets of cells, each cell a hex digit in reading order [default: 012345,456789,012456,45689a]
+    #[arg(long, value_name = "LIST")]
+    patterns: Option<Patterns>,
+    /// How far back a correction reaches; 0 for plain TD
+    #[arg(long, value_name = "L", default_value_t = 0.5, value_parser = within(0.0..=1.0f32))]
+    lambda: f32,
+    /// Give all weights the same rate, instead of temporal coherence
+    #[arg(long)]
+    no_coherence: bool,
+    /// The share of an error that is corrected at most [default: 1, or 0.1 with --no-coherence]
+    #[arg(long, value_name = "R", value_parser = within(0.0..=1.0f32))]
+    rate: Option<f32>,
+    /// What a new network takes every board to be worth
+    #[arg(long, value_name = "POINTS", default_value_t = 0.0, value_parser = within(0.0..=1e7f32))]
+    optimism: f32,
+    /// How often to play a game again, each time from halfway to its end
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = within(0..=100u32))]
+    restarts: u32,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let (config, odds) = (&setup.config, setup.config.spawns.clone());
+    let threads = |session: &SessionArgs| {
+        let mut search = config.search.clone();
+        search.threads = session.threads.map_or(search.threads, NonZeroUsize::new);
+        search.thread_count()
+    };
+    match &args.model {
+        Model::Digits(args) => digits::run(args, setup),
+        Model::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
+            MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)
+        }),
+        Model::Neat(session) => session
+            .run(Kind::Neat, setup.output, |resumed| NeatTrainer::new(odds, threads(session), session.seed, resumed)),
+        Model::Ntuple(args @ NtupleArgs { session, .. }) => {
+            let method = Method {
+                patterns: args.patterns.clone(),
+                rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
+                lambda: args.lambda,
+                coherence: !args.no_coherence,
+                optimism: args.optimism,
+                restarts: args.restarts,
+                threads: threads(session),
+            };
+            session.run(Kind::Ntuple, setup.output, |resumed| NtupleTrainer::new(method, odds, session.seed, resumed))
+        }
+    }
+}

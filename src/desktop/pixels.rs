@@ -1,0 +1,143 @@
+//! The arithmetic of every platform: monitors, scales, strides and channel orders. No OS calls.
+
+// Each platform needs only some of it, but all of it is tested everywhere.
+#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+
+use anyhow::{Context, Result};
+use image::imageops;
+
+use crate::vision::{Frame, Point, Rect};
+
+/// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
+pub fn on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
+    let holder = monitors.into_iter().enumerate().find(|(_, monitor)| monitor.overlap(area) == Some(area));
+    let (index, monitor) = holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
+    Ok((index, area.shifted(-monitor.origin())))
+}
+
+/// Places for monitors of these sizes in pixels, whatever their scales.
+pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
+    let place = |left: &mut i32, [width, height]: [i32; 2]| {
+        Some(Rect::new(std::mem::replace(left, *left + width), 0, width, height))
+    };
+    sizes.into_iter().scan(0, place).collect()
+}
+
+/// The middle of a monitor's pixel in the units of a scaled desktop, to which the monitor is `logical` in size.
+pub fn to_logical(pixel: Point, monitor: Rect, logical: [i32; 2]) -> [f64; 2] {
+    let scaled = |at: i32, pixels: i32, units: i32| (f64::from(at) + 0.5) * f64::from(units) / f64::from(pixels);
+    [scaled(pixel.x, monitor.x.len(), logical[0]), scaled(pixel.y, monitor.y.len(), logical[1])]
+}
+
+/// A Retina display gives more pixels than points. The scale is taken from the frame, since the reported one can be wrong.
+pub fn to_points(frame: Frame, area: Rect) -> Frame {
+    let (width, height) = (area.x.len() as u32, area.y.len() as u32);
+    if frame.dimensions() == (width, height) { frame } else { imageops::thumbnail(&frame, width, height) }
+}
+
+/// A pixel's four bytes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Channels {
+    Rgbx,
+    Bgrx,
+    /// Ten bits each, in a little-endian word, the first named lowest.
+    Rgb10,
+    Bgr10,
+}
+
+impl Channels {
+    /// In place, and a word at a time, so that the compiler can do many at once.
+    pub fn to_rgba(self, pixels: &mut [u8]) {
+        fn each(pixels: &mut [u8], convert: impl Fn(u32) -> u32) {
+            for pixel in pixels.as_chunks_mut().0 {
+                *pixel = (convert(u32::from_le_bytes(*pixel)) | 0xff00_0000).to_le_bytes();
+            }
+        }
+        let narrowed = |word: u32| word >> 2 & 0xff | word >> 4 & 0xff00 | word >> 6 & 0xff_0000;
+        match self {
+            Self::Rgbx => each(pixels, |word| word),
+            Self::Bgrx => each(pixels, |word| word.swap_bytes() >> 8),
+            Self::Rgb10 => each(pixels, narrowed),
+            Self::Bgr10 => each(pixels, |word| narrowed(word).swap_bytes() >> 8),
+        }
+    }
+}
+
+/// How a monitor's picture lies in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Raster {
+    pub size: [i32; 2],
+    /// Bytes from one row to the next, which may be more than its pixels take.
+    pub stride: usize,
+    pub channels: Channels,
+    pub is_bottom_up: bool,
+}
+
+impl Raster {
+    /// The frame of `area`. `read` fills a row with the buffer's bytes from an offset.
+    pub fn cut(&self, area: Rect, mut read: impl FnMut(usize, &mut [u8]) -> Option<()>) -> Result<Frame> {
+        let mut frame = Frame::new(area.x.len() as u32, area.y.len() as u32);
+        let is_inside = Rect::new(0, 0, self.size[0], self.size[1]).overlap(area) == Some(area);
+        for (y, row) in area.y.range().zip(frame.chunks_exact_mut(4 * area.x.len() as usize)) {
+            let y = if self.is_bottom_up { self.size[1] - 1 - y } else { y };
+            let filled = is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));
+            filled.flatten().context("a monitor has changed its size; start again")?;
+        }
+        self.channels.to_rgba(&mut frame);
+        Ok(frame)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn areas_are_found_on_monitors_left_of_and_above_the_origin() {
+        let monitors = [Rect::new(0, 0, 1920, 1080), Rect::new(-2560, -360, 2560, 1440)];
+        assert_eq!(on_monitor(monitors, Rect::new(-600, -100, 500, 500)).unwrap(), (1, Rect::new(1960, 260, 500, 500)));
+        assert!(on_monitor(monitors, Rect::new(-100, 100, 500, 500)).is_err());
+    }
+
+    #[test]
+    fn a_pixel_maps_to_its_own_monitors_scale() {
+        let monitors = side_by_side([[1920, 1080], [3840, 2160]]);
+        let (index, pixel) = on_monitor(monitors.clone(), Rect::new(1920 + 301, 601, 1, 1)).unwrap();
+        assert_eq!((index, to_logical(pixel.origin(), monitors[index], [2560, 1440])), (1, [201.0, 401.0]));
+    }
+
+    #[test]
+    fn retina_pixels_become_points() {
+        let frame = Frame::from_fn(8, 4, |x, y| image::Rgba([(x / 2 * 60) as u8, (y % 2 * 100) as u8, 0, 255]));
+        let points = to_points(frame, Rect::new(-5, 9, 4, 2));
+        assert_eq!((points.dimensions(), points.get_pixel(3, 1).0), ((4, 2), [180, 50, 0, 255]));
+    }
+
+    #[test]
+    fn every_channel_order_gives_the_same_opaque_colour() {
+        let deep = |low: u32, high: u32| (low << 2 | 0xe4 << 12 | high << 22).to_le_bytes();
+        for (channels, mut pixel) in [
+            (Channels::Rgbx, [0xee, 0xe4, 0xda, 0]),
+            (Channels::Bgrx, [0xda, 0xe4, 0xee, 7]),
+            (Channels::Rgb10, deep(0xee, 0xda)),
+            (Channels::Bgr10, deep(0xda, 0xee)),
+        ] {
+            channels.to_rgba(&mut pixel);
+            assert_eq!(pixel, [0xee, 0xe4, 0xda, 255], "{channels:?}");
+        }
+    }
+
+    #[test]
+    fn padded_and_upside_down_rows_are_cut_rightly() {
+        let bytes: Vec<u8> = (0..48).collect();
+        let reds = |is_bottom_up, area| {
+            let raster = Raster { size: [3, 3], stride: 16, channels: Channels::Rgbx, is_bottom_up };
+            let frame =
+                raster.cut(area, |at, row| bytes.get(at..at + row.len()).map(|bytes| row.copy_from_slice(bytes)));
+            frame.ok().map(|frame| frame.pixels().map(|pixel| pixel[0]).collect::<Vec<_>>())
+        };
+        assert_eq!(reds(false, Rect::new(1, 1, 2, 2)), Some(vec![20, 24, 36, 40]));
+        assert_eq!(reds(true, Rect::new(1, 1, 2, 2)), Some(vec![20, 24, 4, 8]));
+        assert_eq!(reds(false, Rect::new(2, 0, 2, 2)), None);
+    }
+}

@@ -1,0 +1,29 @@
+//! Wayland, where each compositor grants what it likes. Neither xcap nor enigo serves: xcap takes a
+//! flashing screenshot for each frame on GNOME and KDE, and enigo sends a key through every back
+//! end that it can reach, and knows only one monitor.
+
+mod portal;
+mod stream;
+mod wlroots;
+mod wlroots_events;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::{Desktop, WindowId};
+
+/// No protocol says which window is where. This stands for the one that the bot first clicks.
+const CLICKED_WINDOW: WindowId = WindowId(0);
+/// Linux's code for it, which both back ends use.
+const LEFT_BUTTON: u32 = 0x110;
+
+/// Exactly one back end: the compositor's own protocols if it has them, or else the portals.
+pub fn open(patience: Duration) -> Result<Box<dyn Desktop>> {
+    match wlroots::Wlroots::open() {
+        Ok(desktop) => return Ok(Box::new(desktop)),
+        Err(error) => log::debug!("not a wlroots desktop: {error:#}"),
+    }
+    let portal = portal::Portal::open(patience).context("cannot see and type on this Wayland desktop")?;
+    Ok(Box::new(portal))
+}

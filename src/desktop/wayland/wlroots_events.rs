@@ -1,0 +1,161 @@
+//! What a wlroots compositor has told us so far.
+
+use wayland_client::{
+    Connection, Dispatch, QueueHandle, WEnum, delegate_noop, event_created_child,
+    globals::GlobalListContents,
+    protocol::{
+        wl_buffer::WlBuffer,
+        wl_output::{self, Transform, WlOutput},
+        wl_registry::{self, WlRegistry},
+        wl_seat::WlSeat,
+        wl_shm::{Format, WlShm},
+        wl_shm_pool::WlShmPool,
+    },
+};
+use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::{
+    zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1, zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1,
+};
+use wayland_protocols_wlr::{
+    foreign_toplevel::v1::client::{
+        zwlr_foreign_toplevel_handle_v1::{self as toplevel, ZwlrForeignToplevelHandleV1},
+        zwlr_foreign_toplevel_manager_v1::{self as toplevels, ZwlrForeignToplevelManagerV1},
+    },
+    screencopy::v1::client::{
+        zwlr_screencopy_frame_v1::{self as frame, ZwlrScreencopyFrameV1},
+        zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1,
+    },
+    virtual_pointer::v1::client::{
+        zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1, zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1,
+    },
+};
+
+pub struct Output {
+    pub handle: WlOutput,
+    pub size: [i32; 2],
+    pub scale: i32,
+    pub is_upright: bool,
+}
+
+/// The capture under way.
+#[derive(Default)]
+pub struct Capture {
+    /// The buffer that the compositor wants: its format, width, height and stride.
+    pub wanted: Option<(Format, [i32; 3])>,
+    pub is_bottom_up: bool,
+    pub has_succeeded: Option<bool>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub outputs: Vec<Output>,
+    pub capture: Capture,
+    pub focused: Option<ZwlrForeignToplevelHandleV1>,
+}
+
+impl Dispatch<WlOutput, ()> for State {
+    fn event(
+        state: &mut Self,
+        handle: &WlOutput,
+        event: wl_output::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        let Some(output) = state.outputs.iter_mut().find(|output| output.handle == *handle) else { return };
+        match event {
+            wl_output::Event::Geometry { transform, .. } => {
+                output.is_upright = transform == WEnum::Value(Transform::Normal)
+            }
+            wl_output::Event::Scale { factor } => output.scale = factor,
+            wl_output::Event::Mode { flags: WEnum::Value(flags), width, height, .. }
+                if flags.contains(wl_output::Mode::Current) =>
+            {
+                output.size = [width, height]
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<ZwlrScreencopyFrameV1, ()> for State {
+    fn event(
+        Self { capture, .. }: &mut Self,
+        _: &ZwlrScreencopyFrameV1,
+        event: frame::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        match event {
+            frame::Event::Buffer { format: WEnum::Value(format), width, height, stride } => {
+                capture.wanted = Some((format, [width, height, stride].map(|number| number as i32)))
+            }
+            frame::Event::Flags { flags: WEnum::Value(flags) } => {
+                capture.is_bottom_up = flags.contains(frame::Flags::YInvert)
+            }
+            frame::Event::Ready { .. } => capture.has_succeeded = Some(true),
+            frame::Event::Failed => capture.has_succeeded = Some(false),
+            _ => {}
+        }
+    }
+}
+
+impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for State {
+    fn event(
+        state: &mut Self,
+        window: &ZwlrForeignToplevelHandleV1,
+        event: toplevel::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+        let has_focus = match event {
+            toplevel::Event::State { state } => {
+                state.as_chunks().0.contains(&(toplevel::State::Activated as u32).to_ne_bytes())
+            }
+            toplevel::Event::Closed => {
+                window.destroy();
+                false
+            }
+            _ => return,
+        };
+        state.focused =
+            if has_focus { Some(window.clone()) } else { state.focused.take().filter(|other| other != window) };
+    }
+}
+
+impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for State {
+    fn event(
+        _: &mut Self,
+        _: &ZwlrForeignToplevelManagerV1,
+        _: toplevels::Event,
+        (): &(),
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+
+    event_created_child!(State, ZwlrForeignToplevelManagerV1, [toplevels::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
+}
+
+impl Dispatch<WlRegistry, GlobalListContents> for State {
+    fn event(
+        _: &mut Self,
+        _: &WlRegistry,
+        _: wl_registry::Event,
+        _: &GlobalListContents,
+        _: &Connection,
+        _: &QueueHandle<Self>,
+    ) {
+    }
+}
+
+delegate_noop!(State: ignore WlSeat);
+delegate_noop!(State: ignore WlShm);
+delegate_noop!(State: ignore WlBuffer);
+delegate_noop!(State: WlShmPool);
+delegate_noop!(State: ZwlrScreencopyManagerV1);
+delegate_noop!(State: ZwpVirtualKeyboardManagerV1);
+delegate_noop!(State: ZwpVirtualKeyboardV1);
+delegate_noop!(State: ZwlrVirtualPointerManagerV1);
+delegate_noop!(State: ZwlrVirtualPointerV1);

@@ -1,0 +1,228 @@
+//! Trains the dense network with Adam: first on the heuristic's values, then by self-play.
+
+use std::collections::VecDeque;
+
+use anyhow::Result;
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Round, Trainer};
+use crate::{
+    eval::{Evaluator, Glance, Heuristic, Mlp, Network, unit},
+    game::{Bitboard, SpawnOdds, Tile},
+    model::Model,
+};
+
+const RATE: f32 = 0.001;
+const BATCH: usize = 128;
+/// How many batches learn from each new board, on average.
+const REUSE: usize = 4;
+const BUFFER: usize = 300_000;
+/// Self-play values a board by the heuristic's mean over about the next ten moves.
+const DISCOUNT: f32 = 0.9;
+/// The output that stands for a lost game. The heuristic's own cost of losing would drown all else.
+const LOST: f32 = -3.0;
+const TEST_GAMES: u32 = 30;
+
+/// Who picks the moves of a game that supplies boards.
+#[derive(Clone, Copy)]
+enum Guide {
+    Chance,
+    Teacher,
+    Pupil,
+}
+
+pub struct MlpTrainer {
+    pupil: Mlp,
+    teacher: Heuristic,
+    odds: SpawnOdds,
+    /// The share of the run after which self-play takes over.
+    self_play_from: f64,
+    /// Adam's running means of the gradient and of its square.
+    moments: [Network; 2],
+    batches: u64,
+    /// Boards just after a move, the latest last.
+    buffer: VecDeque<Bitboard>,
+    rng: Xoshiro256PlusPlus,
+}
+
+const MOMENTS: [&str; 2] = ["first_moments", "second_moments"];
+
+impl MlpTrainer {
+    pub fn new(
+        teacher: Heuristic,
+        odds: SpawnOdds,
+        self_play: bool,
+        seed: u64,
+        resumed: Option<&Model>,
+    ) -> Result<Self> {
+        let batches = resumed.map_or(Ok(0), |model| model.get("batches"))?;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ u64::rotate_left(batches, 32));
+        let part = |name| resumed.map(|model| Network::load(model, name)).transpose();
+        Ok(Self {
+            pupil: Mlp { network: part(Mlp::WEIGHTS)?.unwrap_or_else(|| Network::random(&mut rng)), loss: 0.0 },
+            teacher,
+            odds,
+            self_play_from: match (self_play, resumed) {
+                (false, _) => f64::INFINITY,
+                (true, None) => 1.0 / 3.0,
+                (true, Some(_)) => 0.0,
+            },
+            moments: [part(MOMENTS[0])?, part(MOMENTS[1])?].map(|moment| moment.unwrap_or_else(Network::zeros)),
+            batches,
+            buffer: VecDeque::new(),
+            rng,
+        })
+    }
+
+    /// Plays a game, with a share of random moves. `seen` gets the board after each legal move,
+    /// taken or not: a search asks about the bad ones too. Gives the score.
+    fn play(&mut self, guide: Guide, exploration: f64, mut seen: impl FnMut(Bitboard)) -> u32 {
+        let mut board = Bitboard::opening(&self.odds, &mut self.rng);
+        let mut score = 0;
+        loop {
+            let legal: Vec<Bitboard> = board.slides().into_iter().filter(|&after| after != board).collect();
+            let Some(&any) = legal.choose(&mut self.rng) else { return score };
+            legal.into_iter().for_each(&mut seen);
+            let best = |glance: Glance| glance.afters[glance.best().0];
+            let after = match guide {
+                Guide::Teacher if !self.rng.random_bool(exploration) => self.teachers_choice(board),
+                Guide::Pupil if !self.rng.random_bool(exploration) => best(Glance::at(board, &self.pupil)),
+                _ => any,
+            };
+            score += after.points() - board.points();
+            board = after.with_random_spawn(&self.odds, &mut self.rng);
+        }
+    }
+
+    /// Two moves deep, so that its games last long enough to show the large tiles.
+    fn teachers_choice(&self, board: Bitboard) -> Bitboard {
+        let value = |after: Bitboard| {
+            let mut total = 0.0;
+            self.teacher.glance_at(after.with_spawn(Tile::TWO), |glance| {
+                total += glance.best().1.max(self.teacher.lost(after));
+            });
+            total / after.empty_count() as f32
+        };
+        let afters = board.slides();
+        let values = afters.map(|after| if after == board { Glance::ILLEGAL } else { value(after) });
+        afters[Glance { afters, values }.best().0]
+    }
+
+    /// Boards from some short random games and one of the teacher's own.
+    fn lesson(&mut self) -> Vec<Bitboard> {
+        let mut boards = Vec::new();
+        for guide in [Guide::Chance, Guide::Chance, Guide::Teacher] {
+            self.play(guide, 0.001, |board| boards.push(board));
+        }
+        boards
+    }
+
+    fn taught_value(&self, board: Bitboard) -> f32 {
+        self.teacher.value(board) / unit(board)
+    }
+
+    /// The temporal-difference target: some of the board's own worth, and the rest from the best next one.
+    fn played_value(&mut self, board: Bitboard) -> f32 {
+        let next = board.with_random_spawn(&self.odds, &mut self.rng);
+        let later = (Glance::at(next, &self.pupil).best().1 / unit(next)).max(LOST);
+        (1.0 - DISCOUNT) * self.taught_value(board) + DISCOUNT * later
+    }
+
+    /// One step of Adam on a batch from the buffer. Gives the mean squared error before it.
+    fn learn_batch(&mut self, is_self_play: bool, rate: f32) -> f32 {
+        let (mut gradient, mut error) = (Network::zeros(), 0.0);
+        for _ in 0..BATCH {
+            let board = self.buffer[self.rng.random_range(0..self.buffer.len())];
+            let target = if is_self_play { self.played_value(board) } else { self.taught_value(board) };
+            error += self.pupil.network.add_gradient(board, target, &mut gradient);
+        }
+        self.batches = self.batches.saturating_add(1);
+        let decays = [0.9f32, 0.999];
+        let [first_bias, second_bias] = decays.map(|decay| 1.0 - decay.powf(self.batches as f32));
+        let [first, second] = self.moments.each_mut().map(Network::numbers_mut);
+        let weights = self.pupil.network.numbers_mut().iter_mut().zip(gradient.numbers());
+        for ((weight, slope), (first, second)) in weights.zip(first.iter_mut().zip(second)) {
+            // The tiny terms keep the moments of a dead unit from becoming subnormal, which is very slow.
+            let slope = slope / BATCH as f32 + 1e-15;
+            *first += (1.0 - decays[0]) * (slope - *first);
+            *second += (1.0 - decays[1]) * (slope * slope - *second);
+            *weight -= rate * (*first / first_bias) / ((second.abs() / second_bias).sqrt() + 1e-8);
+        }
+        error / BATCH as f32
+    }
+
+    /// How much of the teacher's variance the pupil explains on new boards: in points or in the
+    /// network's own units, whichever is less.
+    fn r_squared(&mut self) -> f64 {
+        let boards: Vec<Bitboard> = (0..20).flat_map(|_| self.lesson()).collect();
+        let of = |scale: fn(Bitboard) -> f32| {
+            let taught = |&board: &Bitboard| f64::from(self.taught_value(board) * scale(board));
+            let mean = boards.iter().map(taught).sum::<f64>() / boards.len() as f64;
+            let missed = |board: &Bitboard| {
+                (taught(board) - f64::from(self.pupil.network.output(*board) * scale(*board))).powi(2)
+            };
+            1.0 - boards.iter().map(missed).sum::<f64>()
+                / boards.iter().map(|board| (taught(board) - mean).powi(2)).sum::<f64>()
+        };
+        of(unit).min(of(|_| 1.0))
+    }
+}
+
+impl Trainer for MlpTrainer {
+    fn step_name(&self) -> &'static str {
+        "batches"
+    }
+
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
+        let is_self_play = share_done >= self.self_play_from;
+        let left = (1.0 - share_done).max(0.02);
+        // Teaching keeps its full rate until the last quarter. Self-play, whose targets move, starts lower.
+        let rate = RATE * if is_self_play { 0.3 * left } else { (4.0 * left).min(1.0) } as f32;
+        let (mut errors, mut batches) = (0.0, 0);
+        while batches == 0 || goes_on() {
+            let mut boards = self.lesson();
+            for _ in 0..if is_self_play { 5 } else { 0 } {
+                self.play(Guide::Pupil, 0.02 * left, |board| boards.push(board));
+            }
+            self.buffer.extend(&boards);
+            self.buffer.drain(..self.buffer.len().saturating_sub(BUFFER));
+            for _ in 0..(boards.len() * REUSE).div_ceil(BATCH) {
+                (errors, batches) = (errors + f64::from(self.learn_batch(is_self_play, rate)), batches + 1);
+            }
+        }
+        let total: u32 = (0..TEST_GAMES).map(|_| self.play(Guide::Pupil, 0.0, |_| {})).sum();
+        Round { steps: batches, loss: Some(errors / batches as f64), mean_score: f64::from(total / TEST_GAMES) }
+    }
+
+    fn save(&self, model: &mut Model) {
+        self.pupil.network.save(model, Mlp::WEIGHTS);
+        self.moments.iter().zip(MOMENTS).for_each(|(moment, name)| moment.save(model, name));
+        model.put("batches", &self.batches);
+    }
+
+    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+        vec![("r_squared", self.r_squared())]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+
+    #[test]
+    fn teaching_fits_the_heuristic_and_survives_a_checkpoint() {
+        let config = Config::default();
+        let trainer = |resumed| {
+            MlpTrainer::new(Heuristic::new(&config.heuristic), config.spawns.clone(), false, 1, resumed).unwrap()
+        };
+        let (mut first, mut model) = (trainer(None), Model::default());
+        assert!(first.r_squared() < 0.3);
+        first.train(0.0, &crate::learn::times(30));
+        first.save(&mut model);
+        let mut resumed = trainer(Some(&model));
+        assert_eq!((resumed.pupil.network.numbers(), resumed.batches), (first.pupil.network.numbers(), first.batches));
+        assert!(resumed.r_squared() > 0.7, "{}", resumed.r_squared());
+    }
+}

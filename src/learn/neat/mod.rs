@@ -1,0 +1,213 @@
+//! NEAT: a population of networks, in species that shelter new structure until it pays.
+
+mod genome;
+
+use anyhow::{Result, ensure};
+use genome::{Genome, History};
+use rand::{RngExt, SeedableRng, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Round, Trainer};
+use crate::{
+    game::{Bitboard, SpawnOdds},
+    model::Model,
+    search::Brain,
+};
+
+const POPULATION: usize = 150;
+const GAMES_EACH: u64 = 40;
+/// A generation's best owes much to luck, so it must beat the champion over this many new games.
+const TITLE_GAMES: u64 = 300;
+const SPECIES_WANTED: usize = 8;
+/// A species that has not improved for this many generations dies out, unless it is the best.
+const STAGNATION: u64 = 20;
+
+#[derive(Serialize, Deserialize)]
+struct Species {
+    representative: Genome,
+    best: f64,
+    improved_in: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Population {
+    generation: u64,
+    genomes: Vec<Genome>,
+    species: Vec<Species>,
+    /// The distance within which a genome joins a species.
+    kinship: f32,
+    history: History,
+    champion: Genome,
+}
+
+pub struct NeatTrainer {
+    population: Population,
+    odds: SpawnOdds,
+    rng: Xoshiro256PlusPlus,
+    pool: rayon::ThreadPool,
+}
+
+/// A species' genomes with their fitness, the best first.
+type Members = Vec<(Genome, f64)>;
+
+impl NeatTrainer {
+    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+        let resumed: Option<Population> = resumed.map(|model| model.get("population")).transpose()?;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32);
+        let population = resumed.unwrap_or_else(|| {
+            let mut history = History::default();
+            let genomes: Vec<Genome> = (0..POPULATION).map(|_| Genome::minimal(&mut history, &mut rng)).collect();
+            Population {
+                generation: 0,
+                champion: genomes[0].clone(),
+                genomes,
+                species: Vec::new(),
+                kinship: 0.7,
+                history,
+            }
+        });
+        let Population { genomes, champion, generation, .. } = &population;
+        let is_sound =
+            !genomes.is_empty() && *generation < 1 << 32 && genomes.iter().chain([champion]).all(Genome::is_sound);
+        ensure!(is_sound, "its `population` is not valid");
+        Ok(Self { population, odds, rng, pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()? })
+    }
+
+    /// The mean score of each, on the same new seeds.
+    fn fitness(&mut self, genomes: &[Genome], games: u64) -> Vec<f64> {
+        let (seed, odds) = (self.rng.random(), &self.odds);
+        let play = |genome: &Genome| {
+            let (brain, mut rng) =
+                (Brain::new(&genome.links()).expect("a genome has no loop"), Xoshiro256PlusPlus::seed_from_u64(seed));
+            let mut points = 0.0;
+            for _ in 0..games {
+                let mut board = Bitboard::opening(odds, &mut rng);
+                while let Some(direction) = brain.analyse(board).best() {
+                    let after = board.slides()[direction as usize];
+                    points += f64::from(after.points() - board.points());
+                    board = after.with_random_spawn(odds, &mut rng);
+                }
+            }
+            points / games as f64
+        };
+        self.pool.install(|| genomes.par_iter().map(play).collect())
+    }
+
+    /// Sorts the ranked genomes into species, and leaves out those that have died.
+    fn speciate(&mut self, ranked: Members) -> Vec<Members> {
+        let Population { species, kinship, generation, .. } = &mut self.population;
+        let top = ranked[0].1;
+        let mut groups: Vec<Members> = species.iter().map(|_| Vec::new()).collect();
+        for (genome, fitness) in ranked {
+            let kin = species.iter().position(|species| species.representative.distance(&genome) < *kinship);
+            let at = kin.unwrap_or_else(|| {
+                species.push(Species { representative: genome.clone(), best: 0.0, improved_in: *generation });
+                groups.push(Vec::new());
+                groups.len() - 1
+            });
+            groups[at].push((genome, fitness));
+        }
+        let survivor = |(old, members): (Species, Members)| {
+            let (representative, fitness) = members.first()?.clone();
+            let (best, improved_in) =
+                if fitness > old.best { (fitness, *generation) } else { (old.best, old.improved_in) };
+            let lives = fitness == top || generation.saturating_sub(improved_in) < STAGNATION;
+            lives.then_some((Species { representative, best, improved_in }, members))
+        };
+        (*species, groups) = std::mem::take(species).into_iter().zip(groups).filter_map(survivor).unzip();
+        *kinship = (*kinship * if species.len() > SPECIES_WANTED { 1.05 } else { 0.95 }).clamp(0.01, 100.0);
+        groups
+    }
+
+    /// Each species has children in proportion to its mean fitness, so that size alone gains nothing.
+    fn breed(&mut self, groups: &[Members]) -> Vec<Genome> {
+        let share =
+            |members: &Members| 1.0 + members.iter().map(|(_, fitness)| fitness).sum::<f64>() / members.len() as f64;
+        // Squared: scores differ by little, and would otherwise hardly select.
+        let total: f64 = groups.iter().map(|members| share(members).powi(2)).sum();
+        let mut children = Vec::new();
+        for members in groups {
+            children.push(members[0].0.clone());
+            let parents = &members[..members.len().div_ceil(5)];
+            for _ in 1..(POPULATION as f64 * share(members).powi(2) / total).round() as usize {
+                let [a, b] = [0, 1].map(|_| parents.choose(&mut self.rng).expect("a species has a member"));
+                let (fitter, other) = if a.1 >= b.1 { (&a.0, &b.0) } else { (&b.0, &a.0) };
+                let mut child =
+                    if self.rng.random_bool(0.75) { fitter.crossed_with(other, &mut self.rng) } else { a.0.clone() };
+                child.mutate(&mut self.population.history, &mut self.rng);
+                children.push(child);
+            }
+        }
+        children
+    }
+
+    /// Gives the champion's mean score.
+    fn evolve(&mut self) -> f64 {
+        let genomes = std::mem::take(&mut self.population.genomes);
+        let fitness = self.fitness(&genomes, GAMES_EACH);
+        let mut ranked: Members = genomes.into_iter().zip(fitness).collect();
+        ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let rivals = [self.population.champion.clone(), ranked[0].0.clone()];
+        let scores = self.fitness(&rivals, TITLE_GAMES);
+        self.population.champion = rivals[usize::from(scores[1] > scores[0])].clone();
+        let groups = self.speciate(ranked);
+        self.population.genomes = self.breed(&groups);
+        self.population.generation += 1;
+        // The holder's, since the winner's is the luckier of two.
+        scores[0]
+    }
+}
+
+impl Trainer for NeatTrainer {
+    fn step_name(&self) -> &'static str {
+        "generations"
+    }
+
+    fn train(&mut self, _: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
+        let mut round = Round { steps: 0, loss: None, mean_score: 0.0 };
+        while round.steps == 0 || goes_on() {
+            (round.steps, round.mean_score) = (round.steps + 1, self.evolve());
+        }
+        round
+    }
+
+    fn save(&self, model: &mut Model) {
+        model.put(Brain::CHAMPION, &self.population.champion.links());
+        model.put("population", &self.population);
+    }
+
+    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+        let Population { species, champion, .. } = &self.population;
+        let counts = [
+            ("species", species.len()),
+            ("hidden_nodes", champion.hidden_nodes().len()),
+            ("links", champion.links().len()),
+        ];
+        counts.map(|(name, count)| (name, count as f64)).into()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evolution_improves_the_population_and_resumes() {
+        let trainer = |resumed| NeatTrainer::new(SpawnOdds::with_four_chance(0.1), 2, 1, resumed).unwrap();
+        let mean = |trainer: &mut NeatTrainer| {
+            let genomes = trainer.population.genomes.clone();
+            trainer.fitness(&genomes, 5).iter().sum::<f64>() / genomes.len() as f64
+        };
+        let (mut first, mut model) = (trainer(None), Model::default());
+        let early = mean(&mut first);
+        first.train(0.0, &crate::learn::times(11));
+        first.save(&mut model);
+        let mut resumed = trainer(Some(&model));
+        assert!(
+            resumed.population.generation == 12 && resumed.population.species.len() > 1 && Brain::load(&model).is_ok()
+        );
+        assert!(mean(&mut resumed) > 1.25 * early, "{early} and then {}", mean(&mut resumed));
+    }
+}

@@ -1,0 +1,234 @@
+//! Trains an n-tuple network on the boards just after each move, by TD(λ) with temporal
+//! coherence. All threads change the one network, without locks.
+
+use std::{iter::Sum, thread, time::Instant};
+
+use anyhow::{Context, Result, ensure};
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Round, Trainer};
+use crate::{
+    eval::{Features, Glance, Ntuple, Patterns},
+    game::{Bitboard, SpawnOdds},
+    memory::{SharedF32, Zeroed, prefetch},
+    model::Model,
+};
+
+/// A game this short is not worth restarting.
+const SHORTEST_RESTART: usize = 20;
+/// While learning goes back through a game, the weights of the move this far ahead are fetched.
+const FETCH_AHEAD: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Method {
+    /// `None` keeps a resumed network's own, or else takes the usual ones.
+    pub patterns: Option<Patterns>,
+    pub rate: f32,
+    pub lambda: f32,
+    /// Whether each weight's rate falls as its errors begin to cancel out.
+    pub coherence: bool,
+    pub optimism: f32,
+    /// How often a finished game is played again from the middle of its last part.
+    pub restarts: u32,
+    pub threads: usize,
+}
+
+pub struct NtupleTrainer {
+    network: Ntuple,
+    /// For each weight, the sum of its errors and that of their sizes.
+    errors: Option<Zeroed<[SharedF32; 2]>>,
+    method: Method,
+    odds: SpawnOdds,
+    rng: Xoshiro256PlusPlus,
+    moves: u64,
+    seconds: f64,
+}
+
+struct Move {
+    after: Bitboard,
+    gain: f32,
+}
+
+#[derive(Default)]
+struct Tally {
+    games: u64,
+    /// Of whole games, not of their restarts.
+    score: f64,
+    moves: u64,
+    squared_error: f64,
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        tallies.fold(Self::default(), |a, b| Self {
+            games: a.games + b.games,
+            score: a.score + b.score,
+            moves: a.moves + b.moves,
+            squared_error: a.squared_error + b.squared_error,
+        })
+    }
+}
+
+impl NtupleTrainer {
+    pub fn new(method: Method, odds: SpawnOdds, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+        let (network, tables) = match resumed {
+            Some(model) => Ntuple::load(model).map(|(network, tables)| (network, Some(tables)))?,
+            None => {
+                let usual = || Patterns::FOUR_OF_SIX.parse().expect("the usual patterns are valid");
+                (Ntuple::new(method.patterns.clone().unwrap_or_else(usual), method.optimism)?, None)
+            }
+        };
+        let is_same = method.patterns.as_ref().is_none_or(|patterns| *patterns == network.patterns);
+        ensure!(is_same, "its patterns are {}; leave out --patterns or --resume", network.patterns);
+        let errors = method.coherence.then(|| Zeroed::<[SharedF32; 2]>::new(network.weights.len())).transpose();
+        let errors = errors.context("there is too little memory; add --no-coherence, or use fewer patterns")?;
+        if let (Some(errors), Some(mut tables), Some(model)) = (&errors, tables, resumed)
+            && model.get("coherence")?
+        {
+            tables.read_into(errors.as_flattened())?;
+        }
+        let rounds = resumed.map_or(0, |model| model.curve.len() as u64);
+        let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ rounds << 32);
+        Ok(Self { network, errors, method, odds, rng, moves: 0, seconds: 0.0 })
+    }
+
+    /// Plays greedily from `board` to the end.
+    fn play(&self, mut board: Bitboard, moves: &mut Vec<Move>, rng: &mut impl Rng) {
+        let weights = &*self.network.weights;
+        moves.clear();
+        loop {
+            let (afters, before) = (board.slides(), board.points());
+            let mut features: [Features; 4] = Default::default();
+            // All the weights are asked for before any is needed: the wait for memory is most of the work.
+            for (features, &after) in features.iter_mut().zip(&afters).filter(|(_, after)| **after != board) {
+                *features = self.network.features(after);
+                features.as_flattened().iter().for_each(|&place| prefetch(&weights[place as usize]));
+            }
+            let gains = afters.map(|after| after.points().saturating_sub(before) as f32);
+            let values = std::array::from_fn(|at| match features[at].is_empty() {
+                true => Glance::ILLEGAL,
+                false => gains[at] + self.network.estimate(&features[at]),
+            });
+            let (best, value) = Glance { afters, values }.best();
+            if value == Glance::ILLEGAL || afters[best] == board {
+                return;
+            }
+            moves.push(Move { after: afters[best], gain: gains[best] });
+            board = afters[best].with_random_spawn(&self.odds, rng);
+        }
+    }
+
+    /// Goes back from the game's end, so that each target already has the later corrections.
+    /// Gives the sum of the squared errors.
+    fn learn(&self, moves: &[Move], rate: f32) -> f64 {
+        let (weights, errors) = (&*self.network.weights, self.errors.as_deref());
+        let rate = rate / (8 * self.network.features(Bitboard::from_bits(0)).len()) as f32;
+        let (mut target, mut squared_error) = (0.0, 0.0);
+        let mut fetched: [Features; FETCH_AHEAD] = Default::default();
+        for ahead in 0..moves.len() + FETCH_AHEAD {
+            let coming =
+                moves.iter().rev().nth(ahead).map(|next| self.network.features(next.after)).unwrap_or_default();
+            for &place in coming.as_flattened() {
+                prefetch(&weights[place as usize]);
+                errors.inspect(|errors| prefetch(&errors[place as usize]));
+            }
+            let features = std::mem::replace(&mut fetched[ahead % FETCH_AHEAD], coming);
+            let Some(played) = ahead.checked_sub(FETCH_AHEAD).map(|back| &moves[moves.len() - 1 - back]) else {
+                continue;
+            };
+            let estimate = self.network.estimate(&features);
+            let (error, mut change) = (target - estimate, 0.0);
+            for &place in features.as_flattened() {
+                let coherence = errors.map_or(1.0, |errors| {
+                    let [sum, size] = &errors[place as usize];
+                    let (old_sum, old_size) = (sum.get(), size.get());
+                    sum.set(old_sum + error);
+                    size.set(old_size + error.abs());
+                    // Above 1 only where another thread got in between.
+                    if old_size > 0.0 { (old_sum.abs() / old_size).min(1.0) } else { 1.0 }
+                });
+                let (weight, step) = (&weights[place as usize], rate * coherence * error);
+                weight.set(weight.get() + step);
+                change += step;
+            }
+            squared_error += f64::from(error * error);
+            target = played.gain + (1.0 - self.method.lambda) * (estimate + change) + self.method.lambda * target;
+        }
+        squared_error
+    }
+
+    fn work(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+        let (mut tally, mut moves) = (Tally::default(), Vec::new());
+        while tally.games == 0 || goes_on() {
+            let mut board = Bitboard::opening(&self.odds, &mut rng);
+            for part in 0..=self.method.restarts {
+                self.play(board, &mut moves, &mut rng);
+                tally.squared_error += self.learn(&moves, rate);
+                tally.moves += moves.len() as u64;
+                if part == 0 {
+                    tally.games += 1;
+                    tally.score += moves.iter().map(|played| f64::from(played.gain)).sum::<f64>();
+                }
+                if moves.len() < SHORTEST_RESTART {
+                    break;
+                }
+                board = moves[moves.len() / 2].after.with_random_spawn(&self.odds, &mut rng);
+            }
+        }
+        tally
+    }
+}
+
+impl Trainer for NtupleTrainer {
+    fn step_name(&self) -> &'static str {
+        "games"
+    }
+
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
+        // Smaller steps at the end average out the noise of the last games.
+        let rate = self.method.rate * (5.0 * (1.0 - share_done as f32)).clamp(0.1, 1.0);
+        let dice: Vec<_> = (0..self.method.threads).map(|_| Xoshiro256PlusPlus::from_rng(&mut self.rng)).collect();
+        let (began, this) = (Instant::now(), &*self);
+        let tally: Tally = thread::scope(|scope| {
+            let workers: Vec<_> =
+                dice.into_iter().map(|rng| scope.spawn(move || this.work(rate, rng, goes_on))).collect();
+            workers.into_iter().map(|worker| worker.join().expect("a worker does not panic")).sum()
+        });
+        (self.moves, self.seconds) = (self.moves + tally.moves, self.seconds + began.elapsed().as_secs_f64());
+        let loss = Some((tally.squared_error / tally.moves as f64).sqrt());
+        Round { steps: tally.games, loss, mean_score: tally.score / tally.games as f64 }
+    }
+
+    fn save(&self, model: &mut Model) {
+        self.network.save(model);
+        model.put("coherence", &self.errors.is_some());
+        self.errors.iter().for_each(|errors| model.put_table(errors.as_flattened()));
+    }
+
+    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+        vec![("moves_per_second", (self.moves as f64 / self.seconds).round())]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::learn::times;
+
+    #[test]
+    fn each_method_learns_to_play_and_resumes_at_its_strength() {
+        for (lambda, coherence, rate, restarts) in [(0.0, false, 0.1, 0), (0.5, true, 1.0, 2)] {
+            let patterns = "0123,4567,0145,1256".parse().ok();
+            let method = Method { patterns, rate, lambda, coherence, optimism: 0.0, restarts, threads: 1 };
+            let trainer =
+                |resumed| NtupleTrainer::new(method.clone(), SpawnOdds::with_four_chance(0.1), 1, resumed).unwrap();
+            let (mut first, mut model) = (trainer(None), Model::default());
+            let early = first.train(0.0, &times(20)).mean_score;
+            first.train(0.0, &times(2000));
+            first.save(&mut model);
+            let late = trainer(Some(&model)).train(0.0, &times(50)).mean_score;
+            assert!(early < 5000.0 && late > 10_000.0, "{early} and then {late}");
+        }
+    }
+}

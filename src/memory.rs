@@ -1,0 +1,96 @@
+//! Large tables that all threads share.
+
+use std::{
+    io,
+    marker::PhantomData,
+    ops::Deref,
+    sync::atomic::{AtomicU32, Ordering::Relaxed},
+};
+
+use memmap2::MmapMut;
+
+/// A type that a [`Zeroed`] can hold.
+///
+/// # Safety
+/// All bytes zero must be a valid value, which needs no drop and no more than a page's alignment.
+#[allow(unsafe_code)]
+pub unsafe trait Zeroable: Sync {}
+
+/// Zeroed memory, on huge pages where the system has them. With small pages, nearly every random
+/// access to a large table also misses the processor's cache of addresses.
+pub struct Zeroed<T> {
+    /// It is never borrowed again: all access goes through `start`.
+    _map: MmapMut,
+    start: *const T,
+    len: usize,
+    owns: PhantomData<T>,
+}
+
+// SAFETY: it owns its memory as a box would, and hands out only shared references to a `Sync` type.
+#[allow(unsafe_code)]
+unsafe impl<T: Zeroable> Send for Zeroed<T> {}
+#[allow(unsafe_code)]
+unsafe impl<T: Zeroable> Sync for Zeroed<T> {}
+
+const HUGE_PAGE: usize = 2 << 20;
+
+impl<T: Zeroable> Zeroed<T> {
+    pub fn new(len: usize) -> io::Result<Self> {
+        let size = len.checked_mul(size_of::<T>()).and_then(|size| size.checked_add(HUGE_PAGE));
+        let mut map = MmapMut::map_anon(size.ok_or(io::ErrorKind::OutOfMemory)?)?;
+        // Only advice: without it the memory is merely slower.
+        #[cfg(target_os = "linux")]
+        let _ = map.advise(memmap2::Advice::HugePage);
+        let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        Ok(Self { start: map[skipped..].as_mut_ptr().cast(), _map: map, len, owns: PhantomData })
+    }
+}
+
+impl<T: Zeroable> Deref for Zeroed<T> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        // SAFETY: `new` left room for `len` aligned values, zeros are valid ones, and the map lives as long as `self`.
+        #[allow(unsafe_code)]
+        unsafe {
+            std::slice::from_raw_parts(self.start, self.len)
+        }
+    }
+}
+
+/// A number that threads change without locks. Of two changes at once, one may be lost.
+#[derive(Default)]
+pub struct SharedF32(AtomicU32);
+
+// SAFETY: it is a plain integer.
+#[allow(unsafe_code)]
+unsafe impl Zeroable for SharedF32 {}
+// SAFETY: an array is just its elements.
+#[allow(unsafe_code)]
+unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
+
+impl SharedF32 {
+    #[inline]
+    pub fn get(&self) -> f32 {
+        f32::from_bits(self.0.load(Relaxed))
+    }
+
+    #[inline]
+    pub fn set(&self, value: f32) {
+        self.0.store(value.to_bits(), Relaxed);
+    }
+}
+
+/// Starts to fetch a value from memory.
+#[inline]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch<T>(value: &T) {
+    // SAFETY: every x86-64 processor has the instruction, and it changes nothing but timing.
+    #[cfg(target_arch = "x86_64")]
+    #[allow(unsafe_code)]
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+    }
+}

@@ -1,0 +1,194 @@
+//! Reads a record into what its page shows.
+
+use std::io::{BufRead, BufReader, Read};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::record::{FORMAT, VERSION};
+use crate::game::{Board, Direction, Tile};
+
+const PAGE: &str = include_str!("../../assets/report.html");
+const LINE_LIMIT: u64 = 1 << 16;
+/// Beyond this many moves, only the best game keeps its replay, so that the page stays quick.
+const REPLAYED_MOVES: usize = 100_000;
+/// Far more than a game can last.
+const LONGEST_GAME: usize = 1_000_000;
+
+#[derive(Deserialize)]
+struct Header {
+    format: Option<String>,
+    version: u32,
+}
+
+/// Only `move` is needed, so that another program's record will do.
+#[derive(Deserialize)]
+struct Line {
+    game: Option<u32>,
+    #[serde(rename = "move")]
+    direction: Direction,
+    board: Option<[[u32; 4]; 4]>,
+    score: Option<u64>,
+    values: Option<[Option<f32>; 4]>,
+    depth: Option<u8>,
+    table: Option<String>,
+    ms: Option<u64>,
+    #[serde(default)]
+    resync: bool,
+}
+
+/// One key, as a list, which keeps the page small: the board as ranks in base 32, the move's
+/// number, the score, the values, their source, the time, and whether it follows a resync.
+type Step = (Option<String>, u8, u64, Option<[Option<f32>; 4]>, serde_json::Value, Option<u64>, bool);
+
+#[derive(Default, Serialize)]
+pub struct Game {
+    number: u32,
+    keys: usize,
+    score: u64,
+    top: Tile,
+    steps: Vec<Step>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Digest {
+    pub games: Vec<Game>,
+    pub is_cut_short: bool,
+    /// The game that is replayed whatever its place.
+    best: usize,
+    #[serde(skip)]
+    keys: usize,
+    #[serde(skip)]
+    early_games: usize,
+}
+
+fn board_of(rows: [[u32; 4]; 4]) -> Result<Board> {
+    let tile = |&value| Tile::with_value(value).with_context(|| format!("{value} is not a tile"));
+    let tiles = rows.as_flattened().iter().map(tile).collect::<Result<Vec<_>>>()?;
+    Ok(Board::from_fn(|cell| tiles[cell.index()]))
+}
+
+impl Digest {
+    pub fn read(source: impl Read) -> Result<Self> {
+        let (mut source, mut digest, mut bytes) = (BufReader::new(source), Self::default(), Vec::new());
+        for number in 1u64.. {
+            bytes.clear();
+            let length = source.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
+            ensure!((length as u64) < LINE_LIMIT, "line {number} is longer than {LINE_LIMIT} bytes");
+            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+            if number == 1 {
+                let header = serde_json::from_slice(text)
+                    .ok()
+                    .filter(|header: &Header| header.format.as_deref().is_none_or(|format| format == FORMAT));
+                let Header { version, .. } = header.context("its first line is not a record's header")?;
+                ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
+            } else if length == 0 {
+                break;
+            } else if !text.is_empty() {
+                match serde_json::from_slice(text) {
+                    Err(error) if error.is_eof() && source.fill_buf()?.is_empty() => digest.is_cut_short = true,
+                    line => line
+                        .map_err(Into::into)
+                        .and_then(|line| digest.add(line))
+                        .with_context(|| format!("line {number}"))?,
+                }
+            }
+        }
+        digest.end_game();
+        Ok(digest)
+    }
+
+    fn add(&mut self, line: Line) -> Result<()> {
+        let (number, board) = (line.game.unwrap_or(1), line.board.map(board_of).transpose()?);
+        if self.games.last().is_none_or(|game| game.number != number) {
+            self.end_game();
+            self.games.push(Game { number, ..Game::default() });
+        }
+        let game = self.games.last_mut().expect("there is a game by now");
+        ensure!(game.keys < LONGEST_GAME, "game {number} has more than {LONGEST_GAME} keys");
+        let (score, slide) = (line.score.unwrap_or(game.score), board.and_then(|board| board.slide(line.direction)));
+        game.score = score.saturating_add(slide.map_or(0, |slide| slide.gain.into()));
+        game.top = slide.map(|slide| slide.after).or(board).map_or(game.top, Board::max_tile);
+        let digit = |tile: &Tile| char::from_digit(tile.rank().into(), 32);
+        let ranks = board.map(|board| board.rows().as_flattened().iter().filter_map(digit).collect());
+        let source = line.table.map_or(line.depth.into(), Into::into);
+        game.steps.push((ranks, line.direction as u8, score, line.values, source, line.ms, line.resync));
+        game.keys += 1;
+        Ok(())
+    }
+
+    /// Drops the replay of a late game that is not, or no longer, the best.
+    fn end_game(&mut self) {
+        let Some(last) = self.games.len().checked_sub(1) else { return };
+        self.keys += self.games[last].keys;
+        self.early_games += usize::from(self.keys <= REPLAYED_MOVES);
+        let beaten = if self.games[last].score > self.games[self.best].score {
+            std::mem::replace(&mut self.best, last)
+        } else {
+            last
+        };
+        if beaten >= self.early_games && beaten != self.best {
+            self.games[beaten].steps = Vec::new();
+        }
+    }
+
+    pub fn page(&self, title: &str) -> String {
+        let data = serde_json::to_string(&(title, self)).expect("a digest is plain data");
+        // With no `<` in it, no text from the record can end its script element.
+        PAGE.replacen("{{data}}", &data.replace('<', "\\u003c"), 1)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    const RECORD: &str = r#"{"format":"bot2048-record","version":1}
+{"game":1,"move":"left","board":[[2,2,0,0],[0,0,0,0],[0,0,0,0],[0,0,0,0]],"score":8,"values":[null,1,2,3],"table":"</script>"}
+{"game":2,"move":"up","board":null,"score":0,"ms":5,"resync":true}
+"#;
+
+    #[test]
+    fn the_last_move_counts_and_text_cannot_leave_its_place() {
+        let digest = Digest::read(format!("\u{feff}{}", RECORD.replace('\n', "\r\n")).as_bytes()).unwrap();
+        assert_eq!((digest.games.len(), digest.games[0].score, digest.games[0].top), (2, 12, Tile::FOUR));
+        assert_eq!(digest.page("<!--").matches('<').count(), PAGE.matches('<').count());
+    }
+
+    #[test]
+    fn a_record_cut_anywhere_opens_with_its_whole_lines() {
+        for end in RECORD.find('\n').unwrap()..RECORD.len() {
+            let (text, digest) = (&RECORD[..end], Digest::read(&RECORD.as_bytes()[..end]).unwrap());
+            assert_eq!(
+                (digest.games.len() + 1, digest.is_cut_short),
+                (text.matches('}').count(), !text.trim().ends_with('}'))
+            );
+        }
+    }
+
+    #[test]
+    fn of_the_late_games_only_the_best_is_replayed() {
+        let game = |(number, score)| {
+            format!("{{\"game\":{number},\"move\":\"up\",\"score\":{score}}}\n").repeat(REPLAYED_MOVES * 2 / 3)
+        };
+        let record: String = (1..).zip([5, 7, 9, 8]).map(game).collect();
+        let digest = Digest::read(format!("{{\"version\":1}}\n{record}").as_bytes()).unwrap();
+        assert_eq!(
+            digest.games.iter().map(|game| game.steps.is_empty()).collect::<Vec<_>>(),
+            [false, true, false, true]
+        );
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(1000))]
+
+        #[test]
+        fn a_damaged_record_is_read_or_refused_with_a_reason(at in 0..RECORD.len(), junk in "[\\PC\n0-9e{}\"-]{0,6}") {
+            if let Err(error) = Digest::read(format!("{}{junk}{}", &RECORD[..at], &RECORD[at + 1..]).as_bytes()) {
+                prop_assert!(["line", "version"].iter().any(|word| error.to_string().contains(word)), "{}", error);
+            }
+        }
+    }
+}

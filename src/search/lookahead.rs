@@ -1,0 +1,63 @@
+//! Heads for the best board within some moves, as if no tile would spawn. Greedy looks one move ahead.
+
+use std::sync::Arc;
+
+use super::{Analysis, Effort, Parts, Strategy};
+use crate::{
+    eval::{Evaluator, cost_of_losing},
+    game::{Bitboard, Board},
+};
+
+const USUAL_MOVES: u8 = 5;
+
+struct Lookahead {
+    evaluator: Arc<dyn Evaluator>,
+    moves: u8,
+}
+
+pub fn build(parts: &Parts) -> Box<dyn Strategy> {
+    let moves = if let Effort::Depth(moves) = parts.settings.effort { moves } else { USUAL_MOVES };
+    Box::new(Lookahead { evaluator: parts.evaluator.shared(), moves })
+}
+
+pub fn build_greedy(parts: &Parts) -> Box<dyn Strategy> {
+    Box::new(Lookahead { evaluator: parts.evaluator.shared(), moves: 1 })
+}
+
+/// `from` and every other board that up to `moves` moves lead to, each once.
+fn reachable(from: Bitboard, moves: u8) -> Vec<Bitboard> {
+    let (mut boards, mut expanded, mut known) = (vec![from], 0, foldhash::HashSet::default());
+    for _ in 0..moves {
+        for at in std::mem::replace(&mut expanded, boards.len())..expanded {
+            let next = boards[at].slides();
+            boards.extend(next.into_iter().filter(|&board| board != from && known.insert(board.bits())));
+        }
+    }
+    boards
+}
+
+impl Strategy for Lookahead {
+    fn analyse(&mut self, board: Board) -> Analysis {
+        let packed = Bitboard::pack(board);
+        Analysis::of_moves(packed, self.moves, cost_of_losing(&*self.evaluator, packed), |_, after| {
+            reachable(after, self.moves - 1)
+                .into_iter()
+                .map(|board| self.evaluator.value(board))
+                .fold(f32::MIN, f32::max)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_chain_of_merges_is_reached_only_with_enough_moves() {
+        let packed = |hex: &str| Bitboard::pack(hex.parse().unwrap());
+        let reaches = |moves| reachable(packed("3211000000000000"), moves).contains(&packed("4000000000000000"));
+        assert_eq!([reaches(2), reaches(3)], [false, true]);
+        // A lone tile can only get to the four corners.
+        assert_eq!(reachable(packed("1000000000000000"), 9).len(), 4);
+    }
+}

@@ -1,0 +1,62 @@
+//! Any legal move, by a weight for each direction.
+
+use rand::{RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Analysis, Parts, Strategy};
+use crate::game::{Bitboard, Board};
+
+/// Dice that depend on the board alone. No board comes twice in a game, and a seeded game
+/// stays reproducible on any number of threads.
+pub fn dice_for(board: Bitboard) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(board.bits())
+}
+
+struct Random {
+    weights: [f32; 4],
+}
+
+pub fn build(_: &Parts) -> Box<dyn Strategy> {
+    Box::new(Random { weights: [1.0; 4] })
+}
+
+pub fn build_weighted(parts: &Parts) -> Box<dyn Strategy> {
+    Box::new(Random { weights: parts.settings.direction_weights })
+}
+
+impl Strategy for Random {
+    fn analyse(&mut self, board: Board) -> Analysis {
+        let packed = Bitboard::pack(board);
+        let mut dice = dice_for(packed);
+        // The largest weight over an exponential draw belongs to each direction in proportion to its weight.
+        let draws = self.weights.map(|weight| weight / -dice.random_range(f32::MIN_POSITIVE..0.999_999).ln());
+        Analysis::of_moves(packed, 0, 1.0, |direction, _| draws[direction as usize])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::{Cell, Tile};
+
+    #[test]
+    fn moves_follow_their_weights() {
+        let (mut player, mut counts) = (Random { weights: [6.0, 3.0, 0.0, 1.0] }, [0.0f32; 4]);
+        for code in 0..10_000 {
+            // Tiles in the middle alone, which can go every way.
+            let rank = |cell: Cell| {
+                [5, 6, 9, 10]
+                    .iter()
+                    .position(|&at| at == cell.index())
+                    .map_or(0, |digit| 1 + code / 10u32.pow(digit as u32) % 10)
+            };
+            counts
+                [player.analyse(Board::from_fn(|cell| Tile::from_rank(rank(cell) as u8))).best().unwrap() as usize] +=
+                1e-3;
+        }
+        assert!(
+            counts.iter().zip(player.weights).all(|(count, weight)| (count - weight).abs() < 0.2) && counts[2] == 0.0,
+            "{counts:?}"
+        );
+    }
+}
