@@ -13,6 +13,7 @@ const USUAL_ANIMATION: Duration = Duration::from_millis(350);
 const LONGEST_SPACING: Duration = Duration::from_secs(1);
 /// How many of the latest moves say when the next will be legible.
 const TIMES_KEPT: usize = 8;
+const MISSES_FORGIVEN: u32 = 4;
 /// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
 const FIRST_BURST_PAUSE: u32 = 50;
 /// The stated odds count as this many seen spawns.
@@ -26,6 +27,8 @@ pub struct Habits {
     has_answered: bool,
     /// Keys in a row that the game has not answered.
     pub unanswered: u32,
+    /// Whether new tiles have lately been seen to grow.
+    pub grows_tiles: bool,
     animation: Duration,
     /// From a key to the glimpse that told its result, the latest last.
     glimpse_times: VecDeque<Duration>,
@@ -51,6 +54,7 @@ impl Habits {
             keys: stated.keys.unwrap_or(KeySet::Arrows),
             has_answered: false,
             unanswered: 0,
+            grows_tiles: false,
             animation: stated.animation.unwrap_or(USUAL_ANIMATION),
             spacing: if stated.drops_keys == Some(true) {
                 stated.animation.unwrap_or(USUAL_ANIMATION)
@@ -93,12 +97,17 @@ impl Habits {
     /// How long after a key to try glimpses. Where they keep failing, only every eighth move does.
     pub fn patience_with_glimpses(&self) -> Duration {
         let usual = self.glimpse_times.iter().max().map_or(self.animation, |&time| self.animation.max(time * 3 / 2));
-        if self.missed_glimpses < 4 || self.missed_glimpses.is_multiple_of(8) { usual } else { Duration::ZERO }
+        if self.missed_glimpses < MISSES_FORGIVEN || self.missed_glimpses.is_multiple_of(8) {
+            usual
+        } else {
+            Duration::ZERO
+        }
     }
 
     /// A glimpse told a move's result this long after its key, or none did.
     pub fn glimpsed(&mut self, time: Option<Duration>) {
         self.missed_glimpses = if time.is_some() { 0 } else { self.missed_glimpses + 1 };
+        self.grows_tiles &= self.missed_glimpses < MISSES_FORGIVEN;
         self.glimpse_times.extend(time.map(|time| time.min(LONGEST_SPACING)));
         if self.glimpse_times.len() > TIMES_KEPT || time.is_none() {
             self.glimpse_times.pop_front();

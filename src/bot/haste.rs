@@ -67,8 +67,11 @@ impl Bot<'_> {
             let glimpses = self.eyes.glimpse(&frame, &grid, &tracker.belief().palette, &spawns);
             self.film.add(frame, grid, self.looked_at);
             let found = forecast.confirm(&glimpses, self.habits.odds());
-            // A frame torn in mid-paint can show an old tile twice, but not two frames in a row.
-            if let Some((step, _)) = found.as_ref().filter(|(_, is_growing)| *is_growing || found == earlier) {
+            // Where new tiles grow, one that is already whole is older: some other key has moved it there.
+            // Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
+            let is_steady = found == earlier && !self.habits.grows_tiles;
+            if let Some((step, is_growing)) = found.as_ref().filter(|(_, is_growing)| *is_growing || is_steady) {
+                self.habits.grows_tiles = *is_growing;
                 log::trace!("{:4} ms: caught {}", (before - began).as_millis(), step.board);
                 tracker.hurry_on(step, self.habits.odds());
                 self.habits.glimpsed(Some(before - began));

@@ -78,6 +78,12 @@ impl Bot<'_> {
                 Ok(Finding::Settled(Outcome::Resynced))
             }
             _ if self.role != Role::Player => Ok(Finding::Nothing),
+            // Only once the picture has stood, so that a pointer in the user's hand is left alone.
+            Reading::Refused(Refusal::Unreadable(_))
+                if trouble.standing >= UNEXPLAINED && self.seat.clear_pointer()? =>
+            {
+                Ok(Finding::Nothing)
+            }
             Reading::Refused(_) if self.is_at_win(tracker, trouble.directions) => {
                 let is_over = !self.click_to_continue()? && trouble.lasting >= self.settings.patience.min(WIN_PATIENCE);
                 Ok(if is_over { Finding::Settled(self.finished_at_win()) } else { Finding::Nothing })

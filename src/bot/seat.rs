@@ -143,6 +143,16 @@ impl<'a> Seat<'a> {
         Ok(Point { x: inner.x.end - 2, y: inner.y.end - 2 })
     }
 
+    /// Moves a pointer that lies on the board to its resting place, and says whether it did.
+    pub fn clear_pointer(&mut self) -> Result<bool> {
+        let (board, rest) = (self.grid()?.inner(), self.resting_place()?);
+        let is_in_the_way = self.desktop.pointer()?.is_some_and(|at| board.contains(at) && at != rest);
+        if is_in_the_way {
+            self.desktop.move_pointer(rest)?;
+        }
+        Ok(is_in_the_way)
+    }
+
     /// Hands the focus from the user's terminal to the game, with one click on the board.
     pub fn take_focus(&mut self) -> Result<()> {
         let centre = self.grid()?.inner().centre();

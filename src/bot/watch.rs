@@ -154,7 +154,9 @@ impl Bot<'_> {
             if let Some(steps) = steps {
                 let step = steps.likeliest();
                 let rested = motion.last_change(cells_touched(tracker.board(), step));
-                let proof = if tracker.certain_board().is_some() { step.proof } else { Proof::Inferred };
+                // In mid-animation, a burst may look like the end of another with other new tiles.
+                let least = if plan.len() > 1 { Proof::Read } else { Proof::Recognised };
+                let proof = if tracker.certain_board().is_some() { step.proof.max(least) } else { Proof::Inferred };
                 if before >= rested + proof.stillness()
                     || standing >= RESTLESS.max(self.habits.animation() * 3 / 2).min(ms(1500))
                 {

@@ -38,16 +38,22 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
 
 #[test]
 fn keys_that_go_wrong_cost_no_large_tile() {
+    let has_its_large_tiles =
+        |desktop: &SimulatedDesktop| desktop.game.board.rows()[0][..2] == [13, 12].map(Tile::from_rank);
     let faults = [
         Fault::DropNextKey,
-        Fault::DoubleNextKey,
         Fault::DelayNextKey(SECOND / 2),
         Fault::DelayNextKey(4 * SECOND),
         Fault::Freeze(3 * SECOND),
     ];
     each(&faults, |log, desktop| {
         log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!(desktop.game.board.rows()[0][..2], [Tile::from_rank(13), Tile::from_rank(12)]);
+        assert!(has_its_large_tiles(&desktop));
+    });
+    // An unknown number of unseen moves leaves the score open: two 2s that merged look like one 4.
+    each(&[Fault::DoubleNextKey], |log, desktop| {
+        log.assert_ended(End::MaxMoves, &desktop);
+        assert!(has_its_large_tiles(&desktop));
     });
 }
 

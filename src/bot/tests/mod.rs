@@ -113,9 +113,14 @@ fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     assert!(desktop.stray_keys as usize <= most_strays, "{} keys astray; {:?}", desktop.stray_keys, log.notices);
     let mut truth = desktop.boards.as_slice();
     for board in log.entries.iter().filter_map(|entry| entry.board) {
-        let found = truth.iter().position(|&stood| stood == board);
-        truth =
-            &truth[found.unwrap_or_else(|| panic!("[{board}] never stood in the game; notices: {:?}", log.notices))..];
+        let Some(found) = truth.iter().position(|&stood| stood == board) else {
+            panic!(
+                "[{board}] never stood in the game, which went on {:#?}; {:?}",
+                &truth[..truth.len().min(5)],
+                log.notices.last()
+            )
+        };
+        truth = &truth[found..];
     }
     Log { error, calibration, evidence, ..log }
 }

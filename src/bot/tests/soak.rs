@@ -61,11 +61,15 @@ fn under_random_faults_a_wrong_board_is_noticed_at_the_next_look() {
     let setting = std::env::var("BOT2048_SOAK").unwrap_or("8000,0".to_owned());
     let (moves, first_seed) = setting.split_once(',').expect("MOVES,FIRST_SEED");
     let (mut totals, mut seed) = ([0; 3], first_seed.parse().unwrap());
-    while totals[0] < moves.parse().unwrap() {
-        eprintln!("seed {seed}");
-        totals.iter_mut().zip(soak_one(seed)).for_each(|(total, count)| *total += count);
+    let mut failed = Vec::new();
+    while totals[0] < moves.parse().unwrap() && failed.len() < 10 {
+        match std::panic::catch_unwind(|| soak_one(seed)) {
+            Ok(counts) => totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count),
+            Err(_) => failed.push(seed),
+        }
         seed += 1;
     }
+    assert!(failed.is_empty(), "the seeds {failed:?} failed");
     eprintln!("{} moves, {} faults, {} keys for a board that had just changed", totals[0], totals[1], totals[2]);
     assert!(totals[1] > totals[0] / 100);
 }

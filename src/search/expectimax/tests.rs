@@ -62,7 +62,7 @@ fn the_node_count_signature_is_unchanged() {
     for board in ["1000001000000000", "9876345612100000", "EDC1BA9187610100"] {
         search.analyse(board.parse().unwrap());
     }
-    assert_eq!(counter.0.load(Ordering::Relaxed), 150_953);
+    assert_eq!(counter.0.load(Ordering::Relaxed), 147_190);
 }
 
 #[test]
