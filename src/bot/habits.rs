@@ -10,6 +10,8 @@ use crate::game::{SpawnOdds, Tile};
 
 /// The classic game's time from a key to a still picture, assumed until one is measured.
 const USUAL_ANIMATION: Duration = Duration::from_millis(350);
+/// A picture that is still as soon as this has had its animation switched off.
+const NO_ANIMATION: Duration = Duration::from_millis(100);
 const LONGEST_SPACING: Duration = Duration::from_secs(1);
 /// How many of the latest moves say when the next will be legible.
 const TIMES_KEPT: usize = 8;
@@ -27,7 +29,7 @@ pub struct Habits {
     has_answered: bool,
     /// Keys in a row that the game has not answered.
     pub unanswered: u32,
-    /// Whether new tiles have lately been seen to grow.
+    /// Whether new tiles have been seen to grow.
     pub grows_tiles: bool,
     animation: Duration,
     /// From a key to the glimpse that told its result, the latest last.
@@ -107,7 +109,6 @@ impl Habits {
     /// A glimpse told a move's result this long after its key, or none did.
     pub fn glimpsed(&mut self, time: Option<Duration>) {
         self.missed_glimpses = if time.is_some() { 0 } else { self.missed_glimpses + 1 };
-        self.grows_tiles &= self.missed_glimpses < MISSES_FORGIVEN;
         self.glimpse_times.extend(time.map(|time| time.min(LONGEST_SPACING)));
         if self.glimpse_times.len() > TIMES_KEPT || time.is_none() {
             self.glimpse_times.pop_front();
@@ -156,6 +157,7 @@ impl Habits {
         if let Some(time) = rest.filter(|_| self.stated.animation.is_none()) {
             // Capped, so that one freeze of the browser is not taken for its habit.
             self.animation = (self.animation * 3 + time.min(self.animation * 2)) / 4;
+            self.grows_tiles &= self.animation > NO_ANIMATION;
         }
         let is_first = !std::mem::replace(&mut self.has_answered, true);
         if std::mem::take(&mut self.unanswered) == 0 {

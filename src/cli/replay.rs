@@ -7,6 +7,7 @@ use crate::bot::Reread;
 
 /// Read again the frames that `play` saved when it gave up
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 replay ~/.cache/bot2048/dumps/1798185600000")]
 pub struct Args {
     /// The folder that `play` named
     folder: PathBuf,

@@ -18,6 +18,7 @@ use crate::{
 
 /// Build, list or remove the endgame tables
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  bot2048 tables build")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,

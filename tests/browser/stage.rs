@@ -1,10 +1,14 @@
-//! A real desktop for one test: Xvfb, a window manager, and Chromium on a page that tells
-//! the test, and only the test, its true boards.
+//! A real desktop for one test, and Chromium on a page that tells the test, and only the test,
+//! its true boards.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::{BufRead, BufReader},
-    os::unix::{fs::MetadataExt, process::CommandExt},
+    os::unix::{
+        fs::{MetadataExt, chown},
+        process::CommandExt,
+    },
     path::PathBuf,
     process::{Child, Command, Stdio},
     sync::{Arc, Mutex, MutexGuard},
@@ -16,23 +20,17 @@ use serde_json::Value;
 use tempfile::TempDir;
 use tiny_http::{Response, Server};
 
-use crate::common;
+use crate::{common, pages::Page};
 
-/// A game's files, and JavaScript that reaches into it.
-pub struct Page {
-    pub folder: PathBuf,
-    pub file: &'static str,
-    /// Runs once, after the game's own scripts.
-    pub setup: String,
-    /// An expression that gives `[rows, score]`.
-    pub truth: &'static str,
-}
+const NOBODY: u32 = 65534;
 
 pub struct Stage {
-    processes: Vec<Child>,
-    display: String,
+    /// Each with its program's name.
+    processes: Vec<(String, Child)>,
+    /// What leads a program to this desktop.
+    variables: BTreeMap<&'static str, String>,
     states: Arc<Mutex<Vec<Value>>>,
-    pub home: TempDir,
+    home: TempDir,
     /// Two browsers at once would starve each other on a small machine.
     _turn: MutexGuard<'static, ()>,
 }
@@ -47,93 +45,130 @@ pub fn wait_for(what: &str, mut is_done: impl FnMut() -> bool) {
 
 pub fn signal(name: &str, target: String) {
     // The shell's own `kill`: a bare system has no other.
-    Command::new("bash").args(["-c", &format!("kill -{name} -- {target}")]).status().unwrap();
+    Command::new("bash").args(["-c", &format!("kill -{name} -- {target}")]).stderr(Stdio::null()).status().unwrap();
 }
 
 impl Stage {
-    pub fn new(scale: u32) -> Self {
+    fn empty() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
-        let turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        let mut xvfb = Command::new("Xvfb");
-        xvfb.args(["-displayfd", "1", "-noreset", "-screen", "0", &format!("{}x{}x24", 1200 * scale, 1000 * scale)]);
-        let mut xvfb = xvfb
-            .process_group(0)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .expect("Xvfb; scripts/test installs it");
-        let display = format!(":{}", BufReader::new(xvfb.stdout.take().unwrap()).lines().next().unwrap().unwrap());
-        let mut stage =
-            Self { processes: vec![xvfb], display, states: Arc::default(), home: TempDir::new().unwrap(), _turn: turn };
-        let dpi = format!("Xft.dpi:\t{}\n", 96 * scale);
-        stage
-            .command("xprop")
-            .args(["-root", "-f", "RESOURCE_MANAGER", "8s", "-set", "RESOURCE_MANAGER", &dpi])
-            .status()
-            .unwrap();
-        stage.start(stage.command("openbox"));
-        wait_for("the window manager", || {
-            let output = stage
-                .command("xprop")
-                .args(["-root", "_NET_SUPPORTING_WM_CHECK"])
-                .stdout(Stdio::piped())
-                .output()
-                .unwrap();
-            String::from_utf8_lossy(&output.stdout).contains("window id")
-        });
+        let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        let home = TempDir::new().unwrap();
+        let variables = ["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, home.path().display().to_string())).into();
+        Self { processes: Vec::new(), variables, states: Arc::default(), home, _turn }
+    }
+
+    /// Xvfb with a window manager, 1200 x 1000 at a scale of 1.
+    pub fn x11(scale: f32) -> Self {
+        let mut stage = Self::empty();
+        let mut xvfb =
+            stage.command(&format!("Xvfb -displayfd 1 -noreset -screen 0 {}x{}x24", 1200.0 * scale, 1000.0 * scale));
+        xvfb.stdout(Stdio::piped());
+        let number = BufReader::new(stage.start(xvfb).stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        stage.set("DISPLAY", &format!(":{number}"));
+        stage.run(&format!("xprop -root -f RESOURCE_MANAGER 8s -set RESOURCE_MANAGER Xft.dpi:\t{}\n", 96.0 * scale));
+        stage.launch("openbox");
+        wait_for("the window manager", || stage.run("xprop -root _NET_SUPPORTING_WM_CHECK").contains("window id"));
         stage
     }
 
-    pub fn command(&self, program: &str) -> Command {
-        let mut command = Command::new(program);
+    /// Headless sway with no X server, and these lines in its config.
+    pub fn sway(config: &str) -> Self {
+        let mut stage = Self::empty();
+        fs::write(stage.path("sway.conf"), format!("xwayland disable\nswaybg_command -\n{config}\n")).unwrap();
+        stage.set("SWAYSOCK", stage.path("sway.sock").to_str().unwrap());
+        let mut sway = stage.command("sway --config sway.conf");
+        sway.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
+        // It refuses to run as root.
+        if stage.is_root() {
+            chown(stage.home.path(), Some(NOBODY), Some(NOBODY)).unwrap();
+            sway.uid(NOBODY).gid(NOBODY);
+        }
+        stage.start(sway);
+        wait_for("sway", || {
+            stage.path("wayland-1").exists() && stage.run("swaymsg -t get_outputs").contains("HEADLESS")
+        });
+        stage.set("WAYLAND_DISPLAY", "wayland-1");
+        stage
+    }
+
+    fn is_root(&self) -> bool {
+        fs::metadata("/proc/self").unwrap().uid() == 0
+    }
+
+    pub fn set(&mut self, variable: &'static str, value: &str) {
+        self.variables.insert(variable, value.to_owned());
+    }
+
+    pub fn get(&self, variable: &str) -> String {
+        self.variables[variable].clone()
+    }
+
+    /// A program and its arguments, split at spaces. It can reach no desktop or bus but this stage's.
+    pub fn command(&self, line: &str) -> Command {
+        let mut words = line.split(' ');
+        let mut command = Command::new(words.next().unwrap());
+        command.args(words).current_dir(self.home.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        command.envs(&self.variables).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
         command
-            .env("DISPLAY", &self.display)
-            .env("HOME", self.home.path())
-            .env_remove("WAYLAND_DISPLAY")
-            .env_remove("XDG_SESSION_TYPE");
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-        command
+    }
+
+    /// Gives what it printed.
+    pub fn run(&self, line: &str) -> String {
+        let output = self.command(line).stdout(Stdio::piped()).output();
+        String::from_utf8(output.expect("scripts/test installs what the tests run").stdout).unwrap()
     }
 
     /// Starts a process that ends with the stage.
-    pub fn start(&mut self, mut command: Command) {
-        self.processes.push(command.process_group(0).spawn().expect("scripts/test installs what the tests run"));
+    pub fn start(&mut self, mut command: Command) -> &mut Child {
+        let process = command.process_group(0).spawn().expect("scripts/test installs what the tests run");
+        self.processes.push((command.get_program().display().to_string(), process));
+        &mut self.processes.last_mut().unwrap().1
+    }
+
+    pub fn launch(&mut self, line: &str) {
+        self.start(self.command(line));
+    }
+
+    pub fn end(&self, program: &str) {
+        let (_, process) = self.processes.iter().find(|(name, _)| name == program).unwrap();
+        signal("TERM", format!("-{}", process.id()));
     }
 
     pub fn bot(&self, args: &str) -> Command {
         let mut command = common::bot(self.home.path(), args);
-        command.env("DISPLAY", &self.display).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.envs(&self.variables).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
 
+    /// Opens the page in a window with no toolbar.
     pub fn open(&mut self, page: Page) {
+        self.open_with("--app=", page);
+    }
+
+    pub fn open_in_tab(&mut self, page: Page) {
+        self.open_with("", page);
+    }
+
+    fn open_with(&mut self, flag: &str, page: Page) {
         let server = Server::http("127.0.0.1:0").unwrap();
         fs::write(self.path("page.html"), with_spy(&page, &server)).unwrap();
-        let url = format!("file://{}", self.path("page.html").display());
         let states = self.states.clone();
         thread::spawn(move || {
             for mut request in server.incoming_requests() {
-                states.lock().unwrap().push(serde_json::from_reader(request.as_reader()).unwrap());
-                request.respond(Response::empty(204)).unwrap();
+                // A browser that is closing may break off.
+                states.lock().unwrap().extend(serde_json::from_reader(request.as_reader()).ok());
+                let _ = request.respond(Response::empty(204));
             }
         });
-        let mut chromium = self.command("chromium");
-        chromium.arg(format!("--app={url}")).arg(format!("--user-data-dir={}", self.path("profile").display()));
-        chromium.args([
-            "--window-size=900,950",
-            "--window-position=0,0",
-            "--no-first-run",
-            "--disable-gpu",
-            "--test-type",
-        ]);
-        chromium.args([
-            "--disable-background-networking",
-            "--disable-component-update",
-            "--disable-sync",
-            "--disable-quic",
-        ]);
-        chromium.args(["--password-store=basic", "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1"]);
-        chromium.args((fs::metadata(self.home.path()).unwrap().uid() == 0).then_some("--no-sandbox"));
+        let mut chromium = self.command(
+            "chromium --user-data-dir=profile --window-size=900,950 --window-position=0,0 --no-first-run --disable-gpu \
+             --test-type --disable-background-networking --disable-component-update --disable-sync --disable-quic \
+             --password-store=basic",
+        );
+        chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1");
+        chromium.arg(format!("{flag}file://{}", self.path("page.html").display()));
+        chromium.args(self.variables.contains_key("WAYLAND_DISPLAY").then_some("--ozone-platform=wayland"));
+        chromium.args(self.is_root().then_some("--no-sandbox"));
         self.start(chromium);
         wait_for("the page", || !self.states().is_empty());
     }
@@ -142,7 +177,7 @@ impl Stage {
         self.home.path().join(name)
     }
 
-    /// Each `[rows, score]` that the game has had.
+    /// Each state that the page has had.
     pub fn states(&self) -> Vec<Value> {
         self.states.lock().unwrap().clone()
     }
@@ -150,7 +185,7 @@ impl Stage {
 
 impl Drop for Stage {
     fn drop(&mut self) {
-        for process in self.processes.iter_mut().rev() {
+        for (_, process) in self.processes.iter_mut().rev() {
             signal("TERM", format!("-{}", process.id()));
             process.wait().unwrap();
         }

@@ -12,6 +12,9 @@ pub fn bot(folder: &Path, args: &str) -> Command {
         "XDG_SESSION_TYPE",
         "XDG_CONFIG_HOME",
         "XDG_CACHE_HOME",
+        "XDG_DATA_HOME",
+        "XDG_RUNTIME_DIR",
+        "DBUS_SESSION_BUS_ADDRESS",
         "RUST_LOG",
         "CLICOLOR_FORCE",
     ] {

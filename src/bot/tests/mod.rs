@@ -10,7 +10,7 @@ use crate::{
         Clock,
         simulated::{Fault, Quirks, SimulatedDesktop},
     },
-    game::SpawnOdds,
+    game::{Board, SpawnOdds},
     search::test_player,
     stop::Stop,
     vision::Rect,
@@ -60,6 +60,15 @@ impl Log {
         self.notices.iter().chain(&self.error).any(|text| text.contains(words))
     }
 
+    /// The recorded boards that the game never had, in that order.
+    fn misread_boards(&self, desktop: &SimulatedDesktop) -> Vec<Board> {
+        let mut truth = desktop.boards.as_slice();
+        let is_misread = |board: &Board| {
+            truth.iter().position(|stood| stood == board).inspect(|&found| truth = &truth[found..]).is_none()
+        };
+        self.entries.iter().filter_map(|entry| entry.board).filter(is_misread).collect()
+    }
+
     /// It ended as `end` says, on the game's own board.
     #[track_caller]
     fn assert_ended(&self, end: End, desktop: &SimulatedDesktop) {
@@ -97,10 +106,17 @@ fn job_at(pace: Pace, max_moves: u64) -> Job {
     job
 }
 
-/// Runs the job. Whatever happens, no recorded board may be wrong, and keys may go astray only
-/// where the desktop cannot tell: one each time, or one burst in turbo.
+/// Runs the job. No recorded board may be wrong.
 #[track_caller]
 fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
+    let log = run_guarded(desktop, job);
+    assert_eq!(log.misread_boards(desktop), [], "these never stood in the game; {:?}", log.notices);
+    log
+}
+
+/// Keys may go astray only where the desktop cannot tell: one each time, or one burst in turbo.
+#[track_caller]
+fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let is_trap =
         |fault: &Fault| desktop.quirks.hides_focus || matches!(fault, Fault::AddressBar(_) | Fault::OtherTab(_));
     let traps = desktop.faults.iter().filter(|(_, fault)| is_trap(fault));
@@ -111,17 +127,6 @@ fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let error = bot.run().err().map(|error| format!("{error:#}"));
     let (calibration, evidence) = (bot.calibration(), bot.take_evidence());
     assert!(desktop.stray_keys as usize <= most_strays, "{} keys astray; {:?}", desktop.stray_keys, log.notices);
-    let mut truth = desktop.boards.as_slice();
-    for board in log.entries.iter().filter_map(|entry| entry.board) {
-        let Some(found) = truth.iter().position(|&stood| stood == board) else {
-            panic!(
-                "[{board}] never stood in the game, which went on {:#?}; {:?}",
-                &truth[..truth.len().min(5)],
-                log.notices.last()
-            )
-        };
-        truth = &truth[found..];
-    }
     Log { error, calibration, evidence, ..log }
 }
 

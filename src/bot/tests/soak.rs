@@ -38,11 +38,12 @@ fn random_faults(rng: &mut impl Rng) -> Vec<(u64, Fault)> {
     faults
 }
 
-/// Gives the moves that the game made, the faults, and the keys sent for a board that no longer stood.
-fn soak_one(seed: u64) -> [usize; 3] {
+/// Gives the moves that the game made, the faults, the keys sent for a wrong board, and how many
+/// of those boards never stood at all: a frame of a doubled move can look just like one of a single move.
+fn soak_one(seed: u64) -> [usize; 4] {
     let mut desktop = desktop(seed, STARTS[(seed / 3 % 3) as usize]);
     desktop.faults.extend(random_faults(&mut Xoshiro256PlusPlus::seed_from_u64(seed)));
-    let log = run(&mut desktop, job_at(PACES[(seed % 3) as usize], MOVES_A_RUN));
+    let log = run_guarded(&mut desktop, job_at(PACES[(seed % 3) as usize], MOVES_A_RUN));
     assert_eq!((&log.error, log.entries.len()), (&None, desktop.presses.len()), "{:?}", log.notices);
     let sighted = log.entries.iter().zip(&desktop.presses).filter(|(entry, _)| entry.board.is_some());
     let (mut wrong, mut unnoticed) = (0, None);
@@ -52,15 +53,17 @@ fn soak_one(seed: u64) -> [usize; 3] {
         assert!(!is_wrong || unnoticed != Some(press.faults), "acted twice on a wrong board: {entry:?}");
         (wrong, unnoticed) = (wrong + usize::from(is_wrong), is_wrong.then_some(press.faults));
     }
-    [desktop.boards.len() - 1, desktop.presses.last().map_or(0, |press| press.faults), wrong]
+    let faults = desktop.presses.last().map_or(0, |press| press.faults);
+    [desktop.boards.len() - 1, faults, wrong, log.misread_boards(&desktop).len()]
 }
 
-/// `BOT2048_SOAK=MOVES,FIRST_SEED` makes the run longer.
+/// `BOT2048_SOAK=MOVES,FIRST_SEED` makes the run longer, and `RUST_LOG=trace` shows every frame.
 #[test]
 fn under_random_faults_a_wrong_board_is_noticed_at_the_next_look() {
+    let _ = env_logger::builder().is_test(true).try_init();
     let setting = std::env::var("BOT2048_SOAK").unwrap_or("8000,0".to_owned());
     let (moves, first_seed) = setting.split_once(',').expect("MOVES,FIRST_SEED");
-    let (mut totals, mut seed) = ([0; 3], first_seed.parse().unwrap());
+    let (mut totals, mut seed) = ([0; 4], first_seed.parse().unwrap());
     let mut failed = Vec::new();
     while totals[0] < moves.parse().unwrap() && failed.len() < 10 {
         match std::panic::catch_unwind(|| soak_one(seed)) {
@@ -69,7 +72,8 @@ fn under_random_faults_a_wrong_board_is_noticed_at_the_next_look() {
         }
         seed += 1;
     }
+    let [moves, faults, wrong, misread] = totals;
+    eprintln!("{moves} moves, {faults} faults, {wrong} keys for a wrong board, {misread} boards that never stood");
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
-    eprintln!("{} moves, {} faults, {} keys for a board that had just changed", totals[0], totals[1], totals[2]);
-    assert!(totals[1] > totals[0] / 100);
+    assert!(faults > moves / 100 && misread < moves / 1000);
 }

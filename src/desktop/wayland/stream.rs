@@ -20,7 +20,8 @@ use pipewire::{
             video::{VideoFormat, VideoInfoRaw},
         },
         pod::{self, Pod, serialize::PodSerializer},
-        utils::{Direction, SpaTypes},
+        sys,
+        utils::{Choice, ChoiceEnum, ChoiceFlags, Direction, SpaTypes},
     },
     stream::{Stream, StreamFlags, StreamRc, StreamState},
 };
@@ -90,7 +91,8 @@ impl Streams {
         let (formats, mut kept) = (formats()?, Vec::new());
         for (monitor, &node) in nodes.iter().enumerate() {
             let role = properties! { "media.type" => "Video", "media.category" => "Capture", "media.role" => "Screen" };
-            let (stream, watcher, keeper) = (StreamRc::new(core.clone(), "bot2048", role)?, self.clone(), self.clone());
+            let stream = StreamRc::new(core.clone(), "bot2048", role)?;
+            let (watcher, asker, keeper) = (self.clone(), self.clone(), self.clone());
             let listener = stream
                 .add_local_listener::<VideoInfoRaw>()
                 .state_changed(move |_, _, old, new| match (old, new) {
@@ -100,9 +102,12 @@ impl Streams {
                     }
                     _ => {}
                 })
-                .param_changed(|_, video, id, param| {
-                    // Pictures in a format that could not be read are left out.
-                    let _ = param.filter(|_| id == ParamType::Format.as_raw()).map(|param| video.parse(param));
+                .param_changed(move |stream, video, id, param| {
+                    if let Some(format) = param.filter(|_| id == ParamType::Format.as_raw()) {
+                        // Pictures in a format that could not be read are left out.
+                        let _ = video.parse(format);
+                        let _ = ask_for_buffers(stream, video).inspect_err(|error| asker.fail(error));
+                    }
                 })
                 .process(move |stream, video| _ = keeper.keep(monitor, stream, video))
                 .register()?;
@@ -160,5 +165,23 @@ fn formats() -> Result<Vec<u8>> {
             VideoFormat::RGBA
         ),
     );
-    Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &pod::Value::Object(offer))?.0.into_inner())
+    serialised(offer)
+}
+
+/// Ones that hold a whole picture and can be mapped, as opposed to those on the graphics card.
+fn ask_for_buffers(stream: &Stream, video: &VideoInfoRaw) -> Result<()> {
+    let kinds = pod::Value::Int(1 << sys::SPA_DATA_MemPtr | 1 << sys::SPA_DATA_MemFd);
+    let min = (4 * u64::from(video.size().width) * u64::from(video.size().height)).try_into()?;
+    let sizes = Choice(ChoiceFlags::empty(), ChoiceEnum::Range { default: min, min, max: i32::MAX });
+    let wish = serialised(pod::object!(
+        SpaTypes::ObjectParamBuffers,
+        ParamType::Buffers,
+        pod::Property::new(sys::SPA_PARAM_BUFFERS_dataType, kinds),
+        pod::Property::new(sys::SPA_PARAM_BUFFERS_size, pod::Value::Choice(pod::ChoiceValue::Int(sizes))),
+    ))?;
+    Ok(stream.update_params(&mut [Pod::from_bytes(&wish).context("no kind of buffer")?])?)
+}
+
+fn serialised(object: pod::Object) -> Result<Vec<u8>> {
+    Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &pod::Value::Object(object))?.0.into_inner())
 }

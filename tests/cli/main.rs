@@ -1,6 +1,9 @@
 //! The commands that need no screen, run as a user runs them.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod lab;
+mod setting_up;
 
 use std::{fs, path::Path, process::Output};
 
@@ -78,71 +81,6 @@ fn hint_takes_separate_words_a_windows_pipe_and_the_largest_tiles() {
 }
 
 #[test]
-fn bench_is_reproducible_and_steered_by_the_config() {
-    let folder = TempDir::new().unwrap();
-    let bench = |flags: &str| {
-        let result =
-            answers(folder.path(), &format!("bench --no-tables --games 4 --depth 2 --record r.jsonl {flags}"), "")
-                .remove(0);
-        let record = json_lines(&fs::read(folder.path().join("r.jsonl")).unwrap());
-        assert_eq!((&record[0]["version"], &result["moves"]), (&json!(1), &json!(record.len() - 1)));
-        record
-    };
-    let plain = bench("--threads 1");
-    assert!(plain == bench("--threads 3"));
-    assert!(plain != bench("--seed 1") && plain != bench("--four-chance 0.5"));
-    fs::create_dir_all(folder.path().join(".config/bot2048")).unwrap();
-    fs::write(folder.path().join(".config/bot2048/config.toml"), "heuristic.corner_order = 0").unwrap();
-    assert!(plain != bench(""));
-    // ./config.toml comes before the user's folder, and flags beat it.
-    fs::write(folder.path().join("config.toml"), "search.depth = 1").unwrap();
-    assert!(plain == bench(""));
-}
-
-#[test]
-fn bench_starts_and_stops_where_it_is_told() {
-    let result = &answers(
-        TempDir::new().unwrap().path(),
-        "bench --no-tables --games 3 --depth 2 --start FF00000000000000 --until 65536",
-        "",
-    )[0];
-    assert_eq!((&result["reached"]["65536"], &result["reached"]["131072"]), (&json!(1.0), &json!(0.0)));
-    assert!(result["mean_score"].as_f64().unwrap() < 66_000.0);
-}
-
-#[test]
-fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
-    let folder = TempDir::new().unwrap();
-    let poor = "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
-    fs::write(folder.path().join("config.toml"), poor).unwrap();
-    let tune = "tune --no-tables --depth 1 --games 30 --minutes 0.15";
-    assert_eq!(run(folder.path(), &format!("{tune} --out config.toml"), "").status.code(), Some(2));
-    let first = answers(folder.path(), tune, "").remove(0);
-    assert_eq!(run(folder.path(), tune, "").status.code(), Some(2));
-    let second = answers(folder.path(), &format!("{tune} --resume"), "").remove(0);
-    assert!(second["generations"].as_u64() > first["generations"].as_u64() && second["written"] == true, "{second}");
-    assert_eq!(fs::read_to_string(folder.path().join("config.toml")).unwrap(), poor);
-    assert!(fs::read_to_string(folder.path().join("tuned.toml")).unwrap().contains(" # off\n"));
-
-    let compare = |files: &str| {
-        answers(folder.path(), &format!("compare {files} --no-tables --depth 1 --games 320"), "").remove(0)
-    };
-    assert_eq!(compare("config.toml tuned.toml")["better"], "b");
-    let tie = compare("tuned.toml tuned.toml");
-    assert_eq!([&tie["better"], &tie["difference"], &tie["pairs"]], [&Value::Null, &json!(0.0), &json!(320)]);
-}
-
-#[test]
-fn where_tables_cannot_be_built_bench_says_so_and_goes_on() {
-    let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(".cache"), "not a folder").unwrap();
-    assert!(answers(folder.path(), "tables status", "").iter().all(|table| table["state"] == "missing"));
-    let output = run(folder.path(), "bench --games 1 --depth 1", "");
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("without the missing tables"));
-    assert_eq!(run(folder.path(), "tables build", "").status.code(), Some(1));
-}
-
-#[test]
 fn failures_have_their_status_a_reason_and_no_other_effect() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("typo.toml"), "[heuristic]\nsmothness = 1").unwrap();
@@ -159,6 +97,14 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
         ("bench --until 1000", 2, "power of two"),
         ("bench --four-chance 10", 2, "from 0 to 1"),
         ("bench --record nowhere/r.jsonl", 2, "nowhere/r.jsonl"),
+        ("bench --depth 13", 2, "from 1 to 12"),
+        ("bench --strategy neat", 2, "train neat"),
+        ("bench --evaluator ntuple --model typo.toml", 2, "not a model"),
+        ("train mlp --resume --out typo.toml", 2, "not a model"),
+        ("train ntuple --patterns 0123456", 2, "up to 6"),
+        ("report typo.toml", 2, "cannot read the record"),
+        ("replay nowhere", 2, "cannot read the dump"),
+        ("config old.jsonl", 2, "exists already"),
         ("read typo.toml", 2, "not a PNG"),
         ("read black.png --region 900,900,99,99", 2, "outside the picture"),
         ("calibrate --region 1,2,3", 2, "X,Y,WIDTH,HEIGHT"),

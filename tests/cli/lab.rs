@@ -1,0 +1,130 @@
+//! Measuring, tuning and training.
+
+use super::*;
+
+#[test]
+fn bench_is_reproducible_and_steered_by_the_config() {
+    let folder = TempDir::new().unwrap();
+    let bench = |flags: &str| {
+        let result =
+            answers(folder.path(), &format!("bench --no-tables --games 4 --depth 2 --record r.jsonl {flags}"), "")
+                .remove(0);
+        let record = json_lines(&fs::read(folder.path().join("r.jsonl")).unwrap());
+        assert_eq!((&record[0]["version"], &result["moves"]), (&json!(1), &json!(record.len() - 1)));
+        record
+    };
+    let plain = bench("--threads 1");
+    assert!(plain == bench("--threads 3"));
+    assert!(plain != bench("--seed 1") && plain != bench("--four-chance 0.5"));
+    fs::create_dir_all(folder.path().join(".config/bot2048")).unwrap();
+    fs::write(folder.path().join(".config/bot2048/config.toml"), "heuristic.corner_order = 0").unwrap();
+    assert!(plain != bench(""));
+    // ./config.toml comes before the user's folder, and flags beat it.
+    fs::write(folder.path().join("config.toml"), "search.depth = 1").unwrap();
+    assert!(plain == bench(""));
+}
+
+#[test]
+fn bench_starts_and_stops_where_it_is_told() {
+    let result = &answers(
+        TempDir::new().unwrap().path(),
+        "bench --no-tables --games 3 --depth 2 --start FF00000000000000 --until 65536",
+        "",
+    )[0];
+    assert_eq!((&result["reached"]["65536"], &result["reached"]["131072"]), (&json!(1.0), &json!(0.0)));
+    assert!(result["mean_score"].as_f64().unwrap() < 66_000.0);
+}
+
+#[test]
+fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
+    let folder = TempDir::new().unwrap();
+    let poor = "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
+    fs::write(folder.path().join("config.toml"), poor).unwrap();
+    let tune = "tune --no-tables --depth 1 --games 30 --minutes 0.15";
+    assert_eq!(run(folder.path(), &format!("{tune} --out config.toml"), "").status.code(), Some(2));
+    let first = answers(folder.path(), tune, "").remove(0);
+    assert_eq!(run(folder.path(), tune, "").status.code(), Some(2));
+    let second = answers(folder.path(), &format!("{tune} --resume"), "").remove(0);
+    assert!(second["generations"].as_u64() > first["generations"].as_u64() && second["written"] == true, "{second}");
+    assert_eq!(fs::read_to_string(folder.path().join("config.toml")).unwrap(), poor);
+    assert!(fs::read_to_string(folder.path().join("tuned.toml")).unwrap().contains(" # off\n"));
+
+    let compare = |files: &str| {
+        answers(folder.path(), &format!("compare {files} --no-tables --depth 1 --games 320"), "").remove(0)
+    };
+    assert_eq!(compare("config.toml tuned.toml")["better"], "b");
+    let tie = compare("tuned.toml tuned.toml");
+    assert_eq!([&tie["better"], &tie["difference"], &tie["pairs"]], [&Value::Null, &json!(0.0), &json!(320)]);
+}
+
+#[test]
+fn where_tables_cannot_be_built_bench_says_so_and_goes_on() {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join(".cache"), "not a folder").unwrap();
+    assert!(answers(folder.path(), "tables status", "").iter().all(|table| table["state"] == "missing"));
+    let output = run(folder.path(), "bench --games 1 --depth 1", "");
+    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("without the missing tables"));
+    assert_eq!(run(folder.path(), "tables build", "").status.code(), Some(1));
+}
+
+#[test]
+fn each_model_is_trained_resumed_and_played_and_a_damaged_one_is_refused() {
+    let folder = TempDir::new().unwrap();
+    let ask = |args: &str| answers(folder.path(), args, "").remove(0);
+    for (kind, player) in [
+        ("mlp", "--evaluator mlp"),
+        ("neat", "--strategy neat"),
+        ("ntuple --patterns 0123,0145", "--evaluator ntuple --strategy minimax"),
+    ] {
+        let train = format!("train {kind} --minutes 0.005");
+        let (first, second) = (ask(&train), ask(&format!("{train} --resume")));
+        assert!(second["steps"].as_u64() > first["steps"].as_u64() && second["seconds"].as_f64() >= Some(0.6));
+        assert!(fs::read_to_string(second["curve"].as_str().unwrap()).unwrap().contains("<polyline"));
+        let bench = format!("bench --games 2 --depth 2 {player}");
+        assert_eq!(ask(&bench)["games"], 2);
+
+        let model = second["model"].as_str().unwrap();
+        let mut bytes = fs::read(model).unwrap();
+        bytes[200] ^= 1;
+        fs::write(model, &bytes).unwrap();
+        let output = run(folder.path(), &bench, "");
+        assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("checksum"));
+        ask(&train);
+        assert_eq!(fs::read(format!("{model}.old")).unwrap(), bytes);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_ends_training_with_a_model_that_resumes() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::{Command, Stdio},
+    };
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("n.model"), "").unwrap();
+    let mut train = bot(folder.path(), "train ntuple --patterns 0123 --minutes 60 --out n.model");
+    let mut child = train.stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(lines.next().unwrap().unwrap().contains("Starting afresh"));
+    Command::new("bash").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert!(child.wait().unwrap().success());
+    answers(folder.path(), "train ntuple --minutes 0.001 --out n.model --resume", "");
+}
+
+#[test]
+fn the_league_has_every_player_that_needs_no_model_and_each_search_doubles_random() {
+    let rows = answers(TempDir::new().unwrap().path(), "league --games 6 --until 1024 --move-time 0.1 --no-tables", "");
+    let score = |player: &str| rows.iter().find(|row| row["player"] == player).unwrap()["mean_score"].as_f64().unwrap();
+    assert_eq!(rows.len(), 11);
+    for strategy in ["expectimax", "minimax", "lookahead", "greedy"] {
+        assert!(score(&format!("{strategy}, heuristic")) > 2.0 * score("random"), "{strategy}");
+    }
+}
+
+#[test]
+fn without_a_model_the_mlp_says_that_the_heuristic_stands_in() {
+    let hint = |flags| run(TempDir::new().unwrap().path(), &format!("hint 1123000000000000 --depth 2 {flags}"), "");
+    let (plain, stand_in) = (hint(""), hint("--evaluator MLP"));
+    assert!(plain.stdout == stand_in.stdout && String::from_utf8_lossy(&stand_in.stderr).contains("stands in"));
+}

@@ -1,0 +1,48 @@
+//! What a new user runs first.
+
+use std::process::Stdio;
+
+use super::*;
+
+#[test]
+fn the_written_config_is_the_shipped_one_and_the_doctor_finds_a_mistake_in_it() {
+    let folder = TempDir::new().unwrap();
+    let path = answers(folder.path(), "config", "")[0]["path"].as_str().unwrap().to_owned();
+    assert_eq!(fs::read_to_string(&path).unwrap(), include_str!("../../config.toml"));
+    let failures = || {
+        let output = run(folder.path(), "doctor --json", "");
+        assert_eq!(output.status.code(), Some(1));
+        let failed = json_lines(&output.stdout).into_iter().filter(|check| check["status"] == "failed");
+        failed.map(|check| check["check"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(failures(), ["session"]);
+    fs::write(&path, "[play]\npace = 'ludicrous'").unwrap();
+    assert_eq!(failures(), ["config", "session"]);
+}
+
+#[test]
+fn every_command_of_the_readme_has_completions_and_help_with_an_example() {
+    let folder = TempDir::new().unwrap();
+    let printed = |args: &str| String::from_utf8(run(folder.path(), args, "").stdout).unwrap();
+    let (help, completions) = (printed("--help"), printed("completions bash"));
+    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
+    let commands: Vec<&str> = listed.filter_map(|line| line.get(2..)?.split(' ').next()).collect();
+    assert!(commands.contains(&"doctor"));
+    for command in commands.into_iter().filter(|command| !["", "help"].contains(command)) {
+        assert!(include_str!("../../README.md").contains(&format!("`{command}")), "the README lacks {command}");
+        assert!(
+            completions.contains(command) && printed(&format!("{command} --help")).contains("Example"),
+            "{command}"
+        );
+    }
+}
+
+#[test]
+fn a_closed_pipe_is_a_quiet_end() {
+    for args in ["hint 1100000000000000 --depth 1", "completions zsh", "config -"] {
+        let (folder, (reader, writer)) = (TempDir::new().unwrap(), std::io::pipe().unwrap());
+        drop(reader);
+        let output = bot(folder.path(), args).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{args}: {output:?}");
+    }
+}
