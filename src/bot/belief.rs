@@ -24,10 +24,19 @@ pub struct Belief {
 pub enum Proof {
     /// Every cell looks as it did on some settled frame.
     Recognised,
-    /// A numeral had to be read.
+    /// A numeral had to be read, or the new tile may be an old one that has yet to slide away.
     Read,
     /// A cell is illegible, and the rules say what it must be.
     Inferred,
+}
+
+impl Proof {
+    /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and
+    /// its new tile a frame before it takes the old tiles of `before` away.
+    pub fn of_spawn([before, after, board]: [Board; 3]) -> Self {
+        let may_be_old = Cell::all().any(|cell| after[cell] != board[cell] && before[cell] == board[cell]);
+        if may_be_old { Self::Read } else { Self::Recognised }
+    }
 }
 
 /// A way from the believed board to the one on screen.
@@ -110,7 +119,8 @@ impl Belief {
             let slide = from.slide(direction)?;
             let (mut step, tile) = if later.is_empty() {
                 let (board, tile) = self.spawned(view, slide.after, odds)?;
-                (Step { board, gain: 0, moves: Vec::new(), proof: proof(view, board) }, tile)
+                let proof = proof(view, board).max(Proof::of_spawn([from, slide.after, board]));
+                (Step { board, gain: 0, moves: Vec::new(), proof }, tile)
             } else {
                 let mut spawns =
                     odds.iter().flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));

@@ -8,6 +8,7 @@ use crate::{
 
 /// One way for the keys to have gone, up to the last new tile.
 struct Landing {
+    before: Board,
     after: Board,
     /// These pop after the slide, and so cannot be read yet.
     merged: [bool; 16],
@@ -37,7 +38,7 @@ impl Forecast {
         let Some(slide) = board.slide(key) else { return };
         if let ([], Some((gain, spawns))) = (later, &so_far) {
             let (after, merged, gain, spawns) = (slide.after, board.merges(key), gain + slide.gain, spawns.clone());
-            return self.landings.push(Landing { after, merged, gain, spawns });
+            return self.landings.push(Landing { before: board, after, merged, gain, spawns });
         }
         for (tile, _) in odds.iter() {
             for cell in slide.after.empty_cells() {
@@ -74,7 +75,9 @@ impl Forecast {
             _ => return None,
         };
         let moves = self.keys.iter().copied().zip(landing.spawns.iter().copied().chain([tile])).collect();
-        let step = Step { board: landing.after.with(cell, tile), gain: landing.gain, moves, proof: Proof::Recognised };
+        let board = landing.after.with(cell, tile);
+        let step =
+            Step { board, gain: landing.gain, moves, proof: Proof::of_spawn([landing.before, landing.after, board]) };
         (odds.chance(tile) > 0.0).then_some((step, is_growing))
     }
 }
@@ -106,6 +109,12 @@ mod tests {
     #[test]
     fn an_unseen_tile_is_worked_out_from_where_the_next_key_took_it() {
         assert_eq!(confirmed("03", &[Left, Up], "302", &[(5, GROWING)]), Some(("8 . 4 . / . 2 . .".to_owned(), 0)));
+    }
+
+    #[test]
+    fn a_new_tile_where_its_like_stood_before_needs_more_proof() {
+        let proof = |board: &str| Proof::of_spawn(["11", "2", board].map(|hex| format!("{hex:0<16}").parse().unwrap()));
+        assert_eq!([proof("21"), proof("22"), proof("201")], [Proof::Read, Proof::Recognised, Proof::Recognised]);
     }
 
     #[test]

@@ -4,7 +4,13 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::{Bot, Pace, Turn, forecast::Forecast, tracker::Tracker};
+use super::{
+    Bot, Pace, Turn,
+    belief::{Proof, Step},
+    forecast::Forecast,
+    tracker::Tracker,
+    watch::Held,
+};
 use crate::{
     game::{Direction, Tile},
     search::{Analysis, Unseen},
@@ -58,7 +64,7 @@ impl Bot<'_> {
         }
         self.seat.nap(first_look.saturating_sub(self.seat.now()));
         let spawns: Vec<Tile> = self.habits.odds().iter().map(|(tile, _)| tile).collect();
-        let mut earlier = None;
+        let mut held = Held(None);
         while let before = self.seat.now()
             && before < began + self.habits.patience_with_glimpses()
         {
@@ -69,8 +75,13 @@ impl Bot<'_> {
             let found = forecast.confirm(&glimpses, self.habits.odds());
             // Where new tiles grow, one that is already whole is older: some other key has moved it there.
             // Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
-            let is_steady = found == earlier && !self.habits.grows_tiles;
-            if let Some((step, is_growing)) = found.as_ref().filter(|(_, is_growing)| *is_growing || is_steady) {
+            let standing = before.checked_sub(held.since(found.clone(), self.looked_at));
+            let is_steady = |step: &Step| {
+                let least = if step.proof == Proof::Recognised { Duration::ZERO } else { step.proof.stillness() };
+                !self.habits.grows_tiles && standing.is_some_and(|standing| standing > least)
+            };
+            if let Some((step, is_growing)) = found.as_ref().filter(|(step, is_growing)| *is_growing || is_steady(step))
+            {
                 self.habits.grows_tiles = *is_growing;
                 log::trace!("{:4} ms: caught {}", (before - began).as_millis(), step.board);
                 tracker.hurry_on(step, self.habits.odds());
@@ -78,7 +89,6 @@ impl Bot<'_> {
                 self.note_spawn(tracker, step);
                 return Ok(true);
             }
-            earlier = found;
             self.seat.nap((before + FRAME_INTERVAL).saturating_sub(self.seat.now()).max(FRAME_INTERVAL / 2));
         }
         self.habits.glimpsed(None);

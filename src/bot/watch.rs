@@ -33,7 +33,7 @@ pub const RESTLESS_BOARD: &str = "the board never comes to rest; stop whatever e
 
 impl Proof {
     /// How long the cells that a move changed must be still. The least spans a screen refresh.
-    fn stillness(self) -> Duration {
+    pub fn stillness(self) -> Duration {
         match self {
             Self::Recognised => ms(20),
             Self::Read => ms(60),
@@ -87,11 +87,11 @@ impl Motion {
 }
 
 /// A reading that has held since some time.
-struct Held<T>(Option<(T, Duration)>);
+pub struct Held<T>(pub Option<(T, Duration)>);
 
 impl<T: PartialEq> Held<T> {
     /// Notes the reading of the latest frame, and gives the time since which it has held.
-    fn since(&mut self, reading: T, now: Duration) -> Duration {
+    pub fn since(&mut self, reading: T, now: Duration) -> Duration {
         let since = self.0.take().filter(|(old, _)| *old == reading).map_or(now, |(_, since)| since);
         self.0 = Some((reading, since));
         since

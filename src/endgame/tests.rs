@@ -152,6 +152,24 @@ fn a_damaged_table_is_never_believed_and_is_built_again() {
 }
 
 #[test]
+fn with_any_damage_a_table_gives_its_true_advice_or_none() {
+    let folder = TempDir::new().unwrap();
+    let path = built(&folder, tidy()).path(&tidy());
+    let advice = || Adviser::new(store(&folder, tidy())).advise(START.parse().unwrap()).map(|advice| advice.chances);
+    let (sound, truth) = (fs::read(&path).unwrap(), advice().unwrap());
+    let places = proptest::prop_oneof![0..80usize, 0..sound.len(), sound.len() - 2000..sound.len()];
+    let check = |(at, flip, is_cut): (usize, u8, bool)| {
+        let mut bytes = sound.clone();
+        bytes[at] ^= flip;
+        fs::write(&path, &bytes[..if is_cut { at } else { bytes.len() }]).unwrap();
+        proptest::prop_assert!(advice().is_none_or(|chances| chances == truth));
+        Ok(())
+    };
+    let damage = (places, 1..=255u8, proptest::bool::weighted(0.2));
+    proptest::test_runner::TestRunner::new(crate::seeded_cases(150)).run(&damage, check).unwrap();
+}
+
+#[test]
 fn a_failed_build_leaves_nothing_and_two_builders_make_one_table() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, tidy());

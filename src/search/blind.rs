@@ -6,7 +6,7 @@ use crate::game::{Board, Direction, SpawnOdds, Tile};
 /// Keys in one burst, the sighted one included. The tracker works out no more unseen moves.
 pub const LONGEST_BURST: usize = 3;
 /// Thinking about more boards than this takes longer than the look that it would save.
-const MOST_BOARDS: usize = 64;
+const MOST_BOARDS: usize = 256;
 
 /// All that the game may have become since the last look.
 pub struct Unseen {
@@ -43,7 +43,7 @@ impl Unseen {
             if risks == [None; 4] {
                 break;
             }
-            let analysis = strategy.analyse_briefly(board);
+            let analysis = strategy.analyse_briefly(board, chance);
             risks = Direction::ALL.map(|direction| {
                 let risk = risks[direction as usize]? + chance * f64::from(analysis.risk(direction)?);
                 (risk <= limit).then_some(risk)
@@ -74,7 +74,9 @@ impl Unseen {
 
     /// Whether repeating `direction` by mistake would, on average, add more than `risk` to the chance of losing.
     pub fn is_hurt_by(&self, direction: Direction, strategy: &mut dyn Strategy, odds: &SpawnOdds, risk: f64) -> bool {
-        let of = |(board, chance)| chance * f64::from(strategy.analyse_briefly(board).risk(direction).unwrap_or(0.0));
+        let of = |(board, chance)| {
+            chance * f64::from(strategy.analyse_briefly(board, chance).risk(direction).unwrap_or(0.0))
+        };
         self.boards(odds).into_iter().map(of).sum::<f64>() > risk
     }
 }

@@ -10,7 +10,7 @@ const LARGE: Tile = Tile::from_rank(7);
 const GROWTH: f64 = 4.0;
 /// No move takes longer than this many times the mean.
 const CEILING: u32 = 50;
-/// A brief search gets about as deep as a whole one did below its first spawn, whose values are in the cache.
+/// At most, a brief search gets about as deep as a whole one did below its first spawn, whose values are in the cache.
 const BRIEF_SHARE: f64 = 0.125;
 /// Saving the mean time of this many moves lets later ones think e times as long. It spans the
 /// stretches that the tables play for next to nothing.
@@ -81,9 +81,9 @@ impl Budget {
         spent.as_secs_f64() * GROWTH < mean * urgency * (self.saved_seconds / mean / SETTLING_MOVES).exp()
     }
 
-    /// For a board that is only one of many that may come.
-    pub fn allows_deeper_briefly(&self, spent: Duration, urgency: f64) -> bool {
-        spent.as_secs_f64() * GROWTH < self.mean.as_secs_f64() * urgency * BRIEF_SHARE
+    /// For a board that comes only with this `chance`. All of them together take about as long as one move.
+    pub fn allows_deeper_briefly(&self, spent: Duration, urgency: f64, chance: f64) -> bool {
+        spent.as_secs_f64() * GROWTH < self.mean.as_secs_f64() * urgency * chance.min(BRIEF_SHARE)
     }
 
     pub fn charge(&mut self, spent: Duration) {

@@ -32,8 +32,8 @@ pub trait Strategy: Send {
     /// Values every legal move.
     fn analyse(&mut self, board: Board) -> Analysis;
 
-    /// The same for a board that may never come, at a fraction of the cost. It is no move made.
-    fn analyse_briefly(&mut self, board: Board) -> Analysis {
+    /// The same for a board that comes only with some chance, at a fraction of the cost. It is no move made.
+    fn analyse_briefly(&mut self, board: Board, _chance: f64) -> Analysis {
         self.analyse(board)
     }
 

@@ -56,8 +56,8 @@ impl Strategy for WithTables {
         analysis
     }
 
-    fn analyse_briefly(&mut self, board: Board) -> Analysis {
-        combine(board, self.advice(board), || self.strategy.analyse_briefly(board))
+    fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
+        combine(board, self.advice(board), || self.strategy.analyse_briefly(board, chance))
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {

@@ -33,6 +33,8 @@ pub struct Expectimax<E> {
     prune_margin: f32,
     limit: Limit,
     cache: Cache,
+    /// The table is then too large for the processor's cache.
+    is_long: bool,
     pool: Option<ThreadPool>,
     stop: Stop,
 }
@@ -81,7 +83,7 @@ impl<E: Evaluator> Expectimax<E> {
     pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &Settings, stop: Stop) -> Self {
         // A short search gains more from a table that stays in the processor's cache.
         let (limit, is_long) = match settings.effort {
-            Effort::Depth(depth) => (Limit::Depth(depth), depth > 6),
+            Effort::Depth(depth) => (Limit::Depth(depth), depth > if settings.prune_below > 0.0 { 6 } else { 5 }),
             Effort::MeanTime(mean) => (Limit::Time(Budget::new(mean)), mean.as_millis() > 10),
         };
         let threads = settings.thread_count();
@@ -94,6 +96,7 @@ impl<E: Evaluator> Expectimax<E> {
             prune_margin: settings.prune_margin,
             limit,
             cache: Cache::with_index_bits(if is_long { 21 } else { 17 }),
+            is_long,
             pool,
             stop,
         }
@@ -177,8 +180,9 @@ impl<E: Evaluator> Strategy for Expectimax<E> {
         analysis
     }
 
-    fn analyse_briefly(&mut self, board: Board) -> Analysis {
-        self.deepen(board, &Stopwatch::start(self.pool.is_none()), Budget::allows_deeper_briefly)
+    fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
+        let allows_deeper = |budget: &Budget, spent, urgency| budget.allows_deeper_briefly(spent, urgency, chance);
+        self.deepen(board, &Stopwatch::start(self.pool.is_none()), allows_deeper)
     }
 
     fn note_move_made(&mut self) {

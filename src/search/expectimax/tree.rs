@@ -61,7 +61,7 @@ impl<E: Evaluator> Tree<'_, E> {
     }
 
     fn total_over_spawns(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let Expectimax { evaluator, cache, spawns, stop, .. } = self.search;
+        let Expectimax { evaluator, cache, is_long, spawns, stop, .. } = self.search;
         if depth >= CLOCK_FROM_DEPTH
             && (stop.is_requested() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit)))
         {
@@ -76,7 +76,10 @@ impl<E: Evaluator> Tree<'_, E> {
                 // All at once, so that the cache's lines arrive while the first are searched.
                 let mut glances = ArrayVec::<Glance, 16>::new();
                 evaluator.glance_at(boards, |glance| {
-                    prefetch(cache.slot(glance.afters[glance.best().0], depth));
+                    match is_long {
+                        true => glance.afters.iter().for_each(|&after| prefetch(cache.slot(after, depth))),
+                        false => prefetch(cache.slot(glance.afters[glance.best().0], depth)),
+                    }
                     glances.push(glance);
                 });
                 for &glance in &glances {
