@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Bot, Pace, Turn,
+    Bot, Interrupted, Pace, Turn,
     belief::{Proof, Step},
     forecast::Forecast,
     tracker::Tracker,
@@ -41,12 +41,20 @@ impl Bot<'_> {
             && !unseen.may_have(|tile| tile > largest)
             && !self.is_at_win(tracker, &[])
             && let Some(next) = unseen.play_on(self.strategy, self.habits.odds(), self.settings.turbo_risk)
-            && self.seat.press(self.habits.keys().key(next))?
+            && self.press_unless_stopped(next)?
         {
             keys.push(next);
             self.record(tracker, next, None)?;
         }
         Ok(keys)
+    }
+
+    /// A request to stop only ends the burst: the keys before it must still be followed, for the summary.
+    fn press_unless_stopped(&mut self, direction: Direction) -> Result<bool> {
+        match self.seat.press(self.habits.keys().key(direction)) {
+            Err(error) if error.is::<Interrupted>() => Ok(false),
+            result => result,
+        }
     }
 
     /// Follows the keys, the last of them just sent, to the first frame that leaves no doubt.

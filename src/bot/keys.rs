@@ -65,6 +65,10 @@ impl Bot<'_> {
         let is_whole = tracker.moves >= moves_before + keys.len() as u64;
         let notices = [self.habits.key_answered(rest), self.habits.burst_answered(keys.len(), is_whole)];
         notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
+        if !is_whole && keys.len() > 1 {
+            // The rest of the burst may have gone to the address bar.
+            self.await_page(tracker)?;
+        }
         Ok(Some(outcome))
     }
 

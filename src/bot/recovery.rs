@@ -69,7 +69,8 @@ impl Bot<'_> {
             if may_be_half_drawn(board) {
                 trouble.lasting >= self.settings.patience
             } else {
-                trouble.standing >= UNEXPLAINED
+                // A lost game's overlay will not wait, and no frame in mid-slide is that full.
+                trouble.standing >= UNEXPLAINED || board.is_over()
             }
         };
         match reading {

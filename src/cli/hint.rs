@@ -98,7 +98,9 @@ fn each_input_board(mut answer: impl FnMut(Board) -> Result<()>) -> Result<()> {
         line.retain(|byte| ![0, 0xfe, 0xff].contains(byte));
         let text = String::from_utf8_lossy(&line);
         let text = text.trim_start_matches('\u{feff}').trim();
-        if text.starts_with('#') || text.trim_matches([',', ';']).is_empty() {
+        // A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
+        let is_comment = text.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']));
+        if is_comment || text.trim_matches([',', ';']).is_empty() {
             continue;
         }
         match text.parse().with_context(|| format!("line {number}")) {

@@ -9,6 +9,9 @@ use crate::{
 };
 
 const USUAL_MOVES: u8 = 5;
+/// What a board gains counts this much less for each move to it, since spawns will get in the way.
+/// It also keeps a player that has time to spare from putting its plan off for ever.
+const DISCOUNT: f32 = 0.5;
 
 struct Lookahead {
     evaluator: Arc<dyn Evaluator>,
@@ -24,13 +27,13 @@ pub fn build_greedy(parts: &Parts) -> Box<dyn Strategy> {
     Box::new(Lookahead { evaluator: parts.evaluator.shared(), moves: 1 })
 }
 
-/// `from` and every other board that up to `moves` moves lead to, each once.
-fn reachable(from: Bitboard, moves: u8) -> Vec<Bitboard> {
-    let (mut boards, mut expanded, mut known) = (vec![from], 0, foldhash::HashSet::default());
-    for _ in 0..moves {
+/// `from` and every other board that up to `moves` moves lead to, each once, with the fewest moves to it.
+fn reachable(from: Bitboard, moves: u8) -> Vec<(Bitboard, u8)> {
+    let (mut boards, mut expanded, mut known) = (vec![(from, 0)], 0, foldhash::HashSet::default());
+    for distance in 1..=moves {
         for at in std::mem::replace(&mut expanded, boards.len())..expanded {
-            let next = boards[at].slides();
-            boards.extend(next.into_iter().filter(|&board| board != from && known.insert(board.bits())));
+            let new = boards[at].0.slides().into_iter().filter(|&board| board != from && known.insert(board.bits()));
+            boards.extend(new.map(|board| (board, distance)));
         }
     }
     boards
@@ -40,10 +43,9 @@ impl Strategy for Lookahead {
     fn analyse(&mut self, board: Board) -> Analysis {
         let packed = Bitboard::pack(board);
         Analysis::of_moves(packed, self.moves, cost_of_losing(&*self.evaluator, packed), |_, after| {
-            reachable(after, self.moves - 1)
-                .into_iter()
-                .map(|board| self.evaluator.value(board))
-                .fold(f32::MIN, f32::max)
+            let now = self.evaluator.value(after);
+            let gain = |(board, distance)| (self.evaluator.value(board) - now) * DISCOUNT.powi(i32::from(distance));
+            now + reachable(after, self.moves - 1).into_iter().skip(1).map(gain).fold(0.0, f32::max)
         })
     }
 }
@@ -55,7 +57,7 @@ mod tests {
     #[test]
     fn a_chain_of_merges_is_reached_only_with_enough_moves() {
         let packed = |hex: &str| Bitboard::pack(hex.parse().unwrap());
-        let reaches = |moves| reachable(packed("3211000000000000"), moves).contains(&packed("4000000000000000"));
+        let reaches = |moves| reachable(packed("3211000000000000"), moves).contains(&(packed("4000000000000000"), 3));
         assert_eq!([reaches(2), reaches(3)], [false, true]);
         // A lone tile can only get to the four corners.
         assert_eq!(reachable(packed("1000000000000000"), 9).len(), 4);

@@ -81,6 +81,13 @@ fn hint_takes_separate_words_a_windows_pipe_and_the_largest_tiles() {
 }
 
 #[test]
+fn a_batch_may_have_a_header_and_comments_but_no_board_is_passed_over() {
+    let (folder, rest) = (TempDir::new().unwrap(), ",2,0,0,0,0,0,0,0,0,0,0,0,0,0,0\n");
+    assert_eq!(answers(folder.path(), "hint - --depth 1", format!("My boards\n# 4{rest}2{rest}")).len(), 1);
+    assert_eq!(run(folder.path(), "hint - --depth 1", format!("#REF!{rest}2{rest}")).status.code(), Some(2));
+}
+
+#[test]
 fn failures_have_their_status_a_reason_and_no_other_effect() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("typo.toml"), "[heuristic]\nsmothness = 1").unwrap();

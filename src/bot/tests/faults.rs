@@ -118,3 +118,11 @@ fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
     }
     assert!(with_fault(Fault::Flicker, Pace::Careful).0.has_said("never comes to rest"));
 }
+
+#[test]
+fn a_game_that_the_user_plays_to_its_end_is_over() {
+    let mut desktop = desktop(4, "8192 4096 1024 256 / 512 128 64 32 / 16 8 . . / . . . .");
+    desktop.faults.push_back((2, Fault::ExtraMoves(40)));
+    run(&mut desktop, job(30)).assert_ended(End::GameOver, &desktop);
+    assert!(desktop.game.moves > 6);
+}
