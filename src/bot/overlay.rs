@@ -113,6 +113,11 @@ impl Bot<'_> {
         }
     }
 
+    /// Whether a win overlay has come through moves that the bot did not see.
+    pub(super) fn is_won_unseen(&mut self, tracker: &Tracker, finding: &Finding) -> Result<bool> {
+        Ok(tracker.board().max_tile() < Tile::WINNING && shows_win(finding) && self.seat.buttons()?.len() == 2)
+    }
+
     /// Clicks where the config says, or else the first button on the board. Says whether it did.
     pub(super) fn click_to_continue(&mut self) -> Result<bool> {
         self.seat.await_focus(self.observer)?;

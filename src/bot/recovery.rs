@@ -10,7 +10,7 @@ use super::{
     watch::{Outcome, RESTLESS_BOARD, UNEXPLAINED},
 };
 use crate::{
-    game::{Board, Direction},
+    game::{Board, Direction, Tile},
     vision::{Reading, Refusal},
 };
 
@@ -69,8 +69,9 @@ impl Bot<'_> {
             if may_be_half_drawn(board) {
                 trouble.lasting >= self.settings.patience
             } else {
-                // A lost game's overlay will not wait, and no frame in mid-slide is that full.
-                trouble.standing >= UNEXPLAINED || board.is_over()
+                // The overlay of a lost or a won game will not wait.
+                let is_won = board.max_tile() == Tile::WINNING && tracker.board().max_tile() < Tile::WINNING;
+                trouble.standing >= UNEXPLAINED || board.is_over() || is_won
             }
         };
         match reading {
@@ -88,6 +89,11 @@ impl Bot<'_> {
             Reading::Refused(_) if self.is_at_win(tracker, trouble.directions) => {
                 let is_over = !self.click_to_continue()? && trouble.lasting >= self.settings.patience.min(WIN_PATIENCE);
                 Ok(if is_over { Finding::Settled(self.finished_at_win()) } else { Finding::Nothing })
+            }
+            Reading::Refused(Refusal::Covered(ref finding))
+                if self.is_won_unseen(tracker, finding)? && self.click_to_continue()? =>
+            {
+                Ok(Finding::Nothing)
             }
             _ if trouble.lasting < self.settings.patience => Ok(Finding::Nothing),
             Reading::Refused(refusal) => bail!("lost sight of the board: {refusal}"),

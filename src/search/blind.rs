@@ -6,7 +6,10 @@ use crate::game::{Board, Direction, SpawnOdds, Tile};
 /// Keys in one burst, the sighted one included. The tracker works out no more unseen moves.
 pub const LONGEST_BURST: usize = 3;
 /// Thinking about more boards than this takes longer than the look that it would save.
-const MOST_BOARDS: usize = 256;
+const MOST_BOARDS: usize = 64;
+
+/// Beyond this tile sum the allowed risk falls in proportion, since ever more is at stake.
+const SMALL_STAKE: u32 = 2048;
 
 /// All that the game may have become since the last look.
 pub struct Unseen {
@@ -56,7 +59,8 @@ impl Unseen {
     /// no more than `risk` to the chance of losing.
     pub fn play_on(&mut self, strategy: &mut dyn Strategy, odds: &SpawnOdds, risk: f64) -> Option<Direction> {
         let boards = (self.keys < LONGEST_BURST).then(|| self.boards(odds))?;
-        let risks = (1..=MOST_BOARDS).contains(&boards.len()).then(|| Self::risks(&boards, strategy, risk))?;
+        let risk = risk * f64::from(SMALL_STAKE) / f64::from(boards.first()?.0.sum().max(SMALL_STAKE));
+        let risks = (boards.len() <= MOST_BOARDS).then(|| Self::risks(&boards, strategy, risk))?;
         let safe = Direction::ALL.into_iter().filter_map(|direction| Some((direction, risks[direction as usize]?)));
         let (direction, _) = safe.min_by(|a, b| a.1.total_cmp(&b.1))?;
         self.afters.clear();

@@ -10,8 +10,10 @@ const LARGE: Tile = Tile::from_rank(7);
 const GROWTH: f64 = 4.0;
 /// No move takes longer than this many times the mean.
 const CEILING: u32 = 50;
-/// At most, a brief search gets about as deep as a whole one did below its first spawn, whose values are in the cache.
-const BRIEF_SHARE: f64 = 0.125;
+/// Below this depth play is so much weaker that a brief search gives up none of the usual one.
+const SOUND_DEPTH: u8 = 4;
+/// A board less likely than this is searched one move less deep.
+const UNLIKELY: f64 = 0.03;
 /// Saving the mean time of this many moves lets later ones think e times as long. It spans the
 /// stretches that the tables play for next to nothing.
 const SETTLING_MOVES: f64 = 300.0;
@@ -64,11 +66,13 @@ impl Stopwatch {
 pub struct Budget {
     mean: Duration,
     saved_seconds: f64,
+    /// A running mean over the latest searches.
+    usual_depth: f64,
 }
 
 impl Budget {
     pub fn new(mean: Duration) -> Self {
-        Self { mean, saved_seconds: 0.0 }
+        Self { mean, saved_seconds: 0.0, usual_depth: SOUND_DEPTH.into() }
     }
 
     /// When a search is abandoned, even halfway.
@@ -81,9 +85,16 @@ impl Budget {
         spent.as_secs_f64() * GROWTH < mean * urgency * (self.saved_seconds / mean / SETTLING_MOVES).exp()
     }
 
-    /// For a board that comes only with this `chance`. All of them together take about as long as one move.
-    pub fn allows_deeper_briefly(&self, spent: Duration, urgency: f64, chance: f64) -> bool {
-        spent.as_secs_f64() * GROWTH < self.mean.as_secs_f64() * urgency * chance.min(BRIEF_SHARE)
+    pub fn note_depth(&mut self, depth: u8) {
+        self.usual_depth += (f64::from(depth) - self.usual_depth) / 16.0;
+    }
+
+    /// For a board that comes only with this `chance`: as deep as a whole search usually gets below
+    /// its first spawn, so that the values are in the cache. A share of the time would not do,
+    /// since it leaves some boards far shallower, and a move chosen so loses games.
+    pub fn brief_depth(&self, chance: f64) -> u8 {
+        let usual = self.usual_depth.round() as u8;
+        ((usual - 1).max(usual.min(SOUND_DEPTH)) - u8::from(chance < UNLIKELY)).max(2)
     }
 
     pub fn charge(&mut self, spent: Duration) {
@@ -120,6 +131,15 @@ mod tests {
         let ([alone, shared], limit) = ([true, false].map(Stopwatch::start), Duration::from_millis(100));
         std::thread::sleep(2 * limit);
         assert_eq!([alone.is_past(limit), shared.is_past(limit)], [false, true]);
+    }
+
+    #[test]
+    fn a_brief_search_keeps_up_with_the_usual_depth() {
+        for (usual, expected) in [(2, [2, 2]), (4, [4, 3]), (5, [4, 3]), (8, [7, 6])] {
+            let mut budget = Budget::new(Duration::from_millis(1));
+            (0..100).for_each(|_| budget.note_depth(usual));
+            assert_eq!([0.2, 0.01].map(|chance| budget.brief_depth(chance)), expected);
+        }
     }
 
     #[test]

@@ -126,3 +126,12 @@ fn a_game_that_the_user_plays_to_its_end_is_over() {
     run(&mut desktop, job(30)).assert_ended(End::GameOver, &desktop);
     assert!(desktop.game.moves > 6);
 }
+
+#[test]
+fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
+    let mut desktop = desktop(4, "1024 512 256 256 / . . . . / . . . . / . . . 2");
+    desktop.faults.push_back((1, Fault::StealFocus(60 * SECOND)));
+    desktop.user_moves.extend((30..34).map(|at| (at * SECOND, Direction::Left)));
+    run(&mut desktop, job(20)).assert_ended(End::MaxMoves, &desktop);
+    assert_eq!((desktop.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+}

@@ -23,6 +23,9 @@ use crate::{
 /// Shallower searches end before another thread could wake.
 const PARALLEL_FROM_DEPTH: u8 = 5;
 
+/// Above this urgency a timed search gets about one move deeper than usual, so a brief one must too.
+const URGENT: f64 = 2.0;
+
 /// From this tile on, moving the large tiles to another corner is too risky.
 const SETTLED_FROM: Tile = Tile::from_rank(10);
 
@@ -140,13 +143,8 @@ impl<E: Evaluator> Expectimax<E> {
         Some(Analysis { values, basis: Basis::Depth(depth), ..root.glance })
     }
 
-    /// Searches ever deeper, while `allows_deeper` says so of the time spent and the urgency.
-    fn deepen(
-        &self,
-        board: Board,
-        stopwatch: &Stopwatch,
-        allows_deeper: impl Fn(&Budget, Duration, f64) -> bool,
-    ) -> Analysis {
+    /// Searches ever deeper, for as long as the budget and the position's urgency allow.
+    fn deepen(&self, board: Board, stopwatch: &Stopwatch) -> Analysis {
         let root = self.root(board);
         let budget = match &self.limit {
             Limit::Depth(depth) => return self.search(&root, *depth, None).unwrap_or(root.glance),
@@ -157,7 +155,7 @@ impl<E: Evaluator> Expectimax<E> {
         for depth in 2..=Settings::DEEPEST_TREE {
             let Some(deeper) = self.search(&root, depth, Some(deadline)) else { break };
             analysis = deeper;
-            if !allows_deeper(budget, stopwatch.elapsed(), urgency(board, &root.glance, &analysis)) {
+            if !budget.allows_deeper(stopwatch.elapsed(), urgency(board, &root.glance, &analysis)) {
                 break;
             }
         }
@@ -174,15 +172,26 @@ struct Root {
 impl<E: Evaluator> Strategy for Expectimax<E> {
     fn analyse(&mut self, board: Board) -> Analysis {
         let stopwatch = Stopwatch::start(self.pool.is_none());
-        let analysis = self.deepen(board, &stopwatch, Budget::allows_deeper);
+        let analysis = self.deepen(board, &stopwatch);
+        if let (Limit::Time(budget), Basis::Depth(depth @ 2..)) = (&mut self.limit, analysis.basis) {
+            budget.note_depth(depth);
+        }
         self.charge(stopwatch.elapsed());
         self.note_move_made();
         analysis
     }
 
     fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
-        let allows_deeper = |budget: &Budget, spent, urgency| budget.allows_deeper_briefly(spent, urgency, chance);
-        self.deepen(board, &Stopwatch::start(self.pool.is_none()), allows_deeper)
+        let (depth, deadline) = match &self.limit {
+            Limit::Depth(depth) => (*depth, None),
+            Limit::Time(budget) => {
+                (budget.brief_depth(chance), Some((Stopwatch::start(self.pool.is_none()), budget.ceiling())))
+            }
+        };
+        let root = self.root(board);
+        let analysis = self.search(&root, depth, deadline).unwrap_or(root.glance);
+        let is_urgent = deadline.is_some() && urgency(board, &root.glance, &analysis) > URGENT;
+        is_urgent.then(|| self.search(&root, depth + 1, deadline)).flatten().unwrap_or(analysis)
     }
 
     fn note_move_made(&mut self) {
