@@ -84,13 +84,19 @@ impl SharedF32 {
 
 /// Starts to fetch a value from memory.
 #[inline]
-#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn prefetch<T>(value: &T) {
+    prefetch_at(std::slice::from_ref(value), 0);
+}
+
+/// The same for a place in a table, with no check of bounds: a wrong address does no harm.
+#[inline]
+#[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
+pub fn prefetch_at<T>(table: &[T], index: usize) {
     // SAFETY: every x86-64 processor has the instruction, and it changes nothing but timing.
     #[cfg(target_arch = "x86_64")]
     #[allow(unsafe_code)]
     unsafe {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast());
+        _mm_prefetch::<_MM_HINT_T0>(table.as_ptr().wrapping_add(index).cast());
     }
 }

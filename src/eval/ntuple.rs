@@ -118,7 +118,16 @@ impl Ntuple {
 
     #[inline]
     pub fn features(&self, board: Bitboard) -> Features {
-        let (turned, mut features) = (board.symmetries(), Features::new());
+        let mut features = Features::new();
+        self.set_features(&mut features, board);
+        features
+    }
+
+    /// In place, since copying them costs as much as finding them.
+    #[inline(always)]
+    pub fn set_features(&self, features: &mut Features, board: Bitboard) {
+        let turned = board.symmetries();
+        features.clear();
         for lookup in &self.lookups {
             let mut places = [lookup.first_weight; 8];
             for &(shift, mask) in &lookup.runs {
@@ -129,11 +138,10 @@ impl Ntuple {
             }
             features.push(places);
         }
-        features
     }
 
     /// The points still to come.
-    #[inline]
+    #[inline(always)]
     pub fn estimate(&self, features: &Features) -> f32 {
         let (weights, mut lanes) = (&*self.weights, [0.0; 8]);
         for places in features {

@@ -11,14 +11,14 @@ use super::{Round, Trainer};
 use crate::{
     eval::{Features, Glance, Ntuple, Patterns},
     game::{Bitboard, SpawnOdds},
-    memory::{SharedF32, Zeroed, prefetch},
+    memory::{SharedF32, Zeroed, prefetch_at},
     model::Model,
 };
 
 /// A game this short is not worth restarting.
 const SHORTEST_RESTART: usize = 20;
 /// While learning goes back through a game, the weights of the move this far ahead are fetched.
-const FETCH_AHEAD: usize = 2;
+const FETCH_AHEAD: usize = 3;
 
 #[derive(Clone, Debug)]
 pub struct Method {
@@ -94,22 +94,23 @@ impl NtupleTrainer {
     }
 
     /// Plays greedily from `board` to the end.
+    #[inline(always)]
     fn play(&self, mut board: Bitboard, moves: &mut Vec<Move>, rng: &mut impl Rng) {
         let weights = &*self.network.weights;
+        let mut features: [Features; 4] = Default::default();
         moves.clear();
         loop {
             let (afters, before) = (board.slides(), board.points());
-            let mut features: [Features; 4] = Default::default();
             // All the weights are asked for before any is needed: the wait for memory is most of the work.
-            for (features, &after) in features.iter_mut().zip(&afters).filter(|(_, after)| **after != board) {
-                *features = self.network.features(after);
-                features.as_flattened().iter().for_each(|&place| prefetch(&weights[place as usize]));
+            for at in (0..4).filter(|&at| afters[at] != board) {
+                self.network.set_features(&mut features[at], afters[at]);
+                features[at].as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
             }
-            let gains = afters.map(|after| after.points().saturating_sub(before) as f32);
-            let values = std::array::from_fn(|at| match features[at].is_empty() {
-                true => Glance::ILLEGAL,
-                false => gains[at] + self.network.estimate(&features[at]),
-            });
+            let (mut gains, mut values) = ([0.0; 4], [Glance::ILLEGAL; 4]);
+            for at in (0..4).filter(|&at| afters[at] != board) {
+                gains[at] = afters[at].points().saturating_sub(before) as f32;
+                values[at] = gains[at] + self.network.estimate(&features[at]);
+            }
             let (best, value) = Glance { afters, values }.best();
             if value == Glance::ILLEGAL || afters[best] == board {
                 return;
@@ -121,23 +122,26 @@ impl NtupleTrainer {
 
     /// Goes back from the game's end, so that each target already has the later corrections.
     /// Gives the sum of the squared errors.
+    #[inline(always)]
     fn learn(&self, moves: &[Move], rate: f32) -> f64 {
         let (weights, errors) = (&*self.network.weights, self.errors.as_deref());
         let rate = rate / (8 * self.network.features(Bitboard::from_bits(0)).len()) as f32;
         let (mut target, mut squared_error) = (0.0, 0.0);
-        let mut fetched: [Features; FETCH_AHEAD] = Default::default();
+        let mut fetched: [Features; FETCH_AHEAD + 1] = Default::default();
         for ahead in 0..moves.len() + FETCH_AHEAD {
-            let coming =
-                moves.iter().rev().nth(ahead).map(|next| self.network.features(next.after)).unwrap_or_default();
-            for &place in coming.as_flattened() {
-                prefetch(&weights[place as usize]);
-                errors.inspect(|errors| prefetch(&errors[place as usize]));
+            if let Some(next) = moves.iter().rev().nth(ahead) {
+                let coming = &mut fetched[ahead % (FETCH_AHEAD + 1)];
+                self.network.set_features(coming, next.after);
+                coming.as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
+                if let Some(errors) = errors {
+                    coming.as_flattened().iter().for_each(|&place| prefetch_at(errors, place as usize));
+                }
             }
-            let features = std::mem::replace(&mut fetched[ahead % FETCH_AHEAD], coming);
+            let features = &fetched[(ahead + 1) % (FETCH_AHEAD + 1)];
             let Some(played) = ahead.checked_sub(FETCH_AHEAD).map(|back| &moves[moves.len() - 1 - back]) else {
                 continue;
             };
-            let estimate = self.network.estimate(&features);
+            let estimate = self.network.estimate(features);
             let (error, mut change) = (target - estimate, 0.0);
             for &place in features.as_flattened() {
                 let coherence = errors.map_or(1.0, |errors| {
@@ -158,7 +162,23 @@ impl NtupleTrainer {
         squared_error
     }
 
-    fn work(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+    /// The same games either way, but AVX2 finds the weights of all eight symmetries at once.
+    fn work(&self, rate: f32, rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            #[target_feature(enable = "avx2")]
+            fn with_avx2(trainer: &NtupleTrainer, rate: f32, rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+                trainer.play_and_learn(rate, rng, goes_on)
+            }
+            // SAFETY: the processor has just been found to have the feature.
+            #[allow(unsafe_code)]
+            return unsafe { with_avx2(self, rate, rng, goes_on) };
+        }
+        self.play_and_learn(rate, rng, goes_on)
+    }
+
+    #[inline(always)]
+    fn play_and_learn(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
         let (mut tally, mut moves) = (Tally::default(), Vec::new());
         while tally.games == 0 || goes_on() {
             let mut board = Bitboard::opening(&self.odds, &mut rng);
