@@ -142,19 +142,21 @@ impl NtupleTrainer {
                 continue;
             };
             let estimate = self.network.estimate(features);
-            let (error, mut change) = (target - estimate, 0.0);
-            for &place in features.as_flattened() {
-                let coherence = errors.map_or(1.0, |errors| {
-                    let [sum, size] = &errors[place as usize];
-                    let (old_sum, old_size) = (sum.get(), size.get());
-                    sum.set(old_sum + error);
-                    size.set(old_size + error.abs());
-                    // Above 1 only where another thread got in between.
-                    if old_size > 0.0 { (old_sum.abs() / old_size).min(1.0) } else { 1.0 }
-                });
-                let (weight, step) = (&weights[place as usize], rate * coherence * error);
-                weight.set(weight.get() + step);
-                change += step;
+            let (error, places) = (target - estimate, features.as_flattened());
+            let nudge = |place: u32, step: f32| weights[place as usize].set(weights[place as usize].get() + step);
+            let mut change = 0.0;
+            match errors {
+                None => {
+                    places.iter().for_each(|&place| nudge(place, rate * error));
+                    change = rate * error * places.len() as f32;
+                }
+                Some(errors) => {
+                    for &place in places {
+                        let step = rate * error * coherence(&errors[place as usize], error);
+                        nudge(place, step);
+                        change += step;
+                    }
+                }
             }
             squared_error += f64::from(error * error);
             target = played.gain + (1.0 - self.method.lambda) * (estimate + change) + self.method.lambda * target;
@@ -198,6 +200,16 @@ impl NtupleTrainer {
         }
         tally
     }
+}
+
+/// How far a weight's errors so far agree, from 0 to 1. Adds `error` to them.
+#[inline(always)]
+fn coherence([sum, size]: &[SharedF32; 2], error: f32) -> f32 {
+    let (old_sum, old_size) = (sum.get(), size.get());
+    sum.set(old_sum + error);
+    size.set(old_size + error.abs());
+    // Above 1 only where another thread got in between.
+    if old_size > 0.0 { (old_sum.abs() / old_size).min(1.0) } else { 1.0 }
 }
 
 impl Trainer for NtupleTrainer {
