@@ -17,6 +17,7 @@ mod model;
 mod report;
 mod search;
 mod stop;
+mod vectors;
 mod vision;
 
 pub use cli::run;

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     game::{Board, Direction, Tile},
-    vision::{Finding, Palette, Reading, Rect, Refusal},
+    vision::{Palette, Reading, Rect, Refusal},
 };
 
 /// A board is joined only if it reads the same twice, this far apart.
@@ -46,16 +46,15 @@ impl Bot<'_> {
         let (mut has_focus, mut has_spoken) = (self.role != Role::Player, false);
         loop {
             let reading = self.locate()?;
-            let is_won = matches!(&reading, Reading::Refused(Refusal::Covered(finding)) if shows_win(finding));
-            if !has_focus && (reading.is_playable() || is_won && self.seat.buttons()?.len() == 2) {
+            let is_won = self.shows_win_overlay(&reading)?;
+            if !has_focus && (reading.is_playable() || is_won) {
                 self.seat.take_focus()?;
                 has_focus = true;
             }
             if let Some(tracker) = self.confirm(&reading)? {
                 return Ok(tracker);
             }
-            // Two buttons, so that the first is not the one that starts anew.
-            if is_won && self.role == Role::Player && self.seat.buttons()?.len() == 2 {
+            if is_won && self.role == Role::Player {
                 self.click_to_continue()?;
             }
             match reading {
@@ -113,9 +112,11 @@ impl Bot<'_> {
         }
     }
 
-    /// Whether a win overlay has come through moves that the bot did not see.
-    pub(super) fn is_won_unseen(&mut self, tracker: &Tracker, finding: &Finding) -> Result<bool> {
-        Ok(tracker.board().max_tile() < Tile::WINNING && shows_win(finding) && self.seat.buttons()?.len() == 2)
+    /// For a win that the bot did not see made. It takes two buttons, so that the first is not
+    /// the one that starts anew.
+    pub(super) fn shows_win_overlay(&mut self, reading: &Reading) -> Result<bool> {
+        let Reading::Refused(Refusal::Covered(finding)) = reading else { return Ok(false) };
+        Ok(finding.view.partial_board().max_tile() == Tile::WINNING && self.seat.buttons()?.len() == 2)
     }
 
     /// Clicks where the config says, or else the first button on the board. Says whether it did.
@@ -201,8 +202,4 @@ impl Bot<'_> {
         }
         Ok(None)
     }
-}
-
-fn shows_win(finding: &Finding) -> bool {
-    finding.view.partial_board().max_tile() == Tile::WINNING
 }

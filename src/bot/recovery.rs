@@ -90,8 +90,9 @@ impl Bot<'_> {
                 let is_over = !self.click_to_continue()? && trouble.lasting >= self.settings.patience.min(WIN_PATIENCE);
                 Ok(if is_over { Finding::Settled(self.finished_at_win()) } else { Finding::Nothing })
             }
-            Reading::Refused(Refusal::Covered(ref finding))
-                if self.is_won_unseen(tracker, finding)? && self.click_to_continue()? =>
+            _ if tracker.board().max_tile() < Tile::WINNING
+                && self.shows_win_overlay(&reading)?
+                && self.click_to_continue()? =>
             {
                 Ok(Finding::Nothing)
             }

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
 use super::Evaluator;
-use crate::{game::Bitboard, model::Model};
+use crate::{game::Bitboard, model::Model, vectors::add_scaled};
 
 const INPUTS: usize = 16;
 const WIDTH: usize = 64;
@@ -21,10 +21,6 @@ type Levels = [f32; WIDTH];
 /// The weights, or anything else of their shape, such as a gradient.
 #[derive(Clone)]
 pub struct Network(Box<[Levels; ROWS]>);
-
-fn add_scaled(sum: &mut Levels, row: &Levels, factor: f32) {
-    sum.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
-}
 
 /// Summed in lanes, so that the compiler may use vectors.
 fn dot(a: &Levels, b: &Levels) -> f32 {

@@ -26,7 +26,7 @@ pub use look::Look;
 pub use numeral::training;
 pub use palette::Palette;
 pub use picture::{decode_picture, encode_png};
-pub use reading::{Finding, Reading, Refusal, read, read_region};
+pub use reading::{Reading, Refusal, read, read_region};
 
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;

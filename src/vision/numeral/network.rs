@@ -5,6 +5,7 @@ use std::{array, sync::LazyLock};
 use rand::{Rng, RngExt};
 
 use super::slices::{FEATURES, Features};
+use crate::vectors::add_scaled;
 
 const HIDDEN: usize = 192;
 /// The class of a slice that is no digit: part of one, two at once, a letter, a picture.
@@ -21,10 +22,6 @@ pub struct Network {
     first: Vec<[f32; HIDDEN]>,
     /// A row for each hidden unit, and last the biases.
     second: Vec<[f32; CLASSES]>,
-}
-
-fn add_scaled<const N: usize>(sum: &mut [f32; N], row: &[f32; N], factor: f32) {
-    sum.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
 }
 
 /// The features that are not zero, which is about half of them, and the bias's constant 1.
