@@ -13,6 +13,7 @@ pub struct Live {
     output: Output,
     recorder: Option<Recorder>,
     is_coach: bool,
+    how_to_stop: &'static str,
     /// Where the board is drawn, if there is a terminal for it.
     terminal: Option<Term>,
     /// The lines on the terminal that the next picture replaces.
@@ -20,11 +21,15 @@ pub struct Live {
 }
 
 impl Live {
-    pub fn new(output: Output, recorder: Option<Recorder>, is_coach: bool) -> Self {
+    pub fn new(output: Output, recorder: Option<Recorder>, is_coach: bool, sees_pointer: bool) -> Self {
         let terminal = if output.is_json { Term::buffered_stderr() } else { Term::buffered_stdout() };
         // A log would be overdrawn.
         let terminal = Some(terminal).filter(|terminal| terminal.is_term() && !log::log_enabled!(log::Level::Debug));
-        Self { output, recorder, is_coach, terminal, picture: Vec::new() }
+        let how_to_stop = match sees_pointer {
+            true => "To stop: Ctrl-C, or throw the pointer into a screen corner.",
+            false => "To stop: Ctrl-C.",
+        };
+        Self { output, recorder, is_coach, how_to_stop, terminal, picture: Vec::new() }
     }
 
     /// Replaces the picture, and gives the old one. A terminal that has gone is no reason to stop a game.
@@ -49,8 +54,7 @@ impl Observer for Live {
             let board = turn.board.map_or("Learning which picture is which tile.".to_owned(), |board| {
                 output::board_text(board, self.output.is_json)
             });
-            let help =
-                if self.is_coach { &values } else { "To stop: Ctrl-C, or throw the pointer into a screen corner." };
+            let help = if self.is_coach { &values } else { self.how_to_stop };
             self.draw(board.lines().chain([status.as_str(), help]).map(str::to_owned).collect());
             return Ok(());
         }

@@ -89,10 +89,11 @@ impl<'a> Prepared<'a> {
         let screenshot =
             args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
         let (screenshot, stop) = (screenshot.transpose().map_err(bad_input)?, Stop::default());
-        let (roster, desktop) = (Roster::new(&setup.config, &stop)?, open_desktop(&setup.config)?);
+        let (roster, mut desktop) = (Roster::new(&setup.config, &stop)?, open_desktop(&setup.config)?);
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
-        Ok(Self { args, roster, live: Live::new(setup.output, recorder, args.coach), screenshot, setup, stop, desktop })
+        let live = Live::new(setup.output, recorder, args.coach, desktop.pointer()?.is_some());
+        Ok(Self { args, roster, live, screenshot, setup, stop, desktop })
     }
 
     pub fn play(mut self, start_patience: Duration) -> Result<()> {
