@@ -69,6 +69,7 @@ fn under_random_faults_a_wrong_board_is_noticed_at_the_next_look() {
     let (mut totals, mut seed) = ([0; 4], first_seed.parse().unwrap());
     let mut failed = Vec::new();
     while totals[0] < moves.parse().unwrap() && failed.len() < 10 {
+        eprintln!("seed {seed}, after {} moves", totals[0]);
         match std::panic::catch_unwind(|| soak_one(seed)) {
             Ok(counts) => totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count),
             Err(_) => failed.push(seed),
