@@ -26,7 +26,7 @@ pub struct Advice {
 #[derive(Clone)]
 pub struct Adviser {
     store: Arc<Store>,
-    /// Whether to hand pages back after each move: slower, but the process stays small.
+    /// Whether to hand all pages back after each move: slower, but the process stays small.
     is_frugal: bool,
     /// Chances after a move in unstored layers of one table, which the next moves need again.
     memo: (usize, HashMap<u64, f32>),
@@ -80,7 +80,8 @@ impl Adviser {
             self.memo.1.clear();
         }
         let chances = Probe { table: &table, rules: formation.rules(), memo: &mut self.memo.1 }.moves(position, layer);
-        if self.is_frugal {
+        // Fetching a rare table's pages again costs next to nothing, and play meets a stored layer every few moves.
+        if self.is_frugal || is_stored(layer) && formation.is_rare() {
             table.release();
         }
         Some(chances)

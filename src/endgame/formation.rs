@@ -56,6 +56,11 @@ impl Formation {
         (self.target.value() + self.spare) as usize / 2 + 1
     }
 
+    /// Whether a game passes through it only a few times. Each further wall makes that much rarer.
+    pub fn is_rare(&self) -> bool {
+        self.cells("#").count() > 5
+    }
+
     pub fn free_sum(&self, board: Board) -> u32 {
         self.cells("Gnf").map(|cell| board[cell].value()).sum()
     }
