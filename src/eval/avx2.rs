@@ -4,10 +4,12 @@
 
 #![allow(unsafe_code)]
 
-use std::{arch::x86_64::*, hint::black_box, mem::transmute};
+use std::{arch::x86_64::*, array, mem::transmute, ptr};
+
+use arrayvec::ArrayVec;
 
 use super::{Glance, heuristic::Lines};
-use crate::game::{Bitboard, Row};
+use crate::game::{Bitboard, Row, Tile};
 
 /// Proof that the processor has AVX2.
 #[derive(Clone, Copy)]
@@ -20,35 +22,49 @@ impl Avx2 {
     }
 
     #[inline]
-    pub fn glance_at(
-        self,
-        (lines, corner): (&Lines, f32),
-        boards: impl Iterator<Item = Bitboard>,
-        each: impl FnMut(Glance),
-    ) {
+    pub fn glance_at(self, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
         // SAFETY: `self` exists only where the features were detected.
-        unsafe { glance_at(lines, corner, boards, each) }
+        unsafe { glance_at(lines, corner, after, spawn, each) }
     }
 }
 
+/// A board's four moves, before their lines are looked up.
+struct Moves {
+    /// The boards after them, then the same transposed.
+    lines: [[[Row; 4]; 4]; 2],
+    /// The corner rule's share of each value, or [`Glance::ILLEGAL`].
+    extras: __m128,
+}
+
+/// In two short loops, so that the processor can work on several boards at once.
 #[target_feature(enable = "avx2,bmi1")]
-fn glance_at(lines: &Lines, corner: f32, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance)) {
-    for board in boards {
+fn glance_at(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
+    let mut batch = ArrayVec::<Moves, 16>::new();
+    for board in after.with_spawn(spawn) {
         let (afters, crosswise) = slides(board);
-        // SAFETY: the sizes are equal, and every bit pattern is a valid row.
-        let both = unsafe { transmute::<[__m256i; 2], [[[Row; 4]; 4]; 2]>([afters, crosswise]) };
-        // Through memory: reading 32 indices back is quicker than picking them out of registers.
-        let [rows, columns] = black_box(&both);
-        let sum = |at: usize| lines.sum(rows[at], columns[at]);
-        let sums = _mm_setr_ps(sum(0), sum(1), sum(2), sum(3));
-        let values = _mm_add_ps(sums, _mm_mul_ps(_mm_cvtepi32_ps(cornered_size(afters)), _mm_set1_ps(corner)));
+        let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_size(afters)), _mm_set1_ps(corner));
         let is_illegal = low_halves(_mm256_cmpeq_epi64(afters, _mm256_set1_epi64x(board.bits() as i64)));
-        let values = _mm_blendv_ps(values, _mm_set1_ps(Glance::ILLEGAL), _mm_castsi128_ps(is_illegal));
+        batch.push(Moves {
+            // SAFETY: the sizes are equal, and every bit pattern is a valid row.
+            lines: unsafe { transmute::<[__m256i; 2], [[[Row; 4]; 4]; 2]>([afters, crosswise]) },
+            extras: _mm_blendv_ps(cornered, _mm_set1_ps(Glance::ILLEGAL), _mm_castsi128_ps(is_illegal)),
+        });
+    }
+    for Moves { lines: [rows, columns], extras } in &batch {
+        let sum = |at: usize| lines.sum(one_by_one(&rows[at]), one_by_one(&columns[at]));
+        let values = _mm_add_ps(_mm_setr_ps(sum(0), sum(1), sum(2), sum(3)), *extras);
         // SAFETY: the sizes are equal, and every bit pattern is a valid number.
         let (afters, values) =
-            unsafe { (transmute::<__m256i, [u64; 4]>(afters), transmute::<__m128, [f32; 4]>(values)) };
+            unsafe { (transmute::<[[Row; 4]; 4], [u64; 4]>(*rows), transmute::<__m128, [f32; 4]>(values)) };
         each(Glance { afters: afters.map(Bitboard::from_bits), values });
     }
+}
+
+/// Left to itself, the compiler reads one word and shifts the lines out of it, which is slower.
+#[inline(always)]
+fn one_by_one(lines: &[Row; 4]) -> [Row; 4] {
+    // SAFETY: a reference is valid to read.
+    array::from_fn(|at| unsafe { ptr::read_volatile(&lines[at]) })
 }
 
 #[inline]

@@ -73,12 +73,12 @@ impl Evaluator for Heuristic {
     }
 
     #[inline]
-    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance)) {
+    fn glance_at(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx2) = Avx2::detect() {
-            return avx2.glance_at((&self.lines, self.corner), boards, each);
+            return avx2.glance_at((&self.lines, self.corner), after, spawn, each);
         }
-        boards.for_each(|board| each(Glance::at(board, self)));
+        after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));
     }
 }
 
@@ -218,18 +218,20 @@ mod tests {
     #[cfg(target_arch = "x86_64")]
     #[test]
     fn the_vector_glance_equals_the_scalar_one() {
-        use proptest::test_runner::TestRunner;
+        use proptest::{strategy::Strategy, test_runner::TestRunner};
         if Avx2::detect().is_none() {
             return eprintln!("skipped: this processor has no AVX2");
         }
         let heuristic = Heuristic::new(&crate::config::Config::default().heuristic);
-        let compare = |board| {
-            let (board, mut glances) = (Bitboard::pack(board), Vec::new());
-            heuristic.glance_at([board].into_iter(), |glance| glances.push(glance));
-            proptest::prop_assert_eq!(glances, [Glance::at(board, &heuristic)]);
+        let compare = |(board, spawn)| {
+            let (after, mut glances) = (Bitboard::pack(board), Vec::new());
+            heuristic.glance_at(after, spawn, |glance| glances.push(glance));
+            let scalar: Vec<_> = after.with_spawn(spawn).map(|board| Glance::at(board, &heuristic)).collect();
+            proptest::prop_assert_eq!(glances, scalar);
             Ok(())
         };
-        TestRunner::new(crate::seeded_cases(20_000)).run(&crate::game::any_board(15), compare).unwrap();
+        let cases = (crate::game::any_board(15), (1..=15u8).prop_map(Tile::from_rank));
+        TestRunner::new(crate::seeded_cases(20_000)).run(&cases, compare).unwrap();
     }
 
     #[test]

@@ -12,7 +12,7 @@ pub use heuristic::{Heuristic, Weights};
 pub use mlp::{Mlp, Network, unit};
 pub use ntuple::{Features, Ntuple, Patterns};
 
-use crate::game::Bitboard;
+use crate::game::{Bitboard, Tile};
 
 /// A way to value boards; higher is better.
 pub trait Evaluator: Send + Sync {
@@ -22,14 +22,14 @@ pub trait Evaluator: Send + Sync {
     /// The worth of a board with no move left.
     fn lost(&self, board: Bitboard) -> f32;
 
-    /// Gives `each` the moves on all of `boards`. The search spends its time here, so an
-    /// evaluator may have a faster way to the same numbers.
+    /// Gives `each` the moves on `after` with `spawn` in each empty cell in turn. The search spends
+    /// its time here, so an evaluator may have a faster way to the same numbers.
     #[inline]
-    fn glance_at(&self, boards: impl Iterator<Item = Bitboard>, mut each: impl FnMut(Glance))
+    fn glance_at(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance))
     where
         Self: Sized,
     {
-        boards.for_each(|board| each(Glance::at(board, self)));
+        after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));
     }
 }
 

@@ -99,7 +99,7 @@ impl MlpTrainer {
     fn teachers_choice(&self, board: Bitboard) -> Bitboard {
         let value = |after: Bitboard| {
             let mut total = 0.0;
-            self.teacher.glance_at(after.with_spawn(Tile::TWO), |glance| {
+            self.teacher.glance_at(after, Tile::TWO, |glance| {
                 total += glance.best().1.max(self.teacher.lost(after));
             });
             total / after.empty_count() as f32

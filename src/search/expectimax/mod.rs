@@ -36,8 +36,6 @@ pub struct Expectimax<E> {
     prune_margin: f32,
     limit: Limit,
     cache: Cache,
-    /// The table is then too large for the processor's cache.
-    is_long: bool,
     pool: Option<ThreadPool>,
     stop: Stop,
 }
@@ -99,7 +97,6 @@ impl<E: Evaluator> Expectimax<E> {
             prune_margin: settings.prune_margin,
             limit,
             cache: Cache::with_index_bits(if is_long { 21 } else { 17 }),
-            is_long,
             pool,
             stop,
         }

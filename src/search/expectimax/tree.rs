@@ -32,8 +32,7 @@ impl<E: Evaluator> Tree<'_, E> {
         for (index, after) in afters.iter().enumerate().filter_map(|(index, after)| Some((index, (*after)?))) {
             for spawn in &spawns.all {
                 let (share, depth) = (spawn.chance / after.empty_count() as f32, depth.saturating_sub(spawn.cost));
-                evaluator
-                    .glance_at(after.with_spawn(spawn.tile), |glance| branches.push((index, share, glance, depth)));
+                evaluator.glance_at(after, spawn.tile, |glance| branches.push((index, share, glance, depth)));
             }
         }
         let value = |&(_, share, glance, depth): &(_, f32, _, _)| Some(share * self.best_move(glance, depth)?);
@@ -61,7 +60,7 @@ impl<E: Evaluator> Tree<'_, E> {
     }
 
     fn total_over_spawns(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let Expectimax { evaluator, cache, is_long, spawns, stop, .. } = self.search;
+        let Expectimax { evaluator, cache, spawns, stop, .. } = self.search;
         if depth >= CLOCK_FROM_DEPTH
             && (stop.is_requested() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit)))
         {
@@ -69,17 +68,14 @@ impl<E: Evaluator> Tree<'_, E> {
         }
         let mut total = 0.0;
         for spawn in if depth > 1 { &spawns.all } else { &spawns.common } {
-            let (boards, depth, mut sum) = (after.with_spawn(spawn.tile), depth - spawn.cost, 0.0);
+            let (depth, mut sum) = (depth - spawn.cost, 0.0);
             if depth == 0 {
-                evaluator.glance_at(boards, |glance| sum += self.or_lost(glance.best().1, &glance));
+                evaluator.glance_at(after, spawn.tile, |glance| sum += self.or_lost(glance.best().1, &glance));
             } else {
                 // All at once, so that the cache's lines arrive while the first are searched.
                 let mut glances = ArrayVec::<Glance, 16>::new();
-                evaluator.glance_at(boards, |glance| {
-                    match is_long {
-                        true => glance.afters.iter().for_each(|&after| prefetch(cache.slot(after, depth))),
-                        false => prefetch(cache.slot(glance.afters[glance.best().0], depth)),
-                    }
+                evaluator.glance_at(after, spawn.tile, |glance| {
+                    glance.afters.iter().for_each(|&after| prefetch(cache.slot(after, depth)));
                     glances.push(glance);
                 });
                 for &glance in &glances {
