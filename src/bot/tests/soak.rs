@@ -44,6 +44,8 @@ fn soak_one(seed: u64) -> [usize; 4] {
     let mut desktop = desktop(seed, STARTS[(seed / 3 % 3) as usize]);
     desktop.faults.extend(random_faults(&mut Xoshiro256PlusPlus::seed_from_u64(seed)));
     let log = run_guarded(&mut desktop, job_at(PACES[(seed % 3) as usize], MOVES_A_RUN));
+    // A change that only moves code leaves this line as it is.
+    eprintln!("seed {seed} has the key trace {:08x}", crc32fast::hash(format!("{:?}", log.entries).as_bytes()));
     // Where someone else's moves end the game, its overlay can hide it before the bot has caught up.
     let is_hidden_end = desktop.game.board.is_over() && log.has_said("is covered");
     assert!(log.error.is_none() || is_hidden_end, "{:?} after {:?}", log.error, log.notices);
