@@ -7,6 +7,7 @@ mod bot;
 mod cli;
 mod config;
 mod desktop;
+mod dump;
 mod endgame;
 mod eval;
 mod files;
@@ -17,6 +18,7 @@ mod model;
 mod report;
 mod search;
 mod stop;
+mod track;
 mod vectors;
 mod vision;
 

@@ -4,10 +4,9 @@ use anyhow::Result;
 
 use super::{
     Bot, Turn,
-    tracker::Tracker,
     watch::{Expect, Outcome},
 };
-use crate::{game::Direction, search::Basis};
+use crate::{game::Direction, search::Basis, track::Tracker};
 
 /// A move is a blunder if it costs as much as this chance of losing at once.
 const BLUNDER_RISK: f32 = 0.02;

@@ -6,14 +6,12 @@ use anyhow::Result;
 
 use super::{
     Bot, Interrupted, Pace, Turn,
-    belief::{Proof, Step},
-    forecast::Forecast,
-    tracker::Tracker,
-    watch::Held,
+    watch::{Held, stillness},
 };
 use crate::{
     game::{Direction, Tile},
     search::{Analysis, Unseen},
+    track::{Forecast, Proof, Step, Tracker},
 };
 
 /// A quarter of a screen refresh.
@@ -85,7 +83,7 @@ impl Bot<'_> {
             // Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
             let standing = before.checked_sub(held.since(found.clone(), self.looked_at));
             let is_steady = |step: &Step| {
-                let least = if step.proof == Proof::Recognised { Duration::ZERO } else { step.proof.stillness() };
+                let least = if step.proof == Proof::Recognised { Duration::ZERO } else { stillness(step.proof) };
                 !self.habits.grows_tiles && standing.is_some_and(|standing| standing > least)
             };
             if let Some((step, is_growing)) = found.as_ref().filter(|(step, is_growing)| *is_growing || is_steady(step))

@@ -6,10 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::{
     Bot, Turn,
-    tracker::Tracker,
     watch::{Expect, Outcome},
 };
-use crate::{game::Board, search::Unseen};
+use crate::{game::Board, search::Unseen, track::Tracker};
 
 /// A look older than this is taken again before a key goes out.
 const FRESH: Duration = Duration::from_millis(60);

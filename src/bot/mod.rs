@@ -1,9 +1,6 @@
 //! The loop: look, track, decide, press, verify, recover.
 
-mod belief;
 mod coach;
-mod evidence;
-mod forecast;
 mod habits;
 mod haste;
 mod keys;
@@ -12,23 +9,17 @@ mod play;
 mod recovery;
 mod seat;
 mod settings;
-mod survey;
 #[cfg(test)]
 pub mod tests;
 mod toolbar;
-mod tracker;
 mod watch;
 
 use std::time::Duration;
 
 use anyhow::Result;
-#[cfg(test)]
-pub use evidence::Fit;
-pub use evidence::{Evidence, Reread, Still};
 pub use play::{Bot, Job, Role};
 use serde::Serialize;
 pub use settings::{Calibration, KeySet, Limits, Pace, Settings};
-pub use survey::survey;
 
 use crate::{
     game::{Board, Direction, Tile},

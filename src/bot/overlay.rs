@@ -6,11 +6,11 @@ use anyhow::{Result, bail};
 
 use super::{
     Bot, Role,
-    tracker::Tracker,
     watch::{Outcome, RESTLESS_BOARD},
 };
 use crate::{
     game::{Board, Direction, Tile},
+    track::Tracker,
     vision::{Palette, Reading, Rect, Refusal},
 };
 

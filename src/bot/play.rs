@@ -5,12 +5,10 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Calibration, End, Evidence, Interrupted, Limits, Observer, Settings, Summary, Turn,
-    evidence::Film,
+    Calibration, End, Interrupted, Limits, Observer, Settings, Summary, Turn,
     habits::Habits,
     overlay::Win,
     seat::Seat,
-    tracker::Tracker,
     watch::{Expect, Outcome},
 };
 use crate::{
@@ -19,6 +17,7 @@ use crate::{
     report::Entry,
     search::{Analysis, Strategy},
     stop::Stop,
+    track::{Evidence, Film, Tracker},
     vision::{Eyes, Palette, Rect},
 };
 

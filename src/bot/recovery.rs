@@ -6,11 +6,11 @@ use anyhow::{Result, bail, ensure};
 
 use super::{
     Bot, Role,
-    tracker::{Jump, Tracker, Views},
     watch::{Outcome, RESTLESS_BOARD, UNEXPLAINED},
 };
 use crate::{
     game::{Board, Direction, Tile},
+    track::{Jump, Tracker, Views},
     vision::{Reading, Refusal},
 };
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Interrupted, Observer, survey, toolbar::Toolbar};
+use super::{Interrupted, Observer, toolbar::Toolbar};
 use crate::{
-    desktop::{Desktop, Focus, Key, WindowId},
+    desktop::{Desktop, Focus, Key, WindowId, survey},
     stop::Stop,
     vision::{self, Frame, Grid, Palette, Point, Reading, Rect},
 };

@@ -6,11 +6,12 @@ use anyhow::{Result, ensure};
 
 use super::{
     Bot, Interrupted, Role,
-    belief::{Proof, Step},
     recovery::{Finding, Trouble},
-    tracker::{Steps, Tracker, Views},
 };
-use crate::game::{Board, Cell, Direction};
+use crate::{
+    game::{Board, Cell, Direction},
+    track::{Proof, Step, Steps, Tracker, Views},
+};
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -31,14 +32,12 @@ const LAST_LOOK: Duration = ms(700);
 
 pub const RESTLESS_BOARD: &str = "the board never comes to rest; stop whatever else is playing it or drawing on it";
 
-impl Proof {
-    /// How long the cells that a move changed must be still. The least spans a screen refresh.
-    pub fn stillness(self) -> Duration {
-        match self {
-            Self::Recognised => ms(20),
-            Self::Read => ms(60),
-            Self::Inferred => ms(300),
-        }
+/// How long the cells that a move changed must be still. The least spans a screen refresh.
+pub fn stillness(proof: Proof) -> Duration {
+    match proof {
+        Proof::Recognised => ms(20),
+        Proof::Read => ms(60),
+        Proof::Inferred => ms(300),
     }
 }
 
@@ -140,7 +139,7 @@ impl Bot<'_> {
             let views = self.look(tracker)?;
             let now = self.seat.now();
             motion.note(&views, now);
-            let is_settled = motion.changed.map(|changed| before >= changed + Proof::Recognised.stillness());
+            let is_settled = motion.changed.map(|changed| before >= changed + stillness(Proof::Recognised));
             let steps = tracker.follow(&views, &plan, self.habits.odds());
             let verdict = match &steps {
                 Some(steps) => Verdict::Moved(steps.likeliest().board),
@@ -157,7 +156,7 @@ impl Bot<'_> {
                 // In mid-animation, a burst may look like the end of another with other new tiles.
                 let least = if plan.len() > 1 { Proof::Read } else { Proof::Recognised };
                 let proof = if tracker.certain_board().is_some() { step.proof.max(least) } else { Proof::Inferred };
-                if before >= rested + proof.stillness()
+                if before >= rested + stillness(proof)
                     || standing >= RESTLESS.max(self.habits.animation() * 3 / 2).min(ms(1500))
                 {
                     self.advance(tracker, &steps, &views, is_settled);

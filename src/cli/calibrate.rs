@@ -4,9 +4,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{Setup, output, read};
 use crate::{
-    bot::{Calibration, survey},
+    bot::Calibration,
     config::{self, Config},
-    desktop::Desktop,
+    desktop::{Desktop, survey},
     files,
     vision::{Palette, Point, Reading, Rect},
 };

@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 
 use super::{Setup, output, play};
 use crate::{
-    bot::{Settings, survey},
+    bot::Settings,
     config::Config,
-    desktop::DemoWindow,
+    desktop::{DemoWindow, survey},
     vision::Palette,
 };
 

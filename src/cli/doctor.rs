@@ -6,9 +6,8 @@ use serde::Serialize;
 
 use super::{Setup, open_desktop, output::Output, roster::Roster, tables};
 use crate::{
-    bot::survey,
     config::Config,
-    desktop::Desktop,
+    desktop::{Desktop, survey},
     endgame::State,
     stop::Stop,
     vision::{Reading, Rect},

@@ -7,7 +7,6 @@ mod completions;
 mod config;
 mod demo;
 mod doctor;
-mod dump;
 mod hint;
 mod league;
 mod live;

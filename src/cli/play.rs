@@ -3,7 +3,7 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    Setup, bad_input, dump, listen_for_interrupt,
+    Setup, bad_input, listen_for_interrupt,
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
@@ -15,6 +15,7 @@ use crate::{
     bot::{Bot, Job, Limits, Pace, Role, Settings},
     config::{self, Config},
     desktop::Desktop,
+    dump,
     endgame::Adviser,
     files::{self, Draft},
     game::Tile,

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Setup, bad_input, dump, output};
-use crate::bot::Reread;
+use super::{Setup, bad_input, output};
+use crate::{dump, track::Reread};
 
 /// Read again the frames that `play` saved when it gave up
 #[derive(clap::Args)]

@@ -10,6 +10,7 @@ mod pixels;
 mod portable;
 #[cfg(test)]
 pub mod simulated;
+mod survey;
 #[cfg(target_os = "linux")]
 mod wayland;
 #[cfg(target_os = "linux")]
@@ -22,6 +23,7 @@ use std::{
 
 use anyhow::Result;
 pub use browser::DemoWindow;
+pub use survey::survey;
 
 use crate::{
     game::Direction,

@@ -13,6 +13,7 @@ use crate::{
     game::{Board, SpawnOdds},
     search::test_player,
     stop::Stop,
+    track::Evidence,
     vision::Rect,
 };
 

@@ -10,11 +10,12 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bot::{Calibration, Evidence, Still},
+    bot::Calibration,
     config::{self, Config},
     files,
     game::Direction,
     search::LONGEST_BURST,
+    track::{Evidence, Still},
     vision::{self, Grid, Rect},
 };
 
@@ -98,10 +99,7 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        bot::{Fit, tests::with_fault},
-        desktop::simulated::Fault,
-    };
+    use crate::{bot::tests::with_fault, desktop::simulated::Fault, track::Fit};
 
     #[test]
     fn a_dump_replays_as_the_bot_saw_it_and_a_damaged_one_is_named() {
