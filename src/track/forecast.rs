@@ -55,7 +55,7 @@ impl Forecast {
         let may_show = |board: &Board| {
             Cell::all().all(|cell| match glimpses[cell.index()] {
                 Glimpse::Landed(tile) | Glimpse::Growing(tile) => tile == board[cell],
-                Glimpse::Unclear => !board[cell].is_empty(),
+                Glimpse::Tinted(_) | Glimpse::Unclear => !board[cell].is_empty(),
             })
         };
         let is_only = steps.all(|(other, _)| other.board == step.board) && !self.shortfalls.iter().any(may_show);
@@ -64,8 +64,13 @@ impl Forecast {
 
     fn step(&self, landing: &Landing, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
         let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(landing.after[*cell]);
-        let is_popping =
-            |cell: &Cell| landing.merged[cell.index()] && !matches!(glimpses[cell.index()], Glimpse::Landed(_));
+        // Someone else's key can merge the foreseen tile again before it has been seen.
+        let is_popping = |cell: &Cell| match glimpses[cell.index()] {
+            _ if !landing.merged[cell.index()] => false,
+            Glimpse::Growing(tile) | Glimpse::Tinted(tile) => tile == landing.after[*cell],
+            Glimpse::Unclear => true,
+            Glimpse::Landed(_) => false,
+        };
         let mut others = Cell::all().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
         let cell = others.next().filter(|&cell| landing.after[cell].is_empty() && others.next().is_none())?;
         let (tile, is_growing) = match glimpses[cell.index()] {
@@ -104,6 +109,13 @@ mod tests {
         let found = confirmed("3303", &[Left], "03", &[(0, Glimpse::Unclear), (5, GROWING)]);
         assert_eq!(found, Some(("16 8 . . / . 2 . ".to_owned(), 16)));
         assert_eq!(confirmed("3303", &[Left], "4", &[(1, Glimpse::Unclear), (5, GROWING)]), None);
+    }
+
+    #[test]
+    fn a_merge_that_pops_in_another_tiles_colour_is_not_taken_on_trust() {
+        let popping = |rank| [(0, Glimpse::Tinted(Tile::from_rank(rank))), (5, GROWING)];
+        assert!(confirmed("11", &[Left], "0", &popping(2)).is_some());
+        assert_eq!(confirmed("11", &[Left], "0", &popping(3)), None);
     }
 
     #[test]

@@ -16,6 +16,8 @@ const OPACITY: std::ops::RangeInclusive<f32> = 0.15..=1.2;
 const MISFIT: f32 = 0.2;
 /// and how many times as much each other tile must.
 const MARGIN: f32 = 2.5;
+/// Along each side of the middle of a cell, which a popping tile covers before a new one is legible.
+const TINT_SAMPLES: usize = 9;
 
 /// What a cell shows at a glimpse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -23,6 +25,8 @@ pub enum Glimpse {
     /// At its full size and in its place. This includes the empty cell.
     Landed(Tile),
     Growing(Tile),
+    /// Its shape is unclear, but its middle has this tile's colour, as while a merge pops.
+    Tinted(Tile),
     Unclear,
 }
 
@@ -34,9 +38,20 @@ impl Glimpse {
             landed => growing(frame, cell, palette, spawns)
                 .map(Self::Growing)
                 .or(landed.map(Self::Landed))
+                .or_else(|| tint(frame, cell, palette).map(Self::Tinted))
                 .unwrap_or(Self::Unclear),
         }
     }
+}
+
+/// The tile whose colour fills the most of the cell's middle, if no other tile has that colour.
+fn tint(frame: &Frame, cell: Rect, palette: &Palette) -> Option<Tile> {
+    let places = || (0..TINT_SAMPLES).map(|step| 0.35 + 0.3 * step as f32 / (TINT_SAMPLES - 1) as f32);
+    let points = places().flat_map(|down| places().map(move |across| cell.at([across, down])));
+    let colours: Vec<Colour> = points.map(|point| colour_at(frame, point.x, point.y)).collect();
+    let votes = |look: &Look| colours.iter().filter(|&&colour| look.has_fill(colour)).count();
+    let (tile, look) = palette.latest().filter(|(tile, _)| !tile.is_empty()).max_by_key(|(_, look)| votes(look))?;
+    (votes(look) * 5 >= colours.len() && palette.is_colour_telling(look)).then_some(tile)
 }
 
 fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Option<Tile> {
@@ -120,12 +135,24 @@ mod tests {
     }
 
     #[test]
+    fn a_merge_that_pops_over_the_old_tiles_is_told_by_its_colour() {
+        let (theme, cell) = (Theme::classic(test_font()), Rect::new(0, 0, 106, 106));
+        let drawn = |rank| theme.tile(Tile::from_rank(rank), 106);
+        let palette = (0..=11).map(|rank| (Tile::from_rank(rank), Look::of(&drawn(rank), cell))).collect();
+        for (rank, scale) in (3..=11).flat_map(|rank| [(rank, 0.5), (rank, 0.8)]) {
+            let frame = grown_tile(&drawn(rank - 1), &drawn(rank), scale, 1.0);
+            let glimpse = Glimpse::of(&frame, cell, &Look::of(&frame, cell), &palette, &[Tile::TWO, Tile::FOUR]);
+            assert_eq!(glimpse, Glimpse::Tinted(Tile::from_rank(rank)), "at a scale of {scale}");
+        }
+    }
+
+    #[test]
     fn in_any_theme_a_growing_tile_is_never_taken_for_another() {
         let (mut rng, mut read) = (rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(5), 0);
         for _ in 0..2000 {
             let (theme, tile) = (Theme::random(test_font(), &mut rng), Tile::from_rank(rng.random_range(1..=3)));
             match glimpse(&theme, rng.random_range(45..160), tile, rng.random_range(0.1..1.0), 0) {
-                Glimpse::Landed(Tile::EMPTY) | Glimpse::Unclear => {}
+                Glimpse::Landed(Tile::EMPTY) | Glimpse::Tinted(_) | Glimpse::Unclear => {}
                 Glimpse::Landed(seen) | Glimpse::Growing(seen) => {
                     assert_eq!(seen, tile);
                     read += 1;

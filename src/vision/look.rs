@@ -70,7 +70,11 @@ impl Look {
     }
 
     pub fn has_colour_of(&self, other: &Self) -> bool {
-        contrast(self.colour, other.colour) <= Self::COLOUR_TOLERANCE
+        self.has_fill(other.colour)
+    }
+
+    pub(super) fn has_fill(&self, colour: Colour) -> bool {
+        contrast(self.colour, colour) <= Self::COLOUR_TOLERANCE
     }
 
     /// The same drawing, but for rounding.
