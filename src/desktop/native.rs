@@ -8,7 +8,7 @@ use xcap::Monitor;
 use super::portable::Platform;
 #[cfg(target_os = "linux")]
 use super::x11::Platform;
-use super::{Clock, DISPLAY_LOST, Desktop, Focus, Input, Key, Screen, WindowId, pixels};
+use super::{Clock, Controller, DISPLAY_LOST, Desktop, Focus, InputState, Key, Screen, WindowId, pixels};
 use crate::{
     game::Direction,
     vision::{Frame, Point, Rect},
@@ -71,7 +71,7 @@ impl Screen for NativeDesktop {
     }
 }
 
-impl Input for NativeDesktop {
+impl Controller for NativeDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         let key = match key {
             Key::Arrow(Direction::Up) => enigo::Key::UpArrow,
@@ -86,10 +86,6 @@ impl Input for NativeDesktop {
         self.enigo.key(key, enigo::Direction::Click).context(DISPLAY_LOST)
     }
 
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        self.enigo.location().map(|(x, y)| Some(Point { x, y })).context(DISPLAY_LOST)
-    }
-
     fn move_pointer(&mut self, to: Point) -> Result<()> {
         if self.platform.move_pointer_directly(to)? {
             return Ok(());
@@ -99,6 +95,12 @@ impl Input for NativeDesktop {
 
     fn click(&mut self) -> Result<()> {
         self.enigo.button(enigo::Button::Left, enigo::Direction::Click).context(DISPLAY_LOST)
+    }
+}
+
+impl InputState for NativeDesktop {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        self.enigo.location().map(|(x, y)| Some(Point { x, y })).context(DISPLAY_LOST)
     }
 
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {

@@ -6,7 +6,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use anyhow::{Result, ensure};
 
-use super::{Clock, Desktop, Focus, Input, Key, Screen, WindowId};
+use super::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId};
 use crate::{
     game::{Board, Cell, Direction, Game, SpawnOdds, Tile},
     vision::{
@@ -288,7 +288,7 @@ impl Screen for SimulatedDesktop {
     }
 }
 
-impl Input for SimulatedDesktop {
+impl Controller for SimulatedDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         if let Key::Arrow(_) = key {
             let board = self.frozen.is_none().then_some(self.game.board);
@@ -301,10 +301,6 @@ impl Input for SimulatedDesktop {
             None => self.receive(key),
         }
         Ok(())
-    }
-
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        Ok(Some(self.pointer))
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
@@ -321,6 +317,12 @@ impl Input for SimulatedDesktop {
             None => {}
         }
         Ok(())
+    }
+}
+
+impl InputState for SimulatedDesktop {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        Ok(Some(self.pointer))
     }
 
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {

@@ -2,6 +2,7 @@
 //! flashing screenshot for each frame on GNOME and KDE, and enigo sends a key through every back
 //! end that it can reach, and knows only one monitor.
 
+mod constants;
 mod portal;
 mod stream;
 mod wlroots;
@@ -11,12 +12,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 
-use super::{Desktop, WindowId};
-
-/// No protocol says which window is where. This stands for the one that the bot first clicks.
-const CLICKED_WINDOW: WindowId = WindowId(0);
-/// Linux's code for it, which both back ends use.
-const LEFT_BUTTON: u32 = 0x110;
+use super::Desktop;
 
 /// Exactly one back end: the compositor's own protocols if it has them, or else the portals.
 pub fn open(patience: Duration) -> Result<Box<dyn Desktop>> {

@@ -9,9 +9,12 @@ use zbus::{
     zvariant::{self, DynamicType, OwnedObjectPath, OwnedValue, Value},
 };
 
-use super::{CLICKED_WINDOW, LEFT_BUTTON, stream::Streams};
+use super::{
+    constants::{CLICKED_WINDOW, LEFT_BUTTON},
+    stream::Streams,
+};
 use crate::{
-    desktop::{Clock, Desktop, Focus, Input, Key, Screen, WindowId, pixels},
+    desktop::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, pixels},
     files,
     vision::{Frame, Point, Rect},
 };
@@ -165,7 +168,7 @@ impl Screen for Portal {
     }
 }
 
-impl Input for Portal {
+impl Controller for Portal {
     fn press(&mut self, key: Key) -> Result<()> {
         let keysym = match key {
             Key::Arrow(direction) => [0xff52, 0xff53, 0xff54, 0xff51][direction as usize],
@@ -173,10 +176,6 @@ impl Input for Portal {
             Key::Character(letter) => letter as i32,
         };
         self.down_and_up("NotifyKeyboardKeysym", keysym)
-    }
-
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        Ok(None)
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
@@ -189,6 +188,12 @@ impl Input for Portal {
 
     fn click(&mut self) -> Result<()> {
         self.down_and_up("NotifyPointerButton", LEFT_BUTTON as i32)
+    }
+}
+
+impl InputState for Portal {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        Ok(None)
     }
 
     fn window_at(&mut self, _: Point) -> Result<Option<WindowId>> {

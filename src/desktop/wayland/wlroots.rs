@@ -36,12 +36,12 @@ use wayland_protocols_wlr::{
 };
 
 use super::{
-    CLICKED_WINDOW, LEFT_BUTTON,
+    constants::{CLICKED_WINDOW, LEFT_BUTTON},
     wlroots_events::{Capture, Output, State},
 };
 use crate::{
     desktop::{
-        Clock, DISPLAY_LOST, Desktop, Focus, Input, Key, Screen, WindowId,
+        Clock, Controller, DISPLAY_LOST, Desktop, Focus, InputState, Key, Screen, WindowId,
         pixels::{self, Channels, Raster},
     },
     vision::{Frame, Point, Rect},
@@ -207,17 +207,13 @@ impl Screen for Wlroots {
     }
 }
 
-impl Input for Wlroots {
+impl Controller for Wlroots {
     fn press(&mut self, key: Key) -> Result<()> {
         let code = key_code(key).with_context(|| format!("there is no key for {key:?}; use a letter or a digit"))?;
         for state in [KeyState::Pressed, KeyState::Released] {
             self.keyboard.key(self.millis(), code, state.into());
         }
         self.sync()
-    }
-
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        Ok(None)
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
@@ -242,6 +238,12 @@ impl Input for Wlroots {
             self.window.clone_from(&self.state.focused);
         }
         Ok(())
+    }
+}
+
+impl InputState for Wlroots {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        Ok(None)
     }
 
     fn window_at(&mut self, _: Point) -> Result<Option<WindowId>> {

@@ -1,0 +1,95 @@
+//! What the bot needs of any desktop.
+
+use std::{
+    sync::LazyLock,
+    time::{Duration, Instant},
+};
+
+use anyhow::Result;
+
+use crate::{
+    game::Direction,
+    vision::{Frame, Point, Rect},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Key {
+    Arrow(Direction),
+    Character(char),
+    Enter,
+}
+
+/// A top-level window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct WindowId(pub u32);
+
+/// Whether keys would reach a window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Focus {
+    Held,
+    Elsewhere,
+    WindowClosed,
+    /// The desktop tells no program where the focus is.
+    Secret,
+}
+
+pub trait Screen {
+    fn monitors(&mut self) -> Result<Vec<Rect>>;
+
+    /// How much each monitor magnifies, for the user's information: no coordinate depends on it.
+    fn scales(&mut self) -> Vec<f32> {
+        Vec::new()
+    }
+
+    /// A frame of exactly the size of `area`, which lies within one monitor.
+    fn capture(&mut self, area: Rect) -> Result<Frame>;
+}
+
+/// Where keys and clicks would go. Asking changes nothing.
+pub trait InputState {
+    /// `None` where the desktop does not tell.
+    fn pointer(&mut self) -> Result<Option<Point>>;
+
+    /// The topmost window there.
+    fn window_at(&mut self, point: Point) -> Result<Option<WindowId>>;
+
+    fn focus(&mut self, window: WindowId) -> Result<Focus>;
+
+    /// `None` if it has been closed, or the desktop does not tell.
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
+}
+
+/// The user's keyboard and mouse.
+pub trait Controller {
+    /// Presses the key and lets go of it.
+    fn press(&mut self, key: Key) -> Result<()>;
+
+    fn move_pointer(&mut self, to: Point) -> Result<()>;
+
+    /// Clicks where the pointer is.
+    fn click(&mut self) -> Result<()>;
+}
+
+pub trait Clock {
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration {
+        static FIRST_ASKED: LazyLock<Instant> = LazyLock::new(Instant::now);
+        FIRST_ASKED.elapsed()
+    }
+
+    fn sleep(&mut self, time: Duration) {
+        std::thread::sleep(time);
+    }
+}
+
+/// A desktop that can be watched but not touched.
+pub trait ReadOnlyDesktop: Screen + InputState + Clock {}
+
+impl<D: Screen + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
+
+pub trait Desktop: ReadOnlyDesktop + Controller {
+    /// The kind of desktop, and how the bot sees it and types on it.
+    fn description(&self) -> &'static str;
+}
+
+pub const DISPLAY_LOST: &str = "the display no longer answers (if it is still there, start again)";

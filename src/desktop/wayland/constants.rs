@@ -1,0 +1,8 @@
+//! What both Wayland back ends share.
+
+use crate::desktop::WindowId;
+
+/// No protocol says which window is where. This stands for the one that the bot first clicks.
+pub const CLICKED_WINDOW: WindowId = WindowId(0);
+/// Linux's code for it, which both back ends use.
+pub const LEFT_BUTTON: u32 = 0x110;
