@@ -36,11 +36,12 @@ pub fn find_buttons(frame: &Frame) -> Vec<Rect> {
 }
 
 #[cfg(test)]
-mod tests {
+mod needs_shared {
     use super::*;
     use crate::vision::decode_picture;
 
     #[test]
+    #[ignore = "needs ../shared"]
     fn real_overlays_have_their_buttons_and_plain_boards_none() {
         let original = Rect::new(405, 289, 470, 470);
         for (name, board, centres) in [
@@ -50,10 +51,8 @@ mod tests {
             ("fusion-neon/won", Rect::new(425, 242, 430, 430), &[[215, 262]]),
             ("gd4ark/won", Rect::new(427, 180, 426, 426), &[]),
         ] {
-            let Ok(bytes) = std::fs::read(format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR")))
-            else {
-                return eprintln!("skipped: there is no ../shared/screens");
-            };
+            let path = format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR"));
+            let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
             let buttons = find_buttons(&board.cut_from(&decode_picture(&bytes).unwrap()));
             assert_eq!(buttons.len(), centres.len(), "{name}: {buttons:?}");
             assert!(

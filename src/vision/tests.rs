@@ -41,13 +41,11 @@ fn random_board(rng: &mut impl Rng) -> Board {
 }
 
 #[test]
+#[ignore = "needs the fonts that scripts/test installs"]
 fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
     let folders: Result<Vec<_>, _> =
         UNSEEN_FONTS.iter().map(|folder| fs::read_dir(format!("/usr/share/fonts/{folder}"))).collect();
-    let Ok(folders) = folders else {
-        assert!(std::env::var_os("BOT2048_ALL_TESTS").is_none(), "the test fonts are missing");
-        return eprintln!("skipped: the test fonts are missing; scripts/test installs them");
-    };
+    let folders = folders.expect("the test fonts are missing; scripts/test installs them");
     let mut paths: Vec<_> = folders.into_iter().flatten().map(|file| file.unwrap().path()).collect();
     paths.sort();
     let fonts: Vec<_> = paths.iter().filter_map(|path| training::load_font(fs::read(path).ok()?)).collect();

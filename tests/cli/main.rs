@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod lab;
+mod needs_shared;
 mod setting_up;
 
 use std::{fs, path::Path, process::Output};
@@ -19,51 +20,6 @@ fn answers(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Vec<Value> {
     let output = run(folder, &format!("{args} --json"), input);
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     json_lines(&output.stdout)
-}
-
-/// The lines of a file in ../shared, which a checkout may not have beside it.
-fn shared(name: &str) -> Option<(Vec<Value>, std::path::PathBuf)> {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared").join(name);
-    let bytes = fs::read(&path).inspect_err(|_| eprintln!("skipped: there is no {}", path.display())).ok()?;
-    Some((json_lines(&bytes), path))
-}
-
-#[test]
-fn hint_agrees_with_the_original_games_rules() {
-    let Some((cases, _)) = shared("rules.jsonl") else { return };
-    let input: String = cases.iter().map(|case| format!("{}\n", case["board"])).collect();
-    let hints = answers(TempDir::new().unwrap().path(), "hint - --depth 2", input);
-    assert_eq!(hints.len(), cases.len());
-    for (case, hint) in cases.iter().zip(hints) {
-        let directions = ["up", "right", "down", "left"];
-        for field in directions.iter().flat_map(|direction| ["after", "gain"].map(|field| (direction, field))) {
-            assert_eq!(hint["moves"][field.0][field.1], case[field.0][field.1], "{}", case["board"]);
-        }
-        match hint["best"].as_str() {
-            Some(best) => assert!(!case[best].is_null()),
-            None => assert!(directions.iter().all(|direction| case[direction].is_null())),
-        }
-    }
-}
-
-#[test]
-fn real_screenshots_are_read_and_none_wrongly() {
-    let Some((shots, truth)) = shared("screens/truth.jsonl") else { return };
-    let (folder, mut refused) = (TempDir::new().unwrap(), Vec::new());
-    for shot in &shots {
-        let file = shot["file"].as_str().unwrap();
-        let output = bot(folder.path(), "read --json").arg(truth.with_file_name(file)).output().unwrap();
-        let answer = &json_lines(&output.stdout)[0];
-        let expected = shot["expect"].as_str().unwrap();
-        assert_eq!(output.status.code(), Some(i32::from(answer["state"] != "board")), "{file}");
-        if answer["state"] == "board" {
-            assert!(["board", "won", "over"].contains(&expected) && answer["board"] == shot["board"], "{file}");
-        } else if expected != "no-board" && shot["legible"] == true {
-            let state = if ["won", "over"].contains(&expected) { "covered" } else { expected };
-            refused.extend((answer["state"] != state).then_some(file));
-        }
-    }
-    assert!(refused.len() <= 4 && refused.iter().all(|file| !file.starts_with("original/")), "{refused:?}");
 }
 
 #[test]
