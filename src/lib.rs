@@ -9,6 +9,7 @@ mod config;
 mod desktop;
 mod dump;
 mod endgame;
+mod error;
 mod eval;
 mod files;
 mod game;

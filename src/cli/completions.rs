@@ -1,7 +1,6 @@
 use anyhow::Result;
-use clap::CommandFactory;
 
-use super::{Cli, output};
+use super::output;
 
 /// Print the completion script for a shell
 #[derive(clap::Args)]
@@ -11,9 +10,10 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: &Args) -> Result<()> {
+/// `command` describes the whole command line.
+pub fn run(args: &Args, mut command: clap::Command) -> Result<()> {
     // By way of memory, since the generator panics on a closed pipe.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "bot2048", &mut script);
+    clap_complete::generate(args.shell, &mut command, "bot2048", &mut script);
     output::print(String::from_utf8_lossy(&script).trim_end())
 }

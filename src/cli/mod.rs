@@ -18,21 +18,22 @@ mod replay;
 mod report;
 mod roster;
 mod series;
+mod setup;
 mod tables;
 mod train;
 mod tune;
 
 use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result};
-use clap::{ArgAction, Parser, Subcommand};
+use anyhow::Result;
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::{
     config::{Config, ConfigError},
-    desktop::{self, Desktop},
-    stop::Stop,
+    error::{BadInput, bad_input},
 };
 use output::{Output, PipeClosed};
+use setup::{Setup, listen_for_interrupt, open_desktop, stop_on_interrupt};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]
@@ -73,23 +74,6 @@ enum Command {
     Doctor(doctor::Args),
     Config(config::Args),
     Completions(completions::Args),
-}
-
-/// What every subcommand starts from.
-struct Setup {
-    config: Config,
-    /// The file that `config` came from, or that --config names.
-    config_path: Option<PathBuf>,
-    output: Output,
-}
-
-/// A fault in what the user gave, as opposed to a job that could not be done.
-#[derive(Debug, thiserror::Error)]
-#[error("{0:#}")]
-struct BadInput(anyhow::Error);
-
-fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
-    BadInput(error.into()).into()
 }
 
 /// Runs the command line of this process. The status is 0 when done, 1 when the job could not
@@ -137,21 +121,6 @@ fn dispatch(cli: Cli) -> Result<()> {
         // These must work with a broken config too.
         Command::Doctor(_) => doctor::run(setup(), output),
         Command::Config(args) => config::run(args, cli.config.clone(), output),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     }
-}
-
-/// Makes Ctrl-C a request to stop, so that the command can still give its summary.
-fn stop_on_interrupt() -> Result<Stop> {
-    let stop = Stop::default();
-    listen_for_interrupt(stop.clone()).map(|()| stop)
-}
-
-fn listen_for_interrupt(stop: Stop) -> Result<()> {
-    ctrlc::set_handler(move || stop.request()).context("cannot listen for Ctrl-C")
-}
-
-fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
-    // A person needs longer to answer a dialog than a board needs to come into sight.
-    desktop::open(config.play.patience * 6)
 }
