@@ -1,7 +1,5 @@
 //! What a position is worth.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 mod catalogue;
 mod heuristic;
 mod mlp;

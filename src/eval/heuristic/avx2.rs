@@ -8,8 +8,11 @@ use std::{arch::x86_64::*, array, mem::transmute, ptr};
 
 use arrayvec::ArrayVec;
 
-use super::{Glance, heuristic::Lines};
-use crate::game::{Bitboard, Row, Tile};
+use super::lines::Lines;
+use crate::{
+    eval::Glance,
+    game::{Bitboard, Row, Tile},
+};
 
 /// Proof that the processor has AVX2.
 #[derive(Clone, Copy)]
