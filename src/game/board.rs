@@ -1,11 +1,15 @@
 use std::{
     array, fmt,
     ops::{Index, IndexMut},
+    str::FromStr,
 };
 
 use serde::Serialize;
 
-use super::{Direction, Tile};
+use super::{
+    Direction, Tile,
+    parse::{self, BoardSyntax},
+};
 
 /// One of the sixteen places on the board, numbered in reading order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -171,6 +175,15 @@ impl Index<Cell> for Board {
 impl IndexMut<Cell> for Board {
     fn index_mut(&mut self, cell: Cell) -> &mut Tile {
         &mut self.0[cell.row()][cell.column()]
+    }
+}
+
+impl FromStr for Board {
+    type Err = BoardSyntax;
+
+    fn from_str(text: &str) -> Result<Self, BoardSyntax> {
+        let tiles = parse::tiles(text)?;
+        Ok(Self::from_fn(|cell| tiles[cell.index()]))
     }
 }
 
