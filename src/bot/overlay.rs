@@ -93,7 +93,7 @@ impl Bot<'_> {
         } {
             return Ok(None);
         }
-        if self.calibrated_region.is_some() && !view.fits_palette(&self.palette) {
+        if self.calibrated_region.is_some() && !self.palette.suits(&view) {
             self.observer.notice("The calibration is of another game or theme; reading this one afresh.");
             (self.calibrated_region, self.palette) = (None, Palette::default());
             view = self.eyes.view(&frame, &grid, &self.palette);

@@ -42,7 +42,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     };
 
     // Tiles that earlier games showed are kept, if this is the same game.
-    if !finding.view.fits_palette(&palette) {
+    if !palette.suits(&finding.view) {
         palette = Palette::default();
     }
     palette.learn_view(&finding.view);

@@ -16,10 +16,11 @@ mod regions;
 pub mod scene;
 #[cfg(test)]
 mod tests;
+mod view;
 
 pub use annotate::annotate;
 pub use buttons::find_buttons;
-pub use eyes::{Eyes, Identity, View};
+pub use eyes::Eyes;
 pub use geometry::{Grid, Point, Rect};
 pub use glimpse::Glimpse;
 pub use look::Look;
@@ -27,6 +28,7 @@ pub use numeral::training;
 pub use palette::Palette;
 pub use picture::{decode_picture, encode_png};
 pub use reading::{Reading, Refusal, read, read_region};
+pub use view::{Identity, View};
 
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;

@@ -30,6 +30,17 @@ impl Palette {
         }
     }
 
+    /// Whether this could be the palette of the game in `view`: most cells whose tile it has are in its colour.
+    pub fn suits(&self, view: &View) -> bool {
+        let compared = Cell::all().map(|cell| &view[cell]).filter_map(|sight| {
+            let tile = sight.tile().filter(|&tile| self.knows(tile))?;
+            Some(if self.has_colour(tile, &sight.look) { 1 } else { -1 })
+        });
+        // A palette that has the 2 and the 4 would know the pictures of a new game.
+        let lacks_spawns = view.is_opening_in_pictures() && self.knows(Tile::TWO) && self.knows(Tile::FOUR);
+        compared.sum::<i32>() >= 0 && !lacks_spawns
+    }
+
     pub fn knows(&self, tile: Tile) -> bool {
         self.0.contains_key(&tile)
     }

@@ -1,0 +1,112 @@
+//! What one frame shows in each cell of a known grid.
+
+use std::ops::Index;
+
+use super::{Look, contrast};
+use crate::game::{Board, Cell, Tile};
+
+/// Neighbouring empty cells on a gradient page differ by up to this much.
+const EMPTY_SPREAD: u8 = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Identity {
+    /// It looks just as this tile did on a settled frame.
+    Known(Tile),
+    /// Told by its numeral, by having none, or by likeness to a known picture.
+    Read {
+        tile: Tile,
+        confidence: f32,
+    },
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub struct Sight {
+    pub identity: Identity,
+    pub look: Look,
+    /// Changes when any pixel of the cell does.
+    pub fingerprint: u64,
+}
+
+impl Sight {
+    pub fn tile(&self) -> Option<Tile> {
+        match self.identity {
+            Identity::Known(tile) | Identity::Read { tile, .. } => Some(tile),
+            Identity::Unknown => None,
+        }
+    }
+
+    pub fn confidence(&self) -> f32 {
+        match self.identity {
+            Identity::Known(_) => 1.0,
+            Identity::Read { confidence, .. } => confidence,
+            Identity::Unknown => 0.0,
+        }
+    }
+}
+
+/// What one frame shows in each cell.
+#[derive(Clone, Debug)]
+pub struct View(Box<[Sight; 16]>);
+
+impl View {
+    /// `sights` are in reading order.
+    pub(super) fn new(sights: [Sight; 16]) -> Self {
+        Self(Box::new(sights))
+    }
+
+    /// The board, if every cell is identified.
+    pub fn board(&self) -> Option<Board> {
+        self.unknown_cells().next().is_none().then(|| self.partial_board())
+    }
+
+    /// With unknown cells left empty.
+    pub fn partial_board(&self) -> Board {
+        Board::from_fn(|cell| self[cell].tile().unwrap_or_default())
+    }
+
+    pub fn unknown_cells(&self) -> impl Iterator<Item = Cell> {
+        Cell::all().filter(|&cell| self[cell].tile().is_none())
+    }
+
+    /// That of the least certain cell.
+    pub fn confidence(&self) -> f32 {
+        self.0.iter().map(Sight::confidence).fold(1.0, f32::min)
+    }
+
+    pub fn fingerprints(&self) -> [u64; 16] {
+        Cell::map(|cell| self[cell].fingerprint)
+    }
+
+    /// Like a new game whose tiles are pictures: all is empty but one or two unknown cells.
+    pub fn is_opening_in_pictures(&self) -> bool {
+        (1..=2).contains(&self.unknown_cells().count())
+            && self.partial_board().tiles().count() + self.unknown_cells().count() <= 2
+    }
+
+    /// A cell with nothing written on it is empty only if it has the empty cells' colour.
+    /// Otherwise it is a pop-up, a tile on its way, or a tile with no numeral.
+    pub(super) fn doubt_odd_blanks(&mut self) {
+        let mut blanks: Vec<usize> = (0..16).filter(|&at| self.0[at].tile() == Some(Tile::EMPTY)).collect();
+        let are_alike = |a: usize, b: usize| contrast(self.0[a].look.centre(), self.0[b].look.centre()) <= EMPTY_SPREAD;
+        // The reference is one that the palette knows, else the one that most others are like.
+        let support = |&a: &usize| {
+            (matches!(self.0[a].identity, Identity::Known(_)), blanks.iter().filter(|&&b| are_alike(a, b)).count())
+        };
+        let mut reached: Vec<usize> = blanks.iter().copied().max_by_key(support).into_iter().collect();
+        while let Some(from) = reached.pop() {
+            reached.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
+        }
+        for odd in blanks {
+            self.0[odd].identity = Identity::Unknown;
+        }
+    }
+}
+
+impl Index<Cell> for View {
+    type Output = Sight;
+
+    fn index(&self, cell: Cell) -> &Sight {
+        &self.0[cell.index()]
+    }
+}
