@@ -1,6 +1,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::Result;
+use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{
@@ -16,7 +17,7 @@ use crate::{
     config::{Config, presets::PRESETS},
     eval::EVALUATORS,
     game::Tile,
-    search::{Effort, Needs, STRATEGIES, Settings},
+    search::{Effort, Needs, Settings, StrategyKind},
 };
 
 const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
@@ -55,17 +56,17 @@ fn players(args: &Args, mut base: Config) -> Result<Vec<(String, Config)>> {
         ..base.clone()
     };
     let mut players = Vec::new();
-    players.extend(
-        has_tables.then(|| ("expectimax, heuristic, tables".to_owned(), with(STRATEGIES[0], EVALUATORS[0], true))),
-    );
-    for strategy in STRATEGIES {
-        match strategy.needs {
-            Needs::Evaluator => {
-                players.extend(EVALUATORS.map(|evaluator| {
-                    (format!("{}, {}", strategy.name, evaluator.name), with(strategy, evaluator, false))
-                }))
-            }
-            _ => players.push((strategy.name.to_owned(), with(strategy, EVALUATORS[0], false))),
+    players
+        .extend(has_tables.then(|| {
+            ("expectimax, heuristic, tables".to_owned(), with(StrategyKind::Expectimax, EVALUATORS[0], true))
+        }));
+    for &strategy in StrategyKind::value_variants() {
+        match strategy.needs() {
+            Needs::Evaluator => players.extend(
+                EVALUATORS
+                    .map(|evaluator| (format!("{strategy}, {}", evaluator.name), with(strategy, evaluator, false))),
+            ),
+            _ => players.push((strategy.to_string(), with(strategy, EVALUATORS[0], false))),
         }
     }
     for (name, _) in PRESETS {

@@ -9,7 +9,7 @@ use crate::{
     config::Config,
     eval,
     game::SpawnOdds,
-    search::{self, Effort, Settings},
+    search::{Effort, Settings, StrategyKind},
 };
 
 pub const MINUTES: RangeInclusive<f64> = 0.001..=100_000.0;
@@ -31,7 +31,7 @@ where
 pub struct SearchArgs {
     /// How to search [default: the config's, at first expectimax]
     #[arg(long, ignore_case = true)]
-    strategy: Option<search::Listing>,
+    strategy: Option<StrategyKind>,
     /// How to value a board [default: the config's, at first heuristic]
     #[arg(long, ignore_case = true)]
     evaluator: Option<eval::Listing>,
@@ -77,13 +77,9 @@ impl SearchArgs {
             config.play.learn_spawns = false;
         }
         match &config.search {
-            Settings { effort: Effort::Depth(depth), strategy, .. } if *depth > strategy.deepest => {
-                Err(bad_input(anyhow!(
-                    "a depth of {depth} is too deep for {}; use --depth from 1 to {}",
-                    strategy.name,
-                    strategy.deepest
-                )))
-            }
+            Settings { effort: Effort::Depth(depth), strategy, .. } if *depth > strategy.deepest() => Err(bad_input(
+                anyhow!("a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}", strategy.deepest()),
+            )),
             _ => Ok(()),
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     endgame::{Adviser, Store},
     eval::{Heuristic, Loaded},
     model::{Kind, Model},
-    search::{Brain, Needs, Parts, STRATEGIES, Settings, Strategy, WithTables},
+    search::{self, Brain, Needs, Parts, Settings, Strategy, StrategyKind, WithTables},
     stop::Stop,
 };
 
@@ -25,7 +25,7 @@ pub struct Roster {
 
 /// The kind of model that these settings play by, and its file.
 pub fn model_of(settings: &Settings) -> Result<Option<(Kind, PathBuf)>> {
-    let kind = match settings.strategy.needs {
+    let kind = match settings.strategy.needs() {
         Needs::Nothing => None,
         Needs::Evaluator => settings.evaluator.learned.map(|(kind, _)| kind),
         Needs::Brain => Some(Kind::Neat),
@@ -48,7 +48,7 @@ impl Roster {
             if let Some(path) = &settings.model {
                 output::note(format!("{} is not used: only neat, mlp and ntuple have a model.", path.display()));
             }
-            let has_tables = settings.tables && settings.strategy == STRATEGIES[0];
+            let has_tables = settings.tables && settings.strategy == StrategyKind::Expectimax;
             let tables = has_tables.then(|| tables::store(&config.spawns)).flatten();
             return Ok(Self { parts, tables, training_seconds: None });
         };
@@ -76,11 +76,11 @@ impl Roster {
     }
 
     pub fn goes_by_weights(&self) -> bool {
-        self.parts.settings.strategy.needs == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
+        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
     }
 
     pub fn player(&self, adviser: fn(Arc<Store>) -> Adviser) -> Box<dyn Strategy> {
-        let strategy = (self.parts.settings.strategy.build)(&self.parts);
+        let strategy = search::build(&self.parts);
         match self.tables.clone() {
             Some(store) => Box::new(WithTables::new(strategy, adviser(store))),
             None => strategy,

@@ -66,7 +66,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let stop = stop_on_interrupt()?;
     let original = Entrant::new(setup.config, &args.search, &stop)?;
     if !original.roster.goes_by_weights() {
-        let (strategy, evaluator) = (original.config.search.strategy.name, original.config.search.evaluator.name);
+        let (strategy, evaluator) = (original.config.search.strategy, original.config.search.evaluator.name);
         return Err(bad_input(anyhow!(
             "{strategy} with {evaluator} does not use the weights; tune another strategy or evaluator"
         )));

@@ -17,7 +17,7 @@ fn weight(reader: &Reader, key: &'static str) -> Result<f32, Mistake> {
 
 pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
     let move_time = reader.get("search.move_time_ms").number(search::Settings::MOVE_TIMES_MS)?;
-    let strategy: search::Listing = reader.get("search.strategy").choice()?;
+    let strategy: search::StrategyKind = reader.get("search.strategy").choice()?;
     let weight = |key| weight(reader, key);
     let model = reader.optional("search.model");
     Ok(search::Settings {
@@ -25,7 +25,7 @@ pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
         evaluator: reader.get("search.evaluator").choice()?,
         model: model.map(|path| path.text("a path in quotes", |path| Some(path.into()))).transpose()?,
         tables: reader.get("search.tables").flag()?,
-        effort: match reader.get("search.depth").whole(0..=strategy.deepest)? {
+        effort: match reader.get("search.depth").whole(0..=strategy.deepest())? {
             0 => Effort::MeanTime(Duration::from_secs_f64(move_time / 1e3)),
             depth => Effort::Depth(depth),
         },

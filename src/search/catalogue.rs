@@ -1,69 +1,26 @@
-//! Every strategy by its name. A new one needs its file and a line here.
+//! Makes the strategy that the settings name. A new one needs its file, a [`StrategyKind`] and a line here.
 
-use std::sync::Arc;
+use super::{Parts, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout};
 
-use super::{Settings, Strategy, expectimax, lookahead, minimax, neat, random, rollout};
-use crate::{eval::Loaded, game::SpawnOdds, stop::Stop};
-
-/// All that a strategy may be made of.
-#[derive(Clone)]
-pub struct Parts {
-    pub settings: Settings,
-    pub odds: SpawnOdds,
-    pub evaluator: Loaded,
-    /// Present for a strategy that needs it.
-    pub brain: Option<Arc<neat::Brain>>,
-    pub stop: Stop,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Needs {
-    Nothing,
-    Evaluator,
-    Brain,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Listing {
-    pub name: &'static str,
-    pub needs: Needs,
-    /// The most that `--depth` may be.
-    pub deepest: u8,
-    pub build: fn(&Parts) -> Box<dyn Strategy>,
-}
-
-/// The default first.
-pub const STRATEGIES: [Listing; 8] = [
-    Listing { name: "expectimax", needs: Needs::Evaluator, deepest: Settings::DEEPEST_TREE, build: expectimax::build },
-    Listing { name: "minimax", needs: Needs::Evaluator, deepest: Settings::DEEPEST_TREE, build: minimax::build },
-    Listing { name: "lookahead", needs: Needs::Evaluator, deepest: 10, build: lookahead::build },
-    Listing { name: "greedy", needs: Needs::Evaluator, deepest: u8::MAX, build: lookahead::build_greedy },
-    Listing { name: "rollout", needs: Needs::Nothing, deepest: u8::MAX, build: rollout::build },
-    Listing { name: "neat", needs: Needs::Brain, deepest: u8::MAX, build: neat::build },
-    Listing { name: "weighted-random", needs: Needs::Nothing, deepest: u8::MAX, build: random::build_weighted },
-    Listing { name: "random", needs: Needs::Nothing, deepest: u8::MAX, build: random::build },
-];
-
-impl clap::ValueEnum for Listing {
-    fn value_variants<'a>() -> &'a [Self] {
-        &STRATEGIES
-    }
-
-    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(self.name.into())
-    }
-}
-
-impl PartialEq for Listing {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
+/// The strategy of `parts.settings`. Panics if that needs a brain and `parts` has none.
+pub fn build(parts: &Parts) -> Box<dyn Strategy> {
+    match parts.settings.strategy {
+        StrategyKind::Expectimax => expectimax::build(parts),
+        StrategyKind::Minimax => minimax::build(parts),
+        StrategyKind::Lookahead => lookahead::build(parts),
+        StrategyKind::Greedy => lookahead::build_greedy(parts),
+        StrategyKind::Rollout => rollout::build(parts),
+        StrategyKind::Neat => Box::new(parts.brain.clone().expect("neat is given a brain")),
+        StrategyKind::WeightedRandom => random::build_weighted(parts),
+        StrategyKind::Random => random::build(parts),
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
+    use std::{sync::Arc, time::Duration};
 
+    use clap::ValueEnum;
     use proptest::prelude::{prop_assert_eq, proptest};
 
     use super::*;
@@ -77,11 +34,14 @@ mod tests {
 
         #[test]
         fn every_strategy_values_just_the_legal_moves(board in any_board(17)) {
-            for (listing, effort) in STRATEGIES.iter().flat_map(|listing| [Effort::Depth(2), Effort::MeanTime(Duration::ZERO)].map(|effort| (listing, effort))) {
-                let parts = Parts { brain: Some(Arc::default()), ..test_parts(effort) };
-                let values = (listing.build)(&parts).analyse(board).values;
-                let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
-                prop_assert_eq!(values.map(|value| value.map(f32::is_finite)), legal, "{}", listing.name);
+            let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
+            for &kind in StrategyKind::value_variants() {
+                for effort in [Effort::Depth(2), Effort::MeanTime(Duration::ZERO)] {
+                    let mut parts = Parts { brain: Some(Arc::default()), ..test_parts(effort) };
+                    parts.settings.strategy = kind;
+                    let values = build(&parts).analyse(board).values;
+                    prop_assert_eq!(values.map(|value| value.map(f32::is_finite)), legal, "{}", kind);
+                }
             }
         }
     }

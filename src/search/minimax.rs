@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    Analysis, Effort, Parts, Settings, Strategy,
+    Analysis, Effort, Parts, Strategy,
     budget::{Budget, Stopwatch},
+    kind::DEEPEST_TREE,
 };
 use crate::{
     eval::{Evaluator, Glance, cost_of_losing},
@@ -25,7 +26,7 @@ struct Minimax {
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
     let (deepest, budget) = match parts.settings.effort {
         Effort::Depth(depth) => (depth, None),
-        Effort::MeanTime(mean) => (Settings::DEEPEST_TREE, Some(Budget::new(mean))),
+        Effort::MeanTime(mean) => (DEEPEST_TREE, Some(Budget::new(mean))),
     };
     let (evaluator, stop) = (parts.evaluator.shared(), parts.stop.clone());
     let mut minimax =

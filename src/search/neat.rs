@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::{Analysis, Parts, Strategy};
+use super::{Analysis, Strategy};
 use crate::{
     game::{Bitboard, Board},
     model::Model,
@@ -85,10 +85,6 @@ impl Brain {
         }
         Analysis::of_moves(board, 0, 1.0, |direction, _| levels[Node::FIRST_OUTPUT.0 as usize + direction as usize])
     }
-}
-
-pub fn build(parts: &Parts) -> Box<dyn Strategy> {
-    Box::new(parts.brain.clone().expect("the catalogue says that it needs a brain"))
 }
 
 impl Strategy for Arc<Brain> {

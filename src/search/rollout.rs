@@ -3,25 +3,16 @@
 use arrayvec::ArrayVec;
 use rand::{Rng, RngExt};
 
-use super::{Analysis, Effort, Parts, Strategy, budget::Stopwatch, random::dice_for};
+use super::{
+    Analysis, Effort, Parts, Strategy,
+    budget::Stopwatch,
+    random::dice_for,
+    settings::{Goal, RolloutSettings},
+};
 use crate::{
     game::{Bitboard, Board, SpawnOdds},
     stop::Stop,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Goal {
-    Score,
-    FewestTiles,
-}
-
-/// `[rollout]` in config.toml.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RolloutSettings {
-    pub goal: Goal,
-    /// Continuations for each move, where the search is not timed.
-    pub tries: u32,
-}
 
 struct Rollout {
     settings: RolloutSettings,

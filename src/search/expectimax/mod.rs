@@ -1,5 +1,6 @@
 //! Expectimax: the best of our moves, averaged over the game's spawns.
 
+mod spawns;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -7,12 +8,14 @@ mod tree;
 use std::{sync::Arc, time::Duration};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use tree::Tree;
+use spawns::Spawns;
+use tree::{Context, Tree};
 
 use super::{
     Analysis, Basis, Effort, Parts, Settings, Strategy,
     budget::{Budget, Stopwatch, urgency},
     cache::Cache,
+    kind::DEEPEST_TREE,
 };
 use crate::{
     eval::{Evaluator, Loaded, cost_of_losing},
@@ -30,47 +33,15 @@ const URGENT: f64 = 2.0;
 const SETTLED_FROM: Tile = Tile::from_rank(10);
 
 pub struct Expectimax<E> {
-    evaluator: Arc<E>,
-    spawns: Spawns,
+    context: Context<E>,
     prune_below: f64,
-    prune_margin: f32,
     limit: Limit,
-    cache: Cache,
     pool: Option<ThreadPool>,
-    stop: Stop,
 }
 
 enum Limit {
     Depth(u8),
     Time(Budget),
-}
-
-/// A kind of new tile, and how much depth a line spends on it.
-#[derive(Clone, Copy)]
-struct Spawn {
-    tile: Tile,
-    chance: f32,
-    cost: u8,
-}
-
-/// Unlikely branches are pruned by depth, not by a line's probability: a rare spawn costs two
-/// moves of depth, and is left out where only one remains. A value then depends on board and
-/// depth alone, which keeps the cache exact and threads reproducible.
-struct Spawns {
-    all: Vec<Spawn>,
-    /// Without the rare ones; the chances again sum to 1.
-    common: Vec<Spawn>,
-}
-
-impl Spawns {
-    fn new(odds: &SpawnOdds, prune_below: f64) -> Self {
-        let rare_below = prune_below.min(odds.iter().map(|(_, chance)| chance).fold(0.0, f64::max));
-        let spawn = |(tile, chance)| Spawn { tile, chance: chance as f32, cost: 1 + u8::from(chance < rare_below) };
-        let all: Vec<Spawn> = odds.iter().map(spawn).collect();
-        let common = all.iter().filter(|spawn| spawn.cost == 1);
-        let total: f32 = common.clone().map(|spawn| spawn.chance).sum();
-        Self { common: common.map(|&spawn| Spawn { chance: spawn.chance / total, ..spawn }).collect(), all }
-    }
 }
 
 pub fn build(Parts { settings, odds, evaluator, stop, .. }: &Parts) -> Box<dyn Strategy> {
@@ -90,16 +61,14 @@ impl<E: Evaluator> Expectimax<E> {
         let threads = settings.thread_count();
         // Where threads cannot be had, one gives the same answers.
         let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
-        Self {
+        let context = Context {
             evaluator,
             spawns: Spawns::new(odds, settings.prune_below),
-            prune_below: settings.prune_below,
             prune_margin: settings.prune_margin,
-            limit,
             cache: Cache::with_index_bits(if is_long { 21 } else { 17 }),
-            pool,
             stop,
-        }
+        };
+        Self { context, prune_below: settings.prune_below, limit, pool }
     }
 
     /// The weights favour one corner. Large tiles that have settled in another, by accident or
@@ -108,7 +77,7 @@ impl<E: Evaluator> Expectimax<E> {
         if board.max_tile() < SETTLED_FROM {
             return Symmetry::IDENTITY;
         }
-        let value = |turn: Symmetry| self.evaluator.value(Bitboard::pack(turn.board(board)));
+        let value = |turn: Symmetry| self.context.evaluator.value(Bitboard::pack(turn.board(board)));
         // The last of equals wins, which is the identity.
         let valued = Symmetry::ALL.into_iter().rev().map(|turn| (turn, value(turn)));
         valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
@@ -122,14 +91,14 @@ impl<E: Evaluator> Expectimax<E> {
         let slides = packed.slides();
         let afters = Direction::ALL
             .map(|direction| Some(slides[turn.direction(direction) as usize]).filter(|&after| after != packed));
-        let values = afters.map(|after| Some(self.evaluator.value(after?)));
-        let loss = cost_of_losing(&*self.evaluator, packed);
+        let values = afters.map(|after| Some(self.context.evaluator.value(after?)));
+        let loss = cost_of_losing(&*self.context.evaluator, packed);
         Root { afters, glance: Analysis { values, basis: Basis::Depth(1), loss } }
     }
 
     /// Values the legal moves at one depth, unless interrupted.
     fn search(&self, root: &Root, depth: u8, deadline: Option<(Stopwatch, Duration)>) -> Option<Analysis> {
-        let tree = Tree { search: self, deadline };
+        let tree = Tree { context: &self.context, deadline };
         let values = match &self.pool {
             _ if depth == 1 => root.glance.values,
             Some(pool) if depth >= PARALLEL_FROM_DEPTH => {
@@ -149,7 +118,7 @@ impl<E: Evaluator> Expectimax<E> {
             Limit::Time(budget) => budget,
         };
         let (deadline, mut analysis) = ((*stopwatch, budget.ceiling()), root.glance);
-        for depth in 2..=Settings::DEEPEST_TREE {
+        for depth in 2..=DEEPEST_TREE {
             let Some(deeper) = self.search(&root, depth, Some(deadline)) else { break };
             analysis = deeper;
             if !budget.allows_deeper(stopwatch.elapsed(), urgency(board, &root.glance, &analysis)) {
@@ -204,7 +173,7 @@ impl<E: Evaluator> Strategy for Expectimax<E> {
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.spawns = Spawns::new(odds, self.prune_below);
-        self.cache.clear();
+        self.context.spawns = Spawns::new(odds, self.prune_below);
+        self.context.cache.clear();
     }
 }

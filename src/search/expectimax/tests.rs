@@ -78,7 +78,7 @@ fn large_tiles_in_another_corner_are_left_there() {
 #[test]
 fn a_stopped_search_still_gives_a_move() {
     let mut search = searcher(Effort::Depth(12), 2, 0.0);
-    search.stop.request();
+    search.context.stop.request();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
     assert_eq!((analysis.basis, analysis.best().is_some()), (Basis::Depth(1), true));
 }

@@ -1,25 +1,35 @@
 //! The recursion, where the search spends its time.
 
-use std::{array, time::Duration};
+use std::{array, sync::Arc, time::Duration};
 
 use arrayvec::ArrayVec;
 use rayon::prelude::*;
 
-use super::Expectimax;
+use super::spawns::Spawns;
 use crate::{
     eval::{Evaluator, Glance, larger},
     game::Bitboard,
     memory::prefetch,
-    search::budget::Stopwatch,
+    search::{budget::Stopwatch, cache::Cache},
+    stop::Stop,
 };
 
 /// Reading the clock costs little beside a subtree of this depth.
 const CLOCK_FROM_DEPTH: u8 = 3;
 
+/// What all passes over the game tree share.
+pub struct Context<E> {
+    pub evaluator: Arc<E>,
+    pub spawns: Spawns,
+    pub prune_margin: f32,
+    pub cache: Cache,
+    pub stop: Stop,
+}
+
 /// One pass over the game tree. `depth` counts the own moves still to come, and `None` means
 /// that the pass was interrupted.
 pub struct Tree<'a, E> {
-    pub search: &'a Expectimax<E>,
+    pub context: &'a Context<E>,
     pub deadline: Option<(Stopwatch, Duration)>,
 }
 
@@ -27,7 +37,7 @@ impl<E: Evaluator> Tree<'_, E> {
     /// Like [`Self::spawn`] for each legal move, but shared among threads, and no spawn is left
     /// out: it is about to happen.
     pub fn first_spawns(&self, afters: [Option<Bitboard>; 4], depth: u8, parallel: bool) -> Option<[Option<f32>; 4]> {
-        let Expectimax { evaluator, spawns, .. } = self.search;
+        let Context { evaluator, spawns, .. } = self.context;
         let mut branches = Vec::new();
         for (index, after) in afters.iter().enumerate().filter_map(|(index, after)| Some((index, (*after)?))) {
             for spawn in &spawns.all {
@@ -51,7 +61,7 @@ impl<E: Evaluator> Tree<'_, E> {
     /// The mean over all spawns on `after`, for a depth of at least 1.
     #[inline]
     fn spawn(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let slot = self.search.cache.slot(after, depth);
+        let slot = self.context.cache.slot(after, depth);
         slot.get(after, depth).or_else(|| {
             let value = self.total_over_spawns(after, depth)? / after.empty_count() as f32;
             slot.put(after, depth, value);
@@ -60,7 +70,7 @@ impl<E: Evaluator> Tree<'_, E> {
     }
 
     fn total_over_spawns(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let Expectimax { evaluator, cache, spawns, stop, .. } = self.search;
+        let Context { evaluator, cache, spawns, stop, .. } = self.context;
         if depth >= CLOCK_FROM_DEPTH
             && (stop.is_requested() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit)))
         {
@@ -95,7 +105,7 @@ impl<E: Evaluator> Tree<'_, E> {
         // if those before it turn out as bad.
         while depth > 0
             && let (next, looks) = glance.best()
-            && looks + self.search.prune_margin > best
+            && looks + self.context.prune_margin > best
         {
             glance.values = array::from_fn(|at| if at == next { Glance::ILLEGAL } else { glance.values[at] });
             best = larger(best, self.spawn(glance.afters[next], depth)?);
@@ -105,6 +115,6 @@ impl<E: Evaluator> Tree<'_, E> {
 
     #[inline]
     fn or_lost(&self, best: f32, glance: &Glance) -> f32 {
-        if best == Glance::ILLEGAL { self.search.evaluator.lost(glance.afters[0]) } else { best }
+        if best == Glance::ILLEGAL { self.context.evaluator.lost(glance.afters[0]) } else { best }
     }
 }

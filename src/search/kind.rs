@@ -1,0 +1,55 @@
+//! The strategies by name, and what each asks of a config.
+
+use std::fmt;
+
+use clap::ValueEnum;
+
+/// The greatest depth for a search that branches on the spawns.
+pub const DEEPEST_TREE: u8 = 12;
+
+/// A strategy as flags and configs name it, the default first.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+pub enum StrategyKind {
+    Expectimax,
+    Minimax,
+    Lookahead,
+    Greedy,
+    Rollout,
+    Neat,
+    WeightedRandom,
+    Random,
+}
+
+/// What a strategy values boards by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Needs {
+    Nothing,
+    Evaluator,
+    Brain,
+}
+
+impl StrategyKind {
+    pub fn needs(self) -> Needs {
+        match self {
+            Self::Expectimax | Self::Minimax | Self::Lookahead | Self::Greedy => Needs::Evaluator,
+            Self::Neat => Needs::Brain,
+            Self::Rollout | Self::WeightedRandom | Self::Random => Needs::Nothing,
+        }
+    }
+
+    /// The most that `--depth` may be.
+    pub fn deepest(self) -> u8 {
+        match self {
+            Self::Expectimax | Self::Minimax => DEEPEST_TREE,
+            Self::Lookahead => 10,
+            Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => u8::MAX,
+        }
+    }
+}
+
+/// Its name in flags and configs.
+impl fmt::Display for StrategyKind {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.to_possible_value().expect("no strategy is hidden").get_name())
+    }
+}

@@ -1,0 +1,59 @@
+//! What a config says about the search.
+
+use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Duration};
+
+use super::StrategyKind;
+use crate::eval;
+
+/// How hard to think about a move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Effort {
+    /// Look this many own moves ahead. The result is reproducible.
+    Depth(u8),
+    /// Deepen so that moves take this long on average.
+    MeanTime(Duration),
+}
+
+/// `[search]`, `[rollout]` and `[weighted_random]` in config.toml.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    pub strategy: StrategyKind,
+    pub evaluator: eval::Listing,
+    /// `None` for the one in the user's data folder.
+    pub model: Option<PathBuf>,
+    pub tables: bool,
+    pub effort: Effort,
+    /// `None` for all cores.
+    pub threads: Option<NonZeroUsize>,
+    /// Spawns less likely than this are searched one move less deep.
+    pub prune_below: f64,
+    /// A move is not searched if it looks worse than another's result by more than this.
+    pub prune_margin: f32,
+    pub rollout: RolloutSettings,
+    /// In the order of [`Direction::ALL`](crate::game::Direction::ALL).
+    pub direction_weights: [f32; 4],
+}
+
+impl Settings {
+    pub const MOVE_TIMES_MS: RangeInclusive<f64> = 0.001..=60_000.0;
+    pub const THREADS: RangeInclusive<usize> = 0..=256;
+
+    pub fn thread_count(&self) -> usize {
+        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
+}
+
+/// What the rollout strategy values at the end of a continuation.
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+pub enum Goal {
+    Score,
+    FewestTiles,
+}
+
+/// `[rollout]` in config.toml.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RolloutSettings {
+    pub goal: Goal,
+    /// Continuations for each move, where the search is not timed.
+    pub tries: u32,
+}

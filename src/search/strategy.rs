@@ -1,0 +1,78 @@
+//! What every strategy does, and what it answers.
+
+use std::time::Duration;
+
+use crate::game::{Bitboard, Board, Direction, SpawnOdds};
+
+/// A way to pick moves.
+pub trait Strategy: Send {
+    /// Values every legal move.
+    fn analyse(&mut self, board: Board) -> Analysis;
+
+    /// The same for a board that comes only with some chance, at a fraction of the cost. It is no move made.
+    fn analyse_briefly(&mut self, board: Board, _chance: f64) -> Analysis {
+        self.analyse(board)
+    }
+
+    /// Changes the odds that later searches assume.
+    fn assume_odds(&mut self, _odds: &SpawnOdds) {}
+
+    /// Something else has spent this long on the next move, which counts towards the mean.
+    fn charge(&mut self, _time: Duration) {}
+
+    /// Something else chose a move, and so left its time to later ones.
+    fn note_move_made(&mut self) {}
+}
+
+/// A strategy's verdict on one position.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+pub struct Analysis {
+    /// In the order of [`Direction::ALL`]; `None` for an illegal move.
+    pub values: [Option<f32>; 4],
+    #[serde(flatten)]
+    pub basis: Basis,
+    /// What losing for certain costs, in the units of `values`.
+    #[serde(skip)]
+    pub loss: f32,
+}
+
+/// Where values come from, and so what they mean.
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// A search of this many own moves. Values are in the strategy's or its evaluator's own units.
+    Depth(u8),
+    /// The endgame table of this name. Values are chances of making its target.
+    Table(&'static str),
+}
+
+impl Analysis {
+    /// `value` gets each legal move and the board after it.
+    pub(super) fn of_moves(
+        board: Bitboard,
+        depth: u8,
+        loss: f32,
+        mut value: impl FnMut(Direction, Bitboard) -> f32,
+    ) -> Self {
+        let afters = board.slides();
+        let values = Direction::ALL.map(|direction| {
+            Some(afters[direction as usize]).filter(|&after| after != board).map(|after| value(direction, after))
+        });
+        Self { values, basis: Basis::Depth(depth), loss }
+    }
+
+    pub fn value(&self, direction: Direction) -> Option<f32> {
+        self.values[direction as usize]
+    }
+
+    /// What a legal move adds to the chance of losing, beyond the best move.
+    pub fn risk(&self, direction: Direction) -> Option<f32> {
+        Some((self.value(self.best()?)? - self.value(direction)?) / self.loss)
+    }
+
+    /// `None` only when no move is legal. The first of equals wins.
+    pub fn best(&self) -> Option<Direction> {
+        let valued = Direction::ALL.into_iter().filter_map(|direction| Some((direction, self.value(direction)?)));
+        valued.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(direction, _)| direction)
+    }
+}

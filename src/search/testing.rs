@@ -1,0 +1,30 @@
+//! Players for tests.
+
+use std::{
+    num::NonZeroUsize,
+    sync::{Arc, LazyLock},
+};
+
+use super::{Effort, Parts, Settings, Strategy, expectimax};
+use crate::{
+    config::Config,
+    eval::{Heuristic, Loaded},
+};
+
+/// The default parts, on one thread.
+pub fn test_parts(effort: Effort) -> Parts {
+    static DEFAULTS: LazyLock<Parts> = LazyLock::new(|| {
+        let Config { search, spawns, heuristic, .. } = Config::default();
+        let evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(&heuristic)));
+        Parts { settings: search, odds: spawns, evaluator, brain: None, stop: Default::default() }
+    });
+    Parts {
+        settings: Settings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
+        ..DEFAULTS.clone()
+    }
+}
+
+/// The default player with no tables.
+pub fn test_player(depth: u8) -> Box<dyn Strategy> {
+    expectimax::build(&test_parts(Effort::Depth(depth)))
+}
