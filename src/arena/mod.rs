@@ -1,5 +1,7 @@
 //! Seeded simulated games and their statistics.
 
+mod comparison;
+mod entrant;
 mod statistics;
 
 use std::{
@@ -12,6 +14,8 @@ use std::{
 };
 
 use anyhow::Result;
+pub use comparison::compare;
+pub use entrant::Entrant;
 pub use statistics::{Difference, Side, Statistics};
 
 use crate::{

@@ -6,11 +6,11 @@ use super::{
     Setup, bad_input,
     options::{GAMES, SearchArgs, within},
     output,
-    series::{Entrant, SeriesArgs},
+    series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Decision, Series, Statistics},
+    arena::{Decision, Entrant, Series, Statistics},
     bot::Pace,
     report::{Entry, Recorder},
 };

@@ -8,15 +8,15 @@ use super::{
     Setup,
     options::{GAMES, SearchArgs, within},
     output,
-    roster::model_of,
-    series::{Entrant, SeriesArgs},
+    series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::Statistics,
+    arena::{Entrant, Statistics},
     config::{Config, presets::PRESETS},
     eval::EVALUATORS,
     game::Tile,
+    player::model_of,
     search::{Effort, Needs, Settings, StrategyKind},
 };
 

@@ -7,9 +7,7 @@ use super::{
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output,
-    roster::Roster,
-    tables,
+    output, tables,
 };
 use crate::{
     bot::{Bot, Job, Limits, Pace, Role, Settings},
@@ -19,6 +17,7 @@ use crate::{
     endgame::Adviser,
     files::{self, Draft},
     game::Tile,
+    player::Roster,
     report::Recorder,
     stop::Stop,
     vision::{self, Rect},

@@ -9,14 +9,13 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Setup, bad_input,
-    compare::compare,
     options::{GAMES, MINUTES, SearchArgs, within},
     output,
-    series::{Entrant, SeriesArgs},
+    series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Series, Side, Statistics},
+    arena::{Entrant, Series, Side, Statistics, compare},
     config::{self, Config},
     eval::Weights,
     files::{self, Draft},

@@ -1,5 +1,6 @@
 //! The rules of 2048. No I/O.
 
+mod batch;
 mod bitboard;
 mod board;
 mod direction;
@@ -9,6 +10,7 @@ mod spawn;
 mod symmetry;
 mod tile;
 
+pub use batch::each_input_board;
 pub use bitboard::{Bitboard, Row};
 pub use board::{Board, Cell};
 pub use direction::Direction;

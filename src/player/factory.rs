@@ -4,10 +4,11 @@ use std::{path::PathBuf, sync::Arc};
 
 use anyhow::{Result, anyhow};
 
-use super::{bad_input, output, tables};
 use crate::{
+    cli::{output, tables},
     config::Config,
     endgame::{Adviser, Store},
+    error::bad_input,
     eval::{Heuristic, Loaded},
     model::{Kind, Model},
     search::{self, Brain, Needs, Parts, Settings, Strategy, StrategyKind, WithTables},

@@ -1,0 +1,5 @@
+//! From a config to its players.
+
+mod factory;
+
+pub use factory::{Roster, model_of};
