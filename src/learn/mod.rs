@@ -4,12 +4,13 @@ mod curve;
 mod mlp;
 mod neat;
 mod ntuple;
+mod session;
 mod tuning;
 
-pub use curve::draw_curve;
 pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
 pub use ntuple::{Method, NtupleTrainer};
+pub use session::{Trained, TrainingEvent, TrainingSession};
 pub use tuning::{Progress, Tuner};
 
 use crate::model::Model;

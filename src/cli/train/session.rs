@@ -1,30 +1,19 @@
-//! What all training shares: the clock, the progress lines, the checkpoints and the curve.
+//! The flags and the output that all training shares.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::{
     cli::{
-        bad_input,
         options::{MINUTES, within},
         output::{self, Output},
         stop_on_interrupt,
     },
-    files::{self, Draft},
-    learn::{Trainer, draw_curve},
+    learn::{Trained, Trainer, TrainingEvent, TrainingSession},
     model::{Kind, Milestone, Model},
     search::Settings,
 };
-
-/// Each is a line on the terminal and a point on the curve.
-const ROUNDS: u32 = 50;
-const LONGEST_ROUND: Duration = Duration::from_secs(30);
-const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
 #[derive(clap::Args)]
 pub struct SessionArgs {
@@ -52,68 +41,21 @@ impl SessionArgs {
         output: Output,
         start: impl FnOnce(Option<&Model>) -> Result<T>,
     ) -> Result<()> {
-        let path = self.out.clone().map_or_else(|| files::with_folder_made(kind.default_path()?), Ok)?;
-        Draft::new(&path).with_context(|| files::cannot_write(&path)).map_err(bad_input)?;
+        let duration = Duration::from_secs_f64(self.minutes * 60.0);
+        let session = TrainingSession::new(kind, self.out.clone(), duration, self.resume)?;
         let stop = stop_on_interrupt()?;
-        let (mut trainer, mut curve) = match self.resume {
-            true => Model::load(kind, &path, |model| Ok((start(Some(&model))?, model.curve))).map_err(bad_input)?,
-            false => (start(None)?, Vec::new()),
-        };
-        if !self.resume {
-            keep_old(&path)?;
-        }
-        let (began, total) = (Instant::now(), Duration::from_secs_f64(self.minutes * 60.0));
-        let (earlier, mut saved_at) = (curve.last().copied().unwrap_or_default(), began);
-        let mut last = earlier;
-        loop {
-            let round_end = (began.elapsed() + (total / ROUNDS).min(LONGEST_ROUND)).min(total);
-            let goes_on = || began.elapsed() < round_end && !stop.is_requested();
-            let round = trainer.train(began.elapsed().div_duration_f64(total), &goes_on);
-            let seconds = earlier.seconds + began.elapsed().as_secs_f64();
-            last = Milestone {
-                seconds,
-                steps: last.steps.saturating_add(round.steps),
-                loss: round.loss,
-                mean_score: round.mean_score,
-            };
-            curve.push(last);
-            output::note(describe(&last, trainer.step_name()));
-            let is_done = began.elapsed() >= total || stop.is_requested();
-            if is_done || saved_at.elapsed() >= CHECKPOINT_INTERVAL {
-                save(&trainer, &curve, kind, &path)?;
-                saved_at = Instant::now();
-            }
-            if is_done {
-                break;
-            }
-        }
-
-        let (mut json, findings) = (serde_json::to_value(last)?, trainer.findings());
-        let curve_path = files::sibling(&path, ".svg");
-        (json["model"], json["curve"]) = (path.to_string_lossy().into(), curve_path.to_string_lossy().into());
-        findings.iter().for_each(|&(name, value)| json[name] = value.into());
-        output.result(&json, || {
-            let line = |(name, value): &(&str, f64)| format!("{name}: {}\n", (value * 1e4).round() / 1e4);
-            format!(
-                "{}Wrote {} and {}.",
-                findings.iter().map(line).collect::<String>(),
-                path.display(),
-                curve_path.display()
-            )
-        })
+        let trained = session.run(start, &stop, note_event)?;
+        show(&trained, output)
     }
 }
 
-/// Moves what is at `path` to a name that is still free.
-fn keep_old(path: &Path) -> Result<()> {
-    if path.exists() {
-        let name =
-            |count: u32| files::sibling(path, &if count == 1 { ".old".to_owned() } else { format!(".old{count}") });
-        let kept = (1..).map(name).find(|name| !name.exists()).expect("some name is free");
-        fs::rename(path, &kept).with_context(|| files::cannot_write(&kept))?;
-        output::note(format!("Starting afresh; the earlier file is now {}.", kept.display()));
+fn note_event(event: TrainingEvent) {
+    match event {
+        TrainingEvent::KeptOldModel(kept) => {
+            output::note(format!("Starting afresh; the earlier file is now {}.", kept.display()))
+        }
+        TrainingEvent::RoundEnded { milestone, step_name } => output::note(describe(milestone, step_name)),
     }
-    Ok(())
 }
 
 fn describe(Milestone { seconds, steps, loss, mean_score }: &Milestone, step_name: &str) -> String {
@@ -121,11 +63,16 @@ fn describe(Milestone { seconds, steps, loss, mean_score }: &Milestone, step_nam
     format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
 }
 
-fn save(trainer: &dyn Trainer, curve: &[Milestone], kind: Kind, path: &Path) -> Result<()> {
-    let mut model = Model::default();
-    model.curve = curve.to_vec();
-    trainer.save(&mut model);
-    model.save(kind, path)?;
-    let picture = files::sibling(path, ".svg");
-    files::write_atomically(&picture, draw_curve(curve)?.as_bytes()).with_context(|| files::cannot_write(&picture))
+fn show(Trained { last, findings, model_path, curve_path }: &Trained, output: Output) -> Result<()> {
+    let mut json = serde_json::to_value(last)?;
+    json["model"] = model_path.to_string_lossy().into();
+    json["curve"] = curve_path.to_string_lossy().into();
+    for &(name, value) in findings {
+        json[name] = value.into();
+    }
+    output.result(&json, || {
+        let line = |(name, value): &(&str, f64)| format!("{name}: {}\n", (value * 1e4).round() / 1e4);
+        let lines: String = findings.iter().map(line).collect();
+        format!("{lines}Wrote {} and {}.", model_path.display(), curve_path.display())
+    })
 }

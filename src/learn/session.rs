@@ -1,0 +1,131 @@
+//! What all training shares: the clock, the checkpoints and the curve.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result};
+
+use super::{Trainer, curve::draw_curve};
+use crate::{
+    error::bad_input,
+    files::{self, Draft},
+    model::{Kind, Milestone, Model},
+    stop::Stop,
+};
+
+/// Each is an event and a point on the curve.
+const ROUNDS: u32 = 50;
+const LONGEST_ROUND: Duration = Duration::from_secs(30);
+const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
+
+/// What happens during a session.
+pub enum TrainingEvent<'a> {
+    /// The file that was in the model's place has been moved here.
+    KeptOldModel(&'a Path),
+    /// A round has ended. `step_name` says what the milestone's steps are, in the plural.
+    RoundEnded { milestone: &'a Milestone, step_name: &'static str },
+}
+
+/// The result of a session, which is on the disk by then.
+pub struct Trained {
+    /// Its seconds and steps include those of the sessions that this one resumed.
+    pub last: Milestone,
+    /// As [`Trainer::findings`] gives them.
+    pub findings: Vec<(&'static str, f64)>,
+    pub model_path: PathBuf,
+    pub curve_path: PathBuf,
+}
+
+/// Trains one model for a set time.
+pub struct TrainingSession {
+    kind: Kind,
+    model_path: PathBuf,
+    curve_path: PathBuf,
+    duration: Duration,
+    resumes: bool,
+}
+
+impl TrainingSession {
+    /// The model goes to `out`, or else to the user's data folder; a place that cannot be written is bad input.
+    /// If the session `resumes`, it goes on from the model that is there.
+    pub fn new(kind: Kind, out: Option<PathBuf>, duration: Duration, resumes: bool) -> Result<Self> {
+        let model_path = match out {
+            Some(path) => path,
+            None => files::with_folder_made(kind.default_path()?)?,
+        };
+        Draft::new(&model_path).with_context(|| files::cannot_write(&model_path)).map_err(bad_input)?;
+        let curve_path = files::sibling(&model_path, ".svg");
+        Ok(Self { kind, model_path, curve_path, duration, resumes })
+    }
+
+    /// Trains at least one round, and on until the time is up or `stop` is requested. It saves every two minutes
+    /// and at the end. `start` makes the trainer, from the model to resume if there is one.
+    pub fn run<T: Trainer>(
+        self,
+        start: impl FnOnce(Option<&Model>) -> Result<T>,
+        stop: &Stop,
+        mut report: impl FnMut(TrainingEvent),
+    ) -> Result<Trained> {
+        let (mut trainer, mut curve) = if self.resumes {
+            let resume = |model: Model| Ok((start(Some(&model))?, model.curve));
+            Model::load(self.kind, &self.model_path, resume).map_err(bad_input)?
+        } else {
+            (start(None)?, Vec::new())
+        };
+        if !self.resumes && self.model_path.exists() {
+            let kept = move_aside(&self.model_path)?;
+            report(TrainingEvent::KeptOldModel(&kept));
+        }
+        let mut last = curve.last().copied().unwrap_or_default();
+        let earlier_seconds = last.seconds;
+        let round_time = (self.duration / ROUNDS).min(LONGEST_ROUND);
+        let began = Instant::now();
+        let mut saved_at = began;
+        loop {
+            let round_end = (began.elapsed() + round_time).min(self.duration);
+            let goes_on = || began.elapsed() < round_end && !stop.is_requested();
+            let round = trainer.train(began.elapsed().div_duration_f64(self.duration), &goes_on);
+            last = Milestone {
+                seconds: earlier_seconds + began.elapsed().as_secs_f64(),
+                steps: last.steps.saturating_add(round.steps),
+                loss: round.loss,
+                mean_score: round.mean_score,
+            };
+            curve.push(last);
+            report(TrainingEvent::RoundEnded { milestone: &last, step_name: trainer.step_name() });
+            if began.elapsed() >= self.duration || stop.is_requested() {
+                break;
+            }
+            if saved_at.elapsed() >= CHECKPOINT_INTERVAL {
+                self.save(&trainer, &curve)?;
+                saved_at = Instant::now();
+            }
+        }
+        self.save(&trainer, &curve)?;
+        Ok(Trained { last, findings: trainer.findings(), model_path: self.model_path, curve_path: self.curve_path })
+    }
+
+    fn save(&self, trainer: &dyn Trainer, curve: &[Milestone]) -> Result<()> {
+        let mut model = Model::default();
+        model.curve = curve.to_vec();
+        trainer.save(&mut model);
+        model.save(self.kind, &self.model_path)?;
+        let picture = draw_curve(curve)?;
+        files::write_atomically(&self.curve_path, picture.as_bytes())
+            .with_context(|| files::cannot_write(&self.curve_path))
+    }
+}
+
+/// Renames the file to the first free one of FILE.old, FILE.old2 and so on, and gives that name.
+fn move_aside(path: &Path) -> Result<PathBuf> {
+    let name = |count: u32| match count {
+        1 => files::sibling(path, ".old"),
+        _ => files::sibling(path, &format!(".old{count}")),
+    };
+    let kept = (1..).map(name).find(|name| !name.exists()).expect("some name is free");
+    fs::rename(path, &kept).with_context(|| files::cannot_write(&kept))?;
+    Ok(kept)
+}
