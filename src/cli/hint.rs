@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::{io, path::PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     endgame::Adviser,
-    game::{Board, Direction, each_input_board},
+    game::{BatchError, BatchReader, Board, Direction},
     player::Roster,
     search::{Analysis, Basis},
     stop::Stop,
@@ -63,7 +63,11 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
     let mut player = Roster::new(&setup.config, &Stop::default())?.player(Adviser::new);
     if args.board == ["-"] {
-        return each_input_board(|board| show(board, &player.analyse(board), setup.output, false));
+        let mut input = BatchReader::new(io::stdin().lock());
+        while let Some(board) = input.next_board().map_err(input_failure)? {
+            show(board, &player.analyse(board), setup.output, false)?;
+        }
+        return Ok(());
     }
     let board = match &args.image {
         None => args.board.join(" ").parse().map_err(bad_input)?,
@@ -73,6 +77,13 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         },
     };
     show(board, &player.analyse(board), setup.output, true)
+}
+
+fn input_failure(error: BatchError) -> anyhow::Error {
+    match error {
+        BatchError::Unreadable(cause) => anyhow::Error::new(cause).context("cannot read standard input"),
+        mistake => bad_input(mistake),
+    }
 }
 
 fn show(board: Board, analysis: &Analysis, output: Output, draw_board: bool) -> Result<()> {

@@ -1,43 +1,79 @@
+//! Lists of boards, one a line, as people and programs write them.
+
 use std::io::{self, BufRead, Read};
 
-use anyhow::{Context, Result, anyhow};
-
-use super::Board;
-use crate::error::bad_input;
+use super::{Board, parse::BoardSyntax};
 
 const LINE_LIMIT: u64 = 4096;
 
-/// Answers each line before it reads the next, so that a program can converse through a pipe.
-pub fn each_input_board(mut answer: impl FnMut(Board) -> Result<()>) -> Result<()> {
-    let (mut input, mut has_begun, mut header) = (io::stdin().lock(), false, None);
-    for number in 1u64.. {
-        let mut line = Vec::new();
-        match input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut line).context("cannot read standard input")? {
-            0 => break,
-            length if length as u64 == LINE_LIMIT => {
-                return Err(bad_input(anyhow!(
-                    "line {number} is longer than {LINE_LIMIT} bytes; give one board a line"
-                )));
+/// Why a list cannot be read to its end. Lines count from 1.
+#[derive(Debug, thiserror::Error)]
+pub enum BatchError {
+    #[error(transparent)]
+    Unreadable(#[from] io::Error),
+    #[error("line {line} is longer than {LINE_LIMIT} bytes; give one board a line")]
+    TooLong { line: u64 },
+    #[error("line {line}: {problem}")]
+    NoBoard { line: u64, problem: BoardSyntax },
+}
+
+/// Reads boards from UTF-8 or UTF-16. It skips blank lines, comments, and a header above the first board.
+pub struct BatchReader<R> {
+    input: R,
+    lines_read: u64,
+    has_given_board: bool,
+}
+
+impl<R: BufRead> BatchReader<R> {
+    pub fn new(input: R) -> Self {
+        Self { input, lines_read: 0, has_given_board: false }
+    }
+
+    /// The next board; `None` at the end. It waits for nothing past that board's line, so that a program can
+    /// converse through a pipe.
+    pub fn next_board(&mut self) -> Result<Option<Board>, BatchError> {
+        let mut first_header = None;
+        while let Some(text) = self.next_line()? {
+            if is_comment(&text) || text.trim_matches([',', ';']).is_empty() {
+                continue;
             }
-            _ => {}
+            let error = match text.parse() {
+                Ok(board) => {
+                    self.has_given_board = true;
+                    return Ok(Some(board));
+                }
+                Err(problem) => BatchError::NoBoard { line: self.lines_read, problem },
+            };
+            if self.has_given_board || !is_header(&text) {
+                return Err(error);
+            }
+            first_header.get_or_insert(error);
+        }
+        // With no board below it, it was no header.
+        first_header.map_or(Ok(None), Err)
+    }
+
+    /// The next line, trimmed; `None` at the end.
+    fn next_line(&mut self) -> Result<Option<String>, BatchError> {
+        let mut bytes = Vec::new();
+        let length = self.input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
+        if length == 0 {
+            return Ok(None);
+        }
+        self.lines_read += 1;
+        if length as u64 == LINE_LIMIT {
+            return Err(BatchError::TooLong { line: self.lines_read });
         }
         // Boards are ASCII. Dropping the rest of UTF-16 and any byte order mark leaves just that.
-        line.retain(|byte| ![0, 0xfe, 0xff].contains(byte));
-        let text = String::from_utf8_lossy(&line);
-        let text = text.trim_start_matches('\u{feff}').trim();
-        // A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
-        let is_comment = text.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']));
-        if is_comment || text.trim_matches([',', ';']).is_empty() {
-            continue;
-        }
-        match text.parse().with_context(|| format!("line {number}")) {
-            Ok(board) => (has_begun, header) = (answer(board).map(|()| true)?, None),
-            Err(error) if !has_begun && is_header(text) => header = header.or(Some(error)),
-            Err(error) => return Err(bad_input(error)),
-        }
+        bytes.retain(|byte| ![0, 0xfe, 0xff].contains(byte));
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()))
     }
-    // With no board below it, it was no header.
-    header.map_or(Ok(()), |error| Err(bad_input(error)))
+}
+
+/// A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
+fn is_comment(line: &str) -> bool {
+    line.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
 }
 
 /// A title or the columns' names, as opposed to a board with a mistake: most of its words are no numbers.

@@ -1,4 +1,4 @@
-//! The rules of 2048. No I/O.
+//! The rules of 2048. No OS calls.
 
 mod batch;
 mod bitboard;
@@ -10,7 +10,7 @@ mod spawn;
 mod symmetry;
 mod tile;
 
-pub use batch::each_input_board;
+pub use batch::{BatchError, BatchReader};
 pub use bitboard::{Bitboard, Row};
 pub use board::{Board, Cell};
 pub use direction::Direction;
