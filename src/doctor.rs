@@ -1,114 +1,116 @@
+//! Checks of all that play needs. They press and click nothing, and an error's text has its remedy.
+
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
-use serde::Serialize;
 
 use crate::{
-    cli::{setup::Setup, tables},
     config::Config,
     desktop::{Desktop, survey},
-    endgame::State,
-    player::Roster,
+    endgame::{State, Store},
+    player::{ModelNotice, PlayerFactory},
     stop::Stop,
     vision::{Reading, Rect},
 };
 
 /// Slower than this, the fast pace misses the tile as it grows.
 const SLOW_CAPTURE: Duration = Duration::from_millis(60);
-const CAPTURES: u32 = 10;
+const TIMED_CAPTURES: u32 = 10;
+/// In pixels.
+const USUAL_BOARD_SIDE: i32 = 500;
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Status {
-    Ok,
-    /// The bot can play, but could do better.
-    Note,
-    Failed,
+/// Fails if the config's players cannot be loaded. Gives what the user should know about their model.
+pub fn players(config: &Config) -> Result<Option<ModelNotice>> {
+    let players = PlayerFactory::load(config, &Stop::default())?;
+    Ok(players.notice().cloned())
 }
 
-/// What a check found. An error is a failure, and its text has the remedy.
-pub type Verdict = Result<(Status, String)>;
-
-pub fn ok(text: impl Into<String>) -> Verdict {
-    Ok((Status::Ok, text.into()))
+pub enum TableHealth {
+    /// The config switches them off, or there can be none for its odds.
+    Unused,
+    Ready,
+    /// This many are missing or damaged.
+    Lacking(usize),
 }
 
-fn note(text: impl Into<String>) -> Verdict {
-    Ok((Status::Note, text.into()))
-}
-
-pub fn check_config(setup: &Setup) -> Verdict {
-    Roster::new(&setup.config, &Stop::default())?;
-    match &setup.config_path {
-        Some(path) => ok(path.display().to_string()),
-        None => ok("the built-in defaults; `bot2048 config` writes them out for editing"),
-    }
-}
-
-pub fn check_tables(config: &Config) -> Verdict {
-    let Some(store) = tables::store(&config.spawns).filter(|_| config.search.tables) else {
-        return ok("not used with this config");
+/// Reads and checks every table for the config's odds.
+pub fn tables(config: &Config) -> TableHealth {
+    let Some(store) = Store::in_cache(&config.spawns).filter(|_| config.search.tables) else {
+        return TableHealth::Unused;
     };
-    let lacking = store.formations().iter().filter(|formation| store.state(formation) != State::Ready).count();
-    match lacking {
-        0 => ok("all ready"),
-        _ => note(format!("{lacking} missing or damaged, so play is weaker; run `bot2048 tables build`")),
+    match store.formations().iter().filter(|formation| store.state(formation) != State::Ready).count() {
+        0 => TableHealth::Ready,
+        lacking => TableHealth::Lacking(lacking),
     }
 }
 
-pub fn check_monitors(desktop: &mut dyn Desktop) -> Verdict {
-    let monitors = desktop.monitors()?;
-    ensure!(!monitors.is_empty(), "there is none; connect or wake one");
+pub struct MonitorReport {
+    pub area: Rect,
+    /// `None` where the desktop does not tell.
+    pub scale: Option<f32>,
+}
+
+/// Fails if there is none.
+pub fn monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
+    let areas = desktop.monitors()?;
+    ensure!(!areas.is_empty(), "there is none; connect or wake one");
     let scales = desktop.scales();
-    let describe = |(index, monitor): (usize, &Rect)| match scales.get(index) {
-        Some(scale) => format!("{monitor} at scale {}", (scale * 100.0).round() / 100.0),
-        None => monitor.to_string(),
-    };
-    ok(monitors.iter().enumerate().map(describe).collect::<Vec<_>>().join("; "))
+    let report = |(index, area)| MonitorReport { area, scale: scales.get(index).copied() };
+    Ok(areas.into_iter().enumerate().map(report).collect())
 }
 
-pub fn check_capture(desktop: &mut dyn Desktop) -> Verdict {
-    let (mut slowest, mut has_content) = (Duration::ZERO, false);
+pub struct CaptureHealth {
+    /// The mean time to capture an area of a board's size, on the slowest monitor.
+    pub board_time: Duration,
+    /// Each monitor shows one colour only, as a locked screen may.
+    pub is_blank: bool,
+}
+
+impl CaptureHealth {
+    /// Whether capture would hold play back.
+    pub fn is_slow(&self) -> bool {
+        self.board_time > SLOW_CAPTURE
+    }
+}
+
+/// Captures each monitor once in full, and a part of it several times.
+pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
+    let mut health = CaptureHealth { board_time: Duration::ZERO, is_blank: true };
     for monitor in desktop.monitors()? {
         let whole = desktop.capture(monitor)?;
-        has_content |= whole.pixels().any(|pixel| pixel != whole.get_pixel(0, 0));
-        let area = Rect::new(monitor.x.start, monitor.y.start, 500, 500).overlap(monitor).unwrap_or(monitor);
+        health.is_blank &= whole.pixels().all(|pixel| pixel == whole.get_pixel(0, 0));
+        let corner = Rect::new(monitor.x.start, monitor.y.start, USUAL_BOARD_SIDE, USUAL_BOARD_SIDE);
+        let area = corner.overlap(monitor).unwrap_or(monitor);
         let began = desktop.now();
-        (0..CAPTURES).try_for_each(|_| desktop.capture(area).map(drop))?;
-        slowest = slowest.max((desktop.now() - began) / CAPTURES);
-    }
-    let speed = format!("{:.1} ms for a board", slowest.as_secs_f64() * 1e3);
-    match slowest {
-        _ if !has_content => note(format!("{speed}, but the picture is blank; open a window, and unlock the screen")),
-        _ if slowest > SLOW_CAPTURE => {
-            note(format!("{speed}, which slows play; close other work, or zoom the page out"))
+        for _ in 0..TIMED_CAPTURES {
+            desktop.capture(area)?;
         }
-        _ => ok(speed),
+        let mean = (desktop.now() - began) / TIMED_CAPTURES;
+        health.board_time = health.board_time.max(mean);
     }
+    Ok(health)
 }
 
-pub fn check_input(desktop: &mut dyn Desktop) -> Verdict {
-    match desktop.pointer()? {
-        Some(at) => ok(format!("keyboard and pointer are connected; the pointer is at {},{}", at.x, at.y)),
-        None => {
-            note("keyboard and pointer are connected, but the pointer's place is not told; stop the bot with Ctrl-C")
-        }
-    }
+/// Looks for a board on every monitor, with the config's palette.
+pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<Reading> {
+    survey(desktop, None, &config.palette())
 }
 
-pub fn check_board(desktop: &mut dyn Desktop, config: &Config) -> Verdict {
-    match survey(desktop, None, &config.palette())? {
-        Reading::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer())),
-        Reading::Refused(refusal) => note(refusal.to_string()),
-    }
+pub enum CalibrationHealth {
+    Absent,
+    /// There is one, but its palette is empty.
+    NoTiles,
+    /// It has the looks of this many tiles, and the board was last in `region`.
+    Usable {
+        looks: usize,
+        region: Rect,
+    },
 }
 
-pub fn check_calibration(config: &Config) -> Verdict {
-    let Some(calibration) = &config.calibration else {
-        return ok("none, which is fine: `play` finds the board itself");
-    };
+pub fn calibration(config: &Config) -> CalibrationHealth {
+    let Some(calibration) = &config.calibration else { return CalibrationHealth::Absent };
     match calibration.palette.latest().count() {
-        0 => note("it has no tiles; run `bot2048 calibrate` again"),
-        looks => ok(format!("{looks} looks, last seen at {}", calibration.region)),
+        0 => CalibrationHealth::NoTiles,
+        looks => CalibrationHealth::Usable { looks, region: calibration.region },
     }
 }

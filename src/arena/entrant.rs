@@ -1,57 +1,54 @@
-use std::{num::NonZeroUsize, sync::Arc, time::Duration};
+//! A config in the arena.
+
+use std::{num::NonZeroUsize, time::Duration};
 
 use anyhow::Result;
 use cpu_time::ProcessTime;
 
-use super::{Decision, Outcome, Series};
-use crate::{
-    bot::Pace,
-    cli::options::SearchArgs,
-    config::Config,
-    endgame::Adviser,
-    eval::{Heuristic, Loaded, Weights},
-    player::Roster,
-    stop::Stop,
-};
+use super::{Decision, Outcome, Series, Statistics};
+use crate::{bot::Pace, config::Config, endgame::Adviser, eval::Weights, player::PlayerFactory};
 
-/// A config with all that it needs to play.
+/// A config with the players that were loaded for it.
 #[derive(Clone)]
 pub struct Entrant {
     pub config: Config,
-    pub roster: Roster,
+    pub players: PlayerFactory,
+}
+
+/// The games that an entrant finished.
+#[derive(Default)]
+pub struct Results {
+    /// In the order of the series.
+    pub games: Vec<Outcome>,
+    /// Of the whole process while it played, unfinished games included.
+    pub cpu_time: Duration,
+}
+
+impl Results {
+    pub fn statistics(&self) -> Statistics {
+        Statistics::of(&self.games, self.cpu_time)
+    }
 }
 
 impl Entrant {
-    /// Applies the flags, and builds the tables if they are lacking.
-    pub fn new(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Self> {
-        search.apply(&mut config)?;
-        let roster = Roster::new(&config, stop)?;
-        roster.tables.iter().for_each(|store| crate::cli::tables::build_first(store, stop));
-        Ok(Self { config, roster })
-    }
-
+    /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
     pub fn with_weights(&self, weights: &Weights) -> Self {
-        let mut entrant = self.clone();
-        entrant.roster.parts.evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(weights)));
-        entrant
+        Self { config: self.config.clone(), players: self.players.with_weights(weights) }
     }
 
-    /// Plays the series with this config's odds and pace. Gives the CPU time too.
-    pub fn play(
-        &self,
-        series: &Series,
-        finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
-    ) -> Result<(Vec<Outcome>, Duration)> {
+    /// Plays `series` as [`Series::play`] does, but with this config's odds, pace and threads.
+    /// It fails only if `finished` does.
+    pub fn play(&self, series: &Series, finished: impl FnMut(u32, Vec<Decision>) -> Result<()>) -> Result<Results> {
+        let config = &self.config;
         // Whole games side by side scale better than threads within a move.
-        let (config, mut roster) = (&self.config, self.roster.clone());
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
-        roster.parts.settings.threads = NonZeroUsize::new(threads / workers);
-        let new_player = || roster.player(Adviser::new);
+        let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
+        let new_player = || players.player(Adviser::new);
         let turbo_risk = (config.play.pace == Pace::Turbo).then_some(config.play.turbo_risk);
         let series = Series { odds: config.spawns.clone(), turbo_risk, ..series.clone() };
         let began = ProcessTime::now();
-        let games = series.play(&new_player, workers, &roster.parts.stop, finished)?;
-        Ok((games, began.elapsed()))
+        let games = series.play(&new_player, workers, players.stop(), finished)?;
+        Ok(Results { games, cpu_time: began.elapsed() })
     }
 }

@@ -2,6 +2,7 @@
 
 mod comparison;
 mod entrant;
+mod league;
 mod statistics;
 
 use std::{
@@ -14,8 +15,9 @@ use std::{
 };
 
 use anyhow::Result;
-pub use comparison::compare;
+pub use comparison::{Comparison, compare};
 pub use entrant::Entrant;
+pub use league::{Contender, line_up};
 pub use statistics::{Difference, Side, Statistics};
 
 use crate::{

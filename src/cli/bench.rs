@@ -5,12 +5,12 @@ use anyhow::Result;
 use super::{
     Setup, bad_input,
     options::{GAMES, SearchArgs, within},
-    output,
+    output, players,
     series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Decision, Entrant, Series, Statistics},
+    arena::{Decision, Series, Statistics},
     bot::Pace,
     report::{Entry, Recorder},
 };
@@ -37,26 +37,18 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-    let entrant = Entrant::new(setup.config, &args.search, &stop_on_interrupt()?)?;
+    let stop = stop_on_interrupt()?;
+    let entrant = players::entrant(setup.config, &args.search, &stop)?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
-    let (games, cpu_time) = entrant.play(&series, |game, decisions| {
+    let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);
-        let entry = |Decision { board, score, direction, analysis }| Entry {
-            game,
-            direction,
-            board: Option::map(analysis, |_| board),
-            score,
-            analysis,
-            ms: None,
-            resync: false,
-        };
-        recorder
-            .as_mut()
-            .map_or(Ok(()), |recorder| recorder.append(&decisions.into_iter().map(entry).collect::<Vec<_>>()))
+        let Some(recorder) = &mut recorder else { return Ok(()) };
+        let entries: Vec<Entry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
+        recorder.append(&entries)
     })?;
     bar.finish_and_clear();
-    let statistics = Statistics::of(&games, cpu_time);
+    let statistics = results.statistics();
     if statistics.games < args.games as usize {
         output::note(format!(
             "Stopped after {} of {} games; the CPU time includes the unfinished ones.",
@@ -64,6 +56,11 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         ));
     }
     setup.output.result(&statistics, || table(&statistics))
+}
+
+/// A move that was made without a look has no board in the record, as in `play`.
+fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decision) -> Entry {
+    Entry { game, direction, board: analysis.map(|_| board), score, analysis, ms: None, resync: false }
 }
 
 fn table(statistics: &Statistics) -> String {

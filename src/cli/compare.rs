@@ -1,15 +1,17 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use indicatif::ProgressBar;
 
 use super::{
     Setup,
     options::{GAMES, SearchArgs, within},
+    output, players,
     series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Entrant, compare},
+    arena::{self, Comparison, Difference, Side, Statistics},
     config::Config,
 };
 
@@ -33,9 +35,39 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let (a, b) = (Config::load(&args.a)?, Config::load(&args.b)?);
+    let a = Config::load(&args.a)?;
+    let b = Config::load(&args.b)?;
     let stop = stop_on_interrupt()?;
-    let entrants = [Entrant::new(a, &args.search, &stop)?, Entrant::new(b, &args.search, &stop)?];
-    let comparison = compare(&entrants, &args.series.series(args.games, &entrants[0].config))?;
-    setup.output.result(&comparison, || comparison.text([&args.a, &args.b].map(|path| path.display().to_string())))
+    let entrants = [players::entrant(a, &args.search, &stop)?, players::entrant(b, &args.search, &stop)?];
+    let series = args.series.series(args.games, &entrants[0].config);
+    let bar = progress_bar(series.games);
+    let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
+    bar.finish_and_clear();
+    setup.output.result(&comparison, || text(&comparison, &args.a.to_string_lossy(), &args.b.to_string_lossy()))
+}
+
+/// Counts the games of both entrants.
+pub fn progress_bar(games_each: u32) -> ProgressBar {
+    output::progress_bar(2 * u64::from(games_each), "{pos}/{len} games")
+}
+
+/// `a` and `b` are the entrants' names.
+pub fn text(comparison: &Comparison, a: &str, b: &str) -> String {
+    let Difference { pairs, difference, ci95: [low, high], better } = comparison.difference;
+    let verdict = match better {
+        Some(Side::A) => format!("{a} is stronger."),
+        Some(Side::B) => format!("{b} is stronger."),
+        None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
+    };
+    format!(
+        "{}\n{}\nDifference over {pairs} pairs: {difference:+.0} (95% interval {low:+.0} to {high:+.0})\n{verdict}",
+        entrant_line(a, &comparison.a),
+        entrant_line(b, &comparison.b)
+    )
+}
+
+fn entrant_line(name: &str, statistics: &Statistics) -> String {
+    let Statistics { mean_score, games, cpu_ms_per_move, moves_per_look, .. } = statistics;
+    let line = format!("{name}: mean score {mean_score:.0} in {games} games, {cpu_ms_per_move:.3} ms of CPU a move");
+    if *moves_per_look > 1.0 { format!("{line}, {moves_per_look:.2} moves a look") } else { line }
 }

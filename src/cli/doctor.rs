@@ -1,37 +1,134 @@
 use anyhow::{Result, ensure};
 use console::style;
+use serde::Serialize;
 
-use super::{Setup, open_desktop, output::Output};
-use crate::{config::Config, doctor::*};
+use super::{Setup, open_desktop, output::Output, players};
+use crate::{
+    config::Config,
+    doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth},
+    vision::{Point, Reading},
+};
 
 /// Check capture, keys, permissions, config and tables; it presses and clicks nothing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 doctor")]
 pub struct Args {}
 
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ok,
+    /// The bot can play, but could do better.
+    Note,
+    Failed,
+}
+
+/// What a check found, in words.
+struct Diagnosis {
+    status: Status,
+    detail: String,
+}
+
+fn ok(detail: impl Into<String>) -> Diagnosis {
+    Diagnosis { status: Status::Ok, detail: detail.into() }
+}
+
+fn note(detail: impl Into<String>) -> Diagnosis {
+    Diagnosis { status: Status::Note, detail: detail.into() }
+}
+
 pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
     let mut failed = Vec::new();
-    let mut show = |check: &'static str, verdict: Verdict| {
-        let (status, detail) = verdict.unwrap_or_else(|error| (Status::Failed, format!("{error:#}")));
-        failed.extend((status == Status::Failed).then_some(check));
-        let mark = [style("ok    ").green(), style("note  ").yellow(), style("FAILED").red()];
+    let mut show = |check: &'static str, found: Result<Diagnosis>| {
+        let Diagnosis { status, detail } = found.unwrap_or_else(|error| {
+            failed.push(check);
+            Diagnosis { status: Status::Failed, detail: format!("{error:#}") }
+        });
+        let mark = match status {
+            Status::Ok => style("ok    ").green(),
+            Status::Note => style("note  ").yellow(),
+            Status::Failed => style("FAILED").red(),
+        };
         let json = serde_json::json!({ "check": check, "status": status, "detail": detail });
-        output.result(&json, || format!("{} {check:<12}{detail}", mark[status as usize]))
+        output.result(&json, || format!("{mark} {check:<12}{detail}"))
     };
     let config = setup.as_ref().map_or_else(|_| Config::default(), |setup| setup.config.clone());
-    show("config", setup.and_then(|setup| check_config(&setup)))?;
-    show("tables", check_tables(&config))?;
+    show("config", setup.and_then(|setup| describe_config(&setup)))?;
+    show("tables", Ok(describe_tables(doctor::tables(&config))))?;
     match open_desktop(&config) {
         Err(error) => show("session", Err(error))?,
         Ok(mut desktop) => {
-            show("session", ok(format!("{}, with permission to see and type", desktop.description())))?;
-            show("monitors", check_monitors(&mut *desktop))?;
-            show("capture", check_capture(&mut *desktop))?;
-            show("input", check_input(&mut *desktop))?;
-            show("board", check_board(&mut *desktop, &config))?;
+            show("session", Ok(ok(format!("{}, with permission to see and type", desktop.description()))))?;
+            show("monitors", doctor::monitors(&mut *desktop).map(describe_monitors))?;
+            show("capture", doctor::capture(&mut *desktop).map(describe_capture))?;
+            show("input", desktop.pointer().map(describe_input))?;
+            show("board", doctor::board(&mut *desktop, &config).map(describe_board))?;
         }
     }
-    show("calibration", check_calibration(&config))?;
+    show("calibration", Ok(describe_calibration(doctor::calibration(&config))))?;
     ensure!(failed.is_empty(), "these checks failed, each with its remedy above: {}", failed.join(", "));
     Ok(())
+}
+
+fn describe_config(setup: &Setup) -> Result<Diagnosis> {
+    if let Some(notice) = doctor::players(&setup.config)? {
+        players::note(&notice);
+    }
+    Ok(match &setup.config_path {
+        Some(path) => ok(path.display().to_string()),
+        None => ok("the built-in defaults; `bot2048 config` writes them out for editing"),
+    })
+}
+
+fn describe_tables(health: TableHealth) -> Diagnosis {
+    match health {
+        TableHealth::Unused => ok("not used with this config"),
+        TableHealth::Ready => ok("all ready"),
+        TableHealth::Lacking(count) => {
+            note(format!("{count} missing or damaged, so play is weaker; run `bot2048 tables build`"))
+        }
+    }
+}
+
+fn describe_monitors(monitors: Vec<MonitorReport>) -> Diagnosis {
+    let describe = |MonitorReport { area, scale }| match scale {
+        Some(scale) => format!("{area} at scale {}", (scale * 100.0).round() / 100.0),
+        None => area.to_string(),
+    };
+    ok(monitors.into_iter().map(describe).collect::<Vec<_>>().join("; "))
+}
+
+fn describe_capture(health: CaptureHealth) -> Diagnosis {
+    let speed = format!("{:.1} ms for a board", health.board_time.as_secs_f64() * 1e3);
+    if health.is_blank {
+        note(format!("{speed}, but the picture is blank; open a window, and unlock the screen"))
+    } else if health.is_slow() {
+        note(format!("{speed}, which slows play; close other work, or zoom the page out"))
+    } else {
+        ok(speed)
+    }
+}
+
+fn describe_input(pointer: Option<Point>) -> Diagnosis {
+    match pointer {
+        Some(at) => ok(format!("keyboard and pointer are connected; the pointer is at {},{}", at.x, at.y)),
+        None => {
+            note("keyboard and pointer are connected, but the pointer's place is not told; stop the bot with Ctrl-C")
+        }
+    }
+}
+
+fn describe_board(reading: Reading) -> Diagnosis {
+    match reading {
+        Reading::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer())),
+        Reading::Refused(refusal) => note(refusal.to_string()),
+    }
+}
+
+fn describe_calibration(health: CalibrationHealth) -> Diagnosis {
+    match health {
+        CalibrationHealth::Absent => ok("none, which is fine: `play` finds the board itself"),
+        CalibrationHealth::NoTiles => note("it has no tiles; run `bot2048 calibrate` again"),
+        CalibrationHealth::Usable { looks, region } => ok(format!("{looks} looks, last seen at {region}")),
+    }
 }

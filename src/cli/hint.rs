@@ -7,12 +7,11 @@ use super::{
     Setup, bad_input,
     options::SearchArgs,
     output::{self, Output},
-    read,
+    players, read,
 };
 use crate::{
     endgame::Adviser,
     game::{BatchError, BatchReader, Board, Direction},
-    player::Roster,
     search::{Analysis, Basis},
     stop::Stop,
     vision::{Reading, Rect},
@@ -61,7 +60,7 @@ struct Move {
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
-    let mut player = Roster::new(&setup.config, &Stop::default())?.player(Adviser::new);
+    let mut player = players::load(&setup.config, &Stop::default())?.player(Adviser::new);
     if args.board == ["-"] {
         let mut input = BatchReader::new(io::stdin().lock());
         while let Some(board) = input.next_board().map_err(input_failure)? {

@@ -1,23 +1,20 @@
-use std::{path::Path, time::Duration};
+use std::time::Duration;
 
 use anyhow::Result;
-use clap::ValueEnum;
 use serde::Serialize;
 
 use super::{
     Setup,
     options::{GAMES, SearchArgs, within},
-    output,
+    output, players,
     series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Entrant, Statistics},
-    config::{Config, presets::PRESETS},
-    eval::EVALUATORS,
+    arena::{self, Contender, Statistics},
     game::Tile,
-    player::model_of,
-    search::{Effort, Needs, Settings, StrategyKind},
+    player::ModelFile,
+    search::Settings,
 };
 
 const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
@@ -41,60 +38,38 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Row {
+struct LeagueRow {
     player: String,
     #[serde(flatten)]
     statistics: Statistics,
     training_seconds: Option<f64>,
 }
 
-fn players(args: &Args, mut base: Config) -> Result<Vec<(String, Config)>> {
-    let has_tables = std::mem::take(&mut base.search.tables) && !args.no_tables;
-    (base.search.effort, base.search.model) = (Effort::MeanTime(Duration::from_secs_f64(args.move_time / 1e3)), None);
-    let with = |strategy, evaluator, tables| Config {
-        search: Settings { strategy, evaluator, tables, ..base.search.clone() },
-        ..base.clone()
-    };
-    let mut players = Vec::new();
-    players
-        .extend(has_tables.then(|| {
-            ("expectimax, heuristic, tables".to_owned(), with(StrategyKind::Expectimax, EVALUATORS[0], true))
-        }));
-    for &strategy in StrategyKind::value_variants() {
-        match strategy.needs() {
-            Needs::Evaluator => players.extend(
-                EVALUATORS
-                    .map(|evaluator| (format!("{strategy}, {}", evaluator.name), with(strategy, evaluator, false))),
-            ),
-            _ => players.push((strategy.to_string(), with(strategy, EVALUATORS[0], false))),
-        }
-    }
-    for (name, _) in PRESETS {
-        players.push((format!("preset {name}"), Config::load(Path::new(name))?));
-    }
-    Ok(players)
-}
-
-pub fn run(args: &Args, setup: Setup) -> Result<()> {
-    let (stop, mut is_first) = (stop_on_interrupt()?, true);
-    for (player, config) in players(args, setup.config)? {
-        if let Some((kind, _)) = model_of(&config.search)?.filter(|(_, path)| !path.exists()) {
-            output::note(format!("Leaving out {player}: run `bot2048 train {kind}` first."));
+pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+    let stop = stop_on_interrupt()?;
+    setup.config.search.tables &= !args.no_tables;
+    let move_time = Duration::from_secs_f64(args.move_time / 1e3);
+    let mut unprinted_heading = heading();
+    for Contender { name, config } in arena::line_up(&setup.config, move_time)? {
+        if let Some(model) = ModelFile::of(&config.search)?
+            && !model.path.exists()
+        {
+            output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
-        let entrant = Entrant::new(config, &SearchArgs::default(), &stop)?;
-        let (games, cpu_time) = entrant.play(&args.series.series(args.games, &entrant.config), |_, _| Ok(()))?;
+        let entrant = players::entrant(config, &SearchArgs::default(), &stop)?;
+        let series = args.series.series(args.games, &entrant.config);
+        let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_requested() {
             break;
         }
-        let row = Row {
-            player,
-            statistics: Statistics::of(&games, cpu_time),
-            training_seconds: entrant.roster.training_seconds,
+        let row = LeagueRow {
+            player: name,
+            statistics: results.statistics(),
+            training_seconds: entrant.players.training_seconds(),
         };
-        setup
-            .output
-            .result(&row, || if std::mem::take(&mut is_first) { heading() + &row.text() } else { row.text() })?;
+        setup.output.result(&row, || unprinted_heading + &row.text())?;
+        unprinted_heading = String::new();
     }
     Ok(())
 }
@@ -107,7 +82,7 @@ fn heading() -> String {
     )
 }
 
-impl Row {
+impl LeagueRow {
     fn text(&self) -> String {
         let Statistics { mean_score, ci95: [low, high], reached, cpu_ms_per_move, .. } = &self.statistics;
         let shares = TILES.map(|tile| format!("{:.0}%", reached[&tile] * 100.0)).join(" | ");

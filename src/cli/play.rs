@@ -7,7 +7,7 @@ use super::{
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, tables,
+    output, players, tables,
 };
 use crate::{
     bot::{Bot, Job, Limits, Pace, Role, Settings},
@@ -17,7 +17,7 @@ use crate::{
     endgame::Adviser,
     files::{self, Draft},
     game::Tile,
-    player::Roster,
+    player::PlayerFactory,
     report::Recorder,
     stop::Stop,
     vision::{self, Rect},
@@ -63,7 +63,7 @@ pub struct Args {
 pub struct Prepared<'a> {
     args: &'a Args,
     setup: Setup,
-    roster: Roster,
+    players: PlayerFactory,
     live: Live,
     screenshot: Option<Draft>,
     stop: Stop,
@@ -89,17 +89,19 @@ impl<'a> Prepared<'a> {
         let screenshot =
             args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
         let (screenshot, stop) = (screenshot.transpose().map_err(bad_input)?, Stop::default());
-        let (roster, mut desktop) = (Roster::new(&setup.config, &stop)?, open_desktop(&setup.config)?);
+        let (players, mut desktop) = (players::load(&setup.config, &stop)?, open_desktop(&setup.config)?);
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
         let live = Live::new(setup.output, recorder, args.coach, desktop.pointer()?.is_some());
-        Ok(Self { args, roster, live, screenshot, setup, stop, desktop })
+        Ok(Self { args, players, live, screenshot, setup, stop, desktop })
     }
 
     pub fn play(mut self, start_patience: Duration) -> Result<()> {
         let (args, config) = (self.args, &self.setup.config);
-        self.roster.tables.iter().for_each(|store| tables::build_in_background(store));
-        let mut strategy = self.roster.player(Adviser::frugal);
+        if let Some(store) = self.players.tables() {
+            tables::build_in_background(store);
+        }
+        let mut strategy = self.players.player(Adviser::frugal);
         let job = Job {
             role: if args.coach { Role::Coach } else { Role::Player },
             limits: Limits { games: args.games, max_moves: args.max_moves, until: args.until },

@@ -1,4 +1,4 @@
-//! What `bench`, `compare` and `tune` share: choosing games and playing them with a config.
+//! The flags that choose the games of `bench`, `compare`, `tune` and `league`.
 
 use crate::{
     arena::Series,

@@ -1,16 +1,11 @@
-use std::{
-    fs, io,
-    path::PathBuf,
-    process::{Command, Stdio},
-    sync::Arc,
-};
+use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
 use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
 use crate::{
-    endgame::{FORMATIONS, State, Store},
+    endgame::{self, BuildEvent, State, Store},
     files,
     game::SpawnOdds,
     stop::Stop,
@@ -42,7 +37,7 @@ enum Action {
 }
 
 #[derive(Serialize)]
-struct Status {
+struct TableStatus {
     name: &'static str,
     state: State,
     bytes: u64,
@@ -59,56 +54,46 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
             .result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000));
     }
     let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
-    let store = store(&odds).ok_or_else(|| {
+    let store = Store::in_cache(&odds).ok_or_else(|| {
         bad_input(anyhow!("tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"))
     })?;
     match args.action {
-        Action::Build { background: true } => {
-            // Failing that, it is only less polite.
-            #[cfg(unix)]
-            let _ = rustix::process::setpriority_process(None, 19);
-            return store.build(|| Err(io::Error::other("another builder is at work")), |_, _| Ok(()));
-        }
+        Action::Build { background: true } => return endgame::build_at_low_priority(&store),
         Action::Build { background: false } => build(&store, &stop_on_interrupt()?)?,
         Action::Status | Action::Clear => {}
     }
     store.formations().iter().try_for_each(|formation| {
         let path = store.path(formation);
-        let status = Status {
+        let status = TableStatus {
             name: formation.name,
             state: store.state(formation),
             bytes: fs::metadata(&path).map_or(0, |file| file.len()),
             path,
         };
-        let Status { name, state, bytes, path } = &status;
+        let TableStatus { name, state, bytes, path } = &status;
         setup.output.result(&status, || {
             format!("{name:<10}{:<9}{:>4} MB  {}", format!("{state:?}"), bytes / 1_000_000, path.display())
         })
     })
 }
 
-/// The tables for `odds`, built or not; `None` where there can be none.
-pub fn store(odds: &SpawnOdds) -> Option<Arc<Store>> {
-    Store::new(files::cache_folder()?, odds, &FORMATIONS).map(Arc::new)
-}
-
 /// Builds what is lacking, with a progress bar. Ctrl-C keeps the tables that are finished.
 fn build(store: &Store, stop: &Stop) -> Result<()> {
     let mut bar = None;
-    let waiting = || {
-        output::note("Waiting for another bot2048 that is building the endgame tables.");
-        Ok(())
-    };
-    let result = store.build(waiting, |done, total| {
-        let bar = bar.get_or_insert_with(|| {
-            output::note("Building the endgame tables, which is needed only once.");
-            output::progress_bar(total, "{percent}%")
-        });
-        bar.set_position(done);
-        if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+    let result = endgame::build_until_stopped(store, stop, |event| match event {
+        BuildEvent::WaitingForOther => output::note("Waiting for another bot2048 that is building the endgame tables."),
+        BuildEvent::Solved { done, total } => {
+            let bar = bar.get_or_insert_with(|| {
+                output::note("Building the endgame tables, which is needed only once.");
+                output::progress_bar(total, "{percent}%")
+            });
+            bar.set_position(done);
+        }
     });
-    bar.inspect(|bar| bar.finish_and_clear());
-    if stop.is_requested() { Ok(()) } else { result }
+    if let Some(bar) = bar {
+        bar.finish_and_clear();
+    }
+    result
 }
 
 /// Builds the tables before a measurement. Where that fails, it goes ahead without them.
@@ -118,27 +103,9 @@ pub fn build_first(store: &Store, stop: &Stop) {
     }
 }
 
-/// Starts another process that builds what is lacking, so that this one stays small and quick.
+/// Has another process build what is lacking, and says so.
 pub fn build_in_background(store: &Store) {
-    if !store.lacks_files() {
-        return;
-    }
-    let started = std::env::current_exe().and_then(|program| {
-        let mut command = Command::new(program);
-        command.args(["tables", "build", "--background", "--four-chance", &store.four_chance().to_string()]);
-        #[cfg(windows)]
-        std::os::windows::process::CommandExt::creation_flags(&mut command, 0x40 /* IDLE_PRIORITY_CLASS */);
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
-    });
-    let failed = |reason: &str| log::warn!("playing without the missing endgame tables: {}", reason.trim());
-    match started {
-        Ok(builder) => {
-            output::note("Building the endgame tables in the background; play gets stronger as they arrive.");
-            std::thread::spawn(move || match builder.wait_with_output() {
-                Ok(output) if output.status.code() == Some(1) => failed(&String::from_utf8_lossy(&output.stderr)),
-                _ => {}
-            });
-        }
-        Err(error) => failed(&error.to_string()),
+    if endgame::spawn_builder(store) {
+        output::note("Building the endgame tables in the background; play gets stronger as they arrive.");
     }
 }

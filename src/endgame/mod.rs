@@ -2,6 +2,7 @@
 //! cells form a small game, "make the next tile beside them", that can be solved exactly.
 
 mod advice;
+mod building;
 mod formation;
 mod layout;
 mod solve;
@@ -11,5 +12,5 @@ mod table;
 mod tests;
 
 pub use advice::{Advice, Adviser};
-pub use formation::FORMATIONS;
+pub use building::{BuildEvent, build_at_low_priority, build_until_stopped, spawn_builder};
 pub use store::{State, Store};

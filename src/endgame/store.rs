@@ -11,10 +11,10 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{
-    formation::Formation,
+    formation::{FORMATIONS, Formation},
     table::{Plan, Table, VERSION},
 };
-use crate::game::SpawnOdds;
+use crate::{files, game::SpawnOdds};
 
 const EXTENSION: &str = "table";
 /// Only the holder of the lock writes this, so a killed build leaves one file, which the next reuses.
@@ -51,6 +51,11 @@ impl Store {
             formations: formations.to_vec(),
             slots: formations.iter().map(|_| Mutex::new(Slot::Unopened)).collect(),
         })
+    }
+
+    /// All the tables for `odds` in the user's cache folder, built or not. `None` where there can be none.
+    pub fn in_cache(odds: &SpawnOdds) -> Option<Self> {
+        Self::new(files::cache_folder()?, odds, &FORMATIONS)
     }
 
     pub fn formations(&self) -> &[Formation] {

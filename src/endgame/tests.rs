@@ -2,7 +2,10 @@ use std::{collections::HashMap, fs, io, sync::Arc, thread};
 
 use tempfile::TempDir;
 
-use super::{formation::Formation, *};
+use super::{
+    formation::{FORMATIONS, Formation},
+    *,
+};
 use crate::game::{Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile};
 
 /// Small enough for brute force, and it admits every position, so its table must be exact.

@@ -11,7 +11,7 @@ pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
 pub use ntuple::{Method, NtupleTrainer};
 pub use session::{Trained, TrainingEvent, TrainingSession};
-pub use tuning::{Progress, Tuner};
+pub use tuning::{CheckpointFile, Generation, Progress, TuningRun};
 
 use crate::model::Model;
 

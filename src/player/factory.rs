@@ -1,85 +1,106 @@
-//! From a config to its players: loads the evaluator, the model and the tables that they share.
+//! Loads the evaluator, the model and the tables that a config's players share.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 
 use anyhow::{Result, anyhow};
 
 use crate::{
-    cli::{output, tables},
     config::Config,
     endgame::{Adviser, Store},
     error::bad_input,
-    eval::{Heuristic, Loaded},
+    eval::{Heuristic, Loaded, Weights},
     model::{Kind, Model},
     search::{self, Brain, Needs, Parts, Settings, Strategy, StrategyKind, WithTables},
     stop::Stop,
 };
 
+/// The trained model that some settings play by. The file may not exist.
+pub struct ModelFile {
+    pub kind: Kind,
+    pub path: PathBuf,
+}
+
+impl ModelFile {
+    /// `None` if the settings need no model. Fails if they name no file and the user has no data folder.
+    pub fn of(settings: &Settings) -> Result<Option<Self>> {
+        let kind = match settings.strategy.needs() {
+            Needs::Nothing => None,
+            Needs::Evaluator => settings.evaluator.learned.map(|(kind, _)| kind),
+            Needs::Brain => Some(Kind::Neat),
+        };
+        let Some(kind) = kind else { return Ok(None) };
+        let path = match &settings.model {
+            Some(path) => path.clone(),
+            None => kind.default_path()?,
+        };
+        Ok(Some(Self { kind, path }))
+    }
+}
+
+/// How the players differ from what the config asks for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ModelNotice {
+    /// The config names this model, but its strategy and evaluator take none.
+    Unused(PathBuf),
+    /// No mlp has been trained, so the heuristic that it would have been taught stands in.
+    HeuristicStandsIn,
+}
+
+/// Makes any number of players for one config. They share what is large, and so do clones of the factory.
 #[derive(Clone)]
-pub struct Roster {
-    pub parts: Parts,
-    /// Built or not. They serve only the default player, so that the others show what they are worth.
-    pub tables: Option<Arc<Store>>,
-    /// What went into the model, if there is one.
-    pub training_seconds: Option<f64>,
+pub struct PlayerFactory {
+    parts: Parts,
+    tables: Option<Arc<Store>>,
+    training_seconds: Option<f64>,
+    notice: Option<ModelNotice>,
 }
 
-/// The kind of model that these settings play by, and its file.
-pub fn model_of(settings: &Settings) -> Result<Option<(Kind, PathBuf)>> {
-    let kind = match settings.strategy.needs() {
-        Needs::Nothing => None,
-        Needs::Evaluator => settings.evaluator.learned.map(|(kind, _)| kind),
-        Needs::Brain => Some(Kind::Neat),
-    };
-    kind.map(|kind| Ok((kind, settings.model.clone().map_or_else(|| kind.default_path(), Ok)?))).transpose()
-}
-
-impl Roster {
-    pub fn new(config: &Config, stop: &Stop) -> Result<Self> {
+impl PlayerFactory {
+    /// Loads the config's model, if it has one, and builds no table. A missing or damaged model is bad input.
+    /// Once `stop` is requested, the players cut their searches short.
+    pub fn load(config: &Config, stop: &Stop) -> Result<Self> {
         let settings = &config.search;
-        let evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(&config.heuristic)));
-        let mut parts = Parts {
+        let parts = Parts {
             settings: settings.clone(),
             odds: config.spawns.clone(),
-            evaluator,
+            evaluator: heuristic(&config.heuristic),
             brain: None,
             stop: stop.clone(),
         };
-        let Some((kind, path)) = model_of(settings)? else {
-            if let Some(path) = &settings.model {
-                output::note(format!("{} is not used: only neat, mlp and ntuple have a model.", path.display()));
+        let mut factory = Self { parts, tables: None, training_seconds: None, notice: None };
+        match ModelFile::of(settings)? {
+            None => {
+                factory.notice = settings.model.clone().map(ModelNotice::Unused);
+                if settings.tables && settings.strategy == StrategyKind::Expectimax {
+                    factory.tables = Store::in_cache(&config.spawns).map(Arc::new);
+                }
             }
-            let has_tables = settings.tables && settings.strategy == StrategyKind::Expectimax;
-            let tables = has_tables.then(|| tables::store(&config.spawns)).flatten();
-            return Ok(Self { parts, tables, training_seconds: None });
-        };
-        let training_seconds = match settings.model.is_none() && !path.exists() {
-            // The heuristic is what this one would have been taught.
-            true if kind == Kind::Mlp => {
-                output::note("There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp");
-                None
+            Some(file) if settings.model.is_some() || file.path.exists() => {
+                factory.load_model(&file, &config.heuristic).map_err(bad_input)?;
             }
-            true => {
+            Some(ModelFile { kind: Kind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicStandsIn),
+            Some(ModelFile { kind, .. }) => {
                 return Err(bad_input(anyhow!(
                     "there is no {kind} model yet; run `bot2048 train {kind}`, or name one with --model"
                 )));
             }
-            false => Model::load(kind, &path, |model| {
-                match settings.evaluator.learned.filter(|_| kind != Kind::Neat) {
-                    Some((_, open)) => parts.evaluator = Loaded::Learned(Arc::new(open(&model, &config.heuristic)?)),
-                    None => parts.brain = Some(Arc::new(Brain::load(&model)?)),
-                }
-                Ok(model.curve.last().map(|last| last.seconds))
-            })
-            .map_err(bad_input)?,
-        };
-        Ok(Self { parts, tables: None, training_seconds })
+        }
+        Ok(factory)
     }
 
-    pub fn goes_by_weights(&self) -> bool {
-        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
+    fn load_model(&mut self, file: &ModelFile, weights: &Weights) -> Result<()> {
+        let learned = self.parts.settings.evaluator.learned.filter(|_| file.kind != Kind::Neat);
+        Model::load(file.kind, &file.path, |model| {
+            match learned {
+                Some((_, open)) => self.parts.evaluator = Loaded::Learned(Arc::new(open(&model, weights)?)),
+                None => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
+            }
+            self.training_seconds = model.curve.last().map(|last| last.seconds);
+            Ok(())
+        })
     }
 
+    /// A new player. If it has tables, it consults them through what `adviser` makes.
     pub fn player(&self, adviser: fn(Arc<Store>) -> Adviser) -> Box<dyn Strategy> {
         let strategy = search::build(&self.parts);
         match self.tables.clone() {
@@ -87,4 +108,48 @@ impl Roster {
             None => strategy,
         }
     }
+
+    /// The same players, but valuing boards by the heuristic with these weights.
+    pub fn with_weights(&self, weights: &Weights) -> Self {
+        let mut factory = self.clone();
+        factory.parts.evaluator = heuristic(weights);
+        factory
+    }
+
+    /// The same players, each with this many threads; `None` for all cores.
+    pub fn with_threads(&self, threads: Option<NonZeroUsize>) -> Self {
+        let mut factory = self.clone();
+        factory.parts.settings.threads = threads;
+        factory
+    }
+
+    /// Whether the heuristic's weights decide how the players play.
+    pub fn goes_by_weights(&self) -> bool {
+        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
+    }
+
+    /// The players' tables, built or not. Only expectimax with no model has any, so that the other players
+    /// show what they are worth.
+    pub fn tables(&self) -> Option<&Store> {
+        self.tables.as_deref()
+    }
+
+    /// How long the model was trained, if there is one.
+    pub fn training_seconds(&self) -> Option<f64> {
+        self.training_seconds
+    }
+
+    /// What the user should be told about the model, if anything.
+    pub fn notice(&self) -> Option<&ModelNotice> {
+        self.notice.as_ref()
+    }
+
+    /// The request that cuts the players' searches short.
+    pub fn stop(&self) -> &Stop {
+        &self.parts.stop
+    }
+}
+
+fn heuristic(weights: &Weights) -> Loaded {
+    Loaded::Heuristic(Arc::new(Heuristic::new(weights)))
 }

@@ -2,4 +2,4 @@
 
 mod factory;
 
-pub use factory::{Roster, model_of};
+pub use factory::{ModelFile, ModelNotice, PlayerFactory};

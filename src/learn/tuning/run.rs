@@ -1,0 +1,100 @@
+//! A run of tuning: a timed search for better weights, then a match to confirm them.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, anyhow};
+
+use super::{CheckpointFile, Progress, tuner::Tuner};
+use crate::{
+    arena::{self, Comparison, Entrant, Series},
+    config::Config,
+    error::bad_input,
+    eval::Weights,
+    search::Settings,
+};
+
+/// The match has this many times the games that one candidate plays.
+const CONFIRMING_FACTOR: u32 = 10;
+
+/// The report on a finished generation of candidates.
+pub struct Generation<'a> {
+    pub progress: &'a Progress,
+    /// Over all its candidates.
+    pub mean_score: f64,
+    pub time_left: Duration,
+}
+
+/// Tunes one entrant's weights. The request that stops its players ends each stage early.
+pub struct TuningRun {
+    original: Entrant,
+    games: Series,
+    tuner: Tuner,
+}
+
+impl TuningRun {
+    /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
+    /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
+    pub fn new(original: Entrant, games: Series, resumed: Option<Progress>) -> Result<Self> {
+        if !original.players.goes_by_weights() {
+            let Settings { strategy, evaluator, .. } = &original.config.search;
+            return Err(bad_input(anyhow!(
+                "{strategy} with {} does not use the weights; tune another strategy or evaluator",
+                evaluator.name
+            )));
+        }
+        let tuner = Tuner::new(original.config.heuristic.clone(), &Config::default().heuristic, resumed);
+        Ok(Self { original, games, tuner })
+    }
+
+    /// Tries candidates for `duration`. Each finished generation is reported and then saved to `checkpoint`;
+    /// an unfinished one is dropped.
+    pub fn search(
+        &mut self,
+        duration: Duration,
+        checkpoint: &CheckpointFile,
+        mut report: impl FnMut(Generation),
+    ) -> Result<()> {
+        let deadline = Instant::now() + duration;
+        let score = |generation: u32, weights: &Weights| {
+            if Instant::now() >= deadline {
+                return None;
+            }
+            let candidate = self.original.with_weights(weights);
+            let results = candidate.play(&reseeded(&self.games, generation + 1), |_, _| Ok(())).ok()?;
+            let is_complete = !candidate.players.stop().is_requested();
+            is_complete.then(|| results.statistics().mean_score)
+        };
+        self.tuner.run(self.games.seed, score, |progress, mean_score| {
+            let time_left = deadline.saturating_duration_since(Instant::now());
+            report(Generation { progress, mean_score, time_left });
+            checkpoint.save(progress)
+        })
+    }
+
+    /// As of the last finished generation.
+    pub fn progress(&self) -> &Progress {
+        &self.tuner.progress
+    }
+
+    /// The best guess so far.
+    pub fn weights(&self) -> Weights {
+        self.tuner.weights()
+    }
+
+    /// How many games each side plays in [`Self::confirm`].
+    pub fn confirming_games(&self) -> u32 {
+        self.games.games * CONFIRMING_FACTOR
+    }
+
+    /// Plays the original weights, as A, against the best guess, as B, on seeds that no candidate had.
+    pub fn confirm(&self, game_finished: impl FnMut()) -> Result<Comparison> {
+        let entrants = [self.original.clone(), self.original.with_weights(&self.weights())];
+        let series = Series { games: self.confirming_games(), ..reseeded(&self.games, 0) };
+        arena::compare(&entrants, &series, game_finished)
+    }
+}
+
+/// Each round has seeds of its own, far from those that `bench --seed` is usually given.
+fn reseeded(series: &Series, round: u32) -> Series {
+    Series { seed: !series.seed ^ (u64::from(round) << 8), ..series.clone() }
+}
