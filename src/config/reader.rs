@@ -24,12 +24,12 @@ pub struct Reader<'a> {
 #[derive(Clone)]
 pub struct Setting<'a> {
     name: String,
-    item: Node<'a>,
+    item: TomlNode<'a>,
     source: &'a str,
 }
 
 #[derive(Clone, Copy)]
-enum Node<'a> {
+enum TomlNode<'a> {
     Item(&'a Item),
     Element(&'a Value),
 }
@@ -65,7 +65,7 @@ impl<'a> Reader<'a> {
         self.asked.borrow_mut().insert(key);
         [&self.file, &self.defaults].into_iter().find_map(|document| {
             let item = key.split('.').try_fold(document.as_item(), |table, part| table.get(part))?;
-            Some(Setting { name: key.to_owned(), item: Node::Item(item), source: document.raw() })
+            Some(Setting { name: key.to_owned(), item: TomlNode::Item(item), source: document.raw() })
         })
     }
 
@@ -117,16 +117,16 @@ fn nearest(valid: &BTreeSet<&str>, prefix: &str, name: &str, is_table: bool) -> 
 impl<'a> Setting<'a> {
     fn value(&self) -> Option<&'a Value> {
         match self.item {
-            Node::Item(item) => item.as_value(),
-            Node::Element(value) => Some(value),
+            TomlNode::Item(item) => item.as_value(),
+            TomlNode::Element(value) => Some(value),
         }
     }
 
     /// An error that quotes the value and says what would do instead.
     pub fn refuse(&self, remedy: impl Display) -> Mistake {
         let span = match self.item {
-            Node::Item(item) => item.span(),
-            Node::Element(value) => value.span(),
+            TomlNode::Item(item) => item.span(),
+            TomlNode::Element(value) => value.span(),
         }
         .unwrap_or_default();
         let written = self.value().map_or("a table", |_| &self.source[span.clone()]);
@@ -171,7 +171,7 @@ impl<'a> Setting<'a> {
         let remedy = || self.refuse(format!("use a list of {N} values in brackets"));
         let values = self.value().and_then(Value::as_array).ok_or_else(remedy)?;
         let element = |(index, value)| {
-            read(Self { name: format!("{}[{index}]", self.name), item: Node::Element(value), source: self.source })
+            read(Self { name: format!("{}[{index}]", self.name), item: TomlNode::Element(value), source: self.source })
         };
         values.iter().enumerate().map(element).collect::<Result<Vec<T>, _>>()?.try_into().map_err(|_| remedy())
     }
@@ -179,12 +179,12 @@ impl<'a> Setting<'a> {
     /// The entries of a table whose keys are data.
     pub fn entries(&self, example: &str) -> Result<Vec<(&'a str, Self)>, Mistake> {
         let table = match self.item {
-            Node::Item(item) => item.as_table_like(),
-            Node::Element(_) => None,
+            TomlNode::Item(item) => item.as_table_like(),
+            TomlNode::Element(_) => None,
         };
         let table = table.ok_or_else(|| self.refuse(format!("use a table such as {example}")))?;
         let entry = |(key, item)| {
-            (key, Self { name: format!("{}.{key}", self.name), item: Node::Item(item), source: self.source })
+            (key, Self { name: format!("{}.{key}", self.name), item: TomlNode::Item(item), source: self.source })
         };
         Ok(table.iter().map(entry).collect())
     }

@@ -29,7 +29,7 @@ pub enum State {
     Damaged,
 }
 
-enum Slot {
+enum TableSlot {
     Unopened,
     Open(Arc<Table>),
     GivenUp,
@@ -39,7 +39,7 @@ pub struct Store {
     folder: PathBuf,
     four_chance: f32,
     formations: Vec<Formation>,
-    slots: Vec<Mutex<Slot>>,
+    slots: Vec<Mutex<TableSlot>>,
 }
 
 impl Store {
@@ -49,7 +49,7 @@ impl Store {
             folder,
             four_chance: odds.four_chance()? as f32,
             formations: formations.to_vec(),
-            slots: formations.iter().map(|_| Mutex::new(Slot::Unopened)).collect(),
+            slots: formations.iter().map(|_| Mutex::new(TableSlot::Unopened)).collect(),
         })
     }
 
@@ -92,29 +92,29 @@ impl Store {
     /// since another process may be building it.
     pub(super) fn table(&self, index: usize) -> Option<Arc<Table>> {
         let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Slot::Unopened = *slot {
+        if let TableSlot::Unopened = *slot {
             *slot = match self.open(&self.formations[index]) {
-                Ok(table) => Slot::Open(Arc::new(table)),
+                Ok(table) => TableSlot::Open(Arc::new(table)),
                 Err(State::Damaged) => self.discard(index),
-                Err(_) => Slot::Unopened,
+                Err(_) => TableSlot::Unopened,
             };
         }
-        if let Slot::Open(table) = &*slot { Some(table.clone()) } else { None }
+        if let TableSlot::Open(table) = &*slot { Some(table.clone()) } else { None }
     }
 
     pub(super) fn report_damage(&self, index: usize) {
         let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
-        if let Slot::Open(_) = *slot {
+        if let TableSlot::Open(_) = *slot {
             *slot = self.discard(index);
         }
     }
 
-    fn discard(&self, index: usize) -> Slot {
+    fn discard(&self, index: usize) -> TableSlot {
         let path = self.path(&self.formations[index]);
         log::warn!("{} is damaged; going on without it until it is built again", path.display());
         // If it cannot be removed, it is found out again next time.
         let _ = fs::remove_file(path);
-        Slot::GivenUp
+        TableSlot::GivenUp
     }
 
     /// Builds the tables that are missing or damaged. `waiting` is called if another process is

@@ -45,7 +45,7 @@ pub struct NtupleTrainer {
     seconds: f64,
 }
 
-struct Move {
+struct PlayedMove {
     after: Bitboard,
     gain: f32,
 }
@@ -95,7 +95,7 @@ impl NtupleTrainer {
 
     /// Plays greedily from `board` to the end.
     #[inline(always)]
-    fn play(&self, mut board: Bitboard, moves: &mut Vec<Move>, rng: &mut impl Rng) {
+    fn play(&self, mut board: Bitboard, moves: &mut Vec<PlayedMove>, rng: &mut impl Rng) {
         let weights = &*self.network.weights;
         let mut features: [Features; 4] = Default::default();
         moves.clear();
@@ -115,7 +115,7 @@ impl NtupleTrainer {
             if value == Glance::ILLEGAL || afters[best] == board {
                 return;
             }
-            moves.push(Move { after: afters[best], gain: gains[best] });
+            moves.push(PlayedMove { after: afters[best], gain: gains[best] });
             board = afters[best].with_random_spawn(&self.odds, rng);
         }
     }
@@ -123,7 +123,7 @@ impl NtupleTrainer {
     /// Goes back from the game's end, so that each target already has the later corrections.
     /// Gives the sum of the squared errors.
     #[inline(always)]
-    fn learn(&self, moves: &[Move], rate: f32) -> f64 {
+    fn learn(&self, moves: &[PlayedMove], rate: f32) -> f64 {
         let (weights, errors) = (&*self.network.weights, self.errors.as_deref());
         let rate = rate / (8 * self.network.features(Bitboard::from_bits(0)).len()) as f32;
         let (mut target, mut squared_error) = (0.0, 0.0);

@@ -23,7 +23,7 @@ struct Header {
 
 /// Only `move` is needed, so that another program's record will do.
 #[derive(Deserialize)]
-struct Line {
+struct RecordLine {
     game: Option<u32>,
     #[serde(rename = "move")]
     direction: Direction,
@@ -39,20 +39,20 @@ struct Line {
 
 /// One key, as a list, which keeps the page small: the board as ranks in base 32, the move's
 /// number, the score, the values, their source, the time, and whether it follows a resync.
-type Step = (Option<String>, u8, u64, Option<[Option<f32>; 4]>, serde_json::Value, Option<u64>, bool);
+type PageStep = (Option<String>, u8, u64, Option<[Option<f32>; 4]>, serde_json::Value, Option<u64>, bool);
 
 #[derive(Default, Serialize)]
-pub struct Game {
+pub struct RecordedGame {
     number: u32,
     keys: usize,
     score: u64,
     top: Tile,
-    steps: Vec<Step>,
+    steps: Vec<PageStep>,
 }
 
 #[derive(Default, Serialize)]
 pub struct Digest {
-    pub games: Vec<Game>,
+    pub games: Vec<RecordedGame>,
     pub is_cut_short: bool,
     /// The game that is replayed whatever its place.
     best: usize,
@@ -98,11 +98,11 @@ impl Digest {
         Ok(digest)
     }
 
-    fn add(&mut self, line: Line) -> Result<()> {
+    fn add(&mut self, line: RecordLine) -> Result<()> {
         let (number, board) = (line.game.unwrap_or(1), line.board.map(board_of).transpose()?);
         if self.games.last().is_none_or(|game| game.number != number) {
             self.end_game();
-            self.games.push(Game { number, ..Game::default() });
+            self.games.push(RecordedGame { number, ..RecordedGame::default() });
         }
         let game = self.games.last_mut().expect("there is a game by now");
         ensure!(game.keys < LONGEST_GAME, "game {number} has more than {LONGEST_GAME} keys");

@@ -20,11 +20,11 @@ use crate::{
 )]
 pub struct Args {
     #[command(subcommand)]
-    model: Model,
+    model: ModelCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum Model {
+enum ModelCommand {
     /// A small dense network that learns the heuristic's values
     Mlp {
         #[command(flatten)]
@@ -72,13 +72,13 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         search.thread_count()
     };
     match &args.model {
-        Model::Digits(args) => digits::run(args, setup),
-        Model::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
+        ModelCommand::Digits(args) => digits::run(args, setup),
+        ModelCommand::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
             MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)
         }),
-        Model::Neat(session) => session
+        ModelCommand::Neat(session) => session
             .run(Kind::Neat, setup.output, |resumed| NeatTrainer::new(odds, threads(session), session.seed, resumed)),
-        Model::Ntuple(args @ NtupleArgs { session, .. }) => {
+        ModelCommand::Ntuple(args @ NtupleArgs { session, .. }) => {
             let method = Method {
                 patterns: args.patterns.clone(),
                 rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),

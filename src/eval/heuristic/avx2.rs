@@ -32,7 +32,7 @@ impl Avx2 {
 }
 
 /// A board's four moves, before their lines are looked up.
-struct Moves {
+struct SlidLines {
     /// The boards after them, then the same transposed.
     lines: [[[Row; 4]; 4]; 2],
     /// The corner rule's share of each value, or [`Glance::ILLEGAL`].
@@ -42,18 +42,18 @@ struct Moves {
 /// In two short loops, so that the processor can work on several boards at once.
 #[target_feature(enable = "avx2,bmi1")]
 fn glance_at(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
-    let mut batch = ArrayVec::<Moves, 16>::new();
+    let mut batch = ArrayVec::<SlidLines, 16>::new();
     for board in after.with_spawn(spawn) {
         let (afters, crosswise) = slides(board);
         let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_size(afters)), _mm_set1_ps(corner));
         let is_illegal = low_halves(_mm256_cmpeq_epi64(afters, _mm256_set1_epi64x(board.bits() as i64)));
-        batch.push(Moves {
+        batch.push(SlidLines {
             // SAFETY: the sizes are equal, and every bit pattern is a valid row.
             lines: unsafe { transmute::<[__m256i; 2], [[[Row; 4]; 4]; 2]>([afters, crosswise]) },
             extras: _mm_blendv_ps(cornered, _mm_set1_ps(Glance::ILLEGAL), _mm_castsi128_ps(is_illegal)),
         });
     }
-    for Moves { lines: [rows, columns], extras } in &batch {
+    for SlidLines { lines: [rows, columns], extras } in &batch {
         let sum = |at: usize| lines.sum(one_by_one(&rows[at]), one_by_one(&columns[at]));
         let values = _mm_add_ps(_mm_setr_ps(sum(0), sum(1), sum(2), sum(3)), *extras);
         // SAFETY: the sizes are equal, and every bit pattern is a valid number.
