@@ -128,14 +128,53 @@ fn a_file_with_a_mistake_is_not_overwritten() {
     assert_eq!(std::fs::read_to_string(&path).unwrap(), "emtpy = 1");
 }
 
+/// The numbers, from 1, of the lines of the defaults that hold a whole setting.
+fn setting_lines() -> Vec<usize> {
+    let is_setting = |line: &str| line.starts_with(char::is_alphabetic) && !line.ends_with('[');
+    (1..).zip(DEFAULTS.lines()).filter(|(_, line)| is_setting(line)).map(|(number, _)| number).collect()
+}
+
+fn defaults_with_line(number: usize, edit: impl FnOnce(&str) -> String) -> String {
+    let mut lines: Vec<String> = DEFAULTS.lines().map(str::to_owned).collect();
+    lines[number - 1] = edit(&lines[number - 1]);
+    lines.join("\n")
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Damage {
+    InComment,
+    MisspeltKey,
+    NoEqualsSign,
+    WrongValue,
+}
+
 proptest! {
     #![proptest_config(crate::seeded_cases(500))]
 
     #[test]
-    fn a_damaged_file_is_read_or_refused_at_a_line(at in 0..DEFAULTS.len(), cut in 0..20usize, junk in "[\\PC\n=\\[\\]{}.\"0-9]{0,4}") {
-        let text = format!("{}{junk}{}", &DEFAULTS[..at], DEFAULTS.get(at + cut..).unwrap_or(""));
-        if let Err(mistake) = Config::parse(&text) {
-            prop_assert!(mistake.to_string().starts_with("line "));
+    fn a_damaged_file_is_read_or_refused_at_a_line(
+        number in prop::sample::select(setting_lines()),
+        damage in prop::sample::select(&[Damage::InComment, Damage::MisspeltKey, Damage::NoEqualsSign, Damage::WrongValue][..]),
+        junk in "[a-z0-9]{0,4}",
+    ) {
+        let text = defaults_with_line(number, |line| {
+            let (key, value) = line.split_once(" = ").unwrap();
+            match damage {
+                Damage::InComment => format!("{line} # = [{junk}"),
+                Damage::MisspeltKey => format!("{key}_x{junk} = {value}"),
+                Damage::NoEqualsSign => format!("{key} {junk} {value}"),
+                Damage::WrongValue => format!("{key} = \"no {junk}\""),
+            }
+        });
+        match (damage, Config::parse(&text)) {
+            (Damage::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
+            (_, Ok(_)) => prop_assert!(false, "it was read"),
+            (_, Err(mistake)) => prop_assert!(mistake.to_string().starts_with(&format!("line {number}: ")), "{}", mistake),
         }
+    }
+
+    #[test]
+    fn no_damage_makes_the_reader_panic(at in 0..DEFAULTS.len(), cut in 0..20usize, junk in "[\\PC\n=\\[\\]{}.\"0-9]{0,4}") {
+        let _ = Config::parse(&format!("{}{junk}{}", &DEFAULTS[..at], DEFAULTS.get(at + cut..).unwrap_or("")));
     }
 }

@@ -125,14 +125,36 @@ fn a_five_by_five_board_is_named_so() {
 
 #[test]
 fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
-    let (clean, mut rng) = (classic(AT), Xoshiro256PlusPlus::seed_from_u64(5));
-    for _ in 0..300 {
+    let clean = classic(AT);
+    let read_under = |popup: Rect, colour: Colour| {
         let mut frame = clean.clone();
+        fill(&mut frame, popup, colour);
+        board_of(read(&frame, &Palette::default()))
+    };
+
+    // A blank patch over a whole tile is the most like an empty cell: it has that cell's outline, or its colour.
+    // One with both, or that ends within the gutters, cannot be told from an empty cell.
+    let grid = Theme::classic(test_font()).grid(AT);
+    let gap = grid.cell(ladder().empty_cells().next().unwrap()).centre();
+    let empty_colour = colour_at(&clean, gap.x, gap.y);
+    for cell in Cell::all().filter(|&cell| !ladder()[cell].is_empty()) {
+        let tile = grid.cell(cell);
+        for (popup, colour) in [(tile, [255; 3]), (tile, [40, 90, 200]), (tile.grown(16), empty_colour)] {
+            assert_eq!(read_under(popup, colour), None, "{colour:?} over {cell}");
+        }
+    }
+
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(5);
+    let mut still_read = 0;
+    for _ in 0..300 {
         let [width, height] = [0, 1].map(|_| rng.random_range(12..220));
         let popup = Rect::new(rng.random_range(80..500), rng.random_range(40..460), width, height);
-        fill(&mut frame, popup, if rng.random() { [255; 3] } else { rng.random() });
-        assert!(board_of(read(&frame, &Palette::default())).is_none_or(|board| board == ladder()), "under {popup}");
+        if let Some(board) = read_under(popup, if rng.random() { [255; 3] } else { rng.random() }) {
+            assert_eq!(board, ladder(), "under {popup}");
+            still_read += 1;
+        }
     }
+    assert!(still_read >= 10, "only {still_read} were read, though many pop-ups hide no numeral");
 }
 
 #[test]

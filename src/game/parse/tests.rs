@@ -1,5 +1,6 @@
 use proptest::prelude::*;
 
+use super::BoardSyntax;
 use crate::game::{Board, any_board};
 
 #[test]
@@ -32,6 +33,14 @@ fn errors_name_the_offending_value() {
     }
 }
 
+/// A word for a cell, and the number that it means; `None` for a word that is no tile.
+fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
+    let empty = prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
+    let tile = (1..=17u32).prop_map(|rank| ((1u32 << rank).to_string(), Some(1 << rank)));
+    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|262144|[24]\\.0|[248]?[a-zé]{1,3}".prop_map(|word| (word, None));
+    prop_oneof![10 => empty, 20 => tile, 1 => junk]
+}
+
 proptest! {
     #![proptest_config(crate::seeded_cases(300))]
 
@@ -42,9 +51,27 @@ proptest! {
     }
 
     #[test]
-    fn any_text_is_a_board_or_an_error(text in "(\\PC|[0-9a-f ,\n+-]){0,40}") {
-        if let Ok(board) = text.parse::<Board>() {
-            prop_assert_eq!(board.to_string().parse::<Board>().unwrap(), board);
+    fn any_text_is_a_board_or_an_error(
+        words in prop::collection::vec(any_word(), 15..=17),
+        separator in "[ \t,;/|]{1,3}",
+    ) {
+        let (texts, values): (Vec<String>, Vec<Option<u32>>) = words.into_iter().unzip();
+        let first_junk = values.iter().position(Option::is_none);
+        match texts.join(&separator).parse::<Board>() {
+            Ok(board) => {
+                let read: Vec<_> = board.rows().as_flattened().iter().map(|tile| Some(tile.value())).collect();
+                prop_assert_eq!(read, values);
+            }
+            Err(BoardSyntax::Tile { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
+            Err(BoardSyntax::CellCount(count)) => {
+                prop_assert_eq!((count, first_junk), (values.len(), None));
+                prop_assert_ne!(count, 16);
+            }
         }
+    }
+
+    #[test]
+    fn no_text_makes_the_parser_panic(text in "(\\PC|[0-9a-f ,\n+-]){0,40}") {
+        let _ = text.parse::<Board>();
     }
 }
