@@ -8,7 +8,7 @@ use imageproc::drawing::{draw_filled_ellipse_mut, draw_filled_rect_mut};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, numeral::lettering::Lettering};
+use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
 use crate::game::{Board, Cell, Tile};
 
 #[derive(Clone)]

@@ -2,7 +2,6 @@
 //! way, let a small network judge each slice, and see which of the 17 numerals fits.
 
 mod ink;
-pub mod lettering;
 mod network;
 mod slices;
 pub mod training;

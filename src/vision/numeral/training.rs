@@ -9,11 +9,10 @@ use rayon::prelude::*;
 
 use super::{
     ink::Ink,
-    lettering::Lettering,
     network::{NOT_A_DIGIT, Network},
     slices::Features,
 };
-use crate::vision::{Frame, Rect, geometry::Span};
+use crate::vision::{Frame, Rect, geometry::Span, lettering::Lettering};
 
 pub const EPOCHS: u32 = 10;
 /// Letters that no reader would take for a digit, as an overlay's words may lie on a tile.
