@@ -8,6 +8,7 @@ mod geometry;
 mod glimpse;
 mod lettering;
 mod look;
+mod network;
 mod numeral;
 mod palette;
 mod picture;

@@ -1,13 +1,13 @@
 //! Reads the numeral on a tile: lift the ink off its background, slice it in every plausible
 //! way, let a small network judge each slice, and see which of the 17 numerals fits.
 
+mod digit;
 mod ink;
-mod network;
 mod slices;
 pub mod training;
 
+use digit::DigitNetwork;
 use ink::Ink;
-use network::Network;
 use slices::Line;
 
 use super::{Frame, Rect};
@@ -29,7 +29,7 @@ pub fn read(frame: &Frame, cell: Rect) -> Writing {
         return Writing::Blank;
     }
     let Some(ink) = Ink::lift(frame, cell) else { return Writing::Illegible };
-    let readings = ink.lines().map(|line| best_numeral(&line, Network::embedded()));
+    let readings = ink.lines().map(|line| best_numeral(&line, digit::embedded()));
     let mut readings =
         readings.inspect(|(tile, confidence)| log::trace!("the cell at {cell} may be {tile}: {confidence:.3}"));
     let sure = readings.find(|&(_, confidence)| confidence >= MIN_CONFIDENCE);
@@ -37,7 +37,7 @@ pub fn read(frame: &Frame, cell: Rect) -> Writing {
 }
 
 /// The likeliest tile, and its chance against the other tiles and against being none at all.
-fn best_numeral(line: &Line, network: &Network) -> (Tile, f32) {
+fn best_numeral(line: &Line, network: &DigitNetwork) -> (Tile, f32) {
     let judged: Vec<_> = line.slices().map(|slice| (slice, network.judge(&line.features(slice)))).collect();
     let likelihood = |tile: Tile| {
         // For each cut, the best way to spell the digits so far with the ink to its left.

@@ -8,8 +8,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::{
+    digit::{DigitNetwork, HEADER, NOT_A_DIGIT},
     ink::Ink,
-    network::{NOT_A_DIGIT, Network},
     slices::Features,
 };
 use crate::vision::{Frame, Rect, geometry::Span, lettering::Lettering};
@@ -32,14 +32,14 @@ pub fn train(families: &[Vec<FontArc>], tiles: u32, seed: u64, mut progress: imp
     };
     let mut samples: Vec<(Features, usize)> = (0..tiles).into_par_iter().flat_map_iter(draw).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
-    let mut network = Network::random(&mut rng);
+    let mut network = DigitNetwork::random(&mut rng);
     for epoch in 0..EPOCHS {
         samples.shuffle(&mut rng);
         let rate = 0.012 * 0.7f32.powi(epoch as i32);
         let loss: f64 = samples.iter().map(|(features, class)| f64::from(network.learn(features, *class, rate))).sum();
         progress((loss / samples.len().max(1) as f64) as f32);
     }
-    network.to_bytes()
+    network.to_bytes(HEADER)
 }
 
 /// Draws one tile and slices it just as reading would, so that the network meets the same

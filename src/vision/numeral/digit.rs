@@ -1,0 +1,25 @@
+//! The digit recogniser: one hidden layer, from a slice to the ten digits or none.
+
+use std::sync::LazyLock;
+
+use super::slices::FEATURES;
+use crate::vision::network::Network;
+
+/// The class of a slice that is no digit: part of one, two at once, a letter, a picture.
+pub const NOT_A_DIGIT: usize = 10;
+const CLASSES: usize = 11;
+const HIDDEN_LAYERS: usize = 1;
+
+/// The first line of the model file.
+pub const HEADER: &[u8] = b"bot2048-digits 1\n";
+
+pub type DigitNetwork = Network<FEATURES, HIDDEN_LAYERS, CLASSES>;
+
+/// The network that is built into the binary.
+pub fn embedded() -> &'static DigitNetwork {
+    static NETWORK: LazyLock<DigitNetwork> = LazyLock::new(|| {
+        Network::from_bytes(HEADER, include_bytes!("../../../assets/digits.bin"))
+            .expect("assets/digits.bin suits this network")
+    });
+    &NETWORK
+}
