@@ -6,6 +6,7 @@ mod eyes;
 mod finder;
 mod geometry;
 mod glimpse;
+mod ink;
 mod lettering;
 mod look;
 mod network;

@@ -7,7 +7,6 @@ mod slices;
 pub mod training;
 
 use digit::DigitNetwork;
-use ink::Ink;
 use slices::Line;
 
 use super::{Frame, Rect};
@@ -28,8 +27,8 @@ pub fn read(frame: &Frame, cell: Rect) -> Writing {
     if ink::is_blank(frame, cell) {
         return Writing::Blank;
     }
-    let Some(ink) = Ink::lift(frame, cell) else { return Writing::Illegible };
-    let readings = ink.lines().map(|line| best_numeral(&line, digit::embedded()));
+    let Some(ink) = ink::lift(frame, cell) else { return Writing::Illegible };
+    let readings = ink::lines(&ink).map(|line| best_numeral(&line, digit::embedded()));
     let mut readings =
         readings.inspect(|(tile, confidence)| log::trace!("the cell at {cell} may be {tile}: {confidence:.3}"));
     let sure = readings.find(|&(_, confidence)| confidence >= MIN_CONFIDENCE);

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::{
     digit::{DigitNetwork, HEADER, NOT_A_DIGIT},
-    ink::Ink,
+    ink,
     slices::Features,
 };
 use crate::vision::{Frame, Rect, geometry::Span, lettering::Lettering};
@@ -80,8 +80,8 @@ fn draw_samples(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Vec<(Features,
         frame.iter_mut().for_each(|channel| *channel = (i16::from(*channel) + rng.random_range(-noise..=noise)) as u8);
     }
 
-    let Some(ink) = Ink::lift(&frame, cell) else { return Vec::new() };
-    let Some(line) = ink.lines().nth(usize::from(rng.random_bool(0.25))) else { return Vec::new() };
+    let Some(ink) = ink::lift(&frame, cell) else { return Vec::new() };
+    let Some(line) = ink::lines(&ink).nth(usize::from(rng.random_bool(0.25))) else { return Vec::new() };
     let class_of = |span: Span| {
         // How far off the slice is from a glyph, as a share of that glyph's width.
         let miss = |glyph: &Span| {
