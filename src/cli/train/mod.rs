@@ -1,4 +1,5 @@
 mod digits;
+mod recogniser;
 mod session;
 
 use std::num::NonZeroUsize;

@@ -1,0 +1,61 @@
+//! What the commands that train the digit and the letter recogniser share.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use ab_glyph::FontArc;
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    cli::{Setup, bad_input, output},
+    files::{self, Draft},
+    vision::training::load_font,
+};
+
+// The fonts to learn from, and the model to write. A doc comment here would become the commands' help.
+#[derive(clap::Args)]
+pub struct Files {
+    /// Folders of .ttf and .otf files, one for each family
+    #[arg(required = true, value_name = "FOLDER")]
+    families: Vec<PathBuf>,
+    /// Where to write the model
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+}
+
+impl Files {
+    /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it draws, such
+    /// as "100 tiles". `train` reports the loss of each of its `epochs`.
+    pub fn train(
+        &self,
+        setup: &Setup,
+        drawn: &str,
+        epochs: u32,
+        train: impl FnOnce(&[Vec<FontArc>], &mut dyn FnMut(f32)) -> Vec<u8>,
+    ) -> Result<()> {
+        let families = self.families.iter().map(|folder| load_family(folder));
+        let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
+        let cannot_write = || files::cannot_write(&self.out);
+        let draft = Draft::new(&self.out).with_context(cannot_write).map_err(bad_input)?;
+        output::note(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
+        let mut losses = Vec::new();
+        let model = train(&families, &mut |loss| {
+            losses.push(loss);
+            output::note(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
+        });
+        draft.publish(&model).with_context(cannot_write)?;
+        setup.output.result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
+    }
+}
+
+/// The usable fonts in `folder`, in the order of their names. It is an error if there is none.
+fn load_family(folder: &Path) -> Result<Vec<FontArc>> {
+    let files = fs::read_dir(folder).with_context(|| format!("cannot list the font folder {}", folder.display()))?;
+    let mut paths: Vec<PathBuf> = files.flatten().map(|file| file.path()).collect();
+    paths.sort();
+    let fonts: Vec<_> = paths.iter().filter_map(|path| load_font(fs::read(path).ok()?)).collect();
+    ensure!(!fonts.is_empty(), "{} holds no font with digits; give a folder of .ttf or .otf files", folder.display());
+    Ok(fonts)
+}
