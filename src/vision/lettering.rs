@@ -1,4 +1,4 @@
-//! Writes numerals as browsers and games might, for training and for tests.
+//! Writes numerals and words as browsers and games might, for training and for tests.
 
 use ab_glyph::{Font, FontArc, PxScale, ScaleFont, point};
 use image::{ImageBuffer, Luma};
@@ -17,6 +17,8 @@ pub struct Lettering {
     pub stretch: f32,
     /// Extra space between glyphs, as a share of the height.
     pub spacing: f32,
+    /// How far pairs such as "Tr" and "AY" close up, as a share of the height.
+    pub kerning: f32,
     /// Rotation in radians; small angles only.
     pub tilt: f32,
     /// Bends the strokes as a hand would, by about this share of the height.
@@ -29,7 +31,7 @@ pub struct Lettering {
 
 impl Lettering {
     pub fn plain(font: FontArc, height: f32) -> Self {
-        Self { font, height, stretch: 1.0, spacing: 0.0, tilt: 0.0, wobble: 0.0, boldness: 0.0, glow: 0.0 }
+        Self { font, height, stretch: 1.0, spacing: 0.0, kerning: 0.0, tilt: 0.0, wobble: 0.0, boldness: 0.0, glow: 0.0 }
     }
 
     fn scale(&self) -> PxScale {
@@ -40,12 +42,22 @@ impl Lettering {
 
     fn advances(&self, text: &str) -> Vec<f32> {
         let font = self.font.as_scaled(self.scale());
-        text.chars().map(|c| font.h_advance(font.glyph_id(c)) + self.spacing * self.height).collect()
+        let followers = text.chars().skip(1).chain([' ']);
+        let advance = |(c, next): (char, char)| {
+            let kerning = if is_kerned(c, next) { self.kerning } else { 0.0 };
+            font.h_advance(font.glyph_id(c)) + (self.spacing - kerning) * self.height
+        };
+        text.chars().zip(followers).map(advance).collect()
+    }
+
+    /// How wide `text` is, in pixels.
+    pub fn width(&self, text: &str) -> f32 {
+        self.advances(text).iter().sum()
     }
 
     /// Shrinks the letters until `text` is at most `width` wide.
     pub fn fitted(mut self, text: &str, width: f32) -> Self {
-        self.height *= (width / self.advances(text).iter().sum::<f32>().max(1.0)).min(1.0);
+        self.height *= (width / self.width(text).max(1.0)).min(1.0);
         self
     }
 
@@ -100,6 +112,12 @@ impl Lettering {
         }
         spans
     }
+}
+
+/// Whether fonts commonly tuck one of these neighbours under the other.
+fn is_kerned(left: char, right: char) -> bool {
+    let overhangs = |c: char| "TVWY".contains(c);
+    (overhangs(left) && "Aacegmnoprsuwy".contains(right)) || ("ALR".contains(left) && overhangs(right))
 }
 
 /// Shares `amount` among the four pixels round a point.
