@@ -31,7 +31,17 @@ pub struct Lettering {
 
 impl Lettering {
     pub fn plain(font: FontArc, height: f32) -> Self {
-        Self { font, height, stretch: 1.0, spacing: 0.0, kerning: 0.0, tilt: 0.0, wobble: 0.0, boldness: 0.0, glow: 0.0 }
+        Self {
+            font,
+            height,
+            stretch: 1.0,
+            spacing: 0.0,
+            kerning: 0.0,
+            tilt: 0.0,
+            wobble: 0.0,
+            boldness: 0.0,
+            glow: 0.0,
+        }
     }
 
     fn scale(&self) -> PxScale {

@@ -177,3 +177,19 @@ pub fn grown_tile(ground: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Fra
 pub fn test_font() -> FontArc {
     FontArc::try_from_slice(dejavu::sans::bold()).expect("the crate holds a font")
 }
+
+/// The fonts that scripts/test installs, none of which was used to train or to tune. Panics if they are missing.
+#[cfg(test)]
+pub fn unseen_fonts() -> Vec<FontArc> {
+    use std::fs;
+
+    const FOLDERS: [&str; 5] =
+        ["opentype/cantarell", "truetype/crosextra", "truetype/jetbrains-mono", "truetype/manrope", "truetype/tuffy"];
+    let list = |folder: &&str| {
+        fs::read_dir(format!("/usr/share/fonts/{folder}"))
+            .expect("the test fonts are missing; scripts/test installs them")
+    };
+    let mut paths: Vec<_> = FOLDERS.iter().flat_map(list).map(|file| file.unwrap().path()).collect();
+    paths.sort();
+    paths.iter().filter_map(|path| super::training::load_font(fs::read(path).ok()?)).collect()
+}

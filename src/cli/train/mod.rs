@@ -1,4 +1,5 @@
 mod digits;
+mod letters;
 mod recogniser;
 mod session;
 
@@ -39,6 +40,7 @@ enum ModelCommand {
     /// An n-tuple network, by temporal-difference learning
     Ntuple(NtupleArgs),
     Digits(digits::Args),
+    Letters(letters::Args),
 }
 
 #[derive(clap::Args)]
@@ -74,6 +76,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     };
     match &args.model {
         ModelCommand::Digits(args) => digits::run(args, setup),
+        ModelCommand::Letters(args) => letters::run(args, setup),
         ModelCommand::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
             MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)
         }),

@@ -1,0 +1,165 @@
+use ab_glyph::FontArc;
+use image::Rgba;
+use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use super::{Label, PHRASES, read_label};
+use crate::vision::{
+    Colour, Frame, Point, Rect, find_buttons,
+    lettering::Lettering,
+    scene::{Theme, fill, test_font, unseen_fonts},
+};
+
+/// Labels that must not be clicked, many of them a letter or a word away from one that may be.
+const DECOYS: &str = "continue shopping, continue to checkout, continue paying, continue?, continue $1, continued, \
+    continuer, continuar, continua, discontinue, don't continue, contribute, keep shopping, keep paying, keep doing, \
+    keep, try premium, try now, try a game, buy again, pay again, fly again, pay on, play, play now, play online, \
+    go in, go pro, go on sale, log on, new offer, new name, new games, next game, save game, start offer, \
+    start order, start new chat, restart pc, restarts, restore, restock, return, retro, retry (3), entry, reply, \
+    relay, repay, replace, install now, accept all, subscribe, place order, weiter, nochmal, заново, 続ける, →";
+
+const BROWN: Colour = [143, 122, 102];
+const WHITE: Colour = [250; 3];
+const WIDE_BUTTON: Rect = Rect::new(70, 200, 260, 56);
+
+/// A plain board with one blank button on it.
+fn board_with(button: Rect) -> Frame {
+    let mut frame = Frame::from_pixel(400, 400, Rgba([230, 200, 110, 255]));
+    fill(&mut frame, button, BROWN);
+    frame
+}
+
+fn labels(frame: &Frame) -> Vec<Label> {
+    find_buttons(frame).into_iter().map(|button| read_label(frame, button)).collect()
+}
+
+/// `phrase` in lower case, in capitals or capitalised, and sometimes exclaimed.
+fn styled(phrase: &str, rng: &mut impl Rng) -> String {
+    let text = match rng.random_range(0..5) {
+        0 => phrase.to_owned(),
+        1 => phrase.to_uppercase(),
+        _ => phrase.chars().take(1).flat_map(char::to_uppercase).chain(phrase.chars().skip(1)).collect(),
+    };
+    if rng.random_bool(0.1) { text + "!" } else { text }
+}
+
+/// A button of any colours, gradient and roundness that fills its frame, in a font size of about 12 to 50 px.
+fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
+    let lettering = Lettering::plain(font, 8.5 * 4f32.powf(rng.random()));
+    let height = (lettering.height * rng.random_range(2.4..3.6)).round();
+    let width = (lettering.width(text) + height * rng.random_range(0.8..1.6)).round();
+    let radius = if rng.random() { height / 2.0 } else { 3.0 };
+    let slopes = [0, 1].map(|_| rng.random_range(-30.0..30.0));
+    let dark = [0; 3].map(|_| rng.random_range(30..100));
+    let light = [0; 3].map(|_| rng.random_range(170..225));
+    let (face, ink): (Colour, Colour) = if rng.random() { (dark, light) } else { (light, dark) };
+    let page: Colour = rng.random();
+    let mut frame = Frame::from_fn(width as u32, height as u32, |x, y| {
+        let beyond_corner = |at: u32, size: f32| ((at as f32 + 0.5 - size / 2.0).abs() - size / 2.0 + radius).max(0.0);
+        let is_inside = beyond_corner(x, width).hypot(beyond_corner(y, height)) <= radius;
+        let shade = slopes[0] * (x as f32 / width - 0.5) + slopes[1] * (y as f32 / height - 0.5);
+        let [red, green, blue] = if is_inside { face.map(|level| (f32::from(level) + shade) as u8) } else { page };
+        Rgba([red, green, blue, 255])
+    });
+    let centre = Rect::of(&frame).centre();
+    lettering.write(&mut frame, text, centre, ink);
+    frame
+}
+
+fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> Label {
+    let font = fonts.choose(rng).unwrap().clone();
+    let frame = random_button(&styled(phrase, rng), font, rng);
+    read_label(&frame, Rect::of(&frame))
+}
+
+#[test]
+#[ignore = "needs the fonts that scripts/test installs"]
+fn known_phrases_in_unseen_fonts_are_mostly_read_and_never_wrong() {
+    let fonts = unseen_fonts();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(31);
+    let buttons = 30 * PHRASES.len();
+    let mut right = 0;
+    for &(phrase, label) in PHRASES.iter().cycle().take(buttons) {
+        let read = read_random_button(phrase, &fonts, &mut rng);
+        assert!(read == label || read == Label::Unknown, "{phrase} was read as {read:?}");
+        right += usize::from(read == label);
+    }
+    println!("{right} of {buttons} right, none wrong");
+    assert!(right * 100 >= buttons * 85, "{right} of {buttons}");
+}
+
+#[test]
+#[ignore = "needs the fonts that scripts/test installs"]
+fn decoys_in_unseen_fonts_are_unknown() {
+    let fonts = unseen_fonts();
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(32);
+    for decoy in DECOYS.split(", ").cycle().take(1200) {
+        assert_eq!(read_random_button(decoy, &fonts, &mut rng), Label::Unknown, "{decoy}");
+    }
+}
+
+#[test]
+fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
+    let expected = [
+        ("Keep going", Label::GoOn),
+        ("Continue", Label::GoOn),
+        ("Try again", Label::NewGame),
+        ("New game", Label::NewGame),
+        ("Buy now", Label::Unknown),
+        ("Place order", Label::Unknown),
+    ];
+    for (words, label) in expected {
+        // The finder works on blocks of two pixels, so odd and even places differ.
+        for button in [(60, 200), (61, 200), (60, 201), (61, 201)].map(|(x, y)| Rect::new(x, y, 78, 27)) {
+            let mut frame = board_with(button);
+            Theme::draw_words(&mut frame, button.grown(-6), test_font(), words, WHITE);
+            assert_eq!(labels(&frame), [label], "{words} at {button}");
+        }
+    }
+}
+
+#[test]
+fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
+    let mut plain = board_with(WIDE_BUTTON);
+    Lettering::plain(test_font(), 14.0).write(&mut plain, "Continue", WIDE_BUTTON.centre(), WHITE);
+    assert_eq!(labels(&plain), [Label::GoOn]);
+
+    let additions = [
+        ("a second line", Point { x: 200, y: 245 }, WHITE),
+        ("a line above", Point { x: 200, y: 211 }, WHITE),
+        ("faint", Point { x: 285, y: 228 }, [178, 164, 151]),
+        ("dark", Point { x: 285, y: 228 }, [0; 3]),
+        ("at the edge", Point { x: 300, y: 228 }, WHITE),
+    ];
+    for (words, centre, ink) in additions {
+        let mut frame = plain.clone();
+        Lettering::plain(test_font(), 8.0).write(&mut frame, words, centre, ink);
+        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown, "{words}");
+    }
+}
+
+#[test]
+fn a_label_with_its_end_hidden_is_unknown() {
+    let whole = Lettering::plain(test_font(), 14.0);
+    for cover in [BROWN, WHITE] {
+        let mut frame = board_with(WIDE_BUTTON);
+        let glyphs = whole.write(&mut frame, "Continue shopping", WIDE_BUTTON.centre(), WHITE);
+        let first_word_end = glyphs["Continue".len() - 1].end;
+        fill(&mut frame, Rect::new(first_word_end + 3, 215, 200, 30), cover);
+        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown, "under {cover:?}");
+    }
+}
+
+#[test]
+fn blanks_noise_and_rectangles_that_are_no_button_are_unknown() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(33);
+    let noise = Frame::from_fn(400, 400, |_, _| Rgba(rng.random()));
+    for frame in [board_with(WIDE_BUTTON), noise] {
+        for _ in 0..200 {
+            let [x, y] = [0, 1].map(|_| rng.random_range(-20..400));
+            let [width, height] = [0, 1].map(|_| rng.random_range(0..150));
+            assert_eq!(read_label(&frame, Rect::new(x, y, width, height)), Label::Unknown);
+        }
+        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown);
+    }
+}
