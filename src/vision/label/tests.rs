@@ -163,3 +163,25 @@ fn blanks_noise_and_rectangles_that_are_no_button_are_unknown() {
         assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown);
     }
 }
+
+mod needs_shared {
+    use super::*;
+    use crate::vision::decode_picture;
+
+    #[test]
+    #[ignore = "needs ../shared"]
+    fn the_buttons_of_real_overlays_are_read() {
+        let original = Rect::new(405, 289, 470, 470);
+        let fusion = Rect::new(425, 242, 430, 430);
+        for (name, board, expected) in [
+            ("original/won", original, &[Label::GoOn, Label::NewGame][..]),
+            ("original/over", original, &[Label::NewGame]),
+            ("fusion-neon/won", fusion, &[Label::GoOn]),
+            ("fusion-neon/over", fusion, &[Label::NewGame]),
+        ] {
+            let path = format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR"));
+            let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
+            assert_eq!(labels(&board.cut_from(&decode_picture(&bytes).unwrap())), expected, "{name}");
+        }
+    }
+}
