@@ -82,6 +82,11 @@ impl Rect {
         [self.x.start, self.y.start, self.x.len(), self.y.len()]
     }
 
+    /// In pixels.
+    pub const fn area(self) -> i32 {
+        self.x.len() * self.y.len()
+    }
+
     pub const fn origin(self) -> Point {
         Point { x: self.x.start, y: self.y.start }
     }
@@ -109,6 +114,11 @@ impl Rect {
 
     pub fn overlap(self, other: Self) -> Option<Self> {
         Some(Self { x: self.x.overlap(other.x)?, y: self.y.overlap(other.y)? })
+    }
+
+    /// Whether the two are the same but for the few pixels by which a found edge varies.
+    pub fn is_about(self, other: Self) -> bool {
+        self.grown(3).overlap(other) == Some(other) && other.grown(3).overlap(self) == Some(self)
     }
 
     pub fn union(self, other: Self) -> Self {

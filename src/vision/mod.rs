@@ -2,6 +2,7 @@
 
 mod annotate;
 mod buttons;
+pub mod changes;
 mod eyes;
 mod finder;
 mod geometry;
@@ -20,6 +21,7 @@ mod regions;
 pub mod scene;
 #[cfg(test)]
 mod tests;
+pub mod veil;
 mod view;
 
 pub use annotate::annotate;
@@ -38,10 +40,11 @@ pub use view::{Identity, View};
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;
 
-type Colour = [u8; 3];
+pub type Colour = [u8; 3];
 
+/// A place beyond the frame has the colour of the nearest one within.
 #[inline]
-fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
+pub fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
     let pixel =
         frame.get_pixel(x.clamp(0, frame.width() as i32 - 1) as u32, y.clamp(0, frame.height() as i32 - 1) as u32);
     [pixel[0], pixel[1], pixel[2]]
@@ -49,7 +52,7 @@ fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
 
 /// The largest difference in any channel.
 #[inline]
-fn contrast(a: Colour, b: Colour) -> u8 {
+pub fn contrast(a: Colour, b: Colour) -> u8 {
     a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
 }
 
@@ -60,6 +63,6 @@ pub fn changed_share(a: &Frame, b: &Frame) -> Option<f32> {
     (a.dimensions() == b.dimensions()).then(share)
 }
 
-fn median<T: Ord + Copy>(values: &mut [T]) -> T {
+pub fn median<T: Ord + Copy>(values: &mut [T]) -> T {
     *values.select_nth_unstable(values.len() / 2).1
 }

@@ -6,7 +6,7 @@ mod outline;
 mod patches;
 
 pub use lattice::Lattice;
-pub use outline::{side_strengths, side_traces};
+pub use outline::{Axis, side_strengths, side_traces};
 pub use patches::Steps;
 
 use super::{Frame, Rect};
