@@ -6,7 +6,7 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 
 use super::{Decision, Outcome, Series, Statistics};
-use crate::{bot::Pace, config::Config, endgame::Adviser, eval::Weights, player::PlayerFactory};
+use crate::{config::Config, endgame::Adviser, eval::Weights, player::PlayerFactory};
 
 /// A config with the players that were loaded for it.
 #[derive(Clone)]
@@ -45,8 +45,7 @@ impl Entrant {
         let workers = threads.min(series.games as usize).max(1);
         let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
         let new_player = || players.player(Adviser::new);
-        let turbo_risk = (config.play.pace == Pace::Turbo).then_some(config.play.turbo_risk);
-        let series = Series { odds: config.spawns.clone(), turbo_risk, ..series.clone() };
+        let series = Series { odds: config.spawns.clone(), bursts: config.play.burst_policy(), ..series.clone() };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, players.stop(), finished)?;
         Ok(Results { games, cpu_time: began.elapsed() })

@@ -22,7 +22,8 @@ pub use statistics::{Difference, Side, Statistics};
 
 use crate::{
     game::{Board, Direction, Game, SpawnOdds, Tile},
-    search::{Analysis, Strategy, Unseen},
+    player::{Burst, BurstPolicy},
+    search::{Analysis, Strategy},
     stop::Stop,
 };
 
@@ -36,8 +37,8 @@ pub struct Series {
     pub start: Option<Board>,
     pub until: Option<Tile>,
     pub odds: SpawnOdds,
-    /// With this risk, moves are made without a look wherever turbo would make them.
-    pub turbo_risk: Option<f64>,
+    /// With this policy, moves are made without a look wherever turbo would make them.
+    pub bursts: Option<BurstPolicy>,
     /// Whether to keep each game's decisions.
     pub keeps_moves: bool,
 }
@@ -100,12 +101,12 @@ impl Series {
         // Series with neighbouring seeds share no game.
         let mut game =
             Game::new(self.seed.rotate_left(32) ^ u64::from(self.first + index), self.odds.clone(), self.start);
-        let (mut decisions, mut looks, mut unseen) = (Vec::new(), 0, None::<Unseen>);
+        let mut decisions = Vec::new();
+        let mut looks = 0;
+        let mut burst: Option<Burst> = None;
         while self.until.is_none_or(|tile| game.board.max_tile() < tile) {
-            let blind = unseen
-                .as_mut()
-                .zip(self.turbo_risk)
-                .and_then(|(unseen, risk)| unseen.play_on(player, &self.odds, risk));
+            let blind =
+                burst.as_mut().zip(self.bursts).and_then(|(burst, policy)| burst.extend(policy, player, &self.odds));
             let analysis = blind.is_none().then(|| player.analyse(game.board));
             if stop.is_requested() {
                 return None;
@@ -113,7 +114,7 @@ impl Series {
             let Some(direction) = blind.or_else(|| analysis?.best()) else { break };
             if blind.is_none() {
                 looks += 1;
-                unseen = self.turbo_risk.map(|_| Unseen::after(game.board, direction));
+                burst = self.bursts.map(|_| Burst::new(game.board, direction));
             }
             if self.keeps_moves {
                 decisions.push(Decision { board: game.board, score: game.score, direction, analysis });

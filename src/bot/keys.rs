@@ -1,147 +1,153 @@
-//! One move: pressing its key, and what to do if the game does not answer.
+//! How the game has taken the keys so far: which it wants, how far apart, and whether it is silent. No I/O.
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use super::{KeySet, Notice, Settings, timing};
+use crate::{desktop::Key, game::Direction};
 
-use super::{
-    Bot, Turn,
-    watch::{Expect, Outcome},
-};
-use crate::{game::Board, search::Unseen, track::Tracker};
+/// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
+const FIRST_BURST_PAUSE: u32 = 50;
+/// The first moves change a page in ways that later ones do not, such as by lighting up an undo
+/// button. So they are not hurried, lest a dropped key meet such a change.
+const WARM_UP_MOVES: u32 = 3;
 
-/// A look older than this is taken again before a key goes out.
-const FRESH: Duration = Duration::from_millis(60);
-const MAX_UNANSWERED: u32 = 5;
-/// A key is repeated soon only if playing it twice would add less than this to the chance of losing.
-const HARMLESS: f64 = 0.01;
+/// Keys in a row that the game has not answered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Silence {
+    pub keys: u32,
+    /// Until then, a frozen page may yet play the last of them.
+    pub repeat_at: Duration,
+}
 
-impl Bot<'_> {
-    /// Presses the turn's key until the game answers, unless the board changes first.
-    pub(super) fn make_move(&mut self, tracker: &mut Tracker, turn: &Turn) -> Result<Outcome> {
-        let ready = (self.pressed_at + self.habits.spacing()).saturating_sub(self.seat.now());
-        self.seat.wait(self.settings.delay.max(ready))?;
-        loop {
-            self.seat.await_focus(self.observer)?;
-            self.seat.note_toolbar()?;
-            if self.seat.now() > self.looked_at + FRESH {
-                match self.watch(tracker, Expect::NoChange)? {
-                    Outcome::Unchanged => {}
-                    other => return Ok(other),
-                }
-            }
-            if !self.seat.press(self.habits.keys().key(turn.best))? {
-                continue;
-            }
-            let spacing = self.seat.now() - std::mem::replace(&mut self.pressed_at, self.seat.now());
-            self.record(tracker, turn.best, Some(turn))?;
-            if let Some(outcome) = self.follow_key(tracker, turn)? {
-                return Ok(outcome);
-            }
-            if let Some(outcome) = self.after_silence(tracker, turn, spacing)? {
-                return Ok(outcome);
-            }
+pub struct KeyLedger {
+    set: KeySet,
+    is_set_stated: bool,
+    stated_drops: Option<bool>,
+    answers: u32,
+    silence: Option<Silence>,
+    /// When the latest key went out.
+    pressed_at: Duration,
+    /// How long after the key before it.
+    latest_gap: Duration,
+    /// That gap for the first key of the silence.
+    failed_gap: Duration,
+    /// The least time from one key to the next.
+    spacing: Duration,
+    /// `None` until a key has been dropped.
+    moves_since_drop: Option<u32>,
+    /// Bursts in a row of which the game missed a key.
+    cut_bursts: u32,
+    /// Moves to go before the next burst.
+    burst_pause: u32,
+}
+
+impl KeyLedger {
+    pub fn new(settings: &Settings) -> Self {
+        let animation = settings.animation.unwrap_or(timing::USUAL_ANIMATION);
+        Self {
+            set: settings.keys.unwrap_or(KeySet::Arrows),
+            is_set_stated: settings.keys.is_some(),
+            stated_drops: settings.drops_keys,
+            answers: 0,
+            silence: None,
+            pressed_at: Duration::ZERO,
+            latest_gap: Duration::ZERO,
+            failed_gap: Duration::ZERO,
+            spacing: if settings.drops_keys == Some(true) { animation } else { Duration::ZERO },
+            moves_since_drop: None,
+            cut_bursts: 0,
+            burst_pause: 0,
         }
     }
 
-    /// Follows the key just sent, and any that turbo adds. `None` if nothing came of them.
-    fn follow_key(&mut self, tracker: &mut Tracker, turn: &Turn) -> Result<Option<Outcome>> {
-        let (moves_before, mut unseen) = (tracker.moves, Unseen::after(tracker.board(), turn.best));
-        let keys = self.press_on(tracker, turn, &mut unseen)?;
-        let sent_at = self.seat.now();
-        self.keys.clone_from(&keys);
-        self.has_hurried = self.catch_up(tracker, &keys, &unseen)?;
-        let outcome = match self.has_hurried {
-            true => Outcome::Moved(turn.best, None),
-            false => self.watch(tracker, Expect::Keys(&keys, sent_at))?,
+    pub fn key(&self, direction: Direction) -> Key {
+        self.set.key(direction)
+    }
+
+    pub fn silence(&self) -> Option<Silence> {
+        self.silence
+    }
+
+    pub fn has_answered(&self) -> bool {
+        self.answers > 0
+    }
+
+    pub fn is_warmed_up(&self) -> bool {
+        self.answers >= WARM_UP_MOVES
+    }
+
+    /// The earliest time for the next key.
+    pub fn ready_at(&self) -> Duration {
+        self.pressed_at + self.spacing
+    }
+
+    /// Whether a key may follow another at once.
+    pub fn takes_bursts(&self) -> bool {
+        self.is_warmed_up() && self.silence.is_none() && self.spacing.is_zero() && self.burst_pause == 0
+    }
+
+    /// Whether the arrows have only failed, and the config leaves the keys open.
+    pub fn may_want_letters(&self) -> bool {
+        !self.is_set_stated && !self.has_answered() && self.set == KeySet::Arrows
+    }
+
+    /// The user has moved the tiles with one of W, A, S and D.
+    pub fn take_up_letters(&mut self) {
+        self.set = KeySet::Wasd;
+    }
+
+    /// A turn's first key has gone out.
+    pub fn note_press(&mut self, now: Duration) {
+        self.latest_gap = now - self.pressed_at;
+        self.pressed_at = now;
+    }
+
+    /// The latest key changed nothing. A frozen page looks like that too, but when it thaws it plays
+    /// every key that it was sent. So a repeat comes soon only where that would do no harm, and
+    /// at once only where keys are known to get lost.
+    pub fn note_silence(&mut self, is_repeat_harmless: bool) {
+        let keys = self.silence.map_or(0, |silence| silence.keys) + 1;
+        if keys == 1 {
+            self.failed_gap = self.latest_gap;
+        }
+        let loses_keys = self.stated_drops.unwrap_or(self.moves_since_drop.is_some());
+        let wait = match (keys, is_repeat_harmless) {
+            (1, true) if loses_keys => Duration::ZERO,
+            (1, true) => timing::HANG,
+            _ => timing::CAUTIOUS_REPEAT,
         };
-        let rest = match outcome {
-            Outcome::Unchanged => return Ok(None),
-            Outcome::Moved(_, rest) => rest,
-            Outcome::Resynced | Outcome::Finished => None,
-        };
-        self.seat.toolbar.key_answered();
-        let is_whole = tracker.moves >= moves_before + keys.len() as u64;
-        let notices = [self.habits.key_answered(rest), self.habits.burst_answered(keys.len(), is_whole)];
-        notices.iter().flatten().for_each(|notice| self.observer.notice(notice));
-        if !is_whole && keys.len() > 1 {
-            // The rest of the burst may have gone to the address bar.
-            self.await_page(tracker)?;
-        }
-        Ok(Some(outcome))
+        self.silence = Some(Silence { keys, repeat_at: self.pressed_at + wait });
     }
 
-    /// Finds out why a key changed nothing. `None` means to press it again.
-    fn after_silence(&mut self, tracker: &mut Tracker, turn: &Turn, spacing: Duration) -> Result<Option<Outcome>> {
-        let is_at_win = self.is_at_win(tracker, &[]);
-        if is_at_win && self.await_way_on()? || self.seat.await_focus(self.observer)? || self.await_page(tracker)? {
-            return Ok(None);
-        }
-        if tracker.moves > 0 && !is_at_win && self.settings.drops_keys != Some(true) && self.seat.is_focus_secret()? {
-            return self.await_move(tracker, turn).map(Some);
-        }
-        self.habits.key_unanswered(spacing);
-        if is_at_win && tracker.moves > 0 && self.habits.unanswered >= 2 {
-            return Ok(Some(self.finished_at_win()));
-        }
-        ensure!(
-            self.habits.unanswered < MAX_UNANSWERED,
-            "the game does not respond to keys ({MAX_UNANSWERED} in a row); check that they move its tiles when you \
-             press them, and that it is not a picture of a game"
-        );
-        // A frozen browser looks like a dropped key, but when it thaws it plays every key that it was sent.
-        let unseen = Unseen::after(tracker.board(), turn.best);
-        if tracker.moves > 0
-            && !is_at_win
-            && (self.habits.unanswered > 1 || unseen.is_hurt_by(turn.best, self.strategy, self.habits.odds(), HARMLESS))
-        {
-            let outcome = self.watch(tracker, Expect::LateKey(&[turn.best], self.settings.patience / 2))?;
-            if !matches!(outcome, Outcome::Unchanged) {
-                self.habits.unanswered = 0;
-                return Ok(Some(outcome));
-            }
-        }
-        Ok(None)
+    /// The board has moved, or its overlay has gone, though not in prompt answer to a key.
+    pub fn end_silence(&mut self) {
+        self.silence = None;
     }
 
-    /// Where the focus is secret, a key with no answer may have gone to any window. Only a move
-    /// on the board shows that the next one will not.
-    fn await_move(&mut self, tracker: &mut Tracker, turn: &Turn) -> Result<Outcome> {
-        self.observer.notice(
-            "Paused: a key had no answer, and this desktop does not tell which window has the focus. Make a move in \
-             the game to go on, or press Ctrl-C to stop. If the game drops keys, set `drops_keys = true` under [game].",
-        );
-        loop {
-            match self.watch(tracker, Expect::LateKey(&[turn.best], self.settings.patience / 2))? {
-                Outcome::Unchanged => {}
-                outcome => return Ok(outcome),
-            }
+    /// The game has answered the latest key in good time. Gives a notice if that taught something.
+    pub fn note_answer(&mut self) -> Option<Notice> {
+        self.answers = self.answers.saturating_add(1);
+        self.burst_pause = self.burst_pause.saturating_sub(1);
+        if self.silence.take().is_none() {
+            self.moves_since_drop = self.moves_since_drop.map(|moves| moves.saturating_add(1));
+            return None;
         }
+        // One lost key may be chance. Two close together mean that the game was not ready.
+        let is_habit = self.moves_since_drop.is_some_and(|moves| moves < 3) && self.stated_drops != Some(false);
+        self.moves_since_drop = Some(0);
+        let spacing = (self.failed_gap * 5 / 4).min(timing::LONGEST_SPACING);
+        if !is_habit || spacing <= self.spacing {
+            return None;
+        }
+        self.spacing = spacing;
+        Some(Notice::DropsKeys(spacing))
     }
 
-    /// Waits while the toolbar shows that keys would go to the address bar or another tab, and
-    /// says whether it had to. A move on the board shows that they reach the game after all.
-    pub(super) fn await_page(&mut self, tracker: &Tracker) -> Result<bool> {
-        let Some(mut most) = self.seat.toolbar_change()? else { return Ok(false) };
-        self.observer.notice(
-            "Paused: the address bar or another tab seems to have the focus. Click the game, or make a move in it, \
-             to go on; press Ctrl-C to stop.",
-        );
-        let mut last = Some(tracker.board());
-        // What was typed into the address bar stays there, so the toolbar need not come back whole.
-        while let Some(change) = self.seat.toolbar_change()?.filter(|&change| change > most / 2.0) {
-            most = most.max(change);
-            let seen = self.look(tracker)?.likeliest().board();
-            let is_played = |(before, seen): (Board, Board)| (1..=16).contains(&seen.sum().wrapping_sub(before.sum()));
-            if last.zip(seen).is_some_and(is_played) {
-                break;
-            }
-            last = seen.or(last);
-            self.seat.wait(FRESH * 3)?;
-            self.seat.await_focus(self.observer)?;
-        }
-        self.seat.toolbar = Default::default();
-        self.observer.notice("The game has the focus again.");
-        Ok(true)
+    /// The game played all the keys of a burst, or only some. Gives a notice if that taught something.
+    pub fn note_burst(&mut self, is_whole: bool) -> Option<Notice> {
+        self.cut_bursts = if is_whole { 0 } else { self.cut_bursts + 1 };
+        let doublings = self.cut_bursts.checked_sub(2)?;
+        self.burst_pause = FIRST_BURST_PAUSE << doublings.min(10);
+        (doublings == 0).then_some(Notice::DropsBursts)
     }
 }

@@ -1,138 +1,136 @@
-//! Makes sense of a still picture that fits no expectation.
+//! A picture that fits no expectation in, a remedy out. No I/O.
 
-use std::time::Duration;
-
-use anyhow::{Result, bail, ensure};
-
-use super::{
-    Bot, Role,
-    watch::{Outcome, RESTLESS_BOARD, UNEXPLAINED},
-};
+use super::{Pause, settle::Puzzle, timing};
 use crate::{
-    game::{Board, Direction, Tile},
-    track::{Jump, Tracker, Views},
-    vision::{Reading, Refusal},
+    game::{Board, Direction, SpawnOdds, Tile},
+    track::{Jump, Steps, Tracker, Views, could_become, may_be_half_drawn},
 };
 
-/// This many broken rules within as many moves as the next constant end the play.
-const BREACHES: usize = 3;
-const BREACH_WINDOW: u64 = 60;
+/// From this tile sum on, two games are not alike by chance.
+const DISTINCTIVE_SUM: u32 = 128;
+/// The most that the tile sum may have grown unseen, for a board that is distinctive and for one that is not.
+const UNSEEN_GROWTH: [u32; 2] = [96, 24];
 
-/// How long a covered board at the win may take to show a button.
-const WIN_PATIENCE: Duration = Duration::from_secs(5);
-
-pub enum Finding {
-    Settled(Outcome),
-    /// The user was busy elsewhere in the browser, so the wait begins anew.
-    Paused,
-    Nothing,
-}
-
-impl Bot<'_> {
-    pub(super) fn investigate(&mut self, tracker: &mut Tracker, views: &Views, trouble: &Trouble) -> Result<Finding> {
-        // Always find the grid first: a page scrolled by one row still reads as some board.
-        let place = self.seat.board_rect();
-        let reading = self.seat.locate(place, &tracker.belief().palette)?;
-        log::debug!(
-            "expected {:?} from {}; the screen shows: {}",
-            trouble.directions,
-            tracker.board(),
-            reading.state()
-        );
-        if self.seat.board_rect() != place {
-            log::debug!("the board is now at {:?}", self.seat.board_rect().map(|rect| rect.to_string()));
-            if trouble.lasting < self.settings.patience {
-                return Ok(Finding::Nothing);
-            }
-        }
-        let view = views.likeliest();
-        let is_in_sight = matches!(reading, Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)));
-        if is_in_sight && let Some(steps) = tracker.explain(views, trouble.directions, self.habits.odds()) {
-            if !trouble.is_overdue && steps.likeliest().moves.len() < trouble.directions.len() {
-                return Ok(Finding::Nothing);
-            }
-            log::debug!("caught up through {:?}", steps.likeliest().moves);
-            self.advance(tracker, &steps, views, [true; 16]);
-            tracker.resyncs += 1;
-            return Ok(Finding::Settled(Outcome::Resynced));
-        }
-        // Another tab hides the game, or shows another that is not ours to play.
-        if !self.is_at_win(tracker, trouble.directions) && self.await_page(tracker)? {
-            return Ok(Finding::Paused);
-        }
-        // A browser frozen near the end of a slide shows a legible board that lacks the merges and the spawn.
-        let may_be_half_drawn = |board: Board| {
-            board.sum() <= tracker.board().sum()
-                && (tracker.classify(board) == Jump::AgainstTheRules || board.tiles().count() < 2)
-        };
-        let has_stood = |board| {
-            if may_be_half_drawn(board) {
-                trouble.lasting >= self.settings.patience
-            } else {
-                // The overlay of a lost or a won game will not wait.
-                let is_won = board.max_tile() == Tile::WINNING && tracker.board().max_tile() < Tile::WINNING;
-                trouble.standing >= UNEXPLAINED || board.is_over() || is_won
-            }
-        };
-        match reading {
-            Reading::Board(_, board) if view.board() == Some(board) && has_stood(board) => {
-                self.accept_jump(tracker, board, trouble.directions)?;
-                Ok(Finding::Settled(Outcome::Resynced))
-            }
-            _ if self.role != Role::Player => Ok(Finding::Nothing),
-            // Only once the picture has stood, so that a pointer in the user's hand is left alone.
-            Reading::Refused(Refusal::Unreadable(_))
-                if trouble.standing >= UNEXPLAINED && self.seat.clear_pointer()? =>
-            {
-                Ok(Finding::Nothing)
-            }
-            Reading::Refused(_) if self.is_at_win(tracker, trouble.directions) => {
-                let is_over = !self.click_to_continue()? && trouble.lasting >= self.settings.patience.min(WIN_PATIENCE);
-                Ok(if is_over { Finding::Settled(self.finished_at_win()) } else { Finding::Nothing })
-            }
-            _ if tracker.board().max_tile() < Tile::WINNING
-                && self.shows_win_overlay(&reading)?
-                && self.click_to_continue()? =>
-            {
-                Ok(Finding::Nothing)
-            }
-            _ if trouble.lasting < self.settings.patience => Ok(Finding::Nothing),
-            Reading::Refused(refusal) => bail!("lost sight of the board: {refusal}"),
-            Reading::Board(..) => bail!(RESTLESS_BOARD),
-        }
-    }
-
-    fn accept_jump(&mut self, tracker: &mut Tracker, board: Board, directions: &[Direction]) -> Result<()> {
-        let before = tracker.board();
-        let jump = tracker.classify(board);
-        self.observer.notice(match jump {
-            Jump::Undo => "A move was undone; going on from there.",
-            Jump::NewGame => "A new game was started; playing that one.",
-            Jump::Ahead => "The game has moved on; going on from there, with an estimated score.",
-            Jump::AgainstTheRules => "The board changed against the rules; going on from what it shows.",
-        });
-        tracker.jump(board, self.habits.odds());
-        tracker.resyncs += 1;
-        if let ([direction], Jump::AgainstTheRules | Jump::Ahead, Role::Player) = (directions, jump, self.role) {
-            self.breaches.retain(|&at| tracker.moves < at + BREACH_WINDOW);
-            self.breaches.push(tracker.moves);
-            ensure!(
-                self.breaches.len() < BREACHES,
-                "this game breaks the rules of 2048: {direction} from [{before}] gave [{board}], which is not that move \
-                 and one new tile; play one with the classic rules"
-            );
-        }
-        Ok(())
-    }
-}
-
-/// A picture that fits no expectation.
+/// A still picture that fits no expectation.
 pub struct Trouble<'a> {
-    pub directions: &'a [Direction],
-    /// How long it has read the same.
-    pub standing: Duration,
-    /// How long since a picture last made sense.
-    pub lasting: Duration,
-    /// Whether the keys of a burst that have not shown by now never will.
-    pub is_overdue: bool,
+    pub puzzle: Puzzle,
+    pub views: &'a Views,
+    pub sight: Visibility,
+    /// The tab and the page are those on which keys last reached the game.
+    pub is_same_page: bool,
+    /// Those sent since the board was last seen.
+    pub keys: &'a [Direction],
+    /// The game has ended, and a new one has been asked for.
+    pub is_restart_due: bool,
+}
+
+/// How much of the board the search of the screen found.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Visibility {
+    Legible(Board),
+    /// The whole grid, but not every tile.
+    PartlyLegible,
+    Hidden,
+}
+
+pub enum Remedy {
+    /// It may yet clear up by itself.
+    Wait,
+    Pause(Pause),
+    /// These moves were made unseen.
+    CatchUp(Steps),
+    /// It is this game, further on or taken back.
+    Jump(Board),
+    /// The user has started a new game, or made a move in another.
+    ChangeGame,
+}
+
+/// What has been seen since the board last made sense.
+#[derive(Default)]
+pub struct Recovery {
+    /// The board has been out of sight, or another has stood in its place.
+    has_lost_sight: bool,
+    /// The latest board that stood and was not accepted.
+    stranger: Option<Board>,
+}
+
+impl Recovery {
+    pub fn remedy(&mut self, trouble: &Trouble, tracker: &Tracker, odds: &SpawnOdds) -> Remedy {
+        let view = trouble.views.likeliest();
+        let is_new_game = match trouble.sight {
+            Visibility::Legible(board) => is_fresh(board, trouble.keys.len()),
+            Visibility::PartlyLegible => view.is_opening_in_pictures(),
+            Visibility::Hidden => return self.out_of_sight(trouble),
+        };
+        if trouble.is_restart_due && is_new_game && trouble.is_same_page {
+            return Remedy::ChangeGame;
+        }
+        // A frozen or late frame comes first: it can look like nearly anything.
+        let is_half_drawn = may_be_half_drawn(view, tracker.board(), trouble.keys, odds);
+        let is_ours = tracker.board().sum() >= DISTINCTIVE_SUM || trouble.is_same_page;
+        if let Some(steps) = tracker.explain(trouble.views, trouble.keys, odds).filter(|_| is_ours) {
+            let wait = match steps.likeliest().moves.len() {
+                // A page that hangs in a burst still owes the other keys.
+                moves if moves < trouble.keys.len() => timing::HANG,
+                _ if is_half_drawn && !trouble.keys.is_empty() => timing::LONG_HANG,
+                _ => std::time::Duration::ZERO,
+            };
+            return if trouble.puzzle.standing >= wait { Remedy::CatchUp(steps) } else { Remedy::Wait };
+        }
+        match trouble.sight {
+            Visibility::Legible(board) => self.unexplained(board, is_half_drawn, trouble, tracker),
+            Visibility::PartlyLegible | Visibility::Hidden => self.out_of_sight(trouble),
+        }
+    }
+
+    fn out_of_sight(&mut self, trouble: &Trouble) -> Remedy {
+        self.has_lost_sight = true;
+        if trouble.puzzle.lasting >= timing::HANG { Remedy::Pause(Pause::Hidden) } else { Remedy::Wait }
+    }
+
+    /// For a legible board that no few moves of this game lead to.
+    fn unexplained(&mut self, board: Board, is_half_drawn: bool, trouble: &Trouble, tracker: &Tracker) -> Remedy {
+        let believed = tracker.board();
+        let is_undo = tracker.classify(board) == Jump::Undo;
+        if is_half_drawn && !is_undo {
+            self.stranger = Some(board);
+            return if trouble.puzzle.standing >= timing::HANG { Remedy::Pause(Pause::Frozen) } else { Remedy::Wait };
+        }
+        // The overlay of a lost or a won game will not wait.
+        let is_won = board.max_tile() == Tile::WINNING && believed.max_tile() < Tile::WINNING;
+        let has_stood = trouble.puzzle.standing >= timing::UNEXPLAINED || board.is_over() || is_won;
+        let is_watched = trouble.is_same_page && !self.has_lost_sight;
+        let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
+        let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
+        let is_ours = (is_distinctive || is_watched) && (is_undo || could_become(believed, board, growth));
+        let is_restart = is_watched && is_fresh(board, trouble.keys.len());
+        let has_user_moved =
+            self.stranger.is_some_and(|seen| seen.sum() < board.sum() && could_become(seen, board, UNSEEN_GROWTH[1]));
+        if !has_stood {
+            // So that the user's move is noticed even if it follows at once.
+            self.stranger = self.stranger.filter(|_| has_user_moved).or(Some(board));
+            return Remedy::Wait;
+        }
+        if is_restart {
+            return Remedy::ChangeGame;
+        }
+        if is_ours {
+            return Remedy::Jump(board);
+        }
+        if has_user_moved {
+            // A power-up, or long play by hand, leaves much the same sum on the same page.
+            let is_alike =
+                trouble.is_same_page && is_distinctive && board.sum().abs_diff(believed.sum()) <= believed.sum() / 4;
+            return if is_alike { Remedy::Jump(board) } else { Remedy::ChangeGame };
+        }
+        self.has_lost_sight = true;
+        self.stranger = Some(board);
+        Remedy::Pause(Pause::OtherGame)
+    }
+}
+
+/// Whether this is a new game, on which at most `keys` have been played.
+fn is_fresh(board: Board, keys: usize) -> bool {
+    let most_tiles = 2 + keys;
+    (1..=most_tiles).contains(&board.tiles().count()) && board.sum() <= most_tiles as u32 * Tile::FOUR.value()
 }

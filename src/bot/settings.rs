@@ -1,8 +1,11 @@
+//! What the user asks of the bot.
+
 use std::{ops::RangeInclusive, time::Duration};
 
 use crate::{
     desktop::Key,
-    game::{Direction, Tile},
+    game::{Direction, SpawnOdds, Tile},
+    player::BurstPolicy,
     vision::{Palette, Rect},
 };
 
@@ -21,11 +24,19 @@ pub struct Settings {
     /// How much a key without a look may add to the chance of losing.
     pub turbo_risk: f64,
     pub delay: Duration,
+    /// How long to look for the board at first.
     pub patience: Duration,
+    /// How long a pause may last before the run fails; `None` for no limit.
+    pub give_up_after: Option<Duration>,
 }
 
 impl Settings {
     pub const DELAYS_MS: RangeInclusive<f64> = 0.0..=600_000.0;
+
+    /// `None` unless these settings let a key go out without a look.
+    pub fn burst_policy(&self) -> Option<BurstPolicy> {
+        (self.pace == Pace::Turbo && self.delay.is_zero()).then_some(BurstPolicy { risk: self.turbo_risk })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -48,8 +59,13 @@ impl KeySet {
     pub fn key(self, direction: Direction) -> Key {
         match self {
             Self::Arrows => Key::Arrow(direction),
-            Self::Wasd => Key::Character(['w', 'd', 's', 'a'][direction as usize]),
+            Self::Wasd => Key::Character(Self::letter(direction)),
         }
+    }
+
+    /// The one of W, A, S and D that means `direction`.
+    pub fn letter(direction: Direction) -> char {
+        ['w', 'd', 's', 'a'][direction as usize]
     }
 }
 
@@ -66,4 +82,18 @@ pub struct Limits {
     pub games: u32,
     pub max_moves: Option<u64>,
     pub until: Option<Tile>,
+}
+
+/// What the bot is asked to do.
+pub struct Job {
+    pub limits: Limits,
+    /// Whether a game that is over from the start may be restarted.
+    pub restarts_first: bool,
+    pub settings: Settings,
+    pub odds: SpawnOdds,
+    pub calibration: Option<Calibration>,
+    /// Look for the board only here.
+    pub region: Option<Rect>,
+    /// How long to look for the board at first.
+    pub start_patience: Duration,
 }

@@ -29,8 +29,8 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     // The calibration and [game] describe the user's own game, not this one.
     let (defaults, config) = (Config::default(), &mut setup.config);
-    let Settings { pace, turbo_risk, delay, patience, .. } = config.play;
-    config.play = Settings { pace, turbo_risk, delay, patience, ..defaults.play };
+    let Settings { pace, turbo_risk, delay, patience, give_up_after, .. } = config.play;
+    config.play = Settings { pace, turbo_risk, delay, patience, give_up_after, ..defaults.play };
     (config.spawns, config.calibration) = (defaults.spawns, None);
 
     let mut prepared = play::Prepared::new(&args.play, setup)?;

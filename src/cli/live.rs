@@ -3,9 +3,12 @@
 use anyhow::Result;
 use console::Term;
 
-use super::output::{self, Output};
+use super::{
+    notices,
+    output::{self, Output},
+};
 use crate::{
-    bot::{End, Observer, Summary, Turn},
+    bot::{End, Notice, Observer, Summary, Turn},
     report::{Entry, Recorder},
 };
 
@@ -73,9 +76,9 @@ impl Observer for Live {
         self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.append(&[entry]))
     }
 
-    fn notice(&mut self, text: &str) {
+    fn notice(&mut self, notice: Notice) {
         let picture = self.draw(Vec::new());
-        output::note(text);
+        output::note(notices::text(&notice));
         self.draw(picture);
     }
 
@@ -94,6 +97,7 @@ fn summary_text(summary: &Summary) -> String {
         End::MaxMoves => "Reached the move limit",
         End::Until => "Made the tile",
         End::Interrupted => "Stopped",
+        End::Replaced => "Left for another game",
         End::LostBoard => "Could not go on",
     };
     let board = board.map_or(String::new(), |board| output::board_text(board, false) + "\n");

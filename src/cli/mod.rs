@@ -10,6 +10,7 @@ mod doctor;
 mod hint;
 mod league;
 mod live;
+mod notices;
 mod options;
 mod output;
 mod play;

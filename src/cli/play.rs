@@ -10,7 +10,7 @@ use super::{
     output, players, tables,
 };
 use crate::{
-    bot::{Bot, Job, Limits, Pace, Role, Settings},
+    bot::{self, Ending, Job, Limits, Pace, Settings},
     config::{self, Config},
     desktop::Desktop,
     dump,
@@ -20,6 +20,7 @@ use crate::{
     player::PlayerFactory,
     report::Recorder,
     stop::Stop,
+    track::Evidence,
     vision::{self, Rect},
 };
 
@@ -34,9 +35,9 @@ pub struct Args {
     /// End a game when it has this tile
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
-    /// Play this many games, restarting between them
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = within(GAMES))]
-    games: u32,
+    /// Play this many games, restarting between them, and first if the game on screen is over [default: 1]
+    #[arg(long, value_name = "N", value_parser = within(GAMES))]
+    games: Option<u32>,
     /// How soon after a key to send the next [default: the config's, at first fast]
     #[arg(long, ignore_case = true)]
     pace: Option<Pace>,
@@ -88,8 +89,10 @@ impl<'a> Prepared<'a> {
         let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
         let screenshot =
             args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
-        let (screenshot, stop) = (screenshot.transpose().map_err(bad_input)?, Stop::default());
-        let (players, mut desktop) = (players::load(&setup.config, &stop)?, open_desktop(&setup.config)?);
+        let screenshot = screenshot.transpose().map_err(bad_input)?;
+        let stop = Stop::default();
+        let players = players::load(&setup.config, &stop)?;
+        let mut desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
         let live = Live::new(setup.output, recorder, args.coach, desktop.pointer()?.is_some());
@@ -97,38 +100,32 @@ impl<'a> Prepared<'a> {
     }
 
     pub fn play(mut self, start_patience: Duration) -> Result<()> {
-        let (args, config) = (self.args, &self.setup.config);
+        let args = self.args;
+        let config = &self.setup.config;
         if let Some(store) = self.players.tables() {
             tables::build_in_background(store);
         }
         let mut strategy = self.players.player(Adviser::frugal);
         let job = Job {
-            role: if args.coach { Role::Coach } else { Role::Player },
-            limits: Limits { games: args.games, max_moves: args.max_moves, until: args.until },
+            limits: Limits { games: args.games.unwrap_or(1), max_moves: args.max_moves, until: args.until },
+            restarts_first: args.games.is_some(),
             settings: config.play.clone(),
             odds: config.spawns.clone(),
             calibration: config.calibration.clone(),
             region: args.region,
             start_patience,
         };
-        let mut bot = Bot::new(job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?;
-        let result = bot.run();
-        if let (Err(error), Some(evidence)) = (&result, bot.take_evidence())
+        let Ending { result, evidence, calibration, board } = match args.coach {
+            true => bot::coach(&job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?,
+            false => bot::play(&job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?,
+        };
+        if let (Err(error), Some(evidence)) = (&result, evidence)
             && !error.is::<output::PipeClosed>()
         {
-            output::note(
-                match dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}"))) {
-                    Ok(folder) => format!(
-                        "The last frames of the board are saved; see them with: bot2048 replay {}",
-                        folder.display()
-                    ),
-                    Err(error) => format!("The last frames of the board could not be saved: {error:#}"),
-                },
-            );
+            save_dump(evidence, error);
         }
-        let (board, learned) = (bot.board_rect(), bot.calibration());
-        if let Some((path, learned)) =
-            self.setup.config_path.zip(learned.filter(|learned| Some(learned) != config.calibration.as_ref()))
+        let learned = calibration.filter(|learned| Some(learned) != config.calibration.as_ref());
+        if let Some((path, learned)) = self.setup.config_path.zip(learned)
             && let Err(error) = config::save_calibration(&path, &learned)
         {
             output::note(format!("The tiles that this game showed were not saved: {error:#}"));
@@ -136,6 +133,16 @@ impl<'a> Prepared<'a> {
         let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
         result.and(saved)
     }
+}
+
+fn save_dump(evidence: Evidence, error: &anyhow::Error) {
+    let saved = dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
+    output::note(match saved {
+        Ok(folder) => {
+            format!("The last frames of the board are saved; see them with: bot2048 replay {}", folder.display())
+        }
+        Err(error) => format!("The last frames of the board could not be saved: {error:#}"),
+    });
 }
 
 fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: Draft) -> Result<()> {

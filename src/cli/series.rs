@@ -28,7 +28,7 @@ impl SeriesArgs {
             start: self.start,
             until: self.until,
             odds: config.spawns.clone(),
-            turbo_risk: None,
+            bursts: None,
             keeps_moves: false,
         }
     }

@@ -100,6 +100,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         &[letter] if letter.is_ascii_alphanumeric() => Some(Some(Key::Character(letter.into()))),
         _ => None,
     };
+    let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
     Ok(bot::Settings {
         learn_spawns: reader.get("game.learn_spawns").flag()?,
         keys: reader.get("game.keys").text(r#""auto", "arrows" or "wasd""#, keys)?,
@@ -112,5 +113,6 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         turbo_risk: reader.get("play.turbo_risk").number(0.0..=1.0)?,
         delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
+        give_up_after: give_up_s.map(Duration::from_secs_f64),
     })
 }

@@ -114,4 +114,9 @@ impl InputState for NativeDesktop {
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
         self.platform.window_bounds(window).context(DISPLAY_LOST)
     }
+
+    #[cfg(target_os = "linux")]
+    fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+        self.platform.is_letter_held(letter).context(DISPLAY_LOST)
+    }
 }

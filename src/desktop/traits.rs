@@ -28,6 +28,8 @@ pub struct WindowId(pub u32);
 pub enum Focus {
     Held,
     Elsewhere,
+    /// A menu or a lock screen takes every key, whichever window has the focus.
+    Grabbed,
     WindowClosed,
     /// The desktop tells no program where the focus is.
     Secret,
@@ -57,6 +59,11 @@ pub trait InputState {
 
     /// `None` if it has been closed, or the desktop does not tell.
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
+
+    /// Whether the user holds the key of this letter down. `false` where the desktop does not tell.
+    fn is_letter_held(&mut self, _letter: char) -> Result<bool> {
+        Ok(false)
+    }
 }
 
 /// The user's keyboard and mouse.

@@ -4,12 +4,12 @@ use std::env;
 
 use anyhow::{Context, Result, ensure};
 use x11rb::{
-    NONE,
+    COPY_FROM_PARENT, CURRENT_TIME, NONE,
     connection::Connection,
     errors::ReplyError,
     protocol::{
         randr::ConnectionExt as _,
-        xproto::{ConnectionExt as _, ImageFormat, ImageOrder, InputFocus, Window},
+        xproto::{ConnectionExt as _, GrabMode, GrabStatus, ImageFormat, ImageOrder, InputFocus, Window, WindowClass},
     },
     rust_connection::RustConnection,
 };
@@ -20,6 +20,8 @@ use crate::vision::{Frame, Point, Rect};
 pub struct Platform {
     connection: RustConnection,
     root: Window,
+    /// A window that is never shown; see [`Self::is_keyboard_grabbed`].
+    probe: Window,
 }
 
 impl Platform {
@@ -32,7 +34,10 @@ impl Platform {
         let (connection, screen) = x11rb::connect(None)
             .with_context(|| format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)"))?;
         let root = connection.setup().roots[screen].root;
-        Ok(Self { connection, root })
+        let probe = connection.generate_id()?;
+        let class = WindowClass::INPUT_ONLY;
+        connection.create_window(0, probe, root, 0, 0, 1, 1, 0, class, COPY_FROM_PARENT, &Default::default())?;
+        Ok(Self { connection, root, probe })
     }
 
     /// In pixels. xcap gives these divided by the desktop's scale and rounded.
@@ -87,10 +92,31 @@ impl Platform {
             focused = parent;
         }
         Ok(match focused == window.0 {
+            true if self.is_keyboard_grabbed()? => Focus::Grabbed,
             true => Focus::Held,
             false if self.parent(window.0)?.is_some() => Focus::Elsewhere,
             false => Focus::WindowClosed,
         })
+    }
+
+    /// A grab for a window that is not shown always fails, and so disturbs nobody. The server's
+    /// reason tells whether another program holds one.
+    fn is_keyboard_grabbed(&self) -> Result<bool> {
+        let attempt =
+            self.connection.grab_keyboard(false, self.probe, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
+        Ok(attempt.reply()?.status == GrabStatus::ALREADY_GRABBED)
+    }
+
+    /// `letter` is a small Latin one, whose code is its keysym.
+    pub fn is_letter_held(&self, letter: char) -> Result<bool> {
+        let bits = self.connection.query_keymap()?.reply()?.keys;
+        let is_held = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
+        for code in (0..=u8::MAX).filter(is_held) {
+            if self.connection.get_keyboard_mapping(code, 1)?.reply()?.keysyms.contains(&letter.into()) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn window_bounds(&self, window: WindowId) -> Result<Option<Rect>> {

@@ -35,6 +35,10 @@ impl Film {
         self.0.push_back(Still { frame, grid, at });
     }
 
+    pub fn latest(&self) -> Option<&Still> {
+        self.0.back()
+    }
+
     pub fn take(&mut self) -> Vec<Still> {
         std::mem::take(&mut self.0).into()
     }

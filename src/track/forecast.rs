@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// One way for the keys to have gone, up to the last new tile.
-struct Landing {
+struct Way {
     before: Board,
     after: Board,
     /// These pop after the slide, and so cannot be read yet.
@@ -17,16 +17,24 @@ struct Landing {
     spawns: Vec<Tile>,
 }
 
+/// The result of the keys, as a frame in mid-animation shows it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Sighting {
+    pub step: Step,
+    /// Whether its new tile is still growing.
+    pub is_growing: bool,
+}
+
 pub struct Forecast {
     keys: Vec<Direction>,
-    landings: Vec<Landing>,
+    ways: Vec<Way>,
     /// The boards that stand if some or all of the keys are dropped or late.
     shortfalls: Vec<Board>,
 }
 
 impl Forecast {
     pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Self {
-        let mut forecast = Self { keys: keys.to_vec(), landings: Vec::new(), shortfalls: Vec::new() };
+        let mut forecast = Self { keys: keys.to_vec(), ways: Vec::new(), shortfalls: Vec::new() };
         forecast.grow(board, keys, Some((0, Vec::new())), odds);
         forecast
     }
@@ -37,8 +45,13 @@ impl Forecast {
         self.grow(board, later, None, odds);
         let Some(slide) = board.slide(key) else { return };
         if let ([], Some((gain, spawns))) = (later, &so_far) {
-            let (after, merged, gain, spawns) = (slide.after, board.merges(key), gain + slide.gain, spawns.clone());
-            return self.landings.push(Landing { before: board, after, merged, gain, spawns });
+            return self.ways.push(Way {
+                before: board,
+                after: slide.after,
+                merged: board.merges(key),
+                gain: gain + slide.gain,
+                spawns: spawns.clone(),
+            });
         }
         for (tile, _) in odds.iter() {
             for cell in slide.after.empty_cells() {
@@ -48,42 +61,42 @@ impl Forecast {
         }
     }
 
-    /// The step that the frame shows, if it can show no other, and whether its new tile is still growing.
-    pub fn confirm(&self, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
-        let mut steps = self.landings.iter().filter_map(|landing| self.step(landing, glimpses, odds));
-        let (step, is_growing) = steps.next()?;
+    /// The step that the frame shows, if it can show no other.
+    pub fn confirm(&self, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<Sighting> {
+        let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
+        let first = sightings.next()?;
         let may_show = |board: &Board| {
             Cell::all().all(|cell| match glimpses[cell.index()] {
                 Glimpse::Landed(tile) | Glimpse::Growing(tile) => tile == board[cell],
                 Glimpse::Tinted(_) | Glimpse::Unclear => !board[cell].is_empty(),
             })
         };
-        let is_only = steps.all(|(other, _)| other.board == step.board) && !self.shortfalls.iter().any(may_show);
-        is_only.then_some((step, is_growing))
+        let is_only =
+            sightings.all(|other| other.step.board == first.step.board) && !self.shortfalls.iter().any(may_show);
+        is_only.then_some(first)
     }
 
-    fn step(&self, landing: &Landing, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<(Step, bool)> {
-        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(landing.after[*cell]);
+    fn sighting(&self, way: &Way, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<Sighting> {
+        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(way.after[*cell]);
         // Someone else's key can merge the foreseen tile again before it has been seen.
         let is_popping = |cell: &Cell| match glimpses[cell.index()] {
-            _ if !landing.merged[cell.index()] => false,
-            Glimpse::Growing(tile) | Glimpse::Tinted(tile) => tile == landing.after[*cell],
+            _ if !way.merged[cell.index()] => false,
+            Glimpse::Growing(tile) | Glimpse::Tinted(tile) => tile == way.after[*cell],
             Glimpse::Unclear => true,
             Glimpse::Landed(_) => false,
         };
         let mut others = Cell::all().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
-        let cell = others.next().filter(|&cell| landing.after[cell].is_empty() && others.next().is_none())?;
+        let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
         let (tile, is_growing) = match glimpses[cell.index()] {
             Glimpse::Growing(tile) => (tile, true),
             // Until all merges show, a tile of full size may be one on its way to them.
             Glimpse::Landed(tile) if Cell::all().all(|other| other == cell || is_as_foreseen(&other)) => (tile, false),
             _ => return None,
         };
-        let moves = self.keys.iter().copied().zip(landing.spawns.iter().copied().chain([tile])).collect();
-        let board = landing.after.with(cell, tile);
-        let step =
-            Step { board, gain: landing.gain, moves, proof: Proof::of_spawn([landing.before, landing.after, board]) };
-        (odds.chance(tile) > 0.0).then_some((step, is_growing))
+        let moves = self.keys.iter().copied().zip(way.spawns.iter().copied().chain([tile])).collect();
+        let board = way.after.with(cell, tile);
+        let step = Step { board, gain: way.gain, moves, proof: Proof::of_spawn([way.before, way.after, board]) };
+        (odds.chance(tile) > 0.0).then_some(Sighting { step, is_growing })
     }
 }
 
@@ -98,7 +111,7 @@ mod tests {
             (SpawnOdds::with_four_chance(0.1), |hex: &str| format!("{hex:0<16}").parse::<Board>().unwrap());
         let mut glimpses = Cell::map(|cell| Glimpse::Landed(padded(landed)[cell]));
         changes.iter().for_each(|&(at, glimpse)| glimpses[at] = glimpse);
-        let (step, _) = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?;
+        let step = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?.step;
         Some((step.board.to_string()[..17].to_owned(), step.gain))
     }
 

@@ -3,11 +3,13 @@
 mod belief;
 mod evidence;
 mod forecast;
+mod kinship;
 mod tracker;
 
 pub use belief::{Proof, Step};
 #[cfg(test)]
 pub use evidence::Fit;
 pub use evidence::{Evidence, Film, Reread, Still};
-pub use forecast::Forecast;
+pub use forecast::{Forecast, Sighting};
+pub use kinship::{could_become, may_be_half_drawn};
 pub use tracker::{Jump, Steps, Tracker, Views};

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::belief::{Belief, Step};
+use super::belief::{Belief, Proof, Step};
 use crate::{
     game::{Board, Cell, Direction, SpawnOdds, Tile},
-    vision::{Eyes, Frame, Grid, Palette, View},
+    vision::{Eyes, Frame, Grid, Palette, View, veil},
 };
 
 /// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
@@ -23,6 +23,7 @@ pub struct Tracker {
 }
 
 /// One frame as each belief's palette sees it.
+#[derive(Clone)]
 pub struct Views(Vec<View>);
 
 impl Views {
@@ -45,7 +46,6 @@ impl Steps {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Jump {
     Undo,
-    NewGame,
     /// More tiles than before, as after many unseen moves.
     Ahead,
     AgainstTheRules,
@@ -63,12 +63,21 @@ impl Tracker {
         (!beliefs.is_empty()).then(|| Self { beliefs, history: VecDeque::new(), moves: 0, resyncs: 0 })
     }
 
-    pub fn belief(&self) -> &Belief {
+    fn belief(&self) -> &Belief {
         &self.beliefs[0]
     }
 
     pub fn board(&self) -> Board {
         self.belief().board
+    }
+
+    /// The points gained since the game was joined.
+    pub fn score(&self) -> u64 {
+        self.belief().score
+    }
+
+    pub fn palette(&self) -> &Palette {
+        &self.belief().palette
     }
 
     /// The board, if there is only one belief about it.
@@ -115,18 +124,36 @@ impl Tracker {
         self.beliefs.retain(|belief| best - belief.log_likelihood < DECISIVE);
     }
 
-    /// Takes a step that was seen in mid-animation, which teaches the palette nothing.
+    /// The way for `key` to have lost the game that best suits a frame under the game's own overlay.
+    pub fn losing_step(&self, views: &Views, key: Direction, odds: &SpawnOdds) -> Option<Step> {
+        let slide = self.board().slide(key)?;
+        let cell = slide.after.empty_cells().next()?;
+        let seen = &views.likeliest()[cell];
+        let likeness =
+            |tile: Tile| if seen.tile() == Some(tile) { 1.0 } else { veil::likeness(&seen.look, tile, self.palette()) };
+        let losing = odds.iter().map(|(tile, _)| tile).filter(|&tile| slide.after.with(cell, tile).is_over());
+        let tile = losing
+            .max_by(|&a, &b| likeness(a).total_cmp(&likeness(b)))
+            .filter(|&tile| seen.tile().is_none_or(|seen| seen == tile))?;
+        Some(Step {
+            board: slide.after.with(cell, tile),
+            gain: slide.gain,
+            moves: vec![(key, tile)],
+            proof: Proof::Inferred,
+        })
+    }
+
+    /// Takes a step that was seen in mid-animation or under an overlay, which teaches the palette nothing.
     pub fn hurry_on(&mut self, step: &Step, odds: &SpawnOdds) {
         self.remember();
         self.moves += step.moves.len() as u64;
         self.beliefs[0].advance(step, odds);
     }
 
+    /// What a board of this game amounts to, when no few moves lead to it.
     pub fn classify(&self, board: Board) -> Jump {
         if self.history.iter().any(|&(earlier, _)| earlier == board) {
             Jump::Undo
-        } else if board.tiles().count() <= 2 && board.sum() <= self.board().sum() {
-            Jump::NewGame
         } else if board.sum() > self.board().sum() + 2 * Tile::FOUR.value() {
             Jump::Ahead
         } else {
@@ -141,7 +168,6 @@ impl Tracker {
             Jump::Undo => {
                 self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
             }
-            Jump::NewGame => 0,
             Jump::Ahead | Jump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
@@ -153,7 +179,9 @@ impl Tracker {
         };
         self.remember();
         self.beliefs.truncate(1);
-        (self.beliefs[0].board, self.beliefs[0].score) = (board, score);
+        self.beliefs[0].board = board;
+        self.beliefs[0].score = score;
+        self.resyncs += 1;
     }
 
     fn remember(&mut self) {

@@ -56,13 +56,6 @@ pub fn contrast(a: Colour, b: Colour) -> u8 {
     a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
 }
 
-/// The share of pixels that visibly differ; `None` if the sizes do.
-pub fn changed_share(a: &Frame, b: &Frame) -> Option<f32> {
-    let differs = |(a, b): &(&image::Rgba<u8>, &image::Rgba<u8>)| contrast([a[0], a[1], a[2]], [b[0], b[1], b[2]]) > 4;
-    let share = || a.pixels().zip(b.pixels()).filter(differs).count() as f32 / a.pixels().len() as f32;
-    (a.dimensions() == b.dimensions()).then(share)
-}
-
 pub fn median<T: Ord + Copy>(values: &mut [T]) -> T {
     *values.select_nth_unstable(values.len() / 2).1
 }

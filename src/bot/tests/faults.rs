@@ -22,14 +22,14 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
         board: [40; 3],
         fills: [[70, 70, 90]; 18],
         inks: [[240; 3]; 18],
-        ..desktop(0, "").theme
+        ..desktop(0, "").painter.theme
     };
     let faults = [
         Fault::Scroll(40),
         Fault::Scroll(-73),
         Fault::Zoom(240),
         Fault::MoveWindow(-55),
-        Fault::PopUp(4 * SECOND),
+        Fault::For(4 * SECOND, Mishap::PopUp),
         Fault::PointerOver(Cell::at(1, 1)),
         Fault::Retheme(Box::new(dark)),
     ];
@@ -39,7 +39,7 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
 #[test]
 fn keys_that_go_wrong_cost_no_large_tile() {
     let has_its_large_tiles =
-        |desktop: &SimulatedDesktop| desktop.game.board.rows()[0][..2] == [13, 12].map(Tile::from_rank);
+        |desktop: &SimulatedDesktop| desktop.tab.game.board.rows()[0][..2] == [13, 12].map(Tile::from_rank);
     let faults = [
         Fault::DropNextKey,
         Fault::DelayNextKey(SECOND / 2),
@@ -58,40 +58,62 @@ fn keys_that_go_wrong_cost_no_large_tile() {
 }
 
 #[test]
-fn it_pauses_for_as_long_as_keys_would_go_elsewhere_and_says_so() {
-    let faults = [Fault::StealFocus(60 * SECOND), Fault::AddressBar(60 * SECOND), Fault::OtherTab(60 * SECOND)];
-    each(&faults, |log, desktop| {
+fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
+    let mut desktop = desktop(1, "");
+    desktop.hides_focus = true;
+    desktop.faults.push_back((12, Fault::For(60 * SECOND, Mishap::StealFocus)));
+    desktop.user_moves.extend([(100 * SECOND, Direction::Right), (100 * SECOND, Direction::Down)]);
+    let log = run(&mut desktop, job(30));
+    log.assert_ended(End::MaxMoves, &desktop);
+    assert_eq!((log.pauses(), desktop.stray_keys), (vec![Pause::FocusSecret], 1));
+}
+
+#[test]
+fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
+    for (pace, fault) in PACES.into_iter().flat_map(|pace| [Fault::Freeze, Fault::Hang].map(|fault| (pace, fault))) {
+        let mut desktop = desktop(6, "");
+        desktop.faults.extend((1..25).map(|index| (index * 5, fault(SECOND * (1 + index as u32 % 3)))));
+        let log = run(&mut desktop, job_at(pace, 130));
         log.assert_exact(End::MaxMoves, &desktop);
-        assert!(log.has_said("Paused") && log.has_said("focus again") && desktop.clicks == 1);
+        assert_eq!((log.last().resyncs, log.entries.len()), (0, 130), "{:?}", log.notices);
+    }
+}
+
+#[test]
+fn a_long_hang_is_a_pause() {
+    each(&[Fault::Hang(60 * SECOND)], |log, desktop| {
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert!(!log.pauses().is_empty() && log.last().resyncs == 0, "{:?}", log.notices);
     });
 }
 
 #[test]
-fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
-    let mut desktop = desktop(1, "");
-    desktop.quirks.hides_focus = true;
-    desktop.faults.push_back((12, Fault::StealFocus(60 * SECOND)));
-    desktop.user_moves.extend([(100 * SECOND, Direction::Right), (100 * SECOND, Direction::Down)]);
-    let log = run(&mut desktop, job(30));
-    log.assert_ended(End::MaxMoves, &desktop);
-    assert!(log.has_said("Paused") && desktop.stray_keys == 1);
-}
-
-#[test]
-fn a_browser_frozen_at_any_moment_of_a_move_is_waited_for() {
-    for pace in PACES {
-        let mut desktop = desktop(6, "");
-        desktop.faults.extend((1..25).map(|index| (index * 5, Fault::Freeze(SECOND * 5 / 2))));
-        run(&mut desktop, job_at(pace, 130)).assert_ended(End::MaxMoves, &desktop);
+fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
+    for (pace, millis) in PACES.into_iter().flat_map(|pace| [300, 900, 1500].map(|millis| (pace, millis))) {
+        let mut desktop = desktop(7, ABOUT_TO_WIN);
+        desktop.suffer(Fault::LateFrames(Duration::from_millis(millis)));
+        let log = run(&mut desktop, job_at(pace, 40));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((log.pauses(), log.entries.len(), log.last().resyncs), (vec![], 40, 0), "{millis} ms at {pace:?}");
     }
 }
 
 #[test]
 fn the_users_own_moves_are_caught_up_with() {
-    let faults = [Fault::ExtraMoves(1), Fault::ExtraMoves(2), Fault::ExtraMoves(9), Fault::Undo, Fault::NewGame];
+    let faults = [Fault::ExtraMoves(1), Fault::ExtraMoves(2), Fault::ExtraMoves(9), Fault::Undo];
     each(&faults, |log, desktop| {
         log.assert_ended(End::MaxMoves, &desktop);
         assert_eq!((log.last().resyncs, log.entries.iter().filter(|entry| entry.resync).count()), (1, 1));
+    });
+}
+
+#[test]
+fn a_restart_by_the_user_ends_one_game_and_starts_another() {
+    each(&[Fault::NewGame], |log, desktop| {
+        log.assert_ended(End::MaxMoves, &desktop);
+        assert_eq!(log.ends(), [End::Replaced, End::MaxMoves]);
+        assert_eq!(log.summaries[0].max_tile, Tile::from_rank(13));
+        assert_eq!(log.entries.iter().filter(|entry| entry.game == 2).count(), 30);
     });
 }
 
@@ -108,15 +130,15 @@ fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
     for (fault, reason) in [
         (Fault::CloseWindow, "window was closed"),
         (Fault::LoseDisplay, "display no longer"),
-        (Fault::PopUp(999 * SECOND), "is covered"),
+        (Fault::For(999 * SECOND, Mishap::PopUp), "gave up after a pause of 100 s"),
     ] {
         each(&[fault], |log, desktop| {
-            assert!(log.error.as_ref().is_some_and(|error| error.contains(reason)), "{:?}", log.error);
+            log.assert_failed(reason);
             assert_eq!((log.last().end, log.entries.len()), (End::LostBoard, desktop.presses.len()));
             assert!(!log.evidence.unwrap().stills.is_empty());
         });
     }
-    assert!(with_fault(Fault::Flicker, Pace::Careful).0.has_said("never comes to rest"));
+    assert_eq!(with_fault(Fault::Flicker, Pace::Careful).0.pauses(), [Pause::Restless]);
 }
 
 #[test]
@@ -124,14 +146,14 @@ fn a_game_that_the_user_plays_to_its_end_is_over() {
     let mut desktop = desktop(4, "8192 4096 1024 256 / 512 128 64 32 / 16 8 . . / . . . .");
     desktop.faults.push_back((2, Fault::ExtraMoves(40)));
     run(&mut desktop, job(30)).assert_ended(End::GameOver, &desktop);
-    assert!(desktop.game.moves > 6);
+    assert!(desktop.tab.game.moves > 6);
 }
 
 #[test]
 fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
     let mut desktop = desktop(4, "1024 512 256 256 / . . . . / . . . . / . . . 2");
-    desktop.faults.push_back((1, Fault::StealFocus(60 * SECOND)));
+    desktop.faults.push_back((1, Fault::For(60 * SECOND, Mishap::StealFocus)));
     desktop.user_moves.extend((30..34).map(|at| (at * SECOND, Direction::Left)));
     run(&mut desktop, job(20)).assert_ended(End::MaxMoves, &desktop);
-    assert_eq!((desktop.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+    assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
 }

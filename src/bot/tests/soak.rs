@@ -1,85 +1,179 @@
 //! Long play under seeded random faults.
 
-use rand::{Rng, RngExt, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::*;
-use crate::game::Cell;
+use super::{mishaps::all_mishaps, *};
+use crate::{
+    desktop::simulated::{GO_ON, TRY_AGAIN},
+    game::Cell,
+};
 
-const MOVES_A_RUN: u64 = 1000;
-const STARTS: [&str; 3] =
-    ["", "1024 512 256 . / . . . . / . . . . / . . . 2", "16384 8192 4096 . / . . . . / . . . . / . . . 2"];
+/// Where a run starts, and the most moves of each of its two games. Most runs are short, and
+/// start just before a win or a loss.
+const RUNS: [(&str, u64); 7] = [
+    ("", 300),
+    ("1024 512 256 128 / 8 16 32 64 / 4 4 . . / . . . 2", 50),
+    ("64 8 128 16 / 512 32 4 256 / 16 128 8 64 / 2 . 32 4", 30),
+    ("16384 8192 4096 . / . . . . / . . . . / . . . 2", 300),
+    ("1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .", 30),
+    (ABOUT_TO_LOSE, 30),
+    (ABOUT_TO_WIN, 30),
+];
 
-/// About one for every 40 moves. Each shift of the board undoes the last, which keeps it on screen.
-fn random_faults(rng: &mut impl Rng) -> Vec<(u64, Fault)> {
-    let (mut faults, mut at, mut shifts) = (Vec::new(), 0, [0; 2]);
-    while at < MOVES_A_RUN {
-        at += rng.random_range(10..70);
-        let (time, shift) = (Duration::from_millis(rng.random_range(100..5000)), rng.random_range(-20..=60));
-        let fault = match rng.random_range(0..29) {
-            0..3 => Fault::DropNextKey,
-            3..6 => Fault::DoubleNextKey,
-            6..9 => Fault::DelayNextKey(time),
-            9..11 => Fault::Scroll(shift - std::mem::replace(&mut shifts[0], shift)),
-            11 => Fault::MoveWindow(std::mem::replace(&mut shifts[1], shift) - shift),
-            12 => Fault::Zoom(rng.random_range(230..=300)),
-            13..16 => Fault::ExtraMoves(rng.random_range(1..=2)),
-            16 => Fault::Undo,
-            17 => Fault::NewGame,
-            18..20 => Fault::StealFocus(time),
-            20 => Fault::AddressBar(time),
-            21 => Fault::OtherTab(time),
-            22..26 => Fault::Freeze(time),
-            26..28 => Fault::PopUp(time),
-            _ => Fault::PointerOver(Cell::at(rng.random_range(0..4), rng.random_range(0..4))),
-        };
-        faults.push((at, fault));
-    }
-    faults
+/// Draws faults. Each shift of the board undoes the last, which keeps it on screen.
+struct FaultSource {
+    rng: Xoshiro256PlusPlus,
+    scrolled: i32,
+    moved: i32,
 }
 
-/// Gives the moves that the game made, the faults, the keys sent for a wrong board, and how many
-/// of those boards never stood at all: a frame of a doubled move can look just like one of a single move.
-fn soak_one(seed: u64) -> [usize; 4] {
-    let mut desktop = desktop(seed, STARTS[(seed / 3 % 3) as usize]);
-    desktop.faults.extend(random_faults(&mut Xoshiro256PlusPlus::seed_from_u64(seed)));
-    let log = run_guarded(&mut desktop, job_at(PACES[(seed % 3) as usize], MOVES_A_RUN));
+impl FaultSource {
+    fn millis(&mut self, range: std::ops::Range<u64>) -> Duration {
+        Duration::from_millis(self.rng.random_range(range))
+    }
+
+    /// It strikes at any moment within `latest_ms` of its move.
+    fn mishap(&mut self, latest_ms: u64) -> Fault {
+        let mishap = *all_mishaps().choose(&mut self.rng).unwrap();
+        let fault = Fault::For(self.millis(100..20_000), mishap);
+        Fault::After(self.millis(0..latest_ms), Box::new(fault))
+    }
+
+    /// For the move that wins or loses a game.
+    fn closing_fault(&mut self) -> Fault {
+        match self.rng.random_range(0..10) {
+            0 => Fault::Hang(self.millis(1000..12_000)),
+            1 => Fault::Freeze(self.millis(1000..12_000)),
+            2..5 => self.mishap(400),
+            _ => self.mishap(4500),
+        }
+    }
+
+    fn fault(&mut self) -> Fault {
+        let time = self.millis(100..5000);
+        let shift = self.rng.random_range(-20..=50);
+        match self.rng.random_range(0..40) {
+            0..3 => Fault::DropNextKey,
+            3..5 => Fault::DoubleNextKey,
+            5..7 => Fault::DelayNextKey(time),
+            7..9 => Fault::Scroll(shift - std::mem::replace(&mut self.scrolled, shift)),
+            9 => Fault::MoveWindow(std::mem::replace(&mut self.moved, shift) - shift),
+            10 => Fault::Zoom(self.rng.random_range(270..=300)),
+            11..14 => Fault::ExtraMoves(self.rng.random_range(1..=2)),
+            14 => Fault::Undo,
+            15 => Fault::NewGame,
+            16..19 => Fault::Freeze(time),
+            19..22 => Fault::Hang(time),
+            22 => Fault::LateFrames(self.millis(100..1200)),
+            23..26 => Fault::LateFrames(Duration::ZERO),
+            26 => Fault::PointerOver(random_cell(&mut self.rng)),
+            _ => self.mishap(400),
+        }
+    }
+}
+
+fn random_cell(rng: &mut impl Rng) -> Cell {
+    Cell::at(rng.random_range(0..4), rng.random_range(0..4))
+}
+
+/// With a fault about every 35 moves and at each win and loss, and a user who helps after a minute.
+fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
+    let mut source = FaultSource { rng: Xoshiro256PlusPlus::seed_from_u64(seed), scrolled: 0, moved: 0 };
+    let mut desktop = desktop(seed, start);
+    let mut at = source.rng.random_range(1..40);
+    while at < moves {
+        desktop.faults.push_back((at, source.fault()));
+        at += source.rng.random_range(10..60);
+    }
+    desktop.closing_faults.extend([source.closing_fault(), source.closing_fault()]);
+    desktop.tab.quirks.win_buttons =
+        [&[GO_ON, TRY_AGAIN], &[TRY_AGAIN, GO_ON]].choose(&mut source.rng).unwrap().as_slice();
+    desktop.tab.quirks.loss_buttons = [&[TRY_AGAIN][..], &[]].choose(&mut source.rng).unwrap();
+    desktop.user_patience = Some(60 * SECOND);
+    desktop
+}
+
+#[derive(Debug, Default)]
+struct Totals {
+    moves: usize,
+    faults: usize,
+    wins: usize,
+    restarts: usize,
+    /// The user had to do what a paused bot asked for.
+    helps: usize,
+    /// See [`SimulatedDesktop::races`].
+    races: usize,
+    /// A fault can strike between a look and its key.
+    keys_for_a_wrong_board: usize,
+    /// A frame of a doubled move can look just like one of a single move.
+    boards_that_never_stood: usize,
+}
+
+/// Fails on any harm, on a game that is given up or called over while it has moves, and on a
+/// second key in a row for a wrong board.
+fn soak_one(seed: u64, totals: &mut Totals) {
+    let (start, moves) = RUNS[seed as usize % RUNS.len()];
+    let mut desktop = troubled_desktop(seed, start, 2 * moves);
+    let mut job = two_games(job_at(PACES[seed as usize % PACES.len()], moves));
+    job.settings.give_up_after = None;
+    let log = run_guarded(&mut desktop, job);
     // A change that only moves code leaves this line as it is.
     eprintln!("seed {seed} has the key trace {:08x}", crc32fast::hash(format!("{:?}", log.entries).as_bytes()));
-    // Where someone else's moves end the game, its overlay can hide it before the bot has caught up.
-    let is_hidden_end = desktop.game.board.is_over() && log.has_said("is covered");
-    assert!(log.error.is_none() || is_hidden_end, "{:?} after {:?}", log.error, log.notices);
+    assert_eq!(log.error, None, "{:?}", log.notices);
+    for Summary { end, board, .. } in &log.summaries {
+        assert!(*end != End::GameOver || board.is_some_and(Board::is_over), "[{board:?}] is not over");
+    }
+    let left = log.ends().iter().filter(|&&end| end == End::Replaced).count();
+    assert!(left <= desktop.user_restarts, "it left a game that the user had not restarted");
+
     assert_eq!(log.entries.len(), desktop.presses.len());
     let sighted = log.entries.iter().zip(&desktop.presses).filter(|(entry, _)| entry.board.is_some());
-    let (mut wrong, mut unnoticed) = (0, None);
+    let mut faults_at_last_wrong_key = None;
     for (entry, press) in sighted {
-        // A fault can strike between a look and its key. But with no new fault, the next key must be right.
+        // With no new fault, the next key must be right.
         let is_wrong = press.board.is_some() && press.board != entry.board;
-        assert!(!is_wrong || unnoticed != Some(press.faults), "acted twice on a wrong board: {entry:?}");
-        (wrong, unnoticed) = (wrong + usize::from(is_wrong), is_wrong.then_some(press.faults));
+        assert!(!is_wrong || faults_at_last_wrong_key != Some(press.faults), "acted twice on a wrong board: {entry:?}");
+        faults_at_last_wrong_key = is_wrong.then_some(press.faults);
+        totals.keys_for_a_wrong_board += usize::from(is_wrong);
     }
-    let faults = desktop.presses.last().map_or(0, |press| press.faults);
-    [desktop.boards.len() - 1, faults, wrong, log.misread_boards(&desktop).len()]
+    totals.moves += desktop.tab.boards.len() - 1;
+    totals.faults += desktop.faults_struck;
+    totals.wins += log.notices.iter().filter(|notice| matches!(notice, Notice::GoingOn)).count();
+    totals.restarts += desktop.restarted.len();
+    totals.helps += desktop.user_helps as usize;
+    totals.races += desktop.races.len();
+    totals.boards_that_never_stood += log.misread_boards(&desktop).len();
+    if desktop.user_helps > 0 || !desktop.races.is_empty() {
+        eprintln!(
+            "seed {seed} needed help {} times, in {:?}; races: {:?}",
+            desktop.user_helps,
+            log.pauses(),
+            desktop.races
+        );
+    }
 }
 
 /// `BOT2048_SOAK=MOVES,FIRST_SEED` makes the run longer, and `RUST_LOG=trace` shows every frame.
 #[test]
-fn under_random_faults_a_wrong_board_is_noticed_at_the_next_look() {
-    let _ = env_logger::builder().is_test(true).try_init();
-    let setting = std::env::var("BOT2048_SOAK").unwrap_or("8000,0".to_owned());
+fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
+    let setting = std::env::var("BOT2048_SOAK").unwrap_or("6000,0".to_owned());
     let (moves, first_seed) = setting.split_once(',').expect("MOVES,FIRST_SEED");
-    let (mut totals, mut seed) = ([0; 4], first_seed.parse().unwrap());
+    let moves: usize = moves.parse().unwrap();
+    let mut totals = Totals::default();
     let mut failed = Vec::new();
-    while totals[0] < moves.parse().unwrap() && failed.len() < 10 {
-        eprintln!("seed {seed}, after {} moves", totals[0]);
-        match std::panic::catch_unwind(|| soak_one(seed)) {
-            Ok(counts) => totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count),
-            Err(_) => failed.push(seed),
+    for seed in first_seed.parse().unwrap().. {
+        eprintln!("seed {seed}, after {} moves", totals.moves);
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| soak_one(seed, &mut totals))).is_err() {
+            failed.push(seed);
         }
-        seed += 1;
+        if totals.moves >= moves || failed.len() >= moves.min(10) {
+            break;
+        }
     }
-    let [moves, faults, wrong, misread] = totals;
-    eprintln!("{moves} moves, {faults} faults, {wrong} keys for a wrong board, {misread} boards that never stood");
+    eprintln!("{totals:?}");
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
-    assert!(faults > moves / 100 && misread < moves / 1000);
+    assert!(totals.faults > totals.moves / 100 && totals.boards_that_never_stood <= totals.moves / 1000);
+    // Waiting is always allowed, but a bot that only waited would pass all the above.
+    assert!(totals.helps * 20 <= totals.faults);
 }

@@ -1,0 +1,382 @@
+//! The bot as a player: one move from the choice of its key to its answer.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::{
+    Job, KeySet, Limits, Notice, Observer, Pace, Pause, Turn,
+    consent::{self, BoardKnowledge, Denial, KeyEvidence, KeyPermit},
+    follower::{Follower, Sequel},
+    game::GameState,
+    keys::KeyLedger,
+    lobby::{self, Entrance},
+    page::PageState,
+    session::{self, Ending, Progress, Role},
+    settle::Expectation,
+    timing,
+};
+use crate::{
+    desktop::{Desktop, Focus},
+    game::{Board, Cell, Direction},
+    player::Burst,
+    search::{Analysis, Strategy, Unseen},
+    stop::Stop,
+    track::Tracker,
+    vision::Reading,
+};
+
+/// A repeated key is harmless if playing it twice would add less than this to the chance of losing.
+const HARMLESS: f64 = 0.01;
+/// A picture of the page may take up one part in this many of the time.
+const PAGE_TIME_SHARE: u32 = 12;
+/// A game that has never answered is given up after this many times the patience, which leaves
+/// the user time to show its keys.
+const DEAF_PATIENCE: u32 = 3;
+
+/// Plays the games of `job`. It fails only if it could not begin; the ending has any later failure.
+pub fn play(
+    job: &Job,
+    desktop: &mut dyn Desktop,
+    strategy: &mut dyn Strategy,
+    observer: &mut dyn Observer,
+    stop: Stop,
+) -> Result<Ending> {
+    let autopilot = Autopilot {
+        strategy,
+        limits: job.limits,
+        entrance: Entrance::new(job.restarts_first),
+        keys: KeyLedger::new(&job.settings),
+        pondered: Vec::new(),
+        page_cost: Duration::ZERO,
+        users_letter: None,
+    };
+    session::run(job, autopilot, desktop, observer, stop)
+}
+
+struct Autopilot<'a> {
+    strategy: &'a mut dyn Strategy,
+    limits: Limits,
+    entrance: Entrance,
+    keys: KeyLedger,
+    /// The boards that were thought about during the animation.
+    pondered: Vec<(Board, Analysis)>,
+    /// How long the last picture of the page took.
+    page_cost: Duration,
+    /// The direction whose letter the user last held down during this turn.
+    users_letter: Option<Direction>,
+}
+
+impl<D: Desktop + ?Sized> Role<D> for Autopilot<'_> {
+    fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
+        self.entrance.enter(follower, reading)
+    }
+
+    fn analyse(&mut self, board: Board) -> Analysis {
+        let ready = self.pondered.drain(..).find(|&(pondered, _)| pondered == board);
+        ready.map_or_else(|| self.strategy.analyse(board), |(_, analysis)| analysis)
+    }
+
+    fn strategy(&mut self) -> &mut dyn Strategy {
+        self.strategy
+    }
+
+    fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress> {
+        let spacing = self.keys.ready_at().saturating_sub(follower.now());
+        follower.driver.wait(follower.settings.delay.max(spacing))?;
+        loop {
+            let page = self.judge_page(follower, game)?;
+            if let Some(progress) = self.look_again(follower, game)? {
+                return Ok(progress);
+            }
+            let board = BoardKnowledge::Seen(follower.now() - game.seen_at);
+            match self.ask(follower, turn.best, board, page)? {
+                Ok(permit) => {
+                    if let Some(progress) = self.send(follower, game, turn, permit)? {
+                        return Ok(progress);
+                    }
+                }
+                Err(denial) => self.idle(follower, denial)?,
+            }
+        }
+    }
+
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
+        self.keys.end_silence();
+        lobby::restart(follower, finished)
+    }
+}
+
+impl Autopilot<'_> {
+    /// What the page says about where the next key would go. That matters only after one with no answer.
+    fn judge_page<D: Desktop + ?Sized>(&self, follower: &mut Follower<D>, game: &GameState) -> Result<PageState> {
+        if self.keys.silence().is_none() {
+            return Ok(PageState::Unknown);
+        }
+        let Some(picture) = follower.focused_page(game)? else { return Ok(PageState::Unknown) };
+        // A spreadsheet of powers of two answers an arrow with a cursor, not with a move.
+        let is_untouched = game.number == 1 && game.tracker.moves == 0 && game.clicks == 0;
+        follower.page.watch(&picture, is_untouched);
+        Ok(match follower.page.state(follower.now()) {
+            PageState::Unchanged if !lobby::is_board_bare(follower) => PageState::Changed,
+            state => state,
+        })
+    }
+
+    /// Makes sure that the board has just been seen as it was. If it has changed instead, the turn is over.
+    fn look_again<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+    ) -> Result<Option<Progress>> {
+        let before = game.board();
+        let is_fresh = follower.now() <= game.seen_at + timing::FRESH_BOARD / 2;
+        if is_fresh && !game.is_at_win() && self.keys.silence().is_none() {
+            return Ok(None);
+        }
+        let progress = match self.watch(follower, game, |game| game.expect_board_from(game.win_overlay_due_at()))? {
+            Watched::Unchanged => return Ok(None),
+            Watched::Answered => Progress::BoardChanged,
+            Watched::Other(progress) => progress,
+        };
+        // A late answer or a move by the user: either way, keys reach the game.
+        self.keys.end_silence();
+        if self.users_letter.take().is_some_and(|direction| is_move(before, direction, game.board())) {
+            self.keys.take_up_letters();
+            follower.notice(Notice::TakesWasd);
+        }
+        Ok(Some(progress))
+    }
+
+    /// Watches the board, and deals with the game's own overlay and with the pointer on the way.
+    fn watch<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+        expect: impl Fn(&GameState) -> Expectation,
+    ) -> Result<Watched> {
+        loop {
+            match follower.watch(game, expect(game))? {
+                Sequel::Unchanged => return Ok(Watched::Unchanged),
+                Sequel::Moved(_) => return Ok(Watched::Answered),
+                Sequel::Resynced => return Ok(Watched::Other(Progress::BoardChanged)),
+                Sequel::OtherGame(tracker) => return Ok(Watched::Other(Progress::OtherGame(tracker))),
+                Sequel::PointerInTheWay => follower.driver.rest_pointer()?,
+                Sequel::Overlay(overlay, standing) if session::ends_at_win(game, &overlay, standing) => {
+                    return Ok(Watched::Other(Progress::EndedAtWin));
+                }
+                Sequel::Overlay(overlay, standing) => {
+                    // A click on the game gives it the focus, as the first one did.
+                    if lobby::go_on(follower, game, &overlay, standing)? {
+                        self.keys.end_silence();
+                    }
+                }
+            }
+        }
+    }
+
+    fn ask<D: Desktop + ?Sized>(
+        &self,
+        follower: &mut Follower<D>,
+        direction: Direction,
+        board: BoardKnowledge,
+        page: PageState,
+    ) -> Result<Result<KeyPermit, Denial>> {
+        let evidence = KeyEvidence {
+            now: follower.now(),
+            focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
+            board,
+            silence: self.keys.silence(),
+            has_answered: self.keys.has_answered(),
+            is_said_to_drop_keys: follower.settings.drops_keys == Some(true),
+            page,
+        };
+        Ok(consent::move_key(self.keys.key(direction), evidence))
+    }
+
+    /// Waits a little for the evidence that a key lacks. While the arrows have only failed, it
+    /// notes which of W, A, S and D the user holds down.
+    fn idle<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, denial: Denial) -> Result<()> {
+        follower.report(denial)?;
+        let is_deaf = denial == Denial::Pause(Pause::NeverAnswered)
+            && follower.status.paused_for(follower.now()) >= follower.settings.patience * DEAF_PATIENCE;
+        ensure!(
+            !is_deaf,
+            "the game does not respond to keys; check that they move its tiles when you press them, and that it is \
+             not a picture of a game. If it takes W, A, S and D, set `keys = \"wasd\"` under [game]"
+        );
+        if !self.keys.may_want_letters() || self.keys.silence().is_none() {
+            return follower.driver.wait(timing::CONSENT_INTERVAL);
+        }
+        let end = follower.now() + timing::CONSENT_INTERVAL;
+        while follower.now() < end {
+            for direction in Direction::ALL {
+                if follower.driver.is_letter_held(KeySet::letter(direction))? {
+                    self.users_letter = Some(direction);
+                }
+            }
+            follower.driver.wait(timing::QUICK_INTERVAL)?;
+        }
+        Ok(())
+    }
+
+    /// Presses the turn's key and any that turbo adds, and follows them. `None` if nothing came of them.
+    fn send<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+        permit: KeyPermit,
+    ) -> Result<Option<Progress>> {
+        let before = game.board();
+        let may_burst = self.keys.takes_bursts() && follower.page.is_calm() && !game.is_at_win();
+        let is_repeat = game.pending.is_some();
+        follower.driver.check_stop()?;
+        follower.driver.press(permit)?;
+        let now = follower.now();
+        self.keys.note_press(now);
+        follower.page.note_key();
+        game.note_key(turn.best, now);
+        follower.status.resume();
+        follower.status.observer.key(game.entry(turn.best, Some(turn), now))?;
+
+        let mut burst = Burst::new(before, turn.best);
+        if may_burst {
+            self.press_on(follower, game, &mut burst)?;
+        }
+        let sent_at = follower.now();
+        let keys = game.pending_directions().len();
+        let hurries = !is_repeat && self.can_hurry(follower, game, burst.unseen());
+        self.await_first_look(follower, game, burst.unseen(), hurries)?;
+        let timeout = sent_at + follower.timing.answer_timeout();
+        let watched = if hurries && follower.glimpse(game)? {
+            Watched::Answered
+        } else {
+            let expect =
+                |game: &GameState| Expectation { unchanged_for: timing::PUZZLING, ..game.expect_board_from(timeout) };
+            self.watch(follower, game, expect)?
+        };
+        let is_whole = game.tracker.moves >= turn.moves + keys as u64;
+        if keys > 1 {
+            self.keys.note_burst(is_whole).into_iter().for_each(|notice| follower.notice(notice));
+        }
+        Ok(match watched {
+            Watched::Unchanged => {
+                let is_hurt = Unseen::after(before, turn.best).is_hurt_by(
+                    turn.best,
+                    self.strategy,
+                    follower.spawns.odds(),
+                    HARMLESS,
+                );
+                self.keys.note_silence(keys == 1 && !is_hurt);
+                follower.page.distrust_latest();
+                None
+            }
+            Watched::Answered => {
+                self.keys.note_answer().into_iter().for_each(|notice| follower.notice(notice));
+                follower.page.note_answer();
+                Some(Progress::BoardChanged)
+            }
+            Watched::Other(progress) => {
+                self.keys.end_silence();
+                // The rest of a burst may have gone anywhere.
+                if keys > 1 && !is_whole && matches!(progress, Progress::BoardChanged) {
+                    self.keys.note_silence(true);
+                }
+                Some(progress)
+            }
+        })
+    }
+
+    /// Whether what the keys so far may have made can be read before it is still. A tile never
+    /// seen before must be learned from a still picture.
+    fn can_hurry<D: ?Sized>(&self, follower: &Follower<D>, game: &GameState, unseen: &Unseen) -> bool {
+        follower.settings.pace != Pace::Careful
+            && self.keys.is_warmed_up()
+            && game.tracker.certain_board().is_some()
+            && !unseen.may_have(|tile| !game.tracker.palette().knows(tile))
+    }
+
+    /// In turbo, follows the turn's key with those that need no look.
+    fn press_on<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+        burst: &mut Burst,
+    ) -> Result<()> {
+        let Some(policy) = follower.settings.burst_policy() else { return Ok(()) };
+        loop {
+            let moves = game.tracker.moves + game.pending_directions().len() as u64;
+            if self.limits.max_moves.is_some_and(|most| moves >= most)
+                || !self.can_hurry(follower, game, burst.unseen())
+            {
+                return Ok(());
+            }
+            let Some(next) = burst.extend(policy, self.strategy, follower.spawns.odds()) else { return Ok(()) };
+            // A request to stop only ends the burst: the keys before it must still be followed, for the summary.
+            if follower.driver.is_stopped()? {
+                return Ok(());
+            }
+            let Ok(permit) = self.ask(follower, next, BoardKnowledge::Foreseen, PageState::Unknown)? else {
+                return Ok(());
+            };
+            follower.driver.press(permit)?;
+            let now = follower.now();
+            game.note_blind_key(next, now);
+            follower.status.observer.key(game.entry(next, None, now))?;
+        }
+    }
+
+    /// Uses the time in which a key has nothing to show yet: thinks ahead, and now and then takes
+    /// a picture of the page.
+    fn await_first_look<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &GameState,
+        unseen: &Unseen,
+        hurries: bool,
+    ) -> Result<()> {
+        let lead = if hurries { follower.timing.first_glimpse() } else { follower.timing.first_look() };
+        let first_look = follower.now() + lead;
+        // A burst must know of a new field before it starts, since all its keys would go there.
+        let needs_every_page = follower.settings.burst_policy().is_some() || !self.keys.is_warmed_up();
+        let least_interval = if needs_every_page { Duration::ZERO } else { timing::PAGE_INTERVAL };
+        let is_page_due = first_look >= follower.page.noted_at() + least_interval.max(self.page_cost * PAGE_TIME_SHARE);
+        let free_until = if is_page_due { first_look.saturating_sub(self.page_cost) } else { first_look };
+        self.pondered.clear();
+        // After a burst there are too many boards for thinking ahead to pay.
+        if hurries && game.pending_directions().len() == 1 {
+            for (board, _) in unseen.boards(follower.spawns.odds()) {
+                if follower.now() >= free_until {
+                    break;
+                }
+                self.pondered.push((board, self.strategy.analyse(board)));
+            }
+        }
+        follower.driver.nap_until(free_until);
+        if is_page_due {
+            let began = follower.now();
+            if let Some(picture) = follower.focused_page(game)? {
+                follower.page.note(picture);
+            }
+            self.page_cost = follower.now() - began;
+        }
+        follower.driver.nap_until(first_look);
+        Ok(())
+    }
+}
+
+/// How a watch ended, once overlays have been dealt with.
+enum Watched {
+    Unchanged,
+    /// The pending keys did what was expected.
+    Answered,
+    Other(Progress),
+}
+
+/// Whether `after` is `before` moved in `direction`, with one new tile.
+fn is_move(before: Board, direction: Direction, after: Board) -> bool {
+    before
+        .slide(direction)
+        .is_some_and(|slide| Cell::all().filter(|&cell| slide.after[cell] != after[cell]).count() == 1)
+}

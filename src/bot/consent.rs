@@ -1,0 +1,234 @@
+//! The gate that every key and click must pass. It is given the evidence, and does no I/O.
+//!
+//! The driver acts only on a permit, and only this file can make one.
+
+use std::time::Duration;
+
+use super::{
+    Pause, Settings,
+    keys::Silence,
+    overlay::{Occasion, Overlay},
+    page::PageState,
+    timing,
+};
+use crate::{
+    desktop::{Focus, Key},
+    vision::{Label, Point, Rect},
+};
+
+/// No more keys than this go out in a row with no answer, however calm the page.
+const MOST_UNANSWERED: u32 = 4;
+/// A button that has been clicked this often to no effect is left alone.
+const MOST_CLICKS: u32 = 3;
+
+/// Leave to press one key, now.
+pub struct KeyPermit(Key);
+
+impl KeyPermit {
+    pub fn key(self) -> Key {
+        self.0
+    }
+}
+
+/// Leave to click once, now, with the pointer where it is.
+pub struct ClickPermit(());
+
+/// A place at which a click would do what is meant, going by the latest frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Target {
+    point: Point,
+    /// What may change its looks under the pointer.
+    hover_area: Rect,
+    takes_focus: bool,
+}
+
+impl Target {
+    pub fn point(self) -> Point {
+        self.point
+    }
+
+    pub fn hover_area(self) -> Rect {
+        self.hover_area
+    }
+
+    fn button(place: Rect, board: BoardPlace) -> Self {
+        let place = place.shifted(board.inner.origin());
+        Self { point: place.centre(), hover_area: place.grown(place.y.len() / 3), takes_focus: false }
+    }
+
+    fn stated(shares: [f32; 2], board: BoardPlace) -> Self {
+        let point = board.outer.at(shares);
+        let dot = Rect::new(point.x, point.y, 1, 1);
+        let hover_area = Rect { x: dot.x.grown(board.outer.x.len() / 4), y: dot.y.grown(board.outer.y.len() / 10) };
+        Self { point, hover_area, takes_focus: false }
+    }
+}
+
+/// Where the board is on the desktop.
+#[derive(Clone, Copy)]
+pub struct BoardPlace {
+    /// From its first cell to its last.
+    pub inner: Rect,
+    /// With its frame.
+    pub outer: Rect,
+}
+
+impl BoardPlace {
+    /// Where a click does nothing but give the focus, and the pointer hides nothing: the bottom right corner.
+    pub fn resting_place(self) -> Point {
+        Point { x: self.inner.x.end - 2, y: self.inner.y.end - 2 }
+    }
+}
+
+/// Why there is no permit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Denial {
+    /// The evidence is being gathered, which the user need not know.
+    NotYet,
+    Pause(Pause),
+}
+
+/// How the bot knows what board a key will meet.
+#[derive(Clone, Copy)]
+pub enum BoardKnowledge {
+    /// It was seen this long ago.
+    Seen(Duration),
+    /// Every board that the keys of this burst can have made was thought about.
+    Foreseen,
+}
+
+/// What is known about where a key would go.
+#[derive(Clone, Copy)]
+pub struct KeyEvidence {
+    pub now: Duration,
+    pub focus: Focus,
+    pub board: BoardKnowledge,
+    /// `None` if the last key was answered, or the user has moved since.
+    pub silence: Option<Silence>,
+    pub has_answered: bool,
+    /// The config says that the game drops keys.
+    pub is_said_to_drop_keys: bool,
+    pub page: PageState,
+}
+
+/// May the key of a move go out?
+pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
+    reaches_board(evidence)?;
+    let Some(silence) = evidence.silence else { return Ok(KeyPermit(key)) };
+    if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
+        return Err(Denial::Pause(Pause::FocusSecret));
+    }
+    is_unchanged(evidence.page)?;
+    if silence.keys >= MOST_UNANSWERED {
+        return Err(Denial::Pause(if evidence.has_answered { Pause::Silent } else { Pause::NeverAnswered }));
+    }
+    if evidence.now < silence.repeat_at {
+        return Err(Denial::NotYet);
+    }
+    Ok(KeyPermit(key))
+}
+
+/// May the restart key go out, for a game that this run has just finished and whose board is bare
+/// of buttons? It is most often a letter, so the page must be unchanged even though the last key was answered.
+pub fn restart_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
+    reaches_board(evidence)?;
+    is_unchanged(evidence.page)?;
+    Ok(KeyPermit(key))
+}
+
+fn reaches_board(evidence: KeyEvidence) -> Result<(), Denial> {
+    if let Some(pause) = focus_pause(evidence.focus) {
+        return Err(Denial::Pause(pause));
+    }
+    match evidence.board {
+        BoardKnowledge::Seen(age) if age > timing::FRESH_BOARD => Err(Denial::NotYet),
+        BoardKnowledge::Seen(_) | BoardKnowledge::Foreseen => Ok(()),
+    }
+}
+
+fn is_unchanged(page: PageState) -> Result<(), Denial> {
+    match page {
+        PageState::Unchanged => Ok(()),
+        PageState::Unknown => Err(Denial::NotYet),
+        PageState::ToolbarChanged => Err(Denial::Pause(Pause::ToolbarChanged)),
+        PageState::Changed => Err(Denial::Pause(Pause::PageChanged)),
+    }
+}
+
+/// The pause that this focus calls for, if any.
+pub fn focus_pause(focus: Focus) -> Option<Pause> {
+    match focus {
+        Focus::Held | Focus::Secret => None,
+        Focus::Grabbed => Some(Pause::KeyboardGrabbed),
+        Focus::Elsewhere | Focus::WindowClosed => Some(Pause::FocusElsewhere),
+    }
+}
+
+/// Where to click to hand the focus from the user's terminal to a board that is bare, or under its own overlay.
+pub fn focus_target(board: BoardPlace) -> Target {
+    let point = board.resting_place();
+    Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), takes_focus: true }
+}
+
+/// Where to click to go on after a win. The overlay has looked the same for `standing`, and has had `clicks`.
+pub fn way_on(
+    overlay: &Overlay,
+    standing: Duration,
+    clicks: u32,
+    settings: &Settings,
+    board: BoardPlace,
+) -> Result<Target, Denial> {
+    if overlay.occasion() != Occasion::Win || standing < timing::OVERLAY_FADE {
+        return Err(Denial::NotYet);
+    }
+    if clicks >= MOST_CLICKS {
+        return Err(Denial::Pause(Pause::WayOnIgnored));
+    }
+    let starts_anew = |target: &Target| {
+        let mut buttons = overlay.layer().buttons.iter().filter(|button| button.label == Label::NewGame);
+        buttons.any(|button| button.place.shifted(board.inner.origin()).contains(target.point))
+    };
+    let stated = settings.continue_at.map(|shares| Target::stated(shares, board)).filter(|target| !starts_anew(target));
+    let read = overlay.layer().button(Label::GoOn).map(|button| Target::button(button.place, board));
+    let lack = if overlay.has_no_way_on() { Denial::NotYet } else { Denial::Pause(Pause::UnknownWayOn) };
+    stated.or(read).ok_or(lack)
+}
+
+/// Where the config says to click for a new game. It serves only while the finished game's board
+/// is in sight: bare, or under its own overlay.
+pub fn stated_restart(settings: &Settings, board: BoardPlace) -> Option<Target> {
+    settings.restart_at.map(|shares| Target::stated(shares, board))
+}
+
+/// The button of a finished game's overlay that starts a new one.
+pub fn restart_button(overlay: &Overlay, board: BoardPlace) -> Option<Target> {
+    overlay.layer().button(Label::NewGame).map(|button| Target::button(button.place, board))
+}
+
+/// What is known about where a click would go.
+#[derive(Clone, Copy)]
+pub struct ClickEvidence {
+    pub focus: Focus,
+    /// The game's window is the topmost at the target.
+    pub is_in_window: bool,
+    /// The board still looks as it did when the target was picked.
+    pub is_board_unchanged: bool,
+    /// The target lies on the board, or the page there looks as it did during play.
+    pub is_place_known: bool,
+}
+
+/// May the target be clicked?
+pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Denial> {
+    match focus_pause(evidence.focus) {
+        Some(Pause::FocusElsewhere) if target.takes_focus => {}
+        Some(pause) => return Err(Denial::Pause(pause)),
+        None => {}
+    }
+    if !evidence.is_in_window || !evidence.is_place_known {
+        return Err(Denial::Pause(Pause::ClickBlocked));
+    }
+    if !evidence.is_board_unchanged {
+        return Err(Denial::NotYet);
+    }
+    Ok(ClickPermit(()))
+}

@@ -1,0 +1,213 @@
+//! The only code of the loop that captures, sleeps and acts. It judges nothing.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{
+    consent::{BoardPlace, ClickPermit, KeyPermit},
+    timing::{self, Capture},
+};
+use crate::{
+    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, survey},
+    stop::Stop,
+    vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
+};
+
+/// Unwinds the loop when the user asks it to stop. It is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("stopped")]
+pub struct Interrupted;
+
+/// A picture of the board alone, from its first cell to its last.
+#[derive(Clone)]
+pub struct BoardFrame {
+    pub frame: Frame,
+    /// Within the frame.
+    pub grid: Grid,
+    pub capture: Capture,
+}
+
+/// It can act only if `D` is a whole [`Desktop`].
+pub struct Driver<'a, D: ?Sized> {
+    desktop: &'a mut D,
+    stop: Stop,
+    /// Where the user said that the board is. Nothing outside it is searched.
+    region: Option<Rect>,
+    /// Where the board was last seen, in desktop coordinates.
+    grid: Option<Grid>,
+    /// The one that keys are meant for. A coach has none.
+    window: Option<WindowId>,
+    monitors: Vec<Rect>,
+    /// A pointer that rests in a corner from the start is no signal.
+    has_left_corner: bool,
+}
+
+impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
+    pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: Stop) -> Result<Self> {
+        let monitors = desktop.monitors()?;
+        Ok(Self { desktop, stop, region, grid: None, window: None, monitors, has_left_corner: false })
+    }
+
+    pub fn now(&self) -> Duration {
+        self.desktop.now()
+    }
+
+    /// Whether the user has pressed Ctrl-C or thrown the pointer into a corner.
+    pub fn is_stopped(&mut self) -> Result<bool> {
+        if let Some(pointer) = self.desktop.pointer()? {
+            let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
+            if is_in_corner && self.has_left_corner {
+                self.stop.request();
+            }
+            self.has_left_corner |= !is_in_corner;
+        }
+        Ok(self.stop.is_requested())
+    }
+
+    /// Fails with [`Interrupted`] if the user has asked to stop.
+    pub fn check_stop(&mut self) -> Result<()> {
+        ensure!(!self.is_stopped()?, Interrupted);
+        Ok(())
+    }
+
+    /// Sleeps even if asked to stop, so keep it short.
+    pub fn nap_until(&mut self, time: Duration) {
+        self.desktop.sleep(time.saturating_sub(self.now()));
+    }
+
+    /// Sleeps until the frame after the one of `capture` is due.
+    pub fn nap_after(&mut self, capture: Capture, interval: Duration) {
+        self.nap_until((capture.began + interval).max(self.now() + timing::LEAST_NAP));
+    }
+
+    /// Sleeps, unless asked to stop.
+    pub fn wait(&mut self, time: Duration) -> Result<()> {
+        let end = self.now() + time;
+        self.check_stop()?;
+        while self.now() < end {
+            self.nap_until(end.min(self.now() + timing::STOP_INTERVAL));
+            self.check_stop()?;
+        }
+        Ok(())
+    }
+
+    /// Where the board was last seen, if it ever was.
+    pub fn board_rect(&self) -> Option<Rect> {
+        self.grid.map(|grid| grid.outer())
+    }
+
+    fn grid(&self) -> Result<Grid> {
+        self.grid.context("the board has not been found yet")
+    }
+
+    pub fn board_place(&self) -> Result<BoardPlace> {
+        self.grid().map(|grid| BoardPlace { inner: grid.inner(), outer: grid.outer() })
+    }
+
+    /// Looks for the board, first `near` where it should be, and from then on watches that place.
+    pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<Reading> {
+        self.monitors = self.desktop.monitors()?;
+        let near = near.filter(|near| self.monitors.iter().any(|monitor| monitor.contains(near.centre())));
+        let mut reading = survey(self.desktop, self.region.or(near), palette)?;
+        if !reading.is_game() && near.is_some() {
+            // Further out only once there is a board to follow, which may scroll out of the user's region.
+            let around = self.board_rect().map(|board| board.grown(board.y.len() / 2));
+            let wider = self.region.map(|region| around.unwrap_or(region));
+            reading = reading.or(survey(self.desktop, wider, palette)?);
+        }
+        let Some(finding) = reading.finding() else { return Ok(reading) };
+        // A board in another window is another game, which is not ours to play.
+        if self.window.is_some() && !self.is_in_window(finding.grid.inner().centre())? {
+            return Ok(Reading::Refused(Refusal::Covered(finding.clone())));
+        }
+        // A grid seen through an overlay is less exact than the one that we have, and one that is mostly
+        // illegible may be no game.
+        let is_better = match finding.view.unknown_cells().count() {
+            ..=2 => true,
+            3..=8 => self.grid.is_none_or(|grid| !grid.inner().is_about(finding.grid.inner())),
+            _ => self.grid.is_none(),
+        };
+        if is_better {
+            self.grid = Some(finding.grid);
+        }
+        Ok(reading)
+    }
+
+    /// The board as it is now.
+    pub fn capture_board(&mut self) -> Result<BoardFrame> {
+        let grid = self.grid()?;
+        let began = self.now();
+        let frame = self.desktop.capture(grid.inner())?;
+        let capture = Capture { began, ended: self.now() };
+        Ok(BoardFrame { frame, grid: grid.shifted(-grid.inner().origin()), capture })
+    }
+
+    /// The board's window as it is now, and its place. Where that is not told, the whole monitor must do.
+    pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect)>> {
+        let centre = self.grid()?.inner().centre();
+        let Some(&monitor) = self.monitors.iter().find(|monitor| monitor.contains(centre)) else { return Ok(None) };
+        let window = if self.window.is_some() { self.window } else { self.desktop.window_at(centre)? };
+        let bounds = window.map(|window| self.desktop.window_bounds(window)).transpose()?.flatten();
+        let Some(area) = bounds.unwrap_or(monitor).overlap(monitor) else { return Ok(None) };
+        Ok(Some((self.desktop.capture(area)?, area)))
+    }
+
+    /// Takes the window that holds the board for the one that keys are meant for.
+    pub fn choose_window(&mut self) -> Result<()> {
+        let centre = self.grid()?.inner().centre();
+        let window = self.desktop.window_at(centre)?;
+        self.window = Some(window.context("the board is not in a window; open the game itself")?);
+        Ok(())
+    }
+
+    /// Whether the game's window is the topmost at `point`.
+    pub fn is_in_window(&mut self, point: Point) -> Result<bool> {
+        Ok(self.window.is_some() && self.desktop.window_at(point)? == self.window)
+    }
+
+    /// Whether keys would reach the game's window; `None` if none was chosen. Fails if it has been closed.
+    pub fn focus(&mut self) -> Result<Option<Focus>> {
+        let focus = self.window.map(|window| self.desktop.focus(window)).transpose()?;
+        ensure!(focus != Some(Focus::WindowClosed), "the game's window was closed; open the game and start again");
+        Ok(focus)
+    }
+
+    /// `None` where the desktop does not tell.
+    pub fn pointer(&mut self) -> Result<Option<Point>> {
+        self.desktop.pointer()
+    }
+
+    pub fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+        self.desktop.is_letter_held(letter)
+    }
+}
+
+impl<D: Desktop + ?Sized> Driver<'_, D> {
+    pub fn press(&mut self, permit: KeyPermit) -> Result<()> {
+        self.desktop.press(permit.key())
+    }
+
+    /// Moves the pointer, and gives the page time to notice.
+    pub fn point_at(&mut self, point: Point) -> Result<()> {
+        self.desktop.move_pointer(point)?;
+        self.nap_until(self.now() + timing::CLICK_PAUSE);
+        Ok(())
+    }
+
+    pub fn click(&mut self, _permit: ClickPermit) -> Result<()> {
+        self.desktop.click()?;
+        self.nap_until(self.now() + timing::CLICK_PAUSE);
+        Ok(())
+    }
+
+    /// Moves the pointer to where it hides nothing.
+    pub fn rest_pointer(&mut self) -> Result<()> {
+        self.desktop.move_pointer(self.board_place()?.resting_place())
+    }
+}
+
+fn is_corner_of(monitor: Rect, point: Point) -> bool {
+    let inner = monitor.grown(-3);
+    monitor.contains(point) && !inner.x.range().contains(&point.x) && !inner.y.range().contains(&point.y)
+}

@@ -1,0 +1,142 @@
+//! What happened, as types. The terminal, the record and the log each put it in their own words.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::{
+    game::{Board, Direction, SpawnOdds, Tile},
+    report::Entry,
+    search::Analysis,
+    track::Jump,
+    vision::Refusal,
+};
+
+/// Whoever follows the bot's work: the terminal and the record.
+pub trait Observer {
+    /// A position has been thought about.
+    fn turn(&mut self, turn: &Turn) -> Result<()>;
+
+    /// A key has been pressed.
+    fn key(&mut self, entry: Entry) -> Result<()>;
+
+    fn notice(&mut self, notice: Notice);
+
+    fn game_ended(&mut self, summary: &Summary) -> Result<()>;
+}
+
+/// A position, and the move that the strategy picked for it.
+pub struct Turn {
+    /// `None` while the bot is still working out which picture is which tile.
+    pub board: Option<Board>,
+    pub score: u64,
+    pub moves: u64,
+    pub elapsed: Duration,
+    pub analysis: Analysis,
+    pub best: Direction,
+}
+
+/// Something that the user should know.
+#[derive(Clone, Debug)]
+pub enum Notice {
+    /// There is no board to join yet. The search goes on for this long.
+    Searching(Refusal, Duration),
+    /// The calibration is of another game or theme, and is not used.
+    OtherCalibration,
+    Paused(Pause),
+    Resumed,
+    /// The button that goes on after the win has been clicked.
+    GoingOn,
+    /// The game's own win screen offers no way on.
+    EndsAtWin,
+    /// The board changed in a way that no few moves explain, and is taken as it reads.
+    Jumped(Jump),
+    /// The user's own play showed that the game takes W, A, S and D.
+    TakesWasd,
+    /// The game drops keys that come too soon, so from now on they come this far apart.
+    DropsKeys(Duration),
+    /// The game drops keys that follow each other at once.
+    DropsBursts,
+    /// The new tiles differ from the config's, so the search now assumes these odds.
+    SpawnsLearned(SpawnOdds),
+    /// The user's move, counted from 1, was much worse than the best.
+    Blunder {
+        number: u64,
+        played: Direction,
+        best: Direction,
+        analysis: Analysis,
+    },
+}
+
+/// The evidence that the bot lacks, and waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    FocusElsewhere,
+    KeyboardGrabbed,
+    /// A key had no answer, and the desktop does not tell where keys go.
+    FocusSecret,
+    /// A key had no answer, and the browser's toolbar has changed.
+    ToolbarChanged,
+    /// A key had no answer, and the page shows something new.
+    PageChanged,
+    /// Several keys in a row had no answer.
+    Silent,
+    /// No key has ever had an answer.
+    NeverAnswered,
+    /// The board is covered, cut off or gone.
+    Hidden,
+    /// The board shows half a move.
+    Frozen,
+    /// The board never stands still.
+    Restless,
+    /// The board in sight does not follow from this game's.
+    OtherGame,
+    /// The game's own win screen has a button whose label is not known.
+    UnknownWayOn,
+    /// The button that goes on has been clicked, to no effect.
+    WayOnIgnored,
+    /// The place to click is under another window, or has changed.
+    ClickBlocked,
+    /// A game has ended, and the bot cannot start the next.
+    NewGameWanted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum End {
+    GameOver,
+    MaxMoves,
+    Until,
+    Interrupted,
+    /// The user left it for another game.
+    #[serde(rename = "interrupted")]
+    Replaced,
+    LostBoard,
+}
+
+/// One game's outcome. The field names are `play --json`'s.
+#[derive(Clone, Debug, Serialize)]
+pub struct Summary {
+    pub end: End,
+    pub moves: u64,
+    pub score: u64,
+    pub max_tile: Tile,
+    /// `None` if no board was ever certain.
+    pub board: Option<Board>,
+    pub seconds: f64,
+    pub resyncs: u32,
+}
+
+impl Summary {
+    /// Of a run that was stopped before it had a game.
+    pub(super) const OF_NO_GAME: Self = Self {
+        end: End::Interrupted,
+        moves: 0,
+        score: 0,
+        max_tile: Tile::EMPTY,
+        board: None,
+        seconds: 0.0,
+        resyncs: 0,
+    };
+}

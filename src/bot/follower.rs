@@ -1,0 +1,340 @@
+//! Follows a game on screen: takes frames from the driver, hands them to the judges, and keeps
+//! the game's state up to date. It presses and clicks nothing.
+
+use std::time::Duration;
+
+use anyhow::Result;
+
+use super::{
+    Job, Notice, Observer, Pause, Settings,
+    consent::{self, Denial},
+    driver::{BoardFrame, Driver, Interrupted},
+    game::GameState,
+    hurry::Hurry,
+    overlay::{Layer, Occasion, Overlay},
+    page::{PageMemory, PagePicture},
+    recovery::{Remedy, Trouble, Visibility},
+    settle::{Expectation, Landing, Puzzle, Settle, Verdict},
+    spawns::SpawnTally,
+    status::Status,
+    timing::{self, Timing},
+};
+use crate::{
+    desktop::ReadOnlyDesktop,
+    game::{Board, Direction, Tile},
+    stop::Stop,
+    track::{Film, Jump, Step, Steps, Tracker, Views},
+    vision::{Eyes, Palette, Reading, Refusal, veil},
+};
+
+/// How a watch ended.
+pub enum Sequel {
+    Unchanged,
+    /// The expected move was made, or the expected keys, of which this is the first.
+    Moved(Direction),
+    /// The board changed in another way, and the tracker has caught up.
+    Resynced,
+    /// The game shows its own overlay, which has looked the same for this long.
+    Overlay(Overlay, Duration),
+    /// The pointer lies on the board, where a tile is illegible.
+    PointerInTheWay,
+    /// The user has left the game for this one.
+    OtherGame(Box<Tracker>),
+}
+
+pub struct Follower<'a, D: ?Sized> {
+    pub driver: Driver<'a, D>,
+    pub status: Status<'a>,
+    pub settings: Settings,
+    pub timing: Timing,
+    pub spawns: SpawnTally,
+    pub page: PageMemory,
+    pub eyes: Eyes,
+    pub film: Film,
+}
+
+impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
+    pub fn new(job: &Job, desktop: &'a mut D, observer: &'a mut dyn Observer, stop: Stop) -> Result<Self> {
+        Ok(Self {
+            driver: Driver::new(desktop, job.region, stop)?,
+            status: Status::new(observer, job.settings.give_up_after),
+            settings: job.settings.clone(),
+            timing: Timing::new(job.settings.animation),
+            spawns: SpawnTally::new(job.odds.clone(), job.settings.learn_spawns),
+            page: PageMemory::default(),
+            eyes: Eyes::default(),
+            film: Film::default(),
+        })
+    }
+
+    pub fn now(&self) -> Duration {
+        self.driver.now()
+    }
+
+    pub fn notice(&mut self, notice: Notice) {
+        self.status.observer.notice(notice);
+    }
+
+    pub fn pause(&mut self, reason: Pause) -> Result<()> {
+        self.status.pause(reason, self.driver.now())
+    }
+
+    /// Tells the user of a denial that they can do something about.
+    pub fn report(&mut self, denial: Denial) -> Result<()> {
+        match denial {
+            Denial::NotYet => Ok(()),
+            Denial::Pause(reason) => self.pause(reason),
+        }
+    }
+
+    /// The window as it is now, for a game with this score. `None` if it is off the monitors.
+    pub fn page_picture(&mut self, score: u64) -> Result<Option<PagePicture>> {
+        let board = self.driver.board_place()?.outer;
+        let at = self.now();
+        let picture = self.driver.capture_window()?;
+        Ok(picture.map(|(frame, area)| PagePicture { frame, board: board.shifted(-area.origin()), score, at }))
+    }
+
+    /// The same, but `None` also while the window lacks the focus, since that changes its looks.
+    pub fn focused_page(&mut self, game: &GameState) -> Result<Option<PagePicture>> {
+        if self.focus_pause()?.is_some() {
+            self.page.distrust_latest();
+            return Ok(None);
+        }
+        self.page_picture(game.tracker.score())
+    }
+
+    fn focus_pause(&mut self) -> Result<Option<Pause>> {
+        Ok(self.driver.focus()?.and_then(consent::focus_pause))
+    }
+
+    fn is_same_page(&mut self, game: &GameState) -> Result<bool> {
+        Ok(self.focused_page(game)?.is_some_and(|picture| self.page.is_same_page(&picture)))
+    }
+
+    /// Follows the pending keys to the first frame that leaves no doubt, and says whether one came.
+    /// If not, the still picture must tell.
+    pub fn glimpse(&mut self, game: &mut GameState) -> Result<bool> {
+        let Some(keys) = game.pending.clone() else { return Ok(false) };
+        let odds = self.spawns.odds().clone();
+        let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
+        let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, self.timing.grows_tiles());
+        while self.now() < keys.sent_at + self.timing.last_glimpse() {
+            let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
+            let glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
+            self.film.add(frame, grid, capture.ended);
+            if let Some(sighting) = hurry.judge(&glimpses, capture, &odds) {
+                let delay = capture.began - keys.sent_at;
+                log::trace!("{:4} ms: caught {}", delay.as_millis(), sighting.step.board);
+                self.timing.note_glimpse(delay, sighting.is_growing);
+                game.tracker.hurry_on(&sighting.step, &odds);
+                self.note_step(game, &sighting.step);
+                game.was_glimpsed = true;
+                return Ok(true);
+            }
+            self.driver.nap_after(capture, timing::QUICK_INTERVAL);
+        }
+        self.timing.note_missed_glimpse();
+        Ok(false)
+    }
+
+    /// Watches the board until it settles into something known, for however long that takes.
+    pub fn watch(&mut self, game: &mut GameState, expectation: Expectation) -> Result<Sequel> {
+        let began = self.now();
+        let mut settle = Settle::new(expectation, began);
+        let mut stopped_at = None;
+        loop {
+            if self.driver.is_stopped()? {
+                let stopped_at = *stopped_at.get_or_insert(self.now());
+                if game.pending.is_none() || self.now() >= stopped_at + timing::LAST_LOOK {
+                    return Err(Interrupted.into());
+                }
+            }
+            let shot = self.driver.capture_board()?;
+            let capture = shot.capture;
+            let views = game.tracker.view(&mut self.eyes, &shot.frame, &shot.grid);
+            log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
+            let sequel = match settle.judge(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
+                Verdict::Moved(landing) => Some(self.land(game, &landing)),
+                Verdict::Unchanged => Some(self.unchanged(game, &shot, &views)?),
+                Verdict::Puzzling(puzzle) if stopped_at.is_none() => {
+                    self.film.add(shot.frame.clone(), shot.grid, capture.ended);
+                    let sequel = self.investigate(game, &shot, &views, puzzle)?;
+                    settle.note_investigated(self.now());
+                    sequel
+                }
+                Verdict::Restless => {
+                    let reason = self.focus_pause()?.unwrap_or(Pause::Restless);
+                    self.pause(reason)?;
+                    None
+                }
+                Verdict::Pending | Verdict::Puzzling(_) => None,
+            };
+            self.film.add(shot.frame, shot.grid, capture.ended);
+            if let Some(sequel) = sequel {
+                return Ok(sequel);
+            }
+            let is_answer_near = game.pending.is_some() && capture.ended < began + timing::HANG;
+            self.driver.nap_after(capture, if is_answer_near { timing::FRAME_INTERVAL } else { timing::IDLE_INTERVAL });
+        }
+    }
+
+    fn land(&mut self, game: &mut GameState, landing: &Landing) -> Sequel {
+        if let Some(keys) = &game.pending {
+            self.timing.note_answer(landing.shown_at.saturating_sub(keys.sent_at));
+            if let Some(rested_at) = landing.rested_at {
+                self.timing.note_rest(rested_at.saturating_sub(keys.sent_at));
+            }
+        }
+        self.advance(game, &landing.steps, &landing.views, landing.is_settled);
+        Sequel::Moved(landing.steps.likeliest().moves[0].0)
+    }
+
+    fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
+        let board = steps.likeliest().board;
+        // Tiles that are read through an overlay do not show their own looks.
+        let may_have_overlay = board.is_over() || game.would_win(board);
+        let is_veiled = may_have_overlay && veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
+        game.tracker.advance(steps, views, if is_veiled { [false; 16] } else { is_settled }, self.spawns.odds());
+        self.note_step(game, steps.likeliest());
+    }
+
+    /// The tracker has just taken `step`.
+    fn note_step(&mut self, game: &mut GameState, step: &Step) {
+        game.note_change(self.now());
+        // Only the last move shows its new tile for sure, and only a known game its value.
+        let spawn = step.moves.last().filter(|_| game.tracker.certain_board().is_some());
+        if spawn.is_some_and(|&(_, tile)| self.spawns.count(tile)) {
+            self.notice(Notice::SpawnsLearned(self.spawns.odds().clone()));
+        }
+    }
+
+    /// A sparse board reads whole through an overlay, so one may lie on it all the same.
+    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Sequel> {
+        let overlay = self.own_overlay(game, shot, views)?;
+        game.note_unchanged(shot.capture.ended);
+        Ok(overlay.unwrap_or(Sequel::Unchanged))
+    }
+
+    /// What the game's own overlay means, if the frame shows it.
+    fn own_overlay(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Option<Sequel>> {
+        let is_veiled =
+            |&(_, board): &(Occasion, Board)| veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
+        let mut overlay = None;
+        if let Some((occasion, _)) = game.overlay_occasion(self.spawns.odds()).filter(is_veiled) {
+            let layer = Layer::on(&shot.frame, &shot.grid);
+            let is_same_page = self.is_same_page(game)?;
+            log::debug!("a veil for {occasion:?}; on the same page: {is_same_page}; {layer:?}");
+            overlay = Overlay::of_followed_game(occasion, layer, is_same_page);
+        }
+        let standing = game.overlay.standing(overlay.clone(), shot.capture);
+        let Some(overlay) = overlay else { return Ok(None) };
+        // The last move of a game, which the overlay hid before it came to rest.
+        if let (Occasion::Loss, &[key]) = (overlay.occasion(), game.pending_directions())
+            && let Some(step) = game.tracker.losing_step(views, key, self.spawns.odds())
+        {
+            game.tracker.hurry_on(&step, self.spawns.odds());
+            self.note_step(game, &step);
+            return Ok(Some(Sequel::Moved(key)));
+        }
+        game.recovery = Default::default();
+        Ok(Some(Sequel::Overlay(overlay, standing)))
+    }
+
+    /// Looks into a picture that fits no expectation. `None` means to watch on.
+    fn investigate(
+        &mut self,
+        game: &mut GameState,
+        shot: &BoardFrame,
+        views: &Views,
+        puzzle: Puzzle,
+    ) -> Result<Option<Sequel>> {
+        self.page.distrust_latest();
+        // Always find the grid first: a page scrolled by one row still reads as some board.
+        let place = self.driver.board_place()?.outer;
+        let reading = self.driver.locate(Some(place), game.tracker.palette())?;
+        log::debug!(
+            "expected {:?} from {}; the screen shows: {}",
+            game.pending_directions(),
+            game.board(),
+            reading.state()
+        );
+        if !self.driver.board_place()?.outer.is_about(place) {
+            log::debug!("the board is now at {}", self.driver.board_place()?.outer);
+            return Ok(None);
+        }
+        if let Some(sequel) = self.own_overlay(game, shot, views)? {
+            return Ok(Some(sequel));
+        }
+        let sight = match reading {
+            Reading::Board(_, board) if views.likeliest().board() == Some(board) => Visibility::Legible(board),
+            Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)) => Visibility::PartlyLegible,
+            Reading::Refused(_) => Visibility::Hidden,
+        };
+        let keys = game.pending_directions().to_vec();
+        let is_same_page = self.is_same_page(game)?;
+        let trouble = Trouble { puzzle, views, sight, is_same_page, keys: &keys, is_restart_due: game.is_finished };
+        match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
+            // Only once the picture has stood, so that a pointer in the user's hand is left alone.
+            Remedy::Wait | Remedy::Pause(_)
+                if sight == Visibility::PartlyLegible
+                    && puzzle.standing >= timing::UNEXPLAINED
+                    && self.is_pointer_in_the_way()? =>
+            {
+                Ok(Some(Sequel::PointerInTheWay))
+            }
+            Remedy::Wait => {
+                if let Some(reason) = self.focus_pause()? {
+                    self.pause(reason)?;
+                }
+                Ok(None)
+            }
+            Remedy::Pause(reason) => {
+                let reason = self.focus_pause()?.unwrap_or(reason);
+                self.pause(reason)?;
+                Ok(None)
+            }
+            Remedy::CatchUp(steps) => {
+                log::debug!("caught up through {:?}", steps.likeliest().moves);
+                self.advance(game, &steps, views, [true; 16]);
+                game.tracker.resyncs += 1;
+                Ok(Some(Sequel::Resynced))
+            }
+            Remedy::Jump(board) => self.jump(game, board, puzzle).map(Some),
+            Remedy::ChangeGame => {
+                Ok(self.track_anew(shot, game.tracker.palette()).map(Box::new).map(Sequel::OtherGame))
+            }
+        }
+    }
+
+    /// A coach, which has no window, leaves the pointer to the user.
+    fn is_pointer_in_the_way(&mut self) -> Result<bool> {
+        let board = self.driver.board_place()?;
+        let is_on_board =
+            self.driver.pointer()?.is_some_and(|at| board.inner.contains(at) && at != board.resting_place());
+        Ok(is_on_board && self.driver.focus()?.is_some_and(|focus| consent::focus_pause(focus).is_none()))
+    }
+
+    fn jump(&mut self, game: &mut GameState, board: Board, puzzle: Puzzle) -> Result<Sequel> {
+        let before = game.board();
+        let jump = game.tracker.classify(board);
+        // Only the prompt answer to one key tells of the game's rules.
+        let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
+        let culprit = match game.pending_directions() {
+            &[key] if is_prompt && jump != Jump::Undo => Some(key),
+            _ => None,
+        };
+        self.notice(Notice::Jumped(jump));
+        game.tracker.jump(board, self.spawns.odds());
+        game.note_change(self.now());
+        culprit.map_or(Ok(()), |key| game.note_breach(before, key))?;
+        Ok(Sequel::Resynced)
+    }
+
+    /// Starts to track the game in the frame, with the palette of the last if that fits.
+    fn track_anew(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<Tracker> {
+        let fits = palette.suits(&self.eyes.view(&shot.frame, &shot.grid, palette));
+        let palette = if fits { palette.clone() } else { Palette::default() };
+        Tracker::join(&self.eyes.view(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
+    }
+}

@@ -1,0 +1,250 @@
+//! One game's state, made anew for each game. No I/O.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use super::{
+    End, Limits, Summary, Turn,
+    overlay::{Occasion, Overlay},
+    recovery::Recovery,
+    settle::Expectation,
+    timing::{self, Held},
+};
+use crate::{
+    game::{Board, Direction, SpawnOdds, Tile},
+    report::Entry,
+    search::Unseen,
+    track::Tracker,
+};
+
+/// This many broken rules within as many moves as the next constant end the play.
+const BREACHES: usize = 3;
+const BREACH_WINDOW: u64 = 60;
+
+/// How far the game is with its first 2048.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Win {
+    NotYet,
+    /// The game was joined with that tile, and has answered no key yet.
+    Unknown,
+    /// It was made in sight at this time, and no key has been answered since.
+    MadeAt(Duration),
+    /// The game has gone on. No overlay is explained by it any more.
+    Past,
+}
+
+/// Keys whose result has not been seen.
+#[derive(Clone, Debug)]
+pub struct PendingKeys {
+    pub directions: Vec<Direction>,
+    /// When the last of them went out.
+    pub sent_at: Duration,
+    /// How long before that the first was sent once already, with no answer.
+    pub repeated_after: Duration,
+}
+
+pub struct GameState {
+    /// Counted from 1.
+    pub number: u32,
+    pub tracker: Tracker,
+    pub pending: Option<PendingKeys>,
+    /// When a frame last showed the tracker's board.
+    pub seen_at: Duration,
+    /// Whether that frame was in mid-animation.
+    pub was_glimpsed: bool,
+    pub recovery: Recovery,
+    /// The game's own overlay, as it was last seen.
+    pub overlay: Held<Option<Overlay>>,
+    /// On the button that goes on after the win.
+    pub clicks: u32,
+    /// The game has had its summary, and the next is awaited.
+    pub is_finished: bool,
+    began: Duration,
+    win: Win,
+    /// The moves at which the game lately broke the rules.
+    breaches: Vec<u64>,
+    recorded_resyncs: u32,
+}
+
+impl GameState {
+    /// For a board that has just been seen.
+    pub fn new(number: u32, tracker: Tracker, now: Duration) -> Self {
+        let win = match tracker.board().max_tile().cmp(&Tile::WINNING) {
+            std::cmp::Ordering::Less => Win::NotYet,
+            std::cmp::Ordering::Equal => Win::Unknown,
+            std::cmp::Ordering::Greater => Win::Past,
+        };
+        Self {
+            number,
+            tracker,
+            pending: None,
+            seen_at: now,
+            was_glimpsed: false,
+            recovery: Recovery::default(),
+            overlay: Held::default(),
+            clicks: 0,
+            is_finished: false,
+            began: now,
+            win,
+            breaches: Vec::new(),
+            recorded_resyncs: 0,
+        }
+    }
+
+    pub fn board(&self) -> Board {
+        self.tracker.board()
+    }
+
+    pub fn elapsed(&self, now: Duration) -> Duration {
+        now - self.began
+    }
+
+    pub fn pending_directions(&self) -> &[Direction] {
+        self.pending.as_ref().map_or(&[], |pending| &pending.directions)
+    }
+
+    /// The key of a turn has gone out, perhaps not for the first time.
+    pub fn note_key(&mut self, direction: Direction, now: Duration) {
+        let repeated_after = self.pending.as_ref().map_or(Duration::ZERO, |pending| now - pending.sent_at);
+        self.pending = Some(PendingKeys { directions: vec![direction], sent_at: now, repeated_after });
+    }
+
+    /// Another has followed it without a look.
+    pub fn note_blind_key(&mut self, direction: Direction, now: Duration) {
+        if let Some(pending) = &mut self.pending {
+            pending.directions.push(direction);
+            pending.sent_at = now;
+        }
+    }
+
+    /// A frame shows the board as it was.
+    pub fn note_unchanged(&mut self, now: Duration) {
+        self.seen_at = now;
+        self.was_glimpsed = false;
+        self.recovery = Recovery::default();
+    }
+
+    /// The tracker has taken a new board from a frame.
+    pub fn note_change(&mut self, now: Duration) {
+        self.note_unchanged(now);
+        self.pending = None;
+        self.win = match self.win {
+            _ if self.board().max_tile() < Tile::WINNING => Win::NotYet,
+            // The overlay hid the winning move until it was clicked away.
+            Win::NotYet if self.clicks > 0 => Win::Unknown,
+            Win::NotYet => Win::MadeAt(now),
+            // Some games take a few more keys before their overlay comes.
+            Win::MadeAt(at) if now < at + timing::OVERLAY_DELAY && self.clicks == 0 => Win::MadeAt(at),
+            Win::Unknown | Win::MadeAt(_) | Win::Past => Win::Past,
+        };
+        if matches!(self.win, Win::NotYet | Win::Past) {
+            self.clicks = 0;
+        }
+    }
+
+    /// Whether the win may yet bring an overlay.
+    pub fn is_at_win(&self) -> bool {
+        matches!(self.win, Win::Unknown | Win::MadeAt(_))
+    }
+
+    /// Whether `board` has the game's first 2048.
+    pub fn would_win(&self, board: Board) -> bool {
+        self.win == Win::NotYet && board.max_tile() == Tile::WINNING
+    }
+
+    /// Until then, an overlay may be on its way, and a key would be lost.
+    pub fn win_overlay_due_at(&self) -> Duration {
+        match self.win {
+            Win::MadeAt(at) if self.clicks == 0 => at + timing::OVERLAY_DELAY,
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Whether a win screen with no way on ends this game. One that was joined may have been going for long.
+    pub fn has_won_in_sight(&self) -> bool {
+        self.win != Win::Unknown && self.clicks == 0
+    }
+
+    /// Why the game could be showing an overlay of its own, and the board that would lie under it,
+    /// less any new tile that has not been seen.
+    pub fn overlay_occasion(&self, odds: &SpawnOdds) -> Option<(Occasion, Board)> {
+        let board = self.board();
+        if board.is_over() {
+            return Some((Occasion::Loss, board));
+        }
+        if self.is_at_win() {
+            return Some((Occasion::Win, board));
+        }
+        let &[key] = self.pending_directions() else { return None };
+        let after = board.slide(key)?.after;
+        if self.would_win(after) {
+            return Some((Occasion::Win, after));
+        }
+        let may_lose = Unseen::after(board, key).boards(odds).iter().any(|(next, _)| next.is_over());
+        may_lose.then_some((Occasion::Loss, after))
+    }
+
+    /// Expects the pending keys' result, or else the board as it was, from `time` on.
+    pub fn expect_board_from(&self, time: Duration) -> Expectation {
+        Expectation {
+            plan: self.pending_directions().iter().map(|&direction| vec![direction]).collect(),
+            unchanged_from: time,
+            unchanged_for: Duration::ZERO,
+            // If the first try was only slow, the second will show as long after it as it was sent.
+            moved_for: self.pending.as_ref().map_or(Duration::ZERO, |keys| keys.repeated_after.min(timing::HANG)),
+        }
+    }
+
+    /// `direction` from `before` gave the tracker's board, which the rules do not allow. Fails if that keeps happening.
+    pub fn note_breach(&mut self, before: Board, direction: Direction) -> Result<()> {
+        let moves = self.tracker.moves;
+        self.breaches.retain(|&at| moves < at + BREACH_WINDOW);
+        self.breaches.push(moves);
+        ensure!(
+            self.breaches.len() < BREACHES,
+            "this game breaks the rules of 2048: {direction} from [{before}] gave [{}], which is not that move and one \
+             new tile; play one with the classic rules",
+            self.board()
+        );
+        Ok(())
+    }
+
+    /// Why play stops at this board, if it does.
+    pub fn end(&self, limits: Limits) -> Option<End> {
+        if limits.until.is_some_and(|tile| self.board().max_tile() >= tile) {
+            Some(End::Until)
+        } else if self.board().is_over() {
+            Some(End::GameOver)
+        } else {
+            limits.max_moves.is_some_and(|moves| self.tracker.moves >= moves).then_some(End::MaxMoves)
+        }
+    }
+
+    /// The record's line for a key; one without a `turn` was pressed without a look.
+    pub fn entry(&mut self, direction: Direction, turn: Option<&Turn>, now: Duration) -> Entry {
+        let resync = self.recorded_resyncs != self.tracker.resyncs;
+        self.recorded_resyncs = self.tracker.resyncs;
+        Entry {
+            game: self.number,
+            direction,
+            board: turn.and_then(|turn| turn.board),
+            score: turn.map_or(self.tracker.score(), |turn| turn.score),
+            analysis: turn.map(|turn| turn.analysis),
+            ms: Some(self.elapsed(now).as_millis() as u64),
+            resync,
+        }
+    }
+
+    pub fn summary(&self, end: End, now: Duration) -> Summary {
+        Summary {
+            end,
+            moves: self.tracker.moves,
+            score: self.tracker.score(),
+            max_tile: self.board().max_tile(),
+            board: self.tracker.certain_board(),
+            seconds: self.elapsed(now).as_millis() as f64 / 1e3,
+            resyncs: self.tracker.resyncs,
+        }
+    }
+}

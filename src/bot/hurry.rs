@@ -1,0 +1,41 @@
+//! The fast and turbo paces: tells a move's result while its new tile still grows. No I/O.
+
+use std::time::Duration;
+
+use super::timing::{self, Capture, Held};
+use crate::{
+    game::{Board, Direction, SpawnOdds},
+    track::{Forecast, Proof, Sighting},
+    vision::Glimpse,
+};
+
+/// One watch of a move in mid-animation.
+pub struct Hurry {
+    forecast: Forecast,
+    /// Whether this game's new tiles have been seen to grow.
+    grows_tiles: bool,
+    sighting: Held<Option<Sighting>>,
+}
+
+impl Hurry {
+    pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds, grows_tiles: bool) -> Self {
+        Self { forecast: Forecast::new(board, keys, odds), grows_tiles, sighting: Held::default() }
+    }
+
+    /// Takes the next frame, and gives the keys' result once it leaves no doubt.
+    pub fn judge(&mut self, glimpses: &[Glimpse; 16], capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
+        let sighting = self.forecast.confirm(glimpses, odds);
+        let standing = self.sighting.standing(sighting.clone(), capture);
+        sighting.filter(|sighting| sighting.is_growing || self.is_steady(sighting, standing))
+    }
+
+    /// Where new tiles grow, one that is already whole is older: some other key has moved it there.
+    /// Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
+    fn is_steady(&self, sighting: &Sighting, standing: Duration) -> bool {
+        let least = match sighting.step.proof {
+            Proof::Recognised => Duration::ZERO,
+            proof => timing::stillness(proof),
+        };
+        !self.grows_tiles && standing > least
+    }
+}

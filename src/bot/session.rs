@@ -1,0 +1,271 @@
+//! Games from start to end, one turn at a time, for a player and a coach alike.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+
+use super::{
+    Calibration, End, Job, Notice, Observer, Summary, Turn,
+    driver::Interrupted,
+    follower::{Follower, Sequel},
+    game::GameState,
+    overlay::{Occasion, Overlay},
+    timing,
+};
+use crate::{
+    desktop::ReadOnlyDesktop,
+    game::{Board, SpawnOdds},
+    search::{Analysis, Strategy},
+    stop::Stop,
+    track::{Evidence, Tracker},
+    vision::{Palette, Reading, Rect, Refusal},
+};
+
+/// What differs between playing a game and coaching it.
+pub trait Role<D: ?Sized> {
+    /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
+    fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool>;
+
+    fn analyse(&mut self, board: Board) -> Analysis;
+
+    fn strategy(&mut self) -> &mut dyn Strategy;
+
+    /// Gets a move made, and follows it until the board has changed.
+    fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress>;
+
+    /// Gets a new game started after `finished`, and gives it.
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker>;
+}
+
+/// How a turn ended.
+pub enum Progress {
+    BoardChanged,
+    /// The game's own win screen offers no way on.
+    EndedAtWin,
+    /// The user has left the game for this one.
+    OtherGame(Box<Tracker>),
+}
+
+/// Whether an overlay that has looked the same for `standing` is the end of a game with moves left.
+pub fn ends_at_win(game: &GameState, overlay: &Overlay, standing: Duration) -> bool {
+    overlay.occasion() == Occasion::Win
+        && overlay.has_no_way_on()
+        && game.has_won_in_sight()
+        && standing >= timing::NO_WAY_ON
+}
+
+/// What a run leaves behind.
+pub struct Ending {
+    /// A request to stop is no failure.
+    pub result: Result<()>,
+    /// What the bot last saw and expected, if a game was broken off.
+    pub evidence: Option<Evidence>,
+    /// The calibration with all that play has added, if it was this game's.
+    pub calibration: Option<Calibration>,
+    /// Where the board was last seen.
+    pub board: Option<Rect>,
+}
+
+/// Plays or coaches all the games of `job`. Each that was begun gets its summary, whatever ends it.
+pub fn run<D: ReadOnlyDesktop + ?Sized>(
+    job: &Job,
+    role: impl Role<D>,
+    desktop: &mut D,
+    observer: &mut dyn Observer,
+    stop: Stop,
+) -> Result<Ending> {
+    let mut session = Session {
+        job,
+        role,
+        follower: Follower::new(job, desktop, observer, stop)?,
+        is_calibrated: job.calibration.is_some(),
+        palette: job.calibration.as_ref().map(|calibration| calibration.palette.clone()).unwrap_or_default(),
+        assumed_odds: job.odds.clone(),
+        games_begun: 0,
+        was_replaced: false,
+        evidence: None,
+    };
+    let result = match session.play_games() {
+        Err(error) if !error.is::<Interrupted>() => Err(error),
+        Err(_) if session.games_begun == 0 => session.follower.status.observer.game_ended(&Summary::OF_NO_GAME),
+        _ => Ok(()),
+    };
+    let board = session.follower.driver.board_rect();
+    let region = board.filter(|_| session.is_calibrated && session.games_begun > 0);
+    let calibration = region.map(|region| Calibration { region, palette: session.palette });
+    Ok(Ending { result, evidence: session.evidence, calibration, board })
+}
+
+struct Session<'a, D: ?Sized, R> {
+    job: &'a Job,
+    role: R,
+    follower: Follower<'a, D>,
+    /// `false` once the calibration has proved to be another game's.
+    is_calibrated: bool,
+    /// What is known of the tiles between games.
+    palette: Palette,
+    /// Those that the strategy goes by.
+    assumed_odds: SpawnOdds,
+    games_begun: u32,
+    /// The user has left a game for another.
+    was_replaced: bool,
+    evidence: Option<Evidence>,
+}
+
+impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
+    fn play_games(&mut self) -> Result<()> {
+        let mut tracker = self.join()?;
+        if self.job.restarts_first && tracker.board().is_over() {
+            let finished = GameState::new(0, tracker, self.follower.now());
+            tracker = self.next_game(finished)?;
+        }
+        loop {
+            self.games_begun += 1;
+            self.follower.status.resume();
+            let mut game = GameState::new(self.games_begun, tracker, self.follower.now());
+            let outcome = self.play_game(&mut game);
+            tracker = match self.close(&game, outcome)? {
+                Some(other_game) => other_game,
+                None if self.games_begun >= self.job.limits.games => return Ok(()),
+                None => self.next_game(game)?,
+            };
+        }
+    }
+
+    fn next_game(&mut self, mut finished: GameState) -> Result<Tracker> {
+        finished.is_finished = true;
+        self.role.next_game(&mut self.follower, &mut finished)
+    }
+
+    /// Finds the board, and starts to track it.
+    fn join(&mut self) -> Result<Tracker> {
+        let patience = self.job.start_patience;
+        let calibrated_region = self.job.calibration.as_ref().map(|calibration| calibration.region);
+        let mut deadline = self.follower.now() + patience;
+        let mut has_spoken = false;
+        loop {
+            let near = self.follower.driver.board_rect().or(calibrated_region);
+            let reading = self.follower.driver.locate(near, &self.palette)?;
+            let began = self.follower.now();
+            let is_ready = self.role.enter(&mut self.follower, &reading)?;
+            // Time spent on clicks is not time spent searching.
+            deadline += self.follower.now() - began;
+            if is_ready && let Some(tracker) = self.confirm(&reading)? {
+                return Ok(tracker);
+            }
+            let is_late = self.follower.now() >= deadline;
+            let refusal = match reading {
+                Reading::Refused(refusal) => Some(refusal),
+                Reading::Board(finding, _) => (!is_ready).then_some(Refusal::Covered(finding)),
+            };
+            match refusal {
+                Some(refusal) if is_late || matches!(refusal, Refusal::TwoBoards(_)) => bail!("{refusal}"),
+                None if is_late => {
+                    bail!("the board never comes to rest; stop whatever else is playing it or drawing on it")
+                }
+                Some(refusal) if !has_spoken => {
+                    self.follower.notice(Notice::Searching(refusal, patience));
+                    has_spoken = true;
+                }
+                _ => {}
+            }
+            self.follower.driver.wait(timing::SECOND_LOOK)?;
+        }
+    }
+
+    /// Starts to track the board of `reading` if it is playable and at rest.
+    fn confirm(&mut self, reading: &Reading) -> Result<Option<Tracker>> {
+        let Some(first) = reading.finding().filter(|_| reading.is_playable()) else { return Ok(None) };
+        // Pictures have no numerals to vouch for them, so they must be still to the pixel.
+        let is_legible = first.view.board().is_some();
+        self.follower.driver.wait(if is_legible { timing::SECOND_LOOK } else { timing::SECOND_LOOK * 2 })?;
+        let page = self.follower.page_picture(0)?;
+        let shot = self.follower.driver.capture_board()?;
+        let mut view = self.follower.eyes.view(&shot.frame, &shot.grid, &self.palette);
+        let is_same = match is_legible {
+            true => view.board() == first.view.board(),
+            false => view.fingerprints() == first.view.fingerprints(),
+        };
+        if !is_same {
+            return Ok(None);
+        }
+        if self.is_calibrated && !self.palette.suits(&view) {
+            self.follower.notice(Notice::OtherCalibration);
+            self.is_calibrated = false;
+            self.palette = Palette::default();
+            view = self.follower.eyes.view(&shot.frame, &shot.grid, &self.palette);
+        }
+        if let Some(page) = page {
+            self.follower.page.start_from(page);
+        }
+        Ok(Tracker::join(&view, &self.palette, self.follower.spawns.odds()))
+    }
+
+    /// Gives how the game ended, and the one that the user left it for.
+    fn play_game(&mut self, game: &mut GameState) -> Result<(End, Option<Tracker>)> {
+        loop {
+            let progress = match game.end(self.job.limits) {
+                // The game's last word is a still picture, unless an overlay is about to hide it.
+                Some(end) if end == End::GameOver || !game.was_glimpsed => return Ok((end, None)),
+                Some(_) => self.last_look(game)?,
+                None => self.take_turn(game)?,
+            };
+            match progress {
+                Progress::BoardChanged => {}
+                Progress::OtherGame(tracker) => return Ok((End::Replaced, Some(*tracker))),
+                Progress::EndedAtWin => {
+                    self.follower.notice(Notice::EndsAtWin);
+                    return Ok((End::GameOver, None));
+                }
+            }
+        }
+    }
+
+    fn last_look(&mut self, game: &mut GameState) -> Result<Progress> {
+        let sequel = self.follower.watch(game, game.expect_board_from(Duration::ZERO))?;
+        game.was_glimpsed = false;
+        Ok(if let Sequel::OtherGame(tracker) = sequel { Progress::OtherGame(tracker) } else { Progress::BoardChanged })
+    }
+
+    fn take_turn(&mut self, game: &mut GameState) -> Result<Progress> {
+        if *self.follower.spawns.odds() != self.assumed_odds {
+            self.assumed_odds = self.follower.spawns.odds().clone();
+            self.role.strategy().assume_odds(&self.assumed_odds);
+        }
+        let analysis = self.role.analyse(game.board());
+        self.follower.driver.check_stop()?;
+        let turn = Turn {
+            board: game.tracker.certain_board(),
+            score: game.tracker.score(),
+            moves: game.tracker.moves,
+            elapsed: game.elapsed(self.follower.now()),
+            best: analysis.best().expect("a board that is not over has a move"),
+            analysis,
+        };
+        self.follower.status.observer.turn(&turn)?;
+        self.role.take_turn(&mut self.follower, game, &turn)
+    }
+
+    /// Gives the game its summary, and keeps what it taught. Passes on a failure, or the game that the user left it for.
+    fn close(&mut self, game: &GameState, outcome: Result<(End, Option<Tracker>)>) -> Result<Option<Tracker>> {
+        let end = match &outcome {
+            Ok((end, _)) => *end,
+            Err(error) if error.is::<Interrupted>() => End::Interrupted,
+            Err(_) => End::LostBoard,
+        };
+        self.evidence = (end == End::LostBoard).then(|| Evidence {
+            board: game.board(),
+            keys: game.pending_directions().to_vec(),
+            palette: game.tracker.palette().clone(),
+            stills: self.follower.film.take(),
+        });
+        // A game that the user changed to may look quite different.
+        if game.tracker.certain_board().is_some() && !self.was_replaced {
+            self.palette = game.tracker.palette().clone();
+        }
+        self.was_replaced |= end == End::Replaced;
+        let told = self.follower.status.observer.game_ended(&game.summary(end, self.follower.now()));
+        let (_, other_game) = outcome?;
+        told.map(|()| other_game)
+    }
+}

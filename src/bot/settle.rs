@@ -1,0 +1,222 @@
+//! Frames and their times in; pending, moved, unchanged or puzzling out. No I/O.
+
+use std::time::Duration;
+
+use super::timing::{self, Capture, Held, Timing};
+use crate::{
+    game::{Board, Cell, Direction, SpawnOdds},
+    track::{Proof, Step, Steps, Tracker, Views},
+};
+
+/// What a watch waits for.
+#[derive(Clone, Debug)]
+pub struct Expectation {
+    /// For each move that may come, the directions that it may have. The first that fits is taken.
+    pub plan: Vec<Vec<Direction>>,
+    /// From then on, a frame with the board as it was ends the watch.
+    pub unchanged_from: Duration,
+    /// How long such a frame must have stood.
+    pub unchanged_for: Duration,
+    /// How long the move's result must stand, beyond coming to rest.
+    pub moved_for: Duration,
+}
+
+/// What the frames so far amount to.
+pub enum Verdict {
+    Pending,
+    Moved(Landing),
+    Unchanged,
+    /// The picture fits no expectation, and has stood for long enough to look into.
+    Puzzling(Puzzle),
+    /// The picture has kept changing for far longer than any move takes.
+    Restless,
+}
+
+/// An expected move that has come to rest.
+pub struct Landing {
+    pub steps: Steps,
+    pub views: Views,
+    /// For each cell, whether it was still enough to learn its look from.
+    pub is_settled: [bool; 16],
+    /// When its result first showed.
+    pub shown_at: Duration,
+    /// When its cells last changed; `None` if they were hidden before that could be told.
+    pub rested_at: Option<Duration>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Puzzle {
+    /// How long the picture has read the same.
+    pub standing: Duration,
+    /// How long since a picture last made sense.
+    pub lasting: Duration,
+}
+
+/// What one frame reads as.
+#[derive(PartialEq)]
+enum Gist {
+    Moved(Board),
+    Unchanged,
+    /// Not what was expected; the board if all of it is legible.
+    Other(Option<Board>),
+}
+
+/// One watch of the board, from a key or a pause until the picture settles.
+pub struct Settle {
+    expectation: Expectation,
+    motion: Motion,
+    gist: Held<Gist>,
+    /// The expected move, if a legible frame showed that it ends the game.
+    last_move: Option<Landing>,
+    /// When a frame last fitted the expectation.
+    understood_at: Duration,
+    /// When the picture last stood for long enough to be judged.
+    judged_at: Duration,
+    /// The earliest time for the next [`Verdict::Puzzling`].
+    next_puzzle_at: Duration,
+}
+
+impl Settle {
+    pub fn new(expectation: Expectation, now: Duration) -> Self {
+        Self {
+            expectation,
+            motion: Motion { fingerprints: [0; 16], changed_at: [now; 16] },
+            gist: Held::default(),
+            last_move: None,
+            understood_at: now,
+            judged_at: now,
+            next_puzzle_at: now + timing::PUZZLING,
+        }
+    }
+
+    /// Takes the next frame, as `tracker` sees it.
+    pub fn judge(
+        &mut self,
+        views: &Views,
+        capture: Capture,
+        tracker: &Tracker,
+        odds: &SpawnOdds,
+        timing: &Timing,
+    ) -> Verdict {
+        self.motion.note(views, capture);
+        let plan: Vec<&[Direction]> = self.expectation.plan.iter().map(Vec::as_slice).collect();
+        let steps = tracker.follow(views, &plan, odds);
+        let gist = match &steps {
+            Some(steps) => Gist::Moved(steps.likeliest().board),
+            None if tracker.shows(views, tracker.board()) => Gist::Unchanged,
+            None => Gist::Other(views.likeliest().board()),
+        };
+        let is_unchanged = gist == Gist::Unchanged;
+        let standing = self.gist.standing(gist, capture);
+        if steps.is_some() || is_unchanged {
+            self.understood_at = capture.ended;
+        }
+        if standing >= timing::PUZZLING {
+            self.judged_at = capture.ended;
+        }
+        let verdict = match steps {
+            Some(steps) => {
+                let landing = self.landing(steps, views, tracker.board(), capture, standing);
+                self.judge_move(landing, tracker, capture, standing >= timing.longest_pulse(), standing)
+            }
+            None if is_unchanged => self.judge_unchanged(capture, standing),
+            None => self.judge_other(capture, standing, timing),
+        };
+        let is_restless = capture.began > self.judged_at + timing::LONG_HANG;
+        if is_restless && matches!(verdict, Verdict::Pending) { Verdict::Restless } else { verdict }
+    }
+
+    /// A puzzle has been looked into, until `now`. The longer it has lasted, the longer until the next look.
+    pub fn note_investigated(&mut self, now: Duration) {
+        let lasting = now - self.understood_at;
+        self.next_puzzle_at = now + (lasting / 40).clamp(timing::PUZZLING, timing::UNEXPLAINED);
+    }
+
+    fn landing(&self, steps: Steps, views: &Views, before: Board, capture: Capture, standing: Duration) -> Landing {
+        let rested_at = self.motion.last_change(cells_touched(before, steps.likeliest()));
+        let is_settled = |changed_at| capture.began >= changed_at + timing::stillness(Proof::Recognised);
+        Landing {
+            steps,
+            views: views.clone(),
+            is_settled: self.motion.changed_at.map(is_settled),
+            shown_at: capture.began - standing,
+            rested_at: Some(rested_at),
+        }
+    }
+
+    fn judge_move(
+        &mut self,
+        landing: Landing,
+        tracker: &Tracker,
+        capture: Capture,
+        has_pulsed: bool,
+        standing: Duration,
+    ) -> Verdict {
+        let step = landing.steps.likeliest();
+        // In mid-animation, a burst may look like the end of another with other new tiles.
+        let least = if step.moves.len() > 1 { Proof::Read } else { Proof::Recognised };
+        let proof = if tracker.certain_board().is_some() { step.proof.max(least) } else { Proof::Inferred };
+        let is_still = landing.rested_at.is_some_and(|rested_at| capture.began >= rested_at + timing::stillness(proof));
+        if (is_still || has_pulsed) && standing >= self.expectation.moved_for {
+            return Verdict::Moved(landing);
+        }
+        if step.proof < Proof::Inferred {
+            let unsettled = Landing { is_settled: [false; 16], rested_at: None, ..landing };
+            self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_over());
+        }
+        Verdict::Pending
+    }
+
+    fn judge_unchanged(&self, capture: Capture, standing: Duration) -> Verdict {
+        let is_due = capture.began >= self.expectation.unchanged_from;
+        if is_due && standing >= self.expectation.unchanged_for { Verdict::Unchanged } else { Verdict::Pending }
+    }
+
+    fn judge_other(&mut self, capture: Capture, standing: Duration, timing: &Timing) -> Verdict {
+        // Where frames come late, they also come seldom, and one from mid-animation stands for long.
+        if standing < timing::PUZZLING + timing.lateness() || capture.began < self.next_puzzle_at {
+            return Verdict::Pending;
+        }
+        // A game's last new tile may show for only a moment before its overlay hides it.
+        if let Some(landing) = self.last_move.take() {
+            return Verdict::Moved(landing);
+        }
+        let is_still = capture.began >= self.motion.last_change(Cell::all()) + timing::PUZZLING;
+        if !is_still && standing < timing::UNEXPLAINED {
+            return Verdict::Pending;
+        }
+        Verdict::Puzzling(Puzzle { standing, lasting: capture.began.saturating_sub(self.understood_at) })
+    }
+}
+
+/// When each cell last changed.
+struct Motion {
+    fingerprints: [u64; 16],
+    changed_at: [Duration; 16],
+}
+
+impl Motion {
+    /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
+    fn note(&mut self, views: &Views, capture: Capture) {
+        let fingerprints = views.likeliest().fingerprints();
+        for at in Cell::all().map(Cell::index).filter(|&at| fingerprints[at] != self.fingerprints[at]) {
+            self.changed_at[at] = capture.ended;
+        }
+        self.fingerprints = fingerprints;
+    }
+
+    fn last_change(&self, cells: impl Iterator<Item = Cell>) -> Duration {
+        cells.map(|cell| self.changed_at[cell.index()]).max().unwrap_or_default()
+    }
+}
+
+/// The cells that a step's animation may touch: all those in the lines that it changes.
+fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
+    let after = step.board;
+    let is_burst = step.moves.len() > 1;
+    let is_sideways = matches!(step.moves[0].0, Direction::Left | Direction::Right);
+    let line = move |cell: Cell| if is_sideways { cell.row() } else { cell.column() };
+    Cell::all().filter(move |&cell| {
+        is_burst || Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other])
+    })
+}

@@ -1,0 +1,75 @@
+//! Learns a game's odds of each new tile.
+
+use std::collections::BTreeMap;
+
+use crate::game::{SpawnOdds, Tile};
+
+/// The stated odds count as this many seen spawns.
+const PRIOR_SPAWNS: f64 = 4.0;
+/// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
+const CLEARLY_BETTER: f64 = 8.0;
+
+pub struct SpawnTally {
+    stated: SpawnOdds,
+    is_learning: bool,
+    counts: BTreeMap<Tile, f64>,
+    odds: SpawnOdds,
+}
+
+impl SpawnTally {
+    pub fn new(stated: SpawnOdds, is_learning: bool) -> Self {
+        Self { odds: stated.clone(), stated, is_learning, counts: BTreeMap::new() }
+    }
+
+    /// The stated odds, until the spawns clearly differ from them.
+    pub fn odds(&self) -> &SpawnOdds {
+        &self.odds
+    }
+
+    /// Counts a new tile, and says whether that changed the odds.
+    pub fn count(&mut self, tile: Tile) -> bool {
+        if !self.is_learning {
+            return false;
+        }
+        *self.counts.entry(tile).or_default() += 1.0;
+        let mut weights = self.counts.clone();
+        for (tile, chance) in self.stated.iter() {
+            *weights.entry(tile).or_default() += chance * PRIOR_SPAWNS;
+        }
+        let seen = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
+        let is_better = self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > CLEARLY_BETTER;
+        if is_better {
+            self.odds = seen;
+        }
+        is_better
+    }
+
+    fn log_likelihood(&self, odds: &SpawnOdds) -> f64 {
+        self.counts.iter().map(|(&tile, count)| count * odds.chance(tile).ln()).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+
+    fn odds_after(spawns: usize, four_chance: f64, is_learning: bool) -> SpawnOdds {
+        let mut tally = SpawnTally::new(SpawnOdds::with_four_chance(0.1), is_learning);
+        let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
+        for _ in 0..spawns {
+            tally.count(SpawnOdds::with_four_chance(four_chance).draw(&mut rng));
+        }
+        tally.odds
+    }
+
+    #[test]
+    fn odds_change_only_for_a_game_that_differs() {
+        let classic = SpawnOdds::with_four_chance(0.1);
+        assert_eq!(odds_after(5000, 0.1, true), classic);
+        assert_eq!(odds_after(500, 0.5, false), classic);
+        assert!((odds_after(2000, 0.5, true).chance(Tile::FOUR) - 0.5).abs() < 0.05);
+        assert!(odds_after(500, 0.0, true).chance(Tile::FOUR) < 0.02);
+    }
+}

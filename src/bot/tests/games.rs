@@ -1,0 +1,281 @@
+//! Undisturbed games of every kind.
+
+use super::*;
+use crate::{
+    desktop::{
+        Clock,
+        simulated::{GO_ON, TRY_AGAIN},
+    },
+    game::SpawnOdds,
+    vision::Rect,
+};
+
+fn pictures(seed: u64, start: &str) -> SimulatedDesktop {
+    let mut desktop = desktop(seed, start);
+    desktop.painter.theme.font = None;
+    desktop.painter.theme.fills[1..].fill([255; 3]);
+    desktop
+}
+
+#[test]
+fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
+    let [careful, fast, turbo] = PACES.map(|pace| {
+        let mut desktop = desktop(1, "");
+        let log = run(&mut desktop, job_at(pace, 300));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 1));
+        assert_eq!(log.entries.iter().any(|entry| entry.board.is_none()), pace == Pace::Turbo);
+        (log.last().seconds, desktop.tab.boards)
+    });
+    // The clock is the simulation's own. Fast loses no strength: it plays the very same game.
+    assert!(careful.0 > 1.3 * fast.0 && fast.0 > 1.2 * turbo.0, "{:?}", [careful.0, fast.0, turbo.0]);
+    assert_eq!(careful.1, fast.1);
+}
+
+#[test]
+fn tiles_of_one_colour_are_tracked_up_to_131072() {
+    let mut desktop = desktop(2, "65536 32768 16384 8192 / 1024 1024 2048 4096 / . . . . / . . . 2");
+    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST) };
+    run(&mut desktop, Job { limits, ..job(0) }).assert_exact(End::Until, &desktop);
+}
+
+#[test]
+fn the_win_overlay_is_clicked_through_also_when_it_is_there_from_the_start() {
+    for (start, pace) in [ABOUT_TO_WIN, "2048 4 2 . / . . . . / . . . . / . . . ."]
+        .iter()
+        .flat_map(|start| PACES.map(|pace| (start, pace)))
+    {
+        let mut desktop = desktop(3, start);
+        run(&mut desktop, job_at(pace, 40)).assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+    }
+}
+
+#[test]
+fn the_button_that_goes_on_is_found_by_its_label() {
+    for win_buttons in [&[TRY_AGAIN, GO_ON][..], &["Continue"]] {
+        let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(20));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+    }
+}
+
+#[test]
+fn an_overlay_that_comes_before_the_move_has_settled_is_known_by_the_board_under_it() {
+    let quirks = Quirks { overlay_delay: SECOND / 5, ..Quirks::default() };
+    for start in [ABOUT_TO_WIN, "1024 1024 . . / . . . . / . . . . / . . . ."] {
+        let (log, desktop) = with_quirks(quirks.clone(), start, job(20));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(desktop.clicks, 2);
+    }
+    let (log, desktop) = with_quirks(quirks, ABOUT_TO_LOSE, job_at(Pace::Careful, 20));
+    log.assert_exact(End::GameOver, &desktop);
+}
+
+#[test]
+fn an_unknown_label_is_left_to_the_user_unless_the_config_says_where_to_click() {
+    let quirks = Quirks { win_buttons: &["Weiter", "Nochmal"], ..Quirks::default() };
+    let mut desktop = desktop(5, ABOUT_TO_WIN);
+    desktop.tab.quirks = quirks.clone();
+    desktop.user_patience = Some(60 * SECOND);
+    let log = run(&mut desktop, two_games(job(20)));
+    assert_eq!((log.ends(), log.pauses()), (vec![End::MaxMoves; 2], vec![Pause::UnknownWayOn]));
+    assert_eq!((desktop.clicks, desktop.user_helps), (1, 1));
+
+    let mut job = job(20);
+    job.settings.continue_at = Some([0.3, 0.68]);
+    let (log, desktop) = with_quirks(quirks, ABOUT_TO_WIN, job);
+    log.assert_exact(End::MaxMoves, &desktop);
+}
+
+#[test]
+fn continue_at_is_not_clicked_where_a_button_starts_anew() {
+    let mut job = job(20);
+    job.settings.continue_at = Some([0.3, 0.68]);
+    let (log, desktop) =
+        with_quirks(Quirks { win_buttons: &[TRY_AGAIN, GO_ON], ..Quirks::default() }, ABOUT_TO_WIN, job);
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(desktop.tab.game.board.max_tile(), Tile::WINNING);
+}
+
+#[test]
+fn a_win_screen_with_no_way_on_ends_the_game() {
+    for win_buttons in [&[][..], &[TRY_AGAIN]] {
+        let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(40));
+        log.assert_exact(End::GameOver, &desktop);
+        assert!(log.has_noticed(|notice| matches!(notice, Notice::EndsAtWin)) && desktop.clicks == 1);
+    }
+}
+
+#[test]
+fn a_lost_game_is_restarted_by_its_button_or_else_by_key() {
+    for (loss_buttons, clicks) in [(&[TRY_AGAIN][..], 2), (&[], 1)] {
+        let (log, desktop) =
+            with_quirks(Quirks { loss_buttons, ..Quirks::default() }, ABOUT_TO_LOSE, two_games(job(10)));
+        assert_eq!((log.ends(), desktop.clicks), (vec![End::GameOver, End::MaxMoves], clicks));
+        log.assert_exact(End::MaxMoves, &desktop);
+    }
+}
+
+#[test]
+fn a_game_that_cannot_be_restarted_is_named_and_an_unknown_button_is_left_to_the_user() {
+    let quirks = Quirks { loss_buttons: &[], has_restart_key: false, ..Quirks::default() };
+    with_quirks(quirks, ABOUT_TO_LOSE, two_games(job(10))).0.assert_failed("did not restart");
+
+    let mut desktop = desktop(5, ABOUT_TO_LOSE);
+    desktop.tab.quirks.loss_buttons = &["Nochmal"];
+    desktop.user_patience = Some(60 * SECOND);
+    let log = run(&mut desktop, two_games(job(10)));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!((log.pauses(), desktop.restarted), (vec![Pause::NewGameWanted], vec![]));
+}
+
+#[test]
+fn a_game_that_is_over_from_the_start_is_restarted_only_if_games_were_asked_for() {
+    const LOST: &str = "8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 2";
+    let (log, desktop) = with_quirks(Quirks::default(), LOST, Job { restarts_first: true, ..two_games(job(5)) });
+    assert_eq!(log.ends(), [End::MaxMoves; 2]);
+    log.assert_exact(End::MaxMoves, &desktop);
+
+    let (log, desktop) = with_quirks(Quirks::default(), LOST, job(5));
+    log.assert_failed("is covered");
+    assert_eq!(desktop.clicks, 0);
+}
+
+#[test]
+fn the_delay_is_kept() {
+    let mut job = job(5);
+    job.settings.delay = 2 * SECOND;
+    assert!((10.0..13.0).contains(&run(&mut desktop(1, ""), job).last().seconds));
+}
+
+#[test]
+fn with_no_board_nothing_is_clicked_or_pressed() {
+    let mut desktop = desktop(1, "");
+    desktop.place = Rect::new(5000, 0, 300, 300);
+    assert!(run(&mut desktop, job(5)).error.unwrap().contains("no 2048 board"));
+    assert_eq!(desktop.clicks, 0);
+}
+
+#[test]
+fn a_deaf_game_and_a_rule_breaker_are_named() {
+    for (quirks, reason) in [
+        (Quirks { is_deaf: true, ..Quirks::default() }, "does not respond"),
+        (Quirks { spawns_twice: true, ..Quirks::default() }, "breaks the rules"),
+    ] {
+        let (log, _) = with_quirks(quirks, "", job(50));
+        log.assert_failed(reason);
+        assert!(log.entries.len() < 15);
+    }
+}
+
+#[test]
+fn letters_are_sent_only_once_the_config_or_the_users_own_play_asks_for_them() {
+    let quirks = Quirks { wants_wasd: true, ..Quirks::default() };
+    let (log, desktop) = with_quirks(quirks.clone(), "", job(20));
+    log.assert_failed("keys = \"wasd\"");
+    assert_eq!(desktop.tab.game.moves, 0);
+
+    let mut stated = job(20);
+    stated.settings.keys = Some(KeySet::Wasd);
+    let (log, desktop) = with_quirks(quirks.clone(), "", stated);
+    log.assert_exact(End::MaxMoves, &desktop);
+
+    let mut desktop = super::desktop(5, ". . . . / . 2 . . / . . 4 . / . . . .");
+    desktop.tab.quirks = quirks;
+    desktop.user_moves.push_back((desktop.now() + 30 * SECOND, Direction::Down));
+    let log = run(&mut desktop, job(20));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(log.pauses(), [Pause::NeverAnswered]);
+}
+
+#[test]
+fn a_game_that_drops_early_keys_soon_gets_none() {
+    let (log, desktop) = with_quirks(Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() }, "", job(80));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert!(log.has_noticed(|notice| matches!(notice, Notice::DropsKeys(_))));
+    assert!(log.pauses().is_empty() && log.entries.len() < 92, "{} keys", log.entries.len());
+}
+
+#[test]
+fn turbo_slows_down_for_a_game_that_drops_keys() {
+    let quirks = Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() };
+    let (log, desktop) = with_quirks(quirks, "", job_at(Pace::Turbo, 80));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert!(log.has_noticed(|notice| matches!(notice, Notice::DropsKeys(_) | Notice::DropsBursts)));
+    assert!(log.pauses().is_empty() && log.entries.len() < 100, "{} keys", log.entries.len());
+}
+
+#[test]
+fn spawns_beyond_four_are_followed_and_learned() {
+    let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect()).unwrap();
+    let mut desktop = SimulatedDesktop::new(8, odds, None);
+    let log = run(&mut desktop, job(120));
+    log.assert_exact(End::MaxMoves, &desktop);
+    let knows_16 =
+        |notice: &Notice| matches!(notice, Notice::SpawnsLearned(odds) if odds.chance(Tile::from_rank(4)) > 0.0);
+    assert!(log.has_noticed(knows_16) && log.last().resyncs == 0);
+}
+
+#[test]
+fn picture_tiles_are_learned_whatever_the_game_opens_with() {
+    for (seed, start) in
+        (0..).zip(["1000000100000000", "1000000200000000", "2000000100000000", "2000000200000000", "2200000000000000"])
+    {
+        let mut desktop = pictures(seed, start);
+        let log = run(&mut desktop, job(40));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert!(log.entries[15..].iter().all(|entry| entry.board.is_some()));
+    }
+}
+
+#[test]
+fn night_light_on_pictures_is_relearned() {
+    let mut desktop = pictures(1, "");
+    desktop.faults.push_back((20, Fault::NightLight));
+    run(&mut desktop, job(50)).assert_exact(End::MaxMoves, &desktop);
+}
+
+#[test]
+fn a_learned_palette_lets_a_picture_game_be_joined_even_after_it_moved() {
+    let mut desktop = pictures(2, "");
+    let blank = Calibration { region: desktop.place, palette: Default::default() };
+    let calibration = run(&mut desktop, Job { calibration: Some(blank), ..job(40) }).calibration;
+    desktop.place.y = desktop.place.y.shifted(-120);
+    run(&mut desktop, job(10)).assert_failed("no legible");
+    let log = run(&mut desktop, Job { calibration, ..job(10) });
+    log.assert_ended(End::MaxMoves, &desktop);
+    assert!(log.calibration.is_some_and(|learned| learned.region.contains(desktop.place.centre())));
+}
+
+#[test]
+fn another_games_calibration_is_neither_used_nor_overwritten() {
+    let mut other = desktop(1, "");
+    other.painter.theme.board = [10; 3];
+    other.painter.theme.fills = [[90, 140, 200]; 18];
+    other.painter.theme.inks.fill([0; 3]);
+    let blank = Calibration { region: other.place, palette: Default::default() };
+    let calibration = run(&mut other, Job { calibration: Some(blank), ..job(10) }).calibration;
+    let mut desktop = desktop(2, "");
+    let log = run(&mut desktop, Job { calibration, ..job(10) });
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert!(log.has_noticed(|notice| matches!(notice, Notice::OtherCalibration)) && log.calibration.is_none());
+}
+
+#[test]
+fn the_coach_records_the_users_moves_and_names_the_blunder() {
+    let mut desktop = desktop(1, "1024 512 256 128 / 4 8 16 . / 2 . . . / . . . .");
+    let began = desktop.now();
+    desktop.user_moves.extend([(began + 30 * SECOND, Direction::Right), (began + 90 * SECOND, Direction::Down)]);
+    let log = logged(|log| coach(&job(2), &mut desktop, &mut *test_player(3), log, Stop::default()));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(
+        log.entries.iter().map(|entry| entry.direction).collect::<Vec<_>>(),
+        [Direction::Right, Direction::Down]
+    );
+    assert!(
+        matches!(log.notices[..], [Notice::Blunder { number: 2, played: Direction::Down, .. }]),
+        "{:?}",
+        log.notices
+    );
+}

@@ -1,0 +1,116 @@
+//! Things that come between the bot and the game: in mid-game, at the win and at the end.
+
+use super::*;
+use crate::desktop::simulated::{Command, Field, GO_ON, TRY_AGAIN};
+
+/// One of each kind. Some have the very labels that the game's own buttons have.
+pub fn all_mishaps() -> Vec<Mishap> {
+    let other_game = |board: &str, is_other_tab| Mishap::OtherGame { board: board.parse().unwrap(), is_other_tab };
+    vec![
+        Mishap::StealFocus,
+        Mishap::Grab,
+        Mishap::Blanker,
+        Mishap::AddressBar,
+        Mishap::TextBox(Field::New),
+        Mishap::TextBox(Field::Ring),
+        Mishap::TextBox(Field::Caret),
+        Mishap::PopUp,
+        Mishap::Dialog { labels: &["Buy now", "No thanks"], dims_page: false },
+        Mishap::Dialog { labels: &[GO_ON, TRY_AGAIN], dims_page: false },
+        Mishap::Dialog { labels: &["Continue", "New game"], dims_page: true },
+        Mishap::Advert { labels: &[] },
+        Mishap::Advert { labels: &["Install now"] },
+        Mishap::Advert { labels: &["Continue", "Play again"] },
+        Mishap::Backdrop { label: "Continue" },
+        Mishap::Backdrop { label: TRY_AGAIN },
+        Mishap::OtherPage { label: "Place order", is_other_tab: false },
+        Mishap::OtherPage { label: "Continue", is_other_tab: true },
+        other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", true),
+        other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", false),
+        other_game(". . 2 . / . . . . / . 4 . . / . . . .", true),
+        other_game("2 . . . / 4 2 . . / 8 16 4 . / 32 64 128 2048", false),
+        other_game("2 4 2 4 / 4 2 4 2 / 64 32 16 8 / 128 256 2 4", false),
+    ]
+}
+
+/// Runs `check` on each mishap, lasting 30 s, with the paces in turn.
+fn each(check: impl Fn(Fault, Pace)) {
+    for (mishap, pace) in all_mishaps().into_iter().zip(PACES.into_iter().cycle()) {
+        // The harness shows this only if the test fails.
+        eprintln!("{mishap:?} at {pace:?}");
+        check(Fault::For(30 * SECOND, mishap), pace);
+    }
+}
+
+#[test]
+fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
+    each(|fault, pace| {
+        let (log, desktop) = with_fault(fault, pace);
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert!(!log.pauses().is_empty() && matches!(log.notices.last(), Some(Notice::Resumed)), "{:?}", log.notices);
+        assert_eq!((desktop.clicks, log.summaries.len()), (1, 1));
+    });
+}
+
+#[test]
+fn the_pause_names_its_cause() {
+    for (mishap, pause) in [
+        (Mishap::StealFocus, Pause::FocusElsewhere),
+        (Mishap::Grab, Pause::KeyboardGrabbed),
+        (Mishap::Blanker, Pause::Hidden),
+        (Mishap::AddressBar, Pause::ToolbarChanged),
+        (Mishap::TextBox(Field::Caret), Pause::PageChanged),
+        (all_mishaps()[18], Pause::OtherGame),
+    ] {
+        assert_eq!(with_fault(Fault::For(30 * SECOND, mishap), Pace::Fast).0.pauses(), [pause]);
+    }
+}
+
+#[test]
+fn at_the_win_only_the_games_own_button_is_clicked() {
+    for delay in [Duration::ZERO, 2 * SECOND] {
+        each(|fault, pace| {
+            let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
+            desktop.closing_faults.push_back(Fault::After(delay, Box::new(fault)));
+            let log = run(&mut desktop, two_games(job_at(pace, 12)));
+            log.assert_exact(End::MaxMoves, &desktop);
+            assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::MaxMoves; 2], Tile::WINNING));
+        });
+    }
+}
+
+#[test]
+fn at_the_end_only_the_finished_game_is_restarted() {
+    for loss_buttons in [&[TRY_AGAIN][..], &[]] {
+        each(|fault, pace| {
+            let mut desktop = desktop(5, ABOUT_TO_LOSE);
+            desktop.tab.quirks.loss_buttons = loss_buttons;
+            desktop.closing_faults.push_back(Fault::After(SECOND, Box::new(fault)));
+            let log = run(&mut desktop, two_games(job_at(pace, 6)));
+            log.assert_exact(End::MaxMoves, &desktop);
+            assert_eq!(log.ends(), [End::GameOver, End::MaxMoves]);
+        });
+    }
+}
+
+#[test]
+fn a_game_that_was_joined_beyond_its_win_gets_no_click() {
+    each(|fault, pace| {
+        let mut desktop = desktop(3, "2048 256 64 32 / 2 4 8 16 / . . . 2 / . . . .");
+        desktop.tab.obey(Command::GoOn, Duration::ZERO);
+        desktop.faults.push_back((1, fault));
+        run(&mut desktop, job_at(pace, 12)).assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(desktop.clicks, 1);
+    });
+}
+
+#[test]
+fn a_dropped_key_is_repeated_whenever_the_score_has_just_changed() {
+    for at in 1..25 {
+        let mut desktop = desktop(at, "");
+        desktop.faults.push_back((at, Fault::DropNextKey));
+        let log = run(&mut desktop, job(at + 3));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(log.pauses(), [], "after move {at}");
+    }
+}

@@ -1,0 +1,236 @@
+//! Every duration of the play loop: first the fixed ones, then those learned from the game.
+
+use std::{collections::VecDeque, time::Duration};
+
+use crate::track::Proof;
+
+const fn ms(millis: u64) -> Duration {
+    Duration::from_millis(millis)
+}
+
+// Looking.
+
+/// Between frames while a move settles: half a screen refresh.
+pub const FRAME_INTERVAL: Duration = ms(8);
+/// Between frames while a new tile grows, and between looks at the user's keys.
+pub const QUICK_INTERVAL: Duration = ms(4);
+/// Between frames while the bot waits on a person, perhaps for minutes.
+pub const IDLE_INTERVAL: Duration = ms(40);
+/// However slow a look was, the browser gets the processor for this long before the next.
+pub const LEAST_NAP: Duration = ms(2);
+/// A long wait checks this often whether it has been asked to stop.
+pub const STOP_INTERVAL: Duration = ms(20);
+/// Between tries to get consent for a key or a click.
+pub const CONSENT_INTERVAL: Duration = ms(100);
+/// A board is joined only if it reads the same twice, this far apart.
+pub const SECOND_LOOK: Duration = ms(150);
+/// Between pictures of the page during play, unless bursts need one for each look.
+pub const PAGE_INTERVAL: Duration = ms(500);
+/// After a request to stop, a move under way gets this long, so that the summary is the game's.
+pub const LAST_LOOK: Duration = ms(700);
+
+// Judging.
+
+/// A picture that fits no expectation is investigated after standing for this long.
+pub const PUZZLING: Duration = ms(250);
+/// A board that no moves explain has only its stillness to vouch for it.
+pub const UNEXPLAINED: Duration = ms(1200);
+/// A page that hangs has nearly always come back by then.
+pub const HANG: Duration = ms(3500);
+/// A board that could be half a move, but that whole moves explain too, is believed after this long.
+pub const LONG_HANG: Duration = ms(10_000);
+/// Longer than a caret stays dark when it blinks.
+pub const CARET_BLINK: Duration = ms(1000);
+/// Longer than the classic overlay takes to appear.
+pub const OVERLAY_DELAY: Duration = ms(3000);
+/// While an overlay fades in, one button may show before its neighbour.
+pub const OVERLAY_FADE: Duration = ms(800);
+/// A win screen that has shown no way on for this long has none.
+pub const NO_WAY_ON: Duration = ms(10_000);
+
+// Acting.
+
+/// A look at the board is evidence for a key for this long.
+pub const FRESH_BOARD: Duration = ms(60);
+/// Likewise a look at the page.
+pub const FRESH_PAGE: Duration = ms(1000);
+/// A key whose repeat could do harm waits this long for a late answer.
+pub const CAUTIOUS_REPEAT: Duration = ms(6000);
+/// A browser misses a click if the pointer arrives or leaves in the same instant.
+pub const CLICK_PAUSE: Duration = ms(60);
+/// How long a window manager or a page may take to answer a click or the restart key.
+pub const REACTION: Duration = ms(3000);
+/// The most that is ever left between keys for a game that drops them.
+pub const LONGEST_SPACING: Duration = ms(1000);
+
+/// How long the cells that a move changed must be still. The least spans a screen refresh.
+pub fn stillness(proof: Proof) -> Duration {
+    match proof {
+        Proof::Recognised => ms(20),
+        Proof::Read => ms(60),
+        Proof::Inferred => ms(300),
+    }
+}
+
+/// The classic game's time from a key to a still picture, assumed until one is measured.
+pub const USUAL_ANIMATION: Duration = ms(350);
+/// A picture that is still as soon as this has had its animation switched off.
+const NO_ANIMATION: Duration = ms(100);
+/// The time from a key to its answer, assumed until one is measured.
+const UNKNOWN_ANSWER: Duration = ms(1000);
+/// An answer that took longer was held up by a hang, not by late frames.
+const SLOWEST_ANSWER: Duration = ms(3000);
+/// How many of the latest moves say how long the next will take.
+const TIMES_KEPT: usize = 8;
+const MISSES_FORGIVEN: u32 = 4;
+
+/// How quick this game and this desktop are.
+pub struct Timing {
+    is_animation_stated: bool,
+    /// From a key to a still picture.
+    animation: Duration,
+    /// From a key to the first frame that showed its result, the latest last.
+    answer_times: VecDeque<Duration>,
+    /// The same for the moves that a glimpse told.
+    glimpse_times: VecDeque<Duration>,
+    /// Moves in a row that no glimpse told.
+    missed_glimpses: u32,
+    grows_tiles: bool,
+}
+
+impl Timing {
+    pub fn new(stated_animation: Option<Duration>) -> Self {
+        Self {
+            is_animation_stated: stated_animation.is_some(),
+            animation: stated_animation.unwrap_or(USUAL_ANIMATION),
+            answer_times: VecDeque::new(),
+            glimpse_times: VecDeque::new(),
+            missed_glimpses: 0,
+            grows_tiles: false,
+        }
+    }
+
+    /// Whether new tiles have been seen to grow.
+    pub fn grows_tiles(&self) -> bool {
+        self.grows_tiles
+    }
+
+    /// How long an answer may well take: the second longest of late, since one may be a hang.
+    fn slow_answer(&self) -> Option<Duration> {
+        let mut times = Vec::from(self.answer_times.clone());
+        times.sort_unstable();
+        times.get(times.len().saturating_sub(2)).copied()
+    }
+
+    /// How much later than on a quick desktop the frames come here.
+    pub fn lateness(&self) -> Duration {
+        self.slow_answer().unwrap_or_default().saturating_sub(USUAL_ANIMATION)
+    }
+
+    /// How long after a key an unchanged picture may still be a slow answer.
+    pub fn answer_timeout(&self) -> Duration {
+        (2 * self.animation.max(self.slow_answer().unwrap_or(UNKNOWN_ANSWER))).max(ms(400))
+    }
+
+    /// A tile that pulses for ever is accepted once it has read the same for this long.
+    pub fn longest_pulse(&self) -> Duration {
+        (self.animation * 3 / 2).clamp(ms(600), ms(1500))
+    }
+
+    /// How long after a key nothing is at rest yet.
+    pub fn first_look(&self) -> Duration {
+        (self.animation / 3).min(ms(100))
+    }
+
+    /// How long after a key there is nothing to glimpse. It errs early, so that it follows a machine that speeds up.
+    pub fn first_glimpse(&self) -> Duration {
+        self.glimpse_times.iter().min().map_or(Duration::ZERO, |&time| time * 3 / 4)
+    }
+
+    /// How long after a key to try glimpses. Where they keep failing, only every eighth move does.
+    pub fn last_glimpse(&self) -> Duration {
+        let is_worth_trying = self.missed_glimpses < MISSES_FORGIVEN || self.missed_glimpses.is_multiple_of(8);
+        let slowest = self.glimpse_times.iter().max().copied().unwrap_or_default();
+        if is_worth_trying { self.animation.max(slowest * 3 / 2) } else { Duration::ZERO }
+    }
+
+    /// A key's result first showed this long after it.
+    pub fn note_answer(&mut self, time: Duration) {
+        keep_latest(&mut self.answer_times, time.min(SLOWEST_ANSWER));
+    }
+
+    /// A glimpse told a move's result this long after its key.
+    pub fn note_glimpse(&mut self, time: Duration, was_growing: bool) {
+        self.missed_glimpses = 0;
+        self.grows_tiles = was_growing;
+        keep_latest(&mut self.glimpse_times, time.min(LONGEST_SPACING));
+        self.note_answer(time);
+    }
+
+    pub fn note_missed_glimpse(&mut self) {
+        self.missed_glimpses += 1;
+        self.glimpse_times.pop_front();
+    }
+
+    /// The picture came to rest this long after a key.
+    pub fn note_rest(&mut self, time: Duration) {
+        if !self.is_animation_stated {
+            // Capped, so that one freeze of the browser is not taken for its habit.
+            self.animation = (self.animation * 3 + time.min(self.animation * 2)) / 4;
+            self.grows_tiles &= self.animation > NO_ANIMATION;
+        }
+    }
+}
+
+fn keep_latest(times: &mut VecDeque<Duration>, time: Duration) {
+    if times.len() == TIMES_KEPT {
+        times.pop_front();
+    }
+    times.push_back(time);
+}
+
+/// A reading that has held since some time.
+pub struct Held<T>(Option<(T, Duration)>);
+
+impl<T> Default for Held<T> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<T: PartialEq> Held<T> {
+    /// Notes the reading of a frame that was taken during `capture`, and gives how long it has
+    /// surely held. A slow capture never counts towards that.
+    pub fn standing(&mut self, reading: T, capture: Capture) -> Duration {
+        let since = self.0.take().filter(|(old, _)| *old == reading).map_or(capture.ended, |(_, since)| since);
+        self.0 = Some((reading, since));
+        capture.began.saturating_sub(since)
+    }
+}
+
+/// When a frame was taken: at some moment between these two.
+#[derive(Clone, Copy, Debug)]
+pub struct Capture {
+    pub began: Duration,
+    pub ended: Duration,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn after_answers(millis: &[u64]) -> Timing {
+        let mut timing = Timing::new(None);
+        millis.iter().for_each(|&time| timing.note_answer(ms(time)));
+        timing
+    }
+
+    #[test]
+    fn late_frames_lengthen_the_wait_for_an_answer_and_one_hang_does_not() {
+        let hung_once = after_answers(&[180, 180, 2500, 180]);
+        assert_eq!((hung_once.answer_timeout(), hung_once.lateness()), (ms(700), ms(0)));
+        let late = after_answers(&[180, 900, 950]);
+        assert_eq!((late.answer_timeout(), late.lateness()), (ms(1800), ms(550)));
+        assert_eq!(after_answers(&[]).answer_timeout(), ms(2000));
+    }
+}

@@ -1,0 +1,88 @@
+//! The play loop's notices, in a player's words.
+
+use crate::{
+    bot::{Notice, Pause},
+    game::Direction,
+    search::{Analysis, Basis},
+    track::Jump,
+};
+
+pub fn text(notice: &Notice) -> String {
+    match notice {
+        Notice::Searching(refusal, patience) => format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64()),
+        Notice::OtherCalibration => "The calibration is of another game or theme; reading this one afresh.".into(),
+        Notice::Paused(pause) => format!("Paused: {}", pause_text(*pause)),
+        Notice::Resumed => "Going on.".into(),
+        Notice::GoingOn => "2048! Clicked to keep going.".into(),
+        Notice::EndsAtWin => "This game ends at 2048. If it can go on, set `continue_at` under [game].".into(),
+        Notice::Jumped(Jump::Undo) => "A move was undone. Continuing from the board on screen.".into(),
+        Notice::Jumped(Jump::Ahead) => {
+            "Missed some moves. Continuing from the board on screen, with an estimated score.".into()
+        }
+        Notice::Jumped(Jump::AgainstTheRules) => {
+            "The board changed in a way that no move explains. Continuing from the board on screen.".into()
+        }
+        Notice::TakesWasd => "You moved with W, A, S or D, so the bot will use those keys too.".into(),
+        Notice::DropsKeys(spacing) => {
+            format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())
+        }
+        Notice::DropsBursts => "This game drops keys that follow each other at once; slowing down from turbo.".into(),
+        Notice::SpawnsLearned(odds) => {
+            let shares: Vec<String> =
+                odds.iter().map(|(tile, chance)| format!("{tile}: {:.0}%", chance * 100.0)).collect();
+            format!("Going by the new tiles seen so far ({}).", shares.join(", "))
+        }
+        Notice::Blunder { number, played, best, analysis } => {
+            format!("Blunder at move {number}: {played} {} than {best}.", cost_text(analysis, *played, *best))
+        }
+    }
+}
+
+/// The cause, and then what the user can do.
+fn pause_text(pause: Pause) -> &'static str {
+    match pause {
+        Pause::FocusElsewhere => "another window has the focus. Click the game to go on, or press Ctrl-C to stop.",
+        Pause::KeyboardGrabbed => "a menu or a lock screen holds the keyboard. Close it to go on.",
+        Pause::FocusSecret => {
+            "a key had no answer, and this desktop does not tell which window has the focus. Make a move in the game \
+             to go on. If the game drops keys, set `drops_keys = true` under [game]."
+        }
+        Pause::ToolbarChanged => {
+            "the address bar or another tab seems to have the focus. Click the game, or make a move in it, to go on."
+        }
+        Pause::PageChanged => {
+            "a key had no answer, and something new on the page may have taken it. Close that, or make a move in \
+             the game, to go on."
+        }
+        Pause::Silent => "the game no longer answers keys. Click it and make a move to go on.",
+        Pause::NeverAnswered => {
+            "the game has not answered any key. Make a move in it to go on. If it takes W, A, S and D, set \
+             `keys = \"wasd\"` under [game]."
+        }
+        Pause::Hidden => "the board is covered or out of sight. Bring all of it back to go on.",
+        Pause::Frozen => "the page seems frozen in the middle of a move. If it is not, make a move in it to go on.",
+        Pause::Restless => "the board never comes to rest. Stop whatever else is playing it or drawing on it.",
+        Pause::OtherGame => {
+            "the board in sight is not the game that was being played. Go back to that game, or make a move in this \
+             one to play it instead."
+        }
+        Pause::UnknownWayOn => {
+            "the game is won, but the bot does not know which button goes on. Click it yourself. To have it clicked \
+             next time, set `continue_at` under [game]."
+        }
+        Pause::WayOnIgnored => "the win screen stays, though its button was clicked. Click it yourself to go on.",
+        Pause::ClickBlocked => {
+            "something lies over the place where the bot must click. Move it away, or click there yourself."
+        }
+        Pause::NewGameWanted => "start a new game to go on.",
+    }
+}
+
+fn cost_text(analysis: &Analysis, played: Direction, best: Direction) -> String {
+    let value = |direction| analysis.value(direction).unwrap_or_default();
+    let cost = value(best) - value(played);
+    match analysis.basis {
+        Basis::Depth(_) => format!("is worth {cost:.0} less"),
+        Basis::Table(_) => format!("is {:.1} points in a hundred less likely to succeed", cost * 100.0),
+    }
+}

@@ -1,0 +1,106 @@
+//! What can go wrong on the simulated desktop.
+
+use std::time::Duration;
+
+use crate::{
+    game::{Board, Cell},
+    vision::scene::Theme,
+};
+
+/// Something that happens to the game.
+#[derive(Clone)]
+pub enum Fault {
+    /// The inner fault strikes this much later.
+    After(Duration, Box<Fault>),
+    /// The mishap lasts this long.
+    For(Duration, Mishap),
+    DropNextKey,
+    DoubleNextKey,
+    DelayNextKey(Duration),
+    Scroll(i32),
+    /// The board becomes this many pixels wide.
+    Zoom(i32),
+    MoveWindow(i32),
+    /// The user presses this many keys too.
+    ExtraMoves(usize),
+    Undo,
+    /// The user starts a new game.
+    NewGame,
+    /// The browser stops in mid-slide, and then plays the keys that it was sent.
+    Freeze(Duration),
+    /// The page's script blocks before the slide starts, while the new and merged tiles grow all the same.
+    Hang(Duration),
+    /// From now on, a frame shows the screen as it was this long before.
+    LateFrames(Duration),
+    PointerOver(Cell),
+    Retheme(Box<Theme>),
+    NightLight,
+    /// The board is missing from every other frame.
+    Flicker,
+    PointerToCorner,
+    CloseWindow,
+    LoseDisplay,
+}
+
+/// Something that comes between the bot and the game for a while.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mishap {
+    /// The terminal gets the focus.
+    StealFocus,
+    /// A menu holds the keyboard, and shows nothing.
+    Grab,
+    /// A black window lies over the whole screen, though the browser is said to keep the focus.
+    Blanker,
+    AddressBar,
+    /// A field on the page has the focus.
+    TextBox(Field),
+    /// A white square lies on a corner of the board.
+    PopUp,
+    /// A card on the board with these buttons, perhaps with the whole page dimmed behind it.
+    Dialog {
+        labels: &'static [&'static str],
+        dims_page: bool,
+    },
+    /// It fills the board's place exactly, with these buttons.
+    Advert {
+        labels: &'static [&'static str],
+    },
+    /// The whole page is dimmed, and a bare button lies on the board.
+    Backdrop {
+        label: &'static str,
+    },
+    /// A shop, with this button where the game has its own. In another tab, the toolbar shows the change.
+    OtherPage {
+        label: &'static str,
+        is_other_tab: bool,
+    },
+    /// Another game of the same looks in the same place. It shows its own overlay if it is won or lost.
+    OtherGame {
+        board: Board,
+        is_other_tab: bool,
+    },
+}
+
+/// How a field shows that it has the focus.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Field {
+    /// It was not there before.
+    New,
+    Ring,
+    /// By nothing but a blinking caret.
+    Caret,
+}
+
+impl Mishap {
+    /// Whether keys go to it, and not to the game.
+    pub fn takes_keys(self) -> bool {
+        !matches!(self, Self::PopUp | Self::Advert { .. })
+    }
+
+    pub fn changes_toolbar(self) -> bool {
+        matches!(
+            self,
+            Self::AddressBar | Self::OtherPage { is_other_tab: true, .. } | Self::OtherGame { is_other_tab: true, .. }
+        )
+    }
+}

@@ -1,0 +1,272 @@
+//! What the simulated desktop shows at any moment, the classic game's animation included.
+
+use std::{collections::HashMap, time::Duration};
+
+use super::{
+    Field, Mishap,
+    tab::{GO_ON, Picture, TRY_AGAIN, button_row},
+};
+use crate::{
+    game::{Board, Cell, Direction, Tile},
+    vision::{
+        Colour, Frame, Point, Rect,
+        scene::{Theme, fill, grown_tile, test_font},
+    },
+};
+
+/// The classic game's timeline after a key, in milliseconds.
+const FIRST_PAINT: f32 = 45.0;
+const SLIDE: f32 = 100.0;
+const GROWTH: f32 = 200.0;
+/// A tile grows in this many steps, about one a screen refresh.
+const FULL_GROWTH: u8 = 12;
+const CARET_BLINK_MS: u128 = 530;
+const WHITE: Colour = [255; 3];
+const BLUE: Colour = [26, 115, 232];
+const BROWN: Colour = [143, 122, 102];
+
+/// All that decides what the screen shows.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Scene {
+    pub window: Rect,
+    /// Of the board.
+    pub place: Rect,
+    /// `None` once the window is closed.
+    pub game: Option<Picture>,
+    /// The animation stands still from then on.
+    pub frozen_at: Option<Duration>,
+    /// The tiles do not slide.
+    pub is_hung: bool,
+    pub mishap: Option<Mishap>,
+    /// `None` while it is not drawn.
+    pub pointer: Option<Point>,
+    pub is_night: bool,
+}
+
+/// It keeps the pictures that it has drawn once, since a long test asks for millions of frames.
+pub struct Painter {
+    pub theme: Theme,
+    /// By tile, the tile that it grows on, size and step of growth.
+    tiles: HashMap<(Tile, Tile, i32, u8), Frame>,
+    /// By label, fill and size.
+    buttons: HashMap<(&'static str, Colour, [i32; 2]), Frame>,
+    /// The empty board.
+    backdrop: Frame,
+}
+
+fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
+    let Some(shown) = at.overlap(Rect::of(frame)) else { return };
+    let width = frame.width() as i32;
+    for y in shown.y.range() {
+        let row = shown.shifted(-at.origin()).row_of(sprite, y - at.y.start);
+        frame.as_mut()[(4 * (y * width + shown.x.start)) as usize..][..row.len()].copy_from_slice(row);
+    }
+}
+
+fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
+    Cell::all().filter(move |&cell| !board[cell].is_empty()).map(move |cell| (cell, board[cell]))
+}
+
+/// Mixes half of `colour` into the part of the frame that lies in `area`.
+fn veil(frame: &mut Frame, area: Rect, colour: Colour) {
+    for (x, y, pixel) in frame.enumerate_pixels_mut() {
+        if area.contains(Point { x: x as i32, y: y as i32 }) {
+            (0..3).for_each(|channel| pixel[channel] = pixel[channel].midpoint(colour[channel]));
+        }
+    }
+}
+
+impl Painter {
+    pub fn new(theme: Theme) -> Self {
+        Self { theme, tiles: HashMap::new(), buttons: HashMap::new(), backdrop: Frame::default() }
+    }
+
+    /// The part `area` of the screen at the time `now`.
+    pub fn draw(&mut self, scene: &Scene, area: Rect, now: Duration) -> Frame {
+        let page = [self.theme.page[0], self.theme.page[1], self.theme.page[2], 255];
+        let pixels = page.repeat(area.area() as usize);
+        let mut frame = Frame::from_raw(area.x.len() as u32, area.y.len() as u32, pixels).expect("it has that size");
+        let window = scene.window.shifted(-area.origin());
+        let place = scene.place.shifted(-area.origin());
+        let game = match scene.mishap {
+            Some(Mishap::OtherPage { .. }) => None,
+            Some(Mishap::OtherGame { board, .. }) => Some(picture_of_other_game(board)),
+            _ => scene.game,
+        };
+        if let Some(game) = game {
+            self.draw_game(
+                &mut frame,
+                place,
+                &game,
+                scene,
+                scene.frozen_at.map_or(now, |frozen_at| frozen_at.min(now)),
+            );
+            draw_score(&mut frame, place, game.score);
+            fill(&mut frame, field(window).grown(1), [118; 3]);
+            fill(&mut frame, field(window), WHITE);
+        }
+        if let Some(mishap) = scene.mishap {
+            self.draw_mishap(&mut frame, mishap, window, place, now);
+        }
+        if let Some(Point { x, y }) = scene.pointer {
+            fill(&mut frame, Rect::new(x, y, 9, 15).shifted(-area.origin()), [0; 3]);
+        }
+        if scene.is_night {
+            for pixel in frame.pixels_mut() {
+                pixel[1] -= pixel[1] / 5;
+                pixel[2] -= pixel[2] / 3;
+            }
+        }
+        frame
+    }
+
+    fn draw_mishap(&mut self, frame: &mut Frame, mishap: Mishap, window: Rect, place: Rect, now: Duration) {
+        let page = Rect { x: window.x, y: window.y.part(0.1, 1.0) };
+        if mishap.changes_toolbar() {
+            fill(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
+        }
+        match mishap {
+            Mishap::StealFocus | Mishap::Grab | Mishap::AddressBar | Mishap::OtherGame { .. } => {}
+            Mishap::Blanker => fill(frame, Rect::of(frame), [0; 3]),
+            Mishap::PopUp => fill(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, WHITE),
+            Mishap::TextBox(style) => draw_focus(frame, field(window), style, now),
+            Mishap::Dialog { labels, dims_page } => {
+                if dims_page {
+                    veil(frame, page, [0; 3]);
+                }
+                fill(frame, Rect { x: place.x.part(0.06, 0.94), y: place.y.part(0.55, 0.82) }, WHITE);
+                self.draw_buttons(frame, place, labels, BLUE);
+            }
+            Mishap::Advert { labels } => {
+                fill(frame, place, [250, 220, 90]);
+                self.draw_buttons(frame, place, labels, BLUE);
+            }
+            Mishap::Backdrop { label } => {
+                veil(frame, page, [0; 3]);
+                self.draw_button(frame, lone_button(place), label, BLUE);
+            }
+            Mishap::OtherPage { label, .. } => {
+                fill(frame, page, WHITE);
+                self.draw_button(frame, lone_button(place), label, BLUE);
+            }
+        }
+    }
+
+    fn draw_buttons(&mut self, frame: &mut Frame, place: Rect, labels: &'static [&'static str], colour: Colour) {
+        for (button, label) in button_row(place, labels) {
+            self.draw_button(frame, button, label, colour);
+        }
+    }
+
+    fn draw_button(&mut self, frame: &mut Frame, at: Rect, label: &'static str, colour: Colour) {
+        let sprite = self.buttons.entry((label, colour, [at.x.len(), at.y.len()])).or_insert_with(|| {
+            let mut sprite = Frame::new(at.x.len() as u32, at.y.len() as u32);
+            let whole = Rect::of(&sprite);
+            fill(&mut sprite, whole, colour);
+            Theme::draw_words(&mut sprite, whole.grown(-7), test_font(), label, [250; 3]);
+            sprite
+        });
+        paste(frame, sprite, at);
+    }
+
+    fn draw_tile(&mut self, frame: &mut Frame, [tile, ground]: [Tile; 2], growth: u8, at: Rect) {
+        let size = at.x.len();
+        let share = f32::from(growth) / f32::from(FULL_GROWTH);
+        let drawn = |tile| self.theme.tile(tile, size as u32);
+        let sprite = self.tiles.entry((tile, ground, size, growth)).or_insert_with(|| match growth {
+            FULL_GROWTH => drawn(tile),
+            _ => grown_tile(&drawn(ground), &drawn(tile), share, share),
+        });
+        paste(frame, sprite, at);
+    }
+
+    fn draw_game(&mut self, frame: &mut Frame, place: Rect, game: &Picture, scene: &Scene, now: Duration) {
+        if self.backdrop.width() != place.x.len() as u32 {
+            self.backdrop = Frame::new(place.x.len() as u32, place.y.len() as u32);
+            self.theme.draw(&mut self.backdrop, place.shifted(-place.origin()), Board::default());
+        }
+        paste(frame, &self.backdrop, place);
+        let grid = self.theme.grid(place);
+        let millis =
+            game.last_move.map_or(f32::MAX, |last| now.saturating_sub(last.at).as_millis() as f32 - FIRST_PAINT);
+        // Each old tile with the cell that it comes from and the one that it goes to.
+        let old: Vec<(Cell, Cell, Tile)> = match game.last_move.filter(|_| millis < SLIDE + GROWTH || scene.is_hung) {
+            Some(last) => tiles(last.before)
+                .map(|(cell, tile)| (cell, destination(last.before, cell, last.direction), tile))
+                .collect(),
+            None => tiles(game.board).map(|(cell, tile)| (cell, cell, tile)).collect(),
+        };
+        let travelled = if scene.is_hung { 0.0 } else { (millis / SLIDE).clamp(0.0, 1.0) };
+        for &(from, to, tile) in &old {
+            let (from, to) = (grid.cell(from), grid.cell(to));
+            let [x, y] =
+                [to.x.start - from.x.start, to.y.start - from.y.start].map(|way| (way as f32 * travelled) as i32);
+            self.draw_tile(frame, [tile; 2], FULL_GROWTH, from.shifted(Point { x, y }));
+        }
+        // New and merged tiles grow from the middle and fade in, once the others have arrived.
+        let growth = (((millis - SLIDE) / GROWTH * f32::from(FULL_GROWTH)) as u8).min(FULL_GROWTH);
+        let is_new = |&(cell, tile): &(Cell, Tile)| old.iter().all(|&(_, to, old)| (to, old) != (cell, tile));
+        for (cell, tile) in tiles(game.board).filter(is_new).filter(|_| growth > 0) {
+            let ground = old.iter().find(|&&(_, to, _)| to == cell).map_or(Tile::EMPTY, |&(.., old)| old);
+            self.draw_tile(frame, [tile, ground], growth, grid.cell(cell));
+        }
+        if let Some((_, labels)) = game.overlay.filter(|&(from, _)| now >= from && !scene.is_hung) {
+            veil(frame, place, [220; 3]);
+            let words = Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.4, 0.58) };
+            Theme::draw_words(frame, words, test_font(), "You win!", [70; 3]);
+            self.draw_buttons(frame, place, labels, BROWN);
+        }
+    }
+}
+
+fn picture_of_other_game(board: Board) -> Picture {
+    let buttons: Option<&[&str]> = match board.is_over() {
+        true => Some(&[TRY_AGAIN]),
+        false => (board.max_tile() == Tile::WINNING).then_some(&[GO_ON, TRY_AGAIN]),
+    };
+    Picture { board, score: 0, last_move: None, overlay: buttons.map(|buttons| (Duration::ZERO, buttons)) }
+}
+
+fn lone_button(place: Rect) -> Rect {
+    button_row(place, &[""]).next().expect("the row has one").0
+}
+
+/// A search field, which the page always has.
+fn field(window: Rect) -> Rect {
+    Rect { x: window.x.part(0.03, 0.13), y: window.y.part(0.9, 0.94) }
+}
+
+fn draw_focus(frame: &mut Frame, field: Rect, style: Field, now: Duration) {
+    let field = if style == Field::New { field.shifted(Point { x: 0, y: -80 }) } else { field };
+    if style != Field::Caret {
+        fill(frame, field.grown(2), [16; 3]);
+        fill(frame, field, WHITE);
+    }
+    if (now.as_millis() / CARET_BLINK_MS).is_multiple_of(2) {
+        fill(frame, Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6), [0; 3]);
+    }
+}
+
+/// Above the board's right end. Each digit is a pattern of dots, which is quick to draw.
+fn draw_score(frame: &mut Frame, place: Rect, score: u64) {
+    for (index, digit) in (1..).zip(score.to_string().bytes().rev()) {
+        for dot in (0..15).filter(|dot| (u32::from(digit) * 7919) >> dot & 1 == 1) {
+            let at = Rect::new(place.x.end - 12 * index + dot % 3 * 3, place.y.start - 36 + dot / 3 * 3, 3, 2);
+            fill(frame, at, BROWN);
+        }
+    }
+}
+
+/// Where a move takes the tile in `cell`: as far as it goes when all behind it are left out.
+fn destination(board: Board, cell: Cell, direction: Direction) -> Cell {
+    let place = |cell: Cell| match direction {
+        Direction::Up => (cell.column(), cell.row()),
+        Direction::Right => (cell.row(), 3 - cell.column()),
+        Direction::Down => (cell.column(), 3 - cell.row()),
+        Direction::Left => (cell.row(), cell.column()),
+    };
+    let is_ahead = |other: Cell| place(other).0 == place(cell).0 && place(other).1 <= place(cell).1;
+    let ahead = Board::from_fn(|other| if is_ahead(other) { board[other] } else { Tile::EMPTY });
+    let after = ahead.slide(direction).map_or(ahead, |slide| slide.after);
+    Cell::all().filter(|&other| !after[other].is_empty()).max_by_key(|&other| place(other)).unwrap_or(cell)
+}

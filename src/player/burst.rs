@@ -1,0 +1,56 @@
+//! When a key may follow another with no look in between. `play` and `bench` both go by this.
+
+use crate::{
+    game::{Board, Direction, SpawnOdds, Tile},
+    search::{Strategy, Unseen},
+};
+
+/// How freely the turbo pace moves without a look.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BurstPolicy {
+    /// How much one such move may add to the chance of losing.
+    pub risk: f64,
+}
+
+/// A move on a board that was seen, and those that have followed it without a look.
+pub struct Burst {
+    /// The largest tile when the board was seen.
+    largest: Tile,
+    unseen: Unseen,
+}
+
+impl Burst {
+    pub fn new(seen: Board, first: Direction) -> Self {
+        Self { largest: seen.max_tile(), unseen: Unseen::after(seen, first) }
+    }
+
+    /// All that the moves so far may have made of the board.
+    pub fn unseen(&self) -> &Unseen {
+        &self.unseen
+    }
+
+    /// Adds the next move and gives it, or `None` if it is time to look.
+    pub fn extend(&mut self, policy: BurstPolicy, strategy: &mut dyn Strategy, odds: &SpawnOdds) -> Option<Direction> {
+        // A new largest tile may be the goal, or the win that deafens the game.
+        if self.unseen.may_have(|tile| tile > self.largest) {
+            return None;
+        }
+        self.unseen.play_on(strategy, odds, policy.risk)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::test_player;
+
+    #[test]
+    fn no_risk_is_high_enough_to_skip_the_look_after_a_new_largest_tile() {
+        let next = |board: &str| {
+            let mut burst = Burst::new(board.parse().unwrap(), Direction::Left);
+            burst.extend(BurstPolicy { risk: 1e9 }, &mut *test_player(2), &SpawnOdds::with_four_chance(0.1))
+        };
+        assert!(next("2048 512 512 . / . . . . / . . . . / . . . .").is_some());
+        assert_eq!(next("1024 1024 512 . / . . . . / . . . . / . . . ."), None);
+    }
+}
