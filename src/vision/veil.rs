@@ -16,9 +16,14 @@ pub fn shows_veiled(view: &View, board: Board, palette: &Palette) -> bool {
     let shows_through = |&cell: &Cell| {
         view[cell].tile() == Some(board[cell]) || likeness(&view[cell].look, board[cell], palette) >= SAME_PATTERN
     };
-    let has_known_tile = cells().any(|cell| palette.knows(board[cell]));
-    // One tile may have been learned while the veil was coming.
-    let is_veiled = has_known_tile && cells().filter(is_bare).count() <= usize::from(cells().count() > 2);
+    let known_tiles = cells().filter(|&cell| palette.knows(board[cell])).count();
+    let is_veiled = match known_tiles {
+        // Only failing that, the empty cells: a veil may have their very colour.
+        0 => palette.knows(Tile::EMPTY) && !board.empty_cells().any(|cell| is_bare(&cell)),
+        1..=2 => !cells().any(|cell| is_bare(&cell)),
+        // One tile may have been learned while the veil was coming.
+        _ => cells().filter(is_bare).count() <= 1,
+    };
     is_veiled && 2 * cells().filter(shows_through).count() >= cells().count()
 }
 

@@ -163,7 +163,11 @@ fn a_deaf_game_and_a_rule_breaker_are_named() {
         (Quirks { is_deaf: true, ..Quirks::default() }, "does not respond"),
         (Quirks { spawns_twice: true, ..Quirks::default() }, "breaks the rules"),
     ] {
-        let (log, _) = with_quirks(quirks, "", job(50));
+        let mut desktop = desktop(5, "");
+        // A second new tile can look like an old one in a frozen frame, and then the user must tell.
+        desktop.user_patience = quirks.spawns_twice.then_some(30 * SECOND);
+        desktop.tab.quirks = quirks;
+        let log = run(&mut desktop, job(50));
         log.assert_failed(reason);
         assert!(log.entries.len() < 15);
     }
