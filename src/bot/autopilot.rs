@@ -118,7 +118,7 @@ impl Autopilot<'_> {
         let is_untouched = game.number == 1 && game.tracker.moves == 0 && game.clicks == 0;
         follower.page.watch(&picture, is_untouched);
         Ok(match follower.page.state(follower.now()) {
-            PageState::Unchanged if !lobby::is_board_bare(follower) => PageState::Changed,
+            PageState::Unchanged if !follower.is_board_bare() => PageState::Changed,
             state => state,
         })
     }
@@ -236,7 +236,7 @@ impl Autopilot<'_> {
         let now = follower.now();
         self.keys.note_press(now);
         follower.page.note_key();
-        game.note_key(turn.best, now);
+        game.note_key(turn.best, now, self.keys.loses_keys());
         follower.status.resume();
         follower.status.observer.key(game.entry(turn.best, Some(turn), now))?;
 

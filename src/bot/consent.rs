@@ -18,8 +18,8 @@ use crate::{
 
 /// No more keys than this go out in a row with no answer, however calm the page.
 const MOST_UNANSWERED: u32 = 4;
-/// A button that has been clicked this often to no effect is left alone.
-const MOST_CLICKS: u32 = 3;
+/// A button is left alone after this many tries to click it.
+pub const MOST_CLICKS: u32 = 3;
 
 /// Leave to press one key, now.
 pub struct KeyPermit(Key);
@@ -53,7 +53,7 @@ impl Target {
 
     fn button(place: Rect, board: BoardPlace) -> Self {
         let place = place.shifted(board.inner.origin());
-        Self { point: place.centre(), hover_area: place.grown(place.y.len() / 3), takes_focus: false }
+        Self { point: place.centre(), hover_area: place.grown(place.y.len()), takes_focus: false }
     }
 
     fn stated(shares: [f32; 2], board: BoardPlace) -> Self {
@@ -113,7 +113,7 @@ pub struct KeyEvidence {
 
 /// May the key of a move go out?
 pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
-    reaches_board(evidence)?;
+    reaches_board(evidence.focus, evidence.board)?;
     let Some(silence) = evidence.silence else { return Ok(KeyPermit(key)) };
     if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
         return Err(Denial::Pause(Pause::FocusSecret));
@@ -128,19 +128,24 @@ pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
     Ok(KeyPermit(key))
 }
 
-/// May the restart key go out, for a game that this run has just finished and whose board is bare
-/// of buttons? It is most often a letter, so the page must be unchanged even though the last key was answered.
-pub fn restart_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
-    reaches_board(evidence)?;
-    is_unchanged(evidence.page)?;
+/// The restart key, if it suits a finished board that is in sight: bare of buttons, and perhaps under
+/// the overlay of its loss. A win screen with no button may have a way on that the bot does not see.
+pub fn suitable_restart_key(overlay: Option<&Overlay>, is_bare: bool, settings: &Settings) -> Option<Key> {
+    settings.restart_key.filter(|_| is_bare && overlay.is_none_or(|overlay| overlay.occasion() == Occasion::Loss))
+}
+
+/// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
+pub fn restart_key(key: Key, focus: Focus, board: BoardKnowledge, page: PageState) -> Result<KeyPermit, Denial> {
+    reaches_board(focus, board)?;
+    is_unchanged(page)?;
     Ok(KeyPermit(key))
 }
 
-fn reaches_board(evidence: KeyEvidence) -> Result<(), Denial> {
-    if let Some(pause) = focus_pause(evidence.focus) {
+fn reaches_board(focus: Focus, board: BoardKnowledge) -> Result<(), Denial> {
+    if let Some(pause) = focus_pause(focus) {
         return Err(Denial::Pause(pause));
     }
-    match evidence.board {
+    match board {
         BoardKnowledge::Seen(age) if age > timing::FRESH_BOARD => Err(Denial::NotYet),
         BoardKnowledge::Seen(_) | BoardKnowledge::Foreseen => Ok(()),
     }
@@ -170,7 +175,8 @@ pub fn focus_target(board: BoardPlace) -> Target {
     Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), takes_focus: true }
 }
 
-/// Where to click to go on after a win. The overlay has looked the same for `standing`, and has had `clicks`.
+/// Where to click to go on after a win. The overlay has looked the same for `standing`, and the bot has
+/// tried `clicks` times.
 pub fn way_on(
     overlay: &Overlay,
     standing: Duration,
@@ -190,14 +196,20 @@ pub fn way_on(
     };
     let stated = settings.continue_at.map(|shares| Target::stated(shares, board)).filter(|target| !starts_anew(target));
     let read = overlay.layer().button(Label::GoOn).map(|button| Target::button(button.place, board));
-    let lack = if overlay.has_no_way_on() { Denial::NotYet } else { Denial::Pause(Pause::UnknownWayOn) };
+    let may_end_game = overlay.has_no_way_on() && standing < timing::NO_WAY_ON;
+    let lack = if may_end_game { Denial::NotYet } else { Denial::Pause(Pause::UnknownWayOn) };
     stated.or(read).ok_or(lack)
 }
 
 /// Where the config says to click for a new game. It serves only while the finished game's board
 /// is in sight: bare, or under its own overlay.
-pub fn stated_restart(settings: &Settings, board: BoardPlace) -> Option<Target> {
-    settings.restart_at.map(|shares| Target::stated(shares, board))
+pub fn stated_restart(
+    overlay: Option<&Overlay>,
+    is_bare: bool,
+    settings: &Settings,
+    board: BoardPlace,
+) -> Option<Target> {
+    settings.restart_at.filter(|_| is_bare || overlay.is_some()).map(|shares| Target::stated(shares, board))
 }
 
 /// The button of a finished game's overlay that starts a new one.

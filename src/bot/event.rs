@@ -94,7 +94,7 @@ pub enum Pause {
     OtherGame,
     /// The game's own win screen has a button whose label is not known.
     UnknownWayOn,
-    /// The button that goes on has been clicked, to no effect.
+    /// The bot has tried several times to click the button that goes on.
     WayOnIgnored,
     /// The place to click is under another window, or has changed.
     ClickBlocked,

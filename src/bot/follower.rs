@@ -104,6 +104,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         self.page_picture(game.tracker.score())
     }
 
+    /// Whether the latest frame has nothing on the board that could take a key.
+    pub fn is_board_bare(&self) -> bool {
+        self.film.latest().is_some_and(|still| Layer::on(&still.frame, &still.grid).is_bare())
+    }
+
     fn focus_pause(&mut self) -> Result<Option<Pause>> {
         Ok(self.driver.focus()?.and_then(consent::focus_pause))
     }

@@ -40,7 +40,7 @@ pub struct PendingKeys {
     pub directions: Vec<Direction>,
     /// When the last of them went out.
     pub sent_at: Duration,
-    /// How long before that the first was sent once already, with no answer.
+    /// How long before that the first was sent once already, if that try may yet show.
     pub repeated_after: Duration,
 }
 
@@ -56,7 +56,7 @@ pub struct GameState {
     pub recovery: Recovery,
     /// The game's own overlay, as it was last seen.
     pub overlay: Held<Option<Overlay>>,
-    /// On the button that goes on after the win.
+    /// Tries at the button that goes on after the win.
     pub clicks: u32,
     /// The game has had its summary, and the next is awaited.
     pub is_finished: bool,
@@ -104,9 +104,11 @@ impl GameState {
         self.pending.as_ref().map_or(&[], |pending| &pending.directions)
     }
 
-    /// The key of a turn has gone out, perhaps not for the first time.
-    pub fn note_key(&mut self, direction: Direction, now: Duration) {
-        let repeated_after = self.pending.as_ref().map_or(Duration::ZERO, |pending| now - pending.sent_at);
+    /// The key of a turn has gone out, perhaps not for the first time. Unless the game `loses_keys`,
+    /// an earlier try may only have been slow.
+    pub fn note_key(&mut self, direction: Direction, now: Duration, loses_keys: bool) {
+        let earlier = self.pending.as_ref().filter(|_| !loses_keys);
+        let repeated_after = earlier.map_or(Duration::ZERO, |pending| now - pending.sent_at);
         self.pending = Some(PendingKeys { directions: vec![direction], sent_at: now, repeated_after });
     }
 

@@ -76,6 +76,11 @@ impl KeyLedger {
         self.answers >= WARM_UP_MOVES
     }
 
+    /// Whether the config says, or a repeated key has shown, that keys get lost.
+    pub fn loses_keys(&self) -> bool {
+        self.stated_drops.unwrap_or(self.moves_since_drop.is_some())
+    }
+
     /// The earliest time for the next key.
     pub fn ready_at(&self) -> Duration {
         self.pressed_at + self.spacing
@@ -110,9 +115,8 @@ impl KeyLedger {
         if keys == 1 {
             self.failed_gap = self.latest_gap;
         }
-        let loses_keys = self.stated_drops.unwrap_or(self.moves_since_drop.is_some());
         let wait = match (keys, is_repeat_harmless) {
-            (1, true) if loses_keys => Duration::ZERO,
+            (1, true) if self.loses_keys() => Duration::ZERO,
             (1, true) => timing::HANG,
             _ => timing::CAUTIOUS_REPEAT,
         };

@@ -5,6 +5,7 @@
 //! do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
 
 mod autopilot;
+mod click;
 mod coach;
 mod consent;
 mod driver;

@@ -70,7 +70,7 @@ fn pause_text(pause: Pause) -> &'static str {
             "the game is won, but the bot does not know which button goes on. Click it yourself. To have it clicked \
              next time, set `continue_at` under [game]."
         }
-        Pause::WayOnIgnored => "the win screen stays, though its button was clicked. Click it yourself to go on.",
+        Pause::WayOnIgnored => "the bot could not get past the win screen. Click its button yourself to go on.",
         Pause::ClickBlocked => {
             "something lies over the place where the bot must click. Move it away, or click there yourself."
         }

@@ -1,0 +1,218 @@
+//! Remembers how the page looked when keys last reached the game, and compares it with that.
+
+use std::time::Duration;
+
+use super::{PagePicture, restless::Restlessness};
+use crate::{
+    bot::timing,
+    vision::{
+        Point, Rect,
+        changes::{VISIBLE, pixels_within},
+        contrast,
+    },
+};
+
+/// A page that stirs this often with no rest has a caret in it. The last frames of a score's animation stir it less.
+const CARET_STIRS: u32 = 4;
+/// A share of the toolbar: more than a clock changes, and less than a focused address bar or another tab.
+const TOOLBAR_CHANGE: f32 = 0.02;
+
+/// What the page says about where keys go.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum PageState {
+    /// It has not been watched for long enough, or not of late.
+    Unknown,
+    /// It looks as it did when keys last reached the game.
+    Unchanged,
+    ToolbarChanged,
+    /// It shows something that the game's own play does not explain.
+    Changed,
+}
+
+/// A picture taken during play, which no answered key has vouched for yet.
+struct Candidate {
+    picture: PagePicture,
+    /// Since the picture before; `None` if the two cannot be compared.
+    changes: Option<Vec<Rect>>,
+    is_suspect: bool,
+}
+
+/// The latest looks at the page, since a key had no answer.
+struct Vigil {
+    state: PageState,
+    /// How many pixels differ from the known page, outside its restless parts.
+    changed_pixels: i32,
+    /// Since when both have been so.
+    since: Duration,
+    /// How often they have changed with no rest in between, as a blinking caret makes them.
+    stirs: u32,
+    latest: Duration,
+}
+
+impl Vigil {
+    fn is_at_rest(&self) -> bool {
+        self.latest >= self.since + timing::CARET_BLINK
+    }
+}
+
+#[derive(Default)]
+pub struct PageMemory {
+    /// Keys have reached the game since this was taken.
+    known: Option<PagePicture>,
+    /// A key has gone out since this was taken, and its answer will make it the known one.
+    on_trial: Option<Candidate>,
+    /// No key has gone out since this was taken.
+    untried: Option<Candidate>,
+    /// Play has been disturbed since the known picture was taken.
+    is_disturbed: bool,
+    restless: Restlessness,
+    /// The most that the toolbar has differed from the known one.
+    toolbar_peak: f32,
+    vigil: Option<Vigil>,
+}
+
+impl PageMemory {
+    /// Starts from a picture taken just after a click on the board, which vouches for it as an answered key would.
+    pub fn start_from(&mut self, picture: PagePicture) {
+        *self = Self { known: Some(picture), ..Self::default() };
+    }
+
+    fn newest(&self) -> Option<&PagePicture> {
+        let candidate = self.untried.as_ref().or(self.on_trial.as_ref());
+        candidate.map(|candidate| &candidate.picture).or(self.known.as_ref())
+    }
+
+    /// When the newest picture of play was taken.
+    pub fn noted_at(&self) -> Duration {
+        self.newest().map_or(Duration::ZERO, |picture| picture.at)
+    }
+
+    /// Takes in a picture from the middle of a move.
+    pub fn note(&mut self, picture: PagePicture) {
+        let earlier = self.newest().filter(|earlier| earlier.board == picture.board);
+        let changes = earlier.and_then(|earlier| picture.changes_since(earlier, false));
+        let is_suspect = earlier.zip(changes.as_ref()).is_none_or(|(earlier, runs)| {
+            !self.restless.explains(&self.restless.left_out_of(runs), &picture, earlier.score != picture.score)
+        });
+        self.untried = Some(Candidate { picture, changes, is_suspect });
+    }
+
+    /// Whether nothing like a field has appeared since a key was last answered, as far as it has been looked at.
+    pub fn is_calm(&self) -> bool {
+        !self.is_disturbed
+            && [&self.untried, &self.on_trial].into_iter().flatten().all(|candidate| !candidate.is_suspect)
+    }
+
+    pub fn note_key(&mut self) {
+        self.on_trial = self.untried.take().or(self.on_trial.take());
+        self.vigil = None;
+    }
+
+    /// The latest key was answered in good time, so the page was in order before it.
+    pub fn note_answer(&mut self) {
+        let Some(Candidate { picture, changes, .. }) = self.on_trial.take() else { return };
+        let has_scored = self.known.as_ref().is_some_and(|known| known.score != picture.score);
+        match changes {
+            Some(runs) => self.restless.learn(&runs, Rect::of(&picture.frame), has_scored),
+            None => self.restless = Restlessness::default(),
+        }
+        self.known = Some(picture);
+        self.toolbar_peak = 0.0;
+        self.is_disturbed = false;
+    }
+
+    /// Play was disturbed, so the pictures that no key has vouched for may show the disturbance.
+    pub fn distrust_latest(&mut self) {
+        self.untried = None;
+        self.on_trial = None;
+        self.is_disturbed = true;
+        self.vigil = None;
+    }
+
+    /// Compares the page with the known one, for [`Self::state`]. `with_board` is for a board
+    /// that has not moved since then.
+    pub fn watch(&mut self, picture: &PagePicture, with_board: bool) {
+        let (state, changed_pixels) = self.compare(picture, with_board);
+        let mut vigil = Vigil { state, changed_pixels, since: picture.at, stirs: 0, latest: picture.at };
+        match self.vigil.take() {
+            Some(last) if last.state == state && last.changed_pixels == changed_pixels => {
+                vigil.since = last.since;
+                vigil.stirs = last.stirs;
+            }
+            Some(last) if !last.is_at_rest() => vigil.stirs = last.stirs + 1,
+            _ => {}
+        }
+        self.vigil = Some(vigil);
+    }
+
+    /// A page counts as unchanged only once a blinking caret would have shown.
+    pub fn state(&self, now: Duration) -> PageState {
+        let Some(vigil) = self.vigil.as_ref().filter(|vigil| now <= vigil.latest + timing::FRESH_PAGE) else {
+            return PageState::Unknown;
+        };
+        match vigil.state {
+            PageState::Unchanged if vigil.is_at_rest() => PageState::Unchanged,
+            PageState::Unchanged if vigil.stirs >= CARET_STIRS => PageState::Changed,
+            PageState::Unchanged => PageState::Unknown,
+            state => state,
+        }
+    }
+
+    /// Whether this is the same tab and page, with no veil beyond the board. It may have scrolled.
+    pub fn is_same_page(&mut self, picture: &PagePicture) -> bool {
+        let Some(known) = &self.known else { return false };
+        let sides = known.colours_round_board().into_iter().zip(picture.colours_round_board());
+        let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
+        // A header or a message may lie along one side.
+        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
+        let is_unveiled = changed_sides <= usize::from(contrasts.len() > 1);
+        let Some(runs) = picture.changes_since(known, false) else { return false };
+        self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed && is_unveiled
+    }
+
+    /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
+    pub fn is_unchanged_at(&self, picture: &PagePicture, point: Point) -> bool {
+        let around = Rect::new(point.x, point.y, 1, 1).grown(picture.board.x.len() / 40);
+        let runs = self.known.as_ref().and_then(|known| picture.changes_since(known, false));
+        runs.is_some_and(|runs| pixels_within(&runs, around) == 0)
+    }
+
+    /// Gives the number of changed pixels too.
+    fn compare(&mut self, picture: &PagePicture, with_board: bool) -> (PageState, i32) {
+        let has_scored = self.known.as_ref().is_some_and(|known| known.score != picture.score);
+        let runs = self.known.as_ref().and_then(|known| picture.changes_since(known, with_board));
+        let Some(mut runs) = runs.map(|runs| self.restless.left_out_of(&runs)) else { return (PageState::Changed, 0) };
+        match self.judge_toolbar(&runs, picture) {
+            Toolbar::Changed => return (PageState::ToolbarChanged, 0),
+            Toolbar::Back => runs.retain(|run| run.overlap(picture.toolbar()).is_none()),
+            Toolbar::Same => {}
+        }
+        let pixels = pixels_within(&runs, Rect::of(&picture.frame));
+        if self.restless.explains(&runs, picture, has_scored) {
+            return (PageState::Unchanged, pixels);
+        }
+        log::trace!("the page has changed within {:?}", runs.into_iter().reduce(Rect::union).map(Rect::numbers));
+        (PageState::Changed, pixels)
+    }
+
+    fn judge_toolbar(&mut self, runs: &[Rect], picture: &PagePicture) -> Toolbar {
+        let toolbar = picture.toolbar();
+        let change = pixels_within(runs, toolbar) as f32 / toolbar.area().max(1) as f32;
+        self.toolbar_peak = self.toolbar_peak.max(change);
+        if self.toolbar_peak <= TOOLBAR_CHANGE {
+            Toolbar::Same
+        } else if change <= TOOLBAR_CHANGE.max(self.toolbar_peak / 2.0) {
+            Toolbar::Back
+        } else {
+            Toolbar::Changed
+        }
+    }
+}
+
+#[derive(PartialEq)]
+enum Toolbar {
+    Same,
+    Changed,
+    /// Most of a change has gone. A new tab stays in the toolbar, and so does what was typed there.
+    Back,
+}
