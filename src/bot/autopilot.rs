@@ -18,11 +18,11 @@ use super::{
 };
 use crate::{
     desktop::{Desktop, Focus},
-    game::{Board, Cell, Direction},
+    game::{Board, Direction},
     player::Burst,
     search::{Analysis, Strategy, Unseen},
     stop::Stop,
-    track::Tracker,
+    track::{Tracker, is_one_move},
     vision::Reading,
 };
 
@@ -30,9 +30,6 @@ use crate::{
 const HARMLESS: f64 = 0.01;
 /// A picture of the page may take up one part in this many of the time.
 const PAGE_TIME_SHARE: u32 = 12;
-/// A game that has never answered is given up after this many times the patience, which leaves
-/// the user time to show its keys.
-const DEAF_PATIENCE: u32 = 3;
 
 /// Plays the games of `job`. It fails only if it could not begin; the ending has any later failure.
 pub fn play(
@@ -141,7 +138,7 @@ impl Autopilot<'_> {
         };
         // A late answer or a move by the user: either way, keys reach the game.
         self.keys.end_silence();
-        if self.users_letter.take().is_some_and(|direction| is_move(before, direction, game.board())) {
+        if self.users_letter.take().is_some_and(|direction| is_one_move(before, direction, game.board())) {
             self.keys.take_up_letters();
             follower.notice(Notice::TakesWasd);
         }
@@ -199,7 +196,7 @@ impl Autopilot<'_> {
     fn idle<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, denial: Denial) -> Result<()> {
         follower.report(denial)?;
         let is_deaf = denial == Denial::Pause(Pause::NeverAnswered)
-            && follower.status.paused_for(follower.now()) >= follower.settings.patience * DEAF_PATIENCE;
+            && follower.status.paused_for(follower.now()) >= follower.settings.patience * timing::DEAF_PATIENCE;
         ensure!(
             !is_deaf,
             "the game does not respond to keys; check that they move its tiles when you press them, and that it is \
@@ -372,11 +369,4 @@ enum Watched {
     /// The pending keys did what was expected.
     Answered,
     Other(Progress),
-}
-
-/// Whether `after` is `before` moved in `direction`, with one new tile.
-fn is_move(before: Board, direction: Direction, after: Board) -> bool {
-    before
-        .slide(direction)
-        .is_some_and(|slide| Cell::all().filter(|&cell| slide.after[cell] != after[cell]).count() == 1)
 }

@@ -132,9 +132,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 let delay = capture.began - keys.sent_at;
                 log::trace!("{:4} ms: caught {}", delay.as_millis(), sighting.step.board);
                 self.timing.note_glimpse(delay, sighting.is_growing);
+                let before = game.board();
                 game.tracker.hurry_on(&sighting.step, &odds);
                 self.note_step(game, &sighting.step);
-                game.was_glimpsed = true;
+                game.glimpsed = Some((before, keys.directions));
                 return Ok(true);
             }
             self.driver.nap_after(capture, timing::QUICK_INTERVAL);
@@ -278,7 +279,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         };
         let keys = game.pending_directions().to_vec();
         let is_same_page = self.is_same_page(game)?;
-        let trouble = Trouble { puzzle, views, sight, is_same_page, keys: &keys, is_restart_due: game.is_finished };
+        let trouble = Trouble {
+            puzzle,
+            views,
+            sight,
+            is_same_page,
+            keys: &keys,
+            glimpsed: game.glimpsed.as_ref(),
+            is_restart_due: game.is_finished,
+        };
         match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
             // Only once the picture has stood, so that a pointer in the user's hand is left alone.
             Remedy::Wait | Remedy::Pause(_)

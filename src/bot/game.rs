@@ -51,8 +51,8 @@ pub struct GameState {
     pub pending: Option<PendingKeys>,
     /// When a frame last showed the tracker's board.
     pub seen_at: Duration,
-    /// Whether that frame was in mid-animation.
-    pub was_glimpsed: bool,
+    /// If that frame was in mid-animation: the board before, and the keys that were still being drawn.
+    pub glimpsed: Option<(Board, Vec<Direction>)>,
     pub recovery: Recovery,
     /// The game's own overlay, as it was last seen.
     pub overlay: Held<Option<Overlay>>,
@@ -80,7 +80,7 @@ impl GameState {
             tracker,
             pending: None,
             seen_at: now,
-            was_glimpsed: false,
+            glimpsed: None,
             recovery: Recovery::default(),
             overlay: Held::default(),
             clicks: 0,
@@ -123,7 +123,7 @@ impl GameState {
     /// A frame shows the board as it was.
     pub fn note_unchanged(&mut self, now: Duration) {
         self.seen_at = now;
-        self.was_glimpsed = false;
+        self.glimpsed = None;
         self.recovery = Recovery::default();
     }
 

@@ -167,6 +167,10 @@ impl Restarter {
 
     /// Uses the first untried means that suits the finished board, which is in sight: bare, or under `overlay`.
     fn step<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, overlay: Option<&Overlay>) -> Result<()> {
+        // Something came between, and may have taken what was sent.
+        if self.used_at.is_some() && follower.status.reason().is_some_and(|reason| reason != Pause::NewGameWanted) {
+            *self = Self::new(follower.settings.restart_at.is_some());
+        }
         let waited = self.used_at.map(|used_at| follower.now() - used_at);
         if waited.is_some_and(|waited| waited < timing::REACTION) {
             return Ok(());
@@ -178,6 +182,7 @@ impl Restarter {
             if attempt == Attempt::Made {
                 self.untried.remove(index);
                 self.used_at = Some(follower.now());
+                follower.status.resume();
             } else if self.abandoned >= MOST_CLICKS {
                 self.leave_to_user();
             }
@@ -185,7 +190,7 @@ impl Restarter {
         }
         // With a button on the board, the user can still do it.
         ensure!(
-            !is_bare || waited.is_none_or(|waited| waited < follower.settings.patience),
+            !is_bare || waited.is_none_or(|waited| waited < follower.settings.patience * timing::DEAF_PATIENCE),
             "the game did not restart; set `restart_key` or `restart_at` under [game] in config.toml"
         );
         follower.pause(Pause::NewGameWanted)

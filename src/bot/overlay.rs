@@ -25,6 +25,8 @@ pub struct Layer {
     pub buttons: Vec<Button>,
     /// A dialog, a banner or a field is among it.
     pub has_panel: bool,
+    /// Words or buttons cross its gutters.
+    pub has_writing: bool,
     /// Something may stand beside or below the buttons that was not found as one, such as a link.
     pub may_have_link: bool,
 }
@@ -40,6 +42,7 @@ impl Layer {
         Self {
             has_panel: veil::has_panel(frame, grid, &places),
             buttons: places.into_iter().map(|place| Button { place, label: read_label(frame, place) }).collect(),
+            has_writing: veil::is_written_across(frame, grid),
             may_have_link,
         }
     }
@@ -93,9 +96,9 @@ impl Overlay {
         &self.layer
     }
 
-    /// Whether all that it offers is a new game.
+    /// Whether all that it offers is a new game. A veil that says nothing only hides the game.
     pub fn has_no_way_on(&self) -> bool {
-        self.layer.has_only(Label::NewGame) && !self.layer.may_have_link
+        self.layer.has_writing && self.layer.has_only(Label::NewGame) && !self.layer.may_have_link
     }
 }
 

@@ -3,7 +3,7 @@
 use super::{Pause, settle::Puzzle, timing};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
-    track::{Jump, Steps, Tracker, Views, could_become, may_be_half_drawn},
+    track::{Jump, Steps, Tracker, Views, could_become, is_one_move, may_be_half_drawn},
 };
 
 /// From this tile sum on, two games are not alike by chance.
@@ -20,6 +20,8 @@ pub struct Trouble<'a> {
     pub is_same_page: bool,
     /// Those sent since the board was last seen.
     pub keys: &'a [Direction],
+    /// The board and the keys before those, if their result was seen only in mid-animation.
+    pub glimpsed: Option<&'a (Board, Vec<Direction>)>,
     /// The game has ended, and a new one has been asked for.
     pub is_restart_due: bool,
 }
@@ -66,7 +68,8 @@ impl Recovery {
             return Remedy::ChangeGame;
         }
         // A frozen or late frame comes first: it can look like nearly anything.
-        let is_half_drawn = may_be_half_drawn(view, tracker.board(), trouble.keys, odds);
+        let is_half_drawn = may_be_half_drawn(view, tracker.board(), trouble.keys, odds)
+            || trouble.glimpsed.is_some_and(|(before, keys)| may_be_half_drawn(view, *before, keys, odds));
         let is_ours = tracker.board().sum() >= DISTINCTIVE_SUM || trouble.is_same_page;
         if let Some(steps) = tracker.explain(trouble.views, trouble.keys, odds).filter(|_| is_ours) {
             let wait = match steps.likeliest().moves.len() {
@@ -84,15 +87,19 @@ impl Recovery {
     }
 
     fn out_of_sight(&mut self, trouble: &Trouble) -> Remedy {
-        self.has_lost_sight = true;
-        if trouble.puzzle.lasting >= timing::HANG { Remedy::Pause(Pause::Hidden) } else { Remedy::Wait }
+        let has_lasted = trouble.puzzle.lasting >= timing::HANG;
+        // The pointer may hide a tile for a moment.
+        self.has_lost_sight |= has_lasted || trouble.sight == Visibility::Hidden;
+        if has_lasted { Remedy::Pause(Pause::Hidden) } else { Remedy::Wait }
     }
 
     /// For a legible board that no few moves of this game lead to.
     fn unexplained(&mut self, board: Board, is_half_drawn: bool, trouble: &Trouble, tracker: &Tracker) -> Remedy {
         let believed = tracker.board();
         let is_undo = tracker.classify(board) == Jump::Undo;
-        if is_half_drawn && !is_undo {
+        let is_one_move_on =
+            |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
+        if is_half_drawn && !is_undo && !self.stranger.is_some_and(is_one_move_on) {
             self.stranger = Some(board);
             return if trouble.puzzle.standing >= timing::HANG { Remedy::Pause(Pause::Frozen) } else { Remedy::Wait };
         }

@@ -206,7 +206,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         loop {
             let progress = match game.end(self.job.limits) {
                 // The game's last word is a still picture, unless an overlay is about to hide it.
-                Some(end) if end == End::GameOver || !game.was_glimpsed => return Ok((end, None)),
+                Some(end) if end == End::GameOver || game.glimpsed.is_none() => return Ok((end, None)),
                 Some(_) => self.last_look(game)?,
                 None => self.take_turn(game)?,
             };
@@ -223,7 +223,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
 
     fn last_look(&mut self, game: &mut GameState) -> Result<Progress> {
         let sequel = self.follower.watch(game, game.expect_board_from(Duration::ZERO))?;
-        game.was_glimpsed = false;
+        game.glimpsed = None;
         Ok(if let Sequel::OtherGame(tracker) = sequel { Progress::OtherGame(tracker) } else { Progress::BoardChanged })
     }
 

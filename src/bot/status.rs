@@ -35,6 +35,10 @@ impl<'a> Status<'a> {
         Ok(())
     }
 
+    pub fn reason(&self) -> Option<Pause> {
+        self.pause.map(|(reason, _)| reason)
+    }
+
     /// Zero while the bot is not paused.
     pub fn paused_for(&self, now: Duration) -> Duration {
         self.pause.map_or(Duration::ZERO, |(_, since)| now - since)

@@ -60,6 +60,9 @@ pub const CAUTIOUS_REPEAT: Duration = ms(6000);
 pub const CLICK_PAUSE: Duration = ms(60);
 /// How long a window manager or a page may take to answer a click or the restart key.
 pub const REACTION: Duration = ms(3000);
+/// A game that ignores its keys from the start, or its restart, is given up after this many times
+/// `patience_s`, which leaves the user time to step in.
+pub const DEAF_PATIENCE: u32 = 3;
 /// The most that is ever left between keys for a game that drops them.
 pub const LONGEST_SPACING: Duration = ms(1000);
 

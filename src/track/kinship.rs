@@ -14,6 +14,13 @@ pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
     after.sum() <= before.sum() + growth && Tile::all().all(|least| sum_from(after, least) >= sum_from(before, least))
 }
 
+/// Whether `after` is `before` moved in `direction`, with one new tile.
+pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
+    let Some(slide) = before.slide(direction) else { return false };
+    let mut differing = Cell::all().filter(|&cell| slide.after[cell] != after[cell]);
+    differing.next().is_some_and(|cell| slide.after[cell].is_empty()) && differing.next().is_none()
+}
+
 /// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
 pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
@@ -26,7 +33,7 @@ pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &S
 }
 
 /// Each cell must show what it held before the move, what it holds after, or a tile that slides
-/// through it. One may show a new tile.
+/// through it. One may show a new tile. No line has fewer tiles than it will have.
 fn is_within_move(view: &View, before: Board, direction: Direction, odds: &SpawnOdds) -> bool {
     let Some(after) = before.slide(direction).map(|slide| slide.after) else { return false };
     let may_show = |cell: Cell, tile: Tile| {
@@ -39,7 +46,12 @@ fn is_within_move(view: &View, before: Board, direction: Direction, odds: &Spawn
     let mut odd =
         Cell::all().filter_map(|cell| Some((cell, view[cell].tile()?))).filter(|&(cell, tile)| !may_show(cell, tile));
     let is_new_tile = |(cell, tile): (Cell, Tile)| after[cell].is_empty() && odds.chance(tile) > 0.0;
-    odd.next().is_none_or(is_new_tile) && odd.next().is_none()
+    let has_its_tiles = |cell: Cell| {
+        let line = || Cell::all().filter(move |&other| position(other, direction).0 == position(cell, direction).0);
+        line().filter(|&other| view[other].tile() == Some(Tile::EMPTY)).count()
+            <= line().filter(|&other| after[other].is_empty()).count()
+    };
+    odd.next().is_none_or(is_new_tile) && odd.next().is_none() && Cell::all().all(has_its_tiles)
 }
 
 /// The cell's row or column, and a number that grows with its distance from the side that `direction` moves to.
@@ -49,5 +61,44 @@ fn position(cell: Cell, direction: Direction) -> (usize, isize) {
         Direction::Right => (cell.row(), -(cell.column() as isize)),
         Direction::Down => (cell.column(), -(cell.row() as isize)),
         Direction::Left => (cell.row(), cell.column() as isize),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vision::{
+        Eyes, Palette, Rect,
+        scene::{Theme, test_font},
+    };
+
+    fn board(hex: &str) -> Board {
+        format!("{hex:0<16}").parse().unwrap()
+    }
+
+    #[test]
+    fn a_game_grows_by_merges_and_new_tiles_only() {
+        let before = board("a9221");
+        assert!(could_become(before, board("a9321"), 4));
+        assert!(!could_become(before, board("a9321"), 2), "it grew by more");
+        assert!(!could_become(before, board("999221"), 100), "a tile was split");
+        assert!(!could_become(before, board("a922"), 100), "a tile has gone");
+    }
+
+    #[test]
+    fn old_tiles_beside_their_merge_are_half_a_move_and_a_foreign_tile_is_not() {
+        let is_half_drawn = |shown: &str| {
+            let theme = Theme::classic(test_font());
+            let place = Rect::new(0, 0, 300, 300);
+            let mut frame = theme.page(300, 300);
+            theme.draw(&mut frame, place, board(shown));
+            let view = Eyes::default().view(&frame, &theme.grid(place), &Palette::default());
+            may_be_half_drawn(&view, board("33050040"), &[Direction::Left], &SpawnOdds::with_four_chance(0.1))
+        };
+        assert!(is_half_drawn("430500401"), "the merge and the new tile show, but nothing has slid");
+        assert!(is_half_drawn("33500400"), "the tiles are on their way");
+        assert!(!is_half_drawn("430500403"), "no 8 is new");
+        assert!(!is_half_drawn("4305004011"), "two tiles are new");
+        assert!(!is_half_drawn("40000040"), "the 32 has gone");
     }
 }

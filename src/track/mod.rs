@@ -11,5 +11,5 @@ pub use belief::{Proof, Step};
 pub use evidence::Fit;
 pub use evidence::{Evidence, Film, Reread, Still};
 pub use forecast::{Forecast, Sighting};
-pub use kinship::{could_become, may_be_half_drawn};
+pub use kinship::{could_become, is_one_move, may_be_half_drawn};
 pub use tracker::{Jump, Steps, Tracker, Views};

@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::{
-    Eyes, Frame, Grid, Palette, Point, Rect, View, colour_at, contrast,
+    Eyes, Frame, Grid, Palette, Point, Rect, View,
     finder::{FLATNESS_LEVELS, Lattice, Steps, find_lattices, side_traces},
-    geometry::Span,
     numeral::{self, Writing},
+    veil::is_written_across,
 };
 use crate::game::{Board, Cell, Tile};
 
@@ -114,19 +114,6 @@ fn read_grid(frame: &Frame, grid: Grid, palette: &Palette) -> Reading {
         None if is_written_across(frame, &grid) => Refusal::Covered(finding),
         None => Refusal::Unreadable(finding),
     })
-}
-
-/// Whether something crosses a gutter, as an overlay's words and buttons do. Beside the middle
-/// of a tile that proves nothing: long numerals overflow there.
-fn is_written_across(frame: &Frame, grid: &Grid) -> bool {
-    let gutters = |lines: [Span; 4]| (0..3).map(move |at| (lines[at].end + lines[at + 1].start) / 2);
-    let is_sharp = |x: i32, y: i32, dx: i32, dy: i32| {
-        contrast(colour_at(frame, x - dx, y - dy), colour_at(frame, x + dx, y + dy)) > 30
-    };
-    let across = || grid.columns.iter().flat_map(|column| column.part(0.1, 0.9).range());
-    let down = || grid.rows.iter().flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()));
-    gutters(grid.rows).any(|y| across().any(|x| is_sharp(x, y, 1, 0)))
-        || gutters(grid.columns).any(|x| down().any(|y| is_sharp(x, y, 0, 1)))
 }
 
 impl Reading {

@@ -11,7 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
 use crate::game::{Board, Cell, Tile};
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Theme {
     pub page: Colour,
     pub board: Colour,

@@ -5,14 +5,20 @@ use crate::game::{Board, Cell, Tile};
 
 /// From this correlation on, a faint pattern is that of the tile. Two numerals share less.
 const SAME_PATTERN: f32 = 0.9;
+/// A tile with less than this share of its usual contrast has faded. A change of zoom costs it less.
+const FADED: f32 = 0.75;
 /// The least step in colour that counts as a panel's edge.
 const PANEL_EDGE: u8 = 12;
 
-/// Whether the view shows `board` under a veil: its tiles no longer look as the palette has them,
+/// Whether the view shows `board` under a veil: its tiles have lost their colour or their contrast,
 /// yet at least half of them can be made out. An overlay's words and buttons hide the others.
 pub fn shows_veiled(view: &View, board: Board, palette: &Palette) -> bool {
     let cells = || Cell::all().filter(|&cell| !board[cell].is_empty());
-    let is_bare = |&cell: &Cell| palette.matching(&view[cell].look) == Some(board[cell]);
+    let is_bare = |&cell: &Cell| {
+        let look = &view[cell].look;
+        let is_faded = latest_look(palette, board[cell]).is_some_and(|known| detail(look) < FADED * detail(known));
+        palette.has_colour(board[cell], look) && (board[cell].is_empty() || !is_faded)
+    };
     let shows_through = |&cell: &Cell| {
         view[cell].tile() == Some(board[cell]) || likeness(&view[cell].look, board[cell], palette) >= SAME_PATTERN
     };
@@ -30,10 +36,18 @@ pub fn shows_veiled(view: &View, board: Board, palette: &Palette) -> bool {
 /// How well the pattern of `look` follows that of `tile`, however faint or tinted: a correlation,
 /// up to 1. It is 0 for a tile that the palette lacks.
 pub fn likeness(look: &Look, tile: Tile, palette: &Palette) -> f32 {
-    let Some((_, known)) = palette.latest().find(|&(other, _)| other == tile) else { return 0.0 };
-    let (seen, known) = (deviations(look), deviations(known));
-    let product = |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f32>();
-    product(&seen, &known) / (product(&seen, &seen) * product(&known, &known)).sqrt().max(1.0)
+    let Some(known) = latest_look(palette, tile) else { return 0.0 };
+    let product: f32 = deviations(look).iter().zip(deviations(known)).map(|(seen, known)| seen * known).sum();
+    product / (detail(look) * detail(known)).max(1.0)
+}
+
+fn latest_look(palette: &Palette, tile: Tile) -> Option<&Look> {
+    palette.latest().find(|&(other, _)| other == tile).map(|(_, look)| look)
+}
+
+/// How much the pattern varies.
+fn detail(look: &Look) -> f32 {
+    deviations(look).iter().map(|deviation| deviation * deviation).sum::<f32>().sqrt()
 }
 
 /// Each channel of each sample, less that channel's mean.
@@ -58,7 +72,7 @@ pub fn has_panel(frame: &Frame, grid: &Grid, buttons: &[Rect]) -> bool {
 
 /// Looks for an edge that runs along `axis`, on which the cells cover the spans `along`.
 fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[Span]; 2], buttons: &[Rect]) -> bool {
-    let longest_cell = along.iter().map(|cell| cell.len()).max().unwrap_or(0);
+    let least_length = along.iter().map(|cell| cell.len()).max().unwrap_or(0) as usize * 13 / 10 + 1;
     let is_cell_side =
         |at: i32| across.iter().any(|cell| (at - cell.start).abs().min((at - cell.end).abs()) <= 2 + cell.len() / 20);
     let has_edge_at = |line: i32| {
@@ -69,10 +83,12 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[Span]; 2], butto
             contrast(colour(point(at, line - 1)), colour(point(at, line + 1))) >= PANEL_EDGE
                 && !buttons.iter().any(|button| button.grown(button.y.len() / 4).contains(point(at, line)))
         };
-        let mut length = 0;
-        axis.of(Rect::of(frame)).range().any(|at| {
-            length = if is_edge(at) { length + 1 } else { 0 };
-            length * 10 > longest_cell * 13
+        // An edge that is long enough passes one of these places.
+        let Span { start, end } = axis.of(Rect::of(frame));
+        (start..end).step_by(least_length).any(|place| {
+            let before = (start..place).rev().take_while(|&at| is_edge(at));
+            let from_there = (place..end).take_while(|&at| is_edge(at));
+            is_edge(place) && before.count() + from_there.count() >= least_length
         })
     };
     axis.other().of(Rect::of(frame)).range().filter(|&line| !is_cell_side(line)).any(has_edge_at)
@@ -84,4 +100,17 @@ pub fn has_writing_below(frame: &Frame, grid: &Grid, top: i32) -> bool {
     let x = (grid.columns[middle - 1].end + grid.columns[middle].start) / 2;
     let is_sharp = |x: i32, y: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y + 1)) > 30;
     (top..frame.height() as i32).any(|y| (x - 2..=x + 2).any(|x| is_sharp(x, y)))
+}
+
+/// Whether something crosses a gutter, as an overlay's words and buttons do. Beside the middle
+/// of a tile that proves nothing: long numerals overflow there.
+pub fn is_written_across(frame: &Frame, grid: &Grid) -> bool {
+    let gutters = |lines: [Span; 4]| (0..3).map(move |at| (lines[at].end + lines[at + 1].start) / 2);
+    let is_sharp = |x: i32, y: i32, dx: i32, dy: i32| {
+        contrast(colour_at(frame, x - dx, y - dy), colour_at(frame, x + dx, y + dy)) > 30
+    };
+    let across = || grid.columns.iter().flat_map(|column| column.part(0.1, 0.9).range());
+    let down = || grid.rows.iter().flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()));
+    gutters(grid.rows).any(|y| across().any(|x| is_sharp(x, y, 1, 0)))
+        || gutters(grid.columns).any(|x| down().any(|y| is_sharp(x, y, 0, 1)))
 }

@@ -59,6 +59,8 @@ impl Vigil {
 pub struct PageMemory {
     /// Keys have reached the game since this was taken.
     known: Option<PagePicture>,
+    /// The one that was known before. A sign that flickers now and then has not dipped in both.
+    known_before: Option<PagePicture>,
     /// A key has gone out since this was taken, and its answer will make it the known one.
     on_trial: Option<Candidate>,
     /// No key has gone out since this was taken.
@@ -116,7 +118,7 @@ impl PageMemory {
             Some(runs) => self.restless.learn(&runs, Rect::of(&picture.frame), has_scored),
             None => self.restless = Restlessness::default(),
         }
-        self.known = Some(picture);
+        self.known_before = self.known.replace(picture);
         self.toolbar_peak = 0.0;
         self.is_disturbed = false;
     }
@@ -145,16 +147,16 @@ impl PageMemory {
         self.vigil = Some(vigil);
     }
 
-    /// A page counts as unchanged only once a blinking caret would have shown.
+    /// It is known only once a blinking caret would have shown, and a flicker would have passed.
     pub fn state(&self, now: Duration) -> PageState {
         let Some(vigil) = self.vigil.as_ref().filter(|vigil| now <= vigil.latest + timing::FRESH_PAGE) else {
             return PageState::Unknown;
         };
         match vigil.state {
-            PageState::Unchanged if vigil.is_at_rest() => PageState::Unchanged,
+            state if vigil.is_at_rest() => state,
             PageState::Unchanged if vigil.stirs >= CARET_STIRS => PageState::Changed,
-            PageState::Unchanged => PageState::Unknown,
-            state => state,
+            state if vigil.stirs >= CARET_STIRS => state,
+            _ => PageState::Unknown,
         }
     }
 
@@ -166,7 +168,7 @@ impl PageMemory {
         // A header or a message may lie along one side.
         let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
         let is_unveiled = changed_sides <= usize::from(contrasts.len() > 1);
-        let Some(runs) = picture.changes_since(known, false) else { return false };
+        let Some(runs) = picture.toolbar_changes_since(known) else { return false };
         self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed && is_unveiled
     }
 
@@ -179,20 +181,27 @@ impl PageMemory {
 
     /// Gives the number of changed pixels too.
     fn compare(&mut self, picture: &PagePicture, with_board: bool) -> (PageState, i32) {
-        let has_scored = self.known.as_ref().is_some_and(|known| known.score != picture.score);
-        let runs = self.known.as_ref().and_then(|known| picture.changes_since(known, with_board));
-        let Some(mut runs) = runs.map(|runs| self.restless.left_out_of(&runs)) else { return (PageState::Changed, 0) };
-        match self.judge_toolbar(&runs, picture) {
-            Toolbar::Changed => return (PageState::ToolbarChanged, 0),
-            Toolbar::Back => runs.retain(|run| run.overlap(picture.toolbar()).is_none()),
-            Toolbar::Same => {}
+        let Some(runs) = self.changes(self.known.as_ref(), picture, with_board) else { return (PageState::Changed, 0) };
+        let toolbar = self.judge_toolbar(&runs, picture);
+        if toolbar == Toolbar::Changed {
+            return (PageState::ToolbarChanged, 0);
         }
-        let pixels = pixels_within(&runs, Rect::of(&picture.frame));
-        if self.restless.explains(&runs, picture, has_scored) {
+        let explained_pixels = |known: &PagePicture| {
+            let mut runs = self.changes(Some(known), picture, with_board)?;
+            runs.retain(|run| toolbar == Toolbar::Same || run.overlap(picture.toolbar()).is_none());
+            let is_explained = self.restless.explains(&runs, picture, known.score != picture.score);
+            is_explained.then(|| pixels_within(&runs, Rect::of(&picture.frame)))
+        };
+        if let Some(pixels) = self.known.iter().chain(&self.known_before).find_map(explained_pixels) {
             return (PageState::Unchanged, pixels);
         }
         log::trace!("the page has changed within {:?}", runs.into_iter().reduce(Rect::union).map(Rect::numbers));
-        (PageState::Changed, pixels)
+        (PageState::Changed, 0)
+    }
+
+    /// Since `known`, outside the restless parts.
+    fn changes(&self, known: Option<&PagePicture>, picture: &PagePicture, with_board: bool) -> Option<Vec<Rect>> {
+        Some(self.restless.left_out_of(&picture.changes_since(known?, with_board)?))
     }
 
     fn judge_toolbar(&mut self, runs: &[Rect], picture: &PagePicture) -> Toolbar {

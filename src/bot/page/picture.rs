@@ -46,6 +46,13 @@ impl PagePicture {
         })
     }
 
+    /// Like [`Self::changes_since`], but only in the toolbar.
+    pub(super) fn toolbar_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
+        let is_comparable = self.frame.dimensions() == earlier.frame.dimensions();
+        let toolbar = is_comparable.then(|| self.toolbar())?;
+        changed_runs(&toolbar.cut_from(&earlier.frame), &toolbar.cut_from(&self.frame), VISIBLE)
+    }
+
     /// What has changed since `earlier`, outside the board unless `with_board`. `None` if the window's size has.
     pub(super) fn changes_since(&self, earlier: &Self, with_board: bool) -> Option<Vec<Rect>> {
         let mut runs = changed_runs(&earlier.frame, &self.frame, VISIBLE)?;

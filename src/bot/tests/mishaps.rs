@@ -80,6 +80,14 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
 }
 
 #[test]
+fn a_zoom_at_the_win_is_no_win_screen() {
+    let mut desktop = desktop(3, ABOUT_TO_WIN);
+    desktop.tab.quirks.overlay_delay = 30 * SECOND;
+    desktop.closing_faults.push_back(Fault::After(SECOND, Box::new(Fault::Zoom(290))));
+    run(&mut desktop, job(12)).assert_exact(End::MaxMoves, &desktop);
+}
+
+#[test]
 fn at_the_end_only_the_finished_game_is_restarted() {
     for loss_buttons in [&[TRY_AGAIN][..], &[]] {
         each(|fault, pace| {

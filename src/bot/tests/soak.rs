@@ -175,5 +175,5 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
     assert!(totals.faults > totals.moves / 100 && totals.boards_that_never_stood <= totals.moves / 1000);
     // Waiting is always allowed, but a bot that only waited would pass all the above.
-    assert!(totals.helps * 20 <= totals.faults);
+    assert!(totals.helps <= 1 + totals.faults / 50);
 }

@@ -234,6 +234,7 @@ impl SimulatedDesktop {
 
     /// Lets the fault strike now.
     pub fn suffer(&mut self, fault: Fault) {
+        log::debug!("at {:.2?}: {fault:?}", self.now);
         self.faults_struck += 1;
         match fault {
             Fault::After(time, fault) => self.scheduled.push((self.now + time, *fault)),

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// Something that happens to the game.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub enum Fault {
     /// The inner fault strikes this much later.
     After(Duration, Box<Fault>),
