@@ -24,7 +24,7 @@ use crate::{
     game::{Board, Direction, Tile},
     stop::Stop,
     track::{Film, Jump, Step, Steps, Tracker, Views},
-    vision::{Eyes, Palette, Reading, Refusal, veil},
+    vision::{Eyes, Palette, Reading, Refusal, find_buttons, veil},
 };
 
 /// How a watch ended.
@@ -113,6 +113,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         Ok(self.driver.focus()?.and_then(consent::focus_pause))
     }
 
+    /// Pauses for `reason`, or for the lack of the focus, which the user must mend first.
+    fn pause_for(&mut self, reason: Pause) -> Result<()> {
+        let reason = self.focus_pause()?.unwrap_or(reason);
+        self.pause(reason)
+    }
+
     fn is_same_page(&mut self, game: &GameState) -> Result<bool> {
         Ok(self.focused_page(game)?.is_some_and(|picture| self.page.is_same_page(&picture)))
     }
@@ -162,7 +168,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
             let sequel = match settle.judge(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
                 Verdict::Moved(landing) => Some(self.land(game, &landing)),
-                Verdict::Unchanged => Some(self.unchanged(game, &shot, &views)?),
+                Verdict::Unchanged => self.unchanged(game, &shot, &views)?,
                 Verdict::Puzzling(puzzle) if stopped_at.is_none() => {
                     self.film.add(shot.frame.clone(), shot.grid, capture.ended);
                     let sequel = self.investigate(game, &shot, &views, puzzle)?;
@@ -170,8 +176,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                     sequel
                 }
                 Verdict::Restless => {
-                    let reason = self.focus_pause()?.unwrap_or(Pause::Restless);
-                    self.pause(reason)?;
+                    self.pause_for(Pause::Restless)?;
                     None
                 }
                 Verdict::Pending | Verdict::Puzzling(_) => None,
@@ -215,11 +220,18 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         }
     }
 
-    /// A sparse board reads whole through an overlay, so one may lie on it all the same.
-    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Sequel> {
-        let overlay = self.own_overlay(game, shot, views)?;
+    /// A sparse board reads whole through an overlay, so at a win or a loss one may lie on it all
+    /// the same. `None` means to watch on.
+    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Option<Sequel>> {
+        if let Some(sequel) = self.own_overlay(game, shot, views)? {
+            return Ok(Some(sequel));
+        }
+        if game.is_at_win() && !find_buttons(&shot.frame).is_empty() {
+            self.pause_for(Pause::Hidden)?;
+            return self.driver.wait(timing::PUZZLING).map(|()| None);
+        }
         game.note_unchanged(shot.capture.ended);
-        Ok(overlay.unwrap_or(Sequel::Unchanged))
+        Ok(Some(Sequel::Unchanged))
     }
 
     /// What the game's own overlay means, if the frame shows it.
@@ -303,11 +315,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 }
                 Ok(None)
             }
-            Remedy::Pause(reason) => {
-                let reason = self.focus_pause()?.unwrap_or(reason);
-                self.pause(reason)?;
-                Ok(None)
-            }
+            Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
             Remedy::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
                 self.advance(game, &steps, views, [true; 16]);

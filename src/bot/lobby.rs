@@ -116,9 +116,13 @@ pub fn go_on<D: Desktop + ?Sized>(
 pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
     let has_overlay_coming = finished.board().is_over() || finished.is_at_win();
     let bare_until = follower.now() + if has_overlay_coming { timing::OVERLAY_DELAY } else { Duration::ZERO };
+    // The last move's points may still float up from the score.
+    let page_at_rest_from = follower.now() + timing::OVERLAY_FADE;
     let mut restarter = Restarter::new(follower.settings.restart_at.is_some());
     loop {
-        if let Some(picture) = follower.focused_page(finished)? {
+        if follower.now() >= page_at_rest_from
+            && let Some(picture) = follower.focused_page(finished)?
+        {
             follower.page.watch(&picture, false);
         }
         match follower.watch(finished, finished.expect_board_from(Duration::ZERO))? {

@@ -8,8 +8,8 @@ const BLOCK: i32 = 8;
 /// A block is restless if it changed between this many of the last 32 pictures of undisturbed play.
 /// A dialog that came and went changed it twice.
 const RESTLESS_CHANGES: u32 = 3;
-/// After this many changes of the score, its place is restless.
-const SCORE_CHANGES: u32 = 6;
+/// After this many changes of the score, its place has shown. A picture can be a move ahead of its score.
+const SCORE_CHANGES: u32 = 2;
 
 /// The parts of the page that change by themselves during play: the score, a clock, an advert.
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub struct Restlessness {
     /// For each block in reading order, a bit for each of the last pictures, set if it had changed.
     history: Vec<u32>,
     blocks_across: i32,
-    /// The blocks that changed often enough.
-    blocks: Vec<Rect>,
+    /// The blocks that changed at all.
+    stirred: Vec<Rect>,
     score_changes: u32,
 }
 
@@ -36,8 +36,8 @@ impl Restlessness {
         let block = |index: i32| {
             Rect::new(index % self.blocks_across * BLOCK, index / self.blocks_across * BLOCK, BLOCK, BLOCK)
         };
-        self.blocks =
-            (0..self.history.len() as i32).filter(|&index| self.is_restless(index as usize)).map(block).collect();
+        self.stirred =
+            (0..).zip(&self.history).filter(|&(_, &bits)| bits != 0).map(|(index, _)| block(index)).collect();
         self.score_changes += u32::from(has_scored);
     }
 
@@ -56,8 +56,10 @@ impl Restlessness {
         let size = picture.board.x.len();
         let is_slight = pixels_within(runs, Rect::of(&picture.frame)) <= size * size / 30;
         let has_long_edge = runs.iter().any(|run| run.x.len() > size / 8);
-        let may_be_anywhere = has_scored && self.score_changes < SCORE_CHANGES;
-        is_slight && !has_long_edge && (may_be_anywhere || runs.iter().all(|&run| self.is_near(run, size / 4)))
+        // Until the score has shown its place, it may be anywhere above or below the board.
+        let is_score_astray = has_scored && self.score_changes < SCORE_CHANGES;
+        let may_be_score = |run: &Rect| is_score_astray && picture.board.x.grown(size / 5).overlap(run.x).is_some();
+        is_slight && !has_long_edge && runs.iter().all(|run| may_be_score(run) || self.is_near(*run, size / 4))
     }
 
     /// The runs that do not lie wholly in restless blocks.
@@ -66,7 +68,7 @@ impl Restlessness {
     }
 
     fn is_near(&self, run: Rect, reach: i32) -> bool {
-        self.blocks
+        self.stirred
             .iter()
             .any(|block| Rect { x: block.x.grown(reach), y: block.y.grown(reach / 2) }.overlap(run).is_some())
     }

@@ -26,6 +26,8 @@ const BLANKER: WindowId = WindowId(3);
 const CAPTURE_TIME: Duration = Duration::from_millis(12);
 /// How long the user holds a key down.
 const KEY_HOLD: Duration = Duration::from_millis(70);
+/// After this many moves by hand, the user gathers that the bot wants a new game.
+const MOVES_BY_HAND: u32 = 3;
 /// No frame comes later than this.
 const SCENES_KEPT: Duration = Duration::from_secs(5);
 
@@ -106,6 +108,7 @@ pub struct SimulatedDesktop {
     next_key: Option<Fault>,
     scheduled: Vec<(Duration, Fault)>,
     bot_moves: u64,
+    helps_in_a_row: u32,
     lateness: Duration,
     /// Each with the time from which it stood.
     scenes: VecDeque<(Duration, Scene)>,
@@ -150,6 +153,7 @@ impl SimulatedDesktop {
             scheduled: Vec::new(),
             faults_struck: 0,
             bot_moves: 0,
+            helps_in_a_row: 0,
             lateness: Duration::ZERO,
             scenes: VecDeque::new(),
             shown_at: now,
@@ -198,6 +202,7 @@ impl SimulatedDesktop {
             return;
         }
         self.bot_moves += 1;
+        self.helps_in_a_row = 0;
         let is_closing = self.tab.is_won() || self.tab.game.board.is_over();
         let closing = self.closing_faults.pop_front_if(|_| is_closing);
         let due = self.faults.pop_front_if(|(at, _)| *at <= self.bot_moves).map(|(_, fault)| fault);
@@ -322,12 +327,14 @@ impl SimulatedDesktop {
         self.repaint();
     }
 
-    /// Clicks through the win, starts anew after a loss, or else makes a move.
+    /// Clicks through the win, starts anew after a loss or where moves are no help, or else makes a move.
     fn help(&mut self) {
         log::debug!("the user helps");
         self.user_helps += 1;
         self.faults_struck += 1;
-        if self.tab.game.board.is_over() {
+        self.helps_in_a_row += 1;
+        if self.tab.game.board.is_over() || self.helps_in_a_row > MOVES_BY_HAND {
+            self.helps_in_a_row = 0;
             self.restart_by_hand();
         } else if self.tab.is_won() {
             self.obey(Command::GoOn);

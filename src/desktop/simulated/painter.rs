@@ -233,7 +233,7 @@ fn lone_button(place: Rect) -> Rect {
 
 /// A search field, which the page always has.
 fn field(window: Rect) -> Rect {
-    Rect { x: window.x.part(0.03, 0.13), y: window.y.part(0.9, 0.94) }
+    Rect { x: window.x.part(0.9, 0.99), y: window.y.part(0.9, 0.94) }
 }
 
 fn draw_focus(frame: &mut Frame, field: Rect, style: Field, now: Duration) {
