@@ -4,6 +4,8 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+mod consent;
+mod intruder;
 mod mishaps;
 mod pages;
 mod playing;

@@ -38,7 +38,10 @@ pub fn original(start: Option<&str>) -> Page {
     let state = |start| {
         format!(
             "const cells = [0,1,2,3].map(x => [0,1,2,3].map(y => (value => value ? {{ position: {{ x, y }}, value }} : null)({start}[y * 4 + x])));
-             LocalStorageManager.prototype.getGameState = () => ({{ grid: {{ size: 4, cells }}, score: 0 }});"
+             LocalStorageManager.prototype.getGameState = () => {{
+               LocalStorageManager.prototype.getGameState = () => null;
+               return {{ grid: {{ size: 4, cells }}, score: 0 }};
+             }};"
         )
     };
     let catch = "const actuate = GameManager.prototype.actuate;

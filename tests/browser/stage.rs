@@ -24,12 +24,15 @@ use crate::{common, pages::Page};
 
 const NOBODY: u32 = 65534;
 
+/// Each state that a page has had.
+pub type States = Arc<Mutex<Vec<Value>>>;
+
 pub struct Stage {
     /// Each with its program's name.
     processes: Vec<(String, Child)>,
     /// What leads a program to this desktop.
     variables: BTreeMap<&'static str, String>,
-    states: Arc<Mutex<Vec<Value>>>,
+    states: States,
     home: TempDir,
     /// Two browsers at once would starve each other on a small machine.
     _turn: MutexGuard<'static, ()>,
@@ -142,21 +145,28 @@ impl Stage {
 
     /// Opens the page in a window with no toolbar.
     pub fn open(&mut self, page: Page) {
-        self.open_with("--app=", page);
+        self.open_with("--app=", "page.html", page, self.states.clone());
     }
 
     pub fn open_in_tab(&mut self, page: Page) {
-        self.open_with("", page);
+        self.open_with("", "page.html", page, self.states.clone());
     }
 
-    fn open_with(&mut self, flag: &str, page: Page) {
+    /// Opens another page in a new tab of the same window, and gives the states that this one has.
+    pub fn open_second_tab(&mut self, page: Page) -> States {
+        let states = States::default();
+        self.open_with("", "second.html", page, states.clone());
+        states
+    }
+
+    fn open_with(&mut self, flag: &str, name: &str, page: Page, states: States) {
         let server = Server::http("127.0.0.1:0").unwrap();
-        fs::write(self.path("page.html"), with_spy(&page, &server)).unwrap();
-        let states = self.states.clone();
+        fs::write(self.path(name), with_spy(&page, &server)).unwrap();
+        let told = states.clone();
         thread::spawn(move || {
             for mut request in server.incoming_requests() {
                 // A browser that is closing may break off.
-                states.lock().unwrap().extend(serde_json::from_reader(request.as_reader()).ok());
+                told.lock().unwrap().extend(serde_json::from_reader(request.as_reader()).ok());
                 let _ = request.respond(Response::empty(204));
             }
         });
@@ -166,11 +176,11 @@ impl Stage {
              --password-store=basic",
         );
         chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1");
-        chromium.arg(format!("{flag}file://{}", self.path("page.html").display()));
+        chromium.arg(format!("{flag}file://{}", self.path(name).display()));
         chromium.args(self.variables.contains_key("WAYLAND_DISPLAY").then_some("--ozone-platform=wayland"));
         chromium.args(self.is_root().then_some("--no-sandbox"));
         self.start(chromium);
-        wait_for("the page", || !self.states().is_empty());
+        wait_for("the page", || !states.lock().unwrap().is_empty());
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
