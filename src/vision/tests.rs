@@ -1,5 +1,3 @@
-use std::fs;
-
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -9,9 +7,6 @@ use super::{
 };
 use crate::game::{Board, Cell, Tile};
 
-/// Under /usr/share/fonts; scripts/test installs them. None was used to train or to tune.
-const UNSEEN_FONTS: [&str; 5] =
-    ["opentype/cantarell", "truetype/crosextra", "truetype/jetbrains-mono", "truetype/manrope", "truetype/tuffy"];
 const AT: Rect = Rect::new(130, 90, 400, 400);
 
 fn ladder() -> Board {
@@ -43,12 +38,7 @@ fn random_board(rng: &mut impl Rng) -> Board {
 #[test]
 #[ignore = "needs the fonts that scripts/test installs"]
 fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
-    let folders: Result<Vec<_>, _> =
-        UNSEEN_FONTS.iter().map(|folder| fs::read_dir(format!("/usr/share/fonts/{folder}"))).collect();
-    let folders = folders.expect("the test fonts are missing; scripts/test installs them");
-    let mut paths: Vec<_> = folders.into_iter().flatten().map(|file| file.unwrap().path()).collect();
-    paths.sort();
-    let fonts: Vec<_> = paths.iter().filter_map(|path| training::load_font(fs::read(path).ok()?)).collect();
+    let fonts = scene::unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(20_481);
     let (boards, mut right) = (400, 0);
     for index in 0..boards {
