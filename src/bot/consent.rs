@@ -244,3 +244,67 @@ pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Den
     }
     Ok(ClickPermit(()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Direction;
+
+    const NOW: Duration = Duration::from_secs(100);
+    const ANSWERED: KeyEvidence = KeyEvidence {
+        now: NOW,
+        focus: Focus::Held,
+        board: BoardKnowledge::Seen(Duration::ZERO),
+        silence: None,
+        has_answered: true,
+        is_said_to_drop_keys: false,
+        page: PageState::Unknown,
+    };
+    const DROPPED: KeyEvidence =
+        KeyEvidence { silence: Some(Silence { keys: 1, repeat_at: NOW }), page: PageState::Unchanged, ..ANSWERED };
+
+    #[test]
+    fn a_key_needs_every_piece_of_its_evidence() {
+        let pause = |reason| Some(Denial::Pause(reason));
+        let too_many = Some(Silence { keys: MOST_UNANSWERED, repeat_at: NOW });
+        for (index, (evidence, denial)) in [
+            (ANSWERED, None),
+            (KeyEvidence { focus: Focus::Secret, ..ANSWERED }, None),
+            (KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, pause(Pause::FocusElsewhere)),
+            (KeyEvidence { focus: Focus::Grabbed, ..ANSWERED }, pause(Pause::KeyboardGrabbed)),
+            (KeyEvidence { board: BoardKnowledge::Seen(2 * timing::FRESH_BOARD), ..ANSWERED }, Some(Denial::NotYet)),
+            (DROPPED, None),
+            (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(Denial::NotYet)),
+            (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(Denial::NotYet)),
+            (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(Pause::PageChanged)),
+            (KeyEvidence { focus: Focus::Secret, ..DROPPED }, pause(Pause::FocusSecret)),
+            (KeyEvidence { focus: Focus::Secret, is_said_to_drop_keys: true, ..DROPPED }, None),
+            (KeyEvidence { silence: too_many, ..DROPPED }, pause(Pause::Silent)),
+        ]
+        .into_iter()
+        .enumerate()
+        {
+            assert_eq!(move_key(Key::Arrow(Direction::Up), evidence).err(), denial, "case {index}");
+        }
+    }
+
+    #[test]
+    fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
+        let place = Rect::new(0, 0, 400, 400);
+        let board = BoardPlace { inner: place, outer: place };
+        let (button, corner) = (Target::stated([0.5, 0.5], board), focus_target(board));
+        let sound =
+            ClickEvidence { focus: Focus::Held, is_in_window: true, is_board_unchanged: true, is_place_known: true };
+        let unfocused = ClickEvidence { focus: Focus::Elsewhere, ..sound };
+        assert!(click(button, sound).is_ok() && click(corner, unfocused).is_ok());
+        assert!(click(button, unfocused).is_err());
+        for lacking in [
+            ClickEvidence { focus: Focus::Grabbed, ..sound },
+            ClickEvidence { is_in_window: false, ..sound },
+            ClickEvidence { is_board_unchanged: false, ..sound },
+            ClickEvidence { is_place_known: false, ..sound },
+        ] {
+            assert!(click(button, lacking).is_err() && click(corner, lacking).is_err());
+        }
+    }
+}

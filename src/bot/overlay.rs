@@ -111,3 +111,42 @@ fn looks_lost(view: &View) -> bool {
     let has_empty_cell = Cell::all().any(|cell| view[cell].tile() == Some(Tile::EMPTY));
     2 * legible.tiles().count() >= Cell::all().count() && !has_empty_cell && !Cell::all().any(can_merge)
 }
+
+#[cfg(test)]
+mod needs_shared {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::vision::{Palette, decode_picture, read};
+
+    /// A button or a panel seen on a bare board would keep the bot from playing that game.
+    #[test]
+    #[ignore = "needs ../shared"]
+    fn real_boards_are_bare_and_the_originals_overlays_are_known_at_first_sight() {
+        let folder = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/screens");
+        let mut checked = 0;
+        for line in std::fs::read_to_string(folder.join("truth.jsonl")).unwrap().lines() {
+            let truth: Value = serde_json::from_str(line).unwrap();
+            let file = truth["file"].as_str().unwrap();
+            let occasion = match file {
+                "original/won.png" => Some(Occasion::Win),
+                "original/over.png" => Some(Occasion::Loss),
+                _ if truth["expect"] == "board" => None,
+                _ => continue,
+            };
+            let screen = decode_picture(&std::fs::read(folder.join(file)).unwrap()).unwrap();
+            let reading = read(&screen, &Palette::default());
+            let Some(finding) = reading.finding() else { continue };
+            let inner = finding.grid.inner();
+            let layer = Layer::on(&inner.cut_from(&screen), &finding.grid.shifted(-inner.origin()));
+            assert_eq!(layer.is_bare(), occasion.is_none(), "{file}: {layer:?}");
+            assert_eq!(
+                Overlay::at_first_sight(&finding.view, layer).map(|overlay| overlay.occasion()),
+                occasion,
+                "{file}"
+            );
+            checked += 1;
+        }
+        assert!(checked > 50, "{checked}");
+    }
+}

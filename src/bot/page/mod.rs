@@ -4,6 +4,8 @@
 mod memory;
 mod picture;
 mod restless;
+#[cfg(test)]
+mod tests;
 
 pub use memory::{PageMemory, PageState};
 pub use picture::PagePicture;

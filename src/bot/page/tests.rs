@@ -1,0 +1,75 @@
+use std::time::Duration;
+
+use super::*;
+use crate::vision::{Frame, Rect, scene::fill};
+
+const BOARD: Rect = Rect::new(250, 250, 400, 400);
+const BANNER: Rect = Rect::new(20, 300, 120, 300);
+const FIELD: Rect = Rect::new(720, 600, 150, 30);
+
+/// A page whose banner changes with each tick of a tenth of a second, and that has `extras` drawn on it.
+fn picture(tick: u64, extras: &[(Rect, u8)]) -> PagePicture {
+    let mut frame = Frame::new(900, 700);
+    fill(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
+    extras.iter().for_each(|&(area, shade)| fill(&mut frame, area, [shade; 3]));
+    PagePicture { frame, board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
+}
+
+/// After ten answered keys, with `extras` on the page at each tick.
+fn memory_of(extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> PageMemory {
+    let mut memory = PageMemory::default();
+    memory.start_from(picture(0, &[]));
+    for tick in 1..=10 {
+        memory.note(picture(tick, &extras(tick)));
+        memory.note_key();
+        memory.note_answer();
+    }
+    memory
+}
+
+/// The states over three seconds of looks.
+fn states(mut memory: PageMemory, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> Vec<PageState> {
+    let look = |tick| {
+        let picture = picture(tick, &extras(tick));
+        memory.watch(&picture, false);
+        memory.state(picture.at)
+    };
+    let mut states: Vec<PageState> = (20..50).map(look).collect();
+    states.dedup();
+    states
+}
+
+#[test]
+fn what_changed_all_through_play_is_no_evidence_against() {
+    assert_eq!(states(memory_of(|_| vec![]), |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
+}
+
+#[test]
+fn a_box_a_small_ring_and_a_caret_are_evidence_against() {
+    let ring = Rect::new(800, 400, 16, 2);
+    for extra in [FIELD, ring] {
+        assert_eq!(states(memory_of(|_| vec![]), |_| vec![(extra, 200)]), [PageState::Unknown, PageState::Changed]);
+    }
+    // Beside the banner, where only its blinking gives it away.
+    let caret = |tick: u64| if (tick / 5).is_multiple_of(2) { vec![] } else { vec![(Rect::new(160, 400, 1, 14), 200)] };
+    assert_eq!(states(memory_of(|_| vec![]), caret), [PageState::Unknown, PageState::Changed]);
+}
+
+#[test]
+fn a_field_that_once_came_and_went_is_noticed_when_it_comes_again() {
+    let memory = memory_of(|tick| if tick == 4 { vec![(FIELD, 200)] } else { vec![] });
+    assert_eq!(states(memory, |_| vec![(FIELD, 200)]), [PageState::Unknown, PageState::Changed]);
+}
+
+#[test]
+fn a_sign_that_flickered_in_the_known_picture_is_no_evidence_against() {
+    let memory = memory_of(|tick| if tick == 10 { vec![(FIELD, 200)] } else { vec![] });
+    assert_eq!(states(memory, |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
+}
+
+#[test]
+fn another_tab_and_a_veil_beyond_the_board_are_not_the_same_page() {
+    let is_same = |extra: Rect| memory_of(|_| vec![]).is_same_page(&picture(20, &[(extra, 90)]));
+    assert!(is_same(BOARD) && is_same(FIELD));
+    assert!(!is_same(Rect::new(250, 5, 240, 34)) && !is_same(Rect::new(0, 120, 900, 580)));
+}
