@@ -174,6 +174,7 @@ impl SimulatedDesktop {
             frozen_at: self.frozen.as_ref().and_then(|freeze| freeze.shown),
             is_hung: self.frozen.as_ref().is_some_and(|freeze| freeze.shown.is_none()),
             mishap: self.mishap(),
+            mishap_from: self.spell.map_or(Duration::ZERO, |spell| spell.from),
             pointer: self.shows_pointer.then_some(self.pointer),
             is_night: self.is_night,
         };

@@ -38,6 +38,8 @@ pub struct Scene {
     /// The tiles do not slide.
     pub is_hung: bool,
     pub mishap: Option<Mishap>,
+    /// When it began. A caret starts lit.
+    pub mishap_from: Duration,
     /// `None` while it is not drawn.
     pub pointer: Option<Point>,
     pub is_night: bool,
@@ -106,7 +108,7 @@ impl Painter {
             fill(&mut frame, field(window), WHITE);
         }
         if let Some(mishap) = scene.mishap {
-            self.draw_mishap(&mut frame, mishap, window, place, now);
+            self.draw_mishap(&mut frame, mishap, window, place, now.saturating_sub(scene.mishap_from));
         }
         if let Some(Point { x, y }) = scene.pointer {
             fill(&mut frame, Rect::new(x, y, 9, 15).shifted(-area.origin()), [0; 3]);
@@ -120,7 +122,7 @@ impl Painter {
         frame
     }
 
-    fn draw_mishap(&mut self, frame: &mut Frame, mishap: Mishap, window: Rect, place: Rect, now: Duration) {
+    fn draw_mishap(&mut self, frame: &mut Frame, mishap: Mishap, window: Rect, place: Rect, age: Duration) {
         let page = Rect { x: window.x, y: window.y.part(0.1, 1.0) };
         if mishap.changes_toolbar() {
             fill(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
@@ -129,7 +131,7 @@ impl Painter {
             Mishap::StealFocus | Mishap::Grab | Mishap::AddressBar | Mishap::OtherGame { .. } => {}
             Mishap::Blanker => fill(frame, Rect::of(frame), [0; 3]),
             Mishap::PopUp => fill(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, WHITE),
-            Mishap::TextBox(style) => draw_focus(frame, field(window), style, now),
+            Mishap::TextBox(style) => draw_focus(frame, field(window), style, age),
             Mishap::Dialog { labels, dims_page } => {
                 if dims_page {
                     veil(frame, page, [0; 3]);
@@ -236,13 +238,13 @@ fn field(window: Rect) -> Rect {
     Rect { x: window.x.part(0.9, 0.99), y: window.y.part(0.9, 0.94) }
 }
 
-fn draw_focus(frame: &mut Frame, field: Rect, style: Field, now: Duration) {
+fn draw_focus(frame: &mut Frame, field: Rect, style: Field, age: Duration) {
     let field = if style == Field::New { field.shifted(Point { x: 0, y: -80 }) } else { field };
     if style != Field::Caret {
         fill(frame, field.grown(2), [16; 3]);
         fill(frame, field, WHITE);
     }
-    if (now.as_millis() / CARET_BLINK_MS).is_multiple_of(2) {
+    if (age.as_millis() / CARET_BLINK_MS).is_multiple_of(2) {
         fill(frame, Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6), [0; 3]);
     }
 }
