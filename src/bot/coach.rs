@@ -92,6 +92,7 @@ fn any_move(analysis: &Analysis, now: Duration) -> Expectation {
     let mut directions = Direction::ALL.to_vec();
     directions.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
     Expectation {
+        sent_at: None,
         plan: vec![directions],
         unchanged_from: now + timing::UNEXPLAINED,
         unchanged_for: Duration::ZERO,

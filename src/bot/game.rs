@@ -195,6 +195,7 @@ impl GameState {
             unchanged_for: Duration::ZERO,
             // If the first try was only slow, the second will show as long after it as it was sent.
             moved_for: self.pending.as_ref().map_or(Duration::ZERO, |keys| keys.repeated_after.min(timing::HANG)),
+            sent_at: self.pending.as_ref().map(|keys| keys.sent_at),
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Expectation {
     pub unchanged_for: Duration,
     /// How long the move's result must stand, beyond coming to rest.
     pub moved_for: Duration,
+    /// When the last key went out, if it is the bot's. Its result is not believed before it could show.
+    pub sent_at: Option<Duration>,
 }
 
 /// What the frames so far amount to.
@@ -115,6 +117,9 @@ impl Settle {
             self.judged_at = capture.ended;
         }
         let verdict = match steps {
+            Some(_) if self.expectation.sent_at.is_some_and(|at| capture.began < at + timing.blind_time()) => {
+                Verdict::Pending
+            }
             Some(steps) => {
                 let landing = self.landing(steps, views, tracker.board(), capture, standing);
                 self.judge_move(landing, tracker, capture, standing >= timing.longest_pulse(), standing)

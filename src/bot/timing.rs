@@ -77,6 +77,8 @@ pub fn stillness(proof: Proof) -> Duration {
 
 /// The classic game's time from a key to a still picture, assumed until one is measured.
 pub const USUAL_ANIMATION: Duration = ms(350);
+/// The classic game's slide. A key begins to show at least this long before its result does.
+const SLIDE: Duration = ms(100);
 /// A picture that is still as soon as this has had its animation switched off.
 const NO_ANIMATION: Duration = ms(100);
 /// The time from a key to its answer, assumed until one is measured.
@@ -135,6 +137,11 @@ impl Timing {
         (2 * self.animation.max(self.slow_answer().unwrap_or(UNKNOWN_ANSWER))).max(ms(400))
     }
 
+    /// How long after a key the frames cannot show it yet. A move in one of those is some earlier key's.
+    pub fn blind_time(&self) -> Duration {
+        self.answer_times.iter().min().map_or(Duration::ZERO, |time| time.saturating_sub(SLIDE))
+    }
+
     /// A tile that pulses for ever is accepted once it has read the same for this long.
     pub fn longest_pulse(&self) -> Duration {
         (self.animation * 3 / 2).clamp(ms(600), ms(1500))
@@ -147,7 +154,7 @@ impl Timing {
 
     /// How long after a key there is nothing to glimpse. It errs early, so that it follows a machine that speeds up.
     pub fn first_glimpse(&self) -> Duration {
-        self.glimpse_times.iter().min().map_or(Duration::ZERO, |&time| time * 3 / 4)
+        self.glimpse_times.iter().min().map_or(Duration::ZERO, |&time| time * 3 / 4).max(self.blind_time())
     }
 
     /// How long after a key to try glimpses. Where they keep failing, only every eighth move does.
@@ -235,5 +242,10 @@ mod tests {
         let late = after_answers(&[180, 900, 950]);
         assert_eq!((late.answer_timeout(), late.lateness()), (ms(1800), ms(550)));
         assert_eq!(after_answers(&[]).answer_timeout(), ms(2000));
+    }
+
+    #[test]
+    fn late_frames_are_not_looked_at_before_the_key_can_show() {
+        assert_eq!(after_answers(&[750, 800]).first_glimpse(), ms(650));
     }
 }
