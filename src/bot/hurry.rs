@@ -33,8 +33,9 @@ impl Hurry {
     /// Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
     fn is_steady(&self, sighting: &Sighting, standing: Duration) -> bool {
         let least = match sighting.step.proof {
-            Proof::Recognised => Duration::ZERO,
-            proof => timing::stillness(proof),
+            Proof::Recognised if sighting.step.moves.len() == 1 => Duration::ZERO,
+            // Before its last new tile shows, a burst may look like the end of another.
+            proof => timing::stillness(proof.max(Proof::Read)),
         };
         !self.grows_tiles && standing > least
     }

@@ -86,9 +86,9 @@ impl KeyLedger {
         self.pressed_at + self.spacing
     }
 
-    /// Whether a key may follow another at once.
+    /// Whether a key may follow another at once. A single hurried move comes first, to show how new tiles appear.
     pub fn takes_bursts(&self) -> bool {
-        self.is_warmed_up() && self.silence.is_none() && self.spacing.is_zero() && self.burst_pause == 0
+        self.answers > WARM_UP_MOVES && self.silence.is_none() && self.spacing.is_zero() && self.burst_pause == 0
     }
 
     /// Whether the arrows have only failed, and the config leaves the keys open.
