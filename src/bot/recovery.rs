@@ -11,6 +11,9 @@ const DISTINCTIVE_SUM: u32 = 128;
 /// The most that the tile sum may have grown unseen, for a board that is distinctive and for one that is not.
 const UNSEEN_GROWTH: [u32; 2] = [96, 24];
 
+/// Up to this tile sum, an undo can lead back to what looks like a new game.
+const OPENING_SUM: u32 = 24;
+
 /// A still picture that fits no expectation.
 pub struct Trouble<'a> {
     pub puzzle: Puzzle,
@@ -119,15 +122,15 @@ impl Recovery {
             return Remedy::Wait;
         }
         if is_restart {
-            return Remedy::ChangeGame;
+            return if believed.sum() <= OPENING_SUM { Remedy::Jump(board) } else { Remedy::ChangeGame };
         }
         if is_ours {
             return Remedy::Jump(board);
         }
         if has_user_moved {
-            // A power-up, or long play by hand, leaves much the same sum on the same page.
-            let is_alike =
-                trouble.is_same_page && is_distinctive && board.sum().abs_diff(believed.sum()) <= believed.sum() / 4;
+            // A power-up, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
+            let leeway = (believed.sum() / 4).max(OPENING_SUM);
+            let is_alike = trouble.is_same_page && board.sum().abs_diff(believed.sum()) <= leeway;
             return if is_alike { Remedy::Jump(board) } else { Remedy::ChangeGame };
         }
         self.has_lost_sight = true;

@@ -177,3 +177,12 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     // Waiting is always allowed, but a bot that only waited would pass all the above.
     assert!(totals.helps <= 1 + totals.faults / 50);
 }
+
+#[test]
+fn an_undo_in_a_small_game_and_an_extra_move_behind_late_frames_are_followed() {
+    let undone = [10094, 10239, 10493];
+    let one_move_behind = [10290, 10454, 10696];
+    for seed in undone.into_iter().chain(one_move_behind) {
+        soak_one(seed, &mut Totals::default());
+    }
+}
