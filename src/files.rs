@@ -1,12 +1,14 @@
 //! Reading and writing the user's files safely.
 
 use std::{
+    env,
     fs::{self, File},
     io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
+use directories::BaseDirs;
 use tempfile::NamedTempFile;
 
 /// A file that takes its place only when published, so a failure leaves the old one whole.
@@ -40,9 +42,27 @@ impl Draft {
     }
 }
 
+/// Where the user's config is kept.
+pub fn config_folder() -> Option<PathBuf> {
+    own_folder("config", BaseDirs::config_dir)
+}
+
+/// Where trained models are kept.
+pub fn data_folder() -> Option<PathBuf> {
+    own_folder("data", BaseDirs::data_dir)
+}
+
 /// Where the endgame tables and the dumps are kept.
 pub fn cache_folder() -> Option<PathBuf> {
-    Some(directories::BaseDirs::new()?.cache_dir().join("bot2048"))
+    own_folder("cache", BaseDirs::cache_dir)
+}
+
+/// The folder `name` in `BOT2048_HOME` if that is set, or else ours in the system's `usual` place.
+fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> Option<PathBuf> {
+    match env::var_os("BOT2048_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => Some(Path::new(&home).join(name)),
+        None => Some(usual(&BaseDirs::new()?).join("bot2048")),
+    }
 }
 
 pub fn cannot_write(path: &Path) -> String {

@@ -33,8 +33,8 @@ impl fmt::Display for Kind {
 impl Kind {
     /// Where `train` writes and the other commands read, unless a file is named.
     pub fn default_path(self) -> Result<PathBuf> {
-        let folders = directories::BaseDirs::new().context("there is no data folder for this user; set HOME")?;
-        Ok(folders.data_dir().join("bot2048").join(format!("{self}.model")))
+        let folder = files::data_folder().context("there is no data folder for this user; set HOME")?;
+        Ok(folder.join(format!("{self}.model")))
     }
 }
 

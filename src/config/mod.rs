@@ -54,8 +54,8 @@ impl Config {
     }
 
     pub fn user_path() -> anyhow::Result<PathBuf> {
-        let folders = directories::BaseDirs::new().context("there is no config folder for this user; set HOME")?;
-        Ok(folders.config_dir().join("bot2048").join("config.toml"))
+        let folder = files::config_folder().context("there is no config folder for this user; set HOME")?;
+        Ok(folder.join("config.toml"))
     }
 
     pub fn load(path: &Path) -> Result<Self, ConfigError> {

@@ -16,8 +16,8 @@ fn bench_is_reproducible_and_steered_by_the_config() {
     let plain = bench("--threads 1");
     assert!(plain == bench("--threads 3"));
     assert!(plain != bench("--seed 1") && plain != bench("--four-chance 0.5"));
-    fs::create_dir_all(folder.path().join(".config/bot2048")).unwrap();
-    fs::write(folder.path().join(".config/bot2048/config.toml"), "heuristic.corner_order = 0").unwrap();
+    let users_config = answers(folder.path(), "config", "").remove(0);
+    fs::write(users_config["path"].as_str().unwrap(), "heuristic.corner_order = 0").unwrap();
     assert!(plain != bench(""));
     // ./config.toml comes before the user's folder, and flags beat it.
     fs::write(folder.path().join("config.toml"), "search.depth = 1").unwrap();
@@ -60,7 +60,7 @@ fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
 #[test]
 fn where_tables_cannot_be_built_bench_says_so_and_goes_on() {
     let folder = TempDir::new().unwrap();
-    fs::write(folder.path().join(".cache"), "not a folder").unwrap();
+    fs::write(folder.path().join(if cfg!(target_os = "linux") { ".cache" } else { "cache" }), "not a folder").unwrap();
     assert!(answers(folder.path(), "tables status", "").iter().all(|table| table["state"] == "missing"));
     let output = run(folder.path(), "bench --games 1 --depth 1", "");
     assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("without the missing tables"));

@@ -12,6 +12,9 @@ use common::{bot, json_lines};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+/// Windows and macOS cannot hide their desktop from the bot.
+const HAS_NO_DISPLAY: bool = cfg!(target_os = "linux");
+
 fn run(folder: &Path, args: &str, input: impl Into<Vec<u8>>) -> Output {
     assert_cmd::Command::from_std(bot(folder, args)).write_stdin(input).output().unwrap()
 }
@@ -49,7 +52,7 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
     fs::write(folder.path().join("typo.toml"), "[heuristic]\nsmothness = 1").unwrap();
     fs::write(folder.path().join("old.jsonl"), "precious").unwrap();
     image::RgbImage::new(300, 200).save(folder.path().join("black.png")).unwrap();
-    for (args, status, reason) in [
+    let anywhere = [
         ("hint 2 4 8", 2, "has 3"),
         ("hint - ", 2, "line 1"),
         ("hint 1100000000000000 --config typo.toml", 2, "line 2"),
@@ -71,10 +74,9 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
         ("read typo.toml", 2, "not a PNG"),
         ("read black.png --region 900,900,99,99", 2, "outside the picture"),
         ("calibrate --region 1,2,3", 2, "X,Y,WIDTH,HEIGHT"),
-        ("play --record old.jsonl", 1, "no display"),
-        ("calibrate", 1, "no display"),
-        ("demo", 1, "no display"),
-    ] {
+    ];
+    let on_no_display = ["play --record old.jsonl", "calibrate", "demo"].map(|args| (args, 1, "no display"));
+    for (args, status, reason) in anywhere.into_iter().chain(on_no_display.into_iter().filter(|_| HAS_NO_DISPLAY)) {
         let output = run(folder.path(), &format!("{args} --json"), "junk\n");
         let message = String::from_utf8_lossy(&output.stderr);
         assert!(

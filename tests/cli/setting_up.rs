@@ -9,15 +9,28 @@ fn the_written_config_is_the_shipped_one_and_the_doctor_finds_a_mistake_in_it() 
     let folder = TempDir::new().unwrap();
     let path = answers(folder.path(), "config", "")[0]["path"].as_str().unwrap().to_owned();
     assert_eq!(fs::read_to_string(&path).unwrap(), include_str!("../../config.toml"));
-    let failures = || {
+    let has_failed = |name: &str| {
         let output = run(folder.path(), "doctor --json", "");
-        assert_eq!(output.status.code(), Some(1));
-        let failed = json_lines(&output.stdout).into_iter().filter(|check| check["status"] == "failed");
-        failed.map(|check| check["check"].as_str().unwrap().to_owned()).collect::<Vec<_>>()
+        let is_failure = |check: &Value| check["check"] == name && check["status"] == "failed";
+        let has_failed = json_lines(&output.stdout).iter().any(is_failure);
+        assert!(!has_failed || output.status.code() == Some(1));
+        has_failed
     };
-    assert_eq!(failures(), ["session"]);
+    assert!(!has_failed("config"));
     fs::write(&path, "[play]\npace = 'ludicrous'").unwrap();
-    assert_eq!(failures(), ["config", "session"]);
+    assert!(has_failed("config"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn with_no_display_the_doctor_fails_the_session_alone_and_the_config_goes_to_the_usual_folder() {
+    let folder = TempDir::new().unwrap();
+    answers(folder.path(), "config", "");
+    assert!(folder.path().join(".config/bot2048/config.toml").exists());
+    let output = run(folder.path(), "doctor --json", "");
+    let checks = json_lines(&output.stdout);
+    let failed: Vec<&Value> = checks.iter().filter(|check| check["status"] == "failed").collect();
+    assert!(output.status.code() == Some(1) && matches!(failed[..], [only] if only["check"] == "session"));
 }
 
 #[test]

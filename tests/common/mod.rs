@@ -2,10 +2,15 @@ use std::{path::Path, process::Command};
 
 use serde_json::Value;
 
-/// The binary, run in `folder` with no display and none of the user's own settings or files.
+/// The binary, run in `folder` with none of the user's own settings or files, and on Linux with no display.
 pub fn bot(folder: &Path, args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bot2048"));
     command.args(args.split_whitespace()).current_dir(folder).env("HOME", folder);
+    // Linux is left to find its usual folders, which lie under HOME.
+    match cfg!(target_os = "linux") {
+        true => command.env_remove("BOT2048_HOME"),
+        false => command.env("BOT2048_HOME", folder),
+    };
     for name in [
         "DISPLAY",
         "WAYLAND_DISPLAY",
