@@ -2,15 +2,15 @@
 
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::{
     config::Config,
-    desktop::{Desktop, survey},
+    desktop::{Desktop, Focus, survey},
     endgame::{State, Store},
     player::{ModelNotice, PlayerFactory},
     stop::Stop,
-    vision::{Reading, Rect},
+    vision::{Point, Reading, Rect},
 };
 
 /// Slower than this, the fast pace misses the tile as it grows.
@@ -96,6 +96,33 @@ pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<Reading> {
     survey(desktop, None, &config.palette())
 }
 
+#[derive(Debug, PartialEq)]
+pub enum WindowHealth {
+    /// One window holds the whole board, and lies here.
+    At(Rect),
+    /// The desktop does not say where windows are, but does say which has the focus.
+    OnlyFocusTold,
+    /// It says neither.
+    Untold,
+}
+
+/// Fails if `play` could not tell which window holds the board that lies in `board`.
+pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
+    let window = desktop.window_at(board.centre())?;
+    let window = window.context("the board is in no window, as if it were the wallpaper; open the game itself")?;
+    for corner in [board.origin(), Point { x: board.x.end - 1, y: board.y.end - 1 }] {
+        ensure!(
+            desktop.window_at(corner)? == Some(window),
+            "another window lies over the board, though it may be invisible; close any overlay, or move the game"
+        );
+    }
+    Ok(match (desktop.window_bounds(window)?, desktop.focus(window)?) {
+        (Some(bounds), _) => WindowHealth::At(bounds),
+        (None, Focus::Secret) => WindowHealth::Untold,
+        (None, _) => WindowHealth::OnlyFocusTold,
+    })
+}
+
 pub enum CalibrationHealth {
     Absent,
     /// There is one, but its palette is empty.
@@ -112,5 +139,21 @@ pub fn calibration(config: &Config) -> CalibrationHealth {
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
         looks => CalibrationHealth::Usable { looks, region: calibration.region },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::desktop::simulated::SimulatedDesktop;
+
+    #[test]
+    fn the_whole_board_must_lie_in_one_window() {
+        let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, None);
+        let board = desktop.place;
+        let health = window(&mut desktop, board).unwrap();
+        assert!(matches!(health, WindowHealth::At(bounds) if bounds.overlap(board) == Some(board)), "{health:?}");
+        let across_two = board.shifted(Point { x: 100, y: 0 });
+        assert!(window(&mut desktop, across_two).unwrap_err().to_string().contains("another window lies over"));
     }
 }

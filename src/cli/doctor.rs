@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Setup, open_desktop, output::Output, players};
 use crate::{
     config::Config,
-    doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth},
+    doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
     vision::{Point, Reading},
 };
 
@@ -62,7 +62,11 @@ pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
             show("monitors", doctor::monitors(&mut *desktop).map(describe_monitors))?;
             show("capture", doctor::capture(&mut *desktop).map(describe_capture))?;
             show("input", desktop.pointer().map(describe_input))?;
-            show("board", doctor::board(&mut *desktop, &config).map(describe_board))?;
+            let reading = doctor::board(&mut *desktop, &config);
+            let board = reading.as_ref().ok().and_then(Reading::finding).map(|finding| finding.grid.inner());
+            show("board", reading.map(describe_board))?;
+            let window = board.map(|board| doctor::window(&mut *desktop, board)).transpose();
+            show("window", window.map(describe_window))?;
         }
     }
     show("calibration", Ok(describe_calibration(doctor::calibration(&config))))?;
@@ -122,6 +126,17 @@ fn describe_board(reading: Reading) -> Diagnosis {
     match reading {
         Reading::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer())),
         Reading::Refused(refusal) => note(refusal.to_string()),
+    }
+}
+
+fn describe_window(health: Option<WindowHealth>) -> Diagnosis {
+    match health {
+        Some(WindowHealth::At(bounds)) => ok(format!("the board is in the window at {bounds}")),
+        Some(WindowHealth::OnlyFocusTold) => ok("the one that gets the focus from a click on the board"),
+        Some(WindowHealth::Untold) => {
+            note("this desktop does not tell, so the bot pauses after any key that has no answer")
+        }
+        None => note("not checked, since no board is in sight; open a game and run this again"),
     }
 }
 
