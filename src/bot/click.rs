@@ -8,7 +8,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus},
+    desktop::{Desktop, Focus, is_at},
     vision::{
         Frame, Point, Rect,
         changes::{changed_runs, pixels_within},
@@ -94,7 +94,7 @@ fn point_at<D: Desktop + ?Sized>(follower: &mut Follower<D>, point: Point) -> Re
     for _ in 0..MOST_MISSES {
         follower.driver.point_at(point)?;
         landed = follower.driver.pointer()?.unwrap_or(point);
-        if Rect::new(point.x, point.y, 1, 1).grown(2).contains(landed) {
+        if is_at(landed, point) {
             return Ok(());
         }
         follower.driver.wait(timing::REACTION)?;

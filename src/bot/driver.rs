@@ -201,6 +201,10 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         Ok(())
     }
 
+    pub fn swallows_raising_click(&self) -> bool {
+        self.desktop.swallows_raising_click()
+    }
+
     /// Moves the pointer to where it hides nothing.
     pub fn rest_pointer(&mut self) -> Result<()> {
         self.desktop.move_pointer(self.board_place()?.resting_place())

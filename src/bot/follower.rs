@@ -20,7 +20,7 @@ use super::{
     timing::{self, Timing},
 };
 use crate::{
-    desktop::ReadOnlyDesktop,
+    desktop::{ReadOnlyDesktop, is_at},
     game::{Board, Direction, Tile},
     stop::Stop,
     track::{Film, Jump, Step, Steps, Tracker, Views},
@@ -333,7 +333,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     fn is_pointer_in_the_way(&mut self) -> Result<bool> {
         let board = self.driver.board_place()?;
         let is_on_board =
-            self.driver.pointer()?.is_some_and(|at| board.inner.contains(at) && at != board.resting_place());
+            self.driver.pointer()?.is_some_and(|at| board.inner.contains(at) && !is_at(at, board.resting_place()));
         Ok(is_on_board && self.driver.focus()?.is_some_and(|focus| consent::focus_pause(focus).is_none()))
     }
 

@@ -65,13 +65,15 @@ impl Entrance {
         Ok(false)
     }
 
-    /// Hands the focus from the user's terminal to the game, with one click on the board. Says whether that is done.
+    /// Hands the focus from the user's terminal to the game, with a click on the board. Says whether that is done.
     fn take_focus<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, judged: &Frame) -> Result<bool> {
         if self.has_focus {
             return Ok(true);
         }
         follower.driver.choose_window()?;
         let target = consent::focus_target(follower.driver.board_place()?);
+        let is_swallowed =
+            follower.driver.swallows_raising_click() && follower.driver.focus()? == Some(Focus::Elsewhere);
         if click(follower, target, judged)? != Attempt::Made {
             return Ok(false);
         }
@@ -83,8 +85,9 @@ impl Entrance {
             );
             follower.driver.wait(timing::STOP_INTERVAL)?;
         }
-        self.has_focus = true;
-        Ok(true)
+        // The keys may then go to the address bar, until a second click.
+        self.has_focus = !is_swallowed;
+        Ok(self.has_focus)
     }
 }
 

@@ -31,6 +31,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
     let mut palette = setup.config.palette();
     let reading = settled_reading(&mut *desktop, region, &palette, setup.config.play.patience)?;
+    if reading.finding().is_none() {
+        super::reconsider_monitors(&mut *desktop);
+    }
     if let Some(path) = &args.preview {
         let monitors = desktop.monitors()?;
         let holder = reading.rect().and_then(|rect| monitors.iter().find(|monitor| monitor.contains(rect.centre())));

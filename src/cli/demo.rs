@@ -19,7 +19,7 @@ const BROWSER_PATIENCE: Duration = Duration::from_secs(45);
 #[group(skip)]
 #[command(after_help = "Example:\n  bot2048 demo --max-moves 100")]
 pub struct Args {
-    /// A Chromium or Firefox to show it in [default: the first on the PATH]
+    /// The Chrome, Chromium, Edge or Firefox to show it in [default: the first that is found]
     #[arg(long, value_name = "PROGRAM")]
     browser: Option<PathBuf>,
     #[command(flatten)]

@@ -34,7 +34,7 @@ use crate::{
     error::{BadInput, bad_input},
 };
 use output::{Output, PipeClosed};
-use setup::{Setup, listen_for_interrupt, open_desktop, stop_on_interrupt};
+use setup::{Setup, listen_for_interrupt, open_desktop, reconsider_monitors, stop_on_interrupt};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]

@@ -42,7 +42,7 @@ pub fn text(notice: &Notice) -> String {
 fn pause_text(pause: Pause) -> &'static str {
     match pause {
         Pause::FocusElsewhere => "another window has the focus. Click the game to go on, or press Ctrl-C to stop.",
-        Pause::KeyboardGrabbed => "a menu or a lock screen holds the keyboard. Close it to go on.",
+        Pause::KeyboardGrabbed => "a menu, a prompt or a lock screen holds the keyboard. Close it to go on.",
         Pause::FocusSecret => {
             "a key had no answer, and this desktop does not tell which window has the focus. Make a move in the game \
              to go on. If the game drops keys, set `drops_keys = true` under [game]."

@@ -7,7 +7,7 @@ use super::{
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, players, tables,
+    output, players, reconsider_monitors, tables,
 };
 use crate::{
     bot::{self, Ending, Job, Limits, Pace, Settings},
@@ -123,6 +123,9 @@ impl<'a> Prepared<'a> {
             && !error.is::<output::PipeClosed>()
         {
             save_dump(evidence, error);
+        }
+        if result.is_err() && board.is_none() {
+            reconsider_monitors(&mut *self.desktop);
         }
         let learned = calibration.filter(|learned| Some(learned) != config.calibration.as_ref());
         if let Some((path, learned)) = self.setup.config_path.zip(learned)

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
-use super::output::Output;
+use super::output::{self, Output};
 use crate::{
     config::Config,
     desktop::{self, Desktop},
@@ -25,11 +25,28 @@ pub fn stop_on_interrupt() -> Result<Stop> {
     listen_for_interrupt(stop.clone()).map(|()| stop)
 }
 
+/// Makes Ctrl-C, or closing the terminal, request `stop`.
 pub fn listen_for_interrupt(stop: Stop) -> Result<()> {
-    ctrlc::set_handler(move || stop.request()).context("cannot listen for Ctrl-C")
+    let on_ctrl_c = stop.clone();
+    ctrlc::set_handler(move || on_ctrl_c.request()).context("cannot listen for Ctrl-C")?;
+    #[cfg(windows)]
+    desktop::stop_on_close(stop).context("cannot listen for the console's closing")?;
+    Ok(())
 }
 
 pub fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
     // A person needs longer to answer a dialog than a board needs to come into sight.
-    desktop::open(config.play.patience * 6)
+    desktop::open(config.play.patience * 6, || {
+        output::note(
+            "The desktop may now ask for permission. On GNOME, switch on \"Allow Remote Interaction\", pick the \
+             game's monitor, and click Share. On KDE, accept.",
+        );
+    })
+}
+
+/// For when no board was found: the user may once have shared the wrong monitor.
+pub fn reconsider_monitors(desktop: &mut dyn Desktop) {
+    if desktop.forget_shared_monitors() {
+        output::note("The game may be on a monitor that is not shared. Next time, the desktop will ask again.");
+    }
 }

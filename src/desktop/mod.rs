@@ -4,16 +4,24 @@
 //! Wayland has no such space, so there the monitors are laid side by side.
 
 mod browser;
-mod native;
-mod pixels;
 #[cfg(not(target_os = "linux"))]
-mod portable;
+mod camera;
+mod hands;
+#[cfg(any(target_os = "macos", test))]
+mod mac_keys;
+#[cfg(any(target_os = "macos", test))]
+mod mac_windows;
+#[cfg(target_os = "macos")]
+mod macos;
+mod pixels;
 #[cfg(test)]
 pub mod simulated;
 mod survey;
 mod traits;
 #[cfg(target_os = "linux")]
 mod wayland;
+#[cfg(windows)]
+mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -23,7 +31,9 @@ use anyhow::Result;
 pub use browser::DemoWindow;
 pub use survey::survey;
 use traits::DISPLAY_LOST;
-pub use traits::{Clock, Controller, Desktop, Focus, InputState, Key, ReadOnlyDesktop, Screen, WindowId};
+pub use traits::{Clock, Controller, Desktop, Focus, InputState, Key, ReadOnlyDesktop, Screen, WindowId, is_at};
+#[cfg(windows)]
+pub use windows::stop_on_close;
 
 /// Whether this is a Wayland session. X11 may answer there too, but shows only some windows.
 pub fn is_wayland() -> bool {
@@ -31,12 +41,13 @@ pub fn is_wayland() -> bool {
     cfg!(target_os = "linux") && (variable("XDG_SESSION_TYPE") == "wayland" || !variable("WAYLAND_DISPLAY").is_empty())
 }
 
-/// Connects to the user's desktop. A desktop that asks the user first has `patience` to get the answer.
+/// Connects to the user's desktop. One that may ask the user first calls `before_dialog`, and has
+/// `patience` to get the answer.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub fn open(patience: Duration) -> Result<Box<dyn Desktop>> {
-    #[cfg(target_os = "linux")]
-    if is_wayland() {
-        return wayland::open(patience);
+pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+    cfg_select! {
+        windows => Ok(Box::new(windows::Windows::open()?)),
+        target_os = "macos" => Ok(Box::new(macos::MacOs::open()?)),
+        _ => if is_wayland() { wayland::open(patience, before_dialog) } else { Ok(Box::new(x11::X11::open()?)) }
     }
-    Ok(Box::new(native::NativeDesktop::open()?))
 }

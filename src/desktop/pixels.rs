@@ -1,12 +1,12 @@
 //! The arithmetic of every platform: monitors, scales, strides and channel orders. No OS calls.
 
 // Each platform needs only some of it, but all of it is tested everywhere.
-#![cfg_attr(not(target_os = "linux"), allow(dead_code))]
+#![cfg_attr(not(all(test, target_os = "linux")), allow(dead_code))]
 
 use anyhow::{Context, Result};
 use image::imageops;
 
-use crate::vision::{Frame, Point, Rect};
+use crate::vision::{Frame, Rect};
 
 /// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
 pub fn on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
@@ -15,18 +15,18 @@ pub fn on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Resul
     Ok((index, area.shifted(-monitor.origin())))
 }
 
+/// A mirrored monitor would show the one board twice.
+pub fn without_mirrors(monitors: Vec<Rect>) -> Vec<Rect> {
+    let is_first = |&(index, monitor): &(usize, &Rect)| !monitors[..index].contains(monitor);
+    monitors.iter().enumerate().filter(is_first).map(|(_, &monitor)| monitor).collect()
+}
+
 /// Places for monitors of these sizes in pixels, whatever their scales.
 pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
     let place = |left: &mut i32, [width, height]: [i32; 2]| {
         Some(Rect::new(std::mem::replace(left, *left + width), 0, width, height))
     };
     sizes.into_iter().scan(0, place).collect()
-}
-
-/// The middle of a monitor's pixel in the units of a scaled desktop, to which the monitor is `logical` in size.
-pub fn to_logical(pixel: Point, monitor: Rect, logical: [i32; 2]) -> [f64; 2] {
-    let scaled = |at: i32, pixels: i32, units: i32| (f64::from(at) + 0.5) * f64::from(units) / f64::from(pixels);
-    [scaled(pixel.x, monitor.x.len(), logical[0]), scaled(pixel.y, monitor.y.len(), logical[1])]
 }
 
 /// A Retina display gives more pixels than points. The scale is taken from the frame, since the reported one can be wrong.
@@ -61,6 +61,17 @@ impl Channels {
             Self::Bgr10 => each(pixels, |word| narrowed(word).swap_bytes() >> 8),
         }
     }
+}
+
+/// For pixels of 16 bits, as remote desktops often have. X11 pads each row to a multiple of four bytes.
+pub fn rgb565_to_rgba(bytes: &[u8], width: usize) -> Vec<u8> {
+    let widen = |&pixel: &[u8; 2]| {
+        let word = u32::from(u16::from_le_bytes(pixel));
+        let channel = |shift: u32, most: u32| ((word >> shift & most) * 255 / most) as u8;
+        [channel(11, 31), channel(5, 63), channel(0, 31), 255]
+    };
+    let rows = bytes.chunks_exact((2 * width).next_multiple_of(4));
+    rows.flat_map(|row| row.as_chunks().0[..width].iter().flat_map(widen)).collect()
 }
 
 /// How a monitor's picture lies in a buffer.
@@ -100,10 +111,16 @@ mod tests {
     }
 
     #[test]
-    fn a_pixel_maps_to_its_own_monitors_scale() {
+    fn monitors_lie_side_by_side_and_a_mirror_counts_once() {
         let monitors = side_by_side([[1920, 1080], [3840, 2160]]);
-        let (index, pixel) = on_monitor(monitors.clone(), Rect::new(1920 + 301, 601, 1, 1)).unwrap();
-        assert_eq!((index, to_logical(pixel.origin(), monitors[index], [2560, 1440])), (1, [201.0, 401.0]));
+        assert_eq!(monitors, [Rect::new(0, 0, 1920, 1080), Rect::new(1920, 0, 3840, 2160)]);
+        assert_eq!(without_mirrors(vec![monitors[0], monitors[1], monitors[0]]), monitors);
+    }
+
+    #[test]
+    fn pixels_of_16_bits_are_widened_and_their_padding_is_dropped() {
+        let one_a_row = [0x00, 0xf8, 9, 9, 0xff, 0x07, 9, 9];
+        assert_eq!(rgb565_to_rgba(&one_a_row, 1), [255, 0, 0, 255, 0, 255, 255, 255]);
     }
 
     #[test]

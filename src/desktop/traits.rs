@@ -75,6 +75,17 @@ pub trait Controller {
 
     /// Clicks where the pointer is.
     fn click(&mut self) -> Result<()>;
+
+    /// Whether a click on a window without the focus only raises it, and never reaches its page.
+    fn swallows_raising_click(&self) -> bool {
+        false
+    }
+}
+
+/// Whether the pointer is as near to `place` as a desktop that counts in scaled units can put it.
+pub fn is_at(pointer: Point, place: Point) -> bool {
+    const PIXELS: i32 = 5;
+    (pointer.x - place.x).abs() <= PIXELS && (pointer.y - place.y).abs() <= PIXELS
 }
 
 pub trait Clock {
@@ -97,6 +108,11 @@ impl<D: Screen + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
 pub trait Desktop: ReadOnlyDesktop + Controller {
     /// The kind of desktop, and how the bot sees it and types on it.
     fn description(&self) -> &'static str;
+
+    /// Makes a desktop that remembers which monitors the user shared ask again next time. Says whether it did remember.
+    fn forget_shared_monitors(&mut self) -> bool {
+        false
+    }
 }
 
 pub const DISPLAY_LOST: &str = "the display no longer answers (if it is still there, start again)";

@@ -52,6 +52,22 @@ fn the_win_overlay_is_clicked_through_also_when_it_is_there_from_the_start() {
 }
 
 #[test]
+fn where_a_click_only_raises_a_window_a_second_reaches_the_page() {
+    let mut desktop = desktop(3, "");
+    desktop.swallows_raising_click = true;
+    run(&mut desktop, job(5)).assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(desktop.clicks, 2);
+}
+
+#[test]
+fn a_pointer_that_lands_elsewhere_is_an_error_before_any_click() {
+    let mut desktop = desktop(3, "");
+    desktop.pointer_error = 40;
+    run(&mut desktop, job(5)).assert_failed("the pointer went to");
+    assert_eq!((desktop.clicks, desktop.presses.len()), (0, 0));
+}
+
+#[test]
 fn the_button_that_goes_on_is_found_by_its_label() {
     for win_buttons in [&[TRY_AGAIN, GO_ON][..], &["Continue"]] {
         let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(20));

@@ -73,6 +73,10 @@ pub struct SimulatedDesktop {
     pub place: Rect,
     /// As under the Wayland portals.
     pub hides_focus: bool,
+    /// As on macOS.
+    pub swallows_raising_click: bool,
+    /// The pointer lands this far from where it is sent.
+    pub pointer_error: i32,
     /// With the number of the bot's move after which each happens, over all games, in order.
     pub faults: VecDeque<(u64, Fault)>,
     /// The next strikes with each move that wins or loses a game.
@@ -126,6 +130,8 @@ impl SimulatedDesktop {
             painter: Painter::new(Theme::classic(test_font())),
             place: Rect::new(-380, 140, 300, 300),
             hides_focus: false,
+            swallows_raising_click: false,
+            pointer_error: 0,
             faults: VecDeque::new(),
             closing_faults: VecDeque::new(),
             user_moves: VecDeque::new(),
@@ -389,13 +395,16 @@ impl Controller for SimulatedDesktop {
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        self.pointer = to;
+        self.pointer = Point { x: to.x - self.pointer_error, ..to };
         Ok(())
     }
 
     fn click(&mut self) -> Result<()> {
-        self.is_focused = true;
+        let was_focused = std::mem::replace(&mut self.is_focused, true);
         self.clicks += 1;
+        if self.swallows_raising_click && !was_focused {
+            return Ok(());
+        }
         let is_harmless =
             |spell: &Spell| matches!(spell.mishap, Mishap::AddressBar | Mishap::TextBox(_) | Mishap::PopUp);
         if let Some(spell) = self.spell.filter(|spell| !is_harmless(spell)) {
@@ -410,6 +419,10 @@ impl Controller for SimulatedDesktop {
         }
         self.repaint();
         Ok(())
+    }
+
+    fn swallows_raising_click(&self) -> bool {
+        self.swallows_raising_click
     }
 }
 

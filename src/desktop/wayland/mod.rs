@@ -3,8 +3,8 @@
 //! end that it can reach, and knows only one monitor.
 
 mod constants;
+#[cfg(feature = "portal")]
 mod portal;
-mod stream;
 mod wlroots;
 mod wlroots_events;
 
@@ -15,11 +15,21 @@ use anyhow::{Context, Result};
 use super::Desktop;
 
 /// Exactly one back end: the compositor's own protocols if it has them, or else the portals.
-pub fn open(patience: Duration) -> Result<Box<dyn Desktop>> {
+pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     match wlroots::Wlroots::open() {
         Ok(desktop) => return Ok(Box::new(desktop)),
         Err(error) => log::debug!("not a wlroots desktop: {error:#}"),
     }
-    let portal = portal::Portal::open(patience).context("cannot see and type on this Wayland desktop")?;
-    Ok(Box::new(portal))
+    open_portal(patience, before_dialog).context("cannot see and type on this Wayland desktop")
+}
+
+#[cfg(feature = "portal")]
+fn open_portal(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+    before_dialog();
+    Ok(Box::new(portal::Portal::open(patience)?))
+}
+
+#[cfg(not(feature = "portal"))]
+fn open_portal(_: Duration, _: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+    anyhow::bail!("this bot2048 was built without PipeWire; log out, and choose the X11 (Xorg) session as you log in")
 }

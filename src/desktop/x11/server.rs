@@ -1,33 +1,39 @@
-//! What xcap and enigo leave out on X11: the focus, and a quick capture.
+//! Questions to the X server, over one connection. xcap connects anew several times a capture, which
+//! is slow, and on a scaled desktop it refuses most regions.
 
 use std::env;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use x11rb::{
     COPY_FROM_PARENT, CURRENT_TIME, NONE,
     connection::Connection,
     errors::ReplyError,
     protocol::{
         randr::ConnectionExt as _,
-        xproto::{ConnectionExt as _, GrabMode, GrabStatus, ImageFormat, ImageOrder, InputFocus, Window, WindowClass},
+        xproto::{
+            AtomEnum, ConnectionExt as _, GetImageReply, GrabMode, GrabStatus, ImageFormat, ImageOrder, InputFocus,
+            Window, WindowClass,
+        },
     },
     rust_connection::RustConnection,
 };
 
-use super::{Focus, WindowId, pixels::Channels};
-use crate::vision::{Frame, Point, Rect};
+use crate::{
+    desktop::{
+        DISPLAY_LOST, Focus, WindowId,
+        pixels::{self, Channels},
+    },
+    vision::{Frame, Point, Rect},
+};
 
-pub struct Platform {
+pub struct Server {
     connection: RustConnection,
     root: Window,
     /// A window that is never shown; see [`Self::is_keyboard_grabbed`].
     probe: Window,
 }
 
-impl Platform {
-    pub const DESCRIPTION: &str = "X11";
-    pub const CANNOT_TYPE: &str = "cannot send keys (use an X server that has the XTEST extension)";
-
+impl Server {
     pub fn connect() -> Result<Self> {
         let display = env::var("DISPLAY").unwrap_or_default();
         ensure!(!display.is_empty(), "there is no display: DISPLAY is not set; run this in a terminal on your desktop");
@@ -40,37 +46,39 @@ impl Platform {
         Ok(Self { connection, root, probe })
     }
 
-    /// In pixels. xcap gives these divided by the desktop's scale and rounded.
+    /// In pixels.
     pub fn monitors(&self) -> Result<Vec<Rect>> {
         let monitors = self.connection.randr_get_monitors(self.root, true)?.reply()?.monitors;
         Ok(monitors.iter().map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())).collect())
     }
 
-    /// enigo does that well here.
-    pub fn move_pointer_directly(&self, _to: Point) -> Result<bool> {
-        Ok(false)
+    /// What the desktop asks programs to magnify by, if it does.
+    pub fn scale(&self) -> Option<f32> {
+        const PLAIN_DPI: f32 = 96.0;
+        let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
+        let resources =
+            self.connection.get_property(false, self.root, name, kind, 0, u32::MAX / 4).ok()?.reply().ok()?;
+        let resources = String::from_utf8_lossy(&resources.value);
+        let dpi: f32 = resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:"))?.trim().parse().ok()?;
+        Some(dpi / PLAIN_DPI)
     }
 
-    /// xcap connects anew several times a capture, which is slow, and on a scaled desktop it
-    /// refuses most regions. `None` leaves an unusual pixel format to it.
-    pub fn capture_directly(&self, area: Rect) -> Result<Option<Frame>> {
-        let [x, y, width, height] = area.numbers();
-        let request = self.connection.get_image(
-            ImageFormat::Z_PIXMAP,
-            self.root,
-            x as i16,
-            y as i16,
-            width as u16,
-            height as u16,
-            !0,
-        )?;
-        let mut image = request.reply()?;
+    pub fn capture(&self, area: Rect) -> Result<Frame> {
+        let mut image = self.image(area).context(DISPLAY_LOST)?;
         match (image.depth, self.connection.setup().image_byte_order) {
             (24 | 32, ImageOrder::LSB_FIRST) => Channels::Bgrx.to_rgba(&mut image.data),
             (30, ImageOrder::LSB_FIRST) => Channels::Bgr10.to_rgba(&mut image.data),
-            _ => return Ok(None),
+            (16, ImageOrder::LSB_FIRST) => image.data = pixels::rgb565_to_rgba(&image.data, area.x.len() as usize),
+            (depth, _) => bail!("cannot read this display's pixels of {depth} bits; set its colour depth to 24"),
         }
-        Frame::from_raw(width as u32, height as u32, image.data).map(Some).context("the display sent too few pixels")
+        Frame::from_raw(area.x.len() as u32, area.y.len() as u32, image.data).context("the display sent too few pixels")
+    }
+
+    fn image(&self, area: Rect) -> Result<GetImageReply> {
+        const ALL_PLANES: u32 = !0;
+        let (x, y) = (area.x.start as i16, area.y.start as i16);
+        let (width, height) = (area.x.len() as u16, area.y.len() as u16);
+        Ok(self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, ALL_PLANES)?.reply()?)
     }
 
     pub fn window_at(&self, point: Point) -> Result<Option<WindowId>> {

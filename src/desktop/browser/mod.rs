@@ -1,5 +1,7 @@
 //! Shows a page in a browser window of its own.
 
+mod installed;
+
 use std::{
     fs,
     path::{Path, PathBuf},
@@ -12,8 +14,19 @@ use anyhow::{Context, Result, anyhow};
 use tempfile::TempDir;
 use tiny_http::{Header, Response, Server};
 
-const BROWSERS: [&str; 7] =
-    ["chromium", "chromium-browser", "google-chrome", "microsoft-edge", "brave-browser", "firefox", "firefox-esr"];
+const CHROMIUM_FLAGS: [&str; 10] = [
+    "--window-size=700,760",
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--password-store=basic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+    // Or a banner about the flag before it, and about --no-sandbox, pushes the board down.
+    "--test-type",
+];
 
 /// Keeps a new Firefox profile from greeting the user on top of the page.
 const FIREFOX_PREFERENCES: &str = r#"
@@ -26,48 +39,26 @@ user_pref("termsofuse.bypassNotification", true);
 "#;
 
 /// A browser that we started, with a throwaway profile. It closes when this is dropped.
-/// Where none is on the PATH, the page opens in the user's default browser, and stays.
+/// Where none is found, the page opens in the user's default browser, and stays.
 pub struct DemoWindow(Option<(Child, TempDir)>);
 
 impl DemoWindow {
     pub fn open(page: &'static str, browser: Option<&Path>) -> Result<Self> {
         let url = serve(page)?;
-        let Some(program) =
-            browser.map(PathBuf::from).or_else(|| BROWSERS.iter().find_map(|name| which::which(name).ok()))
-        else {
-            webbrowser::open(&url)
-                .context("found no browser (install Chromium or Firefox, or name one with --browser)")?;
+        let Some(program) = browser.map(PathBuf::from).or_else(installed::find) else {
+            open::that_detached(&url)
+                .context("found no browser (install Chrome, Edge or Firefox, or name one with --browser)")?;
             return Ok(Self(None));
         };
-        let profile =
-            TempDir::with_prefix("bot2048-browser").context("cannot make a temporary folder for the browser")?;
+        let folder = installed::folder_for_profile(&program);
+        let profile = fs::create_dir_all(&folder)
+            .and_then(|()| TempDir::with_prefix_in("bot2048-browser", &folder))
+            .with_context(|| format!("cannot make a folder for the browser in {}", folder.display()))?;
         let mut command = Command::new(&program);
-        if program.to_string_lossy().to_lowercase().contains("firefox") {
-            fs::write(profile.path().join("user.js"), FIREFOX_PREFERENCES)?;
-            command
-                .args(["--no-remote", "--width", "760", "--height", "900", "--profile"])
-                .arg(profile.path())
-                .arg(&url);
+        if installed::is_named(&program, "firefox") {
+            prepare_firefox(&mut command, profile.path(), &url)?;
         } else {
-            command.arg(format!("--app={url}")).arg(format!("--user-data-dir={}", profile.path().display()));
-            command.args([
-                "--window-size=700,760",
-                "--no-first-run",
-                "--no-default-browser-check",
-                "--password-store=basic",
-            ]);
-            command.args([
-                "--disable-background-networking",
-                "--disable-component-update",
-                "--disable-sync",
-                "--disable-quic",
-            ]);
-            command.arg("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1");
-            command.args(super::is_wayland().then_some("--ozone-platform=wayland"));
-            if is_owned_by_root(profile.path()) {
-                // Chromium does not start as root otherwise. The second flag hides its banner about that.
-                command.args(["--no-sandbox", "--test-type"]);
-            }
+            prepare_chromium(&mut command, profile.path(), &url);
         }
         // Ctrl-C must reach only the bot, which still has a last look to take.
         #[cfg(unix)]
@@ -77,6 +68,22 @@ impl DemoWindow {
             .with_context(|| format!("cannot start {} (name Chromium or Firefox with --browser)", program.display()))?;
         Ok(Self(Some((child, profile))))
     }
+}
+
+fn prepare_firefox(command: &mut Command, profile: &Path, url: &str) -> Result<()> {
+    fs::write(profile.join("user.js"), FIREFOX_PREFERENCES)?;
+    // On Windows the program only launches the browser, which would otherwise outlive it.
+    command.args(cfg!(windows).then_some("--wait-for-browser"));
+    command.args(["--no-remote", "--width", "760", "--height", "900", "--profile"]).arg(profile).arg(url);
+    Ok(())
+}
+
+fn prepare_chromium(command: &mut Command, profile: &Path, url: &str) {
+    command.arg(format!("--app={url}")).arg(format!("--user-data-dir={}", profile.display()));
+    command.args(CHROMIUM_FLAGS);
+    command.args(super::is_wayland().then_some("--ozone-platform=wayland"));
+    // Chromium does not start as root otherwise.
+    command.args(is_owned_by_root(profile).then_some("--no-sandbox"));
 }
 
 impl Drop for DemoWindow {

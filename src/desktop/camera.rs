@@ -1,0 +1,41 @@
+//! Monitors and their pictures through xcap, on Windows and macOS.
+
+use anyhow::{Context, Result};
+use xcap::Monitor;
+
+use super::{DISPLAY_LOST, pixels};
+use crate::vision::{Frame, Rect};
+
+#[derive(Default)]
+pub struct Camera {
+    /// As they were last listed.
+    monitors: Vec<Rect>,
+}
+
+impl Camera {
+    pub fn list_monitors(&mut self) -> Result<Vec<Rect>> {
+        let bounds = |at: &Monitor| Ok(Rect::new(at.x()?, at.y()?, at.width()? as i32, at.height()? as i32));
+        let monitors = Monitor::all().and_then(|monitors| monitors.iter().map(bounds).collect());
+        self.monitors = pixels::without_mirrors(monitors.context(DISPLAY_LOST)?);
+        Ok(self.monitors.clone())
+    }
+
+    /// Those of the last listing.
+    #[cfg(windows)]
+    pub fn known_monitors(&self) -> Vec<Rect> {
+        self.monitors.clone()
+    }
+
+    pub fn scales(&self) -> Vec<f32> {
+        Monitor::all().and_then(|monitors| monitors.iter().map(Monitor::scale_factor).collect()).unwrap_or_default()
+    }
+
+    /// `area` lies within one of the monitors that were last listed.
+    pub fn capture(&self, area: Rect) -> Result<Frame> {
+        let (_, on_monitor) = pixels::on_monitor(self.monitors.iter().copied(), area)?;
+        let [x, y, width, height] = on_monitor.numbers().map(|number| number as u32);
+        let monitor = Monitor::from_point(area.centre().x, area.centre().y);
+        let frame = monitor.and_then(|monitor| monitor.capture_region(x, y, width, height));
+        Ok(pixels::to_points(frame.with_context(|| format!("cannot capture {area}"))?, area))
+    }
+}

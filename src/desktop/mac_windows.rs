@@ -1,0 +1,135 @@
+//! Picks the window at a point, and the one with the keys, from a snapshot of macOS's window list.
+//! No OS calls, so it is tested everywhere.
+
+use super::{Focus, WindowId};
+use crate::vision::{Point, Rect};
+
+/// A tooltip or a link's address is a window too, but is no taller than this, and takes no keys.
+const TALLEST_TOOLTIP: i32 = 100;
+
+/// One entry of the list. Its owner's name is left out, since that is in the user's language.
+#[derive(Clone, Copy, Debug)]
+pub struct ListedWindow {
+    pub id: WindowId,
+    pub process: i32,
+    /// 0 for an ordinary window. The Dock, the menu bar, notifications and picture-in-picture lie higher.
+    pub layer: i32,
+    /// 0 for one that cannot be seen.
+    pub alpha: f64,
+    pub bounds: Rect,
+}
+
+impl ListedWindow {
+    /// A window that fills the screen has its tabs and toolbar in other windows: wide, low, and near its top.
+    fn is_toolbar_of(&self, other: &Self) -> bool {
+        self.bounds.x == other.bounds.x && self.bounds.y.end <= other.bounds.y.at(0.25)
+    }
+}
+
+/// The windows from front to back.
+pub struct WindowList(pub Vec<ListedWindow>);
+
+impl WindowList {
+    /// Without the clear sheets that the system and other programs keep over the whole screen.
+    fn ordinary(&self) -> impl Iterator<Item = &ListedWindow> {
+        self.0.iter().filter(|window| window.layer == 0 && window.alpha > 0.0)
+    }
+
+    fn find(&self, id: WindowId) -> Option<&ListedWindow> {
+        self.0.iter().find(|window| window.id == id)
+    }
+
+    pub fn window_at(&self, point: Point) -> Option<WindowId> {
+        self.ordinary().find(|window| window.bounds.contains(point)).map(|window| window.id)
+    }
+
+    pub fn bounds(&self, id: WindowId) -> Option<Rect> {
+        self.find(id).map(|window| window.bounds)
+    }
+
+    /// macOS tells only which application is active. Its keys go to the foremost of its proper windows.
+    /// `exists` is asked about a window that is not in sight.
+    pub fn focus(&self, id: WindowId, active_process: Option<i32>, exists: impl FnOnce() -> bool) -> Focus {
+        let Some(game) = self.find(id) else {
+            return if exists() { Focus::Elsewhere } else { Focus::WindowClosed };
+        };
+        let takes_keys = |window: &&ListedWindow| {
+            Some(window.process) == active_process
+                && window.bounds.y.len() > TALLEST_TOOLTIP
+                && !window.is_toolbar_of(game)
+        };
+        match self.ordinary().find(takes_keys) {
+            Some(foremost) if foremost.id == id => Focus::Held,
+            _ => Focus::Elsewhere,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BROWSER: i32 = 500;
+    const TERMINAL: i32 = 600;
+    const SYSTEM: i32 = 100;
+    const SCREEN: Rect = Rect::new(0, 0, 1920, 1080);
+    const ON_BOARD: Point = Point { x: 900, y: 600 };
+    const GAME: ListedWindow = window(1, BROWSER, 0, SCREEN);
+
+    const fn window(id: u32, process: i32, layer: i32, bounds: Rect) -> ListedWindow {
+        ListedWindow { id: WindowId(id), process, layer, alpha: 1.0, bounds }
+    }
+
+    fn game_under(windows: &[ListedWindow]) -> WindowList {
+        WindowList([windows, &[GAME]].concat())
+    }
+
+    fn focus(list: &WindowList, active_process: i32) -> Focus {
+        list.focus(GAME.id, Some(active_process), || unreachable!("the game is in sight"))
+    }
+
+    #[test]
+    fn sheets_over_the_screen_are_passed_over_whoever_owns_them() {
+        let list = game_under(&[
+            window(2, SYSTEM, 2_147_483_630, Rect::new(1900, 4, 8, 8)), // The dot that says "recording".
+            window(3, SYSTEM + 1, 24, Rect::new(0, 0, 1920, 25)),       // The menu bar.
+            window(4, SYSTEM + 2, 23, SCREEN),                          // Notification Center, in any language.
+            window(5, SYSTEM + 3, 20, SCREEN),                          // The Dock.
+            ListedWindow { alpha: 0.0, ..window(6, BROWSER, 0, SCREEN) },
+        ]);
+        assert_eq!(list.window_at(ON_BOARD), Some(GAME.id));
+        assert_eq!(focus(&list, BROWSER), Focus::Held);
+    }
+
+    #[test]
+    fn toolbars_tooltips_and_picture_in_picture_leave_the_keys_to_the_game() {
+        let list = game_under(&[
+            window(2, BROWSER, 3, Rect::new(1400, 700, 480, 270)),
+            window(3, BROWSER, 0, Rect::new(0, 65, 1920, 81)),
+            window(4, BROWSER, 0, Rect::new(0, 0, 1920, 158)),
+            window(5, BROWSER, 0, Rect::new(0, 1058, 640, 22)),
+        ]);
+        assert_eq!(list.window_at(ON_BOARD), Some(GAME.id));
+        assert_eq!(focus(&list, BROWSER), Focus::Held);
+    }
+
+    #[test]
+    fn another_application_or_another_window_of_the_browser_takes_the_keys() {
+        let terminal = window(2, TERMINAL, 0, Rect::new(800, 500, 600, 400));
+        assert_eq!(game_under(&[terminal]).window_at(ON_BOARD), Some(terminal.id));
+        assert_eq!(focus(&game_under(&[terminal]), TERMINAL), Focus::Elsewhere);
+        // The lock screen, or the Finder after a click on the wallpaper, has no ordinary window.
+        assert_eq!(focus(&game_under(&[]), SYSTEM), Focus::Elsewhere);
+        for bounds in [SCREEN, Rect::new(-1777, 54, 1587, 960), Rect::new(200, 60, 320, 180)] {
+            assert_eq!(focus(&game_under(&[window(3, BROWSER, 0, bounds)]), BROWSER), Focus::Elsewhere, "{bounds}");
+        }
+    }
+
+    #[test]
+    fn a_window_on_another_space_is_not_closed() {
+        let list = WindowList(vec![window(2, BROWSER, 0, SCREEN)]);
+        assert_eq!(list.focus(GAME.id, Some(BROWSER), || true), Focus::Elsewhere);
+        assert_eq!(list.focus(GAME.id, Some(BROWSER), || false), Focus::WindowClosed);
+        assert_eq!(list.bounds(GAME.id), None);
+    }
+}

@@ -1,0 +1,100 @@
+//! Safe forms of the macOS calls that xcap and enigo lack. They only fetch; `mac_windows` judges.
+#![allow(unsafe_code)]
+
+use anyhow::{Context, Result};
+use objc2::rc::autoreleasepool;
+use objc2_app_kit::NSWorkspace;
+use objc2_core_foundation::{CFDictionary, CFNumber, CFString, CFType, CGRect};
+use objc2_core_graphics::{
+    CGEvent, CGEventFlags, CGEventTapLocation, CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation,
+    CGRequestScreenCaptureAccess, CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
+};
+use objc2_foundation::{NSNumber, NSString};
+
+use crate::{
+    desktop::{
+        DISPLAY_LOST, WindowId,
+        mac_windows::{ListedWindow, WindowList},
+    },
+    vision::Rect,
+};
+
+/// Asks the user, if they have not yet been asked.
+pub fn may_capture() -> bool {
+    CGPreflightScreenCaptureAccess() || CGRequestScreenCaptureAccess()
+}
+
+/// One snapshot of the windows in sight.
+pub fn windows_on_screen() -> Result<WindowList> {
+    list(CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements)
+}
+
+/// Whether the window is still open, though perhaps hidden, minimised or on another Space.
+pub fn exists(window: WindowId) -> bool {
+    list(CGWindowListOption::OptionAll).is_ok_and(|all| all.bounds(window).is_some())
+}
+
+fn list(options: CGWindowListOption) -> Result<WindowList> {
+    let entries = CGWindowListCopyWindowInfo(options, kCGNullWindowID).context(DISPLAY_LOST)?;
+    // SAFETY: Apple documents the array's items as dictionaries with strings for keys.
+    let entries = unsafe { entries.cast_unchecked::<CFDictionary<CFString, CFType>>() };
+    Ok(WindowList(entries.iter().filter_map(|entry| listed_window(&entry)).collect()))
+}
+
+fn listed_window(entry: &CFDictionary<CFString, CFType>) -> Option<ListedWindow> {
+    let value = |key| entry.get(&CFString::from_static_str(key));
+    let number = |key| value(key)?.downcast_ref::<CFNumber>()?.as_f64();
+    let bounds = value("kCGWindowBounds")?;
+    let bounds = bounds.downcast_ref::<CFDictionary>()?;
+    let mut place = CGRect::default();
+    // SAFETY: it writes one CGRect, into ours.
+    let is_read = unsafe { CGRectMakeWithDictionaryRepresentation(Some(bounds), &raw mut place) };
+    let CGRect { origin, size } = is_read.then_some(place)?;
+    Some(ListedWindow {
+        id: WindowId(number("kCGWindowNumber")? as u32),
+        process: number("kCGWindowOwnerPID")? as i32,
+        layer: number("kCGWindowLayer")? as i32,
+        alpha: number("kCGWindowAlpha")?,
+        bounds: Rect::new(origin.x as i32, origin.y as i32, size.width as i32, size.height as i32),
+    })
+}
+
+/// The process of the application that gets the keys.
+pub fn active_process() -> Option<i32> {
+    // A program with no run loop has no pool of its own, and would leak at every look.
+    autoreleasepool(|_| {
+        // Its successor, frontmostApplication, is only brought up to date by a run loop.
+        #[allow(deprecated)]
+        let application = NSWorkspace::sharedWorkspace().activeApplication()?;
+        let process = application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
+        Some(process.downcast::<NSNumber>().ok()?.as_i32())
+    })
+}
+
+/// Presses the key with this code and lets go of it. It types `letter`, an ASCII one, whatever the layout.
+pub fn press(code: u16, letter: char) -> Result<()> {
+    let text = letter as u16;
+    for is_down in [true, false] {
+        let event = CGEvent::new_keyboard_event(None, code, is_down).context(DISPLAY_LOST)?;
+        // Or a Command key in the user's hand would make a shortcut of it.
+        CGEvent::set_flags(Some(&event), CGEventFlags::empty());
+        // SAFETY: it copies one UTF-16 unit, from `text`.
+        unsafe { CGEvent::keyboard_set_unicode_string(Some(&event), 1, &raw const text) };
+        CGEvent::post(CGEventTapLocation::HIDEventTap, Some(&event));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Neither call needs a permission. A logged-in desktop always has a menu bar, and an active application.
+    #[test]
+    fn the_real_window_list_is_read() {
+        let first = *windows_on_screen().unwrap().0.first().expect("no window could be read");
+        assert!(first.process > 0 && exists(first.id), "{first:?}");
+        assert!(!exists(WindowId(u32::MAX)));
+        assert!(active_process().is_some_and(|process| process > 0));
+    }
+}

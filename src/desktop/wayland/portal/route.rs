@@ -1,0 +1,100 @@
+//! How to get the pointer to a pixel, on desktops that disagree about units. No I/O.
+//!
+//! | On a scaled monitor | Its size is told in | An absolute place is in | A relative move is in |
+//! |---|---|---|---|
+//! | GNOME that scales the monitor | units | pixels | units |
+//! | GNOME that scales the windows | pixels | pixels | units |
+//! | KDE Plasma 6 | units | units | units |
+//! | KDE Plasma 5 | pixels | units | units |
+//!
+//! The portal refuses any absolute place beyond the size that is told.
+
+use crate::{
+    desktop::is_at,
+    vision::{Point, Rect},
+};
+
+/// Just clear of the screen's corner, which would open the desktop's overview and stop the bot.
+const WAYPOINT: [f64; 2] = [1.0, 3.5];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Route {
+    /// An absolute place on the monitor.
+    pub jump: [f64; 2],
+    /// A relative move from there.
+    pub step: Option<[f64; 2]>,
+}
+
+impl Route {
+    /// For a monitor whose size is told in units of `scale` pixels. The pointer jumps to near the
+    /// origin, where the desktops hardly differ, and steps from there.
+    pub fn by_waypoint(pixel: Point, scale: f64) -> Self {
+        // Halfway between where each of the two desktops takes the waypoint to be.
+        let start = WAYPOINT.map(|at| (at + at / scale) / 2.0);
+        let end = middle(pixel).map(|at| at / scale);
+        Self { jump: WAYPOINT, step: Some([end[0] - start[0], end[1] - start[1]]) }
+    }
+
+    /// For a monitor whose size is told in pixels. A [`Probe`] finds `pixels_to_a_unit`.
+    pub fn direct(pixel: Point, pixels_to_a_unit: f64) -> Self {
+        Self { jump: middle(pixel).map(|at| at / pixels_to_a_unit), step: None }
+    }
+}
+
+fn middle(pixel: Point) -> [f64; 2] {
+    [pixel.x, pixel.y].map(|at| f64::from(at) + 0.5)
+}
+
+/// A jump that stays on the monitor at any scale, and shows by where it lands what its units were.
+pub struct Probe {
+    pub jump: [f64; 2],
+}
+
+impl Probe {
+    pub fn on(monitor: Rect) -> Self {
+        // Off the diagonal, on which a pointer that has never moved lies.
+        Self { jump: [monitor.x.len() / 5, monitor.y.len() / 8].map(f64::from) }
+    }
+
+    /// Pixels to a unit of the jump; `None` if no scale would have put the pointer on this pixel.
+    pub fn unit(&self, landed: Point) -> Option<f64> {
+        // Wayland's scales come in these steps.
+        const STEPS: f64 = 120.0;
+        let scale = (f64::from(landed.x) / self.jump[0] * STEPS).round() / STEPS;
+        let [x, y] = self.jump.map(|at| (at * scale) as i32);
+        ((0.5..=4.0).contains(&scale) && is_at(landed, Point { x, y })).then_some(scale)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SCALES: [f64; 7] = [1.05, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0];
+    const FAR: Point = Point { x: 3700, y: 2001 };
+
+    fn pixel([x, y]: [f64; 2]) -> Point {
+        Point { x: x as i32, y: y as i32 }
+    }
+
+    #[test]
+    fn by_the_waypoint_it_arrives_on_both_desktops_at_every_scale() {
+        for scale in SCALES {
+            let Route { jump, step } = Route::by_waypoint(FAR, scale);
+            for (desktop, unit) in [("GNOME", 1.0), ("Plasma 6", scale)] {
+                let landed = pixel([0, 1].map(|axis| jump[axis] * unit + step.unwrap()[axis] * scale));
+                assert!(is_at(landed, FAR), "{desktop} at {scale}: {landed:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_probe_finds_a_scale_that_is_not_told_and_ignores_where_the_pointer_was() {
+        let probe = Probe::on(Rect::new(1920, 0, 3840, 2160));
+        for scale in SCALES.into_iter().chain([1.0]) {
+            let unit = probe.unit(pixel(probe.jump.map(|at| at * scale))).unwrap();
+            assert_eq!(pixel(Route::direct(FAR, unit).jump.map(|at| at * scale)), FAR, "{scale}");
+        }
+        assert_eq!([Point { x: 1920, y: 1080 }, Point { x: 0, y: 0 }].map(|stale| probe.unit(stale)), [None, None]);
+    }
+}

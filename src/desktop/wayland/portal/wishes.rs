@@ -1,0 +1,67 @@
+//! What the bot asks of a PipeWire stream, as serialised parameters.
+
+use std::io::Cursor;
+
+use anyhow::Result;
+use pipewire::spa::{
+    param::{
+        ParamType,
+        format::{FormatProperties, MediaSubtype, MediaType},
+        video::{VideoFormat, VideoInfoRaw},
+    },
+    pod::{self, Property, Value, serialize::PodSerializer},
+    sys,
+    utils::{Choice, ChoiceEnum, ChoiceFlags, Id, SpaTypes},
+};
+
+/// Raw video of any size and rate, with four bytes a pixel.
+pub fn formats() -> Result<Vec<u8>> {
+    serialised(pod::object!(
+        SpaTypes::ObjectParamFormat,
+        ParamType::EnumFormat,
+        pod::property!(FormatProperties::MediaType, Id, MediaType::Video),
+        pod::property!(FormatProperties::MediaSubtype, Id, MediaSubtype::Raw),
+        pod::property!(
+            FormatProperties::VideoFormat,
+            Choice,
+            Enum,
+            Id,
+            VideoFormat::BGRx,
+            VideoFormat::BGRx,
+            VideoFormat::BGRA,
+            VideoFormat::RGBx,
+            VideoFormat::RGBA
+        ),
+    ))
+}
+
+/// Ones that hold a whole picture and can be mapped, as opposed to those on the graphics card.
+pub fn buffers(video: &VideoInfoRaw) -> Result<Vec<u8>> {
+    let kinds = Value::Int(1 << sys::SPA_DATA_MemPtr | 1 << sys::SPA_DATA_MemFd);
+    let bytes = (4 * u64::from(video.size().width) * u64::from(video.size().height)).try_into()?;
+    serialised(pod::object!(
+        SpaTypes::ObjectParamBuffers,
+        ParamType::Buffers,
+        Property::new(sys::SPA_PARAM_BUFFERS_dataType, kinds),
+        Property::new(sys::SPA_PARAM_BUFFERS_size, at_least(bytes)),
+    ))
+}
+
+/// Room beside each picture for the pointer's place, and for whatever bitmap the desktop adds.
+pub fn pointer_place() -> Result<Vec<u8>> {
+    serialised(pod::object!(
+        SpaTypes::ObjectParamMeta,
+        ParamType::Meta,
+        Property::new(sys::SPA_PARAM_META_type, Value::Id(Id(sys::SPA_META_Cursor))),
+        Property::new(sys::SPA_PARAM_META_size, at_least(size_of::<sys::spa_meta_cursor>() as i32)),
+    ))
+}
+
+fn at_least(min: i32) -> Value {
+    let range = ChoiceEnum::Range { default: min, min, max: i32::MAX };
+    Value::Choice(pod::ChoiceValue::Int(Choice(ChoiceFlags::empty(), range)))
+}
+
+fn serialised(object: pod::Object) -> Result<Vec<u8>> {
+    Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object))?.0.into_inner())
+}

@@ -1,0 +1,109 @@
+//! Windows: Win32 tells of windows and the pointer, xcap sees, and enigo types.
+//!
+//! The lock screen, a UAC prompt and a screen saver each have a desktop of their own, where this
+//! program may neither look nor type. Meanwhile the screen shows as black and the keyboard as grabbed.
+
+mod console;
+mod win32;
+
+use anyhow::{Context, Result};
+pub use console::stop_on_close;
+
+use super::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, camera::Camera, hands::Hands};
+use crate::vision::{Frame, Point, Rect};
+
+pub struct Windows {
+    camera: Camera,
+    hands: Hands,
+}
+
+impl Windows {
+    pub fn open() -> Result<Self> {
+        // Or coordinates on a scaled monitor are not its pixels. It fails only if the awareness is set already.
+        let _ = enigo::set_dpi_awareness();
+        let hands = Hands::new().context("cannot send keys (run this in a terminal on your desktop)")?;
+        Ok(Self { camera: Camera::default(), hands })
+    }
+}
+
+fn is_locked() -> bool {
+    win32::pointer().is_none()
+}
+
+/// The lock may come down between a look and its act. Then the act is lost, and the next look pauses.
+fn unless_locked(acted: Result<()>) -> Result<()> {
+    if acted.is_err() && is_locked() { Ok(()) } else { acted }
+}
+
+impl Desktop for Windows {
+    fn description(&self) -> &'static str {
+        "Windows"
+    }
+}
+
+impl Clock for Windows {}
+
+impl Screen for Windows {
+    /// Monitors may vanish while a locked machine dozes, and come back with it.
+    fn monitors(&mut self) -> Result<Vec<Rect>> {
+        let known = self.camera.known_monitors();
+        if is_locked() && !known.is_empty() { Ok(known) } else { self.camera.list_monitors() }
+    }
+
+    fn scales(&mut self) -> Vec<f32> {
+        self.camera.scales()
+    }
+
+    fn capture(&mut self, area: Rect) -> Result<Frame> {
+        match self.camera.capture(area) {
+            Err(_) if is_locked() => Ok(Frame::new(area.x.len() as u32, area.y.len() as u32)),
+            captured => captured,
+        }
+    }
+}
+
+impl Controller for Windows {
+    fn press(&mut self, key: Key) -> Result<()> {
+        unless_locked(self.hands.press(key))
+    }
+
+    fn move_pointer(&mut self, to: Point) -> Result<()> {
+        unless_locked(win32::move_pointer(to).context("cannot move the pointer (run the browser as an ordinary user)"))
+    }
+
+    /// enigo sends the physical button, which Windows then swaps for a left-handed user.
+    fn click(&mut self) -> Result<()> {
+        let button = if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left };
+        unless_locked(self.hands.click(button))
+    }
+}
+
+impl InputState for Windows {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        Ok(win32::pointer())
+    }
+
+    fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {
+        Ok(win32::window_at(point))
+    }
+
+    fn focus(&mut self, window: WindowId) -> Result<Focus> {
+        Ok(if !win32::exists(window) {
+            Focus::WindowClosed
+        } else if is_locked() || win32::is_menu_open() {
+            Focus::Grabbed
+        } else if win32::foreground() == Some(window) && win32::is_shown(window) {
+            Focus::Held
+        } else {
+            Focus::Elsewhere
+        })
+    }
+
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
+        Ok(win32::client_area(window))
+    }
+
+    fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+        Ok(win32::is_letter_held(letter))
+    }
+}

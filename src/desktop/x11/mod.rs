@@ -1,0 +1,84 @@
+//! X11: the server tells what is on screen and where the focus is, and enigo types.
+
+mod server;
+
+use anyhow::{Context, Result};
+use server::Server;
+
+use super::{Clock, Controller, DISPLAY_LOST, Desktop, Focus, InputState, Key, Screen, WindowId, hands::Hands, pixels};
+use crate::vision::{Frame, Point, Rect};
+
+pub struct X11 {
+    server: Server,
+    hands: Hands,
+    /// As they were last listed.
+    monitors: Vec<Rect>,
+}
+
+impl X11 {
+    pub fn open() -> Result<Self> {
+        let server = Server::connect()?;
+        let hands = Hands::new().context("cannot send keys (use an X server that has the XTEST extension)")?;
+        Ok(Self { server, hands, monitors: Vec::new() })
+    }
+}
+
+impl Desktop for X11 {
+    fn description(&self) -> &'static str {
+        "X11"
+    }
+}
+
+impl Clock for X11 {}
+
+impl Screen for X11 {
+    fn monitors(&mut self) -> Result<Vec<Rect>> {
+        self.monitors = pixels::without_mirrors(self.server.monitors().context(DISPLAY_LOST)?);
+        Ok(self.monitors.clone())
+    }
+
+    fn scales(&mut self) -> Vec<f32> {
+        vec![self.server.scale().unwrap_or(1.0); self.monitors.len()]
+    }
+
+    fn capture(&mut self, area: Rect) -> Result<Frame> {
+        pixels::on_monitor(self.monitors.iter().copied(), area)?;
+        self.server.capture(area)
+    }
+}
+
+impl Controller for X11 {
+    fn press(&mut self, key: Key) -> Result<()> {
+        self.hands.press(key)
+    }
+
+    fn move_pointer(&mut self, to: Point) -> Result<()> {
+        self.hands.move_pointer(to)
+    }
+
+    fn click(&mut self) -> Result<()> {
+        self.hands.click(enigo::Button::Left)
+    }
+}
+
+impl InputState for X11 {
+    fn pointer(&mut self) -> Result<Option<Point>> {
+        self.hands.pointer().map(Some)
+    }
+
+    fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {
+        self.server.window_at(point).context(DISPLAY_LOST)
+    }
+
+    fn focus(&mut self, window: WindowId) -> Result<Focus> {
+        self.server.focus(window).context(DISPLAY_LOST)
+    }
+
+    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
+        self.server.window_bounds(window).context(DISPLAY_LOST)
+    }
+
+    fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+        self.server.is_letter_held(letter).context(DISPLAY_LOST)
+    }
+}
