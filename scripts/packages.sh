@@ -1,10 +1,10 @@
 # shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: what each needs from Debian or Ubuntu, and how to get it.
 
-BUILD_PACKAGES=(
-  ca-certificates gcc libc6-dev pkg-config libclang-dev libxcb1-dev libxcb-randr0-dev
-  libpipewire-0.3-dev libwayland-dev libegl-dev libgbm-dev libxkbcommon-dev
-)
+BUILD_PACKAGES=(ca-certificates gcc libc6-dev pkg-config libxkbcommon-dev)
+# For the feature `portal`: Wayland on GNOME and KDE.
+PORTAL_PACKAGES=(libclang-dev libpipewire-0.3-dev)
+LEAST_PIPEWIRE=0.3.65
 # A desktop of our own, for a machine that has none.
 DESKTOP_PACKAGES=(xvfb openbox x11-utils chromium fonts-dejavu-core)
 
@@ -26,6 +26,15 @@ install_packages() {
   fi
   "${as_root[@]}" apt-get update -qq >&2
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# Prints the version of the PipeWire that is installed, or that apt would install, if that is too old to build
+# with. Otherwise it fails.
+outdated_pipewire() {
+  local version
+  version=$(pkg-config --modversion libpipewire-0.3 2>/dev/null) ||
+    version=$(LC_ALL=C apt-cache policy libpipewire-0.3-dev 2>/dev/null | sed -n 's/^ *Candidate: \([0-9.]*\).*/\1/p')
+  [[ -n $version ]] && ! printf '%s\n' "$LEAST_PIPEWIRE" "$version" | sort -C -V && echo "$version"
 }
 
 require_rust() {

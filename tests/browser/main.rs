@@ -5,10 +5,13 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod consent;
+#[cfg(feature = "portal")]
+mod gnome;
 mod intruder;
 mod mishaps;
 mod pages;
 mod playing;
+#[cfg(feature = "portal")]
 mod portal;
 mod report;
 mod stage;

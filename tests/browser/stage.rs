@@ -52,7 +52,8 @@ pub fn signal(name: &str, target: String) {
 }
 
 impl Stage {
-    fn empty() -> Self {
+    /// With no desktop yet.
+    pub fn empty() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let home = TempDir::new().unwrap();
@@ -92,6 +93,21 @@ impl Stage {
         });
         stage.set("WAYLAND_DISPLAY", "wayland-1");
         stage
+    }
+
+    /// Gives the address of the bus. The services that it starts get the variables set so far.
+    #[cfg(feature = "portal")]
+    pub fn start_bus_and_pipewire(&mut self) -> String {
+        let address = format!("unix:path={}", self.path("bus").display());
+        // The machine's own system bus stays out of reach, and GNOME Shell does not start without one.
+        self.set("DBUS_SYSTEM_BUS_ADDRESS", &address);
+        self.set("DBUS_SESSION_BUS_ADDRESS", &address);
+        self.launch(&format!("dbus-daemon --session --address={address}"));
+        wait_for("the bus", || self.path("bus").exists());
+        self.launch("pipewire");
+        wait_for("PipeWire", || self.path("pipewire-0").exists());
+        self.launch("wireplumber");
+        address
     }
 
     fn is_root(&self) -> bool {
