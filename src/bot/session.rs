@@ -222,7 +222,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     }
 
     fn last_look(&mut self, game: &mut GameState) -> Result<Progress> {
-        let sequel = self.follower.watch(game, game.expect_board_from(Duration::ZERO))?;
+        let at_rest = game.expect_board_from(self.follower.now() + timing::USUAL_ANIMATION);
+        let sequel = self.follower.watch(game, at_rest)?;
         game.glimpsed = None;
         Ok(if let Sequel::OtherGame(tracker) = sequel { Progress::OtherGame(tracker) } else { Progress::BoardChanged })
     }
