@@ -60,8 +60,8 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           name: linux-x86_64
-      - name: Add the two libraries that every desktop has
-        run: apt-get update && apt-get install -y --no-install-recommends libpipewire-0.3-0 libxkbcommon0
+      - name: Add the one library that it needs, which every desktop has
+        run: apt-get update && apt-get install -y --no-install-recommends libpipewire-0.3-0
       - run: tar xzf bot2048-*.tar.gz --strip-components 1 && ./bot2048 bench --games 1 --depth 2 --no-tables
 
   publish:
