@@ -167,9 +167,11 @@ impl PageMemory {
         let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
         // A header or a message may lie along one side.
         let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
-        let is_unveiled = changed_sides <= usize::from(contrasts.len() > 1);
+        if changed_sides > usize::from(contrasts.len() > 1) {
+            return false;
+        }
         let Some(runs) = picture.toolbar_changes_since(known) else { return false };
-        self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed && is_unveiled
+        self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed
     }
 
     /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
@@ -211,6 +213,8 @@ impl PageMemory {
         if self.toolbar_peak <= TOOLBAR_CHANGE {
             Toolbar::Same
         } else if change <= TOOLBAR_CHANGE.max(self.toolbar_peak / 2.0) {
+            // The change that has gone must not make the next one look small.
+            self.toolbar_peak = self.toolbar_peak.min(2.0 * (change + TOOLBAR_CHANGE));
             Toolbar::Back
         } else {
             Toolbar::Changed

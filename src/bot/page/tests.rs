@@ -73,3 +73,12 @@ fn another_tab_and_a_veil_beyond_the_board_are_not_the_same_page() {
     assert!(is_same(BOARD) && is_same(FIELD));
     assert!(!is_same(Rect::new(250, 5, 240, 34)) && !is_same(Rect::new(0, 120, 900, 580)));
 }
+
+#[test]
+fn a_large_change_of_the_toolbar_that_has_gone_does_not_hide_another_tab() {
+    let mut memory = memory_of(|_| vec![]);
+    let (whole_toolbar, tab) = (Rect::new(0, 0, 900, 100), Rect::new(250, 5, 240, 34));
+    let verdicts =
+        [&[(whole_toolbar, 90)][..], &[], &[(tab, 90)]].map(|extras| memory.is_same_page(&picture(20, extras)));
+    assert_eq!(verdicts, [false, true, false]);
+}
