@@ -11,6 +11,7 @@ use super::{
     follower::{Follower, Sequel},
     game::GameState,
     overlay::{Layer, Occasion, Overlay},
+    page::PageState,
     timing,
 };
 use crate::{
@@ -155,30 +156,38 @@ enum Means {
 /// Tries each means once.
 struct Restarter {
     untried: Vec<Means>,
-    /// When the last was used.
-    used_at: Option<Duration>,
+    /// The last that was used, and when.
+    used: Option<(Means, Duration)>,
     abandoned: u32,
 }
 
 impl Restarter {
     fn new(has_stated_place: bool) -> Self {
         let untried = if has_stated_place { [Means::StatedPlace, Means::Button] } else { [Means::Button, Means::Key] };
-        Self { untried: untried.into(), used_at: None, abandoned: 0 }
+        Self { untried: untried.into(), used: None, abandoned: 0 }
     }
 
     /// For a game that the user has played on, and that is no longer the one that was finished.
     fn leave_to_user(&mut self) {
         self.untried.clear();
-        self.used_at = None;
+        self.used = None;
+    }
+
+    /// Whether something has come between since the last means was used, and may have taken what was sent.
+    fn was_thwarted<D: Desktop + ?Sized>(&self, follower: &Follower<D>) -> bool {
+        let Some((means, _)) = self.used else { return false };
+        let has_paused = follower.status.reason().is_some_and(|reason| reason != Pause::NewGameWanted);
+        let has_page_changed =
+            matches!(follower.page.state(follower.now()), PageState::Changed | PageState::ToolbarChanged);
+        has_paused || means == Means::Key && has_page_changed
     }
 
     /// Uses the first untried means that suits the finished board, which is in sight: bare, or under `overlay`.
     fn step<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, overlay: Option<&Overlay>) -> Result<()> {
-        // Something came between, and may have taken what was sent.
-        if self.used_at.is_some() && follower.status.reason().is_some_and(|reason| reason != Pause::NewGameWanted) {
+        if self.was_thwarted(follower) {
             *self = Self::new(follower.settings.restart_at.is_some());
         }
-        let waited = self.used_at.map(|used_at| follower.now() - used_at);
+        let waited = self.used.map(|(_, used_at)| follower.now() - used_at);
         if waited.is_some_and(|waited| waited < timing::REACTION) {
             return Ok(());
         }
@@ -188,7 +197,7 @@ impl Restarter {
             self.abandoned += u32::from(attempt == Attempt::Abandoned);
             if attempt == Attempt::Made {
                 self.untried.remove(index);
-                self.used_at = Some(follower.now());
+                self.used = Some((means, follower.now()));
                 follower.status.resume();
             } else if self.abandoned >= MOST_CLICKS {
                 self.leave_to_user();

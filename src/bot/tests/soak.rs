@@ -179,10 +179,18 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
 }
 
 #[test]
-fn an_undo_in_a_small_game_and_an_extra_move_behind_late_frames_are_followed() {
-    let undone = [10094, 10239, 10493];
-    let one_move_behind = [10290, 10454, 10696];
-    for seed in undone.into_iter().chain(one_move_behind) {
+fn the_rare_mishaps_that_only_long_runs_meet_are_mastered() {
+    let undo_in_a_small_game = [10094, 10239, 10493];
+    let extra_move_behind_late_frames = [10290, 10696];
+    let first_burst_without_its_new_tile = [10454];
+    let restart_key_into_the_address_bar = [30175];
+    let kinds: [&[u64]; 4] = [
+        &undo_in_a_small_game,
+        &extra_move_behind_late_frames,
+        &first_burst_without_its_new_tile,
+        &restart_key_into_the_address_bar,
+    ];
+    for seed in kinds.concat() {
         soak_one(seed, &mut Totals::default());
     }
 }
