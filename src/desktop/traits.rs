@@ -29,6 +29,7 @@ pub enum Focus {
     Held,
     Elsewhere,
     /// A menu or a lock screen takes every key, whichever window has the focus.
+    #[cfg_attr(target_os = "macos", allow(dead_code))]
     Grabbed,
     WindowClosed,
     /// The desktop tells no program where the focus is.
