@@ -60,7 +60,7 @@ fn another_game_in_a_second_tab_is_left_alone() {
 fn a_blanker_and_a_window_that_grabs_the_keyboard_get_nothing() {
     for (intrude, pause) in [
         (Intruder::blanker as fn(&str) -> Intruder, "Paused: the board is covered"),
-        (Intruder::keyboard_grabber, "Paused: a menu or a lock screen"),
+        (Intruder::keyboard_grabber, "Paused: a menu, a prompt or a lock screen"),
     ] {
         let stage = stage_with(1.0, counting_original(TWO_1024S));
         play_through(&stage, pause, || {
