@@ -72,7 +72,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         };
         let TableStatus { name, state, bytes, path } = &status;
         setup.output.result(&status, || {
-            format!("{name:<10}{:<9}{:>4} MB  {}", format!("{state:?}"), bytes / 1_000_000, path.display())
+            format!("{name:<10}{:<11}{:>4} MB  {}", format!("{state:?}"), bytes / 1_000_000, path.display())
         })
     })
 }

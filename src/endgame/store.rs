@@ -27,6 +27,8 @@ pub enum State {
     Ready,
     Missing,
     Damaged,
+    /// The file could not be mapped into memory, and may well be sound.
+    Unreadable,
 }
 
 enum TableSlot {
@@ -77,7 +79,11 @@ impl Store {
 
     fn open(&self, formation: &Formation) -> Result<Table, State> {
         let file = File::open(self.path(formation)).map_err(|_| State::Missing)?;
-        Table::open(Plan::new(formation, self.four_chance), &file).ok_or(State::Damaged)
+        let table = Table::open(Plan::new(formation, self.four_chance), &file).map_err(|error| {
+            log::warn!("going without {}, which cannot be mapped into memory: {error}", self.path(formation).display());
+            State::Unreadable
+        })?;
+        table.ok_or(State::Damaged)
     }
 
     /// Reads and checks the whole file.
@@ -96,7 +102,8 @@ impl Store {
             *slot = match self.open(&self.formations[index]) {
                 Ok(table) => TableSlot::Open(Arc::new(table)),
                 Err(State::Damaged) => self.discard(index),
-                Err(_) => TableSlot::Unopened,
+                Err(State::Unreadable) => TableSlot::GivenUp,
+                Err(State::Missing | State::Ready) => TableSlot::Unopened,
             };
         }
         if let TableSlot::Open(table) = &*slot { Some(table.clone()) } else { None }
@@ -124,7 +131,7 @@ impl Store {
         waiting: impl FnOnce() -> io::Result<()>,
         mut progress: impl FnMut(u64, u64) -> io::Result<()>,
     ) -> Result<()> {
-        let is_wanted = |formation: &&Formation| self.state(formation) != State::Ready;
+        let is_wanted = |formation: &&Formation| matches!(self.state(formation), State::Missing | State::Damaged);
         if !self.formations.iter().any(|formation| is_wanted(&formation)) {
             return Ok(());
         }

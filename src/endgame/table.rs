@@ -88,14 +88,16 @@ pub struct Table {
 }
 
 impl Table {
-    /// `None` if the file is not the one that `plan` describes.
-    pub fn open(plan: Plan, file: &File) -> Option<Self> {
+    /// `None` if the file is not the one that `plan` describes. An error, such as too little address
+    /// space, says nothing about the file.
+    pub fn open(plan: Plan, file: &File) -> io::Result<Option<Self>> {
         // SAFETY: a map is sound while nobody writes to its file. Ours are written once, under
         // another name, and from then on only replaced or removed, which leaves a map intact.
         #[allow(unsafe_code)]
-        let map = unsafe { Mmap::map(file) }.ok()?;
+        let map = unsafe { Mmap::map(file) }?;
         let is_sound = plan.places.iter().map(|_| OnceLock::new()).collect();
-        (map.len() == plan.file_len && map.starts_with(plan.header.as_bytes())).then_some(Self { plan, map, is_sound })
+        let is_planned = map.len() == plan.file_len && map.starts_with(plan.header.as_bytes());
+        Ok(is_planned.then_some(Self { plan, map, is_sound }))
     }
 
     /// The values of a stored layer; none beyond the last.

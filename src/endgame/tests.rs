@@ -6,7 +6,10 @@ use super::{
     formation::{FORMATIONS, Formation},
     *,
 };
-use crate::game::{Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile};
+use crate::{
+    game::{Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
+    search::{Basis, Strategy, WithTables, test_player},
+};
 
 /// Small enough for brute force, and it admits every position, so its table must be exact.
 const SMALL: Formation = Formation {
@@ -123,6 +126,39 @@ fn simulated_games_succeed_as_often_as_the_table_says() {
     assert!((0.1..0.9).contains(&promised) && (share - promised).abs() < margin, "{share} against {promised}");
 }
 
+/// The share of games that get the target to its place, and whether the table chose any move.
+fn success_of(player: &mut dyn Strategy) -> (f64, bool) {
+    const GAMES: u64 = 400;
+    let mut has_used_table = false;
+    let mut succeeds = |seed| {
+        let mut game = Game::new(seed, odds(), START.parse().ok());
+        while SMALL.fit(game.board).is_some() {
+            let analysis = player.analyse(game.board);
+            has_used_table |= analysis.basis == Basis::Table(SMALL.name);
+            let Some(slide) = analysis.best().and_then(|direction| game.board.slide(direction)) else { break };
+            if is_success(slide.after) && SMALL.cells("#").all(|cell| slide.after[cell] == game.board[cell]) {
+                return true;
+            }
+            game.play(analysis.best().unwrap());
+        }
+        false
+    };
+    let successes = (0..GAMES).filter(|&seed| succeeds(seed)).count();
+    (successes as f64 / GAMES as f64, has_used_table)
+}
+
+#[test]
+fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_games() {
+    let folder = TempDir::new().unwrap();
+    let mut player = WithTables::new(test_player(1), Adviser::new(built(&folder, SMALL)));
+    let (alone, _) = success_of(&mut *test_player(1));
+    let (helped, has_used_table) = success_of(&mut player);
+    assert!(has_used_table && helped > alone + 0.1, "{helped} against {alone}");
+
+    player.assume_odds(&SpawnOdds::with_four_chance(0.5));
+    assert!(!success_of(&mut player).1);
+}
+
 #[test]
 fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
     let folder = TempDir::new().unwrap();
@@ -152,6 +188,18 @@ fn a_damaged_table_is_never_believed_and_is_built_again() {
         assert!(Adviser::new(store(&folder, tidy())).advise(START.parse().unwrap()).is_none());
         assert!(!path.exists());
     }
+}
+
+/// A folder opens as a file does on Unix, but cannot be mapped.
+#[test]
+#[cfg(unix)]
+fn a_table_that_cannot_be_mapped_is_neither_called_damaged_nor_built_again() {
+    let folder = TempDir::new().unwrap();
+    let store = store(&folder, tidy());
+    fs::create_dir_all(store.path(&tidy()).join("content")).unwrap();
+    assert_eq!(store.state(&tidy()), State::Unreadable);
+    assert!(Adviser::new(store.clone()).advise(START.parse().unwrap()).is_none());
+    store.build(|| Ok(()), |_, _| panic!("it is being built")).unwrap();
 }
 
 #[test]
