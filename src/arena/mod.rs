@@ -3,6 +3,7 @@
 mod comparison;
 mod entrant;
 mod league;
+mod stage;
 mod statistics;
 
 use std::{
@@ -18,12 +19,14 @@ use anyhow::Result;
 pub use comparison::{Comparison, compare};
 pub use entrant::Entrant;
 pub use league::{Contender, line_up};
-pub use statistics::{Difference, Side, Statistics};
+use stage::Journey;
+pub use stage::Stage;
+pub use statistics::{Difference, Side, StageTally, Statistics};
 
 use crate::{
     game::{Board, Direction, Game, SpawnOdds, Tile},
     player::{Burst, BurstPolicy},
-    search::{Analysis, Strategy},
+    search::{Analysis, Basis, Strategy},
     stop::Stop,
 };
 
@@ -34,8 +37,12 @@ pub struct Series {
     pub first: u32,
     pub games: u32,
     pub seed: u64,
-    pub start: Option<Board>,
+    /// The games start from these in turn. With none, they start anew.
+    pub starts: Vec<Board>,
+    /// A game ends once it has this tile,
     pub until: Option<Tile>,
+    /// or has passed this stage.
+    pub last_stage: Option<Stage>,
     pub odds: SpawnOdds,
     /// With this policy, moves are made without a look wherever turbo would make them.
     pub bursts: Option<BurstPolicy>,
@@ -52,12 +59,15 @@ pub struct Decision {
 }
 
 /// How a game ended.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub score: u64,
     pub moves: u64,
     pub looks: u64,
-    pub max_tile: Tile,
+    /// The moves that an endgame table chose alone.
+    pub table_moves: u64,
+    pub last_board: Board,
+    pub journey: Journey,
 }
 
 impl Series {
@@ -98,13 +108,15 @@ impl Series {
     }
 
     fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &Stop) -> Option<(Outcome, Vec<Decision>)> {
+        let number = self.first + index;
+        let start = self.starts.iter().cycle().nth(number as usize).copied();
         // Series with neighbouring seeds share no game.
-        let mut game =
-            Game::new(self.seed.rotate_left(32) ^ u64::from(self.first + index), self.odds.clone(), self.start);
+        let mut game = Game::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
+        let mut outcome = Outcome::default();
         let mut decisions = Vec::new();
-        let mut looks = 0;
         let mut burst: Option<Burst> = None;
-        while self.until.is_none_or(|tile| game.board.max_tile() < tile) {
+        while !self.is_at_goal(game.board) {
+            outcome.journey.note(game.board);
             let blind =
                 burst.as_mut().zip(self.bursts).and_then(|(burst, policy)| burst.extend(policy, player, &self.odds));
             let analysis = blind.is_none().then(|| player.analyse(game.board));
@@ -113,14 +125,20 @@ impl Series {
             }
             let Some(direction) = blind.or_else(|| analysis?.best()) else { break };
             if blind.is_none() {
-                looks += 1;
+                outcome.looks += 1;
                 burst = self.bursts.map(|_| Burst::new(game.board, direction));
             }
+            outcome.table_moves += u64::from(matches!(analysis, Some(Analysis { basis: Basis::Table(_), .. })));
             if self.keeps_moves {
                 decisions.push(Decision { board: game.board, score: game.score, direction, analysis });
             }
             game.play(direction);
         }
-        Some((Outcome { score: game.score, moves: game.moves, looks, max_tile: game.board.max_tile() }, decisions))
+        Some((Outcome { score: game.score, moves: game.moves, last_board: game.board, ..outcome }, decisions))
+    }
+
+    fn is_at_goal(&self, board: Board) -> bool {
+        self.until.is_some_and(|tile| board.max_tile() >= tile)
+            || self.last_stage.is_some_and(|stage| stage.is_passed_by(board))
     }
 }

@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
 
-use super::Outcome;
+use super::{Outcome, Stage};
 use crate::game::Tile;
 
 /// What a run of games shows. The field names are `bench --json`'s.
@@ -19,6 +19,27 @@ pub struct Statistics {
     pub cpu_ms_per_move: f64,
     /// Above 1 only at the turbo pace.
     pub moves_per_look: f64,
+    /// The share of moves that an endgame table chose alone.
+    pub table_share: f64,
+    /// Those that any game entered, in order.
+    pub stages: Vec<StageTally>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+pub struct StageTally {
+    pub name: Stage,
+    /// Without the games that were ended in it while they still had a move.
+    pub entered: usize,
+    pub passed: usize,
+}
+
+impl StageTally {
+    fn of(stage: Stage, games: &[Outcome]) -> Self {
+        let last_boards = games.iter().filter(|game| game.journey.entry(stage).is_some()).map(|game| game.last_board);
+        let (passed, stuck): (Vec<_>, Vec<_>) = last_boards.partition(|&board| stage.is_passed_by(board));
+        let lost = stuck.iter().filter(|board| board.is_over()).count();
+        Self { name: stage, entered: passed.len() + lost, passed: passed.len() }
+    }
 }
 
 impl Statistics {
@@ -28,8 +49,8 @@ impl Statistics {
         scores.sort_by(f64::total_cmp);
         let (mean, ci95) = mean_with_interval(&scores);
         let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
-        let share = |tile| games.iter().filter(|game| game.max_tile >= tile).count() as f64 / count;
-        let moves = games.iter().map(|game| game.moves).sum();
+        let share = |tile| games.iter().filter(|game| game.last_board.max_tile() >= tile).count() as f64 / count;
+        let moves: u64 = games.iter().map(|game| game.moves).sum();
         Self {
             games: games.len(),
             moves,
@@ -38,6 +59,12 @@ impl Statistics {
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
             reached: Tile::all().map(|tile| (tile, share(tile))).collect(),
             moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
+            table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
+            stages: Stage::ALL
+                .iter()
+                .map(|&stage| StageTally::of(stage, games))
+                .filter(|tally| tally.entered > 0)
+                .collect(),
             cpu_ms_per_move: if moves == 0 { 0.0 } else { cpu_time.as_secs_f64() * 1e3 / moves as f64 },
         }
     }
@@ -92,9 +119,11 @@ fn student_t_975(freedom: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::game::{Board, Cell};
 
     fn game(score: u64, max_tile: Tile) -> Outcome {
-        Outcome { score, moves: 50, looks: 40, max_tile }
+        let last_board = Board::default().with(Cell::at(0, 0), max_tile);
+        Outcome { score, moves: 50, looks: 40, table_moves: 10, last_board, ..Outcome::default() }
     }
 
     #[test]
@@ -104,7 +133,7 @@ mod tests {
         let statistics = Statistics::of(&games, Duration::from_millis(100));
         assert_eq!((statistics.mean_score, statistics.median_score, statistics.cpu_ms_per_move), (30.0, 25.0, 0.5));
         assert_eq!(statistics.reached[&Tile::WINNING], 0.75);
-        assert_eq!(statistics.moves_per_look, 1.25);
+        assert_eq!((statistics.moves_per_look, statistics.table_share), (1.25, 0.2));
         // s = 21.602 and t(3) = 3.182 give a margin of 34.37.
         assert!((statistics.ci95[1] - 64.37).abs() < 0.3, "{:?}", statistics.ci95);
     }
@@ -118,6 +147,24 @@ mod tests {
         assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some(Side::A));
         assert_eq!(better(&[100, 900, 500], &[900, 500, 400]), None);
         assert_eq!(better(&[100], &[900]), None);
+    }
+
+    #[test]
+    fn a_stage_counts_the_games_that_passed_it_or_were_lost_in_it() {
+        let through = |boards: &[&str]| {
+            let mut outcome = Outcome::default();
+            for hex in boards {
+                outcome.last_board = format!("{hex:0<16}").parse().unwrap();
+                outcome.journey.note(outcome.last_board);
+            }
+            outcome
+        };
+        let lost_later = through(&["11", "d1", "d212212112122121"]);
+        let stopped = through(&["11", "c1"]);
+        let late_start = through(&["dd", "e1"]);
+        let stages = Statistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
+        let tally = |name, entered, passed| StageTally { name, entered, passed };
+        assert_eq!(stages, [tally(Stage::To8192, 1, 1), tally(Stage::To16384, 2, 1)]);
     }
 
     #[test]

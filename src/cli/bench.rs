@@ -1,6 +1,6 @@
 use std::{fmt::Write, path::PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{
     Setup, bad_input,
@@ -10,8 +10,9 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Decision, Series, Statistics},
+    arena::{Decision, Outcome, Series, Stage, StageTally, Statistics},
     bot::Pace,
+    files::{self, Draft},
     report::{Entry, Recorder},
 };
 
@@ -27,6 +28,9 @@ pub struct Args {
     /// Write every move to this file, as JSON lines
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
+    /// Write the board on which each game entered each later stage to this file, one a line
+    #[arg(long, value_name = "FILE")]
+    save_starts: Option<PathBuf>,
     /// With turbo, make the moves without a look that `play` would [default: the config's]
     #[arg(long, ignore_case = true)]
     pace: Option<Pace>,
@@ -37,6 +41,9 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+    let starts_file =
+        args.save_starts.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
+    let starts_file = starts_file.transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let entrant = players::entrant(setup.config, &args.search, &stop)?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
@@ -48,6 +55,9 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         recorder.append(&entries)
     })?;
     bar.finish_and_clear();
+    if let Some(draft) = starts_file {
+        draft.publish(starts_text(&results.games).as_bytes()).context("cannot write the boards of --save-starts")?;
+    }
     let statistics = results.statistics();
     if statistics.games < args.games as usize {
         output::note(format!(
@@ -63,6 +73,11 @@ fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decis
     Entry { game, direction, board: analysis.map(|_| board), score, analysis, ms: None, resync: false }
 }
 
+fn starts_text(games: &[Outcome]) -> String {
+    let entries = |&stage| games.iter().filter_map(move |game| game.journey.entry(stage));
+    Stage::ALL[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
+}
+
 fn table(statistics: &Statistics) -> String {
     let Statistics {
         games,
@@ -73,6 +88,8 @@ fn table(statistics: &Statistics) -> String {
         reached,
         cpu_ms_per_move,
         moves_per_look,
+        table_share,
+        stages,
     } = statistics;
     let mut text = format!(
         "Games         {games} ({moves} moves)\n\
@@ -83,10 +100,18 @@ fn table(statistics: &Statistics) -> String {
     if *moves_per_look > 1.0 {
         let _ = write!(text, "\nMoves a look  {moves_per_look:.2}");
     }
+    if *table_share > 0.0 {
+        let _ = write!(text, "\nBy tables     {:.1}% of the moves", table_share * 100.0);
+    }
     // From the last tile that every game made to the last that any did.
     let first = reached.values().filter(|&&share| share == 1.0).count().saturating_sub(1);
     for (tile, share) in reached.iter().skip(first).filter(|&(_, &share)| share > 0.0) {
         let _ = write!(text, "\nMade {tile:<8} {:.1}%", share * 100.0);
+    }
+    for StageTally { name, entered, passed } in stages {
+        let share = *passed as f64 / *entered as f64;
+        let _ =
+            write!(text, "\nStage {:<14} passed in {passed} of {entered} games ({:.1}%)", name.name(), share * 100.0);
     }
     text
 }

@@ -1,7 +1,7 @@
 //! The flags that choose the games of `bench`, `compare`, `tune` and `league`.
 
 use crate::{
-    arena::Series,
+    arena::{Series, Stage},
     config::Config,
     game::{Board, Tile},
 };
@@ -17,6 +17,9 @@ pub struct SeriesArgs {
     /// End a game when it has this tile
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
+    /// Play only this stage of each game, from boards on which real games entered it
+    #[arg(long, conflicts_with = "start", ignore_case = true)]
+    stage: Option<Stage>,
 }
 
 impl SeriesArgs {
@@ -25,8 +28,9 @@ impl SeriesArgs {
             first: 0,
             games,
             seed: self.seed,
-            start: self.start,
+            starts: self.stage.map_or_else(|| self.start.into_iter().collect(), Stage::late_starts),
             until: self.until,
+            last_stage: self.stage,
             odds: config.spawns.clone(),
             bursts: None,
             keeps_moves: false,

@@ -36,6 +36,25 @@ fn bench_starts_and_stops_where_it_is_told() {
 }
 
 #[test]
+fn bench_plays_one_stage_from_late_starts_and_saves_where_games_entered_the_next() {
+    let folder = TempDir::new().unwrap();
+    let bench = |flags| answers(folder.path(), &format!("bench --no-tables --depth 4 {flags}"), "").remove(0);
+    let first = bench("--games 20 --stage to-8192");
+    let passed = (first["reached"]["8192"].as_f64().unwrap() * 20.0).round() as u32;
+    assert!(passed > 0 && first["table_share"] == 0.0, "{first}");
+    assert_eq!(first["stages"], json!([{ "name": "to-8192", "entered": 20, "passed": passed }]));
+    assert_eq!(first["moves"], bench("--games 20 --until 8192")["moves"], "play stops at the stage's end");
+
+    let late = bench("--games 4 --stage before-32768");
+    assert_eq!([&late["stages"][0]["name"], &late["stages"][0]["entered"]], [&json!("before-32768"), &json!(4)]);
+    assert_eq!(late["reached"]["16384"], 1.0, "{late}");
+
+    bench("--games 2 --start CC00000000000000 --until 16384 --save-starts starts.txt");
+    let hints = answers(folder.path(), "hint - --depth 1", fs::read(folder.path().join("starts.txt")).unwrap());
+    assert!(hints.len() == 2 && hints.iter().all(|hint| hint["board"].to_string().contains("8192")), "{hints:?}");
+}
+
+#[test]
 fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
     let folder = TempDir::new().unwrap();
     let poor = "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";

@@ -1,0 +1,150 @@
+//! The stages of a long game, and real boards from the start of each.
+//!
+//! Games are lost in few places. Playing only one stage judges an idea in a fraction of the time.
+
+use serde::Serialize;
+
+use crate::game::{BatchReader, Board, Tile};
+
+/// `bench --save-starts` wrote it; its first line has the command.
+const LATE_STARTS: &str = include_str!("../../assets/late-starts.txt");
+
+/// In the order in which a game meets them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[serde(into = "&str")]
+pub enum Stage {
+    /// Until 8192 is made
+    #[value(name = Self::To8192.name())]
+    To8192,
+    /// Until 16384 is made
+    #[value(name = Self::To16384.name())]
+    To16384,
+    /// Until all five tiles from 16384 down to 1024 stand
+    #[value(name = Self::Before32768.name())]
+    Before32768,
+    /// The last 1024, and the merges that make 32768
+    #[value(name = Self::LastTo32768.name())]
+    LastTo32768,
+    /// Until 16384 stands beside the 32768
+    #[value(name = Self::To49152.name())]
+    To49152,
+    /// Until all six tiles from 32768 down to 1024 stand
+    #[value(name = Self::Before65536.name())]
+    Before65536,
+    /// The last 1024, and the merges that make 65536
+    #[value(name = Self::LastTo65536.name())]
+    LastTo65536,
+}
+
+impl Stage {
+    pub const ALL: [Self; 7] = [
+        Self::To8192,
+        Self::To16384,
+        Self::Before32768,
+        Self::LastTo32768,
+        Self::To49152,
+        Self::Before65536,
+        Self::LastTo65536,
+    ];
+
+    /// As flags and JSON have it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::To8192 => "to-8192",
+            Self::To16384 => "to-16384",
+            Self::Before32768 => "before-32768",
+            Self::LastTo32768 => "last-to-32768",
+            Self::To49152 => "to-49152",
+            Self::Before65536 => "before-65536",
+            Self::LastTo65536 => "last-to-65536",
+        }
+    }
+
+    /// The stage ends once the tiles of at least the first value add up to the second.
+    const fn end(self) -> (u32, u32) {
+        match self {
+            Self::To8192 => (8192, 8192),
+            Self::To16384 => (16384, 16384),
+            Self::Before32768 => (1024, 32768 - 1024),
+            Self::LastTo32768 => (32768, 32768),
+            Self::To49152 => (16384, 32768 + 16384),
+            Self::Before65536 => (1024, 65536 - 1024),
+            Self::LastTo65536 => (65536, 65536),
+        }
+    }
+
+    /// No move undoes this, since merges only make tiles larger.
+    pub fn is_passed_by(self, board: Board) -> bool {
+        let (least, total) = self.end();
+        board.tiles().map(Tile::value).filter(|&value| value >= least).sum::<u32>() >= total
+    }
+
+    /// The first that the board has not passed; `None` from 65536 on.
+    pub fn of(board: Board) -> Option<Self> {
+        Self::ALL.into_iter().find(|stage| !stage.is_passed_by(board))
+    }
+
+    /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
+    pub fn late_starts(self) -> Vec<Board> {
+        let mut reader = BatchReader::new(LATE_STARTS.as_bytes());
+        let boards = std::iter::from_fn(|| reader.next_board().expect("the late starts are well formed"));
+        boards.filter(|&board| Self::of(board) == Some(self)).collect()
+    }
+}
+
+impl From<Stage> for &str {
+    fn from(stage: Stage) -> Self {
+        stage.name()
+    }
+}
+
+/// The stages that one game has been in, each with its first board there.
+#[derive(Clone, Debug, Default)]
+pub struct Journey(Vec<(Stage, Board)>);
+
+impl Journey {
+    /// Takes each board of the game in turn.
+    pub fn note(&mut self, board: Board) {
+        if self.0.last().is_none_or(|(stage, _)| stage.is_passed_by(board))
+            && let Some(stage) = Stage::of(board)
+        {
+            self.0.push((stage, board));
+        }
+    }
+
+    /// The board on which the game entered `stage`, if it did.
+    pub fn entry(&self, stage: Stage) -> Option<Board> {
+        self.0.iter().find(|&&(entered, _)| entered == stage).map(|&(_, board)| board)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stage_ends_with_its_merge_and_not_with_the_sum() {
+        for (hex, stage) in [
+            ("", Some(Stage::To8192)),
+            ("ccc", Some(Stage::To8192)),
+            ("dd", Some(Stage::To16384)),
+            ("edcb998", Some(Stage::Before32768)),
+            ("edcba", Some(Stage::LastTo32768)),
+            ("eea", Some(Stage::LastTo32768)),
+            ("fdd", Some(Stage::To49152)),
+            ("fedcb", Some(Stage::Before65536)),
+            ("fedcba", Some(Stage::LastTo65536)),
+        ] {
+            assert_eq!(Stage::of(format!("{hex:0<16}").parse().unwrap()), stage, "{hex}");
+        }
+        assert_eq!(Stage::of("65536 . . . / . . . . / . . . . / . . . .".parse().unwrap()), None);
+    }
+
+    #[test]
+    fn every_later_stage_has_late_starts_that_are_not_lost() {
+        for stage in &Stage::ALL[1..] {
+            let starts = stage.late_starts();
+            assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_over()), "{stage:?}");
+        }
+    }
+}
