@@ -270,6 +270,13 @@ impl Autopilot<'_> {
                 None
             }
             Watched::Answered => {
+                // A game's last move may be taken from a frame that is long past.
+                if !self.keys.has_answered()
+                    && !game.board().is_over()
+                    && let Some(picture) = follower.focused_page(game)?
+                {
+                    follower.page.note_first_answer(picture);
+                }
                 self.keys.note_answer().into_iter().for_each(|notice| follower.notice(notice));
                 follower.page.note_answer();
                 Some(Progress::BoardChanged)

@@ -5,11 +5,7 @@ use std::time::Duration;
 use super::{PagePicture, restless::Restlessness};
 use crate::{
     bot::timing,
-    vision::{
-        Point, Rect,
-        changes::{VISIBLE, pixels_within},
-        contrast,
-    },
+    vision::{Point, Rect, changes::pixels_within},
 };
 
 /// A page that stirs this often with no rest has a caret in it. The last frames of a score's animation stir it less.
@@ -61,6 +57,9 @@ pub struct PageMemory {
     known: Option<PagePicture>,
     /// The one that was known before. A sign that flickers now and then has not dipped in both.
     known_before: Option<PagePicture>,
+    /// Taken as the run's first key was answered, and kept until the known picture is newer. Where frames come late,
+    /// the pictures before it show the window as it looked before it had the focus.
+    at_first_answer: Option<PagePicture>,
     /// A key has gone out since this was taken, and its answer will make it the known one.
     on_trial: Option<Candidate>,
     /// No key has gone out since this was taken.
@@ -118,9 +117,17 @@ impl PageMemory {
             Some(runs) => self.restless.learn(&runs, Rect::of(&picture.frame), has_scored),
             None => self.restless = Restlessness::default(),
         }
+        self.at_first_answer.take_if(|first| first.at <= picture.at);
         self.known_before = self.known.replace(picture);
         self.toolbar_peak = 0.0;
         self.is_disturbed = false;
+    }
+
+    /// Takes in a picture from just after the frame that showed the answer to the run's first key. It tells the
+    /// game's tab and page, but not where keys go: a field may have taken the focus since that key.
+    pub fn note_first_answer(&mut self, picture: PagePicture) {
+        let is_unveiled = self.known.as_ref().is_some_and(|known| picture.has_surroundings_of(known));
+        self.at_first_answer = is_unveiled.then_some(picture);
     }
 
     /// Play was disturbed, so the pictures that no key has vouched for may show the disturbance.
@@ -162,14 +169,8 @@ impl PageMemory {
 
     /// Whether this is the same tab and page, with no veil beyond the board. It may have scrolled.
     pub fn is_same_page(&mut self, picture: &PagePicture) -> bool {
-        let Some(known) = &self.known else { return false };
-        let sides = known.colours_round_board().into_iter().zip(picture.colours_round_board());
-        let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
-        // A header or a message may lie along one side.
-        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
-        if changed_sides > usize::from(contrasts.len() > 1) {
-            return false;
-        }
+        let known = self.at_first_answer.as_ref().or(self.known.as_ref());
+        let Some(known) = known.filter(|known| picture.has_surroundings_of(known)) else { return false };
         let Some(runs) = picture.toolbar_changes_since(known) else { return false };
         self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::vision::{
     Colour, Frame, Point, Rect,
     changes::{VISIBLE, changed_runs},
-    colour_at, median,
+    colour_at, contrast, median,
 };
 
 /// The toolbar's height, as a share of the board's, which follows the desktop's scale; and at least in pixels.
@@ -34,8 +34,17 @@ impl PagePicture {
         self.board.grown(self.board.x.len() / 16)
     }
 
+    /// Whether the page round the board has the colours that it had in `earlier`.
+    pub(super) fn has_surroundings_of(&self, earlier: &Self) -> bool {
+        let sides = earlier.colours_round_board().into_iter().zip(self.colours_round_board());
+        let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
+        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
+        // A header or a message may lie along one side.
+        changed_sides <= usize::from(contrasts.len() > 1)
+    }
+
     /// The page's colour beyond each side of the board, where the window reaches that far.
-    pub(super) fn colours_round_board(&self) -> [Option<Colour>; 4] {
+    fn colours_round_board(&self) -> [Option<Colour>; 4] {
         let sides = [|at| [-0.08, at], |at| [1.08, at], |at| [at, -0.08], |at| [at, 1.08]];
         sides.map(|side: fn(f32) -> [f32; 2]| {
             let points = (0..=20).map(|step| self.board.at(side(step as f32 / 20.0)));

@@ -99,6 +99,17 @@ fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
 }
 
 #[test]
+fn an_early_win_is_passed_though_the_first_frames_still_show_the_window_without_the_focus() {
+    for start in ["1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .", "1024 512 512 32 / 2 4 8 16 / . . . 2 / . . . ."] {
+        let mut desktop = desktop(7, start);
+        desktop.suffer(Fault::LateFrames(Duration::from_millis(900)));
+        let log = run(&mut desktop, job(10));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert!(log.pauses().is_empty() && log.has_noticed(|notice| matches!(notice, Notice::GoingOn)), "{start}");
+    }
+}
+
+#[test]
 fn the_users_own_moves_are_caught_up_with() {
     let faults = [Fault::ExtraMoves(1), Fault::ExtraMoves(2), Fault::ExtraMoves(9), Fault::Undo];
     each(&faults, |log, desktop| {

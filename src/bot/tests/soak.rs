@@ -184,11 +184,13 @@ fn the_rare_mishaps_that_only_long_runs_meet_are_mastered() {
     let extra_move_behind_late_frames = [10290, 10696];
     let first_burst_without_its_new_tile = [10454];
     let restart_key_into_the_address_bar = [30175];
-    let kinds: [&[u64]; 4] = [
+    let dialog_at_the_first_answer = [90172];
+    let kinds: [&[u64]; 5] = [
         &undo_in_a_small_game,
         &extra_move_behind_late_frames,
         &first_burst_without_its_new_tile,
         &restart_key_into_the_address_bar,
+        &dialog_at_the_first_answer,
     ];
     for seed in kinds.concat() {
         soak_one(seed, &mut Totals::default());

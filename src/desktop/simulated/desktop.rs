@@ -183,6 +183,7 @@ impl SimulatedDesktop {
             mishap_from: self.spell.map_or(Duration::ZERO, |spell| spell.from),
             pointer: self.shows_pointer.then_some(self.pointer),
             is_night: self.is_night,
+            is_active: self.is_focused,
         };
         if self.scenes.back().is_none_or(|(_, last)| *last != scene) {
             self.scenes.push_back((self.now, scene));

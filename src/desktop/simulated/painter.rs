@@ -22,6 +22,7 @@ const GROWTH: f32 = 200.0;
 const FULL_GROWTH: u8 = 12;
 const CARET_BLINK_MS: u128 = 530;
 const WHITE: Colour = [255; 3];
+const GREY: Colour = [200; 3];
 const BLUE: Colour = [26, 115, 232];
 const BROWN: Colour = [143, 122, 102];
 
@@ -43,6 +44,8 @@ pub struct Scene {
     /// `None` while it is not drawn.
     pub pointer: Option<Point>,
     pub is_night: bool,
+    /// Until the first click, the window's toolbar is grey.
+    pub is_active: bool,
 }
 
 /// It keeps the pictures that it has drawn once, since a long test asks for millions of frames.
@@ -106,6 +109,9 @@ impl Painter {
             draw_score(&mut frame, place, game.score);
             fill(&mut frame, field(window).grown(1), [118; 3]);
             fill(&mut frame, field(window), WHITE);
+        }
+        if !scene.is_active {
+            fill(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);
         }
         if let Some(mishap) = scene.mishap {
             self.draw_mishap(&mut frame, mishap, window, place, now.saturating_sub(scene.mishap_from));
