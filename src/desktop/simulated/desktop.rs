@@ -87,6 +87,7 @@ pub struct SimulatedDesktop {
     pub user_patience: Option<Duration>,
     /// How often the user has done so.
     pub user_helps: u32,
+    /// How often the user has left a game: by a restart, or by undoing one.
     pub user_restarts: usize,
     pub faults_struck: usize,
     pub presses: Vec<Press>,
@@ -240,6 +241,13 @@ impl SimulatedDesktop {
         (first..first + 4).any(|index| self.obey(Command::Move(Direction::ALL[index % 4])))
     }
 
+    fn undo_by_hand(&mut self) {
+        let (is_new, sum) = (self.tab.game.moves < 2, self.tab.game.board.sum());
+        self.tab.undo();
+        let is_old_game_back = is_new && self.tab.game.board.sum() > sum;
+        self.user_restarts += usize::from(is_old_game_back);
+    }
+
     fn restart_by_hand(&mut self) {
         self.user_restarts += 1;
         self.obey(Command::Restart);
@@ -264,7 +272,7 @@ impl SimulatedDesktop {
                 self.window.x = self.window.x.shifted(by);
             }
             Fault::ExtraMoves(count) => (0..count).for_each(|index| _ = self.move_by_hand(index)),
-            Fault::Undo => self.tab.undo(),
+            Fault::Undo => self.undo_by_hand(),
             Fault::NewGame => self.restart_by_hand(),
             Fault::Freeze(time) => {
                 self.freeze(Some(self.now + Duration::from_millis(30 + self.bot_moves % 17 * 10)), time)
