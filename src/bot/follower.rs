@@ -129,7 +129,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let Some(keys) = game.pending.clone() else { return Ok(false) };
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
-        let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, self.timing.grows_tiles());
+        let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, &self.timing);
         while self.now() < keys.sent_at + self.timing.last_glimpse() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
             let glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);

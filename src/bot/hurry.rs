@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::timing::{self, Capture, Held};
+use super::timing::{self, Capture, Held, Timing};
 use crate::{
     game::{Board, Direction, SpawnOdds},
     track::{Forecast, Proof, Sighting},
@@ -14,12 +14,19 @@ pub struct Hurry {
     forecast: Forecast,
     /// Whether this game's new tiles have been seen to grow.
     grows_tiles: bool,
+    /// Late frames also come seldom, so one of them can stand for long.
+    has_late_frames: bool,
     sighting: Held<Option<Sighting>>,
 }
 
 impl Hurry {
-    pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds, grows_tiles: bool) -> Self {
-        Self { forecast: Forecast::new(board, keys, odds), grows_tiles, sighting: Held::default() }
+    pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds, timing: &Timing) -> Self {
+        Self {
+            forecast: Forecast::new(board, keys, odds),
+            grows_tiles: timing.grows_tiles(),
+            has_late_frames: !timing.lateness().is_zero(),
+            sighting: Held::default(),
+        }
     }
 
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.
@@ -34,6 +41,7 @@ impl Hurry {
     fn is_steady(&self, sighting: &Sighting, standing: Duration) -> bool {
         let least = match sighting.step.proof {
             Proof::Recognised if sighting.step.moves.len() == 1 => Duration::ZERO,
+            _ if self.has_late_frames => return false,
             // Before its last new tile shows, a burst may look like the end of another.
             proof => timing::stillness(proof.max(Proof::Read)),
         };

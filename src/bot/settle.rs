@@ -122,7 +122,9 @@ impl Settle {
             }
             Some(steps) => {
                 let landing = self.landing(steps, views, tracker.board(), capture, standing);
-                self.judge_move(landing, tracker, capture, standing >= timing.longest_pulse(), standing)
+                let least_standing = self.expectation.moved_for.max(doubt(landing.steps.likeliest(), odds, timing));
+                let has_pulsed = standing >= timing.longest_pulse();
+                self.judge_move(landing, tracker, capture, has_pulsed, standing >= least_standing)
             }
             None if is_unchanged => self.judge_unchanged(capture, standing),
             None => self.judge_other(capture, standing, timing),
@@ -155,14 +157,14 @@ impl Settle {
         tracker: &Tracker,
         capture: Capture,
         has_pulsed: bool,
-        standing: Duration,
+        has_stood: bool,
     ) -> Verdict {
         let step = landing.steps.likeliest();
         // In mid-animation, a burst may look like the end of another with other new tiles.
         let least = if step.moves.len() > 1 { Proof::Read } else { Proof::Recognised };
         let proof = if tracker.certain_board().is_some() { step.proof.max(least) } else { Proof::Inferred };
         let is_still = landing.rested_at.is_some_and(|rested_at| capture.began >= rested_at + timing::stillness(proof));
-        if (is_still || has_pulsed) && standing >= self.expectation.moved_for {
+        if (is_still || has_pulsed) && has_stood {
             return Verdict::Moved(landing);
         }
         if step.proof < Proof::Inferred {
@@ -191,6 +193,16 @@ impl Settle {
             return Verdict::Pending;
         }
         Verdict::Puzzling(Puzzle { standing, lasting: capture.began.saturating_sub(self.understood_at) })
+    }
+}
+
+/// How long a frame must show `step`, because its new tile may be an old one that a slow or frozen frame has yet to take away.
+fn doubt(step: &Step, odds: &SpawnOdds, timing: &Timing) -> Duration {
+    let is_surprise = step.moves.iter().any(|&(_, tile)| odds.chance(tile) == 0.0);
+    match step.proof {
+        _ if is_surprise => timing::HANG,
+        Proof::Recognised => Duration::ZERO,
+        Proof::Read | Proof::Inferred => timing.lateness(),
     }
 }
 
@@ -224,4 +236,56 @@ fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
     Cell::all().filter(move |&cell| {
         is_burst || Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other])
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vision::{
+        Eyes, Palette, Rect,
+        scene::{Theme, test_font},
+    };
+
+    /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`,
+    /// on a desktop that answers keys in `answer_ms`.
+    fn believed_after(before: &str, shown: &str, answer_ms: u64) -> u64 {
+        let (theme, place) = (Theme::classic(test_font()), Rect::new(0, 0, 300, 300));
+        let (grid, odds) = (theme.grid(place), SpawnOdds::with_four_chance(0.1));
+        let frame = |hex: &str| {
+            let mut frame = theme.page(300, 300);
+            theme.draw(&mut frame, place, format!("{hex:0<16}").parse().unwrap());
+            frame
+        };
+        let mut eyes = Eyes::default();
+        let first_view = eyes.view(&frame(before), &grid, &Palette::default());
+        let tracker = Tracker::join(&first_view, &Palette::default(), &odds).unwrap();
+        let views = tracker.view(&mut eyes, &frame(shown), &grid);
+        let mut timing = Timing::new(None);
+        timing.note_answer(Duration::from_millis(answer_ms));
+        let expectation = Expectation {
+            plan: vec![vec![Direction::Left]],
+            unchanged_from: Duration::MAX,
+            unchanged_for: Duration::ZERO,
+            moved_for: Duration::ZERO,
+            sent_at: None,
+        };
+        let mut settle = Settle::new(expectation, Duration::ZERO);
+        let is_believed = |&millis: &u64| {
+            let at = Duration::from_millis(millis);
+            let verdict = settle.judge(&views, Capture { began: at, ended: at }, &tracker, &odds, &timing);
+            matches!(verdict, Verdict::Moved(_))
+        };
+        (0..5000).step_by(10).find(is_believed).expect("it is believed in the end")
+    }
+
+    #[test]
+    fn a_new_tile_that_may_be_an_old_one_must_outlast_a_slow_frame() {
+        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "101", answer_ms)), [20, 20]);
+        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "1001", answer_ms)), [60, 550]);
+    }
+
+    #[test]
+    fn a_tile_that_the_game_has_never_spawned_must_outlast_a_hang() {
+        assert_eq!(believed_after("0003", "3003", 200), 3500);
+    }
 }
