@@ -65,6 +65,11 @@ fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> Option<PathBuf> {
     }
 }
 
+/// Begins an output file before the work that fills it, so that a bad path is refused at once, and named.
+pub fn begin_output(path: &Path) -> anyhow::Result<Draft> {
+    Draft::new(path).with_context(|| cannot_write(path))
+}
+
 pub fn cannot_write(path: &Path) -> String {
     format!("cannot write {} (name a file in a writable folder)", path.display())
 }

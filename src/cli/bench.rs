@@ -12,7 +12,7 @@ use super::{
 use crate::{
     arena::{Decision, Outcome, Series, Stage, StageTally, Statistics},
     bot::Pace,
-    files::{self, Draft},
+    files,
     report::{Entry, Recorder},
 };
 
@@ -41,9 +41,7 @@ pub struct Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-    let starts_file =
-        args.save_starts.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
-    let starts_file = starts_file.transpose().map_err(bad_input)?;
+    let starts_file = args.save_starts.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let entrant = players::entrant(setup.config, &args.search, &stop)?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };

@@ -87,9 +87,7 @@ impl<'a> Prepared<'a> {
             setup.config.play.delay = Duration::from_secs_f64(ms / 1e3);
         }
         let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-        let screenshot =
-            args.screenshot.as_deref().map(|path| Draft::new(path).with_context(|| files::cannot_write(path)));
-        let screenshot = screenshot.transpose().map_err(bad_input)?;
+        let screenshot = args.screenshot.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
         let stop = Stop::default();
         let players = players::load(&setup.config, &stop)?;
         let mut desktop = open_desktop(&setup.config)?;

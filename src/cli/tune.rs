@@ -4,7 +4,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use super::{
     Setup, bad_input, compare,
@@ -15,8 +15,7 @@ use super::{
 };
 use crate::{
     arena::Side,
-    config,
-    files::{self, Draft},
+    config, files,
     learn::{CheckpointFile, Generation, Progress, TuningRun},
     search::Effort,
 };
@@ -104,7 +103,7 @@ fn check_files(args: &Args, config_path: Option<&Path>, checkpoint: &CheckpointF
     let out = args.out.display();
     let is_own = config_path.is_some_and(|path| fs::canonicalize(path).ok() == fs::canonicalize(&args.out).ok());
     ensure!(!is_own, "{out} is the config that is being tuned; give --out another name");
-    Draft::new(&args.out).with_context(|| files::cannot_write(&args.out))?;
+    files::begin_output(&args.out)?;
     if args.resume {
         return checkpoint.load().map(Some);
     }

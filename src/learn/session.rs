@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use super::{Trainer, curve::draw_curve};
 use crate::{
     error::bad_input,
-    files::{self, Draft},
+    files,
     model::{Kind, Milestone, Model},
     stop::Stop,
 };
@@ -56,7 +56,7 @@ impl TrainingSession {
             Some(path) => path,
             None => files::with_folder_made(kind.default_path()?)?,
         };
-        Draft::new(&model_path).with_context(|| files::cannot_write(&model_path)).map_err(bad_input)?;
+        files::begin_output(&model_path).map_err(bad_input)?;
         let curve_path = files::sibling(&model_path, ".svg");
         Ok(Self { kind, model_path, curve_path, duration, resumes })
     }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     cli::{Setup, bad_input, output},
-    files::{self, Draft},
+    files,
     vision::training::load_font,
 };
 
@@ -37,15 +37,14 @@ impl Files {
     ) -> Result<()> {
         let families = self.families.iter().map(|folder| load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
-        let cannot_write = || files::cannot_write(&self.out);
-        let draft = Draft::new(&self.out).with_context(cannot_write).map_err(bad_input)?;
+        let draft = files::begin_output(&self.out).map_err(bad_input)?;
         output::note(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
         let mut losses = Vec::new();
         let model = train(&families, &mut |loss| {
             losses.push(loss);
             output::note(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
         });
-        draft.publish(&model).with_context(cannot_write)?;
+        draft.publish(&model).with_context(|| files::cannot_write(&self.out))?;
         setup.output.result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
     }
 }
