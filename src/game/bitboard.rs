@@ -43,10 +43,17 @@ impl Row {
         Self((bytes & 0x0f0f) << 4 | (bytes >> 4) & 0x0f0f)
     }
 
-    /// Two tiles of the top rank merge into one of the same rank: the freed cell matters
-    /// to the search, and the exact [`Board`] keeps the true value.
-    const fn slid_left(self) -> Self {
-        let (tiles, _) = slide_line(self.tiles());
+    const fn slid_left(self, top: TopRank) -> Self {
+        let mut tiles = self.tiles();
+        let mut column = 0;
+        while column < 4 {
+            if matches!(top, TopRank::IsWall) && tiles[column].rank() == TOP_RANK {
+                // Tiles that differ do not merge.
+                tiles[column] = Tile::from_rank(TOP_RANK + column as u8);
+            }
+            column += 1;
+        }
+        let (tiles, _) = slide_line(tiles);
         let (mut bits, mut column) = (0, 0);
         while column < 4 {
             let rank = tiles[column].rank();
@@ -57,26 +64,45 @@ impl Row {
     }
 }
 
+/// What two tiles of the top rank do when they meet.
+#[derive(Clone, Copy)]
+enum TopRank {
+    /// They become one of the same rank: the freed cell matters to the search, and the exact [`Board`] keeps
+    /// the true value.
+    Merges,
+    /// They stay two.
+    IsWall,
+}
+
 /// Left and right lie side by side, so that one cache line serves both.
+type Slides = [[Row; 2]; Row::COUNT];
+
 #[allow(long_running_const_eval)]
-static SLIDES: [[Row; 2]; Row::COUNT] = {
+static SLIDES: Slides = all_slides(TopRank::Merges);
+#[allow(long_running_const_eval)]
+static SLIDES_WITH_WALLS: Slides = all_slides(TopRank::IsWall);
+
+const fn all_slides(top: TopRank) -> Slides {
     let mut table = [[Row(0); 2]; Row::COUNT];
     let mut index = 0;
     while index < Row::COUNT {
         let row = Row(index as u16);
-        let left = row.slid_left();
+        let left = row.slid_left(top);
         table[index][0] = left;
         table[row.reversed().index()][1] = left.reversed();
         index += 1;
     }
     table
-};
+}
 
 /// The search's board: sixteen ranks of four bits, the top left cell lowest.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bitboard(u64);
 
 impl Bitboard {
+    /// Stands for any large tile in [`Bitboard::slides_with_walls`].
+    pub const WALL: Tile = Tile::from_rank(TOP_RANK);
+
     /// Packs a board. Tiles beyond four bits are made to fit by halving all those above a
     /// gap in the values, which keeps their order and so the legal moves.
     pub fn pack(mut board: Board) -> Self {
@@ -151,16 +177,27 @@ impl Bitboard {
     /// gives the board itself.
     #[inline]
     pub fn slides(self) -> [Self; 4] {
-        let [left, right] = self.sideways();
-        let [up, down] = self.transposed().sideways();
+        self.slides_by(&SLIDES)
+    }
+
+    /// The same where each [`Bitboard::WALL`] slides, but merges with nothing.
+    #[inline]
+    pub fn slides_with_walls(self) -> [Self; 4] {
+        self.slides_by(&SLIDES_WITH_WALLS)
+    }
+
+    #[inline]
+    fn slides_by(self, slides: &Slides) -> [Self; 4] {
+        let [left, right] = self.sideways(slides);
+        let [up, down] = self.transposed().sideways(slides);
         [up.transposed(), right, down.transposed(), left]
     }
 
     #[inline]
-    fn sideways(self) -> [Self; 2] {
+    fn sideways(self, slides: &Slides) -> [Self; 2] {
         let (mut left, mut right) = (0, 0);
         for (index, row) in self.rows().into_iter().enumerate() {
-            let slid = &Row::slides()[row.index()];
+            let slid = &slides[row.index()];
             left |= u64::from(slid[0].0) << (16 * index);
             right |= u64::from(slid[1].0) << (16 * index);
         }
@@ -171,6 +208,12 @@ impl Bitboard {
     const fn empty_mask(self) -> u64 {
         let folded = self.0 | self.0 >> 1;
         !(folded | folded >> 2) & CELL_BITS
+    }
+
+    /// Whether some cell holds `tile`, which fits in four bits.
+    #[inline]
+    pub const fn holds(self, tile: Tile) -> bool {
+        Self(self.0 ^ (CELL_BITS * tile.rank() as u64)).empty_mask() != 0
     }
 
     /// A move packs all tiles against one side, and leaves a cell free.
@@ -262,6 +305,13 @@ mod tests {
         }
     }
 
+    #[test]
+    fn walls_slide_but_never_merge() {
+        let packed = |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap());
+        let left = Direction::Left as usize;
+        assert_eq!(packed("f0ff11ff").slides_with_walls()[left], packed("fff02ff0"));
+    }
+
     proptest! {
         #![proptest_config(crate::seeded_cases(1000))]
 
@@ -287,6 +337,12 @@ mod tests {
             let expected: Vec<_> = board.empty_cells().map(|cell| Bitboard::pack(board.with(cell, Tile::FOUR))).collect();
             prop_assert_eq!(Bitboard::pack(board).empty_count() as usize, expected.len());
             prop_assert_eq!(Bitboard::pack(board).with_spawn(Tile::FOUR).collect::<Vec<_>>(), expected);
+        }
+
+        #[test]
+        fn holding_a_tile_agrees_with_looking(board in any_board(15), rank in 1..=15u8) {
+            let wanted = Tile::from_rank(rank);
+            prop_assert_eq!(Bitboard::pack(board).holds(wanted), board.tiles().any(|tile| tile == wanted));
         }
 
         #[test]
