@@ -7,7 +7,8 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     config::Config,
     desktop::{Desktop, Focus, survey},
-    endgame::{State, Store},
+    endgame::{self, State, Store},
+    files,
     player::{ModelNotice, PlayerFactory},
     stop::Stop,
     vision::{Point, Reading, Rect},
@@ -38,10 +39,15 @@ pub fn tables(config: &Config) -> TableHealth {
     let Some(store) = Store::in_cache(&config.spawns).filter(|_| config.search.tables) else {
         return TableHealth::Unused;
     };
-    match store.formations().iter().filter(|formation| store.state(formation) != State::Ready).count() {
+    match store.statuses().iter().filter(|status| status.state != State::Ready).count() {
         0 => TableHealth::Ready,
         lacking => TableHealth::Lacking(lacking),
     }
+}
+
+/// The bytes that tables of another version take up in the user's cache folder.
+pub fn leftover_table_bytes() -> u64 {
+    files::cache_folder().map_or(0, |folder| endgame::leftover_bytes(&folder))
 }
 
 pub struct MonitorReport {

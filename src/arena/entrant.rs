@@ -6,7 +6,7 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 
 use super::{Decision, Outcome, Series, Statistics};
-use crate::{config::Config, endgame::Adviser, eval::Weights, player::PlayerFactory};
+use crate::{config::Config, eval::Weights, player::PlayerFactory};
 
 /// A config with the players that were loaded for it.
 #[derive(Clone)]
@@ -44,7 +44,7 @@ impl Entrant {
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
         let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
-        let new_player = || players.player(Adviser::new);
+        let new_player = || players.player();
         let series = Series { odds: config.spawns.clone(), bursts: config.play.burst_policy(), ..series.clone() };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, players.stop(), finished)?;

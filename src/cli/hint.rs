@@ -10,7 +10,6 @@ use super::{
     players, read,
 };
 use crate::{
-    endgame::Adviser,
     game::{BatchError, BatchReader, Board, Direction},
     search::{Analysis, Basis},
     stop::Stop,
@@ -60,7 +59,7 @@ struct Move {
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
-    let mut player = players::load(&setup.config, &Stop::default())?.player(Adviser::new);
+    let mut player = players::load(&setup.config, &Stop::default())?.player();
     if args.board == ["-"] {
         let mut input = BatchReader::new(io::stdin().lock());
         while let Some(board) = input.next_board().map_err(input_failure)? {

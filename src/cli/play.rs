@@ -7,14 +7,13 @@ use super::{
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, players, reconsider_monitors, tables,
+    output, players, reconsider_monitors,
 };
 use crate::{
     bot::{self, Ending, Job, Limits, Pace, Settings},
     config::{self, Config},
     desktop::Desktop,
     dump,
-    endgame::Adviser,
     files::{self, Draft},
     game::Tile,
     player::PlayerFactory,
@@ -100,10 +99,7 @@ impl<'a> Prepared<'a> {
     pub fn play(mut self, start_patience: Duration) -> Result<()> {
         let args = self.args;
         let config = &self.setup.config;
-        if let Some(store) = self.players.tables() {
-            tables::build_in_background(store);
-        }
-        let mut strategy = self.players.player(Adviser::frugal);
+        let mut strategy = self.players.player();
         let job = Job {
             limits: Limits { games: args.games.unwrap_or(1), max_moves: args.max_moves, until: args.until },
             restarts_first: args.games.is_some(),

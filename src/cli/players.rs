@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{options::SearchArgs, output, tables};
+use super::{options::SearchArgs, output};
 use crate::{
     arena::Entrant,
     config::Config,
@@ -30,12 +30,9 @@ pub fn note(notice: &ModelNotice) {
     }
 }
 
-/// Applies the flags to the config, and builds the tables that its players lack, so that it can be measured.
+/// Applies the flags to the config, and loads its players, so that it can be measured.
 pub fn entrant(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
     search.apply(&mut config)?;
     let players = load(&config, stop)?;
-    if let Some(store) = players.tables() {
-        tables::build_first(store, stop);
-    }
     Ok(Entrant { config, players })
 }

@@ -1,19 +1,17 @@
-use std::{fs, path::PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
-use serde::Serialize;
 
 use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
 use crate::{
-    endgame::{self, BuildEvent, State, Store},
+    endgame::{self, BuildEvent, Order, Status, Store},
     files,
     game::SpawnOdds,
-    stop::Stop,
 };
 
-/// Build, list or remove the endgame tables
+/// List the endgame tables, or build your own for other spawn odds
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  bot2048 tables build")]
+#[command(after_help = "Tables for the usual game are built in.\n\nExample:\n  bot2048 tables build --four-chance 0.5")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -25,69 +23,92 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Build those that are missing or damaged
-    Build {
-        /// Run at the lowest priority, and leave the work to another builder if there is one
-        #[arg(long)]
-        background: bool,
-    },
+    Build(BuildArgs),
     /// Check and list them
     Status,
-    /// Remove them all, of any odds
+    /// Remove all that you have built, of any odds
     Clear,
 }
 
-#[derive(Serialize)]
-struct TableStatus {
-    name: &'static str,
-    state: State,
-    bytes: u64,
-    path: PathBuf,
+#[derive(clap::Args)]
+struct BuildArgs {
+    /// Build them even if they are ready, this many times as full as the built-in ones
+    #[arg(long, value_name = "TIMES", value_parser = within(0.01..=10.0f64))]
+    size: Option<f64>,
+    /// Build only the table of this name
+    #[arg(long, value_name = "NAME")]
+    only: Option<String>,
+    /// Write them to this folder. The bot looks only in your cache folder
+    #[arg(long, value_name = "FOLDER")]
+    out: Option<PathBuf>,
+    /// Run at the lowest priority, and leave the work to another builder if there is one
+    #[arg(long)]
+    background: bool,
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let folder = files::cache_folder().context("there is no cache folder for this user; set HOME")?;
-    if let Action::Clear = args.action {
-        let freed =
-            Store::clear(&folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
-        return setup
-            .output
-            .result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000));
-    }
-    let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
-    let store = Store::in_cache(&odds).ok_or_else(|| {
-        bad_input(anyhow!("tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"))
-    })?;
-    match args.action {
-        Action::Build { background: true } => return endgame::build_at_low_priority(&store),
-        Action::Build { background: false } => build(&store, &stop_on_interrupt()?)?,
-        Action::Status | Action::Clear => {}
-    }
-    store.formations().iter().try_for_each(|formation| {
-        let path = store.path(formation);
-        let status = TableStatus {
-            name: formation.name,
-            state: store.state(formation),
-            bytes: fs::metadata(&path).map_or(0, |file| file.len()),
-            path,
-        };
-        let TableStatus { name, state, bytes, path } = &status;
-        setup.output.result(&status, || {
-            format!("{name:<10}{:<11}{:>4} MB  {}", format!("{state:?}"), bytes / 1_000_000, path.display())
+    let folder = match &args.action {
+        Action::Build(BuildArgs { out: Some(folder), .. }) => folder.clone(),
+        _ => files::cache_folder().context("there is no cache folder for this user; set HOME")?,
+    };
+    let store = || {
+        let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
+        Store::new(folder.clone(), &odds).ok_or_else(|| {
+            bad_input(anyhow!(
+                "tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"
+            ))
         })
+    };
+    match &args.action {
+        Action::Clear => return clear(&folder, setup),
+        Action::Build(args) => build(store()?, args)?,
+        Action::Status => {}
+    }
+    store()?.statuses().iter().try_for_each(|status| setup.output.result(status, || line(status)))?;
+    if let Some(advice) = advice_on_leftovers(endgame::leftover_bytes(&folder)) {
+        output::note(format!("In {}, {advice}.", folder.display()));
+    }
+    Ok(())
+}
+
+fn line(Status { name, state, built_in, bytes, path }: &Status) -> String {
+    let place = match (built_in, state) {
+        (true, endgame::State::Ready) => "built in".to_owned(),
+        (true, _) => format!("{}; the built-in table stands in", path.display()),
+        (false, _) => path.display().to_string(),
+    };
+    format!("{name:<16}{:<11}{:>5.1} MB  {place}", format!("{state:?}"), *bytes as f64 / 1e6)
+}
+
+/// What to tell a user whose cache folder holds this many bytes of another version's tables.
+pub fn advice_on_leftovers(bytes: u64) -> Option<String> {
+    (bytes > 0).then(|| {
+        let megabytes = bytes.div_ceil(1_000_000);
+        format!("{megabytes} MB of tables from another version are no longer used; `bot2048 tables clear` removes them")
     })
 }
 
-/// Builds what is lacking, with a progress bar. Ctrl-C keeps the tables that are finished.
-fn build(store: &Store, stop: &Stop) -> Result<()> {
+fn clear(folder: &Path, setup: &Setup) -> Result<()> {
+    let freed =
+        endgame::clear(folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
+    setup.output.result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000))
+}
+
+/// Builds with a progress bar. Ctrl-C keeps the tables that are finished.
+fn build(mut store: Store, args: &BuildArgs) -> Result<()> {
+    if let Some(name) = &args.only {
+        let unknown = || bad_input(anyhow!("there is no table `{name}`; `bot2048 tables status` lists their names"));
+        store = store.only(name).ok_or_else(unknown)?;
+    }
+    if args.background {
+        lower_priority();
+    }
+    let order = Order { size: args.size, waits: !args.background };
     let mut bar = None;
-    let result = endgame::build_until_stopped(store, stop, |event| match event {
+    let result = endgame::build(&store, order, &stop_on_interrupt()?, |event| match event {
         BuildEvent::WaitingForOther => output::note("Waiting for another bot2048 that is building the endgame tables."),
         BuildEvent::Solved { done, total } => {
-            let bar = bar.get_or_insert_with(|| {
-                output::note("Building the endgame tables, which is needed only once.");
-                output::progress_bar(total, "{percent}%")
-            });
-            bar.set_position(done);
+            bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%")).set_position(done);
         }
     });
     if let Some(bar) = bar {
@@ -96,16 +117,8 @@ fn build(store: &Store, stop: &Stop) -> Result<()> {
     result
 }
 
-/// Builds the tables before a measurement. Where that fails, it goes ahead without them.
-pub fn build_first(store: &Store, stop: &Stop) {
-    if let Err(error) = build(store, stop) {
-        output::note(format!("Going on without the missing tables, and so playing weaker: {error:#}"));
-    }
-}
-
-/// Has another process build what is lacking, and says so.
-pub fn build_in_background(store: &Store) {
-    if endgame::spawn_builder(store) {
-        output::note("Building the endgame tables in the background; play gets stronger as they arrive.");
-    }
+/// Where that fails, the build is only less polite.
+fn lower_priority() {
+    #[cfg(unix)]
+    let _ = rustix::process::setpriority_process(None, 19);
 }

@@ -1,83 +1,121 @@
-//! The ways to build the tables that a store lacks: while the user waits, or in another process.
+//! Builds tables: solves a formation, surveys it, and keeps the afterstates that good play visits most.
 
-use std::{
-    cell::RefCell,
-    io,
-    process::{Child, Command, Stdio},
+use std::{fs, fs::File, io};
+
+use anyhow::{Context, Result};
+
+use super::{
+    formation::Formation,
+    layout::Layout,
+    rules::Rules,
+    solve::Solution,
+    store::{State, Store},
+    survey::{Purpose, Survey, commonest},
+    table::Table,
 };
+use crate::{files::Draft, stop::Stop};
 
-use anyhow::Result;
+const LOCK: &str = "building.lock";
 
-use super::Store;
-use crate::stop::Stop;
+/// How often the survey looks for better moves outside the first solution. Each round follows them a few moves further.
+const EXPLORING_ROUNDS: usize = 3;
+/// Passes over the layers: the first solution, two for each round and for settling, and one to choose what is kept.
+const PASSES: usize = 1 + 2 * (EXPLORING_ROUNDS + 1) + 1;
+
+/// What a build is to do.
+#[derive(Clone, Copy)]
+pub struct Order {
+    /// Makes tables with this many times the afterstates of the built-in ones, even where one is ready.
+    /// `None` makes only those that are lacking, at the usual size.
+    pub size: Option<f64>,
+    /// Whether to wait for another builder in the same folder, or else to fail.
+    pub waits: bool,
+}
 
 /// How a build is going.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BuildEvent {
     /// Another process is building in the same folder. This one goes on when that has ended.
     WaitingForOther,
-    /// `done` of `total` positions are solved.
+    /// `done` of `total` steps are made.
     Solved { done: u64, total: u64 },
 }
 
-/// Builds the tables that are missing or damaged; with none, there is no event. Being stopped is no failure,
+/// Builds tables into the store's folder; with none to build, there is no event. Being stopped is no failure,
 /// and keeps the tables that are finished.
-pub fn build_until_stopped(store: &Store, stop: &Stop, report: impl FnMut(BuildEvent)) -> Result<()> {
-    let report = RefCell::new(report);
-    let waiting = || {
-        report.borrow_mut()(BuildEvent::WaitingForOther);
-        Ok(())
-    };
-    let result = store.build(waiting, |done, total| {
-        report.borrow_mut()(BuildEvent::Solved { done, total });
-        if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+pub fn build(store: &Store, order: Order, stop: &Stop, mut report: impl FnMut(BuildEvent)) -> Result<()> {
+    if wanted(store, order).is_empty() {
+        return Ok(());
+    }
+    let result = lock(store, order, stop, &mut report).and_then(|_lock| {
+        // Another builder may have made some meanwhile.
+        let formations = wanted(store, order);
+        let total = formations.iter().map(|formation| (PASSES * formation.layer_count()) as u64).sum();
+        let mut done = 0;
+        let mut layer_done = || {
+            done += 1;
+            report(BuildEvent::Solved { done, total });
+            if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+        };
+        formations.iter().try_for_each(|formation| {
+            let kept = (formation.kept as f64 * order.size.unwrap_or(1.0)) as usize;
+            let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
+            Draft::new(&store.path(formation))?.publish(&table).map(drop)
+        })
     });
-    if stop.is_requested() { Ok(()) } else { result }
-}
-
-/// The work of the process that [`spawn_builder`] starts. On Unix it lowers this process's priority for good.
-/// Fails at once if another builder is at work.
-pub fn build_at_low_priority(store: &Store) -> Result<()> {
-    // Failing that, it is only less polite.
-    #[cfg(unix)]
-    let _ = rustix::process::setpriority_process(None, 19);
-    store.build(|| Err(io::Error::other("another builder is at work")), |_, _| Ok(()))
-}
-
-/// Starts another process that builds the missing tables, so that this one stays small and quick.
-/// Gives whether one was started. If it cannot start, or fails later, that is logged as a warning.
-pub fn spawn_builder(store: &Store) -> bool {
-    if !store.lacks_files() {
-        return false;
+    if stop.is_requested() {
+        return Ok(());
     }
-    match start_process(store) {
-        Ok(builder) => {
-            std::thread::spawn(move || warn_if_it_fails(builder));
-            true
+    result.with_context(|| format!("cannot build the endgame tables in {} (make room there)", store.folder().display()))
+}
+
+fn wanted(store: &Store, order: Order) -> Vec<Formation> {
+    let is_lacking = |listing| matches!(store.status(listing).state, State::Missing | State::Damaged);
+    let listings = store.listings().iter().filter(|listing| order.size.is_some() || is_lacking(listing));
+    listings.map(|listing| listing.formation).collect()
+}
+
+/// The folder is this builder's until the file is dropped.
+fn lock(store: &Store, order: Order, stop: &Stop, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
+    const RETRY: std::time::Duration = std::time::Duration::from_millis(100);
+    fs::create_dir_all(store.folder())?;
+    let file = File::create(store.folder().join(LOCK))?;
+    let mut has_told = false;
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(file),
+            Err(fs::TryLockError::Error(error)) => return Err(error),
+            Err(fs::TryLockError::WouldBlock) if !order.waits || stop.is_requested() => {
+                return Err(io::Error::other("another builder is at work"));
+            }
+            Err(fs::TryLockError::WouldBlock) => {}
         }
-        Err(error) => {
-            warn(&error.to_string());
-            false
+        if !has_told {
+            report(BuildEvent::WaitingForOther);
+            has_told = true;
         }
+        std::thread::sleep(RETRY);
     }
 }
 
-fn start_process(store: &Store) -> io::Result<Child> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(["tables", "build", "--background", "--four-chance", &store.four_chance().to_string()]);
-    #[cfg(windows)]
-    std::os::windows::process::CommandExt::creation_flags(&mut command, 0x40 /* IDLE_PRIORITY_CLASS */);
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).spawn()
-}
-
-fn warn_if_it_fails(builder: Child) {
-    if let Ok(output) = builder.wait_with_output()
-        && output.status.code() == Some(1)
-    {
-        warn(&String::from_utf8_lossy(&output.stderr));
+/// The file of a table with up to `kept` afterstates. `layer_done` is called after each step, and may end the work.
+pub(super) fn make_table(
+    formation: &Formation,
+    four_chance: f32,
+    kept: usize,
+    mut layer_done: impl FnMut() -> io::Result<()>,
+) -> io::Result<Vec<u8>> {
+    let rules = Rules::new(formation, four_chance);
+    let solution = Solution::new(&rules, Layout::new(formation), &mut layer_done)?;
+    let mut survey = Survey::new(formation, &rules, solution, kept);
+    for purpose in [Purpose::Explore; EXPLORING_ROUNDS].into_iter().chain([Purpose::Settle]) {
+        let visits = survey.visits(purpose, &mut layer_done)?;
+        survey.refine(purpose, &visits, &mut layer_done)?;
     }
-}
-
-fn warn(reason: &str) {
-    log::warn!("playing without the missing endgame tables: {}", reason.trim());
+    let visits = survey.visits(Purpose::Settle, &mut layer_done)?.into_iter().flatten().collect();
+    let chances: Vec<_> = commonest(visits, kept)
+        .into_iter()
+        .filter_map(|visit| Some((visit.after, survey.chance(visit.layer, visit.after)?)))
+        .collect();
+    Ok(Table::encode(formation, four_chance, &chances))
 }

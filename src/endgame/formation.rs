@@ -1,49 +1,35 @@
-//! The formations, as data, and the rules of the small game inside one.
+//! What a formation is, and which boards are in one.
+
+use arrayvec::ArrayVec;
 
 use crate::game::{Bitboard, Board, Cell, Tile};
 
+/// Large tiles that stand in a corner as walls, and the tile to be made beside them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Formation {
     pub name: &'static str,
-    /// `#` is a wall. The target must reach a `G`. Large tiles belong on `G` and `n`, near the
-    /// walls, rather than on the far cells `f`.
+    /// `#` is a wall, and `T` the target's twin: a wall that it is to merge with. The target must reach a `G`.
+    /// Large tiles belong on `G` and `n`, near the walls, rather than on the far cells `f`.
     pub picture: [&'static str; 4],
     pub target: Tile,
+    /// Whether the smallest wall may be larger than the target, which then becomes one more wall.
+    pub takes_larger_walls: bool,
+    /// What a merge with the twin is worth if it leaves the walls out of place: about how often the search goes on
+    /// from there as well.
+    pub untidy_merge: f32,
     /// By how much the tiles may add up to more than the target.
     pub spare: u32,
-    /// Positions more untidy than this count as lost, which is what keeps a table small.
+    /// The first solution counts more untidy positions as lost, which is what makes it affordable.
     pub untidiness: u32,
+    /// How many afterstates its table holds.
+    pub kept: usize,
     /// Up to this chance of success the table is not followed: giving up the formation is then
     /// the better hope, and only the search can judge that.
     pub least_chance: f32,
 }
 
-const FIVE_WALLS: [&str; 4] = ["###n", "##Gn", "nnnf", "ffff"];
-const SIX_WALLS: [&str; 4] = ["###n", "###G", "nnGf", "ffff"];
-
-const fn formation(
-    name: &'static str,
-    picture: [&'static str; 4],
-    rank: u8,
-    spare: u32,
-    untidiness: u32,
-    least_chance: f32,
-) -> Formation {
-    Formation { name, picture, target: Tile::from_rank(rank), spare, untidiness, least_chance }
-}
-
-/// In order of preference. Each applies in any corner and either way round.
-pub const FORMATIONS: [Formation; 6] = [
-    formation("five-256", FIVE_WALLS, 8, 40, 3, 0.9),
-    formation("five-128", FIVE_WALLS, 7, 40, 3, 0.9),
-    formation("five-64", FIVE_WALLS, 6, 52, 5, 0.95),
-    formation("five-32", FIVE_WALLS, 5, 52, 5, 0.95),
-    formation("six-512", SIX_WALLS, 9, 48, 4, 0.1),
-    formation("six-256", SIX_WALLS, 8, 48, 4, 0.3),
-];
-
 /// How many tiles of each rank some cells hold.
-pub type Counts = [u8; 10];
+pub type Counts = [u8; 11];
 
 impl Formation {
     pub fn cells(&self, marks: &'static str) -> impl Iterator<Item = Cell> + Clone + use<> {
@@ -56,13 +42,9 @@ impl Formation {
         (self.target.value() + self.spare) as usize / 2 + 1
     }
 
-    /// Whether a game passes through it only a few times. Each further wall makes that much rarer.
-    pub fn is_rare(&self) -> bool {
-        self.cells("#").count() > 5
-    }
-
-    pub fn free_sum(&self, board: Board) -> u32 {
-        self.cells("Gnf").map(|cell| board[cell].value()).sum()
+    /// Whether the target is to merge with the smallest wall.
+    pub fn has_twin(&self) -> bool {
+        self.cells("T").next().is_some()
     }
 
     /// Whether positions with these tiles on the near and the far cells are in the table.
@@ -82,63 +64,72 @@ impl Formation {
         (0..near.len()).map(untidiness).sum::<u32>() <= self.untidiness
     }
 
-    /// The free cells of `board` with stand-ins for the walls, if the board is in this
-    /// formation as it lies and has the target still to make.
+    /// The walls in their places, on an empty board.
+    pub fn walls(&self) -> Bitboard {
+        Bitboard::pack(self.with_walls(Board::default()))
+    }
+
+    fn with_walls(&self, board: Board) -> Board {
+        let board = self.cells("#").fold(board, |board, cell| board.with(cell, Bitboard::WALL));
+        self.cells("T").fold(board, |board, cell| board.with(cell, self.target))
+    }
+
+    fn wall_count(&self) -> usize {
+        self.cells("#T").count()
+    }
+
+    /// Whether the board's largest tiles, wherever they stand, can be this formation's walls.
+    pub fn has_walls(&self, board: Board) -> bool {
+        let tiles = largest_first(board);
+        let Some((walls @ [.., smallest], free)) = tiles.split_at_checked(self.wall_count()) else { return false };
+        let suits_target = *smallest == self.target || self.takes_larger_walls && *smallest > self.target;
+        suits_target && walls.is_sorted_by(|a, b| a > b) && free.iter().all(|&tile| tile <= self.target)
+    }
+
+    /// The sum of the other tiles of a board that [has the walls](Self::has_walls).
+    pub fn free_sum(&self, board: Board) -> u32 {
+        largest_first(board)[self.wall_count()..].iter().map(|tile| tile.value()).sum()
+    }
+
+    /// Whether the walls of a board that [has them](Self::has_walls) stand as in the picture.
+    pub fn is_in_place(&self, board: Board) -> bool {
+        self.cells("#").all(|cell| self.is_wall(board[cell]))
+            && self.cells("T").all(|cell| board[cell] == self.target)
+            && self.cells("Gnf").all(|cell| board[cell] <= self.target)
+    }
+
+    /// A board that [has the walls](Self::has_walls), as it lies, in the form that [`Rules`](super::rules::Rules) take.
+    /// `None` if the target has arrived, or if the walls are in place but in a bad order.
     pub fn fit(&self, board: Board) -> Option<Bitboard> {
-        let walls = self.cells("#").map(|cell| board[cell]);
-        let are_walls =
-            walls.clone().all(|wall| wall >= self.target && walls.clone().filter(|&other| other == wall).count() == 1);
-        // With a smaller wall behind a larger one, the target would arrive beside the wrong tile.
+        if !self.is_in_place(board) {
+            return self.fit_slid(board);
+        }
+        let is_open = self.cells("G").all(|cell| board[cell] != self.target);
+        (is_open && self.is_ordered(board)).then(|| Bitboard::pack(self.with_walls(board)))
+    }
+
+    /// `None` if the target cannot be told from a wall of its own value.
+    fn fit_slid(&self, board: Board) -> Option<Bitboard> {
+        let masked = Board::from_fn(|cell| if self.is_wall(board[cell]) { Bitboard::WALL } else { board[cell] });
+        let wall_count = board.tiles().filter(|&tile| self.is_wall(tile)).count();
+        (wall_count == self.cells("#").count()).then(|| Bitboard::pack(masked))
+    }
+
+    /// Whether the tile may stand on a `#`.
+    fn is_wall(&self, tile: Tile) -> bool {
+        if self.has_twin() { tile > self.target } else { tile >= self.target }
+    }
+
+    /// Whether the walls fall away from the corner. With a smaller wall behind a larger one, the target would
+    /// arrive beside the wrong tile, and the table would hold the walls in an order that the search might mend.
+    fn is_ordered(&self, board: Board) -> bool {
         let is_behind = |a: Cell, b: Cell| a.row() <= b.row() && a.column() <= b.column();
-        let is_ordered = || self.cells("#").all(|a| self.cells("#").all(|b| !is_behind(a, b) || board[a] >= board[b]));
-        let free = self.cells("Gnf").map(|cell| board[cell]);
-        let is_open =
-            || free.clone().all(|tile| tile <= self.target) && self.cells("G").all(|cell| board[cell] != self.target);
-        (are_walls && is_ordered() && is_open()).then(|| Bitboard::pack(self.with_walls(board)))
-    }
-
-    /// Ranks from 15 down stand for the walls: they merge with nothing.
-    pub fn with_walls(&self, board: Board) -> Board {
-        self.cells("#").zip((0..=15).rev()).fold(board, |board, (cell, rank)| board.with(cell, Tile::from_rank(rank)))
-    }
-
-    pub fn rules(&self) -> Rules {
-        let mask = |cell: Cell| 0xf << (4 * cell.index());
-        let target = Bitboard::pack(Board::from_fn(|_| self.target)).bits();
-        Rules {
-            wall_mask: self.cells("#").map(mask).sum(),
-            goals: self.cells("G").map(|cell| (mask(cell), target & mask(cell))).collect(),
-        }
+        self.cells("#").all(|a| self.cells("#").all(|b| !is_behind(a, b) || board[a] >= board[b]))
     }
 }
 
-/// A formation's rules in the form that the inner loops need.
-pub struct Rules {
-    wall_mask: u64,
-    /// For each goal cell its mask, and the target in it.
-    goals: Vec<(u64, u64)>,
-}
-
-impl Rules {
-    /// The chance of success, 0 or 1, if the move from `board` to `after` decides it at once.
-    #[inline]
-    pub fn verdict(&self, board: Bitboard, after: Bitboard) -> Option<f32> {
-        if after == board || (after.bits() ^ board.bits()) & self.wall_mask != 0 {
-            Some(0.0)
-        } else {
-            self.goals.iter().any(|&(mask, target)| after.bits() & mask == target).then_some(1.0)
-        }
-    }
-}
-
-/// The mean of `value` over all spawns on `after`.
-#[inline]
-pub fn over_spawns(after: Bitboard, four_chance: f32, mut value: impl FnMut(Bitboard, Tile) -> f32) -> f32 {
-    let (mut twos, mut fours, mut cells) = (0.0, 0.0, 0.0);
-    for (two, four) in after.with_spawn(Tile::TWO).zip(after.with_spawn(Tile::FOUR)) {
-        twos += value(two, Tile::TWO);
-        fours += value(four, Tile::FOUR);
-        cells += 1.0;
-    }
-    (twos + (fours - twos) * four_chance) / cells
+fn largest_first(board: Board) -> ArrayVec<Tile, 16> {
+    let mut tiles: ArrayVec<Tile, 16> = board.tiles().collect();
+    tiles.sort_unstable_by(|a, b| b.cmp(a));
+    tiles
 }

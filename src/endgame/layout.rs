@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::formation::{Counts, Formation};
-use crate::game::{Bitboard, Board, Cell, Row};
+use crate::game::{Bitboard, Cell, Row};
 
 const ABSENT: u32 = u32::MAX;
 /// Added for a tile above the target. It lifts a half's code out of range, and four fit in 32 bits.
@@ -116,7 +116,7 @@ impl Layout {
                 }
             }
         }
-        Self { layers, codes, near, far, starts, walls: Bitboard::pack(formation.with_walls(Board::default())).bits() }
+        Self { layers, codes, near, far, starts, walls: formation.walls().bits() }
     }
 
     /// The position's number within its layer, if the table has it. Its walls are in place.

@@ -1,16 +1,21 @@
-//! Endgame tables. Once the large tiles sit locked in a corner they act as walls, and the other
-//! cells form a small game, "make the next tile beside them", that can be solved exactly.
+//! Endgame tables. Once the large tiles sit in a corner they act as walls, and the other cells form a small
+//! game, "make the next tile beside them", that can be solved.
 
 mod advice;
 mod building;
+mod catalogue;
+mod chance;
 mod formation;
 mod layout;
+mod probe;
+mod rules;
 mod solve;
 mod store;
+mod survey;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::{Advice, Adviser};
-pub use building::{BuildEvent, build_at_low_priority, build_until_stopped, spawn_builder};
-pub use store::{State, Store};
+pub use advice::{Advice, Adviser, Endgame};
+pub use building::{BuildEvent, Order, build};
+pub use store::{State, Status, Store, clear, leftover_bytes};

@@ -1,45 +1,63 @@
-//! Dynamic programming over a formation. A spawn raises the tile sum and nothing lowers it, so
-//! each layer follows from the two above it.
+//! Dynamic programming over every tidy position of a formation whose walls stay in place. A spawn raises the
+//! tile sum and nothing lowers it, so each layer follows from the two above it.
+
+use std::io;
 
 use rayon::prelude::*;
 
 use super::{
-    formation::{Formation, over_spawns},
+    chance::Scale,
     layout::{Layer, Layout},
+    rules::{Rules, Step},
 };
-use crate::game::{Bitboard, Tile};
+use crate::{eval::larger, game::Bitboard};
 
-/// Gives `solved` each layer's number and its chances of success with the player to move,
-/// the highest layer first.
-pub fn solve<E>(
-    formation: &Formation,
-    layout: &Layout,
-    four_chance: f32,
-    mut solved: impl FnMut(usize, &[f32]) -> Result<(), E>,
-) -> Result<(), E> {
-    let rules = formation.rules();
-    let look_up =
-        |values: &[f32], board| layout.index(board).and_then(|index| values.get(index)).copied().unwrap_or(0.0);
-    let [mut with_four, mut with_two, mut after_move] = [const { Vec::new() }; 3];
-    for (number, layer) in layout.layers.iter().enumerate().rev() {
-        fill(layout, layer, &mut after_move, |after| {
-            // Other positions are never asked for.
-            if !after.could_follow_a_move() {
-                return 0.0;
-            }
-            over_spawns(after, four_chance, |board, tile| {
-                look_up(if tile == Tile::TWO { &with_two } else { &with_four }, board)
-            })
-        });
-        fill(layout, layer, &mut with_four, |board| {
-            let chances =
-                board.slides().map(|after| rules.verdict(board, after).unwrap_or_else(|| look_up(&after_move, after)));
-            chances.into_iter().fold(0.0, |best, chance| if chance > best { chance } else { best })
-        });
-        std::mem::swap(&mut with_two, &mut with_four);
-        solved(number, &with_two)?;
+type Fine = Scale<16>;
+
+/// The chance of success from each afterstate.
+pub struct Solution {
+    layout: Layout,
+    layers: Vec<SolvedLayer>,
+}
+
+impl Solution {
+    /// `layer_done` is called after each layer, and may end the work.
+    pub fn new(rules: &Rules, layout: Layout, mut layer_done: impl FnMut() -> io::Result<()>) -> io::Result<Self> {
+        let look_up =
+            |values: &[f32], board| layout.index(board).and_then(|index| values.get(index)).copied().unwrap_or(0.0);
+        // The positions of the next two layers, with the player to move.
+        let mut above: [Vec<f32>; 2] = Default::default();
+        let mut afterstates = Vec::new();
+        let mut layers = Vec::new();
+        for layer in layout.layers.iter().rev() {
+            fill(&layout, layer, &mut afterstates, |after| {
+                // Other boards are never asked for.
+                if !after.could_follow_a_move() {
+                    return 0.0;
+                }
+                rules.over_spawns(after, |spawned| look_up(&above[spawned.layers_up - 1], spawned.board))
+            });
+            above.swap(0, 1);
+            fill(&layout, layer, &mut above[0], |board| {
+                let chances = rules.steps(board).map(|step| match step {
+                    Step::Made(chance) => chance,
+                    Step::To(after) if rules.is_in_place(after) => look_up(&afterstates, after),
+                    Step::To(_) | Step::Illegal => 0.0,
+                });
+                chances.into_iter().fold(0.0, larger)
+            });
+            layers.push(SolvedLayer::new(&afterstates));
+            layer_done()?;
+        }
+        layers.reverse();
+        Ok(Self { layout, layers })
     }
-    Ok(())
+
+    /// The chance from an afterstate of `layer` whose walls are in place. `None` if it is untidy or has no chance.
+    #[inline]
+    pub fn chance(&self, layer: usize, after: Bitboard) -> Option<f32> {
+        self.layers.get(layer)?.chance(self.layout.index(after)?)
+    }
 }
 
 fn fill(layout: &Layout, layer: &Layer, values: &mut Vec<f32>, value: impl Fn(Bitboard) -> f32 + Sync) {
@@ -48,4 +66,42 @@ fn fill(layout: &Layout, layer: &Layer, values: &mut Vec<f32>, value: impl Fn(Bi
     let split = |&block| (block, rest.split_off_mut(..layout.block_len(block)).expect("the blocks make up the layer"));
     let blocks: Vec<_> = layer.blocks.iter().map(split).collect();
     blocks.into_par_iter().with_max_len(8).for_each(|(block, values)| layout.fill(block, values, &value));
+}
+
+/// Most boards are no afterstates or have no chance, and take only a bit and a little.
+struct SolvedLayer {
+    groups: Vec<Group>,
+    codes: Vec<u16>,
+}
+
+/// Boards with neighbouring numbers.
+struct Group {
+    /// A bit for each that has a code.
+    present: u32,
+    first_code: u32,
+}
+
+impl SolvedLayer {
+    const GROUP_LEN: usize = u32::BITS as usize;
+
+    fn new(chances: &[f32]) -> Self {
+        let mut code_count = 0;
+        let group = |chances: &[f32]| {
+            let present = chances.iter().rev().fold(0, |bits, &chance| bits << 1 | u32::from(chance > 0.0));
+            let first_code = code_count;
+            code_count += present.count_ones();
+            Group { present, first_code }
+        };
+        let groups = chances.chunks(Self::GROUP_LEN).map(group).collect();
+        let codes = chances.par_iter().filter(|&&chance| chance > 0.0).map(|&chance| Fine::encode(chance)).collect();
+        Self { groups, codes }
+    }
+
+    #[inline]
+    fn chance(&self, index: usize) -> Option<f32> {
+        let group = self.groups.get(index / Self::GROUP_LEN)?;
+        let bit = 1 << (index % Self::GROUP_LEN);
+        let place = group.first_code + (group.present & (bit - 1)).count_ones();
+        (group.present & bit != 0).then(|| Fine::decode(self.codes[place as usize]))
+    }
 }

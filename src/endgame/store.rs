@@ -1,25 +1,24 @@
-//! The tables of one game's odds in the cache folder.
+//! Finds the tables for one game's odds: those that the user has built, or else the built-in ones.
 
 use std::{
-    fs::{self, File},
-    io,
+    borrow::Cow,
+    fs, io,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
 };
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 
 use super::{
-    formation::{FORMATIONS, Formation},
-    table::{Plan, Table, VERSION},
+    advice::{Endgame, suits},
+    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, Listing},
+    formation::Formation,
+    table::{Table, VERSION},
 };
 use crate::{files, game::SpawnOdds};
 
 const EXTENSION: &str = "table";
-/// Only the holder of the lock writes this, so a killed build leaves one file, which the next reuses.
-const PARTIAL: &str = "building.partial";
-const LOCK: &str = "building.lock";
+/// What a killed build of the first version left.
+const OLD_PARTIAL: &str = "building.partial";
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,168 +26,146 @@ pub enum State {
     Ready,
     Missing,
     Damaged,
-    /// The file could not be mapped into memory, and may well be sound.
+    /// The file could not be read, and may well be sound.
     Unreadable,
 }
 
-enum TableSlot {
-    Unopened,
-    Open(Arc<Table>),
-    GivenUp,
+/// How one table stands.
+#[derive(Serialize)]
+pub struct Status {
+    pub name: &'static str,
+    /// Of the user's file, if there is one.
+    pub state: State,
+    /// Whether the built-in table is the one in use.
+    pub built_in: bool,
+    pub bytes: u64,
+    /// Where the user's file is, or would be.
+    pub path: PathBuf,
 }
 
 pub struct Store {
     folder: PathBuf,
     four_chance: f32,
-    formations: Vec<Formation>,
-    slots: Vec<Mutex<TableSlot>>,
+    listings: Vec<Listing>,
 }
 
 impl Store {
-    /// `None` for a game that spawns more than 2s and 4s, which no table covers.
-    pub fn new(folder: PathBuf, odds: &SpawnOdds, formations: &[Formation]) -> Option<Self> {
-        Some(Self {
-            folder,
-            four_chance: odds.four_chance()? as f32,
-            formations: formations.to_vec(),
-            slots: formations.iter().map(|_| Mutex::new(TableSlot::Unopened)).collect(),
-        })
+    /// The user's files are those in `folder`. `None` for a game that spawns more than 2s and 4s, which no
+    /// table covers.
+    pub fn new(folder: PathBuf, odds: &SpawnOdds) -> Option<Self> {
+        Some(Self { folder, four_chance: odds.four_chance()? as f32, listings: CATALOGUE.to_vec() })
     }
 
-    /// All the tables for `odds` in the user's cache folder, built or not. `None` where there can be none.
+    /// The same with the user's cache folder.
     pub fn in_cache(odds: &SpawnOdds) -> Option<Self> {
-        Self::new(files::cache_folder()?, odds, &FORMATIONS)
+        // A user with no home still has the built-in tables.
+        Self::new(files::cache_folder().unwrap_or_default(), odds)
     }
 
-    pub fn formations(&self) -> &[Formation] {
-        &self.formations
+    /// The same store with only one of the formations. `None` if none has that name.
+    pub fn only(mut self, name: &str) -> Option<Self> {
+        self.listings.retain(|listing| listing.formation.name == name);
+        (!self.listings.is_empty()).then_some(self)
     }
 
-    pub fn four_chance(&self) -> f32 {
+    #[cfg(test)]
+    pub(super) fn with_listing(self, listing: Listing) -> Self {
+        Self { listings: vec![listing], ..self }
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub(super) fn four_chance(&self) -> f32 {
         self.four_chance
     }
 
-    pub fn path(&self, formation: &Formation) -> PathBuf {
+    pub(super) fn listings(&self) -> &[Listing] {
+        &self.listings
+    }
+
+    pub(super) fn path(&self, formation: &Formation) -> PathBuf {
         self.folder.join(format!("{}-fours-{}-v{VERSION}.{EXTENSION}", formation.name, self.four_chance))
     }
 
-    /// Without looking inside the files.
-    pub fn lacks_files(&self) -> bool {
-        self.formations.iter().any(|formation| !self.path(formation).exists())
-    }
-
-    fn open(&self, formation: &Formation) -> Result<Table, State> {
-        let file = File::open(self.path(formation)).map_err(|_| State::Missing)?;
-        let table = Table::open(Plan::new(formation, self.four_chance), &file).map_err(|error| {
-            log::warn!("going without {}, which cannot be mapped into memory: {error}", self.path(formation).display());
-            State::Unreadable
+    /// Reads and checks the user's file.
+    pub(super) fn read(&self, formation: &Formation) -> Result<Table, State> {
+        let bytes = fs::read(self.path(formation)).map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => State::Missing,
+            _ => State::Unreadable,
         })?;
-        table.ok_or(State::Damaged)
+        Table::open(formation, self.four_chance, Cow::Owned(bytes)).filter(Table::is_sound).ok_or(State::Damaged)
     }
 
-    /// Reads and checks the whole file.
-    pub fn state(&self, formation: &Formation) -> State {
-        self.open(formation)
-            .and_then(|table| table.verify_all().map_err(|_| State::Damaged))
-            .err()
-            .unwrap_or(State::Ready)
+    /// `None` if it does not suit the odds.
+    fn built_in(&self, listing: &Listing) -> Option<Table> {
+        let odds = SpawnOdds::with_four_chance(self.four_chance.into());
+        let table = Table::open(&listing.formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(listing.built_in));
+        table.filter(|table| suits(table.four_chance(), &odds))
     }
 
-    /// The table of the `index`th formation. A missing one is looked for again at each call,
-    /// since another process may be building it.
-    pub(super) fn table(&self, index: usize) -> Option<Arc<Table>> {
-        let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
-        if let TableSlot::Unopened = *slot {
-            *slot = match self.open(&self.formations[index]) {
-                Ok(table) => TableSlot::Open(Arc::new(table)),
-                Err(State::Damaged) => self.discard(index),
-                Err(State::Unreadable) => TableSlot::GivenUp,
-                Err(State::Missing | State::Ready) => TableSlot::Unopened,
-            };
-        }
-        if let TableSlot::Open(table) = &*slot { Some(table.clone()) } else { None }
-    }
-
-    pub(super) fn report_damage(&self, index: usize) {
-        let mut slot = self.slots[index].lock().unwrap_or_else(PoisonError::into_inner);
-        if let TableSlot::Open(_) = *slot {
-            *slot = self.discard(index);
-        }
-    }
-
-    fn discard(&self, index: usize) -> TableSlot {
-        let path = self.path(&self.formations[index]);
-        log::warn!("{} is damaged; going on without it until it is built again", path.display());
-        // If it cannot be removed, it is found out again next time.
-        let _ = fs::remove_file(path);
-        TableSlot::GivenUp
-    }
-
-    /// Builds the tables that are missing or damaged. `waiting` is called if another process is
-    /// at it already. `progress` gets the positions solved and their total, and may end the work.
-    pub fn build(
-        &self,
-        waiting: impl FnOnce() -> io::Result<()>,
-        mut progress: impl FnMut(u64, u64) -> io::Result<()>,
-    ) -> Result<()> {
-        let is_wanted = |formation: &&Formation| matches!(self.state(formation), State::Missing | State::Damaged);
-        if !self.formations.iter().any(|formation| is_wanted(&formation)) {
-            return Ok(());
-        }
-        let build_all = || {
-            fs::create_dir_all(&self.folder)?;
-            let lock = File::create(self.folder.join(LOCK))?;
-            if lock.try_lock().is_err() {
-                waiting()?;
-                lock.lock()?;
-            }
-            let plans: Vec<Plan> = self
-                .formations
-                .iter()
-                .filter(is_wanted)
-                .map(|formation| Plan::new(formation, self.four_chance))
-                .collect();
-            let (mut done, total) = (0, plans.iter().map(Plan::positions).sum());
-            plans.iter().try_for_each(|plan| {
-                self.write(plan, |solved| {
-                    done += solved;
-                    progress(done, total)
-                })
-            })
+    /// Every formation that has a table, in order of preference. It warns of files that cannot be used.
+    pub fn endgames(&self) -> Vec<Endgame> {
+        let endgame = |listing: &Listing| {
+            let own = self.read(&listing.formation).inspect_err(|state| {
+                let path = self.path(&listing.formation);
+                match state {
+                    State::Damaged => log::warn!("{} is damaged; run `bot2048 tables build`", path.display()),
+                    State::Unreadable => log::warn!("going without {}, which cannot be read", path.display()),
+                    State::Ready | State::Missing => {}
+                }
+            });
+            Some(Endgame::new(&listing.formation, own.ok().or_else(|| self.built_in(listing))?))
         };
-        build_all().with_context(|| {
-            format!(
-                "cannot build the endgame tables in {} (make room there, or use --no-tables)",
-                self.folder.display()
-            )
-        })
+        self.listings.iter().filter_map(endgame).collect()
     }
 
-    fn write(&self, plan: &Plan, progress: impl FnMut(u64) -> io::Result<()>) -> io::Result<()> {
-        let partial = self.folder.join(PARTIAL);
-        let written = File::create(&partial).and_then(|mut file| {
-            plan.write(&mut file, progress)?;
-            file.sync_all()?;
-            fs::rename(&partial, self.path(&plan.formation))
-        });
-        // On a full disk above all, the room must be given back.
-        written.inspect_err(|_| drop(fs::remove_file(&partial)))
+    /// Reads and checks every file.
+    pub fn statuses(&self) -> Vec<Status> {
+        self.listings.iter().map(|listing| self.status(listing)).collect()
     }
 
-    /// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
-    pub fn clear(folder: &Path) -> io::Result<u64> {
-        let files = match fs::read_dir(folder) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(0),
-            files => files?,
+    pub(super) fn status(&self, listing: &Listing) -> Status {
+        let path = self.path(&listing.formation);
+        let own = self.read(&listing.formation).map(drop);
+        let built_in = self.built_in(listing).filter(|_| own.is_err());
+        let state = match own {
+            Ok(()) => State::Ready,
+            Err(State::Missing) if built_in.is_some() => State::Ready,
+            Err(state) => state,
         };
-        let mut freed = 0;
-        for file in files {
-            let (size, path) = file.and_then(|file| Ok((file.metadata()?.len(), file.path())))?;
-            if path.extension().is_some_and(|extension| extension == EXTENSION) || path.ends_with(PARTIAL) {
-                fs::remove_file(path)?;
-                freed += size;
-            }
-        }
-        Ok(freed)
+        let file_bytes = fs::metadata(&path).map_or(0, |file| file.len());
+        let bytes = built_in.as_ref().map_or(file_bytes, |table| table.byte_count() as u64);
+        Status { name: listing.formation.name, state, built_in: built_in.is_some(), bytes, path }
     }
+}
+
+/// The table files of all odds and versions in `folder`, each with its size.
+fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = entry?;
+        let path = entry.path();
+        if path.extension().is_some_and(|extension| extension == EXTENSION) || path.ends_with(OLD_PARTIAL) {
+            files.push((path, entry.metadata()?.len()));
+        }
+    }
+    Ok(files)
+}
+
+/// The bytes that tables of other versions take up in `folder`. This version has no use for them.
+pub fn leftover_bytes(folder: &Path) -> u64 {
+    let current = format!("-v{VERSION}.{EXTENSION}");
+    let files = table_files(folder).unwrap_or_default();
+    files.iter().filter(|(path, _)| !path.to_string_lossy().ends_with(&current)).map(|(_, size)| size).sum()
+}
+
+/// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
+pub fn clear(folder: &Path) -> io::Result<u64> {
+    table_files(folder)?.into_iter().map(|(path, size)| fs::remove_file(path).map(|()| size)).sum()
 }

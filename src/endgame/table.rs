@@ -1,141 +1,91 @@
-//! One table's file. See docs/formats.md.
+//! One table: the chances of some afterstates, as a hash table that is read where it lies. See docs/formats.md.
 
-use std::{
-    fs::File,
-    io::{self, Write},
-    ops::Range,
-    sync::OnceLock,
-};
+use std::borrow::Cow;
 
-use memmap2::Mmap;
-
-use super::{formation::Formation, layout::Layout, solve::solve};
+use super::{chance::Scale, formation::Formation};
 use crate::game::Bitboard;
 
-/// Raise this with any change to the numbering, the encoding or the rules.
-pub const VERSION: u32 = 1;
-/// Only two layers in this many are stored. No spawn can jump over two, so a short search from
-/// any position ends in stored ones, and gives the same value.
-const STRIDE: usize = 6;
+/// Raise this with any change to the hash, the encoding or the rules.
+pub const VERSION: u32 = 2;
 
-pub fn is_stored(layer: usize) -> bool {
-    layer % STRIDE < 2
-}
+/// An entry is a fingerprint of its afterstate above the code of its chance.
+const CHANCE_BITS: u32 = 12;
+type Coarse = Scale<CHANCE_BITS>;
+/// The mean. With 20 bits of fingerprint, one absent afterstate in 130,000 is taken for a stored one.
+const BUCKET_LEN: usize = 8;
 
-/// The root of the risk, so that the steps are finest among nearly safe positions. A byte is
-/// enough: solving never reads these back, and a probe averages many of them.
-fn encode(chance: f32) -> u8 {
-    ((1.0 - chance).max(0.0).sqrt() * 255.0 + 0.5) as u8
-}
-
-fn decode(byte: u8) -> f32 {
-    1.0 - (f32::from(byte) / 255.0).powi(2)
-}
-
-/// Where everything lies in a table's file: a header line, then the stored layers from the
-/// highest down, each followed by its CRC-32.
-pub struct Plan {
-    pub formation: Formation,
-    pub layout: Layout,
-    pub four_chance: f32,
-    header: String,
-    /// The bytes of each layer's values.
-    places: Vec<Range<usize>>,
-    pub file_len: usize,
-}
-
-impl Plan {
-    pub fn new(formation: &Formation, four_chance: f32) -> Self {
-        let Formation { picture, target, spare, untidiness, .. } = formation;
-        let header =
-            format!("bot2048-table {VERSION} {} {target} {spare} {untidiness} {four_chance}\n", picture.join("/"));
-        let layout = Layout::new(formation);
-        let (mut places, mut end) = (vec![0..0; layout.layers.len()], header.len());
-        for (number, layer) in layout.layers.iter().enumerate().rev().filter(|&(number, _)| is_stored(number)) {
-            places[number] = end..end + layer.len;
-            end = places[number].end + 4;
-        }
-        Self { formation: *formation, layout, four_chance, header, places, file_len: end }
-    }
-
-    pub fn positions(&self) -> u64 {
-        self.layout.layers.iter().map(|layer| layer.len as u64).sum()
-    }
-
-    /// Solves the formation into `file`. `progress` gets the number of positions just solved, and may end the work.
-    pub fn write(&self, file: &mut impl Write, mut progress: impl FnMut(u64) -> io::Result<()>) -> io::Result<()> {
-        file.write_all(self.header.as_bytes())?;
-        solve(&self.formation, &self.layout, self.four_chance, |number, chances| {
-            if is_stored(number) {
-                let values: Vec<u8> = chances.iter().map(|&chance| encode(chance)).collect();
-                file.write_all(&values)?;
-                file.write_all(&crc32fast::hash(&values).to_le_bytes())?;
-            }
-            progress(chances.len() as u64)
-        })
-    }
-}
-
-/// A layer's checksum does not match.
-#[derive(Debug)]
-pub struct Damaged;
+const WORD: usize = size_of::<u32>();
 
 pub struct Table {
-    pub plan: Plan,
-    map: Mmap,
-    /// Each layer is checked when it is first needed, so that a hint does not read them all.
-    is_sound: Vec<OnceLock<bool>>,
+    bytes: Cow<'static, [u8]>,
+    four_chance: f32,
+    /// Where the words after the header begin: the buckets' bounds, the entries, and the checksum.
+    first_word: usize,
+    bucket_count: usize,
 }
 
 impl Table {
-    /// `None` if the file is not the one that `plan` describes. An error, such as too little address
-    /// space, says nothing about the file.
-    pub fn open(plan: Plan, file: &File) -> io::Result<Option<Self>> {
-        // SAFETY: a map is sound while nobody writes to its file. Ours are written once, under
-        // another name, and from then on only replaced or removed, which leaves a map intact.
-        #[allow(unsafe_code)]
-        let map = unsafe { Mmap::map(file) }?;
-        let is_sound = plan.places.iter().map(|_| OnceLock::new()).collect();
-        let is_planned = map.len() == plan.file_len && map.starts_with(plan.header.as_bytes());
-        Ok(is_planned.then_some(Self { plan, map, is_sound }))
+    /// The file of a table with these afterstates and chances.
+    pub fn encode(formation: &Formation, four_chance: f32, chances: &[(Bitboard, f32)]) -> Vec<u8> {
+        let bucket_count = chances.len() / BUCKET_LEN + 1;
+        let entry = |&(after, chance): &(Bitboard, f32)| {
+            let (bucket, fingerprint) = locate(after, bucket_count);
+            (bucket, fingerprint << CHANCE_BITS | u32::from(Coarse::encode(chance)))
+        };
+        let mut entries: Vec<(usize, u32)> = chances.iter().map(entry).collect();
+        entries.sort_unstable();
+        let bounds = (0..=bucket_count).map(|bucket| entries.partition_point(|&(other, _)| other < bucket) as u32);
+        let words = [bucket_count as u32].into_iter().chain(bounds).chain(entries.iter().map(|&(_, entry)| entry));
+        let mut bytes = header(formation, four_chance).into_bytes();
+        bytes.extend(words.flat_map(u32::to_le_bytes));
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        bytes
     }
 
-    /// The values of a stored layer; none beyond the last.
-    fn layer(&self, number: usize) -> Result<&[u8], Damaged> {
-        let Some(place) = self.plan.places.get(number) else { return Ok(&[]) };
-        let values = &self.map[place.clone()];
-        let is_sound =
-            self.is_sound[number].get_or_init(|| self.map[place.end..][..4] == crc32fast::hash(values).to_le_bytes());
-        if *is_sound { Ok(values) } else { Err(Damaged) }
+    /// `None` if the bytes are another table's. It reads only their start; see [`Table::is_sound`].
+    pub fn open(formation: &Formation, four_chance: f32, bytes: Cow<'static, [u8]>) -> Option<Self> {
+        let header = header(formation, four_chance);
+        let bucket_count = u32::from_le_bytes(*bytes.strip_prefix(header.as_bytes())?.first_chunk()?) as usize;
+        Some(Self { bytes, four_chance, first_word: header.len() + WORD, bucket_count })
     }
 
-    /// Checks the stored layers among `numbers`.
-    pub fn verify(&self, numbers: Range<usize>) -> Result<(), Damaged> {
-        numbers.filter(|&number| is_stored(number)).try_for_each(|number| self.layer(number).map(drop))
+    /// Whether the checksum matches.
+    pub fn is_sound(&self) -> bool {
+        self.bytes.split_last_chunk().is_some_and(|(content, sum)| crc32fast::hash(content).to_le_bytes() == *sum)
     }
 
-    pub fn verify_all(&self) -> Result<(), Damaged> {
-        (0..self.is_sound.len()).try_for_each(|number| self.verify(number..number + 1).inspect(|()| self.release()))
+    /// The chance of a 4 that it was solved for.
+    pub fn four_chance(&self) -> f32 {
+        self.four_chance
     }
 
-    /// Checks the layers in which a search from `layer` can end.
-    pub fn verify_above(&self, layer: usize) -> Result<(), Damaged> {
-        self.verify(layer + 1..layer + STRIDE + 2)
+    pub fn byte_count(&self) -> usize {
+        self.bytes.len()
     }
 
-    /// The chance of a position in a stored, verified layer.
+    /// The chance of success from `after`, if it is stored.
     #[inline]
-    pub fn chance(&self, layer: usize, board: Bitboard) -> f32 {
-        let value = || self.layer(layer).ok()?.get(self.plan.layout.index(board)?);
-        value().map_or(0.0, |&byte| decode(byte))
+    pub fn chance(&self, after: Bitboard) -> Option<f32> {
+        let (bucket, fingerprint) = locate(after, self.bucket_count);
+        let (words, _) = self.bytes[self.first_word..].as_chunks::<WORD>();
+        let (bounds, entries) = words.split_at_checked(self.bucket_count + 1)?;
+        let bound = |bucket: usize| u32::from_le_bytes(bounds[bucket]) as usize;
+        let mut entries = entries.get(bound(bucket)..bound(bucket + 1))?.iter().map(|&word| u32::from_le_bytes(word));
+        let entry = entries.find(|entry| entry >> CHANCE_BITS == fingerprint)?;
+        Some(Coarse::decode((entry % (1 << CHANCE_BITS)) as u16))
     }
+}
 
-    /// Gives the pages that were read back to the system's file cache.
-    pub fn release(&self) {
-        // SAFETY: the map is a read-only view of a file, so dropped pages come back unchanged.
-        // A failure only leaves them where they are.
-        #[cfg(unix)]
-        #[allow(unsafe_code)]
-        let _ = unsafe { self.map.unchecked_advise(memmap2::UncheckedAdvice::DontNeed) };
-    }
+fn header(formation: &Formation, four_chance: f32) -> String {
+    format!("bot2048-table {VERSION} {} {} {four_chance}\n", formation.picture.join("/"), formation.target)
+}
+
+/// An afterstate's bucket and fingerprint. The hash is spelled out, since files depend on it.
+#[inline]
+fn locate(after: Bitboard, bucket_count: usize) -> (usize, u32) {
+    const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+    let stir = |word: u64| (word ^ word >> 32).wrapping_mul(GOLDEN_RATIO);
+    let hash = stir(stir(stir(after.bits())));
+    let bucket = ((hash >> 32) * bucket_count as u64) >> 32;
+    (bucket as usize, hash as u32 >> CHANCE_BITS)
 }

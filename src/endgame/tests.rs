@@ -1,47 +1,77 @@
-use std::{collections::HashMap, fs, io, sync::Arc, thread};
+use std::{borrow::Cow, collections::HashMap, fs, io, sync::LazyLock, thread};
 
 use tempfile::TempDir;
 
 use super::{
-    formation::{FORMATIONS, Formation},
+    building::make_table,
+    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, Listing},
+    formation::Formation,
+    layout::Layout,
+    rules::Rules,
+    solve::Solution,
+    table::Table,
     *,
 };
 use crate::{
-    game::{Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
+    game::{Bitboard, Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
     search::{Basis, Strategy, WithTables, test_player},
+    stop::Stop,
 };
 
-/// Small enough for brute force, and it admits every position, so its table must be exact.
+/// Small enough for brute force, and it admits every position, so its first solution must be exact.
 const SMALL: Formation = Formation {
     name: "small",
     picture: ["###n", "###G", "##nf", "nGff"],
     target: Tile::from_rank(5),
+    takes_larger_walls: true,
+    untidy_merge: 0.0,
     spare: 220,
     untidiness: 99,
+    kept: 200_000,
     least_chance: 0.0,
 };
+/// Pruned as the built-in tables are.
+const TIDY: Formation = Formation { spare: 24, untidiness: 2, kept: 10_000, ..SMALL };
 const START: &str = "32768 16384 8192 2 / 4096 2048 1024 . / 512 256 . 2 / . . . .";
+/// The last step to 32768.
+const SIX_WALLS: &str = "16384 8192 4096 4 / 2048 1024 512 2 / 8 4 2 . / 2 . . .";
+
+static TIDY_TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| make_table(&TIDY, 0.1, TIDY.kept, || Ok(())).unwrap());
 
 fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn store(folder: &TempDir, formation: Formation) -> Arc<Store> {
-    Arc::new(Store::new(folder.path().join("cache"), &odds(), &[formation]).unwrap())
+fn tidy_adviser() -> Adviser {
+    let table = Table::open(&TIDY, 0.1, Cow::Borrowed(&TIDY_TABLE)).unwrap();
+    Adviser::new([Endgame::new(&TIDY, table)].into())
 }
 
-fn built(folder: &TempDir, formation: Formation) -> Arc<Store> {
-    let store = store(folder, formation);
-    store.build(|| Ok(()), |_, _| Ok(())).unwrap();
-    store
+fn built_in_adviser() -> Adviser {
+    let folder = TempDir::new().unwrap();
+    Adviser::new(Store::new(folder.path().into(), &odds()).unwrap().endgames().into())
 }
 
-/// Pruned as the shipped tables are.
-fn tidy() -> Formation {
-    Formation { spare: 16, untidiness: 2, ..SMALL }
+/// A store of [`TIDY`] alone, with `built_in` as its built-in table.
+fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> Store {
+    let store = Store::new(folder.path().join("cache"), &SpawnOdds::with_four_chance(four_chance)).unwrap();
+    store.with_listing(Listing { formation: TIDY, built_in })
 }
 
-fn best(advice: &advice::Advice) -> (Direction, f32) {
+/// Builds what is lacking, and gives whether there was anything to solve.
+fn build_lacking(store: &Store) -> bool {
+    let mut has_solved = false;
+    let note = |event| has_solved |= matches!(event, BuildEvent::Solved { .. });
+    build(store, Order { size: None, waits: true }, &Stop::default(), note).unwrap();
+    has_solved
+}
+
+fn standing(store: &Store) -> (State, bool) {
+    let status = store.statuses().remove(0);
+    (status.state, status.built_in)
+}
+
+fn best(advice: &Advice) -> (Direction, f32) {
     Direction::ALL.into_iter().zip(advice.chances).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
 }
 
@@ -79,36 +109,58 @@ fn brute_force(board: Board, direction: Direction, known: &mut HashMap<Board, f6
 }
 
 #[test]
-fn a_small_table_agrees_with_brute_force_in_every_corner() {
-    let folder = TempDir::new().unwrap();
-    let (mut adviser, mut known, mut compared) = (Adviser::new(built(&folder, SMALL)), HashMap::new(), 0);
-    for (seed, symmetry) in (0..).zip(Symmetry::ALL) {
+fn the_first_solution_agrees_with_brute_force() {
+    let solution = Solution::new(&Rules::new(&SMALL, 0.1), Layout::new(&SMALL), || Ok(())).unwrap();
+    let (mut known, mut compared) = (HashMap::new(), 0);
+    for seed in 0..8 {
         let mut game = Game::new(seed, odds(), START.parse().ok());
-        while let Some(advice) = adviser.advise(symmetry.board(game.board)) {
-            let chances = Direction::ALL.map(|direction| advice.chances[symmetry.direction(direction) as usize]);
-            for (direction, chance) in Direction::ALL.into_iter().zip(chances) {
-                let exact = brute_force(game.board, direction, &mut known);
-                // Half a step of the stored bytes, at their coarsest.
-                assert!(
-                    (f64::from(chance) - exact).abs() < 1.0 / 255.0,
-                    "{direction} on [{}]: {chance} against {exact}",
-                    game.board
-                );
-                compared += usize::from(exact > 0.01 && exact < 0.99);
+        loop {
+            let exact = Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
+            for (direction, slide) in game.board.legal_moves() {
+                let exact = exact[direction as usize];
+                if exact > 0.01 && exact < 0.99 {
+                    let layer = SMALL.free_sum(slide.after) as usize / 2;
+                    let chance = solution.chance(layer, SMALL.fit(slide.after).unwrap()).unwrap();
+                    assert!((f64::from(chance) - exact).abs() < 1e-4, "[{}]: {chance} against {exact}", slide.after);
+                    compared += 1;
+                }
             }
-            game.play(best(&advice::Advice { chances, ..advice }).0);
+            let (direction, chance) = Direction::ALL.into_iter().zip(exact).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            if chance == 0.0 || chance == 1.0 {
+                break;
+            }
+            game.play(direction);
         }
     }
     assert!(compared > 50, "{compared}");
 }
 
 #[test]
-fn simulated_games_succeed_as_often_as_the_table_says() {
-    let folder = TempDir::new().unwrap();
-    let store = built(&folder, tidy());
-    let mut adviser = Adviser::new(store);
+fn advice_is_the_same_in_every_corner() {
+    let mut adviser = built_in_adviser();
+    let start: Board = SIX_WALLS.parse().unwrap();
+    let upright = adviser.advise(start).unwrap().chances;
+    for symmetry in Symmetry::ALL {
+        let turned = adviser.advise(symmetry.board(start)).unwrap().chances;
+        assert_eq!(Direction::ALL.map(|direction| turned[symmetry.direction(direction) as usize]), upright);
+    }
+}
+
+#[test]
+fn walls_that_are_in_place_are_not_taken_for_walls_that_slid_from_another_corner() {
+    // The target of six-256 has arrived, so that table has no more to say.
+    let arrived: Board = "16384 8192 4096 4 / 2048 1024 256 256 / 8 4 2 . / 2 . . .".parse().unwrap();
+    assert_ne!(built_in_adviser().advise(arrived).map(|advice| advice.formation), Some("six-256"));
+}
+
+#[test]
+fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
+    let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
-    let promised = f64::from(best(&adviser.advise(start).unwrap()).1);
+    let (first_move, promised) = best(&adviser.advise(start).unwrap());
+    let promised = f64::from(promised);
+    let with_fixed_walls = brute_force(start, first_move, &mut HashMap::new());
+    assert!(promised > with_fixed_walls, "{promised} against {with_fixed_walls}");
     let mut succeeds = |seed| {
         let mut game = Game::new(seed, odds(), Some(start));
         while let Some(advice) = adviser.advise(game.board) {
@@ -149,8 +201,7 @@ fn success_of(player: &mut dyn Strategy) -> (f64, bool) {
 
 #[test]
 fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_games() {
-    let folder = TempDir::new().unwrap();
-    let mut player = WithTables::new(test_player(1), Adviser::new(built(&folder, SMALL)));
+    let mut player = WithTables::new(test_player(1), tidy_adviser());
     let (alone, _) = success_of(&mut *test_player(1));
     let (helped, has_used_table) = success_of(&mut player);
     assert!(has_used_table && helped > alone + 0.1, "{helped} against {alone}");
@@ -161,8 +212,7 @@ fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_g
 
 #[test]
 fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
-    let folder = TempDir::new().unwrap();
-    let mut adviser = Adviser::new(built(&folder, tidy()));
+    let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
     assert!(adviser.advise(start.with(Cell::at(0, 0), Tile::LARGEST)).is_some());
     for tile in [9, 4] {
@@ -171,107 +221,96 @@ fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
 }
 
 #[test]
-fn a_damaged_table_is_never_believed_and_is_built_again() {
-    let folder = TempDir::new().unwrap();
-    let path = built(&folder, tidy()).path(&tidy());
-    let sound = fs::read(&path).unwrap();
-    let mut flipped = sound.clone();
-    // The lowest layers come last, and are the ones that the start needs.
-    flipped[sound.len() - 200] ^= 1;
-    let other_odds = [b"bot2048-table 1 ".as_slice(), &sound[20..]].concat();
-    for damaged in [&flipped[..], &sound[..sound.len() / 2], &other_odds, b""] {
-        fs::write(&path, damaged).unwrap();
-        assert_eq!(store(&folder, tidy()).state(&tidy()), State::Damaged);
-        built(&folder, tidy());
-        assert!(fs::read(&path).unwrap() == sound);
-        fs::write(&path, damaged).unwrap();
-        assert!(Adviser::new(store(&folder, tidy())).advise(START.parse().unwrap()).is_none());
-        assert!(!path.exists());
+fn a_table_gives_what_was_stored_and_hardly_anything_else() {
+    let board = |number: u64| Bitboard::from_bits(0xfff0_0000_0000_0000 | number);
+    let stored: Vec<_> = (0..1000).map(|number| (board(number), (number + 1) as f32 / 1002.0)).collect();
+    let table = Table::open(&TIDY, 0.1, Table::encode(&TIDY, 0.1, &stored).into()).unwrap();
+    assert!(stored.iter().all(|&(after, chance)| (table.chance(after).unwrap() - chance).abs() < 0.001));
+    let false_matches = (1000..1_001_000).filter(|&number| table.chance(board(number)).is_some()).count();
+    assert!(false_matches < 20, "{false_matches}");
+}
+
+#[test]
+fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes() {
+    for Listing { formation, built_in } in &CATALOGUE {
+        let table = Table::open(formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(built_in));
+        assert!(table.is_some_and(|table| table.is_sound()), "{}", formation.name);
     }
-}
-
-/// A folder opens as a file does on Unix, but cannot be mapped.
-#[test]
-#[cfg(unix)]
-fn a_table_that_cannot_be_mapped_is_neither_called_damaged_nor_built_again() {
-    let folder = TempDir::new().unwrap();
-    let store = store(&folder, tidy());
-    fs::create_dir_all(store.path(&tidy()).join("content")).unwrap();
-    assert_eq!(store.state(&tidy()), State::Unreadable);
-    assert!(Adviser::new(store.clone()).advise(START.parse().unwrap()).is_none());
-    store.build(|| Ok(()), |_, _| panic!("it is being built")).unwrap();
+    assert!(CATALOGUE.iter().map(|listing| listing.built_in.len()).sum::<usize>() <= 20_000_000);
 }
 
 #[test]
-fn with_any_damage_a_table_gives_its_true_advice_or_none() {
+fn a_build_gives_the_same_bytes_each_time_and_a_damaged_table_is_never_believed() {
     let folder = TempDir::new().unwrap();
-    let path = built(&folder, tidy()).path(&tidy());
-    let advice = || Adviser::new(store(&folder, tidy())).advise(START.parse().unwrap()).map(|advice| advice.chances);
-    let (sound, truth) = (fs::read(&path).unwrap(), advice().unwrap());
-    let places = proptest::prop_oneof![0..80usize, 0..sound.len(), sound.len() - 2000..sound.len()];
+    let store = store(&folder, 0.1, &[]);
+    assert!(build_lacking(&store) && !build_lacking(&store));
+    let path = store.path(&TIDY);
+    assert!(fs::read(&path).unwrap() == *TIDY_TABLE);
     let check = |(at, flip, is_cut): (usize, u8, bool)| {
-        let mut bytes = sound.clone();
+        let mut bytes = TIDY_TABLE.clone();
         bytes[at] ^= flip;
         fs::write(&path, &bytes[..if is_cut { at } else { bytes.len() }]).unwrap();
-        proptest::prop_assert!(advice().is_none_or(|chances| chances == truth));
+        proptest::prop_assert!(store.endgames().is_empty() && standing(&store).0 == State::Damaged);
         Ok(())
     };
+    let places = proptest::prop_oneof![0..80usize, 0..TIDY_TABLE.len()];
     let damage = (places, 1..=255u8, proptest::bool::weighted(0.2));
     proptest::test_runner::TestRunner::new(crate::seeded_cases(150)).run(&damage, check).unwrap();
+    assert!(build_lacking(&store));
+    assert_eq!(standing(&store), (State::Ready, false));
 }
 
 #[test]
-fn a_failed_build_leaves_nothing_and_two_builders_make_one_table() {
+fn a_file_that_cannot_be_read_is_kept_and_the_built_in_table_stands_in() {
     let folder = TempDir::new().unwrap();
-    let store = store(&folder, tidy());
-    let full_disk = |done, total| if done * 2 > total { Err(io::ErrorKind::StorageFull.into()) } else { Ok(()) };
-    assert!(store.build(|| Ok(()), full_disk).unwrap_err().to_string().contains("make room"));
-    assert_eq!((store.state(&tidy()), Store::clear(&folder.path().join("cache")).unwrap()), (State::Missing, 0));
-
-    // The table turns up while an adviser is already at work, over what a killed build left.
-    let mut adviser = Adviser::frugal(store.clone());
-    assert!(adviser.advise(START.parse().unwrap()).is_none());
-    fs::write(folder.path().join("cache/building.partial"), "half a table").unwrap();
-    let build = || {
-        let mut has_worked = false;
-        store
-            .build(
-                || Ok(()),
-                |_, _| {
-                    has_worked = true;
-                    Ok(())
-                },
-            )
-            .unwrap();
-        has_worked
-    };
-    let workers =
-        thread::scope(|scope| [scope.spawn(build), scope.spawn(build)].map(|builder| builder.join().unwrap()));
-    assert!(workers[0] != workers[1]);
-    assert!(adviser.advise(START.parse().unwrap()).is_some());
+    let store = store(&folder, 0.1, &TIDY_TABLE);
+    let content = store.path(&TIDY).join("content");
+    fs::create_dir_all(&content).unwrap();
+    assert_eq!(standing(&store), (State::Unreadable, true));
+    assert!(store.endgames().len() == 1 && !build_lacking(&store) && content.exists());
 }
 
 #[test]
-fn tables_are_tied_to_the_odds() {
+fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
     let folder = TempDir::new().unwrap();
-    let path = built(&folder, tidy()).path(&tidy());
-    let other = Store::new(folder.path().join("cache"), &SpawnOdds::with_four_chance(0.2), &[tidy()]).unwrap();
-    assert_eq!(other.state(&tidy()), State::Missing);
-    fs::copy(path, other.path(&tidy())).unwrap();
-    assert_eq!(other.state(&tidy()), State::Damaged);
-    assert!(
-        Store::new(
-            folder.path().into(),
-            &SpawnOdds::from_weights(Tile::all().zip([8.0, 1.0, 1.0]).collect()).unwrap(),
-            &[]
-        )
-        .is_none()
-    );
+    let store = store(&folder, 0.1, &[]);
+    let stop = Stop::default();
+    build(&store, Order { size: None, waits: true }, &stop, |_| stop.request()).unwrap();
+    assert_eq!((standing(&store).0, clear(store.folder()).unwrap()), (State::Missing, 0));
+
+    let builder = || build_lacking(&store);
+    let has_solved = thread::scope(|scope| [scope.spawn(builder), scope.spawn(builder)].map(|it| it.join().unwrap()));
+    assert!(has_solved[0] != has_solved[1]);
 }
 
 #[test]
-fn the_shipped_tables_fit_in_a_gigabyte() {
-    assert!(
-        FORMATIONS.iter().map(|formation| table::Plan::new(formation, 0.1).file_len).sum::<usize>() < 1_000_000_000
-    );
+fn waiting_for_another_builder_can_be_stopped() -> io::Result<()> {
+    let folder = TempDir::new()?;
+    let store = store(&folder, 0.1, &[]);
+    fs::create_dir_all(store.folder())?;
+    let other = fs::File::create(store.folder().join("building.lock"))?;
+    other.lock()?;
+    let stop = Stop::default();
+    assert!(build(&store, Order { size: None, waits: false }, &stop, |_| {}).is_err());
+    assert!(build(&store, Order { size: None, waits: true }, &stop, |_| stop.request()).is_ok());
+    assert_eq!(standing(&store).0, State::Missing);
+    Ok(())
+}
+
+#[test]
+fn built_in_tables_serve_similar_odds_and_others_need_their_own() {
+    let folder = TempDir::new().unwrap();
+    let similar = store(&folder, 0.2, &TIDY_TABLE);
+    assert_eq!(standing(&similar), (State::Ready, true));
+    assert!(!build_lacking(&similar));
+
+    let other = store(&folder, 0.5, &TIDY_TABLE);
+    assert_eq!(standing(&other), (State::Missing, false));
+    fs::create_dir_all(other.folder()).unwrap();
+    fs::write(other.path(&TIDY), &*TIDY_TABLE).unwrap();
+    assert_eq!(standing(&other), (State::Damaged, false));
+    assert!(build_lacking(&other) && other.endgames().len() == 1);
+
+    let with_eights = SpawnOdds::from_weights(Tile::all().zip([8.0, 1.0, 1.0]).collect()).unwrap();
+    assert!(Store::new(folder.path().into(), &with_eights).is_none());
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use crate::{
     config::Config,
-    endgame::{Adviser, Store},
+    endgame::{Adviser, Endgame, Store},
     error::bad_input,
     eval::{Heuristic, Loaded, Weights},
     model::{Kind, Model},
@@ -50,13 +50,14 @@ pub enum ModelNotice {
 #[derive(Clone)]
 pub struct PlayerFactory {
     parts: Parts,
-    tables: Option<Arc<Store>>,
+    /// Only expectimax with no model has any, so that the other players show what they are worth.
+    endgames: Option<Arc<[Endgame]>>,
     training_seconds: Option<f64>,
     notice: Option<ModelNotice>,
 }
 
 impl PlayerFactory {
-    /// Loads the config's model, if it has one, and builds no table. A missing or damaged model is bad input.
+    /// Loads the config's model, if it has one, and its tables. A missing or damaged model is bad input.
     /// Once `stop` is requested, the players cut their searches short.
     pub fn load(config: &Config, stop: &Stop) -> Result<Self> {
         let settings = &config.search;
@@ -67,12 +68,12 @@ impl PlayerFactory {
             brain: None,
             stop: stop.clone(),
         };
-        let mut factory = Self { parts, tables: None, training_seconds: None, notice: None };
+        let mut factory = Self { parts, endgames: None, training_seconds: None, notice: None };
         match ModelFile::of(settings)? {
             None => {
                 factory.notice = settings.model.clone().map(ModelNotice::Unused);
                 if settings.tables && settings.strategy == StrategyKind::Expectimax {
-                    factory.tables = Store::in_cache(&config.spawns).map(Arc::new);
+                    factory.endgames = Store::in_cache(&config.spawns).map(|store| store.endgames().into());
                 }
             }
             Some(file) if settings.model.is_some() || file.path.exists() => {
@@ -100,11 +101,11 @@ impl PlayerFactory {
         })
     }
 
-    /// A new player. If it has tables, it consults them through what `adviser` makes.
-    pub fn player(&self, adviser: fn(Arc<Store>) -> Adviser) -> Box<dyn Strategy> {
+    /// A new player.
+    pub fn player(&self) -> Box<dyn Strategy> {
         let strategy = search::build(&self.parts);
-        match self.tables.clone() {
-            Some(store) => Box::new(WithTables::new(strategy, adviser(store))),
+        match self.endgames.clone() {
+            Some(endgames) => Box::new(WithTables::new(strategy, Adviser::new(endgames))),
             None => strategy,
         }
     }
@@ -126,12 +127,6 @@ impl PlayerFactory {
     /// Whether the heuristic's weights decide how the players play.
     pub fn goes_by_weights(&self) -> bool {
         self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
-    }
-
-    /// The players' tables, built or not. Only expectimax with no model has any, so that the other players
-    /// show what they are worth.
-    pub fn tables(&self) -> Option<&Store> {
-        self.tables.as_deref()
     }
 
     /// How long the model was trained, if there is one.

@@ -4,27 +4,19 @@ use crate::{
     game::{Board, Direction, SpawnOdds},
 };
 
-/// It lets the classic tables serve a game with no 4s at all, and one with twice as many.
-const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
-
-/// The share of the cost of losing that a missed target counts for. It is small because the
-/// search already charges for the ways to fail that it sees, and a late target is rarely fatal.
-const RISK_SHARE: f32 = 0.03;
+/// The share of the cost of losing that a missed target counts for. It is below 1 because the search already
+/// charges for the ways to fail that it sees, and a late target is often not fatal.
+const RISK_SHARE: f32 = 0.3;
 
 /// Plays by the endgame tables where they apply, and by another strategy elsewhere.
 pub struct WithTables {
     strategy: Box<dyn Strategy>,
     adviser: Adviser,
-    suits_odds: bool,
 }
 
 impl WithTables {
     pub fn new(strategy: Box<dyn Strategy>, adviser: Adviser) -> Self {
-        Self { strategy, adviser, suits_odds: true }
-    }
-
-    fn advice(&mut self, board: Board) -> Option<Advice> {
-        self.suits_odds.then(|| self.adviser.advise(board)).flatten()
+        Self { strategy, adviser }
     }
 }
 
@@ -47,7 +39,7 @@ fn combine(board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analys
 impl Strategy for WithTables {
     fn analyse(&mut self, board: Board) -> Analysis {
         let stopwatch = Stopwatch::start(true);
-        let advice = self.advice(board);
+        let advice = self.adviser.advise(board);
         self.strategy.charge(stopwatch.elapsed());
         let analysis = combine(board, advice, || self.strategy.analyse(board));
         if let Basis::Table(_) = analysis.basis {
@@ -57,13 +49,11 @@ impl Strategy for WithTables {
     }
 
     fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
-        combine(board, self.advice(board), || self.strategy.analyse_briefly(board, chance))
+        combine(board, self.adviser.advise(board), || self.strategy.analyse_briefly(board, chance))
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.suits_odds = odds
-            .four_chance()
-            .is_some_and(|chance| (chance - f64::from(self.adviser.four_chance())).abs() <= FOUR_CHANCE_TOLERANCE);
+        self.adviser.assume_odds(odds);
         self.strategy.assume_odds(odds);
     }
 }

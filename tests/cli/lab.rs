@@ -77,13 +77,16 @@ fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
 }
 
 #[test]
-fn where_tables_cannot_be_built_bench_says_so_and_goes_on() {
+fn the_tables_need_no_cache_folder_unless_they_are_built_for_other_odds() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join(if cfg!(target_os = "linux") { ".cache" } else { "cache" }), "not a folder").unwrap();
-    assert!(answers(folder.path(), "tables status", "").iter().all(|table| table["state"] == "missing"));
-    let output = run(folder.path(), "bench --games 1 --depth 1", "");
-    assert!(output.status.success() && String::from_utf8_lossy(&output.stderr).contains("without the missing tables"));
-    assert_eq!(run(folder.path(), "tables build", "").status.code(), Some(1));
+    let is_built_in = |table: &Value| table["state"] == "ready" && table["built_in"] == true;
+    assert!(answers(folder.path(), "tables build", "").iter().all(is_built_in));
+    assert_eq!(answers(folder.path(), "hint EDC2BA9132101000", "")[0]["table"], "six-512");
+    assert!(
+        answers(folder.path(), "tables status --four-chance 0.5", "").iter().all(|table| table["state"] == "missing")
+    );
+    assert_eq!(run(folder.path(), "tables build --four-chance 0.5", "").status.code(), Some(1));
 }
 
 #[test]

@@ -1,0 +1,104 @@
+//! The rules of the small game inside a formation, in the form that inner loops need.
+//!
+//! Its boards hold [`Bitboard::WALL`] for each wall. An afterstate is a board just after a move, before its new tile.
+
+use arrayvec::ArrayVec;
+
+use super::formation::Formation;
+use crate::game::{Bitboard, Board, Cell, Tile};
+
+/// Where a move leads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Illegal,
+    /// The target is made, which is worth this chance.
+    Made(f32),
+    To(Bitboard),
+}
+
+/// A position that a new tile may give.
+#[derive(Clone, Copy)]
+pub struct Spawned {
+    pub board: Bitboard,
+    pub chance: f32,
+    /// How many layers it lies above the afterstate: 1 for a 2, and 2 for a 4.
+    pub layers_up: usize,
+}
+
+#[derive(Clone)]
+pub struct Rules {
+    /// The walls and the twin in their places, and the mask of those.
+    walls: u64,
+    wall_mask: u64,
+    /// Without the twin.
+    large_wall_mask: u64,
+    /// For each goal cell its mask, and the target in it.
+    goals: ArrayVec<(u64, u64), 2>,
+    /// What the target and its twin make, if it has one.
+    merged: Option<Tile>,
+    untidy_merge: f32,
+    four_chance: f32,
+}
+
+impl Rules {
+    pub fn new(formation: &Formation, four_chance: f32) -> Self {
+        let mask = |cell: Cell| 0xf << (4 * cell.index());
+        let target = Bitboard::pack(Board::from_fn(|_| formation.target)).bits();
+        Self {
+            walls: formation.walls().bits(),
+            wall_mask: formation.cells("#T").map(mask).sum(),
+            large_wall_mask: formation.cells("#").map(mask).sum(),
+            goals: formation.cells("G").map(|cell| (mask(cell), target & mask(cell))).collect(),
+            merged: formation.has_twin().then(|| formation.target.doubled()),
+            untidy_merge: formation.untidy_merge,
+            four_chance,
+        }
+    }
+
+    /// Whether the walls stand as in the formation's picture.
+    #[inline]
+    pub fn is_in_place(&self, board: Bitboard) -> bool {
+        board.bits() & self.wall_mask == self.walls
+    }
+
+    /// Where each of [`Direction::ALL`](crate::game::Direction::ALL) leads.
+    #[inline]
+    pub fn steps(&self, board: Bitboard) -> [Step; 4] {
+        board.slides_with_walls().map(|after| if after == board { Step::Illegal } else { self.step_to(after) })
+    }
+
+    #[inline]
+    fn step_to(&self, after: Bitboard) -> Step {
+        if self.is_in_place(after) {
+            let is_at_goal = self.goals.iter().any(|&(mask, target)| after.bits() & mask == target);
+            return if is_at_goal { Step::Made(1.0) } else { Step::To(after) };
+        }
+        if !self.merged.is_some_and(|merged| after.holds(merged)) {
+            return Step::To(after);
+        }
+        let is_in_place = after.bits() & self.large_wall_mask == self.large_wall_mask;
+        Step::Made(if is_in_place { 1.0 } else { self.untidy_merge })
+    }
+
+    /// Gives `each` every position that a new tile may make of `after`.
+    #[inline]
+    pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(Spawned)) {
+        let share = 1.0 / after.empty_count() as f32;
+        for (two, four) in after.with_spawn(Tile::TWO).zip(after.with_spawn(Tile::FOUR)) {
+            each(Spawned { board: two, chance: share * (1.0 - self.four_chance), layers_up: 1 });
+            each(Spawned { board: four, chance: share * self.four_chance, layers_up: 2 });
+        }
+    }
+
+    /// The mean of `value` over the positions that a new tile may make of `after`.
+    #[inline]
+    pub fn over_spawns(&self, after: Bitboard, mut value: impl FnMut(Spawned) -> f32) -> f32 {
+        // The chances add up to 1 only roughly. Dividing by their sum keeps a certain success at exactly 1.
+        let (mut sum, mut total) = (0.0, 0.0);
+        self.for_each_spawn(after, |spawned| {
+            sum += spawned.chance * value(spawned);
+            total += spawned.chance;
+        });
+        sum / total
+    }
+}
