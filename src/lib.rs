@@ -18,6 +18,8 @@ mod learn;
 mod memory;
 mod model;
 mod player;
+#[cfg(target_arch = "x86_64")]
+mod processor;
 mod report;
 mod search;
 mod stop;

@@ -12,23 +12,13 @@ use super::lines::Lines;
 use crate::{
     eval::Glance,
     game::{Bitboard, Row, Tile},
+    processor::Avx2,
 };
 
-/// Proof that the processor has AVX2.
-#[derive(Clone, Copy)]
-pub struct Avx2(());
-
-impl Avx2 {
-    #[inline]
-    pub fn detect() -> Option<Self> {
-        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")).then_some(Self(()))
-    }
-
-    #[inline]
-    pub fn glance_at(self, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
-        // SAFETY: `self` exists only where the features were detected.
-        unsafe { glance_at(lines, corner, after, spawn, each) }
-    }
+#[inline]
+pub fn glance_at(_: Avx2, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
+    // SAFETY: an `Avx2` exists only where the features were detected.
+    unsafe { vectorised(lines, corner, after, spawn, each) }
 }
 
 /// A board's four moves, before their lines are looked up.
@@ -41,7 +31,7 @@ struct SlidLines {
 
 /// In two short loops, so that the processor can work on several boards at once.
 #[target_feature(enable = "avx2,bmi1")]
-fn glance_at(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
+fn vectorised(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
     let mut batch = ArrayVec::<SlidLines, 16>::new();
     for board in after.with_spawn(spawn) {
         let (afters, crosswise) = slides(board);

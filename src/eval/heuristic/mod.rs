@@ -7,8 +7,6 @@ mod lines;
 mod tests;
 
 use arrayvec::ArrayVec;
-#[cfg(target_arch = "x86_64")]
-use avx2::Avx2;
 use lines::Lines;
 
 use super::{Evaluator, Glance};
@@ -71,8 +69,8 @@ impl Evaluator for Heuristic {
     #[inline]
     fn glance_at(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = Avx2::detect() {
-            return avx2.glance_at((&self.lines, self.corner), after, spawn, each);
+        if let Some(avx2) = crate::processor::Avx2::detect() {
+            return avx2::glance_at(avx2, (&self.lines, self.corner), after, spawn, each);
         }
         after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));
     }

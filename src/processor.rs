@@ -1,0 +1,12 @@
+//! Instructions that only some x86-64 processors have.
+
+/// Proof that the processor has AVX2 and BMI1.
+#[derive(Clone, Copy)]
+pub struct Avx2(());
+
+impl Avx2 {
+    #[inline]
+    pub fn detect() -> Option<Self> {
+        (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")).then_some(Self(()))
+    }
+}
