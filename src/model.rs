@@ -22,11 +22,12 @@ pub enum Kind {
     Mlp,
     Neat,
     Ntuple,
+    Risk,
 }
 
 impl fmt::Display for Kind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(["mlp", "neat", "ntuple"][*self as usize])
+        f.write_str(["mlp", "neat", "ntuple", "risk"][*self as usize])
     }
 }
 
@@ -77,6 +78,11 @@ impl Model {
         }
     }
 
+    /// Appends numbers as they lie in memory. Every system that the bot runs on is little-endian.
+    pub fn put_bytes(&mut self, bytes: &[u8]) {
+        self.body.extend(bytes);
+    }
+
     pub fn tables(&self) -> Tables<'_> {
         Tables(&self.body)
     }
@@ -94,7 +100,7 @@ impl Model {
     }
 
     /// Memory grows only with the bytes that `source` really has, whatever its header claims.
-    fn read(kind: Kind, source: impl Read) -> Result<Self> {
+    pub fn read(kind: Kind, source: impl Read) -> Result<Self> {
         let (mut source, mut first) = (BufReader::new(source), Vec::new());
         source.by_ref().take(100).read_until(b'\n', &mut first)?;
         let first = String::from_utf8_lossy(&first);
@@ -132,6 +138,10 @@ impl Tables<'_> {
         let (bytes, rest) = self.0.split_first_chunk().context("its tables are too short")?;
         self.0 = rest;
         Ok(*bytes)
+    }
+
+    pub fn read_bytes(&mut self, bytes: &mut [u8]) -> Result<()> {
+        self.0.read_exact(bytes).ok().context("its tables are too short")
     }
 
     /// `table` holds zeros.

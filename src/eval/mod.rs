@@ -4,6 +4,7 @@ mod catalogue;
 mod heuristic;
 mod mlp;
 mod ntuple;
+pub mod risk;
 
 pub use catalogue::{EVALUATORS, Listing, Loaded};
 pub use heuristic::{Heuristic, Weights};
@@ -51,8 +52,14 @@ impl Glance {
 
     #[inline]
     pub fn at(board: Bitboard, evaluator: &(impl Evaluator + ?Sized)) -> Self {
+        Self::by(board, |after| evaluator.value(after))
+    }
+
+    /// `value` gets the board after each legal move.
+    #[inline]
+    pub fn by(board: Bitboard, mut value: impl FnMut(Bitboard) -> f32) -> Self {
         let afters = board.slides();
-        Self { afters, values: afters.map(|after| if after == board { Self::ILLEGAL } else { evaluator.value(after) }) }
+        Self { afters, values: afters.map(|after| if after == board { Self::ILLEGAL } else { value(after) }) }
     }
 
     /// The highest value and its place; the first of equals wins. It has no branch to mispredict.

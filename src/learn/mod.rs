@@ -4,12 +4,14 @@ mod curve;
 mod mlp;
 mod neat;
 mod ntuple;
+mod risk;
 mod session;
 mod tuning;
 
 pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
 pub use ntuple::{Method, NtupleTrainer};
+pub use risk::RiskTrainer;
 pub use session::{Trained, TrainingEvent, TrainingSession};
 pub use tuning::{CheckpointFile, Generation, Progress, TuningRun};
 

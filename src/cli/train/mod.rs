@@ -11,7 +11,7 @@ use session::SessionArgs;
 use super::{Setup, options::within};
 use crate::{
     eval::{Heuristic, Patterns},
-    learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer},
+    learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
     model::Kind,
 };
 
@@ -39,6 +39,8 @@ enum ModelCommand {
     Neat(SessionArgs),
     /// An n-tuple network, by temporal-difference learning
     Ntuple(NtupleArgs),
+    /// The network that judges the risk of losing, by self-play. One is built in
+    Risk(SessionArgs),
     Digits(digits::Args),
     Letters(letters::Args),
 }
@@ -82,6 +84,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         }),
         ModelCommand::Neat(session) => session
             .run(Kind::Neat, setup.output, |resumed| NeatTrainer::new(odds, threads(session), session.seed, resumed)),
+        ModelCommand::Risk(session) => session
+            .run(Kind::Risk, setup.output, |resumed| RiskTrainer::new(odds, threads(session), session.seed, resumed)),
         ModelCommand::Ntuple(args @ NtupleArgs { session, .. }) => {
             let method = Method {
                 patterns: args.patterns.clone(),

@@ -29,7 +29,7 @@ pub struct SessionArgs {
     /// Go on from that file. Otherwise it is kept as FILE.old
     #[arg(long)]
     resume: bool,
-    /// Threads for neat and ntuple; 0 for all cores
+    /// Threads for neat, ntuple and risk; 0 for all cores
     #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
     pub threads: Option<usize>,
 }

@@ -1,0 +1,91 @@
+//! A learned evaluator: the risk of losing soon. docs/strength.md says how soon.
+
+#[cfg(target_arch = "x86_64")]
+mod avx2;
+pub mod features;
+pub mod network;
+
+use std::sync::{Arc, LazyLock};
+
+use anyhow::Result;
+use network::{Head, Network};
+
+use super::Evaluator;
+use crate::{
+    game::Bitboard,
+    model::{Kind, Model},
+};
+
+/// docs/strength.md has the command that trains it anew.
+pub static BUILT_IN_MODEL: &[u8] = include_bytes!("../../../assets/risk.model");
+
+/// Values a board at minus its risk, so from -1 to 0.
+pub struct Risk(pub Network);
+
+impl Risk {
+    pub fn load(model: &Model) -> Result<Self> {
+        Network::load(model).map(Self)
+    }
+
+    pub fn built_in() -> Arc<Self> {
+        static BUILT_IN: LazyLock<Arc<Risk>> = LazyLock::new(|| {
+            let risk = Model::read(Kind::Risk, BUILT_IN_MODEL).and_then(|model| Risk::load(&model));
+            Arc::new(risk.expect("the built-in model is sound"))
+        });
+        BUILT_IN.clone()
+    }
+
+    /// The log-odds of losing from a board just after a move.
+    #[inline]
+    pub fn log_odds(&self, after: Bitboard) -> f32 {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(avx2) = crate::processor::Avx2::detect() {
+            return avx2::log_odds(avx2, &self.0, after);
+        }
+        self.0.log_odds_by(after, Head::weighted_sums)
+    }
+}
+
+#[inline]
+pub fn chance_of(log_odds: f32) -> f32 {
+    1.0 / (1.0 + (-log_odds).exp())
+}
+
+impl Evaluator for Risk {
+    #[inline]
+    fn value(&self, board: Bitboard) -> f32 {
+        -chance_of(self.log_odds(board))
+    }
+
+    fn lost(&self, _: Bitboard) -> f32 {
+        -1.0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::game::any_board;
+
+    #[test]
+    fn the_built_in_network_fears_a_full_board_and_large_tiles_that_are_scattered() {
+        let risk = |hex: &str| -Risk::built_in().value(Bitboard::pack(hex.parse().unwrap()));
+        let tidy = risk("ED43CB2122101000");
+        assert!(tidy < 0.02, "{tidy}");
+        assert!(risk("1E2020D1B1300C00") > 10.0 * tidy);
+        assert!(risk("ED27CB5643852640") > 0.5);
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(500))]
+
+        /// It compares the plain code with itself where the processor has no vectors that the bot uses.
+        #[test]
+        fn vectors_change_no_bit_of_an_answer(board in any_board(15)) {
+            let (risk, board) = (Risk::built_in(), Bitboard::pack(board));
+            prop_assert_eq!(risk.log_odds(board), risk.0.log_odds_by(board, Head::weighted_sums));
+        }
+    }
+}

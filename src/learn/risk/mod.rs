@@ -1,0 +1,169 @@
+//! Trains the risk network by self-play.
+
+mod practice;
+mod pupil;
+mod shape;
+
+use anyhow::Result;
+use practice::{Lesson, Practice};
+use pupil::Pupil;
+use rand::{RngExt, SeedableRng, seq::SliceRandom};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+
+use super::{Round, Trainer};
+use crate::{
+    eval::{
+        Glance,
+        risk::{Risk, network::Network},
+    },
+    game::{Bitboard, SpawnOdds},
+    model::Model,
+};
+
+/// So many games go on side by side, for so many moves between two corrections of their player.
+const GAMES: usize = 1024;
+const MOVES: usize = 16;
+const BATCH: usize = 2048;
+/// The rate of learning falls from this to 0 over a run.
+const FIRST_RATE: f32 = 0.003;
+/// A new network first learns what is near, which the rest builds on. It begins with this share of the horizons,
+const FIRST_FORESIGHT: f32 = 0.05;
+/// and has them whole after about this share of the run.
+const FULL_FORESIGHT_FROM: f32 = 0.2;
+/// How many whole games measure a round.
+const TEST_GAMES: u32 = 20;
+
+pub struct RiskTrainer {
+    pupil: Pupil,
+    /// The pupil, rounded.
+    player: Risk,
+    games: Vec<Practice>,
+    /// Played, and not yet learned.
+    lessons: Vec<Lesson>,
+    first_foresight: f32,
+    odds: SpawnOdds,
+    rng: Xoshiro256PlusPlus,
+    pool: ThreadPool,
+}
+
+impl RiskTrainer {
+    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+        let pupil = match resumed {
+            Some(model) => Pupil::from_network(&Network::load(model)?),
+            None => Pupil::random(&mut rng),
+        };
+        let mut player = Risk(Network::zeroed());
+        pupil.round_into(&mut player.0);
+        let games = (0..GAMES).map(|_| Practice::new(&odds, rng.random())).collect();
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let first_foresight = if resumed.is_some() { 1.0 } else { FIRST_FORESIGHT };
+        Ok(Self { pupil, player, games, lessons: Vec::new(), first_foresight, odds, rng, pool })
+    }
+
+    /// Learns the last lessons while the games yield the next. Gives the sum of the squared errors.
+    fn learn_and_play(&mut self, rate: f32, foresight: f32) -> f64 {
+        let Self { pupil, player, games, lessons, odds, rng, pool, .. } = self;
+        let learn = || {
+            lessons.shuffle(rng);
+            lessons.chunks(BATCH).map(|batch| pupil.learn(batch, rate)).sum()
+        };
+        let play = || {
+            games
+                .par_iter_mut()
+                .with_max_len(16)
+                .flat_map_iter(|game| game.play(player, odds, MOVES, foresight))
+                .collect()
+        };
+        let (squared_errors, next_lessons) = pool.join(learn, play);
+        *lessons = next_lessons;
+        pupil.round_into(&mut player.0);
+        squared_errors
+    }
+
+    /// Of whole games with no search.
+    fn mean_score(&mut self, games: u32) -> f64 {
+        let mut score = || {
+            let mut board = Bitboard::opening(&self.odds, &mut self.rng);
+            loop {
+                let glance = Glance::at(board, &self.player);
+                let (best, value) = glance.best();
+                if value == Glance::ILLEGAL {
+                    return f64::from(board.points());
+                }
+                board = glance.afters[best].with_random_spawn(&self.odds, &mut self.rng);
+            }
+        };
+        (0..games).map(|_| score()).sum::<f64>() / f64::from(games)
+    }
+}
+
+impl Trainer for RiskTrainer {
+    fn step_name(&self) -> &'static str {
+        "moves"
+    }
+
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
+        let rate = FIRST_RATE * (1.0 - share_done as f32);
+        let foresight = (self.first_foresight + share_done as f32 / FULL_FORESIGHT_FROM).min(1.0);
+        let mut steps = 0;
+        let mut squared_errors = 0.0;
+        while steps == 0 || goes_on() {
+            steps += self.lessons.len() as u64;
+            squared_errors += self.learn_and_play(rate, foresight);
+        }
+        Round { steps, loss: Some(squared_errors / steps as f64), mean_score: self.mean_score(TEST_GAMES) }
+    }
+
+    fn save(&self, model: &mut Model) {
+        self.player.0.save(model);
+    }
+
+    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+        vec![("final_mean_score", self.mean_score(1000))]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trainer(threads: usize, resumed: Option<&Model>) -> RiskTrainer {
+        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), threads, 1, resumed).unwrap()
+    }
+
+    fn saved(trainer: &RiskTrainer) -> Model {
+        let mut model = Model::default();
+        trainer.save(&mut model);
+        model
+    }
+
+    fn weights(trainer: &RiskTrainer) -> Vec<u8> {
+        let Network { rows, head } = &trainer.player.0;
+        [bytemuck::bytes_of(&**rows), bytemuck::bytes_of(&**head)].concat()
+    }
+
+    #[test]
+    fn a_new_network_soon_plays_far_better() {
+        let mut trainer = trainer(2, None);
+        let untrained = trainer.mean_score(50);
+        for _ in 0..60 {
+            trainer.learn_and_play(FIRST_RATE, FIRST_FORESIGHT);
+        }
+        let trained = trainer.mean_score(50);
+        assert!(trained > 3.0 * untrained, "{trained} against {untrained}");
+    }
+
+    #[test]
+    fn threads_change_nothing_and_resuming_loses_nothing() {
+        let [alone, shared] = [1, 3].map(|threads| {
+            let mut trainer = trainer(threads, None);
+            (0..3).for_each(|_| _ = trainer.learn_and_play(FIRST_RATE, FIRST_FORESIGHT));
+            trainer
+        });
+        assert!(weights(&alone) != weights(&trainer(1, None)));
+        assert!(weights(&alone) == weights(&shared));
+        assert!(weights(&alone) == weights(&trainer(1, Some(&saved(&alone)))));
+    }
+}
