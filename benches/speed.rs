@@ -9,7 +9,7 @@ use bot2048::internals::{
 };
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
-fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> Expectimax<Heuristic> {
+fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> impl Strategy + use<> {
     let config = Config::default();
     let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(threads), ..config.search };
     Expectimax::new(heuristic.clone(), &config.spawns, &settings, Stop::default())
@@ -30,9 +30,9 @@ fn engine(criterion: &mut Criterion) {
     let sample: Vec<Board> = boards.into_iter().step_by(200).collect();
     group.sample_size(10).throughput(Throughput::Elements(sample.len() as u64));
     for threads in [1, 2] {
-        let search = |player: &mut Expectimax<_>| sample.iter().for_each(|&board| _ = black_box(player.analyse(board)));
+        let search = |player: &mut dyn Strategy| sample.iter().for_each(|&board| _ = black_box(player.analyse(board)));
         group.bench_function(format!("depth 6, {threads} threads"), |b| {
-            b.iter_batched_ref(|| searcher(&heuristic, 6, threads), search, BatchSize::LargeInput);
+            b.iter_batched_ref(|| searcher(&heuristic, 6, threads), |player| search(player), BatchSize::LargeInput);
         });
     }
 }

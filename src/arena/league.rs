@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::{
     config::{Config, presets::PRESETS},
-    eval::EVALUATORS,
+    eval::{Choice, EVALUATORS, HEURISTIC, RISK},
     search::{Effort, Needs, StrategyKind},
 };
 
@@ -20,23 +20,25 @@ pub struct Contender {
 /// Every strategy, with every evaluator if it takes one, and then the presets as they are.
 ///
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
-/// not exist. If `base` uses tables, the default player with tables comes first.
+/// not exist. If `base` uses tables, the two players that can use them come first.
 pub fn line_up(base: &Config, move_time: Duration) -> Result<Vec<Contender>> {
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
-        config.search.evaluator = evaluator;
+        config.search.evaluator = Choice::Named(evaluator);
         config.search.effort = Effort::MeanTime(move_time);
         config.search.model = None;
         config.search.tables = false;
         Contender { name, config }
     };
-    let heuristic = EVALUATORS[0];
     let mut contenders = Vec::new();
     if base.search.tables {
-        let mut default = contender("expectimax, heuristic, tables".to_owned(), StrategyKind::Expectimax, heuristic);
-        default.config.search.tables = true;
-        contenders.push(default);
+        for evaluator in [RISK, HEURISTIC] {
+            let name = format!("expectimax, {}, tables", evaluator.name);
+            let mut with_tables = contender(name, StrategyKind::Expectimax, evaluator);
+            with_tables.config.search.tables = true;
+            contenders.push(with_tables);
+        }
     }
     for &strategy in StrategyKind::value_variants() {
         if strategy.needs() == Needs::Evaluator {
@@ -44,7 +46,7 @@ pub fn line_up(base: &Config, move_time: Duration) -> Result<Vec<Contender>> {
                 contenders.push(contender(format!("{strategy}, {}", evaluator.name), strategy, evaluator));
             }
         } else {
-            contenders.push(contender(strategy.to_string(), strategy, heuristic));
+            contenders.push(contender(strategy.to_string(), strategy, HEURISTIC));
         }
     }
     for (name, _) in PRESETS {

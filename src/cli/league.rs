@@ -5,15 +5,15 @@ use serde::Serialize;
 
 use super::{
     Setup,
-    options::{GAMES, SearchArgs, within},
-    output, players,
+    options::{GAMES, within},
+    output,
     series::SeriesArgs,
     stop_on_interrupt,
 };
 use crate::{
-    arena::{self, Contender, Statistics},
+    arena::{self, Contender, Entrant, Statistics},
     game::Tile,
-    player::ModelFile,
+    player::{ModelFile, PlayerFactory},
     search::Settings,
 };
 
@@ -30,7 +30,7 @@ pub struct Args {
     /// Mean time for a move, for those that go by time
     #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = within(Settings::MOVE_TIMES_MS))]
     move_time: f64,
-    /// Leave out the player that uses the endgame tables
+    /// Leave out the players that use the endgame tables
     #[arg(long)]
     no_tables: bool,
     #[command(flatten)]
@@ -51,13 +51,13 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
     let mut unprinted_heading = heading();
     for Contender { name, config } in arena::line_up(&setup.config, move_time)? {
-        if let Some(model) = ModelFile::of(&config.search)?
+        if let Some(model) = ModelFile::of(&config)?
             && !model.path.exists()
         {
             output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
-        let entrant = players::entrant(config, &SearchArgs::default(), &stop)?;
+        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?, config };
         let series = args.series.series(args.games, &entrant.config);
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_requested() {

@@ -83,6 +83,7 @@ fn cost_text(analysis: &Analysis, played: Direction, best: Direction) -> String 
     let cost = value(best) - value(played);
     match analysis.basis {
         Basis::Depth(_) => format!("is worth {cost:.0} less"),
+        Basis::Risk(_) => format!("is {:.1} points in a hundred more likely to lose soon", cost * 100.0),
         Basis::Table(_) => format!("is {:.1} points in a hundred less likely to succeed", cost * 100.0),
     }
 }

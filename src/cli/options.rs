@@ -26,19 +26,19 @@ where
     }
 }
 
-#[derive(clap::Args, Default)]
+#[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchArgs {
     /// How to search [default: the config's, at first expectimax]
     #[arg(long, ignore_case = true)]
     strategy: Option<StrategyKind>,
-    /// How to value a board [default: the config's, at first heuristic]
+    /// How to value a board [default: the config's, at first auto: risk, or heuristic once you change a weight]
     #[arg(long, ignore_case = true)]
-    evaluator: Option<eval::Listing>,
-    /// The model for neat, mlp or ntuple [default: where `train` saves it]
+    evaluator: Option<eval::Choice>,
+    /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
-    /// Look exactly N own moves ahead, which is reproducible: up to 12, or 255 for rollout
+    /// Look N own moves ahead instead of going by time, which is reproducible: up to 12, or 255 for rollout
     #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
     /// Mean time to think about a move; fractions are allowed
@@ -47,7 +47,7 @@ pub struct SearchArgs {
     /// Threads to use; 0 for all cores
     #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
     threads: Option<usize>,
-    /// Use no endgame tables, and so leave the weights in sole charge
+    /// Use no endgame tables, and so leave the evaluator in sole charge
     #[arg(long)]
     no_tables: bool,
     /// The chance that a new tile is a 4 and not a 2

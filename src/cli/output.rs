@@ -71,15 +71,24 @@ pub fn board_text(board: Board, for_stderr: bool) -> String {
 /// All four values on one line.
 pub fn values_text(analysis: &Analysis) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
-    let decimals = if top.abs() < 100.0 { 2 } else { 0 };
+    let decimals = match top.abs() {
+        100.0.. => 0,
+        0.1.. | 0.0 => 2,
+        _ => 6,
+    };
     let describe = |direction: Direction| match (analysis.value(direction), analysis.basis) {
         (None, _) => format!("{direction} illegal"),
         (Some(chance), Basis::Table(_)) => format!("{direction} {:.2}%", chance * 100.0),
+        (Some(value), Basis::Risk(_)) => format!("{direction} {:.4}%", value.abs() * 100.0),
         (Some(value), Basis::Depth(_)) if value == top => format!("{direction} {value:.decimals$} (best)"),
         (Some(value), Basis::Depth(_)) => format!("{direction} {value:.decimals$} ({:.decimals$})", value - top),
     };
     let values = Direction::ALL.map(describe).join(", ");
-    if let Basis::Table(name) = analysis.basis { format!("{values} (table {name})") } else { values }
+    match analysis.basis {
+        Basis::Depth(_) => values,
+        Basis::Risk(_) => format!("{values} (risk of losing soon)"),
+        Basis::Table(name) => format!("{values} (chance of success, by the table {name})"),
+    }
 }
 
 /// A bar on standard error, if that is a terminal. `counter` is a template of indicatif's.

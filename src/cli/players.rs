@@ -10,11 +10,16 @@ use crate::{
     stop::Stop,
 };
 
-/// Loads the config's players, and says how they differ from what it asks for.
+/// Loads the config's players, and says what they play by.
 pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
     let players = PlayerFactory::load(config, stop)?;
     if let Some(notice) = players.notice() {
         note(notice);
+    }
+    if players.goes_by_risk() {
+        output::note("Evaluator: the risk network.");
+    } else if players.goes_by_weights() {
+        output::note("Evaluator: the heuristic, with the config's weights.");
     }
     Ok(players)
 }
@@ -22,7 +27,10 @@ pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
 pub fn note(notice: &ModelNotice) {
     match notice {
         ModelNotice::Unused(path) => {
-            output::note(format!("{} is not used: only neat, mlp and ntuple have a model.", path.display()));
+            output::note(format!(
+                "{} is not used: name its strategy (neat) or its evaluator (mlp, ntuple or risk).",
+                path.display()
+            ));
         }
         ModelNotice::HeuristicStandsIn => {
             output::note("There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp");

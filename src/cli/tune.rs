@@ -14,10 +14,12 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::Side,
-    config, files,
+    arena::{Entrant, Side},
+    config::{self, Config},
+    eval, files,
     learn::{CheckpointFile, Generation, Progress, TuningRun},
     search::Effort,
+    stop::Stop,
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
@@ -47,12 +49,11 @@ pub struct Args {
     search: SearchArgs,
 }
 
-pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let checkpoint = CheckpointFile::beside(&args.out);
     let resumed = check_files(args, setup.config_path.as_deref(), &checkpoint).map_err(bad_input)?;
-    setup.config.search.effort = Effort::Depth(DEPTH);
     let stop = stop_on_interrupt()?;
-    let original = players::entrant(setup.config, &args.search, &stop)?;
+    let original = original(setup.config, &args.search, &stop)?;
     let games = args.series.series(args.games, &original.config);
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
@@ -90,6 +91,16 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             format!("{}\n{outcome}", compare::text(&comparison, "original", "tuned"))
         }
     })
+}
+
+/// The player to be improved. Here `auto` means the heuristic, even with the default weights.
+fn original(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
+    config.search.effort = Effort::Depth(DEPTH);
+    search.apply(&mut config)?;
+    if config.search.evaluator == eval::Choice::Auto {
+        config.search.evaluator = eval::Choice::Named(eval::HEURISTIC);
+    }
+    Ok(Entrant { players: players::load(&config, stop)?, config })
 }
 
 fn note_generation(Generation { progress, mean_score, time_left }: Generation) {

@@ -17,7 +17,14 @@ pub use calibration::save as save_calibration;
 pub use edit::save_weights;
 use reader::{Mistake, Reader};
 
-use crate::{bot, eval::Weights, files, game::SpawnOdds, search, vision::Palette};
+use crate::{
+    bot,
+    eval::{self, Weights},
+    files,
+    game::SpawnOdds,
+    search::{self, StrategyKind},
+    vision::Palette,
+};
 
 /// The shipped file is the one statement of the defaults.
 pub const DEFAULTS: &str = include_str!("../../config.toml");
@@ -64,6 +71,18 @@ impl Config {
         // A model is named from the file's folder, so that the two can move together.
         config.search.model = config.search.model.map(|model| path.parent().unwrap_or(path).join(model));
         Ok(config)
+    }
+
+    /// The evaluator to play by. `auto` is the risk network for expectimax with the default weights, and otherwise
+    /// the heuristic.
+    pub fn evaluator(&self) -> eval::Listing {
+        let is_standard =
+            || self.search.strategy == StrategyKind::Expectimax && self.heuristic == Self::default().heuristic;
+        match self.search.evaluator {
+            eval::Choice::Named(listing) => listing,
+            eval::Choice::Auto if is_standard() => eval::RISK,
+            eval::Choice::Auto => eval::HEURISTIC,
+        }
     }
 
     /// The calibrated palette; an empty one if there is none.

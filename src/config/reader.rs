@@ -51,6 +51,10 @@ fn parse(text: &str) -> Result<Document<&str>, Mistake> {
     })
 }
 
+fn find<'a>(document: &'a Document<&str>, dotted_key: &str) -> Option<&'a Item> {
+    dotted_key.split('.').try_fold(document.as_item(), |table, part| table.get(part))
+}
+
 impl<'a> Reader<'a> {
     pub fn new(text: &'a str, defaults: &'a str) -> Result<Self, Mistake> {
         Ok(Self { file: parse(text)?, defaults: parse(defaults)?, asked: RefCell::default() })
@@ -64,9 +68,14 @@ impl<'a> Reader<'a> {
     pub fn optional(&self, key: &'static str) -> Option<Setting<'_>> {
         self.asked.borrow_mut().insert(key);
         [&self.file, &self.defaults].into_iter().find_map(|document| {
-            let item = key.split('.').try_fold(document.as_item(), |table, part| table.get(part))?;
+            let item = find(document, key)?;
             Some(Setting { name: key.to_owned(), item: TomlNode::Item(item), source: document.raw() })
         })
+    }
+
+    /// Whether the file itself sets this dotted key, or any key in the section of this name.
+    pub fn is_in_file(&self, key: &str) -> bool {
+        find(&self.file, key).is_some_and(|item| item.as_table_like().is_none_or(|section| !section.is_empty()))
     }
 
     /// Refuses the first key that nobody asked for.

@@ -6,13 +6,21 @@ use super::reader::{Mistake, Reader};
 use crate::{
     bot::{self, KeySet},
     desktop::Key,
-    eval::Weights,
+    eval::{self, Weights},
     game::{SpawnOdds, Tile},
     search::{self, Effort},
 };
 
 fn weight(reader: &Reader, key: &'static str) -> Result<f32, Mistake> {
     Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32)
+}
+
+/// A file that sets a weight and names no evaluator is meant for the heuristic.
+fn evaluator(reader: &Reader) -> Result<eval::Choice, Mistake> {
+    const KEY: &str = "search.evaluator";
+    let choice = reader.get(KEY).choice()?;
+    let is_implied = reader.is_in_file("heuristic") && !reader.is_in_file(KEY);
+    Ok(if is_implied { eval::Choice::Named(eval::HEURISTIC) } else { choice })
 }
 
 pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
@@ -22,7 +30,7 @@ pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
     let model = reader.optional("search.model");
     Ok(search::Settings {
         strategy,
-        evaluator: reader.get("search.evaluator").choice()?,
+        evaluator: evaluator(reader)?,
         model: model.map(|path| path.text("a path in quotes", |path| Some(path.into()))).transpose()?,
         tables: reader.get("search.tables").flag()?,
         effort: match reader.get("search.depth").whole(0..=strategy.deepest())? {

@@ -16,9 +16,30 @@ fn a_partial_file_changes_only_what_it_names() {
     let mut expected = Config::default();
     expected.heuristic.empty = 5.0;
     expected.search.effort = Effort::Depth(3);
+    expected.search.evaluator = eval::Choice::Named(eval::HEURISTIC);
     for text in ["[heuristic]\nempty = 5\n[search]\ndepth = 3", "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n"]
     {
         assert_eq!(Config::parse(text).unwrap(), expected);
+    }
+}
+
+#[test]
+fn the_risk_network_plays_until_the_user_reaches_for_the_weights() {
+    let tweaked = DEFAULTS.replace("empty = 80.0", "empty = 81.0");
+    let released = DEFAULTS.replace("evaluator = \"auto\"", "evaluator = \"heuristic\"");
+    for (text, expected) in [
+        ("", "risk"),
+        (DEFAULTS, "risk"),
+        ("[heuristic]\n# empty = 5", "risk"),
+        ("search.evaluator = 'risk'\nheuristic.empty = 5", "risk"),
+        (&tweaked, "heuristic"),
+        (&released, "heuristic"),
+        ("heuristic.empty = 80", "heuristic"),
+        ("heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]] }", "heuristic"),
+        ("search.strategy = 'minimax'", "heuristic"),
+        ("search.evaluator = 'mlp'\nheuristic.empty = 5", "mlp"),
+    ] {
+        assert_eq!(Config::parse(text).unwrap().evaluator().name, expected, "{text}");
     }
 }
 

@@ -12,10 +12,6 @@ use super::{
 };
 use crate::game::{Board, Direction, SpawnOdds, Symmetry};
 
-/// By how much the tiles may still fall short of the target when the search begins to have a say.
-const NEARLY_DONE: u32 = 8;
-/// With a lower chance than this it has none, since it would only blur a table's judgement of a real risk.
-const NEARLY_SURE: f32 = 0.9;
 /// It lets the classic tables serve a game with no 4s at all, and one with twice as many.
 const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
 const MEMO_LIMIT: usize = 20_000;
@@ -24,15 +20,15 @@ pub struct Advice {
     pub formation: &'static str,
     /// The chance of making the target after each of [`Direction::ALL`].
     pub chances: [f32; 4],
-    /// The target is only a few moves away, and nearly sure. The table knows nothing of what comes after it.
-    pub is_nearly_done: bool,
+    /// By how much the tiles beside the walls add up to less than the target.
+    pub shortfall: u32,
 }
 
 /// A formation with its table.
 pub struct Endgame {
-    formation: Formation,
+    pub(super) formation: Formation,
     rules: Rules,
-    table: Table,
+    pub(super) table: Table,
 }
 
 impl Endgame {
@@ -85,9 +81,8 @@ impl Adviser {
             if let Some(chances) = verdicts.max_by(|a, b| best(a).total_cmp(&best(b)))
                 && best(&chances) > formation.least_chance
             {
-                let is_near = formation.free_sum(board) + NEARLY_DONE >= formation.target.value();
-                let is_nearly_done = is_near && best(&chances) > NEARLY_SURE;
-                return Some(Advice { formation: formation.name, chances, is_nearly_done });
+                let shortfall = formation.target.value().saturating_sub(formation.free_sum(board));
+                return Some(Advice { formation: formation.name, chances, shortfall });
             }
         }
         None

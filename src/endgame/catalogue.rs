@@ -38,6 +38,7 @@ const FIVE: Formation = Formation {
     untidiness: 3,
     kept: 900_000,
     least_chance: 0.9,
+    best_chance: 1.0,
 };
 const SIX: Formation = Formation {
     picture: ["###n", "##TG", "nnGn", "ffff"],
@@ -50,8 +51,8 @@ const SIX: Formation = Formation {
 
 /// In order of preference: the table that sees furthest comes first.
 pub static CATALOGUE: [Listing; 5] = [
-    listing!("six-1024", Formation { target: tile(1024), kept: 600_000, least_chance: 0.01, ..SIX }),
-    listing!("six-512", Formation { target: tile(512), kept: 1_100_000, least_chance: 0.1, ..SIX }),
+    listing!("six-1024", Formation { target: tile(1024), kept: 600_000, least_chance: 0.01, best_chance: 0.14, ..SIX }),
+    listing!("six-512", Formation { target: tile(512), kept: 1_100_000, least_chance: 0.1, best_chance: 0.87, ..SIX }),
     // Five or six walls stay after its merge, and the next table needs them in place.
     listing!("six-256", Formation { target: tile(256), untidy_merge: 0.9, kept: 500_000, least_chance: 0.3, ..SIX }),
     listing!("five-256", Formation { takes_larger_walls: true, ..FIVE }),

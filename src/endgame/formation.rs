@@ -26,6 +26,8 @@ pub struct Formation {
     /// Up to this chance of success the table is not followed: giving up the formation is then
     /// the better hope, and only the search can judge that.
     pub least_chance: f32,
+    /// A little above the chance of the best board on which a game can enter the formation.
+    pub best_chance: f32,
 }
 
 /// How many tiles of each rank some cells hold.

@@ -5,6 +5,7 @@ mod advice;
 mod building;
 mod catalogue;
 mod chance;
+mod entry;
 mod formation;
 mod layout;
 mod probe;
@@ -18,4 +19,5 @@ mod tests;
 
 pub use advice::{Advice, Adviser, Endgame};
 pub use building::{BuildEvent, Order, build};
+pub use entry::Entries;
 pub use store::{State, Status, Store, clear, leftover_bytes};

@@ -1,4 +1,10 @@
-use std::{borrow::Cow, collections::HashMap, fs, io, sync::LazyLock, thread};
+use std::{
+    borrow::Cow,
+    collections::HashMap,
+    fs, io,
+    sync::{Arc, LazyLock},
+    thread,
+};
 
 use tempfile::TempDir;
 
@@ -13,8 +19,9 @@ use super::{
     *,
 };
 use crate::{
+    eval::risk::BUILT_IN_MODEL,
     game::{Bitboard, Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
-    search::{Basis, Strategy, WithTables, test_player},
+    search::{Basis, Blend, Effort, Strategy, WithTables, test_parts, test_player},
     stop::Stop,
 };
 
@@ -29,6 +36,7 @@ const SMALL: Formation = Formation {
     untidiness: 99,
     kept: 200_000,
     least_chance: 0.0,
+    best_chance: 1.0,
 };
 /// Pruned as the built-in tables are.
 const TIDY: Formation = Formation { spare: 24, untidiness: 2, kept: 10_000, ..SMALL };
@@ -47,9 +55,13 @@ fn tidy_adviser() -> Adviser {
     Adviser::new([Endgame::new(&TIDY, table)].into())
 }
 
-fn built_in_adviser() -> Adviser {
+fn built_in_endgames() -> Arc<[Endgame]> {
     let folder = TempDir::new().unwrap();
-    Adviser::new(Store::new(folder.path().into(), &odds()).unwrap().endgames().into())
+    Store::new(folder.path().into(), &odds()).unwrap().endgames().into()
+}
+
+fn built_in_adviser() -> Adviser {
+    Adviser::new(built_in_endgames())
 }
 
 /// A store of [`TIDY`] alone, with `built_in` as its built-in table.
@@ -154,6 +166,20 @@ fn walls_that_are_in_place_are_not_taken_for_walls_that_slid_from_another_corner
 }
 
 #[test]
+fn the_search_can_look_up_a_board_that_enters_a_formation_but_no_later_one() {
+    let mut entries = Entries::new(built_in_endgames(), &odds());
+    let risk = |entries: &Entries, board: Board| entries.risk(Bitboard::pack(board));
+    let entry: Board = SIX_WALLS.parse().unwrap();
+    let upright = risk(&entries, entry).unwrap();
+    assert!(upright > 0.0 && upright < 0.05, "{upright}");
+    assert_eq!(Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.board(entry))), [Some(upright); 8]);
+    assert_eq!(risk(&entries, entry.with(Cell::at(0, 3), Tile::from_rank(8))), None);
+
+    entries.assume_odds(&SpawnOdds::with_four_chance(0.5));
+    assert_eq!(risk(&entries, entry), None);
+}
+
+#[test]
 fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
@@ -201,7 +227,8 @@ fn success_of(player: &mut dyn Strategy) -> (f64, bool) {
 
 #[test]
 fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_games() {
-    let mut player = WithTables::new(test_player(1), tidy_adviser());
+    let blend = Blend::for_evaluator(&test_parts(Effort::Depth(1)).evaluator);
+    let mut player = WithTables::new(test_player(1), tidy_adviser(), blend);
     let (alone, _) = success_of(&mut *test_player(1));
     let (helped, has_used_table) = success_of(&mut player);
     assert!(has_used_table && helped > alone + 0.1, "{helped} against {alone}");
@@ -231,12 +258,13 @@ fn a_table_gives_what_was_stored_and_hardly_anything_else() {
 }
 
 #[test]
-fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes() {
+fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes_with_the_network() {
     for Listing { formation, built_in } in &CATALOGUE {
         let table = Table::open(formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(built_in));
         assert!(table.is_some_and(|table| table.is_sound()), "{}", formation.name);
     }
-    assert!(CATALOGUE.iter().map(|listing| listing.built_in.len()).sum::<usize>() <= 20_000_000);
+    let table_bytes: usize = CATALOGUE.iter().map(|listing| listing.built_in.len()).sum();
+    assert!(table_bytes + BUILT_IN_MODEL.len() <= 20_000_000);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 //! Every evaluator by its name. A new one needs its file and a line here.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
-use super::{Evaluator, Heuristic, Mlp, Network, Ntuple, Weights};
+use super::{Evaluator, Heuristic, Mlp, Network, Ntuple, Weights, risk::Risk};
 use crate::{
     game::Bitboard,
     model::{Kind, Model},
@@ -13,30 +13,56 @@ use crate::{
 #[derive(Clone, Copy, Debug)]
 pub struct Listing {
     pub name: &'static str,
-    /// `None` for the heuristic.
-    pub learned: Option<(Kind, Open)>,
+    pub source: Source,
+}
+
+/// What an evaluator is made from.
+#[derive(Clone, Copy, Debug)]
+pub enum Source {
+    Weights,
+    /// The built-in risk network, unless a model is named.
+    RiskNetwork,
+    /// A model that the user has trained.
+    Trained(Kind, Open),
 }
 
 type Open = fn(&Model, &Weights) -> Result<Box<dyn Evaluator>>;
 
-pub const EVALUATORS: [Listing; 3] = [
-    Listing { name: "heuristic", learned: None },
+pub const RISK: Listing = Listing { name: "risk", source: Source::RiskNetwork };
+pub const HEURISTIC: Listing = Listing { name: "heuristic", source: Source::Weights };
+
+pub const EVALUATORS: [Listing; 4] = [
+    RISK,
+    HEURISTIC,
     Listing {
         name: "mlp",
-        learned: Some((Kind::Mlp, |model, weights| {
+        source: Source::Trained(Kind::Mlp, |model, weights| {
             Ok(Box::new(Mlp { network: Network::load(model, Mlp::WEIGHTS)?, loss: weights.loss }))
-        })),
+        }),
     },
-    Listing { name: "ntuple", learned: Some((Kind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0)))) },
+    Listing { name: "ntuple", source: Source::Trained(Kind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0))) },
 ];
 
-impl clap::ValueEnum for Listing {
+/// The evaluator that the user asks for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Choice {
+    /// See [`Config::evaluator`](crate::config::Config::evaluator).
+    Auto,
+    Named(Listing),
+}
+
+impl clap::ValueEnum for Choice {
     fn value_variants<'a>() -> &'a [Self] {
-        &EVALUATORS
+        static CHOICES: LazyLock<Vec<Choice>> =
+            LazyLock::new(|| [Choice::Auto].into_iter().chain(EVALUATORS.map(Choice::Named)).collect());
+        &CHOICES
     }
 
     fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(self.name.into())
+        Some(match self {
+            Self::Auto => "auto".into(),
+            Self::Named(listing) => listing.name.into(),
+        })
     }
 }
 
@@ -46,10 +72,11 @@ impl PartialEq for Listing {
     }
 }
 
-/// An evaluator ready for use. The heuristic is apart, since it is so quick that expectimax must inline it.
+/// An evaluator ready for use. The first two are apart, since expectimax inlines them, each in a search of its own.
 #[derive(Clone)]
 pub enum Loaded {
     Heuristic(Arc<Heuristic>),
+    Risk(Arc<Risk>),
     Learned(Arc<Box<dyn Evaluator>>),
 }
 
@@ -57,6 +84,7 @@ impl Loaded {
     pub fn shared(&self) -> Arc<dyn Evaluator> {
         match self {
             Self::Heuristic(heuristic) => heuristic.clone(),
+            Self::Risk(risk) => risk.clone(),
             Self::Learned(learned) => learned.clone(),
         }
     }

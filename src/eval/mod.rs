@@ -6,7 +6,7 @@ mod mlp;
 mod ntuple;
 pub mod risk;
 
-pub use catalogue::{EVALUATORS, Listing, Loaded};
+pub use catalogue::{Choice, EVALUATORS, HEURISTIC, Listing, Loaded, RISK, Source};
 pub use heuristic::{Heuristic, Weights};
 pub use mlp::{Mlp, Network, unit};
 pub use ntuple::{Features, Ntuple, Patterns};

@@ -6,26 +6,33 @@ use anyhow::{Result, anyhow};
 
 use crate::{
     config::Config,
-    endgame::{Adviser, Endgame, Store},
+    endgame::{Adviser, Store},
     error::bad_input,
-    eval::{Heuristic, Loaded, Weights},
+    eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
     model::{Kind, Model},
-    search::{self, Brain, Needs, Parts, Settings, Strategy, StrategyKind, WithTables},
+    search::{self, Blend, Brain, Needs, Parts, Strategy, StrategyKind, WithTables},
     stop::Stop,
 };
 
-/// The trained model that some settings play by. The file may not exist.
+/// The trained model that a config plays by. The file may not exist.
 pub struct ModelFile {
     pub kind: Kind,
     pub path: PathBuf,
 }
 
 impl ModelFile {
-    /// `None` if the settings need no model. Fails if they name no file and the user has no data folder.
-    pub fn of(settings: &Settings) -> Result<Option<Self>> {
+    /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no data folder.
+    pub fn of(config: &Config) -> Result<Option<Self>> {
+        let settings = &config.search;
         let kind = match settings.strategy.needs() {
             Needs::Nothing => None,
-            Needs::Evaluator => settings.evaluator.learned.map(|(kind, _)| kind),
+            Needs::Evaluator => match config.evaluator().source {
+                Source::Weights => None,
+                // Under `auto`, the model may be one that the config keeps for another evaluator.
+                Source::RiskNetwork if settings.evaluator == Choice::Auto => None,
+                Source::RiskNetwork => settings.model.is_some().then_some(Kind::Risk),
+                Source::Trained(kind, _) => Some(kind),
+            },
             Needs::Brain => Some(Kind::Neat),
         };
         let Some(kind) = kind else { return Ok(None) };
@@ -50,8 +57,6 @@ pub enum ModelNotice {
 #[derive(Clone)]
 pub struct PlayerFactory {
     parts: Parts,
-    /// Only expectimax with no model has any, so that the other players show what they are worth.
-    endgames: Option<Arc<[Endgame]>>,
     training_seconds: Option<f64>,
     notice: Option<ModelNotice>,
 }
@@ -61,23 +66,25 @@ impl PlayerFactory {
     /// Once `stop` is requested, the players cut their searches short.
     pub fn load(config: &Config, stop: &Stop) -> Result<Self> {
         let settings = &config.search;
+        let source = config.evaluator().source;
         let parts = Parts {
             settings: settings.clone(),
             odds: config.spawns.clone(),
-            evaluator: heuristic(&config.heuristic),
+            evaluator: match source {
+                Source::RiskNetwork => Loaded::Risk(Risk::built_in()),
+                Source::Weights | Source::Trained(..) => heuristic(&config.heuristic),
+            },
+            endgames: Arc::default(),
             brain: None,
             stop: stop.clone(),
         };
-        let mut factory = Self { parts, endgames: None, training_seconds: None, notice: None };
-        match ModelFile::of(settings)? {
+        let mut factory = Self { parts, training_seconds: None, notice: None };
+        match ModelFile::of(config)? {
             None => {
                 factory.notice = settings.model.clone().map(ModelNotice::Unused);
-                if settings.tables && settings.strategy == StrategyKind::Expectimax {
-                    factory.endgames = Store::in_cache(&config.spawns).map(|store| store.endgames().into());
-                }
             }
             Some(file) if settings.model.is_some() || file.path.exists() => {
-                factory.load_model(&file, &config.heuristic).map_err(bad_input)?;
+                factory.load_model(&file, source, &config.heuristic).map_err(bad_input)?;
             }
             Some(ModelFile { kind: Kind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicStandsIn),
             Some(ModelFile { kind, .. }) => {
@@ -86,15 +93,25 @@ impl PlayerFactory {
                 )));
             }
         }
+        // The other players go without, so that they show what they are worth.
+        let takes_tables = settings.strategy == StrategyKind::Expectimax && !matches!(source, Source::Trained(..));
+        if settings.tables
+            && takes_tables
+            && let Some(store) = Store::in_cache(&config.spawns)
+        {
+            factory.parts.endgames = store.endgames().into();
+        }
         Ok(factory)
     }
 
-    fn load_model(&mut self, file: &ModelFile, weights: &Weights) -> Result<()> {
-        let learned = self.parts.settings.evaluator.learned.filter(|_| file.kind != Kind::Neat);
+    fn load_model(&mut self, file: &ModelFile, source: Source, weights: &Weights) -> Result<()> {
         Model::load(file.kind, &file.path, |model| {
-            match learned {
-                Some((_, open)) => self.parts.evaluator = Loaded::Learned(Arc::new(open(&model, weights)?)),
-                None => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
+            match (file.kind, source) {
+                (Kind::Neat, _) => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
+                (_, Source::Trained(_, open)) => {
+                    self.parts.evaluator = Loaded::Learned(Arc::new(open(&model, weights)?))
+                }
+                _ => self.parts.evaluator = Loaded::Risk(Arc::new(Risk::load(&model)?)),
             }
             self.training_seconds = model.curve.last().map(|last| last.seconds);
             Ok(())
@@ -104,10 +121,11 @@ impl PlayerFactory {
     /// A new player.
     pub fn player(&self) -> Box<dyn Strategy> {
         let strategy = search::build(&self.parts);
-        match self.endgames.clone() {
-            Some(endgames) => Box::new(WithTables::new(strategy, Adviser::new(endgames))),
-            None => strategy,
+        let Parts { endgames, evaluator, .. } = &self.parts;
+        if endgames.is_empty() {
+            return strategy;
         }
+        Box::new(WithTables::new(strategy, Adviser::new(endgames.clone()), Blend::for_evaluator(evaluator)))
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
@@ -122,6 +140,11 @@ impl PlayerFactory {
         let mut factory = self.clone();
         factory.parts.settings.threads = threads;
         factory
+    }
+
+    /// Whether the risk network decides how the players play.
+    pub fn goes_by_risk(&self) -> bool {
+        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Risk(_))
     }
 
     /// Whether the heuristic's weights decide how the players play.

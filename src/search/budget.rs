@@ -2,40 +2,19 @@ use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-use super::Analysis;
-use crate::game::{Board, Tile};
-
-const LARGE: Tile = Tile::from_rank(7);
 /// Roughly how much longer a search takes when it goes one move deeper.
 const GROWTH: f64 = 4.0;
 /// No move takes longer than this many times the mean.
 const CEILING: u32 = 50;
+/// No position is more urgent than this.
+const MOST_URGENT: f64 = 30.0;
+/// In settling times. The debt must be able to grow until it outweighs any urgency.
+const MOST_SAVED: f64 = 3.0;
+const MOST_OWED: f64 = 5.0;
 /// Below this depth play is so much weaker that a brief search gives up none of the usual one.
 const SOUND_DEPTH: u8 = 4;
 /// A board less likely than this is searched one move less deep.
 const UNLIKELY: f64 = 0.03;
-/// Saving the mean time of this many moves lets later ones think e times as long. It spans the
-/// stretches that the tables play for next to nothing.
-const SETTLING_MOVES: f64 = 300.0;
-
-/// How much of the usual time a position deserves. `glance` has the moves' values without a
-/// search, and `searched` those so far.
-pub fn urgency(board: Board, glance: &Analysis, searched: &Analysis) -> f64 {
-    let ([looks, _], [best, second]) = (top_two(glance), top_two(searched));
-    let as_risk = |points: f32| f64::from(points.max(0.0) / searched.loss);
-    // Each large tile takes a cell from those that play goes on in.
-    let crowding = 1.3f64.powi(board.tiles().filter(|&tile| tile >= LARGE).count().min(6) as i32 - 4);
-    // Values rise with depth, unless the search has found something to fear.
-    let danger = (1.0 + 400.0 * as_risk(looks - best)).min(8.0);
-    let plainness = 1.0 + 40.0 * as_risk(best - second);
-    crowding * danger / plainness
-}
-
-fn top_two(analysis: &Analysis) -> [f32; 2] {
-    let mut values = analysis.values.map(|value| value.unwrap_or(f32::MIN));
-    values.sort_by(|a, b| b.total_cmp(a));
-    [values[0], values[1]]
-}
 
 /// Times a move. A lone thread goes by its own CPU time, so that other work on the machine
 /// slows its play but does not weaken it.
@@ -65,14 +44,19 @@ impl Stopwatch {
 /// what one move leaves unspent, later ones may use.
 pub struct Budget {
     mean: Duration,
+    /// Saving the mean time of this many moves lets later ones think e times as long.
+    settling_moves: f64,
     saved_seconds: f64,
     /// A running mean over the latest searches.
     usual_depth: f64,
 }
 
 impl Budget {
-    pub fn new(mean: Duration) -> Self {
-        Self { mean, saved_seconds: 0.0, usual_depth: SOUND_DEPTH.into() }
+    /// It spans the stretches that the tables play for next to nothing.
+    pub const USUAL_SETTLING_MOVES: f64 = 300.0;
+
+    pub fn new(mean: Duration, settling_moves: f64) -> Self {
+        Self { mean, settling_moves, saved_seconds: 0.0, usual_depth: SOUND_DEPTH.into() }
     }
 
     /// When a search is abandoned, even halfway.
@@ -82,7 +66,8 @@ impl Budget {
 
     pub fn allows_deeper(&self, spent: Duration, urgency: f64) -> bool {
         let mean = self.mean.as_secs_f64();
-        spent.as_secs_f64() * GROWTH < mean * urgency * (self.saved_seconds / mean / SETTLING_MOVES).exp()
+        let wealth = (self.saved_seconds / mean / self.settling_moves).exp();
+        spent.as_secs_f64() * GROWTH < mean * urgency.min(MOST_URGENT) * wealth
     }
 
     pub fn note_depth(&mut self, depth: u8) {
@@ -105,25 +90,14 @@ impl Budget {
     pub fn earn(&mut self) {
         let mean = self.mean.as_secs_f64();
         // Bounded, so that neither a stall of the machine nor a run of forced moves is felt for long.
-        let bound = 3.0 * SETTLING_MOVES * mean;
-        self.saved_seconds = (self.saved_seconds + mean).clamp(-bound, bound);
+        let settling = self.settling_moves * mean;
+        self.saved_seconds = (self.saved_seconds + mean).clamp(-MOST_OWED * settling, MOST_SAVED * settling);
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn danger_earns_more_time_and_an_obvious_move_less() {
-        let valued = |a, b| Analysis {
-            values: [Some(a), None, Some(b), None],
-            basis: crate::search::Basis::Depth(2),
-            loss: 1000.0,
-        };
-        let urgency = |a, b| urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
-        assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
-    }
 
     #[cfg(unix)]
     #[test]
@@ -136,27 +110,27 @@ mod tests {
     #[test]
     fn a_brief_search_keeps_up_with_the_usual_depth() {
         for (usual, expected) in [(2, [2, 2]), (4, [4, 3]), (5, [4, 3]), (8, [7, 6])] {
-            let mut budget = Budget::new(Duration::from_millis(1));
+            let mut budget = Budget::new(Duration::from_millis(1), Budget::USUAL_SETTLING_MOVES);
             (0..100).for_each(|_| budget.note_depth(usual));
             assert_eq!([0.2, 0.01].map(|chance| budget.brief_depth(chance)), expected);
         }
     }
 
     #[test]
-    fn the_mean_is_met_whatever_a_step_of_depth_costs() {
-        for growth in [2, 4, 9] {
-            let mut budget = Budget::new(Duration::from_millis(1));
+    fn the_mean_is_met_whatever_a_step_of_depth_costs_and_however_urgent_the_moves() {
+        for (growth, urgency, tolerance) in [(2, 1.0, 0.5), (4, 1.0, 0.5), (9, 1.0, 0.5), (4, 1000.0, 1.5)] {
+            let mut budget = Budget::new(Duration::from_millis(1), Budget::USUAL_SETTLING_MOVES);
             let mut total = Duration::ZERO;
             for index in 0..20_000 {
                 let mut spent = Duration::from_micros(1 + index % 7);
-                while budget.allows_deeper(spent, 1.0) {
+                while budget.allows_deeper(spent, urgency) {
                     spent *= growth;
                 }
                 budget.charge(spent);
                 budget.earn();
                 total += spent;
             }
-            assert!((total.as_secs_f64() - 20.0).abs() < 0.5, "growth {growth}: {total:?}");
+            assert!((total.as_secs_f64() - 20.0).abs() < tolerance, "growth {growth}: {total:?}");
         }
     }
 }

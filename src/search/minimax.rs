@@ -26,7 +26,7 @@ struct Minimax {
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
     let (deepest, budget) = match parts.settings.effort {
         Effort::Depth(depth) => (depth, None),
-        Effort::MeanTime(mean) => (DEEPEST_TREE, Some(Budget::new(mean))),
+        Effort::MeanTime(mean) => (DEEPEST_TREE, Some(Budget::new(mean, Budget::USUAL_SETTLING_MOVES))),
     };
     let (evaluator, stop) = (parts.evaluator.shared(), parts.stop.clone());
     let mut minimax =

@@ -28,7 +28,5 @@ pub use parts::Parts;
 pub use settings::{Effort, RolloutSettings, Settings};
 pub use strategy::{Analysis, Basis, Strategy};
 #[cfg(test)]
-use testing::test_parts;
-#[cfg(test)]
-pub use testing::test_player;
-pub use with_tables::WithTables;
+pub use testing::{test_parts, test_player};
+pub use with_tables::{Blend, WithTables};

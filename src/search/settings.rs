@@ -18,7 +18,7 @@ pub enum Effort {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub strategy: StrategyKind,
-    pub evaluator: eval::Listing,
+    pub evaluator: eval::Choice,
     /// `None` for the one in the user's data folder.
     pub model: Option<PathBuf>,
     pub tables: bool,

@@ -42,6 +42,9 @@ pub struct Analysis {
 pub enum Basis {
     /// A search of this many own moves. Values are in the strategy's or its evaluator's own units.
     Depth(u8),
+    /// Expectimax on the risk network, about this many own moves deep. Values are minus the risk of losing soon.
+    #[serde(rename = "depth")]
+    Risk(u8),
     /// The endgame table of this name. Values are chances of making its target.
     Table(&'static str),
 }
@@ -68,6 +71,13 @@ impl Analysis {
     /// What a legal move adds to the chance of losing, beyond the best move.
     pub fn risk(&self, direction: Direction) -> Option<f32> {
         Some((self.value(self.best()?)? - self.value(direction)?) / self.loss)
+    }
+
+    /// The two highest values. A move that is lacking counts as [`f32::MIN`].
+    pub(super) fn top_two(&self) -> [f32; 2] {
+        let mut values = self.values.map(|value| value.unwrap_or(f32::MIN));
+        values.sort_by(|a, b| b.total_cmp(a));
+        [values[0], values[1]]
     }
 
     /// `None` only when no move is legal. The first of equals wins.

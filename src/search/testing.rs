@@ -11,12 +11,19 @@ use crate::{
     eval::{Heuristic, Loaded},
 };
 
-/// The default parts, on one thread.
+/// The default parts, but with the heuristic, on one thread.
 pub fn test_parts(effort: Effort) -> Parts {
     static DEFAULTS: LazyLock<Parts> = LazyLock::new(|| {
         let Config { search, spawns, heuristic, .. } = Config::default();
         let evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(&heuristic)));
-        Parts { settings: search, odds: spawns, evaluator, brain: None, stop: Default::default() }
+        Parts {
+            settings: search,
+            odds: spawns,
+            evaluator,
+            endgames: Arc::default(),
+            brain: None,
+            stop: Default::default(),
+        }
     });
     Parts {
         settings: Settings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
@@ -24,7 +31,7 @@ pub fn test_parts(effort: Effort) -> Parts {
     }
 }
 
-/// The default player with no tables.
+/// Expectimax on the heuristic, with no tables.
 pub fn test_player(depth: u8) -> Box<dyn Strategy> {
     expectimax::build(&test_parts(Effort::Depth(depth)))
 }

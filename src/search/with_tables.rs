@@ -1,39 +1,60 @@
 use super::{Analysis, Basis, Strategy, budget::Stopwatch};
 use crate::{
     endgame::{Advice, Adviser},
+    eval::Loaded,
     game::{Board, Direction, SpawnOdds},
 };
 
-/// The share of the cost of losing that a missed target counts for. It is below 1 because the search already
-/// charges for the ways to fail that it sees, and a late target is often not fatal.
-const RISK_SHARE: f32 = 0.3;
+/// With a lower chance than this the search has no say, since it would only blur a table's judgement of a real risk.
+const NEARLY_SURE: f32 = 0.9;
+
+/// How a table and the search share the last moves to a target. The table knows nothing of what comes after it.
+#[derive(Clone, Copy)]
+pub struct Blend {
+    /// By how much the tiles may still fall short of the target when the search begins to have a say.
+    from_shortfall: u32,
+    /// What a missed target counts for, as a share of the cost of losing.
+    miss: f32,
+}
+
+impl Blend {
+    pub fn for_evaluator(evaluator: &Loaded) -> Self {
+        match evaluator {
+            // The network errs by a share of its risk, which would drown the table's finer differences.
+            Loaded::Risk(_) => Self { from_shortfall: 0, miss: 8.0 },
+            // The search already charges for the ways to fail that it sees, and a late target is often not fatal.
+            Loaded::Heuristic(_) | Loaded::Learned(_) => Self { from_shortfall: 8, miss: 0.3 },
+        }
+    }
+
+    /// The table's verdict, the search's, or near the target both.
+    fn verdict(self, board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
+        let Some(advice) = advice else { return search() };
+        let best = advice.chances.into_iter().fold(0.0, f32::max);
+        if advice.shortfall > self.from_shortfall || best <= NEARLY_SURE {
+            let chance = |direction: Direction| board.slide(direction).map(|_| advice.chances[direction as usize]);
+            return Analysis { values: Direction::ALL.map(chance), basis: Basis::Table(advice.formation), loss: 1.0 };
+        }
+        // The search sees how the merges that follow will go, and the table what each move risks until then.
+        let mut analysis = search();
+        for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
+            *value = value.map(|value| value - (best - chance) * analysis.loss * self.miss);
+        }
+        analysis
+    }
+}
 
 /// Plays by the endgame tables where they apply, and by another strategy elsewhere.
 pub struct WithTables {
     strategy: Box<dyn Strategy>,
     adviser: Adviser,
+    blend: Blend,
 }
 
 impl WithTables {
-    pub fn new(strategy: Box<dyn Strategy>, adviser: Adviser) -> Self {
-        Self { strategy, adviser }
+    pub fn new(strategy: Box<dyn Strategy>, adviser: Adviser, blend: Blend) -> Self {
+        Self { strategy, adviser, blend }
     }
-}
-
-/// The table's verdict, the search's, or near the target both.
-fn combine(board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
-    let Some(advice) = advice else { return search() };
-    if !advice.is_nearly_done {
-        let values = Direction::ALL.map(|direction| board.slide(direction).map(|_| advice.chances[direction as usize]));
-        return Analysis { values, basis: Basis::Table(advice.formation), loss: 1.0 };
-    }
-    // The search sees how the merges that follow will go, and the table what each move risks until then.
-    let mut analysis = search();
-    let best = advice.chances.into_iter().fold(0.0, f32::max);
-    for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
-        *value = value.map(|value| value - (best - chance) * analysis.loss * RISK_SHARE);
-    }
-    analysis
 }
 
 impl Strategy for WithTables {
@@ -41,7 +62,7 @@ impl Strategy for WithTables {
         let stopwatch = Stopwatch::start(true);
         let advice = self.adviser.advise(board);
         self.strategy.charge(stopwatch.elapsed());
-        let analysis = combine(board, advice, || self.strategy.analyse(board));
+        let analysis = self.blend.verdict(board, advice, || self.strategy.analyse(board));
         if let Basis::Table(_) = analysis.basis {
             self.strategy.note_move_made();
         }
@@ -49,7 +70,7 @@ impl Strategy for WithTables {
     }
 
     fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
-        combine(board, self.adviser.advise(board), || self.strategy.analyse_briefly(board, chance))
+        self.blend.verdict(board, self.adviser.advise(board), || self.strategy.analyse_briefly(board, chance))
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {

@@ -95,7 +95,7 @@ fn every_strategy_and_evaluator_plays_the_demo_page() {
     }
     let strategies = ["random", "weighted-random", "neat", "rollout", "greedy", "lookahead", "minimax", "expectimax"];
     let players = strategies.map(|name| format!("--strategy {name}")).into_iter();
-    for player in players.chain(["mlp", "ntuple"].map(|name| format!("--evaluator {name}"))) {
+    for player in players.chain(["heuristic", "mlp", "ntuple"].map(|name| format!("--evaluator {name}"))) {
         let summary =
             &succeeded(&stage.bot(&format!("play --no-tables --json --max-moves 4 {player}")).output().unwrap())[0];
         wait_for(&player, || stage.states().last().unwrap()[0] == summary["board"]);

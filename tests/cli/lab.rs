@@ -6,9 +6,12 @@ use super::*;
 fn bench_is_reproducible_and_steered_by_the_config() {
     let folder = TempDir::new().unwrap();
     let bench = |flags: &str| {
-        let result =
-            answers(folder.path(), &format!("bench --no-tables --games 4 --depth 2 --record r.jsonl {flags}"), "")
-                .remove(0);
+        let result = answers(
+            folder.path(),
+            &format!("bench --no-tables --games 4 --depth 2 --until 2048 --record r.jsonl {flags}"),
+            "",
+        )
+        .remove(0);
         let record = json_lines(&fs::read(folder.path().join("r.jsonl")).unwrap());
         assert_eq!((&record[0]["version"], &result["moves"]), (&json!(1), &json!(record.len() - 1)));
         record
@@ -97,22 +100,25 @@ fn each_model_is_trained_resumed_and_played_and_a_damaged_one_is_refused() {
         ("mlp", "--evaluator mlp"),
         ("neat", "--strategy neat"),
         ("ntuple --patterns 0123,0145", "--evaluator ntuple --strategy minimax"),
+        ("risk --out my.model", "--evaluator risk --model my.model"),
     ] {
         let train = format!("train {kind} --minutes 0.005");
         let (first, second) = (ask(&train), ask(&format!("{train} --resume")));
         assert!(second["steps"].as_u64() > first["steps"].as_u64() && second["seconds"].as_f64() >= Some(0.6));
-        assert!(fs::read_to_string(second["curve"].as_str().unwrap()).unwrap().contains("<polyline"));
+        assert!(
+            fs::read_to_string(folder.path().join(second["curve"].as_str().unwrap())).unwrap().contains("<polyline")
+        );
         let bench = format!("bench --games 2 --depth 2 {player}");
         assert_eq!(ask(&bench)["games"], 2);
 
-        let model = second["model"].as_str().unwrap();
-        let mut bytes = fs::read(model).unwrap();
+        let model = folder.path().join(second["model"].as_str().unwrap());
+        let mut bytes = fs::read(&model).unwrap();
         bytes[200] ^= 1;
-        fs::write(model, &bytes).unwrap();
+        fs::write(&model, &bytes).unwrap();
         let output = run(folder.path(), &bench, "");
         assert!(output.status.code() == Some(2) && String::from_utf8_lossy(&output.stderr).contains("checksum"));
         ask(&train);
-        assert_eq!(fs::read(format!("{model}.old")).unwrap(), bytes);
+        assert_eq!(fs::read(model.with_extension("model.old")).unwrap(), bytes);
     }
 }
 
@@ -138,15 +144,36 @@ fn ctrl_c_ends_training_with_a_model_that_resumes() {
 fn the_league_has_every_player_that_needs_no_model_and_each_search_doubles_random() {
     let rows = answers(TempDir::new().unwrap().path(), "league --games 6 --until 1024 --move-time 0.1 --no-tables", "");
     let score = |player: &str| rows.iter().find(|row| row["player"] == player).unwrap()["mean_score"].as_f64().unwrap();
-    assert_eq!(rows.len(), 11);
+    assert_eq!(rows.len(), 15);
     for strategy in ["expectimax", "minimax", "lookahead", "greedy"] {
-        assert!(score(&format!("{strategy}, heuristic")) > 2.0 * score("random"), "{strategy}");
+        for player in [format!("{strategy}, heuristic"), format!("{strategy}, risk")] {
+            assert!(score(&player) > 2.0 * score("random"), "{player}");
+        }
     }
 }
 
 #[test]
 fn without_a_model_the_mlp_says_that_the_heuristic_stands_in() {
     let hint = |flags| run(TempDir::new().unwrap().path(), &format!("hint 1123000000000000 --depth 2 {flags}"), "");
-    let (plain, stand_in) = (hint(""), hint("--evaluator MLP"));
+    let (plain, stand_in) = (hint("--evaluator heuristic"), hint("--evaluator MLP"));
     assert!(plain.stdout == stand_in.stdout && String::from_utf8_lossy(&stand_in.stderr).contains("stands in"));
+}
+
+#[test]
+fn the_bot_says_whether_the_risk_network_or_the_weights_are_in_use() {
+    let folder = TempDir::new().unwrap();
+    let hint = |config: &str, flags: &str| {
+        fs::write(folder.path().join("config.toml"), config).unwrap();
+        let output = run(folder.path(), &format!("hint 1123000000000000 --depth 2 {flags}"), "");
+        assert!(output.status.success(), "{output:?}");
+        [output.stderr, output.stdout].map(|text| String::from_utf8(text).unwrap())
+    };
+    let [said, by_default] = hint("", "");
+    assert!(said.contains("risk network") && by_default.contains("risk of losing soon"), "{said}{by_default}");
+    let [said, by_weights] = hint("heuristic.empty = 90", "");
+    assert!(said.contains("heuristic") && by_weights.contains("(best)"), "{said}{by_weights}");
+    assert_eq!(hint("heuristic.empty = 90", "--evaluator risk")[1], by_default);
+    // A config may keep a model for an evaluator that only a flag asks for.
+    let [said, with_model] = hint("search.model = 'ntuple.model'", "");
+    assert!(said.contains("not used") && with_model == by_default, "{said}{with_model}");
 }

@@ -10,7 +10,6 @@ use crate::{
     config::Config,
     error::bad_input,
     eval::Weights,
-    search::Settings,
 };
 
 /// The match has this many times the games that one candidate plays.
@@ -36,7 +35,7 @@ impl TuningRun {
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
     pub fn new(original: Entrant, games: Series, resumed: Option<Progress>) -> Result<Self> {
         if !original.players.goes_by_weights() {
-            let Settings { strategy, evaluator, .. } = &original.config.search;
+            let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
                 "{strategy} with {} does not use the weights; tune another strategy or evaluator",
                 evaluator.name

@@ -10,7 +10,11 @@ use std::{
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 
 use super::*;
-use crate::{config::Config, eval::Heuristic, game::any_board};
+use crate::{
+    config::Config,
+    eval::Heuristic,
+    game::{Bitboard, Symmetry, any_board},
+};
 
 static HEURISTIC: LazyLock<Arc<Heuristic>> = LazyLock::new(|| Arc::new(Heuristic::new(&Config::default().heuristic)));
 
@@ -18,7 +22,7 @@ fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<Heuristic> {
+fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<ByDepth<Heuristic>> {
     let settings = Settings {
         effort,
         threads: NonZeroUsize::new(threads),
@@ -78,7 +82,7 @@ fn large_tiles_in_another_corner_are_left_there() {
 #[test]
 fn a_stopped_search_still_gives_a_move() {
     let mut search = searcher(Effort::Depth(12), 2, 0.0);
-    search.context.stop.request();
+    search.stop.request();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
     assert_eq!((analysis.basis, analysis.best().is_some()), (Basis::Depth(1), true));
 }
@@ -93,6 +97,13 @@ fn new_odds_leave_no_old_value_behind() {
     }
     assert_ne!(used.analyse(board), before);
     assert_eq!(used.analyse(board), fresh.analyse(board));
+}
+
+#[test]
+fn danger_earns_more_time_and_an_obvious_move_less() {
+    let valued = |a, b| Analysis { values: [Some(a), None, Some(b), None], basis: Basis::Depth(2), loss: 1000.0 };
+    let urgency = |a, b| ByDepth::<Heuristic>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
+    assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
 }
 
 proptest! {

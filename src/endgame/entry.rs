@@ -1,0 +1,58 @@
+//! Lets a search see a formation coming.
+//!
+//! With six walls only a table plays well, and the risk network, which learned without one, fears them. Left
+//! to itself it would put off the very merge that brings the table in.
+
+use std::sync::Arc;
+
+use super::advice::{Endgame, suits};
+use crate::game::{Bitboard, Board, SpawnOdds, Symmetry};
+
+/// The boards on which games enter a formation of six walls: the first half of each such table.
+#[derive(Clone, Default)]
+pub struct Entries {
+    endgames: Arc<[Endgame]>,
+    /// The places of those whose table suits the game's odds.
+    suited: Vec<usize>,
+}
+
+impl Entries {
+    pub fn new(endgames: Arc<[Endgame]>, odds: &SpawnOdds) -> Self {
+        let mut entries = Self { endgames, suited: Vec::new() };
+        entries.assume_odds(odds);
+        entries
+    }
+
+    /// From now on, only the tables that suit these odds are asked.
+    pub fn assume_odds(&mut self, odds: &SpawnOdds) {
+        let is_suited = |&at: &usize| {
+            let Endgame { formation, table, .. } = &self.endgames[at];
+            formation.has_twin() && suits(table.four_chance(), odds)
+        };
+        self.suited = (0..self.endgames.len()).filter(is_suited).collect();
+    }
+
+    /// For an afterstate that is an entry, the share of the formation's best chance that it gives up. What any
+    /// entry must risk later is left out, as the network too leaves out what is far away.
+    #[inline]
+    pub fn risk(&self, after: Bitboard) -> Option<f32> {
+        const FROM_256: u64 = 0x8888_8888_8888_8888;
+        let may_have_six_walls = (after.bits() & FROM_256).count_ones() >= 6;
+        may_have_six_walls.then(|| self.look_up(after))?
+    }
+
+    fn look_up(&self, after: Bitboard) -> Option<f32> {
+        let tiles = after.tiles();
+        let board = Board::from_fn(|cell| tiles[cell.index()]);
+        self.suited.iter().find_map(|&at| {
+            let Endgame { formation, table, .. } = &self.endgames[at];
+            if !formation.has_walls(board) || formation.free_sum(board) >= formation.target.value() / 2 {
+                return None;
+            }
+            let mut views = Symmetry::ALL.into_iter().map(|symmetry| symmetry.board(board));
+            let view = views.find(|&view| formation.is_in_place(view))?;
+            let chance = table.chance(formation.fit(view)?)?;
+            Some((1.0 - chance / formation.best_chance).max(0.0))
+        })
+    }
+}
