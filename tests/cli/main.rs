@@ -5,6 +5,7 @@ mod common;
 mod lab;
 mod needs_shared;
 mod setting_up;
+mod strength;
 
 use std::{fs, path::Path, process::Output};
 
