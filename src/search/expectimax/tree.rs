@@ -34,6 +34,7 @@ pub trait GameTree: Send + Sync {
 
 /// The position to be searched.
 pub struct Root {
+    pub board: Board,
     /// The board after each legal move.
     pub afters: [Option<Bitboard>; 4],
     /// Their values with no search.
@@ -48,7 +49,7 @@ impl Root {
         let afters = Direction::ALL
             .map(|direction| Some(slides[turn.direction(direction) as usize]).filter(|&after| after != packed));
         let values = afters.map(|after| after.map(&value));
-        Self { afters, glance: Analysis { values, basis: T::basis(1), loss } }
+        Self { board, afters, glance: Analysis { values, basis: T::basis(1), loss } }
     }
 }
 
