@@ -59,7 +59,8 @@ struct Move {
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
-    let mut player = players::load(&setup.config, &Stop::default())?.player();
+    let players = players::load(&setup.config, &Stop::default())?;
+    let mut player = players.player();
     if args.board == ["-"] {
         let mut input = BatchReader::new(io::stdin().lock());
         while let Some(board) = input.next_board().map_err(input_failure)? {
@@ -74,7 +75,11 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             Reading::Refused(refusal) => bail!("{refusal}"),
         },
     };
-    show(board, &player.analyse(board), setup.output, true)
+    show(board, &player.analyse(board), setup.output, true)?;
+    match players::evaluator_line(&players) {
+        Some(line) if !setup.output.is_json => output::print(line),
+        _ => Ok(()),
+    }
 }
 
 fn input_failure(error: BatchError) -> anyhow::Error {

@@ -88,7 +88,7 @@ impl<'a> Prepared<'a> {
         let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
         let screenshot = args.screenshot.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
         let stop = Stop::default();
-        let players = players::load(&setup.config, &stop)?;
+        let players = players::load_for_games(&setup.config, &stop)?;
         let mut desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;

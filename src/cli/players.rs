@@ -10,18 +10,30 @@ use crate::{
     stop::Stop,
 };
 
-/// Loads the config's players, and says what they play by.
+/// Loads the config's players, and says how they differ from what it asks for.
 pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
     let players = PlayerFactory::load(config, stop)?;
     if let Some(notice) = players.notice() {
         note(notice);
     }
-    if players.goes_by_risk() {
-        output::note("Evaluator: the risk network.");
-    } else if players.goes_by_weights() {
-        output::note("Evaluator: the heuristic, with the config's weights.");
+    Ok(players)
+}
+
+/// The same for players that are to play games. It also says what they play by.
+pub fn load_for_games(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
+    let players = load(config, stop)?;
+    if let Some(line) = evaluator_line(&players) {
+        output::note(line);
     }
     Ok(players)
+}
+
+/// Which of the two evaluators that need not be named is in use, if either is.
+pub fn evaluator_line(players: &PlayerFactory) -> Option<&'static str> {
+    if players.goes_by_risk() {
+        return Some("Evaluator: the risk network.");
+    }
+    players.goes_by_weights().then_some("Evaluator: the heuristic, with the config's weights.")
 }
 
 pub fn note(notice: &ModelNotice) {
@@ -41,6 +53,6 @@ pub fn note(notice: &ModelNotice) {
 /// Applies the flags to the config, and loads its players, so that it can be measured.
 pub fn entrant(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
     search.apply(&mut config)?;
-    let players = load(&config, stop)?;
+    let players = load_for_games(&config, stop)?;
     Ok(Entrant { config, players })
 }

@@ -168,10 +168,12 @@ fn the_bot_says_whether_the_risk_network_or_the_weights_are_in_use() {
         assert!(output.status.success(), "{output:?}");
         [output.stderr, output.stdout].map(|text| String::from_utf8(text).unwrap())
     };
-    let [said, by_default] = hint("", "");
-    assert!(said.contains("risk network") && by_default.contains("risk of losing soon"), "{said}{by_default}");
-    let [said, by_weights] = hint("heuristic.empty = 90", "");
-    assert!(said.contains("heuristic") && by_weights.contains("(best)"), "{said}{by_weights}");
+    let [_, by_default] = hint("", "");
+    assert!(by_default.contains("risk network") && by_default.contains("risk of losing soon"), "{by_default}");
+    let [_, by_weights] = hint("heuristic.empty = 90", "");
+    assert!(by_weights.contains("heuristic") && by_weights.contains("(best)"), "{by_weights}");
+    let bench = run(folder.path(), "bench --games 1 --until 16 --json", "");
+    assert!(String::from_utf8_lossy(&bench.stderr).contains("heuristic"), "{bench:?}");
     assert_eq!(hint("heuristic.empty = 90", "--evaluator risk")[1], by_default);
     // A config may keep a model for an evaluator that only a flag asks for.
     let [said, with_model] = hint("search.model = 'ntuple.model'", "");
