@@ -1,7 +1,7 @@
-//! Lets a search see a formation coming.
+//! Lets a search, and the training of the risk network, see a formation coming.
 //!
-//! With six walls only a table plays well, and the risk network, which learned without one, fears them. Left
-//! to itself it would put off the very merge that brings the table in.
+//! With six walls only a table plays well. Left to itself the network would fear them, and put off the very
+//! merge that brings the table in.
 
 use std::sync::Arc;
 

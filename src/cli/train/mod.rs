@@ -10,6 +10,7 @@ use session::SessionArgs;
 
 use super::{Setup, options::within};
 use crate::{
+    endgame::{Entries, Store},
     eval::{Heuristic, Patterns},
     learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
     model::Kind,
@@ -84,8 +85,13 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         }),
         ModelCommand::Neat(session) => session
             .run(Kind::Neat, setup.output, |resumed| NeatTrainer::new(odds, threads(session), session.seed, resumed)),
-        ModelCommand::Risk(session) => session
-            .run(Kind::Risk, setup.output, |resumed| RiskTrainer::new(odds, threads(session), session.seed, resumed)),
+        ModelCommand::Risk(session) => {
+            let endgames = Store::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
+            let entries = Entries::new(endgames.into(), &odds);
+            session.run(Kind::Risk, setup.output, |resumed| {
+                RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
+            })
+        }
         ModelCommand::Ntuple(args @ NtupleArgs { session, .. }) => {
             let method = Method {
                 patterns: args.patterns.clone(),

@@ -5,7 +5,7 @@ mod pupil;
 mod shape;
 
 use anyhow::Result;
-use practice::{Lesson, Practice};
+use practice::{Lesson, Player, Practice};
 use pupil::Pupil;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -13,6 +13,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use super::{Round, Trainer};
 use crate::{
+    endgame::Entries,
     eval::{
         Glance,
         risk::{Risk, network::Network},
@@ -27,6 +28,8 @@ const MOVES: usize = 16;
 const BATCH: usize = 2048;
 /// The rate of learning falls from this to 0 over a run.
 const FIRST_RATE: f32 = 0.003;
+/// A resumed run begins lower, so that it keeps what was learned.
+const RESUMED_RATE: f32 = 0.0015;
 /// A new network first learns what is near, which the rest builds on. It begins with this share of the horizons,
 const FIRST_FORESIGHT: f32 = 0.05;
 /// and has them whole after about this share of the run.
@@ -37,10 +40,11 @@ const TEST_GAMES: u32 = 20;
 pub struct RiskTrainer {
     pupil: Pupil,
     /// The pupil, rounded.
-    player: Risk,
+    player: Player,
     games: Vec<Practice>,
     /// Played, and not yet learned.
     lessons: Vec<Lesson>,
+    first_rate: f32,
     first_foresight: f32,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
@@ -48,18 +52,19 @@ pub struct RiskTrainer {
 }
 
 impl RiskTrainer {
-    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+    pub fn new(odds: SpawnOdds, entries: Entries, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let pupil = match resumed {
             Some(model) => Pupil::from_network(&Network::load(model)?),
             None => Pupil::random(&mut rng),
         };
-        let mut player = Risk(Network::zeroed());
-        pupil.round_into(&mut player.0);
+        let mut player = Player { network: Risk(Network::zeroed()), entries };
+        pupil.round_into(&mut player.network.0);
         let games = (0..GAMES).map(|_| Practice::new(&odds, rng.random())).collect();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let first_foresight = if resumed.is_some() { 1.0 } else { FIRST_FORESIGHT };
-        Ok(Self { pupil, player, games, lessons: Vec::new(), first_foresight, odds, rng, pool })
+        let (first_rate, first_foresight) =
+            if resumed.is_some() { (RESUMED_RATE, 1.0) } else { (FIRST_RATE, FIRST_FORESIGHT) };
+        Ok(Self { pupil, player, games, lessons: Vec::new(), first_rate, first_foresight, odds, rng, pool })
     }
 
     /// Learns the last lessons while the games yield the next. Gives the sum of the squared errors.
@@ -78,16 +83,16 @@ impl RiskTrainer {
         };
         let (squared_errors, next_lessons) = pool.join(learn, play);
         *lessons = next_lessons;
-        pupil.round_into(&mut player.0);
+        pupil.round_into(&mut player.network.0);
         squared_errors
     }
 
-    /// Of whole games with no search.
+    /// Of whole games with no search and no tables.
     fn mean_score(&mut self, games: u32) -> f64 {
         let mut score = || {
             let mut board = Bitboard::opening(&self.odds, &mut self.rng);
             loop {
-                let glance = Glance::at(board, &self.player);
+                let glance = Glance::at(board, &self.player.network);
                 let (best, value) = glance.best();
                 if value == Glance::ILLEGAL {
                     return f64::from(board.points());
@@ -105,7 +110,7 @@ impl Trainer for RiskTrainer {
     }
 
     fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
-        let rate = FIRST_RATE * (1.0 - share_done as f32);
+        let rate = self.first_rate * (1.0 - share_done as f32);
         let foresight = (self.first_foresight + share_done as f32 / FULL_FORESIGHT_FROM).min(1.0);
         let mut steps = 0;
         let mut squared_errors = 0.0;
@@ -117,7 +122,7 @@ impl Trainer for RiskTrainer {
     }
 
     fn save(&self, model: &mut Model) {
-        self.player.0.save(model);
+        self.player.network.0.save(model);
     }
 
     fn findings(&mut self) -> Vec<(&'static str, f64)> {
@@ -130,7 +135,7 @@ mod tests {
     use super::*;
 
     fn trainer(threads: usize, resumed: Option<&Model>) -> RiskTrainer {
-        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), threads, 1, resumed).unwrap()
+        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), Entries::default(), threads, 1, resumed).unwrap()
     }
 
     fn saved(trainer: &RiskTrainer) -> Model {
@@ -140,7 +145,7 @@ mod tests {
     }
 
     fn weights(trainer: &RiskTrainer) -> Vec<u8> {
-        let Network { rows, head } = &trainer.player.0;
+        let Network { rows, head } = &trainer.player.network.0;
         [bytemuck::bytes_of(&**rows), bytemuck::bytes_of(&**head)].concat()
     }
 

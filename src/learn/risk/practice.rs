@@ -1,7 +1,7 @@
 //! Games that the network plays against the spawns, and the lessons that they yield.
 //!
 //! Losses are too rare to learn from directly. So each board is taught the mean, over all its spawns, of the risk
-//! after the best move, corrected by what the following moves found.
+//! after the best move, corrected by what the following moves found. Where a table takes over, its word is final.
 
 use arrayvec::ArrayVec;
 use rand::{
@@ -12,6 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::shape::{is_in_shape, random_start};
 use crate::{
+    endgame::Entries,
     eval::{Evaluator, Glance, risk::Risk},
     game::{Bitboard, SpawnOdds},
 };
@@ -40,6 +41,19 @@ const RARE_BELOW: f64 = 0.2;
 pub struct Lesson {
     pub after: Bitboard,
     pub risk: f32,
+}
+
+/// The network, and the tables that take over from it.
+pub struct Player {
+    pub network: Risk,
+    pub entries: Entries,
+}
+
+impl Player {
+    /// Minus the risk of a board just after a move.
+    fn value(&self, after: Bitboard) -> f32 {
+        self.entries.risk(after).map_or_else(|| self.network.value(after), |solved| -solved)
+    }
 }
 
 /// A new tile, and the moves that follow.
@@ -77,7 +91,7 @@ impl Practice {
     }
 
     /// Plays on for this many moves, and gives a lesson for each. `foresight` is the share of the horizons to use.
-    pub fn play(&mut self, player: &Risk, odds: &SpawnOdds, moves: usize, foresight: f32) -> Vec<Lesson> {
+    pub fn play(&mut self, player: &Player, odds: &SpawnOdds, moves: usize, foresight: f32) -> Vec<Lesson> {
         let steps: Vec<Step> = (0..moves).map(|_| self.step(player, odds)).collect();
         let mut later_risk = None;
         let lesson = |step: &Step| {
@@ -86,14 +100,15 @@ impl Practice {
                 true => (HORIZON_IN_SHAPE, 0.0),
                 false => (HORIZON_OUT_OF_SHAPE, OUT_OF_SHAPE_HAZARD),
             };
-            let risk = ((step.mean_risk + correction) * (1.0 - 1.0 / (horizon * foresight)) + hazard).clamp(0.0, 1.0);
+            let found = (step.mean_risk + correction) * (1.0 - 1.0 / (horizon * foresight)) + hazard;
+            let risk = player.entries.risk(step.after).unwrap_or(found.clamp(0.0, 1.0));
             later_risk = Some(risk);
             Lesson { after: step.after, risk }
         };
         steps.iter().rev().map(lesson).collect()
     }
 
-    fn step(&mut self, player: &Risk, odds: &SpawnOdds) -> Step {
+    fn step(&mut self, player: &Player, odds: &SpawnOdds) -> Step {
         let after = self.after;
         let branches = branches(player, odds, after, &mut self.rng);
         let mean_risk = branches.iter().map(|branch| branch.chance * branch.risk).sum();
@@ -122,7 +137,7 @@ impl Practice {
 }
 
 /// The spawns on `after`. Where many cells are empty the spawns differ little, and some stand for all.
-fn branches(player: &Risk, odds: &SpawnOdds, after: Bitboard, rng: &mut impl Rng) -> Vec<Branch> {
+fn branches(player: &Player, odds: &SpawnOdds, after: Bitboard, rng: &mut impl Rng) -> Vec<Branch> {
     // Different spawns often slide to the same board.
     let mut valued = ArrayVec::<(Bitboard, f32), 256>::new();
     let mut value = |board: Bitboard| {

@@ -134,8 +134,8 @@ impl Pupil {
 
         add_scaled(&mut self.outputs.gradient, &hidden, error);
         let mut input_errors = [0.0; WIDTH];
-        for unit in 0..HIDDEN {
-            let slope = if hidden[unit] > 0.0 { 1.0 } else { LEAK };
+        for (unit, &activation) in hidden.iter().enumerate() {
+            let slope = if activation > 0.0 { 1.0 } else { LEAK };
             let unit_error = error * self.outputs.weights[unit] * slope;
             let Trained { weights, gradient, .. } = &mut self.hidden[unit];
             self.biases.gradient[unit] += unit_error;

@@ -45,9 +45,9 @@ pub fn is_in_shape(board: Bitboard) -> bool {
 /// Some large tiles in shape, and two small ones. Games would take long to get there, and seldom would.
 pub fn random_start(odds: &SpawnOdds, rng: &mut impl Rng) -> Bitboard {
     /// How many large tiles there are. Most games are lost with four or five, and one more in the making.
-    const COUNTS: [usize; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 5, 5];
+    const COUNTS: [usize; 16] = [0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 5];
     let count = *COUNTS.choose(rng).expect("it is not empty");
-    let top_rank = if rng.random_ratio(1, 4) { 15 } else { 14 };
+    let top_rank = if rng.random_ratio(1, 3) { 15 } else { 14 };
     let ranks: Vec<u64> = (u64::from(LARGE.rank()) + 1..=top_rank).collect();
     let mut ranks: Vec<u64> = ranks.sample(rng, count).copied().collect();
     ranks.sort_unstable();

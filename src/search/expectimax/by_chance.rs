@@ -59,13 +59,12 @@ impl ByChance {
         Self { network, entries, spawns: spawns(odds), cache }
     }
 
-    /// The network's answer, or a table's if that is lower.
+    /// A table's answer, or else the network's.
     #[inline]
     fn unsearched(&self, after: Bitboard) -> f32 {
         let slot = self.cache.slot(after, UNSEARCHED);
         slot.get(after, UNSEARCHED).unwrap_or_else(|| {
-            let learned = -self.network.value(after);
-            let risk = self.entries.risk(after).map_or(learned, |solved| solved.min(learned));
+            let risk = self.entries.risk(after).unwrap_or_else(|| -self.network.value(after));
             slot.put(after, UNSEARCHED, risk);
             risk
         })
