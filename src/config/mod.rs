@@ -26,8 +26,8 @@ use crate::{
     vision::Palette,
 };
 
-/// The shipped file is the one statement of the defaults.
-pub const DEFAULTS: &str = include_str!("../../config.toml");
+/// The one statement of the defaults. The checkout's config.toml is a copy, which is the user's to edit.
+pub const DEFAULTS: &str = include_str!("../../assets/defaults.toml");
 const VERSION: u32 = 1;
 const SIZE_LIMIT_MB: u64 = 1;
 

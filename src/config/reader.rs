@@ -62,7 +62,7 @@ impl<'a> Reader<'a> {
 
     /// A dotted key that has a default.
     pub fn get(&self, key: &'static str) -> Setting<'_> {
-        self.optional(key).expect("config.toml gives a default")
+        self.optional(key).expect("assets/defaults.toml gives a default")
     }
 
     pub fn optional(&self, key: &'static str) -> Option<Setting<'_>> {

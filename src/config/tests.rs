@@ -58,7 +58,7 @@ fn the_manual_lists_just_the_keys_that_there_are() {
         assert!(manual.contains(&format!("`{key}`")), "docs/config.md lacks {key}");
     }
     for (key, _) in manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`')) {
-        assert!(DEFAULTS.contains(&format!("{key} = ")), "config.toml lacks {key}");
+        assert!(DEFAULTS.contains(&format!("{key} = ")), "assets/defaults.toml lacks {key}");
     }
 }
 

@@ -8,7 +8,7 @@ use super::*;
 fn the_written_config_is_the_shipped_one_and_the_doctor_finds_a_mistake_in_it() {
     let folder = TempDir::new().unwrap();
     let path = answers(folder.path(), "config", "")[0]["path"].as_str().unwrap().to_owned();
-    assert_eq!(fs::read_to_string(&path).unwrap(), include_str!("../../config.toml"));
+    assert_eq!(fs::read_to_string(&path).unwrap(), include_str!("../../assets/defaults.toml"));
     let has_failed = |name: &str| {
         let output = run(folder.path(), "doctor --json", "");
         let is_failure = |check: &Value| check["check"] == name && check["status"] == "failed";
