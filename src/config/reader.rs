@@ -17,7 +17,7 @@ pub struct Reader<'a> {
     file: Document<&'a str>,
     defaults: Document<&'a str>,
     /// The keys asked for so far. These are the valid ones, so there is no second list to keep.
-    asked: RefCell<BTreeSet<&'static str>>,
+    asked: RefCell<BTreeSet<String>>,
 }
 
 /// A value with what an error needs to say about it.
@@ -61,12 +61,12 @@ impl<'a> Reader<'a> {
     }
 
     /// A dotted key that has a default.
-    pub fn get(&self, key: &'static str) -> Setting<'_> {
+    pub fn get(&self, key: &str) -> Setting<'_> {
         self.optional(key).expect("assets/defaults.toml gives a default")
     }
 
-    pub fn optional(&self, key: &'static str) -> Option<Setting<'_>> {
-        self.asked.borrow_mut().insert(key);
+    pub fn optional(&self, key: &str) -> Option<Setting<'_>> {
+        self.asked.borrow_mut().insert(key.to_owned());
         [&self.file, &self.defaults].into_iter().find_map(|document| {
             let item = find(document, key)?;
             Some(Setting { name: key.to_owned(), item: TomlNode::Item(item), source: document.raw() })
@@ -111,7 +111,7 @@ impl<'a> Reader<'a> {
 
 /// The valid key most like `name`, in any section, since a right key in the wrong one is as
 /// common as a typo.
-fn nearest(valid: &BTreeSet<&str>, prefix: &str, name: &str, is_table: bool) -> String {
+fn nearest(valid: &BTreeSet<String>, prefix: &str, name: &str, is_table: bool) -> String {
     let name = name.to_lowercase();
     let candidates = valid.iter().flat_map(|path| {
         let (section, key) = path.split_once('.').unwrap_or(("", path));

@@ -11,7 +11,7 @@ use crate::{
     search::{self, Effort},
 };
 
-fn weight(reader: &Reader, key: &'static str) -> Result<f32, Mistake> {
+fn weight(reader: &Reader, key: &str) -> Result<f32, Mistake> {
     Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32)
 }
 
@@ -54,27 +54,16 @@ pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
 }
 
 pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
-    let weight = |key| weight(reader, key);
+    const HOME: &str = "heuristic.home";
     let grid = reader.get("heuristic.position_grid");
-    Ok(Weights {
-        position: weight("heuristic.position")?,
-        position_grid: grid.list(|row| row.list(|cell| Ok(cell.number(-Weights::LIMIT..=Weights::LIMIT)? as f32)))?,
-        corner: weight("heuristic.corner")?,
-        empty: weight("heuristic.empty")?,
-        smoothness: weight("heuristic.smoothness")?,
-        adjacent_equal: weight("heuristic.adjacent_equal")?,
-        loose: weight("heuristic.loose")?,
-        packed_order: weight("heuristic.packed_order")?,
-        small_monotonic: weight("heuristic.small_monotonic")?,
-        pairs: weight("heuristic.pairs")?,
-        chain: weight("heuristic.chain")?,
-        monotonic: weight("heuristic.monotonic")?,
-        merge_order: weight("heuristic.merge_order")?,
-        far_rows: weight("heuristic.far_rows")?,
-        corner_order: weight("heuristic.corner_order")?,
-        merged: weight("heuristic.merged")?,
-        loss: weight("heuristic.loss")?,
-    })
+    let grid = grid.list(|row| row.list(|cell| Ok(cell.number(-Weights::LIMIT..=Weights::LIMIT)? as f32)))?;
+    let home = reader.get(HOME).choice()?;
+    // A file that names no home leaves the choice to its grid.
+    let mut weights = Weights::new(grid, reader.is_in_file(HOME).then_some(home));
+    for (name, value) in weights.named() {
+        *value = weight(reader, &format!("heuristic.{name}"))?;
+    }
+    Ok(weights)
 }
 
 pub fn spawns(reader: &Reader) -> Result<SpawnOdds, Mistake> {

@@ -37,7 +37,7 @@ pub const EVALUATORS: [Listing; 4] = [
     Listing {
         name: "mlp",
         source: Source::Trained(Kind::Mlp, |model, weights| {
-            Ok(Box::new(Mlp { network: Network::load(model, Mlp::WEIGHTS)?, loss: weights.loss }))
+            Ok(Box::new(Mlp { network: Network::load(model, Mlp::WEIGHTS)?, loss: weights["loss"] }))
         }),
     },
     Listing { name: "ntuple", source: Source::Trained(Kind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0))) },

@@ -7,7 +7,7 @@ mod ntuple;
 pub mod risk;
 
 pub use catalogue::{Choice, EVALUATORS, HEURISTIC, Listing, Loaded, RISK, Source};
-pub use heuristic::{Heuristic, Weights};
+pub use heuristic::{Heuristic, Term, Weights};
 pub use mlp::{Mlp, Network, unit};
 pub use ntuple::{Features, Ntuple, Patterns};
 

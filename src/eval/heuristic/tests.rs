@@ -1,11 +1,26 @@
-use super::*;
+use proptest::prelude::*;
 
-fn only(set: impl Fn(&mut Weights)) -> Heuristic {
-    let position_grid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
-    let mut weights = Weights { position_grid, ..crate::config::Config::default().heuristic };
-    weights.named().into_iter().for_each(|(_, weight)| *weight = 0.0);
-    set(&mut weights);
+use super::{
+    weights::{Corner, PositionGrid},
+    *,
+};
+use crate::{
+    config::Config,
+    game::{Board, Cell, any_board},
+};
+
+const TOP_ROW: PositionGrid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
+
+fn only(name: &str, mut weights: Weights) -> Heuristic {
+    weights[name] = 1.0;
     Heuristic::new(&weights)
+}
+
+/// Every rule is on, each with a weight of its own.
+fn all_rules(home: Corner) -> Weights {
+    let mut weights = Weights::new([[9.0, 7.0, 3.0, 2.0], [5.0, 1.0, 0.0, -1.0], [4.0; 4], [0.5; 4]], Some(home));
+    weights.named().zip(1u8..).for_each(|((_, weight), number)| *weight = f32::from(number));
+    weights
 }
 
 fn packed(hex: &str) -> Bitboard {
@@ -14,36 +29,37 @@ fn packed(hex: &str) -> Bitboard {
 
 #[test]
 fn each_weight_alone_prefers_what_its_name_says() {
-    for (name, heuristic, better, worse) in [
-        ("position", only(|w| w.position = 1.0), "5", "05"),
-        ("corner", only(|w| w.corner = 1.0), "1005", "1050"),
-        ("empty", only(|w| w.empty = 1.0), "2", "11"),
-        ("smoothness", only(|w| w.smoothness = 1.0), "54", "51"),
-        ("adjacent_equal", only(|w| w.adjacent_equal = 1.0), "30003", "30004"),
-        ("chain", only(|w| w.chain = 1.0), "54", "53"),
-        ("loose", only(|w| w.loose = 1.0), "9121", "9112"),
-        ("monotonic", only(|w| w.monotonic = 1.0), "1234", "1324"),
-        ("small_monotonic", only(|w| w.small_monotonic = 1.0), "9321", "9312"),
-        ("packed_order", only(|w| w.packed_order = 1.0), "5003", "3005"),
-        ("pairs", only(|w| w.pairs = 1.0), "1122", "9912"),
-        ("merge_order", only(|w| w.merge_order = 1.0), "4321", "1234"),
-        ("far_rows", only(|w| w.far_rows = 1.0), "00005", "000000005"),
-        ("merged", only(|w| w.merged = 1.0), "9", "88"),
-        ("corner_order", only(|w| w.corner_order = 1.0), "54004", "45004"),
+    for (name, better, worse) in [
+        ("position", "5", "05"),
+        ("corner", "1005", "1050"),
+        ("empty", "2", "11"),
+        ("smoothness", "54", "51"),
+        ("adjacent_equal", "30003", "30004"),
+        ("chain", "54", "53"),
+        ("loose", "9121", "9112"),
+        ("monotonic", "1234", "1324"),
+        ("small_monotonic", "9321", "9312"),
+        ("packed_order", "5003", "3005"),
+        ("pairs", "1122", "9912"),
+        ("merge_order", "4321", "1234"),
+        ("far_rows", "00005", "000000005"),
+        ("merged", "9", "88"),
+        ("corner_order", "54004", "45004"),
     ] {
+        let heuristic = only(name, Weights::new(TOP_ROW, None));
         assert!(heuristic.value(packed(better)) > heuristic.value(packed(worse)), "{name}");
     }
-    assert_eq!(only(|w| w.loss = 7.0).lost(packed("1")), -7.0);
+    assert_eq!(only("loss", Weights::new(TOP_ROW, None)).lost(packed("1")), -1.0);
 }
 
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn the_vector_glance_equals_the_scalar_one() {
-    use proptest::{strategy::Strategy, test_runner::TestRunner};
+    use proptest::test_runner::TestRunner;
     if crate::processor::Avx2::detect().is_none() {
         return eprintln!("skipped: this processor has no AVX2");
     }
-    let heuristic = Heuristic::new(&crate::config::Config::default().heuristic);
+    let heuristic = Heuristic::new(&Config::default().heuristic);
     let compare = |(board, spawn)| {
         let (after, mut glances) = (Bitboard::pack(board), Vec::new());
         heuristic.glance_at(after, spawn, |glance| glances.push(glance));
@@ -51,15 +67,41 @@ fn the_vector_glance_equals_the_scalar_one() {
         proptest::prop_assert_eq!(glances, scalar);
         Ok(())
     };
-    let cases = (crate::game::any_board(15), (1..=15u8).prop_map(Tile::from_rank));
+    let cases = (any_board(15), (1..=15u8).prop_map(Tile::from_rank));
     TestRunner::new(crate::seeded_cases(20_000)).run(&cases, compare).unwrap();
 }
 
 #[test]
 fn the_big_row_follows_the_position_grid() {
-    let heuristic = only(|w| {
-        w.merge_order = 1.0;
-        w.position_grid[3][3] = 9.0;
-    });
+    let mut grid = TOP_ROW;
+    grid[3][3] = 9.0;
+    let heuristic = only("merge_order", Weights::new(grid, None));
     assert!(heuristic.value(packed("0000000000001234")) > heuristic.value(packed("0000000000004321")));
+}
+
+#[test]
+fn another_home_values_the_mirrored_board_alike() {
+    let board: Board = "9862741132100100".parse().unwrap();
+    let usual = Heuristic::new(&all_rules(Corner::TopLeft)).value(Bitboard::pack(board));
+    for (home, row_flip, column_flip) in
+        [(Corner::TopRight, 0, 3), (Corner::BottomLeft, 3, 0), (Corner::BottomRight, 3, 3)]
+    {
+        let heuristic = Heuristic::new(&all_rules(home));
+        let mirrored = Board::from_fn(|cell| board[Cell::at(cell.row() ^ row_flip, cell.column() ^ column_flip)]);
+        assert!((heuristic.value(Bitboard::pack(mirrored)) / usual - 1.0).abs() < 1e-5, "{home:?}");
+        assert!(heuristic.value(Bitboard::pack(board)) < usual, "{home:?}");
+    }
+}
+
+#[test]
+fn the_terms_add_up_to_the_value() {
+    for weights in [Config::default().heuristic, all_rules(Corner::BottomRight), all_rules(Corner::TopRight)] {
+        let heuristic = Heuristic::new(&weights);
+        proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
+            let board = Bitboard::pack(board);
+            let shares: Vec<f64> = weights.terms(board).iter().map(|term| term.share).collect();
+            let rounding = 1e-6 * shares.iter().map(|share| share.abs()).sum::<f64>();
+            prop_assert!((shares.iter().sum::<f64>() - f64::from(heuristic.value(board))).abs() <= rounding);
+        });
+    }
 }

@@ -30,8 +30,8 @@ pub struct Tuner {
 impl Tuner {
     /// Starts from `base`, or from where `progress` left off. `usual` gives each weight's order of magnitude.
     pub fn new(mut base: Weights, usual: &Weights, progress: Option<Progress>) -> Self {
-        let units = usual.clone().named().map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0).to_vec();
-        let weights = base.named().map(|(name, weight)| (name.to_owned(), *weight)).into();
+        let units = usual.clone().named().map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0).collect();
+        let weights = base.named().map(|(name, weight)| (name.to_owned(), *weight)).collect();
         Self { base, units, progress: progress.unwrap_or(Progress { generation: 0, step: FIRST_STEP, weights }) }
     }
 
@@ -47,17 +47,12 @@ impl Tuner {
     /// The inverse hyperbolic sine is a logarithm for large weights, yet reaches zero, so a rule
     /// that is switched off can come on.
     fn point(&self) -> Vec<f64> {
-        self.weights()
-            .named()
-            .iter()
-            .zip(&self.units)
-            .map(|((_, weight), unit)| (f64::from(**weight) / unit).asinh())
-            .collect()
+        self.weights().named().zip(&self.units).map(|((_, weight), unit)| (f64::from(*weight) / unit).asinh()).collect()
     }
 
     fn at(&self, point: &DVector<f64>) -> Weights {
         let mut weights = self.base.clone();
-        for (((_, weight), unit), x) in weights.named().into_iter().zip(&self.units).zip(point.iter()) {
+        for (((_, weight), unit), x) in weights.named().zip(&self.units).zip(point.iter()) {
             *weight = (x.sinh().abs() * unit).min(Weights::LIMIT) as f32;
         }
         weights
@@ -92,7 +87,7 @@ impl Tuner {
                 break;
             }
             generation.set(generation.get() + 1);
-            let weights = self.at(search.mean()).named().map(|(name, weight)| (name.to_owned(), *weight)).into();
+            let weights = self.at(search.mean()).named().map(|(name, weight)| (name.to_owned(), *weight)).collect();
             progress = Progress { generation: generation.get(), step: search.sigma(), weights };
             checkpoint(&progress, total.take() / POPULATION as f64)?;
         }
@@ -110,11 +105,13 @@ mod tests {
     #[test]
     fn a_known_optimum_is_found_across_an_interruption() {
         let usual = Config::default().heuristic;
+        let mut switched_off = usual.clone();
+        switched_off["corner_order"] = 0.0;
         let mut saved = None;
         for last in [30, 300] {
-            let mut tuner = Tuner::new(Weights { corner_order: 0.0, ..usual.clone() }, &usual, saved.take());
+            let mut tuner = Tuner::new(switched_off.clone(), &usual, saved.take());
             let score = |generation, weights: &Weights| {
-                (generation < last).then(|| -f64::from((weights.corner_order - 50.0).abs()))
+                (generation < last).then(|| -f64::from((weights["corner_order"] - 50.0).abs()))
             };
             tuner
                 .run(1, score, |progress, _| {
