@@ -5,7 +5,10 @@ use clap::builder::PossibleValuesParser;
 
 use super::{bad_input, output::Output};
 use crate::{
-    config::{Config, DEFAULTS, presets::PRESETS},
+    config::{
+        Config,
+        presets::{self, DEFAULTS},
+    },
     files,
 };
 
@@ -18,13 +21,14 @@ pub struct Args {
     /// Where to write it; `-` prints it [default: in the user's config folder]
     file: Option<PathBuf>,
     /// Write this preset instead
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(PRESETS.map(|(name, _)| name)))]
+    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(presets::all().map(|(name, _)| name)))]
     preset: Option<String>,
 }
 
 /// `named` is the file that --config gives.
 pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
-    let text = PRESETS.iter().find(|(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
+    let text =
+        presets::all().find(|&(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
     let path = args.file.clone().or(named).map_or_else(|| files::with_folder_made(Config::user_path()?), Ok)?;
     if path.as_os_str() == "-" {
         return output.result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
@@ -35,6 +39,7 @@ pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
             path.display()
         )));
     }
+    presets::refuse_to_hide(&path).map_err(bad_input)?;
     files::write_atomically(&path, text.as_bytes()).with_context(|| files::cannot_write(&path)).map_err(bad_input)?;
     output.result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
 }

@@ -112,8 +112,10 @@ fn note_generation(Generation { progress, mean_score, time_left }: Generation) {
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
 fn check_files(args: &Args, config_path: Option<&Path>, checkpoint: &CheckpointFile) -> Result<Option<Progress>> {
     let out = args.out.display();
-    let is_own = config_path.is_some_and(|path| fs::canonicalize(path).ok() == fs::canonicalize(&args.out).ok());
+    let own_file = config_path.and_then(|path| fs::canonicalize(path).ok());
+    let is_own = own_file.is_some() && own_file == fs::canonicalize(&args.out).ok();
     ensure!(!is_own, "{out} is the config that is being tuned; give --out another name");
+    config::presets::refuse_to_hide(&args.out)?;
     files::begin_output(&args.out)?;
     if args.resume {
         return checkpoint.load().map(Some);

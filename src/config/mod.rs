@@ -15,6 +15,7 @@ use std::{
 use anyhow::Context;
 pub use calibration::save as save_calibration;
 pub use edit::save_weights;
+use presets::DEFAULTS;
 use reader::{Mistake, Reader};
 
 use crate::{
@@ -26,8 +27,6 @@ use crate::{
     vision::Palette,
 };
 
-/// The one statement of the defaults. The checkout's config.toml is a copy, which is the user's to edit.
-pub const DEFAULTS: &str = include_str!("../../assets/defaults.toml");
 const VERSION: u32 = 1;
 const SIZE_LIMIT_MB: u64 = 1;
 

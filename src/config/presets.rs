@@ -1,20 +1,43 @@
-//! The classic recipes, built in and usable wherever a config file is.
+//! The built-in configs, usable by name wherever a config file is.
 
 use std::path::Path;
 
-pub const PRESETS: [(&str, &str); 4] = [
+use anyhow::{Result, ensure};
+
+/// The one statement of the defaults. The checkout's config.toml is a copy, which is the user's to edit.
+pub const DEFAULTS: &str = include_str!("../../assets/defaults.toml");
+
+/// The classic recipes.
+pub const PRESETS: [(&str, &str); 5] = [
     ("bottom-heavy", include_str!("../../assets/presets/bottom-heavy.toml")),
     ("corner", include_str!("../../assets/presets/corner.toml")),
     ("five-moves", include_str!("../../assets/presets/five-moves.toml")),
     ("fewest-tiles", include_str!("../../assets/presets/fewest-tiles.toml")),
+    ("snake", include_str!("../../assets/presets/snake.toml")),
 ];
 
-/// The text of the preset that `path` names. A file of that name comes first.
+/// Each name with its text, the defaults first.
+pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    [("default", DEFAULTS)].into_iter().chain(PRESETS)
+}
+
+/// The text of the built-in config that `path` names. A file of that name comes first.
 pub fn named(path: &Path) -> Option<&'static str> {
-    let (_, text) = PRESETS.iter().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name))?;
+    let (_, text) = all().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name))?;
     (!path.is_file()).then_some(text)
 }
 
 pub fn names() -> String {
-    PRESETS.map(|(name, _)| name).join(", ")
+    all().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
+}
+
+/// Fails if a new file at `path` would hide a built-in config from the commands that are run beside it.
+pub fn refuse_to_hide(path: &Path) -> Result<()> {
+    let is_taken = path.file_name().is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
+    let shown = path.display();
+    ensure!(
+        !is_taken || path.is_file(),
+        "a file named {shown} would hide the preset of that name; name it {shown}.toml"
+    );
+    Ok(())
 }

@@ -38,6 +38,7 @@ pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
             depth => Effort::Depth(depth),
         },
         threads: NonZeroUsize::new(reader.get("search.threads").whole(search::Settings::THREADS)?),
+        any_corner: reader.get("search.any_corner").flag()?,
         prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
         prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,
         rollout: search::RolloutSettings {

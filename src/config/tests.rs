@@ -67,7 +67,18 @@ fn every_preset_loads_by_its_name_and_changes_something() {
     for (name, _) in presets::PRESETS {
         assert_ne!(Config::load(Path::new(&name.to_uppercase())).unwrap(), Config::default());
     }
+    assert_eq!(Config::load(Path::new("default")).unwrap(), Config::default());
     assert!(Config::load(Path::new("conrer")).unwrap_err().to_string().contains("corner"));
+}
+
+#[test]
+fn home_mirrors_the_grid_and_a_file_without_it_goes_by_its_grid() {
+    let weights = |text: &str| Config::parse(&format!("[heuristic]\n{text}")).unwrap().heuristic;
+    let top_left = "position_grid = [[9, 5, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 1]]";
+    let bottom_right = "position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 3], [0, 0, 5, 9]]";
+    assert_eq!(weights(&format!("home = 'Bottom_Right'\n{top_left}")), weights(bottom_right));
+    assert_eq!(weights(&format!("home = 'top-left'\n{bottom_right}")), weights(top_left));
+    assert_ne!(weights(bottom_right), weights(top_left));
 }
 
 #[test]

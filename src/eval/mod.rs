@@ -11,7 +11,10 @@ pub use heuristic::{Heuristic, Term, Weights};
 pub use mlp::{Mlp, Network, unit};
 pub use ntuple::{Features, Ntuple, Patterns};
 
-use crate::game::{Bitboard, Tile};
+use crate::game::{Bitboard, Board, Symmetry, Tile};
+
+/// From this tile on, moving the large tiles to another corner is too risky.
+const SETTLED_FROM: Tile = Tile::from_rank(10);
 
 /// A way to value boards; higher is better.
 pub trait Evaluator: Send + Sync {
@@ -35,6 +38,18 @@ pub trait Evaluator: Send + Sync {
 /// What a certain loss takes from this board's value.
 pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) -> f32 {
     (evaluator.value(board) - evaluator.lost(board)).max(1.0)
+}
+
+/// How to turn a board for an evaluator that favours one corner. Large tiles that have settled in another, by
+/// accident or in a game that the user began, are left there, and the board is turned instead.
+pub fn orientation(evaluator: &impl Evaluator, board: Board) -> Symmetry {
+    if board.max_tile() < SETTLED_FROM {
+        return Symmetry::IDENTITY;
+    }
+    let value = |turn: Symmetry| evaluator.value(Bitboard::pack(turn.board(board)));
+    // The last of equals wins, which is the identity.
+    let valued = Symmetry::ALL.into_iter().rev().map(|turn| (turn, value(turn)));
+    valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
 }
 
 /// The moves on a board and their values with no search, in the order of

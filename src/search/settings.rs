@@ -25,6 +25,8 @@ pub struct Settings {
     pub effort: Effort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
+    /// Whether expectimax turns the board to suit large tiles that have settled away from home.
+    pub any_corner: bool,
     /// Spawns less likely than this are searched one move less deep.
     pub prune_below: f64,
     /// A move is not searched if it looks worse than another's result by more than this.

@@ -144,7 +144,7 @@ fn ctrl_c_ends_training_with_a_model_that_resumes() {
 fn the_league_has_every_player_that_needs_no_model_and_each_search_doubles_random() {
     let rows = answers(TempDir::new().unwrap().path(), "league --games 6 --until 1024 --move-time 0.1 --no-tables", "");
     let score = |player: &str| rows.iter().find(|row| row["player"] == player).unwrap()["mean_score"].as_f64().unwrap();
-    assert_eq!(rows.len(), 15);
+    assert_eq!(rows.len(), 16);
     for strategy in ["expectimax", "minimax", "lookahead", "greedy"] {
         for player in [format!("{strategy}, heuristic"), format!("{strategy}, risk")] {
             assert!(score(&player) > 2.0 * score("random"), "{player}");

@@ -6,6 +6,7 @@ mod lab;
 mod needs_shared;
 mod setting_up;
 mod strength;
+mod tweaking;
 
 use std::{fs, path::Path, process::Output};
 
@@ -72,6 +73,8 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
         ("report typo.toml", 2, "cannot read the record"),
         ("replay nowhere", 2, "cannot read the dump"),
         ("config old.jsonl", 2, "exists already"),
+        ("config snake", 2, "name it snake.toml"),
+        ("tune --out ./Default", 2, "would hide the preset"),
         ("read typo.toml", 2, "not a PNG"),
         ("read black.png --region 900,900,99,99", 2, "outside the picture"),
         ("calibrate --region 1,2,3", 2, "X,Y,WIDTH,HEIGHT"),

@@ -15,6 +15,8 @@ pub struct Rule {
 pub enum Measure {
     /// Summed over the rows and the columns.
     EachLine(fn(&Line) -> f32),
+    /// Summed over the columns.
+    EachColumn(fn(&Line) -> f32),
     /// Summed over the rows.
     EachRow(fn(&PlacedRow) -> f32),
     /// The [`size`] of the largest tile, if a corner holds it.
@@ -25,6 +27,10 @@ pub enum Measure {
 
 const fn each_line(name: &'static str, formula: fn(&Line) -> f32) -> Rule {
     Rule { name, measure: Measure::EachLine(formula) }
+}
+
+const fn each_column(name: &'static str, formula: fn(&Line) -> f32) -> Rule {
+    Rule { name, measure: Measure::EachColumn(formula) }
 }
 
 const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> Rule {
@@ -46,6 +52,12 @@ pub const RULES: &[Rule] = &[
     each_row("merged", |row| bulk(&row.cells)),
     each_row("merge_order", |row| if row.distance == 0 { -rises(&row.outwards, size) } else { 0.0 }),
     each_row("far_rows", |row| if row.distance >= 2 { -bulk(&row.cells) } else { 0.0 }),
+    each_row("snake", |row| match row.distance {
+        0 => -rises(&row.outwards, root_size),
+        1 => -rises(&reversed(row.outwards), root_size),
+        _ => 0.0,
+    }),
+    each_column("column_order", |column| -rises(&column.cells[..2], root_size)),
     Rule { name: "corner", measure: Measure::CorneredTile },
     Rule { name: "loss", measure: Measure::Loss },
 ];

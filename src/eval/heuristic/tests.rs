@@ -43,6 +43,8 @@ fn each_weight_alone_prefers_what_its_name_says() {
         ("pairs", "1122", "9912"),
         ("merge_order", "4321", "1234"),
         ("far_rows", "00005", "000000005"),
+        ("snake", "87651234", "87654321"),
+        ("column_order", "00050004", "00040005"),
         ("merged", "9", "88"),
         ("corner_order", "54004", "45004"),
     ] {

@@ -76,6 +76,7 @@ impl Weights {
         let columns = after.transposed().rows().map(|column| self.column_line(column));
         let measured = |measure| match measure {
             Measure::EachLine(formula) => rows.iter().chain(&columns).map(formula).sum(),
+            Measure::EachColumn(formula) => columns.iter().map(formula).sum(),
             Measure::EachRow(formula) => (0..4).map(|at| formula(&self.placed(at, after.rows()[at]))).sum(),
             Measure::CorneredTile => after.cornered_max().map_or(0.0, size),
             // A move leaves a cell free.
@@ -89,7 +90,9 @@ impl Weights {
 
     /// What a row is worth in each of its four places, by all the rules.
     pub(super) fn of_row(&self, row: Row) -> [f32; 4] {
-        let anywhere = self.of_line(&self.row_line(row));
+        let line = self.row_line(row);
+        let anywhere =
+            self.weighted_sum(|measure| if let Measure::EachLine(formula) = measure { formula(&line) } else { 0.0 });
         std::array::from_fn(|at| {
             let placed = self.placed(at, row);
             anywhere
@@ -101,11 +104,11 @@ impl Weights {
 
     /// What a column, read from the top, is worth by all the rules.
     pub(super) fn of_column(&self, column: Row) -> f32 {
-        self.of_line(&self.column_line(column))
-    }
-
-    fn of_line(&self, line: &Line) -> f32 {
-        self.weighted_sum(|measure| if let Measure::EachLine(formula) = measure { formula(line) } else { 0.0 })
+        let line = self.column_line(column);
+        self.weighted_sum(|measure| match measure {
+            Measure::EachLine(formula) | Measure::EachColumn(formula) => formula(&line),
+            Measure::EachRow(_) | Measure::CorneredTile | Measure::Loss => 0.0,
+        })
     }
 
     fn weighted_sum(&self, measured: impl Fn(Measure) -> f32) -> f32 {

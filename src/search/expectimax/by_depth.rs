@@ -10,7 +10,7 @@ use super::{
     tree::{GameTree, Pass, Root, Values},
 };
 use crate::{
-    eval::{Evaluator, Glance, cost_of_losing, larger},
+    eval::{Evaluator, Glance, cost_of_losing, larger, orientation},
     game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     memory::prefetch,
     search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
@@ -18,14 +18,13 @@ use crate::{
 
 /// Reading the clock costs little beside a subtree of this depth.
 const CLOCK_FROM_DEPTH: u8 = 3;
-/// From this tile on, moving the large tiles to another corner is too risky.
-const SETTLED_FROM: Tile = Tile::from_rank(10);
 /// From this tile on, each takes a cell from those that play goes on in.
 const LARGE: Tile = Tile::from_rank(7);
 
 pub struct ByDepth<E> {
     evaluator: Arc<E>,
     spawns: Spawns,
+    any_corner: bool,
     prune_below: f64,
     prune_margin: f32,
     cache: Cache,
@@ -33,20 +32,8 @@ pub struct ByDepth<E> {
 
 impl<E: Evaluator> ByDepth<E> {
     pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &Settings, cache: Cache) -> Self {
-        let Settings { prune_below, prune_margin, .. } = *settings;
-        Self { evaluator, spawns: Spawns::new(odds, prune_below), prune_below, prune_margin, cache }
-    }
-
-    /// The weights favour one corner. Large tiles that have settled in another, by accident or
-    /// in a game that the user began, are left there, and the board is turned instead.
-    fn orientation(&self, board: Board) -> Symmetry {
-        if board.max_tile() < SETTLED_FROM {
-            return Symmetry::IDENTITY;
-        }
-        let value = |turn: Symmetry| self.evaluator.value(Bitboard::pack(turn.board(board)));
-        // The last of equals wins, which is the identity.
-        let valued = Symmetry::ALL.into_iter().rev().map(|turn| (turn, value(turn)));
-        valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
+        let Settings { any_corner, prune_below, prune_margin, .. } = *settings;
+        Self { evaluator, spawns: Spawns::new(odds, prune_below), any_corner, prune_below, prune_margin, cache }
     }
 }
 
@@ -58,7 +45,7 @@ impl<E: Evaluator> GameTree for ByDepth<E> {
     }
 
     fn root(&self, board: Board) -> Root {
-        let turn = self.orientation(board);
+        let turn = if self.any_corner { orientation(&*self.evaluator, board) } else { Symmetry::IDENTITY };
         let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.board(board)));
         Root::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
     }

@@ -1,0 +1,30 @@
+//! Changing the weights, and seeing what they do.
+
+use super::*;
+
+/// The boards of some games that a bench with these flags plays.
+fn boards(folder: &Path, flags: &str) -> Vec<[[u32; 4]; 4]> {
+    answers(folder, &format!("bench --record r.jsonl {flags}"), "");
+    let record = json_lines(&fs::read(folder.join("r.jsonl")).unwrap());
+    record[1..].iter().map(|entry| serde_json::from_value(entry["board"].clone()).unwrap()).collect()
+}
+
+#[test]
+fn the_snake_preset_keeps_the_top_two_rows_in_snake_order() {
+    let share_in_order = |config: &str| {
+        let mut boards = boards(TempDir::new().unwrap().path(), &format!("--config {config} --games 6 --seed 77"));
+        boards.retain(|board| board.as_flattened().iter().any(|&tile| tile >= 512));
+        let is_snake =
+            |[first, second, ..]: &&[[u32; 4]; 4]| first.iter().chain(second.iter().rev()).is_sorted_by(|a, b| a >= b);
+        boards.iter().filter(is_snake).count() as f64 / boards.len() as f64
+    };
+    let [snake, corner] = ["snake", "corner"].map(share_in_order);
+    assert!(snake > 0.5 && corner < 0.2, "{snake} and {corner}");
+}
+
+#[test]
+fn a_preset_can_be_tuned() {
+    let folder = TempDir::new().unwrap();
+    let tuned = answers(folder.path(), "tune --config corner --depth 1 --games 2 --until 64 --minutes 0.1", "");
+    assert!(tuned[0]["generations"].as_u64() > Some(0) && !folder.path().join("corner").exists());
+}
