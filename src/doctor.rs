@@ -8,7 +8,7 @@ use crate::{
     config::Config,
     desktop::{Desktop, Focus, survey},
     endgame::{self, State, Store},
-    files,
+    files, palettes,
     player::{ModelNotice, PlayerFactory},
     stop::Stop,
     vision::{Point, Reading, Rect},
@@ -99,7 +99,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
 
 /// Looks for a board on every monitor, with the config's palette.
 pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<Reading> {
-    survey(desktop, None, &config.palette())
+    survey(desktop, None, &palettes::palette(config))
 }
 
 #[derive(Debug, PartialEq)]
@@ -141,7 +141,7 @@ pub enum CalibrationHealth {
 }
 
 pub fn calibration(config: &Config) -> CalibrationHealth {
-    let Some(calibration) = &config.calibration else { return CalibrationHealth::Absent };
+    let Some(calibration) = palettes::recall(config) else { return CalibrationHealth::Absent };
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
         looks => CalibrationHealth::Usable { looks, region: calibration.region },

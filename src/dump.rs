@@ -53,7 +53,7 @@ pub fn save(dumps: &Path, evidence: Evidence, reason: String) -> Result<PathBuf>
     fs::create_dir_all(dumps)?;
     let draft = tempfile::tempdir_in(dumps)?;
     let region = stills.last().context("no frame was taken")?.grid.inner();
-    config::save_calibration(&draft.path().join(PALETTE), &Calibration { region, palette })?;
+    config::save_palette(&draft.path().join(PALETTE), &Calibration { region, palette })?;
     let mut frames = Vec::new();
     for (index, Still { frame, grid, at }) in stills.into_iter().enumerate() {
         fs::write(draft.path().join(frame_name(index)), vision::encode_png(frame)?)?;
@@ -88,10 +88,8 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
             Ok(Still { frame, grid, at: Duration::from_millis(ms) })
         };
         let stills = frames.into_iter().enumerate().map(still).collect::<Result<_>>()?;
-        Ok((
-            Evidence { board: board.parse()?, keys, palette: Config::load(&folder.join(PALETTE))?.palette(), stills },
-            reason,
-        ))
+        let palette = Config::load(&folder.join(PALETTE))?.calibration.map(|game| game.palette).unwrap_or_default();
+        Ok((Evidence { board: board.parse()?, keys, palette, stills }, reason))
     };
     load().with_context(|| format!("cannot read the dump {} (give a folder that `play` saved)", folder.display()))
 }

@@ -17,6 +17,7 @@ mod game;
 mod learn;
 mod memory;
 mod model;
+mod palettes;
 mod player;
 #[cfg(target_arch = "x86_64")]
 mod processor;

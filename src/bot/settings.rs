@@ -69,7 +69,7 @@ impl KeySet {
     }
 }
 
-/// `[calibration]` in config.toml: where the board was, and how its tiles look.
+/// Where the board was, and how its tiles look.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     pub region: Rect,

@@ -5,13 +5,13 @@ use anyhow::{Context, Result, anyhow, ensure};
 use super::{Setup, output, read};
 use crate::{
     bot::Calibration,
-    config::{self, Config},
+    config::{self, Config, presets},
     desktop::{Desktop, survey},
-    files,
+    files, palettes,
     vision::{Palette, Point, Reading, Rect},
 };
 
-/// Find the board and its palette, and save them
+/// Find the board and its tile colours, and save them in your config, which it makes if you have none
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 calibrate --preview seen.png")]
 pub struct Args {
@@ -27,9 +27,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let config_file = config_file(setup).map_err(super::bad_input)?;
     let mut desktop = super::open_desktop(&setup.config)?;
     let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
-    let mut palette = setup.config.palette();
+    let mut palette = palettes::palette(&setup.config);
     let reading = settled_reading(&mut *desktop, region, &palette, setup.config.play.patience)?;
     if reading.finding().is_none() {
         super::reconsider_monitors(&mut *desktop);
@@ -49,20 +50,33 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         palette = Palette::default();
     }
     palette.learn_view(&finding.view);
-    let path = match &setup.config_path {
-        Some(path) => path.clone(),
-        None => files::with_folder_made(Config::user_path()?)?,
-    };
     let region = finding.grid.outer();
-    config::save_calibration(&path, &Calibration { region, palette })?;
+    let calibration = Calibration { region, palette };
+    palettes::remember(&calibration)?;
+    if let Some(path) = &config_file {
+        let path = if setup.config_path.is_some() { path.clone() } else { files::with_folder_made(path.clone())? };
+        config::save_calibration(&path, &calibration)?;
+    }
     if let Reading::Board(..) = reading {
         read::show(&reading, setup.output)?;
     } else {
         let json = serde_json::json!({ "state": reading.state(), "board": null, "rect": region });
         setup.output.result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
     }
-    output::note(format!("Saved to {}.", path.display()));
+    output::note(match config_file {
+        Some(path) => format!("Saved to {}. Edit the weights there to change how the bot plays.", path.display()),
+        None => "Saved for every preset, and for every config that has no calibration of its own.".to_owned(),
+    });
     Ok(())
+}
+
+/// The config to write into. A preset has no file.
+fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
+    match &setup.config_path {
+        Some(path) if presets::named(path).is_some() => Ok(None),
+        Some(path) => presets::refuse_to_hide(path).map(|()| Some(path.clone())),
+        None => Config::user_path().map(Some),
+    }
 }
 
 /// A reading that two looks agree on, or the last one when patience runs out.

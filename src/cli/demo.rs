@@ -31,7 +31,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let (defaults, config) = (Config::default(), &mut setup.config);
     let Settings { pace, turbo_risk, delay, patience, give_up_after, .. } = config.play;
     config.play = Settings { pace, turbo_risk, delay, patience, give_up_after, ..defaults.play };
-    (config.spawns, config.calibration) = (defaults.spawns, None);
+    config.spawns = defaults.spawns;
 
     let mut prepared = play::Prepared::new(&args.play, setup)?;
     let reading = survey(&mut *prepared.desktop, None, &Palette::default())?;
@@ -42,5 +42,5 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     }
     output::note("Opening the demo in a browser.");
     let _window = DemoWindow::open(PAGE, args.browser.as_deref())?;
-    prepared.play(BROWSER_PATIENCE)
+    prepared.play(None, BROWSER_PATIENCE)
 }

@@ -24,13 +24,16 @@ mod tables;
 mod train;
 mod tune;
 
-use std::{path::PathBuf, process::ExitCode};
+use std::{
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 
 use crate::{
-    config::{Config, ConfigError},
+    config::{Config, ConfigError, presets},
     error::{BadInput, bad_input},
 };
 use output::{Output, PipeClosed};
@@ -97,11 +100,13 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<()> {
     let (config_path, output) = (cli.config.clone().or_else(Config::find), Output::new(cli.json));
+    let is_new = |path: &Path| !path.exists() && presets::named(path).is_none();
     let setup = || -> Result<Setup> {
         let config = match &config_path {
             // `calibrate` creates the file that it is given.
-            Some(path) if path.exists() || !matches!(cli.command, Command::Calibrate(_)) => Config::load(path)?,
-            _ => Config::default(),
+            Some(path) if matches!(cli.command, Command::Calibrate(_)) && is_new(path) => Config::default(),
+            Some(path) => Config::load(path)?,
+            None => Config::default(),
         };
         Ok(Setup { config, config_path: config_path.clone(), output })
     };

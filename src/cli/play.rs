@@ -10,12 +10,13 @@ use super::{
     output, players, reconsider_monitors,
 };
 use crate::{
-    bot::{self, Ending, Job, Limits, Pace, Settings},
-    config::{self, Config},
+    bot::{self, Calibration, Ending, Job, Limits, Pace, Settings},
+    config::Config,
     desktop::Desktop,
     dump,
     files::{self, Draft},
     game::Tile,
+    palettes,
     player::PlayerFactory,
     report::Recorder,
     stop::Stop,
@@ -72,7 +73,8 @@ pub struct Prepared<'a> {
 
 pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let patience = setup.config.play.patience;
-    Prepared::new(args, setup)?.play(patience)
+    let calibration = palettes::recall(&setup.config);
+    Prepared::new(args, setup)?.play(calibration, patience)
 }
 
 impl<'a> Prepared<'a> {
@@ -96,7 +98,7 @@ impl<'a> Prepared<'a> {
         Ok(Self { args, players, live, screenshot, setup, stop, desktop })
     }
 
-    pub fn play(mut self, start_patience: Duration) -> Result<()> {
+    pub fn play(mut self, calibration: Option<Calibration>, start_patience: Duration) -> Result<()> {
         let args = self.args;
         let config = &self.setup.config;
         let mut strategy = self.players.player();
@@ -105,7 +107,7 @@ impl<'a> Prepared<'a> {
             restarts_first: args.games.is_some(),
             settings: config.play.clone(),
             odds: config.spawns.clone(),
-            calibration: config.calibration.clone(),
+            calibration,
             region: args.region,
             start_patience,
         };
@@ -121,9 +123,8 @@ impl<'a> Prepared<'a> {
         if result.is_err() && board.is_none() {
             reconsider_monitors(&mut *self.desktop);
         }
-        let learned = calibration.filter(|learned| Some(learned) != config.calibration.as_ref());
-        if let Some((path, learned)) = self.setup.config_path.zip(learned)
-            && let Err(error) = config::save_calibration(&path, &learned)
+        if let Some(learned) = calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
+            && let Err(error) = palettes::remember(&learned)
         {
             output::note(format!("The tiles that this game showed were not saved: {error:#}"));
         }

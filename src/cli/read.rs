@@ -14,6 +14,7 @@ use crate::{
     config::Config,
     files,
     game::Board,
+    palettes,
     vision::{self, Frame, Reading, Rect},
 };
 
@@ -54,7 +55,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, Reading)> {
     let load = || vision::decode_picture(&files::read_limited(File::open(path)?, FILE_LIMIT_MB)?);
     let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
-    let palette = config.palette();
+    let palette = palettes::palette(config);
     let reading = match region {
         Some(region) if region.overlap(Rect::of(&frame)).is_none() => {
             let (width, height) = frame.dimensions();

@@ -1,8 +1,9 @@
-//! The `[calibration]` section, which the bot writes and reads back.
+//! The `[calibration]` section. A user's config has the board's region and its tile colours. A palette file, and a
+//! config that an earlier release calibrated, has each tile's thumbnail too.
 
-use std::path::Path;
+use std::{collections::BTreeMap, path::Path};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table};
 
@@ -12,78 +13,118 @@ use super::{
 };
 use crate::{
     bot::Calibration,
+    files,
     game::Tile,
-    vision::{Look, Rect},
+    vision::{Colour, Look, Palette, Rect},
 };
 
+const PALETTE_FILE_VERSION: u32 = 1;
 const REDO: &str = "delete the [calibration] sections and run `bot2048 calibrate`";
 
-pub fn read(reader: &Reader) -> Result<Option<Calibration>, Mistake> {
-    let palette = reader.optional("calibration.palette");
-    let Some(region) = reader.optional("calibration.region") else {
-        return palette.map_or(Ok(None), |palette| Err(palette.refuse(format!("it has no region, so {REDO}"))));
-    };
-    let numbers = region.list(|number| number.whole(-Rect::LIMIT..=Rect::LIMIT))?;
-    let entries = palette.map(|palette| palette.entries("`bot2048 calibrate` writes")).transpose()?.unwrap_or_default();
-    Ok(Some(Calibration {
-        region: Rect::checked(numbers)
-            .ok_or_else(|| region.refuse("use [x, y, width, height], at least 64 wide and high"))?,
-        palette: entries.iter().map(|(key, entry)| read_look(key, entry)).collect::<Result<_, _>>()?,
-    }))
+/// What a file says of the game on screen.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StatedGame {
+    pub region: Rect,
+    pub colours: BTreeMap<Tile, Colour>,
+    /// Empty unless the file has thumbnails.
+    pub palette: Palette,
 }
 
-fn read_look(key: &str, entry: &Setting) -> Result<(Tile, Look), Mistake> {
-    let damaged = || entry.refuse(format!("that is no tile with a colour and a pattern, so {REDO}"));
-    let tile = if key == "empty" { Tile::EMPTY } else { key.parse().map_err(|_| damaged())? };
-    let fields = entry.entries("`bot2048 calibrate` writes")?;
-    let field =
-        |name: &str| fields.iter().find(|(key, _)| *key == name).filter(|_| fields.len() == 2).ok_or_else(damaged);
-    let colour = field("colour")?.1.text("a colour such as \"#eee4da\"", |text| {
+pub fn read(reader: &Reader) -> Result<Option<StatedGame>, Mistake> {
+    let colours = reader.optional("calibration.colours");
+    let palette = reader.optional("calibration.palette");
+    let Some(region) = reader.optional("calibration.region") else {
+        return colours.or(palette).map_or(Ok(None), |tiles| Err(tiles.refuse(format!("it has no region, so {REDO}"))));
+    };
+    let numbers = region.list(|number| number.whole(-Rect::LIMIT..=Rect::LIMIT))?;
+    let region =
+        Rect::checked(numbers).ok_or_else(|| region.refuse("use [x, y, width, height], at least 64 wide and high"))?;
+    let palette: Palette = by_tile(palette, read_look)?.into_iter().collect();
+    let mut all_colours = palette.colours();
+    all_colours.extend(by_tile(colours, read_colour)?);
+    Ok(Some(StatedGame { region, colours: all_colours, palette }))
+}
+
+/// The entries of a table whose keys are tiles.
+fn by_tile<T>(table: Option<Setting>, read: fn(&Setting) -> Result<T, Mistake>) -> Result<Vec<(Tile, T)>, Mistake> {
+    let Some(table) = table else { return Ok(Vec::new()) };
+    let entry = |(key, entry): (&str, Setting)| {
+        let no_tile = |_| entry.refuse("its key must be `empty` or a tile, such as 2 or 128");
+        let tile = if key == "empty" { Tile::EMPTY } else { key.parse().map_err(no_tile)? };
+        Ok((tile, read(&entry)?))
+    };
+    table.entries("`bot2048 calibrate` writes")?.into_iter().map(entry).collect()
+}
+
+fn read_colour(setting: &Setting) -> Result<Colour, Mistake> {
+    setting.text("a colour such as \"#eee4da\"", |text| {
         let [_, colour @ ..] =
             u32::from_str_radix(text.strip_prefix('#').filter(|hex| hex.len() == 6)?, 16).ok()?.to_be_bytes();
         Some(colour)
-    })?;
+    })
+}
+
+fn read_look(entry: &Setting) -> Result<Look, Mistake> {
+    let damaged = || entry.refuse(format!("that is no tile with a colour and a pattern, so {REDO}"));
+    let fields = entry.entries("`bot2048 calibrate` writes")?;
+    let field =
+        |name: &str| fields.iter().find(|(key, _)| *key == name).filter(|_| fields.len() == 2).ok_or_else(damaged);
+    let colour = read_colour(&field("colour")?.1)?;
     let pattern = field("pattern")?.1.text(&format!("the pattern as it was written, or {REDO}"), |text| {
         BASE64_STANDARD.decode(text).ok()?.as_chunks().0.try_into().ok()
     })?;
-    Ok((tile, Look { colour, pattern }))
+    Ok(Look { colour, pattern })
 }
 
-/// Writes `calibration` into the config file at `path`, and leaves the rest as the user has it.
+/// Writes the region and the colours into the config at `path`, and leaves the rest as the user has it. A new file
+/// gets all the commented defaults. Thumbnails are taken out, so they must have been saved elsewhere.
 pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
-    edit::rewrite(Some(path), path, |document| write(document, calibration))
+    edit::rewrite(Some(path), path, |document| {
+        if !document.contains_key("calibration") {
+            // Comments at the file's end would otherwise land below the new section.
+            let mut section = Table::new();
+            section.decor_mut().set_prefix(format!(
+                "{}\n# Written by `bot2048 calibrate`: the board's x, y, width and height, and the colours that tell this game.\n",
+                document.trailing().as_str().unwrap_or("")
+            ));
+            document.set_trailing("");
+            document["calibration"] = Item::Table(section);
+        }
+        let section = &mut document["calibration"];
+        set(&mut section["region"], numbers(calibration.region).into());
+        if let Some(table) = section.as_table_like_mut() {
+            table.remove("palette");
+        }
+        let colours: InlineTable = tiles(&calibration.palette).map(|(key, look)| (key, hex(look.colour))).collect();
+        section["colours"] =
+            if section.is_inline_table() { toml_edit::value(colours) } else { Item::Table(colours.into_table()) };
+    })
 }
 
-fn write(document: &mut DocumentMut, calibration: &Calibration) {
-    if !document.contains_key("calibration") {
-        // Comments at the file's end would otherwise land below the new section.
-        let mut section = Table::new();
-        section.decor_mut().set_prefix(format!(
-            "{}\n# Written by `bot2048 calibrate`. `play` adds the tiles that it meets.\n",
-            document.trailing().as_str().unwrap_or("")
-        ));
-        document.set_trailing("");
-        document["calibration"] = Item::Table(section);
-    }
-    let section = &mut document["calibration"];
-    set(&mut section["region"], Array::from_iter(calibration.region.numbers().map(i64::from)).into());
-    let is_inline = section.is_inline_table();
-    let palette =
-        section["palette"].or_insert(if is_inline { toml_edit::value(InlineTable::new()) } else { toml_edit::table() });
-    let name = |tile: Tile| if tile.is_empty() { "empty".to_owned() } else { tile.to_string() };
-    if let Some(table) = palette.as_table_like_mut() {
-        Tile::all()
-            .chain([Tile::EMPTY])
-            .filter(|&tile| !calibration.palette.knows(tile))
-            .for_each(|tile| drop(table.remove(&name(tile))));
-    }
-    for (tile, Look { colour: [red, green, blue], pattern }) in
-        calibration.palette.latest().filter(|&(tile, _)| tile <= Tile::LARGEST)
-    {
-        let fields = [
-            ("colour", format!("#{red:02x}{green:02x}{blue:02x}")),
-            ("pattern", BASE64_STANDARD.encode(pattern.as_flattened())),
-        ];
-        set(&mut palette[&name(tile)], InlineTable::from_iter(fields).into());
-    }
+/// Writes a file of the bot's own, which reads as a config with nothing but a calibration and its thumbnails.
+pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
+    let entry = |(key, look): (String, &Look)| {
+        let pattern = BASE64_STANDARD.encode(look.pattern.as_flattened());
+        format!("{key} = {{ colour = \"{}\", pattern = \"{pattern}\" }}\n", hex(look.colour))
+    };
+    let entries: String = tiles(&calibration.palette).map(entry).collect();
+    let region = numbers(calibration.region);
+    let text = format!(
+        "version = {PALETTE_FILE_VERSION}\n\n[calibration]\nregion = {region}\n\n[calibration.palette]\n{entries}"
+    );
+    files::write_atomically(path, text.as_bytes()).with_context(|| files::cannot_write(path))
+}
+
+/// Each tile's key and latest look.
+fn tiles(palette: &Palette) -> impl Iterator<Item = (String, &Look)> {
+    let key = |tile: Tile| if tile.is_empty() { "empty".to_owned() } else { tile.to_string() };
+    palette.latest().filter(|&(tile, _)| tile <= Tile::LARGEST).map(move |(tile, look)| (key(tile), look))
+}
+
+fn numbers(region: Rect) -> Array {
+    Array::from_iter(region.numbers().map(i64::from))
+}
+
+fn hex([red, green, blue]: Colour) -> String {
+    format!("#{red:02x}{green:02x}{blue:02x}")
 }

@@ -5,19 +5,17 @@ use std::{io, path::Path};
 use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, Item, Value};
 
-use super::{Config, ConfigError, VERSION, read_text};
+use super::{Config, ConfigError, presets::DEFAULTS, read_text};
 use crate::{eval::Weights, files};
 
-const NEW_FILE: &str = "# bot2048's settings. Keys that are left out keep their defaults; see docs/config.md.\n";
-
-/// Writes the file at `source`, or a new one, to `target` with a change. The file is read anew,
+/// Writes the file at `source`, or else the defaults, to `target` with a change. The file is read anew,
 /// since the user may have edited it during a long run.
 pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
     let old = match source.map(read_text) {
         Some(Err(ConfigError::Unreadable(_, error))) if error.kind() == io::ErrorKind::NotFound => None,
         text => text.transpose()?,
     };
-    let old = old.unwrap_or_else(|| format!("{NEW_FILE}version = {VERSION}\n"));
+    let old = old.unwrap_or_else(|| DEFAULTS.to_owned());
     Config::parse(&old).map_err(|mistake| ConfigError::Invalid(source.unwrap_or(target).to_owned(), mistake))?;
     let mut document: DocumentMut = old.parse()?;
     change(&mut document);

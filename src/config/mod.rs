@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::Context;
-pub use calibration::save as save_calibration;
+pub use calibration::{StatedGame, save as save_calibration, save_palette};
 pub use edit::save_weights;
 use presets::DEFAULTS;
 use reader::{Mistake, Reader};
@@ -24,7 +24,6 @@ use crate::{
     files,
     game::SpawnOdds,
     search::{self, StrategyKind},
-    vision::Palette,
 };
 
 const VERSION: u32 = 1;
@@ -36,7 +35,7 @@ pub struct Config {
     pub heuristic: Weights,
     pub spawns: SpawnOdds,
     pub play: bot::Settings,
-    pub calibration: Option<bot::Calibration>,
+    pub calibration: Option<StatedGame>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -82,11 +81,6 @@ impl Config {
             eval::Choice::Auto if is_standard() => eval::RISK,
             eval::Choice::Auto => eval::HEURISTIC,
         }
-    }
-
-    /// The calibrated palette; an empty one if there is none.
-    pub fn palette(&self) -> Palette {
-        self.calibration.as_ref().map(|calibration| calibration.palette.clone()).unwrap_or_default()
     }
 
     fn parse(text: &str) -> Result<Self, Mistake> {

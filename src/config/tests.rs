@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     game::Tile,
     search::Effort,
-    vision::{Look, Rect},
+    vision::{Look, Palette, Rect},
 };
 
 fn refusal(text: &str) -> String {
@@ -120,6 +120,9 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
             "[calibration]\nregion = [1, 2, 300, 400]\npalette.2 = { colour = \"#eee4da\", pattern = \"AA==\" }",
             "line 3",
         ),
+        ("[calibration]\nregion = [1, 2, 300, 400]\ncolours.2 = \"beige\"", "use a colour such as"),
+        ("[calibration]\nregion = [1, 2, 300, 400]\ncolours.3 = \"#eee4da\"", "must be `empty` or a tile"),
+        ("[heuristic]\nhome = \"middle\"", "\"bottom-right\""),
         ("version = 2", "install a newer one"),
     ] {
         assert!(refusal(text).contains(expected), "{}", refusal(text));
@@ -136,6 +139,39 @@ fn calibration(shade: u8) -> bot::Calibration {
     bot::Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
 }
 
+fn stated(shade: u8, palette: Palette) -> StatedGame {
+    StatedGame { region: calibration(shade).region, colours: calibration(shade).palette.colours(), palette }
+}
+
+#[test]
+fn calibrating_with_no_config_writes_the_whole_commented_one_and_no_thumbnail() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    save_calibration(&path, &calibration(1)).unwrap();
+    let text = std::fs::read_to_string(&path).unwrap();
+    let added = text.strip_prefix(DEFAULTS).unwrap();
+    assert!(added.contains("\n2 = \"#010107\"\n") && added.len() < 400, "{added}");
+}
+
+#[test]
+fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    let released = format!(
+        "version = 1\n[calibration]\nregion = [5, 6, 300, 300]\n\n[calibration.palette]\n\
+         4 = {{ colour = \"#ede0c8\", pattern = \"{}\" }}\n",
+        "AQID".repeat(96)
+    );
+    std::fs::write(&path, released).unwrap();
+    let game = || Config::load(&path).unwrap().calibration.unwrap();
+    let look = Look { colour: [0xed, 0xe0, 0xc8], pattern: [[1, 2, 3]; 96] };
+    assert_eq!(game().palette, [(Tile::FOUR, look)].into_iter().collect());
+    save_calibration(&path, &calibration(1)).unwrap();
+    assert_eq!(game(), stated(1, Palette::default()));
+    save_palette(&path, &calibration(2)).unwrap();
+    assert_eq!(game(), stated(2, calibration(2).palette));
+}
+
 #[test]
 fn saving_a_calibration_keeps_the_users_text() {
     let folder = tempfile::tempdir().unwrap();
@@ -144,7 +180,8 @@ fn saving_a_calibration_keeps_the_users_text() {
         std::fs::write(&path, mine).unwrap();
         for shade in [1, 2] {
             save_calibration(&path, &calibration(shade)).unwrap();
-            let expected = Config { calibration: Some(calibration(shade)), ..Config::parse(mine).unwrap() };
+            let expected =
+                Config { calibration: Some(stated(shade, Palette::default())), ..Config::parse(mine).unwrap() };
             assert_eq!(Config::load(&path).unwrap(), expected);
             assert!(std::fs::read_to_string(&path).unwrap().starts_with(mine));
         }

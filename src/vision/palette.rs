@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, VecDeque};
 
-use super::{Look, View};
+use super::{Colour, Look, View};
 use crate::game::{Cell, Tile};
 
 /// On a gradient page a tile looks different in each of the sixteen cells.
@@ -47,6 +47,19 @@ impl Palette {
 
     pub fn latest(&self) -> impl Iterator<Item = (Tile, &Look)> {
         self.0.iter().map(|(&tile, looks)| (tile, &looks[0]))
+    }
+
+    /// The fill of each tile's latest look.
+    pub fn colours(&self) -> BTreeMap<Tile, Colour> {
+        self.latest().map(|(tile, look)| (tile, look.colour)).collect()
+    }
+
+    /// Whether it has most of these tiles, in these colours. It has if there are none.
+    pub fn has_most_of(&self, colours: &BTreeMap<Tile, Colour>) -> bool {
+        let has = |&(tile, &colour): &(&Tile, &Colour)| {
+            self.0.get(tile).is_some_and(|looks| looks.iter().any(|look| look.has_fill(colour)))
+        };
+        colours.is_empty() || 2 * colours.iter().filter(has).count() > colours.len()
     }
 
     /// The one tile with a look that passes `test`; `None` if there are none or several.

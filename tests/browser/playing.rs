@@ -33,9 +33,14 @@ fn the_original_is_calibrated_and_played_on_a_doubled_desktop() {
     assert_eq!(reading["board"], stage.states()[0][0]);
     assert!((990..=1010).contains(&reading["rect"][2].as_u64().unwrap()));
     assert!(image::open(stage.path("seen.png")).is_ok());
+    let config = || fs::read_to_string(stage.path("config.toml")).unwrap();
+    let calibrated = config();
+    assert!(calibrated.starts_with(mine) && calibrated.contains("\nempty = \"#cdc1b4\""), "{calibrated}");
     assert_eq!(play(&stage, "--until 16")[0]["end"], "until");
-    let saved = fs::read_to_string(stage.path("config.toml")).unwrap();
-    assert!(saved.starts_with(mine) && saved.contains("\n8 = { colour = \"#f2b179\""), "{saved}");
+    assert_eq!(config(), calibrated);
+    let palette = fs::read_dir(stage.path(".local/share/bot2048/palettes")).unwrap().next().unwrap().unwrap();
+    let learned = fs::read_to_string(palette.path()).unwrap();
+    assert!(learned.contains("\n8 = { colour = \"#f2b179\""), "{learned}");
 }
 
 #[test]
