@@ -40,8 +40,8 @@ pub struct Turn {
 /// Something that the user should know.
 #[derive(Clone, Debug)]
 pub enum Notice {
-    /// There is no board to join yet. The search goes on for this long.
-    Searching(Refusal, Duration),
+    /// There is no board to join yet. The search goes on for this long, or with no end.
+    Searching(Refusal, Option<Duration>),
     /// The calibration is of another game or theme, and is not used.
     OtherCalibration,
     Paused(Pause),

@@ -1,6 +1,6 @@
 //! Games from start to end, one turn at a time, for a player and a coach alike.
 
-use std::time::Duration;
+use std::{mem::discriminant, time::Duration};
 
 use anyhow::{Result, bail};
 
@@ -141,19 +141,19 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     fn join(&mut self) -> Result<Tracker> {
         let patience = self.job.start_patience;
         let calibrated_region = self.job.calibration.as_ref().map(|calibration| calibration.region);
-        let mut deadline = self.follower.now() + patience;
-        let mut has_spoken = false;
+        let mut searching_since = self.follower.now();
+        let mut told = None;
         loop {
             let near = self.follower.driver.board_rect().or(calibrated_region);
             let reading = self.follower.driver.locate(near, &self.palette)?;
             let began = self.follower.now();
             let is_ready = self.role.enter(&mut self.follower, &reading)?;
             // Time spent on clicks is not time spent searching.
-            deadline += self.follower.now() - began;
+            searching_since += self.follower.now() - began;
             if is_ready && let Some(tracker) = self.confirm(&reading)? {
                 return Ok(tracker);
             }
-            let is_late = self.follower.now() >= deadline;
+            let is_late = patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
             let refusal = match reading {
                 Reading::Refused(refusal) => Some(refusal),
                 Reading::Board(finding, _) => (!is_ready).then_some(Refusal::Covered(finding)),
@@ -163,9 +163,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
                 None if is_late => {
                     bail!("the board never comes to rest; stop whatever else is playing it or drawing on it")
                 }
-                Some(refusal) if !has_spoken => {
+                Some(refusal) if told != Some(discriminant(&refusal)) => {
+                    told = Some(discriminant(&refusal));
                     self.follower.notice(Notice::Searching(refusal, patience));
-                    has_spoken = true;
                 }
                 _ => {}
             }

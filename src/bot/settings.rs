@@ -94,6 +94,6 @@ pub struct Job {
     pub calibration: Option<Calibration>,
     /// Look for the board only here.
     pub region: Option<Rect>,
-    /// How long to look for the board at first.
-    pub start_patience: Duration,
+    /// How long to look for the board at first; `None` for no limit.
+    pub start_patience: Option<Duration>,
 }

@@ -1,12 +1,12 @@
-use std::{io, path::PathBuf, time::Duration};
+use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Setup, output, read};
+use super::{Setup, output, read, screen};
 use crate::{
     bot::Calibration,
     config::{self, Config, presets},
-    desktop::{Desktop, survey},
+    desktop::Desktop,
     files, palettes,
     vision::{Palette, Point, Reading, Rect},
 };
@@ -31,7 +31,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let mut desktop = super::open_desktop(&setup.config)?;
     let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
     let mut palette = palettes::palette(&setup.config);
-    let reading = settled_reading(&mut *desktop, region, &palette, setup.config.play.patience)?;
+    let patience = screen::patience(setup.config.play.patience, setup.output);
+    let reading = screen::settled_reading(&mut *desktop, region, &palette, patience)?;
     if reading.finding().is_none() {
         super::reconsider_monitors(&mut *desktop);
     }
@@ -76,35 +77,6 @@ fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
         Some(path) if presets::named(path).is_some() => Ok(None),
         Some(path) => presets::refuse_to_hide(path).map(|()| Some(path.clone())),
         None => Config::user_path().map(Some),
-    }
-}
-
-/// A reading that two looks agree on, or the last one when patience runs out.
-fn settled_reading(
-    desktop: &mut dyn Desktop,
-    region: Option<Rect>,
-    palette: &Palette,
-    patience: Duration,
-) -> Result<Reading> {
-    let deadline = desktop.now() + patience;
-    let gist = |reading: &Reading| reading.finding().map(|finding| (finding.grid, finding.view.partial_board()));
-    let (mut last, mut has_spoken) = (survey(desktop, region, palette)?, false);
-    loop {
-        desktop.sleep(Duration::from_millis(400));
-        let reading = survey(desktop, region, palette)?;
-        let is_late = desktop.now() > deadline;
-        match &reading {
-            _ if reading.is_game() && gist(&reading) == gist(&last) => return Ok(reading),
-            _ if reading.is_playable() => {
-                ensure!(!is_late, "the board never comes to rest; stop playing, then calibrate")
-            }
-            Reading::Refused(refusal) if !is_late && !std::mem::replace(&mut has_spoken, true) => {
-                output::note(format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64()));
-            }
-            _ if is_late => return Ok(reading),
-            _ => {}
-        }
-        last = reading;
     }
 }
 

@@ -42,5 +42,5 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     }
     output::note("Opening the demo in a browser.");
     let _window = DemoWindow::open(PAGE, args.browser.as_deref())?;
-    prepared.play(None, BROWSER_PATIENCE)
+    prepared.play(None, Some(BROWSER_PATIENCE))
 }

@@ -7,7 +7,7 @@ use super::{
     live::Live,
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, players, reconsider_monitors,
+    output, players, reconsider_monitors, screen,
 };
 use crate::{
     bot::{self, Calibration, Ending, Job, Limits, Pace, Settings},
@@ -72,7 +72,7 @@ pub struct Prepared<'a> {
 }
 
 pub fn run(args: &Args, setup: Setup) -> Result<()> {
-    let patience = setup.config.play.patience;
+    let patience = screen::patience(setup.config.play.patience, setup.output);
     let calibration = palettes::recall(&setup.config);
     Prepared::new(args, setup)?.play(calibration, patience)
 }
@@ -98,7 +98,7 @@ impl<'a> Prepared<'a> {
         Ok(Self { args, players, live, screenshot, setup, stop, desktop })
     }
 
-    pub fn play(mut self, calibration: Option<Calibration>, start_patience: Duration) -> Result<()> {
+    pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
         let args = self.args;
         let config = &self.setup.config;
         let mut strategy = self.players.player();

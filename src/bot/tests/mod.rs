@@ -114,7 +114,7 @@ fn job(max_moves: u64) -> Job {
     Job {
         limits: Limits { games: 1, max_moves: Some(max_moves), until: None },
         restarts_first: false,
-        start_patience: config.play.patience,
+        start_patience: Some(config.play.patience),
         settings: Settings { give_up_after: Some(100 * SECOND), ..config.play },
         odds: config.spawns,
         calibration: None,

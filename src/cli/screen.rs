@@ -1,0 +1,54 @@
+//! One reading of the screen, for the commands that do not play.
+
+use std::{
+    io::{self, IsTerminal},
+    mem::discriminant,
+    time::Duration,
+};
+
+use anyhow::{Result, ensure};
+
+use super::{notices, output};
+use crate::{
+    bot::Notice,
+    desktop::{Desktop, survey},
+    vision::{Palette, Reading, Rect, Refusal},
+};
+
+const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
+
+/// How long to look for a board: `stated`, or with no end if a person is there to bring it into sight.
+pub fn patience(stated: Duration, output: output::Output) -> Option<Duration> {
+    let is_attended = !output.is_json && io::stdin().is_terminal() && io::stdout().is_terminal();
+    (!is_attended).then_some(stated)
+}
+
+/// A reading that two looks agree on, or the last one when patience runs out.
+pub fn settled_reading(
+    desktop: &mut dyn Desktop,
+    region: Option<Rect>,
+    palette: &Palette,
+    patience: Option<Duration>,
+) -> Result<Reading> {
+    let deadline = patience.map(|patience| desktop.now() + patience);
+    let gist = |reading: &Reading| reading.finding().map(|finding| (finding.grid, finding.view.partial_board()));
+    let mut last = survey(desktop, region, palette)?;
+    let mut told = None;
+    loop {
+        desktop.sleep(BETWEEN_LOOKS);
+        let reading = survey(desktop, region, palette)?;
+        let is_late = deadline.is_some_and(|deadline| desktop.now() > deadline);
+        let can_be_mended = patience.is_none() && matches!(reading, Reading::Refused(Refusal::Covered(_)));
+        match &reading {
+            _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => return Ok(reading),
+            _ if reading.is_playable() => ensure!(!is_late, "the board never comes to rest; stop playing, and try again"),
+            _ if is_late => return Ok(reading),
+            Reading::Refused(refusal) if told != Some(discriminant(refusal)) => {
+                told = Some(discriminant(refusal));
+                output::note(notices::text(&Notice::Searching(refusal.clone(), patience)));
+            }
+            _ => {}
+        }
+        last = reading;
+    }
+}
