@@ -11,7 +11,7 @@ pub struct Statistics {
     pub games: usize,
     pub moves: u64,
     pub mean_score: f64,
-    /// The 95% confidence interval of the mean. One game gives no spread, so both ends are its score.
+    /// The 95% confidence interval of the mean, cut off at 0. One game gives no spread, so both ends are its score.
     pub ci95: [f64; 2],
     pub median_score: f64,
     /// The share of games that made each tile.
@@ -55,7 +55,7 @@ impl Statistics {
             games: games.len(),
             moves,
             mean_score: mean,
-            ci95,
+            ci95: ci95.map(|end| end.max(0.0)),
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
             reached: Tile::all().map(|tile| (tile, share(tile))).collect(),
             moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
@@ -67,6 +67,13 @@ impl Statistics {
                 .collect(),
             cpu_ms_per_move: if moves == 0 { 0.0 } else { cpu_time.as_secs_f64() * 1e3 / moves as f64 },
         }
+    }
+
+    /// From the last tile that every game of all these runs made to the last that any game did.
+    pub fn telling_tiles(runs: &[&Self]) -> Vec<Tile> {
+        let made_by_all = Tile::all().take_while(|tile| runs.iter().all(|run| run.reached[tile] == 1.0)).count();
+        let is_made = |tile: &Tile| runs.iter().any(|run| run.reached[tile] > 0.0);
+        Tile::all().skip(made_by_all.saturating_sub(1)).filter(is_made).collect()
     }
 }
 
@@ -134,6 +141,8 @@ mod tests {
         assert_eq!((statistics.mean_score, statistics.median_score, statistics.cpu_ms_per_move), (30.0, 25.0, 0.5));
         assert_eq!(statistics.reached[&Tile::WINNING], 0.75);
         assert_eq!((statistics.moves_per_look, statistics.table_share), (1.25, 0.2));
+        assert_eq!(Statistics::telling_tiles(&[&statistics]), [short, won]);
+        assert_eq!(statistics.ci95[0], 0.0);
         // s = 21.602 and t(3) = 3.182 give a margin of 34.37.
         assert!((statistics.ci95[1] - 64.37).abs() < 0.3, "{:?}", statistics.ci95);
     }

@@ -43,7 +43,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
     let starts_file = args.save_starts.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
-    let entrant = players::entrant(setup.config, &args.search, &stop)?;
+    let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &stop)?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
@@ -101,10 +101,8 @@ fn table(statistics: &Statistics) -> String {
     if *table_share > 0.0 {
         let _ = write!(text, "\nBy tables     {:.1}% of the moves", table_share * 100.0);
     }
-    // From the last tile that every game made to the last that any did.
-    let first = reached.values().filter(|&&share| share == 1.0).count().saturating_sub(1);
-    for (tile, share) in reached.iter().skip(first).filter(|&(_, &share)| share > 0.0) {
-        let _ = write!(text, "\nMade {tile:<8} {:.1}%", share * 100.0);
+    for tile in Statistics::telling_tiles(&[statistics]) {
+        let _ = write!(text, "\nMade {tile:<8} {:.1}%", reached[&tile] * 100.0);
     }
     for StageTally { name, entered, passed } in stages {
         let share = *passed as f64 / *entered as f64;

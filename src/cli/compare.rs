@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use indicatif::ProgressBar;
@@ -8,6 +8,7 @@ use super::{
     options::{GAMES, SearchArgs, within},
     output, players,
     series::SeriesArgs,
+    setup::config_name,
     stop_on_interrupt,
 };
 use crate::{
@@ -17,9 +18,9 @@ use crate::{
 
 /// Play two configurations on the same seeds and tell which is stronger
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  bot2048 compare config.toml tuned.toml --depth 3 --games 200")]
+#[command(after_help = "Example:\n  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200")]
 pub struct Args {
-    /// A config file, or the name of a preset
+    /// A config file, the name of a preset, or `default`
     #[arg(value_name = "A.toml")]
     a: PathBuf,
     /// Likewise
@@ -38,12 +39,17 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
     let stop = stop_on_interrupt()?;
-    let entrants = [players::entrant(a, &args.search, &stop)?, players::entrant(b, &args.search, &stop)?];
+    let entrant = |config, path: &Path| players::entrant(config, &config_name(Some(path)), &args.search, &stop);
+    let entrants = [entrant(a, &args.a)?, entrant(b, &args.b)?];
+    let go_by_weights = entrants.each_ref().map(|entrant| entrant.players.goes_by_weights());
+    if go_by_weights.contains(&true) && entrants.iter().any(|entrant| entrant.players.goes_by_risk()) {
+        output::note("Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.");
+    }
     let series = args.series.series(args.games, &entrants[0].config);
     let bar = progress_bar(series.games);
     let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
     bar.finish_and_clear();
-    setup.output.result(&comparison, || text(&comparison, &args.a.to_string_lossy(), &args.b.to_string_lossy()))
+    setup.output.result(&comparison, || text(&comparison, [&args.a.to_string_lossy(), &args.b.to_string_lossy()], go_by_weights))
 }
 
 /// Counts the games of both entrants.
@@ -51,23 +57,45 @@ pub fn progress_bar(games_each: u32) -> ProgressBar {
     output::progress_bar(2 * u64::from(games_each), "{pos}/{len} games")
 }
 
-/// `a` and `b` are the entrants' names.
-pub fn text(comparison: &Comparison, a: &str, b: &str) -> String {
+/// It is given each entrant's name, and whether it plays by weights where it has no table.
+pub fn text(comparison: &Comparison, names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+    let [a, b] = names;
     let Difference { pairs, difference, ci95: [low, high], better } = comparison.difference;
+    let [difference, low, high] = [difference, low, high].map(more_or_fewer);
     let verdict = match better {
         Some(Side::A) => format!("{a} is stronger."),
         Some(Side::B) => format!("{b} is stronger."),
         None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
     };
     format!(
-        "{}\n{}\nDifference over {pairs} pairs: {difference:+.0} (95% interval {low:+.0} to {high:+.0})\n{verdict}",
-        entrant_line(a, &comparison.a),
-        entrant_line(b, &comparison.b)
+        "{}\n\nOver {pairs} pairs of games, {b} scored {difference} than {a}.\n\
+         The 95% interval runs from {low} to {high}.\n{verdict}",
+        table([&comparison.a, &comparison.b], names, go_by_weights)
     )
 }
 
-fn entrant_line(name: &str, statistics: &Statistics) -> String {
-    let Statistics { mean_score, games, cpu_ms_per_move, moves_per_look, .. } = statistics;
-    let line = format!("{name}: mean score {mean_score:.0} in {games} games, {cpu_ms_per_move:.3} ms of CPU a move");
-    if *moves_per_look > 1.0 { format!("{line}, {moves_per_look:.2} moves a look") } else { line }
+fn more_or_fewer(points: f64) -> String {
+    format!("{:.0} points {}", points.abs(), if points < 0.0 { "fewer" } else { "more" })
+}
+
+/// A column for each entrant.
+fn table(sides: [&Statistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+    let percent = |share: f64| format!("{:.1}%", share * 100.0);
+    let mut rows = vec![
+        (String::new(), names.map(str::to_owned)),
+        ("Games".to_owned(), sides.map(|side| side.games.to_string())),
+        ("Mean score".to_owned(), sides.map(|side| format!("{:.0}", side.mean_score))),
+    ];
+    for tile in Statistics::telling_tiles(&sides) {
+        rows.push((format!("Made {tile}"), sides.map(|side| percent(side.reached[&tile]))));
+    }
+    let by_weights = [0, 1].map(|at| percent(if go_by_weights[at] { 1.0 - sides[at].table_share } else { 0.0 }));
+    rows.push(("Moves by weights".to_owned(), by_weights));
+    rows.push(("CPU a move".to_owned(), sides.map(|side| format!("{:.3} ms", side.cpu_ms_per_move))));
+    if sides.iter().any(|side| side.moves_per_look > 1.0) {
+        rows.push(("Moves a look".to_owned(), sides.map(|side| format!("{:.2}", side.moves_per_look))));
+    }
+    let [first, second] = names.map(|name| name.chars().count().max(10));
+    let line = |(label, [a, b]): &(String, [String; 2])| format!("{label:<16}  {a:>first$}  {b:>second$}");
+    rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

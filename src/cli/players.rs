@@ -19,21 +19,16 @@ pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
     Ok(players)
 }
 
-/// The same for players that are to play games. It also says what they play by.
-pub fn load_for_games(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
-    let players = load(config, stop)?;
-    if let Some(line) = evaluator_line(&players) {
-        output::note(line);
-    }
-    Ok(players)
-}
-
-/// Which of the two evaluators that need not be named is in use, if either is.
-pub fn evaluator_line(players: &PlayerFactory) -> Option<&'static str> {
-    if players.goes_by_risk() {
-        return Some("Evaluator: the risk network.");
-    }
-    players.goes_by_weights().then_some("Evaluator: the heuristic, with the config's weights.")
+/// Which config is in use, and which of the two evaluators that need not be named, if either is.
+pub fn in_use(config_name: &str, players: &PlayerFactory) -> String {
+    let evaluator = if players.goes_by_risk() {
+        " Evaluator: the risk network."
+    } else if players.goes_by_weights() {
+        " Evaluator: the heuristic, with the config's weights."
+    } else {
+        ""
+    };
+    format!("Config: {config_name}.{evaluator}")
 }
 
 pub fn note(notice: &ModelNotice) {
@@ -50,9 +45,10 @@ pub fn note(notice: &ModelNotice) {
     }
 }
 
-/// Applies the flags to the config, and loads its players, so that it can be measured.
-pub fn entrant(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
+/// Applies the flags to the config, and loads its players, so that it can be measured. It says what they play by.
+pub fn entrant(mut config: Config, config_name: &str, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
     search.apply(&mut config)?;
-    let players = load_for_games(&config, stop)?;
+    let players = load(&config, stop)?;
+    output::note(in_use(config_name, &players));
     Ok(Entrant { config, players })
 }

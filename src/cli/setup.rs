@@ -1,12 +1,12 @@
 //! What the subcommands need before they start.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
 use super::output::{self, Output};
 use crate::{
-    config::Config,
+    config::{Config, presets},
     desktop::{self, Desktop},
     stop::Stop,
 };
@@ -17,6 +17,21 @@ pub struct Setup {
     /// The file that `config` came from, or that --config names.
     pub config_path: Option<PathBuf>,
     pub output: Output,
+}
+
+impl Setup {
+    pub fn config_name(&self) -> String {
+        config_name(self.config_path.as_deref())
+    }
+}
+
+/// What to call the config at `path`, or the lack of one.
+pub fn config_name(path: Option<&Path>) -> String {
+    match path {
+        None => "the built-in defaults".to_owned(),
+        Some(path) if presets::named(path).is_some() => format!("the preset {}", path.display()),
+        Some(path) => path.display().to_string(),
+    }
 }
 
 /// Makes Ctrl-C a request to stop, so that the command can still give its summary.

@@ -53,7 +53,8 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let checkpoint = CheckpointFile::beside(&args.out);
     let resumed = check_files(args, setup.config_path.as_deref(), &checkpoint).map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
-    let original = original(setup.config, &args.search, &stop)?;
+    let original = original(setup.config.clone(), &args.search, &stop)?;
+    output::note(players::in_use(&setup.config_name(), &original.players));
     let games = args.series.series(args.games, &original.config);
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
@@ -88,7 +89,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
         if stop.is_requested() {
             outcome
         } else {
-            format!("{}\n{outcome}", compare::text(&comparison, "original", "tuned"))
+            format!("{}\n{outcome}", compare::text(&comparison, ["original", "tuned"], [true; 2]))
         }
     })
 }

@@ -28,3 +28,20 @@ fn a_preset_can_be_tuned() {
     let tuned = answers(folder.path(), "tune --config corner --depth 1 --games 2 --until 64 --minutes 0.1", "");
     assert!(tuned[0]["generations"].as_u64() > Some(0) && !folder.path().join("corner").exists());
 }
+
+fn printed(folder: &Path, args: &str) -> String {
+    let output = run(folder, args, "");
+    assert!(output.status.success(), "{args}: {output:?}");
+    String::from_utf8([output.stderr, output.stdout].concat()).unwrap()
+}
+
+#[test]
+fn compare_names_its_configs_and_shows_tile_rates_and_no_negative_score() {
+    let text = printed(TempDir::new().unwrap().path(), "compare default five-moves --depth 2 --games 2 --until 2048");
+    for expected in ["Config: the preset default.", "add --evaluator heuristic", "Made 2048", "points fewer than default"] {
+        assert!(text.contains(expected), "{text}");
+    }
+    let by_weights = text.lines().find(|line| line.starts_with("Moves by weights")).unwrap();
+    assert_eq!(by_weights.split_whitespace().skip(3).collect::<Vec<_>>(), ["0.0%", "100.0%"]);
+    assert!(!text.split_whitespace().any(|word| word.parse::<f64>().is_ok_and(|number| number < 0.0)), "{text}");
+}
