@@ -49,7 +49,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let bar = progress_bar(series.games);
     let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
     bar.finish_and_clear();
-    setup.output.result(&comparison, || text(&comparison, [&args.a.to_string_lossy(), &args.b.to_string_lossy()], go_by_weights))
+    setup.output.result(&comparison, || {
+        text(&comparison, [&args.a.to_string_lossy(), &args.b.to_string_lossy()], go_by_weights)
+    })
 }
 
 /// Counts the games of both entrants.

@@ -9,7 +9,9 @@ use crate::{
 
 pub fn text(notice: &Notice) -> String {
     match notice {
-        Notice::Searching(refusal, Some(patience)) => format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64()),
+        Notice::Searching(refusal, Some(patience)) => {
+            format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64())
+        }
         Notice::Searching(refusal, None) => format!("Waiting for you: {refusal}."),
         Notice::OtherCalibration => "The calibration is of another game or theme; reading this one afresh.".into(),
         Notice::Paused(pause) => format!("Paused: {}", pause_text(*pause)),
@@ -60,7 +62,9 @@ fn pause_text(pause: Pause) -> &'static str {
             "the game has not answered any key. Make a move in it to go on. If it takes W, A, S and D, set \
              `keys = \"wasd\"` under [game]."
         }
-        Pause::Hidden => "the board is covered or out of sight. Click the browser, and scroll or zoom out until all of it shows.",
+        Pause::Hidden => {
+            "the board is covered or out of sight. Click the browser, and scroll or zoom out until all of it shows."
+        }
         Pause::Frozen => "the page seems frozen in the middle of a move. If it is not, make a move in it to go on.",
         Pause::Restless => "the board never comes to rest. Stop whatever else is playing it or drawing on it.",
         Pause::OtherGame => {

@@ -49,45 +49,55 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// The nearest of the terminal's 256 colours to the classic tiles.
-fn tile_style(tile: Tile) -> Style {
+/// A tile's fill and ink: the nearest of the terminal's 256 colours to the classic ones.
+pub fn tile_colours(tile: Tile) -> [u8; 2] {
     const FILLS: [u8; 12] = [250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 221, 220];
-    let (fill, ink) = match FILLS.get(usize::from(tile.rank())) {
-        Some(&fill) => (fill, if fill == 196 { 231 } else { 235 }),
-        None => (236, 231),
-    };
-    Style::new().on_color256(fill).color256(ink).bold()
+    match FILLS.get(usize::from(tile.rank())) {
+        Some(&fill) => [fill, if fill == 196 { 231 } else { 235 }],
+        None => [236, 231],
+    }
 }
 
-/// Four lines, in colour where `console` finds a terminal that wants it.
-pub fn board_text(board: Board, for_stderr: bool) -> String {
+/// Four lines, in colour where standard output is a terminal that wants it.
+pub fn board_text(board: Board) -> String {
     let cell = |tile: Tile| {
-        let style = if for_stderr { tile_style(tile).for_stderr() } else { tile_style(tile) };
-        style.apply_to(format!("{tile:^8}")).to_string()
+        let [fill, ink] = tile_colours(tile);
+        Style::new().on_color256(fill).color256(ink).bold().apply_to(format!("{tile:^8}")).to_string()
     };
     board.rows().map(|row| row.map(cell).join(" ")).join("\n")
 }
 
 /// All four values on one line.
 pub fn values_text(analysis: &Analysis) -> String {
+    let values = Direction::ALL.map(|direction| format!("{direction} {}", value_text(analysis, direction))).join(", ");
+    match meaning_of_values(analysis.basis) {
+        Some(meaning) => format!("{values} ({meaning})"),
+        None => values,
+    }
+}
+
+pub fn value_text(analysis: &Analysis, direction: Direction) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
     let decimals = match top.abs() {
         100.0.. => 0,
         0.1.. | 0.0 => 2,
         _ => 6,
     };
-    let describe = |direction: Direction| match (analysis.value(direction), analysis.basis) {
-        (None, _) => format!("{direction} illegal"),
-        (Some(chance), Basis::Table(_)) => format!("{direction} {:.2}%", chance * 100.0),
-        (Some(value), Basis::Risk(_)) => format!("{direction} {:.4}%", value.abs() * 100.0),
-        (Some(value), Basis::Depth(_)) if value == top => format!("{direction} {value:.decimals$} (best)"),
-        (Some(value), Basis::Depth(_)) => format!("{direction} {value:.decimals$} ({:.decimals$})", value - top),
-    };
-    let values = Direction::ALL.map(describe).join(", ");
-    match analysis.basis {
-        Basis::Depth(_) => values,
-        Basis::Risk(_) => format!("{values} (risk of losing soon)"),
-        Basis::Table(name) => format!("{values} (chance of success, by the table {name})"),
+    match (analysis.value(direction), analysis.basis) {
+        (None, _) => "illegal".to_owned(),
+        (Some(chance), Basis::Table(_)) => format!("{:.2}%", chance * 100.0),
+        (Some(value), Basis::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
+        (Some(value), Basis::Depth(_)) if value == top => format!("{value:.decimals$} (best)"),
+        (Some(value), Basis::Depth(_)) => format!("{value:.decimals$} ({:.decimals$})", value - top),
+    }
+}
+
+/// `None` where they are an evaluator's own points.
+pub fn meaning_of_values(basis: Basis) -> Option<String> {
+    match basis {
+        Basis::Depth(_) => None,
+        Basis::Risk(_) => Some("risk of losing soon".to_owned()),
+        Basis::Table(name) => Some(format!("chance of success, by the table {name}")),
     }
 }
 

@@ -83,7 +83,7 @@ pub fn show(reading: &Reading, output: Output) -> Result<()> {
         Reading::Board(finding, board) => {
             let confidence = finding.view.confidence();
             output.result(&Answer { board: Some(*board), confidence: Some(confidence), ..answer }, || {
-                let picture = output::board_text(*board, false);
+                let picture = output::board_text(*board);
                 format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer(), confidence * 100.0)
             })
         }

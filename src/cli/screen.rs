@@ -41,7 +41,9 @@ pub fn settled_reading(
         let can_be_mended = patience.is_none() && matches!(reading, Reading::Refused(Refusal::Covered(_)));
         match &reading {
             _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => return Ok(reading),
-            _ if reading.is_playable() => ensure!(!is_late, "the board never comes to rest; stop playing, and try again"),
+            _ if reading.is_playable() => {
+                ensure!(!is_late, "the board never comes to rest; stop playing, and try again")
+            }
             _ if is_late => return Ok(reading),
             Reading::Refused(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));

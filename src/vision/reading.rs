@@ -207,8 +207,12 @@ impl fmt::Display for Refusal {
         match self {
             Self::TwoBoards([a, b]) => write!(f, "there are two boards; pick one with --region {a} or --region {b}"),
             Self::Covered(Finding { grid, .. }) => {
-                write!(f, "the board at {} is covered; click the browser to bring it to the front, close what lies on the board, \
-                     or start a new game", grid.outer())
+                write!(
+                    f,
+                    "the board at {} is covered; click the browser to bring it to the front, close what lies on the board, \
+                     or start a new game",
+                    grid.outer()
+                )
             }
             Self::Unreadable(Finding { grid, view }) => {
                 let first =
@@ -222,14 +226,20 @@ impl fmt::Display for Refusal {
                 )
             }
             Self::Clipped(rect) => {
-                write!(f, "the board at {rect} is cut off; click the browser, and scroll or zoom out (Ctrl and -) until all of it \
-                     shows")
+                write!(
+                    f,
+                    "the board at {rect} is cut off; click the browser, and scroll or zoom out (Ctrl and -) until all of it \
+                     shows"
+                )
             }
             Self::OtherSize { columns, rows, bounds } => {
                 write!(f, "the board at {bounds} is {columns}x{rows}; switch the game to 4x4")
             }
-            Self::NoBoard => write!(f, "no 2048 board is in sight; click the browser to bring it to the front, and zoom (Ctrl and - or +) \
-                 until all of the board shows, at least 200 pixels wide"),
+            Self::NoBoard => write!(
+                f,
+                "no 2048 board is in sight; click the browser to bring it to the front, and zoom (Ctrl and - or +) \
+                 until all of the board shows, at least 200 pixels wide"
+            ),
         }
     }
 }

@@ -79,7 +79,7 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
         ("read black.png --region 900,900,99,99", 2, "outside the picture"),
         ("calibrate --region 1,2,3", 2, "X,Y,WIDTH,HEIGHT"),
     ];
-    let on_no_display = ["play --record old.jsonl", "calibrate", "demo"].map(|args| (args, 1, "no display"));
+    let on_no_display = ["play --record old.jsonl", "calibrate", "demo", "hint"].map(|args| (args, 1, "no display"));
     for (args, status, reason) in anywhere.into_iter().chain(on_no_display.into_iter().filter(|_| HAS_NO_DISPLAY)) {
         let output = run(folder.path(), &format!("{args} --json"), "junk\n");
         let message = String::from_utf8_lossy(&output.stderr);

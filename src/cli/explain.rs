@@ -1,0 +1,74 @@
+//! The text of `hint --explain`.
+
+use super::output;
+use crate::{
+    game::{Board, Direction},
+    player::{Breakdown, Explainer, Lead},
+    search::{Analysis, Basis},
+};
+
+const LABEL_WIDTH: usize = 16;
+const COLUMN_WIDTH: usize = 13;
+
+/// The board after each move, a table of the weights' shares, and what decides. `goes_by_weights` says whether the
+/// player of `analysis` does, where it has no table.
+pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_weights: bool) -> String {
+    let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
+    let moves: Vec<(Direction, Breakdown)> = Direction::ALL.into_iter().filter_map(breakdown).collect();
+    let mut parts: Vec<String> = board
+        .legal_moves()
+        .map(|(direction, slide)| format!("After {direction}:\n{}", output::board_text(slide.after)))
+        .collect();
+    let weights_decide = goes_by_weights && matches!(analysis.basis, Basis::Depth(_));
+    parts.push(table(&moves, weights_decide.then_some(analysis)));
+    parts.push(match analysis.basis {
+        Basis::Table(name) => {
+            format!("The endgame table {name} decides here, and not the weights. --no-tables switches it off.")
+        }
+        _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \
+                                 strategy, or once you change one."
+            .to_owned(),
+        _ => explainer.lead(board, analysis).map_or("There is no other move.".to_owned(), |lead| lead_text(&lead)),
+    });
+    parts.join("\n\n")
+}
+
+/// A column for each move, and a row for each weight that counts in any. A search by the weights adds two rows.
+fn table(moves: &[(Direction, Breakdown)], search: Option<&Analysis>) -> String {
+    let row = |label: &str, cell: &dyn Fn(Direction, &Breakdown) -> String| {
+        let cells =
+            moves.iter().map(|(direction, breakdown)| format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown)));
+        format!("{label:<LABEL_WIDTH$}{}", cells.collect::<String>())
+    };
+    let mut rows = vec![row("Weight", &|direction, _| direction.to_string())];
+    for (at, term) in moves.iter().take(1).flat_map(|(_, first)| first.terms.iter().enumerate()) {
+        if moves.iter().any(|(_, breakdown)| breakdown.terms[at].share != 0.0) {
+            rows.push(row(term.name, &|_, breakdown| points(breakdown.terms[at].share)));
+        }
+    }
+    rows.push(row("Sum", &|_, breakdown| points(breakdown.static_value())));
+    if let Some(analysis) = search {
+        let value = |direction| f64::from(analysis.value(direction).unwrap_or_default());
+        rows.push(row("Looking ahead", &|direction, breakdown| points(value(direction) - breakdown.static_value())));
+        rows.push(row("Value", &|direction, _| points(value(direction))));
+    }
+    rows.join("\n")
+}
+
+fn lead_text(Lead { best, next, reasons, by_search }: &Lead) -> String {
+    let named: Vec<String> = reasons.iter().map(|term| format!("{} (+{})", term.name, points(term.share))).collect();
+    let by_weights = match named.is_empty() {
+        true => format!("No weight favours {best} over {next} at first sight."),
+        false => format!("What favours {best} over {next} most: {}.", named.join(", ")),
+    };
+    match by_search.round() {
+        1.0.. => format!("{by_weights}\nLooking ahead favours {best} by {}.", points(*by_search)),
+        ..=-1.0 => format!("{by_weights}\nLooking ahead takes {} from that lead.", points(-by_search)),
+        _ => by_weights,
+    }
+}
+
+/// Rounded, and never "-0".
+fn points(value: f64) -> String {
+    format!("{:.0}", value.round() + 0.0)
+}

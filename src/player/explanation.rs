@@ -1,0 +1,99 @@
+//! What each weight makes of each move.
+
+use crate::{
+    config::Config,
+    eval::{Heuristic, Term, Weights, orientation},
+    game::{Bitboard, Board, Direction, Symmetry},
+    search::{Analysis, StrategyKind},
+};
+
+/// So many reasons are named at most.
+const REASONS: usize = 3;
+/// One with less than this share of the greatest is not worth naming.
+const SLIGHT: f64 = 0.05;
+
+/// The weights' verdict on the board after one move, with no search.
+pub struct Breakdown {
+    pub terms: Vec<Term>,
+}
+
+impl Breakdown {
+    pub fn static_value(&self) -> f64 {
+        self.terms.iter().map(|term| term.share).sum()
+    }
+}
+
+/// Why the best move beats the next best.
+pub struct Lead {
+    pub best: Direction,
+    pub next: Direction,
+    /// The weights that favour the best move most, each with by how much; the greatest first.
+    pub reasons: Vec<Term>,
+    /// What the search adds to the lead that the weights give. It may be negative.
+    pub by_search: f64,
+}
+
+/// Takes a config's heuristic apart, whether or not the config plays by it.
+pub struct Explainer {
+    weights: Weights,
+    heuristic: Heuristic,
+    turns_board: bool,
+}
+
+impl Explainer {
+    pub fn new(config: &Config) -> Self {
+        let turns_board = config.search.any_corner && config.search.strategy == StrategyKind::Expectimax;
+        Self { weights: config.heuristic.clone(), heuristic: Heuristic::new(&config.heuristic), turns_board }
+    }
+
+    /// `None` for an illegal move.
+    pub fn breakdown(&self, board: Board, direction: Direction) -> Option<Breakdown> {
+        board.slide(direction)?;
+        let turn = if self.turns_board { orientation(&self.heuristic, board) } else { Symmetry::IDENTITY };
+        let after = Bitboard::pack(turn.board(board)).slides()[turn.direction(direction) as usize];
+        Some(Breakdown { terms: self.weights.terms(after) })
+    }
+
+    /// For an `analysis` of `board` that went by these weights. `None` with fewer than two legal moves.
+    pub fn lead(&self, board: Board, analysis: &Analysis) -> Option<Lead> {
+        let best = analysis.best()?;
+        let mut others = *analysis;
+        others.values[best as usize] = None;
+        let next = others.best()?;
+        let ahead = self.breakdown(board, best)?;
+        let behind = self.breakdown(board, next)?;
+
+        let gain = |(ahead, behind): (&Term, &Term)| Term { name: ahead.name, share: ahead.share - behind.share };
+        let mut reasons: Vec<Term> = ahead.terms.iter().zip(&behind.terms).map(gain).collect();
+        reasons.sort_by(|a, b| b.share.total_cmp(&a.share));
+        reasons.truncate(REASONS);
+        let least = SLIGHT * reasons[0].share.max(0.0);
+        reasons.retain(|reason| reason.share > least);
+
+        let searched_lead = f64::from(analysis.value(best)? - analysis.value(next)?);
+        Some(Lead { best, next, reasons, by_search: searched_lead - (ahead.static_value() - behind.static_value()) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::{game::any_board, search::test_player};
+
+    #[test]
+    fn the_terms_add_up_to_the_value_that_a_player_gives_with_no_search() {
+        let explainer = Explainer::new(&Config::default());
+        proptest!(crate::seeded_cases(300), |(board in any_board(17))| {
+            let analysis = test_player(1).analyse(board);
+            for direction in Direction::ALL {
+                let breakdown = explainer.breakdown(board, direction);
+                prop_assert_eq!(breakdown.is_some(), analysis.value(direction).is_some());
+                let Some((breakdown, value)) = breakdown.zip(analysis.value(direction)) else { continue };
+                let rounding = 1e-6 * breakdown.terms.iter().map(|term| term.share.abs()).sum::<f64>();
+                prop_assert!((breakdown.static_value() - f64::from(value)).abs() <= rounding);
+            }
+        });
+    }
+}
