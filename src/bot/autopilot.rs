@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{
-    Job, KeySet, Limits, Notice, Observer, Pace, Pause, Turn,
+    Job, KeySet, Limits, Notice, Observer, Pace, Pause, Settings, Turn, by_hand,
     consent::{self, BoardKnowledge, Denial, KeyEvidence, KeyPermit},
     follower::{Follower, Sequel},
     game::GameState,
@@ -17,7 +17,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus},
+    desktop::{Desktop, Focus, WindowId},
     game::{Board, Direction},
     player::Burst,
     search::{Analysis, Strategy, Unseen},
@@ -35,7 +35,7 @@ const PAGE_TIME_SHARE: u32 = 12;
 pub fn play(
     job: &Job,
     desktop: &mut dyn Desktop,
-    strategy: &mut dyn Strategy,
+    strategy: Box<dyn Strategy>,
     observer: &mut dyn Observer,
     stop: Stop,
 ) -> Result<Ending> {
@@ -47,12 +47,13 @@ pub fn play(
         pondered: Vec::new(),
         page_cost: Duration::ZERO,
         users_letter: None,
+        lender: None,
     };
     session::run(job, autopilot, desktop, observer, stop)
 }
 
-struct Autopilot<'a> {
-    strategy: &'a mut dyn Strategy,
+struct Autopilot {
+    strategy: Box<dyn Strategy>,
     limits: Limits,
     entrance: Entrance,
     keys: KeyLedger,
@@ -62,9 +63,11 @@ struct Autopilot<'a> {
     page_cost: Duration,
     /// The direction whose letter the user last held down during this turn.
     users_letter: Option<Direction>,
+    /// The window whose focus the bot has borrowed for one move.
+    lender: Option<WindowId>,
 }
 
-impl<D: Desktop + ?Sized> Role<D> for Autopilot<'_> {
+impl<D: Desktop + ?Sized> Role<D> for Autopilot {
     fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
         self.entrance.enter(follower, reading)
     }
@@ -75,16 +78,37 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot<'_> {
     }
 
     fn strategy(&mut self) -> &mut dyn Strategy {
-        self.strategy
+        &mut *self.strategy
+    }
+
+    fn revise(&mut self, strategy: Box<dyn Strategy>, old: &Settings, new: &Settings) {
+        self.strategy = strategy;
+        self.pondered.clear();
+        if (new.keys, new.drops_keys, new.animation) != (old.keys, old.drops_keys, old.animation) {
+            self.keys.restate(new);
+        }
     }
 
     fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress> {
         let spacing = self.keys.ready_at().saturating_sub(follower.now());
-        follower.driver.wait(follower.settings.delay.max(spacing))?;
+        follower.wait_unless_held(follower.settings.delay.max(spacing))?;
         loop {
+            if follower.has_revision() {
+                return Ok(Progress::Revised);
+            }
+            if follower.remote.is_held() {
+                match self.stand_by(follower, game, turn)? {
+                    Some(progress) => return Ok(progress),
+                    None => continue,
+                }
+            }
             let page = self.judge_page(follower, game)?;
             if let Some(progress) = self.look_again(follower, game)? {
                 return Ok(progress);
+            }
+            if follower.remote.take_focus_request() {
+                self.take_focus(follower)?;
+                continue;
             }
             let board = BoardKnowledge::Seen(follower.now() - game.seen_at);
             match self.ask(follower, turn.best, board, page)? {
@@ -104,7 +128,37 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot<'_> {
     }
 }
 
-impl Autopilot<'_> {
+impl Autopilot {
+    /// Leaves the game to the user for a moment, and follows any move. `None` if there was none.
+    fn stand_by<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+    ) -> Result<Option<Progress>> {
+        if let Some(window) = self.lender.take() {
+            follower.driver.give_focus_back(window)?;
+        }
+        follower.pause(Pause::ByUser)?;
+        // The user may do anything to the page meanwhile.
+        follower.page.distrust_latest();
+        let progress = by_hand::follow(follower, game, turn)?;
+        if progress.is_some() {
+            self.keys.end_silence();
+        }
+        Ok(progress)
+    }
+
+    /// For an order to play that came from the terminal.
+    fn take_focus<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>) -> Result<()> {
+        let terminal = follower.driver.active_window()?;
+        if lobby::return_to_game(follower)? {
+            self.keys.end_silence();
+            self.lender = terminal.filter(|_| follower.remote.is_for_one_move());
+        }
+        Ok(())
+    }
+
     /// What the page says about where the next key would go. That matters only after one with no answer.
     fn judge_page<D: Desktop + ?Sized>(&self, follower: &mut Follower<D>, game: &GameState) -> Result<PageState> {
         if self.keys.silence().is_none() {
@@ -182,6 +236,7 @@ impl Autopilot<'_> {
         let evidence = KeyEvidence {
             now: follower.now(),
             focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
+            is_held: follower.remote.is_held(),
             board,
             silence: self.keys.silence(),
             has_answered: self.keys.has_answered(),
@@ -231,6 +286,7 @@ impl Autopilot<'_> {
         follower.driver.check_stop()?;
         follower.driver.press(permit)?;
         let now = follower.now();
+        follower.remote.note_key();
         self.keys.note_press(now);
         follower.page.note_key();
         game.note_key(turn.best, now, self.keys.loses_keys());
@@ -261,7 +317,7 @@ impl Autopilot<'_> {
             Watched::Unchanged => {
                 let is_hurt = Unseen::after(before, turn.best).is_hurt_by(
                     turn.best,
-                    self.strategy,
+                    &mut *self.strategy,
                     follower.spawns.odds(),
                     HARMLESS,
                 );
@@ -316,7 +372,7 @@ impl Autopilot<'_> {
             {
                 return Ok(());
             }
-            let Some(next) = burst.extend(policy, self.strategy, follower.spawns.odds()) else { return Ok(()) };
+            let Some(next) = burst.extend(policy, &mut *self.strategy, follower.spawns.odds()) else { return Ok(()) };
             // A request to stop only ends the burst: the keys before it must still be followed, for the summary.
             if follower.driver.is_stopped()? {
                 return Ok(());

@@ -66,6 +66,7 @@ fn ask<D: Desktop + ?Sized>(
         is_board_unchanged: !has_changed(judged, &follower.driver.capture_board()?.frame, Some(hover_area)),
         is_in_window: follower.driver.is_in_window(target.point())?,
         focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
+        is_held: follower.remote.is_held(),
     };
     Ok(consent::click(target, evidence))
 }

@@ -100,6 +100,8 @@ pub enum BoardKnowledge {
 /// What is known about where a key would go.
 #[derive(Clone, Copy)]
 pub struct KeyEvidence {
+    /// The user has paused the bot.
+    pub is_held: bool,
     pub now: Duration,
     pub focus: Focus,
     pub board: BoardKnowledge,
@@ -113,6 +115,7 @@ pub struct KeyEvidence {
 
 /// May the key of a move go out?
 pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
+    is_allowed(evidence.is_held)?;
     reaches_board(evidence.focus, evidence.board)?;
     let Some(silence) = evidence.silence else { return Ok(KeyPermit(key)) };
     if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
@@ -135,10 +138,21 @@ pub fn suitable_restart_key(overlay: Option<&Overlay>, is_bare: bool, settings: 
 }
 
 /// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
-pub fn restart_key(key: Key, focus: Focus, board: BoardKnowledge, page: PageState) -> Result<KeyPermit, Denial> {
+pub fn restart_key(
+    key: Key,
+    is_held: bool,
+    focus: Focus,
+    board: BoardKnowledge,
+    page: PageState,
+) -> Result<KeyPermit, Denial> {
+    is_allowed(is_held)?;
     reaches_board(focus, board)?;
     is_unchanged(page)?;
     Ok(KeyPermit(key))
+}
+
+fn is_allowed(is_held: bool) -> Result<(), Denial> {
+    if is_held { Err(Denial::Pause(Pause::ByUser)) } else { Ok(()) }
 }
 
 fn reaches_board(focus: Focus, board: BoardKnowledge) -> Result<(), Denial> {
@@ -220,6 +234,8 @@ pub fn restart_button(overlay: &Overlay, board: BoardPlace) -> Option<Target> {
 /// What is known about where a click would go.
 #[derive(Clone, Copy)]
 pub struct ClickEvidence {
+    /// The user has paused the bot.
+    pub is_held: bool,
     pub focus: Focus,
     /// The game's window is the topmost at the target.
     pub is_in_window: bool,
@@ -231,6 +247,7 @@ pub struct ClickEvidence {
 
 /// May the target be clicked?
 pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Denial> {
+    is_allowed(evidence.is_held)?;
     match focus_pause(evidence.focus) {
         Some(Pause::FocusElsewhere) if target.takes_focus => {}
         Some(pause) => return Err(Denial::Pause(pause)),
@@ -252,6 +269,7 @@ mod tests {
 
     const NOW: Duration = Duration::from_secs(100);
     const ANSWERED: KeyEvidence = KeyEvidence {
+        is_held: false,
         now: NOW,
         focus: Focus::Held,
         board: BoardKnowledge::Seen(Duration::ZERO),
@@ -273,6 +291,7 @@ mod tests {
             (KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, pause(Pause::FocusElsewhere)),
             (KeyEvidence { focus: Focus::Grabbed, ..ANSWERED }, pause(Pause::KeyboardGrabbed)),
             (KeyEvidence { board: BoardKnowledge::Seen(2 * timing::FRESH_BOARD), ..ANSWERED }, Some(Denial::NotYet)),
+            (KeyEvidence { is_held: true, ..ANSWERED }, pause(Pause::ByUser)),
             (DROPPED, None),
             (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(Denial::NotYet)),
             (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(Denial::NotYet)),
@@ -293,13 +312,19 @@ mod tests {
         let place = Rect::new(0, 0, 400, 400);
         let board = BoardPlace { inner: place, outer: place };
         let (button, corner) = (Target::stated([0.5, 0.5], board), focus_target(board));
-        let sound =
-            ClickEvidence { focus: Focus::Held, is_in_window: true, is_board_unchanged: true, is_place_known: true };
+        let sound = ClickEvidence {
+            is_held: false,
+            focus: Focus::Held,
+            is_in_window: true,
+            is_board_unchanged: true,
+            is_place_known: true,
+        };
         let unfocused = ClickEvidence { focus: Focus::Elsewhere, ..sound };
         assert!(click(button, sound).is_ok() && click(corner, unfocused).is_ok());
         assert!(click(button, unfocused).is_err());
         for lacking in [
             ClickEvidence { focus: Focus::Grabbed, ..sound },
+            ClickEvidence { is_held: true, ..sound },
             ClickEvidence { is_in_window: false, ..sound },
             ClickEvidence { is_board_unchanged: false, ..sound },
             ClickEvidence { is_place_known: false, ..sound },

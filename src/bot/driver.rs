@@ -201,6 +201,16 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         Ok(())
     }
 
+    /// The window that has the focus, where the desktop could give it back.
+    pub fn active_window(&mut self) -> Result<Option<WindowId>> {
+        self.desktop.active_window()
+    }
+
+    /// Gives the focus back to the window that the bot took it from, unless the user has moved it since.
+    pub fn give_focus_back(&mut self, window: WindowId) -> Result<()> {
+        if self.focus()? == Some(Focus::Held) { self.desktop.activate(window) } else { Ok(()) }
+    }
+
     pub fn swallows_raising_click(&self) -> bool {
         self.desktop.swallows_raising_click()
     }

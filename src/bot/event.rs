@@ -5,10 +5,11 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
+use super::Settings;
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
-    search::Analysis,
+    search::{Analysis, Strategy},
     track::Jump,
     vision::Refusal,
 };
@@ -24,10 +25,28 @@ pub trait Observer {
     fn notice(&mut self, notice: Notice);
 
     fn game_ended(&mut self, summary: &Summary) -> Result<()>;
+
+    /// What the user has changed since this was last asked: before each move, and while the bot waits to make one.
+    fn revision(&mut self) -> Option<Revision> {
+        None
+    }
+}
+
+/// All that the bot is to play by from the next move on.
+pub struct Revision {
+    pub settings: Settings,
+    pub odds: SpawnOdds,
+    /// It assumes `odds`.
+    pub strategy: Box<dyn Strategy>,
 }
 
 /// A position, and the move that the strategy picked for it.
+#[derive(Clone, Copy)]
 pub struct Turn {
+    /// Counted from 1.
+    pub game: u32,
+    /// The game was joined halfway, so `score` is only what was gained since.
+    pub is_joined: bool,
     /// `None` while the bot is still working out which picture is which tile.
     pub board: Option<Board>,
     pub score: u64,
@@ -69,9 +88,11 @@ pub enum Notice {
     },
 }
 
-/// The evidence that the bot lacks, and waits for.
+/// What the bot waits for: the user's word, or evidence that it lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Pause {
+    /// The user has paused it.
+    ByUser,
     FocusElsewhere,
     KeyboardGrabbed,
     /// A key had no answer, and the desktop does not tell where keys go.
@@ -108,6 +129,8 @@ pub enum End {
     GameOver,
     MaxMoves,
     Until,
+    #[serde(rename = "until")]
+    UntilScore,
     Interrupted,
     /// The user left it for another game.
     #[serde(rename = "interrupted")]
@@ -126,6 +149,9 @@ pub struct Summary {
     pub board: Option<Board>,
     pub seconds: f64,
     pub resyncs: u32,
+    /// As in [`Turn`].
+    #[serde(skip)]
+    pub is_joined: bool,
 }
 
 impl Summary {
@@ -138,5 +164,6 @@ impl Summary {
         board: None,
         seconds: 0.0,
         resyncs: 0,
+        is_joined: false,
     };
 }

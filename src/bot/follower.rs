@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Job, Notice, Observer, Pause, Settings,
+    Job, Notice, Observer, Pause, Remote, Revision, Settings,
     consent::{self, Denial},
     driver::{BoardFrame, Driver, Interrupted},
     game::GameState,
@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     desktop::{ReadOnlyDesktop, is_at},
-    game::{Board, Direction, Tile},
+    game::{Board, Direction, SpawnOdds, Tile},
     stop::Stop,
     track::{Film, Jump, Step, Steps, Tracker, Views},
     vision::{Eyes, Palette, Reading, Refusal, find_buttons, veil},
@@ -51,6 +51,9 @@ pub struct Follower<'a, D: ?Sized> {
     pub page: PageMemory,
     pub eyes: Eyes,
     pub film: Film,
+    pub remote: Remote,
+    /// One that has come, and is not yet in force.
+    revision: Option<Revision>,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
@@ -64,6 +67,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             page: PageMemory::default(),
             eyes: Eyes::default(),
             film: Film::default(),
+            remote: job.remote.clone(),
+            revision: None,
         })
     }
 
@@ -75,8 +80,48 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         self.status.observer.notice(notice);
     }
 
+    /// While the user holds the bot, that is the only reason that matters.
     pub fn pause(&mut self, reason: Pause) -> Result<()> {
+        let reason = if self.remote.is_held() { Pause::ByUser } else { reason };
         self.status.pause(reason, self.driver.now())
+    }
+
+    /// Sleeps, unless the user holds the bot or asks it to stop.
+    pub fn wait_unless_held(&mut self, time: Duration) -> Result<()> {
+        let end = self.now() + time;
+        self.driver.check_stop()?;
+        while self.now() < end && !self.remote.is_held() {
+            self.driver.wait(end.saturating_sub(self.now()).min(timing::STOP_INTERVAL))?;
+        }
+        Ok(())
+    }
+
+    pub fn wait_while_held(&mut self) -> Result<()> {
+        while self.remote.is_held() {
+            self.pause(Pause::ByUser)?;
+            self.driver.wait(timing::CONSENT_INTERVAL)?;
+        }
+        Ok(())
+    }
+
+    /// Whether the user has changed something that is not yet in force.
+    pub fn has_revision(&mut self) -> bool {
+        self.revision = self.status.observer.revision().or(self.revision.take());
+        self.revision.is_some()
+    }
+
+    pub fn take_revision(&mut self) -> Option<Revision> {
+        self.has_revision().then(|| self.revision.take())?
+    }
+
+    /// Goes by these from now on. What was learned of the game is kept, unless they speak of it anew.
+    pub fn adopt(&mut self, settings: Settings, odds: SpawnOdds) {
+        if settings.animation != self.settings.animation {
+            self.timing = Timing::new(settings.animation);
+        }
+        self.spawns.restate(odds, settings.learn_spawns);
+        self.status.give_up_after = settings.give_up_after;
+        self.settings = settings;
     }
 
     /// Tells the user of a denial that they can do something about.
@@ -329,8 +374,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         }
     }
 
-    /// A coach, which has no window, leaves the pointer to the user.
+    /// A bot that is held leaves the pointer to the user, and so does a coach, which has no window.
     fn is_pointer_in_the_way(&mut self) -> Result<bool> {
+        if self.remote.is_held() {
+            return Ok(false);
+        }
         let board = self.driver.board_place()?;
         let is_on_board =
             self.driver.pointer()?.is_some_and(|at| board.inner.contains(at) && !is_at(at, board.resting_place()));

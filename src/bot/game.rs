@@ -47,6 +47,8 @@ pub struct PendingKeys {
 pub struct GameState {
     /// Counted from 1.
     pub number: u32,
+    /// It was under way when the bot first saw it, so its score is only what was gained since.
+    pub is_joined: bool,
     pub tracker: Tracker,
     pub pending: Option<PendingKeys>,
     /// When a frame last showed the tracker's board.
@@ -77,6 +79,7 @@ impl GameState {
         };
         Self {
             number,
+            is_joined: tracker.board().sum() > 2 * Tile::FOUR.value(),
             tracker,
             pending: None,
             seen_at: now,
@@ -217,6 +220,8 @@ impl GameState {
     pub fn end(&self, limits: Limits) -> Option<End> {
         if limits.until.is_some_and(|tile| self.board().max_tile() >= tile) {
             Some(End::Until)
+        } else if limits.until_score.is_some_and(|score| self.tracker.score() >= score) {
+            Some(End::UntilScore)
         } else if self.board().is_over() {
             Some(End::GameOver)
         } else {
@@ -236,6 +241,7 @@ impl GameState {
             analysis: turn.map(|turn| turn.analysis),
             ms: Some(self.elapsed(now).as_millis() as u64),
             resync,
+            by_hand: false,
         }
     }
 
@@ -248,6 +254,7 @@ impl GameState {
             board: self.tracker.certain_board(),
             seconds: self.elapsed(now).as_millis() as f64 / 1e3,
             resyncs: self.tracker.resyncs,
+            is_joined: self.is_joined,
         }
     }
 }

@@ -60,6 +60,12 @@ impl KeyLedger {
         }
     }
 
+    /// Forgets what was learned, since the user has stated how the game takes keys. Keys with no answer still count.
+    pub fn restate(&mut self, settings: &Settings) {
+        *self =
+            Self { silence: self.silence, pressed_at: self.pressed_at, answers: self.answers, ..Self::new(settings) };
+    }
+
     pub fn key(&self, direction: Direction) -> Key {
         self.set.key(direction)
     }

@@ -92,6 +92,18 @@ impl Entrance {
     }
 }
 
+/// Hands the focus from the user's terminal back to a game that has just been seen, with a click on its board if
+/// consent allows. Says whether it clicked.
+pub fn return_to_game<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<bool> {
+    if follower.driver.focus()? == Some(Focus::Held) || !follower.is_board_bare() {
+        return Ok(false);
+    }
+    let target = consent::focus_target(follower.driver.board_place()?);
+    let attempt = click_on_latest_frame(follower, target)?;
+    follower.driver.wait(timing::CONSENT_INTERVAL)?;
+    Ok(attempt == Attempt::Made)
+}
+
 /// Clicks through the game's own win overlay if consent allows, and says whether it did.
 pub fn go_on<D: Desktop + ?Sized>(
     follower: &mut Follower<D>,
@@ -241,7 +253,7 @@ fn press_restart_key<D: Desktop + ?Sized>(follower: &mut Follower<D>, key: Key) 
     let board = BoardKnowledge::Seen(follower.now() - shot.capture.ended);
     let page = follower.page.state(follower.now());
     let focus = follower.driver.focus()?.unwrap_or(Focus::Elsewhere);
-    match consent::restart_key(key, focus, board, page) {
+    match consent::restart_key(key, follower.remote.is_held(), focus, board, page) {
         Ok(permit) => follower.driver.press(permit).map(|()| Attempt::Made),
         // No key has gone astray, so there is nothing for the user to mend but the restart itself.
         Err(Denial::Pause(Pause::PageChanged)) => follower.pause(Pause::NewGameWanted).map(|()| Attempt::Blocked),

@@ -5,6 +5,7 @@
 //! do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
 
 mod autopilot;
+mod by_hand;
 mod click;
 mod coach;
 mod consent;
@@ -18,6 +19,7 @@ mod lobby;
 mod overlay;
 mod page;
 mod recovery;
+mod remote;
 mod session;
 mod settings;
 mod settle;
@@ -29,6 +31,7 @@ mod timing;
 
 pub use autopilot::play;
 pub use coach::coach;
-pub use event::{End, Notice, Observer, Pause, Summary, Turn};
+pub use event::{End, Notice, Observer, Pause, Revision, Summary, Turn};
+pub use remote::Remote;
 pub use session::Ending;
 pub use settings::{Calibration, Job, KeySet, Limits, Pace, Settings};

@@ -5,7 +5,7 @@ use std::{mem::discriminant, time::Duration};
 use anyhow::{Result, bail};
 
 use super::{
-    Calibration, End, Job, Notice, Observer, Summary, Turn,
+    Calibration, End, Job, Notice, Observer, Revision, Settings, Summary, Turn,
     driver::Interrupted,
     follower::{Follower, Sequel},
     game::GameState,
@@ -30,6 +30,9 @@ pub trait Role<D: ?Sized> {
 
     fn strategy(&mut self) -> &mut dyn Strategy;
 
+    /// The user has changed the strategy, or the settings from `old` to `new`.
+    fn revise(&mut self, strategy: Box<dyn Strategy>, old: &Settings, new: &Settings);
+
     /// Gets a move made, and follows it until the board has changed.
     fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress>;
 
@@ -40,6 +43,8 @@ pub trait Role<D: ?Sized> {
 /// How a turn ended.
 pub enum Progress {
     BoardChanged,
+    /// The user has changed something, so the move must be chosen anew.
+    Revised,
     /// The game's own win screen offers no way on.
     EndedAtWin,
     /// The user has left the game for this one.
@@ -144,6 +149,10 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         let mut searching_since = self.follower.now();
         let mut told = None;
         loop {
+            if self.follower.remote.is_held() {
+                self.follower.wait_while_held()?;
+                searching_since = self.follower.now();
+            }
             let near = self.follower.driver.board_rect().or(calibrated_region);
             let reading = self.follower.driver.locate(near, &self.palette)?;
             let began = self.follower.now();
@@ -211,7 +220,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
                 None => self.take_turn(game)?,
             };
             match progress {
-                Progress::BoardChanged => {}
+                Progress::BoardChanged | Progress::Revised => {}
                 Progress::OtherGame(tracker) => return Ok((End::Replaced, Some(*tracker))),
                 Progress::EndedAtWin => {
                     self.follower.notice(Notice::EndsAtWin);
@@ -229,6 +238,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     }
 
     fn take_turn(&mut self, game: &mut GameState) -> Result<Progress> {
+        if let Some(Revision { settings, odds, strategy }) = self.follower.take_revision() {
+            self.role.revise(strategy, &self.follower.settings, &settings);
+            self.assumed_odds = odds.clone();
+            self.follower.adopt(settings, odds);
+        }
         if *self.follower.spawns.odds() != self.assumed_odds {
             self.assumed_odds = self.follower.spawns.odds().clone();
             self.role.strategy().assume_odds(&self.assumed_odds);
@@ -236,6 +250,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         let analysis = self.role.analyse(game.board());
         self.follower.driver.check_stop()?;
         let turn = Turn {
+            game: game.number,
+            is_joined: game.is_joined,
             board: game.tracker.certain_board(),
             score: game.tracker.score(),
             moves: game.tracker.moves,

@@ -2,8 +2,9 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
+use super::remote::Remote;
 use crate::{
-    desktop::Key,
+    desktop::{FunctionKey, Key},
     game::{Direction, SpawnOdds, Tile},
     player::BurstPolicy,
     vision::{Palette, Rect},
@@ -28,6 +29,8 @@ pub struct Settings {
     pub patience: Duration,
     /// How long a pause may last before the run fails; `None` for no limit.
     pub give_up_after: Option<Duration>,
+    /// The user's key for pausing and stopping, in any window.
+    pub hotkey: Option<FunctionKey>,
 }
 
 impl Settings {
@@ -76,12 +79,13 @@ pub struct Calibration {
     pub palette: Palette,
 }
 
-/// When to stop. Moves and the tile count for each game.
+/// When to stop. Moves, the tile and the score count for each game.
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub games: u32,
     pub max_moves: Option<u64>,
     pub until: Option<Tile>,
+    pub until_score: Option<u64>,
 }
 
 /// What the bot is asked to do.
@@ -96,4 +100,5 @@ pub struct Job {
     pub region: Option<Rect>,
     /// How long to look for the board at first; `None` for no limit.
     pub start_patience: Option<Duration>,
+    pub remote: Remote,
 }

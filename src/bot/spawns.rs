@@ -21,6 +21,13 @@ impl SpawnTally {
         Self { odds: stated.clone(), stated, is_learning, counts: BTreeMap::new() }
     }
 
+    /// Starts afresh, if the user now states something else.
+    pub fn restate(&mut self, stated: SpawnOdds, is_learning: bool) {
+        if stated != self.stated || is_learning != self.is_learning {
+            *self = Self::new(stated, is_learning);
+        }
+    }
+
     /// The stated odds, until the spawns clearly differ from them.
     pub fn odds(&self) -> &SpawnOdds {
         &self.odds

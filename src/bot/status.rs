@@ -8,7 +8,7 @@ use super::{Notice, Observer, Pause};
 
 pub struct Status<'a> {
     pub observer: &'a mut dyn Observer,
-    give_up_after: Option<Duration>,
+    pub give_up_after: Option<Duration>,
     /// The latest reason, and when the bot was last not paused.
     pause: Option<(Pause, Duration)>,
 }
@@ -19,12 +19,12 @@ impl<'a> Status<'a> {
     }
 
     /// Tells the reason, unless it was the last one told. Fails once the pause has lasted longer
-    /// than the user allows.
+    /// than the user allows. The user's own pause does not count towards that.
     pub fn pause(&mut self, reason: Pause, now: Duration) -> Result<()> {
         if self.pause.is_none_or(|(told, _)| told != reason) {
             self.observer.notice(Notice::Paused(reason));
         }
-        let lasting = self.paused_for(now);
+        let lasting = if reason == Pause::ByUser { Duration::ZERO } else { self.paused_for(now) };
         self.pause = Some((reason, now - lasting));
         if let Some(limit) = self.give_up_after.filter(|&limit| lasting >= limit) {
             bail!(

@@ -44,7 +44,8 @@ pub fn text(notice: &Notice) -> String {
 /// The cause, and then what the user can do.
 fn pause_text(pause: Pause) -> &'static str {
     match pause {
-        Pause::FocusElsewhere => "another window has the focus. Click the game to go on, or press Ctrl-C to stop.",
+        Pause::ByUser => "the game is yours, until you hand it back.",
+        Pause::FocusElsewhere => "another window has the focus. Click the game to go on.",
         Pause::KeyboardGrabbed => "a menu, a prompt or a lock screen holds the keyboard. Close it to go on.",
         Pause::FocusSecret => {
             "a key had no answer, and this desktop does not tell which window has the focus. Make a move in the game \

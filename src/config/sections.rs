@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
 use super::reader::{Mistake, Reader};
 use crate::{
     bot::{self, KeySet},
-    desktop::Key,
+    desktop::{FunctionKey, Key},
     eval::{self, Weights},
     game::{SpawnOdds, Tile},
     search::{self, Effort},
@@ -98,6 +98,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         &[letter] if letter.is_ascii_alphanumeric() => Some(Some(Key::Character(letter.into()))),
         _ => None,
     };
+    let hotkey = |text: &str| if text.is_empty() { Some(None) } else { FunctionKey::named(text).map(Some) };
     let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
     Ok(bot::Settings {
         learn_spawns: reader.get("game.learn_spawns").flag()?,
@@ -112,5 +113,6 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
         give_up_after: give_up_s.map(Duration::from_secs_f64),
+        hotkey: reader.get("play.hotkey").text(r#"one of "F1" to "F12", or "" for none"#, hotkey)?,
     })
 }

@@ -31,7 +31,10 @@ use anyhow::Result;
 pub use browser::DemoWindow;
 pub use survey::survey;
 use traits::DISPLAY_LOST;
-pub use traits::{Clock, Controller, Desktop, Focus, InputState, Key, ReadOnlyDesktop, Screen, WindowId, is_at};
+pub use traits::{
+    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, ReadOnlyDesktop, Screen, WindowId,
+    is_at,
+};
 #[cfg(windows)]
 pub use windows::stop_on_close;
 
@@ -49,5 +52,14 @@ pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn 
         windows => Ok(Box::new(windows::Windows::open()?)),
         target_os = "macos" => Ok(Box::new(macos::MacOs::open()?)),
         _ => if is_wayland() { wayland::open(patience, before_dialog) } else { Ok(Box::new(x11::X11::open()?)) }
+    }
+}
+
+/// `None` where the desktop tells no program of the keys that go to another, as on Wayland.
+pub fn key_sensor(key: FunctionKey) -> Option<KeySensor> {
+    cfg_select! {
+        windows => Some(windows::key_sensor(key)),
+        target_os = "macos" => Some(macos::key_sensor(key)),
+        _ => if is_wayland() { None } else { x11::key_sensor(key).ok() }
     }
 }

@@ -1,6 +1,7 @@
 //! What the bot needs of any desktop.
 
 use std::{
+    fmt,
     sync::LazyLock,
     time::{Duration, Instant},
 };
@@ -18,6 +19,32 @@ pub enum Key {
     Character(char),
     Enter,
 }
+
+/// One of F1 to F12.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FunctionKey(u8);
+
+impl FunctionKey {
+    /// By its name, in any letter case.
+    pub fn named(name: &str) -> Option<Self> {
+        let number = name.trim().strip_prefix(['F', 'f'])?.parse().ok()?;
+        (1..=12).contains(&number).then_some(Self(number))
+    }
+
+    /// From 0.
+    pub(super) fn index(self) -> u8 {
+        self.0 - 1
+    }
+}
+
+impl fmt::Display for FunctionKey {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "F{}", self.0)
+    }
+}
+
+/// Tells whether the user holds one key down, whichever window has the focus. The key still goes to that window.
+pub type KeySensor = Box<dyn Fn() -> bool + Send>;
 
 /// A top-level window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +103,16 @@ pub trait Controller {
 
     /// Clicks where the pointer is.
     fn click(&mut self) -> Result<()>;
+
+    /// The window that has the focus, in the form that [`Self::activate`] takes. `None` where that does nothing.
+    fn active_window(&mut self) -> Result<Option<WindowId>> {
+        Ok(None)
+    }
+
+    /// Asks the desktop to give a window the focus.
+    fn activate(&mut self, _window: WindowId) -> Result<()> {
+        Ok(())
+    }
 
     /// Whether a click on a window without the focus only raises it, and never reaches its page.
     fn swallows_raising_click(&self) -> bool {

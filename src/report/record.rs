@@ -37,6 +37,9 @@ pub struct Entry {
     /// The board was read anew since the key before.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resync: bool,
+    /// The user made the move.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_hand: bool,
 }
 
 /// A record being written. It replaces an older file only at its first entry, and from then

@@ -35,7 +35,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
 #[test]
 fn tiles_of_one_colour_are_tracked_up_to_131072() {
     let mut desktop = desktop(2, "65536 32768 16384 8192 / 1024 1024 2048 4096 / . . . . / . . . 2");
-    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST) };
+    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST), until_score: None };
     run(&mut desktop, Job { limits, ..job(0) }).assert_exact(End::Until, &desktop);
 }
 
@@ -287,7 +287,7 @@ fn the_coach_records_the_users_moves_and_names_the_blunder() {
     let mut desktop = desktop(1, "1024 512 256 128 / 4 8 16 . / 2 . . . / . . . .");
     let began = desktop.now();
     desktop.user_moves.extend([(began + 30 * SECOND, Direction::Right), (began + 90 * SECOND, Direction::Down)]);
-    let log = logged(|log| coach(&job(2), &mut desktop, &mut *test_player(3), log, Stop::default()));
+    let log = logged(|log| coach(&job(2), &mut desktop, test_player(3), log, Stop::default()));
     log.assert_exact(End::MaxMoves, &desktop);
     assert_eq!(
         log.entries.iter().map(|entry| entry.direction).collect::<Vec<_>>(),

@@ -4,6 +4,7 @@ mod faults;
 mod games;
 mod mishaps;
 mod soak;
+mod steering;
 
 use std::time::Duration;
 
@@ -112,13 +113,14 @@ fn desktop(seed: u64, start: &str) -> SimulatedDesktop {
 fn job(max_moves: u64) -> Job {
     let config = Config::default();
     Job {
-        limits: Limits { games: 1, max_moves: Some(max_moves), until: None },
+        limits: Limits { games: 1, max_moves: Some(max_moves), until: None, until_score: None },
         restarts_first: false,
         start_patience: Some(config.play.patience),
         settings: Settings { give_up_after: Some(100 * SECOND), ..config.play },
         odds: config.spawns,
         calibration: None,
         region: None,
+        remote: Remote::default(),
     }
 }
 
@@ -147,7 +149,7 @@ fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let mut strategy = test_player(3);
     strategy.assume_odds(&job.odds);
     let first_board = desktop.tab.game.board;
-    let log = logged(|log| play(&job, desktop, &mut *strategy, log, Stop::default()));
+    let log = logged(|log| play(&job, desktop, strategy, log, Stop::default()));
     assert_eq!(desktop.harms, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
         let ended_there = |summary: &Summary| summary.board == Some(*board) && summary.end != End::Replaced;

@@ -7,7 +7,8 @@ use std::mem::ManuallyDrop;
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, camera::Camera, hands::Hands, mac_keys,
+    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId, camera::Camera,
+    hands::Hands, mac_keys,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -31,6 +32,12 @@ impl MacOs {
         )?;
         Ok(Self { camera: Camera::default(), hands: ManuallyDrop::new(hands) })
     }
+}
+
+pub fn key_sensor(key: FunctionKey) -> KeySensor {
+    /// Of F1 to F12.
+    const KEY_CODES: [u16; 12] = [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111];
+    Box::new(move || quartz::is_key_held(KEY_CODES[usize::from(key.index())]))
 }
 
 impl Desktop for MacOs {

@@ -6,8 +6,9 @@ use objc2::rc::autoreleasepool;
 use objc2_app_kit::NSWorkspace;
 use objc2_core_foundation::{CFDictionary, CFNumber, CFString, CFType, CGRect};
 use objc2_core_graphics::{
-    CGEvent, CGEventFlags, CGEventTapLocation, CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation,
-    CGRequestScreenCaptureAccess, CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
+    CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation, CGPreflightScreenCaptureAccess,
+    CGRectMakeWithDictionaryRepresentation, CGRequestScreenCaptureAccess, CGWindowListCopyWindowInfo,
+    CGWindowListOption, kCGNullWindowID,
 };
 use objc2_foundation::{NSNumber, NSString};
 
@@ -69,6 +70,10 @@ pub fn active_process() -> Option<i32> {
         let process = application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
         Some(process.downcast::<NSNumber>().ok()?.as_i32())
     })
+}
+
+pub fn is_key_held(code: u16) -> bool {
+    CGEventSource::key_state(CGEventSourceStateID::HIDSystemState, code)
 }
 
 /// Presses the key with this code and lets go of it. It types `letter`, an ASCII one, whatever the layout.

@@ -9,7 +9,10 @@ mod win32;
 use anyhow::{Context, Result};
 pub use console::stop_on_close;
 
-use super::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, camera::Camera, hands::Hands};
+use super::{
+    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId, camera::Camera,
+    hands::Hands,
+};
 use crate::vision::{Frame, Point, Rect};
 
 pub struct Windows {
@@ -24,6 +27,11 @@ impl Windows {
         let hands = Hands::new().context("cannot send keys (run this in a terminal on your desktop)")?;
         Ok(Self { camera: Camera::default(), hands })
     }
+}
+
+pub fn key_sensor(key: FunctionKey) -> KeySensor {
+    const F1_VIRTUAL_KEY: u8 = 0x70;
+    Box::new(move || win32::is_key_held(F1_VIRTUAL_KEY + key.index()))
 }
 
 fn is_locked() -> bool {
@@ -76,6 +84,15 @@ impl Controller for Windows {
         let button = if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left };
         unless_locked(self.hands.click(button))
     }
+
+    fn active_window(&mut self) -> Result<Option<WindowId>> {
+        Ok(win32::foreground())
+    }
+
+    fn activate(&mut self, window: WindowId) -> Result<()> {
+        win32::ask_for_foreground(window);
+        Ok(())
+    }
 }
 
 impl InputState for Windows {
@@ -104,6 +121,7 @@ impl InputState for Windows {
     }
 
     fn is_letter_held(&mut self, letter: char) -> Result<bool> {
-        Ok(win32::is_letter_held(letter))
+        // A Latin letter's capital is its virtual key.
+        Ok(win32::is_key_held(letter.to_ascii_uppercase() as u8))
     }
 }

@@ -13,7 +13,7 @@ use windows::Win32::{
         WindowsAndMessaging::{
             GA_ROOT, GUI_INMENUMODE, GUITHREADINFO, GetAncestor, GetCursorPos, GetDesktopWindow, GetForegroundWindow,
             GetGUIThreadInfo, GetShellWindow, GetSystemMetrics, GetWindowInfo, IsIconic, IsWindow, IsWindowVisible,
-            SM_SWAPBUTTON, SetCursorPos, WINDOWINFO, WindowFromPoint,
+            SM_SWAPBUTTON, SetCursorPos, SetForegroundWindow, WINDOWINFO, WindowFromPoint,
         },
     },
 };
@@ -50,10 +50,9 @@ pub fn are_buttons_swapped() -> bool {
     unsafe { GetSystemMetrics(SM_SWAPBUTTON) != 0 }
 }
 
-/// `letter` is a Latin one, whose capital is its virtual key.
-pub fn is_letter_held(letter: char) -> bool {
+pub fn is_key_held(virtual_key: u8) -> bool {
     // SAFETY: it takes only a number.
-    unsafe { GetAsyncKeyState(letter.to_ascii_uppercase() as i32) < 0 }
+    unsafe { GetAsyncKeyState(virtual_key.into()) < 0 }
 }
 
 /// The top-level window that a click there would reach, which passes through overlays that let
@@ -70,6 +69,12 @@ pub fn window_at(point: Point) -> Option<WindowId> {
 pub fn foreground() -> Option<WindowId> {
     // SAFETY: it takes nothing.
     id(unsafe { GetForegroundWindow() })
+}
+
+/// Windows may refuse, and then only flashes the window's button.
+pub fn ask_for_foreground(window: WindowId) {
+    // SAFETY: it takes only a handle.
+    let _ = unsafe { SetForegroundWindow(handle(window)) };
 }
 
 pub fn exists(window: WindowId) -> bool {

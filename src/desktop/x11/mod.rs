@@ -5,7 +5,10 @@ mod server;
 use anyhow::{Context, Result};
 use server::Server;
 
-use super::{Clock, Controller, DISPLAY_LOST, Desktop, Focus, InputState, Key, Screen, WindowId, hands::Hands, pixels};
+use super::{
+    Clock, Controller, DISPLAY_LOST, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId,
+    hands::Hands, pixels,
+};
 use crate::vision::{Frame, Point, Rect};
 
 pub struct X11 {
@@ -21,6 +24,13 @@ impl X11 {
         let hands = Hands::new().context("cannot send keys (use an X server that has the XTEST extension)")?;
         Ok(Self { server, hands, monitors: Vec::new() })
     }
+}
+
+/// It has a connection of its own, so that it can serve another thread.
+pub fn key_sensor(key: FunctionKey) -> Result<KeySensor> {
+    const F1_KEYSYM: u32 = 0xffbe;
+    let server = Server::connect()?;
+    Ok(Box::new(move || server.is_key_held(F1_KEYSYM + u32::from(key.index())).unwrap_or(false)))
 }
 
 impl Desktop for X11 {
@@ -59,6 +69,14 @@ impl Controller for X11 {
     fn click(&mut self) -> Result<()> {
         self.hands.click(enigo::Button::Left)
     }
+
+    fn active_window(&mut self) -> Result<Option<WindowId>> {
+        self.server.active_window().context(DISPLAY_LOST)
+    }
+
+    fn activate(&mut self, window: WindowId) -> Result<()> {
+        self.server.activate(window).context(DISPLAY_LOST)
+    }
 }
 
 impl InputState for X11 {
@@ -79,6 +97,7 @@ impl InputState for X11 {
     }
 
     fn is_letter_held(&mut self, letter: char) -> Result<bool> {
-        self.server.is_letter_held(letter).context(DISPLAY_LOST)
+        // A small Latin letter's code is its keysym.
+        self.server.is_key_held(letter.into()).context(DISPLAY_LOST)
     }
 }

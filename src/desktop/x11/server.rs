@@ -1,4 +1,4 @@
-//! Questions to the X server, over one connection. xcap connects anew several times a capture, which
+//! Requests to the X server, over one connection. xcap connects anew several times a capture, which
 //! is slow, and on a scaled desktop it refuses most regions.
 
 use std::env;
@@ -11,8 +11,8 @@ use x11rb::{
     protocol::{
         randr::ConnectionExt as _,
         xproto::{
-            AtomEnum, ConnectionExt as _, GetImageReply, GrabMode, GrabStatus, ImageFormat, ImageOrder, InputFocus,
-            Window, WindowClass,
+            Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetImageReply, GrabMode, GrabStatus,
+            ImageFormat, ImageOrder, InputFocus, Window, WindowClass,
         },
     },
     rust_connection::RustConnection,
@@ -115,12 +115,31 @@ impl Server {
         Ok(attempt.reply()?.status == GrabStatus::ALREADY_GRABBED)
     }
 
-    /// `letter` is a small Latin one, whose code is its keysym.
-    pub fn is_letter_held(&self, letter: char) -> Result<bool> {
+    /// As the window manager knows it, so without its frame.
+    pub fn active_window(&self) -> Result<Option<WindowId>> {
+        let name = self.active_window_atom()?;
+        let property = self.connection.get_property(false, self.root, name, AtomEnum::WINDOW, 0, 1)?.reply()?;
+        Ok(property.value32().into_iter().flatten().find(|&window| window != NONE).map(WindowId))
+    }
+
+    pub fn activate(&self, window: WindowId) -> Result<()> {
+        // Window managers obey a request that says that it comes straight from the user.
+        const FROM_USER: u32 = 2;
+        let request =
+            ClientMessageEvent::new(32, window.0, self.active_window_atom()?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
+        let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+        Ok(self.connection.send_event(false, self.root, to_manager, request)?.check()?)
+    }
+
+    fn active_window_atom(&self) -> Result<Atom> {
+        Ok(self.connection.intern_atom(false, b"_NET_ACTIVE_WINDOW")?.reply()?.atom)
+    }
+
+    pub fn is_key_held(&self, keysym: u32) -> Result<bool> {
         let bits = self.connection.query_keymap()?.reply()?.keys;
         let is_held = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
         for code in (0..=u8::MAX).filter(is_held) {
-            if self.connection.get_keyboard_mapping(code, 1)?.reply()?.keysyms.contains(&letter.into()) {
+            if self.connection.get_keyboard_mapping(code, 1)?.reply()?.keysyms.contains(&keysym) {
                 return Ok(true);
             }
         }

@@ -1,0 +1,139 @@
+//! The user pauses the bot, takes over, and changes what it plays by.
+
+use super::*;
+use crate::{
+    desktop::Clock,
+    search::{self, Effort, StrategyKind, test_parts},
+};
+
+/// What the user does on seeing a game's log so far. It is asked whenever the bot listens.
+type Script<'a> = &'a mut dyn FnMut(&Log, &Remote) -> Option<Revision>;
+
+struct User<'a> {
+    log: &'a mut Log,
+    remote: Remote,
+    script: Script<'a>,
+}
+
+impl Observer for User<'_> {
+    fn turn(&mut self, turn: &Turn) -> Result<()> {
+        self.log.turn(turn)
+    }
+
+    fn key(&mut self, entry: Entry) -> Result<()> {
+        self.log.key(entry)
+    }
+
+    fn notice(&mut self, notice: Notice) {
+        self.log.notice(notice);
+    }
+
+    fn game_ended(&mut self, summary: &Summary) -> Result<()> {
+        self.log.game_ended(summary)
+    }
+
+    fn revision(&mut self) -> Option<Revision> {
+        (self.script)(self.log, &self.remote)
+    }
+}
+
+#[track_caller]
+fn steered(desktop: &mut SimulatedDesktop, job: Job, script: Script) -> Log {
+    let log = logged(|log| {
+        let mut user = User { log, remote: job.remote.clone(), script };
+        play(&job, desktop, test_player(3), &mut user, Stop::default())
+    });
+    assert_eq!(desktop.harms, []);
+    assert_eq!(log.misread_boards(desktop), []);
+    log
+}
+
+fn moves_by_hand(log: &Log) -> usize {
+    log.entries.iter().filter(|entry| entry.by_hand).count()
+}
+
+#[test]
+fn a_pause_holds_while_the_user_plays_however_long_and_the_record_is_whole() {
+    for pace in PACES {
+        let mut desktop = desktop(3, "");
+        // Later than the bot would give up any other pause.
+        let first = desktop.now() + 200 * SECOND;
+        let directions = [Direction::Down, Direction::Right, Direction::Up, Direction::Left, Direction::Down];
+        desktop.user_moves.extend((0..).map(|number| first + number * SECOND).zip(directions));
+        let log = steered(&mut desktop, job_at(pace, 25), &mut |log, remote| {
+            match moves_by_hand(log) {
+                0 if log.entries.len() >= 8 => remote.hold(),
+                5 => remote.release(),
+                _ => {}
+            }
+            None
+        });
+        log.assert_exact(End::MaxMoves, &desktop);
+        let taken_over: Vec<_> = log.entries.iter().skip_while(|entry| !entry.by_hand).take(5).collect();
+        assert!(
+            taken_over.iter().map(|entry| (entry.by_hand, entry.direction)).eq(directions.map(|made| (true, made)))
+        );
+        assert_eq!((log.entries.len(), desktop.presses.len(), desktop.clicks), (25, 20, 1));
+        assert_eq!(log.pauses(), [Pause::ByUser]);
+    }
+}
+
+#[test]
+fn each_request_for_one_move_gets_one_key_even_in_turbo() {
+    let mut desktop = desktop(3, "");
+    let mut keys_at_requests = Vec::new();
+    let mut looks_while_held = 0;
+    let log = steered(&mut desktop, job_at(Pace::Turbo, 16), &mut |log, remote| {
+        if keys_at_requests.is_empty() && log.entries.len() >= 8 {
+            remote.hold();
+        }
+        looks_while_held += u32::from(remote.is_held());
+        if looks_while_held == 20 {
+            looks_while_held = 0;
+            keys_at_requests.push(log.entries.len());
+            remote.allow_one_move();
+        }
+        None
+    });
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(keys_at_requests, (keys_at_requests[0]..16).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_paused_bot_leaves_the_win_screen_to_the_user() {
+    let mut desktop = desktop(3, "1024 1024 . . / . . . . / . . . . / . . . .");
+    desktop.user_patience = Some(30 * SECOND);
+    let log = steered(&mut desktop, job(2), &mut |log, remote| {
+        if !log.entries.is_empty() {
+            remote.hold();
+        }
+        None
+    });
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!((desktop.clicks, desktop.presses.len(), desktop.user_helps), (1, 1, 2));
+}
+
+#[test]
+fn a_revision_counts_from_the_next_move() {
+    let mut desktop = desktop(3, "");
+    let job = job(12);
+    let mut parts = test_parts(Effort::Depth(1));
+    parts.settings.strategy = StrategyKind::Greedy;
+    let settings = Settings { delay: 5 * SECOND, ..job.settings.clone() };
+    let mut revision = Some(Revision { settings, odds: job.odds.clone(), strategy: search::build(&parts) });
+    let log = steered(&mut desktop, job, &mut |log, _| revision.take_if(|_| log.entries.len() == 6));
+    let is_greedy = |entry: &Entry| entry.analysis.is_some_and(|analysis| analysis.basis == search::Basis::Depth(1));
+    assert!(log.entries.iter().map(is_greedy).eq((0..12).map(|at| at >= 6)));
+    let is_slow = |pair: &[Entry]| pair[1].ms.unwrap() - pair[0].ms.unwrap() > 5000;
+    assert!(log.entries.windows(2).map(is_slow).eq((1..12).map(|at| at >= 6)));
+}
+
+#[test]
+fn play_ends_with_the_move_that_reaches_the_score() {
+    let mut desktop = desktop(3, "64 32 . . / . . . . / . . . . / . . . .");
+    let mut job = job(200);
+    job.limits.until_score = Some(100);
+    let log = run(&mut desktop, job);
+    log.assert_exact(End::UntilScore, &desktop);
+    assert!(log.entries.last().unwrap().score < 100 && log.last().score >= 100 && log.last().is_joined);
+}
