@@ -5,6 +5,7 @@ mod edit;
 pub mod presets;
 mod reader;
 mod sections;
+mod watch;
 
 use std::{
     fs::File,
@@ -16,7 +17,8 @@ use anyhow::Context;
 pub use calibration::{StatedGame, save as save_calibration, save_palette};
 pub use edit::save_weights;
 use presets::DEFAULTS;
-use reader::{Mistake, Reader};
+use reader::{Mistake, Reader, Values};
+pub use watch::{Change, Saved, Watch};
 
 use crate::{
     bot,
@@ -64,11 +66,17 @@ impl Config {
     }
 
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
-        let mut config =
-            Self::parse(&read_text(path)?).map_err(|mistake| ConfigError::Invalid(path.to_owned(), mistake))?;
+        Self::parse_file(path, &read_text(path)?).map(|(config, _)| config)
+    }
+
+    /// For the `text` of the file at `path`.
+    fn parse_file(path: &Path, text: &str) -> Result<(Self, Values), ConfigError> {
+        let invalid = |mistake| ConfigError::Invalid(path.to_owned(), mistake);
+        let reader = Reader::new(text, DEFAULTS).map_err(invalid)?;
+        let mut config = Self::read(&reader).map_err(invalid)?;
         // A model is named from the file's folder, so that the two can move together.
         config.search.model = config.search.model.map(|model| path.parent().unwrap_or(path).join(model));
-        Ok(config)
+        Ok((config, reader.values()))
     }
 
     /// The evaluator to play by. `auto` is the risk network for expectimax with the default weights, and otherwise
@@ -84,17 +92,20 @@ impl Config {
     }
 
     fn parse(text: &str) -> Result<Self, Mistake> {
-        let reader = Reader::new(text, DEFAULTS)?;
+        Self::read(&Reader::new(text, DEFAULTS)?)
+    }
+
+    fn read(reader: &Reader) -> Result<Self, Mistake> {
         let version = reader.get("version");
         if version.whole(1..=u32::MAX)? > VERSION {
             return Err(version.refuse(format!("this bot2048 reads version {VERSION}, so install a newer one")));
         }
         let config = Self {
-            search: sections::search(&reader)?,
-            heuristic: sections::heuristic(&reader)?,
-            spawns: sections::spawns(&reader)?,
-            play: sections::play(&reader)?,
-            calibration: calibration::read(&reader)?,
+            search: sections::search(reader)?,
+            heuristic: sections::heuristic(reader)?,
+            spawns: sections::spawns(reader)?,
+            play: sections::play(reader)?,
+            calibration: calibration::read(reader)?,
         };
         reader.finish()?;
         Ok(config)

@@ -1,6 +1,11 @@
 //! Typed access to a TOML file laid over the defaults, with errors that point at a line.
 
-use std::{cell::RefCell, collections::BTreeSet, fmt::Display, ops::RangeInclusive};
+use std::{
+    cell::RefCell,
+    collections::{BTreeMap, BTreeSet},
+    fmt::Display,
+    ops::RangeInclusive,
+};
 
 use clap::ValueEnum;
 use toml_edit::{Document, Item, TableLike, Value};
@@ -12,6 +17,9 @@ pub struct Mistake {
     line: usize,
     message: String,
 }
+
+/// Dotted keys, each with its value as TOML.
+pub type Values = BTreeMap<String, String>;
 
 pub struct Reader<'a> {
     file: Document<&'a str>,
@@ -76,6 +84,15 @@ impl<'a> Reader<'a> {
     /// Whether the file itself sets this dotted key, or any key in the section of this name.
     pub fn is_in_file(&self, key: &str) -> bool {
         find(&self.file, key).is_some_and(|item| item.as_table_like().is_none_or(|section| !section.is_empty()))
+    }
+
+    /// Of the keys asked for so far, those that the file or the defaults set.
+    pub fn values(&self) -> Values {
+        let value = |key: &String| {
+            let item = find(&self.file, key).or(find(&self.defaults, key))?;
+            Some((key.clone(), item.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+        };
+        self.asked.borrow().iter().filter_map(value).collect()
     }
 
     /// Refuses the first key that nobody asked for.
