@@ -26,14 +26,8 @@ pub struct Args {
     play: play::Args,
 }
 
-pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
-    // The calibration and [game] describe the user's own game, not this one.
-    let (defaults, config) = (Config::default(), &mut setup.config);
-    let Settings { pace, turbo_risk, delay, patience, give_up_after, .. } = config.play;
-    config.play = Settings { pace, turbo_risk, delay, patience, give_up_after, ..defaults.play };
-    config.spawns = defaults.spawns;
-
-    let mut prepared = play::Prepared::new(&args.play, setup)?;
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let mut prepared = play::Prepared::new(&args.play, setup, without_users_game)?;
     let reading = survey(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
         bail!(
@@ -43,4 +37,12 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     output::note("Opening the demo in a browser.");
     let _window = DemoWindow::open(PAGE, args.browser.as_deref())?;
     prepared.play(None, Some(BROWSER_PATIENCE))
+}
+
+/// `[game]` describes the user's own game, and not this one.
+fn without_users_game(config: &mut Config) {
+    let defaults = Config::default();
+    let Settings { pace, turbo_risk, delay, patience, give_up_after, hotkey, .. } = config.play;
+    config.play = Settings { pace, turbo_risk, delay, patience, give_up_after, hotkey, ..defaults.play };
+    config.spawns = defaults.spawns;
 }

@@ -110,11 +110,11 @@ fn dispatch(cli: Cli) -> Result<()> {
             Some(path) => Config::load(path)?,
             None => Config::default(),
         };
-        Ok(Setup { config, config_path: config_path.clone(), output })
+        Ok(Setup { config, config_path: config_path.clone(), is_config_named: cli.config.is_some(), output })
     };
     match &cli.command {
-        Command::Play(args) => play::run(args, setup()?),
-        Command::Demo(args) => demo::run(args, setup()?),
+        Command::Play(args) => play::run(args, &setup()?),
+        Command::Demo(args) => demo::run(args, &setup()?),
         Command::Calibrate(args) => calibrate::run(args, &setup()?),
         Command::Read(args) => read::run(args, &setup()?),
         Command::Replay(args) => replay::run(args, &setup()?),

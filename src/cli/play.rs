@@ -4,20 +4,20 @@ use anyhow::{Context, Result};
 
 use super::{
     Setup, bad_input, listen_for_interrupt,
-    live::Live,
+    live::{Live, Run, Tweaks},
     open_desktop,
     options::{GAMES, SearchArgs, within},
-    output, players, reconsider_monitors, screen,
+    output::{self, Output},
+    reconsider_monitors, screen,
 };
 use crate::{
-    bot::{self, Calibration, Ending, Job, Limits, Pace, Settings},
+    bot::{self, Calibration, Ending, Job, Limits, Pace, Remote, Revision, Settings},
     config::Config,
     desktop::Desktop,
     dump,
     files::{self, Draft},
     game::Tile,
     palettes,
-    player::PlayerFactory,
     report::Recorder,
     stop::Stop,
     track::Evidence,
@@ -26,8 +26,12 @@ use crate::{
 
 /// Play the game that is on screen
 #[derive(clap::Args)]
-#[command(after_help = "To stop: Ctrl-C, or throw the pointer into a screen corner.\n\n\
-                        Example:\n  bot2048 play --until 4096 --record game.jsonl")]
+#[command(
+    after_help = "In the terminal: Space pauses and goes on, n makes one move, + and - change the pace, q stops.\n\
+                        In any window: tap F8 to pause or go on, and hold it to stop. Or throw the pointer into a screen corner.\n\
+                        A config that you save during a game counts from the next move.\n\n\
+                        Example:\n  bot2048 play --until 4096 --record game.jsonl"
+)]
 pub struct Args {
     /// End a game after this many moves
     #[arg(long, value_name = "N")]
@@ -35,6 +39,9 @@ pub struct Args {
     /// End a game when it has this tile
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
+    /// End a game when the bot has gained this many points in it
+    #[arg(long, value_name = "N", value_parser = within(1..=u64::from(u32::MAX)))]
+    until_score: Option<u64>,
     /// Play this many games, restarting between them, and first if the game on screen is over [default: 1]
     #[arg(long, value_name = "N", value_parser = within(GAMES))]
     games: Option<u32>,
@@ -60,61 +67,82 @@ pub struct Args {
     search: SearchArgs,
 }
 
+impl Args {
+    /// Flags beat the file.
+    fn apply(&self, config: &mut Config) -> Result<()> {
+        self.search.apply(config)?;
+        let Config { search, play, .. } = config;
+        play.pace = self.pace.unwrap_or(play.pace);
+        play.delay = self.delay.map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
+        // Unless told otherwise, leave a core for the browser to draw on.
+        search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));
+        Ok(())
+    }
+}
+
 /// A play whose flags and files are checked, so that nothing is started for one that cannot run.
 pub struct Prepared<'a> {
     args: &'a Args,
-    setup: Setup,
-    players: PlayerFactory,
-    live: Live,
+    output: Output,
+    tweaks: Tweaks<'a>,
+    recorder: Option<Recorder>,
     screenshot: Option<Draft>,
     stop: Stop,
     pub desktop: Box<dyn Desktop>,
 }
 
-pub fn run(args: &Args, setup: Setup) -> Result<()> {
-    let patience = screen::patience(setup.config.play.patience, setup.output);
-    let calibration = palettes::recall(&setup.config);
-    Prepared::new(args, setup)?.play(calibration, patience)
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let play = &setup.config.play;
+    // A user who has asked the bot to give up is not waited for without end.
+    let patience = screen::patience(play.patience, setup.output).or(play.give_up_after);
+    Prepared::new(args, setup, |_| {})?.play(palettes::recall(&setup.config), patience)
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(args: &'a Args, mut setup: Setup) -> Result<Self> {
-        args.search.apply(&mut setup.config)?;
-        let Config { search, play, .. } = &mut setup.config;
-        play.pace = args.pace.unwrap_or(play.pace);
-        // Unless told otherwise, leave a core for the browser to draw on.
-        search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));
-        if let Some(ms) = args.delay {
-            setup.config.play.delay = Duration::from_secs_f64(ms / 1e3);
-        }
+    /// `adapt` changes the config before the flags do, and again whenever it is saved.
+    pub fn new(args: &'a Args, setup: &Setup, adapt: fn(&mut Config)) -> Result<Self> {
         let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
         let screenshot = args.screenshot.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
         let stop = Stop::default();
-        let players = players::load_for_games(&setup.config, &stop)?;
-        let mut desktop = open_desktop(&setup.config)?;
+        let flags = move |config: &mut Config| {
+            adapt(config);
+            args.apply(config)
+        };
+        let tweaks = Tweaks::new(setup, Box::new(flags), &stop)?;
+        let desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
-        let live = Live::new(setup.output, recorder, args.coach, desktop.pointer()?.is_some());
-        Ok(Self { args, players, live, screenshot, setup, stop, desktop })
+        Ok(Self { args, output: setup.output, tweaks, recorder, screenshot, stop, desktop })
     }
 
     pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
-        let args = self.args;
-        let config = &self.setup.config;
-        let mut strategy = self.players.player();
+        let Args { games, max_moves, until, until_score, coach, region, .. } = *self.args;
+        let Revision { settings, odds, strategy } = self.tweaks.revision();
         let job = Job {
-            limits: Limits { games: args.games.unwrap_or(1), max_moves: args.max_moves, until: args.until },
-            restarts_first: args.games.is_some(),
-            settings: config.play.clone(),
-            odds: config.spawns.clone(),
+            limits: Limits { games: games.unwrap_or(1), max_moves, until, until_score },
+            restarts_first: games.is_some(),
+            settings,
+            odds,
             calibration,
-            region: args.region,
+            region,
             start_patience,
+            remote: Remote::default(),
         };
-        let Ending { result, evidence, calibration, board } = match args.coach {
-            true => bot::coach(&job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?,
-            false => bot::play(&job, &mut *self.desktop, &mut *strategy, &mut self.live, self.stop)?,
+        let run = Run {
+            output: self.output,
+            limits: job.limits,
+            is_coach: coach,
+            sees_pointer: self.desktop.pointer()?.is_some(),
+            // A coach has nothing to pause.
+            remote: if coach { Remote::default() } else { job.remote.clone() },
+            stop: self.stop.clone(),
         };
+        let mut live = Live::open(run, self.tweaks, self.recorder);
+        let Ending { result, evidence, calibration, board } = match coach {
+            true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
+            false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
+        };
+        let printed = live.close();
         if let (Err(error), Some(evidence)) = (&result, evidence)
             && !error.is::<output::PipeClosed>()
         {
@@ -129,7 +157,7 @@ impl<'a> Prepared<'a> {
             output::note(format!("The tiles that this game showed were not saved: {error:#}"));
         }
         let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
-        result.and(saved)
+        result.and(saved).and(printed)
     }
 }
 

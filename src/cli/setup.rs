@@ -16,6 +16,7 @@ pub struct Setup {
     pub config: Config,
     /// The file that `config` came from, or that --config names.
     pub config_path: Option<PathBuf>,
+    pub is_config_named: bool,
     pub output: Output,
 }
 

@@ -1,0 +1,255 @@
+//! What the live view shows, and how that is laid out. No I/O.
+
+use std::collections::VecDeque;
+
+use ratatui::{
+    buffer::Buffer,
+    layout::{Constraint, Layout, Rect},
+    style::{Color, Style, Stylize},
+    text::{Line, Span},
+    widgets::{Paragraph, Widget, Wrap},
+};
+
+use crate::{
+    bot::{Notice, Pause, Turn},
+    cli::{notices, output},
+    desktop::FunctionKey,
+    game::{Direction, Tile},
+};
+
+const NEWS_KEPT: usize = 4;
+/// From this size on the board is large, and has the rest beside it.
+const WIDE: (u16, u16) = (80, 20);
+/// A cell's width and height. The smaller holds the largest tile, and four of it fit 32 columns.
+const SMALL_CELL: (usize, usize) = (7, 1);
+const LARGE_CELL: (usize, usize) = (8, 3);
+
+#[derive(Clone, Default)]
+pub struct Scene {
+    /// How many the run is to play.
+    pub games: u32,
+    pub is_coach: bool,
+    pub is_held: bool,
+    pub turn: Option<Turn>,
+    pub tempo: String,
+    /// In moves a second.
+    pub speed: Option<f64>,
+    pub goal: String,
+    pub config: String,
+    /// Why no game has been joined yet.
+    pub searching: Option<String>,
+    pub pause: Option<Pause>,
+    pub keys: Keys,
+    /// The latest first.
+    pub news: VecDeque<String>,
+}
+
+/// What steers the bot while the browser has the focus.
+#[derive(Clone, Copy, Default)]
+pub struct Keys {
+    pub hotkey: Option<FunctionKey>,
+    pub sees_pointer: bool,
+}
+
+impl Keys {
+    /// What the hotkey does, if there is one.
+    pub fn anywhere(self, is_coach: bool) -> Option<String> {
+        let key = self.hotkey?;
+        Some(if is_coach {
+            format!("Anywhere: hold {key} to stop")
+        } else {
+            format!("Anywhere: {key} pause, hold {key} stop")
+        })
+    }
+
+    /// Each fits 40 columns.
+    fn lines(self, is_coach: bool) -> Vec<String> {
+        let here =
+            if is_coach { "Here: q stop" } else { "Here: Space pause, n one move, q stop,\n      + faster, - slower" };
+        let mut lines: Vec<String> = here.lines().map(str::to_owned).collect();
+        match self.anywhere(is_coach) {
+            Some(line) => lines.push(line),
+            None if self.sees_pointer => lines.push("Or stop by the pointer in a corner".to_owned()),
+            None => lines.push("Click this terminal to use these keys".to_owned()),
+        }
+        lines
+    }
+}
+
+impl Scene {
+    pub fn add_news(&mut self, line: String) {
+        self.news.push_front(line);
+        self.news.truncate(NEWS_KEPT);
+    }
+
+    /// The game, and the move that is made or advised.
+    fn title(&self) -> Line<'_> {
+        let Some(turn) = &self.turn else { return "bot2048".bold().into() };
+        let game = if turn.game <= self.games {
+            format!("Game {} of {}", turn.game, self.games)
+        } else {
+            format!("Game {}", turn.game)
+        };
+        let verb = if self.is_coach || self.is_held { "Best" } else { "Playing" };
+        Line::from_iter([
+            game.bold(),
+            format!("   {verb}: ").into(),
+            format!(" {} ", with_arrow(turn.best)).bold().reversed(),
+        ])
+    }
+
+    fn board(&self, (width, height): (usize, usize)) -> Vec<Line<'_>> {
+        let Some(turn) = &self.turn else { return Vec::new() };
+        let Some(board) = turn.board else { return vec!["Learning which picture is which tile.".into()] };
+        let cell = |tile: Tile, has_numeral: bool| {
+            let [fill, ink] = output::tile_colours(tile).map(Color::Indexed);
+            let text = if has_numeral { tile.to_string() } else { String::new() };
+            // The wrapping would drop a line of plain spaces.
+            let text = format!("{text:\u{a0}^width$}");
+            [Span::styled(text, Style::new().bg(fill).fg(ink).bold()), Span::raw(" ")]
+        };
+        let mut lines = Vec::new();
+        for row in board.rows() {
+            lines.extend(
+                (0..height).map(|at| row.iter().flat_map(|&tile| cell(tile, at == height / 2)).collect::<Line>()),
+            );
+            lines.extend((height > 1).then(Line::default));
+        }
+        lines
+    }
+
+    fn moves(&self) -> Vec<Line<'_>> {
+        let Some(Turn { analysis, best, .. }) = &self.turn else { return Vec::new() };
+        let line = |direction: Direction| {
+            let line = Line::from(format!("{:<8} {}", with_arrow(direction), output::value_text(analysis, direction)));
+            if direction == *best { line.bold().green() } else { line }
+        };
+        let meaning = output::meaning_of_values(analysis.basis).unwrap_or("value, the higher the better".to_owned());
+        Direction::ALL.map(line).into_iter().chain([format!("({meaning})").dim().into()]).collect()
+    }
+
+    fn facts(&self) -> Vec<Line<'_>> {
+        let Some(turn) = &self.turn else { return Vec::new() };
+        let points = if turn.is_joined { "Points gained" } else { "Score" };
+        let speed = self.speed.map_or(String::new(), |speed| format!(", {speed:.1} moves/s"));
+        let tempo = if self.is_coach { "yours" } else { &self.tempo };
+        vec![
+            format!("{points}: {}, move {}", turn.score, turn.moves + 1).into(),
+            format!("Pace: {tempo}{speed}").into(),
+            format!("Goal: {}", self.goal).into(),
+        ]
+    }
+
+    /// What the bot is waiting for, what has happened lately, and what it plays by.
+    fn messages(&self) -> Vec<Line<'_>> {
+        let pause = if self.is_held && !self.is_coach { Some(Pause::ByUser) } else { self.pause };
+        let waiting = match (pause, &self.searching, &self.turn) {
+            (Some(pause), ..) => Some(notices::text(&Notice::Paused(pause))),
+            (None, Some(why), _) => Some(why.clone()),
+            (None, None, None) => Some("Looking for the board.".to_owned()),
+            (None, None, Some(_)) => None,
+        };
+        let waiting = waiting.map(|text| Line::from(text).yellow().bold());
+        let mut news = self.news.iter().map(|text| Line::from(text.as_str()));
+        let latest = news.next().map(Stylize::cyan);
+        waiting.into_iter().chain(latest).chain([self.config.as_str().into()]).chain(news.map(Stylize::dim)).collect()
+    }
+}
+
+fn with_arrow(direction: Direction) -> String {
+    format!("{} {direction}", ['↑', '→', '↓', '←'][direction as usize])
+}
+
+/// Lines break between words, so no number is cut.
+fn write(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
+    Paragraph::new(lines).wrap(Wrap { trim: false }).render(area, buffer);
+}
+
+impl Widget for &Scene {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        let keys: Vec<Line> = self.keys.lines(self.is_coach).into_iter().map(|line| line.dim().into()).collect();
+        let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(keys.len() as u16)]).areas(area);
+        write(keys, foot, buffer);
+        if area.width < WIDE.0 || area.height < WIDE.1 || self.turn.is_none() {
+            let parts = [vec![self.title()], self.board(SMALL_CELL), self.moves(), self.facts(), self.messages()];
+            return write(parts.concat(), body, buffer);
+        }
+        let board_width = 4 * (LARGE_CELL.0 as u16 + 1) + 2;
+        let [left, right] = Layout::horizontal([Constraint::Length(board_width), Constraint::Fill(1)]).areas(body);
+        let gap = || vec![Line::default()];
+        write([vec![self.title()], gap(), self.board(LARGE_CELL)].concat(), left, buffer);
+        write([gap(), gap(), self.moves(), gap(), self.facts(), gap(), self.messages()].concat(), right, buffer);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::search::test_player;
+
+    fn crowded() -> Scene {
+        let board = "131072 65536 32768 16384 / 1024 2048 4096 8192 / 512 . 2 4 / 2 . . .".parse().unwrap();
+        let analysis = test_player(1).analyse(board);
+        let turn = Turn {
+            game: 2,
+            is_joined: true,
+            board: Some(board),
+            score: 3_932_100,
+            moves: 118_999,
+            elapsed: Duration::ZERO,
+            analysis,
+            best: analysis.best().unwrap(),
+        };
+        Scene {
+            games: 3,
+            turn: Some(turn),
+            tempo: "careful + 4000 ms".to_owned(),
+            speed: Some(12.5),
+            goal: "3999999 points, in about 12 min".to_owned(),
+            config: "Config: config.toml.".to_owned(),
+            pause: Some(Pause::FocusElsewhere),
+            keys: Keys { hotkey: FunctionKey::named("F12"), sees_pointer: true },
+            ..Scene::default()
+        }
+    }
+
+    fn words_shown(scene: &Scene, width: u16, height: u16) -> Vec<String> {
+        let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
+        scene.render(buffer.area, &mut buffer);
+        let row = |y| (0..width).map(|x| buffer[(x, y)].symbol()).collect::<String>();
+        let text = (0..height).map(row).collect::<Vec<_>>().join("\n");
+        text.split_whitespace().map(|word| word.trim_end_matches([',', '.']).to_owned()).collect()
+    }
+
+    #[test]
+    fn from_forty_columns_on_all_shows_and_no_number_is_cut() {
+        let scene = crowded();
+        let turn = scene.turn.unwrap();
+        let values = Direction::ALL.map(|direction| output::value_text(&turn.analysis, direction)).join(" ");
+        let expected =
+            format!("131072 65536 16384 8192 gained: 3932100 119000 4000 12.5 3999999 focus config.toml F12 {values}");
+        for width in 40..=130 {
+            let words = words_shown(&scene, width, 24);
+            for word in expected.split(' ') {
+                assert!(words.iter().any(|shown| shown == word), "{word} at {width} columns: {words:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_tiny_terminal_shows_what_it_can() {
+        assert!(words_shown(&crowded(), 0, 0).is_empty());
+        assert!(words_shown(&crowded(), 12, 8).contains(&"Game".to_owned()));
+    }
+
+    #[test]
+    fn with_no_hotkey_it_says_what_does_work() {
+        let says = |sees_pointer, word: &str| {
+            let scene = Scene { keys: Keys { hotkey: None, sees_pointer }, ..crowded() };
+            words_shown(&scene, 40, 24).contains(&word.to_owned())
+        };
+        assert!(says(true, "corner") && says(false, "terminal") && !says(false, "corner"));
+    }
+}

@@ -1,0 +1,133 @@
+//! Owns the terminal while the live view shows: a thread that draws the scene and takes the user's keys.
+
+use std::{
+    env,
+    io::{self, IsTerminal, Stdout},
+    sync::{
+        Arc, Mutex, PoisonError,
+        mpsc::{self, Receiver, Sender, TryRecvError},
+    },
+    thread::{self, JoinHandle},
+    time::Duration,
+};
+
+use ratatui::{
+    Terminal,
+    backend::CrosstermBackend,
+    crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers},
+};
+
+use super::{scene::Scene, tempo::TempoChange};
+use crate::{bot::Remote, stop::Stop};
+
+const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
+
+/// Dropping it gives the terminal back as it was. So does a panic.
+pub struct View {
+    scene: Arc<Mutex<Scene>>,
+    tempo_changes: Receiver<TempoChange>,
+    /// The thread, and what keeps it going.
+    painter: Option<(JoinHandle<()>, Sender<()>)>,
+}
+
+impl View {
+    /// `None` if there is no terminal to draw on and take keys from.
+    pub fn open(scene: Scene, remote: Remote, stop: Stop) -> Option<Self> {
+        if !has_terminal() {
+            return None;
+        }
+        let terminal = ratatui::try_init().inspect_err(|_| restore()).ok()?;
+        let scene = Arc::new(Mutex::new(scene));
+        let (tempo, tempo_changes) = mpsc::channel();
+        let (lifeline, dropped) = mpsc::channel();
+        let painter = Painter { scene: scene.clone(), remote, stop, tempo };
+        let thread = thread::Builder::new().spawn(move || painter.run(terminal, &dropped));
+        Some(Self { scene, tempo_changes, painter: Some((thread.inspect_err(|_| restore()).ok()?, lifeline)) })
+    }
+
+    pub fn change(&self, change: impl FnOnce(&mut Scene)) {
+        change(&mut self.scene.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    /// Those that the user has asked for since this was last asked.
+    pub fn tempo_changes(&self) -> impl Iterator<Item = TempoChange> {
+        self.tempo_changes.try_iter()
+    }
+}
+
+impl Drop for View {
+    fn drop(&mut self) {
+        if let Some((thread, lifeline)) = self.painter.take() {
+            drop(lifeline);
+            // On a terminal that has gone, the thread may be stuck in its wait for a key.
+            if io::stdin().is_terminal() {
+                let _ = thread.join();
+            }
+        }
+        restore();
+    }
+}
+
+/// A terminal that has gone needs no restoring.
+fn restore() {
+    let _ = ratatui::try_restore();
+}
+
+fn has_terminal() -> bool {
+    // A job in the background would be suspended for touching its terminal.
+    #[cfg(unix)]
+    if rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != rustix::process::getpgrp()) {
+        return false;
+    }
+    let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
+    // A log would be overdrawn.
+    io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb && !log::log_enabled!(log::Level::Debug)
+}
+
+struct Painter {
+    scene: Arc<Mutex<Scene>>,
+    remote: Remote,
+    stop: Stop,
+    tempo: Sender<TempoChange>,
+}
+
+impl Painter {
+    fn run(self, mut terminal: Terminal<CrosstermBackend<Stdout>>, dropped: &Receiver<()>) {
+        while dropped.try_recv() == Err(TryRecvError::Empty) {
+            if self.draw_and_listen(&mut terminal).is_err() {
+                // The user could no longer see the bot, or stop it.
+                self.stop.request();
+                // Its drop would complain on the dead terminal, and panic when that fails.
+                return std::mem::forget(terminal);
+            }
+        }
+    }
+
+    fn draw_and_listen(&self, terminal: &mut Terminal<CrosstermBackend<Stdout>>) -> io::Result<()> {
+        let mut scene = self.scene.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        scene.is_held = self.remote.is_held();
+        terminal.draw(|frame| frame.render_widget(&scene, frame.area()))?;
+        if event::poll(BETWEEN_DRAWS)?
+            && let Event::Key(key) = event::read()?
+            && key.is_press()
+        {
+            self.obey(key);
+        }
+        Ok(())
+    }
+
+    fn obey(&self, key: KeyEvent) {
+        let KeyCode::Char(character) = key.code else { return };
+        match character.to_ascii_lowercase() {
+            'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.stop.request(),
+            'q' => self.stop.request(),
+            ' ' if self.remote.is_held() => self.remote.release_from_terminal(),
+            ' ' => self.remote.hold(),
+            'n' => self.remote.allow_one_move(),
+            // On most keyboards these are the same keys, without and with Shift.
+            '+' | '=' => _ = self.tempo.send(TempoChange::Quicker),
+            '-' | '_' => _ = self.tempo.send(TempoChange::Slower),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! What `play` goes by: the config as it was last saved, the flags that beat it, and the tempo that the keys set.
+
+use anyhow::Result;
+
+use super::tempo::Tempo;
+use crate::{
+    bot::{Revision, Settings},
+    cli::{Setup, players, setup::config_name},
+    config::{Change, Config, Saved, Watch},
+    player::PlayerFactory,
+    stop::Stop,
+};
+
+/// Longer values, such as a grid, are not quoted.
+const LONGEST_QUOTE: usize = 30;
+
+/// Applies the command's flags to a config.
+type Flags<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
+
+pub struct Tweaks<'a> {
+    watch: Watch,
+    flags: Flags<'a>,
+    config_name: String,
+    /// With the flags applied.
+    config: Config,
+    players: PlayerFactory,
+    /// It beats the config's, until a saved config states another.
+    pub tempo: Tempo,
+}
+
+/// What came of a saved config.
+pub struct Reload {
+    pub line: String,
+    pub is_in_force: bool,
+}
+
+impl<'a> Tweaks<'a> {
+    /// Fails if the flags do not suit the config, or its players cannot be loaded.
+    pub fn new(setup: &Setup, flags: Flags<'a>, stop: &Stop) -> Result<Self> {
+        let watch = Watch::new(setup.config_path.clone().filter(|_| setup.is_config_named));
+        let mut config = setup.config.clone();
+        flags(&mut config)?;
+        let players = players::load(&config, stop)?;
+        Ok(Self { watch, flags, config_name: setup.config_name(), tempo: Tempo::of(&config.play), config, players })
+    }
+
+    pub fn in_use(&self) -> String {
+        players::in_use(&self.config_name, &self.players)
+    }
+
+    pub fn settings(&self) -> Settings {
+        Settings { pace: self.tempo.pace, delay: self.tempo.delay, ..self.config.play.clone() }
+    }
+
+    /// All that is in force, with a new player.
+    pub fn revision(&self) -> Revision {
+        Revision { settings: self.settings(), odds: self.config.spawns.clone(), strategy: self.players.player() }
+    }
+
+    /// Takes up the config if it has been saved. A broken one changes nothing.
+    pub fn reload(&mut self) -> Option<Reload> {
+        let reloaded = self.watch.poll()?.map_err(anyhow::Error::from).and_then(|saved| self.take_up(saved));
+        Some(reloaded.unwrap_or_else(|error| Reload {
+            line: format!("Playing on with the last good config: {error:#}."),
+            is_in_force: false,
+        }))
+    }
+
+    fn take_up(&mut self, Saved { path, mut config, changes }: Saved) -> Result<Reload> {
+        (self.flags)(&mut config)?;
+        config.calibration = self.config.calibration.clone();
+        let name = config_name(path.as_deref());
+        let is_same = config == self.config;
+        let outcome = match is_same {
+            true if changes.is_empty() => "nothing in it changes this game".to_owned(),
+            true => format!("{}, but that changes nothing here, as where a flag beats it", changes_text(&changes)),
+            false => changes_text(&changes),
+        };
+        let mut line = format!("Read {name}: {outcome}.");
+        if !is_same {
+            let players = PlayerFactory::load(&config, self.players.stop())?;
+            match [self.players.goes_by_weights(), players.goes_by_weights()] {
+                [false, true] => line += " The weights decide from now on.",
+                [true, false] => line += " The weights no longer decide.",
+                _ => {}
+            }
+            if Tempo::of(&config.play) != Tempo::of(&self.config.play) {
+                self.tempo = Tempo::of(&config.play);
+            }
+            self.players = players;
+            self.config = config;
+        }
+        let is_renamed = name != self.config_name;
+        self.config_name = name;
+        Ok(Reload { line, is_in_force: !is_same || is_renamed })
+    }
+}
+
+fn changes_text(changes: &[Change]) -> String {
+    let describe = |Change { key, from, to }: &Change| {
+        let key = key.rsplit('.').next().unwrap_or(key);
+        let [from, to] = [from, to].map(|value| value.as_deref().unwrap_or("nothing"));
+        if from.len().max(to.len()) > LONGEST_QUOTE {
+            format!("a new {key}")
+        } else {
+            format!("{key} from {from} to {to}")
+        }
+    };
+    match changes {
+        [] => "the same values".to_owned(),
+        _ => changes.iter().map(describe).collect::<Vec<_>>().join(", "),
+    }
+}
