@@ -15,7 +15,9 @@ mod playing;
 mod portal;
 mod report;
 mod stage;
+mod steering;
 mod sway;
+mod tutorial;
 
 use std::{fs, process::Output, thread, time::Duration};
 
