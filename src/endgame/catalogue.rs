@@ -33,6 +33,7 @@ const FIVE: Formation = Formation {
     picture: ["###n", "##Gn", "nnnf", "ffff"],
     target: tile(256),
     takes_larger_walls: false,
+    most_left_over: 6,
     untidy_merge: 0.0,
     spare: 40,
     untidiness: 3,
@@ -42,17 +43,20 @@ const FIVE: Formation = Formation {
 };
 const SIX: Formation = Formation {
     picture: ["###n", "##TG", "nnGn", "ffff"],
-    // The merges that follow mostly clear the board. Where the walls are scattered far, this is too hopeful.
+    // Where the merges that follow clear the board, it hardly matters where the walls stood.
     untidy_merge: 0.99,
     spare: 48,
     untidiness: 4,
     ..FIVE
 };
+const SIX_512: Formation = Formation { target: tile(512), least_chance: 0.1, best_chance: 0.87, ..SIX };
 
 /// In order of preference: the table that sees furthest comes first.
-pub static CATALOGUE: [Listing; 5] = [
-    listing!("six-1024", Formation { target: tile(1024), kept: 600_000, least_chance: 0.01, best_chance: 0.14, ..SIX }),
-    listing!("six-512", Formation { target: tile(512), kept: 1_100_000, least_chance: 0.1, best_chance: 0.87, ..SIX }),
+pub static CATALOGUE: [Listing; 6] = [
+    listing!("six-1024", Formation { target: tile(1024), kept: 390_000, least_chance: 0.01, best_chance: 0.14, ..SIX }),
+    listing!("six-512", Formation { most_left_over: 1, kept: 1_100_000, ..SIX_512 }),
+    // Walls that are left over and out of place lose many a game.
+    listing!("six-512-tidy", Formation { untidy_merge: 0.6, kept: 250_000, best_chance: 0.86, ..SIX_512 }),
     // Five or six walls stay after its merge, and the next table needs them in place.
     listing!("six-256", Formation { target: tile(256), untidy_merge: 0.9, kept: 500_000, least_chance: 0.3, ..SIX }),
     listing!("five-256", Formation { takes_larger_walls: true, ..FIVE }),

@@ -14,6 +14,8 @@ pub struct Formation {
     pub target: Tile,
     /// Whether the smallest wall may be larger than the target, which then becomes one more wall.
     pub takes_larger_walls: bool,
+    /// How many walls may be left over by the merges that follow the target's.
+    pub most_left_over: usize,
     /// What a merge with the twin is worth if it leaves the walls out of place: about how often the search goes on
     /// from there as well.
     pub untidy_merge: f32,
@@ -85,7 +87,12 @@ impl Formation {
         let tiles = largest_first(board);
         let Some((walls @ [.., smallest], free)) = tiles.split_at_checked(self.wall_count()) else { return false };
         let suits_target = *smallest == self.target || self.takes_larger_walls && *smallest > self.target;
-        suits_target && walls.is_sorted_by(|a, b| a > b) && free.iter().all(|&tile| tile <= self.target)
+        let in_chain =
+            || walls.iter().rev().zip(self.target.rank()..).take_while(|(wall, rank)| wall.rank() == *rank).count();
+        suits_target
+            && walls.is_sorted_by(|a, b| a > b)
+            && free.iter().all(|&tile| tile <= self.target)
+            && walls.len() - in_chain() <= self.most_left_over
     }
 
     /// The sum of the other tiles of a board that [has the walls](Self::has_walls).

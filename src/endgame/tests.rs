@@ -31,6 +31,7 @@ const SMALL: Formation = Formation {
     picture: ["###n", "###G", "##nf", "nGff"],
     target: Tile::from_rank(5),
     takes_larger_walls: true,
+    most_left_over: 6,
     untidy_merge: 0.0,
     spare: 220,
     untidiness: 99,
@@ -163,6 +164,14 @@ fn walls_that_are_in_place_are_not_taken_for_walls_that_slid_from_another_corner
     // The target of six-256 has arrived, so that table has no more to say.
     let arrived: Board = "16384 8192 4096 4 / 2048 1024 256 256 / 8 4 2 . / 2 . . .".parse().unwrap();
     assert_ne!(built_in_adviser().advise(arrived).map(|advice| advice.formation), Some("six-256"));
+}
+
+#[test]
+fn walls_are_kept_tidier_where_several_outlast_the_merges() {
+    let mut adviser = built_in_adviser();
+    let mut table = |walls: &str| adviser.advise(format!("{walls}9132101000").parse().unwrap()).unwrap().formation;
+    assert_eq!(["EDC2BA", "FDC2BA"].map(&mut table), ["six-512"; 2]);
+    assert_eq!(["FEC2BA", "FED2CB"].map(&mut table), ["six-512-tidy"; 2]);
 }
 
 #[test]
