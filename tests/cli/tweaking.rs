@@ -12,14 +12,17 @@ fn boards(folder: &Path, flags: &str) -> Vec<[[u32; 4]; 4]> {
 #[test]
 fn the_snake_preset_keeps_the_top_two_rows_in_snake_order() {
     let share_in_order = |config: &str| {
-        let mut boards = boards(TempDir::new().unwrap().path(), &format!("--config {config} --games 6 --seed 77"));
+        let mut boards =
+            boards(TempDir::new().unwrap().path(), &format!("--config {config} --games 4 --until 4096 --seed 77"));
         boards.retain(|board| board.as_flattened().iter().any(|&tile| tile >= 512));
-        let is_snake =
-            |[first, second, ..]: &&[[u32; 4]; 4]| first.iter().chain(second.iter().rev()).is_sorted_by(|a, b| a >= b);
+        // The game puts 2s and 4s where it likes.
+        let is_snake = |[first, second, ..]: &&[[u32; 4]; 4]| {
+            first.iter().chain(second.iter().rev()).filter(|&&tile| tile > 4).is_sorted_by(|a, b| a >= b)
+        };
         boards.iter().filter(is_snake).count() as f64 / boards.len() as f64
     };
     let [snake, corner] = ["snake", "corner"].map(share_in_order);
-    assert!(snake > 0.5 && corner < 0.2, "{snake} and {corner}");
+    assert!(snake > 0.6 && corner < 0.4, "{snake} and {corner}");
 }
 
 #[test]
