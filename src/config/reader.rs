@@ -49,7 +49,8 @@ fn line_at(source: &str, offset: usize) -> usize {
 fn parse(text: &str) -> Result<Document<&str>, Mistake> {
     Document::parse(text).map_err(|error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
-        let quoted: String = text.lines().nth(line - 1).unwrap_or("").trim().chars().take(60).collect();
+        let written = text.lines().nth(line - 1).unwrap_or("");
+        let quoted: String = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
         let message = format!(
             "`{}` is not valid TOML ({}); write each key once, as in `empty = 2.5` or `keys = \"wasd\"`",
             quoted.replace(char::is_control, "?"),

@@ -57,7 +57,7 @@ impl<'a> Live<'a> {
         live.take_up_settings();
         if live.view.is_none() {
             output::note(live.tweaks.in_use());
-            if let Some(line) = live.keys().anywhere(live.run.is_coach) {
+            if let Some(line) = live.keys().anywhere(live.run.is_coach, false) {
                 output::note(line);
             }
         }

@@ -53,27 +53,35 @@ pub struct Keys {
 
 impl Keys {
     /// What the hotkey does, if there is one.
-    pub fn anywhere(self, is_coach: bool) -> Option<String> {
+    pub fn anywhere(self, is_coach: bool, is_held: bool) -> Option<String> {
         let key = self.hotkey?;
         Some(if is_coach {
             format!("Anywhere: hold {key} to stop")
         } else {
-            format!("Anywhere: {key} pause, hold {key} stop")
+            format!("Anywhere: {key} {}, hold {key} stop", toggle_name(is_held))
         })
     }
 
     /// Each fits 40 columns.
-    fn lines(self, is_coach: bool) -> Vec<String> {
-        let here =
-            if is_coach { "Here: q stop" } else { "Here: Space pause, n one move, q stop,\n      + faster, - slower" };
-        let mut lines: Vec<String> = here.lines().map(str::to_owned).collect();
-        match self.anywhere(is_coach) {
+    fn lines(self, is_coach: bool, is_held: bool) -> Vec<String> {
+        let mut lines = match is_coach {
+            true => vec!["Here: q stop".to_owned()],
+            false => vec![
+                format!("Here: Space {}, n one move, q stop,", toggle_name(is_held)),
+                "      + faster, - slower".to_owned(),
+            ],
+        };
+        match self.anywhere(is_coach, is_held) {
             Some(line) => lines.push(line),
             None if self.sees_pointer => lines.push("Or stop by the pointer in a corner".to_owned()),
             None => lines.push("Click this terminal to use these keys".to_owned()),
         }
         lines
     }
+}
+
+fn toggle_name(is_held: bool) -> &'static str {
+    if is_held { "go on" } else { "pause" }
 }
 
 impl Scene {
@@ -140,7 +148,7 @@ impl Scene {
         ]
     }
 
-    /// What the bot is waiting for, what has happened lately, and what it plays by.
+    /// What the bot plays by, what it is waiting for, and what has happened lately.
     fn messages(&self) -> Vec<Line<'_>> {
         let pause = if self.is_held && !self.is_coach { Some(Pause::ByUser) } else { self.pause };
         let waiting = match (pause, &self.searching, &self.turn) {
@@ -152,7 +160,7 @@ impl Scene {
         let waiting = waiting.map(|text| Line::from(text).yellow().bold());
         let mut news = self.news.iter().map(|text| Line::from(text.as_str()));
         let latest = news.next().map(Stylize::cyan);
-        waiting.into_iter().chain(latest).chain([self.config.as_str().into()]).chain(news.map(Stylize::dim)).collect()
+        [self.config.as_str().into()].into_iter().chain(waiting).chain(latest).chain(news.map(Stylize::dim)).collect()
     }
 }
 
@@ -167,7 +175,8 @@ fn write(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
 
 impl Widget for &Scene {
     fn render(self, area: Rect, buffer: &mut Buffer) {
-        let keys: Vec<Line> = self.keys.lines(self.is_coach).into_iter().map(|line| line.dim().into()).collect();
+        let keys: Vec<Line> =
+            self.keys.lines(self.is_coach, self.is_held).into_iter().map(|line| line.dim().into()).collect();
         let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(keys.len() as u16)]).areas(area);
         write(keys, foot, buffer);
         if area.width < WIDE.0 || area.height < WIDE.1 || self.turn.is_none() {
