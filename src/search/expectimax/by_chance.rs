@@ -201,49 +201,7 @@ impl GameTree for ByChance {
 
 #[cfg(test)]
 mod tests {
-    use std::num::NonZeroUsize;
-
-    use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
-
     use super::*;
-    use crate::{
-        config::Config,
-        game::any_board,
-        search::{Effort, Settings, Strategy, expectimax::Expectimax},
-        stop::Stop,
-    };
-
-    fn odds() -> SpawnOdds {
-        SpawnOdds::with_four_chance(0.1)
-    }
-
-    fn searcher(depth: u8, threads: usize) -> Expectimax<ByChance> {
-        let (effort, threads) = (Effort::Depth(depth), NonZeroUsize::new(threads));
-        let settings = Settings { effort, threads, ..Config::default().search };
-        Expectimax::on_risk(Risk::built_in(), Entries::default(), &odds(), &settings, Stop::default())
-    }
-
-    /// The definition, on the exact board: the mean over the spawns of the best move's value.
-    fn one_move_on(after: Board) -> f64 {
-        let value = |board: Board| f64::from(Risk::built_in().value(Bitboard::pack(board)));
-        let best = |board: Board| board.legal_moves().map(|(_, slide)| value(slide.after)).fold(-1.0, f64::max);
-        let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
-        after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
-    }
-
-    #[test]
-    fn a_move_that_any_spawn_ends_is_a_certain_loss() {
-        let board: Board = "16 32 64 128 / 32 64 128 256 / 64 128 256 512 / . 16 32 64".parse().unwrap();
-        assert_eq!(searcher(6, 1).analyse(board).value(Direction::Left), Some(-1.0));
-    }
-
-    #[test]
-    fn a_new_largest_tile_is_made_at_once() {
-        for hex in ["AA00000000000001", "EE00000000000001", "FF00000000000001"] {
-            let best = searcher(3, 1).analyse(hex.parse().unwrap()).best();
-            assert!(matches!(best, Some(Direction::Left | Direction::Right)), "{hex}");
-        }
-    }
 
     #[test]
     fn a_move_lags_by_four_for_each_doubling_of_its_risk() {
@@ -259,35 +217,5 @@ mod tests {
         };
         assert!(urgency(0.01, 0.01) > 5.0 * urgency(0.001, 0.001));
         assert!(urgency(0.01, 0.03) < urgency(0.01, 0.011) / 5.0);
-    }
-
-    proptest! {
-        #![proptest_config(crate::seeded_cases(40))]
-
-        #[test]
-        fn at_depth_two_values_equal_brute_force(board in any_board(9)) {
-            let analysis = searcher(2, 1).analyse(board);
-            for (direction, slide) in board.legal_moves() {
-                let (found, exact) = (f64::from(analysis.value(direction).unwrap()), one_move_on(slide.after));
-                prop_assert!((found / exact - 1.0).abs() < 1e-4, "{} against {}", found, exact);
-            }
-        }
-
-        #[test]
-        fn neither_threads_nor_earlier_searches_change_a_value(board in any_board(17), earlier in any_board(17)) {
-            let mut parallel = searcher(5, 3);
-            parallel.analyse(earlier);
-            prop_assert_eq!(parallel.analyse(board), searcher(5, 1).analyse(board));
-        }
-
-        #[test]
-        fn turning_a_board_turns_its_values(board in any_board(15)) {
-            let mut search = searcher(4, 1);
-            let upright = search.analyse(board).values;
-            for turn in Symmetry::ALL {
-                let turned = search.analyse(turn.board(board));
-                prop_assert_eq!(Direction::ALL.map(|direction| turned.value(turn.direction(direction))), upright);
-            }
-        }
     }
 }

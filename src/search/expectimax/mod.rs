@@ -2,6 +2,8 @@
 
 mod by_chance;
 mod by_depth;
+#[cfg(test)]
+mod risk_tests;
 mod spawns;
 #[cfg(test)]
 mod tests;
