@@ -33,7 +33,7 @@ const FIVE: Formation = Formation {
     picture: ["###n", "##Gn", "nnnf", "ffff"],
     target: tile(256),
     takes_larger_walls: false,
-    most_left_over: 6,
+    most_left_over: usize::MAX,
     untidy_merge: 0.0,
     spare: 40,
     untidiness: 3,

@@ -31,7 +31,7 @@ const SMALL: Formation = Formation {
     picture: ["###n", "###G", "##nf", "nGff"],
     target: Tile::from_rank(5),
     takes_larger_walls: true,
-    most_left_over: 6,
+    most_left_over: usize::MAX,
     untidy_merge: 0.0,
     spare: 220,
     untidiness: 99,

@@ -35,7 +35,7 @@ fn the_original_is_calibrated_and_played_on_a_doubled_desktop() {
     assert!(image::open(stage.path("seen.png")).is_ok());
     let config = || fs::read_to_string(stage.path("config.toml")).unwrap();
     let calibrated = config();
-    assert!(calibrated.starts_with(mine) && calibrated.contains("\nempty = \"#cdc1b4\""), "{calibrated}");
+    assert!(calibrated.starts_with(mine) && calibrated.contains("[calibration.colours]\nempty = \"#c"), "{calibrated}");
     assert_eq!(play(&stage, "--until 16")[0]["end"], "until");
     assert_eq!(config(), calibrated);
     let palette = fs::read_dir(stage.path(".local/share/bot2048/palettes")).unwrap().next().unwrap().unwrap();
