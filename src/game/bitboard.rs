@@ -25,6 +25,7 @@ impl Row {
     }
 
     /// Each row after a move to the left and after one to the right, by [`Row::index`].
+    #[cfg(target_arch = "x86_64")]
     #[inline]
     pub fn slides() -> &'static [[Self; 2]; Self::COUNT] {
         &SLIDES
