@@ -89,9 +89,11 @@ fn a_field_that_shows_only_a_caret_gets_one_arrow_while_dropped_keys_are_repeate
     let mut page = original(None);
     page.setup += "; document.body.insertAdjacentHTML('beforeend', `<input id=field style='position:fixed; left:10px; top:400px; width:120px; outline:0'>`);
         window.typed = 0; let keys = 0;
-        field.onkeydown = event => { typed++; event.stopPropagation() };
+        // A key that is left to the browser scrolls the page, and the bot then rightly waits for the user.
+        const swallow = event => { event.preventDefault(); event.stopImmediatePropagation() };
+        field.onkeydown = event => { typed++; swallow(event) };
         addEventListener('keydown', event => {
-          if (++keys % 9 === 0) event.stopImmediatePropagation();
+          if (++keys % 9 === 0) swallow(event);
           if (keys === 20) setTimeout(() => { field.focus(); setTimeout(() => field.blur(), 10000) });
         }, true)";
     page.truth = "[[0,1,2,3].map(y => game.grid.cells.map(column => column[y]?.value ?? 0)), game.score, typed]";
