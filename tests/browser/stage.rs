@@ -11,7 +11,10 @@ use std::{
     },
     path::PathBuf,
     process::{Child, Command, Stdio},
-    sync::{Arc, Mutex, MutexGuard},
+    sync::{
+        Arc, Mutex, MutexGuard,
+        mpsc::{self, RecvTimeoutError, Sender},
+    },
     thread,
     time::{Duration, Instant},
 };
@@ -23,6 +26,8 @@ use tiny_http::{Response, Server};
 use crate::{common, pages::Page};
 
 const NOBODY: u32 = 65534;
+/// Several times what the longest test takes on a slow machine.
+const LIFETIME: Duration = Duration::from_secs(360);
 
 /// Each state that a page has had.
 pub type States = Arc<Mutex<Vec<Value>>>;
@@ -34,6 +39,8 @@ pub struct Stage {
     variables: BTreeMap<&'static str, String>,
     states: States,
     home: TempDir,
+    /// Takes the id of each process.
+    watchdog: Sender<u32>,
     /// Two browsers at once would starve each other on a small machine.
     _turn: MutexGuard<'static, ()>,
 }
@@ -51,6 +58,25 @@ pub fn signal(name: &str, target: String) {
     Command::new("bash").args(["-c", &format!("kill -{name} -- {target}")]).stderr(Stdio::null()).status().unwrap();
 }
 
+/// The bot may wait for a user for ever. With its desktop killed it ends, and the test fails with what it said.
+fn start_watchdog() -> Sender<u32> {
+    let (watchdog, ids) = mpsc::channel();
+    let deadline = Instant::now() + LIFETIME;
+    thread::spawn(move || {
+        let mut groups = Vec::new();
+        loop {
+            match ids.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+                Ok(id) => groups.push(id),
+                Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) => break,
+            }
+        }
+        eprintln!("The test has run for {LIFETIME:?}, so its desktop is killed.");
+        groups.into_iter().for_each(|id| signal("KILL", format!("-{id}")));
+    });
+    watchdog
+}
+
 impl Stage {
     /// With no desktop yet.
     pub fn empty() -> Self {
@@ -58,7 +84,7 @@ impl Stage {
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let home = TempDir::new().unwrap();
         let variables = ["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, home.path().display().to_string())).into();
-        Self { processes: Vec::new(), variables, states: Arc::default(), home, _turn }
+        Self { processes: Vec::new(), variables, states: Arc::default(), home, watchdog: start_watchdog(), _turn }
     }
 
     /// Xvfb with a window manager, 1200 x 1000 at a scale of 1.
@@ -140,6 +166,7 @@ impl Stage {
     /// Starts a process that ends with the stage.
     pub fn start(&mut self, mut command: Command) -> &mut Child {
         let process = command.process_group(0).spawn().expect("scripts/test installs what the tests run");
+        let _ = self.watchdog.send(process.id());
         self.processes.push((command.get_program().display().to_string(), process));
         &mut self.processes.last_mut().unwrap().1
     }
