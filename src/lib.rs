@@ -22,6 +22,7 @@ mod player;
 #[cfg(target_arch = "x86_64")]
 mod processor;
 mod report;
+mod review;
 mod search;
 mod stop;
 mod track;

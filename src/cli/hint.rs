@@ -4,23 +4,27 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
-    Setup, bad_input, explain, open_desktop,
+    Setup, bad_input, explain, grades, open_desktop,
     options::SearchArgs,
     output::{self, Output},
-    players, read, screen,
+    play_along, players, read, screen,
 };
 use crate::{
-    game::{BatchError, BatchReader, Board, Direction},
+    config::Config,
+    game::{BatchError, BatchReader, Board, Direction, Tile},
     palettes,
-    player::Explainer,
-    search::{Analysis, Basis},
+    player::{Explainer, PlayerFactory},
+    review::{self, Assessment, Grade, Judge, Prospect},
+    search::{Analysis, Basis, Strategy, StrategyKind},
     stop::Stop,
     vision::{Reading, Rect},
 };
 
-/// Show the value of all four moves
+/// Advise a move, with the chance and the grade of all four
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  bot2048 hint \"2 2 4 8 / 0 0 2 4 / 0 0 0 2 / 0 0 0 0\"\n  bot2048 hint --explain")]
+#[command(
+    after_help = "Examples:\n  bot2048 hint \"2 2 4 8 / 0 0 2 4 / 0 0 0 2 / 0 0 0 0\"\n  bot2048 hint --explain\n  bot2048 hint --interactive"
+)]
 pub struct Args {
     /// 16 tiles, top row first, or 16 hex exponents; `-` reads one board a line from standard input
     /// [default: the board on screen]
@@ -34,6 +38,9 @@ pub struct Args {
     /// Also show the board after each move, each weight's share of its value, and which weights decide
     #[arg(long)]
     explain: bool,
+    /// Play along with a game on another device: after the first board, type only each move and its new tile
+    #[arg(long)]
+    interactive: bool,
     #[command(flatten)]
     search: SearchArgs,
 }
@@ -42,6 +49,9 @@ pub struct Args {
 struct Hint {
     board: Board,
     best: Option<Direction>,
+    goal: Tile,
+    /// Whether the chances come from a table.
+    exact: bool,
     #[serde(flatten)]
     basis: Basis,
     moves: Moves,
@@ -60,6 +70,8 @@ struct Move {
     after: Board,
     gain: u32,
     value: f32,
+    chance: f32,
+    grade: Grade,
     #[serde(flatten)]
     explained: Option<Explained>,
 }
@@ -74,6 +86,9 @@ struct Explained {
 /// Answers for any number of boards.
 struct Presenter {
     output: Output,
+    judge: Judge,
+    /// The config's, unless it would choose as the judge does.
+    player: Option<Box<dyn Strategy>>,
     /// Present with --explain.
     explainer: Option<Explainer>,
     goes_by_weights: bool,
@@ -82,26 +97,27 @@ struct Presenter {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
     let players = players::load(&setup.config, &Stop::default())?;
-    let mut player = players.player();
-    let presenter = Presenter {
-        output: setup.output,
-        explainer: args.explain.then(|| Explainer::new(&setup.config)),
-        goes_by_weights: players.goes_by_weights(),
-    };
+    let mut presenter = Presenter::new(args, &setup, &players)?;
+    if args.interactive {
+        let is_typed_later =
+            args.image.is_none() && args.region.is_none() && (args.board.is_empty() || args.board == ["-"]);
+        let first = (!is_typed_later).then(|| given_board(args, &setup)).transpose()?;
+        return play_along::run(first, |board| presenter.show(board, Some(play_along::labelled_board(board))));
+    }
     if args.board == ["-"] {
         let mut input = BatchReader::new(io::stdin().lock());
         while let Some(board) = input.next_board().map_err(input_failure)? {
-            presenter.show(board, &player.analyse(board), false)?;
+            presenter.show(board, None)?;
         }
         return Ok(());
     }
-    let board = if args.board.is_empty() {
-        seen_board(args, &setup)?
-    } else {
-        args.board.join(" ").parse().map_err(bad_input)?
-    };
-    presenter.show(board, &player.analyse(board), true)?;
+    let board = given_board(args, &setup)?;
+    presenter.show(board, Some(output::board_text(board)))?;
     if setup.output.is_json { Ok(()) } else { output::print(players::in_use(&setup.config_name(), &players)) }
+}
+
+fn given_board(args: &Args, setup: &Setup) -> Result<Board> {
+    if args.board.is_empty() { seen_board(args, setup) } else { args.board.join(" ").parse().map_err(bad_input) }
 }
 
 /// The board in the screenshot, or else on the screen.
@@ -128,21 +144,70 @@ fn input_failure(error: BatchError) -> anyhow::Error {
 }
 
 impl Presenter {
-    fn show(&self, board: Board, analysis: &Analysis, draws_board: bool) -> Result<()> {
+    fn new(args: &Args, setup: &Setup, players: &PlayerFactory) -> Result<Self> {
+        let search = &setup.config.search;
+        let plays_as_judge =
+            players.goes_by_risk() && search.strategy == StrategyKind::Expectimax && search.model.is_none();
+        let mut judging = review::judging(&setup.config);
+        if plays_as_judge && search.effort != Config::default().search.effort {
+            judging.search.effort = search.effort;
+        }
+        Ok(Self {
+            output: setup.output,
+            judge: Judge::new(&PlayerFactory::load(&judging, players.stop())?),
+            player: (!plays_as_judge).then(|| players.player()),
+            explainer: args.explain.then(|| Explainer::new(&setup.config)),
+            goes_by_weights: players.goes_by_weights(),
+        })
+    }
+
+    /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
+    fn show(&mut self, board: Board, picture: Option<String>) -> Result<(Assessment, Option<Direction>)> {
+        let assessment = self.judge.assess(board);
+        let players_own = self.player.as_mut().map(|player| player.analyse(board));
+        let best = players_own.map_or(assessment.best, |analysis| analysis.best());
+        let analysis = players_own.unwrap_or(assessment.analysis);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
             let slide = board.slide(direction)?;
             let value = analysis.value(direction)?;
-            Some(Move { after: slide.after, gain: slide.gain, value, explained: self.explained(board, direction) })
+            let Prospect { chance, grade, .. } = assessment.prospect(direction)?;
+            let explained = self.explained(board, direction);
+            Some(Move { after: slide.after, gain: slide.gain, value, chance, grade, explained })
         });
-        let hint = Hint { board, best: analysis.best(), basis: analysis.basis, moves: Moves { up, right, down, left } };
-        self.output.result(&hint, || {
-            let picture = if draws_board { output::board_text(board) + "\n" } else { String::new() };
-            let Some(best) = hint.best else { return format!("{picture}No move is left.") };
-            let explanation = self.explainer.as_ref().map_or(String::new(), |explainer| {
-                format!("\n{}\n\n", explain::text(explainer, board, analysis, self.goes_by_weights))
-            });
-            format!("{picture}{explanation}Play {best}: {}", output::values_text(analysis))
-        })
+        let moves = Moves { up, right, down, left };
+        let hint =
+            Hint { board, best, goal: assessment.goal, exact: assessment.is_exact, basis: analysis.basis, moves };
+        self.output.result(&hint, || self.text(picture, &assessment, &analysis, best))?;
+        Ok((assessment, best))
+    }
+
+    fn text(
+        &self,
+        picture: Option<String>,
+        assessment: &Assessment,
+        analysis: &Analysis,
+        best: Option<Direction>,
+    ) -> String {
+        let is_one_line = picture.is_none();
+        let mut lines: Vec<String> = picture.into_iter().collect();
+        let Some(best) = best else {
+            lines.push("No move is left.".to_owned());
+            return lines.join("\n");
+        };
+        if let Some(explainer) = &self.explainer {
+            lines.push(format!("\n{}\n", explain::text(explainer, assessment.board, analysis, self.goes_by_weights)));
+        }
+        let advice = format!("Play {best}: {}", grades::moves_text(assessment));
+        if is_one_line {
+            lines.push(format!("{advice}; {}", grades::meaning(assessment)));
+            return lines.join("\n");
+        }
+        lines.push(advice);
+        lines.push(format!("Each figure is the {}.", grades::meaning(assessment)));
+        if self.player.is_some() {
+            lines.push(format!("Your settings chose {best} by their own values: {}.", output::values_text(analysis)));
+        }
+        lines.join("\n")
     }
 
     fn explained(&self, board: Board, direction: Direction) -> Option<Explained> {

@@ -38,6 +38,14 @@ pub struct SearchArgs {
     /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
+    #[command(flatten)]
+    effort: EffortArgs,
+}
+
+/// The flags that every way to search takes, the coach's too.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub struct EffortArgs {
     /// Look N own moves ahead instead of going by time, which is reproducible: up to 12, or 255 for rollout
     #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
@@ -62,7 +70,19 @@ impl SearchArgs {
         search.strategy = self.strategy.unwrap_or(search.strategy);
         search.evaluator = self.evaluator.unwrap_or(search.evaluator);
         search.model = self.model.clone().or(search.model.take());
-        search.tables &= !self.no_tables;
+        self.effort.apply(config)
+    }
+
+    /// Only those that the coach takes.
+    pub fn effort(&self) -> &EffortArgs {
+        &self.effort
+    }
+}
+
+impl EffortArgs {
+    /// Flags beat the file.
+    pub fn apply(&self, config: &mut Config) -> Result<()> {
+        config.search.tables &= !self.no_tables;
         if let Some(depth) = self.depth {
             config.search.effort = Effort::Depth(depth);
         }

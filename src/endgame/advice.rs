@@ -10,18 +10,23 @@ use super::{
     rules::Rules,
     table::Table,
 };
-use crate::game::{Board, Direction, SpawnOdds, Symmetry};
+use crate::game::{Board, Direction, SpawnOdds, Symmetry, Tile};
 
 /// It lets the classic tables serve a game with no 4s at all, and one with twice as many.
 const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
 const MEMO_LIMIT: usize = 20_000;
 
+#[derive(Clone, Copy)]
 pub struct Advice {
     pub formation: &'static str,
     /// The chance of making the target after each of [`Direction::ALL`].
     pub chances: [f32; 4],
     /// By how much the tiles beside the walls add up to less than the target.
     pub shortfall: u32,
+    /// The tile that comes of the target and the merges that follow it.
+    pub makes: Tile,
+    /// Up to this chance, giving up the formation is the better hope, and the table cannot tell how good.
+    pub least_chance: f32,
 }
 
 /// A formation with its table.
@@ -82,7 +87,14 @@ impl Adviser {
                 && best(&chances) > formation.least_chance
             {
                 let shortfall = formation.target.value().saturating_sub(formation.free_sum(board));
-                return Some(Advice { formation: formation.name, chances, shortfall });
+                let Formation { name, least_chance, .. } = *formation;
+                return Some(Advice {
+                    formation: name,
+                    chances,
+                    shortfall,
+                    makes: formation.makes(board),
+                    least_chance,
+                });
             }
         }
         None

@@ -95,6 +95,12 @@ impl Formation {
             && walls.len() - in_chain() <= self.most_left_over
     }
 
+    /// The tile that the target becomes by merging with the walls of a board that [has them](Self::has_walls).
+    pub fn makes(&self, board: Board) -> Tile {
+        let merge = |tile: Tile, &wall: &Tile| if wall == tile { tile.doubled() } else { tile };
+        largest_first(board)[..self.wall_count()].iter().rev().fold(self.target, merge)
+    }
+
     /// The sum of the other tiles of a board that [has the walls](Self::has_walls).
     pub fn free_sum(&self, board: Board) -> u32 {
         largest_first(board)[self.wall_count()..].iter().map(|tile| tile.value()).sum()

@@ -11,7 +11,7 @@ mod tuning;
 pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
 pub use ntuple::{Method, NtupleTrainer};
-pub use risk::RiskTrainer;
+pub use risk::{RiskTrainer, is_in_shape};
 pub use session::{Trained, TrainingEvent, TrainingSession};
 pub use tuning::{CheckpointFile, Generation, Progress, TuningRun};
 

@@ -10,7 +10,7 @@ use crate::{
     error::bad_input,
     eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
     model::{Kind, Model},
-    search::{self, Blend, Brain, Needs, Parts, Strategy, StrategyKind, WithTables},
+    search::{self, Blend, Brain, Effort, Needs, Parts, Strategy, StrategyKind, WithTables},
     stop::Stop,
 };
 
@@ -140,6 +140,18 @@ impl PlayerFactory {
         let mut factory = self.clone();
         factory.parts.settings.threads = threads;
         factory
+    }
+
+    /// The same players, each thinking this hard.
+    pub fn with_effort(&self, effort: Effort) -> Self {
+        let mut factory = self.clone();
+        factory.parts.settings.effort = effort;
+        factory
+    }
+
+    /// What the players are made of.
+    pub fn parts(&self) -> &Parts {
+        &self.parts
     }
 
     /// Whether the risk network decides how the players play.

@@ -49,6 +49,12 @@ pub enum Basis {
     Table(&'static str),
 }
 
+impl Basis {
+    pub fn is_table(self) -> bool {
+        matches!(self, Self::Table(_))
+    }
+}
+
 impl Analysis {
     /// `value` gets each legal move and the board after it.
     pub(super) fn of_moves(

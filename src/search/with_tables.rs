@@ -28,7 +28,7 @@ impl Blend {
     }
 
     /// The table's verdict, the search's, or near the target both.
-    fn verdict(self, board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
+    pub fn verdict(self, board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
         let Some(advice) = advice else { return search() };
         let best = advice.chances.into_iter().fold(0.0, f32::max);
         if advice.shortfall > self.from_shortfall || best <= NEARLY_SURE {
@@ -63,7 +63,7 @@ impl Strategy for WithTables {
         let advice = self.adviser.advise(board);
         self.strategy.charge(stopwatch.elapsed());
         let analysis = self.blend.verdict(board, advice, || self.strategy.analyse(board));
-        if let Basis::Table(_) = analysis.basis {
+        if analysis.basis.is_table() {
             self.strategy.note_move_made();
         }
         analysis

@@ -1,3 +1,4 @@
+mod chances;
 mod digits;
 mod letters;
 mod recogniser;
@@ -42,6 +43,7 @@ enum ModelCommand {
     Ntuple(NtupleArgs),
     /// The network that judges the risk of losing, by self-play. One is built in
     Risk(SessionArgs),
+    Chances(chances::Args),
     Digits(digits::Args),
     Letters(letters::Args),
 }
@@ -78,6 +80,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         search.thread_count()
     };
     match &args.model {
+        ModelCommand::Chances(args) => chances::run(args, setup),
         ModelCommand::Digits(args) => digits::run(args, setup),
         ModelCommand::Letters(args) => letters::run(args, setup),
         ModelCommand::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {

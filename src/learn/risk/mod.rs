@@ -4,6 +4,8 @@ mod practice;
 mod pupil;
 mod shape;
 
+pub use shape::is_in_shape;
+
 use anyhow::Result;
 use practice::{Lesson, Player, Practice};
 use pupil::Pupil;

@@ -1,0 +1,88 @@
+//! Chances, grades and accuracies in a player's words.
+
+use crate::{
+    game::Direction,
+    review::{Assessment, Grade, Tally, Verdict},
+};
+
+/// How many of the costliest moves end a game.
+const COSTLIEST: usize = 3;
+
+/// A chance that is not certain never reads as 100%.
+pub fn percent(chance: f32) -> String {
+    match chance * 100.0 {
+        100.0.. => "100%".to_owned(),
+        nearly_sure @ 99.0.. => format!("{:.2}%", nearly_sure.min(99.99)),
+        percent => format!("{percent:.1}%"),
+    }
+}
+
+/// All four moves on one line.
+pub fn moves_text(assessment: &Assessment) -> String {
+    let move_text = |direction| match assessment.prospect(direction) {
+        Some(prospect) => format!("{direction} {} ({})", percent(prospect.chance), prospect.grade),
+        None => format!("{direction} illegal"),
+    };
+    Direction::ALL.map(move_text).join(", ")
+}
+
+/// What the chances are of, and whose play they assume.
+pub fn meaning(assessment: &Assessment) -> String {
+    let play = if assessment.is_exact { "with perfect play" } else { "if the bot plays on at depth 1" };
+    format!("chance of making {} {play}", assessment.goal)
+}
+
+pub fn verdict_text(verdict: &Verdict) -> String {
+    let Verdict { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
+    let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
+    let [chance, best_chance] = [prospect.chance, best_prospect.chance].map(percent);
+    let comparison = match (1.0 - prospect.chance) / (1.0 - best_prospect.chance) {
+        times @ 2.0..1000.0 => format!("{times:.0} times as risky as"),
+        _ => "riskier than".to_owned(),
+    };
+    format!(
+        "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} against {best_chance})."
+    )
+}
+
+/// `one` for 1, and else `many`, after the count.
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The accuracy, the counts by grade, and how many moves went unjudged.
+pub fn tally_line(tally: &Tally) -> String {
+    let count_text = |grade: Grade| {
+        let many = ["best", "good", "inaccuracies", "mistakes", "blunders"][grade as usize];
+        counted(tally.counts[grade as usize], &grade.to_string(), many)
+    };
+    let judged = match tally.accuracy() {
+        Some(accuracy) => format!("Accuracy {accuracy:.1}%: {}.", Grade::ALL.map(count_text).join(", ")),
+        None => "There was no choice of move to judge.".to_owned(),
+    };
+    match tally.missed {
+        0 => judged,
+        missed => format!(
+            "{judged} {} unjudged.",
+            counted(missed, "move was missed, and went", "moves were missed, and went")
+        ),
+    }
+}
+
+/// [`tally_line`], and the costliest moves below it.
+pub fn tally_text(tally: &Tally) -> String {
+    let costliest: String =
+        tally.costliest(COSTLIEST).iter().map(|verdict| format!("\n  {}", verdict_text(verdict))).collect();
+    let heading = if costliest.is_empty() { "" } else { "\nThe costliest:" };
+    format!("{}{heading}{costliest}", tally_line(tally))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_certain_chance_reads_as_certain() {
+        assert_eq!([1.0, 0.999_999, 0.9912, 0.5, 0.0].map(percent), ["100%", "99.99%", "99.12%", "50.0%", "0.0%"]);
+    }
+}

@@ -1,0 +1,166 @@
+//! `hint --interactive`: follows a game on another device, from the moves and the new tiles that the user types.
+
+use std::io;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+
+use super::{grades, output};
+use crate::{
+    game::{Board, Cell, Direction, Tile},
+    review::{Assessment, Grade, Tally, Verdict},
+};
+
+const ASK_FOR_BOARD: &str = "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
+const HELP: &str = "After each move, type it and the cell of the new tile, such as `left b3`, or `left b3 4` for a 4.\n\
+                    l, r, u and d will do, and `b3` alone means that you took the advice.\n\
+                    `undo` takes a move back, a whole board starts from there, and `quit` ends.";
+
+/// One line from the user.
+#[derive(Debug, PartialEq)]
+enum Order {
+    Move { direction: Direction, result: Board },
+    Board(Board),
+    Undo,
+    Quit,
+}
+
+/// Plays along until the game or the input ends. `advise` shows the advice for a board, and gives its grounds and
+/// the move advised. A line that makes no sense is answered, and changes nothing.
+pub fn run(
+    first: Option<Board>,
+    mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
+) -> Result<()> {
+    let mut lines = io::stdin().lines();
+    // Each board that was left, with the verdict on the move that left it.
+    let mut past: Vec<(Board, Option<Verdict>)> = Vec::new();
+    let mut current = first.map(&mut advise).transpose()?;
+    output::note(if current.is_some() { HELP } else { ASK_FOR_BOARD });
+    while current.is_none_or(|(assessment, _)| assessment.best.is_some())
+        && let Some(line) = lines.next().transpose().context("cannot read standard input")?
+    {
+        if line.trim().is_empty() {
+            continue;
+        }
+        let standing = current.map(|(assessment, _)| assessment);
+        let next = match order(&line, current.map(|(assessment, advised)| (assessment.board, advised))) {
+            Ok(Order::Quit) => break,
+            Ok(Order::Undo) => past.pop().map(|(board, _)| board).context("there is no move to take back"),
+            Ok(Order::Board(board)) => {
+                past.extend(standing.map(|assessment| (assessment.board, None)));
+                Ok(board)
+            }
+            Ok(Order::Move { direction, result }) => {
+                let number = past.iter().filter(|(_, verdict)| verdict.is_some()).count() as u64 + 1;
+                let verdict = standing.and_then(|assessment| Verdict::new(number, &assessment, direction));
+                if let Some(slip) = verdict.filter(|verdict| verdict.grade() >= Grade::Inaccuracy) {
+                    output::note(grades::verdict_text(&slip));
+                }
+                past.extend(standing.map(|assessment| (assessment.board, verdict)));
+                Ok(result)
+            }
+            Err(error) => Err(error),
+        };
+        match next {
+            Ok(board) => current = Some(advise(board)?),
+            Err(error) => output::note(format!("Not taken: {error}.")),
+        }
+        if standing.is_none() && current.is_some() {
+            output::note(HELP);
+        }
+    }
+    let mut tally = Tally::default();
+    past.into_iter().filter_map(|(_, verdict)| verdict).for_each(|verdict| tally.add(verdict));
+    output::note(grades::tally_text(&tally));
+    Ok(())
+}
+
+/// The board with a letter over each column and a number beside each row.
+pub fn labelled_board(board: Board) -> String {
+    let letters = ['a', 'b', 'c', 'd'].map(|letter| format!("{letter:^8}")).join(" ");
+    let rows: String = (1..).zip(output::board_text(board).lines()).map(|(at, row)| format!("\n{at} {row}")).collect();
+    format!("  {letters}{rows}")
+}
+
+/// `position` is the board that stands, if one does, with the move that was advised.
+fn order(line: &str, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
+    const MOST_WORDS_OF_A_MOVE: usize = 3;
+    const LONGEST_WORD_OF_A_MOVE: usize = 12;
+    let line = line.trim_start_matches('\u{feff}').to_lowercase();
+    let words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+    let may_be_move =
+        words.len() <= MOST_WORDS_OF_A_MOVE && words.iter().all(|word| word.len() <= LONGEST_WORD_OF_A_MOVE);
+    match (words.as_slice(), position) {
+        (["q" | "quit" | "exit"], _) => Ok(Order::Quit),
+        (["undo"], _) => Ok(Order::Undo),
+        (_, Some((board, advised))) if may_be_move => typed_move(&words, board, advised),
+        _ => Ok(Order::Board(line.parse()?)),
+    }
+}
+
+/// A direction, a cell and a tile, in any order. Each may be left out where it goes without saying.
+fn typed_move(words: &[&str], board: Board, advised: Option<Direction>) -> Result<Order> {
+    let (mut direction, mut cell, mut tile) = (None, None, None);
+    for &word in words {
+        let named = Direction::ALL.into_iter().find(|direction| direction.name().starts_with(word));
+        let is_repeat = match (named, named_cell(word), word.parse::<Tile>()) {
+            (Some(named), ..) => direction.replace(named).is_some(),
+            (_, Some(named), _) => cell.replace(named).is_some(),
+            (_, _, Ok(named)) => tile.replace(named).is_some(),
+            _ => bail!("`{word}` is no move, no cell from a1 to d4, and no tile; type a line such as `left b3 4`"),
+        };
+        ensure!(!is_repeat, "`{word}` is one too many; type one move and one new tile, such as `left b3 4`");
+    }
+    let direction = direction.or(advised).context("no move is left")?;
+    let after = board.slide(direction).with_context(|| format!("{direction} moves nothing on this board"))?.after;
+    let free: Vec<Cell> = after.empty_cells().collect();
+    let cell = match (cell, free.as_slice()) {
+        (None, &[only]) => Some(only),
+        _ => cell.filter(|cell| free.contains(cell)),
+    };
+    let names = free.iter().map(|&cell| cell_name(cell)).collect::<Vec<_>>().join(", ");
+    let cell =
+        cell.ok_or_else(|| anyhow!("after {direction}, the new tile must be on one of {names}; name its cell"))?;
+    Ok(Order::Move { direction, result: after.with(cell, tile.unwrap_or(Tile::TWO)) })
+}
+
+fn cell_name(cell: Cell) -> String {
+    format!("{}{}", char::from(b'a' + cell.column() as u8), cell.row() + 1)
+}
+
+fn named_cell(word: &str) -> Option<Cell> {
+    Cell::all().find(|&cell| cell_name(cell) == word)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ordered(line: &str) -> Result<Order> {
+        order(line, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
+    }
+
+    #[test]
+    fn a_move_is_taken_in_any_order_and_case_and_a_cell_alone_means_the_advice() {
+        let moved = |direction, result: &str| Order::Move { direction, result: result.parse().unwrap() };
+        for line in ["left b3 4", "L, 4, B3", " b3 le 4 "] {
+            assert_eq!(ordered(line).unwrap(), moved(Direction::Left, "2000000002000000"), "{line}");
+        }
+        assert_eq!(ordered("d4").unwrap(), moved(Direction::Right, "0002000000000001"));
+        assert_eq!(ordered("d d4").unwrap(), moved(Direction::Down, "0000000000001101"));
+        assert_eq!(ordered("1200000000000000").unwrap(), Order::Board("1200000000000000".parse().unwrap()));
+    }
+
+    #[test]
+    fn a_line_that_cannot_be_is_refused_with_its_cause() {
+        for (line, cause) in [
+            ("up a3", "moves nothing"),
+            ("left a1", "one of b1, c1"),
+            ("left", "name its cell"),
+            ("left e5", "`e5` is no move"),
+            ("left b3 3", "`3` is no move"),
+            ("left b3 c3", "one too many"),
+        ] {
+            assert!(ordered(line).unwrap_err().to_string().contains(cause), "{line}");
+        }
+    }
+}

@@ -1,0 +1,49 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
+use crate::{
+    cli::{Setup, bad_input, options::within, output},
+    files,
+    review::fitting::{ChanceModel, Laboratory, POSITIONS_A_GAME, Tenth},
+    stop::Stop,
+};
+
+/// Check the chances that `hint` and the coach state against real games, or fit them anew
+#[derive(clap::Args)]
+pub struct Args {
+    /// How many positions to play out
+    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = within(POSITIONS_A_GAME..=10_000_000))]
+    positions: u32,
+    /// The same seed plays the same games. The built-in chances were fitted on 0
+    #[arg(long, value_name = "S", default_value_t = 1)]
+    seed: u64,
+    /// Fit the chances to these games, and write the numbers here. The build takes them from assets/chances.json
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    let out = args.out.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
+    let laboratory = Laboratory::new(&Stop::default())?;
+    let games = args.positions.div_ceil(POSITIONS_A_GAME);
+    let bar = output::progress_bar(games.into(), "{pos} of {len} games");
+    let trials = laboratory.trials(games, args.seed, || bar.inc(1));
+    bar.finish_and_clear();
+    let model = if out.is_some() { laboratory.fit(&trials)? } else { ChanceModel::built_in() };
+    if let Some(out) = out {
+        let text = serde_json::to_string_pretty(&model)? + "\n";
+        out.publish(text.as_bytes()).context("cannot write the fitted numbers")?;
+    }
+    let curve = laboratory.curve(&model, &trials);
+    setup.output.result(&serde_json::json!({ "tenths": curve }), || curve_text(&curve))
+}
+
+fn curve_text(curve: &[Tenth; 10]) -> String {
+    let row = |(at, tenth): (usize, &Tenth)| {
+        let range = format!("{} to {}%", 10 * at, 10 * at + 10);
+        format!("\n{range:<12}{:>10}{:>8.1}%{:>11.1}%", tenth.positions, 100.0 * tenth.stated, 100.0 * tenth.outcome)
+    };
+    let rows: String = curve.iter().enumerate().filter(|(_, tenth)| tenth.positions > 0).map(row).collect();
+    format!("{:<12}{:>10}{:>9}{:>12}{rows}", "Chance", "Positions", "Stated", "Came true")
+}

@@ -1,0 +1,99 @@
+//! Turns a move's risk into its chance of making the goal tile.
+//!
+//! That chance has two factors: getting through the present danger, and then through the rest of the way. The rest
+//! is the more dangerous the more large tiles must stand on the board, which the sum of the tiles tells.
+
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    eval::risk::chance_of,
+    game::{Bitboard, Board, Tile},
+    learn::is_in_shape,
+};
+
+/// The way to the goal is counted in legs that each add this much to the sum of the tiles.
+const LEG: u32 = 256;
+/// Legs are told apart by how many large tiles stand during them, up to one less than this.
+const LEG_KINDS: usize = 8;
+const TRAITS: usize = 5;
+/// A risk is taken to be at least this far from 0 and from 1.
+const LEAST_DOUBT: f32 = 1e-6;
+
+/// The tile that chances speak of: the next new largest one, and at least 2048.
+pub fn goal(board: Board) -> Tile {
+    board.max_tile().doubled().max(Tile::WINNING)
+}
+
+/// What a chance depends on, for a board just after a move.
+pub struct Situation {
+    risk_log_odds: f32,
+    /// Each is about 0 to 1.
+    traits: [f32; TRAITS],
+    /// How many legs of each kind are left.
+    legs: [f32; LEG_KINDS],
+}
+
+impl Situation {
+    /// `risk` is of losing soon, or, if `is_by_table`, of missing the table's target.
+    pub fn new(after: Board, goal: Tile, risk: f32, is_by_table: bool) -> Self {
+        let sum = after.sum();
+        let mut legs = [0.0; LEG_KINDS];
+        for leg in sum / LEG..goal.value() / LEG {
+            let left = LEG.min((leg + 1) * LEG - sum);
+            legs[(leg.count_ones() as usize).min(LEG_KINDS - 1)] += left as f32 / LEG as f32;
+        }
+        let nearness = (-(goal.value().saturating_sub(sum) as f32) / LEG as f32).exp();
+        let crowding = (sum / LEG).count_ones() as f32 / LEG_KINDS as f32;
+        let is_out_of_shape = !is_in_shape(Bitboard::pack(after));
+        let risk = risk.clamp(LEAST_DOUBT, 1.0 - LEAST_DOUBT);
+        Self {
+            risk_log_odds: (risk / (1.0 - risk)).ln(),
+            traits: [1.0, nearness, crowding, is_out_of_shape.into(), is_by_table.into()],
+            legs,
+        }
+    }
+}
+
+/// The numbers that `bot2048 train chances` fits to the outcomes of games.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChanceModel {
+    /// The log-odds of the present danger are a line in those of the risk. The traits weigh its offset,
+    offset: [f32; TRAITS],
+    /// and the logarithm of its slope.
+    log_slope: [f32; TRAITS],
+    /// The logarithm of the hazard of each kind of leg.
+    log_hazards: [f32; LEG_KINDS],
+}
+
+impl ChanceModel {
+    pub const NUMBERS: usize = 2 * TRAITS + LEG_KINDS;
+
+    pub fn built_in() -> Self {
+        static BUILT_IN: LazyLock<ChanceModel> = LazyLock::new(|| {
+            serde_json::from_str(include_str!("../../assets/chances.json")).expect("the built-in numbers are sound")
+        });
+        BUILT_IN.clone()
+    }
+
+    /// From [`Self::NUMBERS`] numbers. If all are 0, the risk is taken at its word, and each leg is fairly safe.
+    pub fn from_numbers(numbers: &[f64]) -> Self {
+        const USUAL_LOG_HAZARD: f32 = -5.0;
+        Self {
+            offset: std::array::from_fn(|at| numbers[at] as f32),
+            log_slope: std::array::from_fn(|at| numbers[TRAITS + at] as f32),
+            log_hazards: std::array::from_fn(|at| numbers[2 * TRAITS + at] as f32 + USUAL_LOG_HAZARD),
+        }
+    }
+
+    /// It falls as the risk rises.
+    pub fn chance(&self, situation: &Situation) -> f32 {
+        let weighed = |weights: [f32; TRAITS]| -> f32 {
+            weights.iter().zip(situation.traits).map(|(weight, value)| weight * value).sum()
+        };
+        let danger = weighed(self.offset) + weighed(self.log_slope).exp() * situation.risk_log_odds;
+        let hazard: f32 = self.log_hazards.iter().zip(situation.legs).map(|(log, count)| log.exp() * count).sum();
+        chance_of(-danger) * (-hazard).exp()
+    }
+}

@@ -1,0 +1,64 @@
+//! How bad a move is, by the risk that it adds.
+
+use std::fmt;
+
+use serde::Serialize;
+
+/// The least [`Cost`] of each grade below good.
+const INACCURACY: f32 = 0.02;
+const MISTAKE: f32 = 0.05;
+const BLUNDER: f32 = 0.12;
+
+/// From the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Grade {
+    Best,
+    Good,
+    Inaccuracy,
+    Mistake,
+    Blunder,
+}
+
+impl Grade {
+    pub const ALL: [Self; 5] = [Self::Best, Self::Good, Self::Inaccuracy, Self::Mistake, Self::Blunder];
+
+    /// Whether a review lists the move among the mistakes.
+    pub fn is_grave(self) -> bool {
+        self >= Self::Mistake
+    }
+}
+
+impl fmt::Display for Grade {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(["best", "good", "inaccuracy", "mistake", "blunder"][*self as usize])
+    }
+}
+
+/// How much a move adds to the cube root of the risk: 0 for the best move, and at most 1.
+///
+/// The root makes a tenfold risk count even while it is small. Near a certain loss there is little left to add.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+pub struct Cost(f32);
+
+impl Cost {
+    /// Of a move with `risk`, where the best has `least_risk`.
+    pub fn of(risk: f32, least_risk: f32) -> Self {
+        Self((risk.cbrt() - least_risk.cbrt()).max(0.0))
+    }
+
+    pub fn grade(self) -> Grade {
+        match self.0 {
+            0.0 => Grade::Best,
+            ..INACCURACY => Grade::Good,
+            ..MISTAKE => Grade::Inaccuracy,
+            ..BLUNDER => Grade::Mistake,
+            _ => Grade::Blunder,
+        }
+    }
+
+    /// From 100 for the best move down to 0. It halves with each inaccuracy's worth of cost.
+    pub fn accuracy(self) -> f64 {
+        100.0 * f64::from(-self.0 / INACCURACY).exp2()
+    }
+}

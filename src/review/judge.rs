@@ -1,0 +1,160 @@
+//! Gives each move of a board its chance and its grade.
+
+use std::cmp::Reverse;
+
+use super::{
+    chance::{self, ChanceModel, Situation},
+    grade::{Cost, Grade},
+};
+use crate::{
+    config::Config,
+    endgame::{Advice, Adviser},
+    eval,
+    game::{Board, Direction, SpawnOdds, Symmetry, Tile},
+    player::PlayerFactory,
+    search::{self, Analysis, Blend, Effort, Strategy, StrategyKind},
+};
+
+/// A fixed depth gives a board the same figures every time.
+const DEPTH: u8 = 4;
+
+/// The config that a [`Judge`] needs: the game of `config`, played by the built-in risk network.
+pub fn judging(config: &Config) -> Config {
+    let mut config = config.clone();
+    config.search.strategy = StrategyKind::Expectimax;
+    config.search.evaluator = eval::Choice::Named(eval::RISK);
+    config.search.model = None;
+    config.search.effort = Effort::Depth(DEPTH);
+    config
+}
+
+/// What a judge makes of a board. It is the same however the board is turned or mirrored.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Assessment {
+    pub board: Board,
+    pub goal: Tile,
+    /// Whether the chances are those of perfect play, from a table whose target makes the goal.
+    /// If not, they are estimates for the bot's play with no look-ahead.
+    pub is_exact: bool,
+    /// `None` only when no move is legal.
+    pub best: Option<Direction>,
+    /// The values by which the bot itself would choose.
+    pub analysis: Analysis,
+    prospects: [Option<Prospect>; 4],
+}
+
+impl Assessment {
+    /// `None` for an illegal move.
+    pub fn prospect(&self, direction: Direction) -> Option<Prospect> {
+        self.prospects[direction as usize]
+    }
+}
+
+/// What a legal move leads to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Prospect {
+    /// Of making the goal.
+    pub chance: f32,
+    pub grade: Grade,
+    pub cost: Cost,
+    /// As [`Situation::new`] takes it.
+    pub(super) risk: f32,
+}
+
+pub struct Judge {
+    search: Box<dyn Strategy>,
+    adviser: Adviser,
+    blend: Blend,
+    pub(super) model: ChanceModel,
+}
+
+impl Judge {
+    /// `players` are those of a [`judging`] config, whose effort may have been changed.
+    pub fn new(players: &PlayerFactory) -> Self {
+        let parts = players.parts();
+        Self {
+            search: search::build(parts),
+            adviser: Adviser::new(parts.endgames.clone()),
+            blend: Blend::for_evaluator(&parts.evaluator),
+            model: ChanceModel::built_in(),
+        }
+    }
+
+    pub fn assume_odds(&mut self, odds: &SpawnOdds) {
+        self.search.assume_odds(odds);
+        self.adviser.assume_odds(odds);
+    }
+
+    pub fn assess(&mut self, board: Board) -> Assessment {
+        // Ties then fall the same way however the board lies.
+        let turns = Symmetry::ALL.into_iter();
+        let turn = turns.min_by_key(|turn| Reverse(*turn.board(board).rows())).unwrap_or(Symmetry::IDENTITY);
+        let turned = self.assess_as_it_lies(turn.board(board));
+        let places = Direction::ALL.map(|direction| turn.direction(direction) as usize);
+        Assessment {
+            board,
+            best: Direction::ALL.into_iter().find(|&direction| Some(turn.direction(direction)) == turned.best),
+            analysis: Analysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
+            prospects: places.map(|place| turned.prospects[place]),
+            ..turned
+        }
+    }
+
+    fn assess_as_it_lies(&mut self, board: Board) -> Assessment {
+        let searched = self.search.analyse(board);
+        let advice = self.adviser.advise(board);
+        let analysis = self.blend.verdict(board, advice, || searched);
+        let goal = chance::goal(board);
+        let deciding = advice.filter(|_| analysis.basis.is_table());
+        let is_exact = deciding.is_some_and(|advice| advice.makes == goal);
+        let mut assessment =
+            Assessment { board, goal, is_exact, best: analysis.best(), analysis, prospects: [None; 4] };
+        let Some(best) = assessment.best else { return assessment };
+
+        let risk = |direction| match &advice {
+            Some(advice) if deciding.is_some() => risk_by_table(advice, &searched, direction, best),
+            Some(advice) => risk_near_target(advice, &searched, direction, best),
+            None => searched_risk(&searched, direction),
+        };
+        let least_risk = risk(best);
+        let mut moves: Vec<_> =
+            board.legal_moves().map(|(direction, slide)| (direction, slide.after, risk(direction))).collect();
+        moves.sort_by(|a, b| (a.0 != best).cmp(&(b.0 != best)).then(a.2.total_cmp(&b.2)));
+        // A riskier move never gets the higher chance, unless it makes the goal at once.
+        let mut ceiling = if goal <= Tile::LARGEST { 1.0 } else { 0.0 };
+        for (direction, after, risk) in moves {
+            let estimate = || self.model.chance(&Situation::new(after, goal, risk, deciding.is_some()));
+            let is_made = after.max_tile() >= goal;
+            if !is_made {
+                ceiling = f32::min(ceiling, if is_exact { 1.0 - risk } else { estimate() });
+            }
+            let cost = Cost::of(risk, least_risk);
+            let grade =
+                if direction == best || risk == least_risk { Grade::Best } else { cost.grade().max(Grade::Good) };
+            let chance = if is_made { 1.0 } else { ceiling };
+            assessment.prospects[direction as usize] = Some(Prospect { chance, grade, cost, risk });
+        }
+        assessment
+    }
+}
+
+fn searched_risk(searched: &Analysis, direction: Direction) -> f32 {
+    searched.value(direction).map_or(1.0, f32::abs)
+}
+
+/// The risk of missing the table's target. A table writes off every game that leaves it, so for a move that does,
+/// the search says how much worse than the best it is.
+fn risk_by_table(advice: &Advice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+    let chance = advice.chances[direction as usize];
+    if chance > advice.least_chance {
+        return 1.0 - chance;
+    }
+    let added = (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
+    1.0 - chance.max(advice.chances[best as usize] * (1.0 - added))
+}
+
+/// In the last moves to a target, the search sees the merges that follow, and the table what is risked until then.
+fn risk_near_target(advice: &Advice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+    let until_then = risk_by_table(advice, searched, direction, best) - risk_by_table(advice, searched, best, best);
+    searched_risk(searched, direction).max(searched_risk(searched, best) + until_then).min(1.0)
+}

@@ -1,0 +1,84 @@
+//! Sums up the moves of a game.
+
+use super::{Assessment, Grade, Prospect};
+use crate::game::{Direction, Tile};
+
+/// One move that was made, beside the best.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Verdict {
+    /// In its game, counted from 1.
+    pub number: u64,
+    pub goal: Tile,
+    pub played: (Direction, Prospect),
+    pub best: (Direction, Prospect),
+    /// No other move was legal.
+    is_forced: bool,
+}
+
+impl Verdict {
+    /// `None` if `played` is illegal.
+    pub fn new(number: u64, assessment: &Assessment, played: Direction) -> Option<Self> {
+        let with_prospect = |direction| Some((direction, assessment.prospect(direction)?));
+        Some(Self {
+            number,
+            goal: assessment.goal,
+            played: with_prospect(played)?,
+            best: with_prospect(assessment.best?)?,
+            is_forced: assessment.board.legal_moves().count() == 1,
+        })
+    }
+
+    pub fn grade(&self) -> Grade {
+        self.played.1.grade
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    /// In the order of [`Grade::ALL`].
+    pub counts: [u64; 5],
+    /// The moves that could not be judged.
+    pub missed: u64,
+    /// The inaccuracies and worse, in the order of play.
+    pub slips: Vec<Verdict>,
+    /// The moves that were not forced, and the sum of their accuracies.
+    choices: u64,
+    accuracy_sum: f64,
+}
+
+impl Tally {
+    pub fn add(&mut self, verdict: Verdict) {
+        self.counts[verdict.grade() as usize] += 1;
+        if !verdict.is_forced {
+            self.choices += 1;
+            self.accuracy_sum += verdict.played.1.cost.accuracy();
+        }
+        if verdict.grade() >= Grade::Inaccuracy {
+            self.slips.push(verdict);
+        }
+    }
+
+    pub fn judged(&self) -> u64 {
+        self.counts.iter().sum()
+    }
+
+    /// From 0 to 100: the mean over the moves that were not forced. `None` if there are none.
+    pub fn accuracy(&self) -> Option<f64> {
+        Self::accuracy_of([self])
+    }
+
+    /// The same over several games.
+    pub fn accuracy_of<'a>(games: impl IntoIterator<Item = &'a Self>) -> Option<f64> {
+        let add = |(sum, choices), game: &Self| (sum + game.accuracy_sum, choices + game.choices);
+        let (sum, choices) = games.into_iter().fold((0.0, 0), add);
+        (choices > 0).then(|| sum / choices as f64)
+    }
+
+    /// Up to `count` slips, the costliest first.
+    pub fn costliest(&self, count: usize) -> Vec<Verdict> {
+        let mut slips = self.slips.clone();
+        slips.sort_by(|a, b| b.played.1.cost.partial_cmp(&a.played.1.cost).expect("a cost is a number"));
+        slips.truncate(count);
+        slips
+    }
+}
