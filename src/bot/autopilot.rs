@@ -209,7 +209,7 @@ impl Autopilot {
         loop {
             match follower.watch(game, expect(game))? {
                 Sequel::Unchanged => return Ok(Watched::Unchanged),
-                Sequel::Moved(_) => return Ok(Watched::Answered),
+                Sequel::Moved => return Ok(Watched::Answered),
                 Sequel::Resynced => return Ok(Watched::Other(Progress::BoardChanged)),
                 Sequel::OtherGame(tracker) => return Ok(Watched::Other(Progress::OtherGame(tracker))),
                 Sequel::PointerInTheWay => follower.driver.rest_pointer()?,

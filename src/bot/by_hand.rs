@@ -1,4 +1,4 @@
-//! Follows and judges a move that the user makes: for the coach, and for a player that the user has paused.
+//! Follows and records the moves that the user makes: for the coach, and for a player that the user has paused.
 
 use std::time::Duration;
 
@@ -12,10 +12,7 @@ use super::{
     settle::Expectation,
     timing,
 };
-use crate::{desktop::ReadOnlyDesktop, game::Direction, report::Entry, search::Analysis};
-
-/// A move is a blunder if it costs as much as this chance of losing at once.
-const BLUNDER_RISK: f32 = 0.02;
+use crate::{desktop::ReadOnlyDesktop, game::Direction, report::Entry, track::SeenMove};
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
 pub fn follow<D: ReadOnlyDesktop + ?Sized>(
@@ -23,12 +20,18 @@ pub fn follow<D: ReadOnlyDesktop + ?Sized>(
     game: &mut GameState,
     turn: &Turn,
 ) -> Result<Option<Progress>> {
-    Ok(match follower.watch(game, any_move(&turn.analysis, follower.now()))? {
-        Sequel::Moved(played) => {
-            judge(follower, game, turn, played)?;
+    let before = game.board();
+    Ok(match follower.watch(game, any_move(follower.now()))? {
+        Sequel::Moved | Sequel::Resynced => {
+            let count = (game.tracker.moves - turn.moves) as usize;
+            let ends = [before, game.board()];
+            let mut moves = game.chase.trail.account(ends, count, follower.spawns.odds());
+            if turn.board.is_none() {
+                moves.fill(None);
+            }
+            record(follower, game, turn, &moves)?;
             Some(Progress::BoardChanged)
         }
-        Sequel::Resynced => Some(Progress::BoardChanged),
         Sequel::OtherGame(tracker) => Some(Progress::OtherGame(tracker)),
         Sequel::Overlay(overlay, standing) if session::ends_at_win(game, &overlay, standing) => {
             Some(Progress::EndedAtWin)
@@ -37,30 +40,41 @@ pub fn follow<D: ReadOnlyDesktop + ?Sized>(
     })
 }
 
-/// Best first: where two moves could have given the same picture, the user gets the benefit of the doubt.
-fn any_move(analysis: &Analysis, now: Duration) -> Expectation {
-    let value = |direction: Direction| analysis.value(direction).unwrap_or(f32::MIN);
-    let mut directions = Direction::ALL.to_vec();
-    directions.sort_by(|&a, &b| value(b).total_cmp(&value(a)));
+fn any_move(now: Duration) -> Expectation {
     Expectation {
         sent_at: None,
-        plan: vec![directions],
+        plan: vec![Direction::ALL.to_vec()],
         unchanged_from: now + timing::CONSENT_INTERVAL,
         unchanged_for: Duration::ZERO,
-        moved_for: Duration::ZERO,
+        moved_for: timing::BY_HAND_STANDING,
     }
 }
 
-fn judge<D: ReadOnlyDesktop + ?Sized>(
+/// Records the moves since `turn` that are beyond doubt, and tells how many are not.
+fn record<D: ReadOnlyDesktop + ?Sized>(
     follower: &mut Follower<D>,
     game: &mut GameState,
     turn: &Turn,
-    played: Direction,
+    moves: &[Option<SeenMove>],
 ) -> Result<()> {
-    let entry = Entry { by_hand: true, ..game.entry(played, Some(turn), follower.now()) };
-    follower.status.observer.key(entry)?;
-    if turn.board.is_some() && turn.analysis.risk(played) > Some(BLUNDER_RISK) {
-        follower.notice(Notice::Blunder { number: turn.moves + 1, played, best: turn.best, analysis: turn.analysis });
+    for &seen in moves {
+        let Some(SeenMove { before, direction, result, gained_before }) = seen else {
+            game.missed += 1;
+            continue;
+        };
+        let entry = Entry {
+            board: Some(before),
+            score: turn.score + u64::from(gained_before),
+            analysis: (turn.board == Some(before)).then_some(turn.analysis),
+            by_hand: true,
+            result,
+            ..game.entry(direction, None, follower.now())
+        };
+        follower.status.observer.key(entry)?;
+    }
+    let missed = moves.iter().filter(|seen| seen.is_none()).count();
+    if missed > 0 {
+        follower.notice(Notice::Missed(missed as u64));
     }
     Ok(())
 }

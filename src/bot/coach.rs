@@ -1,4 +1,4 @@
-//! Follows the user's own game and judges each move. It has no controller, so it cannot press or click.
+//! Follows the user's own game, move by move. It has no controller, so it cannot press or click.
 
 use anyhow::Result;
 
@@ -52,7 +52,9 @@ impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
 
     fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress> {
         // The user's move vouches for this page as an answered key would.
-        if let Some(picture) = follower.page_picture(turn.score)? {
+        let is_page_due =
+            !game.chase.is_brisk(follower.now()) || follower.now() >= follower.page.noted_at() + timing::BRISK;
+        if is_page_due && let Some(picture) = follower.page_picture(turn.score)? {
             follower.page.start_from(picture);
         }
         while !follower.has_revision() {

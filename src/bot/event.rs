@@ -19,7 +19,7 @@ pub trait Observer {
     /// A position has been thought about.
     fn turn(&mut self, turn: &Turn) -> Result<()>;
 
-    /// A key has been pressed.
+    /// A key has been pressed, or a move by the user has been seen.
     fn key(&mut self, entry: Entry) -> Result<()>;
 
     fn notice(&mut self, notice: Notice);
@@ -79,13 +79,8 @@ pub enum Notice {
     DropsBursts,
     /// The new tiles differ from the config's, so the search now assumes these odds.
     SpawnsLearned(SpawnOdds),
-    /// The user's move, counted from 1, was much worse than the best.
-    Blunder {
-        number: u64,
-        played: Direction,
-        best: Direction,
-        analysis: Analysis,
-    },
+    /// The user has made this many moves that the bot cannot vouch for.
+    Missed(u64),
 }
 
 /// What the bot waits for: the user's word, or evidence that it lacks.

@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{
     Job, Notice, Observer, Pause, Remote, Revision, Settings,
+    chase::Catch,
     consent::{self, Denial},
     driver::{BoardFrame, Driver, Interrupted},
     game::GameState,
@@ -21,7 +22,7 @@ use super::{
 };
 use crate::{
     desktop::{ReadOnlyDesktop, is_at},
-    game::{Board, Direction, SpawnOdds, Tile},
+    game::{Board, SpawnOdds, Tile},
     stop::Stop,
     track::{Film, Jump, Step, Steps, Tracker, Views},
     vision::{Eyes, Palette, Reading, Refusal, find_buttons, veil},
@@ -30,8 +31,8 @@ use crate::{
 /// How a watch ended.
 pub enum Sequel {
     Unchanged,
-    /// The expected move was made, or the expected keys, of which this is the first.
-    Moved(Direction),
+    /// The expected moves were made.
+    Moved,
     /// The board changed in another way, and the tracker has caught up.
     Resynced,
     /// The game shows its own overlay, which has looked the same for this long.
@@ -198,6 +199,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     /// Watches the board until it settles into something known, for however long that takes.
     pub fn watch(&mut self, game: &mut GameState, expectation: Expectation) -> Result<Sequel> {
         let began = self.now();
+        let is_by_hand = expectation.is_by_hand();
         let mut settle = Settle::new(expectation, began);
         let mut stopped_at = None;
         loop {
@@ -211,6 +213,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             let capture = shot.capture;
             let views = game.tracker.view(&mut self.eyes, &shot.frame, &shot.grid);
             log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
+            if is_by_hand && let Some(sequel) = self.chase(game, &shot, &views) {
+                self.film.add(shot.frame, shot.grid, capture.ended);
+                return Ok(sequel);
+            }
             let sequel = match settle.judge(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
                 Verdict::Moved(landing) => Some(self.land(game, &landing)),
                 Verdict::Unchanged => self.unchanged(game, &shot, &views)?,
@@ -231,8 +237,33 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 return Ok(sequel);
             }
             let is_answer_near = game.pending.is_some() && capture.ended < began + timing::HANG;
-            self.driver.nap_after(capture, if is_answer_near { timing::FRAME_INTERVAL } else { timing::IDLE_INTERVAL });
+            let is_quick = is_answer_near || is_by_hand && game.chase.is_brisk(capture.ended);
+            self.driver.nap_after(capture, if is_quick { timing::FRAME_INTERVAL } else { timing::IDLE_INTERVAL });
         }
+    }
+
+    /// Follows the user in mid-animation. `None` means to watch on.
+    fn chase(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Option<Sequel> {
+        game.tracker.certain_board()?;
+        let odds = self.spawns.odds().clone();
+        let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
+        let clues = self.eyes.clues(&shot.frame, &shot.grid, views.likeliest(), game.tracker.palette(), &spawns);
+        log::trace!("{clues:?}");
+        let sequel = match game.chase.judge(clues, shot.capture, &game.tracker, &odds)? {
+            Catch::Moves(step) => {
+                game.tracker.hurry_on(&step, &odds);
+                self.note_step(game, &step);
+                Sequel::Moved
+            }
+            Catch::Jump(board) => {
+                self.take_as_it_is(game, board);
+                Sequel::Resynced
+            }
+            Catch::OtherGame(board) => Sequel::OtherGame(Box::new(game.tracker.for_other_game(board))),
+        };
+        // The screen may be a move ahead, so no key may rest on this frame.
+        game.seen_at = Duration::ZERO;
+        Some(sequel)
     }
 
     fn land(&mut self, game: &mut GameState, landing: &Landing) -> Sequel {
@@ -243,7 +274,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             }
         }
         self.advance(game, &landing.steps, &landing.views, landing.is_settled);
-        Sequel::Moved(landing.steps.likeliest().moves[0].0)
+        Sequel::Moved
     }
 
     fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
@@ -298,7 +329,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         {
             game.tracker.hurry_on(&step, self.spawns.odds());
             self.note_step(game, &step);
-            return Ok(Some(Sequel::Moved(key)));
+            return Ok(Some(Sequel::Moved));
         }
         game.recovery = Default::default();
         Ok(Some(Sequel::Overlay(overlay, standing)))
@@ -394,11 +425,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             &[key] if is_prompt && jump != Jump::Undo => Some(key),
             _ => None,
         };
-        self.notice(Notice::Jumped(jump));
-        game.tracker.jump(board, self.spawns.odds());
-        game.note_change(self.now());
+        self.take_as_it_is(game, board);
         culprit.map_or(Ok(()), |key| game.note_breach(before, key))?;
         Ok(Sequel::Resynced)
+    }
+
+    fn take_as_it_is(&mut self, game: &mut GameState, board: Board) {
+        self.notice(Notice::Jumped(game.tracker.classify(board)));
+        game.tracker.jump(board, self.spawns.odds());
+        game.note_change(self.now());
     }
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.

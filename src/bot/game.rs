@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     End, Limits, Summary, Turn,
+    chase::Chase,
     overlay::{Occasion, Overlay},
     recovery::Recovery,
     settle::Expectation,
@@ -56,6 +57,9 @@ pub struct GameState {
     /// If that frame was in mid-animation: the board before, and the keys that were still being drawn.
     pub glimpsed: Option<(Board, Vec<Direction>)>,
     pub recovery: Recovery,
+    pub chase: Chase,
+    /// Moves by the user that were missed since the record's last line.
+    pub missed: u64,
     /// The game's own overlay, as it was last seen.
     pub overlay: Held<Option<Overlay>>,
     /// Tries at the button that goes on after the win.
@@ -85,6 +89,8 @@ impl GameState {
             seen_at: now,
             glimpsed: None,
             recovery: Recovery::default(),
+            chase: Chase::default(),
+            missed: 0,
             overlay: Held::default(),
             clicks: 0,
             is_finished: false,
@@ -242,6 +248,8 @@ impl GameState {
             ms: Some(self.elapsed(now).as_millis() as u64),
             resync,
             by_hand: false,
+            missed: std::mem::take(&mut self.missed),
+            result: None,
         }
     }
 

@@ -143,7 +143,7 @@ pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut G
         }
         match follower.watch(finished, finished.expect_board_from(Duration::ZERO))? {
             Sequel::OtherGame(tracker) => return Ok(*tracker),
-            Sequel::Moved(_) | Sequel::Resynced => restarter.leave_to_user(),
+            Sequel::Moved | Sequel::Resynced => restarter.leave_to_user(),
             Sequel::PointerInTheWay => follower.driver.rest_pointer()?,
             Sequel::Overlay(overlay, standing) if standing >= timing::OVERLAY_FADE => {
                 restarter.step(follower, Some(&overlay))?

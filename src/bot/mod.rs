@@ -1,11 +1,12 @@
 //! The play loop. docs/architecture.md has its states, and a walk through one move.
 //!
 //! Only `driver` captures, sleeps and acts, and it acts only on a permit from `consent`. The judges
-//! (`settle`, `hurry`, `recovery`, `page`, `overlay`, `consent`) are given frames and the time, and
-//! do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
+//! (`settle`, `hurry`, `chase`, `recovery`, `page`, `overlay`, `consent`) are given frames and the time,
+//! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
 
 mod autopilot;
 mod by_hand;
+mod chase;
 mod click;
 mod coach;
 mod consent;

@@ -23,6 +23,13 @@ pub struct Expectation {
     pub sent_at: Option<Duration>,
 }
 
+impl Expectation {
+    /// Whether the moves that it waits for are the user's.
+    pub fn is_by_hand(&self) -> bool {
+        self.sent_at.is_none() && !self.plan.is_empty()
+    }
+}
+
 /// What the frames so far amount to.
 pub enum Verdict {
     Pending,

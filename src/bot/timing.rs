@@ -16,6 +16,8 @@ pub const FRAME_INTERVAL: Duration = ms(8);
 pub const QUICK_INTERVAL: Duration = ms(4);
 /// Between frames while the bot waits on a person, perhaps for minutes.
 pub const IDLE_INTERVAL: Duration = ms(40);
+/// For this long after a person's move, frames come as quickly as while a move settles.
+pub const BRISK: Duration = ms(1000);
 /// However slow a look was, the browser gets the processor for this long before the next.
 pub const LEAST_NAP: Duration = ms(2);
 /// A long wait checks this often whether it has been asked to stop.
@@ -35,6 +37,13 @@ pub const LAST_LOOK: Duration = ms(700);
 pub const PUZZLING: Duration = ms(250);
 /// A board that no moves explain has only its stillness to vouch for it.
 pub const UNEXPLAINED: Duration = ms(1200);
+/// What a person's move or undo leads to must stand this long. Between a slide and its new tile, two quick moves
+/// can look like one.
+pub const BY_HAND_STANDING: Duration = ms(100);
+/// For each stretch this long in which no frame made sense, a person may have made one more move.
+pub const UNSEEN_MOVE: Duration = ms(220);
+/// After this long, too many moves may have gone by for the rules to bridge them.
+pub const LOST_TRAIL: Duration = ms(800);
 /// A page that hangs has nearly always come back by then.
 pub const HANG: Duration = ms(3500);
 /// A board that could be half a move, but that whole moves explain too, is believed after this long.

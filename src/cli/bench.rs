@@ -68,7 +68,18 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 
 /// A move that was made without a look has no board in the record, as in `play`.
 fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decision) -> Entry {
-    Entry { game, direction, board: analysis.map(|_| board), score, analysis, ms: None, resync: false, by_hand: false }
+    Entry {
+        game,
+        direction,
+        board: analysis.map(|_| board),
+        score,
+        analysis,
+        ms: None,
+        resync: false,
+        by_hand: false,
+        missed: 0,
+        result: None,
+    }
 }
 
 fn starts_text(games: &[Outcome]) -> String {

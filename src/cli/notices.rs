@@ -1,9 +1,8 @@
 //! The play loop's notices, in a player's words.
 
+use super::grades::counted;
 use crate::{
     bot::{Notice, Pause},
-    game::Direction,
-    search::{Analysis, Basis},
     track::Jump,
 };
 
@@ -35,9 +34,7 @@ pub fn text(notice: &Notice) -> String {
                 odds.iter().map(|(tile, chance)| format!("{tile}: {:.0}%", chance * 100.0)).collect();
             format!("Going by the new tiles seen so far ({}).", shares.join(", "))
         }
-        Notice::Blunder { number, played, best, analysis } => {
-            format!("Blunder at move {number}: {played} {} than {best}.", cost_text(analysis, *played, *best))
-        }
+        Notice::Missed(count) => format!("{} too quick to be judged.", counted(*count, "move was", "moves were")),
     }
 }
 
@@ -81,15 +78,5 @@ fn pause_text(pause: Pause) -> &'static str {
             "something lies over the place where the bot must click. Move it away, or click there yourself."
         }
         Pause::NewGameWanted => "start a new game to go on.",
-    }
-}
-
-fn cost_text(analysis: &Analysis, played: Direction, best: Direction) -> String {
-    let value = |direction| analysis.value(direction).unwrap_or_default();
-    let cost = value(best) - value(played);
-    match analysis.basis {
-        Basis::Depth(_) => format!("is worth {cost:.0} less"),
-        Basis::Risk(_) => format!("is {:.1} points in a hundred more likely to lose soon", cost * 100.0),
-        Basis::Table(_) => format!("is {:.1} points in a hundred less likely to succeed", cost * 100.0),
     }
 }

@@ -40,6 +40,16 @@ pub struct Entry {
     /// The user made the move.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_hand: bool,
+    /// So many moves by the user came before this one, and have no line.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub missed: u64,
+    /// The board after a move by the user, with its new tile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Board>,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A record being written. It replaces an older file only at its first entry, and from then
@@ -58,6 +68,10 @@ impl Recorder {
     pub fn create(path: &Path) -> Result<Self> {
         let draft = Draft::new(path).with_context(|| cannot_write(path))?;
         Ok(Self { path: path.to_owned(), draft: Some(draft), file: None })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     pub fn append(&mut self, entries: &[Entry]) -> Result<()> {

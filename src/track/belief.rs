@@ -6,7 +6,7 @@ use crate::{
 };
 
 /// Unseen moves are worked out up to this many; each one multiplies the search by about 100.
-const MAX_UNSEEN_MOVES: usize = 3;
+pub const MAX_UNSEEN_MOVES: usize = 3;
 /// No variant spawns a larger tile unannounced.
 const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
 

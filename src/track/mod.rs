@@ -5,6 +5,7 @@ mod evidence;
 mod forecast;
 mod kinship;
 mod tracker;
+mod trail;
 
 pub use belief::{Proof, Step};
 #[cfg(test)]
@@ -13,3 +14,4 @@ pub use evidence::{Evidence, Film, Reread, Still};
 pub use forecast::{Forecast, Sighting};
 pub use kinship::{could_become, is_one_move, may_be_half_drawn};
 pub use tracker::{Jump, Steps, Tracker, Views};
+pub use trail::{SeenMove, Trail};

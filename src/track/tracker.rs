@@ -63,6 +63,12 @@ impl Tracker {
         (!beliefs.is_empty()).then(|| Self { beliefs, history: VecDeque::new(), moves: 0, resyncs: 0 })
     }
 
+    /// Joins another game with the same tiles, which stands at `board`.
+    pub fn for_other_game(&self, board: Board) -> Self {
+        let belief = Belief { board, score: 0, palette: self.palette().clone(), log_likelihood: 0.0 };
+        Self { beliefs: vec![belief], history: VecDeque::new(), moves: 0, resyncs: 0 }
+    }
+
     fn belief(&self) -> &Belief {
         &self.beliefs[0]
     }

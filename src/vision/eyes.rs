@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::{HashMap, quality::FixedState};
 
 use super::{
-    Frame, Glimpse, Grid, Look, Palette, Rect,
+    Clue, Frame, Glimpse, Grid, Look, Palette, Rect,
     numeral::{self, Writing},
     view::{Identity, Sight, View},
 };
@@ -33,6 +33,12 @@ impl Eyes {
             let (_, (look, _)) = self.recall(frame, grid.cell(cell));
             Glimpse::of(frame, grid.cell(cell), look, palette, spawns)
         })
+    }
+
+    /// What a frame in mid-animation tells of a move that nobody announced. `view` is of the same frame.
+    pub fn clues(&mut self, frame: &Frame, grid: &Grid, view: &View, palette: &Palette, spawns: &[Tile]) -> [Clue; 16] {
+        let glimpses = self.glimpse(frame, grid, palette, spawns);
+        Cell::map(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell.index()], &view[cell], palette))
     }
 
     /// The cell's fingerprint, and what is known of those pixels.

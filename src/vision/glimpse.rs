@@ -8,6 +8,8 @@ use crate::game::Tile;
 const SMALLEST: i32 = 16;
 /// As a share of the cell. A larger tile could be one that slides through.
 const LARGEST: f32 = 0.88;
+/// The same where only its place is asked for. No tile that slides has ground on all four sides.
+const LARGEST_UNREAD: f32 = 0.95;
 /// The least step in colour that counts as a tile's edge. A neighbour's glow has none so steep.
 const EDGE: u8 = 4;
 /// A tile may fade in as it grows. Fainter than this, rounding hides what it is.
@@ -54,16 +56,24 @@ fn tint(frame: &Frame, cell: Rect, palette: &Palette) -> Option<Tile> {
     (votes(look) * 5 >= colours.len() && palette.is_colour_telling(look)).then_some(tile)
 }
 
-fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Option<Tile> {
+/// Where a small tile lies in the middle of the cell, and the colour round it. `largest` is a share of the cell.
+fn small_tile(frame: &Frame, cell: Rect, largest: f32) -> Option<(Rect, Colour)> {
     let centre = cell.centre();
-    let x = extent(cell.x, |x| colour_at(frame, x, centre.y))?;
-    let y = extent(cell.y, |y| colour_at(frame, centre.x, y))?;
-    let ground = colour_at(frame, x.start - 2, centre.y);
+    let x = extent(cell.x, largest, |x| colour_at(frame, x, centre.y))?;
+    let y = extent(cell.y, largest, |y| colour_at(frame, centre.x, y))?;
     let is_in_proportion = (x.len() * cell.y.len() - y.len() * cell.x.len()).abs() <= 3 * cell.x.len();
-    if !is_in_proportion || spawns.iter().any(|&tile| !palette.knows(tile)) {
-        return None;
-    }
-    let seen = Look::of(frame, Rect { x, y });
+    is_in_proportion.then(|| (Rect { x, y }, colour_at(frame, x.start - 2, centre.y)))
+}
+
+/// Whether a tile of any value grows in a cell that is otherwise empty.
+pub(super) fn has_small_tile(frame: &Frame, cell: Rect, palette: &Palette) -> bool {
+    small_tile(frame, cell, LARGEST_UNREAD).is_some_and(|(_, ground)| palette.has_fill(Tile::EMPTY, ground))
+}
+
+fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Option<Tile> {
+    let (place, ground) =
+        small_tile(frame, cell, LARGEST).filter(|_| spawns.iter().all(|&tile| palette.knows(tile)))?;
+    let seen = Look::of(frame, place);
     // Every known tile competes, so that one which was not thought to spawn is not taken for another.
     let mut fits: Vec<_> = palette
         .latest()
@@ -72,13 +82,13 @@ fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Opt
         .collect();
     fits.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (&(misfit, tile), runner_up) = (fits.first()?, fits.get(1).map_or(1.0, |&(misfit, _)| misfit));
-    log::trace!("{} pixels of {tile}: misfit {misfit:.3}, the next {runner_up:.3}", x.len());
+    log::trace!("{} pixels of {tile}: misfit {misfit:.3}, the next {runner_up:.3}", place.x.len());
     (misfit < MISFIT && runner_up > MARGIN * misfit && spawns.contains(&tile)).then_some(tile)
 }
 
 /// Where a small tile lies along a line through the middle of its cell, if it is centred there.
-fn extent(cell: Span, colour: impl Fn(i32) -> Colour) -> Option<Span> {
-    let margin = (cell.len() as f32 * (1.0 - LARGEST) / 2.0) as i32;
+fn extent(cell: Span, largest: f32, colour: impl Fn(i32) -> Colour) -> Option<Span> {
+    let margin = (cell.len() as f32 * (1.0 - largest) / 2.0) as i32;
     let inset = |at: &dyn Fn(i32) -> i32| {
         let step = |inset: i32| contrast(colour(at(inset - 1)), colour(at(inset + 1)));
         let first = (margin.max(2)..cell.len() / 2).find(|&inset| step(inset) >= EDGE)?;

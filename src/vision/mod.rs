@@ -3,6 +3,7 @@
 mod annotate;
 mod buttons;
 pub mod changes;
+mod clue;
 mod eyes;
 mod finder;
 mod geometry;
@@ -26,6 +27,7 @@ mod view;
 
 pub use annotate::annotate;
 pub use buttons::find_buttons;
+pub use clue::Clue;
 pub use eyes::Eyes;
 pub use geometry::{Grid, Point, Rect};
 pub use glimpse::Glimpse;

@@ -56,10 +56,12 @@ impl Palette {
 
     /// Whether it has most of these tiles, in these colours. It has if there are none.
     pub fn has_most_of(&self, colours: &BTreeMap<Tile, Colour>) -> bool {
-        let has = |&(tile, &colour): &(&Tile, &Colour)| {
-            self.0.get(tile).is_some_and(|looks| looks.iter().any(|look| look.has_fill(colour)))
-        };
+        let has = |&(&tile, &colour): &(&Tile, &Colour)| self.has_fill(tile, colour);
         colours.is_empty() || 2 * colours.iter().filter(has).count() > colours.len()
+    }
+
+    pub fn has_fill(&self, tile: Tile, colour: Colour) -> bool {
+        self.0.get(&tile).is_some_and(|looks| looks.iter().any(|look| look.has_fill(colour)))
     }
 
     /// The one tile with a look that passes `test`; `None` if there are none or several.

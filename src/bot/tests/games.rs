@@ -281,21 +281,3 @@ fn another_games_calibration_is_neither_used_nor_overwritten() {
     log.assert_exact(End::MaxMoves, &desktop);
     assert!(log.has_noticed(|notice| matches!(notice, Notice::OtherCalibration)) && log.calibration.is_none());
 }
-
-#[test]
-fn the_coach_records_the_users_moves_and_names_the_blunder() {
-    let mut desktop = desktop(1, "1024 512 256 128 / 4 8 16 . / 2 . . . / . . . .");
-    let began = desktop.now();
-    desktop.user_moves.extend([(began + 30 * SECOND, Direction::Right), (began + 90 * SECOND, Direction::Down)]);
-    let log = logged(|log| coach(&job(2), &mut desktop, test_player(3), log, Stop::default()));
-    log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!(
-        log.entries.iter().map(|entry| entry.direction).collect::<Vec<_>>(),
-        [Direction::Right, Direction::Down]
-    );
-    assert!(
-        matches!(log.notices[..], [Notice::Blunder { number: 2, played: Direction::Down, .. }]),
-        "{:?}",
-        log.notices
-    );
-}

@@ -1,5 +1,6 @@
 //! The whole loop against the simulated desktop, judged by that game's own state.
 
+mod coaching;
 mod faults;
 mod games;
 mod mishaps;

@@ -1,0 +1,107 @@
+//! Keeps up with a person who plays too quickly for the board to come to rest. No I/O.
+
+use std::time::Duration;
+
+use super::timing::{self, Capture, Held};
+use crate::{
+    game::{Board, SpawnOdds},
+    track::{Jump, Step, Tracker, Trail, could_become},
+    vision::Clue,
+};
+
+/// The most that the sum of the tiles grows while the trail of a game is lost.
+const UNSEEN_GROWTH: u32 = 200;
+
+/// What the frames so far leave in no doubt.
+pub enum Catch {
+    Moves(Step),
+    /// The game has been taken back to this board, or has come to it while the trail was lost.
+    Jump(Board),
+    /// The user is playing another game, which has come to this board.
+    OtherGame(Board),
+}
+
+#[derive(Default)]
+pub struct Chase {
+    pub trail: Trail,
+    /// The latest frame, the tracker's board then, and whether the two made sense together.
+    latest: Option<([Clue; 16], Board, bool)>,
+    understood_at: Duration,
+    stirred_at: Duration,
+    /// The board of the latest frame, if that is an earlier one of this game.
+    undone: Held<Option<Board>>,
+}
+
+impl Chase {
+    /// Whether the user has moved so lately that the next frames must come quickly.
+    pub fn is_brisk(&self, now: Duration) -> bool {
+        now < self.stirred_at + timing::BRISK
+    }
+
+    /// Takes the next frame.
+    pub fn judge(&mut self, clues: [Clue; 16], capture: Capture, tracker: &Tracker, odds: &SpawnOdds) -> Option<Catch> {
+        let root = tracker.board();
+        let is_understood = match self.latest {
+            Some((latest, board, was_understood)) if (latest, board) == (clues, root) => was_understood,
+            _ => {
+                self.stirred_at = capture.ended;
+                let unseen_time = capture.ended.saturating_sub(self.understood_at);
+                let most_moves = 1 + unseen_time.div_duration_f32(timing::UNSEEN_MOVE) as usize;
+                self.trail.note(root, &clues, most_moves, odds)
+            }
+        };
+        self.latest = Some((clues, root, is_understood));
+        let shown = Clue::whole_board(&clues).filter(|_| !is_understood);
+        let undone = shown.filter(|&board| tracker.classify(board) == Jump::Undo);
+        if self.undone.standing(undone, capture) >= timing::BY_HAND_STANDING && undone.is_some() {
+            return undone.map(Catch::Jump);
+        }
+        if is_understood {
+            self.understood_at = capture.ended;
+            return self.trail.confirmed().map(Catch::Moves);
+        }
+        if capture.ended < self.understood_at + timing::LOST_TRAIL {
+            return None;
+        }
+        let board = self.trail.pick_up(&clues, odds)?;
+        Some(if could_become(root, board, UNSEEN_GROWTH) { Catch::Jump(board) } else { Catch::OtherGame(board) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        game::Cell,
+        track::Proof,
+        vision::{
+            Eyes, Palette, Rect,
+            scene::{Theme, test_font},
+        },
+    };
+
+    #[test]
+    fn an_earlier_board_that_stands_for_a_moment_is_an_undo() {
+        let [first, second] = ["0340000000000000", "3400000000000001"].map(|hex| hex.parse::<Board>().unwrap());
+        let (theme, place) = (Theme::classic(test_font()), Rect::new(0, 0, 300, 300));
+        let mut frame = theme.page(300, 300);
+        theme.draw(&mut frame, place, first);
+        let view = Eyes::default().view(&frame, &theme.grid(place), &Palette::default());
+        let odds = SpawnOdds::with_four_chance(0.1);
+        let mut tracker = Tracker::join(&view, &Palette::default(), &odds).unwrap();
+        tracker.hurry_on(&Step { board: second, gain: 0, moves: Vec::new(), proof: Proof::Read }, &odds);
+
+        let mut chase = Chase::default();
+        let is_caught = |&millis: &u64| {
+            let at = Duration::from_millis(millis);
+            let catch = chase.judge(
+                Cell::map(|cell| Clue::Landed(first[cell])),
+                Capture { began: at, ended: at },
+                &tracker,
+                &odds,
+            );
+            matches!(catch, Some(Catch::Jump(board)) if board == first)
+        };
+        assert_eq!((0..1000).step_by(10).find(is_caught), Some(100));
+    }
+}

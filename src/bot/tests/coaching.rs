@@ -1,0 +1,62 @@
+//! The coach, behind a user who plays at any pace.
+
+use super::*;
+use crate::{desktop::Clock, game::Game};
+
+const OPENING: &str = "64 16 4 . / 2 . . . / . . . . / . . 2 .";
+
+/// Has the user make `count` good moves, this far apart.
+fn play_by_hand(desktop: &mut SimulatedDesktop, count: u32, apart: Duration) -> Vec<(Board, Direction)> {
+    let mut game: Game = desktop.tab.game.clone();
+    let mut player = test_player(2);
+    let began = desktop.now() + 5 * SECOND;
+    let play = |index| {
+        let (board, direction) = (game.board, player.analyse(game.board).best().unwrap());
+        game.play(direction);
+        desktop.user_moves.push_back((began + apart * index, direction));
+        (board, direction)
+    };
+    (0..count).map(play).collect()
+}
+
+fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> Log {
+    logged(|log| coach(&job(moves), desktop, test_player(1), log, Stop::default()))
+}
+
+/// Every recorded move must be the one that was made under its number. Gives how many were missed.
+fn missed_of(truth: &[(Board, Direction)], log: &Log) -> u64 {
+    let mut number = 0;
+    for entry in &log.entries {
+        number += entry.missed as usize + 1;
+        assert_eq!((entry.board.unwrap(), entry.direction), truth[number - 1], "move {number}");
+    }
+    let told = |notice: &Notice| if let Notice::Missed(count) = notice { *count } else { 0 };
+    let missed = log.notices.iter().map(told).sum();
+    assert_eq!(log.entries.len() as u64 + missed, truth.len() as u64);
+    missed
+}
+
+#[test]
+fn every_move_is_recorded_up_to_five_a_second() {
+    for (seed, apart_ms) in [(1, 1500), (2, 330), (3, 200)] {
+        let mut desktop = desktop(seed, OPENING);
+        let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(apart_ms));
+        let log = coached(&mut desktop, 40);
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(missed_of(&truth, &log), 0, "{apart_ms} ms apart");
+        assert_eq!(log.entries.last().unwrap().result, Some(desktop.tab.game.board));
+    }
+}
+
+#[test]
+fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play() {
+    let mut desktop = desktop(4, OPENING);
+    let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(200));
+    // Eight moves at once.
+    let hidden_at = desktop.user_moves[10].0;
+    desktop.user_moves.range_mut(10..18).for_each(|(at, _)| *at = hidden_at);
+    let log = coached(&mut desktop, 38);
+    let recorded: Vec<_> = log.entries.iter().map(|entry| (entry.board.unwrap(), entry.direction)).collect();
+    assert!(recorded.iter().all(|seen| truth.contains(seen)) && recorded.len() >= 24, "{}", recorded.len());
+    assert!(log.has_noticed(|notice| matches!(notice, Notice::Missed(7..=14))), "{:?}", log.notices);
+}

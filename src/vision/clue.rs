@@ -1,0 +1,52 @@
+//! What a cell tells in mid-animation to someone who does not know which key was pressed.
+
+use super::{Frame, Glimpse, Palette, Rect, glimpse::has_small_tile, view::Sight};
+use crate::game::{Board, Cell, Tile};
+
+/// A [`Glimpse`] that needs no full palette, since a quick player leaves no still frame to learn one from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clue {
+    /// At its full size. This includes the empty cell.
+    Landed(Tile),
+    /// A small tile in the middle of its cell, whose value may not show yet.
+    Growing(Option<Tile>),
+    /// Its middle has this tile's colour.
+    Tinted(Tile),
+    Unclear,
+}
+
+impl Clue {
+    /// `glimpse` and `sight` are those of `cell`.
+    pub fn of(frame: &Frame, cell: Rect, glimpse: Glimpse, sight: &Sight, palette: &Palette) -> Self {
+        let read = sight.tile().filter(|tile| !tile.is_empty());
+        match (glimpse, read) {
+            (Glimpse::Growing(tile), _) => Self::Growing(Some(tile)),
+            _ if has_small_tile(frame, cell, palette) => Self::Growing(None),
+            (_, Some(tile)) | (Glimpse::Landed(tile), None) => Self::Landed(tile),
+            (Glimpse::Tinted(tile), None) => Self::Tinted(tile),
+            (Glimpse::Unclear, None) => Self::Unclear,
+        }
+    }
+
+    /// The board of a frame in which every tile has landed.
+    pub fn whole_board(clues: &[Self; 16]) -> Option<Board> {
+        Cell::all().try_fold(Board::default(), |board, cell| match clues[cell.index()] {
+            Self::Landed(tile) => Some(board.with(cell, tile)),
+            _ => None,
+        })
+    }
+
+    /// The tile that it names.
+    fn tile(self) -> Option<Tile> {
+        match self {
+            Self::Landed(tile) | Self::Tinted(tile) => Some(tile),
+            Self::Growing(tile) => tile,
+            Self::Unclear => None,
+        }
+    }
+
+    /// Whether the cell could hold `tile`.
+    pub fn allows(self, tile: Tile) -> bool {
+        self.tile().map_or(!tile.is_empty(), |seen| seen == tile)
+    }
+}
