@@ -3,6 +3,7 @@
 use std::{
     fmt::Display,
     io::{self, Write},
+    path::Path,
     time::Duration,
 };
 
@@ -49,6 +50,12 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// A path as it must be typed in a command.
+pub fn typed_path(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    if cfg!(windows) { format!("\"{text}\"") } else { shlex::try_quote(&text).unwrap_or_default().into_owned() }
+}
+
 /// A tile's fill and ink: the nearest of the terminal's 256 colours to the classic ones.
 pub fn tile_colours(tile: Tile) -> [u8; 2] {
     const FILLS: [u8; 12] = [250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 221, 220];
@@ -76,7 +83,7 @@ pub fn values_text(analysis: &Analysis) -> String {
     }
 }
 
-pub fn value_text(analysis: &Analysis, direction: Direction) -> String {
+fn value_text(analysis: &Analysis, direction: Direction) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
     let decimals = match top.abs() {
         100.0.. => 0,
@@ -93,7 +100,7 @@ pub fn value_text(analysis: &Analysis, direction: Direction) -> String {
 }
 
 /// `None` where they are an evaluator's own points.
-pub fn meaning_of_values(basis: Basis) -> Option<String> {
+fn meaning_of_values(basis: Basis) -> Option<String> {
     match basis {
         Basis::Depth(_) => None,
         Basis::Risk(_) => Some("risk of losing soon".to_owned()),

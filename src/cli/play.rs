@@ -18,7 +18,9 @@ use crate::{
     files::{self, Draft},
     game::Tile,
     palettes,
+    player::PlayerFactory,
     report::Recorder,
+    review::{self, Judge},
     stop::Stop,
     track::Evidence,
     vision::{self, Rect},
@@ -51,12 +53,15 @@ pub struct Args {
     /// Pause this long before each move
     #[arg(long, value_name = "MS", value_parser = within(Settings::DELAYS_MS), allow_negative_numbers = true)]
     delay: Option<f64>,
-    /// Write every key to this file, as JSON lines
+    /// Write every move to this file, for `report` [default: none, but the coach writes one in your data folder]
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
-    /// Press nothing: follow your own game, show the best move and point out blunders
+    /// Press nothing: follow your own game, show the best move, and grade yours
     #[arg(long)]
     coach: bool,
+    /// With --coach: give no advice, and stay silent until a mistake, which rings the bell
+    #[arg(long, requires = "coach")]
+    quiet: bool,
     /// Look for the board only here, such as to pick one of two
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
@@ -71,12 +76,38 @@ impl Args {
     /// Flags beat the file.
     fn apply(&self, config: &mut Config) -> Result<()> {
         self.search.apply(config)?;
+        if self.coach {
+            // The loop itself must stay quick. The flags for more thought go to the judge, on its own thread.
+            *config = review::judging(config);
+        }
         let Config { search, play, .. } = config;
         play.pace = self.pace.unwrap_or(play.pace);
         play.delay = self.delay.map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
         // Unless told otherwise, leave a core for the browser to draw on.
         search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));
         Ok(())
+    }
+
+    /// The judge of the live view and of the user's moves.
+    fn judge(&self, config: &Config) -> Result<Judge> {
+        let mut config = config.clone();
+        self.apply(&mut config)?;
+        let mut config = review::judging(&config);
+        if self.coach {
+            self.search.effort().apply(&mut config)?;
+        }
+        config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
+        // A request to stop must not cut the last verdicts short.
+        Ok(Judge::new(&PlayerFactory::load(&config, &Stop::default())?))
+    }
+
+    /// A coached game is always recorded, so that it can be reviewed.
+    fn record_path(&self) -> Result<Option<PathBuf>> {
+        let Some(folder) = files::data_folder().filter(|_| self.coach && self.record.is_none()) else {
+            return Ok(self.record.clone());
+        };
+        let mut numbered = (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));
+        numbered.find(|path| !path.exists()).map(files::with_folder_made).transpose()
     }
 }
 
@@ -85,6 +116,7 @@ pub struct Prepared<'a> {
     args: &'a Args,
     output: Output,
     tweaks: Tweaks<'a>,
+    judge: Judge,
     recorder: Option<Recorder>,
     screenshot: Option<Draft>,
     stop: Stop,
@@ -101,7 +133,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 impl<'a> Prepared<'a> {
     /// `adapt` changes the config before the flags do, and again whenever it is saved.
     pub fn new(args: &'a Args, setup: &Setup, adapt: fn(&mut Config)) -> Result<Self> {
-        let recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+        let recorder = args.record_path()?.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
         let screenshot = args.screenshot.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
         let stop = Stop::default();
         let flags = move |config: &mut Config| {
@@ -109,14 +141,15 @@ impl<'a> Prepared<'a> {
             args.apply(config)
         };
         let tweaks = Tweaks::new(setup, Box::new(flags), &stop)?;
+        let judge = args.judge(&setup.config)?;
         let desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
-        Ok(Self { args, output: setup.output, tweaks, recorder, screenshot, stop, desktop })
+        Ok(Self { args, output: setup.output, tweaks, judge, recorder, screenshot, stop, desktop })
     }
 
     pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
-        let Args { games, max_moves, until, until_score, coach, region, .. } = *self.args;
+        let Args { games, max_moves, until, until_score, coach, quiet, region, .. } = *self.args;
         let Revision { settings, odds, strategy } = self.tweaks.revision();
         let job = Job {
             limits: Limits { games: games.unwrap_or(1), max_moves, until, until_score },
@@ -132,12 +165,13 @@ impl<'a> Prepared<'a> {
             output: self.output,
             limits: job.limits,
             is_coach: coach,
+            is_quiet: quiet,
             sees_pointer: self.desktop.pointer()?.is_some(),
             // A coach has nothing to pause.
             remote: if coach { Remote::default() } else { job.remote.clone() },
             stop: self.stop.clone(),
         };
-        let mut live = Live::open(run, self.tweaks, self.recorder);
+        let mut live = Live::open(run, self.tweaks, self.judge, self.recorder)?;
         let Ending { result, evidence, calibration, board } = match coach {
             true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
             false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
@@ -165,7 +199,10 @@ fn save_dump(evidence: Evidence, error: &anyhow::Error) {
     let saved = dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
     output::note(match saved {
         Ok(folder) => {
-            format!("The last frames of the board are saved; see them with: bot2048 replay {}", folder.display())
+            format!(
+                "The last frames of the board are saved; see them with: bot2048 replay {}",
+                output::typed_path(&folder)
+            )
         }
         Err(error) => format!("The last frames of the board could not be saved: {error:#}"),
     });

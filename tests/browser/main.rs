@@ -2,6 +2,7 @@
 //! These are ignored by a plain `cargo test`; scripts/test installs what they need and runs them.
 #![cfg(target_os = "linux")]
 
+mod coaching;
 #[path = "../common/mod.rs"]
 mod common;
 mod consent;

@@ -1,5 +1,7 @@
 //! The user's side of `play`: what it shows, the keys that steer it, and the config that may change under it.
 
+mod arrow;
+mod commentary;
 mod goal;
 mod hotkey;
 mod scene;
@@ -7,21 +9,26 @@ mod summary;
 mod tempo;
 mod terminal;
 mod tweaks;
+mod voice;
 
 use anyhow::Result;
+use commentary::Commentary;
 use goal::Speedometer;
 use hotkey::Hotkey;
 use scene::{Keys, Scene};
+use summary::Outcome;
 use terminal::View;
 pub use tweaks::Tweaks;
+use voice::Voice;
 
 use super::{
-    notices,
+    grades, notices,
     output::{self, Output},
 };
 use crate::{
     bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
     report::{Entry, Recorder},
+    review::Judge,
     stop::Stop,
 };
 
@@ -30,6 +37,8 @@ pub struct Run {
     pub output: Output,
     pub limits: Limits,
     pub is_coach: bool,
+    /// The coach gives no advice, and speaks only of mistakes.
+    pub is_quiet: bool,
     /// Whether the pointer can stop the bot.
     pub sees_pointer: bool,
     pub remote: Remote,
@@ -44,16 +53,38 @@ pub struct Live<'a> {
     view: Option<View>,
     hotkey: Option<Hotkey>,
     speedometer: Speedometer,
-    summaries: Vec<Summary>,
+    commentary: Commentary,
+    /// In this game's record, the missed ones included.
+    moves_recorded: u64,
+    /// In this game.
+    moves_missed: u64,
+    outcomes: Vec<Outcome>,
 }
 
 impl<'a> Live<'a> {
     /// Takes over the terminal, if there is one for a view.
-    pub fn open(run: Run, tweaks: Tweaks<'a>, recorder: Option<Recorder>) -> Self {
-        let scene = Scene { games: run.limits.games, is_coach: run.is_coach, ..Scene::default() };
+    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: Judge, recorder: Option<Recorder>) -> Result<Self> {
+        let scene =
+            Scene { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..Scene::default() };
         let view = if run.output.is_json { None } else { View::open(scene, run.remote.clone(), run.stop.clone()) };
-        let speedometer = Speedometer::default();
-        let mut live = Self { run, tweaks, recorder, view, hotkey: None, speedometer, summaries: Vec::new() };
+        let voice = Voice {
+            scene: view.as_ref().map(|view| view.scene.clone()),
+            output: run.output,
+            is_quiet: run.is_quiet,
+            stop: run.stop.clone(),
+        };
+        let mut live = Self {
+            run,
+            tweaks,
+            recorder,
+            view,
+            hotkey: None,
+            speedometer: Speedometer::default(),
+            commentary: Commentary::start(judge, move |remark| voice.say(remark))?,
+            moves_recorded: 0,
+            moves_missed: 0,
+            outcomes: Vec::new(),
+        };
         live.take_up_settings();
         if live.view.is_none() {
             output::note(live.tweaks.in_use());
@@ -61,17 +92,21 @@ impl<'a> Live<'a> {
                 output::note(line);
             }
         }
-        live
+        Ok(live)
     }
 
     /// Gives the terminal back, and prints what the view held back, and the totals.
     pub fn close(mut self) -> Result<()> {
         if let Some(view) = self.view.take() {
             drop(view);
-            self.summaries.iter().try_for_each(|summary| output::print(summary::text(summary)))?;
+            self.outcomes.iter().try_for_each(|outcome| output::print(outcome.text()))?;
         }
-        if self.summaries.len() > 1 {
-            output::note(summary::totals(&self.summaries));
+        if self.outcomes.len() > 1 {
+            output::note(summary::totals(&self.outcomes));
+        }
+        let has_verdicts = self.outcomes.iter().any(|outcome| outcome.tally.judged() > 0);
+        if let Some(recorder) = self.recorder.as_ref().filter(|_| has_verdicts) {
+            output::note(format!("For the review, run: bot2048 report --open {}", output::typed_path(recorder.path())));
         }
         Ok(())
     }
@@ -95,38 +130,27 @@ impl<'a> Live<'a> {
 
     fn show(&self, change: impl FnOnce(&mut Scene)) {
         if let Some(view) = &self.view {
-            view.change(change);
+            view.scene.change(change);
         }
     }
 
     fn tell(&self, line: String) {
         match &self.view {
-            Some(view) => view.change(|scene| scene.add_news(line)),
+            Some(view) => view.scene.change(|scene| scene.add_news(line)),
             None => output::note(line),
         }
-    }
-
-    fn print_turn(&self, turn: &Turn) -> Result<()> {
-        let pace = turn.moves as f64 / turn.elapsed.as_secs_f64().max(0.001);
-        let board = turn.board.map_or("?".to_owned(), |board| board.to_string());
-        let mut line =
-            format!("move {}: {:<5}  score {}  {pace:.1} moves/s  [{board}]", turn.moves + 1, turn.best, turn.score);
-        if self.run.is_coach {
-            line = format!("{line}  {}", output::values_text(&turn.analysis));
-        }
-        match self.run.output.is_json {
-            false => return output::print(line),
-            true if self.run.is_coach => output::note(line),
-            true => log::debug!("{line}"),
-        }
-        Ok(())
     }
 }
 
 impl Observer for Live<'_> {
     fn turn(&mut self, turn: &Turn) -> Result<()> {
-        if self.view.is_none() {
-            return self.print_turn(turn);
+        if (self.run.is_coach || self.view.is_some()) && !self.run.is_quiet {
+            self.commentary.advise(*turn);
+        }
+        match (&self.view, self.run.is_coach, self.run.output.is_json) {
+            (None, false, false) => output::print(voice::turn_line(turn))?,
+            (None, false, true) => log::debug!("{}", voice::turn_line(turn)),
+            _ => {}
         }
         self.speedometer.note(turn);
         let speed = self.speedometer.moves_a_second();
@@ -140,28 +164,44 @@ impl Observer for Live<'_> {
     }
 
     fn key(&mut self, entry: Entry) -> Result<()> {
+        self.moves_recorded += entry.missed + 1;
+        if let Some(board) = entry.board.filter(|_| entry.by_hand) {
+            self.commentary.judge(self.moves_recorded, board, entry.direction);
+        }
         self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.append(&[entry]))
     }
 
     fn notice(&mut self, notice: Notice) {
+        match &notice {
+            Notice::Missed(count) => self.moves_missed += count,
+            Notice::SpawnsLearned(odds) => self.commentary.assume_odds(odds.clone()),
+            _ => {}
+        }
         let text = notices::text(&notice);
         let Some(view) = &self.view else { return output::note(text) };
         match notice {
-            Notice::Searching(..) => view.change(|scene| scene.searching = Some(text)),
-            Notice::Paused(pause) => view.change(|scene| scene.pause = Some(pause)),
+            Notice::Searching(..) => view.scene.change(|scene| scene.searching = Some(text)),
+            Notice::Paused(pause) => view.scene.change(|scene| scene.pause = Some(pause)),
             Notice::Resumed => {
                 self.speedometer.restart();
-                view.change(|scene| scene.pause = None);
+                view.scene.change(|scene| scene.pause = None);
             }
-            _ => view.change(|scene| scene.add_news(text)),
+            _ => view.scene.change(|scene| scene.add_news(text)),
         }
     }
 
     fn game_ended(&mut self, summary: &Summary) -> Result<()> {
-        self.summaries.push(summary.clone());
+        let mut tally = self.commentary.end_game();
+        tally.missed = std::mem::take(&mut self.moves_missed);
+        self.moves_recorded = 0;
+        let outcome = Outcome { summary: summary.clone(), tally };
+        self.outcomes.push(outcome.clone());
         match &self.view {
-            Some(view) => view.change(|scene| scene.add_news(summary::line(summary))),
-            None => self.run.output.result(summary, || summary::text(summary))?,
+            Some(view) => view.scene.change(|scene| scene.add_news(outcome.line())),
+            None => self.run.output.result(&outcome.json(), || outcome.text())?,
+        }
+        if self.run.output.is_json && outcome.has_users_moves() {
+            output::note(grades::tally_text(&outcome.tally));
         }
         // A game with no key still leaves a record, of its header alone.
         self.recorder.as_mut().filter(|_| summary.board.is_some()).map_or(Ok(()), |recorder| recorder.append(&[]))
@@ -179,7 +219,9 @@ impl Observer for Live<'_> {
         }
         is_revised.then(|| {
             self.take_up_settings();
-            self.tweaks.revision()
+            let revision = self.tweaks.revision();
+            self.commentary.assume_odds(revision.odds.clone());
+            revision
         })
     }
 }

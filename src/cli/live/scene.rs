@@ -10,16 +10,21 @@ use ratatui::{
     widgets::{Paragraph, Widget, Wrap},
 };
 
+use super::arrow;
 use crate::{
     bot::{Notice, Pause, Turn},
-    cli::{notices, output},
+    cli::{grades, notices, output},
     desktop::FunctionKey,
     game::{Direction, Tile},
+    review::Assessment,
+    search::Basis,
 };
 
 const NEWS_KEPT: usize = 4;
 /// From this size on the board is large, and has the rest beside it.
 const WIDE: (u16, u16) = (80, 20);
+/// From this height on, a narrow view has room for both the large arrow and the board.
+const TALL: u16 = 30;
 /// A cell's width and height. The smaller holds the largest tile, and four of it fit 32 columns.
 const SMALL_CELL: (usize, usize) = (7, 1);
 const LARGE_CELL: (usize, usize) = (8, 3);
@@ -30,7 +35,12 @@ pub struct Scene {
     pub games: u32,
     pub is_coach: bool,
     pub is_held: bool,
+    /// No advice shows.
+    pub is_quiet: bool,
+    pub is_bell_due: bool,
     pub turn: Option<Turn>,
+    /// It may still be of an earlier turn.
+    pub assessment: Option<Assessment>,
     pub tempo: String,
     /// In moves a second.
     pub speed: Option<f64>,
@@ -90,6 +100,25 @@ impl Scene {
         self.news.truncate(NEWS_KEPT);
     }
 
+    fn assessment(&self) -> Option<&Assessment> {
+        self.assessment.as_ref().filter(|assessment| self.turn.is_some_and(|turn| turn.board == Some(assessment.board)))
+    }
+
+    fn is_advising(&self) -> bool {
+        (self.is_coach || self.is_held) && !self.is_quiet
+    }
+
+    /// The move that is advised, or else the one that the bot makes.
+    fn chosen(&self) -> Option<Direction> {
+        if self.is_coach || self.is_held { self.assessment()?.best } else { Some(self.turn?.best) }
+    }
+
+    /// The advice, or as many blank lines, so that nothing else jumps.
+    fn arrow(&self) -> Vec<Line<'_>> {
+        let blank = || vec![Line::default(); arrow::HEIGHT.into()];
+        if self.is_advising() { self.chosen().map_or_else(blank, arrow::lines) } else { Vec::new() }
+    }
+
     /// The game, and the move that is made or advised.
     fn title(&self) -> Line<'_> {
         let Some(turn) = &self.turn else { return "bot2048".bold().into() };
@@ -99,11 +128,9 @@ impl Scene {
             format!("Game {}", turn.game)
         };
         let verb = if self.is_coach || self.is_held { "Best" } else { "Playing" };
-        Line::from_iter([
-            game.bold(),
-            format!("   {verb}: ").into(),
-            format!(" {} ", with_arrow(turn.best)).bold().reversed(),
-        ])
+        let chosen =
+            |direction| [format!("   {verb}: ").into(), format!(" {} ", with_arrow(direction)).bold().reversed()];
+        [game.bold()].into_iter().chain(self.chosen().into_iter().flat_map(chosen)).collect()
     }
 
     fn board(&self, (width, height): (usize, usize)) -> Vec<Line<'_>> {
@@ -126,14 +153,23 @@ impl Scene {
         lines
     }
 
+    /// Each move's chance and grade, and its value where the weights or a model choose the bot's moves.
     fn moves(&self) -> Vec<Line<'_>> {
-        let Some(Turn { analysis, best, .. }) = &self.turn else { return Vec::new() };
+        let Some(Turn { analysis, .. }) = self.turn.as_ref().filter(|_| !self.is_quiet) else { return Vec::new() };
         let line = |direction: Direction| {
-            let line = Line::from(format!("{:<8} {}", with_arrow(direction), output::value_text(analysis, direction)));
-            if direction == *best { line.bold().green() } else { line }
+            let mut text = format!("{:<7}", with_arrow(direction));
+            if let Some(prospect) = self.assessment().and_then(|assessment| assessment.prospect(direction)) {
+                text += &format!(" {:>6} {:<10}", grades::percent(prospect.chance), prospect.grade);
+            }
+            match (analysis.value(direction), analysis.basis) {
+                (None, _) => text += " illegal",
+                (Some(value), Basis::Depth(_)) => text += &format!(" {value:.0}"),
+                _ => {}
+            }
+            if Some(direction) == self.chosen() { Line::from(text).bold().green() } else { text.into() }
         };
-        let meaning = output::meaning_of_values(analysis.basis).unwrap_or("value, the higher the better".to_owned());
-        Direction::ALL.map(line).into_iter().chain([format!("({meaning})").dim().into()]).collect()
+        let meaning = self.assessment.as_ref().map(|assessment| format!("({})", grades::meaning(assessment)).dim());
+        Direction::ALL.map(line).into_iter().chain(meaning.map(Into::into)).collect()
     }
 
     fn facts(&self) -> Vec<Line<'_>> {
@@ -180,13 +216,18 @@ impl Widget for &Scene {
         let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(keys.len() as u16)]).areas(area);
         write(keys, foot, buffer);
         if area.width < WIDE.0 || area.height < WIDE.1 || self.turn.is_none() {
-            let parts = [vec![self.title()], self.board(SMALL_CELL), self.moves(), self.facts(), self.messages()];
+            // Where room is short, an arrow is worth more than a copy of the board that the user has in sight.
+            let has_room = area.height >= TALL || !self.is_advising();
+            let board = if has_room { self.board(SMALL_CELL) } else { Vec::new() };
+            let parts = [vec![self.title()], self.arrow(), board, self.moves(), self.facts(), self.messages()];
             return write(parts.concat(), body, buffer);
         }
         let board_width = 4 * (LARGE_CELL.0 as u16 + 1) + 2;
         let [left, right] = Layout::horizontal([Constraint::Length(board_width), Constraint::Fill(1)]).areas(body);
         let gap = || vec![Line::default()];
-        write([vec![self.title()], gap(), self.board(LARGE_CELL)].concat(), left, buffer);
+        let board = self.board(if self.is_advising() { SMALL_CELL } else { LARGE_CELL });
+        let arrow = if self.is_advising() { [self.arrow(), gap()].concat() } else { Vec::new() };
+        write([vec![self.title()], gap(), arrow, board].concat(), left, buffer);
         write([gap(), gap(), self.moves(), gap(), self.facts(), gap(), self.messages()].concat(), right, buffer);
     }
 }
@@ -196,7 +237,13 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::search::test_player;
+    use crate::{
+        config::Config,
+        player::PlayerFactory,
+        review::{Judge, judging},
+        search::test_player,
+        stop::Stop,
+    };
 
     fn crowded() -> Scene {
         let board = "131072 65536 32768 16384 / 1024 2048 4096 8192 / 512 . 2 4 / 2 . . .".parse().unwrap();
@@ -211,9 +258,11 @@ mod tests {
             analysis,
             best: analysis.best().unwrap(),
         };
+        let judges = PlayerFactory::load(&judging(&Config::default()), &Stop::default()).unwrap();
         Scene {
             games: 3,
             turn: Some(turn),
+            assessment: Some(Judge::new(&judges).assess(board)),
             tempo: "careful + 4000 ms".to_owned(),
             speed: Some(12.5),
             goal: "3999999 points, in about 12 min".to_owned(),
@@ -236,7 +285,7 @@ mod tests {
     fn from_forty_columns_on_all_shows_and_no_number_is_cut() {
         let scene = crowded();
         let turn = scene.turn.unwrap();
-        let values = Direction::ALL.map(|direction| output::value_text(&turn.analysis, direction)).join(" ");
+        let values = format!("{:.0} 0.0% best 262144", turn.analysis.value(turn.best).unwrap());
         let expected =
             format!("131072 65536 16384 8192 gained: 3932100 119000 4000 12.5 3999999 focus config.toml F12 {values}");
         for width in 40..=130 {
@@ -244,6 +293,18 @@ mod tests {
             for word in expected.split(' ') {
                 assert!(words.iter().any(|shown| shown == word), "{word} at {width} columns: {words:?}");
             }
+        }
+    }
+
+    #[test]
+    fn the_coach_shows_a_large_arrow_unless_it_is_quiet() {
+        for width in [40, 100] {
+            let words = |is_quiet| words_shown(&Scene { is_coach: true, is_quiet, ..crowded() }, width, 24).join(" ");
+            assert!(words(false).contains("██████████████") && words(false).contains("best"));
+            let quiet = Scene { is_coach: true, is_quiet: true, assessment: None, ..crowded() };
+            assert!(
+                !words(true).contains('█') && !words_shown(&quiet, width, 24).join(" ").to_lowercase().contains("best")
+            );
         }
     }
 

@@ -1,17 +1,61 @@
 //! Finished games in words.
 
+use serde::Serialize;
+
 use crate::{
     bot::{End, Summary},
-    cli::output,
+    cli::{grades, output},
+    review::Tally,
 };
 
-/// The final board, and the line below.
-pub fn text(summary: &Summary) -> String {
-    let board = summary.board.map_or(String::new(), |board| output::board_text(board) + "\n");
-    board + &line(summary)
+/// A finished game, with the verdicts on any moves that the user made in it.
+#[derive(Clone)]
+pub struct Outcome {
+    pub summary: Summary,
+    pub tally: Tally,
 }
 
-pub fn line(summary: &Summary) -> String {
+/// The field names are `play --json`'s.
+#[derive(Serialize)]
+struct Json<'a> {
+    #[serde(flatten)]
+    summary: &'a Summary,
+    #[serde(flatten)]
+    by_hand: Option<ByHand>,
+}
+
+#[derive(Serialize)]
+struct ByHand {
+    accuracy: Option<f64>,
+    judged: u64,
+    missed: u64,
+}
+
+impl Outcome {
+    pub fn has_users_moves(&self) -> bool {
+        self.tally.judged() + self.tally.missed > 0
+    }
+
+    pub fn json(&self) -> impl Serialize {
+        let by_hand =
+            ByHand { accuracy: self.tally.accuracy(), judged: self.tally.judged(), missed: self.tally.missed };
+        Json { summary: &self.summary, by_hand: self.has_users_moves().then_some(by_hand) }
+    }
+
+    /// The final board, and all else below it.
+    pub fn text(&self) -> String {
+        let board = self.summary.board.map(output::board_text);
+        let tally = self.has_users_moves().then(|| grades::tally_text(&self.tally));
+        [board, Some(line(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn line(&self) -> String {
+        let tally = self.has_users_moves().then(|| grades::tally_line(&self.tally));
+        [Some(line(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    }
+}
+
+fn line(summary: &Summary) -> String {
     let Summary { end, moves, score, max_tile, seconds, resyncs, is_joined, .. } = summary;
     let end = match end {
         End::GameOver => "Game over",
@@ -23,11 +67,14 @@ pub fn line(summary: &Summary) -> String {
         End::LostBoard => "Could not go on",
     };
     let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
-    format!("{end}: {points}, largest tile {}, {moves} moves in {seconds:.1} s, {resyncs} resyncs.", max_tile.value())
+    let moves = grades::counted(*moves, "move", "moves");
+    let resyncs = grades::counted((*resyncs).into(), "resync", "resyncs");
+    format!("{end}: {points}, largest tile {}, {moves} in {seconds:.1} s, {resyncs}.", max_tile.value())
 }
 
 /// Of two games or more.
-pub fn totals(games: &[Summary]) -> String {
+pub fn totals(outcomes: &[Outcome]) -> String {
+    let games: Vec<&Summary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
     let largest = games.iter().map(|game| game.max_tile.value()).max().unwrap_or(0);

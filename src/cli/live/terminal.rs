@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, IsTerminal, Stdout},
+    io::{self, IsTerminal, Stdout, Write},
     sync::{
         Arc, Mutex, PoisonError,
         mpsc::{self, Receiver, Sender, TryRecvError},
@@ -20,11 +20,22 @@ use ratatui::{
 use super::{scene::Scene, tempo::TempoChange};
 use crate::{bot::Remote, stop::Stop};
 
+pub const BELL: char = '\x07';
 const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
+
+/// The scene, for any thread that has something to show.
+#[derive(Clone)]
+pub struct SharedScene(Arc<Mutex<Scene>>);
+
+impl SharedScene {
+    pub fn change<T>(&self, change: impl FnOnce(&mut Scene) -> T) -> T {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}
 
 /// Dropping it gives the terminal back as it was. So does a panic.
 pub struct View {
-    scene: Arc<Mutex<Scene>>,
+    pub scene: SharedScene,
     tempo_changes: Receiver<TempoChange>,
     /// The thread, and what keeps it going.
     painter: Option<(JoinHandle<()>, Sender<()>)>,
@@ -37,16 +48,12 @@ impl View {
             return None;
         }
         let terminal = ratatui::try_init().inspect_err(|_| restore()).ok()?;
-        let scene = Arc::new(Mutex::new(scene));
+        let scene = SharedScene(Arc::new(Mutex::new(scene)));
         let (tempo, tempo_changes) = mpsc::channel();
         let (lifeline, dropped) = mpsc::channel();
         let painter = Painter { scene: scene.clone(), remote, stop, tempo };
         let thread = thread::Builder::new().spawn(move || painter.run(terminal, &dropped));
         Some(Self { scene, tempo_changes, painter: Some((thread.inspect_err(|_| restore()).ok()?, lifeline)) })
-    }
-
-    pub fn change(&self, change: impl FnOnce(&mut Scene)) {
-        change(&mut self.scene.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
     /// Those that the user has asked for since this was last asked.
@@ -85,7 +92,7 @@ fn has_terminal() -> bool {
 }
 
 struct Painter {
-    scene: Arc<Mutex<Scene>>,
+    scene: SharedScene,
     remote: Remote,
     stop: Stop,
     tempo: Sender<TempoChange>,
@@ -104,7 +111,10 @@ impl Painter {
     }
 
     fn draw_and_listen(&self, terminal: &mut Terminal<CrosstermBackend<Stdout>>) -> io::Result<()> {
-        let mut scene = self.scene.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let (mut scene, rings) = self.scene.change(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_due)));
+        if rings {
+            write!(terminal.backend_mut(), "{BELL}")?;
+        }
         scene.is_held = self.remote.is_held();
         terminal.draw(|frame| frame.render_widget(&scene, frame.area()))?;
         if event::poll(BETWEEN_DRAWS)?

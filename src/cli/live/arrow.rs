@@ -1,0 +1,44 @@
+//! An arrow that is large enough to be caught from the corner of the eye.
+
+use ratatui::{
+    style::{Color, Style},
+    text::{Line, Span},
+};
+
+use crate::game::Direction;
+
+/// In dots, each two columns wide.
+const SIZE: usize = 7;
+pub const HEIGHT: u16 = SIZE as u16;
+const UPWARDS: [&str; SIZE] = ["   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  "];
+
+/// Each direction has a colour of its own, since that is what the corner of the eye sees best.
+pub fn lines(direction: Direction) -> Vec<Line<'static>> {
+    let colour = [Color::Green, Color::Yellow, Color::Red, Color::Cyan][direction as usize];
+    let dot = |row: usize, column: usize| {
+        let (along, across) = match direction {
+            Direction::Up => (row, column),
+            Direction::Right => (SIZE - 1 - column, row),
+            Direction::Down => (SIZE - 1 - row, column),
+            Direction::Left => (column, row),
+        };
+        if UPWARDS[along].as_bytes()[across] == b'#' { "██" } else { "\u{a0}\u{a0}" }
+    };
+    let line =
+        |row| Span::styled((0..SIZE).map(|column| dot(row, column)).collect::<String>(), Style::new().fg(colour));
+    (0..SIZE).map(|row| line(row).into()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tip_lies_on_the_side_of_the_move() {
+        let dots = |line: &Line| line.to_string().matches("██").count();
+        let in_column =
+            |lines: &[Line], at| lines.iter().filter(|line| line.to_string().chars().nth(at) == Some('█')).count();
+        let [up, right, down, left] = Direction::ALL.map(lines);
+        assert_eq!([dots(&up[0]), in_column(&right, 13), dots(&down[6]), in_column(&left, 0)], [1; 4]);
+    }
+}
