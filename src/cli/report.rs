@@ -1,24 +1,58 @@
 use std::{
     fs::{self, File},
+    num::NonZeroUsize,
     path::PathBuf,
 };
 
 use anyhow::{Context, Result, anyhow};
+use rayon::ThreadPoolBuilder;
+use serde::Serialize;
 
-use super::{Setup, bad_input, output};
-use crate::{files, report::Digest};
+use super::{Setup, bad_input, grades, options::EffortArgs, output};
+use crate::{
+    config::Config,
+    files,
+    player::PlayerFactory,
+    report::{self, Digest, GameReview},
+    review::{self, Grade, Tally},
+    stop::Stop,
+};
 
-/// Turn a record into one HTML page with a replay and charts
+/// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  bot2048 bench --games 3 --depth 3 --record games.jsonl\n  bot2048 report games.jsonl"
-)]
+#[command(after_help = "Every move is judged afresh, at depth 4 unless you give --depth or --move-time.\n\n\
+                        Example:\n  bot2048 play --coach --record mine.jsonl\n  bot2048 report mine.jsonl --open")]
 pub struct Args {
-    /// A file that --record wrote
+    /// A file that --record or the coach wrote
     record: PathBuf,
     /// Where to write the page [default: beside the record]
     #[arg(long, value_name = "FILE.html")]
     out: Option<PathBuf>,
+    /// Open the page in your browser
+    #[arg(long)]
+    open: bool,
+    #[command(flatten)]
+    effort: EffortArgs,
+}
+
+/// The field names are `report --json`'s.
+#[derive(Serialize)]
+struct Report {
+    page: String,
+    games: usize,
+    cut_short: bool,
+    accuracy: Option<f64>,
+    judged: u64,
+    missed: u64,
+    mistakes: Vec<Mistake>,
+}
+
+#[derive(Serialize)]
+struct Mistake {
+    game: u32,
+    #[serde(rename = "move")]
+    number: u64,
+    grade: Grade,
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
@@ -29,11 +63,56 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     if fs::canonicalize(&out).is_ok_and(|out| fs::canonicalize(&args.record).is_ok_and(|record| record == out)) {
         return Err(bad_input(anyhow!("{} is the record itself; give --out another name", out.display())));
     }
+    let draft = files::begin_output(&out).map_err(bad_input)?;
     if digest.is_cut_short {
         output::note("The record's last line is cut short, and is left out.");
     }
-    let page = digest.page(&args.record.file_name().unwrap_or_default().to_string_lossy());
-    files::write_atomically(&out, page.as_bytes()).with_context(|| files::cannot_write(&out)).map_err(bad_input)?;
-    let json = serde_json::json!({ "page": out.to_string_lossy(), "games": digest.games.len(), "cut_short": digest.is_cut_short });
-    setup.output.result(&json, || format!("Wrote {}.", out.display()))
+    let mut config = review::judging(&setup.config);
+    args.effort.apply(&mut config)?;
+    let reviews = reviews(&digest, &config)?;
+    let page = report::page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
+    draft.publish(page.as_bytes()).with_context(|| files::cannot_write(&out))?;
+
+    let tallies = || reviews.iter().map(|review| &review.tally);
+    let report = Report {
+        page: out.to_string_lossy().into_owned(),
+        games: digest.games.len(),
+        cut_short: digest.is_cut_short,
+        accuracy: Tally::accuracy_of(tallies()),
+        judged: tallies().map(Tally::judged).sum(),
+        missed: tallies().map(|tally| tally.missed).sum(),
+        mistakes: digest.games.iter().zip(tallies()).flat_map(|(game, tally)| mistakes(game.number, tally)).collect(),
+    };
+    setup.output.result(&report, || text(&report, &reviews))?;
+    if args.open {
+        open::that_detached(&out).with_context(|| format!("found no browser; open {} yourself", out.display()))?;
+    }
+    Ok(())
+}
+
+/// One for each game. That of a game which is not replayed is empty.
+fn reviews(digest: &Digest, config: &Config) -> Result<Vec<GameReview>> {
+    let judges = PlayerFactory::load(config, &Stop::default())?.with_threads(Some(NonZeroUsize::MIN));
+    let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
+    let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
+    let moves: usize = digest.games.iter().map(|game| game.steps.len()).sum();
+    let bar = output::progress_bar(moves as u64, "{pos} of {len} moves judged");
+    let reviews =
+        pool.install(|| digest.games.iter().map(|game| GameReview::of(game, &judges, &|| bar.inc(1))).collect());
+    bar.finish_and_clear();
+    Ok(reviews)
+}
+
+fn mistakes(game: u32, tally: &Tally) -> impl Iterator<Item = Mistake> {
+    let grave = tally.slips.iter().filter(|verdict| verdict.grade().is_grave());
+    grave.map(move |verdict| Mistake { game, number: verdict.number, grade: verdict.grade() })
+}
+
+fn text(report: &Report, reviews: &[GameReview]) -> String {
+    let verdict = match (reviews, report.accuracy) {
+        ([only], _) => grades::tally_text(&only.tally) + "\n",
+        (_, Some(accuracy)) => format!("Accuracy {accuracy:.1}% over {} moves.\n", report.judged),
+        (_, None) => String::new(),
+    };
+    format!("{verdict}Wrote {}.", report.page)
 }

@@ -1,14 +1,13 @@
-//! Reads a record into what its page shows.
+//! Reads a record into its games.
 
 use std::io::{BufRead, BufReader, Read};
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::record::{FORMAT, VERSION};
 use crate::game::{Board, Direction, Tile};
 
-const PAGE: &str = include_str!("../../assets/report.html");
 const LINE_LIMIT: u64 = 1 << 16;
 /// Beyond this many moves, only the best game keeps its replay, so that the page stays quick.
 const REPLAYED_MOVES: usize = 100_000;
@@ -35,30 +34,49 @@ struct RecordLine {
     ms: Option<u64>,
     #[serde(default)]
     resync: bool,
+    #[serde(default)]
+    by_hand: bool,
+    #[serde(default)]
+    missed: u32,
+    result: Option<[[u32; 4]; 4]>,
 }
 
-/// One key, as a list, which keeps the page small: the board as ranks in base 32, the move's
-/// number, the score, the values, their source, the time, and whether it follows a resync.
-type PageStep = (Option<String>, u8, u64, Option<[Option<f32>; 4]>, serde_json::Value, Option<u64>, bool);
+/// One line of a record.
+pub struct RecordedMove {
+    /// In its game, counted from 1. Moves that were missed count too.
+    pub number: u64,
+    pub board: Option<Board>,
+    pub direction: Direction,
+    pub score: u64,
+    pub values: Option<[Option<f32>; 4]>,
+    /// Of the values: a table's name, a depth, or null.
+    pub source: serde_json::Value,
+    pub ms: Option<u64>,
+    pub resync: bool,
+    pub by_hand: bool,
+}
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct RecordedGame {
-    number: u32,
+    pub number: u32,
+    pub score: u64,
+    pub top: Tile,
+    /// The user's moves that have no line.
+    pub missed: u64,
+    /// After the last move, with the new tile only if the record has it.
+    pub last_board: Option<Board>,
+    /// Empty for a game that is not replayed.
+    pub steps: Vec<RecordedMove>,
     keys: usize,
-    score: u64,
-    top: Tile,
-    steps: Vec<PageStep>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 pub struct Digest {
     pub games: Vec<RecordedGame>,
     pub is_cut_short: bool,
     /// The game that is replayed whatever its place.
-    best: usize,
-    #[serde(skip)]
+    pub best: usize,
     keys: usize,
-    #[serde(skip)]
     early_games: usize,
 }
 
@@ -109,11 +127,20 @@ impl Digest {
         let (score, slide) = (line.score.unwrap_or(game.score), board.and_then(|board| board.slide(line.direction)));
         game.score = score.saturating_add(slide.map_or(0, |slide| slide.gain.into()));
         game.top = slide.map(|slide| slide.after).or(board).map_or(game.top, Board::max_tile);
-        let digit = |tile: &Tile| char::from_digit(tile.rank().into(), 32);
-        let ranks = board.map(|board| board.rows().as_flattened().iter().filter_map(digit).collect());
-        let source = line.table.map_or(line.depth.into(), Into::into);
-        game.steps.push((ranks, line.direction as u8, score, line.values, source, line.ms, line.resync));
+        game.last_board = line.result.map(board_of).transpose()?.or(slide.map(|slide| slide.after));
         game.keys += 1;
+        game.missed += u64::from(line.missed);
+        game.steps.push(RecordedMove {
+            number: game.keys as u64 + game.missed,
+            board,
+            direction: line.direction,
+            score,
+            values: line.values,
+            source: line.table.map_or(line.depth.into(), Into::into),
+            ms: line.ms,
+            resync: line.resync,
+            by_hand: line.by_hand,
+        });
         Ok(())
     }
 
@@ -131,12 +158,6 @@ impl Digest {
             self.games[beaten].steps = Vec::new();
         }
     }
-
-    pub fn page(&self, title: &str) -> String {
-        let data = serde_json::to_string(&(title, self)).expect("a digest is plain data");
-        // With no `<` in it, no text from the record can end its script element.
-        PAGE.replacen("{{data}}", &data.replace('<', "\\u003c"), 1)
-    }
 }
 
 #[cfg(test)]
@@ -151,10 +172,9 @@ mod tests {
 "#;
 
     #[test]
-    fn the_last_move_counts_and_text_cannot_leave_its_place() {
+    fn the_last_move_counts() {
         let digest = Digest::read(format!("\u{feff}{}", RECORD.replace('\n', "\r\n")).as_bytes()).unwrap();
         assert_eq!((digest.games.len(), digest.games[0].score, digest.games[0].top), (2, 12, Tile::FOUR));
-        assert_eq!(digest.page("<!--").matches('<').count(), PAGE.matches('<').count());
     }
 
     #[test]

@@ -1,0 +1,41 @@
+//! Judges the moves of a recorded game afresh, whatever wrote the record.
+
+use rayon::prelude::*;
+
+use super::digest::{RecordedGame, RecordedMove};
+use crate::{
+    player::PlayerFactory,
+    review::{Assessment, Judge, Tally, Verdict},
+};
+
+/// One judge takes so many moves in a row, since each search helps the next.
+const STRETCH: usize = 500;
+
+pub struct GameReview {
+    /// For each of the game's steps that has a board.
+    pub assessments: Vec<Option<Assessment>>,
+    /// Of the user's own moves, or of all if the record marks none as the user's.
+    pub tally: Tally,
+}
+
+impl GameReview {
+    /// `judges` are as for [`Judge::new`]. `progress` is called after each step.
+    pub fn of(game: &RecordedGame, judges: &PlayerFactory, progress: &(dyn Fn() + Sync)) -> Self {
+        let assess_stretch = |steps: &[RecordedMove]| {
+            let mut judge = Judge::new(judges);
+            let assessments = steps.iter().map(|step| step.board.map(|board| judge.assess(board)));
+            assessments.inspect(|_| progress()).collect::<Vec<_>>()
+        };
+        let assessments: Vec<_> = game.steps.par_chunks(STRETCH).flat_map_iter(assess_stretch).collect();
+        let is_shared = game.steps.iter().any(|step| step.by_hand);
+        let mut tally = Tally::default();
+        tally.missed = game.missed;
+        for (step, assessment) in game.steps.iter().zip(&assessments).filter(|(step, _)| step.by_hand || !is_shared) {
+            match assessment.and_then(|assessment| Verdict::new(step.number, &assessment, step.direction)) {
+                Some(verdict) => tally.add(verdict),
+                None => tally.missed += 1,
+            }
+        }
+        Self { assessments, tally }
+    }
+}
