@@ -3,12 +3,13 @@
 use std::{
     env,
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 use directories::BaseDirs;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
 /// A file that takes its place only when published, so a failure leaves the old one whole.
@@ -101,15 +102,15 @@ pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Text as editors save it: UTF-8 or UTF-16, with or without a byte order mark, or Windows-1252.
-pub fn decode_text(bytes: &[u8]) -> String {
-    let unmarked = match bytes {
-        [1..=255, 0, ..] => encoding_rs::UTF_16LE,
-        [0, 1..=255, ..] => encoding_rs::UTF_16BE,
-        _ if str::from_utf8(bytes).is_ok() => encoding_rs::UTF_8,
-        _ => encoding_rs::WINDOWS_1252,
-    };
-    unmarked.decode(bytes).0.into_owned()
+/// The one place where the user's bytes become text: UTF-8, or UTF-16 after a byte order mark. What is neither
+/// becomes [`char::REPLACEMENT_CHARACTER`].
+pub fn as_text(source: impl Read) -> impl BufRead {
+    BufReader::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source))
+}
+
+/// All of a text file of at most `limit_mb` megabytes.
+pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
+    io::read_to_string(as_text(read_limited(File::open(path)?, limit_mb)?.as_slice()))
 }
 
 #[cfg(test)]
@@ -142,17 +143,12 @@ mod tests {
     }
 
     #[test]
-    fn every_encoding_of_notepad_decodes() {
-        let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-        for bytes in [
-            "# é".into(),
-            "\u{feff}# é".into(),
-            utf16("\u{feff}# é", u16::to_le_bytes),
-            utf16("\u{feff}# é", u16::to_be_bytes),
-            utf16("# é", u16::to_le_bytes),
-            b"# \xe9".to_vec(),
-        ] {
-            assert_eq!(decode_text(&bytes), "# é");
+    fn unicode_decodes_with_any_mark_and_other_bytes_are_marked_as_lost() {
+        let decoded = |bytes: &[u8]| io::read_to_string(as_text(bytes)).unwrap();
+        let utf16 = |unit: fn(u16) -> [u8; 2]| "\u{feff}# é".encode_utf16().flat_map(unit).collect::<Vec<u8>>();
+        for bytes in ["# é".into(), "\u{feff}# é".into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+            assert_eq!(decoded(&bytes), "# é");
         }
+        assert_eq!(decoded(b"# \xe9\n"), "# \u{fffd}\n");
     }
 }

@@ -73,11 +73,14 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 
 /// The config to write into. A preset has no file.
 fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
-    match &setup.config_path {
-        Some(path) if presets::named(path).is_some() => Ok(None),
-        Some(path) => presets::refuse_to_hide(path).map(|()| Some(path.clone())),
-        None => Config::user_path().map(Some),
-    }
+    let path = match &setup.config_path {
+        Some(path) if presets::named(path).is_some() => return Ok(None),
+        Some(path) => path.clone(),
+        None => return Config::user_path().map(Some),
+    };
+    presets::refuse_to_hide(&path)?;
+    config::check_rewritable(&path)?;
+    Ok(Some(path))
 }
 
 fn pointed_region(desktop: &mut dyn Desktop) -> Result<Rect> {

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
+    files,
     game::{BatchError, BatchReader, Board, Direction, Tile},
     palettes,
     player::{Explainer, PlayerFactory},
@@ -105,7 +106,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         return play_along::run(first, |board| presenter.show(board, Some(play_along::labelled_board(board))));
     }
     if args.board == ["-"] {
-        let mut input = BatchReader::new(io::stdin().lock());
+        let mut input = BatchReader::new(files::as_text(io::stdin()));
         while let Some(board) = input.next_board().map_err(input_failure)? {
             presenter.show(board, None)?;
         }

@@ -1,11 +1,12 @@
 //! `hint --interactive`: follows a game on another device, from the moves and the new tiles that the user types.
 
-use std::io;
+use std::io::{self, BufRead};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::{grades, output};
 use crate::{
+    files,
     game::{Board, Cell, Direction, Tile},
     review::{Assessment, Grade, Tally, Verdict},
 };
@@ -30,7 +31,7 @@ pub fn run(
     first: Option<Board>,
     mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
 ) -> Result<()> {
-    let mut lines = io::stdin().lines();
+    let mut lines = files::as_text(io::stdin()).lines();
     // Each board that was left, with the verdict on the move that left it.
     let mut past: Vec<(Board, Option<Verdict>)> = Vec::new();
     let mut current = first.map(&mut advise).transpose()?;
@@ -85,7 +86,7 @@ pub fn labelled_board(board: Board) -> String {
 fn order(line: &str, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
     const MOST_WORDS_OF_A_MOVE: usize = 3;
     const LONGEST_WORD_OF_A_MOVE: usize = 12;
-    let line = line.trim_start_matches('\u{feff}').to_lowercase();
+    let line = line.to_lowercase();
     let words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     let may_be_move =
         words.len() <= MOST_WORDS_OF_A_MOVE && words.iter().all(|word| word.len() <= LONGEST_WORD_OF_A_MOVE);

@@ -2,15 +2,29 @@
 
 use std::{io, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::{Config, ConfigError, presets::DEFAULTS, read_text};
 use crate::{eval::Weights, files};
 
+/// Fails if writing the config at `path` anew would fail, or would lose some of its text. It need not exist.
+pub fn check_rewritable(path: &Path) -> Result<()> {
+    let text = read_text(path).unwrap_or_default();
+    if let Some(index) = text.lines().position(|line| line.contains(char::REPLACEMENT_CHARACTER)) {
+        bail!(
+            "{} is left as it is: line {} is not UTF-8, and would be lost; save the file as UTF-8, and try again",
+            path.display(),
+            index + 1
+        );
+    }
+    files::begin_output(path).map(drop)
+}
+
 /// Writes the file at `source`, or else the defaults, to `target` with a change. The file is read anew,
 /// since the user may have edited it during a long run.
 pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut DocumentMut)) -> Result<()> {
+    check_rewritable(target)?;
     let old = match source.map(read_text) {
         Some(Err(ConfigError::Unreadable(_, error))) if error.kind() == io::ErrorKind::NotFound => None,
         text => text.transpose()?,

@@ -8,14 +8,13 @@ mod sections;
 mod watch;
 
 use std::{
-    fs::File,
     io,
     path::{Path, PathBuf},
 };
 
 use anyhow::Context;
 pub use calibration::{StatedGame, save as save_calibration, save_palette};
-pub use edit::save_weights;
+pub use edit::{check_rewritable, save_weights};
 use presets::DEFAULTS;
 use reader::{Mistake, Reader, Values};
 pub use watch::{Change, Saved, Watch};
@@ -116,8 +115,7 @@ fn read_text(path: &Path) -> Result<String, ConfigError> {
     if let Some(text) = presets::named(path) {
         return Ok(text.to_owned());
     }
-    let bytes = File::open(path).and_then(|file| files::read_limited(file, SIZE_LIMIT_MB));
-    bytes.map(|bytes| files::decode_text(&bytes)).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
+    files::read_text(path, SIZE_LIMIT_MB).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
 }
 
 #[cfg(test)]

@@ -10,6 +10,8 @@ use std::{
 use clap::ValueEnum;
 use toml_edit::{Document, Item, TableLike, Value};
 
+use crate::error::{excerpt, on_one_line};
+
 /// What is wrong with a config file, and where.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {message}")]
@@ -50,12 +52,14 @@ fn parse(text: &str) -> Result<Document<&str>, Mistake> {
     Document::parse(text).map_err(|error| {
         let line = line_at(text, error.span().map_or(0, |span| span.start));
         let written = text.lines().nth(line - 1).unwrap_or("");
-        let quoted: String = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
-        let message = format!(
-            "`{}` is not valid TOML ({}); write each key once, as in `empty = 2.5` or `keys = \"wasd\"`",
-            quoted.replace(char::is_control, "?"),
-            error.message().trim()
-        );
+        let message = match written.contains('\0') {
+            true => "the file is not UTF-8 text; save it as UTF-8".to_owned(),
+            false => format!(
+                "`{}` is not valid TOML ({}); write each key once, as in `empty = 2.5` or `keys = \"wasd\"`",
+                excerpt(written),
+                error.message().trim()
+            ),
+        };
         Mistake { line, message }
     })
 }
@@ -91,7 +95,7 @@ impl<'a> Reader<'a> {
     pub fn values(&self) -> Values {
         let value = |key: &String| {
             let item = find(&self.file, key).or(find(&self.defaults, key))?;
-            Some((key.clone(), item.to_string().split_whitespace().collect::<Vec<_>>().join(" ")))
+            Some((key.clone(), on_one_line(&item.to_string())))
         };
         self.asked.borrow().iter().filter_map(value).collect()
     }
@@ -116,8 +120,8 @@ impl<'a> Reader<'a> {
                 }
                 (true, None) => format!("`{path}` is a section; write [{path}] on a line of its own"),
                 (false, section) => {
-                    let nearest = nearest(&asked, prefix, name, section.is_some());
-                    format!("unknown key `{path}`; the nearest valid one is {nearest}")
+                    let nearest = nearest(&asked, prefix, &excerpt(name), section.is_some());
+                    format!("unknown key `{}`; the nearest valid one is {nearest}", excerpt(&path))
                 }
             };
             let offset = table.key(name).and_then(|key| key.span()).map_or(0, |span| span.start);
@@ -157,8 +161,8 @@ impl<'a> Setting<'a> {
         }
         .unwrap_or_default();
         let written = self.value().map_or("a table", |_| &self.source[span.clone()]);
-        let written: String = written.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(60).collect();
-        Mistake { line: line_at(self.source, span.start), message: format!("`{}` is {written}; {remedy}", self.name) }
+        let message = format!("`{}` is {}; {remedy}", excerpt(&self.name), excerpt(written));
+        Mistake { line: line_at(self.source, span.start), message }
     }
 
     fn any_number(&self) -> Option<f64> {

@@ -64,10 +64,7 @@ impl<R: BufRead> BatchReader<R> {
         if length as u64 == LINE_LIMIT {
             return Err(BatchError::TooLong { line: self.lines_read });
         }
-        // Boards are ASCII. Dropping the rest of UTF-16 and any byte order mark leaves just that.
-        bytes.retain(|byte| ![0, 0xfe, 0xff].contains(byte));
-        let text = String::from_utf8_lossy(&bytes);
-        Ok(Some(text.trim_start_matches('\u{feff}').trim().to_owned()))
+        Ok(Some(String::from_utf8_lossy(&bytes).trim().to_owned()))
     }
 }
 

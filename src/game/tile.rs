@@ -2,6 +2,8 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
+use crate::error::excerpt;
+
 /// What a cell holds: nothing, or a power of two stored as its exponent.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tile(u8);
@@ -63,7 +65,7 @@ impl FromStr for Tile {
 
     fn from_str(text: &str) -> Result<Self, NotATile> {
         let tile = text.trim().parse().ok().and_then(Self::with_value);
-        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| NotATile(text.chars().take(40).collect()))
+        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| NotATile(excerpt(text)))
     }
 }
 

@@ -1,12 +1,15 @@
 //! Reads a record into its games.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::{BufRead, Read};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use super::record::{FORMAT, VERSION};
-use crate::game::{Board, Direction, Tile};
+use crate::{
+    files,
+    game::{Board, Direction, Tile},
+};
 
 const LINE_LIMIT: u64 = 1 << 16;
 /// Beyond this many moves, only the best game keeps its replay, so that the page stays quick.
@@ -88,12 +91,12 @@ fn board_of(rows: [[u32; 4]; 4]) -> Result<Board> {
 
 impl Digest {
     pub fn read(source: impl Read) -> Result<Self> {
-        let (mut source, mut digest, mut bytes) = (BufReader::new(source), Self::default(), Vec::new());
+        let (mut source, mut digest, mut bytes) = (files::as_text(source), Self::default(), Vec::new());
         for number in 1u64.. {
             bytes.clear();
             let length = source.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
             ensure!((length as u64) < LINE_LIMIT, "line {number} is longer than {LINE_LIMIT} bytes");
-            let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii();
+            let text = bytes.trim_ascii();
             if number == 1 {
                 let header = serde_json::from_slice(text)
                     .ok()

@@ -1,9 +1,6 @@
 //! The file from which a tuning run can go on.
 
-use std::{
-    fs::File,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
@@ -48,10 +45,9 @@ impl CheckpointFile {
     /// Fails if the file is missing, damaged, or from a later release.
     pub fn load(&self) -> Result<Progress> {
         let shown = self.0.display();
-        let bytes = File::open(&self.0)
-            .and_then(|file| files::read_limited(file, SIZE_LIMIT_MB))
+        let text = files::read_text(&self.0, SIZE_LIMIT_MB)
             .with_context(|| format!("cannot read the checkpoint {shown} (leave out --resume to start afresh)"))?;
-        let checkpoint = serde_json::from_slice(&bytes)
+        let checkpoint = serde_json::from_str(&text)
             .ok()
             .filter(Checkpoint::is_sound)
             .ok_or_else(|| anyhow!("{shown} is damaged; remove it to start afresh"))?;
