@@ -26,7 +26,10 @@ impl Draft {
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return Err(io::Error::other("it is not a regular file"));
         }
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let folder = folder_of(&target);
         // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new().prefix(".bot2048").make_in(folder, |path| File::create_new(path))?;
         if let Some(existing) = existing {
@@ -37,10 +40,48 @@ impl Draft {
 
     /// Writes `bytes` and puts the file in place. It stays open for more.
     pub fn publish(mut self, bytes: &[u8]) -> io::Result<File> {
-        self.temporary.write_all(bytes)?;
-        self.temporary.as_file().sync_all()?;
+        self.write(bytes)?;
         Ok(self.temporary.persist(self.target)?)
     }
+
+    /// Like [`Self::publish`], but a file that is in the way is kept under the first free one of the names FILE.old,
+    /// FILE.old2 and so on, which it gives too.
+    pub fn publish_keeping_earlier(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
+        self.write(bytes)?;
+        let mut kept = None;
+        // Another run may publish its file at any moment.
+        loop {
+            match self.temporary.persist_noclobber(&self.target) {
+                Ok(file) => return Ok((file, kept)),
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => self.temporary = failure.file,
+                Err(failure) => return Err(failure.error),
+            }
+            let free = claim_old_name(&self.target)?;
+            fs::rename(&self.target, &free)?;
+            kept = Some(free);
+        }
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.temporary.write_all(bytes)?;
+        self.temporary.as_file().sync_all()
+    }
+}
+
+/// Makes an empty file under that name, so that no other run takes it.
+fn claim_old_name(path: &Path) -> io::Result<PathBuf> {
+    let mut name = sibling(path, ".old");
+    for count in 2.. {
+        match File::create_new(&name) {
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => name = sibling(path, &format!(".old{count}")),
+            made => return made.map(|_| name),
+        }
+    }
+    unreachable!("some name is free")
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Where the user's config is kept.
@@ -72,7 +113,7 @@ pub fn begin_output(path: &Path) -> anyhow::Result<Draft> {
 }
 
 pub fn cannot_write(path: &Path) -> String {
-    format!("cannot write {} (name a file in a writable folder)", path.display())
+    format!("cannot write {} (name a file that you may change, in a folder that exists)", path.display())
 }
 
 /// `path` with `ending` added to its name.

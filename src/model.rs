@@ -87,16 +87,12 @@ impl Model {
         Tables(&self.body)
     }
 
-    fn to_bytes(&self, kind: Kind) -> Vec<u8> {
+    pub fn to_bytes(&self, kind: Kind) -> Vec<u8> {
         let head = serde_json::to_string(self).expect("the parts are plain data") + "\n";
         let mut checksum = crc32fast::Hasher::new();
         [head.as_bytes(), &self.body].iter().for_each(|bytes| checksum.update(bytes));
         let first = format!("{MAGIC} {VERSION} {kind} {} {:08x}\n", head.len() + self.body.len(), checksum.finalize());
         [first.as_bytes(), head.as_bytes(), &self.body].concat()
-    }
-
-    pub fn save(&self, kind: Kind, path: &Path) -> Result<()> {
-        files::write_atomically(path, &self.to_bytes(kind)).with_context(|| files::cannot_write(path))
     }
 
     /// Memory grows only with the bytes that `source` really has, whatever its header claims.

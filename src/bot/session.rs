@@ -15,6 +15,7 @@ use super::{
 use crate::{
     desktop::ReadOnlyDesktop,
     game::{Board, SpawnOdds},
+    report::CannotRecord,
     search::{Analysis, Strategy},
     stop::Stop,
     track::{Evidence, Tracker},
@@ -267,7 +268,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     fn close(&mut self, game: &GameState, outcome: Result<(End, Option<Tracker>)>) -> Result<Option<Tracker>> {
         let end = match &outcome {
             Ok((end, _)) => *end,
-            Err(error) if error.is::<Interrupted>() => End::Interrupted,
+            Err(error) if error.is::<Interrupted>() || error.is::<CannotRecord>() => End::Interrupted,
             Err(_) => End::LostBoard,
         };
         self.evidence = (end == End::LostBoard).then(|| Evidence {

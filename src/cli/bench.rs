@@ -50,7 +50,10 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         bar.inc(1);
         let Some(recorder) = &mut recorder else { return Ok(()) };
         let entries: Vec<Entry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
-        recorder.append(&entries)
+        if let Some(kept) = recorder.append(&entries)? {
+            bar.suspend(|| output::note(output::kept_text(&kept)));
+        }
+        Ok(())
     })?;
     bar.finish_and_clear();
     if let Some(draft) = starts_file {

@@ -50,6 +50,11 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// For a file that an output has taken the place of.
+pub fn kept_text(new_name: &Path) -> String {
+    format!("The earlier file of that name is kept as {}.", new_name.display())
+}
+
 /// A path as it must be typed in a command.
 pub fn typed_path(path: &Path) -> String {
     let text = path.to_string_lossy();

@@ -3,7 +3,7 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use anyhow::{Context, Result};
@@ -75,10 +75,7 @@ impl TrainingSession {
         } else {
             (start(None)?, Vec::new())
         };
-        if !self.resumes && self.model_path.exists() {
-            let kept = move_aside(&self.model_path)?;
-            report(TrainingEvent::KeptOldModel(&kept));
-        }
+        let mut own_stamp = stamp(&self.model_path).filter(|_| self.resumes);
         let mut last = curve.last().copied().unwrap_or_default();
         let earlier_seconds = last.seconds;
         let round_time = (self.duration / ROUNDS).min(LONGEST_ROUND);
@@ -100,32 +97,48 @@ impl TrainingSession {
                 break;
             }
             if saved_at.elapsed() >= CHECKPOINT_INTERVAL {
-                self.save(&trainer, &curve)?;
+                self.save(&trainer, &curve, &mut own_stamp, &mut report)?;
                 saved_at = Instant::now();
             }
         }
-        self.save(&trainer, &curve)?;
+        self.save(&trainer, &curve, &mut own_stamp, &mut report)?;
         Ok(Trained { last, findings: trainer.findings(), model_path: self.model_path, curve_path: self.curve_path })
     }
 
-    fn save(&self, trainer: &dyn Trainer, curve: &[Milestone]) -> Result<()> {
+    /// It replaces only the file of `own_stamp`, which this session resumed or wrote. Any other is kept.
+    fn save(
+        &self,
+        trainer: &dyn Trainer,
+        curve: &[Milestone],
+        own_stamp: &mut Option<Stamp>,
+        report: &mut impl FnMut(TrainingEvent),
+    ) -> Result<()> {
         let mut model = Model::default();
         model.curve = curve.to_vec();
         trainer.save(&mut model);
-        model.save(self.kind, &self.model_path)?;
+        let bytes = model.to_bytes(self.kind);
+        let draft = files::begin_output(&self.model_path)?;
+        let is_own = own_stamp.is_some() && *own_stamp == stamp(&self.model_path);
+        let published = match is_own {
+            true => draft.publish(&bytes).map(|file| (file, None)),
+            false => draft.publish_keeping_earlier(&bytes),
+        };
+        let (file, kept) = published.with_context(|| files::cannot_write(&self.model_path))?;
+        *own_stamp = stamp_of(&file.metadata()?);
+        kept.iter().for_each(|kept| report(TrainingEvent::KeptOldModel(kept)));
         let picture = draw_curve(curve)?;
         files::write_atomically(&self.curve_path, picture.as_bytes())
             .with_context(|| files::cannot_write(&self.curve_path))
     }
 }
 
-/// Renames the file to the first free one of FILE.old, FILE.old2 and so on, and gives that name.
-fn move_aside(path: &Path) -> Result<PathBuf> {
-    let name = |count: u32| match count {
-        1 => files::sibling(path, ".old"),
-        _ => files::sibling(path, &format!(".old{count}")),
-    };
-    let kept = (1..).map(name).find(|name| !name.exists()).expect("some name is free");
-    fs::rename(path, &kept).with_context(|| files::cannot_write(&kept))?;
-    Ok(kept)
+/// Tells one version of a file from another: its length, and when it was written.
+type Stamp = (u64, SystemTime);
+
+fn stamp(path: &Path) -> Option<Stamp> {
+    stamp_of(&fs::metadata(path).ok()?)
+}
+
+fn stamp_of(file: &fs::Metadata) -> Option<Stamp> {
+    Some((file.len(), file.modified().ok()?))
 }

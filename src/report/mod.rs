@@ -8,4 +8,4 @@ mod record;
 pub use digest::Digest;
 pub use game_review::GameReview;
 pub use page::page;
-pub use record::{Entry, Recorder};
+pub use record::{CannotRecord, Entry, Recorder};

@@ -52,21 +52,22 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-/// A record being written. It replaces an older file only at its first entry, and from then
-/// on is complete on disk after every call.
+/// A record being written. It takes the place of an earlier file only at its first entry, and from
+/// then on is complete on disk after every call.
 pub struct Recorder {
     path: PathBuf,
     draft: Option<Draft>,
     file: Option<File>,
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write the record {} (give --record a file in a writable folder)", path.display())
-}
+/// The mark of a failure to write a record, which is no fault of the game on screen.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write the record {0} (give --record a file that you may change, on a disk with room)")]
+pub struct CannotRecord(PathBuf);
 
 impl Recorder {
     pub fn create(path: &Path) -> Result<Self> {
-        let draft = Draft::new(path).with_context(|| cannot_write(path))?;
+        let draft = Draft::new(path).with_context(|| CannotRecord(path.to_owned()))?;
         Ok(Self { path: path.to_owned(), draft: Some(draft), file: None })
     }
 
@@ -74,17 +75,23 @@ impl Recorder {
         &self.path
     }
 
-    pub fn append(&mut self, entries: &[Entry]) -> Result<()> {
+    /// The first call gives the new name of the earlier file, if there was one.
+    pub fn append(&mut self, entries: &[Entry]) -> Result<Option<PathBuf>> {
         let mut lines = Vec::new();
         for entry in entries {
             serde_json::to_writer(&mut lines, entry)?;
             lines.push(b'\n');
         }
+        let mut kept = None;
         if let Some(draft) = self.draft.take() {
             let header = format!("{}\n", serde_json::json!({ "format": FORMAT, "version": VERSION }));
-            self.file = Some(draft.publish(header.as_bytes()).with_context(|| cannot_write(&self.path))?);
+            let published = draft.publish_keeping_earlier(header.as_bytes());
+            let (file, earlier) = published.with_context(|| CannotRecord(self.path.clone()))?;
+            self.file = Some(file);
+            kept = earlier;
         }
-        let file = self.file.as_mut().with_context(|| cannot_write(&self.path))?;
-        file.write_all(&lines).with_context(|| cannot_write(&self.path))
+        let file = self.file.as_mut().with_context(|| CannotRecord(self.path.clone()))?;
+        file.write_all(&lines).with_context(|| CannotRecord(self.path.clone()))?;
+        Ok(kept)
     }
 }

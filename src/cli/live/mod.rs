@@ -134,6 +134,15 @@ impl<'a> Live<'a> {
         }
     }
 
+    fn record(&mut self, entries: &[Entry]) -> Result<()> {
+        if let Some(recorder) = &mut self.recorder
+            && let Some(kept) = recorder.append(entries)?
+        {
+            self.tell(output::kept_text(&kept));
+        }
+        Ok(())
+    }
+
     fn tell(&self, line: String) {
         match &self.view {
             Some(view) => view.scene.change(|scene| scene.add_news(line)),
@@ -168,7 +177,7 @@ impl Observer for Live<'_> {
         if let Some(board) = entry.board.filter(|_| entry.by_hand) {
             self.commentary.judge(self.moves_recorded, board, entry.direction);
         }
-        self.recorder.as_mut().map_or(Ok(()), |recorder| recorder.append(&[entry]))
+        self.record(&[entry])
     }
 
     fn notice(&mut self, notice: Notice) {
@@ -204,7 +213,7 @@ impl Observer for Live<'_> {
             output::note(grades::tally_text(&outcome.tally));
         }
         // A game with no key still leaves a record, of its header alone.
-        self.recorder.as_mut().filter(|_| summary.board.is_some()).map_or(Ok(()), |recorder| recorder.append(&[]))
+        if summary.board.is_some() { self.record(&[]) } else { Ok(()) }
     }
 
     fn revision(&mut self) -> Option<Revision> {

@@ -51,9 +51,7 @@ impl SessionArgs {
 
 fn note_event(event: TrainingEvent) {
     match event {
-        TrainingEvent::KeptOldModel(kept) => {
-            output::note(format!("Starting afresh; the earlier file is now {}.", kept.display()))
-        }
+        TrainingEvent::KeptOldModel(kept) => output::note(output::kept_text(kept)),
         TrainingEvent::RoundEnded { milestone, step_name } => output::note(describe(milestone, step_name)),
     }
 }
