@@ -65,7 +65,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     }
     let draft = files::begin_output(&out).map_err(bad_input)?;
     if digest.is_cut_short {
-        output::note("The record's last line is cut short, and is left out.");
+        output::note("A line at the end of the record is cut short, and is left out.");
     }
     let mut config = review::judging(&setup.config);
     args.effort.apply(&mut config)?;

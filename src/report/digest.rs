@@ -81,6 +81,8 @@ pub struct Digest {
     pub best: usize,
     keys: usize,
     early_games: usize,
+    /// The number of the last game of the records before this one.
+    earlier_games: u32,
 }
 
 fn board_of(rows: [[u32; 4]; 4]) -> Result<Board> {
@@ -89,38 +91,63 @@ fn board_of(rows: [[u32; 4]; 4]) -> Result<Board> {
     Ok(Board::from_fn(|cell| tiles[cell.index()]))
 }
 
+/// Whether `text` is a record's header. It fails on one of a later version.
+fn is_header(text: &str) -> Result<bool> {
+    let header = serde_json::from_str::<Header>(text).ok();
+    let Some(header) = header.filter(|header| header.format.as_deref().is_none_or(|format| format == FORMAT)) else {
+        return Ok(false);
+    };
+    ensure!(header.version <= VERSION, "its version is {}, which needs a newer bot2048", header.version);
+    Ok(true)
+}
+
 impl Digest {
+    /// Takes one record, or several that were joined end to end.
     pub fn read(source: impl Read) -> Result<Self> {
-        let (mut source, mut digest, mut bytes) = (files::as_text(source), Self::default(), Vec::new());
+        let mut source = files::as_text(source);
+        let mut digest = Self::default();
         for number in 1u64.. {
-            bytes.clear();
-            let length = source.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
-            ensure!((length as u64) < LINE_LIMIT, "line {number} is longer than {LINE_LIMIT} bytes");
-            let text = bytes.trim_ascii();
+            let mut line = String::new();
+            let length = source.by_ref().take(LINE_LIMIT).read_line(&mut line);
+            let length = length.ok().filter(|&length| (length as u64) < LINE_LIMIT);
+            let length =
+                length.with_context(|| format!("line {number} is unreadable, or longer than {LINE_LIMIT} bytes"))?;
             if number == 1 {
-                let header = serde_json::from_slice(text)
-                    .ok()
-                    .filter(|header: &Header| header.format.as_deref().is_none_or(|format| format == FORMAT));
-                let Header { version, .. } = header.context("its first line is not a record's header")?;
-                ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
+                ensure!(is_header(&line)?, "its first line is not a record's header");
             } else if length == 0 {
                 break;
-            } else if !text.is_empty() {
-                match serde_json::from_slice(text) {
-                    Err(error) if error.is_eof() && source.fill_buf()?.is_empty() => digest.is_cut_short = true,
-                    line => line
-                        .map_err(Into::into)
-                        .and_then(|line| digest.add(line))
-                        .with_context(|| format!("line {number}"))?,
-                }
+            } else {
+                let is_last = source.fill_buf()?.is_empty();
+                digest.add_line(line.trim(), is_last).with_context(|| format!("line {number}"))?;
             }
         }
         digest.end_game();
         Ok(digest)
     }
 
+    fn add_line(&mut self, line: &str, is_last: bool) -> Result<()> {
+        // The next record's header follows a line that was cut short with no break.
+        let (line, rest) = match line.rfind('{') {
+            Some(start) if line.contains("\"version\"") && is_header(&line[start..])? => line.split_at(start),
+            _ => (line, ""),
+        };
+        let is_at_joint = !rest.is_empty();
+        let line = line.trim_end_matches('\u{feff}');
+        if !line.is_empty() {
+            match serde_json::from_str(line) {
+                Err(error) if error.is_eof() && (is_last || is_at_joint) => self.is_cut_short = true,
+                parsed => self.add(parsed?)?,
+            }
+        }
+        if is_at_joint {
+            self.earlier_games = self.games.last().map_or(0, |game| game.number);
+        }
+        Ok(())
+    }
+
     fn add(&mut self, line: RecordLine) -> Result<()> {
-        let (number, board) = (line.game.unwrap_or(1), line.board.map(board_of).transpose()?);
+        let number = line.game.unwrap_or(1).saturating_add(self.earlier_games);
+        let board = line.board.map(board_of).transpose()?;
         if self.games.last().is_none_or(|game| game.number != number) {
             self.end_game();
             self.games.push(RecordedGame { number, ..RecordedGame::default() });
@@ -189,6 +216,14 @@ mod tests {
                 (text.matches('}').count(), !text.trim().ends_with('}'))
             );
         }
+    }
+
+    #[test]
+    fn joined_records_count_their_games_on_even_after_one_that_was_cut_short() {
+        let joined = format!("{RECORD}\u{feff}{}{RECORD}", &RECORD[..RECORD.len() - 9]);
+        let digest = Digest::read(joined.as_bytes()).unwrap();
+        assert_eq!(digest.games.iter().map(|game| game.number).collect::<Vec<_>>(), [1, 2, 3, 4, 5]);
+        assert!(digest.is_cut_short);
     }
 
     #[test]
