@@ -32,6 +32,8 @@ impl fmt::Display for Kind {
 }
 
 impl Kind {
+    pub const ALL: [Self; 4] = [Self::Mlp, Self::Neat, Self::Ntuple, Self::Risk];
+
     /// Where `train` writes and the other commands read, unless a file is named.
     pub fn default_path(self) -> Result<PathBuf> {
         let folder = files::data_folder().context("there is no data folder for this user; set HOME")?;

@@ -3,7 +3,7 @@ use std::{fmt::Write, path::PathBuf};
 use anyhow::{Context, Result};
 
 use super::{
-    Setup, bad_input,
+    Paths, Setup, bad_input,
     options::{GAMES, SearchArgs, within},
     output, players,
     series::SeriesArgs,
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     arena::{Decision, Outcome, Series, Stage, StageTally, Statistics},
     bot::Pace,
+    config::Config,
     files,
     report::{Entry, Recorder},
 };
@@ -36,6 +37,12 @@ pub struct Args {
     pace: Option<Pace>,
     #[command(flatten)]
     search: SearchArgs,
+}
+
+impl Args {
+    pub fn paths(&self, config: &Config) -> Paths {
+        self.search.paths(config).writes("--record", &self.record).writes("--save-starts", &self.save_starts)
+    }
 }
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {

@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Setup, output, read, screen};
+use super::{Paths, Setup, output, read, screen};
 use crate::{
     bot::Calibration,
     config::{self, Config, presets},
@@ -24,6 +24,12 @@ pub struct Args {
     /// Draw what was seen into this file
     #[arg(long, value_name = "FILE.png")]
     preview: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn paths(&self) -> Paths {
+        Paths::default().writes("--preview", &self.preview)
+    }
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {

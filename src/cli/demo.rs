@@ -2,7 +2,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, bail};
 
-use super::{Setup, output, play};
+use super::{Paths, Setup, output, play};
 use crate::{
     bot::Settings,
     config::Config,
@@ -24,6 +24,12 @@ pub struct Args {
     browser: Option<PathBuf>,
     #[command(flatten)]
     play: play::Args,
+}
+
+impl Args {
+    pub fn paths(&self, config: &Config) -> Paths {
+        self.play.paths(config).reads("the browser", &self.browser)
+    }
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {

@@ -15,6 +15,7 @@ mod live;
 mod notices;
 mod options;
 mod output;
+mod paths;
 mod play;
 mod play_along;
 mod players;
@@ -41,6 +42,7 @@ use crate::{
     error::{BadInput, bad_input},
 };
 use output::{Output, PipeClosed};
+use paths::Paths;
 use setup::{Setup, listen_for_interrupt, open_desktop, reconsider_monitors, stop_on_interrupt};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
@@ -84,6 +86,31 @@ enum Command {
     Completions(completions::Args),
 }
 
+impl Command {
+    /// All but the config.
+    fn paths(&self, config: &Config) -> Paths {
+        match self {
+            Self::Play(args) => args.paths(config),
+            Self::Demo(args) => args.paths(config),
+            Self::Calibrate(args) => args.paths(),
+            Self::Read(args) => args.paths(),
+            Self::Bench(args) => args.paths(config),
+            Self::Tune(args) => args.paths(config),
+            Self::Train(args) => args.paths(),
+            Self::Report(args) => args.paths(),
+            // These write no file, only their own, or only one that does not exist.
+            Self::Replay(_)
+            | Self::Hint(_)
+            | Self::Compare(_)
+            | Self::Tables(_)
+            | Self::League(_)
+            | Self::Doctor(_)
+            | Self::Config(_)
+            | Self::Completions(_) => Paths::default(),
+        }
+    }
+}
+
 /// Runs the command line of this process. The status is 0 when done, 1 when the job could not
 /// be done, and 2 for bad usage, config or input.
 pub fn run() -> ExitCode {
@@ -112,6 +139,10 @@ fn dispatch(cli: Cli) -> Result<()> {
             Some(path) => Config::load(path)?,
             None => Config::default(),
         };
+        // With no config yet, `calibrate` makes the user's.
+        let config_file =
+            config_path.clone().or(Config::user_path().ok()).filter(|path| presets::named(path).is_none());
+        cli.command.paths(&config).reads("the config", config_file).check().map_err(bad_input)?;
         Ok(Setup { config, config_path: config_path.clone(), is_config_named: cli.config.is_some(), output })
     };
     match &cli.command {

@@ -4,11 +4,12 @@ use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, s
 
 use anyhow::{Result, anyhow};
 
-use super::bad_input;
+use super::{Paths, bad_input};
 use crate::{
     config::Config,
     eval,
     game::SpawnOdds,
+    model::Kind,
     search::{Effort, Settings, StrategyKind},
 };
 
@@ -71,6 +72,13 @@ impl SearchArgs {
         search.evaluator = self.evaluator.unwrap_or(search.evaluator);
         search.model = self.model.clone().or(search.model.take());
         self.effort.apply(config)
+    }
+
+    /// Every model that a command with these flags may play by, even after a change of its config.
+    pub fn paths(&self, config: &Config) -> Paths {
+        let named = self.model.iter().chain(&config.search.model);
+        let trained = Kind::ALL.into_iter().filter_map(|kind| kind.default_path().ok());
+        Paths::default().reads("the model", named).reads("a trained model", trained)
     }
 
     /// Only those that the coach takes.

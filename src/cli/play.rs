@@ -3,7 +3,7 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    Setup, bad_input, listen_for_interrupt,
+    Paths, Setup, bad_input, listen_for_interrupt,
     live::{Live, Run, Tweaks},
     open_desktop,
     options::{GAMES, SearchArgs, within},
@@ -73,6 +73,10 @@ pub struct Args {
 }
 
 impl Args {
+    pub fn paths(&self, config: &Config) -> Paths {
+        self.search.paths(config).writes("--record", &self.record).writes("--screenshot", &self.screenshot)
+    }
+
     /// Flags beat the file.
     fn apply(&self, config: &mut Config) -> Result<()> {
         self.search.apply(config)?;

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::{
-    Setup, bad_input,
+    Paths, Setup, bad_input,
     output::{self, Output},
 };
 use crate::{
@@ -42,6 +42,12 @@ struct Answer {
     rect: Option<Rect>,
     confidence: Option<f32>,
     reason: Option<String>,
+}
+
+impl Args {
+    pub fn paths(&self) -> Paths {
+        Paths::default().reads("the picture", [&self.image]).writes("--annotate", &self.annotate)
+    }
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {

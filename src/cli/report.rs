@@ -1,14 +1,10 @@
-use std::{
-    fs::{self, File},
-    num::NonZeroUsize,
-    path::PathBuf,
-};
+use std::{fs::File, num::NonZeroUsize, path::PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::{Setup, bad_input, grades, options::EffortArgs, output};
+use super::{Paths, Setup, bad_input, grades, options::EffortArgs, output};
 use crate::{
     config::Config,
     files,
@@ -55,14 +51,21 @@ struct Mistake {
     grade: Grade,
 }
 
+impl Args {
+    pub fn paths(&self) -> Paths {
+        Paths::default().reads("the record", [&self.record]).writes("--out", [self.out()])
+    }
+
+    fn out(&self) -> PathBuf {
+        self.out.clone().unwrap_or_else(|| self.record.with_extension("html"))
+    }
+}
+
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let out = args.out.clone().unwrap_or_else(|| args.record.with_extension("html"));
+    let out = args.out();
     let digest = File::open(&args.record).map_err(Into::into).and_then(Digest::read);
     let cannot_read = || format!("cannot read the record {} (give a file that --record wrote)", args.record.display());
     let digest = digest.with_context(cannot_read).map_err(bad_input)?;
-    if fs::canonicalize(&out).is_ok_and(|out| fs::canonicalize(&args.record).is_ok_and(|record| record == out)) {
-        return Err(bad_input(anyhow!("{} is the record itself; give --out another name", out.display())));
-    }
     let draft = files::begin_output(&out).map_err(bad_input)?;
     if digest.is_cut_short {
         output::note("A line at the end of the record is cut short, and is left out.");

@@ -1,13 +1,9 @@
-use std::{
-    fs,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
 
 use super::{
-    Setup, bad_input, compare,
+    Paths, Setup, bad_input, compare,
     options::{GAMES, MINUTES, SearchArgs, within},
     output, players,
     series::SeriesArgs,
@@ -16,7 +12,7 @@ use super::{
 use crate::{
     arena::{Entrant, Side},
     config::{self, Config},
-    eval, files,
+    eval,
     learn::{CheckpointFile, Generation, Progress, TuningRun},
     search::Effort,
     stop::Stop,
@@ -49,9 +45,15 @@ pub struct Args {
     search: SearchArgs,
 }
 
+impl Args {
+    pub fn paths(&self, config: &Config) -> Paths {
+        self.search.paths(config).writes("--out", [&self.out, CheckpointFile::beside(&self.out).path()])
+    }
+}
+
 pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let checkpoint = CheckpointFile::beside(&args.out);
-    let resumed = check_files(args, setup.config_path.as_deref(), &checkpoint).map_err(bad_input)?;
+    let resumed = check_files(args, &checkpoint).map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let original = original(setup.config.clone(), &args.search, &stop)?;
     output::note(players::in_use(&setup.config_name(), &original.players));
@@ -111,13 +113,10 @@ fn note_generation(Generation { progress, mean_score, time_left }: Generation) {
 }
 
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
-fn check_files(args: &Args, config_path: Option<&Path>, checkpoint: &CheckpointFile) -> Result<Option<Progress>> {
+fn check_files(args: &Args, checkpoint: &CheckpointFile) -> Result<Option<Progress>> {
     let out = args.out.display();
-    let own_file = config_path.and_then(|path| fs::canonicalize(path).ok());
-    let is_own = own_file.is_some() && own_file == fs::canonicalize(&args.out).ok();
-    ensure!(!is_own, "{out} is the config that is being tuned; give --out another name");
     config::presets::refuse_to_hide(&args.out)?;
-    files::begin_output(&args.out)?;
+    config::check_rewritable(&args.out)?;
     if args.resume {
         return checkpoint.load().map(Some);
     }

@@ -57,8 +57,12 @@ impl TrainingSession {
             None => files::with_folder_made(kind.default_path()?)?,
         };
         files::begin_output(&model_path).map_err(bad_input)?;
-        let curve_path = files::sibling(&model_path, ".svg");
+        let curve_path = Self::curve_beside(&model_path);
         Ok(Self { kind, model_path, curve_path, duration, resumes })
+    }
+
+    pub fn curve_beside(model: &Path) -> PathBuf {
+        files::sibling(model, ".svg")
     }
 
     /// Trains at least one round, and on until the time is up or `stop` is requested. It saves every two minutes

@@ -3,6 +3,7 @@
 mod coaching;
 #[path = "../common/mod.rs"]
 mod common;
+mod files;
 mod lab;
 mod needs_shared;
 mod setting_up;

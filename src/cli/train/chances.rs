@@ -20,7 +20,7 @@ pub struct Args {
     seed: u64,
     /// Fit the chances to these games, and write the numbers here. The build takes them from assets/chances.json
     #[arg(long, value_name = "FILE")]
-    out: Option<PathBuf>,
+    pub out: Option<PathBuf>,
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {

@@ -10,7 +10,7 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    files: Files,
+    pub files: Files,
     /// How many buttons to draw
     #[arg(long, value_name = "N", default_value_t = 180_000, value_parser = within(100..=2_000_000u32))]
     buttons: u32,

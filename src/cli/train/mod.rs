@@ -9,7 +9,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 use session::SessionArgs;
 
-use super::{Setup, options::within};
+use super::{Paths, Setup, options::within};
 use crate::{
     endgame::{Entries, Store},
     eval::{Heuristic, Patterns},
@@ -70,6 +70,20 @@ struct NtupleArgs {
     /// How often to play a game again, each time from halfway to its end
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = within(0..=100u32))]
     restarts: u32,
+}
+
+impl Args {
+    pub fn paths(&self) -> Paths {
+        match &self.model {
+            ModelCommand::Mlp { session, .. } => session.paths(Kind::Mlp),
+            ModelCommand::Neat(session) => session.paths(Kind::Neat),
+            ModelCommand::Ntuple(args) => args.session.paths(Kind::Ntuple),
+            ModelCommand::Risk(session) => session.paths(Kind::Risk),
+            ModelCommand::Chances(args) => Paths::default().writes("--out", &args.out),
+            ModelCommand::Digits(args) => args.files.paths(),
+            ModelCommand::Letters(args) => args.files.paths(),
+        }
+    }
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {

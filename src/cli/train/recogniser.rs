@@ -9,7 +9,7 @@ use ab_glyph::FontArc;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    cli::{Setup, bad_input, output},
+    cli::{Paths, Setup, bad_input, output},
     files,
     vision::training::load_font,
 };
@@ -26,6 +26,10 @@ pub struct Files {
 }
 
 impl Files {
+    pub fn paths(&self) -> Paths {
+        Paths::default().reads("a font of the folder", &self.families).writes("--out", [&self.out])
+    }
+
     /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it draws, such
     /// as "100 tiles". `train` reports the loss of each of its `epochs`.
     pub fn train(

@@ -6,6 +6,7 @@ use anyhow::Result;
 
 use crate::{
     cli::{
+        Paths,
         options::{MINUTES, within},
         output::{self, Output},
         stop_on_interrupt,
@@ -35,6 +36,12 @@ pub struct SessionArgs {
 }
 
 impl SessionArgs {
+    pub fn paths(&self, kind: Kind) -> Paths {
+        let model = self.out.clone().or(kind.default_path().ok());
+        let curve = model.as_deref().map(TrainingSession::curve_beside);
+        Paths::default().writes("--out", model).writes("--out", curve)
+    }
+
     pub fn run<T: Trainer>(
         &self,
         kind: Kind,
