@@ -37,7 +37,7 @@ impl Entrant {
     }
 
     /// Plays `series` as [`Series::play`] does, but with this config's odds, pace and threads.
-    /// It fails only if `finished` does.
+    /// It fails if `finished` does, or if its threads cannot be started.
     pub fn play(&self, series: &Series, finished: impl FnMut(u32, Vec<Decision>) -> Result<()>) -> Result<Results> {
         let config = &self.config;
         // Whole games side by side scale better than threads within a move.

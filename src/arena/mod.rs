@@ -15,7 +15,7 @@ use std::{
     thread,
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 pub use comparison::{Comparison, compare};
 pub use entrant::Entrant;
 pub use league::{Contender, line_up};
@@ -93,7 +93,10 @@ impl Series {
         thread::scope(|scope| {
             let (sender, results) = mpsc::channel();
             for sender in vec![sender; workers] {
-                scope.spawn(|| work(sender));
+                let started = thread::Builder::new().spawn_scoped(scope, || work(sender));
+                started
+                    .inspect_err(|_| stop.request())
+                    .context("cannot start a thread; ask for fewer with --threads")?;
             }
             let (mut games, mut waiting) = (Vec::new(), BTreeMap::new());
             for (index, played) in results {

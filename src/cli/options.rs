@@ -53,7 +53,7 @@ pub struct EffortArgs {
     /// Mean time to think about a move; fractions are allowed
     #[arg(long, value_name = "MS", value_parser = within(Settings::MOVE_TIMES_MS), allow_negative_numbers = true)]
     move_time: Option<f64>,
-    /// Threads to use; 0 for all cores
+    /// How many processor cores to use at most; 0 for all
     #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
     threads: Option<usize>,
     /// Use no endgame tables, and so leave the evaluator in sole charge

@@ -220,12 +220,16 @@ impl Trainer for NtupleTrainer {
     fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
         // Smaller steps at the end average out the noise of the last games.
         let rate = self.method.rate * (5.0 * (1.0 - share_done as f32)).clamp(0.1, 1.0);
-        let dice: Vec<_> = (0..self.method.threads).map(|_| Xoshiro256PlusPlus::from_rng(&mut self.rng)).collect();
+        let mut new_die = || Xoshiro256PlusPlus::from_rng(&mut self.rng);
+        let own_die = new_die();
+        let dice: Vec<_> = (1..self.method.threads).map(|_| new_die()).collect();
         let (began, this) = (Instant::now(), &*self);
         let tally: Tally = thread::scope(|scope| {
-            let workers: Vec<_> =
-                dice.into_iter().map(|rng| scope.spawn(move || this.work(rate, rng, goes_on))).collect();
-            workers.into_iter().map(|worker| worker.join().expect("a worker does not panic")).sum()
+            // The work of a thread that cannot be had falls to the others.
+            let start = |rng| thread::Builder::new().spawn_scoped(scope, move || this.work(rate, rng, goes_on)).ok();
+            let helpers: Vec<_> = dice.into_iter().filter_map(start).collect();
+            let own = this.work(rate, own_die, goes_on);
+            helpers.into_iter().map(|helper| helper.join().expect("a helper does not panic")).chain([own]).sum()
         });
         (self.moves, self.seconds) = (self.moves + tally.moves, self.seconds + began.elapsed().as_secs_f64());
         let loss = Some((tally.squared_error / tally.moves as f64).sqrt());

@@ -40,8 +40,10 @@ impl Settings {
     pub const MOVE_TIMES_MS: RangeInclusive<f64> = 0.001..=60_000.0;
     pub const THREADS: RangeInclusive<usize> = 0..=256;
 
+    /// Never more than the cores: further threads would gain nothing, and each takes memory.
     pub fn thread_count(&self) -> usize {
-        self.threads.or(std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        self.threads.map_or(cores, |threads| threads.min(cores)).get()
     }
 }
 
