@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::game::{BatchReader, Board, Tile};
+use crate::game::{BatchReader, Board, Notation, Tile};
 
 /// `bench --save-starts` wrote it; its first line has the command.
 const LATE_STARTS: &str = include_str!("../../assets/late-starts.txt");
@@ -86,8 +86,8 @@ impl Stage {
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
     pub fn late_starts(self) -> Vec<Board> {
-        let mut reader = BatchReader::new(LATE_STARTS.as_bytes());
-        let boards = std::iter::from_fn(|| reader.next_board().expect("the late starts are well formed"));
+        let mut reader = BatchReader::new(LATE_STARTS.as_bytes(), Notation::Values);
+        let boards = std::iter::from_fn(|| reader.next_board(|_, _| {}).expect("the late starts are well formed"));
         boards.filter(|&board| Self::of(board) == Some(self)).collect()
     }
 }

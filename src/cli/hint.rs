@@ -12,7 +12,7 @@ use super::{
 use crate::{
     config::Config,
     files,
-    game::{BatchError, BatchReader, Board, Direction, Tile},
+    game::{BatchError, BatchReader, Board, Direction, Notation, Tile},
     palettes,
     player::{Explainer, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
@@ -27,9 +27,12 @@ use crate::{
     after_help = "Examples:\n  bot2048 hint \"2 2 4 8 / 0 0 2 4 / 0 0 0 2 / 0 0 0 0\"\n  bot2048 hint --explain\n  bot2048 hint --interactive"
 )]
 pub struct Args {
-    /// 16 tiles, top row first, or 16 hex exponents; `-` reads one board a line from standard input
+    /// The 16 tiles, top row first, with 0 for an empty cell; or a pasted grid. `-` reads boards from standard input
     /// [default: the board on screen]
     board: Vec<String>,
+    /// The board's numbers are exponents: 1 for a 2, 2 for a 4, 3 for an 8
+    #[arg(long)]
+    exponents: bool,
     /// Take the board from this screenshot
     #[arg(long, value_name = "FILE", conflicts_with = "board")]
     image: Option<PathBuf>,
@@ -44,6 +47,12 @@ pub struct Args {
     interactive: bool,
     #[command(flatten)]
     search: SearchArgs,
+}
+
+impl Args {
+    fn notation(&self) -> Notation {
+        if self.exponents { Notation::Exponents } else { Notation::Values }
+    }
 }
 
 #[derive(Serialize)]
@@ -106,8 +115,10 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         return play_along::run(first, |board| presenter.show(board, Some(play_along::labelled_board(board))));
     }
     if args.board == ["-"] {
-        let mut input = BatchReader::new(files::as_text(io::stdin()));
-        while let Some(board) = input.next_board().map_err(input_failure)? {
+        let mut input = BatchReader::new(files::as_text(io::stdin()), args.notation());
+        let note_header =
+            |line, text| output::note(format!("Line {line} is no board, and is skipped as a heading: {text}"));
+        while let Some(board) = input.next_board(note_header).map_err(input_failure)? {
             presenter.show(board, None)?;
         }
         return Ok(());
@@ -118,7 +129,11 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 }
 
 fn given_board(args: &Args, setup: &Setup) -> Result<Board> {
-    if args.board.is_empty() { seen_board(args, setup) } else { args.board.join(" ").parse().map_err(bad_input) }
+    if args.board.is_empty() {
+        seen_board(args, setup)
+    } else {
+        Board::parse(&args.board.join(" "), args.notation()).map_err(bad_input)
+    }
 }
 
 /// The board in the screenshot, or else on the screen.

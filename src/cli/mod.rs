@@ -30,12 +30,14 @@ mod train;
 mod tune;
 
 use std::{
+    env,
+    ffi::OsString,
     path::{Path, PathBuf},
     process::ExitCode,
 };
 
 use anyhow::Result;
-use clap::{ArgAction, CommandFactory, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
     config::{Config, ConfigError, presets},
@@ -114,7 +116,7 @@ impl Command {
 /// Runs the command line of this process. The status is 0 when done, 1 when the job could not
 /// be done, and 2 for bad usage, config or input.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = parse_arguments();
     let level = ["warn", "debug", "trace"][usize::from(cli.verbose.min(2))];
     let filter = env_logger::Env::default().default_filter_or(format!("bot2048={level}"));
     // A program that embeds the bot may have a logger of its own.
@@ -126,6 +128,23 @@ pub fn run() -> ExitCode {
             output::note(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
             ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() { 2 } else { 1 })
         }
+    }
+}
+
+fn parse_arguments() -> Cli {
+    match Cli::try_parse() {
+        // A board may begin with a dash for an empty cell, or with a rule. After a space it passes for no flag.
+        Err(error) if error.kind() == ErrorKind::UnknownArgument && env::args_os().any(|word| word == "hint") => {
+            let is_board = |word: &str| {
+                let start = word.split_whitespace().next().unwrap_or_default();
+                word.starts_with('-') && word.len() > 2 && !start.contains(char::is_alphabetic)
+            };
+            let shield = |word: OsString| {
+                word.to_str().filter(|word| is_board(word)).map(|board| format!(" {board}").into()).unwrap_or(word)
+            };
+            Cli::parse_from(env::args_os().map(shield))
+        }
+        parsed => parsed.unwrap_or_else(|error| error.exit()),
     }
 }
 

@@ -1,70 +1,113 @@
-//! Lists of boards, one a line, as people and programs write them.
+//! Lists of boards, as people and programs write them: each on one line, or on several.
 
 use std::io::{self, BufRead, Read};
 
-use super::{Board, parse::BoardSyntax};
+use super::{
+    Board, Notation,
+    parse::{BoardSyntax, is_rule},
+};
+use crate::error::excerpt;
 
-const LINE_LIMIT: u64 = 4096;
+/// In bytes, for all the lines of one board.
+const BOARD_LIMIT: usize = 16_384;
 
 /// Why a list cannot be read to its end. Lines count from 1.
 #[derive(Debug, thiserror::Error)]
 pub enum BatchError {
     #[error(transparent)]
     Unreadable(#[from] io::Error),
-    #[error("line {line} is longer than {LINE_LIMIT} bytes; give one board a line")]
+    #[error("line {line} makes a board longer than {BOARD_LIMIT} bytes; give one board a line")]
     TooLong { line: u64 },
+    #[error("line {line} is not UTF-8 text; save the boards as UTF-8")]
+    NoText { line: u64 },
     #[error("line {line}: {problem}")]
     NoBoard { line: u64, problem: BoardSyntax },
 }
 
-/// Reads boards from UTF-8 or UTF-16. It skips blank lines, comments, and a header above the first board.
+/// Reads boards from text. It skips blank lines, comments, and a header above the first board.
 pub struct BatchReader<R> {
     input: R,
+    notation: Notation,
     lines_read: u64,
     has_given_board: bool,
 }
 
 impl<R: BufRead> BatchReader<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, lines_read: 0, has_given_board: false }
+    pub fn new(input: R, notation: Notation) -> Self {
+        Self { input, notation, lines_read: 0, has_given_board: false }
     }
 
-    /// The next board; `None` at the end. It waits for nothing past that board's line, so that a program can
-    /// converse through a pipe.
-    pub fn next_board(&mut self) -> Result<Option<Board>, BatchError> {
+    /// The next board; `None` at the end. It waits for nothing past that board's last line, so that a program can
+    /// converse through a pipe. `skip` gets the number and the start of each line that is taken for a header.
+    pub fn next_board(&mut self, mut skip: impl FnMut(u64, String)) -> Result<Option<Board>, BatchError> {
         let mut first_header = None;
-        while let Some(text) = self.next_line()? {
-            if is_comment(&text) || text.trim_matches([',', ';']).is_empty() {
+        while let Some(text) = self.next_line(BOARD_LIMIT)? {
+            let line = self.lines_read;
+            let is_blank = matches!(self.parse(&text), Err(BoardSyntax::CellCount(0))) && !text.contains('[');
+            if is_comment(text.trim()) || is_blank && !is_rule(&text) {
                 continue;
             }
-            let error = match text.parse() {
+            match self.board_from(text.clone())? {
                 Ok(board) => {
                     self.has_given_board = true;
                     return Ok(Some(board));
                 }
-                Err(problem) => BatchError::NoBoard { line: self.lines_read, problem },
-            };
-            if self.has_given_board || !is_header(&text) {
-                return Err(error);
+                Err(BoardSyntax::CellCount(0)) => {}
+                Err(problem) if self.has_given_board || self.lines_read > line || !is_header(&text) => {
+                    return Err(BatchError::NoBoard { line, problem });
+                }
+                Err(problem) => {
+                    skip(line, excerpt(&text));
+                    first_header.get_or_insert(BatchError::NoBoard { line, problem });
+                }
             }
-            first_header.get_or_insert(error);
         }
         // With no board below it, it was no header.
         first_header.map_or(Ok(None), Err)
     }
 
-    /// The next line, trimmed; `None` at the end.
-    fn next_line(&mut self) -> Result<Option<String>, BatchError> {
+    fn parse(&self, text: &str) -> Result<Board, BoardSyntax> {
+        Board::parse(text, self.notation)
+    }
+
+    /// Reads on from a board's first line until it is whole, or cannot become so.
+    fn board_from(&mut self, mut text: String) -> Result<Result<Board, BoardSyntax>, BatchError> {
+        // Only the closing rule tells that the last row of a ruled grid is complete.
+        let is_ruled = is_rule(&text) && text.split_whitespace().count() != 4;
+        loop {
+            let parsed = self.parse(&text);
+            let is_at_rule = text.lines().last().is_some_and(is_rule);
+            let goes_on = match parsed {
+                Ok(_) | Err(BoardSyntax::CellCount(_)) if is_ruled && !is_at_rule => true,
+                // Rows of four, or JSON with a line for each number.
+                Err(BoardSyntax::CellCount(cells)) => {
+                    let is_list = text.lines().next().is_some_and(|first| first.trim() == "[");
+                    is_ruled || cells < 16 && (cells.is_multiple_of(4) || is_list)
+                }
+                Err(BoardSyntax::SavedGame) => text.matches('{').count() > text.matches('}').count(),
+                _ => false,
+            };
+            match goes_on.then(|| self.next_line(BOARD_LIMIT - text.len())).transpose()?.flatten() {
+                Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
+                _ => return Ok(parsed),
+            }
+        }
+    }
+
+    /// The next line with its ending, if it is shorter than `limit`; `None` at the end.
+    fn next_line(&mut self, limit: usize) -> Result<Option<String>, BatchError> {
         let mut bytes = Vec::new();
-        let length = self.input.by_ref().take(LINE_LIMIT).read_until(b'\n', &mut bytes)?;
+        let length = self.input.by_ref().take(limit as u64).read_until(b'\n', &mut bytes)?;
         if length == 0 {
             return Ok(None);
         }
         self.lines_read += 1;
-        if length as u64 == LINE_LIMIT {
-            return Err(BatchError::TooLong { line: self.lines_read });
+        let line = self.lines_read;
+        match String::from_utf8(bytes) {
+            _ if length == limit => Err(BatchError::TooLong { line }),
+            Ok(text) if !text.contains('\0') => Ok(Some(text)),
+            _ => Err(BatchError::NoText { line }),
         }
-        Ok(Some(String::from_utf8_lossy(&bytes).trim().to_owned()))
     }
 }
 
@@ -78,4 +121,51 @@ fn is_header(line: &str) -> bool {
     let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
     let is_name = |word: &&str| word.starts_with(char::is_alphabetic) && word.len() < 14;
     2 * words.clone().filter(is_name).count() >= words.count().max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BOARD: &str = "2 . . . / . . . . / . 4 . . / . . . 8";
+
+    /// The boards, the lines that were skipped as headers, and any error.
+    fn read(text: &str) -> (Vec<String>, Vec<u64>, Option<String>) {
+        let mut reader = BatchReader::new(text.as_bytes(), Notation::Values);
+        let (mut boards, mut skipped) = (Vec::new(), Vec::new());
+        loop {
+            match reader.next_board(|line, _| skipped.push(line)) {
+                Ok(Some(board)) => boards.push(board.to_string()),
+                end => return (boards, skipped, end.err().map(|error| error.to_string())),
+            }
+        }
+    }
+
+    #[test]
+    fn boards_of_one_line_and_of_several_may_follow_each_other_with_or_without_a_gap() {
+        let forms = [
+            "2 0 0 0 0 0 0 0 0 4 0 0 0 0 0 8\n",
+            "2 . . .\r\n. . . .\r\n. 4 . .\r\n. . . 8\r\n",
+            "2\t\t\t\n\t\t\t\n\t4\t\t\n\t\t\t8\n",
+            "+-+\n|2| | | |\n| | | | |\n+-+\n| | | | |\n| | | | |\n+-+\n| |4| | |\n| | | | |\n+-+\n| | | | |\n| | | |8|\n+-+\n",
+            "[\n [2, 0, 0, 0],\n [0, 0, 0, 0],\n [0, 4, 0, 0],\n [0, 0, 0, 8]\n]\n",
+        ];
+        for gap in ["", "\n"] {
+            assert_eq!(read(&forms.join(gap)), (vec![BOARD.to_owned(); forms.len()], Vec::new(), None));
+        }
+    }
+
+    #[test]
+    fn a_header_is_told_and_a_short_or_bad_board_is_refused_by_its_first_line() {
+        assert_eq!(read(&format!("My boards\n{BOARD}")), (vec![BOARD.to_owned()], vec![1], None));
+        for (text, cause) in
+            [("2 4 8 2\n2 4 8 2\n\n", "has 8"), ("2 4 8 2\n2 4 8\n2 4 8 2 2\n", "has 7"), ("2 x 8 2", "`x`")]
+        {
+            let (_, _, error) = read(&format!("{BOARD}\n{text}"));
+            assert!(
+                error.as_ref().is_some_and(|error| error.starts_with("line 2") && error.contains(cause)),
+                "{error:?}"
+            );
+        }
+    }
 }

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::{
     Direction, Tile,
-    parse::{self, BoardSyntax},
+    parse::{self, BoardSyntax, Notation},
 };
 
 /// One of the sixteen places on the board, numbered in reading order.
@@ -64,6 +64,11 @@ pub struct Slide {
 impl Board {
     pub fn from_fn(mut tile: impl FnMut(Cell) -> Tile) -> Self {
         Self(array::from_fn(|row| array::from_fn(|column| tile(Cell::at(row, column)))))
+    }
+
+    pub fn parse(text: &str, notation: Notation) -> Result<Self, BoardSyntax> {
+        let tiles = parse::tiles(text, notation)?;
+        Ok(Self::from_fn(|cell| tiles[cell.index()]))
     }
 
     pub fn rows(&self) -> &[[Tile; 4]; 4] {
@@ -182,8 +187,7 @@ impl FromStr for Board {
     type Err = BoardSyntax;
 
     fn from_str(text: &str) -> Result<Self, BoardSyntax> {
-        let tiles = parse::tiles(text)?;
-        Ok(Self::from_fn(|cell| tiles[cell.index()]))
+        Self::parse(text, Notation::Values)
     }
 }
 

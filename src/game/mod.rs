@@ -14,6 +14,7 @@ pub use batch::{BatchError, BatchReader};
 pub use bitboard::{Bitboard, Row};
 pub use board::{Board, Cell};
 pub use direction::Direction;
+pub use parse::Notation;
 pub use simulation::Game;
 pub use spawn::SpawnOdds;
 pub use symmetry::Symmetry;

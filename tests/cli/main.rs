@@ -44,9 +44,26 @@ fn hint_takes_separate_words_a_windows_pipe_and_the_largest_tiles() {
 }
 
 #[test]
+fn a_board_may_start_with_a_dash_and_flags_still_follow_it() {
+    let folder = TempDir::new().unwrap();
+    for (board, flags) in
+        [("- - 2 4 / - - - - / - - - - / - - - 8", ""), ("-,-,1,2,-,-,-,-,-,-,-,-,-,-,-,3", "--exponents")]
+    {
+        let output =
+            bot(folder.path(), "hint").arg(board).arg("--json").args(flags.split_whitespace()).output().unwrap();
+        assert_eq!(
+            json_lines(&output.stdout)[0]["board"],
+            json!([[0, 0, 2, 4], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 8]])
+        );
+    }
+}
+
+#[test]
 fn a_batch_may_have_a_header_and_comments_but_no_board_is_passed_over() {
     let (folder, rest) = (TempDir::new().unwrap(), ",2,0,0,0,0,0,0,0,0,0,0,0,0,0,0\n");
-    assert_eq!(answers(folder.path(), "hint - --depth 1", format!("My boards\n# 4{rest}2{rest}")).len(), 1);
+    let output = run(folder.path(), "hint - --depth 1 --json", format!("My boards\n# 4{rest}2{rest}"));
+    assert_eq!(json_lines(&output.stdout).len(), 1);
+    assert!(String::from_utf8_lossy(&output.stderr).contains("skipped as a heading: My boards"));
     assert_eq!(run(folder.path(), "hint - --depth 1", format!("#REF!{rest}2{rest}")).status.code(), Some(2));
 }
 

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::BoardSyntax;
+use super::{BoardSyntax, Notation};
 use crate::game::{Board, any_board};
 
 #[test]
@@ -13,6 +13,20 @@ fn every_typed_form_gives_the_same_board() {
         "+---+---+\n| 2 | 4 | . | . |\n+---+\n|.|.|.|.|\n|.|.|.|.|\n| . | . | 8 | 1024 |\n+---+",
         "120000000000003A",
         " 0x120000000000003a\n",
+        "https://example.org/p/120000000000003a/?from=share",
+        "2,4,,\n,,,\n,,,\n,,8,1024",
+        "2\t4\t\t\r\n\t\t\t\r\n\t\t\t\r\n\t\t8\t1024\r\n",
+        "2;4;;;;;;;;;;;;;8;1024",
+        "2 4 __ __\n__ __ __ __\n__ __ __ __\n__ __ 8 1024",
+        "2 4 -- --\n-- -- -- --\n-- -- -- --\n-- -- 8 1024",
+        "---- ---- ---- ----\n2 4 0 0\n0 0 0 0\n0 0 0 0\n0 0 8 1024\n---- ---- ---- ----",
+        "[[2, 4, None, None], [None, None, None, None], [null, null, null, null], [nil, nil, 8, 1024]]",
+        "| 2 | 4 | | |\n|:-:|:--|--:|---|\n| | | | |\n| | | | |\n| | | 8 | 1024 |",
+        "╔═╤═╗\n║ 2 │ 4 │  │  ║\n╟─┼─╢\n║  │  │  │  ║\n╟─┼─╢\n║  │  │  │  ║\n╟─┼─╢\n║  │  │ 8 │ 1024 ║\n╚═╧═╝",
+        "2 | 4 |  |\n--+--\n |  |  |\n--+--\n |  |  |\n--+--\n |  | 8 | 1024",
+        "2 4 0 0 0 0 0 0 0 0\n0 0 0 0 8 1024",
+        r#"{"grid":{"size":4,"cells":[[{"value":2},null,null,null],[{"value":4},null,null,null],
+            [null,null,null,{"value":8}],[null,null,null,{"position":{"x":3,"y":3},"value":1024}]]},"score":0}"#,
     ] {
         assert_eq!(text.parse::<Board>().unwrap().to_string(), "2 4 . . / . . . . / . . . . / . . 8 1024");
     }
@@ -21,7 +35,14 @@ fn every_typed_form_gives_the_same_board() {
 #[test]
 fn errors_name_the_offending_value() {
     for (text, cause) in [
-        ("2 4 6", "cell 3: `6`"),
+        ("2 4 60", "cell 3: `60`"),
+        ("2 4 3", "--exponents"),
+        ("2 4 8 / 2 4 8 16 32 / 0 0 0 0 / 0 0 0 2", "row 1 has 3"),
+        ("[[2,4,8,2],[2,4,8,16,32],[0,0,0],[0,0,0,2]]", "row 2 has 5"),
+        ("2 4 8 2\n2 4 8 2\n2 4 8 2 2\n0 0 0", "row 3 has 5"),
+        ("2 4 8 2; 2 4; 8 2 2 4 8 2; 2 0 0 0", "row 2 has 2"),
+        ("https://example.org/p/12", "the link"),
+        (r#"{"grid":{"size":5,"cells":[]}}"#, "saved game"),
         ("2 4", "has 2"),
         ("", "has 0"),
         ("1", "`1`"),
@@ -33,11 +54,19 @@ fn errors_name_the_offending_value() {
     }
 }
 
+#[test]
+fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_tile() {
+    let listed = Board::parse("17 16 1 2 / 0 0 0 0 / 0 0 0 0 / 0 0 0 11", Notation::Exponents).unwrap();
+    assert_eq!(listed.to_string(), "131072 65536 2 4 / . . . . / . . . . / . . . 2048");
+    assert_eq!("hG1200000000000b".parse::<Board>().unwrap(), listed);
+    assert!(Board::parse("32", Notation::Exponents).unwrap_err().to_string().contains("`32` is not an exponent"));
+}
+
 /// A word for a cell, and the number that it means; `None` for a word that is no tile.
 fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
     let empty = prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
     let tile = (1..=17u32).prop_map(|rank| ((1u32 << rank).to_string(), Some(1 << rank)));
-    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|262144|[24]\\.0|[248]?[a-zé]{1,3}".prop_map(|word| (word, None));
+    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|262144|[24]\\.0|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
     prop_oneof![10 => empty, 20 => tile, 1 => junk]
 }
 
@@ -53,7 +82,7 @@ proptest! {
     #[test]
     fn any_text_is_a_board_or_an_error(
         words in prop::collection::vec(any_word(), 15..=17),
-        separator in "[ \t,;/|]{1,3}",
+        separator in " ?[ \t,;/|] ?",
     ) {
         let (texts, values): (Vec<String>, Vec<Option<u32>>) = words.into_iter().unzip();
         let first_junk = values.iter().position(Option::is_none);
@@ -62,11 +91,12 @@ proptest! {
                 let read: Vec<_> = board.rows().as_flattened().iter().map(|tile| Some(tile.value())).collect();
                 prop_assert_eq!(read, values);
             }
-            Err(BoardSyntax::Tile { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
+            Err(BoardSyntax::Tile { position, .. } | BoardSyntax::MayBeExponent { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
             Err(BoardSyntax::CellCount(count)) => {
                 prop_assert_eq!((count, first_junk), (values.len(), None));
                 prop_assert_ne!(count, 16);
             }
+            Err(other) => prop_assert!(false, "{}", other),
         }
     }
 
