@@ -52,9 +52,14 @@ impl Chase {
         };
         self.latest = Some((clues, root, is_understood));
         let shown = Clue::whole_board(&clues).filter(|_| !is_understood);
-        let undone = shown.filter(|&board| tracker.classify(board) == Jump::Undo);
-        if self.undone.standing(undone, capture) >= timing::BY_HAND_STANDING && undone.is_some() {
-            return undone.map(Catch::Jump);
+        let undone = shown.filter(|&board| board == root || tracker.classify(board) == Jump::Undo);
+        if self.undone.standing(undone, capture) >= timing::UNDO_STANDING {
+            match undone {
+                // The move that was taken back had not been confirmed yet.
+                Some(board) if board == root => *self = Self { understood_at: capture.ended, ..Self::default() },
+                Some(board) => return Some(Catch::Jump(board)),
+                None => {}
+            }
         }
         if is_understood {
             self.understood_at = capture.ended;
@@ -102,6 +107,6 @@ mod tests {
             );
             matches!(catch, Some(Catch::Jump(board)) if board == first)
         };
-        assert_eq!((0..1000).step_by(10).find(is_caught), Some(100));
+        assert_eq!((0..1000).step_by(10).find(is_caught), Some(150));
     }
 }

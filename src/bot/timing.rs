@@ -37,9 +37,11 @@ pub const LAST_LOOK: Duration = ms(700);
 pub const PUZZLING: Duration = ms(250);
 /// A board that no moves explain has only its stillness to vouch for it.
 pub const UNEXPLAINED: Duration = ms(1200);
-/// What a person's move or undo leads to must stand this long. Between a slide and its new tile, two quick moves
-/// can look like one.
+/// What a person's move leads to must stand this long. Between a slide and its new tile, two quick moves can look
+/// like one.
 pub const BY_HAND_STANDING: Duration = ms(100);
+/// Likewise an undo: just before a merge shows, the board can look like the one before.
+pub const UNDO_STANDING: Duration = ms(150);
 /// For each stretch this long in which no frame made sense, a person may have made one more move.
 pub const UNSEEN_MOVE: Duration = ms(220);
 /// After this long, too many moves may have gone by for the rules to bridge them.

@@ -36,7 +36,8 @@ fn coached_keys() -> Option<(Vec<Value>, Vec<Value>, Output)> {
     assert!(stage.start(keys).wait().unwrap().success());
     stage.run("xdotool key Escape sleep 3");
     signal("INT", coach.id().to_string());
-    let output = Output { stderr: fs::read(&said).unwrap(), ..coach.wait_with_output().unwrap() };
+    let mut output = coach.wait_with_output().unwrap();
+    output.stderr = fs::read(&said).unwrap();
     let state = stage.states().pop().unwrap();
     let record = json_lines(&fs::read(stage.path("record.jsonl")).unwrap());
     (state[0] != true).then(|| (state[1].as_array().unwrap().clone(), record[1..].to_vec(), output))

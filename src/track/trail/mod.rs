@@ -49,25 +49,51 @@ pub struct Trail {
 
 impl Trail {
     /// Takes a frame that lies at most `most_moves` beyond the last one that made sense, and says whether this one
-    /// does. A move counts only once a new tile is seen to grow: a tile at full size may be one that slides.
+    /// does. One frame shows a move only if its new tile is growing: a tile at full size may be one that slides.
     pub fn note(&mut self, root: Board, clues: &[Clue; 16], most_moves: usize, odds: &SpawnOdds) -> bool {
         let whole = Clue::whole_board(clues);
         let is_shown = |path: &Path| path.last().is_some_and(|last| may_show(last, clues));
-        if whole == Some(root) {
-            self.paths.clear();
+        if whole == Some(root) && self.paths.is_empty() {
+            self.is_root_doubted = false;
         } else if self.paths.iter().any(is_shown) {
             self.paths.retain(is_shown);
         } else if let Some(paths) = self.lengthened(root, clues, most_moves, odds) {
-            self.paths = paths;
-            let is_root_doubted = std::mem::take(&mut self.is_root_doubted);
-            self.paths.iter_mut().for_each(|path| path[0].is_doubted |= is_root_doubted);
+            self.adopt(paths);
         } else {
-            self.waypoints.extend(whole.filter(|&board| self.waypoints.last() != Some(&board)));
-            self.waypoints.drain(..self.waypoints.len().saturating_sub(WAYPOINTS));
-            return false;
+            return whole.is_some_and(|board| self.note_waypoint(root, board, odds));
         }
         self.waypoints.clear();
         true
+    }
+
+    /// Where no new tile is seen to grow, a whole board counts once the next follows from it. Says whether one did.
+    fn note_waypoint(&mut self, root: Board, board: Board, odds: &SpawnOdds) -> bool {
+        if self.waypoints.contains(&board) {
+            return false;
+        }
+        self.waypoints.push(board);
+        self.waypoints.drain(..self.waypoints.len().saturating_sub(WAYPOINTS));
+        let length = self.paths.first().map_or(0, Vec::len) + 2;
+        let mut leads = self.through_waypoints(root, odds);
+        leads.retain(|path| path.len() == length);
+        let mut leads = surest(leads);
+        leads.iter_mut().for_each(|path| path.truncate(length - 1));
+        let has_lead = !leads.is_empty();
+        if has_lead {
+            self.adopt(leads);
+        }
+        has_lead
+    }
+
+    fn adopt(&mut self, paths: Vec<Path>) {
+        let is_root_doubted = std::mem::take(&mut self.is_root_doubted);
+        self.paths.clear();
+        for mut path in paths {
+            path[0].is_doubted |= is_root_doubted;
+            if !self.paths.contains(&path) {
+                self.paths.push(path);
+            }
+        }
     }
 
     /// The ways to the frame that have the fewest moves which were not seen at all.
@@ -86,7 +112,7 @@ impl Trail {
             tries.map(|(starts, moves)| search.extend(root, starts, moves)).find(|paths| !paths.is_empty())?;
         let shortest = paths.iter().map(Vec::len).min()?;
         paths.retain(|path| path.len() == shortest);
-        Some(paths)
+        Some(surest(paths))
     }
 
     /// The paths, or the empty one.
@@ -137,9 +163,14 @@ impl Trail {
     /// have gone in several ways. The trail goes on from `after`.
     pub fn account(&mut self, [before, after]: [Board; 2], count: usize, odds: &SpawnOdds) -> Vec<Option<SeenMove>> {
         let mut paths = self.heads();
+        if paths[0].len() < count {
+            let mut leads = self.through_waypoints(before, odds);
+            leads.retain(|path| path.len() == count && path[count - 1].result == after);
+            paths = if leads.is_empty() { paths } else { surest(leads) };
+        }
         self.paths.clear();
-        self.waypoints.clear();
         if count == 0 || self.is_root_doubted {
+            self.waypoints.clear();
             return vec![None; count];
         }
         let cells: Vec<Cell> = Cell::all().collect();
@@ -153,13 +184,20 @@ impl Trail {
             paths = search.extend(before, &[Path::new()], count);
         }
         let moves = (0..count).map(|at| seen_move(&paths, at)).collect();
-        for rest in paths.iter().map(|path| &path[count..]).filter(|rest| !rest.is_empty()) {
-            if !self.paths.iter().any(|path| path == rest) {
-                self.paths.push(rest.to_vec());
-            }
+        self.adopt(paths.iter().map(|path| path[count..].to_vec()).filter(|rest| !rest.is_empty()).collect());
+        if self.paths.is_empty() {
+            self.waypoints.clear();
         }
         moves
     }
+}
+
+/// Where a board was seen both where it began to slide and on its way, the first is the true one.
+fn surest(mut paths: Vec<Path>) -> Vec<Path> {
+    let doubts = |path: &Path| path.iter().filter(|stride| stride.is_doubted).count();
+    let fewest = paths.iter().map(doubts).min();
+    paths.retain(|path| Some(doubts(path)) == fewest);
+    paths
 }
 
 /// The move at `at`, if there are paths and all agree on it.
@@ -260,80 +298,4 @@ impl Search<'_> {
 }
 
 #[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::game::Direction::{Down, Left, Right};
-
-    fn board(hex: &str) -> Board {
-        format!("{hex:0<16}").parse().unwrap()
-    }
-
-    fn odds() -> SpawnOdds {
-        SpawnOdds::with_four_chance(0.1)
-    }
-
-    /// `landed` with a tile of unknown value that grows in the cell of this number.
-    fn frame(landed: &str, growing: usize) -> [Clue; 16] {
-        Cell::map(|cell| if cell.index() == growing { Clue::Growing(None) } else { Clue::Landed(board(landed)[cell]) })
-    }
-
-    fn directions(moves: &[Option<SeenMove>]) -> Vec<Option<Direction>> {
-        moves.iter().map(|seen| seen.map(|seen| seen.direction)).collect()
-    }
-
-    #[test]
-    fn the_next_move_tells_the_value_of_a_tile_that_was_only_seen_to_grow() {
-        let (root, mut trail) = (board("05"), Trail::default());
-        assert!(trail.note(root, &frame("5", 5), 1, &odds()));
-        assert_eq!(trail.confirmed(), None);
-        assert!(trail.note(root, &frame("00050002", 12), 1, &odds()));
-        let step = trail.confirmed().unwrap();
-        assert_eq!((step.board, step.moves), (board("500002"), vec![(Left, Tile::FOUR)]));
-        assert_eq!(directions(&trail.account([root, step.board], 1, &odds())), [Some(Left)]);
-        assert_eq!(directions(&trail.account([step.board, board("0005000200001")], 1, &odds())), [Some(Right)]);
-    }
-
-    #[test]
-    fn an_unseen_move_is_bridged_only_once_there_was_time_for_it() {
-        let (root, later) = (board("0567"), frame("0000000000005671", 0));
-        assert!(!Trail::default().note(root, &later, 1, &odds()));
-        assert!(Trail::default().note(root, &later, 2, &odds()));
-    }
-
-    #[test]
-    fn a_move_on_a_board_that_is_in_doubt_is_not_told() {
-        // The first new tile may have been in any row of the last column.
-        let moves = Trail::default().account([board("0567"), board("1000000000005671")], 2, &odds());
-        assert_eq!(directions(&moves), [Some(Left), None]);
-        assert_eq!(moves[0].unwrap().result, None);
-    }
-
-    #[test]
-    fn two_moves_that_end_in_one_picture_are_told_apart_only_by_the_tile_that_grew() {
-        let (root, still) = (board("0001"), board("1000000000000001"));
-        assert_eq!(directions(&Trail::default().account([root, still], 1, &odds())), [None]);
-        let mut trail = Trail::default();
-        assert!(trail.note(root, &frame("0000000000000001", 0), 1, &odds()));
-        assert_eq!(directions(&trail.account([root, still], 1, &odds())), [Some(Down)]);
-    }
-
-    #[test]
-    fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have_been_sliding() {
-        let second_move = |root: &str, between: &str, landed: &str| {
-            let mut trail = Trail::default();
-            assert!(!trail.note(board(root), &Cell::map(|cell| Clue::Landed(board(between)[cell])), 1, &odds()));
-            assert!(trail.note(board(root), &frame(landed, 0), 1, &odds()));
-            let end = board(landed).with(Cell::at(0, 0), Tile::TWO);
-            directions(&trail.account([board(root), end], 2, &odds()))[1]
-        };
-        assert_eq!(second_move("0567", "56700001", "0000000000005671"), Some(Down));
-        assert_eq!(second_move("0000000000000567", "0001000000005670", "0000000000005671"), Some(Down));
-        assert_eq!(second_move("0000000000000567", "0000000100005670", "0000000000005671"), None);
-    }
-
-    #[test]
-    fn a_tile_on_its_way_to_a_merge_is_no_move() {
-        let sliding = Cell::map(|cell| Clue::Landed(board("101")[cell]));
-        assert!(!Trail::default().note(board("1001"), &sliding, 3, &odds()));
-    }
-}
+mod tests;

@@ -1,0 +1,84 @@
+use super::*;
+use crate::game::Direction::{Down, Left, Right};
+
+fn board(hex: &str) -> Board {
+    format!("{hex:0<16}").parse().unwrap()
+}
+
+fn odds() -> SpawnOdds {
+    SpawnOdds::with_four_chance(0.1)
+}
+
+/// `landed` with a tile of unknown value that grows in the cell of this number.
+fn frame(landed: &str, growing: usize) -> [Clue; 16] {
+    Cell::map(|cell| if cell.index() == growing { Clue::Growing(None) } else { Clue::Landed(board(landed)[cell]) })
+}
+
+fn directions(moves: &[Option<SeenMove>]) -> Vec<Option<Direction>> {
+    moves.iter().map(|seen| seen.map(|seen| seen.direction)).collect()
+}
+
+#[test]
+fn the_next_move_tells_the_value_of_a_tile_that_was_only_seen_to_grow() {
+    let (root, mut trail) = (board("05"), Trail::default());
+    assert!(trail.note(root, &frame("5", 5), 1, &odds()));
+    assert_eq!(trail.confirmed(), None);
+    assert!(trail.note(root, &frame("00050002", 12), 1, &odds()));
+    let step = trail.confirmed().unwrap();
+    assert_eq!((step.board, step.moves), (board("500002"), vec![(Left, Tile::FOUR)]));
+    assert_eq!(directions(&trail.account([root, step.board], 1, &odds())), [Some(Left)]);
+    assert_eq!(directions(&trail.account([step.board, board("0005000200001")], 1, &odds())), [Some(Right)]);
+}
+
+#[test]
+fn an_unseen_move_is_bridged_only_once_there_was_time_for_it() {
+    let (root, later) = (board("0567"), frame("0000000000005671", 0));
+    assert!(!Trail::default().note(root, &later, 1, &odds()));
+    assert!(Trail::default().note(root, &later, 2, &odds()));
+}
+
+#[test]
+fn a_move_on_a_board_that_is_in_doubt_is_not_told() {
+    // The first new tile may have been in any row of the last column.
+    let moves = Trail::default().account([board("0567"), board("0000010000005671")], 2, &odds());
+    assert_eq!(directions(&moves), [Some(Left), None]);
+    assert_eq!(moves[0].unwrap().result, None);
+}
+
+#[test]
+fn two_moves_that_end_in_one_picture_are_told_apart_only_by_the_tile_that_grew() {
+    let (root, still) = (board("0001"), board("1000000000000001"));
+    assert_eq!(directions(&Trail::default().account([root, still], 1, &odds())), [None]);
+    let mut trail = Trail::default();
+    assert!(trail.note(root, &frame("0000000000000001", 0), 1, &odds()));
+    assert_eq!(directions(&trail.account([root, still], 1, &odds())), [Some(Down)]);
+}
+
+#[test]
+fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have_been_sliding() {
+    let second_move = |root: &str, between: &str, landed: &str| {
+        let mut trail = Trail::default();
+        assert!(!trail.note(board(root), &Cell::map(|cell| Clue::Landed(board(between)[cell])), 1, &odds()));
+        assert!(trail.note(board(root), &frame(landed, 0), 1, &odds()));
+        let end = board(landed).with(Cell::at(0, 0), Tile::TWO);
+        directions(&trail.account([board(root), end], 2, &odds()))[1]
+    };
+    assert_eq!(second_move("0567", "56700001", "0000000000005671"), Some(Down));
+    assert_eq!(second_move("0000000000000567", "0001000000005670", "0000000000005671"), Some(Down));
+    assert_eq!(second_move("0000000000000567", "0000000100005670", "0000000000005671"), None);
+}
+
+#[test]
+fn a_merge_that_looks_like_the_board_before_does_not_lose_the_trail() {
+    let (root, mut trail) = (board("0002"), Trail::default());
+    assert!(trail.note(root, &frame("2", 2), 1, &odds()));
+    assert!(!trail.note(root, &Cell::map(|cell| Clue::Landed(root[cell])), 1, &odds()));
+    assert!(trail.note(root, &frame("0003", 9), 1, &odds()));
+    assert_eq!(trail.confirmed().unwrap().board, board("202"));
+}
+
+#[test]
+fn a_tile_on_its_way_to_a_merge_is_no_move() {
+    let sliding = Cell::map(|cell| Clue::Landed(board("101")[cell]));
+    assert!(!Trail::default().note(board("1001"), &sliding, 3, &odds()));
+}
