@@ -64,9 +64,6 @@ fn rows(text: &str, is_rule: impl Fn(&str) -> bool) -> Vec<Vec<&str>> {
 fn line_cells<'a>(line: &'a str) -> Vec<&'a str> {
     let plain = words(line);
     let is_whole = |cells: usize| cells == SIDE || cells == SIDE * SIDE && !plain.is_empty();
-    if is_whole(plain.len()) {
-        return plain;
-    }
     let framed = line.trim().strip_prefix(is_bar).and_then(|line| line.strip_suffix(is_bar));
     let fields: [Vec<&str>; 5] = [
         framed.unwrap_or_default().split(is_bar).collect(),
