@@ -26,13 +26,13 @@ pub struct Args {
     games: u32,
     #[command(flatten)]
     series: SeriesArgs,
-    /// Write every move to this file, as JSON lines
+    /// Write every move to this file, for `report`
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Write the board on which each game entered each later stage to this file, one a line
     #[arg(long, value_name = "FILE")]
     save_starts: Option<PathBuf>,
-    /// With turbo, make the moves without a look that `play` would [default: the config's]
+    /// With turbo, make some moves without seeing the new tile, as `play` would [default: fast, unless config.toml sets `pace`]
     #[arg(long, ignore_case = true)]
     pace: Option<Pace>,
     #[command(flatten)]

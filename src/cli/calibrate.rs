@@ -11,7 +11,7 @@ use crate::{
     vision::{Palette, Point, Reading, Rect},
 };
 
-/// Find the board and its tile colours, and save them in your config, which it makes if you have none
+/// Save where the board is and how its tiles look, in a config file that you can edit
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 calibrate --preview seen.png")]
 pub struct Args {
@@ -101,7 +101,7 @@ fn pointed_region(desktop: &mut dyn Desktop) -> Result<Rect> {
     let (a, b) = (corner("top left")?, corner("bottom right")?);
     Rect::checked([a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs()]).ok_or_else(|| {
         super::bad_input(anyhow!(
-            "{},{} and {},{} are too close for a board; point at two opposite corners",
+            "the two places are too close for a board ({},{} and {},{}); point at two opposite corners",
             a.x,
             a.y,
             b.x,

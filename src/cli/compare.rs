@@ -6,7 +6,8 @@ use indicatif::ProgressBar;
 use super::{
     Setup,
     options::{GAMES, SearchArgs, within},
-    output, players,
+    output::{self, counted},
+    players,
     series::SeriesArgs,
     setup::config_name,
     stop_on_interrupt,
@@ -16,14 +17,14 @@ use crate::{
     config::Config,
 };
 
-/// Play two configurations on the same seeds and tell which is stronger
+/// Tell which of two configs is stronger, on the same simulated games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200")]
 pub struct Args {
     /// A config file, the name of a preset, or `default`
     #[arg(value_name = "A.toml")]
     a: PathBuf,
-    /// Likewise
+    /// The one to compare it with
     #[arg(value_name = "B.toml")]
     b: PathBuf,
     /// How many games each plays
@@ -64,13 +65,14 @@ pub fn text(comparison: &Comparison, names: [&str; 2], go_by_weights: [bool; 2])
     let [a, b] = names;
     let Difference { pairs, difference, ci95: [low, high], better } = comparison.difference;
     let [difference, low, high] = [difference, low, high].map(more_or_fewer);
+    let pairs = counted(pairs as u64, "pair", "pairs");
     let verdict = match better {
         Some(Side::A) => format!("{a} is stronger."),
         Some(Side::B) => format!("{b} is stronger."),
         None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
     };
     format!(
-        "{}\n\nOver {pairs} pairs of games, {b} scored {difference} than {a}.\n\
+        "{}\n\nOver {pairs} of games, {b} scored {difference} than {a}.\n\
          The 95% interval runs from {low} to {high}.\n{verdict}",
         table([&comparison.a, &comparison.b], names, go_by_weights)
     )

@@ -1,5 +1,6 @@
 //! Chances, grades and accuracies in a player's words.
 
+use super::output::counted;
 use crate::{
     game::Direction,
     review::{Assessment, Grade, Tally, Verdict},
@@ -43,11 +44,6 @@ pub fn verdict_text(verdict: &Verdict) -> String {
     format!(
         "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} against {best_chance})."
     )
-}
-
-/// `one` for 1, and else `many`, after the count.
-pub fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// The accuracy, the counts by grade, and how many moves went unjudged.

@@ -19,7 +19,7 @@ use crate::{
 
 const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
 
-/// Play every strategy, evaluator and preset on the same seeds, and print a Markdown table
+/// Rank every strategy and preset on the same simulated games
 #[derive(clap::Args)]
 #[command(after_help = "It uses the models that `train` saved, and leaves out those that are missing.\n\n\
                         Example:\n  bot2048 league --games 20")]

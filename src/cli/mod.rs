@@ -52,6 +52,7 @@ use setup::{Setup, listen_for_interrupt, open_desktop, reconsider_monitors, stop
 #[command(
     version,
     max_term_width = 100,
+    help_template = help_template(),
     after_help = "Examples:\n  bot2048 demo\n  bot2048 play --pace turbo\n  bot2048 help play"
 )]
 struct Cli {
@@ -63,9 +64,29 @@ struct Cli {
     /// Print only JSON on standard output, one object a line
     #[arg(long, global = true, help_heading = "General")]
     json: bool,
-    /// Log what the bot sees and does; twice for every frame
+    /// In `play` and `demo`, log each move and why the bot waits; give it twice to log every picture
     #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "General")]
     verbose: u8,
+}
+
+/// The commands by who needs them.
+const COMMAND_GROUPS: [(&str, &[&str]); 4] = [
+    ("To let the bot play", &["demo", "play", "calibrate", "config"]),
+    ("To improve your own game (see also `play --coach`)", &["hint", "report"]),
+    ("To measure and improve the bot", &["bench", "compare", "tune", "league", "train", "tables"]),
+    ("To set up, or when something goes wrong", &["doctor", "read", "replay", "completions"]),
+];
+
+/// Clap's own help, but with the commands in their groups.
+fn help_template() -> String {
+    let commands = Command::augment_subcommands(clap::Command::new(""));
+    let line = |name: &&str| Some(format!("  {name:<13}{}\n", commands.find_subcommand(name)?.get_about()?));
+    let group =
+        |(title, names): (&str, &[&str])| format!("{title}:\n{}\n", names.iter().filter_map(line).collect::<String>());
+    format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}Options:\n{{options}}{{after-help}}",
+        COMMAND_GROUPS.map(group).concat()
+    )
 }
 
 #[derive(Subcommand)]
@@ -182,5 +203,19 @@ fn dispatch(cli: Cli) -> Result<()> {
         Command::Doctor(_) => doctor::run(setup(), output),
         Command::Config(args) => config::run(args, cli.config.clone(), output),
         Command::Completions(args) => completions::run(args, Cli::command()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_help_lists_every_command_and_the_general_flags() {
+        let help = Cli::command().render_help().to_string();
+        for command in Cli::command().get_subcommands() {
+            assert!(help.contains(&format!("\n  {} ", command.get_name())), "{help}");
+        }
+        assert!(help.contains("--config <FILE>"), "{help}");
     }
 }

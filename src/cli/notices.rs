@@ -1,6 +1,6 @@
 //! The play loop's notices, in a player's words.
 
-use super::grades::counted;
+use super::output::counted;
 use crate::{
     bot::{Notice, Pause},
     track::Jump,

@@ -30,10 +30,10 @@ where
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct SearchArgs {
-    /// How to search [default: the config's, at first expectimax]
+    /// How to choose a move [default: expectimax, unless config.toml sets `strategy`]
     #[arg(long, ignore_case = true)]
     strategy: Option<StrategyKind>,
-    /// How to value a board [default: the config's, at first auto: risk, or heuristic once you change a weight]
+    /// What judges how good a board is [default: the risk network, or the heuristic once you change a weight in config.toml]
     #[arg(long, ignore_case = true)]
     evaluator: Option<eval::Choice>,
     /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
@@ -47,19 +47,19 @@ pub struct SearchArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct EffortArgs {
-    /// Look N own moves ahead instead of going by time, which is reproducible: up to 12, or 255 for rollout
+    /// Always look N moves ahead, so that the same board gets the same answer. Up to 12, or 255 for rollout
     #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
-    /// Mean time to think about a move; fractions are allowed
+    /// Think this many milliseconds about a move, on average, such as 0.5
     #[arg(long, value_name = "MS", value_parser = within(Settings::MOVE_TIMES_MS), allow_negative_numbers = true)]
     move_time: Option<f64>,
     /// How many processor cores to use at most; 0 for all
     #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
     threads: Option<usize>,
-    /// Use no endgame tables, and so leave the evaluator in sole charge
+    /// Do not use the built-in tables of solved endgames
     #[arg(long)]
     no_tables: bool,
-    /// The chance that a new tile is a 4 and not a 2
+    /// The chance that a new tile is a 4 and not a 2, such as 0.1
     #[arg(long, value_name = "P", value_parser = within(0.0..=1.0f64), allow_negative_numbers = true)]
     four_chance: Option<f64>,
 }

@@ -50,6 +50,11 @@ pub fn note(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
+/// `one` for 1, and else `many`, after the count.
+pub fn counted(count: u64, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
 /// For a file that an output has taken the place of.
 pub fn kept_text(new_name: &Path) -> String {
     format!("The earlier file of that name is kept as {}.", new_name.display())

@@ -47,7 +47,7 @@ pub struct Args {
     /// Play this many games, restarting between them, and first if the game on screen is over [default: 1]
     #[arg(long, value_name = "N", value_parser = within(GAMES))]
     games: Option<u32>,
-    /// How soon after a key to send the next [default: the config's, at first fast]
+    /// How soon after a key to send the next [default: fast, unless config.toml sets `pace`]
     #[arg(long, ignore_case = true)]
     pace: Option<Pace>,
     /// Pause this long before each move

@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 
 use super::{Setup, bad_input, output};
 use crate::{dump, track::Reread};
 
-/// Read again the frames that `play` saved when it gave up
+/// Show why `play` gave up, from the pictures that it saved
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 replay ~/.cache/bot2048/dumps/1798185600000")]
 pub struct Args {
@@ -14,6 +14,13 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+    if args.folder.is_file() {
+        let file = output::typed_path(&args.folder);
+        return Err(bad_input(anyhow!(
+            "{file} is a file, and `replay` takes the folder that `play` saves when it gives up; to see a recorded \
+             game, run: bot2048 report --open {file}"
+        )));
+    }
     let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
     let keys: String = evidence.keys.iter().map(|key| format!(", then {key}")).collect();
     output::note(format!("It gave up with: {}\nIt expected [{}]{keys}.", reason.escape_debug(), evidence.board));

@@ -8,7 +8,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct SeriesArgs {
-    /// The same seed gives the same spawns
+    /// Picks the games: the same number gives the same new tiles
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
     /// Start every game from this board

@@ -21,7 +21,7 @@ use crate::{
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
 const DEPTH: u8 = 3;
 
-/// Improve the heuristic weights by self-play
+/// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
 #[command(
     after_help = "It searches to depth 3 unless --depth or --move-time is given.\n\nExample:\n  bot2048 tune --minutes 8 --out tuned.toml"
@@ -33,10 +33,10 @@ pub struct Args {
     /// Where to write your config with the new weights
     #[arg(long, value_name = "FILE", default_value = "tuned.toml")]
     out: PathBuf,
-    /// Go on from the checkpoint beside that file
+    /// Go on with an earlier run that had the same --out
     #[arg(long)]
     resume: bool,
-    /// Games for each candidate; ten times as many confirm the winner
+    /// How many games try each set of weights. Ten times as many confirm the best
     #[arg(long, value_name = "N", default_value_t = 16, value_parser = within(GAMES))]
     games: u32,
     #[command(flatten)]

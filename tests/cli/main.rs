@@ -90,6 +90,7 @@ fn failures_have_their_status_a_reason_and_no_other_effect() {
         ("train mlp --resume --out typo.toml", 2, "not a model"),
         ("train ntuple --patterns 0123456", 2, "up to 6"),
         ("report typo.toml", 2, "cannot read the record"),
+        ("replay old.jsonl", 2, "bot2048 report --open old.jsonl"),
         ("replay nowhere", 2, "cannot read the dump"),
         ("config old.jsonl", 2, "exists already"),
         ("config snake", 2, "name it snake.toml"),

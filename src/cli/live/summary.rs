@@ -67,8 +67,8 @@ fn line(summary: &Summary) -> String {
         End::LostBoard => "Could not go on",
     };
     let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
-    let moves = grades::counted(*moves, "move", "moves");
-    let resyncs = grades::counted((*resyncs).into(), "resync", "resyncs");
+    let moves = output::counted(*moves, "move", "moves");
+    let resyncs = output::counted((*resyncs).into(), "resync", "resyncs");
     format!("{end}: {points}, largest tile {}, {moves} in {seconds:.1} s, {resyncs}.", max_tile.value())
 }
 

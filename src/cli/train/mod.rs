@@ -17,7 +17,7 @@ use crate::{
     model::Kind,
 };
 
-/// Train a model
+/// Train a neural network or another model to play by
 #[derive(clap::Args)]
 #[command(
     after_help = "Example:\n  bot2048 train ntuple --minutes 10\n  bot2048 bench --evaluator ntuple --strategy greedy"

@@ -76,7 +76,8 @@ fn show(Trained { last, findings, model_path, curve_path }: &Trained, output: Ou
         json[name] = value.into();
     }
     output.result(&json, || {
-        let line = |(name, value): &(&str, f64)| format!("{name}: {}\n", (value * 1e4).round() / 1e4);
+        let line =
+            |(name, value): &(&str, f64)| format!("{}: {}\n", name.replace('_', " "), (value * 1e4).round() / 1e4);
         let lines: String = findings.iter().map(line).collect();
         format!("{lines}Wrote {} and {}.", model_path.display(), curve_path.display())
     })
