@@ -1,5 +1,6 @@
 use std::{
     fs::File,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
@@ -25,7 +26,7 @@ const FILE_LIMIT_MB: u64 = 300;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 read screenshot.png --annotate seen.png")]
 pub struct Args {
-    /// A PNG, JPEG or WebP file
+    /// A PNG, JPEG, WebP, GIF or BMP file; `-` reads it from standard input
     image: PathBuf,
     /// Look only here, such as to pick one of two boards
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
@@ -59,7 +60,10 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 }
 
 pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, Reading)> {
-    let load = || vision::decode_picture(&files::read_limited(File::open(path)?, FILE_LIMIT_MB)?);
+    let load = || {
+        let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        vision::decode_picture(&files::read_limited(source, FILE_LIMIT_MB)?)
+    };
     let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
     let palette = palettes::palette(config);
     let reading = match region {

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::Frame;
@@ -10,14 +10,12 @@ use super::Frame;
 /// An 8K desktop in its largest form, 8192 x 4320.
 const MAX_PIXELS: u64 = 8192 * 4320;
 
-/// Decodes a PNG, JPEG or WebP file, whatever its name says. The size is checked first.
+/// Decodes a PNG, JPEG, WebP or BMP file, or the first frame of a GIF, whatever its name says. The size is checked first.
 pub fn decode_picture(bytes: &[u8]) -> Result<Frame> {
     const DAMAGED: &str = "it is cut short or damaged (save the screenshot again)";
     ensure!(!bytes.is_empty(), "it is empty (save the screenshot again)");
-    let format = match image::guess_format(bytes) {
-        Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg | ImageFormat::WebP)) => format,
-        _ => bail!("it is not a PNG, JPEG or WebP picture (convert it to one of these)"),
-    };
+    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
+    let format = format.context("it is not a PNG, JPEG, WebP, GIF or BMP picture (convert it to one of these)")?;
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().context(DAMAGED)?;
     let (width, height) = decoder.dimensions();
     ensure!(
@@ -65,7 +63,7 @@ mod tests {
 
     #[test]
     fn each_format_decodes_whole_and_is_refused_cut_short() {
-        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP] {
+        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Gif, ImageFormat::Bmp] {
             let bytes = encoded(RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, 9])), format);
             assert_eq!(decode_picture(&bytes).unwrap().dimensions(), (90, 70));
             for length in [20, bytes.len() / 2, bytes.len() * 9 / 10] {
@@ -80,7 +78,7 @@ mod tests {
         // Only the head of the huge one: it must be refused before its pixels are needed.
         let huge = &encoded(GrayImage::new(9000, 4400), ImageFormat::Png)[..200];
         for (bytes, cause) in
-            [(&b""[..], "empty"), (b"2 4 8 16", "not a PNG"), (b"GIF89a", "not a PNG"), (huge, "9000x4400")]
+            [(&b""[..], "empty"), (b"2 4 8 16", "not a PNG"), (b"II*\0", "not a PNG"), (huge, "9000x4400")]
         {
             let error = decode_picture(bytes).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");

@@ -68,6 +68,20 @@ fn a_batch_may_have_a_header_and_comments_but_no_board_is_passed_over() {
 }
 
 #[test]
+fn a_picture_of_any_format_is_read_from_standard_input_as_from_its_file() {
+    let folder = TempDir::new().unwrap();
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("docs/32768.png");
+    fs::copy(&path, folder.path().join("shot.png")).unwrap();
+    let board = answers(folder.path(), "read shot.png", "")[0]["board"].clone();
+    assert!(board.to_string().contains("32768"));
+    for format in [image::ImageFormat::Png, image::ImageFormat::Bmp, image::ImageFormat::Gif] {
+        let mut bytes = std::io::Cursor::new(Vec::new());
+        image::open(&path).unwrap().into_rgb8().write_to(&mut bytes, format).unwrap();
+        assert_eq!(answers(folder.path(), "read -", bytes.into_inner())[0]["board"], board, "{format:?}");
+    }
+}
+
+#[test]
 fn failures_have_their_status_a_reason_and_no_other_effect() {
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("typo.toml"), "[heuristic]\nsmothness = 1").unwrap();
