@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::{
     Job, KeySet, Limits, Notice, Observer, Pace, Pause, Settings, Turn, by_hand,
-    consent::{self, BoardKnowledge, Denial, KeyEvidence, KeyPermit},
+    consent::{self, BoardKnowledge, Denial, DragPermit, KeyEvidence, KeyPermit},
+    drag::Mouse,
     follower::{Follower, Sequel},
     game::GameState,
     keys::KeyLedger,
@@ -44,6 +45,7 @@ pub fn play(
         limits: job.limits,
         entrance: Entrance::new(job.restarts_first),
         keys: KeyLedger::new(&job.settings),
+        mouse: Mouse::default(),
         pondered: Vec::new(),
         page_cost: Duration::ZERO,
         users_letter: None,
@@ -57,6 +59,7 @@ struct Autopilot {
     limits: Limits,
     entrance: Entrance,
     keys: KeyLedger,
+    mouse: Mouse,
     /// The boards that were thought about during the animation.
     pondered: Vec<(Board, Analysis)>,
     /// How long the last picture of the page took.
@@ -84,7 +87,8 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
     fn revise(&mut self, strategy: Box<dyn Strategy>, old: &Settings, new: &Settings) {
         self.strategy = strategy;
         self.pondered.clear();
-        if (new.keys, new.drops_keys, new.animation) != (old.keys, old.drops_keys, old.animation) {
+        if (new.input, new.keys, new.drops_keys, new.animation) != (old.input, old.keys, old.drops_keys, old.animation)
+        {
             self.keys.restate(new);
         }
     }
@@ -111,7 +115,12 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
                 continue;
             }
             let board = BoardKnowledge::Seen(follower.now() - game.seen_at);
-            match self.ask(follower, turn.best, board, page)? {
+            let evidence = self.evidence(follower, board, page)?;
+            let answer = match self.keys.wants_drag() {
+                true => self.mouse.ask(follower, turn.best, evidence, game.glimpsed.is_none())?.map(Permit::Drag),
+                false => consent::move_key(self.keys.key(turn.best), evidence).map(Permit::Key),
+            };
+            match answer {
                 Ok(permit) => {
                     if let Some(progress) = self.send(follower, game, turn, permit)? {
                         return Ok(progress);
@@ -226,14 +235,13 @@ impl Autopilot {
         }
     }
 
-    fn ask<D: Desktop + ?Sized>(
+    fn evidence<D: Desktop + ?Sized>(
         &self,
         follower: &mut Follower<D>,
-        direction: Direction,
         board: BoardKnowledge,
         page: PageState,
-    ) -> Result<Result<KeyPermit, Denial>> {
-        let evidence = KeyEvidence {
+    ) -> Result<KeyEvidence> {
+        Ok(KeyEvidence {
             now: follower.now(),
             focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
             is_held: follower.remote.is_held(),
@@ -242,8 +250,7 @@ impl Autopilot {
             has_answered: self.keys.has_answered(),
             is_said_to_drop_keys: follower.settings.drops_keys == Some(true),
             page,
-        };
-        Ok(consent::move_key(self.keys.key(direction), evidence))
+        })
     }
 
     /// Waits a little for the evidence that a key lacks. While the arrows have only failed, it
@@ -278,13 +285,16 @@ impl Autopilot {
         follower: &mut Follower<D>,
         game: &mut GameState,
         turn: &Turn,
-        permit: KeyPermit,
+        permit: Permit,
     ) -> Result<Option<Progress>> {
         let before = game.board();
         let may_burst = self.keys.takes_bursts() && follower.page.is_calm() && !game.is_at_win();
         let is_repeat = game.pending.is_some();
         follower.driver.check_stop()?;
-        follower.driver.press(permit)?;
+        match permit {
+            Permit::Key(permit) => follower.driver.press(permit)?,
+            Permit::Drag(permit) => follower.driver.drag(permit)?,
+        }
         let now = follower.now();
         follower.remote.note_key();
         self.keys.note_press(now);
@@ -377,9 +387,8 @@ impl Autopilot {
             if follower.driver.is_stopped()? {
                 return Ok(());
             }
-            let Ok(permit) = self.ask(follower, next, BoardKnowledge::Foreseen, PageState::Unknown)? else {
-                return Ok(());
-            };
+            let evidence = self.evidence(follower, BoardKnowledge::Foreseen, PageState::Unknown)?;
+            let Ok(permit) = consent::move_key(self.keys.key(next), evidence) else { return Ok(()) };
             follower.driver.press(permit)?;
             let now = follower.now();
             game.note_blind_key(next, now);
@@ -424,6 +433,12 @@ impl Autopilot {
         follower.driver.nap_until(first_look);
         Ok(())
     }
+}
+
+/// Leave to make one move.
+enum Permit {
+    Key(KeyPermit),
+    Drag(DragPermit),
 }
 
 /// How a watch ended, once overlays have been dealt with.

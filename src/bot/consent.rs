@@ -1,4 +1,4 @@
-//! The gate that every key and click must pass. It is given the evidence, and does no I/O.
+//! The gate that every key, click and drag must pass. It is given the evidence, and does no I/O.
 //!
 //! The driver acts only on a permit, and only this file can make one.
 
@@ -13,6 +13,7 @@ use super::{
 };
 use crate::{
     desktop::{Focus, Key},
+    game::Direction,
     vision::{Label, Point, Rect},
 };
 
@@ -26,6 +27,16 @@ pub struct KeyPermit(Key);
 
 impl KeyPermit {
     pub fn key(self) -> Key {
+        self.0
+    }
+}
+
+/// Leave to drag once, now.
+pub struct DragPermit([Point; 2]);
+
+impl DragPermit {
+    /// Where the button goes down, and where it is let go.
+    pub fn ends(self) -> [Point; 2] {
         self.0
     }
 }
@@ -78,6 +89,17 @@ impl BoardPlace {
     pub fn resting_place(self) -> Point {
         Point { x: self.inner.x.end - 2, y: self.inner.y.end - 2 }
     }
+
+    /// The ends of a drag. Both lie where four cells meet, so that a pointer that shows in the picture hides little.
+    pub fn swipe(self, direction: Direction) -> [Point; 2] {
+        let [from, to] = match direction {
+            Direction::Up => [[0.5, 0.75], [0.5, 0.25]],
+            Direction::Right => [[0.25, 0.5], [0.75, 0.5]],
+            Direction::Down => [[0.5, 0.25], [0.5, 0.75]],
+            Direction::Left => [[0.75, 0.5], [0.25, 0.5]],
+        };
+        [self.inner.at(from), self.inner.at(to)]
+    }
 }
 
 /// Why there is no permit.
@@ -115,9 +137,41 @@ pub struct KeyEvidence {
 
 /// May the key of a move go out?
 pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
+    may_move(evidence).map(|()| KeyPermit(key))
+}
+
+/// What is known about where a drag would go, beyond what a key needs.
+#[derive(Clone, Copy)]
+pub struct DragEvidence {
+    /// The game's window is the topmost at both ends.
+    pub is_in_window: bool,
+    /// No button or dialog lies on the board.
+    pub is_bare: bool,
+    /// The user has let go of the mouse.
+    pub is_mouse_free: bool,
+}
+
+/// May the drag of a move go out?
+pub fn move_drag(
+    direction: Direction,
+    board: BoardPlace,
+    key: KeyEvidence,
+    drag: DragEvidence,
+) -> Result<DragPermit, Denial> {
+    may_move(key)?;
+    if !drag.is_mouse_free {
+        return Err(Denial::Pause(Pause::MouseInUse));
+    }
+    if !drag.is_in_window || !drag.is_bare {
+        return Err(Denial::Pause(Pause::ClickBlocked));
+    }
+    Ok(DragPermit(board.swipe(direction)))
+}
+
+fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
     is_allowed(evidence.is_held)?;
     reaches_board(evidence.focus, evidence.board)?;
-    let Some(silence) = evidence.silence else { return Ok(KeyPermit(key)) };
+    let Some(silence) = evidence.silence else { return Ok(()) };
     if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
         return Err(Denial::Pause(Pause::FocusSecret));
     }
@@ -128,7 +182,7 @@ pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
     if evidence.now < silence.repeat_at {
         return Err(Denial::NotYet);
     }
-    Ok(KeyPermit(key))
+    Ok(())
 }
 
 /// The restart key, if it suits a finished board that is in sight: bare of buttons, and perhaps under
@@ -265,7 +319,6 @@ pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Den
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Direction;
 
     const NOW: Duration = Duration::from_secs(100);
     const ANSWERED: KeyEvidence = KeyEvidence {
@@ -305,6 +358,18 @@ mod tests {
         {
             assert_eq!(move_key(Key::Arrow(Direction::Up), evidence).err(), denial, "case {index}");
         }
+    }
+
+    #[test]
+    fn a_drag_needs_what_a_key_does_and_a_bare_board_and_a_free_mouse() {
+        let place = Rect::new(0, 0, 400, 400);
+        let drag = |key, drag| move_drag(Direction::Left, BoardPlace { inner: place, outer: place }, key, drag).ok();
+        let sound = DragEvidence { is_in_window: true, is_bare: true, is_mouse_free: true };
+        assert_eq!(drag(ANSWERED, sound).unwrap().ends(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
+        assert!(drag(KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, sound).is_none());
+        assert!(drag(ANSWERED, DragEvidence { is_in_window: false, ..sound }).is_none());
+        assert!(drag(ANSWERED, DragEvidence { is_bare: false, ..sound }).is_none());
+        assert!(drag(ANSWERED, DragEvidence { is_mouse_free: false, ..sound }).is_none());
     }
 
     #[test]

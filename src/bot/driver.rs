@@ -5,11 +5,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    consent::{BoardPlace, ClickPermit, KeyPermit},
+    consent::{BoardPlace, ClickPermit, DragPermit, KeyPermit},
     timing::{self, Capture},
 };
 use crate::{
-    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, survey},
+    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, is_at, survey},
     stop::Stop,
     vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
 };
@@ -199,6 +199,27 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         self.desktop.click()?;
         self.nap_until(self.now() + timing::CLICK_PAUSE);
         Ok(())
+    }
+
+    /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
+    /// request to stop is heeded before.
+    pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
+        const STEPS: i32 = 3;
+        let [from, to] = permit.ends();
+        self.desktop.move_pointer(from)?;
+        self.nap_until(self.now() + timing::DRAG_STEP);
+        if !self.desktop.pointer()?.is_none_or(|pointer| is_at(pointer, from)) {
+            return Ok(());
+        }
+        let dragged = self.desktop.hold_button(true).and_then(|()| {
+            (1..=STEPS).try_for_each(|step| {
+                let [x, y] = [[from.x, to.x], [from.y, to.y]].map(|[from, to]| from + (to - from) * step / STEPS);
+                self.nap_until(self.now() + timing::DRAG_STEP);
+                self.desktop.move_pointer(Point { x, y })
+            })
+        });
+        let released = self.desktop.hold_button(false);
+        dragged.and(released)
     }
 
     /// The window that has the focus, where the desktop could give it back.

@@ -73,6 +73,8 @@ pub enum Notice {
     Jumped(Jump),
     /// The user's own play showed that the game takes W, A, S and D.
     TakesWasd,
+    /// The game took no key, but answered a drag.
+    TakesDrags,
     /// The game drops keys that come too soon, so from now on they come this far apart.
     DropsKeys(Duration),
     /// The game drops keys that follow each other at once.
@@ -114,6 +116,8 @@ pub enum Pause {
     WayOnIgnored,
     /// The place to click is under another window, or has changed.
     ClickBlocked,
+    /// The bot plays by drags, and the user is moving the mouse.
+    MouseInUse,
     /// A game has ended, and the bot cannot start the next.
     NewGameWanted,
 }

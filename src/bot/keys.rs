@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{KeySet, Notice, Settings, timing};
+use super::{Input, KeySet, Notice, Settings, timing};
 use crate::{desktop::Key, game::Direction};
 
 /// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
@@ -19,7 +19,19 @@ pub struct Silence {
     pub repeat_at: Duration,
 }
 
+/// Whether moves are made by drags.
+#[derive(Clone, Copy, PartialEq)]
+enum Dragging {
+    Never,
+    /// One will be tried, if the run's first key has no answer.
+    Untried,
+    /// One was tried. The answer may have been a late one to the key, so the next must be answered too.
+    OnTrial,
+    Always,
+}
+
 pub struct KeyLedger {
+    dragging: Dragging,
     set: KeySet,
     is_set_stated: bool,
     stated_drops: Option<bool>,
@@ -45,6 +57,11 @@ impl KeyLedger {
     pub fn new(settings: &Settings) -> Self {
         let animation = settings.animation.unwrap_or(timing::USUAL_ANIMATION);
         Self {
+            dragging: match settings.input {
+                Input::Auto if settings.keys != Some(KeySet::Wasd) => Dragging::Untried,
+                Input::Auto | Input::Keys => Dragging::Never,
+                Input::Drags => Dragging::Always,
+            },
             set: settings.keys.unwrap_or(KeySet::Arrows),
             is_set_stated: settings.keys.is_some(),
             stated_drops: settings.drops_keys,
@@ -68,6 +85,15 @@ impl KeyLedger {
 
     pub fn key(&self, direction: Direction) -> Key {
         self.set.key(direction)
+    }
+
+    /// Whether the next move is to be a drag, and no key.
+    pub fn wants_drag(&self) -> bool {
+        match self.dragging {
+            Dragging::Never => false,
+            Dragging::Untried => self.answers == 0 && self.silence.is_some(),
+            Dragging::OnTrial | Dragging::Always => true,
+        }
     }
 
     pub fn silence(&self) -> Option<Silence> {
@@ -94,21 +120,26 @@ impl KeyLedger {
 
     /// Whether a key may follow another at once. A single hurried move comes first, to show how new tiles appear.
     pub fn takes_bursts(&self) -> bool {
-        self.answers > WARM_UP_MOVES && self.silence.is_none() && self.spacing.is_zero() && self.burst_pause == 0
+        let is_ready = self.answers > WARM_UP_MOVES && self.silence.is_none() && !self.wants_drag();
+        is_ready && self.spacing.is_zero() && self.burst_pause == 0
     }
 
     /// Whether the arrows have only failed, and the config leaves the keys open.
     pub fn may_want_letters(&self) -> bool {
-        !self.is_set_stated && !self.has_answered() && self.set == KeySet::Arrows
+        !self.is_set_stated && !self.has_answered() && self.set == KeySet::Arrows && self.dragging != Dragging::Always
     }
 
     /// The user has moved the tiles with one of W, A, S and D.
     pub fn take_up_letters(&mut self) {
         self.set = KeySet::Wasd;
+        self.dragging = Dragging::Never;
     }
 
-    /// A turn's first key has gone out.
+    /// A turn's first key, or its drag, has gone out.
     pub fn note_press(&mut self, now: Duration) {
+        if self.dragging == Dragging::Untried && self.wants_drag() {
+            self.dragging = Dragging::OnTrial;
+        }
         self.latest_gap = now - self.pressed_at;
         self.pressed_at = now;
     }
@@ -117,6 +148,9 @@ impl KeyLedger {
     /// every key that it was sent. So a repeat comes soon only where that would do no harm, and
     /// at once only where keys are known to get lost.
     pub fn note_silence(&mut self, is_repeat_harmless: bool) {
+        if self.dragging == Dragging::OnTrial {
+            self.dragging = Dragging::Never;
+        }
         let keys = self.silence.map_or(0, |silence| silence.keys) + 1;
         if keys == 1 {
             self.failed_gap = self.latest_gap;
@@ -138,6 +172,11 @@ impl KeyLedger {
     pub fn note_answer(&mut self) -> Option<Notice> {
         self.answers = self.answers.saturating_add(1);
         self.burst_pause = self.burst_pause.saturating_sub(1);
+        if self.dragging == Dragging::OnTrial {
+            let is_confirmed = self.silence.take().is_none();
+            self.dragging = if is_confirmed { Dragging::Always } else { Dragging::OnTrial };
+            return is_confirmed.then_some(Notice::TakesDrags);
+        }
         if self.silence.take().is_none() {
             self.moves_since_drop = self.moves_since_drop.map(|moves| moves.saturating_add(1));
             return None;

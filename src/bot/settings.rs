@@ -14,6 +14,7 @@ use crate::{
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub learn_spawns: bool,
+    pub input: Input,
     pub keys: Option<KeySet>,
     pub restart_key: Option<Key>,
     pub animation: Option<Duration>,
@@ -50,6 +51,17 @@ pub enum Pace {
     Fast,
     /// Also press on without looking where that costs next to nothing
     Turbo,
+}
+
+/// How the bot makes a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum Input {
+    /// Keys, but try one drag if the first key has no answer
+    Auto,
+    /// Only keys
+    Keys,
+    /// Swipe across the board with the mouse
+    Drags,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -69,6 +69,10 @@ pub const FRESH_PAGE: Duration = ms(1000);
 pub const CAUTIOUS_REPEAT: Duration = ms(6000);
 /// A browser misses a click if the pointer arrives or leaves in the same instant.
 pub const CLICK_PAUSE: Duration = ms(60);
+/// Between the steps of a drag: a screen refresh, since a phone app takes a jump for no swipe.
+pub const DRAG_STEP: Duration = ms(16);
+/// A mouse that the user has moved is theirs until it has been still for this long.
+pub const MOUSE_AT_REST: Duration = ms(2000);
 /// How long a window manager or a page may take to answer a click or the restart key.
 pub const REACTION: Duration = ms(3000);
 /// A game that ignores its keys from the start, or its restart, is given up after this many times

@@ -25,6 +25,7 @@ pub fn text(notice: &Notice) -> String {
             "The board changed in a way that no move explains. Continuing from the board on screen.".into()
         }
         Notice::TakesWasd => "You moved with W, A, S or D, so the bot will use those keys too.".into(),
+        Notice::TakesDrags => "This game took no key but answered a swipe, so the bot will play with the mouse.".into(),
         Notice::DropsKeys(spacing) => {
             format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())
         }
@@ -58,7 +59,7 @@ fn pause_text(pause: Pause) -> &'static str {
         Pause::Silent => "the game no longer answers keys. Click it and make a move to go on.",
         Pause::NeverAnswered => {
             "the game has not answered any key. Make a move in it to go on. If it takes W, A, S and D, set \
-             `keys = \"wasd\"` under [game]."
+             `keys = \"wasd\"` under [game]. If it takes only swipes, add --input drags."
         }
         Pause::Hidden => {
             "the board is covered or out of sight. Click the browser, and scroll or zoom out until all of it shows."
@@ -77,6 +78,7 @@ fn pause_text(pause: Pause) -> &'static str {
         Pause::ClickBlocked => {
             "something lies over the place where the bot must click. Move it away, or click there yourself."
         }
+        Pause::MouseInUse => "you are moving the mouse, which the bot needs for its swipes. Let go of it to go on.",
         Pause::NewGameWanted => "start a new game to go on.",
     }
 }

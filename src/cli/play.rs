@@ -11,7 +11,7 @@ use super::{
     reconsider_monitors, screen,
 };
 use crate::{
-    bot::{self, Calibration, Ending, Job, Limits, Pace, Remote, Revision, Settings},
+    bot::{self, Calibration, Ending, Input, Job, Limits, Pace, Remote, Revision, Settings},
     config::Config,
     desktop::Desktop,
     dump,
@@ -50,6 +50,9 @@ pub struct Args {
     /// How soon after a key to send the next [default: fast, unless config.toml sets `pace`]
     #[arg(long, ignore_case = true)]
     pace: Option<Pace>,
+    /// How to make the moves [default: auto, unless config.toml sets `input`]
+    #[arg(long, ignore_case = true)]
+    input: Option<Input>,
     /// Pause this long before each move
     #[arg(long, value_name = "MS", value_parser = within(Settings::DELAYS_MS), allow_negative_numbers = true)]
     delay: Option<f64>,
@@ -86,6 +89,7 @@ impl Args {
         }
         let Config { search, play, .. } = config;
         play.pace = self.pace.unwrap_or(play.pace);
+        play.input = self.input.unwrap_or(play.input);
         play.delay = self.delay.map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
         // Unless told otherwise, leave a core for the browser to draw on.
         search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));

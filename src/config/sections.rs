@@ -102,6 +102,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
     let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
     Ok(bot::Settings {
         learn_spawns: reader.get("game.learn_spawns").flag()?,
+        input: reader.get("game.input").choice()?,
         keys: reader.get("game.keys").text(r#""auto", "arrows" or "wasd""#, keys)?,
         restart_key: reader.get("game.restart_key").text(r#"one letter or digit, "space", "enter" or """#, key)?,
         animation: reader.optional("game.animation_ms").map(|time| time.number(0.0..=5000.0)).transpose()?.map(millis),

@@ -1,12 +1,16 @@
 //! Keys and clicks through enigo, on X11, Windows and macOS.
 
 use anyhow::{Context, Result};
-use enigo::{Button, Direction::Click, Enigo, Keyboard, Mouse};
+use enigo::{
+    Button,
+    Direction::{Click, Press, Release},
+    Enigo, Keyboard, Mouse,
+};
 
 use super::{DISPLAY_LOST, Key};
 use crate::game::Direction;
 
-/// Each key and button goes down and up in one call, so that no exit can leave one held.
+/// Each key and click goes down and up in one call, so that no exit can leave one held.
 pub struct Hands(Enigo);
 
 impl Hands {
@@ -29,6 +33,10 @@ impl Hands {
 
     pub fn click(&mut self, button: Button) -> Result<()> {
         self.0.button(button, Click).context(DISPLAY_LOST)
+    }
+
+    pub fn hold(&mut self, button: Button, is_down: bool) -> Result<()> {
+        self.0.button(button, if is_down { Press } else { Release }).context(DISPLAY_LOST)
     }
 
     /// Not for Windows, where enigo scales its moves to the main monitor and so misses on any other.

@@ -104,6 +104,9 @@ pub trait Controller {
     /// Clicks where the pointer is.
     fn click(&mut self) -> Result<()>;
 
+    /// Puts the button that clicks down, or lets it go. Whoever puts it down must let it go.
+    fn hold_button(&mut self, is_down: bool) -> Result<()>;
+
     /// The window that has the focus, in the form that [`Self::activate`] takes. `None` where that does nothing.
     fn active_window(&mut self) -> Result<Option<WindowId>> {
         Ok(None)

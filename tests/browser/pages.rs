@@ -31,6 +31,22 @@ pub fn demo_page(start: Option<&str>) -> Page {
     }
 }
 
+/// The original as a phone app in a mirror window: it takes no key, only a drag that starts on its board.
+/// Its state ends with whether the button is held.
+pub fn swiped(start: &str) -> Page {
+    let page = original(Some(start));
+    let swipes = "; window.grip = null;
+        addEventListener('keydown', event => { event.preventDefault(); event.stopImmediatePropagation() }, true);
+        document.querySelector('.game-container').addEventListener('pointerdown', event => grip = event);
+        addEventListener('pointerup', ({ x, y }) => {
+          const ways = grip ? [grip.y - y, x - grip.x, y - grip.y, grip.x - x] : [];
+          grip = null;
+          if (Math.max(...ways) > 40) game.move(ways.indexOf(Math.max(...ways)));
+        })";
+    let truth = "[[0,1,2,3].map(y => game.grid.cells.map(column => column[y]?.value ?? 0)), game.score, !!grip]";
+    Page { setup: page.setup + swipes, truth, ..page }
+}
+
 /// The original game, which scripts/test unpacks. It is restarted, in case it began before these scripts ran.
 pub fn original(start: Option<&str>) -> Page {
     let folder = project("target/original/package");

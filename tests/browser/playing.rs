@@ -18,6 +18,15 @@ fn both_games_are_played_through_their_win_overlay() {
 
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
+fn a_game_that_takes_only_swipes_is_found_out_and_played_through_its_win_overlay() {
+    let stage = stage_with(1.0, pages::swiped(ABOUT_TO_WIN));
+    let summary = &play(&stage, "--max-moves 20")[0];
+    assert_eq!([&summary["moves"], &summary["max_tile"]], [20, 2048]);
+    assert_eq!(stage.states().last().unwrap()[2], false);
+}
+
+#[test]
+#[ignore = "needs Xvfb and Chromium"]
 fn a_lost_game_is_restarted() {
     let summaries = play(&stage_with(1.0, demo_page(Some(ABOUT_TO_LOSE))), "--games 2 --until 2048 --max-moves 8");
     assert_eq!(summaries.iter().map(|summary| &summary["end"]).collect::<Vec<_>>(), ["game-over", "max-moves"]);

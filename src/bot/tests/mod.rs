@@ -1,6 +1,7 @@
 //! The whole loop against the simulated desktop, judged by that game's own state.
 
 mod coaching;
+mod drags;
 mod faults;
 mod games;
 mod mishaps;

@@ -81,6 +81,10 @@ impl Controller for MacOs {
         self.hands.click(enigo::Button::Left)
     }
 
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        self.hands.hold(enigo::Button::Left, is_down)
+    }
+
     fn swallows_raising_click(&self) -> bool {
         true
     }

@@ -93,6 +93,9 @@ pub struct SimulatedDesktop {
     pub presses: Vec<Press>,
     pub stray_keys: u32,
     pub clicks: u32,
+    pub drags: u32,
+    /// Where the button went down, while it is held.
+    pub held_from: Option<Point>,
     pub harms: Vec<Harm>,
     /// Those that no frame could have warned of, since the mishap began after the last one shown.
     pub races: Vec<Harm>,
@@ -142,6 +145,8 @@ impl SimulatedDesktop {
             presses: Vec::new(),
             stray_keys: 0,
             clicks: 0,
+            drags: 0,
+            held_from: None,
             harms: Vec::new(),
             races: Vec::new(),
             restarted: Vec::new(),
@@ -414,9 +419,7 @@ impl Controller for SimulatedDesktop {
         if self.swallows_raising_click && !was_focused {
             return Ok(());
         }
-        let is_harmless =
-            |spell: &Spell| matches!(spell.mishap, Mishap::AddressBar | Mishap::TextBox(_) | Mishap::PopUp);
-        if let Some(spell) = self.spell.filter(|spell| !is_harmless(spell)) {
+        if let Some(spell) = self.spell.filter(|spell| !spell.mishap.spares_clicks()) {
             self.blame(Harm::Click(spell.mishap), spell);
             return Ok(());
         }
@@ -425,6 +428,26 @@ impl Controller for SimulatedDesktop {
         let buttons = self.tab.buttons(self.place, self.now);
         if let Some(&(_, command)) = buttons.iter().find(|(button, _)| button.contains(self.pointer)) {
             self.obey_bot(command);
+        }
+        self.repaint();
+        Ok(())
+    }
+
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        let Some(from) = std::mem::replace(&mut self.held_from, is_down.then_some(self.pointer)) else { return Ok(()) };
+        self.drags += 1;
+        assert!(self.place.contains(from) && self.place.contains(self.pointer), "a drag left the board");
+        let direction = match [self.pointer.x - from.x, self.pointer.y - from.y] {
+            [_, ..-30] => Direction::Up,
+            [(30..), _] => Direction::Right,
+            [_, (30..)] => Direction::Down,
+            [..-30, _] => Direction::Left,
+            _ => return Ok(()),
+        };
+        match self.spell.filter(|spell| !spell.mishap.spares_clicks()) {
+            Some(spell) => self.blame(Harm::Click(spell.mishap), spell),
+            None if self.tab.quirks.takes_drags => self.obey_bot(Command::Move(direction)),
+            None => {}
         }
         self.repaint();
         Ok(())

@@ -92,6 +92,11 @@ pub enum Field {
 }
 
 impl Mishap {
+    /// Whether a click on the board still goes to the game.
+    pub fn spares_clicks(self) -> bool {
+        matches!(self, Self::AddressBar | Self::TextBox(_) | Self::PopUp)
+    }
+
     /// Whether keys go to it, and not to the game.
     pub fn takes_keys(self) -> bool {
         !matches!(self, Self::PopUp | Self::Advert { .. })

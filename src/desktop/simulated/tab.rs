@@ -15,7 +15,9 @@ pub const TRY_AGAIN: &str = "Try again";
 #[derive(Clone)]
 pub struct Quirks {
     pub wants_wasd: bool,
+    /// It takes no key.
     pub is_deaf: bool,
+    pub takes_drags: bool,
     /// Keys are ignored for this long after a move, and nothing is animated.
     pub busy_for: Option<Duration>,
     pub spawns_twice: bool,
@@ -32,6 +34,7 @@ impl Default for Quirks {
         Self {
             wants_wasd: false,
             is_deaf: false,
+            takes_drags: false,
             busy_for: None,
             spawns_twice: false,
             has_restart_key: true,

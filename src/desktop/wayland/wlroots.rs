@@ -225,19 +225,22 @@ impl Controller for Wlroots {
     }
 
     fn click(&mut self) -> Result<()> {
-        // They all drive the one cursor.
-        let pointer = self.pointers.first().context("there is no monitor to click on")?;
-        for state in [ButtonState::Pressed, ButtonState::Released] {
-            pointer.button(self.millis(), LEFT_BUTTON, state);
-            pointer.frame();
-        }
-        self.sync()?;
+        self.hold_button(true)?;
+        self.hold_button(false)?;
         if self.window.is_none() {
             self.sleep(FOCUS_DELAY);
             self.sync()?;
             self.window.clone_from(&self.state.focused);
         }
         Ok(())
+    }
+
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        // They all drive the one cursor.
+        let pointer = self.pointers.first().context("there is no monitor to click on")?;
+        pointer.button(self.millis(), LEFT_BUTTON, if is_down { ButtonState::Pressed } else { ButtonState::Released });
+        pointer.frame();
+        self.sync()
     }
 }
 

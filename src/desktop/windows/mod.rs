@@ -70,6 +70,11 @@ impl Screen for Windows {
     }
 }
 
+/// enigo sends the physical button, which Windows then swaps for a left-handed user.
+fn main_button() -> enigo::Button {
+    if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left }
+}
+
 impl Controller for Windows {
     fn press(&mut self, key: Key) -> Result<()> {
         unless_locked(self.hands.press(key))
@@ -79,10 +84,12 @@ impl Controller for Windows {
         unless_locked(win32::move_pointer(to).context("cannot move the pointer (run the browser as an ordinary user)"))
     }
 
-    /// enigo sends the physical button, which Windows then swaps for a left-handed user.
     fn click(&mut self) -> Result<()> {
-        let button = if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left };
-        unless_locked(self.hands.click(button))
+        unless_locked(self.hands.click(main_button()))
+    }
+
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        unless_locked(self.hands.hold(main_button(), is_down))
     }
 
     fn active_window(&mut self) -> Result<Option<WindowId>> {

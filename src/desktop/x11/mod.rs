@@ -70,6 +70,10 @@ impl Controller for X11 {
         self.hands.click(enigo::Button::Left)
     }
 
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        self.hands.hold(enigo::Button::Left, is_down)
+    }
+
     fn active_window(&mut self) -> Result<Option<WindowId>> {
         self.server.active_window().context(DISPLAY_LOST)
     }

@@ -66,10 +66,12 @@ impl Grant {
 
     /// `method` takes the code of a key or a button, and its state.
     pub fn press_and_release(&self, method: &str, code: i32) -> Result<()> {
-        const PRESSED: u32 = 1;
-        const RELEASED: u32 = 0;
-        self.notify(method, &(&self.session, Options::new(), code, PRESSED))?;
-        self.notify(method, &(&self.session, Options::new(), code, RELEASED))
+        self.hold(method, code, true)?;
+        self.hold(method, code, false)
+    }
+
+    pub fn hold(&self, method: &str, code: i32, is_down: bool) -> Result<()> {
+        self.notify(method, &(&self.session, Options::new(), code, u32::from(is_down)))
     }
 
     pub fn move_to(&self, monitor: SharedMonitor, [x, y]: [f64; 2]) -> Result<()> {

@@ -124,6 +124,10 @@ impl Controller for Portal {
     fn click(&mut self) -> Result<()> {
         self.grant.press_and_release("NotifyPointerButton", LEFT_BUTTON as i32)
     }
+
+    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+        self.grant.hold("NotifyPointerButton", LEFT_BUTTON as i32, is_down)
+    }
 }
 
 impl InputState for Portal {
