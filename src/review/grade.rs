@@ -38,7 +38,7 @@ impl fmt::Display for Grade {
 /// How much a move adds to the cube root of the risk: 0 for the best move, and at most 1.
 ///
 /// The root makes a tenfold risk count even while it is small. Near a certain loss there is little left to add.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Cost(f32);
 
 impl Cost {
@@ -56,9 +56,10 @@ impl Cost {
             _ => Grade::Blunder,
         }
     }
+}
 
-    /// From 100 for the best move down to 0. It halves with each inaccuracy's worth of cost.
-    pub fn accuracy(self) -> f64 {
-        100.0 * f64::from(-self.0 / INACCURACY).exp2()
+impl From<Cost> for f64 {
+    fn from(cost: Cost) -> Self {
+        cost.0.into()
     }
 }

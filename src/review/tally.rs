@@ -3,6 +3,9 @@
 use super::{Assessment, Grade, Prospect};
 use crate::game::{Direction, Tile};
 
+/// The accuracy halves with each so much that a move costs on average.
+const HALVING_COST: f64 = 0.01;
+
 /// One move that was made, beside the best.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Verdict {
@@ -41,9 +44,9 @@ pub struct Tally {
     pub missed: u64,
     /// The inaccuracies and worse, in the order of play.
     pub slips: Vec<Verdict>,
-    /// The moves that were not forced, and the sum of their accuracies.
+    /// The moves that were not forced, and the sum of their costs.
     choices: u64,
-    accuracy_sum: f64,
+    cost_sum: f64,
 }
 
 impl Tally {
@@ -51,7 +54,7 @@ impl Tally {
         self.counts[verdict.grade() as usize] += 1;
         if !verdict.is_forced {
             self.choices += 1;
-            self.accuracy_sum += verdict.played.1.cost.accuracy();
+            self.cost_sum += f64::from(verdict.played.1.cost);
         }
         if verdict.grade() >= Grade::Inaccuracy {
             self.slips.push(verdict);
@@ -62,16 +65,16 @@ impl Tally {
         self.counts.iter().sum()
     }
 
-    /// From 0 to 100: the mean over the moves that were not forced. `None` if there are none.
+    /// From 0 to 100, by the mean cost of the moves that were not forced. `None` if there are none.
     pub fn accuracy(&self) -> Option<f64> {
         Self::accuracy_of([self])
     }
 
     /// The same over several games.
     pub fn accuracy_of<'a>(games: impl IntoIterator<Item = &'a Self>) -> Option<f64> {
-        let add = |(sum, choices), game: &Self| (sum + game.accuracy_sum, choices + game.choices);
+        let add = |(sum, choices), game: &Self| (sum + game.cost_sum, choices + game.choices);
         let (sum, choices) = games.into_iter().fold((0.0, 0), add);
-        (choices > 0).then(|| sum / choices as f64)
+        (choices > 0).then(|| 100.0 * (-sum / choices as f64 / HALVING_COST).exp2())
     }
 
     /// Up to `count` slips, the costliest first.
