@@ -43,7 +43,8 @@ impl Mouse {
             is_mouse_free: is_where_left || standing >= timing::MOUSE_AT_REST,
         };
         // Tiles in mid-animation can look like buttons, so only a still frame may give cause to pause.
-        let board_seen = if drag.is_bare || is_still { key.board } else { BoardKnowledge::Seen(Duration::MAX) };
+        let has_still_frame = is_still && follower.film.latest().is_some();
+        let board_seen = if drag.is_bare || has_still_frame { key.board } else { BoardKnowledge::Seen(Duration::MAX) };
         Ok(consent::move_drag(direction, board, KeyEvidence { board: board_seen, ..key }, drag))
     }
 }

@@ -19,6 +19,7 @@ fn a_game_that_takes_only_drags_gets_one_arrow_and_is_then_played_through_its_wi
         let (log, desktop) = with_quirks(phone(), ABOUT_TO_WIN, job_by(input, 25));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((desktop.presses.len(), desktop.held_from, log.last().max_tile), (arrows, None, Tile::WINNING));
+        assert_eq!(log.pauses(), []);
         assert_eq!(log.has_noticed(|notice| matches!(notice, Notice::TakesDrags)), input == Input::Auto);
     }
 }
