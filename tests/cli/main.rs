@@ -6,6 +6,7 @@ mod common;
 mod files;
 mod lab;
 mod needs_shared;
+mod released;
 mod setting_up;
 mod strength;
 mod tweaking;

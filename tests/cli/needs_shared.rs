@@ -62,3 +62,17 @@ fn real_screenshots_are_read_and_none_wrongly() {
     }
     assert!(refused.len() <= 4 && refused.iter().all(|file| !file.starts_with("original/")), "{refused:?}");
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn boards_as_people_paste_them_are_read_or_refused_as_an_argument_and_from_a_pipe() {
+    let folder = TempDir::new().unwrap();
+    for case in cases_in(&shared("typed.jsonl")) {
+        let text = case["text"].as_str().unwrap();
+        let as_argument = bot(folder.path(), "hint --json").arg(text).output().unwrap();
+        for output in [as_argument, super::run(folder.path(), "hint - --json", text)] {
+            let board = json_lines(&output.stdout).first().map_or(Value::Null, |hint| hint["board"].clone());
+            assert_eq!((&board, output.status.success()), (&case["board"], !board.is_null()), "{}", case["form"]);
+        }
+    }
+}

@@ -54,10 +54,10 @@ fn every_command_of_the_readme_has_completions_and_help_with_an_example() {
     let folder = TempDir::new().unwrap();
     let printed = |args: &str| String::from_utf8(run(folder.path(), args, "").stdout).unwrap();
     let (help, completions) = (printed("--help"), printed("completions bash"));
-    let listed = help.lines().skip_while(|&line| line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<&str> = listed.filter_map(|line| line.get(2..)?.split(' ').next()).collect();
+    let listed = help.lines().take_while(|&line| line != "Options:");
+    let commands: Vec<&str> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
     assert!(commands.contains(&"doctor"));
-    for command in commands.into_iter().filter(|command| !["", "help"].contains(command)) {
+    for command in commands {
         assert!(include_str!("../../README.md").contains(&format!("`{command}")), "the README lacks {command}");
         assert!(
             completions.contains(command) && printed(&format!("{command} --help")).contains("Example"),
