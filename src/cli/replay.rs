@@ -23,7 +23,11 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     }
     let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
     let keys: String = evidence.keys.iter().map(|key| format!(", then {key}")).collect();
-    output::note(format!("It gave up with: {}\nIt expected [{}]{keys}.", reason.escape_debug(), evidence.board));
+    output::note(format!(
+        "It gave up with: {}\nIt expected [{}]{keys}.",
+        reason.replace(char::is_control, "?"),
+        evidence.board
+    ));
     evidence.replay(&setup.config.spawns).iter().zip(1..).try_for_each(|(reread, number)| {
         let Reread { fit, board, illegible } = reread;
         setup

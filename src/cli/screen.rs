@@ -16,6 +16,7 @@ use crate::{
 };
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
+const LOOKS_BEFORE_TELLING: u32 = 4;
 
 /// How long to look for a board: `stated`, or with no end if a person is there to bring it into sight.
 pub fn patience(stated: Duration, output: output::Output) -> Option<Duration> {
@@ -34,6 +35,7 @@ pub fn settled_reading(
     let gist = |reading: &Reading| reading.finding().map(|finding| (finding.grid, finding.view.partial_board()));
     let mut last = survey(desktop, region, palette)?;
     let mut told = None;
+    let mut restless_looks = 0;
     loop {
         desktop.sleep(BETWEEN_LOOKS);
         let reading = survey(desktop, region, palette)?;
@@ -42,7 +44,11 @@ pub fn settled_reading(
         match &reading {
             _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => return Ok(reading),
             _ if reading.is_playable() => {
-                ensure!(!is_late, "the board never comes to rest; stop playing, and try again")
+                ensure!(!is_late, "the board never comes to rest; stop playing, and try again");
+                restless_looks += 1;
+                if restless_looks == LOOKS_BEFORE_TELLING {
+                    output::note("Waiting for the board to stand still.");
+                }
             }
             _ if is_late => return Ok(reading),
             Reading::Refused(refusal) if told != Some(discriminant(refusal)) => {
