@@ -1,6 +1,6 @@
 //! What a person, or a crash, does to a game under way on X11.
 
-use std::process::Child;
+use std::process::{Child, Stdio};
 
 use super::*;
 
@@ -84,4 +84,17 @@ fn a_closed_browser_and_a_lost_display_leave_a_summary_a_record_and_a_dump() {
         let replay = message.split("see them with: bot2048 ").nth(1).unwrap().lines().next().unwrap();
         assert!(!succeeded(&stage.bot(&format!("{replay} --json")).output().unwrap()).is_empty());
     }
+}
+
+#[test]
+#[ignore = "needs Xvfb and Chromium"]
+fn a_record_that_runs_out_of_room_is_named_and_is_no_lost_board() {
+    let stage = stage_with(1.0, original(None));
+    let mut bot = stage.command("bash -c");
+    bot.arg(r#"trap '' XFSZ; ulimit -f 1; exec "$0" play --json --record record.jsonl"#)
+        .arg(env!("CARGO_BIN_EXE_bot2048"));
+    let output = bot.stdout(Stdio::piped()).stderr(Stdio::piped()).output().unwrap();
+    assert!(output.status.code() == Some(1) && said(&output, "cannot write the record") && !said(&output, "frames"));
+    assert_eq!(json_lines(&output.stdout)[0]["end"], "interrupted");
+    assert_eq!(succeeded(&stage.bot("report record.jsonl --json").output().unwrap())[0]["games"], 1);
 }
