@@ -5,9 +5,13 @@ const SIDE: usize = 4;
 /// The words of all the cells, in reading order.
 pub fn cells(text: &str) -> Vec<&str> {
     let without_rules = rows(text, is_rule).concat();
-    // Four runs of dashes are a rule, unless the board lacks a row without them.
-    let with_dashes = rows(text, |line| is_rule(line) && !is_row_of_dashes(line)).concat();
-    if without_rules.len() != SIDE * SIDE && with_dashes.len() == SIDE * SIDE { with_dashes } else { without_rules }
+    // Four runs of dashes or underscores are a row of empty cells only if other rows write theirs so too.
+    let is_empty_row = |line: &str| {
+        let words = words(line);
+        words.len() == SIDE && words.iter().all(|word| without_rules.contains(word))
+    };
+    let with_empty_rows = rows(text, |line| is_rule(line) && !is_empty_row(line)).concat();
+    if without_rules.len() == SIDE * SIDE { without_rules } else { with_empty_rows }
 }
 
 /// The first row, counted from 1, that has too few or too many cells, with their number. One or two rows are only
@@ -28,11 +32,6 @@ pub fn uneven_row(text: &str) -> Option<(usize, usize)> {
 pub fn is_rule(line: &str) -> bool {
     let is_drawing = |mark: char| "+-=_:|".contains(mark) || mark.is_whitespace() || is_box_drawing(mark);
     line.chars().all(is_drawing) && ["--", "==", "__", "─", "━", "═", "+"].iter().any(|rule| line.contains(rule))
-}
-
-fn is_row_of_dashes(line: &str) -> bool {
-    let words = words(line);
-    words.len() == SIDE && words.iter().all(|word| word.chars().all(|mark| "-_".contains(mark)))
 }
 
 fn is_box_drawing(mark: char) -> bool {
