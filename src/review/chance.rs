@@ -16,7 +16,7 @@ use crate::{
 /// The way to the goal is counted in legs that each add this much to the sum of the tiles.
 const LEG: u32 = 256;
 /// Legs are told apart by how many large tiles stand during them, up to one less than this.
-const LEG_KINDS: usize = 8;
+const LEG_KINDS: usize = 9;
 const TRAITS: usize = 5;
 /// A risk is taken to be at least this far from 0 and from 1.
 const LEAST_DOUBT: f32 = 1e-6;

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
@@ -18,6 +18,9 @@ pub struct Args {
     /// The same seed plays the same games. The built-in chances were fitted on 0
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
+    /// Check the numbers in this file, and not the built-in ones
+    #[arg(long, value_name = "FILE", conflicts_with = "out")]
+    model: Option<PathBuf>,
     /// Fit the chances to these games, and write the numbers here. The build takes them from assets/chances.json
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
@@ -25,18 +28,24 @@ pub struct Args {
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let out = args.out.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
+    let given = args.model.as_deref().map(read_model).transpose().map_err(bad_input)?;
     let laboratory = Laboratory::new(&Stop::default())?;
     let games = args.positions.div_ceil(POSITIONS_A_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
     let trials = laboratory.trials(games, args.seed, || bar.inc(1));
     bar.finish_and_clear();
-    let model = if out.is_some() { laboratory.fit(&trials)? } else { ChanceModel::built_in() };
+    let model = if out.is_some() { laboratory.fit(&trials)? } else { given.unwrap_or_else(ChanceModel::built_in) };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
         out.publish(text.as_bytes()).context("cannot write the fitted numbers")?;
     }
     let curve = laboratory.curve(&model, &trials);
     setup.output.result(&serde_json::json!({ "tenths": curve }), || curve_text(&curve))
+}
+
+fn read_model(path: &Path) -> Result<ChanceModel> {
+    let read = || Ok::<_, anyhow::Error>(serde_json::from_str(&files::read_text(path, 1)?)?);
+    read().with_context(|| format!("cannot read {} (give a file that `train chances --out` wrote)", path.display()))
 }
 
 fn curve_text(curve: &[Tenth; 10]) -> String {
