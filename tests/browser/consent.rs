@@ -118,7 +118,7 @@ fn letters_are_sent_only_after_the_user_has_moved_with_one() {
     });
     thread::sleep(Duration::from_secs(3));
     assert_eq!(stage.states().len(), 1);
-    stage.run("xdotool keydown s sleep 0.15 keyup s");
+    stage.run("xdotool keydown s sleep 0.4 keyup s");
     let output = bot.wait_with_output().unwrap();
     assert_eq!(judge(&stage, &output)[0]["moves"], 10);
     assert_eq!(stage.states().last().unwrap()[2], 10);

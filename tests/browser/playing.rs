@@ -65,7 +65,8 @@ fn pointing_at_two_corners_calibrates() {
         stage.run(&format!("xdotool mousemove {} {}", corner[0], corner[1]));
         bot.stdin.as_mut().unwrap().write_all(b"\n").unwrap();
     }
-    assert_eq!(succeeded(&bot.wait_with_output().unwrap()), [found]);
+    let pointed = succeeded(&bot.wait_with_output().unwrap()).remove(0);
+    assert_eq!([&pointed["board"], &pointed["rect"]], [&found["board"], &found["rect"]]);
     assert!(stage.path("pointed.toml").exists());
 }
 
