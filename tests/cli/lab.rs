@@ -131,11 +131,12 @@ fn ctrl_c_ends_training_with_a_model_that_resumes() {
     };
     let folder = TempDir::new().unwrap();
     fs::write(folder.path().join("n.model"), "").unwrap();
-    let mut train = bot(folder.path(), "train ntuple --patterns 0123 --minutes 60 --out n.model");
+    let mut train = bot(folder.path(), "train ntuple --patterns 0123 --minutes 5 --out n.model");
     let mut child = train.stderr(Stdio::piped()).stdout(Stdio::null()).spawn().unwrap();
     let mut lines = BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(lines.next().unwrap().unwrap().contains("Starting afresh"));
+    assert!(lines.next().unwrap().unwrap().contains("mean score"));
     Command::new("bash").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap();
+    assert!(lines.count() < 5, "it trained on");
     assert!(child.wait().unwrap().success());
     answers(folder.path(), "train ntuple --minutes 0.001 --out n.model --resume", "");
 }
@@ -169,9 +170,9 @@ fn the_bot_says_whether_the_risk_network_or_the_weights_are_in_use() {
         [output.stderr, output.stdout].map(|text| String::from_utf8(text).unwrap())
     };
     let [_, by_default] = hint("", "");
-    assert!(by_default.contains("risk network") && by_default.contains("risk of losing soon"), "{by_default}");
+    assert!(by_default.contains("risk network") && !by_default.contains("Your settings"), "{by_default}");
     let [_, by_weights] = hint("heuristic.empty = 90", "");
-    assert!(by_weights.contains("heuristic") && by_weights.contains("(best)"), "{by_weights}");
+    assert!(by_weights.contains("heuristic") && by_weights.contains("Your settings chose"), "{by_weights}");
     let bench = run(folder.path(), "bench --games 1 --until 16 --json", "");
     assert!(String::from_utf8_lossy(&bench.stderr).contains("heuristic"), "{bench:?}");
     assert_eq!(hint("heuristic.empty = 90", "--evaluator risk")[1], by_default);

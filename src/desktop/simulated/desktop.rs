@@ -438,10 +438,10 @@ impl Controller for SimulatedDesktop {
         self.drags += 1;
         assert!(self.place.contains(from) && self.place.contains(self.pointer), "a drag left the board");
         let direction = match [self.pointer.x - from.x, self.pointer.y - from.y] {
-            [_, ..-30] => Direction::Up,
+            [_, (..-30)] => Direction::Up,
             [(30..), _] => Direction::Right,
             [_, (30..)] => Direction::Down,
-            [..-30, _] => Direction::Left,
+            [(..-30), _] => Direction::Left,
             _ => return Ok(()),
         };
         match self.spell.filter(|spell| !spell.mishap.spares_clicks()) {
