@@ -18,7 +18,7 @@ fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> impl Strat
 fn engine(criterion: &mut Criterion) {
     let config = Config::default();
     let heuristic = Arc::new(Heuristic::new(&config.heuristic));
-    let (mut game, mut player) = (Game::new(1, config.spawns, None), searcher(&heuristic, 3, 1));
+    let (mut game, mut player) = (Game::new(1, config.spawns, Board::default()), searcher(&heuristic, 3, 1));
     let next = || game.play(player.analyse(game.board).best()?).then_some(game.board);
     let boards: Vec<Board> = std::iter::from_fn(next).collect();
     let packed: Vec<Bitboard> = boards.iter().map(|&board| Bitboard::pack(board)).collect();

@@ -13,7 +13,7 @@ use crate::{
     bot::Calibration,
     config::{self, Config},
     files,
-    game::Direction,
+    game::{Board, Direction},
     search::LONGEST_BURST,
     track::{Evidence, Still},
     vision::{self, Grid, Rect},
@@ -81,15 +81,17 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
         let Index { version, reason, board, keys, frames } = serde_json::from_slice(&read(INDEX, 1)?).context(INDEX)?;
         ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
         ensure!(keys.len() <= LONGEST_BURST, "it lists {} keys, and {LONGEST_BURST} is the most", keys.len());
+        let board: Board = board.parse()?;
         let still = |(index, FrameEntry { ms, grid })| {
             let name = frame_name(index);
             let frame = vision::decode_picture(&read(&name, 64)?).context(name.clone())?;
             ensure!(grid.lies_within(Rect::of(&frame)), "the grid of {name} lies outside it");
+            ensure!(grid.size() == board.size(), "the grid of {name} is not of the board's size");
             Ok(Still { frame, grid, at: Duration::from_millis(ms) })
         };
         let stills = frames.into_iter().enumerate().map(still).collect::<Result<_>>()?;
         let palette = Config::load(&folder.join(PALETTE))?.calibration.map(|game| game.palette).unwrap_or_default();
-        Ok((Evidence { board: board.parse()?, keys, palette, stills }, reason))
+        Ok((Evidence { board, keys, palette, stills }, reason))
     };
     load().with_context(|| format!("cannot read the dump {} (give a folder that `play` saved)", folder.display()))
 }

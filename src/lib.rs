@@ -24,6 +24,7 @@ mod processor;
 mod report;
 mod review;
 mod search;
+mod solver;
 mod stop;
 mod track;
 mod vectors;

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 
 use super::advice::{Endgame, suits};
-use crate::game::{Bitboard, Board, SpawnOdds, Symmetry};
+use crate::game::{Bitboard, SpawnOdds, Symmetry};
 
 /// The boards on which games enter a formation of six walls: the first half of each such table.
 #[derive(Clone, Default)]
@@ -42,8 +42,7 @@ impl Entries {
     }
 
     fn look_up(&self, after: Bitboard) -> Option<f32> {
-        let tiles = after.tiles();
-        let board = Board::from_fn(|cell| tiles[cell.index()]);
+        let board = after.unpack();
         self.suited.iter().find_map(|&at| {
             let Endgame { formation, table, .. } = &self.endgames[at];
             if !formation.has_walls(board) || formation.free_sum(board) >= formation.target.value() / 2 {

@@ -38,7 +38,7 @@ impl Half {
             let (mut counts, mut bits) = (Counts::default(), 0);
             for cell in cells {
                 counts[code % radix] += 1;
-                bits |= ((code % radix) as u64) << (4 * cell.index());
+                bits |= ((code % radix) as u64) << Bitboard::shift(*cell);
                 code /= radix;
             }
             let class = *known.entry(counts).or_insert_with(|| {

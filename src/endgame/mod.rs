@@ -17,7 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::{Advice, Adviser, Endgame};
+pub use advice::{Advice, Adviser, Endgame, suits};
 pub use building::{BuildEvent, Order, build};
 pub use entry::Entries;
-pub use store::{State, Status, Store, clear, leftover_bytes};
+pub use store::{State, Status, Store, clear, file_name, leftover_bytes};

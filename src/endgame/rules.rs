@@ -5,7 +5,7 @@
 use arrayvec::ArrayVec;
 
 use super::formation::Formation;
-use crate::game::{Bitboard, Board, Cell, Tile};
+use crate::game::{Bitboard, Board, Cell, Size, Tile};
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,8 +42,8 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(formation: &Formation, four_chance: f32) -> Self {
-        let mask = |cell: Cell| 0xf << (4 * cell.index());
-        let target = Bitboard::pack(Board::from_fn(|_| formation.target)).bits();
+        let mask = |cell: Cell| 0xf << Bitboard::shift(cell);
+        let target = Bitboard::pack(Board::from_fn(Size::CLASSIC, |_| formation.target)).bits();
         Self {
             walls: formation.walls().bits(),
             wall_mask: formation.cells("#T").map(mask).sum(),

@@ -86,7 +86,7 @@ impl Store {
     }
 
     pub(super) fn path(&self, formation: &Formation) -> PathBuf {
-        self.folder.join(format!("{}-fours-{}-v{VERSION}.{EXTENSION}", formation.name, self.four_chance))
+        self.folder.join(file_name(formation.name, self.four_chance))
     }
 
     /// Reads and checks the user's file.
@@ -139,6 +139,11 @@ impl Store {
         let bytes = built_in.as_ref().map_or(file_bytes, |table| table.byte_count() as u64);
         Status { name: listing.formation.name, state, built_in: built_in.is_some(), bytes, path }
     }
+}
+
+/// The name of a table's file. [`clear`] removes all such files.
+pub fn file_name(table: &str, four_chance: f32) -> String {
+    format!("{table}-fours-{four_chance}-v{VERSION}.{EXTENSION}")
 }
 
 /// The table files of all odds and versions in `folder`, each with its size.

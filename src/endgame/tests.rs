@@ -126,7 +126,7 @@ fn the_first_solution_agrees_with_brute_force() {
     let solution = Solution::new(&Rules::new(&SMALL, 0.1), Layout::new(&SMALL), || Ok(())).unwrap();
     let (mut known, mut compared) = (HashMap::new(), 0);
     for seed in 0..8 {
-        let mut game = Game::new(seed, odds(), START.parse().ok());
+        let mut game = Game::new(seed, odds(), START.parse().unwrap());
         loop {
             let exact = Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
             for (direction, slide) in game.board.legal_moves() {
@@ -197,7 +197,7 @@ fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let with_fixed_walls = brute_force(start, first_move, &mut HashMap::new());
     assert!(promised > with_fixed_walls, "{promised} against {with_fixed_walls}");
     let mut succeeds = |seed| {
-        let mut game = Game::new(seed, odds(), Some(start));
+        let mut game = Game::new(seed, odds(), start);
         while let Some(advice) = adviser.advise(game.board) {
             let direction = best(&advice).0;
             if is_success(game.board.slide(direction).unwrap().after) {
@@ -218,7 +218,7 @@ fn success_of(player: &mut dyn Strategy) -> (f64, bool) {
     const GAMES: u64 = 400;
     let mut has_used_table = false;
     let mut succeeds = |seed| {
-        let mut game = Game::new(seed, odds(), START.parse().ok());
+        let mut game = Game::new(seed, odds(), START.parse().unwrap());
         while SMALL.fit(game.board).is_some() {
             let analysis = player.analyse(game.board);
             has_used_table |= analysis.basis == Basis::Table(SMALL.name);
@@ -250,7 +250,7 @@ fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_g
 fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
     let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
-    assert!(adviser.advise(start.with(Cell::at(0, 0), Tile::LARGEST)).is_some());
+    assert!(adviser.advise(start.with(Cell::at(0, 0), Tile::LARGEST_CLASSIC)).is_some());
     for tile in [9, 4] {
         assert!(adviser.advise(start.with(Cell::at(2, 1), Tile::from_rank(tile))).is_none());
     }

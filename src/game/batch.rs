@@ -3,8 +3,8 @@
 use std::io::{self, BufRead, Read};
 
 use super::{
-    Board, Notation,
-    parse::{BoardSyntax, is_rule},
+    Board, Notation, Size,
+    parse::{BoardSyntax, is_rule, may_grow},
 };
 use crate::error::excerpt;
 
@@ -70,22 +70,22 @@ impl<R: BufRead> BatchReader<R> {
         Board::parse(text, self.notation)
     }
 
-    /// Reads on from a board's first line until it is whole, or cannot become so.
+    /// Reads on from a board's first line until its brackets close, it is square, or a blank line comes.
     fn board_from(&mut self, mut text: String) -> Result<Result<Board, BoardSyntax>, BatchError> {
         // Only the closing rule tells that the last row of a ruled grid is complete.
-        let is_ruled = is_rule(&text) && text.split_whitespace().count() != 4;
+        let is_ruled = is_rule(&text) && !Size::SIDES.contains(&text.split_whitespace().count());
         loop {
             let parsed = self.parse(&text);
+            let is_open = |[opening, closing]: [char; 2]| text.matches(opening).count() > text.matches(closing).count();
             let is_at_rule = text.lines().last().is_some_and(is_rule);
             let goes_on = match parsed {
-                Ok(_) | Err(BoardSyntax::CellCount(_)) if is_ruled && !is_at_rule => true,
-                // Rows of four, or JSON with a line for each number.
-                Err(BoardSyntax::CellCount(cells)) => {
-                    let is_list = text.lines().next().is_some_and(|first| first.trim() == "[");
-                    is_ruled || cells < 16 && (cells.is_multiple_of(4) || is_list)
+                Err(BoardSyntax::SavedGame) => is_open(['{', '}']),
+                Err(BoardSyntax::CellCount(0)) if is_ruled => true,
+                Ok(_) | Err(BoardSyntax::CellCount(_) | BoardSyntax::RowLength { .. }) => {
+                    let is_bracketed = text.trim_start().starts_with('[') && is_open(['[', ']']);
+                    is_bracketed || is_ruled && !is_at_rule || may_grow(&text)
                 }
-                Err(BoardSyntax::SavedGame) => text.matches('{').count() > text.matches('}').count(),
-                _ => false,
+                Err(_) => false,
             };
             match goes_on.then(|| self.next_line(BOARD_LIMIT - text.len())).transpose()?.flatten() {
                 Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
@@ -155,6 +155,16 @@ mod tests {
         for gap in ["", "\n"] {
             assert_eq!(read(&forms.join(gap)), (vec![BOARD.to_owned(); forms.len()], Vec::new(), None));
         }
+    }
+
+    #[test]
+    fn rows_on_lines_of_their_own_end_once_they_are_square_or_at_a_blank_line() {
+        let rows = |width: usize, count: usize| format!("{}\n", "2 ".repeat(width)).repeat(count);
+        let tall = "[[2,2,2],\n[2,2,2],\n[2,2,2],\n[2,2,2]]\n";
+        let text = [&rows(3, 3), &rows(8, 8), &rows(5, 3), "\n", &rows(8, 2), "\n", tall, &rows(6, 4)].concat();
+        let sizes: Vec<_> =
+            read(&text).0.iter().map(|board| board.parse::<Board>().unwrap().size().to_string()).collect();
+        assert_eq!(sizes, ["3x3", "8x8", "5x3", "4x4", "3x4", "6x4"]);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 use rand::{Rng, RngExt};
 
-use super::{Board, Cell, SpawnOdds, Tile, board::slide_line};
+use super::{Board, Cell, Size, SpawnOdds, Tile, board::slide_line};
 
 /// The largest rank that four bits hold.
 const TOP_RANK: u8 = 15;
@@ -104,16 +104,27 @@ impl Bitboard {
     /// Stands for any large tile in [`Bitboard::slides_with_walls`].
     pub const WALL: Tile = Tile::from_rank(TOP_RANK);
 
-    /// Packs a board. Tiles beyond four bits are made to fit by halving all those above a
+    /// Packs a board of the classic size. Tiles beyond four bits are made to fit by halving all those above a
     /// gap in the values, which keeps their order and so the legal moves.
     pub fn pack(mut board: Board) -> Self {
+        assert_eq!(board.size(), Size::CLASSIC);
         while board.max_tile().rank() > TOP_RANK {
             let is_absent = |rank: &u8| board.tiles().all(|tile| tile.rank() != *rank);
             // Only sixteen different tiles leave no gap, and that game is over anyway.
             let gap = (1..board.max_tile().rank()).rev().find(is_absent).unwrap_or(1);
-            board = Board::from_fn(|cell| Tile::from_rank(board[cell].rank() - u8::from(board[cell].rank() > gap)));
+            let halved = |tile: Tile| Tile::from_rank(tile.rank() - u8::from(tile.rank() > gap));
+            board = Board::from_fn(Size::CLASSIC, |cell| halved(board[cell]));
         }
-        Self(Cell::all().map(|cell| u64::from(board[cell].rank()) << (4 * cell.index())).sum())
+        Self(board.cells().map(|cell| u64::from(board[cell].rank()) << Self::shift(cell)).sum())
+    }
+
+    pub fn unpack(self) -> Board {
+        Board::from_fn(Size::CLASSIC, |cell| Tile::from_rank((self.0 >> Self::shift(cell)) as u8 & 0xf))
+    }
+
+    /// Where the bits of `cell` begin.
+    pub const fn shift(cell: Cell) -> usize {
+        4 * Size::CLASSIC.index(cell)
     }
 
     pub const fn from_bits(bits: u64) -> Self {
@@ -132,7 +143,7 @@ impl Bitboard {
     /// In reading order.
     #[inline]
     pub fn tiles(self) -> [Tile; 16] {
-        Cell::map(|cell| Tile::from_rank((self.0 >> (4 * cell.index())) as u8 & 0xf))
+        std::array::from_fn(|index| Tile::from_rank((self.0 >> (4 * index)) as u8 & 0xf))
     }
 
     /// What merging 2s into these tiles scores. A move adds its gain to it.
@@ -348,8 +359,7 @@ mod tests {
 
         #[test]
         fn the_corner_test_agrees_with_looking(board in any_board(15)) {
-            let cornered = [(0, 0), (0, 3), (3, 0), (3, 3)].iter().any(|&(r, c)| board[Cell::at(r, c)] == board.max_tile());
-            prop_assert_eq!(Bitboard::pack(board).cornered_max(), cornered.then(|| board.max_tile()));
+            prop_assert_eq!(Bitboard::pack(board).cornered_max(), board.cornered_max());
         }
     }
 }

@@ -1,58 +1,27 @@
 use std::{
-    array, fmt,
+    fmt,
     ops::{Index, IndexMut},
     str::FromStr,
 };
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{
-    Direction, Tile,
+    Cell, Direction, PerCell, Size, Tile,
     parse::{self, BoardSyntax, Notation},
 };
 
-/// One of the sixteen places on the board, numbered in reading order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cell(u8);
+/// A row or a column, filled up with empty cells.
+type Line = [Tile; Size::LONGEST_SIDE];
 
-impl Cell {
-    pub const fn at(row: usize, column: usize) -> Self {
-        assert!(row < 4 && column < 4);
-        Self((row * 4 + column) as u8)
-    }
-
-    pub fn all() -> impl Iterator<Item = Self> + Clone {
-        (0..16).map(Self)
-    }
-
-    /// One value for each cell, in reading order.
-    pub fn map<T>(mut value: impl FnMut(Self) -> T) -> [T; 16] {
-        array::from_fn(|index| value(Self(index as u8)))
-    }
-
-    pub const fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    pub const fn row(self) -> usize {
-        self.index() / 4
-    }
-
-    pub const fn column(self) -> usize {
-        self.index() % 4
-    }
+/// An exact position of any size; by default an empty classic one. All that is shown, tracked or recorded is a
+/// `Board`. Only the search of the classic size uses the narrower [`Bitboard`](super::Bitboard).
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Board {
+    size: Size,
+    /// Top row first. The cells beyond `size` stay empty.
+    tiles: [Line; Size::LONGEST_SIDE],
 }
-
-impl fmt::Display for Cell {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "row {}, column {}", self.row() + 1, self.column() + 1)
-    }
-}
-
-/// An exact position, top row first. All that is shown, tracked or recorded is a `Board`;
-/// only the search uses the narrower [`Bitboard`](super::Bitboard).
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, Serialize)]
-pub struct Board([[Tile; 4]; 4]);
 
 /// A legal move's result, before the new tile appears.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -62,35 +31,81 @@ pub struct Slide {
 }
 
 impl Board {
-    pub fn from_fn(mut tile: impl FnMut(Cell) -> Tile) -> Self {
-        Self(array::from_fn(|row| array::from_fn(|column| tile(Cell::at(row, column)))))
+    pub fn empty(size: Size) -> Self {
+        Self { size, ..Self::default() }
+    }
+
+    pub fn from_fn(size: Size, mut tile: impl FnMut(Cell) -> Tile) -> Self {
+        let mut board = Self::empty(size);
+        size.cells().for_each(|cell| board[cell] = tile(cell));
+        board
     }
 
     pub fn parse(text: &str, notation: Notation) -> Result<Self, BoardSyntax> {
-        let tiles = parse::tiles(text, notation)?;
-        Ok(Self::from_fn(|cell| tiles[cell.index()]))
+        let (size, tiles) = parse::tiles(text, notation)?;
+        Ok(Self::from_fn(size, |cell| tiles[size.index(cell)]))
     }
 
-    pub fn rows(&self) -> &[[Tile; 4]; 4] {
-        &self.0
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// In reading order.
+    pub fn cells(self) -> impl Iterator<Item = Cell> + Clone {
+        self.size.cells()
+    }
+
+    /// Top row first.
+    pub fn rows(&self) -> impl Iterator<Item = &[Tile]> + Clone {
+        self.tiles[..self.size.rows()].iter().map(|row| &row[..self.size.columns()])
+    }
+
+    /// The same tiles with rows for columns.
+    pub fn transposed(self) -> Self {
+        Self::from_fn(self.size.transposed(), |cell| self[Cell::at(cell.column(), cell.row())])
     }
 
     /// The tiles on the board, without the empty cells.
     pub fn tiles(self) -> impl Iterator<Item = Tile> {
-        self.0.into_iter().flatten().filter(|tile| !tile.is_empty())
+        self.cells().map(move |cell| self[cell]).filter(|tile| !tile.is_empty())
     }
 
     pub fn empty_cells(self) -> impl Iterator<Item = Cell> + Clone {
-        Cell::all().filter(move |&cell| self[cell].is_empty())
+        self.cells().filter(move |&cell| self[cell].is_empty())
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.max_tile().is_empty()
     }
 
     pub fn max_tile(self) -> Tile {
-        self.tiles().max().unwrap_or_default()
+        Tile::from_rank(self.tiles.as_flattened().iter().fold(0, |most, tile| most.max(tile.rank())))
+    }
+
+    /// The largest tile, if a corner holds it.
+    pub fn cornered_max(self) -> Option<Tile> {
+        let last = self.size.last_cell();
+        let corners = [Cell::at(0, 0), Cell::at(0, last.column()), Cell::at(last.row(), 0), last];
+        Some(self.max_tile()).filter(|&largest| corners.iter().any(|&corner| self[corner] == largest))
     }
 
     /// The sum of all tiles, which only a spawn changes.
     pub fn sum(self) -> u32 {
-        self.tiles().map(Tile::value).sum()
+        self.rows().flatten().map(|tile| tile.value()).sum()
+    }
+
+    /// What merging 2s into these tiles scores.
+    pub fn points(self) -> u64 {
+        self.tiles().map(|tile| u64::from(tile.points())).sum()
+    }
+
+    /// A number that the same board always has, on every platform, and that two boards hardly ever share.
+    pub fn fingerprint(self) -> u64 {
+        let add = |hash: u64, row: &Line| {
+            let product = (hash ^ u64::from_le_bytes(row.map(Tile::rank))).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            (product ^ product >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29)
+        };
+        self.tiles[..self.size.rows()].iter().fold(self.size.columns() as u64, add)
     }
 
     pub fn with(mut self, cell: Cell, tile: Tile) -> Self {
@@ -98,13 +113,19 @@ impl Board {
         self
     }
 
+    #[inline]
+    fn line(&self, cells: impl Iterator<Item = Cell>) -> Line {
+        let mut line = Line::default();
+        line.iter_mut().zip(cells).for_each(|(tile, cell)| *tile = self[cell]);
+        line
+    }
+
     /// The result of a move, or `None` if it moves nothing.
     pub fn slide(self, direction: Direction) -> Option<Slide> {
         let mut slide = Slide { after: self, gain: 0 };
-        for line in 0..4 {
-            let cells = line_cells(line, direction);
-            let (tiles, gain) = slide_line(cells.map(|cell| self[cell]));
-            for (cell, tile) in cells.into_iter().zip(tiles) {
+        for cells in self.size.lines(direction) {
+            let (tiles, gain) = slide_line(self.line(cells.clone()));
+            for (cell, tile) in cells.zip(tiles) {
                 slide.after[cell] = tile;
             }
             slide.gain += gain;
@@ -113,14 +134,14 @@ impl Board {
     }
 
     /// For each cell, whether the move leaves a merged tile in it.
-    pub fn merges(self, direction: Direction) -> [bool; 16] {
-        let mut is_merged = [false; 16];
-        for cells in (0..4).map(|line| line_cells(line, direction)) {
-            let line = cells.map(|cell| self[cell]);
+    pub fn merges(self, direction: Direction) -> PerCell<bool> {
+        let mut is_merged = self.size.map(|_| false);
+        for cells in self.size.lines(direction) {
+            let line = self.line(cells.clone());
             let mut sources = line.into_iter().filter(|tile| !tile.is_empty());
-            for (cell, tile) in cells.into_iter().zip(slide_line(line).0) {
+            for (cell, tile) in cells.zip(slide_line(line).0) {
                 // A merged tile uses up two of those that were there.
-                is_merged[cell.index()] = sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
+                is_merged[cell] = sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
             }
         }
         is_merged
@@ -135,21 +156,12 @@ impl Board {
     }
 }
 
-/// The cells of a row or column, from the side that `direction` moves to.
-fn line_cells(line: usize, direction: Direction) -> [Cell; 4] {
-    array::from_fn(|step| match direction {
-        Direction::Up => Cell::at(step, line),
-        Direction::Right => Cell::at(line, 3 - step),
-        Direction::Down => Cell::at(3 - step, line),
-        Direction::Left => Cell::at(line, step),
-    })
-}
-
 /// Slides a line towards its first cell, and gives the points gained.
-pub(super) const fn slide_line(line: [Tile; 4]) -> ([Tile; 4], u32) {
-    let mut slid = [Tile::EMPTY; 4];
+#[inline]
+pub const fn slide_line<const N: usize>(line: [Tile; N]) -> ([Tile; N], u32) {
+    let mut slid = [Tile::EMPTY; N];
     let (mut from, mut to, mut gain) = (0, 0, 0);
-    while from < 4 {
+    while from < N {
         let tile = line[from];
         from += 1;
         if tile.is_empty() {
@@ -173,13 +185,13 @@ impl Index<Cell> for Board {
     type Output = Tile;
 
     fn index(&self, cell: Cell) -> &Tile {
-        &self.0[cell.row()][cell.column()]
+        &self.tiles[cell.row()][cell.column()]
     }
 }
 
 impl IndexMut<Cell> for Board {
     fn index_mut(&mut self, cell: Cell) -> &mut Tile {
-        &mut self.0[cell.row()][cell.column()]
+        &mut self.tiles[cell.row()][cell.column()]
     }
 }
 
@@ -194,7 +206,15 @@ impl FromStr for Board {
 /// One line that parses back: `2 . . . / . 4 . . / . . . . / . . . .`
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&self.0.map(|row| row.map(|tile| tile.to_string()).join(" ")).join(" / "))
+        let row_text = |row: &[Tile]| row.iter().map(Tile::to_string).collect::<Vec<_>>().join(" ");
+        f.pad(&self.rows().map(row_text).collect::<Vec<_>>().join(" / "))
+    }
+}
+
+/// A list of rows.
+impl Serialize for Board {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.rows())
     }
 }
 
@@ -210,10 +230,31 @@ pub(super) mod tests {
 
     use super::*;
 
-    /// Boards rich in empty cells and equal neighbours, with ranks up to `top`.
+    fn any_rank(top: u8) -> impl Strategy<Value = u8> {
+        prop_oneof![Just(0), 1..=3u8, 1..=top, top - 1..=top]
+    }
+
+    fn of_ranks(size: Size, ranks: &[u8]) -> Board {
+        Board::from_fn(size, |cell| Tile::from_rank(ranks[size.index(cell)]))
+    }
+
+    /// Classic boards rich in empty cells and equal neighbours, with ranks up to `top`.
     pub fn any_board(top: u8) -> impl Strategy<Value = Board> {
-        prop::array::uniform16(prop_oneof![Just(0), 1..=3u8, 1..=top, top - 1..=top])
-            .prop_map(|ranks| Board::from_fn(|cell| Tile::from_rank(ranks[cell.index()])))
+        prop::array::uniform16(any_rank(top)).prop_map(|ranks| of_ranks(Size::CLASSIC, &ranks))
+    }
+
+    /// The same in every size.
+    pub fn any_sized_board(top: u8) -> impl Strategy<Value = Board> {
+        (Size::SIDES, Size::SIDES, prop::collection::vec(any_rank(top), 64))
+            .prop_map(|(columns, rows, ranks)| of_ranks(Size::new(columns, rows).unwrap(), &ranks))
+    }
+
+    #[test]
+    fn a_board_of_another_size_slides_to_its_own_sides() {
+        let board: Board = "2 2 2 2 4 / . 1048576 . . 1048576 / 2 . . . .".parse().unwrap();
+        let after = |direction| board.slide(direction).unwrap().after.to_string();
+        assert_eq!(after(Direction::Right), ". . 4 4 4 / . . . . 2097152 / . . . . 2");
+        assert_eq!(after(Direction::Down), ". . . . . / . 2 . . 4 / 4 1048576 2 2 1048576");
     }
 
     #[test]
@@ -235,9 +276,9 @@ pub(super) mod tests {
         #![proptest_config(crate::seeded_cases(500))]
 
         #[test]
-        fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_board(17)) {
+        fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_sized_board(17)) {
             for (direction, slide) in board.legal_moves() {
-                let merged = Cell::all().filter(|cell| board.merges(direction)[cell.index()]);
+                let merged = board.cells().filter(|&cell| board.merges(direction)[cell]);
                 prop_assert_eq!(merged.map(|cell| slide.after[cell].value()).sum::<u32>(), slide.gain);
                 prop_assert_eq!(slide.after.sum(), board.sum());
                 prop_assert!(slide.after.empty_cells().count() > 0);

@@ -6,19 +6,21 @@ mod board;
 mod direction;
 mod parse;
 mod simulation;
+mod size;
 mod spawn;
 mod symmetry;
 mod tile;
 
 pub use batch::{BatchError, BatchReader};
 pub use bitboard::{Bitboard, Row};
-pub use board::{Board, Cell};
+pub use board::{Board, slide_line};
 pub use direction::Direction;
 pub use parse::Notation;
 pub use simulation::Game;
+pub use size::{Cell, PerCell, Size};
 pub use spawn::SpawnOdds;
 pub use symmetry::Symmetry;
 pub use tile::Tile;
 
 #[cfg(test)]
-pub use board::tests::any_board;
+pub use board::tests::{any_board, any_sized_board};

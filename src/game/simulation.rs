@@ -14,11 +14,11 @@ pub struct Game {
 }
 
 impl Game {
-    /// A game from `start`, or from two new tiles.
-    pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
+    /// A game from `start`, which gets two new tiles if it is empty.
+    pub fn new(seed: u64, odds: SpawnOdds, start: Board) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut game = Self { board: start.unwrap_or_default(), score: 0, moves: 0, odds, rng };
-        if game.board == Board::default() {
+        let mut game = Self { board: start, score: 0, moves: 0, odds, rng };
+        if game.board.is_empty() {
             game.spawn();
             game.spawn();
         }
@@ -49,7 +49,7 @@ mod tests {
     use crate::game::Tile;
 
     fn played_out(seed: u64) -> (Board, u64) {
-        let mut game = Game::new(seed, SpawnOdds::with_four_chance(0.1), None);
+        let mut game = Game::new(seed, SpawnOdds::with_four_chance(0.1), Board::default());
         while Direction::ALL.into_iter().any(|direction| game.play(direction)) {}
         (game.board, game.score)
     }
@@ -63,7 +63,8 @@ mod tests {
     #[test]
     fn spawns_follow_the_odds() {
         let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect()).unwrap();
-        let tiles: Vec<_> = (0..10_000).flat_map(|seed| Game::new(seed, odds.clone(), None).board.tiles()).collect();
+        let tiles: Vec<_> =
+            (0..10_000).flat_map(|seed| Game::new(seed, odds.clone(), Board::default()).board.tiles()).collect();
         assert_eq!(tiles.len(), 20_000);
         for (tile, chance) in odds.iter() {
             let share = tiles.iter().filter(|&&other| other == tile).count() as f64 / 20_000.0;

@@ -1,4 +1,4 @@
-use super::{Board, Cell, Direction};
+use super::{Board, Cell, Direction, Size};
 
 /// One of the eight ways to turn or mirror the board. The rules are the same under each.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,13 +13,19 @@ impl Symmetry {
     pub const IDENTITY: Self = Self(0);
     pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
+    /// Those that leave a board's size as it is, the identity first.
+    pub fn keeping(size: Size) -> impl DoubleEndedIterator<Item = Self> {
+        Self::ALL.into_iter().filter(move |turn| size.is_square() || turn.0 & TRANSPOSE == 0)
+    }
+
     pub fn board(self, board: Board) -> Board {
-        let mirrored = |index: usize, flag: u8| if self.0 & flag == 0 { index } else { 3 - index };
-        Board::from_fn(|cell| {
-            let (row, column) =
-                if self.0 & TRANSPOSE == 0 { (cell.row(), cell.column()) } else { (cell.column(), cell.row()) };
-            board[Cell::at(mirrored(row, MIRROR_ROWS), mirrored(column, MIRROR_COLUMNS))]
-        })
+        let last = board.size().last_cell();
+        let mirrored = Board::from_fn(board.size(), |cell| {
+            let row = if self.0 & MIRROR_ROWS == 0 { cell.row() } else { last.row() - cell.row() };
+            let column = if self.0 & MIRROR_COLUMNS == 0 { cell.column() } else { last.column() - cell.column() };
+            board[Cell::at(row, column)]
+        });
+        if self.0 & TRANSPOSE == 0 { mirrored } else { mirrored.transposed() }
     }
 
     /// What `direction` becomes on the turned board.
@@ -36,13 +42,13 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::game::any_board;
+    use crate::game::any_sized_board;
 
     proptest! {
         #![proptest_config(crate::seeded_cases(100))]
 
         #[test]
-        fn turning_and_moving_commute(board in any_board(17)) {
+        fn turning_and_moving_commute(board in any_sized_board(17)) {
             for symmetry in Symmetry::ALL {
                 for (direction, slide) in board.legal_moves() {
                     let turned = symmetry.board(board).slide(symmetry.direction(direction));

@@ -19,15 +19,17 @@ impl Tile {
     pub const FOUR: Self = Self(2);
     /// The tile at which most games show their win overlay.
     pub const WINNING: Self = Self(11);
-    /// The largest tile that a game of 2s and 4s can make.
-    pub const LARGEST: Self = Self(17);
+    /// The largest tile that a game of 2s and 4s can make on the classic board.
+    pub const LARGEST_CLASSIC: Self = Self(17);
+    /// The limit on other boards: 16777216, which takes over seven million moves.
+    pub const LARGEST: Self = Self(24);
 
     pub const fn from_rank(rank: u8) -> Self {
         Self(rank)
     }
 
     /// Every tile that a game can show, smallest first.
-    pub fn all() -> impl Iterator<Item = Self> {
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
         (1..=Self::LARGEST.0).map(Self)
     }
 

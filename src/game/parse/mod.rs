@@ -4,21 +4,22 @@ mod grid;
 #[cfg(test)]
 mod tests;
 
-pub(super) use grid::is_rule;
+use grid::Misfit;
+pub(super) use grid::{is_rule, may_grow};
 use serde::Deserialize;
 
-use super::{Tile, tile::NotATile};
+use super::{Cell, Size, Tile, tile::NotATile};
 use crate::error::excerpt;
 
 #[derive(Debug, thiserror::Error)]
 pub enum BoardSyntax {
     #[error(
-        "a board has 16 cells, but this one has {0}; list all four rows, with 0 for an empty cell, \
-         such as \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\""
+        "a 4x4 board has 16 cells, but this one has {0}; list all its rows, with 0 for an empty cell, such as \
+         \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\". For another size, give 3 to 8 such rows of 3 to 8 cells"
     )]
     CellCount(usize),
-    #[error("each row needs 4 cells, but row {row} has {cells}; write 0 for an empty cell")]
-    RowLength { row: usize, cells: usize },
+    #[error("each row needs {usual} cells, but row {row} has {cells}; write 0 for an empty cell")]
+    RowLength { row: usize, cells: usize, usual: usize },
     #[error("cell {position}: {problem}, or 0 for an empty cell")]
     Tile { position: usize, problem: NotATile },
     #[error(
@@ -26,11 +27,13 @@ pub enum BoardSyntax {
          give them to `hint --exponents`"
     )]
     MayBeExponent { position: usize, number: u8 },
-    #[error("cell {position}: `{word}` is not an exponent; use 1 to 17, or 0 for an empty cell")]
+    #[error("cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}", size.largest_tile())]
+    TooLarge { position: usize, tile: Tile, size: Size },
+    #[error("cell {position}: `{word}` is not an exponent; use 1 to 24, or 0 for an empty cell")]
     Exponent { position: usize, word: String },
     #[error("the link does not end in a board of 16 exponents, such as /p/8601453020000010; type the tiles instead")]
     Link,
-    #[error("the saved game is cut short, or its grid is not 4 by 4; copy all of it")]
+    #[error("the saved game is cut short, or a side of its grid is not from 3 to 8; copy all of it")]
     SavedGame,
 }
 
@@ -42,9 +45,18 @@ pub enum Notation {
     Exponents,
 }
 
-/// The sixteen tiles of a typed board, in reading order.
-pub fn tiles(text: &str, notation: Notation) -> Result<[Tile; 16], BoardSyntax> {
-    let text = text.trim_start_matches('\u{feff}');
+/// A size, and its tiles in reading order.
+type Tiles = (Size, Vec<Tile>);
+
+pub fn tiles(text: &str, notation: Notation) -> Result<Tiles, BoardSyntax> {
+    let (size, tiles) = tiles_of_any_value(text.trim_start_matches('\u{feff}'), notation)?;
+    match (1..).zip(&tiles).find(|&(_, &tile)| tile > size.largest_tile()) {
+        Some((position, &tile)) => Err(BoardSyntax::TooLarge { position, tile, size }),
+        None => Ok((size, tiles)),
+    }
+}
+
+fn tiles_of_any_value(text: &str, notation: Notation) -> Result<Tiles, BoardSyntax> {
     let bare = text.trim().trim_matches(['"', '\'']);
     if bare.starts_with('{') && bare.contains(':') || bare == "{" {
         return saved_game(bare).ok_or(BoardSyntax::SavedGame);
@@ -52,7 +64,7 @@ pub fn tiles(text: &str, notation: Notation) -> Result<[Tile; 16], BoardSyntax> 
     if bare.contains("://") || bare.contains(".com/") {
         return bare.rsplit(['/', '=', '#', '?', '&']).find_map(exponent_word).ok_or(BoardSyntax::Link);
     }
-    let words = grid::cells(text);
+    let (words, size) = grid::cells(text);
     if let [word] = words[..]
         && let Some(tiles) = exponent_word(word)
     {
@@ -60,15 +72,20 @@ pub fn tiles(text: &str, notation: Notation) -> Result<[Tile; 16], BoardSyntax> 
     }
     let tiles: Vec<Tile> =
         (1..).zip(&words).map(|(position, word)| tile(position, word, notation)).collect::<Result<_, _>>()?;
-    let tiles = tiles.try_into().map_err(|_| BoardSyntax::CellCount(words.len()))?;
-    grid::uneven_row(text).map_or(Ok(tiles), |(row, cells)| Err(BoardSyntax::RowLength { row, cells }))
+    match size {
+        Ok(size) => Ok((size, tiles)),
+        Err(Misfit::Count) => Err(BoardSyntax::CellCount(words.len())),
+        Err(Misfit::Row { row, cells, usual }) => Err(BoardSyntax::RowLength { row, cells, usual }),
+    }
 }
 
 /// Sixteen digits, from 0 to `h`.
-fn exponent_word(word: &str) -> Option<[Tile; 16]> {
+fn exponent_word(word: &str) -> Option<Tiles> {
     let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
-    let tile = |digit: char| Some(Tile::from_rank(digit.to_digit(u32::from(Tile::LARGEST.rank()) + 1)? as u8));
-    digits.chars().map(tile).collect::<Option<Vec<_>>>()?.try_into().ok()
+    let radix = u32::from(Tile::LARGEST_CLASSIC.rank()) + 1;
+    let tile = |digit: char| Some(Tile::from_rank(digit.to_digit(radix)? as u8));
+    let tiles: Vec<Tile> = digits.chars().map(tile).collect::<Option<_>>()?;
+    (tiles.len() == Size::CLASSIC.cell_count()).then_some((Size::CLASSIC, tiles))
 }
 
 fn tile(position: usize, word: &str, notation: Notation) -> Result<Tile, BoardSyntax> {
@@ -87,11 +104,11 @@ fn tile(position: usize, word: &str, notation: Notation) -> Result<Tile, BoardSy
 }
 
 /// What the original game keeps in the browser, or just its `grid`.
-fn saved_game(text: &str) -> Option<[Tile; 16]> {
+fn saved_game(text: &str) -> Option<Tiles> {
     #[derive(Deserialize)]
     struct Grid {
         /// Column by column.
-        cells: [[Option<SavedTile>; 4]; 4],
+        cells: Vec<Vec<Option<SavedTile>>>,
     }
     #[derive(Deserialize)]
     struct SavedTile {
@@ -100,6 +117,7 @@ fn saved_game(text: &str) -> Option<[Tile; 16]> {
     // A browser's console may show it as a string, with its quotes escaped.
     let game: serde_json::Value = serde_json::from_str(&text.replace("\\\"", "\"")).ok()?;
     let Grid { cells } = Grid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
-    let tile = |at: usize| Tile::with_value(cells[at % 4][at / 4].as_ref().map_or(0, |tile| tile.value));
-    (0..16).map(tile).collect::<Option<Vec<_>>>()?.try_into().ok()
+    let size = Size::of_rows(&cells)?.transposed();
+    let tile = |cell: Cell| Tile::with_value(cells[cell.column()][cell.row()].as_ref().map_or(0, |tile| tile.value));
+    Some((size, size.cells().map(tile).collect::<Option<_>>()?))
 }

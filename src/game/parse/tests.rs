@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{BoardSyntax, Notation};
-use crate::game::{Board, any_board};
+use crate::game::{Board, any_sized_board};
 
 #[test]
 fn every_typed_form_gives_the_same_board() {
@@ -33,6 +33,34 @@ fn every_typed_form_gives_the_same_board() {
 }
 
 #[test]
+fn rows_give_the_size_and_sixteen_values_in_one_or_two_rows_are_classic() {
+    for text in [
+        "2 4 0 0 0 / 0 0 0 0 0 / 0 0 0 8 1048576",
+        "[[2,4,0,0,0],[0,0,0,0,0],[0,0,0,8,1048576]]",
+        "[\n [2, 4, 0, 0, 0],\n [0, 0, 0, 0, 0],\n [0, 0, 0, 8, 1048576],\n]",
+        "2 4 . . .; . . . . .; . . . 8 1048576",
+        "2,4,,,\n,,,,\n,,,8,1048576",
+        "2\t4\t\t\t\r\n\t\t\t\t\r\n\t\t\t8\t1048576\r\n",
+        "2 4 __ __ __\n__ __ __ __ __\n__ __ __ 8 1048576",
+        "+--+\n| 2 | 4 | | | |\n+--+\n| | | | | |\n+--+\n| | | | 8 | 1048576 |\n+--+",
+        r#"{"cells":[[{"value":2},null,null],[{"value":4},null,null],[null,null,null],[null,null,{"value":8}],
+            [null,null,{"value":1048576}]]}"#,
+    ] {
+        assert_eq!(text.parse::<Board>().unwrap().to_string(), "2 4 . . . / . . . . . / . . . 8 1048576", "{text}");
+    }
+    for (text, size) in [
+        ("2 0 0 0 0 0 0 0 / 0 0 0 0 0 0 0 2", "4x4"),
+        ("2,0,0,0,\n0,0,0,0,\n0,0,0,0,\n0,0,0,2,", "4x4"),
+        (&"2,4,8,16,\n".repeat(5), "5x5"),
+        (&"[2,4,8,16],\n".repeat(5), "4x5"),
+        (&"|2|4|8|\n".repeat(5), "3x5"),
+        (&"|2|4|8|16| |\n".repeat(4), "5x4"),
+    ] {
+        assert_eq!(text.parse::<Board>().unwrap().size().to_string(), size, "{text}");
+    }
+}
+
+#[test]
 fn errors_name_the_offending_value() {
     for (text, cause) in [
         ("2 4 60", "cell 3: `60`"),
@@ -46,7 +74,10 @@ fn errors_name_the_offending_value() {
         ("2 4", "has 2"),
         ("", "has 0"),
         ("1", "`1`"),
-        ("262144", "`262144`"),
+        ("33554432", "`33554432`"),
+        ("262144 0 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 2", "too large for a 4x4"),
+        ("2 0 0 0 0 / 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0", "needs 5 cells, but row 2 has 4"),
+        ("2 0 0 0 0 0 0 0 2", "has 9"),
         ("2 -2", "`-2`"),
     ] {
         let error = text.parse::<Board>().unwrap_err().to_string();
@@ -66,7 +97,7 @@ fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_ti
 fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
     let empty = prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
     let tile = (1..=17u32).prop_map(|rank| ((1u32 << rank).to_string(), Some(1 << rank)));
-    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|262144|[24]\\.0|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
+    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|33554432|[24]\\.0|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
     prop_oneof![10 => empty, 20 => tile, 1 => junk]
 }
 
@@ -74,7 +105,7 @@ proptest! {
     #![proptest_config(crate::seeded_cases(300))]
 
     #[test]
-    fn printed_boards_parse_back(board in any_board(17)) {
+    fn printed_boards_parse_back(board in any_sized_board(17)) {
         prop_assert_eq!(board.to_string().parse::<Board>().unwrap(), board);
         prop_assert_eq!(serde_json::to_string(&board).unwrap().parse::<Board>().unwrap(), board);
     }
@@ -88,7 +119,7 @@ proptest! {
         let first_junk = values.iter().position(Option::is_none);
         match texts.join(&separator).parse::<Board>() {
             Ok(board) => {
-                let read: Vec<_> = board.rows().as_flattened().iter().map(|tile| Some(tile.value())).collect();
+                let read: Vec<_> = board.rows().flatten().map(|tile| Some(tile.value())).collect();
                 prop_assert_eq!(read, values);
             }
             Err(BoardSyntax::Tile { position, .. } | BoardSyntax::MayBeExponent { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
