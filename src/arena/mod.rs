@@ -24,9 +24,9 @@ pub use stage::Stage;
 pub use statistics::{Difference, Side, StageTally, Statistics};
 
 use crate::{
-    game::{Board, Direction, Game, SpawnOdds, Tile},
+    game::{Board, Direction, Game, Size, SpawnOdds, Tile},
     player::{Burst, BurstPolicy},
-    search::{Analysis, Basis, Strategy},
+    search::{Analysis, Strategy},
     stop::Stop,
 };
 
@@ -37,9 +37,10 @@ pub struct Series {
     pub first: u32,
     pub games: u32,
     pub seed: u64,
-    /// The games start from these in turn. With none, they start anew.
+    pub size: Size,
+    /// The games start from these in turn, which are of that size. With none, they start anew.
     pub starts: Vec<Board>,
-    /// A game ends once it has this tile,
+    /// A game ends once it has this tile or [`Tile::LARGEST`],
     pub until: Option<Tile>,
     /// or has passed this stage.
     pub last_stage: Option<Stage>,
@@ -112,7 +113,7 @@ impl Series {
 
     fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &Stop) -> Option<(Outcome, Vec<Decision>)> {
         let number = self.first + index;
-        let start = self.starts.iter().cycle().nth(number as usize).copied();
+        let start = self.starts.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
         // Series with neighbouring seeds share no game.
         let mut game = Game::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
         let mut outcome = Outcome::default();
@@ -131,7 +132,7 @@ impl Series {
                 outcome.looks += 1;
                 burst = self.bursts.map(|_| Burst::new(game.board, direction));
             }
-            outcome.table_moves += u64::from(matches!(analysis, Some(Analysis { basis: Basis::Table(_), .. })));
+            outcome.table_moves += u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
             if self.keeps_moves {
                 decisions.push(Decision { board: game.board, score: game.score, direction, analysis });
             }
@@ -141,7 +142,7 @@ impl Series {
     }
 
     fn is_at_goal(&self, board: Board) -> bool {
-        self.until.is_some_and(|tile| board.max_tile() >= tile)
+        board.max_tile() >= self.until.unwrap_or(Tile::LARGEST)
             || self.last_stage.is_some_and(|stage| stage.is_passed_by(board))
     }
 }

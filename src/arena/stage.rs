@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::game::{BatchReader, Board, Notation, Tile};
+use crate::game::{BatchReader, Board, Notation, Size, Tile};
 
 /// `bench --save-starts` wrote it; its first line has the command.
 const LATE_STARTS: &str = include_str!("../../assets/late-starts.txt");
@@ -79,9 +79,9 @@ impl Stage {
         board.tiles().map(Tile::value).filter(|&value| value >= least).sum::<u32>() >= total
     }
 
-    /// The first that the board has not passed; `None` from 65536 on.
+    /// The first that the board has not passed; `None` from 65536 on, and on boards that are not 4x4.
     pub fn of(board: Board) -> Option<Self> {
-        Self::ALL.into_iter().find(|stage| !stage.is_passed_by(board))
+        Self::ALL.into_iter().find(|stage| board.size() == Size::CLASSIC && !stage.is_passed_by(board))
     }
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.

@@ -50,6 +50,7 @@ impl Statistics {
         let (mean, ci95) = mean_with_interval(&scores);
         let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
         let share = |tile| games.iter().filter(|game| game.last_board.max_tile() >= tile).count() as f64 / count;
+        let size = games.first().map(|game| game.last_board.size()).unwrap_or_default();
         let moves: u64 = games.iter().map(|game| game.moves).sum();
         Self {
             games: games.len(),
@@ -57,7 +58,10 @@ impl Statistics {
             mean_score: mean,
             ci95: ci95.map(|end| end.max(0.0)),
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
-            reached: Tile::all().map(|tile| (tile, share(tile))).collect(),
+            reached: Tile::all()
+                .take_while(|&tile| tile <= size.largest_tile())
+                .map(|tile| (tile, share(tile)))
+                .collect(),
             moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
             table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
             stages: Stage::ALL
@@ -69,10 +73,15 @@ impl Statistics {
         }
     }
 
+    /// Of the games that made `tile`.
+    pub fn share(&self, tile: Tile) -> f64 {
+        self.reached.get(&tile).copied().unwrap_or(0.0)
+    }
+
     /// From the last tile that every game of all these runs made to the last that any game did.
     pub fn telling_tiles(runs: &[&Self]) -> Vec<Tile> {
-        let made_by_all = Tile::all().take_while(|tile| runs.iter().all(|run| run.reached[tile] == 1.0)).count();
-        let is_made = |tile: &Tile| runs.iter().any(|run| run.reached[tile] > 0.0);
+        let made_by_all = Tile::all().take_while(|&tile| runs.iter().all(|run| run.share(tile) == 1.0)).count();
+        let is_made = |&tile: &Tile| runs.iter().any(|run| run.share(tile) > 0.0);
         Tile::all().skip(made_by_all.saturating_sub(1)).filter(is_made).collect()
     }
 }

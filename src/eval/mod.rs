@@ -7,7 +7,7 @@ mod ntuple;
 pub mod risk;
 
 pub use catalogue::{Choice, EVALUATORS, HEURISTIC, Listing, Loaded, RISK, Source};
-pub use heuristic::{Heuristic, Term, Weights};
+pub use heuristic::{Fitted, Heuristic, Term, Weights};
 pub use mlp::{Mlp, Network, unit};
 pub use ntuple::{Features, Ntuple, Patterns};
 
@@ -40,15 +40,14 @@ pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) ->
     (evaluator.value(board) - evaluator.lost(board)).max(1.0)
 }
 
-/// How to turn a board for an evaluator that favours one corner. Large tiles that have settled in another, by
+/// How to turn a board for a `value` that favours one corner. Large tiles that have settled in another, by
 /// accident or in a game that the user began, are left there, and the board is turned instead.
-pub fn orientation(evaluator: &impl Evaluator, board: Board) -> Symmetry {
+pub fn orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
     if board.max_tile() < SETTLED_FROM {
         return Symmetry::IDENTITY;
     }
-    let value = |turn: Symmetry| evaluator.value(Bitboard::pack(turn.board(board)));
     // The last of equals wins, which is the identity.
-    let valued = Symmetry::ALL.into_iter().rev().map(|turn| (turn, value(turn)));
+    let valued = Symmetry::keeping(board.size()).rev().map(|turn| (turn, value(turn.board(board))));
     valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
 }
 

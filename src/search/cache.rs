@@ -1,11 +1,8 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::{
-    game::Bitboard,
-    memory::{Zeroable, Zeroed},
-};
+use crate::memory::{Zeroable, Zeroed};
 
-/// The transposition table: values by board and exact depth, shared by all threads without locks.
+/// The transposition table: values by a board's bits and exact depth, shared by all threads without locks.
 ///
 /// Two writers may mix their halves of a slot. The check word is the board XOR a scramble of the
 /// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
@@ -36,8 +33,8 @@ impl Cache {
     }
 
     #[inline]
-    pub fn slot(&self, board: Bitboard, depth: u8) -> &Slot {
-        let key = board.bits() ^ board.bits() >> 29;
+    pub fn slot(&self, board: u64, depth: u8) -> &Slot {
+        let key = board ^ board >> 29;
         &self.slots[(scramble(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
     }
 
@@ -49,16 +46,16 @@ impl Cache {
 impl Slot {
     /// `depth` is at least 1; an unused slot holds depth 0.
     #[inline]
-    pub fn get(&self, board: Bitboard, depth: u8) -> Option<f32> {
+    pub fn get(&self, board: u64, depth: u8) -> Option<f32> {
         let data = self.data.load(Relaxed);
-        let is_hit = (self.check.load(Relaxed) == board.bits() ^ scramble(data)) & (data >> 32 == u64::from(depth));
+        let is_hit = (self.check.load(Relaxed) == board ^ scramble(data)) & (data >> 32 == u64::from(depth));
         is_hit.then(|| f32::from_bits(data as u32))
     }
 
     #[inline]
-    pub fn put(&self, board: Bitboard, depth: u8, value: f32) {
+    pub fn put(&self, board: u64, depth: u8, value: f32) {
         let data = u64::from(depth) << 32 | u64::from(value.to_bits());
-        self.check.store(board.bits() ^ scramble(data), Relaxed);
+        self.check.store(board ^ scramble(data), Relaxed);
         self.data.store(data, Relaxed);
     }
 }

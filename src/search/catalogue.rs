@@ -2,7 +2,7 @@
 
 use super::{Parts, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout};
 
-/// The strategy of `parts.settings`. Panics if that needs a brain and `parts` has none.
+/// The strategy of `parts.settings` for the classic size, with no tables. Panics if that needs a brain and `parts` has none.
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
     match parts.settings.strategy {
         StrategyKind::Expectimax => expectimax::build(parts),

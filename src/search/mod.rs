@@ -1,5 +1,6 @@
 //! Which move to play.
 
+mod any_size;
 mod blind;
 mod budget;
 mod cache;
@@ -10,6 +11,7 @@ mod lookahead;
 mod minimax;
 mod neat;
 mod parts;
+mod perfect;
 mod random;
 mod rollout;
 mod settings;
@@ -18,6 +20,7 @@ mod strategy;
 mod testing;
 mod with_tables;
 
+pub use any_size::{check_size, for_any_size};
 pub use blind::{LONGEST_BURST, Unseen};
 pub use catalogue::build;
 #[cfg(feature = "internals")]
@@ -26,7 +29,9 @@ pub use kind::{Needs, StrategyKind};
 pub use neat::{Brain, Link, Node};
 pub use parts::Parts;
 pub use settings::{Effort, RolloutSettings, Settings};
-pub use strategy::{Analysis, Basis, Strategy};
+pub use strategy::{Analysis, Basis, Strategy, Unplayable};
 #[cfg(test)]
 pub use testing::{test_parts, test_player};
-pub use with_tables::{Blend, WithTables};
+pub use with_tables::Blend;
+#[cfg(test)]
+pub use with_tables::WithTables;

@@ -1,7 +1,13 @@
 use std::sync::Arc;
 
 use super::{Brain, Settings};
-use crate::{endgame::Endgame, eval::Loaded, game::SpawnOdds, stop::Stop};
+use crate::{
+    endgame::Endgame,
+    eval::{Loaded, Weights},
+    game::SpawnOdds,
+    solver::Solver,
+    stop::Stop,
+};
 
 /// All that a strategy may be made of.
 #[derive(Clone)]
@@ -9,6 +15,10 @@ pub struct Parts {
     pub settings: Settings,
     pub odds: SpawnOdds,
     pub evaluator: Loaded,
+    /// They stand in for `evaluator` on boards that are not 4x4.
+    pub weights: Weights,
+    /// Present if 3x3 is to be played perfectly.
+    pub solver: Option<Arc<Solver>>,
     /// In order of preference; none if the player is to use no tables.
     pub endgames: Arc<[Endgame]>,
     /// Present for a strategy that needs it.

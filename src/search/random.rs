@@ -3,13 +3,14 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Analysis, Parts, Strategy};
-use crate::game::{Bitboard, Board};
+use super::{Analysis, Basis, Parts, Strategy};
+use crate::game::{Bitboard, Board, Direction, Size};
 
 /// Dice that depend on the board alone. No board comes twice in a game, and a seeded game
 /// stays reproducible on any number of threads.
-pub fn dice_for(board: Bitboard) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(board.bits())
+pub fn dice_for(board: Board) -> Xoshiro256PlusPlus {
+    let seed = if board.size() == Size::CLASSIC { Bitboard::pack(board).bits() } else { board.fingerprint() };
+    Xoshiro256PlusPlus::seed_from_u64(seed)
 }
 
 struct Random {
@@ -26,11 +27,11 @@ pub fn build_weighted(parts: &Parts) -> Box<dyn Strategy> {
 
 impl Strategy for Random {
     fn analyse(&mut self, board: Board) -> Analysis {
-        let packed = Bitboard::pack(board);
-        let mut dice = dice_for(packed);
+        let mut dice = dice_for(board);
         // The largest weight over an exponential draw belongs to each direction in proportion to its weight.
         let draws = self.weights.map(|weight| weight / -dice.random_range(f32::MIN_POSITIVE..0.999_999).ln());
-        Analysis::of_moves(packed, 0, 1.0, |direction, _| draws[direction as usize])
+        let values = Direction::ALL.map(|direction| board.slide(direction).map(|_| draws[direction as usize]));
+        Analysis { values, basis: Basis::Depth(0), loss: 1.0 }
     }
 }
 
@@ -47,12 +48,11 @@ mod tests {
             let rank = |cell: Cell| {
                 [5, 6, 9, 10]
                     .iter()
-                    .position(|&at| at == cell.index())
+                    .position(|&at| at == Size::CLASSIC.index(cell))
                     .map_or(0, |digit| 1 + code / 10u32.pow(digit as u32) % 10)
             };
-            counts
-                [player.analyse(Board::from_fn(|cell| Tile::from_rank(rank(cell) as u8))).best().unwrap() as usize] +=
-                1e-3;
+            let board = Board::from_fn(Size::CLASSIC, |cell| Tile::from_rank(rank(cell) as u8));
+            counts[player.analyse(board).best().unwrap() as usize] += 1e-3;
         }
         assert!(
             counts.iter().zip(player.weights).all(|(count, weight)| (count - weight).abs() < 0.2) && counts[2] == 0.0,

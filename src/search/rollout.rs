@@ -44,7 +44,7 @@ impl Rollout {
 impl Strategy for Rollout {
     fn analyse(&mut self, board: Board) -> Analysis {
         let (packed, stopwatch) = (Bitboard::pack(board), Stopwatch::start(true));
-        let (mut dice, mut totals, mut tries) = (dice_for(packed), [0.0; 4], 0);
+        let (mut dice, mut totals, mut tries) = (dice_for(board), [0.0; 4], 0);
         let depth = if let Effort::Depth(depth) = self.effort { Some(depth) } else { None };
         let has_tries_left = |tries: u32| match self.effort {
             Effort::Depth(_) => tries < self.settings.tries,

@@ -2,10 +2,15 @@
 
 use std::time::Duration;
 
-use crate::game::{Bitboard, Board, Direction, SpawnOdds};
+use crate::game::{Bitboard, Board, Direction, Size, SpawnOdds};
 
 /// A way to pick moves.
 pub trait Strategy: Send {
+    /// Whether its settings can play a board of this size. Ask before giving it one.
+    fn check_size(&self, _size: Size) -> Result<(), Unplayable> {
+        Ok(())
+    }
+
     /// Values every legal move.
     fn analyse(&mut self, board: Board) -> Analysis;
 
@@ -22,6 +27,16 @@ pub trait Strategy: Send {
 
     /// Something else chose a move, and so left its time to later ones.
     fn note_move_made(&mut self) {}
+}
+
+/// The settings name something that knows only the classic board.
+#[derive(Debug, thiserror::Error)]
+#[error("the {kind} {name} plays only 4x4, and this board is {size}; use --{kind} {remedy}")]
+pub struct Unplayable {
+    pub(super) kind: &'static str,
+    pub(super) name: String,
+    pub(super) size: Size,
+    pub(super) remedy: &'static str,
 }
 
 /// A strategy's verdict on one position.
@@ -47,11 +62,14 @@ pub enum Basis {
     Risk(u8),
     /// The endgame table of this name. Values are chances of making its target.
     Table(&'static str),
+    /// The solution of this name. Values are the points still to come with perfect play.
+    #[serde(rename = "table")]
+    Points(&'static str),
 }
 
 impl Basis {
     pub fn is_table(self) -> bool {
-        matches!(self, Self::Table(_))
+        matches!(self, Self::Table(_) | Self::Points(_))
     }
 }
 

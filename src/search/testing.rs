@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{Effort, Parts, Settings, Strategy, expectimax};
+use super::{Effort, Parts, Settings, Strategy, for_any_size};
 use crate::{
     config::Config,
     eval::{Heuristic, Loaded},
@@ -20,6 +20,8 @@ pub fn test_parts(effort: Effort) -> Parts {
             settings: search,
             odds: spawns,
             evaluator,
+            weights: heuristic,
+            solver: None,
             endgames: Arc::default(),
             brain: None,
             stop: Default::default(),
@@ -33,5 +35,5 @@ pub fn test_parts(effort: Effort) -> Parts {
 
 /// Expectimax on the heuristic, with no tables.
 pub fn test_player(depth: u8) -> Box<dyn Strategy> {
-    expectimax::build(&test_parts(Effort::Depth(depth)))
+    for_any_size(test_parts(Effort::Depth(depth)))
 }

@@ -2,18 +2,20 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
+mod fitted;
 mod lines;
 mod rules;
 #[cfg(test)]
 mod tests;
 mod weights;
 
+pub use fitted::{Fitted, Term};
 use lines::Lines;
 use rules::size;
-pub use weights::{Term, Weights};
+pub use weights::Weights;
 
 use super::{Evaluator, Glance};
-use crate::game::{Bitboard, Row, Tile};
+use crate::game::{Bitboard, Row, Size, Tile};
 
 pub struct Heuristic {
     lines: Lines,
@@ -24,11 +26,14 @@ pub struct Heuristic {
 impl Heuristic {
     pub fn new(weights: &Weights) -> Self {
         let mut lines = Lines(vec![[0.0; Row::COUNT]; 5].try_into().expect("five tables"));
+        let fitted = Fitted::new(weights, Size::CLASSIC);
         for line in Row::all() {
-            for (row, worth) in weights.of_row(line).into_iter().enumerate() {
-                lines.0[row][line.index()] = worth;
+            let tiles = line.tiles();
+            let anywhere = fitted.of_row(&tiles);
+            for at in 0..Size::CLASSIC.rows() {
+                lines.0[at][line.index()] = anywhere + fitted.of_placed_row(at, &tiles);
             }
-            lines.0[4][line.index()] = weights.of_column(line);
+            lines.0[4][line.index()] = fitted.of_column(&tiles);
         }
         Self { lines, corner: weights["corner"], loss: weights["loss"] }
     }

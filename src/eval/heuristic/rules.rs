@@ -2,7 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use crate::game::Tile;
+use crate::game::{Size, Tile};
+
+/// A row or a column of any board.
+pub type Cells = ArrayVec<Tile, { Size::LONGEST_SIDE }>;
 
 pub struct Rule {
     /// The key of its weight under `[heuristic]`.
@@ -48,13 +51,13 @@ pub const RULES: &[Rule] = &[
     each_line("smoothness", |line| -line.steps()),
     each_line("loose", |line| if line.can_slide() { -bulk(&line.tiles).sqrt() } else { 0.0 }),
     each_row("empty", |row| row.cells.iter().filter(|tile| tile.is_empty()).count() as f32),
-    each_row("position", |row| row.cells.iter().zip(row.worths).map(|(&tile, worth)| size(tile) * worth).sum()),
-    each_row("merged", |row| bulk(&row.cells)),
+    each_row("position", |row| row.cells.iter().zip(row.worths).map(|(&tile, &worth)| size(tile) * worth).sum()),
+    each_row("merged", |row| bulk(row.cells)),
     each_row("merge_order", |row| if row.distance == 0 { -rises(&row.outwards, size) } else { 0.0 }),
-    each_row("far_rows", |row| if row.distance >= 2 { -bulk(&row.cells) } else { 0.0 }),
+    each_row("far_rows", |row| if row.distance >= 2 { -bulk(row.cells) } else { 0.0 }),
     each_row("snake", |row| match row.distance {
         0 => -rises(&row.outwards, root_size),
-        1 => -rises(&reversed(row.outwards), root_size),
+        1 => -rises(&reversed(&row.outwards), root_size),
         _ => 0.0,
     }),
     each_column("column_order", |column| -rises(&column.cells[..2], root_size)),
@@ -64,14 +67,14 @@ pub const RULES: &[Rule] = &[
 
 /// A row or a column, read away from the home corner.
 pub struct Line {
-    cells: [Tile; 4],
+    cells: Cells,
     /// Without the gaps: tiles count as neighbours across empty cells, as they do when they slide.
-    tiles: ArrayVec<Tile, 4>,
+    tiles: Cells,
 }
 
 impl Line {
-    pub fn new(cells: [Tile; 4]) -> Self {
-        Self { cells, tiles: cells.into_iter().filter(|tile| !tile.is_empty()).collect() }
+    pub fn new(cells: Cells) -> Self {
+        Self { tiles: cells.iter().copied().filter(|tile| !tile.is_empty()).collect(), cells }
     }
 
     /// One tile of each two equal neighbours.
@@ -91,22 +94,22 @@ impl Line {
 
     /// The rises in whichever direction has fewer.
     fn disorder(&self, measure: fn(Tile) -> f32) -> f32 {
-        rises(&self.cells, measure).min(rises(&reversed(self.cells), measure))
+        rises(&self.cells, measure).min(rises(&reversed(&self.cells), measure))
     }
 
     fn can_slide(&self) -> bool {
-        !self.tiles.is_full() || self.pairs().next().is_some()
+        self.tiles.len() < self.cells.len() || self.pairs().next().is_some()
     }
 }
 
 /// A row, and where it lies.
-pub struct PlacedRow {
+pub struct PlacedRow<'a> {
     /// From the left.
-    pub cells: [Tile; 4],
+    pub cells: &'a [Tile],
     /// The same, read away from the home corner.
-    pub outwards: [Tile; 4],
+    pub outwards: Cells,
     /// Its part of the position grid, from the left.
-    pub worths: [f32; 4],
+    pub worths: &'a [f32],
     /// In rows, from that of the home corner.
     pub distance: usize,
 }
@@ -135,7 +138,6 @@ fn rises(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
     neighbours(line).map(|(near, far)| (measure(far) - measure(near)).max(0.0)).sum()
 }
 
-pub fn reversed<T>(mut line: [T; 4]) -> [T; 4] {
-    line.reverse();
-    line
+pub fn reversed(line: &[Tile]) -> Cells {
+    line.iter().rev().copied().collect()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
-use super::rules::{Line, Measure, PlacedRow, RULES, reversed, size};
-use crate::game::{Bitboard, Cell, Row};
+use super::rules::{RULES, Rule};
+use crate::game::{Cell, Size};
 
 /// What each cell is worth, top row first.
 pub type PositionGrid = [[f32; 4]; 4];
@@ -17,18 +17,22 @@ pub enum Corner {
 }
 
 impl Corner {
-    fn cell(self) -> Cell {
+    fn cell(self, size: Size) -> Cell {
+        let last = size.last_cell();
         match self {
             Self::TopLeft => Cell::at(0, 0),
-            Self::TopRight => Cell::at(0, 3),
-            Self::BottomLeft => Cell::at(3, 0),
-            Self::BottomRight => Cell::at(3, 3),
+            Self::TopRight => Cell::at(0, last.column()),
+            Self::BottomLeft => Cell::at(last.row(), 0),
+            Self::BottomRight => last,
         }
     }
 
     /// The one with the highest number in `grid`.
     fn favoured_by(grid: &PositionGrid) -> Self {
-        let worth = |corner: &Self| grid[corner.cell().row()][corner.cell().column()];
+        let worth = |corner: &Self| {
+            let cell = corner.cell(Size::CLASSIC);
+            grid[cell.row()][cell.column()]
+        };
         // The last of equals wins, so a flat grid means top left.
         let corners = [Self::BottomRight, Self::BottomLeft, Self::TopRight, Self::TopLeft];
         corners.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).expect("there are four corners")
@@ -42,14 +46,7 @@ pub struct Weights {
     values: [f32; RULES.len()],
     grid: PositionGrid,
     /// Where the large tiles belong.
-    home: Cell,
-}
-
-/// A rule's share of a board's value.
-#[derive(Clone, Copy, Debug)]
-pub struct Term {
-    pub name: &'static str,
-    pub share: f64,
+    home: Corner,
 }
 
 impl Weights {
@@ -57,11 +54,16 @@ impl Weights {
     pub const LIMIT: f64 = 1e9;
 
     /// Every rule is off. The grid is mirrored so that its best corner is `home`, if that is given.
-    pub fn new(grid: PositionGrid, home: Option<Corner>) -> Self {
-        let favoured = Corner::favoured_by(&grid).cell();
-        let home = home.map_or(favoured, Corner::cell);
-        let grid = if home.row() == favoured.row() { grid } else { reversed(grid) };
-        let grid = if home.column() == favoured.column() { grid } else { grid.map(reversed) };
+    pub fn new(mut grid: PositionGrid, home: Option<Corner>) -> Self {
+        let favoured = Corner::favoured_by(&grid);
+        let home = home.unwrap_or(favoured);
+        let [from, to] = [favoured, home].map(|corner| corner.cell(Size::CLASSIC));
+        if from.row() != to.row() {
+            grid.reverse();
+        }
+        if from.column() != to.column() {
+            grid.iter_mut().for_each(|row| row.reverse());
+        }
         Self { values: [0.0; RULES.len()], grid, home }
     }
 
@@ -70,72 +72,29 @@ impl Weights {
         RULES.iter().map(|rule| rule.name).zip(&mut self.values)
     }
 
-    /// What each rule adds to the value of a board just after a move.
-    pub fn terms(&self, after: Bitboard) -> Vec<Term> {
-        let rows = after.rows().map(|row| self.row_line(row));
-        let columns = after.transposed().rows().map(|column| self.column_line(column));
-        let measured = |measure| match measure {
-            Measure::EachLine(formula) => rows.iter().chain(&columns).map(formula).sum(),
-            Measure::EachColumn(formula) => columns.iter().map(formula).sum(),
-            Measure::EachRow(formula) => (0..4).map(|at| formula(&self.placed(at, after.rows()[at]))).sum(),
-            Measure::CorneredTile => after.cornered_max().map_or(0.0, size),
-            // A move leaves a cell free.
-            Measure::Loss => 0.0,
-        };
-        // Adding 0 turns a negative zero into a plain one.
-        let share = |measure, weight| f64::from(measured(measure)) * f64::from(weight) + 0.0;
-        let rules = RULES.iter().zip(self.values);
-        rules.map(|(rule, weight)| Term { name: rule.name, share: share(rule.measure, weight) }).collect()
+    /// Each rule with its weight.
+    pub(super) fn rules(&self) -> impl Iterator<Item = (&'static Rule, f32)> {
+        RULES.iter().zip(self.values)
     }
 
-    /// What a row is worth in each of its four places, by all the rules.
-    pub(super) fn of_row(&self, row: Row) -> [f32; 4] {
-        let line = self.row_line(row);
-        let anywhere =
-            self.weighted_sum(|measure| if let Measure::EachLine(formula) = measure { formula(&line) } else { 0.0 });
-        std::array::from_fn(|at| {
-            let placed = self.placed(at, row);
-            anywhere
-                + self.weighted_sum(
-                    |measure| if let Measure::EachRow(formula) = measure { formula(&placed) } else { 0.0 },
-                )
-        })
+    /// The corner where the large tiles belong.
+    pub(super) fn home(&self, size: Size) -> Cell {
+        self.home.cell(size)
     }
 
-    /// What a column, read from the top, is worth by all the rules.
-    pub(super) fn of_column(&self, column: Row) -> f32 {
-        let line = self.column_line(column);
-        self.weighted_sum(|measure| match measure {
-            Measure::EachLine(formula) | Measure::EachColumn(formula) => formula(&line),
-            Measure::EachRow(_) | Measure::CorneredTile | Measure::Loss => 0.0,
-        })
-    }
-
-    fn weighted_sum(&self, measured: impl Fn(Measure) -> f32) -> f32 {
-        RULES.iter().zip(self.values).map(|(rule, weight)| weight * measured(rule.measure)).sum()
-    }
-
-    fn row_line(&self, row: Row) -> Line {
-        Line::new(outwards(row.tiles(), self.home.column()))
-    }
-
-    fn column_line(&self, column: Row) -> Line {
-        Line::new(outwards(column.tiles(), self.home.row()))
-    }
-
-    fn placed(&self, at: usize, row: Row) -> PlacedRow {
-        PlacedRow {
-            cells: row.tiles(),
-            outwards: outwards(row.tiles(), self.home.column()),
-            worths: self.grid[at],
-            distance: at.abs_diff(self.home.row()),
-        }
+    /// What `cell` is worth once the grid is stretched so that its corners lie on those of the board.
+    pub(super) fn worth(&self, size: Size, cell: Cell) -> f32 {
+        let last = size.last_cell();
+        let rows = self.grid.map(|row| interpolated(row, cell.column(), last.column()));
+        interpolated(rows, cell.row(), last.row())
     }
 }
 
-/// `line`, read away from its end with the index `home`.
-fn outwards<T>(line: [T; 4], home: usize) -> [T; 4] {
-    if home == 0 { line } else { reversed(line) }
+/// The value at `at` on a line from 0 to `last`, along which `values` are spread evenly.
+fn interpolated<const N: usize>(values: [f32; N], at: usize, last: usize) -> f32 {
+    let scaled = at * (N - 1);
+    let (before, share) = (scaled / last, (scaled % last) as f32 / last as f32);
+    values[before] + share * (values[(before + 1).min(N - 1)] - values[before])
 }
 
 fn place_of(name: &str) -> usize {

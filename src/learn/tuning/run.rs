@@ -10,6 +10,7 @@ use crate::{
     config::Config,
     error::bad_input,
     eval::Weights,
+    player::Guide,
 };
 
 /// The match has this many times the games that one candidate plays.
@@ -34,7 +35,7 @@ impl TuningRun {
     /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
     pub fn new(original: Entrant, games: Series, resumed: Option<Progress>) -> Result<Self> {
-        if !original.players.goes_by_weights() {
+        if original.players.guide(games.size) != Guide::Weights {
             let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
                 "{strategy} with {} does not use the weights; tune another strategy or evaluator",

@@ -62,10 +62,10 @@ impl ByChance {
     /// A table's answer, or else the network's.
     #[inline]
     fn unsearched(&self, after: Bitboard) -> f32 {
-        let slot = self.cache.slot(after, UNSEARCHED);
-        slot.get(after, UNSEARCHED).unwrap_or_else(|| {
+        let slot = self.cache.slot(after.bits(), UNSEARCHED);
+        slot.get(after.bits(), UNSEARCHED).unwrap_or_else(|| {
             let risk = self.entries.risk(after).unwrap_or_else(|| -self.network.value(after));
-            slot.put(after, UNSEARCHED, risk);
+            slot.put(after.bits(), UNSEARCHED, risk);
             risk
         })
     }
@@ -73,8 +73,8 @@ impl ByChance {
     /// The mean risk over all spawns on `after`, for a reach of at least 0.
     fn after_spawn(&self, after: Bitboard, reach: Reach, pass: Pass) -> Option<f32> {
         let depth = reach as u8 + 1;
-        let slot = self.cache.slot(after, depth);
-        if let Some(risk) = slot.get(after, depth) {
+        let slot = self.cache.slot(after.bits(), depth);
+        if let Some(risk) = slot.get(after.bits(), depth) {
             return Some(risk);
         }
         if reach >= CLOCK_FROM_REACH && pass.is_interrupted() {
@@ -95,7 +95,7 @@ impl ByChance {
             total += spawn.chance * sum?;
         }
         let risk = total / empty_count as f32;
-        slot.put(after, depth, risk);
+        slot.put(after.bits(), depth, risk);
         Some(risk)
     }
 
@@ -148,6 +148,8 @@ fn spawns(odds: &SpawnOdds) -> Vec<Spawn> {
 
 impl GameTree for ByChance {
     /// Long, so that the safe stretches of a game leave their time to the risky ones.
+    type After = Bitboard;
+
     const SETTLING_MOVES: f64 = 1500.0;
 
     fn basis(depth: u8) -> Basis {

@@ -38,6 +38,8 @@ impl<E: Evaluator> ByDepth<E> {
 }
 
 impl<E: Evaluator> GameTree for ByDepth<E> {
+    type After = Bitboard;
+
     const SETTLING_MOVES: f64 = Budget::USUAL_SETTLING_MOVES;
 
     fn basis(depth: u8) -> Basis {
@@ -45,7 +47,8 @@ impl<E: Evaluator> GameTree for ByDepth<E> {
     }
 
     fn root(&self, board: Board) -> Root {
-        let turn = if self.any_corner { orientation(&*self.evaluator, board) } else { Symmetry::IDENTITY };
+        let value = |board| self.evaluator.value(Bitboard::pack(board));
+        let turn = if self.any_corner { orientation(board, value) } else { Symmetry::IDENTITY };
         let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.board(board)));
         Root::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
     }
@@ -106,10 +109,10 @@ impl<E: Evaluator> Walk<'_, E> {
     /// The mean over all spawns on `after`, for a depth of at least 1.
     #[inline]
     fn spawn(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let slot = self.tree.cache.slot(after, depth);
-        slot.get(after, depth).or_else(|| {
+        let slot = self.tree.cache.slot(after.bits(), depth);
+        slot.get(after.bits(), depth).or_else(|| {
             let value = self.total_over_spawns(after, depth)? / after.empty_count() as f32;
-            slot.put(after, depth, value);
+            slot.put(after.bits(), depth, value);
             Some(value)
         })
     }
@@ -128,7 +131,7 @@ impl<E: Evaluator> Walk<'_, E> {
                 // All at once, so that the cache's lines arrive while the first are searched.
                 let mut glances = ArrayVec::<Glance, 16>::new();
                 evaluator.glance_at(after, spawn.tile, |glance| {
-                    glance.afters.iter().for_each(|&after| prefetch(cache.slot(after, depth)));
+                    glance.afters.iter().for_each(|&after| prefetch(cache.slot(after.bits(), depth)));
                     glances.push(glance);
                 });
                 for &glance in &glances {

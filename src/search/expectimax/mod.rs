@@ -2,6 +2,7 @@
 
 mod by_chance;
 mod by_depth;
+mod by_sample;
 #[cfg(test)]
 mod risk_tests;
 mod spawns;
@@ -9,10 +10,11 @@ mod spawns;
 mod tests;
 mod tree;
 
-use std::{sync::Arc, time::Duration};
+use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
 use by_chance::ByChance;
 use by_depth::ByDepth;
+use by_sample::BySample;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tree::{GameTree, Pass, Root};
 
@@ -25,7 +27,7 @@ use super::{
 use crate::{
     endgame::Entries,
     eval::{Evaluator, Loaded, risk::Risk},
-    game::{Board, SpawnOdds},
+    game::{Board, Size, SpawnOdds},
     stop::Stop,
 };
 
@@ -56,6 +58,16 @@ pub fn build(Parts { settings, odds, evaluator, endgames, stop, .. }: &Parts) ->
         Loaded::Heuristic(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
         Loaded::Learned(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
     }
+}
+
+/// For boards of a `size` other than the classic one. It goes by the weights, on one thread.
+pub fn build_sized(
+    Parts { settings, weights, odds, stop, .. }: &Parts,
+    size: Size,
+    effort: Effort,
+) -> Box<dyn Strategy> {
+    let settings = Settings { threads: Some(NonZeroUsize::MIN), effort, ..settings.clone() };
+    Box::new(Expectimax::over(BySample::new(weights, size, odds, &settings), &settings, stop.clone()))
 }
 
 /// A short search gains more from a table that stays in the processor's cache.
@@ -92,7 +104,7 @@ impl<T: GameTree> Expectimax<T> {
     }
 
     /// Values the legal moves at one depth, unless interrupted.
-    fn search(&self, root: &Root, depth: u8, deadline: Option<(Stopwatch, Duration)>) -> Option<Analysis> {
+    fn search(&self, root: &Root<T::After>, depth: u8, deadline: Option<(Stopwatch, Duration)>) -> Option<Analysis> {
         let pass = Pass { stop: &self.stop, deadline, is_parallel: false };
         let values = match &self.pool {
             _ if depth == 1 => root.glance.values,

@@ -13,6 +13,9 @@ pub type Values = [Option<f32>; 4];
 
 /// A game tree with its evaluator and its transposition table. A value depends only on the board and the depth.
 pub trait GameTree: Send + Sync {
+    /// The form in which it holds a board after a move.
+    type After: Sync;
+
     /// Saving the mean time of this many moves lets later ones think e times as long.
     const SETTLING_MOVES: f64;
 
@@ -20,10 +23,10 @@ pub trait GameTree: Send + Sync {
     fn basis(depth: u8) -> Basis;
 
     /// It cannot be interrupted, so there is always an answer.
-    fn root(&self, board: Board) -> Root;
+    fn root(&self, board: Board) -> Root<Self::After>;
 
     /// For a depth of at least 2. `None` if the pass was interrupted.
-    fn values(&self, root: &Root, depth: u8, pass: Pass) -> Option<Values>;
+    fn values(&self, root: &Root<Self::After>, depth: u8, pass: Pass) -> Option<Values>;
 
     /// How much of the usual time a position deserves. `glance` has the moves' values without a
     /// search, and `searched` those so far.
@@ -33,10 +36,10 @@ pub trait GameTree: Send + Sync {
 }
 
 /// The position to be searched.
-pub struct Root {
+pub struct Root<After = Bitboard> {
     pub board: Board,
     /// The board after each legal move.
-    pub afters: [Option<Bitboard>; 4],
+    pub afters: [Option<After>; 4],
     /// Their values with no search.
     pub glance: Analysis,
 }

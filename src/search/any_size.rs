@@ -1,0 +1,133 @@
+//! Hands each board to a strategy for its size.
+
+use super::{
+    Analysis, Blend, Effort, Needs, Parts, Settings, Strategy, StrategyKind, Unplayable, build, expectimax,
+    perfect::Perfect, with_tables::WithTables,
+};
+use crate::{
+    endgame::Adviser,
+    eval::{Choice, HEURISTIC},
+    game::{Board, Size, SpawnOdds},
+};
+
+struct AnySize {
+    parts: Parts,
+    /// For the size of the latest board.
+    current: Option<(Size, Box<dyn Strategy>)>,
+}
+
+/// A whole player, with its tables.
+pub fn for_any_size(parts: Parts) -> Box<dyn Strategy> {
+    Box::new(AnySize { parts, current: None })
+}
+
+/// Whether these settings can play a board of this size.
+pub fn check_size(settings: &Settings, size: Size) -> Result<(), Unplayable> {
+    use StrategyKind::{Lookahead, Minimax, Neat, Rollout};
+    match (settings.strategy, settings.evaluator) {
+        _ if size == Size::CLASSIC => Ok(()),
+        (strategy @ (Minimax | Lookahead | Rollout | Neat), _) => {
+            Err(Unplayable { kind: "strategy", name: strategy.to_string(), size, remedy: "expectimax" })
+        }
+        (strategy, Choice::Named(evaluator)) if strategy.needs() == Needs::Evaluator && evaluator != HEURISTIC => {
+            Err(Unplayable { kind: "evaluator", name: evaluator.name.to_owned(), size, remedy: "auto" })
+        }
+        _ => Ok(()),
+    }
+}
+
+fn classic(parts: &Parts) -> Box<dyn Strategy> {
+    let strategy = build(parts);
+    if parts.endgames.is_empty() {
+        return strategy;
+    }
+    Box::new(WithTables::new(strategy, Adviser::new(parts.endgames.clone()), Blend::for_evaluator(&parts.evaluator)))
+}
+
+fn sized(parts: &Parts, size: Size) -> Box<dyn Strategy> {
+    let search = match parts.settings.strategy {
+        StrategyKind::Random | StrategyKind::WeightedRandom => build(parts),
+        StrategyKind::Greedy => expectimax::build_sized(parts, size, Effort::Depth(1)),
+        _ => expectimax::build_sized(parts, size, parts.settings.effort),
+    };
+    match &parts.solver {
+        Some(solver) if size == Size::SMALLEST => Box::new(Perfect::new(solver.clone(), search)),
+        _ => search,
+    }
+}
+
+impl AnySize {
+    fn for_size(&mut self, size: Size) -> &mut dyn Strategy {
+        self.current.take_if(|(current, _)| *current != size);
+        let (_, strategy) = self.current.get_or_insert_with(|| {
+            let mut strategy = if size == Size::CLASSIC { classic(&self.parts) } else { sized(&self.parts, size) };
+            strategy.assume_odds(&self.parts.odds);
+            (size, strategy)
+        });
+        &mut **strategy
+    }
+}
+
+impl Strategy for AnySize {
+    fn check_size(&self, size: Size) -> Result<(), Unplayable> {
+        check_size(&self.parts.settings, size)
+    }
+
+    fn analyse(&mut self, board: Board) -> Analysis {
+        self.for_size(board.size()).analyse(board)
+    }
+
+    fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
+        self.for_size(board.size()).analyse_briefly(board, chance)
+    }
+
+    fn assume_odds(&mut self, odds: &SpawnOdds) {
+        self.parts.odds = odds.clone();
+        if let Some((_, strategy)) = &mut self.current {
+            strategy.assume_odds(odds);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use clap::ValueEnum;
+    use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
+
+    use super::*;
+    use crate::{
+        game::{Direction, Game, Tile, any_sized_board},
+        search::{test_parts, test_player},
+    };
+
+    #[test]
+    fn two_moves_of_foresight_make_8192_on_five_by_five() {
+        let mut game = Game::new(1, SpawnOdds::with_four_chance(0.1), Board::empty("5x5".parse().unwrap()));
+        let mut player = test_player(2);
+        while game.board.max_tile() < Tile::from_rank(13) {
+            game.play(player.analyse(game.board).best().expect("the game is not lost"));
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(60))]
+
+        #[test]
+        fn on_any_size_a_strategy_values_just_the_legal_moves_or_says_that_it_cannot(board in any_sized_board(17)) {
+            let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
+            for &kind in StrategyKind::value_variants().iter().filter(|&&kind| kind != StrategyKind::Neat) {
+                for effort in [Effort::Depth(3), Effort::MeanTime(Duration::ZERO)] {
+                    let mut parts = test_parts(effort);
+                    parts.settings.strategy = kind;
+                    let mut player = for_any_size(parts);
+                    match player.check_size(board.size()) {
+                        Ok(()) => prop_assert_eq!(player.analyse(board).values.map(|value| value.map(f32::is_finite)), legal),
+                        Err(refusal) => prop_assert!(kind != StrategyKind::Expectimax && refusal.to_string().contains("only 4x4")),
+                    }
+                }
+            }
+        }
+    }
+}

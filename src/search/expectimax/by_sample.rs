@@ -1,0 +1,222 @@
+//! The tree for boards that are not 4x4. It goes by the weights, and where many cells are empty it tries the new
+//! tile in only some of them.
+
+use arrayvec::ArrayVec;
+
+use super::{
+    spawns::Spawns,
+    tree::{GameTree, Pass, Root, Values},
+};
+use crate::{
+    eval::{Fitted, Weights, orientation},
+    game::{Board, Cell, Direction, Size, SpawnOdds, Symmetry, Tile},
+    search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
+};
+
+/// In how many cells at most the next new tile is tried, and each later one.
+const FIRST_SAMPLE: usize = 12;
+const LATER_SAMPLE: usize = 4;
+/// Beyond this sum of the tiles, the cost of losing grows with it, as all that the weights count does.
+const CLASSIC_STAKE: u32 = 32768;
+/// In the cache of lines, the place that stands for any column. The rows have those from 1 on.
+const ANY_COLUMN: u8 = u8::MAX;
+
+pub struct BySample {
+    weights: Fitted,
+    loss: f32,
+    spawns: Spawns,
+    any_corner: bool,
+    prune_below: f64,
+    prune_margin: f32,
+    /// By [`Board::fingerprint`].
+    cache: Cache,
+    /// The worth of each line, by its ranks and its place.
+    lines: Cache,
+}
+
+impl BySample {
+    /// It takes only boards of this `size`.
+    pub fn new(weights: &Weights, size: Size, odds: &SpawnOdds, settings: &Settings) -> Self {
+        let Settings { any_corner, prune_below, prune_margin, .. } = *settings;
+        Self {
+            weights: Fitted::new(weights, size),
+            loss: weights["loss"],
+            spawns: Spawns::new(odds, prune_below),
+            any_corner,
+            prune_below,
+            prune_margin,
+            cache: Cache::with_index_bits(16),
+            lines: Cache::with_index_bits(16),
+        }
+    }
+
+    /// The worth of a board just after a move.
+    fn value(&self, after: Board) -> f32 {
+        let weights = &self.weights;
+        let of_row = |(at, row)| self.line(row, 1 + at as u8, || weights.of_row(row) + weights.of_placed_row(at, row));
+        let rows: f32 = after.rows().enumerate().map(of_row).sum();
+        let of_column = |column| self.line(column, ANY_COLUMN, || weights.of_column(column));
+        let columns: f32 = after.transposed().rows().map(of_column).sum();
+        rows + columns + weights.of_corners(after)
+    }
+
+    #[inline]
+    fn line(&self, tiles: &[Tile], place: u8, worth: impl FnOnce() -> f32) -> f32 {
+        let ranks = tiles.iter().fold(0, |ranks, tile| ranks << 8 | u64::from(tile.rank()));
+        let slot = self.lines.slot(ranks, place);
+        slot.get(ranks, place).unwrap_or_else(|| {
+            let worth = worth();
+            slot.put(ranks, place, worth);
+            worth
+        })
+    }
+
+    fn cost_of_losing(&self, board: Board) -> f32 {
+        (self.loss * (board.sum() as f32 / CLASSIC_STAKE as f32).max(1.0)).max(1.0)
+    }
+
+    /// The mean over the spawns in `sample` of the empty cells, with `depth` own moves to come, at least 1.
+    /// `None` means that the pass was interrupted.
+    fn mean_over_spawns(&self, after: Board, depth: u8, sample: usize, pass: Pass) -> Option<f32> {
+        if depth > 1 && pass.is_interrupted() {
+            return None;
+        }
+        let cells = sampled_cells(after, sample);
+        let mut total = 0.0;
+        // The next new tile is about to appear, so none of its kinds is left out.
+        for spawn in if depth > 1 || sample == FIRST_SAMPLE { &self.spawns.all } else { &self.spawns.common } {
+            for &cell in &cells {
+                let best = self.best_move(after.with(cell, spawn.tile), depth.saturating_sub(spawn.cost), pass)?;
+                total += f64::from(spawn.chance) * f64::from(best);
+            }
+        }
+        Some((total / cells.len() as f64) as f32)
+    }
+
+    /// The best of a board's moves, with `depth` more to follow it.
+    fn best_move(&self, board: Board, depth: u8, pass: Pass) -> Option<f32> {
+        let mut moves: ArrayVec<(f32, Board), 4> =
+            board.legal_moves().map(|(_, slide)| (self.value(slide.after), slide.after)).collect();
+        let Some(best_looks) = moves.iter().map(|&(looks, _)| looks).reduce(f32::max) else {
+            return Some(self.value(board) - self.cost_of_losing(board));
+        };
+        if depth == 0 {
+            return Some(best_looks);
+        }
+        moves.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        let mut best = f32::NEG_INFINITY;
+        for &(looks, after) in &moves {
+            if looks + self.prune_margin > best {
+                best = best.max(self.searched(after, depth, pass)?);
+            }
+        }
+        Some(best)
+    }
+
+    fn searched(&self, after: Board, depth: u8, pass: Pass) -> Option<f32> {
+        let fingerprint = after.fingerprint();
+        let slot = self.cache.slot(fingerprint, depth);
+        slot.get(fingerprint, depth).or_else(|| {
+            let value = self.mean_over_spawns(after, depth, LATER_SAMPLE, pass)?;
+            slot.put(fingerprint, depth, value);
+            Some(value)
+        })
+    }
+}
+
+/// Up to `most` of the empty cells, evenly spread. The board alone decides which.
+fn sampled_cells(after: Board, most: usize) -> ArrayVec<Cell, FIRST_SAMPLE> {
+    let empty: ArrayVec<Cell, { Size::LONGEST_SIDE * Size::LONGEST_SIDE }> = after.empty_cells().collect();
+    let count = empty.len().min(most);
+    let offset = (after.fingerprint() % empty.len() as u64) as usize;
+    (0..count).map(|at| empty[(at * empty.len() + offset) / count]).collect()
+}
+
+impl GameTree for BySample {
+    type After = Board;
+
+    const SETTLING_MOVES: f64 = Budget::USUAL_SETTLING_MOVES;
+
+    fn basis(depth: u8) -> Basis {
+        Basis::Depth(depth)
+    }
+
+    fn root(&self, board: Board) -> Root<Board> {
+        let turn = if self.any_corner { orientation(board, |board| self.value(board)) } else { Symmetry::IDENTITY };
+        let afters = Direction::ALL.map(|direction| Some(turn.board(board.slide(direction)?.after)));
+        let values = afters.map(|after| Some(self.value(after?)));
+        Root { board, afters, glance: Analysis { values, basis: Self::basis(1), loss: self.cost_of_losing(board) } }
+    }
+
+    fn values(&self, root: &Root<Board>, depth: u8, pass: Pass) -> Option<Values> {
+        let mut values = [None; 4];
+        for (value, after) in values.iter_mut().zip(root.afters) {
+            if let Some(after) = after {
+                *value = Some(self.mean_over_spawns(after, depth - 1, FIRST_SAMPLE, pass)?);
+            }
+        }
+        Some(values)
+    }
+
+    /// Such games are lost only on a crowded board.
+    fn urgency(board: Board, _: &Analysis, _: &Analysis) -> f64 {
+        8.0 / (1 + board.empty_cells().count()) as f64
+    }
+
+    fn assume_odds(&mut self, odds: &SpawnOdds) {
+        self.spawns = Spawns::new(odds, self.prune_below);
+        self.cache.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
+
+    use super::*;
+    use crate::{
+        game::any_sized_board,
+        search::{Effort, test_parts},
+        stop::Stop,
+    };
+
+    fn tree(size: Size) -> BySample {
+        let mut parts = test_parts(Effort::Depth(2));
+        parts.settings.any_corner = false;
+        BySample::new(&parts.weights, size, &parts.odds, &parts.settings)
+    }
+
+    proptest! {
+        #![proptest_config(crate::seeded_cases(100))]
+
+        #[test]
+        fn a_sample_has_each_cell_once_and_all_if_they_are_few(board in any_sized_board(9)) {
+            for (_, slide) in board.legal_moves() {
+                let mut cells = sampled_cells(slide.after, FIRST_SAMPLE).to_vec();
+                cells.dedup();
+                prop_assert_eq!(cells.len(), slide.after.empty_cells().count().min(FIRST_SAMPLE));
+                prop_assert!(cells.iter().all(|&cell| slide.after[cell].is_empty()));
+            }
+        }
+
+        #[test]
+        fn with_few_empty_cells_two_moves_are_valued_by_the_definition(board in any_sized_board(9)) {
+            let (tree, stop) = (tree(board.size()), Stop::default());
+            let pass = Pass { stop: &stop, deadline: None, is_parallel: false };
+            let values = tree.values(&tree.root(board), 2, pass).unwrap();
+            let worth = |board| tree.weights.terms(board).iter().map(|term| term.share).sum::<f64>();
+            let best = |board: Board| {
+                let values = board.legal_moves().map(|(_, slide)| worth(slide.after));
+                values.reduce(f64::max).unwrap_or_else(|| worth(board) - f64::from(tree.loss))
+            };
+            for (direction, slide) in board.legal_moves() {
+                let count = slide.after.empty_cells().count();
+                let of_cell = |cell| 0.9 * best(slide.after.with(cell, Tile::TWO)) + 0.1 * best(slide.after.with(cell, Tile::FOUR));
+                if count <= FIRST_SAMPLE {
+                    let mean = slide.after.empty_cells().map(of_cell).sum::<f64>() / count as f64;
+                    prop_assert!((f64::from(values[direction as usize].unwrap()) - mean).abs() < 2.0);
+                }
+            }
+        }
+    }
+}
