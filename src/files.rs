@@ -44,6 +44,12 @@ impl Draft {
         Ok(self.temporary.persist(self.target)?)
     }
 
+    /// The same for a file that is too large to be put together in memory.
+    pub fn publish_written(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+        write(&mut self.temporary)?;
+        self.publish(&[]).map(drop)
+    }
+
     /// Like [`Self::publish`], but a file that is in the way is kept under the first free one of the names FILE.old,
     /// FILE.old2 and so on, which it gives too.
     pub fn publish_keeping_earlier(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {

@@ -2,8 +2,8 @@
 
 use crate::{
     config::Config,
-    eval::{Heuristic, Term, Weights, orientation},
-    game::{Bitboard, Board, Direction, Symmetry},
+    eval::{Evaluator, Fitted, Heuristic, Term, Weights, orientation},
+    game::{Bitboard, Board, Direction, Size, Symmetry},
     search::{Analysis, StrategyKind},
 };
 
@@ -48,10 +48,20 @@ impl Explainer {
 
     /// `None` for an illegal move.
     pub fn breakdown(&self, board: Board, direction: Direction) -> Option<Breakdown> {
-        board.slide(direction)?;
-        let turn = if self.turns_board { orientation(&self.heuristic, board) } else { Symmetry::IDENTITY };
-        let after = Bitboard::pack(turn.board(board)).slides()[turn.direction(direction) as usize];
-        Some(Breakdown { terms: self.weights.terms(after) })
+        let slide = board.slide(direction)?;
+        let fitted = Fitted::new(&self.weights, board.size());
+        let breakdown = |after| Breakdown { terms: fitted.terms(after) };
+        let is_classic = board.size() == Size::CLASSIC;
+        let value = |board| match is_classic {
+            true => self.heuristic.value(Bitboard::pack(board)),
+            false => breakdown(board).static_value() as f32,
+        };
+        let turn = if self.turns_board { orientation(board, value) } else { Symmetry::IDENTITY };
+        // The classic search sees the largest tiles as a bitboard has them.
+        Some(breakdown(match is_classic {
+            true => Bitboard::pack(turn.board(board)).slides()[turn.direction(direction) as usize].unpack(),
+            false => turn.board(slide.after),
+        }))
     }
 
     /// For an `analysis` of `board` that went by these weights. `None` with fewer than two legal moves.

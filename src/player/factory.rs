@@ -6,11 +6,13 @@ use anyhow::{Result, anyhow};
 
 use crate::{
     config::Config,
-    endgame::{Adviser, Store},
+    endgame::Store,
     error::bad_input,
     eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
+    game::{Size, Tile},
     model::{Kind, Model},
-    search::{self, Blend, Brain, Effort, Needs, Parts, Strategy, StrategyKind, WithTables},
+    search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
+    solver::{Aim, Solver},
     stop::Stop,
 };
 
@@ -53,6 +55,17 @@ pub enum ModelNotice {
     HeuristicStandsIn,
 }
 
+/// What decides the players' moves, apart from the endgame tables.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Guide {
+    RiskNetwork,
+    Weights,
+    /// That of 3x3.
+    Solution,
+    /// A trained model, or nothing at all.
+    Other,
+}
+
 /// Makes any number of players for one config. They share what is large, and so do clones of the factory.
 #[derive(Clone)]
 pub struct PlayerFactory {
@@ -74,6 +87,8 @@ impl PlayerFactory {
                 Source::RiskNetwork => Loaded::Risk(Risk::built_in()),
                 Source::Weights | Source::Trained(..) => heuristic(&config.heuristic),
             },
+            weights: config.heuristic.clone(),
+            solver: None,
             endgames: Arc::default(),
             brain: None,
             stop: stop.clone(),
@@ -100,6 +115,9 @@ impl PlayerFactory {
             && let Some(store) = Store::in_cache(&config.spawns)
         {
             factory.parts.endgames = store.endgames().into();
+            // A user who asks for the weights wants them to decide some moves.
+            factory.parts.solver =
+                Solver::shared(Aim::Score, &config.spawns).filter(|_| matches!(source, Source::RiskNetwork));
         }
         Ok(factory)
     }
@@ -120,18 +138,32 @@ impl PlayerFactory {
 
     /// A new player.
     pub fn player(&self) -> Box<dyn Strategy> {
-        let strategy = search::build(&self.parts);
-        let Parts { endgames, evaluator, .. } = &self.parts;
-        if endgames.is_empty() {
-            return strategy;
-        }
-        Box::new(WithTables::new(strategy, Adviser::new(endgames.clone()), Blend::for_evaluator(evaluator)))
+        search::for_any_size(self.parts.clone())
+    }
+
+    /// The same players for games that end at the tile `until`. On 3x3 they then play for that tile, not for points.
+    pub fn aiming_at(&self, until: Option<Tile>) -> Self {
+        let mut factory = self.clone();
+        factory.parts.solver =
+            self.parts.solver.as_ref().and_then(|_| Solver::shared(Aim::until(until), &self.parts.odds));
+        factory
+    }
+
+    /// It is bad input if the players cannot play a board of this size.
+    pub fn check_size(&self, size: Size) -> Result<()> {
+        search::check_size(&self.parts.settings, size).map_err(bad_input)
+    }
+
+    /// The solver that they would play this size by, if its solution has yet to be worked out.
+    pub fn unsolved(&self, size: Size) -> Option<&Arc<Solver>> {
+        self.parts.solver.as_ref().filter(|solver| size == Size::SMALLEST && solver.solution().is_none())
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
     pub fn with_weights(&self, weights: &Weights) -> Self {
         let mut factory = self.clone();
         factory.parts.evaluator = heuristic(weights);
+        factory.parts.weights = weights.clone();
         factory
     }
 
@@ -154,14 +186,14 @@ impl PlayerFactory {
         &self.parts
     }
 
-    /// Whether the risk network decides how the players play.
-    pub fn goes_by_risk(&self) -> bool {
-        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Risk(_))
-    }
-
-    /// Whether the heuristic's weights decide how the players play.
-    pub fn goes_by_weights(&self) -> bool {
-        self.parts.settings.strategy.needs() == Needs::Evaluator && matches!(self.parts.evaluator, Loaded::Heuristic(_))
+    pub fn guide(&self, size: Size) -> Guide {
+        match self.parts.evaluator {
+            _ if self.parts.settings.strategy.needs() != Needs::Evaluator => Guide::Other,
+            _ if size == Size::SMALLEST && self.parts.solver.is_some() => Guide::Solution,
+            Loaded::Risk(_) if size == Size::CLASSIC => Guide::RiskNetwork,
+            Loaded::Risk(_) | Loaded::Heuristic(_) => Guide::Weights,
+            Loaded::Learned(_) => Guide::Other,
+        }
     }
 
     /// How long the model was trained, if there is one.

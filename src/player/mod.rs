@@ -6,4 +6,4 @@ mod factory;
 
 pub use burst::{Burst, BurstPolicy};
 pub use explanation::{Breakdown, Explainer, Lead};
-pub use factory::{ModelFile, ModelNotice, PlayerFactory};
+pub use factory::{Guide, ModelFile, ModelNotice, PlayerFactory};

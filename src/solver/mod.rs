@@ -1,0 +1,93 @@
+//! Perfect play on 3x3, which is small enough to solve outright.
+
+mod position;
+mod solution;
+mod solve;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    fs::File,
+    path::PathBuf,
+    sync::{Arc, Mutex, Once, OnceLock, PoisonError},
+};
+
+use anyhow::{Context, Result};
+pub use solution::{Aim, Solution};
+
+use crate::{
+    endgame,
+    files::{self, Draft},
+    game::SpawnOdds,
+};
+
+/// Holds the solution for one aim and one game's odds, once that has been read from the cache or worked out.
+pub struct Solver {
+    aim: Aim,
+    four_chance: f32,
+    /// `None` for a user with no cache folder.
+    folder: Option<PathBuf>,
+    has_tried_cache: Once,
+    solution: OnceLock<Solution>,
+}
+
+impl Solver {
+    /// The one that this process has for this aim and these odds, since a solution takes up to 250 MB.
+    /// `None` for a game that spawns more than 2s and 4s.
+    pub fn shared(aim: Aim, odds: &SpawnOdds) -> Option<Arc<Self>> {
+        static SOLVERS: Mutex<Vec<Arc<Solver>>> = Mutex::new(Vec::new());
+        let four_chance = odds.four_chance()? as f32;
+        let mut solvers = SOLVERS.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = solvers.iter().find(|solver| (solver.aim, solver.four_chance) == (aim, four_chance)) {
+            return Some(known.clone());
+        }
+        solvers.push(Arc::new(Self::new(aim, four_chance, files::cache_folder())));
+        solvers.last().cloned()
+    }
+
+    fn new(aim: Aim, four_chance: f32, folder: Option<PathBuf>) -> Self {
+        Self { aim, four_chance, folder, has_tried_cache: Once::new(), solution: OnceLock::new() }
+    }
+
+    pub fn aim(&self) -> Aim {
+        self.aim
+    }
+
+    pub fn four_chance(&self) -> f32 {
+        self.four_chance
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        let name = match self.aim {
+            Aim::Score => "3x3-score".to_owned(),
+            Aim::Tile(tile) => format!("3x3-{tile}"),
+        };
+        Some(self.folder.as_ref()?.join(endgame::file_name(&name, self.four_chance)))
+    }
+
+    /// The first call looks in the cache, and passes over a damaged file with a warning.
+    pub fn solution(&self) -> Option<&Solution> {
+        self.has_tried_cache.call_once(|| {
+            let Some(path) = self.path() else { return };
+            let Ok(file) = File::open(&path) else { return };
+            match Solution::read(file, self.aim) {
+                Ok(solution) => _ = self.solution.set(solution),
+                Err(error) => log::warn!("passing over {}: {error:#}", path.display()),
+            }
+        });
+        self.solution.get()
+    }
+
+    /// Works the solution out, which takes seconds. `goes_on` gets the share that is done, and may end the work.
+    pub fn solve(&self, goes_on: impl FnMut(f32) -> bool) -> Option<&Solution> {
+        let solution = solve::solve(self.aim, &SpawnOdds::with_four_chance(self.four_chance.into()), goes_on)?;
+        Some(self.solution.get_or_init(|| solution))
+    }
+
+    /// Keeps its solution for later runs.
+    pub fn save(&self, solution: &Solution) -> Result<()> {
+        let path = files::with_folder_made(self.path().context("there is no cache folder for this user; set HOME")?)?;
+        let saved = Draft::new(&path).and_then(|draft| draft.publish_written(|file| solution.write(file)));
+        saved.with_context(|| format!("cannot write {} (make room there)", path.display()))
+    }
+}
