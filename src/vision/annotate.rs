@@ -5,7 +5,6 @@ use image::Rgba;
 use imageproc::drawing::{draw_filled_rect_mut, draw_hollow_rect_mut};
 
 use super::{Frame, Point, Reading, Rect, Refusal};
-use crate::game::Cell;
 
 const GOOD: Rgba<u8> = Rgba([0, 130, 50, 255]);
 const BAD: Rgba<u8> = Rgba([210, 0, 40, 255]);
@@ -20,7 +19,7 @@ pub fn annotate(frame: &mut Frame, reading: &Reading) {
         outline(frame, *second, colour);
     }
     if let Some(finding) = reading.finding() {
-        for cell in Cell::all() {
+        for cell in finding.grid.size().cells() {
             let (sight, rect) = (&finding.view[cell], finding.grid.cell(cell));
             let (text, colour) = match sight.tile() {
                 Some(tile) if tile.is_empty() => ("empty".to_owned(), GOOD),

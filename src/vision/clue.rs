@@ -1,7 +1,7 @@
 //! What a cell tells in mid-animation to someone who does not know which key was pressed.
 
 use super::{Frame, Glimpse, Palette, Rect, glimpse::has_small_tile, view::Sight};
-use crate::game::{Board, Cell, Tile};
+use crate::game::{Board, PerCell, Tile};
 
 /// A [`Glimpse`] that needs no full palette, since a quick player leaves no still frame to learn one from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,8 +29,8 @@ impl Clue {
     }
 
     /// The board of a frame in which every tile has landed.
-    pub fn whole_board(clues: &[Self; 16]) -> Option<Board> {
-        Cell::all().try_fold(Board::default(), |board, cell| match clues[cell.index()] {
+    pub fn whole_board(clues: &PerCell<Self>) -> Option<Board> {
+        clues.size().cells().try_fold(Board::empty(clues.size()), |board, cell| match clues[cell] {
             Self::Landed(tile) => Some(board.with(cell, tile)),
             _ => None,
         })

@@ -1,4 +1,4 @@
-//! Identifies the sixteen cells of a known grid: by colour where that tells, else by numeral.
+//! Identifies the cells of a known grid: by colour where that tells, else by numeral.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -6,10 +6,11 @@ use foldhash::{HashMap, quality::FixedState};
 
 use super::{
     Clue, Frame, Glimpse, Grid, Look, Palette, Rect,
+    geometry::TextStyle,
     numeral::{self, Writing},
     view::{Identity, Sight, View},
 };
-use crate::game::{Cell, Tile};
+use crate::game::{PerCell, Tile};
 
 const MEMORY_LIMIT: usize = 4096;
 
@@ -22,23 +23,32 @@ pub struct Eyes {
 impl Eyes {
     /// The cells of `grid` lie inside `frame`.
     pub fn view(&mut self, frame: &Frame, grid: &Grid, palette: &Palette) -> View {
-        let mut view = View::new(Cell::map(|cell| self.sight(frame, grid.cell(cell), palette)));
-        view.doubt_odd_blanks();
+        let mut view = View::new(grid.size().map(|cell| self.sight(frame, grid.cell(cell), grid.text(), palette)));
+        if grid.text().is_none() {
+            view.doubt_odd_blanks();
+        }
         view
     }
 
     /// Like [`Self::view`], but for a frame in mid-animation. It reads no numerals, and so is quick.
-    pub fn glimpse(&mut self, frame: &Frame, grid: &Grid, palette: &Palette, spawns: &[Tile]) -> [Glimpse; 16] {
-        Cell::map(|cell| {
+    pub fn glimpse(&mut self, frame: &Frame, grid: &Grid, palette: &Palette, spawns: &[Tile]) -> PerCell<Glimpse> {
+        grid.size().map(|cell| {
             let (_, (look, _)) = self.recall(frame, grid.cell(cell));
             Glimpse::of(frame, grid.cell(cell), look, palette, spawns)
         })
     }
 
     /// What a frame in mid-animation tells of a move that nobody announced. `view` is of the same frame.
-    pub fn clues(&mut self, frame: &Frame, grid: &Grid, view: &View, palette: &Palette, spawns: &[Tile]) -> [Clue; 16] {
+    pub fn clues(
+        &mut self,
+        frame: &Frame,
+        grid: &Grid,
+        view: &View,
+        palette: &Palette,
+        spawns: &[Tile],
+    ) -> PerCell<Clue> {
         let glimpses = self.glimpse(frame, grid, palette, spawns);
-        Cell::map(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell.index()], &view[cell], palette))
+        grid.size().map(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell], &view[cell], palette))
     }
 
     /// The cell's fingerprint, and what is known of those pixels.
@@ -52,14 +62,18 @@ impl Eyes {
         (fingerprint, self.memory.entry(fingerprint).or_insert_with(|| (Look::of(frame, cell), None)))
     }
 
-    fn sight(&mut self, frame: &Frame, cell: Rect, palette: &Palette) -> Sight {
+    fn sight(&mut self, frame: &Frame, cell: Rect, text: Option<TextStyle>, palette: &Palette) -> Sight {
+        let read = || text.map_or_else(|| numeral::read(frame, cell), |style| numeral::read_text(frame, cell, style));
         let (fingerprint, (look, writing)) = self.recall(frame, cell);
         let identity = match palette.matching(look) {
-            Some(tile) if palette.is_colour_telling(look) => Identity::Known(tile),
-            matching => match (*writing.get_or_insert_with(|| numeral::read(frame, cell)), matching) {
+            Some(tile) if text.is_none() && palette.is_colour_telling(look) => Identity::Known(tile),
+            matching => match (*writing.get_or_insert_with(read), matching) {
                 (Writing::Numeral { tile, confidence }, _) if matching != Some(tile) => {
                     Identity::Read { tile, confidence }
                 }
+                // A small numeral is too little of a cell for its looks to tell.
+                (Writing::Illegible, _) if text.is_some() => Identity::Unknown,
+                (Writing::Blank, Some(tile)) if text.is_some() && !tile.is_empty() => Identity::Unknown,
                 (_, Some(tile)) => Identity::Known(tile),
                 (Writing::Blank, None) => Identity::Read { tile: Tile::EMPTY, confidence: 1.0 },
                 (_, None) => match palette.resembling(look).filter(|tile| !tile.is_empty()) {

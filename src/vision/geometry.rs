@@ -1,9 +1,9 @@
-use std::{array, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Frame;
-use crate::game::Cell;
+use crate::game::{Cell, Size};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Point {
@@ -51,6 +51,11 @@ impl Span {
     pub fn union(self, other: Self) -> Self {
         Self { start: self.start.min(other.start), end: self.end.max(other.end) }
     }
+}
+
+/// The middle of each gap between these columns or rows.
+pub fn gutters(lines: &[Span]) -> impl Iterator<Item = i32> + Clone {
+    lines.windows(2).map(|pair| (pair[0].end + pair[1].start) / 2)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,19 +180,77 @@ impl Serialize for Rect {
     }
 }
 
-/// Where the sixteen cells lie. Columns may differ in width: some games widen them for long numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// Where a board's cells lie. Columns may differ in width: some games widen them for long numbers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Lines")]
 pub struct Grid {
-    pub columns: [Span; 4],
-    pub rows: [Span; 4],
+    columns: Vec<Span>,
+    rows: Vec<Span>,
+    /// `None` for a board of tiles.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    text: Option<TextStyle>,
+}
+
+/// How a board that is written in a terminal looks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextStyle {
+    /// In pixels.
+    pub digit_height: u16,
+    /// Whether each empty cell has a dot or a zero, so that one with nothing in it is hidden.
+    pub marks_empty_cells: bool,
+}
+
+/// A [`Grid`] as a file has it, before it is checked.
+#[derive(Deserialize)]
+struct Lines {
+    columns: Vec<Span>,
+    rows: Vec<Span>,
+    text: Option<TextStyle>,
+}
+
+impl TryFrom<Lines> for Grid {
+    type Error = &'static str;
+
+    fn try_from(Lines { columns, rows, text }: Lines) -> Result<Self, Self::Error> {
+        Self::new(columns, rows).map(|grid| Self { text, ..grid }).ok_or("a grid needs 3 to 8 columns and rows")
+    }
 }
 
 impl Grid {
-    /// Equal cells in `board`, with the classic gutters of 3%.
-    pub fn even(board: Rect) -> Self {
-        let spans =
-            |side: Span| array::from_fn(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32));
-        Self { columns: spans(board.x), rows: spans(board.y) }
+    /// `None` if no board has so many columns or rows.
+    pub fn new(columns: Vec<Span>, rows: Vec<Span>) -> Option<Self> {
+        Size::new(columns.len(), rows.len()).map(|_| Self { columns, rows, text: None })
+    }
+
+    /// Four by four equal cells in `board`, with the classic gutters of 3%.
+    pub fn classic(board: Rect) -> Self {
+        let spans = |side: Span| {
+            (0..4).map(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32)).collect()
+        };
+        Self { columns: spans(board.x), rows: spans(board.y), text: None }
+    }
+
+    /// The same cells, with text in place of tiles.
+    pub fn of_text(self, style: TextStyle) -> Self {
+        Self { text: Some(style), ..self }
+    }
+
+    pub fn text(&self) -> Option<TextStyle> {
+        self.text
+    }
+
+    pub fn size(&self) -> Size {
+        Size::new(self.columns.len(), self.rows.len()).expect("that was checked")
+    }
+
+    /// From the left.
+    pub fn columns(&self) -> &[Span] {
+        &self.columns
+    }
+
+    /// From the top.
+    pub fn rows(&self) -> &[Span] {
+        &self.rows
     }
 
     pub fn cell(&self, cell: Cell) -> Rect {
@@ -195,24 +258,26 @@ impl Grid {
     }
 
     pub fn lies_within(&self, bounds: Rect) -> bool {
-        let fits = |spans: [Span; 4], side: Span| {
+        let fits = |spans: &[Span], side: Span| {
             spans.iter().all(|span| side.start <= span.start && span.start < span.end && span.end <= side.end)
         };
-        fits(self.columns, bounds.x) && fits(self.rows, bounds.y)
+        fits(&self.columns, bounds.x) && fits(&self.rows, bounds.y)
     }
 
     /// From the first cell to the last.
     pub fn inner(&self) -> Rect {
-        self.cell(Cell::at(0, 0)).union(self.cell(Cell::at(3, 3)))
+        self.cell(Cell::at(0, 0)).union(self.cell(self.size().last_cell()))
     }
 
     /// With a gutter all round, as most games frame their boards.
     pub fn outer(&self) -> Rect {
         let gutters = self.inner().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
-        self.inner().grown((gutters + 1) / 3)
+        let count = self.rows.len() as i32 - 1;
+        self.inner().grown((gutters + count / 2) / count)
     }
 
     pub fn shifted(&self, by: Point) -> Self {
-        Self { columns: self.columns.map(|span| span.shifted(by.x)), rows: self.rows.map(|span| span.shifted(by.y)) }
+        let shifted = |spans: &[Span], by| spans.iter().map(|span| span.shifted(by)).collect();
+        Self { columns: shifted(&self.columns, by.x), rows: shifted(&self.rows, by.y), text: self.text }
     }
 }

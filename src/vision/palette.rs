@@ -1,9 +1,9 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::{Colour, Look, View};
-use crate::game::{Cell, Tile};
+use crate::game::Tile;
 
-/// On a gradient page a tile looks different in each of the sixteen cells.
+/// On a gradient page a tile looks different in each cell.
 const LOOKS_KEPT: usize = 16;
 
 /// How each tile of this game looks, the empty cell included. The latest look comes first.
@@ -23,7 +23,7 @@ impl Palette {
 
     /// Learns every identified cell of a settled frame.
     pub fn learn_view(&mut self, view: &View) {
-        for sight in Cell::all().map(|cell| &view[cell]) {
+        for sight in view.sights() {
             if let Some(tile) = sight.tile() {
                 self.learn(tile, &sight.look);
             }
@@ -32,7 +32,7 @@ impl Palette {
 
     /// Whether this could be the palette of the game in `view`: most cells whose tile it has are in its colour.
     pub fn suits(&self, view: &View) -> bool {
-        let compared = Cell::all().map(|cell| &view[cell]).filter_map(|sight| {
+        let compared = view.sights().filter_map(|sight| {
             let tile = sight.tile().filter(|&tile| self.knows(tile))?;
             Some(if self.has_colour(tile, &sight.look) { 1 } else { -1 })
         });

@@ -2,15 +2,21 @@
 
 use std::fmt;
 
+use image::imageops;
+
 use super::{
-    Eyes, Frame, Grid, Palette, Point, Rect, View,
-    finder::{FLATNESS_LEVELS, Lattice, Steps, find_lattices, side_traces},
+    Eyes, Frame, Grid, Palette, Point, Rect, View, colour_at,
+    finder::{FLATNESS_LEVELS, Lattice, Steps, find_lattices, find_text_grids, is_framed, is_whole, side_traces},
+    geometry::{Span, gutters},
     numeral::{self, Writing},
     veil::is_written_across,
 };
-use crate::game::{Board, Cell, Tile};
+use crate::game::{Board, Cell, Size, Tile};
 
-/// A 4x4 grid and what its cells show.
+/// The standard deviation, in pixels, of the blur that smooths a dithered picture.
+const GRAIN_BLUR: f32 = 2.0;
+
+/// A grid and what its cells show.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub grid: Grid,
@@ -29,17 +35,38 @@ pub enum Refusal {
     TwoBoards([Rect; 2]),
     Covered(Finding),
     Unreadable(Finding),
+    /// The picture was taken in the middle of a move, as this cell shows.
+    Moving(Rect, Cell),
     Clipped(Rect),
-    OtherSize { columns: usize, rows: usize, bounds: Rect },
+    OtherSize {
+        columns: usize,
+        rows: usize,
+        bounds: Rect,
+    },
     NoBoard,
 }
 
 /// Reads the one board in `frame`. `palette` may be empty.
 pub fn read(frame: &Frame, palette: &Palette) -> Reading {
     let steps = Steps::of(frame);
+    let mut best = read_tiles(frame, &steps, palette);
+    if !best.is_game() {
+        let tiles = best.rect();
+        let written =
+            find_text_grids(frame, &steps).into_iter().map(|grid| read_text_grid(frame, grid, tiles, palette));
+        best = written.fold(best, Reading::or);
+    }
+    if best.finding().is_none() && !best.is_game() && steps.is_grainy() {
+        let smooth = imageops::fast_blur(frame, GRAIN_BLUR);
+        best = best.or(read_tiles(&smooth, &Steps::of(&smooth), palette));
+    }
+    best
+}
+
+fn read_tiles(frame: &Frame, steps: &Steps, palette: &Palette) -> Reading {
     let mut best = Reading::Refused(Refusal::NoBoard);
     for flatness in FLATNESS_LEVELS {
-        let lattices = find_lattices(frame, &steps, flatness);
+        let lattices = find_lattices(frame, steps, flatness);
         best = lattices.iter().map(|lattice| read_lattice(frame, lattice, palette)).fold(best, Reading::or);
         if best.is_game() {
             break;
@@ -49,13 +76,13 @@ pub fn read(frame: &Frame, palette: &Palette) -> Reading {
 }
 
 /// Reads the board that the user says is in `region`. Where no grid shows, the region itself
-/// is taken for the board.
+/// is taken for a classic board.
 pub fn read_region(frame: &Frame, region: Rect, palette: &Palette) -> Reading {
     let slack = region.x.len().min(region.y.len()) / 10;
     let Some(around) = region.grown(slack).overlap(Rect::of(frame)) else { return Reading::Refused(Refusal::NoBoard) };
     let found = read(&around.cut_from(frame), palette).shifted(around.origin());
     if matches!(found, Reading::Refused(Refusal::NoBoard)) && around.overlap(region) == Some(region) {
-        let grid = Grid::even(region);
+        let grid = Grid::classic(region);
         let view = Eyes::default().view(frame, &grid, palette);
         if let Some(board) = view.board().filter(|board| board.tiles().count() >= 2) {
             return Reading::Board(Finding { grid, view }, board);
@@ -65,32 +92,32 @@ pub fn read_region(frame: &Frame, region: Rect, palette: &Palette) -> Reading {
 }
 
 fn read_lattice(frame: &Frame, lattice: &Lattice, palette: &Palette) -> Reading {
-    let inside = |cell: Rect| cell.overlap(Rect::of(frame));
-    let Some(cells) = lattice.cells().map(inside).collect::<Option<Vec<Rect>>>() else {
-        return Reading::Refused(Refusal::NoBoard);
-    };
-    if let Some(mut grid) = lattice.as_grid() {
-        grid.columns = std::array::from_fn(|column| cells[column].x);
-        grid.rows = std::array::from_fn(|row| cells[row * 4].y);
-        return read_grid(frame, grid, palette);
+    let Some(lattice) = lattice.within(Rect::of(frame)) else { return Reading::Refused(Refusal::NoBoard) };
+    match lattice.as_grid().filter(|grid| is_whole(frame, grid)) {
+        Some(grid) => read_grid(frame, grid, palette),
+        None => Reading::Refused(refuse_part(frame, &lattice)),
     }
-    let writings: Vec<Writing> = cells.iter().map(|&cell| numeral::read(frame, cell)).collect();
+}
+
+/// For a lattice that is no whole board.
+fn refuse_part(frame: &Frame, lattice: &Lattice) -> Refusal {
+    let writings: Vec<Writing> = lattice.cells().map(|cell| numeral::read(frame, cell)).collect();
     let illegible = writings.iter().filter(|&&writing| writing == Writing::Illegible).count();
     let has_numeral = writings.iter().any(|writing| matches!(writing, Writing::Numeral { .. }));
     let (columns, rows, bounds) = (lattice.columns.len(), lattice.rows.len(), lattice.bounds());
-    let around = bounds.grown(cells[0].x.len() * 5 / 4);
-    let is_at_the_edge = inside(around) != Some(around);
-    Reading::Refused(if illegible * 3 > cells.len() {
-        Refusal::NoBoard
-    } else if columns.max(rows) == 4 && (has_numeral || is_at_the_edge)
-        || columns.max(rows) < 4 && has_numeral && is_at_the_edge
-    {
-        Refusal::Clipped(bounds)
-    } else if has_numeral && columns.min(rows) >= 3 {
-        Refusal::OtherSize { columns, rows, bounds }
-    } else {
-        Refusal::NoBoard
-    })
+    let around = bounds.grown(lattice.columns[0].len() * 5 / 4);
+    let is_at_the_edge = around.overlap(Rect::of(frame)) != Some(around);
+    let finding = |grid: Grid| Finding { view: Eyes::default().view(frame, &grid, &Palette::default()), grid };
+    let covered =
+        lattice.completed(frame).filter(|_| has_numeral).map(finding).filter(|whole| whole.view.board().is_none());
+    match columns.max(rows) {
+        _ if illegible * 3 > writings.len() => Refusal::NoBoard,
+        _ if let Some(finding) = covered => Refusal::Covered(finding),
+        longer if longer > Size::LONGEST_SIDE && has_numeral => Refusal::OtherSize { columns, rows, bounds },
+        4 if has_numeral || is_at_the_edge => Refusal::Clipped(bounds),
+        longer if has_numeral && (is_at_the_edge || Size::SIDES.contains(&longer)) => Refusal::Clipped(bounds),
+        _ => Refusal::NoBoard,
+    }
 }
 
 fn read_grid(frame: &Frame, grid: Grid, palette: &Palette) -> Reading {
@@ -100,20 +127,54 @@ fn read_grid(frame: &Frame, grid: Grid, palette: &Palette) -> Reading {
         view[cell].tile().is_none_or(Tile::is_empty)
             && side_traces(frame, grid.cell(cell)).iter().filter(|&&side| side >= 2).count() < 3
     };
-    let has_hidden_cell = Cell::all().any(is_hidden);
-    // A last row that a window's edge cuts short may have lost its numerals with it.
-    let heights = grid.rows.map(|row| row.len());
-    let is_cut = (heights[0].min(heights[3]) + 2) * 100 < heights[1].min(heights[2]) * 90;
-    let board = view.board();
+    let has_hidden_cell = grid.size().cells().any(is_hidden) && !draws_no_empty_cells(frame, &grid, &view);
+    let is_classic = grid.size() == Size::CLASSIC;
+    // Keypads, calendars and other games have grids of other sizes, so there the numerals must speak for 2048.
+    let legible = view.partial_board().tiles().count();
+    let is_other_thing = !is_classic && 2 * legible < view.unknown_cells().count().max(1);
+    let is_cut = has_short_end(grid.rows()) || !is_classic && has_short_end(grid.columns());
+    let (board, inner) = (view.board(), grid.inner());
     let finding = Finding { grid, view };
     Reading::Refused(match board {
-        Some(board) if board == Board::default() => Refusal::NoBoard,
-        _ if is_cut => Refusal::Clipped(grid.inner()),
+        _ if is_other_thing || board.is_some_and(Board::is_empty) => Refusal::NoBoard,
+        _ if is_cut => Refusal::Clipped(inner),
         _ if has_hidden_cell => Refusal::Covered(finding),
         Some(board) => return Reading::Board(finding, board),
-        None if is_written_across(frame, &grid) => Refusal::Covered(finding),
+        None if is_written_across(frame, &finding.grid) => Refusal::Covered(finding),
         None => Refusal::Unreadable(finding),
     })
+}
+
+/// Whether no empty cell shows, because each is just the ground within the board's frame.
+fn draws_no_empty_cells(frame: &Frame, grid: &Grid, view: &View) -> bool {
+    let Some(board) = view.board() else { return false };
+    let crossings = gutters(grid.rows()).flat_map(|y| gutters(grid.columns()).map(move |x| colour_at(frame, x, y)));
+    let is_ground = |cell: Cell| crossings.clone().all(|ground| view[cell].look.has_fill(ground));
+    board.empty_cells().all(is_ground) && is_framed(frame, grid)
+}
+
+/// Any table has such a grid, so nearly all of it must be 2048. `tiles` is where part of a board of tiles was found.
+fn read_text_grid(frame: &Frame, grid: Grid, tiles: Option<Rect>, palette: &Palette) -> Reading {
+    let view = Eyes::default().view(frame, &grid, palette);
+    let (board, illegible) = (view.partial_board(), view.unknown_cells().count());
+    log::trace!("the text at {} reads [{board}], but for {illegible} cells", grid.inner());
+    // The numerals of a crowded board of tiles are a table too, but one with no dots.
+    let has_no_dots = grid.size().cells().all(|cell| view[cell].tile() != Some(Tile::EMPTY));
+    match illegible {
+        _ if has_no_dots && tiles.is_some_and(|tiles| tiles.overlap(grid.inner()).is_some()) => {
+            Reading::Refused(Refusal::NoBoard)
+        }
+        _ if board.tiles().count() < 2 || illegible > grid.size().columns() => Reading::Refused(Refusal::NoBoard),
+        0 => Reading::Board(Finding { grid, view }, board),
+        _ => Reading::Refused(Refusal::Unreadable(Finding { grid, view })),
+    }
+}
+
+/// A first or last line that a window's edge cuts short may have lost its numerals with it.
+fn has_short_end(lines: &[Span]) -> bool {
+    let [first, middle @ .., last] = lines else { return false };
+    let usual = middle.iter().map(|line| line.len()).min().unwrap_or(0);
+    (first.len().min(last.len()) + 2) * 100 < usual * 90
 }
 
 impl Reading {
@@ -131,7 +192,10 @@ impl Reading {
     pub fn rect(&self) -> Option<Rect> {
         match self {
             Self::Refused(
-                Refusal::TwoBoards([rect, _]) | Refusal::Clipped(rect) | Refusal::OtherSize { bounds: rect, .. },
+                Refusal::TwoBoards([rect, _])
+                | Refusal::Clipped(rect)
+                | Refusal::Moving(rect, _)
+                | Refusal::OtherSize { bounds: rect, .. },
             ) => Some(*rect),
             _ => self.finding().map(|finding| finding.grid.outer()),
         }
@@ -143,7 +207,7 @@ impl Reading {
             Self::Board(..) => "board",
             Self::Refused(Refusal::TwoBoards(_)) => "two-boards",
             Self::Refused(Refusal::Covered(_)) => "covered",
-            Self::Refused(Refusal::Unreadable(_)) => "unreadable",
+            Self::Refused(Refusal::Unreadable(_) | Refusal::Moving(..)) => "unreadable",
             Self::Refused(Refusal::Clipped(_)) => "clipped",
             Self::Refused(Refusal::OtherSize { .. } | Refusal::NoBoard) => "no-board",
         }
@@ -155,7 +219,9 @@ impl Reading {
                 finding.grid = finding.grid.shifted(by);
             }
             Self::Refused(Refusal::TwoBoards(rects)) => *rects = rects.map(|rect| rect.shifted(by)),
-            Self::Refused(Refusal::Clipped(rect) | Refusal::OtherSize { bounds: rect, .. }) => *rect = rect.shifted(by),
+            Self::Refused(
+                Refusal::Clipped(rect) | Refusal::Moving(rect, _) | Refusal::OtherSize { bounds: rect, .. },
+            ) => *rect = rect.shifted(by),
             Self::Refused(Refusal::NoBoard) => {}
         }
         self
@@ -171,16 +237,26 @@ impl Reading {
         self.merit() >= 100
     }
 
+    fn is_text(&self) -> bool {
+        self.finding().is_some_and(|finding| finding.grid.text().is_some())
+    }
+
+    /// Whether this is surely a game that is not text, or part of one.
+    fn shows_tiles(&self) -> bool {
+        let has_numerals = self.finding().is_some_and(|finding| finding.view.partial_board().tiles().count() >= 2);
+        !self.is_text() && (self.is_game() || has_numerals)
+    }
+
     /// How much of a game this is, to choose among several things on a screen.
     fn merit(&self) -> usize {
         match self {
             Self::Refused(Refusal::TwoBoards(_)) => 300,
-            Self::Board(..) => 200,
+            Self::Board(_, board) => 200 + board.size().cell_count(),
             Self::Refused(Refusal::Unreadable(Finding { view, .. })) if view.is_opening_in_pictures() => 100,
             Self::Refused(Refusal::Covered(Finding { view, .. }) | Refusal::Unreadable(Finding { view, .. })) => {
-                3 + 16 - view.unknown_cells().count()
+                3 + view.size().cell_count() - view.unknown_cells().count()
             }
-            Self::Refused(Refusal::Clipped(_)) => 2,
+            Self::Refused(Refusal::Clipped(_) | Refusal::Moving(..)) => 2,
             Self::Refused(Refusal::OtherSize { .. }) => 1,
             Self::Refused(Refusal::NoBoard) => 0,
         }
@@ -189,6 +265,9 @@ impl Reading {
     /// The outcome for a screen that holds both things.
     pub fn or(self, other: Self) -> Self {
         match (self.rect(), other.rect()) {
+            // Text beside a game, even a covered one, may be what this bot has printed.
+            (Some(a), Some(b)) if a.overlap(b).is_none() && self.is_text() && other.shows_tiles() => other,
+            (Some(a), Some(b)) if a.overlap(b).is_none() && other.is_text() && self.shows_tiles() => self,
             (Some(a), Some(b)) if self.is_game() && other.is_game() && a.overlap(b).is_none() => {
                 Self::Refused(Refusal::TwoBoards(if (a.x.start, a.y.start) <= (b.x.start, b.y.start) {
                     [a, b]
@@ -225,6 +304,12 @@ impl fmt::Display for Refusal {
                     view.unknown_cells().count()
                 )
             }
+            Self::Moving(rect, cell) => {
+                write!(
+                    f,
+                    "the tile in {cell} of the board at {rect} is still moving; take the picture once the board is at rest"
+                )
+            }
             Self::Clipped(rect) => {
                 write!(
                     f,
@@ -233,7 +318,7 @@ impl fmt::Display for Refusal {
                 )
             }
             Self::OtherSize { columns, rows, bounds } => {
-                write!(f, "the board at {bounds} is {columns}x{rows}; switch the game to 4x4")
+                write!(f, "the board at {bounds} is {columns}x{rows}; switch the game to a size from 3x3 to 8x8")
             }
             Self::NoBoard => write!(
                 f,

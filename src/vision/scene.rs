@@ -9,7 +9,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
-use crate::game::{Board, Cell, Tile};
+use crate::game::{Board, Size, Tile};
 
 #[derive(Clone, Debug)]
 pub struct Theme {
@@ -87,15 +87,22 @@ impl Theme {
         Frame::from_pixel(width, height, opaque(self.page))
     }
 
+    /// Of a classic board.
     pub fn grid(&self, board: Rect) -> Grid {
-        let cell = board.x.len() as f32 / (4.0 + 5.0 * self.gutter);
-        let spans = |side: Span| {
-            array::from_fn(|index| {
+        self.sized_grid(board, Size::CLASSIC)
+    }
+
+    /// Its square cells fill the width of `board`.
+    pub fn sized_grid(&self, board: Rect, size: Size) -> Grid {
+        let cell = board.x.len() as f32 / (size.columns() as f32 + (size.columns() + 1) as f32 * self.gutter);
+        let spans = |side: Span, count: usize| {
+            let span = |index: usize| {
                 let start = side.start + (cell * (self.gutter + index as f32 * (1.0 + self.gutter))) as i32;
                 Span { start, end: start + cell as i32 }
-            })
+            };
+            (0..count).map(span).collect()
         };
-        Grid { columns: spans(board.x), rows: spans(board.y) }
+        Grid::new(spans(board.x, size.columns()), spans(board.y, size.rows())).expect("it has a board's size")
     }
 
     /// One tile, with the board's colour beyond its corners.
@@ -133,9 +140,13 @@ impl Theme {
     }
 
     pub fn draw(&self, frame: &mut Frame, at: Rect, board: Board) {
-        fill(frame, at, self.board);
-        for cell in Cell::all() {
-            let place = self.grid(at).cell(cell);
+        let grid = self.sized_grid(at, board.size());
+        // A board that is not square ends as far below its cells as it begins above them.
+        let bottom =
+            if board.size().is_square() { at.y.end } else { grid.inner().y.end + grid.inner().y.start - at.y.start };
+        fill(frame, Rect { y: Span { end: bottom, ..at.y }, ..at }, self.board);
+        for cell in board.cells() {
+            let place = grid.cell(cell);
             imageops::replace(
                 frame,
                 &self.tile(board[cell], place.x.len() as u32),

@@ -5,7 +5,7 @@ use super::{
     scene::{Theme, fill, test_font},
     *,
 };
-use crate::game::{Board, Cell, Tile};
+use crate::game::{Board, Cell, Size, Tile};
 
 const AT: Rect = Rect::new(130, 90, 400, 400);
 
@@ -30,8 +30,9 @@ fn state(frame: &Frame) -> &'static str {
 
 fn random_board(rng: &mut impl Rng) -> Board {
     let (top, fullness) = (rng.random_range(3..=17), rng.random_range(0.15..1.0));
-    let board =
-        Board::from_fn(|_| Tile::from_rank(if rng.random_bool(fullness) { rng.random_range(1..=top) } else { 0 }));
+    let board = Board::from_fn(Size::CLASSIC, |_| {
+        Tile::from_rank(if rng.random_bool(fullness) { rng.random_range(1..=top) } else { 0 })
+    });
     board.with(Cell::at(rng.random_range(0..4), rng.random_range(0..4)), Tile::from_rank(top))
 }
 
@@ -64,7 +65,7 @@ fn the_board_is_found_from_200_to_1500_pixels_wide() {
         let mut frame = theme.page(size as u32 * 3 / 2, size as u32 + 70);
         theme.draw(&mut frame, at, board);
         let reading = read(&frame, &Palette::default());
-        assert_eq!(reading.finding().map(|finding| finding.grid), Some(theme.grid(at)), "{size}");
+        assert_eq!(reading.finding().map(|finding| finding.grid.clone()), Some(theme.grid(at)), "{size}");
         assert_eq!(board_of(reading), Some(board), "{size}");
     }
 }
@@ -94,23 +95,143 @@ fn of_two_boards_a_region_picks_one() {
     assert_eq!(board_of(read_region(&frame, second, &Palette::default())), Some(other));
 }
 
+fn sized_board(columns: usize, rows: usize) -> Board {
+    let size = Size::new(columns, rows).unwrap();
+    Board::from_fn(size, |cell| Tile::from_rank((size.index(cell) * 5 % 12) as u8))
+}
+
 #[test]
-fn a_five_by_five_board_is_named_so() {
+fn every_size_is_seen_even_near_the_edge() {
     let theme = Theme::classic(test_font());
-    let mut frame = theme.page(700, 700);
-    fill(&mut frame, Rect::new(90, 90, 460, 460), theme.board);
-    for index in 0..25 {
-        image::imageops::replace(
-            &mut frame,
-            &theme.tile(Tile::from_rank(index as u8 % 4), 80),
-            100 + index % 5 * 90,
-            100 + index / 5 * 90,
-        );
+    for board in Size::SIDES.flat_map(|columns| Size::SIDES.map(move |rows| sized_board(columns, rows))) {
+        let width = 70 * board.size().columns() as i32;
+        let mut frame = theme.page(700, 700);
+        theme.draw(&mut frame, Rect::new(12, 20, width, width), board);
+        assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
     }
-    assert!(matches!(
-        read(&frame, &Palette::default()),
-        Reading::Refused(Refusal::OtherSize { columns: 5, rows: 5, .. })
-    ));
+}
+
+#[test]
+fn no_part_of_a_board_passes_for_a_smaller_one() {
+    let theme = Theme::classic(test_font());
+    for board in [ladder(), sized_board(5, 5)] {
+        let mut whole = theme.page(600, 600);
+        theme.draw(&mut whole, AT, board);
+        let rows = theme.sized_grid(AT, board.size()).rows().to_vec();
+        for cut in rows[rows.len() - 2].end - 8..rows[rows.len() - 1].start + 12 {
+            let shown = Rect::new(0, 0, 600, cut);
+            let mut in_window = whole.clone();
+            fill(&mut in_window, Rect::new(0, cut, 600, 600), [40, 60, 90]);
+            for frame in [shown.cut_from(&whole), in_window] {
+                assert_eq!(state(&frame), "clipped", "{} cut at {cut}", board.size());
+            }
+        }
+    }
+}
+
+#[test]
+fn a_still_from_the_middle_of_a_merge_is_refused_as_moving() {
+    let theme = Theme::classic(test_font());
+    let board: Board = "4 2 . . / 2 16 . . / . . . . / . . . 2".parse().unwrap();
+    let grid = theme.grid(AT);
+    let drawn = |rank| theme.tile(Tile::from_rank(rank), grid.rows()[0].len() as u32);
+    let reading_with = |cell: Cell, tile: &Frame, [right, down]: [i32; 2]| {
+        let mut frame = theme.page(700, 600);
+        theme.draw(&mut frame, AT, board);
+        let Point { x, y } = grid.cell(cell).origin();
+        image::imageops::replace(&mut frame, tile, (x + right).into(), (y + down).into());
+        refuse_if_moving(&frame, read(&frame, &Palette::default()))
+    };
+    assert_eq!(board_of(reading_with(Cell::at(0, 0), &drawn(2), [0, 0])), Some(board));
+    for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
+        let growing = scene::grown_tile(&drawn(2), &drawn(3), scale, 1.0);
+        assert_eq!(board_of(reading_with(Cell::at(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
+    }
+    for pixels in 5..30 {
+        assert_eq!(board_of(reading_with(Cell::at(0, 1), &drawn(1), [pixels, 0])), None, "{pixels} to the right");
+        assert_eq!(board_of(reading_with(Cell::at(1, 0), &drawn(1), [0, pixels])), None, "{pixels} down");
+    }
+    assert!(matches!(reading_with(Cell::at(0, 1), &drawn(1), [5, 0]), Reading::Refused(Refusal::Moving(..))));
+}
+
+#[test]
+fn a_dialog_that_hides_whole_rows_covers_the_board() {
+    let mut frame = classic(AT);
+    fill(&mut frame, Rect::new(160, 60, 340, 225), [255; 3]);
+    assert_eq!(state(&frame), "covered");
+}
+
+#[test]
+fn a_dithered_picture_reads() {
+    let (theme, board) = (Theme::classic(test_font()), "8 2 . . / 64 16 . . / . 4 . . / . . . 2".parse().unwrap());
+    let mut frame = theme.page(700, 700);
+    theme.draw(&mut frame, Rect::new(30, 30, 640, 640), board);
+    for (x, y, pixel) in frame.enumerate_pixels_mut() {
+        let threshold = [0, 24, 36, 12][(x % 2 + y % 2 * 2) as usize];
+        pixel.0 = pixel.0.map(|level| level.saturating_add(threshold) / 48 * 48);
+    }
+    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+}
+
+#[test]
+fn a_numeral_that_overflows_its_tile_reads() {
+    let theme = Theme::classic(test_font());
+    let (cell, board) = (Cell::at(1, 1), "8 2 . . / . 16384 . . / . 4 . . / . . . 2".parse::<Board>().unwrap());
+    let mut frame = theme.page(700, 600);
+    theme.draw(&mut frame, AT, board);
+    let place = theme.grid(AT).cell(cell);
+    fill(&mut frame, place, theme.fills[14]);
+    let words = Rect { x: place.x.grown(5), y: place.y.part(0.25, 0.75) };
+    Theme::draw_words(&mut frame, words, test_font(), "16384", theme.inks[14]);
+    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+}
+
+/// `text` as a terminal with this many pixels to a line shows it.
+fn terminal(text: &str, line_height: i32) -> Frame {
+    let font = ab_glyph::FontArc::try_from_slice(dejavu::sans_mono::regular()).unwrap();
+    let lettering = lettering::Lettering::plain(font, line_height as f32 * 0.62);
+    let width = lettering.width("0");
+    let mut frame = Frame::from_pixel(900, 600, image::Rgba([16, 16, 16, 255]));
+    for (row, line) in (1..).zip(text.lines()) {
+        for (column, mark) in (2..).zip(line.chars()).filter(|&(_, mark)| mark != ' ') {
+            let centre = Point { x: column * width.round() as i32, y: row * line_height };
+            lettering.write(&mut frame, &mark.to_string(), centre, [220; 3]);
+        }
+    }
+    frame
+}
+
+#[test]
+fn boards_in_a_terminal_read_with_rules_dots_or_zeros_but_not_with_a_row_lost() {
+    let board: Board = "2048 2 . . / 16 . 4 . / . . . . / 128 8 . 2".parse().unwrap();
+    let lines = |cell: &dyn Fn(Tile) -> String, end: &str| -> Vec<String> {
+        board.rows().map(|row| row.iter().map(|&tile| cell(tile)).collect::<String>() + end).collect()
+    };
+    let blank = |tile: Tile| if tile.is_empty() { String::new() } else { tile.to_string() };
+    let rule = "+------+------+------+------+\n";
+    let ruled: String =
+        lines(&|tile| format!("|{:>5} ", blank(tile)), "|\n").iter().map(|line| format!("{line}{rule}")).collect();
+    let forms = [
+        format!("{rule}{ruled}"),
+        format!("{rule}{}{rule}", lines(&|tile| format!("|{:^6}", blank(tile)), "|\n").concat()),
+        lines(&|tile| format!("{tile:>6}"), "\n").concat(),
+        lines(&|tile| format!("{:^7}", tile.value()), "\n\n").concat(),
+        lines(&|tile| format!("{:<7}", tile.value()), "\n").concat(),
+    ];
+    for (form, line_height) in forms.iter().flat_map(|form| [16, 22, 34].map(|height| (form, height))) {
+        let read_text = |text: &str| board_of(read(&terminal(text, line_height), &Palette::default()));
+        assert_eq!(read_text(&format!("Score: 20480\n\n{form}")), Some(board), "at {line_height}:\n{form}");
+        let (_, scrolled) = form.split_once("2048").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
+        assert_eq!(read_text(scrolled), None, "at {line_height}:\n{scrolled}");
+    }
+}
+
+#[test]
+fn a_game_of_tiles_wins_over_a_board_that_is_printed_beside_it() {
+    let printed = read(&terminal("2   .   .\n.   4   .\n.   .   .", 22), &Palette::default());
+    assert!(printed.is_game());
+    let game = read(&classic(Rect::new(500, 150, 400, 400)), &Palette::default());
+    assert_eq!([printed.clone().or(game.clone()), game.or(printed)].map(board_of), [Some(ladder()); 2]);
 }
 
 #[test]
@@ -127,7 +248,7 @@ fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
     let grid = Theme::classic(test_font()).grid(AT);
     let gap = grid.cell(ladder().empty_cells().next().unwrap()).centre();
     let empty_colour = colour_at(&clean, gap.x, gap.y);
-    for cell in Cell::all().filter(|&cell| !ladder()[cell].is_empty()) {
+    for cell in ladder().cells().filter(|&cell| !ladder()[cell].is_empty()) {
         let tile = grid.cell(cell);
         for (popup, colour) in [(tile, [255; 3]), (tile, [40, 90, 200]), (tile.grown(16), empty_colour)] {
             assert_eq!(read_under(popup, colour), None, "{colour:?} over {cell}");
@@ -162,7 +283,7 @@ fn pictures_with_no_game_are_no_board() {
 fn tiles_of_one_colour_are_not_taken_for_the_one_in_the_palette() {
     let theme = Theme::classic(test_font());
     let palette = [0, 1, 2, 12].map(Tile::from_rank).into_iter().map(|tile| {
-        let picture = theme.tile(tile, theme.grid(AT).rows[0].len() as u32);
+        let picture = theme.tile(tile, theme.grid(AT).rows()[0].len() as u32);
         (tile, Look::of(&picture, Rect::of(&picture)))
     });
     let view = Eyes::default().view(&classic(AT), &theme.grid(AT), &palette.collect());

@@ -1,6 +1,10 @@
 //! Tells a see-through overlay on a known board from anything else that may lie there.
 
-use super::{Frame, Grid, Look, Palette, Point, Rect, View, colour_at, contrast, finder::Axis, geometry::Span};
+use super::{
+    Frame, Grid, Look, Palette, Point, Rect, View, colour_at, contrast,
+    finder::Axis,
+    geometry::{Span, gutters},
+};
 use crate::game::{Board, Cell, Tile};
 
 /// From this correlation on, a faint pattern is that of the tile. Two numerals share less.
@@ -13,7 +17,7 @@ const PANEL_EDGE: u8 = 12;
 /// Whether the view shows `board` under a veil: its tiles have lost their colour or their contrast,
 /// yet at least half of them can be made out. An overlay's words and buttons hide the others.
 pub fn shows_veiled(view: &View, board: Board, palette: &Palette) -> bool {
-    let cells = || Cell::all().filter(|&cell| !board[cell].is_empty());
+    let cells = || board.cells().filter(|&cell| !board[cell].is_empty());
     let is_bare = |&cell: &Cell| {
         let look = &view[cell].look;
         let is_faded = latest_look(palette, board[cell]).is_some_and(|known| detail(look) < FADED * detail(known));
@@ -66,8 +70,8 @@ pub fn has_panel(frame: &Frame, grid: &Grid, buttons: &[Rect]) -> bool {
     let is_nested =
         |(index, outer): (usize, &Rect)| buttons[..index].iter().any(|inner| inner.overlap(*outer).is_some());
     buttons.iter().enumerate().any(is_nested)
-        || has_long_edge(frame, Axis::X, [&grid.columns, &grid.rows], buttons)
-        || has_long_edge(frame, Axis::Y, [&grid.rows, &grid.columns], buttons)
+        || has_long_edge(frame, Axis::X, [grid.columns(), grid.rows()], buttons)
+        || has_long_edge(frame, Axis::Y, [grid.rows(), grid.columns()], buttons)
 }
 
 /// Looks for an edge that runs along `axis`, on which the cells cover the spans `along`.
@@ -76,8 +80,7 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[Span]; 2], butto
     let is_cell_side =
         |at: i32| across.iter().any(|cell| (at - cell.start).abs().min((at - cell.end).abs()) <= 2 + cell.len() / 20);
     let has_edge_at = |line: i32| {
-        let point =
-            |at: i32, line: i32| axis.rect(Span { start: at, end: at }, Span { start: line, end: line }).origin();
+        let point = |at, line| axis.point(at, line);
         let colour = |Point { x, y }| colour_at(frame, x, y);
         let is_edge = |at: i32| {
             contrast(colour(point(at, line - 1)), colour(point(at, line + 1))) >= PANEL_EDGE
@@ -96,8 +99,8 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[Span]; 2], butto
 
 /// Whether anything is written down the middle of the board below `top`, as a link under a button is.
 pub fn has_writing_below(frame: &Frame, grid: &Grid, top: i32) -> bool {
-    let middle = grid.columns.len() / 2;
-    let x = (grid.columns[middle - 1].end + grid.columns[middle].start) / 2;
+    let middle = grid.columns().len() / 2;
+    let x = (grid.columns()[middle - 1].end + grid.columns()[middle].start) / 2;
     let is_sharp = |x: i32, y: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y + 1)) > 30;
     (top..frame.height() as i32).any(|y| (x - 2..=x + 2).any(|x| is_sharp(x, y)))
 }
@@ -105,12 +108,11 @@ pub fn has_writing_below(frame: &Frame, grid: &Grid, top: i32) -> bool {
 /// Whether something crosses a gutter, as an overlay's words and buttons do. Beside the middle
 /// of a tile that proves nothing: long numerals overflow there.
 pub fn is_written_across(frame: &Frame, grid: &Grid) -> bool {
-    let gutters = |lines: [Span; 4]| (0..3).map(move |at| (lines[at].end + lines[at + 1].start) / 2);
     let is_sharp = |x: i32, y: i32, dx: i32, dy: i32| {
         contrast(colour_at(frame, x - dx, y - dy), colour_at(frame, x + dx, y + dy)) > 30
     };
-    let across = || grid.columns.iter().flat_map(|column| column.part(0.1, 0.9).range());
-    let down = || grid.rows.iter().flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()));
-    gutters(grid.rows).any(|y| across().any(|x| is_sharp(x, y, 1, 0)))
-        || gutters(grid.columns).any(|x| down().any(|y| is_sharp(x, y, 0, 1)))
+    let across = || grid.columns().iter().flat_map(|column| column.part(0.1, 0.9).range());
+    let down = || grid.rows().iter().flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()));
+    gutters(grid.rows()).any(|y| across().any(|x| is_sharp(x, y, 1, 0)))
+        || gutters(grid.columns()).any(|x| down().any(|y| is_sharp(x, y, 0, 1)))
 }

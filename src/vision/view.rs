@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::{Look, contrast};
-use crate::game::{Board, Cell, Tile};
+use crate::game::{Board, Cell, PerCell, Size, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_SPREAD: u8 = 16;
@@ -47,12 +47,20 @@ impl Sight {
 
 /// What one frame shows in each cell.
 #[derive(Clone, Debug)]
-pub struct View(Box<[Sight; 16]>);
+pub struct View(PerCell<Sight>);
 
 impl View {
-    /// `sights` are in reading order.
-    pub(super) fn new(sights: [Sight; 16]) -> Self {
-        Self(Box::new(sights))
+    pub(super) fn new(sights: PerCell<Sight>) -> Self {
+        Self(sights)
+    }
+
+    pub fn size(&self) -> Size {
+        self.0.size()
+    }
+
+    /// In reading order.
+    pub fn sights(&self) -> impl Iterator<Item = &Sight> {
+        self.0.values()
     }
 
     /// The board, if every cell is identified.
@@ -62,20 +70,20 @@ impl View {
 
     /// With unknown cells left empty.
     pub fn partial_board(&self) -> Board {
-        Board::from_fn(|cell| self[cell].tile().unwrap_or_default())
+        Board::from_fn(self.size(), |cell| self[cell].tile().unwrap_or_default())
     }
 
     pub fn unknown_cells(&self) -> impl Iterator<Item = Cell> {
-        Cell::all().filter(|&cell| self[cell].tile().is_none())
+        self.size().cells().filter(|&cell| self[cell].tile().is_none())
     }
 
     /// That of the least certain cell.
     pub fn confidence(&self) -> f32 {
-        self.0.iter().map(Sight::confidence).fold(1.0, f32::min)
+        self.sights().map(Sight::confidence).fold(1.0, f32::min)
     }
 
-    pub fn fingerprints(&self) -> [u64; 16] {
-        Cell::map(|cell| self[cell].fingerprint)
+    pub fn fingerprints(&self) -> PerCell<u64> {
+        self.size().map(|cell| self[cell].fingerprint)
     }
 
     /// Like a new game whose tiles are pictures: all is empty but one or two unknown cells.
@@ -87,13 +95,13 @@ impl View {
     /// A cell with nothing written on it is empty only if it has the empty cells' colour.
     /// Otherwise it is a pop-up, a tile on its way, or a tile with no numeral.
     pub(super) fn doubt_odd_blanks(&mut self) {
-        let mut blanks: Vec<usize> = (0..16).filter(|&at| self.0[at].tile() == Some(Tile::EMPTY)).collect();
-        let are_alike = |a: usize, b: usize| contrast(self.0[a].look.centre(), self.0[b].look.centre()) <= EMPTY_SPREAD;
+        let mut blanks: Vec<Cell> = self.size().cells().filter(|&at| self.0[at].tile() == Some(Tile::EMPTY)).collect();
+        let are_alike = |a: Cell, b: Cell| contrast(self.0[a].look.centre(), self.0[b].look.centre()) <= EMPTY_SPREAD;
         // The reference is one that the palette knows, else the one that most others are like.
-        let support = |&a: &usize| {
+        let support = |&a: &Cell| {
             (matches!(self.0[a].identity, Identity::Known(_)), blanks.iter().filter(|&&b| are_alike(a, b)).count())
         };
-        let mut reached: Vec<usize> = blanks.iter().copied().max_by_key(support).into_iter().collect();
+        let mut reached: Vec<Cell> = blanks.iter().copied().max_by_key(support).into_iter().collect();
         while let Some(from) = reached.pop() {
             reached.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
         }
@@ -107,6 +115,6 @@ impl Index<Cell> for View {
     type Output = Sight;
 
     fn index(&self, cell: Cell) -> &Sight {
-        &self.0[cell.index()]
+        &self.0[cell]
     }
 }

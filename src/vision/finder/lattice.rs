@@ -152,8 +152,36 @@ impl Lattice {
         self.cells().reduce(Rect::union).expect("a lattice has cells")
     }
 
+    /// Its part within `bounds`. `None` if a whole line lies outside.
+    pub fn within(&self, bounds: Rect) -> Option<Self> {
+        let cut = |lines: &[Span], side: Span| lines.iter().map(|line| line.overlap(side)).collect::<Option<_>>();
+        Some(Self { columns: cut(&self.columns, bounds.x)?, rows: cut(&self.rows, bounds.y)? })
+    }
+
+    /// The square grid that this is part of, if the far corners of that show from behind whatever hides the rest.
+    pub fn completed(&self, frame: &Frame) -> Option<Grid> {
+        let axis = if self.columns.len() < self.rows.len() { Axis::X } else { Axis::Y };
+        [false, true].into_iter().find_map(|forwards| {
+            let mut whole = self.clone();
+            let (lines, crossing) = whole.lines(axis);
+            let pitch = crossing.get(1)?.start - crossing[0].start;
+            let end = if forwards { *lines.last()? } else { lines[0] };
+            let step = if forwards { pitch } else { -pitch };
+            let hidden: Vec<Span> =
+                (1..=crossing.len() - lines.len()).map(|at| end.shifted(step * at as i32)).collect();
+            let far_part = if forwards { hidden.last()?.part(0.5, 1.0) } else { hidden.last()?.part(0.0, 0.5) };
+            let sides = |across: Span| side_strengths(frame, axis.rect(far_part, across));
+            let outer_sides = if axis == Axis::X { [2, 3] } else { [0, 1] };
+            let shows_corners =
+                sides(crossing[0])[outer_sides[0]] >= 2 && sides(*crossing.last()?)[outer_sides[1]] >= 2;
+            lines.extend(hidden);
+            lines.sort_by_key(|line| line.start);
+            whole.as_grid().filter(|grid| shows_corners && grid.lies_within(Rect::of(frame)))
+        })
+    }
+
     pub fn as_grid(&self) -> Option<Grid> {
-        Some(Grid { columns: self.columns[..].try_into().ok()?, rows: self.rows[..].try_into().ok()? })
+        Grid::new(self.columns.clone(), self.rows.clone())
     }
 }
 

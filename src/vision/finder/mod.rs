@@ -1,15 +1,19 @@
 //! Finds grids by their geometry alone: flat patches of one size suggest a lattice, and the
 //! outlines of its cells say how far it reaches.
 
+mod dotted;
 mod lattice;
 mod outline;
 mod patches;
+mod rim;
+mod ruled;
 
 pub use lattice::Lattice;
 pub use outline::{Axis, side_strengths, side_traces};
 pub use patches::Steps;
+pub use rim::{is_framed, is_whole};
 
-use super::{Frame, Rect};
+use super::{Frame, Grid, Rect, geometry::TextStyle, numeral};
 
 /// Steps in colour up to these sizes count as flat. The first suits most screens, the second
 /// noisy pictures, the third faint boards such as one under an overlay.
@@ -27,6 +31,19 @@ pub fn find_lattices(frame: &Frame, steps: &Steps, flatness: u8) -> Vec<Lattice>
         }
     }
     found
+}
+
+/// The grids in `frame` that may be boards written in a terminal. They are all square, since nothing shows whether
+/// such a board has lost a row.
+pub fn find_text_grids(frame: &Frame, steps: &Steps) -> Vec<Grid> {
+    let ruled = ruled::grids(frame, steps).into_iter().map(|grid| (grid, false));
+    let dotted = dotted::grids(steps, Rect::of(frame)).into_iter().map(|grid| (grid, true));
+    let with_style = |(grid, marks_empty_cells): (Grid, bool)| {
+        let heights = grid.size().cells().filter_map(|cell| numeral::text_height(frame, grid.cell(cell)));
+        let digit_height = heights.max()?.try_into().ok()?;
+        Some(grid.of_text(TextStyle { digit_height, marks_empty_cells }))
+    };
+    ruled.chain(dotted).filter(|(grid, _)| grid.lies_within(Rect::of(frame))).filter_map(with_style).collect()
 }
 
 fn is_tile_shaped(patch: Rect) -> bool {

@@ -1,6 +1,6 @@
 //! Evidence that a straight edge runs where a cell's side should be.
 
-use crate::vision::{Frame, Rect, colour_at, contrast, geometry::Span};
+use crate::vision::{Frame, Point, Rect, colour_at, contrast, geometry::Span};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
@@ -19,6 +19,10 @@ impl Axis {
 
     pub fn rect(self, own: Span, other: Span) -> Rect {
         if self == Self::X { Rect { x: own, y: other } } else { Rect { x: other, y: own } }
+    }
+
+    pub fn point(self, along: i32, across: i32) -> Point {
+        if self == Self::X { Point { x: along, y: across } } else { Point { x: across, y: along } }
     }
 
     /// The contrast between two places on this axis, both at `across` on the other.

@@ -34,6 +34,13 @@ pub fn is_blank(frame: &Frame, cell: Rect) -> bool {
     true
 }
 
+/// Whether something sharp is written at the very left and at the very right of the cell, halfway down.
+pub fn reaches_both_sides(frame: &Frame, cell: Rect) -> bool {
+    let is_sharp = |x: i32, y: i32| contrast(colour_at(frame, x, y), colour_at(frame, x, y + 2)) > 24;
+    let is_written = |side: Span| side.range().any(|x| cell.y.part(0.35, 0.65).range().any(|y| is_sharp(x, y)));
+    is_written(cell.x.part(0.0, 0.06)) && is_written(cell.x.part(0.94, 1.0))
+}
+
 /// The ink in a band across the tile; `None` if the tile is too small to read.
 pub fn lift(frame: &Frame, cell: Rect) -> Option<Ink> {
     let zoom = 1 + (cell.x.len() - 1) / MAX_WIDTH;

@@ -7,7 +7,7 @@ const DOWN: usize = 18;
 /// A slice's raster; its width and height against the line's; and for each side how much ink the
 /// cut went through, which tells a 1 from the stem of another digit.
 pub const FEATURES: usize = ACROSS * DOWN + 6;
-/// Six digits with a few doubtful cuts in each stay below this; a photograph does not.
+/// Eight digits with a few doubtful cuts in each stay below this; a photograph does not.
 const MAX_CUTS: usize = 40;
 
 pub type Features = [u8; FEATURES];

@@ -1,0 +1,125 @@
+//! Finds boards of text whose cells are drawn with lines, or with characters such as `+`, `-` and `|`.
+
+use super::Steps;
+use crate::{
+    game::Size,
+    vision::{Frame, Grid, Rect, colour_at, contrast, geometry::Span, median},
+};
+
+/// These are in pixels.
+const SHORTEST_RULE: i32 = 70;
+const THICKEST_RULE: i32 = 16;
+const LOWEST_ROW: i32 = 9;
+/// How far a rule or a bar may lie from its place.
+const SLACK: i32 = 4;
+/// A bar differs from the ground by at least this much,
+const BAR_CONTRAST: u8 = 28;
+/// over this many percent of a row's height. A `|` fills one line of the two from rule to rule.
+const BAR_COVER: i32 = 45;
+/// More rules of one length are a table or a page of text.
+const MOST_RULES: usize = 24;
+
+pub fn grids(frame: &Frame, steps: &Steps) -> Vec<Grid> {
+    let mut rules = rules(steps);
+    let mut grids = Vec::new();
+    while let Some(&first) = rules.first() {
+        let alike: Vec<Rect> = rules.extract_if(.., |rule| have_like_ends(first.x, rule.x)).collect();
+        if alike.len() <= MOST_RULES {
+            let across = alike.iter().fold(first.x, |across, rule| across.union(rule.x));
+            let heights: Vec<Span> = alike.iter().map(|rule| rule.y).collect();
+            grids.extend(stacks(&heights).into_iter().filter_map(|rows| grid(frame, across, rows)));
+        }
+    }
+    grids
+}
+
+/// A corner may add a character's width to one rule and not to the next.
+fn have_like_ends(a: Span, b: Span) -> bool {
+    (a.start - b.start).abs().max((a.end - b.end).abs()) <= SLACK + a.len() / 25
+}
+
+/// The level lines, from the top down. A double line counts as one.
+fn rules(steps: &Steps) -> Vec<Rect> {
+    let mut rules: Vec<Rect> = Vec::new();
+    for edge in steps.level_edges(SHORTEST_RULE) {
+        let mut recent = rules.iter_mut().rev().take(MOST_RULES);
+        let is_part = |rule: &&mut Rect| edge.y.start <= rule.y.end + SLACK && have_like_ends(rule.x, edge.x);
+        match recent.find(is_part) {
+            Some(rule) => *rule = rule.union(edge),
+            None => rules.push(edge),
+        }
+    }
+    rules.retain(|rule| rule.y.len() <= THICKEST_RULE);
+    rules
+}
+
+/// The gaps in each longest series of evenly spaced rules. Other rules between them, such as a full row of numerals
+/// may seem to be, are passed over.
+fn stacks(rules: &[Span]) -> Vec<Vec<Span>> {
+    let at = |height: i32| rules.iter().copied().find(|rule| (rule.at(0.5) - height).abs() <= SLACK);
+    let mut stacks = Vec::new();
+    for (index, &first) in rules.iter().enumerate() {
+        for second in &rules[index + 1..] {
+            let pitch = second.at(0.5) - first.at(0.5);
+            if second.start - first.end < LOWEST_ROW || at(first.at(0.5) - pitch).is_some() {
+                continue;
+            }
+            let series: Vec<Span> = std::iter::successors(Some(first), |rule| at(rule.at(0.5) + pitch)).collect();
+            stacks.push(series.windows(2).map(|pair| Span { start: pair[0].end, end: pair[1].start }).collect());
+        }
+    }
+    stacks
+}
+
+/// The board in these gaps between rules. One gap alone may be a board that is ruled only above and below.
+fn grid(frame: &Frame, across: Span, gaps: Vec<Span>) -> Option<Grid> {
+    let across = across.grown(SLACK).overlap(Rect::of(frame).x)?;
+    let covers: Vec<Vec<i32>> = gaps.iter().map(|&y| bar_covers(frame, Rect { x: across, y })).collect();
+    Size::SIDES.rev().find_map(|count| {
+        let columns_in = |cover: &Vec<i32>| columns(cover, count, across.start);
+        if let [whole] = gaps[..] {
+            let rows = (0..count).map(|row| whole.part(row as f32 / count as f32, (row + 1) as f32 / count as f32));
+            return Grid::new(columns_in(&covers[0])?, rows.collect())
+                .filter(|_| whole.len() >= count as i32 * LOWEST_ROW);
+        }
+        // A box for the score may adjoin the board, but it has other bars.
+        let (rows, covers): (Vec<Span>, Vec<&Vec<i32>>) =
+            gaps.iter().zip(&covers).filter(|(_, cover)| columns_in(cover).is_some()).unzip();
+        let is_board = rows.len() == count && gaps.windows(count).any(|some| some == rows);
+        let least: Vec<i32> =
+            (0..across.len() as usize).filter_map(|x| covers.iter().map(|cover| cover[x]).min()).collect();
+        Grid::new(columns_in(&least).filter(|_| is_board)?, rows)
+    })
+}
+
+/// For each column of pixels in `band`, the percentage that differs from the band's ground.
+fn bar_covers(frame: &Frame, band: Rect) -> Vec<i32> {
+    let ground: [u8; 3] = std::array::from_fn(|channel| {
+        median(&mut band.x.range().map(|x| colour_at(frame, x, band.y.start + 1)[channel]).collect::<Vec<_>>())
+    });
+    let cover = |x| band.y.range().filter(|&y| contrast(colour_at(frame, x, y), ground) >= BAR_CONTRAST).count();
+    band.x.range().map(|x| cover(x) as i32 * 100 / band.y.len()).collect()
+}
+
+/// The spaces between `count` + 1 evenly spaced bars, of which the outer two are at the ends of the rules.
+/// `covers` begins at `left`.
+fn columns(covers: &[i32], count: usize, left: i32) -> Option<Vec<Span>> {
+    let mut bars: Vec<Span> = Vec::new();
+    for (x, _) in (left..).zip(covers).filter(|&(_, &cover)| cover >= BAR_COVER) {
+        match bars.last_mut() {
+            Some(bar) if x - bar.end < SLACK && x - bar.start < THICKEST_RULE => bar.end = x + 1,
+            _ => bars.push(Span { start: x, end: x + 1 }),
+        }
+    }
+    let (first, last) = (bars.first()?.at(0.5), bars.last()?.at(0.5));
+    let spans_rules = (last - first) * 10 >= covers.len() as i32 * 8;
+    let bar = |index: i32| {
+        let place = first + (last - first) * index / count as i32;
+        bars.iter().copied().find(|bar| spans_rules && (bar.at(0.5) - place).abs() < SLACK)
+    };
+    let bars: Vec<Span> = (0..=count as i32).map(bar).collect::<Option<_>>()?;
+    let between = |pair: &[Span]| {
+        Some(Span { start: pair[0].end + 1, end: pair[1].start - 1 }).filter(|span| span.len() >= LOWEST_ROW)
+    };
+    bars.windows(2).map(between).collect()
+}
