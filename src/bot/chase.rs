@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::timing::{self, Capture, Held};
 use crate::{
-    game::{Board, SpawnOdds},
+    game::{Board, PerCell, SpawnOdds},
     track::{Jump, Step, Tracker, Trail, could_become},
     vision::Clue,
 };
@@ -25,7 +25,7 @@ pub enum Catch {
 pub struct Chase {
     pub trail: Trail,
     /// The latest frame, the tracker's board then, and whether the two made sense together.
-    latest: Option<([Clue; 16], Board, bool)>,
+    latest: Option<(PerCell<Clue>, Board, bool)>,
     understood_at: Duration,
     stirred_at: Duration,
     /// The board of the latest frame, if that is an earlier one of this game.
@@ -39,10 +39,16 @@ impl Chase {
     }
 
     /// Takes the next frame.
-    pub fn judge(&mut self, clues: [Clue; 16], capture: Capture, tracker: &Tracker, odds: &SpawnOdds) -> Option<Catch> {
+    pub fn judge(
+        &mut self,
+        clues: PerCell<Clue>,
+        capture: Capture,
+        tracker: &Tracker,
+        odds: &SpawnOdds,
+    ) -> Option<Catch> {
         let root = tracker.board();
-        let is_understood = match self.latest {
-            Some((latest, board, was_understood)) if (latest, board) == (clues, root) => was_understood,
+        let is_understood = match &self.latest {
+            Some((latest, board, was_understood)) if *latest == clues && *board == root => *was_understood,
             _ => {
                 self.stirred_at = capture.ended;
                 let unseen_time = capture.ended.saturating_sub(self.understood_at);
@@ -50,7 +56,7 @@ impl Chase {
                 self.trail.note(root, &clues, most_moves, odds)
             }
         };
-        self.latest = Some((clues, root, is_understood));
+        self.latest = Some((clues.clone(), root, is_understood));
         let shown = Clue::whole_board(&clues).filter(|_| !is_understood);
         let undone = shown.filter(|&board| board == root || tracker.classify(board) == Jump::Undo);
         if self.undone.standing(undone, capture) >= timing::UNDO_STANDING {
@@ -77,7 +83,6 @@ impl Chase {
 mod tests {
     use super::*;
     use crate::{
-        game::Cell,
         track::Proof,
         vision::{
             Eyes, Palette, Rect,
@@ -100,7 +105,7 @@ mod tests {
         let is_caught = |&millis: &u64| {
             let at = Duration::from_millis(millis);
             let catch = chase.judge(
-                Cell::map(|cell| Clue::Landed(first[cell])),
+                first.size().map(|cell| Clue::Landed(first[cell])),
                 Capture { began: at, ended: at },
                 &tracker,
                 &odds,

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     desktop::{Focus, Key},
-    game::Direction,
+    game::{Direction, Size},
     vision::{Label, Point, Rect},
 };
 
@@ -82,6 +82,7 @@ pub struct BoardPlace {
     pub inner: Rect,
     /// With its frame.
     pub outer: Rect,
+    pub size: Size,
 }
 
 impl BoardPlace {
@@ -92,11 +93,14 @@ impl BoardPlace {
 
     /// The ends of a drag. Both lie where four cells meet, so that a pointer that shows in the picture hides little.
     pub fn swipe(self, direction: Direction) -> [Point; 2] {
+        let gutters = |lines: usize| [1, lines / 2, lines - 1].map(|gutter| gutter as f32 / lines as f32);
+        let ([left, middle_x, right], [top, middle_y, bottom]) =
+            (gutters(self.size.columns()), gutters(self.size.rows()));
         let [from, to] = match direction {
-            Direction::Up => [[0.5, 0.75], [0.5, 0.25]],
-            Direction::Right => [[0.25, 0.5], [0.75, 0.5]],
-            Direction::Down => [[0.5, 0.25], [0.5, 0.75]],
-            Direction::Left => [[0.75, 0.5], [0.25, 0.5]],
+            Direction::Up => [[middle_x, bottom], [middle_x, top]],
+            Direction::Right => [[left, middle_y], [right, middle_y]],
+            Direction::Down => [[middle_x, top], [middle_x, bottom]],
+            Direction::Left => [[right, middle_y], [left, middle_y]],
         };
         [self.inner.at(from), self.inner.at(to)]
     }
@@ -363,7 +367,9 @@ mod tests {
     #[test]
     fn a_drag_needs_what_a_key_does_and_a_bare_board_and_a_free_mouse() {
         let place = Rect::new(0, 0, 400, 400);
-        let drag = |key, drag| move_drag(Direction::Left, BoardPlace { inner: place, outer: place }, key, drag).ok();
+        let drag = |key, drag| {
+            move_drag(Direction::Left, BoardPlace { inner: place, outer: place, size: Size::CLASSIC }, key, drag).ok()
+        };
         let sound = DragEvidence { is_in_window: true, is_bare: true, is_mouse_free: true };
         assert_eq!(drag(ANSWERED, sound).unwrap().ends(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
         assert!(drag(KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, sound).is_none());
@@ -375,7 +381,7 @@ mod tests {
     #[test]
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
         let place = Rect::new(0, 0, 400, 400);
-        let board = BoardPlace { inner: place, outer: place };
+        let board = BoardPlace { inner: place, outer: place, size: Size::CLASSIC };
         let (button, corner) = (Target::stated([0.5, 0.5], board), focus_target(board));
         let sound = ClickEvidence {
             is_held: false,

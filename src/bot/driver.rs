@@ -36,6 +36,8 @@ pub struct Driver<'a, D: ?Sized> {
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
     grid: Option<Grid>,
+    /// Once a game is followed, a grid of another size is not its board.
+    keeps_size: bool,
     /// The one that keys are meant for. A coach has none.
     window: Option<WindowId>,
     monitors: Vec<Rect>,
@@ -46,7 +48,16 @@ pub struct Driver<'a, D: ?Sized> {
 impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: Stop) -> Result<Self> {
         let monitors = desktop.monitors()?;
-        Ok(Self { desktop, stop, region, grid: None, window: None, monitors, has_left_corner: false })
+        Ok(Self {
+            desktop,
+            stop,
+            region,
+            grid: None,
+            keeps_size: false,
+            window: None,
+            monitors,
+            has_left_corner: false,
+        })
     }
 
     pub fn now(&self) -> Duration {
@@ -94,15 +105,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
 
     /// Where the board was last seen, if it ever was.
     pub fn board_rect(&self) -> Option<Rect> {
-        self.grid.map(|grid| grid.outer())
+        self.grid.as_ref().map(Grid::outer)
     }
 
-    fn grid(&self) -> Result<Grid> {
-        self.grid.context("the board has not been found yet")
+    fn grid(&self) -> Result<&Grid> {
+        self.grid.as_ref().context("the board has not been found yet")
     }
 
     pub fn board_place(&self) -> Result<BoardPlace> {
-        self.grid().map(|grid| BoardPlace { inner: grid.inner(), outer: grid.outer() })
+        self.grid().map(|grid| BoardPlace { inner: grid.inner(), outer: grid.outer(), size: grid.size() })
     }
 
     /// Looks for the board, first `near` where it should be, and from then on watches that place.
@@ -123,20 +134,26 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         }
         // A grid seen through an overlay is less exact than the one that we have, and one that is mostly
         // illegible may be no game.
-        let is_better = match finding.view.unknown_cells().count() {
-            ..=2 => true,
-            3..=8 => self.grid.is_none_or(|grid| !grid.inner().is_about(finding.grid.inner())),
-            _ => self.grid.is_none(),
-        };
+        let illegible = finding.view.unknown_cells().count();
+        let is_better = self.grid.as_ref().is_none_or(|grid| {
+            let has_moved = !grid.inner().is_about(finding.grid.inner());
+            let is_legible = illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
+            is_legible && (grid.size() == finding.grid.size() || !self.keeps_size)
+        });
         if is_better {
-            self.grid = Some(finding.grid);
+            self.grid = Some(finding.grid.clone());
         }
         Ok(reading)
     }
 
+    /// From now on, every frame of the board has the size that it has now.
+    pub fn keep_size(&mut self) {
+        self.keeps_size = true;
+    }
+
     /// The board as it is now.
     pub fn capture_board(&mut self) -> Result<BoardFrame> {
-        let grid = self.grid()?;
+        let grid = self.grid()?.clone();
         let began = self.now();
         let frame = self.desktop.capture(grid.inner())?;
         let capture = Capture { began, ended: self.now() };

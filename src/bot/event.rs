@@ -110,6 +110,8 @@ pub enum Pause {
     Restless,
     /// The board in sight does not follow from this game's.
     OtherGame,
+    /// The board in sight has another size than this game's.
+    OtherSize,
     /// The game's own win screen has a button whose label is not known.
     UnknownWayOn,
     /// The bot has tried several times to click the button that goes on.

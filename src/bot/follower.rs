@@ -22,10 +22,10 @@ use super::{
 };
 use crate::{
     desktop::{ReadOnlyDesktop, is_at},
-    game::{Board, SpawnOdds, Tile},
+    game::{Board, PerCell, SpawnOdds, Tile},
     stop::Stop,
     track::{Film, Jump, Step, Steps, Tracker, Views},
-    vision::{Eyes, Palette, Reading, Refusal, find_buttons, veil},
+    vision::{Eyes, Palette, find_buttons, veil},
 };
 
 /// How a watch ended.
@@ -200,7 +200,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     pub fn watch(&mut self, game: &mut GameState, expectation: Expectation) -> Result<Sequel> {
         let began = self.now();
         let is_by_hand = expectation.is_by_hand();
-        let mut settle = Settle::new(expectation, began);
+        let mut settle = Settle::new(expectation, game.board().size(), began);
         let mut stopped_at = None;
         loop {
             if self.driver.is_stopped()? {
@@ -221,7 +221,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 Verdict::Moved(landing) => Some(self.land(game, &landing)),
                 Verdict::Unchanged => self.unchanged(game, &shot, &views)?,
                 Verdict::Puzzling(puzzle) if stopped_at.is_none() => {
-                    self.film.add(shot.frame.clone(), shot.grid, capture.ended);
+                    self.film.add(shot.frame.clone(), shot.grid.clone(), capture.ended);
                     let sequel = self.investigate(game, &shot, &views, puzzle)?;
                     settle.note_investigated(self.now());
                     sequel
@@ -273,16 +273,17 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 self.timing.note_rest(rested_at.saturating_sub(keys.sent_at));
             }
         }
-        self.advance(game, &landing.steps, &landing.views, landing.is_settled);
+        self.advance(game, &landing.steps, &landing.views, &landing.is_settled);
         Sequel::Moved
     }
 
-    fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: [bool; 16]) {
+    fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: &PerCell<bool>) {
         let board = steps.likeliest().board;
         // Tiles that are read through an overlay do not show their own looks.
         let may_have_overlay = board.is_over() || game.would_win(board);
         let is_veiled = may_have_overlay && veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
-        game.tracker.advance(steps, views, if is_veiled { [false; 16] } else { is_settled }, self.spawns.odds());
+        let shows_looks = board.size().map(|cell| is_settled[cell] && !is_veiled);
+        game.tracker.advance(steps, views, &shows_looks, self.spawns.odds());
         self.note_step(game, steps.likeliest());
     }
 
@@ -360,11 +361,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         if let Some(sequel) = self.own_overlay(game, shot, views)? {
             return Ok(Some(sequel));
         }
-        let sight = match reading {
-            Reading::Board(_, board) if views.likeliest().board() == Some(board) => Visibility::Legible(board),
-            Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)) => Visibility::PartlyLegible,
-            Reading::Refused(_) => Visibility::Hidden,
-        };
+        let sight = Visibility::of(&reading, views.likeliest());
         let keys = game.pending_directions().to_vec();
         let is_same_page = self.is_same_page(game)?;
         let trouble = Trouble {
@@ -394,7 +391,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
             Remedy::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
-                self.advance(game, &steps, views, [true; 16]);
+                self.advance(game, &steps, views, &game.board().size().map(|_| true));
                 game.tracker.resyncs += 1;
                 Ok(Some(Sequel::Resynced))
             }

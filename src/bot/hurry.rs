@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::timing::{self, Capture, Held, Timing};
 use crate::{
-    game::{Board, Direction, SpawnOdds},
+    game::{Board, Direction, PerCell, SpawnOdds},
     track::{Forecast, Proof, Sighting},
     vision::Glimpse,
 };
@@ -30,7 +30,7 @@ impl Hurry {
     }
 
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.
-    pub fn judge(&mut self, glimpses: &[Glimpse; 16], capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
+    pub fn judge(&mut self, glimpses: &PerCell<Glimpse>, capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
         let sighting = self.forecast.confirm(glimpses, odds);
         let standing = self.sighting.standing(sighting.clone(), capture);
         sighting.filter(|sighting| sighting.is_growing || self.is_steady(sighting, standing))

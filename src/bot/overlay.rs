@@ -20,7 +20,7 @@ pub struct Button {
 }
 
 /// What lies on the board, whoever put it there.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layer {
     pub buttons: Vec<Button>,
     /// A dialog, a banner or a field is among it.
@@ -34,6 +34,10 @@ pub struct Layer {
 impl Layer {
     /// `frame` runs from the first cell of `grid` to the last.
     pub fn on(frame: &Frame, grid: &Grid) -> Self {
+        // A terminal has no overlays, and its lines and colours would pass for panels and buttons.
+        if grid.text().is_some() {
+            return Self::default();
+        }
         let places = find_buttons(frame);
         let may_have_link = places.iter().copied().reduce(Rect::union).is_some_and(|all| {
             let is_centred = (all.centre().x - grid.inner().centre().x).abs() <= grid.inner().x.len() / 40;
@@ -107,9 +111,9 @@ fn looks_lost(view: &View) -> bool {
     let legible: Board = view.partial_board();
     let are_neighbours = |a: Cell, b: Cell| a.row().abs_diff(b.row()) + a.column().abs_diff(b.column()) == 1;
     let can_merge =
-        |a: Cell| !legible[a].is_empty() && Cell::all().any(|b| are_neighbours(a, b) && legible[a] == legible[b]);
-    let has_empty_cell = Cell::all().any(|cell| view[cell].tile() == Some(Tile::EMPTY));
-    2 * legible.tiles().count() >= Cell::all().count() && !has_empty_cell && !Cell::all().any(can_merge)
+        |a: Cell| !legible[a].is_empty() && legible.cells().any(|b| are_neighbours(a, b) && legible[a] == legible[b]);
+    let has_empty_cell = legible.cells().any(|cell| view[cell].tile() == Some(Tile::EMPTY));
+    2 * legible.tiles().count() >= view.size().cell_count() && !has_empty_cell && !legible.cells().any(can_merge)
 }
 
 #[cfg(test)]

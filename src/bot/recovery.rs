@@ -4,6 +4,7 @@ use super::{Pause, settle::Puzzle, timing};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     track::{Jump, Steps, Tracker, Views, could_become, is_one_move, may_be_half_drawn},
+    vision::{Reading, Refusal, View},
 };
 
 /// From this tile sum on, two games are not alike by chance.
@@ -36,6 +37,20 @@ pub enum Visibility {
     /// The whole grid, but not every tile.
     PartlyLegible,
     Hidden,
+    /// A whole board, but not of this game's size.
+    OtherSize,
+}
+
+impl Visibility {
+    /// `view` is of the place where the board was.
+    pub fn of(reading: &Reading, view: &View) -> Self {
+        match reading {
+            Reading::Board(_, board) if view.board() == Some(*board) => Self::Legible(*board),
+            Reading::Board(_, board) if board.size() != view.size() => Self::OtherSize,
+            Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)) => Self::PartlyLegible,
+            Reading::Refused(_) => Self::Hidden,
+        }
+    }
 }
 
 pub enum Remedy {
@@ -65,7 +80,7 @@ impl Recovery {
         let is_new_game = match trouble.sight {
             Visibility::Legible(board) => is_fresh(board, trouble.keys.len()),
             Visibility::PartlyLegible => view.is_opening_in_pictures(),
-            Visibility::Hidden => return self.out_of_sight(trouble),
+            Visibility::Hidden | Visibility::OtherSize => return self.out_of_sight(trouble),
         };
         if trouble.is_restart_due && is_new_game && trouble.is_same_page {
             return Remedy::ChangeGame;
@@ -85,15 +100,16 @@ impl Recovery {
         }
         match trouble.sight {
             Visibility::Legible(board) => self.unexplained(board, is_half_drawn, trouble, tracker),
-            Visibility::PartlyLegible | Visibility::Hidden => self.out_of_sight(trouble),
+            _ => self.out_of_sight(trouble),
         }
     }
 
     fn out_of_sight(&mut self, trouble: &Trouble) -> Remedy {
         let has_lasted = trouble.puzzle.lasting >= timing::HANG;
         // The pointer may hide a tile for a moment.
-        self.has_lost_sight |= has_lasted || trouble.sight == Visibility::Hidden;
-        if has_lasted { Remedy::Pause(Pause::Hidden) } else { Remedy::Wait }
+        self.has_lost_sight |= has_lasted || trouble.sight != Visibility::PartlyLegible;
+        let reason = if trouble.sight == Visibility::OtherSize { Pause::OtherSize } else { Pause::Hidden };
+        if has_lasted { Remedy::Pause(reason) } else { Remedy::Wait }
     }
 
     /// For a legible board that no few moves of this game lead to.

@@ -14,6 +14,7 @@ use super::{
 };
 use crate::{
     desktop::ReadOnlyDesktop,
+    error::bad_input,
     game::{Board, SpawnOdds},
     report::CannotRecord,
     search::{Analysis, Strategy},
@@ -121,6 +122,8 @@ struct Session<'a, D: ?Sized, R> {
 impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     fn play_games(&mut self) -> Result<()> {
         let mut tracker = self.join()?;
+        self.follower.driver.keep_size();
+        self.role.strategy().check_size(tracker.board().size()).map_err(bad_input)?;
         if self.job.restarts_first && tracker.board().is_over() {
             let finished = GameState::new(0, tracker, self.follower.now());
             tracker = self.next_game(finished)?;

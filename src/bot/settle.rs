@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::timing::{self, Capture, Held, Timing};
 use crate::{
-    game::{Board, Cell, Direction, SpawnOdds},
+    game::{Board, Cell, Direction, PerCell, Size, SpawnOdds},
     track::{Proof, Step, Steps, Tracker, Views},
 };
 
@@ -46,7 +46,7 @@ pub struct Landing {
     pub steps: Steps,
     pub views: Views,
     /// For each cell, whether it was still enough to learn its look from.
-    pub is_settled: [bool; 16],
+    pub is_settled: PerCell<bool>,
     /// When its result first showed.
     pub shown_at: Duration,
     /// When its cells last changed; `None` if they were hidden before that could be told.
@@ -86,10 +86,10 @@ pub struct Settle {
 }
 
 impl Settle {
-    pub fn new(expectation: Expectation, now: Duration) -> Self {
+    pub fn new(expectation: Expectation, size: Size, now: Duration) -> Self {
         Self {
             expectation,
-            motion: Motion { fingerprints: [0; 16], changed_at: [now; 16] },
+            motion: Motion { fingerprints: size.map(|_| 0), changed_at: size.map(|_| now) },
             gist: Held::default(),
             last_move: None,
             understood_at: now,
@@ -148,11 +148,11 @@ impl Settle {
 
     fn landing(&self, steps: Steps, views: &Views, before: Board, capture: Capture, standing: Duration) -> Landing {
         let rested_at = self.motion.last_change(cells_touched(before, steps.likeliest()));
-        let is_settled = |changed_at| capture.began >= changed_at + timing::stillness(Proof::Recognised);
+        let is_settled = |cell| capture.began >= self.motion.changed_at[cell] + timing::stillness(Proof::Recognised);
         Landing {
             steps,
             views: views.clone(),
-            is_settled: self.motion.changed_at.map(is_settled),
+            is_settled: before.size().map(is_settled),
             shown_at: capture.began - standing,
             rested_at: Some(rested_at),
         }
@@ -175,7 +175,7 @@ impl Settle {
             return Verdict::Moved(landing);
         }
         if step.proof < Proof::Inferred {
-            let unsettled = Landing { is_settled: [false; 16], rested_at: None, ..landing };
+            let unsettled = Landing { is_settled: step.board.size().map(|_| false), rested_at: None, ..landing };
             self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_over());
         }
         Verdict::Pending
@@ -195,7 +195,8 @@ impl Settle {
         if let Some(landing) = self.last_move.take() {
             return Verdict::Moved(landing);
         }
-        let is_still = capture.began >= self.motion.last_change(Cell::all()) + timing::PUZZLING;
+        let is_still =
+            capture.began >= self.motion.last_change(self.motion.changed_at.size().cells()) + timing::PUZZLING;
         if !is_still && standing < timing::UNEXPLAINED {
             return Verdict::Pending;
         }
@@ -215,22 +216,22 @@ fn doubt(step: &Step, odds: &SpawnOdds, timing: &Timing) -> Duration {
 
 /// When each cell last changed.
 struct Motion {
-    fingerprints: [u64; 16],
-    changed_at: [Duration; 16],
+    fingerprints: PerCell<u64>,
+    changed_at: PerCell<Duration>,
 }
 
 impl Motion {
     /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
     fn note(&mut self, views: &Views, capture: Capture) {
         let fingerprints = views.likeliest().fingerprints();
-        for at in Cell::all().map(Cell::index).filter(|&at| fingerprints[at] != self.fingerprints[at]) {
+        for at in fingerprints.size().cells().filter(|&at| fingerprints[at] != self.fingerprints[at]) {
             self.changed_at[at] = capture.ended;
         }
         self.fingerprints = fingerprints;
     }
 
     fn last_change(&self, cells: impl Iterator<Item = Cell>) -> Duration {
-        cells.map(|cell| self.changed_at[cell.index()]).max().unwrap_or_default()
+        cells.map(|cell| self.changed_at[cell]).max().unwrap_or_default()
     }
 }
 
@@ -240,8 +241,8 @@ fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
     let is_burst = step.moves.len() > 1;
     let is_sideways = matches!(step.moves[0].0, Direction::Left | Direction::Right);
     let line = move |cell: Cell| if is_sideways { cell.row() } else { cell.column() };
-    Cell::all().filter(move |&cell| {
-        is_burst || Cell::all().any(|other| line(other) == line(cell) && before[other] != after[other])
+    after.cells().filter(move |&cell| {
+        is_burst || after.cells().any(|other| line(other) == line(cell) && before[other] != after[other])
     })
 }
 
@@ -276,7 +277,7 @@ mod tests {
             moved_for: Duration::ZERO,
             sent_at: None,
         };
-        let mut settle = Settle::new(expectation, Duration::ZERO);
+        let mut settle = Settle::new(expectation, Size::CLASSIC, Duration::ZERO);
         let is_believed = |&millis: &u64| {
             let at = Duration::from_millis(millis);
             let verdict = settle.judge(&views, Capture { began: at, ended: at }, &tracker, &odds, &timing);

@@ -1,14 +1,17 @@
 //! What the bot holds the game to be, and how the rules explain a frame. No I/O.
 
 use crate::{
-    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    game::{Board, Cell, Direction, Size, SpawnOdds, Tile},
     vision::{Identity, Palette, View},
 };
 
-/// Unseen moves are worked out up to this many; each one multiplies the search by about 100.
-pub const MAX_UNSEEN_MOVES: usize = 3;
 /// No variant spawns a larger tile unannounced.
 const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
+
+/// Unseen moves are worked out up to this many. Each one multiplies the search by up to eight times the cells.
+pub fn most_unseen_moves(size: Size) -> usize {
+    if size.cell_count() <= 25 { 3 } else { 2 }
+}
 
 #[derive(Clone, Debug)]
 pub struct Belief {
@@ -34,7 +37,7 @@ impl Proof {
     /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and
     /// its new tile a frame before it takes the old tiles of `before` away.
     pub fn of_spawn([before, after, board]: [Board; 3]) -> Self {
-        let may_be_old = Cell::all().any(|cell| after[cell] != board[cell] && before[cell] == board[cell]);
+        let may_be_old = board.cells().any(|cell| after[cell] != board[cell] && before[cell] == board[cell]);
         if may_be_old { Self::Read } else { Self::Recognised }
     }
 }
@@ -57,7 +60,7 @@ impl Belief {
 
     /// Adds the cells of a confirmed frame to the palette.
     pub fn learn(&mut self, view: &View, is_settled: impl Fn(Cell) -> bool) {
-        for cell in Cell::all().filter(|&cell| is_settled(cell)) {
+        for cell in self.board.cells().filter(|&cell| is_settled(cell)) {
             // An illegible cell of a known tile has something on it, such as the pointer.
             if view[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
                 self.palette.learn(self.board[cell], &view[cell].look);
@@ -77,7 +80,7 @@ impl Belief {
     pub fn shows(&self, view: &View, board: Board) -> bool {
         // Tiles never seen before must at least look alike just where they are equal.
         let novel = || view.unknown_cells().filter(|&cell| !self.palette.knows(board[cell]));
-        Cell::all().all(|cell| self.allows(view, cell, board[cell]))
+        board.cells().all(|cell| self.allows(view, cell, board[cell]))
             && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].look.resembles(&view[b].look)))
             // Colour alone vouches for a few cells, but not for a board under an overlay's words.
             && view.unknown_cells().count() - novel().count() <= 2
@@ -109,8 +112,8 @@ impl Belief {
         directions.sort_by_key(|direction| first.iter().position(|other| other == direction).unwrap_or(usize::MAX));
         // With several moves free, illegible cells could be explained as nearly anything.
         let is_legible = view.unknown_cells().all(|cell| self.palette.knows(self.board[cell]));
-        let plan = [directions.as_slice(); MAX_UNSEEN_MOVES];
-        (1..=if is_legible { MAX_UNSEEN_MOVES } else { 1 }).find_map(|moves| self.follow(view, &plan[..moves], odds))
+        let plan = vec![directions.as_slice(); if is_legible { most_unseen_moves(self.board.size()) } else { 1 }];
+        (1..=plan.len()).find_map(|moves| self.follow(view, &plan[..moves], odds))
     }
 
     fn search(&self, view: &View, from: Board, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
@@ -149,5 +152,5 @@ fn proof(view: &View, board: Board) -> Proof {
         Identity::Read { .. } => Proof::Read,
         Identity::Unknown => Proof::Inferred,
     };
-    Cell::all().map(of_cell).fold(Proof::Recognised, Proof::max)
+    board.cells().map(of_cell).fold(Proof::Recognised, Proof::max)
 }

@@ -2,7 +2,7 @@
 
 use super::belief::{Proof, Step};
 use crate::{
-    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
     vision::Glimpse,
 };
 
@@ -11,7 +11,7 @@ struct Way {
     before: Board,
     after: Board,
     /// These pop after the slide, and so cannot be read yet.
-    merged: [bool; 16],
+    merged: PerCell<bool>,
     gain: u32,
     /// The new tiles before the last.
     spawns: Vec<Tile>,
@@ -62,11 +62,11 @@ impl Forecast {
     }
 
     /// The step that the frame shows, if it can show no other.
-    pub fn confirm(&self, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<Sighting> {
+    pub fn confirm(&self, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
         let first = sightings.next()?;
         let may_show = |board: &Board| {
-            Cell::all().all(|cell| match glimpses[cell.index()] {
+            board.cells().all(|cell| match glimpses[cell] {
                 Glimpse::Landed(tile) | Glimpse::Growing(tile) => tile == board[cell],
                 Glimpse::Tinted(_) | Glimpse::Unclear => !board[cell].is_empty(),
             })
@@ -76,21 +76,23 @@ impl Forecast {
         is_only.then_some(first)
     }
 
-    fn sighting(&self, way: &Way, glimpses: &[Glimpse; 16], odds: &SpawnOdds) -> Option<Sighting> {
-        let is_as_foreseen = |cell: &Cell| glimpses[cell.index()] == Glimpse::Landed(way.after[*cell]);
+    fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
+        let is_as_foreseen = |cell: &Cell| glimpses[*cell] == Glimpse::Landed(way.after[*cell]);
         // Someone else's key can merge the foreseen tile again before it has been seen.
-        let is_popping = |cell: &Cell| match glimpses[cell.index()] {
-            _ if !way.merged[cell.index()] => false,
+        let is_popping = |cell: &Cell| match glimpses[*cell] {
+            _ if !way.merged[*cell] => false,
             Glimpse::Growing(tile) | Glimpse::Tinted(tile) => tile == way.after[*cell],
             Glimpse::Unclear => true,
             Glimpse::Landed(_) => false,
         };
-        let mut others = Cell::all().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
+        let mut others = way.after.cells().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
         let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
-        let (tile, is_growing) = match glimpses[cell.index()] {
+        let (tile, is_growing) = match glimpses[cell] {
             Glimpse::Growing(tile) => (tile, true),
             // Until all merges show, a tile of full size may be one on its way to them.
-            Glimpse::Landed(tile) if Cell::all().all(|other| other == cell || is_as_foreseen(&other)) => (tile, false),
+            Glimpse::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
+                (tile, false)
+            }
             _ => return None,
         };
         let moves = self.keys.iter().copied().zip(way.spawns.iter().copied().chain([tile])).collect();
@@ -103,14 +105,17 @@ impl Forecast {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::game::Direction::{Left, Up};
+    use crate::game::{
+        Direction::{Left, Up},
+        Size,
+    };
 
     /// The frame is `landed` with `changes`, by their cells' numbers.
     fn confirmed(from: &str, keys: &[Direction], landed: &str, changes: &[(usize, Glimpse)]) -> Option<(String, u32)> {
         let (odds, padded) =
             (SpawnOdds::with_four_chance(0.1), |hex: &str| format!("{hex:0<16}").parse::<Board>().unwrap());
-        let mut glimpses = Cell::map(|cell| Glimpse::Landed(padded(landed)[cell]));
-        changes.iter().for_each(|&(at, glimpse)| glimpses[at] = glimpse);
+        let mut glimpses = Size::CLASSIC.map(|cell| Glimpse::Landed(padded(landed)[cell]));
+        changes.iter().for_each(|&(at, glimpse)| glimpses[Cell::at(at / 4, at % 4)] = glimpse);
         let step = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?.step;
         Some((step.board.to_string()[..17].to_owned(), step.gain))
     }

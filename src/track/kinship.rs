@@ -17,7 +17,7 @@ pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
 /// Whether `after` is `before` moved in `direction`, with one new tile.
 pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
     let Some(slide) = before.slide(direction) else { return false };
-    let mut differing = Cell::all().filter(|&cell| slide.after[cell] != after[cell]);
+    let mut differing = after.cells().filter(|&cell| slide.after[cell] != after[cell]);
     differing.next().is_some_and(|cell| slide.after[cell].is_empty()) && differing.next().is_none()
 }
 
@@ -38,20 +38,22 @@ fn is_within_move(view: &View, before: Board, direction: Direction, odds: &Spawn
     let Some(after) = before.slide(direction).map(|slide| slide.after) else { return false };
     let may_show = |cell: Cell, tile: Tile| {
         let (line, place) = position(cell, direction);
-        let in_line = || Cell::all().filter(move |&other| position(other, direction).0 == line);
+        let in_line = || before.cells().filter(move |&other| position(other, direction).0 == line);
         let is_stirred = in_line().any(|other| position(other, direction).1 <= place && before[other] != after[other]);
         let slides_through = || in_line().any(|other| position(other, direction).1 > place && before[other] == tile);
         tile == before[cell] || tile == after[cell] || is_stirred && (tile.is_empty() || slides_through())
     };
-    let mut odd =
-        Cell::all().filter_map(|cell| Some((cell, view[cell].tile()?))).filter(|&(cell, tile)| !may_show(cell, tile));
+    let mut odd = before
+        .cells()
+        .filter_map(|cell| Some((cell, view[cell].tile()?)))
+        .filter(|&(cell, tile)| !may_show(cell, tile));
     let is_new_tile = |(cell, tile): (Cell, Tile)| after[cell].is_empty() && odds.chance(tile) > 0.0;
     let has_its_tiles = |cell: Cell| {
-        let line = || Cell::all().filter(move |&other| position(other, direction).0 == position(cell, direction).0);
+        let line = || before.cells().filter(move |&other| position(other, direction).0 == position(cell, direction).0);
         line().filter(|&other| view[other].tile() == Some(Tile::EMPTY)).count()
             <= line().filter(|&other| after[other].is_empty()).count()
     };
-    odd.next().is_none_or(is_new_tile) && odd.next().is_none() && Cell::all().all(has_its_tiles)
+    odd.next().is_none_or(is_new_tile) && odd.next().is_none() && before.cells().all(has_its_tiles)
 }
 
 /// The cell's row or column, and a number that grows with its distance from the side that `direction` moves to.

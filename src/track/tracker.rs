@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::belief::{Belief, Proof, Step};
 use crate::{
-    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
     vision::{Eyes, Frame, Grid, Palette, View, veil},
 };
 
@@ -55,7 +55,7 @@ impl Tracker {
     /// Joins the game that a settled `view` shows, if it can be joined.
     pub fn join(view: &View, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
         let mut beliefs = match view.board() {
-            Some(board) if board != Board::default() => vec![Belief::new(board, view, palette.clone())],
+            Some(board) if !board.is_empty() => vec![Belief::new(board, view, palette.clone())],
             None if view.is_opening_in_pictures() => openings(view, palette, odds),
             _ => Vec::new(),
         };
@@ -115,12 +115,12 @@ impl Tracker {
     }
 
     /// Takes the steps, drops the beliefs that have none, and learns from the settled cells.
-    pub fn advance(&mut self, steps: &Steps, views: &Views, is_settled: [bool; 16], odds: &SpawnOdds) {
+    pub fn advance(&mut self, steps: &Steps, views: &Views, is_settled: &PerCell<bool>, odds: &SpawnOdds) {
         self.remember();
         self.moves += steps.likeliest().moves.len() as u64;
         let advance = |((mut belief, step), view): ((Belief, &Option<Step>), &View)| {
             belief.advance(step.as_ref()?, odds);
-            belief.learn(view, |cell| is_settled[cell.index()]);
+            belief.learn(view, |cell| is_settled[cell]);
             Some(belief)
         };
         self.beliefs =
@@ -178,9 +178,8 @@ impl Tracker {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
                 let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.points())).sum();
-                let built = |board: Board| board.tiles().map(|tile| u64::from(tile.points())).sum::<u64>();
                 self.moves += moves as u64;
-                score + built(board).saturating_sub(built(before) + (moves * spawned / 4.0) as u64 * 4)
+                score + board.points().saturating_sub(before.points() + (moves * spawned / 4.0) as u64 * 4)
             }
         };
         self.remember();

@@ -38,8 +38,9 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
 
 #[test]
 fn keys_that_go_wrong_cost_no_large_tile() {
-    let has_its_large_tiles =
-        |desktop: &SimulatedDesktop| desktop.tab.game.board.rows()[0][..2] == [13, 12].map(Tile::from_rank);
+    let has_its_large_tiles = |desktop: &SimulatedDesktop| {
+        desktop.tab.game.board.rows().next().unwrap()[..2] == [13, 12].map(Tile::from_rank)
+    };
     let faults = [
         Fault::DropNextKey,
         Fault::DelayNextKey(SECOND / 2),

@@ -35,7 +35,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
 #[test]
 fn tiles_of_one_colour_are_tracked_up_to_131072() {
     let mut desktop = desktop(2, "65536 32768 16384 8192 / 1024 1024 2048 4096 / . . . . / . . . 2");
-    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST), until_score: None };
+    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST_CLASSIC), until_score: None };
     run(&mut desktop, Job { limits, ..job(0) }).assert_exact(End::Until, &desktop);
 }
 

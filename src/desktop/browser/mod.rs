@@ -43,7 +43,7 @@ user_pref("termsofuse.bypassNotification", true);
 pub struct DemoWindow(Option<(Child, TempDir)>);
 
 impl DemoWindow {
-    pub fn open(page: &'static str, browser: Option<&Path>) -> Result<Self> {
+    pub fn open(page: String, browser: Option<&Path>) -> Result<Self> {
         let url = serve(page)?;
         let Some(program) = browser.map(PathBuf::from).or_else(installed::find) else {
             open::that_detached(&url)
@@ -110,7 +110,7 @@ fn is_owned_by_root(_path: &Path) -> bool {
 
 /// Serves `page` on loopback until the process ends, and gives its address. A file would not
 /// do: sandboxed browsers cannot read the temporary folder.
-fn serve(page: &'static str) -> Result<String> {
+fn serve(page: String) -> Result<String> {
     let server =
         Server::http("127.0.0.1:0").map_err(|error| anyhow!("cannot serve the demo page on 127.0.0.1: {error}"))?;
     let url = format!("http://{}/", server.server_addr());
@@ -118,7 +118,7 @@ fn serve(page: &'static str) -> Result<String> {
     thread::spawn(move || {
         for request in server.incoming_requests() {
             // A browser that hangs up has no need of the answer.
-            let _ = request.respond(Response::from_string(page).with_header(html.clone()));
+            let _ = request.respond(Response::from_string(&page).with_header(html.clone()));
         }
     });
     Ok(url)

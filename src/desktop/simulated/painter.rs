@@ -7,7 +7,7 @@ use super::{
     tab::{GO_ON, Picture, TRY_AGAIN, button_row},
 };
 use crate::{
-    game::{Board, Cell, Direction, Tile},
+    game::{Board, Cell, Direction, Size, Tile},
     vision::{
         Colour, Frame, Point, Rect,
         scene::{Theme, fill, grown_tile, test_font},
@@ -57,6 +57,7 @@ pub struct Painter {
     buttons: HashMap<(&'static str, Colour, [i32; 2]), Frame>,
     /// The empty board.
     backdrop: Frame,
+    backdrop_size: Size,
 }
 
 fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
@@ -69,7 +70,7 @@ fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
 }
 
 fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
-    Cell::all().filter(move |&cell| !board[cell].is_empty()).map(move |cell| (cell, board[cell]))
+    board.cells().filter(move |&cell| !board[cell].is_empty()).map(move |cell| (cell, board[cell]))
 }
 
 /// Mixes half of `colour` into the part of the frame that lies in `area`.
@@ -83,7 +84,13 @@ fn veil(frame: &mut Frame, area: Rect, colour: Colour) {
 
 impl Painter {
     pub fn new(theme: Theme) -> Self {
-        Self { theme, tiles: HashMap::new(), buttons: HashMap::new(), backdrop: Frame::default() }
+        Self {
+            theme,
+            tiles: HashMap::new(),
+            buttons: HashMap::new(),
+            backdrop: Frame::default(),
+            backdrop_size: Size::CLASSIC,
+        }
     }
 
     /// The part `area` of the screen at the time `now`.
@@ -189,12 +196,14 @@ impl Painter {
     }
 
     fn draw_game(&mut self, frame: &mut Frame, place: Rect, game: &Picture, scene: &Scene, now: Duration) {
-        if self.backdrop.width() != place.x.len() as u32 {
-            self.backdrop = Frame::new(place.x.len() as u32, place.y.len() as u32);
-            self.theme.draw(&mut self.backdrop, place.shifted(-place.origin()), Board::default());
+        let size = game.board.size();
+        if self.backdrop.width() != place.x.len() as u32 || self.backdrop_size != size {
+            self.backdrop_size = size;
+            self.backdrop = self.theme.page(place.x.len() as u32, place.y.len() as u32);
+            self.theme.draw(&mut self.backdrop, place.shifted(-place.origin()), Board::empty(size));
         }
         paste(frame, &self.backdrop, place);
-        let grid = self.theme.grid(place);
+        let grid = self.theme.sized_grid(place, size);
         let millis =
             game.last_move.map_or(f32::MAX, |last| now.saturating_sub(last.at).as_millis() as f32 - FIRST_PAINT);
         // Each old tile with the cell that it comes from and the one that it goes to.
@@ -267,14 +276,15 @@ fn draw_score(frame: &mut Frame, place: Rect, score: u64) {
 
 /// Where a move takes the tile in `cell`: as far as it goes when all behind it are left out.
 fn destination(board: Board, cell: Cell, direction: Direction) -> Cell {
+    let last = board.size().last_cell();
     let place = |cell: Cell| match direction {
         Direction::Up => (cell.column(), cell.row()),
-        Direction::Right => (cell.row(), 3 - cell.column()),
-        Direction::Down => (cell.column(), 3 - cell.row()),
+        Direction::Right => (cell.row(), last.column() - cell.column()),
+        Direction::Down => (cell.column(), last.row() - cell.row()),
         Direction::Left => (cell.row(), cell.column()),
     };
     let is_ahead = |other: Cell| place(other).0 == place(cell).0 && place(other).1 <= place(cell).1;
-    let ahead = Board::from_fn(|other| if is_ahead(other) { board[other] } else { Tile::EMPTY });
+    let ahead = Board::from_fn(board.size(), |other| if is_ahead(other) { board[other] } else { Tile::EMPTY });
     let after = ahead.slide(direction).map_or(ahead, |slide| slide.after);
-    Cell::all().filter(|&other| !after[other].is_empty()).max_by_key(|&other| place(other)).unwrap_or(cell)
+    board.cells().filter(|&other| !after[other].is_empty()).max_by_key(|&other| place(other)).unwrap_or(cell)
 }

@@ -85,7 +85,7 @@ pub struct Tab {
 impl Tab {
     /// A game that starts with a largest tile of 2048 shows its win overlay.
     pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
-        let game = Game::new(seed, odds.clone(), start);
+        let game = Game::new(seed, odds.clone(), start.unwrap_or_default());
         let has_continued = game.board.max_tile() > Tile::WINNING;
         Self { boards: vec![game.board], game, quirks: Quirks::default(), odds, last_move: None, has_continued }
     }
@@ -139,7 +139,7 @@ impl Tab {
                 return false;
             }
             Command::Restart => {
-                self.game = Game::new(now.as_millis() as u64, self.odds.clone(), None);
+                self.game = Game::new(now.as_millis() as u64, self.odds.clone(), Board::empty(before.size()));
                 self.last_move = None;
                 self.has_continued = false;
             }

@@ -1,8 +1,8 @@
 //! The ways in which a person's quick moves may have gone, narrowed down frame by frame. No I/O and no clock.
 
-use super::belief::{MAX_UNSEEN_MOVES, Proof, Step};
+use super::belief::{Proof, Step, most_unseen_moves};
 use crate::{
-    game::{Board, Cell, Direction, SpawnOdds, Tile},
+    game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
     vision::Clue,
 };
 
@@ -50,7 +50,7 @@ pub struct Trail {
 impl Trail {
     /// Takes a frame that lies at most `most_moves` beyond the last one that made sense, and says whether this one
     /// does. One frame shows a move only if its new tile is growing: a tile at full size may be one that slides.
-    pub fn note(&mut self, root: Board, clues: &[Clue; 16], most_moves: usize, odds: &SpawnOdds) -> bool {
+    pub fn note(&mut self, root: Board, clues: &PerCell<Clue>, most_moves: usize, odds: &SpawnOdds) -> bool {
         let whole = Clue::whole_board(clues);
         let is_shown = |path: &Path| path.last().is_some_and(|last| may_show(last, clues));
         if whole == Some(root) && self.paths.is_empty() {
@@ -97,17 +97,18 @@ impl Trail {
     }
 
     /// The ways to the frame that have the fewest moves which were not seen at all.
-    fn lengthened(&self, root: Board, clues: &[Clue; 16], most_moves: usize, odds: &SpawnOdds) -> Option<Vec<Path>> {
+    fn lengthened(&self, root: Board, clues: &PerCell<Clue>, most_moves: usize, odds: &SpawnOdds) -> Option<Vec<Path>> {
         let last_spawns = growing_cells(clues);
         // The move that gave the tracker's board may still be drawn.
-        let may_show_root = Cell::all().all(|cell| clues[cell.index()].allows(root[cell]));
+        let may_show_root = root.cells().all(|cell| clues[cell].allows(root[cell]));
         if last_spawns.is_empty() || may_show_root && self.paths.is_empty() {
             return None;
         }
         let search = Search { odds, last_spawns: &last_spawns, is_wanted: &|last| may_show(last, clues) };
         let heads = self.heads();
         let leads = self.through_waypoints(root, odds);
-        let tries = (1..=most_moves.min(MAX_UNSEEN_MOVES)).flat_map(|moves| [(&heads, moves), (&leads, moves)]);
+        let tries =
+            (1..=most_moves.min(most_unseen_moves(root.size()))).flat_map(|moves| [(&heads, moves), (&leads, moves)]);
         let mut paths =
             tries.map(|(starts, moves)| search.extend(root, starts, moves)).find(|paths| !paths.is_empty())?;
         let shortest = paths.iter().map(Vec::len).min()?;
@@ -122,7 +123,7 @@ impl Trail {
 
     /// The paths lengthened by single moves from one waypoint to a later one.
     fn through_waypoints(&self, root: Board, odds: &SpawnOdds) -> Vec<Path> {
-        let cells: Vec<Cell> = Cell::all().collect();
+        let cells: Vec<Cell> = root.cells().collect();
         let mut paths = self.heads();
         let known = paths.len();
         for &waypoint in &self.waypoints {
@@ -137,7 +138,7 @@ impl Trail {
 
     /// For a trail that is lost: the latest whole board from which one move leads to this frame. If there is one,
     /// the tracker must take it, since the trail starts anew from there.
-    pub fn pick_up(&mut self, clues: &[Clue; 16], odds: &SpawnOdds) -> Option<Board> {
+    pub fn pick_up(&mut self, clues: &PerCell<Clue>, odds: &SpawnOdds) -> Option<Board> {
         let search = Search { odds, last_spawns: &growing_cells(clues), is_wanted: &|last| may_show(last, clues) };
         let leads_here = |&&board: &&Board| !search.extend(board, &[Path::new()], 1).is_empty();
         let board = *self.waypoints.iter().rfind(leads_here)?;
@@ -173,14 +174,15 @@ impl Trail {
             self.waypoints.clear();
             return vec![None; count];
         }
-        let cells: Vec<Cell> = Cell::all().collect();
+        let most_unseen = most_unseen_moves(before.size());
+        let cells: Vec<Cell> = before.cells().collect();
         let search = Search { odds, last_spawns: &cells, is_wanted: &|last| last.result == after };
         match count.saturating_sub(paths.first().map_or(0, Vec::len)) {
             0 => paths.retain(|path| path[count - 1].result == after),
-            lacking @ ..=MAX_UNSEEN_MOVES => paths = search.extend(before, &paths, lacking),
+            lacking if lacking <= most_unseen => paths = search.extend(before, &paths, lacking),
             _ => paths.clear(),
         }
-        if paths.is_empty() && count <= MAX_UNSEEN_MOVES {
+        if paths.is_empty() && count <= most_unseen {
             paths = search.extend(before, &[Path::new()], count);
         }
         let moves = (0..count).map(|at| seen_move(&paths, at)).collect();
@@ -216,8 +218,8 @@ fn seen_move(paths: &[Path], at: usize) -> Option<SeenMove> {
     })
 }
 
-fn growing_cells(clues: &[Clue; 16]) -> Vec<Cell> {
-    Cell::all().filter(|cell| matches!(clues[cell.index()], Clue::Growing(_))).collect()
+fn growing_cells(clues: &PerCell<Clue>) -> Vec<Cell> {
+    clues.size().cells().filter(|&cell| matches!(clues[cell], Clue::Growing(_))).collect()
 }
 
 /// Whether a frame that showed the result of `stride` may have been one of the move in `direction` that followed:
@@ -237,18 +239,18 @@ fn may_have_slid(stride: &Stride, direction: Direction) -> bool {
 }
 
 /// Whether this could be a frame of `stride`, after its slide.
-fn may_show(stride: &Stride, clues: &[Clue; 16]) -> bool {
-    let is_landed = |cell: Cell| clues[cell.index()] == Clue::Landed(stride.result[cell]);
+fn may_show(stride: &Stride, clues: &PerCell<Clue>) -> bool {
+    let is_landed = |cell: Cell| clues[cell] == Clue::Landed(stride.result[cell]);
     let may_be_popping = |cell: Cell| {
-        let (clue, merged) = (clues[cell.index()], stride.result[cell]);
+        let (clue, merged) = (clues[cell], stride.result[cell]);
         // The two halves lie under a merge until it has grown over them.
         let shows_half =
             matches!(clue, Clue::Landed(half) | Clue::Tinted(half) if !half.is_empty() && half.doubled() == merged);
-        (clue.allows(merged) || shows_half) && stride.before.merges(stride.direction)[cell.index()]
+        (clue.allows(merged) || shows_half) && stride.before.merges(stride.direction)[cell]
     };
     let (spawn_cell, spawn) = stride.spawn;
-    clues[spawn_cell.index()].allows(spawn)
-        && Cell::all().all(|cell| cell == spawn_cell || is_landed(cell) || may_be_popping(cell))
+    clues[spawn_cell].allows(spawn)
+        && clues.size().cells().all(|cell| cell == spawn_cell || is_landed(cell) || may_be_popping(cell))
 }
 
 /// A search for the paths whose last stride is wanted.
