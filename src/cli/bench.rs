@@ -50,8 +50,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
     let starts_file = args.save_starts.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
-    let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &stop)?;
-    let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &entrant.config) };
+    let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
+    let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);

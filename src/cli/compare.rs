@@ -15,6 +15,7 @@ use super::{
 use crate::{
     arena::{self, Comparison, Difference, Side, Statistics},
     config::Config,
+    player::Guide,
 };
 
 /// Tell which of two configs is stronger, on the same simulated games
@@ -40,13 +41,16 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
     let stop = stop_on_interrupt()?;
-    let entrant = |config, path: &Path| players::entrant(config, &config_name(Some(path)), &args.search, &stop);
+    let series = args.series.series(args.games, &a)?;
+    let entrant =
+        |config, path: &Path| players::entrant(config, &config_name(Some(path)), &args.search, &series, &stop);
     let entrants = [entrant(a, &args.a)?, entrant(b, &args.b)?];
-    let go_by_weights = entrants.each_ref().map(|entrant| entrant.players.goes_by_weights());
-    if go_by_weights.contains(&true) && entrants.iter().any(|entrant| entrant.players.goes_by_risk()) {
+    let guides = entrants.each_ref().map(|entrant| entrant.players.guide(series.size));
+    let go_by_weights = guides.map(|guide| guide == Guide::Weights);
+    if go_by_weights.contains(&true) && guides.iter().any(|guide| matches!(guide, Guide::RiskNetwork | Guide::Solution))
+    {
         output::note("Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.");
     }
-    let series = args.series.series(args.games, &entrants[0].config);
     let bar = progress_bar(series.games);
     let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
     bar.finish_and_clear();
@@ -91,7 +95,7 @@ fn table(sides: [&Statistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) ->
         ("Mean score".to_owned(), sides.map(|side| format!("{:.0}", side.mean_score))),
     ];
     for tile in Statistics::telling_tiles(&sides) {
-        rows.push((format!("Made {tile}"), sides.map(|side| percent(side.reached[&tile]))));
+        rows.push((format!("Made {tile}"), sides.map(|side| percent(side.share(tile)))));
     }
     let by_weights = [0, 1].map(|at| percent(if go_by_weights[at] { 1.0 - sides[at].table_share } else { 0.0 }));
     rows.push(("Moves by weights".to_owned(), by_weights));

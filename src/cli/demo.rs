@@ -7,6 +7,7 @@ use crate::{
     bot::Settings,
     config::Config,
     desktop::{DemoWindow, survey},
+    game::Size,
     vision::Palette,
 };
 
@@ -22,6 +23,9 @@ pub struct Args {
     /// The Chrome, Chromium, Edge or Firefox to show it in [default: the first that is found]
     #[arg(long, value_name = "PROGRAM")]
     browser: Option<PathBuf>,
+    /// The board's columns and rows, each from 3 to 8
+    #[arg(long, value_name = "5x5", default_value_t = Size::CLASSIC)]
+    size: Size,
     #[command(flatten)]
     play: play::Args,
 }
@@ -34,6 +38,7 @@ impl Args {
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let mut prepared = play::Prepared::new(&args.play, setup, without_users_game)?;
+    prepared.check_size(args.size)?;
     let reading = survey(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
         bail!(
@@ -41,7 +46,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         );
     }
     output::note("Opening the demo in a browser.");
-    let _window = DemoWindow::open(PAGE, args.browser.as_deref())?;
+    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{}""#, args.size), 1);
+    let _window = DemoWindow::open(page, args.browser.as_deref())?;
     prepared.play(None, Some(BROWSER_PATIENCE))
 }
 

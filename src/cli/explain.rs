@@ -22,7 +22,7 @@ pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_we
     let weights_decide = goes_by_weights && matches!(analysis.basis, Basis::Depth(_));
     parts.push(table(&moves, weights_decide.then_some(analysis)));
     parts.push(match analysis.basis {
-        Basis::Table(name) => {
+        Basis::Table(name) | Basis::Points(name) => {
             format!("The endgame table {name} decides here, and not the weights. --no-tables switches it off.")
         }
         _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \

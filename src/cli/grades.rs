@@ -3,7 +3,7 @@
 use super::output::counted;
 use crate::{
     game::Direction,
-    review::{Assessment, Grade, Tally, Verdict},
+    review::{Assessment, Grade, Prospect, Tally, Verdict},
 };
 
 /// How many of the costliest moves end a game.
@@ -21,26 +21,34 @@ pub fn percent(chance: f32) -> String {
 /// All four moves on one line.
 pub fn moves_text(assessment: &Assessment) -> String {
     let move_text = |direction| match assessment.prospect(direction) {
-        Some(prospect) => format!("{direction} {} ({})", percent(prospect.chance), prospect.grade),
+        Some(Prospect { chance: Some(chance), grade, .. }) => format!("{direction} {} ({grade})", percent(chance)),
+        Some(Prospect { grade, .. }) => format!("{direction} {grade}"),
         None => format!("{direction} illegal"),
     };
     Direction::ALL.map(move_text).join(", ")
 }
 
-/// What the chances are of, and whose play they assume.
+/// What the chances are of and whose play they assume, or else what the grades go by.
 pub fn meaning(assessment: &Assessment) -> String {
-    let play = if assessment.is_exact { "with perfect play" } else { "if the bot plays on at depth 1" };
-    format!("chance of making {} {play}", assessment.goal)
+    match (assessment.goal, assessment.is_exact) {
+        (Some(goal), true) => format!("chance of making {goal} with perfect play"),
+        (Some(goal), false) => format!("chance of making {goal} if the bot plays on at depth 1"),
+        (None, true) => "graded by the score that perfect play would reach".to_owned(),
+        (None, false) => "graded by the default weights, which give no chances".to_owned(),
+    }
 }
 
 pub fn verdict_text(verdict: &Verdict) -> String {
     let Verdict { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
     let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
-    let [chance, best_chance] = [prospect.chance, best_prospect.chance].map(percent);
-    let comparison = match (1.0 - prospect.chance) / (1.0 - best_prospect.chance) {
+    let (Some(goal), Some(chance), Some(best_chance)) = (goal, prospect.chance, best_prospect.chance) else {
+        return format!("{title} at move {number}: {best} was better than {played}.");
+    };
+    let comparison = match (1.0 - chance) / (1.0 - best_chance) {
         times @ 2.0..1000.0 => format!("{times:.0} times as risky as"),
         _ => "riskier than".to_owned(),
     };
+    let [chance, best_chance] = [chance, best_chance].map(percent);
     format!(
         "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} against {best_chance})."
     )

@@ -12,9 +12,9 @@ use super::{
 use crate::{
     config::Config,
     files,
-    game::{BatchError, BatchReader, Board, Direction, Notation, Tile},
+    game::{BatchError, BatchReader, Board, Direction, Notation, Size, Tile},
     palettes,
-    player::{Explainer, PlayerFactory},
+    player::{Explainer, Guide, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
     search::{Analysis, Basis, Strategy, StrategyKind},
     stop::Stop,
@@ -27,7 +27,7 @@ use crate::{
     after_help = "Examples:\n  bot2048 hint \"2 2 4 8 / 0 0 2 4 / 0 0 0 2 / 0 0 0 0\"\n  bot2048 hint --explain\n  bot2048 hint --interactive"
 )]
 pub struct Args {
-    /// The 16 tiles, top row first, with 0 for an empty cell; or a pasted grid. `-` reads boards from standard input
+    /// The tiles, top row first, with 0 for an empty cell and / between the rows; or a pasted grid. `-` reads boards from standard input
     /// [default: the board on screen]
     board: Vec<String>,
     /// The board's numbers are exponents: 1 for a 2, 2 for a 4, 3 for an 8
@@ -59,8 +59,8 @@ impl Args {
 struct Hint {
     board: Board,
     best: Option<Direction>,
-    goal: Tile,
-    /// Whether the chances come from a table.
+    goal: Option<Tile>,
+    /// Whether the chances or the grades come from a table.
     exact: bool,
     #[serde(flatten)]
     basis: Basis,
@@ -80,7 +80,7 @@ struct Move {
     after: Board,
     gain: u32,
     value: f32,
-    chance: f32,
+    chance: Option<f32>,
     grade: Grade,
     #[serde(flatten)]
     explained: Option<Explained>,
@@ -101,7 +101,7 @@ struct Presenter {
     player: Option<Box<dyn Strategy>>,
     /// Present with --explain.
     explainer: Option<Explainer>,
-    goes_by_weights: bool,
+    players: PlayerFactory,
 }
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
@@ -125,7 +125,11 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     }
     let board = given_board(args, &setup)?;
     presenter.show(board, Some(output::board_text(board)))?;
-    if setup.output.is_json { Ok(()) } else { output::print(players::in_use(&setup.config_name(), &players)) }
+    if setup.output.is_json {
+        Ok(())
+    } else {
+        output::print(players::in_use(&setup.config_name(), players.guide(board.size())))
+    }
 }
 
 fn given_board(args: &Args, setup: &Setup) -> Result<Board> {
@@ -162,8 +166,9 @@ fn input_failure(error: BatchError) -> anyhow::Error {
 impl Presenter {
     fn new(args: &Args, setup: &Setup, players: &PlayerFactory) -> Result<Self> {
         let search = &setup.config.search;
-        let plays_as_judge =
-            players.goes_by_risk() && search.strategy == StrategyKind::Expectimax && search.model.is_none();
+        let plays_as_judge = players.guide(Size::CLASSIC) == Guide::RiskNetwork
+            && search.strategy == StrategyKind::Expectimax
+            && search.model.is_none();
         let mut judging = review::judging(&setup.config);
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
@@ -173,12 +178,13 @@ impl Presenter {
             judge: Judge::new(&PlayerFactory::load(&judging, players.stop())?),
             player: (!plays_as_judge).then(|| players.player()),
             explainer: args.explain.then(|| Explainer::new(&setup.config)),
-            goes_by_weights: players.goes_by_weights(),
+            players: players.clone(),
         })
     }
 
     /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
     fn show(&mut self, board: Board, picture: Option<String>) -> Result<(Assessment, Option<Direction>)> {
+        players::get_ready(&self.players, board.size())?;
         let assessment = self.judge.assess(board);
         let players_own = self.player.as_mut().map(|player| player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best());
@@ -211,7 +217,9 @@ impl Presenter {
             return lines.join("\n");
         };
         if let Some(explainer) = &self.explainer {
-            lines.push(format!("\n{}\n", explain::text(explainer, assessment.board, analysis, self.goes_by_weights)));
+            let goes_by_weights =
+                matches!(self.players.guide(assessment.board.size()), Guide::Weights | Guide::Solution);
+            lines.push(format!("\n{}\n", explain::text(explainer, assessment.board, analysis, goes_by_weights)));
         }
         let advice = format!("Play {best}: {}", grades::moves_text(assessment));
         if is_one_line {
@@ -219,9 +227,12 @@ impl Presenter {
             return lines.join("\n");
         }
         lines.push(advice);
-        lines.push(format!("Each figure is the {}.", grades::meaning(assessment)));
+        let subject = if assessment.goal.is_some() { "Each figure is the" } else { "The moves are" };
+        lines.push(format!("{subject} {}.", grades::meaning(assessment)));
         if self.player.is_some() {
             lines.push(format!("Your settings chose {best} by their own values: {}.", output::values_text(analysis)));
+        } else if assessment.goal.is_none() {
+            lines.push(format!("Values: {}.", output::values_text(analysis)));
         }
         lines.join("\n")
     }

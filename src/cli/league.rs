@@ -14,7 +14,7 @@ use crate::{
     arena::{self, Contender, Entrant, Statistics},
     game::Tile,
     player::{ModelFile, PlayerFactory},
-    search::Settings,
+    search::{self, Settings},
 };
 
 const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
@@ -50,7 +50,12 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.search.tables &= !args.no_tables;
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
     let mut unprinted_heading = heading();
+    let series = args.series.series(args.games, &setup.config)?;
     for Contender { name, config } in arena::line_up(&setup.config, move_time)? {
+        if search::check_size(&config.search, series.size).is_err() {
+            output::note(format!("Leaving out {name}, which plays only 4x4."));
+            continue;
+        }
         if let Some(model) = ModelFile::of(&config)?
             && !model.path.exists()
         {
@@ -58,7 +63,6 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             continue;
         }
         let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?, config };
-        let series = args.series.series(args.games, &entrant.config);
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_requested() {
             break;

@@ -25,6 +25,7 @@ mod report;
 mod screen;
 mod series;
 mod setup;
+mod solving;
 mod tables;
 mod train;
 mod tune;

@@ -70,6 +70,9 @@ fn pause_text(pause: Pause) -> &'static str {
             "the board in sight is not the game that was being played. Go back to that game, or make a move in this \
              one to play it instead."
         }
+        Pause::OtherSize => {
+            "the board in sight has another size. Go back to the game, or stop the bot and start it again."
+        }
         Pause::UnknownWayOn => {
             "the game is won, but the bot does not know which button goes on. Click it yourself. To have it clicked \
              next time, set `continue_at` under [game]."

@@ -75,13 +75,14 @@ pub fn tile_colours(tile: Tile) -> [u8; 2] {
     }
 }
 
-/// Four lines, in colour where standard output is a terminal that wants it.
+/// A line for each row, in colour where standard output is a terminal that wants it.
 pub fn board_text(board: Board) -> String {
     let cell = |tile: Tile| {
         let [fill, ink] = tile_colours(tile);
         Style::new().on_color256(fill).color256(ink).bold().apply_to(format!("{tile:^8}")).to_string()
     };
-    board.rows().map(|row| row.map(cell).join(" ")).join("\n")
+    let line = |row: &[Tile]| row.iter().copied().map(cell).collect::<Vec<_>>().join(" ");
+    board.rows().map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// All four values on one line.
@@ -104,8 +105,8 @@ fn value_text(analysis: &Analysis, direction: Direction) -> String {
         (None, _) => "illegal".to_owned(),
         (Some(chance), Basis::Table(_)) => format!("{:.2}%", chance * 100.0),
         (Some(value), Basis::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
-        (Some(value), Basis::Depth(_)) if value == top => format!("{value:.decimals$} (best)"),
-        (Some(value), Basis::Depth(_)) => format!("{value:.decimals$} ({:.decimals$})", value - top),
+        (Some(value), Basis::Depth(_) | Basis::Points(_)) if value == top => format!("{value:.decimals$} (best)"),
+        (Some(value), Basis::Depth(_) | Basis::Points(_)) => format!("{value:.decimals$} ({:.decimals$})", value - top),
     }
 }
 
@@ -113,6 +114,7 @@ fn value_text(analysis: &Analysis, direction: Direction) -> String {
 fn meaning_of_values(basis: Basis) -> Option<String> {
     match basis {
         Basis::Depth(_) => None,
+        Basis::Points(_) => Some("points still to come with perfect play".to_owned()),
         Basis::Risk(_) => Some("risk of losing soon".to_owned()),
         Basis::Table(name) => Some(format!("chance of success, by the table {name}")),
     }

@@ -16,7 +16,7 @@ use crate::{
     desktop::Desktop,
     dump,
     files::{self, Draft},
-    game::Tile,
+    game::{Size, Tile},
     palettes,
     player::PlayerFactory,
     report::Recorder,
@@ -106,7 +106,7 @@ impl Args {
         }
         config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
         // A request to stop must not cut the last verdicts short.
-        Ok(Judge::new(&PlayerFactory::load(&config, &Stop::default())?))
+        Ok(Judge::new(&PlayerFactory::load(&config, &Stop::default())?.aiming_at(self.until)))
     }
 
     /// A coached game is always recorded, so that it can be reviewed.
@@ -148,12 +148,17 @@ impl<'a> Prepared<'a> {
             adapt(config);
             args.apply(config)
         };
-        let tweaks = Tweaks::new(setup, Box::new(flags), &stop)?;
+        let tweaks = Tweaks::new(setup, Box::new(flags), args.until, &stop)?;
         let judge = args.judge(&setup.config)?;
         let desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
         Ok(Self { args, output: setup.output, tweaks, judge, recorder, screenshot, stop, desktop })
+    }
+
+    /// It is bad input if the bot cannot play a board of this size.
+    pub fn check_size(&self, size: Size) -> Result<()> {
+        self.tweaks.revision().strategy.check_size(size).map_err(bad_input)
     }
 
     pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {

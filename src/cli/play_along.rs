@@ -77,7 +77,8 @@ pub fn run(
 
 /// The board with a letter over each column and a number beside each row.
 pub fn labelled_board(board: Board) -> String {
-    let letters = ['a', 'b', 'c', 'd'].map(|letter| format!("{letter:^8}")).join(" ");
+    let letters =
+        ('a'..).take(board.size().columns()).map(|letter| format!("{letter:^8}")).collect::<Vec<_>>().join(" ");
     let rows: String = (1..).zip(output::board_text(board).lines()).map(|(at, row)| format!("\n{at} {row}")).collect();
     format!("  {letters}{rows}")
 }
@@ -88,8 +89,9 @@ fn order(line: &str, position: Option<(Board, Option<Direction>)>) -> Result<Ord
     const LONGEST_WORD_OF_A_MOVE: usize = 12;
     let line = line.to_lowercase();
     let words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
-    let may_be_move =
-        words.len() <= MOST_WORDS_OF_A_MOVE && words.iter().all(|word| word.len() <= LONGEST_WORD_OF_A_MOVE);
+    let may_be_move = !line.contains('/')
+        && words.len() <= MOST_WORDS_OF_A_MOVE
+        && words.iter().all(|word| word.len() <= LONGEST_WORD_OF_A_MOVE);
     match (words.as_slice(), position) {
         (["q" | "quit" | "exit"], _) => Ok(Order::Quit),
         (["undo"], _) => Ok(Order::Undo),
@@ -103,11 +105,14 @@ fn typed_move(words: &[&str], board: Board, advised: Option<Direction>) -> Resul
     let (mut direction, mut cell, mut tile) = (None, None, None);
     for &word in words {
         let named = Direction::ALL.into_iter().find(|direction| direction.name().starts_with(word));
-        let is_repeat = match (named, named_cell(word), word.parse::<Tile>()) {
+        let is_repeat = match (named, board.cells().find(|&cell| cell_name(cell) == word), word.parse::<Tile>()) {
             (Some(named), ..) => direction.replace(named).is_some(),
             (_, Some(named), _) => cell.replace(named).is_some(),
             (_, _, Ok(named)) => tile.replace(named).is_some(),
-            _ => bail!("`{word}` is no move, no cell from a1 to d4, and no tile; type a line such as `left b3 4`"),
+            _ => bail!(
+                "`{word}` is no move, no cell from a1 to {}, and no tile; type a line such as `left b3 4`",
+                cell_name(board.size().last_cell())
+            ),
         };
         ensure!(!is_repeat, "`{word}` is one too many; type one move and one new tile, such as `left b3 4`");
     }
@@ -126,10 +131,6 @@ fn typed_move(words: &[&str], board: Board, advised: Option<Direction>) -> Resul
 
 fn cell_name(cell: Cell) -> String {
     format!("{}{}", char::from(b'a' + cell.column() as u8), cell.row() + 1)
-}
-
-fn named_cell(word: &str) -> Option<Cell> {
-    Cell::all().find(|&cell| cell_name(cell) == word)
 }
 
 #[cfg(test)]

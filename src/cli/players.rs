@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 
-use super::{options::SearchArgs, output};
+use super::{options::SearchArgs, output, solving};
 use crate::{
-    arena::Entrant,
+    arena::{Entrant, Series},
     config::Config,
-    player::{ModelNotice, PlayerFactory},
+    game::Size,
+    player::{Guide, ModelNotice, PlayerFactory},
     stop::Stop,
 };
 
@@ -19,14 +20,22 @@ pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
     Ok(players)
 }
 
-/// Which config is in use, and which of the two evaluators that need not be named, if either is.
-pub fn in_use(config_name: &str, players: &PlayerFactory) -> String {
-    let evaluator = if players.goes_by_risk() {
-        " Evaluator: the risk network."
-    } else if players.goes_by_weights() {
-        " Evaluator: the heuristic, with the config's weights."
-    } else {
-        ""
+/// Makes sure that the players can play a board of this size, and solves it first if they are to play it perfectly.
+pub fn get_ready(players: &PlayerFactory, size: Size) -> Result<()> {
+    players.check_size(size)?;
+    if let Some(solver) = players.unsolved(size) {
+        solving::solve_now(solver, players.stop());
+    }
+    Ok(())
+}
+
+/// Which config is in use, and what decides the moves where that need not be named.
+pub fn in_use(config_name: &str, guide: Guide) -> String {
+    let evaluator = match guide {
+        Guide::RiskNetwork => " Evaluator: the risk network.",
+        Guide::Weights => " Evaluator: the heuristic, with the config's weights.",
+        Guide::Solution => " Evaluator: the solution of 3x3.",
+        Guide::Other => "",
     };
     format!("Config: {config_name}.{evaluator}")
 }
@@ -45,10 +54,17 @@ pub fn note(notice: &ModelNotice) {
     }
 }
 
-/// Applies the flags to the config, and loads its players, so that it can be measured. It says what they play by.
-pub fn entrant(mut config: Config, config_name: &str, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
+/// Applies the flags to the config, and gets its players ready for these games. It says what they play by.
+pub fn entrant(
+    mut config: Config,
+    config_name: &str,
+    search: &SearchArgs,
+    games: &Series,
+    stop: &Stop,
+) -> Result<Entrant> {
     search.apply(&mut config)?;
-    let players = load(&config, stop)?;
-    output::note(in_use(config_name, &players));
+    let players = load(&config, stop)?.aiming_at(games.until);
+    get_ready(&players, games.size)?;
+    output::note(in_use(config_name, players.guide(games.size)));
     Ok(Entrant { config, players })
 }

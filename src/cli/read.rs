@@ -76,6 +76,7 @@ pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(
         Some(region) => vision::read_region(&frame, region, &palette),
         None => vision::read(&frame, &palette),
     };
+    let reading = vision::refuse_if_moving(&frame, reading);
     Ok((frame, reading))
 }
 

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::{Paths, Setup, bad_input, grades, options::EffortArgs, output};
+use super::{Paths, Setup, bad_input, grades, options::EffortArgs, output, players};
 use crate::{
     config::Config,
     files,
@@ -96,6 +96,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 /// One for each game. That of a game which is not replayed is empty.
 fn reviews(digest: &Digest, config: &Config) -> Result<Vec<GameReview>> {
     let judges = PlayerFactory::load(config, &Stop::default())?.with_threads(Some(NonZeroUsize::MIN));
+    digest.games.iter().try_for_each(|game| players::get_ready(&judges, game.size()))?;
     let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
     let moves: usize = digest.games.iter().map(|game| game.steps.len()).sum();

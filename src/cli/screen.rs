@@ -32,7 +32,8 @@ pub fn settled_reading(
     patience: Option<Duration>,
 ) -> Result<Reading> {
     let deadline = patience.map(|patience| desktop.now() + patience);
-    let gist = |reading: &Reading| reading.finding().map(|finding| (finding.grid, finding.view.partial_board()));
+    let gist =
+        |reading: &Reading| reading.finding().map(|finding| (finding.grid.clone(), finding.view.partial_board()));
     let mut last = survey(desktop, region, palette)?;
     let mut told = None;
     let mut restless_looks = 0;

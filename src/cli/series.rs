@@ -1,16 +1,25 @@
 //! The flags that choose the games of `bench`, `compare`, `tune` and `league`.
 
+use anyhow::{Result, anyhow};
+
+use super::{bad_input, output};
 use crate::{
     arena::{Series, Stage},
     config::Config,
-    game::{Board, Tile},
+    game::{Board, Size, Tile},
 };
+
+/// From this many cells on, good play hardly ever loses.
+const LONG_GAME_CELLS: usize = 24;
 
 #[derive(clap::Args)]
 pub struct SeriesArgs {
     /// Picks the games: the same number gives the same new tiles
     #[arg(long, value_name = "S", default_value_t = 0)]
     pub seed: u64,
+    /// The board's columns and rows, each from 3 to 8 [default: 4x4, or that of --start]
+    #[arg(long, value_name = "5x5")]
+    size: Option<Size>,
     /// Start every game from this board
     #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
     start: Option<Board>,
@@ -23,17 +32,33 @@ pub struct SeriesArgs {
 }
 
 impl SeriesArgs {
-    pub fn series(&self, games: u32, config: &Config) -> Series {
-        Series {
+    /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
+    pub fn series(&self, games: u32, config: &Config) -> Result<Series> {
+        let implied =
+            self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", Size::CLASSIC)));
+        let size = match (self.size, implied) {
+            (Some(size), Some((flag, other))) if size != other => {
+                return Err(bad_input(anyhow!(
+                    "--size is {size}, but {flag} gives a {other} board; leave out one of them"
+                )));
+            }
+            (Some(size), _) | (None, Some((_, size))) => size,
+            (None, None) => Size::CLASSIC,
+        };
+        if size.cell_count() >= LONG_GAME_CELLS && self.until.is_none() {
+            output::note(format!("A game on {size} can take millions of moves. To end it sooner, add --until 65536."));
+        }
+        Ok(Series {
             first: 0,
             games,
             seed: self.seed,
+            size,
             starts: self.stage.map_or_else(|| self.start.into_iter().collect(), Stage::late_starts),
             until: self.until,
             last_stage: self.stage,
             odds: config.spawns.clone(),
             bursts: None,
             keeps_moves: false,
-        }
+        })
     }
 }

@@ -56,8 +56,9 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let resumed = check_files(args, &checkpoint).map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let original = original(setup.config.clone(), &args.search, &stop)?;
-    output::note(players::in_use(&setup.config_name(), &original.players));
-    let games = args.series.series(args.games, &original.config);
+    let games = args.series.series(args.games, &original.config)?;
+    original.players.check_size(games.size)?;
+    output::note(players::in_use(&setup.config_name(), original.players.guide(games.size)));
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
     tuning.search(Duration::from_secs_f64(args.minutes * 60.0), &checkpoint, note_generation)?;

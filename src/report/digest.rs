@@ -8,13 +8,13 @@ use serde::Deserialize;
 use super::record::{FORMAT, VERSION};
 use crate::{
     files,
-    game::{Board, Direction, Tile},
+    game::{Board, Direction, Size, Tile},
 };
 
 const LINE_LIMIT: u64 = 1 << 16;
 /// Beyond this many moves, only the best game keeps its replay, so that the page stays quick.
 const REPLAYED_MOVES: usize = 100_000;
-/// Far more than a game can last.
+/// Far more than a classic game can last, and as much as a page can show.
 const LONGEST_GAME: usize = 1_000_000;
 
 #[derive(Deserialize)]
@@ -29,7 +29,7 @@ struct RecordLine {
     game: Option<u32>,
     #[serde(rename = "move")]
     direction: Direction,
-    board: Option<[[u32; 4]; 4]>,
+    board: Option<Vec<Vec<u32>>>,
     score: Option<u64>,
     values: Option<[Option<f32>; 4]>,
     depth: Option<u8>,
@@ -41,7 +41,7 @@ struct RecordLine {
     by_hand: bool,
     #[serde(default)]
     missed: u32,
-    result: Option<[[u32; 4]; 4]>,
+    result: Option<Vec<Vec<u32>>>,
 }
 
 /// One line of a record.
@@ -73,6 +73,13 @@ pub struct RecordedGame {
     keys: usize,
 }
 
+impl RecordedGame {
+    /// That of its first board that was seen.
+    pub fn size(&self) -> Size {
+        self.steps.iter().find_map(|step| step.board).unwrap_or_default().size()
+    }
+}
+
 #[derive(Default)]
 pub struct Digest {
     pub games: Vec<RecordedGame>,
@@ -85,10 +92,11 @@ pub struct Digest {
     earlier_games: u32,
 }
 
-fn board_of(rows: [[u32; 4]; 4]) -> Result<Board> {
+fn board_of(rows: Vec<Vec<u32>>) -> Result<Board> {
+    let size = Size::of_rows(&rows).context("a board needs 3 to 8 equal rows of 3 to 8 cells")?;
     let tile = |&value| Tile::with_value(value).with_context(|| format!("{value} is not a tile"));
-    let tiles = rows.as_flattened().iter().map(tile).collect::<Result<Vec<_>>>()?;
-    Ok(Board::from_fn(|cell| tiles[cell.index()]))
+    let tiles = rows.iter().flatten().map(tile).collect::<Result<Vec<_>>>()?;
+    Ok(Board::from_fn(size, |cell| tiles[size.index(cell)]))
 }
 
 /// Whether `text` is a record's header. It fails on one of a later version.

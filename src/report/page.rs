@@ -27,6 +27,7 @@ fn game_data(game: &RecordedGame, GameReview { assessments, tally }: &GameReview
         "number": game.number,
         "score": game.score,
         "top": game.top,
+        "emptyBoard": ranks(Board::empty(game.size())),
         "lastBoard": game.last_board.map(ranks),
         "steps": game.steps.iter().zip(assessments).map(step_data).collect::<Value>(),
         "accuracy": tally.accuracy(),
@@ -54,7 +55,7 @@ fn step_data((step, assessment): (&RecordedMove, &Option<Assessment>)) -> Value 
 }
 
 fn assessment_data(assessment: Assessment) -> Value {
-    let prospect = |direction| assessment.prospect(direction).map(|it| (shortest(it.chance), it.grade as u8));
+    let prospect = |direction| assessment.prospect(direction).map(|it| (it.chance.map(shortest), it.grade as u8));
     let best = assessment.best.map(|best| best as u8);
     json!([assessment.goal, assessment.is_exact, best, Direction::ALL.map(prospect)])
 }
@@ -64,9 +65,11 @@ fn shortest(number: f32) -> f64 {
     number.to_string().parse().unwrap_or_default()
 }
 
-/// One digit in base 32 for each cell.
+/// One digit in base 32 for each cell, with a slash between the rows.
 fn ranks(board: Board) -> String {
-    board.rows().as_flattened().iter().filter_map(|tile: &Tile| char::from_digit(tile.rank().into(), 32)).collect()
+    let digits =
+        |row: &[Tile]| row.iter().filter_map(|tile| char::from_digit(tile.rank().into(), 32)).collect::<String>();
+    board.rows().map(digits).collect::<Vec<_>>().join("/")
 }
 
 #[cfg(test)]

@@ -88,7 +88,7 @@ impl Laboratory {
 
     /// A whole game: each board, with the move made on it.
     fn play(&self, player: &mut dyn Strategy, sloppiness: f64, rng: &mut impl Rng) -> Vec<(Board, Direction)> {
-        let mut game = Game::new(rng.random(), self.odds.clone(), None);
+        let mut game = Game::new(rng.random(), self.odds.clone(), Board::default());
         let mut moves = Vec::new();
         while let Some(best) = player.analyse(game.board).best() {
             let direction = if rng.random_bool(sloppiness) { any_move(game.board, rng) } else { best };
@@ -101,7 +101,7 @@ impl Laboratory {
     /// Whether `player` makes the goal after `first`.
     fn plays_out(&self, player: &mut dyn Strategy, board: Board, first: Direction, seed: u64) -> bool {
         let goal: Tile = super::chance::goal(board);
-        let mut game = Game::new(seed, self.odds.clone(), Some(board));
+        let mut game = Game::new(seed, self.odds.clone(), board);
         game.play(first);
         while game.board.max_tile() < goal {
             let Some(best) = player.analyse(game.board).best() else { return false };
@@ -116,8 +116,9 @@ impl Laboratory {
             let assessment = judge.assess(trial.board);
             let after = trial.board.slide(trial.direction)?.after;
             let risk = assessment.prospect(trial.direction)?.risk;
-            let situation = Situation::new(after, assessment.goal, risk, assessment.analysis.basis.is_table());
-            (!assessment.is_exact && after.max_tile() < assessment.goal).then_some((situation, trial.has_made_goal))
+            let goal = assessment.goal?;
+            let situation = Situation::new(after, goal, risk, assessment.analysis.basis.is_table());
+            (!assessment.is_exact && after.max_tile() < goal).then_some((situation, trial.has_made_goal))
         };
         let cases: Vec<(Situation, bool)> =
             trials.par_iter().map_init(|| Judge::new(&self.judges), estimated).flatten().collect();
@@ -143,7 +144,7 @@ impl Laboratory {
             judge
         };
         let stated = |judge: &mut Judge, trial: &Trial| {
-            let chance = judge.assess(trial.board).prospect(trial.direction)?.chance;
+            let chance = judge.assess(trial.board).prospect(trial.direction)?.chance?;
             Some((f64::from(chance), trial.has_made_goal))
         };
         let cases: Vec<(f64, bool)> = trials.par_iter().map_init(new_judge, stated).flatten().collect();

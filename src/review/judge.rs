@@ -10,19 +10,23 @@ use crate::{
     config::Config,
     endgame::{Advice, Adviser},
     eval,
-    game::{Board, Direction, SpawnOdds, Symmetry, Tile},
+    game::{Board, Direction, Size, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
-    search::{self, Analysis, Blend, Effort, Strategy, StrategyKind},
+    search::{self, Analysis, Basis, Blend, Effort, Strategy, StrategyKind},
 };
 
 /// A fixed depth gives a board the same figures every time.
 const DEPTH: u8 = 4;
+/// Where the risk is not known, the best move is taken to leave this much, so that a trifle is no mistake.
+const USUAL_RISK: f32 = 0.01;
 
-/// The config that a [`Judge`] needs: the game of `config`, played by the built-in risk network.
+/// The config that a [`Judge`] needs: the game of `config`, played by the built-in risk network, or on
+/// other sizes by the default weights.
 pub fn judging(config: &Config) -> Config {
     let mut config = config.clone();
     config.search.strategy = StrategyKind::Expectimax;
-    config.search.evaluator = eval::Choice::Named(eval::RISK);
+    config.search.evaluator = eval::Choice::Auto;
+    config.heuristic = Config::default().heuristic;
     config.search.model = None;
     config.search.effort = Effort::Depth(DEPTH);
     config
@@ -32,9 +36,10 @@ pub fn judging(config: &Config) -> Config {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Assessment {
     pub board: Board,
-    pub goal: Tile,
-    /// Whether the chances are those of perfect play, from a table whose target makes the goal.
-    /// If not, they are estimates for the bot's play with no look-ahead.
+    /// What the chances are of. `None` where no chance is known, as on most boards that are not 4x4.
+    pub goal: Option<Tile>,
+    /// Whether it goes by perfect play: by a table whose target makes the goal, or by the solution of 3x3.
+    /// If not, any chances are estimates for the bot's play with no look-ahead.
     pub is_exact: bool,
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
@@ -53,8 +58,8 @@ impl Assessment {
 /// What a legal move leads to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Prospect {
-    /// Of making the goal.
-    pub chance: f32,
+    /// Of making the goal, if there is one.
+    pub chance: Option<f32>,
     pub grade: Grade,
     pub cost: Cost,
     /// As [`Situation::new`] takes it.
@@ -62,7 +67,12 @@ pub struct Prospect {
 }
 
 pub struct Judge {
+    /// For the classic size.
     search: Box<dyn Strategy>,
+    /// For the others.
+    player: Box<dyn Strategy>,
+    /// The tile that the solution of 3x3 plays for, if any.
+    aim: Option<Tile>,
     adviser: Adviser,
     blend: Blend,
     pub(super) model: ChanceModel,
@@ -74,6 +84,8 @@ impl Judge {
         let parts = players.parts();
         Self {
             search: search::build(parts),
+            player: players.player(),
+            aim: parts.solver.as_ref().and_then(|solver| solver.aim().tile()),
             adviser: Adviser::new(parts.endgames.clone()),
             blend: Blend::for_evaluator(&parts.evaluator),
             model: ChanceModel::built_in(),
@@ -82,14 +94,18 @@ impl Judge {
 
     pub fn assume_odds(&mut self, odds: &SpawnOdds) {
         self.search.assume_odds(odds);
+        self.player.assume_odds(odds);
         self.adviser.assume_odds(odds);
     }
 
     pub fn assess(&mut self, board: Board) -> Assessment {
         // Ties then fall the same way however the board lies.
         let turns = Symmetry::ALL.into_iter();
-        let turn = turns.min_by_key(|turn| Reverse(*turn.board(board).rows())).unwrap_or(Symmetry::IDENTITY);
-        let turned = self.assess_as_it_lies(turn.board(board));
+        let turn = turns.min_by_key(|turn| Reverse(turn.board(board))).unwrap_or(Symmetry::IDENTITY);
+        let turned = match board.size() {
+            Size::CLASSIC => self.assess_classic(turn.board(board)),
+            _ => self.assess_by_values(turn.board(board)),
+        };
         let places = Direction::ALL.map(|direction| turn.direction(direction) as usize);
         Assessment {
             board,
@@ -100,7 +116,20 @@ impl Judge {
         }
     }
 
-    fn assess_as_it_lies(&mut self, board: Board) -> Assessment {
+    /// Grades each move by how much of the stake its value falls short of the best.
+    fn assess_by_values(&mut self, board: Board) -> Assessment {
+        let analysis = self.player.analyse(board);
+        let goal = self.aim.filter(|_| matches!(analysis.basis, Basis::Table(_)));
+        let prospect = |direction| {
+            let risk = (USUAL_RISK + analysis.risk(direction)?).min(1.0);
+            let cost = Cost::of(risk, USUAL_RISK);
+            Some(Prospect { chance: goal.and(analysis.value(direction)), grade: cost.grade(), cost, risk })
+        };
+        let prospects = Direction::ALL.map(prospect);
+        Assessment { board, goal, is_exact: analysis.basis.is_table(), best: analysis.best(), analysis, prospects }
+    }
+
+    fn assess_classic(&mut self, board: Board) -> Assessment {
         let searched = self.search.analyse(board);
         let advice = self.adviser.advise(board);
         let analysis = self.blend.verdict(board, advice, || searched);
@@ -108,7 +137,7 @@ impl Judge {
         let deciding = advice.filter(|_| analysis.basis.is_table());
         let is_exact = deciding.is_some_and(|advice| advice.makes == goal);
         let mut assessment =
-            Assessment { board, goal, is_exact, best: analysis.best(), analysis, prospects: [None; 4] };
+            Assessment { board, goal: Some(goal), is_exact, best: analysis.best(), analysis, prospects: [None; 4] };
         let Some(best) = assessment.best else { return assessment };
 
         let risk = |direction| match &advice {
@@ -121,7 +150,7 @@ impl Judge {
             board.legal_moves().map(|(direction, slide)| (direction, slide.after, risk(direction))).collect();
         moves.sort_by(|a, b| (a.0 != best).cmp(&(b.0 != best)).then(a.2.total_cmp(&b.2)));
         // A riskier move never gets the higher chance, unless it makes the goal at once.
-        let mut ceiling = if goal <= Tile::LARGEST { 1.0 } else { 0.0 };
+        let mut ceiling = if goal <= Tile::LARGEST_CLASSIC { 1.0 } else { 0.0 };
         for (direction, after, risk) in moves {
             let estimate = || self.model.chance(&Situation::new(after, goal, risk, deciding.is_some()));
             let is_made = after.max_tile() >= goal;
@@ -131,7 +160,7 @@ impl Judge {
             let cost = Cost::of(risk, least_risk);
             let grade =
                 if direction == best || risk == least_risk { Grade::Best } else { cost.grade().max(Grade::Good) };
-            let chance = if is_made { 1.0 } else { ceiling };
+            let chance = Some(if is_made { 1.0 } else { ceiling });
             assessment.prospects[direction as usize] = Some(Prospect { chance, grade, cost, risk });
         }
         assessment

@@ -11,7 +11,7 @@ const HALVING_COST: f64 = 0.01;
 pub struct Verdict {
     /// In its game, counted from 1.
     pub number: u64,
-    pub goal: Tile,
+    pub goal: Option<Tile>,
     pub played: (Direction, Prospect),
     pub best: (Direction, Prospect),
     /// No other move was legal.

@@ -33,12 +33,23 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
 }
 
 #[test]
+fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
+    let mut judge = judge();
+    for turn in Symmetry::ALL {
+        let assessment =
+            judge.assess(turn.board(board("4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .")));
+        let wrecking = assessment.prospect(turn.direction(Direction::Down)).unwrap();
+        assert!(wrecking.grade.is_grave() && wrecking.chance.is_none() && assessment.goal.is_none(), "{assessment:?}");
+    }
+}
+
+#[test]
 fn a_game_that_is_lost_draws_no_more_blame() {
     let lost = board("8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 .");
     let assessment = judge().assess(lost);
     for (direction, _) in lost.legal_moves() {
         let prospect = assessment.prospect(direction).unwrap();
-        assert!(prospect.grade <= Grade::Good && prospect.chance < 0.05, "{assessment:?}");
+        assert!(prospect.grade <= Grade::Good && prospect.chance.unwrap() < 0.05, "{assessment:?}");
     }
 }
 
@@ -47,8 +58,8 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
     let mut judge = judge();
     let last_step = judge.assess(board("EDC2BA9132101000"));
     let best = last_step.best.unwrap();
-    assert_eq!((last_step.goal.value(), last_step.is_exact), (32768, true));
-    assert!((last_step.prospect(best).unwrap().chance - last_step.analysis.value(best).unwrap()).abs() < 1e-6);
+    assert_eq!((last_step.goal.unwrap().value(), last_step.is_exact), (32768, true));
+    assert!((last_step.prospect(best).unwrap().chance.unwrap() - last_step.analysis.value(best).unwrap()).abs() < 1e-6);
 
     let far_from_the_goal = judge.assess(board("EDC2B91132101000"));
     assert!(far_from_the_goal.analysis.basis.is_table() && !far_from_the_goal.is_exact);
@@ -57,8 +68,8 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
 #[test]
 fn a_move_that_makes_the_goal_is_certain() {
     let assessment = judge().assess(board("1024 1024 8 2 / 4 2 . . / . . . . / . . . ."));
-    let chance = |direction| assessment.prospect(direction).unwrap().chance;
-    assert_eq!((assessment.goal, chance(Direction::Left)), (Tile::WINNING, 1.0));
+    let chance = |direction| assessment.prospect(direction).unwrap().chance.unwrap();
+    assert_eq!((assessment.goal, chance(Direction::Left)), (Some(Tile::WINNING), 1.0));
     assert!(chance(Direction::Down) < 1.0);
 }
 
@@ -110,7 +121,7 @@ proptest! {
             }
         }
         let open: Vec<Prospect> =
-            Direction::ALL.into_iter().filter_map(|direction| plain.prospect(direction)).filter(|it| it.chance < 1.0).collect();
+            Direction::ALL.into_iter().filter_map(|direction| plain.prospect(direction)).filter(|it| it.chance < Some(1.0)).collect();
         for (a, b) in open.iter().flat_map(|a| open.iter().map(move |b| (a, b))) {
             prop_assert!(a.grade >= b.grade || a.chance >= b.chance, "{:?}", plain);
         }

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use crate::{
     bot::{Limits, Turn},
-    game::Tile,
+    game::{Size, Tile},
 };
 
 /// What a move adds to the sum of the tiles, at the classic odds.
@@ -57,11 +57,16 @@ pub fn text(limits: Limits, turn: &Turn, moves_a_second: Option<f64>) -> String 
     let to_moves = |moves: u64| (format!("move {moves}"), moves.saturating_sub(turn.moves) as f64);
     let goals = [limits.until.map(to_tile), limits.until_score.map(to_score), limits.max_moves.map(to_moves)];
     let nearest = goals.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1));
-    let (goal, moves) = nearest.unwrap_or_else(|| to_tile(board.max_tile().doubled().max(Tile::WINNING)));
+    let (goal, moves) = nearest.unwrap_or_else(|| to_tile(board.max_tile().doubled().max(usual_goal(board.size()))));
     match moves_a_second {
         Some(speed) => format!("{goal}, in about {}", time_text(moves.max(1.0) / speed)),
         None => goal,
     }
+}
+
+/// The smallest board cannot make the winning tile.
+fn usual_goal(size: Size) -> Tile {
+    if size == Size::SMALLEST { Tile::from_rank(9) } else { Tile::WINNING }
 }
 
 /// A new tile earns its value once for each merge on its way into the large tiles.
@@ -83,11 +88,15 @@ fn time_text(seconds: f64) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{config::Config, game::Game, search::test_player};
+    use crate::{
+        config::Config,
+        game::{Board, Game},
+        search::test_player,
+    };
 
     #[test]
     fn the_moves_to_a_score_are_those_of_a_real_game_within_a_tenth() {
-        let mut game = Game::new(1, Config::default().spawns, None);
+        let mut game = Game::new(1, Config::default().spawns, Board::default());
         let mut player = test_player(3);
         while game.score < 25_000 {
             game.play(player.analyse(game.board).best().unwrap());

@@ -5,6 +5,7 @@ mod commentary;
 mod goal;
 mod hotkey;
 mod scene;
+mod solving;
 mod summary;
 mod tempo;
 mod terminal;
@@ -16,6 +17,7 @@ use commentary::Commentary;
 use goal::Speedometer;
 use hotkey::Hotkey;
 use scene::{Keys, Scene};
+use solving::Solving;
 use summary::Outcome;
 use terminal::View;
 pub use tweaks::Tweaks;
@@ -27,6 +29,7 @@ use super::{
 };
 use crate::{
     bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
+    game::Size,
     report::{Entry, Recorder},
     review::Judge,
     stop::Stop,
@@ -54,6 +57,7 @@ pub struct Live<'a> {
     hotkey: Option<Hotkey>,
     speedometer: Speedometer,
     commentary: Commentary,
+    solving: Option<Solving>,
     /// In this game's record, the missed ones included.
     moves_recorded: u64,
     /// In this game.
@@ -81,6 +85,7 @@ impl<'a> Live<'a> {
             hotkey: None,
             speedometer: Speedometer::default(),
             commentary: Commentary::start(judge, move |remark| voice.say(remark))?,
+            solving: None,
             moves_recorded: 0,
             moves_missed: 0,
             outcomes: Vec::new(),
@@ -128,6 +133,21 @@ impl<'a> Live<'a> {
         });
     }
 
+    /// Says what a board of this size is played by, and has it solved if that is due.
+    fn take_up_size(&mut self, size: Size) -> Result<()> {
+        if size != self.tweaks.size {
+            self.tweaks.size = size;
+            self.take_up_settings();
+            if self.view.is_none() {
+                output::note(format!("The board is {size}. {}", self.tweaks.in_use()));
+            }
+        }
+        if let Some(solver) = self.tweaks.unsolved().filter(|_| self.solving.is_none()) {
+            self.solving = Some(Solving::start(solver.clone(), self.view.as_ref().map(|view| view.scene.clone()))?);
+        }
+        Ok(())
+    }
+
     fn show(&self, change: impl FnOnce(&mut Scene)) {
         if let Some(view) = &self.view {
             view.scene.change(change);
@@ -153,6 +173,7 @@ impl<'a> Live<'a> {
 
 impl Observer for Live<'_> {
     fn turn(&mut self, turn: &Turn) -> Result<()> {
+        turn.board.map_or(Ok(()), |board| self.take_up_size(board.size()))?;
         if (self.run.is_coach || self.view.is_some()) && !self.run.is_quiet {
             self.commentary.advise(*turn);
         }

@@ -15,7 +15,7 @@ use crate::{
     bot::{Notice, Pause, Turn},
     cli::{grades, notices, output},
     desktop::FunctionKey,
-    game::{Direction, Tile},
+    game::{Direction, Size, Tile},
     review::Assessment,
     search::Basis,
 };
@@ -25,9 +25,12 @@ const NEWS_KEPT: usize = 4;
 const WIDE: (u16, u16) = (80, 20);
 /// From this height on, a narrow view has room for both the large arrow and the board.
 const TALL: u16 = 30;
-/// A cell's width and height. The smaller holds the largest tile, and four of it fit 32 columns.
+/// A cell's greatest width and its height. The width gives way, down to that of the largest tile, where room is short.
 const SMALL_CELL: (usize, usize) = (7, 1);
 const LARGE_CELL: (usize, usize) = (8, 3);
+/// Beside a wide view's board, the rest needs this many columns.
+const BESIDE_BOARD: u16 = 42;
+const PROGRESS_WIDTH: usize = 20;
 
 #[derive(Clone, Default)]
 pub struct Scene {
@@ -49,6 +52,8 @@ pub struct Scene {
     /// Why no game has been joined yet.
     pub searching: Option<String>,
     pub pause: Option<Pause>,
+    /// How far the solution of 3x3 is, while it is worked out.
+    pub solved_share: Option<f32>,
     pub keys: Keys,
     /// The latest first.
     pub news: VecDeque<String>,
@@ -133,20 +138,28 @@ impl Scene {
         [game.bold()].into_iter().chain(self.chosen().into_iter().flat_map(chosen)).collect()
     }
 
-    fn board(&self, (width, height): (usize, usize)) -> Vec<Line<'_>> {
+    /// It is left out if it does not fit into `room` columns.
+    fn board(&self, (width, height): (usize, usize), room: u16) -> Vec<Line<'_>> {
         let Some(turn) = &self.turn else { return Vec::new() };
         let Some(board) = turn.board else { return vec!["Learning which picture is which tile.".into()] };
+        let fitting_width = ((usize::from(room) + 1) / board.size().columns()).saturating_sub(1);
+        let numeral_width = board.max_tile().to_string().len();
+        if fitting_width < numeral_width {
+            return Vec::new();
+        }
+        let width = fitting_width.min(width.max(numeral_width));
         let cell = |tile: Tile, has_numeral: bool| {
             let [fill, ink] = output::tile_colours(tile).map(Color::Indexed);
             let text = if has_numeral { tile.to_string() } else { String::new() };
             // The wrapping would drop a line of plain spaces.
             let text = format!("{text:\u{a0}^width$}");
-            [Span::styled(text, Style::new().bg(fill).fg(ink).bold()), Span::raw(" ")]
+            [Span::raw(" "), Span::styled(text, Style::new().bg(fill).fg(ink).bold())]
         };
         let mut lines = Vec::new();
         for row in board.rows() {
             lines.extend(
-                (0..height).map(|at| row.iter().flat_map(|&tile| cell(tile, at == height / 2)).collect::<Line>()),
+                (0..height)
+                    .map(|at| row.iter().flat_map(|&tile| cell(tile, at == height / 2)).skip(1).collect::<Line>()),
             );
             lines.extend((height > 1).then(Line::default));
         }
@@ -159,11 +172,12 @@ impl Scene {
         let line = |direction: Direction| {
             let mut text = format!("{:<7}", with_arrow(direction));
             if let Some(prospect) = self.assessment().and_then(|assessment| assessment.prospect(direction)) {
-                text += &format!(" {:>6} {:<10}", grades::percent(prospect.chance), prospect.grade);
+                let chance = prospect.chance.map_or(String::new(), |chance| format!(" {:>6}", grades::percent(chance)));
+                text += &format!("{chance} {:<10}", prospect.grade);
             }
             match (analysis.value(direction), analysis.basis) {
                 (None, _) => text += " illegal",
-                (Some(value), Basis::Depth(_)) => text += &format!(" {value:.0}"),
+                (Some(value), Basis::Depth(_) | Basis::Points(_)) => text += &format!(" {value:.0}"),
                 _ => {}
             }
             if Some(direction) == self.chosen() { Line::from(text).bold().green() } else { text.into() }
@@ -196,7 +210,12 @@ impl Scene {
         let waiting = waiting.map(|text| Line::from(text).yellow().bold());
         let mut news = self.news.iter().map(|text| Line::from(text.as_str()));
         let latest = news.next().map(Stylize::cyan);
-        [self.config.as_str().into()].into_iter().chain(waiting).chain(latest).chain(news.map(Stylize::dim)).collect()
+        let solving = self.solved_share.map(|share| {
+            let bar = "#".repeat((share * PROGRESS_WIDTH as f32) as usize);
+            Line::from(format!("Solving 3x3 [{bar:.<PROGRESS_WIDTH$}]"))
+        });
+        let standing = [self.config.as_str().into()].into_iter().chain(solving).chain(waiting);
+        standing.chain(latest).chain(news.map(Stylize::dim)).collect()
     }
 }
 
@@ -218,14 +237,18 @@ impl Widget for &Scene {
         if area.width < WIDE.0 || area.height < WIDE.1 || self.turn.is_none() {
             // Where room is short, an arrow is worth more than a copy of the board that the user has in sight.
             let has_room = area.height >= TALL || !self.is_advising();
-            let board = if has_room { self.board(SMALL_CELL) } else { Vec::new() };
+            let board = if has_room { self.board(SMALL_CELL, area.width) } else { Vec::new() };
             let parts = [vec![self.title()], self.arrow(), board, self.moves(), self.facts(), self.messages()];
             return write(parts.concat(), body, buffer);
         }
-        let board_width = 4 * (LARGE_CELL.0 as u16 + 1) + 2;
+        let size = self.turn.and_then(|turn| turn.board).unwrap_or_default().size();
+        let wanted_width = size.columns().max(Size::CLASSIC.columns()) * (LARGE_CELL.0 + 1) + 2;
+        let board_width = (wanted_width as u16).min(area.width - BESIDE_BOARD);
         let [left, right] = Layout::horizontal([Constraint::Length(board_width), Constraint::Fill(1)]).areas(body);
         let gap = || vec![Line::default()];
-        let board = self.board(if self.is_advising() { SMALL_CELL } else { LARGE_CELL });
+        let has_height = size.rows() * (LARGE_CELL.1 + 1) < usize::from(body.height);
+        let board =
+            self.board(if self.is_advising() || !has_height { SMALL_CELL } else { LARGE_CELL }, board_width - 2);
         let arrow = if self.is_advising() { [self.arrow(), gap()].concat() } else { Vec::new() };
         write([vec![self.title()], gap(), arrow, board].concat(), left, buffer);
         write([gap(), gap(), self.moves(), gap(), self.facts(), gap(), self.messages()].concat(), right, buffer);
@@ -306,6 +329,16 @@ mod tests {
                 !words(true).contains('█') && !words_shown(&quiet, width, 24).join(" ").to_lowercase().contains("best")
             );
         }
+    }
+
+    #[test]
+    fn a_larger_board_shows_whole_or_not_at_all() {
+        let board = format!("65536 4096 . . . . . 512{}", " / . . . . . . . 2".repeat(7)).parse().ok();
+        let scene = Scene { turn: crowded().turn.map(|turn| Turn { board, ..turn }), ..crowded() };
+        let shown = |width| {
+            words_shown(&scene, width, 30).iter().filter(|word| ["65536", "512"].contains(&word.as_str())).count()
+        };
+        assert_eq!([40, 47, 79, 130].map(shown), [0, 2, 2, 2]);
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! What `play` goes by: the config as it was last saved, the flags that beat it, and the tempo that the keys set.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 use super::tempo::Tempo;
@@ -7,7 +9,9 @@ use crate::{
     bot::{Revision, Settings},
     cli::{Setup, players, setup::config_name},
     config::{Change, Config, Saved, Watch},
-    player::PlayerFactory,
+    game::{Size, Tile},
+    player::{Guide, PlayerFactory},
+    solver::Solver,
     stop::Stop,
 };
 
@@ -24,6 +28,10 @@ pub struct Tweaks<'a> {
     /// With the flags applied.
     config: Config,
     players: PlayerFactory,
+    /// The tile at which the games end.
+    until: Option<Tile>,
+    /// Of the game on screen, as far as that is known.
+    pub size: Size,
     /// It beats the config's, until a saved config states another.
     pub tempo: Tempo,
 }
@@ -36,16 +44,30 @@ pub struct Reload {
 
 impl<'a> Tweaks<'a> {
     /// Fails if the flags do not suit the config, or its players cannot be loaded.
-    pub fn new(setup: &Setup, flags: Flags<'a>, stop: &Stop) -> Result<Self> {
+    pub fn new(setup: &Setup, flags: Flags<'a>, until: Option<Tile>, stop: &Stop) -> Result<Self> {
         let watch = Watch::new(setup.config_path.clone().filter(|_| setup.is_config_named));
         let mut config = setup.config.clone();
         flags(&mut config)?;
-        let players = players::load(&config, stop)?;
-        Ok(Self { watch, flags, config_name: setup.config_name(), tempo: Tempo::of(&config.play), config, players })
+        let players = players::load(&config, stop)?.aiming_at(until);
+        Ok(Self {
+            watch,
+            flags,
+            config_name: setup.config_name(),
+            tempo: Tempo::of(&config.play),
+            config,
+            players,
+            until,
+            size: Size::CLASSIC,
+        })
     }
 
     pub fn in_use(&self) -> String {
-        players::in_use(&self.config_name, &self.players)
+        players::in_use(&self.config_name, self.players.guide(self.size))
+    }
+
+    /// The solver of the game on screen, if its solution has yet to be worked out.
+    pub fn unsolved(&self) -> Option<&Arc<Solver>> {
+        self.players.unsolved(self.size)
     }
 
     pub fn settings(&self) -> Settings {
@@ -78,8 +100,9 @@ impl<'a> Tweaks<'a> {
         };
         let mut line = format!("Read {name}: {outcome}.");
         if !is_same {
-            let players = PlayerFactory::load(&config, self.players.stop())?;
-            match [self.players.goes_by_weights(), players.goes_by_weights()] {
+            let players = PlayerFactory::load(&config, self.players.stop())?.aiming_at(self.until);
+            players.check_size(self.size)?;
+            match [&self.players, &players].map(|players| players.guide(self.size) == Guide::Weights) {
                 [false, true] => line += " The weights decide from now on.",
                 [true, false] => line += " The weights no longer decide.",
                 _ => {}
