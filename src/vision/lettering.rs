@@ -25,6 +25,10 @@ pub struct Lettering {
     pub wobble: f32,
     /// Thickens the strokes by about this share of the height.
     pub boldness: f32,
+    /// Draws only the outline of the strokes, about this share of the height wide.
+    pub outline: f32,
+    /// Leans the strokes to the right, by this much for each unit of height.
+    pub slant: f32,
     /// The strength of a halo in the ink's colour, from 0 to 1.
     pub glow: f32,
 }
@@ -40,6 +44,8 @@ impl Lettering {
             tilt: 0.0,
             wobble: 0.0,
             boldness: 0.0,
+            outline: 0.0,
+            slant: 0.0,
             glow: 0.0,
         }
     }
@@ -90,7 +96,7 @@ impl Lettering {
                 // The height varies from tile to tile, so it serves as the wave's phase.
                 let wave =
                     |along: f32| self.wobble * self.height * (4.5 * along / self.height + 97.0 * self.height).sin();
-                let (x, y) = (x - self.tilt * y + wave(y) / 2.0, y + self.tilt * x + wave(1.3 * x));
+                let (x, y) = (x - (self.tilt + self.slant) * y + wave(y) / 2.0, y + self.tilt * x + wave(1.3 * x));
                 splat(&mut coverage, middle.x as f32 + x, middle.y as f32 + y, amount);
                 if amount > 0.3 {
                     let column = Span { start: 0, end: 1 }.shifted(centre.x + x.round() as i32);
@@ -103,6 +109,12 @@ impl Lettering {
         if self.boldness > 0.0 {
             coverage = gaussian_blur_f32(&coverage, (self.boldness * self.height).max(0.3));
             coverage.iter_mut().for_each(|amount| *amount = (*amount * 3.0 - 0.3).clamp(0.0, 1.0));
+        }
+        if self.outline > 0.0 {
+            coverage = gaussian_blur_f32(&coverage, (self.outline * self.height).max(0.6));
+            coverage.iter_mut().for_each(|amount| {
+                *amount = (1.7 - 5.0 * (*amount - 0.38).abs()).clamp(0.0, 1.0) * f32::from(*amount > 0.05)
+            });
         }
         if self.glow > 0.0 {
             let halo = gaussian_blur_f32(&coverage, 0.12 * self.height);

@@ -63,8 +63,10 @@ fn draw_samples(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Vec<(Features,
         stretch: 1.0 + sometimes(0.6, -0.25, 0.25),
         spacing: sometimes(0.6, -0.14, 0.08),
         tilt: sometimes(0.3, -0.1, 0.1),
-        wobble: sometimes(0.4, -0.09, 0.09),
+        wobble: sometimes(0.5, -0.13, 0.13),
         boldness: sometimes(0.25, 0.01, 0.04),
+        slant: sometimes(0.3, -0.2, 0.2),
+        outline: if height > 22.0 { sometimes(0.12, 0.025, 0.04) } else { 0.0 },
         glow: sometimes(0.2, 0.3, 1.0),
         ..Lettering::plain(font, height)
     };
