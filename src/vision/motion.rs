@@ -28,10 +28,16 @@ pub fn refuse_if_moving(frame: &Frame, reading: Reading) -> Reading {
 fn displaced(frame: &Frame, places: &[Rect], axis: Axis) -> Option<usize> {
     let leans: Vec<i32> =
         places.iter().map(|&place| overhang(frame, place, axis, 1) - overhang(frame, place, axis, -1)).collect();
-    let most = 3 + axis.of(*places.first()?).len() / 60;
+    let longest = places.iter().map(|&place| axis.of(place).len()).max()?;
+    // In a blurred picture a cell may have been found a few pixels too short, and its tile then reaches beyond it.
+    let most = |place: Rect| 3 + longest / 60 + (longest - axis.of(place).len()).min(longest / 20);
     // In a photograph, or where the tiles have a rim on one side, most of them seem to lean.
     let upright = leans.iter().filter(|lean| lean.abs() <= 1).count();
-    leans.iter().position(|lean| lean.abs() > most).filter(|_| 2 * upright >= leans.len() - 1)
+    leans
+        .iter()
+        .zip(places)
+        .position(|(lean, &place)| lean.abs() > most(place))
+        .filter(|_| 2 * upright >= leans.len() - 1)
 }
 
 /// How far the tile's fill runs on beyond its cell to a sharp edge, on the side that `outwards`, 1 or -1, leads to.
