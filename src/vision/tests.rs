@@ -112,6 +112,17 @@ fn every_size_is_seen_even_near_the_edge() {
 }
 
 #[test]
+fn a_small_board_reads_in_the_corner_of_a_larger_frame() {
+    let (theme, board, at) = (Theme::classic(test_font()), sized_board(3, 3), Rect::new(40, 40, 220, 220));
+    let mut frame = theme.page(600, 600);
+    theme.draw(&mut frame, at, board);
+    let ground = colour_at(&frame, at.centre().x, at.y.start + 2);
+    fill(&mut frame, Rect::new(40, 40, 500, 500), ground);
+    theme.draw(&mut frame, at, board);
+    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+}
+
+#[test]
 fn no_part_of_a_board_passes_for_a_smaller_one() {
     let theme = Theme::classic(test_font());
     for board in [ladder(), sized_board(5, 5)] {

@@ -6,6 +6,7 @@ use crate::{
     vision::{
         Colour, Frame, Grid, Rect, colour_at, contrast,
         geometry::{Span, gutters},
+        numeral::{self, Writing},
     },
 };
 
@@ -41,9 +42,22 @@ pub fn is_whole(frame: &Frame, grid: &Grid) -> bool {
     match grid.size() {
         _ if rims.as_flattened().contains(&Rim::Cells) => false,
         Size::CLASSIC => true,
-        size if size.is_square() => rims.into_iter().any(|pair| are_alike(pair, 4)),
+        size if size.is_square() => {
+            rims.into_iter().any(|pair| are_alike(pair, 4)) || is_in_larger_frame(frame, grid, rims)
+        }
         _ => rims.into_iter().all(|pair| are_alike(pair, 2)) && has_like_corners(frame, grid, rims),
     }
+}
+
+/// Some games keep one frame for all their sizes. Bare ground in it is no part of a board whose empty cells show.
+fn is_in_larger_frame(frame: &Frame, grid: &Grid, rims: [[Rim; 2]; 2]) -> bool {
+    let (Some(x), Some(y)) = (gutters(grid.columns()).next(), gutters(grid.rows()).next()) else { return false };
+    let is_drawn_empty = |cell: Rect| {
+        let stands_out = contrast(colour_at(frame, cell.centre().x, cell.centre().y), colour_at(frame, x, y)) >= STEP;
+        stands_out && numeral::read(frame, cell) == Writing::Blank
+    };
+    rims.iter().all(|pair| matches!(pair, [Rim::Frame { .. }, Rim::Open]))
+        && grid.size().cells().any(|cell| is_drawn_empty(grid.cell(cell)))
 }
 
 /// Whether a frame runs all round the grid, equally wide on opposite sides.
