@@ -178,7 +178,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, &self.timing);
         while self.now() < keys.sent_at + self.timing.last_glimpse() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
-            let glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
+            let mut glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
+            // Numerals take time to read, and are of no use until the new tile has shown.
+            if hurry.note_growing(&glimpses) {
+                glimpses = self.eyes.read_unsure(&frame, &grid, &glimpses);
+            }
+            log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
             self.film.add(frame, grid, capture.ended);
             if let Some(sighting) = hurry.judge(&glimpses, capture, &odds) {
                 let delay = capture.began - keys.sent_at;

@@ -29,6 +29,11 @@ impl Hurry {
         }
     }
 
+    /// See [`Forecast::note_growing`].
+    pub fn note_growing(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
+        self.forecast.note_growing(glimpses)
+    }
+
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.
     pub fn judge(&mut self, glimpses: &PerCell<Glimpse>, capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
         let sighting = self.forecast.confirm(glimpses, odds);

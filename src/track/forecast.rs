@@ -30,11 +30,14 @@ pub struct Forecast {
     ways: Vec<Way>,
     /// The boards that stand if some or all of the keys are dropped or late.
     shortfalls: Vec<Board>,
+    /// The tiles that have been seen to grow since the key showed.
+    grown: PerCell<Option<Tile>>,
 }
 
 impl Forecast {
     pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Self {
-        let mut forecast = Self { keys: keys.to_vec(), ways: Vec::new(), shortfalls: Vec::new() };
+        let grown = board.size().map(|_| None);
+        let mut forecast = Self { keys: keys.to_vec(), ways: Vec::new(), shortfalls: Vec::new(), grown };
         forecast.grow(board, keys, Some((0, Vec::new())), odds);
         forecast
     }
@@ -61,34 +64,68 @@ impl Forecast {
         }
     }
 
+    /// Remembers the tiles that grow in this frame, since a new one may be whole before the others have landed.
+    /// Says whether any is known.
+    pub fn note_growing(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
+        // After several keys, or before one has shown, a growing tile may yet slide away.
+        if self.keys.len() > 1 || self.may_show_shortfall(glimpses) {
+            self.grown = self.grown.size().map(|_| None);
+            return glimpses.values().any(|glimpse| matches!(glimpse, Glimpse::Growing(_)));
+        }
+        for cell in glimpses.size().cells() {
+            if let Glimpse::Growing(tile) = glimpses[cell] {
+                self.grown[cell] = Some(tile);
+            }
+        }
+        self.grown.values().any(Option::is_some)
+    }
+
     /// The step that the frame shows, if it can show no other.
     pub fn confirm(&self, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
         let first = sightings.next()?;
+        let is_only = sightings.all(|other| other.step.board == first.step.board) && !self.may_show_shortfall(glimpses);
+        is_only.then_some(first)
+    }
+
+    fn may_show_shortfall(&self, glimpses: &PerCell<Glimpse>) -> bool {
         let may_show = |board: &Board| {
             board.cells().all(|cell| match glimpses[cell] {
-                Glimpse::Landed(tile) | Glimpse::Growing(tile) => tile == board[cell],
+                Glimpse::Growing(tile) => tile == board[cell],
+                Glimpse::Landed(tile) | Glimpse::Landing(tile) => tile == board[cell] || is_half(tile, board[cell]),
                 Glimpse::Tinted(_) | Glimpse::Unclear => !board[cell].is_empty(),
             })
         };
-        let is_only =
-            sightings.all(|other| other.step.board == first.step.board) && !self.shortfalls.iter().any(may_show);
-        is_only.then_some(first)
+        self.shortfalls.iter().any(may_show)
+    }
+
+    /// Whether a tile like this one leaves or passes `cell` in the way's last move.
+    fn slides_over(&self, way: &Way, cell: Cell, tile: Tile) -> bool {
+        let lines = self.keys.last().into_iter().flat_map(|&key| way.before.size().lines(key));
+        lines.flat_map(|line| line.skip_while(|&other| other != cell)).any(|other| way.before[other] == tile)
     }
 
     fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let is_as_foreseen = |cell: &Cell| glimpses[*cell] == Glimpse::Landed(way.after[*cell]);
+        let is_landing = |cell: &Cell| glimpses[*cell] == Glimpse::Landing(way.after[*cell]);
         // Someone else's key can merge the foreseen tile again before it has been seen.
         let is_popping = |cell: &Cell| match glimpses[*cell] {
             _ if !way.merged[*cell] => false,
-            Glimpse::Growing(tile) | Glimpse::Tinted(tile) => tile == way.after[*cell],
+            Glimpse::Growing(tile) => tile == way.after[*cell],
+            Glimpse::Tinted(tile) => tile == way.after[*cell] || is_half(tile, way.after[*cell]),
             Glimpse::Unclear => true,
-            Glimpse::Landed(_) => false,
+            Glimpse::Landed(tile) | Glimpse::Landing(tile) => is_half(tile, way.after[*cell]),
         };
-        let mut others = way.after.cells().filter(|cell| !is_as_foreseen(cell) && !is_popping(cell));
+        let mut others =
+            way.after.cells().filter(|cell| !is_as_foreseen(cell) && !is_landing(cell) && !is_popping(cell));
         let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
+        let is_merge_growing =
+            way.after.cells().any(|cell| way.merged[cell] && matches!(glimpses[cell], Glimpse::Growing(_)));
         let (tile, is_growing) = match glimpses[cell] {
             Glimpse::Growing(tile) => (tile, true),
+            Glimpse::Landing(tile) | Glimpse::Landed(tile) if self.grown[cell] == Some(tile) => (tile, true),
+            // A merge grows only when the new tile has begun to, and a tile that slid over that has hidden its growth.
+            Glimpse::Landing(tile) if is_merge_growing && !self.slides_over(way, cell, tile) => (tile, true),
             // Until all merges show, a tile of full size may be one on its way to them.
             Glimpse::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
                 (tile, false)
@@ -100,6 +137,11 @@ impl Forecast {
         let step = Step { board, gain: way.gain, moves, proof: Proof::of_spawn([way.before, way.after, board]) };
         (odds.chance(tile) > 0.0).then_some(Sighting { step, is_growing })
     }
+}
+
+/// Whether `seen` is one of the two tiles that make `merged`. They lie on each other until the merge pops.
+fn is_half(seen: Tile, merged: Tile) -> bool {
+    !seen.is_empty() && seen.rank() + 1 == merged.rank()
 }
 
 #[cfg(test)]
@@ -127,6 +169,38 @@ mod tests {
         let found = confirmed("3303", &[Left], "03", &[(0, Glimpse::Unclear), (5, GROWING)]);
         assert_eq!(found, Some(("16 8 . . / . 2 . ".to_owned(), 16)));
         assert_eq!(confirmed("3303", &[Left], "4", &[(1, Glimpse::Unclear), (5, GROWING)]), None);
+    }
+
+    #[test]
+    fn a_growing_tile_completes_the_board_while_the_others_still_land() {
+        let landing = |rank| Glimpse::Landing(Tile::from_rank(rank));
+        let found = confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(4)), (5, GROWING)]);
+        assert_eq!(found, Some(("16 16 . . / . 2 .".to_owned(), 16)));
+        assert_eq!(confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(3)), (5, GROWING)]), None);
+        assert_eq!(confirmed("3304", &[Left], "000001", &[(0, landing(3)), (1, landing(4))]), None);
+    }
+
+    #[test]
+    fn beside_a_growing_merge_a_whole_tile_is_new_unless_its_like_slides_there() {
+        let seen = [(0, Glimpse::Growing(Tile::FOUR)), (6, Glimpse::Landing(Tile::TWO))];
+        assert!(confirmed("11000003", &[Left], "00003", &seen).is_some());
+        assert_eq!(confirmed("11001001", &[Left], "00001", &seen), None);
+    }
+
+    #[test]
+    fn a_tile_that_grew_while_the_others_slid_is_new_unless_it_grew_before_the_key_showed() {
+        let (odds, board) = (SpawnOdds::with_four_chance(0.1), "2 . 2 2 / . . . . / . . . .".parse::<Board>().unwrap());
+        let frame = |top: [Glimpse; 4]| {
+            board.size().map(|cell| if cell.row() == 0 { top[cell.column()] } else { Glimpse::Landed(Tile::EMPTY) })
+        };
+        let [two, empty] = [Glimpse::Landing(Tile::TWO), Glimpse::Landed(Tile::EMPTY)];
+        let is_confirmed_after = |earlier: [Glimpse; 4]| {
+            let mut forecast = Forecast::new(board, &[Left], &odds);
+            forecast.note_growing(&frame(earlier));
+            forecast.confirm(&frame([two, two, two, empty]), &odds).is_some()
+        };
+        assert!(is_confirmed_after([two, Glimpse::Unclear, GROWING, empty]));
+        assert!(!is_confirmed_after([two, empty, GROWING, two]));
     }
 
     #[test]

@@ -23,7 +23,7 @@ impl Clue {
             (Glimpse::Growing(tile), _) => Self::Growing(Some(tile)),
             _ if has_small_tile(frame, cell, palette) => Self::Growing(None),
             (_, Some(tile)) | (Glimpse::Landed(tile), None) => Self::Landed(tile),
-            (Glimpse::Tinted(tile), None) => Self::Tinted(tile),
+            (Glimpse::Landing(tile) | Glimpse::Tinted(tile), None) => Self::Tinted(tile),
             (Glimpse::Unclear, None) => Self::Unclear,
         }
     }

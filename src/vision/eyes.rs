@@ -38,6 +38,16 @@ impl Eyes {
         })
     }
 
+    /// `glimpses` of this frame, with the tiles that only their numerals tell.
+    pub fn read_unsure(&mut self, frame: &Frame, grid: &Grid, glimpses: &PerCell<Glimpse>) -> PerCell<Glimpse> {
+        grid.size().map(|cell| match glimpses[cell] {
+            unsure @ (Glimpse::Tinted(_) | Glimpse::Unclear) => {
+                self.numeral(frame, grid.cell(cell)).map_or(unsure, Glimpse::Landing)
+            }
+            sure => sure,
+        })
+    }
+
     /// What a frame in mid-animation tells of a move that nobody announced. `view` is of the same frame.
     pub fn clues(
         &mut self,
@@ -49,6 +59,14 @@ impl Eyes {
     ) -> PerCell<Clue> {
         let glimpses = self.glimpse(frame, grid, palette, spawns);
         grid.size().map(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell], &view[cell], palette))
+    }
+
+    fn numeral(&mut self, frame: &Frame, cell: Rect) -> Option<Tile> {
+        let (_, (_, writing)) = self.recall(frame, cell);
+        match *writing.get_or_insert_with(|| numeral::read(frame, cell)) {
+            Writing::Numeral { tile, .. } => Some(tile),
+            Writing::Blank | Writing::Illegible => None,
+        }
     }
 
     /// The cell's fingerprint, and what is known of those pixels.

@@ -8,7 +8,9 @@ use crate::game::Tile;
 const SMALLEST: i32 = 16;
 /// As a share of the cell. A larger tile could be one that slides through.
 const LARGEST: f32 = 0.88;
-/// The same where only its place is asked for. No tile that slides has ground on all four sides.
+/// Where the cell's own rim or shadow reaches further in, a tile is looked for within this share.
+const CLEAR_OF_RIM: f32 = 0.74;
+/// The same as [`LARGEST`] where only its place is asked for. No tile that slides has ground on all four sides.
 const LARGEST_UNREAD: f32 = 0.95;
 /// The least step in colour that counts as a tile's edge. A neighbour's glow has none so steep.
 const EDGE: u8 = 4;
@@ -26,6 +28,8 @@ const TINT_SAMPLES: usize = 9;
 pub enum Glimpse {
     /// At its full size and in its place. This includes the empty cell.
     Landed(Tile),
+    /// Its numeral is legible, so it is near its place.
+    Landing(Tile),
     Growing(Tile),
     /// Its shape is unclear, but its middle has this tile's colour, as while a merge pops.
     Tinted(Tile),
@@ -71,8 +75,15 @@ pub(super) fn has_small_tile(frame: &Frame, cell: Rect, palette: &Palette) -> bo
 }
 
 fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Option<Tile> {
-    let (place, ground) =
-        small_tile(frame, cell, LARGEST).filter(|_| spawns.iter().all(|&tile| palette.knows(tile)))?;
+    if !spawns.iter().all(|&tile| palette.knows(tile)) {
+        return None;
+    }
+    let places = [LARGEST, CLEAR_OF_RIM].into_iter().filter_map(|largest| small_tile(frame, cell, largest));
+    places.filter_map(|(place, ground)| likest(frame, place, ground, palette)).find(|tile| spawns.contains(tile))
+}
+
+/// The tile that `place` shows, perhaps faded into `ground`, if no other comes near.
+fn likest(frame: &Frame, place: Rect, ground: Colour, palette: &Palette) -> Option<Tile> {
     let seen = Look::of(frame, place);
     // Every known tile competes, so that one which was not thought to spawn is not taken for another.
     let mut fits: Vec<_> = palette
@@ -83,7 +94,7 @@ fn growing(frame: &Frame, cell: Rect, palette: &Palette, spawns: &[Tile]) -> Opt
     fits.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (&(misfit, tile), runner_up) = (fits.first()?, fits.get(1).map_or(1.0, |&(misfit, _)| misfit));
     log::trace!("{} pixels of {tile}: misfit {misfit:.3}, the next {runner_up:.3}", place.x.len());
-    (misfit < MISFIT && runner_up > MARGIN * misfit && spawns.contains(&tile)).then_some(tile)
+    (misfit < MISFIT && runner_up > MARGIN * misfit).then_some(tile)
 }
 
 /// Where a small tile lies along a line through the middle of its cell, if it is centred there.
@@ -98,7 +109,7 @@ fn extent(cell: Span, largest: f32, colour: impl Fn(i32) -> Colour) -> Option<Sp
     };
     let (before, after) = (inset(&|inset| cell.start + inset)?, inset(&|inset| cell.end - 1 - inset)?);
     Some(Span { start: cell.start + before, end: cell.end - after })
-        .filter(|span| span.len() >= SMALLEST && (before - after).abs() <= 2 + cell.len() / 100)
+        .filter(|span| span.len() >= SMALLEST && (before - after).abs() <= 2 + cell.len() / 20)
 }
 
 /// The share of `seen` that `tile`, at the opacity over `ground` that suits best, leaves unexplained.
@@ -163,7 +174,7 @@ mod tests {
             let (theme, tile) = (Theme::random(test_font(), &mut rng), Tile::from_rank(rng.random_range(1..=3)));
             match glimpse(&theme, rng.random_range(45..160), tile, rng.random_range(0.1..1.0), 0) {
                 Glimpse::Landed(Tile::EMPTY) | Glimpse::Tinted(_) | Glimpse::Unclear => {}
-                Glimpse::Landed(seen) | Glimpse::Growing(seen) => {
+                Glimpse::Landed(seen) | Glimpse::Landing(seen) | Glimpse::Growing(seen) => {
                     assert_eq!(seen, tile);
                     read += 1;
                 }
