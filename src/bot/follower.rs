@@ -24,7 +24,7 @@ use crate::{
     desktop::{ReadOnlyDesktop, is_at},
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::Stop,
-    track::{Film, Jump, Step, Steps, Tracker, Views},
+    track::{Film, Step, Steps, Tracker, Views},
     vision::{Eyes, Palette, find_buttons, veil},
 };
 
@@ -424,7 +424,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         // Only the prompt answer to one key tells of the game's rules.
         let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
         let culprit = match game.pending_directions() {
-            &[key] if is_prompt && jump != Jump::Undo => Some(key),
+            &[key] if is_prompt && !jump.is_offered() => Some(key),
             _ => None,
         };
         self.take_as_it_is(game, board);

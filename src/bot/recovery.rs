@@ -115,10 +115,10 @@ impl Recovery {
     /// For a legible board that no few moves of this game lead to.
     fn unexplained(&mut self, board: Board, is_half_drawn: bool, trouble: &Trouble, tracker: &Tracker) -> Remedy {
         let believed = tracker.board();
-        let is_undo = tracker.classify(board) == Jump::Undo;
+        let jump = tracker.classify(board);
         let is_one_move_on =
             |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
-        if is_half_drawn && !is_undo && !self.stranger.is_some_and(is_one_move_on) {
+        if is_half_drawn && jump != Jump::Undo && !self.stranger.is_some_and(is_one_move_on) {
             self.stranger = Some(board);
             return if trouble.puzzle.standing >= timing::HANG { Remedy::Pause(Pause::Frozen) } else { Remedy::Wait };
         }
@@ -128,7 +128,7 @@ impl Recovery {
         let is_watched = trouble.is_same_page && !self.has_lost_sight;
         let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
         let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
-        let is_ours = (is_distinctive || is_watched) && (is_undo || could_become(believed, board, growth));
+        let is_ours = (is_distinctive || is_watched) && (jump.is_offered() || could_become(believed, board, growth));
         let is_restart = is_watched && is_fresh(board, trouble.keys.len());
         let has_user_moved =
             self.stranger.is_some_and(|seen| seen.sum() < board.sum() && could_become(seen, board, UNSEEN_GROWTH[1]));
@@ -144,7 +144,7 @@ impl Recovery {
             return Remedy::Jump(board);
         }
         if has_user_moved {
-            // A power-up, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
+            // Several power-ups, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
             let leeway = (believed.sum() / 4).max(OPENING_SUM);
             let is_alike = trouble.is_same_page && board.sum().abs_diff(believed.sum()) <= leeway;
             return if is_alike { Remedy::Jump(board) } else { Remedy::ChangeGame };

@@ -113,6 +113,11 @@ impl Board {
         self
     }
 
+    /// With every tile of this number taken away.
+    pub fn without(self, tile: Tile) -> Self {
+        Self::from_fn(self.size(), |cell| if self[cell] == tile { Tile::EMPTY } else { self[cell] })
+    }
+
     #[inline]
     fn line(&self, cells: impl Iterator<Item = Cell>) -> Line {
         let mut line = Line::default();

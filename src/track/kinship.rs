@@ -21,6 +21,25 @@ pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
     differing.next().is_some_and(|cell| slide.after[cell].is_empty()) && differing.next().is_none()
 }
 
+/// Whether a power-up has turned `before` into `after`, perhaps just after a move.
+pub fn follows_power_up(before: Board, after: Board) -> bool {
+    let is_after_move = |slid: Board| {
+        let mut moved = slid.empty_cells().flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| slid.with(cell, tile)));
+        after != slid && moved.any(|moved| is_power_up(moved, after))
+    };
+    is_power_up(before, after) || before.legal_moves().any(|(_, slide)| is_after_move(slide.after))
+}
+
+/// Whether two tiles have been swapped, or all tiles of one number deleted.
+fn is_power_up(before: Board, after: Board) -> bool {
+    let changed: Vec<Cell> = before.cells().filter(|&cell| before[cell] != after[cell]).collect();
+    if changed.iter().any(|&cell| before[cell].is_empty()) {
+        return false;
+    }
+    let is_swap = matches!(changed[..], [a, b] if before[a] == after[b] && before[b] == after[a]);
+    is_swap || changed.first().is_some_and(|&cell| before.without(before[cell]) == after)
+}
+
 /// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
 pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
@@ -85,6 +104,13 @@ mod tests {
         assert!(!could_become(before, board("a9321"), 2), "it grew by more");
         assert!(!could_become(before, board("999221"), 100), "a tile was split");
         assert!(!could_become(before, board("a922"), 100), "a tile has gone");
+    }
+
+    #[test]
+    fn a_swap_and_a_deleted_number_are_power_ups_and_a_missing_or_second_new_tile_is_not() {
+        let follows = |after| follows_power_up(board("05340003"), board(after));
+        assert_eq!(["03540003", "05040000", "5040000003", "3541300"].map(follows), [true, true, false, true]);
+        assert_eq!(["05340000", "53403", "534130001", "50340003"].map(follows), [false; 4]);
     }
 
     #[test]

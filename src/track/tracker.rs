@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::belief::{Belief, Proof, Step};
+use super::{
+    belief::{Belief, Proof, Step},
+    kinship::follows_power_up,
+};
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
     vision::{Eyes, Frame, Grid, Palette, View, veil},
@@ -46,9 +49,18 @@ impl Steps {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Jump {
     Undo,
+    /// Two tiles were swapped, or a number was deleted.
+    PowerUp,
     /// More tiles than before, as after many unseen moves.
     Ahead,
     AgainstTheRules,
+}
+
+impl Jump {
+    /// Whether the game offers this to its players, so that it breaks no rule.
+    pub fn is_offered(self) -> bool {
+        matches!(self, Self::Undo | Self::PowerUp)
+    }
 }
 
 impl Tracker {
@@ -160,6 +172,8 @@ impl Tracker {
     pub fn classify(&self, board: Board) -> Jump {
         if self.history.iter().any(|&(earlier, _)| earlier == board) {
             Jump::Undo
+        } else if follows_power_up(self.board(), board) {
+            Jump::PowerUp
         } else if board.sum() > self.board().sum() + 2 * Tile::FOUR.value() {
             Jump::Ahead
         } else {
@@ -174,7 +188,7 @@ impl Tracker {
             Jump::Undo => {
                 self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
             }
-            Jump::Ahead | Jump::AgainstTheRules => {
+            Jump::PowerUp | Jump::Ahead | Jump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
                 let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.points())).sum();

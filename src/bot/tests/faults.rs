@@ -1,7 +1,7 @@
 //! One disturbance at a time, at every pace.
 
 use super::*;
-use crate::{game::Cell, vision::scene::Theme};
+use crate::{game::Cell, track::Jump, vision::scene::Theme};
 
 /// Runs `check` on each fault at each pace.
 fn each(faults: &[Fault], check: impl Fn(Log, SimulatedDesktop)) {
@@ -117,6 +117,24 @@ fn the_users_own_moves_are_caught_up_with() {
         log.assert_ended(End::MaxMoves, &desktop);
         assert_eq!((log.last().resyncs, log.entries.iter().filter(|entry| entry.resync).count()), (1, 1));
     });
+}
+
+#[test]
+fn power_ups_are_followed_and_break_no_rule() {
+    let swap: fn(Board) -> Board = |board| {
+        let [a, b] = [Cell::at(0, 0), Cell::at(0, 1)];
+        board.with(a, board[b]).with(b, board[a])
+    };
+    let delete: fn(Board) -> Board = |board| board.without(board.max_tile());
+    for pace in [Pace::Careful, Pace::Fast] {
+        let mut desktop = desktop(4, "8192 4096 512 256 / 16 4 . . / . . . . / . . . .");
+        let uses = [(6, swap), (10, swap), (14, swap), (18, delete)];
+        desktop.faults.extend(uses.map(|(moves, change)| (moves, Fault::PowerUp(change))));
+        let log = run(&mut desktop, job_at(pace, 25));
+        log.assert_ended(End::MaxMoves, &desktop);
+        let followed = log.notices.iter().filter(|notice| matches!(notice, Notice::Jumped(Jump::PowerUp)));
+        assert_eq!((followed.count(), log.pauses()), (4, vec![]), "{:?}", log.notices);
+    }
 }
 
 #[test]

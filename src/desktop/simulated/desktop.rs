@@ -278,6 +278,7 @@ impl SimulatedDesktop {
             }
             Fault::ExtraMoves(count) => (0..count).for_each(|index| _ = self.move_by_hand(index)),
             Fault::Undo => self.undo_by_hand(),
+            Fault::PowerUp(change) => self.tab.set(change(self.tab.game.board)),
             Fault::NewGame => self.restart_by_hand(),
             Fault::Freeze(time) => {
                 self.freeze(Some(self.now + Duration::from_millis(30 + self.bot_moves % 17 * 10)), time)

@@ -24,6 +24,8 @@ pub enum Fault {
     /// The user presses this many keys too.
     ExtraMoves(usize),
     Undo,
+    /// The user changes the board like this, by one of the game's power-ups.
+    PowerUp(fn(Board) -> Board),
     /// The user starts a new game.
     NewGame,
     /// The browser stops in mid-slide, and then plays the keys that it was sent.

@@ -159,9 +159,14 @@ impl Tab {
 
     /// Takes back two moves.
     pub fn undo(&mut self) {
-        self.game.board = self.boards[self.boards.len().saturating_sub(3)];
+        self.set(self.boards[self.boards.len().saturating_sub(3)]);
+    }
+
+    /// Changes the board at once, with no animation.
+    pub fn set(&mut self, board: Board) {
+        self.game.board = board;
         self.last_move = None;
-        self.boards.push(self.game.board);
+        self.boards.push(board);
     }
 }
 
