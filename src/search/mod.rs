@@ -18,6 +18,8 @@ mod settings;
 mod strategy;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod with_tables;
 
 pub use any_size::{check_size, for_any_size};
