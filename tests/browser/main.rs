@@ -18,6 +18,7 @@ mod report;
 mod stage;
 mod steering;
 mod sway;
+mod terminal;
 mod tutorial;
 
 use std::{fs, process::Output, thread, time::Duration};
@@ -43,10 +44,15 @@ fn succeeded(output: &Output) -> Vec<Value> {
 /// Checks that every recorded board stood in the game, in order, and that the last summary is
 /// the game's own. Gives the summaries.
 fn judge(stage: &Stage, output: &Output) -> Vec<Value> {
+    judge_by(stage, output, || stage.states())
+}
+
+/// The same for a game whose `states` are not those of the stage's page.
+fn judge_by(stage: &Stage, output: &Output, states: impl Fn() -> Vec<Value>) -> Vec<Value> {
     let summaries = succeeded(output);
     let last = summaries.last().unwrap();
     thread::sleep(Duration::from_millis(500));
-    let states = stage.states();
+    let states = states();
     let end = states.last().unwrap();
     assert_eq!([&end[0], &end[1]], [&last["board"], &last["score"]]);
     let record = json_lines(&fs::read(stage.path("record.jsonl")).unwrap());

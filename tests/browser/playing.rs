@@ -117,3 +117,17 @@ fn every_strategy_and_evaluator_plays_the_demo_page() {
         assert_eq!(summary["moves"], 4);
     }
 }
+
+#[test]
+#[ignore = "needs Xvfb and Chromium"]
+fn the_demo_is_played_at_another_size() {
+    let stage = Stage::x11(1.0);
+    let summary =
+        &succeeded(&stage.bot("demo --size 6x5 --json --max-moves 25 --screenshot end.png").output().unwrap())[0];
+    let rows = summary["board"].as_array().unwrap();
+    assert_eq!(
+        json!([summary["moves"], summary["resyncs"], rows[0].as_array().unwrap().len(), rows.len()]),
+        json!([25, 0, 6, 5])
+    );
+    assert_eq!(succeeded(&stage.bot("read end.png --json").output().unwrap())[0]["board"], summary["board"]);
+}

@@ -180,3 +180,31 @@ fn the_bot_says_whether_the_risk_network_or_the_weights_are_in_use() {
     let [said, with_model] = hint("search.model = 'ntuple.model'", "");
     assert!(said.contains("not used") && with_model == by_default, "{said}{with_model}");
 }
+
+#[test]
+fn other_sizes_are_typed_benched_recorded_and_reported() {
+    let folder = TempDir::new().unwrap();
+    let hint = &answers(folder.path(), "hint --depth 2 1048576 1048576 . . . / 2 . . . . / . . . . .", "")[0];
+    assert_eq!(hint["moves"]["left"]["after"], json!([[2097152, 0, 0, 0, 0], [2, 0, 0, 0, 0], [0, 0, 0, 0, 0]]));
+
+    let bench = &answers(folder.path(), "bench --size 5x5 --games 2 --depth 1 --until 512 --record five.jsonl", "")[0];
+    assert_eq!(bench["reached"]["512"], 1.0);
+    assert!(run(folder.path(), "report five.jsonl --out five.html", "").status.success());
+    let first_move = &json_lines(&fs::read(folder.path().join("five.jsonl")).unwrap())[1];
+    assert_eq!(first_move["board"].as_array().unwrap().len(), 5);
+
+    let refused = run(folder.path(), "bench --size 5x5 --strategy minimax", "");
+    assert!(refused.status.code() == Some(2) && String::from_utf8_lossy(&refused.stderr).contains("only 4x4"));
+}
+
+#[test]
+fn three_by_three_is_solved_once_and_then_played_from_the_cache() {
+    let folder = TempDir::new().unwrap();
+    let [first, second] =
+        [(); 2].map(|()| run(folder.path(), "bench --size 3x3 --until 64 --games 200 --seed 1 --json", ""));
+    let has_solved = |output: &Output| String::from_utf8_lossy(&output.stderr).contains("Solved");
+    assert_eq!([&first, &second].map(has_solved), [true, false]);
+    for output in [first, second] {
+        assert_eq!(json_lines(&output.stdout)[0]["reached"]["64"], 1.0);
+    }
+}

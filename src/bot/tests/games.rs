@@ -6,7 +6,7 @@ use crate::{
         Clock,
         simulated::{GO_ON, TRY_AGAIN},
     },
-    game::SpawnOdds,
+    game::{Size, SpawnOdds},
     vision::Rect,
 };
 
@@ -30,6 +30,17 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
     // The clock is the simulation's own. Fast loses no strength: it plays the very same game.
     assert!(careful.0 > 1.3 * fast.0 && fast.0 > 1.2 * turbo.0, "{:?}", [careful.0, fast.0, turbo.0]);
     assert_eq!(careful.1, fast.1);
+}
+
+#[test]
+fn a_game_of_any_size_is_tracked_exactly() {
+    for ([columns, rows], pace) in [([3, 3], Pace::Careful), ([5, 4], Pace::Turbo), ([8, 8], Pace::Fast)] {
+        let empty = Board::empty(Size::new(columns, rows).unwrap());
+        let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, Some(empty));
+        let log = run(&mut desktop, job_at(pace, 30));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((log.last().resyncs, desktop.tab.game.board.size()), (0, empty.size()));
+    }
 }
 
 #[test]
