@@ -361,6 +361,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         );
         if !self.driver.board_place()?.outer.is_about(place) {
             log::debug!("the board is now at {}", self.driver.board_place()?.outer);
+            if puzzle.lasting >= timing::LONG_HANG {
+                self.pause_for(Pause::Restless)?;
+            }
             return Ok(None);
         }
         if let Some(sequel) = self.own_overlay(game, shot, views)? {
@@ -424,7 +427,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         // Only the prompt answer to one key tells of the game's rules.
         let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
         let culprit = match game.pending_directions() {
-            &[key] if is_prompt && !jump.is_offered() => Some(key),
+            &[key] if is_prompt && !jump.is_lawful() => Some(key),
             _ => None,
         };
         self.take_as_it_is(game, board);

@@ -128,7 +128,7 @@ impl Recovery {
         let is_watched = trouble.is_same_page && !self.has_lost_sight;
         let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
         let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
-        let is_ours = (is_distinctive || is_watched) && (jump.is_offered() || could_become(believed, board, growth));
+        let is_ours = (is_distinctive || is_watched) && (jump.is_lawful() || could_become(believed, board, growth));
         let is_restart = is_watched && is_fresh(board, trouble.keys.len());
         let has_user_moved =
             self.stranger.is_some_and(|seen| seen.sum() < board.sum() && could_become(seen, board, UNSEEN_GROWTH[1]));

@@ -18,6 +18,9 @@ pub fn text(notice: &Notice) -> String {
         Notice::GoingOn => "2048! Clicked to keep going.".into(),
         Notice::EndsAtWin => "This game ends at 2048. If it can go on, set `continue_at` under [game].".into(),
         Notice::Jumped(Jump::Undo) => "A move was undone. Continuing from the board on screen.".into(),
+        Notice::Jumped(Jump::MergedFromBehind) => {
+            "This game merged the back two of three equal tiles. Continuing from the board on screen.".into()
+        }
         Notice::Jumped(Jump::PowerUp) => "A power-up was used. Continuing from the board on screen.".into(),
         Notice::Jumped(Jump::Ahead) => {
             "Missed some moves. Continuing from the board on screen, with an estimated score.".into()

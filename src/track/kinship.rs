@@ -16,9 +16,26 @@ pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.
 pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
-    let Some(slide) = before.slide(direction) else { return false };
-    let mut differing = after.cells().filter(|&cell| slide.after[cell] != after[cell]);
-    differing.next().is_some_and(|cell| slide.after[cell].is_empty()) && differing.next().is_none()
+    before.slide(direction).is_some_and(|slide| has_one_more(slide.after, after))
+}
+
+fn has_one_more(before: Board, after: Board) -> bool {
+    let mut differing = after.cells().filter(|&cell| before[cell] != after[cell]);
+    differing.next().is_some_and(|cell| before[cell].is_empty()) && differing.next().is_none()
+}
+
+/// Whether `after` is one move on in a game that, of three equal tiles in a line, merges the two at the back.
+pub fn is_merged_from_behind(before: Board, after: Board) -> bool {
+    let slid = |direction: Direction| {
+        let merged = before.slide(Direction::ALL[(direction as usize + 2) % 4])?.after;
+        let mut slid = Board::empty(before.size());
+        for line in before.size().lines(direction) {
+            let tiles = line.clone().map(|cell| merged[cell]).filter(|tile| !tile.is_empty());
+            line.zip(tiles).for_each(|(cell, tile)| slid[cell] = tile);
+        }
+        Some(slid).filter(|&slid| before.slide(direction).is_some_and(|slide| slide.after != slid))
+    };
+    Direction::ALL.into_iter().filter_map(slid).any(|slid| has_one_more(slid, after))
 }
 
 /// Whether a power-up has turned `before` into `after`, perhaps just after a move.
@@ -111,6 +128,12 @@ mod tests {
         let follows = |after| follows_power_up(board("05340003"), board(after));
         assert_eq!(["03540003", "05040000", "5040000003", "3541300"].map(follows), [true, true, false, true]);
         assert_eq!(["05340000", "53403", "534130001", "50340003"].map(follows), [false; 4]);
+    }
+
+    #[test]
+    fn three_equal_tiles_may_be_merged_from_behind() {
+        let is_merged = |after| is_merged_from_behind(board("1110"), board(after));
+        assert_eq!(["12001", "00211", "21001", "12"].map(is_merged), [true, true, false, false]);
     }
 
     #[test]

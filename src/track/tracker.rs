@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{
     belief::{Belief, Proof, Step},
-    kinship::follows_power_up,
+    kinship::{follows_power_up, is_merged_from_behind},
 };
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
@@ -49,6 +49,8 @@ impl Steps {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Jump {
     Undo,
+    /// One move, in a game that merges the back two of three equal tiles.
+    MergedFromBehind,
     /// Two tiles were swapped, or a number was deleted.
     PowerUp,
     /// More tiles than before, as after many unseen moves.
@@ -57,9 +59,9 @@ pub enum Jump {
 }
 
 impl Jump {
-    /// Whether the game offers this to its players, so that it breaks no rule.
-    pub fn is_offered(self) -> bool {
-        matches!(self, Self::Undo | Self::PowerUp)
+    /// Whether some games do or offer this, so that it breaks no rule.
+    pub fn is_lawful(self) -> bool {
+        matches!(self, Self::Undo | Self::MergedFromBehind | Self::PowerUp)
     }
 }
 
@@ -172,6 +174,8 @@ impl Tracker {
     pub fn classify(&self, board: Board) -> Jump {
         if self.history.iter().any(|&(earlier, _)| earlier == board) {
             Jump::Undo
+        } else if is_merged_from_behind(self.board(), board) {
+            Jump::MergedFromBehind
         } else if follows_power_up(self.board(), board) {
             Jump::PowerUp
         } else if board.sum() > self.board().sum() + 2 * Tile::FOUR.value() {
@@ -188,7 +192,7 @@ impl Tracker {
             Jump::Undo => {
                 self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
             }
-            Jump::PowerUp | Jump::Ahead | Jump::AgainstTheRules => {
+            Jump::MergedFromBehind | Jump::PowerUp | Jump::Ahead | Jump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
                 let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.points())).sum();
