@@ -138,7 +138,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         let is_better = self.grid.as_ref().is_none_or(|grid| {
             let has_moved = !grid.inner().is_about(finding.grid.inner());
             let is_legible = illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
-            is_legible && (grid.size() == finding.grid.size() || !self.keeps_size)
+            // What lies on the board may hide its outer edges, so that it seems to have changed its shape.
+            let is_deformed = matches!(reading, Reading::Refused(Refusal::Covered(_)))
+                && !grid.inner().has_shape_of(finding.grid.inner());
+            is_legible && !is_deformed && (grid.size() == finding.grid.size() || !self.keeps_size)
         });
         if is_better {
             self.grid = Some(finding.grid.clone());

@@ -121,6 +121,12 @@ impl Rect {
         Some(Self { x: self.x.overlap(other.x)?, y: self.y.overlap(other.y)? })
     }
 
+    /// Whether the two have the same proportions, to within a fiftieth.
+    pub fn has_shape_of(self, other: Self) -> bool {
+        let shape = |rect: Self| rect.x.len() as f32 / rect.y.len() as f32;
+        (shape(self) / shape(other) - 1.0).abs() <= 0.02
+    }
+
     /// Whether the two are the same but for the few pixels by which a found edge varies.
     pub fn is_about(self, other: Self) -> bool {
         self.grown(3).overlap(other) == Some(other) && other.grown(3).overlap(self) == Some(self)
