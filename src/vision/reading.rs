@@ -51,10 +51,9 @@ pub fn read(frame: &Frame, palette: &Palette) -> Reading {
     let steps = Steps::of(frame);
     let mut best = read_tiles(frame, &steps, palette);
     if !best.is_game() {
-        let tiles = best.rect();
-        let written =
-            find_text_grids(frame, &steps).into_iter().map(|grid| read_text_grid(frame, grid, tiles, palette));
-        best = written.fold(best, Reading::or);
+        let grids = find_text_grids(frame, &steps).into_iter().filter(|grid| !best.has_as_part(grid));
+        let written: Vec<Reading> = grids.map(|grid| read_text_grid(frame, grid, best.rect(), palette)).collect();
+        best = written.into_iter().fold(best, Reading::or);
     }
     if best.finding().is_none() && !best.is_game() && steps.is_grainy() {
         let smooth = imageops::fast_blur(frame, GRAIN_BLUR);
@@ -160,8 +159,11 @@ fn read_text_grid(frame: &Frame, grid: Grid, tiles: Option<Rect>, palette: &Pale
     log::trace!("the text at {} reads [{board}], but for {illegible} cells", grid.inner());
     // The numerals of a crowded board of tiles are a table too, but one with no dots.
     let has_no_dots = grid.size().cells().all(|cell| view[cell].tile() != Some(Tile::EMPTY));
+    // One line of a table looks like the middle row of a board that is otherwise empty.
+    let is_one_line = board.cells().all(|cell| board[cell].is_empty() || 2 * cell.row() + 1 == grid.size().rows());
     match illegible {
-        _ if has_no_dots && tiles.is_some_and(|tiles| tiles.overlap(grid.inner()).is_some()) => {
+        _ if is_one_line => Reading::Refused(Refusal::NoBoard),
+        _ if (has_no_dots || illegible > 0) && tiles.is_some_and(|tiles| tiles.overlap(grid.inner()).is_some()) => {
             Reading::Refused(Refusal::NoBoard)
         }
         _ if board.tiles().count() < 2 || illegible > grid.size().columns() => Reading::Refused(Refusal::NoBoard),
@@ -235,6 +237,13 @@ impl Reading {
     /// Whether this is surely a whole game of 2048, or two, and not just something square.
     pub fn is_game(&self) -> bool {
         self.merit() >= 100
+    }
+
+    /// Whether `grid` lies within these tiles, and is not simply their own grid. Their gutters can pass for ruled lines.
+    fn has_as_part(&self, grid: &Grid) -> bool {
+        let is_same = self.finding().is_some_and(|finding| finding.grid.size() == grid.size());
+        let reach = self.rect().map(|rect| rect.grown(grid.columns()[0].len() / 3));
+        !is_same && reach.is_some_and(|reach| reach.overlap(grid.inner()) == Some(grid.inner()))
     }
 
     fn is_text(&self) -> bool {

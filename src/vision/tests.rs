@@ -80,7 +80,7 @@ fn a_tight_crop_reads() {
 
 #[test]
 fn a_board_cut_off_on_any_side_is_named_so() {
-    for (x, y) in [(-60, 90), (700, 90), (130, -150), (130, 260), (130, 380)] {
+    for (x, y) in [(-60, 90), (700, 90), (700, 300), (-100, -100), (130, -150), (130, 260), (130, 380)] {
         assert_eq!(state(&classic(Rect::new(x, y, 400, 400))), "clipped", "at {x},{y}");
     }
 }

@@ -117,6 +117,15 @@ impl Search<'_> {
         xs.retain(|&x| x == seed_x || 2 * ys.iter().filter(|&&y| self.word_at(x, y).is_some()).count() > ys.len());
         ys.retain(|&y| y == seed_y || 2 * xs.iter().filter(|&&x| self.word_at(x, y).is_some()).count() > xs.len());
         Size::new(xs.len(), ys.len()).filter(|size| size.is_square())?;
+        // The words of a further column may have another alignment than the one that is being tried.
+        let pitch = xs[1] - xs[0];
+        let is_column = |x: i32| {
+            let is_near = |word: &Rect| (word.x.at(0.5) - x).abs() * 2 < pitch;
+            ys.iter().all(|&y| self.near_height(y, self.slack()).iter().any(is_near))
+        };
+        if is_column(xs[0] - pitch) || is_column(xs[xs.len() - 1] + pitch) {
+            return None;
+        }
         ys.iter().map(|&y| xs.iter().map(|&x| self.word_at(x, y)).collect()).collect()
     }
 }

@@ -36,7 +36,7 @@ pub fn is_whole(frame: &Frame, grid: &Grid) -> bool {
         (Rim::Frame { width: a, page: here }, Rim::Frame { width: b, page: there }) => {
             (a - b).abs() <= slack && (grid.size().is_square() || contrast(here, there) <= PAGE_SPREAD)
         }
-        (Rim::Edge, _) | (_, Rim::Edge) => grid.size().is_square(),
+        (Rim::Edge, Rim::Edge) => grid.size().is_square(),
         _ => near == far,
     };
     match grid.size() {

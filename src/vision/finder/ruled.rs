@@ -27,7 +27,7 @@ pub fn grids(frame: &Frame, steps: &Steps) -> Vec<Grid> {
         if alike.len() <= MOST_RULES {
             let across = alike.iter().fold(first.x, |across, rule| across.union(rule.x));
             let heights: Vec<Span> = alike.iter().map(|rule| rule.y).collect();
-            grids.extend(stacks(&heights).into_iter().filter_map(|rows| grid(frame, across, rows)));
+            grids.extend(stacks(&heights).into_iter().flat_map(|gaps| grids_between(frame, across, &gaps)));
         }
     }
     grids
@@ -71,17 +71,16 @@ fn stacks(rules: &[Span]) -> Vec<Vec<Span>> {
     stacks
 }
 
-/// The board in these gaps between rules. One gap alone may be a board that is ruled only above and below.
-fn grid(frame: &Frame, across: Span, gaps: Vec<Span>) -> Option<Grid> {
-    let across = across.grown(SLACK).overlap(Rect::of(frame).x)?;
+/// The boards that these gaps between rules may hold. One gap alone may be a board that is ruled only above and below.
+fn grids_between(frame: &Frame, across: Span, gaps: &[Span]) -> Vec<Grid> {
+    let Some(across) = across.grown(SLACK).overlap(Rect::of(frame).x) else { return Vec::new() };
     let covers: Vec<Vec<i32>> = gaps.iter().map(|&y| bar_covers(frame, Rect { x: across, y })).collect();
-    Size::SIDES.rev().find_map(|count| {
+    if let [whole] = gaps[..] {
+        let columns = Size::SIDES.rev().find_map(|count| columns(&covers[0], count, across.start));
+        return columns.map_or_else(Vec::new, |columns| with_even_rows(&columns, whole));
+    }
+    let grid = Size::SIDES.rev().find_map(|count| {
         let columns_in = |cover: &Vec<i32>| columns(cover, count, across.start);
-        if let [whole] = gaps[..] {
-            let rows = (0..count).map(|row| whole.part(row as f32 / count as f32, (row + 1) as f32 / count as f32));
-            return Grid::new(columns_in(&covers[0])?, rows.collect())
-                .filter(|_| whole.len() >= count as i32 * LOWEST_ROW);
-        }
         // A box for the score may adjoin the board, but it has other bars.
         let (rows, covers): (Vec<Span>, Vec<&Vec<i32>>) =
             gaps.iter().zip(&covers).filter(|(_, cover)| columns_in(cover).is_some()).unzip();
@@ -89,7 +88,21 @@ fn grid(frame: &Frame, across: Span, gaps: Vec<Span>) -> Option<Grid> {
         let least: Vec<i32> =
             (0..across.len() as usize).filter_map(|x| covers.iter().map(|cover| cover[x]).min()).collect();
         Grid::new(columns_in(&least).filter(|_| is_board)?, rows)
-    })
+    });
+    Vec::from_iter(grid)
+}
+
+/// The rows fill `whole`, but for up to half a row at each end, since a rule runs through the middle of its line of text.
+fn with_even_rows(columns: &[Span], whole: Span) -> Vec<Grid> {
+    let count = columns.len() as i32;
+    let line = whole.len() / (count + 1);
+    // Digits stand a little higher in their line than a dash does.
+    let heights = [whole, whole.grown(-line / 2).shifted(-line / 7)];
+    let grid = |height: Span| {
+        let rows = (0..count).map(|row| height.part(row as f32 / count as f32, (row + 1) as f32 / count as f32));
+        Grid::new(columns.to_vec(), rows.collect())
+    };
+    heights.into_iter().filter(|height| height.len() >= count * LOWEST_ROW).filter_map(grid).collect()
 }
 
 /// For each column of pixels in `band`, the percentage that differs from the band's ground.

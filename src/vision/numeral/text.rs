@@ -33,7 +33,7 @@ pub fn read_text(frame: &Frame, cell: Rect, style: TextStyle) -> Writing {
     let digit_height = i32::from(style.digit_height);
     match content(frame, cell, ground) {
         Content::Nothing if !style.marks_empty_cells => Writing::Blank,
-        Content::Word(word) if word.y.len() * 2 <= digit_height && word.x.len() <= 4 * digit_height => Writing::Blank,
+        Content::Word(word) if is_dot_or_dash(word, digit_height) => Writing::Blank,
         Content::Word(word) if (word.y.len() - digit_height).abs() * 4 <= digit_height => {
             let tile = as_tile(frame, word, ground);
             match read_centred(&tile, Rect::of(&tile), Tile::all().chain([Tile::EMPTY])) {
@@ -43,6 +43,12 @@ pub fn read_text(frame: &Frame, cell: Rect, style: TextStyle) -> Writing {
         }
         _ => Writing::Illegible,
     }
+}
+
+/// A long numeral in a smaller font is neither.
+fn is_dot_or_dash(word: Rect, digit_height: i32) -> bool {
+    let is_dot = word.y.len() * 2 <= digit_height && word.x.len() <= digit_height;
+    is_dot || word.y.len() * 3 <= digit_height && word.x.len() <= 4 * digit_height
 }
 
 /// The commonest colour.
