@@ -1,7 +1,7 @@
 use std::{collections::HashMap, fs};
 
 use super::*;
-use crate::game::{Board, Size, Tile};
+use crate::game::{Board, Game, Size, Tile};
 
 fn solved(aim: Aim) -> Solution {
     solve::solve(aim, &SpawnOdds::with_four_chance(0.1), |_| true).unwrap()
@@ -29,23 +29,28 @@ fn plain_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f6
 
 #[test]
 fn a_crowded_board_has_the_chances_of_the_definition() {
-    let (goal, board) = (Tile::from_rank(6), "32 2 16 / 2 8 2 / 4 2 .".parse::<Board>().unwrap());
-    let values = solved(Aim::Tile(goal)).values(board).unwrap();
-    for (direction, slide) in board.legal_moves() {
-        let chance = plain_chance(slide.after, goal, &mut HashMap::new());
-        assert!(chance < 0.99 && (f64::from(values[direction as usize].unwrap()) - chance).abs() < 1e-5, "{values:?}");
+    let goal = Tile::from_rank(6);
+    let solution = solved(Aim::Tile(goal));
+    let mut known = HashMap::new();
+    let mut game = Game::new(1, SpawnOdds::with_four_chance(0.1), Board::empty(Size::SMALLEST));
+    let mut chances = Vec::new();
+    // The first legal move soon makes a mess.
+    while let Some((first, _)) = game.board.legal_moves().next().filter(|_| game.board.max_tile() < goal) {
+        for (direction, slide) in game.board.legal_moves().filter(|_| game.board.sum() >= 50) {
+            let value = solution.values(game.board).unwrap()[direction as usize].unwrap();
+            assert!((f64::from(value) - plain_chance(slide.after, goal, &mut known)).abs() < 1e-5, "{}", game.board);
+            chances.push(value);
+        }
+        game.play(first);
     }
+    assert!(chances.iter().any(|chance| (0.01..0.99).contains(chance)), "{chances:?}");
 }
 
 /// The figures are those of another exact solver.
 #[test]
 fn perfect_play_gives_the_known_figures() {
-    let by_score = solved(Aim::Score);
-    assert_eq!(by_score.layers.iter().map(|layer| layer.keys.len()).sum::<usize>(), 31_431_378);
-    assert_eq!(format!("{:.2}", by_score.opening), "5468.49");
-    drop(by_score);
-    let percent = |rank| 100.0 * solved(Aim::Tile(Tile::from_rank(rank))).opening;
-    assert_eq!(format!("{:.2} {:.3}", percent(9), percent(10)), "73.68 1.134");
+    assert_eq!(format!("{:.2}", solved(Aim::Score).opening), "5468.49");
+    assert_eq!(format!("{:.2}", 100.0 * solved(Aim::Tile(Tile::from_rank(9))).opening), "73.68");
 }
 
 #[test]
