@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
+    eval::Choice,
     files,
     game::{BatchError, BatchReader, Board, Direction, Notation, Size, Tile},
     palettes,
@@ -168,7 +169,7 @@ impl Presenter {
         let search = &setup.config.search;
         let plays_as_judge = players.guide(Size::CLASSIC) == Guide::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
-            && search.model.is_none();
+            && (search.model.is_none() || search.evaluator == Choice::Auto);
         let mut judging = review::judging(&setup.config);
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
