@@ -110,8 +110,9 @@ fn table(statistics: &Statistics) -> String {
         table_share,
         stages,
     } = statistics;
+    let moves = output::counted(*moves, "move", "moves");
     let mut text = format!(
-        "Games         {games} ({moves} moves)\n\
+        "Games         {games} ({moves})\n\
          Mean score    {mean_score:.0} (95% interval {low:.0} to {high:.0})\n\
          Median score  {median_score:.0}\n\
          CPU a move    {cpu_ms_per_move:.3} ms"
@@ -127,8 +128,8 @@ fn table(statistics: &Statistics) -> String {
     }
     for StageTally { name, entered, passed } in stages {
         let share = *passed as f64 / *entered as f64;
-        let _ =
-            write!(text, "\nStage {:<14} passed in {passed} of {entered} games ({:.1}%)", name.name(), share * 100.0);
+        let entered = output::counted(*entered as u64, "game", "games");
+        let _ = write!(text, "\nStage {:<14} passed in {passed} of {entered} ({:.1}%)", name.name(), share * 100.0);
     }
     text
 }

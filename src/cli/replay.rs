@@ -3,7 +3,10 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 
 use super::{Setup, bad_input, output};
-use crate::{dump, track::Reread};
+use crate::{
+    dump,
+    track::{Fit, Reread},
+};
 
 /// Show why `play` gave up, from the pictures that it saved
 #[derive(clap::Args)]
@@ -30,8 +33,12 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     ));
     evidence.replay(&setup.config.spawns).iter().zip(1..).try_for_each(|(reread, number)| {
         let Reread { fit, board, illegible } = reread;
-        setup
-            .output
-            .result(reread, || format!("{number:02}.png  {:<10}  [{board}]  {illegible} illegible", format!("{fit:?}")))
+        let verdict = match fit {
+            Fit::Unchanged => "as it was",
+            Fit::Moved => "moved as expected",
+            Fit::Unexpected => "not as expected",
+        };
+        let illegible = output::counted(*illegible as u64, "cell", "cells");
+        setup.output.result(reread, || format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible"))
     })
 }

@@ -115,7 +115,9 @@ fn mistakes(game: u32, tally: &Tally) -> impl Iterator<Item = Mistake> {
 fn text(report: &Report, reviews: &[GameReview]) -> String {
     let verdict = match (reviews, report.accuracy) {
         ([only], _) => grades::tally_text(&only.tally) + "\n",
-        (_, Some(accuracy)) => format!("Accuracy {accuracy:.1}% over {} moves.\n", report.judged),
+        (_, Some(accuracy)) => {
+            format!("Accuracy {accuracy:.1}% over {}.\n", output::counted(report.judged, "move", "moves"))
+        }
         (_, None) => String::new(),
     };
     format!("{verdict}Wrote {}.", report.page)

@@ -8,9 +8,7 @@ mod tracker;
 mod trail;
 
 pub use belief::{Proof, Step};
-#[cfg(test)]
-pub use evidence::Fit;
-pub use evidence::{Evidence, Film, Reread, Still};
+pub use evidence::{Evidence, Film, Fit, Reread, Still};
 pub use forecast::{Forecast, Sighting};
 pub use kinship::{could_become, is_one_move, may_be_half_drawn};
 pub use tracker::{Jump, Steps, Tracker, Views};

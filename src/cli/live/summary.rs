@@ -68,8 +68,12 @@ fn line(summary: &Summary) -> String {
     };
     let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
     let moves = output::counted(*moves, "move", "moves");
-    let resyncs = output::counted((*resyncs).into(), "resync", "resyncs");
-    format!("{end}: {points}, largest tile {}, {moves} in {seconds:.1} s, {resyncs}.", max_tile.value())
+    let rereads = match resyncs {
+        0 => String::new(),
+        1 => " Read the board anew once.".to_owned(),
+        times => format!(" Read the board anew {times} times."),
+    };
+    format!("{end}: {points}, largest tile {}, {moves} in {seconds:.1} s.{rereads}", max_tile.value())
 }
 
 /// Of two games or more.
@@ -78,10 +82,10 @@ pub fn totals(outcomes: &[Outcome]) -> String {
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
     let largest = games.iter().map(|game| game.max_tile.value()).max().unwrap_or(0);
-    let moves: u64 = games.iter().map(|game| game.moves).sum();
+    let moves = output::counted(games.iter().map(|game| game.moves).sum(), "move", "moves");
     let seconds: f64 = games.iter().map(|game| game.seconds).sum();
     format!(
-        "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile {largest}, {moves} moves in \
+        "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile {largest}, {moves} in \
          {seconds:.1} s.",
         games.len(),
         points as f64 / games.len() as f64
