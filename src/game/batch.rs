@@ -111,9 +111,10 @@ impl<R: BufRead> BatchReader<R> {
     }
 }
 
-/// A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
+/// A Markdown fence counts as one. A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
 fn is_comment(line: &str) -> bool {
-    line.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
+    line.starts_with("```")
+        || line.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
 }
 
 /// A title or the columns' names, as opposed to a board with a mistake: most of its words are no numbers.
@@ -178,6 +179,18 @@ mod tests {
                 error.as_ref().is_some_and(|error| error.starts_with("line 2") && error.contains(cause)),
                 "{error:?}"
             );
+        }
+    }
+
+    #[test]
+    fn a_blank_last_column_floats_and_a_markdown_fence_change_no_board() {
+        let board = "2 4 8 . / . . 2 . / . . . . / . . . .".to_owned();
+        for text in [
+            "2,4,8,\n0,0,2,\n0,0,0,\n0,0,0,\n",
+            "[[2. 4. 8. 0.]\n [0. 0. 2. 0.]\n [0. 0. 0. 0.]\n [0. 0. 0. 0.]]\n",
+            "```text\n2.0 4.0 8.0 0.0\n0 0 2 0\n0 0 0 0\n0 0 0 0\n```\n",
+        ] {
+            assert_eq!(read(text), (vec![board.clone()], vec![], None), "{text}");
         }
     }
 }

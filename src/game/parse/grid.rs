@@ -35,13 +35,16 @@ pub fn cells(text: &str) -> (Vec<&str>, Result<Size, Misfit>) {
     (words, size)
 }
 
-/// Whether these lines are the first rows of a square board.
+/// Whether these lines are the first rows of a square board. Where blank cells leave a doubt, the classic size wins.
 pub fn may_grow(text: &str) -> bool {
     let is_even = |rows: &Rows| rows.first().is_some_and(|first| rows.iter().all(|row| row.len() == first.len()));
     let has_width = |rows: &Rows| is_even(rows) && Size::SIDES.contains(&rows[0].len());
-    let mut ways = Size::SIDES.flat_map(|width| rows_by_lines(text, width)).filter(has_width).peekable();
-    let is_on_lines = !text.contains('/');
-    is_on_lines && ways.peek().is_some() && ways.all(|rows| rows.len() < rows[0].len())
+    let ways: Vec<Rows> = Size::SIDES.flat_map(|width| rows_by_lines(text, width)).filter(has_width).collect();
+    let is_short = |rows: &Rows| rows.len() < rows[0].len();
+    let are_all_short = !ways.is_empty() && ways.iter().all(is_short);
+    let is_short_classic = ways.iter().any(|rows| rows[0].len() == CLASSIC_SIDE && is_short(rows))
+        && ways.iter().all(|rows| rows.len() < CLASSIC_SIDE);
+    !text.contains('/') && (are_all_short || is_short_classic)
 }
 
 fn ways_to_split(text: &str) -> Vec<Rows<'_>> {

@@ -93,6 +93,8 @@ fn tile(position: usize, word: &str, notation: Notation) -> Result<Tile, BoardSy
     if is_filler || ["null", "none", "nil"].iter().any(|nothing| word.eq_ignore_ascii_case(nothing)) {
         return Ok(Tile::EMPTY);
     }
+    // An array of floats prints its numbers with a point.
+    let word = word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(word);
     let exponent = word.parse().ok().filter(|&number| number <= Tile::LARGEST.rank());
     match (notation, word.parse(), exponent) {
         (Notation::Values, Ok(tile), _) => Ok(tile),
