@@ -1,4 +1,4 @@
-//! The digit recogniser: one hidden layer, from a slice to the ten digits or none.
+//! The digit recogniser: two hidden layers, from a slice to the ten digits or none.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use crate::vision::network::Network;
 /// The class of a slice that is no digit: part of one, two at once, a letter, a picture.
 pub const NOT_A_DIGIT: usize = 10;
 const CLASSES: usize = 11;
-const HIDDEN_LAYERS: usize = 1;
+const HIDDEN_LAYERS: usize = 2;
 
 /// The first line of the model file.
 pub const HEADER: &[u8] = b"bot2048-digits 1\n";
