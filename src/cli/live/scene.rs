@@ -234,7 +234,8 @@ impl Widget for &Scene {
             self.keys.lines(self.is_coach, self.is_held).into_iter().map(|line| line.dim().into()).collect();
         let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(keys.len() as u16)]).areas(area);
         write(keys, foot, buffer);
-        if area.width < WIDE.0 || area.height < WIDE.1 || self.turn.is_none() {
+        let is_wide = area.width >= WIDE.0 && area.height >= WIDE.1;
+        if !is_wide || self.board(SMALL_CELL, area.width - BESIDE_BOARD - 2).is_empty() {
             // Where room is short, an arrow is worth more than a copy of the board that the user has in sight.
             let has_room = area.height >= TALL || !self.is_advising();
             let board = if has_room { self.board(SMALL_CELL, area.width) } else { Vec::new() };
@@ -338,7 +339,7 @@ mod tests {
         let shown = |width| {
             words_shown(&scene, width, 30).iter().filter(|word| ["65536", "512"].contains(&word.as_str())).count()
         };
-        assert_eq!([40, 47, 79, 130].map(shown), [0, 2, 2, 2]);
+        assert_eq!([40, 47, 79, 80, 130].map(shown), [0, 2, 2, 2, 2]);
     }
 
     #[test]

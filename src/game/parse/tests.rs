@@ -97,7 +97,8 @@ fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_ti
 fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
     let empty = prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
     let tile = (1..=17u32).prop_map(|rank| ((1u32 << rank).to_string(), Some(1 << rank)));
-    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|33554432|2\\.048|[24]\\.5|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
+    let junk =
+        "1|[1-9][0-9]{0,3}[13579]|-[248]|33554432|2\\.048|[24]\\.5|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
     prop_oneof![10 => empty, 20 => tile, 1 => junk]
 }
 
