@@ -113,7 +113,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         let is_typed_later =
             args.image.is_none() && args.region.is_none() && (args.board.is_empty() || args.board == ["-"]);
         let first = (!is_typed_later).then(|| given_board(args, &setup)).transpose()?;
-        return play_along::run(first, |board| presenter.show(board, Some(play_along::labelled_board(board))));
+        let advise = |board| presenter.show(board, Some(play_along::labelled_board(board)));
+        return play_along::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
         let mut input = BatchReader::new(files::as_text(io::stdin()), args.notation());

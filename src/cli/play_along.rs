@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::{grades, output};
 use crate::{
     files,
-    game::{Board, Cell, Direction, Tile},
+    game::{Board, Cell, Direction, Notation, Tile},
     review::{Assessment, Grade, Tally, Verdict},
 };
 
@@ -29,6 +29,7 @@ enum Order {
 /// the move advised. A line that makes no sense is answered, and changes nothing.
 pub fn run(
     first: Option<Board>,
+    notation: Notation,
     mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
 ) -> Result<()> {
     let mut lines = files::as_text(io::stdin()).lines();
@@ -43,7 +44,8 @@ pub fn run(
             continue;
         }
         let standing = current.map(|(assessment, _)| assessment);
-        let next = match order(&line, current.map(|(assessment, advised)| (assessment.board, advised))) {
+        let position = current.map(|(assessment, advised)| (assessment.board, advised));
+        let next = match order(&line, notation, position) {
             Ok(Order::Quit) => break,
             Ok(Order::Undo) => past.pop().map(|(board, _)| board).context("there is no move to take back"),
             Ok(Order::Board(board)) => {
@@ -84,7 +86,7 @@ pub fn labelled_board(board: Board) -> String {
 }
 
 /// `position` is the board that stands, if one does, with the move that was advised.
-fn order(line: &str, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
+fn order(line: &str, notation: Notation, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
     const MOST_WORDS_OF_A_MOVE: usize = 3;
     const LONGEST_WORD_OF_A_MOVE: usize = 12;
     let line = line.to_lowercase();
@@ -96,7 +98,7 @@ fn order(line: &str, position: Option<(Board, Option<Direction>)>) -> Result<Ord
         (["q" | "quit" | "exit"], _) => Ok(Order::Quit),
         (["undo"], _) => Ok(Order::Undo),
         (_, Some((board, advised))) if may_be_move => typed_move(&words, board, advised),
-        _ => Ok(Order::Board(line.parse()?)),
+        _ => Ok(Order::Board(Board::parse(&line, notation)?)),
     }
 }
 
@@ -138,7 +140,13 @@ mod tests {
     use super::*;
 
     fn ordered(line: &str) -> Result<Order> {
-        order(line, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
+        order(line, Notation::Values, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
+    }
+
+    #[test]
+    fn a_board_may_be_typed_in_exponents() {
+        let typed = order("1 3 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 0", Notation::Exponents, None).unwrap();
+        assert_eq!(typed, Order::Board("1300000000000000".parse().unwrap()));
     }
 
     #[test]
