@@ -97,8 +97,7 @@ impl Args {
     }
 
     /// The judge of the live view and of the user's moves.
-    fn judge(&self, config: &Config) -> Result<Judge> {
-        let mut config = config.clone();
+    fn judge(&self, mut config: Config) -> Result<Judge> {
         self.apply(&mut config)?;
         let mut config = review::judging(&config);
         if self.coach {
@@ -149,7 +148,9 @@ impl<'a> Prepared<'a> {
             args.apply(config)
         };
         let tweaks = Tweaks::new(setup, Box::new(flags), args.until, &stop)?;
-        let judge = args.judge(&setup.config)?;
+        let mut adapted = setup.config.clone();
+        adapt(&mut adapted);
+        let judge = args.judge(adapted)?;
         let desktop = open_desktop(&setup.config)?;
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
