@@ -8,6 +8,7 @@ use clap::ValueEnum;
 use crate::{
     config::{Config, presets::PRESETS},
     eval::{Choice, EVALUATORS, HEURISTIC, RISK},
+    game::Size,
     search::{Effort, Needs, StrategyKind},
 };
 
@@ -20,8 +21,9 @@ pub struct Contender {
 /// Every strategy, with every evaluator if it takes one, and then the presets as they are.
 ///
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
-/// not exist. If `base` uses tables, the two players that can use them come first.
-pub fn line_up(base: &Config, move_time: Duration) -> Result<Vec<Contender>> {
+/// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
+/// solution plays instead.
+pub fn line_up(base: &Config, move_time: Duration, size: Size) -> Result<Vec<Contender>> {
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
@@ -32,7 +34,14 @@ pub fn line_up(base: &Config, move_time: Duration) -> Result<Vec<Contender>> {
         Contender { name, config }
     };
     let mut contenders = Vec::new();
-    if base.search.tables {
+    if base.search.tables && size == Size::SMALLEST {
+        let mut perfect = contender("the solution".to_owned(), StrategyKind::Expectimax, RISK);
+        perfect.config.search.evaluator = Choice::Auto;
+        perfect.config.heuristic = Config::default().heuristic;
+        perfect.config.search.tables = true;
+        contenders.push(perfect);
+    }
+    if base.search.tables && size == Size::CLASSIC {
         for evaluator in [RISK, HEURISTIC] {
             let name = format!("expectimax, {}, tables", evaluator.name);
             let mut with_tables = contender(name, StrategyKind::Expectimax, evaluator);
@@ -53,4 +62,23 @@ pub fn line_up(base: &Config, move_time: Duration) -> Result<Vec<Contender>> {
         contenders.push(Contender { name: format!("preset {name}"), config: Config::load(Path::new(name))? });
     }
     Ok(contenders)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::check_size;
+
+    #[test]
+    fn a_player_with_tables_is_listed_only_where_it_has_some() {
+        let first = |size: &str| {
+            let size = size.parse().unwrap();
+            let contenders = line_up(&Config::default(), Duration::from_millis(1), size).unwrap();
+            contenders.into_iter().find(|contender| check_size(&contender.config.search, size).is_ok()).unwrap().name
+        };
+        assert_eq!(
+            ["3x3", "4x4", "5x5"].map(first),
+            ["the solution", "expectimax, risk, tables", "expectimax, heuristic"]
+        );
+    }
 }

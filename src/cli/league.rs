@@ -6,7 +6,7 @@ use serde::Serialize;
 use super::{
     Setup,
     options::{GAMES, within},
-    output,
+    output, players,
     series::SeriesArgs,
     stop_on_interrupt,
 };
@@ -51,7 +51,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
     let mut unprinted_heading = heading();
     let series = args.series.series(args.games, &setup.config)?;
-    for Contender { name, config } in arena::line_up(&setup.config, move_time)? {
+    for Contender { name, config } in arena::line_up(&setup.config, move_time, series.size)? {
         if search::check_size(&config.search, series.size).is_err() {
             output::note(format!("Leaving out {name}, which plays only 4x4."));
             continue;
@@ -62,7 +62,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
-        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?, config };
+        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?.aiming_at(series.until), config };
+        players::get_ready(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_requested() {
             break;
