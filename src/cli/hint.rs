@@ -103,6 +103,8 @@ struct Presenter {
     /// Present with --explain.
     explainer: Option<Explainer>,
     players: PlayerFactory,
+    /// Those that the judge is made of.
+    judges: PlayerFactory,
 }
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
@@ -175,18 +177,21 @@ impl Presenter {
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
         }
+        let judges = PlayerFactory::load(&judging, players.stop())?;
         Ok(Self {
             output: setup.output,
-            judge: Judge::new(&PlayerFactory::load(&judging, players.stop())?),
+            judge: Judge::new(&judges),
             player: (!plays_as_judge).then(|| players.player()),
             explainer: args.explain.then(|| Explainer::new(&setup.config)),
             players: players.clone(),
+            judges,
         })
     }
 
     /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
     fn show(&mut self, board: Board, picture: Option<String>) -> Result<(Assessment, Option<Direction>)> {
         players::get_ready(&self.players, board.size())?;
+        players::get_ready(&self.judges, board.size())?;
         let assessment = self.judge.assess(board);
         let players_own = self.player.as_mut().map(|player| player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best());
