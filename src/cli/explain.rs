@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::{
-    game::{Board, Direction},
+    game::{Board, Direction, Size},
     player::{Breakdown, Explainer, Lead},
     search::{Analysis, Basis},
 };
@@ -22,7 +22,10 @@ pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_we
     let weights_decide = goes_by_weights && matches!(analysis.basis, Basis::Depth(_));
     parts.push(table(&moves, weights_decide.then_some(analysis)));
     parts.push(match analysis.basis {
-        Basis::Table(name) | Basis::Points(name) => {
+        basis if basis.is_table() && board.size() == Size::SMALLEST => {
+            "The solution of 3x3 decides here, and not the weights. --no-tables switches it off.".to_owned()
+        }
+        Basis::Table(name) => {
             format!("The endgame table {name} decides here, and not the weights. --no-tables switches it off.")
         }
         _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \

@@ -98,8 +98,10 @@ struct Explained {
 struct Presenter {
     output: Output,
     judge: Judge,
-    /// The config's, unless it would choose as the judge does.
-    player: Option<Box<dyn Strategy>>,
+    /// The config's.
+    player: Box<dyn Strategy>,
+    /// Whether that player would choose as the judge does.
+    plays_as_judge: bool,
     /// Present with --explain.
     explainer: Option<Explainer>,
     players: PlayerFactory,
@@ -181,7 +183,8 @@ impl Presenter {
         Ok(Self {
             output: setup.output,
             judge: Judge::new(&judges),
-            player: (!plays_as_judge).then(|| players.player()),
+            player: players.player(),
+            plays_as_judge,
             explainer: args.explain.then(|| Explainer::new(&setup.config)),
             players: players.clone(),
             judges,
@@ -193,7 +196,9 @@ impl Presenter {
         players::get_ready(&self.players, board.size())?;
         players::get_ready(&self.judges, board.size())?;
         let assessment = self.judge.assess(board);
-        let players_own = self.player.as_mut().map(|player| player.analyse(board));
+        // The judge turns a board its own way, and its values would not add up with the weights' shares.
+        let needs_own_values = self.explainer.is_some() && self.players.guide(board.size()) == Guide::Weights;
+        let players_own = (needs_own_values || !self.plays_as_judge).then(|| self.player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best());
         let analysis = players_own.unwrap_or(assessment.analysis);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
@@ -236,7 +241,7 @@ impl Presenter {
         lines.push(advice);
         let subject = if assessment.goal.is_some() { "Each figure is the" } else { "The moves are" };
         lines.push(format!("{subject} {}.", grades::meaning(assessment)));
-        if self.player.is_some() {
+        if !self.plays_as_judge {
             lines.push(format!("Your settings chose {best} by their own values: {}.", output::values_text(analysis)));
         } else if assessment.goal.is_none() {
             lines.push(format!("Values: {}.", output::values_text(analysis)));
