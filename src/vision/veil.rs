@@ -98,9 +98,10 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[Span]; 2], butto
 }
 
 /// Whether anything is written down the middle of the board below `top`, as a link under a button is.
+/// With an odd number of columns, the tiles there may pass for writing.
 pub fn has_writing_below(frame: &Frame, grid: &Grid, top: i32) -> bool {
-    let middle = grid.columns().len() / 2;
-    let x = (grid.columns()[middle - 1].end + grid.columns()[middle].start) / 2;
+    let columns = grid.columns();
+    let x = (columns[(columns.len() - 1) / 2].end + columns[columns.len() / 2].start) / 2;
     let is_sharp = |x: i32, y: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y + 1)) > 30;
     (top..frame.height() as i32).any(|y| (x - 2..=x + 2).any(|x| is_sharp(x, y)))
 }
