@@ -41,7 +41,8 @@ impl Eyes {
     /// `glimpses` of this frame, with the tiles that only their numerals tell.
     pub fn read_unsure(&mut self, frame: &Frame, grid: &Grid, glimpses: &PerCell<Glimpse>) -> PerCell<Glimpse> {
         grid.size().map(|cell| match glimpses[cell] {
-            unsure @ (Glimpse::Tinted(_) | Glimpse::Unclear) => {
+            // Text is read in another way, and what is read here is remembered.
+            unsure @ (Glimpse::Tinted(_) | Glimpse::Unclear) if grid.text().is_none() => {
                 self.numeral(frame, grid.cell(cell)).map_or(unsure, Glimpse::Landing)
             }
             sure => sure,
