@@ -162,7 +162,9 @@ fn read_text_grid(frame: &Frame, grid: Grid, tiles: Option<Rect>, palette: &Pale
     // One line of a table looks like the middle row of a board that is otherwise empty.
     let is_one_line = board.cells().all(|cell| board[cell].is_empty() || 2 * cell.row() + 1 == grid.size().rows());
     match illegible {
-        _ if is_one_line => Reading::Refused(Refusal::NoBoard),
+        _ if is_one_line && !grid.text().is_some_and(|style| style.marks_empty_cells) => {
+            Reading::Refused(Refusal::NoBoard)
+        }
         _ if (has_no_dots || illegible > 0) && tiles.is_some_and(|tiles| tiles.overlap(grid.inner()).is_some()) => {
             Reading::Refused(Refusal::NoBoard)
         }
