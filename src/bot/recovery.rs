@@ -46,7 +46,9 @@ impl Visibility {
     pub fn of(reading: &Reading, view: &View) -> Self {
         match reading {
             Reading::Board(_, board) if view.board() == Some(*board) => Self::Legible(*board),
-            Reading::Board(_, board) if board.size() != view.size() => Self::OtherSize,
+            _ if reading.is_game() && reading.finding().is_some_and(|found| found.grid.size() != view.size()) => {
+                Self::OtherSize
+            }
             Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)) => Self::PartlyLegible,
             Reading::Refused(_) => Self::Hidden,
         }
