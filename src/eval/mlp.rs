@@ -6,7 +6,11 @@ use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
 use super::Evaluator;
-use crate::{game::Bitboard, model::Model, vectors::add_scaled};
+use crate::{
+    game::Bitboard,
+    model::Model,
+    vectors::{add_scaled, dot},
+};
 
 const INPUTS: usize = 16;
 const WIDTH: usize = 64;
@@ -21,15 +25,6 @@ type Levels = [f32; WIDTH];
 /// The weights, or anything else of their shape, such as a gradient.
 #[derive(Clone)]
 pub struct Network(Box<[Levels; ROWS]>);
-
-/// Summed in lanes, so that the compiler may use vectors.
-fn dot(a: &Levels, b: &Levels) -> f32 {
-    let mut lanes = [0.0; 8];
-    for (a, b) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0) {
-        lanes = array::from_fn(|at| lanes[at] + a[at] * b[at]);
-    }
-    lanes.iter().sum()
-}
 
 /// The levels above zero with their places, and the constant 1 of the biases.
 fn active(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {

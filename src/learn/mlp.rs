@@ -104,9 +104,8 @@ impl MlpTrainer {
             });
             total / after.empty_count() as f32
         };
-        let afters = board.slides();
-        let values = afters.map(|after| if after == board { Glance::ILLEGAL } else { value(after) });
-        afters[Glance { afters, values }.best().0]
+        let glance = Glance::by(board, value);
+        glance.afters[glance.best().0]
     }
 
     /// Boards from some short random games and one of the teacher's own.

@@ -1,6 +1,6 @@
 //! What `[heuristic]` in config.toml says.
 
-use std::ops::{Index, IndexMut};
+use std::ops::Index;
 
 use super::rules::{RULES, Rule};
 use crate::game::{Cell, Size};
@@ -109,7 +109,8 @@ impl Index<&str> for Weights {
     }
 }
 
-impl IndexMut<&str> for Weights {
+#[cfg(test)]
+impl std::ops::IndexMut<&str> for Weights {
     fn index_mut(&mut self, name: &str) -> &mut f32 {
         &mut self.values[place_of(name)]
     }
