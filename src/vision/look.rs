@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::{Colour, Frame, Rect, colour_at, contrast, median};
+use super::{Colour, Frame, Rect, colour_at, contrast, median_colour};
 
 const ACROSS: usize = 12;
 const DOWN: usize = 8;
@@ -21,7 +21,7 @@ pub fn fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
                     cell.at([across + 0.04 * ((index % 5) as f32 - 2.0), down + 0.02 * ((index / 5) as f32 - 1.0)]);
                 colour_at(frame, point.x, point.y)
             });
-            array::from_fn(|channel| median(&mut samples.map(|colour| colour[channel])))
+            median_colour(&samples)
         })
     })
 }
@@ -40,9 +40,7 @@ impl Look {
 
     /// `cell` lies inside `frame`.
     pub fn of(frame: &Frame, cell: Rect) -> Self {
-        let fills = fills(frame, cell);
-        let colour =
-            array::from_fn(|channel| median(&mut array::from_fn::<_, 4, _>(|at| fills[at / 2][at % 2][channel])));
+        let colour = median_colour(fills(frame, cell).as_flattened());
         let middle = Rect { x: cell.x.part(0.08, 0.92), y: cell.y.part(0.2, 0.8) };
         let share = |index: usize, of: usize| index as f32 / of as f32;
         let boxes: [_; ACROSS] =

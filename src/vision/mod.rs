@@ -60,6 +60,12 @@ pub fn contrast(a: Colour, b: Colour) -> u8 {
     a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
 }
 
+/// The median of each channel. There must be a colour.
+pub fn median_colour(colours: &[Colour]) -> Colour {
+    [0, 1, 2].map(|channel| median(&mut colours.iter().map(|colour| colour[channel]).collect::<Vec<_>>()))
+}
+
+/// Reorders `values`, which must not be empty.
 pub fn median<T: Ord + Copy>(values: &mut [T]) -> T {
     *values.select_nth_unstable(values.len() / 2).1
 }

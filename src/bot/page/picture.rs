@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::vision::{
     Colour, Frame, Point, Rect,
     changes::{VISIBLE, changed_runs},
-    colour_at, contrast, median,
+    colour_at, contrast, median_colour,
 };
 
 /// The toolbar's height, as a share of the board's, which follows the desktop's scale; and at least in pixels.
@@ -50,8 +50,7 @@ impl PagePicture {
             let points = (0..=20).map(|step| self.board.at(side(step as f32 / 20.0)));
             let shown = points.filter(|&point| Rect::of(&self.frame).contains(point));
             let colours: Vec<Colour> = shown.map(|Point { x, y }| colour_at(&self.frame, x, y)).collect();
-            let level = |channel: usize| median(&mut colours.iter().map(|colour| colour[channel]).collect::<Vec<_>>());
-            (!colours.is_empty()).then(|| [0, 1, 2].map(level))
+            (!colours.is_empty()).then(|| median_colour(&colours))
         })
     }
 

@@ -3,7 +3,7 @@
 use super::Steps;
 use crate::{
     game::Size,
-    vision::{Frame, Grid, Rect, colour_at, contrast, geometry::Span, median},
+    vision::{Frame, Grid, Rect, colour_at, contrast, geometry::Span, median_colour},
 };
 
 /// These are in pixels.
@@ -107,9 +107,8 @@ fn with_even_rows(columns: &[Span], whole: Span) -> Vec<Grid> {
 
 /// For each column of pixels in `band`, the percentage that differs from the band's ground.
 fn bar_covers(frame: &Frame, band: Rect) -> Vec<i32> {
-    let ground: [u8; 3] = std::array::from_fn(|channel| {
-        median(&mut band.x.range().map(|x| colour_at(frame, x, band.y.start + 1)[channel]).collect::<Vec<_>>())
-    });
+    let top_line: Vec<_> = band.x.range().map(|x| colour_at(frame, x, band.y.start + 1)).collect();
+    let ground = median_colour(&top_line);
     let cover = |x| band.y.range().filter(|&y| contrast(colour_at(frame, x, y), ground) >= BAR_CONTRAST).count();
     band.x.range().map(|x| cover(x) as i32 * 100 / band.y.len()).collect()
 }

@@ -9,7 +9,7 @@ use crate::vision::{
     Colour, Frame, Point, Rect, colour_at,
     geometry::Span,
     ink::{Fill, Ink},
-    median,
+    median_colour,
     regions::regions,
 };
 
@@ -90,7 +90,7 @@ fn fill_of(frame: &Frame, button: Rect) -> Fill {
     let sample = |across: f32, down: f32| -> Colour {
         let stretch = button.x.part(across - 0.15, across + 0.15);
         let colours: Vec<Colour> = stretch.range().map(|x| colour_at(frame, x, button.y.at(down))).collect();
-        array::from_fn(|channel| median(&mut colours.iter().map(|colour| colour[channel]).collect::<Vec<_>>()))
+        median_colour(&colours)
     };
     Fill { colours: DOWN.map(|down| ACROSS.map(|across| sample(across, down))), across: ACROSS, down: DOWN }
 }

@@ -6,7 +6,7 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 use super::centred::{Writing, read_centred};
 use crate::{
     game::Tile,
-    vision::{Colour, Frame, Point, Rect, colour_at, contrast, geometry::TextStyle, median, regions::regions},
+    vision::{Colour, Frame, Point, Rect, colour_at, contrast, geometry::TextStyle, median_colour, regions::regions},
 };
 
 /// Text differs from its ground by at least this much.
@@ -57,7 +57,7 @@ fn ground(frame: &Frame, cell: Rect) -> Colour {
     let shares = || (0..SAMPLES).map(|step| (step as f32 + 0.5) / SAMPLES as f32);
     let points = shares().flat_map(|down| shares().map(move |across| cell.at([across, down])));
     let colours: Vec<Colour> = points.map(|Point { x, y }| colour_at(frame, x, y)).collect();
-    std::array::from_fn(|channel| median(&mut colours.iter().map(|colour| colour[channel]).collect::<Vec<_>>()))
+    median_colour(&colours)
 }
 
 fn content(frame: &Frame, cell: Rect, ground: Colour) -> Content {
