@@ -44,7 +44,7 @@ fn frame_name(index: usize) -> String {
 }
 
 pub fn default_folder() -> Result<PathBuf> {
-    Ok(files::cache_folder().context("there is no cache folder for this user; set HOME")?.join("dumps"))
+    Ok(files::cache_folder()?.join("dumps"))
 }
 
 /// Writes a new folder in `dumps`, and removes the oldest beyond the last few.

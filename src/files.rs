@@ -91,25 +91,29 @@ fn folder_of(path: &Path) -> &Path {
 }
 
 /// Where the user's config is kept.
-pub fn config_folder() -> Option<PathBuf> {
+pub fn config_folder() -> anyhow::Result<PathBuf> {
     own_folder("config", BaseDirs::config_dir)
 }
 
-/// Where trained models are kept.
-pub fn data_folder() -> Option<PathBuf> {
+/// Where trained models, learned tiles and coached games are kept.
+pub fn data_folder() -> anyhow::Result<PathBuf> {
     own_folder("data", BaseDirs::data_dir)
 }
 
-/// Where the endgame tables and the dumps are kept.
-pub fn cache_folder() -> Option<PathBuf> {
+/// Where all is kept that may be deleted: tables, solutions, dumps and the desktop's grant.
+pub fn cache_folder() -> anyhow::Result<PathBuf> {
     own_folder("cache", BaseDirs::cache_dir)
 }
 
 /// The folder `name` in `BOT2048_HOME` if that is set, or else ours in the system's `usual` place.
-fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> Option<PathBuf> {
+fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathBuf> {
     match env::var_os("BOT2048_HOME").filter(|home| !home.is_empty()) {
-        Some(home) => Some(Path::new(&home).join(name)),
-        None => Some(usual(&BaseDirs::new()?).join("bot2048")),
+        Some(home) => Ok(Path::new(&home).join(name)),
+        None => {
+            let folders =
+                BaseDirs::new().with_context(|| format!("there is no {name} folder for this user; set HOME"))?;
+            Ok(usual(&folders).join("bot2048"))
+        }
     }
 }
 

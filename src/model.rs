@@ -36,7 +36,7 @@ impl Kind {
 
     /// Where `train` writes and the other commands read, unless a file is named.
     pub fn default_path(self) -> Result<PathBuf> {
-        let folder = files::data_folder().context("there is no data folder for this user; set HOME")?;
+        let folder = files::data_folder()?;
         Ok(folder.join(format!("{self}.model")))
     }
 }

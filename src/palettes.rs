@@ -8,7 +8,7 @@ use std::{
     time::SystemTime,
 };
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::{
     bot::Calibration,
@@ -34,7 +34,7 @@ pub fn remember(calibration: &Calibration) -> Result<()> {
 }
 
 fn folder() -> Result<PathBuf> {
-    Ok(files::data_folder().context("there is no data folder for this user; set HOME")?.join("palettes"))
+    Ok(files::data_folder()?.join("palettes"))
 }
 
 struct Kept {

@@ -110,7 +110,7 @@ impl Args {
 
     /// A coached game is always recorded, so that it can be reviewed.
     fn record_path(&self) -> Result<Option<PathBuf>> {
-        let Some(folder) = files::data_folder().filter(|_| self.coach && self.record.is_none()) else {
+        let Some(folder) = files::data_folder().ok().filter(|_| self.coach && self.record.is_none()) else {
             return Ok(self.record.clone());
         };
         let mut numbered = (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));

@@ -49,7 +49,7 @@ struct BuildArgs {
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let folder = match &args.action {
         Action::Build(BuildArgs { out: Some(folder), .. }) => folder.clone(),
-        _ => files::cache_folder().context("there is no cache folder for this user; set HOME")?,
+        _ => files::cache_folder()?,
     };
     let store = || {
         let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);

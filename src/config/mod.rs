@@ -12,7 +12,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::Context;
 pub use calibration::{StatedGame, save as save_calibration, save_palette};
 pub use edit::{check_rewritable, save_weights};
 use presets::DEFAULTS;
@@ -60,7 +59,7 @@ impl Config {
     }
 
     pub fn user_path() -> anyhow::Result<PathBuf> {
-        let folder = files::config_folder().context("there is no config folder for this user; set HOME")?;
+        let folder = files::config_folder()?;
         Ok(folder.join("config.toml"))
     }
 

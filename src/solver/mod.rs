@@ -41,7 +41,7 @@ impl Solver {
         if let Some(known) = solvers.iter().find(|solver| (solver.aim, solver.four_chance) == (aim, four_chance)) {
             return Some(known.clone());
         }
-        solvers.push(Arc::new(Self::new(aim, four_chance, files::cache_folder())));
+        solvers.push(Arc::new(Self::new(aim, four_chance, files::cache_folder().ok())));
         solvers.last().cloned()
     }
 
@@ -86,7 +86,7 @@ impl Solver {
 
     /// Keeps its solution for later runs.
     pub fn save(&self, solution: &Solution) -> Result<()> {
-        let path = files::with_folder_made(self.path().context("there is no cache folder for this user; set HOME")?)?;
+        let path = files::with_folder_made(self.path().context("there is no folder to keep it in; set HOME")?)?;
         let saved = Draft::new(&path).and_then(|draft| draft.publish_written(|file| solution.write(file)));
         saved.with_context(|| format!("cannot write {} (make room there)", path.display()))
     }

@@ -88,21 +88,21 @@ impl Grant {
     }
 }
 
-fn token_path() -> Option<PathBuf> {
+fn token_path() -> Result<PathBuf> {
     files::cache_folder().map(|folder| folder.join("portal-token"))
 }
 
 /// The token of an earlier grant, with which a desktop that remembers it does not ask again. It
 /// is removed: a token serves once, and a damaged one must not be tried for ever.
 pub fn take_token() -> Option<String> {
-    let path = token_path()?;
+    let path = token_path().ok()?;
     let token = fs::read_to_string(&path).ok();
     let _ = fs::remove_file(path);
     token
 }
 
 fn keep_token(token: &str) -> Result<()> {
-    let path = files::with_folder_made(token_path().context("there is no cache folder")?)?;
+    let path = files::with_folder_made(token_path()?)?;
     Ok(files::write_atomically(&path, token.as_bytes())?)
 }
 
