@@ -118,7 +118,7 @@ fn table(statistics: &Statistics) -> String {
          CPU a move    {cpu_ms_per_move:.3} ms"
     );
     if *moves_per_look > 1.0 {
-        let _ = write!(text, "\nMoves a look  {moves_per_look:.2}");
+        let _ = write!(text, "\nTurbo         {moves_per_look:.2} moves for each look at the board");
     }
     if *table_share > 0.0 {
         let _ = write!(text, "\nBy tables     {:.1}% of the moves", table_share * 100.0);

@@ -101,7 +101,7 @@ fn table(sides: [&Statistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) ->
     rows.push(("Moves by weights".to_owned(), by_weights));
     rows.push(("CPU a move".to_owned(), sides.map(|side| format!("{:.3} ms", side.cpu_ms_per_move))));
     if sides.iter().any(|side| side.moves_per_look > 1.0) {
-        rows.push(("Moves a look".to_owned(), sides.map(|side| format!("{:.2}", side.moves_per_look))));
+        rows.push(("Moves per look".to_owned(), sides.map(|side| format!("{:.2}", side.moves_per_look))));
     }
     let [first, second] = names.map(|name| name.chars().count().max(10));
     let line = |(label, [a, b]): &(String, [String; 2])| format!("{label:<16}  {a:>first$}  {b:>second$}");

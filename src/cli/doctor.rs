@@ -2,7 +2,11 @@ use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
 
-use super::{Setup, open_desktop, output::Output, players};
+use super::{
+    Setup, open_desktop,
+    output::{self, Output},
+    players,
+};
 use crate::{
     config::Config,
     doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
@@ -147,6 +151,9 @@ fn describe_calibration(health: CalibrationHealth) -> Diagnosis {
     match health {
         CalibrationHealth::Absent => ok("none, which is fine: `play` finds the board itself"),
         CalibrationHealth::NoTiles => note("it has no tiles; run `bot2048 calibrate` again"),
-        CalibrationHealth::Usable { looks, region } => ok(format!("{looks} looks, last seen at {region}")),
+        CalibrationHealth::Usable { looks, region } => ok(format!(
+            "it knows {}, last seen at {region}",
+            output::counted(looks as u64, "kind of cell", "kinds of cell")
+        )),
     }
 }

@@ -32,7 +32,7 @@ pub fn moves_text(assessment: &Assessment) -> String {
 pub fn meaning(assessment: &Assessment) -> String {
     match (assessment.goal, assessment.is_exact) {
         (Some(goal), true) => format!("chance of making {goal} with perfect play"),
-        (Some(goal), false) => format!("chance of making {goal} if the bot plays on at depth 1"),
+        (Some(goal), false) => format!("chance of making {goal} if the bot plays on without looking ahead"),
         (None, true) => "graded by the score that perfect play would reach".to_owned(),
         (None, false) => "graded by the default weights, which give no chances".to_owned(),
     }

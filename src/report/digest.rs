@@ -161,7 +161,10 @@ impl Digest {
             self.games.push(RecordedGame { number, ..RecordedGame::default() });
         }
         let game = self.games.last_mut().expect("there is a game by now");
-        ensure!(game.keys < LONGEST_GAME, "game {number} has more than {LONGEST_GAME} keys");
+        ensure!(
+            game.keys < LONGEST_GAME,
+            "game {number} has more than {LONGEST_GAME} moves, which no page can show; record a shorter one, with --until"
+        );
         let (score, slide) = (line.score.unwrap_or(game.score), board.and_then(|board| board.slide(line.direction)));
         game.score = score.saturating_add(slide.map_or(0, |slide| slide.gain.into()));
         game.top = slide.map(|slide| slide.after).or(board).map_or(game.top, Board::max_tile);

@@ -334,7 +334,7 @@ impl fmt::Display for Refusal {
             Self::NoBoard => write!(
                 f,
                 "no 2048 board is in sight; click the browser to bring it to the front, and zoom (Ctrl and - or +) \
-                 until all of the board shows, at least 200 pixels wide"
+                 until all of the board shows, with tiles at least 45 pixels wide"
             ),
         }
     }

@@ -44,7 +44,10 @@ fn its_calibrated_config_keeps_its_weights_and_its_tiles() {
     assert_same_hint(folder.path(), "--depth 2");
     let checks = json_lines(&run(folder.path(), "doctor --json", "").stdout);
     let calibration = checks.iter().find(|check| check["check"] == "calibration").unwrap();
-    assert!(calibration["detail"].as_str().unwrap().contains("6 looks, last seen at 111,81,275,274"), "{calibration}");
+    assert!(
+        calibration["detail"].as_str().unwrap().contains("6 kinds of cell, last seen at 111,81,275,274"),
+        "{calibration}"
+    );
 }
 
 #[test]
