@@ -26,6 +26,7 @@ pub fn players(config: &Config) -> Result<Option<ModelNotice>> {
     Ok(players.notice().cloned())
 }
 
+/// Whether the config has the endgame tables that it asks for.
 pub enum TableHealth {
     /// The config switches them off, or there can be none for its odds.
     Unused,
@@ -50,6 +51,7 @@ pub fn leftover_table_bytes() -> u64 {
     files::cache_folder().map_or(0, |folder| endgame::leftover_bytes(&folder))
 }
 
+/// A monitor's place, and its scale where the desktop tells.
 pub struct MonitorReport {
     pub area: Rect,
     /// `None` where the desktop does not tell.
@@ -65,6 +67,7 @@ pub fn monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
     Ok(areas.into_iter().enumerate().map(report).collect())
 }
 
+/// How long a picture of a board takes, and whether it shows anything.
 pub struct CaptureHealth {
     /// The mean time to capture an area of a board's size, on the slowest monitor.
     pub board_time: Duration,
@@ -102,6 +105,7 @@ pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<Reading> {
     survey(desktop, None, &palettes::palette(config))
 }
 
+/// What the desktop tells of the game's window.
 #[derive(Debug, PartialEq)]
 pub enum WindowHealth {
     /// One window holds the whole board, and lies here.
@@ -129,6 +133,7 @@ pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
     })
 }
 
+/// Whether there is a calibration that `play` can use.
 pub enum CalibrationHealth {
     Absent,
     /// There is one, but its palette is empty.

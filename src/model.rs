@@ -17,6 +17,7 @@ const VERSION: u32 = 1;
 /// Above the largest n-tuple network with all its training state.
 const SIZE_LIMIT: u64 = 2 << 30;
 
+/// What a model is, as `train` names it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Mlp,
@@ -53,6 +54,7 @@ pub struct Milestone {
     pub mean_score: f64,
 }
 
+/// A model's description and its numbers, as the file holds them.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Model {
     pub curve: Vec<Milestone>,

@@ -51,6 +51,7 @@ pub struct Series {
     pub keeps_moves: bool,
 }
 
+/// One move of a simulated game, with the board and the score before it.
 pub struct Decision {
     pub board: Board,
     pub score: u64,
@@ -65,7 +66,7 @@ pub struct Outcome {
     pub score: u64,
     pub moves: u64,
     pub looks: u64,
-    /// The moves that an endgame table chose alone.
+    /// The moves that an endgame table or the solution of 3x3 chose alone.
     pub table_moves: u64,
     pub last_board: Board,
     pub journey: Journey,

@@ -19,12 +19,13 @@ pub struct Statistics {
     pub cpu_ms_per_move: f64,
     /// Above 1 only at the turbo pace.
     pub moves_per_look: f64,
-    /// The share of moves that an endgame table chose alone.
+    /// The share of moves that an endgame table or the solution of 3x3 chose alone.
     pub table_share: f64,
     /// Those that any game entered, in order.
     pub stages: Vec<StageTally>,
 }
 
+/// How many games came to a stage, and how many of them got through it.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct StageTally {
     pub name: Stage,
@@ -86,6 +87,7 @@ impl Statistics {
     }
 }
 
+/// One of the two players that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Side {

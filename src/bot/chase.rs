@@ -21,6 +21,7 @@ pub enum Catch {
     OtherGame(Board),
 }
 
+/// The user's moves since the board last stood still, as far as the frames tell them.
 #[derive(Default)]
 pub struct Chase {
     pub trail: Trail,

@@ -1,4 +1,4 @@
-//! The only code of the loop that captures, sleeps and acts. It judges nothing.
+//! The only code of the loop that captures, sleeps and acts.
 
 use std::time::Duration;
 

@@ -124,6 +124,7 @@ pub enum Pause {
     NewGameWanted,
 }
 
+/// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum End {

@@ -43,6 +43,7 @@ pub enum Sequel {
     OtherGame(Box<Tracker>),
 }
 
+/// What the autopilot and the coach share: the driver, and all that is known of the page.
 pub struct Follower<'a, D: ?Sized> {
     pub driver: Driver<'a, D>,
     pub status: Status<'a>,

@@ -45,6 +45,7 @@ pub struct PendingKeys {
     pub repeated_after: Duration,
 }
 
+/// The tracked board, and the keys that have had no answer yet.
 pub struct GameState {
     /// Counted from 1.
     pub number: u32,

@@ -30,6 +30,7 @@ enum Dragging {
     Always,
 }
 
+/// The run's account of keys and their answers.
 pub struct KeyLedger {
     dragging: Dragging,
     set: KeySet,

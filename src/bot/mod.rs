@@ -1,7 +1,7 @@
 //! The play loop. docs/architecture.md has its states, and a walk through one move.
 //!
-//! Only `driver` captures, sleeps and acts, and it acts only on a permit from `consent`. The judges
-//! (`settle`, `hurry`, `chase`, `recovery`, `page`, `overlay`, `consent`) are given frames and the time,
+//! Only `driver` captures, sleeps and acts, and it presses, clicks and drags only on a permit from `consent`.
+//! The judges (`settle`, `hurry`, `chase`, `recovery`, `page`, `overlay`, `consent`) are given frames and the time,
 //! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
 
 mod autopilot;

@@ -12,6 +12,7 @@ pub enum Occasion {
     Loss,
 }
 
+/// A button on the board, and what its label says.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Button {
     /// Within the board's frame.

@@ -55,6 +55,7 @@ impl Visibility {
     }
 }
 
+/// What to do about a picture that fits no expectation.
 pub enum Remedy {
     /// It may yet clear up by itself.
     Wait,

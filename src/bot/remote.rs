@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+/// Pauses the bot, lets it make one move, or lets it go on.
 #[derive(Clone, Default)]
 pub struct Remote(Arc<Mutex<State>>);
 

@@ -26,7 +26,7 @@ pub struct Settings {
     /// How much a key without a look may add to the chance of losing.
     pub turbo_risk: f64,
     pub delay: Duration,
-    /// How long to look for the board at first.
+    /// How long to look for the board at first. Other waits are multiples of it.
     pub patience: Duration,
     /// How long a pause may last before the run fails; `None` for no limit.
     pub give_up_after: Option<Duration>,
@@ -43,6 +43,7 @@ impl Settings {
     }
 }
 
+/// How much the bot must see of a move before it sends the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Pace {
     /// Wait for a still picture
@@ -64,6 +65,7 @@ pub enum Input {
     Drags,
 }
 
+/// The four keys that move the tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum KeySet {
     Arrows,

@@ -53,6 +53,7 @@ pub struct Landing {
     pub rested_at: Option<Duration>,
 }
 
+/// How long the picture has made no sense.
 #[derive(Clone, Copy, Debug)]
 pub struct Puzzle {
     /// How long the picture has read the same.

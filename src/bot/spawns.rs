@@ -9,6 +9,7 @@ const PRIOR_SPAWNS: f64 = 4.0;
 /// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
 const CLEARLY_BETTER: f64 = 8.0;
 
+/// The stated odds, corrected by the new tiles seen so far.
 pub struct SpawnTally {
     stated: SpawnOdds,
     is_learning: bool,

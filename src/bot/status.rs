@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{Notice, Observer, Pause};
 
+/// The pause in force, if any, and the observer who is told of it.
 pub struct Status<'a> {
     pub observer: &'a mut dyn Observer,
     pub give_up_after: Option<Duration>,

@@ -29,6 +29,7 @@ use crate::{
 const VERSION: u32 = 1;
 const SIZE_LIMIT_MB: u64 = 1;
 
+/// Every setting, checked, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub search: search::Settings,
@@ -38,6 +39,7 @@ pub struct Config {
     pub calibration: Option<StatedGame>,
 }
 
+/// Why a config cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
     #[error("cannot read the config file {0}: {1}; name a TOML file or a preset ({names})", names = presets::names())]

@@ -23,6 +23,7 @@ pub struct Mistake {
 /// Dotted keys, each with its value as TOML.
 pub type Values = BTreeMap<String, String>;
 
+/// Gives values by key, and remembers the keys, so that any other can be refused.
 pub struct Reader<'a> {
     file: Document<&'a str>,
     defaults: Document<&'a str>,

@@ -12,6 +12,7 @@ use super::{Config, ConfigError, presets, read_text, reader::Values};
 /// An editor may empty or remove a file before it writes it. A new text counts once it has stood for this long.
 const SETTLING: Duration = Duration::from_millis(50);
 
+/// The config file as it was last seen.
 pub struct Watch {
     /// What --config names. Without it the usual places are watched, where a file may yet appear.
     named: Option<PathBuf>,

@@ -10,7 +10,8 @@ use enigo::{
 use super::{DISPLAY_LOST, Key};
 use crate::game::Direction;
 
-/// Each key and click goes down and up in one call, so that no exit can leave one held.
+/// Each key and click goes down and up in one call, so that no exit can leave one held. Whoever holds the button
+/// for a drag must let it go.
 pub struct Hands(Enigo);
 
 impl Hands {

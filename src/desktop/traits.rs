@@ -13,6 +13,7 @@ use crate::{
     vision::{Frame, Point, Rect},
 };
 
+/// A key that the bot may press.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key {
     Arrow(Direction),
@@ -63,6 +64,7 @@ pub enum Focus {
     Secret,
 }
 
+/// Monitors and their pixels, in desktop coordinates.
 pub trait Screen {
     fn monitors(&mut self) -> Result<Vec<Rect>>;
 
@@ -129,6 +131,7 @@ pub fn is_at(pointer: Point, place: Point) -> bool {
     (pointer.x - place.x).abs() <= PIXELS && (pointer.y - place.y).abs() <= PIXELS
 }
 
+/// The time, which tests can run faster.
 pub trait Clock {
     /// The time since some fixed moment.
     fn now(&self) -> Duration {
@@ -146,6 +149,7 @@ pub trait ReadOnlyDesktop: Screen + InputState + Clock {}
 
 impl<D: Screen + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
 
+/// A desktop that the bot can both watch and act on.
 pub trait Desktop: ReadOnlyDesktop + Controller {
     /// The kind of desktop, and how the bot sees it and types on it.
     fn description(&self) -> &'static str;

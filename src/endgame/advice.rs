@@ -16,6 +16,7 @@ use crate::game::{Board, Direction, SpawnOdds, Symmetry, Tile};
 const FOUR_CHANCE_TOLERANCE: f64 = 0.11;
 const MEMO_LIMIT: usize = 20_000;
 
+/// What one table says of the four moves.
 #[derive(Clone, Copy)]
 pub struct Advice {
     pub formation: &'static str,
@@ -47,6 +48,7 @@ pub fn suits(four_chance: f32, odds: &SpawnOdds) -> bool {
     odds.four_chance().is_some_and(|chance| (chance - f64::from(four_chance)).abs() <= FOUR_CHANCE_TOLERANCE)
 }
 
+/// Finds the table that applies to a board, however the board is turned.
 pub struct Adviser {
     /// In order of preference.
     endgames: Arc<[Endgame]>,

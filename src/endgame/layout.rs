@@ -65,12 +65,14 @@ pub struct Block {
     far: u16,
 }
 
+/// The positions whose free tiles have one sum.
 #[derive(Default)]
 pub struct Layer {
     pub len: usize,
     pub blocks: Vec<Block>,
 }
 
+/// The numbering of one formation's positions.
 pub struct Layout {
     pub layers: Vec<Layer>,
     /// For each row of the board, what it adds to the near code and, in the upper 32 bits, to the far one.

@@ -48,6 +48,7 @@ impl Outlook {
 /// Outlooks by afterstate and depth, which the next moves need again. It serves one table.
 pub type Memo = HashMap<(Bitboard, u8), Outlook>;
 
+/// A table, with what a search in it needs.
 pub struct Probe<'a> {
     pub table: &'a Table,
     pub rules: &'a Rules,

@@ -25,6 +25,7 @@ pub struct Spawned {
     pub layers_up: usize,
 }
 
+/// One formation's walls, goals and spawn odds.
 #[derive(Clone)]
 pub struct Rules {
     /// The walls and the twin in their places, and the mask of those.

@@ -20,6 +20,7 @@ const EXTENSION: &str = "table";
 /// What a killed build of the first version left.
 const OLD_PARTIAL: &str = "building.partial";
 
+/// What is known of a table's file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum State {
@@ -43,6 +44,7 @@ pub struct Status {
     pub path: PathBuf,
 }
 
+/// The tables of one folder, for one chance of a 4.
 pub struct Store {
     folder: PathBuf,
     four_chance: f32,

@@ -10,6 +10,7 @@ use crate::{
     model::{Kind, Model},
 };
 
+/// An evaluator's name, and where its values come from.
 #[derive(Clone, Copy, Debug)]
 pub struct Listing {
     pub name: &'static str,

@@ -33,6 +33,7 @@ pub trait Trainer {
     fn findings(&mut self) -> Vec<(&'static str, f64)>;
 }
 
+/// How far training has come, and how its latest games went.
 pub struct Round {
     pub steps: u64,
     pub loss: Option<f64>,

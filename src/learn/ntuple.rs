@@ -20,6 +20,7 @@ const SHORTEST_RESTART: usize = 20;
 /// While learning goes back through a game, the weights of the move this far ahead are fetched.
 const FETCH_AHEAD: usize = 3;
 
+/// The settings of a training run.
 #[derive(Clone, Debug)]
 pub struct Method {
     /// `None` keeps a resumed network's own, or else takes the usual ones.

@@ -186,6 +186,7 @@ impl PlayerFactory {
         &self.parts
     }
 
+    /// What decides their moves on a board of this size.
     pub fn guide(&self, size: Size) -> Guide {
         match self.parts.evaluator {
             _ if self.parts.settings.strategy.needs() != Needs::Evaluator => Guide::Other,

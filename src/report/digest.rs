@@ -59,6 +59,7 @@ pub struct RecordedMove {
     pub by_hand: bool,
 }
 
+/// One game of a record.
 #[derive(Default)]
 pub struct RecordedGame {
     pub number: u32,
@@ -80,6 +81,7 @@ impl RecordedGame {
     }
 }
 
+/// The games of a record.
 #[derive(Default)]
 pub struct Digest {
     pub games: Vec<RecordedGame>,

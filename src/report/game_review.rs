@@ -11,6 +11,7 @@ use crate::{
 /// One judge takes so many moves in a row, since each search helps the next.
 const STRETCH: usize = 500;
 
+/// The judge's view of each move of one game, and their sum.
 pub struct GameReview {
     /// For each of the game's steps that has a board.
     pub assessments: Vec<Option<Assessment>>,

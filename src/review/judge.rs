@@ -66,6 +66,7 @@ pub struct Prospect {
     pub(super) risk: f32,
 }
 
+/// Assesses boards of any size, the same way each time.
 pub struct Judge {
     /// For the classic size.
     search: Box<dyn Strategy>,

@@ -36,6 +36,7 @@ impl Verdict {
     }
 }
 
+/// The grades of a game, and what its accuracy comes from.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
     /// In the order of [`Grade::ALL`].

@@ -12,6 +12,7 @@ pub struct Cache {
     index_shift: u32,
 }
 
+/// One entry of the table.
 #[repr(align(16))]
 pub struct Slot {
     check: AtomicU64,

@@ -21,6 +21,7 @@ impl Node {
     pub const FIRST_HIDDEN: Self = Self(21);
 }
 
+/// A weighted connection between two nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Link {
     pub from: Node,

@@ -19,7 +19,7 @@ pub enum Effort {
 pub struct Settings {
     pub strategy: StrategyKind,
     pub evaluator: eval::Choice,
-    /// `None` for the one in the user's data folder.
+    /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
     pub tables: bool,
     pub effort: Effort,

@@ -60,7 +60,7 @@ pub enum Basis {
     /// Expectimax on the risk network, about this many own moves deep. Values are minus the risk of losing soon.
     #[serde(rename = "depth")]
     Risk(u8),
-    /// The endgame table of this name. Values are chances of making its target.
+    /// The endgame table of this name, or the solution of 3x3 for a tile. Values are chances of making its target.
     Table(&'static str),
     /// The solution of this name. Values are the points still to come with perfect play.
     #[serde(rename = "table")]

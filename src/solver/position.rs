@@ -13,6 +13,7 @@ const LINE_MASK: u32 = 0xfff;
 /// With the sum of the tiles, it tells the position up to symmetry.
 pub type Key = u32;
 
+/// The eight outer cells in a ring, and the centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Position {
     /// Four bits for each cell of [`RING`], the first lowest. Rotating it by a byte turns the board.

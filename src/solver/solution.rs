@@ -56,6 +56,7 @@ pub struct Layer {
     pub worths: Vec<f32>,
 }
 
+/// Perfect play for one aim.
 #[derive(PartialEq)]
 pub struct Solution {
     pub(super) aim: Aim,

@@ -13,6 +13,7 @@ pub fn most_unseen_moves(size: Size) -> usize {
     if size.cell_count() <= 25 { 3 } else { 2 }
 }
 
+/// One account of the game, and how well it has fitted the frames.
 #[derive(Clone, Debug)]
 pub struct Belief {
     pub board: Board,

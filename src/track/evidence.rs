@@ -44,6 +44,7 @@ impl Film {
     }
 }
 
+/// The last frames, with the board and the keys that they should have followed from.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
     pub board: Board,

@@ -25,6 +25,7 @@ pub struct Sighting {
     pub is_growing: bool,
 }
 
+/// Every board that the keys can have led to.
 pub struct Forecast {
     keys: Vec<Direction>,
     ways: Vec<Way>,

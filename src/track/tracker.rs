@@ -15,6 +15,7 @@ use crate::{
 const DECISIVE: f64 = 18.0;
 const HISTORY: usize = 64;
 
+/// The accounts of a game that are still possible, and its latest boards.
 pub struct Tracker {
     /// The likeliest first. There are several only at the start of a game with picture tiles,
     /// until play shows which picture is the 2 and which the 4.

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Frame;
 use crate::game::{Cell, Size};
 
+/// A pixel, counted from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Point {
     pub x: i32,
@@ -58,6 +59,7 @@ pub fn gutters(lines: &[Span]) -> impl Iterator<Item = i32> + Clone {
     lines.windows(2).map(|pair| (pair[0].end + pair[1].start) / 2)
 }
 
+/// An upright rectangle of pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rect {
     pub x: Span,

@@ -8,6 +8,7 @@ use crate::vision::{Colour, Frame, Point, geometry::Span};
 
 type Coverage = ImageBuffer<Luma<f32>, Vec<f32>>;
 
+/// A font, and how it is distorted.
 #[derive(Clone)]
 pub struct Lettering {
     pub font: FontArc,

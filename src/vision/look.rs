@@ -26,6 +26,7 @@ pub fn fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
     })
 }
 
+/// A cell's fill, and a thumbnail of its middle.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     /// The fill. It is a median of four places, so a pointer over one does not change it.

@@ -44,6 +44,7 @@ pub use view::{Identity, View};
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;
 
+/// Red, green and blue.
 pub type Colour = [u8; 3];
 
 /// A place beyond the frame has the colour of the nearest one within.

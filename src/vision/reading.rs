@@ -23,6 +23,7 @@ pub struct Finding {
     pub view: View,
 }
 
+/// What a picture shows: one board, or why there is none to give.
 #[derive(Clone, Debug)]
 pub enum Reading {
     Board(Finding, Board),

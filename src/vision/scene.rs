@@ -11,6 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
 use crate::game::{Board, Size, Tile};
 
+/// A drawn game's colours, font and proportions.
 #[derive(Clone, Debug)]
 pub struct Theme {
     pub page: Colour,

@@ -8,6 +8,7 @@ use crate::game::{Board, Cell, PerCell, Size, Tile};
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_SPREAD: u8 = 16;
 
+/// Which tile a cell holds, and how that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Identity {
     /// It looks just as this tile did on a settled frame.
@@ -20,6 +21,7 @@ pub enum Identity {
     Unknown,
 }
 
+/// One cell of a view.
 #[derive(Clone, Debug)]
 pub struct Sight {
     pub identity: Identity,

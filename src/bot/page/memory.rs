@@ -51,6 +51,7 @@ impl Vigil {
     }
 }
 
+/// The pictures of the page round the board that keys are known to reach.
 #[derive(Default)]
 pub struct PageMemory {
     /// Keys have reached the game since this was taken.

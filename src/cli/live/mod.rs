@@ -48,6 +48,7 @@ pub struct Run {
     pub stop: Stop,
 }
 
+/// The observer of a run of `play`.
 pub struct Live<'a> {
     run: Run,
     tweaks: Tweaks<'a>,

@@ -32,6 +32,7 @@ const LARGE_CELL: (usize, usize) = (8, 3);
 const BESIDE_BOARD: u16 = 42;
 const PROGRESS_WIDTH: usize = 20;
 
+/// All that one frame of the live view is drawn from.
 #[derive(Clone, Default)]
 pub struct Scene {
     /// How many the run is to play.

@@ -9,12 +9,14 @@ use crate::bot::{Pace, Settings};
 const SHORTEST_DELAY: Duration = Duration::from_millis(250);
 const LONGEST_DELAY: Duration = Duration::from_secs(4);
 
+/// One step on the ladder.
 #[derive(Clone, Copy)]
 pub enum TempoChange {
     Quicker,
     Slower,
 }
 
+/// One rung of the ladder.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Tempo {
     pub pace: Pace,

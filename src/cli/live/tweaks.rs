@@ -21,6 +21,7 @@ const LONGEST_QUOTE: usize = 30;
 /// Applies the command's flags to a config.
 type Flags<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
 
+/// The config in force, and its players.
 pub struct Tweaks<'a> {
     watch: Watch,
     flags: Flags<'a>,

@@ -14,6 +14,7 @@ use crate::{
     stop::Stop,
 };
 
+/// Where remarks go.
 pub struct Voice {
     pub scene: Option<SharedScene>,
     pub output: Output,

@@ -29,6 +29,7 @@ use wayland_protocols_wlr::{
     },
 };
 
+/// A monitor.
 pub struct Output {
     pub handle: WlOutput,
     pub size: [i32; 2],

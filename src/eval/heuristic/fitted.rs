@@ -13,6 +13,7 @@ pub struct Term {
     pub share: f64,
 }
 
+/// The weights, with the position grid stretched to one size.
 pub struct Fitted {
     weights: Weights,
     corner: f32,

@@ -7,6 +7,7 @@ use crate::game::{Size, Tile};
 /// A row or a column of any board.
 pub type Cells = ArrayVec<Tile, { Size::LONGEST_SIDE }>;
 
+/// A weight's key in config.toml, and what that weight multiplies.
 pub struct Rule {
     /// The key of its weight under `[heuristic]`.
     pub name: &'static str,

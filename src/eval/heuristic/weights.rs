@@ -8,6 +8,7 @@ use crate::game::{Cell, Size};
 /// What each cell is worth, top row first.
 pub type PositionGrid = [[f32; 4]; 4];
 
+/// A corner of the board, as `home` names it.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Corner {
     TopLeft,

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::{Cell, Size, Tile, tile::NotATile};
 use crate::error::excerpt;
 
+/// Why a text is no board.
 #[derive(Debug, thiserror::Error)]
 pub enum BoardSyntax {
     #[error(

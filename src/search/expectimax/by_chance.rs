@@ -147,9 +147,9 @@ fn spawns(odds: &SpawnOdds) -> Vec<Spawn> {
 }
 
 impl GameTree for ByChance {
-    /// Long, so that the safe stretches of a game leave their time to the risky ones.
     type After = Bitboard;
 
+    /// Long, so that the safe stretches of a game leave their time to the risky ones.
     const SETTLING_MOVES: f64 = 1500.0;
 
     fn basis(depth: u8) -> Basis {

@@ -8,6 +8,7 @@ use crate::vision::{Frame, Grid, Rect, geometry::Span, median};
 /// Anything longer is a table or a wallpaper, and not worth following.
 const MAX_LINES: usize = 9;
 
+/// Cells in rows and columns, which may be a board, part of one, or something else.
 #[derive(Clone, Debug)]
 pub struct Lattice {
     pub columns: Vec<Span>,

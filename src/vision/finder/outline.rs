@@ -2,6 +2,7 @@
 
 use crate::vision::{Frame, Point, Rect, colour_at, contrast, geometry::Span};
 
+/// Across or down the picture.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Axis {
     X,

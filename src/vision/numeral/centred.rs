@@ -13,6 +13,7 @@ use crate::{
 /// Below this a numeral counts as illegible: a wrong board is far worse than none.
 pub const MIN_CONFIDENCE: f32 = 0.98;
 
+/// What is written in a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Writing {
     Blank,

@@ -10,8 +10,10 @@ pub const FEATURES: usize = ACROSS * DOWN + 6;
 /// Eight digits with a few doubtful cuts in each stay below this; a photograph does not.
 const MAX_CUTS: usize = 40;
 
+/// A slice, as the network takes it.
 pub type Features = [u8; FEATURES];
 
+/// One line of ink, and the places where it may be cut.
 pub struct Line {
     amounts: Vec<f32>,
     stride: usize,

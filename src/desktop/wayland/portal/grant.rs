@@ -37,6 +37,7 @@ pub struct Grant {
     pub tells_pointer: bool,
 }
 
+/// A monitor that the user has agreed to share.
 #[derive(Clone, Copy)]
 pub struct SharedMonitor {
     /// Its stream in PipeWire.

@@ -17,6 +17,7 @@ use crate::{
 /// Just clear of the screen's corner, which would open the desktop's overview and stop the bot.
 const WAYPOINT: [f64; 2] = [1.0, 3.5];
 
+/// A jump of the pointer, and then a step where the jump alone cannot get there.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Route {
     /// An absolute place on the monitor.
