@@ -86,6 +86,15 @@ fn a_board_cut_off_on_any_side_is_named_so() {
 }
 
 #[test]
+fn a_glow_on_the_page_beside_each_row_is_no_further_column() {
+    let mut frame = classic(AT);
+    for &row in Theme::classic(test_font()).grid(AT).rows() {
+        fill(&mut frame, Rect::new(AT.x.end, row.start, 20, row.len()), [248, 243, 223]);
+    }
+    assert_eq!(board_of(read(&frame, &Palette::default())), Some(ladder()));
+}
+
+#[test]
 fn of_two_boards_a_region_picks_one() {
     let (mut frame, second) = (classic(AT), Rect::new(560, 120, 400, 400));
     let other: Board = "1200000000000003".parse().unwrap();

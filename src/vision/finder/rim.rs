@@ -91,7 +91,10 @@ fn rim(frame: &Frame, grid: &Grid, axis: Axis, outwards: i32) -> Rim {
     let (gutter_run, gutter) = gutters(crossing).map(|across| (run(across), across)).max().expect("a grid has gutters");
     let begins_cell = |(cell, gutter): (&Span, i32)| {
         let [on_cell, on_gutter] = [cell.at(0.5), gutter].map(|across| colour(gap + 2, across));
-        (run(cell.at(0.5)) - gap).abs() <= 2 + gap / 5 && contrast(on_cell, on_gutter) >= STEP
+        let cell_run = run(cell.at(0.5));
+        // A frame ends at one distance all along, however the tiles' glow tints the page beyond it.
+        let gutters_go_on = gutter_run > cell_run + 2;
+        (cell_run - gap).abs() <= 2 + gap / 5 && gutters_go_on && contrast(on_cell, on_gutter) >= STEP
     };
     if room > gap + 2 && crossing.iter().zip(gutters(crossing)).all(begins_cell) {
         Rim::Cells
