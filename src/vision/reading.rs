@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use image::imageops;
+use image::DynamicImage;
 
 use super::{
     Eyes, Frame, Grid, Palette, Point, Rect, View, colour_at,
@@ -57,7 +57,7 @@ pub fn read(frame: &Frame, palette: &Palette) -> Reading {
         best = written.into_iter().fold(best, Reading::or);
     }
     if best.finding().is_none() && !best.is_game() && steps.is_grainy() {
-        let smooth = imageops::fast_blur(frame, GRAIN_BLUR);
+        let smooth = DynamicImage::from(frame.clone()).blur(GRAIN_BLUR).into_rgba8();
         best = best.or(read_tiles(&smooth, &Steps::of(&smooth), palette));
     }
     best
