@@ -39,8 +39,7 @@ pub fn find_text_grids(frame: &Frame, steps: &Steps) -> Vec<Grid> {
     let ruled = ruled::grids(frame, steps).into_iter().map(|grid| (grid, false));
     let dotted = dotted::grids(steps, Rect::of(frame)).into_iter().map(|grid| (grid, true));
     let with_style = |(grid, marks_empty_cells): (Grid, bool)| {
-        let heights = grid.size().cells().filter_map(|cell| numeral::text_height(frame, grid.cell(cell)));
-        let digit_height = heights.max()?.try_into().ok()?;
+        let digit_height = numeral::text_height(frame, &grid)?.try_into().ok()?;
         Some(grid.of_text(TextStyle { digit_height, marks_empty_cells }))
     };
     ruled.chain(dotted).filter(|(grid, _)| grid.lies_within(Rect::of(frame))).filter_map(with_style).collect()

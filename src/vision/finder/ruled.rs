@@ -16,6 +16,8 @@ const SLACK: i32 = 4;
 const BAR_CONTRAST: u8 = 28;
 /// over this many percent of a row's height. A `|` fills one line of the two from rule to rule.
 const BAR_COVER: i32 = 45;
+/// A band's bars are judged by at least this many of its lines of pixels, and by fewer than twice as many.
+const LINES_SAMPLED: usize = 24;
 /// More rules of one length are a table or a page of text.
 const MOST_RULES: usize = 24;
 
@@ -109,8 +111,9 @@ fn with_even_rows(columns: &[Span], whole: Span) -> Vec<Grid> {
 fn bar_covers(frame: &Frame, band: Rect) -> Vec<i32> {
     let top_line: Vec<_> = band.x.range().map(|x| colour_at(frame, x, band.y.start + 1)).collect();
     let ground = median_colour(&top_line);
-    let cover = |x| band.y.range().filter(|&y| contrast(colour_at(frame, x, y), ground) >= BAR_CONTRAST).count();
-    band.x.range().map(|x| cover(x) as i32 * 100 / band.y.len()).collect()
+    let lines = band.y.range().step_by((band.y.len() as usize / LINES_SAMPLED).max(1));
+    let cover = |x| lines.clone().filter(|&y| contrast(colour_at(frame, x, y), ground) >= BAR_CONTRAST).count();
+    band.x.range().map(|x| (cover(x) * 100 / lines.len()) as i32).collect()
 }
 
 /// The spaces between `count` + 1 evenly spaced bars, of which the outer two are at the ends of the rules.

@@ -6,7 +6,9 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 use super::centred::{Writing, read_centred};
 use crate::{
     game::Tile,
-    vision::{Colour, Frame, Point, Rect, colour_at, contrast, geometry::TextStyle, median_colour, regions::regions},
+    vision::{
+        Colour, Frame, Grid, Point, Rect, colour_at, contrast, geometry::TextStyle, median_colour, regions::regions,
+    },
 };
 
 /// Text differs from its ground by at least this much.
@@ -22,9 +24,18 @@ enum Content {
     Intruder,
 }
 
-/// The height of what is written in `cell`, if anything is.
-pub fn text_height(frame: &Frame, cell: Rect) -> Option<i32> {
-    if let Content::Word(word) = content(frame, cell, ground(frame, cell)) { Some(word.y.len()) } else { None }
+/// The height of the tallest word in `grid`. `None` if it has none, or if things reach into more cells than a row has.
+pub fn text_height(frame: &Frame, grid: &Grid) -> Option<i32> {
+    let (mut tallest, mut intruders) = (None, 0);
+    for cell in grid.size().cells().map(|cell| grid.cell(cell)) {
+        match content(frame, cell, ground(frame, cell)) {
+            Content::Nothing => {}
+            Content::Word(word) => tallest = tallest.max(Some(word.y.len())),
+            Content::Intruder if intruders == grid.size().columns() => return None,
+            Content::Intruder => intruders += 1,
+        }
+    }
+    tallest
 }
 
 /// `cell` lies inside `frame`. A dot, a dash or a zero counts as blank.
