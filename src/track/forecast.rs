@@ -17,6 +17,22 @@ struct Way {
     spawns: Vec<Tile>,
 }
 
+impl Way {
+    /// Whether `glimpse` may be of the tile that this way leaves in `cell`, at rest or on its way there.
+    fn explains(&self, cell: Cell, glimpse: Glimpse) -> bool {
+        let foreseen = self.after[cell];
+        match glimpse {
+            Glimpse::Landed(tile) | Glimpse::Landing(tile) if tile == foreseen => true,
+            _ if !self.merged[cell] => false,
+            // Someone else's key can merge the foreseen tile again before it has been seen.
+            Glimpse::Growing(tile) => tile == foreseen,
+            Glimpse::Tinted(tile) => tile == foreseen || is_half(tile, foreseen),
+            Glimpse::Unclear => true,
+            Glimpse::Landed(tile) | Glimpse::Landing(tile) => is_half(tile, foreseen),
+        }
+    }
+}
+
 /// The result of the keys, as a frame in mid-animation shows it.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Sighting {
@@ -86,7 +102,13 @@ impl Forecast {
         let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
         let first = sightings.next()?;
         let is_only = sightings.all(|other| other.step.board == first.step.board) && !self.may_show_shortfall(glimpses);
-        is_only.then_some(first)
+        (is_only && !self.may_await_new_tile(glimpses)).then_some(first)
+    }
+
+    /// Whether some way explains the frame with no new tile. After several keys, one way's merge may grow
+    /// just where another's new tile would.
+    fn may_await_new_tile(&self, glimpses: &PerCell<Glimpse>) -> bool {
+        self.ways.iter().any(|way| way.after.cells().all(|cell| way.explains(cell, glimpses[cell])))
     }
 
     fn may_show_shortfall(&self, glimpses: &PerCell<Glimpse>) -> bool {
@@ -108,17 +130,7 @@ impl Forecast {
 
     fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let is_as_foreseen = |cell: &Cell| glimpses[*cell] == Glimpse::Landed(way.after[*cell]);
-        let is_landing = |cell: &Cell| glimpses[*cell] == Glimpse::Landing(way.after[*cell]);
-        // Someone else's key can merge the foreseen tile again before it has been seen.
-        let is_popping = |cell: &Cell| match glimpses[*cell] {
-            _ if !way.merged[*cell] => false,
-            Glimpse::Growing(tile) => tile == way.after[*cell],
-            Glimpse::Tinted(tile) => tile == way.after[*cell] || is_half(tile, way.after[*cell]),
-            Glimpse::Unclear => true,
-            Glimpse::Landed(tile) | Glimpse::Landing(tile) => is_half(tile, way.after[*cell]),
-        };
-        let mut others =
-            way.after.cells().filter(|cell| !is_as_foreseen(cell) && !is_landing(cell) && !is_popping(cell));
+        let mut others = way.after.cells().filter(|&cell| !way.explains(cell, glimpses[cell]));
         let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
         let is_merge_growing =
             way.after.cells().any(|cell| way.merged[cell] && matches!(glimpses[cell], Glimpse::Growing(_)));
@@ -149,7 +161,7 @@ fn is_half(seen: Tile, merged: Tile) -> bool {
 mod tests {
     use super::*;
     use crate::game::{
-        Direction::{Left, Up},
+        Direction::{Down, Left, Right, Up},
         Size,
     };
 
@@ -214,6 +226,23 @@ mod tests {
     #[test]
     fn an_unseen_tile_is_worked_out_from_where_the_next_key_took_it() {
         assert_eq!(confirmed("03", &[Left, Up], "302", &[(5, GROWING)]), Some(("8 . 4 . / . 2 . .".to_owned(), 0)));
+    }
+
+    #[test]
+    fn after_two_keys_a_growing_merge_is_not_taken_for_the_new_tile() {
+        let growing = |rank| Glimpse::Growing(Tile::from_rank(rank));
+        let (from, keys) = ("2 . . . / 4 . 2 . / 4 8 4 . / 64 32 16 8", [Down, Right]);
+        let (odds, landed) = (SpawnOdds::with_four_chance(0.1), ". . . 2 / . . . . / . . . 4 / 64 32 16 8");
+        let landed: Board = landed.parse().unwrap();
+        let mut glimpses = Size::CLASSIC.map(|cell| Glimpse::Landed(landed[cell]));
+        glimpses[Cell::at(1, 3)] = growing(2);
+        glimpses[Cell::at(2, 2)] = growing(4);
+        let forecast = Forecast::new(from.parse().unwrap(), &keys, &odds);
+        assert_eq!(forecast.confirm(&glimpses, &odds), None);
+
+        glimpses[Cell::at(0, 2)] = growing(1);
+        let board = forecast.confirm(&glimpses, &odds).unwrap().step.board;
+        assert_eq!(board, ". . 2 2 / . . . 4 / . . 16 4 / 64 32 16 8".parse().unwrap());
     }
 
     #[test]
