@@ -289,7 +289,7 @@ mod tests {
 
     #[test]
     fn a_new_tile_that_may_be_an_old_one_must_outlast_a_slow_frame() {
-        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "101", answer_ms)), [20, 20]);
+        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "10001", answer_ms)), [20, 20]);
         assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "1001", answer_ms)), [60, 550]);
     }
 

@@ -35,12 +35,19 @@ pub enum Proof {
 }
 
 impl Proof {
-    /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and
-    /// its new tile a frame before it takes the old tiles of `before` away.
-    pub fn of_spawn([before, after, board]: [Board; 3]) -> Self {
-        let may_be_old = board.cells().any(|cell| after[cell] != board[cell] && before[cell] == board[cell]);
+    /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and its new tile
+    /// while the old tiles of `before` have yet to slide, or are on their way.
+    pub fn of_spawn([before, after, board]: [Board; 3], direction: Direction) -> Self {
+        let mut new_cells = board.cells().filter(|&cell| after[cell] != board[cell]);
+        let may_be_old = new_cells.any(|cell| slides_over(before, direction, cell, board[cell]));
         if may_be_old { Self::Read } else { Self::Recognised }
     }
+}
+
+/// Whether a tile like this one leaves or passes `cell`, which the move leaves empty.
+pub fn slides_over(before: Board, direction: Direction, cell: Cell, tile: Tile) -> bool {
+    let lines = before.size().lines(direction);
+    lines.flat_map(|line| line.skip_while(move |&other| other != cell)).any(|other| before[other] == tile)
 }
 
 /// A way from the believed board to the one on screen.
@@ -123,7 +130,7 @@ impl Belief {
             let slide = from.slide(direction)?;
             let (mut step, tile) = if later.is_empty() {
                 let (board, tile) = self.spawned(view, slide.after, odds)?;
-                let proof = proof(view, board).max(Proof::of_spawn([from, slide.after, board]));
+                let proof = proof(view, board).max(Proof::of_spawn([from, slide.after, board], direction));
                 (Step { board, gain: 0, moves: Vec::new(), proof }, tile)
             } else {
                 let mut spawns =

@@ -1,6 +1,6 @@
 //! What some keys may have made of a board, and which of those a frame in mid-animation shows. No I/O.
 
-use super::belief::{Proof, Step};
+use super::belief::{Proof, Step, slides_over};
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
     vision::Glimpse,
@@ -9,6 +9,8 @@ use crate::{
 /// One way for the keys to have gone, up to the last new tile.
 struct Way {
     before: Board,
+    /// The last, which slides `before` to `after`.
+    key: Direction,
     after: Board,
     /// These pop after the slide, and so cannot be read yet.
     merged: PerCell<bool>,
@@ -67,6 +69,7 @@ impl Forecast {
         if let ([], Some((gain, spawns))) = (later, &so_far) {
             return self.ways.push(Way {
                 before: board,
+                key,
                 after: slide.after,
                 merged: board.merges(key),
                 gain: gain + slide.gain,
@@ -122,12 +125,6 @@ impl Forecast {
         self.shortfalls.iter().any(may_show)
     }
 
-    /// Whether a tile like this one leaves or passes `cell` in the way's last move.
-    fn slides_over(&self, way: &Way, cell: Cell, tile: Tile) -> bool {
-        let lines = self.keys.last().into_iter().flat_map(|&key| way.before.size().lines(key));
-        lines.flat_map(|line| line.skip_while(|&other| other != cell)).any(|other| way.before[other] == tile)
-    }
-
     fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let is_as_foreseen = |cell: &Cell| glimpses[*cell] == Glimpse::Landed(way.after[*cell]);
         let mut others = way.after.cells().filter(|&cell| !way.explains(cell, glimpses[cell]));
@@ -138,7 +135,7 @@ impl Forecast {
             Glimpse::Growing(tile) => (tile, true),
             Glimpse::Landing(tile) | Glimpse::Landed(tile) if self.grown[cell] == Some(tile) => (tile, true),
             // A merge grows only when the new tile has begun to, and a tile that slid over that has hidden its growth.
-            Glimpse::Landing(tile) if is_merge_growing && !self.slides_over(way, cell, tile) => (tile, true),
+            Glimpse::Landing(tile) if is_merge_growing && !slides_over(way.before, way.key, cell, tile) => (tile, true),
             // Until all merges show, a tile of full size may be one on its way to them.
             Glimpse::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
                 (tile, false)
@@ -147,7 +144,8 @@ impl Forecast {
         };
         let moves = self.keys.iter().copied().zip(way.spawns.iter().copied().chain([tile])).collect();
         let board = way.after.with(cell, tile);
-        let step = Step { board, gain: way.gain, moves, proof: Proof::of_spawn([way.before, way.after, board]) };
+        let step =
+            Step { board, gain: way.gain, moves, proof: Proof::of_spawn([way.before, way.after, board], way.key) };
         (odds.chance(tile) > 0.0).then_some(Sighting { step, is_growing })
     }
 }
@@ -246,9 +244,11 @@ mod tests {
     }
 
     #[test]
-    fn a_new_tile_where_its_like_stood_before_needs_more_proof() {
-        let proof = |board: &str| Proof::of_spawn(["11", "2", board].map(|hex| format!("{hex:0<16}").parse().unwrap()));
-        assert_eq!([proof("21"), proof("22"), proof("201")], [Proof::Read, Proof::Recognised, Proof::Recognised]);
+    fn a_new_tile_where_its_like_stood_or_slid_past_needs_more_proof() {
+        let proof =
+            |board: &str| Proof::of_spawn(["101", "2", board].map(|hex| format!("{hex:0<16}").parse().unwrap()), Left);
+        assert_eq!(["201", "21"].map(proof), [Proof::Read; 2]);
+        assert_eq!(["22", "2001", "20001"].map(proof), [Proof::Recognised; 3]);
     }
 
     #[test]
