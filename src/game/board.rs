@@ -8,6 +8,7 @@ use serde::{Serialize, Serializer};
 
 use super::{
     Cell, Direction, PerCell, Size, Tile,
+    packed::{self, PackedLine},
     parse::{self, BoardSyntax, Notation},
 };
 
@@ -17,6 +18,8 @@ type Line = [Tile; Size::LONGEST_SIDE];
 /// An exact position of any size; by default an empty classic one. All that is shown, tracked or recorded is a
 /// `Board`. Only the search of the classic size uses the narrower [`Bitboard`](super::Bitboard).
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+// So that each row is copied as one word.
+#[repr(align(8))]
 pub struct Board {
     size: Size,
     /// Top row first. The cells beyond `size` stay empty.
@@ -60,9 +63,17 @@ impl Board {
         self.tiles[..self.size.rows()].iter().map(|row| &row[..self.size.columns()])
     }
 
+    /// The same rows, each in one word.
+    #[inline]
+    pub fn packed_rows(&self) -> impl Iterator<Item = PackedLine> {
+        self.tiles[..self.size.rows()].iter().copied().map(PackedLine::of)
+    }
+
     /// The same tiles with rows for columns.
+    #[inline]
     pub fn transposed(self) -> Self {
-        Self::from_fn(self.size.transposed(), |cell| self[Cell::at(cell.column(), cell.row())])
+        let columns = packed::transposed(self.tiles.map(PackedLine::of));
+        Self { size: self.size.transposed(), tiles: columns.map(PackedLine::tiles) }
     }
 
     /// The tiles on the board, without the empty cells.
@@ -101,11 +112,11 @@ impl Board {
 
     /// A number that the same board always has, on every platform, and that two boards hardly ever share.
     pub fn fingerprint(self) -> u64 {
-        let add = |hash: u64, row: &Line| {
-            let product = (hash ^ u64::from_le_bytes(row.map(Tile::rank))).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let add = |hash: u64, row: PackedLine| {
+            let product = (hash ^ row.bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             (product ^ product >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29)
         };
-        self.tiles[..self.size.rows()].iter().fold(self.size.columns() as u64, add)
+        self.packed_rows().fold(self.size.columns() as u64, add)
     }
 
     pub fn with(mut self, cell: Cell, tile: Tile) -> Self {
@@ -126,16 +137,22 @@ impl Board {
     }
 
     /// The result of a move, or `None` if it moves nothing.
+    #[inline]
     pub fn slide(self, direction: Direction) -> Option<Slide> {
-        let mut slide = Slide { after: self, gain: 0 };
-        for cells in self.size.lines(direction) {
-            let (tiles, gain) = slide_line(self.line(cells.clone()));
-            for (cell, tile) in cells.zip(tiles) {
-                slide.after[cell] = tile;
-            }
-            slide.gain += gain;
+        let is_upright = matches!(direction, Direction::Up | Direction::Down);
+        let is_backwards = matches!(direction, Direction::Right | Direction::Down);
+        let turned = |board: Self| if is_upright { board.transposed() } else { board };
+        let mut slid = turned(self);
+        let length = slid.size.columns();
+        let facing = |line: PackedLine| if is_backwards { line.reversed(length) } else { line };
+        let mut gain = 0;
+        for row in &mut slid.tiles[..slid.size.rows()] {
+            let (line, points) = facing(PackedLine::of(*row)).slid();
+            *row = facing(line).tiles();
+            gain += points;
         }
-        (slide.after != self).then_some(slide)
+        let after = turned(slid);
+        (after != self).then_some(Slide { after, gain })
     }
 
     /// For each cell, whether the move leaves a merged tile in it.
@@ -161,7 +178,8 @@ impl Board {
     }
 }
 
-/// Slides a line towards its first cell, and gives the points gained.
+/// Slides a line towards its first cell, and gives the points gained. [`PackedLine::slid`] does the same
+/// more quickly, but would slow the building of tables at compile time.
 #[inline]
 pub const fn slide_line<const N: usize>(line: [Tile; N]) -> ([Tile; N], u32) {
     let mut slid = [Tile::EMPTY; N];
@@ -279,6 +297,18 @@ pub(super) mod tests {
 
     proptest! {
         #![proptest_config(crate::seeded_cases(500))]
+
+        #[test]
+        fn transposing_and_sliding_agree_with_going_cell_by_cell(board in any_sized_board(24)) {
+            let mirrored = Board::from_fn(board.size.transposed(), |cell| board[Cell::at(cell.column(), cell.row())]);
+            prop_assert_eq!(board.transposed(), mirrored);
+            for direction in Direction::ALL {
+                let after = board.slide(direction).map_or(board, |slide| slide.after);
+                for cells in board.size.lines(direction) {
+                    prop_assert_eq!(after.line(cells.clone()), slide_line(board.line(cells)).0);
+                }
+            }
+        }
 
         #[test]
         fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_sized_board(17)) {

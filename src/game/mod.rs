@@ -4,6 +4,7 @@ mod batch;
 mod bitboard;
 mod board;
 mod direction;
+mod packed;
 mod parse;
 mod simulation;
 mod size;
@@ -13,8 +14,9 @@ mod tile;
 
 pub use batch::{BatchError, BatchReader};
 pub use bitboard::{Bitboard, Row};
-pub use board::{Board, slide_line};
+pub use board::{Board, Slide, slide_line};
 pub use direction::Direction;
+pub use packed::PackedLine;
 pub use parse::Notation;
 pub use simulation::Game;
 pub use size::{Cell, PerCell, Size};

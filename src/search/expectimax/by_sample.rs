@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     eval::{Fitted, Weights, orientation},
-    game::{Board, Cell, Direction, Size, SpawnOdds, Symmetry, Tile},
+    game::{Board, Cell, Direction, PackedLine, Size, Slide, SpawnOdds, Symmetry, Tile},
     search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
 };
 
@@ -52,21 +52,24 @@ impl BySample {
 
     /// The worth of a board just after a move.
     fn value(&self, after: Board) -> f32 {
-        let weights = &self.weights;
-        let of_row = |(at, row)| self.line(row, 1 + at as u8, || weights.of_row(row) + weights.of_placed_row(at, row));
-        let rows: f32 = after.rows().enumerate().map(of_row).sum();
-        let of_column = |column| self.line(column, ANY_COLUMN, || weights.of_column(column));
-        let columns: f32 = after.transposed().rows().map(of_column).sum();
+        let (weights, size) = (&self.weights, after.size());
+        let of_row = |(at, row)| {
+            let worth = |tiles: &[Tile]| weights.of_row(tiles) + weights.of_placed_row(at, tiles);
+            self.line(row, size.columns(), 1 + at as u8, worth)
+        };
+        let rows: f32 = after.packed_rows().enumerate().map(of_row).sum();
+        let of_column = |column| self.line(column, size.rows(), ANY_COLUMN, |tiles| weights.of_column(tiles));
+        let columns: f32 = after.transposed().packed_rows().map(of_column).sum();
         rows + columns + weights.of_corners(after)
     }
 
+    /// The `worth` of a line of `length` cells, from the cache if it is there.
     #[inline]
-    fn line(&self, tiles: &[Tile], place: u8, worth: impl FnOnce() -> f32) -> f32 {
-        let ranks = tiles.iter().fold(0, |ranks, tile| ranks << 8 | u64::from(tile.rank()));
-        let slot = self.lines.slot(ranks, place);
-        slot.get(ranks, place).unwrap_or_else(|| {
-            let worth = worth();
-            slot.put(ranks, place, worth);
+    fn line(&self, line: PackedLine, length: usize, place: u8, worth: impl FnOnce(&[Tile]) -> f32) -> f32 {
+        let slot = self.lines.slot(line.bits(), place);
+        slot.get(line.bits(), place).unwrap_or_else(|| {
+            let worth = worth(&line.tiles()[..length]);
+            slot.put(line.bits(), place, worth);
             worth
         })
     }
@@ -95,8 +98,12 @@ impl BySample {
 
     /// The best of a board's moves, with `depth` more to follow it.
     fn best_move(&self, board: Board, depth: u8, pass: Pass) -> Option<f32> {
-        let mut moves: ArrayVec<(f32, Board), 4> =
-            board.legal_moves().map(|(_, slide)| (self.value(slide.after), slide.after)).collect();
+        let mut moves = ArrayVec::<(f32, Board), 4>::new();
+        for direction in Direction::ALL {
+            if let Some(Slide { after, .. }) = board.slide(direction) {
+                moves.push((self.value(after), after));
+            }
+        }
         let Some(best_looks) = moves.iter().map(|&(looks, _)| looks).reduce(f32::max) else {
             return Some(self.value(board) - self.cost_of_losing(board));
         };

@@ -1,0 +1,71 @@
+//! Lines of up to eight tiles in one word each, so that a board of any size slides and turns quickly.
+
+use super::{Size, Tile};
+
+/// A row or a column: a byte for each cell's rank, the first cell in the lowest.
+#[derive(Clone, Copy)]
+pub struct PackedLine(u64);
+
+impl PackedLine {
+    #[inline]
+    pub fn of(tiles: [Tile; Size::LONGEST_SIDE]) -> Self {
+        Self(u64::from_le_bytes(tiles.map(Tile::rank)))
+    }
+
+    /// Filled up with empty cells.
+    #[inline]
+    pub fn tiles(self) -> [Tile; Size::LONGEST_SIDE] {
+        self.0.to_le_bytes().map(Tile::from_rank)
+    }
+
+    /// A number that no other line has.
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    /// A line of `length` cells, read from its other end.
+    #[inline]
+    pub fn reversed(self, length: usize) -> Self {
+        Self(self.0.swap_bytes() >> (64 - 8 * length))
+    }
+
+    /// The line slid towards its first cell, and the points gained.
+    #[inline]
+    pub fn slid(self) -> (Self, u32) {
+        let (mut rest, mut slid, mut filled_bits, mut gain) = (self.0, 0, 0, 0);
+        // The rank of the tile last placed, or 0 if that one has merged.
+        let mut mergeable = 0;
+        while rest != 0 {
+            let empty_cells = rest.trailing_zeros() / 8;
+            rest >>= 8 * empty_cells;
+            let rank = rest & 0xff;
+            rest >>= 8;
+            if rank == mergeable {
+                slid += 1 << (filled_bits - 8);
+                gain += 2 << rank;
+                mergeable = 0;
+            } else {
+                slid |= rank << filled_bits;
+                filled_bits += 8;
+                mergeable = rank;
+            }
+        }
+        (Self(slid), gain)
+    }
+}
+
+/// The columns of a square with these rows.
+#[inline]
+pub fn transposed(mut rows: [PackedLine; Size::LONGEST_SIDE]) -> [PackedLine; Size::LONGEST_SIDE] {
+    // In each block of 2x2 cells, then of 4x4, then in the whole, the top right and bottom left quarters change places.
+    for (side, left_quarters) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
+        for top in (0..Size::LONGEST_SIDE).filter(|row| row & side == 0) {
+            let bottom = top | side;
+            let difference = (rows[top].0 >> (8 * side) ^ rows[bottom].0) & left_quarters;
+            rows[top].0 ^= difference << (8 * side);
+            rows[bottom].0 ^= difference;
+        }
+    }
+    rows
+}
