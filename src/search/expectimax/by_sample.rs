@@ -15,7 +15,9 @@ use crate::{
 
 /// In how many cells at most the next new tile is tried, and each later one.
 const FIRST_SAMPLE: usize = 12;
-const LATER_SAMPLE: usize = 4;
+const LATER_SAMPLE: usize = 2;
+/// With no more empty cells than this, one unlucky tile can end the game, so every cell is tried.
+const CROWDED: usize = 4;
 /// Beyond this sum of the tiles, the cost of losing grows with it, as all that the weights count does.
 const CLASSIC_STAKE: u32 = 32768;
 /// In the cache of lines, the place that stands for any column. The rows have those from 1 on.
@@ -131,10 +133,10 @@ impl BySample {
     }
 }
 
-/// Up to `most` of the empty cells, evenly spread. The board alone decides which.
+/// Up to `most` of the empty cells, evenly spread, or all on a crowded board. The board alone decides which.
 fn sampled_cells(after: Board, most: usize) -> ArrayVec<Cell, FIRST_SAMPLE> {
     let empty: ArrayVec<Cell, { Size::LONGEST_SIDE * Size::LONGEST_SIDE }> = after.empty_cells().collect();
-    let count = empty.len().min(most);
+    let count = if empty.len() <= CROWDED { empty.len() } else { empty.len().min(most) };
     let offset = (after.fingerprint() % empty.len() as u64) as usize;
     (0..count).map(|at| empty[(at * empty.len() + offset) / count]).collect()
 }
@@ -202,6 +204,8 @@ mod tests {
                 let mut cells = sampled_cells(slide.after, FIRST_SAMPLE).to_vec();
                 cells.dedup();
                 prop_assert_eq!(cells.len(), slide.after.empty_cells().count().min(FIRST_SAMPLE));
+                let later = sampled_cells(slide.after, LATER_SAMPLE).len();
+                prop_assert_eq!(later, if cells.len() <= 4 { cells.len() } else { 2 });
                 prop_assert!(cells.iter().all(|&cell| slide.after[cell].is_empty()));
             }
         }
