@@ -13,7 +13,7 @@ pub struct Term {
     pub share: f64,
 }
 
-/// The weights, with the position grid stretched to one size.
+/// The weights scaled to one size, with the position grid stretched to it.
 pub struct Fitted {
     weights: Weights,
     corner: f32,
@@ -27,7 +27,7 @@ impl Fitted {
     pub fn new(weights: &Weights, size: Size) -> Self {
         let row = |row| (0..size.columns()).map(|column| weights.worth(size, Cell::at(row, column))).collect();
         Self {
-            weights: weights.clone(),
+            weights: weights.scaled_to(size),
             corner: weights["corner"],
             home: weights.home(size),
             worths: (0..size.rows()).map(row).collect(),

@@ -119,3 +119,14 @@ fn the_position_grid_is_stretched_from_corner_to_corner() {
     assert_eq!([1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)), [0.0, 3.0]);
     assert_eq!(worth(Corner::BottomRight, "5x8", 7, 4), 9.0);
 }
+
+#[test]
+fn room_and_merges_count_for_more_only_on_boards_larger_than_4x4() {
+    let weights = all_rules(Corner::TopLeft);
+    let factors = |size: &str| {
+        let scaled = weights.scaled_to(size.parse().unwrap());
+        ["empty", "merged", "monotonic"].map(|name| (scaled[name] / weights[name]).round())
+    };
+    assert_eq!(["3x3", "5x3", "4x4"].map(factors), [[1.0; 3]; 3]);
+    assert_eq!(["5x4", "8x8"].map(factors), [[50.0, 8.0, 1.0]; 2]);
+}

@@ -8,6 +8,18 @@ use crate::game::{Cell, Size};
 /// What each cell is worth, top row first.
 pub type PositionGrid = [[f32; 4]; 4];
 
+/// What these weights are multiplied by on a board with more cells than 4x4. Its tiles grow far larger, and the rules
+/// of order with them, which would then keep the board full rather than merge a tile out of turn.
+const LARGE_BOARD_FACTORS: [(&str, f32); 7] = [
+    ("empty", 50.0),
+    ("merged", 8.0),
+    ("adjacent_equal", 10.0),
+    ("pairs", 10.0),
+    ("smoothness", 10.0),
+    ("corner_order", 0.5),
+    ("loose", 0.1),
+];
+
 /// A corner of the board, as `home` names it.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub enum Corner {
@@ -76,6 +88,17 @@ impl Weights {
     /// Each rule with its weight.
     pub(super) fn rules(&self) -> impl Iterator<Item = (&'static Rule, f32)> {
         RULES.iter().zip(self.values)
+    }
+
+    /// The weights as they count on a board of this `size`.
+    pub(super) fn scaled_to(&self, size: Size) -> Self {
+        let mut scaled = self.clone();
+        if size.cell_count() > Size::CLASSIC.cell_count() {
+            for (name, factor) in LARGE_BOARD_FACTORS {
+                scaled.values[place_of(name)] *= factor;
+            }
+        }
+        scaled
     }
 
     /// The corner where the large tiles belong.
