@@ -60,7 +60,7 @@ fn real_screenshots_are_read_and_none_wrongly() {
             refused.extend((answer["state"] != state).then_some(file));
         }
     }
-    assert!(refused.len() <= 4 && refused.iter().all(|file| !file.starts_with("original/")), "{refused:?}");
+    assert!(refused.len() <= 1 && refused.iter().all(|file| !file.starts_with("original/")), "{refused:?}");
 }
 
 #[test]
