@@ -43,6 +43,8 @@ pub struct Driver<'a, D: ?Sized> {
     monitors: Vec<Rect>,
     /// A pointer that rests in a corner from the start is no signal.
     has_left_corner: bool,
+    /// When the display's sleep is next to be put off.
+    wake_at: Duration,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
@@ -57,6 +59,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
             window: None,
             monitors,
             has_left_corner: false,
+            wake_at: Duration::ZERO,
         })
     }
 
@@ -66,6 +69,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
 
     /// Whether the user has pressed Ctrl-C or thrown the pointer into a corner.
     pub fn is_stopped(&mut self) -> Result<bool> {
+        self.postpone_sleep();
         if let Some(pointer) = self.desktop.pointer()? {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
@@ -114,6 +118,17 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
 
     pub fn board_place(&self) -> Result<BoardPlace> {
         self.grid().map(|grid| BoardPlace { inner: grid.inner(), outer: grid.outer(), size: grid.size() })
+    }
+
+    /// Keeps the display awake for a while. Failing to do so is no reason to stop playing.
+    fn postpone_sleep(&mut self) {
+        if self.now() < self.wake_at {
+            return;
+        }
+        self.wake_at = self.now() + timing::WAKE_INTERVAL;
+        if let Err(error) = self.desktop.postpone_sleep() {
+            log::debug!("cannot keep the display awake: {error:#}");
+        }
     }
 
     /// Looks for the board, first `near` where it should be, and from then on watches that place.

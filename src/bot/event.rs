@@ -104,6 +104,8 @@ pub enum Pause {
     NeverAnswered,
     /// The board is covered, cut off or gone.
     Hidden,
+    /// The board's place is black.
+    DisplayAsleep,
     /// The board shows half a move.
     Frozen,
     /// The board never stands still.

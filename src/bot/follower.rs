@@ -25,7 +25,7 @@ use crate::{
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::Stop,
     track::{Film, Step, Steps, Tracker, Views},
-    vision::{Eyes, Palette, find_buttons, veil},
+    vision::{Eyes, Palette, find_buttons, is_black, veil},
 };
 
 /// How a watch ended.
@@ -397,6 +397,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 }
                 Ok(None)
             }
+            Remedy::Pause(Pause::Hidden) if is_black(&shot.frame) => self.pause(Pause::DisplayAsleep).map(|()| None),
             Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
             Remedy::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);

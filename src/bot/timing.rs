@@ -30,6 +30,8 @@ pub const SECOND_LOOK: Duration = ms(150);
 pub const PAGE_INTERVAL: Duration = ms(500);
 /// After a request to stop, a move under way gets this long, so that the summary is the game's.
 pub const LAST_LOOK: Duration = ms(700);
+/// Between requests that the display stay awake: well under the shortest time after which desktops blank it.
+pub const WAKE_INTERVAL: Duration = ms(10_000);
 
 // Judging.
 

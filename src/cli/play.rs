@@ -13,7 +13,7 @@ use super::{
 use crate::{
     bot::{self, Calibration, Ending, Input, Job, Limits, Pace, Remote, Revision, Settings},
     config::Config,
-    desktop::Desktop,
+    desktop::{self, Desktop},
     dump,
     files::{self, Draft},
     game::{Size, Tile},
@@ -185,6 +185,7 @@ impl<'a> Prepared<'a> {
             remote: if coach { Remote::default() } else { job.remote.clone() },
             stop: self.stop.clone(),
         };
+        desktop::keep_display_awake();
         let mut live = Live::open(run, self.tweaks, self.judge, self.recorder)?;
         let Ending { result, evidence, calibration, board } = match coach {
             true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,

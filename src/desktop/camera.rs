@@ -13,10 +13,14 @@ pub struct Camera {
 }
 
 impl Camera {
+    /// A monitor that sleeps is not listed, so when none is, the last list stands.
     pub fn list_monitors(&mut self) -> Result<Vec<Rect>> {
         let bounds = |at: &Monitor| Ok(Rect::new(at.x()?, at.y()?, at.width()? as i32, at.height()? as i32));
         let monitors = Monitor::all().and_then(|monitors| monitors.iter().map(bounds).collect());
-        self.monitors = pixels::without_mirrors(monitors.context(DISPLAY_LOST)?);
+        let awake = pixels::without_mirrors(monitors.context(DISPLAY_LOST)?);
+        if !awake.is_empty() {
+            self.monitors = awake;
+        }
         Ok(self.monitors.clone())
     }
 
@@ -34,8 +38,9 @@ impl Camera {
     pub fn capture(&self, area: Rect) -> Result<Frame> {
         let (_, on_monitor) = pixels::on_monitor(self.monitors.iter().copied(), area)?;
         let [x, y, width, height] = on_monitor.numbers().map(|number| number as u32);
-        let monitor = Monitor::from_point(area.centre().x, area.centre().y);
-        let frame = monitor.and_then(|monitor| monitor.capture_region(x, y, width, height));
+        // No monitor is found there while it sleeps.
+        let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else { return Ok(pixels::black(area)) };
+        let frame = monitor.capture_region(x, y, width, height);
         Ok(pixels::to_points(frame.with_context(|| format!("cannot capture {area}"))?, area))
     }
 }

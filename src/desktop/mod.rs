@@ -18,6 +18,7 @@ mod pixels;
 pub mod simulated;
 mod survey;
 mod traits;
+mod wake_lock;
 #[cfg(target_os = "linux")]
 mod wayland;
 #[cfg(windows)]
@@ -35,6 +36,7 @@ pub use traits::{
     Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, ReadOnlyDesktop, Screen, WindowId,
     is_at,
 };
+pub use wake_lock::keep_display_awake;
 #[cfg(windows)]
 pub use windows::stop_on_close;
 

@@ -99,6 +99,11 @@ impl Raster {
     }
 }
 
+/// What a display that sleeps shows in `area`.
+pub fn black(area: Rect) -> Frame {
+    Frame::new(area.x.len() as u32, area.y.len() as u32)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -74,7 +74,14 @@ pub trait Screen {
     }
 
     /// A frame of exactly the size of `area`, which lies within one monitor.
+    /// A display that sleeps shows as black.
     fn capture(&mut self, area: Rect) -> Result<Frame>;
+
+    /// Puts off the display's sleep, on a desktop that [`super::keep_display_awake`] may not reach. Call it every few
+    /// seconds.
+    fn postpone_sleep(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Where keys and clicks would go. Asking changes nothing.

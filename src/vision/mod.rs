@@ -55,6 +55,11 @@ pub fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
     [pixel[0], pixel[1], pixel[2]]
 }
 
+/// Whether every pixel is black, as on a display that sleeps.
+pub fn is_black(frame: &Frame) -> bool {
+    frame.pixels().all(|pixel| pixel.0[..3] == [0; 3])
+}
+
 /// The largest difference in any channel.
 #[inline]
 pub fn contrast(a: Colour, b: Colour) -> u8 {

@@ -59,7 +59,7 @@ fn another_game_in_a_second_tab_is_left_alone() {
 #[ignore = "needs Xvfb and Chromium"]
 fn a_blanker_and_a_window_that_grabs_the_keyboard_get_nothing() {
     for (intrude, pause) in [
-        (Intruder::blanker as fn(&str) -> Intruder, "Paused: the board is covered"),
+        (Intruder::blanker as fn(&str) -> Intruder, "Paused: the display is asleep"),
         (Intruder::keyboard_grabber, "Paused: a menu, a prompt or a lock screen"),
     ] {
         let stage = stage_with(1.0, counting_original(TWO_1024S));

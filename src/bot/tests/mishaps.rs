@@ -57,7 +57,8 @@ fn the_pause_names_its_cause() {
     for (mishap, pause) in [
         (Mishap::StealFocus, Pause::FocusElsewhere),
         (Mishap::Grab, Pause::KeyboardGrabbed),
-        (Mishap::Blanker, Pause::Hidden),
+        (Mishap::Blanker, Pause::DisplayAsleep),
+        (Mishap::PopUp, Pause::Hidden),
         (Mishap::AddressBar, Pause::ToolbarChanged),
         (Mishap::TextBox(Field::Caret), Pause::PageChanged),
         (all_mishaps()[18], Pause::OtherGame),

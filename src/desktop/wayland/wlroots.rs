@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use rustix::fs::{MemfdFlags, memfd_create};
 use wayland_client::{
     Connection, EventQueue, Proxy,
@@ -130,16 +130,18 @@ impl Wlroots {
         self.queue.roundtrip(&mut self.state).map(drop).context(DISPLAY_LOST)
     }
 
-    fn await_capture<T>(&mut self, answer: impl Fn(&Capture) -> Option<T>) -> Result<T> {
+    /// `None` if the compositor gives no picture, as for a monitor that sleeps.
+    fn await_capture<T>(&mut self, answer: impl Fn(&Capture) -> Option<T>) -> Result<Option<T>> {
         let deadline = self.now() + CAPTURE_TIMEOUT;
         loop {
             self.sync()?;
-            let is_alive = self.state.capture.has_succeeded != Some(false) && self.now() < deadline;
-            ensure!(is_alive, "the compositor gives no picture of the monitor; wake or unlock it");
-            match answer(&self.state.capture) {
-                Some(answer) => return Ok(answer),
-                None => self.sleep(Duration::from_millis(1)),
+            if self.state.capture.has_succeeded == Some(false) || self.now() >= deadline {
+                return Ok(None);
             }
+            if let Some(answer) = answer(&self.state.capture) {
+                return Ok(Some(answer));
+            }
+            self.sleep(Duration::from_millis(1));
         }
     }
 
@@ -184,7 +186,10 @@ impl Screen for Wlroots {
         let (index, area) = pixels::on_monitor(self.monitors()?, area)?;
         self.state.capture = Capture::default();
         let frame = self.copier.capture_output(0, &self.state.outputs[index].handle, &self.queue.handle(), ());
-        let shape @ (format, [width, height, stride]) = self.await_capture(|capture| capture.wanted)?;
+        let Some(shape @ (format, [width, height, stride])) = self.await_capture(|capture| capture.wanted)? else {
+            frame.destroy();
+            return Ok(pixels::black(area));
+        };
         let channels = match format {
             Format::Xrgb8888 | Format::Argb8888 => Channels::Bgrx,
             Format::Xbgr8888 | Format::Abgr8888 => Channels::Rgbx,
@@ -194,16 +199,24 @@ impl Screen for Wlroots {
         };
         let buffer = self.buffer_for(shape)?;
         frame.copy(&buffer.handle);
-        self.await_capture(|capture| capture.has_succeeded)?;
+        let copied = self.await_capture(|capture| capture.has_succeeded)?;
         frame.destroy();
-        let raster = Raster {
-            size: [width, height],
-            stride: stride as usize,
-            channels,
-            is_bottom_up: self.state.capture.is_bottom_up,
-        };
+        let is_bottom_up = self.state.capture.is_bottom_up;
+        let raster = Raster { size: [width, height], stride: stride as usize, channels, is_bottom_up };
         let file = &self.buffer.insert(buffer).file;
+        if copied.is_none() {
+            return Ok(pixels::black(area));
+        }
         raster.cut(area, |offset, row| file.read_exact_at(row, offset as u64).ok())
+    }
+
+    /// The compositor takes any motion of the pointer for activity, even one of no length.
+    fn postpone_sleep(&mut self) -> Result<()> {
+        if let Some(pointer) = self.pointers.first() {
+            pointer.motion(self.millis(), 0.0, 0.0);
+            pointer.frame();
+        }
+        self.sync()
     }
 }
 

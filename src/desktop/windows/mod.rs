@@ -11,7 +11,7 @@ pub use console::stop_on_close;
 
 use super::{
     Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId, camera::Camera,
-    hands::Hands,
+    hands::Hands, pixels,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -64,7 +64,7 @@ impl Screen for Windows {
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
         match self.camera.capture(area) {
-            Err(_) if is_locked() => Ok(Frame::new(area.x.len() as u32, area.y.len() as u32)),
+            Err(_) if is_locked() => Ok(pixels::black(area)),
             captured => captured,
         }
     }

@@ -55,6 +55,10 @@ impl Screen for X11 {
         pixels::on_monitor(self.monitors.iter().copied(), area)?;
         self.server.capture(area)
     }
+
+    fn postpone_sleep(&mut self) -> Result<()> {
+        self.server.suspend_screen_saver()
+    }
 }
 
 impl Controller for X11 {

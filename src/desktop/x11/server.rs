@@ -10,6 +10,7 @@ use x11rb::{
     errors::ReplyError,
     protocol::{
         randr::ConnectionExt as _,
+        screensaver::ConnectionExt as _,
         xproto::{
             Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetImageReply, GrabMode, GrabStatus,
             ImageFormat, ImageOrder, InputFocus, Window, WindowClass,
@@ -79,6 +80,11 @@ impl Server {
         let (x, y) = (area.x.start as i16, area.y.start as i16);
         let (width, height) = (area.x.len() as u16, area.y.len() as u16);
         Ok(self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, ALL_PLANES)?.reply()?)
+    }
+
+    /// Stops the server's own screen saver and power saving for as long as this connection lasts.
+    pub fn suspend_screen_saver(&self) -> Result<()> {
+        Ok(self.connection.screensaver_suspend(1)?.check()?)
     }
 
     pub fn window_at(&self, point: Point) -> Result<Option<WindowId>> {
