@@ -13,7 +13,7 @@ use super::{
 use crate::{
     bot::{self, Calibration, Ending, Input, Job, Limits, Pace, Remote, Revision, Settings},
     config::Config,
-    desktop::{self, Desktop},
+    desktop::{self, Desktop, InputLock},
     dump,
     files::{self, Draft},
     game::{Size, Tile},
@@ -128,6 +128,8 @@ pub struct Prepared<'a> {
     screenshot: Option<Draft>,
     stop: Stop,
     pub desktop: Box<dyn Desktop>,
+    /// A coach presses nothing, and needs none.
+    _input_lock: Option<InputLock>,
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
@@ -151,10 +153,11 @@ impl<'a> Prepared<'a> {
         let mut adapted = setup.config.clone();
         adapt(&mut adapted);
         let judge = args.judge(adapted)?;
-        let desktop = open_desktop(&setup.config)?;
+        let mut desktop = open_desktop(&setup.config)?;
+        let _input_lock = if args.coach { None } else { Some(lock_input(&mut *desktop)?) };
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
-        Ok(Self { args, output: setup.output, tweaks, judge, recorder, screenshot, stop, desktop })
+        Ok(Self { args, output: setup.output, tweaks, judge, recorder, screenshot, stop, desktop, _input_lock })
     }
 
     /// It is bad input if the bot cannot play a board of this size.
@@ -208,6 +211,11 @@ impl<'a> Prepared<'a> {
         let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
         result.and(saved).and(printed)
     }
+}
+
+fn lock_input(desktop: &mut dyn Desktop) -> Result<InputLock> {
+    let lock = desktop.lock_input()?;
+    lock.context("another bot2048 is playing on this desktop, and their keys would mix; stop that one first")
 }
 
 fn save_dump(evidence: Evidence, error: &anyhow::Error) {

@@ -7,6 +7,7 @@ mod browser;
 #[cfg(not(target_os = "linux"))]
 mod camera;
 mod hands;
+mod input_lock;
 #[cfg(any(target_os = "macos", test))]
 mod mac_keys;
 #[cfg(any(target_os = "macos", test))]
@@ -30,6 +31,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 pub use browser::DemoWindow;
+pub use input_lock::InputLock;
 pub use survey::survey;
 use traits::DISPLAY_LOST;
 pub use traits::{

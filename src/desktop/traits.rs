@@ -8,6 +8,7 @@ use std::{
 
 use anyhow::Result;
 
+use super::InputLock;
 use crate::{
     game::Direction,
     vision::{Frame, Point, Rect},
@@ -160,6 +161,11 @@ impl<D: Screen + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
 pub trait Desktop: ReadOnlyDesktop + Controller {
     /// The kind of desktop, and how the bot sees it and types on it.
     fn description(&self) -> &'static str;
+
+    /// Reserves the keyboard and the mouse for this bot. `None` if another bot has done so.
+    fn lock_input(&mut self) -> Result<Option<InputLock>> {
+        InputLock::try_file()
+    }
 
     /// Makes a desktop that remembers which monitors the user shared ask again next time. Says whether it did remember.
     fn forget_shared_monitors(&mut self) -> bool {

@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 use server::Server;
 
 use super::{
-    Clock, Controller, DISPLAY_LOST, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId,
-    hands::Hands, pixels,
+    Clock, Controller, DISPLAY_LOST, Desktop, Focus, FunctionKey, InputLock, InputState, Key, KeySensor, Screen,
+    WindowId, hands::Hands, pixels,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -36,6 +36,11 @@ pub fn key_sensor(key: FunctionKey) -> Result<KeySensor> {
 impl Desktop for X11 {
     fn description(&self) -> &'static str {
         "X11"
+    }
+
+    fn lock_input(&mut self) -> Result<Option<InputLock>> {
+        let is_ours = self.server.claim_selection(b"_BOT2048_PLAYER").context(DISPLAY_LOST)?;
+        Ok(is_ours.then_some(InputLock::KEPT_BY_DESKTOP))
     }
 }
 

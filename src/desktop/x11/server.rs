@@ -27,6 +27,8 @@ use crate::{
     vision::{Frame, Point, Rect},
 };
 
+const ACTIVE_WINDOW: &[u8] = b"_NET_ACTIVE_WINDOW";
+
 pub struct Server {
     connection: RustConnection,
     root: Window,
@@ -123,7 +125,7 @@ impl Server {
 
     /// As the window manager knows it, so without its frame.
     pub fn active_window(&self) -> Result<Option<WindowId>> {
-        let name = self.active_window_atom()?;
+        let name = self.atom(ACTIVE_WINDOW)?;
         let property = self.connection.get_property(false, self.root, name, AtomEnum::WINDOW, 0, 1)?.reply()?;
         Ok(property.value32().into_iter().flatten().find(|&window| window != NONE).map(WindowId))
     }
@@ -132,13 +134,26 @@ impl Server {
         // Window managers obey a request that says that it comes straight from the user.
         const FROM_USER: u32 = 2;
         let request =
-            ClientMessageEvent::new(32, window.0, self.active_window_atom()?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
+            ClientMessageEvent::new(32, window.0, self.atom(ACTIVE_WINDOW)?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         Ok(self.connection.send_event(false, self.root, to_manager, request)?.check()?)
     }
 
-    fn active_window_atom(&self) -> Result<Atom> {
-        Ok(self.connection.intern_atom(false, b"_NET_ACTIVE_WINDOW")?.reply()?.atom)
+    fn atom(&self, name: &[u8]) -> Result<Atom> {
+        Ok(self.connection.intern_atom(false, name)?.reply()?.atom)
+    }
+
+    /// Becomes the owner of a selection that has none, until this connection ends. Says whether it did.
+    pub fn claim_selection(&self, name: &[u8]) -> Result<bool> {
+        let selection = self.atom(name)?;
+        // The grab makes the test and the claim one step.
+        self.connection.grab_server()?;
+        let is_free = self.connection.get_selection_owner(selection)?.reply()?.owner == NONE;
+        if is_free {
+            self.connection.set_selection_owner(self.probe, selection, CURRENT_TIME)?;
+        }
+        self.connection.ungrab_server()?.check()?;
+        Ok(is_free)
     }
 
     pub fn is_key_held(&self, keysym: u32) -> Result<bool> {
