@@ -9,7 +9,7 @@ use super::{
     timing::{self, Capture},
 };
 use crate::{
-    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, is_at, survey},
+    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, is_at, survey, without_suspension},
     stop::Stop,
     vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
 };
@@ -237,10 +237,13 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     }
 
     /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
-    /// request to stop is heeded before.
+    /// request to stop or suspend is heeded before.
     pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
+        without_suspension(|| self.drag_between(permit.ends()))
+    }
+
+    fn drag_between(&mut self, [from, to]: [Point; 2]) -> Result<()> {
         const STEPS: i32 = 3;
-        let [from, to] = permit.ends();
         self.desktop.move_pointer(from)?;
         self.nap_until(self.now() + timing::DRAG_STEP);
         if !self.desktop.pointer()?.is_none_or(|pointer| is_at(pointer, from)) {

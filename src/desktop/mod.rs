@@ -15,6 +15,7 @@ mod mac_windows;
 #[cfg(target_os = "macos")]
 mod macos;
 mod pixels;
+mod signals;
 #[cfg(test)]
 pub mod simulated;
 mod survey;
@@ -32,6 +33,7 @@ use std::time::Duration;
 use anyhow::Result;
 pub use browser::DemoWindow;
 pub use input_lock::InputLock;
+pub use signals::without_suspension;
 pub use survey::survey;
 use traits::DISPLAY_LOST;
 pub use traits::{
