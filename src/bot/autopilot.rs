@@ -71,6 +71,8 @@ struct Autopilot {
 }
 
 impl<D: Desktop + ?Sized> Role<D> for Autopilot {
+    const HOLDS_INPUT: bool = true;
+
     fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
         self.entrance.enter(follower, reading)
     }

@@ -34,6 +34,8 @@ struct Coach {
 }
 
 impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
+    const HOLDS_INPUT: bool = false;
+
     fn enter(&mut self, _: &mut Follower<D>, _: &Reading) -> Result<bool> {
         Ok(true)
     }

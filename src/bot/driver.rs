@@ -41,6 +41,7 @@ pub struct Driver<'a, D: ?Sized> {
     /// The one that keys are meant for. A coach has none.
     window: Option<WindowId>,
     monitors: Vec<Rect>,
+    stops_at_corner: bool,
     /// A pointer that rests in a corner from the start is no signal.
     has_left_corner: bool,
     /// When the display's sleep is next to be put off.
@@ -58,6 +59,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
             keeps_size: false,
             window: None,
             monitors,
+            stops_at_corner: false,
             has_left_corner: false,
             wake_at: Duration::ZERO,
         })
@@ -67,10 +69,17 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         self.desktop.now()
     }
 
-    /// Whether the user has pressed Ctrl-C or thrown the pointer into a corner.
+    /// From now on, the pointer in a corner of the screen is a request to stop.
+    pub fn stop_at_corner(&mut self) {
+        self.stops_at_corner = true;
+    }
+
+    /// Whether the user has asked to stop.
     pub fn is_stopped(&mut self) -> Result<bool> {
         self.postpone_sleep();
-        if let Some(pointer) = self.desktop.pointer()? {
+        if self.stops_at_corner
+            && let Some(pointer) = self.desktop.pointer()?
+        {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
                 self.stop.request();

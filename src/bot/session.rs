@@ -25,6 +25,9 @@ use crate::{
 
 /// What differs between playing a game and coaching it.
 pub trait Role<D: ?Sized> {
+    /// Whether it uses the keyboard and the mouse, so that the user needs a quick way to stop it.
+    const HOLDS_INPUT: bool;
+
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
     fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool>;
 
@@ -74,9 +77,9 @@ pub struct Ending {
 }
 
 /// Plays or coaches all the games of `job`. Each that was begun gets its summary, whatever ends it.
-pub fn run<D: ReadOnlyDesktop + ?Sized>(
+pub fn run<D: ReadOnlyDesktop + ?Sized, R: Role<D>>(
     job: &Job,
-    role: impl Role<D>,
+    role: R,
     desktop: &mut D,
     observer: &mut dyn Observer,
     stop: Stop,
@@ -92,6 +95,9 @@ pub fn run<D: ReadOnlyDesktop + ?Sized>(
         was_replaced: false,
         evidence: None,
     };
+    if R::HOLDS_INPUT {
+        session.follower.driver.stop_at_corner();
+    }
     let result = match session.play_games() {
         Err(error) if !error.is::<Interrupted>() => Err(error),
         Err(_) if session.games_begun == 0 => session.follower.status.observer.game_ended(&Summary::OF_NO_GAME),

@@ -63,3 +63,11 @@ fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play
     assert!(recorded.iter().all(|seen| truth.contains(seen)) && recorded.len() >= 24, "{}", recorded.len());
     assert!(log.has_noticed(|notice| matches!(notice, Notice::Missed(7..=14))), "{:?}", log.notices);
 }
+
+#[test]
+fn a_pointer_in_a_corner_does_not_end_the_coach() {
+    let mut desktop = desktop(1, OPENING);
+    play_by_hand(&mut desktop, 5, SECOND);
+    desktop.suffer(Fault::After(7 * SECOND, Box::new(Fault::PointerToCorner)));
+    coached(&mut desktop, 5).assert_exact(End::MaxMoves, &desktop);
+}

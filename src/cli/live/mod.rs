@@ -43,7 +43,7 @@ pub struct Run {
     /// The coach gives no advice, and speaks only of mistakes.
     pub is_quiet: bool,
     /// Whether the pointer can stop the bot.
-    pub sees_pointer: bool,
+    pub stops_at_corner: bool,
     pub remote: Remote,
     pub stop: Stop,
 }
@@ -118,7 +118,7 @@ impl<'a> Live<'a> {
     }
 
     fn keys(&self) -> Keys {
-        Keys { hotkey: self.hotkey.as_ref().map(Hotkey::key), sees_pointer: self.run.sees_pointer }
+        Keys { hotkey: self.hotkey.as_ref().map(Hotkey::key), stops_at_corner: self.run.stops_at_corner }
     }
 
     /// Listens for the config's hotkey, and shows what is in force.

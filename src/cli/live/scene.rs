@@ -64,7 +64,7 @@ pub struct Scene {
 #[derive(Clone, Copy, Default)]
 pub struct Keys {
     pub hotkey: Option<FunctionKey>,
-    pub sees_pointer: bool,
+    pub stops_at_corner: bool,
 }
 
 impl Keys {
@@ -89,7 +89,7 @@ impl Keys {
         };
         match self.anywhere(is_coach, is_held) {
             Some(line) => lines.push(line),
-            None if self.sees_pointer => lines.push("Or stop by the pointer in a corner".to_owned()),
+            None if self.stops_at_corner => lines.push("Or stop by the pointer in a corner".to_owned()),
             None => lines.push("Click this terminal to use these keys".to_owned()),
         }
         lines
@@ -293,7 +293,7 @@ mod tests {
             goal: "3999999 points, in about 12 min".to_owned(),
             config: "Config: config.toml.".to_owned(),
             pause: Some(Pause::FocusElsewhere),
-            keys: Keys { hotkey: FunctionKey::named("F12"), sees_pointer: true },
+            keys: Keys { hotkey: FunctionKey::named("F12"), stops_at_corner: true },
             ..Scene::default()
         }
     }
@@ -351,8 +351,8 @@ mod tests {
 
     #[test]
     fn with_no_hotkey_it_says_what_does_work() {
-        let says = |sees_pointer, word: &str| {
-            let scene = Scene { keys: Keys { hotkey: None, sees_pointer }, ..crowded() };
+        let says = |stops_at_corner, word: &str| {
+            let scene = Scene { keys: Keys { hotkey: None, stops_at_corner }, ..crowded() };
             words_shown(&scene, 40, 24).contains(&word.to_owned())
         };
         assert!(says(true, "corner") && says(false, "terminal") && !says(false, "corner"));
