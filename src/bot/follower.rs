@@ -180,8 +180,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         while self.now() < keys.sent_at + self.timing.last_glimpse() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
             let mut glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
-            // Numerals take time to read, and are of no use until the new tile has shown.
-            if hurry.note_growing(&glimpses) {
+            if hurry.wants_numerals(&glimpses) {
                 glimpses = self.eyes.read_unsure(&frame, &grid, &glimpses);
             }
             log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());

@@ -12,7 +12,7 @@ use crate::{
 /// One watch of a move in mid-animation.
 pub struct Hurry {
     forecast: Forecast,
-    /// Whether this game's new tiles have been seen to grow.
+    /// Whether each new tile is seen to grow, in this game and on this desktop.
     grows_tiles: bool,
     /// Late frames also come seldom, so one of them can stand for long.
     has_late_frames: bool,
@@ -29,9 +29,11 @@ impl Hurry {
         }
     }
 
-    /// See [`Forecast::note_growing`].
-    pub fn note_growing(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
-        self.forecast.note_growing(glimpses)
+    /// Notes the tiles that grow in a frame, and says whether its numerals are worth the time that they take to read:
+    /// only once the new tile may have shown.
+    pub fn wants_numerals(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
+        let has_grown = self.forecast.note_growing(glimpses);
+        has_grown || !self.grows_tiles && !self.forecast.may_show_shortfall(glimpses)
     }
 
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.

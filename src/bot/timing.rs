@@ -96,8 +96,6 @@ pub fn stillness(proof: Proof) -> Duration {
 pub const USUAL_ANIMATION: Duration = ms(350);
 /// The classic game's slide. A key begins to show at least this long before its result does.
 const SLIDE: Duration = ms(100);
-/// A picture that is still as soon as this has had its animation switched off.
-const NO_ANIMATION: Duration = ms(100);
 /// The time from a key to its answer, assumed until one is measured.
 const UNKNOWN_ANSWER: Duration = ms(1000);
 /// An answer that took longer was held up by a hang, not by late frames.
@@ -105,6 +103,8 @@ const SLOWEST_ANSWER: Duration = ms(3000);
 /// How many of the latest moves say how long the next will take.
 const TIMES_KEPT: usize = 8;
 const MISSES_FORGIVEN: u32 = 4;
+/// A page that draws 20 frames a second shows about one new tile in three growing, and seldom this many in a row.
+const RELIABLE_GROWTHS: u32 = 4;
 
 /// How quick this game and this desktop are.
 pub struct Timing {
@@ -117,7 +117,8 @@ pub struct Timing {
     glimpse_times: VecDeque<Duration>,
     /// Moves in a row that no glimpse told.
     missed_glimpses: u32,
-    grows_tiles: bool,
+    /// Moves in a row whose new tile a glimpse saw growing.
+    growths_seen: u32,
 }
 
 impl Timing {
@@ -128,13 +129,13 @@ impl Timing {
             answer_times: VecDeque::new(),
             glimpse_times: VecDeque::new(),
             missed_glimpses: 0,
-            grows_tiles: false,
+            growths_seen: 0,
         }
     }
 
-    /// Whether new tiles have been seen to grow.
+    /// Whether new tiles can be relied on to be seen growing.
     pub fn grows_tiles(&self) -> bool {
-        self.grows_tiles
+        self.growths_seen >= RELIABLE_GROWTHS
     }
 
     /// How long an answer may well take: the second longest of late, since one may be a hang.
@@ -189,13 +190,14 @@ impl Timing {
     /// A glimpse told a move's result this long after its key.
     pub fn note_glimpse(&mut self, time: Duration, was_growing: bool) {
         self.missed_glimpses = 0;
-        self.grows_tiles = was_growing;
+        self.growths_seen = if was_growing { self.growths_seen.saturating_add(1) } else { 0 };
         keep_latest(&mut self.glimpse_times, time.min(LONGEST_SPACING));
         self.note_answer(time);
     }
 
     pub fn note_missed_glimpse(&mut self) {
         self.missed_glimpses += 1;
+        self.growths_seen = 0;
         self.glimpse_times.pop_front();
     }
 
@@ -204,7 +206,6 @@ impl Timing {
         if !self.is_animation_stated {
             // Capped, so that one freeze of the browser is not taken for its habit.
             self.animation = (self.animation * 3 + time.min(self.animation * 2)) / 4;
-            self.grows_tiles &= self.animation > NO_ANIMATION;
         }
     }
 }

@@ -100,6 +100,11 @@ impl Forecast {
         self.grown.values().any(Option::is_some)
     }
 
+    /// The tiles that have been seen to grow since the key showed.
+    pub fn grown(&self) -> &PerCell<Option<Tile>> {
+        &self.grown
+    }
+
     /// The step that the frame shows, if it can show no other.
     pub fn confirm(&self, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
         let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
@@ -114,7 +119,8 @@ impl Forecast {
         self.ways.iter().any(|way| way.after.cells().all(|cell| way.explains(cell, glimpses[cell])))
     }
 
-    fn may_show_shortfall(&self, glimpses: &PerCell<Glimpse>) -> bool {
+    /// Whether the frame could be of a board on which some of the keys have not been played.
+    pub fn may_show_shortfall(&self, glimpses: &PerCell<Glimpse>) -> bool {
         let may_show = |board: &Board| {
             board.cells().all(|cell| match glimpses[cell] {
                 Glimpse::Growing(tile) => tile == board[cell],
@@ -126,7 +132,7 @@ impl Forecast {
     }
 
     fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
-        let is_as_foreseen = |cell: &Cell| glimpses[*cell] == Glimpse::Landed(way.after[*cell]);
+        let is_as_foreseen = |cell: &Cell| matches!(glimpses[*cell], Glimpse::Landed(tile) | Glimpse::Landing(tile) if tile == way.after[*cell]);
         let mut others = way.after.cells().filter(|&cell| !way.explains(cell, glimpses[cell]));
         let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
         let is_merge_growing =
@@ -136,6 +142,12 @@ impl Forecast {
             Glimpse::Landing(tile) | Glimpse::Landed(tile) if self.grown[cell] == Some(tile) => (tile, true),
             // A merge grows only when the new tile has begun to, and a tile that slid over that has hidden its growth.
             Glimpse::Landing(tile) if is_merge_growing && !slides_over(way.before, way.key, cell, tile) => (tile, true),
+            // Where frames come seldom, none may show the growth. No old tile of this value can be in that cell.
+            Glimpse::Landing(tile) | Glimpse::Landed(tile)
+                if self.keys.len() == 1 && !slides_over(way.before, way.key, cell, tile) =>
+            {
+                (tile, false)
+            }
             // Until all merges show, a tile of full size may be one on its way to them.
             Glimpse::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
                 (tile, false)
@@ -188,7 +200,13 @@ mod tests {
         let found = confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(4)), (5, GROWING)]);
         assert_eq!(found, Some(("16 16 . . / . 2 .".to_owned(), 16)));
         assert_eq!(confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(3)), (5, GROWING)]), None);
-        assert_eq!(confirmed("3304", &[Left], "000001", &[(0, landing(3)), (1, landing(4))]), None);
+    }
+
+    #[test]
+    fn a_whole_tile_is_new_while_a_merge_still_pops_unless_its_like_slides_there() {
+        let popping = [(0, Glimpse::Unclear)];
+        assert_eq!(confirmed("3304", &[Left], "040001", &popping), Some(("16 16 . . / . 2 .".to_owned(), 16)));
+        assert_eq!(confirmed("1001", &[Left], "01", &popping), None);
     }
 
     #[test]
