@@ -290,7 +290,8 @@ impl Autopilot {
         permit: Permit,
     ) -> Result<Option<Progress>> {
         let before = game.board();
-        let may_burst = self.keys.takes_bursts() && follower.page.is_calm() && !game.is_at_win();
+        let bears_bursts = follower.limiter.pace() == Pace::Turbo && !follower.limiter.is_on_trial();
+        let may_burst = bears_bursts && self.keys.takes_bursts() && follower.page.is_calm() && !game.is_at_win();
         let is_repeat = game.pending.is_some();
         follower.driver.check_stop()?;
         match permit {
@@ -363,7 +364,7 @@ impl Autopilot {
     /// Whether what the keys so far may have made can be read before it is still. A tile never
     /// seen before must be learned from a still picture.
     fn can_hurry<D: ?Sized>(&self, follower: &Follower<D>, game: &GameState, unseen: &Unseen) -> bool {
-        follower.settings.pace != Pace::Careful
+        follower.limiter.pace() != Pace::Careful
             && self.keys.is_warmed_up()
             && game.tracker.certain_board().is_some()
             && !unseen.may_have(|tile| !game.tracker.palette().knows(tile))

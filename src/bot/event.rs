@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::Settings;
+use super::{Pace, Settings};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
@@ -79,6 +79,8 @@ pub enum Notice {
     DropsKeys(Duration),
     /// The game drops keys that follow each other at once.
     DropsBursts,
+    /// A quicker pace kept misreading this game, so the bot goes on at this one.
+    SlowedDown(Pace),
     /// The new tiles differ from the config's, so the search now assumes these odds.
     SpawnsLearned(SpawnOdds),
     /// The user has made this many moves that the bot cannot vouch for.

@@ -13,6 +13,7 @@ use super::{
     game::GameState,
     hurry::Hurry,
     overlay::{Layer, Occasion, Overlay},
+    pace::PaceLimiter,
     page::{PageMemory, PagePicture},
     recovery::{Remedy, Trouble, Visibility},
     settle::{Expectation, Landing, Puzzle, Settle, Verdict},
@@ -24,7 +25,7 @@ use crate::{
     desktop::{ReadOnlyDesktop, is_at},
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::Stop,
-    track::{Film, Step, Steps, Tracker, Views},
+    track::{Film, Jump, Sighting, Step, Steps, Tracker, Views},
     vision::{Eyes, Palette, find_buttons, is_black, veil},
 };
 
@@ -49,6 +50,7 @@ pub struct Follower<'a, D: ?Sized> {
     pub status: Status<'a>,
     pub settings: Settings,
     pub timing: Timing,
+    pub limiter: PaceLimiter,
     pub spawns: SpawnTally,
     pub page: PageMemory,
     pub eyes: Eyes,
@@ -65,6 +67,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             status: Status::new(observer, job.settings.give_up_after),
             settings: job.settings.clone(),
             timing: Timing::new(job.settings.animation),
+            limiter: PaceLimiter::new(job.settings.pace),
             spawns: SpawnTally::new(job.odds.clone(), job.settings.learn_spawns),
             page: PageMemory::default(),
             eyes: Eyes::default(),
@@ -121,6 +124,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         if settings.animation != self.settings.animation {
             self.timing = Timing::new(settings.animation);
         }
+        if settings.pace != self.settings.pace {
+            self.limiter = PaceLimiter::new(settings.pace);
+        }
         self.spawns.restate(odds, settings.learn_spawns);
         self.status.give_up_after = settings.give_up_after;
         self.settings = settings;
@@ -171,13 +177,14 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Follows the pending keys to the first frame that leaves no doubt, and says whether one came.
-    /// If not, the still picture must tell.
+    /// If not, or while such frames are on trial, the still picture must tell.
     pub fn glimpse(&mut self, game: &mut GameState) -> Result<bool> {
         let Some(keys) = game.pending.clone() else { return Ok(false) };
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
         let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, &self.timing);
-        while self.now() < keys.sent_at + self.timing.last_glimpse() {
+        let mut caught = None;
+        while caught.is_none() && self.now() < keys.sent_at + self.timing.last_glimpse() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
             let mut glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
             if hurry.wants_numerals(&glimpses) {
@@ -185,20 +192,26 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             }
             log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
             self.film.add(frame, grid, capture.ended);
-            if let Some(sighting) = hurry.judge(&glimpses, capture, &odds) {
-                let delay = capture.began - keys.sent_at;
-                log::trace!("{:4} ms: caught {}", delay.as_millis(), sighting.step.board);
-                self.timing.note_glimpse(delay, sighting.is_growing);
-                let before = game.board();
-                game.tracker.hurry_on(&sighting.step, &odds);
-                self.note_step(game, &sighting.step);
-                game.glimpsed = Some((before, keys.directions));
-                return Ok(true);
+            caught = hurry.judge(&glimpses, capture, &odds);
+            match &caught {
+                Some(sighting) => self.timing.note_glimpse(capture.began - keys.sent_at, sighting.is_growing),
+                None => self.driver.nap_after(capture, timing::QUICK_INTERVAL),
             }
-            self.driver.nap_after(capture, timing::QUICK_INTERVAL);
         }
-        self.timing.note_missed_glimpse();
-        Ok(false)
+        if caught.is_none() {
+            self.timing.note_missed_glimpse();
+        }
+        if let Some(pending) = game.pending.as_mut().filter(|_| self.limiter.is_on_trial()) {
+            pending.prediction = Some(hurry.prediction(caught.map(|sighting| sighting.step.board)));
+            return Ok(false);
+        }
+        let Some(Sighting { step, .. }) = caught else { return Ok(false) };
+        log::trace!("caught {}", step.board);
+        let before = game.board();
+        game.tracker.hurry_on(&step, &odds);
+        self.note_step(game, &step);
+        game.glimpsed = Some((before, keys.directions));
+        Ok(true)
     }
 
     /// Watches the board until it settles into something known, for however long that takes.
@@ -277,6 +290,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             if let Some(rested_at) = landing.rested_at {
                 self.timing.note_rest(rested_at.saturating_sub(keys.sent_at));
             }
+            if let Some(prediction) = &keys.prediction
+                && let Some(notice) = self.limiter.check(prediction, landing.steps.likeliest().board)
+            {
+                self.notice(notice);
+            }
         }
         self.advance(game, &landing.steps, &landing.views, &landing.is_settled);
         Sequel::Moved
@@ -295,6 +313,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     /// The tracker has just taken `step`.
     fn note_step(&mut self, game: &mut GameState, step: &Step) {
         game.note_change(self.now());
+        self.limiter.note_move();
         // Only the last move shows its new tile for sure, and only a known game its value.
         let spawn = step.moves.last().filter(|_| game.tracker.certain_board().is_some());
         if spawn.is_some_and(|&(_, tile)| self.spawns.count(tile)) {
@@ -425,14 +444,23 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     fn jump(&mut self, game: &mut GameState, board: Board, puzzle: Puzzle) -> Result<Sequel> {
         let before = game.board();
         let jump = game.tracker.classify(board);
-        // Only the prompt answer to one key tells of the game's rules.
+        let keys = game.pending_directions().to_vec();
+        let was_burst = keys.len() > 1;
+        let was_hurried = was_burst || game.glimpsed.is_some();
+        // Only the prompt answer to one key on a still board tells of the game's rules.
         let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
-        let culprit = match game.pending_directions() {
-            &[key] if is_prompt && !jump.is_lawful() => Some(key),
-            _ => None,
-        };
         self.take_as_it_is(game, board);
-        culprit.map_or(Ok(()), |key| game.note_breach(before, key))?;
+        if was_hurried {
+            let is_mismatch = jump == Jump::AgainstTheRules || was_burst && jump == Jump::Ahead;
+            if is_mismatch && let Some(notice) = self.limiter.note_mismatch(was_burst) {
+                self.notice(notice);
+            }
+        } else if let [key] = keys[..]
+            && is_prompt
+            && !jump.is_lawful()
+        {
+            game.note_breach(before, key)?;
+        }
         Ok(Sequel::Resynced)
     }
 

@@ -8,6 +8,7 @@ use super::{
     End, Limits, Summary, Turn,
     chase::Chase,
     overlay::{Occasion, Overlay},
+    pace::Prediction,
     recovery::Recovery,
     settle::Expectation,
     timing::{self, Held},
@@ -43,6 +44,8 @@ pub struct PendingKeys {
     pub sent_at: Duration,
     /// How long before that the first was sent once already, if that try may yet show.
     pub repeated_after: Duration,
+    /// To be checked against the still picture.
+    pub prediction: Option<Prediction>,
 }
 
 /// The tracked board, and the keys that have had no answer yet.
@@ -119,7 +122,8 @@ impl GameState {
     pub fn note_key(&mut self, direction: Direction, now: Duration, loses_keys: bool) {
         let earlier = self.pending.as_ref().filter(|_| !loses_keys);
         let repeated_after = earlier.map_or(Duration::ZERO, |pending| now - pending.sent_at);
-        self.pending = Some(PendingKeys { directions: vec![direction], sent_at: now, repeated_after });
+        self.pending =
+            Some(PendingKeys { directions: vec![direction], sent_at: now, repeated_after, prediction: None });
     }
 
     /// Another has followed it without a look.

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use super::timing::{self, Capture, Held, Timing};
+use super::{
+    pace::Prediction,
+    timing::{self, Capture, Held, Timing},
+};
 use crate::{
     game::{Board, Direction, PerCell, SpawnOdds},
     track::{Forecast, Proof, Sighting},
@@ -41,6 +44,11 @@ impl Hurry {
         let sighting = self.forecast.confirm(glimpses, odds);
         let standing = self.sighting.standing(sighting.clone(), capture);
         sighting.filter(|sighting| sighting.is_growing || self.is_steady(sighting, standing))
+    }
+
+    /// What the frames so far say, with the `board` that they were taken for, if any.
+    pub fn prediction(&self, board: Option<Board>) -> Prediction {
+        Prediction { board, grown: self.forecast.grown().clone() }
     }
 
     /// Where new tiles grow, one that is already whole is older: some other key has moved it there.

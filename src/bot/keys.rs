@@ -119,9 +119,9 @@ impl KeyLedger {
         self.pressed_at + self.spacing
     }
 
-    /// Whether a key may follow another at once. A single hurried move comes first, to show how new tiles appear.
+    /// Whether a key may follow another at once.
     pub fn takes_bursts(&self) -> bool {
-        let is_ready = self.answers > WARM_UP_MOVES && self.silence.is_none() && !self.wants_drag();
+        let is_ready = self.is_warmed_up() && self.silence.is_none() && !self.wants_drag();
         is_ready && self.spacing.is_zero() && self.burst_pause == 0
     }
 

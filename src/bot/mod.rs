@@ -19,6 +19,7 @@ mod hurry;
 mod keys;
 mod lobby;
 mod overlay;
+mod pace;
 mod page;
 mod recovery;
 mod remote;

@@ -43,8 +43,8 @@ impl Settings {
     }
 }
 
-/// How much the bot must see of a move before it sends the next.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+/// How much the bot must see of a move before it sends the next. The slowest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Pace {
     /// Wait for a still picture
     Careful,

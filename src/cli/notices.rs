@@ -2,7 +2,7 @@
 
 use super::output::counted;
 use crate::{
-    bot::{Notice, Pause},
+    bot::{Notice, Pace, Pause},
     track::Jump,
 };
 
@@ -34,6 +34,10 @@ pub fn text(notice: &Notice) -> String {
             format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())
         }
         Notice::DropsBursts => "This game drops keys that follow each other at once; slowing down from turbo.".into(),
+        Notice::SlowedDown(pace) => {
+            let name = if *pace == Pace::Careful { "careful" } else { "fast" };
+            format!("This game's animation is misleading; slowing down to the {name} pace.")
+        }
         Notice::SpawnsLearned(odds) => {
             let shares: Vec<String> =
                 odds.iter().map(|(tile, chance)| format!("{tile}: {:.0}%", chance * 100.0)).collect();
