@@ -117,7 +117,7 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
                 continue;
             }
             let board = BoardKnowledge::Seen(follower.now() - game.seen_at);
-            let evidence = self.evidence(follower, board, page)?;
+            let evidence = self.evidence(follower, game, board, page)?;
             let answer = match self.keys.wants_drag() {
                 true => self.mouse.ask(follower, turn.best, evidence, game.glimpsed.is_none())?.map(Permit::Drag),
                 false => consent::move_key(self.keys.key(turn.best), evidence).map(Permit::Key),
@@ -240,9 +240,13 @@ impl Autopilot {
     fn evidence<D: Desktop + ?Sized>(
         &self,
         follower: &mut Follower<D>,
+        game: &GameState,
         board: BoardKnowledge,
         page: PageState,
     ) -> Result<KeyEvidence> {
+        let is_said_to_drop_keys = follower.settings.drops_keys == Some(true);
+        // A terminal game that has quit leaves its board on the screen, and its keys to the shell.
+        let may_drop_keys = is_said_to_drop_keys || !follower.driver.is_board_text();
         Ok(KeyEvidence {
             now: follower.now(),
             focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
@@ -250,7 +254,8 @@ impl Autopilot {
             board,
             silence: self.keys.silence(),
             has_answered: self.keys.has_answered(),
-            is_said_to_drop_keys: follower.settings.drops_keys == Some(true),
+            may_drop_keys: may_drop_keys && game.last_sure_board.is_none(),
+            is_said_to_drop_keys,
             page,
         })
     }
@@ -290,7 +295,9 @@ impl Autopilot {
         permit: Permit,
     ) -> Result<Option<Progress>> {
         let before = game.board();
-        let bears_bursts = follower.limiter.pace() == Pace::Turbo && !follower.limiter.is_on_trial();
+        let bears_bursts = follower.limiter.pace() == Pace::Turbo
+            && !follower.limiter.is_on_trial()
+            && !follower.driver.is_board_text();
         let may_burst = bears_bursts && self.keys.takes_bursts() && follower.page.is_calm() && !game.is_at_win();
         let is_repeat = game.pending.is_some();
         follower.driver.check_stop()?;
@@ -390,7 +397,7 @@ impl Autopilot {
             if follower.driver.is_stopped()? {
                 return Ok(());
             }
-            let evidence = self.evidence(follower, BoardKnowledge::Foreseen, PageState::Unknown)?;
+            let evidence = self.evidence(follower, game, BoardKnowledge::Foreseen, PageState::Unknown)?;
             let Ok(permit) = consent::move_key(self.keys.key(next), evidence) else { return Ok(()) };
             follower.driver.press(permit)?;
             let now = follower.now();

@@ -134,6 +134,8 @@ pub struct KeyEvidence {
     /// `None` if the last key was answered, or the user has moved since.
     pub silence: Option<Silence>,
     pub has_answered: bool,
+    /// A key with no answer may just have been dropped. That is not so in a terminal, or on a page that may hang.
+    pub may_drop_keys: bool,
     /// The config says that the game drops keys.
     pub is_said_to_drop_keys: bool,
     pub page: PageState,
@@ -180,7 +182,7 @@ fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
         return Err(Denial::Pause(Pause::FocusSecret));
     }
     is_unchanged(evidence.page)?;
-    if silence.keys >= MOST_UNANSWERED {
+    if silence.keys >= MOST_UNANSWERED || !evidence.may_drop_keys {
         return Err(Denial::Pause(if evidence.has_answered { Pause::Silent } else { Pause::NeverAnswered }));
     }
     if evidence.now < silence.repeat_at {
@@ -332,6 +334,7 @@ mod tests {
         board: BoardKnowledge::Seen(Duration::ZERO),
         silence: None,
         has_answered: true,
+        may_drop_keys: true,
         is_said_to_drop_keys: false,
         page: PageState::Unknown,
     };
@@ -355,6 +358,7 @@ mod tests {
             (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(Pause::PageChanged)),
             (KeyEvidence { focus: Focus::Secret, ..DROPPED }, pause(Pause::FocusSecret)),
             (KeyEvidence { focus: Focus::Secret, is_said_to_drop_keys: true, ..DROPPED }, None),
+            (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(Pause::Silent)),
             (KeyEvidence { silence: too_many, ..DROPPED }, pause(Pause::Silent)),
         ]
         .into_iter()

@@ -121,6 +121,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         self.grid.as_ref().map(Grid::outer)
     }
 
+    /// Whether the board is written in a terminal.
+    pub fn is_board_text(&self) -> bool {
+        self.grid.as_ref().is_some_and(|grid| grid.text().is_some())
+    }
+
     fn grid(&self) -> Result<&Grid> {
         self.grid.as_ref().context("the board has not been found yet")
     }

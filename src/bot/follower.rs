@@ -398,6 +398,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             is_same_page,
             keys: &keys,
             glimpsed: game.glimpsed.as_ref(),
+            last_sure_board: game.last_sure_board,
             is_restart_due: game.is_finished,
         };
         match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
@@ -424,6 +425,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 Ok(Some(Sequel::Resynced))
             }
             Remedy::Jump(board) => self.jump(game, board, puzzle).map(Some),
+            Remedy::Reread(board) => {
+                let last_sure_board = game.last_sure_board.or(Some(game.board()));
+                let sequel = self.jump(game, board, puzzle)?;
+                game.last_sure_board = last_sure_board;
+                Ok(Some(sequel))
+            }
             Remedy::ChangeGame => {
                 Ok(self.track_anew(shot, game.tracker.palette()).map(Box::new).map(Sequel::OtherGame))
             }

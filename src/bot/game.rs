@@ -60,6 +60,8 @@ pub struct GameState {
     pub seen_at: Duration,
     /// If that frame was in mid-animation: the board before, and the keys that were still being drawn.
     pub glimpsed: Option<(Board, Vec<Direction>)>,
+    /// The board before the tracker's, while that one may be half a move.
+    pub last_sure_board: Option<Board>,
     pub recovery: Recovery,
     pub chase: Chase,
     /// Moves by the user that were missed since the record's last line.
@@ -92,6 +94,7 @@ impl GameState {
             pending: None,
             seen_at: now,
             glimpsed: None,
+            last_sure_board: None,
             recovery: Recovery::default(),
             chase: Chase::default(),
             missed: 0,
@@ -145,6 +148,7 @@ impl GameState {
     pub fn note_change(&mut self, now: Duration) {
         self.note_unchanged(now);
         self.pending = None;
+        self.last_sure_board = None;
         self.win = match self.win {
             _ if self.board().max_tile() < Tile::WINNING => Win::NotYet,
             // The overlay hid the winning move until it was clicked away.

@@ -26,6 +26,8 @@ pub struct Trouble<'a> {
     pub keys: &'a [Direction],
     /// The board and the keys before those, if their result was seen only in mid-animation.
     pub glimpsed: Option<&'a (Board, Vec<Direction>)>,
+    /// The board before the believed one, if that may have been half a move.
+    pub last_sure_board: Option<Board>,
     /// The game has ended, and a new one has been asked for.
     pub is_restart_due: bool,
 }
@@ -64,6 +66,8 @@ pub enum Remedy {
     CatchUp(Steps),
     /// It is this game, further on or taken back.
     Jump(Board),
+    /// It may be half a move, but has stood for so long that it is taken as it reads.
+    Reread(Board),
     /// The user has started a new game, or made a move in another.
     ChangeGame,
 }
@@ -121,17 +125,25 @@ impl Recovery {
         let jump = tracker.classify(board);
         let is_one_move_on =
             |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
+        let is_watched = trouble.is_same_page && !self.has_lost_sight;
+        let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
+        let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
+        let earlier = [Some(believed), trouble.glimpsed.map(|&(before, _)| before), trouble.last_sure_board];
+        let may_follow = earlier.into_iter().flatten().any(|earlier| could_become(earlier, board, growth));
+        let is_ours = (is_distinctive || is_watched) && (jump.is_lawful() || may_follow);
         if is_half_drawn && jump != Jump::Undo && !self.stranger.is_some_and(is_one_move_on) {
             self.stranger = Some(board);
-            return if trouble.puzzle.standing >= timing::HANG { Remedy::Pause(Pause::Frozen) } else { Remedy::Wait };
+            // A game is not given up for a board that may be half a move.
+            let may_reread = trouble.is_same_page && !board.is_over();
+            return match trouble.puzzle.standing {
+                standing if standing >= timing::LONG_HANG && may_reread => Remedy::Reread(board),
+                standing if standing >= timing::HANG => Remedy::Pause(Pause::Frozen),
+                _ => Remedy::Wait,
+            };
         }
         // The overlay of a lost or a won game will not wait.
         let is_won = board.max_tile() == Tile::WINNING && believed.max_tile() < Tile::WINNING;
         let has_stood = trouble.puzzle.standing >= timing::UNEXPLAINED || board.is_over() || is_won;
-        let is_watched = trouble.is_same_page && !self.has_lost_sight;
-        let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
-        let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
-        let is_ours = (is_distinctive || is_watched) && (jump.is_lawful() || could_become(believed, board, growth));
         let is_restart = is_watched && is_fresh(board, trouble.keys.len());
         let has_user_moved =
             self.stranger.is_some_and(|seen| seen.sum() < board.sum() && could_become(seen, board, UNSEEN_GROWTH[1]));

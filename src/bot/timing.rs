@@ -50,7 +50,7 @@ pub const UNSEEN_MOVE: Duration = ms(220);
 pub const LOST_TRAIL: Duration = ms(800);
 /// A page that hangs has nearly always come back by then.
 pub const HANG: Duration = ms(3500);
-/// A board that could be half a move, but that whole moves explain too, is believed after this long.
+/// A legible board that could be half a move is believed after standing for this long.
 pub const LONG_HANG: Duration = ms(10_000);
 /// Longer than a caret stays dark when it blinks.
 pub const CARET_BLINK: Duration = ms(1000);

@@ -81,11 +81,37 @@ fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
 }
 
 #[test]
-fn a_long_hang_is_a_pause() {
-    each(&[Fault::Hang(60 * SECOND)], |log, desktop| {
-        log.assert_exact(End::MaxMoves, &desktop);
-        assert!(!log.pauses().is_empty() && log.last().resyncs == 0, "{:?}", log.notices);
-    });
+fn a_long_hang_is_a_pause_and_gets_one_key_at_most() {
+    for pace in PACES {
+        let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
+        desktop.faults.push_back((12, Fault::Hang(60 * SECOND)));
+        let log = run_guarded(&mut desktop, job_at(pace, 30));
+        log.assert_ended(End::MaxMoves, &desktop);
+        assert_ne!(log.pauses(), []);
+        let mut looked_at = log.entries.iter().zip(&desktop.presses).filter(|(entry, _)| entry.board.is_some());
+        looked_at.find(|(_, press)| press.board.is_none());
+        assert!(looked_at.all(|(_, press)| press.board.is_some()), "{:?}", log.notices);
+    }
+}
+
+#[test]
+fn a_still_board_that_only_looks_like_half_a_move_is_played_on() {
+    let without_a_two: fn(Board) -> Board = |board| {
+        board
+            .cells()
+            .filter(|&cell| board[cell] == Tile::TWO)
+            .last()
+            .map_or(board, |cell| board.with(cell, Tile::EMPTY))
+    };
+    let mut frozen = 0;
+    for at in 10..16 {
+        let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
+        desktop.faults.push_back((at, Fault::PowerUp(without_a_two)));
+        let log = run(&mut desktop, job(20));
+        log.assert_ended(End::MaxMoves, &desktop);
+        frozen += log.pauses().iter().filter(|&&pause| pause == Pause::Frozen).count();
+    }
+    assert!(frozen > 0, "no board looked like half a move");
 }
 
 #[test]
