@@ -181,6 +181,8 @@ impl Autopilot {
         follower.page.watch(&picture, is_untouched);
         Ok(match follower.page.state(follower.now()) {
             PageState::Unchanged if !follower.is_board_bare() => PageState::Changed,
+            // The tab that hid the game took the key, and it is still in the toolbar.
+            PageState::ToolbarChanged if game.has_returned && follower.is_board_bare() => PageState::Unchanged,
             state => state,
         })
     }

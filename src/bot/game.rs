@@ -62,6 +62,8 @@ pub struct GameState {
     pub glimpsed: Option<(Board, Vec<Direction>)>,
     /// The board before the tracker's, while that one may be half a move.
     pub last_sure_board: Option<Board>,
+    /// The board has been out of sight and has come back, and no key has gone out since.
+    pub has_returned: bool,
     pub recovery: Recovery,
     pub chase: Chase,
     /// Moves by the user that were missed since the record's last line.
@@ -94,6 +96,7 @@ impl GameState {
             pending: None,
             seen_at: now,
             glimpsed: None,
+            has_returned: false,
             last_sure_board: None,
             recovery: Recovery::default(),
             chase: Chase::default(),
@@ -123,6 +126,7 @@ impl GameState {
     /// The key of a turn has gone out, perhaps not for the first time. Unless the game `loses_keys`,
     /// an earlier try may only have been slow.
     pub fn note_key(&mut self, direction: Direction, now: Duration, loses_keys: bool) {
+        self.has_returned = false;
         let earlier = self.pending.as_ref().filter(|_| !loses_keys);
         let repeated_after = earlier.map_or(Duration::ZERO, |pending| now - pending.sent_at);
         self.pending =
@@ -141,6 +145,7 @@ impl GameState {
     pub fn note_unchanged(&mut self, now: Duration) {
         self.seen_at = now;
         self.glimpsed = None;
+        self.has_returned |= self.recovery.has_lost_sight();
         self.recovery = Recovery::default();
     }
 

@@ -82,6 +82,10 @@ pub struct Recovery {
 }
 
 impl Recovery {
+    pub fn has_lost_sight(&self) -> bool {
+        self.has_lost_sight
+    }
+
     pub fn remedy(&mut self, trouble: &Trouble, tracker: &Tracker, odds: &SpawnOdds) -> Remedy {
         let view = trouble.views.likeliest();
         let is_new_game = match trouble.sight {

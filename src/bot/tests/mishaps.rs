@@ -123,3 +123,16 @@ fn a_dropped_key_is_repeated_whenever_the_score_has_just_changed() {
         assert_eq!(log.pauses(), [], "after move {at}");
     }
 }
+
+#[test]
+fn it_goes_on_when_the_user_comes_back_from_a_new_tab_that_took_a_key() {
+    let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
+    // The frame that hides the game comes only after the next key has gone out.
+    desktop.suffer(Fault::LateFrames(SECOND / 2));
+    let new_tab = Fault::For(10 * SECOND, Mishap::OtherPage { label: "Search", is_other_tab: true });
+    desktop.faults.push_back((12, Fault::After(SECOND / 2, Box::new(new_tab))));
+    desktop.suffer(Fault::After(20 * SECOND, Box::new(Fault::SecondTab)));
+    let log = run(&mut desktop, job_at(Pace::Careful, 30));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(desktop.stray_keys, 1);
+}

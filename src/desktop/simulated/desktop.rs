@@ -108,6 +108,7 @@ pub struct SimulatedDesktop {
     is_focused: bool,
     is_closed: bool,
     is_night: bool,
+    has_second_tab: bool,
     has_display: bool,
     /// Whether the latest frame lacked the board.
     flicker: Option<bool>,
@@ -157,6 +158,7 @@ impl SimulatedDesktop {
             is_focused: false,
             is_closed: false,
             is_night: false,
+            has_second_tab: false,
             has_display: true,
             flicker: None,
             spell: None,
@@ -189,6 +191,7 @@ impl SimulatedDesktop {
             mishap_from: self.spell.map_or(Duration::ZERO, |spell| spell.from),
             pointer: self.shows_pointer.then_some(self.pointer),
             is_night: self.is_night,
+            has_second_tab: self.has_second_tab,
             is_active: self.is_focused,
         };
         if self.scenes.back().is_none_or(|(_, last)| *last != scene) {
@@ -291,6 +294,7 @@ impl SimulatedDesktop {
             }
             Fault::Retheme(theme) => self.painter = Painter::new(*theme),
             Fault::Flicker => self.flicker = Some(false),
+            Fault::SecondTab => self.has_second_tab = true,
             Fault::NightLight => self.is_night = true,
             Fault::PointerToCorner => self.pointer = MONITORS[1].origin(),
             Fault::CloseWindow => self.is_closed = true,

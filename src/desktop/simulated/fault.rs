@@ -37,6 +37,8 @@ pub enum Fault {
     PointerOver(Cell),
     Retheme(Box<Theme>),
     NightLight,
+    /// From now on the toolbar shows one more tab.
+    SecondTab,
     /// The board is missing from every other frame.
     Flicker,
     PointerToCorner,

@@ -44,6 +44,7 @@ pub struct Scene {
     /// `None` while it is not drawn.
     pub pointer: Option<Point>,
     pub is_night: bool,
+    pub has_second_tab: bool,
     /// Until the first click, the window's toolbar is grey.
     pub is_active: bool,
 }
@@ -119,6 +120,9 @@ impl Painter {
         }
         if !scene.is_active {
             fill(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);
+        }
+        if scene.has_second_tab {
+            fill(&mut frame, Rect { x: window.x.part(0.3, 0.7), y: window.y.part(0.02, 0.08) }, GREY);
         }
         if let Some(mishap) = scene.mishap {
             self.draw_mishap(&mut frame, mishap, window, place, now.saturating_sub(scene.mishap_from));
