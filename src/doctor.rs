@@ -126,6 +126,7 @@ pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
             "another window lies over the board, though it may be invisible; close any overlay, or move the game"
         );
     }
+    desktop.identify_focused_window();
     Ok(match (desktop.window_bounds(window)?, desktop.focus(window)?) {
         (Some(bounds), _) => WindowHealth::At(bounds),
         (None, Focus::Secret) => WindowHealth::Untold,

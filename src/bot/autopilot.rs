@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 use super::{
     Job, KeySet, Limits, Notice, Observer, Pace, Pause, Settings, Turn, by_hand,
     consent::{self, BoardKnowledge, Denial, DragPermit, KeyEvidence, KeyPermit},
-    drag::Mouse,
+    drag,
+    driver::OtherBoardFound,
     follower::{Follower, Sequel},
     game::GameState,
     keys::KeyLedger,
@@ -21,6 +22,7 @@ use crate::{
     desktop::{Desktop, Focus, WindowId},
     game::{Board, Direction},
     player::Burst,
+    report::Entry,
     search::{Analysis, Strategy, Unseen},
     stop::Stop,
     track::{Tracker, is_one_move},
@@ -45,7 +47,7 @@ pub fn play(
         limits: job.limits,
         entrance: Entrance::new(job.restarts_first),
         keys: KeyLedger::new(&job.settings),
-        mouse: Mouse::default(),
+        unrecorded: Vec::new(),
         pondered: Vec::new(),
         page_cost: Duration::ZERO,
         users_letter: None,
@@ -59,7 +61,8 @@ struct Autopilot {
     limits: Limits,
     entrance: Entrance,
     keys: KeyLedger,
-    mouse: Mouse,
+    /// Keys that went to a board that has made no move. They are not recorded if it proves to be no game.
+    unrecorded: Vec<Entry>,
     /// The boards that were thought about during the animation.
     pondered: Vec<(Board, Analysis)>,
     /// How long the last picture of the page took.
@@ -74,6 +77,7 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
     const HOLDS_INPUT: bool = true;
 
     fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
+        self.keys.end_silence();
         self.entrance.enter(follower, reading)
     }
 
@@ -96,6 +100,27 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
     }
 
     fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress> {
+        let progress = self.make_move(follower, game, turn);
+        if progress.as_ref().is_err_and(|error| error.is::<OtherBoardFound>()) {
+            self.unrecorded.clear();
+        }
+        let recorded = self.record_keys(follower);
+        progress.and_then(|progress| recorded.map(|()| progress))
+    }
+
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
+        self.keys.end_silence();
+        lobby::restart(follower, finished)
+    }
+}
+
+impl Autopilot {
+    fn make_move<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut Follower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+    ) -> Result<Progress> {
         let spacing = self.keys.ready_at().saturating_sub(follower.now());
         follower.wait_unless_held(follower.settings.delay.max(spacing))?;
         loop {
@@ -116,10 +141,11 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
                 self.take_focus(follower)?;
                 continue;
             }
+            self.heed_users_click(follower);
             let board = BoardKnowledge::Seen(follower.now() - game.seen_at);
             let evidence = self.evidence(follower, game, board, page)?;
             let answer = match self.keys.wants_drag() {
-                true => self.mouse.ask(follower, turn.best, evidence, game.glimpsed.is_none())?.map(Permit::Drag),
+                true => drag::ask(follower, turn.best, evidence, game.glimpsed.is_none())?.map(Permit::Drag),
                 false => consent::move_key(self.keys.key(turn.best), evidence).map(Permit::Key),
             };
             match answer {
@@ -133,13 +159,25 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
         }
     }
 
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
-        self.keys.end_silence();
-        lobby::restart(follower, finished)
+    fn record_keys<D: ?Sized>(&mut self, follower: &mut Follower<D>) -> Result<()> {
+        self.unrecorded.drain(..).try_for_each(|entry| follower.status.observer.key(entry))
     }
-}
 
-impl Autopilot {
+    /// When the user last pressed a mouse button on the board.
+    fn last_click_on_board<D: Desktop + ?Sized>(follower: &Follower<D>) -> Option<Duration> {
+        let click = follower.driver.mouse()?.last_click()?;
+        follower.driver.board_rect()?.contains(click.place).then_some(click.time)
+    }
+
+    /// A click on the board gives it the keys, so after one of the user's it is worth trying a key again.
+    fn heed_users_click<D: Desktop + ?Sized>(&mut self, follower: &Follower<D>) {
+        let Some(clicked_at) = Self::last_click_on_board(follower) else { return };
+        let is_in_shell = follower.driver.is_board_text() && self.keys.has_answered();
+        if clicked_at > self.keys.pressed_at() && follower.now() >= clicked_at + timing::SWIPE && !is_in_shell {
+            self.keys.end_silence();
+        }
+    }
+
     /// Leaves the game to the user for a moment, and follows any move. `None` if there was none.
     fn stand_by<D: Desktop + ?Sized>(
         &mut self,
@@ -150,6 +188,7 @@ impl Autopilot {
         if let Some(window) = self.lender.take() {
             follower.driver.give_focus_back(window)?;
         }
+        self.record_keys(follower)?;
         follower.pause(Pause::ByUser)?;
         // The user may do anything to the page meanwhile.
         follower.page.distrust_latest();
@@ -172,13 +211,11 @@ impl Autopilot {
 
     /// What the page says about where the next key would go. That matters only after one with no answer.
     fn judge_page<D: Desktop + ?Sized>(&self, follower: &mut Follower<D>, game: &GameState) -> Result<PageState> {
-        if self.keys.silence().is_none() {
+        if self.keys.silence().is_none() || !self.keys.has_answered() {
             return Ok(PageState::Unknown);
         }
         let Some(picture) = follower.focused_page(game)? else { return Ok(PageState::Unknown) };
-        // A spreadsheet of powers of two answers an arrow with a cursor, not with a move.
-        let is_untouched = game.number == 1 && game.tracker.moves == 0 && game.clicks == 0;
-        follower.page.watch(&picture, is_untouched);
+        follower.page.watch(&picture);
         Ok(match follower.page.state(follower.now()) {
             PageState::Unchanged if !follower.is_board_bare() => PageState::Changed,
             // The tab that hid the game took the key, and it is still in the toolbar.
@@ -208,6 +245,9 @@ impl Autopilot {
         if self.users_letter.take().is_some_and(|direction| is_one_move(before, direction, game.board())) {
             self.keys.take_up_letters();
             follower.notice(Notice::TakesWasd);
+        }
+        if Self::last_click_on_board(follower).is_some_and(|time| follower.now() <= time + timing::SWIPE_NOTICED) {
+            self.keys.note_swipe();
         }
         Ok(Some(progress))
     }
@@ -313,7 +353,10 @@ impl Autopilot {
         follower.page.note_key();
         game.note_key(turn.best, now, self.keys.loses_keys());
         follower.status.resume();
-        follower.status.observer.key(game.entry(turn.best, Some(turn), now))?;
+        self.unrecorded.push(game.entry(turn.best, Some(turn), now));
+        if follower.has_seen_move() {
+            self.record_keys(follower)?;
+        }
 
         let mut burst = Burst::new(before, turn.best);
         if may_burst {

@@ -178,12 +178,16 @@ fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
     is_allowed(evidence.is_held)?;
     reaches_board(evidence.focus, evidence.board)?;
     let Some(silence) = evidence.silence else { return Ok(()) };
+    // Until a board has answered, nothing shows that it is a game.
+    if !evidence.has_answered {
+        return Err(Denial::Pause(Pause::NeverAnswered));
+    }
     if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
         return Err(Denial::Pause(Pause::FocusSecret));
     }
     is_unchanged(evidence.page)?;
     if silence.keys >= MOST_UNANSWERED || !evidence.may_drop_keys {
-        return Err(Denial::Pause(if evidence.has_answered { Pause::Silent } else { Pause::NeverAnswered }));
+        return Err(Denial::Pause(Pause::Silent));
     }
     if evidence.now < silence.repeat_at {
         return Err(Denial::NotYet);
@@ -243,7 +247,7 @@ pub fn focus_pause(focus: Focus) -> Option<Pause> {
     }
 }
 
-/// Where to click to hand the focus from the user's terminal to a board that is bare, or under its own overlay.
+/// Where to click to hand the focus from the user's terminal back to a bare board that has answered keys.
 pub fn focus_target(board: BoardPlace) -> Target {
     let point = board.resting_place();
     Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), takes_focus: true }
@@ -359,6 +363,7 @@ mod tests {
             (KeyEvidence { focus: Focus::Secret, ..DROPPED }, pause(Pause::FocusSecret)),
             (KeyEvidence { focus: Focus::Secret, is_said_to_drop_keys: true, ..DROPPED }, None),
             (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(Pause::Silent)),
+            (KeyEvidence { has_answered: false, ..DROPPED }, pause(Pause::NeverAnswered)),
             (KeyEvidence { silence: too_many, ..DROPPED }, pause(Pause::Silent)),
         ]
         .into_iter()

@@ -6,10 +6,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::{
     consent::{BoardPlace, ClickPermit, DragPermit, KeyPermit},
+    mouse::MouseHistory,
     timing::{self, Capture},
 };
 use crate::{
     desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, is_at, survey, without_suspension},
+    game::Board,
     stop::Stop,
     vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
 };
@@ -18,6 +20,11 @@ use crate::{
 #[derive(Debug, thiserror::Error)]
 #[error("stopped")]
 pub struct Interrupted;
+
+/// Unwinds the loop when the board that was joined has made no move, and another has come into sight at this place.
+#[derive(Debug, thiserror::Error)]
+#[error("another board is at {0}")]
+pub struct OtherBoardFound(pub Rect);
 
 /// A picture of the board alone, from its first cell to its last.
 #[derive(Clone)]
@@ -41,7 +48,8 @@ pub struct Driver<'a, D: ?Sized> {
     /// The one that keys are meant for. A coach has none.
     window: Option<WindowId>,
     monitors: Vec<Rect>,
-    stops_at_corner: bool,
+    /// `None` for a coach, which leaves the mouse to the user.
+    mouse: Option<MouseHistory>,
     /// A pointer that rests in a corner from the start is no signal.
     has_left_corner: bool,
     /// When the display's sleep is next to be put off.
@@ -59,7 +67,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
             keeps_size: false,
             window: None,
             monitors,
-            stops_at_corner: false,
+            mouse: None,
             has_left_corner: false,
             wake_at: Duration::ZERO,
         })
@@ -69,17 +77,23 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         self.desktop.now()
     }
 
-    /// From now on, the pointer in a corner of the screen is a request to stop.
-    pub fn stop_at_corner(&mut self) {
-        self.stops_at_corner = true;
+    /// From now on the mouse is sampled, and the pointer in a corner of the screen is a request to stop.
+    pub fn watch_mouse(&mut self) {
+        self.mouse = Some(MouseHistory::default());
     }
 
-    /// Whether the user has asked to stop.
+    /// As it was sampled when the driver last checked for a request to stop.
+    pub fn mouse(&self) -> Option<&MouseHistory> {
+        self.mouse.as_ref()
+    }
+
+    /// Whether the user has asked to stop. Every wait asks this often.
     pub fn is_stopped(&mut self) -> Result<bool> {
         self.postpone_sleep();
-        if self.stops_at_corner
-            && let Some(pointer) = self.desktop.pointer()?
-        {
+        let Some(mouse) = &mut self.mouse else { return Ok(self.stop.is_requested()) };
+        let presses = self.desktop.mouse_presses()?;
+        mouse.note(self.desktop.pointer()?, presses, self.desktop.now());
+        if let Some(pointer) = mouse.pointer() {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
                 self.stop.request();
@@ -178,6 +192,37 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         Ok(reading)
     }
 
+    /// Where a playable board lies that is not the one at `known`, in any window, and its tiles as far as they are
+    /// legible. Text is passed over while the known board has tiles: it may be what this bot has printed.
+    pub fn find_other_board(&mut self, known: Rect) -> Result<Option<(Rect, Board)>> {
+        let palette = Palette::default();
+        let mut reading = survey(self.desktop, self.region, &palette)?;
+        if let Reading::Refused(Refusal::TwoBoards(places)) = reading {
+            let other = places.into_iter().find(|place| place.overlap(known).is_none());
+            reading = survey(self.desktop, other, &palette)?;
+        }
+        let Some(finding) = reading.finding().filter(|_| reading.is_playable()) else { return Ok(None) };
+        let may_be_print = finding.grid.text().is_some() && !self.is_board_text();
+        let is_other = !finding.grid.outer().is_about(known) && !may_be_print;
+        Ok(is_other.then(|| (finding.grid.outer(), finding.view.partial_board())))
+    }
+
+    /// Forgets the board and its window, so that another can be joined.
+    pub fn forget_board(&mut self) {
+        self.grid = None;
+        self.keeps_size = false;
+        self.window = None;
+    }
+
+    pub fn has_window(&self) -> bool {
+        self.window.is_some()
+    }
+
+    /// The game has shown that it takes keys, so the window with the focus is its own.
+    pub fn confirm_window(&mut self) {
+        self.desktop.identify_focused_window();
+    }
+
     /// From now on, every frame of the board has the size that it has now.
     pub fn keep_size(&mut self) {
         self.keeps_size = true;
@@ -247,13 +292,21 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     pub fn click(&mut self, _permit: ClickPermit) -> Result<()> {
         self.desktop.click()?;
         self.nap_until(self.now() + timing::CLICK_PAUSE);
+        self.skip_own_presses()
+    }
+
+    fn skip_own_presses(&mut self) -> Result<()> {
+        if let Some(mouse) = &mut self.mouse {
+            mouse.skip_presses(self.desktop.mouse_presses()?);
+        }
         Ok(())
     }
 
     /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
     /// request to stop or suspend is heeded before.
     pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
-        without_suspension(|| self.drag_between(permit.ends()))
+        without_suspension(|| self.drag_between(permit.ends()))?;
+        self.skip_own_presses()
     }
 
     fn drag_between(&mut self, [from, to]: [Point; 2]) -> Result<()> {
@@ -284,8 +337,19 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         if self.focus()? == Some(Focus::Held) { self.desktop.activate(window) } else { Ok(()) }
     }
 
-    pub fn swallows_raising_click(&self) -> bool {
-        self.desktop.swallows_raising_click()
+    /// Asks the desktop to give the game's window the focus, and waits a moment for that. The pointer goes there too,
+    /// for desktops on which the focus follows it.
+    pub fn request_focus(&mut self) -> Result<()> {
+        let window = self.window.context("the board's window has not been found yet")?;
+        if self.focus()? == Some(Focus::Elsewhere) {
+            self.desktop.activate(window)?;
+        }
+        self.rest_pointer()?;
+        let deadline = self.now() + timing::FOCUS_CHANGE;
+        while self.focus()? == Some(Focus::Elsewhere) && self.now() < deadline {
+            self.wait(timing::STOP_INTERVAL)?;
+        }
+        Ok(())
     }
 
     /// Moves the pointer to where it hides nothing.

@@ -11,7 +11,7 @@ use crate::{
     report::Entry,
     search::{Analysis, Strategy},
     track::Jump,
-    vision::Refusal,
+    vision::{Rect, Refusal},
 };
 
 /// Whoever follows the bot's work: the terminal and the record.
@@ -63,6 +63,8 @@ pub enum Notice {
     Searching(Refusal, Option<Duration>),
     /// The calibration is of another game or theme, and is not used.
     OtherCalibration,
+    /// The board that was joined has made no move, so the bot turns to the one at this place.
+    OtherBoard(Rect),
     Paused(Pause),
     Resumed,
     /// The button that goes on after the win has been clicked.
@@ -73,7 +75,7 @@ pub enum Notice {
     Jumped(Jump),
     /// The user's own play showed that the game takes W, A, S and D.
     TakesWasd,
-    /// The game took no key, but answered a drag.
+    /// The game took no key, but answered the user's swipe and the bot's drags.
     TakesDrags,
     /// The game drops keys that come too soon, so from now on they come this far apart.
     DropsKeys(Duration),

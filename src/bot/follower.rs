@@ -7,6 +7,7 @@ use anyhow::Result;
 
 use super::{
     Job, Notice, Observer, Pause, Remote, Revision, Settings,
+    board_search::BoardSearch,
     chase::Catch,
     consent::{self, Denial},
     driver::{BoardFrame, Driver, Interrupted},
@@ -38,7 +39,7 @@ pub enum Sequel {
     Resynced,
     /// The game shows its own overlay, which has looked the same for this long.
     Overlay(Overlay, Duration),
-    /// The pointer lies on the board, where a tile is illegible.
+    /// The pointer, or its tooltip, may be what makes the board illegible.
     PointerInTheWay,
     /// The user has left the game for this one.
     OtherGame(Box<Tracker>),
@@ -58,6 +59,8 @@ pub struct Follower<'a, D: ?Sized> {
     pub remote: Remote,
     /// One that has come, and is not yet in force.
     revision: Option<Revision>,
+    /// `None` once a move has been seen.
+    search: Option<BoardSearch>,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
@@ -74,11 +77,41 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             film: Film::default(),
             remote: job.remote.clone(),
             revision: None,
+            search: Some(BoardSearch::default()),
         })
     }
 
     pub fn now(&self) -> Duration {
         self.driver.now()
+    }
+
+    /// Whether any board has made a move in this run, which shows that it is a game.
+    pub fn has_seen_move(&self) -> bool {
+        self.search.is_none()
+    }
+
+    /// A game is about to be followed from `board`, at the driver's place.
+    pub fn note_joined(&mut self, board: Board) {
+        if let (Some(search), Some(place)) = (&mut self.search, self.driver.board_rect()) {
+            search.note_joined(board, place);
+        }
+    }
+
+    /// Keeps looking for the game while the joined board is in doubt: the bot waits for it, or it is only text.
+    fn look_for_other_board(&mut self, game: &GameState) -> Result<()> {
+        let is_waiting = self.status.reason().is_some() || game.pending.is_none() && self.driver.is_board_text();
+        match &mut self.search {
+            Some(search) if is_waiting && !game.is_finished && !self.remote.is_held() => search.look(&mut self.driver),
+            _ => Ok(()),
+        }
+    }
+
+    /// The tracker has taken a new board from a frame.
+    fn note_change(&mut self, game: &mut GameState) {
+        game.note_change(self.now());
+        if self.search.take().is_some() {
+            self.driver.confirm_window();
+        }
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -227,6 +260,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                     return Err(Interrupted.into());
                 }
             }
+            self.look_for_other_board(game)?;
             let shot = self.driver.capture_board()?;
             let capture = shot.capture;
             let views = game.tracker.view(&mut self.eyes, &shot.frame, &shot.grid);
@@ -312,7 +346,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
 
     /// The tracker has just taken `step`.
     fn note_step(&mut self, game: &mut GameState, step: &Step) {
-        game.note_change(self.now());
+        self.note_change(game);
         self.limiter.note_move();
         // Only the last move shows its new tile for sure, and only a known game its value.
         let spawn = step.moves.last().filter(|_| game.tracker.certain_board().is_some());
@@ -402,12 +436,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             is_restart_due: game.is_finished,
         };
         match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
-            // Only once the picture has stood, so that a pointer in the user's hand is left alone.
-            Remedy::Wait | Remedy::Pause(_)
-                if sight == Visibility::PartlyLegible
-                    && puzzle.standing >= timing::UNEXPLAINED
-                    && self.is_pointer_in_the_way()? =>
-            {
+            Remedy::Wait | Remedy::Pause(_) if self.is_pointer_in_the_way(game, sight, puzzle)? => {
                 Ok(Some(Sequel::PointerInTheWay))
             }
             Remedy::Wait => {
@@ -437,15 +466,21 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         }
     }
 
-    /// A bot that is held leaves the pointer to the user, and so does a coach, which has no window.
-    fn is_pointer_in_the_way(&mut self) -> Result<bool> {
-        if self.remote.is_held() {
+    /// Whether the pointer, or a tooltip that it has raised, may be what hides tiles. A pointer in the user's hand is
+    /// left alone, and so is one that may be about to click on an end screen.
+    fn is_pointer_in_the_way(&mut self, game: &GameState, sight: Visibility, puzzle: Puzzle) -> Result<bool> {
+        let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) else { return Ok(false) };
+        let Some(pointer) = mouse.pointer() else { return Ok(false) };
+        let board = self.driver.board_place()?;
+        let hides_tile = sight == Visibility::PartlyLegible && board.inner.contains(pointer);
+        let may_have_tooltip = matches!(sight, Visibility::PartlyLegible | Visibility::Hidden)
+            && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
+            && game.overlay_occasion(self.spawns.odds()).is_none();
+        let has_stood = puzzle.standing.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED;
+        if !(hides_tile || may_have_tooltip) || !has_stood || is_at(pointer, board.resting_place()) {
             return Ok(false);
         }
-        let board = self.driver.board_place()?;
-        let is_on_board =
-            self.driver.pointer()?.is_some_and(|at| board.inner.contains(at) && !is_at(at, board.resting_place()));
-        Ok(is_on_board && self.driver.focus()?.is_some_and(|focus| consent::focus_pause(focus).is_none()))
+        Ok(self.driver.is_in_window(pointer)? && self.focus_pause()?.is_none())
     }
 
     fn jump(&mut self, game: &mut GameState, board: Board, puzzle: Puzzle) -> Result<Sequel> {
@@ -474,7 +509,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     fn take_as_it_is(&mut self, game: &mut GameState, board: Board) {
         self.notice(Notice::Jumped(game.tracker.classify(board)));
         game.tracker.jump(board, self.spawns.odds());
-        game.note_change(self.now());
+        self.note_change(game);
     }
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.

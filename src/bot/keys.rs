@@ -23,10 +23,12 @@ pub struct Silence {
 #[derive(Clone, Copy, PartialEq)]
 enum Dragging {
     Never,
-    /// One will be tried, if the run's first key has no answer.
-    Untried,
-    /// One was tried. The answer may have been a late one to the key, so the next must be answered too.
-    OnTrial,
+    /// They are allowed once the user has swiped.
+    AwaitingSwipe,
+    /// The user has swiped. They will be tried if the next arrow has no answer.
+    Allowed,
+    /// So many have been answered. The first answer may have been a late one to the arrow, so it takes two.
+    OnTrial(u32),
     Always,
 }
 
@@ -59,7 +61,7 @@ impl KeyLedger {
         let animation = settings.animation.unwrap_or(timing::USUAL_ANIMATION);
         Self {
             dragging: match settings.input {
-                Input::Auto if settings.keys != Some(KeySet::Wasd) => Dragging::Untried,
+                Input::Auto if settings.keys != Some(KeySet::Wasd) => Dragging::AwaitingSwipe,
                 Input::Auto | Input::Keys => Dragging::Never,
                 Input::Drags => Dragging::Always,
             },
@@ -90,11 +92,19 @@ impl KeyLedger {
 
     /// Whether the next move is to be a drag, and no key.
     pub fn wants_drag(&self) -> bool {
-        match self.dragging {
-            Dragging::Never => false,
-            Dragging::Untried => self.answers == 0 && self.silence.is_some(),
-            Dragging::OnTrial | Dragging::Always => true,
+        matches!(self.dragging, Dragging::OnTrial(_) | Dragging::Always)
+    }
+
+    /// The tiles have moved after the user pressed a mouse button on the board.
+    pub fn note_swipe(&mut self) {
+        if self.dragging == Dragging::AwaitingSwipe && !self.has_answered() {
+            self.dragging = Dragging::Allowed;
         }
+    }
+
+    /// When the latest key or drag went out.
+    pub fn pressed_at(&self) -> Duration {
+        self.pressed_at
     }
 
     pub fn silence(&self) -> Option<Silence> {
@@ -138,9 +148,6 @@ impl KeyLedger {
 
     /// A turn's first key, or its drag, has gone out.
     pub fn note_press(&mut self, now: Duration) {
-        if self.dragging == Dragging::Untried && self.wants_drag() {
-            self.dragging = Dragging::OnTrial;
-        }
         self.latest_gap = now - self.pressed_at;
         self.pressed_at = now;
     }
@@ -149,8 +156,13 @@ impl KeyLedger {
     /// every key that it was sent. So a repeat comes soon only where that would do no harm, and
     /// at once only where keys are known to get lost.
     pub fn note_silence(&mut self, is_repeat_harmless: bool) {
-        if self.dragging == Dragging::OnTrial {
-            self.dragging = Dragging::Never;
+        match self.dragging {
+            Dragging::Allowed if !self.has_answered() => {
+                self.dragging = Dragging::OnTrial(0);
+                return;
+            }
+            Dragging::OnTrial(_) => self.dragging = Dragging::AwaitingSwipe,
+            _ => {}
         }
         let keys = self.silence.map_or(0, |silence| silence.keys) + 1;
         if keys == 1 {
@@ -173,9 +185,9 @@ impl KeyLedger {
     pub fn note_answer(&mut self) -> Option<Notice> {
         self.answers = self.answers.saturating_add(1);
         self.burst_pause = self.burst_pause.saturating_sub(1);
-        if self.dragging == Dragging::OnTrial {
-            let is_confirmed = self.silence.take().is_none();
-            self.dragging = if is_confirmed { Dragging::Always } else { Dragging::OnTrial };
+        if let Dragging::OnTrial(answers) = self.dragging {
+            let is_confirmed = answers > 0;
+            self.dragging = if is_confirmed { Dragging::Always } else { Dragging::OnTrial(answers + 1) };
             return is_confirmed.then_some(Notice::TakesDrags);
         }
         if self.silence.take().is_none() {

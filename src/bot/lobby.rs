@@ -24,13 +24,12 @@ use crate::{
 pub struct Entrance {
     /// Whether a game that is over may be restarted.
     may_restart: bool,
-    has_focus: bool,
     clicks: u32,
 }
 
 impl Entrance {
     pub fn new(may_restart: bool) -> Self {
-        Self { may_restart, has_focus: false, clicks: 0 }
+        Self { may_restart, clicks: 0 }
     }
 
     /// Gives the game of `reading` the focus, and clears its own overlay away. Says whether its board is bare.
@@ -39,13 +38,17 @@ impl Entrance {
         let shot = follower.driver.capture_board()?;
         let layer = Layer::on(&shot.frame, &shot.grid);
         if layer.buttons.is_empty() {
-            return Ok(reading.is_playable() && self.take_focus(follower, &shot.frame)?);
+            if reading.is_playable() {
+                take_focus(follower)?;
+            }
+            return Ok(reading.is_playable());
         }
         let Some(overlay) = Overlay::at_first_sight(&finding.view, layer) else { return Ok(false) };
         let is_wanted = overlay.occasion() == Occasion::Win || self.may_restart && self.clicks == 0;
-        if !is_wanted || !self.take_focus(follower, &shot.frame)? {
+        if !is_wanted {
             return Ok(false);
         }
+        take_focus(follower)?;
         follower.driver.wait(timing::OVERLAY_FADE)?;
         let board = follower.driver.board_place()?;
         let target = match overlay.occasion() {
@@ -65,43 +68,31 @@ impl Entrance {
         }
         Ok(false)
     }
-
-    /// Hands the focus from the user's terminal to the game, with a click on the board. Says whether that is done.
-    fn take_focus<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, judged: &Frame) -> Result<bool> {
-        if self.has_focus {
-            return Ok(true);
-        }
-        follower.driver.choose_window()?;
-        let target = consent::focus_target(follower.driver.board_place()?);
-        let is_swallowed =
-            follower.driver.swallows_raising_click() && follower.driver.focus()? == Some(Focus::Elsewhere);
-        if click(follower, target, judged)? != Attempt::Made {
-            return Ok(false);
-        }
-        let deadline = follower.now() + timing::REACTION;
-        while follower.driver.focus()? == Some(Focus::Elsewhere) {
-            ensure!(
-                follower.now() < deadline,
-                "a click did not give the game's window the focus; close any dialog and start again"
-            );
-            follower.driver.wait(timing::STOP_INTERVAL)?;
-        }
-        // The keys may then go to the address bar, until a second click.
-        self.has_focus = !is_swallowed;
-        Ok(self.has_focus)
-    }
 }
 
-/// Hands the focus from the user's terminal back to a game that has just been seen, with a click on its board if
-/// consent allows. Says whether it clicked.
+/// Asks once for the focus for the board's window. It makes no click, since the board may be only a picture.
+fn take_focus<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<()> {
+    if follower.driver.has_window() {
+        return Ok(());
+    }
+    follower.driver.choose_window()?;
+    follower.driver.request_focus()
+}
+
+/// Hands the focus from the user's terminal back to a game that has just been seen. Where the desktop cannot do that,
+/// it clicks the board, if that has answered keys and consent allows. Says whether the game has the focus anew.
 pub fn return_to_game<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<bool> {
     if follower.driver.focus()? == Some(Focus::Held) || !follower.is_board_bare() {
         return Ok(false);
     }
-    let target = consent::focus_target(follower.driver.board_place()?);
-    let attempt = click_on_latest_frame(follower, target)?;
+    follower.driver.request_focus()?;
+    let mut has_focus = follower.driver.focus()? == Some(Focus::Held);
+    if !has_focus && follower.has_seen_move() {
+        let target = consent::focus_target(follower.driver.board_place()?);
+        has_focus = click_on_latest_frame(follower, target)? == Attempt::Made;
+    }
     follower.driver.wait(timing::CONSENT_INTERVAL)?;
-    Ok(attempt == Attempt::Made)
+    Ok(has_focus)
 }
 
 /// Clicks through the game's own win overlay if consent allows, and says whether it did.
@@ -139,7 +130,7 @@ pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut G
         if follower.now() >= page_at_rest_from
             && let Some(picture) = follower.focused_page(finished)?
         {
-            follower.page.watch(&picture, false);
+            follower.page.watch(&picture);
         }
         match follower.watch(finished, finished.expect_board_from(Duration::ZERO))? {
             Sequel::OtherGame(tracker) => return Ok(*tracker),

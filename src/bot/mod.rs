@@ -5,6 +5,7 @@
 //! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
 
 mod autopilot;
+mod board_search;
 mod by_hand;
 mod chase;
 mod click;
@@ -18,6 +19,7 @@ mod game;
 mod hurry;
 mod keys;
 mod lobby;
+mod mouse;
 mod overlay;
 mod pace;
 mod page;

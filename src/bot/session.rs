@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::{
     Calibration, End, Job, Notice, Observer, Revision, Settings, Summary, Turn,
-    driver::Interrupted,
+    driver::{Interrupted, OtherBoardFound},
     follower::{Follower, Sequel},
     game::GameState,
     overlay::{Occasion, Overlay},
@@ -88,17 +88,17 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: Role<D>>(
         job,
         role,
         follower: Follower::new(job, desktop, observer, stop)?,
-        is_calibrated: job.calibration.is_some(),
-        palette: job.calibration.as_ref().map(|calibration| calibration.palette.clone()).unwrap_or_default(),
+        is_calibrated: false,
+        palette: Palette::default(),
         assumed_odds: job.odds.clone(),
         games_begun: 0,
         was_replaced: false,
         evidence: None,
     };
     if R::HOLDS_INPUT {
-        session.follower.driver.stop_at_corner();
+        session.follower.driver.watch_mouse();
     }
-    let result = match session.play_games() {
+    let result = match session.find_and_play() {
         Err(error) if !error.is::<Interrupted>() => Err(error),
         Err(_) if session.games_begun == 0 => session.follower.status.observer.game_ended(&Summary::OF_NO_GAME),
         _ => Ok(()),
@@ -126,8 +126,25 @@ struct Session<'a, D: ?Sized, R> {
 }
 
 impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
-    fn play_games(&mut self) -> Result<()> {
-        let mut tracker = self.join()?;
+    /// Plays the first board that proves to be a game.
+    fn find_and_play(&mut self) -> Result<()> {
+        let calibration = self.job.calibration.as_ref();
+        let mut near = calibration.map(|calibration| calibration.region);
+        loop {
+            self.is_calibrated = calibration.is_some();
+            self.palette = calibration.map(|calibration| calibration.palette.clone()).unwrap_or_default();
+            let Err(error) = self.play_games(near) else { return Ok(()) };
+            let OtherBoardFound(place) = error.downcast()?;
+            self.follower.status.resume();
+            self.follower.notice(Notice::OtherBoard(place));
+            self.follower.driver.forget_board();
+            self.games_begun = 0;
+            near = Some(place);
+        }
+    }
+
+    fn play_games(&mut self, near: Option<Rect>) -> Result<()> {
+        let mut tracker = self.join(near)?;
         self.follower.driver.keep_size();
         self.role.strategy().check_size(tracker.board().size()).map_err(bad_input)?;
         if self.job.restarts_first && tracker.board().is_over() {
@@ -137,6 +154,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         loop {
             self.games_begun += 1;
             self.follower.status.resume();
+            self.follower.note_joined(tracker.board());
             let mut game = GameState::new(self.games_begun, tracker, self.follower.now());
             let outcome = self.play_game(&mut game);
             tracker = match self.close(&game, outcome)? {
@@ -152,10 +170,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         self.role.next_game(&mut self.follower, &mut finished)
     }
 
-    /// Finds the board, and starts to track it.
-    fn join(&mut self) -> Result<Tracker> {
+    /// Finds the board, looking first at `expected`, and starts to track it.
+    fn join(&mut self, expected: Option<Rect>) -> Result<Tracker> {
         let patience = self.job.start_patience;
-        let calibrated_region = self.job.calibration.as_ref().map(|calibration| calibration.region);
         let mut searching_since = self.follower.now();
         let mut told = None;
         loop {
@@ -163,8 +180,13 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
                 self.follower.wait_while_held()?;
                 searching_since = self.follower.now();
             }
-            let near = self.follower.driver.board_rect().or(calibrated_region);
-            let reading = self.follower.driver.locate(near, &self.palette)?;
+            let near = self.follower.driver.board_rect().or(expected);
+            let mut reading = self.follower.driver.locate(near, &self.palette)?;
+            // Such is the summary that this bot printed after its last game.
+            if matches!(&reading, Reading::Board(finding, board) if finding.grid.text().is_some() && board.is_over()) {
+                self.follower.driver.forget_board();
+                reading = Reading::Refused(Refusal::NoBoard);
+            }
             let began = self.follower.now();
             let is_ready = self.role.enter(&mut self.follower, &reading)?;
             // Time spent on clicks is not time spent searching.
@@ -277,6 +299,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     fn close(&mut self, game: &GameState, outcome: Result<(End, Option<Tracker>)>) -> Result<Option<Tracker>> {
         let end = match &outcome {
             Ok((end, _)) => *end,
+            Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
             Err(error) if error.is::<Interrupted>() || error.is::<CannotRecord>() => End::Interrupted,
             Err(_) => End::LostBoard,
         };

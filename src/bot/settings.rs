@@ -57,7 +57,7 @@ pub enum Pace {
 /// How the bot makes a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum Input {
-    /// Keys, but try one drag if the first key has no answer
+    /// Keys, or drags if keys have no answer and you have moved the tiles by a swipe
     Auto,
     /// Only keys
     Keys,

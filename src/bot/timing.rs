@@ -30,6 +30,8 @@ pub const SECOND_LOOK: Duration = ms(150);
 pub const PAGE_INTERVAL: Duration = ms(500);
 /// After a request to stop, a move under way gets this long, so that the summary is the game's.
 pub const LAST_LOOK: Duration = ms(700);
+/// Between searches for another board, while the one that was joined has made no move.
+pub const SEARCH_INTERVAL: Duration = ms(1000);
 /// Between requests that the display stay awake: well under the shortest time after which desktops blank it.
 pub const WAKE_INTERVAL: Duration = ms(10_000);
 
@@ -75,7 +77,13 @@ pub const CLICK_PAUSE: Duration = ms(60);
 pub const DRAG_STEP: Duration = ms(16);
 /// A mouse that the user has moved is theirs until it has been still for this long.
 pub const MOUSE_AT_REST: Duration = ms(2000);
-/// How long a window manager or a page may take to answer a click or the restart key.
+/// How long a window manager may take to move the focus.
+pub const FOCUS_CHANGE: Duration = ms(1000);
+/// A press of the user's on the board may begin a swipe, so for this long no key follows it.
+pub const SWIPE: Duration = ms(1200);
+/// A move that is noticed within this time of such a press may have been made by a swipe.
+pub const SWIPE_NOTICED: Duration = ms(15_000);
+/// How long a page may take to answer a click or the restart key.
 pub const REACTION: Duration = ms(3000);
 /// A game that ignores its keys from the start, or its restart, is given up after this many times
 /// `patience_s`, which leaves the user time to step in.

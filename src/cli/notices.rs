@@ -13,6 +13,7 @@ pub fn text(notice: &Notice) -> String {
         }
         Notice::Searching(refusal, None) => format!("Waiting for you: {refusal}."),
         Notice::OtherCalibration => "The calibration is of another game or theme; reading this one afresh.".into(),
+        Notice::OtherBoard(place) => format!("That board made no move. Turning to the one at {place}."),
         Notice::Paused(pause) => format!("Paused: {}", pause_text(*pause)),
         Notice::Resumed => "Going on.".into(),
         Notice::GoingOn => "2048! Clicked to keep going.".into(),
@@ -29,7 +30,7 @@ pub fn text(notice: &Notice) -> String {
             "The board changed in a way that no move explains. Continuing from the board on screen.".into()
         }
         Notice::TakesWasd => "You moved with W, A, S or D, so the bot will use those keys too.".into(),
-        Notice::TakesDrags => "This game took no key but answered a swipe, so the bot will play with the mouse.".into(),
+        Notice::TakesDrags => "This game takes swipes and no keys, so the bot will play with the mouse.".into(),
         Notice::DropsKeys(spacing) => {
             format!("This game drops keys while it animates; leaving {} ms between them.", spacing.as_millis())
         }
@@ -58,7 +59,7 @@ fn pause_text(pause: Pause) -> &'static str {
              to go on. If the game drops keys, set `drops_keys = true` under [game]."
         }
         Pause::ToolbarChanged => {
-            "the address bar or another tab seems to have the focus. Click the game, or make a move in it, to go on."
+            "the address bar or another tab seems to have the focus. Click the board, or make a move in it, to go on."
         }
         Pause::PageChanged => {
             "a key had no answer, and something new on the page may have taken it. Close that, or make a move in \
@@ -66,8 +67,8 @@ fn pause_text(pause: Pause) -> &'static str {
         }
         Pause::Silent => "the game no longer answers keys. Click it and make a move to go on.",
         Pause::NeverAnswered => {
-            "the game has not answered any key. Make a move in it to go on. If it takes W, A, S and D, set \
-             `keys = \"wasd\"` under [game]. If it takes only swipes, add --input drags."
+            "the board has not answered a key. Click it, or make a move in it, to go on. If it takes W, A, S and D, \
+             set `keys = \"wasd\"` under [game]. If it takes only swipes, add --input drags."
         }
         Pause::Hidden => {
             "the board is covered or out of sight. Click the browser, and scroll or zoom out until all of it shows."

@@ -35,7 +35,7 @@ impl WindowList {
         self.0.iter().filter(|window| window.layer == 0 && window.alpha > 0.0)
     }
 
-    fn find(&self, id: WindowId) -> Option<&ListedWindow> {
+    pub fn find(&self, id: WindowId) -> Option<&ListedWindow> {
         self.0.iter().find(|window| window.id == id)
     }
 

@@ -98,6 +98,16 @@ pub trait InputState {
     /// `None` if it has been closed, or the desktop does not tell.
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
 
+    /// A count that grows with each press of a mouse button, the bot's own included. `None` where the desktop does not
+    /// tell.
+    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+        Ok(None)
+    }
+
+    /// The game has just answered a key, so the window with the focus is its window. That matters on a desktop that
+    /// tells which window has the focus, but not where any window is.
+    fn identify_focused_window(&mut self) {}
+
     /// Whether the user holds the key of this letter down. `false` where the desktop does not tell.
     fn is_letter_held(&mut self, _letter: char) -> Result<bool> {
         Ok(false)
@@ -117,19 +127,14 @@ pub trait Controller {
     /// Puts the button that clicks down, or lets it go. Whoever puts it down must let it go.
     fn hold_button(&mut self, is_down: bool) -> Result<()>;
 
-    /// The window that has the focus, in the form that [`Self::activate`] takes. `None` where that does nothing.
+    /// The window that has the focus. `None` where [`Self::activate`] could not give the focus back to it.
     fn active_window(&mut self) -> Result<Option<WindowId>> {
         Ok(None)
     }
 
-    /// Asks the desktop to give a window the focus.
+    /// Asks the desktop to give a window the focus. Some desktops cannot, and others may refuse.
     fn activate(&mut self, _window: WindowId) -> Result<()> {
         Ok(())
-    }
-
-    /// Whether a click on a window without the focus only raises it, and never reaches its page.
-    fn swallows_raising_click(&self) -> bool {
-        false
     }
 }
 

@@ -74,7 +74,7 @@ pub struct PageMemory {
 }
 
 impl PageMemory {
-    /// Starts from a picture taken just after a click on the board, which vouches for it as an answered key would.
+    /// Starts from a picture taken as the game is joined.
     pub fn start_from(&mut self, picture: PagePicture) {
         *self = Self { known: Some(picture), ..Self::default() };
     }
@@ -92,7 +92,7 @@ impl PageMemory {
     /// Takes in a picture from the middle of a move.
     pub fn note(&mut self, picture: PagePicture) {
         let earlier = self.newest().filter(|earlier| earlier.board == picture.board);
-        let changes = earlier.and_then(|earlier| picture.changes_since(earlier, false));
+        let changes = earlier.and_then(|earlier| picture.changes_since(earlier));
         let is_suspect = earlier.zip(changes.as_ref()).is_none_or(|(earlier, runs)| {
             !self.restless.explains(&self.restless.left_out_of(runs), &picture, earlier.score != picture.score)
         });
@@ -139,10 +139,9 @@ impl PageMemory {
         self.vigil = None;
     }
 
-    /// Compares the page with the known one, for [`Self::state`]. `with_board` is for a board
-    /// that has not moved since then.
-    pub fn watch(&mut self, picture: &PagePicture, with_board: bool) {
-        let (state, changed_pixels) = self.compare(picture, with_board);
+    /// Compares the page with the known one, for [`Self::state`].
+    pub fn watch(&mut self, picture: &PagePicture) {
+        let (state, changed_pixels) = self.compare(picture);
         let mut vigil = Vigil { state, changed_pixels, since: picture.at, stirs: 0, latest: picture.at };
         match self.vigil.take() {
             Some(last) if last.state == state && last.changed_pixels == changed_pixels => {
@@ -179,19 +178,19 @@ impl PageMemory {
     /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
     pub fn is_unchanged_at(&self, picture: &PagePicture, point: Point) -> bool {
         let around = Rect::new(point.x, point.y, 1, 1).grown(picture.board.x.len() / 40);
-        let runs = self.known.as_ref().and_then(|known| picture.changes_since(known, false));
+        let runs = self.known.as_ref().and_then(|known| picture.changes_since(known));
         runs.is_some_and(|runs| pixels_within(&runs, around) == 0)
     }
 
     /// Gives the number of changed pixels too.
-    fn compare(&mut self, picture: &PagePicture, with_board: bool) -> (PageState, i32) {
-        let Some(runs) = self.changes(self.known.as_ref(), picture, with_board) else { return (PageState::Changed, 0) };
+    fn compare(&mut self, picture: &PagePicture) -> (PageState, i32) {
+        let Some(runs) = self.changes(self.known.as_ref(), picture) else { return (PageState::Changed, 0) };
         let toolbar = self.judge_toolbar(&runs, picture);
         if toolbar == Toolbar::Changed {
             return (PageState::ToolbarChanged, 0);
         }
         let explained_pixels = |known: &PagePicture| {
-            let mut runs = self.changes(Some(known), picture, with_board)?;
+            let mut runs = self.changes(Some(known), picture)?;
             runs.retain(|run| toolbar == Toolbar::Same || run.overlap(picture.toolbar()).is_none());
             let is_explained = self.restless.explains(&runs, picture, known.score != picture.score);
             is_explained.then(|| pixels_within(&runs, Rect::of(&picture.frame)))
@@ -204,8 +203,8 @@ impl PageMemory {
     }
 
     /// Since `known`, outside the restless parts.
-    fn changes(&self, known: Option<&PagePicture>, picture: &PagePicture, with_board: bool) -> Option<Vec<Rect>> {
-        Some(self.restless.left_out_of(&picture.changes_since(known?, with_board)?))
+    fn changes(&self, known: Option<&PagePicture>, picture: &PagePicture) -> Option<Vec<Rect>> {
+        Some(self.restless.left_out_of(&picture.changes_since(known?)?))
     }
 
     fn judge_toolbar(&mut self, runs: &[Rect], picture: &PagePicture) -> Toolbar {

@@ -61,10 +61,10 @@ impl PagePicture {
         changed_runs(&toolbar.cut_from(&earlier.frame), &toolbar.cut_from(&self.frame), VISIBLE)
     }
 
-    /// What has changed since `earlier`, outside the board unless `with_board`. `None` if the window's size has.
-    pub(super) fn changes_since(&self, earlier: &Self, with_board: bool) -> Option<Vec<Rect>> {
+    /// What has changed since `earlier`, outside the board. `None` if the window's size has.
+    pub(super) fn changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
         let mut runs = changed_runs(&earlier.frame, &self.frame, VISIBLE)?;
-        runs.retain(|&run| with_board || self.board_and_glow().overlap(run) != Some(run));
+        runs.retain(|&run| self.board_and_glow().overlap(run) != Some(run));
         Some(runs)
     }
 }

@@ -31,7 +31,7 @@ fn memory_of(extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> PageMemory {
 fn states(mut memory: PageMemory, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> Vec<PageState> {
     let look = |tick| {
         let picture = picture(tick, &extras(tick));
-        memory.watch(&picture, false);
+        memory.watch(&picture);
         memory.state(picture.at)
     };
     let mut states: Vec<PageState> = (20..50).map(look).collect();

@@ -14,33 +14,34 @@ fn job_by(input: Input, max_moves: u64) -> Job {
 }
 
 #[test]
-fn a_game_that_takes_only_drags_gets_one_arrow_and_is_then_played_through_its_win() {
-    for (input, arrows) in [(Input::Auto, 1), (Input::Drags, 0)] {
-        let (log, desktop) = with_quirks(phone(), ABOUT_TO_WIN, job_by(input, 25));
+fn a_game_that_takes_only_drags_is_played_through_its_win_when_asked_or_after_the_users_swipe() {
+    for (input, arrows) in [(Input::Auto, 2), (Input::Drags, 0)] {
+        let mut desktop = desktop(5, "1024 512 256 128 / 2 4 8 128 / . . . . / . . 2 .");
+        desktop.tab.quirks = phone();
+        if input == Input::Auto {
+            desktop.suffer(Fault::After(10 * SECOND, Box::new(Fault::Swipe)));
+        }
+        let log = run(&mut desktop, job_by(input, 40));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((desktop.presses.len(), desktop.held_from, log.last().max_tile), (arrows, None, Tile::WINNING));
-        assert_eq!(log.pauses(), []);
         assert_eq!(log.has_noticed(|notice| matches!(notice, Notice::TakesDrags)), input == Input::Auto);
     }
 }
 
 #[test]
-fn a_game_that_takes_nothing_gets_one_drag_and_none_if_keys_are_asked_for() {
-    for (input, drags) in [(Input::Auto, 1), (Input::Keys, 0)] {
-        let (log, desktop) = with_quirks(Quirks { takes_drags: false, ..phone() }, "", job_by(input, 25));
-        log.assert_failed("does not respond");
-        assert_eq!(desktop.drags, drags);
-    }
-}
-
-#[test]
-fn a_first_key_that_was_only_dropped_or_late_does_not_end_the_keys() {
-    for fault in [Fault::DropNextKey, Fault::DelayNextKey(4 * SECOND)] {
+fn there_is_no_drag_without_a_swipe_by_the_user_nor_if_keys_work_or_are_asked_for() {
+    for (quirks, input, fault) in [
+        (phone(), Input::Auto, Fault::ClickOnBoard),
+        (phone(), Input::Auto, Fault::ExtraMoves(1)),
+        (phone(), Input::Keys, Fault::Swipe),
+        (Quirks { is_deaf: false, ..phone() }, Input::Auto, Fault::Swipe),
+    ] {
         let mut desktop = desktop(5, "");
-        desktop.suffer(fault);
-        let log = run(&mut desktop, job_by(Input::Auto, 20));
-        log.assert_ended(End::MaxMoves, &desktop);
-        assert!(desktop.drags <= 2 && desktop.presses.len() >= 18, "{} drags", desktop.drags);
+        desktop.tab.quirks = quirks;
+        desktop.suffer(Fault::DropNextKey);
+        desktop.suffer(Fault::After(10 * SECOND, Box::new(fault)));
+        run(&mut desktop, job_by(input, 10));
+        assert_eq!((desktop.drags, desktop.presses.len() > 1), (0, true));
     }
 }
 

@@ -62,6 +62,7 @@ fn keys_that_go_wrong_cost_no_large_tile() {
 fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
     let mut desktop = desktop(1, "");
     desktop.hides_focus = true;
+    desktop.suffer(Fault::ClickOnBoard);
     desktop.faults.push_back((12, Fault::For(60 * SECOND, Mishap::StealFocus)));
     desktop.user_moves.extend([(100 * SECOND, Direction::Right), (100 * SECOND, Direction::Down)]);
     let log = run(&mut desktop, job(30));
@@ -211,5 +212,5 @@ fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
     desktop.faults.push_back((1, Fault::For(60 * SECOND, Mishap::StealFocus)));
     desktop.user_moves.extend((30..34).map(|at| (at * SECOND, Direction::Left)));
     run(&mut desktop, job(20)).assert_ended(End::MaxMoves, &desktop);
-    assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+    assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
 }

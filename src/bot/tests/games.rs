@@ -23,7 +23,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
         let mut desktop = desktop(1, "");
         let log = run(&mut desktop, job_at(pace, 300));
         log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 1));
+        assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 0));
         assert_eq!(log.entries.iter().any(|entry| entry.board.is_none()), pace == Pace::Turbo);
         (log.last().seconds, desktop.tab.boards)
     });
@@ -58,24 +58,16 @@ fn the_win_overlay_is_clicked_through_also_when_it_is_there_from_the_start() {
     {
         let mut desktop = desktop(3, start);
         run(&mut desktop, job_at(pace, 40)).assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
     }
 }
 
 #[test]
-fn where_a_click_only_raises_a_window_a_second_reaches_the_page() {
-    let mut desktop = desktop(3, "");
-    desktop.swallows_raising_click = true;
-    run(&mut desktop, job(5)).assert_exact(End::MaxMoves, &desktop);
-    assert_eq!(desktop.clicks, 2);
-}
-
-#[test]
 fn a_pointer_that_lands_elsewhere_is_an_error_before_any_click() {
-    let mut desktop = desktop(3, "");
+    let mut desktop = desktop(3, ABOUT_TO_WIN);
     desktop.pointer_error = 40;
-    run(&mut desktop, job(5)).assert_failed("the pointer went to");
-    assert_eq!((desktop.clicks, desktop.presses.len()), (0, 0));
+    run(&mut desktop, job(20)).assert_failed("the pointer went to");
+    assert_eq!(desktop.clicks, 0);
 }
 
 #[test]
@@ -83,7 +75,7 @@ fn the_button_that_goes_on_is_found_by_its_label() {
     for win_buttons in [&[TRY_AGAIN, GO_ON][..], &["Continue"]] {
         let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(20));
         log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 2));
+        assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
     }
 }
 
@@ -93,7 +85,7 @@ fn an_overlay_that_comes_before_the_move_has_settled_is_known_by_the_board_under
     for start in [ABOUT_TO_WIN, "1024 1024 . . / . . . . / . . . . / . . . ."] {
         let (log, desktop) = with_quirks(quirks.clone(), start, job(20));
         log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!(desktop.clicks, 2);
+        assert_eq!(desktop.clicks, 1);
     }
     let (log, desktop) = with_quirks(quirks, ABOUT_TO_LOSE, job_at(Pace::Careful, 20));
     log.assert_exact(End::GameOver, &desktop);
@@ -107,7 +99,7 @@ fn an_unknown_label_is_left_to_the_user_unless_the_config_says_where_to_click() 
     desktop.user_patience = Some(60 * SECOND);
     let log = run(&mut desktop, two_games(job(20)));
     assert_eq!((log.ends(), log.pauses()), (vec![End::MaxMoves; 2], vec![Pause::UnknownWayOn]));
-    assert_eq!((desktop.clicks, desktop.user_helps), (1, 1));
+    assert_eq!((desktop.clicks, desktop.user_helps), (0, 1));
 
     let mut job = job(20);
     job.settings.continue_at = Some([0.3, 0.68]);
@@ -130,13 +122,13 @@ fn a_win_screen_with_no_way_on_ends_the_game() {
     for win_buttons in [&[][..], &[TRY_AGAIN]] {
         let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(40));
         log.assert_exact(End::GameOver, &desktop);
-        assert!(log.has_noticed(|notice| matches!(notice, Notice::EndsAtWin)) && desktop.clicks == 1);
+        assert!(log.has_noticed(|notice| matches!(notice, Notice::EndsAtWin)) && desktop.clicks == 0);
     }
 }
 
 #[test]
 fn a_lost_game_is_restarted_by_its_button_or_else_by_key() {
-    for (loss_buttons, clicks) in [(&[TRY_AGAIN][..], 2), (&[], 1)] {
+    for (loss_buttons, clicks) in [(&[TRY_AGAIN][..], 1), (&[], 0)] {
         let (log, desktop) =
             with_quirks(Quirks { loss_buttons, ..Quirks::default() }, ABOUT_TO_LOSE, two_games(job(10)));
         assert_eq!((log.ends(), desktop.clicks), (vec![End::GameOver, End::MaxMoves], clicks));

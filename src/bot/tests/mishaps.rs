@@ -48,7 +48,7 @@ fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
         let (log, desktop) = with_fault(fault, pace);
         log.assert_exact(End::MaxMoves, &desktop);
         assert!(!log.pauses().is_empty() && matches!(log.notices.last(), Some(Notice::Resumed)), "{:?}", log.notices);
-        assert_eq!((desktop.clicks, log.summaries.len()), (1, 1));
+        assert_eq!((desktop.clicks, log.summaries.len()), (0, 1));
     });
 }
 
@@ -109,7 +109,7 @@ fn a_game_that_was_joined_beyond_its_win_gets_no_click() {
         desktop.tab.obey(Command::GoOn, Duration::ZERO);
         desktop.faults.push_back((1, fault));
         run(&mut desktop, job_at(pace, 12)).assert_exact(End::MaxMoves, &desktop);
-        assert_eq!(desktop.clicks, 1);
+        assert_eq!(desktop.clicks, 0);
     });
 }
 

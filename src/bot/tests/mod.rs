@@ -6,6 +6,7 @@ mod faults;
 mod games;
 mod mishaps;
 mod soak;
+mod start;
 mod steering;
 
 use std::time::Duration;

@@ -73,7 +73,7 @@ fn a_pause_holds_while_the_user_plays_however_long_and_the_record_is_whole() {
         assert!(
             taken_over.iter().map(|entry| (entry.by_hand, entry.direction)).eq(directions.map(|made| (true, made)))
         );
-        assert_eq!((log.entries.len(), desktop.presses.len(), desktop.clicks), (25, 20, 1));
+        assert_eq!((log.entries.len(), desktop.presses.len(), desktop.clicks), (25, 20, 0));
         assert_eq!(log.pauses(), [Pause::ByUser]);
     }
 }
@@ -110,7 +110,7 @@ fn a_paused_bot_leaves_the_win_screen_to_the_user() {
         None
     });
     log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!((desktop.clicks, desktop.presses.len(), desktop.user_helps), (1, 1, 2));
+    assert_eq!((desktop.clicks, desktop.presses.len(), desktop.user_helps), (0, 1, 2));
 }
 
 #[test]

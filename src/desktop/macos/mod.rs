@@ -85,8 +85,12 @@ impl Controller for MacOs {
         self.hands.hold(enigo::Button::Left, is_down)
     }
 
-    fn swallows_raising_click(&self) -> bool {
-        true
+    /// macOS activates an application, and that picks its foremost window.
+    fn activate(&mut self, window: WindowId) -> Result<()> {
+        if let Some(listed) = quartz::windows_on_screen()?.find(window) {
+            quartz::activate(listed.process);
+        }
+        Ok(())
     }
 }
 
@@ -102,6 +106,10 @@ impl InputState for MacOs {
     fn focus(&mut self, window: WindowId) -> Result<Focus> {
         let list = quartz::windows_on_screen()?;
         Ok(list.focus(window, quartz::active_process(), || quartz::exists(window)))
+    }
+
+    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+        Ok(Some(quartz::mouse_presses()))
     }
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {

@@ -3,12 +3,12 @@
 
 use anyhow::{Context, Result};
 use objc2::rc::autoreleasepool;
-use objc2_app_kit::NSWorkspace;
+use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWorkspace};
 use objc2_core_foundation::{CFDictionary, CFNumber, CFString, CFType, CGRect};
 use objc2_core_graphics::{
-    CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation, CGPreflightScreenCaptureAccess,
-    CGRectMakeWithDictionaryRepresentation, CGRequestScreenCaptureAccess, CGWindowListCopyWindowInfo,
-    CGWindowListOption, kCGNullWindowID,
+    CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation, CGEventType,
+    CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation, CGRequestScreenCaptureAccess,
+    CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
 };
 use objc2_foundation::{NSNumber, NSString};
 
@@ -70,6 +70,20 @@ pub fn active_process() -> Option<i32> {
         let process = application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
         Some(process.downcast::<NSNumber>().ok()?.as_i32())
     })
+}
+
+/// Brings an application to the front. macOS may refuse.
+pub fn activate(process: i32) {
+    autoreleasepool(|_| {
+        if let Some(application) = NSRunningApplication::runningApplicationWithProcessIdentifier(process) {
+            application.activateWithOptions(NSApplicationActivationOptions::empty());
+        }
+    });
+}
+
+/// Since the user logged in.
+pub fn mouse_presses() -> u32 {
+    CGEventSource::counter_for_event_type(CGEventSourceStateID::CombinedSessionState, CGEventType::LeftMouseDown)
 }
 
 pub fn is_key_held(code: u16) -> bool {

@@ -73,8 +73,8 @@ pub struct SimulatedDesktop {
     pub place: Rect,
     /// As under the Wayland portals.
     pub hides_focus: bool,
-    /// As on macOS.
-    pub swallows_raising_click: bool,
+    /// The desktop does not give a window the focus when asked.
+    pub refuses_activation: bool,
     /// The pointer lands this far from where it is sent.
     pub pointer_error: i32,
     /// With the number of the bot's move after which each happens, over all games, in order.
@@ -104,9 +104,12 @@ pub struct SimulatedDesktop {
     now: Duration,
     window: Rect,
     pointer: Point,
+    mouse_presses: u32,
     shows_pointer: bool,
     is_focused: bool,
     is_closed: bool,
+    picture: Option<Board>,
+    has_tooltip: bool,
     is_night: bool,
     has_second_tab: bool,
     has_display: bool,
@@ -135,7 +138,7 @@ impl SimulatedDesktop {
             painter: Painter::new(Theme::classic(test_font())),
             place: Rect::new(-380, 140, 300, 300),
             hides_focus: false,
-            swallows_raising_click: false,
+            refuses_activation: false,
             pointer_error: 0,
             faults: VecDeque::new(),
             closing_faults: VecDeque::new(),
@@ -154,9 +157,12 @@ impl SimulatedDesktop {
             now,
             window: MONITORS[1].grown(-10),
             pointer: MONITORS[0].centre(),
+            mouse_presses: 0,
             shows_pointer: false,
             is_focused: false,
             is_closed: false,
+            picture: None,
+            has_tooltip: false,
             is_night: false,
             has_second_tab: false,
             has_display: true,
@@ -190,6 +196,8 @@ impl SimulatedDesktop {
             mishap: self.mishap(),
             mishap_from: self.spell.map_or(Duration::ZERO, |spell| spell.from),
             pointer: self.shows_pointer.then_some(self.pointer),
+            picture: self.picture.map(|board| (board, MONITORS[0].grown(-10))),
+            has_tooltip: self.has_tooltip,
             is_night: self.is_night,
             has_second_tab: self.has_second_tab,
             is_active: self.is_focused,
@@ -249,6 +257,12 @@ impl SimulatedDesktop {
         (first..first + 4).any(|index| self.obey(Command::Move(Direction::ALL[index % 4])))
     }
 
+    fn click_by_hand(&mut self, at: Point) {
+        self.pointer = at;
+        self.mouse_presses += 1;
+        self.is_focused = true;
+    }
+
     fn undo_by_hand(&mut self) {
         let (is_new, sum) = (self.tab.game.moves < 2, self.tab.game.board.sum());
         self.tab.undo();
@@ -280,6 +294,14 @@ impl SimulatedDesktop {
                 self.window.x = self.window.x.shifted(by);
             }
             Fault::ExtraMoves(count) => (0..count).for_each(|index| _ = self.move_by_hand(index)),
+            Fault::ClickOnBoard => {
+                self.click_by_hand(self.place.centre());
+                self.tab.quirks.needs_click = false;
+            }
+            Fault::Swipe => {
+                self.click_by_hand(self.place.centre());
+                self.move_by_hand(0);
+            }
             Fault::Undo => self.undo_by_hand(),
             Fault::PowerUp(change) => self.tab.set(change(self.tab.game.board)),
             Fault::NewGame => self.restart_by_hand(),
@@ -292,8 +314,13 @@ impl SimulatedDesktop {
                 self.pointer = self.painter.theme.grid(self.place).cell(cell).centre();
                 self.shows_pointer = true;
             }
+            Fault::Tooltip => {
+                self.pointer = self.place.at([0.5, 1.1]);
+                self.has_tooltip = true;
+            }
             Fault::Retheme(theme) => self.painter = Painter::new(*theme),
             Fault::Flicker => self.flicker = Some(false),
+            Fault::Picture(board) => self.picture = board,
             Fault::SecondTab => self.has_second_tab = true,
             Fault::NightLight => self.is_night = true,
             Fault::PointerToCorner => self.pointer = MONITORS[1].origin(),
@@ -401,7 +428,11 @@ impl Controller for SimulatedDesktop {
             let board = self.frozen.is_none().then_some(self.tab.game.board);
             self.presses.push(Press { board, faults: self.faults_struck });
         }
-        assert!(self.is_focused, "a key went to the terminal");
+        if !self.is_focused {
+            assert!(self.picture.is_some() || self.hides_focus, "a key went to the terminal");
+            self.stray_keys += 1;
+            return Ok(());
+        }
         if self.mishap().is_some_and(Mishap::takes_keys) {
             self.lose_key(key);
         } else if let Some(freeze) = &mut self.frozen {
@@ -414,16 +445,15 @@ impl Controller for SimulatedDesktop {
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
+        self.has_tooltip = false;
         self.pointer = Point { x: to.x - self.pointer_error, ..to };
         Ok(())
     }
 
     fn click(&mut self) -> Result<()> {
-        let was_focused = std::mem::replace(&mut self.is_focused, true);
+        self.is_focused = true;
         self.clicks += 1;
-        if self.swallows_raising_click && !was_focused {
-            return Ok(());
-        }
+        self.mouse_presses += 1;
         if let Some(spell) = self.spell.filter(|spell| !spell.mishap.spares_clicks()) {
             self.blame(Harm::Click(spell.mishap), spell);
             return Ok(());
@@ -441,6 +471,7 @@ impl Controller for SimulatedDesktop {
     fn hold_button(&mut self, is_down: bool) -> Result<()> {
         let Some(from) = std::mem::replace(&mut self.held_from, is_down.then_some(self.pointer)) else { return Ok(()) };
         self.drags += 1;
+        self.mouse_presses += 1;
         assert!(self.place.contains(from) && self.place.contains(self.pointer), "a drag left the board");
         let direction = match [self.pointer.x - from.x, self.pointer.y - from.y] {
             [_, (..-30)] => Direction::Up,
@@ -458,8 +489,9 @@ impl Controller for SimulatedDesktop {
         Ok(())
     }
 
-    fn swallows_raising_click(&self) -> bool {
-        self.swallows_raising_click
+    fn activate(&mut self, window: WindowId) -> Result<()> {
+        self.is_focused |= window == BROWSER && !self.refuses_activation;
+        Ok(())
     }
 }
 
@@ -482,13 +514,17 @@ impl InputState for SimulatedDesktop {
             _ if window == BROWSER && self.is_closed => Focus::WindowClosed,
             Some(Mishap::Grab) => Focus::Grabbed,
             Some(Mishap::StealFocus) => Focus::Elsewhere,
-            _ if window == BROWSER && self.is_focused => Focus::Held,
+            _ if (window == BROWSER) == self.is_focused => Focus::Held,
             _ => Focus::Elsewhere,
         })
     }
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
         Ok(if window == BROWSER { Some(self.window).filter(|_| !self.is_closed) } else { Some(MONITORS[0]) })
+    }
+
+    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+        Ok(Some(self.mouse_presses))
     }
 
     fn is_letter_held(&mut self, letter: char) -> Result<bool> {

@@ -23,6 +23,12 @@ pub enum Fault {
     MoveWindow(i32),
     /// The user presses this many keys too.
     ExtraMoves(usize),
+    /// The user clicks the middle of the board.
+    ClickOnBoard,
+    /// The user makes a move with the mouse.
+    Swipe,
+    /// From now on the terminal shows a picture of this board, or none.
+    Picture(Option<Board>),
     Undo,
     /// The user changes the board like this, by one of the game's power-ups.
     PowerUp(fn(Board) -> Board),
@@ -35,6 +41,8 @@ pub enum Fault {
     /// From now on, a frame shows the screen as it was this long before.
     LateFrames(Duration),
     PointerOver(Cell),
+    /// The pointer rests below the board, and raises a tooltip over its bottom row until it moves.
+    Tooltip,
     Retheme(Box<Theme>),
     NightLight,
     /// From now on the toolbar shows one more tab.

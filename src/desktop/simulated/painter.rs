@@ -43,9 +43,12 @@ pub struct Scene {
     pub mishap_from: Duration,
     /// `None` while it is not drawn.
     pub pointer: Option<Point>,
+    /// Of a board, in this part of the terminal.
+    pub picture: Option<(Board, Rect)>,
+    pub has_tooltip: bool,
     pub is_night: bool,
     pub has_second_tab: bool,
-    /// Until the first click, the window's toolbar is grey.
+    /// Until it gets the focus, the window's toolbar is grey.
     pub is_active: bool,
 }
 
@@ -117,6 +120,16 @@ impl Painter {
             draw_score(&mut frame, place, game.score);
             fill(&mut frame, field(window).grown(1), [118; 3]);
             fill(&mut frame, field(window), WHITE);
+        }
+        if let Some((board, terminal)) = scene.picture {
+            let side = terminal.y.len();
+            let place = Rect::new(terminal.x.start, terminal.y.start, side, side);
+            if place.overlap(area).is_some() {
+                self.theme.draw(&mut frame, place.shifted(-area.origin()), board);
+            }
+        }
+        if scene.has_tooltip {
+            fill(&mut frame, Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.8, 1.05) }, [60; 3]);
         }
         if !scene.is_active {
             fill(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);

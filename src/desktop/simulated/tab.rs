@@ -17,6 +17,8 @@ pub struct Quirks {
     pub wants_wasd: bool,
     /// It takes no key.
     pub is_deaf: bool,
+    /// It takes no key until its board has been clicked.
+    pub needs_click: bool,
     pub takes_drags: bool,
     /// Keys are ignored for this long after a move, and nothing is animated.
     pub busy_for: Option<Duration>,
@@ -34,6 +36,7 @@ impl Default for Quirks {
         Self {
             wants_wasd: false,
             is_deaf: false,
+            needs_click: false,
             takes_drags: false,
             busy_for: None,
             spawns_twice: false,
@@ -120,7 +123,7 @@ impl Tab {
             _ => return None,
         };
         let is_busy = self.quirks.busy_for.is_some_and(|busy| now < self.moved_at() + busy);
-        (!self.quirks.is_deaf && !is_busy).then_some(Command::Move(direction))
+        (!self.quirks.is_deaf && !self.quirks.needs_click && !is_busy).then_some(Command::Move(direction))
     }
 
     /// What each button of the overlay does, with its place on a board at `place`.

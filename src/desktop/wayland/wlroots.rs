@@ -36,7 +36,7 @@ use wayland_protocols_wlr::{
 };
 
 use super::{
-    constants::{CLICKED_WINDOW, LEFT_BUTTON},
+    constants::{GAME_WINDOW, LEFT_BUTTON},
     wlroots_events::{Capture, Output, State},
 };
 use crate::{
@@ -51,8 +51,6 @@ use crate::{
 const KEYMAP: &str = "xkb_keymap { xkb_keycodes { include \"evdev\" }; xkb_types { include \"complete\" }; \
                       xkb_compat { include \"complete\" }; xkb_symbols { include \"pc+us\" }; };\0";
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(5);
-/// How long the compositor may take to move the focus after a click.
-const FOCUS_DELAY: Duration = Duration::from_millis(100);
 
 /// Memory shared with the compositor, of this format, width, height and stride.
 struct Buffer {
@@ -70,6 +68,7 @@ pub struct Wlroots {
     keyboard: ZwpVirtualKeyboardV1,
     /// One for each monitor, so that no scale or layout comes into it.
     pointers: Vec<ZwlrVirtualPointerV1>,
+    /// The game's, once it has answered a key.
     window: Option<ZwlrForeignToplevelHandleV1>,
 }
 
@@ -239,13 +238,7 @@ impl Controller for Wlroots {
 
     fn click(&mut self) -> Result<()> {
         self.hold_button(true)?;
-        self.hold_button(false)?;
-        if self.window.is_none() {
-            self.sleep(FOCUS_DELAY);
-            self.sync()?;
-            self.window.clone_from(&self.state.focused);
-        }
-        Ok(())
+        self.hold_button(false)
     }
 
     fn hold_button(&mut self, is_down: bool) -> Result<()> {
@@ -263,16 +256,21 @@ impl InputState for Wlroots {
     }
 
     fn window_at(&mut self, _: Point) -> Result<Option<WindowId>> {
-        Ok(Some(CLICKED_WINDOW))
+        Ok(Some(GAME_WINDOW))
     }
 
     fn focus(&mut self, _: WindowId) -> Result<Focus> {
         self.sync()?;
         Ok(match &self.window {
+            None => Focus::Secret,
             Some(window) if !window.is_alive() => Focus::WindowClosed,
             Some(_) if self.window == self.state.focused => Focus::Held,
-            _ => Focus::Elsewhere,
+            Some(_) => Focus::Elsewhere,
         })
+    }
+
+    fn identify_focused_window(&mut self) {
+        self.window.clone_from(&self.state.focused);
     }
 
     fn window_bounds(&mut self, _: WindowId) -> Result<Option<Rect>> {

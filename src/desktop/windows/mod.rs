@@ -18,6 +18,8 @@ use crate::vision::{Frame, Point, Rect};
 pub struct Windows {
     camera: Camera,
     hands: Hands,
+    is_mouse_down: bool,
+    mouse_presses: u32,
 }
 
 impl Windows {
@@ -25,7 +27,7 @@ impl Windows {
         // Or coordinates on a scaled monitor are not its pixels. It fails only if the awareness is set already.
         let _ = enigo::set_dpi_awareness();
         let hands = Hands::new().context("cannot send keys (run this in a terminal on your desktop)")?;
-        Ok(Self { camera: Camera::default(), hands })
+        Ok(Self { camera: Camera::default(), hands, is_mouse_down: false, mouse_presses: 0 })
     }
 }
 
@@ -125,6 +127,17 @@ impl InputState for Windows {
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
         Ok(win32::client_area(window))
+    }
+
+    /// A finger holds a button for longer than the bot leaves between two looks.
+    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+        const LEFT_AND_RIGHT_BUTTONS: [u8; 2] = [1, 2];
+        let is_down = LEFT_AND_RIGHT_BUTTONS.into_iter().any(win32::is_key_held);
+        if is_down && !self.is_mouse_down {
+            self.mouse_presses = self.mouse_presses.wrapping_add(1);
+        }
+        self.is_mouse_down = is_down;
+        Ok(Some(self.mouse_presses))
     }
 
     fn is_letter_held(&mut self, letter: char) -> Result<bool> {

@@ -16,13 +16,16 @@ pub struct X11 {
     hands: Hands,
     /// As they were last listed.
     monitors: Vec<Rect>,
+    /// `None` if the server does not tell of them.
+    mouse_presses: Option<u32>,
 }
 
 impl X11 {
     pub fn open() -> Result<Self> {
         let server = Server::connect()?;
         let hands = Hands::new().context("cannot send keys (use an X server that has the XTEST extension)")?;
-        Ok(Self { server, hands, monitors: Vec::new() })
+        let mouse_presses = server.listen_to_mouse().ok().map(|()| 0);
+        Ok(Self { server, hands, monitors: Vec::new(), mouse_presses })
     }
 }
 
@@ -107,6 +110,12 @@ impl InputState for X11 {
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
         self.server.window_bounds(window).context(DISPLAY_LOST)
+    }
+
+    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+        let new_presses = self.server.take_mouse_presses().context(DISPLAY_LOST)?;
+        self.mouse_presses = self.mouse_presses.map(|presses| presses.wrapping_add(new_presses));
+        Ok(self.mouse_presses)
     }
 
     fn is_letter_held(&mut self, letter: char) -> Result<bool> {

@@ -9,8 +9,10 @@ use x11rb::{
     connection::Connection,
     errors::ReplyError,
     protocol::{
+        Event,
         randr::ConnectionExt as _,
         screensaver::ConnectionExt as _,
+        xinput::{self, ConnectionExt as _, XIEventMask},
         xproto::{
             Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetImageReply, GrabMode, GrabStatus,
             ImageFormat, ImageOrder, InputFocus, Window, WindowClass,
@@ -130,13 +132,51 @@ impl Server {
         Ok(property.value32().into_iter().flatten().find(|&window| window != NONE).map(WindowId))
     }
 
+    /// `window` may be the window manager's frame.
     pub fn activate(&self, window: WindowId) -> Result<()> {
+        let Some(client) = self.client_within(window.0)? else { return Ok(()) };
         // Window managers obey a request that says that it comes straight from the user.
         const FROM_USER: u32 = 2;
         let request =
-            ClientMessageEvent::new(32, window.0, self.atom(ACTIVE_WINDOW)?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
+            ClientMessageEvent::new(32, client, self.atom(ACTIVE_WINDOW)?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
         Ok(self.connection.send_event(false, self.root, to_manager, request)?.check()?)
+    }
+
+    /// The program's own window in a frame: the first that has the window manager's mark.
+    fn client_within(&self, frame: Window) -> Result<Option<Window>> {
+        let mark = self.atom(b"WM_STATE")?;
+        let mut waiting = vec![frame];
+        while let Some(window) = waiting.pop() {
+            let state = unless_gone(self.connection.get_property(false, window, mark, AtomEnum::ANY, 0, 0)?.reply())?;
+            if state.is_some_and(|state| state.type_ != NONE) {
+                return Ok(Some(window));
+            }
+            let tree = unless_gone(self.connection.query_tree(window)?.reply())?;
+            waiting.extend(tree.into_iter().flat_map(|tree| tree.children));
+        }
+        Ok(None)
+    }
+
+    /// Asks to be told of each press of a mouse button, in any window.
+    pub fn listen_to_mouse(&self) -> Result<()> {
+        // Before version 2.1, a press during another program's grab is not told.
+        self.connection.xinput_xi_query_version(2, 2)?.reply()?;
+        let deviceid = xinput::Device::ALL_MASTER.into();
+        let presses = xinput::EventMask { deviceid, mask: vec![XIEventMask::RAW_BUTTON_PRESS] };
+        Ok(self.connection.xinput_xi_select_events(self.root, &[presses])?.check()?)
+    }
+
+    /// How many presses there have been since this was last asked.
+    pub fn take_mouse_presses(&self) -> Result<u32> {
+        /// The higher numbers are turns of the wheel.
+        const BUTTONS: std::ops::RangeInclusive<u32> = 1..=3;
+        let mut presses = 0;
+        while let Some(event) = self.connection.poll_for_event()? {
+            presses +=
+                u32::from(matches!(event, Event::XinputRawButtonPress(press) if BUTTONS.contains(&press.detail)));
+        }
+        Ok(presses)
     }
 
     fn atom(&self, name: &[u8]) -> Result<Atom> {

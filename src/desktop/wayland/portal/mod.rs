@@ -12,7 +12,7 @@ use grant::Grant;
 use route::{Probe, Route};
 use stream::Streams;
 
-use super::constants::{CLICKED_WINDOW, LEFT_BUTTON};
+use super::constants::{GAME_WINDOW, LEFT_BUTTON};
 use crate::{
     desktop::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, is_at, pixels},
     game::Direction,
@@ -142,7 +142,7 @@ impl InputState for Portal {
     }
 
     fn window_at(&mut self, _: Point) -> Result<Option<WindowId>> {
-        Ok(Some(CLICKED_WINDOW))
+        Ok(Some(GAME_WINDOW))
     }
 
     fn focus(&mut self, _: WindowId) -> Result<Focus> {
