@@ -4,27 +4,31 @@ use super::{
 };
 
 /// A button may have a gradient, so rather large steps still count as flat.
-const FLATNESS: u8 = 9;
+pub(super) const FLATNESS: u8 = 9;
 /// Tiles that shine through an overlay have fainter outlines than this.
-const OUTLINE: u8 = 20;
+pub(super) const OUTLINE: u8 = 20;
 
-/// The buttons of an overlay on the board that fills `frame`, from left to right: wide, sharply outlined
-/// patches with something written on them.
+/// Whether a patch is wide, sharply outlined, and has something written across its middle.
+pub(super) fn is_button_shaped(frame: &Frame, patch: Rect) -> bool {
+    /// The step in colour at the side of a letter's stroke, and how many of those the shortest word has.
+    const STROKE_EDGE: u8 = 25;
+    const MIN_STROKE_EDGES: usize = 6;
+    let middle = patch.y.at(0.5);
+    let is_stroke_edge =
+        |&x: &i32| contrast(colour_at(frame, x, middle), colour_at(frame, x + 1, middle)) > STROKE_EDGE;
+    Rect::of(frame).grown(-3).encloses(patch)
+        && patch.x.len() >= patch.y.len() * 3 / 2
+        && side_strengths(frame, patch).iter().all(|&side| side >= OUTLINE)
+        && patch.x.part(0.1, 0.9).range().filter(is_stroke_edge).count() >= MIN_STROKE_EDGES
+}
+
+/// The buttons that lie on the board that fills `frame`, from left to right.
 pub fn find_buttons(frame: &Frame) -> Vec<Rect> {
     let board = Rect::of(frame);
     let is_button = |&patch: &Rect| {
-        let (width, height) = (patch.x.len(), patch.y.len());
-        let middle = patch.y.at(0.5);
-        let strokes = patch
-            .x
-            .part(0.1, 0.9)
-            .range()
-            .filter(|&x| contrast(colour_at(frame, x, middle), colour_at(frame, x + 1, middle)) > 25);
-        board.grown(-3).overlap(patch) == Some(patch)
-            && (board.y.len() / 25..=board.y.len() / 6).contains(&height)
-            && (height * 3 / 2..=board.x.len() * 2 / 3).contains(&width)
-            && side_strengths(frame, patch).iter().all(|&side| side >= OUTLINE)
-            && strokes.count() >= 6
+        (board.y.len() / 25..=board.y.len() / 6).contains(&patch.y.len())
+            && patch.x.len() <= board.x.len() * 2 / 3
+            && is_button_shaped(frame, patch)
     };
     let mut buttons: Vec<Rect> = Steps::of(frame).flat_patches(FLATNESS).into_iter().filter(is_button).collect();
     buttons.sort_by_key(|button| button.x.start);

@@ -111,6 +111,11 @@ impl Rect {
         self.x.range().contains(&point.x) && self.y.range().contains(&point.y)
     }
 
+    /// Whether all of `other` lies inside this.
+    pub fn encloses(self, other: Self) -> bool {
+        self.overlap(other) == Some(other)
+    }
+
     pub const fn shifted(self, by: Point) -> Self {
         Self { x: self.x.shifted(by.x), y: self.y.shifted(by.y) }
     }

@@ -2,6 +2,7 @@
 
 mod annotate;
 mod buttons;
+mod caption;
 pub mod changes;
 mod clue;
 mod eyes;
@@ -23,11 +24,14 @@ mod regions;
 pub mod scene;
 #[cfg(test)]
 mod tests;
+mod text_lines;
+mod thumbnail;
 pub mod veil;
 mod view;
 
 pub use annotate::annotate;
 pub use buttons::find_buttons;
+pub use caption::{Caption, find_captions};
 pub use clue::Clue;
 pub use eyes::Eyes;
 pub use geometry::{Grid, Point, Rect};
@@ -39,6 +43,7 @@ pub use numeral::training;
 pub use palette::Palette;
 pub use picture::{decode_picture, encode_png};
 pub use reading::{Reading, Refusal, read, read_region};
+pub use thumbnail::Thumbnail;
 pub use view::{Identity, View};
 
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.

@@ -8,7 +8,7 @@ use super::{
 use crate::game::{Board, Cell, Tile};
 
 /// From this correlation on, a faint pattern is that of the tile. Two numerals share less.
-const SAME_PATTERN: f32 = 0.9;
+pub const SAME_PATTERN: f32 = 0.9;
 /// A tile with less than this share of its usual contrast has faded. A change of zoom costs it less.
 const FADED: f32 = 0.75;
 /// The least step in colour that counts as a panel's edge.

@@ -10,7 +10,7 @@ pub const SPACE: usize = 26;
 /// An exclamation mark or a full stop.
 pub const STOP: usize = 27;
 /// A digit, a sign, or a letter that English lacks.
-const OTHER: usize = 28;
+pub const OTHER: usize = 28;
 /// The window is not centred on a character.
 pub const BETWEEN: usize = 29;
 const CLASSES: usize = 30;

@@ -1,39 +1,82 @@
 //! How likely it is that a strip spells a phrase, wherever its letters lie.
 
-use super::letter::{BETWEEN, Chances, SPACE, STOP, class_of};
+use super::letter::{BETWEEN, Chances, OTHER, SPACE, STOP, class_of};
 
-/// The chance that the windows, from left to right, spell `phrase` and then nothing but stops.
+/// Which ends of the line a phrase must reach. Anything may stand beyond an end that is free.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Anchors {
+    Both,
+    Start,
+    End,
+    Neither,
+}
+
+/// The two classes in which the recogniser may see a character. It knows no accents, so it takes a letter with one
+/// for the plain letter or for a sign.
+fn classes_of(character: char) -> [usize; 2] {
+    const PLAIN: [(&str, char); 9] = [
+        ("àáâãäă", 'a'),
+        ("çč", 'c'),
+        ("èéê", 'e'),
+        ("íı¡", 'i'),
+        ("ł", 'l'),
+        ("óôö", 'o'),
+        ("śşș", 's'),
+        ("úü", 'u'),
+        ("'", '!'),
+    ];
+    match PLAIN.iter().find(|(marked, _)| marked.contains(character)) {
+        Some(&(_, plain)) => [class_of(plain), OTHER],
+        None => [class_of(character); 2],
+    }
+}
+
+fn chance_of_either([first, second]: [usize; 2], chances: &Chances) -> f32 {
+    if first == second { chances[first] } else { chances[first] + chances[second] }
+}
+
+/// The chance that the windows, from left to right, spell `phrase`. Only stops may follow it at an anchored end.
 ///
 /// This is the forward sum of connectionist temporal classification: each character holds a run of
 /// windows, and those round it are between characters. Every other spelling, word or not, shares in
 /// what is left of 1, so an unknown word is not forced on to the nearest phrase. Extra spaces are
 /// let pass, since widely set letters look like them.
-pub fn chance_of(phrase: &str, windows: &[Chances]) -> f32 {
-    let classes: Vec<usize> = phrase.chars().map(class_of).collect();
+pub fn chance_of(phrase: &str, anchors: Anchors, windows: &[Chances]) -> f32 {
+    let characters: Vec<[usize; 2]> = phrase.chars().map(classes_of).collect();
+    let length = characters.len();
+    let is_start_free = matches!(anchors, Anchors::End | Anchors::Neither);
+    let is_end_free = matches!(anchors, Anchors::Start | Anchors::Neither);
     // By the count of characters spelled: the chance of being on the last of them, and of being past it.
-    let mut on = vec![0.0f32; classes.len() + 1];
+    let mut on = vec![0.0f32; length + 1];
     let mut past = on.clone();
     past[0] = 1.0;
+    let mut completed = 0.0;
     for chances in windows {
-        for count in (1..=classes.len()).rev() {
-            let class = classes[count - 1];
-            let gap = match classes.get(count) {
+        for count in (1..=length).rev() {
+            let classes = characters[count - 1];
+            let is_space = classes[0] == SPACE;
+            let gap = match characters.get(count) {
                 None => chances[BETWEEN] + chances[SPACE] + chances[STOP],
                 // Beside a space of the phrase, a window on a space is counted as on that one.
-                Some(&next) if next == SPACE || class == SPACE => chances[BETWEEN],
+                Some(next) if next[0] == SPACE || is_space => chances[BETWEEN],
                 Some(_) => chances[BETWEEN] + chances[SPACE],
             };
             // A doubled letter needs a gap, or it would be one long run.
-            let is_doubled = count > 1 && classes[count - 2] == class;
+            let is_doubled = count > 1 && characters[count - 2] == classes;
             let arriving = past[count - 1] + if is_doubled { 0.0 } else { on[count - 1] };
             // A wide space may show as several.
-            let resuming = if class == SPACE { past[count] } else { 0.0 };
+            let resuming = if is_space { past[count] } else { 0.0 };
             past[count] = (past[count] + on[count]) * gap;
-            on[count] = (on[count] + arriving + resuming) * chances[class];
+            on[count] = (on[count] + arriving + resuming) * chance_of_either(classes, chances);
         }
-        past[0] *= chances[BETWEEN];
+        // With a free start, the phrase may begin wherever a run of its first character does.
+        past[0] =
+            if is_start_free { 1.0 - chance_of_either(characters[0], chances) } else { past[0] * chances[BETWEEN] };
+        if is_end_free {
+            completed += std::mem::take(&mut on[length]);
+        }
     }
-    on[classes.len()] + past[classes.len()]
+    completed + on[length] + past[length]
 }
 
 #[cfg(test)]
@@ -51,10 +94,10 @@ mod tests {
     #[test]
     fn only_the_whole_phrase_is_spelled() {
         for seen in ["keep on", "ke_ep on_x", "x_ke_ep on", "ke_epon", "ke_ep o", "ke_e!p on", "ke_ep on?", ""] {
-            assert_eq!(chance_of("keep on", &windows(seen)), 0.0, "{seen}");
+            assert_eq!(chance_of("keep on", Anchors::Both, &windows(seen)), 0.0, "{seen}");
         }
         for seen in ["ke_ep on", "_KK_ee_ee_p_  _ _o_nn_", "k e e p o n", "ke_ep on_!_!"] {
-            assert_eq!(chance_of("keep on", &windows(seen)), 1.0, "{seen}");
+            assert_eq!(chance_of("keep on", Anchors::Both, &windows(seen)), 1.0, "{seen}");
         }
     }
 
@@ -63,7 +106,22 @@ mod tests {
         let mut seen = windows("_g_o_");
         seen[3][class_of('o')] = 0.75;
         seen[3][class_of('a')] = 0.25;
-        assert_eq!(chance_of("go", &seen), 0.75);
-        assert_eq!(chance_of("ga", &seen), 0.25);
+        assert_eq!(chance_of("go", Anchors::Both, &seen), 0.75);
+        assert_eq!(chance_of("ga", Anchors::Both, &seen), 0.25);
+    }
+
+    #[test]
+    fn a_free_end_lets_anything_stand_there_and_an_accent_may_be_missed() {
+        let chances = |seen| {
+            [Anchors::Both, Anchors::Start, Anchors::End, Anchors::Neither]
+                .map(|anchors| chance_of("où", anchors, &windows(seen)))
+        };
+        assert_eq!(chances("_oo_?_"), [1.0; 4]);
+        assert_eq!(chances("_oo_?_x"), [0.0, 1.0, 0.0, 1.0]);
+        assert_eq!(chances("x_oo_?_"), [0.0, 0.0, 1.0, 1.0]);
+        assert_eq!(
+            ["gagne", "gagn?", "gagna"].map(|seen| chance_of("gagné", Anchors::Both, &windows(seen))),
+            [1.0, 1.0, 0.0]
+        );
     }
 }

@@ -20,8 +20,8 @@ const ROWS: usize = 16;
 /// The columns of a window: the widest letter, or a narrow one with its neighbours.
 const WINDOW_COLUMNS: usize = 21;
 pub const FEATURES: usize = ROWS * WINDOW_COLUMNS;
-/// The longest known phrase in a wide font stays below this.
-const MAX_COLUMNS: usize = 320;
+/// A question of 60 characters in a wide font stays below this.
+const MAX_COLUMNS: usize = 700;
 /// Writing with fewer pixels above its baseline is too small to read safely.
 const MIN_ASCENT: i32 = 6;
 /// From this amount a pixel belongs to the writing.

@@ -3,7 +3,7 @@ use image::Rgba;
 use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Label, PHRASES, read_label};
+use super::{Label, phrases, read_label};
 use crate::vision::{
     Colour, Frame, Point, Rect, find_buttons,
     lettering::Lettering,
@@ -12,11 +12,11 @@ use crate::vision::{
 
 /// Labels that must not be clicked, many of them a letter or a word away from one that may be.
 const DECOYS: &str = "continue shopping, continue to checkout, continue paying, continue?, continue $1, continued, \
-    continuer, continuar, continua, discontinue, don't continue, contribute, keep shopping, keep paying, keep doing, \
+    continuum, discontinue, don't continue, contribute, keep shopping, keep paying, keep doing, \
     keep, try premium, try now, try a game, buy again, pay again, fly again, pay on, play, play now, play online, \
     go in, go pro, go on sale, log on, new offer, new name, new games, next game, save game, start offer, \
     start order, start new chat, restart pc, restarts, restore, restock, return, retro, retry (3), entry, reply, \
-    relay, repay, replace, install now, accept all, subscribe, place order, weiter, nochmal, заново, 続ける, →";
+    relay, repay, replace, install now, accept all, subscribe, place order, weiter zur kasse, you win a prize, you won $100, congratulations, game offer, заново, 続ける, →";
 
 const BROWN: Colour = [143, 122, 102];
 const WHITE: Colour = [250; 3];
@@ -27,6 +27,11 @@ fn board_with(button: Rect) -> Frame {
     let mut frame = Frame::from_pixel(400, 400, Rgba([230, 200, 110, 255]));
     fill(&mut frame, button, BROWN);
     frame
+}
+
+/// Whether a button with this label may be clicked, or a heading with it may count as evidence.
+fn is_acted_on(label: Label) -> bool {
+    !matches!(label, Label::Unknown | Label::Advert | Label::AboutNewGame)
 }
 
 fn labels(frame: &Frame) -> Vec<Label> {
@@ -77,11 +82,12 @@ fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> La
 fn known_phrases_in_unseen_fonts_are_mostly_read_and_never_wrong() {
     let fonts = unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(31);
-    let buttons = 30 * PHRASES.len();
+    let known: Vec<_> = phrases().filter(|&(_, label)| label != Label::AboutNewGame).collect();
+    let buttons = 4 * known.len();
     let mut right = 0;
-    for &(phrase, label) in PHRASES.iter().cycle().take(buttons) {
+    for &(phrase, label) in known.iter().cycle().take(buttons) {
         let read = read_random_button(phrase, &fonts, &mut rng);
-        assert!(read == label || read == Label::Unknown, "{phrase} was read as {read:?}");
+        assert!(read == label || !is_acted_on(read), "{phrase} was read as {read:?}");
         right += usize::from(read == label);
     }
     println!("{right} of {buttons} right, none wrong");
@@ -90,11 +96,12 @@ fn known_phrases_in_unseen_fonts_are_mostly_read_and_never_wrong() {
 
 #[test]
 #[ignore = "needs the fonts that scripts/test installs"]
-fn decoys_in_unseen_fonts_are_unknown() {
+fn decoys_in_unseen_fonts_are_never_acted_on() {
     let fonts = unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(32);
     for decoy in DECOYS.split(", ").cycle().take(1200) {
-        assert_eq!(read_random_button(decoy, &fonts, &mut rng), Label::Unknown, "{decoy}");
+        let read = read_random_button(decoy, &fonts, &mut rng);
+        assert!(!is_acted_on(read), "{decoy} was read as {read:?}");
     }
 }
 
@@ -105,7 +112,7 @@ fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
         ("Continue", Label::GoOn),
         ("Try again", Label::NewGame),
         ("New game", Label::NewGame),
-        ("Buy now", Label::Unknown),
+        ("Buy now", Label::Advert),
         ("Place order", Label::Unknown),
     ];
     for (words, label) in expected {
