@@ -15,6 +15,7 @@ mod eval;
 mod files;
 mod game;
 mod learn;
+mod learned_buttons;
 mod memory;
 mod model;
 mod palettes;

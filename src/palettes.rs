@@ -33,7 +33,8 @@ pub fn remember(calibration: &Calibration) -> Result<()> {
     remember_in(&folder()?, calibration)
 }
 
-fn folder() -> Result<PathBuf> {
+/// Where the palettes are kept.
+pub fn folder() -> Result<PathBuf> {
     Ok(files::data_folder()?.join("palettes"))
 }
 

@@ -9,11 +9,13 @@ use super::{
     consent::{self, BoardKnowledge, Denial, DragPermit, KeyEvidence, KeyPermit},
     drag,
     driver::OtherBoardFound,
+    end_screen::Occasion,
     follower::{Follower, Sequel},
     game::GameState,
     keys::KeyLedger,
     lobby::{self, Entrance},
     page::PageState,
+    restart,
     session::{self, Ending, Progress, Role},
     settle::Expectation,
     timing,
@@ -110,7 +112,7 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
 
     fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
         self.keys.end_silence();
-        lobby::restart(follower, finished)
+        restart::restart(follower, finished)
     }
 }
 
@@ -154,6 +156,11 @@ impl Autopilot {
                         return Ok(progress);
                     }
                 }
+                // A win screen that is not known has taken the key.
+                Err(Denial::Pause(Pause::PageChanged | Pause::Silent)) if game.has_just_won() => {
+                    follower.ask_for_click(game)?;
+                    self.idle(follower, Denial::NotYet)?;
+                }
                 Err(denial) => self.idle(follower, denial)?,
             }
         }
@@ -169,9 +176,11 @@ impl Autopilot {
         follower.driver.board_rect()?.contains(click.place).then_some(click.time)
     }
 
-    /// A click on the board gives it the keys, so after one of the user's it is worth trying a key again.
+    /// After the user's click on the board, or on a button of its win screen, it is worth trying a key again.
     fn heed_users_click<D: Desktop + ?Sized>(&mut self, follower: &Follower<D>) {
-        let Some(clicked_at) = Self::last_click_on_board(follower) else { return };
+        let last_click = follower.driver.mouse().and_then(|mouse| mouse.last_click());
+        let on_button = last_click.filter(|_| follower.learner.awaits_outcome(follower.now())).map(|click| click.time);
+        let Some(clicked_at) = on_button.or(Self::last_click_on_board(follower)) else { return };
         let is_in_shell = follower.driver.is_board_text() && self.keys.has_answered();
         if clicked_at > self.keys.pressed_at() && follower.now() >= clicked_at + timing::SWIPE && !is_in_shell {
             self.keys.end_silence();
@@ -252,7 +261,7 @@ impl Autopilot {
         Ok(Some(progress))
     }
 
-    /// Watches the board, and deals with the game's own overlay and with the pointer on the way.
+    /// Watches the board, and deals with the game's win screen and with the pointer on the way.
     fn watch<D: Desktop + ?Sized>(
         &mut self,
         follower: &mut Follower<D>,
@@ -266,12 +275,19 @@ impl Autopilot {
                 Sequel::Resynced => return Ok(Watched::Other(Progress::BoardChanged)),
                 Sequel::OtherGame(tracker) => return Ok(Watched::Other(Progress::OtherGame(tracker))),
                 Sequel::PointerInTheWay => follower.driver.rest_pointer()?,
-                Sequel::Overlay(overlay, standing) if session::ends_at_win(game, &overlay, standing) => {
+                Sequel::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
                     return Ok(Watched::Other(Progress::EndedAtWin));
                 }
-                Sequel::Overlay(overlay, standing) => {
-                    // A click on the game gives it the focus, as the first one did.
-                    if lobby::go_on(follower, game, &overlay, standing)? {
+                Sequel::EndScreen(screen, standing) if screen.occasion() == Occasion::Loss => {
+                    // Only a screen that shows the loss would have ended the game.
+                    if standing >= timing::HANG {
+                        follower.ask_for_click(game)?;
+                    }
+                    follower.driver.wait(timing::CONSENT_INTERVAL)?;
+                }
+                Sequel::EndScreen(screen, standing) => {
+                    // A click on the game gives its page the keys.
+                    if lobby::go_on(follower, game, &screen, standing)? {
                         self.keys.end_silence();
                     }
                 }
@@ -496,7 +512,7 @@ enum Permit {
     Drag(DragPermit),
 }
 
-/// How a watch ended, once overlays have been dealt with.
+/// How a watch ended, once win screens have been dealt with.
 enum Watched {
     Unchanged,
     /// The pending keys did what was expected.

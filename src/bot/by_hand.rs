@@ -8,7 +8,7 @@ use super::{
     Notice, Turn,
     follower::{Follower, Sequel},
     game::GameState,
-    session::{self, Progress},
+    session::Progress,
     settle::Expectation,
     timing,
 };
@@ -33,10 +33,8 @@ pub fn follow<D: ReadOnlyDesktop + ?Sized>(
             Some(Progress::BoardChanged)
         }
         Sequel::OtherGame(tracker) => Some(Progress::OtherGame(tracker)),
-        Sequel::Overlay(overlay, standing) if session::ends_at_win(game, &overlay, standing) => {
-            Some(Progress::EndedAtWin)
-        }
-        Sequel::Unchanged | Sequel::Overlay(..) | Sequel::PointerInTheWay => None,
+        Sequel::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => Some(Progress::EndedAtWin),
+        Sequel::Unchanged | Sequel::EndScreen(..) | Sequel::PointerInTheWay => None,
     })
 }
 

@@ -5,6 +5,7 @@ use anyhow::{Result, bail};
 use super::{
     consent::{self, ClickEvidence, ClickPermit, Denial, Target},
     follower::Follower,
+    page::PagePicture,
     timing,
 };
 use crate::{
@@ -24,17 +25,17 @@ const MOST_MISSES: u32 = 3;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Attempt {
     Made,
-    /// The board changed after the act was decided on.
+    /// The screen changed after the act was decided on.
     Abandoned,
     /// Something stands in the way, and the user has been told if they can help.
     Blocked,
 }
 
-/// Clicks a target that was picked on the frame `judged`, if consent allows both before the pointer
+/// Clicks a target that was picked on the picture `judged`, if consent allows both before the pointer
 /// moves and once it is there. The pointer then goes to its resting place.
-pub fn click<D: Desktop + ?Sized>(follower: &mut Follower<D>, target: Target, judged: &Frame) -> Result<Attempt> {
+pub fn click<D: Desktop + ?Sized>(follower: &mut Follower<D>, target: Target, judged: &PagePicture) -> Result<Attempt> {
     follower.driver.check_stop()?;
-    let is_place_known = is_place_known(follower, target.point())?;
+    let is_place_known = target.is_seen() || is_place_known(follower, target.point())?;
     let mut answer = ask(follower, target, judged, is_place_known)?;
     if answer.is_ok() {
         point_at(follower, target.point())?;
@@ -57,13 +58,13 @@ pub fn click<D: Desktop + ?Sized>(follower: &mut Follower<D>, target: Target, ju
 fn ask<D: Desktop + ?Sized>(
     follower: &mut Follower<D>,
     target: Target,
-    judged: &Frame,
+    judged: &PagePicture,
     is_place_known: bool,
 ) -> Result<Result<ClickPermit, Denial>> {
-    let hover_area = target.hover_area().shifted(-follower.driver.board_place()?.inner.origin());
+    let latest = follower.page_picture(judged.score)?;
     let evidence = ClickEvidence {
         is_place_known,
-        is_board_unchanged: !has_changed(judged, &follower.driver.capture_board()?.frame, Some(hover_area)),
+        is_screen_unchanged: latest.is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
         is_in_window: follower.driver.is_in_window(target.point())?,
         focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
         is_held: follower.remote.is_held(),
@@ -71,13 +72,27 @@ fn ask<D: Desktop + ?Sized>(
     Ok(consent::click(target, evidence))
 }
 
-/// Whether more than a pointer's worth of the board has plainly changed, outside `ignored`.
-pub fn has_changed(judged: &Frame, latest: &Frame, ignored: Option<Rect>) -> bool {
-    let Some(runs) = changed_runs(judged, latest, PLAIN_CHANGE) else { return true };
+/// Whether the tabs, the board or the target's surroundings have plainly changed, but for what the pointer does to it.
+fn has_screen_changed(judged: &PagePicture, latest: &PagePicture, target: Target) -> bool {
+    let runs = changed_runs(&judged.frame, &latest.frame, PLAIN_CHANGE).filter(|_| judged.origin == latest.origin);
+    let Some(runs) = runs else { return true };
+    let hover_area = target.hover_area().shifted(-judged.origin);
+    let watched = judged.board.union(hover_area.grown(judged.board.x.len() / 8));
+    let changed =
+        pixels_within(&runs, watched) - pixels_within(&runs, hover_area) + pixels_within(&runs, judged.tab_strip());
+    is_more_than_pointer(changed, judged.board)
+}
+
+/// Whether a picture of the board has plainly changed.
+pub fn has_board_changed(judged: &Frame, latest: &Frame) -> bool {
     let whole = Rect::of(judged);
-    let changed = pixels_within(&runs, whole) - ignored.map_or(0, |area| pixels_within(&runs, area));
-    log::debug!("{changed} pixels of the board have changed since it was judged");
-    changed > whole.area() / 100
+    changed_runs(judged, latest, PLAIN_CHANGE)
+        .is_none_or(|runs| is_more_than_pointer(pixels_within(&runs, whole), whole))
+}
+
+fn is_more_than_pointer(changed_pixels: i32, board: Rect) -> bool {
+    log::debug!("{changed_pixels} pixels have changed since the screen was judged");
+    changed_pixels > board.area() / 100
 }
 
 fn is_place_known<D: Desktop + ?Sized>(follower: &mut Follower<D>, point: Point) -> Result<bool> {
@@ -86,7 +101,7 @@ fn is_place_known<D: Desktop + ?Sized>(follower: &mut Follower<D>, point: Point)
         return Ok(true);
     }
     let Some(picture) = follower.page_picture(0)? else { return Ok(false) };
-    let in_picture = Rect::new(point.x, point.y, 1, 1).shifted(-board.origin()).shifted(picture.board.origin());
+    let in_picture = Rect::new(point.x, point.y, 1, 1).shifted(-picture.origin);
     Ok(follower.page.is_same_page(&picture) && follower.page.is_unchanged_at(&picture, in_picture.origin()))
 }
 

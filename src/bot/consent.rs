@@ -6,21 +6,23 @@ use std::time::Duration;
 
 use super::{
     Pause, Settings,
+    end_screen::{EndScreen, Occasion},
     keys::Silence,
-    overlay::{Occasion, Overlay},
     page::PageState,
     timing,
 };
 use crate::{
-    desktop::{Focus, Key},
+    desktop::{Focus, Key, is_at},
     game::{Direction, Size},
     vision::{Label, Point, Rect},
 };
 
 /// No more keys than this go out in a row with no answer, however calm the page.
 const MOST_UNANSWERED: u32 = 4;
-/// A button is left alone after this many tries to click it.
+/// A button is left alone after this many clicks on it,
 pub const MOST_CLICKS: u32 = 3;
+/// or after this many tries that a change of the screen cut short, as confetti may for some seconds.
+pub const MAX_ABANDONED_CLICKS: u32 = 12;
 
 /// Leave to press one key, now.
 pub struct KeyPermit(Key);
@@ -50,6 +52,8 @@ pub struct Target {
     point: Point,
     /// What may change its looks under the pointer.
     hover_area: Rect,
+    /// A button or a label was seen there.
+    is_seen: bool,
     takes_focus: bool,
 }
 
@@ -62,16 +66,26 @@ impl Target {
         self.hover_area
     }
 
-    fn button(place: Rect, board: BoardPlace) -> Self {
-        let place = place.shifted(board.inner.origin());
-        Self { point: place.centre(), hover_area: place.grown(place.y.len()), takes_focus: false }
+    pub fn is_seen(self) -> bool {
+        self.is_seen
     }
 
-    fn stated(shares: [f32; 2], board: BoardPlace) -> Self {
+    pub fn is_on_same_button(self, other: Self) -> bool {
+        is_at(self.point, other.point)
+    }
+
+    fn button(place: Rect) -> Self {
+        Self { point: place.centre(), hover_area: place.grown(place.y.len()), is_seen: true, takes_focus: false }
+    }
+
+    fn stated(shares: [f32; 2], board: BoardPlace, screen: &EndScreen) -> Self {
         let point = board.outer.at(shares);
+        if let Some(place) = screen.place_of_element_at(point) {
+            return Self { point, ..Self::button(place) };
+        }
         let dot = Rect::new(point.x, point.y, 1, 1);
         let hover_area = Rect { x: dot.x.grown(board.outer.x.len() / 4), y: dot.y.grown(board.outer.y.len() / 10) };
-        Self { point, hover_area, takes_focus: false }
+        Self { point, hover_area, is_seen: false, takes_focus: false }
     }
 }
 
@@ -195,10 +209,11 @@ fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
     Ok(())
 }
 
-/// The restart key, if it suits a finished board that is in sight: bare of buttons, and perhaps under
-/// the overlay of its loss. A win screen with no button may have a way on that the bot does not see.
-pub fn suitable_restart_key(overlay: Option<&Overlay>, is_bare: bool, settings: &Settings) -> Option<Key> {
-    settings.restart_key.filter(|_| is_bare && overlay.is_none_or(|overlay| overlay.occasion() == Occasion::Loss))
+/// The restart key, if it suits a finished board that is in sight with no button on it: bare, or under the screen of
+/// its loss. A win screen with no button may have a way on that the bot does not see.
+pub fn suitable_restart_key(screen: &EndScreen, has_no_button: bool, settings: &Settings) -> Option<Key> {
+    let is_in_sight = if screen.is_recognised() { screen.occasion() == Occasion::Loss } else { screen.is_board_bare() };
+    settings.restart_key.filter(|_| has_no_button && is_in_sight)
 }
 
 /// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
@@ -250,49 +265,71 @@ pub fn focus_pause(focus: Focus) -> Option<Pause> {
 /// Where to click to hand the focus from the user's terminal back to a bare board that has answered keys.
 pub fn focus_target(board: BoardPlace) -> Target {
     let point = board.resting_place();
-    Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), takes_focus: true }
+    Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), is_seen: false, takes_focus: true }
 }
 
-/// Where to click to go on after a win. The overlay has looked the same for `standing`, and the bot has
-/// tried `clicks` times.
+/// Where to click to go on after a win, on a screen that has looked the same for `standing`. `None` if that cannot be
+/// told.
 pub fn way_on(
-    overlay: &Overlay,
+    screen: &EndScreen,
     standing: Duration,
-    clicks: u32,
     settings: &Settings,
     board: BoardPlace,
-) -> Result<Target, Denial> {
-    if overlay.occasion() != Occasion::Win || standing < timing::OVERLAY_FADE {
+) -> Result<Option<Target>, Denial> {
+    if screen.occasion() != Occasion::Win || standing < timing::OVERLAY_FADE {
         return Err(Denial::NotYet);
     }
-    if clicks >= MOST_CLICKS {
-        return Err(Denial::Pause(Pause::WayOnIgnored));
+    let stated = settings.continue_at.map(|shares| Target::stated(shares, board, screen));
+    let stated = stated.filter(|target| screen.admits_stated(target.point, Label::GoOn));
+    match stated.or(screen.way_on().map(Target::button)) {
+        Some(_) if !may_click_on(screen, standing) => Err(Denial::NotYet),
+        Some(target) => Ok(Some(target)),
+        None if screen.is_obstructed() => Err(Denial::Pause(Pause::Hidden)),
+        None if screen.has_no_way_on() && standing < timing::NO_WAY_ON => Err(Denial::NotYet),
+        None => Ok(None),
     }
-    let starts_anew = |target: &Target| {
-        let mut buttons = overlay.layer().buttons.iter().filter(|button| button.label == Label::NewGame);
-        buttons.any(|button| button.place.shifted(board.inner.origin()).contains(target.point))
-    };
-    let stated = settings.continue_at.map(|shares| Target::stated(shares, board)).filter(|target| !starts_anew(target));
-    let read = overlay.layer().button(Label::GoOn).map(|button| Target::button(button.place, board));
-    let may_end_game = overlay.has_no_way_on() && standing < timing::NO_WAY_ON;
-    let lack = if may_end_game { Denial::NotYet } else { Denial::Pause(Pause::UnknownWayOn) };
-    stated.or(read).ok_or(lack)
 }
 
-/// Where the config says to click for a new game. It serves only while the finished game's board
-/// is in sight: bare, or under its own overlay.
-pub fn stated_restart(
-    overlay: Option<&Overlay>,
-    is_bare: bool,
+/// Only the user's word vouches for a screen that is not known, so the game's own gets time to come first.
+fn may_click_on(screen: &EndScreen, standing: Duration) -> bool {
+    standing >= if screen.is_recognised() { timing::OVERLAY_FADE } else { timing::OVERLAY_DELAY }
+}
+
+/// A way to start a new game by a click.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RestartClick {
+    /// At `restart_at`.
+    StatedPlace,
+    /// On the end screen's own button.
+    ScreenButton,
+    /// On the button that the page always has.
+    PageButton,
+}
+
+/// Where that click would go, on a screen that has looked the same for `standing`. `None` if it does not suit the screen.
+pub fn restart_target(
+    way: RestartClick,
+    screen: &EndScreen,
+    standing: Duration,
     settings: &Settings,
     board: BoardPlace,
 ) -> Option<Target> {
-    settings.restart_at.filter(|_| is_bare || overlay.is_some()).map(|shares| Target::stated(shares, board))
+    let target = match way {
+        RestartClick::StatedPlace => {
+            let target = Target::stated(settings.restart_at?, board, screen);
+            let is_admitted = screen.admits_stated(target.point, Label::NewGame);
+            let is_bare = screen.is_board_bare() && !screen.is_recognised();
+            (is_admitted || is_bare).then_some(target)
+        }
+        RestartClick::ScreenButton => screen.way_to_new_game().map(Target::button),
+        RestartClick::PageButton => screen.page_button().map(Target::button),
+    };
+    target.filter(|_| may_click_on(screen, standing))
 }
 
-/// The button of a finished game's overlay that starts a new one.
-pub fn restart_button(overlay: &Overlay, board: BoardPlace) -> Option<Target> {
-    overlay.layer().button(Label::NewGame).map(|button| Target::button(button.place, board))
+/// Where to click to confirm a restart that the bot asked for on the screen `before`.
+pub fn confirmation(screen: &EndScreen, standing: Duration, before: &EndScreen) -> Option<Target> {
+    screen.confirmation(before).filter(|_| standing >= timing::OVERLAY_FADE).map(Target::button)
 }
 
 /// What is known about where a click would go.
@@ -303,9 +340,9 @@ pub struct ClickEvidence {
     pub focus: Focus,
     /// The game's window is the topmost at the target.
     pub is_in_window: bool,
-    /// The board still looks as it did when the target was picked.
-    pub is_board_unchanged: bool,
-    /// The target lies on the board, or the page there looks as it did during play.
+    /// The tabs, the board and the target's surroundings still look as they did when the target was picked.
+    pub is_screen_unchanged: bool,
+    /// A button was seen there, or it lies on the board, or the page there looks as it did during play.
     pub is_place_known: bool,
 }
 
@@ -320,7 +357,7 @@ pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Den
     if !evidence.is_in_window || !evidence.is_place_known {
         return Err(Denial::Pause(Pause::ClickBlocked));
     }
-    if !evidence.is_board_unchanged {
+    if !evidence.is_screen_unchanged {
         return Err(Denial::NotYet);
     }
     Ok(ClickPermit(()))
@@ -391,12 +428,12 @@ mod tests {
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
         let place = Rect::new(0, 0, 400, 400);
         let board = BoardPlace { inner: place, outer: place, size: Size::CLASSIC };
-        let (button, corner) = (Target::stated([0.5, 0.5], board), focus_target(board));
+        let (button, corner) = (Target::button(Rect::new(150, 180, 100, 40)), focus_target(board));
         let sound = ClickEvidence {
             is_held: false,
             focus: Focus::Held,
             is_in_window: true,
-            is_board_unchanged: true,
+            is_screen_unchanged: true,
             is_place_known: true,
         };
         let unfocused = ClickEvidence { focus: Focus::Elsewhere, ..sound };
@@ -406,7 +443,7 @@ mod tests {
             ClickEvidence { focus: Focus::Grabbed, ..sound },
             ClickEvidence { is_held: true, ..sound },
             ClickEvidence { is_in_window: false, ..sound },
-            ClickEvidence { is_board_unchanged: false, ..sound },
+            ClickEvidence { is_screen_unchanged: false, ..sound },
             ClickEvidence { is_place_known: false, ..sound },
         ] {
             assert!(click(button, lacking).is_err() && click(corner, lacking).is_err());

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Pace, Settings};
+use super::{LearnedButton, Pace, Settings};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
@@ -69,6 +69,8 @@ pub enum Notice {
     Resumed,
     /// The button that goes on after the win has been clicked.
     GoingOn,
+    /// The user's click has shown what a button does. The observer may keep it for later runs.
+    ButtonLearned(Box<LearnedButton>),
     /// The game's own win screen offers no way on.
     EndsAtWin,
     /// The board changed in a way that no few moves explain, and is taken as it reads.
@@ -118,15 +120,24 @@ pub enum Pause {
     OtherGame,
     /// The board in sight has another size than this game's.
     OtherSize,
-    /// The game's own win screen has a button whose label is not known.
-    UnknownWayOn,
+    /// The game is won, and no button is known to go on. The bot `can_learn` it where the desktop tells where the
+    /// user clicks.
+    UnknownWayOn {
+        can_learn: bool,
+    },
+    /// Likewise for a game that has ended, and the button that starts the next.
+    UnknownRestart {
+        can_learn: bool,
+    },
+    /// A screen that is not known hides a move that may have lost the game.
+    MayBeLost,
     /// The bot has tried several times to click the button that goes on.
     WayOnIgnored,
     /// The place to click is under another window, or has changed.
     ClickBlocked,
     /// The bot plays by drags, and the user is moving the mouse.
     MouseInUse,
-    /// A game has ended, and the bot cannot start the next.
+    /// A game has ended, and the coach waits for the next.
     NewGameWanted,
 }
 
@@ -153,7 +164,7 @@ pub struct Summary {
     pub moves: u64,
     pub score: u64,
     pub max_tile: Tile,
-    /// `None` if no board was ever certain.
+    /// `None` if no board was ever certain, or the game's end screen hid its last new tile.
     pub board: Option<Board>,
     pub seconds: f64,
     pub resyncs: u32,

@@ -11,9 +11,10 @@ use super::{
     chase::Catch,
     consent::{self, Denial},
     driver::{BoardFrame, Driver, Interrupted},
+    end_screen::{ButtonLearner, Cover, EndScreen, Occasion, Outcome, Snapshot},
     game::GameState,
     hurry::Hurry,
-    overlay::{Layer, Occasion, Overlay},
+    layer::Layer,
     pace::PaceLimiter,
     page::{PageMemory, PagePicture},
     recovery::{Remedy, Trouble, Visibility},
@@ -26,8 +27,8 @@ use crate::{
     desktop::{ReadOnlyDesktop, is_at},
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::Stop,
-    track::{Film, Jump, Sighting, Step, Steps, Tracker, Views},
-    vision::{Eyes, Palette, find_buttons, is_black, veil},
+    track::{Film, Jump, Sighting, Step, Steps, Tracker, Views, shows_other_game},
+    vision::{Eyes, Palette, Reading, View, is_black, veil},
 };
 
 /// How a watch ended.
@@ -37,8 +38,8 @@ pub enum Sequel {
     Moved,
     /// The board changed in another way, and the tracker has caught up.
     Resynced,
-    /// The game shows its own overlay, which has looked the same for this long.
-    Overlay(Overlay, Duration),
+    /// The game is won, lost or finished, and its window has offered the same for this long.
+    EndScreen(Box<EndScreen>, Duration),
     /// The pointer, or its tooltip, may be what makes the board illegible.
     PointerInTheWay,
     /// The user has left the game for this one.
@@ -57,10 +58,13 @@ pub struct Follower<'a, D: ?Sized> {
     pub eyes: Eyes,
     pub film: Film,
     pub remote: Remote,
+    pub learner: ButtonLearner,
     /// One that has come, and is not yet in force.
     revision: Option<Revision>,
     /// `None` once a move has been seen.
     search: Option<BoardSearch>,
+    /// Kept because reading one is slow, and it mostly stays the same.
+    last_screen: Option<EndScreen>,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
@@ -76,7 +80,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             eyes: Eyes::default(),
             film: Film::default(),
             remote: job.remote.clone(),
+            learner: ButtonLearner::new(job.buttons.clone()),
             revision: None,
+            last_screen: None,
             search: Some(BoardSearch::default()),
         })
     }
@@ -108,10 +114,40 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
 
     /// The tracker has taken a new board from a frame.
     fn note_change(&mut self, game: &mut GameState) {
+        let was_at_win = game.is_at_win();
         game.note_change(self.now());
+        if !game.is_at_win() {
+            // Any other change, such as an undo, teaches nothing.
+            if was_at_win && game.board().max_tile() >= Tile::WINNING {
+                self.note_outcome(Outcome::GoOn);
+            }
+            self.learner.forget_click();
+        }
+        self.confirm_game();
+    }
+
+    /// The board has moved, so it is a game.
+    fn confirm_game(&mut self) {
         if self.search.take().is_some() {
             self.driver.confirm_window();
         }
+    }
+
+    /// The game has gone on or begun anew, perhaps through a button that the user has just clicked. Says whether so.
+    fn note_outcome(&mut self, outcome: Outcome) -> bool {
+        let Some(button) = self.learner.note_outcome(outcome, self.now()) else { return false };
+        self.notice(Notice::ButtonLearned(Box::new(button)));
+        true
+    }
+
+    /// Says that the game is won or lost, and asks the user to click the button that the bot cannot tell.
+    pub fn ask_for_click(&mut self, game: &GameState) -> Result<()> {
+        let can_learn = self.driver.mouse().is_some_and(|mouse| mouse.pointer().is_some());
+        self.pause(match game.occasion(self.spawns.odds()) {
+            _ if game.is_finished => Pause::UnknownRestart { can_learn },
+            Some((Occasion::Win, _)) => Pause::UnknownWayOn { can_learn },
+            _ => Pause::MayBeLost,
+        })
     }
 
     pub fn notice(&mut self, notice: Notice) {
@@ -178,7 +214,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let board = self.driver.board_place()?.outer;
         let at = self.now();
         let picture = self.driver.capture_window()?;
-        Ok(picture.map(|(frame, area)| PagePicture { frame, board: board.shifted(-area.origin()), score, at }))
+        Ok(picture.map(|(frame, area)| PagePicture {
+            frame,
+            origin: area.origin(),
+            board: board.shifted(-area.origin()),
+            score,
+            at,
+        }))
     }
 
     /// The same, but `None` also while the window lacks the focus, since that changes its looks.
@@ -200,7 +242,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Pauses for `reason`, or for the lack of the focus, which the user must mend first.
-    fn pause_for(&mut self, reason: Pause) -> Result<()> {
+    pub fn pause_for(&mut self, reason: Pause) -> Result<()> {
         let reason = self.focus_pause()?.unwrap_or(reason);
         self.pause(reason)
     }
@@ -261,9 +303,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 }
             }
             self.look_for_other_board(game)?;
+            if let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) {
+                self.learner.note_click(mouse.last_click(), game.tracker.palette());
+            }
             let shot = self.driver.capture_board()?;
             let capture = shot.capture;
             let views = game.tracker.view(&mut self.eyes, &shot.frame, &shot.grid);
+            game.note_winning_frame(&views, self.spawns.odds());
             log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
             if is_by_hand && let Some(sequel) = self.chase(game, &shot, &views) {
                 self.film.add(shot.frame, shot.grid, capture.ended);
@@ -355,13 +401,21 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         }
     }
 
-    /// A sparse board reads whole through an overlay, so at a win or a loss one may lie on it all
-    /// the same. `None` means to watch on.
+    /// An end screen may leave the board legible: beside its buttons, or sparse under an overlay. `None` means to
+    /// watch on.
     fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Option<Sequel>> {
-        if let Some(sequel) = self.own_overlay(game, shot, views)? {
+        // A board that made way for a win screen may come back just a few pixels from where it is thought to be.
+        if game.is_at_win() && game.end_screen.latest().is_some_and(Option::is_some) && self.relocate(game)?.is_none() {
+            return Ok(None);
+        }
+        let screen = self.read_end_screen(game, shot, views, true)?;
+        let is_bare = screen.as_ref().is_some_and(EndScreen::is_board_bare);
+        let awaits_click = |screen: &EndScreen| game.is_finished || self.awaits_click(game, screen);
+        let screen = screen.filter(awaits_click);
+        if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
-        if game.is_at_win() && !find_buttons(&shot.frame).is_empty() {
+        if game.is_at_win() && !is_bare && Layer::on(&shot.frame, &shot.grid).has_buttons {
             self.pause_for(Pause::Hidden)?;
             return self.driver.wait(timing::PUZZLING).map(|()| None);
         }
@@ -369,29 +423,90 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         Ok(Some(Sequel::Unchanged))
     }
 
-    /// What the game's own overlay means, if the frame shows it.
-    fn own_overlay(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Option<Sequel>> {
-        let is_veiled =
-            |&(_, board): &(Occasion, Board)| veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
-        let mut overlay = None;
-        if let Some((occasion, _)) = game.overlay_occasion(self.spawns.odds()).filter(is_veiled) {
-            let layer = Layer::on(&shot.frame, &shot.grid);
-            let is_same_page = self.is_same_page(game)?;
-            log::debug!("a veil for {occasion:?}; on the same page: {is_same_page}; {layer:?}");
-            overlay = Overlay::of_followed_game(occasion, layer, is_same_page);
+    fn awaits_click(&self, game: &GameState, screen: &EndScreen) -> bool {
+        let stated = self.settings.continue_at.zip(self.driver.board_rect()).map(|(shares, board)| board.at(shares));
+        let has_stated_button =
+            screen.occasion() == Occasion::Win && stated.is_some_and(|point| screen.has_new_button_at(point));
+        has_stated_button || screen.awaits_click(game.pending.is_some())
+    }
+
+    /// The end screen that is there as the run starts, on a board that reads as `view`.
+    pub fn first_end_screen(&mut self, view: &View) -> Result<Option<EndScreen>> {
+        let shot = self.driver.capture_board()?;
+        let Some(picture) = self.page_picture(0)? else { return Ok(None) };
+        let snapshot = Snapshot { picture, during_play: None, board_frame: &shot.frame, grid: &shot.grid };
+        Ok(EndScreen::at_first_sight(snapshot, view, &self.learner.buttons_for(&Palette::default())))
+    }
+
+    /// What the window offers, if this game has cause to show an end screen, and this is its tab and not another game.
+    /// `is_legible` says that the frame shows the tracker's board.
+    fn read_end_screen(
+        &mut self,
+        game: &GameState,
+        shot: &BoardFrame,
+        views: &Views,
+        is_legible: bool,
+    ) -> Result<Option<EndScreen>> {
+        let Some((occasion, board)) = game.occasion(self.spawns.odds()) else { return Ok(None) };
+        let Some(picture) = self.focused_page(game)? else { return Ok(None) };
+        let (view, palette) = (views.likeliest(), game.tracker.palette());
+        if !self.page.is_same_tab(&picture) || shows_other_game(view, [game.board(), board]) {
+            self.learner.forget_click();
+            return Ok(None);
         }
-        let standing = game.overlay.standing(overlay.clone(), shot.capture);
-        let Some(overlay) = overlay else { return Ok(None) };
-        // The last move of a game, which the overlay hid before it came to rest.
-        if let (Occasion::Loss, &[key]) = (overlay.occasion(), game.pending_directions())
-            && let Some(step) = game.tracker.losing_step(views, key, self.spawns.odds())
-        {
-            game.tracker.hurry_on(&step, self.spawns.odds());
-            self.note_step(game, &step);
-            return Ok(Some(Sequel::Moved));
+        let cover = match veil::shows_veiled(view, board, palette) {
+            true if occasion != Occasion::Limit && self.page.has_same_surroundings(&picture) => Cover::Overlay,
+            true => Cover::Dimmed,
+            false if is_legible => Cover::Bare,
+            false => Cover::Hidden,
+        };
+        let screen = match self.last_screen.take().filter(|last| last.is_of(&picture, occasion, cover)) {
+            Some(last) => last,
+            None => {
+                let during_play = self.page.during_play().filter(|_| !game.was_joined_at_end());
+                let snapshot = Snapshot { picture, during_play, board_frame: &shot.frame, grid: &shot.grid };
+                EndScreen::read(snapshot, occasion, cover, &self.learner.buttons_for(palette))
+            }
+        };
+        if let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) {
+            self.learner.note_screen(&screen, mouse, palette, self.driver.now());
+        }
+        self.last_screen = Some(screen.clone());
+        Ok(Some(screen))
+    }
+
+    /// Notes the end screen that the game waits on, or that there is none, and gives what that means for the watch.
+    fn note_end_screen(
+        &mut self,
+        game: &mut GameState,
+        screen: Option<EndScreen>,
+        shot: &BoardFrame,
+        views: &Views,
+    ) -> Option<Sequel> {
+        let standing = game.end_screen.standing(screen.clone(), shot.capture);
+        let screen = screen?;
+        // No click will uncover the move that has ended the game.
+        let has_ended = screen.shows_loss() || game.ends_at_win(&screen, standing);
+        if has_ended && game.take_hidden_move(Some(views), screen.occasion(), self.spawns.odds(), self.now()) {
+            self.confirm_game();
+            return Some(Sequel::Moved);
         }
         game.recovery = Default::default();
-        Ok(Some(Sequel::Overlay(overlay, standing)))
+        Some(Sequel::EndScreen(Box::new(screen), standing))
+    }
+
+    /// Finds the board anew, and gives what the search read. `None` if the board has moved.
+    fn relocate(&mut self, game: &GameState) -> Result<Option<Reading>> {
+        let place = self.driver.board_place()?.outer;
+        let reading = self.driver.locate(Some(place), game.tracker.palette())?;
+        let new_place = self.driver.board_place()?.outer;
+        log::debug!(
+            "expected {:?} from {}; at {new_place} the screen shows: {}",
+            game.pending_directions(),
+            game.board(),
+            reading.state()
+        );
+        Ok(new_place.is_about(place).then_some(reading))
     }
 
     /// Looks into a picture that fits no expectation. `None` means to watch on.
@@ -404,25 +519,24 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     ) -> Result<Option<Sequel>> {
         self.page.distrust_latest();
         // Always find the grid first: a page scrolled by one row still reads as some board.
-        let place = self.driver.board_place()?.outer;
-        let reading = self.driver.locate(Some(place), game.tracker.palette())?;
-        log::debug!(
-            "expected {:?} from {}; the screen shows: {}",
-            game.pending_directions(),
-            game.board(),
-            reading.state()
-        );
-        if !self.driver.board_place()?.outer.is_about(place) {
-            log::debug!("the board is now at {}", self.driver.board_place()?.outer);
+        let Some(reading) = self.relocate(game)? else {
             if puzzle.lasting >= timing::LONG_HANG {
                 self.pause_for(Pause::Restless)?;
             }
             return Ok(None);
+        };
+        let sight = Visibility::of(&reading, views.likeliest());
+        if matches!(sight, Visibility::Legible(board) if game.reveal_hidden_move(board)) {
+            return Ok(None);
         }
-        if let Some(sequel) = self.own_overlay(game, shot, views)? {
+        let screen = self.read_end_screen(game, shot, views, false)?;
+        let has_new_writing = screen.as_ref().is_some_and(EndScreen::has_new_writing);
+        // A legible board that is not the expected one comes before a screen that is not known.
+        let is_legible = matches!(sight, Visibility::Legible(_));
+        let screen = screen.filter(|screen| screen.is_recognised() || !is_legible && self.awaits_click(game, screen));
+        if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
-        let sight = Visibility::of(&reading, views.likeliest());
         let keys = game.pending_directions().to_vec();
         let is_same_page = self.is_same_page(game)?;
         let trouble = Trouble {
@@ -433,7 +547,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             keys: &keys,
             glimpsed: game.glimpsed.as_ref(),
             last_sure_board: game.last_sure_board,
-            is_restart_due: game.is_finished,
+            is_restart_due: game.is_finished || self.learner.awaits_outcome(self.now()),
         };
         match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
             Remedy::Wait | Remedy::Pause(_) if self.is_pointer_in_the_way(game, sight, puzzle)? => {
@@ -446,6 +560,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 Ok(None)
             }
             Remedy::Pause(Pause::Hidden) if is_black(&shot.frame) => self.pause(Pause::DisplayAsleep).map(|()| None),
+            Remedy::Pause(Pause::Hidden) if has_new_writing && self.driver.has_window() => {
+                self.ask_for_click(game).map(|()| None)
+            }
             Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
             Remedy::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
@@ -461,7 +578,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 Ok(Some(sequel))
             }
             Remedy::ChangeGame => {
-                Ok(self.track_anew(shot, game.tracker.palette()).map(Box::new).map(Sequel::OtherGame))
+                let Some(tracker) = self.track_anew(shot, game.tracker.palette()) else { return Ok(None) };
+                let is_fresh = tracker.board().tiles().count() <= 2;
+                let is_learned = is_fresh && self.note_outcome(Outcome::NewGame);
+                self.learner.forget_click();
+                // The user has answered the request that came with a hidden loss.
+                if is_learned && matches!(game.occasion(self.spawns.odds()), Some((Occasion::Loss, _))) {
+                    game.take_hidden_move(None, Occasion::Loss, self.spawns.odds(), self.now());
+                }
+                Ok(Some(Sequel::OtherGame(Box::new(tracker))))
             }
         }
     }
@@ -475,7 +600,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let hides_tile = sight == Visibility::PartlyLegible && board.inner.contains(pointer);
         let may_have_tooltip = matches!(sight, Visibility::PartlyLegible | Visibility::Hidden)
             && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
-            && game.overlay_occasion(self.spawns.odds()).is_none();
+            && game.occasion(self.spawns.odds()).is_none();
         let has_stood = puzzle.standing.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED;
         if !(hides_tile || may_have_tooltip) || !has_stood || is_at(pointer, board.resting_place()) {
             return Ok(false);

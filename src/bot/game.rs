@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::{
     End, Limits, Summary, Turn,
     chase::Chase,
-    overlay::{Occasion, Overlay},
+    end_screen::{EndScreen, Occasion},
     pace::Prediction,
     recovery::Recovery,
     settle::Expectation,
@@ -17,7 +17,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
     search::Unseen,
-    track::Tracker,
+    track::{Step, Tracker, Views, is_one_move},
 };
 
 /// This many broken rules within as many moves as the next constant end the play.
@@ -46,6 +46,8 @@ pub struct PendingKeys {
     pub repeated_after: Duration,
     /// To be checked against the still picture.
     pub prediction: Option<Prediction>,
+    /// The latest frame's result for a key that wins the game. The win screen may hide it before it is at rest.
+    pub winning_step: Option<Step>,
 }
 
 /// The tracked board, and the keys that have had no answer yet.
@@ -68,10 +70,13 @@ pub struct GameState {
     pub chase: Chase,
     /// Moves by the user that were missed since the record's last line.
     pub missed: u64,
-    /// The game's own overlay, as it was last seen.
-    pub overlay: Held<Option<Overlay>>,
-    /// Tries at the button that goes on after the win.
+    /// As it was last seen.
+    pub end_screen: Held<Option<EndScreen>>,
+    /// Clicks on the button that goes on after the win, and tries that a change of the screen cut short.
     pub clicks: u32,
+    pub abandoned_clicks: u32,
+    /// The board before the game's last move, and that move, if an end screen has hidden its new tile.
+    hidden_move: Option<(Board, Direction)>,
     /// The game has had its summary, and the next is awaited.
     pub is_finished: bool,
     began: Duration,
@@ -101,8 +106,10 @@ impl GameState {
             recovery: Recovery::default(),
             chase: Chase::default(),
             missed: 0,
-            overlay: Held::default(),
+            end_screen: Held::default(),
             clicks: 0,
+            abandoned_clicks: 0,
+            hidden_move: None,
             is_finished: false,
             began: now,
             win,
@@ -129,8 +136,13 @@ impl GameState {
         self.has_returned = false;
         let earlier = self.pending.as_ref().filter(|_| !loses_keys);
         let repeated_after = earlier.map_or(Duration::ZERO, |pending| now - pending.sent_at);
-        self.pending =
-            Some(PendingKeys { directions: vec![direction], sent_at: now, repeated_after, prediction: None });
+        self.pending = Some(PendingKeys {
+            directions: vec![direction],
+            sent_at: now,
+            repeated_after,
+            prediction: None,
+            winning_step: None,
+        });
     }
 
     /// Another has followed it without a look.
@@ -154,6 +166,7 @@ impl GameState {
         self.note_unchanged(now);
         self.pending = None;
         self.last_sure_board = None;
+        self.hidden_move = None;
         self.win = match self.win {
             _ if self.board().max_tile() < Tile::WINNING => Win::NotYet,
             // The overlay hid the winning move until it was clicked away.
@@ -165,6 +178,7 @@ impl GameState {
         };
         if matches!(self.win, Win::NotYet | Win::Past) {
             self.clicks = 0;
+            self.abandoned_clicks = 0;
         }
     }
 
@@ -186,20 +200,35 @@ impl GameState {
         }
     }
 
-    /// Whether a win screen with no way on ends this game. One that was joined may have been going for long.
-    pub fn has_won_in_sight(&self) -> bool {
-        self.win != Win::Unknown && self.clicks == 0
+    /// Whether the game's first 2048 was made in sight, and the game has not been seen to go on since.
+    pub fn has_just_won(&self) -> bool {
+        matches!(self.win, Win::MadeAt(_))
     }
 
-    /// Why the game could be showing an overlay of its own, and the board that would lie under it,
-    /// less any new tile that has not been seen.
-    pub fn overlay_occasion(&self, odds: &SpawnOdds) -> Option<(Occasion, Board)> {
+    /// Whether a screen that has looked the same for `standing` is the end of a game with moves left. One that was
+    /// joined with its 2048 may have been going for long.
+    pub fn ends_at_win(&self, screen: &EndScreen, standing: Duration) -> bool {
+        let is_first_screen = self.win != Win::Unknown && self.clicks == 0;
+        screen.occasion() == Occasion::Win && screen.has_no_way_on() && is_first_screen && standing >= timing::NO_WAY_ON
+    }
+
+    /// Whether the game was joined at its win or its loss, and has made no move since.
+    pub fn was_joined_at_end(&self) -> bool {
+        self.tracker.moves == 0 && (self.win == Win::Unknown || self.board().is_over())
+    }
+
+    /// Why the game could be showing an end screen, and the board that would go with it, less any new tile that has
+    /// not been seen.
+    pub fn occasion(&self, odds: &SpawnOdds) -> Option<(Occasion, Board)> {
         let board = self.board();
         if board.is_over() {
             return Some((Occasion::Loss, board));
         }
         if self.is_at_win() {
             return Some((Occasion::Win, board));
+        }
+        if self.is_finished {
+            return Some((Occasion::Limit, board));
         }
         let &[key] = self.pending_directions() else { return None };
         let after = board.slide(key)?.after;
@@ -208,6 +237,46 @@ impl GameState {
         }
         let may_lose = Unseen::after(board, key).boards(odds).iter().any(|(next, _)| next.is_over());
         may_lose.then_some((Occasion::Loss, after))
+    }
+
+    /// Keeps what a frame shows of the one pending key, if that makes the game's first 2048.
+    pub fn note_winning_frame(&mut self, views: &Views, odds: &SpawnOdds) {
+        let &[key] = self.pending_directions() else { return };
+        if self.board().slide(key).is_some_and(|slide| self.would_win(slide.after))
+            && let Some(steps) = self.tracker.follow(views, &[&[key]], odds)
+            && let Some(pending) = &mut self.pending
+        {
+            pending.winning_step = Some(steps.likeliest().clone());
+        }
+    }
+
+    /// Takes the pending key for played, though an end screen hides its result, of which `views` may show
+    /// a part. Says whether some way for it to have gone suits them.
+    pub fn take_hidden_move(
+        &mut self,
+        views: Option<&Views>,
+        occasion: Occasion,
+        odds: &SpawnOdds,
+        now: Duration,
+    ) -> bool {
+        let &[key] = self.pending_directions() else { return false };
+        let before = self.board();
+        let seen = self.pending.as_ref().and_then(|pending| pending.winning_step.clone()).map(|step| (step, true));
+        let inferred = || self.tracker.hidden_step(views, key, occasion == Occasion::Loss, odds);
+        let Some((step, is_certain)) = seen.or_else(inferred) else { return false };
+        self.tracker.hurry_on(&step, odds);
+        self.note_change(now);
+        self.hidden_move = (!is_certain).then_some((before, key));
+        true
+    }
+
+    /// If `board` is the result of the move that an end screen hid, takes it, and says so.
+    pub fn reveal_hidden_move(&mut self, board: Board) -> bool {
+        let is_result = self.hidden_move.take_if(|&mut (before, key)| is_one_move(before, key, board)).is_some();
+        if is_result {
+            self.tracker.correct_last_step(board);
+        }
+        is_result
     }
 
     /// Expects the pending keys' result, or else the board as it was, from `time` on.
@@ -273,7 +342,7 @@ impl GameState {
             moves: self.tracker.moves,
             score: self.tracker.score(),
             max_tile: self.board().max_tile(),
-            board: self.tracker.certain_board(),
+            board: self.tracker.certain_board().filter(|_| self.hidden_move.is_none()),
             seconds: self.elapsed(now).as_millis() as f64 / 1e3,
             resyncs: self.tracker.resyncs,
             is_joined: self.is_joined,

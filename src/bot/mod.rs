@@ -1,8 +1,8 @@
 //! The play loop. docs/architecture.md has its states, and a walk through one move.
 //!
 //! Only `driver` captures, sleeps and acts, and it presses, clicks and drags only on a permit from `consent`.
-//! The judges (`settle`, `hurry`, `chase`, `recovery`, `page`, `overlay`, `consent`) are given frames and the time,
-//! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby` and `coach` say what to do.
+//! The judges (`settle`, `hurry`, `chase`, `recovery`, `page`, `end_screen`, `consent`) are given frames and the time,
+//! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby`, `restart` and `coach` say what to do.
 
 mod autopilot;
 mod board_search;
@@ -13,18 +13,20 @@ mod coach;
 mod consent;
 mod drag;
 mod driver;
+mod end_screen;
 mod event;
 mod follower;
 mod game;
 mod hurry;
 mod keys;
+mod layer;
 mod lobby;
 mod mouse;
-mod overlay;
 mod pace;
 mod page;
 mod recovery;
 mod remote;
+mod restart;
 mod session;
 mod settings;
 mod settle;
@@ -36,6 +38,7 @@ mod timing;
 
 pub use autopilot::play;
 pub use coach::coach;
+pub use end_screen::LearnedButton;
 pub use event::{End, Notice, Observer, Pause, Revision, Summary, Turn};
 pub use remote::Remote;
 pub use session::Ending;

@@ -47,6 +47,11 @@ impl MouseHistory {
         now - self.moved_at
     }
 
+    /// Whether the desktop tells of presses at all.
+    pub fn tells_clicks(&self) -> bool {
+        self.presses.is_some()
+    }
+
     pub fn last_click(&self) -> Option<UserClick> {
         self.last_click
     }

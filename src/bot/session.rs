@@ -1,6 +1,6 @@
 //! Games from start to end, one turn at a time, for a player and a coach alike.
 
-use std::{mem::discriminant, time::Duration};
+use std::mem::discriminant;
 
 use anyhow::{Result, bail};
 
@@ -9,7 +9,6 @@ use super::{
     driver::{Interrupted, OtherBoardFound},
     follower::{Follower, Sequel},
     game::GameState,
-    overlay::{Occasion, Overlay},
     timing,
 };
 use crate::{
@@ -54,14 +53,6 @@ pub enum Progress {
     EndedAtWin,
     /// The user has left the game for this one.
     OtherGame(Box<Tracker>),
-}
-
-/// Whether an overlay that has looked the same for `standing` is the end of a game with moves left.
-pub fn ends_at_win(game: &GameState, overlay: &Overlay, standing: Duration) -> bool {
-    overlay.occasion() == Occasion::Win
-        && overlay.has_no_way_on()
-        && game.has_won_in_sight()
-        && standing >= timing::NO_WAY_ON
 }
 
 /// What a run leaves behind.
@@ -157,9 +148,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             self.follower.note_joined(tracker.board());
             let mut game = GameState::new(self.games_begun, tracker, self.follower.now());
             let outcome = self.play_game(&mut game);
+            let is_last = self.games_begun >= self.job.limits.games;
             tracker = match self.close(&game, outcome)? {
+                Some(_) if is_last && game.board().is_over() => return Ok(()),
                 Some(other_game) => other_game,
-                None if self.games_begun >= self.job.limits.games => return Ok(()),
+                None if is_last => return Ok(()),
                 None => self.next_game(game)?,
             };
         }
@@ -253,6 +246,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             };
             match progress {
                 Progress::BoardChanged | Progress::Revised => {}
+                Progress::OtherGame(tracker) if game.board().is_over() => return Ok((End::GameOver, Some(*tracker))),
                 Progress::OtherGame(tracker) => return Ok((End::Replaced, Some(*tracker))),
                 Progress::EndedAtWin => {
                     self.follower.notice(Notice::EndsAtWin);

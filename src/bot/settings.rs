@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::remote::Remote;
+use super::{LearnedButton, remote::Remote};
 use crate::{
     desktop::{FunctionKey, Key},
     game::{Direction, SpawnOdds, Tile},
@@ -110,6 +110,8 @@ pub struct Job {
     pub settings: Settings,
     pub odds: SpawnOdds,
     pub calibration: Option<Calibration>,
+    /// Those that the user has shown in earlier runs, of any game.
+    pub buttons: Vec<LearnedButton>,
     /// Look for the board only here.
     pub region: Option<Rect>,
     /// How long to look for the board at first; `None` for no limit.

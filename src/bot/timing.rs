@@ -85,7 +85,10 @@ pub const SWIPE: Duration = ms(1200);
 pub const SWIPE_NOTICED: Duration = ms(15_000);
 /// How long a page may take to answer a click or the restart key.
 pub const REACTION: Duration = ms(3000);
-/// A game that ignores its keys from the start, or its restart, is given up after this many times
+/// What the game does within this time of a click by the user is that click's outcome. After a win it takes one more
+/// move to show.
+pub const CLICK_OUTCOME: Duration = ms(15_000);
+/// A game that ignores its keys from the start is given up after this many times
 /// `patience_s`, which leaves the user time to step in.
 pub const DEAF_PATIENCE: u32 = 3;
 /// The most that is ever left between keys for a game that drops them.
@@ -235,6 +238,10 @@ impl<T> Default for Held<T> {
 }
 
 impl<T: PartialEq> Held<T> {
+    pub fn latest(&self) -> Option<&T> {
+        self.0.as_ref().map(|(reading, _)| reading)
+    }
+
     /// Notes the reading of a frame that was taken during `capture`, and gives how long it has
     /// surely held. A slow capture never counts towards that.
     pub fn standing(&mut self, reading: T, capture: Capture) -> Duration {

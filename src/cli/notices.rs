@@ -17,6 +17,7 @@ pub fn text(notice: &Notice) -> String {
         Notice::Paused(pause) => format!("Paused: {}", pause_text(*pause)),
         Notice::Resumed => "Going on.".into(),
         Notice::GoingOn => "2048! Clicked to keep going.".into(),
+        Notice::ButtonLearned(_) => "Learned that button. Next time the bot will click it.".into(),
         Notice::EndsAtWin => "This game ends at 2048. If it can go on, set `continue_at` under [game].".into(),
         Notice::Jumped(Jump::Undo) => "A move was undone. Continuing from the board on screen.".into(),
         Notice::Jumped(Jump::MergedFromBehind) => {
@@ -83,9 +84,24 @@ fn pause_text(pause: Pause) -> &'static str {
         Pause::OtherSize => {
             "the board in sight has another size. Go back to the game, or stop the bot and start it again."
         }
-        Pause::UnknownWayOn => {
-            "the game is won, but the bot does not know which button goes on. Click it yourself. To have it clicked \
-             next time, set `continue_at` under [game]."
+        Pause::UnknownWayOn { can_learn: true } => {
+            "the game is won, and the bot cannot tell which button goes on. Click it once, and the bot will remember it."
+        }
+        Pause::UnknownWayOn { can_learn: false } => {
+            "the game is won, and the bot cannot tell which button goes on. Click it. To have it clicked next time, \
+             set `continue_at` under [game]."
+        }
+        Pause::UnknownRestart { can_learn: true } => {
+            "the game is over, and the bot cannot tell which button starts a new one. Click it once, and the bot will \
+             remember it."
+        }
+        Pause::UnknownRestart { can_learn: false } => {
+            "the game is over, and the bot cannot tell which button starts a new one. Click it. To have it clicked \
+             next time, set `restart_at` under [game]."
+        }
+        Pause::MayBeLost => {
+            "the game seems to be lost, but a screen hides its last move. Click the button that starts a new game, or \
+             close what covers the board."
         }
         Pause::WayOnIgnored => "the bot could not get past the win screen. Click its button yourself to go on.",
         Pause::ClickBlocked => {

@@ -57,6 +57,16 @@ fn is_power_up(before: Board, after: Board) -> bool {
     is_swap || changed.first().is_some_and(|&cell| before.without(before[cell]) == after)
 }
 
+/// Whether the tiles that are legible in a partly covered view belong to none of `boards`. One may be new, and the
+/// words on an end screen may pass for a few more.
+pub fn shows_other_game(view: &View, boards: [Board; 2]) -> bool {
+    let legible = view.partial_board();
+    let is_foreign =
+        |&cell: &Cell| !legible[cell].is_empty() && boards.iter().all(|board| board[cell] != legible[cell]);
+    let foreign = legible.cells().filter(is_foreign).count();
+    foreign >= 2 && 3 * foreign > legible.tiles().count()
+}
+
 /// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
 pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {

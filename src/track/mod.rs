@@ -10,6 +10,6 @@ mod trail;
 pub use belief::{Proof, Step};
 pub use evidence::{Evidence, Film, Fit, Reread, Still};
 pub use forecast::{Forecast, Sighting};
-pub use kinship::{could_become, is_one_move, may_be_half_drawn};
+pub use kinship::{could_become, is_one_move, may_be_half_drawn, shows_other_game};
 pub use tracker::{Jump, Steps, Tracker, Views};
 pub use trail::{SeenMove, Trail};

@@ -145,23 +145,43 @@ impl Tracker {
         self.beliefs.retain(|belief| best - belief.log_likelihood < DECISIVE);
     }
 
-    /// The way for `key` to have lost the game that best suits a frame under the game's own overlay.
-    pub fn losing_step(&self, views: &Views, key: Direction, odds: &SpawnOdds) -> Option<Step> {
+    /// The way for `key` to have been played that best suits a frame under the game's end screen, and whether that
+    /// frame leaves no doubt of the new tile. With `is_loss`, only those count that leave no move.
+    pub fn hidden_step(
+        &self,
+        views: Option<&Views>,
+        key: Direction,
+        is_loss: bool,
+        odds: &SpawnOdds,
+    ) -> Option<(Step, bool)> {
         let slide = self.board().slide(key)?;
-        let cell = slide.after.empty_cells().next()?;
-        let seen = &views.likeliest()[cell];
-        let likeness =
-            |tile: Tile| if seen.tile() == Some(tile) { 1.0 } else { veil::likeness(&seen.look, tile, self.palette()) };
-        let losing = odds.iter().map(|(tile, _)| tile).filter(|&tile| slide.after.with(cell, tile).is_over());
-        let tile = losing
-            .max_by(|&a, &b| likeness(a).total_cmp(&likeness(b)))
-            .filter(|&tile| seen.tile().is_none_or(|seen| seen == tile))?;
-        Some(Step {
-            board: slide.after.with(cell, tile),
-            gain: slide.gain,
-            moves: vec![(key, tile)],
-            proof: Proof::Inferred,
-        })
+        // A browser's own dialog can come before the move is drawn at all.
+        let view = views.filter(|views| !self.shows(views, self.board())).map(Views::likeliest);
+        let likeness = |cell: Cell, tile: Tile| {
+            let Some(sight) = view.map(|view| &view[cell]) else { return 0.0 };
+            match sight.tile().filter(|seen| !seen.is_empty()) {
+                Some(seen) => f32::from(seen == tile),
+                None => veil::likeness(&sight.look, tile, self.palette()),
+            }
+        };
+        let spawns = slide.after.empty_cells().flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
+        let merit = |&(cell, tile): &(Cell, Tile)| {
+            let seen = likeness(cell, tile);
+            if seen >= veil::SAME_PATTERN { 1.0 + f64::from(seen) } else { odds.chance(tile) }
+        };
+        let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
+        spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
+        let seen_spawn = spawns.first().copied().filter(|spawn| merit(spawn) > 1.0);
+        spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_over());
+        let (cell, tile) = spawns.first().copied().filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
+        let board = slide.after.with(cell, tile);
+        let step = Step { board, gain: slide.gain, moves: vec![(key, tile)], proof: Proof::Inferred };
+        Some((step, seen_spawn.is_some() || spawns.len() == 1))
+    }
+
+    /// Puts right the new tile of the last step, which was only inferred.
+    pub fn correct_last_step(&mut self, board: Board) {
+        self.beliefs[0].board = board;
     }
 
     /// Takes a step that was seen in mid-animation or under an overlay, which teaches the palette nothing.

@@ -68,8 +68,8 @@ pub struct PageMemory {
     /// Play has been disturbed since the known picture was taken.
     is_disturbed: bool,
     restless: Restlessness,
-    /// The most that the toolbar has differed from the known one.
-    toolbar_peak: f32,
+    toolbar: ChangePeak,
+    tab_strip: ChangePeak,
     vigil: Option<Vigil>,
 }
 
@@ -120,7 +120,8 @@ impl PageMemory {
         }
         self.at_first_answer.take_if(|first| first.at <= picture.at);
         self.known_before = self.known.replace(picture);
-        self.toolbar_peak = 0.0;
+        self.toolbar = ChangePeak::default();
+        self.tab_strip = ChangePeak::default();
         self.is_disturbed = false;
     }
 
@@ -167,12 +168,26 @@ impl PageMemory {
         }
     }
 
+    /// The window as it was when keys last reached the game, or when the game was joined.
+    pub fn during_play(&self) -> Option<&PagePicture> {
+        self.known.as_ref()
+    }
+
+    /// Whether this is the same tab, whatever its page shows.
+    pub fn is_same_tab(&mut self, picture: &PagePicture) -> bool {
+        let known = self.at_first_answer.as_ref().or(self.known.as_ref());
+        let Some(runs) = known.and_then(|known| picture.tab_changes_since(known)) else { return false };
+        self.tab_strip.judge(&self.restless.left_out_of(&runs), picture.tab_strip()) != Toolbar::Changed
+    }
+
+    /// Whether the page round the board has the colours that it had during play, so that no veil lies on it.
+    pub fn has_same_surroundings(&self, picture: &PagePicture) -> bool {
+        self.at_first_answer.as_ref().or(self.known.as_ref()).is_some_and(|known| picture.has_surroundings_of(known))
+    }
+
     /// Whether this is the same tab and page, with no veil beyond the board. It may have scrolled.
     pub fn is_same_page(&mut self, picture: &PagePicture) -> bool {
-        let known = self.at_first_answer.as_ref().or(self.known.as_ref());
-        let Some(known) = known.filter(|known| picture.has_surroundings_of(known)) else { return false };
-        let Some(runs) = picture.toolbar_changes_since(known) else { return false };
-        self.judge_toolbar(&self.restless.left_out_of(&runs), picture) != Toolbar::Changed
+        self.is_same_tab(picture) && self.has_same_surroundings(picture)
     }
 
     /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
@@ -185,7 +200,7 @@ impl PageMemory {
     /// Gives the number of changed pixels too.
     fn compare(&mut self, picture: &PagePicture) -> (PageState, i32) {
         let Some(runs) = self.changes(self.known.as_ref(), picture) else { return (PageState::Changed, 0) };
-        let toolbar = self.judge_toolbar(&runs, picture);
+        let toolbar = self.toolbar.judge(&runs, picture.toolbar());
         if toolbar == Toolbar::Changed {
             return (PageState::ToolbarChanged, 0);
         }
@@ -206,16 +221,22 @@ impl PageMemory {
     fn changes(&self, known: Option<&PagePicture>, picture: &PagePicture) -> Option<Vec<Rect>> {
         Some(self.restless.left_out_of(&picture.changes_since(known?)?))
     }
+}
 
-    fn judge_toolbar(&mut self, runs: &[Rect], picture: &PagePicture) -> Toolbar {
-        let toolbar = picture.toolbar();
-        let change = pixels_within(runs, toolbar) as f32 / toolbar.area().max(1) as f32;
-        self.toolbar_peak = self.toolbar_peak.max(change);
-        if self.toolbar_peak <= TOOLBAR_CHANGE {
+/// The largest share of a part of the toolbar that has differed from the known picture.
+#[derive(Default)]
+struct ChangePeak(f32);
+
+impl ChangePeak {
+    /// Takes in the latest changes, of which those in `area` count.
+    fn judge(&mut self, runs: &[Rect], area: Rect) -> Toolbar {
+        let change = pixels_within(runs, area) as f32 / area.area().max(1) as f32;
+        self.0 = self.0.max(change);
+        if self.0 <= TOOLBAR_CHANGE {
             Toolbar::Same
-        } else if change <= TOOLBAR_CHANGE.max(self.toolbar_peak / 2.0) {
+        } else if change <= TOOLBAR_CHANGE.max(self.0 / 2.0) {
             // The change that has gone must not make the next one look small.
-            self.toolbar_peak = self.toolbar_peak.min(2.0 * (change + TOOLBAR_CHANGE));
+            self.0 = self.0.min(2.0 * (change + TOOLBAR_CHANGE));
             Toolbar::Back
         } else {
             Toolbar::Changed

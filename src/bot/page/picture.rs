@@ -1,19 +1,28 @@
 //! A picture of the game's window, and its parts.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use crate::vision::{
     Colour, Frame, Point, Rect,
-    changes::{VISIBLE, changed_runs},
+    changes::{VISIBLE, changed_runs, pixels_within},
     colour_at, contrast, median_colour,
 };
 
 /// The toolbar's height, as a share of the board's, which follows the desktop's scale; and at least in pixels.
 const TOOLBAR_HEIGHT: (f32, i32) = (0.24, 110);
 
+/// The same for the top of the toolbar, which has the tabs. A browser's bubbles and dialogs hang below it.
+const TAB_STRIP_HEIGHT: (f32, i32) = (0.13, 64);
+/// A step in colour that is the edge of something drawn, and how many pixels of those make more than noise.
+const EDGE: u8 = 12;
+const MIN_EDGE_PIXELS: usize = 20;
+
 /// A picture of the game's window.
+#[derive(Clone)]
 pub struct PagePicture {
     pub frame: Frame,
+    /// Where the frame lies on the desktop.
+    pub origin: Point,
     /// Where the board lies in the frame.
     pub board: Rect,
     /// Of the game at that time.
@@ -24,7 +33,15 @@ pub struct PagePicture {
 impl PagePicture {
     /// The top of the window, as far as it lies above the board.
     pub(super) fn toolbar(&self) -> Rect {
-        let (share, least) = TOOLBAR_HEIGHT;
+        self.top(TOOLBAR_HEIGHT)
+    }
+
+    /// The part of the toolbar that shows which tab is open.
+    pub fn tab_strip(&self) -> Rect {
+        self.top(TAB_STRIP_HEIGHT)
+    }
+
+    fn top(&self, (share, least): (f32, i32)) -> Rect {
         let height = least.max((self.board.y.len() as f32 * share) as i32);
         Rect::new(0, 0, self.frame.width() as i32, height.min(self.board_and_glow().y.start).max(0))
     }
@@ -54,11 +71,28 @@ impl PagePicture {
         })
     }
 
-    /// Like [`Self::changes_since`], but only in the toolbar.
-    pub(super) fn toolbar_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
+    /// What has changed in the tab strip since `earlier`. `None` if the window's size has. A window with no tabs has
+    /// its page there, and rows that a backdrop has only dimmed do not count.
+    pub(super) fn tab_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
         let is_comparable = self.frame.dimensions() == earlier.frame.dimensions();
-        let toolbar = is_comparable.then(|| self.toolbar())?;
-        changed_runs(&toolbar.cut_from(&earlier.frame), &toolbar.cut_from(&self.frame), VISIBLE)
+        let strip = is_comparable.then(|| self.tab_strip())?;
+        let mut runs = changed_runs(&strip.cut_from(&earlier.frame), &strip.cut_from(&self.frame), VISIBLE)?;
+        let is_all_changed =
+            |&y: &i32| pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 10 >= strip.x.len() * 9;
+        let page_top = strip.y.range().rev().take_while(is_all_changed).last().filter(|&top| top > 0);
+        if let Some(top) = page_top.filter(|&top| !self.has_new_edges(earlier, top..strip.y.end)) {
+            runs.retain(|run| run.y.start < top);
+        }
+        Some(runs)
+    }
+
+    /// Whether something is drawn in these rows where `earlier` was flat.
+    fn has_new_edges(&self, earlier: &Self, rows: Range<i32>) -> bool {
+        let step = |frame: &Frame, x: i32, y: i32| contrast(colour_at(frame, x, y), colour_at(frame, x + 1, y));
+        let places = rows.flat_map(|y| (0..self.frame.width() as i32).map(move |x| (x, y)));
+        let new_edges =
+            places.filter(|&(x, y)| step(&self.frame, x, y) >= EDGE && step(&earlier.frame, x, y) <= VISIBLE);
+        new_edges.count() >= MIN_EDGE_PIXELS
     }
 
     /// What has changed since `earlier`, outside the board. `None` if the window's size has.

@@ -12,7 +12,7 @@ fn picture(tick: u64, extras: &[(Rect, u8)]) -> PagePicture {
     let mut frame = Frame::new(900, 700);
     fill(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
     extras.iter().for_each(|&(area, shade)| fill(&mut frame, area, [shade; 3]));
-    PagePicture { frame, board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
+    PagePicture { frame, origin: Default::default(), board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
 }
 
 /// After ten answered keys, with `extras` on the page at each tick.

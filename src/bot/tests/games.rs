@@ -98,7 +98,7 @@ fn an_unknown_label_is_left_to_the_user_unless_the_config_says_where_to_click() 
     desktop.tab.quirks = quirks.clone();
     desktop.user_patience = Some(60 * SECOND);
     let log = run(&mut desktop, two_games(job(20)));
-    assert_eq!((log.ends(), log.pauses()), (vec![End::MaxMoves; 2], vec![Pause::UnknownWayOn]));
+    assert_eq!((log.ends(), log.pauses()), (vec![End::MaxMoves; 2], vec![Pause::UnknownWayOn { can_learn: true }]));
     assert_eq!((desktop.clicks, desktop.user_helps), (0, 1));
 
     let mut job = job(20);
@@ -146,7 +146,7 @@ fn a_game_that_cannot_be_restarted_is_named_and_an_unknown_button_is_left_to_the
     desktop.user_patience = Some(60 * SECOND);
     let log = run(&mut desktop, two_games(job(10)));
     log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!((log.pauses(), desktop.restarted), (vec![Pause::NewGameWanted], vec![]));
+    assert_eq!((log.pauses(), desktop.restarted), (vec![Pause::UnknownRestart { can_learn: true }], vec![]));
 }
 
 #[test]

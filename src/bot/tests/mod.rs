@@ -122,6 +122,7 @@ fn job(max_moves: u64) -> Job {
         settings: Settings { give_up_after: Some(100 * SECOND), ..config.play },
         odds: config.spawns,
         calibration: None,
+        buttons: Vec::new(),
         region: None,
         remote: Remote::default(),
     }

@@ -30,6 +30,7 @@ use super::{
 use crate::{
     bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
     game::Size,
+    learned_buttons,
     report::{Entry, Recorder},
     review::Judge,
     stop::Stop,
@@ -204,6 +205,11 @@ impl Observer for Live<'_> {
 
     fn notice(&mut self, notice: Notice) {
         match &notice {
+            Notice::ButtonLearned(button) => {
+                if let Err(error) = learned_buttons::remember(button) {
+                    return self.tell(format!("That button is known for this run only: {error:#}"));
+                }
+            }
             Notice::Missed(count) => self.moves_missed += count,
             Notice::SpawnsLearned(odds) => self.commentary.assume_odds(odds.clone()),
             _ => {}

@@ -1,0 +1,119 @@
+//! The buttons and lines of writing round a board, and which of them were not there during play.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    bot::page::PagePicture,
+    vision::{Caption, Frame, Grid, Label, Point, Rect, Thumbnail, find_captions},
+};
+
+/// From this correlation on, a line is the one that stood in its place during play. Two different lines share less.
+const SAME_WRITING: f32 = 0.8;
+
+/// Why the game may be showing a screen of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Occasion {
+    Win,
+    Loss,
+    /// The game has reached one of the user's limits, and a new one is wanted.
+    Limit,
+}
+
+/// One look at the game's window.
+pub struct Snapshot<'a> {
+    pub picture: PagePicture,
+    /// The window during play. `None` if the game was joined at its win or its loss.
+    pub during_play: Option<&'a PagePicture>,
+    /// The board alone, from its first cell to its last, and its cells in there.
+    pub board_frame: &'a Frame,
+    pub grid: &'a Grid,
+}
+
+impl Snapshot<'_> {
+    /// Where the board's frame begins in the picture.
+    pub(super) fn board_origin(&self) -> Point {
+        self.grid.inner().shifted(-self.grid.outer().origin()).shifted(self.picture.board.origin()).origin()
+    }
+
+    pub(super) fn has_board_moved(&self) -> bool {
+        self.during_play.is_some_and(|earlier| !earlier.board.is_about(self.picture.board))
+    }
+
+    /// The board's place now, together with its place during play.
+    pub(super) fn board_area(&self) -> Rect {
+        self.during_play.map_or(self.picture.board, |earlier| earlier.board.union(self.picture.board))
+    }
+}
+
+/// Whether an element was there during play.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Age {
+    New,
+    Old,
+    Unknown,
+}
+
+/// A button, or a line of writing.
+#[derive(Clone, Debug)]
+pub struct Element {
+    pub caption: Caption,
+    pub label: Label,
+    pub age: Age,
+    /// The user has once clicked this button, on this very screen.
+    pub is_learned_screen: bool,
+}
+
+impl Element {
+    pub fn bounds(&self) -> Rect {
+        self.caption.bounds()
+    }
+
+    pub fn is_button(&self) -> bool {
+        self.caption.button.is_some()
+    }
+
+    pub fn may_be_new(&self) -> bool {
+        self.age != Age::Old
+    }
+
+    /// Whether this is `other` as a later picture shows it. A button may pulse a little.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        let centre = other.bounds().centre();
+        self.label == other.label && Rect::new(centre.x, centre.y, 1, 1).grown(4).contains(self.bounds().centre())
+    }
+}
+
+/// Those near enough to the board or to the middle of the window to be the game's. The numerals of tiles are left out.
+pub fn read_elements(snapshot: &Snapshot) -> Vec<Element> {
+    let picture = &snapshot.picture;
+    let board = snapshot.board_area();
+    let middle = Rect::of(&picture.frame).centre().x;
+    let columns = board.x.union(Rect::new(middle, 0, 1, 1).x).grown(board.x.len() * 3 / 5);
+    let grid = snapshot.grid.shifted(snapshot.board_origin());
+    let is_numeral = |caption: &Caption| {
+        let is_in_middle = |cell: Rect| cell.encloses(caption.text) && caption.text.contains(cell.centre());
+        caption.button.is_none() && grid.size().cells().any(|cell| is_in_middle(grid.cell(cell)))
+    };
+    let is_near = |caption: &Caption| {
+        columns.range().contains(&caption.text.centre().x) && caption.text.y.start >= picture.tab_strip().y.end
+    };
+    let element = |caption: Caption| {
+        let age = age_of(&caption, snapshot);
+        let is_worth_reading = age != Age::Old || caption.button.is_some();
+        let label = if is_worth_reading { caption.read(&picture.frame) } else { Label::Unknown };
+        Element { caption, label, age, is_learned_screen: false }
+    };
+    let captions = find_captions(&picture.frame, board.x.len()).into_iter();
+    captions.filter(|caption| is_near(caption) && !is_numeral(caption)).map(element).collect()
+}
+
+/// An old caption may have been dimmed since, or have moved along with the board.
+fn age_of(caption: &Caption, snapshot: &Snapshot) -> Age {
+    let Some(earlier) = snapshot.during_play else { return Age::Unknown };
+    let Some(thumbnail) = Thumbnail::of(&snapshot.picture.frame, caption.text) else { return Age::Unknown };
+    let with_board = caption.text.shifted(-snapshot.picture.board.origin()).shifted(earlier.board.origin());
+    let stood_at =
+        |place| Thumbnail::of(&earlier.frame, place).is_some_and(|old| old.correlation(&thumbnail) >= SAME_WRITING);
+    if stood_at(caption.text) || stood_at(with_board) { Age::Old } else { Age::New }
+}

@@ -1,0 +1,127 @@
+//! A button that the user has shown the bot, kept as pictures so that its script does not matter.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::elements::{Element, Occasion};
+use crate::{
+    bot::page::PagePicture,
+    vision::{Colour, Label, Palette, Point, Rect, Thumbnail},
+};
+
+/// From this correlation on, a label is the learned one. Labels that share half their characters reach about 0.6.
+const SAME_LABEL: f32 = 0.85;
+/// The same for a line beside it, behind which other tiles may show.
+const SAME_LINE: f32 = 0.75;
+/// A label's width over its height may differ by this share, since both are whole pixels.
+const SHAPE_TOLERANCE: f32 = 0.2;
+/// So many of the screen's tallest lines are kept. One must be found again, and the others may hold a score.
+const LINES_KEPT: usize = 3;
+
+/// What a button does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    GoOn,
+    NewGame,
+}
+
+/// A button, the screen that it was on, and the game that showed it. The field names are those of its file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LearnedButton {
+    /// The fill of each of the game's tiles, by its value.
+    colours: BTreeMap<u32, Colour>,
+    occasion: Occasion,
+    pub(super) outcome: Outcome,
+    label: Thumbnail,
+    /// The label's width over its height.
+    shape: f32,
+    ground: Colour,
+    lines: Vec<NearbyLine>,
+}
+
+/// A line that came with the button, such as a heading.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct NearbyLine {
+    /// Its left and top from the middle of the label, and its width and height, all in board widths.
+    place: [f32; 4],
+    thumbnail: Thumbnail,
+}
+
+impl LearnedButton {
+    /// Of the `clicked` one among the `elements` of `picture`. It is taken to go on until its outcome is known.
+    pub(super) fn of(
+        clicked: &Element,
+        elements: &[Element],
+        picture: &PagePicture,
+        occasion: Occasion,
+        palette: &Palette,
+    ) -> Option<Self> {
+        let text = clicked.caption.text;
+        let is_context =
+            |element: &&Element| element.may_be_new() && !element.caption.is_faint && element.caption.text != text;
+        let mut lines: Vec<Rect> = elements.iter().filter(is_context).map(|element| element.caption.text).collect();
+        lines.sort_by_key(|line| Reverse(line.y.len()));
+        let nearby = |line: Rect| {
+            let place =
+                line.shifted(-text.centre()).numbers().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
+            Some(NearbyLine { place, thumbnail: Thumbnail::of(&picture.frame, line)? })
+        };
+        Some(Self {
+            colours: palette.colours().into_iter().map(|(tile, colour)| (tile.value(), colour)).collect(),
+            occasion,
+            outcome: Outcome::GoOn,
+            label: Thumbnail::of(&picture.frame, text)?,
+            shape: shape_of(text),
+            ground: clicked.caption.ground,
+            lines: lines.into_iter().filter_map(nearby).take(LINES_KEPT).collect(),
+        })
+    }
+
+    pub(super) fn occasion(&self) -> Occasion {
+        self.occasion
+    }
+
+    /// Whether it may be of the game with this palette: most of the tiles that both know have the same colours.
+    pub fn suits(&self, palette: &Palette) -> bool {
+        let tiles = palette.colours().into_keys();
+        let agreements = tiles.filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
+        agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i32>() >= 0
+    }
+
+    /// If `element` of `picture` is this button, gives it its meaning, and notes whether its screen is the same too.
+    pub(super) fn mark(&self, element: &mut Element, picture: &PagePicture) {
+        let text = element.caption.text;
+        let has_shape = (shape_of(text) / self.shape - 1.0).abs() <= SHAPE_TOLERANCE;
+        if !has_shape || !shows(picture, text, &self.label, SAME_LABEL) {
+            return;
+        }
+        element.label = match self.outcome {
+            Outcome::GoOn => Label::GoOn,
+            Outcome::NewGame => Label::NewGame,
+        };
+        let is_there = |line: &NearbyLine| {
+            let limit = Rect::LIMIT as f32;
+            let [x, y, width, height] =
+                line.place.map(|widths| (widths * picture.board.x.len() as f32).round().clamp(-limit, limit) as i32);
+            shows(picture, Rect::new(x, y, width, height).shifted(text.centre()), &line.thumbnail, SAME_LINE)
+        };
+        // A button that the page always has tells nothing of the screen by itself.
+        let has_lines = if self.lines.is_empty() { element.may_be_new() } else { self.lines.iter().any(is_there) };
+        element.is_learned_screen |= has_lines && element.caption.has_ground(self.ground);
+    }
+}
+
+fn shape_of(text: Rect) -> f32 {
+    text.x.len() as f32 / text.y.len() as f32
+}
+
+/// Whether `thumbnail` is at `place`, or a pixel from it.
+fn shows(picture: &PagePicture, place: Rect, thumbnail: &Thumbnail, min_correlation: f32) -> bool {
+    let mut shifts = (-1..=1).flat_map(|x| (-1..=1).map(move |y| Point { x, y }));
+    shifts.any(|shift| {
+        Thumbnail::of(&picture.frame, place.shifted(shift))
+            .is_some_and(|seen| seen.correlation(thumbnail) >= min_correlation)
+    })
+}

@@ -1,0 +1,119 @@
+//! Learns a button from the user's click on it, and from what the game does next.
+
+use std::{collections::VecDeque, time::Duration};
+
+use super::{
+    elements::{Age, Element, Occasion},
+    learned::{LearnedButton, Outcome},
+    screen::EndScreen,
+};
+use crate::{
+    bot::{
+        mouse::{MouseHistory, UserClick},
+        timing,
+    },
+    vision::{Label, Palette},
+};
+
+/// Enough to reach back to before a click, also on a screen that never stands still.
+const SCREENS_KEPT: usize = 6;
+
+/// A click of the user's whose effect is not known yet.
+struct Candidate {
+    button: LearnedButton,
+    element: Element,
+    clicked_at: Duration,
+}
+
+/// The buttons that have been learned, and the one that is being learned.
+pub struct ButtonLearner {
+    learned: Vec<LearnedButton>,
+    /// The latest that differ, oldest first.
+    screens: VecDeque<EndScreen>,
+    candidate: Option<Candidate>,
+    /// The latest click that has been dealt with.
+    last_click: Option<UserClick>,
+}
+
+impl ButtonLearner {
+    pub fn new(learned: Vec<LearnedButton>) -> Self {
+        Self { learned, screens: VecDeque::new(), candidate: None, last_click: None }
+    }
+
+    /// Those that may be of the game with this palette.
+    pub fn buttons_for(&self, palette: &Palette) -> Vec<&LearnedButton> {
+        self.learned.iter().filter(|button| button.suits(palette)).collect()
+    }
+
+    /// Takes in the screen as it is at `now`.
+    pub fn note_screen(&mut self, screen: &EndScreen, mouse: &MouseHistory, palette: &Palette, now: Duration) {
+        // A button that is still there after so long has done nothing.
+        self.candidate.take_if(|candidate| {
+            now > candidate.clicked_at + timing::REACTION
+                && screen.elements().iter().any(|element| element.is_same_as(&candidate.element))
+        });
+        let pointed = mouse.pointer().filter(|&pointer| screen.element_at(pointer).is_some());
+        // A button may change its looks under the pointer, so an earlier picture of it is the better one.
+        let is_known_unhovered =
+            pointed.is_some_and(|pointer| self.screens.back().is_some_and(|last| last.element_at(pointer).is_some()));
+        let is_new = self.screens.back().is_none_or(|last| last.picture().at != screen.picture().at);
+        if is_new && !is_known_unhovered {
+            self.screens.drain(..(self.screens.len() + 1).saturating_sub(SCREENS_KEPT));
+            self.screens.push_back(screen.clone());
+        }
+        // Where the desktop does not tell of clicks, the pointer on a new button as that goes away must do.
+        let is_on_new_button = |&pointer: &_| {
+            screen.element_at(pointer).is_some_and(|element| element.is_button() && element.age == Age::New)
+        };
+        if let Some(place) = pointed.filter(is_on_new_button).filter(|_| !mouse.tells_clicks()) {
+            self.candidate = self.candidate_for(UserClick { place, time: now }, palette);
+        }
+    }
+
+    /// Takes in the user's latest click, which may have been seen before.
+    pub fn note_click(&mut self, click: Option<UserClick>, palette: &Palette) {
+        if click != std::mem::replace(&mut self.last_click, click)
+            && let Some(candidate) = click.and_then(|click| self.candidate_for(click, palette))
+        {
+            self.candidate = Some(candidate);
+        }
+    }
+
+    fn candidate_for(&self, click: UserClick, palette: &Palette) -> Option<Candidate> {
+        // A picture from just before the click was noticed may already show its effect.
+        let screen = self.screens.iter().rfind(|screen| screen.picture().at + timing::PUZZLING <= click.time)?;
+        let element = screen.element_at(click.place)?;
+        let is_known =
+            [screen.way_on(), screen.way_to_new_game(), screen.page_button()].contains(&Some(screen.place_of(element)));
+        if is_known || matches!(element.label, Label::Advert | Label::Cancel | Label::Unrelated) {
+            return None;
+        }
+        let button = LearnedButton::of(element, screen.elements(), screen.picture(), screen.occasion(), palette)?;
+        Some(Candidate { button, element: element.clone(), clicked_at: click.time })
+    }
+
+    /// Whether the user has lately clicked a button whose effect is not known yet.
+    pub fn awaits_outcome(&self, now: Duration) -> bool {
+        self.candidate.as_ref().is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_OUTCOME)
+    }
+
+    /// Something else than the user's click may bring about what follows, so nothing is learned from that click.
+    pub fn forget_click(&mut self) {
+        self.candidate = None;
+        self.screens.clear();
+    }
+
+    /// The game has gone on, or begun anew. Gives the button that did it, if one has been learned.
+    pub fn note_outcome(&mut self, outcome: Outcome, now: Duration) -> Option<LearnedButton> {
+        let is_prompt = self.awaits_outcome(now);
+        let candidate = self.candidate.take();
+        self.forget_click();
+        let mut button = candidate.filter(|_| is_prompt)?.button;
+        if outcome == Outcome::GoOn && button.occasion() != Occasion::Win {
+            return None;
+        }
+        button.outcome = outcome;
+        self.learned.push(button.clone());
+        Some(button)
+    }
+}

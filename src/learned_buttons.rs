@@ -1,0 +1,72 @@
+//! The buttons that the user has shown the bot. They are kept beside the games' palettes, a file for each.
+
+use std::{fs, path::Path, time::SystemTime};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::{bot::LearnedButton, files, palettes};
+
+const VERSION: u32 = 1;
+const ENDING: &str = ".button.json";
+const SIZE_LIMIT_MB: u64 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct ButtonFile<B> {
+    version: u32,
+    button: B,
+}
+
+/// Those of all games, the oldest first. A damaged file is passed over with a warning.
+pub fn recall() -> Vec<LearnedButton> {
+    palettes::folder().map(|folder| recall_from(&folder)).unwrap_or_default()
+}
+
+/// Keeps a button for later runs.
+pub fn remember(button: &LearnedButton) -> Result<()> {
+    remember_in(&palettes::folder()?, button)
+}
+
+fn recall_from(folder: &Path) -> Vec<LearnedButton> {
+    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    paths.retain(|path| path.to_string_lossy().ends_with(ENDING));
+    paths.sort();
+    let read_or_warn = |path: &Path| {
+        read(path).inspect_err(|error| log::warn!("passing over {}: {error:#}; delete it", path.display())).ok()
+    };
+    paths.iter().filter_map(|path| read_or_warn(path)).collect()
+}
+
+fn read(path: &Path) -> Result<LearnedButton> {
+    let file: ButtonFile<serde_json::Value> = serde_json::from_str(&files::read_text(path, SIZE_LIMIT_MB)?)?;
+    ensure!(file.version == VERSION, "it has version {}, and this bot2048 reads version {VERSION}", file.version);
+    Ok(serde_json::from_value(file.button)?)
+}
+
+fn remember_in(folder: &Path, button: &LearnedButton) -> Result<()> {
+    let name = format!("{}{ENDING}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
+    let path = files::with_folder_made(folder.join(name))?;
+    let text = serde_json::to_vec(&ButtonFile { version: VERSION, button })?;
+    files::write_atomically(&path, &text).with_context(|| files::cannot_write(&path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VERSION_1: &str = r#"{"version": 1, "button": {"colours": {"2": [238, 228, 218]}, "occasion": "loss",
+        "outcome": "new-game", "label": [0, 255], "shape": 4.5, "ground": [255, 255, 255],
+        "lines": [{"place": [-0.25, -0.5, 0.5, 0.125], "thumbnail": [255, 0]}]}}"#;
+
+    #[test]
+    fn a_button_comes_back_as_it_was_and_a_damaged_or_newer_file_is_passed_over() {
+        let folder = tempfile::tempdir().unwrap();
+        let newer = VERSION_1.replace("\"version\": 1", "\"version\": 2");
+        for (name, text) in [("1", VERSION_1), ("2", &VERSION_1[..40]), ("3", &newer)] {
+            fs::write(folder.path().join(format!("{name}{ENDING}")), text).unwrap();
+        }
+        let [button] = recall_from(folder.path()).try_into().unwrap();
+        remember_in(folder.path(), &button).unwrap();
+        assert_eq!(recall_from(folder.path()), [button.clone(), button]);
+    }
+}
