@@ -199,6 +199,10 @@ impl Autopilot {
         }
         self.record_keys(follower)?;
         follower.pause(Pause::ByUser)?;
+        // The rest of the bot's own move would pass for one of the user's.
+        if game.glimpsed.is_some() {
+            follower.driver.wait(timing::USUAL_ANIMATION)?;
+        }
         // The user may do anything to the page meanwhile.
         follower.page.distrust_latest();
         let progress = by_hand::follow(follower, game, turn)?;

@@ -37,12 +37,13 @@ pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut G
     let page_at_rest_from = follower.now() + timing::OVERLAY_FADE;
     let mut restarter = Restarter::default();
     loop {
+        let sequel = follower.watch(finished, finished.expect_board_from(Duration::ZERO))?;
         if follower.now() >= page_at_rest_from
             && let Some(picture) = follower.focused_page(finished)?
         {
             follower.page.watch(&picture);
         }
-        match follower.watch(finished, finished.expect_board_from(Duration::ZERO))? {
+        match sequel {
             Sequel::OtherGame(tracker) => return Ok(*tracker),
             Sequel::Moved | Sequel::Resynced => restarter.is_left_to_user = true,
             Sequel::PointerInTheWay => follower.driver.rest_pointer()?,

@@ -206,8 +206,9 @@ impl EndScreen {
         let dialog = || appeared().filter(|element| element.caption.shares_surface_with(&cancel.caption, width));
         let is_about_new_game = dialog().any(|element| matches!(element.label, Label::NewGame | Label::AboutNewGame));
         let buttons = || dialog().filter(|element| element.is_button() == cancel.is_button());
-        let yes =
-            [Label::Yes, Label::Dismiss, Label::NewGame].into_iter().find_map(|label| only_one(buttons(), label))?;
+        let yes = [Label::Yes, Label::Dismiss, Label::NewGame, Label::AboutNewGame]
+            .into_iter()
+            .find_map(|label| only_one(buttons(), label))?;
         is_about_new_game.then(|| self.place_of(yes))
     }
 
