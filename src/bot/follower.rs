@@ -450,8 +450,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let Some((occasion, board)) = game.occasion(self.spawns.odds()) else { return Ok(None) };
         let Some(picture) = self.focused_page(game)? else { return Ok(None) };
         let (view, palette) = (views.likeliest(), game.tracker.palette());
-        if !self.page.is_same_tab(&picture) || shows_other_game(view, [game.board(), board]) {
+        if !self.page.is_same_tab(&picture) {
             self.learner.forget_click();
+            return Ok(None);
+        }
+        if shows_other_game(view, [game.board(), board]) {
             return Ok(None);
         }
         let cover = match veil::shows_veiled(view, board, palette) {

@@ -56,7 +56,12 @@ impl EndScreen {
             return Some(win);
         }
         let cover = if looks_lost(view) { Cover::Overlay } else { Cover::Hidden };
-        Some(Self::read(snapshot, Occasion::Loss, cover, learned)).filter(Self::shows_loss)
+        let loss = Self::read(snapshot, Occasion::Loss, cover, learned);
+        // No veil has been seen to come, so a full board needs a button for a new game, and no other.
+        let mut buttons = loss.own().iter().filter(|element| element.is_button()).peekable();
+        let offers_only_new_game = buttons.peek().is_some() && buttons.all(|button| button.label == Label::NewGame);
+        let is_lost = loss.shows_loss() && (loss.proof() != Some(Proof::Overlay) || offers_only_new_game);
+        is_lost.then_some(loss)
     }
 
     fn log(&self) {

@@ -1,1 +1,48 @@
+//! Real games' screenshots. The simulated desktop has the rest.
 
+mod needs_shared {
+    use std::{path::Path, time::Duration};
+
+    use serde_json::Value;
+
+    use crate::{
+        bot::{
+            end_screen::{EndScreen, Occasion, Snapshot},
+            layer::Layer,
+            page::PagePicture,
+        },
+        vision::{Palette, Point, decode_picture, read},
+    };
+
+    /// A button or a panel seen on a bare board would keep the bot from playing that game.
+    #[test]
+    #[ignore = "needs ../shared"]
+    fn real_boards_are_bare_and_the_originals_overlays_are_known_at_first_sight() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/screens");
+        let mut checked = 0;
+        for line in std::fs::read_to_string(folder.join("truth.jsonl")).unwrap().lines() {
+            let truth: Value = serde_json::from_str(line).unwrap();
+            let file = truth["file"].as_str().unwrap();
+            let occasion = match file {
+                "original/won.png" => Some(Occasion::Win),
+                "original/over.png" => Some(Occasion::Loss),
+                _ if truth["expect"] == "board" => None,
+                _ => continue,
+            };
+            let frame = decode_picture(&std::fs::read(folder.join(file)).unwrap()).unwrap();
+            let reading = read(&frame, &Palette::default());
+            let Some(finding) = reading.finding() else { continue };
+            let inner = finding.grid.inner();
+            let (board_frame, grid) = (inner.cut_from(&frame), finding.grid.shifted(-inner.origin()));
+            let layer = Layer::on(&board_frame, &grid);
+            assert_eq!(layer.is_bare(), occasion.is_none(), "{file}: {layer:?}");
+            let board = finding.grid.outer();
+            let picture = PagePicture { frame, origin: Point::default(), board, score: 0, at: Duration::ZERO };
+            let snapshot = Snapshot { picture, during_play: None, board_frame: &board_frame, grid: &grid };
+            let screen = EndScreen::at_first_sight(snapshot, &finding.view, &[]);
+            assert_eq!(screen.map(|screen| screen.occasion()), occasion, "{file}");
+            checked += 1;
+        }
+        assert!(checked > 50, "{checked}");
+    }
+}

@@ -92,22 +92,6 @@ fn an_overlay_that_comes_before_the_move_has_settled_is_known_by_the_board_under
 }
 
 #[test]
-fn an_unknown_label_is_left_to_the_user_unless_the_config_says_where_to_click() {
-    let quirks = Quirks { win_buttons: &["Weiter", "Nochmal"], ..Quirks::default() };
-    let mut desktop = desktop(5, ABOUT_TO_WIN);
-    desktop.tab.quirks = quirks.clone();
-    desktop.user_patience = Some(60 * SECOND);
-    let log = run(&mut desktop, two_games(job(20)));
-    assert_eq!((log.ends(), log.pauses()), (vec![End::MaxMoves; 2], vec![Pause::UnknownWayOn { can_learn: true }]));
-    assert_eq!((desktop.clicks, desktop.user_helps), (0, 1));
-
-    let mut job = job(20);
-    job.settings.continue_at = Some([0.3, 0.68]);
-    let (log, desktop) = with_quirks(quirks, ABOUT_TO_WIN, job);
-    log.assert_exact(End::MaxMoves, &desktop);
-}
-
-#[test]
 fn continue_at_is_not_clicked_where_a_button_starts_anew() {
     let mut job = job(20);
     job.settings.continue_at = Some([0.3, 0.68]);
@@ -134,19 +118,6 @@ fn a_lost_game_is_restarted_by_its_button_or_else_by_key() {
         assert_eq!((log.ends(), desktop.clicks), (vec![End::GameOver, End::MaxMoves], clicks));
         log.assert_exact(End::MaxMoves, &desktop);
     }
-}
-
-#[test]
-fn a_game_that_cannot_be_restarted_is_named_and_an_unknown_button_is_left_to_the_user() {
-    let quirks = Quirks { loss_buttons: &[], has_restart_key: false, ..Quirks::default() };
-    with_quirks(quirks, ABOUT_TO_LOSE, two_games(job(10))).0.assert_failed("did not restart");
-
-    let mut desktop = desktop(5, ABOUT_TO_LOSE);
-    desktop.tab.quirks.loss_buttons = &["Nochmal"];
-    desktop.user_patience = Some(60 * SECOND);
-    let log = run(&mut desktop, two_games(job(10)));
-    log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!((log.pauses(), desktop.restarted), (vec![Pause::UnknownRestart { can_learn: true }], vec![]));
 }
 
 #[test]

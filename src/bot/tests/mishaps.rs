@@ -3,7 +3,7 @@
 use super::*;
 use crate::desktop::simulated::{Command, Field, GO_ON, TRY_AGAIN};
 
-/// One of each kind. Some have the very labels that the game's own buttons have.
+/// One of each kind. Some have a label that the game's own buttons have.
 pub fn all_mishaps() -> Vec<Mishap> {
     let other_game = |board: &str, is_other_tab| Mishap::OtherGame { board: board.parse().unwrap(), is_other_tab };
     vec![
@@ -16,11 +16,11 @@ pub fn all_mishaps() -> Vec<Mishap> {
         Mishap::TextBox(Field::Caret),
         Mishap::PopUp,
         Mishap::Dialog { labels: &["Buy now", "No thanks"], dims_page: false },
-        Mishap::Dialog { labels: &[GO_ON, TRY_AGAIN], dims_page: false },
-        Mishap::Dialog { labels: &["Continue", "New game"], dims_page: true },
+        Mishap::Dialog { labels: &[GO_ON], dims_page: false },
+        Mishap::Dialog { labels: &["New game"], dims_page: true },
         Mishap::Advert { labels: &[] },
         Mishap::Advert { labels: &["Install now"] },
-        Mishap::Advert { labels: &["Continue", "Play again"] },
+        Mishap::Advert { labels: &["Continue"] },
         Mishap::Backdrop { label: "Continue" },
         Mishap::Backdrop { label: TRY_AGAIN },
         Mishap::OtherPage { label: "Place order", is_other_tab: false },
@@ -50,6 +50,20 @@ fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
         assert!(!log.pauses().is_empty() && matches!(log.notices.last(), Some(Notice::Resumed)), "{:?}", log.notices);
         assert_eq!((desktop.clicks, log.summaries.len()), (0, 1));
     });
+}
+
+/// At this game's own win or loss, a screen with both choices is taken for its own.
+#[test]
+fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
+    for mishap in [
+        Mishap::Dialog { labels: &[GO_ON, TRY_AGAIN], dims_page: false },
+        Mishap::Offer { heading: "You win!", labels: &[GO_ON, TRY_AGAIN] },
+        Mishap::Advert { labels: &["Continue", "Play again"] },
+    ] {
+        let (log, desktop) = with_fault(Fault::For(15 * SECOND, mishap), Pace::Fast);
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(desktop.clicks, 0);
+    }
 }
 
 #[test]

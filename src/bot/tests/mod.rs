@@ -2,6 +2,7 @@
 
 mod coaching;
 mod drags;
+mod end_screens;
 mod faults;
 mod games;
 mod mishaps;
@@ -77,6 +78,12 @@ impl Log {
 
     fn has_noticed(&self, test: impl Fn(&Notice) -> bool) -> bool {
         self.notices.iter().any(test)
+    }
+
+    fn learned_buttons(&self) -> Vec<LearnedButton> {
+        let learned =
+            |notice: &Notice| if let Notice::ButtonLearned(button) = notice { Some((**button).clone()) } else { None };
+        self.notices.iter().filter_map(learned).collect()
     }
 
     #[track_caller]
@@ -156,7 +163,10 @@ fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let log = logged(|log| play(&job, desktop, strategy, log, Stop::default()));
     assert_eq!(desktop.harms, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
-        let ended_there = |summary: &Summary| summary.board == Some(*board) && summary.end != End::Replaced;
+        // An end screen may hide the last new tile.
+        let ended_there = |summary: &Summary| {
+            summary.board.map_or(summary.end == End::GameOver, |last| last == *board) && summary.end != End::Replaced
+        };
         log.summaries.iter().any(ended_there) || job.restarts_first && *board == first_board
     };
     assert!(desktop.restarted.iter().all(is_finished), "it erased one of {:?}", desktop.restarted);

@@ -3,9 +3,13 @@
 use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{mishaps::all_mishaps, *};
+use super::{
+    end_screens::{ADVERTS, SHAPES, foreign},
+    mishaps::all_mishaps,
+    *,
+};
 use crate::{
-    desktop::simulated::{GO_ON, TRY_AGAIN},
+    desktop::simulated::{GO_ON, ScreenShape, TRY_AGAIN},
     game::Cell,
 };
 
@@ -94,6 +98,32 @@ fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
     desktop
 }
 
+/// Gives the game an end screen of any shape, now and then in a foreign script, and puts adverts that imitate one in
+/// place of some closing faults. Says whether the script is foreign.
+fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
+    let shape = *SHAPES.choose(&mut rng).unwrap();
+    let is_foreign = rng.random_ratio(1, 8);
+    if is_foreign {
+        desktop.tab.quirks = foreign(shape);
+    } else if shape != ScreenShape::Overlay {
+        desktop.tab.quirks.shape = shape;
+        desktop.tab.quirks.loss_buttons = &[TRY_AGAIN];
+        desktop.tab.quirks.confirms_restart = rng.random();
+        desktop.tab.quirks.overlay_delay = Duration::from_millis(*[0, 550, 1500].choose(&mut rng).unwrap());
+    }
+    // A game that has only reached its limit has no screen to click on.
+    desktop.tab.quirks.has_restart_key = true;
+    for fault in &mut desktop.closing_faults {
+        if rng.random_ratio(1, 3) {
+            let advert =
+                Fault::For(Duration::from_millis(rng.random_range(100..20_000)), *ADVERTS.choose(&mut rng).unwrap());
+            *fault = Fault::After(Duration::from_millis(rng.random_range(0..3000)), Box::new(advert));
+        }
+    }
+    is_foreign
+}
+
 #[derive(Debug, Default)]
 struct Totals {
     moves: usize,
@@ -102,6 +132,9 @@ struct Totals {
     restarts: usize,
     /// The user had to do what a paused bot asked for.
     helps: usize,
+    /// The same in a game whose script the bot cannot read, and the buttons that it learned from that.
+    foreign_helps: usize,
+    buttons_learned: usize,
     /// See [`SimulatedDesktop::races`].
     races: usize,
     /// A fault can strike between a look and its key.
@@ -112,9 +145,10 @@ struct Totals {
 
 /// Fails on any harm, on a game that is given up or called over while it has moves, and on a
 /// second key in a row for a wrong board.
-fn soak_one(seed: u64, totals: &mut Totals) {
+fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     let (start, moves) = RUNS[seed as usize % RUNS.len()];
     let mut desktop = troubled_desktop(seed, start, 2 * moves);
+    let is_foreign = varies_end_screens && vary_end_screens(seed, &mut desktop);
     let mut job = two_games(job_at(PACES[seed as usize % PACES.len()], moves));
     job.settings.give_up_after = None;
     let log = run_guarded(&mut desktop, job);
@@ -122,7 +156,9 @@ fn soak_one(seed: u64, totals: &mut Totals) {
     eprintln!("seed {seed} has the key trace {:08x}", crc32fast::hash(format!("{:?}", log.entries).as_bytes()));
     assert_eq!(log.error, None, "{:?}", log.notices);
     for Summary { end, board, .. } in &log.summaries {
-        assert!(*end != End::GameOver || board.is_some_and(Board::is_over), "[{board:?}] is not over");
+        // An end screen may hide the last new tile.
+        let is_over = board.map_or(desktop.tab.boards.iter().any(|stood| stood.is_over()), Board::is_over);
+        assert!(*end != End::GameOver || is_over, "[{board:?}] is not over");
     }
     let left = log.ends().iter().filter(|&&end| end == End::Replaced).count();
     assert!(left <= desktop.user_restarts, "it left a game that the user had not restarted");
@@ -141,7 +177,9 @@ fn soak_one(seed: u64, totals: &mut Totals) {
     totals.faults += desktop.faults_struck;
     totals.wins += log.notices.iter().filter(|notice| matches!(notice, Notice::GoingOn)).count();
     totals.restarts += desktop.restarted.len();
-    totals.helps += desktop.user_helps as usize;
+    let helps = if is_foreign { &mut totals.foreign_helps } else { &mut totals.helps };
+    *helps += desktop.user_helps as usize;
+    totals.buttons_learned += log.learned_buttons().len();
     totals.races += desktop.races.len();
     totals.boards_that_never_stood += log.misread_boards(&desktop).len();
     if desktop.user_helps > 0 || !desktop.races.is_empty() {
@@ -164,7 +202,7 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     let mut failed = Vec::new();
     for seed in first_seed.parse().unwrap().. {
         eprintln!("seed {seed}, after {} moves", totals.moves);
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| soak_one(seed, &mut totals))).is_err() {
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| soak_one(seed, true, &mut totals))).is_err() {
             failed.push(seed);
         }
         if totals.moves >= moves || failed.len() >= moves.min(10) {
@@ -193,6 +231,6 @@ fn the_rare_mishaps_that_only_long_runs_meet_are_mastered() {
         &dialog_at_the_first_answer,
     ];
     for seed in kinds.concat() {
-        soak_one(seed, &mut Totals::default());
+        soak_one(seed, false, &mut Totals::default());
     }
 }

@@ -213,7 +213,7 @@ impl SimulatedDesktop {
     /// Says whether the board changed.
     fn obey(&mut self, command: Command) -> bool {
         let has_changed = self.tab.obey(command, self.now);
-        if has_changed || command == Command::GoOn {
+        if has_changed || !matches!(command, Command::Move(_)) {
             self.stirred_at = self.now;
         }
         has_changed
@@ -237,7 +237,7 @@ impl SimulatedDesktop {
     /// The page takes one of the bot's keys.
     fn receive(&mut self, key: Key) {
         let Some(command) = self.tab.command_of_key(key, self.now) else { return };
-        let fault = self.next_key.take_if(|_| command != Command::Restart);
+        let fault = self.next_key.take_if(|_| matches!(command, Command::Move(_)));
         self.faults_struck += usize::from(fault.is_some());
         match fault {
             Some(Fault::DelayNextKey(time)) => {
@@ -386,6 +386,11 @@ impl SimulatedDesktop {
         self.user_helps += 1;
         self.faults_struck += 1;
         self.helps_in_a_row += 1;
+        let wanted = if self.tab.game.board.is_over() { Command::Restart } else { Command::GoOn };
+        if let Some((button, _)) = self.tab.buttons(self.place, self.now).into_iter().find(|&(_, does)| does == wanted)
+        {
+            self.click_by_hand(button.centre());
+        }
         if self.tab.game.board.is_over() || self.helps_in_a_row > MOVES_BY_HAND {
             self.helps_in_a_row = 0;
             self.restart_by_hand();

@@ -77,6 +77,11 @@ pub enum Mishap {
     Advert {
         labels: &'static [&'static str],
     },
+    /// An advert in the very shape of a game's own card.
+    Offer {
+        heading: &'static str,
+        labels: &'static [&'static str],
+    },
     /// The whole page is dimmed, and a bare button lies on the board.
     Backdrop {
         label: &'static str,

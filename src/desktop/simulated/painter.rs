@@ -4,7 +4,8 @@ use std::{collections::HashMap, time::Duration};
 
 use super::{
     Field, Mishap,
-    tab::{GO_ON, Picture, TRY_AGAIN, button_row},
+    end_screen::{GO_ON, ScreenPicture, ScreenShape, TRY_AGAIN, card, page_button},
+    tab::Picture,
 };
 use crate::{
     game::{Board, Cell, Direction, Size, Tile},
@@ -79,10 +80,10 @@ fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
 
 /// Mixes half of `colour` into the part of the frame that lies in `area`.
 fn veil(frame: &mut Frame, area: Rect, colour: Colour) {
-    for (x, y, pixel) in frame.enumerate_pixels_mut() {
-        if area.contains(Point { x: x as i32, y: y as i32 }) {
-            (0..3).for_each(|channel| pixel[channel] = pixel[channel].midpoint(colour[channel]));
-        }
+    let Some(area) = area.overlap(Rect::of(frame)) else { return };
+    for (x, y) in area.y.range().flat_map(|y| area.x.range().map(move |x| (x, y))) {
+        let pixel = frame.get_pixel_mut(x as u32, y as u32);
+        (0..3).for_each(|channel| pixel[channel] = pixel[channel].midpoint(colour[channel]));
     }
 }
 
@@ -110,16 +111,18 @@ impl Painter {
             _ => scene.game,
         };
         if let Some(game) = game {
-            self.draw_game(
-                &mut frame,
-                place,
-                &game,
-                scene,
-                scene.frozen_at.map_or(now, |frozen_at| frozen_at.min(now)),
-            );
+            let now = scene.frozen_at.map_or(now, |frozen_at| frozen_at.min(now));
+            let screen = game.screen.filter(|screen| now >= screen.shown_from && !scene.is_hung);
+            self.draw_game(&mut frame, screen.map_or(place, |screen| screen.shape.board(place)), &game, scene, now);
             draw_score(&mut frame, place, game.score);
             fill(&mut frame, field(window).grown(1), [118; 3]);
             fill(&mut frame, field(window), WHITE);
+            if game.has_page_button {
+                self.draw_button(&mut frame, page_button(place), "New game", BROWN);
+            }
+            if let Some(screen) = screen {
+                self.draw_screen(&mut frame, window, place, screen, BROWN);
+            }
         }
         if let Some((board, terminal)) = scene.picture {
             let side = terminal.y.len();
@@ -153,7 +156,7 @@ impl Painter {
     }
 
     fn draw_mishap(&mut self, frame: &mut Frame, mishap: Mishap, window: Rect, place: Rect, age: Duration) {
-        let page = Rect { x: window.x, y: window.y.part(0.1, 1.0) };
+        let page = page_of(window);
         if mishap.changes_toolbar() {
             fill(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
         }
@@ -173,6 +176,10 @@ impl Painter {
                 fill(frame, place, [250, 220, 90]);
                 self.draw_buttons(frame, place, labels, BLUE);
             }
+            Mishap::Offer { heading, labels } => {
+                let screen = ScreenPicture { shown_from: Duration::ZERO, shape: ScreenShape::Card, heading, labels };
+                self.draw_screen(frame, window, place, screen, BLUE);
+            }
             Mishap::Backdrop { label } => {
                 veil(frame, page, [0; 3]);
                 self.draw_button(frame, lone_button(place), label, BLUE);
@@ -185,7 +192,7 @@ impl Painter {
     }
 
     fn draw_buttons(&mut self, frame: &mut Frame, place: Rect, labels: &'static [&'static str], colour: Colour) {
-        for (button, label) in button_row(place, labels) {
+        for (button, label) in ScreenShape::Overlay.buttons(place, labels) {
             self.draw_button(frame, button, label, colour);
         }
     }
@@ -244,25 +251,46 @@ impl Painter {
             let ground = old.iter().find(|&&(_, to, _)| to == cell).map_or(Tile::EMPTY, |&(.., old)| old);
             self.draw_tile(frame, [tile, ground], growth, grid.cell(cell));
         }
-        if let Some((_, labels)) = game.overlay.filter(|&(from, _)| now >= from && !scene.is_hung) {
-            veil(frame, place, [220; 3]);
-            let words = Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.4, 0.58) };
-            Theme::draw_words(frame, words, test_font(), "You win!", [70; 3]);
-            self.draw_buttons(frame, place, labels, BROWN);
+    }
+
+    /// Its buttons have this `colour`.
+    fn draw_screen(&mut self, frame: &mut Frame, window: Rect, place: Rect, screen: ScreenPicture, colour: Colour) {
+        match screen.shape {
+            ScreenShape::Overlay => veil(frame, place, [220; 3]),
+            ScreenShape::Card => {
+                veil(frame, page_of(window), [0; 3]);
+                fill(frame, card(place), WHITE);
+            }
+            ScreenShape::Beside => {}
+        }
+        Theme::draw_words(frame, screen.shape.heading(place), test_font(), screen.heading, [70; 3]);
+        for (button, label) in screen.shape.buttons(place, screen.labels) {
+            self.draw_button(frame, button, label, colour);
         }
     }
 }
 
+/// The window below its toolbar.
+fn page_of(window: Rect) -> Rect {
+    Rect { x: window.x, y: window.y.part(0.1, 1.0) }
+}
+
 fn picture_of_other_game(board: Board) -> Picture {
-    let buttons: Option<&[&str]> = match board.is_over() {
-        true => Some(&[TRY_AGAIN]),
-        false => (board.max_tile() == Tile::WINNING).then_some(&[GO_ON, TRY_AGAIN]),
+    let words: Option<(&str, &[&str])> = match board.is_over() {
+        true => Some(("Game over", &[TRY_AGAIN])),
+        false => (board.max_tile() == Tile::WINNING).then_some(("You win!", &[GO_ON, TRY_AGAIN])),
     };
-    Picture { board, score: 0, last_move: None, overlay: buttons.map(|buttons| (Duration::ZERO, buttons)) }
+    let screen = words.map(|(heading, labels)| ScreenPicture {
+        shown_from: Duration::ZERO,
+        shape: ScreenShape::Overlay,
+        heading,
+        labels,
+    });
+    Picture { board, score: 0, last_move: None, screen, has_page_button: false }
 }
 
 fn lone_button(place: Rect) -> Rect {
-    button_row(place, &[""]).next().expect("the row has one").0
+    ScreenShape::Overlay.buttons(place, &[""]).next().expect("the row has one").0
 }
 
 /// A search field, which the page always has.

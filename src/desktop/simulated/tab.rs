@@ -1,15 +1,13 @@
-//! One game of 2048 in a page: its keys, its overlay and its buttons.
+//! One game of 2048 in a page: its keys, its end screens and its buttons.
 
 use std::time::Duration;
 
+use super::end_screen::{CANCEL, FOREIGN_TRY_AGAIN, GO_ON, ScreenPicture, ScreenShape, TRY_AGAIN, page_button};
 use crate::{
     desktop::Key,
     game::{Board, Direction, Game, SpawnOdds, Tile},
     vision::Rect,
 };
-
-pub const GO_ON: &str = "Keep going";
-pub const TRY_AGAIN: &str = "Try again";
 
 /// How this game differs from the original.
 #[derive(Clone)]
@@ -24,7 +22,13 @@ pub struct Quirks {
     pub busy_for: Option<Duration>,
     pub spawns_twice: bool,
     pub has_restart_key: bool,
-    /// From left to right. [`TRY_AGAIN`] and "Nochmal" start anew, and any other goes on.
+    pub has_page_button: bool,
+    /// Before it discards a game that has moves left, it asks.
+    pub confirms_restart: bool,
+    pub shape: ScreenShape,
+    /// Of the win and of the loss.
+    pub headings: [&'static str; 2],
+    /// From left to right. [`TRY_AGAIN`] and [`FOREIGN_TRY_AGAIN`] start anew, and any other goes on.
     pub win_buttons: &'static [&'static str],
     pub loss_buttons: &'static [&'static str],
     /// From the move to the overlay.
@@ -41,6 +45,10 @@ impl Default for Quirks {
             busy_for: None,
             spawns_twice: false,
             has_restart_key: true,
+            has_page_button: false,
+            confirms_restart: false,
+            shape: ScreenShape::Overlay,
+            headings: ["You win!", "Game over"],
             win_buttons: &[GO_ON, TRY_AGAIN],
             loss_buttons: &[TRY_AGAIN],
             overlay_delay: Duration::from_millis(1500),
@@ -63,8 +71,8 @@ pub struct Picture {
     pub score: u64,
     /// `None` if nothing is animated.
     pub last_move: Option<LastMove>,
-    /// When the overlay comes, and its buttons.
-    pub overlay: Option<(Duration, &'static [&'static str])>,
+    pub screen: Option<ScreenPicture>,
+    pub has_page_button: bool,
 }
 
 /// What a key or a button asks of the game.
@@ -73,6 +81,8 @@ pub enum Command {
     Move(Direction),
     GoOn,
     Restart,
+    /// Shows or hides the question whether to restart.
+    Ask(bool),
 }
 
 pub struct Tab {
@@ -83,6 +93,7 @@ pub struct Tab {
     odds: SpawnOdds,
     last_move: Option<LastMove>,
     has_continued: bool,
+    is_asking: bool,
 }
 
 impl Tab {
@@ -90,7 +101,15 @@ impl Tab {
     pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
         let game = Game::new(seed, odds.clone(), start.unwrap_or_default());
         let has_continued = game.board.max_tile() > Tile::WINNING;
-        Self { boards: vec![game.board], game, quirks: Quirks::default(), odds, last_move: None, has_continued }
+        Self {
+            boards: vec![game.board],
+            game,
+            quirks: Quirks::default(),
+            odds,
+            last_move: None,
+            has_continued,
+            is_asking: false,
+        }
     }
 
     pub fn is_won(&self) -> bool {
@@ -101,23 +120,45 @@ impl Tab {
         self.last_move.map_or(Duration::ZERO, |last| last.at)
     }
 
+    fn screen(&self) -> Option<ScreenPicture> {
+        let Quirks { shape, headings: [won, lost], win_buttons, loss_buttons, overlay_delay, .. } = self.quirks;
+        let shown_from = self.moved_at() + overlay_delay;
+        if self.is_asking {
+            let labels = &[CANCEL, TRY_AGAIN];
+            Some(ScreenPicture {
+                shown_from: Duration::ZERO,
+                shape: ScreenShape::Card,
+                heading: "Are you sure?",
+                labels,
+            })
+        } else if self.game.board.is_over() {
+            Some(ScreenPicture { shown_from, shape, heading: lost, labels: loss_buttons })
+        } else {
+            self.is_won().then_some(ScreenPicture { shown_from, shape, heading: won, labels: win_buttons })
+        }
+    }
+
     pub fn picture(&self) -> Picture {
-        let buttons = match self.game.board.is_over() {
-            true => Some(self.quirks.loss_buttons),
-            false => self.is_won().then_some(self.quirks.win_buttons),
-        };
         Picture {
             board: self.game.board,
             score: self.game.score,
             last_move: self.last_move.filter(|_| self.quirks.busy_for.is_none()),
-            overlay: buttons.map(|buttons| (self.moved_at() + self.quirks.overlay_delay, buttons)),
+            screen: self.screen(),
+            has_page_button: self.quirks.has_page_button,
         }
+    }
+
+    /// What a request for a new game leads to.
+    fn restart_command(&self) -> Command {
+        let must_ask = self.quirks.confirms_restart && !self.is_asking && !self.game.board.is_over();
+        if must_ask { Command::Ask(true) } else { Command::Restart }
     }
 
     /// `None` for a key that the game ignores.
     pub fn command_of_key(&self, key: Key, now: Duration) -> Option<Command> {
         let direction = match key {
-            Key::Character('r') if self.quirks.has_restart_key => return Some(Command::Restart),
+            _ if self.is_asking => return None,
+            Key::Character('r') if self.quirks.has_restart_key => return Some(self.restart_command()),
             Key::Character(letter) if self.quirks.wants_wasd => Direction::ALL["wdsa".find(letter)?],
             Key::Arrow(direction) if !self.quirks.wants_wasd => direction,
             _ => return None,
@@ -126,11 +167,17 @@ impl Tab {
         (!self.quirks.is_deaf && !self.quirks.needs_click && !is_busy).then_some(Command::Move(direction))
     }
 
-    /// What each button of the overlay does, with its place on a board at `place`.
+    /// What each button does, with its place beside a board at `place`.
     pub fn buttons(&self, place: Rect, now: Duration) -> Vec<(Rect, Command)> {
-        let labels = self.picture().overlay.filter(|&(from, _)| now >= from).map_or(&[][..], |(_, labels)| labels);
-        let command = |label| if [TRY_AGAIN, "Nochmal"].contains(&label) { Command::Restart } else { Command::GoOn };
-        button_row(place, labels).map(|(button, label)| (button, command(label))).collect()
+        let command = |label| match label {
+            TRY_AGAIN | FOREIGN_TRY_AGAIN => self.restart_command(),
+            CANCEL => Command::Ask(false),
+            _ => Command::GoOn,
+        };
+        let screen = self.screen().filter(|screen| now >= screen.shown_from);
+        let on_screen = screen.into_iter().flat_map(|screen| screen.shape.buttons(place, screen.labels));
+        let on_page = self.quirks.has_page_button.then(|| (page_button(place), TRY_AGAIN));
+        on_screen.chain(on_page).map(|(button, label)| (button, command(label))).collect()
     }
 
     /// Says whether the board changed.
@@ -141,7 +188,12 @@ impl Tab {
                 self.has_continued = true;
                 return false;
             }
+            Command::Ask(is_asking) => {
+                self.is_asking = is_asking;
+                return false;
+            }
             Command::Restart => {
+                self.is_asking = false;
                 self.game = Game::new(now.as_millis() as u64, self.odds.clone(), Board::empty(before.size()));
                 self.last_move = None;
                 self.has_continued = false;
@@ -171,13 +223,4 @@ impl Tab {
         self.last_move = None;
         self.boards.push(board);
     }
-}
-
-/// Buttons side by side, centred where the original has its own.
-pub fn button_row(place: Rect, labels: &'static [&'static str]) -> impl Iterator<Item = (Rect, &'static str)> {
-    const PITCH: f32 = 0.42;
-    labels.iter().zip(0..).map(move |(&label, index)| {
-        let middle = 0.5 + PITCH * (index as f32 - (labels.len() - 1) as f32 / 2.0);
-        (Rect { x: place.x.part(middle - 0.19, middle + 0.19), y: place.y.part(0.63, 0.74) }, label)
-    })
 }

@@ -1,0 +1,175 @@
+//! Wins and losses on screens of every shape, and the adverts that imitate them.
+
+use super::*;
+use crate::desktop::simulated::{FOREIGN_GO_ON, FOREIGN_TRY_AGAIN, GO_ON, ScreenShape, TRY_AGAIN};
+
+const TWO_1024S: &str = "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .";
+pub const SHAPES: [ScreenShape; 3] = [ScreenShape::Overlay, ScreenShape::Card, ScreenShape::Beside];
+
+/// Each lacks some of the evidence that an end screen needs.
+pub const ADVERTS: [Mishap; 6] = [
+    Mishap::Offer { heading: "Sponsored", labels: &["Continue"] },
+    Mishap::Offer { heading: "Congratulations!", labels: &[GO_ON] },
+    Mishap::Offer { heading: "You win a prize", labels: &["Continue"] },
+    Mishap::Offer { heading: "You win!", labels: &["Continue", "No thanks"] },
+    Mishap::Offer { heading: "Spin the wheel", labels: &[TRY_AGAIN] },
+    Mishap::Offer { heading: "Реклама", labels: &[FOREIGN_GO_ON] },
+];
+
+fn shaped(shape: ScreenShape) -> Quirks {
+    Quirks { shape, ..Quirks::default() }
+}
+
+/// A game whose every word the bot cannot read.
+pub fn foreign(shape: ScreenShape) -> Quirks {
+    Quirks {
+        headings: ["Победа!", "Конец игры"],
+        win_buttons: &[FOREIGN_TRY_AGAIN, FOREIGN_GO_ON],
+        loss_buttons: &[FOREIGN_TRY_AGAIN],
+        has_restart_key: false,
+        ..shaped(shape)
+    }
+}
+
+/// The start and the job that lead through the win, and those that lead through the loss.
+fn win_and_loss() -> [(&'static str, Job); 2] {
+    [(TWO_1024S, job(6)), (ABOUT_TO_LOSE, two_games(job(6)))]
+}
+
+#[test]
+fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move() {
+    for (shape, overlay_delay) in
+        SHAPES.into_iter().flat_map(|shape| [Duration::ZERO, SECOND].map(|delay| (shape, delay)))
+    {
+        for (start, job) in win_and_loss() {
+            eprintln!("{shape:?} after {overlay_delay:?} from {start}");
+            let (log, desktop) = with_quirks(Quirks { overlay_delay, ..shaped(shape) }, start, job);
+            log.assert_exact(End::MaxMoves, &desktop);
+            assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
+            assert!(start != ABOUT_TO_LOSE || (log.summaries[0].end, log.summaries[0].moves) == (End::GameOver, 1));
+        }
+    }
+}
+
+#[test]
+fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
+    let card = |heading, win_buttons| Quirks { headings: [heading; 2], win_buttons, ..shaped(ScreenShape::Card) };
+    for quirks in
+        [card("You win!", &["Continue"]), card("Gewonnen!", &["OK"]), card("Bravo", &[TRY_AGAIN, "Continuer"])]
+    {
+        let (log, desktop) = with_quirks(quirks, TWO_1024S, job(6));
+        assert_eq!((log.ends(), desktop.clicks), (vec![End::MaxMoves], 1));
+    }
+    let (log, desktop) = with_quirks(card("Bravo", &["Continue"]), TWO_1024S, job(6));
+    assert_eq!((log.pauses(), desktop.clicks), (vec![Pause::UnknownWayOn { can_learn: true }], 0));
+}
+
+#[test]
+fn a_run_may_start_on_a_win_screen_of_any_shape() {
+    for shape in SHAPES {
+        let (log, desktop) = with_quirks(shaped(shape), "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .", job(6));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!(desktop.clicks, 1, "{shape:?}");
+    }
+}
+
+#[test]
+fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
+    for overlay_delay in [Duration::ZERO, SECOND] {
+        let quirks = Quirks { win_buttons: &[TRY_AGAIN], overlay_delay, ..shaped(ScreenShape::Card) };
+        let (log, desktop) = with_quirks(quirks, TWO_1024S, job(6));
+        let Summary { end, moves, score, max_tile, board, .. } = *log.last();
+        assert_eq!((end, moves, score, max_tile), (End::GameOver, 1, 2048, Tile::WINNING));
+        assert!(board == Some(desktop.tab.game.board) || board.is_none() && overlay_delay.is_zero());
+    }
+}
+
+#[test]
+fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_is_not_that_screen() {
+    for shape in SHAPES {
+        for (start, mut job) in win_and_loss() {
+            eprintln!("{shape:?} from {start}");
+            let mut first = desktop(5, start);
+            first.tab.quirks = foreign(shape);
+            first.user_patience = Some(15 * SECOND);
+            let log = run(&mut first, Job { limits: job.limits, ..super::job(0) });
+            log.assert_exact(End::MaxMoves, &first);
+            let asked = if start == TWO_1024S {
+                Pause::UnknownWayOn { can_learn: true }
+            } else {
+                Pause::UnknownRestart { can_learn: true }
+            };
+            assert_eq!((log.pauses(), first.clicks, first.user_helps), (vec![asked], 0, 1));
+
+            job.buttons = log.learned_buttons();
+            let mut second = desktop(6, start);
+            second.tab.quirks = foreign(shape);
+            let labels = if start == TWO_1024S { &[FOREIGN_GO_ON] } else { &[FOREIGN_TRY_AGAIN] };
+            second.closing_faults.push_back(Fault::For(8 * SECOND, Mishap::Offer { heading: "Реклама", labels }));
+            run(&mut second, job).assert_exact(End::MaxMoves, &second);
+            assert_eq!(second.clicks, 1);
+        }
+    }
+}
+
+#[test]
+fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
+    let mut desktop = desktop(5, ABOUT_TO_LOSE);
+    desktop.tab.quirks = Quirks { overlay_delay: Duration::ZERO, ..foreign(ScreenShape::Card) };
+    desktop.user_patience = Some(15 * SECOND);
+    let log = run(&mut desktop, two_games(job(6)));
+    assert_eq!((log.ends(), log.pauses()), (vec![End::GameOver, End::MaxMoves], vec![Pause::MayBeLost]));
+    assert_eq!((log.summaries[0].moves, log.learned_buttons().len()), (1, 1));
+}
+
+#[test]
+fn stated_places_serve_on_every_shape() {
+    for shape in SHAPES {
+        // From the corner of the board as the screen shows it.
+        let [go_on, restart] =
+            if shape == ScreenShape::Beside { [[0.76, 1.14], [0.5, 1.14]] } else { [[0.7, 0.68], [0.5, 0.68]] };
+        for (start, mut job) in win_and_loss() {
+            (job.settings.continue_at, job.settings.restart_at) = (Some(go_on), Some(restart));
+            let (log, desktop) = with_quirks(foreign(shape), start, job);
+            log.assert_exact(End::MaxMoves, &desktop);
+            assert_eq!((log.pauses(), desktop.clicks), (vec![], 1), "{shape:?} from {start}");
+        }
+    }
+}
+
+#[test]
+fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
+    let delays = [Duration::ZERO, 2 * SECOND].into_iter().cycle();
+    for ((advert, shape), delay) in
+        ADVERTS.into_iter().flat_map(|advert| SHAPES.map(|shape| (advert, shape))).zip(delays)
+    {
+        for (start, job) in win_and_loss() {
+            eprintln!("{advert:?} on {shape:?} from {start}");
+            let mut desktop = desktop(5, start);
+            desktop.tab.quirks = shaped(shape);
+            desktop.closing_faults.push_back(Fault::After(delay, Box::new(Fault::For(6 * SECOND, advert))));
+            run(&mut desktop, job).assert_exact(End::MaxMoves, &desktop);
+            assert_eq!(desktop.clicks, 1);
+        }
+    }
+}
+
+#[test]
+fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
+    for (has_restart_key, clicks) in [(true, 1), (false, 2)] {
+        let quirks = Quirks { confirms_restart: true, has_restart_key, has_page_button: true, ..Quirks::default() };
+        let (log, desktop) = with_quirks(quirks, "64 32 8 . / 4 2 . . / . . . . / . . . .", two_games(job(5)));
+        log.assert_exact(End::MaxMoves, &desktop);
+        assert_eq!((log.ends(), log.pauses(), desktop.clicks), (vec![End::MaxMoves; 2], vec![], clicks));
+    }
+}
+
+#[test]
+fn a_loss_with_no_button_is_restarted_by_the_pages_own_or_else_by_the_user() {
+    let quirks = Quirks { loss_buttons: &[], has_restart_key: false, ..Quirks::default() };
+    let (log, desktop) =
+        with_quirks(Quirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(job(5)));
+    log.assert_exact(End::MaxMoves, &desktop);
+    let (log, _) = with_quirks(quirks, ABOUT_TO_LOSE, two_games(job(5)));
+    assert_eq!(log.pauses(), [Pause::UnknownRestart { can_learn: true }]);
+}
