@@ -51,11 +51,21 @@ impl Caption {
 
     /// What it says. `frame` is the one in which it was found.
     pub fn read(&self, frame: &Frame) -> Label {
-        let with_margin = |text: Rect| Rect { x: text.x.grown(3), y: text.y.grown(3.max(text.y.len() / 4)) };
-        match read_label(frame, self.button.unwrap_or(with_margin(self.text))) {
-            Label::Unknown => self.words.map_or(Label::Unknown, |words| read_label(frame, with_margin(words))),
-            label => label,
+        let with_margin =
+            |text: Rect, share: i32| Rect { x: text.x.grown(3), y: text.y.grown(3.max(text.y.len() / share)) };
+        let whole = self.button.unwrap_or(with_margin(self.text, 4));
+        // Another line may stand close under a heading.
+        let tight = Some(with_margin(self.text, 10)).filter(|&tight| self.button.is_none() && tight != whole);
+        let areas = [Some(whole), tight, self.words.map(|words| with_margin(words, 4))];
+        let mut best = Label::Unknown;
+        for area in areas.into_iter().flatten() {
+            match read_label(frame, area) {
+                Label::Unknown => {}
+                Label::AboutNewGame => best = Label::AboutNewGame,
+                label => return label,
+            }
         }
+        best
     }
 
     /// Whether this lies on the same card or page as `anchor`, in a frame that is `frame_width` wide. A band right
@@ -81,9 +91,8 @@ fn is_band(card: Rect, frame_width: i32) -> bool {
 pub fn find_captions(frame: &Frame, board_width: i32) -> Vec<Caption> {
     let steps = Steps::of(frame);
     let marks = steps.marks();
-    let buttons = find_any_buttons(frame, &steps, &marks, board_width);
     let cards = find_cards(frame, &steps);
-    let labels = buttons.iter().filter_map(|&button| {
+    let label = |button: Rect| {
         let inside: Vec<Rect> = marks.iter().copied().filter(|&mark| button.grown(-1).encloses(mark)).collect();
         let tight = (button.y.len() <= MAX_TIGHT_BUTTON_HEIGHT).then(|| button.grown(-2));
         let text = inside.iter().copied().reduce(Rect::union).or(tight)?;
@@ -91,15 +100,20 @@ pub fn find_captions(frame: &Frame, board_width: i32) -> Vec<Caption> {
             [line] => line.without_icons(),
             _ => None,
         };
-        caption(frame, text, Some(button), words, &cards)
-    });
+        // A box with its writing to one side is a field, or a dialog's header.
+        let is_centred = (text.centre().x - button.centre().x).abs() <= button.y.len() / 2;
+        caption(frame, text, Some(button), words, &cards).filter(|_| is_centred)
+    };
+    let mut captions: Vec<Caption> =
+        find_any_buttons(frame, &steps, &marks, board_width).into_iter().filter_map(label).collect();
     // The tallest headings have letters of about a seventh of the board.
     let is_free_letter = |mark: &&Rect| {
-        mark.y.len() <= board_width / 6 && !buttons.iter().any(|button| button.overlap(**mark).is_some())
+        mark.y.len() <= board_width / 6 && !captions.iter().any(|label| label.bounds().overlap(**mark).is_some())
     };
     let lines = group_into_lines(marks.iter().filter(is_free_letter).copied().collect());
     let free = |line: &TextLine| caption(frame, line.bounds, None, line.without_icons(), &cards);
-    labels.chain(lines.iter().filter(|line| line.bounds.y.len() >= MIN_TEXT_HEIGHT).filter_map(free)).collect()
+    captions.extend(lines.iter().filter(|line| line.bounds.y.len() >= MIN_TEXT_HEIGHT).filter_map(free));
+    captions
 }
 
 /// `None` if `around` holds no ink, or does not lie inside the frame.

@@ -169,7 +169,11 @@ impl EndScreen {
 
     /// The screen's own button for a new game, or else the one that closes its message.
     pub fn way_to_new_game(&self) -> Option<Rect> {
-        self.offer(Label::NewGame).or_else(|| self.dismissal())
+        // Such as "Play again?".
+        let wordier = || only_one(self.own().iter().filter(|element| element.is_button()), Label::AboutNewGame);
+        self.offer(Label::NewGame)
+            .or_else(|| wordier().map(|button| self.place_of(button)))
+            .or_else(|| self.dismissal())
     }
 
     /// "OK" or "Close" under a heading. Beside any other choice than a new game, it may answer some question.

@@ -94,7 +94,7 @@ const PHRASES: [(Label, &str); 10] = [
     ),
     (
         Label::AboutNewGame,
-        "new game, restart, start over, play again, nouvelle partie, recommencer, neues spiel, nueva partida,
+        "new game, restart, start over, play again, try again, nouvelle partie, recommencer, neues spiel, nueva partida,
          reiniciar, novo jogo, nuova partita, nieuw spel",
     ),
 ];

@@ -2,6 +2,9 @@
 
 use super::letter::{BETWEEN, Chances, OTHER, SPACE, STOP, class_of};
 
+/// In place of a class, for a sign that the recogniser has never seen and may take for anything.
+const ANY_MARK: usize = usize::MAX;
+
 /// Which ends of the line a phrase must reach. Anything may stand beyond an end that is free.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Anchors {
@@ -18,7 +21,7 @@ fn classes_of(character: char) -> [usize; 2] {
         ("àáâãäă", 'a'),
         ("çč", 'c'),
         ("èéê", 'e'),
-        ("íı¡", 'i'),
+        ("íı", 'i'),
         ("ł", 'l'),
         ("óôö", 'o'),
         ("śşș", 's'),
@@ -27,12 +30,17 @@ fn classes_of(character: char) -> [usize; 2] {
     ];
     match PLAIN.iter().find(|(marked, _)| marked.contains(character)) {
         Some(&(_, plain)) => [class_of(plain), OTHER],
+        None if character == '¡' => [ANY_MARK; 2],
         None => [class_of(character); 2],
     }
 }
 
 fn chance_of_either([first, second]: [usize; 2], chances: &Chances) -> f32 {
-    if first == second { chances[first] } else { chances[first] + chances[second] }
+    match first {
+        ANY_MARK => 1.0 - chances[BETWEEN] - chances[SPACE],
+        _ if first == second => chances[first],
+        _ => chances[first] + chances[second],
+    }
 }
 
 /// The chance that the windows, from left to right, spell `phrase`. Only stops may follow it at an anchored end.

@@ -106,6 +106,23 @@ fn decoys_in_unseen_fonts_are_never_acted_on() {
 }
 
 #[test]
+fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject() {
+    for (words, label) in [
+        ("¡Has ganado!", Label::Won),
+        ("No has ganado", Label::Unknown),
+        ("Game over! Your score is 120.", Label::Lost),
+        ("Congratulations! You win!", Label::Won),
+        ("You win a holiday!", Label::Unknown),
+        ("Really start a new game?", Label::AboutNewGame),
+    ] {
+        let mut frame = Frame::from_pixel(600, 50, Rgba([255; 4]));
+        let whole = Rect::of(&frame);
+        Lettering::plain(test_font(), 16.0).write(&mut frame, words, whole.centre(), BROWN);
+        assert_eq!(read_label(&frame, whole), label, "{words}");
+    }
+}
+
+#[test]
 fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
     let expected = [
         ("Keep going", Label::GoOn),
