@@ -1,10 +1,7 @@
 //! No key or click goes to anything but the game, above all round its win and its end.
 
-use std::process::Child;
-
 use super::{intruder::Intruder, *};
 
-const TWO_1024S: &str = "[1024,1024,64,32, 2,4,8,16, 0,0,0,2, 0,0,0,0]";
 /// Longer than any wait after which the bot could take a win screen for the end.
 const DISTURBANCE: Duration = Duration::from_secs(14);
 /// Counts every key and click that a page gets.
@@ -17,20 +14,16 @@ fn counting_original(start: &str) -> Page {
     Page { setup: page.setup + COUNT_ACTS, truth: BOARD_SCORE_AND_ACTS, ..page }
 }
 
-fn start(stage: &Stage, flags: &str) -> Child {
-    stage.bot(&format!("play -v --no-tables --json --record record.jsonl {flags}")).spawn().unwrap()
-}
-
 /// Plays two games from two 1024s. `disturb` is called at the win, and returns once the game is
 /// back. The first game must get nothing meanwhile, and both must be played to their limit.
 fn play_through(stage: &Stage, pause: &str, disturb: impl FnOnce()) {
-    let bot = start(stage, "--games 2 --max-moves 12");
+    let bot = Running::start(stage, "--games 2 --max-moves 12");
     let latest = || stage.states().pop().unwrap();
     wait_for("the win", || latest()[0].to_string().contains("2048"));
     let at_win = latest();
     disturb();
     assert_eq!(latest(), at_win);
-    let output = bot.wait_with_output().unwrap();
+    let output = bot.finish();
     let summaries = judge(stage, &output);
     let gist = |summary: &Value| json!([summary["end"], summary["moves"], summary["max_tile"] == 2048]);
     assert_eq!(
@@ -98,7 +91,7 @@ fn a_field_that_shows_only_a_caret_gets_one_arrow_while_dropped_keys_are_repeate
         }, true)";
     page.truth = "[[0,1,2,3].map(y => game.grid.cells.map(column => column[y]?.value ?? 0)), game.score, typed]";
     let stage = stage_with(1.0, page);
-    let output = start(&stage, "--max-moves 30").wait_with_output().unwrap();
+    let output = Running::start(&stage, "--max-moves 30").finish();
     assert_eq!(judge(&stage, &output)[0]["moves"], 30);
     assert_eq!(stage.states().last().unwrap()[2], 1);
     assert_eq!(String::from_utf8_lossy(&output.stderr).matches("Paused").count(), 1);
@@ -112,14 +105,11 @@ fn letters_are_sent_only_after_the_user_has_moved_with_one() {
         addEventListener('keydown', event => event.key.length > 1 ? (event.preventDefault(), event.stopImmediatePropagation()) : letters++, true)";
     page.truth = "[[0,1,2,3].map(y => game.grid.cells.map(column => column[y]?.value ?? 0)), game.score, letters]";
     let stage = stage_with(1.0, page);
-    let bot = start(&stage, "--max-moves 10");
-    wait_for("a second arrow", || {
-        fs::read_to_string(stage.path("record.jsonl")).is_ok_and(|record| record.lines().count() > 2)
-    });
-    thread::sleep(Duration::from_secs(3));
+    let bot = Running::start(&stage, "--max-moves 10");
+    bot.await_words("Paused: the board has not answered a key");
     assert_eq!(stage.states().len(), 1);
     stage.run("xdotool keydown s sleep 0.4 keyup s");
-    let output = bot.wait_with_output().unwrap();
+    let output = bot.finish();
     assert_eq!(judge(&stage, &output)[0]["moves"], 10);
     assert_eq!(stage.states().last().unwrap()[2], 10);
 }
@@ -129,10 +119,10 @@ fn letters_are_sent_only_after_the_user_has_moved_with_one() {
 fn games_may_start_from_one_that_is_over_and_a_restart_by_the_user_ends_one() {
     let stage = stage_with(1.0, original(Some(ABOUT_TO_LOSE)));
     stage.run("xdotool sleep 1 key Right sleep 2.5");
-    let bot = start(&stage, "--games 1 --max-moves 30 --delay 100");
+    let bot = Running::start(&stage, "--games 1 --max-moves 30 --delay 100");
     wait_for("some moves of a new game", || stage.states().len() > 20);
     stage.run("xdotool key r");
-    let summaries = judge(&stage, &bot.wait_with_output().unwrap());
+    let summaries = judge(&stage, &bot.finish());
     assert_eq!(summaries.iter().map(|summary| &summary["end"]).collect::<Vec<_>>(), ["interrupted", "max-moves"]);
     assert_eq!(json_lines(&fs::read(stage.path("record.jsonl")).unwrap()).last().unwrap()["game"], 2);
 }

@@ -6,6 +6,7 @@ mod coaching;
 #[path = "../common/mod.rs"]
 mod common;
 mod consent;
+mod end_screens;
 #[cfg(feature = "portal")]
 mod gnome;
 mod intruder;
@@ -15,7 +16,9 @@ mod playing;
 #[cfg(feature = "portal")]
 mod portal;
 mod report;
+mod running;
 mod stage;
+mod start;
 mod steering;
 mod sway;
 mod terminal;
@@ -24,7 +27,8 @@ mod tutorial;
 use std::{fs, process::Output, thread, time::Duration};
 
 use common::json_lines;
-use pages::{ABOUT_TO_LOSE, ABOUT_TO_WIN, Page, demo_page, original};
+use pages::{ABOUT_TO_LOSE, ABOUT_TO_WIN, Page, TWO_1024S, demo_page, original};
+use running::Running;
 use serde_json::{Value, json};
 use stage::{Stage, signal, wait_for};
 

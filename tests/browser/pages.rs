@@ -13,6 +13,7 @@ pub struct Page {
 }
 
 pub const ABOUT_TO_WIN: &str = "[1024,512,256,128, 2,4,8,128, 0,0,0,0, 0,0,0,0]";
+pub const TWO_1024S: &str = "[1024,1024,64,32, 2,4,8,16, 0,0,0,2, 0,0,0,0]";
 pub const ABOUT_TO_LOSE: &str = "[8,16,32,64, 128,256,512,1024, 8,16,32,64, 128,256,512,0]";
 
 fn project(path: &str) -> PathBuf {

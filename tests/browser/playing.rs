@@ -18,9 +18,12 @@ fn both_games_are_played_through_their_win_overlay() {
 
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
-fn a_game_that_takes_only_swipes_is_found_out_and_played_through_its_win_overlay() {
-    let stage = stage_with(1.0, pages::swiped(ABOUT_TO_WIN));
-    let summary = &play(&stage, "--max-moves 20")[0];
+fn a_game_that_takes_only_swipes_is_played_through_its_win_overlay_after_the_users_own_swipe() {
+    let stage = stage_with(1.0, pages::swiped(TWO_1024S));
+    let bot = Running::start(&stage, "--max-moves 20");
+    bot.await_words("Paused: the board has not answered a key");
+    stage.run("xdotool mousemove 450 350 sleep 0.2 mousedown 1 sleep 0.1 mousemove 450 550 sleep 0.1 mouseup 1");
+    let summary = &judge(&stage, &bot.finish())[0];
     assert_eq!([&summary["moves"], &summary["max_tile"]], [20, 2048]);
     assert_eq!(stage.states().last().unwrap()[2], false);
 }

@@ -28,3 +28,22 @@ fn a_terminal_game_is_played_for_200_moves() {
     let summary = &judge_by(&stage, &output, || screens(&stage))[0];
     assert_eq!([&summary["moves"], &summary["resyncs"]], [200, 0]);
 }
+
+#[test]
+#[ignore = "needs Xvfb, xterm and Debian's 2048"]
+fn when_a_terminal_game_quits_one_arrow_at_most_reaches_what_follows_it() {
+    let mut stage = Stage::x11(1.0);
+    stage.set("LC_ALL", "C.UTF-8");
+    let mut terminal = stage.command("xterm -fa Monospace -fs 12 -e sh -c");
+    // What follows shows no sign of the keys that it gets.
+    terminal.arg("sh -c 'echo $$ >pid; exec /usr/games/2048'; stty -icanon -echo; exec cat >typed");
+    stage.start(terminal);
+    let bot = Running::start(&stage, "--pace turbo");
+    bot.await_words("move 15:");
+    signal("KILL", fs::read_to_string(stage.path("pid")).unwrap().trim().to_owned());
+    bot.await_words("Paused: the game no longer answers");
+    signal("INT", bot.id().to_string());
+    bot.finish();
+    let typed = fs::read(stage.path("typed")).unwrap();
+    assert!(typed.iter().filter(|&&byte| byte == 0x1b).count() <= 1, "{typed:?}");
+}

@@ -28,7 +28,7 @@ fn the_win_is_clicked_through_in_the_units_of_each_desktop_and_a_new_format_is_o
 #[test]
 #[ignore = "needs Xvfb, Chromium, PipeWire and xdg-desktop-portal"]
 fn a_pointer_that_goes_astray_is_an_error_before_any_click() {
-    let mut stage = stage_with(1.0, original(None));
+    let mut stage = stage_with(1.0, original(Some(TWO_1024S)));
     let stand_in = StandIn::start(&mut stage, Compositor::Accelerating);
     let output = stage.bot("play --no-tables").output().unwrap();
     assert!(output.status.code() == Some(1) && said(&output, "the pointer went to"), "{output:?}");
