@@ -114,8 +114,9 @@ const SLOWEST_ANSWER: Duration = ms(3000);
 /// How many of the latest moves say how long the next will take.
 const TIMES_KEPT: usize = 8;
 const MISSES_FORGIVEN: u32 = 4;
-/// A page that draws 20 frames a second shows about one new tile in three growing, and seldom this many in a row.
-const RELIABLE_GROWTHS: u32 = 4;
+/// Of the latest eight moves. A page that draws 20 frames a second shows fewer than half of its new tiles growing, and
+/// on one that shows them all, a disturbance may hide two.
+const RELIABLE_GROWTHS: u32 = 6;
 
 /// How quick this game and this desktop are.
 pub struct Timing {
@@ -128,8 +129,8 @@ pub struct Timing {
     glimpse_times: VecDeque<Duration>,
     /// Moves in a row that no glimpse told.
     missed_glimpses: u32,
-    /// Moves in a row whose new tile a glimpse saw growing.
-    growths_seen: u32,
+    /// A bit for each of the latest moves, set if a glimpse saw its new tile growing.
+    growths_seen: u8,
 }
 
 impl Timing {
@@ -140,13 +141,13 @@ impl Timing {
             answer_times: VecDeque::new(),
             glimpse_times: VecDeque::new(),
             missed_glimpses: 0,
-            growths_seen: 0,
+            growths_seen: u8::MAX,
         }
     }
 
     /// Whether new tiles can be relied on to be seen growing.
     pub fn grows_tiles(&self) -> bool {
-        self.growths_seen >= RELIABLE_GROWTHS
+        self.growths_seen.count_ones() >= RELIABLE_GROWTHS
     }
 
     /// How long an answer may well take: the second longest of late, since one may be a hang.
@@ -201,14 +202,14 @@ impl Timing {
     /// A glimpse told a move's result this long after its key.
     pub fn note_glimpse(&mut self, time: Duration, was_growing: bool) {
         self.missed_glimpses = 0;
-        self.growths_seen = if was_growing { self.growths_seen.saturating_add(1) } else { 0 };
+        self.growths_seen = self.growths_seen << 1 | u8::from(was_growing);
         keep_latest(&mut self.glimpse_times, time.min(LONGEST_SPACING));
         self.note_answer(time);
     }
 
     pub fn note_missed_glimpse(&mut self) {
         self.missed_glimpses += 1;
-        self.growths_seen = 0;
+        self.growths_seen <<= 1;
         self.glimpse_times.pop_front();
     }
 

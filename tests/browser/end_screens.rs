@@ -40,12 +40,13 @@ fn buttons_beside_a_shrunken_board_and_a_card_after_an_advert_are_chosen_by_labe
 fn one_click_teaches_a_card_in_another_script_and_the_next_run_needs_none() {
     let mut page = page_with(TWO_1024S, &format!("'card', {RUSSIAN}"));
     // The state tells where the button is, and F2 sets the game back to before its win.
-    page.setup += "; const saved = JSON.stringify(game.serialize());
+    page.setup += "; let saved;
         addEventListener('keydown', event => {
+          saved ??= JSON.stringify(game.serialize());
           if (event.key !== 'F2') return;
           game.storageManager.getGameState = () => JSON.parse(saved);
           game.setup();
-        });
+        }, true);
         window.buttonPlace = () => {
           const box = document.querySelector('.filled')?.getBoundingClientRect();
           return box && `${Math.round(screenX + box.x + 30)} ${Math.round(screenY + outerHeight - innerHeight + box.y + 20)}`;
@@ -70,8 +71,8 @@ fn one_click_teaches_a_card_in_another_script_and_the_next_run_needs_none() {
 #[ignore = "needs Xvfb and Chromium"]
 fn the_browsers_own_question_about_the_bots_restart_is_answered() {
     let mut page = original(Some("[64,32,8,0, 4,2,0,0, 0,0,0,0, 0,0,0,0]"));
-    page.setup +=
-        "; game.inputManager.events.restart = [() => confirm('Do you want to start a new game?') && game.restart()]";
+    page.setup += "; requestAnimationFrame(() =>
+        game.inputManager.events.restart = [() => confirm('Do you want to start a new game?') && game.restart()])";
     let mut stage = Stage::x11(1.0);
     stage.open_in_tab(page);
     assert_eq!(play(&stage, "--games 2 --max-moves 5").len(), 2);

@@ -88,10 +88,12 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
         let is_own = own.iter().any(|&known| std::ptr::eq(known, element));
         element.is_button() && !element.caption.is_faint && is_on_board(element) && !is_own
     };
+    let is_known_beside_panel =
+        |element: &&Element| element.label != Label::Unknown && is_on_board(element) && !is_on_own_card(element);
     match proofs.first() {
         Some(_) if new.iter().any(is_foreign_button) => Recognition::Obstructed,
         Some(&proof) => Recognition::Own(proof, own.into_iter().cloned().collect()),
-        None if has_panel && new.iter().any(|element| is_heading(element)) => Recognition::Obstructed,
+        None if has_panel && new.iter().any(is_known_beside_panel) => Recognition::Obstructed,
         None => Recognition::Unrecognised,
     }
 }

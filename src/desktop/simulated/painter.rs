@@ -169,7 +169,10 @@ impl Painter {
                 if dims_page {
                     veil(frame, page, [0; 3]);
                 }
-                fill(frame, Rect { x: place.x.part(0.06, 0.94), y: place.y.part(0.55, 0.82) }, WHITE);
+                // With no border it could not be told from a white card under it.
+                let dialog = Rect { x: place.x.part(0.08, 0.92), y: place.y.part(0.55, 0.8) };
+                fill(frame, dialog.grown(1), GREY);
+                fill(frame, dialog, WHITE);
                 self.draw_buttons(frame, place, labels, BLUE);
             }
             Mishap::Advert { labels } => {
