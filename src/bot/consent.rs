@@ -196,11 +196,14 @@ fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
     if !evidence.has_answered {
         return Err(Denial::Pause(Pause::NeverAnswered));
     }
+    if !evidence.may_drop_keys {
+        return Err(Denial::Pause(Pause::Silent));
+    }
     if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
         return Err(Denial::Pause(Pause::FocusSecret));
     }
     is_unchanged(evidence.page)?;
-    if silence.keys >= MOST_UNANSWERED || !evidence.may_drop_keys {
+    if silence.keys >= MOST_UNANSWERED {
         return Err(Denial::Pause(Pause::Silent));
     }
     if evidence.now < silence.repeat_at {

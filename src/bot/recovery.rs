@@ -12,6 +12,9 @@ const DISTINCTIVE_SUM: u32 = 128;
 /// The most that the tile sum may have grown unseen, for a board that is distinctive and for one that is not.
 const UNSEEN_GROWTH: [u32; 2] = [96, 24];
 
+/// The most by which a burst of keys and a misread new tile can change the tile sum.
+const MAX_REREAD_CHANGE: u32 = 16;
+
 /// Up to this tile sum, an undo can lead back to what looks like a new game.
 const OPENING_SUM: u32 = 24;
 
@@ -137,8 +140,10 @@ impl Recovery {
         let is_ours = (is_distinctive || is_watched) && (jump.is_lawful() || may_follow);
         if is_half_drawn && jump != Jump::Undo && !self.stranger.is_some_and(is_one_move_on) {
             self.stranger = Some(board);
-            // A game is not given up for a board that may be half a move.
-            let may_reread = trouble.is_same_page && !board.is_over();
+            // A board that shows a large tile twice, or not at all, is surely half a move. Nor is a game given up for
+            // one that may be.
+            let is_plausible = board.sum().abs_diff(believed.sum()) <= MAX_REREAD_CHANGE;
+            let may_reread = is_plausible && trouble.is_same_page && !board.is_over();
             return match trouble.puzzle.standing {
                 standing if standing >= timing::LONG_HANG && may_reread => Remedy::Reread(board),
                 standing if standing >= timing::HANG => Remedy::Pause(Pause::Frozen),

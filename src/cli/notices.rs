@@ -75,7 +75,7 @@ fn pause_text(pause: Pause) -> &'static str {
             "the board is covered or out of sight. Click the browser, and scroll or zoom out until all of it shows."
         }
         Pause::DisplayAsleep => "the display is asleep or blank. Wake it to go on.",
-        Pause::Frozen => "the page seems frozen in the middle of a move. Waiting for it to go on.",
+        Pause::Frozen => "the page seems frozen in the middle of a move. If it is not, make a move in it to go on.",
         Pause::Restless => "the board never comes to rest. Stop whatever else is playing it or drawing on it.",
         Pause::OtherGame => {
             "the board in sight is not the game that was being played. Go back to that game, or make a move in this \

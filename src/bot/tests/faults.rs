@@ -214,3 +214,12 @@ fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
     run(&mut desktop, job(20)).assert_ended(End::MaxMoves, &desktop);
     assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
 }
+
+#[test]
+fn a_hung_page_that_shows_a_large_tile_twice_is_waited_for_however_long() {
+    let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
+    desktop.closing_faults.push_back(Fault::Hang(30 * SECOND));
+    let log = run(&mut desktop, job(10));
+    log.assert_exact(End::MaxMoves, &desktop);
+    assert_eq!(log.pauses(), [Pause::Frozen]);
+}
