@@ -7,7 +7,7 @@ use super::{
     timing::{self, Capture, Held, Timing},
 };
 use crate::{
-    game::{Board, Direction, PerCell, SpawnOdds},
+    game::{Board, Direction, PerCell, SpawnOdds, Tile},
     track::{Forecast, Proof, Sighting},
     vision::Glimpse,
 };
@@ -20,6 +20,8 @@ pub struct Hurry {
     /// Late frames also come seldom, so one of them can stand for long.
     has_late_frames: bool,
     sighting: Held<Option<Sighting>>,
+    /// The tiles that have been seen at rest since the key showed.
+    landed: PerCell<Option<Tile>>,
 }
 
 impl Hurry {
@@ -29,6 +31,7 @@ impl Hurry {
             grows_tiles: timing.grows_tiles(),
             has_late_frames: !timing.lateness().is_zero(),
             sighting: Held::default(),
+            landed: board.size().map(|_| None),
         }
     }
 
@@ -41,9 +44,26 @@ impl Hurry {
 
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.
     pub fn judge(&mut self, glimpses: &PerCell<Glimpse>, capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
-        let sighting = self.forecast.confirm(glimpses, odds);
+        let glimpses = self.without_relapses(glimpses);
+        let sighting = self.forecast.confirm(&glimpses, odds);
         let standing = self.sighting.standing(sighting.clone(), capture);
         sighting.filter(|sighting| sighting.is_growing || self.is_steady(sighting, standing))
+    }
+
+    /// A tile that had landed and is now only legible has something growing on it: a merge that another key made. That
+    /// does not hold on a page that hides its growth, where tiles may bounce.
+    fn without_relapses(&mut self, glimpses: &PerCell<Glimpse>) -> PerCell<Glimpse> {
+        if !self.grows_tiles || self.forecast.may_show_shortfall(glimpses) {
+            return glimpses.clone();
+        }
+        glimpses.size().map(|cell| match glimpses[cell] {
+            Glimpse::Landing(tile) if self.landed[cell] == Some(tile) => Glimpse::Tinted(tile),
+            Glimpse::Landed(tile) => {
+                self.landed[cell] = Some(tile);
+                Glimpse::Landed(tile)
+            }
+            other => other,
+        })
     }
 
     /// What the frames so far say, with the `board` that they were taken for, if any.
