@@ -10,7 +10,7 @@ use super::{
     timing::{self, Capture},
 };
 use crate::{
-    desktop::{Desktop, Focus, ReadOnlyDesktop, WindowId, is_at, survey, without_suspension},
+    desktop::{Desktop, Focus, ReadOnlyDesktop, Surveyor, WindowId, is_at, survey, without_suspension},
     game::Board,
     stop::Stop,
     vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
@@ -39,6 +39,7 @@ pub struct BoardFrame {
 pub struct Driver<'a, D: ?Sized> {
     desktop: &'a mut D,
     stop: Stop,
+    surveyor: Surveyor,
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
@@ -62,6 +63,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         Ok(Self {
             desktop,
             stop,
+            surveyor: Surveyor::default(),
             region,
             grid: None,
             keeps_size: false,
@@ -163,12 +165,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<Reading> {
         self.monitors = self.desktop.monitors()?;
         let near = near.filter(|near| self.monitors.iter().any(|monitor| monitor.contains(near.centre())));
-        let mut reading = survey(self.desktop, self.region.or(near), palette)?;
+        let mut reading = self.surveyor.survey(self.desktop, self.region.or(near), palette)?;
         if !reading.is_game() && near.is_some() {
             // Further out only once there is a board to follow, which may scroll out of the user's region.
             let around = self.board_rect().map(|board| board.grown(board.y.len() / 2));
             let wider = self.region.map(|region| around.unwrap_or(region));
-            reading = reading.or(survey(self.desktop, wider, palette)?);
+            reading = reading.or(self.surveyor.survey(self.desktop, wider, palette)?);
         }
         let Some(finding) = reading.finding() else { return Ok(reading) };
         // A board in another window is another game, which is not ours to play.

@@ -34,7 +34,7 @@ use anyhow::Result;
 pub use browser::DemoWindow;
 pub use input_lock::InputLock;
 pub use signals::without_suspension;
-pub use survey::survey;
+pub use survey::{Surveyor, survey};
 use traits::DISPLAY_LOST;
 pub use traits::{
     Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, ReadOnlyDesktop, Screen, WindowId,

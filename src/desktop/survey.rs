@@ -1,31 +1,74 @@
+//! Searches the monitors for the board.
+
+use std::{collections::VecDeque, hash::BuildHasher};
+
 use anyhow::{Result, ensure};
+use foldhash::quality::FixedState;
 
 use crate::{
     desktop::Screen,
-    vision::{self, Palette, Reading, Rect, Refusal},
+    vision::{self, Frame, Palette, Reading, Rect, Refusal},
 };
+
+/// One search covers a region and then each monitor, and a blinking caret makes two pictures of each.
+const READINGS_KEPT: usize = 8;
 
 /// Reads the board in `region`, or else wherever it is on any monitor, in desktop coordinates.
 pub fn survey(screen: &mut (impl Screen + ?Sized), region: Option<Rect>, palette: &Palette) -> Result<Reading> {
-    let monitors = screen.monitors()?;
-    let listed = || monitors.iter().map(Rect::to_string).collect::<Vec<_>>().join(" and ");
-    ensure!(!monitors.is_empty(), "the display has no monitor; connect or wake one");
-    if let Some(region) = region {
-        let is_on_screen = monitors.iter().any(|monitor| monitor.contains(region.centre()));
-        ensure!(is_on_screen, "the region {region} is off the screen; keep within {}", listed());
+    Surveyor::default().survey(screen, region, palette)
+}
+
+/// Keeps its latest readings, since a paused bot searches the same picture again and again.
+#[derive(Default)]
+pub struct Surveyor {
+    /// The one that they were made with.
+    palette: Palette,
+    /// Each with a hash of its picture and its region, the latest first.
+    readings: VecDeque<(u64, Reading)>,
+}
+
+impl Surveyor {
+    /// See [`survey`].
+    pub fn survey(
+        &mut self,
+        screen: &mut (impl Screen + ?Sized),
+        region: Option<Rect>,
+        palette: &Palette,
+    ) -> Result<Reading> {
+        let monitors = screen.monitors()?;
+        let listed = || monitors.iter().map(Rect::to_string).collect::<Vec<_>>().join(" and ");
+        ensure!(!monitors.is_empty(), "the display has no monitor; connect or wake one");
+        if let Some(region) = region {
+            let is_on_screen = monitors.iter().any(|monitor| monitor.contains(region.centre()));
+            ensure!(is_on_screen, "the region {region} is off the screen; keep within {}", listed());
+        }
+        let mut best = Reading::Refused(Refusal::NoBoard);
+        for &monitor in &monitors {
+            let Some(area) = region.map_or(Some(monitor), |region| region.grown(region.x.len() / 10).overlap(monitor))
+            else {
+                continue;
+            };
+            let frame = screen.capture(area)?;
+            let reading = self.read(&frame, region.map(|region| region.shifted(-area.origin())), palette);
+            best = best.or(reading.shifted(area.origin()));
+        }
+        Ok(best)
     }
-    let mut best = Reading::Refused(Refusal::NoBoard);
-    for &monitor in &monitors {
-        let Some(area) = region.map_or(Some(monitor), |region| region.grown(region.x.len() / 10).overlap(monitor))
-        else {
-            continue;
-        };
-        let frame = screen.capture(area)?;
+
+    fn read(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> Reading {
+        if self.palette != *palette {
+            *self = Self { palette: palette.clone(), readings: VecDeque::new() };
+        }
+        let hash = FixedState::default().hash_one((frame.width(), frame.as_raw(), region.map(Rect::numbers)));
+        if let Some((_, known)) = self.readings.iter().find(|&&(other, _)| other == hash) {
+            return known.clone();
+        }
         let reading = match region {
-            Some(region) => vision::read_region(&frame, region.shifted(-area.origin()), palette),
-            None => vision::read(&frame, palette),
+            Some(region) => vision::read_region(frame, region, palette),
+            None => vision::read(frame, palette),
         };
-        best = best.or(reading.shifted(area.origin()));
+        self.readings.push_front((hash, reading.clone()));
+        self.readings.truncate(READINGS_KEPT);
+        reading
     }
-    Ok(best)
 }

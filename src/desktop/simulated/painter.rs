@@ -53,6 +53,18 @@ pub struct Scene {
     pub is_active: bool,
 }
 
+impl Scene {
+    /// Whether it looks the same at all times from `now` on.
+    fn is_at_rest(&self, now: Duration) -> bool {
+        let animation = Duration::from_secs_f32((FIRST_PAINT + SLIDE + GROWTH + 1.0) / 1000.0);
+        let has_settled = |game: Picture| {
+            game.last_move.is_none_or(|last| now >= last.at + animation)
+                && game.screen.is_none_or(|screen| now >= screen.shown_from)
+        };
+        self.game.is_none_or(has_settled) && !matches!(self.mishap, Some(Mishap::TextBox(_)))
+    }
+}
+
 /// It keeps the pictures that it has drawn once, since a long test asks for millions of frames.
 pub struct Painter {
     pub theme: Theme,
@@ -60,6 +72,8 @@ pub struct Painter {
     tiles: HashMap<(Tile, Tile, i32, u8), Frame>,
     /// By label, fill and size.
     buttons: HashMap<(&'static str, Colour, [i32; 2]), Frame>,
+    /// The parts of the latest scene at rest.
+    stills: Vec<(Scene, Rect, Frame)>,
     /// The empty board.
     backdrop: Frame,
     backdrop_size: Size,
@@ -93,6 +107,7 @@ impl Painter {
             theme,
             tiles: HashMap::new(),
             buttons: HashMap::new(),
+            stills: Vec::new(),
             backdrop: Frame::default(),
             backdrop_size: Size::CLASSIC,
         }
@@ -100,6 +115,19 @@ impl Painter {
 
     /// The part `area` of the screen at the time `now`.
     pub fn draw(&mut self, scene: &Scene, area: Rect, now: Duration) -> Frame {
+        if !scene.is_at_rest(now) {
+            return self.draw_anew(scene, area, now);
+        }
+        self.stills.retain(|(drawn, ..)| drawn == scene);
+        if let Some((.., frame)) = self.stills.iter().find(|&&(_, drawn, _)| drawn == area) {
+            return frame.clone();
+        }
+        let frame = self.draw_anew(scene, area, now);
+        self.stills.push((*scene, area, frame.clone()));
+        frame
+    }
+
+    fn draw_anew(&mut self, scene: &Scene, area: Rect, now: Duration) -> Frame {
         let page = [self.theme.page[0], self.theme.page[1], self.theme.page[2], 255];
         let pixels = page.repeat(area.area() as usize);
         let mut frame = Frame::from_raw(area.x.len() as u32, area.y.len() as u32, pixels).expect("it has that size");
