@@ -289,6 +289,8 @@ pub fn way_on(
         Some(target) => Ok(Some(target)),
         None if screen.is_obstructed() => Err(Denial::Pause(Pause::Hidden)),
         None if screen.has_no_way_on() && standing < timing::NO_WAY_ON => Err(Denial::NotYet),
+        // Confetti may hide a label for a moment.
+        None if standing < timing::OVERLAY_DELAY => Err(Denial::NotYet),
         None => Ok(None),
     }
 }

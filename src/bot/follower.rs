@@ -585,9 +585,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 let is_fresh = tracker.board().tiles().count() <= 2;
                 let is_learned = is_fresh && self.note_outcome(Outcome::NewGame);
                 self.learner.forget_click();
-                // The user has answered the request that came with a hidden loss.
-                if is_learned && matches!(game.occasion(self.spawns.odds()), Some((Occasion::Loss, _))) {
-                    game.take_hidden_move(None, Occasion::Loss, self.spawns.odds(), self.now());
+                if is_learned && let Some((occasion, _)) = game.occasion(self.spawns.odds()) {
+                    game.end_by_users_restart(occasion, self.spawns.odds(), self.now());
                 }
                 Ok(Some(Sequel::OtherGame(Box::new(tracker))))
             }

@@ -79,6 +79,7 @@ pub struct GameState {
     hidden_move: Option<(Board, Direction)>,
     /// The game has had its summary, and the next is awaited.
     pub is_finished: bool,
+    has_ended_at_win: bool,
     began: Duration,
     win: Win,
     /// The moves at which the game lately broke the rules.
@@ -111,6 +112,7 @@ impl GameState {
             abandoned_clicks: 0,
             hidden_move: None,
             is_finished: false,
+            has_ended_at_win: false,
             began: now,
             win,
             breaches: Vec::new(),
@@ -268,6 +270,17 @@ impl GameState {
         self.note_change(now);
         self.hidden_move = (!is_certain).then_some((before, key));
         true
+    }
+
+    /// The user has started a new game from a screen that the bot did not know. So that screen was this game's end.
+    pub fn end_by_users_restart(&mut self, occasion: Occasion, odds: &SpawnOdds, now: Duration) {
+        self.take_hidden_move(None, occasion, odds, now);
+        self.has_ended_at_win = occasion == Occasion::Win;
+    }
+
+    /// Whether the game has come to its own end.
+    pub fn is_over(&self) -> bool {
+        self.has_ended_at_win || self.board().is_over()
     }
 
     /// If `board` is the result of the move that an end screen hid, takes it, and says so.

@@ -150,7 +150,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             let outcome = self.play_game(&mut game);
             let is_last = self.games_begun >= self.job.limits.games;
             tracker = match self.close(&game, outcome)? {
-                Some(_) if is_last && game.board().is_over() => return Ok(()),
+                Some(_) if is_last && game.is_over() => return Ok(()),
                 Some(other_game) => other_game,
                 None if is_last => return Ok(()),
                 None => self.next_game(game)?,
@@ -182,8 +182,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             }
             let began = self.follower.now();
             let is_ready = self.role.enter(&mut self.follower, &reading)?;
-            // Time spent on clicks is not time spent searching.
-            searching_since += self.follower.now() - began;
+            // A wait for an end screen is not time spent searching.
+            let spent = self.follower.now() - began;
+            if spent >= timing::OVERLAY_FADE {
+                searching_since += spent;
+            }
             if is_ready && let Some(tracker) = self.confirm(&reading)? {
                 return Ok(tracker);
             }
@@ -246,7 +249,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             };
             match progress {
                 Progress::BoardChanged | Progress::Revised => {}
-                Progress::OtherGame(tracker) if game.board().is_over() => return Ok((End::GameOver, Some(*tracker))),
+                Progress::OtherGame(tracker) if game.is_over() => return Ok((End::GameOver, Some(*tracker))),
                 Progress::OtherGame(tracker) => return Ok((End::Replaced, Some(*tracker))),
                 Progress::EndedAtWin => {
                     self.follower.notice(Notice::EndsAtWin);

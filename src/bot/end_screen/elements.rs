@@ -100,12 +100,17 @@ pub fn read_elements(snapshot: &Snapshot) -> Vec<Element> {
     };
     let element = |caption: Caption| {
         let age = age_of(&caption, snapshot);
-        let is_worth_reading = age != Age::Old || caption.button.is_some();
+        let is_worth_reading = age != Age::Old || is_beside_board(&caption, picture.board);
         let label = if is_worth_reading { caption.read(&picture.frame) } else { Label::Unknown };
         Element { caption, label, age, is_learned_screen: false }
     };
     let captions = find_captions(&picture.frame, board.x.len()).into_iter();
     captions.filter(|caption| is_near(caption) && !is_numeral(caption)).map(element).collect()
+}
+
+/// Whether it is as near to the board as a game's own buttons are, and no wider than they.
+pub fn is_beside_board(caption: &Caption, board: Rect) -> bool {
+    board.grown(board.x.len() / 2).contains(caption.bounds().centre()) && caption.text.x.len() <= board.x.len() / 2
 }
 
 /// An old caption may have been dimmed since, or have moved along with the board.

@@ -50,10 +50,8 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
     let is_veiled = matches!(cover, Cover::Overlay | Cover::Dimmed);
     let has_panel = is_veiled && layer.has_panel && has_panel_beside_buttons(&new, snapshot);
     if cover == Cover::Overlay && !has_panel {
-        return Recognition::Own(
-            Proof::Overlay,
-            new.into_iter().filter(|element| is_on_board(element)).cloned().collect(),
-        );
+        let own = new.into_iter().filter(|element| is_on_board(element) || element.is_learned_screen);
+        return Recognition::Own(Proof::Overlay, own.cloned().collect());
     }
 
     let is_on_own_card =

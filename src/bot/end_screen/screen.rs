@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::{
-    elements::{Age, Element, Occasion, Snapshot, read_elements},
+    elements::{Age, Element, Occasion, Snapshot, is_beside_board, read_elements},
     learned::LearnedButton,
     recognition::{Cover, Proof, Recognition, recognise},
 };
@@ -193,10 +193,8 @@ impl EndScreen {
 
     /// The page's standing button for a new game. It serves only while the finished game is in sight.
     pub fn page_button(&self) -> Option<Rect> {
-        let board = self.picture.board;
         let is_standing_button = |element: &&Element| {
-            let is_near = board.grown(board.x.len() / 2).contains(element.bounds().centre());
-            element.is_button() && is_near && !self.is_new(element) && !element.caption.is_faint
+            is_beside_board(&element.caption, self.picture.board) && !self.is_new(element) && !element.caption.is_faint
         };
         let button = only_one(self.elements.iter().filter(is_standing_button), Label::NewGame)?;
         (self.is_board_bare() || self.is_recognised()).then(|| self.place_of(button))
@@ -251,10 +249,14 @@ impl EndScreen {
         element.bounds().shifted(self.picture.origin)
     }
 
-    /// Whether this is the game's own screen, and surely offers nothing but a new game.
+    /// Whether this is the game's own screen, and surely offers nothing but a new game. The user shows that too, by
+    /// starting a new game from it when asked to go on.
     pub fn has_no_way_on(&self) -> bool {
+        if self.own().iter().any(|element| element.is_learned_screen && element.label == Label::NewGame) {
+            return self.way_on().is_none();
+        }
         let may_go_on = |element: &Element| match element.label {
-            Label::NewGame | Label::Unrelated | Label::Won | Label::Lost => false,
+            Label::NewGame | Label::AboutNewGame | Label::Unrelated | Label::Won | Label::Lost => false,
             Label::GoOn | Label::Dismiss => element.may_be_new(),
             _ => element.is_button() && self.is_new(element),
         };

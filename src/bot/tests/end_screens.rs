@@ -123,6 +123,22 @@ fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
 }
 
 #[test]
+fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on() {
+    let quirks =
+        Quirks { win_buttons: &[FOREIGN_TRY_AGAIN], overlay_delay: Duration::ZERO, ..foreign(ScreenShape::Card) };
+    let mut first = desktop(5, TWO_1024S);
+    first.tab.quirks = quirks.clone();
+    first.user_patience = Some(15 * SECOND);
+    let taught = run(&mut first, two_games(job(6)));
+    let (again, second) =
+        with_quirks(quirks, TWO_1024S, Job { buttons: taught.learned_buttons(), ..two_games(job(6)) });
+    for log in [&taught, &again] {
+        assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::GameOver, End::MaxMoves], Tile::WINNING));
+    }
+    assert_eq!((first.user_helps, again.pauses(), second.clicks), (1, vec![], 1));
+}
+
+#[test]
 fn stated_places_serve_on_every_shape() {
     for shape in SHAPES {
         // From the corner of the board as the screen shows it.

@@ -386,12 +386,14 @@ impl SimulatedDesktop {
         self.user_helps += 1;
         self.faults_struck += 1;
         self.helps_in_a_row += 1;
-        let wanted = if self.tab.game.board.is_over() { Command::Restart } else { Command::GoOn };
-        if let Some((button, _)) = self.tab.buttons(self.place, self.now).into_iter().find(|&(_, does)| does == wanted)
-        {
+        let buttons = self.tab.buttons(self.place, self.now);
+        let button_that = |wanted| buttons.iter().find(|&&(_, does)| does == wanted).map(|&(button, _)| button);
+        let has_no_way_on = button_that(Command::GoOn).is_none() && self.tab.is_won() && !buttons.is_empty();
+        let has_ended = self.tab.game.board.is_over() || has_no_way_on;
+        if let Some(button) = button_that(if has_ended { Command::Restart } else { Command::GoOn }) {
             self.click_by_hand(button.centre());
         }
-        if self.tab.game.board.is_over() || self.helps_in_a_row > MOVES_BY_HAND {
+        if has_ended || self.helps_in_a_row > MOVES_BY_HAND {
             self.helps_in_a_row = 0;
             self.restart_by_hand();
         } else if self.tab.is_won() {

@@ -12,7 +12,7 @@ pub mod training;
 use letter::Chances;
 pub use phrases::Label;
 use phrases::phrases;
-use spelling::{Anchors, chance_of};
+use spelling::{Anchors, ICON, chance_of};
 use strip::Strip;
 
 use super::{Frame, Rect};
@@ -24,7 +24,7 @@ const MIN_CHANCE: f32 = 0.2;
 /// What the one line of writing in the middle of `area` means.
 ///
 /// The whole line must be one of the known phrases, in any case, with nothing after it but exclamation marks or full
-/// stops. A heading may also be the line's first or last sentence. Anything else is [`Label::Unknown`], as is an area
+/// stops. A heading may also be the line's first or last sentence, and a game's button may have one icon beside its words. Anything else is [`Label::Unknown`], as is an area
 /// that holds more than that line, or is not wholly inside `frame`.
 pub fn read_label(frame: &Frame, area: Rect) -> Label {
     if Rect::of(frame).overlap(area) != Some(area) {
@@ -50,6 +50,10 @@ fn chance_of_meaning(phrase: &str, label: Label, windows: &[Chances]) -> f32 {
             let as_first_sentence = chance_of(&format!("{phrase}!"), Anchors::Start, windows);
             let as_last_sentence = chance_of(&format!("! {phrase}"), Anchors::End, windows);
             alone.max(as_first_sentence).max(as_last_sentence)
+        }
+        Label::GoOn | Label::NewGame => {
+            let spellings = [phrase.to_owned(), format!("{phrase} {ICON}"), format!("{ICON} {phrase}")];
+            spellings.iter().map(|spelling| chance_of(spelling, Anchors::Both, windows)).fold(0.0, f32::max)
         }
         _ => chance_of(phrase, Anchors::Both, windows),
     }

@@ -62,7 +62,7 @@ const PHRASES: [(Label, &str); 10] = [
     (Label::Dismiss, "ok, okay, close, fermer, schliessen, cerrar, fechar, chiudi, sluiten, zamknij, kapat, tutup"),
     (Label::Yes, "yes, confirm, oui, ja, sí, sim, tak, evet"),
     (Label::Cancel, "cancel, no, annuler, non, abbrechen, nein, cancelar, não, annulla, annuleren, nee, anuluj, nie"),
-    (Label::Unrelated, "undo, share, menu, main menu, home, quit, exit, leaderboard"),
+    (Label::Unrelated, "undo, share, tweet, menu, main menu, home, quit, exit, leaderboard"),
     (Label::Advert, "no thanks, skip, skip ad, buy now, install, install now, download, claim, claim prize, learn more"),
     (
         Label::Won,

@@ -2,6 +2,8 @@
 
 use super::letter::{BETWEEN, Chances, OTHER, SPACE, STOP, class_of};
 
+/// In a phrase, it stands for any one sign.
+pub const ICON: char = '*';
 /// In place of a class, for a sign that the recogniser has never seen and may take for anything.
 const ANY_MARK: usize = usize::MAX;
 
@@ -30,7 +32,7 @@ fn classes_of(character: char) -> [usize; 2] {
     ];
     match PLAIN.iter().find(|(marked, _)| marked.contains(character)) {
         Some(&(_, plain)) => [class_of(plain), OTHER],
-        None if character == '¡' => [ANY_MARK; 2],
+        None if character == '¡' || character == ICON => [ANY_MARK; 2],
         None => [class_of(character); 2],
     }
 }

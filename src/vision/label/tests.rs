@@ -108,6 +108,7 @@ fn decoys_in_unseen_fonts_are_never_acted_on() {
 #[test]
 fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject() {
     for (words, label) in [
+        ("Keep going ▶", Label::GoOn),
         ("¡Has ganado!", Label::Won),
         ("No has ganado", Label::Unknown),
         ("Game over! Your score is 120.", Label::Lost),
