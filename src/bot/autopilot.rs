@@ -112,7 +112,13 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
 
     fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
         self.keys.end_silence();
-        restart::restart(follower, finished)
+        let tracker = restart::restart(follower, finished)?;
+        // The new game's page differs from the last one's, and the answer to its first key will vouch for it.
+        follower.page.distrust_latest();
+        if let Some(picture) = follower.page_picture(0)? {
+            follower.page.note(picture);
+        }
+        Ok(tracker)
     }
 }
 

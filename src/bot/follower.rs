@@ -520,7 +520,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         views: &Views,
         puzzle: Puzzle,
     ) -> Result<Option<Sequel>> {
-        self.page.distrust_latest();
+        // A finished game's page is being watched for the restart key.
+        if !game.is_finished {
+            self.page.distrust_latest();
+        }
         // Always find the grid first: a page scrolled by one row still reads as some board.
         let Some(reading) = self.relocate(game)? else {
             if puzzle.lasting >= timing::LONG_HANG {

@@ -83,8 +83,11 @@ impl ButtonLearner {
         // A picture from just before the click was noticed may already show its effect.
         let screen = self.screens.iter().rfind(|screen| screen.picture().at + timing::PUZZLING <= click.time)?;
         let element = screen.element_at(click.place)?;
-        let is_known =
-            [screen.way_on(), screen.way_to_new_game(), screen.page_button()].contains(&Some(screen.place_of(element)));
+        let known = match screen.occasion() {
+            Occasion::Win => [screen.way_on(), None],
+            Occasion::Loss | Occasion::Limit => [screen.way_to_new_game(), screen.page_button()],
+        };
+        let is_known = known.contains(&Some(screen.place_of(element)));
         if is_known || matches!(element.label, Label::Advert | Label::Cancel | Label::Unrelated) {
             return None;
         }

@@ -258,7 +258,8 @@ impl EndScreen {
         let may_go_on = |element: &Element| match element.label {
             Label::NewGame | Label::AboutNewGame | Label::Unrelated | Label::Won | Label::Lost => false,
             Label::GoOn | Label::Dismiss => element.may_be_new(),
-            _ => element.is_button() && self.is_new(element),
+            // Above the board, a box with new writing in it is the score.
+            _ => element.is_button() && self.is_new(element) && element.bounds().y.end > self.picture.board.y.start,
         };
         let is_complete = match self.proof() {
             // A veil that says nothing only hides the game.
