@@ -556,7 +556,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             is_restart_due: game.is_finished || self.learner.awaits_outcome(self.now()),
         };
         match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
-            Remedy::Wait | Remedy::Pause(_) if self.is_pointer_in_the_way(game, sight, puzzle)? => {
+            Remedy::Wait | Remedy::Pause(_) if !is_legible && self.is_pointer_in_the_way(game, sight, puzzle)? => {
+                Ok(Some(Sequel::PointerInTheWay))
+            }
+            // A numeral with the pointer on it can read as another.
+            Remedy::Jump(_) | Remedy::Reread(_) if self.is_pointer_in_the_way(game, sight, puzzle)? => {
                 Ok(Some(Sequel::PointerInTheWay))
             }
             Remedy::Wait => {
@@ -602,7 +606,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) else { return Ok(false) };
         let Some(pointer) = mouse.pointer() else { return Ok(false) };
         let board = self.driver.board_place()?;
-        let hides_tile = sight == Visibility::PartlyLegible && board.inner.contains(pointer);
+        let hides_tile =
+            matches!(sight, Visibility::PartlyLegible | Visibility::Legible(_)) && board.inner.contains(pointer);
         let may_have_tooltip = matches!(sight, Visibility::PartlyLegible | Visibility::Hidden)
             && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
             && game.occasion(self.spawns.odds()).is_none();
