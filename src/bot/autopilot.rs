@@ -47,6 +47,7 @@ pub fn play(
     let autopilot = Autopilot {
         strategy,
         limits: job.limits,
+        is_attended: job.start_patience.is_none(),
         entrance: Entrance::new(job.restarts_first),
         keys: KeyLedger::new(&job.settings),
         unrecorded: Vec::new(),
@@ -61,6 +62,8 @@ pub fn play(
 struct Autopilot {
     strategy: Box<dyn Strategy>,
     limits: Limits,
+    /// A person is at the terminal, so a board that does not answer is waited for without end.
+    is_attended: bool,
     entrance: Entrance,
     keys: KeyLedger,
     /// Keys that went to a board that has made no move. They are not recorded if it proves to be no game.
@@ -332,7 +335,8 @@ impl Autopilot {
     /// notes which of W, A, S and D the user holds down.
     fn idle<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, denial: Denial) -> Result<()> {
         follower.report(denial)?;
-        let is_deaf = denial == Denial::Pause(Pause::NeverAnswered)
+        let is_deaf = !self.is_attended
+            && denial == Denial::Pause(Pause::NeverAnswered)
             && follower.status.paused_for(follower.now()) >= follower.settings.patience * timing::DEAF_PATIENCE;
         ensure!(
             !is_deaf,

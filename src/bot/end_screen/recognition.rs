@@ -56,11 +56,10 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
 
     let is_on_own_card =
         |element: &Element| element.caption.card.is_some_and(|card| !card.encloses(board.grown(-board.x.len() / 10)));
-    // Where a panel lies on a veil, what is written on the veil itself may be partly hidden by it.
     let is_eligible = |element: &&Element| {
-        !element.caption.is_faint
-            && !is_in_margin(element, cover, snapshot)
-            && !(has_panel && is_on_board(element) && !is_on_own_card(element))
+        // Where a panel lies on a veil, what is written on the veil itself may be partly hidden by it.
+        let is_beside_panel = has_panel && is_on_board(element) && !is_on_own_card(element);
+        !(element.caption.is_faint || is_beside_panel || is_in_margin(element, cover, snapshot))
     };
     let eligible: Vec<&Element> = new.iter().copied().filter(is_eligible).collect();
     let width = snapshot.picture.frame.width() as i32;

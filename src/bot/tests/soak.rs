@@ -151,6 +151,7 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     let is_foreign = varies_end_screens && vary_end_screens(seed, &mut desktop);
     let mut job = two_games(job_at(PACES[seed as usize % PACES.len()], moves));
     job.settings.give_up_after = None;
+    job.start_patience = None;
     let log = run_guarded(&mut desktop, job);
     // A change that only moves code leaves this line as it is.
     eprintln!("seed {seed} has the key trace {:08x}", crc32fast::hash(format!("{:?}", log.entries).as_bytes()));
