@@ -143,6 +143,13 @@ struct Totals {
     boards_that_never_stood: usize,
 }
 
+/// A checksum of every key with its board and its time, and of how many clicks and pauses there were.
+fn key_trace(log: &Log, desktop: &SimulatedDesktop) -> u32 {
+    let keys: Vec<_> = log.entries.iter().map(|entry| (entry.game, entry.direction, entry.board, entry.ms)).collect();
+    let trace = serde_json::to_vec(&(keys, desktop.clicks, log.pauses().len())).unwrap();
+    crc32fast::hash(&trace)
+}
+
 /// Fails on any harm, on a game that is given up or called over while it has moves, and on a
 /// second key in a row for a wrong board.
 fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
@@ -153,8 +160,7 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     job.settings.give_up_after = None;
     job.start_patience = None;
     let log = run_guarded(&mut desktop, job);
-    // A change that only moves code leaves this line as it is.
-    eprintln!("seed {seed} has the key trace {:08x}", crc32fast::hash(format!("{:?}", log.entries).as_bytes()));
+    eprintln!("seed {seed} has the key trace {:#010x}", key_trace(&log, &desktop));
     assert_eq!(log.error, None, "{:?}", log.notices);
     for Summary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
