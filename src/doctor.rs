@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     config::Config,
     desktop::{Desktop, Focus, survey},
-    endgame::{self, State, Store},
-    files, palettes,
+    endgame::{State, Store},
+    palettes,
     player::{ModelNotice, PlayerFactory},
     stop::Stop,
     vision::{Point, Reading, Rect},
@@ -44,11 +44,6 @@ pub fn tables(config: &Config) -> TableHealth {
         0 => TableHealth::Ready,
         lacking => TableHealth::Lacking(lacking),
     }
-}
-
-/// The bytes that tables of another version take up in the user's cache folder.
-pub fn leftover_table_bytes() -> u64 {
-    files::cache_folder().map_or(0, |folder| endgame::leftover_bytes(&folder))
 }
 
 /// A monitor's place, and its scale where the desktop tells.

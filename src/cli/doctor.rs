@@ -59,9 +59,6 @@ pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
     let config = setup.as_ref().map_or_else(|_| Config::default(), |setup| setup.config.clone());
     show("config", setup.and_then(|setup| describe_config(&setup)))?;
     show("tables", Ok(describe_tables(doctor::tables(&config))))?;
-    if let Some(advice) = super::tables::advice_on_leftovers(doctor::leftover_table_bytes()) {
-        show("cache", Ok(note(advice)))?;
-    }
     match open_desktop(&config) {
         Err(error) => show("session", Err(error))?,
         Ok(mut desktop) => {

@@ -64,11 +64,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         Action::Build(args) => build(store()?, args)?,
         Action::Status => {}
     }
-    store()?.statuses().iter().try_for_each(|status| setup.output.result(status, || line(status)))?;
-    if let Some(advice) = advice_on_leftovers(endgame::leftover_bytes(&folder)) {
-        output::note(format!("In {}, {advice}.", folder.display()));
-    }
-    Ok(())
+    store()?.statuses().iter().try_for_each(|status| setup.output.result(status, || line(status)))
 }
 
 fn line(Status { name, state, built_in, bytes, path }: &Status) -> String {
@@ -78,14 +74,6 @@ fn line(Status { name, state, built_in, bytes, path }: &Status) -> String {
         (false, _) => path.display().to_string(),
     };
     format!("{name:<16}{:<11}{:>5.1} MB  {place}", format!("{state:?}"), *bytes as f64 / 1e6)
-}
-
-/// What to tell a user whose cache folder holds this many bytes of another version's tables.
-pub fn advice_on_leftovers(bytes: u64) -> Option<String> {
-    (bytes > 0).then(|| {
-        let megabytes = bytes.div_ceil(1_000_000);
-        format!("{megabytes} MB of tables from another version are no longer used; `bot2048 tables clear` removes them")
-    })
 }
 
 fn clear(folder: &Path, setup: &Setup) -> Result<()> {

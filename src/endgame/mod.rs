@@ -20,4 +20,4 @@ mod tests;
 pub use advice::{Advice, Adviser, Endgame, suits};
 pub use building::{BuildEvent, Order, build};
 pub use entry::Entries;
-pub use store::{State, Status, Store, clear, file_name, leftover_bytes};
+pub use store::{State, Status, Store, clear, file_name};

@@ -17,8 +17,6 @@ use super::{
 use crate::{files, game::SpawnOdds};
 
 const EXTENSION: &str = "table";
-/// What a killed build of the first version left.
-const OLD_PARTIAL: &str = "building.partial";
 
 /// What is known of a table's file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -158,18 +156,11 @@ fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     for entry in entries {
         let entry = entry?;
         let path = entry.path();
-        if path.extension().is_some_and(|extension| extension == EXTENSION) || path.ends_with(OLD_PARTIAL) {
+        if path.extension().is_some_and(|extension| extension == EXTENSION) {
             files.push((path, entry.metadata()?.len()));
         }
     }
     Ok(files)
-}
-
-/// The bytes that tables of other versions take up in `folder`. This version has no use for them.
-pub fn leftover_bytes(folder: &Path) -> u64 {
-    let current = format!("-v{VERSION}.{EXTENSION}");
-    let files = table_files(folder).unwrap_or_default();
-    files.iter().filter(|(path, _)| !path.to_string_lossy().ends_with(&current)).map(|(_, size)| size).sum()
 }
 
 /// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
