@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
 use crate::{
-    endgame::{self, BuildEvent, Order, Status, Store},
+    endgame::{self, BuildEvent, Status, Store},
     files,
     game::SpawnOdds,
 };
@@ -41,9 +41,6 @@ struct BuildArgs {
     /// Write them to this folder. The bot looks only in your cache folder
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,
-    /// Run at the lowest priority, and leave the work to another builder if there is one
-    #[arg(long)]
-    background: bool,
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
@@ -88,12 +85,8 @@ fn build(mut store: Store, args: &BuildArgs) -> Result<()> {
         let unknown = || bad_input(anyhow!("there is no table `{name}`; `bot2048 tables status` lists their names"));
         store = store.only(name).ok_or_else(unknown)?;
     }
-    if args.background {
-        lower_priority();
-    }
-    let order = Order { size: args.size, waits: !args.background };
     let mut bar = None;
-    let result = endgame::build(&store, order, &stop_on_interrupt()?, |event| match event {
+    let result = endgame::build(&store, args.size, &stop_on_interrupt()?, |event| match event {
         BuildEvent::WaitingForOther => output::note("Waiting for another bot2048 that is building the endgame tables."),
         BuildEvent::Solved { done, total } => {
             bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%")).set_position(done);
@@ -103,10 +96,4 @@ fn build(mut store: Store, args: &BuildArgs) -> Result<()> {
         bar.finish_and_clear();
     }
     result
-}
-
-/// Where that fails, the build is only less polite.
-fn lower_priority() {
-    #[cfg(unix)]
-    let _ = rustix::process::setpriority_process(None, 19);
 }

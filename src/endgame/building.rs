@@ -22,16 +22,6 @@ const EXPLORING_ROUNDS: usize = 3;
 /// Passes over the layers: the first solution, two for each round and for settling, and one to choose what is kept.
 const PASSES: usize = 1 + 2 * (EXPLORING_ROUNDS + 1) + 1;
 
-/// What a build is to do.
-#[derive(Clone, Copy)]
-pub struct Order {
-    /// Makes tables with this many times the afterstates of the built-in ones, even where one is ready.
-    /// `None` makes only those that are lacking, at the usual size.
-    pub size: Option<f64>,
-    /// Whether to wait for another builder in the same folder, or else to fail.
-    pub waits: bool,
-}
-
 /// How a build is going.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BuildEvent {
@@ -43,13 +33,16 @@ pub enum BuildEvent {
 
 /// Builds tables into the store's folder; with none to build, there is no event. Being stopped is no failure,
 /// and keeps the tables that are finished.
-pub fn build(store: &Store, order: Order, stop: &Stop, mut report: impl FnMut(BuildEvent)) -> Result<()> {
-    if wanted(store, order).is_empty() {
+///
+/// With a `size`, every table is made anew with that many times the afterstates of the built-in one. Without, only
+/// those that are lacking are made, at the usual size.
+pub fn build(store: &Store, size: Option<f64>, stop: &Stop, mut report: impl FnMut(BuildEvent)) -> Result<()> {
+    if wanted(store, size).is_empty() {
         return Ok(());
     }
-    let result = lock(store, order, stop, &mut report).and_then(|_lock| {
+    let result = lock(store, stop, &mut report).and_then(|_lock| {
         // Another builder may have made some meanwhile.
-        let formations = wanted(store, order);
+        let formations = wanted(store, size);
         let total = formations.iter().map(|formation| (PASSES * formation.layer_count()) as u64).sum();
         let mut done = 0;
         let mut layer_done = || {
@@ -58,7 +51,7 @@ pub fn build(store: &Store, order: Order, stop: &Stop, mut report: impl FnMut(Bu
             if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
         };
         formations.iter().try_for_each(|formation| {
-            let kept = (formation.kept as f64 * order.size.unwrap_or(1.0)) as usize;
+            let kept = (formation.kept as f64 * size.unwrap_or(1.0)) as usize;
             let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
             Draft::new(&store.path(formation))?.publish(&table).map(drop)
         })
@@ -69,14 +62,14 @@ pub fn build(store: &Store, order: Order, stop: &Stop, mut report: impl FnMut(Bu
     result.with_context(|| format!("cannot build the endgame tables in {} (make room there)", store.folder().display()))
 }
 
-fn wanted(store: &Store, order: Order) -> Vec<Formation> {
+fn wanted(store: &Store, size: Option<f64>) -> Vec<Formation> {
     let is_lacking = |listing| matches!(store.status(listing).state, State::Missing | State::Damaged);
-    let listings = store.listings().iter().filter(|listing| order.size.is_some() || is_lacking(listing));
+    let listings = store.listings().iter().filter(|listing| size.is_some() || is_lacking(listing));
     listings.map(|listing| listing.formation).collect()
 }
 
 /// The folder is this builder's until the file is dropped.
-fn lock(store: &Store, order: Order, stop: &Stop, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
+fn lock(store: &Store, stop: &Stop, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
     const RETRY: std::time::Duration = std::time::Duration::from_millis(100);
     fs::create_dir_all(store.folder())?;
     let file = File::create(store.folder().join(LOCK))?;
@@ -85,9 +78,7 @@ fn lock(store: &Store, order: Order, stop: &Stop, report: &mut impl FnMut(BuildE
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(fs::TryLockError::Error(error)) => return Err(error),
-            Err(fs::TryLockError::WouldBlock) if !order.waits || stop.is_requested() => {
-                return Err(io::Error::other("another builder is at work"));
-            }
+            Err(fs::TryLockError::WouldBlock) if stop.is_requested() => return Err(io::ErrorKind::Interrupted.into()),
             Err(fs::TryLockError::WouldBlock) => {}
         }
         if !has_told {

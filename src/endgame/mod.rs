@@ -18,6 +18,6 @@ mod table;
 mod tests;
 
 pub use advice::{Advice, Adviser, Endgame, suits};
-pub use building::{BuildEvent, Order, build};
+pub use building::{BuildEvent, build};
 pub use entry::Entries;
 pub use store::{State, Status, Store, clear, file_name};

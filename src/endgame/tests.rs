@@ -75,7 +75,7 @@ fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> Store {
 fn build_lacking(store: &Store) -> bool {
     let mut has_solved = false;
     let note = |event| has_solved |= matches!(event, BuildEvent::Solved { .. });
-    build(store, Order { size: None, waits: true }, &Stop::default(), note).unwrap();
+    build(store, None, &Stop::default(), note).unwrap();
     has_solved
 }
 
@@ -312,7 +312,7 @@ fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, 0.1, &[]);
     let stop = Stop::default();
-    build(&store, Order { size: None, waits: true }, &stop, |_| stop.request()).unwrap();
+    build(&store, None, &stop, |_| stop.request()).unwrap();
     assert_eq!((standing(&store).0, clear(store.folder()).unwrap()), (State::Missing, 0));
 
     let builder = || build_lacking(&store);
@@ -328,8 +328,7 @@ fn waiting_for_another_builder_can_be_stopped() -> io::Result<()> {
     let other = fs::File::create(store.folder().join("building.lock"))?;
     other.lock()?;
     let stop = Stop::default();
-    assert!(build(&store, Order { size: None, waits: false }, &stop, |_| {}).is_err());
-    assert!(build(&store, Order { size: None, waits: true }, &stop, |_| stop.request()).is_ok());
+    assert!(build(&store, None, &stop, |_| stop.request()).is_ok());
     assert_eq!(standing(&store).0, State::Missing);
     Ok(())
 }

@@ -86,6 +86,9 @@ fn its_dump_is_replayed_as_it_replayed_it() {
     assert_eq!(json_lines(&output.stdout), json_lines(&fs::read(released("replay.jsonl")).unwrap()));
 }
 
+/// Commands and flags that are gone. Each needs its upgrade step in CHANGELOG.md.
+const REMOVED: [&str; 1] = ["tables build --background"];
+
 #[test]
 fn each_of_its_commands_takes_each_of_its_flags_with_each_listed_value() {
     let folder = TempDir::new().unwrap();
@@ -93,6 +96,11 @@ fn each_of_its_commands_takes_each_of_its_flags_with_each_listed_value() {
     let is_taken = |line: &str| run(folder.path(), &format!("{line} --help"), "").status.success();
     assert!(!is_taken("play --no-such-flag") && !is_taken("play --pace reckless") && !is_taken("no-such-command"));
     let lines = fs::read_to_string(released("commands.txt")).unwrap();
-    assert_eq!(lines.lines().filter(|line| !is_taken(line)).collect::<Vec<_>>(), [""; 0]);
+    let is_removed = |line: &str| REMOVED.iter().any(|removed| line.starts_with(removed));
+    let refused: Vec<&str> = lines.lines().filter(|line| !is_removed(line) && !is_taken(line)).collect();
+    assert_eq!(refused, [""; 0]);
+    for removed in REMOVED {
+        assert!(include_str!("../../CHANGELOG.md").contains(removed), "{removed} has no upgrade step");
+    }
     assert!(lines.lines().count() > 200);
 }
