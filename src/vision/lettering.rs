@@ -6,6 +6,12 @@ use imageproc::filter::gaussian_blur_f32;
 
 use crate::vision::{Colour, Frame, Point, geometry::Span};
 
+/// A font that can write digits, or `None`.
+pub fn load_font(bytes: Vec<u8>) -> Option<FontArc> {
+    let font = FontArc::try_from_vec(bytes).ok()?;
+    ('0'..='9').all(|digit| font.glyph_id(digit).0 != 0 && font.outline(font.glyph_id(digit)).is_some()).then_some(font)
+}
+
 type Coverage = ImageBuffer<Luma<f32>, Vec<f32>>;
 
 /// A font, and how it is distorted.

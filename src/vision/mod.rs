@@ -11,7 +11,8 @@ mod geometry;
 mod glimpse;
 mod ink;
 mod label;
-mod lettering;
+#[cfg(any(test, feature = "internals"))]
+pub mod lettering;
 mod look;
 mod motion;
 mod network;
@@ -36,9 +37,12 @@ pub use clue::Clue;
 pub use eyes::Eyes;
 pub use geometry::{Grid, Point, Rect};
 pub use glimpse::Glimpse;
-pub use label::{Label, read_label, training as letter_training};
+#[cfg(feature = "internals")]
+pub use label::training as letter_training;
+pub use label::{Label, read_label};
 pub use look::Look;
 pub use motion::refuse_if_moving;
+#[cfg(feature = "internals")]
 pub use numeral::training;
 pub use palette::Palette;
 pub use picture::{decode_picture, encode_png};

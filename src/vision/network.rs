@@ -2,6 +2,7 @@
 
 use std::array;
 
+#[cfg(any(test, feature = "internals"))]
 use rand::{Rng, RngExt};
 
 use crate::vectors::add_scaled;
@@ -29,6 +30,7 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
     }
 
     /// An untrained network.
+    #[cfg(any(test, feature = "internals"))]
     pub fn random(rng: &mut impl Rng) -> Self {
         Self::from_weights(|| rng.random_range(-0.12..0.12))
     }
@@ -41,6 +43,7 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
     }
 
     /// The model file, starting with `header`.
+    #[cfg(any(test, feature = "internals"))]
     pub fn to_bytes(&self, header: &[u8]) -> Vec<u8> {
         let hidden = self.hidden.iter().flat_map(|layer| layer.rows.as_flattened());
         let weights = hidden.chain(self.output.rows.as_flattened());
@@ -68,6 +71,7 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
     }
 
     /// One step down the cross-entropy's gradient. Gives the loss before it.
+    #[cfg(any(test, feature = "internals"))]
     pub fn learn(&mut self, features: &[u8; FEATURES], class: usize, rate: f32) -> f32 {
         let inputs = input_levels(features);
         let (levels, mut error) = self.forward(&inputs);
@@ -108,10 +112,12 @@ impl<const UNITS: usize> Layer<UNITS> {
     }
 
     /// Each input's share in the `error` of the units.
+    #[cfg(any(test, feature = "internals"))]
     fn blame(&self, inputs: &[f32; HIDDEN], error: &[f32; UNITS]) -> [f32; HIDDEN] {
         array::from_fn(|index| if inputs[index] > 0.0 { dot(&self.rows[index], error) } else { 0.0 })
     }
 
+    #[cfg(any(test, feature = "internals"))]
     fn correct(&mut self, inputs: &[f32], error: &[f32; UNITS], rate: f32) {
         active(inputs).for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
     }
@@ -123,6 +129,7 @@ fn active(inputs: &[f32]) -> impl Iterator<Item = (usize, f32)> {
 }
 
 /// Sums in separate lanes, which the compiler can vectorise as it cannot one running sum.
+#[cfg(any(test, feature = "internals"))]
 fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     const LANES: usize = 16;
     let (a_chunks, a_rest) = a.as_chunks::<LANES>();

@@ -203,5 +203,5 @@ pub fn unseen_fonts() -> Vec<FontArc> {
     };
     let mut paths: Vec<_> = FOLDERS.iter().flat_map(list).map(|file| file.unwrap().path()).collect();
     paths.sort();
-    paths.iter().filter_map(|path| super::training::load_font(fs::read(path).ok()?)).collect()
+    paths.iter().filter_map(|path| super::lettering::load_font(fs::read(path).ok()?)).collect()
 }

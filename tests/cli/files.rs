@@ -8,10 +8,9 @@ const CONFIG: &str = "config.toml";
 const MODEL: &str = "my.model";
 const RECORD: &str = "game.jsonl";
 const PICTURE: &str = "shot.png";
-const FONT: &str = "fonts/a.ttf";
 
 /// Each command line, with `@` for its output, and the other files that it names or uses.
-const OUTPUTS: [(&str, &[&str]); 17] = [
+const OUTPUTS: [(&str, &[&str]); 15] = [
     ("play --model my.model --record @", &[CONFIG, MODEL]),
     ("play --model my.model --record game.jsonl --screenshot @", &[CONFIG, MODEL, RECORD]),
     ("demo --model my.model --screenshot shot.png --record @", &[CONFIG, MODEL, PICTURE]),
@@ -27,8 +26,6 @@ const OUTPUTS: [(&str, &[&str]); 17] = [
     ("train ntuple --out @", &[CONFIG]),
     ("train risk --out @", &[CONFIG]),
     ("train chances --out @", &[CONFIG]),
-    ("train digits fonts --out @", &[CONFIG, FONT]),
-    ("train letters fonts --out @", &[CONFIG, FONT]),
 ];
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
@@ -49,14 +46,14 @@ fn assert_refused(folder: &Path, args: &str, words: &str) {
 fn no_output_replaces_an_input_by_its_own_name_or_through_a_link() {
     let folder = TempDir::new().unwrap();
     let at = |name: &str| folder.path().join(name);
-    fs::create_dir(at("fonts")).unwrap();
-    for name in [CONFIG, MODEL, RECORD, PICTURE, FONT] {
+    fs::create_dir(at("folder")).unwrap();
+    for name in [CONFIG, MODEL, RECORD, PICTURE] {
         fs::write(at(name), format!("# {name}")).unwrap();
     }
     for (command, input) in
         OUTPUTS.iter().flat_map(|(command, inputs)| inputs.iter().map(move |input| (command, input)))
     {
-        let mut names = vec![input.to_string(), format!("fonts/../{input}"), "hard".to_owned()];
+        let mut names = vec![input.to_string(), format!("folder/../{input}"), "hard".to_owned()];
         fs::hard_link(at(input), at("hard")).unwrap();
         #[cfg(unix)]
         {
@@ -68,7 +65,6 @@ fn no_output_replaces_an_input_by_its_own_name_or_through_a_link() {
         }
         ["hard", "soft"].iter().for_each(|link| _ = fs::remove_file(at(link)));
     }
-    assert_eq!(fs::read_to_string(at(FONT)).unwrap(), "# fonts/a.ttf");
     assert_refused(folder.path(), "play --record new.png --screenshot ./new.png", "would both write");
 }
 

@@ -87,7 +87,7 @@ fn its_dump_is_replayed_as_it_replayed_it() {
 }
 
 /// Commands and flags that are gone. Each needs its upgrade step in CHANGELOG.md.
-const REMOVED: [&str; 1] = ["tables build --background"];
+const REMOVED: [&str; 2] = ["tables build --background", "train digits"];
 
 #[test]
 fn each_of_its_commands_takes_each_of_its_flags_with_each_listed_value() {

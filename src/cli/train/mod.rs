@@ -1,6 +1,9 @@
 mod chances;
+#[cfg(feature = "internals")]
 mod digits;
+#[cfg(feature = "internals")]
 mod letters;
+#[cfg(feature = "internals")]
 mod recogniser;
 mod session;
 
@@ -44,7 +47,9 @@ enum ModelCommand {
     /// The network that judges the risk of losing, by self-play. One is built in
     Risk(SessionArgs),
     Chances(chances::Args),
+    #[cfg(feature = "internals")]
     Digits(digits::Args),
+    #[cfg(feature = "internals")]
     Letters(letters::Args),
 }
 
@@ -80,7 +85,9 @@ impl Args {
             ModelCommand::Ntuple(args) => args.session.paths(Kind::Ntuple),
             ModelCommand::Risk(session) => session.paths(Kind::Risk),
             ModelCommand::Chances(args) => Paths::default().writes("--out", &args.out),
+            #[cfg(feature = "internals")]
             ModelCommand::Digits(args) => args.files.paths(),
+            #[cfg(feature = "internals")]
             ModelCommand::Letters(args) => args.files.paths(),
         }
     }
@@ -95,7 +102,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     };
     match &args.model {
         ModelCommand::Chances(args) => chances::run(args, setup),
+        #[cfg(feature = "internals")]
         ModelCommand::Digits(args) => digits::run(args, setup),
+        #[cfg(feature = "internals")]
         ModelCommand::Letters(args) => letters::run(args, setup),
         ModelCommand::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
             MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)

@@ -7,6 +7,7 @@ mod spelling;
 mod strip;
 #[cfg(test)]
 mod tests;
+#[cfg(feature = "internals")]
 pub mod training;
 
 use letter::Chances;

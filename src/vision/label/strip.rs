@@ -37,7 +37,9 @@ pub struct Strip {
     /// With half a window of blank ones at either end.
     columns: Vec<[u8; ROWS]>,
     /// Where in the frame the writing starts.
+    #[cfg(feature = "internals")]
     left: i32,
+    #[cfg(feature = "internals")]
     columns_per_pixel: f32,
 }
 
@@ -64,7 +66,13 @@ impl Strip {
         let origin = Point { x: writing.x.start - 1, y: writing.y.start };
         let margin = [[0; ROWS]; WINDOW_COLUMNS / 2];
         let columns = [&margin[..], &scaled(&ink, origin, length, columns_per_pixel), &margin].concat();
-        Some(Self { columns, left: button.x.start + origin.x, columns_per_pixel })
+        Some(Self {
+            columns,
+            #[cfg(feature = "internals")]
+            left: button.x.start + origin.x,
+            #[cfg(feature = "internals")]
+            columns_per_pixel,
+        })
     }
 
     /// How many places there are to look at, one for each column of the writing.
@@ -78,6 +86,7 @@ impl Strip {
     }
 
     /// The place, with its fraction, that is centred on `x` in the frame.
+    #[cfg(feature = "internals")]
     pub fn place_of(&self, x: f32) -> f32 {
         (x - self.left as f32) * self.columns_per_pixel - 0.5
     }

@@ -7,7 +7,7 @@ use crate::vision::network::Network;
 
 /// The class of a slice that is no digit: part of one, two at once, a letter, a picture.
 pub const NOT_A_DIGIT: usize = 10;
-const CLASSES: usize = 11;
+const CLASSES: usize = NOT_A_DIGIT + 1;
 const HIDDEN_LAYERS: usize = 2;
 
 /// The first line of the model file.

@@ -6,6 +6,7 @@ mod digit;
 mod ink;
 mod slices;
 mod text;
+#[cfg(feature = "internals")]
 pub mod training;
 
 pub use centred::{MIN_CONFIDENCE, Writing, read};

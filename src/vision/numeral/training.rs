@@ -1,6 +1,6 @@
 //! Trains the digit recogniser on tiles drawn from font files. The labels come from the drawing.
 
-use ab_glyph::{Font, FontArc};
+use ab_glyph::FontArc;
 use image::Rgba;
 use imageproc::{drawing::draw_filled_ellipse_mut, filter::gaussian_blur_f32};
 use rand::{Rng, RngExt, SeedableRng, seq::SliceRandom};
@@ -17,12 +17,6 @@ use crate::vision::{Frame, Rect, geometry::Span, lettering::Lettering};
 pub const EPOCHS: u32 = 10;
 /// Letters that no reader would take for a digit, as an overlay's words may lie on a tile.
 const LETTERS: &[u8] = b"aemnrvwxCEFKMPRVWX?#%=";
-
-/// A font that can write digits, or `None`.
-pub fn load_font(bytes: Vec<u8>) -> Option<FontArc> {
-    let font = FontArc::try_from_vec(bytes).ok()?;
-    ('0'..='9').all(|digit| font.glyph_id(digit).0 != 0 && font.outline(font.glyph_id(digit)).is_some()).then_some(font)
-}
 
 /// Trains on `tiles` drawn tiles and gives the model file. Each family of fonts is drawn equally
 /// often. `progress` gets each epoch's mean loss.
