@@ -13,7 +13,7 @@ use crate::{
     arena::{Entrant, Side},
     config::{self, Config},
     eval,
-    learn::{CheckpointFile, Generation, Progress, TuningRun},
+    learn::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun},
     search::Effort,
     stop::Stop,
 };
@@ -30,6 +30,9 @@ pub struct Args {
     /// How long to search for better weights; confirming them takes a little longer
     #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = within(MINUTES))]
     minutes: f64,
+    /// Search for this many generations instead, so that the same seed gives the same weights on any machine
+    #[arg(long, value_name = "N", conflicts_with = "minutes", value_parser = within(1..=1_000_000u32))]
+    generations: Option<u32>,
     /// Where to write your config with the new weights
     #[arg(long, value_name = "FILE", default_value = "tuned.toml")]
     out: PathBuf,
@@ -61,7 +64,11 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     output::note(players::in_use(&setup.config_name(), original.players.guide(games.size)));
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
-    tuning.search(Duration::from_secs_f64(args.minutes * 60.0), &checkpoint, note_generation)?;
+    let budget = match args.generations {
+        Some(count) => TuningBudget::Generations(count),
+        None => TuningBudget::Time(Duration::from_secs_f64(args.minutes * 60.0)),
+    };
+    tuning.search(budget, &checkpoint, note_generation)?;
     let progress = tuning.progress();
     ensure!(
         progress.generation > 0 || stop.is_requested(),
@@ -109,8 +116,8 @@ fn original(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entr
 
 fn note_generation(Generation { progress, mean_score, time_left }: Generation) {
     let Progress { generation, step, .. } = progress;
-    let left = time_left.as_secs();
-    output::note(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}, {left} s left"));
+    let left = time_left.map(|time| format!(", {} s left", time.as_secs())).unwrap_or_default();
+    output::note(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"));
 }
 
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.

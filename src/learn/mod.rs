@@ -13,7 +13,7 @@ pub use neat::NeatTrainer;
 pub use ntuple::{Method, NtupleTrainer};
 pub use risk::{RiskTrainer, is_in_shape};
 pub use session::{Trained, TrainingEvent, TrainingSession};
-pub use tuning::{CheckpointFile, Generation, Progress, TuningRun};
+pub use tuning::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun};
 
 use crate::model::Model;
 

@@ -62,12 +62,13 @@ fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
     let folder = TempDir::new().unwrap();
     let poor = "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
     fs::write(folder.path().join("config.toml"), poor).unwrap();
-    let tune = "tune --no-tables --depth 1 --games 30 --minutes 0.15";
+    let tune = "tune --no-tables --depth 1 --games 30 --generations 6";
     assert_eq!(run(folder.path(), &format!("{tune} --out config.toml"), "").status.code(), Some(2));
     let first = answers(folder.path(), tune, "").remove(0);
     assert_eq!(run(folder.path(), tune, "").status.code(), Some(2));
     let second = answers(folder.path(), &format!("{tune} --resume"), "").remove(0);
-    assert!(second["generations"].as_u64() > first["generations"].as_u64() && second["written"] == true, "{second}");
+    assert_eq!([&first["generations"], &second["generations"]], [6, 12]);
+    assert_eq!(second["written"], true, "{second}");
     assert_eq!(fs::read_to_string(folder.path().join("config.toml")).unwrap(), poor);
     assert!(fs::read_to_string(folder.path().join("tuned.toml")).unwrap().contains(" # off\n"));
 

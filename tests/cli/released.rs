@@ -75,8 +75,8 @@ fn its_record_is_reviewed_whole() {
 fn its_checkpoint_is_resumed() {
     let folder = folder_with(&["tuned.toml.checkpoint"]);
     let checkpoint: Value = serde_json::from_slice(&fs::read(released("tuned.toml.checkpoint")).unwrap()).unwrap();
-    let tuned = answers(folder.path(), "tune --resume --minutes 0.001 --games 1 --depth 1 --until 64 --no-tables", "");
-    assert!(tuned[0]["generations"].as_u64() >= checkpoint["generation"].as_u64());
+    let tuned = answers(folder.path(), "tune --resume --generations 1 --games 1 --depth 1 --until 64 --no-tables", "");
+    assert_eq!(tuned[0]["generations"], checkpoint["generation"].as_u64().unwrap() + 1);
 }
 
 #[test]

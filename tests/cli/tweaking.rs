@@ -28,8 +28,8 @@ fn the_snake_preset_keeps_the_top_two_rows_in_snake_order() {
 #[test]
 fn a_preset_can_be_tuned() {
     let folder = TempDir::new().unwrap();
-    let tuned = answers(folder.path(), "tune --config corner --depth 1 --games 2 --until 64 --minutes 0.1", "");
-    assert!(tuned[0]["generations"].as_u64() > Some(0) && !folder.path().join("corner").exists());
+    let tuned = answers(folder.path(), "tune --config corner --depth 1 --games 2 --until 64 --generations 1", "");
+    assert!(tuned[0]["generations"] == 1 && !folder.path().join("corner").exists());
 }
 
 fn printed(folder: &Path, args: &str) -> String {

@@ -5,5 +5,5 @@ mod run;
 mod tuner;
 
 pub use checkpoint::CheckpointFile;
-pub use run::{Generation, TuningRun};
+pub use run::{Generation, TuningBudget, TuningRun};
 pub use tuner::Progress;

@@ -1,4 +1,4 @@
-//! A run of tuning: a timed search for better weights, then a match to confirm them.
+//! A run of tuning: a search for better weights, then a match to confirm them.
 
 use std::time::{Duration, Instant};
 
@@ -21,7 +21,16 @@ pub struct Generation<'a> {
     pub progress: &'a Progress,
     /// Over all its candidates.
     pub mean_score: f64,
-    pub time_left: Duration,
+    /// `None` unless the budget is one of time.
+    pub time_left: Option<Duration>,
+}
+
+/// How long a search for better weights goes on.
+#[derive(Clone, Copy)]
+pub enum TuningBudget {
+    Time(Duration),
+    /// This many more, after any that a resumed run has had.
+    Generations(u32),
 }
 
 /// Tunes one entrant's weights. The request that stops its players ends each stage early.
@@ -46,17 +55,22 @@ impl TuningRun {
         Ok(Self { original, games, tuner })
     }
 
-    /// Tries candidates for `duration`. Each finished generation is reported and then saved to `checkpoint`;
+    /// Tries candidates until `budget` is spent. Each finished generation is reported and then saved to `checkpoint`;
     /// an unfinished one is dropped.
     pub fn search(
         &mut self,
-        duration: Duration,
+        budget: TuningBudget,
         checkpoint: &CheckpointFile,
         mut report: impl FnMut(Generation),
     ) -> Result<()> {
-        let deadline = Instant::now() + duration;
+        let began = Instant::now();
+        let first_generation = self.progress().generation;
         let score = |generation: u32, weights: &Weights| {
-            if Instant::now() >= deadline {
+            let is_spent = match budget {
+                TuningBudget::Time(time) => began.elapsed() >= time,
+                TuningBudget::Generations(count) => generation - first_generation >= count,
+            };
+            if is_spent {
                 return None;
             }
             let candidate = self.original.with_weights(weights);
@@ -65,7 +79,10 @@ impl TuningRun {
             is_complete.then(|| results.statistics().mean_score)
         };
         self.tuner.run(self.games.seed, score, |progress, mean_score| {
-            let time_left = deadline.saturating_duration_since(Instant::now());
+            let time_left = match budget {
+                TuningBudget::Time(time) => Some(time.saturating_sub(began.elapsed())),
+                TuningBudget::Generations(_) => None,
+            };
             report(Generation { progress, mean_score, time_left });
             checkpoint.save(progress)
         })
