@@ -51,6 +51,16 @@ fn moves_are_recorded_rightly_or_counted_as_missed_up_to_five_a_second() {
 }
 
 #[test]
+fn on_a_board_of_the_usual_size_nineteen_of_twenty_moves_are_judged_at_five_a_second() {
+    let mut desktop = desktop(5, OPENING);
+    desktop.place = crate::vision::Rect::new(-460, 50, 440, 440);
+    let truth = play_by_hand(&mut desktop, 200, Duration::from_millis(200));
+    let log = coached(&mut desktop, 200);
+    let missed = missed_of(&truth, &log);
+    assert!(missed <= 10, "{missed} missed");
+}
+
+#[test]
 fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play() {
     let mut desktop = desktop(4, OPENING);
     let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(250));
