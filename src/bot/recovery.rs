@@ -184,3 +184,123 @@ fn is_fresh(board: Board, keys: usize) -> bool {
     let most_tiles = 2 + keys;
     (1..=most_tiles).contains(&board.tiles().count()) && board.sum() <= most_tiles as u32 * Tile::FOUR.value()
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::track::testing::tracker_seeing;
+
+    const GAME: &str = "256 64 8 2 / . . 4 2 / . . . . / . . . .";
+    const NEW_GAME: &str = ". . . . / . 2 . . / . . . . / . . 2 .";
+    const OTHER_GAME: &str = "1024 16 . . / 32 . . . / . . . . / . . . 4";
+
+    /// A picture that has stood unexplained. By default it is legible, on the game's page, and follows no key.
+    #[derive(Clone, Copy)]
+    struct Case {
+        believed: &'static str,
+        shown: &'static str,
+        visibility: Option<Visibility>,
+        keys: &'static [Direction],
+        is_same_page: bool,
+        is_restart_due: bool,
+    }
+
+    fn showing(shown: &'static str) -> Case {
+        Case { believed: GAME, shown, visibility: None, keys: &[], is_same_page: true, is_restart_due: false }
+    }
+
+    impl Case {
+        fn action_in(self, recovery: &mut Recovery, time: Duration) -> Remedy {
+            let (tracker, readings) = tracker_seeing(self.believed, self.shown);
+            let input = Trouble {
+                puzzle: Puzzle { standing: time, lasting: time },
+                views: &readings,
+                sight: self.visibility.unwrap_or(Visibility::Legible(self.shown.parse().unwrap())),
+                is_same_page: self.is_same_page,
+                keys: self.keys,
+                glimpsed: None,
+                last_sure_board: None,
+                is_restart_due: self.is_restart_due,
+            };
+            recovery.remedy(&input, &tracker, &SpawnOdds::with_four_chance(0.1))
+        }
+
+        fn action_after(self, time: Duration) -> Remedy {
+            self.action_in(&mut Recovery::default(), time)
+        }
+    }
+
+    #[test]
+    fn a_board_out_of_sight_is_waited_for_and_then_named_as_the_cause_of_a_pause() {
+        for (visibility, cause) in [(Visibility::Hidden, Pause::Hidden), (Visibility::OtherSize, Pause::OtherSize)] {
+            let case = Case { visibility: Some(visibility), ..showing(OTHER_GAME) };
+            assert!(matches!(case.action_after(timing::HANG / 2), Remedy::Wait));
+            assert!(matches!(case.action_after(timing::HANG), Remedy::Pause(reason) if reason == cause));
+        }
+    }
+
+    #[test]
+    fn a_tile_that_is_hidden_for_a_moment_is_no_loss_of_sight() {
+        let case = Case { visibility: Some(Visibility::PartlyLegible), ..showing(OTHER_GAME) };
+        let mut recovery = Recovery::default();
+        case.action_in(&mut recovery, timing::HANG / 2);
+        assert!(!recovery.has_lost_sight());
+        case.action_in(&mut recovery, timing::HANG);
+        assert!(recovery.has_lost_sight());
+    }
+
+    #[test]
+    fn an_unseen_move_is_caught_up_with_at_once() {
+        let moved_left = "256 64 8 2 / 4 2 . . / . . . . / . 2 . .";
+        let Remedy::CatchUp(steps) = showing(moved_left).action_after(Duration::ZERO) else { panic!() };
+        assert_eq!(steps.likeliest().moves, [(Direction::Left, Tile::TWO)]);
+    }
+
+    #[test]
+    fn a_small_board_on_another_page_may_fit_by_chance_and_is_not_taken() {
+        let case = Case { believed: NEW_GAME, ..showing(". . . . / 2 . . . / . . . 4 / 2 . . .") };
+        assert!(matches!(case.action_after(timing::UNEXPLAINED), Remedy::CatchUp(_)));
+        let elsewhere = Case { is_same_page: false, ..case };
+        assert!(matches!(elsewhere.action_after(timing::UNEXPLAINED), Remedy::Pause(Pause::OtherGame)));
+    }
+
+    #[test]
+    fn half_a_move_is_waited_out_then_called_frozen_and_at_last_read_anew_on_the_same_page_only() {
+        let case = Case { keys: &[Direction::Left], ..showing("256 64 8 2 / 4 . . 2 / . . . . / . . . .") };
+        assert!(matches!(case.action_after(timing::HANG / 2), Remedy::Wait));
+        assert!(matches!(case.action_after(timing::HANG), Remedy::Pause(Pause::Frozen)));
+        assert!(matches!(case.action_after(timing::LONG_HANG), Remedy::Reread(_)));
+        let elsewhere = Case { is_same_page: false, ..case };
+        assert!(matches!(elsewhere.action_after(timing::LONG_HANG), Remedy::Pause(Pause::Frozen)));
+    }
+
+    #[test]
+    fn a_new_game_must_stand_unless_the_bot_has_asked_for_it() {
+        let case = showing(NEW_GAME);
+        assert!(matches!(case.action_after(Duration::ZERO), Remedy::Wait));
+        assert!(matches!(case.action_after(timing::UNEXPLAINED), Remedy::ChangeGame));
+        assert!(matches!(Case { is_restart_due: true, ..case }.action_after(Duration::ZERO), Remedy::ChangeGame));
+    }
+
+    #[test]
+    fn a_new_game_on_another_page_or_after_a_loss_of_sight_may_be_someone_elses() {
+        let elsewhere = Case { is_same_page: false, is_restart_due: true, ..showing(NEW_GAME) };
+        assert!(matches!(elsewhere.action_after(timing::UNEXPLAINED), Remedy::Pause(Pause::OtherGame)));
+        let mut recovery = Recovery { has_lost_sight: true, ..Recovery::default() };
+        let action = showing(NEW_GAME).action_in(&mut recovery, timing::UNEXPLAINED);
+        assert!(matches!(action, Remedy::Pause(Pause::OtherGame)));
+    }
+
+    #[test]
+    fn another_game_is_taken_up_only_once_the_user_has_moved_in_it() {
+        let mut recovery = Recovery::default();
+        for _ in 0..2 {
+            let action = showing(OTHER_GAME).action_in(&mut recovery, timing::LONG_HANG);
+            assert!(matches!(action, Remedy::Pause(Pause::OtherGame)));
+        }
+        let moved_left = showing("1024 16 . . / 32 . . . / . . 2 . / 4 . . .");
+        assert!(matches!(moved_left.action_in(&mut recovery, timing::UNEXPLAINED), Remedy::ChangeGame));
+    }
+}

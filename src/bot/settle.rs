@@ -250,51 +250,103 @@ fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::{
-        Eyes, Palette, Rect,
-        scene::{Theme, test_font},
-    };
+    use crate::track::testing::tracker_seeing;
 
-    /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`,
-    /// on a desktop that answers keys in `answer_ms`.
-    fn believed_after(before: &str, shown: &str, answer_ms: u64) -> u64 {
-        let (theme, place) = (Theme::classic(test_font()), Rect::new(0, 0, 300, 300));
-        let (grid, odds) = (theme.grid(place), SpawnOdds::with_four_chance(0.1));
-        let frame = |hex: &str| {
-            let mut frame = theme.page(300, 300);
-            theme.draw(&mut frame, place, format!("{hex:0<16}").parse().unwrap());
-            frame
-        };
-        let mut eyes = Eyes::default();
-        let first_view = eyes.view(&frame(before), &grid, &Palette::default());
-        let tracker = Tracker::join(&first_view, &Palette::default(), &odds).unwrap();
-        let views = tracker.view(&mut eyes, &frame(shown), &grid);
-        let mut timing = Timing::new(None);
-        timing.note_answer(Duration::from_millis(answer_ms));
-        let expectation = Expectation {
+    const TWO_AT_RIGHT: &str = "0001000000000000";
+    /// Left has moved that 2, and a new one has come below it.
+    const MOVED: &str = "1000100000000000";
+    const UNRELATED: &str = "5432000000000000";
+
+    fn expecting_left() -> Expectation {
+        Expectation {
             plan: vec![vec![Direction::Left]],
             unchanged_from: Duration::MAX,
             unchanged_for: Duration::ZERO,
             moved_for: Duration::ZERO,
             sent_at: None,
-        };
+        }
+    }
+
+    /// The first outcome that is not pending, and its time. A frame comes every 10 ms, and they show the boards of
+    /// `shown` in turn, on a desktop that answers keys in `answer_ms`.
+    fn first_outcome(expectation: Expectation, before: &str, shown: &[&str], answer_ms: u64) -> (Verdict, Duration) {
+        let odds = SpawnOdds::with_four_chance(0.1);
+        let frames: Vec<_> = shown.iter().map(|shown| tracker_seeing(before, shown)).collect();
+        let mut timing = Timing::new(None);
+        timing.note_answer(Duration::from_millis(answer_ms));
         let mut settle = Settle::new(expectation, Size::CLASSIC, Duration::ZERO);
-        let is_believed = |&millis: &u64| {
+        for (millis, (tracker, readings)) in (0..60_000).step_by(10).zip(frames.iter().cycle()) {
             let at = Duration::from_millis(millis);
-            let verdict = settle.judge(&views, Capture { began: at, ended: at }, &tracker, &odds, &timing);
-            matches!(verdict, Verdict::Moved(_))
+            let outcome = settle.judge(readings, Capture { began: at, ended: at }, tracker, &odds, &timing);
+            if !matches!(outcome, Verdict::Pending) {
+                return (outcome, at);
+            }
+        }
+        panic!("it stays pending");
+    }
+
+    /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`.
+    fn moved_after(expectation: Expectation, before: &str, shown: &str, answer_ms: u64) -> u128 {
+        let (Verdict::Moved(landing), at) = first_outcome(expectation, before, &[shown], answer_ms) else {
+            panic!("it is not taken for the move");
         };
-        (0..5000).step_by(10).find(is_believed).expect("it is believed in the end")
+        assert_eq!(landing.steps.likeliest().board, shown.parse().unwrap());
+        at.as_millis()
     }
 
     #[test]
     fn a_new_tile_that_may_be_an_old_one_must_outlast_a_slow_frame() {
-        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "10001", answer_ms)), [20, 20]);
-        assert_eq!([200, 900].map(|answer_ms| believed_after("0001", "1001", answer_ms)), [60, 550]);
+        let times = |shown| [200, 900].map(|answer_ms| moved_after(expecting_left(), TWO_AT_RIGHT, shown, answer_ms));
+        assert_eq!(times(MOVED), [20, 20]);
+        assert_eq!(times("1001000000000000"), [60, 550]);
     }
 
     #[test]
     fn a_tile_that_the_game_has_never_spawned_must_outlast_a_hang() {
-        assert_eq!(believed_after("0003", "3003", 200), 3500);
+        assert_eq!(moved_after(expecting_left(), "0003000000000000", "3003000000000000", 200), 3500);
+    }
+
+    #[test]
+    fn a_move_must_stand_for_as_long_as_is_asked() {
+        let expectation = Expectation { moved_for: Duration::from_millis(700), ..expecting_left() };
+        assert_eq!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200), 700);
+    }
+
+    #[test]
+    fn a_move_is_not_believed_before_its_key_has_gone_out() {
+        let expectation = Expectation { sent_at: Some(Duration::from_millis(400)), ..expecting_left() };
+        assert!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200) >= 400);
+    }
+
+    #[test]
+    fn a_board_counts_as_unchanged_only_when_both_its_times_are_up() {
+        for (from_ms, for_ms) in [(300, 800), (800, 300)] {
+            let expectation = Expectation {
+                unchanged_from: Duration::from_millis(from_ms),
+                unchanged_for: Duration::from_millis(for_ms),
+                ..expecting_left()
+            };
+            let (outcome, at) = first_outcome(expectation, TWO_AT_RIGHT, &[TWO_AT_RIGHT], 200);
+            assert!(matches!(outcome, Verdict::Unchanged));
+            assert_eq!(at.as_millis(), 800);
+        }
+    }
+
+    #[test]
+    fn a_still_picture_of_another_board_or_of_another_move_is_reported() {
+        let moved_down = "0000000100000001";
+        for shown in [UNRELATED, moved_down] {
+            let (Verdict::Puzzling(mismatch), at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[shown], 200) else {
+                panic!("{shown} is not reported");
+            };
+            assert!(mismatch.standing == at && at >= timing::PUZZLING);
+        }
+    }
+
+    #[test]
+    fn a_picture_that_never_stands_is_not_believed_and_is_reported_in_the_end() {
+        let (outcome, at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[MOVED, UNRELATED], 200);
+        assert!(matches!(outcome, Verdict::Restless));
+        assert_eq!(at, timing::LONG_HANG + Duration::from_millis(10));
     }
 }

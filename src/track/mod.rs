@@ -4,6 +4,8 @@ mod belief;
 mod evidence;
 mod forecast;
 mod kinship;
+#[cfg(test)]
+pub mod testing;
 mod tracker;
 mod trail;
 
