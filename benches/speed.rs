@@ -4,15 +4,15 @@ use std::{hint::black_box, num::NonZeroUsize, sync::Arc};
 
 use ab_glyph::FontArc;
 use bot2048::internals::{
-    Bitboard, Board, Config, Effort, Evaluator, Expectimax, Eyes, Game, Heuristic, Palette, Rect, Settings, Stop,
-    Strategy, Theme, decode_picture, encode_png, read,
+    Bitboard, Board, CancelToken, Config, Effort, Evaluator, Expectimax, Eyes, Game, Heuristic, Palette, Rect,
+    Settings, Strategy, Theme, decode_picture, encode_png, read,
 };
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
 fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> impl Strategy + use<> {
     let config = Config::default();
     let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(threads), ..config.search };
-    Expectimax::new(heuristic.clone(), &config.spawns, &settings, Stop::default())
+    Expectimax::new(heuristic.clone(), &config.spawns, &settings, CancelToken::default())
 }
 
 fn engine(criterion: &mut Criterion) {

@@ -10,7 +10,7 @@ use crate::{
     endgame::{State, Store},
     palettes,
     player::{ModelNotice, PlayerFactory},
-    stop::Stop,
+    stop::CancelToken,
     vision::{Point, Reading, Rect},
 };
 
@@ -22,7 +22,7 @@ const USUAL_BOARD_SIDE: i32 = 500;
 
 /// Fails if the config's players cannot be loaded. Gives what the user should know about their model.
 pub fn players(config: &Config) -> Result<Option<ModelNotice>> {
-    let players = PlayerFactory::load(config, &Stop::default())?;
+    let players = PlayerFactory::load(config, &CancelToken::default())?;
     Ok(players.notice().cloned())
 }
 

@@ -11,15 +11,15 @@ pub fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
 }
 
 /// With one space for each run of white space.
-pub fn on_one_line(text: &str) -> String {
+pub fn collapse_whitespace(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// The start of the user's text, fit to be quoted in a message.
 pub fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let line = on_one_line(text).replace(char::is_control, "?");
-    match line.char_indices().nth(LONGEST) {
+    const MAX_CHARS: usize = 60;
+    let line = collapse_whitespace(text).replace(char::is_control, "?");
+    match line.char_indices().nth(MAX_CHARS) {
         Some((end, _)) => format!("{}...", &line[..end]),
         None => line,
     }

@@ -13,12 +13,12 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
 /// A file that takes its place only when published, so a failure leaves the old one whole.
-pub struct Draft {
+pub struct AtomicFile {
     temporary: NamedTempFile,
     target: PathBuf,
 }
 
-impl Draft {
+impl AtomicFile {
     pub fn new(path: &Path) -> io::Result<Self> {
         // Through a symbolic link, it is the file behind it that is replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -29,7 +29,7 @@ impl Draft {
         if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
             return Err(io::Error::other("it is read-only"));
         }
-        let folder = folder_of(&target);
+        let folder = parent_folder(&target);
         // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
         let temporary = tempfile::Builder::new().prefix(".bot2048").make_in(folder, |path| File::create_new(path))?;
         if let Some(existing) = existing {
@@ -39,21 +39,21 @@ impl Draft {
     }
 
     /// Writes `bytes` and puts the file in place. It stays open for more.
-    pub fn publish(mut self, bytes: &[u8]) -> io::Result<File> {
-        self.write(bytes)?;
+    pub fn commit(mut self, bytes: &[u8]) -> io::Result<File> {
+        self.write_and_sync(bytes)?;
         Ok(self.temporary.persist(self.target)?)
     }
 
     /// The same for a file that is too large to be put together in memory.
-    pub fn publish_written(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    pub fn commit_with(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         write(&mut self.temporary)?;
-        self.publish(&[]).map(drop)
+        self.commit(&[]).map(drop)
     }
 
-    /// Like [`Self::publish`], but a file that is in the way is kept under the first free one of the names FILE.old,
+    /// Like [`Self::commit`], but a file that is in the way is kept under the first free one of the names FILE.old,
     /// FILE.old2 and so on, which it gives too.
-    pub fn publish_keeping_earlier(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
-        self.write(bytes)?;
+    pub fn commit_with_backup(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
+        self.write_and_sync(bytes)?;
         let mut kept = None;
         // Another run may publish its file at any moment.
         loop {
@@ -62,51 +62,53 @@ impl Draft {
                 Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => self.temporary = failure.file,
                 Err(failure) => return Err(failure.error),
             }
-            let free = claim_old_name(&self.target)?;
+            let free = reserve_backup_path(&self.target)?;
             fs::rename(&self.target, &free)?;
             kept = Some(free);
         }
     }
 
-    fn write(&mut self, bytes: &[u8]) -> io::Result<()> {
+    fn write_and_sync(&mut self, bytes: &[u8]) -> io::Result<()> {
         self.temporary.write_all(bytes)?;
         self.temporary.as_file().sync_all()
     }
 }
 
 /// Makes an empty file under that name, so that no other run takes it.
-fn claim_old_name(path: &Path) -> io::Result<PathBuf> {
-    let mut name = sibling(path, ".old");
+fn reserve_backup_path(path: &Path) -> io::Result<PathBuf> {
+    let mut name = with_suffix(path, ".old");
     for count in 2.. {
         match File::create_new(&name) {
-            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => name = sibling(path, &format!(".old{count}")),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
+                name = with_suffix(path, &format!(".old{count}"))
+            }
             made => return made.map(|_| name),
         }
     }
     unreachable!("some name is free")
 }
 
-fn folder_of(path: &Path) -> &Path {
+fn parent_folder(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
 /// Where the user's config is kept.
 pub fn config_folder() -> anyhow::Result<PathBuf> {
-    own_folder("config", BaseDirs::config_dir)
+    app_folder("config", BaseDirs::config_dir)
 }
 
 /// Where trained models, learned tiles and coached games are kept.
 pub fn data_folder() -> anyhow::Result<PathBuf> {
-    own_folder("data", BaseDirs::data_dir)
+    app_folder("data", BaseDirs::data_dir)
 }
 
 /// Where all is kept that may be deleted: tables, solutions, dumps and the desktop's grant.
 pub fn cache_folder() -> anyhow::Result<PathBuf> {
-    own_folder("cache", BaseDirs::cache_dir)
+    app_folder("cache", BaseDirs::cache_dir)
 }
 
 /// The folder `name` in `BOT2048_HOME` if that is set, or else ours in the system's `usual` place.
-fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathBuf> {
+fn app_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathBuf> {
     match env::var_os("BOT2048_HOME").filter(|home| !home.is_empty()) {
         Some(home) => Ok(Path::new(&home).join(name)),
         None => {
@@ -118,29 +120,29 @@ fn own_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathB
 }
 
 /// Begins an output file before the work that fills it, so that a bad path is refused at once, and named.
-pub fn begin_output(path: &Path) -> anyhow::Result<Draft> {
-    Draft::new(path).with_context(|| cannot_write(path))
+pub fn create_output(path: &Path) -> anyhow::Result<AtomicFile> {
+    AtomicFile::new(path).with_context(|| cannot_write_message(path))
 }
 
-pub fn cannot_write(path: &Path) -> String {
+pub fn cannot_write_message(path: &Path) -> String {
     format!("cannot write {} (name a file that you may change, in a folder that exists)", path.display())
 }
 
 /// `path` with `ending` added to its name.
-pub fn sibling(path: &Path, ending: &str) -> PathBuf {
+pub fn with_suffix(path: &Path, ending: &str) -> PathBuf {
     let mut name = path.to_owned().into_os_string();
     name.push(ending);
     name.into()
 }
 
 /// Makes the folder for one of the bot's own files.
-pub fn with_folder_made(path: PathBuf) -> anyhow::Result<PathBuf> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| cannot_write(&path))?;
+pub fn ensure_parent_folder(path: PathBuf) -> anyhow::Result<PathBuf> {
+    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| cannot_write_message(&path))?;
     Ok(path)
 }
 
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    Draft::new(path)?.publish(bytes).map(drop)
+    AtomicFile::new(path)?.commit(bytes).map(drop)
 }
 
 /// Reads all of `source`, but refuses more than `limit_mb` megabytes.
@@ -155,13 +157,13 @@ pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
 
 /// The one place where the user's bytes become text: UTF-8, or UTF-16 after a byte order mark. What is neither
 /// becomes [`char::REPLACEMENT_CHARACTER`].
-pub fn as_text(source: impl Read) -> impl BufRead {
+pub fn text_reader(source: impl Read) -> impl BufRead {
     BufReader::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source))
 }
 
 /// All of a text file of at most `limit_mb` megabytes.
 pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
-    io::read_to_string(as_text(read_limited(File::open(path)?, limit_mb)?.as_slice()))
+    io::read_to_string(text_reader(read_limited(File::open(path)?, limit_mb)?.as_slice()))
 }
 
 #[cfg(test)]
@@ -173,7 +175,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         write_atomically(&path, b"old").unwrap();
-        drop(Draft::new(&path).unwrap());
+        drop(AtomicFile::new(&path).unwrap());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -195,7 +197,7 @@ mod tests {
 
     #[test]
     fn unicode_decodes_with_any_mark_and_other_bytes_are_marked_as_lost() {
-        let decoded = |bytes: &[u8]| io::read_to_string(as_text(bytes)).unwrap();
+        let decoded = |bytes: &[u8]| io::read_to_string(text_reader(bytes)).unwrap();
         let utf16 = |unit: fn(u16) -> [u8; 2]| "\u{feff}# é".encode_utf16().flat_map(unit).collect::<Vec<u8>>();
         for bytes in ["# é".into(), "\u{feff}# é".into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
             assert_eq!(decoded(&bytes), "# é");

@@ -45,9 +45,9 @@ fn read(path: &Path) -> Result<LearnedButton> {
 
 fn remember_in(folder: &Path, button: &LearnedButton) -> Result<()> {
     let name = format!("{}{ENDING}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
-    let path = files::with_folder_made(folder.join(name))?;
+    let path = files::ensure_parent_folder(folder.join(name))?;
     let text = serde_json::to_vec(&ButtonFile { version: VERSION, button })?;
-    files::write_atomically(&path, &text).with_context(|| files::cannot_write(&path))
+    files::write_atomically(&path, &text).with_context(|| files::cannot_write_message(&path))
 }
 
 #[cfg(test)]

@@ -42,7 +42,7 @@ pub mod internals {
         eval::{Evaluator, Heuristic},
         game::{Bitboard, Board, Game},
         search::{Effort, Expectimax, Settings, Strategy},
-        stop::Stop,
+        stop::CancelToken,
         vision::{Eyes, Palette, Rect, decode_picture, encode_png, read, scene::Theme},
     };
 }

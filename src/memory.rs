@@ -9,7 +9,7 @@ use std::{
 
 use memmap2::MmapMut;
 
-/// A type that a [`Zeroed`] can hold.
+/// A type that a [`HugePageSlice`] can hold.
 ///
 /// # Safety
 /// All bytes zero must be a valid value, which needs no drop and no more than a page's alignment.
@@ -18,7 +18,7 @@ pub unsafe trait Zeroable: Sync {}
 
 /// Zeroed memory, on huge pages where the system has them. With small pages, nearly every random
 /// access to a large table also misses the processor's cache of addresses.
-pub struct Zeroed<T> {
+pub struct HugePageSlice<T> {
     /// It is never borrowed again: all access goes through `start`.
     _map: MmapMut,
     start: *const T,
@@ -28,25 +28,25 @@ pub struct Zeroed<T> {
 
 // SAFETY: it owns its memory as a box would, and hands out only shared references to a `Sync` type.
 #[allow(unsafe_code)]
-unsafe impl<T: Zeroable> Send for Zeroed<T> {}
+unsafe impl<T: Zeroable> Send for HugePageSlice<T> {}
 #[allow(unsafe_code)]
-unsafe impl<T: Zeroable> Sync for Zeroed<T> {}
+unsafe impl<T: Zeroable> Sync for HugePageSlice<T> {}
 
-const HUGE_PAGE: usize = 2 << 20;
+const HUGE_PAGE_BYTES: usize = 2 << 20;
 
-impl<T: Zeroable> Zeroed<T> {
+impl<T: Zeroable> HugePageSlice<T> {
     pub fn new(len: usize) -> io::Result<Self> {
-        let size = len.checked_mul(size_of::<T>()).and_then(|size| size.checked_add(HUGE_PAGE));
+        let size = len.checked_mul(size_of::<T>()).and_then(|size| size.checked_add(HUGE_PAGE_BYTES));
         let mut map = MmapMut::map_anon(size.ok_or(io::ErrorKind::OutOfMemory)?)?;
         // Only advice: without it the memory is merely slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
         Ok(Self { start: map[skipped..].as_mut_ptr().cast(), _map: map, len, owns: PhantomData })
     }
 }
 
-impl<T: Zeroable> Deref for Zeroed<T> {
+impl<T: Zeroable> Deref for HugePageSlice<T> {
     type Target = [T];
 
     #[inline]
@@ -61,16 +61,16 @@ impl<T: Zeroable> Deref for Zeroed<T> {
 
 /// A number that threads change without locks. Of two changes at once, one may be lost.
 #[derive(Default)]
-pub struct SharedF32(AtomicU32);
+pub struct AtomicF32(AtomicU32);
 
 // SAFETY: it is a plain integer.
 #[allow(unsafe_code)]
-unsafe impl Zeroable for SharedF32 {}
+unsafe impl Zeroable for AtomicF32 {}
 // SAFETY: an array is just its elements.
 #[allow(unsafe_code)]
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 
-impl SharedF32 {
+impl AtomicF32 {
     #[inline]
     pub fn get(&self) -> f32 {
         f32::from_bits(self.0.load(Relaxed))

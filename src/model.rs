@@ -10,7 +10,7 @@ use std::{
 use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{files, memory::SharedF32};
+use crate::{files, memory::AtomicF32};
 
 const MAGIC: &str = "bot2048-model";
 const VERSION: u32 = 1;
@@ -74,9 +74,9 @@ impl Model {
     }
 
     /// Appends a large table. Most of one is never touched, so only a bit is spent on each zero.
-    pub fn put_table(&mut self, table: &[SharedF32]) {
+    pub fn put_table(&mut self, table: &[AtomicF32]) {
         for chunk in table.chunks(64) {
-            let numbers = || chunk.iter().map(SharedF32::get).enumerate().filter(|&(_, number)| number != 0.0);
+            let numbers = || chunk.iter().map(AtomicF32::get).enumerate().filter(|&(_, number)| number != 0.0);
             self.body.extend(numbers().map(|(at, _)| 1u64 << at).sum::<u64>().to_le_bytes());
             self.body.extend(numbers().flat_map(|(_, number)| number.to_le_bytes()));
         }
@@ -145,7 +145,7 @@ impl Tables<'_> {
     }
 
     /// `table` holds zeros.
-    pub fn read_into(&mut self, table: &[SharedF32]) -> Result<()> {
+    pub fn read_into(&mut self, table: &[AtomicF32]) -> Result<()> {
         for chunk in table.chunks(64) {
             let mut present = u64::from_le_bytes(self.take()?);
             while present != 0 {
@@ -164,8 +164,8 @@ mod tests {
 
     use super::*;
 
-    fn table() -> Vec<SharedF32> {
-        (0..100).map(|_| SharedF32::default()).collect()
+    fn table() -> Vec<AtomicF32> {
+        (0..100).map(|_| AtomicF32::default()).collect()
     }
 
     fn sample() -> Vec<u8> {

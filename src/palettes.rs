@@ -74,7 +74,7 @@ fn remember_in(folder: &Path, calibration: &Calibration) -> Result<()> {
         Some(kept) => kept.path,
         None => folder.join(format!("{}.toml", SystemTime::UNIX_EPOCH.elapsed()?.as_micros())),
     };
-    config::save_palette(&files::with_folder_made(path)?, calibration)
+    config::save_palette(&files::ensure_parent_folder(path)?, calibration)
 }
 
 #[cfg(test)]

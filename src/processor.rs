@@ -2,9 +2,9 @@
 
 /// Proof that the processor has AVX2 and BMI1.
 #[derive(Clone, Copy)]
-pub struct Avx2(());
+pub struct Avx2Token(());
 
-impl Avx2 {
+impl Avx2Token {
     #[inline]
     pub fn detect() -> Option<Self> {
         (is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1")).then_some(Self(()))

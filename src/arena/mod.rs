@@ -27,7 +27,7 @@ use crate::{
     game::{Board, Direction, Game, Size, SpawnOdds, Tile},
     player::{Burst, BurstPolicy},
     search::{Analysis, Strategy},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// A run of games. The same series gives every player the same spawns for the same moves.
@@ -80,7 +80,7 @@ impl Series {
         &self,
         new_player: &(dyn Fn() -> Box<dyn Strategy> + Sync),
         workers: usize,
-        stop: &Stop,
+        stop: &CancelToken,
         mut finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
     ) -> Result<Vec<Outcome>> {
         let next = AtomicU32::new(0);
@@ -97,7 +97,7 @@ impl Series {
             for sender in vec![sender; workers] {
                 let started = thread::Builder::new().spawn_scoped(scope, || work(sender));
                 started
-                    .inspect_err(|_| stop.request())
+                    .inspect_err(|_| stop.cancel())
                     .context("cannot start a thread; ask for fewer with --threads")?;
             }
             let (mut games, mut waiting) = (Vec::new(), BTreeMap::new());
@@ -105,14 +105,14 @@ impl Series {
                 waiting.insert(index, played);
                 while let Some((game, decisions)) = waiting.remove(&(games.len() as u32)) {
                     games.push(game);
-                    finished(games.len() as u32, decisions).inspect_err(|_| stop.request())?;
+                    finished(games.len() as u32, decisions).inspect_err(|_| stop.cancel())?;
                 }
             }
             Ok(games)
         })
     }
 
-    fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &Stop) -> Option<(Outcome, Vec<Decision>)> {
+    fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &CancelToken) -> Option<(Outcome, Vec<Decision>)> {
         let number = self.first + index;
         let start = self.starts.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
         // Series with neighbouring seeds share no game.
@@ -125,7 +125,7 @@ impl Series {
             let blind =
                 burst.as_mut().zip(self.bursts).and_then(|(burst, policy)| burst.extend(policy, player, &self.odds));
             let analysis = blind.is_none().then(|| player.analyse(game.board));
-            if stop.is_requested() {
+            if stop.is_cancelled() {
                 return None;
             }
             let Some(direction) = blind.or_else(|| analysis?.best()) else { break };

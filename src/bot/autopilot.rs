@@ -26,7 +26,7 @@ use crate::{
     player::Burst,
     report::Entry,
     search::{Analysis, Strategy, Unseen},
-    stop::Stop,
+    stop::CancelToken,
     track::{Tracker, is_one_move},
     vision::Reading,
 };
@@ -42,7 +42,7 @@ pub fn play(
     desktop: &mut dyn Desktop,
     strategy: Box<dyn Strategy>,
     observer: &mut dyn Observer,
-    stop: Stop,
+    stop: CancelToken,
 ) -> Result<Ending> {
     let autopilot = Autopilot {
         strategy,

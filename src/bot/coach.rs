@@ -13,7 +13,7 @@ use crate::{
     desktop::ReadOnlyDesktop,
     game::Board,
     search::{Analysis, Strategy},
-    stop::Stop,
+    stop::CancelToken,
     track::Tracker,
     vision::Reading,
 };
@@ -24,7 +24,7 @@ pub fn coach(
     desktop: &mut dyn ReadOnlyDesktop,
     strategy: Box<dyn Strategy>,
     observer: &mut dyn Observer,
-    stop: Stop,
+    stop: CancelToken,
 ) -> Result<Ending> {
     session::run(job, Coach { strategy }, desktop, observer, stop)
 }

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     desktop::{Desktop, Focus, ReadOnlyDesktop, Surveyor, WindowId, is_at, survey, without_suspension},
     game::Board,
-    stop::Stop,
+    stop::CancelToken,
     vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
 };
 
@@ -38,7 +38,7 @@ pub struct BoardFrame {
 /// It can act only if `D` is a whole [`Desktop`].
 pub struct Driver<'a, D: ?Sized> {
     desktop: &'a mut D,
-    stop: Stop,
+    stop: CancelToken,
     surveyor: Surveyor,
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
@@ -58,7 +58,7 @@ pub struct Driver<'a, D: ?Sized> {
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
-    pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: Stop) -> Result<Self> {
+    pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: CancelToken) -> Result<Self> {
         let monitors = desktop.monitors()?;
         Ok(Self {
             desktop,
@@ -92,17 +92,17 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     /// Whether the user has asked to stop. Every wait asks this often.
     pub fn is_stopped(&mut self) -> Result<bool> {
         self.postpone_sleep();
-        let Some(mouse) = &mut self.mouse else { return Ok(self.stop.is_requested()) };
+        let Some(mouse) = &mut self.mouse else { return Ok(self.stop.is_cancelled()) };
         let presses = self.desktop.mouse_presses()?;
         mouse.note(self.desktop.pointer()?, presses, self.desktop.now());
         if let Some(pointer) = mouse.pointer() {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
-                self.stop.request();
+                self.stop.cancel();
             }
             self.has_left_corner |= !is_in_corner;
         }
-        Ok(self.stop.is_requested())
+        Ok(self.stop.is_cancelled())
     }
 
     /// Fails with [`Interrupted`] if the user has asked to stop.

@@ -26,7 +26,7 @@ use super::{
 use crate::{
     desktop::{ReadOnlyDesktop, is_at},
     game::{Board, PerCell, SpawnOdds, Tile},
-    stop::Stop,
+    stop::CancelToken,
     track::{Film, Jump, Sighting, Step, Steps, Tracker, Views, shows_other_game},
     vision::{Eyes, Palette, Reading, View, is_black, veil},
 };
@@ -68,7 +68,7 @@ pub struct Follower<'a, D: ?Sized> {
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
-    pub fn new(job: &Job, desktop: &'a mut D, observer: &'a mut dyn Observer, stop: Stop) -> Result<Self> {
+    pub fn new(job: &Job, desktop: &'a mut D, observer: &'a mut dyn Observer, stop: CancelToken) -> Result<Self> {
         Ok(Self {
             driver: Driver::new(desktop, job.region, stop)?,
             status: Status::new(observer, job.settings.give_up_after),

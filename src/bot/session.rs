@@ -17,7 +17,7 @@ use crate::{
     game::{Board, SpawnOdds},
     report::CannotRecord,
     search::{Analysis, Strategy},
-    stop::Stop,
+    stop::CancelToken,
     track::{Evidence, Tracker},
     vision::{Palette, Reading, Rect, Refusal},
 };
@@ -73,7 +73,7 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: Role<D>>(
     role: R,
     desktop: &mut D,
     observer: &mut dyn Observer,
-    stop: Stop,
+    stop: CancelToken,
 ) -> Result<Ending> {
     let mut session = Session {
         job,

@@ -48,7 +48,7 @@ impl Args {
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-    let starts_file = args.save_starts.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
+    let starts_file = args.save_starts.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
     let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
@@ -64,7 +64,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     })?;
     bar.finish_and_clear();
     if let Some(draft) = starts_file {
-        draft.publish(starts_text(&results.games).as_bytes()).context("cannot write the boards of --save-starts")?;
+        draft.commit(starts_text(&results.games).as_bytes()).context("cannot write the boards of --save-starts")?;
     }
     let statistics = results.statistics();
     if statistics.games < args.games as usize {

@@ -61,7 +61,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let calibration = Calibration { region, palette };
     palettes::remember(&calibration)?;
     if let Some(path) = &config_file {
-        let path = if setup.config_path.is_some() { path.clone() } else { files::with_folder_made(path.clone())? };
+        let path = if setup.config_path.is_some() { path.clone() } else { files::ensure_parent_folder(path.clone())? };
         config::save_calibration(&path, &calibration)?;
     }
     if let Reading::Board(..) = reading {

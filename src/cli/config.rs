@@ -29,7 +29,7 @@ pub struct Args {
 pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
     let text =
         presets::all().find(|&(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
-    let path = args.file.clone().or(named).map_or_else(|| files::with_folder_made(Config::user_path()?), Ok)?;
+    let path = args.file.clone().or(named).map_or_else(|| files::ensure_parent_folder(Config::user_path()?), Ok)?;
     if path.as_os_str() == "-" {
         return output.result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
     }
@@ -40,6 +40,8 @@ pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
         )));
     }
     presets::refuse_to_hide(&path).map_err(bad_input)?;
-    files::write_atomically(&path, text.as_bytes()).with_context(|| files::cannot_write(&path)).map_err(bad_input)?;
+    files::write_atomically(&path, text.as_bytes())
+        .with_context(|| files::cannot_write_message(&path))
+        .map_err(bad_input)?;
     output.result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
 }

@@ -18,7 +18,7 @@ use crate::{
     player::{Explainer, Guide, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
     search::{Analysis, Basis, Strategy, StrategyKind},
-    stop::Stop,
+    stop::CancelToken,
     vision::{Reading, Rect},
 };
 
@@ -111,7 +111,7 @@ struct Presenter {
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     args.search.apply(&mut setup.config)?;
-    let players = players::load(&setup.config, &Stop::default())?;
+    let players = players::load(&setup.config, &CancelToken::default())?;
     let mut presenter = Presenter::new(args, &setup, &players)?;
     if args.interactive {
         let is_typed_later =
@@ -121,7 +121,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         return play_along::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
-        let mut input = BatchReader::new(files::as_text(io::stdin()), args.notation());
+        let mut input = BatchReader::new(files::text_reader(io::stdin()), args.notation());
         let note_header =
             |line, text| output::note(format!("Line {line} is no board, and is skipped as a heading: {text}"));
         while let Some(board) = input.next_board(note_header).map_err(input_failure)? {

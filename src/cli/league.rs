@@ -65,7 +65,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?.aiming_at(series.until), config };
         players::get_ready(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
-        if stop.is_requested() {
+        if stop.is_cancelled() {
             break;
         }
         let row = LeagueRow {

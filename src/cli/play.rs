@@ -15,13 +15,13 @@ use crate::{
     config::Config,
     desktop::{self, Desktop, InputLock},
     dump,
-    files::{self, Draft},
+    files::{self, AtomicFile},
     game::{Size, Tile},
     learned_buttons, palettes,
     player::PlayerFactory,
     report::Recorder,
     review::{self, Judge},
-    stop::Stop,
+    stop::CancelToken,
     track::Evidence,
     vision::{self, Rect},
 };
@@ -105,7 +105,7 @@ impl Args {
         }
         config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
         // A request to stop must not cut the last verdicts short.
-        Ok(Judge::new(&PlayerFactory::load(&config, &Stop::default())?.aiming_at(self.until)))
+        Ok(Judge::new(&PlayerFactory::load(&config, &CancelToken::default())?.aiming_at(self.until)))
     }
 
     /// A coached game is always recorded, so that it can be reviewed.
@@ -114,7 +114,7 @@ impl Args {
             return Ok(self.record.clone());
         };
         let mut numbered = (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));
-        numbered.find(|path| !path.exists()).map(files::with_folder_made).transpose()
+        numbered.find(|path| !path.exists()).map(files::ensure_parent_folder).transpose()
     }
 }
 
@@ -125,8 +125,8 @@ pub struct Prepared<'a> {
     tweaks: Tweaks<'a>,
     judge: Judge,
     recorder: Option<Recorder>,
-    screenshot: Option<Draft>,
-    stop: Stop,
+    screenshot: Option<AtomicFile>,
+    stop: CancelToken,
     pub desktop: Box<dyn Desktop>,
     /// A coach presses nothing, and needs none.
     _input_lock: Option<InputLock>,
@@ -143,8 +143,8 @@ impl<'a> Prepared<'a> {
     /// `adapt` changes the config before the flags do, and again whenever it is saved.
     pub fn new(args: &'a Args, setup: &Setup, adapt: fn(&mut Config)) -> Result<Self> {
         let recorder = args.record_path()?.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
-        let screenshot = args.screenshot.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
-        let stop = Stop::default();
+        let screenshot = args.screenshot.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
+        let stop = CancelToken::default();
         let flags = move |config: &mut Config| {
             adapt(config);
             args.apply(config)
@@ -232,9 +232,9 @@ fn save_dump(evidence: Evidence, error: &anyhow::Error) {
     });
 }
 
-fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: Draft) -> Result<()> {
+fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: AtomicFile) -> Result<()> {
     let monitors = screen.monitors()?;
     let holder = monitors.iter().find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
     let frame = screen.capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;
-    draft.publish(&vision::encode_png(frame)?).map(drop).context("cannot write the screenshot")
+    draft.commit(&vision::encode_png(frame)?).map(drop).context("cannot write the screenshot")
 }

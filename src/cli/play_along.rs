@@ -32,7 +32,7 @@ pub fn run(
     notation: Notation,
     mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
 ) -> Result<()> {
-    let mut lines = files::as_text(io::stdin()).lines();
+    let mut lines = files::text_reader(io::stdin()).lines();
     // Each board that was left, with the verdict on the move that left it.
     let mut past: Vec<(Board, Option<Verdict>)> = Vec::new();
     let mut current = first.map(&mut advise).transpose()?;

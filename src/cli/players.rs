@@ -8,11 +8,11 @@ use crate::{
     config::Config,
     game::Size,
     player::{Guide, ModelNotice, PlayerFactory},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Loads the config's players, and says how they differ from what it asks for.
-pub fn load(config: &Config, stop: &Stop) -> Result<PlayerFactory> {
+pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
     let players = PlayerFactory::load(config, stop)?;
     if let Some(notice) = players.notice() {
         note(notice);
@@ -60,7 +60,7 @@ pub fn entrant(
     config_name: &str,
     search: &SearchArgs,
     games: &Series,
-    stop: &Stop,
+    stop: &CancelToken,
 ) -> Result<Entrant> {
     search.apply(&mut config)?;
     let players = load(&config, stop)?.aiming_at(games.until);

@@ -83,7 +83,7 @@ pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(
 pub fn save_annotated(mut frame: Frame, reading: &Reading, path: &Path) -> Result<()> {
     vision::annotate(&mut frame, reading);
     files::write_atomically(path, &vision::encode_png(frame)?)
-        .with_context(|| files::cannot_write(path))
+        .with_context(|| files::cannot_write_message(path))
         .map_err(bad_input)
 }
 

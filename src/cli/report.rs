@@ -11,7 +11,7 @@ use crate::{
     player::PlayerFactory,
     report::{self, Digest, GameReview},
     review::{self, Grade, Tally},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
@@ -66,7 +66,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let digest = File::open(&args.record).map_err(Into::into).and_then(Digest::read);
     let cannot_read = || format!("cannot read the record {} (give a file that --record wrote)", args.record.display());
     let digest = digest.with_context(cannot_read).map_err(bad_input)?;
-    let draft = files::begin_output(&out).map_err(bad_input)?;
+    let draft = files::create_output(&out).map_err(bad_input)?;
     if digest.is_cut_short {
         output::note("A line at the end of the record is cut short, and is left out.");
     }
@@ -74,7 +74,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     args.effort.apply(&mut config)?;
     let reviews = reviews(&digest, &config)?;
     let page = report::page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
-    draft.publish(page.as_bytes()).with_context(|| files::cannot_write(&out))?;
+    draft.commit(page.as_bytes()).with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
     let report = Report {
@@ -95,7 +95,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 
 /// One for each game. That of a game which is not replayed is empty.
 fn reviews(digest: &Digest, config: &Config) -> Result<Vec<GameReview>> {
-    let judges = PlayerFactory::load(config, &Stop::default())?.with_threads(Some(NonZeroUsize::MIN));
+    let judges = PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
     digest.games.iter().try_for_each(|game| players::get_ready(&judges, game.size()))?;
     let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;

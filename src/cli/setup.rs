@@ -8,7 +8,7 @@ use super::output::{self, Output};
 use crate::{
     config::{Config, presets},
     desktop::{self, Desktop},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// What every subcommand starts from.
@@ -36,15 +36,15 @@ pub fn config_name(path: Option<&Path>) -> String {
 }
 
 /// Makes Ctrl-C a request to stop, so that the command can still give its summary.
-pub fn stop_on_interrupt() -> Result<Stop> {
-    let stop = Stop::default();
+pub fn stop_on_interrupt() -> Result<CancelToken> {
+    let stop = CancelToken::default();
     listen_for_interrupt(stop.clone()).map(|()| stop)
 }
 
 /// Makes Ctrl-C, or closing the terminal, request `stop`.
-pub fn listen_for_interrupt(stop: Stop) -> Result<()> {
+pub fn listen_for_interrupt(stop: CancelToken) -> Result<()> {
     let on_ctrl_c = stop.clone();
-    ctrlc::set_handler(move || on_ctrl_c.request()).context("cannot listen for Ctrl-C")?;
+    ctrlc::set_handler(move || on_ctrl_c.cancel()).context("cannot listen for Ctrl-C")?;
     #[cfg(windows)]
     desktop::stop_on_close(stop).context("cannot listen for the console's closing")?;
     Ok(())

@@ -3,18 +3,18 @@
 use super::output;
 use crate::{
     solver::{Aim, Solution, Solver},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";
 
 /// With a progress bar. It ends early, with no solution, once `stop` is requested.
-pub fn solve_now(solver: &Solver, stop: &Stop) {
+pub fn solve_now(solver: &Solver, stop: &CancelToken) {
     output::note(NOTICE);
     let bar = output::progress_bar(1000, "{percent}%");
     let solution = solver.solve(|share| {
         bar.set_position((share * 1000.0) as u64);
-        !stop.is_requested()
+        !stop.is_cancelled()
     });
     bar.finish_and_clear();
     if let Some(solution) = solution {

@@ -15,7 +15,7 @@ use crate::{
     eval,
     learn::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun},
     search::Effort,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
@@ -71,7 +71,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     tuning.search(budget, &checkpoint, note_generation)?;
     let progress = tuning.progress();
     ensure!(
-        progress.generation > 0 || stop.is_requested(),
+        progress.generation > 0 || stop.is_cancelled(),
         "not one generation fitted into {} minutes; raise --minutes or lower --games",
         args.minutes
     );
@@ -80,7 +80,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let bar = compare::progress_bar(tuning.confirming_games());
     let comparison = tuning.confirm(|| bar.inc(1))?;
     bar.finish_and_clear();
-    let is_written = !stop.is_requested() && comparison.difference.better == Some(Side::B);
+    let is_written = !stop.is_cancelled() && comparison.difference.better == Some(Side::B);
     if is_written {
         config::save_weights(setup.config_path.as_deref(), &args.out, tuning.weights())?;
     }
@@ -96,7 +96,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
         } else {
             "No config was written. Go on with --resume.".to_owned()
         };
-        if stop.is_requested() {
+        if stop.is_cancelled() {
             outcome
         } else {
             format!("{}\n{outcome}", compare::text(&comparison, ["original", "tuned"], [true; 2]))
@@ -105,7 +105,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 }
 
 /// The player to be improved. Here `auto` means the heuristic, even with the default weights.
-fn original(mut config: Config, search: &SearchArgs, stop: &Stop) -> Result<Entrant> {
+fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Entrant> {
     config.search.effort = Effort::Depth(DEPTH);
     search.apply(&mut config)?;
     if config.search.evaluator == eval::Choice::Auto {

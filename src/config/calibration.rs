@@ -112,7 +112,7 @@ pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
     let text = format!(
         "version = {PALETTE_FILE_VERSION}\n\n[calibration]\nregion = {region}\n\n[calibration.palette]\n{entries}"
     );
-    files::write_atomically(path, text.as_bytes()).with_context(|| files::cannot_write(path))
+    files::write_atomically(path, text.as_bytes()).with_context(|| files::cannot_write_message(path))
 }
 
 /// Each tile's key and latest look.

@@ -18,7 +18,7 @@ pub fn check_rewritable(path: &Path) -> Result<()> {
             index + 1
         );
     }
-    files::begin_output(path).map(drop)
+    files::create_output(path).map(drop)
 }
 
 /// Writes the file at `source`, or else the defaults, to `target` with a change. The file is read anew,
@@ -35,7 +35,7 @@ pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut Do
     change(&mut document);
     let text = document.to_string().replace("\r\n", "\n");
     let text = if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text };
-    files::write_atomically(target, text.as_bytes()).with_context(|| files::cannot_write(target))
+    files::write_atomically(target, text.as_bytes()).with_context(|| files::cannot_write_message(target))
 }
 
 /// Replaces a value and keeps the comment beside it.

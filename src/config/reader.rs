@@ -10,7 +10,7 @@ use std::{
 use clap::ValueEnum;
 use toml_edit::{Document, Item, TableLike, Value};
 
-use crate::error::{excerpt, on_one_line};
+use crate::error::{collapse_whitespace, excerpt};
 
 /// What is wrong with a config file, and where.
 #[derive(Debug, thiserror::Error)]
@@ -96,7 +96,7 @@ impl<'a> Reader<'a> {
     pub fn values(&self) -> Values {
         let value = |key: &String| {
             let item = find(&self.file, key).or(find(&self.defaults, key))?;
-            Some((key.clone(), on_one_line(&item.to_string())))
+            Some((key.clone(), collapse_whitespace(&item.to_string())))
         };
         self.asked.borrow().iter().filter_map(value).collect()
     }

@@ -13,7 +13,7 @@ use super::{
     survey::{Purpose, Survey, commonest},
     table::Table,
 };
-use crate::{files::Draft, stop::Stop};
+use crate::{files::AtomicFile, stop::CancelToken};
 
 const LOCK: &str = "building.lock";
 
@@ -36,7 +36,7 @@ pub enum BuildEvent {
 ///
 /// With a `size`, every table is made anew with that many times the afterstates of the built-in one. Without, only
 /// those that are lacking are made, at the usual size.
-pub fn build(store: &Store, size: Option<f64>, stop: &Stop, mut report: impl FnMut(BuildEvent)) -> Result<()> {
+pub fn build(store: &Store, size: Option<f64>, stop: &CancelToken, mut report: impl FnMut(BuildEvent)) -> Result<()> {
     if wanted(store, size).is_empty() {
         return Ok(());
     }
@@ -48,15 +48,15 @@ pub fn build(store: &Store, size: Option<f64>, stop: &Stop, mut report: impl FnM
         let mut layer_done = || {
             done += 1;
             report(BuildEvent::Solved { done, total });
-            if stop.is_requested() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+            if stop.is_cancelled() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
         };
         formations.iter().try_for_each(|formation| {
             let kept = (formation.kept as f64 * size.unwrap_or(1.0)) as usize;
             let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
-            Draft::new(&store.path(formation))?.publish(&table).map(drop)
+            AtomicFile::new(&store.path(formation))?.commit(&table).map(drop)
         })
     });
-    if stop.is_requested() {
+    if stop.is_cancelled() {
         return Ok(());
     }
     result.with_context(|| format!("cannot build the endgame tables in {} (make room there)", store.folder().display()))
@@ -69,7 +69,7 @@ fn wanted(store: &Store, size: Option<f64>) -> Vec<Formation> {
 }
 
 /// The folder is this builder's until the file is dropped.
-fn lock(store: &Store, stop: &Stop, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
+fn lock(store: &Store, stop: &CancelToken, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
     const RETRY: std::time::Duration = std::time::Duration::from_millis(100);
     fs::create_dir_all(store.folder())?;
     let file = File::create(store.folder().join(LOCK))?;
@@ -78,7 +78,7 @@ fn lock(store: &Store, stop: &Stop, report: &mut impl FnMut(BuildEvent)) -> io::
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(fs::TryLockError::Error(error)) => return Err(error),
-            Err(fs::TryLockError::WouldBlock) if stop.is_requested() => return Err(io::ErrorKind::Interrupted.into()),
+            Err(fs::TryLockError::WouldBlock) if stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
             Err(fs::TryLockError::WouldBlock) => {}
         }
         if !has_told {

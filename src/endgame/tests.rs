@@ -22,7 +22,7 @@ use crate::{
     eval::risk::BUILT_IN_MODEL,
     game::{Bitboard, Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
     search::{Basis, Blend, Effort, Strategy, WithTables, test_parts, test_player},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Small enough for brute force, and it admits every position, so its first solution must be exact.
@@ -75,7 +75,7 @@ fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> Store {
 fn build_lacking(store: &Store) -> bool {
     let mut has_solved = false;
     let note = |event| has_solved |= matches!(event, BuildEvent::Solved { .. });
-    build(store, None, &Stop::default(), note).unwrap();
+    build(store, None, &CancelToken::default(), note).unwrap();
     has_solved
 }
 
@@ -311,8 +311,8 @@ fn a_file_that_cannot_be_read_is_kept_and_the_built_in_table_stands_in() {
 fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, 0.1, &[]);
-    let stop = Stop::default();
-    build(&store, None, &stop, |_| stop.request()).unwrap();
+    let stop = CancelToken::default();
+    build(&store, None, &stop, |_| stop.cancel()).unwrap();
     assert_eq!((standing(&store).0, clear(store.folder()).unwrap()), (State::Missing, 0));
 
     let builder = || build_lacking(&store);
@@ -327,8 +327,8 @@ fn waiting_for_another_builder_can_be_stopped() -> io::Result<()> {
     fs::create_dir_all(store.folder())?;
     let other = fs::File::create(store.folder().join("building.lock"))?;
     other.lock()?;
-    let stop = Stop::default();
-    assert!(build(&store, None, &stop, |_| stop.request()).is_ok());
+    let stop = CancelToken::default();
+    assert!(build(&store, None, &stop, |_| stop.cancel()).is_ok());
     assert_eq!(standing(&store).0, State::Missing);
     Ok(())
 }

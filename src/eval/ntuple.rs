@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Evaluator;
 use crate::{
     game::Bitboard,
-    memory::{SharedF32, Zeroed},
+    memory::{AtomicF32, HugePageSlice},
     model::{Model, Tables},
 };
 
@@ -81,7 +81,7 @@ pub struct Ntuple {
     /// The value of a board never seen. A high one draws training towards such boards.
     optimism: f32,
     lookups: Vec<Lookup>,
-    pub weights: Zeroed<SharedF32>,
+    pub weights: HugePageSlice<AtomicF32>,
 }
 
 impl Ntuple {
@@ -98,7 +98,8 @@ impl Ntuple {
             lookups.push(Lookup { first_weight: len, runs });
             len += 1 << (4 * cells.len());
         }
-        let weights = Zeroed::new(len as usize).context("there is too little memory; use fewer or shorter patterns")?;
+        let weights =
+            HugePageSlice::new(len as usize).context("there is too little memory; use fewer or shorter patterns")?;
         Ok(Self { patterns, optimism, lookups, weights })
     }
 

@@ -11,7 +11,7 @@ use super::{Round, Trainer};
 use crate::{
     eval::{Features, Glance, Ntuple, Patterns},
     game::{Bitboard, SpawnOdds},
-    memory::{SharedF32, Zeroed, prefetch_at},
+    memory::{AtomicF32, HugePageSlice, prefetch_at},
     model::Model,
 };
 
@@ -38,7 +38,7 @@ pub struct Method {
 pub struct NtupleTrainer {
     network: Ntuple,
     /// For each weight, the sum of its errors and that of their sizes.
-    errors: Option<Zeroed<[SharedF32; 2]>>,
+    errors: Option<HugePageSlice<[AtomicF32; 2]>>,
     method: Method,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
@@ -82,7 +82,7 @@ impl NtupleTrainer {
         };
         let is_same = method.patterns.as_ref().is_none_or(|patterns| *patterns == network.patterns);
         ensure!(is_same, "its patterns are {}; leave out --patterns or --resume", network.patterns);
-        let errors = method.coherence.then(|| Zeroed::<[SharedF32; 2]>::new(network.weights.len())).transpose();
+        let errors = method.coherence.then(|| HugePageSlice::<[AtomicF32; 2]>::new(network.weights.len())).transpose();
         let errors = errors.context("there is too little memory; add --no-coherence, or use fewer patterns")?;
         if let (Some(errors), Some(mut tables), Some(model)) = (&errors, tables, resumed)
             && model.get("coherence")?
@@ -205,7 +205,7 @@ impl NtupleTrainer {
 
 /// How far a weight's errors so far agree, from 0 to 1. Adds `error` to them.
 #[inline(always)]
-fn coherence([sum, size]: &[SharedF32; 2], error: f32) -> f32 {
+fn coherence([sum, size]: &[AtomicF32; 2], error: f32) -> f32 {
     let (old_sum, old_size) = (sum.get(), size.get());
     sum.set(old_sum + error);
     size.set(old_size + error.abs());

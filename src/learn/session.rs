@@ -13,7 +13,7 @@ use crate::{
     error::bad_input,
     files,
     model::{Kind, Milestone, Model},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Each is an event and a point on the curve.
@@ -54,15 +54,15 @@ impl TrainingSession {
     pub fn new(kind: Kind, out: Option<PathBuf>, duration: Duration, resumes: bool) -> Result<Self> {
         let model_path = match out {
             Some(path) => path,
-            None => files::with_folder_made(kind.default_path()?)?,
+            None => files::ensure_parent_folder(kind.default_path()?)?,
         };
-        files::begin_output(&model_path).map_err(bad_input)?;
+        files::create_output(&model_path).map_err(bad_input)?;
         let curve_path = Self::curve_beside(&model_path);
         Ok(Self { kind, model_path, curve_path, duration, resumes })
     }
 
     pub fn curve_beside(model: &Path) -> PathBuf {
-        files::sibling(model, ".svg")
+        files::with_suffix(model, ".svg")
     }
 
     /// Trains at least one round, and on until the time is up or `stop` is requested. It saves every two minutes
@@ -70,7 +70,7 @@ impl TrainingSession {
     pub fn run<T: Trainer>(
         self,
         start: impl FnOnce(Option<&Model>) -> Result<T>,
-        stop: &Stop,
+        stop: &CancelToken,
         mut report: impl FnMut(TrainingEvent),
     ) -> Result<Trained> {
         let (mut trainer, mut curve) = if self.resumes {
@@ -87,7 +87,7 @@ impl TrainingSession {
         let mut saved_at = began;
         loop {
             let round_end = (began.elapsed() + round_time).min(self.duration);
-            let goes_on = || began.elapsed() < round_end && !stop.is_requested();
+            let goes_on = || began.elapsed() < round_end && !stop.is_cancelled();
             let round = trainer.train(began.elapsed().div_duration_f64(self.duration), &goes_on);
             last = Milestone {
                 seconds: earlier_seconds + began.elapsed().as_secs_f64(),
@@ -97,7 +97,7 @@ impl TrainingSession {
             };
             curve.push(last);
             report(TrainingEvent::RoundEnded { milestone: &last, step_name: trainer.step_name() });
-            if began.elapsed() >= self.duration || stop.is_requested() {
+            if began.elapsed() >= self.duration || stop.is_cancelled() {
                 break;
             }
             if saved_at.elapsed() >= CHECKPOINT_INTERVAL {
@@ -121,18 +121,18 @@ impl TrainingSession {
         model.curve = curve.to_vec();
         trainer.save(&mut model);
         let bytes = model.to_bytes(self.kind);
-        let draft = files::begin_output(&self.model_path)?;
+        let draft = files::create_output(&self.model_path)?;
         let is_own = own_stamp.is_some() && *own_stamp == stamp(&self.model_path);
         let published = match is_own {
-            true => draft.publish(&bytes).map(|file| (file, None)),
-            false => draft.publish_keeping_earlier(&bytes),
+            true => draft.commit(&bytes).map(|file| (file, None)),
+            false => draft.commit_with_backup(&bytes),
         };
-        let (file, kept) = published.with_context(|| files::cannot_write(&self.model_path))?;
+        let (file, kept) = published.with_context(|| files::cannot_write_message(&self.model_path))?;
         *own_stamp = stamp_of(&file.metadata()?);
         kept.iter().for_each(|kept| report(TrainingEvent::KeptOldModel(kept)));
         let picture = draw_curve(curve)?;
         files::write_atomically(&self.curve_path, picture.as_bytes())
-            .with_context(|| files::cannot_write(&self.curve_path))
+            .with_context(|| files::cannot_write_message(&self.curve_path))
     }
 }
 

@@ -13,7 +13,7 @@ use crate::{
     model::{Kind, Model},
     search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
     solver::{Aim, Solver},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// The trained model that a config plays by. The file may not exist.
@@ -77,7 +77,7 @@ pub struct PlayerFactory {
 impl PlayerFactory {
     /// Loads the config's model, if it has one, and its tables. A missing or damaged model is bad input.
     /// Once `stop` is requested, the players cut their searches short.
-    pub fn load(config: &Config, stop: &Stop) -> Result<Self> {
+    pub fn load(config: &Config, stop: &CancelToken) -> Result<Self> {
         let settings = &config.search;
         let source = config.evaluator().source;
         let parts = Parts {
@@ -208,7 +208,7 @@ impl PlayerFactory {
     }
 
     /// The request that cuts the players' searches short.
-    pub fn stop(&self) -> &Stop {
+    pub fn stop(&self) -> &CancelToken {
         &self.parts.stop
     }
 }

@@ -114,7 +114,7 @@ fn is_header(text: &str) -> Result<bool> {
 impl Digest {
     /// Takes one record, or several that were joined end to end.
     pub fn read(source: impl Read) -> Result<Self> {
-        let mut source = files::as_text(source);
+        let mut source = files::text_reader(source);
         let mut digest = Self::default();
         for number in 1u64.. {
             let mut line = String::new();

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::{
-    files::Draft,
+    files::AtomicFile,
     game::{Board, Direction},
     search::Analysis,
 };
@@ -56,7 +56,7 @@ fn is_zero(count: &u64) -> bool {
 /// then on is complete on disk after every call.
 pub struct Recorder {
     path: PathBuf,
-    draft: Option<Draft>,
+    draft: Option<AtomicFile>,
     file: Option<File>,
 }
 
@@ -67,7 +67,7 @@ pub struct CannotRecord(PathBuf);
 
 impl Recorder {
     pub fn create(path: &Path) -> Result<Self> {
-        let draft = Draft::new(path).with_context(|| CannotRecord(path.to_owned()))?;
+        let draft = AtomicFile::new(path).with_context(|| CannotRecord(path.to_owned()))?;
         Ok(Self { path: path.to_owned(), draft: Some(draft), file: None })
     }
 
@@ -85,7 +85,7 @@ impl Recorder {
         let mut kept = None;
         if let Some(draft) = self.draft.take() {
             let header = format!("{}\n", serde_json::json!({ "format": FORMAT, "version": VERSION }));
-            let published = draft.publish_keeping_earlier(header.as_bytes());
+            let published = draft.commit_with_backup(header.as_bytes());
             let (file, earlier) = published.with_context(|| CannotRecord(self.path.clone()))?;
             self.file = Some(file);
             kept = earlier;

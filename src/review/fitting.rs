@@ -14,7 +14,7 @@ use crate::{
     game::{Board, Direction, Game, SpawnOdds, Tile},
     player::PlayerFactory,
     search::{Effort, Strategy},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 pub const POSITIONS_A_GAME: u32 = 10;
@@ -54,7 +54,7 @@ pub struct Laboratory {
 }
 
 impl Laboratory {
-    pub fn new(stop: &Stop) -> Result<Self> {
+    pub fn new(stop: &CancelToken) -> Result<Self> {
         let config = judging(&Config::default());
         let judges = PlayerFactory::load(&config, stop)?.with_threads(Some(std::num::NonZeroUsize::MIN));
         Ok(Self {

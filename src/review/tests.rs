@@ -5,11 +5,11 @@ use crate::{
     config::Config,
     game::{Board, Direction, Symmetry, Tile, any_board},
     player::PlayerFactory,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 fn judge() -> Judge {
-    Judge::new(&PlayerFactory::load(&judging(&Config::default()), &Stop::default()).unwrap())
+    Judge::new(&PlayerFactory::load(&judging(&Config::default()), &CancelToken::default()).unwrap())
 }
 
 fn board(text: &str) -> Board {
@@ -91,7 +91,7 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
 
 #[test]
 fn stated_chances_come_true_on_new_games_and_a_model_that_is_too_hopeful_is_found_out() {
-    let laboratory = Laboratory::new(&Stop::default()).unwrap();
+    let laboratory = Laboratory::new(&CancelToken::default()).unwrap();
     let trials = laboratory.trials(70, 77, || {});
     let worst_excess = |model: &ChanceModel| {
         let excess = |tenth: Tenth| {

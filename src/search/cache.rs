@@ -1,6 +1,6 @@
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use crate::memory::{Zeroable, Zeroed};
+use crate::memory::{HugePageSlice, Zeroable};
 
 /// The transposition table: values by a board's bits and exact depth, shared by all threads without locks.
 ///
@@ -8,7 +8,7 @@ use crate::memory::{Zeroable, Zeroed};
 /// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
 /// table changes speed but never a result, and stays valid from move to move.
 pub struct Cache {
-    slots: Zeroed<Slot>,
+    slots: HugePageSlice<Slot>,
     index_shift: u32,
 }
 
@@ -30,7 +30,10 @@ fn scramble(word: u64) -> u64 {
 
 impl Cache {
     pub fn with_index_bits(bits: u32) -> Self {
-        Self { slots: Zeroed::new(1 << bits).expect("there are a few megabytes to spare"), index_shift: 64 - bits }
+        Self {
+            slots: HugePageSlice::new(1 << bits).expect("there are a few megabytes to spare"),
+            index_shift: 64 - bits,
+        }
     }
 
     #[inline]

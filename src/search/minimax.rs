@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::{Evaluator, Glance, cost_of_losing},
     game::{Bitboard, Board, SpawnOdds, Tile},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 struct Minimax {
@@ -20,7 +20,7 @@ struct Minimax {
     budget: Option<Budget>,
     /// Of the move under way.
     stopwatch: Stopwatch,
-    stop: Stop,
+    stop: CancelToken,
 }
 
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
@@ -39,7 +39,7 @@ pub fn build(parts: &Parts) -> Box<dyn Strategy> {
 /// beyond them only a bound.
 impl Minimax {
     fn is_interrupted(&self) -> bool {
-        self.stop.is_requested() || self.budget.as_ref().is_some_and(|budget| self.stopwatch.is_past(budget.ceiling()))
+        self.stop.is_cancelled() || self.budget.as_ref().is_some_and(|budget| self.stopwatch.is_past(budget.ceiling()))
     }
 
     fn worst_spawn(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {

@@ -6,7 +6,7 @@ use crate::{
     eval::{Loaded, Weights},
     game::SpawnOdds,
     solver::Solver,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// All that a strategy may be made of.
@@ -23,5 +23,5 @@ pub struct Parts {
     pub endgames: Arc<[Endgame]>,
     /// Present for a strategy that needs it.
     pub brain: Option<Arc<Brain>>,
-    pub stop: Stop,
+    pub stop: CancelToken,
 }

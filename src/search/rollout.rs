@@ -11,14 +11,14 @@ use super::{
 };
 use crate::{
     game::{Bitboard, Board, SpawnOdds},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 struct Rollout {
     settings: RolloutSettings,
     effort: Effort,
     odds: SpawnOdds,
-    stop: Stop,
+    stop: CancelToken,
 }
 
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
@@ -50,7 +50,7 @@ impl Strategy for Rollout {
             Effort::Depth(_) => tries < self.settings.tries,
             Effort::MeanTime(time) => stopwatch.elapsed() < time,
         };
-        while tries == 0 || has_tries_left(tries) && !self.stop.is_requested() {
+        while tries == 0 || has_tries_left(tries) && !self.stop.is_cancelled() {
             for (total, after) in totals.iter_mut().zip(packed.slides()).filter(|&(_, after)| after != packed) {
                 let end = self.continue_from(after, depth.map_or(u32::MAX, |depth| u32::from(depth) - 1), &mut dice);
                 *total += match self.settings.goal {

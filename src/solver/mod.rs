@@ -17,7 +17,7 @@ pub use solution::{Aim, Solution};
 
 use crate::{
     endgame,
-    files::{self, Draft},
+    files::{self, AtomicFile},
     game::SpawnOdds,
 };
 
@@ -86,8 +86,8 @@ impl Solver {
 
     /// Keeps its solution for later runs.
     pub fn save(&self, solution: &Solution) -> Result<()> {
-        let path = files::with_folder_made(self.path().context("there is no folder to keep it in; set HOME")?)?;
-        let saved = Draft::new(&path).and_then(|draft| draft.publish_written(|file| solution.write(file)));
+        let path = files::ensure_parent_folder(self.path().context("there is no folder to keep it in; set HOME")?)?;
+        let saved = AtomicFile::new(&path).and_then(|draft| draft.commit_with(|file| solution.write(file)));
         saved.with_context(|| format!("cannot write {} (make room there)", path.display()))
     }
 }

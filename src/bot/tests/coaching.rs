@@ -20,7 +20,7 @@ fn play_by_hand(desktop: &mut SimulatedDesktop, count: u32, apart: Duration) -> 
 }
 
 fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> Log {
-    logged(|log| coach(&job(moves), desktop, test_player(1), log, Stop::default()))
+    logged(|log| coach(&job(moves), desktop, test_player(1), log, CancelToken::default()))
 }
 
 /// Every recorded move must be the one that was made under its number. Gives how many were missed.

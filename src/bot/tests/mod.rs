@@ -21,7 +21,7 @@ use crate::{
     game::{Board, Direction, Tile},
     report::Entry,
     search::test_player,
-    stop::Stop,
+    stop::CancelToken,
     track::Evidence,
 };
 
@@ -160,7 +160,7 @@ fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let mut strategy = test_player(3);
     strategy.assume_odds(&job.odds);
     let first_board = desktop.tab.game.board;
-    let log = logged(|log| play(&job, desktop, strategy, log, Stop::default()));
+    let log = logged(|log| play(&job, desktop, strategy, log, CancelToken::default()));
     assert_eq!(desktop.harms, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
         // An end screen may hide the last new tile.

@@ -41,7 +41,7 @@ impl Observer for User<'_> {
 fn steered(desktop: &mut SimulatedDesktop, job: Job, script: Script) -> Log {
     let log = logged(|log| {
         let mut user = User { log, remote: job.remote.clone(), script };
-        play(&job, desktop, test_player(3), &mut user, Stop::default())
+        play(&job, desktop, test_player(3), &mut user, CancelToken::default())
     });
     assert_eq!(desktop.harms, []);
     assert_eq!(log.misread_boards(desktop), []);

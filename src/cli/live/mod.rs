@@ -33,7 +33,7 @@ use crate::{
     learned_buttons,
     report::{Entry, Recorder},
     review::Judge,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// What a run is, as far as the user's side must know.
@@ -46,7 +46,7 @@ pub struct Run {
     /// Whether the pointer can stop the bot.
     pub stops_at_corner: bool,
     pub remote: Remote,
-    pub stop: Stop,
+    pub stop: CancelToken,
 }
 
 /// The observer of a run of `play`.

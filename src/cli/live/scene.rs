@@ -267,7 +267,7 @@ mod tests {
         player::PlayerFactory,
         review::{Judge, judging},
         search::test_player,
-        stop::Stop,
+        stop::CancelToken,
     };
 
     fn crowded() -> Scene {
@@ -283,7 +283,7 @@ mod tests {
             analysis,
             best: analysis.best().unwrap(),
         };
-        let judges = PlayerFactory::load(&judging(&Config::default()), &Stop::default()).unwrap();
+        let judges = PlayerFactory::load(&judging(&Config::default()), &CancelToken::default()).unwrap();
         Scene {
             games: 3,
             turn: Some(turn),

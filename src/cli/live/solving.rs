@@ -11,12 +11,12 @@ use super::terminal::SharedScene;
 use crate::{
     cli::{output, solving},
     solver::Solver,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Dropping it gives the work up, but lets a finished solution be saved.
 pub struct Solving {
-    stop: Stop,
+    stop: CancelToken,
     thread: Option<JoinHandle<()>>,
 }
 
@@ -26,12 +26,12 @@ impl Solving {
         if scene.is_none() {
             output::note(format!("{} Until then the bot searches.", solving::NOTICE));
         }
-        let stop = Stop::default();
+        let stop = CancelToken::default();
         let given_up = stop.clone();
         let work = move || {
             let solution = solver.solve(|share| {
                 scene.iter().for_each(|scene| scene.change(|scene| scene.solved_share = Some(share)));
-                !given_up.is_requested()
+                !given_up.is_cancelled()
             });
             let Some(line) = solution.map(|solution| solving::keep(&solver, solution)) else { return };
             match scene {
@@ -49,7 +49,7 @@ impl Solving {
 
 impl Drop for Solving {
     fn drop(&mut self) {
-        self.stop.request();
+        self.stop.cancel();
         self.thread.take().map(JoinHandle::join);
     }
 }

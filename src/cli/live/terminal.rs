@@ -18,7 +18,7 @@ use ratatui::{
 };
 
 use super::{scene::Scene, tempo::TempoChange};
-use crate::{bot::Remote, stop::Stop};
+use crate::{bot::Remote, stop::CancelToken};
 
 pub const BELL: char = '\x07';
 const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
@@ -43,7 +43,7 @@ pub struct View {
 
 impl View {
     /// `None` if there is no terminal to draw on and take keys from.
-    pub fn open(scene: Scene, remote: Remote, stop: Stop) -> Option<Self> {
+    pub fn open(scene: Scene, remote: Remote, stop: CancelToken) -> Option<Self> {
         if !has_terminal() {
             return None;
         }
@@ -94,7 +94,7 @@ fn has_terminal() -> bool {
 struct Painter {
     scene: SharedScene,
     remote: Remote,
-    stop: Stop,
+    stop: CancelToken,
     tempo: Sender<TempoChange>,
 }
 
@@ -103,7 +103,7 @@ impl Painter {
         while dropped.try_recv() == Err(TryRecvError::Empty) {
             if self.draw_and_listen(&mut terminal).is_err() {
                 // The user could no longer see the bot, or stop it.
-                self.stop.request();
+                self.stop.cancel();
                 // Its drop would complain on the dead terminal, and panic when that fails.
                 return std::mem::forget(terminal);
             }
@@ -129,8 +129,8 @@ impl Painter {
     fn obey(&self, key: KeyEvent) {
         let KeyCode::Char(character) = key.code else { return };
         match character.to_ascii_lowercase() {
-            'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.stop.request(),
-            'q' => self.stop.request(),
+            'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.stop.cancel(),
+            'q' => self.stop.cancel(),
             ' ' if self.remote.is_held() => self.remote.release_from_terminal(),
             ' ' => self.remote.hold(),
             'n' => self.remote.allow_one_move(),

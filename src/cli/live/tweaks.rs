@@ -12,7 +12,7 @@ use crate::{
     game::{Size, Tile},
     player::{Guide, PlayerFactory},
     solver::Solver,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Longer values, such as a grid, are not quoted.
@@ -45,7 +45,7 @@ pub struct Reload {
 
 impl<'a> Tweaks<'a> {
     /// Fails if the flags do not suit the config, or its players cannot be loaded.
-    pub fn new(setup: &Setup, flags: Flags<'a>, until: Option<Tile>, stop: &Stop) -> Result<Self> {
+    pub fn new(setup: &Setup, flags: Flags<'a>, until: Option<Tile>, stop: &CancelToken) -> Result<Self> {
         let watch = Watch::new(setup.config_path.clone().filter(|_| setup.is_config_named));
         let mut config = setup.config.clone();
         flags(&mut config)?;

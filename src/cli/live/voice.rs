@@ -11,7 +11,7 @@ use crate::{
         output::{self, Output},
     },
     review::Grade,
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Where remarks go.
@@ -21,7 +21,7 @@ pub struct Voice {
     /// Silent until a mistake, which rings the bell.
     pub is_quiet: bool,
     /// Requested once nobody reads the lines any more.
-    pub stop: Stop,
+    pub stop: CancelToken,
 }
 
 impl Voice {
@@ -50,7 +50,7 @@ impl Voice {
         if self.output.is_json {
             output::note(line);
         } else if output::print(line).is_err() {
-            self.stop.request();
+            self.stop.cancel();
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     cli::{Setup, bad_input, options::within, output},
     files,
     review::fitting::{ChanceModel, Laboratory, POSITIONS_A_GAME, Tenth},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew
@@ -27,9 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let out = args.out.as_deref().map(files::begin_output).transpose().map_err(bad_input)?;
+    let out = args.out.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let given = args.model.as_deref().map(read_model).transpose().map_err(bad_input)?;
-    let laboratory = Laboratory::new(&Stop::default())?;
+    let laboratory = Laboratory::new(&CancelToken::default())?;
     let games = args.positions.div_ceil(POSITIONS_A_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
     let trials = laboratory.trials(games, args.seed, || bar.inc(1));
@@ -37,7 +37,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let model = if out.is_some() { laboratory.fit(&trials)? } else { given.unwrap_or_else(ChanceModel::built_in) };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
-        out.publish(text.as_bytes()).context("cannot write the fitted numbers")?;
+        out.commit(text.as_bytes()).context("cannot write the fitted numbers")?;
     }
     let curve = laboratory.curve(&model, &trials);
     setup.output.result(&serde_json::json!({ "tenths": curve }), || curve_text(&curve))

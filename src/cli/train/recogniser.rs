@@ -41,14 +41,14 @@ impl Files {
     ) -> Result<()> {
         let families = self.families.iter().map(|folder| load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
-        let draft = files::begin_output(&self.out).map_err(bad_input)?;
+        let draft = files::create_output(&self.out).map_err(bad_input)?;
         output::note(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
         let mut losses = Vec::new();
         let model = train(&families, &mut |loss| {
             losses.push(loss);
             output::note(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
         });
-        draft.publish(&model).with_context(|| files::cannot_write(&self.out))?;
+        draft.commit(&model).with_context(|| files::cannot_write_message(&self.out))?;
         setup.output.result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
     }
 }

@@ -10,13 +10,13 @@ use windows::{
     core::BOOL,
 };
 
-use crate::stop::Stop;
+use crate::stop::CancelToken;
 
-static STOP: OnceLock<Stop> = OnceLock::new();
+static STOP: OnceLock<CancelToken> = OnceLock::new();
 
 /// Makes closing the console a request to stop, for which Windows allows five seconds. Call it
 /// after setting any other handler, since the last one set is asked first.
-pub fn stop_on_close(stop: Stop) -> Result<()> {
+pub fn stop_on_close(stop: CancelToken) -> Result<()> {
     STOP.get_or_init(|| stop);
     // SAFETY: the handler is a plain function that lives as long as the program, and does not unwind.
     Ok(unsafe { SetConsoleCtrlHandler(Some(handle), true) }?)
@@ -25,7 +25,7 @@ pub fn stop_on_close(stop: Stop) -> Result<()> {
 /// Runs on a thread of its own, which ends with the program.
 extern "system" fn handle(event: u32) -> BOOL {
     let Some(stop) = STOP.get().filter(|_| event == CTRL_CLOSE_EVENT) else { return false.into() };
-    stop.request();
+    stop.cancel();
     loop {
         thread::park();
     }

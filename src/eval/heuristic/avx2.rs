@@ -12,11 +12,11 @@ use super::lines::Lines;
 use crate::{
     eval::Glance,
     game::{Bitboard, Row, Tile},
-    processor::Avx2,
+    processor::Avx2Token,
 };
 
 #[inline]
-pub fn glance_at(_: Avx2, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
+pub fn glance_at(_: Avx2Token, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
     // SAFETY: an `Avx2` exists only where the features were detected.
     unsafe { vectorised(lines, corner, after, spawn, each) }
 }

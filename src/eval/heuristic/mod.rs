@@ -52,7 +52,7 @@ impl Evaluator for Heuristic {
     #[inline]
     fn glance_at(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::processor::Avx2::detect() {
+        if let Some(avx2) = crate::processor::Avx2Token::detect() {
             return avx2::glance_at(avx2, (&self.lines, self.corner), after, spawn, each);
         }
         after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));

@@ -58,7 +58,7 @@ fn each_weight_alone_prefers_what_its_name_says() {
 #[test]
 fn the_vector_glance_equals_the_scalar_one() {
     use proptest::test_runner::TestRunner;
-    if crate::processor::Avx2::detect().is_none() {
+    if crate::processor::Avx2Token::detect().is_none() {
         return eprintln!("skipped: this processor has no AVX2");
     }
     let heuristic = Heuristic::new(&Config::default().heuristic);

@@ -7,10 +7,10 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_ref};
 
 use super::network::{FeatureRow, HIDDEN, Head, Network, WIDTH};
-use crate::{game::Bitboard, processor::Avx2};
+use crate::{game::Bitboard, processor::Avx2Token};
 
 #[inline]
-pub fn log_odds(_: Avx2, network: &Network, after: Bitboard) -> f32 {
+pub fn log_odds(_: Avx2Token, network: &Network, after: Bitboard) -> f32 {
     // SAFETY: an `Avx2` exists only where the features were detected.
     unsafe { vectorised(network, after) }
 }

@@ -39,7 +39,7 @@ impl Risk {
     #[inline]
     pub fn log_odds(&self, after: Bitboard) -> f32 {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::processor::Avx2::detect() {
+        if let Some(avx2) = crate::processor::Avx2Token::detect() {
             return avx2::log_odds(avx2, &self.0, after);
         }
         self.0.log_odds_by(after, Head::weighted_sums)

@@ -35,7 +35,7 @@ pub struct CheckpointFile(PathBuf);
 impl CheckpointFile {
     /// The checkpoint of the run whose result goes to `tuned_config`.
     pub fn beside(tuned_config: &Path) -> Self {
-        Self(files::sibling(tuned_config, ".checkpoint"))
+        Self(files::with_suffix(tuned_config, ".checkpoint"))
     }
 
     pub fn path(&self) -> &Path {
@@ -58,6 +58,6 @@ impl CheckpointFile {
     /// Replaces the file. A failure leaves the old one whole.
     pub fn save(&self, progress: &Progress) -> Result<()> {
         let bytes = serde_json::to_vec_pretty(&Checkpoint { version: VERSION, progress: progress.clone() })?;
-        files::write_atomically(&self.0, &bytes).with_context(|| files::cannot_write(&self.0))
+        files::write_atomically(&self.0, &bytes).with_context(|| files::cannot_write_message(&self.0))
     }
 }

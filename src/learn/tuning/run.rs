@@ -75,7 +75,7 @@ impl TuningRun {
             }
             let candidate = self.original.with_weights(weights);
             let results = candidate.play(&reseeded(&self.games, generation + 1), |_, _| Ok(())).ok()?;
-            let is_complete = !candidate.players.stop().is_requested();
+            let is_complete = !candidate.players.stop().is_cancelled();
             is_complete.then(|| results.statistics().mean_score)
         };
         self.tuner.run(self.games.seed, score, |progress, mean_score| {

@@ -186,7 +186,7 @@ mod tests {
     use crate::{
         game::any_sized_board,
         search::{Effort, test_parts},
-        stop::Stop,
+        stop::CancelToken,
     };
 
     fn tree(size: Size) -> BySample {
@@ -212,7 +212,7 @@ mod tests {
 
         #[test]
         fn with_few_empty_cells_two_moves_are_valued_by_the_definition(board in any_sized_board(9)) {
-            let (tree, stop) = (tree(board.size()), Stop::default());
+            let (tree, stop) = (tree(board.size()), CancelToken::default());
             let pass = Pass { stop: &stop, deadline: None, is_parallel: false };
             let values = tree.values(&tree.root(board), 2, pass).unwrap();
             let worth = |board| tree.weights.terms(board).iter().map(|term| term.share).sum::<f64>();

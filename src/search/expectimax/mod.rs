@@ -28,7 +28,7 @@ use crate::{
     endgame::Entries,
     eval::{Evaluator, Loaded, risk::Risk},
     game::{Board, Size, SpawnOdds},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// Shallower searches end before another thread could wake.
@@ -41,7 +41,7 @@ pub struct Expectimax<T> {
     tree: T,
     limit: Limit,
     pool: Option<ThreadPool>,
-    stop: Stop,
+    stop: CancelToken,
 }
 
 enum Limit {
@@ -80,19 +80,19 @@ fn cache_for(settings: &Settings) -> Cache {
 }
 
 impl<E: Evaluator> Expectimax<ByDepth<E>> {
-    pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &Settings, stop: Stop) -> Self {
+    pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &Settings, stop: CancelToken) -> Self {
         Self::over(ByDepth::new(evaluator, odds, settings, cache_for(settings)), settings, stop)
     }
 }
 
 impl Expectimax<ByChance> {
-    fn on_risk(network: Arc<Risk>, entries: Entries, odds: &SpawnOdds, settings: &Settings, stop: Stop) -> Self {
+    fn on_risk(network: Arc<Risk>, entries: Entries, odds: &SpawnOdds, settings: &Settings, stop: CancelToken) -> Self {
         Self::over(ByChance::new(network, entries, odds, cache_for(settings)), settings, stop)
     }
 }
 
 impl<T: GameTree> Expectimax<T> {
-    fn over(tree: T, settings: &Settings, stop: Stop) -> Self {
+    fn over(tree: T, settings: &Settings, stop: CancelToken) -> Self {
         let limit = match settings.effort {
             Effort::Depth(depth) => Limit::Depth(depth),
             Effort::MeanTime(mean) => Limit::Time(Budget::new(mean, T::SETTLING_MOVES)),

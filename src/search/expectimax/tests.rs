@@ -30,7 +30,7 @@ fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<ByDe
         prune_margin: if prune_below > 0.0 { 1000.0 } else { f32::MAX },
         ..Config::default().search
     };
-    Expectimax::new(HEURISTIC.clone(), &odds(), &settings, Stop::default())
+    Expectimax::new(HEURISTIC.clone(), &odds(), &settings, CancelToken::default())
 }
 
 /// The definition, on the exact board, with no cache and no pruning.
@@ -62,7 +62,7 @@ fn the_node_count_signature_is_unchanged() {
     }
     let counter = Arc::new(Counting(AtomicU64::new(0)));
     let settings = Settings { effort: Effort::Depth(6), threads: NonZeroUsize::new(1), ..Config::default().search };
-    let mut search = Expectimax::new(counter.clone(), &odds(), &settings, Stop::default());
+    let mut search = Expectimax::new(counter.clone(), &odds(), &settings, CancelToken::default());
     for board in ["1000001000000000", "9876345612100000", "EDC1BA9187610100"] {
         search.analyse(board.parse().unwrap());
     }
@@ -82,7 +82,7 @@ fn large_tiles_in_another_corner_are_left_there() {
 #[test]
 fn a_stopped_search_still_gives_a_move() {
     let mut search = searcher(Effort::Depth(12), 2, 0.0);
-    search.stop.request();
+    search.stop.cancel();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
     assert_eq!((analysis.basis, analysis.best().is_some()), (Basis::Depth(1), true));
 }

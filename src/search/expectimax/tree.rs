@@ -5,7 +5,7 @@ use std::time::Duration;
 use crate::{
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry},
     search::{Analysis, Basis, budget::Stopwatch},
-    stop::Stop,
+    stop::CancelToken,
 };
 
 /// A value for each of [`Direction::ALL`] that is legal.
@@ -59,7 +59,7 @@ impl Root {
 /// The terms of one pass over the tree.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
-    pub stop: &'a Stop,
+    pub stop: &'a CancelToken,
     pub deadline: Option<(Stopwatch, Duration)>,
     /// Whether to share the first spawns among the threads of the current pool.
     pub is_parallel: bool,
@@ -67,6 +67,6 @@ pub struct Pass<'a> {
 
 impl Pass<'_> {
     pub fn is_interrupted(&self) -> bool {
-        self.stop.is_requested() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit))
+        self.stop.is_cancelled() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit))
     }
 }

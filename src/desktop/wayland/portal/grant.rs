@@ -103,7 +103,7 @@ pub fn take_token() -> Option<String> {
 }
 
 fn keep_token(token: &str) -> Result<()> {
-    let path = files::with_folder_made(token_path()?)?;
+    let path = files::ensure_parent_folder(token_path()?)?;
     Ok(files::write_atomically(&path, token.as_bytes())?)
 }
 
