@@ -15,24 +15,24 @@ use crate::{files, memory::AtomicF32};
 const MAGIC: &str = "bot2048-model";
 const VERSION: u32 = 1;
 /// Above the largest n-tuple network with all its training state.
-const SIZE_LIMIT: u64 = 2 << 30;
+const MAX_FILE_BYTES: u64 = 2 << 30;
 
 /// What a model is, as `train` names it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ModelKind {
     Mlp,
     Neat,
     Ntuple,
     Risk,
 }
 
-impl fmt::Display for Kind {
+impl fmt::Display for ModelKind {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(["mlp", "neat", "ntuple", "risk"][*self as usize])
     }
 }
 
-impl Kind {
+impl ModelKind {
     pub const ALL: [Self; 4] = [Self::Mlp, Self::Neat, Self::Ntuple, Self::Risk];
 
     /// Where `train` writes and the other commands read, unless a file is named.
@@ -44,7 +44,7 @@ impl Kind {
 
 /// One point of the learning curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Milestone {
+pub struct LearningCurvePoint {
     /// Of training, over all runs.
     pub seconds: f64,
     /// Batches, generations or games, over all runs.
@@ -56,15 +56,15 @@ pub struct Milestone {
 
 /// A model's description and its numbers, as the file holds them.
 #[derive(Default, Serialize, Deserialize)]
-pub struct Model {
-    pub curve: Vec<Milestone>,
+pub struct ModelArchive {
+    pub curve: Vec<LearningCurvePoint>,
     /// What the kind needs beside its numbers, by name.
     parts: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
     body: Vec<u8>,
 }
 
-impl Model {
+impl ModelArchive {
     pub fn put(&mut self, name: &str, part: &impl Serialize) {
         self.parts.insert(name.to_owned(), serde_json::to_value(part).expect("the parts are plain data"));
     }
@@ -87,11 +87,11 @@ impl Model {
         self.body.extend(bytes);
     }
 
-    pub fn tables(&self) -> Tables<'_> {
-        Tables(&self.body)
+    pub fn table_reader(&self) -> ModelTableReader<'_> {
+        ModelTableReader(&self.body)
     }
 
-    pub fn to_bytes(&self, kind: Kind) -> Vec<u8> {
+    pub fn to_bytes(&self, kind: ModelKind) -> Vec<u8> {
         let head = serde_json::to_string(self).expect("the parts are plain data") + "\n";
         let mut checksum = crc32fast::Hasher::new();
         [head.as_bytes(), &self.body].iter().for_each(|bytes| checksum.update(bytes));
@@ -100,7 +100,7 @@ impl Model {
     }
 
     /// Memory grows only with the bytes that `source` really has, whatever its header claims.
-    pub fn read(kind: Kind, source: impl Read) -> Result<Self> {
+    pub fn read(kind: ModelKind, source: impl Read) -> Result<Self> {
         let (mut source, mut first) = (BufReader::new(source), Vec::new());
         source.by_ref().take(100).read_until(b'\n', &mut first)?;
         let first = String::from_utf8_lossy(&first);
@@ -110,7 +110,8 @@ impl Model {
         ensure!(version == VERSION.to_string(), "its version is {version:?}, and this bot2048 reads {VERSION}");
         let [found, length, checksum] = rest else { bail!("its first line is damaged") };
         ensure!(*found == kind.to_string(), "it holds a model of the kind {found:?}");
-        let length = length.parse().ok().filter(|&length| length <= SIZE_LIMIT).context("its first line is damaged")?;
+        let length =
+            length.parse().ok().filter(|&length| length <= MAX_FILE_BYTES).context("its first line is damaged")?;
         let mut rest = Vec::new();
         source.take(length + 1).read_to_end(&mut rest)?;
         ensure!(rest.len() as u64 >= length, "it is cut short, at {} of {length} bytes", rest.len());
@@ -122,7 +123,7 @@ impl Model {
     }
 
     /// Reads the file, and makes of it what `open` does.
-    pub fn load<T>(kind: Kind, path: &Path, open: impl FnOnce(Self) -> Result<T>) -> Result<T> {
+    pub fn load<T>(kind: ModelKind, path: &Path, open: impl FnOnce(Self) -> Result<T>) -> Result<T> {
         let opened = File::open(path).map_err(Into::into).and_then(|file| Self::read(kind, file)).and_then(open);
         opened.with_context(|| {
             format!("cannot use {} as the {kind} model (`bot2048 train {kind}` makes one)", path.display())
@@ -131,9 +132,9 @@ impl Model {
 }
 
 /// Reads a model's tables in the order in which they were put.
-pub struct Tables<'a>(&'a [u8]);
+pub struct ModelTableReader<'a>(&'a [u8]);
 
-impl Tables<'_> {
+impl ModelTableReader<'_> {
     fn take<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (bytes, rest) = self.0.split_first_chunk().context("its tables are too short")?;
         self.0 = rest;
@@ -169,17 +170,17 @@ mod tests {
     }
 
     fn sample() -> Vec<u8> {
-        let (mut model, table) = (Model::default(), table());
+        let (mut model, table) = (ModelArchive::default(), table());
         [(0, 1.5), (64, -2.0), (99, 3.0)].into_iter().for_each(|(at, number)| table[at].set(number));
         model.put("name", &7);
         model.put_table(&table);
-        model.to_bytes(Kind::Ntuple)
+        model.to_bytes(ModelKind::Ntuple)
     }
 
     #[test]
     fn a_model_comes_back_whole_and_a_wrong_one_is_named() {
-        let (model, table) = (Model::read(Kind::Ntuple, &sample()[..]).unwrap(), table());
-        model.tables().read_into(&table).unwrap();
+        let (model, table) = (ModelArchive::read(ModelKind::Ntuple, &sample()[..]).unwrap(), table());
+        model.table_reader().read_into(&table).unwrap();
         assert_eq!(
             (model.get::<u8>("name").unwrap(), [0, 1, 64, 99].map(|at| table[at].get())),
             (7, [1.5, 0.0, -2.0, 3.0])
@@ -191,7 +192,7 @@ mod tests {
             (b"bot2048-model 1 mlp 2000000000 0\nshort", "cut short"),
             (b"bot2048-model 1 mlp 99999999999999 0\n", "damaged"),
         ] {
-            assert!(Model::read(Kind::Mlp, bytes).err().unwrap().to_string().contains(reason), "{reason}");
+            assert!(ModelArchive::read(ModelKind::Mlp, bytes).err().unwrap().to_string().contains(reason), "{reason}");
         }
     }
 
@@ -204,13 +205,13 @@ mod tests {
             prop_assume!(!(bytes[at] ^ flip).is_ascii_whitespace() && bytes[at] ^ flip != 0x0b);
             bytes[at] ^= flip;
             bytes.truncate(if is_cut { at } else { usize::MAX });
-            prop_assert!(Model::read(Kind::Ntuple, &bytes[..]).is_err());
+            prop_assert!(ModelArchive::read(ModelKind::Ntuple, &bytes[..]).is_err());
         }
 
         #[test]
         fn any_bytes_are_finite_numbers_or_refused(bytes in prop::collection::vec(prop_oneof![9 => Just(0u8), 1 => any::<u8>()], 0..200)) {
             let table = table();
-            let _ = Tables(&bytes).read_into(&table);
+            let _ = ModelTableReader(&bytes).read_into(&table);
             prop_assert!(table.iter().all(|number| number.get().is_finite()));
         }
     }

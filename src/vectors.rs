@@ -7,7 +7,7 @@ pub fn add_scaled<const N: usize>(sum: &mut [f32; N], row: &[f32; N], factor: f3
 
 /// The larger of `value` and 0, in one instruction.
 #[inline(always)]
-pub fn rectified(value: f32) -> f32 {
+pub fn relu(value: f32) -> f32 {
     if value > 0.0 { value } else { 0.0 }
 }
 

@@ -9,7 +9,7 @@ use crate::{
     config::Config,
     eval,
     game::SpawnOdds,
-    model::Kind,
+    model::ModelKind,
     search::{Effort, Settings, StrategyKind},
 };
 
@@ -77,7 +77,7 @@ impl SearchArgs {
     /// Every model that a command with these flags may play by, even after a change of its config.
     pub fn paths(&self, config: &Config) -> Paths {
         let named = self.model.iter().chain(&config.search.model);
-        let trained = Kind::ALL.into_iter().filter_map(|kind| kind.default_path().ok());
+        let trained = ModelKind::ALL.into_iter().filter_map(|kind| kind.default_path().ok());
         Paths::default().reads("the model", named).reads("a trained model", trained)
     }
 

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{Evaluator, Heuristic, Mlp, Network, Ntuple, Weights, risk::Risk};
 use crate::{
     game::Bitboard,
-    model::{Kind, Model},
+    model::{ModelArchive, ModelKind},
 };
 
 /// An evaluator's name, and where its values come from.
@@ -24,10 +24,10 @@ pub enum Source {
     /// The built-in risk network, unless a model is named.
     RiskNetwork,
     /// A model that the user has trained.
-    Trained(Kind, Open),
+    Trained(ModelKind, Open),
 }
 
-type Open = fn(&Model, &Weights) -> Result<Box<dyn Evaluator>>;
+type Open = fn(&ModelArchive, &Weights) -> Result<Box<dyn Evaluator>>;
 
 pub const RISK: Listing = Listing { name: "risk", source: Source::RiskNetwork };
 pub const HEURISTIC: Listing = Listing { name: "heuristic", source: Source::Weights };
@@ -37,11 +37,14 @@ pub const EVALUATORS: [Listing; 4] = [
     HEURISTIC,
     Listing {
         name: "mlp",
-        source: Source::Trained(Kind::Mlp, |model, weights| {
+        source: Source::Trained(ModelKind::Mlp, |model, weights| {
             Ok(Box::new(Mlp { network: Network::load(model, Mlp::WEIGHTS)?, loss: weights["loss"] }))
         }),
     },
-    Listing { name: "ntuple", source: Source::Trained(Kind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0))) },
+    Listing {
+        name: "ntuple",
+        source: Source::Trained(ModelKind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0))),
+    },
 ];
 
 /// The evaluator that the user asks for.

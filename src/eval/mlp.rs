@@ -8,7 +8,7 @@ use rand::{Rng, RngExt};
 use super::Evaluator;
 use crate::{
     game::Bitboard,
-    model::Model,
+    model::ModelArchive,
     vectors::{add_scaled, dot},
 };
 
@@ -62,11 +62,11 @@ impl Network {
         self.0.as_flattened_mut()
     }
 
-    pub fn save(&self, model: &mut Model, name: &str) {
+    pub fn save(&self, model: &mut ModelArchive, name: &str) {
         model.put(name, &self.numbers());
     }
 
-    pub fn load(model: &Model, name: &str) -> Result<Self> {
+    pub fn load(model: &ModelArchive, name: &str) -> Result<Self> {
         let (numbers, mut network) = (model.get::<Vec<f32>>(name)?, Self::zeros());
         let is_sound = numbers.len() == ROWS * WIDTH && numbers.iter().all(|number| number.abs() < 1e6);
         ensure!(is_sound, "its `{name}` is not {} numbers of a usable size", ROWS * WIDTH);

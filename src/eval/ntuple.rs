@@ -11,7 +11,7 @@ use super::Evaluator;
 use crate::{
     game::Bitboard,
     memory::{AtomicF32, HugePageSlice},
-    model::{Model, Tables},
+    model::{ModelArchive, ModelTableReader},
 };
 
 /// Together these keep the weights within 512 MB.
@@ -103,15 +103,15 @@ impl Ntuple {
         Ok(Self { patterns, optimism, lookups, weights })
     }
 
-    pub fn save(&self, model: &mut Model) {
+    pub fn save(&self, model: &mut ModelArchive) {
         model.put("patterns", &self.patterns);
         model.put("optimism", &self.optimism);
         model.put_table(&self.weights);
     }
 
     /// Also gives the tables after its own.
-    pub fn load(model: &Model) -> Result<(Self, Tables<'_>)> {
-        let (network, mut tables) = (Self::new(model.get("patterns")?, model.get("optimism")?)?, model.tables());
+    pub fn load(model: &ModelArchive) -> Result<(Self, ModelTableReader<'_>)> {
+        let (network, mut tables) = (Self::new(model.get("patterns")?, model.get("optimism")?)?, model.table_reader());
         ensure!(network.optimism.is_finite(), "its `optimism` is not valid");
         tables.read_into(&network.weights)?;
         Ok((network, tables))

@@ -3,11 +3,11 @@
 use anyhow::Result;
 use plotters::prelude::*;
 
-use crate::model::Milestone;
+use crate::model::LearningCurvePoint;
 
 /// An SVG file with the mean score over time, and below it the loss if there is one.
-pub fn draw_curve(curve: &[Milestone]) -> Result<String> {
-    let series = |value: fn(&Milestone) -> Option<f64>| -> Vec<(f64, f64)> {
+pub fn draw_curve(curve: &[LearningCurvePoint]) -> Result<String> {
+    let series = |value: fn(&LearningCurvePoint) -> Option<f64>| -> Vec<(f64, f64)> {
         curve.iter().filter_map(|point| Some((point.seconds / 60.0, value(point)?))).collect()
     };
     let mut charts = vec![

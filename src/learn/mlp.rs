@@ -10,7 +10,7 @@ use super::{Round, Trainer};
 use crate::{
     eval::{Evaluator, Glance, Heuristic, Mlp, Network, unit},
     game::{Bitboard, SpawnOdds, Tile},
-    model::Model,
+    model::ModelArchive,
 };
 
 const RATE: f32 = 0.001;
@@ -54,7 +54,7 @@ impl MlpTrainer {
         odds: SpawnOdds,
         self_play: bool,
         seed: u64,
-        resumed: Option<&Model>,
+        resumed: Option<&ModelArchive>,
     ) -> Result<Self> {
         let batches = resumed.map_or(Ok(0), |model| model.get("batches"))?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ u64::rotate_left(batches, 32));
@@ -194,7 +194,7 @@ impl Trainer for MlpTrainer {
         Round { steps: batches, loss: Some(errors / batches as f64), mean_score: f64::from(total / TEST_GAMES) }
     }
 
-    fn save(&self, model: &mut Model) {
+    fn save(&self, model: &mut ModelArchive) {
         self.pupil.network.save(model, Mlp::WEIGHTS);
         self.moments.iter().zip(MOMENTS).for_each(|(moment, name)| moment.save(model, name));
         model.put("batches", &self.batches);
@@ -216,7 +216,7 @@ mod tests {
         let trainer = |resumed| {
             MlpTrainer::new(Heuristic::new(&config.heuristic), config.spawns.clone(), false, 1, resumed).unwrap()
         };
-        let (mut first, mut model) = (trainer(None), Model::default());
+        let (mut first, mut model) = (trainer(None), ModelArchive::default());
         assert!(first.r_squared() < 0.3);
         first.train(0.0, &crate::learn::times(30));
         first.save(&mut model);

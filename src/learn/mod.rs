@@ -15,7 +15,7 @@ pub use risk::{RiskTrainer, is_in_shape};
 pub use session::{Trained, TrainingEvent, TrainingSession};
 pub use tuning::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun};
 
-use crate::model::Model;
+use crate::model::ModelArchive;
 
 /// A model in training.
 pub trait Trainer {
@@ -27,7 +27,7 @@ pub trait Trainer {
     fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round;
 
     /// Puts in all that it takes to play and to resume.
-    fn save(&self, model: &mut Model);
+    fn save(&self, model: &mut ModelArchive);
 
     /// Figures for the summary, by their names in the JSON.
     fn findings(&mut self) -> Vec<(&'static str, f64)>;

@@ -12,7 +12,7 @@ use crate::{
     eval::{Features, Glance, Ntuple, Patterns},
     game::{Bitboard, SpawnOdds},
     memory::{AtomicF32, HugePageSlice, prefetch_at},
-    model::Model,
+    model::ModelArchive,
 };
 
 /// A game this short is not worth restarting.
@@ -72,7 +72,7 @@ impl Sum for Tally {
 }
 
 impl NtupleTrainer {
-    pub fn new(method: Method, odds: SpawnOdds, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+    pub fn new(method: Method, odds: SpawnOdds, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
         let (network, tables) = match resumed {
             Some(model) => Ntuple::load(model).map(|(network, tables)| (network, Some(tables)))?,
             None => {
@@ -237,7 +237,7 @@ impl Trainer for NtupleTrainer {
         Round { steps: tally.games, loss, mean_score: tally.score / tally.games as f64 }
     }
 
-    fn save(&self, model: &mut Model) {
+    fn save(&self, model: &mut ModelArchive) {
         self.network.save(model);
         model.put("coherence", &self.errors.is_some());
         self.errors.iter().for_each(|errors| model.put_table(errors.as_flattened()));
@@ -260,7 +260,7 @@ mod tests {
             let method = Method { patterns, rate, lambda, coherence, optimism: 0.0, restarts, threads: 1 };
             let trainer =
                 |resumed| NtupleTrainer::new(method.clone(), SpawnOdds::with_four_chance(0.1), 1, resumed).unwrap();
-            let (mut first, mut model) = (trainer(None), Model::default());
+            let (mut first, mut model) = (trainer(None), ModelArchive::default());
             let early = first.train(0.0, &times(20)).mean_score;
             first.train(0.0, &times(2000));
             first.save(&mut model);

@@ -12,7 +12,7 @@ use super::{Trainer, curve::draw_curve};
 use crate::{
     error::bad_input,
     files,
-    model::{Kind, Milestone, Model},
+    model::{LearningCurvePoint, ModelArchive, ModelKind},
     stop::CancelToken,
 };
 
@@ -26,13 +26,13 @@ pub enum TrainingEvent<'a> {
     /// The file that was in the model's place has been moved here.
     KeptOldModel(&'a Path),
     /// A round has ended. `step_name` says what the milestone's steps are, in the plural.
-    RoundEnded { milestone: &'a Milestone, step_name: &'static str },
+    RoundEnded { milestone: &'a LearningCurvePoint, step_name: &'static str },
 }
 
 /// The result of a session, which is on the disk by then.
 pub struct Trained {
     /// Its seconds and steps include those of the sessions that this one resumed.
-    pub last: Milestone,
+    pub last: LearningCurvePoint,
     /// As [`Trainer::findings`] gives them.
     pub findings: Vec<(&'static str, f64)>,
     pub model_path: PathBuf,
@@ -41,7 +41,7 @@ pub struct Trained {
 
 /// Trains one model for a set time.
 pub struct TrainingSession {
-    kind: Kind,
+    kind: ModelKind,
     model_path: PathBuf,
     curve_path: PathBuf,
     duration: Duration,
@@ -51,7 +51,7 @@ pub struct TrainingSession {
 impl TrainingSession {
     /// The model goes to `out`, or else to the user's data folder; a place that cannot be written is bad input.
     /// If the session `resumes`, it goes on from the model that is there.
-    pub fn new(kind: Kind, out: Option<PathBuf>, duration: Duration, resumes: bool) -> Result<Self> {
+    pub fn new(kind: ModelKind, out: Option<PathBuf>, duration: Duration, resumes: bool) -> Result<Self> {
         let model_path = match out {
             Some(path) => path,
             None => files::ensure_parent_folder(kind.default_path()?)?,
@@ -69,13 +69,13 @@ impl TrainingSession {
     /// and at the end. `start` makes the trainer, from the model to resume if there is one.
     pub fn run<T: Trainer>(
         self,
-        start: impl FnOnce(Option<&Model>) -> Result<T>,
+        start: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
         stop: &CancelToken,
         mut report: impl FnMut(TrainingEvent),
     ) -> Result<Trained> {
         let (mut trainer, mut curve) = if self.resumes {
-            let resume = |model: Model| Ok((start(Some(&model))?, model.curve));
-            Model::load(self.kind, &self.model_path, resume).map_err(bad_input)?
+            let resume = |model: ModelArchive| Ok((start(Some(&model))?, model.curve));
+            ModelArchive::load(self.kind, &self.model_path, resume).map_err(bad_input)?
         } else {
             (start(None)?, Vec::new())
         };
@@ -89,7 +89,7 @@ impl TrainingSession {
             let round_end = (began.elapsed() + round_time).min(self.duration);
             let goes_on = || began.elapsed() < round_end && !stop.is_cancelled();
             let round = trainer.train(began.elapsed().div_duration_f64(self.duration), &goes_on);
-            last = Milestone {
+            last = LearningCurvePoint {
                 seconds: earlier_seconds + began.elapsed().as_secs_f64(),
                 steps: last.steps.saturating_add(round.steps),
                 loss: round.loss,
@@ -113,11 +113,11 @@ impl TrainingSession {
     fn save(
         &self,
         trainer: &dyn Trainer,
-        curve: &[Milestone],
+        curve: &[LearningCurvePoint],
         own_stamp: &mut Option<Stamp>,
         report: &mut impl FnMut(TrainingEvent),
     ) -> Result<()> {
-        let mut model = Model::default();
+        let mut model = ModelArchive::default();
         model.curve = curve.to_vec();
         trainer.save(&mut model);
         let bytes = model.to_bytes(self.kind);

@@ -10,7 +10,7 @@ use crate::{
     error::bad_input,
     eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
     game::{Size, Tile},
-    model::{Kind, Model},
+    model::{ModelArchive, ModelKind},
     search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
     solver::{Aim, Solver},
     stop::CancelToken,
@@ -18,7 +18,7 @@ use crate::{
 
 /// The trained model that a config plays by. The file may not exist.
 pub struct ModelFile {
-    pub kind: Kind,
+    pub kind: ModelKind,
     pub path: PathBuf,
 }
 
@@ -32,10 +32,10 @@ impl ModelFile {
                 Source::Weights => None,
                 // Under `auto`, the model may be one that the config keeps for another evaluator.
                 Source::RiskNetwork if settings.evaluator == Choice::Auto => None,
-                Source::RiskNetwork => settings.model.is_some().then_some(Kind::Risk),
+                Source::RiskNetwork => settings.model.is_some().then_some(ModelKind::Risk),
                 Source::Trained(kind, _) => Some(kind),
             },
-            Needs::Brain => Some(Kind::Neat),
+            Needs::Brain => Some(ModelKind::Neat),
         };
         let Some(kind) = kind else { return Ok(None) };
         let path = match &settings.model {
@@ -101,7 +101,7 @@ impl PlayerFactory {
             Some(file) if settings.model.is_some() || file.path.exists() => {
                 factory.load_model(&file, source, &config.heuristic).map_err(bad_input)?;
             }
-            Some(ModelFile { kind: Kind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicStandsIn),
+            Some(ModelFile { kind: ModelKind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicStandsIn),
             Some(ModelFile { kind, .. }) => {
                 return Err(bad_input(anyhow!(
                     "there is no {kind} model yet; run `bot2048 train {kind}`, or name one with --model"
@@ -123,9 +123,9 @@ impl PlayerFactory {
     }
 
     fn load_model(&mut self, file: &ModelFile, source: Source, weights: &Weights) -> Result<()> {
-        Model::load(file.kind, &file.path, |model| {
+        ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
-                (Kind::Neat, _) => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
+                (ModelKind::Neat, _) => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
                 (_, Source::Trained(_, open)) => {
                     self.parts.evaluator = Loaded::Learned(Arc::new(open(&model, weights)?))
                 }

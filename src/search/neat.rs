@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::{Analysis, Strategy};
 use crate::{
     game::{Bitboard, Board},
-    model::Model,
+    model::ModelArchive,
 };
 
 /// The sixteen cells come first, then the bias, the four directions, and the hidden nodes.
@@ -65,7 +65,7 @@ impl Brain {
         Some(Self { hidden: slots.len() - Node::FIRST_HIDDEN.0 as usize, steps })
     }
 
-    pub fn load(model: &Model) -> Result<Self> {
+    pub fn load(model: &ModelArchive) -> Result<Self> {
         let links: Vec<Link> = model.get(Self::CHAMPION)?;
         ensure!(links.len() <= Self::MOST_LINKS, "its network has more than {} links", Self::MOST_LINKS);
         ensure!(links.iter().all(|link| link.weight.abs() < 1e6), "its network has a weight that is not valid");

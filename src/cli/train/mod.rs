@@ -17,7 +17,7 @@ use crate::{
     endgame::{Entries, Store},
     eval::{Heuristic, Patterns},
     learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
-    model::Kind,
+    model::ModelKind,
 };
 
 /// Train a neural network or another model to play by
@@ -80,10 +80,10 @@ struct NtupleArgs {
 impl Args {
     pub fn paths(&self) -> Paths {
         match &self.model {
-            ModelCommand::Mlp { session, .. } => session.paths(Kind::Mlp),
-            ModelCommand::Neat(session) => session.paths(Kind::Neat),
-            ModelCommand::Ntuple(args) => args.session.paths(Kind::Ntuple),
-            ModelCommand::Risk(session) => session.paths(Kind::Risk),
+            ModelCommand::Mlp { session, .. } => session.paths(ModelKind::Mlp),
+            ModelCommand::Neat(session) => session.paths(ModelKind::Neat),
+            ModelCommand::Ntuple(args) => args.session.paths(ModelKind::Ntuple),
+            ModelCommand::Risk(session) => session.paths(ModelKind::Risk),
             ModelCommand::Chances(args) => Paths::default().writes("--out", &args.out),
             #[cfg(feature = "internals")]
             ModelCommand::Digits(args) => args.files.paths(),
@@ -106,15 +106,16 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         ModelCommand::Digits(args) => digits::run(args, setup),
         #[cfg(feature = "internals")]
         ModelCommand::Letters(args) => letters::run(args, setup),
-        ModelCommand::Mlp { session, self_play } => session.run(Kind::Mlp, setup.output, |resumed| {
+        ModelCommand::Mlp { session, self_play } => session.run(ModelKind::Mlp, setup.output, |resumed| {
             MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)
         }),
-        ModelCommand::Neat(session) => session
-            .run(Kind::Neat, setup.output, |resumed| NeatTrainer::new(odds, threads(session), session.seed, resumed)),
+        ModelCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
+            NeatTrainer::new(odds, threads(session), session.seed, resumed)
+        }),
         ModelCommand::Risk(session) => {
             let endgames = Store::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
             let entries = Entries::new(endgames.into(), &odds);
-            session.run(Kind::Risk, setup.output, |resumed| {
+            session.run(ModelKind::Risk, setup.output, |resumed| {
                 RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
             })
         }
@@ -128,7 +129,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
                 restarts: args.restarts,
                 threads: threads(session),
             };
-            session.run(Kind::Ntuple, setup.output, |resumed| NtupleTrainer::new(method, odds, session.seed, resumed))
+            session
+                .run(ModelKind::Ntuple, setup.output, |resumed| NtupleTrainer::new(method, odds, session.seed, resumed))
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::{
         stop_on_interrupt,
     },
     learn::{Trained, Trainer, TrainingEvent, TrainingSession},
-    model::{Kind, Milestone, Model},
+    model::{LearningCurvePoint, ModelArchive, ModelKind},
     search::Settings,
 };
 
@@ -36,7 +36,7 @@ pub struct SessionArgs {
 }
 
 impl SessionArgs {
-    pub fn paths(&self, kind: Kind) -> Paths {
+    pub fn paths(&self, kind: ModelKind) -> Paths {
         let model = self.out.clone().or(kind.default_path().ok());
         let curve = model.as_deref().map(TrainingSession::curve_beside);
         Paths::default().writes("--out", model).writes("--out", curve)
@@ -44,9 +44,9 @@ impl SessionArgs {
 
     pub fn run<T: Trainer>(
         &self,
-        kind: Kind,
+        kind: ModelKind,
         output: Output,
-        start: impl FnOnce(Option<&Model>) -> Result<T>,
+        start: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
     ) -> Result<()> {
         let duration = Duration::from_secs_f64(self.minutes * 60.0);
         let session = TrainingSession::new(kind, self.out.clone(), duration, self.resume)?;
@@ -63,7 +63,7 @@ fn note_event(event: TrainingEvent) {
     }
 }
 
-fn describe(Milestone { seconds, steps, loss, mean_score }: &Milestone, step_name: &str) -> String {
+fn describe(LearningCurvePoint { seconds, steps, loss, mean_score }: &LearningCurvePoint, step_name: &str) -> String {
     let loss = loss.map_or(String::new(), |loss| format!(", loss {loss:.*}", if loss < 100.0 { 5 } else { 0 }));
     format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
 }

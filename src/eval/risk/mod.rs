@@ -13,7 +13,7 @@ use network::{Head, Network};
 use super::Evaluator;
 use crate::{
     game::Bitboard,
-    model::{Kind, Model},
+    model::{ModelArchive, ModelKind},
 };
 
 /// docs/strength.md has the command that trains it anew.
@@ -23,13 +23,13 @@ pub static BUILT_IN_MODEL: &[u8] = include_bytes!("../../../assets/risk.model");
 pub struct Risk(pub Network);
 
 impl Risk {
-    pub fn load(model: &Model) -> Result<Self> {
+    pub fn load(model: &ModelArchive) -> Result<Self> {
         Network::load(model).map(Self)
     }
 
     pub fn built_in() -> Arc<Self> {
         static BUILT_IN: LazyLock<Arc<Risk>> = LazyLock::new(|| {
-            let risk = Model::read(Kind::Risk, BUILT_IN_MODEL).and_then(|model| Risk::load(&model));
+            let risk = ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL).and_then(|model| Risk::load(&model));
             Arc::new(risk.expect("the built-in model is sound"))
         });
         BUILT_IN.clone()

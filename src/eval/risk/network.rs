@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
 
 use super::features;
-use crate::{game::Bitboard, model::Model, vectors::dot};
+use crate::{game::Bitboard, model::ModelArchive, vectors::dot};
 
 pub const WIDTH: usize = 128;
 pub const HIDDEN: usize = 32;
@@ -50,9 +50,9 @@ impl Network {
         Self { rows: bytemuck::zeroed_box(), head: bytemuck::zeroed_box() }
     }
 
-    pub fn load(model: &Model) -> Result<Self> {
+    pub fn load(model: &ModelArchive) -> Result<Self> {
         let mut network = Self::zeroed();
-        let mut tables = model.tables();
+        let mut tables = model.table_reader();
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.rows))?;
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.head))?;
         let Head { biases, outputs, .. } = &*network.head;
@@ -60,7 +60,7 @@ impl Network {
         Ok(network)
     }
 
-    pub fn save(&self, model: &mut Model) {
+    pub fn save(&self, model: &mut ModelArchive) {
         model.put_bytes(bytemuck::bytes_of(&*self.rows));
         model.put_bytes(bytemuck::bytes_of(&*self.head));
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Round, Trainer};
 use crate::{
     game::{Bitboard, SpawnOdds},
-    model::Model,
+    model::ModelArchive,
     search::Brain,
 };
 
@@ -53,7 +53,7 @@ pub struct NeatTrainer {
 type Members = Vec<(Genome, f64)>;
 
 impl NeatTrainer {
-    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
         let resumed: Option<Population> = resumed.map(|model| model.get("population")).transpose()?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32);
         let population = resumed.unwrap_or_else(|| {
@@ -173,7 +173,7 @@ impl Trainer for NeatTrainer {
         round
     }
 
-    fn save(&self, model: &mut Model) {
+    fn save(&self, model: &mut ModelArchive) {
         model.put(Brain::CHAMPION, &self.population.champion.links());
         model.put("population", &self.population);
     }
@@ -200,7 +200,7 @@ mod tests {
             let genomes = trainer.population.genomes.clone();
             trainer.fitness(&genomes, 5).iter().sum::<f64>() / genomes.len() as f64
         };
-        let (mut first, mut model) = (trainer(None), Model::default());
+        let (mut first, mut model) = (trainer(None), ModelArchive::default());
         let early = mean(&mut first);
         first.train(0.0, &crate::learn::times(11));
         first.save(&mut model);

@@ -21,7 +21,7 @@ use crate::{
         risk::{Risk, network::Network},
     },
     game::{Bitboard, SpawnOdds},
-    model::Model,
+    model::ModelArchive,
 };
 
 /// So many games go on side by side, for so many moves between two corrections of their player.
@@ -54,7 +54,13 @@ pub struct RiskTrainer {
 }
 
 impl RiskTrainer {
-    pub fn new(odds: SpawnOdds, entries: Entries, threads: usize, seed: u64, resumed: Option<&Model>) -> Result<Self> {
+    pub fn new(
+        odds: SpawnOdds,
+        entries: Entries,
+        threads: usize,
+        seed: u64,
+        resumed: Option<&ModelArchive>,
+    ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let pupil = match resumed {
             Some(model) => Pupil::from_network(&Network::load(model)?),
@@ -123,7 +129,7 @@ impl Trainer for RiskTrainer {
         Round { steps, loss: Some(squared_errors / steps as f64), mean_score: self.mean_score(TEST_GAMES) }
     }
 
-    fn save(&self, model: &mut Model) {
+    fn save(&self, model: &mut ModelArchive) {
         self.player.network.0.save(model);
     }
 
@@ -136,12 +142,12 @@ impl Trainer for RiskTrainer {
 mod tests {
     use super::*;
 
-    fn trainer(threads: usize, resumed: Option<&Model>) -> RiskTrainer {
+    fn trainer(threads: usize, resumed: Option<&ModelArchive>) -> RiskTrainer {
         RiskTrainer::new(SpawnOdds::with_four_chance(0.1), Entries::default(), threads, 1, resumed).unwrap()
     }
 
-    fn saved(trainer: &RiskTrainer) -> Model {
-        let mut model = Model::default();
+    fn saved(trainer: &RiskTrainer) -> ModelArchive {
+        let mut model = ModelArchive::default();
         trainer.save(&mut model);
         model
     }

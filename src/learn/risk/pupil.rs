@@ -10,7 +10,7 @@ use crate::{
         chance_of, features,
         network::{HIDDEN, LEAK, Network, ROW_SCALE, USUAL_LOG_ODDS, WEIGHT_SCALE, WIDTH, leaky},
     },
-    vectors::{add_scaled, dot, rectified},
+    vectors::{add_scaled, dot, relu},
 };
 
 /// An error counts in proportion to the risk, since one in a thousand must be told from two. Below this risk it
@@ -124,7 +124,7 @@ impl Pupil {
         for &feature in features {
             add_scaled(&mut inputs, &self.rows[usize::from(feature)].weights, 1.0);
         }
-        inputs.iter_mut().for_each(|input| *input = rectified(*input));
+        inputs.iter_mut().for_each(|input| *input = relu(*input));
         let mut hidden = self.biases.weights;
         for (sum, unit) in hidden.iter_mut().zip(&self.hidden) {
             *sum = leaky(*sum + dot(&inputs, &unit.weights));
