@@ -4,8 +4,8 @@ use std::{hint::black_box, num::NonZeroUsize, sync::Arc};
 
 use ab_glyph::FontArc;
 use bot2048::internals::{
-    Bitboard, Board, CancelToken, Config, Effort, Evaluator, Expectimax, Eyes, Game, Heuristic, Palette, Rect,
-    Settings, Strategy, Theme, decode_picture, encode_png, read,
+    Bitboard, Board, CancelToken, Config, Effort, Evaluator, Expectimax, Eyes, Heuristic, Palette, Rect, Settings,
+    SimulatedGame, Strategy, Theme, decode_picture, encode_png, read,
 };
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
@@ -18,14 +18,16 @@ fn searcher(heuristic: &Arc<Heuristic>, depth: u8, threads: usize) -> impl Strat
 fn engine(criterion: &mut Criterion) {
     let config = Config::default();
     let heuristic = Arc::new(Heuristic::new(&config.heuristic));
-    let (mut game, mut player) = (Game::new(1, config.spawns, Board::default()), searcher(&heuristic, 3, 1));
+    let (mut game, mut player) = (SimulatedGame::new(1, config.spawns, Board::default()), searcher(&heuristic, 3, 1));
     let next = || game.play(player.analyse(game.board).best()?).then_some(game.board);
     let boards: Vec<Board> = std::iter::from_fn(next).collect();
     let packed: Vec<Bitboard> = boards.iter().map(|&board| Bitboard::pack(board)).collect();
 
     let mut group = criterion.benchmark_group("engine");
     group.throughput(Throughput::Elements(packed.len() as u64));
-    group.bench_function("four moves", |b| b.iter(|| packed.iter().for_each(|board| _ = black_box(board.slides()))));
+    group.bench_function("four moves", |b| {
+        b.iter(|| packed.iter().for_each(|board| _ = black_box(board.afterstates())))
+    });
     group.bench_function("evaluation", |b| b.iter(|| packed.iter().map(|&board| heuristic.value(board)).sum::<f32>()));
     let sample: Vec<Board> = boards.into_iter().step_by(200).collect();
     group.sample_size(10).throughput(Throughput::Elements(sample.len() as u64));

@@ -40,7 +40,7 @@ pub mod internals {
     pub use crate::{
         config::Config,
         eval::{Evaluator, Heuristic},
-        game::{Bitboard, Board, Game},
+        game::{Bitboard, Board, SimulatedGame},
         search::{Effort, Expectimax, Settings, Strategy},
         stop::CancelToken,
         vision::{Eyes, Palette, Rect, decode_picture, encode_png, read, scene::Theme},

@@ -8,7 +8,7 @@ use clap::ValueEnum;
 use crate::{
     config::{Config, presets::PRESETS},
     eval::{Choice, EVALUATORS, HEURISTIC, RISK},
-    game::Size,
+    game::BoardSize,
     search::{Effort, Needs, StrategyKind},
 };
 
@@ -23,7 +23,7 @@ pub struct Contender {
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
 /// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
 /// solution plays instead.
-pub fn line_up(base: &Config, move_time: Duration, size: Size) -> Result<Vec<Contender>> {
+pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Vec<Contender>> {
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
@@ -34,14 +34,14 @@ pub fn line_up(base: &Config, move_time: Duration, size: Size) -> Result<Vec<Con
         Contender { name, config }
     };
     let mut contenders = Vec::new();
-    if base.search.tables && size == Size::SMALLEST {
+    if base.search.tables && size == BoardSize::MIN {
         let mut perfect = contender("the solution".to_owned(), StrategyKind::Expectimax, RISK);
         perfect.config.search.evaluator = Choice::Auto;
         perfect.config.heuristic = Config::default().heuristic;
         perfect.config.search.tables = true;
         contenders.push(perfect);
     }
-    if base.search.tables && size == Size::CLASSIC {
+    if base.search.tables && size == BoardSize::CLASSIC {
         for evaluator in [RISK, HEURISTIC] {
             let name = format!("expectimax, {}, tables", evaluator.name);
             let mut with_tables = contender(name, StrategyKind::Expectimax, evaluator);

@@ -24,7 +24,7 @@ pub use stage::Stage;
 pub use statistics::{Difference, Side, StageTally, Statistics};
 
 use crate::{
-    game::{Board, Direction, Game, Size, SpawnOdds, Tile},
+    game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
     player::{Burst, BurstPolicy},
     search::{Analysis, Strategy},
     stop::CancelToken,
@@ -37,7 +37,7 @@ pub struct Series {
     pub first: u32,
     pub games: u32,
     pub seed: u64,
-    pub size: Size,
+    pub size: BoardSize,
     /// The games start from these in turn, which are of that size. With none, they start anew.
     pub starts: Vec<Board>,
     /// A game ends once it has this tile or [`Tile::LARGEST`],
@@ -116,7 +116,7 @@ impl Series {
         let number = self.first + index;
         let start = self.starts.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
         // Series with neighbouring seeds share no game.
-        let mut game = Game::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
+        let mut game = SimulatedGame::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
         let mut outcome = Outcome::default();
         let mut decisions = Vec::new();
         let mut burst: Option<Burst> = None;
@@ -143,7 +143,7 @@ impl Series {
     }
 
     fn is_at_goal(&self, board: Board) -> bool {
-        board.max_tile() >= self.until.unwrap_or(Tile::LARGEST)
+        board.max_tile() >= self.until.unwrap_or(Tile::MAX)
             || self.last_stage.is_some_and(|stage| stage.is_passed_by(board))
     }
 }

@@ -4,7 +4,7 @@
 
 use serde::Serialize;
 
-use crate::game::{BatchReader, Board, Notation, Size, Tile};
+use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
 
 /// `bench --save-starts` wrote it; its first line has the command.
 const LATE_STARTS: &str = include_str!("../../assets/late-starts.txt");
@@ -81,12 +81,12 @@ impl Stage {
 
     /// The first that the board has not passed; `None` from 65536 on, and on boards that are not 4x4.
     pub fn of(board: Board) -> Option<Self> {
-        Self::ALL.into_iter().find(|stage| board.size() == Size::CLASSIC && !stage.is_passed_by(board))
+        Self::ALL.into_iter().find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
     }
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
     pub fn late_starts(self) -> Vec<Board> {
-        let mut reader = BatchReader::new(LATE_STARTS.as_bytes(), Notation::Values);
+        let mut reader = BoardListReader::new(LATE_STARTS.as_bytes(), TileNotation::Values);
         let boards = std::iter::from_fn(|| reader.next_board(|_, _| {}).expect("the late starts are well formed"));
         boards.filter(|&board| Self::of(board) == Some(self)).collect()
     }
@@ -144,7 +144,7 @@ mod tests {
     fn every_later_stage_has_late_starts_that_are_not_lost() {
         for stage in &Stage::ALL[1..] {
             let starts = stage.late_starts();
-            assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_over()), "{stage:?}");
+            assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_game_over()), "{stage:?}");
         }
     }
 }

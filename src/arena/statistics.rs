@@ -38,7 +38,7 @@ impl StageTally {
     fn of(stage: Stage, games: &[Outcome]) -> Self {
         let last_boards = games.iter().filter(|game| game.journey.entry(stage).is_some()).map(|game| game.last_board);
         let (passed, stuck): (Vec<_>, Vec<_>) = last_boards.partition(|&board| stage.is_passed_by(board));
-        let lost = stuck.iter().filter(|board| board.is_over()).count();
+        let lost = stuck.iter().filter(|board| board.is_game_over()).count();
         Self { name: stage, entered: passed.len() + lost, passed: passed.len() }
     }
 }
@@ -59,10 +59,7 @@ impl Statistics {
             mean_score: mean,
             ci95: ci95.map(|end| end.max(0.0)),
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
-            reached: Tile::all()
-                .take_while(|&tile| tile <= size.largest_tile())
-                .map(|tile| (tile, share(tile)))
-                .collect(),
+            reached: Tile::all().take_while(|&tile| tile <= size.max_tile()).map(|tile| (tile, share(tile))).collect(),
             moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
             table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
             stages: Stage::ALL
@@ -140,7 +137,7 @@ mod tests {
     use crate::game::{Board, Cell};
 
     fn game(score: u64, max_tile: Tile) -> Outcome {
-        let last_board = Board::default().with(Cell::at(0, 0), max_tile);
+        let last_board = Board::default().with(Cell::new(0, 0), max_tile);
         Outcome { score, moves: 50, looks: 40, table_moves: 10, last_board, ..Outcome::default() }
     }
 

@@ -423,7 +423,7 @@ impl Autopilot {
             Watched::Answered => {
                 // A game's last move may be taken from a frame that is long past.
                 if !self.keys.has_answered()
-                    && !game.board().is_over()
+                    && !game.board().is_game_over()
                     && let Some(picture) = follower.focused_page(game)?
                 {
                     follower.page.note_first_answer(picture);

@@ -106,7 +106,7 @@ mod tests {
         let is_caught = |&millis: &u64| {
             let at = Duration::from_millis(millis);
             let catch = chase.judge(
-                first.size().map(|cell| Clue::Landed(first[cell])),
+                first.size().map_cells(|cell| Clue::Landed(first[cell])),
                 Capture { began: at, ended: at },
                 &tracker,
                 &odds,

@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     desktop::{Focus, Key, is_at},
-    game::{Direction, Size},
+    game::{BoardSize, Direction},
     vision::{Label, Point, Rect},
 };
 
@@ -96,7 +96,7 @@ pub struct BoardPlace {
     pub inner: Rect,
     /// With its frame.
     pub outer: Rect,
-    pub size: Size,
+    pub size: BoardSize,
 }
 
 impl BoardPlace {
@@ -419,7 +419,8 @@ mod tests {
     fn a_drag_needs_what_a_key_does_and_a_bare_board_and_a_free_mouse() {
         let place = Rect::new(0, 0, 400, 400);
         let drag = |key, drag| {
-            move_drag(Direction::Left, BoardPlace { inner: place, outer: place, size: Size::CLASSIC }, key, drag).ok()
+            move_drag(Direction::Left, BoardPlace { inner: place, outer: place, size: BoardSize::CLASSIC }, key, drag)
+                .ok()
         };
         let sound = DragEvidence { is_in_window: true, is_bare: true, is_mouse_free: true };
         assert_eq!(drag(ANSWERED, sound).unwrap().ends(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
@@ -432,7 +433,7 @@ mod tests {
     #[test]
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
         let place = Rect::new(0, 0, 400, 400);
-        let board = BoardPlace { inner: place, outer: place, size: Size::CLASSIC };
+        let board = BoardPlace { inner: place, outer: place, size: BoardSize::CLASSIC };
         let (button, corner) = (Target::button(Rect::new(150, 180, 100, 40)), focus_target(board));
         let sound = ClickEvidence {
             is_held: false,

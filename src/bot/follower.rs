@@ -383,9 +383,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: &PerCell<bool>) {
         let board = steps.likeliest().board;
         // Tiles that are read through an overlay do not show their own looks.
-        let may_have_overlay = board.is_over() || game.would_win(board);
+        let may_have_overlay = board.is_game_over() || game.would_win(board);
         let is_veiled = may_have_overlay && veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
-        let shows_looks = board.size().map(|cell| is_settled[cell] && !is_veiled);
+        let shows_looks = board.size().map_cells(|cell| is_settled[cell] && !is_veiled);
         game.tracker.advance(steps, views, &shows_looks, self.spawns.odds());
         self.note_step(game, steps.likeliest());
     }
@@ -576,7 +576,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
             Remedy::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
-                self.advance(game, &steps, views, &game.board().size().map(|_| true));
+                self.advance(game, &steps, views, &game.board().size().map_cells(|_| true));
                 game.tracker.resyncs += 1;
                 Ok(Some(Sequel::Resynced))
             }

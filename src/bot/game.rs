@@ -97,7 +97,7 @@ impl GameState {
         };
         Self {
             number,
-            is_joined: tracker.board().sum() > 2 * Tile::FOUR.value(),
+            is_joined: tracker.board().tile_sum() > 2 * Tile::FOUR.value(),
             tracker,
             pending: None,
             seen_at: now,
@@ -216,14 +216,14 @@ impl GameState {
 
     /// Whether the game was joined at its win or its loss, and has made no move since.
     pub fn was_joined_at_end(&self) -> bool {
-        self.tracker.moves == 0 && (self.win == Win::Unknown || self.board().is_over())
+        self.tracker.moves == 0 && (self.win == Win::Unknown || self.board().is_game_over())
     }
 
     /// Why the game could be showing an end screen, and the board that would go with it, less any new tile that has
     /// not been seen.
     pub fn occasion(&self, odds: &SpawnOdds) -> Option<(Occasion, Board)> {
         let board = self.board();
-        if board.is_over() {
+        if board.is_game_over() {
             return Some((Occasion::Loss, board));
         }
         if self.is_at_win() {
@@ -237,7 +237,7 @@ impl GameState {
         if self.would_win(after) {
             return Some((Occasion::Win, after));
         }
-        let may_lose = Unseen::after(board, key).boards(odds).iter().any(|(next, _)| next.is_over());
+        let may_lose = Unseen::after(board, key).boards(odds).iter().any(|(next, _)| next.is_game_over());
         may_lose.then_some((Occasion::Loss, after))
     }
 
@@ -280,7 +280,7 @@ impl GameState {
 
     /// Whether the game has come to its own end.
     pub fn is_over(&self) -> bool {
-        self.has_ended_at_win || self.board().is_over()
+        self.has_ended_at_win || self.board().is_game_over()
     }
 
     /// If `board` is the result of the move that an end screen hid, takes it, and says so.
@@ -324,7 +324,7 @@ impl GameState {
             Some(End::Until)
         } else if limits.until_score.is_some_and(|score| self.tracker.score() >= score) {
             Some(End::UntilScore)
-        } else if self.board().is_over() {
+        } else if self.board().is_game_over() {
             Some(End::GameOver)
         } else {
             limits.max_moves.is_some_and(|moves| self.tracker.moves >= moves).then_some(End::MaxMoves)

@@ -31,7 +31,7 @@ impl Hurry {
             grows_tiles: timing.grows_tiles(),
             has_late_frames: !timing.lateness().is_zero(),
             sighting: Held::default(),
-            landed: board.size().map(|_| None),
+            landed: board.size().map_cells(|_| None),
         }
     }
 
@@ -56,7 +56,7 @@ impl Hurry {
         if !self.grows_tiles || self.forecast.may_show_shortfall(glimpses) {
             return glimpses.clone();
         }
-        glimpses.size().map(|cell| match glimpses[cell] {
+        glimpses.size().map_cells(|cell| match glimpses[cell] {
             Glimpse::Landing(tile) if self.landed[cell] == Some(tile) => Glimpse::Tinted(tile),
             Glimpse::Landed(tile) => {
                 self.landed[cell] = Some(tile);

@@ -89,12 +89,12 @@ mod tests {
     fn a_tile_that_grows_in_the_wrong_cell_prolongs_the_trial_and_then_ends_the_hurry() {
         let still: Board = "8 . . . / . . 2 . / . . . . / . . . .".parse().unwrap();
         let grown_in =
-            |at| Prediction { board: None, grown: still.size().map(|cell| (cell == at).then_some(Tile::TWO)) };
+            |at| Prediction { board: None, grown: still.size().map_cells(|cell| (cell == at).then_some(Tile::TWO)) };
         let mut limiter = PaceLimiter::new(Pace::Turbo);
-        (0..TRIAL_MOVES).for_each(|_| assert!(limiter.check(&grown_in(Cell::at(1, 2)), still).is_none()));
+        (0..TRIAL_MOVES).for_each(|_| assert!(limiter.check(&grown_in(Cell::new(1, 2)), still).is_none()));
         assert!(!limiter.is_on_trial());
-        assert!(limiter.check(&grown_in(Cell::at(0, 0)), still).is_none() && limiter.is_on_trial());
-        assert!(limiter.check(&grown_in(Cell::at(0, 0)), still).is_some());
+        assert!(limiter.check(&grown_in(Cell::new(0, 0)), still).is_none() && limiter.is_on_trial());
+        assert!(limiter.check(&grown_in(Cell::new(0, 0)), still).is_some());
         assert_eq!(limiter.pace(), Pace::Careful);
     }
 

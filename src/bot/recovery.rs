@@ -102,7 +102,7 @@ impl Recovery {
         // A frozen or late frame comes first: it can look like nearly anything.
         let is_half_drawn = may_be_half_drawn(view, tracker.board(), trouble.keys, odds)
             || trouble.glimpsed.is_some_and(|(before, keys)| may_be_half_drawn(view, *before, keys, odds));
-        let is_ours = tracker.board().sum() >= DISTINCTIVE_SUM || trouble.is_same_page;
+        let is_ours = tracker.board().tile_sum() >= DISTINCTIVE_SUM || trouble.is_same_page;
         if let Some(steps) = tracker.explain(trouble.views, trouble.keys, odds).filter(|_| is_ours) {
             let wait = match steps.likeliest().moves.len() {
                 // A page that hangs in a burst still owes the other keys.
@@ -133,7 +133,7 @@ impl Recovery {
         let is_one_move_on =
             |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
         let is_watched = trouble.is_same_page && !self.has_lost_sight;
-        let is_distinctive = believed.sum() >= DISTINCTIVE_SUM;
+        let is_distinctive = believed.tile_sum() >= DISTINCTIVE_SUM;
         let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
         let earlier = [Some(believed), trouble.glimpsed.map(|&(before, _)| before), trouble.last_sure_board];
         let may_follow = earlier.into_iter().flatten().any(|earlier| could_become(earlier, board, growth));
@@ -142,8 +142,8 @@ impl Recovery {
             self.stranger = Some(board);
             // A board that shows a large tile twice, or not at all, is surely half a move. Nor is a game given up for
             // one that may be.
-            let is_plausible = board.sum().abs_diff(believed.sum()) <= MAX_REREAD_CHANGE;
-            let may_reread = is_plausible && trouble.is_same_page && !board.is_over();
+            let is_plausible = board.tile_sum().abs_diff(believed.tile_sum()) <= MAX_REREAD_CHANGE;
+            let may_reread = is_plausible && trouble.is_same_page && !board.is_game_over();
             return match trouble.puzzle.standing {
                 standing if standing >= timing::LONG_HANG && may_reread => Remedy::Reread(board),
                 standing if standing >= timing::HANG => Remedy::Pause(Pause::Frozen),
@@ -152,25 +152,26 @@ impl Recovery {
         }
         // The overlay of a lost or a won game will not wait.
         let is_won = board.max_tile() == Tile::WINNING && believed.max_tile() < Tile::WINNING;
-        let has_stood = trouble.puzzle.standing >= timing::UNEXPLAINED || board.is_over() || is_won;
+        let has_stood = trouble.puzzle.standing >= timing::UNEXPLAINED || board.is_game_over() || is_won;
         let is_restart = is_watched && is_fresh(board, trouble.keys.len());
-        let has_user_moved =
-            self.stranger.is_some_and(|seen| seen.sum() < board.sum() && could_become(seen, board, UNSEEN_GROWTH[1]));
+        let has_user_moved = self
+            .stranger
+            .is_some_and(|seen| seen.tile_sum() < board.tile_sum() && could_become(seen, board, UNSEEN_GROWTH[1]));
         if !has_stood {
             // So that the user's move is noticed even if it follows at once.
             self.stranger = self.stranger.filter(|_| has_user_moved).or(Some(board));
             return Remedy::Wait;
         }
         if is_restart {
-            return if believed.sum() <= OPENING_SUM { Remedy::Jump(board) } else { Remedy::ChangeGame };
+            return if believed.tile_sum() <= OPENING_SUM { Remedy::Jump(board) } else { Remedy::ChangeGame };
         }
         if is_ours {
             return Remedy::Jump(board);
         }
         if has_user_moved {
             // Several power-ups, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
-            let leeway = (believed.sum() / 4).max(OPENING_SUM);
-            let is_alike = trouble.is_same_page && board.sum().abs_diff(believed.sum()) <= leeway;
+            let leeway = (believed.tile_sum() / 4).max(OPENING_SUM);
+            let is_alike = trouble.is_same_page && board.tile_sum().abs_diff(believed.tile_sum()) <= leeway;
             return if is_alike { Remedy::Jump(board) } else { Remedy::ChangeGame };
         }
         self.has_lost_sight = true;
@@ -182,7 +183,7 @@ impl Recovery {
 /// Whether this is a new game, on which at most `keys` have been played.
 fn is_fresh(board: Board, keys: usize) -> bool {
     let most_tiles = 2 + keys;
-    (1..=most_tiles).contains(&board.tiles().count()) && board.sum() <= most_tiles as u32 * Tile::FOUR.value()
+    (1..=most_tiles).contains(&board.tiles().count()) && board.tile_sum() <= most_tiles as u32 * Tile::FOUR.value()
 }
 
 #[cfg(test)]

@@ -138,7 +138,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         let mut tracker = self.join(near)?;
         self.follower.driver.keep_size();
         self.role.strategy().check_size(tracker.board().size()).map_err(bad_input)?;
-        if self.job.restarts_first && tracker.board().is_over() {
+        if self.job.restarts_first && tracker.board().is_game_over() {
             let finished = GameState::new(0, tracker, self.follower.now());
             tracker = self.next_game(finished)?;
         }
@@ -176,7 +176,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             let near = self.follower.driver.board_rect().or(expected);
             let mut reading = self.follower.driver.locate(near, &self.palette)?;
             // Such is the summary that this bot printed after its last game.
-            if matches!(&reading, Reading::Board(finding, board) if finding.grid.text().is_some() && board.is_over()) {
+            if matches!(&reading, Reading::Board(finding, board) if finding.grid.text().is_some() && board.is_game_over())
+            {
                 self.follower.driver.forget_board();
                 reading = Reading::Refused(Refusal::NoBoard);
             }

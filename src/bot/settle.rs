@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::timing::{self, Capture, Held, Timing};
 use crate::{
-    game::{Board, Cell, Direction, PerCell, Size, SpawnOdds},
+    game::{Board, BoardSize, Cell, Direction, PerCell, SpawnOdds},
     track::{Proof, Step, Steps, Tracker, Views},
 };
 
@@ -87,10 +87,10 @@ pub struct Settle {
 }
 
 impl Settle {
-    pub fn new(expectation: Expectation, size: Size, now: Duration) -> Self {
+    pub fn new(expectation: Expectation, size: BoardSize, now: Duration) -> Self {
         Self {
             expectation,
-            motion: Motion { fingerprints: size.map(|_| 0), changed_at: size.map(|_| now) },
+            motion: Motion { fingerprints: size.map_cells(|_| 0), changed_at: size.map_cells(|_| now) },
             gist: Held::default(),
             last_move: None,
             understood_at: now,
@@ -153,7 +153,7 @@ impl Settle {
         Landing {
             steps,
             views: views.clone(),
-            is_settled: before.size().map(is_settled),
+            is_settled: before.size().map_cells(is_settled),
             shown_at: capture.began - standing,
             rested_at: Some(rested_at),
         }
@@ -176,8 +176,8 @@ impl Settle {
             return Verdict::Moved(landing);
         }
         if step.proof < Proof::Inferred {
-            let unsettled = Landing { is_settled: step.board.size().map(|_| false), rested_at: None, ..landing };
-            self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_over());
+            let unsettled = Landing { is_settled: step.board.size().map_cells(|_| false), rested_at: None, ..landing };
+            self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
         }
         Verdict::Pending
     }
@@ -274,7 +274,7 @@ mod tests {
         let frames: Vec<_> = shown.iter().map(|shown| tracker_seeing(before, shown)).collect();
         let mut timing = Timing::new(None);
         timing.note_answer(Duration::from_millis(answer_ms));
-        let mut settle = Settle::new(expectation, Size::CLASSIC, Duration::ZERO);
+        let mut settle = Settle::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
         for (millis, (tracker, readings)) in (0..60_000).step_by(10).zip(frames.iter().cycle()) {
             let at = Duration::from_millis(millis);
             let outcome = settle.judge(readings, Capture { began: at, ended: at }, tracker, &odds, &timing);

@@ -67,7 +67,7 @@ mod tests {
         let mut tally = SpawnTally::new(SpawnOdds::with_four_chance(0.1), is_learning);
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
         for _ in 0..spawns {
-            tally.count(SpawnOdds::with_four_chance(four_chance).draw(&mut rng));
+            tally.count(SpawnOdds::with_four_chance(four_chance).sample(&mut rng));
         }
         tally.odds
     }

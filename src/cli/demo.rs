@@ -7,7 +7,7 @@ use crate::{
     bot::Settings,
     config::Config,
     desktop::{DemoWindow, survey},
-    game::Size,
+    game::BoardSize,
     vision::Palette,
 };
 
@@ -24,8 +24,8 @@ pub struct Args {
     #[arg(long, value_name = "PROGRAM")]
     browser: Option<PathBuf>,
     /// The board's columns and rows, each from 3 to 8
-    #[arg(long, value_name = "5x5", default_value_t = Size::CLASSIC)]
-    size: Size,
+    #[arg(long, value_name = "5x5", default_value_t = BoardSize::CLASSIC)]
+    size: BoardSize,
     #[command(flatten)]
     play: play::Args,
 }

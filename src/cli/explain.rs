@@ -2,7 +2,7 @@
 
 use super::output;
 use crate::{
-    game::{Board, Direction, Size},
+    game::{Board, BoardSize, Direction},
     player::{Breakdown, Explainer, Lead},
     search::{Analysis, Basis},
 };
@@ -22,7 +22,7 @@ pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_we
     let weights_decide = goes_by_weights && matches!(analysis.basis, Basis::Depth(_));
     parts.push(table(&moves, weights_decide.then_some(analysis)));
     parts.push(match analysis.basis {
-        basis if basis.is_table() && board.size() == Size::SMALLEST => {
+        basis if basis.is_table() && board.size() == BoardSize::MIN => {
             "The solution of 3x3 decides here, and not the weights. --no-tables switches it off.".to_owned()
         }
         Basis::Table(name) => {

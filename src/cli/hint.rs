@@ -13,7 +13,7 @@ use crate::{
     config::Config,
     eval::Choice,
     files,
-    game::{BatchError, BatchReader, Board, Direction, Notation, Size, Tile},
+    game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     palettes,
     player::{Explainer, Guide, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
@@ -51,8 +51,8 @@ pub struct Args {
 }
 
 impl Args {
-    fn notation(&self) -> Notation {
-        if self.exponents { Notation::Exponents } else { Notation::Values }
+    fn notation(&self) -> TileNotation {
+        if self.exponents { TileNotation::Exponents } else { TileNotation::Values }
     }
 }
 
@@ -121,7 +121,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
         return play_along::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
-        let mut input = BatchReader::new(files::text_reader(io::stdin()), args.notation());
+        let mut input = BoardListReader::new(files::text_reader(io::stdin()), args.notation());
         let note_header =
             |line, text| output::note(format!("Line {line} is no board, and is skipped as a heading: {text}"));
         while let Some(board) = input.next_board(note_header).map_err(input_failure)? {
@@ -162,9 +162,9 @@ fn seen_board(args: &Args, setup: &Setup) -> Result<Board> {
     }
 }
 
-fn input_failure(error: BatchError) -> anyhow::Error {
+fn input_failure(error: BoardListError) -> anyhow::Error {
     match error {
-        BatchError::Unreadable(cause) => anyhow::Error::new(cause).context("cannot read standard input"),
+        BoardListError::Unreadable(cause) => anyhow::Error::new(cause).context("cannot read standard input"),
         mistake => bad_input(mistake),
     }
 }
@@ -172,7 +172,7 @@ fn input_failure(error: BatchError) -> anyhow::Error {
 impl Presenter {
     fn new(args: &Args, setup: &Setup, players: &PlayerFactory) -> Result<Self> {
         let search = &setup.config.search;
-        let plays_as_judge = players.guide(Size::CLASSIC) == Guide::RiskNetwork
+        let plays_as_judge = players.guide(BoardSize::CLASSIC) == Guide::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
             && (search.model.is_none() || search.evaluator == Choice::Auto);
         let mut judging = review::judging(&setup.config);

@@ -16,7 +16,7 @@ use crate::{
     desktop::{self, Desktop, InputLock},
     dump,
     files::{self, AtomicFile},
-    game::{Size, Tile},
+    game::{BoardSize, Tile},
     learned_buttons, palettes,
     player::PlayerFactory,
     report::Recorder,
@@ -161,7 +161,7 @@ impl<'a> Prepared<'a> {
     }
 
     /// It is bad input if the bot cannot play a board of this size.
-    pub fn check_size(&self, size: Size) -> Result<()> {
+    pub fn check_size(&self, size: BoardSize) -> Result<()> {
         self.tweaks.revision().strategy.check_size(size).map_err(bad_input)
     }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::{grades, output};
 use crate::{
     files,
-    game::{Board, Cell, Direction, Notation, Tile},
+    game::{Board, Cell, Direction, Tile, TileNotation},
     review::{Assessment, Grade, Tally, Verdict},
 };
 
@@ -29,7 +29,7 @@ enum Order {
 /// the move advised. A line that makes no sense is answered, and changes nothing.
 pub fn run(
     first: Option<Board>,
-    notation: Notation,
+    notation: TileNotation,
     mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
 ) -> Result<()> {
     let mut lines = files::text_reader(io::stdin()).lines();
@@ -86,7 +86,7 @@ pub fn labelled_board(board: Board) -> String {
 }
 
 /// `position` is the board that stands, if one does, with the move that was advised.
-fn order(line: &str, notation: Notation, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
+fn order(line: &str, notation: TileNotation, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
     const MOST_WORDS_OF_A_MOVE: usize = 3;
     const LONGEST_WORD_OF_A_MOVE: usize = 12;
     let line = line.to_lowercase();
@@ -140,12 +140,12 @@ mod tests {
     use super::*;
 
     fn ordered(line: &str) -> Result<Order> {
-        order(line, Notation::Values, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
+        order(line, TileNotation::Values, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
     }
 
     #[test]
     fn a_board_may_be_typed_in_exponents() {
-        let typed = order("1 3 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 0", Notation::Exponents, None).unwrap();
+        let typed = order("1 3 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 0", TileNotation::Exponents, None).unwrap();
         assert_eq!(typed, Order::Board("1300000000000000".parse().unwrap()));
     }
 

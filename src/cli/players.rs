@@ -6,7 +6,7 @@ use super::{options::SearchArgs, output, solving};
 use crate::{
     arena::{Entrant, Series},
     config::Config,
-    game::Size,
+    game::BoardSize,
     player::{Guide, ModelNotice, PlayerFactory},
     stop::CancelToken,
 };
@@ -21,7 +21,7 @@ pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
 }
 
 /// Makes sure that the players can play a board of this size, and solves it first if they are to play it perfectly.
-pub fn get_ready(players: &PlayerFactory, size: Size) -> Result<()> {
+pub fn get_ready(players: &PlayerFactory, size: BoardSize) -> Result<()> {
     players.check_size(size)?;
     if let Some(solver) = players.unsolved(size) {
         solving::solve_now(solver, players.stop());

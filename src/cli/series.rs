@@ -6,7 +6,7 @@ use super::{bad_input, output};
 use crate::{
     arena::{Series, Stage},
     config::Config,
-    game::{Board, Size, Tile},
+    game::{Board, BoardSize, Tile},
 };
 
 /// From this many cells on, good play hardly ever loses.
@@ -19,7 +19,7 @@ pub struct SeriesArgs {
     pub seed: u64,
     /// The board's columns and rows, each from 3 to 8 [default: 4x4, or that of --start]
     #[arg(long, value_name = "5x5")]
-    size: Option<Size>,
+    size: Option<BoardSize>,
     /// Start every game from this board
     #[arg(long, value_name = "BOARD", allow_hyphen_values = true)]
     start: Option<Board>,
@@ -35,7 +35,7 @@ impl SeriesArgs {
     /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
     pub fn series(&self, games: u32, config: &Config) -> Result<Series> {
         let implied =
-            self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", Size::CLASSIC)));
+            self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
         let size = match (self.size, implied) {
             (Some(size), Some((flag, other))) if size != other => {
                 return Err(bad_input(anyhow!(
@@ -43,7 +43,7 @@ impl SeriesArgs {
                 )));
             }
             (Some(size), _) | (None, Some((_, size))) => size,
-            (None, None) => Size::CLASSIC,
+            (None, None) => BoardSize::CLASSIC,
         };
         if size.cell_count() >= LONG_GAME_CELLS && self.until.is_none() {
             output::note(format!("A game on {size} can take millions of moves. To end it sooner, add --until 65536."));

@@ -118,7 +118,7 @@ pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
 /// Each tile's key and latest look.
 fn tiles(palette: &Palette) -> impl Iterator<Item = (String, &Look)> {
     let key = |tile: Tile| if tile.is_empty() { "empty".to_owned() } else { tile.to_string() };
-    palette.latest().filter(|&(tile, _)| tile <= Tile::LARGEST).map(move |(tile, look)| (key(tile), look))
+    palette.latest().filter(|&(tile, _)| tile <= Tile::MAX).map(move |(tile, look)| (key(tile), look))
 }
 
 fn numbers(region: Rect) -> Array {

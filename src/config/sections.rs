@@ -71,8 +71,8 @@ pub fn spawns(reader: &Reader) -> Result<SpawnOdds, Mistake> {
     let setting = reader.get("game.spawns");
     let mut weights = BTreeMap::new();
     for (key, chance) in setting.entries("{ 2 = 90, 4 = 10 }")? {
-        let tile = key.parse::<Tile>().ok().filter(|&tile| tile <= SpawnOdds::LARGEST);
-        let remedy = || chance.refuse(format!("its key must be a power of two from 2 to {}", SpawnOdds::LARGEST));
+        let tile = key.parse::<Tile>().ok().filter(|&tile| tile <= SpawnOdds::MAX_TILE);
+        let remedy = || chance.refuse(format!("its key must be a power of two from 2 to {}", SpawnOdds::MAX_TILE));
         weights.insert(tile.ok_or_else(remedy)?, chance.number(0.0..=100.0)?);
     }
     let total: f64 = weights.values().sum();

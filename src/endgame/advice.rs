@@ -75,14 +75,14 @@ impl Adviser {
                 memo.clear();
             }
             let mut probe = Probe { table, rules, memo };
-            let mut views = ArrayVec::from(Symmetry::ALL.map(|symmetry| (symmetry, symmetry.board(board))));
+            let mut views = ArrayVec::from(Symmetry::ALL.map(|symmetry| (symmetry, symmetry.apply_to_board(board))));
             // Seen from any other corner, walls that are in place would pass for walls that have slid.
             if views.iter().any(|&(_, view)| formation.is_in_place(view)) {
                 views.retain(|(_, view)| formation.is_in_place(*view));
             }
             let verdicts = views.into_iter().filter_map(|(symmetry, view)| {
                 let chances = probe.moves(formation.fit(view)?)?;
-                Some(Direction::ALL.map(|direction| chances[symmetry.direction(direction) as usize]))
+                Some(Direction::ALL.map(|direction| chances[symmetry.apply_to_direction(direction) as usize]))
             });
             let best = |chances: &[f32; 4]| chances.iter().copied().fold(0.0, f32::max);
             if let Some(chances) = verdicts.max_by(|a, b| best(a).total_cmp(&best(b)))

@@ -48,7 +48,7 @@ impl Entries {
             if !formation.has_walls(board) || formation.free_sum(board) >= formation.target.value() / 2 {
                 return None;
             }
-            let mut views = Symmetry::ALL.into_iter().map(|symmetry| symmetry.board(board));
+            let mut views = Symmetry::ALL.into_iter().map(|symmetry| symmetry.apply_to_board(board));
             let view = views.find(|&view| formation.is_in_place(view))?;
             let chance = table.chance(formation.fit(view)?)?;
             Some((1.0 - chance / formation.best_chance).max(0.0))

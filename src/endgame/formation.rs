@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::game::{Bitboard, Board, Cell, Size, Tile};
+use crate::game::{Bitboard, Board, BoardSize, Cell, Tile};
 
 /// Large tiles that stand in a corner as walls, and the tile to be made beside them.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,7 +38,7 @@ pub type Counts = [u8; 11];
 impl Formation {
     pub fn cells(&self, marks: &'static str) -> impl Iterator<Item = Cell> + Clone + use<> {
         let picture = self.picture;
-        Size::CLASSIC
+        BoardSize::CLASSIC
             .cells()
             .filter(move |cell| marks.as_bytes().contains(&picture[cell.row()].as_bytes()[cell.column()]))
     }
@@ -128,7 +128,10 @@ impl Formation {
     /// `None` if the target cannot be told from a wall of its own value.
     fn fit_slid(&self, board: Board) -> Option<Bitboard> {
         let masked =
-            Board::from_fn(Size::CLASSIC, |cell| if self.is_wall(board[cell]) { Bitboard::WALL } else { board[cell] });
+            Board::from_fn(
+                BoardSize::CLASSIC,
+                |cell| if self.is_wall(board[cell]) { Bitboard::WALL } else { board[cell] },
+            );
         let wall_count = board.tiles().filter(|&tile| self.is_wall(tile)).count();
         (wall_count == self.cells("#").count()).then(|| Bitboard::pack(masked))
     }

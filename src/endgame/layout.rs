@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 
 use super::formation::{Counts, Formation};
-use crate::game::{Bitboard, Cell, Row};
+use crate::game::{BitRow, Bitboard, Cell};
 
 const ABSENT: u32 = u32::MAX;
 /// Added for a tile above the target. It lifts a half's code out of range, and four fit in 32 bits.
@@ -38,7 +38,7 @@ impl Half {
             let (mut counts, mut bits) = (Counts::default(), 0);
             for cell in cells {
                 counts[code % radix] += 1;
-                bits |= ((code % radix) as u64) << Bitboard::shift(*cell);
+                bits |= ((code % radix) as u64) << Bitboard::bit_offset(*cell);
                 code /= radix;
             }
             let class = *known.entry(counts).or_insert_with(|| {
@@ -76,7 +76,7 @@ pub struct Layer {
 pub struct Layout {
     pub layers: Vec<Layer>,
     /// For each row of the board, what it adds to the near code and, in the upper 32 bits, to the far one.
-    codes: Box<[[u64; Row::COUNT]; 4]>,
+    codes: Box<[[u64; BitRow::COUNT]; 4]>,
     near: Half,
     far: Half,
     /// By near class, then far class: where the block starts in its layer.
@@ -107,11 +107,11 @@ impl Layout {
             }
         }
 
-        let mut codes: Box<[[u64; Row::COUNT]; 4]> = vec![[0; Row::COUNT]; 4].try_into().expect("four rows");
+        let mut codes: Box<[[u64; BitRow::COUNT]; 4]> = vec![[0; BitRow::COUNT]; 4].try_into().expect("four rows");
         for (half, cells) in cells.iter().enumerate() {
             for (place, cell) in cells.iter().enumerate() {
                 let worth = radix.pow(place as u32) as u64;
-                for (code, row) in codes[cell.row()].iter_mut().zip(Row::all()) {
+                for (code, row) in codes[cell.row()].iter_mut().zip(BitRow::all()) {
                     let tile = row.tiles()[cell.column()];
                     *code += if tile <= formation.target { worth * u64::from(tile.rank()) } else { OUT_OF_RANGE }
                         << (32 * half);

@@ -5,7 +5,7 @@
 use arrayvec::ArrayVec;
 
 use super::formation::Formation;
-use crate::game::{Bitboard, Board, Cell, Size, Tile};
+use crate::game::{Bitboard, Board, BoardSize, Cell, Tile};
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,8 +43,8 @@ pub struct Rules {
 
 impl Rules {
     pub fn new(formation: &Formation, four_chance: f32) -> Self {
-        let mask = |cell: Cell| 0xf << Bitboard::shift(cell);
-        let target = Bitboard::pack(Board::from_fn(Size::CLASSIC, |_| formation.target)).bits();
+        let mask = |cell: Cell| 0xf << Bitboard::bit_offset(cell);
+        let target = Bitboard::pack(Board::from_fn(BoardSize::CLASSIC, |_| formation.target)).bits();
         Self {
             walls: formation.walls().bits(),
             wall_mask: formation.cells("#T").map(mask).sum(),
@@ -65,7 +65,7 @@ impl Rules {
     /// Where each of [`Direction::ALL`](crate::game::Direction::ALL) leads.
     #[inline]
     pub fn steps(&self, board: Bitboard) -> [Step; 4] {
-        board.slides_with_walls().map(|after| if after == board { Step::Illegal } else { self.step_to(after) })
+        board.afterstates_with_walls().map(|after| if after == board { Step::Illegal } else { self.step_to(after) })
     }
 
     #[inline]
@@ -74,7 +74,7 @@ impl Rules {
             let is_at_goal = self.goals.iter().any(|&(mask, target)| after.bits() & mask == target);
             return if is_at_goal { Step::Made(1.0) } else { Step::To(after) };
         }
-        if !self.merged.is_some_and(|merged| after.holds(merged)) {
+        if !self.merged.is_some_and(|merged| after.contains(merged)) {
             return Step::To(after);
         }
         let is_in_place = after.bits() & self.large_wall_mask == self.large_wall_mask;
@@ -85,7 +85,7 @@ impl Rules {
     #[inline]
     pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(Spawned)) {
         let share = 1.0 / after.empty_count() as f32;
-        for (two, four) in after.with_spawn(Tile::TWO).zip(after.with_spawn(Tile::FOUR)) {
+        for (two, four) in after.spawns(Tile::TWO).zip(after.spawns(Tile::FOUR)) {
             each(Spawned { board: two, chance: share * (1.0 - self.four_chance), layers_up: 1 });
             each(Spawned { board: four, chance: share * self.four_chance, layers_up: 2 });
         }

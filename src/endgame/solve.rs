@@ -32,7 +32,7 @@ impl Solution {
         for layer in layout.layers.iter().rev() {
             fill(&layout, layer, &mut afterstates, |after| {
                 // Other boards are never asked for.
-                if !after.could_follow_a_move() {
+                if !after.could_be_afterstate() {
                     return 0.0;
                 }
                 rules.over_spawns(after, |spawned| look_up(&above[spawned.layers_up - 1], spawned.board))

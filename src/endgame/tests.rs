@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     eval::risk::BUILT_IN_MODEL,
-    game::{Bitboard, Board, Cell, Direction, Game, SpawnOdds, Symmetry, Tile},
+    game::{Bitboard, Board, Cell, Direction, SimulatedGame, SpawnOdds, Symmetry, Tile},
     search::{Basis, Blend, Effort, Strategy, WithTables, test_parts, test_player},
     stop::CancelToken,
 };
@@ -126,7 +126,7 @@ fn the_first_solution_agrees_with_brute_force() {
     let solution = Solution::new(&Rules::new(&SMALL, 0.1), Layout::new(&SMALL), || Ok(())).unwrap();
     let (mut known, mut compared) = (HashMap::new(), 0);
     for seed in 0..8 {
-        let mut game = Game::new(seed, odds(), START.parse().unwrap());
+        let mut game = SimulatedGame::new(seed, odds(), START.parse().unwrap());
         loop {
             let exact = Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
             for (direction, slide) in game.board.legal_moves() {
@@ -154,8 +154,8 @@ fn advice_is_the_same_in_every_corner() {
     let start: Board = SIX_WALLS.parse().unwrap();
     let upright = adviser.advise(start).unwrap().chances;
     for symmetry in Symmetry::ALL {
-        let turned = adviser.advise(symmetry.board(start)).unwrap().chances;
-        assert_eq!(Direction::ALL.map(|direction| turned[symmetry.direction(direction) as usize]), upright);
+        let turned = adviser.advise(symmetry.apply_to_board(start)).unwrap().chances;
+        assert_eq!(Direction::ALL.map(|direction| turned[symmetry.apply_to_direction(direction) as usize]), upright);
     }
 }
 
@@ -181,8 +181,8 @@ fn the_search_can_look_up_a_board_that_enters_a_formation_but_no_later_one() {
     let entry: Board = SIX_WALLS.parse().unwrap();
     let upright = risk(&entries, entry).unwrap();
     assert!(upright > 0.0 && upright < 0.05, "{upright}");
-    assert_eq!(Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.board(entry))), [Some(upright); 8]);
-    assert_eq!(risk(&entries, entry.with(Cell::at(0, 3), Tile::from_rank(8))), None);
+    assert_eq!(Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.apply_to_board(entry))), [Some(upright); 8]);
+    assert_eq!(risk(&entries, entry.with(Cell::new(0, 3), Tile::from_rank(8))), None);
 
     entries.assume_odds(&SpawnOdds::with_four_chance(0.5));
     assert_eq!(risk(&entries, entry), None);
@@ -197,7 +197,7 @@ fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let with_fixed_walls = brute_force(start, first_move, &mut HashMap::new());
     assert!(promised > with_fixed_walls, "{promised} against {with_fixed_walls}");
     let mut succeeds = |seed| {
-        let mut game = Game::new(seed, odds(), start);
+        let mut game = SimulatedGame::new(seed, odds(), start);
         while let Some(advice) = adviser.advise(game.board) {
             let direction = best(&advice).0;
             if is_success(game.board.slide(direction).unwrap().after) {
@@ -218,7 +218,7 @@ fn success_of(player: &mut dyn Strategy) -> (f64, bool) {
     const GAMES: u64 = 400;
     let mut has_used_table = false;
     let mut succeeds = |seed| {
-        let mut game = Game::new(seed, odds(), START.parse().unwrap());
+        let mut game = SimulatedGame::new(seed, odds(), START.parse().unwrap());
         while SMALL.fit(game.board).is_some() {
             let analysis = player.analyse(game.board);
             has_used_table |= analysis.basis == Basis::Table(SMALL.name);
@@ -250,9 +250,9 @@ fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_g
 fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
     let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
-    assert!(adviser.advise(start.with(Cell::at(0, 0), Tile::LARGEST_CLASSIC)).is_some());
+    assert!(adviser.advise(start.with(Cell::new(0, 0), Tile::MAX_CLASSIC)).is_some());
     for tile in [9, 4] {
-        assert!(adviser.advise(start.with(Cell::at(2, 1), Tile::from_rank(tile))).is_none());
+        assert!(adviser.advise(start.with(Cell::new(2, 1), Tile::from_rank(tile))).is_none());
     }
 }
 

@@ -31,7 +31,7 @@ pub trait Evaluator: Send + Sync {
     where
         Self: Sized,
     {
-        after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));
+        after.spawns(spawn).for_each(|board| each(Glance::at(board, self)));
     }
 }
 
@@ -47,7 +47,7 @@ pub fn orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
         return Symmetry::IDENTITY;
     }
     // The last of equals wins, which is the identity.
-    let valued = Symmetry::keeping(board.size()).rev().map(|turn| (turn, value(turn.board(board))));
+    let valued = Symmetry::preserving(board.size()).rev().map(|turn| (turn, value(turn.apply_to_board(board))));
     valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
 }
 
@@ -72,7 +72,7 @@ impl Glance {
     /// `value` gets the board after each legal move.
     #[inline]
     pub fn by(board: Bitboard, mut value: impl FnMut(Bitboard) -> f32) -> Self {
-        let afters = board.slides();
+        let afters = board.afterstates();
         Self { afters, values: afters.map(|after| if after == board { Self::ILLEGAL } else { value(after) }) }
     }
 

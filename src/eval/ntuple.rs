@@ -155,11 +155,11 @@ impl Ntuple {
 /// The points so far are added, so that a search needs no rewards along its lines.
 impl Evaluator for Ntuple {
     fn value(&self, board: Bitboard) -> f32 {
-        board.points() as f32 + self.estimate(&self.features(board)).max(1.0)
+        board.implied_score() as f32 + self.estimate(&self.features(board)).max(1.0)
     }
 
     fn lost(&self, board: Bitboard) -> f32 {
-        board.points() as f32
+        board.implied_score() as f32
     }
 }
 
@@ -185,7 +185,7 @@ mod tests {
         fn features_are_the_patterns_cells_in_every_symmetry(board in any_board(15)) {
             let network = Ntuple::new("0,1269f".parse().unwrap(), 0.0).unwrap();
             let mut expected = Symmetry::ALL.map(|turn| {
-                let ranks = [15, 9, 6, 2, 1].map(|at| turn.board(board)[Cell::at(at / 4, at % 4)].rank());
+                let ranks = [15, 9, 6, 2, 1].map(|at| turn.apply_to_board(board)[Cell::new(at / 4, at % 4)].rank());
                 16 + ranks.into_iter().fold(0, |code, rank| code * 16 + u32::from(rank))
             });
             let mut found = network.features(Bitboard::pack(board))[1];

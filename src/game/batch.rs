@@ -3,62 +3,62 @@
 use std::io::{self, BufRead, Read};
 
 use super::{
-    Board, Notation, Size,
-    parse::{BoardSyntax, is_rule, may_grow},
+    Board, BoardSize, TileNotation,
+    parse::{ParseBoardError, is_horizontal_rule, is_incomplete},
 };
 use crate::error::excerpt;
 
 /// In bytes, for all the lines of one board.
-const BOARD_LIMIT: usize = 16_384;
+const MAX_BOARD_BYTES: usize = 16_384;
 
 /// Why a list cannot be read to its end. Lines count from 1.
 #[derive(Debug, thiserror::Error)]
-pub enum BatchError {
+pub enum BoardListError {
     #[error(transparent)]
     Unreadable(#[from] io::Error),
-    #[error("line {line} makes a board longer than {BOARD_LIMIT} bytes; give one board a line")]
+    #[error("line {line} makes a board longer than {MAX_BOARD_BYTES} bytes; give one board a line")]
     TooLong { line: u64 },
     #[error("line {line} is not UTF-8 text; save the boards as UTF-8")]
-    NoText { line: u64 },
+    NotUtf8 { line: u64 },
     #[error("line {line}: {problem}")]
-    NoBoard { line: u64, problem: BoardSyntax },
+    InvalidBoard { line: u64, problem: ParseBoardError },
 }
 
 /// Reads boards from text. It skips blank lines, comments, and a header above the first board.
-pub struct BatchReader<R> {
+pub struct BoardListReader<R> {
     input: R,
-    notation: Notation,
+    notation: TileNotation,
     lines_read: u64,
-    has_given_board: bool,
+    has_read_board: bool,
 }
 
-impl<R: BufRead> BatchReader<R> {
-    pub fn new(input: R, notation: Notation) -> Self {
-        Self { input, notation, lines_read: 0, has_given_board: false }
+impl<R: BufRead> BoardListReader<R> {
+    pub fn new(input: R, notation: TileNotation) -> Self {
+        Self { input, notation, lines_read: 0, has_read_board: false }
     }
 
     /// The next board; `None` at the end. It waits for nothing past that board's last line, so that a program can
     /// converse through a pipe. `skip` gets the number and the start of each line that is taken for a header.
-    pub fn next_board(&mut self, mut skip: impl FnMut(u64, String)) -> Result<Option<Board>, BatchError> {
+    pub fn next_board(&mut self, mut skip: impl FnMut(u64, String)) -> Result<Option<Board>, BoardListError> {
         let mut first_header = None;
-        while let Some(text) = self.next_line(BOARD_LIMIT)? {
+        while let Some(text) = self.next_line(MAX_BOARD_BYTES)? {
             let line = self.lines_read;
-            let is_blank = matches!(self.parse(&text), Err(BoardSyntax::CellCount(0))) && !text.contains('[');
-            if is_comment(text.trim()) || is_blank && !is_rule(&text) {
+            let is_blank = matches!(self.parse(&text), Err(ParseBoardError::CellCount(0))) && !text.contains('[');
+            if is_comment(text.trim()) || is_blank && !is_horizontal_rule(&text) {
                 continue;
             }
-            match self.board_from(text.clone())? {
+            match self.read_rest_of_board(text.clone())? {
                 Ok(board) => {
-                    self.has_given_board = true;
+                    self.has_read_board = true;
                     return Ok(Some(board));
                 }
-                Err(BoardSyntax::CellCount(0)) => {}
-                Err(problem) if self.has_given_board || self.lines_read > line || !is_header(&text) => {
-                    return Err(BatchError::NoBoard { line, problem });
+                Err(ParseBoardError::CellCount(0)) => {}
+                Err(problem) if self.has_read_board || self.lines_read > line || !is_header(&text) => {
+                    return Err(BoardListError::InvalidBoard { line, problem });
                 }
                 Err(problem) => {
                     skip(line, excerpt(&text));
-                    first_header.get_or_insert(BatchError::NoBoard { line, problem });
+                    first_header.get_or_insert(BoardListError::InvalidBoard { line, problem });
                 }
             }
         }
@@ -66,28 +66,28 @@ impl<R: BufRead> BatchReader<R> {
         first_header.map_or(Ok(None), Err)
     }
 
-    fn parse(&self, text: &str) -> Result<Board, BoardSyntax> {
+    fn parse(&self, text: &str) -> Result<Board, ParseBoardError> {
         Board::parse(text, self.notation)
     }
 
     /// Reads on from a board's first line until its brackets close, it is square, or a blank line comes.
-    fn board_from(&mut self, mut text: String) -> Result<Result<Board, BoardSyntax>, BatchError> {
+    fn read_rest_of_board(&mut self, mut text: String) -> Result<Result<Board, ParseBoardError>, BoardListError> {
         // Only the closing rule tells that the last row of a ruled grid is complete.
-        let is_ruled = is_rule(&text) && !Size::SIDES.contains(&text.split_whitespace().count());
+        let is_ruled = is_horizontal_rule(&text) && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
         loop {
             let parsed = self.parse(&text);
             let is_open = |[opening, closing]: [char; 2]| text.matches(opening).count() > text.matches(closing).count();
-            let is_at_rule = text.lines().last().is_some_and(is_rule);
+            let is_at_rule = text.lines().last().is_some_and(is_horizontal_rule);
             let goes_on = match parsed {
-                Err(BoardSyntax::SavedGame) => is_open(['{', '}']),
-                Err(BoardSyntax::CellCount(0)) if is_ruled => true,
-                Ok(_) | Err(BoardSyntax::CellCount(_) | BoardSyntax::RowLength { .. }) => {
+                Err(ParseBoardError::SavedGame) => is_open(['{', '}']),
+                Err(ParseBoardError::CellCount(0)) if is_ruled => true,
+                Ok(_) | Err(ParseBoardError::CellCount(_) | ParseBoardError::RowLength { .. }) => {
                     let is_bracketed = text.trim_start().starts_with('[') && is_open(['[', ']']);
-                    is_bracketed || is_ruled && !is_at_rule || may_grow(&text)
+                    is_bracketed || is_ruled && !is_at_rule || is_incomplete(&text)
                 }
                 Err(_) => false,
             };
-            match goes_on.then(|| self.next_line(BOARD_LIMIT - text.len())).transpose()?.flatten() {
+            match goes_on.then(|| self.next_line(MAX_BOARD_BYTES - text.len())).transpose()?.flatten() {
                 Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
                 _ => return Ok(parsed),
             }
@@ -95,7 +95,7 @@ impl<R: BufRead> BatchReader<R> {
     }
 
     /// The next line with its ending, if it is shorter than `limit`; `None` at the end.
-    fn next_line(&mut self, limit: usize) -> Result<Option<String>, BatchError> {
+    fn next_line(&mut self, limit: usize) -> Result<Option<String>, BoardListError> {
         let mut bytes = Vec::new();
         let length = self.input.by_ref().take(limit as u64).read_until(b'\n', &mut bytes)?;
         if length == 0 {
@@ -104,9 +104,9 @@ impl<R: BufRead> BatchReader<R> {
         self.lines_read += 1;
         let line = self.lines_read;
         match String::from_utf8(bytes) {
-            _ if length == limit => Err(BatchError::TooLong { line }),
+            _ if length == limit => Err(BoardListError::TooLong { line }),
             Ok(text) if !text.contains('\0') => Ok(Some(text)),
-            _ => Err(BatchError::NoText { line }),
+            _ => Err(BoardListError::NotUtf8 { line }),
         }
     }
 }
@@ -132,7 +132,7 @@ mod tests {
 
     /// The boards, the lines that were skipped as headers, and any error.
     fn read(text: &str) -> (Vec<String>, Vec<u64>, Option<String>) {
-        let mut reader = BatchReader::new(text.as_bytes(), Notation::Values);
+        let mut reader = BoardListReader::new(text.as_bytes(), TileNotation::Values);
         let (mut boards, mut skipped) = (Vec::new(), Vec::new());
         loop {
             match reader.next_board(|line, _| skipped.push(line)) {

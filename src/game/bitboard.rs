@@ -1,21 +1,21 @@
 use rand::{Rng, RngExt};
 
-use super::{Board, Cell, Size, SpawnOdds, Tile, board::slide_line};
+use super::{Board, BoardSize, Cell, SpawnOdds, Tile, board::slide_line};
 
 /// The largest rank that four bits hold.
-const TOP_RANK: u8 = 15;
+const MAX_RANK: u8 = 15;
 /// The lowest bit of every cell.
-const CELL_BITS: u64 = 0x1111_1111_1111_1111;
+const CELL_LOW_BITS: u64 = 0x1111_1111_1111_1111;
 
 /// Four cells of four bits, the leftmost lowest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
-pub struct Row(u16);
+pub struct BitRow(u16);
 
-impl Row {
+impl BitRow {
     pub const COUNT: usize = 1 << 16;
 
-    /// Every row, in the order of [`Row::index`].
+    /// Every row, in the order of [`BitRow::index`].
     pub fn all() -> impl Iterator<Item = Self> {
         (0..=u16::MAX).map(Self)
     }
@@ -24,11 +24,11 @@ impl Row {
         self.0 as usize
     }
 
-    /// Each row after a move to the left and after one to the right, by [`Row::index`].
+    /// Each row after a move to the left and after one to the right, by [`BitRow::index`].
     #[cfg(target_arch = "x86_64")]
     #[inline]
-    pub fn slides() -> &'static [[Self; 2]; Self::COUNT] {
-        &SLIDES
+    pub fn slide_table() -> &'static [[Self; 2]; Self::COUNT] {
+        &SLIDE_TABLE
     }
 
     pub const fn tiles(self) -> [Tile; 4] {
@@ -44,13 +44,13 @@ impl Row {
         Self((bytes & 0x0f0f) << 4 | (bytes >> 4) & 0x0f0f)
     }
 
-    const fn slid_left(self, top: TopRank) -> Self {
+    const fn slid_left(self, top: MaxRankRule) -> Self {
         let mut tiles = self.tiles();
         let mut column = 0;
         while column < 4 {
-            if matches!(top, TopRank::IsWall) && tiles[column].rank() == TOP_RANK {
+            if matches!(top, MaxRankRule::IsWall) && tiles[column].rank() == MAX_RANK {
                 // Tiles that differ do not merge.
-                tiles[column] = Tile::from_rank(TOP_RANK + column as u8);
+                tiles[column] = Tile::from_rank(MAX_RANK + column as u8);
             }
             column += 1;
         }
@@ -58,7 +58,7 @@ impl Row {
         let (mut bits, mut column) = (0, 0);
         while column < 4 {
             let rank = tiles[column].rank();
-            bits |= (if rank > TOP_RANK { TOP_RANK } else { rank } as u16) << (4 * column);
+            bits |= (if rank > MAX_RANK { MAX_RANK } else { rank } as u16) << (4 * column);
             column += 1;
         }
         Self(bits)
@@ -67,7 +67,7 @@ impl Row {
 
 /// What two tiles of the top rank do when they meet.
 #[derive(Clone, Copy)]
-enum TopRank {
+enum MaxRankRule {
     /// They become one of the same rank: the freed cell matters to the search, and the exact [`Board`] keeps
     /// the true value.
     Merges,
@@ -76,18 +76,18 @@ enum TopRank {
 }
 
 /// Left and right lie side by side, so that one cache line serves both.
-type Slides = [[Row; 2]; Row::COUNT];
+type SlideTable = [[BitRow; 2]; BitRow::COUNT];
 
 #[allow(long_running_const_eval)]
-static SLIDES: Slides = all_slides(TopRank::Merges);
+static SLIDE_TABLE: SlideTable = build_slide_table(MaxRankRule::Merges);
 #[allow(long_running_const_eval)]
-static SLIDES_WITH_WALLS: Slides = all_slides(TopRank::IsWall);
+static SLIDE_TABLE_WITH_WALLS: SlideTable = build_slide_table(MaxRankRule::IsWall);
 
-const fn all_slides(top: TopRank) -> Slides {
-    let mut table = [[Row(0); 2]; Row::COUNT];
+const fn build_slide_table(top: MaxRankRule) -> SlideTable {
+    let mut table = [[BitRow(0); 2]; BitRow::COUNT];
     let mut index = 0;
-    while index < Row::COUNT {
-        let row = Row(index as u16);
+    while index < BitRow::COUNT {
+        let row = BitRow(index as u16);
         let left = row.slid_left(top);
         table[index][0] = left;
         table[row.reversed().index()][1] = left.reversed();
@@ -101,30 +101,30 @@ const fn all_slides(top: TopRank) -> Slides {
 pub struct Bitboard(u64);
 
 impl Bitboard {
-    /// Stands for any large tile in [`Bitboard::slides_with_walls`].
-    pub const WALL: Tile = Tile::from_rank(TOP_RANK);
+    /// Stands for any large tile in [`Bitboard::afterstates_with_walls`].
+    pub const WALL: Tile = Tile::from_rank(MAX_RANK);
 
     /// Packs a board of the classic size. Tiles beyond four bits are made to fit by halving all those above a
     /// gap in the values, which keeps their order and so the legal moves.
     pub fn pack(mut board: Board) -> Self {
-        assert_eq!(board.size(), Size::CLASSIC);
-        while board.max_tile().rank() > TOP_RANK {
+        assert_eq!(board.size(), BoardSize::CLASSIC);
+        while board.max_tile().rank() > MAX_RANK {
             let is_absent = |rank: &u8| board.tiles().all(|tile| tile.rank() != *rank);
             // Only sixteen different tiles leave no gap, and that game is over anyway.
             let gap = (1..board.max_tile().rank()).rev().find(is_absent).unwrap_or(1);
             let halved = |tile: Tile| Tile::from_rank(tile.rank() - u8::from(tile.rank() > gap));
-            board = Board::from_fn(Size::CLASSIC, |cell| halved(board[cell]));
+            board = Board::from_fn(BoardSize::CLASSIC, |cell| halved(board[cell]));
         }
-        Self(board.cells().map(|cell| u64::from(board[cell].rank()) << Self::shift(cell)).sum())
+        Self(board.cells().map(|cell| u64::from(board[cell].rank()) << Self::bit_offset(cell)).sum())
     }
 
     pub fn unpack(self) -> Board {
-        Board::from_fn(Size::CLASSIC, |cell| Tile::from_rank((self.0 >> Self::shift(cell)) as u8 & 0xf))
+        Board::from_fn(BoardSize::CLASSIC, |cell| Tile::from_rank((self.0 >> Self::bit_offset(cell)) as u8 & 0xf))
     }
 
     /// Where the bits of `cell` begin.
-    pub const fn shift(cell: Cell) -> usize {
-        4 * Size::CLASSIC.index(cell)
+    pub const fn bit_offset(cell: Cell) -> usize {
+        4 * BoardSize::CLASSIC.index(cell)
     }
 
     pub const fn from_bits(bits: u64) -> Self {
@@ -136,8 +136,8 @@ impl Bitboard {
     }
 
     #[inline]
-    pub fn rows(self) -> [Row; 4] {
-        [0, 16, 32, 48].map(|shift| Row((self.0 >> shift) as u16))
+    pub fn rows(self) -> [BitRow; 4] {
+        [0, 16, 32, 48].map(|shift| BitRow((self.0 >> shift) as u16))
     }
 
     /// In reading order.
@@ -148,11 +148,12 @@ impl Bitboard {
 
     /// What merging 2s into these tiles scores. A move adds its gain to it.
     #[inline]
-    pub fn points(self) -> u32 {
+    pub fn implied_score(self) -> u32 {
         const PAIRS: [u32; 256] = {
             let (mut table, mut pair) = ([0; 256], 0);
             while pair < 256 {
-                table[pair] = Tile::from_rank(pair as u8 & 0xf).points() + Tile::from_rank(pair as u8 >> 4).points();
+                table[pair] = Tile::from_rank(pair as u8 & 0xf).implied_score()
+                    + Tile::from_rank(pair as u8 >> 4).implied_score();
                 pair += 1;
             }
             table
@@ -188,25 +189,25 @@ impl Bitboard {
     /// The boards after each of [`Direction::ALL`](super::Direction::ALL); an illegal move
     /// gives the board itself.
     #[inline]
-    pub fn slides(self) -> [Self; 4] {
-        self.slides_by(&SLIDES)
+    pub fn afterstates(self) -> [Self; 4] {
+        self.afterstates_from_table(&SLIDE_TABLE)
     }
 
     /// The same where each [`Bitboard::WALL`] slides, but merges with nothing.
     #[inline]
-    pub fn slides_with_walls(self) -> [Self; 4] {
-        self.slides_by(&SLIDES_WITH_WALLS)
+    pub fn afterstates_with_walls(self) -> [Self; 4] {
+        self.afterstates_from_table(&SLIDE_TABLE_WITH_WALLS)
     }
 
     #[inline]
-    fn slides_by(self, slides: &Slides) -> [Self; 4] {
-        let [left, right] = self.sideways(slides);
-        let [up, down] = self.transposed().sideways(slides);
+    fn afterstates_from_table(self, slides: &SlideTable) -> [Self; 4] {
+        let [left, right] = self.slide_left_right(slides);
+        let [up, down] = self.transposed().slide_left_right(slides);
         [up.transposed(), right, down.transposed(), left]
     }
 
     #[inline]
-    fn sideways(self, slides: &Slides) -> [Self; 2] {
+    fn slide_left_right(self, slides: &SlideTable) -> [Self; 2] {
         let (mut left, mut right) = (0, 0);
         for (index, row) in self.rows().into_iter().enumerate() {
             let slid = &slides[row.index()];
@@ -219,20 +220,20 @@ impl Bitboard {
     #[inline]
     const fn empty_mask(self) -> u64 {
         let folded = self.0 | self.0 >> 1;
-        !(folded | folded >> 2) & CELL_BITS
+        !(folded | folded >> 2) & CELL_LOW_BITS
     }
 
     /// Whether some cell holds `tile`, which fits in four bits.
     #[inline]
-    pub const fn holds(self, tile: Tile) -> bool {
-        Self(self.0 ^ (CELL_BITS * tile.rank() as u64)).empty_mask() != 0
+    pub const fn contains(self, tile: Tile) -> bool {
+        Self(self.0 ^ (CELL_LOW_BITS * tile.rank() as u64)).empty_mask() != 0
     }
 
     /// A move packs all tiles against one side, and leaves a cell free.
     #[inline]
-    pub const fn could_follow_a_move(self) -> bool {
+    pub const fn could_be_afterstate(self) -> bool {
         const NOT_LAST_COLUMN: u64 = 0x0111_0111_0111_0111;
-        let (empty, filled) = (self.empty_mask(), self.empty_mask() ^ CELL_BITS);
+        let (empty, filled) = (self.empty_mask(), self.empty_mask() ^ CELL_LOW_BITS);
         let is_packed_sideways =
             (empty & filled >> 4 & NOT_LAST_COLUMN == 0) | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
         (empty != 0) & (is_packed_sideways | (empty & filled >> 16 == 0) | (filled & empty >> 16 == 0))
@@ -242,12 +243,12 @@ impl Bitboard {
     pub const fn empty_count(self) -> u32 {
         // The product sums all cells into the top one. Baseline x86-64 has no instruction to count bits.
         let mask = self.empty_mask();
-        ((mask >> 4).wrapping_mul(CELL_BITS) >> 60) as u32 + (mask & 1) as u32
+        ((mask >> 4).wrapping_mul(CELL_LOW_BITS) >> 60) as u32 + (mask & 1) as u32
     }
 
     /// This board with `tile` in each empty cell in turn.
     #[inline]
-    pub fn with_spawn(self, tile: Tile) -> impl Iterator<Item = Self> {
+    pub fn spawns(self, tile: Tile) -> impl Iterator<Item = Self> {
         let mut free = self.empty_mask();
         std::iter::from_fn(move || {
             let cell = free & free.wrapping_neg();
@@ -257,7 +258,7 @@ impl Bitboard {
     }
 
     /// A new game.
-    pub fn opening(odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
+    pub fn new_game(odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
         Self(0).with_random_spawn(odds, rng).with_random_spawn(odds, rng)
     }
 
@@ -265,12 +266,12 @@ impl Bitboard {
     #[inline]
     pub fn with_random_spawn(self, odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
         let pick = rng.random_range(0..self.empty_count());
-        self.with_spawn(odds.draw(rng)).nth(pick as usize).unwrap_or(self)
+        self.spawns(odds.sample(rng)).nth(pick as usize).unwrap_or(self)
     }
 
     /// The largest tile, if a corner holds it.
     #[inline]
-    pub fn cornered_max(self) -> Option<Tile> {
+    pub fn max_tile_in_corner(self) -> Option<Tile> {
         const BYTES: u64 = 0x0101_0101_0101_0101;
         let rank = |shift: u32| self.0 >> shift & 0xf;
         let corner = rank(0).max(rank(12)).max(rank(48).max(rank(60)));
@@ -307,10 +308,10 @@ mod tests {
     fn all_65536_rows_slide_as_the_naive_rule_says() {
         let ranks = |tiles: [Tile; 4]| tiles.map(Tile::rank).to_vec();
         let reversed = |ranks: Vec<u8>| ranks.into_iter().rev().collect::<Vec<_>>();
-        let capped = |ranks: Vec<u8>| ranks.into_iter().map(|rank| rank.min(TOP_RANK)).collect::<Vec<_>>();
-        for row in Row::all() {
+        let capped = |ranks: Vec<u8>| ranks.into_iter().map(|rank| rank.min(MAX_RANK)).collect::<Vec<_>>();
+        for row in BitRow::all() {
             let before = ranks(row.tiles());
-            let [left, right] = SLIDES[row.index()].map(|row| ranks(row.tiles()));
+            let [left, right] = SLIDE_TABLE[row.index()].map(|row| ranks(row.tiles()));
             assert_eq!(ranks(slide_line(row.tiles()).0), naive_slide(before.clone()));
             assert_eq!(left, capped(naive_slide(before.clone())));
             assert_eq!(right, capped(reversed(naive_slide(reversed(before)))));
@@ -321,7 +322,7 @@ mod tests {
     fn walls_slide_but_never_merge() {
         let packed = |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap());
         let left = Direction::Left as usize;
-        assert_eq!(packed("f0ff11ff").slides_with_walls()[left], packed("fff02ff0"));
+        assert_eq!(packed("f0ff11ff").afterstates_with_walls()[left], packed("fff02ff0"));
     }
 
     proptest! {
@@ -330,10 +331,10 @@ mod tests {
         #[test]
         fn moves_agree_with_the_exact_board(board in any_board(14)) {
             let exact = Direction::ALL.map(|direction| board.slide(direction).map_or(board, |slide| slide.after));
-            prop_assert_eq!(Bitboard::pack(board).slides(), exact.map(Bitboard::pack));
+            prop_assert_eq!(Bitboard::pack(board).afterstates(), exact.map(Bitboard::pack));
             for (_, slide) in board.legal_moves() {
-                prop_assert!(Bitboard::pack(slide.after).could_follow_a_move());
-                prop_assert_eq!(Bitboard::pack(slide.after).points() - Bitboard::pack(board).points(), slide.gain);
+                prop_assert!(Bitboard::pack(slide.after).could_be_afterstate());
+                prop_assert_eq!(Bitboard::pack(slide.after).implied_score() - Bitboard::pack(board).implied_score(), slide.gain);
             }
         }
 
@@ -341,25 +342,25 @@ mod tests {
         fn packing_large_tiles_keeps_the_legal_moves(board in any_board(17)) {
             let packed = Bitboard::pack(board);
             let legal = Direction::ALL.map(|direction| board.slide(direction).is_some());
-            prop_assert_eq!(packed.slides().map(|after| after != packed), legal);
+            prop_assert_eq!(packed.afterstates().map(|after| after != packed), legal);
         }
 
         #[test]
         fn spawns_fill_each_empty_cell(board in any_board(15)) {
             let expected: Vec<_> = board.empty_cells().map(|cell| Bitboard::pack(board.with(cell, Tile::FOUR))).collect();
             prop_assert_eq!(Bitboard::pack(board).empty_count() as usize, expected.len());
-            prop_assert_eq!(Bitboard::pack(board).with_spawn(Tile::FOUR).collect::<Vec<_>>(), expected);
+            prop_assert_eq!(Bitboard::pack(board).spawns(Tile::FOUR).collect::<Vec<_>>(), expected);
         }
 
         #[test]
         fn holding_a_tile_agrees_with_looking(board in any_board(15), rank in 1..=15u8) {
             let wanted = Tile::from_rank(rank);
-            prop_assert_eq!(Bitboard::pack(board).holds(wanted), board.tiles().any(|tile| tile == wanted));
+            prop_assert_eq!(Bitboard::pack(board).contains(wanted), board.tiles().any(|tile| tile == wanted));
         }
 
         #[test]
         fn the_corner_test_agrees_with_looking(board in any_board(15)) {
-            prop_assert_eq!(Bitboard::pack(board).cornered_max(), board.cornered_max());
+            prop_assert_eq!(Bitboard::pack(board).max_tile_in_corner(), board.max_tile_in_corner());
         }
     }
 }

@@ -7,13 +7,13 @@ use std::{
 use serde::{Serialize, Serializer};
 
 use super::{
-    Cell, Direction, PerCell, Size, Tile,
+    BoardSize, Cell, Direction, PerCell, Tile,
     packed::{self, PackedLine},
-    parse::{self, BoardSyntax, Notation},
+    parse::{self, ParseBoardError, TileNotation},
 };
 
 /// A row or a column, filled up with empty cells.
-type Line = [Tile; Size::LONGEST_SIDE];
+type TileLine = [Tile; BoardSize::MAX_SIDE];
 
 /// An exact position of any size; by default an empty classic one. All that is shown, tracked or recorded is a
 /// `Board`. Only the search of the classic size uses the narrower [`Bitboard`](super::Bitboard).
@@ -21,35 +21,35 @@ type Line = [Tile; Size::LONGEST_SIDE];
 // So that each row is copied as one word.
 #[repr(align(8))]
 pub struct Board {
-    size: Size,
+    size: BoardSize,
     /// Top row first. The cells beyond `size` stay empty.
-    tiles: [Line; Size::LONGEST_SIDE],
+    tiles: [TileLine; BoardSize::MAX_SIDE],
 }
 
 /// A legal move's result, before the new tile appears.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slide {
+pub struct SlideResult {
     pub after: Board,
     pub gain: u32,
 }
 
 impl Board {
-    pub fn empty(size: Size) -> Self {
+    pub fn empty(size: BoardSize) -> Self {
         Self { size, ..Self::default() }
     }
 
-    pub fn from_fn(size: Size, mut tile: impl FnMut(Cell) -> Tile) -> Self {
+    pub fn from_fn(size: BoardSize, mut tile: impl FnMut(Cell) -> Tile) -> Self {
         let mut board = Self::empty(size);
         size.cells().for_each(|cell| board[cell] = tile(cell));
         board
     }
 
-    pub fn parse(text: &str, notation: Notation) -> Result<Self, BoardSyntax> {
-        let (size, tiles) = parse::tiles(text, notation)?;
+    pub fn parse(text: &str, notation: TileNotation) -> Result<Self, ParseBoardError> {
+        let (size, tiles) = parse::parse_tiles(text, notation)?;
         Ok(Self::from_fn(size, |cell| tiles[size.index(cell)]))
     }
 
-    pub fn size(self) -> Size {
+    pub fn size(self) -> BoardSize {
         self.size
     }
 
@@ -66,13 +66,13 @@ impl Board {
     /// The same rows, each in one word.
     #[inline]
     pub fn packed_rows(&self) -> impl Iterator<Item = PackedLine> {
-        self.tiles[..self.size.rows()].iter().copied().map(PackedLine::of)
+        self.tiles[..self.size.rows()].iter().copied().map(PackedLine::from_tiles)
     }
 
     /// The same tiles with rows for columns.
     #[inline]
     pub fn transposed(self) -> Self {
-        let columns = packed::transposed(self.tiles.map(PackedLine::of));
+        let columns = packed::transposed(self.tiles.map(PackedLine::from_tiles));
         Self { size: self.size.transposed(), tiles: columns.map(PackedLine::tiles) }
     }
 
@@ -94,20 +94,20 @@ impl Board {
     }
 
     /// The largest tile, if a corner holds it.
-    pub fn cornered_max(self) -> Option<Tile> {
+    pub fn max_tile_in_corner(self) -> Option<Tile> {
         let last = self.size.last_cell();
-        let corners = [Cell::at(0, 0), Cell::at(0, last.column()), Cell::at(last.row(), 0), last];
+        let corners = [Cell::new(0, 0), Cell::new(0, last.column()), Cell::new(last.row(), 0), last];
         Some(self.max_tile()).filter(|&largest| corners.iter().any(|&corner| self[corner] == largest))
     }
 
     /// The sum of all tiles, which only a spawn changes.
-    pub fn sum(self) -> u32 {
+    pub fn tile_sum(self) -> u32 {
         self.rows().flatten().map(|tile| tile.value()).sum()
     }
 
     /// What merging 2s into these tiles scores.
-    pub fn points(self) -> u64 {
-        self.tiles().map(|tile| u64::from(tile.points())).sum()
+    pub fn implied_score(self) -> u64 {
+        self.tiles().map(|tile| u64::from(tile.implied_score())).sum()
     }
 
     /// A number that the same board always has, on every platform, and that two boards hardly ever share.
@@ -130,15 +130,15 @@ impl Board {
     }
 
     #[inline]
-    fn line(&self, cells: impl Iterator<Item = Cell>) -> Line {
-        let mut line = Line::default();
+    fn line(&self, cells: impl Iterator<Item = Cell>) -> TileLine {
+        let mut line = TileLine::default();
         line.iter_mut().zip(cells).for_each(|(tile, cell)| *tile = self[cell]);
         line
     }
 
     /// The result of a move, or `None` if it moves nothing.
     #[inline]
-    pub fn slide(self, direction: Direction) -> Option<Slide> {
+    pub fn slide(self, direction: Direction) -> Option<SlideResult> {
         let is_upright = matches!(direction, Direction::Up | Direction::Down);
         let is_backwards = matches!(direction, Direction::Right | Direction::Down);
         let turned = |board: Self| if is_upright { board.transposed() } else { board };
@@ -147,17 +147,17 @@ impl Board {
         let facing = |line: PackedLine| if is_backwards { line.reversed(length) } else { line };
         let mut gain = 0;
         for row in &mut slid.tiles[..slid.size.rows()] {
-            let (line, points) = facing(PackedLine::of(*row)).slid();
+            let (line, points) = facing(PackedLine::from_tiles(*row)).slid();
             *row = facing(line).tiles();
             gain += points;
         }
         let after = turned(slid);
-        (after != self).then_some(Slide { after, gain })
+        (after != self).then_some(SlideResult { after, gain })
     }
 
     /// For each cell, whether the move leaves a merged tile in it.
-    pub fn merges(self, direction: Direction) -> PerCell<bool> {
-        let mut is_merged = self.size.map(|_| false);
+    pub fn merged_cells(self, direction: Direction) -> PerCell<bool> {
+        let mut is_merged = self.size.map_cells(|_| false);
         for cells in self.size.lines(direction) {
             let line = self.line(cells.clone());
             let mut sources = line.into_iter().filter(|tile| !tile.is_empty());
@@ -169,11 +169,11 @@ impl Board {
         is_merged
     }
 
-    pub fn legal_moves(self) -> impl Iterator<Item = (Direction, Slide)> {
+    pub fn legal_moves(self) -> impl Iterator<Item = (Direction, SlideResult)> {
         Direction::ALL.into_iter().filter_map(move |direction| Some((direction, self.slide(direction)?)))
     }
 
-    pub fn is_over(self) -> bool {
+    pub fn is_game_over(self) -> bool {
         self.legal_moves().next().is_none()
     }
 }
@@ -219,10 +219,10 @@ impl IndexMut<Cell> for Board {
 }
 
 impl FromStr for Board {
-    type Err = BoardSyntax;
+    type Err = ParseBoardError;
 
-    fn from_str(text: &str) -> Result<Self, BoardSyntax> {
-        Self::parse(text, Notation::Values)
+    fn from_str(text: &str) -> Result<Self, ParseBoardError> {
+        Self::parse(text, TileNotation::Values)
     }
 }
 
@@ -257,19 +257,19 @@ pub(super) mod tests {
         prop_oneof![Just(0), 1..=3u8, 1..=top, top - 1..=top]
     }
 
-    fn of_ranks(size: Size, ranks: &[u8]) -> Board {
+    fn from_ranks(size: BoardSize, ranks: &[u8]) -> Board {
         Board::from_fn(size, |cell| Tile::from_rank(ranks[size.index(cell)]))
     }
 
     /// Classic boards rich in empty cells and equal neighbours, with ranks up to `top`.
     pub fn any_board(top: u8) -> impl Strategy<Value = Board> {
-        prop::array::uniform16(any_rank(top)).prop_map(|ranks| of_ranks(Size::CLASSIC, &ranks))
+        prop::array::uniform16(any_rank(top)).prop_map(|ranks| from_ranks(BoardSize::CLASSIC, &ranks))
     }
 
     /// The same in every size.
     pub fn any_sized_board(top: u8) -> impl Strategy<Value = Board> {
-        (Size::SIDES, Size::SIDES, prop::collection::vec(any_rank(top), 64))
-            .prop_map(|(columns, rows, ranks)| of_ranks(Size::new(columns, rows).unwrap(), &ranks))
+        (BoardSize::SIDE_RANGE, BoardSize::SIDE_RANGE, prop::collection::vec(any_rank(top), 64))
+            .prop_map(|(columns, rows, ranks)| from_ranks(BoardSize::new(columns, rows).unwrap(), &ranks))
     }
 
     #[test]
@@ -291,8 +291,8 @@ pub(super) mod tests {
     #[test]
     fn a_full_board_is_over_only_without_equal_neighbours() {
         let stuck: Board = "2 4 2 4 / 4 2 4 2 / 2 4 2 4 / 4 2 4 2".parse().unwrap();
-        assert!(stuck.is_over());
-        assert!(!stuck.with(Cell::at(3, 3), Tile::FOUR).is_over());
+        assert!(stuck.is_game_over());
+        assert!(!stuck.with(Cell::new(3, 3), Tile::FOUR).is_game_over());
     }
 
     proptest! {
@@ -300,7 +300,7 @@ pub(super) mod tests {
 
         #[test]
         fn transposing_and_sliding_agree_with_going_cell_by_cell(board in any_sized_board(24)) {
-            let mirrored = Board::from_fn(board.size.transposed(), |cell| board[Cell::at(cell.column(), cell.row())]);
+            let mirrored = Board::from_fn(board.size.transposed(), |cell| board[Cell::new(cell.column(), cell.row())]);
             prop_assert_eq!(board.transposed(), mirrored);
             for direction in Direction::ALL {
                 let after = board.slide(direction).map_or(board, |slide| slide.after);
@@ -313,9 +313,9 @@ pub(super) mod tests {
         #[test]
         fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_sized_board(17)) {
             for (direction, slide) in board.legal_moves() {
-                let merged = board.cells().filter(|&cell| board.merges(direction)[cell]);
+                let merged = board.cells().filter(|&cell| board.merged_cells(direction)[cell]);
                 prop_assert_eq!(merged.map(|cell| slide.after[cell].value()).sum::<u32>(), slide.gain);
-                prop_assert_eq!(slide.after.sum(), board.sum());
+                prop_assert_eq!(slide.after.tile_sum(), board.tile_sum());
                 prop_assert!(slide.after.empty_cells().count() > 0);
                 prop_assert_eq!(slide.gain > 0, slide.after.tiles().count() < board.tiles().count());
             }

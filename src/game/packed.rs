@@ -1,6 +1,6 @@
 //! Lines of up to eight tiles in one word each, so that a board of any size slides and turns quickly.
 
-use super::{Size, Tile};
+use super::{BoardSize, Tile};
 
 /// A row or a column: a byte for each cell's rank, the first cell in the lowest.
 #[derive(Clone, Copy)]
@@ -8,13 +8,13 @@ pub struct PackedLine(u64);
 
 impl PackedLine {
     #[inline]
-    pub fn of(tiles: [Tile; Size::LONGEST_SIDE]) -> Self {
+    pub fn from_tiles(tiles: [Tile; BoardSize::MAX_SIDE]) -> Self {
         Self(u64::from_le_bytes(tiles.map(Tile::rank)))
     }
 
     /// Filled up with empty cells.
     #[inline]
-    pub fn tiles(self) -> [Tile; Size::LONGEST_SIDE] {
+    pub fn tiles(self) -> [Tile; BoardSize::MAX_SIDE] {
         self.0.to_le_bytes().map(Tile::from_rank)
     }
 
@@ -57,10 +57,10 @@ impl PackedLine {
 
 /// The columns of a square with these rows.
 #[inline]
-pub fn transposed(mut rows: [PackedLine; Size::LONGEST_SIDE]) -> [PackedLine; Size::LONGEST_SIDE] {
+pub fn transposed(mut rows: [PackedLine; BoardSize::MAX_SIDE]) -> [PackedLine; BoardSize::MAX_SIDE] {
     // In each block of 2x2 cells, then of 4x4, then in the whole, the top right and bottom left quarters change places.
     for (side, left_quarters) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
-        for top in (0..Size::LONGEST_SIDE).filter(|row| row & side == 0) {
+        for top in (0..BoardSize::MAX_SIDE).filter(|row| row & side == 0) {
             let bottom = top | side;
             let difference = (rows[top].0 >> (8 * side) ^ rows[bottom].0) & left_quarters;
             rows[top].0 ^= difference << (8 * side);

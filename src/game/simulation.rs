@@ -5,7 +5,7 @@ use super::{Board, Direction, SpawnOdds};
 
 /// A game whose spawns come from a seed, the same on every platform.
 #[derive(Clone)]
-pub struct Game {
+pub struct SimulatedGame {
     pub board: Board,
     pub score: u64,
     pub moves: u64,
@@ -13,7 +13,7 @@ pub struct Game {
     rng: Xoshiro256PlusPlus,
 }
 
-impl Game {
+impl SimulatedGame {
     /// A game from `start`, which gets two new tiles if it is empty.
     pub fn new(seed: u64, odds: SpawnOdds, start: Board) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
@@ -39,7 +39,7 @@ impl Game {
         let mut free = self.board.empty_cells();
         let pick = self.rng.random_range(0..free.clone().count() as u32);
         let cell = free.nth(pick as usize).expect("the pick is below the count");
-        self.board[cell] = self.odds.draw(&mut self.rng);
+        self.board[cell] = self.odds.sample(&mut self.rng);
     }
 }
 
@@ -49,7 +49,7 @@ mod tests {
     use crate::game::Tile;
 
     fn played_out(seed: u64) -> (Board, u64) {
-        let mut game = Game::new(seed, SpawnOdds::with_four_chance(0.1), Board::default());
+        let mut game = SimulatedGame::new(seed, SpawnOdds::with_four_chance(0.1), Board::default());
         while Direction::ALL.into_iter().any(|direction| game.play(direction)) {}
         (game.board, game.score)
     }
@@ -63,8 +63,9 @@ mod tests {
     #[test]
     fn spawns_follow_the_odds() {
         let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect()).unwrap();
-        let tiles: Vec<_> =
-            (0..10_000).flat_map(|seed| Game::new(seed, odds.clone(), Board::default()).board.tiles()).collect();
+        let tiles: Vec<_> = (0..10_000)
+            .flat_map(|seed| SimulatedGame::new(seed, odds.clone(), Board::default()).board.tiles())
+            .collect();
         assert_eq!(tiles.len(), 20_000);
         for (tile, chance) in odds.iter() {
             let share = tiles.iter().filter(|&&other| other == tile).count() as f64 / 20_000.0;

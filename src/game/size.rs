@@ -16,8 +16,8 @@ pub struct Cell {
 }
 
 impl Cell {
-    pub const fn at(row: usize, column: usize) -> Self {
-        assert!(row < Size::LONGEST_SIDE && column < Size::LONGEST_SIDE);
+    pub const fn new(row: usize, column: usize) -> Self {
+        assert!(row < BoardSize::MAX_SIDE && column < BoardSize::MAX_SIDE);
         Self { row: row as u8, column: column as u8 }
     }
 
@@ -36,28 +36,28 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A board's columns and rows, each within [`Size::SIDES`]. It is written columns first, as in `5x4`.
+/// A board's columns and rows, each within [`BoardSize::SIDE_RANGE`]. It is written columns first, as in `5x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Size {
+pub struct BoardSize {
     columns: u8,
     rows: u8,
 }
 
-impl Size {
-    pub const LONGEST_SIDE: usize = 8;
-    pub const SIDES: RangeInclusive<usize> = 3..=Self::LONGEST_SIDE;
-    pub const SMALLEST: Self = Self { columns: 3, rows: 3 };
+impl BoardSize {
+    pub const MAX_SIDE: usize = 8;
+    pub const SIDE_RANGE: RangeInclusive<usize> = 3..=Self::MAX_SIDE;
+    pub const MIN: Self = Self { columns: 3, rows: 3 };
     /// That of the original game, and the only one that fits a [`Bitboard`](super::Bitboard).
     pub const CLASSIC: Self = Self { columns: 4, rows: 4 };
 
     /// `None` if a side is too short or too long.
     pub fn new(columns: usize, rows: usize) -> Option<Self> {
-        let is_playable = Self::SIDES.contains(&columns) && Self::SIDES.contains(&rows);
+        let is_playable = Self::SIDE_RANGE.contains(&columns) && Self::SIDE_RANGE.contains(&rows);
         is_playable.then_some(Self { columns: columns as u8, rows: rows as u8 })
     }
 
     /// That of a list of rows, if they are all equally long.
-    pub fn of_rows<T>(rows: &[Vec<T>]) -> Option<Self> {
+    pub fn from_rows<T>(rows: &[Vec<T>]) -> Option<Self> {
         let columns = rows.first()?.len();
         Self::new(columns, rows.len()).filter(|_| rows.iter().all(|row| row.len() == columns))
     }
@@ -83,8 +83,8 @@ impl Size {
     }
 
     /// The largest tile that a board of this size may hold.
-    pub fn largest_tile(self) -> Tile {
-        if self == Self::CLASSIC { Tile::LARGEST_CLASSIC } else { Tile::LARGEST }
+    pub fn max_tile(self) -> Tile {
+        if self == Self::CLASSIC { Tile::MAX_CLASSIC } else { Tile::MAX }
     }
 
     /// In reading order.
@@ -119,25 +119,25 @@ impl Size {
     }
 
     /// One value for each cell.
-    pub fn map<T>(self, value: impl FnMut(Cell) -> T) -> PerCell<T> {
+    pub fn map_cells<T>(self, value: impl FnMut(Cell) -> T) -> PerCell<T> {
         PerCell { size: self, values: self.cells().map(value).collect() }
     }
 }
 
-impl Default for Size {
+impl Default for BoardSize {
     fn default() -> Self {
         Self::CLASSIC
     }
 }
 
-impl fmt::Display for Size {
+impl fmt::Display for BoardSize {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}x{}", self.columns, self.rows)
     }
 }
 
 /// `5x4`, or `5` for a square.
-impl FromStr for Size {
+impl FromStr for BoardSize {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -151,12 +151,12 @@ impl FromStr for Size {
 /// A value for each cell of a board. Indexing by a cell that the board lacks panics.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PerCell<T> {
-    size: Size,
+    size: BoardSize,
     values: Vec<T>,
 }
 
 impl<T> PerCell<T> {
-    pub fn size(&self) -> Size {
+    pub fn size(&self) -> BoardSize {
         self.size
     }
 
@@ -188,7 +188,7 @@ mod tests {
 
     #[test]
     fn a_size_is_typed_columns_first_or_as_one_side() {
-        let typed = |text: &str| text.parse::<Size>().ok().map(|size| (size.columns(), size.rows()));
+        let typed = |text: &str| text.parse::<BoardSize>().ok().map(|size| (size.columns(), size.rows()));
         assert_eq!(["5x3", " 5 X 3 ", "5×3"].map(typed), [Some((5, 3)); 3]);
         assert_eq!(typed("6"), Some((6, 6)));
         assert_eq!(["2x4", "4x9", "4x", "4x4x4", "", "-4"].map(typed), [None; 6]);

@@ -10,7 +10,7 @@ pub struct SpawnOdds(Vec<(Tile, f64)>);
 
 impl SpawnOdds {
     /// The largest tile that a variant may spawn.
-    pub const LARGEST: Tile = Tile::from_rank(10);
+    pub const MAX_TILE: Tile = Tile::from_rank(10);
 
     /// Odds in proportion to `weights`; `None` if none is above zero.
     pub fn from_weights(weights: BTreeMap<Tile, f64>) -> Option<Self> {
@@ -42,7 +42,7 @@ impl SpawnOdds {
         self.iter().map(|(tile, chance)| f64::from(tile.value()) * chance).sum()
     }
 
-    pub fn draw(&self, rng: &mut impl Rng) -> Tile {
+    pub fn sample(&self, rng: &mut impl Rng) -> Tile {
         let mut roll: f64 = rng.random();
         for (tile, chance) in self.iter() {
             roll -= chance;

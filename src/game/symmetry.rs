@@ -1,4 +1,4 @@
-use super::{Board, Cell, Direction, Size};
+use super::{Board, BoardSize, Cell, Direction};
 
 /// One of the eight ways to turn or mirror the board. The rules are the same under each.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,22 +14,22 @@ impl Symmetry {
     pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
 
     /// Those that leave a board's size as it is, the identity first.
-    pub fn keeping(size: Size) -> impl DoubleEndedIterator<Item = Self> {
+    pub fn preserving(size: BoardSize) -> impl DoubleEndedIterator<Item = Self> {
         Self::ALL.into_iter().filter(move |turn| size.is_square() || turn.0 & TRANSPOSE == 0)
     }
 
-    pub fn board(self, board: Board) -> Board {
+    pub fn apply_to_board(self, board: Board) -> Board {
         let last = board.size().last_cell();
         let mirrored = Board::from_fn(board.size(), |cell| {
             let row = if self.0 & MIRROR_ROWS == 0 { cell.row() } else { last.row() - cell.row() };
             let column = if self.0 & MIRROR_COLUMNS == 0 { cell.column() } else { last.column() - cell.column() };
-            board[Cell::at(row, column)]
+            board[Cell::new(row, column)]
         });
         if self.0 & TRANSPOSE == 0 { mirrored } else { mirrored.transposed() }
     }
 
     /// What `direction` becomes on the turned board.
-    pub fn direction(self, direction: Direction) -> Direction {
+    pub fn apply_to_direction(self, direction: Direction) -> Direction {
         let flag = if matches!(direction, Direction::Up | Direction::Down) { MIRROR_ROWS } else { MIRROR_COLUMNS };
         // Going clockwise from up, the opposite is two places on, and transposing reverses the order.
         let index = direction as usize ^ if self.0 & flag == 0 { 0 } else { 2 };
@@ -51,8 +51,8 @@ mod tests {
         fn turning_and_moving_commute(board in any_sized_board(17)) {
             for symmetry in Symmetry::ALL {
                 for (direction, slide) in board.legal_moves() {
-                    let turned = symmetry.board(board).slide(symmetry.direction(direction));
-                    prop_assert_eq!(turned.map(|slide| slide.after), Some(symmetry.board(slide.after)));
+                    let turned = symmetry.apply_to_board(board).slide(symmetry.apply_to_direction(direction));
+                    prop_assert_eq!(turned.map(|slide| slide.after), Some(symmetry.apply_to_board(slide.after)));
                 }
             }
         }

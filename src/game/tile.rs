@@ -10,8 +10,8 @@ pub struct Tile(u8);
 
 /// A number that is no tile.
 #[derive(Debug, thiserror::Error)]
-#[error("`{0}` is not a tile; use a power of two from 2 to {max}", max = Tile::LARGEST)]
-pub struct NotATile(String);
+#[error("`{0}` is not a tile; use a power of two from 2 to {max}", max = Tile::MAX)]
+pub struct ParseTileError(String);
 
 impl Tile {
     pub const EMPTY: Self = Self(0);
@@ -20,9 +20,9 @@ impl Tile {
     /// The tile at which most games show their win overlay.
     pub const WINNING: Self = Self(11);
     /// The largest tile that a game of 2s and 4s can make on the classic board.
-    pub const LARGEST_CLASSIC: Self = Self(17);
+    pub const MAX_CLASSIC: Self = Self(17);
     /// The limit on other boards: 16777216, which takes over seven million moves.
-    pub const LARGEST: Self = Self(24);
+    pub const MAX: Self = Self(24);
 
     pub const fn from_rank(rank: u8) -> Self {
         Self(rank)
@@ -30,7 +30,7 @@ impl Tile {
 
     /// Every tile that a game can show, smallest first.
     pub fn all() -> impl Iterator<Item = Self> + Clone {
-        (1..=Self::LARGEST.0).map(Self)
+        (1..=Self::MAX.0).map(Self)
     }
 
     /// The exponent; 0 when empty.
@@ -44,12 +44,12 @@ impl Tile {
     }
 
     /// What merging 2s into this tile scores.
-    pub const fn points(self) -> u32 {
+    pub const fn implied_score(self) -> u32 {
         self.0.saturating_sub(1) as u32 * self.value()
     }
 
     /// The tile that shows this number; 0 is the empty cell.
-    pub fn with_value(value: u32) -> Option<Self> {
+    pub fn from_value(value: u32) -> Option<Self> {
         Self::all().chain([Self::EMPTY]).find(|tile| tile.value() == value)
     }
 
@@ -63,11 +63,11 @@ impl Tile {
 }
 
 impl FromStr for Tile {
-    type Err = NotATile;
+    type Err = ParseTileError;
 
-    fn from_str(text: &str) -> Result<Self, NotATile> {
-        let tile = text.trim().parse().ok().and_then(Self::with_value);
-        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| NotATile(excerpt(text)))
+    fn from_str(text: &str) -> Result<Self, ParseTileError> {
+        let tile = text.trim().parse().ok().and_then(Self::from_value);
+        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| ParseTileError(excerpt(text)))
     }
 }
 

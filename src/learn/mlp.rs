@@ -78,10 +78,10 @@ impl MlpTrainer {
     /// Plays a game, with a share of random moves. `seen` gets the board after each legal move,
     /// taken or not: a search asks about the bad ones too. Gives the score.
     fn play(&mut self, guide: Guide, exploration: f64, mut seen: impl FnMut(Bitboard)) -> u32 {
-        let mut board = Bitboard::opening(&self.odds, &mut self.rng);
+        let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
         let mut score = 0;
         loop {
-            let legal: Vec<Bitboard> = board.slides().into_iter().filter(|&after| after != board).collect();
+            let legal: Vec<Bitboard> = board.afterstates().into_iter().filter(|&after| after != board).collect();
             let Some(&any) = legal.choose(&mut self.rng) else { return score };
             legal.into_iter().for_each(&mut seen);
             let best = |glance: Glance| glance.afters[glance.best().0];
@@ -90,7 +90,7 @@ impl MlpTrainer {
                 Guide::Pupil if !self.rng.random_bool(exploration) => best(Glance::at(board, &self.pupil)),
                 _ => any,
             };
-            score += after.points() - board.points();
+            score += after.implied_score() - board.implied_score();
             board = after.with_random_spawn(&self.odds, &mut self.rng);
         }
     }

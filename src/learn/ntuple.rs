@@ -101,7 +101,7 @@ impl NtupleTrainer {
         let mut features: [Features; 4] = Default::default();
         moves.clear();
         loop {
-            let (afters, before) = (board.slides(), board.points());
+            let (afters, before) = (board.afterstates(), board.implied_score());
             // All the weights are asked for before any is needed: the wait for memory is most of the work.
             for at in (0..4).filter(|&at| afters[at] != board) {
                 self.network.set_features(&mut features[at], afters[at]);
@@ -109,7 +109,7 @@ impl NtupleTrainer {
             }
             let (mut gains, mut values) = ([0.0; 4], [Glance::ILLEGAL; 4]);
             for at in (0..4).filter(|&at| afters[at] != board) {
-                gains[at] = afters[at].points().saturating_sub(before) as f32;
+                gains[at] = afters[at].implied_score().saturating_sub(before) as f32;
                 values[at] = gains[at] + self.network.estimate(&features[at]);
             }
             let (best, value) = Glance { afters, values }.best();
@@ -184,7 +184,7 @@ impl NtupleTrainer {
     fn play_and_learn(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
         let (mut tally, mut moves) = (Tally::default(), Vec::new());
         while tally.games == 0 || goes_on() {
-            let mut board = Bitboard::opening(&self.odds, &mut rng);
+            let mut board = Bitboard::new_game(&self.odds, &mut rng);
             for part in 0..=self.method.restarts {
                 self.play(board, &mut moves, &mut rng);
                 tally.squared_error += self.learn(&moves, rate);

@@ -3,7 +3,7 @@
 use crate::{
     config::Config,
     eval::{Evaluator, Fitted, Heuristic, Term, Weights, orientation},
-    game::{Bitboard, Board, Direction, Size, Symmetry},
+    game::{Bitboard, Board, BoardSize, Direction, Symmetry},
     search::{Analysis, StrategyKind},
 };
 
@@ -51,7 +51,7 @@ impl Explainer {
         let slide = board.slide(direction)?;
         let fitted = Fitted::new(&self.weights, board.size());
         let breakdown = |after| Breakdown { terms: fitted.terms(after) };
-        let is_classic = board.size() == Size::CLASSIC;
+        let is_classic = board.size() == BoardSize::CLASSIC;
         let value = |board| match is_classic {
             true => self.heuristic.value(Bitboard::pack(board)),
             false => breakdown(board).static_value() as f32,
@@ -59,8 +59,10 @@ impl Explainer {
         let turn = if self.turns_board { orientation(board, value) } else { Symmetry::IDENTITY };
         // The classic search sees the largest tiles as a bitboard has them.
         Some(breakdown(match is_classic {
-            true => Bitboard::pack(turn.board(board)).slides()[turn.direction(direction) as usize].unpack(),
-            false => turn.board(slide.after),
+            true => Bitboard::pack(turn.apply_to_board(board)).afterstates()
+                [turn.apply_to_direction(direction) as usize]
+                .unpack(),
+            false => turn.apply_to_board(slide.after),
         }))
     }
 

@@ -9,7 +9,7 @@ use crate::{
     endgame::Store,
     error::bad_input,
     eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
-    game::{Size, Tile},
+    game::{BoardSize, Tile},
     model::{ModelArchive, ModelKind},
     search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
     solver::{Aim, Solver},
@@ -150,13 +150,13 @@ impl PlayerFactory {
     }
 
     /// It is bad input if the players cannot play a board of this size.
-    pub fn check_size(&self, size: Size) -> Result<()> {
+    pub fn check_size(&self, size: BoardSize) -> Result<()> {
         search::check_size(&self.parts.settings, size).map_err(bad_input)
     }
 
     /// The solver that they would play this size by, if its solution has yet to be worked out.
-    pub fn unsolved(&self, size: Size) -> Option<&Arc<Solver>> {
-        self.parts.solver.as_ref().filter(|solver| size == Size::SMALLEST && solver.solution().is_none())
+    pub fn unsolved(&self, size: BoardSize) -> Option<&Arc<Solver>> {
+        self.parts.solver.as_ref().filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
@@ -187,11 +187,11 @@ impl PlayerFactory {
     }
 
     /// What decides their moves on a board of this size.
-    pub fn guide(&self, size: Size) -> Guide {
+    pub fn guide(&self, size: BoardSize) -> Guide {
         match self.parts.evaluator {
             _ if self.parts.settings.strategy.needs() != Needs::Evaluator => Guide::Other,
-            _ if size == Size::SMALLEST && self.parts.solver.is_some() => Guide::Solution,
-            Loaded::Risk(_) if size == Size::CLASSIC => Guide::RiskNetwork,
+            _ if size == BoardSize::MIN && self.parts.solver.is_some() => Guide::Solution,
+            Loaded::Risk(_) if size == BoardSize::CLASSIC => Guide::RiskNetwork,
             Loaded::Risk(_) | Loaded::Heuristic(_) => Guide::Weights,
             Loaded::Learned(_) => Guide::Other,
         }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::record::{FORMAT, VERSION};
 use crate::{
     files,
-    game::{Board, Direction, Size, Tile},
+    game::{Board, BoardSize, Direction, Tile},
 };
 
 const LINE_LIMIT: u64 = 1 << 16;
@@ -76,7 +76,7 @@ pub struct RecordedGame {
 
 impl RecordedGame {
     /// That of its first board that was seen.
-    pub fn size(&self) -> Size {
+    pub fn size(&self) -> BoardSize {
         self.steps.iter().find_map(|step| step.board).unwrap_or_default().size()
     }
 }
@@ -95,8 +95,8 @@ pub struct Digest {
 }
 
 fn board_of(rows: Vec<Vec<u32>>) -> Result<Board> {
-    let size = Size::of_rows(&rows).context("a board needs 3 to 8 equal rows of 3 to 8 cells")?;
-    let tile = |&value| Tile::with_value(value).with_context(|| format!("{value} is not a tile"));
+    let size = BoardSize::from_rows(&rows).context("a board needs 3 to 8 equal rows of 3 to 8 cells")?;
+    let tile = |&value| Tile::from_value(value).with_context(|| format!("{value} is not a tile"));
     let tiles = rows.iter().flatten().map(tile).collect::<Result<Vec<_>>>()?;
     Ok(Board::from_fn(size, |cell| tiles[size.index(cell)]))
 }

@@ -38,7 +38,7 @@ pub struct Situation {
 impl Situation {
     /// `risk` is of losing soon, or, if `is_by_table`, of missing the table's target.
     pub fn new(after: Board, goal: Tile, risk: f32, is_by_table: bool) -> Self {
-        let sum = after.sum();
+        let sum = after.tile_sum();
         let mut legs = [0.0; LEG_KINDS];
         for leg in sum / LEG..goal.value() / LEG {
             let left = LEG.min((leg + 1) * LEG - sum);

@@ -11,7 +11,7 @@ pub use super::chance::ChanceModel;
 use super::{Judge, chance::Situation, judging};
 use crate::{
     config::Config,
-    game::{Board, Direction, Game, SpawnOdds, Tile},
+    game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
     player::PlayerFactory,
     search::{Effort, Strategy},
     stop::CancelToken,
@@ -88,7 +88,7 @@ impl Laboratory {
 
     /// A whole game: each board, with the move made on it.
     fn play(&self, player: &mut dyn Strategy, sloppiness: f64, rng: &mut impl Rng) -> Vec<(Board, Direction)> {
-        let mut game = Game::new(rng.random(), self.odds.clone(), Board::default());
+        let mut game = SimulatedGame::new(rng.random(), self.odds.clone(), Board::default());
         let mut moves = Vec::new();
         while let Some(best) = player.analyse(game.board).best() {
             let direction = if rng.random_bool(sloppiness) { any_move(game.board, rng) } else { best };
@@ -101,7 +101,7 @@ impl Laboratory {
     /// Whether `player` makes the goal after `first`.
     fn plays_out(&self, player: &mut dyn Strategy, board: Board, first: Direction, seed: u64) -> bool {
         let goal: Tile = super::chance::goal(board);
-        let mut game = Game::new(seed, self.odds.clone(), board);
+        let mut game = SimulatedGame::new(seed, self.odds.clone(), board);
         game.play(first);
         while game.board.max_tile() < goal {
             let Some(best) = player.analyse(game.board).best() else { return false };

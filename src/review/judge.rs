@@ -10,7 +10,7 @@ use crate::{
     config::Config,
     endgame::{Advice, Adviser},
     eval,
-    game::{Board, Direction, Size, SpawnOdds, Symmetry, Tile},
+    game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
     search::{self, Analysis, Basis, Blend, Effort, Strategy, StrategyKind},
 };
@@ -102,15 +102,15 @@ impl Judge {
     pub fn assess(&mut self, board: Board) -> Assessment {
         // Ties then fall the same way however the board lies.
         let turns = Symmetry::ALL.into_iter();
-        let turn = turns.min_by_key(|turn| Reverse(turn.board(board))).unwrap_or(Symmetry::IDENTITY);
+        let turn = turns.min_by_key(|turn| Reverse(turn.apply_to_board(board))).unwrap_or(Symmetry::IDENTITY);
         let turned = match board.size() {
-            Size::CLASSIC => self.assess_classic(turn.board(board)),
-            _ => self.assess_by_values(turn.board(board)),
+            BoardSize::CLASSIC => self.assess_classic(turn.apply_to_board(board)),
+            _ => self.assess_by_values(turn.apply_to_board(board)),
         };
-        let places = Direction::ALL.map(|direction| turn.direction(direction) as usize);
+        let places = Direction::ALL.map(|direction| turn.apply_to_direction(direction) as usize);
         Assessment {
             board,
-            best: Direction::ALL.into_iter().find(|&direction| Some(turn.direction(direction)) == turned.best),
+            best: Direction::ALL.into_iter().find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
             analysis: Analysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
             prospects: places.map(|place| turned.prospects[place]),
             ..turned
@@ -151,7 +151,7 @@ impl Judge {
             board.legal_moves().map(|(direction, slide)| (direction, slide.after, risk(direction))).collect();
         moves.sort_by(|a, b| (a.0 != best).cmp(&(b.0 != best)).then(a.2.total_cmp(&b.2)));
         // A riskier move never gets the higher chance, unless it makes the goal at once.
-        let mut ceiling = if goal <= Tile::LARGEST_CLASSIC { 1.0 } else { 0.0 };
+        let mut ceiling = if goal <= Tile::MAX_CLASSIC { 1.0 } else { 0.0 };
         for (direction, after, risk) in moves {
             let estimate = || self.model.chance(&Situation::new(after, goal, risk, deciding.is_some()));
             let is_made = after.max_tile() >= goal;

@@ -24,8 +24,8 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
         ("512 256 128 64 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0", Direction::Down),
     ] {
         for turn in Symmetry::ALL {
-            let assessment = judge.assess(turn.board(board(text)));
-            let wrecking = turn.direction(wrecking);
+            let assessment = judge.assess(turn.apply_to_board(board(text)));
+            let wrecking = turn.apply_to_direction(wrecking);
             assert_ne!(assessment.best, Some(wrecking));
             assert!(assessment.prospect(wrecking).unwrap().grade.is_grave(), "{assessment:?}");
         }
@@ -37,8 +37,8 @@ fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
     let mut judge = judge();
     for turn in Symmetry::ALL {
         let assessment =
-            judge.assess(turn.board(board("4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .")));
-        let wrecking = assessment.prospect(turn.direction(Direction::Down)).unwrap();
+            judge.assess(turn.apply_to_board(board("4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .")));
+        let wrecking = assessment.prospect(turn.apply_to_direction(Direction::Down)).unwrap();
         assert!(wrecking.grade.is_grave() && wrecking.chance.is_none() && assessment.goal.is_none(), "{assessment:?}");
     }
 }
@@ -113,11 +113,11 @@ proptest! {
     fn a_turned_board_gets_the_turned_advice_and_a_worse_grade_no_higher_chance(board in any_board(11)) {
         let mut judge = judge();
         let plain = judge.assess(board);
-        for turn in Symmetry::ALL.into_iter().filter(|&turn| turn.board(board) != board) {
-            let turned = judge.assess(turn.board(board));
-            prop_assert_eq!(turned.best, plain.best.map(|best| turn.direction(best)));
+        for turn in Symmetry::ALL.into_iter().filter(|&turn| turn.apply_to_board(board) != board) {
+            let turned = judge.assess(turn.apply_to_board(board));
+            prop_assert_eq!(turned.best, plain.best.map(|best| turn.apply_to_direction(best)));
             for direction in Direction::ALL {
-                prop_assert_eq!(turned.prospect(turn.direction(direction)), plain.prospect(direction));
+                prop_assert_eq!(turned.prospect(turn.apply_to_direction(direction)), plain.prospect(direction));
             }
         }
         let open: Vec<Prospect> =

@@ -7,13 +7,13 @@ use super::{
 use crate::{
     endgame::Adviser,
     eval::{Choice, HEURISTIC},
-    game::{Board, Size, SpawnOdds},
+    game::{Board, BoardSize, SpawnOdds},
 };
 
 struct AnySize {
     parts: Parts,
     /// For the size of the latest board.
-    current: Option<(Size, Box<dyn Strategy>)>,
+    current: Option<(BoardSize, Box<dyn Strategy>)>,
 }
 
 /// A whole player, with its tables.
@@ -22,10 +22,10 @@ pub fn for_any_size(parts: Parts) -> Box<dyn Strategy> {
 }
 
 /// Whether these settings can play a board of this size.
-pub fn check_size(settings: &Settings, size: Size) -> Result<(), Unplayable> {
+pub fn check_size(settings: &Settings, size: BoardSize) -> Result<(), Unplayable> {
     use StrategyKind::{Lookahead, Minimax, Neat, Rollout};
     match (settings.strategy, settings.evaluator) {
-        _ if size == Size::CLASSIC => Ok(()),
+        _ if size == BoardSize::CLASSIC => Ok(()),
         (strategy @ (Minimax | Lookahead | Rollout | Neat), _) => {
             Err(Unplayable { kind: "strategy", name: strategy.to_string(), size, remedy: "expectimax" })
         }
@@ -44,23 +44,23 @@ fn classic(parts: &Parts) -> Box<dyn Strategy> {
     Box::new(WithTables::new(strategy, Adviser::new(parts.endgames.clone()), Blend::for_evaluator(&parts.evaluator)))
 }
 
-fn sized(parts: &Parts, size: Size) -> Box<dyn Strategy> {
+fn sized(parts: &Parts, size: BoardSize) -> Box<dyn Strategy> {
     let search = match parts.settings.strategy {
         StrategyKind::Random | StrategyKind::WeightedRandom => build(parts),
         StrategyKind::Greedy => expectimax::build_sized(parts, size, Effort::Depth(1)),
         _ => expectimax::build_sized(parts, size, parts.settings.effort),
     };
     match &parts.solver {
-        Some(solver) if size == Size::SMALLEST => Box::new(Perfect::new(solver.clone(), search)),
+        Some(solver) if size == BoardSize::MIN => Box::new(Perfect::new(solver.clone(), search)),
         _ => search,
     }
 }
 
 impl AnySize {
-    fn for_size(&mut self, size: Size) -> &mut dyn Strategy {
+    fn for_size(&mut self, size: BoardSize) -> &mut dyn Strategy {
         self.current.take_if(|(current, _)| *current != size);
         let (_, strategy) = self.current.get_or_insert_with(|| {
-            let mut strategy = if size == Size::CLASSIC { classic(&self.parts) } else { sized(&self.parts, size) };
+            let mut strategy = if size == BoardSize::CLASSIC { classic(&self.parts) } else { sized(&self.parts, size) };
             strategy.assume_odds(&self.parts.odds);
             (size, strategy)
         });
@@ -69,7 +69,7 @@ impl AnySize {
 }
 
 impl Strategy for AnySize {
-    fn check_size(&self, size: Size) -> Result<(), Unplayable> {
+    fn check_size(&self, size: BoardSize) -> Result<(), Unplayable> {
         check_size(&self.parts.settings, size)
     }
 

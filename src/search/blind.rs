@@ -59,7 +59,7 @@ impl Unseen {
     /// no more than `risk` to the chance of losing.
     pub fn play_on(&mut self, strategy: &mut dyn Strategy, odds: &SpawnOdds, risk: f64) -> Option<Direction> {
         let boards = (self.keys < LONGEST_BURST).then(|| self.boards(odds))?;
-        let risk = risk * f64::from(SMALL_STAKE) / f64::from(boards.first()?.0.sum().max(SMALL_STAKE));
+        let risk = risk * f64::from(SMALL_STAKE) / f64::from(boards.first()?.0.tile_sum().max(SMALL_STAKE));
         let risks = (boards.len() <= MOST_BOARDS).then(|| Self::risks(&boards, strategy, risk))?;
         let safe = Direction::ALL.into_iter().filter_map(|direction| Some((direction, risks[direction as usize]?)));
         let (direction, _) = safe.min_by(|a, b| a.1.total_cmp(&b.1))?;

@@ -32,7 +32,8 @@ fn reachable(from: Bitboard, moves: u8) -> Vec<(Bitboard, u8)> {
     let (mut boards, mut expanded, mut known) = (vec![(from, 0)], 0, foldhash::HashSet::default());
     for distance in 1..=moves {
         for at in std::mem::replace(&mut expanded, boards.len())..expanded {
-            let new = boards[at].0.slides().into_iter().filter(|&board| board != from && known.insert(board.bits()));
+            let new =
+                boards[at].0.afterstates().into_iter().filter(|&board| board != from && known.insert(board.bits()));
             boards.extend(new.map(|board| (board, distance)));
         }
     }

@@ -44,7 +44,7 @@ impl Minimax {
 
     fn worst_spawn(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
         let mut worst = f32::INFINITY;
-        for board in self.spawns.iter().flat_map(|&tile| after.with_spawn(tile)) {
+        for board in self.spawns.iter().flat_map(|&tile| after.spawns(tile)) {
             worst = worst.min(self.best_move(board, depth, alpha, beta.min(worst)));
             // An interrupted search is thrown away, so any value will do.
             if worst <= alpha || depth >= 3 && self.is_interrupted() {

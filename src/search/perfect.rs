@@ -25,9 +25,11 @@ impl Perfect {
         let values = self.solver.solution().filter(|_| self.suits_odds)?.values(board)?;
         let best = values.into_iter().flatten().fold(0.0, f32::max);
         match self.solver.aim() {
-            Aim::Score => {
-                Some(Analysis { values, basis: Basis::Points("3x3"), loss: (best + board.points() as f32).max(1.0) })
-            }
+            Aim::Score => Some(Analysis {
+                values,
+                basis: Basis::Points("3x3"),
+                loss: (best + board.implied_score() as f32).max(1.0),
+            }),
             // With no hope of the tile left, every move is alike to the solution.
             Aim::Tile(_) => (best > 0.0).then_some(Analysis { values, basis: Basis::Table("3x3-tile"), loss: best }),
         }

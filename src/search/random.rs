@@ -4,12 +4,12 @@ use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Analysis, Basis, Parts, Strategy};
-use crate::game::{Bitboard, Board, Direction, Size};
+use crate::game::{Bitboard, Board, BoardSize, Direction};
 
 /// Dice that depend on the board alone. No board comes twice in a game, and a seeded game
 /// stays reproducible on any number of threads.
 pub fn dice_for(board: Board) -> Xoshiro256PlusPlus {
-    let seed = if board.size() == Size::CLASSIC { Bitboard::pack(board).bits() } else { board.fingerprint() };
+    let seed = if board.size() == BoardSize::CLASSIC { Bitboard::pack(board).bits() } else { board.fingerprint() };
     Xoshiro256PlusPlus::seed_from_u64(seed)
 }
 
@@ -48,10 +48,10 @@ mod tests {
             let rank = |cell: Cell| {
                 [5, 6, 9, 10]
                     .iter()
-                    .position(|&at| at == Size::CLASSIC.index(cell))
+                    .position(|&at| at == BoardSize::CLASSIC.index(cell))
                     .map_or(0, |digit| 1 + code / 10u32.pow(digit as u32) % 10)
             };
-            let board = Board::from_fn(Size::CLASSIC, |cell| Tile::from_rank(rank(cell) as u8));
+            let board = Board::from_fn(BoardSize::CLASSIC, |cell| Tile::from_rank(rank(cell) as u8));
             counts[player.analyse(board).best().unwrap() as usize] += 1e-3;
         }
         assert!(

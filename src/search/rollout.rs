@@ -31,7 +31,7 @@ impl Rollout {
     fn continue_from(&self, mut after: Bitboard, moves: u32, dice: &mut impl Rng) -> Bitboard {
         for _ in 0..moves {
             let board = after.with_random_spawn(&self.odds, dice);
-            let legal: ArrayVec<Bitboard, 4> = board.slides().into_iter().filter(|&next| next != board).collect();
+            let legal: ArrayVec<Bitboard, 4> = board.afterstates().into_iter().filter(|&next| next != board).collect();
             if legal.is_empty() {
                 return board;
             }
@@ -51,10 +51,10 @@ impl Strategy for Rollout {
             Effort::MeanTime(time) => stopwatch.elapsed() < time,
         };
         while tries == 0 || has_tries_left(tries) && !self.stop.is_cancelled() {
-            for (total, after) in totals.iter_mut().zip(packed.slides()).filter(|&(_, after)| after != packed) {
+            for (total, after) in totals.iter_mut().zip(packed.afterstates()).filter(|&(_, after)| after != packed) {
                 let end = self.continue_from(after, depth.map_or(u32::MAX, |depth| u32::from(depth) - 1), &mut dice);
                 *total += match self.settings.goal {
-                    Goal::Score => f64::from(end.points()) - f64::from(packed.points()),
+                    Goal::Score => f64::from(end.implied_score()) - f64::from(packed.implied_score()),
                     Goal::FewestTiles => f64::from(end.empty_count()),
                 };
             }

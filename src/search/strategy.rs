@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use crate::game::{Bitboard, Board, Direction, Size, SpawnOdds};
+use crate::game::{Bitboard, Board, BoardSize, Direction, SpawnOdds};
 
 /// A way to pick moves.
 pub trait Strategy: Send {
     /// Whether its settings can play a board of this size. Ask before giving it one.
-    fn check_size(&self, _size: Size) -> Result<(), Unplayable> {
+    fn check_size(&self, _size: BoardSize) -> Result<(), Unplayable> {
         Ok(())
     }
 
@@ -35,7 +35,7 @@ pub trait Strategy: Send {
 pub struct Unplayable {
     pub(super) kind: &'static str,
     pub(super) name: String,
-    pub(super) size: Size,
+    pub(super) size: BoardSize,
     pub(super) remedy: &'static str,
 }
 
@@ -81,7 +81,7 @@ impl Analysis {
         loss: f32,
         mut value: impl FnMut(Direction, Bitboard) -> f32,
     ) -> Self {
-        let afters = board.slides();
+        let afters = board.afterstates();
         let values = Direction::ALL.map(|direction| {
             Some(afters[direction as usize]).filter(|&after| after != board).map(|after| value(direction, after))
         });

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use crate::game::{Board, Cell, Size, Tile, slide_line};
+use crate::game::{Board, BoardSize, Cell, Tile, slide_line};
 
 /// The cells round the centre, clockwise from the top left.
 const RING: [(usize, usize); 8] = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)];
-const CENTRE: Cell = Cell::at(1, 1);
+const CENTRE: Cell = Cell::new(1, 1);
 const LINE_MASK: u32 = 0xfff;
 
 /// The ranks of a position's outer cells, four bits each, in the orientation that gives the least number.
@@ -48,8 +48,8 @@ impl Position {
     /// `None` for another size, or a tile above [`Self::LARGEST`].
     pub fn of(board: Board) -> Option<Self> {
         let rank = |cell: Cell| u32::from(board[cell].rank());
-        (board.size() == Size::SMALLEST && board.max_tile() <= Self::LARGEST).then(|| Self {
-            ring: RING.iter().rev().fold(0, |ring, &(row, column)| ring << 4 | rank(Cell::at(row, column))),
+        (board.size() == BoardSize::MIN && board.max_tile() <= Self::LARGEST).then(|| Self {
+            ring: RING.iter().rev().fold(0, |ring, &(row, column)| ring << 4 | rank(Cell::new(row, column))),
             centre: rank(CENTRE),
         })
     }
@@ -123,7 +123,7 @@ mod tests {
 
     fn any_small_board() -> impl Strategy<Value = Board> {
         prop::array::uniform9(prop_oneof![0..3u8, 0..10u8])
-            .prop_map(|ranks| Board::from_fn(Size::SMALLEST, |cell| Tile::from_rank(ranks[Size::SMALLEST.index(cell)])))
+            .prop_map(|ranks| Board::from_fn(BoardSize::MIN, |cell| Tile::from_rank(ranks[BoardSize::MIN.index(cell)])))
     }
 
     fn key(board: Board) -> Key {
@@ -144,9 +144,9 @@ mod tests {
 
         #[test]
         fn a_key_and_a_sum_give_the_board_back_in_some_orientation(board in any_small_board()) {
-            let views = Symmetry::ALL.map(|turn| turn.board(board));
+            let views = Symmetry::ALL.map(|turn| turn.apply_to_board(board));
             prop_assert_eq!(views.map(key), [key(board); 8]);
-            prop_assert!(views.map(Position::of).contains(&Some(Position::from_key(key(board), board.sum()))));
+            prop_assert!(views.map(Position::of).contains(&Some(Position::from_key(key(board), board.tile_sum()))));
         }
     }
 }

@@ -70,7 +70,7 @@ impl Solution {
     /// The worth of each legal move, in the order of [`Direction::ALL`]. `None` if one of them leads to a position
     /// that no game of 2s and 4s comes to.
     pub fn values(&self, board: Board) -> Option<[Option<f32>; 4]> {
-        let layer = self.layers.get(board.sum() as usize / 2)?;
+        let layer = self.layers.get(board.tile_sum() as usize / 2)?;
         let mut values = [None; 4];
         for direction in Direction::ALL {
             let Some(slide) = board.slide(direction) else { continue };

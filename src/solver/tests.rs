@@ -1,7 +1,7 @@
 use std::{collections::HashMap, fs};
 
 use super::*;
-use crate::game::{Board, Game, Size, Tile};
+use crate::game::{Board, BoardSize, SimulatedGame, Tile};
 
 fn solved(aim: Aim) -> Solution {
     solve::solve(aim, &SpawnOdds::with_four_chance(0.1), |_| true).unwrap()
@@ -32,11 +32,11 @@ fn a_crowded_board_has_the_chances_of_the_definition() {
     let goal = Tile::from_rank(6);
     let solution = solved(Aim::Tile(goal));
     let mut known = HashMap::new();
-    let mut game = Game::new(1, SpawnOdds::with_four_chance(0.1), Board::empty(Size::SMALLEST));
+    let mut game = SimulatedGame::new(1, SpawnOdds::with_four_chance(0.1), Board::empty(BoardSize::MIN));
     let mut chances = Vec::new();
     // The first legal move soon makes a mess.
     while let Some((first, _)) = game.board.legal_moves().next().filter(|_| game.board.max_tile() < goal) {
-        for (direction, slide) in game.board.legal_moves().filter(|_| game.board.sum() >= 50) {
+        for (direction, slide) in game.board.legal_moves().filter(|_| game.board.tile_sum() >= 50) {
             let value = solution.values(game.board).unwrap()[direction as usize].unwrap();
             assert!((f64::from(value) - plain_chance(slide.after, goal, &mut known)).abs() < 1e-5, "{}", game.board);
             chances.push(value);
@@ -80,5 +80,7 @@ fn a_board_that_no_game_comes_to_has_no_values() {
     let has_values = |board: &str| solution.values(board.parse().unwrap()).is_some();
     assert!(has_values("2 . . / . 4 . / . . ."));
     assert!(!has_values("2 . . / . . . / . . .") && !has_values("4096 . . / . 2 . / . . ."));
-    assert!(solution.values(Board::empty(Size::CLASSIC).with(Size::CLASSIC.last_cell(), Tile::FOUR)).is_none());
+    assert!(
+        solution.values(Board::empty(BoardSize::CLASSIC).with(BoardSize::CLASSIC.last_cell(), Tile::FOUR)).is_none()
+    );
 }

@@ -1,7 +1,7 @@
 //! What the bot holds the game to be, and how the rules explain a frame. No I/O.
 
 use crate::{
-    game::{Board, Cell, Direction, Size, SpawnOdds, Tile},
+    game::{Board, BoardSize, Cell, Direction, SpawnOdds, Tile},
     vision::{Identity, Palette, View},
 };
 
@@ -9,7 +9,7 @@ use crate::{
 const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
 
 /// Unseen moves are worked out up to this many. Each one multiplies the search by up to eight times the cells.
-pub fn most_unseen_moves(size: Size) -> usize {
+pub fn most_unseen_moves(size: BoardSize) -> usize {
     if size.cell_count() <= 25 { 3 } else { 2 }
 }
 

@@ -55,7 +55,7 @@ pub struct Forecast {
 
 impl Forecast {
     pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Self {
-        let grown = board.size().map(|_| None);
+        let grown = board.size().map_cells(|_| None);
         let mut forecast = Self { keys: keys.to_vec(), ways: Vec::new(), shortfalls: Vec::new(), grown };
         forecast.grow(board, keys, Some((0, Vec::new())), odds);
         forecast
@@ -71,7 +71,7 @@ impl Forecast {
                 before: board,
                 key,
                 after: slide.after,
-                merged: board.merges(key),
+                merged: board.merged_cells(key),
                 gain: gain + slide.gain,
                 spawns: spawns.clone(),
             });
@@ -89,7 +89,7 @@ impl Forecast {
     pub fn note_growing(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
         // After several keys, or before one has shown, a growing tile may yet slide away.
         if self.keys.len() > 1 || self.may_show_shortfall(glimpses) {
-            self.grown = self.grown.size().map(|_| None);
+            self.grown = self.grown.size().map_cells(|_| None);
             return glimpses.values().any(|glimpse| matches!(glimpse, Glimpse::Growing(_)));
         }
         for cell in glimpses.size().cells() {
@@ -171,16 +171,16 @@ fn is_half(seen: Tile, merged: Tile) -> bool {
 mod tests {
     use super::*;
     use crate::game::{
+        BoardSize,
         Direction::{Down, Left, Right, Up},
-        Size,
     };
 
     /// The frame is `landed` with `changes`, by their cells' numbers.
     fn confirmed(from: &str, keys: &[Direction], landed: &str, changes: &[(usize, Glimpse)]) -> Option<(String, u32)> {
         let (odds, padded) =
             (SpawnOdds::with_four_chance(0.1), |hex: &str| format!("{hex:0<16}").parse::<Board>().unwrap());
-        let mut glimpses = Size::CLASSIC.map(|cell| Glimpse::Landed(padded(landed)[cell]));
-        changes.iter().for_each(|&(at, glimpse)| glimpses[Cell::at(at / 4, at % 4)] = glimpse);
+        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| Glimpse::Landed(padded(landed)[cell]));
+        changes.iter().for_each(|&(at, glimpse)| glimpses[Cell::new(at / 4, at % 4)] = glimpse);
         let step = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?.step;
         Some((step.board.to_string()[..17].to_owned(), step.gain))
     }
@@ -220,7 +220,9 @@ mod tests {
     fn a_tile_that_grew_while_the_others_slid_is_new_unless_it_grew_before_the_key_showed() {
         let (odds, board) = (SpawnOdds::with_four_chance(0.1), "2 . 2 2 / . . . . / . . . .".parse::<Board>().unwrap());
         let frame = |top: [Glimpse; 4]| {
-            board.size().map(|cell| if cell.row() == 0 { top[cell.column()] } else { Glimpse::Landed(Tile::EMPTY) })
+            board
+                .size()
+                .map_cells(|cell| if cell.row() == 0 { top[cell.column()] } else { Glimpse::Landed(Tile::EMPTY) })
         };
         let [two, empty] = [Glimpse::Landing(Tile::TWO), Glimpse::Landed(Tile::EMPTY)];
         let is_confirmed_after = |earlier: [Glimpse; 4]| {
@@ -250,13 +252,13 @@ mod tests {
         let (from, keys) = ("2 . . . / 4 . 2 . / 4 8 4 . / 64 32 16 8", [Down, Right]);
         let (odds, landed) = (SpawnOdds::with_four_chance(0.1), ". . . 2 / . . . . / . . . 4 / 64 32 16 8");
         let landed: Board = landed.parse().unwrap();
-        let mut glimpses = Size::CLASSIC.map(|cell| Glimpse::Landed(landed[cell]));
-        glimpses[Cell::at(1, 3)] = growing(2);
-        glimpses[Cell::at(2, 2)] = growing(4);
+        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| Glimpse::Landed(landed[cell]));
+        glimpses[Cell::new(1, 3)] = growing(2);
+        glimpses[Cell::new(2, 2)] = growing(4);
         let forecast = Forecast::new(from.parse().unwrap(), &keys, &odds);
         assert_eq!(forecast.confirm(&glimpses, &odds), None);
 
-        glimpses[Cell::at(0, 2)] = growing(1);
+        glimpses[Cell::new(0, 2)] = growing(1);
         let board = forecast.confirm(&glimpses, &odds).unwrap().step.board;
         assert_eq!(board, ". . 2 2 / . . . 4 / . . 16 4 / 64 32 16 8".parse().unwrap());
     }

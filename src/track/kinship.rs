@@ -11,7 +11,8 @@ use crate::{
 pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
     let sum_from =
         |board: Board, least: Tile| board.tiles().filter(|&tile| tile >= least).map(Tile::value).sum::<u32>();
-    after.sum() <= before.sum() + growth && Tile::all().all(|least| sum_from(after, least) >= sum_from(before, least))
+    after.tile_sum() <= before.tile_sum() + growth
+        && Tile::all().all(|least| sum_from(after, least) >= sum_from(before, least))
 }
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.

@@ -172,7 +172,7 @@ impl Tracker {
         let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
         spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         let seen_spawn = spawns.first().copied().filter(|spawn| merit(spawn) > 1.0);
-        spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_over());
+        spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_game_over());
         let (cell, tile) = spawns.first().copied().filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
         let board = slide.after.with(cell, tile);
         let step = Step { board, gain: slide.gain, moves: vec![(key, tile)], proof: Proof::Inferred };
@@ -199,7 +199,7 @@ impl Tracker {
             Jump::MergedFromBehind
         } else if follows_power_up(self.board(), board) {
             Jump::PowerUp
-        } else if board.sum() > self.board().sum() + 2 * Tile::FOUR.value() {
+        } else if board.tile_sum() > self.board().tile_sum() + 2 * Tile::FOUR.value() {
             Jump::Ahead
         } else {
             Jump::AgainstTheRules
@@ -215,10 +215,11 @@ impl Tracker {
             }
             Jump::MergedFromBehind | Jump::PowerUp | Jump::Ahead | Jump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
-                let moves = (f64::from(board.sum().saturating_sub(before.sum())) / odds.mean_value()).round();
-                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.points())).sum();
+                let moves = (f64::from(board.tile_sum().saturating_sub(before.tile_sum())) / odds.mean_value()).round();
+                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.implied_score())).sum();
                 self.moves += moves as u64;
-                score + board.points().saturating_sub(before.points() + (moves * spawned / 4.0) as u64 * 4)
+                score
+                    + board.implied_score().saturating_sub(before.implied_score() + (moves * spawned / 4.0) as u64 * 4)
             }
         };
         self.remember();

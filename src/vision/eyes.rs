@@ -23,7 +23,8 @@ pub struct Eyes {
 impl Eyes {
     /// The cells of `grid` lie inside `frame`.
     pub fn view(&mut self, frame: &Frame, grid: &Grid, palette: &Palette) -> View {
-        let mut view = View::new(grid.size().map(|cell| self.sight(frame, grid.cell(cell), grid.text(), palette)));
+        let mut view =
+            View::new(grid.size().map_cells(|cell| self.sight(frame, grid.cell(cell), grid.text(), palette)));
         if grid.text().is_none() {
             view.doubt_odd_blanks();
         }
@@ -32,7 +33,7 @@ impl Eyes {
 
     /// Like [`Self::view`], but for a frame in mid-animation. It reads no numerals, and so is quick.
     pub fn glimpse(&mut self, frame: &Frame, grid: &Grid, palette: &Palette, spawns: &[Tile]) -> PerCell<Glimpse> {
-        grid.size().map(|cell| {
+        grid.size().map_cells(|cell| {
             let (_, (look, _)) = self.recall(frame, grid.cell(cell));
             Glimpse::of(frame, grid.cell(cell), look, palette, spawns)
         })
@@ -40,7 +41,7 @@ impl Eyes {
 
     /// `glimpses` of this frame, with the tiles that only their numerals tell.
     pub fn read_unsure(&mut self, frame: &Frame, grid: &Grid, glimpses: &PerCell<Glimpse>) -> PerCell<Glimpse> {
-        grid.size().map(|cell| match glimpses[cell] {
+        grid.size().map_cells(|cell| match glimpses[cell] {
             // Text is read in another way, and what is read here is remembered.
             unsure @ (Glimpse::Tinted(_) | Glimpse::Unclear) if grid.text().is_none() => {
                 self.numeral(frame, grid.cell(cell)).map_or(unsure, Glimpse::Landing)
@@ -59,7 +60,7 @@ impl Eyes {
         spawns: &[Tile],
     ) -> PerCell<Clue> {
         let glimpses = self.glimpse(frame, grid, palette, spawns);
-        grid.size().map(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell], &view[cell], palette))
+        grid.size().map_cells(|cell| Clue::of(frame, grid.cell(cell), glimpses[cell], &view[cell], palette))
     }
 
     fn numeral(&mut self, frame: &Frame, cell: Rect) -> Option<Tile> {

@@ -3,7 +3,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Frame;
-use crate::game::{Cell, Size};
+use crate::game::{BoardSize, Cell};
 
 /// A pixel, counted from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -232,7 +232,7 @@ impl TryFrom<Lines> for Grid {
 impl Grid {
     /// `None` if no board has so many columns or rows.
     pub fn new(columns: Vec<Span>, rows: Vec<Span>) -> Option<Self> {
-        Size::new(columns.len(), rows.len()).map(|_| Self { columns, rows, text: None })
+        BoardSize::new(columns.len(), rows.len()).map(|_| Self { columns, rows, text: None })
     }
 
     /// Four by four equal cells in `board`, with the classic gutters of 3%.
@@ -252,8 +252,8 @@ impl Grid {
         self.text
     }
 
-    pub fn size(&self) -> Size {
-        Size::new(self.columns.len(), self.rows.len()).expect("that was checked")
+    pub fn size(&self) -> BoardSize {
+        BoardSize::new(self.columns.len(), self.rows.len()).expect("that was checked")
     }
 
     /// From the left.
@@ -279,7 +279,7 @@ impl Grid {
 
     /// From the first cell to the last.
     pub fn inner(&self) -> Rect {
-        self.cell(Cell::at(0, 0)).union(self.cell(self.size().last_cell()))
+        self.cell(Cell::new(0, 0)).union(self.cell(self.size().last_cell()))
     }
 
     /// With a gutter all round, as most games frame their boards.

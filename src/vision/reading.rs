@@ -11,7 +11,7 @@ use super::{
     numeral::{self, Writing},
     veil::is_written_across,
 };
-use crate::game::{Board, Cell, Size, Tile};
+use crate::game::{Board, BoardSize, Cell, Tile};
 
 /// The standard deviation, in pixels, of the blur that smooths a dithered picture.
 const GRAIN_BLUR: f32 = 2.0;
@@ -113,9 +113,11 @@ fn refuse_part(frame: &Frame, lattice: &Lattice) -> Refusal {
     match columns.max(rows) {
         _ if illegible * 3 > writings.len() => Refusal::NoBoard,
         _ if let Some(finding) = covered => Refusal::Covered(finding),
-        longer if longer > Size::LONGEST_SIDE && has_numeral => Refusal::OtherSize { columns, rows, bounds },
+        longer if longer > BoardSize::MAX_SIDE && has_numeral => Refusal::OtherSize { columns, rows, bounds },
         4 if has_numeral || is_at_the_edge => Refusal::Clipped(bounds),
-        longer if has_numeral && (is_at_the_edge || Size::SIDES.contains(&longer)) => Refusal::Clipped(bounds),
+        longer if has_numeral && (is_at_the_edge || BoardSize::SIDE_RANGE.contains(&longer)) => {
+            Refusal::Clipped(bounds)
+        }
         _ => Refusal::NoBoard,
     }
 }
@@ -128,7 +130,7 @@ fn read_grid(frame: &Frame, grid: Grid, palette: &Palette) -> Reading {
             && side_traces(frame, grid.cell(cell)).iter().filter(|&&side| side >= 2).count() < 3
     };
     let has_hidden_cell = grid.size().cells().any(is_hidden) && !draws_no_empty_cells(frame, &grid, &view);
-    let is_classic = grid.size() == Size::CLASSIC;
+    let is_classic = grid.size() == BoardSize::CLASSIC;
     // Keypads, calendars and other games have grids of other sizes, so there the numerals must speak for 2048.
     let legible = view.partial_board().tiles().count();
     let is_other_thing = !is_classic && 2 * legible < view.unknown_cells().count().max(1);

@@ -9,7 +9,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
-use crate::game::{Board, Size, Tile};
+use crate::game::{Board, BoardSize, Tile};
 
 /// A drawn game's colours, font and proportions.
 #[derive(Clone, Debug)]
@@ -90,11 +90,11 @@ impl Theme {
 
     /// Of a classic board.
     pub fn grid(&self, board: Rect) -> Grid {
-        self.sized_grid(board, Size::CLASSIC)
+        self.sized_grid(board, BoardSize::CLASSIC)
     }
 
     /// Its square cells fill the width of `board`.
-    pub fn sized_grid(&self, board: Rect, size: Size) -> Grid {
+    pub fn sized_grid(&self, board: Rect, size: BoardSize) -> Grid {
         let cell = board.x.len() as f32 / (size.columns() as f32 + (size.columns() + 1) as f32 * self.gutter);
         let spans = |side: Span, count: usize| {
             let span = |index: usize| {

@@ -5,7 +5,7 @@ use super::{
     scene::{Theme, fill, test_font},
     *,
 };
-use crate::game::{Board, Cell, Size, Tile};
+use crate::game::{Board, BoardSize, Cell, Tile};
 
 const AT: Rect = Rect::new(130, 90, 400, 400);
 
@@ -30,10 +30,10 @@ fn state(frame: &Frame) -> &'static str {
 
 fn random_board(rng: &mut impl Rng) -> Board {
     let (top, fullness) = (rng.random_range(3..=17), rng.random_range(0.15..1.0));
-    let board = Board::from_fn(Size::CLASSIC, |_| {
+    let board = Board::from_fn(BoardSize::CLASSIC, |_| {
         Tile::from_rank(if rng.random_bool(fullness) { rng.random_range(1..=top) } else { 0 })
     });
-    board.with(Cell::at(rng.random_range(0..4), rng.random_range(0..4)), Tile::from_rank(top))
+    board.with(Cell::new(rng.random_range(0..4), rng.random_range(0..4)), Tile::from_rank(top))
 }
 
 #[test]
@@ -105,14 +105,16 @@ fn of_two_boards_a_region_picks_one() {
 }
 
 fn sized_board(columns: usize, rows: usize) -> Board {
-    let size = Size::new(columns, rows).unwrap();
+    let size = BoardSize::new(columns, rows).unwrap();
     Board::from_fn(size, |cell| Tile::from_rank((size.index(cell) * 5 % 12) as u8))
 }
 
 #[test]
 fn every_size_is_seen_even_near_the_edge() {
     let theme = Theme::classic(test_font());
-    for board in Size::SIDES.flat_map(|columns| Size::SIDES.map(move |rows| sized_board(columns, rows))) {
+    for board in
+        BoardSize::SIDE_RANGE.flat_map(|columns| BoardSize::SIDE_RANGE.map(move |rows| sized_board(columns, rows)))
+    {
         let width = 70 * board.size().columns() as i32;
         let mut frame = theme.page(700, 700);
         theme.draw(&mut frame, Rect::new(12, 20, width, width), board);
@@ -162,16 +164,16 @@ fn a_still_from_the_middle_of_a_merge_is_refused_as_moving() {
         image::imageops::replace(&mut frame, tile, (x + right).into(), (y + down).into());
         refuse_if_moving(&frame, read(&frame, &Palette::default()))
     };
-    assert_eq!(board_of(reading_with(Cell::at(0, 0), &drawn(2), [0, 0])), Some(board));
+    assert_eq!(board_of(reading_with(Cell::new(0, 0), &drawn(2), [0, 0])), Some(board));
     for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
         let growing = scene::grown_tile(&drawn(2), &drawn(3), scale, 1.0);
-        assert_eq!(board_of(reading_with(Cell::at(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
+        assert_eq!(board_of(reading_with(Cell::new(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
     }
     for pixels in 5..30 {
-        assert_eq!(board_of(reading_with(Cell::at(0, 1), &drawn(1), [pixels, 0])), None, "{pixels} to the right");
-        assert_eq!(board_of(reading_with(Cell::at(1, 0), &drawn(1), [0, pixels])), None, "{pixels} down");
+        assert_eq!(board_of(reading_with(Cell::new(0, 1), &drawn(1), [pixels, 0])), None, "{pixels} to the right");
+        assert_eq!(board_of(reading_with(Cell::new(1, 0), &drawn(1), [0, pixels])), None, "{pixels} down");
     }
-    assert!(matches!(reading_with(Cell::at(0, 1), &drawn(1), [5, 0]), Reading::Refused(Refusal::Moving(..))));
+    assert!(matches!(reading_with(Cell::new(0, 1), &drawn(1), [5, 0]), Reading::Refused(Refusal::Moving(..))));
 }
 
 #[test]
@@ -196,7 +198,7 @@ fn a_dithered_picture_reads() {
 #[test]
 fn a_numeral_that_overflows_its_tile_reads() {
     let theme = Theme::classic(test_font());
-    let (cell, board) = (Cell::at(1, 1), "8 2 . . / . 16384 . . / . 4 . . / . . . 2".parse::<Board>().unwrap());
+    let (cell, board) = (Cell::new(1, 1), "8 2 . . / . 16384 . . / . 4 . . / . . . 2".parse::<Board>().unwrap());
     let mut frame = theme.page(700, 600);
     theme.draw(&mut frame, AT, board);
     let place = theme.grid(AT).cell(cell);
@@ -308,5 +310,5 @@ fn tiles_of_one_colour_are_not_taken_for_the_one_in_the_palette() {
     });
     let view = Eyes::default().view(&classic(AT), &theme.grid(AT), &palette.collect());
     assert_eq!(view.board(), Some(ladder()));
-    assert_eq!(view[Cell::at(3, 3)].identity, Identity::Known(Tile::TWO));
+    assert_eq!(view[Cell::new(3, 3)].identity, Identity::Known(Tile::TWO));
 }

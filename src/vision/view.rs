@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::{Look, contrast};
-use crate::game::{Board, Cell, PerCell, Size, Tile};
+use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_SPREAD: u8 = 16;
@@ -56,7 +56,7 @@ impl View {
         Self(sights)
     }
 
-    pub fn size(&self) -> Size {
+    pub fn size(&self) -> BoardSize {
         self.0.size()
     }
 
@@ -85,7 +85,7 @@ impl View {
     }
 
     pub fn fingerprints(&self) -> PerCell<u64> {
-        self.size().map(|cell| self[cell].fingerprint)
+        self.size().map_cells(|cell| self[cell].fingerprint)
     }
 
     /// Like a new game whose tiles are pictures: all is empty but one or two unknown cells.

@@ -1,13 +1,13 @@
 //! The coach, behind a user who plays at any pace.
 
 use super::*;
-use crate::{desktop::Clock, game::Game};
+use crate::{desktop::Clock, game::SimulatedGame};
 
 const OPENING: &str = "64 16 4 . / 2 . . . / . . . . / . . 2 .";
 
 /// Has the user make `count` good moves, this far apart.
 fn play_by_hand(desktop: &mut SimulatedDesktop, count: u32, apart: Duration) -> Vec<(Board, Direction)> {
-    let mut game: Game = desktop.tab.game.clone();
+    let mut game: SimulatedGame = desktop.tab.game.clone();
     let mut player = test_player(2);
     let began = desktop.now() + 5 * SECOND;
     let play = |index| {

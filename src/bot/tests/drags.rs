@@ -60,7 +60,7 @@ fn no_drag_goes_to_what_covers_the_game_and_the_user_keeps_the_mouse() {
         log.assert_exact(End::MaxMoves, &desktop);
         assert_ne!(log.pauses(), [], "{mishap:?}");
     }
-    assert_eq!(dragged_with(Fault::PointerOver(Cell::at(0, 0))).0.pauses(), [Pause::MouseInUse]);
+    assert_eq!(dragged_with(Fault::PointerOver(Cell::new(0, 0))).0.pauses(), [Pause::MouseInUse]);
     let (log, desktop) = dragged_with(Fault::PointerToCorner);
     assert_eq!((log.last().end, desktop.drags, desktop.held_from), (End::Interrupted, 6, None));
 }

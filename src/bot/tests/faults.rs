@@ -30,7 +30,7 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
         Fault::Zoom(240),
         Fault::MoveWindow(-55),
         Fault::For(4 * SECOND, Mishap::PopUp),
-        Fault::PointerOver(Cell::at(1, 1)),
+        Fault::PointerOver(Cell::new(1, 1)),
         Fault::Retheme(Box::new(dark)),
     ];
     each(&faults, |log, desktop| log.assert_exact(End::MaxMoves, &desktop));
@@ -149,7 +149,7 @@ fn the_users_own_moves_are_caught_up_with() {
 #[test]
 fn power_ups_are_followed_and_break_no_rule() {
     let swap: fn(Board) -> Board = |board| {
-        let [a, b] = [Cell::at(0, 0), Cell::at(0, 1)];
+        let [a, b] = [Cell::new(0, 0), Cell::new(0, 1)];
         board.with(a, board[b]).with(b, board[a])
     };
     let delete: fn(Board) -> Board = |board| board.without(board.max_tile());

@@ -6,7 +6,7 @@ use crate::{
         Clock,
         simulated::{GO_ON, TRY_AGAIN},
     },
-    game::{Size, SpawnOdds},
+    game::{BoardSize, SpawnOdds},
     vision::Rect,
 };
 
@@ -35,7 +35,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
 #[test]
 fn a_game_of_any_size_is_tracked_exactly() {
     for ([columns, rows], pace) in [([3, 3], Pace::Careful), ([5, 4], Pace::Turbo), ([8, 8], Pace::Fast)] {
-        let empty = Board::empty(Size::new(columns, rows).unwrap());
+        let empty = Board::empty(BoardSize::new(columns, rows).unwrap());
         let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, Some(empty));
         let log = run(&mut desktop, job_at(pace, 30));
         log.assert_exact(End::MaxMoves, &desktop);
@@ -46,7 +46,7 @@ fn a_game_of_any_size_is_tracked_exactly() {
 #[test]
 fn tiles_of_one_colour_are_tracked_up_to_131072() {
     let mut desktop = desktop(2, "65536 32768 16384 8192 / 1024 1024 2048 4096 / . . . . / . . . 2");
-    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::LARGEST_CLASSIC), until_score: None };
+    let limits = Limits { games: 1, max_moves: Some(200), until: Some(Tile::MAX_CLASSIC), until_score: None };
     run(&mut desktop, Job { limits, ..job(0) }).assert_exact(End::Until, &desktop);
 }
 

@@ -78,7 +78,7 @@ impl FaultSource {
 }
 
 fn random_cell(rng: &mut impl Rng) -> Cell {
-    Cell::at(rng.random_range(0..4), rng.random_range(0..4))
+    Cell::new(rng.random_range(0..4), rng.random_range(0..4))
 }
 
 /// With a fault about every 35 moves and at each win and loss, and a user who helps after a minute.
@@ -164,7 +164,7 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     assert_eq!(log.error, None, "{:?}", log.notices);
     for Summary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
-        let is_over = board.map_or(desktop.tab.boards.iter().any(|stood| stood.is_over()), Board::is_over);
+        let is_over = board.map_or(desktop.tab.boards.iter().any(|stood| stood.is_game_over()), Board::is_game_over);
         assert!(*end != End::GameOver || is_over, "[{board:?}] is not over");
     }
     let left = log.ends().iter().filter(|&&end| end == End::Replaced).count();

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use crate::{
     bot::{Limits, Turn},
-    game::{Size, Tile},
+    game::{BoardSize, Tile},
 };
 
 /// What a move adds to the sum of the tiles, at the classic odds.
@@ -50,7 +50,7 @@ impl Speedometer {
 /// The limit that will come first, and the time to it. With none, the goal is the next large tile.
 pub fn text(limits: Limits, turn: &Turn, moves_a_second: Option<f64>) -> String {
     let board = turn.board.unwrap_or_default();
-    let sum = f64::from(board.sum());
+    let sum = f64::from(board.tile_sum());
     let to_tile = |tile: Tile| (format!("the {tile} tile"), (f64::from(tile.value()) + CRUMBS - sum) / MEAN_SPAWN);
     let to_score =
         |score: u64| (format!("{score} points"), moves_to_gain(score.saturating_sub(turn.score) as f64, sum));
@@ -65,8 +65,8 @@ pub fn text(limits: Limits, turn: &Turn, moves_a_second: Option<f64>) -> String 
 }
 
 /// The smallest board cannot make the winning tile.
-fn usual_goal(size: Size) -> Tile {
-    if size == Size::SMALLEST { Tile::from_rank(9) } else { Tile::WINNING }
+fn usual_goal(size: BoardSize) -> Tile {
+    if size == BoardSize::MIN { Tile::from_rank(9) } else { Tile::WINNING }
 }
 
 /// A new tile earns its value once for each merge on its way into the large tiles.
@@ -90,13 +90,13 @@ mod tests {
     use super::*;
     use crate::{
         config::Config,
-        game::{Board, Game},
+        game::{Board, SimulatedGame},
         search::test_player,
     };
 
     #[test]
     fn the_moves_to_a_score_are_those_of_a_real_game_within_a_tenth() {
-        let mut game = Game::new(1, Config::default().spawns, Board::default());
+        let mut game = SimulatedGame::new(1, Config::default().spawns, Board::default());
         let mut player = test_player(3);
         while game.score < 25_000 {
             game.play(player.analyse(game.board).best().unwrap());

@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
-    game::Size,
+    game::BoardSize,
     learned_buttons,
     report::{Entry, Recorder},
     review::Judge,
@@ -136,7 +136,7 @@ impl<'a> Live<'a> {
     }
 
     /// Says what a board of this size is played by, and has it solved if that is due.
-    fn take_up_size(&mut self, size: Size) -> Result<()> {
+    fn take_up_size(&mut self, size: BoardSize) -> Result<()> {
         if size != self.tweaks.size {
             self.tweaks.size = size;
             self.take_up_settings();

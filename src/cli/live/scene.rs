@@ -15,7 +15,7 @@ use crate::{
     bot::{Notice, Pause, Turn},
     cli::{grades, notices, output},
     desktop::FunctionKey,
-    game::{Direction, Size, Tile},
+    game::{BoardSize, Direction, Tile},
     review::Assessment,
     search::Basis,
 };
@@ -244,7 +244,7 @@ impl Widget for &Scene {
             return write(parts.concat(), body, buffer);
         }
         let size = self.turn.and_then(|turn| turn.board).unwrap_or_default().size();
-        let wanted_width = size.columns().max(Size::CLASSIC.columns()) * (LARGE_CELL.0 + 1) + 2;
+        let wanted_width = size.columns().max(BoardSize::CLASSIC.columns()) * (LARGE_CELL.0 + 1) + 2;
         let board_width = (wanted_width as u16).min(area.width - BESIDE_BOARD);
         let [left, right] = Layout::horizontal([Constraint::Length(board_width), Constraint::Fill(1)]).areas(body);
         let gap = || vec![Line::default()];

@@ -9,7 +9,7 @@ use crate::{
     bot::{Revision, Settings},
     cli::{Setup, players, setup::config_name},
     config::{Change, Config, Saved, Watch},
-    game::{Size, Tile},
+    game::{BoardSize, Tile},
     player::{Guide, PlayerFactory},
     solver::Solver,
     stop::CancelToken,
@@ -32,7 +32,7 @@ pub struct Tweaks<'a> {
     /// The tile at which the games end.
     until: Option<Tile>,
     /// Of the game on screen, as far as that is known.
-    pub size: Size,
+    pub size: BoardSize,
     /// It beats the config's, until a saved config states another.
     pub tempo: Tempo,
 }
@@ -58,7 +58,7 @@ impl<'a> Tweaks<'a> {
             config,
             players,
             until,
-            size: Size::CLASSIC,
+            size: BoardSize::CLASSIC,
         })
     }
 

@@ -228,7 +228,7 @@ impl SimulatedDesktop {
         }
         self.bot_moves += 1;
         self.helps_in_a_row = 0;
-        let is_closing = self.tab.is_won() || self.tab.game.board.is_over();
+        let is_closing = self.tab.is_won() || self.tab.game.board.is_game_over();
         let closing = self.closing_faults.pop_front_if(|_| is_closing);
         let due = self.faults.pop_front_if(|(at, _)| *at <= self.bot_moves).map(|(_, fault)| fault);
         closing.into_iter().chain(due).for_each(|fault| self.suffer(fault));
@@ -264,9 +264,9 @@ impl SimulatedDesktop {
     }
 
     fn undo_by_hand(&mut self) {
-        let (is_new, sum) = (self.tab.game.moves < 2, self.tab.game.board.sum());
+        let (is_new, sum) = (self.tab.game.moves < 2, self.tab.game.board.tile_sum());
         self.tab.undo();
-        let is_old_game_back = is_new && self.tab.game.board.sum() > sum;
+        let is_old_game_back = is_new && self.tab.game.board.tile_sum() > sum;
         self.user_restarts += usize::from(is_old_game_back);
     }
 
@@ -389,7 +389,7 @@ impl SimulatedDesktop {
         let buttons = self.tab.buttons(self.place, self.now);
         let button_that = |wanted| buttons.iter().find(|&&(_, does)| does == wanted).map(|&(button, _)| button);
         let has_no_way_on = button_that(Command::GoOn).is_none() && self.tab.is_won() && !buttons.is_empty();
-        let has_ended = self.tab.game.board.is_over() || has_no_way_on;
+        let has_ended = self.tab.game.board.is_game_over() || has_no_way_on;
         if let Some(button) = button_that(if has_ended { Command::Restart } else { Command::GoOn }) {
             self.click_by_hand(button.centre());
         }

@@ -8,7 +8,7 @@ use super::{
     tab::Picture,
 };
 use crate::{
-    game::{Board, Cell, Direction, Size, Tile},
+    game::{Board, BoardSize, Cell, Direction, Tile},
     vision::{
         Colour, Frame, Point, Rect,
         scene::{Theme, fill, grown_tile, test_font},
@@ -76,7 +76,7 @@ pub struct Painter {
     stills: Vec<(Scene, Rect, Frame)>,
     /// The empty board.
     backdrop: Frame,
-    backdrop_size: Size,
+    backdrop_size: BoardSize,
 }
 
 fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
@@ -109,7 +109,7 @@ impl Painter {
             buttons: HashMap::new(),
             stills: Vec::new(),
             backdrop: Frame::default(),
-            backdrop_size: Size::CLASSIC,
+            backdrop_size: BoardSize::CLASSIC,
         }
     }
 
@@ -307,7 +307,7 @@ fn page_of(window: Rect) -> Rect {
 }
 
 fn picture_of_other_game(board: Board) -> Picture {
-    let words: Option<(&str, &[&str])> = match board.is_over() {
+    let words: Option<(&str, &[&str])> = match board.is_game_over() {
         true => Some(("Game over", &[TRY_AGAIN])),
         false => (board.max_tile() == Tile::WINNING).then_some(("You win!", &[GO_ON, TRY_AGAIN])),
     };

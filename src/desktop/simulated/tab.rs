@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::end_screen::{CANCEL, FOREIGN_TRY_AGAIN, GO_ON, ScreenPicture, ScreenShape, TRY_AGAIN, page_button};
 use crate::{
     desktop::Key,
-    game::{Board, Direction, Game, SpawnOdds, Tile},
+    game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
     vision::Rect,
 };
 
@@ -86,7 +86,7 @@ pub enum Command {
 }
 
 pub struct Tab {
-    pub game: Game,
+    pub game: SimulatedGame,
     pub quirks: Quirks,
     /// Every board that has stood in it.
     pub boards: Vec<Board>,
@@ -99,7 +99,7 @@ pub struct Tab {
 impl Tab {
     /// A game that starts with a largest tile of 2048 shows its win overlay.
     pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
-        let game = Game::new(seed, odds.clone(), start.unwrap_or_default());
+        let game = SimulatedGame::new(seed, odds.clone(), start.unwrap_or_default());
         let has_continued = game.board.max_tile() > Tile::WINNING;
         Self {
             boards: vec![game.board],
@@ -131,7 +131,7 @@ impl Tab {
                 heading: "Are you sure?",
                 labels,
             })
-        } else if self.game.board.is_over() {
+        } else if self.game.board.is_game_over() {
             Some(ScreenPicture { shown_from, shape, heading: lost, labels: loss_buttons })
         } else {
             self.is_won().then_some(ScreenPicture { shown_from, shape, heading: won, labels: win_buttons })
@@ -150,7 +150,7 @@ impl Tab {
 
     /// What a request for a new game leads to.
     fn restart_command(&self) -> Command {
-        let must_ask = self.quirks.confirms_restart && !self.is_asking && !self.game.board.is_over();
+        let must_ask = self.quirks.confirms_restart && !self.is_asking && !self.game.board.is_game_over();
         if must_ask { Command::Ask(true) } else { Command::Restart }
     }
 
@@ -194,7 +194,7 @@ impl Tab {
             }
             Command::Restart => {
                 self.is_asking = false;
-                self.game = Game::new(now.as_millis() as u64, self.odds.clone(), Board::empty(before.size()));
+                self.game = SimulatedGame::new(now.as_millis() as u64, self.odds.clone(), Board::empty(before.size()));
                 self.last_move = None;
                 self.has_continued = false;
             }

@@ -11,7 +11,7 @@ use arrayvec::ArrayVec;
 use super::lines::Lines;
 use crate::{
     eval::Glance,
-    game::{Bitboard, Row, Tile},
+    game::{BitRow, Bitboard, Tile},
     processor::Avx2Token,
 };
 
@@ -24,7 +24,7 @@ pub fn glance_at(_: Avx2Token, (lines, corner): (&Lines, f32), after: Bitboard, 
 /// A board's four moves, before their lines are looked up.
 struct SlidLines {
     /// The boards after them, then the same transposed.
-    lines: [[[Row; 4]; 4]; 2],
+    lines: [[[BitRow; 4]; 4]; 2],
     /// The corner rule's share of each value, or [`Glance::ILLEGAL`].
     extras: __m128,
 }
@@ -33,13 +33,13 @@ struct SlidLines {
 #[target_feature(enable = "avx2,bmi1")]
 fn vectorised(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
     let mut batch = ArrayVec::<SlidLines, 16>::new();
-    for board in after.with_spawn(spawn) {
+    for board in after.spawns(spawn) {
         let (afters, crosswise) = slides(board);
         let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_size(afters)), _mm_set1_ps(corner));
         let is_illegal = low_halves(_mm256_cmpeq_epi64(afters, _mm256_set1_epi64x(board.bits() as i64)));
         batch.push(SlidLines {
             // SAFETY: the sizes are equal, and every bit pattern is a valid row.
-            lines: unsafe { transmute::<[__m256i; 2], [[[Row; 4]; 4]; 2]>([afters, crosswise]) },
+            lines: unsafe { transmute::<[__m256i; 2], [[[BitRow; 4]; 4]; 2]>([afters, crosswise]) },
             extras: _mm_blendv_ps(cornered, _mm_set1_ps(Glance::ILLEGAL), _mm_castsi128_ps(is_illegal)),
         });
     }
@@ -48,14 +48,14 @@ fn vectorised(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each
         let values = _mm_add_ps(_mm_setr_ps(sum(0), sum(1), sum(2), sum(3)), *extras);
         // SAFETY: the sizes are equal, and every bit pattern is a valid number.
         let (afters, values) =
-            unsafe { (transmute::<[[Row; 4]; 4], [u64; 4]>(*rows), transmute::<__m128, [f32; 4]>(values)) };
+            unsafe { (transmute::<[[BitRow; 4]; 4], [u64; 4]>(*rows), transmute::<__m128, [f32; 4]>(values)) };
         each(Glance { afters: afters.map(Bitboard::from_bits), values });
     }
 }
 
 /// Left to itself, the compiler reads one word and shifts the lines out of it, which is slower.
 #[inline(always)]
-fn one_by_one(lines: &[Row; 4]) -> [Row; 4] {
+fn one_by_one(lines: &[BitRow; 4]) -> [BitRow; 4] {
     // SAFETY: a reference is valid to read.
     array::from_fn(|at| unsafe { ptr::read_volatile(&lines[at]) })
 }
@@ -70,8 +70,8 @@ fn low_halves(words: __m256i) -> __m128i {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn slides(board: Bitboard) -> (__m256i, __m256i) {
-    let both_ways = |line: Row| {
-        let [left, right] = Row::slides()[line.index()];
+    let both_ways = |line: BitRow| {
+        let [left, right] = BitRow::slide_table()[line.index()];
         (left.index() | right.index() << 16) as i32
     };
     let ([a, b, c, d], [e, f, g, h]) = (board.transposed().rows().map(both_ways), board.rows().map(both_ways));

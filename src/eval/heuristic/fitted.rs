@@ -4,7 +4,7 @@ use super::{
     Weights,
     rules::{self, Cells, Line, Measure, PlacedRow, reversed},
 };
-use crate::game::{Board, Cell, Size, Tile};
+use crate::game::{Board, BoardSize, Cell, Tile};
 
 /// A rule's share of a board's value.
 #[derive(Clone, Copy, Debug)]
@@ -24,8 +24,8 @@ pub struct Fitted {
 
 impl Fitted {
     /// Every board and line that it is given must be of this `size`.
-    pub fn new(weights: &Weights, size: Size) -> Self {
-        let row = |row| (0..size.columns()).map(|column| weights.worth(size, Cell::at(row, column))).collect();
+    pub fn new(weights: &Weights, size: BoardSize) -> Self {
+        let row = |row| (0..size.columns()).map(|column| weights.worth(size, Cell::new(row, column))).collect();
         Self {
             weights: weights.scaled_to(size),
             corner: weights["corner"],
@@ -42,7 +42,7 @@ impl Fitted {
             Measure::EachLine(formula) => rows.iter().chain(&columns).map(formula).sum(),
             Measure::EachColumn(formula) => columns.iter().map(formula).sum(),
             Measure::EachRow(formula) => after.rows().enumerate().map(|(at, row)| formula(&self.placed(at, row))).sum(),
-            Measure::CorneredTile => after.cornered_max().map_or(0.0, rules::size),
+            Measure::CorneredTile => after.max_tile_in_corner().map_or(0.0, rules::size),
             // A move leaves a cell free.
             Measure::Loss => 0.0,
         };
@@ -78,7 +78,7 @@ impl Fitted {
     /// What the largest tile adds where a corner holds it.
     #[inline]
     pub fn of_corners(&self, board: Board) -> f32 {
-        board.cornered_max().map_or(0.0, rules::size) * self.corner
+        board.max_tile_in_corner().map_or(0.0, rules::size) * self.corner
     }
 
     fn weighted_sum(&self, measured: impl Fn(Measure) -> f32) -> f32 {

@@ -15,7 +15,7 @@ use rules::size;
 pub use weights::Weights;
 
 use super::{Evaluator, Glance};
-use crate::game::{Bitboard, Row, Size, Tile};
+use crate::game::{BitRow, Bitboard, BoardSize, Tile};
 
 pub struct Heuristic {
     lines: Lines,
@@ -25,12 +25,12 @@ pub struct Heuristic {
 
 impl Heuristic {
     pub fn new(weights: &Weights) -> Self {
-        let mut lines = Lines(vec![[0.0; Row::COUNT]; 5].try_into().expect("five tables"));
-        let fitted = Fitted::new(weights, Size::CLASSIC);
-        for line in Row::all() {
+        let mut lines = Lines(vec![[0.0; BitRow::COUNT]; 5].try_into().expect("five tables"));
+        let fitted = Fitted::new(weights, BoardSize::CLASSIC);
+        for line in BitRow::all() {
             let tiles = line.tiles();
             let anywhere = fitted.of_row(&tiles);
-            for at in 0..Size::CLASSIC.rows() {
+            for at in 0..BoardSize::CLASSIC.rows() {
                 lines.0[at][line.index()] = anywhere + fitted.of_placed_row(at, &tiles);
             }
             lines.0[4][line.index()] = fitted.of_column(&tiles);
@@ -42,7 +42,8 @@ impl Heuristic {
 impl Evaluator for Heuristic {
     #[inline]
     fn value(&self, board: Bitboard) -> f32 {
-        self.lines.sum(board.rows(), board.transposed().rows()) + board.cornered_max().map_or(0.0, size) * self.corner
+        self.lines.sum(board.rows(), board.transposed().rows())
+            + board.max_tile_in_corner().map_or(0.0, size) * self.corner
     }
 
     fn lost(&self, board: Bitboard) -> f32 {
@@ -55,6 +56,6 @@ impl Evaluator for Heuristic {
         if let Some(avx2) = crate::processor::Avx2Token::detect() {
             return avx2::glance_at(avx2, (&self.lines, self.corner), after, spawn, each);
         }
-        after.with_spawn(spawn).for_each(|board| each(Glance::at(board, self)));
+        after.spawns(spawn).for_each(|board| each(Glance::at(board, self)));
     }
 }

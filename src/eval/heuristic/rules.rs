@@ -2,10 +2,10 @@
 
 use arrayvec::ArrayVec;
 
-use crate::game::{Size, Tile};
+use crate::game::{BoardSize, Tile};
 
 /// A row or a column of any board.
-pub type Cells = ArrayVec<Tile, { Size::LONGEST_SIDE }>;
+pub type Cells = ArrayVec<Tile, { BoardSize::MAX_SIDE }>;
 
 /// A weight's key in config.toml, and what that weight multiplies.
 pub struct Rule {

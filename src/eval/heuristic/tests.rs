@@ -65,7 +65,7 @@ fn the_vector_glance_equals_the_scalar_one() {
     let compare = |(board, spawn)| {
         let (after, mut glances) = (Bitboard::pack(board), Vec::new());
         heuristic.glance_at(after, spawn, |glance| glances.push(glance));
-        let scalar: Vec<_> = after.with_spawn(spawn).map(|board| Glance::at(board, &heuristic)).collect();
+        let scalar: Vec<_> = after.spawns(spawn).map(|board| Glance::at(board, &heuristic)).collect();
         proptest::prop_assert_eq!(glances, scalar);
         Ok(())
     };
@@ -90,7 +90,7 @@ fn another_home_values_the_mirrored_board_alike() {
     {
         let heuristic = Heuristic::new(&all_rules(home));
         let mirrored =
-            Board::from_fn(board.size(), |cell| board[Cell::at(cell.row() ^ row_flip, cell.column() ^ column_flip)]);
+            Board::from_fn(board.size(), |cell| board[Cell::new(cell.row() ^ row_flip, cell.column() ^ column_flip)]);
         assert!((heuristic.value(Bitboard::pack(mirrored)) / usual - 1.0).abs() < 1e-5, "{home:?}");
         assert!(heuristic.value(Bitboard::pack(board)) < usual, "{home:?}");
     }
@@ -102,7 +102,7 @@ fn the_terms_add_up_to_the_value() {
         let heuristic = Heuristic::new(&weights);
         proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
             let board = Bitboard::pack(board);
-            let shares: Vec<f64> = Fitted::new(&weights, Size::CLASSIC).terms(board.unpack()).iter().map(|term| term.share).collect();
+            let shares: Vec<f64> = Fitted::new(&weights, BoardSize::CLASSIC).terms(board.unpack()).iter().map(|term| term.share).collect();
             let rounding = 1e-6 * shares.iter().map(|share| share.abs()).sum::<f64>();
             prop_assert!((shares.iter().sum::<f64>() - f64::from(heuristic.value(board))).abs() <= rounding);
         });
@@ -113,7 +113,7 @@ fn the_terms_add_up_to_the_value() {
 fn the_position_grid_is_stretched_from_corner_to_corner() {
     let grid = [[9.0, 6.0, 3.0, 0.0], [0.0; 4], [0.0; 4], [3.0, 0.0, 0.0, 1.0]];
     let worth = |home, size: &str, row, column| {
-        Weights::new(grid, Some(home)).worth(size.parse().unwrap(), Cell::at(row, column))
+        Weights::new(grid, Some(home)).worth(size.parse().unwrap(), Cell::new(row, column))
     };
     assert_eq!([0, 1, 2, 6].map(|column| worth(Corner::TopLeft, "7x3", 0, column)), [9.0, 7.5, 6.0, 0.0]);
     assert_eq!([1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)), [0.0, 3.0]);

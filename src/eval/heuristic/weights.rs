@@ -3,7 +3,7 @@
 use std::ops::Index;
 
 use super::rules::{RULES, Rule};
-use crate::game::{Cell, Size};
+use crate::game::{BoardSize, Cell};
 
 /// What each cell is worth, top row first.
 pub type PositionGrid = [[f32; 4]; 4];
@@ -30,12 +30,12 @@ pub enum Corner {
 }
 
 impl Corner {
-    fn cell(self, size: Size) -> Cell {
+    fn cell(self, size: BoardSize) -> Cell {
         let last = size.last_cell();
         match self {
-            Self::TopLeft => Cell::at(0, 0),
-            Self::TopRight => Cell::at(0, last.column()),
-            Self::BottomLeft => Cell::at(last.row(), 0),
+            Self::TopLeft => Cell::new(0, 0),
+            Self::TopRight => Cell::new(0, last.column()),
+            Self::BottomLeft => Cell::new(last.row(), 0),
             Self::BottomRight => last,
         }
     }
@@ -43,7 +43,7 @@ impl Corner {
     /// The one with the highest number in `grid`.
     fn favoured_by(grid: &PositionGrid) -> Self {
         let worth = |corner: &Self| {
-            let cell = corner.cell(Size::CLASSIC);
+            let cell = corner.cell(BoardSize::CLASSIC);
             grid[cell.row()][cell.column()]
         };
         // The last of equals wins, so a flat grid means top left.
@@ -70,7 +70,7 @@ impl Weights {
     pub fn new(mut grid: PositionGrid, home: Option<Corner>) -> Self {
         let favoured = Corner::favoured_by(&grid);
         let home = home.unwrap_or(favoured);
-        let [from, to] = [favoured, home].map(|corner| corner.cell(Size::CLASSIC));
+        let [from, to] = [favoured, home].map(|corner| corner.cell(BoardSize::CLASSIC));
         if from.row() != to.row() {
             grid.reverse();
         }
@@ -91,9 +91,9 @@ impl Weights {
     }
 
     /// The weights as they count on a board of this `size`.
-    pub(super) fn scaled_to(&self, size: Size) -> Self {
+    pub(super) fn scaled_to(&self, size: BoardSize) -> Self {
         let mut scaled = self.clone();
-        if size.cell_count() > Size::CLASSIC.cell_count() {
+        if size.cell_count() > BoardSize::CLASSIC.cell_count() {
             for (name, factor) in LARGE_BOARD_FACTORS {
                 scaled.values[place_of(name)] *= factor;
             }
@@ -102,12 +102,12 @@ impl Weights {
     }
 
     /// The corner where the large tiles belong.
-    pub(super) fn home(&self, size: Size) -> Cell {
+    pub(super) fn home(&self, size: BoardSize) -> Cell {
         self.home.cell(size)
     }
 
     /// What `cell` is worth once the grid is stretched so that its corners lie on those of the board.
-    pub(super) fn worth(&self, size: Size, cell: Cell) -> f32 {
+    pub(super) fn worth(&self, size: BoardSize, cell: Cell) -> f32 {
         let last = size.last_cell();
         let rows = self.grid.map(|row| interpolated(row, cell.column(), last.column()));
         interpolated(rows, cell.row(), last.row())

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
-use crate::game::{Bitboard, Row, Tile};
+use crate::game::{BitRow, Bitboard, Tile};
 
 /// How many features every board has.
 pub const ACTIVE: usize = PATTERNED + EXACT;
@@ -17,13 +17,13 @@ const PATTERNS: usize = 548;
 const EXACT: usize = 18;
 
 /// The number of each row's [`pattern`].
-static PATTERN_NUMBERS: LazyLock<Box<[u16; Row::COUNT]>> = LazyLock::new(|| {
+static PATTERN_NUMBERS: LazyLock<Box<[u16; BitRow::COUNT]>> = LazyLock::new(|| {
     let mut numbers = HashMap::<_, _, foldhash::fast::FixedState>::default();
-    let number = |row: Row| {
+    let number = |row: BitRow| {
         let next = numbers.len() as u16;
         *numbers.entry(pattern(row.tiles())).or_insert(next)
     };
-    Row::all().map(number).collect::<Vec<_>>().try_into().expect("one for each row")
+    BitRow::all().map(number).collect::<Vec<_>>().try_into().expect("one for each row")
 });
 
 /// Which cells are empty, and which tiles are equal, double or larger still. So `8 4 0 8` has the pattern of

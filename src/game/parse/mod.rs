@@ -4,32 +4,32 @@ mod grid;
 #[cfg(test)]
 mod tests;
 
-use grid::Misfit;
-pub(super) use grid::{is_rule, may_grow};
+use grid::GridShapeError;
+pub(super) use grid::{is_horizontal_rule, is_incomplete};
 use serde::Deserialize;
 
-use super::{Cell, Size, Tile, tile::NotATile};
+use super::{BoardSize, Cell, Tile, tile::ParseTileError};
 use crate::error::excerpt;
 
 /// Why a text is no board.
 #[derive(Debug, thiserror::Error)]
-pub enum BoardSyntax {
+pub enum ParseBoardError {
     #[error(
         "a 4x4 board has 16 cells, but this one has {0}; list all its rows, with 0 for an empty cell, such as \
          \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\". For another size, give 3 to 8 such rows of 3 to 8 cells"
     )]
     CellCount(usize),
-    #[error("each row needs {usual} cells, but row {row} has {cells}; write 0 for an empty cell")]
-    RowLength { row: usize, cells: usize, usual: usize },
+    #[error("each row needs {expected} cells, but row {row} has {cells}; write 0 for an empty cell")]
+    RowLength { row: usize, cells: usize, expected: usize },
     #[error("cell {position}: {problem}, or 0 for an empty cell")]
-    Tile { position: usize, problem: NotATile },
+    Tile { position: usize, problem: ParseTileError },
     #[error(
         "cell {position}: `{number}` is not a tile; if the numbers are exponents, with 1 for a 2 and 3 for an 8, \
          give them to `hint --exponents`"
     )]
     MayBeExponent { position: usize, number: u8 },
-    #[error("cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}", size.largest_tile())]
-    TooLarge { position: usize, tile: Tile, size: Size },
+    #[error("cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}", size.max_tile())]
+    TooLarge { position: usize, tile: Tile, size: BoardSize },
     #[error("cell {position}: `{word}` is not an exponent; use 1 to 24, or 0 for an empty cell")]
     Exponent { position: usize, word: String },
     #[error("the link does not end in a board of 16 exponents, such as /p/8601453020000010; type the tiles instead")]
@@ -40,76 +40,78 @@ pub enum BoardSyntax {
 
 /// What the numbers of a typed board stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Notation {
+pub enum TileNotation {
     Values,
     /// 1 for a 2, 2 for a 4, and so on.
     Exponents,
 }
 
 /// A size, and its tiles in reading order.
-type Tiles = (Size, Vec<Tile>);
+type ParsedTiles = (BoardSize, Vec<Tile>);
 
-pub fn tiles(text: &str, notation: Notation) -> Result<Tiles, BoardSyntax> {
-    let (size, tiles) = tiles_of_any_value(text.trim_start_matches('\u{feff}'), notation)?;
-    match (1..).zip(&tiles).find(|&(_, &tile)| tile > size.largest_tile()) {
-        Some((position, &tile)) => Err(BoardSyntax::TooLarge { position, tile, size }),
+pub fn parse_tiles(text: &str, notation: TileNotation) -> Result<ParsedTiles, ParseBoardError> {
+    let (size, tiles) = parse_tiles_unbounded(text.trim_start_matches('\u{feff}'), notation)?;
+    match (1..).zip(&tiles).find(|&(_, &tile)| tile > size.max_tile()) {
+        Some((position, &tile)) => Err(ParseBoardError::TooLarge { position, tile, size }),
         None => Ok((size, tiles)),
     }
 }
 
-fn tiles_of_any_value(text: &str, notation: Notation) -> Result<Tiles, BoardSyntax> {
+fn parse_tiles_unbounded(text: &str, notation: TileNotation) -> Result<ParsedTiles, ParseBoardError> {
     let bare = text.trim().trim_matches(['"', '\'']);
     if bare.starts_with('{') && bare.contains(':') || bare == "{" {
-        return saved_game(bare).ok_or(BoardSyntax::SavedGame);
+        return parse_saved_game(bare).ok_or(ParseBoardError::SavedGame);
     }
     if bare.contains("://") || bare.contains(".com/") {
-        return bare.rsplit(['/', '=', '#', '?', '&']).find_map(exponent_word).ok_or(BoardSyntax::Link);
+        return bare.rsplit(['/', '=', '#', '?', '&']).find_map(parse_exponent_string).ok_or(ParseBoardError::Link);
     }
-    let (words, size) = grid::cells(text);
+    let (words, size) = grid::split_cells(text);
     if let [word] = words[..]
-        && let Some(tiles) = exponent_word(word)
+        && let Some(tiles) = parse_exponent_string(word)
     {
         return Ok(tiles);
     }
     let tiles: Vec<Tile> =
-        (1..).zip(&words).map(|(position, word)| tile(position, word, notation)).collect::<Result<_, _>>()?;
+        (1..).zip(&words).map(|(position, word)| parse_tile(position, word, notation)).collect::<Result<_, _>>()?;
     match size {
         Ok(size) => Ok((size, tiles)),
-        Err(Misfit::Count) => Err(BoardSyntax::CellCount(words.len())),
-        Err(Misfit::Row { row, cells, usual }) => Err(BoardSyntax::RowLength { row, cells, usual }),
+        Err(GridShapeError::CellCount) => Err(ParseBoardError::CellCount(words.len())),
+        Err(GridShapeError::RowLength { row, cells, expected: usual }) => {
+            Err(ParseBoardError::RowLength { row, cells, expected: usual })
+        }
     }
 }
 
 /// Sixteen digits, from 0 to `h`.
-fn exponent_word(word: &str) -> Option<Tiles> {
+fn parse_exponent_string(word: &str) -> Option<ParsedTiles> {
     let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
-    let radix = u32::from(Tile::LARGEST_CLASSIC.rank()) + 1;
+    let radix = u32::from(Tile::MAX_CLASSIC.rank()) + 1;
     let tile = |digit: char| Some(Tile::from_rank(digit.to_digit(radix)? as u8));
     let tiles: Vec<Tile> = digits.chars().map(tile).collect::<Option<_>>()?;
-    (tiles.len() == Size::CLASSIC.cell_count()).then_some((Size::CLASSIC, tiles))
+    (tiles.len() == BoardSize::CLASSIC.cell_count()).then_some((BoardSize::CLASSIC, tiles))
 }
 
-fn tile(position: usize, word: &str, notation: Notation) -> Result<Tile, BoardSyntax> {
+fn parse_tile(position: usize, word: &str, notation: TileNotation) -> Result<Tile, ParseBoardError> {
     let is_filler = word.chars().all(|mark| "0.-_·–—".contains(mark));
     if is_filler || ["null", "none", "nil"].iter().any(|nothing| word.eq_ignore_ascii_case(nothing)) {
         return Ok(Tile::EMPTY);
     }
     // An array of floats prints its numbers with a point.
     let word = word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(word);
-    let exponent = word.parse().ok().filter(|&number| number <= Tile::LARGEST.rank());
+    let exponent = word.parse().ok().filter(|&number| number <= Tile::MAX.rank());
     match (notation, word.parse(), exponent) {
-        (Notation::Values, Ok(tile), _) => Ok(tile),
-        (Notation::Values, Err(_), Some(number)) => Err(BoardSyntax::MayBeExponent { position, number }),
-        (Notation::Values, Err(problem), None) => Err(BoardSyntax::Tile { position, problem }),
-        (Notation::Exponents, _, Some(rank)) => Ok(Tile::from_rank(rank)),
-        (Notation::Exponents, _, None) => Err(BoardSyntax::Exponent { position, word: excerpt(word) }),
+        (TileNotation::Values, Ok(tile), _) => Ok(tile),
+        (TileNotation::Values, Err(_), Some(number)) => Err(ParseBoardError::MayBeExponent { position, number }),
+        (TileNotation::Values, Err(problem), None) => Err(ParseBoardError::Tile { position, problem }),
+        (TileNotation::Exponents, _, Some(rank)) => Ok(Tile::from_rank(rank)),
+        (TileNotation::Exponents, _, None) => Err(ParseBoardError::Exponent { position, word: excerpt(word) }),
     }
 }
 
 /// What the original game keeps in the browser, or just its `grid`.
-fn saved_game(text: &str) -> Option<Tiles> {
+fn parse_saved_game(text: &str) -> Option<ParsedTiles> {
     #[derive(Deserialize)]
-    struct Grid {
+    struct SavedGrid {
         /// Column by column.
         cells: Vec<Vec<Option<SavedTile>>>,
     }
@@ -119,8 +121,8 @@ fn saved_game(text: &str) -> Option<Tiles> {
     }
     // A browser's console may show it as a string, with its quotes escaped.
     let game: serde_json::Value = serde_json::from_str(&text.replace("\\\"", "\"")).ok()?;
-    let Grid { cells } = Grid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
-    let size = Size::of_rows(&cells)?.transposed();
-    let tile = |cell: Cell| Tile::with_value(cells[cell.column()][cell.row()].as_ref().map_or(0, |tile| tile.value));
+    let SavedGrid { cells } = SavedGrid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
+    let size = BoardSize::from_rows(&cells)?.transposed();
+    let tile = |cell: Cell| Tile::from_value(cells[cell.column()][cell.row()].as_ref().map_or(0, |tile| tile.value));
     Some((size, size.cells().map(tile).collect::<Option<_>>()?))
 }

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{BoardSyntax, Notation};
+use super::{ParseBoardError, TileNotation};
 use crate::game::{Board, any_sized_board};
 
 #[test]
@@ -87,10 +87,10 @@ fn errors_name_the_offending_value() {
 
 #[test]
 fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_tile() {
-    let listed = Board::parse("17 16 1 2 / 0 0 0 0 / 0 0 0 0 / 0 0 0 11", Notation::Exponents).unwrap();
+    let listed = Board::parse("17 16 1 2 / 0 0 0 0 / 0 0 0 0 / 0 0 0 11", TileNotation::Exponents).unwrap();
     assert_eq!(listed.to_string(), "131072 65536 2 4 / . . . . / . . . . / . . . 2048");
     assert_eq!("hG1200000000000b".parse::<Board>().unwrap(), listed);
-    assert!(Board::parse("32", Notation::Exponents).unwrap_err().to_string().contains("`32` is not an exponent"));
+    assert!(Board::parse("32", TileNotation::Exponents).unwrap_err().to_string().contains("`32` is not an exponent"));
 }
 
 /// A word for a cell, and the number that it means; `None` for a word that is no tile.
@@ -123,8 +123,8 @@ proptest! {
                 let read: Vec<_> = board.rows().flatten().map(|tile| Some(tile.value())).collect();
                 prop_assert_eq!(read, values);
             }
-            Err(BoardSyntax::Tile { position, .. } | BoardSyntax::MayBeExponent { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
-            Err(BoardSyntax::CellCount(count)) => {
+            Err(ParseBoardError::Tile { position, .. } | ParseBoardError::MayBeExponent { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
+            Err(ParseBoardError::CellCount(count)) => {
                 prop_assert_eq!((count, first_junk), (values.len(), None));
                 prop_assert_ne!(count, 16);
             }

@@ -83,10 +83,10 @@ impl NeatTrainer {
                 (Brain::new(&genome.links()).expect("a genome has no loop"), Xoshiro256PlusPlus::seed_from_u64(seed));
             let mut points = 0.0;
             for _ in 0..games {
-                let mut board = Bitboard::opening(odds, &mut rng);
+                let mut board = Bitboard::new_game(odds, &mut rng);
                 while let Some(direction) = brain.analyse(board).best() {
-                    let after = board.slides()[direction as usize];
-                    points += f64::from(after.points() - board.points());
+                    let after = board.afterstates()[direction as usize];
+                    points += f64::from(after.implied_score() - board.implied_score());
                     board = after.with_random_spawn(odds, &mut rng);
                 }
             }

@@ -98,12 +98,12 @@ impl RiskTrainer {
     /// Of whole games with no search and no tables.
     fn mean_score(&mut self, games: u32) -> f64 {
         let mut score = || {
-            let mut board = Bitboard::opening(&self.odds, &mut self.rng);
+            let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
             loop {
                 let glance = Glance::at(board, &self.player.network);
                 let (best, value) = glance.best();
                 if value == Glance::ILLEGAL {
-                    return f64::from(board.points());
+                    return f64::from(board.implied_score());
                 }
                 board = glance.afters[best].with_random_spawn(&self.odds, &mut self.rng);
             }

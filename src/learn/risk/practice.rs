@@ -150,7 +150,7 @@ fn branches(player: &Player, odds: &SpawnOdds, after: Bitboard, rng: &mut impl R
     };
     let mut branches = Vec::with_capacity(8);
     for (tile, chance) in odds.iter() {
-        let mut boards: ArrayVec<Bitboard, 16> = after.with_spawn(tile).collect();
+        let mut boards: ArrayVec<Bitboard, 16> = after.spawns(tile).collect();
         let count = match (boards.len(), chance < RARE_BELOW) {
             (few @ ..=2, _) | (few @ ..=5, false) => few,
             (_, false) => 3,

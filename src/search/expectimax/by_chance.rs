@@ -87,10 +87,10 @@ impl ByChance {
             let risk = |board: Bitboard| self.best_move(board, reach - spawn.costs[empty_count as usize], below);
             let sum: Option<f32> = if pass.is_parallel {
                 // Summed in order, so that rounding does not depend on the threads.
-                let boards: Vec<Bitboard> = after.with_spawn(spawn.tile).collect();
+                let boards: Vec<Bitboard> = after.spawns(spawn.tile).collect();
                 boards.into_par_iter().map(risk).collect::<Vec<_>>().into_iter().sum()
             } else {
-                after.with_spawn(spawn.tile).map(risk).sum()
+                after.spawns(spawn.tile).map(risk).sum()
             };
             total += spawn.chance * sum?;
         }
@@ -158,7 +158,7 @@ impl GameTree for ByChance {
 
     fn root(&self, board: Board) -> Root {
         // Rounding and ties then fall the same way however the board lies.
-        let turn = Symmetry::ALL.into_iter().max_by_key(|turn| Bitboard::pack(turn.board(board)));
+        let turn = Symmetry::ALL.into_iter().max_by_key(|turn| Bitboard::pack(turn.apply_to_board(board)));
         Root::new::<Self>(board, turn.unwrap_or(Symmetry::IDENTITY), 1.0, |after| -self.unsearched(after))
     }
 

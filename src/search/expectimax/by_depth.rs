@@ -49,7 +49,7 @@ impl<E: Evaluator> GameTree for ByDepth<E> {
     fn root(&self, board: Board) -> Root {
         let value = |board| self.evaluator.value(Bitboard::pack(board));
         let turn = if self.any_corner { orientation(board, value) } else { Symmetry::IDENTITY };
-        let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.board(board)));
+        let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.apply_to_board(board)));
         Root::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
     }
 

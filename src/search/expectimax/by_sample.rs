@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     eval::{Fitted, Weights, orientation},
-    game::{Board, Cell, Direction, PackedLine, Size, Slide, SpawnOdds, Symmetry, Tile},
+    game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
     search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
 };
 
@@ -38,7 +38,7 @@ pub struct BySample {
 
 impl BySample {
     /// It takes only boards of this `size`.
-    pub fn new(weights: &Weights, size: Size, odds: &SpawnOdds, settings: &Settings) -> Self {
+    pub fn new(weights: &Weights, size: BoardSize, odds: &SpawnOdds, settings: &Settings) -> Self {
         let Settings { any_corner, prune_below, prune_margin, .. } = *settings;
         Self {
             weights: Fitted::new(weights, size),
@@ -77,7 +77,7 @@ impl BySample {
     }
 
     fn cost_of_losing(&self, board: Board) -> f32 {
-        (self.loss * (board.sum() as f32 / CLASSIC_STAKE as f32).max(1.0)).max(1.0)
+        (self.loss * (board.tile_sum() as f32 / CLASSIC_STAKE as f32).max(1.0)).max(1.0)
     }
 
     /// The mean over the spawns in `sample` of the empty cells, with `depth` own moves to come, at least 1.
@@ -102,7 +102,7 @@ impl BySample {
     fn best_move(&self, board: Board, depth: u8, pass: Pass) -> Option<f32> {
         let mut moves = ArrayVec::<(f32, Board), 4>::new();
         for direction in Direction::ALL {
-            if let Some(Slide { after, .. }) = board.slide(direction) {
+            if let Some(SlideResult { after, .. }) = board.slide(direction) {
                 moves.push((self.value(after), after));
             }
         }
@@ -135,7 +135,7 @@ impl BySample {
 
 /// Up to `most` of the empty cells, evenly spread, or all on a crowded board. The board alone decides which.
 fn sampled_cells(after: Board, most: usize) -> ArrayVec<Cell, FIRST_SAMPLE> {
-    let empty: ArrayVec<Cell, { Size::LONGEST_SIDE * Size::LONGEST_SIDE }> = after.empty_cells().collect();
+    let empty: ArrayVec<Cell, { BoardSize::MAX_SIDE * BoardSize::MAX_SIDE }> = after.empty_cells().collect();
     let count = if empty.len() <= CROWDED { empty.len() } else { empty.len().min(most) };
     let offset = (after.fingerprint() % empty.len() as u64) as usize;
     (0..count).map(|at| empty[(at * empty.len() + offset) / count]).collect()
@@ -152,7 +152,7 @@ impl GameTree for BySample {
 
     fn root(&self, board: Board) -> Root<Board> {
         let turn = if self.any_corner { orientation(board, |board| self.value(board)) } else { Symmetry::IDENTITY };
-        let afters = Direction::ALL.map(|direction| Some(turn.board(board.slide(direction)?.after)));
+        let afters = Direction::ALL.map(|direction| Some(turn.apply_to_board(board.slide(direction)?.after)));
         let values = afters.map(|after| Some(self.value(after?)));
         Root { board, afters, glance: Analysis { values, basis: Self::basis(1), loss: self.cost_of_losing(board) } }
     }
@@ -189,7 +189,7 @@ mod tests {
         stop::CancelToken,
     };
 
-    fn tree(size: Size) -> BySample {
+    fn tree(size: BoardSize) -> BySample {
         let mut parts = test_parts(Effort::Depth(2));
         parts.settings.any_corner = false;
         BySample::new(&parts.weights, size, &parts.odds, &parts.settings)

@@ -27,7 +27,7 @@ use super::{
 use crate::{
     endgame::Entries,
     eval::{Evaluator, Loaded, risk::Risk},
-    game::{Board, Size, SpawnOdds},
+    game::{Board, BoardSize, SpawnOdds},
     stop::CancelToken,
 };
 
@@ -63,7 +63,7 @@ pub fn build(Parts { settings, odds, evaluator, endgames, stop, .. }: &Parts) ->
 /// For boards of a `size` other than the classic one. It goes by the weights, on one thread.
 pub fn build_sized(
     Parts { settings, weights, odds, stop, .. }: &Parts,
-    size: Size,
+    size: BoardSize,
     effort: Effort,
 ) -> Box<dyn Strategy> {
     let settings = Settings { threads: Some(NonZeroUsize::MIN), effort, ..settings.clone() };

@@ -66,8 +66,8 @@ proptest! {
         let mut search = searcher(4, 1);
         let upright = search.analyse(board).values;
         for turn in Symmetry::ALL {
-            let turned = search.analyse(turn.board(board));
-            prop_assert_eq!(Direction::ALL.map(|direction| turned.value(turn.direction(direction))), upright);
+            let turned = search.analyse(turn.apply_to_board(board));
+            prop_assert_eq!(Direction::ALL.map(|direction| turned.value(turn.apply_to_direction(direction))), upright);
         }
     }
 }

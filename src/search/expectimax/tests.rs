@@ -74,8 +74,8 @@ fn large_tiles_in_another_corner_are_left_there() {
     let board: Board = "CB81952031000000".parse().unwrap();
     let at_home = searcher(Effort::Depth(3), 1, 0.2).analyse(board);
     for turn in Symmetry::ALL {
-        let turned = searcher(Effort::Depth(3), 1, 0.2).analyse(turn.board(board));
-        assert_eq!(turned.best(), at_home.best().map(|best| turn.direction(best)));
+        let turned = searcher(Effort::Depth(3), 1, 0.2).analyse(turn.apply_to_board(board));
+        assert_eq!(turned.best(), at_home.best().map(|best| turn.apply_to_direction(best)));
     }
 }
 
@@ -128,6 +128,6 @@ proptest! {
     #[test]
     fn even_with_no_time_a_legal_move_is_found(board in any_board(17)) {
         let best = searcher(Effort::MeanTime(Duration::ZERO), 1, 0.2).analyse(board).best();
-        prop_assert_eq!(best.and_then(|direction| board.slide(direction)).is_some(), !board.is_over());
+        prop_assert_eq!(best.and_then(|direction| board.slide(direction)).is_some(), !board.is_game_over());
     }
 }

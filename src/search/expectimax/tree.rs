@@ -47,10 +47,11 @@ pub struct Root<After = Bitboard> {
 impl Root {
     /// The search sees the board turned by `turn`. `loss` is as in [`Analysis`].
     pub fn new<T: GameTree>(board: Board, turn: Symmetry, loss: f32, value: impl Fn(Bitboard) -> f32) -> Self {
-        let packed = Bitboard::pack(turn.board(board));
-        let slides = packed.slides();
-        let afters = Direction::ALL
-            .map(|direction| Some(slides[turn.direction(direction) as usize]).filter(|&after| after != packed));
+        let packed = Bitboard::pack(turn.apply_to_board(board));
+        let slides = packed.afterstates();
+        let afters = Direction::ALL.map(|direction| {
+            Some(slides[turn.apply_to_direction(direction) as usize]).filter(|&after| after != packed)
+        });
         let values = afters.map(|after| after.map(&value));
         Self { board, afters, glance: Analysis { values, basis: T::basis(1), loss } }
     }

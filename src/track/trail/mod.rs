@@ -246,7 +246,7 @@ fn may_show(stride: &Stride, clues: &PerCell<Clue>) -> bool {
         // The two halves lie under a merge until it has grown over them.
         let shows_half =
             matches!(clue, Clue::Landed(half) | Clue::Tinted(half) if !half.is_empty() && half.doubled() == merged);
-        (clue.allows(merged) || shows_half) && stride.before.merges(stride.direction)[cell]
+        (clue.allows(merged) || shows_half) && stride.before.merged_cells(stride.direction)[cell]
     };
     let (spawn_cell, spawn) = stride.spawn;
     clues[spawn_cell].allows(spawn)

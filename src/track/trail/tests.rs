@@ -1,7 +1,7 @@
 use super::*;
 use crate::game::{
+    BoardSize,
     Direction::{Down, Left, Right},
-    Size,
 };
 
 fn board(hex: &str) -> Board {
@@ -14,8 +14,8 @@ fn odds() -> SpawnOdds {
 
 /// `landed` with a tile of unknown value that grows in the cell of this number.
 fn frame(landed: &str, growing: usize) -> PerCell<Clue> {
-    Size::CLASSIC.map(|cell| {
-        if Size::CLASSIC.index(cell) == growing { Clue::Growing(None) } else { Clue::Landed(board(landed)[cell]) }
+    BoardSize::CLASSIC.map_cells(|cell| {
+        if BoardSize::CLASSIC.index(cell) == growing { Clue::Growing(None) } else { Clue::Landed(board(landed)[cell]) }
     })
 }
 
@@ -63,9 +63,14 @@ fn two_moves_that_end_in_one_picture_are_told_apart_only_by_the_tile_that_grew()
 fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have_been_sliding() {
     let second_move = |root: &str, between: &str, landed: &str| {
         let mut trail = Trail::default();
-        assert!(!trail.note(board(root), &Size::CLASSIC.map(|cell| Clue::Landed(board(between)[cell])), 1, &odds()));
+        assert!(!trail.note(
+            board(root),
+            &BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(board(between)[cell])),
+            1,
+            &odds()
+        ));
         assert!(trail.note(board(root), &frame(landed, 0), 1, &odds()));
-        let end = board(landed).with(Cell::at(0, 0), Tile::TWO);
+        let end = board(landed).with(Cell::new(0, 0), Tile::TWO);
         directions(&trail.account([board(root), end], 2, &odds()))[1]
     };
     assert_eq!(second_move("0567", "56700001", "0000000000005671"), Some(Down));
@@ -77,13 +82,13 @@ fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have
 fn a_merge_that_looks_like_the_board_before_does_not_lose_the_trail() {
     let (root, mut trail) = (board("0002"), Trail::default());
     assert!(trail.note(root, &frame("2", 2), 1, &odds()));
-    assert!(!trail.note(root, &Size::CLASSIC.map(|cell| Clue::Landed(root[cell])), 1, &odds()));
+    assert!(!trail.note(root, &BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(root[cell])), 1, &odds()));
     assert!(trail.note(root, &frame("0003", 9), 1, &odds()));
     assert_eq!(trail.confirmed().unwrap().board, board("202"));
 }
 
 #[test]
 fn a_tile_on_its_way_to_a_merge_is_no_move() {
-    let sliding = Size::CLASSIC.map(|cell| Clue::Landed(board("101")[cell]));
+    let sliding = BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(board("101")[cell]));
     assert!(!Trail::default().note(board("1001"), &sliding, 3, &odds()));
 }

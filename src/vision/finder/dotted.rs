@@ -4,7 +4,7 @@ use imageproc::union_find::DisjointSetForest;
 
 use super::Steps;
 use crate::{
-    game::Size,
+    game::BoardSize,
     vision::{Grid, Rect, geometry::Span, median},
 };
 
@@ -108,7 +108,7 @@ impl Search<'_> {
         let reach = WIDEST_PITCH * self.seed.y.len();
         let row = self.near_height(y, self.slack()).iter().map(|&word| self.alignment.anchor(word));
         let mut xs = evenly_spaced(row.collect(), x, self.slack(), reach)?;
-        let column = self.near_height(y, reach * Size::LONGEST_SIDE as i32 / 2).iter();
+        let column = self.near_height(y, reach * BoardSize::MAX_SIDE as i32 / 2).iter();
         let column = column.filter(|&&word| (self.alignment.anchor(word) - x).abs() <= self.slack());
         let mut ys = evenly_spaced(column.map(|word| word.y.at(0.5)).collect(), y, self.slack(), reach)?;
 
@@ -116,7 +116,7 @@ impl Search<'_> {
         let [seed_x, seed_y] = [x, y];
         xs.retain(|&x| x == seed_x || 2 * ys.iter().filter(|&&y| self.word_at(x, y).is_some()).count() > ys.len());
         ys.retain(|&y| y == seed_y || 2 * xs.iter().filter(|&&x| self.word_at(x, y).is_some()).count() > xs.len());
-        Size::new(xs.len(), ys.len()).filter(|size| size.is_square())?;
+        BoardSize::new(xs.len(), ys.len()).filter(|size| size.is_square())?;
         // The words of a further column may have another alignment than the one that is being tried.
         let pitch = xs[1] - xs[0];
         let is_column = |x: i32| {
@@ -142,7 +142,11 @@ fn evenly_spaced(mut places: Vec<i32>, seed: i32, slack: i32, widest: i32) -> Op
     };
     let neighbours = [at.wrapping_sub(1), at + 1].into_iter().filter_map(|other| places.get(other));
     let pitches = neighbours.map(|other| (other - seed).abs()).filter(|pitch| (slack + 1..=widest).contains(pitch));
-    pitches.map(run).max_by_key(|run| run.len()).filter(|run| run.len() >= *Size::SIDES.start()).map(<[i32]>::to_vec)
+    pitches
+        .map(run)
+        .max_by_key(|run| run.len())
+        .filter(|run| run.len() >= *BoardSize::SIDE_RANGE.start())
+        .map(<[i32]>::to_vec)
 }
 
 /// Cells with no gaps, each with room for the longest numeral that its column can hold.

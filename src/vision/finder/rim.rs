@@ -2,7 +2,7 @@
 
 use super::Axis;
 use crate::{
-    game::Size,
+    game::BoardSize,
     vision::{
         Colour, Frame, Grid, Rect, colour_at, contrast,
         geometry::{Span, gutters},
@@ -41,7 +41,7 @@ pub fn is_whole(frame: &Frame, grid: &Grid) -> bool {
     };
     match grid.size() {
         _ if rims.as_flattened().contains(&Rim::Cells) => false,
-        Size::CLASSIC => true,
+        BoardSize::CLASSIC => true,
         size if size.is_square() => {
             rims.into_iter().any(|pair| are_alike(pair, 4)) || is_in_larger_frame(frame, grid, rims)
         }

@@ -2,7 +2,7 @@
 
 use super::Steps;
 use crate::{
-    game::Size,
+    game::BoardSize,
     vision::{Frame, Grid, Rect, colour_at, contrast, geometry::Span, median_colour},
 };
 
@@ -78,10 +78,10 @@ fn grids_between(frame: &Frame, across: Span, gaps: &[Span]) -> Vec<Grid> {
     let Some(across) = across.grown(SLACK).overlap(Rect::of(frame).x) else { return Vec::new() };
     let covers: Vec<Vec<i32>> = gaps.iter().map(|&y| bar_covers(frame, Rect { x: across, y })).collect();
     if let [whole] = gaps[..] {
-        let columns = Size::SIDES.rev().find_map(|count| columns(&covers[0], count, across.start));
+        let columns = BoardSize::SIDE_RANGE.rev().find_map(|count| columns(&covers[0], count, across.start));
         return columns.map_or_else(Vec::new, |columns| with_even_rows(&columns, whole));
     }
-    let grid = Size::SIDES.rev().find_map(|count| {
+    let grid = BoardSize::SIDE_RANGE.rev().find_map(|count| {
         let columns_in = |cover: &Vec<i32>| columns(cover, count, across.start);
         // A box for the score may adjoin the board, but it has other bars.
         let (rows, covers): (Vec<Span>, Vec<&Vec<i32>>) =
