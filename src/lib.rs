@@ -39,7 +39,7 @@ pub use cli::run;
 pub mod internals {
     pub use crate::{
         config::Config,
-        eval::{Evaluator, Heuristic},
+        eval::{Evaluator, HeuristicEvaluator},
         game::{Bitboard, Board, SimulatedGame},
         search::{Effort, Expectimax, Settings, Strategy},
         stop::CancelToken,

@@ -6,7 +6,7 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 
 use super::{Decision, Outcome, Series, Statistics};
-use crate::{config::Config, eval::Weights, player::PlayerFactory};
+use crate::{config::Config, eval::HeuristicWeights, player::PlayerFactory};
 
 /// A config with the players that were loaded for it.
 #[derive(Clone)]
@@ -32,7 +32,7 @@ impl Results {
 
 impl Entrant {
     /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
-    pub fn with_weights(&self, weights: &Weights) -> Self {
+    pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         Self { config: self.config.clone(), players: self.players.with_weights(weights) }
     }
 

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use crate::{
     config::{Config, presets::PRESETS},
-    eval::{Choice, EVALUATORS, HEURISTIC, RISK},
+    eval::{EVALUATORS, EvaluatorChoice, HEURISTIC, RISK},
     game::BoardSize,
     search::{Effort, Needs, StrategyKind},
 };
@@ -27,7 +27,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
-        config.search.evaluator = Choice::Named(evaluator);
+        config.search.evaluator = EvaluatorChoice::Named(evaluator);
         config.search.effort = Effort::MeanTime(move_time);
         config.search.model = None;
         config.search.tables = false;
@@ -36,7 +36,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
     let mut contenders = Vec::new();
     if base.search.tables && size == BoardSize::MIN {
         let mut perfect = contender("the solution".to_owned(), StrategyKind::Expectimax, RISK);
-        perfect.config.search.evaluator = Choice::Auto;
+        perfect.config.search.evaluator = EvaluatorChoice::Auto;
         perfect.config.heuristic = Config::default().heuristic;
         perfect.config.search.tables = true;
         contenders.push(perfect);

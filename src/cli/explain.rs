@@ -45,8 +45,8 @@ fn table(moves: &[(Direction, Breakdown)], search: Option<&Analysis>) -> String 
     };
     let mut rows = vec![row("Weight", &|direction, _| direction.to_string())];
     for (at, term) in moves.iter().take(1).flat_map(|(_, first)| first.terms.iter().enumerate()) {
-        if moves.iter().any(|(_, breakdown)| breakdown.terms[at].share != 0.0) {
-            rows.push(row(term.name, &|_, breakdown| points(breakdown.terms[at].share)));
+        if moves.iter().any(|(_, breakdown)| breakdown.terms[at].contribution != 0.0) {
+            rows.push(row(term.name, &|_, breakdown| points(breakdown.terms[at].contribution)));
         }
     }
     rows.push(row("Sum", &|_, breakdown| points(breakdown.static_value())));
@@ -59,7 +59,8 @@ fn table(moves: &[(Direction, Breakdown)], search: Option<&Analysis>) -> String 
 }
 
 fn lead_text(Lead { best, next, reasons, by_search }: &Lead) -> String {
-    let named: Vec<String> = reasons.iter().map(|term| format!("{} (+{})", term.name, points(term.share))).collect();
+    let named: Vec<String> =
+        reasons.iter().map(|term| format!("{} (+{})", term.name, points(term.contribution))).collect();
     let by_weights = match named.is_empty() {
         true => format!("No weight favours {best} over {next} at first sight."),
         false => format!("What favours {best} over {next} most: {}.", named.join(", ")),

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    eval::Choice,
+    eval::EvaluatorChoice,
     files,
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     palettes,
@@ -174,7 +174,7 @@ impl Presenter {
         let search = &setup.config.search;
         let plays_as_judge = players.guide(BoardSize::CLASSIC) == Guide::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
-            && (search.model.is_none() || search.evaluator == Choice::Auto);
+            && (search.model.is_none() || search.evaluator == EvaluatorChoice::Auto);
         let mut judging = review::judging(&setup.config);
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
@@ -251,7 +251,7 @@ impl Presenter {
 
     fn explained(&self, board: Board, direction: Direction) -> Option<Explained> {
         let breakdown = self.explainer.as_ref()?.breakdown(board, direction)?;
-        let terms = breakdown.terms.iter().map(|term| (term.name, term.share)).collect();
+        let terms = breakdown.terms.iter().map(|term| (term.name, term.contribution)).collect();
         Some(Explained { static_value: breakdown.static_value(), terms })
     }
 }

@@ -35,7 +35,7 @@ pub struct SearchArgs {
     strategy: Option<StrategyKind>,
     /// What judges how good a board is [default: the risk network, or the heuristic once you change a weight in config.toml]
     #[arg(long, ignore_case = true)]
-    evaluator: Option<eval::Choice>,
+    evaluator: Option<eval::EvaluatorChoice>,
     /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,

@@ -108,8 +108,8 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Entrant> {
     config.search.effort = Effort::Depth(DEPTH);
     search.apply(&mut config)?;
-    if config.search.evaluator == eval::Choice::Auto {
-        config.search.evaluator = eval::Choice::Named(eval::HEURISTIC);
+    if config.search.evaluator == eval::EvaluatorChoice::Auto {
+        config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
     }
     Ok(Entrant { players: players::load(&config, stop)?, config })
 }

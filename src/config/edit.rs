@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::{Config, ConfigError, presets::DEFAULTS, read_text};
-use crate::{eval::Weights, files};
+use crate::{eval::HeuristicWeights, files};
 
 /// Fails if writing the config at `path` anew would fail, or would lose some of its text. It need not exist.
 pub fn check_rewritable(path: &Path) -> Result<()> {
@@ -47,10 +47,10 @@ pub fn set(item: &mut Item, mut value: Value) {
 }
 
 /// Writes a copy of the config at `source` that has these weights.
-pub fn save_weights(source: Option<&Path>, target: &Path, mut weights: Weights) -> Result<()> {
+pub fn save_weights(source: Option<&Path>, target: &Path, mut weights: HeuristicWeights) -> Result<()> {
     rewrite(source, target, |document| {
         let section = document["heuristic"].or_insert(toml_edit::table());
-        for (name, weight) in weights.named() {
+        for (name, weight) in weights.named_mut() {
             // By way of its text, or an f32 gains a tail of meaningless digits.
             set(&mut section[name], weight.to_string().parse().unwrap_or(f64::from(*weight)).into());
         }

@@ -20,7 +20,7 @@ pub use watch::{Change, Saved, Watch};
 
 use crate::{
     bot,
-    eval::{self, Weights},
+    eval::{self, HeuristicWeights},
     files,
     game::SpawnOdds,
     search::{self, StrategyKind},
@@ -33,7 +33,7 @@ const SIZE_LIMIT_MB: u64 = 1;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub search: search::Settings,
-    pub heuristic: Weights,
+    pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
     pub play: bot::Settings,
     pub calibration: Option<StatedGame>,
@@ -81,13 +81,13 @@ impl Config {
 
     /// The evaluator to play by. `auto` is the risk network for expectimax with the default weights, and otherwise
     /// the heuristic.
-    pub fn evaluator(&self) -> eval::Listing {
+    pub fn evaluator(&self) -> eval::EvaluatorSpec {
         let is_standard =
             || self.search.strategy == StrategyKind::Expectimax && self.heuristic == Self::default().heuristic;
         match self.search.evaluator {
-            eval::Choice::Named(listing) => listing,
-            eval::Choice::Auto if is_standard() => eval::RISK,
-            eval::Choice::Auto => eval::HEURISTIC,
+            eval::EvaluatorChoice::Named(listing) => listing,
+            eval::EvaluatorChoice::Auto if is_standard() => eval::RISK,
+            eval::EvaluatorChoice::Auto => eval::HEURISTIC,
         }
     }
 

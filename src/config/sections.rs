@@ -6,21 +6,21 @@ use super::reader::{Mistake, Reader};
 use crate::{
     bot::{self, KeySet},
     desktop::{FunctionKey, Key},
-    eval::{self, Weights},
+    eval::{self, HeuristicWeights},
     game::{SpawnOdds, Tile},
     search::{self, Effort},
 };
 
 fn weight(reader: &Reader, key: &str) -> Result<f32, Mistake> {
-    Ok(reader.get(key).number(0.0..=Weights::LIMIT)? as f32)
+    Ok(reader.get(key).number(0.0..=HeuristicWeights::MAX_MAGNITUDE)? as f32)
 }
 
 /// A file that sets a weight and names no evaluator is meant for the heuristic.
-fn evaluator(reader: &Reader) -> Result<eval::Choice, Mistake> {
+fn evaluator(reader: &Reader) -> Result<eval::EvaluatorChoice, Mistake> {
     const KEY: &str = "search.evaluator";
     let choice = reader.get(KEY).choice()?;
     let is_implied = reader.is_in_file("heuristic") && !reader.is_in_file(KEY);
-    Ok(if is_implied { eval::Choice::Named(eval::HEURISTIC) } else { choice })
+    Ok(if is_implied { eval::EvaluatorChoice::Named(eval::HEURISTIC) } else { choice })
 }
 
 pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
@@ -54,14 +54,16 @@ pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
     })
 }
 
-pub fn heuristic(reader: &Reader) -> Result<Weights, Mistake> {
+pub fn heuristic(reader: &Reader) -> Result<HeuristicWeights, Mistake> {
     const HOME: &str = "heuristic.home";
     let grid = reader.get("heuristic.position_grid");
-    let grid = grid.list(|row| row.list(|cell| Ok(cell.number(-Weights::LIMIT..=Weights::LIMIT)? as f32)))?;
+    let grid = grid.list(|row| {
+        row.list(|cell| Ok(cell.number(-HeuristicWeights::MAX_MAGNITUDE..=HeuristicWeights::MAX_MAGNITUDE)? as f32))
+    })?;
     let home = reader.get(HOME).choice()?;
     // A file that names no home leaves the choice to its grid.
-    let mut weights = Weights::new(grid, reader.is_in_file(HOME).then_some(home));
-    for (name, value) in weights.named() {
+    let mut weights = HeuristicWeights::new(grid, reader.is_in_file(HOME).then_some(home));
+    for (name, value) in weights.named_mut() {
         *value = weight(reader, &format!("heuristic.{name}"))?;
     }
     Ok(weights)

@@ -10,7 +10,7 @@ use super::{
     layout::{Layer, Layout},
     rules::{Rules, Step},
 };
-use crate::{eval::larger, game::Bitboard};
+use crate::{eval::fast_max, game::Bitboard};
 
 type Fine = Scale<16>;
 
@@ -44,7 +44,7 @@ impl Solution {
                     Step::To(after) if rules.is_in_place(after) => look_up(&afterstates, after),
                     Step::To(_) | Step::Illegal => 0.0,
                 });
-                chances.into_iter().fold(0.0, larger)
+                chances.into_iter().fold(0.0, fast_max)
             });
             layers.push(SolvedLayer::new(&afterstates));
             layer_done()?;

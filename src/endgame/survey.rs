@@ -12,7 +12,7 @@ use super::{
     rules::{Rules, Step},
     solve::Solution,
 };
-use crate::{eval::larger, game::Bitboard};
+use crate::{eval::fast_max, game::Bitboard};
 
 /// How many times as many afterstates are followed as the table will hold.
 const WIDTH: usize = 4;
@@ -130,11 +130,11 @@ impl<'a> Survey<'a> {
         for step in self.rules.steps(board) {
             match step {
                 Step::Illegal => {}
-                Step::Made(chance) => made = larger(made, chance),
+                Step::Made(chance) => made = fast_max(made, chance),
                 Step::To(after) => moves.push((after, self.chance(layer, after))),
             }
         }
-        let best = moves.iter().filter_map(|(_, chance)| *chance).fold(0.0, larger);
+        let best = moves.iter().filter_map(|(_, chance)| *chance).fold(0.0, fast_max);
         if made > 0.0 && made >= best {
             return ArrayVec::new();
         }
@@ -180,7 +180,7 @@ impl<'a> Survey<'a> {
                 Step::Made(chance) => Some(Some(chance)),
                 Step::To(after) => Some(self.chance(visit.layer + spawned.layers_up, after)),
             });
-            let best = chances.into_iter().flatten().flatten().reduce(larger);
+            let best = chances.into_iter().flatten().flatten().reduce(fast_max);
             if best.is_none() && chances != [None; 4] {
                 unknown += spawned.chance;
             }

@@ -4,7 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
 
-use super::{Evaluator, Heuristic, Mlp, Network, Ntuple, Weights, risk::Risk};
+use super::{
+    Evaluator, HeuristicEvaluator, HeuristicWeights, MlpEvaluator, MlpNetwork, NtupleNetwork, risk::RiskEvaluator,
+};
 use crate::{
     game::Bitboard,
     model::{ModelArchive, ModelKind},
@@ -12,53 +14,57 @@ use crate::{
 
 /// An evaluator's name, and where its values come from.
 #[derive(Clone, Copy, Debug)]
-pub struct Listing {
+pub struct EvaluatorSpec {
     pub name: &'static str,
-    pub source: Source,
+    pub source: EvaluatorSource,
 }
 
 /// What an evaluator is made from.
 #[derive(Clone, Copy, Debug)]
-pub enum Source {
+pub enum EvaluatorSource {
     Weights,
     /// The built-in risk network, unless a model is named.
     RiskNetwork,
     /// A model that the user has trained.
-    Trained(ModelKind, Open),
+    Trained(ModelKind, EvaluatorLoader),
 }
 
-type Open = fn(&ModelArchive, &Weights) -> Result<Box<dyn Evaluator>>;
+type EvaluatorLoader = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
 
-pub const RISK: Listing = Listing { name: "risk", source: Source::RiskNetwork };
-pub const HEURISTIC: Listing = Listing { name: "heuristic", source: Source::Weights };
+pub const RISK: EvaluatorSpec = EvaluatorSpec { name: "risk", source: EvaluatorSource::RiskNetwork };
+pub const HEURISTIC: EvaluatorSpec = EvaluatorSpec { name: "heuristic", source: EvaluatorSource::Weights };
 
-pub const EVALUATORS: [Listing; 4] = [
+pub const EVALUATORS: [EvaluatorSpec; 4] = [
     RISK,
     HEURISTIC,
-    Listing {
+    EvaluatorSpec {
         name: "mlp",
-        source: Source::Trained(ModelKind::Mlp, |model, weights| {
-            Ok(Box::new(Mlp { network: Network::load(model, Mlp::WEIGHTS)?, loss: weights["loss"] }))
+        source: EvaluatorSource::Trained(ModelKind::Mlp, |model, weights| {
+            Ok(Box::new(MlpEvaluator {
+                network: MlpNetwork::load(model, MlpEvaluator::WEIGHTS_KEY)?,
+                loss: weights["loss"],
+            }))
         }),
     },
-    Listing {
+    EvaluatorSpec {
         name: "ntuple",
-        source: Source::Trained(ModelKind::Ntuple, |model, _| Ok(Box::new(Ntuple::load(model)?.0))),
+        source: EvaluatorSource::Trained(ModelKind::Ntuple, |model, _| Ok(Box::new(NtupleNetwork::load(model)?.0))),
     },
 ];
 
 /// The evaluator that the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Choice {
+pub enum EvaluatorChoice {
     /// See [`Config::evaluator`](crate::config::Config::evaluator).
     Auto,
-    Named(Listing),
+    Named(EvaluatorSpec),
 }
 
-impl clap::ValueEnum for Choice {
+impl clap::ValueEnum for EvaluatorChoice {
     fn value_variants<'a>() -> &'a [Self] {
-        static CHOICES: LazyLock<Vec<Choice>> =
-            LazyLock::new(|| [Choice::Auto].into_iter().chain(EVALUATORS.map(Choice::Named)).collect());
+        static CHOICES: LazyLock<Vec<EvaluatorChoice>> = LazyLock::new(|| {
+            [EvaluatorChoice::Auto].into_iter().chain(EVALUATORS.map(EvaluatorChoice::Named)).collect()
+        });
         &CHOICES
     }
 
@@ -70,7 +76,7 @@ impl clap::ValueEnum for Choice {
     }
 }
 
-impl PartialEq for Listing {
+impl PartialEq for EvaluatorSpec {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
@@ -78,14 +84,14 @@ impl PartialEq for Listing {
 
 /// An evaluator ready for use. The first two are apart, since expectimax inlines them, each in a search of its own.
 #[derive(Clone)]
-pub enum Loaded {
-    Heuristic(Arc<Heuristic>),
-    Risk(Arc<Risk>),
+pub enum LoadedEvaluator {
+    Heuristic(Arc<HeuristicEvaluator>),
+    Risk(Arc<RiskEvaluator>),
     Learned(Arc<Box<dyn Evaluator>>),
 }
 
-impl Loaded {
-    pub fn shared(&self) -> Arc<dyn Evaluator> {
+impl LoadedEvaluator {
+    pub fn to_dyn(&self) -> Arc<dyn Evaluator> {
         match self {
             Self::Heuristic(heuristic) => heuristic.clone(),
             Self::Risk(risk) => risk.clone(),
@@ -99,7 +105,7 @@ impl Evaluator for Box<dyn Evaluator> {
         (**self).value(board)
     }
 
-    fn lost(&self, board: Bitboard) -> f32 {
-        (**self).lost(board)
+    fn terminal_value(&self, board: Bitboard) -> f32 {
+        (**self).terminal_value(board)
     }
 }

@@ -15,19 +15,19 @@ use crate::{
 const INPUTS: usize = 16;
 const WIDTH: usize = 64;
 /// Where each layer's rows start. A layer has a row for each of its inputs, and then one of biases.
-const SECOND: usize = INPUTS + 1;
-const OUTPUT: usize = SECOND + WIDTH + 1;
+const SECOND_LAYER_ROW: usize = INPUTS + 1;
+const OUTPUT_ROW: usize = SECOND_LAYER_ROW + WIDTH + 1;
 /// The output's weights take one row, and its bias the start of another.
-const ROWS: usize = OUTPUT + 2;
+const ROWS: usize = OUTPUT_ROW + 2;
 
-type Levels = [f32; WIDTH];
+type Activations = [f32; WIDTH];
 
 /// The weights, or anything else of their shape, such as a gradient.
 #[derive(Clone)]
-pub struct Network(Box<[Levels; ROWS]>);
+pub struct MlpNetwork(Box<[Activations; ROWS]>);
 
 /// The levels above zero with their places, and the constant 1 of the biases.
-fn active(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+fn active_units(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {
     let (mut places, mut count) = ([0u8; WIDTH], 0);
     // With no branch, which would be mispredicted half the time.
     for (at, &level) in levels.iter().enumerate() {
@@ -37,51 +37,51 @@ fn active(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {
     places.into_iter().take(count).map(|at| (usize::from(at), levels[usize::from(at)])).chain([(levels.len(), 1.0)])
 }
 
-fn layer(rows: &[Levels], inputs: &[f32]) -> Levels {
+fn dense_relu(rows: &[Activations], inputs: &[f32]) -> Activations {
     let mut sums = [0.0; WIDTH];
-    active(inputs).for_each(|(at, level)| add_scaled(&mut sums, &rows[at], level));
+    active_units(inputs).for_each(|(at, level)| add_scaled(&mut sums, &rows[at], level));
     sums.map(|sum| sum.max(0.0))
 }
 
-impl Network {
+impl MlpNetwork {
     pub fn zeros() -> Self {
         Self(Box::new([[0.0; WIDTH]; ROWS]))
     }
 
     /// The first layer starts steep, since tiles one step apart differ by only a sixteenth.
     pub fn random(rng: &mut impl Rng) -> Self {
-        let spread = |row| if row < SECOND { 1.0 } else { 0.2 };
+        let spread = |row| if row < SECOND_LAYER_ROW { 1.0 } else { 0.2 };
         Self(Box::new(array::from_fn(|row| array::from_fn(|_| spread(row) * rng.random_range(-1.0..1.0)))))
     }
 
-    pub fn numbers(&self) -> &[f32] {
+    pub fn parameters(&self) -> &[f32] {
         self.0.as_flattened()
     }
 
-    pub fn numbers_mut(&mut self) -> &mut [f32] {
+    pub fn parameters_mut(&mut self) -> &mut [f32] {
         self.0.as_flattened_mut()
     }
 
     pub fn save(&self, model: &mut ModelArchive, name: &str) {
-        model.put(name, &self.numbers());
+        model.put(name, &self.parameters());
     }
 
     pub fn load(model: &ModelArchive, name: &str) -> Result<Self> {
         let (numbers, mut network) = (model.get::<Vec<f32>>(name)?, Self::zeros());
         let is_sound = numbers.len() == ROWS * WIDTH && numbers.iter().all(|number| number.abs() < 1e6);
         ensure!(is_sound, "its `{name}` is not {} numbers of a usable size", ROWS * WIDTH);
-        network.numbers_mut().copy_from_slice(&numbers);
+        network.parameters_mut().copy_from_slice(&numbers);
         Ok(network)
     }
 
-    fn forward(&self, board: Bitboard) -> ([f32; INPUTS], [Levels; 2], f32) {
+    fn forward(&self, board: Bitboard) -> ([f32; INPUTS], [Activations; 2], f32) {
         let inputs = board.tiles().map(|tile| f32::from(tile.rank()) / 16.0);
-        let first = layer(&self.0[..], &inputs);
-        let second = layer(&self.0[SECOND..], &first);
-        (inputs, [first, second], dot(&second, &self.0[OUTPUT]) + self.0[OUTPUT + 1][0])
+        let first = dense_relu(&self.0[..], &inputs);
+        let second = dense_relu(&self.0[SECOND_LAYER_ROW..], &first);
+        (inputs, [first, second], dot(&second, &self.0[OUTPUT_ROW]) + self.0[OUTPUT_ROW + 1][0])
     }
 
-    /// In multiples of the board's [`unit`].
+    /// In multiples of the board's [`output_scale`].
     pub fn output(&self, board: Bitboard) -> f32 {
         self.forward(board).2
     }
@@ -90,44 +90,44 @@ impl Network {
     pub fn add_gradient(&self, board: Bitboard, target: f32, gradient: &mut Self) -> f32 {
         let (inputs, [first, second], output) = self.forward(board);
         let slope = 2.0 * (output - target);
-        add_scaled(&mut gradient.0[OUTPUT], &second, slope);
-        gradient.0[OUTPUT + 1][0] += slope;
-        let second_slopes = array::from_fn(|at| if second[at] > 0.0 { slope * self.0[OUTPUT][at] } else { 0.0 });
+        add_scaled(&mut gradient.0[OUTPUT_ROW], &second, slope);
+        gradient.0[OUTPUT_ROW + 1][0] += slope;
+        let second_slopes = array::from_fn(|at| if second[at] > 0.0 { slope * self.0[OUTPUT_ROW][at] } else { 0.0 });
         let mut first_slopes = [0.0; WIDTH];
-        for (at, level) in active(&first) {
-            add_scaled(&mut gradient.0[SECOND + at], &second_slopes, level);
+        for (at, level) in active_units(&first) {
+            add_scaled(&mut gradient.0[SECOND_LAYER_ROW + at], &second_slopes, level);
             if let Some(first_slope) = first_slopes.get_mut(at) {
-                *first_slope = dot(&self.0[SECOND + at], &second_slopes);
+                *first_slope = dot(&self.0[SECOND_LAYER_ROW + at], &second_slopes);
             }
         }
-        active(&inputs).for_each(|(at, level)| add_scaled(&mut gradient.0[at], &first_slopes, level));
+        active_units(&inputs).for_each(|(at, level)| add_scaled(&mut gradient.0[at], &first_slopes, level));
         (output - target).powi(2)
     }
 }
 
 /// What an output of 1 is worth. Values grow a thousandfold over a game, which so small a
 /// network cannot span. A move keeps the tile sum, so all the moves on a board have the same unit.
-pub fn unit(board: Bitboard) -> f32 {
+pub fn output_scale(board: Bitboard) -> f32 {
     let sum = board.tiles().map(|tile| tile.value()).iter().sum::<u32>() as f32 + 128.0;
     8.0 * sum * sum.log2()
 }
 
-pub struct Mlp {
-    pub network: Network,
+pub struct MlpEvaluator {
+    pub network: MlpNetwork,
     /// The cost of losing, which no position shows to the network.
     pub loss: f32,
 }
 
-impl Mlp {
-    pub const WEIGHTS: &str = "weights";
+impl MlpEvaluator {
+    pub const WEIGHTS_KEY: &str = "weights";
 }
 
-impl Evaluator for Mlp {
+impl Evaluator for MlpEvaluator {
     fn value(&self, board: Bitboard) -> f32 {
-        self.network.output(board) * unit(board)
+        self.network.output(board) * output_scale(board)
     }
 
-    fn lost(&self, board: Bitboard) -> f32 {
+    fn terminal_value(&self, board: Bitboard) -> f32 {
         self.value(board) - self.loss
     }
 }
@@ -140,14 +140,14 @@ mod tests {
 
     #[test]
     fn every_gradient_matches_its_finite_difference() {
-        let network = Network::random(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
+        let network = MlpNetwork::random(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
         let (board, step) = (Bitboard::pack("CB81952031407216".parse().unwrap()), 2e-3);
-        let (mut gradient, target, mut checked) = (Network::zeros(), network.output(board) - 1.0, 0);
+        let (mut gradient, target, mut checked) = (MlpNetwork::zeros(), network.output(board) - 1.0, 0);
         assert!((network.add_gradient(board, target, &mut gradient) - 1.0).abs() < 1e-5);
-        for (at, &slope) in gradient.numbers().iter().enumerate() {
+        for (at, &slope) in gradient.parameters().iter().enumerate() {
             let [(below, lit_below), (above, lit_above)] = [-step, step].map(|change| {
                 let mut nudged = network.clone();
-                nudged.numbers_mut()[at] += change;
+                nudged.parameters_mut()[at] += change;
                 let (_, hidden, output) = nudged.forward(board);
                 ((output - target).powi(2), hidden.map(|levels| levels.map(|level| level > 0.0)))
             });

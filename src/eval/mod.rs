@@ -6,15 +6,15 @@ mod mlp;
 mod ntuple;
 pub mod risk;
 
-pub use catalogue::{Choice, EVALUATORS, HEURISTIC, Listing, Loaded, RISK, Source};
-pub use heuristic::{Fitted, Heuristic, Term, Weights};
-pub use mlp::{Mlp, Network, unit};
-pub use ntuple::{Features, Ntuple, Patterns};
+pub use catalogue::{EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK};
+pub use heuristic::{HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic};
+pub use mlp::{MlpEvaluator, MlpNetwork, output_scale};
+pub use ntuple::{NtupleFeatures, NtupleNetwork, NtuplePatterns};
 
 use crate::game::{Bitboard, Board, Symmetry, Tile};
 
 /// From this tile on, moving the large tiles to another corner is too risky.
-const SETTLED_FROM: Tile = Tile::from_rank(10);
+const MIN_REORIENT_TILE: Tile = Tile::from_rank(10);
 
 /// A way to value boards; higher is better.
 pub trait Evaluator: Send + Sync {
@@ -22,28 +22,28 @@ pub trait Evaluator: Send + Sync {
     fn value(&self, board: Bitboard) -> f32;
 
     /// The worth of a board with no move left.
-    fn lost(&self, board: Bitboard) -> f32;
+    fn terminal_value(&self, board: Bitboard) -> f32;
 
     /// Gives `each` the moves on `after` with `spawn` in each empty cell in turn. The search spends
     /// its time here, so an evaluator may have a faster way to the same numbers.
     #[inline]
-    fn glance_at(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance))
+    fn evaluate_spawns(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(MoveEvals))
     where
         Self: Sized,
     {
-        after.spawns(spawn).for_each(|board| each(Glance::at(board, self)));
+        after.spawns(spawn).for_each(|board| each(MoveEvals::new(board, self)));
     }
 }
 
 /// What a certain loss takes from this board's value.
 pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) -> f32 {
-    (evaluator.value(board) - evaluator.lost(board)).max(1.0)
+    (evaluator.value(board) - evaluator.terminal_value(board)).max(1.0)
 }
 
 /// How to turn a board for a `value` that favours one corner. Large tiles that have settled in another, by
 /// accident or in a game that the user began, are left there, and the board is turned instead.
-pub fn orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
-    if board.max_tile() < SETTLED_FROM {
+pub fn best_orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
+    if board.max_tile() < MIN_REORIENT_TILE {
         return Symmetry::IDENTITY;
     }
     // The last of equals wins, which is the identity.
@@ -54,33 +54,36 @@ pub fn orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
 /// The moves on a board and their values with no search, in the order of
 /// [`Direction::ALL`](crate::game::Direction::ALL).
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Glance {
+pub struct MoveEvals {
     /// An illegal move gives the board itself.
-    pub afters: [Bitboard; 4],
-    /// [`Glance::ILLEGAL`] for an illegal move.
+    pub afterstates: [Bitboard; 4],
+    /// [`MoveEvals::ILLEGAL`] for an illegal move.
     pub values: [f32; 4],
 }
 
-impl Glance {
+impl MoveEvals {
     pub const ILLEGAL: f32 = f32::NEG_INFINITY;
 
     #[inline]
-    pub fn at(board: Bitboard, evaluator: &(impl Evaluator + ?Sized)) -> Self {
-        Self::by(board, |after| evaluator.value(after))
+    pub fn new(board: Bitboard, evaluator: &(impl Evaluator + ?Sized)) -> Self {
+        Self::from_fn(board, |after| evaluator.value(after))
     }
 
     /// `value` gets the board after each legal move.
     #[inline]
-    pub fn by(board: Bitboard, mut value: impl FnMut(Bitboard) -> f32) -> Self {
+    pub fn from_fn(board: Bitboard, mut value: impl FnMut(Bitboard) -> f32) -> Self {
         let afters = board.afterstates();
-        Self { afters, values: afters.map(|after| if after == board { Self::ILLEGAL } else { value(after) }) }
+        Self {
+            afterstates: afters,
+            values: afters.map(|after| if after == board { Self::ILLEGAL } else { value(after) }),
+        }
     }
 
     /// The highest value and its place; the first of equals wins. It has no branch to mispredict.
     #[inline]
     pub fn best(&self) -> (usize, f32) {
         let [a, b, c, d] = self.values;
-        let best = larger(larger(a, b), larger(c, d));
+        let best = fast_max(fast_max(a, b), fast_max(c, d));
         let places = u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
         (places.trailing_zeros() as usize, best)
     }
@@ -88,6 +91,6 @@ impl Glance {
 
 /// One instruction, which `f32::max` is not, as it must care for NaN.
 #[inline]
-pub fn larger(a: f32, b: f32) -> f32 {
+pub fn fast_max(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }

@@ -8,7 +8,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Round, Trainer};
 use crate::{
-    eval::{Evaluator, Glance, Heuristic, Mlp, Network, unit},
+    eval::{Evaluator, HeuristicEvaluator, MlpEvaluator, MlpNetwork, MoveEvals, output_scale},
     game::{Bitboard, SpawnOdds, Tile},
     model::ModelArchive,
 };
@@ -33,13 +33,13 @@ enum Guide {
 }
 
 pub struct MlpTrainer {
-    pupil: Mlp,
-    teacher: Heuristic,
+    pupil: MlpEvaluator,
+    teacher: HeuristicEvaluator,
     odds: SpawnOdds,
     /// The share of the run after which self-play takes over.
     self_play_from: f64,
     /// Adam's running means of the gradient and of its square.
-    moments: [Network; 2],
+    moments: [MlpNetwork; 2],
     batches: u64,
     /// Boards just after a move, the latest last.
     buffer: VecDeque<Bitboard>,
@@ -50,7 +50,7 @@ const MOMENTS: [&str; 2] = ["first_moments", "second_moments"];
 
 impl MlpTrainer {
     pub fn new(
-        teacher: Heuristic,
+        teacher: HeuristicEvaluator,
         odds: SpawnOdds,
         self_play: bool,
         seed: u64,
@@ -58,9 +58,12 @@ impl MlpTrainer {
     ) -> Result<Self> {
         let batches = resumed.map_or(Ok(0), |model| model.get("batches"))?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ u64::rotate_left(batches, 32));
-        let part = |name| resumed.map(|model| Network::load(model, name)).transpose();
+        let part = |name| resumed.map(|model| MlpNetwork::load(model, name)).transpose();
         Ok(Self {
-            pupil: Mlp { network: part(Mlp::WEIGHTS)?.unwrap_or_else(|| Network::random(&mut rng)), loss: 0.0 },
+            pupil: MlpEvaluator {
+                network: part(MlpEvaluator::WEIGHTS_KEY)?.unwrap_or_else(|| MlpNetwork::random(&mut rng)),
+                loss: 0.0,
+            },
             teacher,
             odds,
             self_play_from: match (self_play, resumed) {
@@ -68,7 +71,7 @@ impl MlpTrainer {
                 (true, None) => 1.0 / 3.0,
                 (true, Some(_)) => 0.0,
             },
-            moments: [part(MOMENTS[0])?, part(MOMENTS[1])?].map(|moment| moment.unwrap_or_else(Network::zeros)),
+            moments: [part(MOMENTS[0])?, part(MOMENTS[1])?].map(|moment| moment.unwrap_or_else(MlpNetwork::zeros)),
             batches,
             buffer: VecDeque::new(),
             rng,
@@ -84,10 +87,10 @@ impl MlpTrainer {
             let legal: Vec<Bitboard> = board.afterstates().into_iter().filter(|&after| after != board).collect();
             let Some(&any) = legal.choose(&mut self.rng) else { return score };
             legal.into_iter().for_each(&mut seen);
-            let best = |glance: Glance| glance.afters[glance.best().0];
+            let best = |glance: MoveEvals| glance.afterstates[glance.best().0];
             let after = match guide {
                 Guide::Teacher if !self.rng.random_bool(exploration) => self.teachers_choice(board),
-                Guide::Pupil if !self.rng.random_bool(exploration) => best(Glance::at(board, &self.pupil)),
+                Guide::Pupil if !self.rng.random_bool(exploration) => best(MoveEvals::new(board, &self.pupil)),
                 _ => any,
             };
             score += after.implied_score() - board.implied_score();
@@ -99,13 +102,13 @@ impl MlpTrainer {
     fn teachers_choice(&self, board: Bitboard) -> Bitboard {
         let value = |after: Bitboard| {
             let mut total = 0.0;
-            self.teacher.glance_at(after, Tile::TWO, |glance| {
-                total += glance.best().1.max(self.teacher.lost(after));
+            self.teacher.evaluate_spawns(after, Tile::TWO, |glance| {
+                total += glance.best().1.max(self.teacher.terminal_value(after));
             });
             total / after.empty_count() as f32
         };
-        let glance = Glance::by(board, value);
-        glance.afters[glance.best().0]
+        let glance = MoveEvals::from_fn(board, value);
+        glance.afterstates[glance.best().0]
     }
 
     /// Boards from some short random games and one of the teacher's own.
@@ -118,19 +121,19 @@ impl MlpTrainer {
     }
 
     fn taught_value(&self, board: Bitboard) -> f32 {
-        self.teacher.value(board) / unit(board)
+        self.teacher.value(board) / output_scale(board)
     }
 
     /// The temporal-difference target: some of the board's own worth, and the rest from the best next one.
     fn played_value(&mut self, board: Bitboard) -> f32 {
         let next = board.with_random_spawn(&self.odds, &mut self.rng);
-        let later = (Glance::at(next, &self.pupil).best().1 / unit(next)).max(LOST);
+        let later = (MoveEvals::new(next, &self.pupil).best().1 / output_scale(next)).max(LOST);
         (1.0 - DISCOUNT) * self.taught_value(board) + DISCOUNT * later
     }
 
     /// One step of Adam on a batch from the buffer. Gives the mean squared error before it.
     fn learn_batch(&mut self, is_self_play: bool, rate: f32) -> f32 {
-        let (mut gradient, mut error) = (Network::zeros(), 0.0);
+        let (mut gradient, mut error) = (MlpNetwork::zeros(), 0.0);
         for _ in 0..BATCH {
             let board = self.buffer[self.rng.random_range(0..self.buffer.len())];
             let target = if is_self_play { self.played_value(board) } else { self.taught_value(board) };
@@ -139,8 +142,8 @@ impl MlpTrainer {
         self.batches = self.batches.saturating_add(1);
         let decays = [0.9f32, 0.999];
         let [first_bias, second_bias] = decays.map(|decay| 1.0 - decay.powf(self.batches as f32));
-        let [first, second] = self.moments.each_mut().map(Network::numbers_mut);
-        let weights = self.pupil.network.numbers_mut().iter_mut().zip(gradient.numbers());
+        let [first, second] = self.moments.each_mut().map(MlpNetwork::parameters_mut);
+        let weights = self.pupil.network.parameters_mut().iter_mut().zip(gradient.parameters());
         for ((weight, slope), (first, second)) in weights.zip(first.iter_mut().zip(second)) {
             // The tiny terms keep the moments of a dead unit from becoming subnormal, which is very slow.
             let slope = slope / BATCH as f32 + 1e-15;
@@ -164,7 +167,7 @@ impl MlpTrainer {
             1.0 - boards.iter().map(missed).sum::<f64>()
                 / boards.iter().map(|board| (taught(board) - mean).powi(2)).sum::<f64>()
         };
-        of(unit).min(of(|_| 1.0))
+        of(output_scale).min(of(|_| 1.0))
     }
 }
 
@@ -195,7 +198,7 @@ impl Trainer for MlpTrainer {
     }
 
     fn save(&self, model: &mut ModelArchive) {
-        self.pupil.network.save(model, Mlp::WEIGHTS);
+        self.pupil.network.save(model, MlpEvaluator::WEIGHTS_KEY);
         self.moments.iter().zip(MOMENTS).for_each(|(moment, name)| moment.save(model, name));
         model.put("batches", &self.batches);
     }
@@ -214,14 +217,18 @@ mod tests {
     fn teaching_fits_the_heuristic_and_survives_a_checkpoint() {
         let config = Config::default();
         let trainer = |resumed| {
-            MlpTrainer::new(Heuristic::new(&config.heuristic), config.spawns.clone(), false, 1, resumed).unwrap()
+            MlpTrainer::new(HeuristicEvaluator::new(&config.heuristic), config.spawns.clone(), false, 1, resumed)
+                .unwrap()
         };
         let (mut first, mut model) = (trainer(None), ModelArchive::default());
         assert!(first.r_squared() < 0.3);
         first.train(0.0, &crate::learn::times(30));
         first.save(&mut model);
         let mut resumed = trainer(Some(&model));
-        assert_eq!((resumed.pupil.network.numbers(), resumed.batches), (first.pupil.network.numbers(), first.batches));
+        assert_eq!(
+            (resumed.pupil.network.parameters(), resumed.batches),
+            (first.pupil.network.parameters(), first.batches)
+        );
         assert!(resumed.r_squared() > 0.7, "{}", resumed.r_squared());
     }
 }

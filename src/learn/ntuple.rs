@@ -9,7 +9,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Round, Trainer};
 use crate::{
-    eval::{Features, Glance, Ntuple, Patterns},
+    eval::{MoveEvals, NtupleFeatures, NtupleNetwork, NtuplePatterns},
     game::{Bitboard, SpawnOdds},
     memory::{AtomicF32, HugePageSlice, prefetch_at},
     model::ModelArchive,
@@ -24,7 +24,7 @@ const FETCH_AHEAD: usize = 3;
 #[derive(Clone, Debug)]
 pub struct Method {
     /// `None` keeps a resumed network's own, or else takes the usual ones.
-    pub patterns: Option<Patterns>,
+    pub patterns: Option<NtuplePatterns>,
     pub rate: f32,
     pub lambda: f32,
     /// Whether each weight's rate falls as its errors begin to cancel out.
@@ -36,7 +36,7 @@ pub struct Method {
 }
 
 pub struct NtupleTrainer {
-    network: Ntuple,
+    network: NtupleNetwork,
     /// For each weight, the sum of its errors and that of their sizes.
     errors: Option<HugePageSlice<[AtomicF32; 2]>>,
     method: Method,
@@ -74,10 +74,10 @@ impl Sum for Tally {
 impl NtupleTrainer {
     pub fn new(method: Method, odds: SpawnOdds, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
         let (network, tables) = match resumed {
-            Some(model) => Ntuple::load(model).map(|(network, tables)| (network, Some(tables)))?,
+            Some(model) => NtupleNetwork::load(model).map(|(network, tables)| (network, Some(tables)))?,
             None => {
-                let usual = || Patterns::FOUR_OF_SIX.parse().expect("the usual patterns are valid");
-                (Ntuple::new(method.patterns.clone().unwrap_or_else(usual), method.optimism)?, None)
+                let usual = || NtuplePatterns::FOUR_SIX_TUPLES.parse().expect("the usual patterns are valid");
+                (NtupleNetwork::new(method.patterns.clone().unwrap_or_else(usual), method.optimism)?, None)
             }
         };
         let is_same = method.patterns.as_ref().is_none_or(|patterns| *patterns == network.patterns);
@@ -98,7 +98,7 @@ impl NtupleTrainer {
     #[inline(always)]
     fn play(&self, mut board: Bitboard, moves: &mut Vec<PlayedMove>, rng: &mut impl Rng) {
         let weights = &*self.network.weights;
-        let mut features: [Features; 4] = Default::default();
+        let mut features: [NtupleFeatures; 4] = Default::default();
         moves.clear();
         loop {
             let (afters, before) = (board.afterstates(), board.implied_score());
@@ -107,13 +107,13 @@ impl NtupleTrainer {
                 self.network.set_features(&mut features[at], afters[at]);
                 features[at].as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
             }
-            let (mut gains, mut values) = ([0.0; 4], [Glance::ILLEGAL; 4]);
+            let (mut gains, mut values) = ([0.0; 4], [MoveEvals::ILLEGAL; 4]);
             for at in (0..4).filter(|&at| afters[at] != board) {
                 gains[at] = afters[at].implied_score().saturating_sub(before) as f32;
                 values[at] = gains[at] + self.network.estimate(&features[at]);
             }
-            let (best, value) = Glance { afters, values }.best();
-            if value == Glance::ILLEGAL || afters[best] == board {
+            let (best, value) = MoveEvals { afterstates: afters, values }.best();
+            if value == MoveEvals::ILLEGAL || afters[best] == board {
                 return;
             }
             moves.push(PlayedMove { after: afters[best], gain: gains[best] });
@@ -128,7 +128,7 @@ impl NtupleTrainer {
         let (weights, errors) = (&*self.network.weights, self.errors.as_deref());
         let rate = rate / (8 * self.network.features(Bitboard::from_bits(0)).len()) as f32;
         let (mut target, mut squared_error) = (0.0, 0.0);
-        let mut fetched: [Features; FETCH_AHEAD + 1] = Default::default();
+        let mut fetched: [NtupleFeatures; FETCH_AHEAD + 1] = Default::default();
         for ahead in 0..moves.len() + FETCH_AHEAD {
             if let Some(next) = moves.iter().rev().nth(ahead) {
                 let coming = &mut fetched[ahead % (FETCH_AHEAD + 1)];

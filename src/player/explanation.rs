@@ -2,7 +2,7 @@
 
 use crate::{
     config::Config,
-    eval::{Evaluator, Fitted, Heuristic, Term, Weights, orientation},
+    eval::{Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic, best_orientation},
     game::{Bitboard, Board, BoardSize, Direction, Symmetry},
     search::{Analysis, StrategyKind},
 };
@@ -14,12 +14,12 @@ const SLIGHT: f64 = 0.05;
 
 /// The weights' verdict on the board after one move, with no search.
 pub struct Breakdown {
-    pub terms: Vec<Term>,
+    pub terms: Vec<HeuristicTerm>,
 }
 
 impl Breakdown {
     pub fn static_value(&self) -> f64 {
-        self.terms.iter().map(|term| term.share).sum()
+        self.terms.iter().map(|term| term.contribution).sum()
     }
 }
 
@@ -28,35 +28,35 @@ pub struct Lead {
     pub best: Direction,
     pub next: Direction,
     /// The weights that favour the best move most, each with by how much; the greatest first.
-    pub reasons: Vec<Term>,
+    pub reasons: Vec<HeuristicTerm>,
     /// What the search adds to the lead that the weights give. It may be negative.
     pub by_search: f64,
 }
 
 /// Takes a config's heuristic apart, whether or not the config plays by it.
 pub struct Explainer {
-    weights: Weights,
-    heuristic: Heuristic,
+    weights: HeuristicWeights,
+    heuristic: HeuristicEvaluator,
     turns_board: bool,
 }
 
 impl Explainer {
     pub fn new(config: &Config) -> Self {
         let turns_board = config.search.any_corner && config.search.strategy == StrategyKind::Expectimax;
-        Self { weights: config.heuristic.clone(), heuristic: Heuristic::new(&config.heuristic), turns_board }
+        Self { weights: config.heuristic.clone(), heuristic: HeuristicEvaluator::new(&config.heuristic), turns_board }
     }
 
     /// `None` for an illegal move.
     pub fn breakdown(&self, board: Board, direction: Direction) -> Option<Breakdown> {
         let slide = board.slide(direction)?;
-        let fitted = Fitted::new(&self.weights, board.size());
+        let fitted = ScaledHeuristic::new(&self.weights, board.size());
         let breakdown = |after| Breakdown { terms: fitted.terms(after) };
         let is_classic = board.size() == BoardSize::CLASSIC;
         let value = |board| match is_classic {
             true => self.heuristic.value(Bitboard::pack(board)),
             false => breakdown(board).static_value() as f32,
         };
-        let turn = if self.turns_board { orientation(board, value) } else { Symmetry::IDENTITY };
+        let turn = if self.turns_board { best_orientation(board, value) } else { Symmetry::IDENTITY };
         // The classic search sees the largest tiles as a bitboard has them.
         Some(breakdown(match is_classic {
             true => Bitboard::pack(turn.apply_to_board(board)).afterstates()
@@ -75,12 +75,15 @@ impl Explainer {
         let ahead = self.breakdown(board, best)?;
         let behind = self.breakdown(board, next)?;
 
-        let gain = |(ahead, behind): (&Term, &Term)| Term { name: ahead.name, share: ahead.share - behind.share };
-        let mut reasons: Vec<Term> = ahead.terms.iter().zip(&behind.terms).map(gain).collect();
-        reasons.sort_by(|a, b| b.share.total_cmp(&a.share));
+        let gain = |(ahead, behind): (&HeuristicTerm, &HeuristicTerm)| HeuristicTerm {
+            name: ahead.name,
+            contribution: ahead.contribution - behind.contribution,
+        };
+        let mut reasons: Vec<HeuristicTerm> = ahead.terms.iter().zip(&behind.terms).map(gain).collect();
+        reasons.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
         reasons.truncate(REASONS);
-        let least = SLIGHT * reasons[0].share.max(0.0);
-        reasons.retain(|reason| reason.share > least);
+        let least = SLIGHT * reasons[0].contribution.max(0.0);
+        reasons.retain(|reason| reason.contribution > least);
 
         let searched_lead = f64::from(analysis.value(best)? - analysis.value(next)?);
         Some(Lead { best, next, reasons, by_search: searched_lead - (ahead.static_value() - behind.static_value()) })
@@ -103,7 +106,7 @@ mod tests {
                 let breakdown = explainer.breakdown(board, direction);
                 prop_assert_eq!(breakdown.is_some(), analysis.value(direction).is_some());
                 let Some((breakdown, value)) = breakdown.zip(analysis.value(direction)) else { continue };
-                let rounding = 1e-6 * breakdown.terms.iter().map(|term| term.share.abs()).sum::<f64>();
+                let rounding = 1e-6 * breakdown.terms.iter().map(|term| term.contribution.abs()).sum::<f64>();
                 prop_assert!((breakdown.static_value() - f64::from(value)).abs() <= rounding);
             }
         });

@@ -8,7 +8,9 @@ use crate::{
     config::Config,
     endgame::Store,
     error::bad_input,
-    eval::{Choice, Heuristic, Loaded, Source, Weights, risk::Risk},
+    eval::{
+        EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights, LoadedEvaluator, risk::RiskEvaluator,
+    },
     game::{BoardSize, Tile},
     model::{ModelArchive, ModelKind},
     search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
@@ -29,11 +31,11 @@ impl ModelFile {
         let kind = match settings.strategy.needs() {
             Needs::Nothing => None,
             Needs::Evaluator => match config.evaluator().source {
-                Source::Weights => None,
+                EvaluatorSource::Weights => None,
                 // Under `auto`, the model may be one that the config keeps for another evaluator.
-                Source::RiskNetwork if settings.evaluator == Choice::Auto => None,
-                Source::RiskNetwork => settings.model.is_some().then_some(ModelKind::Risk),
-                Source::Trained(kind, _) => Some(kind),
+                EvaluatorSource::RiskNetwork if settings.evaluator == EvaluatorChoice::Auto => None,
+                EvaluatorSource::RiskNetwork => settings.model.is_some().then_some(ModelKind::Risk),
+                EvaluatorSource::Trained(kind, _) => Some(kind),
             },
             Needs::Brain => Some(ModelKind::Neat),
         };
@@ -84,8 +86,8 @@ impl PlayerFactory {
             settings: settings.clone(),
             odds: config.spawns.clone(),
             evaluator: match source {
-                Source::RiskNetwork => Loaded::Risk(Risk::built_in()),
-                Source::Weights | Source::Trained(..) => heuristic(&config.heuristic),
+                EvaluatorSource::RiskNetwork => LoadedEvaluator::Risk(RiskEvaluator::built_in()),
+                EvaluatorSource::Weights | EvaluatorSource::Trained(..) => heuristic(&config.heuristic),
             },
             weights: config.heuristic.clone(),
             solver: None,
@@ -109,7 +111,8 @@ impl PlayerFactory {
             }
         }
         // The other players go without, so that they show what they are worth.
-        let takes_tables = settings.strategy == StrategyKind::Expectimax && !matches!(source, Source::Trained(..));
+        let takes_tables =
+            settings.strategy == StrategyKind::Expectimax && !matches!(source, EvaluatorSource::Trained(..));
         if settings.tables
             && takes_tables
             && let Some(store) = Store::in_cache(&config.spawns)
@@ -117,19 +120,19 @@ impl PlayerFactory {
             factory.parts.endgames = store.endgames().into();
             // A user who asks for the weights wants them to decide some moves.
             factory.parts.solver =
-                Solver::shared(Aim::Score, &config.spawns).filter(|_| matches!(source, Source::RiskNetwork));
+                Solver::shared(Aim::Score, &config.spawns).filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
         }
         Ok(factory)
     }
 
-    fn load_model(&mut self, file: &ModelFile, source: Source, weights: &Weights) -> Result<()> {
+    fn load_model(&mut self, file: &ModelFile, source: EvaluatorSource, weights: &HeuristicWeights) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
                 (ModelKind::Neat, _) => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
-                (_, Source::Trained(_, open)) => {
-                    self.parts.evaluator = Loaded::Learned(Arc::new(open(&model, weights)?))
+                (_, EvaluatorSource::Trained(_, open)) => {
+                    self.parts.evaluator = LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
                 }
-                _ => self.parts.evaluator = Loaded::Risk(Arc::new(Risk::load(&model)?)),
+                _ => self.parts.evaluator = LoadedEvaluator::Risk(Arc::new(RiskEvaluator::load(&model)?)),
             }
             self.training_seconds = model.curve.last().map(|last| last.seconds);
             Ok(())
@@ -160,7 +163,7 @@ impl PlayerFactory {
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
-    pub fn with_weights(&self, weights: &Weights) -> Self {
+    pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         let mut factory = self.clone();
         factory.parts.evaluator = heuristic(weights);
         factory.parts.weights = weights.clone();
@@ -191,9 +194,9 @@ impl PlayerFactory {
         match self.parts.evaluator {
             _ if self.parts.settings.strategy.needs() != Needs::Evaluator => Guide::Other,
             _ if size == BoardSize::MIN && self.parts.solver.is_some() => Guide::Solution,
-            Loaded::Risk(_) if size == BoardSize::CLASSIC => Guide::RiskNetwork,
-            Loaded::Risk(_) | Loaded::Heuristic(_) => Guide::Weights,
-            Loaded::Learned(_) => Guide::Other,
+            LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => Guide::RiskNetwork,
+            LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => Guide::Weights,
+            LoadedEvaluator::Learned(_) => Guide::Other,
         }
     }
 
@@ -213,6 +216,6 @@ impl PlayerFactory {
     }
 }
 
-fn heuristic(weights: &Weights) -> Loaded {
-    Loaded::Heuristic(Arc::new(Heuristic::new(weights)))
+fn heuristic(weights: &HeuristicWeights) -> LoadedEvaluator {
+    LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(weights)))
 }

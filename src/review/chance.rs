@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    eval::risk::chance_of,
+    eval::risk::sigmoid,
     game::{Bitboard, Board, Tile},
     learn::is_in_shape,
 };
@@ -94,6 +94,6 @@ impl ChanceModel {
         };
         let danger = weighed(self.offset) + weighed(self.log_slope).exp() * situation.risk_log_odds;
         let hazard: f32 = self.log_hazards.iter().zip(situation.legs).map(|(log, count)| log.exp() * count).sum();
-        chance_of(-danger) * (-hazard).exp()
+        sigmoid(-danger) * (-hazard).exp()
     }
 }

@@ -25,7 +25,7 @@ const USUAL_RISK: f32 = 0.01;
 pub fn judging(config: &Config) -> Config {
     let mut config = config.clone();
     config.search.strategy = StrategyKind::Expectimax;
-    config.search.evaluator = eval::Choice::Auto;
+    config.search.evaluator = eval::EvaluatorChoice::Auto;
     config.heuristic = Config::default().heuristic;
     config.search.model = None;
     config.search.effort = Effort::Depth(DEPTH);

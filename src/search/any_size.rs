@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     endgame::Adviser,
-    eval::{Choice, HEURISTIC},
+    eval::{EvaluatorChoice, HEURISTIC},
     game::{Board, BoardSize, SpawnOdds},
 };
 
@@ -29,7 +29,9 @@ pub fn check_size(settings: &Settings, size: BoardSize) -> Result<(), Unplayable
         (strategy @ (Minimax | Lookahead | Rollout | Neat), _) => {
             Err(Unplayable { kind: "strategy", name: strategy.to_string(), size, remedy: "expectimax" })
         }
-        (strategy, Choice::Named(evaluator)) if strategy.needs() == Needs::Evaluator && evaluator != HEURISTIC => {
+        (strategy, EvaluatorChoice::Named(evaluator))
+            if strategy.needs() == Needs::Evaluator && evaluator != HEURISTIC =>
+        {
             Err(Unplayable { kind: "evaluator", name: evaluator.name.to_owned(), size, remedy: "auto" })
         }
         _ => Ok(()),

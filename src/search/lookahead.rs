@@ -20,11 +20,11 @@ struct Lookahead {
 
 pub fn build(parts: &Parts) -> Box<dyn Strategy> {
     let moves = if let Effort::Depth(moves) = parts.settings.effort { moves } else { USUAL_MOVES };
-    Box::new(Lookahead { evaluator: parts.evaluator.shared(), moves })
+    Box::new(Lookahead { evaluator: parts.evaluator.to_dyn(), moves })
 }
 
 pub fn build_greedy(parts: &Parts) -> Box<dyn Strategy> {
-    Box::new(Lookahead { evaluator: parts.evaluator.shared(), moves: 1 })
+    Box::new(Lookahead { evaluator: parts.evaluator.to_dyn(), moves: 1 })
 }
 
 /// `from` and every other board that up to `moves` moves lead to, each once, with the fewest moves to it.

@@ -8,7 +8,7 @@ use super::{
     kind::DEEPEST_TREE,
 };
 use crate::{
-    eval::{Evaluator, Glance, cost_of_losing},
+    eval::{Evaluator, MoveEvals, cost_of_losing},
     game::{Bitboard, Board, SpawnOdds, Tile},
     stop::CancelToken,
 };
@@ -28,7 +28,7 @@ pub fn build(parts: &Parts) -> Box<dyn Strategy> {
         Effort::Depth(depth) => (depth, None),
         Effort::MeanTime(mean) => (DEEPEST_TREE, Some(Budget::new(mean, Budget::USUAL_SETTLING_MOVES))),
     };
-    let (evaluator, stop) = (parts.evaluator.shared(), parts.stop.clone());
+    let (evaluator, stop) = (parts.evaluator.to_dyn(), parts.stop.clone());
     let mut minimax =
         Minimax { evaluator, spawns: Vec::new(), deepest, budget, stopwatch: Stopwatch::start(true), stop };
     minimax.assume_odds(&parts.odds);
@@ -55,19 +55,19 @@ impl Minimax {
     }
 
     fn best_move(&self, board: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
-        let (mut glance, mut best) = (Glance::at(board, &*self.evaluator), Glance::ILLEGAL);
+        let (mut glance, mut best) = (MoveEvals::new(board, &*self.evaluator), MoveEvals::ILLEGAL);
         match glance.best().1 {
-            Glance::ILLEGAL => return self.evaluator.lost(board),
+            MoveEvals::ILLEGAL => return self.evaluator.terminal_value(board),
             looks if depth == 1 => return looks,
             _ => {}
         }
         // The best-looking move first, which makes for the most cuts.
         while let (next, looks) = glance.best()
-            && looks != Glance::ILLEGAL
+            && looks != MoveEvals::ILLEGAL
             && best < beta
         {
-            glance.values[next] = Glance::ILLEGAL;
-            best = best.max(self.worst_spawn(glance.afters[next], depth - 1, alpha.max(best), beta));
+            glance.values[next] = MoveEvals::ILLEGAL;
+            best = best.max(self.worst_spawn(glance.afterstates[next], depth - 1, alpha.max(best), beta));
         }
         best
     }
@@ -117,7 +117,7 @@ mod tests {
         }
         let best = |board: Board| {
             let values = board.legal_moves().map(|(_, slide)| plain(evaluator, slide.after, depth - 1));
-            values.reduce(f32::max).unwrap_or_else(|| evaluator.lost(Bitboard::pack(board)))
+            values.reduce(f32::max).unwrap_or_else(|| evaluator.terminal_value(Bitboard::pack(board)))
         };
         let boards = after.empty_cells().flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| after.with(cell, tile)));
         boards.map(best).fold(f32::INFINITY, f32::min)
@@ -131,7 +131,7 @@ mod tests {
             let parts = test_parts(Effort::Depth(depth));
             let analysis = build(&parts).analyse(board);
             for (direction, slide) in board.legal_moves() {
-                prop_assert_eq!(analysis.value(direction), Some(plain(&*parts.evaluator.shared(), slide.after, depth - 1)));
+                prop_assert_eq!(analysis.value(direction), Some(plain(&*parts.evaluator.to_dyn(), slide.after, depth - 1)));
             }
         }
     }

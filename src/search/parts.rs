@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{Brain, Settings};
 use crate::{
     endgame::Endgame,
-    eval::{Loaded, Weights},
+    eval::{HeuristicWeights, LoadedEvaluator},
     game::SpawnOdds,
     solver::Solver,
     stop::CancelToken,
@@ -14,9 +14,9 @@ use crate::{
 pub struct Parts {
     pub settings: Settings,
     pub odds: SpawnOdds,
-    pub evaluator: Loaded,
+    pub evaluator: LoadedEvaluator,
     /// They stand in for `evaluator` on boards that are not 4x4.
-    pub weights: Weights,
+    pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.
     pub solver: Option<Arc<Solver>>,
     /// In order of preference; none if the player is to use no tables.

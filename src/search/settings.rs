@@ -18,7 +18,7 @@ pub enum Effort {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Settings {
     pub strategy: StrategyKind,
-    pub evaluator: eval::Choice,
+    pub evaluator: eval::EvaluatorChoice,
     /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
     pub tables: bool,

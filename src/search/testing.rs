@@ -8,14 +8,14 @@ use std::{
 use super::{Effort, Parts, Settings, Strategy, for_any_size};
 use crate::{
     config::Config,
-    eval::{Heuristic, Loaded},
+    eval::{HeuristicEvaluator, LoadedEvaluator},
 };
 
 /// The default parts, but with the heuristic, on one thread.
 pub fn test_parts(effort: Effort) -> Parts {
     static DEFAULTS: LazyLock<Parts> = LazyLock::new(|| {
         let Config { search, spawns, heuristic, .. } = Config::default();
-        let evaluator = Loaded::Heuristic(Arc::new(Heuristic::new(&heuristic)));
+        let evaluator = LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(&heuristic)));
         Parts {
             settings: search,
             odds: spawns,

@@ -1,7 +1,7 @@
 use super::{Analysis, Basis, Strategy, budget::Stopwatch};
 use crate::{
     endgame::{Advice, Adviser},
-    eval::Loaded,
+    eval::LoadedEvaluator,
     game::{Board, Direction, SpawnOdds},
 };
 
@@ -18,12 +18,12 @@ pub struct Blend {
 }
 
 impl Blend {
-    pub fn for_evaluator(evaluator: &Loaded) -> Self {
+    pub fn for_evaluator(evaluator: &LoadedEvaluator) -> Self {
         match evaluator {
             // The network errs by a share of its risk, which would drown the table's finer differences.
-            Loaded::Risk(_) => Self { from_shortfall: 0, miss: 8.0 },
+            LoadedEvaluator::Risk(_) => Self { from_shortfall: 0, miss: 8.0 },
             // The search already charges for the ways to fail that it sees, and a late target is often not fatal.
-            Loaded::Heuristic(_) | Loaded::Learned(_) => Self { from_shortfall: 8, miss: 0.3 },
+            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => Self { from_shortfall: 8, miss: 0.3 },
         }
     }
 

@@ -15,7 +15,7 @@ use session::SessionArgs;
 use super::{Paths, Setup, options::within};
 use crate::{
     endgame::{Entries, Store},
-    eval::{Heuristic, Patterns},
+    eval::{HeuristicEvaluator, NtuplePatterns},
     learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
     model::ModelKind,
 };
@@ -59,7 +59,7 @@ struct NtupleArgs {
     session: SessionArgs,
     /// Sets of cells, each cell a hex digit in reading order [default: 012345,456789,012456,45689a]
     #[arg(long, value_name = "LIST")]
-    patterns: Option<Patterns>,
+    patterns: Option<NtuplePatterns>,
     /// How far back a correction reaches; 0 for plain TD
     #[arg(long, value_name = "L", default_value_t = 0.5, value_parser = within(0.0..=1.0f32))]
     lambda: f32,
@@ -107,7 +107,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         #[cfg(feature = "internals")]
         ModelCommand::Letters(args) => letters::run(args, setup),
         ModelCommand::Mlp { session, self_play } => session.run(ModelKind::Mlp, setup.output, |resumed| {
-            MlpTrainer::new(Heuristic::new(&config.heuristic), odds, *self_play, session.seed, resumed)
+            MlpTrainer::new(HeuristicEvaluator::new(&config.heuristic), odds, *self_play, session.seed, resumed)
         }),
         ModelCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)

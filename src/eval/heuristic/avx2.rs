@@ -8,54 +8,60 @@ use std::{arch::x86_64::*, array, mem::transmute, ptr};
 
 use arrayvec::ArrayVec;
 
-use super::lines::Lines;
+use super::lines::LineValueTables;
 use crate::{
-    eval::Glance,
+    eval::MoveEvals,
     game::{BitRow, Bitboard, Tile},
     processor::Avx2Token,
 };
 
 #[inline]
-pub fn glance_at(_: Avx2Token, (lines, corner): (&Lines, f32), after: Bitboard, spawn: Tile, each: impl FnMut(Glance)) {
+pub fn evaluate_spawns(
+    _: Avx2Token,
+    (lines, corner): (&LineValueTables, f32),
+    after: Bitboard,
+    spawn: Tile,
+    each: impl FnMut(MoveEvals),
+) {
     // SAFETY: an `Avx2` exists only where the features were detected.
     unsafe { vectorised(lines, corner, after, spawn, each) }
 }
 
 /// A board's four moves, before their lines are looked up.
-struct SlidLines {
+struct AfterstateLines {
     /// The boards after them, then the same transposed.
     lines: [[[BitRow; 4]; 4]; 2],
-    /// The corner rule's share of each value, or [`Glance::ILLEGAL`].
+    /// The corner rule's share of each value, or [`MoveEvals::ILLEGAL`].
     extras: __m128,
 }
 
 /// In two short loops, so that the processor can work on several boards at once.
 #[target_feature(enable = "avx2,bmi1")]
-fn vectorised(lines: &Lines, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(Glance)) {
-    let mut batch = ArrayVec::<SlidLines, 16>::new();
+fn vectorised(lines: &LineValueTables, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(MoveEvals)) {
+    let mut batch = ArrayVec::<AfterstateLines, 16>::new();
     for board in after.spawns(spawn) {
         let (afters, crosswise) = slides(board);
-        let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_size(afters)), _mm_set1_ps(corner));
+        let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_tile_score(afters)), _mm_set1_ps(corner));
         let is_illegal = low_halves(_mm256_cmpeq_epi64(afters, _mm256_set1_epi64x(board.bits() as i64)));
-        batch.push(SlidLines {
+        batch.push(AfterstateLines {
             // SAFETY: the sizes are equal, and every bit pattern is a valid row.
             lines: unsafe { transmute::<[__m256i; 2], [[[BitRow; 4]; 4]; 2]>([afters, crosswise]) },
-            extras: _mm_blendv_ps(cornered, _mm_set1_ps(Glance::ILLEGAL), _mm_castsi128_ps(is_illegal)),
+            extras: _mm_blendv_ps(cornered, _mm_set1_ps(MoveEvals::ILLEGAL), _mm_castsi128_ps(is_illegal)),
         });
     }
-    for SlidLines { lines: [rows, columns], extras } in &batch {
-        let sum = |at: usize| lines.sum(one_by_one(&rows[at]), one_by_one(&columns[at]));
+    for AfterstateLines { lines: [rows, columns], extras } in &batch {
+        let sum = |at: usize| lines.sum(load_separately(&rows[at]), load_separately(&columns[at]));
         let values = _mm_add_ps(_mm_setr_ps(sum(0), sum(1), sum(2), sum(3)), *extras);
         // SAFETY: the sizes are equal, and every bit pattern is a valid number.
         let (afters, values) =
             unsafe { (transmute::<[[BitRow; 4]; 4], [u64; 4]>(*rows), transmute::<__m128, [f32; 4]>(values)) };
-        each(Glance { afters: afters.map(Bitboard::from_bits), values });
+        each(MoveEvals { afterstates: afters.map(Bitboard::from_bits), values });
     }
 }
 
 /// Left to itself, the compiler reads one word and shifts the lines out of it, which is slower.
 #[inline(always)]
-fn one_by_one(lines: &[BitRow; 4]) -> [BitRow; 4] {
+fn load_separately(lines: &[BitRow; 4]) -> [BitRow; 4] {
     // SAFETY: a reference is valid to read.
     array::from_fn(|at| unsafe { ptr::read_volatile(&lines[at]) })
 }
@@ -95,7 +101,7 @@ fn swap_bits<const DISTANCE: i32>(words: __m256i, mask: i64) -> __m256i {
 /// For each board, the size of its largest tile if a corner holds it, else 0.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn cornered_size(boards: __m256i) -> __m128i {
+fn cornered_tile_score(boards: __m256i) -> __m128i {
     let nibbles = _mm256_set1_epi8(15);
     let (even, odd) = (_mm256_and_si256(boards, nibbles), _mm256_and_si256(_mm256_srli_epi64::<4>(boards), nibbles));
     let spread = |cells, byte: i8| {

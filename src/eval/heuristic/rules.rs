@@ -5,76 +5,78 @@ use arrayvec::ArrayVec;
 use crate::game::{BoardSize, Tile};
 
 /// A row or a column of any board.
-pub type Cells = ArrayVec<Tile, { BoardSize::MAX_SIDE }>;
+pub type LineTiles = ArrayVec<Tile, { BoardSize::MAX_SIDE }>;
 
 /// A weight's key in config.toml, and what that weight multiplies.
-pub struct Rule {
+pub struct HeuristicRule {
     /// The key of its weight under `[heuristic]`.
     pub name: &'static str,
-    pub measure: Measure,
+    pub formula: RuleFormula,
 }
 
 /// What a weight is multiplied by. It is negative for what a rule is against.
 #[derive(Clone, Copy)]
-pub enum Measure {
+pub enum RuleFormula {
     /// Summed over the rows and the columns.
-    EachLine(fn(&Line) -> f32),
+    EachLine(fn(&HeuristicLine) -> f32),
     /// Summed over the columns.
-    EachColumn(fn(&Line) -> f32),
+    EachColumn(fn(&HeuristicLine) -> f32),
     /// Summed over the rows.
     EachRow(fn(&PlacedRow) -> f32),
-    /// The [`size`] of the largest tile, if a corner holds it.
+    /// The [`tile_score`] of the largest tile, if a corner holds it.
     CorneredTile,
     /// Minus 1 if no move is left.
     Loss,
 }
 
-const fn each_line(name: &'static str, formula: fn(&Line) -> f32) -> Rule {
-    Rule { name, measure: Measure::EachLine(formula) }
+const fn each_line(name: &'static str, formula: fn(&HeuristicLine) -> f32) -> HeuristicRule {
+    HeuristicRule { name, formula: RuleFormula::EachLine(formula) }
 }
 
-const fn each_column(name: &'static str, formula: fn(&Line) -> f32) -> Rule {
-    Rule { name, measure: Measure::EachColumn(formula) }
+const fn each_column(name: &'static str, formula: fn(&HeuristicLine) -> f32) -> HeuristicRule {
+    HeuristicRule { name, formula: RuleFormula::EachColumn(formula) }
 }
 
-const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> Rule {
-    Rule { name, measure: Measure::EachRow(formula) }
+const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> HeuristicRule {
+    HeuristicRule { name, formula: RuleFormula::EachRow(formula) }
 }
 
-pub const RULES: &[Rule] = &[
-    each_line("adjacent_equal", |line| line.pairs().map(size).sum()),
+pub const RULES: &[HeuristicRule] = &[
+    each_line("adjacent_equal", |line| line.pairs().map(tile_score).sum()),
     each_line("pairs", |line| line.pairs().count() as f32),
-    each_line("chain", |line| line.halves().map(root_size).sum()),
-    each_line("corner_order", |line| -rises(&line.cells, size)),
-    each_line("packed_order", |line| -rises(&line.tiles, size)),
-    each_line("monotonic", |line| -line.disorder(size)),
-    each_line("small_monotonic", |line| -line.disorder(root_size)),
-    each_line("smoothness", |line| -line.steps()),
-    each_line("loose", |line| if line.can_slide() { -bulk(&line.tiles).sqrt() } else { 0.0 }),
+    each_line("chain", |line| line.halves().map(sqrt_tile_score).sum()),
+    each_line("corner_order", |line| -total_increase(&line.cells, tile_score)),
+    each_line("packed_order", |line| -total_increase(&line.tiles, tile_score)),
+    each_line("monotonic", |line| -line.disorder(tile_score)),
+    each_line("small_monotonic", |line| -line.disorder(sqrt_tile_score)),
+    each_line("smoothness", |line| -line.rank_differences()),
+    each_line("loose", |line| if line.can_slide() { -total_tile_score(&line.tiles).sqrt() } else { 0.0 }),
     each_row("empty", |row| row.cells.iter().filter(|tile| tile.is_empty()).count() as f32),
-    each_row("position", |row| row.cells.iter().zip(row.worths).map(|(&tile, &worth)| size(tile) * worth).sum()),
-    each_row("merged", |row| bulk(row.cells)),
-    each_row("merge_order", |row| if row.distance == 0 { -rises(&row.outwards, size) } else { 0.0 }),
-    each_row("far_rows", |row| if row.distance >= 2 { -bulk(row.cells) } else { 0.0 }),
+    each_row("position", |row| {
+        row.cells.iter().zip(row.cell_weights).map(|(&tile, &worth)| tile_score(tile) * worth).sum()
+    }),
+    each_row("merged", |row| total_tile_score(row.cells)),
+    each_row("merge_order", |row| if row.distance == 0 { -total_increase(&row.outwards, tile_score) } else { 0.0 }),
+    each_row("far_rows", |row| if row.distance >= 2 { -total_tile_score(row.cells) } else { 0.0 }),
     each_row("snake", |row| match row.distance {
-        0 => -rises(&row.outwards, root_size),
-        1 => -rises(&reversed(&row.outwards), root_size),
+        0 => -total_increase(&row.outwards, sqrt_tile_score),
+        1 => -total_increase(&reversed(&row.outwards), sqrt_tile_score),
         _ => 0.0,
     }),
-    each_column("column_order", |column| -rises(&column.cells[..2], root_size)),
-    Rule { name: "corner", measure: Measure::CorneredTile },
-    Rule { name: "loss", measure: Measure::Loss },
+    each_column("column_order", |column| -total_increase(&column.cells[..2], sqrt_tile_score)),
+    HeuristicRule { name: "corner", formula: RuleFormula::CorneredTile },
+    HeuristicRule { name: "loss", formula: RuleFormula::Loss },
 ];
 
 /// A row or a column, read away from the home corner.
-pub struct Line {
-    cells: Cells,
+pub struct HeuristicLine {
+    cells: LineTiles,
     /// Without the gaps: tiles count as neighbours across empty cells, as they do when they slide.
-    tiles: Cells,
+    tiles: LineTiles,
 }
 
-impl Line {
-    pub fn new(cells: Cells) -> Self {
+impl HeuristicLine {
+    pub fn new(cells: LineTiles) -> Self {
         Self { tiles: cells.iter().copied().filter(|tile| !tile.is_empty()).collect(), cells }
     }
 
@@ -89,13 +91,13 @@ impl Line {
     }
 
     /// The differences in exponent between neighbours.
-    fn steps(&self) -> f32 {
+    fn rank_differences(&self) -> f32 {
         neighbours(&self.tiles).map(|(near, far)| f32::from(near.rank().abs_diff(far.rank()))).sum()
     }
 
     /// The rises in whichever direction has fewer.
     fn disorder(&self, measure: fn(Tile) -> f32) -> f32 {
-        rises(&self.cells, measure).min(rises(&reversed(&self.cells), measure))
+        total_increase(&self.cells, measure).min(total_increase(&reversed(&self.cells), measure))
     }
 
     fn can_slide(&self) -> bool {
@@ -108,26 +110,26 @@ pub struct PlacedRow<'a> {
     /// From the left.
     pub cells: &'a [Tile],
     /// The same, read away from the home corner.
-    pub outwards: Cells,
+    pub outwards: LineTiles,
     /// Its part of the position grid, from the left.
-    pub worths: &'a [f32],
+    pub cell_weights: &'a [f32],
     /// In rows, from that of the home corner.
     pub distance: usize,
 }
 
 /// How much a tile matters: about the points that it took to make. It more than doubles with
 /// the tile, so every merge is a gain, and no number of small tiles outweighs a large one.
-pub fn size(tile: Tile) -> f32 {
+pub fn tile_score(tile: Tile) -> f32 {
     (u32::from(tile.rank()) * tile.value()) as f32
 }
 
 /// A measure under which small tiles still count beside large ones.
-fn root_size(tile: Tile) -> f32 {
-    size(tile).sqrt()
+fn sqrt_tile_score(tile: Tile) -> f32 {
+    tile_score(tile).sqrt()
 }
 
-fn bulk(tiles: &[Tile]) -> f32 {
-    tiles.iter().copied().map(size).sum()
+fn total_tile_score(tiles: &[Tile]) -> f32 {
+    tiles.iter().copied().map(tile_score).sum()
 }
 
 fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
@@ -135,10 +137,10 @@ fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
 }
 
 /// How far a line is from falling steadily from its first cell to its last.
-fn rises(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
+fn total_increase(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
     neighbours(line).map(|(near, far)| (measure(far) - measure(near)).max(0.0)).sum()
 }
 
-pub fn reversed(line: &[Tile]) -> Cells {
+pub fn reversed(line: &[Tile]) -> LineTiles {
     line.iter().rev().copied().collect()
 }

@@ -11,15 +11,16 @@ use crate::{
 
 const TOP_ROW: PositionGrid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
 
-fn only(name: &str, mut weights: Weights) -> Heuristic {
+fn with_only_rule(name: &str, mut weights: HeuristicWeights) -> HeuristicEvaluator {
     weights[name] = 1.0;
-    Heuristic::new(&weights)
+    HeuristicEvaluator::new(&weights)
 }
 
 /// Every rule is on, each with a weight of its own.
-fn all_rules(home: Corner) -> Weights {
-    let mut weights = Weights::new([[9.0, 7.0, 3.0, 2.0], [5.0, 1.0, 0.0, -1.0], [4.0; 4], [0.5; 4]], Some(home));
-    weights.named().zip(1u8..).for_each(|((_, weight), number)| *weight = f32::from(number));
+fn all_rules(home: Corner) -> HeuristicWeights {
+    let mut weights =
+        HeuristicWeights::new([[9.0, 7.0, 3.0, 2.0], [5.0, 1.0, 0.0, -1.0], [4.0; 4], [0.5; 4]], Some(home));
+    weights.named_mut().zip(1u8..).for_each(|((_, weight), number)| *weight = f32::from(number));
     weights
 }
 
@@ -48,10 +49,10 @@ fn each_weight_alone_prefers_what_its_name_says() {
         ("merged", "9", "88"),
         ("corner_order", "54004", "45004"),
     ] {
-        let heuristic = only(name, Weights::new(TOP_ROW, None));
+        let heuristic = with_only_rule(name, HeuristicWeights::new(TOP_ROW, None));
         assert!(heuristic.value(packed(better)) > heuristic.value(packed(worse)), "{name}");
     }
-    assert_eq!(only("loss", Weights::new(TOP_ROW, None)).lost(packed("1")), -1.0);
+    assert_eq!(with_only_rule("loss", HeuristicWeights::new(TOP_ROW, None)).terminal_value(packed("1")), -1.0);
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -61,11 +62,11 @@ fn the_vector_glance_equals_the_scalar_one() {
     if crate::processor::Avx2Token::detect().is_none() {
         return eprintln!("skipped: this processor has no AVX2");
     }
-    let heuristic = Heuristic::new(&Config::default().heuristic);
+    let heuristic = HeuristicEvaluator::new(&Config::default().heuristic);
     let compare = |(board, spawn)| {
         let (after, mut glances) = (Bitboard::pack(board), Vec::new());
-        heuristic.glance_at(after, spawn, |glance| glances.push(glance));
-        let scalar: Vec<_> = after.spawns(spawn).map(|board| Glance::at(board, &heuristic)).collect();
+        heuristic.evaluate_spawns(after, spawn, |glance| glances.push(glance));
+        let scalar: Vec<_> = after.spawns(spawn).map(|board| MoveEvals::new(board, &heuristic)).collect();
         proptest::prop_assert_eq!(glances, scalar);
         Ok(())
     };
@@ -77,18 +78,18 @@ fn the_vector_glance_equals_the_scalar_one() {
 fn the_big_row_follows_the_position_grid() {
     let mut grid = TOP_ROW;
     grid[3][3] = 9.0;
-    let heuristic = only("merge_order", Weights::new(grid, None));
+    let heuristic = with_only_rule("merge_order", HeuristicWeights::new(grid, None));
     assert!(heuristic.value(packed("0000000000001234")) > heuristic.value(packed("0000000000004321")));
 }
 
 #[test]
 fn another_home_values_the_mirrored_board_alike() {
     let board: Board = "9862741132100100".parse().unwrap();
-    let usual = Heuristic::new(&all_rules(Corner::TopLeft)).value(Bitboard::pack(board));
+    let usual = HeuristicEvaluator::new(&all_rules(Corner::TopLeft)).value(Bitboard::pack(board));
     for (home, row_flip, column_flip) in
         [(Corner::TopRight, 0, 3), (Corner::BottomLeft, 3, 0), (Corner::BottomRight, 3, 3)]
     {
-        let heuristic = Heuristic::new(&all_rules(home));
+        let heuristic = HeuristicEvaluator::new(&all_rules(home));
         let mirrored =
             Board::from_fn(board.size(), |cell| board[Cell::new(cell.row() ^ row_flip, cell.column() ^ column_flip)]);
         assert!((heuristic.value(Bitboard::pack(mirrored)) / usual - 1.0).abs() < 1e-5, "{home:?}");
@@ -99,10 +100,10 @@ fn another_home_values_the_mirrored_board_alike() {
 #[test]
 fn the_terms_add_up_to_the_value() {
     for weights in [Config::default().heuristic, all_rules(Corner::BottomRight), all_rules(Corner::TopRight)] {
-        let heuristic = Heuristic::new(&weights);
+        let heuristic = HeuristicEvaluator::new(&weights);
         proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
             let board = Bitboard::pack(board);
-            let shares: Vec<f64> = Fitted::new(&weights, BoardSize::CLASSIC).terms(board.unpack()).iter().map(|term| term.share).collect();
+            let shares: Vec<f64> = ScaledHeuristic::new(&weights, BoardSize::CLASSIC).terms(board.unpack()).iter().map(|term| term.contribution).collect();
             let rounding = 1e-6 * shares.iter().map(|share| share.abs()).sum::<f64>();
             prop_assert!((shares.iter().sum::<f64>() - f64::from(heuristic.value(board))).abs() <= rounding);
         });
@@ -113,7 +114,7 @@ fn the_terms_add_up_to_the_value() {
 fn the_position_grid_is_stretched_from_corner_to_corner() {
     let grid = [[9.0, 6.0, 3.0, 0.0], [0.0; 4], [0.0; 4], [3.0, 0.0, 0.0, 1.0]];
     let worth = |home, size: &str, row, column| {
-        Weights::new(grid, Some(home)).worth(size.parse().unwrap(), Cell::new(row, column))
+        HeuristicWeights::new(grid, Some(home)).cell_weight(size.parse().unwrap(), Cell::new(row, column))
     };
     assert_eq!([0, 1, 2, 6].map(|column| worth(Corner::TopLeft, "7x3", 0, column)), [9.0, 7.5, 6.0, 0.0]);
     assert_eq!([1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)), [0.0, 3.0]);

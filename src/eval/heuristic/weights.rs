@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::rules::{RULES, Rule};
+use super::rules::{HeuristicRule, RULES};
 use crate::game::{BoardSize, Cell};
 
 /// What each cell is worth, top row first.
@@ -41,7 +41,7 @@ impl Corner {
     }
 
     /// The one with the highest number in `grid`.
-    fn favoured_by(grid: &PositionGrid) -> Self {
+    fn highest_in(grid: &PositionGrid) -> Self {
         let worth = |corner: &Self| {
             let cell = corner.cell(BoardSize::CLASSIC);
             grid[cell.row()][cell.column()]
@@ -54,7 +54,7 @@ impl Corner {
 
 /// One weight for each rule; docs/config.md gives the formulas. Indexing by a name that no rule has panics.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Weights {
+pub struct HeuristicWeights {
     /// In the order of [`RULES`].
     values: [f32; RULES.len()],
     grid: PositionGrid,
@@ -62,13 +62,13 @@ pub struct Weights {
     home: Corner,
 }
 
-impl Weights {
+impl HeuristicWeights {
     /// It keeps every product of weights far inside the range of an f32.
-    pub const LIMIT: f64 = 1e9;
+    pub const MAX_MAGNITUDE: f64 = 1e9;
 
     /// Every rule is off. The grid is mirrored so that its best corner is `home`, if that is given.
     pub fn new(mut grid: PositionGrid, home: Option<Corner>) -> Self {
-        let favoured = Corner::favoured_by(&grid);
+        let favoured = Corner::highest_in(&grid);
         let home = home.unwrap_or(favoured);
         let [from, to] = [favoured, home].map(|corner| corner.cell(BoardSize::CLASSIC));
         if from.row() != to.row() {
@@ -81,12 +81,12 @@ impl Weights {
     }
 
     /// Each weight with its key.
-    pub fn named(&mut self) -> impl Iterator<Item = (&'static str, &mut f32)> {
+    pub fn named_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut f32)> {
         RULES.iter().map(|rule| rule.name).zip(&mut self.values)
     }
 
     /// Each rule with its weight.
-    pub(super) fn rules(&self) -> impl Iterator<Item = (&'static Rule, f32)> {
+    pub(super) fn rules(&self) -> impl Iterator<Item = (&'static HeuristicRule, f32)> {
         RULES.iter().zip(self.values)
     }
 
@@ -95,7 +95,7 @@ impl Weights {
         let mut scaled = self.clone();
         if size.cell_count() > BoardSize::CLASSIC.cell_count() {
             for (name, factor) in LARGE_BOARD_FACTORS {
-                scaled.values[place_of(name)] *= factor;
+                scaled.values[rule_index(name)] *= factor;
             }
         }
         scaled
@@ -107,7 +107,7 @@ impl Weights {
     }
 
     /// What `cell` is worth once the grid is stretched so that its corners lie on those of the board.
-    pub(super) fn worth(&self, size: BoardSize, cell: Cell) -> f32 {
+    pub(super) fn cell_weight(&self, size: BoardSize, cell: Cell) -> f32 {
         let last = size.last_cell();
         let rows = self.grid.map(|row| interpolated(row, cell.column(), last.column()));
         interpolated(rows, cell.row(), last.row())
@@ -121,21 +121,21 @@ fn interpolated<const N: usize>(values: [f32; N], at: usize, last: usize) -> f32
     values[before] + share * (values[(before + 1).min(N - 1)] - values[before])
 }
 
-fn place_of(name: &str) -> usize {
+fn rule_index(name: &str) -> usize {
     RULES.iter().position(|rule| rule.name == name).expect("a rule has that name")
 }
 
-impl Index<&str> for Weights {
+impl Index<&str> for HeuristicWeights {
     type Output = f32;
 
     fn index(&self, name: &str) -> &f32 {
-        &self.values[place_of(name)]
+        &self.values[rule_index(name)]
     }
 }
 
 #[cfg(test)]
-impl std::ops::IndexMut<&str> for Weights {
+impl std::ops::IndexMut<&str> for HeuristicWeights {
     fn index_mut(&mut self, name: &str) -> &mut f32 {
-        &mut self.values[place_of(name)]
+        &mut self.values[rule_index(name)]
     }
 }

@@ -6,23 +6,23 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_ref};
 
-use super::network::{FeatureRow, HIDDEN, Head, Network, WIDTH};
+use super::network::{FeatureRow, HIDDEN, QuantisedHead, QuantisedNetwork, WIDTH};
 use crate::{game::Bitboard, processor::Avx2Token};
 
 #[inline]
-pub fn log_odds(_: Avx2Token, network: &Network, after: Bitboard) -> f32 {
+pub fn log_odds(_: Avx2Token, network: &QuantisedNetwork, after: Bitboard) -> f32 {
     // SAFETY: an `Avx2` exists only where the features were detected.
     unsafe { vectorised(network, after) }
 }
 
 #[target_feature(enable = "avx2,bmi1")]
-fn vectorised(network: &Network, after: Bitboard) -> f32 {
-    network.log_odds_by(after, |head, inputs| weighted_sums(head, inputs))
+fn vectorised(network: &QuantisedNetwork, after: Bitboard) -> f32 {
+    network.log_odds_with(after, |head, inputs| weighted_sums(head, inputs))
 }
 
 #[inline]
 #[target_feature(enable = "avx2")]
-fn weighted_sums(head: &Head, inputs: &FeatureRow) -> [i32; HIDDEN] {
+fn weighted_sums(head: &QuantisedHead, inputs: &FeatureRow) -> [i32; HIDDEN] {
     // The compiler would pick each pair out of its vector, which takes longer than reading it from memory.
     let pairs: &[i32; WIDTH / 2] = std::hint::black_box(cast_ref(inputs));
     // Two sets of sums, so that an addition need not wait for the one before it.

@@ -5,19 +5,19 @@ use std::{collections::HashMap, sync::LazyLock};
 use crate::game::{BitRow, Bitboard, Tile};
 
 /// How many features every board has.
-pub const ACTIVE: usize = PATTERNED + EXACT;
+pub const ACTIVE_COUNT: usize = PATTERN_GROUPS + EXACT_GROUPS;
 /// How many features there are.
-pub const COUNT: usize = PATTERNED * PATTERNS + EXACT * 256;
+pub const COUNT: usize = PATTERN_GROUPS * PATTERN_COUNT + EXACT_GROUPS * 256;
 
 /// The four rows, the four columns and the nine squares are seen as patterns.
-const PATTERNED: usize = 17;
+const PATTERN_GROUPS: usize = 17;
 /// How many patterns four cells can have.
-const PATTERNS: usize = 548;
+const PATTERN_COUNT: usize = 548;
 /// Sixteen pairs of neighbours are seen as they are, and so are the two halves of the tile sum.
-const EXACT: usize = 18;
+const EXACT_GROUPS: usize = 18;
 
 /// The number of each row's [`pattern`].
-static PATTERN_NUMBERS: LazyLock<Box<[u16; BitRow::COUNT]>> = LazyLock::new(|| {
+static PATTERN_INDICES: LazyLock<Box<[u16; BitRow::COUNT]>> = LazyLock::new(|| {
     let mut numbers = HashMap::<_, _, foldhash::fast::FixedState>::default();
     let number = |row: BitRow| {
         let next = numbers.len() as u16;
@@ -49,7 +49,7 @@ const PAIR_SUMS: [u32; 256] = {
 
 /// The same for all eight ways to turn and mirror a board: the one with its heaviest quarter at the bottom right.
 #[inline(always)]
-fn upright(board: Bitboard) -> Bitboard {
+fn canonical(board: Bitboard) -> Bitboard {
     let key = |turned: Bitboard| {
         let bytes = turned.bits().to_le_bytes();
         let quarter = PAIR_SUMS[usize::from(bytes[5])] + PAIR_SUMS[usize::from(bytes[7])];
@@ -60,10 +60,10 @@ fn upright(board: Bitboard) -> Bitboard {
 
 /// The board's features, each below [`COUNT`]. Turning or mirroring the board changes none.
 #[inline(always)]
-pub fn of(board: Bitboard) -> [u16; ACTIVE] {
-    let board = upright(board);
+pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
+    let board = canonical(board);
     let crosswise = board.transposed();
-    let mut fours = [0u16; PATTERNED];
+    let mut fours = [0u16; PATTERN_GROUPS];
     for line in 0..4 {
         fours[line] = (board.bits() >> (16 * line)) as u16;
         fours[4 + line] = (crosswise.bits() >> (16 * line)) as u16;
@@ -72,20 +72,20 @@ pub fn of(board: Bitboard) -> [u16; ACTIVE] {
         let from_corner = board.bits() >> (16 * (square / 3) + 4 * (square % 3));
         fours[8 + square] = (from_corner & 0xff | from_corner >> 8 & 0xff00) as u16;
     }
-    let mut bytes = [0u8; EXACT];
+    let mut bytes = [0u8; EXACT_GROUPS];
     bytes[..8].copy_from_slice(&board.bits().to_le_bytes());
     bytes[8..16].copy_from_slice(&crosswise.bits().to_le_bytes());
     let sum: u32 = bytes[..8].iter().map(|&pair| PAIR_SUMS[usize::from(pair)]).sum();
     bytes[16] = (sum >> 1) as u8;
     bytes[17] = (sum >> 8) as u8;
 
-    let numbers = &**PATTERN_NUMBERS;
-    let mut features = [0; ACTIVE];
+    let numbers = &**PATTERN_INDICES;
+    let mut features = [0; ACTIVE_COUNT];
     for (at, four) in fours.into_iter().enumerate() {
-        features[at] = (at * PATTERNS) as u16 + numbers[usize::from(four)];
+        features[at] = (at * PATTERN_COUNT) as u16 + numbers[usize::from(four)];
     }
     for (at, byte) in bytes.into_iter().enumerate() {
-        features[PATTERNED + at] = (PATTERNED * PATTERNS + at * 256) as u16 + u16::from(byte);
+        features[PATTERN_GROUPS + at] = (PATTERN_GROUPS * PATTERN_COUNT + at * 256) as u16 + u16::from(byte);
     }
     features
 }
@@ -104,7 +104,7 @@ mod tests {
         assert_eq!(of([9, 1, 0, 0]), of([5, 3, 0, 0]));
         assert_ne!(of([4, 3, 0, 0]), of([5, 3, 0, 0]));
         assert_ne!(of([2, 1, 1, 1]), of([1, 0, 0, 0]));
-        assert_eq!(PATTERN_NUMBERS.iter().max(), Some(&(PATTERNS as u16 - 1)));
+        assert_eq!(PATTERN_INDICES.iter().max(), Some(&(PATTERN_COUNT as u16 - 1)));
     }
 
     proptest! {
@@ -113,8 +113,8 @@ mod tests {
         #[test]
         fn turning_a_board_changes_no_feature(board in any_board(15)) {
             let board = Bitboard::pack(board);
-            prop_assert_eq!(board.symmetries().map(of), [of(board); 8]);
-            prop_assert!(of(board).iter().all(|&feature| usize::from(feature) < COUNT));
+            prop_assert_eq!(board.symmetries().map(extract), [extract(board); 8]);
+            prop_assert!(extract(board).iter().all(|&feature| usize::from(feature) < COUNT));
         }
     }
 }

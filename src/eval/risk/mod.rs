@@ -8,7 +8,7 @@ pub mod network;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use network::{Head, Network};
+use network::{QuantisedHead, QuantisedNetwork};
 
 use super::Evaluator;
 use crate::{
@@ -20,16 +20,17 @@ use crate::{
 pub static BUILT_IN_MODEL: &[u8] = include_bytes!("../../../assets/risk.model");
 
 /// Values a board at minus its risk, so from -1 to 0.
-pub struct Risk(pub Network);
+pub struct RiskEvaluator(pub QuantisedNetwork);
 
-impl Risk {
+impl RiskEvaluator {
     pub fn load(model: &ModelArchive) -> Result<Self> {
-        Network::load(model).map(Self)
+        QuantisedNetwork::load(model).map(Self)
     }
 
     pub fn built_in() -> Arc<Self> {
-        static BUILT_IN: LazyLock<Arc<Risk>> = LazyLock::new(|| {
-            let risk = ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL).and_then(|model| Risk::load(&model));
+        static BUILT_IN: LazyLock<Arc<RiskEvaluator>> = LazyLock::new(|| {
+            let risk =
+                ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL).and_then(|model| RiskEvaluator::load(&model));
             Arc::new(risk.expect("the built-in model is sound"))
         });
         BUILT_IN.clone()
@@ -42,22 +43,22 @@ impl Risk {
         if let Some(avx2) = crate::processor::Avx2Token::detect() {
             return avx2::log_odds(avx2, &self.0, after);
         }
-        self.0.log_odds_by(after, Head::weighted_sums)
+        self.0.log_odds_with(after, QuantisedHead::weighted_sums)
     }
 }
 
 #[inline]
-pub fn chance_of(log_odds: f32) -> f32 {
+pub fn sigmoid(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
 }
 
-impl Evaluator for Risk {
+impl Evaluator for RiskEvaluator {
     #[inline]
     fn value(&self, board: Bitboard) -> f32 {
-        -chance_of(self.log_odds(board))
+        -sigmoid(self.log_odds(board))
     }
 
-    fn lost(&self, _: Bitboard) -> f32 {
+    fn terminal_value(&self, _: Bitboard) -> f32 {
         -1.0
     }
 }
@@ -71,7 +72,7 @@ mod tests {
 
     #[test]
     fn the_built_in_network_fears_a_full_board_and_large_tiles_that_are_scattered() {
-        let risk = |hex: &str| -Risk::built_in().value(Bitboard::pack(hex.parse().unwrap()));
+        let risk = |hex: &str| -RiskEvaluator::built_in().value(Bitboard::pack(hex.parse().unwrap()));
         let tidy = risk("ED43CB2122101000");
         assert!(tidy < 0.02, "{tidy}");
         assert!(risk("1E2020D1B1300C00") > 10.0 * tidy);
@@ -84,8 +85,8 @@ mod tests {
         /// It compares the plain code with itself where the processor has no vectors that the bot uses.
         #[test]
         fn vectors_change_no_bit_of_an_answer(board in any_board(15)) {
-            let (risk, board) = (Risk::built_in(), Bitboard::pack(board));
-            prop_assert_eq!(risk.log_odds(board), risk.0.log_odds_by(board, Head::weighted_sums));
+            let (risk, board) = (RiskEvaluator::built_in(), Bitboard::pack(board));
+            prop_assert_eq!(risk.log_odds(board), risk.0.log_odds_with(board, QuantisedHead::weighted_sums));
         }
     }
 }

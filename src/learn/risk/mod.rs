@@ -17,8 +17,8 @@ use super::{Round, Trainer};
 use crate::{
     endgame::Entries,
     eval::{
-        Glance,
-        risk::{Risk, network::Network},
+        MoveEvals,
+        risk::{RiskEvaluator, network::QuantisedNetwork},
     },
     game::{Bitboard, SpawnOdds},
     model::ModelArchive,
@@ -63,10 +63,10 @@ impl RiskTrainer {
     ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let pupil = match resumed {
-            Some(model) => Pupil::from_network(&Network::load(model)?),
+            Some(model) => Pupil::from_network(&QuantisedNetwork::load(model)?),
             None => Pupil::random(&mut rng),
         };
-        let mut player = Player { network: Risk(Network::zeroed()), entries };
+        let mut player = Player { network: RiskEvaluator(QuantisedNetwork::zeroed()), entries };
         pupil.round_into(&mut player.network.0);
         let games = (0..GAMES).map(|_| Practice::new(&odds, rng.random())).collect();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
@@ -100,12 +100,12 @@ impl RiskTrainer {
         let mut score = || {
             let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
             loop {
-                let glance = Glance::at(board, &self.player.network);
+                let glance = MoveEvals::new(board, &self.player.network);
                 let (best, value) = glance.best();
-                if value == Glance::ILLEGAL {
+                if value == MoveEvals::ILLEGAL {
                     return f64::from(board.implied_score());
                 }
-                board = glance.afters[best].with_random_spawn(&self.odds, &mut self.rng);
+                board = glance.afterstates[best].with_random_spawn(&self.odds, &mut self.rng);
             }
         };
         (0..games).map(|_| score()).sum::<f64>() / f64::from(games)
@@ -153,7 +153,7 @@ mod tests {
     }
 
     fn weights(trainer: &RiskTrainer) -> Vec<u8> {
-        let Network { rows, head } = &trainer.player.network.0;
+        let QuantisedNetwork { rows, head } = &trainer.player.network.0;
         [bytemuck::bytes_of(&**rows), bytemuck::bytes_of(&**head)].concat()
     }
 

@@ -13,7 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::shape::{is_in_shape, random_start};
 use crate::{
     endgame::Entries,
-    eval::{Evaluator, Glance, risk::Risk},
+    eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
     game::{Bitboard, SpawnOdds},
 };
 
@@ -45,7 +45,7 @@ pub struct Lesson {
 
 /// The network, and the tables that take over from it.
 pub struct Player {
-    pub network: Risk,
+    pub network: RiskEvaluator,
     pub entries: Entries,
 }
 
@@ -59,7 +59,7 @@ impl Player {
 /// A new tile, and the moves that follow.
 struct Branch {
     chance: f32,
-    glance: Glance,
+    glance: MoveEvals,
     /// After the best move; 1 if there is none.
     risk: f32,
 }
@@ -117,7 +117,7 @@ impl Practice {
         let is_unlucky = self.is_unlucky;
         let weight = |branch: &Branch| branch.chance * if is_unlucky { (branch.risk + 1e-6).sqrt() } else { 1.0 };
         let branch = branches.choose_weighted(&mut self.rng, weight).expect("a move leaves a cell free");
-        let legal: ArrayVec<usize, 4> = (0..4).filter(|&at| branch.glance.values[at] != Glance::ILLEGAL).collect();
+        let legal: ArrayVec<usize, 4> = (0..4).filter(|&at| branch.glance.values[at] != MoveEvals::ILLEGAL).collect();
         let mean_moves = if step.is_in_shape { MEAN_MOVES_IN_SHAPE } else { MEAN_MOVES_OUT_OF_SHAPE };
         if legal.is_empty() || self.rng.random_ratio(1, mean_moves) {
             self.after = random_start(odds, &mut self.rng);
@@ -125,9 +125,10 @@ impl Practice {
         } else if self.rng.random_bool(SLIP_CHANCE) {
             // Mostly a move that looks nearly as good, since the search will weigh those.
             let readiness = |&at: &usize| 1.0 / (1e-6 - branch.glance.values[at]);
-            self.after = branch.glance.afters[*legal.choose_weighted(&mut self.rng, readiness).expect("one is legal")];
+            self.after =
+                branch.glance.afterstates[*legal.choose_weighted(&mut self.rng, readiness).expect("one is legal")];
         } else {
-            self.after = branch.glance.afters[branch.glance.best().0];
+            self.after = branch.glance.afterstates[branch.glance.best().0];
             let drawn_with = weight(branch) / branches.iter().map(weight).sum::<f32>();
             step.trace = LAMBDA * branch.chance / drawn_with;
             step.next_risk = branch.risk;
@@ -157,7 +158,7 @@ fn branches(player: &Player, odds: &SpawnOdds, after: Bitboard, rng: &mut impl R
             (_, true) => 1,
         };
         for &board in &*boards.partial_shuffle(rng, count).0 {
-            let glance = Glance::by(board, &mut value);
+            let glance = MoveEvals::from_fn(board, &mut value);
             branches.push(Branch { chance: chance as f32 / count as f32, glance, risk: -glance.best().1.max(-1.0) });
         }
     }

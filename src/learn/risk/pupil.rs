@@ -7,8 +7,11 @@ use rand::{Rng, RngExt};
 use super::practice::Lesson;
 use crate::{
     eval::risk::{
-        chance_of, features,
-        network::{HIDDEN, LEAK, Network, ROW_SCALE, USUAL_LOG_ODDS, WEIGHT_SCALE, WIDTH, leaky},
+        features,
+        network::{
+            HIDDEN, LEAKY_RELU_SLOPE, PRIOR_LOG_ODDS, QuantisedNetwork, ROW_SCALE, WEIGHT_SCALE, WIDTH, leaky_relu,
+        },
+        sigmoid,
     },
     vectors::{add_scaled, dot, relu},
 };
@@ -75,18 +78,18 @@ impl Pupil {
         }
     }
 
-    pub fn from_network(Network { rows, head }: &Network) -> Self {
+    pub fn from_network(QuantisedNetwork { rows, head }: &QuantisedNetwork) -> Self {
         let weight = |unit: usize, input: usize| f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE;
         Self {
             rows: rows.iter().map(|row| Trained::new(row.0.map(|weight| f32::from(weight) / ROW_SCALE))).collect(),
             hidden: (0..HIDDEN).map(|unit| Trained::new(array::from_fn(|input| weight(unit, input)))).collect(),
             biases: Trained::new(head.biases),
-            outputs: Trained::new(head.outputs),
+            outputs: Trained::new(head.output_weights),
         }
     }
 
     /// Overwrites `network` with this one, rounded.
-    pub fn round_into(&self, Network { rows, head }: &mut Network) {
+    pub fn round_into(&self, QuantisedNetwork { rows, head }: &mut QuantisedNetwork) {
         for (rounded, row) in rows.iter_mut().zip(&self.rows) {
             for (rounded, weight) in rounded.0.iter_mut().zip(&row.weights) {
                 *rounded = nearest(weight * ROW_SCALE);
@@ -98,7 +101,7 @@ impl Pupil {
             }
         }
         head.biases = self.biases.weights;
-        head.outputs = self.outputs.weights;
+        head.output_weights = self.outputs.weights;
     }
 
     /// One step of Adam. Gives the sum of the squared errors before it, each as a share of the risk.
@@ -106,7 +109,7 @@ impl Pupil {
         let mut is_seen = vec![false; features::COUNT];
         let mut squared_errors = 0.0;
         for lesson in batch {
-            let features = features::of(lesson.after);
+            let features = features::extract(lesson.after);
             features.iter().for_each(|&feature| is_seen[usize::from(feature)] = true);
             squared_errors += f64::from(self.add_gradient(&features, lesson.risk)).powi(2);
         }
@@ -127,15 +130,15 @@ impl Pupil {
         inputs.iter_mut().for_each(|input| *input = relu(*input));
         let mut hidden = self.biases.weights;
         for (sum, unit) in hidden.iter_mut().zip(&self.hidden) {
-            *sum = leaky(*sum + dot(&inputs, &unit.weights));
+            *sum = leaky_relu(*sum + dot(&inputs, &unit.weights));
         }
-        let risk = chance_of(USUAL_LOG_ODDS + dot(&hidden, &self.outputs.weights));
+        let risk = sigmoid(PRIOR_LOG_ODDS + dot(&hidden, &self.outputs.weights));
         let error = ((risk - wanted_risk) / (risk + NEGLIGIBLE_RISK)).max(-STRONGEST_PULL);
 
         add_scaled(&mut self.outputs.gradient, &hidden, error);
         let mut input_errors = [0.0; WIDTH];
         for (unit, &activation) in hidden.iter().enumerate() {
-            let slope = if activation > 0.0 { 1.0 } else { LEAK };
+            let slope = if activation > 0.0 { 1.0 } else { LEAKY_RELU_SLOPE };
             let unit_error = error * self.outputs.weights[unit] * slope;
             let Trained { weights, gradient, .. } = &mut self.hidden[unit];
             self.biases.gradient[unit] += unit_error;

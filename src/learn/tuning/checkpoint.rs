@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Progress;
-use crate::{eval::Weights, files};
+use crate::{eval::HeuristicWeights, files};
 
 const VERSION: u32 = 1;
 const SIZE_LIMIT_MB: u64 = 1;
@@ -24,7 +24,7 @@ struct Checkpoint {
 impl Checkpoint {
     fn is_sound(&self) -> bool {
         let Progress { generation, step, weights } = &self.progress;
-        let is_in_range = |&weight: &f32| (0.0..=Weights::LIMIT).contains(&weight.into());
+        let is_in_range = |&weight: &f32| (0.0..=HeuristicWeights::MAX_MAGNITUDE).contains(&weight.into());
         *generation < GENERATION_LIMIT && *step > 0.0 && weights.values().all(is_in_range)
     }
 }

@@ -9,7 +9,7 @@ use crate::{
     arena::{self, Comparison, Entrant, Series},
     config::Config,
     error::bad_input,
-    eval::Weights,
+    eval::HeuristicWeights,
     player::Guide,
 };
 
@@ -65,7 +65,7 @@ impl TuningRun {
     ) -> Result<()> {
         let began = Instant::now();
         let first_generation = self.progress().generation;
-        let score = |generation: u32, weights: &Weights| {
+        let score = |generation: u32, weights: &HeuristicWeights| {
             let is_spent = match budget {
                 TuningBudget::Time(time) => began.elapsed() >= time,
                 TuningBudget::Generations(count) => generation - first_generation >= count,
@@ -94,7 +94,7 @@ impl TuningRun {
     }
 
     /// The best guess so far.
-    pub fn weights(&self) -> Weights {
+    pub fn weights(&self) -> HeuristicWeights {
         self.tuner.weights()
     }
 

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 use cmaes::{CMAESOptions, DVector, Mode};
 use serde::{Deserialize, Serialize};
 
-use crate::eval::Weights;
+use crate::eval::HeuristicWeights;
 
 /// Weights are searched on a logarithmic scale; at first a step is about a factor of e.
 const FIRST_STEP: f64 = 1.0;
@@ -21,7 +21,7 @@ pub struct Progress {
 }
 
 pub struct Tuner {
-    base: Weights,
+    base: HeuristicWeights,
     /// For each weight, the size below which it may as well be zero.
     units: Vec<f64>,
     pub progress: Progress,
@@ -29,16 +29,16 @@ pub struct Tuner {
 
 impl Tuner {
     /// Starts from `base`, or from where `progress` left off. `usual` gives each weight's order of magnitude.
-    pub fn new(mut base: Weights, usual: &Weights, progress: Option<Progress>) -> Self {
-        let units = usual.clone().named().map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0).collect();
-        let weights = base.named().map(|(name, weight)| (name.to_owned(), *weight)).collect();
+    pub fn new(mut base: HeuristicWeights, usual: &HeuristicWeights, progress: Option<Progress>) -> Self {
+        let units = usual.clone().named_mut().map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0).collect();
+        let weights = base.named_mut().map(|(name, weight)| (name.to_owned(), *weight)).collect();
         Self { base, units, progress: progress.unwrap_or(Progress { generation: 0, step: FIRST_STEP, weights }) }
     }
 
     /// The best guess so far.
-    pub fn weights(&self) -> Weights {
+    pub fn weights(&self) -> HeuristicWeights {
         let mut weights = self.base.clone();
-        for (name, weight) in weights.named() {
+        for (name, weight) in weights.named_mut() {
             *weight = self.progress.weights.get(name).copied().unwrap_or(*weight);
         }
         weights
@@ -47,13 +47,17 @@ impl Tuner {
     /// The inverse hyperbolic sine is a logarithm for large weights, yet reaches zero, so a rule
     /// that is switched off can come on.
     fn point(&self) -> Vec<f64> {
-        self.weights().named().zip(&self.units).map(|((_, weight), unit)| (f64::from(*weight) / unit).asinh()).collect()
+        self.weights()
+            .named_mut()
+            .zip(&self.units)
+            .map(|((_, weight), unit)| (f64::from(*weight) / unit).asinh())
+            .collect()
     }
 
-    fn at(&self, point: &DVector<f64>) -> Weights {
+    fn at(&self, point: &DVector<f64>) -> HeuristicWeights {
         let mut weights = self.base.clone();
-        for (((_, weight), unit), x) in weights.named().zip(&self.units).zip(point.iter()) {
-            *weight = (x.sinh().abs() * unit).min(Weights::LIMIT) as f32;
+        for (((_, weight), unit), x) in weights.named_mut().zip(&self.units).zip(point.iter()) {
+            *weight = (x.sinh().abs() * unit).min(HeuristicWeights::MAX_MAGNITUDE) as f32;
         }
         weights
     }
@@ -63,7 +67,7 @@ impl Tuner {
     pub fn run(
         &mut self,
         seed: u64,
-        mut score: impl FnMut(u32, &Weights) -> Option<f64>,
+        mut score: impl FnMut(u32, &HeuristicWeights) -> Option<f64>,
         mut checkpoint: impl FnMut(&Progress, f64) -> Result<()>,
     ) -> Result<()> {
         let (generation, total, has_ended) = (Cell::new(self.progress.generation), Cell::new(0.0), Cell::new(false));
@@ -87,7 +91,7 @@ impl Tuner {
                 break;
             }
             generation.set(generation.get() + 1);
-            let weights = self.at(search.mean()).named().map(|(name, weight)| (name.to_owned(), *weight)).collect();
+            let weights = self.at(search.mean()).named_mut().map(|(name, weight)| (name.to_owned(), *weight)).collect();
             progress = Progress { generation: generation.get(), step: search.sigma(), weights };
             checkpoint(&progress, total.take() / POPULATION as f64)?;
         }
@@ -110,7 +114,7 @@ mod tests {
         let mut saved = None;
         for last in [30, 300] {
             let mut tuner = Tuner::new(switched_off.clone(), &usual, saved.take());
-            let score = |generation, weights: &Weights| {
+            let score = |generation, weights: &HeuristicWeights| {
                 (generation < last).then(|| -f64::from((weights["corner_order"] - 50.0).abs()))
             };
             tuner

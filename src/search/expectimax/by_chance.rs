@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::tree::{GameTree, Pass, Root, Values};
 use crate::{
     endgame::Entries,
-    eval::{Evaluator, Glance, risk::Risk},
+    eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
     search::{Analysis, Basis, cache::Cache},
 };
@@ -48,14 +48,14 @@ struct Candidate {
 }
 
 pub struct ByChance {
-    network: Arc<Risk>,
+    network: Arc<RiskEvaluator>,
     entries: Entries,
     spawns: Vec<Spawn>,
     cache: Cache,
 }
 
 impl ByChance {
-    pub fn new(network: Arc<Risk>, entries: Entries, odds: &SpawnOdds, cache: Cache) -> Self {
+    pub fn new(network: Arc<RiskEvaluator>, entries: Entries, odds: &SpawnOdds, cache: Cache) -> Self {
         Self { network, entries, spawns: spawns(odds), cache }
     }
 
@@ -102,14 +102,14 @@ impl ByChance {
     /// The risk after the best of a board's moves; 1 if it has none.
     #[inline]
     fn best_move(&self, board: Bitboard, reach: Reach, pass: Pass) -> Option<f32> {
-        let mut glance = Glance::by(board, |after| -self.unsearched(after));
+        let mut glance = MoveEvals::from_fn(board, |after| -self.unsearched(after));
         let mut least = None;
         while let (next, value) = glance.best()
-            && value != Glance::ILLEGAL
+            && value != MoveEvals::ILLEGAL
         {
-            glance.values[next] = Glance::ILLEGAL;
+            glance.values[next] = MoveEvals::ILLEGAL;
             let reach = reach - least.map_or(0, |least| lag(-value, least));
-            let risk = if reach < 0 { -value } else { self.after_spawn(glance.afters[next], reach, pass)? };
+            let risk = if reach < 0 { -value } else { self.after_spawn(glance.afterstates[next], reach, pass)? };
             least = Some(least.map_or(risk, |least: f32| least.min(risk)));
             if reach < 0 {
                 break;

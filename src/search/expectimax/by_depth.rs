@@ -10,7 +10,7 @@ use super::{
     tree::{GameTree, Pass, Root, Values},
 };
 use crate::{
-    eval::{Evaluator, Glance, cost_of_losing, larger, orientation},
+    eval::{Evaluator, MoveEvals, best_orientation, cost_of_losing, fast_max},
     game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     memory::prefetch,
     search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
@@ -48,7 +48,7 @@ impl<E: Evaluator> GameTree for ByDepth<E> {
 
     fn root(&self, board: Board) -> Root {
         let value = |board| self.evaluator.value(Bitboard::pack(board));
-        let turn = if self.any_corner { orientation(board, value) } else { Symmetry::IDENTITY };
+        let turn = if self.any_corner { best_orientation(board, value) } else { Symmetry::IDENTITY };
         let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.apply_to_board(board)));
         Root::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
     }
@@ -90,7 +90,7 @@ impl<E: Evaluator> Walk<'_, E> {
         for (index, after) in afters.iter().enumerate().filter_map(|(index, after)| Some((index, (*after)?))) {
             for spawn in &spawns.all {
                 let (share, depth) = (spawn.chance / after.empty_count() as f32, depth.saturating_sub(spawn.cost));
-                evaluator.glance_at(after, spawn.tile, |glance| branches.push((index, share, glance, depth)));
+                evaluator.evaluate_spawns(after, spawn.tile, |glance| branches.push((index, share, glance, depth)));
             }
         }
         let value = |&(_, share, glance, depth): &(_, f32, _, _)| Some(share * self.best_move(glance, depth)?);
@@ -126,12 +126,12 @@ impl<E: Evaluator> Walk<'_, E> {
         for spawn in if depth > 1 { &spawns.all } else { &spawns.common } {
             let (depth, mut sum) = (depth - spawn.cost, 0.0);
             if depth == 0 {
-                evaluator.glance_at(after, spawn.tile, |glance| sum += self.or_lost(glance.best().1, &glance));
+                evaluator.evaluate_spawns(after, spawn.tile, |glance| sum += self.or_lost(glance.best().1, &glance));
             } else {
                 // All at once, so that the cache's lines arrive while the first are searched.
-                let mut glances = ArrayVec::<Glance, 16>::new();
-                evaluator.glance_at(after, spawn.tile, |glance| {
-                    glance.afters.iter().for_each(|&after| prefetch(cache.slot(after.bits(), depth)));
+                let mut glances = ArrayVec::<MoveEvals, 16>::new();
+                evaluator.evaluate_spawns(after, spawn.tile, |glance| {
+                    glance.afterstates.iter().for_each(|&after| prefetch(cache.slot(after.bits(), depth)));
                     glances.push(glance);
                 });
                 for &glance in &glances {
@@ -145,22 +145,22 @@ impl<E: Evaluator> Walk<'_, E> {
 
     /// The best of a board's moves, with `depth` more to follow it.
     #[inline(always)]
-    fn best_move(&self, mut glance: Glance, depth: u8) -> Option<f32> {
-        let mut best = if depth == 0 { glance.best().1 } else { Glance::ILLEGAL };
+    fn best_move(&self, mut glance: MoveEvals, depth: u8) -> Option<f32> {
+        let mut best = if depth == 0 { glance.best().1 } else { MoveEvals::ILLEGAL };
         // The best-looking move first. One that knocks a large tile loose is then searched only
         // if those before it turn out as bad.
         while depth > 0
             && let (next, looks) = glance.best()
             && looks + self.tree.prune_margin > best
         {
-            glance.values = array::from_fn(|at| if at == next { Glance::ILLEGAL } else { glance.values[at] });
-            best = larger(best, self.spawn(glance.afters[next], depth)?);
+            glance.values = array::from_fn(|at| if at == next { MoveEvals::ILLEGAL } else { glance.values[at] });
+            best = fast_max(best, self.spawn(glance.afterstates[next], depth)?);
         }
         Some(self.or_lost(best, &glance))
     }
 
     #[inline]
-    fn or_lost(&self, best: f32, glance: &Glance) -> f32 {
-        if best == Glance::ILLEGAL { self.tree.evaluator.lost(glance.afters[0]) } else { best }
+    fn or_lost(&self, best: f32, glance: &MoveEvals) -> f32 {
+        if best == MoveEvals::ILLEGAL { self.tree.evaluator.terminal_value(glance.afterstates[0]) } else { best }
     }
 }

@@ -8,7 +8,7 @@ use super::{
     tree::{GameTree, Pass, Root, Values},
 };
 use crate::{
-    eval::{Fitted, Weights, orientation},
+    eval::{HeuristicWeights, ScaledHeuristic, best_orientation},
     game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
     search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
 };
@@ -24,7 +24,7 @@ const CLASSIC_STAKE: u32 = 32768;
 const ANY_COLUMN: u8 = u8::MAX;
 
 pub struct BySample {
-    weights: Fitted,
+    weights: ScaledHeuristic,
     loss: f32,
     spawns: Spawns,
     any_corner: bool,
@@ -38,10 +38,10 @@ pub struct BySample {
 
 impl BySample {
     /// It takes only boards of this `size`.
-    pub fn new(weights: &Weights, size: BoardSize, odds: &SpawnOdds, settings: &Settings) -> Self {
+    pub fn new(weights: &HeuristicWeights, size: BoardSize, odds: &SpawnOdds, settings: &Settings) -> Self {
         let Settings { any_corner, prune_below, prune_margin, .. } = *settings;
         Self {
-            weights: Fitted::new(weights, size),
+            weights: ScaledHeuristic::new(weights, size),
             loss: weights["loss"],
             spawns: Spawns::new(odds, prune_below),
             any_corner,
@@ -56,13 +56,13 @@ impl BySample {
     fn value(&self, after: Board) -> f32 {
         let (weights, size) = (&self.weights, after.size());
         let of_row = |(at, row)| {
-            let worth = |tiles: &[Tile]| weights.of_row(tiles) + weights.of_placed_row(at, tiles);
+            let worth = |tiles: &[Tile]| weights.row_value(tiles) + weights.placed_row_value(at, tiles);
             self.line(row, size.columns(), 1 + at as u8, worth)
         };
         let rows: f32 = after.packed_rows().enumerate().map(of_row).sum();
-        let of_column = |column| self.line(column, size.rows(), ANY_COLUMN, |tiles| weights.of_column(tiles));
+        let of_column = |column| self.line(column, size.rows(), ANY_COLUMN, |tiles| weights.column_value(tiles));
         let columns: f32 = after.transposed().packed_rows().map(of_column).sum();
-        rows + columns + weights.of_corners(after)
+        rows + columns + weights.corner_value(after)
     }
 
     /// The `worth` of a line of `length` cells, from the cache if it is there.
@@ -151,7 +151,8 @@ impl GameTree for BySample {
     }
 
     fn root(&self, board: Board) -> Root<Board> {
-        let turn = if self.any_corner { orientation(board, |board| self.value(board)) } else { Symmetry::IDENTITY };
+        let turn =
+            if self.any_corner { best_orientation(board, |board| self.value(board)) } else { Symmetry::IDENTITY };
         let afters = Direction::ALL.map(|direction| Some(turn.apply_to_board(board.slide(direction)?.after)));
         let values = afters.map(|after| Some(self.value(after?)));
         Root { board, afters, glance: Analysis { values, basis: Self::basis(1), loss: self.cost_of_losing(board) } }
@@ -215,7 +216,7 @@ mod tests {
             let (tree, stop) = (tree(board.size()), CancelToken::default());
             let pass = Pass { stop: &stop, deadline: None, is_parallel: false };
             let values = tree.values(&tree.root(board), 2, pass).unwrap();
-            let worth = |board| tree.weights.terms(board).iter().map(|term| term.share).sum::<f64>();
+            let worth = |board| tree.weights.terms(board).iter().map(|term| term.contribution).sum::<f64>();
             let best = |board: Board| {
                 let values = board.legal_moves().map(|(_, slide)| worth(slide.after));
                 values.reduce(f64::max).unwrap_or_else(|| worth(board) - f64::from(tree.loss))

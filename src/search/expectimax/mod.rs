@@ -26,7 +26,7 @@ use super::{
 };
 use crate::{
     endgame::Entries,
-    eval::{Evaluator, Loaded, risk::Risk},
+    eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
     game::{Board, BoardSize, SpawnOdds},
     stop::CancelToken,
 };
@@ -51,12 +51,12 @@ enum Limit {
 
 pub fn build(Parts { settings, odds, evaluator, endgames, stop, .. }: &Parts) -> Box<dyn Strategy> {
     match evaluator.clone() {
-        Loaded::Risk(network) => {
+        LoadedEvaluator::Risk(network) => {
             let entries = Entries::new(endgames.clone(), odds);
             Box::new(Expectimax::on_risk(network, entries, odds, settings, stop.clone()))
         }
-        Loaded::Heuristic(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
-        Loaded::Learned(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
+        LoadedEvaluator::Heuristic(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
+        LoadedEvaluator::Learned(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
     }
 }
 
@@ -86,7 +86,13 @@ impl<E: Evaluator> Expectimax<ByDepth<E>> {
 }
 
 impl Expectimax<ByChance> {
-    fn on_risk(network: Arc<Risk>, entries: Entries, odds: &SpawnOdds, settings: &Settings, stop: CancelToken) -> Self {
+    fn on_risk(
+        network: Arc<RiskEvaluator>,
+        entries: Entries,
+        odds: &SpawnOdds,
+        settings: &Settings,
+        stop: CancelToken,
+    ) -> Self {
         Self::over(ByChance::new(network, entries, odds, cache_for(settings)), settings, stop)
     }
 }

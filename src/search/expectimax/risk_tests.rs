@@ -17,12 +17,12 @@ fn odds() -> SpawnOdds {
 fn searcher(depth: u8, threads: usize) -> Expectimax<ByChance> {
     let (effort, threads) = (Effort::Depth(depth), NonZeroUsize::new(threads));
     let settings = Settings { effort, threads, ..Config::default().search };
-    Expectimax::on_risk(Risk::built_in(), Entries::default(), &odds(), &settings, CancelToken::default())
+    Expectimax::on_risk(RiskEvaluator::built_in(), Entries::default(), &odds(), &settings, CancelToken::default())
 }
 
 /// The definition, on the exact board: the mean over the spawns of the best move's value.
 fn one_move_on(after: Board) -> f64 {
-    let value = |board: Board| f64::from(Risk::built_in().value(Bitboard::pack(board)));
+    let value = |board: Board| f64::from(RiskEvaluator::built_in().value(Bitboard::pack(board)));
     let best = |board: Board| board.legal_moves().map(|(_, slide)| value(slide.after)).fold(-1.0, f64::max);
     let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
     after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64

@@ -12,17 +12,18 @@ use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 use super::*;
 use crate::{
     config::Config,
-    eval::Heuristic,
+    eval::HeuristicEvaluator,
     game::{Bitboard, Symmetry, any_board},
 };
 
-static HEURISTIC: LazyLock<Arc<Heuristic>> = LazyLock::new(|| Arc::new(Heuristic::new(&Config::default().heuristic)));
+static HEURISTIC: LazyLock<Arc<HeuristicEvaluator>> =
+    LazyLock::new(|| Arc::new(HeuristicEvaluator::new(&Config::default().heuristic)));
 
 fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<ByDepth<Heuristic>> {
+fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<ByDepth<HeuristicEvaluator>> {
     let settings = Settings {
         effort,
         threads: NonZeroUsize::new(threads),
@@ -40,7 +41,7 @@ fn brute_force(after: Board, depth: u8) -> f64 {
     }
     let best = |board: Board| {
         let values = board.legal_moves().map(|(_, slide)| brute_force(slide.after, depth - 1));
-        values.reduce(f64::max).unwrap_or_else(|| HEURISTIC.lost(Bitboard::pack(board)).into())
+        values.reduce(f64::max).unwrap_or_else(|| HEURISTIC.terminal_value(Bitboard::pack(board)).into())
     };
     let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
     after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
@@ -56,8 +57,8 @@ fn the_node_count_signature_is_unchanged() {
             HEURISTIC.value(board)
         }
 
-        fn lost(&self, board: Bitboard) -> f32 {
-            HEURISTIC.lost(board)
+        fn terminal_value(&self, board: Bitboard) -> f32 {
+            HEURISTIC.terminal_value(board)
         }
     }
     let counter = Arc::new(Counting(AtomicU64::new(0)));
@@ -102,7 +103,7 @@ fn new_odds_leave_no_old_value_behind() {
 #[test]
 fn danger_earns_more_time_and_an_obvious_move_less() {
     let valued = |a, b| Analysis { values: [Some(a), None, Some(b), None], basis: Basis::Depth(2), loss: 1000.0 };
-    let urgency = |a, b| ByDepth::<Heuristic>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
+    let urgency = |a, b| ByDepth::<HeuristicEvaluator>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
     assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
 }
 
