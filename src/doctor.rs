@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     config::Config,
     desktop::{Desktop, Focus, survey},
-    endgame::{State, Store},
+    endgame::{TableFileState, TableStore},
     palettes,
     player::{ModelNotice, PlayerFactory},
     stop::CancelToken,
@@ -37,10 +37,10 @@ pub enum TableHealth {
 
 /// Reads and checks every table for the config's odds.
 pub fn tables(config: &Config) -> TableHealth {
-    let Some(store) = Store::in_cache(&config.spawns).filter(|_| config.search.tables) else {
+    let Some(store) = TableStore::in_cache(&config.spawns).filter(|_| config.search.tables) else {
         return TableHealth::Unused;
     };
-    match store.statuses().iter().filter(|status| status.state != State::Ready).count() {
+    match store.statuses().iter().filter(|status| status.state != TableFileState::Ready).count() {
         0 => TableHealth::Ready,
         lacking => TableHealth::Lacking(lacking),
     }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
 use crate::{
-    endgame::{self, BuildEvent, Status, Store},
+    endgame::{self, TableBuildEvent, TableStatus, TableStore},
     files,
     game::SpawnOdds,
 };
@@ -50,7 +50,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     };
     let store = || {
         let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
-        Store::new(folder.clone(), &odds).ok_or_else(|| {
+        TableStore::new(folder.clone(), &odds).ok_or_else(|| {
             bad_input(anyhow!(
                 "tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"
             ))
@@ -64,9 +64,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     store()?.statuses().iter().try_for_each(|status| setup.output.result(status, || line(status)))
 }
 
-fn line(Status { name, state, built_in, bytes, path }: &Status) -> String {
+fn line(TableStatus { name, state, built_in, bytes, path }: &TableStatus) -> String {
     let place = match (built_in, state) {
-        (true, endgame::State::Ready) => "built in".to_owned(),
+        (true, endgame::TableFileState::Ready) => "built in".to_owned(),
         (true, _) => format!("{}; the built-in table stands in", path.display()),
         (false, _) => path.display().to_string(),
     };
@@ -80,15 +80,17 @@ fn clear(folder: &Path, setup: &Setup) -> Result<()> {
 }
 
 /// Builds with a progress bar. Ctrl-C keeps the tables that are finished.
-fn build(mut store: Store, args: &BuildArgs) -> Result<()> {
+fn build(mut store: TableStore, args: &BuildArgs) -> Result<()> {
     if let Some(name) = &args.only {
         let unknown = || bad_input(anyhow!("there is no table `{name}`; `bot2048 tables status` lists their names"));
         store = store.only(name).ok_or_else(unknown)?;
     }
     let mut bar = None;
     let result = endgame::build(&store, args.size, &stop_on_interrupt()?, |event| match event {
-        BuildEvent::WaitingForOther => output::note("Waiting for another bot2048 that is building the endgame tables."),
-        BuildEvent::Solved { done, total } => {
+        TableBuildEvent::WaitingForOther => {
+            output::note("Waiting for another bot2048 that is building the endgame tables.")
+        }
+        TableBuildEvent::Solved { done, total } => {
             bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%")).set_position(done);
         }
     });

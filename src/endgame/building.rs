@@ -6,16 +6,16 @@ use anyhow::{Context, Result};
 
 use super::{
     formation::Formation,
-    layout::Layout,
-    rules::Rules,
-    solve::Solution,
-    store::{State, Store},
-    survey::{Purpose, Survey, commonest},
-    table::Table,
+    layout::FormationIndex,
+    rules::FormationRules,
+    solve::FormationSolution,
+    store::{TableFileState, TableStore},
+    survey::{RefinementPhase, TableRefiner, most_visited},
+    table::AfterstateTable,
 };
 use crate::{files::AtomicFile, stop::CancelToken};
 
-const LOCK: &str = "building.lock";
+const LOCK_FILE: &str = "building.lock";
 
 /// How often the survey looks for better moves outside the first solution. Each round follows them a few moves further.
 const EXPLORING_ROUNDS: usize = 3;
@@ -24,7 +24,7 @@ const PASSES: usize = 1 + 2 * (EXPLORING_ROUNDS + 1) + 1;
 
 /// How a build is going.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BuildEvent {
+pub enum TableBuildEvent {
     /// Another process is building in the same folder. This one goes on when that has ended.
     WaitingForOther,
     /// `done` of `total` steps are made.
@@ -36,22 +36,27 @@ pub enum BuildEvent {
 ///
 /// With a `size`, every table is made anew with that many times the afterstates of the built-in one. Without, only
 /// those that are lacking are made, at the usual size.
-pub fn build(store: &Store, size: Option<f64>, stop: &CancelToken, mut report: impl FnMut(BuildEvent)) -> Result<()> {
-    if wanted(store, size).is_empty() {
+pub fn build(
+    store: &TableStore,
+    size: Option<f64>,
+    stop: &CancelToken,
+    mut report: impl FnMut(TableBuildEvent),
+) -> Result<()> {
+    if formations_to_build(store, size).is_empty() {
         return Ok(());
     }
     let result = lock(store, stop, &mut report).and_then(|_lock| {
         // Another builder may have made some meanwhile.
-        let formations = wanted(store, size);
+        let formations = formations_to_build(store, size);
         let total = formations.iter().map(|formation| (PASSES * formation.layer_count()) as u64).sum();
         let mut done = 0;
         let mut layer_done = || {
             done += 1;
-            report(BuildEvent::Solved { done, total });
+            report(TableBuildEvent::Solved { done, total });
             if stop.is_cancelled() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
         };
         formations.iter().try_for_each(|formation| {
-            let kept = (formation.kept as f64 * size.unwrap_or(1.0)) as usize;
+            let kept = (formation.table_size as f64 * size.unwrap_or(1.0)) as usize;
             let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
             AtomicFile::new(&store.path(formation))?.commit(&table).map(drop)
         })
@@ -62,17 +67,17 @@ pub fn build(store: &Store, size: Option<f64>, stop: &CancelToken, mut report: i
     result.with_context(|| format!("cannot build the endgame tables in {} (make room there)", store.folder().display()))
 }
 
-fn wanted(store: &Store, size: Option<f64>) -> Vec<Formation> {
-    let is_lacking = |listing| matches!(store.status(listing).state, State::Missing | State::Damaged);
-    let listings = store.listings().iter().filter(|listing| size.is_some() || is_lacking(listing));
+fn formations_to_build(store: &TableStore, size: Option<f64>) -> Vec<Formation> {
+    let is_lacking = |listing| matches!(store.status(listing).state, TableFileState::Missing | TableFileState::Damaged);
+    let listings = store.specs().iter().filter(|listing| size.is_some() || is_lacking(listing));
     listings.map(|listing| listing.formation).collect()
 }
 
 /// The folder is this builder's until the file is dropped.
-fn lock(store: &Store, stop: &CancelToken, report: &mut impl FnMut(BuildEvent)) -> io::Result<File> {
-    const RETRY: std::time::Duration = std::time::Duration::from_millis(100);
+fn lock(store: &TableStore, stop: &CancelToken, report: &mut impl FnMut(TableBuildEvent)) -> io::Result<File> {
+    const RETRY_INTERVAL: std::time::Duration = std::time::Duration::from_millis(100);
     fs::create_dir_all(store.folder())?;
-    let file = File::create(store.folder().join(LOCK))?;
+    let file = File::create(store.folder().join(LOCK_FILE))?;
     let mut has_told = false;
     loop {
         match file.try_lock() {
@@ -82,10 +87,10 @@ fn lock(store: &Store, stop: &CancelToken, report: &mut impl FnMut(BuildEvent)) 
             Err(fs::TryLockError::WouldBlock) => {}
         }
         if !has_told {
-            report(BuildEvent::WaitingForOther);
+            report(TableBuildEvent::WaitingForOther);
             has_told = true;
         }
-        std::thread::sleep(RETRY);
+        std::thread::sleep(RETRY_INTERVAL);
     }
 }
 
@@ -96,17 +101,17 @@ pub(super) fn make_table(
     kept: usize,
     mut layer_done: impl FnMut() -> io::Result<()>,
 ) -> io::Result<Vec<u8>> {
-    let rules = Rules::new(formation, four_chance);
-    let solution = Solution::new(&rules, Layout::new(formation), &mut layer_done)?;
-    let mut survey = Survey::new(formation, &rules, solution, kept);
-    for purpose in [Purpose::Explore; EXPLORING_ROUNDS].into_iter().chain([Purpose::Settle]) {
+    let rules = FormationRules::new(formation, four_chance);
+    let solution = FormationSolution::new(&rules, FormationIndex::new(formation), &mut layer_done)?;
+    let mut survey = TableRefiner::new(formation, &rules, solution, kept);
+    for purpose in [RefinementPhase::Explore; EXPLORING_ROUNDS].into_iter().chain([RefinementPhase::Finalise]) {
         let visits = survey.visits(purpose, &mut layer_done)?;
         survey.refine(purpose, &visits, &mut layer_done)?;
     }
-    let visits = survey.visits(Purpose::Settle, &mut layer_done)?.into_iter().flatten().collect();
-    let chances: Vec<_> = commonest(visits, kept)
+    let visits = survey.visits(RefinementPhase::Finalise, &mut layer_done)?.into_iter().flatten().collect();
+    let chances: Vec<_> = most_visited(visits, kept)
         .into_iter()
         .filter_map(|visit| Some((visit.after, survey.chance(visit.layer, visit.after)?)))
         .collect();
-    Ok(Table::encode(formation, four_chance, &chances))
+    Ok(AfterstateTable::encode(formation, four_chance, &chances))
 }

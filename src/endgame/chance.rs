@@ -5,9 +5,9 @@
 const LOG_ODDS_LIMIT: f32 = 14.0;
 
 /// A scale of `BITS` bits. Code 0 means no chance.
-pub struct Scale<const BITS: u32>;
+pub struct ChanceQuantiser<const BITS: u32>;
 
-impl<const BITS: u32> Scale<BITS> {
+impl<const BITS: u32> ChanceQuantiser<BITS> {
     const STEP: f32 = 2.0 * LOG_ODDS_LIMIT / ((1 << BITS) - 1) as f32;
 
     #[inline]
@@ -35,10 +35,10 @@ mod tests {
     #[test]
     fn a_chance_and_its_risk_both_come_back_within_half_a_per_cent() {
         for chance in [0.0001, 0.1, 0.5, 0.85, 0.9999] {
-            let back = Scale::<12>::decode(Scale::<12>::encode(chance));
+            let back = ChanceQuantiser::<12>::decode(ChanceQuantiser::<12>::encode(chance));
             assert!((back - chance).abs() < 0.005 * chance.min(1.0 - chance), "{chance}: {back}");
         }
-        assert_eq!([0.0, 1.0].map(Scale::<12>::encode), [0, 4095]);
-        assert_eq!([0.0, 1.0].map(Scale::<16>::encode), [0, u16::MAX]);
+        assert_eq!([0.0, 1.0].map(ChanceQuantiser::<12>::encode), [0, 4095]);
+        assert_eq!([0.0, 1.0].map(ChanceQuantiser::<16>::encode), [0, u16::MAX]);
     }
 }

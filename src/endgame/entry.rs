@@ -5,31 +5,31 @@
 
 use std::sync::Arc;
 
-use super::advice::{Endgame, suits};
+use super::advice::{EndgameTablebase, is_compatible_with_odds};
 use crate::game::{Bitboard, SpawnOdds, Symmetry};
 
 /// The boards on which games enter a formation of six walls: the first half of each such table.
 #[derive(Clone, Default)]
-pub struct Entries {
-    endgames: Arc<[Endgame]>,
+pub struct FormationEntryLookup {
+    endgames: Arc<[EndgameTablebase]>,
     /// The places of those whose table suits the game's odds.
-    suited: Vec<usize>,
+    compatible: Vec<usize>,
 }
 
-impl Entries {
-    pub fn new(endgames: Arc<[Endgame]>, odds: &SpawnOdds) -> Self {
-        let mut entries = Self { endgames, suited: Vec::new() };
-        entries.assume_odds(odds);
+impl FormationEntryLookup {
+    pub fn new(endgames: Arc<[EndgameTablebase]>, odds: &SpawnOdds) -> Self {
+        let mut entries = Self { endgames, compatible: Vec::new() };
+        entries.set_spawn_odds(odds);
         entries
     }
 
     /// From now on, only the tables that suit these odds are asked.
-    pub fn assume_odds(&mut self, odds: &SpawnOdds) {
+    pub fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         let is_suited = |&at: &usize| {
-            let Endgame { formation, table, .. } = &self.endgames[at];
-            formation.has_twin() && suits(table.four_chance(), odds)
+            let EndgameTablebase { formation, table, .. } = &self.endgames[at];
+            formation.has_twin() && is_compatible_with_odds(table.four_chance(), odds)
         };
-        self.suited = (0..self.endgames.len()).filter(is_suited).collect();
+        self.compatible = (0..self.endgames.len()).filter(is_suited).collect();
     }
 
     /// For an afterstate that is an entry, the share of the formation's best chance that it gives up. What any
@@ -43,15 +43,15 @@ impl Entries {
 
     fn look_up(&self, after: Bitboard) -> Option<f32> {
         let board = after.unpack();
-        self.suited.iter().find_map(|&at| {
-            let Endgame { formation, table, .. } = &self.endgames[at];
+        self.compatible.iter().find_map(|&at| {
+            let EndgameTablebase { formation, table, .. } = &self.endgames[at];
             if !formation.has_walls(board) || formation.free_sum(board) >= formation.target.value() / 2 {
                 return None;
             }
             let mut views = Symmetry::ALL.into_iter().map(|symmetry| symmetry.apply_to_board(board));
             let view = views.find(|&view| formation.is_in_place(view))?;
-            let chance = table.chance(formation.fit(view)?)?;
-            Some((1.0 - chance / formation.best_chance).max(0.0))
+            let chance = table.chance(formation.mask_walls(view)?)?;
+            Some((1.0 - chance / formation.max_entry_chance).max(0.0))
         })
     }
 }

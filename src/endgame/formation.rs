@@ -10,34 +10,34 @@ pub struct Formation {
     pub name: &'static str,
     /// `#` is a wall, and `T` the target's twin: a wall that it is to merge with. The target must reach a `G`.
     /// Large tiles belong on `G` and `n`, near the walls, rather than on the far cells `f`.
-    pub picture: [&'static str; 4],
+    pub diagram: [&'static str; 4],
     pub target: Tile,
     /// Whether the smallest wall may be larger than the target, which then becomes one more wall.
-    pub takes_larger_walls: bool,
+    pub allows_larger_walls: bool,
     /// How many walls may be left over by the merges that follow the target's.
-    pub most_left_over: usize,
+    pub max_leftover_walls: usize,
     /// What a merge with the twin is worth if it leaves the walls out of place: about how often the search goes on
     /// from there as well.
-    pub untidy_merge: f32,
+    pub displaced_merge_value: f32,
     /// By how much the tiles may add up to more than the target.
-    pub spare: u32,
+    pub max_excess_sum: u32,
     /// The first solution counts more untidy positions as lost, which is what makes it affordable.
-    pub untidiness: u32,
+    pub max_disorder: u32,
     /// How many afterstates its table holds.
-    pub kept: usize,
+    pub table_size: usize,
     /// Up to this chance of success the table is not followed: giving up the formation is then
     /// the better hope, and only the search can judge that.
-    pub least_chance: f32,
+    pub min_chance: f32,
     /// A little above the chance of the best board on which a game can enter the formation.
-    pub best_chance: f32,
+    pub max_entry_chance: f32,
 }
 
 /// How many tiles of each rank some cells hold.
-pub type Counts = [u8; 11];
+pub type RankCounts = [u8; 11];
 
 impl Formation {
     pub fn cells(&self, marks: &'static str) -> impl Iterator<Item = Cell> + Clone + use<> {
-        let picture = self.picture;
+        let picture = self.diagram;
         BoardSize::CLASSIC
             .cells()
             .filter(move |cell| marks.as_bytes().contains(&picture[cell.row()].as_bytes()[cell.column()]))
@@ -45,7 +45,7 @@ impl Formation {
 
     /// Positions are solved in layers of equal tile sum; layer `n` has the sum `2n`.
     pub fn layer_count(&self) -> usize {
-        (self.target.value() + self.spare) as usize / 2 + 1
+        (self.target.value() + self.max_excess_sum) as usize / 2 + 1
     }
 
     /// Whether the target is to merge with the smallest wall.
@@ -54,7 +54,7 @@ impl Formation {
     }
 
     /// Whether positions with these tiles on the near and the far cells are in the table.
-    pub fn admits(&self, near: &Counts, far: &Counts) -> bool {
+    pub fn admits(&self, near: &RankCounts, far: &RankCounts) -> bool {
         let untidiness = |rank: usize| {
             let count = u32::from(near[rank] + far[rank]);
             // A far tile whose twin is near is on its way to merge, and is not held against it twice.
@@ -67,7 +67,7 @@ impl Formation {
                 _ => count.saturating_sub(1) * 2 + strays * (2 * rank as u32 - 11),
             }
         };
-        (0..near.len()).map(untidiness).sum::<u32>() <= self.untidiness
+        (0..near.len()).map(untidiness).sum::<u32>() <= self.max_disorder
     }
 
     /// The walls in their places, on an empty board.
@@ -88,17 +88,17 @@ impl Formation {
     pub fn has_walls(&self, board: Board) -> bool {
         let tiles = largest_first(board);
         let Some((walls @ [.., smallest], free)) = tiles.split_at_checked(self.wall_count()) else { return false };
-        let suits_target = *smallest == self.target || self.takes_larger_walls && *smallest > self.target;
+        let suits_target = *smallest == self.target || self.allows_larger_walls && *smallest > self.target;
         let in_chain =
             || walls.iter().rev().zip(self.target.rank()..).take_while(|(wall, rank)| wall.rank() == *rank).count();
         suits_target
             && walls.is_sorted_by(|a, b| a > b)
             && free.iter().all(|&tile| tile <= self.target)
-            && walls.len() - in_chain() <= self.most_left_over
+            && walls.len() - in_chain() <= self.max_leftover_walls
     }
 
     /// The tile that the target becomes by merging with the walls of a board that [has them](Self::has_walls).
-    pub fn makes(&self, board: Board) -> Tile {
+    pub fn resulting_tile(&self, board: Board) -> Tile {
         let merge = |tile: Tile, &wall: &Tile| if wall == tile { tile.doubled() } else { tile };
         largest_first(board)[..self.wall_count()].iter().rev().fold(self.target, merge)
     }
@@ -115,18 +115,18 @@ impl Formation {
             && self.cells("Gnf").all(|cell| board[cell] <= self.target)
     }
 
-    /// A board that [has the walls](Self::has_walls), as it lies, in the form that [`Rules`](super::rules::Rules) take.
+    /// A board that [has the walls](Self::has_walls), as it lies, in the form that [`FormationRules`](super::rules::FormationRules) take.
     /// `None` if the target has arrived, or if the walls are in place but in a bad order.
-    pub fn fit(&self, board: Board) -> Option<Bitboard> {
+    pub fn mask_walls(&self, board: Board) -> Option<Bitboard> {
         if !self.is_in_place(board) {
-            return self.fit_slid(board);
+            return self.mask_displaced_walls(board);
         }
         let is_open = self.cells("G").all(|cell| board[cell] != self.target);
         (is_open && self.is_ordered(board)).then(|| Bitboard::pack(self.with_walls(board)))
     }
 
     /// `None` if the target cannot be told from a wall of its own value.
-    fn fit_slid(&self, board: Board) -> Option<Bitboard> {
+    fn mask_displaced_walls(&self, board: Board) -> Option<Bitboard> {
         let masked =
             Board::from_fn(
                 BoardSize::CLASSIC,

@@ -5,37 +5,37 @@
 
 use std::collections::HashMap;
 
-use super::formation::{Counts, Formation};
+use super::formation::{Formation, RankCounts};
 use crate::game::{BitRow, Bitboard, Cell};
 
 const ABSENT: u32 = u32::MAX;
 /// Added for a tile above the target. It lifts a half's code out of range, and four fit in 32 bits.
 const OUT_OF_RANGE: u64 = 1 << 28;
 
-struct Half {
+struct HalfIndex {
     /// By code, the ranks of its cells read as digits: its class and its place in that.
     fillings: Vec<(u16, u16)>,
     /// Class 0 is empty, and takes the fillings that no position has.
-    classes: Vec<Class>,
+    classes: Vec<MultisetClass>,
     sizes: Vec<u32>,
 }
 
 #[derive(Default)]
-struct Class {
-    counts: Counts,
+struct MultisetClass {
+    counts: RankCounts,
     members: Vec<u64>,
 }
 
-fn sum(counts: &Counts) -> usize {
+fn tile_sum(counts: &RankCounts) -> usize {
     counts.iter().enumerate().skip(1).map(|(rank, &count)| usize::from(count) << rank).sum()
 }
 
-impl Half {
-    fn new(cells: &[Cell], radix: usize, is_possible: impl Fn(&Counts) -> bool) -> Self {
-        let mut classes = vec![Class::default()];
-        let mut known: HashMap<Counts, usize, foldhash::fast::FixedState> = HashMap::default();
+impl HalfIndex {
+    fn new(cells: &[Cell], radix: usize, is_possible: impl Fn(&RankCounts) -> bool) -> Self {
+        let mut classes = vec![MultisetClass::default()];
+        let mut known: HashMap<RankCounts, usize, foldhash::fast::FixedState> = HashMap::default();
         let filling = |mut code: usize| {
-            let (mut counts, mut bits) = (Counts::default(), 0);
+            let (mut counts, mut bits) = (RankCounts::default(), 0);
             for cell in cells {
                 counts[code % radix] += 1;
                 bits |= ((code % radix) as u64) << Bitboard::bit_offset(*cell);
@@ -45,7 +45,7 @@ impl Half {
                 if !is_possible(&counts) {
                     return 0;
                 }
-                classes.push(Class { counts, members: Vec::new() });
+                classes.push(MultisetClass { counts, members: Vec::new() });
                 classes.len() - 1
             });
             if class > 0 {
@@ -60,49 +60,49 @@ impl Half {
 
 /// A pair of classes.
 #[derive(Clone, Copy)]
-pub struct Block {
+pub struct IndexBlock {
     near: u16,
     far: u16,
 }
 
 /// The positions whose free tiles have one sum.
 #[derive(Default)]
-pub struct Layer {
+pub struct IndexLayer {
     pub len: usize,
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<IndexBlock>,
 }
 
 /// The numbering of one formation's positions.
-pub struct Layout {
-    pub layers: Vec<Layer>,
+pub struct FormationIndex {
+    pub layers: Vec<IndexLayer>,
     /// For each row of the board, what it adds to the near code and, in the upper 32 bits, to the far one.
     codes: Box<[[u64; BitRow::COUNT]; 4]>,
-    near: Half,
-    far: Half,
+    near: HalfIndex,
+    far: HalfIndex,
     /// By near class, then far class: where the block starts in its layer.
     starts: Vec<u32>,
     walls: u64,
 }
 
-impl Layout {
+impl FormationIndex {
     pub fn new(formation: &Formation) -> Self {
         let radix = usize::from(formation.target.rank()) + 1;
         let cells: [Vec<Cell>; 2] = ["Gn", "f"].map(|marks| formation.cells(marks).collect());
-        let mut layers: Vec<Layer> = (0..formation.layer_count()).map(|_| Layer::default()).collect();
+        let mut layers: Vec<IndexLayer> = (0..formation.layer_count()).map(|_| IndexLayer::default()).collect();
         let [near, far] = cells.each_ref().map(|cells| {
-            Half::new(cells, radix, |counts| {
-                sum(counts) / 2 < layers.len() && formation.admits(counts, &Counts::default())
+            HalfIndex::new(cells, radix, |counts| {
+                tile_sum(counts) / 2 < layers.len() && formation.admits(counts, &RankCounts::default())
             })
         });
         let mut starts = vec![ABSENT; near.classes.len() * far.classes.len()];
         for (near_index, near_class) in near.classes.iter().enumerate().skip(1) {
             for (far_index, far_class) in far.classes.iter().enumerate().skip(1) {
-                if let Some(layer) = layers.get_mut((sum(&near_class.counts) + sum(&far_class.counts)) / 2)
+                if let Some(layer) = layers.get_mut((tile_sum(&near_class.counts) + tile_sum(&far_class.counts)) / 2)
                     && formation.admits(&near_class.counts, &far_class.counts)
                 {
                     starts[near_index * far.classes.len() + far_index] = layer.len as u32;
                     layer.len += near_class.members.len() * far_class.members.len();
-                    layer.blocks.push(Block { near: near_index as u16, far: far_index as u16 });
+                    layer.blocks.push(IndexBlock { near: near_index as u16, far: far_index as u16 });
                 }
             }
         }
@@ -132,13 +132,13 @@ impl Layout {
             .then(|| (start + u32::from(near_place) * self.far.sizes[usize::from(far)] + u32::from(far_place)) as usize)
     }
 
-    pub fn block_len(&self, block: Block) -> usize {
+    pub fn block_len(&self, block: IndexBlock) -> usize {
         (self.near.sizes[usize::from(block.near)] * self.far.sizes[usize::from(block.far)]) as usize
     }
 
     /// Sets each of a block's `values` from its position.
     #[inline]
-    pub fn fill(&self, block: Block, values: &mut [f32], value: impl Fn(Bitboard) -> f32) {
+    pub fn fill(&self, block: IndexBlock, values: &mut [f32], value: impl Fn(Bitboard) -> f32) {
         let far = &self.far.classes[usize::from(block.far)].members;
         for (values, near) in
             values.chunks_exact_mut(far.len()).zip(&self.near.classes[usize::from(block.near)].members)

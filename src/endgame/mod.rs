@@ -17,7 +17,7 @@ mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::{Advice, Adviser, Endgame, suits};
-pub use building::{BuildEvent, build};
-pub use entry::Entries;
-pub use store::{State, Status, Store, clear, file_name};
+pub use advice::{EndgameAdvice, EndgameAdviser, EndgameTablebase, is_compatible_with_odds};
+pub use building::{TableBuildEvent, build};
+pub use entry::FormationEntryLookup;
+pub use store::{TableFileState, TableStatus, TableStore, clear, file_name};

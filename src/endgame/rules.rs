@@ -9,16 +9,16 @@ use crate::game::{Bitboard, Board, BoardSize, Cell, Tile};
 
 /// Where a move leads.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Step {
+pub enum FormationTransition {
     Illegal,
     /// The target is made, which is worth this chance.
-    Made(f32),
-    To(Bitboard),
+    TargetMade(f32),
+    Afterstate(Bitboard),
 }
 
 /// A position that a new tile may give.
 #[derive(Clone, Copy)]
-pub struct Spawned {
+pub struct SpawnOutcome {
     pub board: Bitboard,
     pub chance: f32,
     /// How many layers it lies above the afterstate: 1 for a 2, and 2 for a 4.
@@ -27,7 +27,7 @@ pub struct Spawned {
 
 /// One formation's walls, goals and spawn odds.
 #[derive(Clone)]
-pub struct Rules {
+pub struct FormationRules {
     /// The walls and the twin in their places, and the mask of those.
     walls: u64,
     wall_mask: u64,
@@ -37,11 +37,11 @@ pub struct Rules {
     goals: ArrayVec<(u64, u64), 2>,
     /// What the target and its twin make, if it has one.
     merged: Option<Tile>,
-    untidy_merge: f32,
+    displaced_merge_value: f32,
     four_chance: f32,
 }
 
-impl Rules {
+impl FormationRules {
     pub fn new(formation: &Formation, four_chance: f32) -> Self {
         let mask = |cell: Cell| 0xf << Bitboard::bit_offset(cell);
         let target = Bitboard::pack(Board::from_fn(BoardSize::CLASSIC, |_| formation.target)).bits();
@@ -51,7 +51,7 @@ impl Rules {
             large_wall_mask: formation.cells("#").map(mask).sum(),
             goals: formation.cells("G").map(|cell| (mask(cell), target & mask(cell))).collect(),
             merged: formation.has_twin().then(|| formation.target.doubled()),
-            untidy_merge: formation.untidy_merge,
+            displaced_merge_value: formation.displaced_merge_value,
             four_chance,
         }
     }
@@ -64,36 +64,42 @@ impl Rules {
 
     /// Where each of [`Direction::ALL`](crate::game::Direction::ALL) leads.
     #[inline]
-    pub fn steps(&self, board: Bitboard) -> [Step; 4] {
-        board.afterstates_with_walls().map(|after| if after == board { Step::Illegal } else { self.step_to(after) })
+    pub fn transitions(&self, board: Bitboard) -> [FormationTransition; 4] {
+        board
+            .afterstates_with_walls()
+            .map(|after| if after == board { FormationTransition::Illegal } else { self.transition_to(after) })
     }
 
     #[inline]
-    fn step_to(&self, after: Bitboard) -> Step {
+    fn transition_to(&self, after: Bitboard) -> FormationTransition {
         if self.is_in_place(after) {
             let is_at_goal = self.goals.iter().any(|&(mask, target)| after.bits() & mask == target);
-            return if is_at_goal { Step::Made(1.0) } else { Step::To(after) };
+            return if is_at_goal {
+                FormationTransition::TargetMade(1.0)
+            } else {
+                FormationTransition::Afterstate(after)
+            };
         }
         if !self.merged.is_some_and(|merged| after.contains(merged)) {
-            return Step::To(after);
+            return FormationTransition::Afterstate(after);
         }
         let is_in_place = after.bits() & self.large_wall_mask == self.large_wall_mask;
-        Step::Made(if is_in_place { 1.0 } else { self.untidy_merge })
+        FormationTransition::TargetMade(if is_in_place { 1.0 } else { self.displaced_merge_value })
     }
 
     /// Gives `each` every position that a new tile may make of `after`.
     #[inline]
-    pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(Spawned)) {
+    pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(SpawnOutcome)) {
         let share = 1.0 / after.empty_count() as f32;
         for (two, four) in after.spawns(Tile::TWO).zip(after.spawns(Tile::FOUR)) {
-            each(Spawned { board: two, chance: share * (1.0 - self.four_chance), layers_up: 1 });
-            each(Spawned { board: four, chance: share * self.four_chance, layers_up: 2 });
+            each(SpawnOutcome { board: two, chance: share * (1.0 - self.four_chance), layers_up: 1 });
+            each(SpawnOutcome { board: four, chance: share * self.four_chance, layers_up: 2 });
         }
     }
 
     /// The mean of `value` over the positions that a new tile may make of `after`.
     #[inline]
-    pub fn over_spawns(&self, after: Bitboard, mut value: impl FnMut(Spawned) -> f32) -> f32 {
+    pub fn mean_over_spawns(&self, after: Bitboard, mut value: impl FnMut(SpawnOutcome) -> f32) -> f32 {
         // The chances add up to 1 only roughly. Dividing by their sum keeps a certain success at exactly 1.
         let (mut sum, mut total) = (0.0, 0.0);
         self.for_each_spawn(after, |spawned| {

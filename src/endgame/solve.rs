@@ -6,23 +6,27 @@ use std::io;
 use rayon::prelude::*;
 
 use super::{
-    chance::Scale,
-    layout::{Layer, Layout},
-    rules::{Rules, Step},
+    chance::ChanceQuantiser,
+    layout::{FormationIndex, IndexLayer},
+    rules::{FormationRules, FormationTransition},
 };
 use crate::{eval::fast_max, game::Bitboard};
 
-type Fine = Scale<16>;
+type FineQuantiser = ChanceQuantiser<16>;
 
 /// The chance of success from each afterstate.
-pub struct Solution {
-    layout: Layout,
-    layers: Vec<SolvedLayer>,
+pub struct FormationSolution {
+    layout: FormationIndex,
+    layers: Vec<SparseChanceLayer>,
 }
 
-impl Solution {
+impl FormationSolution {
     /// `layer_done` is called after each layer, and may end the work.
-    pub fn new(rules: &Rules, layout: Layout, mut layer_done: impl FnMut() -> io::Result<()>) -> io::Result<Self> {
+    pub fn new(
+        rules: &FormationRules,
+        layout: FormationIndex,
+        mut layer_done: impl FnMut() -> io::Result<()>,
+    ) -> io::Result<Self> {
         let look_up =
             |values: &[f32], board| layout.index(board).and_then(|index| values.get(index)).copied().unwrap_or(0.0);
         // The positions of the next two layers, with the player to move.
@@ -35,18 +39,18 @@ impl Solution {
                 if !after.could_be_afterstate() {
                     return 0.0;
                 }
-                rules.over_spawns(after, |spawned| look_up(&above[spawned.layers_up - 1], spawned.board))
+                rules.mean_over_spawns(after, |spawned| look_up(&above[spawned.layers_up - 1], spawned.board))
             });
             above.swap(0, 1);
             fill(&layout, layer, &mut above[0], |board| {
-                let chances = rules.steps(board).map(|step| match step {
-                    Step::Made(chance) => chance,
-                    Step::To(after) if rules.is_in_place(after) => look_up(&afterstates, after),
-                    Step::To(_) | Step::Illegal => 0.0,
+                let chances = rules.transitions(board).map(|step| match step {
+                    FormationTransition::TargetMade(chance) => chance,
+                    FormationTransition::Afterstate(after) if rules.is_in_place(after) => look_up(&afterstates, after),
+                    FormationTransition::Afterstate(_) | FormationTransition::Illegal => 0.0,
                 });
                 chances.into_iter().fold(0.0, fast_max)
             });
-            layers.push(SolvedLayer::new(&afterstates));
+            layers.push(SparseChanceLayer::new(&afterstates));
             layer_done()?;
         }
         layers.reverse();
@@ -60,7 +64,7 @@ impl Solution {
     }
 }
 
-fn fill(layout: &Layout, layer: &Layer, values: &mut Vec<f32>, value: impl Fn(Bitboard) -> f32 + Sync) {
+fn fill(layout: &FormationIndex, layer: &IndexLayer, values: &mut Vec<f32>, value: impl Fn(Bitboard) -> f32 + Sync) {
     values.resize(layer.len, 0.0);
     let mut rest = values.as_mut_slice();
     let split = |&block| (block, rest.split_off_mut(..layout.block_len(block)).expect("the blocks make up the layer"));
@@ -69,19 +73,19 @@ fn fill(layout: &Layout, layer: &Layer, values: &mut Vec<f32>, value: impl Fn(Bi
 }
 
 /// Most boards are no afterstates or have no chance, and take only a bit and a little.
-struct SolvedLayer {
-    groups: Vec<Group>,
+struct SparseChanceLayer {
+    groups: Vec<PresenceBitmap>,
     codes: Vec<u16>,
 }
 
 /// Boards with neighbouring numbers.
-struct Group {
+struct PresenceBitmap {
     /// A bit for each that has a code.
     present: u32,
     first_code: u32,
 }
 
-impl SolvedLayer {
+impl SparseChanceLayer {
     const GROUP_LEN: usize = u32::BITS as usize;
 
     fn new(chances: &[f32]) -> Self {
@@ -90,10 +94,11 @@ impl SolvedLayer {
             let present = chances.iter().rev().fold(0, |bits, &chance| bits << 1 | u32::from(chance > 0.0));
             let first_code = code_count;
             code_count += present.count_ones();
-            Group { present, first_code }
+            PresenceBitmap { present, first_code }
         };
         let groups = chances.chunks(Self::GROUP_LEN).map(group).collect();
-        let codes = chances.par_iter().filter(|&&chance| chance > 0.0).map(|&chance| Fine::encode(chance)).collect();
+        let codes =
+            chances.par_iter().filter(|&&chance| chance > 0.0).map(|&chance| FineQuantiser::encode(chance)).collect();
         Self { groups, codes }
     }
 
@@ -102,6 +107,6 @@ impl SolvedLayer {
         let group = self.groups.get(index / Self::GROUP_LEN)?;
         let bit = 1 << (index % Self::GROUP_LEN);
         let place = group.first_code + (group.present & (bit - 1)).count_ones();
-        (group.present & bit != 0).then(|| Fine::decode(self.codes[place as usize]))
+        (group.present & bit != 0).then(|| FineQuantiser::decode(self.codes[place as usize]))
     }
 }

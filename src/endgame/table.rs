@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{chance::Scale, formation::Formation};
+use super::{chance::ChanceQuantiser, formation::Formation};
 use crate::game::Bitboard;
 
 /// Raise this with any change to the hash, the encoding or the rules.
@@ -10,13 +10,13 @@ pub const VERSION: u32 = 2;
 
 /// An entry is a fingerprint of its afterstate above the code of its chance.
 const CHANCE_BITS: u32 = 12;
-type Coarse = Scale<CHANCE_BITS>;
+type CoarseQuantiser = ChanceQuantiser<CHANCE_BITS>;
 /// The mean. With 20 bits of fingerprint, one absent afterstate in 130,000 is taken for a stored one.
-const BUCKET_LEN: usize = 8;
+const MEAN_BUCKET_LEN: usize = 8;
 
-const WORD: usize = size_of::<u32>();
+const WORD_BYTES: usize = size_of::<u32>();
 
-pub struct Table {
+pub struct AfterstateTable {
     bytes: Cow<'static, [u8]>,
     four_chance: f32,
     /// Where the words after the header begin: the buckets' bounds, the entries, and the checksum.
@@ -24,13 +24,13 @@ pub struct Table {
     bucket_count: usize,
 }
 
-impl Table {
+impl AfterstateTable {
     /// The file of a table with these afterstates and chances.
     pub fn encode(formation: &Formation, four_chance: f32, chances: &[(Bitboard, f32)]) -> Vec<u8> {
-        let bucket_count = chances.len() / BUCKET_LEN + 1;
+        let bucket_count = chances.len() / MEAN_BUCKET_LEN + 1;
         let entry = |&(after, chance): &(Bitboard, f32)| {
             let (bucket, fingerprint) = locate(after, bucket_count);
-            (bucket, fingerprint << CHANCE_BITS | u32::from(Coarse::encode(chance)))
+            (bucket, fingerprint << CHANCE_BITS | u32::from(CoarseQuantiser::encode(chance)))
         };
         let mut entries: Vec<(usize, u32)> = chances.iter().map(entry).collect();
         entries.sort_unstable();
@@ -42,15 +42,15 @@ impl Table {
         bytes
     }
 
-    /// `None` if the bytes are another table's. It reads only their start; see [`Table::is_sound`].
+    /// `None` if the bytes are another table's. It reads only their start; see [`AfterstateTable::has_valid_checksum`].
     pub fn open(formation: &Formation, four_chance: f32, bytes: Cow<'static, [u8]>) -> Option<Self> {
         let header = header(formation, four_chance);
         let bucket_count = u32::from_le_bytes(*bytes.strip_prefix(header.as_bytes())?.first_chunk()?) as usize;
-        Some(Self { bytes, four_chance, first_word: header.len() + WORD, bucket_count })
+        Some(Self { bytes, four_chance, first_word: header.len() + WORD_BYTES, bucket_count })
     }
 
     /// Whether the checksum matches.
-    pub fn is_sound(&self) -> bool {
+    pub fn has_valid_checksum(&self) -> bool {
         self.bytes.split_last_chunk().is_some_and(|(content, sum)| crc32fast::hash(content).to_le_bytes() == *sum)
     }
 
@@ -67,17 +67,17 @@ impl Table {
     #[inline]
     pub fn chance(&self, after: Bitboard) -> Option<f32> {
         let (bucket, fingerprint) = locate(after, self.bucket_count);
-        let (words, _) = self.bytes[self.first_word..].as_chunks::<WORD>();
+        let (words, _) = self.bytes[self.first_word..].as_chunks::<WORD_BYTES>();
         let (bounds, entries) = words.split_at_checked(self.bucket_count + 1)?;
         let bound = |bucket: usize| u32::from_le_bytes(bounds[bucket]) as usize;
         let mut entries = entries.get(bound(bucket)..bound(bucket + 1))?.iter().map(|&word| u32::from_le_bytes(word));
         let entry = entries.find(|entry| entry >> CHANCE_BITS == fingerprint)?;
-        Some(Coarse::decode((entry % (1 << CHANCE_BITS)) as u16))
+        Some(CoarseQuantiser::decode((entry % (1 << CHANCE_BITS)) as u16))
     }
 }
 
 fn header(formation: &Formation, four_chance: f32) -> String {
-    format!("bot2048-table {VERSION} {} {} {four_chance}\n", formation.picture.join("/"), formation.target)
+    format!("bot2048-table {VERSION} {} {} {four_chance}\n", formation.diagram.join("/"), formation.target)
 }
 
 /// An afterstate's bucket and fingerprint. The hash is spelled out, since files depend on it.

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use crate::{
     config::Config,
-    endgame::Store,
+    endgame::TableStore,
     error::bad_input,
     eval::{
         EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights, LoadedEvaluator, risk::RiskEvaluator,
@@ -115,7 +115,7 @@ impl PlayerFactory {
             settings.strategy == StrategyKind::Expectimax && !matches!(source, EvaluatorSource::Trained(..));
         if settings.tables
             && takes_tables
-            && let Some(store) = Store::in_cache(&config.spawns)
+            && let Some(store) = TableStore::in_cache(&config.spawns)
         {
             factory.parts.endgames = store.endgames().into();
             // A user who asks for the weights wants them to decide some moves.

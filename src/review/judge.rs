@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     config::Config,
-    endgame::{Advice, Adviser},
+    endgame::{EndgameAdvice, EndgameAdviser},
     eval,
     game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
@@ -74,7 +74,7 @@ pub struct Judge {
     player: Box<dyn Strategy>,
     /// The tile that the solution of 3x3 plays for, if any.
     aim: Option<Tile>,
-    adviser: Adviser,
+    adviser: EndgameAdviser,
     blend: Blend,
     pub(super) model: ChanceModel,
 }
@@ -87,7 +87,7 @@ impl Judge {
             search: search::build(parts),
             player: players.player(),
             aim: parts.solver.as_ref().and_then(|solver| solver.aim().tile()),
-            adviser: Adviser::new(parts.endgames.clone()),
+            adviser: EndgameAdviser::new(parts.endgames.clone()),
             blend: Blend::for_evaluator(&parts.evaluator),
             model: ChanceModel::built_in(),
         }
@@ -96,7 +96,7 @@ impl Judge {
     pub fn assume_odds(&mut self, odds: &SpawnOdds) {
         self.search.assume_odds(odds);
         self.player.assume_odds(odds);
-        self.adviser.assume_odds(odds);
+        self.adviser.set_spawn_odds(odds);
     }
 
     pub fn assess(&mut self, board: Board) -> Assessment {
@@ -136,7 +136,7 @@ impl Judge {
         let analysis = self.blend.verdict(board, advice, || searched);
         let goal = chance::goal(board);
         let deciding = advice.filter(|_| analysis.basis.is_table());
-        let is_exact = deciding.is_some_and(|advice| advice.makes == goal);
+        let is_exact = deciding.is_some_and(|advice| advice.resulting_tile == goal);
         let mut assessment =
             Assessment { board, goal: Some(goal), is_exact, best: analysis.best(), analysis, prospects: [None; 4] };
         let Some(best) = assessment.best else { return assessment };
@@ -174,9 +174,9 @@ fn searched_risk(searched: &Analysis, direction: Direction) -> f32 {
 
 /// The risk of missing the table's target. A table writes off every game that leaves it, so for a move that does,
 /// the search says how much worse than the best it is.
-fn risk_by_table(advice: &Advice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+fn risk_by_table(advice: &EndgameAdvice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
     let chance = advice.chances[direction as usize];
-    if chance > advice.least_chance {
+    if chance > advice.min_chance {
         return 1.0 - chance;
     }
     let added = (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
@@ -184,7 +184,7 @@ fn risk_by_table(advice: &Advice, searched: &Analysis, direction: Direction, bes
 }
 
 /// In the last moves to a target, the search sees the merges that follow, and the table what is risked until then.
-fn risk_near_target(advice: &Advice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+fn risk_near_target(advice: &EndgameAdvice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
     let until_then = risk_by_table(advice, searched, direction, best) - risk_by_table(advice, searched, best, best);
     searched_risk(searched, direction).max(searched_risk(searched, best) + until_then).min(1.0)
 }

@@ -5,7 +5,7 @@ use super::{
     perfect::Perfect, with_tables::WithTables,
 };
 use crate::{
-    endgame::Adviser,
+    endgame::EndgameAdviser,
     eval::{EvaluatorChoice, HEURISTIC},
     game::{Board, BoardSize, SpawnOdds},
 };
@@ -43,7 +43,11 @@ fn classic(parts: &Parts) -> Box<dyn Strategy> {
     if parts.endgames.is_empty() {
         return strategy;
     }
-    Box::new(WithTables::new(strategy, Adviser::new(parts.endgames.clone()), Blend::for_evaluator(&parts.evaluator)))
+    Box::new(WithTables::new(
+        strategy,
+        EndgameAdviser::new(parts.endgames.clone()),
+        Blend::for_evaluator(&parts.evaluator),
+    ))
 }
 
 fn sized(parts: &Parts, size: BoardSize) -> Box<dyn Strategy> {

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Brain, Settings};
 use crate::{
-    endgame::Endgame,
+    endgame::EndgameTablebase,
     eval::{HeuristicWeights, LoadedEvaluator},
     game::SpawnOdds,
     solver::Solver,
@@ -20,7 +20,7 @@ pub struct Parts {
     /// Present if 3x3 is to be played perfectly.
     pub solver: Option<Arc<Solver>>,
     /// In order of preference; none if the player is to use no tables.
-    pub endgames: Arc<[Endgame]>,
+    pub endgames: Arc<[EndgameTablebase]>,
     /// Present for a strategy that needs it.
     pub brain: Option<Arc<Brain>>,
     pub stop: CancelToken,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Analysis, Basis, Strategy};
 use crate::{
-    endgame::suits,
+    endgame::is_compatible_with_odds,
     game::{Board, SpawnOdds},
     solver::{Aim, Solver},
 };
@@ -46,7 +46,7 @@ impl Strategy for Perfect {
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.suits_odds = suits(self.solver.four_chance(), odds);
+        self.suits_odds = is_compatible_with_odds(self.solver.four_chance(), odds);
         self.search.assume_odds(odds);
     }
 }

@@ -1,6 +1,6 @@
 use super::{Analysis, Basis, Strategy, budget::Stopwatch};
 use crate::{
-    endgame::{Advice, Adviser},
+    endgame::{EndgameAdvice, EndgameAdviser},
     eval::LoadedEvaluator,
     game::{Board, Direction, SpawnOdds},
 };
@@ -28,7 +28,7 @@ impl Blend {
     }
 
     /// The table's verdict, the search's, or near the target both.
-    pub fn verdict(self, board: Board, advice: Option<Advice>, search: impl FnOnce() -> Analysis) -> Analysis {
+    pub fn verdict(self, board: Board, advice: Option<EndgameAdvice>, search: impl FnOnce() -> Analysis) -> Analysis {
         let Some(advice) = advice else { return search() };
         let best = advice.chances.into_iter().fold(0.0, f32::max);
         if advice.shortfall > self.from_shortfall || best <= NEARLY_SURE {
@@ -47,12 +47,12 @@ impl Blend {
 /// Plays by the endgame tables where they apply, and by another strategy elsewhere.
 pub struct WithTables {
     strategy: Box<dyn Strategy>,
-    adviser: Adviser,
+    adviser: EndgameAdviser,
     blend: Blend,
 }
 
 impl WithTables {
-    pub fn new(strategy: Box<dyn Strategy>, adviser: Adviser, blend: Blend) -> Self {
+    pub fn new(strategy: Box<dyn Strategy>, adviser: EndgameAdviser, blend: Blend) -> Self {
         Self { strategy, adviser, blend }
     }
 }
@@ -74,7 +74,7 @@ impl Strategy for WithTables {
     }
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.adviser.assume_odds(odds);
+        self.adviser.set_spawn_odds(odds);
         self.strategy.assume_odds(odds);
     }
 }

@@ -14,7 +14,7 @@ use session::SessionArgs;
 
 use super::{Paths, Setup, options::within};
 use crate::{
-    endgame::{Entries, Store},
+    endgame::{FormationEntryLookup, TableStore},
     eval::{HeuristicEvaluator, NtuplePatterns},
     learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
     model::ModelKind,
@@ -113,8 +113,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
         ModelCommand::Risk(session) => {
-            let endgames = Store::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
-            let entries = Entries::new(endgames.into(), &odds);
+            let endgames = TableStore::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
+            let entries = FormationEntryLookup::new(endgames.into(), &odds);
             session.run(ModelKind::Risk, setup.output, |resumed| {
                 RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
             })

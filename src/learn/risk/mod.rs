@@ -15,7 +15,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
 use super::{Round, Trainer};
 use crate::{
-    endgame::Entries,
+    endgame::FormationEntryLookup,
     eval::{
         MoveEvals,
         risk::{RiskEvaluator, network::QuantisedNetwork},
@@ -56,7 +56,7 @@ pub struct RiskTrainer {
 impl RiskTrainer {
     pub fn new(
         odds: SpawnOdds,
-        entries: Entries,
+        entries: FormationEntryLookup,
         threads: usize,
         seed: u64,
         resumed: Option<&ModelArchive>,
@@ -143,7 +143,8 @@ mod tests {
     use super::*;
 
     fn trainer(threads: usize, resumed: Option<&ModelArchive>) -> RiskTrainer {
-        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), Entries::default(), threads, 1, resumed).unwrap()
+        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), FormationEntryLookup::default(), threads, 1, resumed)
+            .unwrap()
     }
 
     fn saved(trainer: &RiskTrainer) -> ModelArchive {

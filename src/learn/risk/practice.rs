@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::shape::{is_in_shape, random_start};
 use crate::{
-    endgame::Entries,
+    endgame::FormationEntryLookup,
     eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
     game::{Bitboard, SpawnOdds},
 };
@@ -46,7 +46,7 @@ pub struct Lesson {
 /// The network, and the tables that take over from it.
 pub struct Player {
     pub network: RiskEvaluator,
-    pub entries: Entries,
+    pub entries: FormationEntryLookup,
 }
 
 impl Player {

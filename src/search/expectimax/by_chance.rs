@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::tree::{GameTree, Pass, Root, Values};
 use crate::{
-    endgame::Entries,
+    endgame::FormationEntryLookup,
     eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
     search::{Analysis, Basis, cache::Cache},
@@ -49,13 +49,13 @@ struct Candidate {
 
 pub struct ByChance {
     network: Arc<RiskEvaluator>,
-    entries: Entries,
+    entries: FormationEntryLookup,
     spawns: Vec<Spawn>,
     cache: Cache,
 }
 
 impl ByChance {
-    pub fn new(network: Arc<RiskEvaluator>, entries: Entries, odds: &SpawnOdds, cache: Cache) -> Self {
+    pub fn new(network: Arc<RiskEvaluator>, entries: FormationEntryLookup, odds: &SpawnOdds, cache: Cache) -> Self {
         Self { network, entries, spawns: spawns(odds), cache }
     }
 
@@ -196,7 +196,7 @@ impl GameTree for ByChance {
 
     fn assume_odds(&mut self, odds: &SpawnOdds) {
         self.spawns = spawns(odds);
-        self.entries.assume_odds(odds);
+        self.entries.set_spawn_odds(odds);
         self.cache.clear();
     }
 }

@@ -25,7 +25,7 @@ use super::{
     kind::DEEPEST_TREE,
 };
 use crate::{
-    endgame::Entries,
+    endgame::FormationEntryLookup,
     eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
     game::{Board, BoardSize, SpawnOdds},
     stop::CancelToken,
@@ -52,7 +52,7 @@ enum Limit {
 pub fn build(Parts { settings, odds, evaluator, endgames, stop, .. }: &Parts) -> Box<dyn Strategy> {
     match evaluator.clone() {
         LoadedEvaluator::Risk(network) => {
-            let entries = Entries::new(endgames.clone(), odds);
+            let entries = FormationEntryLookup::new(endgames.clone(), odds);
             Box::new(Expectimax::on_risk(network, entries, odds, settings, stop.clone()))
         }
         LoadedEvaluator::Heuristic(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
@@ -88,7 +88,7 @@ impl<E: Evaluator> Expectimax<ByDepth<E>> {
 impl Expectimax<ByChance> {
     fn on_risk(
         network: Arc<RiskEvaluator>,
-        entries: Entries,
+        entries: FormationEntryLookup,
         odds: &SpawnOdds,
         settings: &Settings,
         stop: CancelToken,

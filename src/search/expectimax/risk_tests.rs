@@ -17,7 +17,13 @@ fn odds() -> SpawnOdds {
 fn searcher(depth: u8, threads: usize) -> Expectimax<ByChance> {
     let (effort, threads) = (Effort::Depth(depth), NonZeroUsize::new(threads));
     let settings = Settings { effort, threads, ..Config::default().search };
-    Expectimax::on_risk(RiskEvaluator::built_in(), Entries::default(), &odds(), &settings, CancelToken::default())
+    Expectimax::on_risk(
+        RiskEvaluator::built_in(),
+        FormationEntryLookup::default(),
+        &odds(),
+        &settings,
+        CancelToken::default(),
+    )
 }
 
 /// The definition, on the exact board: the mean over the spawns of the best move's value.
