@@ -2,14 +2,14 @@
 
 use super::output;
 use crate::{
-    solver::{Aim, Solution, Solver},
+    solver::{ExactSolution, ExactSolver, SolverObjective},
     stop::CancelToken,
 };
 
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";
 
 /// With a progress bar. It ends early, with no solution, once `stop` is requested.
-pub fn solve_now(solver: &Solver, stop: &CancelToken) {
+pub fn solve_now(solver: &ExactSolver, stop: &CancelToken) {
     output::note(NOTICE);
     let bar = output::progress_bar(1000, "{percent}%");
     let solution = solver.solve(|share| {
@@ -23,10 +23,10 @@ pub fn solve_now(solver: &Solver, stop: &CancelToken) {
 }
 
 /// Saves a new solution, and gives what the user is to be told.
-pub fn keep(solver: &Solver, solution: &Solution) -> String {
-    let outcome = match solver.aim() {
-        Aim::Score => format!("scores {:.2} on average", solution.opening),
-        Aim::Tile(tile) => format!("makes {tile} in {} of games", percent(solution.opening)),
+pub fn keep(solver: &ExactSolver, solution: &ExactSolution) -> String {
+    let outcome = match solver.objective() {
+        SolverObjective::Score => format!("scores {:.2} on average", solution.start_value),
+        SolverObjective::Tile(tile) => format!("makes {tile} in {} of games", percent(solution.start_value)),
     };
     match solver.save(solution) {
         Ok(()) => format!("Solved: perfect play {outcome}."),

@@ -14,7 +14,7 @@ use crate::{
     game::{BoardSize, Tile},
     model::{ModelArchive, ModelKind},
     search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
-    solver::{Aim, Solver},
+    solver::{ExactSolver, SolverObjective},
     stop::CancelToken,
 };
 
@@ -119,8 +119,8 @@ impl PlayerFactory {
         {
             factory.parts.endgames = store.endgames().into();
             // A user who asks for the weights wants them to decide some moves.
-            factory.parts.solver =
-                Solver::shared(Aim::Score, &config.spawns).filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
+            factory.parts.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
+                .filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
         }
         Ok(factory)
     }
@@ -147,8 +147,11 @@ impl PlayerFactory {
     /// The same players for games that end at the tile `until`. On 3x3 they then play for that tile, not for points.
     pub fn aiming_at(&self, until: Option<Tile>) -> Self {
         let mut factory = self.clone();
-        factory.parts.solver =
-            self.parts.solver.as_ref().and_then(|_| Solver::shared(Aim::until(until), &self.parts.odds));
+        factory.parts.solver = self
+            .parts
+            .solver
+            .as_ref()
+            .and_then(|_| ExactSolver::shared(SolverObjective::from_target_tile(until), &self.parts.odds));
         factory
     }
 
@@ -158,7 +161,7 @@ impl PlayerFactory {
     }
 
     /// The solver that they would play this size by, if its solution has yet to be worked out.
-    pub fn unsolved(&self, size: BoardSize) -> Option<&Arc<Solver>> {
+    pub fn unsolved(&self, size: BoardSize) -> Option<&Arc<ExactSolver>> {
         self.parts.solver.as_ref().filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
     }
 

@@ -86,7 +86,7 @@ impl Judge {
         Self {
             search: search::build(parts),
             player: players.player(),
-            aim: parts.solver.as_ref().and_then(|solver| solver.aim().tile()),
+            aim: parts.solver.as_ref().and_then(|solver| solver.objective().tile()),
             adviser: EndgameAdviser::new(parts.endgames.clone()),
             blend: Blend::for_evaluator(&parts.evaluator),
             model: ChanceModel::built_in(),

@@ -5,7 +5,7 @@ use crate::{
     endgame::EndgameTablebase,
     eval::{HeuristicWeights, LoadedEvaluator},
     game::SpawnOdds,
-    solver::Solver,
+    solver::ExactSolver,
     stop::CancelToken,
 };
 
@@ -18,7 +18,7 @@ pub struct Parts {
     /// They stand in for `evaluator` on boards that are not 4x4.
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.
-    pub solver: Option<Arc<Solver>>,
+    pub solver: Option<Arc<ExactSolver>>,
     /// In order of preference; none if the player is to use no tables.
     pub endgames: Arc<[EndgameTablebase]>,
     /// Present for a strategy that needs it.

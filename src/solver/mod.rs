@@ -13,7 +13,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use solution::{Aim, Solution};
+pub use solution::{ExactSolution, SolverObjective};
 
 use crate::{
     endgame,
@@ -22,35 +22,36 @@ use crate::{
 };
 
 /// Holds the solution for one aim and one game's odds, once that has been read from the cache or worked out.
-pub struct Solver {
-    aim: Aim,
+pub struct ExactSolver {
+    objective: SolverObjective,
     four_chance: f32,
     /// `None` for a user with no cache folder.
     folder: Option<PathBuf>,
-    has_tried_cache: Once,
-    solution: OnceLock<Solution>,
+    cache_load: Once,
+    solution: OnceLock<ExactSolution>,
 }
 
-impl Solver {
+impl ExactSolver {
     /// The one that this process has for this aim and these odds, since a solution takes up to 250 MB.
     /// `None` for a game that spawns more than 2s and 4s.
-    pub fn shared(aim: Aim, odds: &SpawnOdds) -> Option<Arc<Self>> {
-        static SOLVERS: Mutex<Vec<Arc<Solver>>> = Mutex::new(Vec::new());
+    pub fn shared(aim: SolverObjective, odds: &SpawnOdds) -> Option<Arc<Self>> {
+        static SOLVERS: Mutex<Vec<Arc<ExactSolver>>> = Mutex::new(Vec::new());
         let four_chance = odds.four_chance()? as f32;
         let mut solvers = SOLVERS.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = solvers.iter().find(|solver| (solver.aim, solver.four_chance) == (aim, four_chance)) {
+        if let Some(known) = solvers.iter().find(|solver| (solver.objective, solver.four_chance) == (aim, four_chance))
+        {
             return Some(known.clone());
         }
         solvers.push(Arc::new(Self::new(aim, four_chance, files::cache_folder().ok())));
         solvers.last().cloned()
     }
 
-    fn new(aim: Aim, four_chance: f32, folder: Option<PathBuf>) -> Self {
-        Self { aim, four_chance, folder, has_tried_cache: Once::new(), solution: OnceLock::new() }
+    fn new(aim: SolverObjective, four_chance: f32, folder: Option<PathBuf>) -> Self {
+        Self { objective: aim, four_chance, folder, cache_load: Once::new(), solution: OnceLock::new() }
     }
 
-    pub fn aim(&self) -> Aim {
-        self.aim
+    pub fn objective(&self) -> SolverObjective {
+        self.objective
     }
 
     pub fn four_chance(&self) -> f32 {
@@ -58,19 +59,19 @@ impl Solver {
     }
 
     fn path(&self) -> Option<PathBuf> {
-        let name = match self.aim {
-            Aim::Score => "3x3-score".to_owned(),
-            Aim::Tile(tile) => format!("3x3-{tile}"),
+        let name = match self.objective {
+            SolverObjective::Score => "3x3-score".to_owned(),
+            SolverObjective::Tile(tile) => format!("3x3-{tile}"),
         };
         Some(self.folder.as_ref()?.join(endgame::file_name(&name, self.four_chance)))
     }
 
     /// The first call looks in the cache, and passes over a damaged file with a warning.
-    pub fn solution(&self) -> Option<&Solution> {
-        self.has_tried_cache.call_once(|| {
+    pub fn solution(&self) -> Option<&ExactSolution> {
+        self.cache_load.call_once(|| {
             let Some(path) = self.path() else { return };
             let Ok(file) = File::open(&path) else { return };
-            match Solution::read(file, self.aim) {
+            match ExactSolution::read(file, self.objective) {
                 Ok(solution) => _ = self.solution.set(solution),
                 Err(error) => log::warn!("passing over {}: {error:#}", path.display()),
             }
@@ -79,13 +80,13 @@ impl Solver {
     }
 
     /// Works the solution out, which takes seconds. `goes_on` gets the share that is done, and may end the work.
-    pub fn solve(&self, goes_on: impl FnMut(f32) -> bool) -> Option<&Solution> {
-        let solution = solve::solve(self.aim, &SpawnOdds::with_four_chance(self.four_chance.into()), goes_on)?;
+    pub fn solve(&self, goes_on: impl FnMut(f32) -> bool) -> Option<&ExactSolution> {
+        let solution = solve::solve(self.objective, &SpawnOdds::with_four_chance(self.four_chance.into()), goes_on)?;
         Some(self.solution.get_or_init(|| solution))
     }
 
     /// Keeps its solution for later runs.
-    pub fn save(&self, solution: &Solution) -> Result<()> {
+    pub fn save(&self, solution: &ExactSolution) -> Result<()> {
         let path = files::ensure_parent_folder(self.path().context("there is no folder to keep it in; set HOME")?)?;
         let saved = AtomicFile::new(&path).and_then(|draft| draft.commit_with(|file| solution.write(file)));
         saved.with_context(|| format!("cannot write {} (make room there)", path.display()))

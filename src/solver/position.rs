@@ -11,11 +11,11 @@ const LINE_MASK: u32 = 0xfff;
 
 /// The ranks of a position's outer cells, four bits each, in the orientation that gives the least number.
 /// With the sum of the tiles, it tells the position up to symmetry.
-pub type Key = u32;
+pub type PositionKey = u32;
 
 /// The eight outer cells in a ring, and the centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Position {
+pub struct RingBoard {
     /// Four bits for each cell of [`RING`], the first lowest. Rotating it by a byte turns the board.
     ring: u32,
     centre: u32,
@@ -23,32 +23,32 @@ pub struct Position {
 
 /// A line of three ranks after a move towards its lowest bits, after the opposite move, and the points for either.
 #[derive(Clone, Copy)]
-struct Slid {
+struct LineSlideEntry {
     down: u16,
     up: u16,
     gain: u32,
 }
 
-static SLID: LazyLock<Vec<Slid>> = LazyLock::new(|| {
+static LINE_SLIDES: LazyLock<Vec<LineSlideEntry>> = LazyLock::new(|| {
     let packed = |[a, b, c]: [Tile; 3]| u16::from(a.rank()) | u16::from(b.rank()) << 4 | u16::from(c.rank()) << 8;
     let slid = |line: u32| {
         let [a, b, c] = [0, 4, 8].map(|shift| Tile::from_rank((line >> shift) as u8 & 0xf));
         let (down, gain) = slide_line([a, b, c]);
         let ([z, y, x], _) = slide_line([c, b, a]);
-        Slid { down: packed(down), up: packed([x, y, z]), gain }
+        LineSlideEntry { down: packed(down), up: packed([x, y, z]), gain }
     };
     (0..=LINE_MASK).map(slid).collect()
 });
 
-impl Position {
+impl RingBoard {
     pub const EMPTY: Self = Self { ring: 0, centre: 0 };
     /// No game of 2s and 4s makes a larger tile on this board.
-    pub const LARGEST: Tile = Tile::from_rank(10);
+    pub const MAX_TILE: Tile = Tile::from_rank(10);
 
-    /// `None` for another size, or a tile above [`Self::LARGEST`].
-    pub fn of(board: Board) -> Option<Self> {
+    /// `None` for another size, or a tile above [`Self::MAX_TILE`].
+    pub fn from_board(board: Board) -> Option<Self> {
         let rank = |cell: Cell| u32::from(board[cell].rank());
-        (board.size() == BoardSize::MIN && board.max_tile() <= Self::LARGEST).then(|| Self {
+        (board.size() == BoardSize::MIN && board.max_tile() <= Self::MAX_TILE).then(|| Self {
             ring: RING.iter().rev().fold(0, |ring, &(row, column)| ring << 4 | rank(Cell::new(row, column))),
             centre: rank(CENTRE),
         })
@@ -56,13 +56,13 @@ impl Position {
 
     /// The position with this key whose tiles add up to `sum`.
     #[inline]
-    pub fn from_key(ring: Key, sum: u32) -> Self {
+    pub fn from_key(ring: PositionKey, sum: u32) -> Self {
         let outer: u32 = (0..8).map(|at| Tile::from_rank((ring >> (4 * at)) as u8 & 0xf).value()).sum();
         Self { ring, centre: (sum - outer).checked_ilog2().unwrap_or(0) }
     }
 
     #[inline]
-    pub fn key(self) -> Key {
+    pub fn key(self) -> PositionKey {
         let bytes = self.ring.swap_bytes();
         let reversed = (bytes & 0x0f0f_0f0f) << 4 | bytes >> 4 & 0x0f0f_0f0f;
         // Reversing alone would put the corners where the sides were.
@@ -73,7 +73,7 @@ impl Position {
     }
 
     #[inline]
-    pub fn holds(self, tile: Tile) -> bool {
+    pub fn contains(self, tile: Tile) -> bool {
         let rank = u32::from(tile.rank());
         self.centre == rank || (0..8).any(|at| self.ring >> (4 * at) & 0xf == rank)
     }
@@ -95,15 +95,15 @@ impl Position {
     /// The position after each legal move, in some orientation, with the points gained.
     #[inline]
     pub fn moves(self) -> impl Iterator<Item = (Self, u32)> {
-        let slid = SLID.as_slice();
+        let slid = LINE_SLIDES.as_slice();
         [0, 8, 16, 24].into_iter().filter_map(move |turn| {
             let turned = Self { ring: self.ring.rotate_left(turn), ..self };
-            Some(turned.slid_left(slid)).filter(|&(after, _)| after != turned)
+            Some(turned.slide_left(slid)).filter(|&(after, _)| after != turned)
         })
     }
 
     #[inline]
-    fn slid_left(self, slid: &[Slid]) -> (Self, u32) {
+    fn slide_left(self, slid: &[LineSlideEntry]) -> (Self, u32) {
         let top = slid[(self.ring & LINE_MASK) as usize];
         let middle = slid[(self.ring >> 28 | self.centre << 4 | (self.ring >> 12 & 0xf) << 8) as usize];
         // The ring runs through the bottom row from right to left.
@@ -126,8 +126,8 @@ mod tests {
             .prop_map(|ranks| Board::from_fn(BoardSize::MIN, |cell| Tile::from_rank(ranks[BoardSize::MIN.index(cell)])))
     }
 
-    fn key(board: Board) -> Key {
-        Position::of(board).unwrap().key()
+    fn key(board: Board) -> PositionKey {
+        RingBoard::from_board(board).unwrap().key()
     }
 
     proptest! {
@@ -136,7 +136,7 @@ mod tests {
         #[test]
         fn moves_agree_with_the_exact_board(board in any_small_board()) {
             let mut exact: Vec<_> = board.legal_moves().map(|(_, slide)| (key(slide.after), slide.gain)).collect();
-            let mut quick: Vec<_> = Position::of(board).unwrap().moves().map(|(after, gain)| (after.key(), gain)).collect();
+            let mut quick: Vec<_> = RingBoard::from_board(board).unwrap().moves().map(|(after, gain)| (after.key(), gain)).collect();
             exact.sort_unstable();
             quick.sort_unstable();
             prop_assert_eq!(quick, exact);
@@ -146,7 +146,7 @@ mod tests {
         fn a_key_and_a_sum_give_the_board_back_in_some_orientation(board in any_small_board()) {
             let views = Symmetry::ALL.map(|turn| turn.apply_to_board(board));
             prop_assert_eq!(views.map(key), [key(board); 8]);
-            prop_assert!(views.map(Position::of).contains(&Some(Position::from_key(key(board), board.tile_sum()))));
+            prop_assert!(views.map(RingBoard::from_board).contains(&Some(RingBoard::from_key(key(board), board.tile_sum()))));
         }
     }
 }

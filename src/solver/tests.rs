@@ -3,12 +3,12 @@ use std::{collections::HashMap, fs};
 use super::*;
 use crate::game::{Board, BoardSize, SimulatedGame, Tile};
 
-fn solved(aim: Aim) -> Solution {
+fn solved(aim: SolverObjective) -> ExactSolution {
     solve::solve(aim, &SpawnOdds::with_four_chance(0.1), |_| true).unwrap()
 }
 
 /// The chance of `goal` by the definition, on the exact board.
-fn plain_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f64 {
+fn brute_force_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f64 {
     if after.max_tile() >= goal {
         return 1.0;
     }
@@ -20,7 +20,7 @@ fn plain_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f6
         after.empty_cells().flat_map(|cell| [(cell, (Tile::TWO, 0.9)), (cell, (Tile::FOUR, 0.1))])
     {
         let moves = after.with(cell, tile).legal_moves();
-        sum += odds * moves.map(|(_, slide)| plain_chance(slide.after, goal, known)).fold(0.0, f64::max);
+        sum += odds * moves.map(|(_, slide)| brute_force_chance(slide.after, goal, known)).fold(0.0, f64::max);
     }
     let chance = sum / after.empty_cells().count() as f64;
     known.insert(after, chance);
@@ -30,15 +30,19 @@ fn plain_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f6
 #[test]
 fn a_crowded_board_has_the_chances_of_the_definition() {
     let goal = Tile::from_rank(6);
-    let solution = solved(Aim::Tile(goal));
+    let solution = solved(SolverObjective::Tile(goal));
     let mut known = HashMap::new();
     let mut game = SimulatedGame::new(1, SpawnOdds::with_four_chance(0.1), Board::empty(BoardSize::MIN));
     let mut chances = Vec::new();
     // The first legal move soon makes a mess.
     while let Some((first, _)) = game.board.legal_moves().next().filter(|_| game.board.max_tile() < goal) {
         for (direction, slide) in game.board.legal_moves().filter(|_| game.board.tile_sum() >= 50) {
-            let value = solution.values(game.board).unwrap()[direction as usize].unwrap();
-            assert!((f64::from(value) - plain_chance(slide.after, goal, &mut known)).abs() < 1e-5, "{}", game.board);
+            let value = solution.move_values(game.board).unwrap()[direction as usize].unwrap();
+            assert!(
+                (f64::from(value) - brute_force_chance(slide.after, goal, &mut known)).abs() < 1e-5,
+                "{}",
+                game.board
+            );
             chances.push(value);
         }
         game.play(first);
@@ -49,14 +53,14 @@ fn a_crowded_board_has_the_chances_of_the_definition() {
 /// The figures are those of another exact solver.
 #[test]
 fn perfect_play_gives_the_known_figures() {
-    assert_eq!(format!("{:.2}", solved(Aim::Score).opening), "5468.49");
-    assert_eq!(format!("{:.2}", 100.0 * solved(Aim::Tile(Tile::from_rank(9))).opening), "73.68");
+    assert_eq!(format!("{:.2}", solved(SolverObjective::Score).start_value), "5468.49");
+    assert_eq!(format!("{:.2}", 100.0 * solved(SolverObjective::Tile(Tile::from_rank(9))).start_value), "73.68");
 }
 
 #[test]
 fn a_saved_solution_comes_back_and_a_damaged_one_is_passed_over() {
     let folder = tempfile::tempdir().unwrap();
-    let solver = || Solver::new(Aim::Tile(Tile::from_rank(4)), 0.1, Some(folder.path().to_owned()));
+    let solver = || ExactSolver::new(SolverObjective::Tile(Tile::from_rank(4)), 0.1, Some(folder.path().to_owned()));
     let first = solver();
     assert!(first.solution().is_none() && first.solve(|_| false).is_none());
     first.save(first.solve(|_| true).unwrap()).unwrap();
@@ -76,11 +80,13 @@ fn a_saved_solution_comes_back_and_a_damaged_one_is_passed_over() {
 
 #[test]
 fn a_board_that_no_game_comes_to_has_no_values() {
-    let solution = solved(Aim::Tile(Tile::from_rank(4)));
-    let has_values = |board: &str| solution.values(board.parse().unwrap()).is_some();
+    let solution = solved(SolverObjective::Tile(Tile::from_rank(4)));
+    let has_values = |board: &str| solution.move_values(board.parse().unwrap()).is_some();
     assert!(has_values("2 . . / . 4 . / . . ."));
     assert!(!has_values("2 . . / . . . / . . .") && !has_values("4096 . . / . 2 . / . . ."));
     assert!(
-        solution.values(Board::empty(BoardSize::CLASSIC).with(BoardSize::CLASSIC.last_cell(), Tile::FOUR)).is_none()
+        solution
+            .move_values(Board::empty(BoardSize::CLASSIC).with(BoardSize::CLASSIC.last_cell(), Tile::FOUR))
+            .is_none()
     );
 }

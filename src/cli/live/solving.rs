@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use super::terminal::SharedScene;
 use crate::{
     cli::{output, solving},
-    solver::Solver,
+    solver::ExactSolver,
     stop::CancelToken,
 };
 
@@ -22,7 +22,7 @@ pub struct Solving {
 
 impl Solving {
     /// Its progress shows in `scene`. With none, only its start and its end are told, in plain lines.
-    pub fn start(solver: Arc<Solver>, scene: Option<SharedScene>) -> Result<Self> {
+    pub fn start(solver: Arc<ExactSolver>, scene: Option<SharedScene>) -> Result<Self> {
         if scene.is_none() {
             output::note(format!("{} Until then the bot searches.", solving::NOTICE));
         }

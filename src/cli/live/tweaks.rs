@@ -11,7 +11,7 @@ use crate::{
     config::{Change, Config, Saved, Watch},
     game::{BoardSize, Tile},
     player::{Guide, PlayerFactory},
-    solver::Solver,
+    solver::ExactSolver,
     stop::CancelToken,
 };
 
@@ -67,7 +67,7 @@ impl<'a> Tweaks<'a> {
     }
 
     /// The solver of the game on screen, if its solution has yet to be worked out.
-    pub fn unsolved(&self) -> Option<&Arc<Solver>> {
+    pub fn unsolved(&self) -> Option<&Arc<ExactSolver>> {
         self.players.unsolved(self.size)
     }
 
