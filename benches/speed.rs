@@ -4,14 +4,15 @@ use std::{hint::black_box, num::NonZeroUsize, sync::Arc};
 
 use ab_glyph::FontArc;
 use bot2048::internals::{
-    Bitboard, Board, CancelToken, Config, Effort, Evaluator, Expectimax, Eyes, HeuristicEvaluator, Palette, Rect,
-    Settings, SimulatedGame, Strategy, Theme, decode_picture, encode_png, read,
+    Bitboard, Board, CancelToken, Config, Evaluator, Expectimax, Eyes, HeuristicEvaluator, Palette, Rect, SearchEffort,
+    SearchSettings, SimulatedGame, Strategy, Theme, decode_picture, encode_png, read,
 };
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
 fn searcher(heuristic: &Arc<HeuristicEvaluator>, depth: u8, threads: usize) -> impl Strategy + use<> {
     let config = Config::default();
-    let settings = Settings { effort: Effort::Depth(depth), threads: NonZeroUsize::new(threads), ..config.search };
+    let settings =
+        SearchSettings { effort: SearchEffort::Depth(depth), threads: NonZeroUsize::new(threads), ..config.search };
     Expectimax::new(heuristic.clone(), &config.spawns, &settings, CancelToken::default())
 }
 
@@ -19,7 +20,7 @@ fn engine(criterion: &mut Criterion) {
     let config = Config::default();
     let heuristic = Arc::new(HeuristicEvaluator::new(&config.heuristic));
     let (mut game, mut player) = (SimulatedGame::new(1, config.spawns, Board::default()), searcher(&heuristic, 3, 1));
-    let next = || game.play(player.analyse(game.board).best()?).then_some(game.board);
+    let next = || game.play(player.analyse(game.board).best_move()?).then_some(game.board);
     let boards: Vec<Board> = std::iter::from_fn(next).collect();
     let packed: Vec<Bitboard> = boards.iter().map(|&board| Bitboard::pack(board)).collect();
 

@@ -14,7 +14,7 @@ use crate::{
     config::{self, Config},
     files,
     game::{Board, Direction},
-    search::LONGEST_BURST,
+    search::MAX_BURST_KEYS,
     track::{Evidence, Still},
     vision::{self, Grid, Rect},
 };
@@ -80,7 +80,7 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
     let load = || {
         let Index { version, reason, board, keys, frames } = serde_json::from_slice(&read(INDEX, 1)?).context(INDEX)?;
         ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
-        ensure!(keys.len() <= LONGEST_BURST, "it lists {} keys, and {LONGEST_BURST} is the most", keys.len());
+        ensure!(keys.len() <= MAX_BURST_KEYS, "it lists {} keys, and {MAX_BURST_KEYS} is the most", keys.len());
         let board: Board = board.parse()?;
         let still = |(index, FrameEntry { ms, grid })| {
             let name = frame_name(index);

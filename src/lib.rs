@@ -41,7 +41,7 @@ pub mod internals {
         config::Config,
         eval::{Evaluator, HeuristicEvaluator},
         game::{Bitboard, Board, SimulatedGame},
-        search::{Effort, Expectimax, Settings, Strategy},
+        search::{Expectimax, SearchEffort, SearchSettings, Strategy},
         stop::CancelToken,
         vision::{Eyes, Palette, Rect, decode_picture, encode_png, read, scene::Theme},
     };

@@ -9,7 +9,7 @@ use crate::{
     config::{Config, presets::PRESETS},
     eval::{EVALUATORS, EvaluatorChoice, HEURISTIC, RISK},
     game::BoardSize,
-    search::{Effort, Needs, StrategyKind},
+    search::{SearchEffort, StrategyKind, StrategyRequirement},
 };
 
 /// A row of the league.
@@ -28,7 +28,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
         let mut config = base.clone();
         config.search.strategy = strategy;
         config.search.evaluator = EvaluatorChoice::Named(evaluator);
-        config.search.effort = Effort::MeanTime(move_time);
+        config.search.effort = SearchEffort::MeanTime(move_time);
         config.search.model = None;
         config.search.tables = false;
         Contender { name, config }
@@ -50,7 +50,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
         }
     }
     for &strategy in StrategyKind::value_variants() {
-        if strategy.needs() == Needs::Evaluator {
+        if strategy.requirement() == StrategyRequirement::Evaluator {
             for evaluator in EVALUATORS {
                 contenders.push(contender(format!("{strategy}, {}", evaluator.name), strategy, evaluator));
             }

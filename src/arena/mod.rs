@@ -26,7 +26,7 @@ pub use statistics::{Difference, Side, StageTally, Statistics};
 use crate::{
     game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
     player::{Burst, BurstPolicy},
-    search::{Analysis, Strategy},
+    search::{MoveAnalysis, Strategy},
     stop::CancelToken,
 };
 
@@ -57,7 +57,7 @@ pub struct Decision {
     pub score: u64,
     pub direction: Direction,
     /// `None` for a move that was made without a look.
-    pub analysis: Option<Analysis>,
+    pub analysis: Option<MoveAnalysis>,
 }
 
 /// How a game ended.
@@ -128,7 +128,7 @@ impl Series {
             if stop.is_cancelled() {
                 return None;
             }
-            let Some(direction) = blind.or_else(|| analysis?.best()) else { break };
+            let Some(direction) = blind.or_else(|| analysis?.best_move()) else { break };
             if blind.is_none() {
                 outcome.looks += 1;
                 burst = self.bursts.map(|_| Burst::new(game.board, direction));

@@ -25,7 +25,7 @@ use crate::{
     game::{Board, Direction},
     player::Burst,
     report::Entry,
-    search::{Analysis, Strategy, Unseen},
+    search::{BoardDistribution, MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{Tracker, is_one_move},
     vision::Reading,
@@ -69,7 +69,7 @@ struct Autopilot {
     /// Keys that went to a board that has made no move. They are not recorded if it proves to be no game.
     unrecorded: Vec<Entry>,
     /// The boards that were thought about during the animation.
-    pondered: Vec<(Board, Analysis)>,
+    pondered: Vec<(Board, MoveAnalysis)>,
     /// How long the last picture of the page took.
     page_cost: Duration,
     /// The direction whose letter the user last held down during this turn.
@@ -86,7 +86,7 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
         self.entrance.enter(follower, reading)
     }
 
-    fn analyse(&mut self, board: Board) -> Analysis {
+    fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let ready = self.pondered.drain(..).find(|&(pondered, _)| pondered == board);
         ready.map_or_else(|| self.strategy.analyse(board), |(_, analysis)| analysis)
     }
@@ -410,7 +410,7 @@ impl Autopilot {
         }
         Ok(match watched {
             Watched::Unchanged => {
-                let is_hurt = Unseen::after(before, turn.best).is_hurt_by(
+                let is_hurt = BoardDistribution::after_move(before, turn.best).is_risky_to_repeat(
                     turn.best,
                     &mut *self.strategy,
                     follower.spawns.odds(),
@@ -445,11 +445,11 @@ impl Autopilot {
 
     /// Whether what the keys so far may have made can be read before it is still. A tile never
     /// seen before must be learned from a still picture.
-    fn can_hurry<D: ?Sized>(&self, follower: &Follower<D>, game: &GameState, unseen: &Unseen) -> bool {
+    fn can_hurry<D: ?Sized>(&self, follower: &Follower<D>, game: &GameState, unseen: &BoardDistribution) -> bool {
         follower.limiter.pace() != Pace::Careful
             && self.keys.is_warmed_up()
             && game.tracker.certain_board().is_some()
-            && !unseen.may_have(|tile| !game.tracker.palette().knows(tile))
+            && !unseen.may_contain(|tile| !game.tracker.palette().knows(tile))
     }
 
     /// In turbo, follows the turn's key with those that need no look.
@@ -487,7 +487,7 @@ impl Autopilot {
         &mut self,
         follower: &mut Follower<D>,
         game: &GameState,
-        unseen: &Unseen,
+        unseen: &BoardDistribution,
         hurries: bool,
     ) -> Result<()> {
         let lead = if hurries { follower.timing.first_glimpse() } else { follower.timing.first_look() };

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     desktop::ReadOnlyDesktop,
     game::Board,
-    search::{Analysis, Strategy},
+    search::{MoveAnalysis, Strategy},
     stop::CancelToken,
     track::Tracker,
     vision::Reading,
@@ -40,7 +40,7 @@ impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
         Ok(true)
     }
 
-    fn analyse(&mut self, board: Board) -> Analysis {
+    fn analyse(&mut self, board: Board) -> MoveAnalysis {
         self.strategy.analyse(board)
     }
 

@@ -9,7 +9,7 @@ use super::{LearnedButton, Pace, Settings};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
-    search::{Analysis, Strategy},
+    search::{MoveAnalysis, Strategy},
     track::Jump,
     vision::{Rect, Refusal},
 };
@@ -52,7 +52,7 @@ pub struct Turn {
     pub score: u64,
     pub moves: u64,
     pub elapsed: Duration,
-    pub analysis: Analysis,
+    pub analysis: MoveAnalysis,
     pub best: Direction,
 }
 

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
-    search::Unseen,
+    search::BoardDistribution,
     track::{Step, Tracker, Views, is_one_move},
 };
 
@@ -237,7 +237,8 @@ impl GameState {
         if self.would_win(after) {
             return Some((Occasion::Win, after));
         }
-        let may_lose = Unseen::after(board, key).boards(odds).iter().any(|(next, _)| next.is_game_over());
+        let may_lose =
+            BoardDistribution::after_move(board, key).boards(odds).iter().any(|(next, _)| next.is_game_over());
         may_lose.then_some((Occasion::Loss, after))
     }
 

@@ -16,7 +16,7 @@ use crate::{
     error::bad_input,
     game::{Board, SpawnOdds},
     report::CannotRecord,
-    search::{Analysis, Strategy},
+    search::{MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{Evidence, Tracker},
     vision::{Palette, Reading, Rect, Refusal},
@@ -30,7 +30,7 @@ pub trait Role<D: ?Sized> {
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
     fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool>;
 
-    fn analyse(&mut self, board: Board) -> Analysis;
+    fn analyse(&mut self, board: Board) -> MoveAnalysis;
 
     fn strategy(&mut self) -> &mut dyn Strategy;
 
@@ -275,7 +275,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         }
         if *self.follower.spawns.odds() != self.assumed_odds {
             self.assumed_odds = self.follower.spawns.odds().clone();
-            self.role.strategy().assume_odds(&self.assumed_odds);
+            self.role.strategy().set_spawn_odds(&self.assumed_odds);
         }
         let analysis = self.role.analyse(game.board());
         self.follower.driver.check_stop()?;
@@ -286,7 +286,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             score: game.tracker.score(),
             moves: game.tracker.moves,
             elapsed: game.elapsed(self.follower.now()),
-            best: analysis.best().expect("a board that is not over has a move"),
+            best: analysis.best_move().expect("a board that is not over has a move"),
             analysis,
         };
         self.follower.status.observer.turn(&turn)?;

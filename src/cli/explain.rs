@@ -4,7 +4,7 @@ use super::output;
 use crate::{
     game::{Board, BoardSize, Direction},
     player::{Breakdown, Explainer, Lead},
-    search::{Analysis, Basis},
+    search::{MoveAnalysis, ValueSource},
 };
 
 const LABEL_WIDTH: usize = 16;
@@ -12,20 +12,20 @@ const COLUMN_WIDTH: usize = 13;
 
 /// The board after each move, a table of the weights' shares, and what decides. `goes_by_weights` says whether the
 /// player of `analysis` does, where it has no table.
-pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_weights: bool) -> String {
+pub fn text(explainer: &Explainer, board: Board, analysis: &MoveAnalysis, goes_by_weights: bool) -> String {
     let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
     let moves: Vec<(Direction, Breakdown)> = Direction::ALL.into_iter().filter_map(breakdown).collect();
     let mut parts: Vec<String> = board
         .legal_moves()
         .map(|(direction, slide)| format!("After {direction}:\n{}", output::board_text(slide.after)))
         .collect();
-    let weights_decide = goes_by_weights && matches!(analysis.basis, Basis::Depth(_));
+    let weights_decide = goes_by_weights && matches!(analysis.basis, ValueSource::Depth(_));
     parts.push(table(&moves, weights_decide.then_some(analysis)));
     parts.push(match analysis.basis {
         basis if basis.is_table() && board.size() == BoardSize::MIN => {
             "The solution of 3x3 decides here, and not the weights. --no-tables switches it off.".to_owned()
         }
-        Basis::Table(name) => {
+        ValueSource::Table(name) => {
             format!("The endgame table {name} decides here, and not the weights. --no-tables switches it off.")
         }
         _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \
@@ -37,7 +37,7 @@ pub fn text(explainer: &Explainer, board: Board, analysis: &Analysis, goes_by_we
 }
 
 /// A column for each move, and a row for each weight that counts in any. A search by the weights adds two rows.
-fn table(moves: &[(Direction, Breakdown)], search: Option<&Analysis>) -> String {
+fn table(moves: &[(Direction, Breakdown)], search: Option<&MoveAnalysis>) -> String {
     let row = |label: &str, cell: &dyn Fn(Direction, &Breakdown) -> String| {
         let cells =
             moves.iter().map(|(direction, breakdown)| format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown)));

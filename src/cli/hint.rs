@@ -17,7 +17,7 @@ use crate::{
     palettes,
     player::{Explainer, Guide, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
-    search::{Analysis, Basis, Strategy, StrategyKind},
+    search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
     stop::CancelToken,
     vision::{Reading, Rect},
 };
@@ -64,7 +64,7 @@ struct Hint {
     /// Whether the chances or the grades come from a table.
     exact: bool,
     #[serde(flatten)]
-    basis: Basis,
+    basis: ValueSource,
     moves: Moves,
 }
 
@@ -199,7 +199,7 @@ impl Presenter {
         // The judge turns a board its own way, and its values would not add up with the weights' shares.
         let needs_own_values = self.explainer.is_some() && self.players.guide(board.size()) == Guide::Weights;
         let players_own = (needs_own_values || !self.plays_as_judge).then(|| self.player.analyse(board));
-        let best = players_own.map_or(assessment.best, |analysis| analysis.best());
+        let best = players_own.map_or(assessment.best, |analysis| analysis.best_move());
         let analysis = players_own.unwrap_or(assessment.analysis);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
             let slide = board.slide(direction)?;
@@ -219,7 +219,7 @@ impl Presenter {
         &self,
         picture: Option<String>,
         assessment: &Assessment,
-        analysis: &Analysis,
+        analysis: &MoveAnalysis,
         best: Option<Direction>,
     ) -> String {
         let is_one_line = picture.is_none();

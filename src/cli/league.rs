@@ -14,7 +14,7 @@ use crate::{
     arena::{self, Contender, Entrant, Statistics},
     game::Tile,
     player::{ModelFile, PlayerFactory},
-    search::{self, Settings},
+    search::{self, SearchSettings},
 };
 
 const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = within(GAMES))]
     games: u32,
     /// Mean time for a move, for those that go by time
-    #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = within(Settings::MOVE_TIMES_MS))]
+    #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = within(SearchSettings::MOVE_TIME_RANGE_MS))]
     move_time: f64,
     /// Leave out the players that use the endgame tables
     #[arg(long)]

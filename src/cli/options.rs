@@ -10,7 +10,7 @@ use crate::{
     eval,
     game::SpawnOdds,
     model::ModelKind,
-    search::{Effort, Settings, StrategyKind},
+    search::{SearchEffort, SearchSettings, StrategyKind},
 };
 
 pub const MINUTES: RangeInclusive<f64> = 0.001..=100_000.0;
@@ -51,10 +51,10 @@ pub struct EffortArgs {
     #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
     /// Think this many milliseconds about a move, on average, such as 0.5
-    #[arg(long, value_name = "MS", value_parser = within(Settings::MOVE_TIMES_MS), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", value_parser = within(SearchSettings::MOVE_TIME_RANGE_MS), allow_negative_numbers = true)]
     move_time: Option<f64>,
     /// How many processor cores to use at most; 0 for all
-    #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
+    #[arg(long, value_name = "N", value_parser = within(SearchSettings::THREAD_RANGE))]
     threads: Option<usize>,
     /// Do not use the built-in tables of solved endgames
     #[arg(long)]
@@ -92,10 +92,10 @@ impl EffortArgs {
     pub fn apply(&self, config: &mut Config) -> Result<()> {
         config.search.tables &= !self.no_tables;
         if let Some(depth) = self.depth {
-            config.search.effort = Effort::Depth(depth);
+            config.search.effort = SearchEffort::Depth(depth);
         }
         if let Some(ms) = self.move_time {
-            config.search.effort = Effort::MeanTime(Duration::from_secs_f64(ms / 1e3));
+            config.search.effort = SearchEffort::MeanTime(Duration::from_secs_f64(ms / 1e3));
         }
         if let Some(threads) = self.threads {
             config.search.threads = NonZeroUsize::new(threads);
@@ -105,9 +105,12 @@ impl EffortArgs {
             config.play.learn_spawns = false;
         }
         match &config.search {
-            Settings { effort: Effort::Depth(depth), strategy, .. } if *depth > strategy.deepest() => Err(bad_input(
-                anyhow!("a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}", strategy.deepest()),
-            )),
+            SearchSettings { effort: SearchEffort::Depth(depth), strategy, .. } if *depth > strategy.max_depth() => {
+                Err(bad_input(anyhow!(
+                    "a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}",
+                    strategy.max_depth()
+                )))
+            }
             _ => Ok(()),
         }
     }

@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::{
     game::{Board, Direction, Tile},
-    search::{Analysis, Basis},
+    search::{MoveAnalysis, ValueSource},
 };
 
 /// Whoever read standard output has gone, as `head` does. It is no failure.
@@ -86,7 +86,7 @@ pub fn board_text(board: Board) -> String {
 }
 
 /// All four values on one line.
-pub fn values_text(analysis: &Analysis) -> String {
+pub fn values_text(analysis: &MoveAnalysis) -> String {
     let values = Direction::ALL.map(|direction| format!("{direction} {}", value_text(analysis, direction))).join(", ");
     match meaning_of_values(analysis.basis) {
         Some(meaning) => format!("{values} ({meaning})"),
@@ -94,7 +94,7 @@ pub fn values_text(analysis: &Analysis) -> String {
     }
 }
 
-fn value_text(analysis: &Analysis, direction: Direction) -> String {
+fn value_text(analysis: &MoveAnalysis, direction: Direction) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
     let decimals = match top.abs() {
         100.0.. => 0,
@@ -103,20 +103,24 @@ fn value_text(analysis: &Analysis, direction: Direction) -> String {
     };
     match (analysis.value(direction), analysis.basis) {
         (None, _) => "illegal".to_owned(),
-        (Some(chance), Basis::Table(_)) => format!("{:.2}%", chance * 100.0),
-        (Some(value), Basis::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
-        (Some(value), Basis::Depth(_) | Basis::Points(_)) if value == top => format!("{value:.decimals$} (best)"),
-        (Some(value), Basis::Depth(_) | Basis::Points(_)) => format!("{value:.decimals$} ({:.decimals$})", value - top),
+        (Some(chance), ValueSource::Table(_)) => format!("{:.2}%", chance * 100.0),
+        (Some(value), ValueSource::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
+        (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) if value == top => {
+            format!("{value:.decimals$} (best)")
+        }
+        (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) => {
+            format!("{value:.decimals$} ({:.decimals$})", value - top)
+        }
     }
 }
 
 /// `None` where they are an evaluator's own points.
-fn meaning_of_values(basis: Basis) -> Option<String> {
+fn meaning_of_values(basis: ValueSource) -> Option<String> {
     match basis {
-        Basis::Depth(_) => None,
-        Basis::Points(_) => Some("points still to come with perfect play".to_owned()),
-        Basis::Risk(_) => Some("risk of losing soon".to_owned()),
-        Basis::Table(name) => Some(format!("chance of success, by the table {name}")),
+        ValueSource::Depth(_) => None,
+        ValueSource::Points(_) => Some("points still to come with perfect play".to_owned()),
+        ValueSource::Risk(_) => Some("risk of losing soon".to_owned()),
+        ValueSource::Table(name) => Some(format!("chance of success, by the table {name}")),
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     config::{self, Config},
     eval,
     learn::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun},
-    search::Effort,
+    search::SearchEffort,
     stop::CancelToken,
 };
 
@@ -106,7 +106,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 
 /// The player to be improved. Here `auto` means the heuristic, even with the default weights.
 fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Entrant> {
-    config.search.effort = Effort::Depth(DEPTH);
+    config.search.effort = SearchEffort::Depth(DEPTH);
     search.apply(&mut config)?;
     if config.search.evaluator == eval::EvaluatorChoice::Auto {
         config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);

@@ -32,7 +32,7 @@ const SIZE_LIMIT_MB: u64 = 1;
 /// Every setting, checked, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
-    pub search: search::Settings,
+    pub search: search::SearchSettings,
     pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
     pub play: bot::Settings,

@@ -8,7 +8,7 @@ use crate::{
     desktop::{FunctionKey, Key},
     eval::{self, HeuristicWeights},
     game::{SpawnOdds, Tile},
-    search::{self, Effort},
+    search::{self, SearchEffort},
 };
 
 fn weight(reader: &Reader, key: &str) -> Result<f32, Mistake> {
@@ -23,21 +23,21 @@ fn evaluator(reader: &Reader) -> Result<eval::EvaluatorChoice, Mistake> {
     Ok(if is_implied { eval::EvaluatorChoice::Named(eval::HEURISTIC) } else { choice })
 }
 
-pub fn search(reader: &Reader) -> Result<search::Settings, Mistake> {
-    let move_time = reader.get("search.move_time_ms").number(search::Settings::MOVE_TIMES_MS)?;
+pub fn search(reader: &Reader) -> Result<search::SearchSettings, Mistake> {
+    let move_time = reader.get("search.move_time_ms").number(search::SearchSettings::MOVE_TIME_RANGE_MS)?;
     let strategy: search::StrategyKind = reader.get("search.strategy").choice()?;
     let weight = |key| weight(reader, key);
     let model = reader.optional("search.model");
-    Ok(search::Settings {
+    Ok(search::SearchSettings {
         strategy,
         evaluator: evaluator(reader)?,
         model: model.map(|path| path.text("a path in quotes", |path| Some(path.into()))).transpose()?,
         tables: reader.get("search.tables").flag()?,
-        effort: match reader.get("search.depth").whole(0..=strategy.deepest())? {
-            0 => Effort::MeanTime(Duration::from_secs_f64(move_time / 1e3)),
-            depth => Effort::Depth(depth),
+        effort: match reader.get("search.depth").whole(0..=strategy.max_depth())? {
+            0 => SearchEffort::MeanTime(Duration::from_secs_f64(move_time / 1e3)),
+            depth => SearchEffort::Depth(depth),
         },
-        threads: NonZeroUsize::new(reader.get("search.threads").whole(search::Settings::THREADS)?),
+        threads: NonZeroUsize::new(reader.get("search.threads").whole(search::SearchSettings::THREAD_RANGE)?),
         any_corner: reader.get("search.any_corner").flag()?,
         prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
         prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     game::Tile,
-    search::Effort,
+    search::SearchEffort,
     vision::{Look, Palette, Rect},
 };
 
@@ -15,7 +15,7 @@ fn refusal(text: &str) -> String {
 fn a_partial_file_changes_only_what_it_names() {
     let mut expected = Config::default();
     expected.heuristic["empty"] = 5.0;
-    expected.search.effort = Effort::Depth(3);
+    expected.search.effort = SearchEffort::Depth(3);
     expected.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
     for text in ["[heuristic]\nempty = 5\n[search]\ndepth = 3", "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n"]
     {

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     eval::risk::BUILT_IN_MODEL,
     game::{Bitboard, Board, Cell, Direction, SimulatedGame, SpawnOdds, Symmetry, Tile},
-    search::{Basis, Blend, Effort, Strategy, WithTables, test_parts, test_player},
+    search::{EndgameStrategy, SearchEffort, Strategy, TableSearchBlend, ValueSource, test_context, test_player},
     stop::CancelToken,
 };
 
@@ -222,12 +222,12 @@ fn success_rate(player: &mut dyn Strategy) -> (f64, bool) {
         let mut game = SimulatedGame::new(seed, odds(), START.parse().unwrap());
         while SMALL.mask_walls(game.board).is_some() {
             let analysis = player.analyse(game.board);
-            has_used_table |= analysis.basis == Basis::Table(SMALL.name);
-            let Some(slide) = analysis.best().and_then(|direction| game.board.slide(direction)) else { break };
+            has_used_table |= analysis.basis == ValueSource::Table(SMALL.name);
+            let Some(slide) = analysis.best_move().and_then(|direction| game.board.slide(direction)) else { break };
             if is_success(slide.after) && SMALL.cells("#").all(|cell| slide.after[cell] == game.board[cell]) {
                 return true;
             }
-            game.play(analysis.best().unwrap());
+            game.play(analysis.best_move().unwrap());
         }
         false
     };
@@ -237,13 +237,13 @@ fn success_rate(player: &mut dyn Strategy) -> (f64, bool) {
 
 #[test]
 fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_games() {
-    let blend = Blend::for_evaluator(&test_parts(Effort::Depth(1)).evaluator);
-    let mut player = WithTables::new(test_player(1), tidy_adviser(), blend);
+    let blend = TableSearchBlend::for_evaluator(&test_context(SearchEffort::Depth(1)).evaluator);
+    let mut player = EndgameStrategy::new(test_player(1), tidy_adviser(), blend);
     let (alone, _) = success_rate(&mut *test_player(1));
     let (helped, has_used_table) = success_rate(&mut player);
     assert!(has_used_table && helped > alone + 0.1, "{helped} against {alone}");
 
-    player.assume_odds(&SpawnOdds::with_four_chance(0.5));
+    player.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
     assert!(!success_rate(&mut player).1);
 }
 

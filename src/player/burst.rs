@@ -2,7 +2,7 @@
 
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
-    search::{Strategy, Unseen},
+    search::{BoardDistribution, Strategy},
 };
 
 /// How freely the turbo pace moves without a look.
@@ -16,26 +16,26 @@ pub struct BurstPolicy {
 pub struct Burst {
     /// The largest tile when the board was seen.
     largest: Tile,
-    unseen: Unseen,
+    unseen: BoardDistribution,
 }
 
 impl Burst {
     pub fn new(seen: Board, first: Direction) -> Self {
-        Self { largest: seen.max_tile(), unseen: Unseen::after(seen, first) }
+        Self { largest: seen.max_tile(), unseen: BoardDistribution::after_move(seen, first) }
     }
 
     /// All that the moves so far may have made of the board.
-    pub fn unseen(&self) -> &Unseen {
+    pub fn unseen(&self) -> &BoardDistribution {
         &self.unseen
     }
 
     /// Adds the next move and gives it, or `None` if it is time to look.
     pub fn extend(&mut self, policy: BurstPolicy, strategy: &mut dyn Strategy, odds: &SpawnOdds) -> Option<Direction> {
         // A new largest tile may be the goal, or the win that deafens the game.
-        if self.unseen.may_have(|tile| tile > self.largest) {
+        if self.unseen.may_contain(|tile| tile > self.largest) {
             return None;
         }
-        self.unseen.play_on(strategy, odds, policy.risk)
+        self.unseen.try_blind_move(strategy, odds, policy.risk)
     }
 }
 

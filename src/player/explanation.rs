@@ -4,7 +4,7 @@ use crate::{
     config::Config,
     eval::{Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic, best_orientation},
     game::{Bitboard, Board, BoardSize, Direction, Symmetry},
-    search::{Analysis, StrategyKind},
+    search::{MoveAnalysis, StrategyKind},
 };
 
 /// So many reasons are named at most.
@@ -67,11 +67,11 @@ impl Explainer {
     }
 
     /// For an `analysis` of `board` that went by these weights. `None` with fewer than two legal moves.
-    pub fn lead(&self, board: Board, analysis: &Analysis) -> Option<Lead> {
-        let best = analysis.best()?;
+    pub fn lead(&self, board: Board, analysis: &MoveAnalysis) -> Option<Lead> {
+        let best = analysis.best_move()?;
         let mut others = *analysis;
         others.values[best as usize] = None;
-        let next = others.best()?;
+        let next = others.best_move()?;
         let ahead = self.breakdown(board, best)?;
         let behind = self.breakdown(board, next)?;
 

@@ -13,7 +13,7 @@ use crate::{
     },
     game::{BoardSize, Tile},
     model::{ModelArchive, ModelKind},
-    search::{self, Brain, Effort, Needs, Parts, Strategy, StrategyKind},
+    search::{self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind, StrategyRequirement},
     solver::{ExactSolver, SolverObjective},
     stop::CancelToken,
 };
@@ -28,16 +28,16 @@ impl ModelFile {
     /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no data folder.
     pub fn of(config: &Config) -> Result<Option<Self>> {
         let settings = &config.search;
-        let kind = match settings.strategy.needs() {
-            Needs::Nothing => None,
-            Needs::Evaluator => match config.evaluator().source {
+        let kind = match settings.strategy.requirement() {
+            StrategyRequirement::Nothing => None,
+            StrategyRequirement::Evaluator => match config.evaluator().source {
                 EvaluatorSource::Weights => None,
                 // Under `auto`, the model may be one that the config keeps for another evaluator.
                 EvaluatorSource::RiskNetwork if settings.evaluator == EvaluatorChoice::Auto => None,
                 EvaluatorSource::RiskNetwork => settings.model.is_some().then_some(ModelKind::Risk),
                 EvaluatorSource::Trained(kind, _) => Some(kind),
             },
-            Needs::Brain => Some(ModelKind::Neat),
+            StrategyRequirement::NeatNetwork => Some(ModelKind::Neat),
         };
         let Some(kind) = kind else { return Ok(None) };
         let path = match &settings.model {
@@ -71,7 +71,7 @@ pub enum Guide {
 /// Makes any number of players for one config. They share what is large, and so do clones of the factory.
 #[derive(Clone)]
 pub struct PlayerFactory {
-    parts: Parts,
+    parts: SearchContext,
     training_seconds: Option<f64>,
     notice: Option<ModelNotice>,
 }
@@ -82,7 +82,7 @@ impl PlayerFactory {
     pub fn load(config: &Config, stop: &CancelToken) -> Result<Self> {
         let settings = &config.search;
         let source = config.evaluator().source;
-        let parts = Parts {
+        let parts = SearchContext {
             settings: settings.clone(),
             odds: config.spawns.clone(),
             evaluator: match source {
@@ -92,8 +92,8 @@ impl PlayerFactory {
             weights: config.heuristic.clone(),
             solver: None,
             endgames: Arc::default(),
-            brain: None,
-            stop: stop.clone(),
+            neat_network: None,
+            cancel: stop.clone(),
         };
         let mut factory = Self { parts, training_seconds: None, notice: None };
         match ModelFile::of(config)? {
@@ -128,7 +128,7 @@ impl PlayerFactory {
     fn load_model(&mut self, file: &ModelFile, source: EvaluatorSource, weights: &HeuristicWeights) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
-                (ModelKind::Neat, _) => self.parts.brain = Some(Arc::new(Brain::load(&model)?)),
+                (ModelKind::Neat, _) => self.parts.neat_network = Some(Arc::new(NeatNetwork::load(&model)?)),
                 (_, EvaluatorSource::Trained(_, open)) => {
                     self.parts.evaluator = LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
                 }
@@ -181,21 +181,21 @@ impl PlayerFactory {
     }
 
     /// The same players, each thinking this hard.
-    pub fn with_effort(&self, effort: Effort) -> Self {
+    pub fn with_effort(&self, effort: SearchEffort) -> Self {
         let mut factory = self.clone();
         factory.parts.settings.effort = effort;
         factory
     }
 
     /// What the players are made of.
-    pub fn parts(&self) -> &Parts {
+    pub fn parts(&self) -> &SearchContext {
         &self.parts
     }
 
     /// What decides their moves on a board of this size.
     pub fn guide(&self, size: BoardSize) -> Guide {
         match self.parts.evaluator {
-            _ if self.parts.settings.strategy.needs() != Needs::Evaluator => Guide::Other,
+            _ if self.parts.settings.strategy.requirement() != StrategyRequirement::Evaluator => Guide::Other,
             _ if size == BoardSize::MIN && self.parts.solver.is_some() => Guide::Solution,
             LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => Guide::RiskNetwork,
             LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => Guide::Weights,
@@ -215,7 +215,7 @@ impl PlayerFactory {
 
     /// The request that cuts the players' searches short.
     pub fn stop(&self) -> &CancelToken {
-        &self.parts.stop
+        &self.parts.cancel
     }
 }
 

@@ -12,7 +12,7 @@ use serde::Serialize;
 use crate::{
     files::AtomicFile,
     game::{Board, Direction},
-    search::Analysis,
+    search::MoveAnalysis,
 };
 
 pub const FORMAT: &str = "bot2048-record";
@@ -30,7 +30,7 @@ pub struct Entry {
     pub score: u64,
     /// `None` for a key that was pressed without a look.
     #[serde(flatten)]
-    pub analysis: Option<Analysis>,
+    pub analysis: Option<MoveAnalysis>,
     /// Since the game began; simulated games have no clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms: Option<u64>,

@@ -13,7 +13,7 @@ use crate::{
     config::Config,
     game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
     player::PlayerFactory,
-    search::{Effort, Strategy},
+    search::{SearchEffort, Strategy},
     stop::CancelToken,
 };
 
@@ -58,8 +58,8 @@ impl Laboratory {
         let config = judging(&Config::default());
         let judges = PlayerFactory::load(&config, stop)?.with_threads(Some(std::num::NonZeroUsize::MIN));
         Ok(Self {
-            assumed: judges.with_effort(Effort::Depth(1)),
-            by_weights: judges.with_weights(&config.heuristic).with_effort(Effort::Depth(2)),
+            assumed: judges.with_effort(SearchEffort::Depth(1)),
+            by_weights: judges.with_weights(&config.heuristic).with_effort(SearchEffort::Depth(2)),
             odds: config.spawns,
             judges,
         })
@@ -90,7 +90,7 @@ impl Laboratory {
     fn play(&self, player: &mut dyn Strategy, sloppiness: f64, rng: &mut impl Rng) -> Vec<(Board, Direction)> {
         let mut game = SimulatedGame::new(rng.random(), self.odds.clone(), Board::default());
         let mut moves = Vec::new();
-        while let Some(best) = player.analyse(game.board).best() {
+        while let Some(best) = player.analyse(game.board).best_move() {
             let direction = if rng.random_bool(sloppiness) { any_move(game.board, rng) } else { best };
             moves.push((game.board, direction));
             game.play(direction);
@@ -104,7 +104,7 @@ impl Laboratory {
         let mut game = SimulatedGame::new(seed, self.odds.clone(), board);
         game.play(first);
         while game.board.max_tile() < goal {
-            let Some(best) = player.analyse(game.board).best() else { return false };
+            let Some(best) = player.analyse(game.board).best_move() else { return false };
             game.play(best);
         }
         true

@@ -12,7 +12,7 @@ use crate::{
     eval,
     game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
-    search::{self, Analysis, Basis, Blend, Effort, Strategy, StrategyKind},
+    search::{self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource},
 };
 
 /// A fixed depth gives a board the same figures every time.
@@ -28,7 +28,7 @@ pub fn judging(config: &Config) -> Config {
     config.search.evaluator = eval::EvaluatorChoice::Auto;
     config.heuristic = Config::default().heuristic;
     config.search.model = None;
-    config.search.effort = Effort::Depth(DEPTH);
+    config.search.effort = SearchEffort::Depth(DEPTH);
     config
 }
 
@@ -44,7 +44,7 @@ pub struct Assessment {
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
     /// The values by which the bot itself would choose.
-    pub analysis: Analysis,
+    pub analysis: MoveAnalysis,
     prospects: [Option<Prospect>; 4],
 }
 
@@ -75,7 +75,7 @@ pub struct Judge {
     /// The tile that the solution of 3x3 plays for, if any.
     aim: Option<Tile>,
     adviser: EndgameAdviser,
-    blend: Blend,
+    blend: TableSearchBlend,
     pub(super) model: ChanceModel,
 }
 
@@ -88,14 +88,14 @@ impl Judge {
             player: players.player(),
             aim: parts.solver.as_ref().and_then(|solver| solver.objective().tile()),
             adviser: EndgameAdviser::new(parts.endgames.clone()),
-            blend: Blend::for_evaluator(&parts.evaluator),
+            blend: TableSearchBlend::for_evaluator(&parts.evaluator),
             model: ChanceModel::built_in(),
         }
     }
 
     pub fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.search.assume_odds(odds);
-        self.player.assume_odds(odds);
+        self.search.set_spawn_odds(odds);
+        self.player.set_spawn_odds(odds);
         self.adviser.set_spawn_odds(odds);
     }
 
@@ -111,7 +111,7 @@ impl Judge {
         Assessment {
             board,
             best: Direction::ALL.into_iter().find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
-            analysis: Analysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
+            analysis: MoveAnalysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
             prospects: places.map(|place| turned.prospects[place]),
             ..turned
         }
@@ -120,25 +120,31 @@ impl Judge {
     /// Grades each move by how much of the stake its value falls short of the best.
     fn assess_by_values(&mut self, board: Board) -> Assessment {
         let analysis = self.player.analyse(board);
-        let goal = self.aim.filter(|_| matches!(analysis.basis, Basis::Table(_)));
+        let goal = self.aim.filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
         let prospect = |direction| {
             let risk = (USUAL_RISK + analysis.risk(direction)?).min(1.0);
             let cost = Cost::of(risk, USUAL_RISK);
             Some(Prospect { chance: goal.and(analysis.value(direction)), grade: cost.grade(), cost, risk })
         };
         let prospects = Direction::ALL.map(prospect);
-        Assessment { board, goal, is_exact: analysis.basis.is_table(), best: analysis.best(), analysis, prospects }
+        Assessment { board, goal, is_exact: analysis.basis.is_table(), best: analysis.best_move(), analysis, prospects }
     }
 
     fn assess_classic(&mut self, board: Board) -> Assessment {
         let searched = self.search.analyse(board);
         let advice = self.adviser.advise(board);
-        let analysis = self.blend.verdict(board, advice, || searched);
+        let analysis = self.blend.combine(board, advice, || searched);
         let goal = chance::goal(board);
         let deciding = advice.filter(|_| analysis.basis.is_table());
         let is_exact = deciding.is_some_and(|advice| advice.resulting_tile == goal);
-        let mut assessment =
-            Assessment { board, goal: Some(goal), is_exact, best: analysis.best(), analysis, prospects: [None; 4] };
+        let mut assessment = Assessment {
+            board,
+            goal: Some(goal),
+            is_exact,
+            best: analysis.best_move(),
+            analysis,
+            prospects: [None; 4],
+        };
         let Some(best) = assessment.best else { return assessment };
 
         let risk = |direction| match &advice {
@@ -168,13 +174,13 @@ impl Judge {
     }
 }
 
-fn searched_risk(searched: &Analysis, direction: Direction) -> f32 {
+fn searched_risk(searched: &MoveAnalysis, direction: Direction) -> f32 {
     searched.value(direction).map_or(1.0, f32::abs)
 }
 
 /// The risk of missing the table's target. A table writes off every game that leaves it, so for a move that does,
 /// the search says how much worse than the best it is.
-fn risk_by_table(advice: &EndgameAdvice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+fn risk_by_table(advice: &EndgameAdvice, searched: &MoveAnalysis, direction: Direction, best: Direction) -> f32 {
     let chance = advice.chances[direction as usize];
     if chance > advice.min_chance {
         return 1.0 - chance;
@@ -184,7 +190,7 @@ fn risk_by_table(advice: &EndgameAdvice, searched: &Analysis, direction: Directi
 }
 
 /// In the last moves to a target, the search sees the merges that follow, and the table what is risked until then.
-fn risk_near_target(advice: &EndgameAdvice, searched: &Analysis, direction: Direction, best: Direction) -> f32 {
+fn risk_near_target(advice: &EndgameAdvice, searched: &MoveAnalysis, direction: Direction, best: Direction) -> f32 {
     let until_then = risk_by_table(advice, searched, direction, best) - risk_by_table(advice, searched, best, best);
     searched_risk(searched, direction).max(searched_risk(searched, best) + until_then).min(1.0)
 }

@@ -7,28 +7,28 @@ use crate::memory::{HugePageSlice, Zeroable};
 /// Two writers may mix their halves of a slot. The check word is the board XOR a scramble of the
 /// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
 /// table changes speed but never a result, and stays valid from move to move.
-pub struct Cache {
-    slots: HugePageSlice<Slot>,
+pub struct TranspositionTable {
+    slots: HugePageSlice<TranspositionEntry>,
     index_shift: u32,
 }
 
 /// One entry of the table.
 #[repr(align(16))]
-pub struct Slot {
+pub struct TranspositionEntry {
     check: AtomicU64,
     data: AtomicU64,
 }
 
 // SAFETY: it is two plain integers.
 #[allow(unsafe_code)]
-unsafe impl Zeroable for Slot {}
+unsafe impl Zeroable for TranspositionEntry {}
 
 /// Multiplying by 2^64 over the golden ratio spreads similar words far apart.
-fn scramble(word: u64) -> u64 {
+fn fibonacci_hash(word: u64) -> u64 {
     word.wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }
 
-impl Cache {
+impl TranspositionTable {
     pub fn with_index_bits(bits: u32) -> Self {
         Self {
             slots: HugePageSlice::new(1 << bits).expect("there are a few megabytes to spare"),
@@ -37,9 +37,9 @@ impl Cache {
     }
 
     #[inline]
-    pub fn slot(&self, board: u64, depth: u8) -> &Slot {
+    pub fn slot(&self, board: u64, depth: u8) -> &TranspositionEntry {
         let key = board ^ board >> 29;
-        &self.slots[(scramble(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
+        &self.slots[(fibonacci_hash(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
     }
 
     pub fn clear(&mut self) {
@@ -47,19 +47,19 @@ impl Cache {
     }
 }
 
-impl Slot {
+impl TranspositionEntry {
     /// `depth` is at least 1; an unused slot holds depth 0.
     #[inline]
     pub fn get(&self, board: u64, depth: u8) -> Option<f32> {
         let data = self.data.load(Relaxed);
-        let is_hit = (self.check.load(Relaxed) == board ^ scramble(data)) & (data >> 32 == u64::from(depth));
+        let is_hit = (self.check.load(Relaxed) == board ^ fibonacci_hash(data)) & (data >> 32 == u64::from(depth));
         is_hit.then(|| f32::from_bits(data as u32))
     }
 
     #[inline]
     pub fn put(&self, board: u64, depth: u8, value: f32) {
         let data = u64::from(depth) << 32 | u64::from(value.to_bits());
-        self.check.store(board ^ scramble(data), Relaxed);
+        self.check.store(board ^ fibonacci_hash(data), Relaxed);
         self.data.store(data, Relaxed);
     }
 }

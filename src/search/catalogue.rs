@@ -1,16 +1,16 @@
 //! Makes the strategy that the settings name. A new one needs its file, a [`StrategyKind`] and a line here.
 
-use super::{Parts, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout};
+use super::{SearchContext, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout};
 
 /// The strategy of `parts.settings` for the classic size, with no tables. Panics if that needs a brain and `parts` has none.
-pub fn build(parts: &Parts) -> Box<dyn Strategy> {
+pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
     match parts.settings.strategy {
         StrategyKind::Expectimax => expectimax::build(parts),
         StrategyKind::Minimax => minimax::build(parts),
         StrategyKind::Lookahead => lookahead::build(parts),
         StrategyKind::Greedy => lookahead::build_greedy(parts),
         StrategyKind::Rollout => rollout::build(parts),
-        StrategyKind::Neat => Box::new(parts.brain.clone().expect("neat is given a brain")),
+        StrategyKind::Neat => Box::new(parts.neat_network.clone().expect("neat is given a brain")),
         StrategyKind::WeightedRandom => random::build_weighted(parts),
         StrategyKind::Random => random::build(parts),
     }
@@ -26,7 +26,7 @@ mod tests {
     use super::*;
     use crate::{
         game::{Direction, any_board},
-        search::{Effort, test_parts},
+        search::{SearchEffort, test_context},
     };
 
     proptest! {
@@ -36,8 +36,8 @@ mod tests {
         fn every_strategy_values_just_the_legal_moves(board in any_board(17)) {
             let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
             for &kind in StrategyKind::value_variants() {
-                for effort in [Effort::Depth(2), Effort::MeanTime(Duration::ZERO)] {
-                    let mut parts = Parts { brain: Some(Arc::default()), ..test_parts(effort) };
+                for effort in [SearchEffort::Depth(2), SearchEffort::MeanTime(Duration::ZERO)] {
+                    let mut parts = SearchContext { neat_network: Some(Arc::default()), ..test_context(effort) };
                     parts.settings.strategy = kind;
                     let values = build(&parts).analyse(board).values;
                     prop_assert_eq!(values.map(|value| value.map(f32::is_finite)), legal, "{}", kind);

@@ -5,7 +5,7 @@ use std::fmt;
 use clap::ValueEnum;
 
 /// The greatest depth for a search that branches on the spawns.
-pub const DEEPEST_TREE: u8 = 12;
+pub const MAX_TREE_DEPTH: u8 = 12;
 
 /// A strategy as flags and configs name it, the default first.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
@@ -22,25 +22,25 @@ pub enum StrategyKind {
 
 /// What a strategy values boards by.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Needs {
+pub enum StrategyRequirement {
     Nothing,
     Evaluator,
-    Brain,
+    NeatNetwork,
 }
 
 impl StrategyKind {
-    pub fn needs(self) -> Needs {
+    pub fn requirement(self) -> StrategyRequirement {
         match self {
-            Self::Expectimax | Self::Minimax | Self::Lookahead | Self::Greedy => Needs::Evaluator,
-            Self::Neat => Needs::Brain,
-            Self::Rollout | Self::WeightedRandom | Self::Random => Needs::Nothing,
+            Self::Expectimax | Self::Minimax | Self::Lookahead | Self::Greedy => StrategyRequirement::Evaluator,
+            Self::Neat => StrategyRequirement::NeatNetwork,
+            Self::Rollout | Self::WeightedRandom | Self::Random => StrategyRequirement::Nothing,
         }
     }
 
     /// The most that `--depth` may be.
-    pub fn deepest(self) -> u8 {
+    pub fn max_depth(self) -> u8 {
         match self {
-            Self::Expectimax | Self::Minimax => DEEPEST_TREE,
+            Self::Expectimax | Self::Minimax => MAX_TREE_DEPTH,
             Self::Lookahead => 10,
             Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => u8::MAX,
         }

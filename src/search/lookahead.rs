@@ -2,29 +2,29 @@
 
 use std::sync::Arc;
 
-use super::{Analysis, Effort, Parts, Strategy};
+use super::{MoveAnalysis, SearchContext, SearchEffort, Strategy};
 use crate::{
     eval::{Evaluator, cost_of_losing},
     game::{Bitboard, Board},
 };
 
-const USUAL_MOVES: u8 = 5;
+const DEFAULT_DEPTH: u8 = 5;
 /// What a board gains counts this much less for each move to it, since spawns will get in the way.
 /// It also keeps a player that has time to spare from putting its plan off for ever.
 const DISCOUNT: f32 = 0.5;
 
-struct Lookahead {
+struct LookaheadStrategy {
     evaluator: Arc<dyn Evaluator>,
-    moves: u8,
+    depth: u8,
 }
 
-pub fn build(parts: &Parts) -> Box<dyn Strategy> {
-    let moves = if let Effort::Depth(moves) = parts.settings.effort { moves } else { USUAL_MOVES };
-    Box::new(Lookahead { evaluator: parts.evaluator.to_dyn(), moves })
+pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
+    let moves = if let SearchEffort::Depth(moves) = parts.settings.effort { moves } else { DEFAULT_DEPTH };
+    Box::new(LookaheadStrategy { evaluator: parts.evaluator.to_dyn(), depth: moves })
 }
 
-pub fn build_greedy(parts: &Parts) -> Box<dyn Strategy> {
-    Box::new(Lookahead { evaluator: parts.evaluator.to_dyn(), moves: 1 })
+pub fn build_greedy(parts: &SearchContext) -> Box<dyn Strategy> {
+    Box::new(LookaheadStrategy { evaluator: parts.evaluator.to_dyn(), depth: 1 })
 }
 
 /// `from` and every other board that up to `moves` moves lead to, each once, with the fewest moves to it.
@@ -40,13 +40,13 @@ fn reachable(from: Bitboard, moves: u8) -> Vec<(Bitboard, u8)> {
     boards
 }
 
-impl Strategy for Lookahead {
-    fn analyse(&mut self, board: Board) -> Analysis {
+impl Strategy for LookaheadStrategy {
+    fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let packed = Bitboard::pack(board);
-        Analysis::of_moves(packed, self.moves, cost_of_losing(&*self.evaluator, packed), |_, after| {
+        MoveAnalysis::from_moves(packed, self.depth, cost_of_losing(&*self.evaluator, packed), |_, after| {
             let now = self.evaluator.value(after);
             let gain = |(board, distance)| (self.evaluator.value(board) - now) * DISCOUNT.powi(i32::from(distance));
-            now + reachable(after, self.moves - 1).into_iter().skip(1).map(gain).fold(0.0, f32::max)
+            now + reachable(after, self.depth - 1).into_iter().skip(1).map(gain).fold(0.0, f32::max)
         })
     }
 }

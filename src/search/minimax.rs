@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::{
-    Analysis, Effort, Parts, Strategy,
-    budget::{Budget, Stopwatch},
-    kind::DEEPEST_TREE,
+    MoveAnalysis, SearchContext, SearchEffort, Strategy,
+    budget::{Stopwatch, TimeBudget},
+    kind::MAX_TREE_DEPTH,
 };
 use crate::{
     eval::{Evaluator, MoveEvals, cost_of_losing},
@@ -16,22 +16,30 @@ use crate::{
 struct Minimax {
     evaluator: Arc<dyn Evaluator>,
     spawns: Vec<Tile>,
-    deepest: u8,
-    budget: Option<Budget>,
+    max_depth: u8,
+    budget: Option<TimeBudget>,
     /// Of the move under way.
     stopwatch: Stopwatch,
-    stop: CancelToken,
+    cancel: CancelToken,
 }
 
-pub fn build(parts: &Parts) -> Box<dyn Strategy> {
+pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
     let (deepest, budget) = match parts.settings.effort {
-        Effort::Depth(depth) => (depth, None),
-        Effort::MeanTime(mean) => (DEEPEST_TREE, Some(Budget::new(mean, Budget::USUAL_SETTLING_MOVES))),
+        SearchEffort::Depth(depth) => (depth, None),
+        SearchEffort::MeanTime(mean) => {
+            (MAX_TREE_DEPTH, Some(TimeBudget::new(mean, TimeBudget::DEFAULT_HORIZON_MOVES)))
+        }
     };
-    let (evaluator, stop) = (parts.evaluator.to_dyn(), parts.stop.clone());
-    let mut minimax =
-        Minimax { evaluator, spawns: Vec::new(), deepest, budget, stopwatch: Stopwatch::start(true), stop };
-    minimax.assume_odds(&parts.odds);
+    let (evaluator, stop) = (parts.evaluator.to_dyn(), parts.cancel.clone());
+    let mut minimax = Minimax {
+        evaluator,
+        spawns: Vec::new(),
+        max_depth: deepest,
+        budget,
+        stopwatch: Stopwatch::start(true),
+        cancel: stop,
+    };
+    minimax.set_spawn_odds(&parts.odds);
     Box::new(minimax)
 }
 
@@ -39,13 +47,14 @@ pub fn build(parts: &Parts) -> Box<dyn Strategy> {
 /// beyond them only a bound.
 impl Minimax {
     fn is_interrupted(&self) -> bool {
-        self.stop.is_cancelled() || self.budget.as_ref().is_some_and(|budget| self.stopwatch.is_past(budget.ceiling()))
+        self.cancel.is_cancelled()
+            || self.budget.as_ref().is_some_and(|budget| self.stopwatch.is_past(budget.hard_limit()))
     }
 
-    fn worst_spawn(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
+    fn min_node(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
         let mut worst = f32::INFINITY;
         for board in self.spawns.iter().flat_map(|&tile| after.spawns(tile)) {
-            worst = worst.min(self.best_move(board, depth, alpha, beta.min(worst)));
+            worst = worst.min(self.max_node(board, depth, alpha, beta.min(worst)));
             // An interrupted search is thrown away, so any value will do.
             if worst <= alpha || depth >= 3 && self.is_interrupted() {
                 break;
@@ -54,7 +63,7 @@ impl Minimax {
         worst
     }
 
-    fn best_move(&self, board: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
+    fn max_node(&self, board: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
         let (mut glance, mut best) = (MoveEvals::new(board, &*self.evaluator), MoveEvals::ILLEGAL);
         match glance.best().1 {
             MoveEvals::ILLEGAL => return self.evaluator.terminal_value(board),
@@ -67,22 +76,22 @@ impl Minimax {
             && best < beta
         {
             glance.values[next] = MoveEvals::ILLEGAL;
-            best = best.max(self.worst_spawn(glance.afterstates[next], depth - 1, alpha.max(best), beta));
+            best = best.max(self.min_node(glance.afterstates[next], depth - 1, alpha.max(best), beta));
         }
         best
     }
 }
 
 impl Strategy for Minimax {
-    fn analyse(&mut self, board: Board) -> Analysis {
+    fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let (packed, stopwatch) = (Bitboard::pack(board), Stopwatch::start(true));
         let loss = cost_of_losing(&*self.evaluator, packed);
         self.stopwatch = stopwatch;
-        let mut analysis = Analysis::of_moves(packed, 1, loss, |_, after| self.evaluator.value(after));
-        for depth in (2..=self.deepest).filter(|&depth| self.budget.is_some() || depth == self.deepest) {
+        let mut analysis = MoveAnalysis::from_moves(packed, 1, loss, |_, after| self.evaluator.value(after));
+        for depth in (2..=self.max_depth).filter(|&depth| self.budget.is_some() || depth == self.max_depth) {
             // Each move gets the whole window, so that all four values are exact.
-            let value = |_, after| self.worst_spawn(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY);
-            let deeper = Analysis::of_moves(packed, depth, loss, value);
+            let value = |_, after| self.min_node(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY);
+            let deeper = MoveAnalysis::from_moves(packed, depth, loss, value);
             if self.is_interrupted() {
                 break;
             }
@@ -93,12 +102,12 @@ impl Strategy for Minimax {
         }
         if let Some(budget) = &mut self.budget {
             budget.charge(stopwatch.elapsed());
-            budget.earn();
+            budget.credit_move();
         }
         analysis
     }
 
-    fn assume_odds(&mut self, odds: &SpawnOdds) {
+    fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         self.spawns = odds.iter().map(|(tile, _)| tile).collect();
     }
 }
@@ -108,15 +117,15 @@ mod tests {
     use proptest::prelude::{prop_assert_eq, proptest};
 
     use super::*;
-    use crate::{game::any_board, search::test_parts};
+    use crate::{game::any_board, search::test_context};
 
     /// The definition, on the exact board, with no cuts.
-    fn plain(evaluator: &dyn Evaluator, after: Board, depth: u8) -> f32 {
+    fn plain_minimax(evaluator: &dyn Evaluator, after: Board, depth: u8) -> f32 {
         if depth == 0 {
             return evaluator.value(Bitboard::pack(after));
         }
         let best = |board: Board| {
-            let values = board.legal_moves().map(|(_, slide)| plain(evaluator, slide.after, depth - 1));
+            let values = board.legal_moves().map(|(_, slide)| plain_minimax(evaluator, slide.after, depth - 1));
             values.reduce(f32::max).unwrap_or_else(|| evaluator.terminal_value(Bitboard::pack(board)))
         };
         let boards = after.empty_cells().flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| after.with(cell, tile)));
@@ -128,10 +137,10 @@ mod tests {
 
         #[test]
         fn alpha_beta_gives_the_values_of_plain_minimax(board in any_board(9), depth in 1..=4u8) {
-            let parts = test_parts(Effort::Depth(depth));
+            let parts = test_context(SearchEffort::Depth(depth));
             let analysis = build(&parts).analyse(board);
             for (direction, slide) in board.legal_moves() {
-                prop_assert_eq!(analysis.value(direction), Some(plain(&*parts.evaluator.to_dyn(), slide.after, depth - 1)));
+                prop_assert_eq!(analysis.value(direction), Some(plain_minimax(&*parts.evaluator.to_dyn(), slide.after, depth - 1)));
             }
         }
     }

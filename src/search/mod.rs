@@ -23,17 +23,17 @@ mod tests;
 mod with_tables;
 
 pub use any_size::{check_size, for_any_size};
-pub use blind::{LONGEST_BURST, Unseen};
+pub use blind::{BoardDistribution, MAX_BURST_KEYS};
 pub use catalogue::build;
 #[cfg(feature = "internals")]
 pub use expectimax::Expectimax;
-pub use kind::{Needs, StrategyKind};
-pub use neat::{Brain, Link, Node};
-pub use parts::Parts;
-pub use settings::{Effort, RolloutSettings, Settings};
-pub use strategy::{Analysis, Basis, Strategy, Unplayable};
+pub use kind::{StrategyKind, StrategyRequirement};
+pub use neat::{NeatLink, NeatNetwork, NeatNodeId};
+pub use parts::SearchContext;
+pub use settings::{RolloutSettings, SearchEffort, SearchSettings};
+pub use strategy::{MoveAnalysis, Strategy, UnsupportedSizeError, ValueSource};
 #[cfg(test)]
-pub use testing::{test_parts, test_player};
-pub use with_tables::Blend;
+pub use testing::{test_context, test_player};
 #[cfg(test)]
-pub use with_tables::WithTables;
+pub use with_tables::EndgameStrategy;
+pub use with_tables::TableSearchBlend;

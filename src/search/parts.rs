@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::{Brain, Settings};
+use super::{NeatNetwork, SearchSettings};
 use crate::{
     endgame::EndgameTablebase,
     eval::{HeuristicWeights, LoadedEvaluator},
@@ -11,8 +11,8 @@ use crate::{
 
 /// All that a strategy may be made of.
 #[derive(Clone)]
-pub struct Parts {
-    pub settings: Settings,
+pub struct SearchContext {
+    pub settings: SearchSettings,
     pub odds: SpawnOdds,
     pub evaluator: LoadedEvaluator,
     /// They stand in for `evaluator` on boards that are not 4x4.
@@ -22,6 +22,6 @@ pub struct Parts {
     /// In order of preference; none if the player is to use no tables.
     pub endgames: Arc<[EndgameTablebase]>,
     /// Present for a strategy that needs it.
-    pub brain: Option<Arc<Brain>>,
-    pub stop: CancelToken,
+    pub neat_network: Option<Arc<NeatNetwork>>,
+    pub cancel: CancelToken,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Analysis, Basis, Strategy};
+use super::{MoveAnalysis, Strategy, ValueSource};
 use crate::{
     endgame::is_compatible_with_odds,
     game::{Board, SpawnOdds},
@@ -10,45 +10,45 @@ use crate::{
 };
 
 /// It searches until the solution is there, and wherever that has no answer.
-pub struct Perfect {
+pub struct SolverStrategy {
     solver: Arc<ExactSolver>,
-    search: Box<dyn Strategy>,
-    suits_odds: bool,
+    fallback: Box<dyn Strategy>,
+    odds_match: bool,
 }
 
-impl Perfect {
+impl SolverStrategy {
     pub fn new(solver: Arc<ExactSolver>, search: Box<dyn Strategy>) -> Self {
-        Self { solver, search, suits_odds: true }
+        Self { solver, fallback: search, odds_match: true }
     }
 
-    fn solved(&self, board: Board) -> Option<Analysis> {
-        let values = self.solver.solution().filter(|_| self.suits_odds)?.move_values(board)?;
+    fn solved_analysis(&self, board: Board) -> Option<MoveAnalysis> {
+        let values = self.solver.solution().filter(|_| self.odds_match)?.move_values(board)?;
         let best = values.into_iter().flatten().fold(0.0, f32::max);
         match self.solver.objective() {
-            SolverObjective::Score => Some(Analysis {
+            SolverObjective::Score => Some(MoveAnalysis {
                 values,
-                basis: Basis::Points("3x3"),
+                basis: ValueSource::Points("3x3"),
                 loss: (best + board.implied_score() as f32).max(1.0),
             }),
             // With no hope of the tile left, every move is alike to the solution.
             SolverObjective::Tile(_) => {
-                (best > 0.0).then_some(Analysis { values, basis: Basis::Table("3x3-tile"), loss: best })
+                (best > 0.0).then_some(MoveAnalysis { values, basis: ValueSource::Table("3x3-tile"), loss: best })
             }
         }
     }
 }
 
-impl Strategy for Perfect {
-    fn analyse(&mut self, board: Board) -> Analysis {
-        self.solved(board).unwrap_or_else(|| self.search.analyse(board))
+impl Strategy for SolverStrategy {
+    fn analyse(&mut self, board: Board) -> MoveAnalysis {
+        self.solved_analysis(board).unwrap_or_else(|| self.fallback.analyse(board))
     }
 
-    fn analyse_briefly(&mut self, board: Board, chance: f64) -> Analysis {
-        self.solved(board).unwrap_or_else(|| self.search.analyse_briefly(board, chance))
+    fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
+        self.solved_analysis(board).unwrap_or_else(|| self.fallback.analyse_speculatively(board, chance))
     }
 
-    fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.suits_odds = is_compatible_with_odds(self.solver.four_chance(), odds);
-        self.search.assume_odds(odds);
+    fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
+        self.odds_match = is_compatible_with_odds(self.solver.four_chance(), odds);
+        self.fallback.set_spawn_odds(odds);
     }
 }

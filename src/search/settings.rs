@@ -7,7 +7,7 @@ use crate::eval;
 
 /// How hard to think about a move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Effort {
+pub enum SearchEffort {
     /// Look this many own moves ahead. The result is reproducible.
     Depth(u8),
     /// Deepen so that moves take this long on average.
@@ -16,13 +16,13 @@ pub enum Effort {
 
 /// `[search]`, `[rollout]` and `[weighted_random]` in config.toml.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
+pub struct SearchSettings {
     pub strategy: StrategyKind,
     pub evaluator: eval::EvaluatorChoice,
     /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
     pub tables: bool,
-    pub effort: Effort,
+    pub effort: SearchEffort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
     /// Whether expectimax turns the board to suit large tiles that have settled away from home.
@@ -36,9 +36,9 @@ pub struct Settings {
     pub direction_weights: [f32; 4],
 }
 
-impl Settings {
-    pub const MOVE_TIMES_MS: RangeInclusive<f64> = 0.001..=60_000.0;
-    pub const THREADS: RangeInclusive<usize> = 0..=256;
+impl SearchSettings {
+    pub const MOVE_TIME_RANGE_MS: RangeInclusive<f64> = 0.001..=60_000.0;
+    pub const THREAD_RANGE: RangeInclusive<usize> = 0..=256;
 
     /// Never more than the cores: further threads would gain nothing, and each takes memory.
     pub fn thread_count(&self) -> usize {
@@ -49,7 +49,7 @@ impl Settings {
 
 /// What the rollout strategy values at the end of a continuation.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
-pub enum Goal {
+pub enum RolloutGoal {
     Score,
     FewestTiles,
 }
@@ -57,7 +57,7 @@ pub enum Goal {
 /// `[rollout]` in config.toml.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RolloutSettings {
-    pub goal: Goal,
+    pub goal: RolloutGoal,
     /// Continuations for each move, where the search is not timed.
     pub tries: u32,
 }

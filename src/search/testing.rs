@@ -5,35 +5,35 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use super::{Effort, Parts, Settings, Strategy, for_any_size};
+use super::{SearchContext, SearchEffort, SearchSettings, Strategy, for_any_size};
 use crate::{
     config::Config,
     eval::{HeuristicEvaluator, LoadedEvaluator},
 };
 
 /// The default parts, but with the heuristic, on one thread.
-pub fn test_parts(effort: Effort) -> Parts {
-    static DEFAULTS: LazyLock<Parts> = LazyLock::new(|| {
+pub fn test_context(effort: SearchEffort) -> SearchContext {
+    static DEFAULTS: LazyLock<SearchContext> = LazyLock::new(|| {
         let Config { search, spawns, heuristic, .. } = Config::default();
         let evaluator = LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(&heuristic)));
-        Parts {
+        SearchContext {
             settings: search,
             odds: spawns,
             evaluator,
             weights: heuristic,
             solver: None,
             endgames: Arc::default(),
-            brain: None,
-            stop: Default::default(),
+            neat_network: None,
+            cancel: Default::default(),
         }
     });
-    Parts {
-        settings: Settings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
+    SearchContext {
+        settings: SearchSettings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
         ..DEFAULTS.clone()
     }
 }
 
 /// Expectimax on the heuristic, with no tables.
 pub fn test_player(depth: u8) -> Box<dyn Strategy> {
-    for_any_size(test_parts(Effort::Depth(depth)))
+    for_any_size(test_context(SearchEffort::Depth(depth)))
 }

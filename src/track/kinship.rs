@@ -2,7 +2,7 @@
 
 use crate::{
     game::{Board, Cell, Direction, SpawnOdds, Tile},
-    search::Unseen,
+    search::BoardDistribution,
     vision::View,
 };
 
@@ -74,7 +74,7 @@ pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &S
     let Some((&key, later)) = keys.split_first() else {
         return Direction::ALL.into_iter().any(|direction| is_within_move(view, board, direction, odds));
     };
-    let next_boards = || Unseen::after(board, key).boards(odds).into_iter();
+    let next_boards = || BoardDistribution::after_move(board, key).boards(odds).into_iter();
     is_within_move(view, board, key, odds)
         || !later.is_empty() && next_boards().any(|(next, _)| may_be_half_drawn(view, next, later, odds))
 }

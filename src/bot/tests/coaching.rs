@@ -11,7 +11,7 @@ fn play_by_hand(desktop: &mut SimulatedDesktop, count: u32, apart: Duration) -> 
     let mut player = test_player(2);
     let began = desktop.now() + 5 * SECOND;
     let play = |index| {
-        let (board, direction) = (game.board, player.analyse(game.board).best().unwrap());
+        let (board, direction) = (game.board, player.analyse(game.board).best_move().unwrap());
         game.play(direction);
         desktop.user_moves.push_back((began + apart * index, direction));
         (board, direction)

@@ -158,7 +158,7 @@ fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
 #[track_caller]
 fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     let mut strategy = test_player(3);
-    strategy.assume_odds(&job.odds);
+    strategy.set_spawn_odds(&job.odds);
     let first_board = desktop.tab.game.board;
     let log = logged(|log| play(&job, desktop, strategy, log, CancelToken::default()));
     assert_eq!(desktop.harms, [], "{:?}", log.notices);

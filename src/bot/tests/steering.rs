@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     desktop::Clock,
-    search::{self, Effort, StrategyKind, test_parts},
+    search::{self, SearchEffort, StrategyKind, test_context},
 };
 
 /// What the user does on seeing a game's log so far. It is asked whenever the bot listens.
@@ -117,12 +117,13 @@ fn a_paused_bot_leaves_the_win_screen_to_the_user() {
 fn a_revision_counts_from_the_next_move() {
     let mut desktop = desktop(3, "");
     let job = job(12);
-    let mut parts = test_parts(Effort::Depth(1));
+    let mut parts = test_context(SearchEffort::Depth(1));
     parts.settings.strategy = StrategyKind::Greedy;
     let settings = Settings { delay: 5 * SECOND, ..job.settings.clone() };
     let mut revision = Some(Revision { settings, odds: job.odds.clone(), strategy: search::build(&parts) });
     let log = steered(&mut desktop, job, &mut |log, _| revision.take_if(|_| log.entries.len() == 6));
-    let is_greedy = |entry: &Entry| entry.analysis.is_some_and(|analysis| analysis.basis == search::Basis::Depth(1));
+    let is_greedy =
+        |entry: &Entry| entry.analysis.is_some_and(|analysis| analysis.basis == search::ValueSource::Depth(1));
     assert!(log.entries.iter().map(is_greedy).eq((0..12).map(|at| at >= 6)));
     let is_slow = |pair: &[Entry]| pair[1].ms.unwrap() - pair[0].ms.unwrap() > 5000;
     assert!(log.entries.windows(2).map(is_slow).eq((1..12).map(|at| at >= 6)));

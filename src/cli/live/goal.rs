@@ -99,7 +99,7 @@ mod tests {
         let mut game = SimulatedGame::new(1, Config::default().spawns, Board::default());
         let mut player = test_player(3);
         while game.score < 25_000 {
-            game.play(player.analyse(game.board).best().unwrap());
+            game.play(player.analyse(game.board).best_move().unwrap());
         }
         assert!((moves_to_gain(25_000.0, 4.0) / game.moves as f64 - 1.0).abs() < 0.1, "{}", game.moves);
     }
@@ -108,7 +108,7 @@ mod tests {
     fn the_nearest_limit_is_the_goal() {
         let board = "1024 . . . / . . . . / . . . . / . . . 2".parse().unwrap();
         let analysis = test_player(1).analyse(board);
-        let best = analysis.best().unwrap();
+        let best = analysis.best_move().unwrap();
         let turn = Turn {
             game: 1,
             is_joined: false,

@@ -17,7 +17,7 @@ use crate::{
     desktop::FunctionKey,
     game::{BoardSize, Direction, Tile},
     review::Assessment,
-    search::Basis,
+    search::ValueSource,
 };
 
 const NEWS_KEPT: usize = 4;
@@ -178,7 +178,7 @@ impl Scene {
             }
             match (analysis.value(direction), analysis.basis) {
                 (None, _) => text += " illegal",
-                (Some(value), Basis::Depth(_) | Basis::Points(_)) => text += &format!(" {value:.0}"),
+                (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) => text += &format!(" {value:.0}"),
                 _ => {}
             }
             if Some(direction) == self.chosen() { Line::from(text).bold().green() } else { text.into() }
@@ -281,7 +281,7 @@ mod tests {
             moves: 118_999,
             elapsed: Duration::ZERO,
             analysis,
-            best: analysis.best().unwrap(),
+            best: analysis.best_move().unwrap(),
         };
         let judges = PlayerFactory::load(&judging(&Config::default()), &CancelToken::default()).unwrap();
         Scene {

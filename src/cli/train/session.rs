@@ -13,7 +13,7 @@ use crate::{
     },
     learn::{Trained, Trainer, TrainingEvent, TrainingSession},
     model::{LearningCurvePoint, ModelArchive, ModelKind},
-    search::Settings,
+    search::SearchSettings,
 };
 
 #[derive(clap::Args)]
@@ -31,7 +31,7 @@ pub struct SessionArgs {
     #[arg(long)]
     resume: bool,
     /// Threads for neat, ntuple and risk; 0 for all cores
-    #[arg(long, value_name = "N", value_parser = within(Settings::THREADS))]
+    #[arg(long, value_name = "N", value_parser = within(SearchSettings::THREAD_RANGE))]
     pub threads: Option<usize>,
 }
 

@@ -6,7 +6,7 @@ use rand::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::search::{Brain, Link, Node};
+use crate::search::{NeatLink, NeatNetwork, NeatNodeId};
 
 const ADD_LINK: f64 = 0.15;
 const ADD_NODE: f64 = 0.05;
@@ -22,7 +22,7 @@ pub struct Innovation(usize);
 /// Every change of structure so far.
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
-    links: Vec<(Node, Node)>,
+    links: Vec<(NeatNodeId, NeatNodeId)>,
     /// The link that each hidden node was put into.
     splits: Vec<Innovation>,
 }
@@ -37,7 +37,7 @@ fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 struct Gene {
     innovation: Innovation,
-    link: Link,
+    link: NeatLink,
     is_enabled: bool,
 }
 
@@ -49,27 +49,27 @@ impl Genome {
     /// Every input linked to every output, with no hidden node.
     pub fn minimal(history: &mut History, rng: &mut impl Rng) -> Self {
         let mut genome = Self::default();
-        for (from, to) in (0..=Node::BIAS.0).flat_map(|from| outputs().map(move |to| (Node(from), to))) {
-            genome.add(Link { from, to, weight: rng.random_range(-1.0..1.0) }, history);
+        for (from, to) in (0..=NeatNodeId::BIAS.0).flat_map(|from| outputs().map(move |to| (NeatNodeId(from), to))) {
+            genome.add(NeatLink { from, to, weight: rng.random_range(-1.0..1.0) }, history);
         }
         genome
     }
 
-    pub fn links(&self) -> Vec<Link> {
+    pub fn links(&self) -> Vec<NeatLink> {
         self.0.iter().filter(|gene| gene.is_enabled).map(|gene| gene.link).collect()
     }
 
     /// Disabled links count too, since crossover may enable them again.
     pub fn is_sound(&self) -> bool {
-        let links: Vec<Link> = self.0.iter().map(|gene| gene.link).collect();
+        let links: Vec<NeatLink> = self.0.iter().map(|gene| gene.link).collect();
         self.0.is_sorted_by(|a, b| a.innovation < b.innovation)
             && links.iter().all(|link| link.weight.abs() <= WEIGHT_LIMIT)
-            && Brain::new(&links).is_some()
+            && NeatNetwork::new(&links).is_some()
     }
 
-    pub fn hidden_nodes(&self) -> Vec<Node> {
-        let mut nodes: Vec<Node> =
-            self.0.iter().map(|gene| gene.link.to).filter(|&node| node >= Node::FIRST_HIDDEN).collect();
+    pub fn hidden_nodes(&self) -> Vec<NeatNodeId> {
+        let mut nodes: Vec<NeatNodeId> =
+            self.0.iter().map(|gene| gene.link.to).filter(|&node| node >= NeatNodeId::FIRST_HIDDEN).collect();
         nodes.sort_unstable();
         nodes.dedup();
         nodes
@@ -79,7 +79,7 @@ impl Genome {
         self.0.binary_search_by_key(&innovation, |gene| gene.innovation)
     }
 
-    fn add(&mut self, link: Link, history: &mut History) {
+    fn add(&mut self, link: NeatLink, history: &mut History) {
         let innovation = Innovation(place_of(&mut history.links, (link.from, link.to)));
         if let Err(at) = self.find(innovation) {
             self.0.insert(at, Gene { innovation, link, is_enabled: true });
@@ -88,7 +88,7 @@ impl Genome {
 
     pub fn mutate(&mut self, history: &mut History, rng: &mut impl Rng) {
         if rng.random_bool(CHANGE_WEIGHTS) {
-            for Gene { link: Link { weight, .. }, .. } in &mut self.0 {
+            for Gene { link: NeatLink { weight, .. }, .. } in &mut self.0 {
                 if rng.random_bool(SHARE_CHANGED) {
                     let kept = if rng.random_bool(0.05) { 0.0 } else { *weight };
                     *weight = (kept + rng.random_range(-0.6..0.6)).clamp(-WEIGHT_LIMIT, WEIGHT_LIMIT);
@@ -100,10 +100,11 @@ impl Genome {
             changed.split_link(history, rng);
         } else if rng.random_bool(ADD_LINK) {
             let hidden = self.hidden_nodes();
-            let sources: Vec<Node> = (0..=Node::BIAS.0).map(Node).chain(hidden.iter().copied()).collect();
-            let targets: Vec<Node> = outputs().chain(hidden).collect();
+            let sources: Vec<NeatNodeId> =
+                (0..=NeatNodeId::BIAS.0).map(NeatNodeId).chain(hidden.iter().copied()).collect();
+            let targets: Vec<NeatNodeId> = outputs().chain(hidden).collect();
             if let Some((&from, &to)) = sources.choose(rng).zip(targets.choose(rng)) {
-                changed.add(Link { from, to, weight: rng.random_range(-1.0..1.0) }, history);
+                changed.add(NeatLink { from, to, weight: rng.random_range(-1.0..1.0) }, history);
             }
         }
         // A change that would close a loop is not made.
@@ -117,9 +118,9 @@ impl Genome {
         let Some(gene) = self.0.choose_mut(rng).filter(|gene| gene.is_enabled) else { return };
         gene.is_enabled = false;
         let (link, node) =
-            (gene.link, Node(Node::FIRST_HIDDEN.0 + place_of(&mut history.splits, gene.innovation) as u32));
-        self.add(Link { to: node, weight: 1.0, ..link }, history);
-        self.add(Link { from: node, ..link }, history);
+            (gene.link, NeatNodeId(NeatNodeId::FIRST_HIDDEN.0 + place_of(&mut history.splits, gene.innovation) as u32));
+        self.add(NeatLink { to: node, weight: 1.0, ..link }, history);
+        self.add(NeatLink { from: node, ..link }, history);
     }
 
     /// The structure of `self`, the fitter parent, with each shared gene's weight from either.
@@ -128,7 +129,7 @@ impl Genome {
             let Ok(theirs) = other.find(own.innovation).map(|at| other.0[at]) else { return own };
             let weight = if rng.random() { own.link.weight } else { theirs.link.weight };
             let is_enabled = own.is_enabled && theirs.is_enabled || rng.random_bool(0.25);
-            Gene { link: Link { weight, ..own.link }, is_enabled, ..own }
+            Gene { link: NeatLink { weight, ..own.link }, is_enabled, ..own }
         };
         Self(self.0.iter().map(inherit).collect())
     }
@@ -141,8 +142,8 @@ impl Genome {
     }
 }
 
-fn outputs() -> impl Iterator<Item = Node> {
-    (Node::FIRST_OUTPUT.0..Node::FIRST_HIDDEN.0).map(Node)
+fn outputs() -> impl Iterator<Item = NeatNodeId> {
+    (NeatNodeId::FIRST_OUTPUT.0..NeatNodeId::FIRST_HIDDEN.0).map(NeatNodeId)
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use super::{Round, Trainer};
 use crate::{
     game::{Bitboard, SpawnOdds},
     model::ModelArchive,
-    search::Brain,
+    search::NeatNetwork,
 };
 
 const POPULATION: usize = 150;
@@ -79,12 +79,14 @@ impl NeatTrainer {
     fn fitness(&mut self, genomes: &[Genome], games: u64) -> Vec<f64> {
         let (seed, odds) = (self.rng.random(), &self.odds);
         let play = |genome: &Genome| {
-            let (brain, mut rng) =
-                (Brain::new(&genome.links()).expect("a genome has no loop"), Xoshiro256PlusPlus::seed_from_u64(seed));
+            let (brain, mut rng) = (
+                NeatNetwork::new(&genome.links()).expect("a genome has no loop"),
+                Xoshiro256PlusPlus::seed_from_u64(seed),
+            );
             let mut points = 0.0;
             for _ in 0..games {
                 let mut board = Bitboard::new_game(odds, &mut rng);
-                while let Some(direction) = brain.analyse(board).best() {
+                while let Some(direction) = brain.analyse(board).best_move() {
                     let after = board.afterstates()[direction as usize];
                     points += f64::from(after.implied_score() - board.implied_score());
                     board = after.with_random_spawn(odds, &mut rng);
@@ -174,7 +176,7 @@ impl Trainer for NeatTrainer {
     }
 
     fn save(&self, model: &mut ModelArchive) {
-        model.put(Brain::CHAMPION, &self.population.champion.links());
+        model.put(NeatNetwork::CHAMPION_KEY, &self.population.champion.links());
         model.put("population", &self.population);
     }
 
@@ -206,7 +208,9 @@ mod tests {
         first.save(&mut model);
         let mut resumed = trainer(Some(&model));
         assert!(
-            resumed.population.generation == 12 && resumed.population.species.len() > 1 && Brain::load(&model).is_ok()
+            resumed.population.generation == 12
+                && resumed.population.species.len() > 1
+                && NeatNetwork::load(&model).is_ok()
         );
         assert!(mean(&mut resumed) > 1.25 * early, "{early} and then {}", mean(&mut resumed));
     }

@@ -6,94 +6,102 @@ use arrayvec::ArrayVec;
 use rayon::prelude::*;
 
 use super::{
-    spawns::Spawns,
-    tree::{GameTree, Pass, Root, Values},
+    spawns::DepthSpawnTable,
+    tree::{GameTree, MoveValues, SearchPass, SearchRoot},
 };
 use crate::{
     eval::{Evaluator, MoveEvals, best_orientation, cost_of_losing, fast_max},
     game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     memory::prefetch,
-    search::{Analysis, Basis, Settings, budget::Budget, cache::Cache},
+    search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, cache::TranspositionTable},
 };
 
 /// Reading the clock costs little beside a subtree of this depth.
-const CLOCK_FROM_DEPTH: u8 = 3;
+const MIN_CLOCK_CHECK_DEPTH: u8 = 3;
 /// From this tile on, each takes a cell from those that play goes on in.
-const LARGE: Tile = Tile::from_rank(7);
+const MIN_LARGE_TILE: Tile = Tile::from_rank(7);
 
-pub struct ByDepth<E> {
+pub struct FixedDepthTree<E> {
     evaluator: Arc<E>,
-    spawns: Spawns,
+    spawns: DepthSpawnTable,
     any_corner: bool,
     prune_below: f64,
     prune_margin: f32,
-    cache: Cache,
+    transpositions: TranspositionTable,
 }
 
-impl<E: Evaluator> ByDepth<E> {
-    pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &Settings, cache: Cache) -> Self {
-        let Settings { any_corner, prune_below, prune_margin, .. } = *settings;
-        Self { evaluator, spawns: Spawns::new(odds, prune_below), any_corner, prune_below, prune_margin, cache }
+impl<E: Evaluator> FixedDepthTree<E> {
+    pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &SearchSettings, cache: TranspositionTable) -> Self {
+        let SearchSettings { any_corner, prune_below, prune_margin, .. } = *settings;
+        Self {
+            evaluator,
+            spawns: DepthSpawnTable::new(odds, prune_below),
+            any_corner,
+            prune_below,
+            prune_margin,
+            transpositions: cache,
+        }
     }
 }
 
-impl<E: Evaluator> GameTree for ByDepth<E> {
-    type After = Bitboard;
+impl<E: Evaluator> GameTree for FixedDepthTree<E> {
+    type Afterstate = Bitboard;
 
-    const SETTLING_MOVES: f64 = Budget::USUAL_SETTLING_MOVES;
+    const HORIZON_MOVES: f64 = TimeBudget::DEFAULT_HORIZON_MOVES;
 
-    fn basis(depth: u8) -> Basis {
-        Basis::Depth(depth)
+    fn value_source(depth: u8) -> ValueSource {
+        ValueSource::Depth(depth)
     }
 
-    fn root(&self, board: Board) -> Root {
+    fn root(&self, board: Board) -> SearchRoot {
         let value = |board| self.evaluator.value(Bitboard::pack(board));
         let turn = if self.any_corner { best_orientation(board, value) } else { Symmetry::IDENTITY };
         let loss = cost_of_losing(&*self.evaluator, Bitboard::pack(turn.apply_to_board(board)));
-        Root::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
+        SearchRoot::new::<Self>(board, turn, loss, |after| self.evaluator.value(after))
     }
 
-    fn values(&self, root: &Root, depth: u8, pass: Pass) -> Option<Values> {
-        Walk { tree: self, pass }.first_spawns(root.afters, depth - 1)
+    fn search_root(&self, root: &SearchRoot, depth: u8, pass: SearchPass) -> Option<MoveValues> {
+        FixedDepthTraversal { tree: self, pass }.root_chance_nodes(root.afterstates, depth - 1)
     }
 
-    fn urgency(board: Board, glance: &Analysis, searched: &Analysis) -> f64 {
+    fn urgency(board: Board, glance: &MoveAnalysis, searched: &MoveAnalysis) -> f64 {
         let [looks, _] = glance.top_two();
         let [best, second] = searched.top_two();
         let as_risk = |points: f32| f64::from(points.max(0.0) / searched.loss);
-        let crowding = 1.3f64.powi(board.tiles().filter(|&tile| tile >= LARGE).count().min(6) as i32 - 4);
+        let crowding = 1.3f64.powi(board.tiles().filter(|&tile| tile >= MIN_LARGE_TILE).count().min(6) as i32 - 4);
         // Values rise with depth, unless the search has found something to fear.
         let danger = (1.0 + 400.0 * as_risk(looks - best)).min(8.0);
         let plainness = 1.0 + 40.0 * as_risk(best - second);
         crowding * danger / plainness
     }
 
-    fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.spawns = Spawns::new(odds, self.prune_below);
-        self.cache.clear();
+    fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
+        self.spawns = DepthSpawnTable::new(odds, self.prune_below);
+        self.transpositions.clear();
     }
 }
 
 /// One pass over the tree. `depth` counts the own moves still to come, and `None` means
 /// that the pass was interrupted.
-struct Walk<'a, E> {
-    tree: &'a ByDepth<E>,
-    pass: Pass<'a>,
+struct FixedDepthTraversal<'a, E> {
+    tree: &'a FixedDepthTree<E>,
+    pass: SearchPass<'a>,
 }
 
-impl<E: Evaluator> Walk<'_, E> {
-    /// Like [`Self::spawn`] for each legal move, but shared among threads, and no spawn is left
+impl<E: Evaluator> FixedDepthTraversal<'_, E> {
+    /// Like [`Self::chance_node`] for each legal move, but shared among threads, and no spawn is left
     /// out: it is about to happen.
-    fn first_spawns(&self, afters: [Option<Bitboard>; 4], depth: u8) -> Option<Values> {
-        let ByDepth { evaluator, spawns, .. } = self.tree;
+    fn root_chance_nodes(&self, afters: [Option<Bitboard>; 4], depth: u8) -> Option<MoveValues> {
+        let FixedDepthTree { evaluator, spawns, .. } = self.tree;
         let mut branches = Vec::new();
         for (index, after) in afters.iter().enumerate().filter_map(|(index, after)| Some((index, (*after)?))) {
             for spawn in &spawns.all {
-                let (share, depth) = (spawn.chance / after.empty_count() as f32, depth.saturating_sub(spawn.cost));
+                let (share, depth) =
+                    (spawn.chance / after.empty_count() as f32, depth.saturating_sub(spawn.depth_cost));
                 evaluator.evaluate_spawns(after, spawn.tile, |glance| branches.push((index, share, glance, depth)));
             }
         }
-        let value = |&(_, share, glance, depth): &(_, f32, _, _)| Some(share * self.best_move(glance, depth)?);
+        let value = |&(_, share, glance, depth): &(_, f32, _, _)| Some(share * self.max_node(glance, depth)?);
         let parts: Option<Vec<f32>> = match self.pass.is_parallel {
             true => branches.par_iter().with_max_len(1).map(value).collect(),
             false => branches.iter().map(value).collect(),
@@ -108,8 +116,8 @@ impl<E: Evaluator> Walk<'_, E> {
 
     /// The mean over all spawns on `after`, for a depth of at least 1.
     #[inline]
-    fn spawn(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let slot = self.tree.cache.slot(after.bits(), depth);
+    fn chance_node(&self, after: Bitboard, depth: u8) -> Option<f32> {
+        let slot = self.tree.transpositions.slot(after.bits(), depth);
         slot.get(after.bits(), depth).or_else(|| {
             let value = self.total_over_spawns(after, depth)? / after.empty_count() as f32;
             slot.put(after.bits(), depth, value);
@@ -118,13 +126,13 @@ impl<E: Evaluator> Walk<'_, E> {
     }
 
     fn total_over_spawns(&self, after: Bitboard, depth: u8) -> Option<f32> {
-        let ByDepth { evaluator, cache, spawns, .. } = self.tree;
-        if depth >= CLOCK_FROM_DEPTH && self.pass.is_interrupted() {
+        let FixedDepthTree { evaluator, transpositions: cache, spawns, .. } = self.tree;
+        if depth >= MIN_CLOCK_CHECK_DEPTH && self.pass.is_interrupted() {
             return None;
         }
         let mut total = 0.0;
         for spawn in if depth > 1 { &spawns.all } else { &spawns.common } {
-            let (depth, mut sum) = (depth - spawn.cost, 0.0);
+            let (depth, mut sum) = (depth - spawn.depth_cost, 0.0);
             if depth == 0 {
                 evaluator.evaluate_spawns(after, spawn.tile, |glance| sum += self.or_lost(glance.best().1, &glance));
             } else {
@@ -135,7 +143,7 @@ impl<E: Evaluator> Walk<'_, E> {
                     glances.push(glance);
                 });
                 for &glance in &glances {
-                    sum += self.best_move(glance, depth)?;
+                    sum += self.max_node(glance, depth)?;
                 }
             }
             total += spawn.chance * sum;
@@ -145,7 +153,7 @@ impl<E: Evaluator> Walk<'_, E> {
 
     /// The best of a board's moves, with `depth` more to follow it.
     #[inline(always)]
-    fn best_move(&self, mut glance: MoveEvals, depth: u8) -> Option<f32> {
+    fn max_node(&self, mut glance: MoveEvals, depth: u8) -> Option<f32> {
         let mut best = if depth == 0 { glance.best().1 } else { MoveEvals::ILLEGAL };
         // The best-looking move first. One that knocks a large tile loose is then searched only
         // if those before it turn out as bad.
@@ -154,7 +162,7 @@ impl<E: Evaluator> Walk<'_, E> {
             && looks + self.tree.prune_margin > best
         {
             glance.values = array::from_fn(|at| if at == next { MoveEvals::ILLEGAL } else { glance.values[at] });
-            best = fast_max(best, self.spawn(glance.afterstates[next], depth)?);
+            best = fast_max(best, self.chance_node(glance.afterstates[next], depth)?);
         }
         Some(self.or_lost(best, &glance))
     }

@@ -14,10 +14,10 @@ fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn searcher(depth: u8, threads: usize) -> Expectimax<ByChance> {
-    let (effort, threads) = (Effort::Depth(depth), NonZeroUsize::new(threads));
-    let settings = Settings { effort, threads, ..Config::default().search };
-    Expectimax::on_risk(
+fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
+    let (effort, threads) = (SearchEffort::Depth(depth), NonZeroUsize::new(threads));
+    let settings = SearchSettings { effort, threads, ..Config::default().search };
+    Expectimax::with_risk_network(
         RiskEvaluator::built_in(),
         FormationEntryLookup::default(),
         &odds(),
@@ -27,7 +27,7 @@ fn searcher(depth: u8, threads: usize) -> Expectimax<ByChance> {
 }
 
 /// The definition, on the exact board: the mean over the spawns of the best move's value.
-fn one_move_on(after: Board) -> f64 {
+fn brute_force_one_ply(after: Board) -> f64 {
     let value = |board: Board| f64::from(RiskEvaluator::built_in().value(Bitboard::pack(board)));
     let best = |board: Board| board.legal_moves().map(|(_, slide)| value(slide.after)).fold(-1.0, f64::max);
     let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
@@ -43,7 +43,7 @@ fn a_move_that_any_spawn_ends_is_a_certain_loss() {
 #[test]
 fn a_new_largest_tile_is_made_at_once() {
     for hex in ["AA00000000000001", "EE00000000000001", "FF00000000000001"] {
-        let best = searcher(3, 1).analyse(hex.parse().unwrap()).best();
+        let best = searcher(3, 1).analyse(hex.parse().unwrap()).best_move();
         assert!(matches!(best, Some(Direction::Left | Direction::Right)), "{hex}");
     }
 }
@@ -55,7 +55,7 @@ proptest! {
     fn at_depth_two_values_equal_brute_force(board in any_board(9)) {
         let analysis = searcher(2, 1).analyse(board);
         for (direction, slide) in board.legal_moves() {
-            let (found, exact) = (f64::from(analysis.value(direction).unwrap()), one_move_on(slide.after));
+            let (found, exact) = (f64::from(analysis.value(direction).unwrap()), brute_force_one_ply(slide.after));
             prop_assert!((found / exact - 1.0).abs() < 1e-4, "{} against {}", found, exact);
         }
     }

@@ -2,28 +2,29 @@ use crate::game::{SpawnOdds, Tile};
 
 /// A kind of new tile, and how much depth a line spends on it.
 #[derive(Clone, Copy)]
-pub struct Spawn {
+pub struct DepthSpawn {
     pub tile: Tile,
     pub chance: f32,
-    pub cost: u8,
+    pub depth_cost: u8,
 }
 
 /// Unlikely branches are pruned by depth, not by a line's probability: a rare spawn costs two
 /// moves of depth, and is left out where only one remains. A value then depends on board and
 /// depth alone, which keeps the cache exact and threads reproducible.
-pub struct Spawns {
-    pub all: Vec<Spawn>,
+pub struct DepthSpawnTable {
+    pub all: Vec<DepthSpawn>,
     /// Without the rare ones; the chances again sum to 1.
-    pub common: Vec<Spawn>,
+    pub common: Vec<DepthSpawn>,
 }
 
-impl Spawns {
+impl DepthSpawnTable {
     pub fn new(odds: &SpawnOdds, prune_below: f64) -> Self {
         let rare_below = prune_below.min(odds.iter().map(|(_, chance)| chance).fold(0.0, f64::max));
-        let spawn = |(tile, chance)| Spawn { tile, chance: chance as f32, cost: 1 + u8::from(chance < rare_below) };
-        let all: Vec<Spawn> = odds.iter().map(spawn).collect();
-        let common = all.iter().filter(|spawn| spawn.cost == 1);
+        let spawn =
+            |(tile, chance)| DepthSpawn { tile, chance: chance as f32, depth_cost: 1 + u8::from(chance < rare_below) };
+        let all: Vec<DepthSpawn> = odds.iter().map(spawn).collect();
+        let common = all.iter().filter(|spawn| spawn.depth_cost == 1);
         let total: f32 = common.clone().map(|spawn| spawn.chance).sum();
-        Self { common: common.map(|&spawn| Spawn { chance: spawn.chance / total, ..spawn }).collect(), all }
+        Self { common: common.map(|&spawn| DepthSpawn { chance: spawn.chance / total, ..spawn }).collect(), all }
     }
 }

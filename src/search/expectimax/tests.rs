@@ -23,8 +23,8 @@ fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn searcher(effort: Effort, threads: usize, prune_below: f64) -> Expectimax<ByDepth<HeuristicEvaluator>> {
-    let settings = Settings {
+fn searcher(effort: SearchEffort, threads: usize, prune_below: f64) -> Expectimax<FixedDepthTree<HeuristicEvaluator>> {
+    let settings = SearchSettings {
         effort,
         threads: NonZeroUsize::new(threads),
         prune_below,
@@ -50,8 +50,8 @@ fn brute_force(after: Board, depth: u8) -> f64 {
 /// Any change to what the search visits changes this count. Update it only on purpose.
 #[test]
 fn the_node_count_signature_is_unchanged() {
-    struct Counting(AtomicU64);
-    impl Evaluator for Counting {
+    struct CountingEvaluator(AtomicU64);
+    impl Evaluator for CountingEvaluator {
         fn value(&self, board: Bitboard) -> f32 {
             self.0.fetch_add(1, Ordering::Relaxed);
             HEURISTIC.value(board)
@@ -61,8 +61,9 @@ fn the_node_count_signature_is_unchanged() {
             HEURISTIC.terminal_value(board)
         }
     }
-    let counter = Arc::new(Counting(AtomicU64::new(0)));
-    let settings = Settings { effort: Effort::Depth(6), threads: NonZeroUsize::new(1), ..Config::default().search };
+    let counter = Arc::new(CountingEvaluator(AtomicU64::new(0)));
+    let settings =
+        SearchSettings { effort: SearchEffort::Depth(6), threads: NonZeroUsize::new(1), ..Config::default().search };
     let mut search = Expectimax::new(counter.clone(), &odds(), &settings, CancelToken::default());
     for board in ["1000001000000000", "9876345612100000", "EDC1BA9187610100"] {
         search.analyse(board.parse().unwrap());
@@ -73,28 +74,28 @@ fn the_node_count_signature_is_unchanged() {
 #[test]
 fn large_tiles_in_another_corner_are_left_there() {
     let board: Board = "CB81952031000000".parse().unwrap();
-    let at_home = searcher(Effort::Depth(3), 1, 0.2).analyse(board);
+    let at_home = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(board);
     for turn in Symmetry::ALL {
-        let turned = searcher(Effort::Depth(3), 1, 0.2).analyse(turn.apply_to_board(board));
-        assert_eq!(turned.best(), at_home.best().map(|best| turn.apply_to_direction(best)));
+        let turned = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(turn.apply_to_board(board));
+        assert_eq!(turned.best_move(), at_home.best_move().map(|best| turn.apply_to_direction(best)));
     }
 }
 
 #[test]
 fn a_stopped_search_still_gives_a_move() {
-    let mut search = searcher(Effort::Depth(12), 2, 0.0);
-    search.stop.cancel();
+    let mut search = searcher(SearchEffort::Depth(12), 2, 0.0);
+    search.cancel.cancel();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
-    assert_eq!((analysis.basis, analysis.best().is_some()), (Basis::Depth(1), true));
+    assert_eq!((analysis.basis, analysis.best_move().is_some()), (ValueSource::Depth(1), true));
 }
 
 #[test]
 fn new_odds_leave_no_old_value_behind() {
     let board = "9876345612100000".parse().unwrap();
-    let (mut used, mut fresh) = (searcher(Effort::Depth(4), 1, 0.2), searcher(Effort::Depth(4), 1, 0.2));
+    let (mut used, mut fresh) = (searcher(SearchEffort::Depth(4), 1, 0.2), searcher(SearchEffort::Depth(4), 1, 0.2));
     let before = used.analyse(board);
     for search in [&mut used, &mut fresh] {
-        search.assume_odds(&SpawnOdds::with_four_chance(0.5));
+        search.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
     }
     assert_ne!(used.analyse(board), before);
     assert_eq!(used.analyse(board), fresh.analyse(board));
@@ -102,8 +103,10 @@ fn new_odds_leave_no_old_value_behind() {
 
 #[test]
 fn danger_earns_more_time_and_an_obvious_move_less() {
-    let valued = |a, b| Analysis { values: [Some(a), None, Some(b), None], basis: Basis::Depth(2), loss: 1000.0 };
-    let urgency = |a, b| ByDepth::<HeuristicEvaluator>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
+    let valued =
+        |a, b| MoveAnalysis { values: [Some(a), None, Some(b), None], basis: ValueSource::Depth(2), loss: 1000.0 };
+    let urgency =
+        |a, b| FixedDepthTree::<HeuristicEvaluator>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
     assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
 }
 
@@ -112,7 +115,7 @@ proptest! {
 
     #[test]
     fn without_pruning_values_equal_brute_force(board in any_board(9)) {
-        let analysis = searcher(Effort::Depth(3), 1, 0.0).analyse(board);
+        let analysis = searcher(SearchEffort::Depth(3), 1, 0.0).analyse(board);
         for (direction, slide) in board.legal_moves() {
             let (found, exact) = (f64::from(analysis.value(direction).unwrap()), brute_force(slide.after, 2));
             prop_assert!((found - exact).abs() <= 1.0 + exact.abs() * 1e-5, "{} against {}", found, exact);
@@ -121,14 +124,14 @@ proptest! {
 
     #[test]
     fn neither_threads_nor_earlier_searches_change_a_value(board in any_board(17), earlier in any_board(17)) {
-        let mut parallel = searcher(Effort::Depth(5), 3, 0.2);
+        let mut parallel = searcher(SearchEffort::Depth(5), 3, 0.2);
         parallel.analyse(earlier);
-        prop_assert_eq!(parallel.analyse(board), searcher(Effort::Depth(5), 1, 0.2).analyse(board));
+        prop_assert_eq!(parallel.analyse(board), searcher(SearchEffort::Depth(5), 1, 0.2).analyse(board));
     }
 
     #[test]
     fn even_with_no_time_a_legal_move_is_found(board in any_board(17)) {
-        let best = searcher(Effort::MeanTime(Duration::ZERO), 1, 0.2).analyse(board).best();
+        let best = searcher(SearchEffort::MeanTime(Duration::ZERO), 1, 0.2).analyse(board).best_move();
         prop_assert_eq!(best.and_then(|direction| board.slide(direction)).is_some(), !board.is_game_over());
     }
 }
