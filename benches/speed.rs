@@ -4,8 +4,8 @@ use std::{hint::black_box, num::NonZeroUsize, sync::Arc};
 
 use ab_glyph::FontArc;
 use bot2048::internals::{
-    Bitboard, Board, CancelToken, Config, Evaluator, Expectimax, Eyes, HeuristicEvaluator, Palette, Rect, SearchEffort,
-    SearchSettings, SimulatedGame, Strategy, Theme, decode_picture, encode_png, read,
+    Bitboard, Board, CancelToken, CellClassifier, Config, Evaluator, Expectimax, HeuristicEvaluator, Palette, Rect,
+    SearchEffort, SearchSettings, SimulatedGame, Strategy, SyntheticTheme, decode_image, detect_board, encode_png,
 };
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 
@@ -41,10 +41,10 @@ fn engine(criterion: &mut Criterion) {
 }
 
 fn vision(criterion: &mut Criterion) {
-    let theme = Theme::classic(FontArc::try_from_slice(dejavu::sans::bold()).unwrap());
+    let theme = SyntheticTheme::classic(FontArc::try_from_slice(dejavu::sans::bold()).unwrap());
     let board: Board = "16384 8192 4096 2048 / 128 256 512 1024 / 8 4 2 . / 2 . . .".parse().unwrap();
     let screenshot = |width: u32, height: u32| {
-        let (mut frame, size) = (theme.page(width, height), height as i32 * 500 / 1080);
+        let (mut frame, size) = (theme.blank_page(width, height), height as i32 * 500 / 1080);
         theme.draw(&mut frame, Rect::new(width as i32 / 3, height as i32 / 4, size, size), board);
         frame
     };
@@ -52,18 +52,19 @@ fn vision(criterion: &mut Criterion) {
     group.sample_size(10);
     for (name, width, height) in [("1080p file", 1920, 1080), ("ten times the pixels", 6072, 3415)] {
         let file = encode_png(screenshot(width, height)).unwrap();
-        let read_file = || read(&decode_picture(&file).unwrap(), &Palette::default());
-        group.bench_function(name, |b| b.iter(|| assert_eq!(read_file().state(), "board")));
+        let read_file = || detect_board(&decode_image(&file).unwrap(), &Palette::default());
+        group.bench_function(name, |b| b.iter(|| assert_eq!(read_file().state_name(), "board")));
     }
 
     let frame = screenshot(1920, 1080);
-    let finding = read(&frame, &Palette::default()).finding().unwrap().clone();
+    let finding = detect_board(&frame, &Palette::default()).detected_grid().unwrap().clone();
     let mut palette = Palette::default();
-    palette.learn_view(&finding.view);
-    let look = |eyes: &mut Eyes| assert_eq!(eyes.view(&frame, &finding.grid, &palette).board(), Some(board));
-    let mut eyes = Eyes::default();
+    palette.learn_reading(&finding.reading);
+    let look =
+        |eyes: &mut CellClassifier| assert_eq!(eyes.read_board(&frame, &finding.grid, &palette).board(), Some(board));
+    let mut eyes = CellClassifier::default();
     group.bench_function("tracked frame", |b| b.iter(|| look(&mut eyes)));
-    group.bench_function("tracked frame, every cell's pixels new", |b| b.iter(|| look(&mut Eyes::default())));
+    group.bench_function("tracked frame, every cell's pixels new", |b| b.iter(|| look(&mut CellClassifier::default())));
 }
 
 criterion_group!(benches, engine, vision);

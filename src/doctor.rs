@@ -11,7 +11,7 @@ use crate::{
     palettes,
     player::{ModelNotice, PlayerFactory},
     stop::CancelToken,
-    vision::{Point, Reading, Rect},
+    vision::{BoardDetection, Point, Rect},
 };
 
 /// Slower than this, the fast pace misses the tile as it grows.
@@ -84,7 +84,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
         let whole = desktop.capture(monitor)?;
         health.is_blank &= whole.pixels().all(|pixel| pixel == whole.get_pixel(0, 0));
         let corner = Rect::new(monitor.x.start, monitor.y.start, USUAL_BOARD_SIDE, USUAL_BOARD_SIDE);
-        let area = corner.overlap(monitor).unwrap_or(monitor);
+        let area = corner.intersection(monitor).unwrap_or(monitor);
         let began = desktop.now();
         for _ in 0..TIMED_CAPTURES {
             desktop.capture(area)?;
@@ -96,7 +96,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
 }
 
 /// Looks for a board on every monitor, with the config's palette.
-pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<Reading> {
+pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<BoardDetection> {
     survey(desktop, None, &palettes::palette(config))
 }
 
@@ -159,7 +159,7 @@ mod tests {
         let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, None);
         let board = desktop.place;
         let health = window(&mut desktop, board).unwrap();
-        assert!(matches!(health, WindowHealth::At(bounds) if bounds.overlap(board) == Some(board)), "{health:?}");
+        assert!(matches!(health, WindowHealth::At(bounds) if bounds.intersection(board) == Some(board)), "{health:?}");
         let across_two = board.shifted(Point { x: 100, y: 0 });
         assert!(window(&mut desktop, across_two).unwrap_err().to_string().contains("another window lies over"));
     }

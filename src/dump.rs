@@ -16,7 +16,7 @@ use crate::{
     game::{Board, Direction},
     search::MAX_BURST_KEYS,
     track::{Evidence, Still},
-    vision::{self, Grid, Rect},
+    vision::{self, CellGrid, Rect},
 };
 
 const VERSION: u32 = 1;
@@ -36,7 +36,7 @@ struct Index {
 #[derive(Serialize, Deserialize)]
 struct FrameEntry {
     ms: u64,
-    grid: Grid,
+    grid: CellGrid,
 }
 
 fn frame_name(index: usize) -> String {
@@ -52,7 +52,7 @@ pub fn save(dumps: &Path, evidence: Evidence, reason: String) -> Result<PathBuf>
     let Evidence { board, keys, palette, stills } = evidence;
     fs::create_dir_all(dumps)?;
     let draft = tempfile::tempdir_in(dumps)?;
-    let region = stills.last().context("no frame was taken")?.grid.inner();
+    let region = stills.last().context("no frame was taken")?.grid.inner_bounds();
     config::save_palette(&draft.path().join(PALETTE), &Calibration { region, palette })?;
     let mut frames = Vec::new();
     for (index, Still { frame, grid, at }) in stills.into_iter().enumerate() {
@@ -84,8 +84,8 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
         let board: Board = board.parse()?;
         let still = |(index, FrameEntry { ms, grid })| {
             let name = frame_name(index);
-            let frame = vision::decode_picture(&read(&name, 64)?).context(name.clone())?;
-            ensure!(grid.lies_within(Rect::of(&frame)), "the grid of {name} lies outside it");
+            let frame = vision::decode_image(&read(&name, 64)?).context(name.clone())?;
+            ensure!(grid.lies_within(Rect::of_frame(&frame)), "the grid of {name} lies outside it");
             ensure!(grid.size() == board.size(), "the grid of {name} is not of the board's size");
             Ok(Still { frame, grid, at: Duration::from_millis(ms) })
         };

@@ -43,7 +43,7 @@ pub mod internals {
         game::{Bitboard, Board, SimulatedGame},
         search::{Expectimax, SearchEffort, SearchSettings, Strategy},
         stop::CancelToken,
-        vision::{Eyes, Palette, Rect, decode_picture, encode_png, read, scene::Theme},
+        vision::{CellClassifier, Palette, Rect, decode_image, detect_board, encode_png, scene::SyntheticTheme},
     };
 }
 

@@ -63,13 +63,14 @@ fn choose(kept: Vec<Kept>, stated: Option<&StatedGame>) -> Option<Calibration> {
     let Some(stated) = stated else {
         return games.next().map(|game| Calibration { region: game.region, palette: game.palette });
     };
-    let same_game = games.find(|game| game.palette.has_most_of(&stated.colours));
+    let same_game = games.find(|game| game.palette.matches_most_colours(&stated.colours));
     let palette = same_game.map_or_else(|| stated.palette.clone(), |game| game.palette);
     Some(Calibration { region: stated.region, palette })
 }
 
 fn remember_in(folder: &Path, calibration: &Calibration) -> Result<()> {
-    let same_game = kept_in(folder).into_iter().find(|kept| calibration.palette.has_most_of(&kept.game.colours));
+    let same_game =
+        kept_in(folder).into_iter().find(|kept| calibration.palette.matches_most_colours(&kept.game.colours));
     let path = match same_game {
         Some(kept) => kept.path,
         None => folder.join(format!("{}.toml", SystemTime::UNIX_EPOCH.elapsed()?.as_micros())),
@@ -82,13 +83,15 @@ mod tests {
     use super::*;
     use crate::{
         game::Tile,
-        vision::{Look, Rect},
+        vision::{Rect, TileAppearance},
     };
 
     /// A game whose colours follow from `shade`, with so many tiles known.
     fn game(shade: u8, tiles: u8) -> Calibration {
-        let look =
-            |rank| Look { colour: [shade, 10 * rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) };
+        let look = |rank| TileAppearance {
+            colour: [shade, 10 * rank, 7],
+            pattern: std::array::from_fn(|at| [at as u8, rank, shade]),
+        };
         let palette = (0..tiles).map(|rank| (Tile::from_rank(rank), look(rank))).collect();
         Calibration { region: Rect::new(i32::from(shade), 274, 500, 500), palette }
     }

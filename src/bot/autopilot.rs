@@ -28,7 +28,7 @@ use crate::{
     search::{BoardDistribution, MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{Tracker, is_one_move},
-    vision::Reading,
+    vision::BoardDetection,
 };
 
 /// A repeated key is harmless if playing it twice would add less than this to the chance of losing.
@@ -81,7 +81,7 @@ struct Autopilot {
 impl<D: Desktop + ?Sized> Role<D> for Autopilot {
     const HOLDS_INPUT: bool = true;
 
-    fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
+    fn enter(&mut self, follower: &mut Follower<D>, reading: &BoardDetection) -> Result<bool> {
         self.keys.end_silence();
         self.entrance.enter(follower, reading)
     }

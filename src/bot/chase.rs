@@ -6,7 +6,7 @@ use super::timing::{self, Capture, Held};
 use crate::{
     game::{Board, PerCell, SpawnOdds},
     track::{Jump, Step, Tracker, Trail, could_become},
-    vision::Clue,
+    vision::LooseCellObservation,
 };
 
 /// The most that the sum of the tiles grows while the trail of a game is lost.
@@ -26,7 +26,7 @@ pub enum Catch {
 pub struct Chase {
     pub trail: Trail,
     /// The latest frame, the tracker's board then, and whether the two made sense together.
-    latest: Option<(PerCell<Clue>, Board, bool)>,
+    latest: Option<(PerCell<LooseCellObservation>, Board, bool)>,
     understood_at: Duration,
     stirred_at: Duration,
     /// The board of the latest frame, if that is an earlier one of this game.
@@ -42,7 +42,7 @@ impl Chase {
     /// Takes the next frame.
     pub fn judge(
         &mut self,
-        clues: PerCell<Clue>,
+        clues: PerCell<LooseCellObservation>,
         capture: Capture,
         tracker: &Tracker,
         odds: &SpawnOdds,
@@ -58,7 +58,7 @@ impl Chase {
             }
         };
         self.latest = Some((clues.clone(), root, is_understood));
-        let shown = Clue::whole_board(&clues).filter(|_| !is_understood);
+        let shown = LooseCellObservation::landed_board(&clues).filter(|_| !is_understood);
         let undone = shown.filter(|&board| board == root || tracker.classify(board) == Jump::Undo);
         if self.undone.standing(undone, capture) >= timing::UNDO_STANDING {
             match undone {
@@ -86,18 +86,18 @@ mod tests {
     use crate::{
         track::Proof,
         vision::{
-            Eyes, Palette, Rect,
-            scene::{Theme, test_font},
+            CellClassifier, Palette, Rect,
+            scene::{SyntheticTheme, test_font},
         },
     };
 
     #[test]
     fn an_earlier_board_that_stands_for_a_moment_is_an_undo() {
         let [first, second] = ["0340000000000000", "3400000000000001"].map(|hex| hex.parse::<Board>().unwrap());
-        let (theme, place) = (Theme::classic(test_font()), Rect::new(0, 0, 300, 300));
-        let mut frame = theme.page(300, 300);
+        let (theme, place) = (SyntheticTheme::classic(test_font()), Rect::new(0, 0, 300, 300));
+        let mut frame = theme.blank_page(300, 300);
         theme.draw(&mut frame, place, first);
-        let view = Eyes::default().view(&frame, &theme.grid(place), &Palette::default());
+        let view = CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
         let odds = SpawnOdds::with_four_chance(0.1);
         let mut tracker = Tracker::join(&view, &Palette::default(), &odds).unwrap();
         tracker.hurry_on(&Step { board: second, gain: 0, moves: Vec::new(), proof: Proof::Read }, &odds);
@@ -106,7 +106,7 @@ mod tests {
         let is_caught = |&millis: &u64| {
             let at = Duration::from_millis(millis);
             let catch = chase.judge(
-                first.size().map_cells(|cell| Clue::Landed(first[cell])),
+                first.size().map_cells(|cell| LooseCellObservation::Landed(first[cell])),
                 Capture { began: at, ended: at },
                 &tracker,
                 &odds,

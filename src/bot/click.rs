@@ -85,7 +85,7 @@ fn has_screen_changed(judged: &PagePicture, latest: &PagePicture, target: Target
 
 /// Whether a picture of the board has plainly changed.
 pub fn has_board_changed(judged: &Frame, latest: &Frame) -> bool {
-    let whole = Rect::of(judged);
+    let whole = Rect::of_frame(judged);
     changed_runs(judged, latest, PLAIN_CHANGE)
         .is_none_or(|runs| is_more_than_pointer(pixels_within(&runs, whole), whole))
 }

@@ -15,7 +15,7 @@ use crate::{
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
     track::Tracker,
-    vision::Reading,
+    vision::BoardDetection,
 };
 
 /// Coaches the games of `job`. It fails only if it could not begin; the ending has any later failure.
@@ -36,7 +36,7 @@ struct Coach {
 impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
     const HOLDS_INPUT: bool = false;
 
-    fn enter(&mut self, _: &mut Follower<D>, _: &Reading) -> Result<bool> {
+    fn enter(&mut self, _: &mut Follower<D>, _: &BoardDetection) -> Result<bool> {
         Ok(true)
     }
 

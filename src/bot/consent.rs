@@ -14,7 +14,7 @@ use super::{
 use crate::{
     desktop::{Focus, Key, is_at},
     game::{BoardSize, Direction},
-    vision::{Label, Point, Rect},
+    vision::{LabelMeaning, Point, Rect},
 };
 
 /// No more keys than this go out in a row with no answer, however calm the page.
@@ -283,7 +283,7 @@ pub fn way_on(
         return Err(Denial::NotYet);
     }
     let stated = settings.continue_at.map(|shares| Target::stated(shares, board, screen));
-    let stated = stated.filter(|target| screen.admits_stated(target.point, Label::GoOn));
+    let stated = stated.filter(|target| screen.admits_stated(target.point, LabelMeaning::GoOn));
     match stated.or(screen.way_on().map(Target::button)) {
         Some(_) if !may_click_on(screen, standing) => Err(Denial::NotYet),
         Some(target) => Ok(Some(target)),
@@ -322,7 +322,7 @@ pub fn restart_target(
     let target = match way {
         RestartClick::StatedPlace => {
             let target = Target::stated(settings.restart_at?, board, screen);
-            let is_admitted = screen.admits_stated(target.point, Label::NewGame);
+            let is_admitted = screen.admits_stated(target.point, LabelMeaning::NewGame);
             let is_bare = screen.is_board_bare() && !screen.is_recognised();
             (is_admitted || is_bare).then_some(target)
         }

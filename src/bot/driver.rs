@@ -13,7 +13,7 @@ use crate::{
     desktop::{Desktop, Focus, ReadOnlyDesktop, Surveyor, WindowId, is_at, survey, without_suspension},
     game::Board,
     stop::CancelToken,
-    vision::{Frame, Grid, Palette, Point, Reading, Rect, Refusal},
+    vision::{BoardDetection, CellGrid, DetectionFailure, Frame, Palette, Point, Rect},
 };
 
 /// Unwinds the loop when the user asks it to stop. It is no failure.
@@ -31,7 +31,7 @@ pub struct OtherBoardFound(pub Rect);
 pub struct BoardFrame {
     pub frame: Frame,
     /// Within the frame.
-    pub grid: Grid,
+    pub grid: CellGrid,
     pub capture: Capture,
 }
 
@@ -43,7 +43,7 @@ pub struct Driver<'a, D: ?Sized> {
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
-    grid: Option<Grid>,
+    grid: Option<CellGrid>,
     /// Once a game is followed, a grid of another size is not its board.
     keeps_size: bool,
     /// The one that keys are meant for. A coach has none.
@@ -134,20 +134,20 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
 
     /// Where the board was last seen, if it ever was.
     pub fn board_rect(&self) -> Option<Rect> {
-        self.grid.as_ref().map(Grid::outer)
+        self.grid.as_ref().map(CellGrid::outer_bounds)
     }
 
     /// Whether the board is written in a terminal.
     pub fn is_board_text(&self) -> bool {
-        self.grid.as_ref().is_some_and(|grid| grid.text().is_some())
+        self.grid.as_ref().is_some_and(|grid| grid.text_style().is_some())
     }
 
-    fn grid(&self) -> Result<&Grid> {
+    fn grid(&self) -> Result<&CellGrid> {
         self.grid.as_ref().context("the board has not been found yet")
     }
 
     pub fn board_place(&self) -> Result<BoardPlace> {
-        self.grid().map(|grid| BoardPlace { inner: grid.inner(), outer: grid.outer(), size: grid.size() })
+        self.grid().map(|grid| BoardPlace { inner: grid.inner_bounds(), outer: grid.outer_bounds(), size: grid.size() })
     }
 
     /// Keeps the display awake for a while. Failing to do so is no reason to stop playing.
@@ -162,7 +162,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     }
 
     /// Looks for the board, first `near` where it should be, and from then on watches that place.
-    pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<Reading> {
+    pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
         self.monitors = self.desktop.monitors()?;
         let near = near.filter(|near| self.monitors.iter().any(|monitor| monitor.contains(near.centre())));
         let mut reading = self.surveyor.survey(self.desktop, self.region.or(near), palette)?;
@@ -170,22 +170,22 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
             // Further out only once there is a board to follow, which may scroll out of the user's region.
             let around = self.board_rect().map(|board| board.grown(board.y.len() / 2));
             let wider = self.region.map(|region| around.unwrap_or(region));
-            reading = reading.or(self.surveyor.survey(self.desktop, wider, palette)?);
+            reading = reading.combine(self.surveyor.survey(self.desktop, wider, palette)?);
         }
-        let Some(finding) = reading.finding() else { return Ok(reading) };
+        let Some(finding) = reading.detected_grid() else { return Ok(reading) };
         // A board in another window is another game, which is not ours to play.
-        if self.window.is_some() && !self.is_in_window(finding.grid.inner().centre())? {
-            return Ok(Reading::Refused(Refusal::Covered(finding.clone())));
+        if self.window.is_some() && !self.is_in_window(finding.grid.inner_bounds().centre())? {
+            return Ok(BoardDetection::Failed(DetectionFailure::Covered(finding.clone())));
         }
         // A grid seen through an overlay is less exact than the one that we have, and one that is mostly
         // illegible may be no game.
-        let illegible = finding.view.unknown_cells().count();
+        let illegible = finding.reading.unknown_cells().count();
         let is_better = self.grid.as_ref().is_none_or(|grid| {
-            let has_moved = !grid.inner().is_about(finding.grid.inner());
+            let has_moved = !grid.inner_bounds().approx_eq(finding.grid.inner_bounds());
             let is_legible = illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
             // What lies on the board may hide its outer edges, so that it seems to have changed its shape.
-            let is_deformed = matches!(reading, Reading::Refused(Refusal::Covered(_)))
-                && !grid.inner().has_shape_of(finding.grid.inner());
+            let is_deformed = matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)))
+                && !grid.inner_bounds().has_aspect_ratio_of(finding.grid.inner_bounds());
             is_legible && !is_deformed && (grid.size() == finding.grid.size() || !self.keeps_size)
         });
         if is_better {
@@ -199,14 +199,14 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn find_other_board(&mut self, known: Rect) -> Result<Option<(Rect, Board)>> {
         let palette = Palette::default();
         let mut reading = survey(self.desktop, self.region, &palette)?;
-        if let Reading::Refused(Refusal::TwoBoards(places)) = reading {
-            let other = places.into_iter().find(|place| place.overlap(known).is_none());
+        if let BoardDetection::Failed(DetectionFailure::TwoBoards(places)) = reading {
+            let other = places.into_iter().find(|place| place.intersection(known).is_none());
             reading = survey(self.desktop, other, &palette)?;
         }
-        let Some(finding) = reading.finding().filter(|_| reading.is_playable()) else { return Ok(None) };
-        let may_be_print = finding.grid.text().is_some() && !self.is_board_text();
-        let is_other = !finding.grid.outer().is_about(known) && !may_be_print;
-        Ok(is_other.then(|| (finding.grid.outer(), finding.view.partial_board())))
+        let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
+        let may_be_print = finding.grid.text_style().is_some() && !self.is_board_text();
+        let is_other = !finding.grid.outer_bounds().approx_eq(known) && !may_be_print;
+        Ok(is_other.then(|| (finding.grid.outer_bounds(), finding.reading.partial_board())))
     }
 
     /// Forgets the board and its window, so that another can be joined.
@@ -234,24 +234,24 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn capture_board(&mut self) -> Result<BoardFrame> {
         let grid = self.grid()?.clone();
         let began = self.now();
-        let frame = self.desktop.capture(grid.inner())?;
+        let frame = self.desktop.capture(grid.inner_bounds())?;
         let capture = Capture { began, ended: self.now() };
-        Ok(BoardFrame { frame, grid: grid.shifted(-grid.inner().origin()), capture })
+        Ok(BoardFrame { frame, grid: grid.shifted(-grid.inner_bounds().origin()), capture })
     }
 
     /// The board's window as it is now, and its place. Where that is not told, the whole monitor must do.
     pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect)>> {
-        let centre = self.grid()?.inner().centre();
+        let centre = self.grid()?.inner_bounds().centre();
         let Some(&monitor) = self.monitors.iter().find(|monitor| monitor.contains(centre)) else { return Ok(None) };
         let window = if self.window.is_some() { self.window } else { self.desktop.window_at(centre)? };
         let bounds = window.map(|window| self.desktop.window_bounds(window)).transpose()?.flatten();
-        let Some(area) = bounds.unwrap_or(monitor).overlap(monitor) else { return Ok(None) };
+        let Some(area) = bounds.unwrap_or(monitor).intersection(monitor) else { return Ok(None) };
         Ok(Some((self.desktop.capture(area)?, area)))
     }
 
     /// Takes the window that holds the board for the one that keys are meant for.
     pub fn choose_window(&mut self) -> Result<()> {
-        let centre = self.grid()?.inner().centre();
+        let centre = self.grid()?.inner_bounds().centre();
         let window = self.desktop.window_at(centre)?;
         self.window = Some(window.context("the board is not in a window; open the game itself")?);
         Ok(())

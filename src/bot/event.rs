@@ -11,7 +11,7 @@ use crate::{
     report::Entry,
     search::{MoveAnalysis, Strategy},
     track::Jump,
-    vision::{Rect, Refusal},
+    vision::{DetectionFailure, Rect},
 };
 
 /// Whoever follows the bot's work: the terminal and the record.
@@ -60,7 +60,7 @@ pub struct Turn {
 #[derive(Clone, Debug)]
 pub enum Notice {
     /// There is no board to join yet. The search goes on for this long, or with no end.
-    Searching(Refusal, Option<Duration>),
+    Searching(DetectionFailure, Option<Duration>),
     /// The calibration is of another game or theme, and is not used.
     OtherCalibration,
     /// The board that was joined has made no move, so the bot turns to the one at this place.

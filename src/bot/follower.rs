@@ -28,7 +28,7 @@ use crate::{
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::CancelToken,
     track::{Film, Jump, Sighting, Step, Steps, Tracker, Views, shows_other_game},
-    vision::{Eyes, Palette, Reading, View, is_black, veil},
+    vision::{BoardDetection, BoardReading, CellClassifier, Palette, is_black, veil},
 };
 
 /// How a watch ended.
@@ -55,7 +55,7 @@ pub struct Follower<'a, D: ?Sized> {
     pub limiter: PaceLimiter,
     pub spawns: SpawnTally,
     pub page: PageMemory,
-    pub eyes: Eyes,
+    pub eyes: CellClassifier,
     pub film: Film,
     pub remote: Remote,
     pub learner: ButtonLearner,
@@ -77,7 +77,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             limiter: PaceLimiter::new(job.settings.pace),
             spawns: SpawnTally::new(job.odds.clone(), job.settings.learn_spawns),
             page: PageMemory::default(),
-            eyes: Eyes::default(),
+            eyes: CellClassifier::default(),
             film: Film::default(),
             remote: job.remote.clone(),
             learner: ButtonLearner::new(job.buttons.clone()),
@@ -261,9 +261,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let mut caught = None;
         while caught.is_none() && self.now() < keys.sent_at + self.timing.last_glimpse() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
-            let mut glimpses = self.eyes.glimpse(&frame, &grid, game.tracker.palette(), &spawns);
+            let mut glimpses = self.eyes.observe_animation(&frame, &grid, game.tracker.palette(), &spawns);
             if hurry.wants_numerals(&glimpses) {
-                glimpses = self.eyes.read_unsure(&frame, &grid, &glimpses);
+                glimpses = self.eyes.resolve_by_numerals(&frame, &grid, &glimpses);
             }
             log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
             self.film.add(frame, grid, capture.ended);
@@ -345,7 +345,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         game.tracker.certain_board()?;
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
-        let clues = self.eyes.clues(&shot.frame, &shot.grid, views.likeliest(), game.tracker.palette(), &spawns);
+        let clues =
+            self.eyes.observe_unknown_move(&shot.frame, &shot.grid, views.likeliest(), game.tracker.palette(), &spawns);
         log::trace!("{clues:?}");
         let sequel = match game.chase.judge(clues, shot.capture, &game.tracker, &odds)? {
             Catch::Moves(step) => {
@@ -384,7 +385,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let board = steps.likeliest().board;
         // Tiles that are read through an overlay do not show their own looks.
         let may_have_overlay = board.is_game_over() || game.would_win(board);
-        let is_veiled = may_have_overlay && veil::shows_veiled(views.likeliest(), board, game.tracker.palette());
+        let is_veiled =
+            may_have_overlay && veil::shows_board_under_overlay(views.likeliest(), board, game.tracker.palette());
         let shows_looks = board.size().map_cells(|cell| is_settled[cell] && !is_veiled);
         game.tracker.advance(steps, views, &shows_looks, self.spawns.odds());
         self.note_step(game, steps.likeliest());
@@ -431,7 +433,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// The end screen that is there as the run starts, on a board that reads as `view`.
-    pub fn first_end_screen(&mut self, view: &View) -> Result<Option<EndScreen>> {
+    pub fn first_end_screen(&mut self, view: &BoardReading) -> Result<Option<EndScreen>> {
         let shot = self.driver.capture_board()?;
         let Some(picture) = self.page_picture(0)? else { return Ok(None) };
         let snapshot = Snapshot { picture, during_play: None, board_frame: &shot.frame, grid: &shot.grid };
@@ -457,7 +459,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         if shows_other_game(view, [game.board(), board]) {
             return Ok(None);
         }
-        let cover = match veil::shows_veiled(view, board, palette) {
+        let cover = match veil::shows_board_under_overlay(view, board, palette) {
             true if occasion != Occasion::Limit && self.page.has_same_surroundings(&picture) => Cover::Overlay,
             true => Cover::Dimmed,
             false if is_legible => Cover::Bare,
@@ -499,7 +501,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Finds the board anew, and gives what the search read. `None` if the board has moved.
-    fn relocate(&mut self, game: &GameState) -> Result<Option<Reading>> {
+    fn relocate(&mut self, game: &GameState) -> Result<Option<BoardDetection>> {
         let place = self.driver.board_place()?.outer;
         let reading = self.driver.locate(Some(place), game.tracker.palette())?;
         let new_place = self.driver.board_place()?.outer;
@@ -507,9 +509,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             "expected {:?} from {}; at {new_place} the screen shows: {}",
             game.pending_directions(),
             game.board(),
-            reading.state()
+            reading.state_name()
         );
-        Ok(new_place.is_about(place).then_some(reading))
+        Ok(new_place.approx_eq(place).then_some(reading))
     }
 
     /// Looks into a picture that fits no expectation. `None` means to watch on.
@@ -649,8 +651,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.
     fn track_anew(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<Tracker> {
-        let fits = palette.suits(&self.eyes.view(&shot.frame, &shot.grid, palette));
+        let fits = palette.is_consistent_with(&self.eyes.read_board(&shot.frame, &shot.grid, palette));
         let palette = if fits { palette.clone() } else { Palette::default() };
-        Tracker::join(&self.eyes.view(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
+        Tracker::join(&self.eyes.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
     }
 }

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     game::{Board, Direction, PerCell, SpawnOdds, Tile},
     track::{Forecast, Proof, Sighting},
-    vision::Glimpse,
+    vision::CellObservation,
 };
 
 /// One watch of a move in mid-animation.
@@ -37,13 +37,18 @@ impl Hurry {
 
     /// Notes the tiles that grow in a frame, and says whether its numerals are worth the time that they take to read:
     /// only once the new tile may have shown.
-    pub fn wants_numerals(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
+    pub fn wants_numerals(&mut self, glimpses: &PerCell<CellObservation>) -> bool {
         let has_grown = self.forecast.note_growing(glimpses);
         has_grown || !self.grows_tiles && !self.forecast.may_show_shortfall(glimpses)
     }
 
     /// Takes the next frame, and gives the keys' result once it leaves no doubt.
-    pub fn judge(&mut self, glimpses: &PerCell<Glimpse>, capture: Capture, odds: &SpawnOdds) -> Option<Sighting> {
+    pub fn judge(
+        &mut self,
+        glimpses: &PerCell<CellObservation>,
+        capture: Capture,
+        odds: &SpawnOdds,
+    ) -> Option<Sighting> {
         let glimpses = self.without_relapses(glimpses);
         let sighting = self.forecast.confirm(&glimpses, odds);
         let standing = self.sighting.standing(sighting.clone(), capture);
@@ -52,15 +57,15 @@ impl Hurry {
 
     /// A tile that had landed and is now only legible has something growing on it: a merge that another key made. That
     /// does not hold on a page that hides its growth, where tiles may bounce.
-    fn without_relapses(&mut self, glimpses: &PerCell<Glimpse>) -> PerCell<Glimpse> {
+    fn without_relapses(&mut self, glimpses: &PerCell<CellObservation>) -> PerCell<CellObservation> {
         if !self.grows_tiles || self.forecast.may_show_shortfall(glimpses) {
             return glimpses.clone();
         }
         glimpses.size().map_cells(|cell| match glimpses[cell] {
-            Glimpse::Landing(tile) if self.landed[cell] == Some(tile) => Glimpse::Tinted(tile),
-            Glimpse::Landed(tile) => {
+            CellObservation::Landing(tile) if self.landed[cell] == Some(tile) => CellObservation::Tinted(tile),
+            CellObservation::Landed(tile) => {
                 self.landed[cell] = Some(tile);
-                Glimpse::Landed(tile)
+                CellObservation::Landed(tile)
             }
             other => other,
         })

@@ -1,6 +1,6 @@
 //! What lies on the board, going by a picture of the board alone. No I/O.
 
-use crate::vision::{Frame, Grid, Rect, find_buttons, veil};
+use crate::vision::{CellGrid, Frame, Rect, find_buttons, veil};
 
 /// What lies on the board, whoever put it there.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -16,20 +16,21 @@ pub struct Layer {
 
 impl Layer {
     /// `frame` runs from the first cell of `grid` to the last.
-    pub fn on(frame: &Frame, grid: &Grid) -> Self {
+    pub fn on(frame: &Frame, grid: &CellGrid) -> Self {
         // A terminal has no overlays, and its lines and colours would pass for panels and buttons.
-        if grid.text().is_some() {
+        if grid.text_style().is_some() {
             return Self::default();
         }
         let buttons = find_buttons(frame);
         let may_have_link = buttons.iter().copied().reduce(Rect::union).is_some_and(|all| {
-            let is_centred = (all.centre().x - grid.inner().centre().x).abs() <= grid.inner().x.len() / 40;
-            !is_centred || veil::has_writing_below(frame, grid, all.y.end + all.y.len() / 4)
+            let is_centred =
+                (all.centre().x - grid.inner_bounds().centre().x).abs() <= grid.inner_bounds().x.len() / 40;
+            !is_centred || veil::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
         });
         Self {
             has_buttons: !buttons.is_empty(),
             has_panel: veil::has_panel(frame, grid, &buttons),
-            has_writing: veil::is_written_across(frame, grid),
+            has_writing: veil::has_text_across_gutters(frame, grid),
             may_have_link,
         }
     }

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     desktop::{Desktop, Focus},
-    vision::{Reading, View},
+    vision::{BoardDetection, BoardReading},
 };
 
 /// The way into the first game.
@@ -33,21 +33,21 @@ impl Entrance {
     }
 
     /// Gives the game of `reading` the focus, and clears its own end screen away. Says whether its board is bare.
-    pub fn enter<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool> {
-        let Some(finding) = reading.finding() else { return Ok(false) };
+    pub fn enter<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, reading: &BoardDetection) -> Result<bool> {
+        let Some(finding) = reading.detected_grid() else { return Ok(false) };
         let shot = follower.driver.capture_board()?;
         if reading.is_playable() && !Layer::on(&shot.frame, &shot.grid).has_buttons {
             take_focus(follower)?;
             return Ok(true);
         }
         if !self.has_clicked {
-            self.clear_end_screen(follower, &finding.view)?;
+            self.clear_end_screen(follower, &finding.reading)?;
         }
         Ok(false)
     }
 
     /// `view` is of the board under it.
-    fn clear_end_screen<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, view: &View) -> Result<()> {
+    fn clear_end_screen<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, view: &BoardReading) -> Result<()> {
         let is_wanted = |screen: &EndScreen| screen.occasion() == Occasion::Win || self.may_restart;
         let Some(first) = follower.first_end_screen(view)?.filter(is_wanted) else { return Ok(()) };
         take_focus(follower)?;

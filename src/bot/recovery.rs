@@ -4,7 +4,7 @@ use super::{Pause, settle::Puzzle, timing};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     track::{Jump, Steps, Tracker, Views, could_become, is_one_move, may_be_half_drawn},
-    vision::{Reading, Refusal, View},
+    vision::{BoardDetection, BoardReading, DetectionFailure},
 };
 
 /// From this tile sum on, two games are not alike by chance.
@@ -48,14 +48,14 @@ pub enum Visibility {
 
 impl Visibility {
     /// `view` is of the place where the board was.
-    pub fn of(reading: &Reading, view: &View) -> Self {
+    pub fn of(reading: &BoardDetection, view: &BoardReading) -> Self {
         match reading {
-            Reading::Board(_, board) if view.board() == Some(*board) => Self::Legible(*board),
-            _ if reading.is_game() && reading.finding().is_some_and(|found| found.grid.size() != view.size()) => {
+            BoardDetection::Board(_, board) if view.board() == Some(*board) => Self::Legible(*board),
+            _ if reading.is_game() && reading.detected_grid().is_some_and(|found| found.grid.size() != view.size()) => {
                 Self::OtherSize
             }
-            Reading::Board(..) | Reading::Refused(Refusal::Unreadable(_)) => Self::PartlyLegible,
-            Reading::Refused(_) => Self::Hidden,
+            BoardDetection::Board(..) | BoardDetection::Failed(DetectionFailure::Unreadable(_)) => Self::PartlyLegible,
+            BoardDetection::Failed(_) => Self::Hidden,
         }
     }
 }
@@ -93,7 +93,7 @@ impl Recovery {
         let view = trouble.views.likeliest();
         let is_new_game = match trouble.sight {
             Visibility::Legible(board) => is_fresh(board, trouble.keys.len()),
-            Visibility::PartlyLegible => view.is_opening_in_pictures(),
+            Visibility::PartlyLegible => view.is_new_game_with_picture_tiles(),
             Visibility::Hidden | Visibility::OtherSize => return self.out_of_sight(trouble),
         };
         if trouble.is_restart_due && is_new_game && trouble.is_same_page {

@@ -19,7 +19,7 @@ use crate::{
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{Evidence, Tracker},
-    vision::{Palette, Reading, Rect, Refusal},
+    vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
 /// What differs between playing a game and coaching it.
@@ -28,7 +28,7 @@ pub trait Role<D: ?Sized> {
     const HOLDS_INPUT: bool;
 
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
-    fn enter(&mut self, follower: &mut Follower<D>, reading: &Reading) -> Result<bool>;
+    fn enter(&mut self, follower: &mut Follower<D>, reading: &BoardDetection) -> Result<bool>;
 
     fn analyse(&mut self, board: Board) -> MoveAnalysis;
 
@@ -176,10 +176,10 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             let near = self.follower.driver.board_rect().or(expected);
             let mut reading = self.follower.driver.locate(near, &self.palette)?;
             // Such is the summary that this bot printed after its last game.
-            if matches!(&reading, Reading::Board(finding, board) if finding.grid.text().is_some() && board.is_game_over())
+            if matches!(&reading, BoardDetection::Board(finding, board) if finding.grid.text_style().is_some() && board.is_game_over())
             {
                 self.follower.driver.forget_board();
-                reading = Reading::Refused(Refusal::NoBoard);
+                reading = BoardDetection::Failed(DetectionFailure::NoBoard);
             }
             let began = self.follower.now();
             let is_ready = self.role.enter(&mut self.follower, &reading)?;
@@ -193,11 +193,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             }
             let is_late = patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
             let refusal = match reading {
-                Reading::Refused(refusal) => Some(refusal),
-                Reading::Board(finding, _) => (!is_ready).then_some(Refusal::Covered(finding)),
+                BoardDetection::Failed(refusal) => Some(refusal),
+                BoardDetection::Board(finding, _) => (!is_ready).then_some(DetectionFailure::Covered(finding)),
             };
             match refusal {
-                Some(refusal) if is_late || matches!(refusal, Refusal::TwoBoards(_)) => bail!("{refusal}"),
+                Some(refusal) if is_late || matches!(refusal, DetectionFailure::TwoBoards(_)) => bail!("{refusal}"),
                 None if is_late => {
                     bail!("the board never comes to rest; stop whatever else is playing it or drawing on it")
                 }
@@ -212,26 +212,26 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     }
 
     /// Starts to track the board of `reading` if it is playable and at rest.
-    fn confirm(&mut self, reading: &Reading) -> Result<Option<Tracker>> {
-        let Some(first) = reading.finding().filter(|_| reading.is_playable()) else { return Ok(None) };
+    fn confirm(&mut self, reading: &BoardDetection) -> Result<Option<Tracker>> {
+        let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
         // Pictures have no numerals to vouch for them, so they must be still to the pixel.
-        let is_legible = first.view.board().is_some();
+        let is_legible = first.reading.board().is_some();
         self.follower.driver.wait(if is_legible { timing::SECOND_LOOK } else { timing::SECOND_LOOK * 2 })?;
         let page = self.follower.page_picture(0)?;
         let shot = self.follower.driver.capture_board()?;
-        let mut view = self.follower.eyes.view(&shot.frame, &shot.grid, &self.palette);
+        let mut view = self.follower.eyes.read_board(&shot.frame, &shot.grid, &self.palette);
         let is_same = match is_legible {
-            true => view.board() == first.view.board(),
-            false => view.fingerprints() == first.view.fingerprints(),
+            true => view.board() == first.reading.board(),
+            false => view.fingerprints() == first.reading.fingerprints(),
         };
         if !is_same {
             return Ok(None);
         }
-        if self.is_calibrated && !self.palette.suits(&view) {
+        if self.is_calibrated && !self.palette.is_consistent_with(&view) {
             self.follower.notice(Notice::OtherCalibration);
             self.is_calibrated = false;
             self.palette = Palette::default();
-            view = self.follower.eyes.view(&shot.frame, &shot.grid, &self.palette);
+            view = self.follower.eyes.read_board(&shot.frame, &shot.grid, &self.palette);
         }
         if let Some(page) = page {
             self.follower.page.start_from(page);

@@ -8,7 +8,7 @@ use crate::{
     config::{self, Config, presets},
     desktop::Desktop,
     files, palettes,
-    vision::{Palette, Point, Reading, Rect},
+    vision::{BoardDetection, Palette, Point, Rect},
 };
 
 /// Save where the board is and how its tiles look, in a config file that you can edit
@@ -39,7 +39,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let mut palette = palettes::palette(&setup.config);
     let patience = screen::patience(setup.config.play.patience, setup.output);
     let reading = screen::settled_reading(&mut *desktop, region, &palette, patience)?;
-    if reading.finding().is_none() {
+    if reading.detected_grid().is_none() {
         super::reconsider_monitors(&mut *desktop);
     }
     if let Some(path) = &args.preview {
@@ -48,26 +48,26 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         let monitor = *holder.unwrap_or(&monitors[0]);
         read::save_annotated(desktop.capture(monitor)?, &reading.clone().shifted(-monitor.origin()), path)?;
     }
-    let Some(finding) = reading.finding().filter(|_| reading.is_playable()) else {
+    let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
         return read::show(&reading, setup.output);
     };
 
     // Tiles that earlier games showed are kept, if this is the same game.
-    if !palette.suits(&finding.view) {
+    if !palette.is_consistent_with(&finding.reading) {
         palette = Palette::default();
     }
-    palette.learn_view(&finding.view);
-    let region = finding.grid.outer();
+    palette.learn_reading(&finding.reading);
+    let region = finding.grid.outer_bounds();
     let calibration = Calibration { region, palette };
     palettes::remember(&calibration)?;
     if let Some(path) = &config_file {
         let path = if setup.config_path.is_some() { path.clone() } else { files::ensure_parent_folder(path.clone())? };
         config::save_calibration(&path, &calibration)?;
     }
-    if let Reading::Board(..) = reading {
+    if let BoardDetection::Board(..) = reading {
         read::show(&reading, setup.output)?;
     } else {
-        let json = serde_json::json!({ "state": reading.state(), "board": null, "rect": region });
+        let json = serde_json::json!({ "state": reading.state_name(), "board": null, "rect": region });
         setup.output.result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
     }
     output::note(match config_file {

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     config::Config,
     doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
-    vision::{Point, Reading},
+    vision::{BoardDetection, Point},
 };
 
 /// Check capture, keys, permissions, config and tables; it presses and clicks nothing
@@ -67,7 +67,11 @@ pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
             show("capture", doctor::capture(&mut *desktop).map(describe_capture))?;
             show("input", desktop.pointer().map(describe_input))?;
             let reading = doctor::board(&mut *desktop, &config);
-            let board = reading.as_ref().ok().and_then(Reading::finding).map(|finding| finding.grid.inner());
+            let board = reading
+                .as_ref()
+                .ok()
+                .and_then(BoardDetection::detected_grid)
+                .map(|finding| finding.grid.inner_bounds());
             show("board", reading.map(describe_board))?;
             let window = board.map(|board| doctor::window(&mut *desktop, board)).transpose();
             show("window", window.map(describe_window))?;
@@ -126,10 +130,10 @@ fn describe_input(pointer: Option<Point>) -> Diagnosis {
     }
 }
 
-fn describe_board(reading: Reading) -> Diagnosis {
+fn describe_board(reading: BoardDetection) -> Diagnosis {
     match reading {
-        Reading::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer())),
-        Reading::Refused(refusal) => note(refusal.to_string()),
+        BoardDetection::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer_bounds())),
+        BoardDetection::Failed(refusal) => note(refusal.to_string()),
     }
 }
 

@@ -19,7 +19,7 @@ use crate::{
     review::{self, Assessment, Grade, Judge, Prospect},
     search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
     stop::CancelToken,
-    vision::{Reading, Rect},
+    vision::{BoardDetection, Rect},
 };
 
 /// Advise a move, with the chance and the grade of all four
@@ -157,8 +157,8 @@ fn seen_board(args: &Args, setup: &Setup) -> Result<Board> {
         }
     };
     match reading {
-        Reading::Board(_, board) => Ok(board),
-        Reading::Refused(refusal) => bail!("{refusal}"),
+        BoardDetection::Board(_, board) => Ok(board),
+        BoardDetection::Failed(refusal) => bail!("{refusal}"),
     }
 }
 

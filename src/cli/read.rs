@@ -16,7 +16,7 @@ use crate::{
     files,
     game::Board,
     palettes,
-    vision::{self, Frame, Reading, Rect},
+    vision::{self, BoardDetection, Frame, Rect},
 };
 
 /// Above an 8K desktop saved without compression.
@@ -59,28 +59,28 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     show(&reading, setup.output)
 }
 
-pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, Reading)> {
+pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, BoardDetection)> {
     let load = || {
         let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        vision::decode_picture(&files::read_limited(source, FILE_LIMIT_MB)?)
+        vision::decode_image(&files::read_limited(source, FILE_LIMIT_MB)?)
     };
     let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
     let palette = palettes::palette(config);
     let reading = match region {
-        Some(region) if region.overlap(Rect::of(&frame)).is_none() => {
+        Some(region) if region.intersection(Rect::of_frame(&frame)).is_none() => {
             let (width, height) = frame.dimensions();
             return Err(bad_input(anyhow::anyhow!(
                 "--region {region} lies outside the picture; keep within its {width}x{height} pixels"
             )));
         }
-        Some(region) => vision::read_region(&frame, region, &palette),
-        None => vision::read(&frame, &palette),
+        Some(region) => vision::detect_board_in_region(&frame, region, &palette),
+        None => vision::detect_board(&frame, &palette),
     };
-    let reading = vision::refuse_if_moving(&frame, reading);
+    let reading = vision::reject_if_moving(&frame, reading);
     Ok((frame, reading))
 }
 
-pub fn save_annotated(mut frame: Frame, reading: &Reading, path: &Path) -> Result<()> {
+pub fn save_annotated(mut frame: Frame, reading: &BoardDetection, path: &Path) -> Result<()> {
     vision::annotate(&mut frame, reading);
     files::write_atomically(path, &vision::encode_png(frame)?)
         .with_context(|| files::cannot_write_message(path))
@@ -88,17 +88,18 @@ pub fn save_annotated(mut frame: Frame, reading: &Reading, path: &Path) -> Resul
 }
 
 /// Prints a reading; a refusal is an error too.
-pub fn show(reading: &Reading, output: Output) -> Result<()> {
-    let answer = Answer { state: reading.state(), board: None, rect: reading.rect(), confidence: None, reason: None };
+pub fn show(reading: &BoardDetection, output: Output) -> Result<()> {
+    let answer =
+        Answer { state: reading.state_name(), board: None, rect: reading.rect(), confidence: None, reason: None };
     match reading {
-        Reading::Board(finding, board) => {
-            let confidence = finding.view.confidence();
+        BoardDetection::Board(finding, board) => {
+            let confidence = finding.reading.confidence();
             output.result(&Answer { board: Some(*board), confidence: Some(confidence), ..answer }, || {
                 let picture = output::board_text(*board);
-                format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer(), confidence * 100.0)
+                format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer_bounds(), confidence * 100.0)
             })
         }
-        Reading::Refused(refusal) => {
+        BoardDetection::Failed(refusal) => {
             if output.is_json {
                 output.result(&Answer { reason: Some(refusal.to_string()), ..answer }, String::new)?;
             }

@@ -12,7 +12,7 @@ use super::{notices, output};
 use crate::{
     bot::Notice,
     desktop::{Desktop, survey},
-    vision::{Palette, Reading, Rect, Refusal},
+    vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
@@ -30,10 +30,11 @@ pub fn settled_reading(
     region: Option<Rect>,
     palette: &Palette,
     patience: Option<Duration>,
-) -> Result<Reading> {
+) -> Result<BoardDetection> {
     let deadline = patience.map(|patience| desktop.now() + patience);
-    let gist =
-        |reading: &Reading| reading.finding().map(|finding| (finding.grid.clone(), finding.view.partial_board()));
+    let gist = |reading: &BoardDetection| {
+        reading.detected_grid().map(|finding| (finding.grid.clone(), finding.reading.partial_board()))
+    };
     let mut last = survey(desktop, region, palette)?;
     let mut told = None;
     let mut restless_looks = 0;
@@ -41,7 +42,8 @@ pub fn settled_reading(
         desktop.sleep(BETWEEN_LOOKS);
         let reading = survey(desktop, region, palette)?;
         let is_late = deadline.is_some_and(|deadline| desktop.now() > deadline);
-        let can_be_mended = patience.is_none() && matches!(reading, Reading::Refused(Refusal::Covered(_)));
+        let can_be_mended =
+            patience.is_none() && matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)));
         match &reading {
             _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => return Ok(reading),
             _ if reading.is_playable() => {
@@ -52,7 +54,7 @@ pub fn settled_reading(
                 }
             }
             _ if is_late => return Ok(reading),
-            Reading::Refused(refusal) if told != Some(discriminant(refusal)) => {
+            BoardDetection::Failed(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));
                 output::note(notices::text(&Notice::Searching(refusal.clone(), patience)));
             }

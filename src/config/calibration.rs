@@ -15,7 +15,7 @@ use crate::{
     bot::Calibration,
     files,
     game::Tile,
-    vision::{Colour, Look, Palette, Rect},
+    vision::{Colour, Palette, Rect, TileAppearance},
 };
 
 const PALETTE_FILE_VERSION: u32 = 1;
@@ -36,7 +36,7 @@ pub fn read(reader: &Reader) -> Result<Option<StatedGame>, Mistake> {
     let Some(region) = reader.optional("calibration.region") else {
         return colours.or(palette).map_or(Ok(None), |tiles| Err(tiles.refuse(format!("it has no region, so {REDO}"))));
     };
-    let numbers = region.list(|number| number.whole(-Rect::LIMIT..=Rect::LIMIT))?;
+    let numbers = region.list(|number| number.whole(-Rect::MAX_COORDINATE_PX..=Rect::MAX_COORDINATE_PX))?;
     let region =
         Rect::checked(numbers).ok_or_else(|| region.refuse("use [x, y, width, height], at least 64 wide and high"))?;
     let palette: Palette = by_tile(palette, read_look)?.into_iter().collect();
@@ -64,7 +64,7 @@ fn read_colour(setting: &Setting) -> Result<Colour, Mistake> {
     })
 }
 
-fn read_look(entry: &Setting) -> Result<Look, Mistake> {
+fn read_look(entry: &Setting) -> Result<TileAppearance, Mistake> {
     let damaged = || entry.refuse(format!("that is no tile with a colour and a pattern, so {REDO}"));
     let fields = entry.entries("`bot2048 calibrate` writes")?;
     let field =
@@ -73,7 +73,7 @@ fn read_look(entry: &Setting) -> Result<Look, Mistake> {
     let pattern = field("pattern")?.1.text(&format!("the pattern as it was written, or {REDO}"), |text| {
         BASE64_STANDARD.decode(text).ok()?.as_chunks().0.try_into().ok()
     })?;
-    Ok(Look { colour, pattern })
+    Ok(TileAppearance { colour, pattern })
 }
 
 /// Writes the region and the colours into the config at `path`, and leaves the rest as the user has it. A new file
@@ -103,7 +103,7 @@ pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
 
 /// Writes a file of the bot's own, which reads as a config with nothing but a calibration and its thumbnails.
 pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
-    let entry = |(key, look): (String, &Look)| {
+    let entry = |(key, look): (String, &TileAppearance)| {
         let pattern = BASE64_STANDARD.encode(look.pattern.as_flattened());
         format!("{key} = {{ colour = \"{}\", pattern = \"{pattern}\" }}\n", hex(look.colour))
     };
@@ -116,13 +116,13 @@ pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
 }
 
 /// Each tile's key and latest look.
-fn tiles(palette: &Palette) -> impl Iterator<Item = (String, &Look)> {
+fn tiles(palette: &Palette) -> impl Iterator<Item = (String, &TileAppearance)> {
     let key = |tile: Tile| if tile.is_empty() { "empty".to_owned() } else { tile.to_string() };
     palette.latest().filter(|&(tile, _)| tile <= Tile::MAX).map(move |(tile, look)| (key(tile), look))
 }
 
 fn numbers(region: Rect) -> Array {
-    Array::from_iter(region.numbers().map(i64::from))
+    Array::from_iter(region.to_xywh().map(i64::from))
 }
 
 fn hex([red, green, blue]: Colour) -> String {

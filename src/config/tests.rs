@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     game::Tile,
     search::SearchEffort,
-    vision::{Look, Palette, Rect},
+    vision::{Palette, Rect, TileAppearance},
 };
 
 fn refusal(text: &str) -> String {
@@ -133,7 +133,7 @@ fn calibration(shade: u8) -> bot::Calibration {
     let look = |rank: u8| {
         (
             Tile::from_rank(rank),
-            Look { colour: [shade, rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) },
+            TileAppearance { colour: [shade, rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) },
         )
     };
     bot::Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
@@ -164,7 +164,7 @@ fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
     );
     std::fs::write(&path, released).unwrap();
     let game = || Config::load(&path).unwrap().calibration.unwrap();
-    let look = Look { colour: [0xed, 0xe0, 0xc8], pattern: [[1, 2, 3]; 96] };
+    let look = TileAppearance { colour: [0xed, 0xe0, 0xc8], pattern: [[1, 2, 3]; 96] };
     assert_eq!(game().palette, [(Tile::FOUR, look)].into_iter().collect());
     save_calibration(&path, &calibration(1)).unwrap();
     assert_eq!(game(), stated(1, Palette::default()));

@@ -37,7 +37,7 @@ impl Camera {
     /// `area` lies within one of the monitors that were last listed.
     pub fn capture(&self, area: Rect) -> Result<Frame> {
         let (_, on_monitor) = pixels::on_monitor(self.monitors.iter().copied(), area)?;
-        let [x, y, width, height] = on_monitor.numbers().map(|number| number as u32);
+        let [x, y, width, height] = on_monitor.to_xywh().map(|number| number as u32);
         // No monitor is found there while it sleeps.
         let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else { return Ok(pixels::black(area)) };
         let frame = monitor.capture_region(x, y, width, height);

@@ -10,7 +10,7 @@ use crate::vision::{Frame, Rect};
 
 /// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
 pub fn on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
-    let holder = monitors.into_iter().enumerate().find(|(_, monitor)| monitor.overlap(area) == Some(area));
+    let holder = monitors.into_iter().enumerate().find(|(_, monitor)| monitor.intersection(area) == Some(area));
     let (index, monitor) = holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
     Ok((index, area.shifted(-monitor.origin())))
 }
@@ -88,7 +88,7 @@ impl Raster {
     /// The frame of `area`. `read` fills a row with the buffer's bytes from an offset.
     pub fn cut(&self, area: Rect, mut read: impl FnMut(usize, &mut [u8]) -> Option<()>) -> Result<Frame> {
         let mut frame = Frame::new(area.x.len() as u32, area.y.len() as u32);
-        let is_inside = Rect::new(0, 0, self.size[0], self.size[1]).overlap(area) == Some(area);
+        let is_inside = Rect::new(0, 0, self.size[0], self.size[1]).intersection(area) == Some(area);
         for (y, row) in area.y.range().zip(frame.chunks_exact_mut(4 * area.x.len() as usize)) {
             let y = if self.is_bottom_up { self.size[1] - 1 - y } else { y };
             let filled = is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));

@@ -7,14 +7,14 @@ use foldhash::quality::FixedState;
 
 use crate::{
     desktop::Screen,
-    vision::{self, Frame, Palette, Reading, Rect, Refusal},
+    vision::{self, BoardDetection, DetectionFailure, Frame, Palette, Rect},
 };
 
 /// One search covers a region and then each monitor, and a blinking caret makes two pictures of each.
 const READINGS_KEPT: usize = 8;
 
 /// Reads the board in `region`, or else wherever it is on any monitor, in desktop coordinates.
-pub fn survey(screen: &mut (impl Screen + ?Sized), region: Option<Rect>, palette: &Palette) -> Result<Reading> {
+pub fn survey(screen: &mut (impl Screen + ?Sized), region: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
     Surveyor::default().survey(screen, region, palette)
 }
 
@@ -24,7 +24,7 @@ pub struct Surveyor {
     /// The one that they were made with.
     palette: Palette,
     /// Each with a hash of its picture and its region, the latest first.
-    readings: VecDeque<(u64, Reading)>,
+    readings: VecDeque<(u64, BoardDetection)>,
 }
 
 impl Surveyor {
@@ -34,7 +34,7 @@ impl Surveyor {
         screen: &mut (impl Screen + ?Sized),
         region: Option<Rect>,
         palette: &Palette,
-    ) -> Result<Reading> {
+    ) -> Result<BoardDetection> {
         let monitors = screen.monitors()?;
         let listed = || monitors.iter().map(Rect::to_string).collect::<Vec<_>>().join(" and ");
         ensure!(!monitors.is_empty(), "the display has no monitor; connect or wake one");
@@ -42,30 +42,31 @@ impl Surveyor {
             let is_on_screen = monitors.iter().any(|monitor| monitor.contains(region.centre()));
             ensure!(is_on_screen, "the region {region} is off the screen; keep within {}", listed());
         }
-        let mut best = Reading::Refused(Refusal::NoBoard);
+        let mut best = BoardDetection::Failed(DetectionFailure::NoBoard);
         for &monitor in &monitors {
-            let Some(area) = region.map_or(Some(monitor), |region| region.grown(region.x.len() / 10).overlap(monitor))
+            let Some(area) =
+                region.map_or(Some(monitor), |region| region.grown(region.x.len() / 10).intersection(monitor))
             else {
                 continue;
             };
             let frame = screen.capture(area)?;
             let reading = self.read(&frame, region.map(|region| region.shifted(-area.origin())), palette);
-            best = best.or(reading.shifted(area.origin()));
+            best = best.combine(reading.shifted(area.origin()));
         }
         Ok(best)
     }
 
-    fn read(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> Reading {
+    fn read(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> BoardDetection {
         if self.palette != *palette {
             *self = Self { palette: palette.clone(), readings: VecDeque::new() };
         }
-        let hash = FixedState::default().hash_one((frame.width(), frame.as_raw(), region.map(Rect::numbers)));
+        let hash = FixedState::default().hash_one((frame.width(), frame.as_raw(), region.map(Rect::to_xywh)));
         if let Some((_, known)) = self.readings.iter().find(|&&(other, _)| other == hash) {
             return known.clone();
         }
         let reading = match region {
-            Some(region) => vision::read_region(frame, region, palette),
-            None => vision::read(frame, palette),
+            Some(region) => vision::detect_board_in_region(frame, region, palette),
+            None => vision::detect_board(frame, palette),
         };
         self.readings.push_front((hash, reading.clone()));
         self.readings.truncate(READINGS_KEPT);

@@ -2,7 +2,7 @@
 
 use crate::{
     game::{Board, BoardSize, Cell, Direction, SpawnOdds, Tile},
-    vision::{Identity, Palette, View},
+    vision::{BoardReading, CellClassification, Palette},
 };
 
 /// No variant spawns a larger tile unannounced.
@@ -60,42 +60,44 @@ pub struct Step {
 }
 
 impl Belief {
-    pub fn new(board: Board, view: &View, palette: Palette) -> Self {
+    pub fn new(board: Board, view: &BoardReading, palette: Palette) -> Self {
         let mut belief = Self { board, score: 0, palette, log_likelihood: 0.0 };
         belief.learn(view, |_| true);
         belief
     }
 
     /// Adds the cells of a confirmed frame to the palette.
-    pub fn learn(&mut self, view: &View, is_settled: impl Fn(Cell) -> bool) {
+    pub fn learn(&mut self, view: &BoardReading, is_settled: impl Fn(Cell) -> bool) {
         for cell in self.board.cells().filter(|&cell| is_settled(cell)) {
             // An illegible cell of a known tile has something on it, such as the pointer.
             if view[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
-                self.palette.learn(self.board[cell], &view[cell].look);
+                self.palette.learn(self.board[cell], &view[cell].appearance);
             }
         }
     }
 
     /// Whether the cell could be showing `tile`.
-    fn allows(&self, view: &View, cell: Cell, tile: Tile) -> bool {
+    fn allows(&self, view: &BoardReading, cell: Cell, tile: Tile) -> bool {
         match view[cell].tile() {
             Some(seen) => seen == tile,
-            None => !tile.is_empty() && (!self.palette.knows(tile) || self.palette.has_colour(tile, &view[cell].look)),
+            None => {
+                !tile.is_empty() && (!self.palette.knows(tile) || self.palette.has_colour(tile, &view[cell].appearance))
+            }
         }
     }
 
     /// Whether the frame could be showing `board`.
-    pub fn shows(&self, view: &View, board: Board) -> bool {
+    pub fn shows(&self, view: &BoardReading, board: Board) -> bool {
         // Tiles never seen before must at least look alike just where they are equal.
         let novel = || view.unknown_cells().filter(|&cell| !self.palette.knows(board[cell]));
         board.cells().all(|cell| self.allows(view, cell, board[cell]))
-            && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].look.resembles(&view[b].look)))
+            && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].appearance.resembles(&view[b].appearance)))
             // Colour alone vouches for a few cells, but not for a board under an overlay's words.
             && view.unknown_cells().count() - novel().count() <= 2
     }
 
     /// The frame as `after` with exactly one new tile.
-    fn spawned(&self, view: &View, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
+    fn spawned(&self, view: &BoardReading, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
         let cell = after.empty_cells().find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
         let tile = match view[cell].tile() {
             Some(tile) => Some(tile).filter(|&tile| tile <= LARGEST_SURPRISE || odds.chance(tile) > 0.0),
@@ -110,12 +112,12 @@ impl Belief {
 
     /// The frame as the result of one move for each entry of `plan`, which lists the directions
     /// that the move may have had; the first that fits wins.
-    pub fn follow(&self, view: &View, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+    pub fn follow(&self, view: &BoardReading, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
         self.search(view, self.board, plan, odds)
     }
 
     /// The frame as the result of the fewest moves in any direction, `first` preferred.
-    pub fn explain(&self, view: &View, first: &[Direction], odds: &SpawnOdds) -> Option<Step> {
+    pub fn explain(&self, view: &BoardReading, first: &[Direction], odds: &SpawnOdds) -> Option<Step> {
         let mut directions = Direction::ALL;
         directions.sort_by_key(|direction| first.iter().position(|other| other == direction).unwrap_or(usize::MAX));
         // With several moves free, illegible cells could be explained as nearly anything.
@@ -124,7 +126,7 @@ impl Belief {
         (1..=plan.len()).find_map(|moves| self.follow(view, &plan[..moves], odds))
     }
 
-    fn search(&self, view: &View, from: Board, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+    fn search(&self, view: &BoardReading, from: Board, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
         let (directions, later) = plan.split_first()?;
         directions.iter().find_map(|&direction| {
             let slide = from.slide(direction)?;
@@ -153,12 +155,12 @@ impl Belief {
     }
 }
 
-fn proof(view: &View, board: Board) -> Proof {
-    let of_cell = |cell: Cell| match view[cell].identity {
-        Identity::Known(_) => Proof::Recognised,
-        Identity::Read { .. } if board[cell].is_empty() => Proof::Recognised,
-        Identity::Read { .. } => Proof::Read,
-        Identity::Unknown => Proof::Inferred,
+fn proof(view: &BoardReading, board: Board) -> Proof {
+    let of_cell = |cell: Cell| match view[cell].classification {
+        CellClassification::Known(_) => Proof::Recognised,
+        CellClassification::Read { .. } if board[cell].is_empty() => Proof::Recognised,
+        CellClassification::Read { .. } => Proof::Read,
+        CellClassification::Unknown => Proof::Inferred,
     };
     board.cells().map(of_cell).fold(Proof::Recognised, Proof::max)
 }

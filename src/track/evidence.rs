@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::belief::Belief;
 use crate::{
     game::{Board, Direction, SpawnOdds},
-    vision::{Eyes, Frame, Grid, Palette},
+    vision::{CellClassifier, CellGrid, Frame, Palette},
 };
 
 const MOST_FRAMES: usize = 12;
@@ -17,7 +17,7 @@ const MOST_BYTES: usize = 24 << 20;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Still {
     pub frame: Frame,
-    pub grid: Grid,
+    pub grid: CellGrid,
     pub at: Duration,
 }
 
@@ -26,7 +26,7 @@ pub struct Still {
 pub struct Film(VecDeque<Still>);
 
 impl Film {
-    pub fn add(&mut self, frame: Frame, grid: Grid, at: Duration) {
+    pub fn add(&mut self, frame: Frame, grid: CellGrid, at: Duration) {
         if self.0.back().is_some_and(|last| last.frame.as_raw() == frame.as_raw()) {
             return;
         }
@@ -77,7 +77,7 @@ impl Evidence {
         let belief = Belief { board: self.board, score: 0, palette: self.palette.clone(), log_likelihood: 0.0 };
         let plan: Vec<&[Direction]> = self.keys.chunks(1).collect();
         let reread = |still: &Still| {
-            let view = Eyes::default().view(&still.frame, &still.grid, &self.palette);
+            let view = CellClassifier::default().read_board(&still.frame, &still.grid, &self.palette);
             let fit = match belief.follow(&view, &plan, odds) {
                 Some(_) => Fit::Moved,
                 None if belief.shows(&view, self.board) => Fit::Unchanged,

@@ -3,7 +3,7 @@
 use super::belief::{Proof, Step, slides_over};
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
-    vision::Glimpse,
+    vision::CellObservation,
 };
 
 /// One way for the keys to have gone, up to the last new tile.
@@ -21,16 +21,16 @@ struct Way {
 
 impl Way {
     /// Whether `glimpse` may be of the tile that this way leaves in `cell`, at rest or on its way there.
-    fn explains(&self, cell: Cell, glimpse: Glimpse) -> bool {
+    fn explains(&self, cell: Cell, glimpse: CellObservation) -> bool {
         let foreseen = self.after[cell];
         match glimpse {
-            Glimpse::Landed(tile) | Glimpse::Landing(tile) if tile == foreseen => true,
+            CellObservation::Landed(tile) | CellObservation::Landing(tile) if tile == foreseen => true,
             _ if !self.merged[cell] => false,
             // Someone else's key can merge the foreseen tile again before it has been seen.
-            Glimpse::Growing(tile) => tile == foreseen,
-            Glimpse::Tinted(tile) => tile == foreseen || is_half(tile, foreseen),
-            Glimpse::Unclear => true,
-            Glimpse::Landed(tile) | Glimpse::Landing(tile) => is_half(tile, foreseen),
+            CellObservation::Growing(tile) => tile == foreseen,
+            CellObservation::Tinted(tile) => tile == foreseen || is_half(tile, foreseen),
+            CellObservation::Unclear => true,
+            CellObservation::Landed(tile) | CellObservation::Landing(tile) => is_half(tile, foreseen),
         }
     }
 }
@@ -86,14 +86,14 @@ impl Forecast {
 
     /// Remembers the tiles that grow in this frame, since a new one may be whole before the others have landed.
     /// Says whether any is known.
-    pub fn note_growing(&mut self, glimpses: &PerCell<Glimpse>) -> bool {
+    pub fn note_growing(&mut self, glimpses: &PerCell<CellObservation>) -> bool {
         // After several keys, or before one has shown, a growing tile may yet slide away.
         if self.keys.len() > 1 || self.may_show_shortfall(glimpses) {
             self.grown = self.grown.size().map_cells(|_| None);
-            return glimpses.values().any(|glimpse| matches!(glimpse, Glimpse::Growing(_)));
+            return glimpses.values().any(|glimpse| matches!(glimpse, CellObservation::Growing(_)));
         }
         for cell in glimpses.size().cells() {
-            if let Glimpse::Growing(tile) = glimpses[cell] {
+            if let CellObservation::Growing(tile) = glimpses[cell] {
                 self.grown[cell] = Some(tile);
             }
         }
@@ -106,7 +106,7 @@ impl Forecast {
     }
 
     /// The step that the frame shows, if it can show no other.
-    pub fn confirm(&self, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
+    pub fn confirm(&self, glimpses: &PerCell<CellObservation>, odds: &SpawnOdds) -> Option<Sighting> {
         let mut sightings = self.ways.iter().filter_map(|way| self.sighting(way, glimpses, odds));
         let first = sightings.next()?;
         let is_only = sightings.all(|other| other.step.board == first.step.board) && !self.may_show_shortfall(glimpses);
@@ -115,41 +115,47 @@ impl Forecast {
 
     /// Whether some way explains the frame with no new tile. After several keys, one way's merge may grow
     /// just where another's new tile would.
-    fn may_await_new_tile(&self, glimpses: &PerCell<Glimpse>) -> bool {
+    fn may_await_new_tile(&self, glimpses: &PerCell<CellObservation>) -> bool {
         self.ways.iter().any(|way| way.after.cells().all(|cell| way.explains(cell, glimpses[cell])))
     }
 
     /// Whether the frame could be of a board on which some of the keys have not been played.
-    pub fn may_show_shortfall(&self, glimpses: &PerCell<Glimpse>) -> bool {
+    pub fn may_show_shortfall(&self, glimpses: &PerCell<CellObservation>) -> bool {
         let may_show = |board: &Board| {
             board.cells().all(|cell| match glimpses[cell] {
-                Glimpse::Growing(tile) => tile == board[cell],
-                Glimpse::Landed(tile) | Glimpse::Landing(tile) => tile == board[cell] || is_half(tile, board[cell]),
-                Glimpse::Tinted(_) | Glimpse::Unclear => !board[cell].is_empty(),
+                CellObservation::Growing(tile) => tile == board[cell],
+                CellObservation::Landed(tile) | CellObservation::Landing(tile) => {
+                    tile == board[cell] || is_half(tile, board[cell])
+                }
+                CellObservation::Tinted(_) | CellObservation::Unclear => !board[cell].is_empty(),
             })
         };
         self.shortfalls.iter().any(may_show)
     }
 
-    fn sighting(&self, way: &Way, glimpses: &PerCell<Glimpse>, odds: &SpawnOdds) -> Option<Sighting> {
-        let is_as_foreseen = |cell: &Cell| matches!(glimpses[*cell], Glimpse::Landed(tile) | Glimpse::Landing(tile) if tile == way.after[*cell]);
+    fn sighting(&self, way: &Way, glimpses: &PerCell<CellObservation>, odds: &SpawnOdds) -> Option<Sighting> {
+        let is_as_foreseen = |cell: &Cell| matches!(glimpses[*cell], CellObservation::Landed(tile) | CellObservation::Landing(tile) if tile == way.after[*cell]);
         let mut others = way.after.cells().filter(|&cell| !way.explains(cell, glimpses[cell]));
         let cell = others.next().filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
         let is_merge_growing =
-            way.after.cells().any(|cell| way.merged[cell] && matches!(glimpses[cell], Glimpse::Growing(_)));
+            way.after.cells().any(|cell| way.merged[cell] && matches!(glimpses[cell], CellObservation::Growing(_)));
         let (tile, is_growing) = match glimpses[cell] {
-            Glimpse::Growing(tile) => (tile, true),
-            Glimpse::Landing(tile) | Glimpse::Landed(tile) if self.grown[cell] == Some(tile) => (tile, true),
+            CellObservation::Growing(tile) => (tile, true),
+            CellObservation::Landing(tile) | CellObservation::Landed(tile) if self.grown[cell] == Some(tile) => {
+                (tile, true)
+            }
             // A merge grows only when the new tile has begun to, and a tile that slid over that has hidden its growth.
-            Glimpse::Landing(tile) if is_merge_growing && !slides_over(way.before, way.key, cell, tile) => (tile, true),
+            CellObservation::Landing(tile) if is_merge_growing && !slides_over(way.before, way.key, cell, tile) => {
+                (tile, true)
+            }
             // Where frames come seldom, none may show the growth. No old tile of this value can be in that cell.
-            Glimpse::Landing(tile) | Glimpse::Landed(tile)
+            CellObservation::Landing(tile) | CellObservation::Landed(tile)
                 if self.keys.len() == 1 && !slides_over(way.before, way.key, cell, tile) =>
             {
                 (tile, false)
             }
             // Until all merges show, a tile of full size may be one on its way to them.
-            Glimpse::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
+            CellObservation::Landed(tile) if way.after.cells().all(|other| other == cell || is_as_foreseen(&other)) => {
                 (tile, false)
             }
             _ => return None,
@@ -176,27 +182,32 @@ mod tests {
     };
 
     /// The frame is `landed` with `changes`, by their cells' numbers.
-    fn confirmed(from: &str, keys: &[Direction], landed: &str, changes: &[(usize, Glimpse)]) -> Option<(String, u32)> {
+    fn confirmed(
+        from: &str,
+        keys: &[Direction],
+        landed: &str,
+        changes: &[(usize, CellObservation)],
+    ) -> Option<(String, u32)> {
         let (odds, padded) =
             (SpawnOdds::with_four_chance(0.1), |hex: &str| format!("{hex:0<16}").parse::<Board>().unwrap());
-        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| Glimpse::Landed(padded(landed)[cell]));
+        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| CellObservation::Landed(padded(landed)[cell]));
         changes.iter().for_each(|&(at, glimpse)| glimpses[Cell::new(at / 4, at % 4)] = glimpse);
         let step = Forecast::new(padded(from), keys, &odds).confirm(&glimpses, &odds)?.step;
         Some((step.board.to_string()[..17].to_owned(), step.gain))
     }
 
-    const GROWING: Glimpse = Glimpse::Growing(Tile::TWO);
+    const GROWING: CellObservation = CellObservation::Growing(Tile::TWO);
 
     #[test]
     fn a_growing_tile_completes_the_board_while_a_merge_still_pops() {
-        let found = confirmed("3303", &[Left], "03", &[(0, Glimpse::Unclear), (5, GROWING)]);
+        let found = confirmed("3303", &[Left], "03", &[(0, CellObservation::Unclear), (5, GROWING)]);
         assert_eq!(found, Some(("16 8 . . / . 2 . ".to_owned(), 16)));
-        assert_eq!(confirmed("3303", &[Left], "4", &[(1, Glimpse::Unclear), (5, GROWING)]), None);
+        assert_eq!(confirmed("3303", &[Left], "4", &[(1, CellObservation::Unclear), (5, GROWING)]), None);
     }
 
     #[test]
     fn a_growing_tile_completes_the_board_while_the_others_still_land() {
-        let landing = |rank| Glimpse::Landing(Tile::from_rank(rank));
+        let landing = |rank| CellObservation::Landing(Tile::from_rank(rank));
         let found = confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(4)), (5, GROWING)]);
         assert_eq!(found, Some(("16 16 . . / . 2 .".to_owned(), 16)));
         assert_eq!(confirmed("3304", &[Left], "0", &[(0, landing(3)), (1, landing(3)), (5, GROWING)]), None);
@@ -204,14 +215,14 @@ mod tests {
 
     #[test]
     fn a_whole_tile_is_new_while_a_merge_still_pops_unless_its_like_slides_there() {
-        let popping = [(0, Glimpse::Unclear)];
+        let popping = [(0, CellObservation::Unclear)];
         assert_eq!(confirmed("3304", &[Left], "040001", &popping), Some(("16 16 . . / . 2 .".to_owned(), 16)));
         assert_eq!(confirmed("1001", &[Left], "01", &popping), None);
     }
 
     #[test]
     fn beside_a_growing_merge_a_whole_tile_is_new_unless_its_like_slides_there() {
-        let seen = [(0, Glimpse::Growing(Tile::FOUR)), (6, Glimpse::Landing(Tile::TWO))];
+        let seen = [(0, CellObservation::Growing(Tile::FOUR)), (6, CellObservation::Landing(Tile::TWO))];
         assert!(confirmed("11000003", &[Left], "00003", &seen).is_some());
         assert_eq!(confirmed("11001001", &[Left], "00001", &seen), None);
     }
@@ -219,24 +230,24 @@ mod tests {
     #[test]
     fn a_tile_that_grew_while_the_others_slid_is_new_unless_it_grew_before_the_key_showed() {
         let (odds, board) = (SpawnOdds::with_four_chance(0.1), "2 . 2 2 / . . . . / . . . .".parse::<Board>().unwrap());
-        let frame = |top: [Glimpse; 4]| {
-            board
-                .size()
-                .map_cells(|cell| if cell.row() == 0 { top[cell.column()] } else { Glimpse::Landed(Tile::EMPTY) })
+        let frame = |top: [CellObservation; 4]| {
+            board.size().map_cells(|cell| {
+                if cell.row() == 0 { top[cell.column()] } else { CellObservation::Landed(Tile::EMPTY) }
+            })
         };
-        let [two, empty] = [Glimpse::Landing(Tile::TWO), Glimpse::Landed(Tile::EMPTY)];
-        let is_confirmed_after = |earlier: [Glimpse; 4]| {
+        let [two, empty] = [CellObservation::Landing(Tile::TWO), CellObservation::Landed(Tile::EMPTY)];
+        let is_confirmed_after = |earlier: [CellObservation; 4]| {
             let mut forecast = Forecast::new(board, &[Left], &odds);
             forecast.note_growing(&frame(earlier));
             forecast.confirm(&frame([two, two, two, empty]), &odds).is_some()
         };
-        assert!(is_confirmed_after([two, Glimpse::Unclear, GROWING, empty]));
+        assert!(is_confirmed_after([two, CellObservation::Unclear, GROWING, empty]));
         assert!(!is_confirmed_after([two, empty, GROWING, two]));
     }
 
     #[test]
     fn a_merge_that_pops_in_another_tiles_colour_is_not_taken_on_trust() {
-        let popping = |rank| [(0, Glimpse::Tinted(Tile::from_rank(rank))), (5, GROWING)];
+        let popping = |rank| [(0, CellObservation::Tinted(Tile::from_rank(rank))), (5, GROWING)];
         assert!(confirmed("11", &[Left], "0", &popping(2)).is_some());
         assert_eq!(confirmed("11", &[Left], "0", &popping(3)), None);
     }
@@ -248,11 +259,11 @@ mod tests {
 
     #[test]
     fn after_two_keys_a_growing_merge_is_not_taken_for_the_new_tile() {
-        let growing = |rank| Glimpse::Growing(Tile::from_rank(rank));
+        let growing = |rank| CellObservation::Growing(Tile::from_rank(rank));
         let (from, keys) = ("2 . . . / 4 . 2 . / 4 8 4 . / 64 32 16 8", [Down, Right]);
         let (odds, landed) = (SpawnOdds::with_four_chance(0.1), ". . . 2 / . . . . / . . . 4 / 64 32 16 8");
         let landed: Board = landed.parse().unwrap();
-        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| Glimpse::Landed(landed[cell]));
+        let mut glimpses = BoardSize::CLASSIC.map_cells(|cell| CellObservation::Landed(landed[cell]));
         glimpses[Cell::new(1, 3)] = growing(2);
         glimpses[Cell::new(2, 2)] = growing(4);
         let forecast = Forecast::new(from.parse().unwrap(), &keys, &odds);
@@ -273,13 +284,13 @@ mod tests {
 
     #[test]
     fn a_tile_on_its_way_to_a_merge_is_no_new_tile() {
-        assert_eq!(confirmed("1001", &[Left], "001", &[(0, Glimpse::Unclear)]), None);
+        assert_eq!(confirmed("1001", &[Left], "001", &[(0, CellObservation::Unclear)]), None);
     }
 
     #[test]
     fn a_frame_that_a_missed_key_could_give_too_is_not_believed() {
         // The last move's merge still pops and its new tile still grows, just as this move's would.
-        let stale = [(0, Glimpse::Unclear), (3, GROWING)];
+        let stale = [(0, CellObservation::Unclear), (3, GROWING)];
         assert_eq!(confirmed("1001", &[Left], "0", &stale), None);
         assert_eq!(confirmed("01", &[Left, Left], "0", &stale), None);
         assert!(confirmed("1001", &[Left], "2", &stale[1..]).is_some());

@@ -3,7 +3,7 @@
 use crate::{
     game::{Board, Cell, Direction, SpawnOdds, Tile},
     search::BoardDistribution,
-    vision::View,
+    vision::BoardReading,
 };
 
 /// Whether some moves could turn `before` into `after` while new tiles add at most `growth` to the
@@ -60,7 +60,7 @@ fn is_power_up(before: Board, after: Board) -> bool {
 
 /// Whether the tiles that are legible in a partly covered view belong to none of `boards`. One may be new, and the
 /// words on an end screen may pass for a few more.
-pub fn shows_other_game(view: &View, boards: [Board; 2]) -> bool {
+pub fn shows_other_game(view: &BoardReading, boards: [Board; 2]) -> bool {
     let legible = view.partial_board();
     let is_foreign =
         |&cell: &Cell| !legible[cell].is_empty() && boards.iter().all(|board| board[cell] != legible[cell]);
@@ -70,7 +70,7 @@ pub fn shows_other_game(view: &View, boards: [Board; 2]) -> bool {
 
 /// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
-pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
+pub fn may_be_half_drawn(view: &BoardReading, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
     let Some((&key, later)) = keys.split_first() else {
         return Direction::ALL.into_iter().any(|direction| is_within_move(view, board, direction, odds));
     };
@@ -81,7 +81,7 @@ pub fn may_be_half_drawn(view: &View, board: Board, keys: &[Direction], odds: &S
 
 /// Each cell must show what it held before the move, what it holds after, or a tile that slides
 /// through it. One may show a new tile. No line has fewer tiles than it will have.
-fn is_within_move(view: &View, before: Board, direction: Direction, odds: &SpawnOdds) -> bool {
+fn is_within_move(view: &BoardReading, before: Board, direction: Direction, odds: &SpawnOdds) -> bool {
     let Some(after) = before.slide(direction).map(|slide| slide.after) else { return false };
     let may_show = |cell: Cell, tile: Tile| {
         let (line, place) = position(cell, direction);
@@ -117,8 +117,8 @@ fn position(cell: Cell, direction: Direction) -> (usize, isize) {
 mod tests {
     use super::*;
     use crate::vision::{
-        Eyes, Palette, Rect,
-        scene::{Theme, test_font},
+        CellClassifier, Palette, Rect,
+        scene::{SyntheticTheme, test_font},
     };
 
     fn board(hex: &str) -> Board {
@@ -150,11 +150,11 @@ mod tests {
     #[test]
     fn old_tiles_beside_their_merge_are_half_a_move_and_a_foreign_tile_is_not() {
         let is_half_drawn = |shown: &str| {
-            let theme = Theme::classic(test_font());
+            let theme = SyntheticTheme::classic(test_font());
             let place = Rect::new(0, 0, 300, 300);
-            let mut frame = theme.page(300, 300);
+            let mut frame = theme.blank_page(300, 300);
             theme.draw(&mut frame, place, board(shown));
-            let view = Eyes::default().view(&frame, &theme.grid(place), &Palette::default());
+            let view = CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
             may_be_half_drawn(&view, board("33050040"), &[Direction::Left], &SpawnOdds::with_four_chance(0.1))
         };
         assert!(is_half_drawn("430500401"), "the merge and the new tile show, but nothing has slid");

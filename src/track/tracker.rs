@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
-    vision::{Eyes, Frame, Grid, Palette, View, veil},
+    vision::{BoardReading, CellClassifier, CellGrid, Frame, Palette, veil},
 };
 
 /// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
@@ -28,10 +28,10 @@ pub struct Tracker {
 
 /// One frame as each belief's palette sees it.
 #[derive(Clone)]
-pub struct Views(Vec<View>);
+pub struct Views(Vec<BoardReading>);
 
 impl Views {
-    pub fn likeliest(&self) -> &View {
+    pub fn likeliest(&self) -> &BoardReading {
         &self.0[0]
     }
 }
@@ -68,10 +68,10 @@ impl Jump {
 
 impl Tracker {
     /// Joins the game that a settled `view` shows, if it can be joined.
-    pub fn join(view: &View, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
+    pub fn join(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
         let mut beliefs = match view.board() {
             Some(board) if !board.is_empty() => vec![Belief::new(board, view, palette.clone())],
-            None if view.is_opening_in_pictures() => openings(view, palette, odds),
+            None if view.is_new_game_with_picture_tiles() => openings(view, palette, odds),
             _ => Vec::new(),
         };
         beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
@@ -106,15 +106,15 @@ impl Tracker {
         (self.beliefs.len() == 1).then(|| self.board())
     }
 
-    pub fn view(&self, eyes: &mut Eyes, frame: &Frame, grid: &Grid) -> Views {
-        Views(self.beliefs.iter().map(|belief| eyes.view(frame, grid, &belief.palette)).collect())
+    pub fn view(&self, eyes: &mut CellClassifier, frame: &Frame, grid: &CellGrid) -> Views {
+        Views(self.beliefs.iter().map(|belief| eyes.read_board(frame, grid, &belief.palette)).collect())
     }
 
     pub fn shows(&self, views: &Views, board: Board) -> bool {
         self.belief().shows(views.likeliest(), board)
     }
 
-    fn steps(&self, views: &Views, step: impl Fn(&Belief, &View) -> Option<Step>) -> Option<Steps> {
+    fn steps(&self, views: &Views, step: impl Fn(&Belief, &BoardReading) -> Option<Step>) -> Option<Steps> {
         let steps: Vec<_> = self.beliefs.iter().zip(&views.0).map(|(belief, view)| step(belief, view)).collect();
         steps.iter().any(Option::is_some).then_some(Steps(steps))
     }
@@ -133,7 +133,7 @@ impl Tracker {
     pub fn advance(&mut self, steps: &Steps, views: &Views, is_settled: &PerCell<bool>, odds: &SpawnOdds) {
         self.remember();
         self.moves += steps.likeliest().moves.len() as u64;
-        let advance = |((mut belief, step), view): ((Belief, &Option<Step>), &View)| {
+        let advance = |((mut belief, step), view): ((Belief, &Option<Step>), &BoardReading)| {
             belief.advance(step.as_ref()?, odds);
             belief.learn(view, |cell| is_settled[cell]);
             Some(belief)
@@ -161,13 +161,13 @@ impl Tracker {
             let Some(sight) = view.map(|view| &view[cell]) else { return 0.0 };
             match sight.tile().filter(|seen| !seen.is_empty()) {
                 Some(seen) => f32::from(seen == tile),
-                None => veil::likeness(&sight.look, tile, self.palette()),
+                None => veil::pattern_correlation(&sight.appearance, tile, self.palette()),
             }
         };
         let spawns = slide.after.empty_cells().flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
         let merit = |&(cell, tile): &(Cell, Tile)| {
             let seen = likeness(cell, tile);
-            if seen >= veil::SAME_PATTERN { 1.0 + f64::from(seen) } else { odds.chance(tile) }
+            if seen >= veil::MIN_PATTERN_CORRELATION { 1.0 + f64::from(seen) } else { odds.chance(tile) }
         };
         let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
         spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
@@ -238,9 +238,9 @@ impl Tracker {
 }
 
 /// Every way to take the one or two unknown pictures of a new game for 2s and 4s.
-fn openings(view: &View, palette: &Palette, odds: &SpawnOdds) -> Vec<Belief> {
+fn openings(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Vec<Belief> {
     let cells: Vec<Cell> = view.unknown_cells().collect();
-    let is_first_picture = |cell: Cell| view[cell].look.resembles(&view[cells[0]].look);
+    let is_first_picture = |cell: Cell| view[cell].appearance.resembles(&view[cells[0]].appearance);
     let belief = |(first, other): (Tile, Tile)| {
         let tile = |cell: Cell| if is_first_picture(cell) { first } else { other };
         let board = cells.iter().fold(view.partial_board(), |board, &cell| board.with(cell, tile(cell)));

@@ -3,21 +3,21 @@
 use super::{Frame, Rect, contrast};
 
 /// Smaller differences in a channel are noise, such as a video stream's rounding.
-pub const VISIBLE: u8 = 4;
+pub const NOISE_TOLERANCE: u8 = 4;
 
 /// The stretches of pixels that differ by more than `tolerance`, each one pixel high, in reading
 /// order. `None` if the sizes differ.
 pub fn changed_runs(before: &Frame, after: &Frame, tolerance: u8) -> Option<Vec<Rect>> {
     /// Most of a picture is the same to the byte, which is quicker to tell for many pixels at once.
-    const CHUNK: usize = 64;
+    const CHUNK_PX: usize = 64;
     if before.dimensions() != after.dimensions() {
         return None;
     }
-    let whole = Rect::of(before);
+    let whole = Rect::of_frame(before);
     let mut runs: Vec<Rect> = Vec::new();
     for y in whole.y.range() {
-        let [old, new] = [before, after].map(|frame| whole.row_of(frame, y).as_chunks::<4>().0.chunks(CHUNK));
-        for (start, (old, new)) in (0..).step_by(CHUNK).zip(old.zip(new)).filter(|(_, (old, new))| old != new) {
+        let [old, new] = [before, after].map(|frame| whole.row_bytes(frame, y).as_chunks::<4>().0.chunks(CHUNK_PX));
+        for (start, (old, new)) in (0..).step_by(CHUNK_PX).zip(old.zip(new)).filter(|(_, (old, new))| old != new) {
             for (x, (&[r0, g0, b0, _], &[r1, g1, b1, _])) in (start..).zip(old.iter().zip(new)) {
                 if contrast([r0, g0, b0], [r1, g1, b1]) <= tolerance {
                     continue;
@@ -34,23 +34,23 @@ pub fn changed_runs(before: &Frame, after: &Frame, tolerance: u8) -> Option<Vec<
 
 /// How many pixels of `runs` lie within `area`.
 pub fn pixels_within(runs: &[Rect], area: Rect) -> i32 {
-    runs.iter().filter_map(|run| run.overlap(area)).map(Rect::area).sum()
+    runs.iter().filter_map(|run| run.intersection(area)).map(Rect::area).sum()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::scene::fill;
+    use crate::vision::scene::fill_rect;
 
     #[test]
     fn a_change_is_found_across_chunks_and_noise_is_not() {
         let before = Frame::new(200, 10);
         let mut after = before.clone();
-        fill(&mut after, Rect::new(0, 0, 200, 1), [VISIBLE; 3]);
-        fill(&mut after, Rect::new(60, 3, 80, 2), [0, 0, VISIBLE + 1]);
-        let runs = changed_runs(&before, &after, VISIBLE).unwrap();
+        fill_rect(&mut after, Rect::new(0, 0, 200, 1), [NOISE_TOLERANCE; 3]);
+        fill_rect(&mut after, Rect::new(60, 3, 80, 2), [0, 0, NOISE_TOLERANCE + 1]);
+        let runs = changed_runs(&before, &after, NOISE_TOLERANCE).unwrap();
         assert_eq!(runs, [Rect::new(60, 3, 80, 1), Rect::new(60, 4, 80, 1)]);
         assert_eq!(pixels_within(&runs, Rect::new(130, 0, 70, 4)), 10);
-        assert_eq!(changed_runs(&before, &Frame::new(200, 9), VISIBLE), None);
+        assert_eq!(changed_runs(&before, &Frame::new(200, 9), NOISE_TOLERANCE), None);
     }
 }

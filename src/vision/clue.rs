@@ -1,11 +1,11 @@
 //! What a cell tells in mid-animation to someone who does not know which key was pressed.
 
-use super::{Frame, Glimpse, Palette, Rect, glimpse::has_small_tile, view::Sight};
+use super::{CellObservation, Frame, Palette, Rect, glimpse::has_small_tile, view::CellReading};
 use crate::game::{Board, PerCell, Tile};
 
-/// A [`Glimpse`] that needs no full palette, since a quick player leaves no still frame to learn one from.
+/// A [`CellObservation`] that needs no full palette, since a quick player leaves no still frame to learn one from.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Clue {
+pub enum LooseCellObservation {
     /// At its full size. This includes the empty cell.
     Landed(Tile),
     /// A small tile in the middle of its cell, whose value may not show yet.
@@ -15,21 +15,27 @@ pub enum Clue {
     Unclear,
 }
 
-impl Clue {
+impl LooseCellObservation {
     /// `glimpse` and `sight` are those of `cell`.
-    pub fn of(frame: &Frame, cell: Rect, glimpse: Glimpse, sight: &Sight, palette: &Palette) -> Self {
+    pub fn classify(
+        frame: &Frame,
+        cell: Rect,
+        glimpse: CellObservation,
+        sight: &CellReading,
+        palette: &Palette,
+    ) -> Self {
         let read = sight.tile().filter(|tile| !tile.is_empty());
         match (glimpse, read) {
-            (Glimpse::Growing(tile), _) => Self::Growing(Some(tile)),
+            (CellObservation::Growing(tile), _) => Self::Growing(Some(tile)),
             _ if has_small_tile(frame, cell, palette) => Self::Growing(None),
-            (_, Some(tile)) | (Glimpse::Landed(tile), None) => Self::Landed(tile),
-            (Glimpse::Landing(tile) | Glimpse::Tinted(tile), None) => Self::Tinted(tile),
-            (Glimpse::Unclear, None) => Self::Unclear,
+            (_, Some(tile)) | (CellObservation::Landed(tile), None) => Self::Landed(tile),
+            (CellObservation::Landing(tile) | CellObservation::Tinted(tile), None) => Self::Tinted(tile),
+            (CellObservation::Unclear, None) => Self::Unclear,
         }
     }
 
     /// The board of a frame in which every tile has landed.
-    pub fn whole_board(clues: &PerCell<Self>) -> Option<Board> {
+    pub fn landed_board(clues: &PerCell<Self>) -> Option<Board> {
         clues.size().cells().try_fold(Board::empty(clues.size()), |board, cell| match clues[cell] {
             Self::Landed(tile) => Some(board.with(cell, tile)),
             _ => None,
@@ -46,7 +52,7 @@ impl Clue {
     }
 
     /// Whether the cell could hold `tile`.
-    pub fn allows(self, tile: Tile) -> bool {
+    pub fn is_consistent_with(self, tile: Tile) -> bool {
         self.tile().map_or(!tile.is_empty(), |seen| seen == tile)
     }
 }

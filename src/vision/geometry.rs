@@ -14,12 +14,12 @@ pub struct Point {
 
 /// The pixels from `start` up to, but not including, `end` along one axis.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Span {
+pub struct PixelSpan {
     pub start: i32,
     pub end: i32,
 }
 
-impl Span {
+impl PixelSpan {
     pub const fn len(self) -> i32 {
         self.end - self.start
     }
@@ -45,7 +45,7 @@ impl Span {
         self.start..self.end
     }
 
-    pub fn overlap(self, other: Self) -> Option<Self> {
+    pub fn intersection(self, other: Self) -> Option<Self> {
         Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) }).filter(|span| span.len() > 0)
     }
 
@@ -55,37 +55,37 @@ impl Span {
 }
 
 /// The middle of each gap between these columns or rows.
-pub fn gutters(lines: &[Span]) -> impl Iterator<Item = i32> + Clone {
+pub fn gutter_centres(lines: &[PixelSpan]) -> impl Iterator<Item = i32> + Clone {
     lines.windows(2).map(|pair| (pair[0].end + pair[1].start) / 2)
 }
 
 /// An upright rectangle of pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rect {
-    pub x: Span,
-    pub y: Span,
+    pub x: PixelSpan,
+    pub y: PixelSpan,
 }
 
 impl Rect {
     /// No desktop reaches this far, and sums of such numbers cannot overflow.
-    pub const LIMIT: i32 = 100_000;
+    pub const MAX_COORDINATE_PX: i32 = 100_000;
 
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
-        Self { x: Span { start: x, end: x + width }, y: Span { start: y, end: y + height } }
+        Self { x: PixelSpan { start: x, end: x + width }, y: PixelSpan { start: y, end: y + height } }
     }
 
     /// `[x, y, width, height]` as a user gives it, if a board could fit there.
     pub fn checked([x, y, width, height]: [i32; 4]) -> Option<Self> {
-        let is_sane = [x, y].iter().all(|at| (-Self::LIMIT..=Self::LIMIT).contains(at))
-            && [width, height].iter().all(|size| (64..=Self::LIMIT).contains(size));
+        let is_sane = [x, y].iter().all(|at| (-Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX).contains(at))
+            && [width, height].iter().all(|size| (64..=Self::MAX_COORDINATE_PX).contains(size));
         is_sane.then(|| Self::new(x, y, width, height))
     }
 
-    pub fn of(frame: &Frame) -> Self {
+    pub fn of_frame(frame: &Frame) -> Self {
         Self::new(0, 0, frame.width() as i32, frame.height() as i32)
     }
 
-    pub const fn numbers(self) -> [i32; 4] {
+    pub const fn to_xywh(self) -> [i32; 4] {
         [self.x.start, self.y.start, self.x.len(), self.y.len()]
     }
 
@@ -113,7 +113,7 @@ impl Rect {
 
     /// Whether all of `other` lies inside this.
     pub fn encloses(self, other: Self) -> bool {
-        self.overlap(other) == Some(other)
+        self.intersection(other) == Some(other)
     }
 
     pub const fn shifted(self, by: Point) -> Self {
@@ -124,19 +124,19 @@ impl Rect {
         Self { x: self.x.grown(by), y: self.y.grown(by) }
     }
 
-    pub fn overlap(self, other: Self) -> Option<Self> {
-        Some(Self { x: self.x.overlap(other.x)?, y: self.y.overlap(other.y)? })
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        Some(Self { x: self.x.intersection(other.x)?, y: self.y.intersection(other.y)? })
     }
 
     /// Whether the two have the same proportions, to within a fiftieth.
-    pub fn has_shape_of(self, other: Self) -> bool {
+    pub fn has_aspect_ratio_of(self, other: Self) -> bool {
         let shape = |rect: Self| rect.x.len() as f32 / rect.y.len() as f32;
         (shape(self) / shape(other) - 1.0).abs() <= 0.02
     }
 
     /// Whether the two are the same but for the few pixels by which a found edge varies.
-    pub fn is_about(self, other: Self) -> bool {
-        self.grown(3).overlap(other) == Some(other) && other.grown(3).overlap(self) == Some(self)
+    pub fn approx_eq(self, other: Self) -> bool {
+        self.grown(3).intersection(other) == Some(other) && other.grown(3).intersection(self) == Some(self)
     }
 
     pub fn union(self, other: Self) -> Self {
@@ -144,13 +144,13 @@ impl Rect {
     }
 
     /// The part of `frame` under this rectangle, which lies inside it.
-    pub fn cut_from(self, frame: &Frame) -> Frame {
-        let pixels = self.y.range().map(|y| self.row_of(frame, y)).collect::<Vec<_>>().concat();
+    pub fn crop(self, frame: &Frame) -> Frame {
+        let pixels = self.y.range().map(|y| self.row_bytes(frame, y)).collect::<Vec<_>>().concat();
         Frame::from_raw(self.x.len() as u32, self.y.len() as u32, pixels).expect("the rows have the rectangle's width")
     }
 
     /// The bytes of `frame` at height `y` that lie under this rectangle.
-    pub fn row_of(self, frame: &Frame, y: i32) -> &[u8] {
+    pub fn row_bytes(self, frame: &Frame, y: i32) -> &[u8] {
         let start = (y as usize * frame.width() as usize + self.x.start as usize) * 4;
         &frame.as_raw()[start..start + self.x.len() as usize * 4]
     }
@@ -183,72 +183,72 @@ impl FromStr for Rect {
 
 impl fmt::Display for Rect {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&self.numbers().map(|number| number.to_string()).join(","))
+        f.pad(&self.to_xywh().map(|number| number.to_string()).join(","))
     }
 }
 
 impl Serialize for Rect {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.numbers().serialize(serializer)
+        self.to_xywh().serialize(serializer)
     }
 }
 
 /// Where a board's cells lie. Columns may differ in width: some games widen them for long numbers.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(try_from = "Lines")]
-pub struct Grid {
-    columns: Vec<Span>,
-    rows: Vec<Span>,
+#[serde(try_from = "UncheckedCellGrid")]
+pub struct CellGrid {
+    columns: Vec<PixelSpan>,
+    rows: Vec<PixelSpan>,
     /// `None` for a board of tiles.
     #[serde(skip_serializing_if = "Option::is_none")]
-    text: Option<TextStyle>,
+    text: Option<TextBoardStyle>,
 }
 
 /// How a board that is written in a terminal looks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct TextStyle {
+pub struct TextBoardStyle {
     /// In pixels.
     pub digit_height: u16,
     /// Whether each empty cell has a dot or a zero, so that one with nothing in it is hidden.
     pub marks_empty_cells: bool,
 }
 
-/// A [`Grid`] as a file has it, before it is checked.
+/// A [`CellGrid`] as a file has it, before it is checked.
 #[derive(Deserialize)]
-struct Lines {
-    columns: Vec<Span>,
-    rows: Vec<Span>,
-    text: Option<TextStyle>,
+struct UncheckedCellGrid {
+    columns: Vec<PixelSpan>,
+    rows: Vec<PixelSpan>,
+    text: Option<TextBoardStyle>,
 }
 
-impl TryFrom<Lines> for Grid {
+impl TryFrom<UncheckedCellGrid> for CellGrid {
     type Error = &'static str;
 
-    fn try_from(Lines { columns, rows, text }: Lines) -> Result<Self, Self::Error> {
+    fn try_from(UncheckedCellGrid { columns, rows, text }: UncheckedCellGrid) -> Result<Self, Self::Error> {
         Self::new(columns, rows).map(|grid| Self { text, ..grid }).ok_or("a grid needs 3 to 8 columns and rows")
     }
 }
 
-impl Grid {
+impl CellGrid {
     /// `None` if no board has so many columns or rows.
-    pub fn new(columns: Vec<Span>, rows: Vec<Span>) -> Option<Self> {
+    pub fn new(columns: Vec<PixelSpan>, rows: Vec<PixelSpan>) -> Option<Self> {
         BoardSize::new(columns.len(), rows.len()).map(|_| Self { columns, rows, text: None })
     }
 
     /// Four by four equal cells in `board`, with the classic gutters of 3%.
     pub fn classic(board: Rect) -> Self {
-        let spans = |side: Span| {
+        let spans = |side: PixelSpan| {
             (0..4).map(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32)).collect()
         };
         Self { columns: spans(board.x), rows: spans(board.y), text: None }
     }
 
     /// The same cells, with text in place of tiles.
-    pub fn of_text(self, style: TextStyle) -> Self {
+    pub fn with_text_style(self, style: TextBoardStyle) -> Self {
         Self { text: Some(style), ..self }
     }
 
-    pub fn text(&self) -> Option<TextStyle> {
+    pub fn text_style(&self) -> Option<TextBoardStyle> {
         self.text
     }
 
@@ -257,12 +257,12 @@ impl Grid {
     }
 
     /// From the left.
-    pub fn columns(&self) -> &[Span] {
+    pub fn columns(&self) -> &[PixelSpan] {
         &self.columns
     }
 
     /// From the top.
-    pub fn rows(&self) -> &[Span] {
+    pub fn rows(&self) -> &[PixelSpan] {
         &self.rows
     }
 
@@ -271,26 +271,26 @@ impl Grid {
     }
 
     pub fn lies_within(&self, bounds: Rect) -> bool {
-        let fits = |spans: &[Span], side: Span| {
+        let fits = |spans: &[PixelSpan], side: PixelSpan| {
             spans.iter().all(|span| side.start <= span.start && span.start < span.end && span.end <= side.end)
         };
         fits(&self.columns, bounds.x) && fits(&self.rows, bounds.y)
     }
 
     /// From the first cell to the last.
-    pub fn inner(&self) -> Rect {
+    pub fn inner_bounds(&self) -> Rect {
         self.cell(Cell::new(0, 0)).union(self.cell(self.size().last_cell()))
     }
 
     /// With a gutter all round, as most games frame their boards.
-    pub fn outer(&self) -> Rect {
-        let gutters = self.inner().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
+    pub fn outer_bounds(&self) -> Rect {
+        let gutters = self.inner_bounds().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
         let count = self.rows.len() as i32 - 1;
-        self.inner().grown((gutters + count / 2) / count)
+        self.inner_bounds().grown((gutters + count / 2) / count)
     }
 
     pub fn shifted(&self, by: Point) -> Self {
-        let shifted = |spans: &[Span], by| spans.iter().map(|span| span.shifted(by)).collect();
+        let shifted = |spans: &[PixelSpan], by| spans.iter().map(|span| span.shifted(by)).collect();
         Self { columns: shifted(&self.columns, by.x), rows: shifted(&self.rows, by.y), text: self.text }
     }
 }

@@ -4,7 +4,7 @@ use ab_glyph::{Font, FontArc, PxScale, ScaleFont, point};
 use image::{ImageBuffer, Luma};
 use imageproc::filter::gaussian_blur_f32;
 
-use crate::vision::{Colour, Frame, Point, geometry::Span};
+use crate::vision::{Colour, Frame, Point, geometry::PixelSpan};
 
 /// A font that can write digits, or `None`.
 pub fn load_font(bytes: Vec<u8>) -> Option<FontArc> {
@@ -12,11 +12,11 @@ pub fn load_font(bytes: Vec<u8>) -> Option<FontArc> {
     ('0'..='9').all(|digit| font.glyph_id(digit).0 != 0 && font.outline(font.glyph_id(digit)).is_some()).then_some(font)
 }
 
-type Coverage = ImageBuffer<Luma<f32>, Vec<f32>>;
+type GlyphCoverage = ImageBuffer<Luma<f32>, Vec<f32>>;
 
 /// A font, and how it is distorted.
 #[derive(Clone)]
-pub struct Lettering {
+pub struct TextRenderer {
     pub font: FontArc,
     /// Of a digit, in pixels.
     pub height: f32,
@@ -40,7 +40,7 @@ pub struct Lettering {
     pub glow: f32,
 }
 
-impl Lettering {
+impl TextRenderer {
     pub fn plain(font: FontArc, height: f32) -> Self {
         Self {
             font,
@@ -79,16 +79,16 @@ impl Lettering {
     }
 
     /// Shrinks the letters until `text` is at most `width` wide.
-    pub fn fitted(mut self, text: &str, width: f32) -> Self {
+    pub fn shrunk_to_fit(mut self, text: &str, width: f32) -> Self {
         self.height *= (width / self.width(text).max(1.0)).min(1.0);
         self
     }
 
     /// Writes `text` round `centre`, and gives the columns that each glyph covers.
-    pub fn write(&self, frame: &mut Frame, text: &str, centre: Point, ink: Colour) -> Vec<Span> {
+    pub fn draw(&self, frame: &mut Frame, text: &str, centre: Point, ink: Colour) -> Vec<PixelSpan> {
         let (scale, advances) = (self.scale(), self.advances(text));
         let length: f32 = advances.iter().sum();
-        let mut coverage = Coverage::new((length + 2.0 * self.height) as u32 + 4, (3.0 * self.height) as u32 + 4);
+        let mut coverage = GlyphCoverage::new((length + 2.0 * self.height) as u32 + 4, (3.0 * self.height) as u32 + 4);
         let middle = Point { x: coverage.width() as i32 / 2, y: coverage.height() as i32 / 2 };
         let mut pen = -length / 2.0;
         let mut spans = Vec::new();
@@ -97,7 +97,7 @@ impl Lettering {
             pen += advance;
             let Some(outline) = self.font.outline_glyph(glyph) else { continue };
             let bounds = outline.px_bounds();
-            let mut span: Option<Span> = None;
+            let mut span: Option<PixelSpan> = None;
             outline.draw(|x, y, amount| {
                 let (x, y) = (bounds.min.x + x as f32, bounds.min.y + y as f32);
                 // The height varies from tile to tile, so it serves as the wave's phase.
@@ -106,12 +106,12 @@ impl Lettering {
                 let (x, y) = (x - (self.tilt + self.slant) * y + wave(y) / 2.0, y + self.tilt * x + wave(1.3 * x));
                 splat(&mut coverage, middle.x as f32 + x, middle.y as f32 + y, amount);
                 if amount > 0.3 {
-                    let column = Span { start: 0, end: 1 }.shifted(centre.x + x.round() as i32);
+                    let column = PixelSpan { start: 0, end: 1 }.shifted(centre.x + x.round() as i32);
                     span = Some(span.map_or(column, |span| span.union(column)));
                 }
             });
             let thickening = (self.boldness * self.height) as i32;
-            spans.push(span.map_or(Span { start: 0, end: 0 }, |span| span.grown(thickening)));
+            spans.push(span.map_or(PixelSpan { start: 0, end: 0 }, |span| span.grown(thickening)));
         }
         if self.boldness > 0.0 {
             coverage = gaussian_blur_f32(&coverage, (self.boldness * self.height).max(0.3));
@@ -150,7 +150,7 @@ fn is_kerned(left: char, right: char) -> bool {
 }
 
 /// Shares `amount` among the four pixels round a point.
-fn splat(coverage: &mut Coverage, x: f32, y: f32, amount: f32) {
+fn splat(coverage: &mut GlyphCoverage, x: f32, y: f32, amount: f32) {
     for (dx, dy) in [(0.0, 0.0), (1.0, 0.0), (0.0, 1.0), (1.0, 1.0)] {
         let (column, row) = (x.floor() + dx, y.floor() + dy);
         if let Some(pixel) = coverage.get_pixel_mut_checked(column as u32, row as u32) {

@@ -4,18 +4,18 @@ use std::array;
 
 use super::{Colour, Frame, Rect, colour_at, contrast, median_colour};
 
-const ACROSS: usize = 12;
-const DOWN: usize = 8;
+const PATTERN_WIDTH: usize = 12;
+const PATTERN_HEIGHT: usize = 8;
 
 /// Where the fill is sampled, as shares of the cell: above and below any numeral, inside even
 /// a round tile, and clear of the glow along its sides.
-pub const FILL_ACROSS: [f32; 2] = [0.32, 0.68];
-pub const FILL_DOWN: [f32; 2] = [0.15, 0.85];
+pub const FILL_X_FRACTIONS: [f32; 2] = [0.32, 0.68];
+pub const FILL_Y_FRACTIONS: [f32; 2] = [0.15, 0.85];
 
 /// The fill colour at the four sampling places, by row and column.
-pub fn fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
-    FILL_DOWN.map(|down| {
-        FILL_ACROSS.map(|across| {
+pub fn sample_fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
+    FILL_Y_FRACTIONS.map(|down| {
+        FILL_X_FRACTIONS.map(|across| {
             let samples: [Colour; 15] = array::from_fn(|index| {
                 let point =
                     cell.at([across + 0.04 * ((index % 5) as f32 - 2.0), down + 0.02 * ((index / 5) as f32 - 1.0)]);
@@ -28,32 +28,33 @@ pub fn fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
 
 /// A cell's fill, and a thumbnail of its middle.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Look {
+pub struct TileAppearance {
     /// The fill. It is a median of four places, so a pointer over one does not change it.
     pub colour: Colour,
     /// A thumbnail of the middle, in reading order, which tells apart tiles of one colour.
-    pub pattern: [Colour; ACROSS * DOWN],
+    pub pattern: [Colour; PATTERN_WIDTH * PATTERN_HEIGHT],
 }
 
-impl Look {
+impl TileAppearance {
     /// Under half the difference between the classic game's closest tiles.
     const COLOUR_TOLERANCE: u8 = 6;
 
     /// `cell` lies inside `frame`.
-    pub fn of(frame: &Frame, cell: Rect) -> Self {
-        let colour = median_colour(fills(frame, cell).as_flattened());
+    pub fn from_cell(frame: &Frame, cell: Rect) -> Self {
+        let colour = median_colour(sample_fills(frame, cell).as_flattened());
         let middle = Rect { x: cell.x.part(0.08, 0.92), y: cell.y.part(0.2, 0.8) };
         let share = |index: usize, of: usize| index as f32 / of as f32;
-        let boxes: [_; ACROSS] =
-            array::from_fn(|at| middle.x.part(share(at, ACROSS), share(at + 1, ACROSS)).shifted(-cell.x.start));
+        let boxes: [_; PATTERN_WIDTH] = array::from_fn(|at| {
+            middle.x.part(share(at, PATTERN_WIDTH), share(at + 1, PATTERN_WIDTH)).shifted(-cell.x.start)
+        });
         let stride = 1 + cell.y.len() as usize / 150;
-        let mut pattern = [[0; 3]; ACROSS * DOWN];
+        let mut pattern = [[0; 3]; PATTERN_WIDTH * PATTERN_HEIGHT];
         let mut sums = vec![0u32; cell.x.len() as usize * 4];
-        for (at, means) in pattern.chunks_exact_mut(ACROSS).enumerate() {
-            let lines = middle.y.part(share(at, DOWN), share(at + 1, DOWN)).range().step_by(stride);
+        for (at, means) in pattern.chunks_exact_mut(PATTERN_WIDTH).enumerate() {
+            let lines = middle.y.part(share(at, PATTERN_HEIGHT), share(at + 1, PATTERN_HEIGHT)).range().step_by(stride);
             sums.fill(0);
             for y in lines.clone() {
-                sums.iter_mut().zip(cell.row_of(frame, y)).for_each(|(sum, &byte)| *sum += u32::from(byte));
+                sums.iter_mut().zip(cell.row_bytes(frame, y)).for_each(|(sum, &byte)| *sum += u32::from(byte));
             }
             for (mean, span) in means.iter_mut().zip(boxes) {
                 let total = |channel: usize| span.range().map(|x| sums[x as usize * 4 + channel]).sum::<u32>();
@@ -64,8 +65,8 @@ impl Look {
     }
 
     /// The colour at the very middle, which no neighbour's glow reaches.
-    pub fn centre(&self) -> Colour {
-        self.pattern[DOWN / 2 * ACROSS + ACROSS / 2]
+    pub fn centre_colour(&self) -> Colour {
+        self.pattern[PATTERN_HEIGHT / 2 * PATTERN_WIDTH + PATTERN_WIDTH / 2]
     }
 
     pub fn has_colour_of(&self, other: &Self) -> bool {

@@ -32,23 +32,23 @@ mod view;
 
 pub use annotate::annotate;
 pub use buttons::find_buttons;
-pub use caption::{Caption, find_captions};
-pub use clue::Clue;
-pub use eyes::Eyes;
-pub use geometry::{Grid, Point, Rect};
-pub use glimpse::Glimpse;
+pub use caption::{TextRegion, find_text_regions};
+pub use clue::LooseCellObservation;
+pub use eyes::CellClassifier;
+pub use geometry::{CellGrid, Point, Rect};
+pub use glimpse::CellObservation;
 #[cfg(feature = "internals")]
 pub use label::training as letter_training;
-pub use label::{Label, read_label};
-pub use look::Look;
-pub use motion::refuse_if_moving;
+pub use label::{LabelMeaning, read_label};
+pub use look::TileAppearance;
+pub use motion::reject_if_moving;
 #[cfg(feature = "internals")]
 pub use numeral::training;
 pub use palette::Palette;
-pub use picture::{decode_picture, encode_png};
-pub use reading::{Reading, Refusal, read, read_region};
-pub use thumbnail::Thumbnail;
-pub use view::{Identity, View};
+pub use picture::{decode_image, encode_png};
+pub use reading::{BoardDetection, DetectionFailure, detect_board, detect_board_in_region};
+pub use thumbnail::TextThumbnail;
+pub use view::{BoardReading, CellClassification};
 
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;

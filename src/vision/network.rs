@@ -8,24 +8,27 @@ use rand::{Rng, RngExt};
 use crate::vectors::add_scaled;
 
 /// The units in each hidden layer.
-const HIDDEN: usize = 192;
+const HIDDEN_UNITS: usize = 192;
 /// A model file is a header, then each weight as a little-endian i16 in this unit.
-const WEIGHT_UNIT: f32 = 1.0 / 2048.0;
+const QUANTISATION_STEP: f32 = 1.0 / 2048.0;
 
 /// `FEATURES` inputs, `DEPTH` hidden layers of rectified units (at least one), and a softmax over `CLASSES`.
 #[derive(Clone)]
-pub struct Network<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> {
-    hidden: [Layer<HIDDEN>; DEPTH],
-    output: Layer<CLASSES>,
+pub struct GlyphNetwork<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> {
+    hidden: [GlyphLayer<HIDDEN_UNITS>; DEPTH],
+    output: GlyphLayer<CLASSES>,
 }
 
-impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FEATURES, DEPTH, CLASSES> {
-    const WEIGHTS: usize = (FEATURES + 1) * HIDDEN + (HIDDEN + 1) * ((DEPTH - 1) * HIDDEN + CLASSES);
+impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> GlyphNetwork<FEATURES, DEPTH, CLASSES> {
+    const WEIGHT_COUNT: usize =
+        (FEATURES + 1) * HIDDEN_UNITS + (HIDDEN_UNITS + 1) * ((DEPTH - 1) * HIDDEN_UNITS + CLASSES);
 
     fn from_weights(mut weight: impl FnMut() -> f32) -> Self {
         Self {
-            hidden: array::from_fn(|depth| Layer::new(if depth == 0 { FEATURES } else { HIDDEN }, &mut weight)),
-            output: Layer::new(HIDDEN, &mut weight),
+            hidden: array::from_fn(|depth| {
+                GlyphLayer::new(if depth == 0 { FEATURES } else { HIDDEN_UNITS }, &mut weight)
+            }),
+            output: GlyphLayer::new(HIDDEN_UNITS, &mut weight),
         }
     }
 
@@ -37,9 +40,11 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
 
     /// The network in a model file; `None` if the file has another header or size.
     pub fn from_bytes(header: &[u8], bytes: &[u8]) -> Option<Self> {
-        let body = bytes.strip_prefix(header).filter(|body| body.len() == 2 * Self::WEIGHTS)?;
+        let body = bytes.strip_prefix(header).filter(|body| body.len() == 2 * Self::WEIGHT_COUNT)?;
         let mut words = body.as_chunks().0.iter();
-        Some(Self::from_weights(|| words.next().map_or(0.0, |&word| f32::from(i16::from_le_bytes(word)) * WEIGHT_UNIT)))
+        Some(Self::from_weights(|| {
+            words.next().map_or(0.0, |&word| f32::from(i16::from_le_bytes(word)) * QUANTISATION_STEP)
+        }))
     }
 
     /// The model file, starting with `header`.
@@ -47,23 +52,23 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
     pub fn to_bytes(&self, header: &[u8]) -> Vec<u8> {
         let hidden = self.hidden.iter().flat_map(|layer| layer.rows.as_flattened());
         let weights = hidden.chain(self.output.rows.as_flattened());
-        let body = weights.flat_map(|weight| ((weight / WEIGHT_UNIT).round() as i16).to_le_bytes());
+        let body = weights.flat_map(|weight| ((weight / QUANTISATION_STEP).round() as i16).to_le_bytes());
         header.iter().copied().chain(body).collect()
     }
 
     /// The chance of each class. None is zero.
-    pub fn judge(&self, features: &[u8; FEATURES]) -> [f32; CLASSES] {
-        self.forward(&input_levels(features)).1
+    pub fn predict(&self, features: &[u8; FEATURES]) -> [f32; CLASSES] {
+        self.forward(&normalise_inputs(features)).1
     }
 
     /// The levels of each hidden layer, and the chance of each class.
-    fn forward(&self, inputs: &[f32; FEATURES]) -> ([[f32; HIDDEN]; DEPTH], [f32; CLASSES]) {
-        let mut levels = [[0.0; HIDDEN]; DEPTH];
-        levels[0] = self.hidden[0].apply(inputs);
+    fn forward(&self, inputs: &[f32; FEATURES]) -> ([[f32; HIDDEN_UNITS]; DEPTH], [f32; CLASSES]) {
+        let mut levels = [[0.0; HIDDEN_UNITS]; DEPTH];
+        levels[0] = self.hidden[0].forward(inputs);
         for depth in 1..DEPTH {
-            levels[depth] = self.hidden[depth].apply(&levels[depth - 1]);
+            levels[depth] = self.hidden[depth].forward(&levels[depth - 1]);
         }
-        let scores = self.output.apply(&levels[DEPTH - 1]);
+        let scores = self.output.forward(&levels[DEPTH - 1]);
         let top = scores.into_iter().fold(f32::MIN, f32::max);
         let odds = scores.map(|score| (score - top).max(-30.0).exp());
         let total: f32 = odds.iter().sum();
@@ -72,59 +77,59 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> Network<FE
 
     /// One step down the cross-entropy's gradient. Gives the loss before it.
     #[cfg(any(test, feature = "internals"))]
-    pub fn learn(&mut self, features: &[u8; FEATURES], class: usize, rate: f32) -> f32 {
-        let inputs = input_levels(features);
+    pub fn train_step(&mut self, features: &[u8; FEATURES], class: usize, rate: f32) -> f32 {
+        let inputs = normalise_inputs(features);
         let (levels, mut error) = self.forward(&inputs);
         let loss = -error[class].ln();
         error[class] -= 1.0;
-        let mut blame = self.output.blame(&levels[DEPTH - 1], &error);
-        self.output.correct(&levels[DEPTH - 1], &error, rate);
+        let mut blame = self.output.backprop(&levels[DEPTH - 1], &error);
+        self.output.sgd_step(&levels[DEPTH - 1], &error, rate);
         for depth in (1..DEPTH).rev() {
-            let earlier_blame = self.hidden[depth].blame(&levels[depth - 1], &blame);
-            self.hidden[depth].correct(&levels[depth - 1], &blame, rate);
+            let earlier_blame = self.hidden[depth].backprop(&levels[depth - 1], &blame);
+            self.hidden[depth].sgd_step(&levels[depth - 1], &blame, rate);
             blame = earlier_blame;
         }
-        self.hidden[0].correct(&inputs, &blame, rate);
+        self.hidden[0].sgd_step(&inputs, &blame, rate);
         loss
     }
 }
 
-fn input_levels<const FEATURES: usize>(features: &[u8; FEATURES]) -> [f32; FEATURES] {
+fn normalise_inputs<const FEATURES: usize>(features: &[u8; FEATURES]) -> [f32; FEATURES] {
     features.map(|feature| f32::from(feature) / 255.0)
 }
 
 /// The weights that lead to `UNITS` units. An input at or below zero counts as zero.
 #[derive(Clone)]
-struct Layer<const UNITS: usize> {
+struct GlyphLayer<const UNITS: usize> {
     /// A row for each input, and last the biases.
     rows: Vec<[f32; UNITS]>,
 }
 
-impl<const UNITS: usize> Layer<UNITS> {
+impl<const UNITS: usize> GlyphLayer<UNITS> {
     fn new(inputs: usize, mut weight: impl FnMut() -> f32) -> Self {
         Self { rows: (0..=inputs).map(|_| array::from_fn(|_| weight())).collect() }
     }
 
-    fn apply(&self, inputs: &[f32]) -> [f32; UNITS] {
+    fn forward(&self, inputs: &[f32]) -> [f32; UNITS] {
         let mut sums = [0.0; UNITS];
-        active(inputs).for_each(|(index, level)| add_scaled(&mut sums, &self.rows[index], level));
+        active_inputs(inputs).for_each(|(index, level)| add_scaled(&mut sums, &self.rows[index], level));
         sums
     }
 
     /// Each input's share in the `error` of the units.
     #[cfg(any(test, feature = "internals"))]
-    fn blame(&self, inputs: &[f32; HIDDEN], error: &[f32; UNITS]) -> [f32; HIDDEN] {
+    fn backprop(&self, inputs: &[f32; HIDDEN_UNITS], error: &[f32; UNITS]) -> [f32; HIDDEN_UNITS] {
         array::from_fn(|index| if inputs[index] > 0.0 { dot(&self.rows[index], error) } else { 0.0 })
     }
 
     #[cfg(any(test, feature = "internals"))]
-    fn correct(&mut self, inputs: &[f32], error: &[f32; UNITS], rate: f32) {
-        active(inputs).for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
+    fn sgd_step(&mut self, inputs: &[f32], error: &[f32; UNITS], rate: f32) {
+        active_inputs(inputs).for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
     }
 }
 
 /// The inputs above zero, which is about half of them, and the bias's constant 1.
-fn active(inputs: &[f32]) -> impl Iterator<Item = (usize, f32)> {
+fn active_inputs(inputs: &[f32]) -> impl Iterator<Item = (usize, f32)> {
     inputs.iter().copied().enumerate().filter(|&(_, level)| level > 0.0).chain([(inputs.len(), 1.0)])
 }
 
@@ -149,18 +154,18 @@ mod tests {
 
     fn assert_learns_and_survives_the_file<const DEPTH: usize>() {
         const CLASSES: usize = 11;
-        type Tested<const DEPTH: usize> = Network<200, DEPTH, CLASSES>;
+        type TestNetwork<const DEPTH: usize> = GlyphNetwork<200, DEPTH, CLASSES>;
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut network = Tested::<DEPTH>::random(&mut rng);
+        let mut network = TestNetwork::<DEPTH>::random(&mut rng);
         let samples: [_; CLASSES] = array::from_fn(|_| array::from_fn(|_| rng.random()));
         for class in (0..CLASSES).cycle().take(3000) {
-            network.learn(&samples[class], class, 0.01);
+            network.train_step(&samples[class], class, 0.01);
         }
         let bytes = network.to_bytes(b"test 1\n");
-        let loaded = Tested::<DEPTH>::from_bytes(b"test 1\n", &bytes).unwrap();
-        assert!((0..CLASSES).all(|class| loaded.judge(&samples[class])[class] > 0.9));
-        assert!(Tested::<DEPTH>::from_bytes(b"test 1\n", &bytes[..bytes.len() - 2]).is_none());
-        assert!(Tested::<DEPTH>::from_bytes(b"test 2\n", &bytes).is_none());
+        let loaded = TestNetwork::<DEPTH>::from_bytes(b"test 1\n", &bytes).unwrap();
+        assert!((0..CLASSES).all(|class| loaded.predict(&samples[class])[class] > 0.9));
+        assert!(TestNetwork::<DEPTH>::from_bytes(b"test 1\n", &bytes[..bytes.len() - 2]).is_none());
+        assert!(TestNetwork::<DEPTH>::from_bytes(b"test 2\n", &bytes).is_none());
     }
 
     #[test]

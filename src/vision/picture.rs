@@ -11,7 +11,7 @@ use super::Frame;
 const MAX_PIXELS: u64 = 8192 * 4320;
 
 /// Decodes a PNG, JPEG, WebP or BMP file, or the first frame of a GIF, whatever its name says. The size is checked first.
-pub fn decode_picture(bytes: &[u8]) -> Result<Frame> {
+pub fn decode_image(bytes: &[u8]) -> Result<Frame> {
     const DAMAGED: &str = "it is cut short or damaged (save the screenshot again)";
     ensure!(!bytes.is_empty(), "it is empty (save the screenshot again)");
     let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
@@ -22,7 +22,7 @@ pub fn decode_picture(bytes: &[u8]) -> Result<Frame> {
         (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))),
         "at {width}x{height} it is past the limit of an 8K desktop, 8192x4320 (crop it or scale it down)"
     );
-    ensure!(format != ImageFormat::Jpeg || is_whole_jpeg(bytes), DAMAGED);
+    ensure!(format != ImageFormat::Jpeg || is_complete_jpeg(bytes), DAMAGED);
     let orientation = decoder.orientation().context(DAMAGED)?;
     let mut picture = DynamicImage::from_decoder(decoder).context(DAMAGED)?;
     picture.apply_orientation(orientation);
@@ -31,7 +31,7 @@ pub fn decode_picture(bytes: &[u8]) -> Result<Frame> {
 
 /// The decoder fills a JPEG that was cut short with grey. A whole one has an end marker after
 /// the start of a scan. Segments are skipped by their length, since they may hold a thumbnail.
-fn is_whole_jpeg(bytes: &[u8]) -> bool {
+fn is_complete_jpeg(bytes: &[u8]) -> bool {
     let mut rest = &bytes[2..];
     loop {
         rest = match *rest {
@@ -65,9 +65,9 @@ mod tests {
     fn each_format_decodes_whole_and_is_refused_cut_short() {
         for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Gif, ImageFormat::Bmp] {
             let bytes = encoded(RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, 9])), format);
-            assert_eq!(decode_picture(&bytes).unwrap().dimensions(), (90, 70));
+            assert_eq!(decode_image(&bytes).unwrap().dimensions(), (90, 70));
             for length in [20, bytes.len() / 2, bytes.len() * 9 / 10] {
-                let error = decode_picture(&bytes[..length]).unwrap_err().to_string();
+                let error = decode_image(&bytes[..length]).unwrap_err().to_string();
                 assert!(error.contains("cut short"), "{format:?} at {length}: {error}");
             }
         }
@@ -80,7 +80,7 @@ mod tests {
         for (bytes, cause) in
             [(&b""[..], "empty"), (b"2 4 8 16", "not a PNG"), (b"II*\0", "not a PNG"), (huge, "9000x4400")]
         {
-            let error = decode_picture(bytes).unwrap_err().to_string();
+            let error = decode_image(bytes).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }
     }

@@ -8,17 +8,17 @@ use imageproc::drawing::{draw_filled_ellipse_mut, draw_filled_rect_mut};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Colour, Frame, Grid, Rect, contrast, geometry::Span, lettering::Lettering};
+use super::{CellGrid, Colour, Frame, Rect, contrast, geometry::PixelSpan, lettering::TextRenderer};
 use crate::game::{Board, BoardSize, Tile};
 
 /// A drawn game's colours, font and proportions.
 #[derive(Clone, Debug)]
-pub struct Theme {
+pub struct SyntheticTheme {
     pub page: Colour,
     pub board: Colour,
     /// By rank, the empty cell first.
     pub fills: [Colour; 18],
-    pub inks: [Colour; 18],
+    pub text_colours: [Colour; 18],
     /// `None` for pictures in place of numerals.
     pub font: Option<FontArc>,
     /// These four are shares of a cell's size.
@@ -34,11 +34,11 @@ fn opaque([red, green, blue]: Colour) -> Rgba<u8> {
     Rgba([red, green, blue, 255])
 }
 
-pub fn fill(frame: &mut Frame, rect: Rect, colour: Colour) {
+pub fn fill_rect(frame: &mut Frame, rect: Rect, colour: Colour) {
     draw_filled_rect_mut(frame, rect.into(), opaque(colour));
 }
 
-impl Theme {
+impl SyntheticTheme {
     /// The original game's colours, in which all tiles from 4096 up are alike.
     pub fn classic(font: FontArc) -> Self {
         const FILLS: [u32; 12] = [
@@ -50,7 +50,7 @@ impl Theme {
             page: colour(0xfaf8ef),
             board: colour(0xbbada0),
             fills: array::from_fn(|rank| colour(FILLS.get(rank).copied().unwrap_or(0x3c3a32))),
-            inks: array::from_fn(|rank| colour(if rank <= 2 { 0x776e65 } else { 0xf9f6f2 })),
+            text_colours: array::from_fn(|rank| colour(if rank <= 2 { 0x776e65 } else { 0xf9f6f2 })),
             font: Some(font),
             digit_height: 0.37,
             gutter: 0.14,
@@ -79,35 +79,35 @@ impl Theme {
             page,
             board,
             fills,
-            inks,
+            text_colours: inks,
             font: Some(font),
         }
     }
 
-    pub fn page(&self, width: u32, height: u32) -> Frame {
+    pub fn blank_page(&self, width: u32, height: u32) -> Frame {
         Frame::from_pixel(width, height, opaque(self.page))
     }
 
     /// Of a classic board.
-    pub fn grid(&self, board: Rect) -> Grid {
+    pub fn grid(&self, board: Rect) -> CellGrid {
         self.sized_grid(board, BoardSize::CLASSIC)
     }
 
     /// Its square cells fill the width of `board`.
-    pub fn sized_grid(&self, board: Rect, size: BoardSize) -> Grid {
+    pub fn sized_grid(&self, board: Rect, size: BoardSize) -> CellGrid {
         let cell = board.x.len() as f32 / (size.columns() as f32 + (size.columns() + 1) as f32 * self.gutter);
-        let spans = |side: Span, count: usize| {
+        let spans = |side: PixelSpan, count: usize| {
             let span = |index: usize| {
                 let start = side.start + (cell * (self.gutter + index as f32 * (1.0 + self.gutter))) as i32;
-                Span { start, end: start + cell as i32 }
+                PixelSpan { start, end: start + cell as i32 }
             };
             (0..count).map(span).collect()
         };
-        Grid::new(spans(board.x, size.columns()), spans(board.y, size.rows())).expect("it has a board's size")
+        CellGrid::new(spans(board.x, size.columns()), spans(board.y, size.rows())).expect("it has a board's size")
     }
 
     /// One tile, with the board's colour beyond its corners.
-    pub fn tile(&self, tile: Tile, size: u32) -> Frame {
+    pub fn render_tile(&self, tile: Tile, size: u32) -> Frame {
         let (rank, half) = (usize::from(tile.rank()), size as f32 / 2.0);
         let radius = self.corner_radius * size as f32;
         let mut frame = Frame::from_fn(size, size, |x, y| {
@@ -119,14 +119,14 @@ impl Theme {
             };
             opaque(array::from_fn(|c| mixed(c).round() as u8))
         });
-        let bounds = Rect::of(&frame);
+        let bounds = Rect::of_frame(&frame);
         match &self.font {
             _ if tile.is_empty() => {}
             Some(font) => {
                 let (text, lettering) =
-                    (tile.to_string(), Lettering::plain(font.clone(), self.digit_height * size as f32));
-                let lettering = Lettering { glow: self.glow, ..lettering }.fitted(&text, 0.84 * size as f32);
-                lettering.write(&mut frame, &text, bounds.centre(), self.inks[rank]);
+                    (tile.to_string(), TextRenderer::plain(font.clone(), self.digit_height * size as f32));
+                let lettering = TextRenderer { glow: self.glow, ..lettering }.shrunk_to_fit(&text, 0.84 * size as f32);
+                lettering.draw(&mut frame, &text, bounds.centre(), self.text_colours[rank]);
             }
             None => {
                 let mut rng = Xoshiro256PlusPlus::seed_from_u64(rank as u64);
@@ -143,14 +143,17 @@ impl Theme {
     pub fn draw(&self, frame: &mut Frame, at: Rect, board: Board) {
         let grid = self.sized_grid(at, board.size());
         // A board that is not square ends as far below its cells as it begins above them.
-        let bottom =
-            if board.size().is_square() { at.y.end } else { grid.inner().y.end + grid.inner().y.start - at.y.start };
-        fill(frame, Rect { y: Span { end: bottom, ..at.y }, ..at }, self.board);
+        let bottom = if board.size().is_square() {
+            at.y.end
+        } else {
+            grid.inner_bounds().y.end + grid.inner_bounds().y.start - at.y.start
+        };
+        fill_rect(frame, Rect { y: PixelSpan { end: bottom, ..at.y }, ..at }, self.board);
         for cell in board.cells() {
             let place = grid.cell(cell);
             imageops::replace(
                 frame,
-                &self.tile(board[cell], place.x.len() as u32),
+                &self.render_tile(board[cell], place.x.len() as u32),
                 place.x.start.into(),
                 place.y.start.into(),
             );
@@ -159,7 +162,7 @@ impl Theme {
 
     #[cfg(test)]
     pub fn draw_words(frame: &mut Frame, at: Rect, font: FontArc, words: &str, ink: Colour) {
-        Lettering::plain(font, at.y.len() as f32 * 0.7).fitted(words, at.x.len() as f32).write(
+        TextRenderer::plain(font, at.y.len() as f32 * 0.7).shrunk_to_fit(words, at.x.len() as f32).draw(
             frame,
             words,
             at.centre(),
@@ -170,7 +173,7 @@ impl Theme {
 
 /// `ground` with `tile` in its middle, at `scale` up to 1 and at `opacity`.
 #[cfg(test)]
-pub fn grown_tile(ground: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Frame {
+pub fn overlay_scaled_tile(ground: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Frame {
     let half = ground.width() as f32 / 2.0;
     Frame::from_fn(ground.width(), ground.height(), |x, y| {
         let (under, mut sums) = (ground.get_pixel(x, y), [0.0; 3]);

@@ -2,30 +2,30 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{
-    scene::{Theme, fill, test_font},
+    scene::{SyntheticTheme, fill_rect, test_font},
     *,
 };
 use crate::game::{Board, BoardSize, Cell, Tile};
 
-const AT: Rect = Rect::new(130, 90, 400, 400);
+const BOARD_RECT: Rect = Rect::new(130, 90, 400, 400);
 
-fn ladder() -> Board {
+fn descending_board() -> Board {
     "131072 65536 32768 16384 / 8192 4096 2048 1024 / 512 256 128 64 / 32 . 4 2".parse().unwrap()
 }
 
-fn classic(at: Rect) -> Frame {
-    let theme = Theme::classic(test_font());
-    let mut frame = theme.page(1000, 600);
-    theme.draw(&mut frame, at, ladder());
+fn classic_frame(at: Rect) -> Frame {
+    let theme = SyntheticTheme::classic(test_font());
+    let mut frame = theme.blank_page(1000, 600);
+    theme.draw(&mut frame, at, descending_board());
     frame
 }
 
-fn board_of(reading: Reading) -> Option<Board> {
-    if let Reading::Board(_, board) = reading { Some(board) } else { None }
+fn board_of(reading: BoardDetection) -> Option<Board> {
+    if let BoardDetection::Board(_, board) = reading { Some(board) } else { None }
 }
 
-fn state(frame: &Frame) -> &'static str {
-    read(frame, &Palette::default()).state()
+fn detection_state(frame: &Frame) -> &'static str {
+    detect_board(frame, &Palette::default()).state_name()
 }
 
 fn random_board(rng: &mut impl Rng) -> Board {
@@ -43,11 +43,11 @@ fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(20_481);
     let (boards, mut right) = (400, 0);
     for index in 0..boards {
-        let theme = Theme::random(fonts[rng.random_range(0..fonts.len())].clone(), &mut rng);
+        let theme = SyntheticTheme::random(fonts[rng.random_range(0..fonts.len())].clone(), &mut rng);
         let (board, size) = (random_board(&mut rng), rng.random_range(280..760));
-        let mut frame = theme.page(size as u32 + 160, size as u32 + 120);
+        let mut frame = theme.blank_page(size as u32 + 160, size as u32 + 120);
         theme.draw(&mut frame, Rect::new(rng.random_range(0..160), rng.random_range(0..120), size, size), board);
-        if let Some(found) = board_of(read(&frame, &Palette::default())) {
+        if let Some(found) = board_of(detect_board(&frame, &Palette::default())) {
             assert_eq!(found, board, "board {index}");
             right += 1;
         }
@@ -59,49 +59,52 @@ fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
 #[test]
 fn the_board_is_found_from_200_to_1500_pixels_wide() {
     let (theme, board) =
-        (Theme::classic(test_font()), "2048 512 64 2 / . 1024 . 4 / . . 8 . / 16 32 128 256".parse().unwrap());
+        (SyntheticTheme::classic(test_font()), "2048 512 64 2 / . 1024 . 4 / . . 8 . / 16 32 128 256".parse().unwrap());
     for size in [200, 333, 500, 871, 1500] {
         let at = Rect::new(size / 7, 31, size, size);
-        let mut frame = theme.page(size as u32 * 3 / 2, size as u32 + 70);
+        let mut frame = theme.blank_page(size as u32 * 3 / 2, size as u32 + 70);
         theme.draw(&mut frame, at, board);
-        let reading = read(&frame, &Palette::default());
-        assert_eq!(reading.finding().map(|finding| finding.grid.clone()), Some(theme.grid(at)), "{size}");
+        let reading = detect_board(&frame, &Palette::default());
+        assert_eq!(reading.detected_grid().map(|finding| finding.grid.clone()), Some(theme.grid(at)), "{size}");
         assert_eq!(board_of(reading), Some(board), "{size}");
     }
 }
 
 #[test]
 fn a_tight_crop_reads() {
-    let inner = Theme::classic(test_font()).grid(AT).inner();
-    for crop in [AT, inner] {
-        assert_eq!(board_of(read(&crop.cut_from(&classic(AT)), &Palette::default())), Some(ladder()));
+    let inner = SyntheticTheme::classic(test_font()).grid(BOARD_RECT).inner_bounds();
+    for crop in [BOARD_RECT, inner] {
+        assert_eq!(
+            board_of(detect_board(&crop.crop(&classic_frame(BOARD_RECT)), &Palette::default())),
+            Some(descending_board())
+        );
     }
 }
 
 #[test]
 fn a_board_cut_off_on_any_side_is_named_so() {
     for (x, y) in [(-60, 90), (700, 90), (700, 300), (-100, -100), (130, -150), (130, 260), (130, 380)] {
-        assert_eq!(state(&classic(Rect::new(x, y, 400, 400))), "clipped", "at {x},{y}");
+        assert_eq!(detection_state(&classic_frame(Rect::new(x, y, 400, 400))), "clipped", "at {x},{y}");
     }
 }
 
 #[test]
 fn a_glow_on_the_page_beside_each_row_is_no_further_column() {
-    let mut frame = classic(AT);
-    for &row in Theme::classic(test_font()).grid(AT).rows() {
-        fill(&mut frame, Rect::new(AT.x.end, row.start, 20, row.len()), [248, 243, 223]);
+    let mut frame = classic_frame(BOARD_RECT);
+    for &row in SyntheticTheme::classic(test_font()).grid(BOARD_RECT).rows() {
+        fill_rect(&mut frame, Rect::new(BOARD_RECT.x.end, row.start, 20, row.len()), [248, 243, 223]);
     }
-    assert_eq!(board_of(read(&frame, &Palette::default())), Some(ladder()));
+    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(descending_board()));
 }
 
 #[test]
 fn of_two_boards_a_region_picks_one() {
-    let (mut frame, second) = (classic(AT), Rect::new(560, 120, 400, 400));
+    let (mut frame, second) = (classic_frame(BOARD_RECT), Rect::new(560, 120, 400, 400));
     let other: Board = "1200000000000003".parse().unwrap();
-    Theme::classic(test_font()).draw(&mut frame, second, other);
-    assert_eq!(state(&frame), "two-boards");
-    assert_eq!(board_of(read_region(&frame, AT, &Palette::default())), Some(ladder()));
-    assert_eq!(board_of(read_region(&frame, second, &Palette::default())), Some(other));
+    SyntheticTheme::classic(test_font()).draw(&mut frame, second, other);
+    assert_eq!(detection_state(&frame), "two-boards");
+    assert_eq!(board_of(detect_board_in_region(&frame, BOARD_RECT, &Palette::default())), Some(descending_board()));
+    assert_eq!(board_of(detect_board_in_region(&frame, second, &Palette::default())), Some(other));
 }
 
 fn sized_board(columns: usize, rows: usize) -> Board {
@@ -111,41 +114,41 @@ fn sized_board(columns: usize, rows: usize) -> Board {
 
 #[test]
 fn every_size_is_seen_even_near_the_edge() {
-    let theme = Theme::classic(test_font());
+    let theme = SyntheticTheme::classic(test_font());
     for board in
         BoardSize::SIDE_RANGE.flat_map(|columns| BoardSize::SIDE_RANGE.map(move |rows| sized_board(columns, rows)))
     {
         let width = 70 * board.size().columns() as i32;
-        let mut frame = theme.page(700, 700);
+        let mut frame = theme.blank_page(700, 700);
         theme.draw(&mut frame, Rect::new(12, 20, width, width), board);
-        assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+        assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
     }
 }
 
 #[test]
 fn a_small_board_reads_in_the_corner_of_a_larger_frame() {
-    let (theme, board, at) = (Theme::classic(test_font()), sized_board(3, 3), Rect::new(40, 40, 220, 220));
-    let mut frame = theme.page(600, 600);
+    let (theme, board, at) = (SyntheticTheme::classic(test_font()), sized_board(3, 3), Rect::new(40, 40, 220, 220));
+    let mut frame = theme.blank_page(600, 600);
     theme.draw(&mut frame, at, board);
     let ground = colour_at(&frame, at.centre().x, at.y.start + 2);
-    fill(&mut frame, Rect::new(40, 40, 500, 500), ground);
+    fill_rect(&mut frame, Rect::new(40, 40, 500, 500), ground);
     theme.draw(&mut frame, at, board);
-    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
 }
 
 #[test]
 fn no_part_of_a_board_passes_for_a_smaller_one() {
-    let theme = Theme::classic(test_font());
-    for board in [ladder(), sized_board(5, 5)] {
-        let mut whole = theme.page(600, 600);
-        theme.draw(&mut whole, AT, board);
-        let rows = theme.sized_grid(AT, board.size()).rows().to_vec();
+    let theme = SyntheticTheme::classic(test_font());
+    for board in [descending_board(), sized_board(5, 5)] {
+        let mut whole = theme.blank_page(600, 600);
+        theme.draw(&mut whole, BOARD_RECT, board);
+        let rows = theme.sized_grid(BOARD_RECT, board.size()).rows().to_vec();
         for cut in rows[rows.len() - 2].end - 8..rows[rows.len() - 1].start + 12 {
             let shown = Rect::new(0, 0, 600, cut);
             let mut in_window = whole.clone();
-            fill(&mut in_window, Rect::new(0, cut, 600, 600), [40, 60, 90]);
-            for frame in [shown.cut_from(&whole), in_window] {
-                assert_eq!(state(&frame), "clipped", "{} cut at {cut}", board.size());
+            fill_rect(&mut in_window, Rect::new(0, cut, 600, 600), [40, 60, 90]);
+            for frame in [shown.crop(&whole), in_window] {
+                assert_eq!(detection_state(&frame), "clipped", "{} cut at {cut}", board.size());
             }
         }
     }
@@ -153,71 +156,75 @@ fn no_part_of_a_board_passes_for_a_smaller_one() {
 
 #[test]
 fn a_still_from_the_middle_of_a_merge_is_refused_as_moving() {
-    let theme = Theme::classic(test_font());
+    let theme = SyntheticTheme::classic(test_font());
     let board: Board = "4 2 . . / 2 16 . . / . . . . / . . . 2".parse().unwrap();
-    let grid = theme.grid(AT);
-    let drawn = |rank| theme.tile(Tile::from_rank(rank), grid.rows()[0].len() as u32);
+    let grid = theme.grid(BOARD_RECT);
+    let drawn = |rank| theme.render_tile(Tile::from_rank(rank), grid.rows()[0].len() as u32);
     let reading_with = |cell: Cell, tile: &Frame, [right, down]: [i32; 2]| {
-        let mut frame = theme.page(700, 600);
-        theme.draw(&mut frame, AT, board);
+        let mut frame = theme.blank_page(700, 600);
+        theme.draw(&mut frame, BOARD_RECT, board);
         let Point { x, y } = grid.cell(cell).origin();
         image::imageops::replace(&mut frame, tile, (x + right).into(), (y + down).into());
-        refuse_if_moving(&frame, read(&frame, &Palette::default()))
+        reject_if_moving(&frame, detect_board(&frame, &Palette::default()))
     };
     assert_eq!(board_of(reading_with(Cell::new(0, 0), &drawn(2), [0, 0])), Some(board));
     for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
-        let growing = scene::grown_tile(&drawn(2), &drawn(3), scale, 1.0);
+        let growing = scene::overlay_scaled_tile(&drawn(2), &drawn(3), scale, 1.0);
         assert_eq!(board_of(reading_with(Cell::new(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
     }
     for pixels in 5..30 {
         assert_eq!(board_of(reading_with(Cell::new(0, 1), &drawn(1), [pixels, 0])), None, "{pixels} to the right");
         assert_eq!(board_of(reading_with(Cell::new(1, 0), &drawn(1), [0, pixels])), None, "{pixels} down");
     }
-    assert!(matches!(reading_with(Cell::new(0, 1), &drawn(1), [5, 0]), Reading::Refused(Refusal::Moving(..))));
+    assert!(matches!(
+        reading_with(Cell::new(0, 1), &drawn(1), [5, 0]),
+        BoardDetection::Failed(DetectionFailure::Moving(..))
+    ));
 }
 
 #[test]
 fn a_dialog_that_hides_whole_rows_covers_the_board() {
-    let mut frame = classic(AT);
-    fill(&mut frame, Rect::new(160, 60, 340, 225), [255; 3]);
-    assert_eq!(state(&frame), "covered");
+    let mut frame = classic_frame(BOARD_RECT);
+    fill_rect(&mut frame, Rect::new(160, 60, 340, 225), [255; 3]);
+    assert_eq!(detection_state(&frame), "covered");
 }
 
 #[test]
 fn a_dithered_picture_reads() {
-    let (theme, board) = (Theme::classic(test_font()), "8 2 . . / 64 16 . . / . 4 . . / . . . 2".parse().unwrap());
-    let mut frame = theme.page(700, 700);
+    let (theme, board) =
+        (SyntheticTheme::classic(test_font()), "8 2 . . / 64 16 . . / . 4 . . / . . . 2".parse().unwrap());
+    let mut frame = theme.blank_page(700, 700);
     theme.draw(&mut frame, Rect::new(30, 30, 640, 640), board);
     for (x, y, pixel) in frame.enumerate_pixels_mut() {
         let threshold = [0, 24, 36, 12][(x % 2 + y % 2 * 2) as usize];
         pixel.0 = pixel.0.map(|level| level.saturating_add(threshold) / 48 * 48);
     }
-    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
 }
 
 #[test]
 fn a_numeral_that_overflows_its_tile_reads() {
-    let theme = Theme::classic(test_font());
+    let theme = SyntheticTheme::classic(test_font());
     let (cell, board) = (Cell::new(1, 1), "8 2 . . / . 16384 . . / . 4 . . / . . . 2".parse::<Board>().unwrap());
-    let mut frame = theme.page(700, 600);
-    theme.draw(&mut frame, AT, board);
-    let place = theme.grid(AT).cell(cell);
-    fill(&mut frame, place, theme.fills[14]);
+    let mut frame = theme.blank_page(700, 600);
+    theme.draw(&mut frame, BOARD_RECT, board);
+    let place = theme.grid(BOARD_RECT).cell(cell);
+    fill_rect(&mut frame, place, theme.fills[14]);
     let words = Rect { x: place.x.grown(5), y: place.y.part(0.25, 0.75) };
-    Theme::draw_words(&mut frame, words, test_font(), "16384", theme.inks[14]);
-    assert_eq!(board_of(read(&frame, &Palette::default())), Some(board));
+    SyntheticTheme::draw_words(&mut frame, words, test_font(), "16384", theme.text_colours[14]);
+    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
 }
 
 /// `text` as a terminal with this many pixels to a line shows it.
-fn terminal(text: &str, line_height: i32) -> Frame {
+fn terminal_frame(text: &str, line_height: i32) -> Frame {
     let font = ab_glyph::FontArc::try_from_slice(dejavu::sans_mono::regular()).unwrap();
-    let lettering = lettering::Lettering::plain(font, line_height as f32 * 0.62);
+    let lettering = lettering::TextRenderer::plain(font, line_height as f32 * 0.62);
     let width = lettering.width("0");
     let mut frame = Frame::from_pixel(900, 600, image::Rgba([16, 16, 16, 255]));
     for (row, line) in (1..).zip(text.lines()) {
         for (column, mark) in (2..).zip(line.chars()).filter(|&(_, mark)| mark != ' ') {
             let centre = Point { x: column * width.round() as i32, y: row * line_height };
-            lettering.write(&mut frame, &mark.to_string(), centre, [220; 3]);
+            lettering.draw(&mut frame, &mark.to_string(), centre, [220; 3]);
         }
     }
     frame
@@ -241,7 +248,7 @@ fn boards_in_a_terminal_read_with_rules_dots_or_zeros_but_not_with_a_row_lost() 
         lines(&|tile| format!("{:<7}", tile.value()), "\n").concat(),
     ];
     for (form, line_height) in forms.iter().flat_map(|form| [16, 22, 34].map(|height| (form, height))) {
-        let read_text = |text: &str| board_of(read(&terminal(text, line_height), &Palette::default()));
+        let read_text = |text: &str| board_of(detect_board(&terminal_frame(text, line_height), &Palette::default()));
         assert_eq!(read_text(&format!("Score: 20480\n\n{form}")), Some(board), "at {line_height}:\n{form}");
         let (_, scrolled) = form.split_once("2048").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
         assert_eq!(read_text(scrolled), None, "at {line_height}:\n{scrolled}");
@@ -250,27 +257,30 @@ fn boards_in_a_terminal_read_with_rules_dots_or_zeros_but_not_with_a_row_lost() 
 
 #[test]
 fn a_game_of_tiles_wins_over_a_board_that_is_printed_beside_it() {
-    let printed = read(&terminal("2   .   .\n.   4   .\n.   .   .", 22), &Palette::default());
+    let printed = detect_board(&terminal_frame("2   .   .\n.   4   .\n.   .   .", 22), &Palette::default());
     assert!(printed.is_game());
-    let game = read(&classic(Rect::new(500, 150, 400, 400)), &Palette::default());
-    assert_eq!([printed.clone().or(game.clone()), game.or(printed)].map(board_of), [Some(ladder()); 2]);
+    let game = detect_board(&classic_frame(Rect::new(500, 150, 400, 400)), &Palette::default());
+    assert_eq!(
+        [printed.clone().combine(game.clone()), game.combine(printed)].map(board_of),
+        [Some(descending_board()); 2]
+    );
 }
 
 #[test]
 fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
-    let clean = classic(AT);
+    let clean = classic_frame(BOARD_RECT);
     let read_under = |popup: Rect, colour: Colour| {
         let mut frame = clean.clone();
-        fill(&mut frame, popup, colour);
-        board_of(read(&frame, &Palette::default()))
+        fill_rect(&mut frame, popup, colour);
+        board_of(detect_board(&frame, &Palette::default()))
     };
 
     // A blank patch over a whole tile is the most like an empty cell: it has that cell's outline, or its colour.
     // One with both, or that ends within the gutters, cannot be told from an empty cell.
-    let grid = Theme::classic(test_font()).grid(AT);
-    let gap = grid.cell(ladder().empty_cells().next().unwrap()).centre();
+    let grid = SyntheticTheme::classic(test_font()).grid(BOARD_RECT);
+    let gap = grid.cell(descending_board().empty_cells().next().unwrap()).centre();
     let empty_colour = colour_at(&clean, gap.x, gap.y);
-    for cell in ladder().cells().filter(|&cell| !ladder()[cell].is_empty()) {
+    for cell in descending_board().cells().filter(|&cell| !descending_board()[cell].is_empty()) {
         let tile = grid.cell(cell);
         for (popup, colour) in [(tile, [255; 3]), (tile, [40, 90, 200]), (tile.grown(16), empty_colour)] {
             assert_eq!(read_under(popup, colour), None, "{colour:?} over {cell}");
@@ -283,7 +293,7 @@ fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
         let [width, height] = [0, 1].map(|_| rng.random_range(12..220));
         let popup = Rect::new(rng.random_range(80..500), rng.random_range(40..460), width, height);
         if let Some(board) = read_under(popup, if rng.random() { [255; 3] } else { rng.random() }) {
-            assert_eq!(board, ladder(), "under {popup}");
+            assert_eq!(board, descending_board(), "under {popup}");
             still_read += 1;
         }
     }
@@ -294,21 +304,22 @@ fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
 fn pictures_with_no_game_are_no_board() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
     for (width, height) in [(1, 1), (1, 500), (500, 1), (3, 3), (64, 64), (700, 500)] {
-        assert_eq!(state(&Frame::new(width, height)), "no-board");
-        assert_eq!(state(&Frame::from_fn(width, height, |_, _| image::Rgba(rng.random()))), "no-board");
+        assert_eq!(detection_state(&Frame::new(width, height)), "no-board");
+        assert_eq!(detection_state(&Frame::from_fn(width, height, |_, _| image::Rgba(rng.random()))), "no-board");
         let chequered = Frame::from_fn(width, height, |x, y| image::Rgba([((x / 40 + y / 40) % 2 * 200) as u8; 4]));
-        assert_eq!(state(&chequered), "no-board");
+        assert_eq!(detection_state(&chequered), "no-board");
     }
 }
 
 #[test]
 fn tiles_of_one_colour_are_not_taken_for_the_one_in_the_palette() {
-    let theme = Theme::classic(test_font());
+    let theme = SyntheticTheme::classic(test_font());
     let palette = [0, 1, 2, 12].map(Tile::from_rank).into_iter().map(|tile| {
-        let picture = theme.tile(tile, theme.grid(AT).rows()[0].len() as u32);
-        (tile, Look::of(&picture, Rect::of(&picture)))
+        let picture = theme.render_tile(tile, theme.grid(BOARD_RECT).rows()[0].len() as u32);
+        (tile, TileAppearance::from_cell(&picture, Rect::of_frame(&picture)))
     });
-    let view = Eyes::default().view(&classic(AT), &theme.grid(AT), &palette.collect());
-    assert_eq!(view.board(), Some(ladder()));
-    assert_eq!(view[Cell::new(3, 3)].identity, Identity::Known(Tile::TWO));
+    let view =
+        CellClassifier::default().read_board(&classic_frame(BOARD_RECT), &theme.grid(BOARD_RECT), &palette.collect());
+    assert_eq!(view.board(), Some(descending_board()));
+    assert_eq!(view[Cell::new(3, 3)].classification, CellClassification::Known(Tile::TWO));
 }

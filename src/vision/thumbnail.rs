@@ -11,12 +11,12 @@ const ROWS: u32 = 8;
 
 /// Grey levels in reading order, whatever the shape of the area that they are of.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Thumbnail(Vec<u8>);
+pub struct TextThumbnail(Vec<u8>);
 
-impl Thumbnail {
+impl TextThumbnail {
     /// `None` unless `area` lies inside `frame`.
-    pub fn of(frame: &Frame, area: Rect) -> Option<Self> {
-        let grey = Rect::of(frame).encloses(area).then(|| imageops::grayscale(&area.cut_from(frame)))?;
+    pub fn from_area(frame: &Frame, area: Rect) -> Option<Self> {
+        let grey = Rect::of_frame(frame).encloses(area).then(|| imageops::grayscale(&area.crop(frame)))?;
         Some(Self(imageops::resize(&grey, COLUMNS, ROWS, FilterType::Triangle).into_raw()))
     }
 

@@ -2,15 +2,15 @@
 
 use std::ops::Index;
 
-use super::{Look, contrast};
+use super::{TileAppearance, contrast};
 use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
-const EMPTY_SPREAD: u8 = 16;
+const EMPTY_COLOUR_TOLERANCE: u8 = 16;
 
 /// Which tile a cell holds, and how that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Identity {
+pub enum CellClassification {
     /// It looks just as this tile did on a settled frame.
     Known(Tile),
     /// Told by its numeral, by having none, or by likeness to a known picture.
@@ -23,36 +23,36 @@ pub enum Identity {
 
 /// One cell of a view.
 #[derive(Clone, Debug)]
-pub struct Sight {
-    pub identity: Identity,
-    pub look: Look,
+pub struct CellReading {
+    pub classification: CellClassification,
+    pub appearance: TileAppearance,
     /// Changes when any pixel of the cell does.
     pub fingerprint: u64,
 }
 
-impl Sight {
+impl CellReading {
     pub fn tile(&self) -> Option<Tile> {
-        match self.identity {
-            Identity::Known(tile) | Identity::Read { tile, .. } => Some(tile),
-            Identity::Unknown => None,
+        match self.classification {
+            CellClassification::Known(tile) | CellClassification::Read { tile, .. } => Some(tile),
+            CellClassification::Unknown => None,
         }
     }
 
     pub fn confidence(&self) -> f32 {
-        match self.identity {
-            Identity::Known(_) => 1.0,
-            Identity::Read { confidence, .. } => confidence,
-            Identity::Unknown => 0.0,
+        match self.classification {
+            CellClassification::Known(_) => 1.0,
+            CellClassification::Read { confidence, .. } => confidence,
+            CellClassification::Unknown => 0.0,
         }
     }
 }
 
 /// What one frame shows in each cell.
 #[derive(Clone, Debug)]
-pub struct View(PerCell<Sight>);
+pub struct BoardReading(PerCell<CellReading>);
 
-impl View {
-    pub(super) fn new(sights: PerCell<Sight>) -> Self {
+impl BoardReading {
+    pub(super) fn new(sights: PerCell<CellReading>) -> Self {
         Self(sights)
     }
 
@@ -61,7 +61,7 @@ impl View {
     }
 
     /// In reading order.
-    pub fn sights(&self) -> impl Iterator<Item = &Sight> {
+    pub fn cell_readings(&self) -> impl Iterator<Item = &CellReading> {
         self.0.values()
     }
 
@@ -81,7 +81,7 @@ impl View {
 
     /// That of the least certain cell.
     pub fn confidence(&self) -> f32 {
-        self.sights().map(Sight::confidence).fold(1.0, f32::min)
+        self.cell_readings().map(CellReading::confidence).fold(1.0, f32::min)
     }
 
     pub fn fingerprints(&self) -> PerCell<u64> {
@@ -89,34 +89,40 @@ impl View {
     }
 
     /// Like a new game whose tiles are pictures: all is empty but one or two unknown cells.
-    pub fn is_opening_in_pictures(&self) -> bool {
+    pub fn is_new_game_with_picture_tiles(&self) -> bool {
         (1..=2).contains(&self.unknown_cells().count())
             && self.partial_board().tiles().count() + self.unknown_cells().count() <= 2
     }
 
     /// A cell with nothing written on it is empty only if it has the empty cells' colour.
     /// Otherwise it is a pop-up, a tile on its way, or a tile with no numeral.
-    pub(super) fn doubt_odd_blanks(&mut self) {
+    pub(super) fn mark_outlier_blanks_unknown(&mut self) {
         let mut blanks: Vec<Cell> = self.size().cells().filter(|&at| self.0[at].tile() == Some(Tile::EMPTY)).collect();
-        let are_alike = |a: Cell, b: Cell| contrast(self.0[a].look.centre(), self.0[b].look.centre()) <= EMPTY_SPREAD;
+        let are_alike = |a: Cell, b: Cell| {
+            contrast(self.0[a].appearance.centre_colour(), self.0[b].appearance.centre_colour())
+                <= EMPTY_COLOUR_TOLERANCE
+        };
         // The reference is one that the palette knows, else the one that most others are like.
         let support = |&a: &Cell| {
-            (matches!(self.0[a].identity, Identity::Known(_)), blanks.iter().filter(|&&b| are_alike(a, b)).count())
+            (
+                matches!(self.0[a].classification, CellClassification::Known(_)),
+                blanks.iter().filter(|&&b| are_alike(a, b)).count(),
+            )
         };
         let mut reached: Vec<Cell> = blanks.iter().copied().max_by_key(support).into_iter().collect();
         while let Some(from) = reached.pop() {
             reached.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
         }
         for odd in blanks {
-            self.0[odd].identity = Identity::Unknown;
+            self.0[odd].classification = CellClassification::Unknown;
         }
     }
 }
 
-impl Index<Cell> for View {
-    type Output = Sight;
+impl Index<Cell> for BoardReading {
+    type Output = CellReading;
 
-    fn index(&self, cell: Cell) -> &Sight {
+    fn index(&self, cell: Cell) -> &CellReading {
         &self.0[cell]
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     bot::page::PagePicture,
-    vision::{Caption, Frame, Grid, Label, Point, Rect, Thumbnail, find_captions},
+    vision::{CellGrid, Frame, LabelMeaning, Point, Rect, TextRegion, TextThumbnail, find_text_regions},
 };
 
 /// From this correlation on, a line is the one that stood in its place during play. Two different lines share less.
@@ -27,17 +27,21 @@ pub struct Snapshot<'a> {
     pub during_play: Option<&'a PagePicture>,
     /// The board alone, from its first cell to its last, and its cells in there.
     pub board_frame: &'a Frame,
-    pub grid: &'a Grid,
+    pub grid: &'a CellGrid,
 }
 
 impl Snapshot<'_> {
     /// Where the board's frame begins in the picture.
     pub(super) fn board_origin(&self) -> Point {
-        self.grid.inner().shifted(-self.grid.outer().origin()).shifted(self.picture.board.origin()).origin()
+        self.grid
+            .inner_bounds()
+            .shifted(-self.grid.outer_bounds().origin())
+            .shifted(self.picture.board.origin())
+            .origin()
     }
 
     pub(super) fn has_board_moved(&self) -> bool {
-        self.during_play.is_some_and(|earlier| !earlier.board.is_about(self.picture.board))
+        self.during_play.is_some_and(|earlier| !earlier.board.approx_eq(self.picture.board))
     }
 
     /// The board's place now, together with its place during play.
@@ -57,8 +61,8 @@ pub enum Age {
 /// A button, or a line of writing.
 #[derive(Clone, Debug)]
 pub struct Element {
-    pub caption: Caption,
-    pub label: Label,
+    pub caption: TextRegion,
+    pub label: LabelMeaning,
     pub age: Age,
     /// The user has once clicked this button, on this very screen.
     pub is_learned_screen: bool,
@@ -88,37 +92,43 @@ impl Element {
 pub fn read_elements(snapshot: &Snapshot) -> Vec<Element> {
     let picture = &snapshot.picture;
     let board = snapshot.board_area();
-    let middle = Rect::of(&picture.frame).centre().x;
+    let middle = Rect::of_frame(&picture.frame).centre().x;
     let columns = board.x.union(Rect::new(middle, 0, 1, 1).x).grown(board.x.len() * 3 / 5);
     let grid = snapshot.grid.shifted(snapshot.board_origin());
-    let is_numeral = |caption: &Caption| {
-        let is_in_middle = |cell: Rect| cell.encloses(caption.text) && caption.text.contains(cell.centre());
+    let is_numeral = |caption: &TextRegion| {
+        let is_in_middle =
+            |cell: Rect| cell.encloses(caption.text_bounds) && caption.text_bounds.contains(cell.centre());
         caption.button.is_none() && grid.size().cells().any(|cell| is_in_middle(grid.cell(cell)))
     };
-    let is_near = |caption: &Caption| {
-        columns.range().contains(&caption.text.centre().x) && caption.text.y.start >= picture.tab_strip().y.end
+    let is_near = |caption: &TextRegion| {
+        columns.range().contains(&caption.text_bounds.centre().x)
+            && caption.text_bounds.y.start >= picture.tab_strip().y.end
     };
-    let element = |caption: Caption| {
+    let element = |caption: TextRegion| {
         let age = age_of(&caption, snapshot);
         let is_worth_reading = age != Age::Old || is_beside_board(&caption, picture.board);
-        let label = if is_worth_reading { caption.read(&picture.frame) } else { Label::Unknown };
+        let label = if is_worth_reading { caption.read(&picture.frame) } else { LabelMeaning::Unknown };
         Element { caption, label, age, is_learned_screen: false }
     };
-    let captions = find_captions(&picture.frame, board.x.len()).into_iter();
+    let captions = find_text_regions(&picture.frame, board.x.len()).into_iter();
     captions.filter(|caption| is_near(caption) && !is_numeral(caption)).map(element).collect()
 }
 
 /// Whether it is as near to the board as a game's own buttons are, and no wider than they.
-pub fn is_beside_board(caption: &Caption, board: Rect) -> bool {
-    board.grown(board.x.len() / 2).contains(caption.bounds().centre()) && caption.text.x.len() <= board.x.len() / 2
+pub fn is_beside_board(caption: &TextRegion, board: Rect) -> bool {
+    board.grown(board.x.len() / 2).contains(caption.bounds().centre())
+        && caption.text_bounds.x.len() <= board.x.len() / 2
 }
 
 /// An old caption may have been dimmed since, or have moved along with the board.
-fn age_of(caption: &Caption, snapshot: &Snapshot) -> Age {
+fn age_of(caption: &TextRegion, snapshot: &Snapshot) -> Age {
     let Some(earlier) = snapshot.during_play else { return Age::Unknown };
-    let Some(thumbnail) = Thumbnail::of(&snapshot.picture.frame, caption.text) else { return Age::Unknown };
-    let with_board = caption.text.shifted(-snapshot.picture.board.origin()).shifted(earlier.board.origin());
-    let stood_at =
-        |place| Thumbnail::of(&earlier.frame, place).is_some_and(|old| old.correlation(&thumbnail) >= SAME_WRITING);
-    if stood_at(caption.text) || stood_at(with_board) { Age::Old } else { Age::New }
+    let Some(thumbnail) = TextThumbnail::from_area(&snapshot.picture.frame, caption.text_bounds) else {
+        return Age::Unknown;
+    };
+    let with_board = caption.text_bounds.shifted(-snapshot.picture.board.origin()).shifted(earlier.board.origin());
+    let stood_at = |place| {
+        TextThumbnail::from_area(&earlier.frame, place).is_some_and(|old| old.correlation(&thumbnail) >= SAME_WRITING)
+    };
+    if stood_at(caption.text_bounds) || stood_at(with_board) { Age::Old } else { Age::New }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::elements::{Element, Occasion};
 use crate::{
     bot::page::PagePicture,
-    vision::{Colour, Label, Palette, Point, Rect, Thumbnail},
+    vision::{Colour, LabelMeaning, Palette, Point, Rect, TextThumbnail},
 };
 
 /// From this correlation on, a label is the learned one. Labels that share half their characters reach about 0.6.
@@ -34,7 +34,7 @@ pub struct LearnedButton {
     colours: BTreeMap<u32, Colour>,
     occasion: Occasion,
     pub(super) outcome: Outcome,
-    label: Thumbnail,
+    label: TextThumbnail,
     /// The label's width over its height.
     shape: f32,
     ground: Colour,
@@ -46,7 +46,7 @@ pub struct LearnedButton {
 struct NearbyLine {
     /// Its left and top from the middle of the label, and its width and height, all in board widths.
     place: [f32; 4],
-    thumbnail: Thumbnail,
+    thumbnail: TextThumbnail,
 }
 
 impl LearnedButton {
@@ -58,23 +58,25 @@ impl LearnedButton {
         occasion: Occasion,
         palette: &Palette,
     ) -> Option<Self> {
-        let text = clicked.caption.text;
-        let is_context =
-            |element: &&Element| element.may_be_new() && !element.caption.is_faint && element.caption.text != text;
-        let mut lines: Vec<Rect> = elements.iter().filter(is_context).map(|element| element.caption.text).collect();
+        let text = clicked.caption.text_bounds;
+        let is_context = |element: &&Element| {
+            element.may_be_new() && !element.caption.is_dimmed && element.caption.text_bounds != text
+        };
+        let mut lines: Vec<Rect> =
+            elements.iter().filter(is_context).map(|element| element.caption.text_bounds).collect();
         lines.sort_by_key(|line| Reverse(line.y.len()));
         let nearby = |line: Rect| {
             let place =
-                line.shifted(-text.centre()).numbers().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
-            Some(NearbyLine { place, thumbnail: Thumbnail::of(&picture.frame, line)? })
+                line.shifted(-text.centre()).to_xywh().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
+            Some(NearbyLine { place, thumbnail: TextThumbnail::from_area(&picture.frame, line)? })
         };
         Some(Self {
             colours: palette.colours().into_iter().map(|(tile, colour)| (tile.value(), colour)).collect(),
             occasion,
             outcome: Outcome::GoOn,
-            label: Thumbnail::of(&picture.frame, text)?,
+            label: TextThumbnail::from_area(&picture.frame, text)?,
             shape: shape_of(text),
-            ground: clicked.caption.ground,
+            ground: clicked.caption.background,
             lines: lines.into_iter().filter_map(nearby).take(LINES_KEPT).collect(),
         })
     }
@@ -92,24 +94,24 @@ impl LearnedButton {
 
     /// If `element` of `picture` is this button, gives it its meaning, and notes whether its screen is the same too.
     pub(super) fn mark(&self, element: &mut Element, picture: &PagePicture) {
-        let text = element.caption.text;
+        let text = element.caption.text_bounds;
         let has_shape = (shape_of(text) / self.shape - 1.0).abs() <= SHAPE_TOLERANCE;
         if !has_shape || !shows(picture, text, &self.label, SAME_LABEL) {
             return;
         }
         element.label = match self.outcome {
-            Outcome::GoOn => Label::GoOn,
-            Outcome::NewGame => Label::NewGame,
+            Outcome::GoOn => LabelMeaning::GoOn,
+            Outcome::NewGame => LabelMeaning::NewGame,
         };
         let is_there = |line: &NearbyLine| {
-            let limit = Rect::LIMIT as f32;
+            let limit = Rect::MAX_COORDINATE_PX as f32;
             let [x, y, width, height] =
                 line.place.map(|widths| (widths * picture.board.x.len() as f32).round().clamp(-limit, limit) as i32);
             shows(picture, Rect::new(x, y, width, height).shifted(text.centre()), &line.thumbnail, SAME_LINE)
         };
         // A button that the page always has tells nothing of the screen by itself.
         let has_lines = if self.lines.is_empty() { element.may_be_new() } else { self.lines.iter().any(is_there) };
-        element.is_learned_screen |= has_lines && element.caption.has_ground(self.ground);
+        element.is_learned_screen |= has_lines && element.caption.has_background(self.ground);
     }
 }
 
@@ -118,10 +120,10 @@ fn shape_of(text: Rect) -> f32 {
 }
 
 /// Whether `thumbnail` is at `place`, or a pixel from it.
-fn shows(picture: &PagePicture, place: Rect, thumbnail: &Thumbnail, min_correlation: f32) -> bool {
+fn shows(picture: &PagePicture, place: Rect, thumbnail: &TextThumbnail, min_correlation: f32) -> bool {
     let mut shifts = (-1..=1).flat_map(|x| (-1..=1).map(move |y| Point { x, y }));
     shifts.any(|shift| {
-        Thumbnail::of(&picture.frame, place.shifted(shift))
+        TextThumbnail::from_area(&picture.frame, place.shifted(shift))
             .is_some_and(|seen| seen.correlation(thumbnail) >= min_correlation)
     })
 }

@@ -12,7 +12,7 @@ use crate::{
         mouse::{MouseHistory, UserClick},
         timing,
     },
-    vision::{Label, Palette},
+    vision::{LabelMeaning, Palette},
 };
 
 /// Enough to reach back to before a click, also on a screen that never stands still.
@@ -88,7 +88,7 @@ impl ButtonLearner {
             Occasion::Loss | Occasion::Limit => [screen.way_to_new_game(), screen.page_button()],
         };
         let is_known = known.contains(&Some(screen.place_of(element)));
-        if is_known || matches!(element.label, Label::Advert | Label::Cancel | Label::Unrelated) {
+        if is_known || matches!(element.label, LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated) {
             return None;
         }
         let button = LearnedButton::of(element, screen.elements(), screen.picture(), screen.occasion(), palette)?;

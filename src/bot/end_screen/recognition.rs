@@ -4,7 +4,7 @@
 use super::elements::{Element, Snapshot};
 use crate::{
     bot::layer::Layer,
-    vision::{Label, Rect, veil},
+    vision::{LabelMeaning, Rect, veil},
 };
 
 /// What has become of the game's board.
@@ -25,7 +25,7 @@ pub enum Proof {
     /// The board shows through it, and it ends at the board's edge.
     Overlay,
     /// It has a heading with this meaning.
-    Heading(Label),
+    Heading(LabelMeaning),
     /// It offers both going on and a new game.
     BothChoices,
     /// The user has once clicked a button on it.
@@ -59,7 +59,7 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
     let is_eligible = |element: &&Element| {
         // Where a panel lies on a veil, what is written on the veil itself may be partly hidden by it.
         let is_beside_panel = has_panel && is_on_board(element) && !is_on_own_card(element);
-        !(element.caption.is_faint || is_beside_panel || is_in_margin(element, cover, snapshot))
+        !(element.caption.is_dimmed || is_beside_panel || is_in_margin(element, cover, snapshot))
     };
     let eligible: Vec<&Element> = new.iter().copied().filter(is_eligible).collect();
     let width = snapshot.picture.frame.width() as i32;
@@ -83,10 +83,10 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
     }
     let is_foreign_button = |&element: &&Element| {
         let is_own = own.iter().any(|&known| std::ptr::eq(known, element));
-        element.is_button() && !element.caption.is_faint && is_on_board(element) && !is_own
+        element.is_button() && !element.caption.is_dimmed && is_on_board(element) && !is_own
     };
     let is_known_beside_panel =
-        |element: &&Element| element.label != Label::Unknown && is_on_board(element) && !is_on_own_card(element);
+        |element: &&Element| element.label != LabelMeaning::Unknown && is_on_board(element) && !is_on_own_card(element);
     match proofs.first() {
         Some(_) if new.iter().any(is_foreign_button) => Recognition::Obstructed,
         Some(&proof) => Recognition::Own(proof, own.into_iter().cloned().collect()),
@@ -96,19 +96,19 @@ pub fn recognise(elements: &[Element], cover: Cover, layer: &Layer, snapshot: &S
 }
 
 fn is_heading(element: &Element) -> bool {
-    matches!(element.label, Label::Won | Label::Lost)
+    matches!(element.label, LabelMeaning::Won | LabelMeaning::Lost)
 }
 
 /// What `anchor` proves of the `surface` that it lies on.
 fn proof_by(anchor: &Element, surface: &[&Element]) -> Option<Proof> {
     let is_next_to =
-        |other: &Element| anchor.bounds().grown(4 * anchor.bounds().y.len()).overlap(other.bounds()).is_some();
-    let has_other_choice = || surface.iter().any(|other| other.label == Label::NewGame && is_next_to(other));
+        |other: &Element| anchor.bounds().grown(4 * anchor.bounds().y.len()).intersection(other.bounds()).is_some();
+    let has_other_choice = || surface.iter().any(|other| other.label == LabelMeaning::NewGame && is_next_to(other));
     match anchor.label {
-        _ if surface.iter().any(|element| element.label == Label::Advert) => None,
+        _ if surface.iter().any(|element| element.label == LabelMeaning::Advert) => None,
         _ if anchor.is_learned_screen => Some(Proof::Learned),
-        Label::Won | Label::Lost => Some(Proof::Heading(anchor.label)),
-        Label::GoOn if has_other_choice() => Some(Proof::BothChoices),
+        LabelMeaning::Won | LabelMeaning::Lost => Some(Proof::Heading(anchor.label)),
+        LabelMeaning::GoOn if has_other_choice() => Some(Proof::BothChoices),
         _ => None,
     }
 }
@@ -123,9 +123,9 @@ fn has_panel_beside_buttons(elements: &[&Element], snapshot: &Snapshot) -> bool 
 /// Whether the element lies to one side of the game, where pages put their adverts: on a card of its own, or beside
 /// a board that has not made way for it.
 fn is_in_margin(element: &Element, cover: Cover, snapshot: &Snapshot) -> bool {
-    let middle = Rect::of(&snapshot.picture.frame).centre().x;
+    let middle = Rect::of_frame(&snapshot.picture.frame).centre().x;
     let is_aside =
-        |place: Rect| place.x.overlap(snapshot.board_area().x).is_none() && !place.x.range().contains(&middle);
+        |place: Rect| place.x.intersection(snapshot.board_area().x).is_none() && !place.x.range().contains(&middle);
     let is_board_as_it_was = cover == Cover::Bare && !snapshot.has_board_moved();
     let place = element.caption.card.unwrap_or(element.bounds());
     !element.is_learned_screen && is_aside(place) && (is_board_as_it_was || element.caption.card.is_some())

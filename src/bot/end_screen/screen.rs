@@ -10,7 +10,7 @@ use super::{
 use crate::{
     bot::{layer::Layer, page::PagePicture},
     game::{Board, Cell, Tile},
-    vision::{Label, Point, Rect, View},
+    vision::{BoardReading, LabelMeaning, Point, Rect},
 };
 
 /// The game's window on an [`Occasion`], whether or not it shows a screen that is known to be the game's own. All
@@ -43,12 +43,12 @@ impl EndScreen {
 
     /// For a game that has never been seen bare, whose board reads as `view`. Then the tiles and the words must tell
     /// the same story.
-    pub fn at_first_sight(snapshot: Snapshot, view: &View, learned: &[&LearnedButton]) -> Option<Self> {
+    pub fn at_first_sight(snapshot: Snapshot, view: &BoardReading, learned: &[&LearnedButton]) -> Option<Self> {
         let largest = view.partial_board().max_tile();
         let for_win = Snapshot { picture: snapshot.picture.clone(), ..snapshot };
         let win = Self::read(for_win, Occasion::Win, Cover::Hidden, learned);
         let is_won = match win.proof() {
-            Some(Proof::Heading(Label::Won) | Proof::Learned) => largest <= Tile::WINNING,
+            Some(Proof::Heading(LabelMeaning::Won) | Proof::Learned) => largest <= Tile::WINNING,
             Some(Proof::BothChoices) => largest == Tile::WINNING,
             _ => false,
         };
@@ -59,7 +59,8 @@ impl EndScreen {
         let loss = Self::read(snapshot, Occasion::Loss, cover, learned);
         // No veil has been seen to come, so a full board needs a button for a new game, and no other.
         let mut buttons = loss.own().iter().filter(|element| element.is_button()).peekable();
-        let offers_only_new_game = buttons.peek().is_some() && buttons.all(|button| button.label == Label::NewGame);
+        let offers_only_new_game =
+            buttons.peek().is_some() && buttons.all(|button| button.label == LabelMeaning::NewGame);
         let is_lost = loss.shows_loss() && (loss.proof() != Some(Proof::Overlay) || offers_only_new_game);
         is_lost.then_some(loss)
     }
@@ -71,14 +72,16 @@ impl EndScreen {
             self.cover,
             self.proof()
         );
-        for element in self.elements.iter().filter(|element| element.is_button() || element.label != Label::Unknown) {
+        for element in
+            self.elements.iter().filter(|element| element.is_button() || element.label != LabelMeaning::Unknown)
+        {
             let Element { caption, label, age, .. } = element;
-            let card = caption.card.map(Rect::numbers);
+            let card = caption.card.map(Rect::to_xywh);
             log::debug!(
                 "{label:?} at {}: {age:?}, faint: {}, on {card:?} of {:?}",
                 caption.bounds(),
-                caption.is_faint,
-                caption.ground
+                caption.is_dimmed,
+                caption.background
             );
         }
     }
@@ -130,7 +133,7 @@ impl EndScreen {
     /// Whether the screen alone shows that the game is lost.
     pub fn shows_loss(&self) -> bool {
         self.occasion == Occasion::Loss
-            && matches!(self.proof(), Some(Proof::Overlay | Proof::Heading(Label::Lost) | Proof::Learned))
+            && matches!(self.proof(), Some(Proof::Overlay | Proof::Heading(LabelMeaning::Lost) | Proof::Learned))
     }
 
     /// Whether the board looks as it did during play, though it may have moved.
@@ -164,14 +167,14 @@ impl EndScreen {
 
     /// The button that goes on after a win.
     pub fn way_on(&self) -> Option<Rect> {
-        self.offer(Label::GoOn).or_else(|| self.dismissal())
+        self.offer(LabelMeaning::GoOn).or_else(|| self.dismissal())
     }
 
     /// The screen's own button for a new game, or else the one that closes its message.
     pub fn way_to_new_game(&self) -> Option<Rect> {
         // Such as "Play again?".
-        let wordier = || only_one(self.own().iter().filter(|element| element.is_button()), Label::AboutNewGame);
-        self.offer(Label::NewGame)
+        let wordier = || only_one(self.own().iter().filter(|element| element.is_button()), LabelMeaning::AboutNewGame);
+        self.offer(LabelMeaning::NewGame)
             .or_else(|| wordier().map(|button| self.place_of(button)))
             .or_else(|| self.dismissal())
     }
@@ -179,24 +182,24 @@ impl EndScreen {
     /// "OK" or "Close" under a heading. Beside any other choice than a new game, it may answer some question.
     fn dismissal(&self) -> Option<Rect> {
         let is_plain = |element: &Element| match element.label {
-            Label::Dismiss | Label::NewGame | Label::Unrelated => true,
-            Label::AboutNewGame | Label::Cancel | Label::Yes => false,
+            LabelMeaning::Dismiss | LabelMeaning::NewGame | LabelMeaning::Unrelated => true,
+            LabelMeaning::AboutNewGame | LabelMeaning::Cancel | LabelMeaning::Yes => false,
             _ => !element.is_button(),
         };
         let is_message = matches!(self.proof(), Some(Proof::Heading(_))) && self.own().iter().all(is_plain);
-        self.offer(Label::Dismiss).filter(|_| is_message)
+        self.offer(LabelMeaning::Dismiss).filter(|_| is_message)
     }
 
-    fn offer(&self, label: Label) -> Option<Rect> {
+    fn offer(&self, label: LabelMeaning) -> Option<Rect> {
         only_one(self.own().iter(), label).map(|element| self.place_of(element))
     }
 
     /// The page's standing button for a new game. It serves only while the finished game is in sight.
     pub fn page_button(&self) -> Option<Rect> {
         let is_standing_button = |element: &&Element| {
-            is_beside_board(&element.caption, self.picture.board) && !self.is_new(element) && !element.caption.is_faint
+            is_beside_board(&element.caption, self.picture.board) && !self.is_new(element) && !element.caption.is_dimmed
         };
-        let button = only_one(self.elements.iter().filter(is_standing_button), Label::NewGame)?;
+        let button = only_one(self.elements.iter().filter(is_standing_button), LabelMeaning::NewGame)?;
         (self.is_board_bare() || self.is_recognised()).then(|| self.place_of(button))
     }
 
@@ -204,16 +207,17 @@ impl EndScreen {
     pub fn confirmation(&self, before: &Self) -> Option<Rect> {
         let has_appeared = |element: &&Element| {
             element.may_be_new()
-                && !element.caption.is_faint
+                && !element.caption.is_dimmed
                 && !before.elements.iter().any(|old| old.is_same_as(element))
         };
         let appeared = || self.elements.iter().filter(has_appeared);
-        let cancel = only_one(appeared(), Label::Cancel)?;
+        let cancel = only_one(appeared(), LabelMeaning::Cancel)?;
         let width = self.picture.frame.width() as i32;
         let dialog = || appeared().filter(|element| element.caption.shares_surface_with(&cancel.caption, width));
-        let is_about_new_game = dialog().any(|element| matches!(element.label, Label::NewGame | Label::AboutNewGame));
+        let is_about_new_game =
+            dialog().any(|element| matches!(element.label, LabelMeaning::NewGame | LabelMeaning::AboutNewGame));
         let buttons = || dialog().filter(|element| element.is_button() == cancel.is_button());
-        let yes = [Label::Yes, Label::Dismiss, Label::NewGame, Label::AboutNewGame]
+        let yes = [LabelMeaning::Yes, LabelMeaning::Dismiss, LabelMeaning::NewGame, LabelMeaning::AboutNewGame]
             .into_iter()
             .find_map(|label| only_one(buttons(), label))?;
         is_about_new_game.then(|| self.place_of(yes))
@@ -221,23 +225,24 @@ impl EndScreen {
 
     /// Whether the user's word that `point` does what `wanted` says may be followed. On a screen that is not known for
     /// the game's own, a new button must be there. A label that says otherwise forbids it.
-    pub fn admits_stated(&self, point: Point, wanted: Label) -> bool {
+    pub fn admits_stated(&self, point: Point, wanted: LabelMeaning) -> bool {
         let element = self.element_at(point);
         let is_contrary = element.is_some_and(|element| {
-            element.label != wanted && matches!(element.label, Label::GoOn | Label::NewGame | Label::Unrelated)
+            element.label != wanted
+                && matches!(element.label, LabelMeaning::GoOn | LabelMeaning::NewGame | LabelMeaning::Unrelated)
         });
-        let has_advert = self.new_buttons().any(|button| button.label == Label::Advert);
+        let has_advert = self.new_buttons().any(|button| button.label == LabelMeaning::Advert);
         !is_contrary && (self.is_recognised() || self.has_new_button_at(point) && !has_advert && !self.is_obstructed())
     }
 
     pub fn has_new_button_at(&self, point: Point) -> bool {
         self.element_at(point)
-            .is_some_and(|element| element.is_button() && self.is_new(element) && !element.caption.is_faint)
+            .is_some_and(|element| element.is_button() && self.is_new(element) && !element.caption.is_dimmed)
     }
 
     /// The bounds of the button or the label that is there, unless it is dimmed.
     pub fn place_of_element_at(&self, point: Point) -> Option<Rect> {
-        self.element_at(point).filter(|element| !element.caption.is_faint).map(|element| self.place_of(element))
+        self.element_at(point).filter(|element| !element.caption.is_dimmed).map(|element| self.place_of(element))
     }
 
     pub(super) fn element_at(&self, point: Point) -> Option<&Element> {
@@ -252,12 +257,16 @@ impl EndScreen {
     /// Whether this is the game's own screen, and surely offers nothing but a new game. The user shows that too, by
     /// starting a new game from it when asked to go on.
     pub fn has_no_way_on(&self) -> bool {
-        if self.own().iter().any(|element| element.is_learned_screen && element.label == Label::NewGame) {
+        if self.own().iter().any(|element| element.is_learned_screen && element.label == LabelMeaning::NewGame) {
             return self.way_on().is_none();
         }
         let may_go_on = |element: &Element| match element.label {
-            Label::NewGame | Label::AboutNewGame | Label::Unrelated | Label::Won | Label::Lost => false,
-            Label::GoOn | Label::Dismiss => element.may_be_new(),
+            LabelMeaning::NewGame
+            | LabelMeaning::AboutNewGame
+            | LabelMeaning::Unrelated
+            | LabelMeaning::Won
+            | LabelMeaning::Lost => false,
+            LabelMeaning::GoOn | LabelMeaning::Dismiss => element.may_be_new(),
             // Above the board, a box with new writing in it is the score.
             _ => element.is_button() && self.is_new(element) && element.bounds().y.end > self.picture.board.y.start,
         };
@@ -279,7 +288,7 @@ impl EndScreen {
         };
         let is_centred = (buttons.centre().x - anchor.centre().x).abs() <= board.x.len() / 20;
         let may_be_link = |element: &Element| {
-            !element.is_button() && element.label == Label::Unknown && element.bounds().y.end > buttons.y.start
+            !element.is_button() && element.label == LabelMeaning::Unknown && element.bounds().y.end > buttons.y.start
         };
         is_centred && !self.own().iter().any(may_be_link)
     }
@@ -288,7 +297,7 @@ impl EndScreen {
     fn deciding_elements(&self) -> Vec<&Element> {
         match &self.recognition {
             Recognition::Own(_, own) => {
-                own.iter().filter(|element| element.is_button() || element.label != Label::Unknown).collect()
+                own.iter().filter(|element| element.is_button() || element.label != LabelMeaning::Unknown).collect()
             }
             _ => self.new_buttons().collect(),
         }
@@ -305,7 +314,7 @@ impl PartialEq for EndScreen {
 }
 
 /// The one button with this label. If no button has it, the one line of writing that does, which may be a link.
-fn only_one<'a>(elements: impl Iterator<Item = &'a Element>, label: Label) -> Option<&'a Element> {
+fn only_one<'a>(elements: impl Iterator<Item = &'a Element>, label: LabelMeaning) -> Option<&'a Element> {
     let (buttons, links): (Vec<_>, Vec<_>) =
         elements.filter(|element| element.label == label).partition(|element| element.is_button());
     match (&buttons[..], &links[..]) {
@@ -315,7 +324,7 @@ fn only_one<'a>(elements: impl Iterator<Item = &'a Element>, label: Label) -> Op
 }
 
 /// Whether at least half the cells are legible, and those are full and leave no merge.
-fn looks_lost(view: &View) -> bool {
+fn looks_lost(view: &BoardReading) -> bool {
     let legible: Board = view.partial_board();
     let are_neighbours = |a: Cell, b: Cell| a.row().abs_diff(b.row()) + a.column().abs_diff(b.column()) == 1;
     let can_merge =

@@ -11,7 +11,7 @@ mod needs_shared {
             layer::Layer,
             page::PagePicture,
         },
-        vision::{Palette, Point, decode_picture, read},
+        vision::{Palette, Point, decode_image, detect_board},
     };
 
     /// A button or a panel seen on a bare board would keep the bot from playing that game.
@@ -29,17 +29,17 @@ mod needs_shared {
                 _ if truth["expect"] == "board" => None,
                 _ => continue,
             };
-            let frame = decode_picture(&std::fs::read(folder.join(file)).unwrap()).unwrap();
-            let reading = read(&frame, &Palette::default());
-            let Some(finding) = reading.finding() else { continue };
-            let inner = finding.grid.inner();
-            let (board_frame, grid) = (inner.cut_from(&frame), finding.grid.shifted(-inner.origin()));
+            let frame = decode_image(&std::fs::read(folder.join(file)).unwrap()).unwrap();
+            let reading = detect_board(&frame, &Palette::default());
+            let Some(finding) = reading.detected_grid() else { continue };
+            let inner = finding.grid.inner_bounds();
+            let (board_frame, grid) = (inner.crop(&frame), finding.grid.shifted(-inner.origin()));
             let layer = Layer::on(&board_frame, &grid);
             assert_eq!(layer.is_bare(), occasion.is_none(), "{file}: {layer:?}");
-            let board = finding.grid.outer();
+            let board = finding.grid.outer_bounds();
             let picture = PagePicture { frame, origin: Point::default(), board, score: 0, at: Duration::ZERO };
             let snapshot = Snapshot { picture, during_play: None, board_frame: &board_frame, grid: &grid };
-            let screen = EndScreen::at_first_sight(snapshot, &finding.view, &[]);
+            let screen = EndScreen::at_first_sight(snapshot, &finding.reading, &[]);
             assert_eq!(screen.map(|screen| screen.occasion()), occasion, "{file}");
             checked += 1;
         }

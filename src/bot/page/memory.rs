@@ -115,7 +115,7 @@ impl PageMemory {
         let Some(Candidate { picture, changes, .. }) = self.on_trial.take() else { return };
         let has_scored = self.known.as_ref().is_some_and(|known| known.score != picture.score);
         match changes {
-            Some(runs) => self.restless.learn(&runs, Rect::of(&picture.frame), has_scored),
+            Some(runs) => self.restless.learn(&runs, Rect::of_frame(&picture.frame), has_scored),
             None => self.restless = Restlessness::default(),
         }
         self.at_first_answer.take_if(|first| first.at <= picture.at);
@@ -206,14 +206,14 @@ impl PageMemory {
         }
         let explained_pixels = |known: &PagePicture| {
             let mut runs = self.changes(Some(known), picture)?;
-            runs.retain(|run| toolbar == Toolbar::Same || run.overlap(picture.toolbar()).is_none());
+            runs.retain(|run| toolbar == Toolbar::Same || run.intersection(picture.toolbar()).is_none());
             let is_explained = self.restless.explains(&runs, picture, known.score != picture.score);
-            is_explained.then(|| pixels_within(&runs, Rect::of(&picture.frame)))
+            is_explained.then(|| pixels_within(&runs, Rect::of_frame(&picture.frame)))
         };
         if let Some(pixels) = self.known.iter().chain(&self.known_before).find_map(explained_pixels) {
             return (PageState::Unchanged, pixels);
         }
-        log::trace!("the page has changed within {:?}", runs.into_iter().reduce(Rect::union).map(Rect::numbers));
+        log::trace!("the page has changed within {:?}", runs.into_iter().reduce(Rect::union).map(Rect::to_xywh));
         (PageState::Changed, 0)
     }
 

@@ -4,7 +4,7 @@ use std::{ops::Range, time::Duration};
 
 use crate::vision::{
     Colour, Frame, Point, Rect,
-    changes::{VISIBLE, changed_runs, pixels_within},
+    changes::{NOISE_TOLERANCE, changed_runs, pixels_within},
     colour_at, contrast, median_colour,
 };
 
@@ -55,7 +55,7 @@ impl PagePicture {
     pub(super) fn has_surroundings_of(&self, earlier: &Self) -> bool {
         let sides = earlier.colours_round_board().into_iter().zip(self.colours_round_board());
         let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
-        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > VISIBLE).count();
+        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > NOISE_TOLERANCE).count();
         // A header or a message may lie along one side.
         changed_sides <= usize::from(contrasts.len() > 1)
     }
@@ -65,7 +65,7 @@ impl PagePicture {
         let sides = [|at| [-0.08, at], |at| [1.08, at], |at| [at, -0.08], |at| [at, 1.08]];
         sides.map(|side: fn(f32) -> [f32; 2]| {
             let points = (0..=20).map(|step| self.board.at(side(step as f32 / 20.0)));
-            let shown = points.filter(|&point| Rect::of(&self.frame).contains(point));
+            let shown = points.filter(|&point| Rect::of_frame(&self.frame).contains(point));
             let colours: Vec<Colour> = shown.map(|Point { x, y }| colour_at(&self.frame, x, y)).collect();
             (!colours.is_empty()).then(|| median_colour(&colours))
         })
@@ -76,7 +76,7 @@ impl PagePicture {
     pub(super) fn tab_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
         let is_comparable = self.frame.dimensions() == earlier.frame.dimensions();
         let strip = is_comparable.then(|| self.tab_strip())?;
-        let mut runs = changed_runs(&strip.cut_from(&earlier.frame), &strip.cut_from(&self.frame), VISIBLE)?;
+        let mut runs = changed_runs(&strip.crop(&earlier.frame), &strip.crop(&self.frame), NOISE_TOLERANCE)?;
         let is_all_changed =
             |&y: &i32| pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 10 >= strip.x.len() * 9;
         let page_top = strip.y.range().rev().take_while(is_all_changed).last().filter(|&top| top > 0);
@@ -91,14 +91,14 @@ impl PagePicture {
         let step = |frame: &Frame, x: i32, y: i32| contrast(colour_at(frame, x, y), colour_at(frame, x + 1, y));
         let places = rows.flat_map(|y| (0..self.frame.width() as i32).map(move |x| (x, y)));
         let new_edges =
-            places.filter(|&(x, y)| step(&self.frame, x, y) >= EDGE && step(&earlier.frame, x, y) <= VISIBLE);
+            places.filter(|&(x, y)| step(&self.frame, x, y) >= EDGE && step(&earlier.frame, x, y) <= NOISE_TOLERANCE);
         new_edges.count() >= MIN_EDGE_PIXELS
     }
 
     /// What has changed since `earlier`, outside the board. `None` if the window's size has.
     pub(super) fn changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
-        let mut runs = changed_runs(&earlier.frame, &self.frame, VISIBLE)?;
-        runs.retain(|&run| self.board_and_glow().overlap(run) != Some(run));
+        let mut runs = changed_runs(&earlier.frame, &self.frame, NOISE_TOLERANCE)?;
+        runs.retain(|&run| self.board_and_glow().intersection(run) != Some(run));
         Some(runs)
     }
 }

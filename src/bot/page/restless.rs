@@ -54,11 +54,12 @@ impl Restlessness {
     /// gains digits, and the best score beside it starts to follow. The long edge of a box or a ring is not.
     pub fn explains(&self, runs: &[Rect], picture: &PagePicture, has_scored: bool) -> bool {
         let size = picture.board.x.len();
-        let is_slight = pixels_within(runs, Rect::of(&picture.frame)) <= size * size / 30;
+        let is_slight = pixels_within(runs, Rect::of_frame(&picture.frame)) <= size * size / 30;
         let has_long_edge = runs.iter().any(|run| run.x.len() > size / 8);
         // Until the score has shown its place, it may be anywhere above or below the board.
         let is_score_astray = has_scored && self.score_changes < SCORE_CHANGES;
-        let may_be_score = |run: &Rect| is_score_astray && picture.board.x.grown(size / 5).overlap(run.x).is_some();
+        let may_be_score =
+            |run: &Rect| is_score_astray && picture.board.x.grown(size / 5).intersection(run.x).is_some();
         is_slight && !has_long_edge && runs.iter().all(|run| may_be_score(run) || self.is_near(*run, size / 4))
     }
 
@@ -70,6 +71,6 @@ impl Restlessness {
     fn is_near(&self, run: Rect, reach: i32) -> bool {
         self.stirred
             .iter()
-            .any(|block| Rect { x: block.x.grown(reach), y: block.y.grown(reach / 2) }.overlap(run).is_some())
+            .any(|block| Rect { x: block.x.grown(reach), y: block.y.grown(reach / 2) }.intersection(run).is_some())
     }
 }

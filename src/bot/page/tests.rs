@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::vision::{Frame, Rect, scene::fill};
+use crate::vision::{Frame, Rect, scene::fill_rect};
 
 const BOARD: Rect = Rect::new(250, 250, 400, 400);
 const BANNER: Rect = Rect::new(20, 300, 120, 300);
@@ -10,8 +10,8 @@ const FIELD: Rect = Rect::new(720, 600, 150, 30);
 /// A page whose banner changes with each tick of a tenth of a second, and that has `extras` drawn on it.
 fn picture(tick: u64, extras: &[(Rect, u8)]) -> PagePicture {
     let mut frame = Frame::new(900, 700);
-    fill(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
-    extras.iter().for_each(|&(area, shade)| fill(&mut frame, area, [shade; 3]));
+    fill_rect(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
+    extras.iter().for_each(|&(area, shade)| fill_rect(&mut frame, area, [shade; 3]));
     PagePicture { frame, origin: Default::default(), board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
 }
 

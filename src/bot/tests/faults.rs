@@ -1,7 +1,7 @@
 //! One disturbance at a time, at every pace.
 
 use super::*;
-use crate::{game::Cell, track::Jump, vision::scene::Theme};
+use crate::{game::Cell, track::Jump, vision::scene::SyntheticTheme};
 
 /// Runs `check` on each fault at each pace.
 fn each(faults: &[Fault], check: impl Fn(Log, SimulatedDesktop)) {
@@ -17,11 +17,11 @@ fn each(faults: &[Fault], check: impl Fn(Log, SimulatedDesktop)) {
 
 #[test]
 fn disturbances_cost_neither_a_tile_nor_a_point() {
-    let dark = Theme {
+    let dark = SyntheticTheme {
         page: [20; 3],
         board: [40; 3],
         fills: [[70, 70, 90]; 18],
-        inks: [[240; 3]; 18],
+        text_colours: [[240; 3]; 18],
         ..desktop(0, "").painter.theme
     };
     let faults = [

@@ -247,7 +247,7 @@ fn another_games_calibration_is_neither_used_nor_overwritten() {
     let mut other = desktop(1, "");
     other.painter.theme.board = [10; 3];
     other.painter.theme.fills = [[90, 140, 200]; 18];
-    other.painter.theme.inks.fill([0; 3]);
+    other.painter.theme.text_colours.fill([0; 3]);
     let blank = Calibration { region: other.place, palette: Default::default() };
     let calibration = run(&mut other, Job { calibration: Some(blank), ..job(10) }).calibration;
     let mut desktop = desktop(2, "");

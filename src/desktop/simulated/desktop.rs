@@ -14,7 +14,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds},
     vision::{
         Frame, Point, Rect,
-        scene::{Theme, test_font},
+        scene::{SyntheticTheme, test_font},
     },
 };
 
@@ -135,7 +135,7 @@ impl SimulatedDesktop {
         let now = Duration::from_secs(10);
         Self {
             tab: Tab::new(seed, odds, start),
-            painter: Painter::new(Theme::classic(test_font())),
+            painter: Painter::new(SyntheticTheme::classic(test_font())),
             place: Rect::new(-380, 140, 300, 300),
             hides_focus: false,
             refuses_activation: false,
@@ -416,7 +416,7 @@ impl Screen for SimulatedDesktop {
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        ensure!(MONITORS.iter().any(|monitor| monitor.overlap(area) == Some(area)), "{area} is off the monitors");
+        ensure!(MONITORS.iter().any(|monitor| monitor.intersection(area) == Some(area)), "{area} is off the monitors");
         self.sleep(CAPTURE_TIME);
         ensure!(self.has_display, "the display no longer answers");
         // Frames that grow later repeat a moment; they never go back to an earlier one.

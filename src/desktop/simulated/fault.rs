@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{
     game::{Board, Cell},
-    vision::scene::Theme,
+    vision::scene::SyntheticTheme,
 };
 
 /// Something that happens to the game.
@@ -43,7 +43,7 @@ pub enum Fault {
     PointerOver(Cell),
     /// The pointer rests below the board, and raises a tooltip over its bottom row until it moves.
     Tooltip,
-    Retheme(Box<Theme>),
+    Retheme(Box<SyntheticTheme>),
     NightLight,
     /// From now on the toolbar shows one more tab.
     SecondTab,

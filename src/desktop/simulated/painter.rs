@@ -11,7 +11,7 @@ use crate::{
     game::{Board, BoardSize, Cell, Direction, Tile},
     vision::{
         Colour, Frame, Point, Rect,
-        scene::{Theme, fill, grown_tile, test_font},
+        scene::{SyntheticTheme, fill_rect, overlay_scaled_tile, test_font},
     },
 };
 
@@ -67,7 +67,7 @@ impl Scene {
 
 /// It keeps the pictures that it has drawn once, since a long test asks for millions of frames.
 pub struct Painter {
-    pub theme: Theme,
+    pub theme: SyntheticTheme,
     /// By tile, the tile that it grows on, size and step of growth.
     tiles: HashMap<(Tile, Tile, i32, u8), Frame>,
     /// By label, fill and size.
@@ -80,10 +80,10 @@ pub struct Painter {
 }
 
 fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
-    let Some(shown) = at.overlap(Rect::of(frame)) else { return };
+    let Some(shown) = at.intersection(Rect::of_frame(frame)) else { return };
     let width = frame.width() as i32;
     for y in shown.y.range() {
-        let row = shown.shifted(-at.origin()).row_of(sprite, y - at.y.start);
+        let row = shown.shifted(-at.origin()).row_bytes(sprite, y - at.y.start);
         frame.as_mut()[(4 * (y * width + shown.x.start)) as usize..][..row.len()].copy_from_slice(row);
     }
 }
@@ -94,7 +94,7 @@ fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
 
 /// Mixes half of `colour` into the part of the frame that lies in `area`.
 fn veil(frame: &mut Frame, area: Rect, colour: Colour) {
-    let Some(area) = area.overlap(Rect::of(frame)) else { return };
+    let Some(area) = area.intersection(Rect::of_frame(frame)) else { return };
     for (x, y) in area.y.range().flat_map(|y| area.x.range().map(move |x| (x, y))) {
         let pixel = frame.get_pixel_mut(x as u32, y as u32);
         (0..3).for_each(|channel| pixel[channel] = pixel[channel].midpoint(colour[channel]));
@@ -102,7 +102,7 @@ fn veil(frame: &mut Frame, area: Rect, colour: Colour) {
 }
 
 impl Painter {
-    pub fn new(theme: Theme) -> Self {
+    pub fn new(theme: SyntheticTheme) -> Self {
         Self {
             theme,
             tiles: HashMap::new(),
@@ -143,8 +143,8 @@ impl Painter {
             let screen = game.screen.filter(|screen| now >= screen.shown_from && !scene.is_hung);
             self.draw_game(&mut frame, screen.map_or(place, |screen| screen.shape.board(place)), &game, scene, now);
             draw_score(&mut frame, place, game.score);
-            fill(&mut frame, field(window).grown(1), [118; 3]);
-            fill(&mut frame, field(window), WHITE);
+            fill_rect(&mut frame, field(window).grown(1), [118; 3]);
+            fill_rect(&mut frame, field(window), WHITE);
             if game.has_page_button {
                 self.draw_button(&mut frame, page_button(place), "New game", BROWN);
             }
@@ -155,24 +155,24 @@ impl Painter {
         if let Some((board, terminal)) = scene.picture {
             let side = terminal.y.len();
             let place = Rect::new(terminal.x.start, terminal.y.start, side, side);
-            if place.overlap(area).is_some() {
+            if place.intersection(area).is_some() {
                 self.theme.draw(&mut frame, place.shifted(-area.origin()), board);
             }
         }
         if scene.has_tooltip {
-            fill(&mut frame, Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.8, 1.05) }, [60; 3]);
+            fill_rect(&mut frame, Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.8, 1.05) }, [60; 3]);
         }
         if !scene.is_active {
-            fill(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);
+            fill_rect(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);
         }
         if scene.has_second_tab {
-            fill(&mut frame, Rect { x: window.x.part(0.3, 0.7), y: window.y.part(0.02, 0.08) }, GREY);
+            fill_rect(&mut frame, Rect { x: window.x.part(0.3, 0.7), y: window.y.part(0.02, 0.08) }, GREY);
         }
         if let Some(mishap) = scene.mishap {
             self.draw_mishap(&mut frame, mishap, window, place, now.saturating_sub(scene.mishap_from));
         }
         if let Some(Point { x, y }) = scene.pointer {
-            fill(&mut frame, Rect::new(x, y, 9, 15).shifted(-area.origin()), [0; 3]);
+            fill_rect(&mut frame, Rect::new(x, y, 9, 15).shifted(-area.origin()), [0; 3]);
         }
         if scene.is_night {
             for pixel in frame.pixels_mut() {
@@ -186,12 +186,12 @@ impl Painter {
     fn draw_mishap(&mut self, frame: &mut Frame, mishap: Mishap, window: Rect, place: Rect, age: Duration) {
         let page = page_of(window);
         if mishap.changes_toolbar() {
-            fill(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
+            fill_rect(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
         }
         match mishap {
             Mishap::StealFocus | Mishap::Grab | Mishap::AddressBar | Mishap::OtherGame { .. } => {}
-            Mishap::Blanker => fill(frame, Rect::of(frame), [0; 3]),
-            Mishap::PopUp => fill(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, WHITE),
+            Mishap::Blanker => fill_rect(frame, Rect::of_frame(frame), [0; 3]),
+            Mishap::PopUp => fill_rect(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, WHITE),
             Mishap::TextBox(style) => draw_focus(frame, field(window), style, age),
             Mishap::Dialog { labels, dims_page } => {
                 if dims_page {
@@ -199,12 +199,12 @@ impl Painter {
                 }
                 // With no border it could not be told from a white card under it.
                 let dialog = Rect { x: place.x.part(0.08, 0.92), y: place.y.part(0.55, 0.8) };
-                fill(frame, dialog.grown(1), GREY);
-                fill(frame, dialog, WHITE);
+                fill_rect(frame, dialog.grown(1), GREY);
+                fill_rect(frame, dialog, WHITE);
                 self.draw_buttons(frame, place, labels, BLUE);
             }
             Mishap::Advert { labels } => {
-                fill(frame, place, [250, 220, 90]);
+                fill_rect(frame, place, [250, 220, 90]);
                 self.draw_buttons(frame, place, labels, BLUE);
             }
             Mishap::Offer { heading, labels } => {
@@ -216,7 +216,7 @@ impl Painter {
                 self.draw_button(frame, lone_button(place), label, BLUE);
             }
             Mishap::OtherPage { label, .. } => {
-                fill(frame, page, WHITE);
+                fill_rect(frame, page, WHITE);
                 self.draw_button(frame, lone_button(place), label, BLUE);
             }
         }
@@ -231,9 +231,9 @@ impl Painter {
     fn draw_button(&mut self, frame: &mut Frame, at: Rect, label: &'static str, colour: Colour) {
         let sprite = self.buttons.entry((label, colour, [at.x.len(), at.y.len()])).or_insert_with(|| {
             let mut sprite = Frame::new(at.x.len() as u32, at.y.len() as u32);
-            let whole = Rect::of(&sprite);
-            fill(&mut sprite, whole, colour);
-            Theme::draw_words(&mut sprite, whole.grown(-7), test_font(), label, [250; 3]);
+            let whole = Rect::of_frame(&sprite);
+            fill_rect(&mut sprite, whole, colour);
+            SyntheticTheme::draw_words(&mut sprite, whole.grown(-7), test_font(), label, [250; 3]);
             sprite
         });
         paste(frame, sprite, at);
@@ -242,10 +242,10 @@ impl Painter {
     fn draw_tile(&mut self, frame: &mut Frame, [tile, ground]: [Tile; 2], growth: u8, at: Rect) {
         let size = at.x.len();
         let share = f32::from(growth) / f32::from(FULL_GROWTH);
-        let drawn = |tile| self.theme.tile(tile, size as u32);
+        let drawn = |tile| self.theme.render_tile(tile, size as u32);
         let sprite = self.tiles.entry((tile, ground, size, growth)).or_insert_with(|| match growth {
             FULL_GROWTH => drawn(tile),
-            _ => grown_tile(&drawn(ground), &drawn(tile), share, share),
+            _ => overlay_scaled_tile(&drawn(ground), &drawn(tile), share, share),
         });
         paste(frame, sprite, at);
     }
@@ -254,7 +254,7 @@ impl Painter {
         let size = game.board.size();
         if self.backdrop.width() != place.x.len() as u32 || self.backdrop_size != size {
             self.backdrop_size = size;
-            self.backdrop = self.theme.page(place.x.len() as u32, place.y.len() as u32);
+            self.backdrop = self.theme.blank_page(place.x.len() as u32, place.y.len() as u32);
             self.theme.draw(&mut self.backdrop, place.shifted(-place.origin()), Board::empty(size));
         }
         paste(frame, &self.backdrop, place);
@@ -290,11 +290,11 @@ impl Painter {
             ScreenShape::Overlay => veil(frame, place, [220; 3]),
             ScreenShape::Card => {
                 veil(frame, page_of(window), [0; 3]);
-                fill(frame, card(place), WHITE);
+                fill_rect(frame, card(place), WHITE);
             }
             ScreenShape::Beside => {}
         }
-        Theme::draw_words(frame, screen.shape.heading(place), test_font(), screen.heading, [70; 3]);
+        SyntheticTheme::draw_words(frame, screen.shape.heading(place), test_font(), screen.heading, [70; 3]);
         for (button, label) in screen.shape.buttons(place, screen.labels) {
             self.draw_button(frame, button, label, colour);
         }
@@ -332,11 +332,11 @@ fn field(window: Rect) -> Rect {
 fn draw_focus(frame: &mut Frame, field: Rect, style: Field, age: Duration) {
     let field = if style == Field::New { field.shifted(Point { x: 0, y: -80 }) } else { field };
     if style != Field::Caret {
-        fill(frame, field.grown(2), [16; 3]);
-        fill(frame, field, WHITE);
+        fill_rect(frame, field.grown(2), [16; 3]);
+        fill_rect(frame, field, WHITE);
     }
     if (age.as_millis() / CARET_BLINK_MS).is_multiple_of(2) {
-        fill(frame, Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6), [0; 3]);
+        fill_rect(frame, Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6), [0; 3]);
     }
 }
 
@@ -345,7 +345,7 @@ fn draw_score(frame: &mut Frame, place: Rect, score: u64) {
     for (index, digit) in (1..).zip(score.to_string().bytes().rev()) {
         for dot in (0..15).filter(|dot| (u32::from(digit) * 7919) >> dot & 1 == 1) {
             let at = Rect::new(place.x.end - 12 * index + dot % 3 * 3, place.y.start - 36 + dot / 3 * 3, 3, 2);
-            fill(frame, at, BROWN);
+            fill_rect(frame, at, BROWN);
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::belief::{Proof, Step, most_unseen_moves};
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
-    vision::Clue,
+    vision::LooseCellObservation,
 };
 
 /// So many whole boards are remembered while no frame makes sense.
@@ -50,8 +50,14 @@ pub struct Trail {
 impl Trail {
     /// Takes a frame that lies at most `most_moves` beyond the last one that made sense, and says whether this one
     /// does. One frame shows a move only if its new tile is growing: a tile at full size may be one that slides.
-    pub fn note(&mut self, root: Board, clues: &PerCell<Clue>, most_moves: usize, odds: &SpawnOdds) -> bool {
-        let whole = Clue::whole_board(clues);
+    pub fn note(
+        &mut self,
+        root: Board,
+        clues: &PerCell<LooseCellObservation>,
+        most_moves: usize,
+        odds: &SpawnOdds,
+    ) -> bool {
+        let whole = LooseCellObservation::landed_board(clues);
         let is_shown = |path: &Path| path.last().is_some_and(|last| may_show(last, clues));
         if whole == Some(root) && self.paths.is_empty() {
             self.is_root_doubted = false;
@@ -97,10 +103,16 @@ impl Trail {
     }
 
     /// The ways to the frame that have the fewest moves which were not seen at all.
-    fn lengthened(&self, root: Board, clues: &PerCell<Clue>, most_moves: usize, odds: &SpawnOdds) -> Option<Vec<Path>> {
+    fn lengthened(
+        &self,
+        root: Board,
+        clues: &PerCell<LooseCellObservation>,
+        most_moves: usize,
+        odds: &SpawnOdds,
+    ) -> Option<Vec<Path>> {
         let last_spawns = growing_cells(clues);
         // The move that gave the tracker's board may still be drawn.
-        let may_show_root = root.cells().all(|cell| clues[cell].allows(root[cell]));
+        let may_show_root = root.cells().all(|cell| clues[cell].is_consistent_with(root[cell]));
         if last_spawns.is_empty() || may_show_root && self.paths.is_empty() {
             return None;
         }
@@ -138,7 +150,7 @@ impl Trail {
 
     /// For a trail that is lost: the latest whole board from which one move leads to this frame. If there is one,
     /// the tracker must take it, since the trail starts anew from there.
-    pub fn pick_up(&mut self, clues: &PerCell<Clue>, odds: &SpawnOdds) -> Option<Board> {
+    pub fn pick_up(&mut self, clues: &PerCell<LooseCellObservation>, odds: &SpawnOdds) -> Option<Board> {
         let search = Search { odds, last_spawns: &growing_cells(clues), is_wanted: &|last| may_show(last, clues) };
         let leads_here = |&&board: &&Board| !search.extend(board, &[Path::new()], 1).is_empty();
         let board = *self.waypoints.iter().rfind(leads_here)?;
@@ -218,8 +230,8 @@ fn seen_move(paths: &[Path], at: usize) -> Option<SeenMove> {
     })
 }
 
-fn growing_cells(clues: &PerCell<Clue>) -> Vec<Cell> {
-    clues.size().cells().filter(|&cell| matches!(clues[cell], Clue::Growing(_))).collect()
+fn growing_cells(clues: &PerCell<LooseCellObservation>) -> Vec<Cell> {
+    clues.size().cells().filter(|&cell| matches!(clues[cell], LooseCellObservation::Growing(_))).collect()
 }
 
 /// Whether a frame that showed the result of `stride` may have been one of the move in `direction` that followed:
@@ -239,17 +251,16 @@ fn may_have_slid(stride: &Stride, direction: Direction) -> bool {
 }
 
 /// Whether this could be a frame of `stride`, after its slide.
-fn may_show(stride: &Stride, clues: &PerCell<Clue>) -> bool {
-    let is_landed = |cell: Cell| clues[cell] == Clue::Landed(stride.result[cell]);
+fn may_show(stride: &Stride, clues: &PerCell<LooseCellObservation>) -> bool {
+    let is_landed = |cell: Cell| clues[cell] == LooseCellObservation::Landed(stride.result[cell]);
     let may_be_popping = |cell: Cell| {
         let (clue, merged) = (clues[cell], stride.result[cell]);
         // The two halves lie under a merge until it has grown over them.
-        let shows_half =
-            matches!(clue, Clue::Landed(half) | Clue::Tinted(half) if !half.is_empty() && half.doubled() == merged);
-        (clue.allows(merged) || shows_half) && stride.before.merged_cells(stride.direction)[cell]
+        let shows_half = matches!(clue, LooseCellObservation::Landed(half) | LooseCellObservation::Tinted(half) if !half.is_empty() && half.doubled() == merged);
+        (clue.is_consistent_with(merged) || shows_half) && stride.before.merged_cells(stride.direction)[cell]
     };
     let (spawn_cell, spawn) = stride.spawn;
-    clues[spawn_cell].allows(spawn)
+    clues[spawn_cell].is_consistent_with(spawn)
         && clues.size().cells().all(|cell| cell == spawn_cell || is_landed(cell) || may_be_popping(cell))
 }
 

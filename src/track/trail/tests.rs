@@ -13,9 +13,13 @@ fn odds() -> SpawnOdds {
 }
 
 /// `landed` with a tile of unknown value that grows in the cell of this number.
-fn frame(landed: &str, growing: usize) -> PerCell<Clue> {
+fn frame(landed: &str, growing: usize) -> PerCell<LooseCellObservation> {
     BoardSize::CLASSIC.map_cells(|cell| {
-        if BoardSize::CLASSIC.index(cell) == growing { Clue::Growing(None) } else { Clue::Landed(board(landed)[cell]) }
+        if BoardSize::CLASSIC.index(cell) == growing {
+            LooseCellObservation::Growing(None)
+        } else {
+            LooseCellObservation::Landed(board(landed)[cell])
+        }
     })
 }
 
@@ -65,7 +69,7 @@ fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have
         let mut trail = Trail::default();
         assert!(!trail.note(
             board(root),
-            &BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(board(between)[cell])),
+            &BoardSize::CLASSIC.map_cells(|cell| LooseCellObservation::Landed(board(between)[cell])),
             1,
             &odds()
         ));
@@ -82,13 +86,18 @@ fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have
 fn a_merge_that_looks_like_the_board_before_does_not_lose_the_trail() {
     let (root, mut trail) = (board("0002"), Trail::default());
     assert!(trail.note(root, &frame("2", 2), 1, &odds()));
-    assert!(!trail.note(root, &BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(root[cell])), 1, &odds()));
+    assert!(!trail.note(
+        root,
+        &BoardSize::CLASSIC.map_cells(|cell| LooseCellObservation::Landed(root[cell])),
+        1,
+        &odds()
+    ));
     assert!(trail.note(root, &frame("0003", 9), 1, &odds()));
     assert_eq!(trail.confirmed().unwrap().board, board("202"));
 }
 
 #[test]
 fn a_tile_on_its_way_to_a_merge_is_no_move() {
-    let sliding = BoardSize::CLASSIC.map_cells(|cell| Clue::Landed(board("101")[cell]));
+    let sliding = BoardSize::CLASSIC.map_cells(|cell| LooseCellObservation::Landed(board("101")[cell]));
     assert!(!Trail::default().note(board("1001"), &sliding, 3, &odds()));
 }

@@ -2,27 +2,27 @@
 
 use imageproc::union_find::DisjointSetForest;
 
-use super::Steps;
+use super::EdgeMap;
 use crate::{
     game::BoardSize,
-    vision::{Grid, Rect, geometry::Span, median},
+    vision::{CellGrid, Rect, geometry::PixelSpan, median},
 };
 
 /// In pixels, with the edge that a mark has round it.
-const DIGIT_HEIGHTS: std::ops::RangeInclusive<i32> = 8..=72;
+const DIGIT_HEIGHT_RANGE_PX: std::ops::RangeInclusive<i32> = 8..=72;
 /// These are in digit heights.
-const WIDEST_WORD: i32 = 8;
-const WIDEST_PITCH: i32 = 12;
+const MAX_WORD_WIDTH_IN_HEIGHTS: i32 = 8;
+const MAX_PITCH_IN_HEIGHTS: i32 = 12;
 
 /// What the words of a column have in line.
 #[derive(Clone, Copy)]
-enum Alignment {
+enum ColumnAlignment {
     Centre,
     Right,
     Left,
 }
 
-impl Alignment {
+impl ColumnAlignment {
     fn anchor(self, word: Rect) -> i32 {
         match self {
             Self::Centre => word.x.at(0.5),
@@ -33,19 +33,19 @@ impl Alignment {
 }
 
 /// Rows of words.
-type Table = Vec<Vec<Rect>>;
+type WordTable = Vec<Vec<Rect>>;
 
 /// Short numerals look alike in every alignment, so one board may give several grids, the centred one first.
-pub fn grids(steps: &Steps, bounds: Rect) -> Vec<Grid> {
-    let words = words(steps.marks());
+pub fn find_grids(steps: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
+    let words = group_into_words(steps.edge_components());
     let mut grids = Vec::new();
-    for alignment in [Alignment::Centre, Alignment::Right, Alignment::Left] {
+    for alignment in [ColumnAlignment::Centre, ColumnAlignment::Right, ColumnAlignment::Left] {
         let mut taken: Vec<Rect> = Vec::new();
-        for &seed in words.iter().filter(|word| DIGIT_HEIGHTS.contains(&word.y.len())) {
+        for &seed in words.iter().filter(|word| DIGIT_HEIGHT_RANGE_PX.contains(&word.y.len())) {
             if taken.iter().any(|area| area.contains(seed.centre())) {
                 continue;
             }
-            let Some(table) = (Search { words: &words, alignment, seed }).table() else { continue };
+            let Some(table) = (WordTableSearch { words: &words, alignment, seed }).find_table() else { continue };
             taken.extend(table.concat().into_iter().reduce(Rect::union));
             grids.extend(grid_of(&table, alignment, bounds));
         }
@@ -54,8 +54,10 @@ pub fn grids(steps: &Steps, bounds: Rect) -> Vec<Grid> {
 }
 
 /// Joins the marks that stand as close as the digits of a numeral. The words come from the top down.
-fn words(mut marks: Vec<Rect>) -> Vec<Rect> {
-    let is_short = |mark: &Rect| mark.y.len() <= *DIGIT_HEIGHTS.end() && mark.x.len() <= WIDEST_WORD * mark.y.len();
+fn group_into_words(mut marks: Vec<Rect>) -> Vec<Rect> {
+    let is_short = |mark: &Rect| {
+        mark.y.len() <= *DIGIT_HEIGHT_RANGE_PX.end() && mark.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * mark.y.len()
+    };
     marks.retain(is_short);
     marks.sort_by_key(|mark| mark.y.start);
     let mut groups = DisjointSetForest::new(marks.len());
@@ -63,7 +65,7 @@ fn words(mut marks: Vec<Rect>) -> Vec<Rect> {
         for (second, b) in marks.iter().enumerate().skip(first + 1).take_while(|(_, b)| b.y.start < a.y.end) {
             let gap = a.x.union(b.x).len() - a.x.len() - b.x.len();
             let shorter = a.y.len().min(b.y.len());
-            if gap * 3 < shorter && a.y.overlap(b.y).is_some_and(|shared| shared.len() * 2 > shorter) {
+            if gap * 3 < shorter && a.y.intersection(b.y).is_some_and(|shared| shared.len() * 2 > shorter) {
                 groups.union(first, second);
             }
         }
@@ -75,42 +77,43 @@ fn words(mut marks: Vec<Rect>) -> Vec<Rect> {
 }
 
 /// A search for the table round one numeral.
-struct Search<'a> {
+struct WordTableSearch<'a> {
     /// From the top down.
     words: &'a [Rect],
-    alignment: Alignment,
+    alignment: ColumnAlignment,
     seed: Rect,
 }
 
-impl Search<'_> {
+impl WordTableSearch<'_> {
     /// How far a word may lie from its place: a dot may stand on the baseline, and a numeral half a digit aside.
-    fn slack(&self) -> i32 {
+    fn tolerance(&self) -> i32 {
         self.seed.y.len() * 3 / 5
     }
 
     /// The words whose middle is within `reach` of the height `y`.
-    fn near_height(&self, y: i32, reach: i32) -> &[Rect] {
+    fn words_near_y(&self, y: i32, reach: i32) -> &[Rect] {
         let place = |y: i32| self.words.partition_point(|word| word.y.at(0.5) < y);
         &self.words[place(y - reach)..place(y + reach + 1)]
     }
 
     fn word_at(&self, x: i32, y: i32) -> Option<Rect> {
         let is_there = |word: &&Rect| {
-            (self.alignment.anchor(**word) - x).abs() <= self.slack() && word.y.len() * 4 <= self.seed.y.len() * 5
+            (self.alignment.anchor(**word) - x).abs() <= self.tolerance() && word.y.len() * 4 <= self.seed.y.len() * 5
         };
-        self.near_height(y, self.slack()).iter().find(is_there).copied()
+        self.words_near_y(y, self.tolerance()).iter().find(is_there).copied()
     }
 
     /// The square of evenly spaced words that the seed belongs to, if it is a board's size and nothing like a
     /// further line adjoins it.
-    fn table(&self) -> Option<Table> {
+    fn find_table(&self) -> Option<WordTable> {
         let (x, y) = (self.alignment.anchor(self.seed), self.seed.y.at(0.5));
-        let reach = WIDEST_PITCH * self.seed.y.len();
-        let row = self.near_height(y, self.slack()).iter().map(|&word| self.alignment.anchor(word));
-        let mut xs = evenly_spaced(row.collect(), x, self.slack(), reach)?;
-        let column = self.near_height(y, reach * BoardSize::MAX_SIDE as i32 / 2).iter();
-        let column = column.filter(|&&word| (self.alignment.anchor(word) - x).abs() <= self.slack());
-        let mut ys = evenly_spaced(column.map(|word| word.y.at(0.5)).collect(), y, self.slack(), reach)?;
+        let reach = MAX_PITCH_IN_HEIGHTS * self.seed.y.len();
+        let row = self.words_near_y(y, self.tolerance()).iter().map(|&word| self.alignment.anchor(word));
+        let mut xs = longest_evenly_spaced_run(row.collect(), x, self.tolerance(), reach)?;
+        let column = self.words_near_y(y, reach * BoardSize::MAX_SIDE as i32 / 2).iter();
+        let column = column.filter(|&&word| (self.alignment.anchor(word) - x).abs() <= self.tolerance());
+        let mut ys =
+            longest_evenly_spaced_run(column.map(|word| word.y.at(0.5)).collect(), y, self.tolerance(), reach)?;
 
         // A score or a heading may continue one row or column, but hardly half of them.
         let [seed_x, seed_y] = [x, y];
@@ -121,7 +124,7 @@ impl Search<'_> {
         let pitch = xs[1] - xs[0];
         let is_column = |x: i32| {
             let is_near = |word: &Rect| (word.x.at(0.5) - x).abs() * 2 < pitch;
-            ys.iter().all(|&y| self.near_height(y, self.slack()).iter().any(is_near))
+            ys.iter().all(|&y| self.words_near_y(y, self.tolerance()).iter().any(is_near))
         };
         if is_column(xs[0] - pitch) || is_column(xs[xs.len() - 1] + pitch) {
             return None;
@@ -131,7 +134,7 @@ impl Search<'_> {
 }
 
 /// The longest run of at least three evenly spaced `places` that has `seed` in it, at a pitch of at most `widest`.
-fn evenly_spaced(mut places: Vec<i32>, seed: i32, slack: i32, widest: i32) -> Option<Vec<i32>> {
+fn longest_evenly_spaced_run(mut places: Vec<i32>, seed: i32, slack: i32, widest: i32) -> Option<Vec<i32>> {
     places.sort_unstable();
     let at = places.iter().position(|&place| place == seed)?;
     let run = |pitch: i32| {
@@ -150,7 +153,7 @@ fn evenly_spaced(mut places: Vec<i32>, seed: i32, slack: i32, widest: i32) -> Op
 }
 
 /// Cells with no gaps, each with room for the longest numeral that its column can hold.
-fn grid_of(table: &Table, alignment: Alignment, bounds: Rect) -> Option<Grid> {
+fn grid_of(table: &WordTable, alignment: ColumnAlignment, bounds: Rect) -> Option<CellGrid> {
     let height = table.iter().flatten().map(|word| word.y.len()).max()?;
     let is_numeral = |word: &&Rect| word.y.len() * 3 > height * 2;
     let middle = |word: &Rect| word.y.at(0.5);
@@ -166,23 +169,26 @@ fn grid_of(table: &Table, alignment: Alignment, bounds: Rect) -> Option<Grid> {
         median(&mut short_words.map(|word| alignment.anchor(word)).collect::<Vec<_>>())
     };
     let margin = height as f32 / 3.0;
-    let columns = spans(&(0..table.len()).map(column_anchor).collect::<Vec<_>>(), |pitch| match alignment {
-        Alignment::Centre => pitch / 2.0,
-        Alignment::Right => pitch - margin,
-        Alignment::Left => margin,
+    let columns = equal_spans(&(0..table.len()).map(column_anchor).collect::<Vec<_>>(), |pitch| match alignment {
+        ColumnAlignment::Centre => pitch / 2.0,
+        ColumnAlignment::Right => pitch - margin,
+        ColumnAlignment::Left => margin,
     })?;
-    let rows = spans(&table.iter().map(row_middle).collect::<Vec<_>>(), |pitch| pitch / 2.0)?;
-    let within = |spans: Vec<Span>, side: Span| spans.iter().map(|span| span.overlap(side)).collect::<Option<_>>();
-    Grid::new(within(columns, bounds.x)?, within(rows, bounds.y)?)
+    let rows = equal_spans(&table.iter().map(row_middle).collect::<Vec<_>>(), |pitch| pitch / 2.0)?;
+    let within = |spans: Vec<PixelSpan>, side: PixelSpan| {
+        spans.iter().map(|span| span.intersection(side)).collect::<Option<_>>()
+    };
+    CellGrid::new(within(columns, bounds.x)?, within(rows, bounds.y)?)
 }
 
 /// Equal spans, one for each anchor, which lies `lead` of the pitch into it. `None` if the anchors are uneven.
-fn spans(anchors: &[i32], lead: impl Fn(f32) -> f32) -> Option<Vec<Span>> {
+fn equal_spans(anchors: &[i32], lead: impl Fn(f32) -> f32) -> Option<Vec<PixelSpan>> {
     let (&first, &last) = (anchors.first()?, anchors.last()?);
     let pitch = (last - first) as f32 / (anchors.len() - 1) as f32;
     let place = |index: usize| first as f32 + pitch * index as f32;
     let border = |index: usize| (place(index) - lead(pitch)).round() as i32;
     let is_even =
         anchors.iter().enumerate().all(|(index, &anchor)| (anchor as f32 - place(index)).abs() <= pitch / 4.0);
-    is_even.then(|| (0..anchors.len()).map(|index| Span { start: border(index), end: border(index + 1) }).collect())
+    is_even
+        .then(|| (0..anchors.len()).map(|index| PixelSpan { start: border(index), end: border(index + 1) }).collect())
 }

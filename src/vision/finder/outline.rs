@@ -1,6 +1,6 @@
 //! Evidence that a straight edge runs where a cell's side should be.
 
-use crate::vision::{Frame, Point, Rect, colour_at, contrast, geometry::Span};
+use crate::vision::{Frame, Point, Rect, colour_at, contrast, geometry::PixelSpan};
 
 /// Across or down the picture.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,11 +14,11 @@ impl Axis {
         if self == Self::X { Self::Y } else { Self::X }
     }
 
-    pub fn of(self, rect: Rect) -> Span {
+    pub fn span_of(self, rect: Rect) -> PixelSpan {
         if self == Self::X { rect.x } else { rect.y }
     }
 
-    pub fn rect(self, own: Span, other: Span) -> Rect {
+    pub fn rect(self, own: PixelSpan, other: PixelSpan) -> Rect {
         if self == Self::X { Rect { x: own, y: other } } else { Rect { x: other, y: own } }
     }
 
@@ -27,7 +27,7 @@ impl Axis {
     }
 
     /// The contrast between two places on this axis, both at `across` on the other.
-    fn step(self, frame: &Frame, from: i32, to: i32, across: i32) -> u8 {
+    fn contrast_between(self, frame: &Frame, from: i32, to: i32, across: i32) -> u8 {
         let colour =
             |along| if self == Self::X { colour_at(frame, along, across) } else { colour_at(frame, across, along) };
         contrast(colour(from), colour(to))
@@ -35,25 +35,25 @@ impl Axis {
 }
 
 /// How far a side may lie from where it is expected.
-fn slack(cell: Span) -> i32 {
+fn side_tolerance(cell: PixelSpan) -> i32 {
     3 + cell.len() / 25
 }
 
 /// The contrast of the left, right, top and bottom sides of `cell`. A side on the frame's own
 /// edge counts as sharp, so that a tight crop reads; one beyond it counts as missing.
-pub fn side_strengths(frame: &Frame, cell: Rect) -> [u8; 4] {
-    strengths(frame, cell, 1)
+pub fn side_contrasts(frame: &Frame, cell: Rect) -> [u8; 4] {
+    side_contrasts_ignoring(frame, cell, 1)
 }
 
-/// Like [`side_strengths`], but a trace of a side will do, as a dashed or wavy line leaves.
-pub fn side_traces(frame: &Frame, cell: Rect) -> [u8; 4] {
-    strengths(frame, cell, 5)
+/// Like [`side_contrasts`], but a trace of a side will do, as a dashed or wavy line leaves.
+pub fn lenient_side_contrasts(frame: &Frame, cell: Rect) -> [u8; 4] {
+    side_contrasts_ignoring(frame, cell, 5)
 }
 
 /// Of seven places along each side, the weakest `flaws` are left out.
-fn strengths(frame: &Frame, cell: Rect, flaws: usize) -> [u8; 4] {
+fn side_contrasts_ignoring(frame: &Frame, cell: Rect, flaws: usize) -> [u8; 4] {
     let side = |axis: Axis, at: i32| {
-        let (limits, slack) = (axis.of(Rect::of(frame)), slack(axis.of(cell)));
+        let (limits, slack) = (axis.span_of(Rect::of_frame(frame)), side_tolerance(axis.span_of(cell)));
         if (at - limits.start).abs() <= 2 || (at - limits.end).abs() <= 2 {
             return u8::MAX;
         }
@@ -61,11 +61,12 @@ fn strengths(frame: &Frame, cell: Rect, flaws: usize) -> [u8; 4] {
             return 0;
         }
         // Only the middle of the side, where a round tile has one too.
-        let across = [0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65].map(|share| axis.other().of(cell).at(share));
-        let bend = 1 + axis.of(cell).len() / 70;
+        let across = [0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.65].map(|share| axis.other().span_of(cell).at(share));
+        let bend = 1 + axis.span_of(cell).len() / 70;
         let straight_edge = |middle: i32| {
-            let sharpest =
-                |across| (middle - bend..=middle + bend).map(|at| axis.step(frame, at - 1, at + 1, across)).max();
+            let sharpest = |across| {
+                (middle - bend..=middle + bend).map(|at| axis.contrast_between(frame, at - 1, at + 1, across)).max()
+            };
             let mut steps = across.map(|across| sharpest(across).unwrap_or(0));
             *steps.select_nth_unstable(flaws).1
         };
@@ -76,14 +77,14 @@ fn strengths(frame: &Frame, cell: Rect, flaws: usize) -> [u8; 4] {
 
 /// Moves both ends of `span` onto the edges that the cells of that line share. Of several,
 /// such as a border and a gutter, the innermost wins.
-pub fn snap(frame: &Frame, axis: Axis, span: Span, crossing: &[Span]) -> Span {
+pub fn snap_to_edges(frame: &Frame, axis: Axis, span: PixelSpan, crossing: &[PixelSpan]) -> PixelSpan {
     let edge = |at: i32| -> u32 {
         let across = crossing.iter().flat_map(|cell| (3..=17).map(|step| cell.at(step as f32 / 20.0)));
         // Capped, so that a faint edge all along outweighs a numeral's sharp one.
-        across.map(|across| u32::from(axis.step(frame, at - 1, at, across).min(12))).sum()
+        across.map(|across| u32::from(axis.contrast_between(frame, at - 1, at, across).min(12))).sum()
     };
     let outwards = |from: i32, step: i32| {
-        let places = (-slack(span) / 2 - 1..=2 * slack(span)).map(|offset| from + offset * step);
+        let places = (-side_tolerance(span) / 2 - 1..=2 * side_tolerance(span)).map(|offset| from + offset * step);
         let edges: Vec<(i32, u32)> = places.map(|at| (at, edge(at))).collect();
         let strongest = edges.iter().map(|&(_, strength)| strength).max().unwrap_or(0);
         let found = edges.windows(2).find(|pair| {
@@ -95,5 +96,5 @@ pub fn snap(frame: &Frame, axis: Axis, span: Span, crossing: &[Span]) -> Span {
         });
         found.map_or(from, |pair| pair[0].0)
     };
-    Span { start: outwards(span.start, -1), end: outwards(span.end, 1) }
+    PixelSpan { start: outwards(span.start, -1), end: outwards(span.end, 1) }
 }

@@ -5,21 +5,21 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 
 use crate::vision::{
     Frame, Rect,
-    regions::{Region, regions},
+    regions::{ConnectedComponent, component_stats},
 };
 
 /// The least step in colour at the edge of a letter or a line.
-const SHARP: u8 = 32;
+const MIN_EDGE_CONTRAST: u8 = 32;
 
 /// For each small block of a frame, the largest step in colour between neighbouring pixels.
 /// Taking the largest keeps even a one-pixel gutter while it shrinks the picture.
-pub struct Steps {
-    largest: GrayImage,
-    block: usize,
+pub struct EdgeMap {
+    magnitudes: GrayImage,
+    block_px: usize,
 }
 
-impl Steps {
-    pub fn of(frame: &Frame) -> Self {
+impl EdgeMap {
+    pub fn from_frame(frame: &Frame) -> Self {
         let (width, height) = (frame.width() as usize, frame.height() as usize);
         // Labelling takes 20 bytes a block, so huge desktops get larger blocks.
         let block = if width * height > 6_000_000 { 3 } else { 2 };
@@ -38,33 +38,33 @@ impl Steps {
                 target.0[0] = pixels.chunks_exact(4).fold(0, |most, step| most.max(step[0]).max(step[1]).max(step[2]));
             }
         }
-        Self { largest, block }
+        Self { magnitudes: largest, block_px: block }
     }
 
     /// Whether much of the frame is grainy, as a GIF is that mixes its colours from dots.
-    pub fn is_grainy(&self) -> bool {
-        4 * self.largest.iter().filter(|&&step| step > 3).count() > self.largest.len()
+    pub fn is_dithered(&self) -> bool {
+        4 * self.magnitudes.iter().filter(|&&step| step > 3).count() > self.magnitudes.len()
     }
 
     /// The bounds of each connected stretch of sharp edges, such as a letter, a short word or a drawn line.
-    pub fn marks(&self) -> Vec<Rect> {
-        self.areas(|step| step >= SHARP, Connectivity::Eight)
+    pub fn edge_components(&self) -> Vec<Rect> {
+        self.components_where(|step| step >= MIN_EDGE_CONTRAST, Connectivity::Eight)
             .into_iter()
-            .map(|region| self.in_pixels(region.bounds))
+            .map(|region| self.blocks_to_pixels(region.bounds))
             .collect()
     }
 
     /// The level stretches of sharp edges that are at least `least` pixels long, from the top down. They may have
     /// short gaps, as a row of dashes does.
-    pub fn level_edges(&self, least: i32) -> Vec<Rect> {
-        const LONGEST_GAP: usize = 6;
+    pub fn horizontal_edges(&self, least: i32) -> Vec<Rect> {
+        const MAX_GAP_BLOCKS: usize = 6;
         let mut edges = Vec::new();
-        for (y, row) in (0..).zip(self.largest.chunks_exact(self.largest.width().max(1) as usize)) {
-            let sharp: Vec<usize> = (0..row.len()).filter(|&x| row[x] >= SHARP).collect();
-            for run in sharp.chunk_by(|a, b| b - a <= LONGEST_GAP + 1) {
+        for (y, row) in (0..).zip(self.magnitudes.chunks_exact(self.magnitudes.width().max(1) as usize)) {
+            let sharp: Vec<usize> = (0..row.len()).filter(|&x| row[x] >= MIN_EDGE_CONTRAST).collect();
+            for run in sharp.chunk_by(|a, b| b - a <= MAX_GAP_BLOCKS + 1) {
                 let length = run[run.len() - 1] + 1 - run[0];
-                if (length * self.block) as i32 >= least && run.len() * 2 >= length {
-                    edges.push(self.in_pixels(Rect::new(run[0] as i32, y, length as i32, 1)));
+                if (length * self.block_px) as i32 >= least && run.len() * 2 >= length {
+                    edges.push(self.blocks_to_pixels(Rect::new(run[0] as i32, y, length as i32, 1)));
                 }
             }
         }
@@ -74,26 +74,26 @@ impl Steps {
     /// The bounds of each connected area with no step above `flatness`, if it fills enough of
     /// them to be a tile or a button with something written on it.
     pub fn flat_patches(&self, flatness: u8) -> Vec<Rect> {
-        let areas = self.areas(|step| step <= flatness, Connectivity::Four).into_iter();
+        let areas = self.components_where(|step| step <= flatness, Connectivity::Four).into_iter();
         areas
-            .filter(|Region { bounds, area }| area * 4 >= bounds.area())
-            .map(|region| self.in_pixels(region.bounds))
+            .filter(|ConnectedComponent { bounds, area }| area * 4 >= bounds.area())
+            .map(|region| self.blocks_to_pixels(region.bounds))
             .collect()
     }
 
     /// The connected blocks whose steps pass `test`.
-    fn areas(&self, test: impl Fn(u8) -> bool, connectivity: Connectivity) -> Vec<Region> {
-        if self.largest.len() < 2 {
+    fn components_where(&self, test: impl Fn(u8) -> bool, connectivity: Connectivity) -> Vec<ConnectedComponent> {
+        if self.magnitudes.len() < 2 {
             return Vec::new();
         }
-        let mut mask = self.largest.clone();
+        let mut mask = self.magnitudes.clone();
         mask.iter_mut().for_each(|step| *step = u8::from(test(*step)));
-        regions(&connected_components(&mask, connectivity, Luma([0])))
+        component_stats(&connected_components(&mask, connectivity, Luma([0])))
     }
 
     /// A block's steps reach one pixel beyond it.
-    fn in_pixels(&self, blocks: Rect) -> Rect {
-        let [x, y, width, height] = blocks.numbers().map(|number| number * self.block as i32);
+    fn blocks_to_pixels(&self, blocks: Rect) -> Rect {
+        let [x, y, width, height] = blocks.to_xywh().map(|number| number * self.block_px as i32);
         Rect::new(x, y, width + 1, height + 1)
     }
 }

@@ -2,7 +2,7 @@
 
 /// What a line of writing means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Label {
+pub enum LabelMeaning {
     /// A button that carries on with the game on the board, such as "Keep going".
     GoOn,
     /// A button that discards it for a new one, such as "Try again".
@@ -28,9 +28,9 @@ pub enum Label {
 
 /// The longer lists go by language: English, French, German, Spanish, Portuguese, Italian, Dutch, Polish, Turkish,
 /// Indonesian, and then Swedish, Czech and Romanian together. "Congratulations" alone is no win: adverts say it too.
-const PHRASES: [(Label, &str); 10] = [
+const PHRASES: [(LabelMeaning, &str); 10] = [
     (
-        Label::GoOn,
+        LabelMeaning::GoOn,
         "keep going, keep playing, continue, continue playing, continue game, play on, go on, resume, keep on playing,
          continuer, continuer à jouer, continuer la partie, poursuivre,
          weiter, weiterspielen, weiter spielen, weitermachen, fortsetzen, fortfahren,
@@ -44,7 +44,7 @@ const PHRASES: [(Label, &str); 10] = [
          fortsätt, pokračovat, continuă",
     ),
     (
-        Label::NewGame,
+        LabelMeaning::NewGame,
         "try again, new game, play again, restart, restart game, retry, replay, start over, start again,
          start new game, start a new game, reset, reset game,
          rejouer, recommencer, réessayer, nouvelle partie, nouveau jeu, essayer encore,
@@ -59,13 +59,13 @@ const PHRASES: [(Label, &str); 10] = [
          main lagi, coba lagi, permainan baru,
          nytt spel, försök igen, spela igen, nová hra, zkusit znovu, joc nou",
     ),
-    (Label::Dismiss, "ok, okay, close, fermer, schliessen, cerrar, fechar, chiudi, sluiten, zamknij, kapat, tutup"),
-    (Label::Yes, "yes, confirm, oui, ja, sí, sim, tak, evet"),
-    (Label::Cancel, "cancel, no, annuler, non, abbrechen, nein, cancelar, não, annulla, annuleren, nee, anuluj, nie"),
-    (Label::Unrelated, "undo, share, tweet, menu, main menu, home, quit, exit, leaderboard"),
-    (Label::Advert, "no thanks, skip, skip ad, buy now, install, install now, download, claim, claim prize, learn more"),
+    (LabelMeaning::Dismiss, "ok, okay, close, fermer, schliessen, cerrar, fechar, chiudi, sluiten, zamknij, kapat, tutup"),
+    (LabelMeaning::Yes, "yes, confirm, oui, ja, sí, sim, tak, evet"),
+    (LabelMeaning::Cancel, "cancel, no, annuler, non, abbrechen, nein, cancelar, não, annulla, annuleren, nee, anuluj, nie"),
+    (LabelMeaning::Unrelated, "undo, share, tweet, menu, main menu, home, quit, exit, leaderboard"),
+    (LabelMeaning::Advert, "no thanks, skip, skip ad, buy now, install, install now, download, claim, claim prize, learn more"),
     (
-        Label::Won,
+        LabelMeaning::Won,
         "you win, you won, you've won, you have won, victory, you reached 2048, you made 2048, you got 2048, game won,
          gagné, vous avez gagné, tu as gagné, victoire,
          gewonnen, du hast gewonnen, sie haben gewonnen,
@@ -79,7 +79,7 @@ const PHRASES: [(Label, &str); 10] = [
          du vann, vyhrál jsi, ai câștigat",
     ),
     (
-        Label::Lost,
+        LabelMeaning::Lost,
         "game over, gameover, you lose, you lost, you have lost, no more moves, no moves left, defeat,
          perdu, vous avez perdu, tu as perdu, partie terminée, fin de partie, fin de la partie, jeu terminé,
          verloren, du hast verloren, spiel vorbei, spiel beendet,
@@ -93,13 +93,13 @@ const PHRASES: [(Label, &str); 10] = [
          spelet är slut, konec hry, ai pierdut",
     ),
     (
-        Label::AboutNewGame,
+        LabelMeaning::AboutNewGame,
         "new game, restart, start over, play again, try again, nouvelle partie, recommencer, neues spiel, nueva partida,
          reiniciar, novo jogo, nuova partita, nieuw spel",
     ),
 ];
 
 /// Every known phrase, in lower case, with its meaning.
-pub fn phrases() -> impl Iterator<Item = (&'static str, Label)> {
+pub fn phrases() -> impl Iterator<Item = (&'static str, LabelMeaning)> {
     PHRASES.into_iter().flat_map(|(label, list)| list.split(',').map(move |phrase| (phrase.trim(), label)))
 }

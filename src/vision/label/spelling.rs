@@ -1,15 +1,15 @@
 //! How likely it is that a strip spells a phrase, wherever its letters lie.
 
-use super::letter::{BETWEEN, Chances, OTHER, SPACE, STOP, class_of};
+use super::letter::{CTC_BLANK, END_PUNCTUATION, LetterProbabilities, OTHER, SPACE, class_of};
 
 /// In a phrase, it stands for any one sign.
-pub const ICON: char = '*';
+pub const ICON_WILDCARD: char = '*';
 /// In place of a class, for a sign that the recogniser has never seen and may take for anything.
-const ANY_MARK: usize = usize::MAX;
+const WILDCARD_CLASS: usize = usize::MAX;
 
 /// Which ends of the line a phrase must reach. Anything may stand beyond an end that is free.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Anchors {
+pub enum PhraseAnchors {
     Both,
     Start,
     End,
@@ -19,7 +19,7 @@ pub enum Anchors {
 /// The two classes in which the recogniser may see a character. It knows no accents, so it takes a letter with one
 /// for the plain letter or for a sign.
 fn classes_of(character: char) -> [usize; 2] {
-    const PLAIN: [(&str, char); 9] = [
+    const UNACCENTED: [(&str, char); 9] = [
         ("àáâãäă", 'a'),
         ("çč", 'c'),
         ("èéê", 'e'),
@@ -30,16 +30,16 @@ fn classes_of(character: char) -> [usize; 2] {
         ("úü", 'u'),
         ("'", '!'),
     ];
-    match PLAIN.iter().find(|(marked, _)| marked.contains(character)) {
+    match UNACCENTED.iter().find(|(marked, _)| marked.contains(character)) {
         Some(&(_, plain)) => [class_of(plain), OTHER],
-        None if character == '¡' || character == ICON => [ANY_MARK; 2],
+        None if character == '¡' || character == ICON_WILDCARD => [WILDCARD_CLASS; 2],
         None => [class_of(character); 2],
     }
 }
 
-fn chance_of_either([first, second]: [usize; 2], chances: &Chances) -> f32 {
+fn either_class_probability([first, second]: [usize; 2], chances: &LetterProbabilities) -> f32 {
     match first {
-        ANY_MARK => 1.0 - chances[BETWEEN] - chances[SPACE],
+        WILDCARD_CLASS => 1.0 - chances[CTC_BLANK] - chances[SPACE],
         _ if first == second => chances[first],
         _ => chances[first] + chances[second],
     }
@@ -51,11 +51,11 @@ fn chance_of_either([first, second]: [usize; 2], chances: &Chances) -> f32 {
 /// windows, and those round it are between characters. Every other spelling, word or not, shares in
 /// what is left of 1, so an unknown word is not forced on to the nearest phrase. Extra spaces are
 /// let pass, since widely set letters look like them.
-pub fn chance_of(phrase: &str, anchors: Anchors, windows: &[Chances]) -> f32 {
+pub fn phrase_probability(phrase: &str, anchors: PhraseAnchors, windows: &[LetterProbabilities]) -> f32 {
     let characters: Vec<[usize; 2]> = phrase.chars().map(classes_of).collect();
     let length = characters.len();
-    let is_start_free = matches!(anchors, Anchors::End | Anchors::Neither);
-    let is_end_free = matches!(anchors, Anchors::Start | Anchors::Neither);
+    let is_start_free = matches!(anchors, PhraseAnchors::End | PhraseAnchors::Neither);
+    let is_end_free = matches!(anchors, PhraseAnchors::Start | PhraseAnchors::Neither);
     // By the count of characters spelled: the chance of being on the last of them, and of being past it.
     let mut on = vec![0.0f32; length + 1];
     let mut past = on.clone();
@@ -66,10 +66,10 @@ pub fn chance_of(phrase: &str, anchors: Anchors, windows: &[Chances]) -> f32 {
             let classes = characters[count - 1];
             let is_space = classes[0] == SPACE;
             let gap = match characters.get(count) {
-                None => chances[BETWEEN] + chances[SPACE] + chances[STOP],
+                None => chances[CTC_BLANK] + chances[SPACE] + chances[END_PUNCTUATION],
                 // Beside a space of the phrase, a window on a space is counted as on that one.
-                Some(next) if next[0] == SPACE || is_space => chances[BETWEEN],
-                Some(_) => chances[BETWEEN] + chances[SPACE],
+                Some(next) if next[0] == SPACE || is_space => chances[CTC_BLANK],
+                Some(_) => chances[CTC_BLANK] + chances[SPACE],
             };
             // A doubled letter needs a gap, or it would be one long run.
             let is_doubled = count > 1 && characters[count - 2] == classes;
@@ -77,11 +77,14 @@ pub fn chance_of(phrase: &str, anchors: Anchors, windows: &[Chances]) -> f32 {
             // A wide space may show as several.
             let resuming = if is_space { past[count] } else { 0.0 };
             past[count] = (past[count] + on[count]) * gap;
-            on[count] = (on[count] + arriving + resuming) * chance_of_either(classes, chances);
+            on[count] = (on[count] + arriving + resuming) * either_class_probability(classes, chances);
         }
         // With a free start, the phrase may begin wherever a run of its first character does.
-        past[0] =
-            if is_start_free { 1.0 - chance_of_either(characters[0], chances) } else { past[0] * chances[BETWEEN] };
+        past[0] = if is_start_free {
+            1.0 - either_class_probability(characters[0], chances)
+        } else {
+            past[0] * chances[CTC_BLANK]
+        };
         if is_end_free {
             completed += std::mem::take(&mut on[length]);
         }
@@ -96,18 +99,18 @@ mod tests {
     use super::*;
 
     /// One certain window for each character of `seen`, in which `_` is between characters.
-    fn windows(seen: &str) -> Vec<Chances> {
-        let classes = seen.chars().map(|character| if character == '_' { BETWEEN } else { class_of(character) });
+    fn windows(seen: &str) -> Vec<LetterProbabilities> {
+        let classes = seen.chars().map(|character| if character == '_' { CTC_BLANK } else { class_of(character) });
         classes.map(|class| array::from_fn(|other| f32::from(other == class))).collect()
     }
 
     #[test]
     fn only_the_whole_phrase_is_spelled() {
         for seen in ["keep on", "ke_ep on_x", "x_ke_ep on", "ke_epon", "ke_ep o", "ke_e!p on", "ke_ep on?", ""] {
-            assert_eq!(chance_of("keep on", Anchors::Both, &windows(seen)), 0.0, "{seen}");
+            assert_eq!(phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)), 0.0, "{seen}");
         }
         for seen in ["ke_ep on", "_KK_ee_ee_p_  _ _o_nn_", "k e e p o n", "ke_ep on_!_!"] {
-            assert_eq!(chance_of("keep on", Anchors::Both, &windows(seen)), 1.0, "{seen}");
+            assert_eq!(phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)), 1.0, "{seen}");
         }
     }
 
@@ -116,21 +119,21 @@ mod tests {
         let mut seen = windows("_g_o_");
         seen[3][class_of('o')] = 0.75;
         seen[3][class_of('a')] = 0.25;
-        assert_eq!(chance_of("go", Anchors::Both, &seen), 0.75);
-        assert_eq!(chance_of("ga", Anchors::Both, &seen), 0.25);
+        assert_eq!(phrase_probability("go", PhraseAnchors::Both, &seen), 0.75);
+        assert_eq!(phrase_probability("ga", PhraseAnchors::Both, &seen), 0.25);
     }
 
     #[test]
     fn a_free_end_lets_anything_stand_there_and_an_accent_may_be_missed() {
         let chances = |seen| {
-            [Anchors::Both, Anchors::Start, Anchors::End, Anchors::Neither]
-                .map(|anchors| chance_of("où", anchors, &windows(seen)))
+            [PhraseAnchors::Both, PhraseAnchors::Start, PhraseAnchors::End, PhraseAnchors::Neither]
+                .map(|anchors| phrase_probability("où", anchors, &windows(seen)))
         };
         assert_eq!(chances("_oo_?_"), [1.0; 4]);
         assert_eq!(chances("_oo_?_x"), [0.0, 1.0, 0.0, 1.0]);
         assert_eq!(chances("x_oo_?_"), [0.0, 0.0, 1.0, 1.0]);
         assert_eq!(
-            ["gagne", "gagn?", "gagna"].map(|seen| chance_of("gagné", Anchors::Both, &windows(seen))),
+            ["gagne", "gagn?", "gagna"].map(|seen| phrase_probability("gagné", PhraseAnchors::Both, &windows(seen))),
             [1.0, 1.0, 0.0]
         );
     }

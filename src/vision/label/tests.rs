@@ -3,11 +3,11 @@ use image::Rgba;
 use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Label, phrases, read_label};
+use super::{LabelMeaning, phrases, read_label};
 use crate::vision::{
     Colour, Frame, Point, Rect, find_buttons,
-    lettering::Lettering,
-    scene::{Theme, fill, test_font, unseen_fonts},
+    lettering::TextRenderer,
+    scene::{SyntheticTheme, fill_rect, test_font, unseen_fonts},
 };
 
 /// Labels that must not be clicked, many of them a letter or a word away from one that may be.
@@ -25,21 +25,21 @@ const WIDE_BUTTON: Rect = Rect::new(70, 200, 260, 56);
 /// A plain board with one blank button on it.
 fn board_with(button: Rect) -> Frame {
     let mut frame = Frame::from_pixel(400, 400, Rgba([230, 200, 110, 255]));
-    fill(&mut frame, button, BROWN);
+    fill_rect(&mut frame, button, BROWN);
     frame
 }
 
 /// Whether a button with this label may be clicked, or a heading with it may count as evidence.
-fn is_acted_on(label: Label) -> bool {
-    !matches!(label, Label::Unknown | Label::Advert | Label::AboutNewGame)
+fn is_actionable(label: LabelMeaning) -> bool {
+    !matches!(label, LabelMeaning::Unknown | LabelMeaning::Advert | LabelMeaning::AboutNewGame)
 }
 
-fn labels(frame: &Frame) -> Vec<Label> {
+fn labels(frame: &Frame) -> Vec<LabelMeaning> {
     find_buttons(frame).into_iter().map(|button| read_label(frame, button)).collect()
 }
 
 /// `phrase` in lower case, in capitals or capitalised, and sometimes exclaimed.
-fn styled(phrase: &str, rng: &mut impl Rng) -> String {
+fn with_random_case(phrase: &str, rng: &mut impl Rng) -> String {
     let text = match rng.random_range(0..5) {
         0 => phrase.to_owned(),
         1 => phrase.to_uppercase(),
@@ -50,7 +50,7 @@ fn styled(phrase: &str, rng: &mut impl Rng) -> String {
 
 /// A button of any colours, gradient and roundness that fills its frame, in a font size of about 12 to 50 px.
 fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
-    let lettering = Lettering::plain(font, 8.5 * 4f32.powf(rng.random()));
+    let lettering = TextRenderer::plain(font, 8.5 * 4f32.powf(rng.random()));
     let height = (lettering.height * rng.random_range(2.4..3.6)).round();
     let width = (lettering.width(text) + height * rng.random_range(0.8..1.6)).round();
     let radius = if rng.random() { height / 2.0 } else { 3.0 };
@@ -66,15 +66,15 @@ fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
         let [red, green, blue] = if is_inside { face.map(|level| (f32::from(level) + shade) as u8) } else { page };
         Rgba([red, green, blue, 255])
     });
-    let centre = Rect::of(&frame).centre();
-    lettering.write(&mut frame, text, centre, ink);
+    let centre = Rect::of_frame(&frame).centre();
+    lettering.draw(&mut frame, text, centre, ink);
     frame
 }
 
-fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> Label {
+fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> LabelMeaning {
     let font = fonts.choose(rng).unwrap().clone();
-    let frame = random_button(&styled(phrase, rng), font, rng);
-    read_label(&frame, Rect::of(&frame))
+    let frame = random_button(&with_random_case(phrase, rng), font, rng);
+    read_label(&frame, Rect::of_frame(&frame))
 }
 
 #[test]
@@ -82,12 +82,12 @@ fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> La
 fn known_phrases_in_unseen_fonts_are_mostly_read_and_never_wrong() {
     let fonts = unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(31);
-    let known: Vec<_> = phrases().filter(|&(_, label)| label != Label::AboutNewGame).collect();
+    let known: Vec<_> = phrases().filter(|&(_, label)| label != LabelMeaning::AboutNewGame).collect();
     let buttons = 4 * known.len();
     let mut right = 0;
     for &(phrase, label) in known.iter().cycle().take(buttons) {
         let read = read_random_button(phrase, &fonts, &mut rng);
-        assert!(read == label || !is_acted_on(read), "{phrase} was read as {read:?}");
+        assert!(read == label || !is_actionable(read), "{phrase} was read as {read:?}");
         right += usize::from(read == label);
     }
     println!("{right} of {buttons} right, none wrong");
@@ -101,24 +101,24 @@ fn decoys_in_unseen_fonts_are_never_acted_on() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(32);
     for decoy in DECOYS.split(", ").cycle().take(1200) {
         let read = read_random_button(decoy, &fonts, &mut rng);
-        assert!(!is_acted_on(read), "{decoy} was read as {read:?}");
+        assert!(!is_actionable(read), "{decoy} was read as {read:?}");
     }
 }
 
 #[test]
 fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject() {
     for (words, label) in [
-        ("Keep going ▶", Label::GoOn),
-        ("¡Has ganado!", Label::Won),
-        ("No has ganado", Label::Unknown),
-        ("Game over! Your score is 120.", Label::Lost),
-        ("Congratulations! You win!", Label::Won),
-        ("You win a holiday!", Label::Unknown),
-        ("Really start a new game?", Label::AboutNewGame),
+        ("Keep going ▶", LabelMeaning::GoOn),
+        ("¡Has ganado!", LabelMeaning::Won),
+        ("No has ganado", LabelMeaning::Unknown),
+        ("Game over! Your score is 120.", LabelMeaning::Lost),
+        ("Congratulations! You win!", LabelMeaning::Won),
+        ("You win a holiday!", LabelMeaning::Unknown),
+        ("Really start a new game?", LabelMeaning::AboutNewGame),
     ] {
         let mut frame = Frame::from_pixel(600, 50, Rgba([255; 4]));
-        let whole = Rect::of(&frame);
-        Lettering::plain(test_font(), 16.0).write(&mut frame, words, whole.centre(), BROWN);
+        let whole = Rect::of_frame(&frame);
+        TextRenderer::plain(test_font(), 16.0).draw(&mut frame, words, whole.centre(), BROWN);
         assert_eq!(read_label(&frame, whole), label, "{words}");
     }
 }
@@ -126,18 +126,18 @@ fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject()
 #[test]
 fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
     let expected = [
-        ("Keep going", Label::GoOn),
-        ("Continue", Label::GoOn),
-        ("Try again", Label::NewGame),
-        ("New game", Label::NewGame),
-        ("Buy now", Label::Advert),
-        ("Place order", Label::Unknown),
+        ("Keep going", LabelMeaning::GoOn),
+        ("Continue", LabelMeaning::GoOn),
+        ("Try again", LabelMeaning::NewGame),
+        ("New game", LabelMeaning::NewGame),
+        ("Buy now", LabelMeaning::Advert),
+        ("Place order", LabelMeaning::Unknown),
     ];
     for (words, label) in expected {
         // The finder works on blocks of two pixels, so odd and even places differ.
         for button in [(60, 200), (61, 200), (60, 201), (61, 201)].map(|(x, y)| Rect::new(x, y, 78, 27)) {
             let mut frame = board_with(button);
-            Theme::draw_words(&mut frame, button.grown(-6), test_font(), words, WHITE);
+            SyntheticTheme::draw_words(&mut frame, button.grown(-6), test_font(), words, WHITE);
             assert_eq!(labels(&frame), [label], "{words} at {button}");
         }
     }
@@ -146,8 +146,8 @@ fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
 #[test]
 fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
     let mut plain = board_with(WIDE_BUTTON);
-    Lettering::plain(test_font(), 14.0).write(&mut plain, "Continue", WIDE_BUTTON.centre(), WHITE);
-    assert_eq!(labels(&plain), [Label::GoOn]);
+    TextRenderer::plain(test_font(), 14.0).draw(&mut plain, "Continue", WIDE_BUTTON.centre(), WHITE);
+    assert_eq!(labels(&plain), [LabelMeaning::GoOn]);
 
     let additions = [
         ("a second line", Point { x: 200, y: 245 }, WHITE),
@@ -158,20 +158,20 @@ fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
     ];
     for (words, centre, ink) in additions {
         let mut frame = plain.clone();
-        Lettering::plain(test_font(), 8.0).write(&mut frame, words, centre, ink);
-        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown, "{words}");
+        TextRenderer::plain(test_font(), 8.0).draw(&mut frame, words, centre, ink);
+        assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown, "{words}");
     }
 }
 
 #[test]
 fn a_label_with_its_end_hidden_is_unknown() {
-    let whole = Lettering::plain(test_font(), 14.0);
+    let whole = TextRenderer::plain(test_font(), 14.0);
     for cover in [BROWN, WHITE] {
         let mut frame = board_with(WIDE_BUTTON);
-        let glyphs = whole.write(&mut frame, "Continue shopping", WIDE_BUTTON.centre(), WHITE);
+        let glyphs = whole.draw(&mut frame, "Continue shopping", WIDE_BUTTON.centre(), WHITE);
         let first_word_end = glyphs["Continue".len() - 1].end;
-        fill(&mut frame, Rect::new(first_word_end + 3, 215, 200, 30), cover);
-        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown, "under {cover:?}");
+        fill_rect(&mut frame, Rect::new(first_word_end + 3, 215, 200, 30), cover);
+        assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown, "under {cover:?}");
     }
 }
 
@@ -183,15 +183,15 @@ fn blanks_noise_and_rectangles_that_are_no_button_are_unknown() {
         for _ in 0..200 {
             let [x, y] = [0, 1].map(|_| rng.random_range(-20..400));
             let [width, height] = [0, 1].map(|_| rng.random_range(0..150));
-            assert_eq!(read_label(&frame, Rect::new(x, y, width, height)), Label::Unknown);
+            assert_eq!(read_label(&frame, Rect::new(x, y, width, height)), LabelMeaning::Unknown);
         }
-        assert_eq!(read_label(&frame, WIDE_BUTTON), Label::Unknown);
+        assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown);
     }
 }
 
 mod needs_shared {
     use super::*;
-    use crate::vision::decode_picture;
+    use crate::vision::decode_image;
 
     #[test]
     #[ignore = "needs ../shared"]
@@ -199,14 +199,14 @@ mod needs_shared {
         let original = Rect::new(405, 289, 470, 470);
         let fusion = Rect::new(425, 242, 430, 430);
         for (name, board, expected) in [
-            ("original/won", original, &[Label::GoOn, Label::NewGame][..]),
-            ("original/over", original, &[Label::NewGame]),
-            ("fusion-neon/won", fusion, &[Label::GoOn]),
-            ("fusion-neon/over", fusion, &[Label::NewGame]),
+            ("original/won", original, &[LabelMeaning::GoOn, LabelMeaning::NewGame][..]),
+            ("original/over", original, &[LabelMeaning::NewGame]),
+            ("fusion-neon/won", fusion, &[LabelMeaning::GoOn]),
+            ("fusion-neon/over", fusion, &[LabelMeaning::NewGame]),
         ] {
             let path = format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR"));
             let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
-            assert_eq!(labels(&board.cut_from(&decode_picture(&bytes).unwrap())), expected, "{name}");
+            assert_eq!(labels(&board.crop(&decode_image(&bytes).unwrap())), expected, "{name}");
         }
     }
 }

@@ -11,29 +11,29 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use super::{
-    letter::{BETWEEN, HEADER, LetterNetwork, class_of},
-    strip::Strip,
+    letter::{CTC_BLANK, HEADER, LetterNetwork, class_of},
+    strip::TextStrip,
 };
-use crate::vision::{Frame, Rect, geometry::Span, lettering::Lettering};
+use crate::vision::{Frame, Rect, geometry::PixelSpan, lettering::TextRenderer};
 
 pub const EPOCHS: u32 = 3;
 /// The learning rate falls from this to zero.
-const FIRST_RATE: f32 = 0.008;
+const INITIAL_LEARNING_RATE: f32 = 0.008;
 /// Each as often as it is drawn. Those of the known phrases come most.
 const LETTERS: &str = "aaaaabbcccddeeeeeeffgggghhiiiijkklllmmmnnnnnoooopppqrrrrrssstttttuuuvvwwxyyyyz";
-const OTHERS: &str = "!!!!!!....???234789$$€£%&+>>»›→:)(/-éèáäöüñçдж";
+const OTHER_CHARACTERS: &str = "!!!!!!....???234789$$€£%&+>>»›→:)(/-éèáäöüñçдж";
 /// A window whose centre is within this many columns of a character's is on that character.
-const ON_CHARACTER: f32 = 0.9;
+const MAX_CHARACTER_DISTANCE: f32 = 0.9;
 /// One that is further than this from every character's is between them. The rest are not taught.
-const OFF_CHARACTER: f32 = 1.6;
+const MIN_BLANK_DISTANCE: f32 = 1.6;
 
-const FILL: u8 = 40;
-const INK: u8 = 220;
+const BACKGROUND_LEVEL: u8 = 40;
+const INK_LEVEL: u8 = 220;
 
 /// A window of one of the drawn strips, and what it shows.
-struct Sample {
+struct LetterSample {
     strip: u32,
-    place: u16,
+    position: u16,
     class: u8,
 }
 
@@ -51,28 +51,28 @@ pub fn train(families: &[Vec<FontArc>], buttons: u32, seed: u64, mut progress: i
         let mut loss = 0.0;
         for (index, sample) in samples.iter().enumerate() {
             let done = (epoch as f32 + index as f32 / samples.len() as f32) / EPOCHS as f32;
-            let window = drawn[sample.strip as usize].strip.window(sample.place.into());
-            loss += f64::from(network.learn(window, sample.class.into(), FIRST_RATE * (1.0 - done)));
+            let window = drawn[sample.strip as usize].strip.window(sample.position.into());
+            loss += f64::from(network.train_step(window, sample.class.into(), INITIAL_LEARNING_RATE * (1.0 - done)));
         }
         progress((loss / samples.len().max(1) as f64) as f32);
     }
     network.to_bytes(HEADER)
 }
 
-struct DrawnStrip {
-    strip: Strip,
+struct LabelledStrip {
+    strip: TextStrip,
     /// The class of each place, where it is clear.
     classes: Vec<Option<u8>>,
 }
 
 /// One epoch's samples, shuffled. Most windows are between characters, so fewer of those are taken.
-fn choose_samples(drawn: &[DrawnStrip], rng: &mut impl Rng) -> Vec<Sample> {
+fn choose_samples(drawn: &[LabelledStrip], rng: &mut impl Rng) -> Vec<LetterSample> {
     let mut samples = Vec::new();
-    for (strip, DrawnStrip { classes, .. }) in (0..).zip(drawn) {
+    for (strip, LabelledStrip { classes, .. }) in (0..).zip(drawn) {
         for (place, &class) in (0..).zip(classes) {
             let Some(class) = class else { continue };
-            if rng.random_bool(if usize::from(class) == BETWEEN { 0.3 } else { 0.45 }) {
-                samples.push(Sample { strip, place, class });
+            if rng.random_bool(if usize::from(class) == CTC_BLANK { 0.3 } else { 0.45 }) {
+                samples.push(LetterSample { strip, position: place, class });
             }
         }
     }
@@ -81,7 +81,7 @@ fn choose_samples(drawn: &[DrawnStrip], rng: &mut impl Rng) -> Vec<Sample> {
 }
 
 /// Draws one button and makes a strip of it just as reading would. `None` if reading would refuse it.
-fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<DrawnStrip> {
+fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<LabelledStrip> {
     let fonts = families.choose(rng)?;
     let font = fonts.choose_weighted(rng, |font| if font.italic_angle() == 0.0 { 8 } else { 1 }).ok()?;
     let mut text = random_words(rng);
@@ -90,33 +90,33 @@ fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<DrawnStri
 
     let lettering = random_lettering(font.clone(), rng);
     let width = lettering.width(text) + 2.0 * lettering.height;
-    let mut frame = Frame::from_pixel(width as u32, (lettering.height * 2.3) as u32, Rgba([FILL; 4]));
-    let button = Rect::of(&frame);
-    let glyphs = lettering.write(&mut frame, text, button.centre(), [INK; 3]);
-    imitate_screen(&mut frame, rng);
-    let strip = Strip::of(&frame, button)?;
+    let mut frame = Frame::from_pixel(width as u32, (lettering.height * 2.3) as u32, Rgba([BACKGROUND_LEVEL; 4]));
+    let button = Rect::of_frame(&frame);
+    let glyphs = lettering.draw(&mut frame, text, button.centre(), [INK_LEVEL; 3]);
+    augment_rendering(&mut frame, rng);
+    let strip = TextStrip::extract(&frame, button)?;
 
-    let centres: Vec<f32> = centres(text, &glyphs)?.into_iter().map(|x| strip.place_of(x)).collect();
+    let centres: Vec<f32> = character_centres(text, &glyphs)?.into_iter().map(|x| strip.window_position(x)).collect();
     let class_at = |place: usize| {
         let distances = centres.iter().map(|centre| (centre - place as f32).abs());
         match distances.zip(text.chars()).min_by(|a, b| a.0.total_cmp(&b.0))? {
-            (..ON_CHARACTER, character) => Some(class_of(character) as u8),
-            (..OFF_CHARACTER, _) => None,
-            _ => Some(BETWEEN as u8),
+            (..MAX_CHARACTER_DISTANCE, character) => Some(class_of(character) as u8),
+            (..MIN_BLANK_DISTANCE, _) => None,
+            _ => Some(CTC_BLANK as u8),
         }
     };
-    Some(DrawnStrip { classes: (0..strip.places()).map(class_at).collect(), strip })
+    Some(LabelledStrip { classes: (0..strip.window_count()).map(class_at).collect(), strip })
 }
 
 /// The middle of each character of `text`, given the columns of those that are not spaces. `None` if
 /// one of those left no mark.
-fn centres(text: &str, glyphs: &[Span]) -> Option<Vec<f32>> {
+fn character_centres(text: &str, glyphs: &[PixelSpan]) -> Option<Vec<f32>> {
     let mut glyphs = glyphs.iter().filter(|glyph| glyph.len() > 0).peekable();
     let mut centres = Vec::new();
     let mut previous_end = 0;
     for character in text.chars() {
         let span = match character {
-            ' ' => Span { start: previous_end, end: glyphs.peek()?.start },
+            ' ' => PixelSpan { start: previous_end, end: glyphs.peek()?.start },
             _ => *glyphs.next()?,
         };
         centres.push((span.start + span.end) as f32 / 2.0);
@@ -144,7 +144,7 @@ fn random_word(rng: &mut impl Rng) -> String {
     let length = rng.random_range(2..=7);
     let character = |index: usize| {
         let is_other = rng.random_bool(if index == length - 1 { 0.12 } else { 0.02 });
-        if is_other { OTHERS } else { LETTERS }.chars().choose(rng)
+        if is_other { OTHER_CHARACTERS } else { LETTERS }.chars().choose(rng)
     };
     (0..length).filter_map(character).collect()
 }
@@ -153,32 +153,32 @@ fn capitalised(text: &str) -> String {
     text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
 }
 
-fn random_lettering(font: FontArc, rng: &mut impl Rng) -> Lettering {
+fn random_lettering(font: FontArc, rng: &mut impl Rng) -> TextRenderer {
     // Small writing is the hardest, so it comes most often.
     let height = 7.5 * 3f32.powf(rng.random::<f32>().powi(2));
     let mut sometimes =
         |chance: f64, low: f32, high: f32| if rng.random_bool(chance) { rng.random_range(low..high) } else { 0.0 };
-    Lettering {
+    TextRenderer {
         stretch: 1.0 + sometimes(0.8, -0.2, 0.2),
         spacing: sometimes(0.6, -0.08, 0.06) + sometimes(0.12, 0.05, 0.22),
         kerning: sometimes(0.7, 0.03, 0.16),
         wobble: sometimes(0.3, -0.04, 0.04),
         boldness: sometimes(0.12, 0.01, 0.04),
         glow: sometimes(0.06, 0.3, 0.9),
-        ..Lettering::plain(font, height)
+        ..TextRenderer::plain(font, height)
     }
 }
 
 /// Varies a grey picture as screens do: subpixel antialiasing smears it sideways, and gamma and
 /// hinting make strokes heavier, lighter or crisper.
-fn imitate_screen(frame: &mut Frame, rng: &mut impl Rng) {
+fn augment_rendering(frame: &mut Frame, rng: &mut impl Rng) {
     let smear = if rng.random_bool(0.4) { rng.random_range(0.0..0.2) } else { 0.0 };
     let gamma = 1.6f32.powf(rng.random_range(-1.0..1.0));
     let crispness = rng.random_range(1.0..1.35);
-    let range = f32::from(INK - FILL);
+    let range = f32::from(INK_LEVEL - BACKGROUND_LEVEL);
     let tone = |level: u8| {
-        let coverage = (f32::from(level.saturating_sub(FILL)) / range).powf(gamma);
-        FILL + (((coverage - 0.4) * crispness + 0.4).clamp(0.0, 1.0) * range) as u8
+        let coverage = (f32::from(level.saturating_sub(BACKGROUND_LEVEL)) / range).powf(gamma);
+        BACKGROUND_LEVEL + (((coverage - 0.4) * crispness + 0.4).clamp(0.0, 1.0) * range) as u8
     };
     let tones: Vec<u8> = (0..=u8::MAX).map(tone).collect();
     let levels: Vec<f32> = frame.pixels().map(|pixel| f32::from(tones[usize::from(pixel[0])])).collect();

@@ -3,7 +3,7 @@
 use super::{
     digit::{self, DigitNetwork},
     ink,
-    slices::Line,
+    slices::NumeralLine,
 };
 use crate::{
     game::Tile,
@@ -15,45 +15,45 @@ pub const MIN_CONFIDENCE: f32 = 0.98;
 
 /// What is written in a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Writing {
+pub enum NumeralReading {
     Blank,
     Numeral { tile: Tile, confidence: f32 },
     Illegible,
 }
 
 /// `cell` lies inside `frame`.
-pub fn read(frame: &Frame, cell: Rect) -> Writing {
+pub fn read(frame: &Frame, cell: Rect) -> NumeralReading {
     if ink::is_blank(frame, cell) {
-        return Writing::Blank;
+        return NumeralReading::Blank;
     }
     match read_centred(frame, cell, Tile::all()) {
-        Writing::Illegible => read_overflowing(frame, cell),
+        NumeralReading::Illegible => read_overflowing(frame, cell),
         writing => writing,
     }
 }
 
 /// A long numeral may reach into the gutters on both sides of its tile.
-fn read_overflowing(frame: &Frame, cell: Rect) -> Writing {
+fn read_overflowing(frame: &Frame, cell: Rect) -> NumeralReading {
     let wider = Rect { x: cell.x.grown(cell.x.len() / 8), ..cell };
-    if wider.overlap(Rect::of(frame)) != Some(wider) || !ink::reaches_both_sides(frame, cell) {
-        return Writing::Illegible;
+    if wider.intersection(Rect::of_frame(frame)) != Some(wider) || !ink::reaches_both_sides(frame, cell) {
+        return NumeralReading::Illegible;
     }
     read_centred(frame, wider, Tile::all().filter(|tile| tile.value() >= 1000))
 }
 
 /// For a cell that is not blank, and may show one of `tiles`. The empty one is written as 0.
-pub(super) fn read_centred(frame: &Frame, cell: Rect, tiles: impl Iterator<Item = Tile> + Clone) -> Writing {
-    let Some(ink) = ink::lift(frame, cell) else { return Writing::Illegible };
-    let readings = ink::lines(&ink).map(|line| best_numeral(&line, digit::embedded(), tiles.clone()));
+pub(super) fn read_centred(frame: &Frame, cell: Rect, tiles: impl Iterator<Item = Tile> + Clone) -> NumeralReading {
+    let Some(ink) = ink::extract(frame, cell) else { return NumeralReading::Illegible };
+    let readings = ink::candidate_lines(&ink).map(|line| best_numeral(&line, digit::embedded(), tiles.clone()));
     let mut readings =
         readings.inspect(|(tile, confidence)| log::trace!("the cell at {cell} may be {tile}: {confidence:.3}"));
     let sure = readings.find(|&(_, confidence)| confidence >= MIN_CONFIDENCE);
-    sure.map_or(Writing::Illegible, |(tile, confidence)| Writing::Numeral { tile, confidence })
+    sure.map_or(NumeralReading::Illegible, |(tile, confidence)| NumeralReading::Numeral { tile, confidence })
 }
 
 /// The likeliest tile, and its chance against the other tiles and against being none at all.
-fn best_numeral(line: &Line, network: &DigitNetwork, tiles: impl Iterator<Item = Tile>) -> (Tile, f32) {
-    let judged: Vec<_> = line.slices().map(|slice| (slice, network.judge(&line.features(slice)))).collect();
+fn best_numeral(line: &NumeralLine, network: &DigitNetwork, tiles: impl Iterator<Item = Tile>) -> (Tile, f32) {
+    let judged: Vec<_> = line.slices().map(|slice| (slice, network.predict(&line.features(slice)))).collect();
     let likelihood = |tile: Tile| {
         // For each cut, the best way to spell the digits so far with the ink to its left.
         let mut reach = vec![0.0f32; line.cut_count()];

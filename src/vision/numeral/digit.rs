@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use super::slices::FEATURES;
-use crate::vision::network::Network;
+use crate::vision::network::GlyphNetwork;
 
 /// The class of a slice that is no digit: part of one, two at once, a letter, a picture.
 pub const NOT_A_DIGIT: usize = 10;
@@ -13,12 +13,12 @@ const HIDDEN_LAYERS: usize = 2;
 /// The first line of the model file.
 pub const HEADER: &[u8] = b"bot2048-digits 1\n";
 
-pub type DigitNetwork = Network<FEATURES, HIDDEN_LAYERS, CLASSES>;
+pub type DigitNetwork = GlyphNetwork<FEATURES, HIDDEN_LAYERS, CLASSES>;
 
 /// The network that is built into the binary.
 pub fn embedded() -> &'static DigitNetwork {
     static NETWORK: LazyLock<DigitNetwork> = LazyLock::new(|| {
-        Network::from_bytes(HEADER, include_bytes!("../../../assets/digits.bin"))
+        GlyphNetwork::from_bytes(HEADER, include_bytes!("../../../assets/digits.bin"))
             .expect("assets/digits.bin suits this network")
     });
     &NETWORK

@@ -9,5 +9,5 @@ mod text;
 #[cfg(feature = "internals")]
 pub mod training;
 
-pub use centred::{MIN_CONFIDENCE, Writing, read};
-pub use text::{read_text, text_height};
+pub use centred::{MIN_CONFIDENCE, NumeralReading, read};
+pub use text::{read_text_cell, text_height};
