@@ -15,7 +15,7 @@ use crate::{
     files,
     game::{Board, Direction},
     search::MAX_BURST_KEYS,
-    track::{Evidence, Still},
+    track::{FailureSnapshot, RecordedFrame},
     vision::{self, CellGrid, Rect},
 };
 
@@ -48,14 +48,14 @@ pub fn default_folder() -> Result<PathBuf> {
 }
 
 /// Writes a new folder in `dumps`, and removes the oldest beyond the last few.
-pub fn save(dumps: &Path, evidence: Evidence, reason: String) -> Result<PathBuf> {
-    let Evidence { board, keys, palette, stills } = evidence;
+pub fn save(dumps: &Path, evidence: FailureSnapshot, reason: String) -> Result<PathBuf> {
+    let FailureSnapshot { board, keys, palette, frames: stills } = evidence;
     fs::create_dir_all(dumps)?;
     let draft = tempfile::tempdir_in(dumps)?;
     let region = stills.last().context("no frame was taken")?.grid.inner_bounds();
     config::save_palette(&draft.path().join(PALETTE), &Calibration { region, palette })?;
     let mut frames = Vec::new();
-    for (index, Still { frame, grid, at }) in stills.into_iter().enumerate() {
+    for (index, RecordedFrame { frame, grid, at }) in stills.into_iter().enumerate() {
         fs::write(draft.path().join(frame_name(index)), vision::encode_png(frame)?)?;
         frames.push(FrameEntry { ms: at.as_millis() as u64, grid });
     }
@@ -73,7 +73,7 @@ pub fn save(dumps: &Path, evidence: Evidence, reason: String) -> Result<PathBuf>
 }
 
 /// Gives the evidence, and the reason for which the bot gave up.
-pub fn load(folder: &Path) -> Result<(Evidence, String)> {
+pub fn load(folder: &Path) -> Result<(FailureSnapshot, String)> {
     let read = |name: &str, limit_mb| {
         File::open(folder.join(name)).and_then(|file| files::read_limited(file, limit_mb)).context(name.to_owned())
     };
@@ -87,11 +87,11 @@ pub fn load(folder: &Path) -> Result<(Evidence, String)> {
             let frame = vision::decode_image(&read(&name, 64)?).context(name.clone())?;
             ensure!(grid.lies_within(Rect::of_frame(&frame)), "the grid of {name} lies outside it");
             ensure!(grid.size() == board.size(), "the grid of {name} is not of the board's size");
-            Ok(Still { frame, grid, at: Duration::from_millis(ms) })
+            Ok(RecordedFrame { frame, grid, at: Duration::from_millis(ms) })
         };
         let stills = frames.into_iter().enumerate().map(still).collect::<Result<_>>()?;
         let palette = Config::load(&folder.join(PALETTE))?.calibration.map(|game| game.palette).unwrap_or_default();
-        Ok((Evidence { board, keys, palette, stills }, reason))
+        Ok((FailureSnapshot { board, keys, palette, frames: stills }, reason))
     };
     load().with_context(|| format!("cannot read the dump {} (give a folder that `play` saved)", folder.display()))
 }
@@ -102,7 +102,7 @@ mod tests {
     use crate::{
         bot::tests::with_fault,
         desktop::simulated::{Fault, Mishap},
-        track::Fit,
+        track::FrameFit,
     };
 
     #[test]
@@ -116,11 +116,11 @@ mod tests {
 
         let (loaded, reason) = load(&folder).unwrap();
         assert_eq!(
-            (&loaded.stills.last().unwrap().frame, reason.as_str()),
-            (&evidence.stills.last().unwrap().frame, "covered")
+            (&loaded.frames.last().unwrap().frame, reason.as_str()),
+            (&evidence.frames.last().unwrap().frame, "covered")
         );
         let (last, then) = (loaded.replay(&odds).pop().unwrap(), evidence.replay(&odds).pop().unwrap());
-        assert!(last == then && last.fit == Fit::Unexpected && last.illegible > 0, "{last:?}");
+        assert!(last == then && last.fit == FrameFit::Unexpected && last.illegible > 0, "{last:?}");
 
         fs::write(folder.join("01.png"), vision::encode_png(vision::Frame::new(9, 9)).unwrap()).unwrap();
         assert!(format!("{:#}", load(&folder).unwrap_err()).contains("grid of 01.png"));

@@ -27,7 +27,7 @@ use crate::{
     report::Entry,
     search::{BoardDistribution, MoveAnalysis, Strategy},
     stop::CancelToken,
-    track::{Tracker, is_one_move},
+    track::{BoardTracker, is_one_move},
     vision::BoardDetection,
 };
 
@@ -113,7 +113,7 @@ impl<D: Desktop + ?Sized> Role<D> for Autopilot {
         progress.and_then(|progress| recorded.map(|()| progress))
     }
 
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker> {
         self.keys.end_silence();
         let tracker = restart::restart(follower, finished)?;
         // The new game's page differs from the last one's, and the answer to its first key will vouch for it.

@@ -12,7 +12,7 @@ use super::{
     settle::Expectation,
     timing,
 };
-use crate::{desktop::ReadOnlyDesktop, game::Direction, report::Entry, track::SeenMove};
+use crate::{desktop::ReadOnlyDesktop, game::Direction, report::Entry, track::ConfirmedMove};
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
 pub fn follow<D: ReadOnlyDesktop + ?Sized>(
@@ -25,7 +25,7 @@ pub fn follow<D: ReadOnlyDesktop + ?Sized>(
         Sequel::Moved | Sequel::Resynced => {
             let count = (game.tracker.moves - turn.moves) as usize;
             let ends = [before, game.board()];
-            let mut moves = game.chase.trail.account(ends, count, follower.spawns.odds());
+            let mut moves = game.chase.trail.take_moves(ends, count, follower.spawns.odds());
             if turn.board.is_none() {
                 moves.fill(None);
             }
@@ -53,10 +53,10 @@ fn record<D: ReadOnlyDesktop + ?Sized>(
     follower: &mut Follower<D>,
     game: &mut GameState,
     turn: &Turn,
-    moves: &[Option<SeenMove>],
+    moves: &[Option<ConfirmedMove>],
 ) -> Result<()> {
     for &seen in moves {
-        let Some(SeenMove { before, direction, result, gained_before }) = seen else {
+        let Some(ConfirmedMove { before, direction, result, score_gain_before: gained_before }) = seen else {
             game.missed += 1;
             continue;
         };

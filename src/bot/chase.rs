@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::timing::{self, Capture, Held};
 use crate::{
     game::{Board, PerCell, SpawnOdds},
-    track::{Jump, Step, Tracker, Trail, could_become},
+    track::{BoardJump, BoardTracker, BoardTransition, MoveHypotheses, may_be_reachable},
     vision::LooseCellObservation,
 };
 
@@ -14,7 +14,7 @@ const UNSEEN_GROWTH: u32 = 200;
 
 /// What the frames so far leave in no doubt.
 pub enum Catch {
-    Moves(Step),
+    Moves(BoardTransition),
     /// The game has been taken back to this board, or has come to it while the trail was lost.
     Jump(Board),
     /// The user is playing another game, which has come to this board.
@@ -24,7 +24,7 @@ pub enum Catch {
 /// The user's moves since the board last stood still, as far as the frames tell them.
 #[derive(Default)]
 pub struct Chase {
-    pub trail: Trail,
+    pub trail: MoveHypotheses,
     /// The latest frame, the tracker's board then, and whether the two made sense together.
     latest: Option<(PerCell<LooseCellObservation>, Board, bool)>,
     understood_at: Duration,
@@ -44,7 +44,7 @@ impl Chase {
         &mut self,
         clues: PerCell<LooseCellObservation>,
         capture: Capture,
-        tracker: &Tracker,
+        tracker: &BoardTracker,
         odds: &SpawnOdds,
     ) -> Option<Catch> {
         let root = tracker.board();
@@ -54,12 +54,12 @@ impl Chase {
                 self.stirred_at = capture.ended;
                 let unseen_time = capture.ended.saturating_sub(self.understood_at);
                 let most_moves = 1 + unseen_time.div_duration_f32(timing::UNSEEN_MOVE) as usize;
-                self.trail.note(root, &clues, most_moves, odds)
+                self.trail.handle_frame(root, &clues, most_moves, odds)
             }
         };
         self.latest = Some((clues.clone(), root, is_understood));
         let shown = LooseCellObservation::landed_board(&clues).filter(|_| !is_understood);
-        let undone = shown.filter(|&board| board == root || tracker.classify(board) == Jump::Undo);
+        let undone = shown.filter(|&board| board == root || tracker.classify_jump(board) == BoardJump::Undo);
         if self.undone.standing(undone, capture) >= timing::UNDO_STANDING {
             match undone {
                 // The move that was taken back had not been confirmed yet.
@@ -70,13 +70,13 @@ impl Chase {
         }
         if is_understood {
             self.understood_at = capture.ended;
-            return self.trail.confirmed().map(Catch::Moves);
+            return self.trail.confirmed_transition().map(Catch::Moves);
         }
         if capture.ended < self.understood_at + timing::LOST_TRAIL {
             return None;
         }
-        let board = self.trail.pick_up(&clues, odds)?;
-        Some(if could_become(root, board, UNSEEN_GROWTH) { Catch::Jump(board) } else { Catch::OtherGame(board) })
+        let board = self.trail.reacquire(&clues, odds)?;
+        Some(if may_be_reachable(root, board, UNSEEN_GROWTH) { Catch::Jump(board) } else { Catch::OtherGame(board) })
     }
 }
 
@@ -84,7 +84,7 @@ impl Chase {
 mod tests {
     use super::*;
     use crate::{
-        track::Proof,
+        track::MatchBasis,
         vision::{
             CellClassifier, Palette, Rect,
             scene::{SyntheticTheme, test_font},
@@ -99,8 +99,11 @@ mod tests {
         theme.draw(&mut frame, place, first);
         let view = CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
         let odds = SpawnOdds::with_four_chance(0.1);
-        let mut tracker = Tracker::join(&view, &Palette::default(), &odds).unwrap();
-        tracker.hurry_on(&Step { board: second, gain: 0, moves: Vec::new(), proof: Proof::Read }, &odds);
+        let mut tracker = BoardTracker::join(&view, &Palette::default(), &odds).unwrap();
+        tracker.advance_without_learning(
+            &BoardTransition { board: second, score_gain: 0, moves: Vec::new(), basis: MatchBasis::Read },
+            &odds,
+        );
 
         let mut chase = Chase::default();
         let is_caught = |&millis: &u64| {

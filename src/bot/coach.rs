@@ -14,7 +14,7 @@ use crate::{
     game::Board,
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
-    track::Tracker,
+    track::BoardTracker,
     vision::BoardDetection,
 };
 
@@ -69,7 +69,7 @@ impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
         Ok(Progress::Revised)
     }
 
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker> {
         loop {
             follower.pause(Pause::NewGameWanted)?;
             let expectation = finished.expect_board_from(follower.now() + timing::CONSENT_INTERVAL);

@@ -10,7 +10,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
     search::{MoveAnalysis, Strategy},
-    track::Jump,
+    track::BoardJump,
     vision::{DetectionFailure, Rect},
 };
 
@@ -74,7 +74,7 @@ pub enum Notice {
     /// The game's own win screen offers no way on.
     EndsAtWin,
     /// The board changed in a way that no few moves explain, and is taken as it reads.
-    Jumped(Jump),
+    Jumped(BoardJump),
     /// The user's own play showed that the game takes W, A, S and D.
     TakesWasd,
     /// The game took no key, but answered the user's swipe and the bot's drags.

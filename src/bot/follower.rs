@@ -27,7 +27,10 @@ use crate::{
     desktop::{ReadOnlyDesktop, is_at},
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::CancelToken,
-    track::{Film, Jump, Sighting, Step, Steps, Tracker, Views, shows_other_game},
+    track::{
+        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, BoardTransition, EarlyDetection, FrameHistory,
+        shows_other_game,
+    },
     vision::{BoardDetection, BoardReading, CellClassifier, Palette, is_black, veil},
 };
 
@@ -43,7 +46,7 @@ pub enum Sequel {
     /// The pointer, or its tooltip, may be what makes the board illegible.
     PointerInTheWay,
     /// The user has left the game for this one.
-    OtherGame(Box<Tracker>),
+    OtherGame(Box<BoardTracker>),
 }
 
 /// What the autopilot and the coach share: the driver, and all that is known of the page.
@@ -56,7 +59,7 @@ pub struct Follower<'a, D: ?Sized> {
     pub spawns: SpawnTally,
     pub page: PageMemory,
     pub eyes: CellClassifier,
-    pub film: Film,
+    pub film: FrameHistory,
     pub remote: Remote,
     pub learner: ButtonLearner,
     /// One that has come, and is not yet in force.
@@ -78,7 +81,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             spawns: SpawnTally::new(job.odds.clone(), job.settings.learn_spawns),
             page: PageMemory::default(),
             eyes: CellClassifier::default(),
-            film: Film::default(),
+            film: FrameHistory::default(),
             remote: job.remote.clone(),
             learner: ButtonLearner::new(job.buttons.clone()),
             revision: None,
@@ -266,7 +269,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 glimpses = self.eyes.resolve_by_numerals(&frame, &grid, &glimpses);
             }
             log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
-            self.film.add(frame, grid, capture.ended);
+            self.film.push(frame, grid, capture.ended);
             caught = hurry.judge(&glimpses, capture, &odds);
             match &caught {
                 Some(sighting) => self.timing.note_glimpse(capture.began - keys.sent_at, sighting.is_growing),
@@ -277,13 +280,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             self.timing.note_missed_glimpse();
         }
         if let Some(pending) = game.pending.as_mut().filter(|_| self.limiter.is_on_trial()) {
-            pending.prediction = Some(hurry.prediction(caught.map(|sighting| sighting.step.board)));
+            pending.prediction = Some(hurry.prediction(caught.map(|sighting| sighting.transition.board)));
             return Ok(false);
         }
-        let Some(Sighting { step, .. }) = caught else { return Ok(false) };
+        let Some(EarlyDetection { transition: step, .. }) = caught else { return Ok(false) };
         log::trace!("caught {}", step.board);
         let before = game.board();
-        game.tracker.hurry_on(&step, &odds);
+        game.tracker.advance_without_learning(&step, &odds);
         self.note_step(game, &step);
         game.glimpsed = Some((before, keys.directions));
         Ok(true)
@@ -308,18 +311,18 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             }
             let shot = self.driver.capture_board()?;
             let capture = shot.capture;
-            let views = game.tracker.view(&mut self.eyes, &shot.frame, &shot.grid);
+            let views = game.tracker.read_frame(&mut self.eyes, &shot.frame, &shot.grid);
             game.note_winning_frame(&views, self.spawns.odds());
             log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
             if is_by_hand && let Some(sequel) = self.chase(game, &shot, &views) {
-                self.film.add(shot.frame, shot.grid, capture.ended);
+                self.film.push(shot.frame, shot.grid, capture.ended);
                 return Ok(sequel);
             }
             let sequel = match settle.judge(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
                 Verdict::Moved(landing) => Some(self.land(game, &landing)),
                 Verdict::Unchanged => self.unchanged(game, &shot, &views)?,
                 Verdict::Puzzling(puzzle) if stopped_at.is_none() => {
-                    self.film.add(shot.frame.clone(), shot.grid.clone(), capture.ended);
+                    self.film.push(shot.frame.clone(), shot.grid.clone(), capture.ended);
                     let sequel = self.investigate(game, &shot, &views, puzzle)?;
                     settle.note_investigated(self.now());
                     sequel
@@ -330,7 +333,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
                 }
                 Verdict::Pending | Verdict::Puzzling(_) => None,
             };
-            self.film.add(shot.frame, shot.grid, capture.ended);
+            self.film.push(shot.frame, shot.grid, capture.ended);
             if let Some(sequel) = sequel {
                 return Ok(sequel);
             }
@@ -341,7 +344,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Follows the user in mid-animation. `None` means to watch on.
-    fn chase(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Option<Sequel> {
+    fn chase(&mut self, game: &mut GameState, shot: &BoardFrame, views: &BeliefReadings) -> Option<Sequel> {
         game.tracker.certain_board()?;
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
@@ -350,7 +353,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         log::trace!("{clues:?}");
         let sequel = match game.chase.judge(clues, shot.capture, &game.tracker, &odds)? {
             Catch::Moves(step) => {
-                game.tracker.hurry_on(&step, &odds);
+                game.tracker.advance_without_learning(&step, &odds);
                 self.note_step(game, &step);
                 Sequel::Moved
             }
@@ -381,7 +384,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         Sequel::Moved
     }
 
-    fn advance(&mut self, game: &mut GameState, steps: &Steps, views: &Views, is_settled: &PerCell<bool>) {
+    fn advance(
+        &mut self,
+        game: &mut GameState,
+        steps: &BeliefTransitions,
+        views: &BeliefReadings,
+        is_settled: &PerCell<bool>,
+    ) {
         let board = steps.likeliest().board;
         // Tiles that are read through an overlay do not show their own looks.
         let may_have_overlay = board.is_game_over() || game.would_win(board);
@@ -393,7 +402,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// The tracker has just taken `step`.
-    fn note_step(&mut self, game: &mut GameState, step: &Step) {
+    fn note_step(&mut self, game: &mut GameState, step: &BoardTransition) {
         self.note_change(game);
         self.limiter.note_move();
         // Only the last move shows its new tile for sure, and only a known game its value.
@@ -405,7 +414,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
 
     /// An end screen may leave the board legible: beside its buttons, or sparse under an overlay. `None` means to
     /// watch on.
-    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &Views) -> Result<Option<Sequel>> {
+    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &BeliefReadings) -> Result<Option<Sequel>> {
         // A board that made way for a win screen may come back just a few pixels from where it is thought to be.
         if game.is_at_win() && game.end_screen.latest().is_some_and(Option::is_some) && self.relocate(game)?.is_none() {
             return Ok(None);
@@ -446,7 +455,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         &mut self,
         game: &GameState,
         shot: &BoardFrame,
-        views: &Views,
+        views: &BeliefReadings,
         is_legible: bool,
     ) -> Result<Option<EndScreen>> {
         let Some((occasion, board)) = game.occasion(self.spawns.odds()) else { return Ok(None) };
@@ -486,7 +495,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         game: &mut GameState,
         screen: Option<EndScreen>,
         shot: &BoardFrame,
-        views: &Views,
+        views: &BeliefReadings,
     ) -> Option<Sequel> {
         let standing = game.end_screen.standing(screen.clone(), shot.capture);
         let screen = screen?;
@@ -519,7 +528,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         &mut self,
         game: &mut GameState,
         shot: &BoardFrame,
-        views: &Views,
+        views: &BeliefReadings,
         puzzle: Puzzle,
     ) -> Result<Option<Sequel>> {
         // A finished game's page is being watched for the restart key.
@@ -622,7 +631,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
 
     fn jump(&mut self, game: &mut GameState, board: Board, puzzle: Puzzle) -> Result<Sequel> {
         let before = game.board();
-        let jump = game.tracker.classify(board);
+        let jump = game.tracker.classify_jump(board);
         let keys = game.pending_directions().to_vec();
         let was_burst = keys.len() > 1;
         let was_hurried = was_burst || game.glimpsed.is_some();
@@ -630,13 +639,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
         self.take_as_it_is(game, board);
         if was_hurried {
-            let is_mismatch = jump == Jump::AgainstTheRules || was_burst && jump == Jump::Ahead;
+            let is_mismatch = jump == BoardJump::AgainstTheRules || was_burst && jump == BoardJump::Ahead;
             if is_mismatch && let Some(notice) = self.limiter.note_mismatch(was_burst) {
                 self.notice(notice);
             }
         } else if let [key] = keys[..]
             && is_prompt
-            && !jump.is_lawful()
+            && !jump.is_legal()
         {
             game.note_breach(before, key)?;
         }
@@ -644,15 +653,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     fn take_as_it_is(&mut self, game: &mut GameState, board: Board) {
-        self.notice(Notice::Jumped(game.tracker.classify(board)));
-        game.tracker.jump(board, self.spawns.odds());
+        self.notice(Notice::Jumped(game.tracker.classify_jump(board)));
+        game.tracker.resync_to(board, self.spawns.odds());
         self.note_change(game);
     }
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.
-    fn track_anew(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<Tracker> {
+    fn track_anew(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<BoardTracker> {
         let fits = palette.is_consistent_with(&self.eyes.read_board(&shot.frame, &shot.grid, palette));
         let palette = if fits { palette.clone() } else { Palette::default() };
-        Tracker::join(&self.eyes.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
+        BoardTracker::join(&self.eyes.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::Entry,
     search::BoardDistribution,
-    track::{Step, Tracker, Views, is_one_move},
+    track::{BeliefReadings, BoardTracker, BoardTransition, is_one_move},
 };
 
 /// This many broken rules within as many moves as the next constant end the play.
@@ -47,7 +47,7 @@ pub struct PendingKeys {
     /// To be checked against the still picture.
     pub prediction: Option<Prediction>,
     /// The latest frame's result for a key that wins the game. The win screen may hide it before it is at rest.
-    pub winning_step: Option<Step>,
+    pub winning_step: Option<BoardTransition>,
 }
 
 /// The tracked board, and the keys that have had no answer yet.
@@ -56,7 +56,7 @@ pub struct GameState {
     pub number: u32,
     /// It was under way when the bot first saw it, so its score is only what was gained since.
     pub is_joined: bool,
-    pub tracker: Tracker,
+    pub tracker: BoardTracker,
     pub pending: Option<PendingKeys>,
     /// When a frame last showed the tracker's board.
     pub seen_at: Duration,
@@ -89,7 +89,7 @@ pub struct GameState {
 
 impl GameState {
     /// For a board that has just been seen.
-    pub fn new(number: u32, tracker: Tracker, now: Duration) -> Self {
+    pub fn new(number: u32, tracker: BoardTracker, now: Duration) -> Self {
         let win = match tracker.board().max_tile().cmp(&Tile::WINNING) {
             std::cmp::Ordering::Less => Win::NotYet,
             std::cmp::Ordering::Equal => Win::Unknown,
@@ -243,10 +243,10 @@ impl GameState {
     }
 
     /// Keeps what a frame shows of the one pending key, if that makes the game's first 2048.
-    pub fn note_winning_frame(&mut self, views: &Views, odds: &SpawnOdds) {
+    pub fn note_winning_frame(&mut self, views: &BeliefReadings, odds: &SpawnOdds) {
         let &[key] = self.pending_directions() else { return };
         if self.board().slide(key).is_some_and(|slide| self.would_win(slide.after))
-            && let Some(steps) = self.tracker.follow(views, &[&[key]], odds)
+            && let Some(steps) = self.tracker.match_plan(views, &[&[key]], odds)
             && let Some(pending) = &mut self.pending
         {
             pending.winning_step = Some(steps.likeliest().clone());
@@ -257,7 +257,7 @@ impl GameState {
     /// a part. Says whether some way for it to have gone suits them.
     pub fn take_hidden_move(
         &mut self,
-        views: Option<&Views>,
+        views: Option<&BeliefReadings>,
         occasion: Occasion,
         odds: &SpawnOdds,
         now: Duration,
@@ -265,9 +265,9 @@ impl GameState {
         let &[key] = self.pending_directions() else { return false };
         let before = self.board();
         let seen = self.pending.as_ref().and_then(|pending| pending.winning_step.clone()).map(|step| (step, true));
-        let inferred = || self.tracker.hidden_step(views, key, occasion == Occasion::Loss, odds);
+        let inferred = || self.tracker.infer_hidden_transition(views, key, occasion == Occasion::Loss, odds);
         let Some((step, is_certain)) = seen.or_else(inferred) else { return false };
-        self.tracker.hurry_on(&step, odds);
+        self.tracker.advance_without_learning(&step, odds);
         self.note_change(now);
         self.hidden_move = (!is_certain).then_some((before, key));
         true
@@ -288,7 +288,7 @@ impl GameState {
     pub fn reveal_hidden_move(&mut self, board: Board) -> bool {
         let is_result = self.hidden_move.take_if(|&mut (before, key)| is_one_move(before, key, board)).is_some();
         if is_result {
-            self.tracker.correct_last_step(board);
+            self.tracker.correct_last_transition(board);
         }
         is_result
     }

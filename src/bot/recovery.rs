@@ -3,7 +3,9 @@
 use super::{Pause, settle::Puzzle, timing};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
-    track::{Jump, Steps, Tracker, Views, could_become, is_one_move, may_be_half_drawn},
+    track::{
+        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, is_one_move, may_be_mid_animation, may_be_reachable,
+    },
     vision::{BoardDetection, BoardReading, DetectionFailure},
 };
 
@@ -21,7 +23,7 @@ const OPENING_SUM: u32 = 24;
 /// A still picture that fits no expectation.
 pub struct Trouble<'a> {
     pub puzzle: Puzzle,
-    pub views: &'a Views,
+    pub views: &'a BeliefReadings,
     pub sight: Visibility,
     /// The tab and the page are those on which keys last reached the game.
     pub is_same_page: bool,
@@ -66,7 +68,7 @@ pub enum Remedy {
     Wait,
     Pause(Pause),
     /// These moves were made unseen.
-    CatchUp(Steps),
+    CatchUp(BeliefTransitions),
     /// It is this game, further on or taken back.
     Jump(Board),
     /// It may be half a move, but has stood for so long that it is taken as it reads.
@@ -89,7 +91,7 @@ impl Recovery {
         self.has_lost_sight
     }
 
-    pub fn remedy(&mut self, trouble: &Trouble, tracker: &Tracker, odds: &SpawnOdds) -> Remedy {
+    pub fn remedy(&mut self, trouble: &Trouble, tracker: &BoardTracker, odds: &SpawnOdds) -> Remedy {
         let view = trouble.views.likeliest();
         let is_new_game = match trouble.sight {
             Visibility::Legible(board) => is_fresh(board, trouble.keys.len()),
@@ -100,10 +102,10 @@ impl Recovery {
             return Remedy::ChangeGame;
         }
         // A frozen or late frame comes first: it can look like nearly anything.
-        let is_half_drawn = may_be_half_drawn(view, tracker.board(), trouble.keys, odds)
-            || trouble.glimpsed.is_some_and(|(before, keys)| may_be_half_drawn(view, *before, keys, odds));
+        let is_half_drawn = may_be_mid_animation(view, tracker.board(), trouble.keys, odds)
+            || trouble.glimpsed.is_some_and(|(before, keys)| may_be_mid_animation(view, *before, keys, odds));
         let is_ours = tracker.board().tile_sum() >= DISTINCTIVE_SUM || trouble.is_same_page;
-        if let Some(steps) = tracker.explain(trouble.views, trouble.keys, odds).filter(|_| is_ours) {
+        if let Some(steps) = tracker.infer_moves(trouble.views, trouble.keys, odds).filter(|_| is_ours) {
             let wait = match steps.likeliest().moves.len() {
                 // A page that hangs in a burst still owes the other keys.
                 moves if moves < trouble.keys.len() => timing::HANG,
@@ -127,18 +129,18 @@ impl Recovery {
     }
 
     /// For a legible board that no few moves of this game lead to.
-    fn unexplained(&mut self, board: Board, is_half_drawn: bool, trouble: &Trouble, tracker: &Tracker) -> Remedy {
+    fn unexplained(&mut self, board: Board, is_half_drawn: bool, trouble: &Trouble, tracker: &BoardTracker) -> Remedy {
         let believed = tracker.board();
-        let jump = tracker.classify(board);
+        let jump = tracker.classify_jump(board);
         let is_one_move_on =
             |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
         let is_watched = trouble.is_same_page && !self.has_lost_sight;
         let is_distinctive = believed.tile_sum() >= DISTINCTIVE_SUM;
         let growth = UNSEEN_GROWTH[usize::from(!is_distinctive)];
         let earlier = [Some(believed), trouble.glimpsed.map(|&(before, _)| before), trouble.last_sure_board];
-        let may_follow = earlier.into_iter().flatten().any(|earlier| could_become(earlier, board, growth));
-        let is_ours = (is_distinctive || is_watched) && (jump.is_lawful() || may_follow);
-        if is_half_drawn && jump != Jump::Undo && !self.stranger.is_some_and(is_one_move_on) {
+        let may_follow = earlier.into_iter().flatten().any(|earlier| may_be_reachable(earlier, board, growth));
+        let is_ours = (is_distinctive || is_watched) && (jump.is_legal() || may_follow);
+        if is_half_drawn && jump != BoardJump::Undo && !self.stranger.is_some_and(is_one_move_on) {
             self.stranger = Some(board);
             // A board that shows a large tile twice, or not at all, is surely half a move. Nor is a game given up for
             // one that may be.
@@ -156,7 +158,7 @@ impl Recovery {
         let is_restart = is_watched && is_fresh(board, trouble.keys.len());
         let has_user_moved = self
             .stranger
-            .is_some_and(|seen| seen.tile_sum() < board.tile_sum() && could_become(seen, board, UNSEEN_GROWTH[1]));
+            .is_some_and(|seen| seen.tile_sum() < board.tile_sum() && may_be_reachable(seen, board, UNSEEN_GROWTH[1]));
         if !has_stood {
             // So that the user's move is noticed even if it follows at once.
             self.stranger = self.stranger.filter(|_| has_user_moved).or(Some(board));

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     desktop::{Desktop, Focus, Key},
-    track::Tracker,
+    track::BoardTracker,
 };
 
 /// In the order in which they are tried.
@@ -30,7 +30,7 @@ const METHODS: [Method; 4] = [
 const MAX_ACTS: usize = METHODS.len() + 2;
 
 /// Gives the new game, once the bot or the user has started it.
-pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker> {
+pub fn restart<D: Desktop + ?Sized>(follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker> {
     let has_screen_coming = finished.board().is_game_over() || finished.is_at_win();
     let screen_due_at = follower.now() + if has_screen_coming { timing::OVERLAY_DELAY } else { Duration::ZERO };
     // The last move's points may still float up from the score.

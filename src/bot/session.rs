@@ -18,7 +18,7 @@ use crate::{
     report::CannotRecord,
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
-    track::{Evidence, Tracker},
+    track::{BoardTracker, FailureSnapshot},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
@@ -41,7 +41,7 @@ pub trait Role<D: ?Sized> {
     fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress>;
 
     /// Gets a new game started after `finished`, and gives it.
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<Tracker>;
+    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker>;
 }
 
 /// How a turn ended.
@@ -52,7 +52,7 @@ pub enum Progress {
     /// The game's own win screen offers no way on.
     EndedAtWin,
     /// The user has left the game for this one.
-    OtherGame(Box<Tracker>),
+    OtherGame(Box<BoardTracker>),
 }
 
 /// What a run leaves behind.
@@ -60,7 +60,7 @@ pub struct Ending {
     /// A request to stop is no failure.
     pub result: Result<()>,
     /// What the bot last saw and expected, if a game was broken off.
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<FailureSnapshot>,
     /// The calibration with all that play has added, if it was this game's.
     pub calibration: Option<Calibration>,
     /// Where the board was last seen.
@@ -113,7 +113,7 @@ struct Session<'a, D: ?Sized, R> {
     games_begun: u32,
     /// The user has left a game for another.
     was_replaced: bool,
-    evidence: Option<Evidence>,
+    evidence: Option<FailureSnapshot>,
 }
 
 impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
@@ -158,13 +158,13 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         }
     }
 
-    fn next_game(&mut self, mut finished: GameState) -> Result<Tracker> {
+    fn next_game(&mut self, mut finished: GameState) -> Result<BoardTracker> {
         finished.is_finished = true;
         self.role.next_game(&mut self.follower, &mut finished)
     }
 
     /// Finds the board, looking first at `expected`, and starts to track it.
-    fn join(&mut self, expected: Option<Rect>) -> Result<Tracker> {
+    fn join(&mut self, expected: Option<Rect>) -> Result<BoardTracker> {
         let patience = self.job.start_patience;
         let mut searching_since = self.follower.now();
         let mut told = None;
@@ -212,7 +212,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     }
 
     /// Starts to track the board of `reading` if it is playable and at rest.
-    fn confirm(&mut self, reading: &BoardDetection) -> Result<Option<Tracker>> {
+    fn confirm(&mut self, reading: &BoardDetection) -> Result<Option<BoardTracker>> {
         let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
         // Pictures have no numerals to vouch for them, so they must be still to the pixel.
         let is_legible = first.reading.board().is_some();
@@ -236,11 +236,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         if let Some(page) = page {
             self.follower.page.start_from(page);
         }
-        Ok(Tracker::join(&view, &self.palette, self.follower.spawns.odds()))
+        Ok(BoardTracker::join(&view, &self.palette, self.follower.spawns.odds()))
     }
 
     /// Gives how the game ended, and the one that the user left it for.
-    fn play_game(&mut self, game: &mut GameState) -> Result<(End, Option<Tracker>)> {
+    fn play_game(&mut self, game: &mut GameState) -> Result<(End, Option<BoardTracker>)> {
         loop {
             let progress = match game.end(self.job.limits) {
                 // The game's last word is a still picture, unless an overlay is about to hide it.
@@ -294,18 +294,22 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
     }
 
     /// Gives the game its summary, and keeps what it taught. Passes on a failure, or the game that the user left it for.
-    fn close(&mut self, game: &GameState, outcome: Result<(End, Option<Tracker>)>) -> Result<Option<Tracker>> {
+    fn close(
+        &mut self,
+        game: &GameState,
+        outcome: Result<(End, Option<BoardTracker>)>,
+    ) -> Result<Option<BoardTracker>> {
         let end = match &outcome {
             Ok((end, _)) => *end,
             Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
             Err(error) if error.is::<Interrupted>() || error.is::<CannotRecord>() => End::Interrupted,
             Err(_) => End::LostBoard,
         };
-        self.evidence = (end == End::LostBoard).then(|| Evidence {
+        self.evidence = (end == End::LostBoard).then(|| FailureSnapshot {
             board: game.board(),
             keys: game.pending_directions().to_vec(),
             palette: game.tracker.palette().clone(),
-            stills: self.follower.film.take(),
+            frames: self.follower.film.take(),
         });
         // A game that the user changed to may look quite different.
         if game.tracker.certain_board().is_some() && !self.was_replaced {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::timing::{self, Capture, Held, Timing};
 use crate::{
     game::{Board, BoardSize, Cell, Direction, PerCell, SpawnOdds},
-    track::{Proof, Step, Steps, Tracker, Views},
+    track::{BeliefReadings, BeliefTransitions, BoardTracker, BoardTransition, MatchBasis},
 };
 
 /// What a watch waits for.
@@ -43,8 +43,8 @@ pub enum Verdict {
 
 /// An expected move that has come to rest.
 pub struct Landing {
-    pub steps: Steps,
-    pub views: Views,
+    pub steps: BeliefTransitions,
+    pub views: BeliefReadings,
     /// For each cell, whether it was still enough to learn its look from.
     pub is_settled: PerCell<bool>,
     /// When its result first showed.
@@ -102,18 +102,18 @@ impl Settle {
     /// Takes the next frame, as `tracker` sees it.
     pub fn judge(
         &mut self,
-        views: &Views,
+        views: &BeliefReadings,
         capture: Capture,
-        tracker: &Tracker,
+        tracker: &BoardTracker,
         odds: &SpawnOdds,
         timing: &Timing,
     ) -> Verdict {
         self.motion.note(views, capture);
         let plan: Vec<&[Direction]> = self.expectation.plan.iter().map(Vec::as_slice).collect();
-        let steps = tracker.follow(views, &plan, odds);
+        let steps = tracker.match_plan(views, &plan, odds);
         let gist = match &steps {
             Some(steps) => Gist::Moved(steps.likeliest().board),
-            None if tracker.shows(views, tracker.board()) => Gist::Unchanged,
+            None if tracker.is_consistent_with(views, tracker.board()) => Gist::Unchanged,
             None => Gist::Other(views.likeliest().board()),
         };
         let is_unchanged = gist == Gist::Unchanged;
@@ -147,9 +147,17 @@ impl Settle {
         self.next_puzzle_at = now + (lasting / 40).clamp(timing::PUZZLING, timing::UNEXPLAINED);
     }
 
-    fn landing(&self, steps: Steps, views: &Views, before: Board, capture: Capture, standing: Duration) -> Landing {
+    fn landing(
+        &self,
+        steps: BeliefTransitions,
+        views: &BeliefReadings,
+        before: Board,
+        capture: Capture,
+        standing: Duration,
+    ) -> Landing {
         let rested_at = self.motion.last_change(cells_touched(before, steps.likeliest()));
-        let is_settled = |cell| capture.began >= self.motion.changed_at[cell] + timing::stillness(Proof::Recognised);
+        let is_settled =
+            |cell| capture.began >= self.motion.changed_at[cell] + timing::stillness(MatchBasis::Recognised);
         Landing {
             steps,
             views: views.clone(),
@@ -162,20 +170,20 @@ impl Settle {
     fn judge_move(
         &mut self,
         landing: Landing,
-        tracker: &Tracker,
+        tracker: &BoardTracker,
         capture: Capture,
         has_pulsed: bool,
         has_stood: bool,
     ) -> Verdict {
         let step = landing.steps.likeliest();
         // In mid-animation, a burst may look like the end of another with other new tiles.
-        let least = if step.moves.len() > 1 { Proof::Read } else { Proof::Recognised };
-        let proof = if tracker.certain_board().is_some() { step.proof.max(least) } else { Proof::Inferred };
+        let least = if step.moves.len() > 1 { MatchBasis::Read } else { MatchBasis::Recognised };
+        let proof = if tracker.certain_board().is_some() { step.basis.max(least) } else { MatchBasis::Inferred };
         let is_still = landing.rested_at.is_some_and(|rested_at| capture.began >= rested_at + timing::stillness(proof));
         if (is_still || has_pulsed) && has_stood {
             return Verdict::Moved(landing);
         }
-        if step.proof < Proof::Inferred {
+        if step.basis < MatchBasis::Inferred {
             let unsettled = Landing { is_settled: step.board.size().map_cells(|_| false), rested_at: None, ..landing };
             self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
         }
@@ -206,12 +214,12 @@ impl Settle {
 }
 
 /// How long a frame must show `step`, because its new tile may be an old one that a slow or frozen frame has yet to take away.
-fn doubt(step: &Step, odds: &SpawnOdds, timing: &Timing) -> Duration {
+fn doubt(step: &BoardTransition, odds: &SpawnOdds, timing: &Timing) -> Duration {
     let is_surprise = step.moves.iter().any(|&(_, tile)| odds.chance(tile) == 0.0);
-    match step.proof {
+    match step.basis {
         _ if is_surprise => timing::HANG,
-        Proof::Recognised => Duration::ZERO,
-        Proof::Read | Proof::Inferred => timing.lateness(),
+        MatchBasis::Recognised => Duration::ZERO,
+        MatchBasis::Read | MatchBasis::Inferred => timing.lateness(),
     }
 }
 
@@ -223,7 +231,7 @@ struct Motion {
 
 impl Motion {
     /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
-    fn note(&mut self, views: &Views, capture: Capture) {
+    fn note(&mut self, views: &BeliefReadings, capture: Capture) {
         let fingerprints = views.likeliest().fingerprints();
         for at in fingerprints.size().cells().filter(|&at| fingerprints[at] != self.fingerprints[at]) {
             self.changed_at[at] = capture.ended;
@@ -237,7 +245,7 @@ impl Motion {
 }
 
 /// The cells that a step's animation may touch: all those in the lines that it changes.
-fn cells_touched(before: Board, step: &Step) -> impl Iterator<Item = Cell> {
+fn cells_touched(before: Board, step: &BoardTransition) -> impl Iterator<Item = Cell> {
     let after = step.board;
     let is_burst = step.moves.len() > 1;
     let is_sideways = matches!(step.moves[0].0, Direction::Left | Direction::Right);

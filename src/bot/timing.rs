@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use crate::track::Proof;
+use crate::track::MatchBasis;
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -95,11 +95,11 @@ pub const DEAF_PATIENCE: u32 = 3;
 pub const LONGEST_SPACING: Duration = ms(1000);
 
 /// How long the cells that a move changed must be still. The least spans a screen refresh.
-pub fn stillness(proof: Proof) -> Duration {
+pub fn stillness(proof: MatchBasis) -> Duration {
     match proof {
-        Proof::Recognised => ms(20),
-        Proof::Read => ms(60),
-        Proof::Inferred => ms(300),
+        MatchBasis::Recognised => ms(20),
+        MatchBasis::Read => ms(60),
+        MatchBasis::Inferred => ms(300),
     }
 }
 

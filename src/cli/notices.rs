@@ -3,7 +3,7 @@
 use super::output::counted;
 use crate::{
     bot::{Notice, Pace, Pause},
-    track::Jump,
+    track::BoardJump,
 };
 
 pub fn text(notice: &Notice) -> String {
@@ -19,15 +19,15 @@ pub fn text(notice: &Notice) -> String {
         Notice::GoingOn => "2048! Clicked to keep going.".into(),
         Notice::ButtonLearned(_) => "Learned that button. Next time the bot will click it.".into(),
         Notice::EndsAtWin => "This game ends at 2048. If it can go on, set `continue_at` under [game].".into(),
-        Notice::Jumped(Jump::Undo) => "A move was undone. Continuing from the board on screen.".into(),
-        Notice::Jumped(Jump::MergedFromBehind) => {
+        Notice::Jumped(BoardJump::Undo) => "A move was undone. Continuing from the board on screen.".into(),
+        Notice::Jumped(BoardJump::MergedFromBehind) => {
             "This game merged the back two of three equal tiles. Continuing from the board on screen.".into()
         }
-        Notice::Jumped(Jump::PowerUp) => "A power-up was used. Continuing from the board on screen.".into(),
-        Notice::Jumped(Jump::Ahead) => {
+        Notice::Jumped(BoardJump::PowerUp) => "A power-up was used. Continuing from the board on screen.".into(),
+        Notice::Jumped(BoardJump::Ahead) => {
             "Missed some moves. Continuing from the board on screen, with an estimated score.".into()
         }
-        Notice::Jumped(Jump::AgainstTheRules) => {
+        Notice::Jumped(BoardJump::AgainstTheRules) => {
             "The board changed in a way that no move explains. Continuing from the board on screen.".into()
         }
         Notice::TakesWasd => "You moved with W, A, S or D, so the bot will use those keys too.".into(),

@@ -22,7 +22,7 @@ use crate::{
     report::Recorder,
     review::{self, Judge},
     stop::CancelToken,
-    track::Evidence,
+    track::FailureSnapshot,
     vision::{self, Rect},
 };
 
@@ -219,7 +219,7 @@ fn lock_input(desktop: &mut dyn Desktop) -> Result<InputLock> {
     lock.context("another bot2048 is playing on this desktop, and their keys would mix; stop that one first")
 }
 
-fn save_dump(evidence: Evidence, error: &anyhow::Error) {
+fn save_dump(evidence: FailureSnapshot, error: &anyhow::Error) {
     let saved = dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
     output::note(match saved {
         Ok(folder) => {

@@ -5,7 +5,7 @@ use anyhow::{Result, anyhow};
 use super::{Setup, bad_input, output};
 use crate::{
     dump,
-    track::{Fit, Reread},
+    track::{FrameFit, ReplayedFrame},
 };
 
 /// Show why `play` gave up, from the pictures that it saved
@@ -32,11 +32,11 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         evidence.board
     ));
     evidence.replay(&setup.config.spawns).iter().zip(1..).try_for_each(|(reread, number)| {
-        let Reread { fit, board, illegible } = reread;
+        let ReplayedFrame { fit, board, illegible } = reread;
         let verdict = match fit {
-            Fit::Unchanged => "as it was",
-            Fit::Moved => "moved as expected",
-            Fit::Unexpected => "not as expected",
+            FrameFit::Unchanged => "as it was",
+            FrameFit::Moved => "moved as expected",
+            FrameFit::Unexpected => "not as expected",
         };
         let illegible = output::counted(*illegible as u64, "cell", "cells");
         setup.output.result(reread, || format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible"))

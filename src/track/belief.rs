@@ -6,16 +6,16 @@ use crate::{
 };
 
 /// No variant spawns a larger tile unannounced.
-const LARGEST_SURPRISE: Tile = Tile::from_rank(6);
+const MAX_UNEXPECTED_SPAWN: Tile = Tile::from_rank(6);
 
 /// Unseen moves are worked out up to this many. Each one multiplies the search by up to eight times the cells.
-pub fn most_unseen_moves(size: BoardSize) -> usize {
+pub fn max_unseen_moves(size: BoardSize) -> usize {
     if size.cell_count() <= 25 { 3 } else { 2 }
 }
 
 /// One account of the game, and how well it has fitted the frames.
 #[derive(Clone, Debug)]
-pub struct Belief {
+pub struct BoardBelief {
     pub board: Board,
     pub score: u64,
     pub palette: Palette,
@@ -25,7 +25,7 @@ pub struct Belief {
 
 /// How a step was established. The less direct, the longer the picture must stand still.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Proof {
+pub enum MatchBasis {
     /// Every cell looks as it did on some settled frame.
     Recognised,
     /// A numeral had to be read, or the new tile may be an old one that has yet to slide away.
@@ -34,7 +34,7 @@ pub enum Proof {
     Inferred,
 }
 
-impl Proof {
+impl MatchBasis {
     /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and its new tile
     /// while the old tiles of `before` have yet to slide, or are on their way.
     pub fn of_spawn([before, after, board]: [Board; 3], direction: Direction) -> Self {
@@ -52,22 +52,22 @@ pub fn slides_over(before: Board, direction: Direction, cell: Cell, tile: Tile) 
 
 /// A way from the believed board to the one on screen.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Step {
+pub struct BoardTransition {
     pub board: Board,
-    pub gain: u32,
+    pub score_gain: u32,
     pub moves: Vec<(Direction, Tile)>,
-    pub proof: Proof,
+    pub basis: MatchBasis,
 }
 
-impl Belief {
+impl BoardBelief {
     pub fn new(board: Board, view: &BoardReading, palette: Palette) -> Self {
         let mut belief = Self { board, score: 0, palette, log_likelihood: 0.0 };
-        belief.learn(view, |_| true);
+        belief.learn_palette(view, |_| true);
         belief
     }
 
     /// Adds the cells of a confirmed frame to the palette.
-    pub fn learn(&mut self, view: &BoardReading, is_settled: impl Fn(Cell) -> bool) {
+    pub fn learn_palette(&mut self, view: &BoardReading, is_settled: impl Fn(Cell) -> bool) {
         for cell in self.board.cells().filter(|&cell| is_settled(cell)) {
             // An illegible cell of a known tile has something on it, such as the pointer.
             if view[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
@@ -77,7 +77,7 @@ impl Belief {
     }
 
     /// Whether the cell could be showing `tile`.
-    fn allows(&self, view: &BoardReading, cell: Cell, tile: Tile) -> bool {
+    fn cell_may_show(&self, view: &BoardReading, cell: Cell, tile: Tile) -> bool {
         match view[cell].tile() {
             Some(seen) => seen == tile,
             None => {
@@ -87,53 +87,59 @@ impl Belief {
     }
 
     /// Whether the frame could be showing `board`.
-    pub fn shows(&self, view: &BoardReading, board: Board) -> bool {
+    pub fn is_consistent_with(&self, view: &BoardReading, board: Board) -> bool {
         // Tiles never seen before must at least look alike just where they are equal.
         let novel = || view.unknown_cells().filter(|&cell| !self.palette.knows(board[cell]));
-        board.cells().all(|cell| self.allows(view, cell, board[cell]))
+        board.cells().all(|cell| self.cell_may_show(view, cell, board[cell]))
             && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].appearance.resembles(&view[b].appearance)))
             // Colour alone vouches for a few cells, but not for a board under an overlay's words.
             && view.unknown_cells().count() - novel().count() <= 2
     }
 
     /// The frame as `after` with exactly one new tile.
-    fn spawned(&self, view: &BoardReading, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
+    fn match_spawn(&self, view: &BoardReading, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
         let cell = after.empty_cells().find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
         let tile = match view[cell].tile() {
-            Some(tile) => Some(tile).filter(|&tile| tile <= LARGEST_SURPRISE || odds.chance(tile) > 0.0),
+            Some(tile) => Some(tile).filter(|&tile| tile <= MAX_UNEXPECTED_SPAWN || odds.chance(tile) > 0.0),
             None => {
                 // A picture never seen before, when only one tile that can spawn is still unseen.
                 let mut unseen = odds.iter().map(|(tile, _)| tile).filter(|&tile| !self.palette.knows(tile));
                 unseen.next().filter(|_| unseen.next().is_none())
             }
         }?;
-        Some((after.with(cell, tile), tile)).filter(|&(board, _)| self.shows(view, board))
+        Some((after.with(cell, tile), tile)).filter(|&(board, _)| self.is_consistent_with(view, board))
     }
 
     /// The frame as the result of one move for each entry of `plan`, which lists the directions
     /// that the move may have had; the first that fits wins.
-    pub fn follow(&self, view: &BoardReading, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+    pub fn match_plan(&self, view: &BoardReading, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<BoardTransition> {
         self.search(view, self.board, plan, odds)
     }
 
     /// The frame as the result of the fewest moves in any direction, `first` preferred.
-    pub fn explain(&self, view: &BoardReading, first: &[Direction], odds: &SpawnOdds) -> Option<Step> {
+    pub fn infer_moves(&self, view: &BoardReading, first: &[Direction], odds: &SpawnOdds) -> Option<BoardTransition> {
         let mut directions = Direction::ALL;
         directions.sort_by_key(|direction| first.iter().position(|other| other == direction).unwrap_or(usize::MAX));
         // With several moves free, illegible cells could be explained as nearly anything.
         let is_legible = view.unknown_cells().all(|cell| self.palette.knows(self.board[cell]));
-        let plan = vec![directions.as_slice(); if is_legible { most_unseen_moves(self.board.size()) } else { 1 }];
-        (1..=plan.len()).find_map(|moves| self.follow(view, &plan[..moves], odds))
+        let plan = vec![directions.as_slice(); if is_legible { max_unseen_moves(self.board.size()) } else { 1 }];
+        (1..=plan.len()).find_map(|moves| self.match_plan(view, &plan[..moves], odds))
     }
 
-    fn search(&self, view: &BoardReading, from: Board, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Step> {
+    fn search(
+        &self,
+        view: &BoardReading,
+        from: Board,
+        plan: &[&[Direction]],
+        odds: &SpawnOdds,
+    ) -> Option<BoardTransition> {
         let (directions, later) = plan.split_first()?;
         directions.iter().find_map(|&direction| {
             let slide = from.slide(direction)?;
             let (mut step, tile) = if later.is_empty() {
-                let (board, tile) = self.spawned(view, slide.after, odds)?;
-                let proof = proof(view, board).max(Proof::of_spawn([from, slide.after, board], direction));
-                (Step { board, gain: 0, moves: Vec::new(), proof }, tile)
+                let (board, tile) = self.match_spawn(view, slide.after, odds)?;
+                let proof = match_basis(view, board).max(MatchBasis::of_spawn([from, slide.after, board], direction));
+                (BoardTransition { board, score_gain: 0, moves: Vec::new(), basis: proof }, tile)
             } else {
                 let mut spawns =
                     odds.iter().flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
@@ -141,26 +147,26 @@ impl Belief {
                     Some((self.search(view, slide.after.with(cell, tile), later, odds)?, tile))
                 })?
             };
-            step.gain += slide.gain;
+            step.score_gain += slide.gain;
             step.moves.insert(0, (direction, tile));
             Some(step)
         })
     }
 
-    pub fn advance(&mut self, step: &Step, odds: &SpawnOdds) {
+    pub fn advance(&mut self, step: &BoardTransition, odds: &SpawnOdds) {
         self.board = step.board;
-        self.score += u64::from(step.gain);
+        self.score += u64::from(step.score_gain);
         // A floor, since the odds are only assumed.
         self.log_likelihood += step.moves.iter().map(|&(_, tile)| odds.chance(tile).max(0.01).ln()).sum::<f64>();
     }
 }
 
-fn proof(view: &BoardReading, board: Board) -> Proof {
+fn match_basis(view: &BoardReading, board: Board) -> MatchBasis {
     let of_cell = |cell: Cell| match view[cell].classification {
-        CellClassification::Known(_) => Proof::Recognised,
-        CellClassification::Read { .. } if board[cell].is_empty() => Proof::Recognised,
-        CellClassification::Read { .. } => Proof::Read,
-        CellClassification::Unknown => Proof::Inferred,
+        CellClassification::Known(_) => MatchBasis::Recognised,
+        CellClassification::Read { .. } if board[cell].is_empty() => MatchBasis::Recognised,
+        CellClassification::Read { .. } => MatchBasis::Read,
+        CellClassification::Unknown => MatchBasis::Inferred,
     };
-    board.cells().map(of_cell).fold(Proof::Recognised, Proof::max)
+    board.cells().map(of_cell).fold(MatchBasis::Recognised, MatchBasis::max)
 }

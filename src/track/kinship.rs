@@ -8,7 +8,7 @@ use crate::{
 
 /// Whether some moves could turn `before` into `after` while new tiles add at most `growth` to the
 /// sum. Merges only ever move value into larger tiles.
-pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
+pub fn may_be_reachable(before: Board, after: Board, growth: u32) -> bool {
     let sum_from =
         |board: Board, least: Tile| board.tiles().filter(|&tile| tile >= least).map(Tile::value).sum::<u32>();
     after.tile_sum() <= before.tile_sum() + growth
@@ -17,10 +17,10 @@ pub fn could_become(before: Board, after: Board, growth: u32) -> bool {
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.
 pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
-    before.slide(direction).is_some_and(|slide| has_one_more(slide.after, after))
+    before.slide(direction).is_some_and(|slide| has_one_more_tile(slide.after, after))
 }
 
-fn has_one_more(before: Board, after: Board) -> bool {
+fn has_one_more_tile(before: Board, after: Board) -> bool {
     let mut differing = after.cells().filter(|&cell| before[cell] != after[cell]);
     differing.next().is_some_and(|cell| before[cell].is_empty()) && differing.next().is_none()
 }
@@ -36,7 +36,7 @@ pub fn is_merged_from_behind(before: Board, after: Board) -> bool {
         }
         Some(slid).filter(|&slid| before.slide(direction).is_some_and(|slide| slide.after != slid))
     };
-    Direction::ALL.into_iter().filter_map(slid).any(|slid| has_one_more(slid, after))
+    Direction::ALL.into_iter().filter_map(slid).any(|slid| has_one_more_tile(slid, after))
 }
 
 /// Whether a power-up has turned `before` into `after`, perhaps just after a move.
@@ -70,24 +70,26 @@ pub fn shows_other_game(view: &BoardReading, boards: [Board; 2]) -> bool {
 
 /// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
-pub fn may_be_half_drawn(view: &BoardReading, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
+pub fn may_be_mid_animation(view: &BoardReading, board: Board, keys: &[Direction], odds: &SpawnOdds) -> bool {
     let Some((&key, later)) = keys.split_first() else {
-        return Direction::ALL.into_iter().any(|direction| is_within_move(view, board, direction, odds));
+        return Direction::ALL.into_iter().any(|direction| may_be_mid_move(view, board, direction, odds));
     };
     let next_boards = || BoardDistribution::after_move(board, key).boards(odds).into_iter();
-    is_within_move(view, board, key, odds)
-        || !later.is_empty() && next_boards().any(|(next, _)| may_be_half_drawn(view, next, later, odds))
+    may_be_mid_move(view, board, key, odds)
+        || !later.is_empty() && next_boards().any(|(next, _)| may_be_mid_animation(view, next, later, odds))
 }
 
 /// Each cell must show what it held before the move, what it holds after, or a tile that slides
 /// through it. One may show a new tile. No line has fewer tiles than it will have.
-fn is_within_move(view: &BoardReading, before: Board, direction: Direction, odds: &SpawnOdds) -> bool {
+fn may_be_mid_move(view: &BoardReading, before: Board, direction: Direction, odds: &SpawnOdds) -> bool {
     let Some(after) = before.slide(direction).map(|slide| slide.after) else { return false };
     let may_show = |cell: Cell, tile: Tile| {
-        let (line, place) = position(cell, direction);
-        let in_line = || before.cells().filter(move |&other| position(other, direction).0 == line);
-        let is_stirred = in_line().any(|other| position(other, direction).1 <= place && before[other] != after[other]);
-        let slides_through = || in_line().any(|other| position(other, direction).1 > place && before[other] == tile);
+        let (line, place) = line_and_offset(cell, direction);
+        let in_line = || before.cells().filter(move |&other| line_and_offset(other, direction).0 == line);
+        let is_stirred =
+            in_line().any(|other| line_and_offset(other, direction).1 <= place && before[other] != after[other]);
+        let slides_through =
+            || in_line().any(|other| line_and_offset(other, direction).1 > place && before[other] == tile);
         tile == before[cell] || tile == after[cell] || is_stirred && (tile.is_empty() || slides_through())
     };
     let mut odd = before
@@ -96,7 +98,11 @@ fn is_within_move(view: &BoardReading, before: Board, direction: Direction, odds
         .filter(|&(cell, tile)| !may_show(cell, tile));
     let is_new_tile = |(cell, tile): (Cell, Tile)| after[cell].is_empty() && odds.chance(tile) > 0.0;
     let has_its_tiles = |cell: Cell| {
-        let line = || before.cells().filter(move |&other| position(other, direction).0 == position(cell, direction).0);
+        let line = || {
+            before
+                .cells()
+                .filter(move |&other| line_and_offset(other, direction).0 == line_and_offset(cell, direction).0)
+        };
         line().filter(|&other| view[other].tile() == Some(Tile::EMPTY)).count()
             <= line().filter(|&other| after[other].is_empty()).count()
     };
@@ -104,7 +110,7 @@ fn is_within_move(view: &BoardReading, before: Board, direction: Direction, odds
 }
 
 /// The cell's row or column, and a number that grows with its distance from the side that `direction` moves to.
-fn position(cell: Cell, direction: Direction) -> (usize, isize) {
+fn line_and_offset(cell: Cell, direction: Direction) -> (usize, isize) {
     match direction {
         Direction::Up => (cell.column(), cell.row() as isize),
         Direction::Right => (cell.row(), -(cell.column() as isize)),
@@ -128,10 +134,10 @@ mod tests {
     #[test]
     fn a_game_grows_by_merges_and_new_tiles_only() {
         let before = board("a9221");
-        assert!(could_become(before, board("a9321"), 4));
-        assert!(!could_become(before, board("a9321"), 2), "it grew by more");
-        assert!(!could_become(before, board("999221"), 100), "a tile was split");
-        assert!(!could_become(before, board("a922"), 100), "a tile has gone");
+        assert!(may_be_reachable(before, board("a9321"), 4));
+        assert!(!may_be_reachable(before, board("a9321"), 2), "it grew by more");
+        assert!(!may_be_reachable(before, board("999221"), 100), "a tile was split");
+        assert!(!may_be_reachable(before, board("a922"), 100), "a tile has gone");
     }
 
     #[test]
@@ -155,7 +161,7 @@ mod tests {
             let mut frame = theme.blank_page(300, 300);
             theme.draw(&mut frame, place, board(shown));
             let view = CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
-            may_be_half_drawn(&view, board("33050040"), &[Direction::Left], &SpawnOdds::with_four_chance(0.1))
+            may_be_mid_animation(&view, board("33050040"), &[Direction::Left], &SpawnOdds::with_four_chance(0.1))
         };
         assert!(is_half_drawn("430500401"), "the merge and the new tile show, but nothing has slid");
         assert!(is_half_drawn("33500400"), "the tiles are on their way");

@@ -9,9 +9,9 @@ pub mod testing;
 mod tracker;
 mod trail;
 
-pub use belief::{Proof, Step};
-pub use evidence::{Evidence, Film, Fit, Reread, Still};
-pub use forecast::{Forecast, Sighting};
-pub use kinship::{could_become, is_one_move, may_be_half_drawn, shows_other_game};
-pub use tracker::{Jump, Steps, Tracker, Views};
-pub use trail::{SeenMove, Trail};
+pub use belief::{BoardTransition, MatchBasis};
+pub use evidence::{FailureSnapshot, FrameFit, FrameHistory, RecordedFrame, ReplayedFrame};
+pub use forecast::{EarlyDetection, MoveForecast};
+pub use kinship::{is_one_move, may_be_mid_animation, may_be_reachable, shows_other_game};
+pub use tracker::{BeliefReadings, BeliefTransitions, BoardJump, BoardTracker};
+pub use trail::{ConfirmedMove, MoveHypotheses};

@@ -1,6 +1,6 @@
 //! Trackers and readings of drawn boards, for tests.
 
-use super::{Tracker, Views};
+use super::{BeliefReadings, BoardTracker};
 use crate::{
     game::SpawnOdds,
     vision::{
@@ -10,7 +10,7 @@ use crate::{
 };
 
 /// A tracker that has joined the board `believed`, and its readings of a frame of the board `shown`.
-pub fn tracker_seeing(believed: &str, shown: &str) -> (Tracker, Views) {
+pub fn tracker_seeing(believed: &str, shown: &str) -> (BoardTracker, BeliefReadings) {
     let theme = SyntheticTheme::classic(test_font());
     let place = Rect::new(0, 0, 300, 300);
     let grid = theme.grid(place);
@@ -21,7 +21,7 @@ pub fn tracker_seeing(believed: &str, shown: &str) -> (Tracker, Views) {
     };
     let mut classifier = CellClassifier::default();
     let first_reading = classifier.read_board(&frame_of(believed), &grid, &Palette::default());
-    let tracker = Tracker::join(&first_reading, &Palette::default(), &SpawnOdds::with_four_chance(0.1)).unwrap();
-    let readings = tracker.view(&mut classifier, &frame_of(shown), &grid);
+    let tracker = BoardTracker::join(&first_reading, &Palette::default(), &SpawnOdds::with_four_chance(0.1)).unwrap();
+    let readings = tracker.read_frame(&mut classifier, &frame_of(shown), &grid);
     (tracker, readings)
 }

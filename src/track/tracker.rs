@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::{
-    belief::{Belief, Proof, Step},
+    belief::{BoardBelief, BoardTransition, MatchBasis},
     kinship::{follows_power_up, is_merged_from_behind},
 };
 use crate::{
@@ -12,14 +12,14 @@ use crate::{
 };
 
 /// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
-const DECISIVE: f64 = 18.0;
-const HISTORY: usize = 64;
+const PRUNE_LOG_LIKELIHOOD_GAP: f64 = 18.0;
+const MAX_HISTORY: usize = 64;
 
 /// The accounts of a game that are still possible, and its latest boards.
-pub struct Tracker {
+pub struct BoardTracker {
     /// The likeliest first. There are several only at the start of a game with picture tiles,
     /// until play shows which picture is the 2 and which the 4.
-    beliefs: Vec<Belief>,
+    beliefs: Vec<BoardBelief>,
     /// Earlier boards with their scores, to recognise an undo.
     history: VecDeque<(Board, u64)>,
     pub moves: u64,
@@ -28,9 +28,9 @@ pub struct Tracker {
 
 /// One frame as each belief's palette sees it.
 #[derive(Clone)]
-pub struct Views(Vec<BoardReading>);
+pub struct BeliefReadings(Vec<BoardReading>);
 
-impl Views {
+impl BeliefReadings {
     pub fn likeliest(&self) -> &BoardReading {
         &self.0[0]
     }
@@ -38,17 +38,17 @@ impl Views {
 
 /// For each belief, its way to the frame, if it has one. At least one has.
 #[derive(PartialEq)]
-pub struct Steps(Vec<Option<Step>>);
+pub struct BeliefTransitions(Vec<Option<BoardTransition>>);
 
-impl Steps {
-    pub fn likeliest(&self) -> &Step {
+impl BeliefTransitions {
+    pub fn likeliest(&self) -> &BoardTransition {
         self.0.iter().flatten().next().expect("some belief has a step")
     }
 }
 
 /// What a board that no few moves explain turned out to be.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Jump {
+pub enum BoardJump {
     Undo,
     /// One move, in a game that merges the back two of three equal tiles.
     MergedFromBehind,
@@ -59,19 +59,19 @@ pub enum Jump {
     AgainstTheRules,
 }
 
-impl Jump {
+impl BoardJump {
     /// Whether some games do or offer this, so that it breaks no rule.
-    pub fn is_lawful(self) -> bool {
+    pub fn is_legal(self) -> bool {
         matches!(self, Self::Undo | Self::MergedFromBehind | Self::PowerUp)
     }
 }
 
-impl Tracker {
+impl BoardTracker {
     /// Joins the game that a settled `view` shows, if it can be joined.
     pub fn join(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
         let mut beliefs = match view.board() {
-            Some(board) if !board.is_empty() => vec![Belief::new(board, view, palette.clone())],
-            None if view.is_new_game_with_picture_tiles() => openings(view, palette, odds),
+            Some(board) if !board.is_empty() => vec![BoardBelief::new(board, view, palette.clone())],
+            None if view.is_new_game_with_picture_tiles() => opening_beliefs(view, palette, odds),
             _ => Vec::new(),
         };
         beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
@@ -80,25 +80,25 @@ impl Tracker {
 
     /// Joins another game with the same tiles, which stands at `board`.
     pub fn for_other_game(&self, board: Board) -> Self {
-        let belief = Belief { board, score: 0, palette: self.palette().clone(), log_likelihood: 0.0 };
+        let belief = BoardBelief { board, score: 0, palette: self.palette().clone(), log_likelihood: 0.0 };
         Self { beliefs: vec![belief], history: VecDeque::new(), moves: 0, resyncs: 0 }
     }
 
-    fn belief(&self) -> &Belief {
+    fn likeliest_belief(&self) -> &BoardBelief {
         &self.beliefs[0]
     }
 
     pub fn board(&self) -> Board {
-        self.belief().board
+        self.likeliest_belief().board
     }
 
     /// The points gained since the game was joined.
     pub fn score(&self) -> u64 {
-        self.belief().score
+        self.likeliest_belief().score
     }
 
     pub fn palette(&self) -> &Palette {
-        &self.belief().palette
+        &self.likeliest_belief().palette
     }
 
     /// The board, if there is only one belief about it.
@@ -106,57 +106,77 @@ impl Tracker {
         (self.beliefs.len() == 1).then(|| self.board())
     }
 
-    pub fn view(&self, eyes: &mut CellClassifier, frame: &Frame, grid: &CellGrid) -> Views {
-        Views(self.beliefs.iter().map(|belief| eyes.read_board(frame, grid, &belief.palette)).collect())
+    pub fn read_frame(&self, eyes: &mut CellClassifier, frame: &Frame, grid: &CellGrid) -> BeliefReadings {
+        BeliefReadings(self.beliefs.iter().map(|belief| eyes.read_board(frame, grid, &belief.palette)).collect())
     }
 
-    pub fn shows(&self, views: &Views, board: Board) -> bool {
-        self.belief().shows(views.likeliest(), board)
+    pub fn is_consistent_with(&self, views: &BeliefReadings, board: Board) -> bool {
+        self.likeliest_belief().is_consistent_with(views.likeliest(), board)
     }
 
-    fn steps(&self, views: &Views, step: impl Fn(&Belief, &BoardReading) -> Option<Step>) -> Option<Steps> {
+    fn transitions(
+        &self,
+        views: &BeliefReadings,
+        step: impl Fn(&BoardBelief, &BoardReading) -> Option<BoardTransition>,
+    ) -> Option<BeliefTransitions> {
         let steps: Vec<_> = self.beliefs.iter().zip(&views.0).map(|(belief, view)| step(belief, view)).collect();
-        steps.iter().any(Option::is_some).then_some(Steps(steps))
+        steps.iter().any(Option::is_some).then_some(BeliefTransitions(steps))
     }
 
-    /// See [`Belief::follow`].
-    pub fn follow(&self, views: &Views, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<Steps> {
-        self.steps(views, |belief, view| belief.follow(view, plan, odds))
+    /// See [`BoardBelief::match_plan`].
+    pub fn match_plan(
+        &self,
+        views: &BeliefReadings,
+        plan: &[&[Direction]],
+        odds: &SpawnOdds,
+    ) -> Option<BeliefTransitions> {
+        self.transitions(views, |belief, view| belief.match_plan(view, plan, odds))
     }
 
-    /// See [`Belief::explain`].
-    pub fn explain(&self, views: &Views, first: &[Direction], odds: &SpawnOdds) -> Option<Steps> {
-        self.steps(views, |belief, view| belief.explain(view, first, odds))
+    /// See [`BoardBelief::infer_moves`].
+    pub fn infer_moves(
+        &self,
+        views: &BeliefReadings,
+        first: &[Direction],
+        odds: &SpawnOdds,
+    ) -> Option<BeliefTransitions> {
+        self.transitions(views, |belief, view| belief.infer_moves(view, first, odds))
     }
 
     /// Takes the steps, drops the beliefs that have none, and learns from the settled cells.
-    pub fn advance(&mut self, steps: &Steps, views: &Views, is_settled: &PerCell<bool>, odds: &SpawnOdds) {
-        self.remember();
+    pub fn advance(
+        &mut self,
+        steps: &BeliefTransitions,
+        views: &BeliefReadings,
+        is_settled: &PerCell<bool>,
+        odds: &SpawnOdds,
+    ) {
+        self.push_history();
         self.moves += steps.likeliest().moves.len() as u64;
-        let advance = |((mut belief, step), view): ((Belief, &Option<Step>), &BoardReading)| {
+        let advance = |((mut belief, step), view): ((BoardBelief, &Option<BoardTransition>), &BoardReading)| {
             belief.advance(step.as_ref()?, odds);
-            belief.learn(view, |cell| is_settled[cell]);
+            belief.learn_palette(view, |cell| is_settled[cell]);
             Some(belief)
         };
         self.beliefs =
             std::mem::take(&mut self.beliefs).into_iter().zip(&steps.0).zip(&views.0).filter_map(advance).collect();
         self.beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
-        let best = self.belief().log_likelihood;
-        self.beliefs.retain(|belief| best - belief.log_likelihood < DECISIVE);
+        let best = self.likeliest_belief().log_likelihood;
+        self.beliefs.retain(|belief| best - belief.log_likelihood < PRUNE_LOG_LIKELIHOOD_GAP);
     }
 
     /// The way for `key` to have been played that best suits a frame under the game's end screen, and whether that
     /// frame leaves no doubt of the new tile. With `is_loss`, only those count that leave no move.
-    pub fn hidden_step(
+    pub fn infer_hidden_transition(
         &self,
-        views: Option<&Views>,
+        views: Option<&BeliefReadings>,
         key: Direction,
         is_loss: bool,
         odds: &SpawnOdds,
-    ) -> Option<(Step, bool)> {
+    ) -> Option<(BoardTransition, bool)> {
         let slide = self.board().slide(key)?;
         // A browser's own dialog can come before the move is drawn at all.
-        let view = views.filter(|views| !self.shows(views, self.board())).map(Views::likeliest);
+        let view = views.filter(|views| !self.is_consistent_with(views, self.board())).map(BeliefReadings::likeliest);
         let likeness = |cell: Cell, tile: Tile| {
             let Some(sight) = view.map(|view| &view[cell]) else { return 0.0 };
             match sight.tile().filter(|seen| !seen.is_empty()) {
@@ -175,45 +195,46 @@ impl Tracker {
         spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_game_over());
         let (cell, tile) = spawns.first().copied().filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
         let board = slide.after.with(cell, tile);
-        let step = Step { board, gain: slide.gain, moves: vec![(key, tile)], proof: Proof::Inferred };
+        let step =
+            BoardTransition { board, score_gain: slide.gain, moves: vec![(key, tile)], basis: MatchBasis::Inferred };
         Some((step, seen_spawn.is_some() || spawns.len() == 1))
     }
 
     /// Puts right the new tile of the last step, which was only inferred.
-    pub fn correct_last_step(&mut self, board: Board) {
+    pub fn correct_last_transition(&mut self, board: Board) {
         self.beliefs[0].board = board;
     }
 
     /// Takes a step that was seen in mid-animation or under an overlay, which teaches the palette nothing.
-    pub fn hurry_on(&mut self, step: &Step, odds: &SpawnOdds) {
-        self.remember();
+    pub fn advance_without_learning(&mut self, step: &BoardTransition, odds: &SpawnOdds) {
+        self.push_history();
         self.moves += step.moves.len() as u64;
         self.beliefs[0].advance(step, odds);
     }
 
     /// What a board of this game amounts to, when no few moves lead to it.
-    pub fn classify(&self, board: Board) -> Jump {
+    pub fn classify_jump(&self, board: Board) -> BoardJump {
         if self.history.iter().any(|&(earlier, _)| earlier == board) {
-            Jump::Undo
+            BoardJump::Undo
         } else if is_merged_from_behind(self.board(), board) {
-            Jump::MergedFromBehind
+            BoardJump::MergedFromBehind
         } else if follows_power_up(self.board(), board) {
-            Jump::PowerUp
+            BoardJump::PowerUp
         } else if board.tile_sum() > self.board().tile_sum() + 2 * Tile::FOUR.value() {
-            Jump::Ahead
+            BoardJump::Ahead
         } else {
-            Jump::AgainstTheRules
+            BoardJump::AgainstTheRules
         }
     }
 
     /// Takes a fully legible `board` as it is. The palette learns nothing: no rule confirms it.
-    pub fn jump(&mut self, board: Board, odds: &SpawnOdds) {
-        let Belief { board: before, score, .. } = *self.belief();
-        let score = match self.classify(board) {
-            Jump::Undo => {
+    pub fn resync_to(&mut self, board: Board, odds: &SpawnOdds) {
+        let BoardBelief { board: before, score, .. } = *self.likeliest_belief();
+        let score = match self.classify_jump(board) {
+            BoardJump::Undo => {
                 self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
             }
-            Jump::MergedFromBehind | Jump::PowerUp | Jump::Ahead | Jump::AgainstTheRules => {
+            BoardJump::MergedFromBehind | BoardJump::PowerUp | BoardJump::Ahead | BoardJump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
                 let moves = (f64::from(board.tile_sum().saturating_sub(before.tile_sum())) / odds.mean_value()).round();
                 let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.implied_score())).sum();
@@ -222,23 +243,23 @@ impl Tracker {
                     + board.implied_score().saturating_sub(before.implied_score() + (moves * spawned / 4.0) as u64 * 4)
             }
         };
-        self.remember();
+        self.push_history();
         self.beliefs.truncate(1);
         self.beliefs[0].board = board;
         self.beliefs[0].score = score;
         self.resyncs += 1;
     }
 
-    fn remember(&mut self) {
-        if self.history.len() == HISTORY {
+    fn push_history(&mut self) {
+        if self.history.len() == MAX_HISTORY {
             self.history.pop_front();
         }
-        self.history.push_back((self.board(), self.belief().score));
+        self.history.push_back((self.board(), self.likeliest_belief().score));
     }
 }
 
 /// Every way to take the one or two unknown pictures of a new game for 2s and 4s.
-fn openings(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Vec<Belief> {
+fn opening_beliefs(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Vec<BoardBelief> {
     let cells: Vec<Cell> = view.unknown_cells().collect();
     let is_first_picture = |cell: Cell| view[cell].appearance.resembles(&view[cells[0]].appearance);
     let belief = |(first, other): (Tile, Tile)| {
@@ -248,7 +269,7 @@ fn openings(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Vec<Bel
         cells
             .iter()
             .all(|&cell| !palette.knows(board[cell]))
-            .then(|| Belief { log_likelihood, ..Belief::new(board, view, palette.clone()) })
+            .then(|| BoardBelief { log_likelihood, ..BoardBelief::new(board, view, palette.clone()) })
     };
     [(Tile::TWO, Tile::FOUR), (Tile::FOUR, Tile::TWO)].into_iter().filter_map(belief).collect()
 }

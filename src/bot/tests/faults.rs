@@ -1,7 +1,7 @@
 //! One disturbance at a time, at every pace.
 
 use super::*;
-use crate::{game::Cell, track::Jump, vision::scene::SyntheticTheme};
+use crate::{game::Cell, track::BoardJump, vision::scene::SyntheticTheme};
 
 /// Runs `check` on each fault at each pace.
 fn each(faults: &[Fault], check: impl Fn(Log, SimulatedDesktop)) {
@@ -159,7 +159,7 @@ fn power_ups_are_followed_and_break_no_rule() {
         desktop.faults.extend(uses.map(|(moves, change)| (moves, Fault::PowerUp(change))));
         let log = run(&mut desktop, job_at(pace, 25));
         log.assert_ended(End::MaxMoves, &desktop);
-        let followed = log.notices.iter().filter(|notice| matches!(notice, Notice::Jumped(Jump::PowerUp)));
+        let followed = log.notices.iter().filter(|notice| matches!(notice, Notice::Jumped(BoardJump::PowerUp)));
         assert_eq!((followed.count(), log.pauses()), (4, vec![]), "{:?}", log.notices);
     }
 }
@@ -192,7 +192,7 @@ fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
         each(&[fault], |log, desktop| {
             log.assert_failed(reason);
             assert_eq!((log.last().end, log.entries.len()), (End::LostBoard, desktop.presses.len()));
-            assert!(!log.evidence.unwrap().stills.is_empty());
+            assert!(!log.evidence.unwrap().frames.is_empty());
         });
     }
     assert_eq!(with_fault(Fault::Flicker, Pace::Careful).0.pauses(), [Pause::Restless]);

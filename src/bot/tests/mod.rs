@@ -22,7 +22,7 @@ use crate::{
     report::Entry,
     search::test_player,
     stop::CancelToken,
-    track::Evidence,
+    track::FailureSnapshot,
 };
 
 const PACES: [Pace; 3] = [Pace::Careful, Pace::Fast, Pace::Turbo];
@@ -37,7 +37,7 @@ pub struct Log {
     summaries: Vec<Summary>,
     error: Option<String>,
     calibration: Option<Calibration>,
-    pub evidence: Option<Evidence>,
+    pub evidence: Option<FailureSnapshot>,
 }
 
 impl Observer for Log {
