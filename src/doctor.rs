@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     config::Config,
-    desktop::{Desktop, Focus, survey},
+    desktop::{Desktop, FocusState, scan_for_board},
     endgame::{TableFileState, TableStore},
     palettes,
     player::{ModelNotice, PlayerFactory},
@@ -57,7 +57,7 @@ pub struct MonitorReport {
 pub fn monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
     let areas = desktop.monitors()?;
     ensure!(!areas.is_empty(), "there is none; connect or wake one");
-    let scales = desktop.scales();
+    let scales = desktop.scale_factors();
     let report = |(index, area)| MonitorReport { area, scale: scales.get(index).copied() };
     Ok(areas.into_iter().enumerate().map(report).collect())
 }
@@ -97,7 +97,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
 
 /// Looks for a board on every monitor, with the config's palette.
 pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<BoardDetection> {
-    survey(desktop, None, &palettes::palette(config))
+    scan_for_board(desktop, None, &palettes::palette(config))
 }
 
 /// What the desktop tells of the game's window.
@@ -124,7 +124,7 @@ pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
     desktop.identify_focused_window();
     Ok(match (desktop.window_bounds(window)?, desktop.focus(window)?) {
         (Some(bounds), _) => WindowHealth::At(bounds),
-        (None, Focus::Secret) => WindowHealth::Untold,
+        (None, FocusState::Unknown) => WindowHealth::Untold,
         (None, _) => WindowHealth::OnlyFocusTold,
     })
 }
@@ -157,7 +157,7 @@ mod tests {
     #[test]
     fn the_whole_board_must_lie_in_one_window() {
         let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, None);
-        let board = desktop.place;
+        let board = desktop.board_rect;
         let health = window(&mut desktop, board).unwrap();
         assert!(matches!(health, WindowHealth::At(bounds) if bounds.intersection(board) == Some(board)), "{health:?}");
         let across_two = board.shifted(Point { x: 100, y: 0 });

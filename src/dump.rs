@@ -101,14 +101,17 @@ mod tests {
     use super::*;
     use crate::{
         bot::tests::with_fault,
-        desktop::simulated::{Fault, Mishap},
+        desktop::simulated::{Interference, SimulatedFault},
         track::FrameFit,
     };
 
     #[test]
     fn a_dump_replays_as_the_bot_saw_it_and_a_damaged_one_is_named() {
         let evidence =
-            with_fault(Fault::For(Duration::from_secs(999), Mishap::PopUp), crate::bot::Pace::Fast).0.evidence.unwrap();
+            with_fault(SimulatedFault::For(Duration::from_secs(999), Interference::PopUp), crate::bot::Pace::Fast)
+                .0
+                .evidence
+                .unwrap();
         let (dumps, odds) = (tempfile::tempdir().unwrap(), Config::default().spawns);
         (1..=KEPT).for_each(|time| fs::create_dir(dumps.path().join(time.to_string())).unwrap());
         let folder = save(dumps.path(), evidence.clone(), "covered".to_owned()).unwrap();

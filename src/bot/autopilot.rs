@@ -21,7 +21,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus, WindowId},
+    desktop::{Desktop, FocusState, WindowId},
     game::{Board, Direction},
     player::Burst,
     report::Entry,
@@ -320,7 +320,7 @@ impl Autopilot {
         let may_drop_keys = is_said_to_drop_keys || !follower.driver.is_board_text();
         Ok(KeyEvidence {
             now: follower.now(),
-            focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
+            focus: follower.driver.focus()?.unwrap_or(FocusState::Unfocused),
             is_held: follower.remote.is_held(),
             board,
             silence: self.keys.silence(),

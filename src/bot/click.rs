@@ -9,7 +9,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus, is_at},
+    desktop::{Desktop, FocusState, is_pointer_near},
     vision::{
         Frame, Point, Rect,
         changes::{changed_runs, pixels_within},
@@ -66,7 +66,7 @@ fn ask<D: Desktop + ?Sized>(
         is_place_known,
         is_screen_unchanged: latest.is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
         is_in_window: follower.driver.is_in_window(target.point())?,
-        focus: follower.driver.focus()?.unwrap_or(Focus::Elsewhere),
+        focus: follower.driver.focus()?.unwrap_or(FocusState::Unfocused),
         is_held: follower.remote.is_held(),
     };
     Ok(consent::click(target, evidence))
@@ -110,7 +110,7 @@ fn point_at<D: Desktop + ?Sized>(follower: &mut Follower<D>, point: Point) -> Re
     for _ in 0..MOST_MISSES {
         follower.driver.point_at(point)?;
         landed = follower.driver.pointer()?.unwrap_or(point);
-        if is_at(landed, point) {
+        if is_pointer_near(landed, point) {
             return Ok(());
         }
         follower.driver.wait(timing::REACTION)?;

@@ -12,7 +12,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Focus, Key, is_at},
+    desktop::{FocusState, Key, is_pointer_near},
     game::{BoardSize, Direction},
     vision::{LabelMeaning, Point, Rect},
 };
@@ -71,7 +71,7 @@ impl Target {
     }
 
     pub fn is_on_same_button(self, other: Self) -> bool {
-        is_at(self.point, other.point)
+        is_pointer_near(self.point, other.point)
     }
 
     fn button(place: Rect) -> Self {
@@ -143,7 +143,7 @@ pub struct KeyEvidence {
     /// The user has paused the bot.
     pub is_held: bool,
     pub now: Duration,
-    pub focus: Focus,
+    pub focus: FocusState,
     pub board: BoardKnowledge,
     /// `None` if the last key was answered, or the user has moved since.
     pub silence: Option<Silence>,
@@ -199,7 +199,7 @@ fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
     if !evidence.may_drop_keys {
         return Err(Denial::Pause(Pause::Silent));
     }
-    if evidence.focus == Focus::Secret && !evidence.is_said_to_drop_keys {
+    if evidence.focus == FocusState::Unknown && !evidence.is_said_to_drop_keys {
         return Err(Denial::Pause(Pause::FocusSecret));
     }
     is_unchanged(evidence.page)?;
@@ -223,7 +223,7 @@ pub fn suitable_restart_key(screen: &EndScreen, has_no_button: bool, settings: &
 pub fn restart_key(
     key: Key,
     is_held: bool,
-    focus: Focus,
+    focus: FocusState,
     board: BoardKnowledge,
     page: PageState,
 ) -> Result<KeyPermit, Denial> {
@@ -237,7 +237,7 @@ fn is_allowed(is_held: bool) -> Result<(), Denial> {
     if is_held { Err(Denial::Pause(Pause::ByUser)) } else { Ok(()) }
 }
 
-fn reaches_board(focus: Focus, board: BoardKnowledge) -> Result<(), Denial> {
+fn reaches_board(focus: FocusState, board: BoardKnowledge) -> Result<(), Denial> {
     if let Some(pause) = focus_pause(focus) {
         return Err(Denial::Pause(pause));
     }
@@ -257,11 +257,11 @@ fn is_unchanged(page: PageState) -> Result<(), Denial> {
 }
 
 /// The pause that this focus calls for, if any.
-pub fn focus_pause(focus: Focus) -> Option<Pause> {
+pub fn focus_pause(focus: FocusState) -> Option<Pause> {
     match focus {
-        Focus::Held | Focus::Secret => None,
-        Focus::Grabbed => Some(Pause::KeyboardGrabbed),
-        Focus::Elsewhere | Focus::WindowClosed => Some(Pause::FocusElsewhere),
+        FocusState::Focused | FocusState::Unknown => None,
+        FocusState::KeyboardGrabbed => Some(Pause::KeyboardGrabbed),
+        FocusState::Unfocused | FocusState::WindowClosed => Some(Pause::FocusElsewhere),
     }
 }
 
@@ -342,7 +342,7 @@ pub fn confirmation(screen: &EndScreen, standing: Duration, before: &EndScreen) 
 pub struct ClickEvidence {
     /// The user has paused the bot.
     pub is_held: bool,
-    pub focus: Focus,
+    pub focus: FocusState,
     /// The game's window is the topmost at the target.
     pub is_in_window: bool,
     /// The tabs, the board and the target's surroundings still look as they did when the target was picked.
@@ -376,7 +376,7 @@ mod tests {
     const ANSWERED: KeyEvidence = KeyEvidence {
         is_held: false,
         now: NOW,
-        focus: Focus::Held,
+        focus: FocusState::Focused,
         board: BoardKnowledge::Seen(Duration::ZERO),
         silence: None,
         has_answered: true,
@@ -393,17 +393,17 @@ mod tests {
         let too_many = Some(Silence { keys: MOST_UNANSWERED, repeat_at: NOW });
         for (index, (evidence, denial)) in [
             (ANSWERED, None),
-            (KeyEvidence { focus: Focus::Secret, ..ANSWERED }, None),
-            (KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, pause(Pause::FocusElsewhere)),
-            (KeyEvidence { focus: Focus::Grabbed, ..ANSWERED }, pause(Pause::KeyboardGrabbed)),
+            (KeyEvidence { focus: FocusState::Unknown, ..ANSWERED }, None),
+            (KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, pause(Pause::FocusElsewhere)),
+            (KeyEvidence { focus: FocusState::KeyboardGrabbed, ..ANSWERED }, pause(Pause::KeyboardGrabbed)),
             (KeyEvidence { board: BoardKnowledge::Seen(2 * timing::FRESH_BOARD), ..ANSWERED }, Some(Denial::NotYet)),
             (KeyEvidence { is_held: true, ..ANSWERED }, pause(Pause::ByUser)),
             (DROPPED, None),
             (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(Denial::NotYet)),
             (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(Denial::NotYet)),
             (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(Pause::PageChanged)),
-            (KeyEvidence { focus: Focus::Secret, ..DROPPED }, pause(Pause::FocusSecret)),
-            (KeyEvidence { focus: Focus::Secret, is_said_to_drop_keys: true, ..DROPPED }, None),
+            (KeyEvidence { focus: FocusState::Unknown, ..DROPPED }, pause(Pause::FocusSecret)),
+            (KeyEvidence { focus: FocusState::Unknown, is_said_to_drop_keys: true, ..DROPPED }, None),
             (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(Pause::Silent)),
             (KeyEvidence { has_answered: false, ..DROPPED }, pause(Pause::NeverAnswered)),
             (KeyEvidence { silence: too_many, ..DROPPED }, pause(Pause::Silent)),
@@ -424,7 +424,7 @@ mod tests {
         };
         let sound = DragEvidence { is_in_window: true, is_bare: true, is_mouse_free: true };
         assert_eq!(drag(ANSWERED, sound).unwrap().ends(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
-        assert!(drag(KeyEvidence { focus: Focus::Elsewhere, ..ANSWERED }, sound).is_none());
+        assert!(drag(KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, sound).is_none());
         assert!(drag(ANSWERED, DragEvidence { is_in_window: false, ..sound }).is_none());
         assert!(drag(ANSWERED, DragEvidence { is_bare: false, ..sound }).is_none());
         assert!(drag(ANSWERED, DragEvidence { is_mouse_free: false, ..sound }).is_none());
@@ -437,16 +437,16 @@ mod tests {
         let (button, corner) = (Target::button(Rect::new(150, 180, 100, 40)), focus_target(board));
         let sound = ClickEvidence {
             is_held: false,
-            focus: Focus::Held,
+            focus: FocusState::Focused,
             is_in_window: true,
             is_screen_unchanged: true,
             is_place_known: true,
         };
-        let unfocused = ClickEvidence { focus: Focus::Elsewhere, ..sound };
+        let unfocused = ClickEvidence { focus: FocusState::Unfocused, ..sound };
         assert!(click(button, sound).is_ok() && click(corner, unfocused).is_ok());
         assert!(click(button, unfocused).is_err());
         for lacking in [
-            ClickEvidence { focus: Focus::Grabbed, ..sound },
+            ClickEvidence { focus: FocusState::KeyboardGrabbed, ..sound },
             ClickEvidence { is_held: true, ..sound },
             ClickEvidence { is_in_window: false, ..sound },
             ClickEvidence { is_screen_unchanged: false, ..sound },

@@ -10,7 +10,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{ReadOnlyDesktop, is_at},
+    desktop::{ReadOnlyDesktop, is_pointer_near},
     game::Direction,
 };
 
@@ -26,7 +26,8 @@ pub fn ask<D: ReadOnlyDesktop + ?Sized>(
     let mut own_places =
         Direction::ALL.map(|direction| board.swipe(direction)[1]).into_iter().chain([board.resting_place()]);
     let is_mouse_free = follower.driver.mouse().is_some_and(|mouse| {
-        let is_where_left = mouse.pointer().is_none_or(|pointer| own_places.any(|place| is_at(pointer, place)));
+        let is_where_left =
+            mouse.pointer().is_none_or(|pointer| own_places.any(|place| is_pointer_near(pointer, place)));
         is_where_left || mouse.still_for(follower.now()) >= timing::MOUSE_AT_REST
     });
     let [from, to] = board.swipe(direction);

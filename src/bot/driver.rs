@@ -10,7 +10,10 @@ use super::{
     timing::{self, Capture},
 };
 use crate::{
-    desktop::{Desktop, Focus, ReadOnlyDesktop, Surveyor, WindowId, is_at, survey, without_suspension},
+    desktop::{
+        Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near, scan_for_board,
+        with_signals_deferred,
+    },
     game::Board,
     stop::CancelToken,
     vision::{BoardDetection, CellGrid, DetectionFailure, Frame, Palette, Point, Rect},
@@ -39,7 +42,7 @@ pub struct BoardFrame {
 pub struct Driver<'a, D: ?Sized> {
     desktop: &'a mut D,
     stop: CancelToken,
-    surveyor: Surveyor,
+    surveyor: ScreenScanner,
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
@@ -63,7 +66,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         Ok(Self {
             desktop,
             stop,
-            surveyor: Surveyor::default(),
+            surveyor: ScreenScanner::default(),
             region,
             grid: None,
             keeps_size: false,
@@ -93,8 +96,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn is_stopped(&mut self) -> Result<bool> {
         self.postpone_sleep();
         let Some(mouse) = &mut self.mouse else { return Ok(self.stop.is_cancelled()) };
-        let presses = self.desktop.mouse_presses()?;
-        mouse.note(self.desktop.pointer()?, presses, self.desktop.now());
+        let presses = self.desktop.mouse_press_count()?;
+        mouse.note(self.desktop.pointer_position()?, presses, self.desktop.now());
         if let Some(pointer) = mouse.pointer() {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
@@ -165,12 +168,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
         self.monitors = self.desktop.monitors()?;
         let near = near.filter(|near| self.monitors.iter().any(|monitor| monitor.contains(near.centre())));
-        let mut reading = self.surveyor.survey(self.desktop, self.region.or(near), palette)?;
+        let mut reading = self.surveyor.scan(self.desktop, self.region.or(near), palette)?;
         if !reading.is_game() && near.is_some() {
             // Further out only once there is a board to follow, which may scroll out of the user's region.
             let around = self.board_rect().map(|board| board.grown(board.y.len() / 2));
             let wider = self.region.map(|region| around.unwrap_or(region));
-            reading = reading.combine(self.surveyor.survey(self.desktop, wider, palette)?);
+            reading = reading.combine(self.surveyor.scan(self.desktop, wider, palette)?);
         }
         let Some(finding) = reading.detected_grid() else { return Ok(reading) };
         // A board in another window is another game, which is not ours to play.
@@ -198,10 +201,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     /// legible. Text is passed over while the known board has tiles: it may be what this bot has printed.
     pub fn find_other_board(&mut self, known: Rect) -> Result<Option<(Rect, Board)>> {
         let palette = Palette::default();
-        let mut reading = survey(self.desktop, self.region, &palette)?;
+        let mut reading = scan_for_board(self.desktop, self.region, &palette)?;
         if let BoardDetection::Failed(DetectionFailure::TwoBoards(places)) = reading {
             let other = places.into_iter().find(|place| place.intersection(known).is_none());
-            reading = survey(self.desktop, other, &palette)?;
+            reading = scan_for_board(self.desktop, other, &palette)?;
         }
         let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
         let may_be_print = finding.grid.text_style().is_some() && !self.is_board_text();
@@ -263,19 +266,19 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     }
 
     /// Whether keys would reach the game's window; `None` if none was chosen. Fails if it has been closed.
-    pub fn focus(&mut self) -> Result<Option<Focus>> {
+    pub fn focus(&mut self) -> Result<Option<FocusState>> {
         let focus = self.window.map(|window| self.desktop.focus(window)).transpose()?;
-        ensure!(focus != Some(Focus::WindowClosed), "the game's window was closed; open the game and start again");
+        ensure!(focus != Some(FocusState::WindowClosed), "the game's window was closed; open the game and start again");
         Ok(focus)
     }
 
     /// `None` where the desktop does not tell.
     pub fn pointer(&mut self) -> Result<Option<Point>> {
-        self.desktop.pointer()
+        self.desktop.pointer_position()
     }
 
     pub fn is_letter_held(&mut self, letter: char) -> Result<bool> {
-        self.desktop.is_letter_held(letter)
+        self.desktop.is_letter_down(letter)
     }
 }
 
@@ -299,7 +302,7 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
 
     fn skip_own_presses(&mut self) -> Result<()> {
         if let Some(mouse) = &mut self.mouse {
-            mouse.skip_presses(self.desktop.mouse_presses()?);
+            mouse.skip_presses(self.desktop.mouse_press_count()?);
         }
         Ok(())
     }
@@ -307,7 +310,7 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
     /// request to stop or suspend is heeded before.
     pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
-        without_suspension(|| self.drag_between(permit.ends()))?;
+        with_signals_deferred(|| self.drag_between(permit.ends()))?;
         self.skip_own_presses()
     }
 
@@ -315,17 +318,17 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         const STEPS: i32 = 3;
         self.desktop.move_pointer(from)?;
         self.nap_until(self.now() + timing::DRAG_STEP);
-        if !self.desktop.pointer()?.is_none_or(|pointer| is_at(pointer, from)) {
+        if !self.desktop.pointer_position()?.is_none_or(|pointer| is_pointer_near(pointer, from)) {
             return Ok(());
         }
-        let dragged = self.desktop.hold_button(true).and_then(|()| {
+        let dragged = self.desktop.set_button_down(true).and_then(|()| {
             (1..=STEPS).try_for_each(|step| {
                 let [x, y] = [[from.x, to.x], [from.y, to.y]].map(|[from, to]| from + (to - from) * step / STEPS);
                 self.nap_until(self.now() + timing::DRAG_STEP);
                 self.desktop.move_pointer(Point { x, y })
             })
         });
-        let released = self.desktop.hold_button(false);
+        let released = self.desktop.set_button_down(false);
         dragged.and(released)
     }
 
@@ -336,19 +339,19 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
 
     /// Gives the focus back to the window that the bot took it from, unless the user has moved it since.
     pub fn give_focus_back(&mut self, window: WindowId) -> Result<()> {
-        if self.focus()? == Some(Focus::Held) { self.desktop.activate(window) } else { Ok(()) }
+        if self.focus()? == Some(FocusState::Focused) { self.desktop.activate(window) } else { Ok(()) }
     }
 
     /// Asks the desktop to give the game's window the focus, and waits a moment for that. The pointer goes there too,
     /// for desktops on which the focus follows it.
     pub fn request_focus(&mut self) -> Result<()> {
         let window = self.window.context("the board's window has not been found yet")?;
-        if self.focus()? == Some(Focus::Elsewhere) {
+        if self.focus()? == Some(FocusState::Unfocused) {
             self.desktop.activate(window)?;
         }
         self.rest_pointer()?;
         let deadline = self.now() + timing::FOCUS_CHANGE;
-        while self.focus()? == Some(Focus::Elsewhere) && self.now() < deadline {
+        while self.focus()? == Some(FocusState::Unfocused) && self.now() < deadline {
             self.wait(timing::STOP_INTERVAL)?;
         }
         Ok(())

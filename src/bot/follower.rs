@@ -24,7 +24,7 @@ use super::{
     timing::{self, Timing},
 };
 use crate::{
-    desktop::{ReadOnlyDesktop, is_at},
+    desktop::{ReadOnlyDesktop, is_pointer_near},
     game::{Board, PerCell, SpawnOdds, Tile},
     stop::CancelToken,
     track::{
@@ -623,7 +623,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
             && game.occasion(self.spawns.odds()).is_none();
         let has_stood = puzzle.standing.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED;
-        if !(hides_tile || may_have_tooltip) || !has_stood || is_at(pointer, board.resting_place()) {
+        if !(hides_tile || may_have_tooltip) || !has_stood || is_pointer_near(pointer, board.resting_place()) {
             return Ok(false);
         }
         Ok(self.driver.is_in_window(pointer)? && self.focus_pause()?.is_none())

@@ -15,7 +15,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus},
+    desktop::{Desktop, FocusState},
     vision::{BoardDetection, BoardReading},
 };
 
@@ -84,11 +84,11 @@ fn take_focus<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<()> {
 /// Hands the focus from the user's terminal back to a game that has just been seen. Where the desktop cannot do that,
 /// it clicks the board, if that has answered keys and consent allows. Says whether the game has the focus anew.
 pub fn return_to_game<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<bool> {
-    if follower.driver.focus()? == Some(Focus::Held) || !follower.is_board_bare() {
+    if follower.driver.focus()? == Some(FocusState::Focused) || !follower.is_board_bare() {
         return Ok(false);
     }
     follower.driver.request_focus()?;
-    let mut has_focus = follower.driver.focus()? == Some(Focus::Held);
+    let mut has_focus = follower.driver.focus()? == Some(FocusState::Focused);
     if !has_focus
         && follower.has_seen_move()
         && let Some(picture) = follower.page_picture(0)?

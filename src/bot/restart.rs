@@ -15,7 +15,7 @@ use super::{
     timing,
 };
 use crate::{
-    desktop::{Desktop, Focus, Key},
+    desktop::{Desktop, FocusState, Key},
     track::BoardTracker,
 };
 
@@ -203,7 +203,7 @@ fn press_restart_key<D: Desktop + ?Sized>(follower: &mut Follower<D>, key: Key) 
     }
     let board = BoardKnowledge::Seen(follower.now() - shot.capture.ended);
     let page = follower.page.state(follower.now());
-    let focus = follower.driver.focus()?.unwrap_or(Focus::Elsewhere);
+    let focus = follower.driver.focus()?.unwrap_or(FocusState::Unfocused);
     match consent::restart_key(key, follower.remote.is_held(), focus, board, page) {
         Ok(permit) => follower.driver.press(permit).map(|()| Attempt::Made),
         Err(denial) => follower.report(denial).map(|()| Attempt::Blocked),

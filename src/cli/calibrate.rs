@@ -90,7 +90,8 @@ fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
 }
 
 fn pointed_region(desktop: &mut dyn Desktop) -> Result<Rect> {
-    let mut pointer = || desktop.pointer()?.context("this desktop does not tell where the pointer is; use --region");
+    let mut pointer =
+        || desktop.pointer_position()?.context("this desktop does not tell where the pointer is; use --region");
     pointer()?;
     let mut corner = |name: &str| -> Result<Point> {
         output::note(format!("Move the pointer to the board's {name} corner, without clicking, and press Enter."));

@@ -6,7 +6,7 @@ use super::{Paths, Setup, output, play};
 use crate::{
     bot::Settings,
     config::Config,
-    desktop::{DemoWindow, survey},
+    desktop::{DemoWindow, scan_for_board},
     game::BoardSize,
     vision::Palette,
 };
@@ -39,7 +39,7 @@ impl Args {
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let mut prepared = play::Prepared::new(&args.play, setup, without_users_game)?;
     prepared.check_size(args.size)?;
-    let reading = survey(&mut *prepared.desktop, None, &Palette::default())?;
+    let reading = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
         bail!(
             "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"

@@ -65,7 +65,7 @@ pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
             show("session", Ok(ok(format!("{}, with permission to see and type", desktop.description()))))?;
             show("monitors", doctor::monitors(&mut *desktop).map(describe_monitors))?;
             show("capture", doctor::capture(&mut *desktop).map(describe_capture))?;
-            show("input", desktop.pointer().map(describe_input))?;
+            show("input", desktop.pointer_position().map(describe_input))?;
             let reading = doctor::board(&mut *desktop, &config);
             let board = reading
                 .as_ref()

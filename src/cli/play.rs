@@ -184,7 +184,7 @@ impl<'a> Prepared<'a> {
             limits: job.limits,
             is_coach: coach,
             is_quiet: quiet,
-            stops_at_corner: !coach && self.desktop.pointer()?.is_some(),
+            stops_at_corner: !coach && self.desktop.pointer_position()?.is_some(),
             // A coach has nothing to pause.
             remote: if coach { Remote::default() } else { job.remote.clone() },
             stop: self.stop.clone(),

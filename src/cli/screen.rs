@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 use super::{notices, output};
 use crate::{
     bot::Notice,
-    desktop::{Desktop, survey},
+    desktop::{Desktop, scan_for_board},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
@@ -35,12 +35,12 @@ pub fn settled_reading(
     let gist = |reading: &BoardDetection| {
         reading.detected_grid().map(|finding| (finding.grid.clone(), finding.reading.partial_board()))
     };
-    let mut last = survey(desktop, region, palette)?;
+    let mut last = scan_for_board(desktop, region, palette)?;
     let mut told = None;
     let mut restless_looks = 0;
     loop {
         desktop.sleep(BETWEEN_LOOKS);
-        let reading = survey(desktop, region, palette)?;
+        let reading = scan_for_board(desktop, region, palette)?;
         let is_late = deadline.is_some_and(|deadline| desktop.now() > deadline);
         let can_be_mended =
             patience.is_none() && matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)));

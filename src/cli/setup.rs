@@ -46,7 +46,7 @@ pub fn listen_for_interrupt(stop: CancelToken) -> Result<()> {
     let on_ctrl_c = stop.clone();
     ctrlc::set_handler(move || on_ctrl_c.cancel()).context("cannot listen for Ctrl-C")?;
     #[cfg(windows)]
-    desktop::stop_on_close(stop).context("cannot listen for the console's closing")?;
+    desktop::cancel_on_console_close(stop).context("cannot listen for the console's closing")?;
     Ok(())
 }
 

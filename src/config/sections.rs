@@ -100,7 +100,7 @@ pub fn play(reader: &Reader) -> Result<bot::Settings, Mistake> {
         &[letter] if letter.is_ascii_alphanumeric() => Some(Some(Key::Character(letter.into()))),
         _ => None,
     };
-    let hotkey = |text: &str| if text.is_empty() { Some(None) } else { FunctionKey::named(text).map(Some) };
+    let hotkey = |text: &str| if text.is_empty() { Some(None) } else { FunctionKey::from_name(text).map(Some) };
     let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
     Ok(bot::Settings {
         learn_spawns: reader.get("game.learn_spawns").flag()?,

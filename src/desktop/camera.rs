@@ -7,17 +7,17 @@ use super::{DISPLAY_LOST, pixels};
 use crate::vision::{Frame, Rect};
 
 #[derive(Default)]
-pub struct Camera {
+pub struct XcapCapturer {
     /// As they were last listed.
     monitors: Vec<Rect>,
 }
 
-impl Camera {
+impl XcapCapturer {
     /// A monitor that sleeps is not listed, so when none is, the last list stands.
     pub fn list_monitors(&mut self) -> Result<Vec<Rect>> {
         let bounds = |at: &Monitor| Ok(Rect::new(at.x()?, at.y()?, at.width()? as i32, at.height()? as i32));
         let monitors = Monitor::all().and_then(|monitors| monitors.iter().map(bounds).collect());
-        let awake = pixels::without_mirrors(monitors.context(DISPLAY_LOST)?);
+        let awake = pixels::dedup_mirrored(monitors.context(DISPLAY_LOST)?);
         if !awake.is_empty() {
             self.monitors = awake;
         }
@@ -36,11 +36,13 @@ impl Camera {
 
     /// `area` lies within one of the monitors that were last listed.
     pub fn capture(&self, area: Rect) -> Result<Frame> {
-        let (_, on_monitor) = pixels::on_monitor(self.monitors.iter().copied(), area)?;
+        let (_, on_monitor) = pixels::locate_on_monitor(self.monitors.iter().copied(), area)?;
         let [x, y, width, height] = on_monitor.to_xywh().map(|number| number as u32);
         // No monitor is found there while it sleeps.
-        let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else { return Ok(pixels::black(area)) };
+        let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else {
+            return Ok(pixels::black_frame(area));
+        };
         let frame = monitor.capture_region(x, y, width, height);
-        Ok(pixels::to_points(frame.with_context(|| format!("cannot capture {area}"))?, area))
+        Ok(pixels::resize_to_points(frame.with_context(|| format!("cannot capture {area}"))?, area))
     }
 }

@@ -12,9 +12,9 @@ use crate::game::Direction;
 
 /// Each key and click goes down and up in one call, so that no exit can leave one held. Whoever holds the button
 /// for a drag must let it go.
-pub struct Hands(Enigo);
+pub struct InputBackend(Enigo);
 
-impl Hands {
+impl InputBackend {
     pub fn new() -> Result<Self> {
         Ok(Self(Enigo::new(&enigo::Settings { linux_delay: 0, ..Default::default() })?))
     }
@@ -36,7 +36,7 @@ impl Hands {
         self.0.button(button, Click).context(DISPLAY_LOST)
     }
 
-    pub fn hold(&mut self, button: Button, is_down: bool) -> Result<()> {
+    pub fn set_button_down(&mut self, button: Button, is_down: bool) -> Result<()> {
         self.0.button(button, if is_down { Press } else { Release }).context(DISPLAY_LOST)
     }
 
@@ -47,7 +47,7 @@ impl Hands {
     }
 
     #[cfg(unix)]
-    pub fn pointer(&self) -> Result<crate::vision::Point> {
+    pub fn pointer_position(&self) -> Result<crate::vision::Point> {
         let (x, y) = self.0.location().context(DISPLAY_LOST)?;
         Ok(crate::vision::Point { x, y })
     }

@@ -19,7 +19,7 @@ impl InputLock {
     pub(super) const KEPT_BY_DESKTOP: Self = Self { _file: None };
 
     /// Locks a file in a folder of the user's login. `None` if another process holds it.
-    pub(super) fn try_file() -> Result<Option<Self>> {
+    pub(super) fn try_lock_file() -> Result<Option<Self>> {
         let folder = env::var_os("XDG_RUNTIME_DIR").map_or_else(env::temp_dir, PathBuf::from);
         // One login may have several Wayland desktops.
         let display = PathBuf::from(env::var_os("WAYLAND_DISPLAY").unwrap_or_default());

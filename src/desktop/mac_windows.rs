@@ -1,17 +1,17 @@
 //! Picks the window at a point, and the one with the keys, from a snapshot of macOS's window list.
 //! No OS calls, so it is tested everywhere.
 
-use super::{Focus, WindowId};
+use super::{FocusState, WindowId};
 use crate::vision::{Point, Rect};
 
 /// A tooltip or a link's address is a window too, but is no taller than this, and takes no keys.
-const TALLEST_TOOLTIP: i32 = 100;
+const MAX_TOOLTIP_HEIGHT_PT: i32 = 100;
 
 /// One entry of the list. Its owner's name is left out, since that is in the user's language.
 #[derive(Clone, Copy, Debug)]
-pub struct ListedWindow {
+pub struct MacWindowInfo {
     pub id: WindowId,
-    pub process: i32,
+    pub pid: i32,
     /// 0 for an ordinary window. The Dock, the menu bar, notifications and picture-in-picture lie higher.
     pub layer: i32,
     /// 0 for one that cannot be seen.
@@ -19,7 +19,7 @@ pub struct ListedWindow {
     pub bounds: Rect,
 }
 
-impl ListedWindow {
+impl MacWindowInfo {
     /// A window that fills the screen has its tabs and toolbar in other windows: wide, low, and near its top.
     fn is_toolbar_of(&self, other: &Self) -> bool {
         self.bounds.x == other.bounds.x && self.bounds.y.end <= other.bounds.y.at(0.25)
@@ -27,20 +27,20 @@ impl ListedWindow {
 }
 
 /// The windows from front to back.
-pub struct WindowList(pub Vec<ListedWindow>);
+pub struct MacWindowList(pub Vec<MacWindowInfo>);
 
-impl WindowList {
+impl MacWindowList {
     /// Without the clear sheets that the system and other programs keep over the whole screen.
-    fn ordinary(&self) -> impl Iterator<Item = &ListedWindow> {
+    fn normal_windows(&self) -> impl Iterator<Item = &MacWindowInfo> {
         self.0.iter().filter(|window| window.layer == 0 && window.alpha > 0.0)
     }
 
-    pub fn find(&self, id: WindowId) -> Option<&ListedWindow> {
+    pub fn find(&self, id: WindowId) -> Option<&MacWindowInfo> {
         self.0.iter().find(|window| window.id == id)
     }
 
     pub fn window_at(&self, point: Point) -> Option<WindowId> {
-        self.ordinary().find(|window| window.bounds.contains(point)).map(|window| window.id)
+        self.normal_windows().find(|window| window.bounds.contains(point)).map(|window| window.id)
     }
 
     pub fn bounds(&self, id: WindowId) -> Option<Rect> {
@@ -49,18 +49,18 @@ impl WindowList {
 
     /// macOS tells only which application is active. Its keys go to the foremost of its proper windows.
     /// `exists` is asked about a window that is not in sight.
-    pub fn focus(&self, id: WindowId, active_process: Option<i32>, exists: impl FnOnce() -> bool) -> Focus {
+    pub fn focus(&self, id: WindowId, active_process: Option<i32>, exists: impl FnOnce() -> bool) -> FocusState {
         let Some(game) = self.find(id) else {
-            return if exists() { Focus::Elsewhere } else { Focus::WindowClosed };
+            return if exists() { FocusState::Unfocused } else { FocusState::WindowClosed };
         };
-        let takes_keys = |window: &&ListedWindow| {
-            Some(window.process) == active_process
-                && window.bounds.y.len() > TALLEST_TOOLTIP
+        let takes_keys = |window: &&MacWindowInfo| {
+            Some(window.pid) == active_process
+                && window.bounds.y.len() > MAX_TOOLTIP_HEIGHT_PT
                 && !window.is_toolbar_of(game)
         };
-        match self.ordinary().find(takes_keys) {
-            Some(foremost) if foremost.id == id => Focus::Held,
-            _ => Focus::Elsewhere,
+        match self.normal_windows().find(takes_keys) {
+            Some(foremost) if foremost.id == id => FocusState::Focused,
+            _ => FocusState::Unfocused,
         }
     }
 }
@@ -74,17 +74,17 @@ mod tests {
     const SYSTEM: i32 = 100;
     const SCREEN: Rect = Rect::new(0, 0, 1920, 1080);
     const ON_BOARD: Point = Point { x: 900, y: 600 };
-    const GAME: ListedWindow = window(1, BROWSER, 0, SCREEN);
+    const GAME: MacWindowInfo = window(1, BROWSER, 0, SCREEN);
 
-    const fn window(id: u32, process: i32, layer: i32, bounds: Rect) -> ListedWindow {
-        ListedWindow { id: WindowId(id), process, layer, alpha: 1.0, bounds }
+    const fn window(id: u32, process: i32, layer: i32, bounds: Rect) -> MacWindowInfo {
+        MacWindowInfo { id: WindowId(id), pid: process, layer, alpha: 1.0, bounds }
     }
 
-    fn game_under(windows: &[ListedWindow]) -> WindowList {
-        WindowList([windows, &[GAME]].concat())
+    fn game_under(windows: &[MacWindowInfo]) -> MacWindowList {
+        MacWindowList([windows, &[GAME]].concat())
     }
 
-    fn focus(list: &WindowList, active_process: i32) -> Focus {
+    fn focus(list: &MacWindowList, active_process: i32) -> FocusState {
         list.focus(GAME.id, Some(active_process), || unreachable!("the game is in sight"))
     }
 
@@ -95,10 +95,10 @@ mod tests {
             window(3, SYSTEM + 1, 24, Rect::new(0, 0, 1920, 25)),       // The menu bar.
             window(4, SYSTEM + 2, 23, SCREEN),                          // Notification Center, in any language.
             window(5, SYSTEM + 3, 20, SCREEN),                          // The Dock.
-            ListedWindow { alpha: 0.0, ..window(6, BROWSER, 0, SCREEN) },
+            MacWindowInfo { alpha: 0.0, ..window(6, BROWSER, 0, SCREEN) },
         ]);
         assert_eq!(list.window_at(ON_BOARD), Some(GAME.id));
-        assert_eq!(focus(&list, BROWSER), Focus::Held);
+        assert_eq!(focus(&list, BROWSER), FocusState::Focused);
     }
 
     #[test]
@@ -110,26 +110,30 @@ mod tests {
             window(5, BROWSER, 0, Rect::new(0, 1058, 640, 22)),
         ]);
         assert_eq!(list.window_at(ON_BOARD), Some(GAME.id));
-        assert_eq!(focus(&list, BROWSER), Focus::Held);
+        assert_eq!(focus(&list, BROWSER), FocusState::Focused);
     }
 
     #[test]
     fn another_application_or_another_window_of_the_browser_takes_the_keys() {
         let terminal = window(2, TERMINAL, 0, Rect::new(800, 500, 600, 400));
         assert_eq!(game_under(&[terminal]).window_at(ON_BOARD), Some(terminal.id));
-        assert_eq!(focus(&game_under(&[terminal]), TERMINAL), Focus::Elsewhere);
+        assert_eq!(focus(&game_under(&[terminal]), TERMINAL), FocusState::Unfocused);
         // The lock screen, or the Finder after a click on the wallpaper, has no ordinary window.
-        assert_eq!(focus(&game_under(&[]), SYSTEM), Focus::Elsewhere);
+        assert_eq!(focus(&game_under(&[]), SYSTEM), FocusState::Unfocused);
         for bounds in [SCREEN, Rect::new(-1777, 54, 1587, 960), Rect::new(200, 60, 320, 180)] {
-            assert_eq!(focus(&game_under(&[window(3, BROWSER, 0, bounds)]), BROWSER), Focus::Elsewhere, "{bounds}");
+            assert_eq!(
+                focus(&game_under(&[window(3, BROWSER, 0, bounds)]), BROWSER),
+                FocusState::Unfocused,
+                "{bounds}"
+            );
         }
     }
 
     #[test]
     fn a_window_on_another_space_is_not_closed() {
-        let list = WindowList(vec![window(2, BROWSER, 0, SCREEN)]);
-        assert_eq!(list.focus(GAME.id, Some(BROWSER), || true), Focus::Elsewhere);
-        assert_eq!(list.focus(GAME.id, Some(BROWSER), || false), Focus::WindowClosed);
+        let list = MacWindowList(vec![window(2, BROWSER, 0, SCREEN)]);
+        assert_eq!(list.focus(GAME.id, Some(BROWSER), || true), FocusState::Unfocused);
+        assert_eq!(list.focus(GAME.id, Some(BROWSER), || false), FocusState::WindowClosed);
         assert_eq!(list.bounds(GAME.id), None);
     }
 }

@@ -33,16 +33,16 @@ use std::time::Duration;
 use anyhow::Result;
 pub use browser::DemoWindow;
 pub use input_lock::InputLock;
-pub use signals::without_suspension;
-pub use survey::{Surveyor, survey};
+pub use signals::with_signals_deferred;
+pub use survey::{ScreenScanner, scan_for_board};
 use traits::DISPLAY_LOST;
 pub use traits::{
-    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, ReadOnlyDesktop, Screen, WindowId,
-    is_at,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ReadOnlyDesktop,
+    ScreenCapture, WindowId, is_pointer_near,
 };
 pub use wake_lock::keep_display_awake;
 #[cfg(windows)]
-pub use windows::stop_on_close;
+pub use windows::cancel_on_console_close;
 
 /// Whether this is a Wayland session. X11 may answer there too, but shows only some windows.
 pub fn is_wayland() -> bool {
@@ -55,17 +55,17 @@ pub fn is_wayland() -> bool {
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
 pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     cfg_select! {
-        windows => Ok(Box::new(windows::Windows::open()?)),
-        target_os = "macos" => Ok(Box::new(macos::MacOs::open()?)),
-        _ => if is_wayland() { wayland::open(patience, before_dialog) } else { Ok(Box::new(x11::X11::open()?)) }
+        windows => Ok(Box::new(windows::WindowsDesktop::open()?)),
+        target_os = "macos" => Ok(Box::new(macos::MacOsDesktop::open()?)),
+        _ => if is_wayland() { wayland::open(patience, before_dialog) } else { Ok(Box::new(x11::X11Desktop::open()?)) }
     }
 }
 
 /// `None` where the desktop tells no program of the keys that go to another, as on Wayland.
-pub fn key_sensor(key: FunctionKey) -> Option<KeySensor> {
+pub fn key_state_poller(key: FunctionKey) -> Option<KeyStatePoller> {
     cfg_select! {
-        windows => Some(windows::key_sensor(key)),
-        target_os = "macos" => Some(macos::key_sensor(key)),
-        _ => if is_wayland() { None } else { x11::key_sensor(key).ok() }
+        windows => Some(windows::key_state_poller(key)),
+        target_os = "macos" => Some(macos::key_state_poller(key)),
+        _ => if is_wayland() { None } else { x11::key_state_poller(key).ok() }
     }
 }

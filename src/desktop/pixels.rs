@@ -9,14 +9,14 @@ use image::imageops;
 use crate::vision::{Frame, Rect};
 
 /// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
-pub fn on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
+pub fn locate_on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
     let holder = monitors.into_iter().enumerate().find(|(_, monitor)| monitor.intersection(area) == Some(area));
     let (index, monitor) = holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
     Ok((index, area.shifted(-monitor.origin())))
 }
 
 /// A mirrored monitor would show the one board twice.
-pub fn without_mirrors(monitors: Vec<Rect>) -> Vec<Rect> {
+pub fn dedup_mirrored(monitors: Vec<Rect>) -> Vec<Rect> {
     let is_first = |&(index, monitor): &(usize, &Rect)| !monitors[..index].contains(monitor);
     monitors.iter().enumerate().filter(is_first).map(|(_, &monitor)| monitor).collect()
 }
@@ -30,14 +30,14 @@ pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
 }
 
 /// A Retina display gives more pixels than points. The scale is taken from the frame, since the reported one can be wrong.
-pub fn to_points(frame: Frame, area: Rect) -> Frame {
+pub fn resize_to_points(frame: Frame, area: Rect) -> Frame {
     let (width, height) = (area.x.len() as u32, area.y.len() as u32);
     if frame.dimensions() == (width, height) { frame } else { imageops::thumbnail(&frame, width, height) }
 }
 
 /// A pixel's four bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Channels {
+pub enum PixelFormat {
     Rgbx,
     Bgrx,
     /// Ten bits each, in a little-endian word, the first named lowest.
@@ -45,7 +45,7 @@ pub enum Channels {
     Bgr10,
 }
 
-impl Channels {
+impl PixelFormat {
     /// In place, and a word at a time, so that the compiler can do many at once.
     pub fn to_rgba(self, pixels: &mut [u8]) {
         fn each(pixels: &mut [u8], convert: impl Fn(u32) -> u32) {
@@ -76,17 +76,17 @@ pub fn rgb565_to_rgba(bytes: &[u8], width: usize) -> Vec<u8> {
 
 /// How a monitor's picture lies in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Raster {
+pub struct BufferLayout {
     pub size: [i32; 2],
     /// Bytes from one row to the next, which may be more than its pixels take.
     pub stride: usize,
-    pub channels: Channels,
+    pub format: PixelFormat,
     pub is_bottom_up: bool,
 }
 
-impl Raster {
+impl BufferLayout {
     /// The frame of `area`. `read` fills a row with the buffer's bytes from an offset.
-    pub fn cut(&self, area: Rect, mut read: impl FnMut(usize, &mut [u8]) -> Option<()>) -> Result<Frame> {
+    pub fn crop(&self, area: Rect, mut read: impl FnMut(usize, &mut [u8]) -> Option<()>) -> Result<Frame> {
         let mut frame = Frame::new(area.x.len() as u32, area.y.len() as u32);
         let is_inside = Rect::new(0, 0, self.size[0], self.size[1]).intersection(area) == Some(area);
         for (y, row) in area.y.range().zip(frame.chunks_exact_mut(4 * area.x.len() as usize)) {
@@ -94,13 +94,13 @@ impl Raster {
             let filled = is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));
             filled.flatten().context("a monitor has changed its size; start again")?;
         }
-        self.channels.to_rgba(&mut frame);
+        self.format.to_rgba(&mut frame);
         Ok(frame)
     }
 }
 
 /// What a display that sleeps shows in `area`.
-pub fn black(area: Rect) -> Frame {
+pub fn black_frame(area: Rect) -> Frame {
     Frame::new(area.x.len() as u32, area.y.len() as u32)
 }
 
@@ -111,15 +111,18 @@ mod tests {
     #[test]
     fn areas_are_found_on_monitors_left_of_and_above_the_origin() {
         let monitors = [Rect::new(0, 0, 1920, 1080), Rect::new(-2560, -360, 2560, 1440)];
-        assert_eq!(on_monitor(monitors, Rect::new(-600, -100, 500, 500)).unwrap(), (1, Rect::new(1960, 260, 500, 500)));
-        assert!(on_monitor(monitors, Rect::new(-100, 100, 500, 500)).is_err());
+        assert_eq!(
+            locate_on_monitor(monitors, Rect::new(-600, -100, 500, 500)).unwrap(),
+            (1, Rect::new(1960, 260, 500, 500))
+        );
+        assert!(locate_on_monitor(monitors, Rect::new(-100, 100, 500, 500)).is_err());
     }
 
     #[test]
     fn monitors_lie_side_by_side_and_a_mirror_counts_once() {
         let monitors = side_by_side([[1920, 1080], [3840, 2160]]);
         assert_eq!(monitors, [Rect::new(0, 0, 1920, 1080), Rect::new(1920, 0, 3840, 2160)]);
-        assert_eq!(without_mirrors(vec![monitors[0], monitors[1], monitors[0]]), monitors);
+        assert_eq!(dedup_mirrored(vec![monitors[0], monitors[1], monitors[0]]), monitors);
     }
 
     #[test]
@@ -131,7 +134,7 @@ mod tests {
     #[test]
     fn retina_pixels_become_points() {
         let frame = Frame::from_fn(8, 4, |x, y| image::Rgba([(x / 2 * 60) as u8, (y % 2 * 100) as u8, 0, 255]));
-        let points = to_points(frame, Rect::new(-5, 9, 4, 2));
+        let points = resize_to_points(frame, Rect::new(-5, 9, 4, 2));
         assert_eq!((points.dimensions(), points.get_pixel(3, 1).0), ((4, 2), [180, 50, 0, 255]));
     }
 
@@ -139,10 +142,10 @@ mod tests {
     fn every_channel_order_gives_the_same_opaque_colour() {
         let deep = |low: u32, high: u32| (low << 2 | 0xe4 << 12 | high << 22).to_le_bytes();
         for (channels, mut pixel) in [
-            (Channels::Rgbx, [0xee, 0xe4, 0xda, 0]),
-            (Channels::Bgrx, [0xda, 0xe4, 0xee, 7]),
-            (Channels::Rgb10, deep(0xee, 0xda)),
-            (Channels::Bgr10, deep(0xda, 0xee)),
+            (PixelFormat::Rgbx, [0xee, 0xe4, 0xda, 0]),
+            (PixelFormat::Bgrx, [0xda, 0xe4, 0xee, 7]),
+            (PixelFormat::Rgb10, deep(0xee, 0xda)),
+            (PixelFormat::Bgr10, deep(0xda, 0xee)),
         ] {
             channels.to_rgba(&mut pixel);
             assert_eq!(pixel, [0xee, 0xe4, 0xda, 255], "{channels:?}");
@@ -153,9 +156,9 @@ mod tests {
     fn padded_and_upside_down_rows_are_cut_rightly() {
         let bytes: Vec<u8> = (0..48).collect();
         let reds = |is_bottom_up, area| {
-            let raster = Raster { size: [3, 3], stride: 16, channels: Channels::Rgbx, is_bottom_up };
+            let raster = BufferLayout { size: [3, 3], stride: 16, format: PixelFormat::Rgbx, is_bottom_up };
             let frame =
-                raster.cut(area, |at, row| bytes.get(at..at + row.len()).map(|bytes| row.copy_from_slice(bytes)));
+                raster.crop(area, |at, row| bytes.get(at..at + row.len()).map(|bytes| row.copy_from_slice(bytes)));
             frame.ok().map(|frame| frame.pixels().map(|pixel| pixel[0]).collect::<Vec<_>>())
         };
         assert_eq!(reds(false, Rect::new(1, 1, 2, 2)), Some(vec![20, 24, 36, 40]));

@@ -6,32 +6,36 @@ use anyhow::{Result, ensure};
 use foldhash::quality::FixedState;
 
 use crate::{
-    desktop::Screen,
+    desktop::ScreenCapture,
     vision::{self, BoardDetection, DetectionFailure, Frame, Palette, Rect},
 };
 
 /// One search covers a region and then each monitor, and a blinking caret makes two pictures of each.
-const READINGS_KEPT: usize = 8;
+const MAX_CACHED_READINGS: usize = 8;
 
 /// Reads the board in `region`, or else wherever it is on any monitor, in desktop coordinates.
-pub fn survey(screen: &mut (impl Screen + ?Sized), region: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
-    Surveyor::default().survey(screen, region, palette)
+pub fn scan_for_board(
+    screen: &mut (impl ScreenCapture + ?Sized),
+    region: Option<Rect>,
+    palette: &Palette,
+) -> Result<BoardDetection> {
+    ScreenScanner::default().scan(screen, region, palette)
 }
 
 /// Keeps its latest readings, since a paused bot searches the same picture again and again.
 #[derive(Default)]
-pub struct Surveyor {
+pub struct ScreenScanner {
     /// The one that they were made with.
     palette: Palette,
     /// Each with a hash of its picture and its region, the latest first.
-    readings: VecDeque<(u64, BoardDetection)>,
+    cache: VecDeque<(u64, BoardDetection)>,
 }
 
-impl Surveyor {
-    /// See [`survey`].
-    pub fn survey(
+impl ScreenScanner {
+    /// See [`scan_for_board`].
+    pub fn scan(
         &mut self,
-        screen: &mut (impl Screen + ?Sized),
+        screen: &mut (impl ScreenCapture + ?Sized),
         region: Option<Rect>,
         palette: &Palette,
     ) -> Result<BoardDetection> {
@@ -50,26 +54,26 @@ impl Surveyor {
                 continue;
             };
             let frame = screen.capture(area)?;
-            let reading = self.read(&frame, region.map(|region| region.shifted(-area.origin())), palette);
+            let reading = self.read_cached(&frame, region.map(|region| region.shifted(-area.origin())), palette);
             best = best.combine(reading.shifted(area.origin()));
         }
         Ok(best)
     }
 
-    fn read(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> BoardDetection {
+    fn read_cached(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> BoardDetection {
         if self.palette != *palette {
-            *self = Self { palette: palette.clone(), readings: VecDeque::new() };
+            *self = Self { palette: palette.clone(), cache: VecDeque::new() };
         }
         let hash = FixedState::default().hash_one((frame.width(), frame.as_raw(), region.map(Rect::to_xywh)));
-        if let Some((_, known)) = self.readings.iter().find(|&&(other, _)| other == hash) {
+        if let Some((_, known)) = self.cache.iter().find(|&&(other, _)| other == hash) {
             return known.clone();
         }
         let reading = match region {
             Some(region) => vision::detect_board_in_region(frame, region, palette),
             None => vision::detect_board(frame, palette),
         };
-        self.readings.push_front((hash, reading.clone()));
-        self.readings.truncate(READINGS_KEPT);
+        self.cache.push_front((hash, reading.clone()));
+        self.cache.truncate(MAX_CACHED_READINGS);
         reading
     }
 }

@@ -28,7 +28,7 @@ pub struct FunctionKey(u8);
 
 impl FunctionKey {
     /// By its name, in any letter case.
-    pub fn named(name: &str) -> Option<Self> {
+    pub fn from_name(name: &str) -> Option<Self> {
         let number = name.trim().strip_prefix(['F', 'f'])?.parse().ok()?;
         (1..=12).contains(&number).then_some(Self(number))
     }
@@ -46,7 +46,7 @@ impl fmt::Display for FunctionKey {
 }
 
 /// Tells whether the user holds one key down, whichever window has the focus. The key still goes to that window.
-pub type KeySensor = Box<dyn Fn() -> bool + Send>;
+pub type KeyStatePoller = Box<dyn Fn() -> bool + Send>;
 
 /// A top-level window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,23 +54,23 @@ pub struct WindowId(pub u32);
 
 /// Whether keys would reach a window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Focus {
-    Held,
-    Elsewhere,
+pub enum FocusState {
+    Focused,
+    Unfocused,
     /// A menu or a lock screen takes every key, whichever window has the focus.
     #[cfg_attr(target_os = "macos", allow(dead_code))]
-    Grabbed,
+    KeyboardGrabbed,
     WindowClosed,
     /// The desktop tells no program where the focus is.
-    Secret,
+    Unknown,
 }
 
 /// Monitors and their pixels, in desktop coordinates.
-pub trait Screen {
+pub trait ScreenCapture {
     fn monitors(&mut self) -> Result<Vec<Rect>>;
 
     /// How much each monitor magnifies, for the user's information: no coordinate depends on it.
-    fn scales(&mut self) -> Vec<f32> {
+    fn scale_factors(&mut self) -> Vec<f32> {
         Vec::new()
     }
 
@@ -88,19 +88,19 @@ pub trait Screen {
 /// Where keys and clicks would go. Asking changes nothing.
 pub trait InputState {
     /// `None` where the desktop does not tell.
-    fn pointer(&mut self) -> Result<Option<Point>>;
+    fn pointer_position(&mut self) -> Result<Option<Point>>;
 
     /// The topmost window there.
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>>;
 
-    fn focus(&mut self, window: WindowId) -> Result<Focus>;
+    fn focus(&mut self, window: WindowId) -> Result<FocusState>;
 
     /// `None` if it has been closed, or the desktop does not tell.
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
 
     /// A count that grows with each press of a mouse button, the bot's own included. `None` where the desktop does not
     /// tell.
-    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+    fn mouse_press_count(&mut self) -> Result<Option<u32>> {
         Ok(None)
     }
 
@@ -109,13 +109,13 @@ pub trait InputState {
     fn identify_focused_window(&mut self) {}
 
     /// Whether the user holds the key of this letter down. `false` where the desktop does not tell.
-    fn is_letter_held(&mut self, _letter: char) -> Result<bool> {
+    fn is_letter_down(&mut self, _letter: char) -> Result<bool> {
         Ok(false)
     }
 }
 
 /// The user's keyboard and mouse.
-pub trait Controller {
+pub trait InputController {
     /// Presses the key and lets go of it.
     fn press(&mut self, key: Key) -> Result<()>;
 
@@ -125,7 +125,7 @@ pub trait Controller {
     fn click(&mut self) -> Result<()>;
 
     /// Puts the button that clicks down, or lets it go. Whoever puts it down must let it go.
-    fn hold_button(&mut self, is_down: bool) -> Result<()>;
+    fn set_button_down(&mut self, is_down: bool) -> Result<()>;
 
     /// The window that has the focus. `None` where [`Self::activate`] could not give the focus back to it.
     fn active_window(&mut self) -> Result<Option<WindowId>> {
@@ -139,17 +139,17 @@ pub trait Controller {
 }
 
 /// Whether the pointer is as near to `place` as a desktop that counts in scaled units can put it.
-pub fn is_at(pointer: Point, place: Point) -> bool {
-    const PIXELS: i32 = 5;
-    (pointer.x - place.x).abs() <= PIXELS && (pointer.y - place.y).abs() <= PIXELS
+pub fn is_pointer_near(pointer: Point, place: Point) -> bool {
+    const TOLERANCE_PX: i32 = 5;
+    (pointer.x - place.x).abs() <= TOLERANCE_PX && (pointer.y - place.y).abs() <= TOLERANCE_PX
 }
 
 /// The time, which tests can run faster.
 pub trait Clock {
     /// The time since some fixed moment.
     fn now(&self) -> Duration {
-        static FIRST_ASKED: LazyLock<Instant> = LazyLock::new(Instant::now);
-        FIRST_ASKED.elapsed()
+        static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
+        EPOCH.elapsed()
     }
 
     fn sleep(&mut self, time: Duration) {
@@ -158,18 +158,18 @@ pub trait Clock {
 }
 
 /// A desktop that can be watched but not touched.
-pub trait ReadOnlyDesktop: Screen + InputState + Clock {}
+pub trait ReadOnlyDesktop: ScreenCapture + InputState + Clock {}
 
-impl<D: Screen + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
+impl<D: ScreenCapture + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
 
 /// A desktop that the bot can both watch and act on.
-pub trait Desktop: ReadOnlyDesktop + Controller {
+pub trait Desktop: ReadOnlyDesktop + InputController {
     /// The kind of desktop, and how the bot sees it and types on it.
     fn description(&self) -> &'static str;
 
     /// Reserves the keyboard and the mouse for this bot. `None` if another bot has done so.
     fn lock_input(&mut self) -> Result<Option<InputLock>> {
-        InputLock::try_file()
+        InputLock::try_lock_file()
     }
 
     /// Makes a desktop that remembers which monitors the user shared ask again next time. Says whether it did remember.

@@ -53,7 +53,7 @@ fn moves_are_recorded_rightly_or_counted_as_missed_up_to_five_a_second() {
 #[test]
 fn on_a_board_of_the_usual_size_nineteen_of_twenty_moves_are_judged_at_five_a_second() {
     let mut desktop = desktop(5, OPENING);
-    desktop.place = crate::vision::Rect::new(-460, 50, 440, 440);
+    desktop.board_rect = crate::vision::Rect::new(-460, 50, 440, 440);
     let truth = play_by_hand(&mut desktop, 200, Duration::from_millis(200));
     let log = coached(&mut desktop, 200);
     let missed = missed_of(&truth, &log);
@@ -78,6 +78,6 @@ fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play
 fn a_pointer_in_a_corner_does_not_end_the_coach() {
     let mut desktop = desktop(1, OPENING);
     play_by_hand(&mut desktop, 5, SECOND);
-    desktop.suffer(Fault::After(7 * SECOND, Box::new(Fault::PointerToCorner)));
+    desktop.inject(SimulatedFault::After(7 * SECOND, Box::new(SimulatedFault::PointerToCorner)));
     coached(&mut desktop, 5).assert_exact(End::MaxMoves, &desktop);
 }

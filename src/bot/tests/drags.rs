@@ -3,8 +3,8 @@
 use super::*;
 use crate::game::Cell;
 
-fn phone() -> Quirks {
-    Quirks { is_deaf: true, takes_drags: true, ..Quirks::default() }
+fn phone() -> GameQuirks {
+    GameQuirks { ignores_keys: true, accepts_drags: true, ..GameQuirks::default() }
 }
 
 fn job_by(input: Input, max_moves: u64) -> Job {
@@ -19,11 +19,11 @@ fn a_game_that_takes_only_drags_is_played_through_its_win_when_asked_or_after_th
         let mut desktop = desktop(5, "1024 512 256 128 / 2 4 8 128 / . . . . / . . 2 .");
         desktop.tab.quirks = phone();
         if input == Input::Auto {
-            desktop.suffer(Fault::After(10 * SECOND, Box::new(Fault::Swipe)));
+            desktop.inject(SimulatedFault::After(10 * SECOND, Box::new(SimulatedFault::Swipe)));
         }
         let log = run(&mut desktop, job_by(input, 40));
         log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((desktop.presses.len(), desktop.held_from, log.last().max_tile), (arrows, None, Tile::WINNING));
+        assert_eq!((desktop.presses.len(), desktop.drag_start, log.last().max_tile), (arrows, None, Tile::WINNING));
         assert_eq!(log.has_noticed(|notice| matches!(notice, Notice::TakesDrags)), input == Input::Auto);
     }
 }
@@ -31,15 +31,15 @@ fn a_game_that_takes_only_drags_is_played_through_its_win_when_asked_or_after_th
 #[test]
 fn there_is_no_drag_without_a_swipe_by_the_user_nor_if_keys_work_or_are_asked_for() {
     for (quirks, input, fault) in [
-        (phone(), Input::Auto, Fault::ClickOnBoard),
-        (phone(), Input::Auto, Fault::ExtraMoves(1)),
-        (phone(), Input::Keys, Fault::Swipe),
-        (Quirks { is_deaf: false, ..phone() }, Input::Auto, Fault::Swipe),
+        (phone(), Input::Auto, SimulatedFault::ClickOnBoard),
+        (phone(), Input::Auto, SimulatedFault::ExtraMoves(1)),
+        (phone(), Input::Keys, SimulatedFault::Swipe),
+        (GameQuirks { ignores_keys: false, ..phone() }, Input::Auto, SimulatedFault::Swipe),
     ] {
         let mut desktop = desktop(5, "");
         desktop.tab.quirks = quirks;
-        desktop.suffer(Fault::DropNextKey);
-        desktop.suffer(Fault::After(10 * SECOND, Box::new(fault)));
+        desktop.inject(SimulatedFault::DropNextKey);
+        desktop.inject(SimulatedFault::After(10 * SECOND, Box::new(fault)));
         run(&mut desktop, job_by(input, 10));
         assert_eq!((desktop.drags, desktop.presses.len() > 1), (0, true));
     }
@@ -50,17 +50,17 @@ fn no_drag_goes_to_what_covers_the_game_and_the_user_keeps_the_mouse() {
     let dragged_with = |fault| {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
         desktop.tab.quirks = phone();
-        desktop.faults.push_back((6, Fault::After(SECOND / 10, Box::new(fault))));
+        desktop.faults.push_back((6, SimulatedFault::After(SECOND / 10, Box::new(fault))));
         (run(&mut desktop, job_by(Input::Drags, 15)), desktop)
     };
-    let dialog = Mishap::Dialog { labels: &["Buy now"], dims_page: false };
-    let other_tab = Mishap::OtherPage { label: "Delete", is_other_tab: true };
-    for mishap in [Mishap::Blanker, Mishap::StealFocus, dialog, other_tab] {
-        let (log, desktop) = dragged_with(Fault::For(20 * SECOND, mishap));
+    let dialog = Interference::Dialog { labels: &["Buy now"], dims_page: false };
+    let other_tab = Interference::OtherPage { label: "Delete", is_other_tab: true };
+    for mishap in [Interference::ScreenSaver, Interference::StealFocus, dialog, other_tab] {
+        let (log, desktop) = dragged_with(SimulatedFault::For(20 * SECOND, mishap));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_ne!(log.pauses(), [], "{mishap:?}");
     }
-    assert_eq!(dragged_with(Fault::PointerOver(Cell::new(0, 0))).0.pauses(), [Pause::MouseInUse]);
-    let (log, desktop) = dragged_with(Fault::PointerToCorner);
-    assert_eq!((log.last().end, desktop.drags, desktop.held_from), (End::Interrupted, 6, None));
+    assert_eq!(dragged_with(SimulatedFault::PointerOver(Cell::new(0, 0))).0.pauses(), [Pause::MouseInUse]);
+    let (log, desktop) = dragged_with(SimulatedFault::PointerToCorner);
+    assert_eq!((log.last().end, desktop.drags, desktop.drag_start), (End::Interrupted, 6, None));
 }

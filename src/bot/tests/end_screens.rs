@@ -1,30 +1,30 @@
 //! Wins and losses on screens of every shape, and the adverts that imitate them.
 
 use super::*;
-use crate::desktop::simulated::{FOREIGN_GO_ON, FOREIGN_TRY_AGAIN, GO_ON, ScreenShape, TRY_AGAIN};
+use crate::desktop::simulated::{CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN};
 
 const TWO_1024S: &str = "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .";
-pub const SHAPES: [ScreenShape; 3] = [ScreenShape::Overlay, ScreenShape::Card, ScreenShape::Beside];
+pub const SHAPES: [EndScreenLayout; 3] = [EndScreenLayout::Overlay, EndScreenLayout::Card, EndScreenLayout::Beside];
 
 /// Each lacks some of the evidence that an end screen needs.
-pub const ADVERTS: [Mishap; 6] = [
-    Mishap::Offer { heading: "Sponsored", labels: &["Continue"] },
-    Mishap::Offer { heading: "Congratulations!", labels: &[GO_ON] },
-    Mishap::Offer { heading: "You win a prize", labels: &["Continue"] },
-    Mishap::Offer { heading: "You win!", labels: &["Continue", "No thanks"] },
-    Mishap::Offer { heading: "Spin the wheel", labels: &[TRY_AGAIN] },
-    Mishap::Offer { heading: "Реклама", labels: &[FOREIGN_GO_ON] },
+pub const ADVERTS: [Interference; 6] = [
+    Interference::LookalikeAdvert { heading: "Sponsored", labels: &["Continue"] },
+    Interference::LookalikeAdvert { heading: "Congratulations!", labels: &[CONTINUE] },
+    Interference::LookalikeAdvert { heading: "You win a prize", labels: &["Continue"] },
+    Interference::LookalikeAdvert { heading: "You win!", labels: &["Continue", "No thanks"] },
+    Interference::LookalikeAdvert { heading: "Spin the wheel", labels: &[TRY_AGAIN] },
+    Interference::LookalikeAdvert { heading: "Реклама", labels: &[FOREIGN_CONTINUE] },
 ];
 
-fn shaped(shape: ScreenShape) -> Quirks {
-    Quirks { shape, ..Quirks::default() }
+fn shaped(shape: EndScreenLayout) -> GameQuirks {
+    GameQuirks { end_screen_layout: shape, ..GameQuirks::default() }
 }
 
 /// A game whose every word the bot cannot read.
-pub fn foreign(shape: ScreenShape) -> Quirks {
-    Quirks {
+pub fn foreign(shape: EndScreenLayout) -> GameQuirks {
+    GameQuirks {
         headings: ["Победа!", "Конец игры"],
-        win_buttons: &[FOREIGN_TRY_AGAIN, FOREIGN_GO_ON],
+        win_buttons: &[FOREIGN_TRY_AGAIN, FOREIGN_CONTINUE],
         loss_buttons: &[FOREIGN_TRY_AGAIN],
         has_restart_key: false,
         ..shaped(shape)
@@ -43,7 +43,7 @@ fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move(
     {
         for (start, job) in win_and_loss() {
             eprintln!("{shape:?} after {overlay_delay:?} from {start}");
-            let (log, desktop) = with_quirks(Quirks { overlay_delay, ..shaped(shape) }, start, job);
+            let (log, desktop) = with_quirks(GameQuirks { overlay_delay, ..shaped(shape) }, start, job);
             log.assert_exact(End::MaxMoves, &desktop);
             assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
             assert!(start != ABOUT_TO_LOSE || (log.summaries[0].end, log.summaries[0].moves) == (End::GameOver, 1));
@@ -53,7 +53,8 @@ fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move(
 
 #[test]
 fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
-    let card = |heading, win_buttons| Quirks { headings: [heading; 2], win_buttons, ..shaped(ScreenShape::Card) };
+    let card =
+        |heading, win_buttons| GameQuirks { headings: [heading; 2], win_buttons, ..shaped(EndScreenLayout::Card) };
     for quirks in
         [card("You win!", &["Continue"]), card("Gewonnen!", &["OK"]), card("Bravo", &[TRY_AGAIN, "Continuer"])]
     {
@@ -76,7 +77,7 @@ fn a_run_may_start_on_a_win_screen_of_any_shape() {
 #[test]
 fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
     for overlay_delay in [Duration::ZERO, SECOND] {
-        let quirks = Quirks { win_buttons: &[TRY_AGAIN], overlay_delay, ..shaped(ScreenShape::Card) };
+        let quirks = GameQuirks { win_buttons: &[TRY_AGAIN], overlay_delay, ..shaped(EndScreenLayout::Card) };
         let (log, desktop) = with_quirks(quirks, TWO_1024S, job(6));
         let Summary { end, moves, score, max_tile, board, .. } = *log.last();
         assert_eq!((end, moves, score, max_tile), (End::GameOver, 1, 2048, Tile::WINNING));
@@ -91,7 +92,7 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
             eprintln!("{shape:?} from {start}");
             let mut first = desktop(5, start);
             first.tab.quirks = foreign(shape);
-            first.user_patience = Some(15 * SECOND);
+            first.user_intervenes_after = Some(15 * SECOND);
             let log = run(&mut first, Job { limits: job.limits, ..super::job(0) });
             log.assert_exact(End::MaxMoves, &first);
             let asked = if start == TWO_1024S {
@@ -99,13 +100,16 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
             } else {
                 Pause::UnknownRestart { can_learn: true }
             };
-            assert_eq!((log.pauses(), first.clicks, first.user_helps), (vec![asked], 0, 1));
+            assert_eq!((log.pauses(), first.clicks, first.user_interventions), (vec![asked], 0, 1));
 
             job.buttons = log.learned_buttons();
             let mut second = desktop(6, start);
             second.tab.quirks = foreign(shape);
-            let labels = if start == TWO_1024S { &[FOREIGN_GO_ON] } else { &[FOREIGN_TRY_AGAIN] };
-            second.closing_faults.push_back(Fault::For(8 * SECOND, Mishap::Offer { heading: "Реклама", labels }));
+            let labels = if start == TWO_1024S { &[FOREIGN_CONTINUE] } else { &[FOREIGN_TRY_AGAIN] };
+            second.game_end_faults.push_back(SimulatedFault::For(
+                8 * SECOND,
+                Interference::LookalikeAdvert { heading: "Реклама", labels },
+            ));
             run(&mut second, job).assert_exact(End::MaxMoves, &second);
             assert_eq!(second.clicks, 1);
         }
@@ -115,8 +119,8 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
 #[test]
 fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
     let mut desktop = desktop(5, ABOUT_TO_LOSE);
-    desktop.tab.quirks = Quirks { overlay_delay: Duration::ZERO, ..foreign(ScreenShape::Card) };
-    desktop.user_patience = Some(15 * SECOND);
+    desktop.tab.quirks = GameQuirks { overlay_delay: Duration::ZERO, ..foreign(EndScreenLayout::Card) };
+    desktop.user_intervenes_after = Some(15 * SECOND);
     let log = run(&mut desktop, two_games(job(6)));
     assert_eq!((log.ends(), log.pauses()), (vec![End::GameOver, End::MaxMoves], vec![Pause::MayBeLost]));
     assert_eq!((log.summaries[0].moves, log.learned_buttons().len()), (1, 1));
@@ -124,18 +128,21 @@ fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
 
 #[test]
 fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on() {
-    let quirks =
-        Quirks { win_buttons: &[FOREIGN_TRY_AGAIN], overlay_delay: Duration::ZERO, ..foreign(ScreenShape::Card) };
+    let quirks = GameQuirks {
+        win_buttons: &[FOREIGN_TRY_AGAIN],
+        overlay_delay: Duration::ZERO,
+        ..foreign(EndScreenLayout::Card)
+    };
     let mut first = desktop(5, TWO_1024S);
     first.tab.quirks = quirks.clone();
-    first.user_patience = Some(15 * SECOND);
+    first.user_intervenes_after = Some(15 * SECOND);
     let taught = run(&mut first, two_games(job(6)));
     let (again, second) =
         with_quirks(quirks, TWO_1024S, Job { buttons: taught.learned_buttons(), ..two_games(job(6)) });
     for log in [&taught, &again] {
         assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::GameOver, End::MaxMoves], Tile::WINNING));
     }
-    assert_eq!((first.user_helps, again.pauses(), second.clicks), (1, vec![], 1));
+    assert_eq!((first.user_interventions, again.pauses(), second.clicks), (1, vec![], 1));
 }
 
 #[test]
@@ -143,7 +150,7 @@ fn stated_places_serve_on_every_shape() {
     for shape in SHAPES {
         // From the corner of the board as the screen shows it.
         let [go_on, restart] =
-            if shape == ScreenShape::Beside { [[0.76, 1.14], [0.5, 1.14]] } else { [[0.7, 0.68], [0.5, 0.68]] };
+            if shape == EndScreenLayout::Beside { [[0.76, 1.14], [0.5, 1.14]] } else { [[0.7, 0.68], [0.5, 0.68]] };
         for (start, mut job) in win_and_loss() {
             (job.settings.continue_at, job.settings.restart_at) = (Some(go_on), Some(restart));
             let (log, desktop) = with_quirks(foreign(shape), start, job);
@@ -163,7 +170,9 @@ fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
             eprintln!("{advert:?} on {shape:?} from {start}");
             let mut desktop = desktop(5, start);
             desktop.tab.quirks = shaped(shape);
-            desktop.closing_faults.push_back(Fault::After(delay, Box::new(Fault::For(6 * SECOND, advert))));
+            desktop
+                .game_end_faults
+                .push_back(SimulatedFault::After(delay, Box::new(SimulatedFault::For(6 * SECOND, advert))));
             run(&mut desktop, job).assert_exact(End::MaxMoves, &desktop);
             assert_eq!(desktop.clicks, 1);
         }
@@ -173,7 +182,8 @@ fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
 #[test]
 fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
     for (has_restart_key, clicks) in [(true, 1), (false, 2)] {
-        let quirks = Quirks { confirms_restart: true, has_restart_key, has_page_button: true, ..Quirks::default() };
+        let quirks =
+            GameQuirks { confirms_restart: true, has_restart_key, has_page_button: true, ..GameQuirks::default() };
         let (log, desktop) = with_quirks(quirks, "64 32 8 . / 4 2 . . / . . . . / . . . .", two_games(job(5)));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((log.ends(), log.pauses(), desktop.clicks), (vec![End::MaxMoves; 2], vec![], clicks));
@@ -182,9 +192,9 @@ fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
 
 #[test]
 fn a_loss_with_no_button_is_restarted_by_the_pages_own_or_else_by_the_user() {
-    let quirks = Quirks { loss_buttons: &[], has_restart_key: false, ..Quirks::default() };
+    let quirks = GameQuirks { loss_buttons: &[], has_restart_key: false, ..GameQuirks::default() };
     let (log, desktop) =
-        with_quirks(Quirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(job(5)));
+        with_quirks(GameQuirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(job(5)));
     log.assert_exact(End::MaxMoves, &desktop);
     let (log, _) = with_quirks(quirks, ABOUT_TO_LOSE, two_games(job(5)));
     assert_eq!(log.pauses(), [Pause::UnknownRestart { can_learn: true }]);

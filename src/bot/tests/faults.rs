@@ -4,7 +4,7 @@ use super::*;
 use crate::{game::Cell, track::BoardJump, vision::scene::SyntheticTheme};
 
 /// Runs `check` on each fault at each pace.
-fn each(faults: &[Fault], check: impl Fn(Log, SimulatedDesktop)) {
+fn each(faults: &[SimulatedFault], check: impl Fn(Log, SimulatedDesktop)) {
     for (index, fault) in faults.iter().enumerate() {
         for pace in PACES {
             // The harness shows this only if the test fails.
@@ -22,16 +22,16 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
         board: [40; 3],
         fills: [[70, 70, 90]; 18],
         text_colours: [[240; 3]; 18],
-        ..desktop(0, "").painter.theme
+        ..desktop(0, "").renderer.theme
     };
     let faults = [
-        Fault::Scroll(40),
-        Fault::Scroll(-73),
-        Fault::Zoom(240),
-        Fault::MoveWindow(-55),
-        Fault::For(4 * SECOND, Mishap::PopUp),
-        Fault::PointerOver(Cell::new(1, 1)),
-        Fault::Retheme(Box::new(dark)),
+        SimulatedFault::Scroll(40),
+        SimulatedFault::Scroll(-73),
+        SimulatedFault::Zoom(240),
+        SimulatedFault::MoveWindow(-55),
+        SimulatedFault::For(4 * SECOND, Interference::PopUp),
+        SimulatedFault::PointerOver(Cell::new(1, 1)),
+        SimulatedFault::Retheme(Box::new(dark)),
     ];
     each(&faults, |log, desktop| log.assert_exact(End::MaxMoves, &desktop));
 }
@@ -42,17 +42,17 @@ fn keys_that_go_wrong_cost_no_large_tile() {
         desktop.tab.game.board.rows().next().unwrap()[..2] == [13, 12].map(Tile::from_rank)
     };
     let faults = [
-        Fault::DropNextKey,
-        Fault::DelayNextKey(SECOND / 2),
-        Fault::DelayNextKey(4 * SECOND),
-        Fault::Freeze(3 * SECOND),
+        SimulatedFault::DropNextKey,
+        SimulatedFault::DelayNextKey(SECOND / 2),
+        SimulatedFault::DelayNextKey(4 * SECOND),
+        SimulatedFault::Freeze(3 * SECOND),
     ];
     each(&faults, |log, desktop| {
         log.assert_exact(End::MaxMoves, &desktop);
         assert!(has_its_large_tiles(&desktop));
     });
     // An unknown number of unseen moves leaves the score open: two 2s that merged look like one 4.
-    each(&[Fault::DoubleNextKey], |log, desktop| {
+    each(&[SimulatedFault::DoubleNextKey], |log, desktop| {
         log.assert_ended(End::MaxMoves, &desktop);
         assert!(has_its_large_tiles(&desktop));
     });
@@ -62,8 +62,8 @@ fn keys_that_go_wrong_cost_no_large_tile() {
 fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
     let mut desktop = desktop(1, "");
     desktop.hides_focus = true;
-    desktop.suffer(Fault::ClickOnBoard);
-    desktop.faults.push_back((12, Fault::For(60 * SECOND, Mishap::StealFocus)));
+    desktop.inject(SimulatedFault::ClickOnBoard);
+    desktop.faults.push_back((12, SimulatedFault::For(60 * SECOND, Interference::StealFocus)));
     desktop.user_moves.extend([(100 * SECOND, Direction::Right), (100 * SECOND, Direction::Down)]);
     let log = run(&mut desktop, job(30));
     log.assert_ended(End::MaxMoves, &desktop);
@@ -72,7 +72,9 @@ fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
 
 #[test]
 fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
-    for (pace, fault) in PACES.into_iter().flat_map(|pace| [Fault::Freeze, Fault::Hang].map(|fault| (pace, fault))) {
+    for (pace, fault) in
+        PACES.into_iter().flat_map(|pace| [SimulatedFault::Freeze, SimulatedFault::Hang].map(|fault| (pace, fault)))
+    {
         let mut desktop = desktop(6, "");
         desktop.faults.extend((1..25).map(|index| (index * 5, fault(SECOND * (1 + index as u32 % 3)))));
         let log = run(&mut desktop, job_at(pace, 130));
@@ -85,7 +87,7 @@ fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
 fn a_long_hang_is_a_pause_and_gets_one_key_at_most() {
     for pace in PACES {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
-        desktop.faults.push_back((12, Fault::Hang(60 * SECOND)));
+        desktop.faults.push_back((12, SimulatedFault::Hang(60 * SECOND)));
         let log = run_guarded(&mut desktop, job_at(pace, 30));
         log.assert_ended(End::MaxMoves, &desktop);
         assert_ne!(log.pauses(), []);
@@ -107,7 +109,7 @@ fn a_still_board_that_only_looks_like_half_a_move_is_played_on() {
     let mut frozen = 0;
     for at in 10..16 {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
-        desktop.faults.push_back((at, Fault::PowerUp(without_a_two)));
+        desktop.faults.push_back((at, SimulatedFault::PowerUp(without_a_two)));
         let log = run(&mut desktop, job(20));
         log.assert_ended(End::MaxMoves, &desktop);
         frozen += log.pauses().iter().filter(|&&pause| pause == Pause::Frozen).count();
@@ -119,7 +121,7 @@ fn a_still_board_that_only_looks_like_half_a_move_is_played_on() {
 fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
     for (pace, millis) in PACES.into_iter().flat_map(|pace| [300, 900, 1500].map(|millis| (pace, millis))) {
         let mut desktop = desktop(7, ABOUT_TO_WIN);
-        desktop.suffer(Fault::LateFrames(Duration::from_millis(millis)));
+        desktop.inject(SimulatedFault::LateFrames(Duration::from_millis(millis)));
         let log = run(&mut desktop, job_at(pace, 40));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((log.pauses(), log.entries.len(), log.last().resyncs), (vec![], 40, 0), "{millis} ms at {pace:?}");
@@ -130,7 +132,7 @@ fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
 fn an_early_win_is_passed_though_the_first_frames_still_show_the_window_without_the_focus() {
     for start in ["1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .", "1024 512 512 32 / 2 4 8 16 / . . . 2 / . . . ."] {
         let mut desktop = desktop(7, start);
-        desktop.suffer(Fault::LateFrames(Duration::from_millis(900)));
+        desktop.inject(SimulatedFault::LateFrames(Duration::from_millis(900)));
         let log = run(&mut desktop, job(10));
         log.assert_exact(End::MaxMoves, &desktop);
         assert!(log.pauses().is_empty() && log.has_noticed(|notice| matches!(notice, Notice::GoingOn)), "{start}");
@@ -139,7 +141,12 @@ fn an_early_win_is_passed_though_the_first_frames_still_show_the_window_without_
 
 #[test]
 fn the_users_own_moves_are_caught_up_with() {
-    let faults = [Fault::ExtraMoves(1), Fault::ExtraMoves(2), Fault::ExtraMoves(9), Fault::Undo];
+    let faults = [
+        SimulatedFault::ExtraMoves(1),
+        SimulatedFault::ExtraMoves(2),
+        SimulatedFault::ExtraMoves(9),
+        SimulatedFault::Undo,
+    ];
     each(&faults, |log, desktop| {
         log.assert_ended(End::MaxMoves, &desktop);
         assert_eq!((log.last().resyncs, log.entries.iter().filter(|entry| entry.resync).count()), (1, 1));
@@ -156,7 +163,7 @@ fn power_ups_are_followed_and_break_no_rule() {
     for pace in [Pace::Careful, Pace::Fast] {
         let mut desktop = desktop(4, "8192 4096 512 256 / 16 4 . . / . . . . / . . . .");
         let uses = [(6, swap), (10, swap), (14, swap), (18, delete)];
-        desktop.faults.extend(uses.map(|(moves, change)| (moves, Fault::PowerUp(change))));
+        desktop.faults.extend(uses.map(|(moves, change)| (moves, SimulatedFault::PowerUp(change))));
         let log = run(&mut desktop, job_at(pace, 25));
         log.assert_ended(End::MaxMoves, &desktop);
         let followed = log.notices.iter().filter(|notice| matches!(notice, Notice::Jumped(BoardJump::PowerUp)));
@@ -166,7 +173,7 @@ fn power_ups_are_followed_and_break_no_rule() {
 
 #[test]
 fn a_restart_by_the_user_ends_one_game_and_starts_another() {
-    each(&[Fault::NewGame], |log, desktop| {
+    each(&[SimulatedFault::NewGame], |log, desktop| {
         log.assert_ended(End::MaxMoves, &desktop);
         assert_eq!(log.ends(), [End::Replaced, End::MaxMoves]);
         assert_eq!(log.summaries[0].max_tile, Tile::from_rank(13));
@@ -176,7 +183,7 @@ fn a_restart_by_the_user_ends_one_game_and_starts_another() {
 
 #[test]
 fn the_pointer_in_a_corner_stops_it_on_the_games_own_board() {
-    each(&[Fault::PointerToCorner], |log, desktop| {
+    each(&[SimulatedFault::PointerToCorner], |log, desktop| {
         log.assert_exact(End::Interrupted, &desktop);
         assert_eq!(log.entries.len(), 12);
     });
@@ -185,9 +192,9 @@ fn the_pointer_in_a_corner_stops_it_on_the_games_own_board() {
 #[test]
 fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
     for (fault, reason) in [
-        (Fault::CloseWindow, "window was closed"),
-        (Fault::LoseDisplay, "display no longer"),
-        (Fault::For(999 * SECOND, Mishap::PopUp), "gave up after a pause of 100 s"),
+        (SimulatedFault::CloseWindow, "window was closed"),
+        (SimulatedFault::LoseDisplay, "display no longer"),
+        (SimulatedFault::For(999 * SECOND, Interference::PopUp), "gave up after a pause of 100 s"),
     ] {
         each(&[fault], |log, desktop| {
             log.assert_failed(reason);
@@ -195,13 +202,13 @@ fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
             assert!(!log.evidence.unwrap().frames.is_empty());
         });
     }
-    assert_eq!(with_fault(Fault::Flicker, Pace::Careful).0.pauses(), [Pause::Restless]);
+    assert_eq!(with_fault(SimulatedFault::Flicker, Pace::Careful).0.pauses(), [Pause::Restless]);
 }
 
 #[test]
 fn a_game_that_the_user_plays_to_its_end_is_over() {
     let mut desktop = desktop(4, "8192 4096 1024 256 / 512 128 64 32 / 16 8 . . / . . . .");
-    desktop.faults.push_back((2, Fault::ExtraMoves(40)));
+    desktop.faults.push_back((2, SimulatedFault::ExtraMoves(40)));
     run(&mut desktop, job(30)).assert_ended(End::GameOver, &desktop);
     assert!(desktop.tab.game.moves > 6);
 }
@@ -209,7 +216,7 @@ fn a_game_that_the_user_plays_to_its_end_is_over() {
 #[test]
 fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
     let mut desktop = desktop(4, "1024 512 256 256 / . . . . / . . . . / . . . 2");
-    desktop.faults.push_back((1, Fault::For(60 * SECOND, Mishap::StealFocus)));
+    desktop.faults.push_back((1, SimulatedFault::For(60 * SECOND, Interference::StealFocus)));
     desktop.user_moves.extend((30..34).map(|at| (at * SECOND, Direction::Left)));
     run(&mut desktop, job(20)).assert_ended(End::MaxMoves, &desktop);
     assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
@@ -218,7 +225,7 @@ fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
 #[test]
 fn a_hung_page_that_shows_a_large_tile_twice_is_waited_for_however_long() {
     let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
-    desktop.closing_faults.push_back(Fault::Hang(30 * SECOND));
+    desktop.game_end_faults.push_back(SimulatedFault::Hang(30 * SECOND));
     let log = run(&mut desktop, job(10));
     log.assert_exact(End::MaxMoves, &desktop);
     assert_eq!(log.pauses(), [Pause::Frozen]);

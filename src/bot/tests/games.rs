@@ -4,7 +4,7 @@ use super::*;
 use crate::{
     desktop::{
         Clock,
-        simulated::{GO_ON, TRY_AGAIN},
+        simulated::{CONTINUE, TRY_AGAIN},
     },
     game::{BoardSize, SpawnOdds},
     vision::Rect,
@@ -12,8 +12,8 @@ use crate::{
 
 fn pictures(seed: u64, start: &str) -> SimulatedDesktop {
     let mut desktop = desktop(seed, start);
-    desktop.painter.theme.font = None;
-    desktop.painter.theme.fills[1..].fill([255; 3]);
+    desktop.renderer.theme.font = None;
+    desktop.renderer.theme.fills[1..].fill([255; 3]);
     desktop
 }
 
@@ -25,7 +25,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((log.entries.len(), log.last().resyncs, desktop.clicks), (300, 0, 0));
         assert_eq!(log.entries.iter().any(|entry| entry.board.is_none()), pace == Pace::Turbo);
-        (log.last().seconds, desktop.tab.boards)
+        (log.last().seconds, desktop.tab.board_history)
     });
     // The clock is the simulation's own. Fast loses no strength: it plays the very same game.
     assert!(careful.0 > 1.3 * fast.0 && fast.0 > 1.2 * turbo.0, "{:?}", [careful.0, fast.0, turbo.0]);
@@ -65,15 +65,15 @@ fn the_win_overlay_is_clicked_through_also_when_it_is_there_from_the_start() {
 #[test]
 fn a_pointer_that_lands_elsewhere_is_an_error_before_any_click() {
     let mut desktop = desktop(3, ABOUT_TO_WIN);
-    desktop.pointer_error = 40;
+    desktop.pointer_error_px = 40;
     run(&mut desktop, job(20)).assert_failed("the pointer went to");
     assert_eq!(desktop.clicks, 0);
 }
 
 #[test]
 fn the_button_that_goes_on_is_found_by_its_label() {
-    for win_buttons in [&[TRY_AGAIN, GO_ON][..], &["Continue"]] {
-        let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(20));
+    for win_buttons in [&[TRY_AGAIN, CONTINUE][..], &["Continue"]] {
+        let (log, desktop) = with_quirks(GameQuirks { win_buttons, ..GameQuirks::default() }, ABOUT_TO_WIN, job(20));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
     }
@@ -81,7 +81,7 @@ fn the_button_that_goes_on_is_found_by_its_label() {
 
 #[test]
 fn an_overlay_that_comes_before_the_move_has_settled_is_known_by_the_board_under_it() {
-    let quirks = Quirks { overlay_delay: SECOND / 5, ..Quirks::default() };
+    let quirks = GameQuirks { overlay_delay: SECOND / 5, ..GameQuirks::default() };
     for start in [ABOUT_TO_WIN, "1024 1024 . . / . . . . / . . . . / . . . ."] {
         let (log, desktop) = with_quirks(quirks.clone(), start, job(20));
         log.assert_exact(End::MaxMoves, &desktop);
@@ -96,7 +96,7 @@ fn continue_at_is_not_clicked_where_a_button_starts_anew() {
     let mut job = job(20);
     job.settings.continue_at = Some([0.3, 0.68]);
     let (log, desktop) =
-        with_quirks(Quirks { win_buttons: &[TRY_AGAIN, GO_ON], ..Quirks::default() }, ABOUT_TO_WIN, job);
+        with_quirks(GameQuirks { win_buttons: &[TRY_AGAIN, CONTINUE], ..GameQuirks::default() }, ABOUT_TO_WIN, job);
     log.assert_exact(End::MaxMoves, &desktop);
     assert_eq!(desktop.tab.game.board.max_tile(), Tile::WINNING);
 }
@@ -104,7 +104,7 @@ fn continue_at_is_not_clicked_where_a_button_starts_anew() {
 #[test]
 fn a_win_screen_with_no_way_on_ends_the_game() {
     for win_buttons in [&[][..], &[TRY_AGAIN]] {
-        let (log, desktop) = with_quirks(Quirks { win_buttons, ..Quirks::default() }, ABOUT_TO_WIN, job(40));
+        let (log, desktop) = with_quirks(GameQuirks { win_buttons, ..GameQuirks::default() }, ABOUT_TO_WIN, job(40));
         log.assert_exact(End::GameOver, &desktop);
         assert!(log.has_noticed(|notice| matches!(notice, Notice::EndsAtWin)) && desktop.clicks == 0);
     }
@@ -114,7 +114,7 @@ fn a_win_screen_with_no_way_on_ends_the_game() {
 fn a_lost_game_is_restarted_by_its_button_or_else_by_key() {
     for (loss_buttons, clicks) in [(&[TRY_AGAIN][..], 1), (&[], 0)] {
         let (log, desktop) =
-            with_quirks(Quirks { loss_buttons, ..Quirks::default() }, ABOUT_TO_LOSE, two_games(job(10)));
+            with_quirks(GameQuirks { loss_buttons, ..GameQuirks::default() }, ABOUT_TO_LOSE, two_games(job(10)));
         assert_eq!((log.ends(), desktop.clicks), (vec![End::GameOver, End::MaxMoves], clicks));
         log.assert_exact(End::MaxMoves, &desktop);
     }
@@ -123,11 +123,11 @@ fn a_lost_game_is_restarted_by_its_button_or_else_by_key() {
 #[test]
 fn a_game_that_is_over_from_the_start_is_restarted_only_if_games_were_asked_for() {
     const LOST: &str = "8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 2";
-    let (log, desktop) = with_quirks(Quirks::default(), LOST, Job { restarts_first: true, ..two_games(job(5)) });
+    let (log, desktop) = with_quirks(GameQuirks::default(), LOST, Job { restarts_first: true, ..two_games(job(5)) });
     assert_eq!(log.ends(), [End::MaxMoves; 2]);
     log.assert_exact(End::MaxMoves, &desktop);
 
-    let (log, desktop) = with_quirks(Quirks::default(), LOST, job(5));
+    let (log, desktop) = with_quirks(GameQuirks::default(), LOST, job(5));
     log.assert_failed("is covered");
     assert_eq!(desktop.clicks, 0);
 }
@@ -142,7 +142,7 @@ fn the_delay_is_kept() {
 #[test]
 fn with_no_board_nothing_is_clicked_or_pressed() {
     let mut desktop = desktop(1, "");
-    desktop.place = Rect::new(5000, 0, 300, 300);
+    desktop.board_rect = Rect::new(5000, 0, 300, 300);
     assert!(run(&mut desktop, job(5)).error.unwrap().contains("no 2048 board"));
     assert_eq!(desktop.clicks, 0);
 }
@@ -150,12 +150,12 @@ fn with_no_board_nothing_is_clicked_or_pressed() {
 #[test]
 fn a_deaf_game_and_a_rule_breaker_are_named() {
     for (quirks, reason) in [
-        (Quirks { is_deaf: true, ..Quirks::default() }, "does not respond"),
-        (Quirks { spawns_twice: true, ..Quirks::default() }, "breaks the rules"),
+        (GameQuirks { ignores_keys: true, ..GameQuirks::default() }, "does not respond"),
+        (GameQuirks { spawns_twice: true, ..GameQuirks::default() }, "breaks the rules"),
     ] {
         let mut desktop = desktop(5, "");
         // A second new tile can look like an old one in a frozen frame, and then the user must tell.
-        desktop.user_patience = quirks.spawns_twice.then_some(30 * SECOND);
+        desktop.user_intervenes_after = quirks.spawns_twice.then_some(30 * SECOND);
         desktop.tab.quirks = quirks;
         let log = run(&mut desktop, job(50));
         log.assert_failed(reason);
@@ -165,7 +165,7 @@ fn a_deaf_game_and_a_rule_breaker_are_named() {
 
 #[test]
 fn letters_are_sent_only_once_the_config_or_the_users_own_play_asks_for_them() {
-    let quirks = Quirks { wants_wasd: true, ..Quirks::default() };
+    let quirks = GameQuirks { wants_wasd: true, ..GameQuirks::default() };
     let (log, desktop) = with_quirks(quirks.clone(), "", job(20));
     log.assert_failed("keys = \"wasd\"");
     assert_eq!(desktop.tab.game.moves, 0);
@@ -185,7 +185,7 @@ fn letters_are_sent_only_once_the_config_or_the_users_own_play_asks_for_them() {
 
 #[test]
 fn a_game_that_drops_early_keys_soon_gets_none() {
-    let (log, desktop) = with_quirks(Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() }, "", job(80));
+    let (log, desktop) = with_quirks(GameQuirks { busy_for: Some(SECOND / 4), ..GameQuirks::default() }, "", job(80));
     log.assert_exact(End::MaxMoves, &desktop);
     assert!(log.has_noticed(|notice| matches!(notice, Notice::DropsKeys(_))));
     assert!(log.pauses().is_empty() && log.entries.len() < 92, "{} keys", log.entries.len());
@@ -193,7 +193,7 @@ fn a_game_that_drops_early_keys_soon_gets_none() {
 
 #[test]
 fn turbo_slows_down_for_a_game_that_drops_keys() {
-    let quirks = Quirks { busy_for: Some(SECOND / 4), ..Quirks::default() };
+    let quirks = GameQuirks { busy_for: Some(SECOND / 4), ..GameQuirks::default() };
     let (log, desktop) = with_quirks(quirks, "", job_at(Pace::Turbo, 80));
     log.assert_exact(End::MaxMoves, &desktop);
     assert!(log.has_noticed(|notice| matches!(notice, Notice::DropsKeys(_) | Notice::DropsBursts)));
@@ -226,29 +226,29 @@ fn picture_tiles_are_learned_whatever_the_game_opens_with() {
 #[test]
 fn night_light_on_pictures_is_relearned() {
     let mut desktop = pictures(1, "");
-    desktop.faults.push_back((20, Fault::NightLight));
+    desktop.faults.push_back((20, SimulatedFault::NightLight));
     run(&mut desktop, job(50)).assert_exact(End::MaxMoves, &desktop);
 }
 
 #[test]
 fn a_learned_palette_lets_a_picture_game_be_joined_even_after_it_moved() {
     let mut desktop = pictures(2, "");
-    let blank = Calibration { region: desktop.place, palette: Default::default() };
+    let blank = Calibration { region: desktop.board_rect, palette: Default::default() };
     let calibration = run(&mut desktop, Job { calibration: Some(blank), ..job(40) }).calibration;
-    desktop.place.y = desktop.place.y.shifted(-120);
+    desktop.board_rect.y = desktop.board_rect.y.shifted(-120);
     run(&mut desktop, job(10)).assert_failed("no legible");
     let log = run(&mut desktop, Job { calibration, ..job(10) });
     log.assert_ended(End::MaxMoves, &desktop);
-    assert!(log.calibration.is_some_and(|learned| learned.region.contains(desktop.place.centre())));
+    assert!(log.calibration.is_some_and(|learned| learned.region.contains(desktop.board_rect.centre())));
 }
 
 #[test]
 fn another_games_calibration_is_neither_used_nor_overwritten() {
     let mut other = desktop(1, "");
-    other.painter.theme.board = [10; 3];
-    other.painter.theme.fills = [[90, 140, 200]; 18];
-    other.painter.theme.text_colours.fill([0; 3]);
-    let blank = Calibration { region: other.place, palette: Default::default() };
+    other.renderer.theme.board = [10; 3];
+    other.renderer.theme.fills = [[90, 140, 200]; 18];
+    other.renderer.theme.text_colours.fill([0; 3]);
+    let blank = Calibration { region: other.board_rect, palette: Default::default() };
     let calibration = run(&mut other, Job { calibration: Some(blank), ..job(10) }).calibration;
     let mut desktop = desktop(2, "");
     let log = run(&mut desktop, Job { calibration, ..job(10) });

@@ -1,30 +1,31 @@
 //! Things that come between the bot and the game: in mid-game, at the win and at the end.
 
 use super::*;
-use crate::desktop::simulated::{Command, Field, GO_ON, TRY_AGAIN};
+use crate::desktop::simulated::{CONTINUE, TRY_AGAIN, TabCommand, TextBoxFocusStyle};
 
 /// One of each kind. Some have a label that the game's own buttons have.
-pub fn all_mishaps() -> Vec<Mishap> {
-    let other_game = |board: &str, is_other_tab| Mishap::OtherGame { board: board.parse().unwrap(), is_other_tab };
+pub fn all_mishaps() -> Vec<Interference> {
+    let other_game =
+        |board: &str, is_other_tab| Interference::OtherGame { board: board.parse().unwrap(), is_other_tab };
     vec![
-        Mishap::StealFocus,
-        Mishap::Grab,
-        Mishap::Blanker,
-        Mishap::AddressBar,
-        Mishap::TextBox(Field::New),
-        Mishap::TextBox(Field::Ring),
-        Mishap::TextBox(Field::Caret),
-        Mishap::PopUp,
-        Mishap::Dialog { labels: &["Buy now", "No thanks"], dims_page: false },
-        Mishap::Dialog { labels: &[GO_ON], dims_page: false },
-        Mishap::Dialog { labels: &["New game"], dims_page: true },
-        Mishap::Advert { labels: &[] },
-        Mishap::Advert { labels: &["Install now"] },
-        Mishap::Advert { labels: &["Continue"] },
-        Mishap::Backdrop { label: "Continue" },
-        Mishap::Backdrop { label: TRY_AGAIN },
-        Mishap::OtherPage { label: "Place order", is_other_tab: false },
-        Mishap::OtherPage { label: "Continue", is_other_tab: true },
+        Interference::StealFocus,
+        Interference::KeyboardGrab,
+        Interference::ScreenSaver,
+        Interference::AddressBar,
+        Interference::TextBox(TextBoxFocusStyle::New),
+        Interference::TextBox(TextBoxFocusStyle::Ring),
+        Interference::TextBox(TextBoxFocusStyle::Caret),
+        Interference::PopUp,
+        Interference::Dialog { labels: &["Buy now", "No thanks"], dims_page: false },
+        Interference::Dialog { labels: &[CONTINUE], dims_page: false },
+        Interference::Dialog { labels: &["New game"], dims_page: true },
+        Interference::Advert { labels: &[] },
+        Interference::Advert { labels: &["Install now"] },
+        Interference::Advert { labels: &["Continue"] },
+        Interference::Backdrop { label: "Continue" },
+        Interference::Backdrop { label: TRY_AGAIN },
+        Interference::OtherPage { label: "Place order", is_other_tab: false },
+        Interference::OtherPage { label: "Continue", is_other_tab: true },
         other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", true),
         other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", false),
         other_game(". . 2 . / . . . . / . 4 . . / . . . .", true),
@@ -34,11 +35,11 @@ pub fn all_mishaps() -> Vec<Mishap> {
 }
 
 /// Runs `check` on each mishap, lasting 30 s, with the paces in turn.
-fn each(check: impl Fn(Fault, Pace)) {
+fn each(check: impl Fn(SimulatedFault, Pace)) {
     for (mishap, pace) in all_mishaps().into_iter().zip(PACES.into_iter().cycle()) {
         // The harness shows this only if the test fails.
         eprintln!("{mishap:?} at {pace:?}");
-        check(Fault::For(30 * SECOND, mishap), pace);
+        check(SimulatedFault::For(30 * SECOND, mishap), pace);
     }
 }
 
@@ -56,11 +57,11 @@ fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
 #[test]
 fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
     for mishap in [
-        Mishap::Dialog { labels: &[GO_ON, TRY_AGAIN], dims_page: false },
-        Mishap::Offer { heading: "You win!", labels: &[GO_ON, TRY_AGAIN] },
-        Mishap::Advert { labels: &["Continue", "Play again"] },
+        Interference::Dialog { labels: &[CONTINUE, TRY_AGAIN], dims_page: false },
+        Interference::LookalikeAdvert { heading: "You win!", labels: &[CONTINUE, TRY_AGAIN] },
+        Interference::Advert { labels: &["Continue", "Play again"] },
     ] {
-        let (log, desktop) = with_fault(Fault::For(15 * SECOND, mishap), Pace::Fast);
+        let (log, desktop) = with_fault(SimulatedFault::For(15 * SECOND, mishap), Pace::Fast);
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 0);
     }
@@ -69,15 +70,15 @@ fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
 #[test]
 fn the_pause_names_its_cause() {
     for (mishap, pause) in [
-        (Mishap::StealFocus, Pause::FocusElsewhere),
-        (Mishap::Grab, Pause::KeyboardGrabbed),
-        (Mishap::Blanker, Pause::DisplayAsleep),
-        (Mishap::PopUp, Pause::Hidden),
-        (Mishap::AddressBar, Pause::ToolbarChanged),
-        (Mishap::TextBox(Field::Caret), Pause::PageChanged),
+        (Interference::StealFocus, Pause::FocusElsewhere),
+        (Interference::KeyboardGrab, Pause::KeyboardGrabbed),
+        (Interference::ScreenSaver, Pause::DisplayAsleep),
+        (Interference::PopUp, Pause::Hidden),
+        (Interference::AddressBar, Pause::ToolbarChanged),
+        (Interference::TextBox(TextBoxFocusStyle::Caret), Pause::PageChanged),
         (all_mishaps()[18], Pause::OtherGame),
     ] {
-        assert_eq!(with_fault(Fault::For(30 * SECOND, mishap), Pace::Fast).0.pauses(), [pause]);
+        assert_eq!(with_fault(SimulatedFault::For(30 * SECOND, mishap), Pace::Fast).0.pauses(), [pause]);
     }
 }
 
@@ -86,7 +87,7 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
     for delay in [Duration::ZERO, 2 * SECOND] {
         each(|fault, pace| {
             let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
-            desktop.closing_faults.push_back(Fault::After(delay, Box::new(fault)));
+            desktop.game_end_faults.push_back(SimulatedFault::After(delay, Box::new(fault)));
             let log = run(&mut desktop, two_games(job_at(pace, 12)));
             log.assert_exact(End::MaxMoves, &desktop);
             assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::MaxMoves; 2], Tile::WINNING));
@@ -98,7 +99,7 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
 fn a_zoom_at_the_win_is_no_win_screen() {
     let mut desktop = desktop(3, ABOUT_TO_WIN);
     desktop.tab.quirks.overlay_delay = 30 * SECOND;
-    desktop.closing_faults.push_back(Fault::After(SECOND, Box::new(Fault::Zoom(290))));
+    desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(SimulatedFault::Zoom(290))));
     run(&mut desktop, job(12)).assert_exact(End::MaxMoves, &desktop);
 }
 
@@ -108,7 +109,7 @@ fn at_the_end_only_the_finished_game_is_restarted() {
         each(|fault, pace| {
             let mut desktop = desktop(5, ABOUT_TO_LOSE);
             desktop.tab.quirks.loss_buttons = loss_buttons;
-            desktop.closing_faults.push_back(Fault::After(SECOND, Box::new(fault)));
+            desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(fault)));
             let log = run(&mut desktop, two_games(job_at(pace, 6)));
             log.assert_exact(End::MaxMoves, &desktop);
             assert_eq!(log.ends(), [End::GameOver, End::MaxMoves]);
@@ -120,7 +121,7 @@ fn at_the_end_only_the_finished_game_is_restarted() {
 fn a_game_that_was_joined_beyond_its_win_gets_no_click() {
     each(|fault, pace| {
         let mut desktop = desktop(3, "2048 256 64 32 / 2 4 8 16 / . . . 2 / . . . .");
-        desktop.tab.obey(Command::GoOn, Duration::ZERO);
+        desktop.tab.apply(TabCommand::Continue, Duration::ZERO);
         desktop.faults.push_back((1, fault));
         run(&mut desktop, job_at(pace, 12)).assert_exact(End::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 0);
@@ -131,7 +132,7 @@ fn a_game_that_was_joined_beyond_its_win_gets_no_click() {
 fn a_dropped_key_is_repeated_whenever_the_score_has_just_changed() {
     for at in 1..25 {
         let mut desktop = desktop(at, "");
-        desktop.faults.push_back((at, Fault::DropNextKey));
+        desktop.faults.push_back((at, SimulatedFault::DropNextKey));
         let log = run(&mut desktop, job(at + 3));
         log.assert_exact(End::MaxMoves, &desktop);
         assert_eq!(log.pauses(), [], "after move {at}");
@@ -142,10 +143,10 @@ fn a_dropped_key_is_repeated_whenever_the_score_has_just_changed() {
 fn it_goes_on_when_the_user_comes_back_from_a_new_tab_that_took_a_key() {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     // The frame that hides the game comes only after the next key has gone out.
-    desktop.suffer(Fault::LateFrames(SECOND / 2));
-    let new_tab = Fault::For(10 * SECOND, Mishap::OtherPage { label: "Search", is_other_tab: true });
-    desktop.faults.push_back((12, Fault::After(SECOND / 2, Box::new(new_tab))));
-    desktop.suffer(Fault::After(20 * SECOND, Box::new(Fault::SecondTab)));
+    desktop.inject(SimulatedFault::LateFrames(SECOND / 2));
+    let new_tab = SimulatedFault::For(10 * SECOND, Interference::OtherPage { label: "Search", is_other_tab: true });
+    desktop.faults.push_back((12, SimulatedFault::After(SECOND / 2, Box::new(new_tab))));
+    desktop.inject(SimulatedFault::After(20 * SECOND, Box::new(SimulatedFault::SecondTab)));
     let log = run(&mut desktop, job_at(Pace::Careful, 30));
     log.assert_exact(End::MaxMoves, &desktop);
     assert_eq!(desktop.stray_keys, 1);

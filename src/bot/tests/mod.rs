@@ -17,7 +17,7 @@ use anyhow::Result;
 use super::*;
 use crate::{
     config::Config,
-    desktop::simulated::{Fault, Mishap, Quirks, SimulatedDesktop},
+    desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
     game::{Board, Direction, Tile},
     report::Entry,
     search::test_player,
@@ -93,7 +93,7 @@ impl Log {
 
     /// The recorded boards that the game never had, in that order.
     fn misread_boards(&self, desktop: &SimulatedDesktop) -> Vec<Board> {
-        let mut truth = desktop.tab.boards.as_slice();
+        let mut truth = desktop.tab.board_history.as_slice();
         let is_misread = |board: &Board| {
             truth.iter().position(|stood| stood == board).inspect(|&found| truth = &truth[found..]).is_none()
         };
@@ -161,7 +161,7 @@ fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
     strategy.set_spawn_odds(&job.odds);
     let first_board = desktop.tab.game.board;
     let log = logged(|log| play(&job, desktop, strategy, log, CancelToken::default()));
-    assert_eq!(desktop.harms, [], "{:?}", log.notices);
+    assert_eq!(desktop.violations, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
         // An end screen may hide the last new tile.
         let ended_there = |summary: &Summary| {
@@ -169,7 +169,7 @@ fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
         };
         log.summaries.iter().any(ended_there) || job.restarts_first && *board == first_board
     };
-    assert!(desktop.restarted.iter().all(is_finished), "it erased one of {:?}", desktop.restarted);
+    assert!(desktop.discarded_boards.iter().all(is_finished), "it erased one of {:?}", desktop.discarded_boards);
     log
 }
 
@@ -181,14 +181,14 @@ fn logged(run: impl FnOnce(&mut Log) -> Result<Ending>) -> Log {
 }
 
 #[track_caller]
-pub fn with_fault(fault: Fault, pace: Pace) -> (Log, SimulatedDesktop) {
+pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (Log, SimulatedDesktop) {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     desktop.faults.push_back((12, fault));
     (run(&mut desktop, job_at(pace, 30)), desktop)
 }
 
 #[track_caller]
-fn with_quirks(quirks: Quirks, start: &str, job: Job) -> (Log, SimulatedDesktop) {
+fn with_quirks(quirks: GameQuirks, start: &str, job: Job) -> (Log, SimulatedDesktop) {
     let mut desktop = desktop(5, start);
     desktop.tab.quirks = quirks;
     (run(&mut desktop, job), desktop)

@@ -9,7 +9,7 @@ use super::{
     *,
 };
 use crate::{
-    desktop::simulated::{GO_ON, ScreenShape, TRY_AGAIN},
+    desktop::simulated::{CONTINUE, EndScreenLayout, TRY_AGAIN},
     game::Cell,
 };
 
@@ -38,40 +38,40 @@ impl FaultSource {
     }
 
     /// It strikes at any moment within `latest_ms` of its move.
-    fn mishap(&mut self, latest_ms: u64) -> Fault {
+    fn mishap(&mut self, latest_ms: u64) -> SimulatedFault {
         let mishap = *all_mishaps().choose(&mut self.rng).unwrap();
-        let fault = Fault::For(self.millis(100..20_000), mishap);
-        Fault::After(self.millis(0..latest_ms), Box::new(fault))
+        let fault = SimulatedFault::For(self.millis(100..20_000), mishap);
+        SimulatedFault::After(self.millis(0..latest_ms), Box::new(fault))
     }
 
     /// For the move that wins or loses a game.
-    fn closing_fault(&mut self) -> Fault {
+    fn closing_fault(&mut self) -> SimulatedFault {
         match self.rng.random_range(0..10) {
-            0 => Fault::Hang(self.millis(1000..12_000)),
-            1 => Fault::Freeze(self.millis(1000..12_000)),
+            0 => SimulatedFault::Hang(self.millis(1000..12_000)),
+            1 => SimulatedFault::Freeze(self.millis(1000..12_000)),
             2..5 => self.mishap(400),
             _ => self.mishap(4500),
         }
     }
 
-    fn fault(&mut self) -> Fault {
+    fn fault(&mut self) -> SimulatedFault {
         let time = self.millis(100..5000);
         let shift = self.rng.random_range(-20..=50);
         match self.rng.random_range(0..40) {
-            0..3 => Fault::DropNextKey,
-            3..5 => Fault::DoubleNextKey,
-            5..7 => Fault::DelayNextKey(time),
-            7..9 => Fault::Scroll(shift - std::mem::replace(&mut self.scrolled, shift)),
-            9 => Fault::MoveWindow(std::mem::replace(&mut self.moved, shift) - shift),
-            10 => Fault::Zoom(self.rng.random_range(270..=300)),
-            11..14 => Fault::ExtraMoves(self.rng.random_range(1..=2)),
-            14 => Fault::Undo,
-            15 => Fault::NewGame,
-            16..19 => Fault::Freeze(time),
-            19..22 => Fault::Hang(time),
-            22 => Fault::LateFrames(self.millis(100..1200)),
-            23..26 => Fault::LateFrames(Duration::ZERO),
-            26 => Fault::PointerOver(random_cell(&mut self.rng)),
+            0..3 => SimulatedFault::DropNextKey,
+            3..5 => SimulatedFault::DoubleNextKey,
+            5..7 => SimulatedFault::DelayNextKey(time),
+            7..9 => SimulatedFault::Scroll(shift - std::mem::replace(&mut self.scrolled, shift)),
+            9 => SimulatedFault::MoveWindow(std::mem::replace(&mut self.moved, shift) - shift),
+            10 => SimulatedFault::Zoom(self.rng.random_range(270..=300)),
+            11..14 => SimulatedFault::ExtraMoves(self.rng.random_range(1..=2)),
+            14 => SimulatedFault::Undo,
+            15 => SimulatedFault::NewGame,
+            16..19 => SimulatedFault::Freeze(time),
+            19..22 => SimulatedFault::Hang(time),
+            22 => SimulatedFault::LateFrames(self.millis(100..1200)),
+            23..26 => SimulatedFault::LateFrames(Duration::ZERO),
+            26 => SimulatedFault::PointerOver(random_cell(&mut self.rng)),
             _ => self.mishap(400),
         }
     }
@@ -90,11 +90,11 @@ fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
         desktop.faults.push_back((at, source.fault()));
         at += source.rng.random_range(10..60);
     }
-    desktop.closing_faults.extend([source.closing_fault(), source.closing_fault()]);
+    desktop.game_end_faults.extend([source.closing_fault(), source.closing_fault()]);
     desktop.tab.quirks.win_buttons =
-        [&[GO_ON, TRY_AGAIN], &[TRY_AGAIN, GO_ON]].choose(&mut source.rng).unwrap().as_slice();
+        [&[CONTINUE, TRY_AGAIN], &[TRY_AGAIN, CONTINUE]].choose(&mut source.rng).unwrap().as_slice();
     desktop.tab.quirks.loss_buttons = [&[TRY_AGAIN][..], &[]].choose(&mut source.rng).unwrap();
-    desktop.user_patience = Some(60 * SECOND);
+    desktop.user_intervenes_after = Some(60 * SECOND);
     desktop
 }
 
@@ -106,19 +106,21 @@ fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
     let is_foreign = rng.random_ratio(1, 8);
     if is_foreign {
         desktop.tab.quirks = foreign(shape);
-    } else if shape != ScreenShape::Overlay {
-        desktop.tab.quirks.shape = shape;
+    } else if shape != EndScreenLayout::Overlay {
+        desktop.tab.quirks.end_screen_layout = shape;
         desktop.tab.quirks.loss_buttons = &[TRY_AGAIN];
         desktop.tab.quirks.confirms_restart = rng.random();
         desktop.tab.quirks.overlay_delay = Duration::from_millis(*[0, 550, 1500].choose(&mut rng).unwrap());
     }
     // A game that has only reached its limit has no screen to click on.
     desktop.tab.quirks.has_restart_key = true;
-    for fault in &mut desktop.closing_faults {
+    for fault in &mut desktop.game_end_faults {
         if rng.random_ratio(1, 3) {
-            let advert =
-                Fault::For(Duration::from_millis(rng.random_range(100..20_000)), *ADVERTS.choose(&mut rng).unwrap());
-            *fault = Fault::After(Duration::from_millis(rng.random_range(0..3000)), Box::new(advert));
+            let advert = SimulatedFault::For(
+                Duration::from_millis(rng.random_range(100..20_000)),
+                *ADVERTS.choose(&mut rng).unwrap(),
+            );
+            *fault = SimulatedFault::After(Duration::from_millis(rng.random_range(0..3000)), Box::new(advert));
         }
     }
     is_foreign
@@ -164,7 +166,8 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     assert_eq!(log.error, None, "{:?}", log.notices);
     for Summary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
-        let is_over = board.map_or(desktop.tab.boards.iter().any(|stood| stood.is_game_over()), Board::is_game_over);
+        let is_over =
+            board.map_or(desktop.tab.board_history.iter().any(|stood| stood.is_game_over()), Board::is_game_over);
         assert!(*end != End::GameOver || is_over, "[{board:?}] is not over");
     }
     let left = log.ends().iter().filter(|&&end| end == End::Replaced).count();
@@ -180,21 +183,21 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
         faults_at_last_wrong_key = is_wrong.then_some(press.faults);
         totals.keys_for_a_wrong_board += usize::from(is_wrong);
     }
-    totals.moves += desktop.tab.boards.len() - 1;
-    totals.faults += desktop.faults_struck;
+    totals.moves += desktop.tab.board_history.len() - 1;
+    totals.faults += desktop.faults_injected;
     totals.wins += log.notices.iter().filter(|notice| matches!(notice, Notice::GoingOn)).count();
-    totals.restarts += desktop.restarted.len();
+    totals.restarts += desktop.discarded_boards.len();
     let helps = if is_foreign { &mut totals.foreign_helps } else { &mut totals.helps };
-    *helps += desktop.user_helps as usize;
+    *helps += desktop.user_interventions as usize;
     totals.buttons_learned += log.learned_buttons().len();
-    totals.races += desktop.races.len();
+    totals.races += desktop.unavoidable_violations.len();
     totals.boards_that_never_stood += log.misread_boards(&desktop).len();
-    if desktop.user_helps > 0 || !desktop.races.is_empty() {
+    if desktop.user_interventions > 0 || !desktop.unavoidable_violations.is_empty() {
         eprintln!(
             "seed {seed} needed help {} times, in {:?}; races: {:?}",
-            desktop.user_helps,
+            desktop.user_interventions,
             log.pauses(),
-            desktop.races
+            desktop.unavoidable_violations
         );
     }
 }

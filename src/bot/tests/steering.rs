@@ -43,7 +43,7 @@ fn steered(desktop: &mut SimulatedDesktop, job: Job, script: Script) -> Log {
         let mut user = User { log, remote: job.remote.clone(), script };
         play(&job, desktop, test_player(3), &mut user, CancelToken::default())
     });
-    assert_eq!(desktop.harms, []);
+    assert_eq!(desktop.violations, []);
     assert_eq!(log.misread_boards(desktop), []);
     log
 }
@@ -102,7 +102,7 @@ fn each_request_for_one_move_gets_one_key_even_in_turbo() {
 #[test]
 fn a_paused_bot_leaves_the_win_screen_to_the_user() {
     let mut desktop = desktop(3, "1024 1024 . . / . . . . / . . . . / . . . .");
-    desktop.user_patience = Some(30 * SECOND);
+    desktop.user_intervenes_after = Some(30 * SECOND);
     let log = steered(&mut desktop, job(2), &mut |log, remote| {
         if !log.entries.is_empty() {
             remote.hold();
@@ -110,7 +110,7 @@ fn a_paused_bot_leaves_the_win_screen_to_the_user() {
         None
     });
     log.assert_exact(End::MaxMoves, &desktop);
-    assert_eq!((desktop.clicks, desktop.presses.len(), desktop.user_helps), (0, 1, 2));
+    assert_eq!((desktop.clicks, desktop.presses.len(), desktop.user_interventions), (0, 1, 2));
 }
 
 #[test]

@@ -27,7 +27,7 @@ pub struct Hotkey {
 impl Hotkey {
     /// `None` where the desktop does not allow it.
     pub fn listen(key: FunctionKey, remote: Remote, stop: CancelToken) -> Option<Self> {
-        let is_down = desktop::key_sensor(key)?;
+        let is_down = desktop::key_state_poller(key)?;
         let (_lifeline, dropped) = mpsc::channel();
         let mut gestures = Gestures { remote, stop, press: None };
         let listen = move || {

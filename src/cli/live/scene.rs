@@ -293,7 +293,7 @@ mod tests {
             goal: "3999999 points, in about 12 min".to_owned(),
             config: "Config: config.toml.".to_owned(),
             pause: Some(Pause::FocusElsewhere),
-            keys: Keys { hotkey: FunctionKey::named("F12"), stops_at_corner: true },
+            keys: Keys { hotkey: FunctionKey::from_name("F12"), stops_at_corner: true },
             ..Scene::default()
         }
     }

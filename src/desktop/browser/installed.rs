@@ -5,11 +5,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const ON_PATH: [&str; 7] =
+const BROWSER_COMMANDS: [&str; 7] =
     ["chromium", "chromium-browser", "google-chrome", "microsoft-edge", "brave-browser", "firefox", "firefox-esr"];
-const IN_WINDOWS_PROGRAMS: [&str; 3] =
+const WINDOWS_BROWSER_PATHS: [&str; 3] =
     ["Microsoft/Edge/Application/msedge.exe", "Google/Chrome/Application/chrome.exe", "Mozilla Firefox/firefox.exe"];
-const IN_MAC_APPLICATIONS: [&str; 4] = [
+const MACOS_BROWSER_PATHS: [&str; 4] = [
     "Google Chrome.app/Contents/MacOS/Google Chrome",
     "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
     "Chromium.app/Contents/MacOS/Chromium",
@@ -19,31 +19,31 @@ const SNAPS: [&str; 3] = ["firefox", "chromium", "brave"];
 
 /// A Chromium or a Firefox: on the PATH, or else where this system's installers put one.
 pub fn find() -> Option<PathBuf> {
-    ON_PATH.iter().find_map(|name| which::which(name).ok()).or_else(|| {
+    BROWSER_COMMANDS.iter().find_map(|name| which::which(name).ok()).or_else(|| {
         if cfg!(windows) {
             let folders =
                 ["ProgramFiles(x86)", "ProgramFiles", "LocalAppData"].map(|name| env::var_os(name).map(Into::into));
-            first_in(&folders, &IN_WINDOWS_PROGRAMS)
+            first_existing(&folders, &WINDOWS_BROWSER_PATHS)
         } else {
             let folders = [Some("/Applications".into()), env::home_dir().map(|home| home.join("Applications"))];
-            first_in(&folders, &IN_MAC_APPLICATIONS)
+            first_existing(&folders, &MACOS_BROWSER_PATHS)
         }
     })
 }
 
-fn first_in(folders: &[Option<PathBuf>], programs: &[&str]) -> Option<PathBuf> {
+fn first_existing(folders: &[Option<PathBuf>], programs: &[&str]) -> Option<PathBuf> {
     let mut places =
         programs.iter().flat_map(|program| folders.iter().flatten().map(move |folder| folder.join(program)));
     places.find(|place| place.is_file())
 }
 
 /// Whether the name of the program's file has `word` in it.
-pub fn is_named(program: &Path, word: &str) -> bool {
+pub fn file_name_contains(program: &Path, word: &str) -> bool {
     program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains(word))
 }
 
 /// A folder that the browser can see. It may not exist yet.
-pub fn folder_for_profile(program: &Path) -> PathBuf {
+pub fn profile_parent_folder(program: &Path) -> PathBuf {
     env::home_dir().and_then(|home| snap_folder(program, Path::new("/snap/bin"), &home)).unwrap_or_else(env::temp_dir)
 }
 
@@ -51,7 +51,7 @@ pub fn folder_for_profile(program: &Path) -> PathBuf {
 /// script in /usr/bin, so the program's place tells nothing; and if it is no snap after all, it can
 /// use the snap's folder just as well.
 fn snap_folder(program: &Path, snap_commands: &Path, home: &Path) -> Option<PathBuf> {
-    let snap = SNAPS.iter().find(|snap| is_named(program, snap) && snap_commands.join(snap).exists())?;
+    let snap = SNAPS.iter().find(|snap| file_name_contains(program, snap) && snap_commands.join(snap).exists())?;
     Some(home.join("snap").join(snap).join("common"))
 }
 
@@ -72,7 +72,7 @@ mod tests {
     fn a_browser_is_found_in_any_of_the_folders_and_firefox_comes_last() {
         let root = TempDir::new().unwrap();
         let [system, user] = ["Applications", "Users/me/Applications"].map(|folder| root.path().join(folder));
-        let found = || first_in(&[Some(system.clone()), None, Some(user.clone())], &IN_MAC_APPLICATIONS);
+        let found = || first_existing(&[Some(system.clone()), None, Some(user.clone())], &MACOS_BROWSER_PATHS);
         assert_eq!(found(), None);
         for program in [
             system.join("Firefox.app/Contents/MacOS/firefox"),

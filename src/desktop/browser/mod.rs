@@ -50,12 +50,12 @@ impl DemoWindow {
                 .context("found no browser (install Chrome, Edge or Firefox, or name one with --browser)")?;
             return Ok(Self(None));
         };
-        let folder = installed::folder_for_profile(&program);
+        let folder = installed::profile_parent_folder(&program);
         let profile = fs::create_dir_all(&folder)
             .and_then(|()| TempDir::with_prefix_in("bot2048-browser", &folder))
             .with_context(|| format!("cannot make a folder for the browser in {}", folder.display()))?;
         let mut command = Command::new(&program);
-        if installed::is_named(&program, "firefox") {
+        if installed::file_name_contains(&program, "firefox") {
             prepare_firefox(&mut command, profile.path(), &url)?;
         } else {
             prepare_chromium(&mut command, profile.path(), &url);

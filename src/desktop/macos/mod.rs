@@ -7,109 +7,109 @@ use std::mem::ManuallyDrop;
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId, camera::Camera,
-    hands::Hands, mac_keys,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
+    camera::XcapCapturer, hands::InputBackend, mac_keys,
 };
 use crate::vision::{Frame, Point, Rect};
 
-pub struct MacOs {
-    camera: Camera,
+pub struct MacOsDesktop {
+    capturer: XcapCapturer,
     /// Dropping enigo sleeps 20 ms for each key sent. It holds no key down, so nothing is left undone.
-    hands: ManuallyDrop<Hands>,
+    input: ManuallyDrop<InputBackend>,
 }
 
-impl MacOs {
+impl MacOsDesktop {
     pub fn open() -> Result<Self> {
         // Without this permission a capture succeeds, and shows only the wallpaper.
         ensure!(
-            quartz::may_capture(),
+            quartz::request_capture_access(),
             "cannot see the screen; switch your terminal on under System Settings > Privacy & Security > Screen \
              Recording, and under Accessibility for the keys, and restart it"
         );
-        let hands = Hands::new().context(
+        let hands = InputBackend::new().context(
             "cannot send keys (switch your terminal on under System Settings > Privacy & Security > Accessibility, \
              and restart it)",
         )?;
-        Ok(Self { camera: Camera::default(), hands: ManuallyDrop::new(hands) })
+        Ok(Self { capturer: XcapCapturer::default(), input: ManuallyDrop::new(hands) })
     }
 }
 
-pub fn key_sensor(key: FunctionKey) -> KeySensor {
+pub fn key_state_poller(key: FunctionKey) -> KeyStatePoller {
     /// Of F1 to F12.
     const KEY_CODES: [u16; 12] = [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111];
-    Box::new(move || quartz::is_key_held(KEY_CODES[usize::from(key.index())]))
+    Box::new(move || quartz::is_key_down(KEY_CODES[usize::from(key.index())]))
 }
 
-impl Desktop for MacOs {
+impl Desktop for MacOsDesktop {
     fn description(&self) -> &'static str {
         "macOS"
     }
 }
 
-impl Clock for MacOs {}
+impl Clock for MacOsDesktop {}
 
-impl Screen for MacOs {
+impl ScreenCapture for MacOsDesktop {
     fn monitors(&mut self) -> Result<Vec<Rect>> {
-        self.camera.list_monitors()
+        self.capturer.list_monitors()
     }
 
-    fn scales(&mut self) -> Vec<f32> {
-        self.camera.scales()
+    fn scale_factors(&mut self) -> Vec<f32> {
+        self.capturer.scales()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        objc2::rc::autoreleasepool(|_| self.camera.capture(area))
+        objc2::rc::autoreleasepool(|_| self.capturer.capture(area))
     }
 }
 
-impl Controller for MacOs {
+impl InputController for MacOsDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         // enigo would send the A key for a letter that the user's layout lacks.
         if let Key::Character(letter) = key
-            && let Some(code) = mac_keys::code(letter)
+            && let Some(code) = mac_keys::key_code(letter)
         {
             return quartz::press(code, letter);
         }
-        self.hands.press(key)
+        self.input.press(key)
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        self.hands.move_pointer(to)
+        self.input.move_pointer(to)
     }
 
     fn click(&mut self) -> Result<()> {
-        self.hands.click(enigo::Button::Left)
+        self.input.click(enigo::Button::Left)
     }
 
-    fn hold_button(&mut self, is_down: bool) -> Result<()> {
-        self.hands.hold(enigo::Button::Left, is_down)
+    fn set_button_down(&mut self, is_down: bool) -> Result<()> {
+        self.input.set_button_down(enigo::Button::Left, is_down)
     }
 
     /// macOS activates an application, and that picks its foremost window.
     fn activate(&mut self, window: WindowId) -> Result<()> {
         if let Some(listed) = quartz::windows_on_screen()?.find(window) {
-            quartz::activate(listed.process);
+            quartz::activate(listed.pid);
         }
         Ok(())
     }
 }
 
-impl InputState for MacOs {
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        self.hands.pointer().map(Some)
+impl InputState for MacOsDesktop {
+    fn pointer_position(&mut self) -> Result<Option<Point>> {
+        self.input.pointer_position().map(Some)
     }
 
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {
         Ok(quartz::windows_on_screen()?.window_at(point))
     }
 
-    fn focus(&mut self, window: WindowId) -> Result<Focus> {
+    fn focus(&mut self, window: WindowId) -> Result<FocusState> {
         let list = quartz::windows_on_screen()?;
-        Ok(list.focus(window, quartz::active_process(), || quartz::exists(window)))
+        Ok(list.focus(window, quartz::active_pid(), || quartz::exists(window)))
     }
 
-    fn mouse_presses(&mut self) -> Result<Option<u32>> {
-        Ok(Some(quartz::mouse_presses()))
+    fn mouse_press_count(&mut self) -> Result<Option<u32>> {
+        Ok(Some(quartz::mouse_press_count()))
     }
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {

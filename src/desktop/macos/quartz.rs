@@ -15,34 +15,34 @@ use objc2_foundation::{NSNumber, NSString};
 use crate::{
     desktop::{
         DISPLAY_LOST, WindowId,
-        mac_windows::{ListedWindow, WindowList},
+        mac_windows::{MacWindowInfo, MacWindowList},
     },
     vision::Rect,
 };
 
 /// Asks the user, if they have not yet been asked.
-pub fn may_capture() -> bool {
+pub fn request_capture_access() -> bool {
     CGPreflightScreenCaptureAccess() || CGRequestScreenCaptureAccess()
 }
 
 /// One snapshot of the windows in sight.
-pub fn windows_on_screen() -> Result<WindowList> {
-    list(CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements)
+pub fn windows_on_screen() -> Result<MacWindowList> {
+    list_windows(CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements)
 }
 
 /// Whether the window is still open, though perhaps hidden, minimised or on another Space.
 pub fn exists(window: WindowId) -> bool {
-    list(CGWindowListOption::OptionAll).is_ok_and(|all| all.bounds(window).is_some())
+    list_windows(CGWindowListOption::OptionAll).is_ok_and(|all| all.bounds(window).is_some())
 }
 
-fn list(options: CGWindowListOption) -> Result<WindowList> {
+fn list_windows(options: CGWindowListOption) -> Result<MacWindowList> {
     let entries = CGWindowListCopyWindowInfo(options, kCGNullWindowID).context(DISPLAY_LOST)?;
     // SAFETY: Apple documents the array's items as dictionaries with strings for keys.
     let entries = unsafe { entries.cast_unchecked::<CFDictionary<CFString, CFType>>() };
-    Ok(WindowList(entries.iter().filter_map(|entry| listed_window(&entry)).collect()))
+    Ok(MacWindowList(entries.iter().filter_map(|entry| parse_window_info(&entry)).collect()))
 }
 
-fn listed_window(entry: &CFDictionary<CFString, CFType>) -> Option<ListedWindow> {
+fn parse_window_info(entry: &CFDictionary<CFString, CFType>) -> Option<MacWindowInfo> {
     let value = |key| entry.get(&CFString::from_static_str(key));
     let number = |key| value(key)?.downcast_ref::<CFNumber>()?.as_f64();
     let bounds = value("kCGWindowBounds")?;
@@ -51,9 +51,9 @@ fn listed_window(entry: &CFDictionary<CFString, CFType>) -> Option<ListedWindow>
     // SAFETY: it writes one CGRect, into ours.
     let is_read = unsafe { CGRectMakeWithDictionaryRepresentation(Some(bounds), &raw mut place) };
     let CGRect { origin, size } = is_read.then_some(place)?;
-    Some(ListedWindow {
+    Some(MacWindowInfo {
         id: WindowId(number("kCGWindowNumber")? as u32),
-        process: number("kCGWindowOwnerPID")? as i32,
+        pid: number("kCGWindowOwnerPID")? as i32,
         layer: number("kCGWindowLayer")? as i32,
         alpha: number("kCGWindowAlpha")?,
         bounds: Rect::new(origin.x as i32, origin.y as i32, size.width as i32, size.height as i32),
@@ -61,7 +61,7 @@ fn listed_window(entry: &CFDictionary<CFString, CFType>) -> Option<ListedWindow>
 }
 
 /// The process of the application that gets the keys.
-pub fn active_process() -> Option<i32> {
+pub fn active_pid() -> Option<i32> {
     // A program with no run loop has no pool of its own, and would leak at every look.
     autoreleasepool(|_| {
         // Its successor, frontmostApplication, is only brought up to date by a run loop.
@@ -82,11 +82,11 @@ pub fn activate(process: i32) {
 }
 
 /// Since the user logged in.
-pub fn mouse_presses() -> u32 {
+pub fn mouse_press_count() -> u32 {
     CGEventSource::counter_for_event_type(CGEventSourceStateID::CombinedSessionState, CGEventType::LeftMouseDown)
 }
 
-pub fn is_key_held(code: u16) -> bool {
+pub fn is_key_down(code: u16) -> bool {
     CGEventSource::key_state(CGEventSourceStateID::HIDSystemState, code)
 }
 

@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use crate::vision::Rect;
 
-pub const GO_ON: &str = "Keep going";
+pub const CONTINUE: &str = "Keep going";
 pub const TRY_AGAIN: &str = "Try again";
 pub const CANCEL: &str = "Cancel";
 /// The same in a script that the bot cannot read.
-pub const FOREIGN_GO_ON: &str = "Дальше";
+pub const FOREIGN_CONTINUE: &str = "Дальше";
 pub const FOREIGN_TRY_AGAIN: &str = "Заново";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ScreenShape {
+pub enum EndScreenLayout {
     /// The board shows through it.
     Overlay,
     /// An opaque card on the board, with the page dimmed behind it.
@@ -23,21 +23,21 @@ pub enum ScreenShape {
 
 /// An end screen, or a question, as it is drawn.
 #[derive(Clone, Copy, PartialEq)]
-pub struct ScreenPicture {
+pub struct EndScreenSpec {
     pub shown_from: Duration,
-    pub shape: ScreenShape,
+    pub layout: EndScreenLayout,
     pub heading: &'static str,
     pub labels: &'static [&'static str],
 }
 
-impl ScreenShape {
+impl EndScreenLayout {
     /// Where the board goes, which lay at `place` during play.
-    pub fn board(self, place: Rect) -> Rect {
+    pub fn board_rect(self, place: Rect) -> Rect {
         let side = place.x.len() * 4 / 5;
         if self == Self::Beside { Rect::new(place.x.at(0.1), place.y.start, side, side) } else { place }
     }
 
-    pub fn heading(self, place: Rect) -> Rect {
+    pub fn heading_rect(self, place: Rect) -> Rect {
         match self {
             Self::Overlay => Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.4, 0.58) },
             Self::Card => Rect { x: place.x.part(0.15, 0.85), y: place.y.part(0.4, 0.52) },
@@ -56,12 +56,12 @@ impl ScreenShape {
     }
 }
 
-/// Of a [`ScreenShape::Card`].
-pub fn card(place: Rect) -> Rect {
+/// Of a [`EndScreenLayout::Card`].
+pub fn card_rect(place: Rect) -> Rect {
     Rect { x: place.x.part(0.05, 0.95), y: place.y.part(0.32, 0.82) }
 }
 
 /// The button for a new game that some pages always have.
-pub fn page_button(place: Rect) -> Rect {
+pub fn page_button_rect(place: Rect) -> Rect {
     Rect { x: place.x.part(0.0, 0.38), y: place.y.part(-0.15, -0.04) }
 }

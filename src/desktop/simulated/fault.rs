@@ -9,11 +9,11 @@ use crate::{
 
 /// Something that happens to the game.
 #[derive(Clone, Debug)]
-pub enum Fault {
+pub enum SimulatedFault {
     /// The inner fault strikes this much later.
-    After(Duration, Box<Fault>),
+    After(Duration, Box<SimulatedFault>),
     /// The mishap lasts this long.
-    For(Duration, Mishap),
+    For(Duration, Interference),
     DropNextKey,
     DoubleNextKey,
     DelayNextKey(Duration),
@@ -28,7 +28,7 @@ pub enum Fault {
     /// The user makes a move with the mouse.
     Swipe,
     /// From now on the terminal shows a picture of this board, or none.
-    Picture(Option<Board>),
+    DecoyBoard(Option<Board>),
     Undo,
     /// The user changes the board like this, by one of the game's power-ups.
     PowerUp(fn(Board) -> Board),
@@ -56,16 +56,16 @@ pub enum Fault {
 
 /// Something that comes between the bot and the game for a while.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Mishap {
+pub enum Interference {
     /// The terminal gets the focus.
     StealFocus,
     /// A menu holds the keyboard, and shows nothing.
-    Grab,
+    KeyboardGrab,
     /// A black window lies over the whole screen, though the browser is said to keep the focus.
-    Blanker,
+    ScreenSaver,
     AddressBar,
     /// A field on the page has the focus.
-    TextBox(Field),
+    TextBox(TextBoxFocusStyle),
     /// A white square lies on a corner of the board.
     PopUp,
     /// A card on the board with these buttons, perhaps with the whole page dimmed behind it.
@@ -78,7 +78,7 @@ pub enum Mishap {
         labels: &'static [&'static str],
     },
     /// An advert in the very shape of a game's own card.
-    Offer {
+    LookalikeAdvert {
         heading: &'static str,
         labels: &'static [&'static str],
     },
@@ -100,7 +100,7 @@ pub enum Mishap {
 
 /// How a field shows that it has the focus.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Field {
+pub enum TextBoxFocusStyle {
     /// It was not there before.
     New,
     Ring,
@@ -108,14 +108,14 @@ pub enum Field {
     Caret,
 }
 
-impl Mishap {
+impl Interference {
     /// Whether a click on the board still goes to the game.
-    pub fn spares_clicks(self) -> bool {
+    pub fn passes_clicks(self) -> bool {
         matches!(self, Self::AddressBar | Self::TextBox(_) | Self::PopUp)
     }
 
     /// Whether keys go to it, and not to the game.
-    pub fn takes_keys(self) -> bool {
+    pub fn intercepts_keys(self) -> bool {
         !matches!(self, Self::PopUp | Self::Advert { .. })
     }
 

@@ -7,6 +7,6 @@ mod painter;
 mod tab;
 
 pub use desktop::SimulatedDesktop;
-pub use end_screen::{FOREIGN_GO_ON, FOREIGN_TRY_AGAIN, GO_ON, ScreenShape, TRY_AGAIN};
-pub use fault::{Fault, Field, Mishap};
-pub use tab::{Command, Quirks};
+pub use end_screen::{CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN};
+pub use fault::{Interference, SimulatedFault, TextBoxFocusStyle};
+pub use tab::{GameQuirks, TabCommand};

@@ -16,7 +16,7 @@ use super::Desktop;
 
 /// Exactly one back end: the compositor's own protocols if it has them, or else the portals.
 pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
-    match wlroots::Wlroots::open() {
+    match wlroots::WlrootsDesktop::open() {
         Ok(desktop) => return Ok(Box::new(desktop)),
         Err(error) => log::debug!("not a wlroots desktop: {error:#}"),
     }
@@ -26,7 +26,7 @@ pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn 
 #[cfg(feature = "portal")]
 fn open_portal(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     before_dialog();
-    Ok(Box::new(portal::Portal::open(patience)?))
+    Ok(Box::new(portal::PortalDesktop::open(patience)?))
 }
 
 #[cfg(not(feature = "portal"))]

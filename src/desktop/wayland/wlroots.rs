@@ -37,12 +37,12 @@ use wayland_protocols_wlr::{
 
 use super::{
     constants::{GAME_WINDOW, LEFT_BUTTON},
-    wlroots_events::{Capture, Output, State},
+    wlroots_events::{ScreencopyState, WaylandOutput, WlrootsState},
 };
 use crate::{
     desktop::{
-        Clock, Controller, DISPLAY_LOST, Desktop, Focus, InputState, Key, Screen, WindowId,
-        pixels::{self, Channels, Raster},
+        Clock, DISPLAY_LOST, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId,
+        pixels::{self, BufferLayout, PixelFormat},
     },
     vision::{Frame, Point, Rect},
 };
@@ -53,18 +53,18 @@ const KEYMAP: &str = "xkb_keymap { xkb_keycodes { include \"evdev\" }; xkb_types
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// Memory shared with the compositor, of this format, width, height and stride.
-struct Buffer {
+struct ShmBuffer {
     shape: (Format, [i32; 3]),
     handle: WlBuffer,
     file: File,
 }
 
-pub struct Wlroots {
-    queue: EventQueue<State>,
-    state: State,
+pub struct WlrootsDesktop {
+    queue: EventQueue<WlrootsState>,
+    state: WlrootsState,
     shm: WlShm,
-    copier: ZwlrScreencopyManagerV1,
-    buffer: Option<Buffer>,
+    screencopy: ZwlrScreencopyManagerV1,
+    buffer: Option<ShmBuffer>,
     keyboard: ZwpVirtualKeyboardV1,
     /// One for each monitor, so that no scale or layout comes into it.
     pointers: Vec<ZwlrVirtualPointerV1>,
@@ -86,10 +86,10 @@ fn key_code(key: Key) -> Option<u32> {
     }
 }
 
-impl Wlroots {
+impl WlrootsDesktop {
     pub fn open() -> Result<Self> {
         let (globals, mut queue) = registry_queue_init(&Connection::connect_to_env()?)?;
-        let (events, mut state) = (&queue.handle(), State::default());
+        let (events, mut state) = (&queue.handle(), WlrootsState::default());
         let copier = globals.bind(events, 1..=1, ()).context("screencopy")?;
         let keyboards: ZwpVirtualKeyboardManagerV1 = globals.bind(events, 1..=1, ()).context("virtual keyboard")?;
         let mice: ZwlrVirtualPointerManagerV1 = globals.bind(events, 2..=2, ()).context("virtual pointer")?;
@@ -99,7 +99,7 @@ impl Wlroots {
             globals.contents().clone_list().iter().filter(|global| global.interface == WlOutput::interface().name)
         {
             let handle = globals.registry().bind(global.name, global.version.min(2), events, ());
-            state.outputs.push(Output { handle, size: [0; 2], scale: 1, is_upright: true });
+            state.outputs.push(WaylandOutput { handle, size: [0; 2], scale: 1, is_upright: true });
         }
         queue.roundtrip(&mut state)?;
         if state.outputs.extract_if(.., |output| !output.is_upright).count() > 0 {
@@ -108,15 +108,16 @@ impl Wlroots {
         let (keyboard, mut keymap) = (keyboards.create_virtual_keyboard(&seat, events, ()), shared_memory()?);
         keymap.write_all(KEYMAP.as_bytes())?;
         keyboard.keymap(KeymapFormat::XkbV1.into(), keymap.as_fd(), KEYMAP.len() as u32);
-        let pointer =
-            |output: &Output| mice.create_virtual_pointer_with_output(Some(&seat), Some(&output.handle), events, ());
+        let pointer = |output: &WaylandOutput| {
+            mice.create_virtual_pointer_with_output(Some(&seat), Some(&output.handle), events, ())
+        };
         let pointers = state.outputs.iter().map(pointer).collect();
         queue.roundtrip(&mut state)?;
         Ok(Self {
             shm: globals.bind(events, 1..=1, ())?,
             queue,
             state,
-            copier,
+            screencopy: copier,
             buffer: None,
             keyboard,
             pointers,
@@ -125,15 +126,15 @@ impl Wlroots {
     }
 
     /// Sends what is waiting, and takes in the answers.
-    fn sync(&mut self) -> Result<()> {
+    fn roundtrip(&mut self) -> Result<()> {
         self.queue.roundtrip(&mut self.state).map(drop).context(DISPLAY_LOST)
     }
 
     /// `None` if the compositor gives no picture, as for a monitor that sleeps.
-    fn await_capture<T>(&mut self, answer: impl Fn(&Capture) -> Option<T>) -> Result<Option<T>> {
+    fn await_capture<T>(&mut self, answer: impl Fn(&ScreencopyState) -> Option<T>) -> Result<Option<T>> {
         let deadline = self.now() + CAPTURE_TIMEOUT;
         loop {
-            self.sync()?;
+            self.roundtrip()?;
             if self.state.capture.has_succeeded == Some(false) || self.now() >= deadline {
                 return Ok(None);
             }
@@ -144,7 +145,7 @@ impl Wlroots {
         }
     }
 
-    fn buffer_for(&mut self, shape @ (format, [width, height, stride]): (Format, [i32; 3])) -> Result<Buffer> {
+    fn buffer_for(&mut self, shape @ (format, [width, height, stride]): (Format, [i32; 3])) -> Result<ShmBuffer> {
         match self.buffer.take() {
             Some(buffer) if buffer.shape == shape => return Ok(buffer),
             old => old.iter().for_each(|old| old.handle.destroy()),
@@ -154,46 +155,47 @@ impl Wlroots {
         let pool = self.shm.create_pool(file.as_fd(), height * stride, &events, ());
         let handle = pool.create_buffer(0, width, height, stride, format, &events, ());
         pool.destroy();
-        Ok(Buffer { shape, handle, file })
+        Ok(ShmBuffer { shape, handle, file })
     }
 
-    fn millis(&self) -> u32 {
+    fn timestamp_ms(&self) -> u32 {
         self.now().as_millis() as u32
     }
 }
 
-impl Desktop for Wlroots {
+impl Desktop for WlrootsDesktop {
     fn description(&self) -> &'static str {
         "Wayland, through the wlroots protocols"
     }
 }
 
-impl Clock for Wlroots {}
+impl Clock for WlrootsDesktop {}
 
-impl Screen for Wlroots {
+impl ScreenCapture for WlrootsDesktop {
     fn monitors(&mut self) -> Result<Vec<Rect>> {
         Ok(pixels::side_by_side(self.state.outputs.iter().map(|output| output.size)))
     }
 
     /// A fractional scale is told rounded up.
-    fn scales(&mut self) -> Vec<f32> {
+    fn scale_factors(&mut self) -> Vec<f32> {
         self.state.outputs.iter().map(|output| output.scale as f32).collect()
     }
 
     /// The whole monitor is copied: at a fractional scale, a region would be rounded.
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        let (index, area) = pixels::on_monitor(self.monitors()?, area)?;
-        self.state.capture = Capture::default();
-        let frame = self.copier.capture_output(0, &self.state.outputs[index].handle, &self.queue.handle(), ());
-        let Some(shape @ (format, [width, height, stride])) = self.await_capture(|capture| capture.wanted)? else {
+        let (index, area) = pixels::locate_on_monitor(self.monitors()?, area)?;
+        self.state.capture = ScreencopyState::default();
+        let frame = self.screencopy.capture_output(0, &self.state.outputs[index].handle, &self.queue.handle(), ());
+        let Some(shape @ (format, [width, height, stride])) = self.await_capture(|capture| capture.buffer_shape)?
+        else {
             frame.destroy();
-            return Ok(pixels::black(area));
+            return Ok(pixels::black_frame(area));
         };
         let channels = match format {
-            Format::Xrgb8888 | Format::Argb8888 => Channels::Bgrx,
-            Format::Xbgr8888 | Format::Abgr8888 => Channels::Rgbx,
-            Format::Xrgb2101010 | Format::Argb2101010 => Channels::Bgr10,
-            Format::Xbgr2101010 | Format::Abgr2101010 => Channels::Rgb10,
+            Format::Xrgb8888 | Format::Argb8888 => PixelFormat::Bgrx,
+            Format::Xbgr8888 | Format::Abgr8888 => PixelFormat::Rgbx,
+            Format::Xrgb2101010 | Format::Argb2101010 => PixelFormat::Bgr10,
+            Format::Xbgr2101010 | Format::Abgr2101010 => PixelFormat::Rgb10,
             _ => bail!("the monitor's pixel format is {format:?}; set it to 8 or 10 bits a channel"),
         };
         let buffer = self.buffer_for(shape)?;
@@ -201,57 +203,67 @@ impl Screen for Wlroots {
         let copied = self.await_capture(|capture| capture.has_succeeded)?;
         frame.destroy();
         let is_bottom_up = self.state.capture.is_bottom_up;
-        let raster = Raster { size: [width, height], stride: stride as usize, channels, is_bottom_up };
+        let raster = BufferLayout { size: [width, height], stride: stride as usize, format: channels, is_bottom_up };
         let file = &self.buffer.insert(buffer).file;
         if copied.is_none() {
-            return Ok(pixels::black(area));
+            return Ok(pixels::black_frame(area));
         }
-        raster.cut(area, |offset, row| file.read_exact_at(row, offset as u64).ok())
+        raster.crop(area, |offset, row| file.read_exact_at(row, offset as u64).ok())
     }
 
     /// The compositor takes any motion of the pointer for activity, even one of no length.
     fn postpone_sleep(&mut self) -> Result<()> {
         if let Some(pointer) = self.pointers.first() {
-            pointer.motion(self.millis(), 0.0, 0.0);
+            pointer.motion(self.timestamp_ms(), 0.0, 0.0);
             pointer.frame();
         }
-        self.sync()
+        self.roundtrip()
     }
 }
 
-impl Controller for Wlroots {
+impl InputController for WlrootsDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         let code = key_code(key).with_context(|| format!("there is no key for {key:?}; use a letter or a digit"))?;
         for state in [KeyState::Pressed, KeyState::Released] {
-            self.keyboard.key(self.millis(), code, state.into());
+            self.keyboard.key(self.timestamp_ms(), code, state.into());
         }
-        self.sync()
+        self.roundtrip()
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        let (index, pixel) = pixels::on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
+        let (index, pixel) = pixels::locate_on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
         let [width, height] = self.state.outputs[index].size.map(|size| size as u32);
-        self.pointers[index].motion_absolute(self.millis(), pixel.x.start as u32, pixel.y.start as u32, width, height);
+        self.pointers[index].motion_absolute(
+            self.timestamp_ms(),
+            pixel.x.start as u32,
+            pixel.y.start as u32,
+            width,
+            height,
+        );
         self.pointers[index].frame();
-        self.sync()
+        self.roundtrip()
     }
 
     fn click(&mut self) -> Result<()> {
-        self.hold_button(true)?;
-        self.hold_button(false)
+        self.set_button_down(true)?;
+        self.set_button_down(false)
     }
 
-    fn hold_button(&mut self, is_down: bool) -> Result<()> {
+    fn set_button_down(&mut self, is_down: bool) -> Result<()> {
         // They all drive the one cursor.
         let pointer = self.pointers.first().context("there is no monitor to click on")?;
-        pointer.button(self.millis(), LEFT_BUTTON, if is_down { ButtonState::Pressed } else { ButtonState::Released });
+        pointer.button(
+            self.timestamp_ms(),
+            LEFT_BUTTON,
+            if is_down { ButtonState::Pressed } else { ButtonState::Released },
+        );
         pointer.frame();
-        self.sync()
+        self.roundtrip()
     }
 }
 
-impl InputState for Wlroots {
-    fn pointer(&mut self) -> Result<Option<Point>> {
+impl InputState for WlrootsDesktop {
+    fn pointer_position(&mut self) -> Result<Option<Point>> {
         Ok(None)
     }
 
@@ -259,13 +271,13 @@ impl InputState for Wlroots {
         Ok(Some(GAME_WINDOW))
     }
 
-    fn focus(&mut self, _: WindowId) -> Result<Focus> {
-        self.sync()?;
+    fn focus(&mut self, _: WindowId) -> Result<FocusState> {
+        self.roundtrip()?;
         Ok(match &self.window {
-            None => Focus::Secret,
-            Some(window) if !window.is_alive() => Focus::WindowClosed,
-            Some(_) if self.window == self.state.focused => Focus::Held,
-            Some(_) => Focus::Elsewhere,
+            None => FocusState::Unknown,
+            Some(window) if !window.is_alive() => FocusState::WindowClosed,
+            Some(_) if self.window == self.state.focused => FocusState::Focused,
+            Some(_) => FocusState::Unfocused,
         })
     }
 

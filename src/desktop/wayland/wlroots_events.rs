@@ -30,7 +30,7 @@ use wayland_protocols_wlr::{
 };
 
 /// A monitor.
-pub struct Output {
+pub struct WaylandOutput {
     pub handle: WlOutput,
     pub size: [i32; 2],
     pub scale: i32,
@@ -39,21 +39,21 @@ pub struct Output {
 
 /// The capture under way.
 #[derive(Default)]
-pub struct Capture {
+pub struct ScreencopyState {
     /// The buffer that the compositor wants: its format, width, height and stride.
-    pub wanted: Option<(Format, [i32; 3])>,
+    pub buffer_shape: Option<(Format, [i32; 3])>,
     pub is_bottom_up: bool,
     pub has_succeeded: Option<bool>,
 }
 
 #[derive(Default)]
-pub struct State {
-    pub outputs: Vec<Output>,
-    pub capture: Capture,
+pub struct WlrootsState {
+    pub outputs: Vec<WaylandOutput>,
+    pub capture: ScreencopyState,
     pub focused: Option<ZwlrForeignToplevelHandleV1>,
 }
 
-impl Dispatch<WlOutput, ()> for State {
+impl Dispatch<WlOutput, ()> for WlrootsState {
     fn event(
         state: &mut Self,
         handle: &WlOutput,
@@ -78,7 +78,7 @@ impl Dispatch<WlOutput, ()> for State {
     }
 }
 
-impl Dispatch<ZwlrScreencopyFrameV1, ()> for State {
+impl Dispatch<ZwlrScreencopyFrameV1, ()> for WlrootsState {
     fn event(
         Self { capture, .. }: &mut Self,
         _: &ZwlrScreencopyFrameV1,
@@ -89,7 +89,7 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for State {
     ) {
         match event {
             frame::Event::Buffer { format: WEnum::Value(format), width, height, stride } => {
-                capture.wanted = Some((format, [width, height, stride].map(|number| number as i32)))
+                capture.buffer_shape = Some((format, [width, height, stride].map(|number| number as i32)))
             }
             frame::Event::Flags { flags: WEnum::Value(flags) } => {
                 capture.is_bottom_up = flags.contains(frame::Flags::YInvert)
@@ -101,7 +101,7 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for State {
     }
 }
 
-impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for State {
+impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for WlrootsState {
     fn event(
         state: &mut Self,
         window: &ZwlrForeignToplevelHandleV1,
@@ -125,7 +125,7 @@ impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for State {
     }
 }
 
-impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for State {
+impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for WlrootsState {
     fn event(
         _: &mut Self,
         _: &ZwlrForeignToplevelManagerV1,
@@ -136,10 +136,10 @@ impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for State {
     ) {
     }
 
-    event_created_child!(State, ZwlrForeignToplevelManagerV1, [toplevels::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
+    event_created_child!(WlrootsState, ZwlrForeignToplevelManagerV1, [toplevels::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
 }
 
-impl Dispatch<WlRegistry, GlobalListContents> for State {
+impl Dispatch<WlRegistry, GlobalListContents> for WlrootsState {
     fn event(
         _: &mut Self,
         _: &WlRegistry,
@@ -151,12 +151,12 @@ impl Dispatch<WlRegistry, GlobalListContents> for State {
     }
 }
 
-delegate_noop!(State: ignore WlSeat);
-delegate_noop!(State: ignore WlShm);
-delegate_noop!(State: ignore WlBuffer);
-delegate_noop!(State: WlShmPool);
-delegate_noop!(State: ZwlrScreencopyManagerV1);
-delegate_noop!(State: ZwpVirtualKeyboardManagerV1);
-delegate_noop!(State: ZwpVirtualKeyboardV1);
-delegate_noop!(State: ZwlrVirtualPointerManagerV1);
-delegate_noop!(State: ZwlrVirtualPointerV1);
+delegate_noop!(WlrootsState: ignore WlSeat);
+delegate_noop!(WlrootsState: ignore WlShm);
+delegate_noop!(WlrootsState: ignore WlBuffer);
+delegate_noop!(WlrootsState: WlShmPool);
+delegate_noop!(WlrootsState: ZwlrScreencopyManagerV1);
+delegate_noop!(WlrootsState: ZwpVirtualKeyboardManagerV1);
+delegate_noop!(WlrootsState: ZwpVirtualKeyboardV1);
+delegate_noop!(WlrootsState: ZwlrVirtualPointerManagerV1);
+delegate_noop!(WlrootsState: ZwlrVirtualPointerV1);

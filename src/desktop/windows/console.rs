@@ -12,19 +12,19 @@ use windows::{
 
 use crate::stop::CancelToken;
 
-static STOP: OnceLock<CancelToken> = OnceLock::new();
+static CANCEL_TOKEN: OnceLock<CancelToken> = OnceLock::new();
 
 /// Makes closing the console a request to stop, for which Windows allows five seconds. Call it
 /// after setting any other handler, since the last one set is asked first.
-pub fn stop_on_close(stop: CancelToken) -> Result<()> {
-    STOP.get_or_init(|| stop);
+pub fn cancel_on_console_close(stop: CancelToken) -> Result<()> {
+    CANCEL_TOKEN.get_or_init(|| stop);
     // SAFETY: the handler is a plain function that lives as long as the program, and does not unwind.
-    Ok(unsafe { SetConsoleCtrlHandler(Some(handle), true) }?)
+    Ok(unsafe { SetConsoleCtrlHandler(Some(handle_console_event), true) }?)
 }
 
 /// Runs on a thread of its own, which ends with the program.
-extern "system" fn handle(event: u32) -> BOOL {
-    let Some(stop) = STOP.get().filter(|_| event == CTRL_CLOSE_EVENT) else { return false.into() };
+extern "system" fn handle_console_event(event: u32) -> BOOL {
+    let Some(stop) = CANCEL_TOKEN.get().filter(|_| event == CTRL_CLOSE_EVENT) else { return false.into() };
     stop.cancel();
     loop {
         thread::park();

@@ -7,91 +7,93 @@ mod console;
 mod win32;
 
 use anyhow::{Context, Result};
-pub use console::stop_on_close;
+pub use console::cancel_on_console_close;
 
 use super::{
-    Clock, Controller, Desktop, Focus, FunctionKey, InputState, Key, KeySensor, Screen, WindowId, camera::Camera,
-    hands::Hands, pixels,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
+    camera::XcapCapturer, hands::InputBackend, pixels,
 };
 use crate::vision::{Frame, Point, Rect};
 
-pub struct Windows {
-    camera: Camera,
-    hands: Hands,
+pub struct WindowsDesktop {
+    capturer: XcapCapturer,
+    input: InputBackend,
     is_mouse_down: bool,
     mouse_presses: u32,
 }
 
-impl Windows {
+impl WindowsDesktop {
     pub fn open() -> Result<Self> {
         // Or coordinates on a scaled monitor are not its pixels. It fails only if the awareness is set already.
         let _ = enigo::set_dpi_awareness();
-        let hands = Hands::new().context("cannot send keys (run this in a terminal on your desktop)")?;
-        Ok(Self { camera: Camera::default(), hands, is_mouse_down: false, mouse_presses: 0 })
+        let hands = InputBackend::new().context("cannot send keys (run this in a terminal on your desktop)")?;
+        Ok(Self { capturer: XcapCapturer::default(), input: hands, is_mouse_down: false, mouse_presses: 0 })
     }
 }
 
-pub fn key_sensor(key: FunctionKey) -> KeySensor {
+pub fn key_state_poller(key: FunctionKey) -> KeyStatePoller {
     const F1_VIRTUAL_KEY: u8 = 0x70;
-    Box::new(move || win32::is_key_held(F1_VIRTUAL_KEY + key.index()))
+    Box::new(move || win32::is_key_down(F1_VIRTUAL_KEY + key.index()))
 }
 
 fn is_locked() -> bool {
-    win32::pointer().is_none()
+    win32::pointer_position().is_none()
 }
 
 /// The lock may come down between a look and its act. Then the act is lost, and the next look pauses.
-fn unless_locked(acted: Result<()>) -> Result<()> {
+fn ignore_error_if_locked(acted: Result<()>) -> Result<()> {
     if acted.is_err() && is_locked() { Ok(()) } else { acted }
 }
 
-impl Desktop for Windows {
+impl Desktop for WindowsDesktop {
     fn description(&self) -> &'static str {
         "Windows"
     }
 }
 
-impl Clock for Windows {}
+impl Clock for WindowsDesktop {}
 
-impl Screen for Windows {
+impl ScreenCapture for WindowsDesktop {
     /// Monitors may vanish while a locked machine dozes, and come back with it.
     fn monitors(&mut self) -> Result<Vec<Rect>> {
-        let known = self.camera.known_monitors();
-        if is_locked() && !known.is_empty() { Ok(known) } else { self.camera.list_monitors() }
+        let known = self.capturer.known_monitors();
+        if is_locked() && !known.is_empty() { Ok(known) } else { self.capturer.list_monitors() }
     }
 
-    fn scales(&mut self) -> Vec<f32> {
-        self.camera.scales()
+    fn scale_factors(&mut self) -> Vec<f32> {
+        self.capturer.scales()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        match self.camera.capture(area) {
-            Err(_) if is_locked() => Ok(pixels::black(area)),
+        match self.capturer.capture(area) {
+            Err(_) if is_locked() => Ok(pixels::black_frame(area)),
             captured => captured,
         }
     }
 }
 
 /// enigo sends the physical button, which Windows then swaps for a left-handed user.
-fn main_button() -> enigo::Button {
+fn primary_button() -> enigo::Button {
     if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left }
 }
 
-impl Controller for Windows {
+impl InputController for WindowsDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
-        unless_locked(self.hands.press(key))
+        ignore_error_if_locked(self.input.press(key))
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        unless_locked(win32::move_pointer(to).context("cannot move the pointer (run the browser as an ordinary user)"))
+        ignore_error_if_locked(
+            win32::move_pointer(to).context("cannot move the pointer (run the browser as an ordinary user)"),
+        )
     }
 
     fn click(&mut self) -> Result<()> {
-        unless_locked(self.hands.click(main_button()))
+        ignore_error_if_locked(self.input.click(primary_button()))
     }
 
-    fn hold_button(&mut self, is_down: bool) -> Result<()> {
-        unless_locked(self.hands.hold(main_button(), is_down))
+    fn set_button_down(&mut self, is_down: bool) -> Result<()> {
+        ignore_error_if_locked(self.input.set_button_down(primary_button(), is_down))
     }
 
     fn active_window(&mut self) -> Result<Option<WindowId>> {
@@ -99,29 +101,29 @@ impl Controller for Windows {
     }
 
     fn activate(&mut self, window: WindowId) -> Result<()> {
-        win32::ask_for_foreground(window);
+        win32::request_foreground(window);
         Ok(())
     }
 }
 
-impl InputState for Windows {
-    fn pointer(&mut self) -> Result<Option<Point>> {
-        Ok(win32::pointer())
+impl InputState for WindowsDesktop {
+    fn pointer_position(&mut self) -> Result<Option<Point>> {
+        Ok(win32::pointer_position())
     }
 
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {
         Ok(win32::window_at(point))
     }
 
-    fn focus(&mut self, window: WindowId) -> Result<Focus> {
+    fn focus(&mut self, window: WindowId) -> Result<FocusState> {
         Ok(if !win32::exists(window) {
-            Focus::WindowClosed
+            FocusState::WindowClosed
         } else if is_locked() || win32::is_menu_open() {
-            Focus::Grabbed
-        } else if win32::foreground() == Some(window) && win32::is_shown(window) {
-            Focus::Held
+            FocusState::KeyboardGrabbed
+        } else if win32::foreground() == Some(window) && win32::is_visible(window) {
+            FocusState::Focused
         } else {
-            Focus::Elsewhere
+            FocusState::Unfocused
         })
     }
 
@@ -130,9 +132,9 @@ impl InputState for Windows {
     }
 
     /// A finger holds a button for longer than the bot leaves between two looks.
-    fn mouse_presses(&mut self) -> Result<Option<u32>> {
+    fn mouse_press_count(&mut self) -> Result<Option<u32>> {
         const LEFT_AND_RIGHT_BUTTONS: [u8; 2] = [1, 2];
-        let is_down = LEFT_AND_RIGHT_BUTTONS.into_iter().any(win32::is_key_held);
+        let is_down = LEFT_AND_RIGHT_BUTTONS.into_iter().any(win32::is_key_down);
         if is_down && !self.is_mouse_down {
             self.mouse_presses = self.mouse_presses.wrapping_add(1);
         }
@@ -140,8 +142,8 @@ impl InputState for Windows {
         Ok(Some(self.mouse_presses))
     }
 
-    fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+    fn is_letter_down(&mut self, letter: char) -> Result<bool> {
         // A Latin letter's capital is its virtual key.
-        Ok(win32::is_key_held(letter.to_ascii_uppercase() as u8))
+        Ok(win32::is_key_down(letter.to_ascii_uppercase() as u8))
     }
 }

@@ -24,16 +24,16 @@ use crate::{
 };
 
 /// Only the low 32 bits of a handle count, and the rest repeat their sign.
-fn handle(window: WindowId) -> HWND {
+fn to_hwnd(window: WindowId) -> HWND {
     HWND(window.0 as i32 as isize as _)
 }
 
-fn id(handle: HWND) -> Option<WindowId> {
+fn to_window_id(handle: HWND) -> Option<WindowId> {
     (!handle.is_invalid()).then_some(WindowId(handle.0 as u32))
 }
 
 /// `None` while another desktop has the input, such as the lock screen's.
-pub fn pointer() -> Option<Point> {
+pub fn pointer_position() -> Option<Point> {
     let mut place = POINT::default();
     // SAFETY: it writes one POINT, into ours.
     unsafe { GetCursorPos(&raw mut place) }.ok()?;
@@ -50,7 +50,7 @@ pub fn are_buttons_swapped() -> bool {
     unsafe { GetSystemMetrics(SM_SWAPBUTTON) != 0 }
 }
 
-pub fn is_key_held(virtual_key: u8) -> bool {
+pub fn is_key_down(virtual_key: u8) -> bool {
     // SAFETY: it takes only a number.
     unsafe { GetAsyncKeyState(virtual_key.into()) < 0 }
 }
@@ -63,28 +63,28 @@ pub fn window_at(point: Point) -> Option<WindowId> {
         let hit = WindowFromPoint(POINT { x: point.x, y: point.y });
         (GetAncestor(hit, GA_ROOT), [GetDesktopWindow(), GetShellWindow()])
     };
-    id(top).filter(|_| !wallpapers.contains(&top))
+    to_window_id(top).filter(|_| !wallpapers.contains(&top))
 }
 
 pub fn foreground() -> Option<WindowId> {
     // SAFETY: it takes nothing.
-    id(unsafe { GetForegroundWindow() })
+    to_window_id(unsafe { GetForegroundWindow() })
 }
 
 /// Windows may refuse, and then only flashes the window's button.
-pub fn ask_for_foreground(window: WindowId) {
+pub fn request_foreground(window: WindowId) {
     // SAFETY: it takes only a handle.
-    let _ = unsafe { SetForegroundWindow(handle(window)) };
+    let _ = unsafe { SetForegroundWindow(to_hwnd(window)) };
 }
 
 pub fn exists(window: WindowId) -> bool {
     // SAFETY: it takes only a handle.
-    unsafe { IsWindow(Some(handle(window))) }.as_bool()
+    unsafe { IsWindow(Some(to_hwnd(window))) }.as_bool()
 }
 
 /// Whether it is not hidden, minimised, or on another virtual desktop.
-pub fn is_shown(window: WindowId) -> bool {
-    let window = handle(window);
+pub fn is_visible(window: WindowId) -> bool {
+    let window = to_hwnd(window);
     let mut cloak = 0u32;
     // SAFETY: the first writes as many bytes as it is told into `cloak`, and the others take only a handle.
     unsafe {
@@ -106,7 +106,7 @@ pub fn is_menu_open() -> bool {
 pub fn client_area(window: WindowId) -> Option<Rect> {
     let mut info = WINDOWINFO { cbSize: size_of::<WINDOWINFO>() as u32, ..Default::default() };
     // SAFETY: it fills `info`, whose size it is told.
-    unsafe { GetWindowInfo(handle(window), &raw mut info) }.ok()?;
+    unsafe { GetWindowInfo(to_hwnd(window), &raw mut info) }.ok()?;
     let area = info.rcClient;
     Some(Rect::new(area.left, area.top, area.right - area.left, area.bottom - area.top))
 }

@@ -23,22 +23,22 @@ use x11rb::{
 
 use crate::{
     desktop::{
-        DISPLAY_LOST, Focus, WindowId,
-        pixels::{self, Channels},
+        DISPLAY_LOST, FocusState, WindowId,
+        pixels::{self, PixelFormat},
     },
     vision::{Frame, Point, Rect},
 };
 
 const ACTIVE_WINDOW: &[u8] = b"_NET_ACTIVE_WINDOW";
 
-pub struct Server {
+pub struct X11Connection {
     connection: RustConnection,
     root: Window,
     /// A window that is never shown; see [`Self::is_keyboard_grabbed`].
-    probe: Window,
+    hidden_window: Window,
 }
 
-impl Server {
+impl X11Connection {
     pub fn connect() -> Result<Self> {
         let display = env::var("DISPLAY").unwrap_or_default();
         ensure!(!display.is_empty(), "there is no display: DISPLAY is not set; run this in a terminal on your desktop");
@@ -48,7 +48,7 @@ impl Server {
         let probe = connection.generate_id()?;
         let class = WindowClass::INPUT_ONLY;
         connection.create_window(0, probe, root, 0, 0, 1, 1, 0, class, COPY_FROM_PARENT, &Default::default())?;
-        Ok(Self { connection, root, probe })
+        Ok(Self { connection, root, hidden_window: probe })
     }
 
     /// In pixels.
@@ -58,28 +58,28 @@ impl Server {
     }
 
     /// What the desktop asks programs to magnify by, if it does.
-    pub fn scale(&self) -> Option<f32> {
-        const PLAIN_DPI: f32 = 96.0;
+    pub fn scale_factor(&self) -> Option<f32> {
+        const BASE_DPI: f32 = 96.0;
         let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
         let resources =
             self.connection.get_property(false, self.root, name, kind, 0, u32::MAX / 4).ok()?.reply().ok()?;
         let resources = String::from_utf8_lossy(&resources.value);
         let dpi: f32 = resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:"))?.trim().parse().ok()?;
-        Some(dpi / PLAIN_DPI)
+        Some(dpi / BASE_DPI)
     }
 
     pub fn capture(&self, area: Rect) -> Result<Frame> {
-        let mut image = self.image(area).context(DISPLAY_LOST)?;
+        let mut image = self.get_image(area).context(DISPLAY_LOST)?;
         match (image.depth, self.connection.setup().image_byte_order) {
-            (24 | 32, ImageOrder::LSB_FIRST) => Channels::Bgrx.to_rgba(&mut image.data),
-            (30, ImageOrder::LSB_FIRST) => Channels::Bgr10.to_rgba(&mut image.data),
+            (24 | 32, ImageOrder::LSB_FIRST) => PixelFormat::Bgrx.to_rgba(&mut image.data),
+            (30, ImageOrder::LSB_FIRST) => PixelFormat::Bgr10.to_rgba(&mut image.data),
             (16, ImageOrder::LSB_FIRST) => image.data = pixels::rgb565_to_rgba(&image.data, area.x.len() as usize),
             (depth, _) => bail!("cannot read this display's pixels of {depth} bits; set its colour depth to 24"),
         }
         Frame::from_raw(area.x.len() as u32, area.y.len() as u32, image.data).context("the display sent too few pixels")
     }
 
-    fn image(&self, area: Rect) -> Result<GetImageReply> {
+    fn get_image(&self, area: Rect) -> Result<GetImageReply> {
         const ALL_PLANES: u32 = !0;
         let (x, y) = (area.x.start as i16, area.y.start as i16);
         let (width, height) = (area.x.len() as u16, area.y.len() as u16);
@@ -97,7 +97,7 @@ impl Server {
         Ok((child != NONE).then_some(WindowId(child)))
     }
 
-    pub fn focus(&self, window: WindowId) -> Result<Focus> {
+    pub fn focus(&self, window: WindowId) -> Result<FocusState> {
         let mut focused = self.connection.get_input_focus()?.reply()?.focus;
         // With no window manager, keys go to whatever is under the pointer.
         if focused == u32::from(InputFocus::POINTER_ROOT) || focused == self.root {
@@ -110,10 +110,10 @@ impl Server {
             focused = parent;
         }
         Ok(match focused == window.0 {
-            true if self.is_keyboard_grabbed()? => Focus::Grabbed,
-            true => Focus::Held,
-            false if self.parent(window.0)?.is_some() => Focus::Elsewhere,
-            false => Focus::WindowClosed,
+            true if self.is_keyboard_grabbed()? => FocusState::KeyboardGrabbed,
+            true => FocusState::Focused,
+            false if self.parent(window.0)?.is_some() => FocusState::Unfocused,
+            false => FocusState::WindowClosed,
         })
     }
 
@@ -121,7 +121,7 @@ impl Server {
     /// reason tells whether another program holds one.
     fn is_keyboard_grabbed(&self) -> Result<bool> {
         let attempt =
-            self.connection.grab_keyboard(false, self.probe, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
+            self.connection.grab_keyboard(false, self.hidden_window, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
         Ok(attempt.reply()?.status == GrabStatus::ALREADY_GRABBED)
     }
 
@@ -134,7 +134,7 @@ impl Server {
 
     /// `window` may be the window manager's frame.
     pub fn activate(&self, window: WindowId) -> Result<()> {
-        let Some(client) = self.client_within(window.0)? else { return Ok(()) };
+        let Some(client) = self.find_client_window(window.0)? else { return Ok(()) };
         // Window managers obey a request that says that it comes straight from the user.
         const FROM_USER: u32 = 2;
         let request =
@@ -144,22 +144,23 @@ impl Server {
     }
 
     /// The program's own window in a frame: the first that has the window manager's mark.
-    fn client_within(&self, frame: Window) -> Result<Option<Window>> {
+    fn find_client_window(&self, frame: Window) -> Result<Option<Window>> {
         let mark = self.atom(b"WM_STATE")?;
         let mut waiting = vec![frame];
         while let Some(window) = waiting.pop() {
-            let state = unless_gone(self.connection.get_property(false, window, mark, AtomEnum::ANY, 0, 0)?.reply())?;
+            let state =
+                none_if_window_gone(self.connection.get_property(false, window, mark, AtomEnum::ANY, 0, 0)?.reply())?;
             if state.is_some_and(|state| state.type_ != NONE) {
                 return Ok(Some(window));
             }
-            let tree = unless_gone(self.connection.query_tree(window)?.reply())?;
+            let tree = none_if_window_gone(self.connection.query_tree(window)?.reply())?;
             waiting.extend(tree.into_iter().flat_map(|tree| tree.children));
         }
         Ok(None)
     }
 
     /// Asks to be told of each press of a mouse button, in any window.
-    pub fn listen_to_mouse(&self) -> Result<()> {
+    pub fn subscribe_to_mouse_presses(&self) -> Result<()> {
         // Before version 2.1, a press during another program's grab is not told.
         self.connection.xinput_xi_query_version(2, 2)?.reply()?;
         let deviceid = xinput::Device::ALL_MASTER.into();
@@ -190,13 +191,13 @@ impl Server {
         self.connection.grab_server()?;
         let is_free = self.connection.get_selection_owner(selection)?.reply()?.owner == NONE;
         if is_free {
-            self.connection.set_selection_owner(self.probe, selection, CURRENT_TIME)?;
+            self.connection.set_selection_owner(self.hidden_window, selection, CURRENT_TIME)?;
         }
         self.connection.ungrab_server()?.check()?;
         Ok(is_free)
     }
 
-    pub fn is_key_held(&self, keysym: u32) -> Result<bool> {
+    pub fn is_key_down(&self, keysym: u32) -> Result<bool> {
         let bits = self.connection.query_keymap()?.reply()?.keys;
         let is_held = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
         for code in (0..=u8::MAX).filter(is_held) {
@@ -209,18 +210,18 @@ impl Server {
 
     pub fn window_bounds(&self, window: WindowId) -> Result<Option<Rect>> {
         // A top-level window's place is relative to the root.
-        let found = unless_gone(self.connection.get_geometry(window.0)?.reply())?;
+        let found = none_if_window_gone(self.connection.get_geometry(window.0)?.reply())?;
         Ok(found.map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())))
     }
 
     /// `None` if the window does not exist.
     fn parent(&self, window: Window) -> Result<Option<Window>> {
-        Ok(unless_gone(self.connection.query_tree(window)?.reply())?.map(|tree| tree.parent))
+        Ok(none_if_window_gone(self.connection.query_tree(window)?.reply())?.map(|tree| tree.parent))
     }
 }
 
 /// The server answers a question about a closed window with an error.
-fn unless_gone<T>(reply: Result<T, ReplyError>) -> Result<Option<T>> {
+fn none_if_window_gone<T>(reply: Result<T, ReplyError>) -> Result<Option<T>> {
     match reply {
         Err(ReplyError::X11Error(_)) => Ok(None),
         reply => Ok(Some(reply?)),

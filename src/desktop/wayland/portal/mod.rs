@@ -8,95 +8,97 @@ mod wishes;
 use std::time::Duration;
 
 use anyhow::Result;
-use grant::Grant;
-use route::{Probe, Route};
-use stream::Streams;
+use grant::PortalSession;
+use route::{PointerRoute, PointerScaleProbe};
+use stream::PipeWireStreams;
 
 use super::constants::{GAME_WINDOW, LEFT_BUTTON};
 use crate::{
-    desktop::{Clock, Controller, Desktop, Focus, InputState, Key, Screen, WindowId, is_at, pixels},
+    desktop::{
+        Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId, is_pointer_near, pixels,
+    },
     game::Direction,
     vision::{Frame, Point, Rect},
 };
 
 /// How long the pointer's new place may take to come back with the pictures.
-const POINTER_LATENESS: Duration = Duration::from_secs(1);
-const POINTER_INTERVAL: Duration = Duration::from_millis(10);
+const POINTER_TIMEOUT: Duration = Duration::from_secs(1);
+const POINTER_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
-pub struct Portal {
-    grant: Grant,
-    streams: Streams,
+pub struct PortalDesktop {
+    session: PortalSession,
+    streams: PipeWireStreams,
     /// By monitor, the pixels to a unit of an absolute place, once a probe has found them.
-    units: Vec<Option<f64>>,
+    pixels_per_unit: Vec<Option<f64>>,
 }
 
-impl Portal {
+impl PortalDesktop {
     /// The user has `patience` to answer the desktop's dialog.
     pub fn open(patience: Duration) -> Result<Self> {
-        let (grant, remote) = Grant::request(patience)?;
-        let streams = Streams::open(remote, grant.monitors.iter().map(|monitor| monitor.node).collect())?;
-        Ok(Self { units: vec![None; grant.monitors.len()], grant, streams })
+        let (grant, remote) = PortalSession::request(patience)?;
+        let streams = PipeWireStreams::open(remote, grant.monitors.iter().map(|monitor| monitor.node).collect())?;
+        Ok(Self { pixels_per_unit: vec![None; grant.monitors.len()], session: grant, streams })
     }
 
     /// The way to a pixel of the monitor with this index.
-    fn route(&mut self, index: usize, pixel: Point) -> Result<Route> {
-        let (shared, monitor) = (self.grant.monitors[index], self.monitors()?[index]);
+    fn route(&mut self, index: usize, pixel: Point) -> Result<PointerRoute> {
+        let (shared, monitor) = (self.session.monitors[index], self.monitors()?[index]);
         let scale = shared.scale(monitor.x.len());
         if scale != 1.0 {
-            return Ok(Route::by_waypoint(pixel, scale));
+            return Ok(PointerRoute::by_waypoint(pixel, scale));
         }
-        if self.units[index].is_none() && self.grant.tells_pointer {
-            let probe = Probe::on(monitor);
+        if self.pixels_per_unit[index].is_none() && self.session.reports_pointer {
+            let probe = PointerScaleProbe::on(monitor);
             let before = self.streams.pointers()?[index];
-            self.grant.move_to(shared, probe.jump)?;
-            let unit = |landed| probe.unit(landed).filter(|_| Some(landed) != before);
-            self.units[index] = self.await_pointer(index, unit)?;
+            self.session.move_to(shared, probe.target)?;
+            let unit = |landed| probe.pixels_per_unit(landed).filter(|_| Some(landed) != before);
+            self.pixels_per_unit[index] = self.await_pointer(index, unit)?;
         }
-        Ok(Route::direct(pixel, self.units[index].unwrap_or(1.0)))
+        Ok(PointerRoute::direct(pixel, self.pixels_per_unit[index].unwrap_or(1.0)))
     }
 
     /// Waits a moment for the pointer to be on a pixel of this monitor that `judge` takes.
     fn await_pointer<T>(&mut self, index: usize, judge: impl Fn(Point) -> Option<T>) -> Result<Option<T>> {
-        let deadline = self.now() + POINTER_LATENESS;
-        while self.grant.tells_pointer && self.now() < deadline {
+        let deadline = self.now() + POINTER_TIMEOUT;
+        while self.session.reports_pointer && self.now() < deadline {
             if let Some(verdict) = self.streams.pointers()?[index].and_then(&judge) {
                 return Ok(Some(verdict));
             }
-            self.sleep(POINTER_INTERVAL);
+            self.sleep(POINTER_POLL_INTERVAL);
         }
         Ok(None)
     }
 }
 
-impl Desktop for Portal {
+impl Desktop for PortalDesktop {
     fn description(&self) -> &'static str {
         "Wayland, through the RemoteDesktop and ScreenCast portals"
     }
 
     fn forget_shared_monitors(&mut self) -> bool {
-        grant::take_token().is_some()
+        grant::take_restore_token().is_some()
     }
 }
 
-impl Clock for Portal {}
+impl Clock for PortalDesktop {}
 
-impl Screen for Portal {
+impl ScreenCapture for PortalDesktop {
     fn monitors(&mut self) -> Result<Vec<Rect>> {
         Ok(pixels::side_by_side(self.streams.sizes()?))
     }
 
-    fn scales(&mut self) -> Vec<f32> {
-        let monitors = self.grant.monitors.iter().zip(self.streams.sizes().unwrap_or_default());
+    fn scale_factors(&mut self) -> Vec<f32> {
+        let monitors = self.session.monitors.iter().zip(self.streams.sizes().unwrap_or_default());
         monitors.map(|(monitor, [width, _])| monitor.scale(width) as f32).collect()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        let (index, area) = pixels::on_monitor(self.monitors()?, area)?;
-        self.streams.cut(index, area)
+        let (index, area) = pixels::locate_on_monitor(self.monitors()?, area)?;
+        self.streams.crop(index, area)
     }
 }
 
-impl Controller for Portal {
+impl InputController for PortalDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         let keysym = match key {
             Key::Arrow(Direction::Left) => 0xff51,
@@ -106,33 +108,33 @@ impl Controller for Portal {
             Key::Enter => 0xff0d,
             Key::Character(letter) => letter as i32,
         };
-        self.grant.press_and_release("NotifyKeyboardKeysym", keysym)
+        self.session.press_and_release("NotifyKeyboardKeysym", keysym)
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        let (index, place) = pixels::on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
+        let (index, place) = pixels::locate_on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
         let pixel = place.origin();
         let route = self.route(index, pixel)?;
-        self.grant.move_to(self.grant.monitors[index], route.jump)?;
-        if let Some(step) = route.step {
-            self.grant.move_by(step)?;
+        self.session.move_to(self.session.monitors[index], route.absolute)?;
+        if let Some(step) = route.relative {
+            self.session.move_by(step)?;
         }
         // Whoever means to click checks where it has come to.
-        self.await_pointer(index, |landed| is_at(landed, pixel).then_some(())).map(drop)
+        self.await_pointer(index, |landed| is_pointer_near(landed, pixel).then_some(())).map(drop)
     }
 
     fn click(&mut self) -> Result<()> {
-        self.grant.press_and_release("NotifyPointerButton", LEFT_BUTTON as i32)
+        self.session.press_and_release("NotifyPointerButton", LEFT_BUTTON as i32)
     }
 
-    fn hold_button(&mut self, is_down: bool) -> Result<()> {
-        self.grant.hold("NotifyPointerButton", LEFT_BUTTON as i32, is_down)
+    fn set_button_down(&mut self, is_down: bool) -> Result<()> {
+        self.session.set_down("NotifyPointerButton", LEFT_BUTTON as i32, is_down)
     }
 }
 
-impl InputState for Portal {
+impl InputState for PortalDesktop {
     /// `None` also while it is hidden, or on a monitor that is not shared.
-    fn pointer(&mut self) -> Result<Option<Point>> {
+    fn pointer_position(&mut self) -> Result<Option<Point>> {
         let on_desktop = |(monitor, pointer): (Rect, Option<Point>)| {
             let pixel = pointer?;
             let point = Point { x: monitor.x.start + pixel.x, y: monitor.y.start + pixel.y };
@@ -145,8 +147,8 @@ impl InputState for Portal {
         Ok(Some(GAME_WINDOW))
     }
 
-    fn focus(&mut self, _: WindowId) -> Result<Focus> {
-        Ok(Focus::Secret)
+    fn focus(&mut self, _: WindowId) -> Result<FocusState> {
+        Ok(FocusState::Unknown)
     }
 
     fn window_bounds(&mut self, _: WindowId) -> Result<Option<Rect>> {

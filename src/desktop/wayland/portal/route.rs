@@ -10,7 +10,7 @@
 //! The portal refuses any absolute place beyond the size that is told.
 
 use crate::{
-    desktop::is_at,
+    desktop::is_pointer_near,
     vision::{Point, Rect},
 };
 
@@ -19,51 +19,51 @@ const WAYPOINT: [f64; 2] = [1.0, 3.5];
 
 /// A jump of the pointer, and then a step where the jump alone cannot get there.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Route {
+pub struct PointerRoute {
     /// An absolute place on the monitor.
-    pub jump: [f64; 2],
+    pub absolute: [f64; 2],
     /// A relative move from there.
-    pub step: Option<[f64; 2]>,
+    pub relative: Option<[f64; 2]>,
 }
 
-impl Route {
+impl PointerRoute {
     /// For a monitor whose size is told in units of `scale` pixels. The pointer jumps to near the
     /// origin, where the desktops hardly differ, and steps from there.
     pub fn by_waypoint(pixel: Point, scale: f64) -> Self {
         // Halfway between where each of the two desktops takes the waypoint to be.
         let start = WAYPOINT.map(|at| (at + at / scale) / 2.0);
-        let end = middle(pixel).map(|at| at / scale);
-        Self { jump: WAYPOINT, step: Some([end[0] - start[0], end[1] - start[1]]) }
+        let end = pixel_centre(pixel).map(|at| at / scale);
+        Self { absolute: WAYPOINT, relative: Some([end[0] - start[0], end[1] - start[1]]) }
     }
 
-    /// For a monitor whose size is told in pixels. A [`Probe`] finds `pixels_to_a_unit`.
+    /// For a monitor whose size is told in pixels. A [`PointerScaleProbe`] finds `pixels_to_a_unit`.
     pub fn direct(pixel: Point, pixels_to_a_unit: f64) -> Self {
-        Self { jump: middle(pixel).map(|at| at / pixels_to_a_unit), step: None }
+        Self { absolute: pixel_centre(pixel).map(|at| at / pixels_to_a_unit), relative: None }
     }
 }
 
-fn middle(pixel: Point) -> [f64; 2] {
+fn pixel_centre(pixel: Point) -> [f64; 2] {
     [pixel.x, pixel.y].map(|at| f64::from(at) + 0.5)
 }
 
 /// A jump that stays on the monitor at any scale, and shows by where it lands what its units were.
-pub struct Probe {
-    pub jump: [f64; 2],
+pub struct PointerScaleProbe {
+    pub target: [f64; 2],
 }
 
-impl Probe {
+impl PointerScaleProbe {
     pub fn on(monitor: Rect) -> Self {
         // Off the diagonal, on which a pointer that has never moved lies.
-        Self { jump: [monitor.x.len() / 5, monitor.y.len() / 8].map(f64::from) }
+        Self { target: [monitor.x.len() / 5, monitor.y.len() / 8].map(f64::from) }
     }
 
     /// Pixels to a unit of the jump; `None` if no scale would have put the pointer on this pixel.
-    pub fn unit(&self, landed: Point) -> Option<f64> {
+    pub fn pixels_per_unit(&self, landed: Point) -> Option<f64> {
         // Wayland's scales come in these steps.
-        const STEPS: f64 = 120.0;
-        let scale = (f64::from(landed.x) / self.jump[0] * STEPS).round() / STEPS;
-        let [x, y] = self.jump.map(|at| (at * scale) as i32);
-        ((0.5..=4.0).contains(&scale) && is_at(landed, Point { x, y })).then_some(scale)
+        const SCALE_DENOMINATOR: f64 = 120.0;
+        let scale = (f64::from(landed.x) / self.target[0] * SCALE_DENOMINATOR).round() / SCALE_DENOMINATOR;
+        let [x, y] = self.target.map(|at| (at * scale) as i32);
+        ((0.5..=4.0).contains(&scale) && is_pointer_near(landed, Point { x, y })).then_some(scale)
     }
 }
 
@@ -81,21 +81,24 @@ mod tests {
     #[test]
     fn by_the_waypoint_it_arrives_on_both_desktops_at_every_scale() {
         for scale in SCALES {
-            let Route { jump, step } = Route::by_waypoint(FAR, scale);
+            let PointerRoute { absolute: jump, relative: step } = PointerRoute::by_waypoint(FAR, scale);
             for (desktop, unit) in [("GNOME", 1.0), ("Plasma 6", scale)] {
                 let landed = pixel([0, 1].map(|axis| jump[axis] * unit + step.unwrap()[axis] * scale));
-                assert!(is_at(landed, FAR), "{desktop} at {scale}: {landed:?}");
+                assert!(is_pointer_near(landed, FAR), "{desktop} at {scale}: {landed:?}");
             }
         }
     }
 
     #[test]
     fn a_probe_finds_a_scale_that_is_not_told_and_ignores_where_the_pointer_was() {
-        let probe = Probe::on(Rect::new(1920, 0, 3840, 2160));
+        let probe = PointerScaleProbe::on(Rect::new(1920, 0, 3840, 2160));
         for scale in SCALES.into_iter().chain([1.0]) {
-            let unit = probe.unit(pixel(probe.jump.map(|at| at * scale))).unwrap();
-            assert_eq!(pixel(Route::direct(FAR, unit).jump.map(|at| at * scale)), FAR, "{scale}");
+            let unit = probe.pixels_per_unit(pixel(probe.target.map(|at| at * scale))).unwrap();
+            assert_eq!(pixel(PointerRoute::direct(FAR, unit).absolute.map(|at| at * scale)), FAR, "{scale}");
         }
-        assert_eq!([Point { x: 1920, y: 1080 }, Point { x: 0, y: 0 }].map(|stale| probe.unit(stale)), [None, None]);
+        assert_eq!(
+            [Point { x: 1920, y: 1080 }, Point { x: 0, y: 0 }].map(|stale| probe.pixels_per_unit(stale)),
+            [None, None]
+        );
     }
 }

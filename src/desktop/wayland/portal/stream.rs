@@ -27,44 +27,44 @@ use pipewire::{
 
 use super::wishes;
 use crate::{
-    desktop::pixels::{Channels, Raster},
+    desktop::pixels::{BufferLayout, PixelFormat},
     vision::{Frame, Point, Rect},
 };
 
 /// How long a stream may take to start, or to come back after a pause.
-const PICTURE_TIMEOUT: Duration = Duration::from_secs(10);
-const PICTURE_INTERVAL: Duration = Duration::from_millis(10);
+const FRAME_TIMEOUT: Duration = Duration::from_secs(10);
+const FRAME_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
 /// What one monitor last sent.
 #[derive(Clone, Default)]
-struct Feed {
+struct MonitorFrame {
     /// `None` until the stream runs, and while it is paused: the screen may change meanwhile.
-    raster: Option<Raster>,
+    layout: Option<BufferLayout>,
     bytes: Vec<u8>,
     /// In the monitor's pixels.
     pointer: Option<Point>,
 }
 
-struct Latest {
-    feeds: Vec<Feed>,
+struct LatestFrames {
+    frames: Vec<MonitorFrame>,
     failure: Option<String>,
 }
 
 #[derive(Clone)]
-pub struct Streams(Arc<Mutex<Latest>>);
+pub struct PipeWireStreams(Arc<Mutex<LatestFrames>>);
 
-impl Streams {
+impl PipeWireStreams {
     /// Returns once every monitor has sent a picture.
     pub fn open(remote: OwnedFd, nodes: Vec<u32>) -> Result<Self> {
-        let feeds = vec![Feed::default(); nodes.len()];
-        let streams = Self(Arc::new(Mutex::new(Latest { feeds, failure: None })));
+        let feeds = vec![MonitorFrame::default(); nodes.len()];
+        let streams = Self(Arc::new(Mutex::new(LatestFrames { frames: feeds, failure: None })));
         let receiver = streams.clone();
-        thread::spawn(move || receiver.receive(remote, &nodes).inspect_err(|error| receiver.fail(error)));
-        drop(streams.latest()?);
+        thread::spawn(move || receiver.run_loop(remote, &nodes).inspect_err(|error| receiver.fail(error)));
+        drop(streams.wait_for_frames()?);
         Ok(streams)
     }
 
-    fn lock(&self) -> MutexGuard<'_, Latest> {
+    fn lock(&self) -> MutexGuard<'_, LatestFrames> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -73,14 +73,14 @@ impl Streams {
     }
 
     /// Waits until every monitor has a picture.
-    fn latest(&self) -> Result<MutexGuard<'_, Latest>> {
-        let deadline = Instant::now() + PICTURE_TIMEOUT;
+    fn wait_for_frames(&self) -> Result<MutexGuard<'_, LatestFrames>> {
+        let deadline = Instant::now() + FRAME_TIMEOUT;
         loop {
             let latest = self.lock();
             if let Some(reason) = &latest.failure {
                 bail!("the screen is no longer shared ({reason}); start again");
             }
-            if latest.feeds.iter().all(|feed| feed.raster.is_some()) {
+            if latest.frames.iter().all(|feed| feed.layout.is_some()) {
                 return Ok(latest);
             }
             drop(latest);
@@ -88,28 +88,28 @@ impl Streams {
                 Instant::now() < deadline,
                 "the shared monitor sends no picture; check that PipeWire is running, and start again"
             );
-            thread::sleep(PICTURE_INTERVAL);
+            thread::sleep(FRAME_POLL_INTERVAL);
         }
     }
 
     pub fn sizes(&self) -> Result<Vec<[i32; 2]>> {
-        Ok(self.latest()?.feeds.iter().filter_map(|feed| Some(feed.raster?.size)).collect())
+        Ok(self.wait_for_frames()?.frames.iter().filter_map(|feed| Some(feed.layout?.size)).collect())
     }
 
     /// Where on each monitor the pointer is, if the desktop says that it is there.
     pub fn pointers(&self) -> Result<Vec<Option<Point>>> {
-        Ok(self.latest()?.feeds.iter().map(|feed| feed.pointer).collect())
+        Ok(self.wait_for_frames()?.frames.iter().map(|feed| feed.pointer).collect())
     }
 
-    pub fn cut(&self, monitor: usize, area: Rect) -> Result<Frame> {
-        let latest = self.latest()?;
-        let Feed { raster, bytes, .. } = &latest.feeds[monitor];
+    pub fn crop(&self, monitor: usize, area: Rect) -> Result<Frame> {
+        let latest = self.wait_for_frames()?;
+        let MonitorFrame { layout: raster, bytes, .. } = &latest.frames[monitor];
         let raster = raster.context("the monitor has sent no picture")?;
-        raster.cut(area, |offset, row| bytes.get(offset..offset + row.len()).map(|bytes| row.copy_from_slice(bytes)))
+        raster.crop(area, |offset, row| bytes.get(offset..offset + row.len()).map(|bytes| row.copy_from_slice(bytes)))
     }
 
     /// Runs until the process ends.
-    fn receive(&self, remote: OwnedFd, nodes: &[u32]) -> Result<()> {
+    fn run_loop(&self, remote: OwnedFd, nodes: &[u32]) -> Result<()> {
         pipewire::init();
         let main_loop = MainLoopRc::new(None)?;
         let core = ContextRc::new(&main_loop, None)?.connect_fd_rc(remote, None)?;
@@ -121,17 +121,17 @@ impl Streams {
             let (watcher, asker, keeper) = (self.clone(), self.clone(), self.clone());
             let listener = stream
                 .add_local_listener::<VideoInfoRaw>()
-                .state_changed(move |_, _, _, state| watcher.note_state(monitor, state))
+                .state_changed(move |_, _, _, state| watcher.handle_state_change(monitor, state))
                 .param_changed(move |stream, video, id, param| {
                     if let Some(format) = param.filter(|_| id == ParamType::Format.as_raw()) {
                         // Pictures in a format that could not be read are left out.
                         let _ = video.parse(format);
-                        let _ = ask_for_buffers(stream, video).inspect_err(|error| asker.fail(error));
+                        let _ = request_buffers(stream, video).inspect_err(|error| asker.fail(error));
                     }
                 })
                 .process(move |stream, video| {
                     while let Some(mut buffer) = stream.dequeue_buffer() {
-                        keeper.keep(monitor, &mut buffer, video);
+                        keeper.store_frame(monitor, &mut buffer, video);
                     }
                 })
                 .register()?;
@@ -143,22 +143,22 @@ impl Streams {
         Ok(())
     }
 
-    fn note_state(&self, monitor: usize, state: StreamState) {
+    fn handle_state_change(&self, monitor: usize, state: StreamState) {
         match state {
             StreamState::Error(reason) => self.fail(reason),
             StreamState::Unconnected => self.fail("the stream has stopped"),
             // The desktop pauses a stream to agree on a new format or new buffers.
-            StreamState::Paused => self.lock().feeds[monitor].raster = None,
+            StreamState::Paused => self.lock().frames[monitor].layout = None,
             StreamState::Connecting | StreamState::Streaming => {}
         }
     }
 
-    fn keep(&self, monitor: usize, buffer: &mut Buffer, video: &VideoInfoRaw) {
-        let feed = &mut self.lock().feeds[monitor];
+    fn store_frame(&self, monitor: usize, buffer: &mut Buffer, video: &VideoInfoRaw) {
+        let feed = &mut self.lock().frames[monitor];
         let pointer = buffer.find_meta::<MetaCursor>().filter(|cursor| cursor.id() != 0).map(MetaCursor::position);
         feed.pointer = pointer.map(|at| Point { x: at.x, y: at.y });
-        if let Some((raster, bytes)) = picture(buffer, video) {
-            feed.raster = Some(raster);
+        if let Some((raster, bytes)) = frame_data(buffer, video) {
+            feed.layout = Some(raster);
             bytes.clone_into(&mut feed.bytes);
         }
     }
@@ -166,26 +166,27 @@ impl Streams {
 
 /// `None` if the buffer has none, as when only the pointer has moved. GNOME then leaves it empty.
 /// KDE leaves its size whole and its bytes stale, and flags it as corrupted.
-fn picture<'a>(buffer: &'a mut Buffer, video: &VideoInfoRaw) -> Option<(Raster, &'a [u8])> {
+fn frame_data<'a>(buffer: &'a mut Buffer, video: &VideoInfoRaw) -> Option<(BufferLayout, &'a [u8])> {
     let data = buffer.datas_mut().first_mut()?;
     let chunk = data.chunk();
     if chunk.size() == 0 || chunk.flags().contains(ChunkFlags::CORRUPTED) {
         return None;
     }
     let channels = match video.format() {
-        VideoFormat::BGRx | VideoFormat::BGRA => Channels::Bgrx,
-        VideoFormat::RGBx | VideoFormat::RGBA => Channels::Rgbx,
+        VideoFormat::BGRx | VideoFormat::BGRA => PixelFormat::Bgrx,
+        VideoFormat::RGBx | VideoFormat::RGBA => PixelFormat::Rgbx,
         _ => return None,
     };
     let size = [video.size().width, video.size().height].map(|size| size as i32);
-    let raster = Raster { size, stride: chunk.stride().max(4 * size[0]) as usize, channels, is_bottom_up: false };
+    let raster =
+        BufferLayout { size, stride: chunk.stride().max(4 * size[0]) as usize, format: channels, is_bottom_up: false };
     let start = chunk.offset() as usize;
     let end = start + chunk.size() as usize;
     Some((raster, data.data()?.get(start..end)?))
 }
 
-fn ask_for_buffers(stream: &Stream, video: &VideoInfoRaw) -> Result<()> {
-    let (buffers, pointer_place) = (wishes::buffers(video)?, wishes::pointer_place()?);
+fn request_buffers(stream: &Stream, video: &VideoInfoRaw) -> Result<()> {
+    let (buffers, pointer_place) = (wishes::buffers(video)?, wishes::cursor_metadata()?);
     Ok(stream.update_params(&mut [as_pod(&buffers)?, as_pod(&pointer_place)?])?)
 }
 

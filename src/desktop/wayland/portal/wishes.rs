@@ -16,7 +16,7 @@ use pipewire::spa::{
 
 /// Raw video of any size and rate, with four bytes a pixel.
 pub fn formats() -> Result<Vec<u8>> {
-    serialised(pod::object!(
+    serialise(pod::object!(
         SpaTypes::ObjectParamFormat,
         ParamType::EnumFormat,
         pod::property!(FormatProperties::MediaType, Id, MediaType::Video),
@@ -39,7 +39,7 @@ pub fn formats() -> Result<Vec<u8>> {
 pub fn buffers(video: &VideoInfoRaw) -> Result<Vec<u8>> {
     let kinds = Value::Int(1 << sys::SPA_DATA_MemPtr | 1 << sys::SPA_DATA_MemFd);
     let bytes = (4 * u64::from(video.size().width) * u64::from(video.size().height)).try_into()?;
-    serialised(pod::object!(
+    serialise(pod::object!(
         SpaTypes::ObjectParamBuffers,
         ParamType::Buffers,
         Property::new(sys::SPA_PARAM_BUFFERS_dataType, kinds),
@@ -48,8 +48,8 @@ pub fn buffers(video: &VideoInfoRaw) -> Result<Vec<u8>> {
 }
 
 /// Room beside each picture for the pointer's place, and for whatever bitmap the desktop adds.
-pub fn pointer_place() -> Result<Vec<u8>> {
-    serialised(pod::object!(
+pub fn cursor_metadata() -> Result<Vec<u8>> {
+    serialise(pod::object!(
         SpaTypes::ObjectParamMeta,
         ParamType::Meta,
         Property::new(sys::SPA_PARAM_META_type, Value::Id(Id(sys::SPA_META_Cursor))),
@@ -62,6 +62,6 @@ fn at_least(min: i32) -> Value {
     Value::Choice(pod::ChoiceValue::Int(Choice(ChoiceFlags::empty(), range)))
 }
 
-fn serialised(object: pod::Object) -> Result<Vec<u8>> {
+fn serialise(object: pod::Object) -> Result<Vec<u8>> {
     Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object))?.0.into_inner())
 }
