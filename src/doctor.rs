@@ -97,7 +97,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
 
 /// Looks for a board on every monitor, with the config's palette.
 pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<BoardDetection> {
-    scan_for_board(desktop, None, &palettes::palette(config))
+    scan_for_board(desktop, None, &palettes::load_palette(config))
 }
 
 /// What the desktop tells of the game's window.
@@ -142,7 +142,7 @@ pub enum CalibrationHealth {
 }
 
 pub fn calibration(config: &Config) -> CalibrationHealth {
-    let Some(calibration) = palettes::recall(config) else { return CalibrationHealth::Absent };
+    let Some(calibration) = palettes::load_calibration(config) else { return CalibrationHealth::Absent };
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
         looks => CalibrationHealth::Usable { looks, region: calibration.region },

@@ -36,7 +36,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let config_file = config_file(setup).map_err(super::bad_input)?;
     let mut desktop = super::open_desktop(&setup.config)?;
     let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
-    let mut palette = palettes::palette(&setup.config);
+    let mut palette = palettes::load_palette(&setup.config);
     let patience = screen::patience(setup.config.play.patience, setup.output);
     let reading = screen::settled_reading(&mut *desktop, region, &palette, patience)?;
     if reading.detected_grid().is_none() {
@@ -59,7 +59,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     palette.learn_reading(&finding.reading);
     let region = finding.grid.outer_bounds();
     let calibration = Calibration { region, palette };
-    palettes::remember(&calibration)?;
+    palettes::save(&calibration)?;
     if let Some(path) = &config_file {
         let path = if setup.config_path.is_some() { path.clone() } else { files::ensure_parent_folder(path.clone())? };
         config::save_calibration(&path, &calibration)?;
@@ -80,11 +80,11 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 /// The config to write into. A preset has no file.
 fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
     let path = match &setup.config_path {
-        Some(path) if presets::named(path).is_some() => return Ok(None),
+        Some(path) if presets::lookup(path).is_some() => return Ok(None),
         Some(path) => path.clone(),
         None => return Config::user_path().map(Some),
     };
-    presets::refuse_to_hide(&path)?;
+    presets::ensure_not_shadowing(&path)?;
     config::check_rewritable(&path)?;
     Ok(Some(path))
 }

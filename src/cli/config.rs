@@ -39,7 +39,7 @@ pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
             path.display()
         )));
     }
-    presets::refuse_to_hide(&path).map_err(bad_input)?;
+    presets::ensure_not_shadowing(&path).map_err(bad_input)?;
     files::write_atomically(&path, text.as_bytes())
         .with_context(|| files::cannot_write_message(&path))
         .map_err(bad_input)?;

@@ -153,7 +153,12 @@ fn seen_board(args: &Args, setup: &Setup) -> Result<Board> {
         Some(path) => read::read_file(path, args.region, config)?.1,
         None => {
             let patience = screen::patience(config.play.patience, setup.output);
-            screen::settled_reading(&mut *open_desktop(config)?, args.region, &palettes::palette(config), patience)?
+            screen::settled_reading(
+                &mut *open_desktop(config)?,
+                args.region,
+                &palettes::load_palette(config),
+                patience,
+            )?
         }
     };
     match reading {

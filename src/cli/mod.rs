@@ -171,8 +171,8 @@ fn parse_arguments() -> Cli {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let (config_path, output) = (cli.config.clone().or_else(Config::find), Output::new(cli.json));
-    let is_new = |path: &Path| !path.exists() && presets::named(path).is_none();
+    let (config_path, output) = (cli.config.clone().or_else(Config::find_path), Output::new(cli.json));
+    let is_new = |path: &Path| !path.exists() && presets::lookup(path).is_none();
     let setup = || -> Result<Setup> {
         let config = match &config_path {
             // `calibrate` creates the file that it is given.
@@ -182,7 +182,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         };
         // With no config yet, `calibrate` makes the user's.
         let config_file =
-            config_path.clone().or(Config::user_path().ok()).filter(|path| presets::named(path).is_none());
+            config_path.clone().or(Config::user_path().ok()).filter(|path| presets::lookup(path).is_none());
         cli.command.paths(&config).reads("the config", config_file).check().map_err(bad_input)?;
         Ok(Setup { config, config_path: config_path.clone(), is_config_named: cli.config.is_some(), output })
     };

@@ -136,7 +136,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let play = &setup.config.play;
     // A user who has asked the bot to give up is not waited for without end.
     let patience = screen::patience(play.patience, setup.output).or(play.give_up_after);
-    Prepared::new(args, setup, |_| {})?.play(palettes::recall(&setup.config), patience)
+    Prepared::new(args, setup, |_| {})?.play(palettes::load_calibration(&setup.config), patience)
 }
 
 impl<'a> Prepared<'a> {
@@ -205,7 +205,7 @@ impl<'a> Prepared<'a> {
             reconsider_monitors(&mut *self.desktop);
         }
         if let Some(learned) = calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
-            && let Err(error) = palettes::remember(&learned)
+            && let Err(error) = palettes::save(&learned)
         {
             output::note(format!("The tiles that this game showed were not saved: {error:#}"));
         }

@@ -65,7 +65,7 @@ pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(
         vision::decode_image(&files::read_limited(source, FILE_LIMIT_MB)?)
     };
     let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
-    let palette = palettes::palette(config);
+    let palette = palettes::load_palette(config);
     let reading = match region {
         Some(region) if region.intersection(Rect::of_frame(&frame)).is_none() => {
             let (width, height) = frame.dimensions();

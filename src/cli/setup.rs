@@ -30,7 +30,7 @@ impl Setup {
 pub fn config_name(path: Option<&Path>) -> String {
     match path {
         None => "the built-in defaults".to_owned(),
-        Some(path) if presets::named(path).is_some() => format!("the preset {}", path.display()),
+        Some(path) if presets::lookup(path).is_some() => format!("the preset {}", path.display()),
         Some(path) => path.display().to_string(),
     }
 }

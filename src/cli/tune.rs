@@ -123,7 +123,7 @@ fn note_generation(Generation { progress, mean_score, time_left }: Generation) {
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
 fn check_files(args: &Args, checkpoint: &CheckpointFile) -> Result<Option<Progress>> {
     let out = args.out.display();
-    config::presets::refuse_to_hide(&args.out)?;
+    config::presets::ensure_not_shadowing(&args.out)?;
     config::check_rewritable(&args.out)?;
     if args.resume {
         return checkpoint.load().map(Some);

@@ -39,7 +39,7 @@ pub fn rewrite(source: Option<&Path>, target: &Path, change: impl FnOnce(&mut Do
 }
 
 /// Replaces a value and keeps the comment beside it.
-pub fn set(item: &mut Item, mut value: Value) {
+pub fn set_keeping_comment(item: &mut Item, mut value: Value) {
     if let Some(old) = item.as_value() {
         *value.decor_mut() = old.decor().clone();
     }
@@ -52,7 +52,7 @@ pub fn save_weights(source: Option<&Path>, target: &Path, mut weights: Heuristic
         let section = document["heuristic"].or_insert(toml_edit::table());
         for (name, weight) in weights.named_mut() {
             // By way of its text, or an f32 gains a tail of meaningless digits.
-            set(&mut section[name], weight.to_string().parse().unwrap_or(f64::from(*weight)).into());
+            set_keeping_comment(&mut section[name], weight.to_string().parse().unwrap_or(f64::from(*weight)).into());
         }
     })
 }

@@ -12,11 +12,11 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use calibration::{StatedGame, save as save_calibration, save_palette};
+pub use calibration::{CalibrationSection, save as save_calibration, save_palette};
 pub use edit::{check_rewritable, save_weights};
 use presets::DEFAULTS;
-use reader::{Mistake, Reader, Values};
-pub use watch::{Change, Saved, Watch};
+use reader::{ConfigParseError, ConfigReader, RawConfigValues};
+pub use watch::{ConfigWatcher, ReloadedConfig, SettingChange};
 
 use crate::{
     bot,
@@ -27,7 +27,7 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-const SIZE_LIMIT_MB: u64 = 1;
+const MAX_FILE_SIZE_MB: u64 = 1;
 
 /// Every setting, checked, with the defaults filled in.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,7 +36,7 @@ pub struct Config {
     pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
     pub play: bot::Settings,
-    pub calibration: Option<StatedGame>,
+    pub calibration: Option<CalibrationSection>,
 }
 
 /// Why a config cannot be used.
@@ -45,7 +45,7 @@ pub enum ConfigError {
     #[error("cannot read the config file {0}: {1}; name a TOML file or a preset ({names})", names = presets::names())]
     Unreadable(PathBuf, io::Error),
     #[error("{0}, {1}")]
-    Invalid(PathBuf, Mistake),
+    Invalid(PathBuf, ConfigParseError),
 }
 
 impl Default for Config {
@@ -56,7 +56,7 @@ impl Default for Config {
 
 impl Config {
     /// The file in use when none is named: ./config.toml, else the one in the user's config folder.
-    pub fn find() -> Option<PathBuf> {
+    pub fn find_path() -> Option<PathBuf> {
         [Some(PathBuf::from("config.toml")), Self::user_path().ok()].into_iter().flatten().find(|path| path.exists())
     }
 
@@ -70,9 +70,9 @@ impl Config {
     }
 
     /// For the `text` of the file at `path`.
-    fn parse_file(path: &Path, text: &str) -> Result<(Self, Values), ConfigError> {
+    fn parse_file(path: &Path, text: &str) -> Result<(Self, RawConfigValues), ConfigError> {
         let invalid = |mistake| ConfigError::Invalid(path.to_owned(), mistake);
-        let reader = Reader::new(text, DEFAULTS).map_err(invalid)?;
+        let reader = ConfigReader::new(text, DEFAULTS).map_err(invalid)?;
         let mut config = Self::read(&reader).map_err(invalid)?;
         // A model is named from the file's folder, so that the two can move together.
         config.search.model = config.search.model.map(|model| path.parent().unwrap_or(path).join(model));
@@ -91,32 +91,32 @@ impl Config {
         }
     }
 
-    fn parse(text: &str) -> Result<Self, Mistake> {
-        Self::read(&Reader::new(text, DEFAULTS)?)
+    fn parse(text: &str) -> Result<Self, ConfigParseError> {
+        Self::read(&ConfigReader::new(text, DEFAULTS)?)
     }
 
-    fn read(reader: &Reader) -> Result<Self, Mistake> {
+    fn read(reader: &ConfigReader) -> Result<Self, ConfigParseError> {
         let version = reader.get("version");
-        if version.whole(1..=u32::MAX)? > VERSION {
-            return Err(version.refuse(format!("this bot2048 reads version {VERSION}, so install a newer one")));
+        if version.integer(1..=u32::MAX)? > VERSION {
+            return Err(version.error(format!("this bot2048 reads version {VERSION}, so install a newer one")));
         }
         let config = Self {
-            search: sections::search(reader)?,
-            heuristic: sections::heuristic(reader)?,
-            spawns: sections::spawns(reader)?,
-            play: sections::play(reader)?,
+            search: sections::read_search(reader)?,
+            heuristic: sections::read_heuristic(reader)?,
+            spawns: sections::read_spawns(reader)?,
+            play: sections::read_play(reader)?,
             calibration: calibration::read(reader)?,
         };
-        reader.finish()?;
+        reader.reject_unknown_keys()?;
         Ok(config)
     }
 }
 
 fn read_text(path: &Path) -> Result<String, ConfigError> {
-    if let Some(text) = presets::named(path) {
+    if let Some(text) = presets::lookup(path) {
         return Ok(text.to_owned());
     }
-    files::read_text(path, SIZE_LIMIT_MB).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
+    files::read_text(path, MAX_FILE_SIZE_MB).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
 }
 
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
 }
 
 /// The text of the built-in config that `path` names. A file of that name comes first.
-pub fn named(path: &Path) -> Option<&'static str> {
+pub fn lookup(path: &Path) -> Option<&'static str> {
     let (_, text) = all().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name))?;
     (!path.is_file()).then_some(text)
 }
@@ -32,7 +32,7 @@ pub fn names() -> String {
 }
 
 /// Fails if a new file at `path` would hide a built-in config from the commands that are run beside it.
-pub fn refuse_to_hide(path: &Path) -> Result<()> {
+pub fn ensure_not_shadowing(path: &Path) -> Result<()> {
     let is_taken = path.file_name().is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
     let shown = path.display();
     ensure!(

@@ -7,7 +7,7 @@ use crate::{
     vision::{Palette, Rect, TileAppearance},
 };
 
-fn refusal(text: &str) -> String {
+fn parse_error(text: &str) -> String {
     Config::parse(text).unwrap_err().to_string()
 }
 
@@ -125,7 +125,7 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
         ("[heuristic]\nhome = \"middle\"", "\"bottom-right\""),
         ("version = 2", "install a newer one"),
     ] {
-        assert!(refusal(text).contains(expected), "{}", refusal(text));
+        assert!(parse_error(text).contains(expected), "{}", parse_error(text));
     }
 }
 
@@ -139,8 +139,8 @@ fn calibration(shade: u8) -> bot::Calibration {
     bot::Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
 }
 
-fn stated(shade: u8, palette: Palette) -> StatedGame {
-    StatedGame { region: calibration(shade).region, colours: calibration(shade).palette.colours(), palette }
+fn calibration_section(shade: u8, palette: Palette) -> CalibrationSection {
+    CalibrationSection { region: calibration(shade).region, colours: calibration(shade).palette.colours(), palette }
 }
 
 #[test]
@@ -167,9 +167,9 @@ fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
     let look = TileAppearance { colour: [0xed, 0xe0, 0xc8], pattern: [[1, 2, 3]; 96] };
     assert_eq!(game().palette, [(Tile::FOUR, look)].into_iter().collect());
     save_calibration(&path, &calibration(1)).unwrap();
-    assert_eq!(game(), stated(1, Palette::default()));
+    assert_eq!(game(), calibration_section(1, Palette::default()));
     save_palette(&path, &calibration(2)).unwrap();
-    assert_eq!(game(), stated(2, calibration(2).palette));
+    assert_eq!(game(), calibration_section(2, calibration(2).palette));
 }
 
 #[test]
@@ -180,8 +180,10 @@ fn saving_a_calibration_keeps_the_users_text() {
         std::fs::write(&path, mine).unwrap();
         for shade in [1, 2] {
             save_calibration(&path, &calibration(shade)).unwrap();
-            let expected =
-                Config { calibration: Some(stated(shade, Palette::default())), ..Config::parse(mine).unwrap() };
+            let expected = Config {
+                calibration: Some(calibration_section(shade, Palette::default())),
+                ..Config::parse(mine).unwrap()
+            };
             assert_eq!(Config::load(&path).unwrap(), expected);
             assert!(std::fs::read_to_string(&path).unwrap().starts_with(mine));
         }
@@ -210,7 +212,7 @@ fn defaults_with_line(number: usize, edit: impl FnOnce(&str) -> String) -> Strin
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Damage {
+enum ConfigCorruption {
     InComment,
     MisspeltKey,
     NoEqualsSign,
@@ -223,20 +225,20 @@ proptest! {
     #[test]
     fn a_damaged_file_is_read_or_refused_at_a_line(
         number in prop::sample::select(setting_lines()),
-        damage in prop::sample::select(&[Damage::InComment, Damage::MisspeltKey, Damage::NoEqualsSign, Damage::WrongValue][..]),
+        damage in prop::sample::select(&[ConfigCorruption::InComment, ConfigCorruption::MisspeltKey, ConfigCorruption::NoEqualsSign, ConfigCorruption::WrongValue][..]),
         junk in "[a-z0-9]{0,4}",
     ) {
         let text = defaults_with_line(number, |line| {
             let (key, value) = line.split_once(" = ").unwrap();
             match damage {
-                Damage::InComment => format!("{line} # = [{junk}"),
-                Damage::MisspeltKey => format!("{key}_x{junk} = {value}"),
-                Damage::NoEqualsSign => format!("{key} {junk} {value}"),
-                Damage::WrongValue => format!("{key} = \"no {junk}\""),
+                ConfigCorruption::InComment => format!("{line} # = [{junk}"),
+                ConfigCorruption::MisspeltKey => format!("{key}_x{junk} = {value}"),
+                ConfigCorruption::NoEqualsSign => format!("{key} {junk} {value}"),
+                ConfigCorruption::WrongValue => format!("{key} = \"no {junk}\""),
             }
         });
         match (damage, Config::parse(&text)) {
-            (Damage::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
+            (ConfigCorruption::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
             (_, Ok(_)) => prop_assert!(false, "it was read"),
             (_, Err(mistake)) => prop_assert!(mistake.to_string().starts_with(&format!("line {number}: ")), "{}", mistake),
         }

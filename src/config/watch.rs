@@ -7,52 +7,52 @@ use std::{
     time::Duration,
 };
 
-use super::{Config, ConfigError, presets, read_text, reader::Values};
+use super::{Config, ConfigError, presets, read_text, reader::RawConfigValues};
 
 /// An editor may empty or remove a file before it writes it. A new text counts once it has stood for this long.
-const SETTLING: Duration = Duration::from_millis(50);
+const DEBOUNCE: Duration = Duration::from_millis(50);
 
 /// The config file as it was last seen.
-pub struct Watch {
+pub struct ConfigWatcher {
     /// What --config names. Without it the usual places are watched, where a file may yet appear.
-    named: Option<PathBuf>,
-    seen: Snapshot,
+    explicit_path: Option<PathBuf>,
+    last_snapshot: ConfigSnapshot,
     /// Of the last text that was sound.
-    values: Values,
+    values: RawConfigValues,
 }
 
 /// A config that has been saved.
-pub struct Saved {
+pub struct ReloadedConfig {
     /// `None` if there is no file any more, so that the defaults apply.
     pub path: Option<PathBuf>,
     pub config: Config,
     /// Without those of the calibration.
-    pub changes: Vec<Change>,
+    pub changes: Vec<SettingChange>,
 }
 
 /// A dotted key, with its values as TOML; `None` where it was left out.
 #[derive(Debug, PartialEq)]
-pub struct Change {
+pub struct SettingChange {
     pub key: String,
     pub from: Option<String>,
     pub to: Option<String>,
 }
 
 #[derive(PartialEq)]
-struct Snapshot {
+struct ConfigSnapshot {
     path: Option<PathBuf>,
     /// `None` if it cannot be read, or is a pipe, which could not be read twice.
     text: Option<String>,
 }
 
-impl Snapshot {
+impl ConfigSnapshot {
     fn take(named: Option<&Path>) -> Self {
-        let path = named.map(Path::to_owned).or_else(Config::find);
-        let readable = path.as_deref().filter(|path| path.is_file() || presets::named(path).is_some());
+        let path = named.map(Path::to_owned).or_else(Config::find_path);
+        let readable = path.as_deref().filter(|path| path.is_file() || presets::lookup(path).is_some());
         Self { text: readable.and_then(|path| read_text(path).ok()), path }
     }
 
-    fn parse(&self) -> Result<(Config, Values), ConfigError> {
+    fn parse(&self) -> Result<(Config, RawConfigValues), ConfigError> {
         match (&self.path, &self.text) {
             (None, _) => Config::parse_file(Path::new(""), ""),
             (Some(path), Some(text)) => Config::parse_file(path, text),
@@ -63,39 +63,41 @@ impl Snapshot {
     }
 }
 
-impl Watch {
+impl ConfigWatcher {
     pub fn new(named: Option<PathBuf>) -> Self {
-        let seen = Snapshot::take(named.as_deref());
+        let seen = ConfigSnapshot::take(named.as_deref());
         let values = seen.parse().map(|(_, values)| values).unwrap_or_default();
-        Self { named, seen, values }
+        Self { explicit_path: named, last_snapshot: seen, values }
     }
 
     /// `None` unless the text has changed since this was last asked.
-    pub fn poll(&mut self) -> Option<Result<Saved, ConfigError>> {
-        let snapshot = Snapshot::take(self.named.as_deref());
-        if snapshot == self.seen {
+    pub fn poll(&mut self) -> Option<Result<ReloadedConfig, ConfigError>> {
+        let snapshot = ConfigSnapshot::take(self.explicit_path.as_deref());
+        if snapshot == self.last_snapshot {
             return None;
         }
-        thread::sleep(SETTLING);
-        if snapshot != Snapshot::take(self.named.as_deref()) {
+        thread::sleep(DEBOUNCE);
+        if snapshot != ConfigSnapshot::take(self.explicit_path.as_deref()) {
             return None;
         }
-        self.seen = snapshot;
-        Some(self.seen.parse().map(|(config, values)| {
-            let changes = changes(&self.values, &values);
+        self.last_snapshot = snapshot;
+        Some(self.last_snapshot.parse().map(|(config, values)| {
+            let changes = diff_values(&self.values, &values);
             self.values = values;
-            Saved { path: self.seen.path.clone(), config, changes }
+            ReloadedConfig { path: self.last_snapshot.path.clone(), config, changes }
         }))
     }
 }
 
-fn changes(old: &Values, new: &Values) -> Vec<Change> {
+fn diff_values(old: &RawConfigValues, new: &RawConfigValues) -> Vec<SettingChange> {
     let keys: BTreeSet<&String> = old.keys().chain(new.keys()).filter(|key| !key.starts_with("calibration.")).collect();
-    let change = |key: &String| Change { key: key.clone(), from: old.get(key).cloned(), to: new.get(key).cloned() };
+    let change =
+        |key: &String| SettingChange { key: key.clone(), from: old.get(key).cloned(), to: new.get(key).cloned() };
     // 80 and 80.0 are one value.
     let number = |value: &Option<String>| value.as_ref()?.parse::<f64>().ok();
-    let is_real =
-        |Change { from, to, .. }: &Change| from != to && (number(from).is_none() || number(from) != number(to));
+    let is_real = |SettingChange { from, to, .. }: &SettingChange| {
+        from != to && (number(from).is_none() || number(from) != number(to))
+    };
     keys.into_iter().map(change).filter(is_real).collect()
 }
 
@@ -110,7 +112,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
         fs::write(&path, "[heuristic]\nempty = 5 # mine\npairs = 65").unwrap();
-        let mut watch = Watch::new(Some(path.clone()));
+        let mut watch = ConfigWatcher::new(Some(path.clone()));
         assert!(watch.poll().is_none());
 
         fs::write(&path, "[heuristic]\nempty = ").unwrap();
@@ -121,7 +123,7 @@ mod tests {
 
         fs::write(&path, "[heuristic]\nempty = 7.5 # yours\n[play]\ngive_up_s = 9").unwrap();
         let saved = watch.poll().unwrap().unwrap();
-        let change = |key: &str, from: Option<&str>, to: &str| Change {
+        let change = |key: &str, from: Option<&str>, to: &str| SettingChange {
             key: key.to_owned(),
             from: from.map(str::to_owned),
             to: Some(to.to_owned()),

@@ -8,7 +8,7 @@ use super::tempo::Tempo;
 use crate::{
     bot::{Revision, Settings},
     cli::{Setup, players, setup::config_name},
-    config::{Change, Config, Saved, Watch},
+    config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
     player::{Guide, PlayerFactory},
     solver::ExactSolver,
@@ -23,7 +23,7 @@ type Flags<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
 
 /// The config in force, and its players.
 pub struct Tweaks<'a> {
-    watch: Watch,
+    watch: ConfigWatcher,
     flags: Flags<'a>,
     config_name: String,
     /// With the flags applied.
@@ -46,7 +46,7 @@ pub struct Reload {
 impl<'a> Tweaks<'a> {
     /// Fails if the flags do not suit the config, or its players cannot be loaded.
     pub fn new(setup: &Setup, flags: Flags<'a>, until: Option<Tile>, stop: &CancelToken) -> Result<Self> {
-        let watch = Watch::new(setup.config_path.clone().filter(|_| setup.is_config_named));
+        let watch = ConfigWatcher::new(setup.config_path.clone().filter(|_| setup.is_config_named));
         let mut config = setup.config.clone();
         flags(&mut config)?;
         let players = players::load(&config, stop)?.aiming_at(until);
@@ -89,7 +89,7 @@ impl<'a> Tweaks<'a> {
         }))
     }
 
-    fn take_up(&mut self, Saved { path, mut config, changes }: Saved) -> Result<Reload> {
+    fn take_up(&mut self, ReloadedConfig { path, mut config, changes }: ReloadedConfig) -> Result<Reload> {
         (self.flags)(&mut config)?;
         config.calibration = self.config.calibration.clone();
         let name = config_name(path.as_deref());
@@ -120,8 +120,8 @@ impl<'a> Tweaks<'a> {
     }
 }
 
-fn changes_text(changes: &[Change]) -> String {
-    let describe = |Change { key, from, to }: &Change| {
+fn changes_text(changes: &[SettingChange]) -> String {
+    let describe = |SettingChange { key, from, to }: &SettingChange| {
         let key = key.rsplit('.').next().unwrap_or(key);
         let [from, to] = [from, to].map(|value| value.as_deref().unwrap_or("nothing"));
         if from.len().max(to.len()) > LONGEST_QUOTE {
