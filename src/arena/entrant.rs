@@ -47,7 +47,7 @@ impl Entrant {
         let new_player = || players.player();
         let series = Series { odds: config.spawns.clone(), bursts: config.play.burst_policy(), ..series.clone() };
         let began = ProcessTime::now();
-        let games = series.play(&new_player, workers, players.stop(), finished)?;
+        let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
         Ok(Results { games, cpu_time: began.elapsed() })
     }
 }

@@ -25,7 +25,7 @@ pub use statistics::{Difference, Side, StageTally, Statistics};
 
 use crate::{
     game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
-    player::{Burst, BurstPolicy},
+    player::{BurstPolicy, MoveBurst},
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
 };
@@ -119,7 +119,7 @@ impl Series {
         let mut game = SimulatedGame::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
         let mut outcome = Outcome::default();
         let mut decisions = Vec::new();
-        let mut burst: Option<Burst> = None;
+        let mut burst: Option<MoveBurst> = None;
         while !self.is_at_goal(game.board) {
             outcome.journey.note(game.board);
             let blind =
@@ -131,7 +131,7 @@ impl Series {
             let Some(direction) = blind.or_else(|| analysis?.best_move()) else { break };
             if blind.is_none() {
                 outcome.looks += 1;
-                burst = self.bursts.map(|_| Burst::new(game.board, direction));
+                burst = self.bursts.map(|_| MoveBurst::new(game.board, direction));
             }
             outcome.table_moves += u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
             if self.keeps_moves {

@@ -23,7 +23,7 @@ use super::{
 use crate::{
     desktop::{Desktop, FocusState, WindowId},
     game::{Board, Direction},
-    player::Burst,
+    player::MoveBurst,
     report::Entry,
     search::{BoardDistribution, MoveAnalysis, Strategy},
     stop::CancelToken,
@@ -388,14 +388,14 @@ impl Autopilot {
             self.record_keys(follower)?;
         }
 
-        let mut burst = Burst::new(before, turn.best);
+        let mut burst = MoveBurst::new(before, turn.best);
         if may_burst {
             self.press_on(follower, game, &mut burst)?;
         }
         let sent_at = follower.now();
         let keys = game.pending_directions().len();
-        let hurries = !is_repeat && self.can_hurry(follower, game, burst.unseen());
-        self.await_first_look(follower, game, burst.unseen(), hurries)?;
+        let hurries = !is_repeat && self.can_hurry(follower, game, burst.distribution());
+        self.await_first_look(follower, game, burst.distribution(), hurries)?;
         let timeout = sent_at + follower.timing.answer_timeout();
         let watched = if hurries && follower.glimpse(game)? {
             Watched::Answered
@@ -457,13 +457,13 @@ impl Autopilot {
         &mut self,
         follower: &mut Follower<D>,
         game: &mut GameState,
-        burst: &mut Burst,
+        burst: &mut MoveBurst,
     ) -> Result<()> {
         let Some(policy) = follower.settings.burst_policy() else { return Ok(()) };
         loop {
             let moves = game.tracker.moves + game.pending_directions().len() as u64;
             if self.limits.max_moves.is_some_and(|most| moves >= most)
-                || !self.can_hurry(follower, game, burst.unseen())
+                || !self.can_hurry(follower, game, burst.distribution())
             {
                 return Ok(());
             }

@@ -15,7 +15,7 @@ use super::{
 use crate::{
     arena::{self, Comparison, Difference, Side, Statistics},
     config::Config,
-    player::Guide,
+    player::DecisionSource,
 };
 
 /// Tell which of two configs is stronger, on the same simulated games
@@ -45,9 +45,10 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let entrant =
         |config, path: &Path| players::entrant(config, &config_name(Some(path)), &args.search, &series, &stop);
     let entrants = [entrant(a, &args.a)?, entrant(b, &args.b)?];
-    let guides = entrants.each_ref().map(|entrant| entrant.players.guide(series.size));
-    let go_by_weights = guides.map(|guide| guide == Guide::Weights);
-    if go_by_weights.contains(&true) && guides.iter().any(|guide| matches!(guide, Guide::RiskNetwork | Guide::Solution))
+    let guides = entrants.each_ref().map(|entrant| entrant.players.decision_source(series.size));
+    let go_by_weights = guides.map(|guide| guide == DecisionSource::Weights);
+    if go_by_weights.contains(&true)
+        && guides.iter().any(|guide| matches!(guide, DecisionSource::RiskNetwork | DecisionSource::Solution))
     {
         output::note("Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.");
     }

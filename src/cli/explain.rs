@@ -3,7 +3,7 @@
 use super::output;
 use crate::{
     game::{Board, BoardSize, Direction},
-    player::{Breakdown, Explainer, Lead},
+    player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
     search::{MoveAnalysis, ValueSource},
 };
 
@@ -12,9 +12,9 @@ const COLUMN_WIDTH: usize = 13;
 
 /// The board after each move, a table of the weights' shares, and what decides. `goes_by_weights` says whether the
 /// player of `analysis` does, where it has no table.
-pub fn text(explainer: &Explainer, board: Board, analysis: &MoveAnalysis, goes_by_weights: bool) -> String {
+pub fn text(explainer: &HeuristicExplainer, board: Board, analysis: &MoveAnalysis, goes_by_weights: bool) -> String {
     let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
-    let moves: Vec<(Direction, Breakdown)> = Direction::ALL.into_iter().filter_map(breakdown).collect();
+    let moves: Vec<(Direction, HeuristicBreakdown)> = Direction::ALL.into_iter().filter_map(breakdown).collect();
     let mut parts: Vec<String> = board
         .legal_moves()
         .map(|(direction, slide)| format!("After {direction}:\n{}", output::board_text(slide.after)))
@@ -31,14 +31,16 @@ pub fn text(explainer: &Explainer, board: Board, analysis: &MoveAnalysis, goes_b
         _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \
                                  strategy, or once you change one."
             .to_owned(),
-        _ => explainer.lead(board, analysis).map_or("There is no other move.".to_owned(), |lead| lead_text(&lead)),
+        _ => explainer
+            .explain_best_move(board, analysis)
+            .map_or("There is no other move.".to_owned(), |lead| lead_text(&lead)),
     });
     parts.join("\n\n")
 }
 
 /// A column for each move, and a row for each weight that counts in any. A search by the weights adds two rows.
-fn table(moves: &[(Direction, Breakdown)], search: Option<&MoveAnalysis>) -> String {
-    let row = |label: &str, cell: &dyn Fn(Direction, &Breakdown) -> String| {
+fn table(moves: &[(Direction, HeuristicBreakdown)], search: Option<&MoveAnalysis>) -> String {
+    let row = |label: &str, cell: &dyn Fn(Direction, &HeuristicBreakdown) -> String| {
         let cells =
             moves.iter().map(|(direction, breakdown)| format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown)));
         format!("{label:<LABEL_WIDTH$}{}", cells.collect::<String>())
@@ -58,7 +60,9 @@ fn table(moves: &[(Direction, Breakdown)], search: Option<&MoveAnalysis>) -> Str
     rows.join("\n")
 }
 
-fn lead_text(Lead { best, next, reasons, by_search }: &Lead) -> String {
+fn lead_text(
+    BestMoveExplanation { best, runner_up: next, reasons, search_contribution: by_search }: &BestMoveExplanation,
+) -> String {
     let named: Vec<String> =
         reasons.iter().map(|term| format!("{} (+{})", term.name, points(term.contribution))).collect();
     let by_weights = match named.is_empty() {

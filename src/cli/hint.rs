@@ -15,7 +15,7 @@ use crate::{
     files,
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     palettes,
-    player::{Explainer, Guide, PlayerFactory},
+    player::{DecisionSource, HeuristicExplainer, PlayerFactory},
     review::{self, Assessment, Grade, Judge, Prospect},
     search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
     stop::CancelToken,
@@ -103,7 +103,7 @@ struct Presenter {
     /// Whether that player would choose as the judge does.
     plays_as_judge: bool,
     /// Present with --explain.
-    explainer: Option<Explainer>,
+    explainer: Option<HeuristicExplainer>,
     players: PlayerFactory,
     /// Those that the judge is made of.
     judges: PlayerFactory,
@@ -134,7 +134,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     if setup.output.is_json {
         Ok(())
     } else {
-        output::print(players::in_use(&setup.config_name(), players.guide(board.size())))
+        output::print(players::in_use(&setup.config_name(), players.decision_source(board.size())))
     }
 }
 
@@ -177,20 +177,20 @@ fn input_failure(error: BoardListError) -> anyhow::Error {
 impl Presenter {
     fn new(args: &Args, setup: &Setup, players: &PlayerFactory) -> Result<Self> {
         let search = &setup.config.search;
-        let plays_as_judge = players.guide(BoardSize::CLASSIC) == Guide::RiskNetwork
+        let plays_as_judge = players.decision_source(BoardSize::CLASSIC) == DecisionSource::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
             && (search.model.is_none() || search.evaluator == EvaluatorChoice::Auto);
         let mut judging = review::judging(&setup.config);
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
         }
-        let judges = PlayerFactory::load(&judging, players.stop())?;
+        let judges = PlayerFactory::load(&judging, players.cancel_token())?;
         Ok(Self {
             output: setup.output,
             judge: Judge::new(&judges),
             player: players.player(),
             plays_as_judge,
-            explainer: args.explain.then(|| Explainer::new(&setup.config)),
+            explainer: args.explain.then(|| HeuristicExplainer::new(&setup.config)),
             players: players.clone(),
             judges,
         })
@@ -202,7 +202,8 @@ impl Presenter {
         players::get_ready(&self.judges, board.size())?;
         let assessment = self.judge.assess(board);
         // The judge turns a board its own way, and its values would not add up with the weights' shares.
-        let needs_own_values = self.explainer.is_some() && self.players.guide(board.size()) == Guide::Weights;
+        let needs_own_values =
+            self.explainer.is_some() && self.players.decision_source(board.size()) == DecisionSource::Weights;
         let players_own = (needs_own_values || !self.plays_as_judge).then(|| self.player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best_move());
         let analysis = players_own.unwrap_or(assessment.analysis);
@@ -234,8 +235,10 @@ impl Presenter {
             return lines.join("\n");
         };
         if let Some(explainer) = &self.explainer {
-            let goes_by_weights =
-                matches!(self.players.guide(assessment.board.size()), Guide::Weights | Guide::Solution);
+            let goes_by_weights = matches!(
+                self.players.decision_source(assessment.board.size()),
+                DecisionSource::Weights | DecisionSource::Solution
+            );
             lines.push(format!("\n{}\n", explain::text(explainer, assessment.board, analysis, goes_by_weights)));
         }
         let advice = format!("Play {best}: {}", grades::moves_text(assessment));

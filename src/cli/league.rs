@@ -56,13 +56,13 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             output::note(format!("Leaving out {name}, which plays only 4x4."));
             continue;
         }
-        if let Some(model) = ModelFile::of(&config)?
+        if let Some(model) = ModelFile::for_config(&config)?
             && !model.path.exists()
         {
             output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
-        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?.aiming_at(series.until), config };
+        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until), config };
         players::get_ready(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_cancelled() {

@@ -105,7 +105,7 @@ impl Args {
         }
         config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
         // A request to stop must not cut the last verdicts short.
-        Ok(Judge::new(&PlayerFactory::load(&config, &CancelToken::default())?.aiming_at(self.until)))
+        Ok(Judge::new(&PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until)))
     }
 
     /// A coached game is always recorded, so that it can be reviewed.

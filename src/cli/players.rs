@@ -7,7 +7,7 @@ use crate::{
     arena::{Entrant, Series},
     config::Config,
     game::BoardSize,
-    player::{Guide, ModelNotice, PlayerFactory},
+    player::{DecisionSource, ModelNotice, PlayerFactory},
     stop::CancelToken,
 };
 
@@ -23,19 +23,19 @@ pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
 /// Makes sure that the players can play a board of this size, and solves it first if they are to play it perfectly.
 pub fn get_ready(players: &PlayerFactory, size: BoardSize) -> Result<()> {
     players.check_size(size)?;
-    if let Some(solver) = players.unsolved(size) {
-        solving::solve_now(solver, players.stop());
+    if let Some(solver) = players.pending_solver(size) {
+        solving::solve_now(solver, players.cancel_token());
     }
     Ok(())
 }
 
 /// Which config is in use, and what decides the moves where that need not be named.
-pub fn in_use(config_name: &str, guide: Guide) -> String {
+pub fn in_use(config_name: &str, guide: DecisionSource) -> String {
     let evaluator = match guide {
-        Guide::RiskNetwork => " Evaluator: the risk network.",
-        Guide::Weights => " Evaluator: the heuristic, with the config's weights.",
-        Guide::Solution => " Evaluator: the solution of 3x3.",
-        Guide::Other => "",
+        DecisionSource::RiskNetwork => " Evaluator: the risk network.",
+        DecisionSource::Weights => " Evaluator: the heuristic, with the config's weights.",
+        DecisionSource::Solution => " Evaluator: the solution of 3x3.",
+        DecisionSource::Other => "",
     };
     format!("Config: {config_name}.{evaluator}")
 }
@@ -48,7 +48,7 @@ pub fn note(notice: &ModelNotice) {
                 path.display()
             ));
         }
-        ModelNotice::HeuristicStandsIn => {
+        ModelNotice::HeuristicFallback => {
             output::note("There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp");
         }
     }
@@ -63,8 +63,8 @@ pub fn entrant(
     stop: &CancelToken,
 ) -> Result<Entrant> {
     search.apply(&mut config)?;
-    let players = load(&config, stop)?.aiming_at(games.until);
+    let players = load(&config, stop)?.with_target_tile(games.until);
     get_ready(&players, games.size)?;
-    output::note(in_use(config_name, players.guide(games.size)));
+    output::note(in_use(config_name, players.decision_source(games.size)));
     Ok(Entrant { config, players })
 }

@@ -61,7 +61,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let original = original(setup.config.clone(), &args.search, &stop)?;
     let games = args.series.series(args.games, &original.config)?;
     original.players.check_size(games.size)?;
-    output::note(players::in_use(&setup.config_name(), original.players.guide(games.size)));
+    output::note(players::in_use(&setup.config_name(), original.players.decision_source(games.size)));
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
     let budget = match args.generations {

@@ -13,29 +13,29 @@ pub struct BurstPolicy {
 }
 
 /// A move on a board that was seen, and those that have followed it without a look.
-pub struct Burst {
+pub struct MoveBurst {
     /// The largest tile when the board was seen.
     largest: Tile,
-    unseen: BoardDistribution,
+    distribution: BoardDistribution,
 }
 
-impl Burst {
+impl MoveBurst {
     pub fn new(seen: Board, first: Direction) -> Self {
-        Self { largest: seen.max_tile(), unseen: BoardDistribution::after_move(seen, first) }
+        Self { largest: seen.max_tile(), distribution: BoardDistribution::after_move(seen, first) }
     }
 
     /// All that the moves so far may have made of the board.
-    pub fn unseen(&self) -> &BoardDistribution {
-        &self.unseen
+    pub fn distribution(&self) -> &BoardDistribution {
+        &self.distribution
     }
 
     /// Adds the next move and gives it, or `None` if it is time to look.
     pub fn extend(&mut self, policy: BurstPolicy, strategy: &mut dyn Strategy, odds: &SpawnOdds) -> Option<Direction> {
         // A new largest tile may be the goal, or the win that deafens the game.
-        if self.unseen.may_contain(|tile| tile > self.largest) {
+        if self.distribution.may_contain(|tile| tile > self.largest) {
             return None;
         }
-        self.unseen.try_blind_move(strategy, odds, policy.risk)
+        self.distribution.try_blind_move(strategy, odds, policy.risk)
     }
 }
 
@@ -47,7 +47,7 @@ mod tests {
     #[test]
     fn no_risk_is_high_enough_to_skip_the_look_after_a_new_largest_tile() {
         let next = |board: &str| {
-            let mut burst = Burst::new(board.parse().unwrap(), Direction::Left);
+            let mut burst = MoveBurst::new(board.parse().unwrap(), Direction::Left);
             burst.extend(BurstPolicy { risk: 1e9 }, &mut *test_player(2), &SpawnOdds::with_four_chance(0.1))
         };
         assert!(next("2048 512 512 . / . . . . / . . . . / . . . .").is_some());

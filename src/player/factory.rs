@@ -26,7 +26,7 @@ pub struct ModelFile {
 
 impl ModelFile {
     /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no data folder.
-    pub fn of(config: &Config) -> Result<Option<Self>> {
+    pub fn for_config(config: &Config) -> Result<Option<Self>> {
         let settings = &config.search;
         let kind = match settings.strategy.requirement() {
             StrategyRequirement::Nothing => None,
@@ -54,12 +54,12 @@ pub enum ModelNotice {
     /// The config names this model, but its strategy and evaluator take none.
     Unused(PathBuf),
     /// No mlp has been trained, so the heuristic that it would have been taught stands in.
-    HeuristicStandsIn,
+    HeuristicFallback,
 }
 
 /// What decides the players' moves, apart from the endgame tables.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Guide {
+pub enum DecisionSource {
     RiskNetwork,
     Weights,
     /// That of 3x3.
@@ -71,7 +71,7 @@ pub enum Guide {
 /// Makes any number of players for one config. They share what is large, and so do clones of the factory.
 #[derive(Clone)]
 pub struct PlayerFactory {
-    parts: SearchContext,
+    context: SearchContext,
     training_seconds: Option<f64>,
     notice: Option<ModelNotice>,
 }
@@ -95,15 +95,15 @@ impl PlayerFactory {
             neat_network: None,
             cancel: stop.clone(),
         };
-        let mut factory = Self { parts, training_seconds: None, notice: None };
-        match ModelFile::of(config)? {
+        let mut factory = Self { context: parts, training_seconds: None, notice: None };
+        match ModelFile::for_config(config)? {
             None => {
                 factory.notice = settings.model.clone().map(ModelNotice::Unused);
             }
             Some(file) if settings.model.is_some() || file.path.exists() => {
                 factory.load_model(&file, source, &config.heuristic).map_err(bad_input)?;
             }
-            Some(ModelFile { kind: ModelKind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicStandsIn),
+            Some(ModelFile { kind: ModelKind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicFallback),
             Some(ModelFile { kind, .. }) => {
                 return Err(bad_input(anyhow!(
                     "there is no {kind} model yet; run `bot2048 train {kind}`, or name one with --model"
@@ -117,9 +117,9 @@ impl PlayerFactory {
             && takes_tables
             && let Some(store) = TableStore::in_cache(&config.spawns)
         {
-            factory.parts.endgames = store.endgames().into();
+            factory.context.endgames = store.endgames().into();
             // A user who asks for the weights wants them to decide some moves.
-            factory.parts.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
+            factory.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
                 .filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
         }
         Ok(factory)
@@ -128,11 +128,11 @@ impl PlayerFactory {
     fn load_model(&mut self, file: &ModelFile, source: EvaluatorSource, weights: &HeuristicWeights) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
-                (ModelKind::Neat, _) => self.parts.neat_network = Some(Arc::new(NeatNetwork::load(&model)?)),
+                (ModelKind::Neat, _) => self.context.neat_network = Some(Arc::new(NeatNetwork::load(&model)?)),
                 (_, EvaluatorSource::Trained(_, open)) => {
-                    self.parts.evaluator = LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
+                    self.context.evaluator = LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
                 }
-                _ => self.parts.evaluator = LoadedEvaluator::Risk(Arc::new(RiskEvaluator::load(&model)?)),
+                _ => self.context.evaluator = LoadedEvaluator::Risk(Arc::new(RiskEvaluator::load(&model)?)),
             }
             self.training_seconds = model.curve.last().map(|last| last.seconds);
             Ok(())
@@ -141,65 +141,67 @@ impl PlayerFactory {
 
     /// A new player.
     pub fn player(&self) -> Box<dyn Strategy> {
-        search::for_any_size(self.parts.clone())
+        search::for_any_size(self.context.clone())
     }
 
     /// The same players for games that end at the tile `until`. On 3x3 they then play for that tile, not for points.
-    pub fn aiming_at(&self, until: Option<Tile>) -> Self {
+    pub fn with_target_tile(&self, until: Option<Tile>) -> Self {
         let mut factory = self.clone();
-        factory.parts.solver = self
-            .parts
+        factory.context.solver = self
+            .context
             .solver
             .as_ref()
-            .and_then(|_| ExactSolver::shared(SolverObjective::from_target_tile(until), &self.parts.odds));
+            .and_then(|_| ExactSolver::shared(SolverObjective::from_target_tile(until), &self.context.odds));
         factory
     }
 
     /// It is bad input if the players cannot play a board of this size.
     pub fn check_size(&self, size: BoardSize) -> Result<()> {
-        search::check_size(&self.parts.settings, size).map_err(bad_input)
+        search::check_size(&self.context.settings, size).map_err(bad_input)
     }
 
     /// The solver that they would play this size by, if its solution has yet to be worked out.
-    pub fn unsolved(&self, size: BoardSize) -> Option<&Arc<ExactSolver>> {
-        self.parts.solver.as_ref().filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
+    pub fn pending_solver(&self, size: BoardSize) -> Option<&Arc<ExactSolver>> {
+        self.context.solver.as_ref().filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         let mut factory = self.clone();
-        factory.parts.evaluator = heuristic(weights);
-        factory.parts.weights = weights.clone();
+        factory.context.evaluator = heuristic(weights);
+        factory.context.weights = weights.clone();
         factory
     }
 
     /// The same players, each with this many threads; `None` for all cores.
     pub fn with_threads(&self, threads: Option<NonZeroUsize>) -> Self {
         let mut factory = self.clone();
-        factory.parts.settings.threads = threads;
+        factory.context.settings.threads = threads;
         factory
     }
 
     /// The same players, each thinking this hard.
     pub fn with_effort(&self, effort: SearchEffort) -> Self {
         let mut factory = self.clone();
-        factory.parts.settings.effort = effort;
+        factory.context.settings.effort = effort;
         factory
     }
 
     /// What the players are made of.
-    pub fn parts(&self) -> &SearchContext {
-        &self.parts
+    pub fn context(&self) -> &SearchContext {
+        &self.context
     }
 
     /// What decides their moves on a board of this size.
-    pub fn guide(&self, size: BoardSize) -> Guide {
-        match self.parts.evaluator {
-            _ if self.parts.settings.strategy.requirement() != StrategyRequirement::Evaluator => Guide::Other,
-            _ if size == BoardSize::MIN && self.parts.solver.is_some() => Guide::Solution,
-            LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => Guide::RiskNetwork,
-            LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => Guide::Weights,
-            LoadedEvaluator::Learned(_) => Guide::Other,
+    pub fn decision_source(&self, size: BoardSize) -> DecisionSource {
+        match self.context.evaluator {
+            _ if self.context.settings.strategy.requirement() != StrategyRequirement::Evaluator => {
+                DecisionSource::Other
+            }
+            _ if size == BoardSize::MIN && self.context.solver.is_some() => DecisionSource::Solution,
+            LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => DecisionSource::RiskNetwork,
+            LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => DecisionSource::Weights,
+            LoadedEvaluator::Learned(_) => DecisionSource::Other,
         }
     }
 
@@ -214,8 +216,8 @@ impl PlayerFactory {
     }
 
     /// The request that cuts the players' searches short.
-    pub fn stop(&self) -> &CancelToken {
-        &self.parts.cancel
+    pub fn cancel_token(&self) -> &CancelToken {
+        &self.context.cancel
     }
 }
 

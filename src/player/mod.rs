@@ -4,6 +4,6 @@ mod burst;
 mod explanation;
 mod factory;
 
-pub use burst::{Burst, BurstPolicy};
-pub use explanation::{Breakdown, Explainer, Lead};
-pub use factory::{Guide, ModelFile, ModelNotice, PlayerFactory};
+pub use burst::{BurstPolicy, MoveBurst};
+pub use explanation::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer};
+pub use factory::{DecisionSource, ModelFile, ModelNotice, PlayerFactory};

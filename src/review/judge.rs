@@ -82,7 +82,7 @@ pub struct Judge {
 impl Judge {
     /// `players` are those of a [`judging`] config, whose effort may have been changed.
     pub fn new(players: &PlayerFactory) -> Self {
-        let parts = players.parts();
+        let parts = players.context();
         Self {
             search: search::build(parts),
             player: players.player(),

@@ -10,7 +10,7 @@ use crate::{
     cli::{Setup, players, setup::config_name},
     config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
-    player::{Guide, PlayerFactory},
+    player::{DecisionSource, PlayerFactory},
     solver::ExactSolver,
     stop::CancelToken,
 };
@@ -49,7 +49,7 @@ impl<'a> Tweaks<'a> {
         let watch = ConfigWatcher::new(setup.config_path.clone().filter(|_| setup.is_config_named));
         let mut config = setup.config.clone();
         flags(&mut config)?;
-        let players = players::load(&config, stop)?.aiming_at(until);
+        let players = players::load(&config, stop)?.with_target_tile(until);
         Ok(Self {
             watch,
             flags,
@@ -63,12 +63,12 @@ impl<'a> Tweaks<'a> {
     }
 
     pub fn in_use(&self) -> String {
-        players::in_use(&self.config_name, self.players.guide(self.size))
+        players::in_use(&self.config_name, self.players.decision_source(self.size))
     }
 
     /// The solver of the game on screen, if its solution has yet to be worked out.
     pub fn unsolved(&self) -> Option<&Arc<ExactSolver>> {
-        self.players.unsolved(self.size)
+        self.players.pending_solver(self.size)
     }
 
     pub fn settings(&self) -> Settings {
@@ -101,9 +101,10 @@ impl<'a> Tweaks<'a> {
         };
         let mut line = format!("Read {name}: {outcome}.");
         if !is_same {
-            let players = PlayerFactory::load(&config, self.players.stop())?.aiming_at(self.until);
+            let players = PlayerFactory::load(&config, self.players.cancel_token())?.with_target_tile(self.until);
             players.check_size(self.size)?;
-            match [&self.players, &players].map(|players| players.guide(self.size) == Guide::Weights) {
+            match [&self.players, &players].map(|players| players.decision_source(self.size) == DecisionSource::Weights)
+            {
                 [false, true] => line += " The weights decide from now on.",
                 [true, false] => line += " The weights no longer decide.",
                 _ => {}

@@ -10,7 +10,7 @@ use crate::{
     config::Config,
     error::bad_input,
     eval::HeuristicWeights,
-    player::Guide,
+    player::DecisionSource,
 };
 
 /// The match has this many times the games that one candidate plays.
@@ -44,7 +44,7 @@ impl TuningRun {
     /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
     pub fn new(original: Entrant, games: Series, resumed: Option<Progress>) -> Result<Self> {
-        if original.players.guide(games.size) != Guide::Weights {
+        if original.players.decision_source(games.size) != DecisionSource::Weights {
             let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
                 "{strategy} with {} does not use the weights; tune another strategy or evaluator",
@@ -75,7 +75,7 @@ impl TuningRun {
             }
             let candidate = self.original.with_weights(weights);
             let results = candidate.play(&reseeded(&self.games, generation + 1), |_, _| Ok(())).ok()?;
-            let is_complete = !candidate.players.stop().is_cancelled();
+            let is_complete = !candidate.players.cancel_token().is_cancelled();
             is_complete.then(|| results.statistics().mean_score)
         };
         self.tuner.run(self.games.seed, score, |progress, mean_score| {
