@@ -20,21 +20,21 @@ use crate::{
 };
 
 const VERSION: u32 = 1;
-const INDEX: &str = "dump.json";
-const PALETTE: &str = "palette.toml";
-const KEPT: usize = 10;
+const INDEX_FILE: &str = "dump.json";
+const PALETTE_FILE: &str = "palette.toml";
+const MAX_DUMPS: usize = 10;
 
 #[derive(Serialize, Deserialize)]
-struct Index {
+struct DumpIndex {
     version: u32,
     reason: String,
     board: String,
     keys: Vec<Direction>,
-    frames: Vec<FrameEntry>,
+    frames: Vec<DumpFrameEntry>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct FrameEntry {
+struct DumpFrameEntry {
     ms: u64,
     grid: CellGrid,
 }
@@ -53,14 +53,14 @@ pub fn save(dumps: &Path, evidence: FailureSnapshot, reason: String) -> Result<P
     fs::create_dir_all(dumps)?;
     let draft = tempfile::tempdir_in(dumps)?;
     let region = stills.last().context("no frame was taken")?.grid.inner_bounds();
-    config::save_palette(&draft.path().join(PALETTE), &Calibration { region, palette })?;
+    config::save_palette(&draft.path().join(PALETTE_FILE), &Calibration { region, palette })?;
     let mut frames = Vec::new();
     for (index, RecordedFrame { frame, grid, at }) in stills.into_iter().enumerate() {
         fs::write(draft.path().join(frame_name(index)), vision::encode_png(frame)?)?;
-        frames.push(FrameEntry { ms: at.as_millis() as u64, grid });
+        frames.push(DumpFrameEntry { ms: at.as_millis() as u64, grid });
     }
-    let index = Index { version: VERSION, reason, board: board.to_string(), keys, frames };
-    fs::write(draft.path().join(INDEX), serde_json::to_vec(&index)?)?;
+    let index = DumpIndex { version: VERSION, reason, board: board.to_string(), keys, frames };
+    fs::write(draft.path().join(INDEX_FILE), serde_json::to_vec(&index)?)?;
     let folder = dumps.join(SystemTime::UNIX_EPOCH.elapsed()?.as_millis().to_string());
     fs::rename(draft.path(), &folder)?;
 
@@ -68,7 +68,7 @@ pub fn save(dumps: &Path, evidence: FailureSnapshot, reason: String) -> Result<P
     let mut times: Vec<u128> =
         fs::read_dir(dumps)?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok()).collect();
     times.sort_unstable();
-    times.iter().rev().skip(KEPT).try_for_each(|time| fs::remove_dir_all(dumps.join(time.to_string())))?;
+    times.iter().rev().skip(MAX_DUMPS).try_for_each(|time| fs::remove_dir_all(dumps.join(time.to_string())))?;
     Ok(folder)
 }
 
@@ -78,11 +78,12 @@ pub fn load(folder: &Path) -> Result<(FailureSnapshot, String)> {
         File::open(folder.join(name)).and_then(|file| files::read_limited(file, limit_mb)).context(name.to_owned())
     };
     let load = || {
-        let Index { version, reason, board, keys, frames } = serde_json::from_slice(&read(INDEX, 1)?).context(INDEX)?;
+        let DumpIndex { version, reason, board, keys, frames } =
+            serde_json::from_slice(&read(INDEX_FILE, 1)?).context(INDEX_FILE)?;
         ensure!(version <= VERSION, "its version is {version}, which needs a newer bot2048");
         ensure!(keys.len() <= MAX_BURST_KEYS, "it lists {} keys, and {MAX_BURST_KEYS} is the most", keys.len());
         let board: Board = board.parse()?;
-        let still = |(index, FrameEntry { ms, grid })| {
+        let still = |(index, DumpFrameEntry { ms, grid })| {
             let name = frame_name(index);
             let frame = vision::decode_image(&read(&name, 64)?).context(name.clone())?;
             ensure!(grid.lies_within(Rect::of_frame(&frame)), "the grid of {name} lies outside it");
@@ -90,7 +91,8 @@ pub fn load(folder: &Path) -> Result<(FailureSnapshot, String)> {
             Ok(RecordedFrame { frame, grid, at: Duration::from_millis(ms) })
         };
         let stills = frames.into_iter().enumerate().map(still).collect::<Result<_>>()?;
-        let palette = Config::load(&folder.join(PALETTE))?.calibration.map(|game| game.palette).unwrap_or_default();
+        let palette =
+            Config::load(&folder.join(PALETTE_FILE))?.calibration.map(|game| game.palette).unwrap_or_default();
         Ok((FailureSnapshot { board, keys, palette, frames: stills }, reason))
     };
     load().with_context(|| format!("cannot read the dump {} (give a folder that `play` saved)", folder.display()))
@@ -113,9 +115,9 @@ mod tests {
                 .evidence
                 .unwrap();
         let (dumps, odds) = (tempfile::tempdir().unwrap(), Config::default().spawns);
-        (1..=KEPT).for_each(|time| fs::create_dir(dumps.path().join(time.to_string())).unwrap());
+        (1..=MAX_DUMPS).for_each(|time| fs::create_dir(dumps.path().join(time.to_string())).unwrap());
         let folder = save(dumps.path(), evidence.clone(), "covered".to_owned()).unwrap();
-        assert!(!dumps.path().join("1").exists() && fs::read_dir(dumps.path()).unwrap().count() == KEPT);
+        assert!(!dumps.path().join("1").exists() && fs::read_dir(dumps.path()).unwrap().count() == MAX_DUMPS);
 
         let (loaded, reason) = load(&folder).unwrap();
         assert_eq!(

@@ -24,7 +24,7 @@ use crate::{
     desktop::{Desktop, FocusState, WindowId},
     game::{Board, Direction},
     player::MoveBurst,
-    report::Entry,
+    report::RecordEntry,
     search::{BoardDistribution, MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{BoardTracker, is_one_move},
@@ -67,7 +67,7 @@ struct Autopilot {
     entrance: Entrance,
     keys: KeyLedger,
     /// Keys that went to a board that has made no move. They are not recorded if it proves to be no game.
-    unrecorded: Vec<Entry>,
+    unrecorded: Vec<RecordEntry>,
     /// The boards that were thought about during the animation.
     pondered: Vec<(Board, MoveAnalysis)>,
     /// How long the last picture of the page took.

@@ -12,7 +12,7 @@ use super::{
     settle::Expectation,
     timing,
 };
-use crate::{desktop::ReadOnlyDesktop, game::Direction, report::Entry, track::ConfirmedMove};
+use crate::{desktop::ReadOnlyDesktop, game::Direction, report::RecordEntry, track::ConfirmedMove};
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
 pub fn follow<D: ReadOnlyDesktop + ?Sized>(
@@ -60,7 +60,7 @@ fn record<D: ReadOnlyDesktop + ?Sized>(
             game.missed += 1;
             continue;
         };
-        let entry = Entry {
+        let entry = RecordEntry {
             board: Some(before),
             score: turn.score + u64::from(gained_before),
             analysis: (turn.board == Some(before)).then_some(turn.analysis),

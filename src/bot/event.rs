@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{LearnedButton, Pace, Settings};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
-    report::Entry,
+    report::RecordEntry,
     search::{MoveAnalysis, Strategy},
     track::BoardJump,
     vision::{DetectionFailure, Rect},
@@ -20,7 +20,7 @@ pub trait Observer {
     fn turn(&mut self, turn: &Turn) -> Result<()>;
 
     /// A key has been pressed, or a move by the user has been seen.
-    fn key(&mut self, entry: Entry) -> Result<()>;
+    fn key(&mut self, entry: RecordEntry) -> Result<()>;
 
     fn notice(&mut self, notice: Notice);
 

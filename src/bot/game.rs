@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
-    report::Entry,
+    report::RecordEntry,
     search::BoardDistribution,
     track::{BeliefReadings, BoardTracker, BoardTransition, is_one_move},
 };
@@ -333,10 +333,10 @@ impl GameState {
     }
 
     /// The record's line for a key; one without a `turn` was pressed without a look.
-    pub fn entry(&mut self, direction: Direction, turn: Option<&Turn>, now: Duration) -> Entry {
+    pub fn entry(&mut self, direction: Direction, turn: Option<&Turn>, now: Duration) -> RecordEntry {
         let resync = self.recorded_resyncs != self.tracker.resyncs;
         self.recorded_resyncs = self.tracker.resyncs;
-        Entry {
+        RecordEntry {
             game: self.number,
             direction,
             board: turn.and_then(|turn| turn.board),

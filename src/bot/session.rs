@@ -15,7 +15,7 @@ use crate::{
     desktop::ReadOnlyDesktop,
     error::bad_input,
     game::{Board, SpawnOdds},
-    report::CannotRecord,
+    report::RecordWriteError,
     search::{MoveAnalysis, Strategy},
     stop::CancelToken,
     track::{BoardTracker, FailureSnapshot},
@@ -302,7 +302,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
         let end = match &outcome {
             Ok((end, _)) => *end,
             Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
-            Err(error) if error.is::<Interrupted>() || error.is::<CannotRecord>() => End::Interrupted,
+            Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => End::Interrupted,
             Err(_) => End::LostBoard,
         };
         self.evidence = (end == End::LostBoard).then(|| FailureSnapshot {

@@ -14,7 +14,7 @@ use crate::{
     bot::Pace,
     config::Config,
     files,
-    report::{Entry, Recorder},
+    report::{RecordEntry, RecordWriter},
 };
 
 /// Measure playing strength on simulated games
@@ -47,7 +47,7 @@ impl Args {
 
 pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
-    let mut recorder = args.record.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+    let mut recorder = args.record.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
     let starts_file = args.save_starts.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
@@ -56,7 +56,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);
         let Some(recorder) = &mut recorder else { return Ok(()) };
-        let entries: Vec<Entry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
+        let entries: Vec<RecordEntry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
         if let Some(kept) = recorder.append(&entries)? {
             bar.suspend(|| output::note(output::kept_text(&kept)));
         }
@@ -77,8 +77,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 }
 
 /// A move that was made without a look has no board in the record, as in `play`.
-fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decision) -> Entry {
-    Entry {
+fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decision) -> RecordEntry {
+    RecordEntry {
         game,
         direction,
         board: analysis.map(|_| board),

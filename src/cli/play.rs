@@ -19,7 +19,7 @@ use crate::{
     game::{BoardSize, Tile},
     learned_buttons, palettes,
     player::PlayerFactory,
-    report::Recorder,
+    report::RecordWriter,
     review::{self, Judge},
     stop::CancelToken,
     track::FailureSnapshot,
@@ -124,7 +124,7 @@ pub struct Prepared<'a> {
     output: Output,
     tweaks: Tweaks<'a>,
     judge: Judge,
-    recorder: Option<Recorder>,
+    recorder: Option<RecordWriter>,
     screenshot: Option<AtomicFile>,
     stop: CancelToken,
     pub desktop: Box<dyn Desktop>,
@@ -142,7 +142,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 impl<'a> Prepared<'a> {
     /// `adapt` changes the config before the flags do, and again whenever it is saved.
     pub fn new(args: &'a Args, setup: &Setup, adapt: fn(&mut Config)) -> Result<Self> {
-        let recorder = args.record_path()?.as_deref().map(Recorder::create).transpose().map_err(bad_input)?;
+        let recorder = args.record_path()?.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
         let screenshot = args.screenshot.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
         let stop = CancelToken::default();
         let flags = move |config: &mut Config| {

@@ -9,7 +9,7 @@ use crate::{
     config::Config,
     files,
     player::PlayerFactory,
-    report::{self, Digest, GameReview},
+    report::{self, GameReview, ParsedRecord},
     review::{self, Grade, Tally},
     stop::CancelToken,
 };
@@ -63,24 +63,24 @@ impl Args {
 
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let out = args.out();
-    let digest = File::open(&args.record).map_err(Into::into).and_then(Digest::read);
+    let digest = File::open(&args.record).map_err(Into::into).and_then(ParsedRecord::read);
     let cannot_read = || format!("cannot read the record {} (give a file that --record wrote)", args.record.display());
     let digest = digest.with_context(cannot_read).map_err(bad_input)?;
     let draft = files::create_output(&out).map_err(bad_input)?;
-    if digest.is_cut_short {
+    if digest.is_truncated {
         output::note("A line at the end of the record is cut short, and is left out.");
     }
     let mut config = review::judging(&setup.config);
     args.effort.apply(&mut config)?;
     let reviews = reviews(&digest, &config)?;
-    let page = report::page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
+    let page = report::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
     draft.commit(page.as_bytes()).with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
     let report = Report {
         page: out.to_string_lossy().into_owned(),
         games: digest.games.len(),
-        cut_short: digest.is_cut_short,
+        cut_short: digest.is_truncated,
         accuracy: Tally::accuracy_of(tallies()),
         judged: tallies().map(Tally::judged).sum(),
         missed: tallies().map(|tally| tally.missed).sum(),
@@ -94,12 +94,12 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 }
 
 /// One for each game. That of a game which is not replayed is empty.
-fn reviews(digest: &Digest, config: &Config) -> Result<Vec<GameReview>> {
+fn reviews(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
     let judges = PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
     digest.games.iter().try_for_each(|game| players::get_ready(&judges, game.size()))?;
     let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
-    let moves: usize = digest.games.iter().map(|game| game.steps.len()).sum();
+    let moves: usize = digest.games.iter().map(|game| game.moves.len()).sum();
     let bar = output::progress_bar(moves as u64, "{pos} of {len} moves judged");
     let reviews =
         pool.install(|| digest.games.iter().map(|game| GameReview::of(game, &judges, &|| bar.inc(1))).collect());

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// One judge takes so many moves in a row, since each search helps the next.
-const STRETCH: usize = 500;
+const MOVES_PER_CHUNK: usize = 500;
 
 /// The judge's view of each move of one game, and their sum.
 pub struct GameReview {
@@ -27,11 +27,11 @@ impl GameReview {
             let assessments = steps.iter().map(|step| step.board.map(|board| judge.assess(board)));
             assessments.inspect(|_| progress()).collect::<Vec<_>>()
         };
-        let assessments: Vec<_> = game.steps.par_chunks(STRETCH).flat_map_iter(assess_stretch).collect();
-        let is_shared = game.steps.iter().any(|step| step.by_hand);
+        let assessments: Vec<_> = game.moves.par_chunks(MOVES_PER_CHUNK).flat_map_iter(assess_stretch).collect();
+        let is_shared = game.moves.iter().any(|step| step.by_hand);
         let mut tally = Tally::default();
         tally.missed = game.missed;
-        for (step, assessment) in game.steps.iter().zip(&assessments).filter(|(step, _)| step.by_hand || !is_shared) {
+        for (step, assessment) in game.moves.iter().zip(&assessments).filter(|(step, _)| step.by_hand || !is_shared) {
             match assessment.and_then(|assessment| Verdict::new(step.number, &assessment, step.direction)) {
                 Some(verdict) => tally.add(verdict),
                 None => tally.missed += 1,

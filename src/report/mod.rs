@@ -5,7 +5,7 @@ mod game_review;
 mod page;
 mod record;
 
-pub use digest::Digest;
+pub use digest::ParsedRecord;
 pub use game_review::GameReview;
-pub use page::page;
-pub use record::{CannotRecord, Entry, Recorder};
+pub use page::render_page;
+pub use record::{RecordEntry, RecordWriteError, RecordWriter};

@@ -20,7 +20,7 @@ pub const VERSION: u32 = 1;
 
 /// One key of a game.
 #[derive(Clone, Debug, Serialize)]
-pub struct Entry {
+pub struct RecordEntry {
     /// Counted from 1.
     pub game: u32,
     #[serde(rename = "move")]
@@ -54,21 +54,21 @@ fn is_zero(count: &u64) -> bool {
 
 /// A record being written. It takes the place of an earlier file only at its first entry, and from
 /// then on is complete on disk after every call.
-pub struct Recorder {
+pub struct RecordWriter {
     path: PathBuf,
-    draft: Option<AtomicFile>,
+    pending_file: Option<AtomicFile>,
     file: Option<File>,
 }
 
 /// The mark of a failure to write a record, which is no fault of the game on screen.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write the record {0} (give --record a file that you may change, on a disk with room)")]
-pub struct CannotRecord(PathBuf);
+pub struct RecordWriteError(PathBuf);
 
-impl Recorder {
+impl RecordWriter {
     pub fn create(path: &Path) -> Result<Self> {
-        let draft = AtomicFile::new(path).with_context(|| CannotRecord(path.to_owned()))?;
-        Ok(Self { path: path.to_owned(), draft: Some(draft), file: None })
+        let draft = AtomicFile::new(path).with_context(|| RecordWriteError(path.to_owned()))?;
+        Ok(Self { path: path.to_owned(), pending_file: Some(draft), file: None })
     }
 
     pub fn path(&self) -> &Path {
@@ -76,22 +76,22 @@ impl Recorder {
     }
 
     /// The first call gives the new name of the earlier file, if there was one.
-    pub fn append(&mut self, entries: &[Entry]) -> Result<Option<PathBuf>> {
+    pub fn append(&mut self, entries: &[RecordEntry]) -> Result<Option<PathBuf>> {
         let mut lines = Vec::new();
         for entry in entries {
             serde_json::to_writer(&mut lines, entry)?;
             lines.push(b'\n');
         }
         let mut kept = None;
-        if let Some(draft) = self.draft.take() {
+        if let Some(draft) = self.pending_file.take() {
             let header = format!("{}\n", serde_json::json!({ "format": FORMAT, "version": VERSION }));
             let published = draft.commit_with_backup(header.as_bytes());
-            let (file, earlier) = published.with_context(|| CannotRecord(self.path.clone()))?;
+            let (file, earlier) = published.with_context(|| RecordWriteError(self.path.clone()))?;
             self.file = Some(file);
             kept = earlier;
         }
-        let file = self.file.as_mut().with_context(|| CannotRecord(self.path.clone()))?;
-        file.write_all(&lines).with_context(|| CannotRecord(self.path.clone()))?;
+        let file = self.file.as_mut().with_context(|| RecordWriteError(self.path.clone()))?;
+        file.write_all(&lines).with_context(|| RecordWriteError(self.path.clone()))?;
         Ok(kept)
     }
 }

@@ -19,7 +19,7 @@ use crate::{
     config::Config,
     desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
     game::{Board, Direction, Tile},
-    report::Entry,
+    report::RecordEntry,
     search::test_player,
     stop::CancelToken,
     track::FailureSnapshot,
@@ -32,7 +32,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub struct Log {
-    entries: Vec<Entry>,
+    entries: Vec<RecordEntry>,
     notices: Vec<Notice>,
     summaries: Vec<Summary>,
     error: Option<String>,
@@ -45,7 +45,7 @@ impl Observer for Log {
         Ok(())
     }
 
-    fn key(&mut self, entry: Entry) -> Result<()> {
+    fn key(&mut self, entry: RecordEntry) -> Result<()> {
         log::debug!("{} on {:?}", entry.direction, entry.board);
         self.entries.push(entry);
         Ok(())

@@ -20,7 +20,7 @@ impl Observer for User<'_> {
         self.log.turn(turn)
     }
 
-    fn key(&mut self, entry: Entry) -> Result<()> {
+    fn key(&mut self, entry: RecordEntry) -> Result<()> {
         self.log.key(entry)
     }
 
@@ -123,9 +123,9 @@ fn a_revision_counts_from_the_next_move() {
     let mut revision = Some(Revision { settings, odds: job.odds.clone(), strategy: search::build(&parts) });
     let log = steered(&mut desktop, job, &mut |log, _| revision.take_if(|_| log.entries.len() == 6));
     let is_greedy =
-        |entry: &Entry| entry.analysis.is_some_and(|analysis| analysis.basis == search::ValueSource::Depth(1));
+        |entry: &RecordEntry| entry.analysis.is_some_and(|analysis| analysis.basis == search::ValueSource::Depth(1));
     assert!(log.entries.iter().map(is_greedy).eq((0..12).map(|at| at >= 6)));
-    let is_slow = |pair: &[Entry]| pair[1].ms.unwrap() - pair[0].ms.unwrap() > 5000;
+    let is_slow = |pair: &[RecordEntry]| pair[1].ms.unwrap() - pair[0].ms.unwrap() > 5000;
     assert!(log.entries.windows(2).map(is_slow).eq((1..12).map(|at| at >= 6)));
 }
 

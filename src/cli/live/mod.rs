@@ -31,7 +31,7 @@ use crate::{
     bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
     game::BoardSize,
     learned_buttons,
-    report::{Entry, Recorder},
+    report::{RecordEntry, RecordWriter},
     review::Judge,
     stop::CancelToken,
 };
@@ -53,7 +53,7 @@ pub struct Run {
 pub struct Live<'a> {
     run: Run,
     tweaks: Tweaks<'a>,
-    recorder: Option<Recorder>,
+    recorder: Option<RecordWriter>,
     /// Without one, all is told in plain lines.
     view: Option<View>,
     hotkey: Option<Hotkey>,
@@ -69,7 +69,7 @@ pub struct Live<'a> {
 
 impl<'a> Live<'a> {
     /// Takes over the terminal, if there is one for a view.
-    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: Judge, recorder: Option<Recorder>) -> Result<Self> {
+    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: Judge, recorder: Option<RecordWriter>) -> Result<Self> {
         let scene =
             Scene { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..Scene::default() };
         let view = if run.output.is_json { None } else { View::open(scene, run.remote.clone(), run.stop.clone()) };
@@ -156,7 +156,7 @@ impl<'a> Live<'a> {
         }
     }
 
-    fn record(&mut self, entries: &[Entry]) -> Result<()> {
+    fn record(&mut self, entries: &[RecordEntry]) -> Result<()> {
         if let Some(recorder) = &mut self.recorder
             && let Some(kept) = recorder.append(entries)?
         {
@@ -195,7 +195,7 @@ impl Observer for Live<'_> {
         Ok(())
     }
 
-    fn key(&mut self, entry: Entry) -> Result<()> {
+    fn key(&mut self, entry: RecordEntry) -> Result<()> {
         self.moves_recorded += entry.missed + 1;
         if let Some(board) = entry.board.filter(|_| entry.by_hand) {
             self.commentary.judge(self.moves_recorded, board, entry.direction);
