@@ -3,7 +3,7 @@
 use super::output::counted;
 use crate::{
     game::Direction,
-    review::{Assessment, Grade, Prospect, Tally, Verdict},
+    review::{GradeTally, GradedMove, MoveAssessment, MoveGrade, PositionAssessment},
 };
 
 /// How many of the costliest moves end a game.
@@ -19,17 +19,19 @@ pub fn percent(chance: f32) -> String {
 }
 
 /// All four moves on one line.
-pub fn moves_text(assessment: &Assessment) -> String {
-    let move_text = |direction| match assessment.prospect(direction) {
-        Some(Prospect { chance: Some(chance), grade, .. }) => format!("{direction} {} ({grade})", percent(chance)),
-        Some(Prospect { grade, .. }) => format!("{direction} {grade}"),
+pub fn moves_text(assessment: &PositionAssessment) -> String {
+    let move_text = |direction| match assessment.for_move(direction) {
+        Some(MoveAssessment { chance: Some(chance), grade, .. }) => {
+            format!("{direction} {} ({grade})", percent(chance))
+        }
+        Some(MoveAssessment { grade, .. }) => format!("{direction} {grade}"),
         None => format!("{direction} illegal"),
     };
     Direction::ALL.map(move_text).join(", ")
 }
 
 /// What the chances are of and whose play they assume, or else what the grades go by.
-pub fn meaning(assessment: &Assessment) -> String {
+pub fn meaning(assessment: &PositionAssessment) -> String {
     match (assessment.goal, assessment.is_exact) {
         (Some(goal), true) => format!("chance of making {goal} with perfect play"),
         (Some(goal), false) => format!("chance of making {goal} if the bot plays on without looking ahead"),
@@ -38,8 +40,8 @@ pub fn meaning(assessment: &Assessment) -> String {
     }
 }
 
-pub fn verdict_text(verdict: &Verdict) -> String {
-    let Verdict { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
+pub fn verdict_text(verdict: &GradedMove) -> String {
+    let GradedMove { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
     let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
     let (Some(goal), Some(chance), Some(best_chance)) = (goal, prospect.chance, best_prospect.chance) else {
         return format!("{title} at move {number}: {best} was better than {played}.");
@@ -55,13 +57,13 @@ pub fn verdict_text(verdict: &Verdict) -> String {
 }
 
 /// The accuracy, the counts by grade, and how many moves went unjudged.
-pub fn tally_line(tally: &Tally) -> String {
-    let count_text = |grade: Grade| {
+pub fn tally_line(tally: &GradeTally) -> String {
+    let count_text = |grade: MoveGrade| {
         let many = ["best", "good", "inaccuracies", "mistakes", "blunders"][grade as usize];
         counted(tally.counts[grade as usize], &grade.to_string(), many)
     };
     let judged = match tally.accuracy() {
-        Some(accuracy) => format!("Accuracy {accuracy:.1}%: {}.", Grade::ALL.map(count_text).join(", ")),
+        Some(accuracy) => format!("Accuracy {accuracy:.1}%: {}.", MoveGrade::ALL.map(count_text).join(", ")),
         None => "There was no choice of move to judge.".to_owned(),
     };
     match tally.missed {
@@ -74,9 +76,9 @@ pub fn tally_line(tally: &Tally) -> String {
 }
 
 /// [`tally_line`], and the costliest moves below it.
-pub fn tally_text(tally: &Tally) -> String {
+pub fn tally_text(tally: &GradeTally) -> String {
     let costliest: String =
-        tally.costliest(COSTLIEST).iter().map(|verdict| format!("\n  {}", verdict_text(verdict))).collect();
+        tally.worst_moves(COSTLIEST).iter().map(|verdict| format!("\n  {}", verdict_text(verdict))).collect();
     let heading = if costliest.is_empty() { "" } else { "\nThe costliest:" };
     format!("{}{heading}{costliest}", tally_line(tally))
 }

@@ -16,7 +16,7 @@ use crate::{
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     palettes,
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
-    review::{self, Assessment, Grade, Judge, Prospect},
+    review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
     search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
     stop::CancelToken,
     vision::{BoardDetection, Rect},
@@ -82,7 +82,7 @@ struct Move {
     gain: u32,
     value: f32,
     chance: Option<f32>,
-    grade: Grade,
+    grade: MoveGrade,
     #[serde(flatten)]
     explained: Option<Explained>,
 }
@@ -97,7 +97,7 @@ struct Explained {
 /// Answers for any number of boards.
 struct Presenter {
     output: Output,
-    judge: Judge,
+    judge: MoveGrader,
     /// The config's.
     player: Box<dyn Strategy>,
     /// Whether that player would choose as the judge does.
@@ -180,14 +180,14 @@ impl Presenter {
         let plays_as_judge = players.decision_source(BoardSize::CLASSIC) == DecisionSource::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
             && (search.model.is_none() || search.evaluator == EvaluatorChoice::Auto);
-        let mut judging = review::judging(&setup.config);
+        let mut judging = review::grader_config(&setup.config);
         if plays_as_judge && search.effort != Config::default().search.effort {
             judging.search.effort = search.effort;
         }
         let judges = PlayerFactory::load(&judging, players.cancel_token())?;
         Ok(Self {
             output: setup.output,
-            judge: Judge::new(&judges),
+            judge: MoveGrader::new(&judges),
             player: players.player(),
             plays_as_judge,
             explainer: args.explain.then(|| HeuristicExplainer::new(&setup.config)),
@@ -197,7 +197,7 @@ impl Presenter {
     }
 
     /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
-    fn show(&mut self, board: Board, picture: Option<String>) -> Result<(Assessment, Option<Direction>)> {
+    fn show(&mut self, board: Board, picture: Option<String>) -> Result<(PositionAssessment, Option<Direction>)> {
         players::get_ready(&self.players, board.size())?;
         players::get_ready(&self.judges, board.size())?;
         let assessment = self.judge.assess(board);
@@ -210,7 +210,7 @@ impl Presenter {
         let [up, right, down, left] = Direction::ALL.map(|direction| {
             let slide = board.slide(direction)?;
             let value = analysis.value(direction)?;
-            let Prospect { chance, grade, .. } = assessment.prospect(direction)?;
+            let MoveAssessment { chance, grade, .. } = assessment.for_move(direction)?;
             let explained = self.explained(board, direction);
             Some(Move { after: slide.after, gain: slide.gain, value, chance, grade, explained })
         });
@@ -224,7 +224,7 @@ impl Presenter {
     fn text(
         &self,
         picture: Option<String>,
-        assessment: &Assessment,
+        assessment: &PositionAssessment,
         analysis: &MoveAnalysis,
         best: Option<Direction>,
     ) -> String {

@@ -20,7 +20,7 @@ use crate::{
     learned_buttons, palettes,
     player::PlayerFactory,
     report::RecordWriter,
-    review::{self, Judge},
+    review::{self, MoveGrader},
     stop::CancelToken,
     track::FailureSnapshot,
     vision::{self, Rect},
@@ -85,7 +85,7 @@ impl Args {
         self.search.apply(config)?;
         if self.coach {
             // The loop itself must stay quick. The flags for more thought go to the judge, on its own thread.
-            *config = review::judging(config);
+            *config = review::grader_config(config);
         }
         let Config { search, play, .. } = config;
         play.pace = self.pace.unwrap_or(play.pace);
@@ -97,15 +97,15 @@ impl Args {
     }
 
     /// The judge of the live view and of the user's moves.
-    fn judge(&self, mut config: Config) -> Result<Judge> {
+    fn judge(&self, mut config: Config) -> Result<MoveGrader> {
         self.apply(&mut config)?;
-        let mut config = review::judging(&config);
+        let mut config = review::grader_config(&config);
         if self.coach {
             self.search.effort().apply(&mut config)?;
         }
         config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
         // A request to stop must not cut the last verdicts short.
-        Ok(Judge::new(&PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until)))
+        Ok(MoveGrader::new(&PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until)))
     }
 
     /// A coached game is always recorded, so that it can be reviewed.
@@ -123,7 +123,7 @@ pub struct Prepared<'a> {
     args: &'a Args,
     output: Output,
     tweaks: Tweaks<'a>,
-    judge: Judge,
+    judge: MoveGrader,
     recorder: Option<RecordWriter>,
     screenshot: Option<AtomicFile>,
     stop: CancelToken,

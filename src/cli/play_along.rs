@@ -8,7 +8,7 @@ use super::{grades, output};
 use crate::{
     files,
     game::{Board, Cell, Direction, Tile, TileNotation},
-    review::{Assessment, Grade, Tally, Verdict},
+    review::{GradeTally, GradedMove, MoveGrade, PositionAssessment},
 };
 
 const ASK_FOR_BOARD: &str = "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
@@ -30,11 +30,11 @@ enum Order {
 pub fn run(
     first: Option<Board>,
     notation: TileNotation,
-    mut advise: impl FnMut(Board) -> Result<(Assessment, Option<Direction>)>,
+    mut advise: impl FnMut(Board) -> Result<(PositionAssessment, Option<Direction>)>,
 ) -> Result<()> {
     let mut lines = files::text_reader(io::stdin()).lines();
     // Each board that was left, with the verdict on the move that left it.
-    let mut past: Vec<(Board, Option<Verdict>)> = Vec::new();
+    let mut past: Vec<(Board, Option<GradedMove>)> = Vec::new();
     let mut current = first.map(&mut advise).transpose()?;
     output::note(if current.is_some() { HELP } else { ASK_FOR_BOARD });
     while current.is_none_or(|(assessment, _)| assessment.best.is_some())
@@ -54,8 +54,8 @@ pub fn run(
             }
             Ok(Order::Move { direction, result }) => {
                 let number = past.iter().filter(|(_, verdict)| verdict.is_some()).count() as u64 + 1;
-                let verdict = standing.and_then(|assessment| Verdict::new(number, &assessment, direction));
-                if let Some(slip) = verdict.filter(|verdict| verdict.grade() >= Grade::Inaccuracy) {
+                let verdict = standing.and_then(|assessment| GradedMove::new(number, &assessment, direction));
+                if let Some(slip) = verdict.filter(|verdict| verdict.grade() >= MoveGrade::Inaccuracy) {
                     output::note(grades::verdict_text(&slip));
                 }
                 past.extend(standing.map(|assessment| (assessment.board, verdict)));
@@ -71,7 +71,7 @@ pub fn run(
             output::note(HELP);
         }
     }
-    let mut tally = Tally::default();
+    let mut tally = GradeTally::default();
     past.into_iter().filter_map(|(_, verdict)| verdict).for_each(|verdict| tally.add(verdict));
     output::note(grades::tally_text(&tally));
     Ok(())

@@ -10,7 +10,7 @@ use crate::{
     files,
     player::PlayerFactory,
     report::{self, GameReview, ParsedRecord},
-    review::{self, Grade, Tally},
+    review::{self, GradeTally, MoveGrade},
     stop::CancelToken,
 };
 
@@ -48,7 +48,7 @@ struct Mistake {
     game: u32,
     #[serde(rename = "move")]
     number: u64,
-    grade: Grade,
+    grade: MoveGrade,
 }
 
 impl Args {
@@ -70,7 +70,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     if digest.is_truncated {
         output::note("A line at the end of the record is cut short, and is left out.");
     }
-    let mut config = review::judging(&setup.config);
+    let mut config = review::grader_config(&setup.config);
     args.effort.apply(&mut config)?;
     let reviews = reviews(&digest, &config)?;
     let page = report::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
@@ -81,8 +81,8 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         page: out.to_string_lossy().into_owned(),
         games: digest.games.len(),
         cut_short: digest.is_truncated,
-        accuracy: Tally::accuracy_of(tallies()),
-        judged: tallies().map(Tally::judged).sum(),
+        accuracy: GradeTally::accuracy_of(tallies()),
+        judged: tallies().map(GradeTally::graded_count).sum(),
         missed: tallies().map(|tally| tally.missed).sum(),
         mistakes: digest.games.iter().zip(tallies()).flat_map(|(game, tally)| mistakes(game.number, tally)).collect(),
     };
@@ -107,8 +107,8 @@ fn reviews(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
     Ok(reviews)
 }
 
-fn mistakes(game: u32, tally: &Tally) -> impl Iterator<Item = Mistake> {
-    let grave = tally.slips.iter().filter(|verdict| verdict.grade().is_grave());
+fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = Mistake> {
+    let grave = tally.errors.iter().filter(|verdict| verdict.grade().is_mistake_or_worse());
     grave.map(move |verdict| Mistake { game, number: verdict.number, grade: verdict.grade() })
 }
 

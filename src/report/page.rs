@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     game::{Board, Direction, Tile},
-    review::Assessment,
+    review::PositionAssessment,
 };
 
 const PAGE_TEMPLATE: &str = include_str!("../../assets/report.html");
@@ -22,7 +22,7 @@ pub fn render_page(title: &str, digest: &ParsedRecord, reviews: &[GameReview]) -
 }
 
 fn game_json(game: &RecordedGame, GameReview { assessments, tally }: &GameReview) -> Value {
-    let slips: Vec<u64> = tally.costliest(usize::MAX).iter().map(|verdict| verdict.number).collect();
+    let slips: Vec<u64> = tally.worst_moves(usize::MAX).iter().map(|verdict| verdict.number).collect();
     json!({
         "number": game.number,
         "score": game.score,
@@ -38,7 +38,7 @@ fn game_json(game: &RecordedGame, GameReview { assessments, tally }: &GameReview
 }
 
 /// A list, which keeps the page small.
-fn move_json((step, assessment): (&RecordedMove, &Option<Assessment>)) -> Value {
+fn move_json((step, assessment): (&RecordedMove, &Option<PositionAssessment>)) -> Value {
     let RecordedMove { number, board, direction, score, values, values_source: source, ms, resync, .. } = step;
     let values = values.map(|values| values.map(|value| value.map(to_shortest_f64)));
     json!([
@@ -54,9 +54,9 @@ fn move_json((step, assessment): (&RecordedMove, &Option<Assessment>)) -> Value 
     ])
 }
 
-fn assessment_json(assessment: Assessment) -> Value {
+fn assessment_json(assessment: PositionAssessment) -> Value {
     let prospect =
-        |direction| assessment.prospect(direction).map(|it| (it.chance.map(to_shortest_f64), it.grade as u8));
+        |direction| assessment.for_move(direction).map(|it| (it.chance.map(to_shortest_f64), it.grade as u8));
     let best = assessment.best.map(|best| best as u8);
     json!([assessment.goal, assessment.is_exact, best, Direction::ALL.map(prospect)])
 }
@@ -76,12 +76,12 @@ fn encode_board(board: Board) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::review::Tally;
+    use crate::review::GradeTally;
 
     #[test]
     fn text_cannot_leave_its_place() {
         let record = "{\"version\":1}\n{\"move\":\"up\",\"table\":\"</script>\"}";
-        let review = GameReview { assessments: vec![None], tally: Tally::default() };
+        let review = GameReview { assessments: vec![None], tally: GradeTally::default() };
         let page = render_page("<!--", &ParsedRecord::read(record.as_bytes()).unwrap(), &[review]);
         assert!(page.contains("u003c/script>"));
         assert_eq!(page.matches('<').count(), PAGE_TEMPLATE.matches('<').count());

@@ -7,8 +7,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use super::chance::ChanceModel;
-use super::{Judge, chance::Situation, judging};
+pub use super::chance::GoalChanceModel;
+use super::{MoveGrader, chance::ChanceFeatures, grader_config};
 use crate::{
     config::Config,
     game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
@@ -17,17 +17,17 @@ use crate::{
     stop::CancelToken,
 };
 
-pub const POSITIONS_A_GAME: u32 = 10;
+pub const POSITIONS_PER_GAME: u32 = 10;
 /// Half of a game's positions come from so many of its last moves, or low chances would hardly be met.
 const LAST_MOVES: usize = 60;
 /// The games take these chances of a random move in turn: from good play to play by lot.
-const SLOPPINESS: [f64; 7] = [0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0];
+const RANDOM_MOVE_RATES: [f64; 7] = [0.0, 0.003, 0.01, 0.03, 0.1, 0.3, 1.0];
 /// It keeps the numbers near 0 where few positions speak of them.
-const RESTRAINT: f64 = 0.5;
-const GENERATIONS: usize = 500;
+const L2_PENALTY: f64 = 0.5;
+const MAX_GENERATIONS: usize = 500;
 
 /// A move that was judged, and then played out.
-pub struct Trial {
+pub struct PlayoutSample {
     board: Board,
     direction: Direction,
     has_made_goal: bool,
@@ -35,7 +35,7 @@ pub struct Trial {
 
 /// The moves whose stated chance lies in one tenth of the scale.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Tenth {
+pub struct ReliabilityBin {
     pub positions: u32,
     /// Their mean stated chance.
     pub stated: f64,
@@ -44,42 +44,42 @@ pub struct Tenth {
 }
 
 /// The players that it takes to try the stated chances.
-pub struct Laboratory {
+pub struct ChanceFitter {
     odds: SpawnOdds,
-    judges: PlayerFactory,
+    grader_players: PlayerFactory,
     /// The player whom the chances assume.
-    assumed: PlayerFactory,
+    reference_players: PlayerFactory,
     /// It plays another way, more as people do.
-    by_weights: PlayerFactory,
+    heuristic_players: PlayerFactory,
 }
 
-impl Laboratory {
+impl ChanceFitter {
     pub fn new(stop: &CancelToken) -> Result<Self> {
-        let config = judging(&Config::default());
+        let config = grader_config(&Config::default());
         let judges = PlayerFactory::load(&config, stop)?.with_threads(Some(std::num::NonZeroUsize::MIN));
         Ok(Self {
-            assumed: judges.with_effort(SearchEffort::Depth(1)),
-            by_weights: judges.with_weights(&config.heuristic).with_effort(SearchEffort::Depth(2)),
+            reference_players: judges.with_effort(SearchEffort::Depth(1)),
+            heuristic_players: judges.with_weights(&config.heuristic).with_effort(SearchEffort::Depth(2)),
             odds: config.spawns,
-            judges,
+            grader_players: judges,
         })
     }
 
-    /// Draws [`POSITIONS_A_GAME`] trials from each of `games` games, and calls `progress` after each.
-    pub fn trials(&self, games: u32, seed: u64, progress: impl Fn() + Sync) -> Vec<Trial> {
-        let players = || [self.assumed.player(), self.by_weights.player()];
+    /// Draws [`POSITIONS_PER_GAME`] trials from each of `games` games, and calls `progress` after each.
+    pub fn sample_playouts(&self, games: u32, seed: u64, progress: impl Fn() + Sync) -> Vec<PlayoutSample> {
+        let players = || [self.reference_players.player(), self.heuristic_players.player()];
         let of_game = |players: &mut [Box<dyn Strategy>; 2], number: u32| {
             let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(number));
-            let sloppiness = SLOPPINESS[number as usize % SLOPPINESS.len()];
-            let moves = self.play(&mut *players[number as usize % 2], sloppiness, &mut rng);
+            let sloppiness = RANDOM_MOVE_RATES[number as usize % RANDOM_MOVE_RATES.len()];
+            let moves = self.play_game(&mut *players[number as usize % 2], sloppiness, &mut rng);
             let trial = |index: u32| {
                 let first = if index.is_multiple_of(2) { 0 } else { moves.len().saturating_sub(LAST_MOVES) };
                 let (board, played) = moves[rng.random_range(first..moves.len())];
-                let direction = if rng.random() { played } else { any_move(board, &mut rng) };
-                let has_made_goal = self.plays_out(&mut *players[0], board, direction, rng.random());
-                Trial { board, direction, has_made_goal }
+                let direction = if rng.random() { played } else { random_legal_move(board, &mut rng) };
+                let has_made_goal = self.playout_reaches_goal(&mut *players[0], board, direction, rng.random());
+                PlayoutSample { board, direction, has_made_goal }
             };
-            let trials: Vec<Trial> = (0..POSITIONS_A_GAME).map(trial).collect();
+            let trials: Vec<PlayoutSample> = (0..POSITIONS_PER_GAME).map(trial).collect();
             progress();
             trials
         };
@@ -87,11 +87,11 @@ impl Laboratory {
     }
 
     /// A whole game: each board, with the move made on it.
-    fn play(&self, player: &mut dyn Strategy, sloppiness: f64, rng: &mut impl Rng) -> Vec<(Board, Direction)> {
+    fn play_game(&self, player: &mut dyn Strategy, sloppiness: f64, rng: &mut impl Rng) -> Vec<(Board, Direction)> {
         let mut game = SimulatedGame::new(rng.random(), self.odds.clone(), Board::default());
         let mut moves = Vec::new();
         while let Some(best) = player.analyse(game.board).best_move() {
-            let direction = if rng.random_bool(sloppiness) { any_move(game.board, rng) } else { best };
+            let direction = if rng.random_bool(sloppiness) { random_legal_move(game.board, rng) } else { best };
             moves.push((game.board, direction));
             game.play(direction);
         }
@@ -99,8 +99,8 @@ impl Laboratory {
     }
 
     /// Whether `player` makes the goal after `first`.
-    fn plays_out(&self, player: &mut dyn Strategy, board: Board, first: Direction, seed: u64) -> bool {
-        let goal: Tile = super::chance::goal(board);
+    fn playout_reaches_goal(&self, player: &mut dyn Strategy, board: Board, first: Direction, seed: u64) -> bool {
+        let goal: Tile = super::chance::goal_tile(board);
         let mut game = SimulatedGame::new(seed, self.odds.clone(), board);
         game.play(first);
         while game.board.max_tile() < goal {
@@ -111,44 +111,45 @@ impl Laboratory {
     }
 
     /// The model under which the outcomes of `trials` are the likeliest.
-    pub fn fit(&self, trials: &[Trial]) -> Result<ChanceModel> {
-        let estimated = |judge: &mut Judge, trial: &Trial| {
+    pub fn fit(&self, trials: &[PlayoutSample]) -> Result<GoalChanceModel> {
+        let estimated = |judge: &mut MoveGrader, trial: &PlayoutSample| {
             let assessment = judge.assess(trial.board);
             let after = trial.board.slide(trial.direction)?.after;
-            let risk = assessment.prospect(trial.direction)?.risk;
+            let risk = assessment.for_move(trial.direction)?.risk;
             let goal = assessment.goal?;
-            let situation = Situation::new(after, goal, risk, assessment.analysis.basis.is_table());
+            let situation = ChanceFeatures::new(after, goal, risk, assessment.analysis.basis.is_table());
             (!assessment.is_exact && after.max_tile() < goal).then_some((situation, trial.has_made_goal))
         };
-        let cases: Vec<(Situation, bool)> =
-            trials.par_iter().map_init(|| Judge::new(&self.judges), estimated).flatten().collect();
+        let cases: Vec<(ChanceFeatures, bool)> =
+            trials.par_iter().map_init(|| MoveGrader::new(&self.grader_players), estimated).flatten().collect();
         let misfit = |numbers: &DVector<f64>| {
-            let model = ChanceModel::from_numbers(numbers.as_slice());
-            let surprise = |(situation, has_made_goal): &(Situation, bool)| {
+            let model = GoalChanceModel::from_params(numbers.as_slice());
+            let surprise = |(situation, has_made_goal): &(ChanceFeatures, bool)| {
                 let chance = f64::from(model.chance(situation));
                 -(if *has_made_goal { chance } else { 1.0 - chance }).max(1e-6).ln()
             };
-            cases.iter().map(surprise).sum::<f64>() + RESTRAINT * numbers.norm_squared()
+            cases.iter().map(surprise).sum::<f64>() + L2_PENALTY * numbers.norm_squared()
         };
-        let options = CMAESOptions::new(vec![0.0; ChanceModel::NUMBERS], 0.3).seed(0).max_generations(GENERATIONS);
+        let options =
+            CMAESOptions::new(vec![0.0; GoalChanceModel::PARAM_COUNT], 0.3).seed(0).max_generations(MAX_GENERATIONS);
         let mut search = options.build(misfit).map_err(|error| anyhow!("cannot fit the chances: {error:?}"))?;
         let fittest = search.run_parallel().overall_best.context("the fit found nothing")?;
-        Ok(ChanceModel::from_numbers(fittest.point.as_slice()))
+        Ok(GoalChanceModel::from_params(fittest.point.as_slice()))
     }
 
     /// How the chances that `model` states compare with the outcomes of `trials`, from the lowest tenth up.
-    pub fn curve(&self, model: &ChanceModel, trials: &[Trial]) -> [Tenth; 10] {
+    pub fn reliability_curve(&self, model: &GoalChanceModel, trials: &[PlayoutSample]) -> [ReliabilityBin; 10] {
         let new_judge = || {
-            let mut judge = Judge::new(&self.judges);
+            let mut judge = MoveGrader::new(&self.grader_players);
             judge.model = model.clone();
             judge
         };
-        let stated = |judge: &mut Judge, trial: &Trial| {
-            let chance = judge.assess(trial.board).prospect(trial.direction)?.chance?;
+        let stated = |judge: &mut MoveGrader, trial: &PlayoutSample| {
+            let chance = judge.assess(trial.board).for_move(trial.direction)?.chance?;
             Some((f64::from(chance), trial.has_made_goal))
         };
         let cases: Vec<(f64, bool)> = trials.par_iter().map_init(new_judge, stated).flatten().collect();
-        let mut tenths = [Tenth::default(); 10];
+        let mut tenths = [ReliabilityBin::default(); 10];
         for (chance, has_made_goal) in cases {
             let tenth = &mut tenths[((chance * 10.0) as usize).min(9)];
             tenth.positions += 1;
@@ -159,6 +160,6 @@ impl Laboratory {
     }
 }
 
-fn any_move(board: Board, rng: &mut impl Rng) -> Direction {
+fn random_legal_move(board: Board, rng: &mut impl Rng) -> Direction {
     board.legal_moves().choose(rng).expect("the game is not over").0
 }

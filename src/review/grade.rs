@@ -4,15 +4,15 @@ use std::fmt;
 
 use serde::Serialize;
 
-/// The least [`Cost`] of each grade below good.
-const INACCURACY: f32 = 0.02;
-const MISTAKE: f32 = 0.05;
-const BLUNDER: f32 = 0.12;
+/// The least [`MoveCost`] of each grade below good.
+const MIN_INACCURACY_COST: f32 = 0.02;
+const MIN_MISTAKE_COST: f32 = 0.05;
+const MIN_BLUNDER_COST: f32 = 0.12;
 
 /// From the best to the worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Grade {
+pub enum MoveGrade {
     Best,
     Good,
     Inaccuracy,
@@ -20,16 +20,16 @@ pub enum Grade {
     Blunder,
 }
 
-impl Grade {
+impl MoveGrade {
     pub const ALL: [Self; 5] = [Self::Best, Self::Good, Self::Inaccuracy, Self::Mistake, Self::Blunder];
 
     /// Whether a review lists the move among the mistakes.
-    pub fn is_grave(self) -> bool {
+    pub fn is_mistake_or_worse(self) -> bool {
         self >= Self::Mistake
     }
 }
 
-impl fmt::Display for Grade {
+impl fmt::Display for MoveGrade {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(["best", "good", "inaccuracy", "mistake", "blunder"][*self as usize])
     }
@@ -39,27 +39,27 @@ impl fmt::Display for Grade {
 ///
 /// The root makes a tenfold risk count even while it is small. Near a certain loss there is little left to add.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub struct Cost(f32);
+pub struct MoveCost(f32);
 
-impl Cost {
+impl MoveCost {
     /// Of a move with `risk`, where the best has `least_risk`.
     pub fn of(risk: f32, least_risk: f32) -> Self {
         Self((risk.cbrt() - least_risk.cbrt()).max(0.0))
     }
 
-    pub fn grade(self) -> Grade {
+    pub fn grade(self) -> MoveGrade {
         match self.0 {
-            0.0 => Grade::Best,
-            ..INACCURACY => Grade::Good,
-            ..MISTAKE => Grade::Inaccuracy,
-            ..BLUNDER => Grade::Mistake,
-            _ => Grade::Blunder,
+            0.0 => MoveGrade::Best,
+            ..MIN_INACCURACY_COST => MoveGrade::Good,
+            ..MIN_MISTAKE_COST => MoveGrade::Inaccuracy,
+            ..MIN_BLUNDER_COST => MoveGrade::Mistake,
+            _ => MoveGrade::Blunder,
         }
     }
 }
 
-impl From<Cost> for f64 {
-    fn from(cost: Cost) -> Self {
+impl From<MoveCost> for f64 {
+    fn from(cost: MoveCost) -> Self {
         cost.0.into()
     }
 }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use super::{
-    chance::{self, ChanceModel, Situation},
-    grade::{Cost, Grade},
+    chance::{self, ChanceFeatures, GoalChanceModel},
+    grade::{MoveCost, MoveGrade},
 };
 use crate::{
     config::Config,
@@ -16,25 +16,25 @@ use crate::{
 };
 
 /// A fixed depth gives a board the same figures every time.
-const DEPTH: u8 = 4;
+const GRADING_DEPTH: u8 = 4;
 /// Where the risk is not known, the best move is taken to leave this much, so that a trifle is no mistake.
-const USUAL_RISK: f32 = 0.01;
+const BASELINE_RISK: f32 = 0.01;
 
-/// The config that a [`Judge`] needs: the game of `config`, played by the built-in risk network, or on
+/// The config that a [`MoveGrader`] needs: the game of `config`, played by the built-in risk network, or on
 /// other sizes by the default weights.
-pub fn judging(config: &Config) -> Config {
+pub fn grader_config(config: &Config) -> Config {
     let mut config = config.clone();
     config.search.strategy = StrategyKind::Expectimax;
     config.search.evaluator = eval::EvaluatorChoice::Auto;
     config.heuristic = Config::default().heuristic;
     config.search.model = None;
-    config.search.effort = SearchEffort::Depth(DEPTH);
+    config.search.effort = SearchEffort::Depth(GRADING_DEPTH);
     config
 }
 
 /// What a judge makes of a board. It is the same however the board is turned or mirrored.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Assessment {
+pub struct PositionAssessment {
     pub board: Board,
     /// What the chances are of. `None` where no chance is known, as on most boards that are not 4x4.
     pub goal: Option<Tile>,
@@ -45,61 +45,61 @@ pub struct Assessment {
     pub best: Option<Direction>,
     /// The values by which the bot itself would choose.
     pub analysis: MoveAnalysis,
-    prospects: [Option<Prospect>; 4],
+    moves: [Option<MoveAssessment>; 4],
 }
 
-impl Assessment {
+impl PositionAssessment {
     /// `None` for an illegal move.
-    pub fn prospect(&self, direction: Direction) -> Option<Prospect> {
-        self.prospects[direction as usize]
+    pub fn for_move(&self, direction: Direction) -> Option<MoveAssessment> {
+        self.moves[direction as usize]
     }
 }
 
 /// What a legal move leads to.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Prospect {
+pub struct MoveAssessment {
     /// Of making the goal, if there is one.
     pub chance: Option<f32>,
-    pub grade: Grade,
-    pub cost: Cost,
-    /// As [`Situation::new`] takes it.
+    pub grade: MoveGrade,
+    pub cost: MoveCost,
+    /// As [`ChanceFeatures::new`] takes it.
     pub(super) risk: f32,
 }
 
 /// Assesses boards of any size, the same way each time.
-pub struct Judge {
+pub struct MoveGrader {
     /// For the classic size.
-    search: Box<dyn Strategy>,
+    classic_search: Box<dyn Strategy>,
     /// For the others.
-    player: Box<dyn Strategy>,
+    other_size_player: Box<dyn Strategy>,
     /// The tile that the solution of 3x3 plays for, if any.
-    aim: Option<Tile>,
+    solver_goal: Option<Tile>,
     adviser: EndgameAdviser,
     blend: TableSearchBlend,
-    pub(super) model: ChanceModel,
+    pub(super) model: GoalChanceModel,
 }
 
-impl Judge {
-    /// `players` are those of a [`judging`] config, whose effort may have been changed.
+impl MoveGrader {
+    /// `players` are those of a [`grader_config`] config, whose effort may have been changed.
     pub fn new(players: &PlayerFactory) -> Self {
         let parts = players.context();
         Self {
-            search: search::build(parts),
-            player: players.player(),
-            aim: parts.solver.as_ref().and_then(|solver| solver.objective().tile()),
+            classic_search: search::build(parts),
+            other_size_player: players.player(),
+            solver_goal: parts.solver.as_ref().and_then(|solver| solver.objective().tile()),
             adviser: EndgameAdviser::new(parts.endgames.clone()),
             blend: TableSearchBlend::for_evaluator(&parts.evaluator),
-            model: ChanceModel::built_in(),
+            model: GoalChanceModel::built_in(),
         }
     }
 
     pub fn assume_odds(&mut self, odds: &SpawnOdds) {
-        self.search.set_spawn_odds(odds);
-        self.player.set_spawn_odds(odds);
+        self.classic_search.set_spawn_odds(odds);
+        self.other_size_player.set_spawn_odds(odds);
         self.adviser.set_spawn_odds(odds);
     }
 
-    pub fn assess(&mut self, board: Board) -> Assessment {
+    pub fn assess(&mut self, board: Board) -> PositionAssessment {
         // Ties then fall the same way however the board lies.
         let turns = Symmetry::ALL.into_iter();
         let turn = turns.min_by_key(|turn| Reverse(turn.apply_to_board(board))).unwrap_or(Symmetry::IDENTITY);
@@ -108,42 +108,49 @@ impl Judge {
             _ => self.assess_by_values(turn.apply_to_board(board)),
         };
         let places = Direction::ALL.map(|direction| turn.apply_to_direction(direction) as usize);
-        Assessment {
+        PositionAssessment {
             board,
             best: Direction::ALL.into_iter().find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
             analysis: MoveAnalysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
-            prospects: places.map(|place| turned.prospects[place]),
+            moves: places.map(|place| turned.moves[place]),
             ..turned
         }
     }
 
     /// Grades each move by how much of the stake its value falls short of the best.
-    fn assess_by_values(&mut self, board: Board) -> Assessment {
-        let analysis = self.player.analyse(board);
-        let goal = self.aim.filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
+    fn assess_by_values(&mut self, board: Board) -> PositionAssessment {
+        let analysis = self.other_size_player.analyse(board);
+        let goal = self.solver_goal.filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
         let prospect = |direction| {
-            let risk = (USUAL_RISK + analysis.risk(direction)?).min(1.0);
-            let cost = Cost::of(risk, USUAL_RISK);
-            Some(Prospect { chance: goal.and(analysis.value(direction)), grade: cost.grade(), cost, risk })
+            let risk = (BASELINE_RISK + analysis.risk(direction)?).min(1.0);
+            let cost = MoveCost::of(risk, BASELINE_RISK);
+            Some(MoveAssessment { chance: goal.and(analysis.value(direction)), grade: cost.grade(), cost, risk })
         };
         let prospects = Direction::ALL.map(prospect);
-        Assessment { board, goal, is_exact: analysis.basis.is_table(), best: analysis.best_move(), analysis, prospects }
+        PositionAssessment {
+            board,
+            goal,
+            is_exact: analysis.basis.is_table(),
+            best: analysis.best_move(),
+            analysis,
+            moves: prospects,
+        }
     }
 
-    fn assess_classic(&mut self, board: Board) -> Assessment {
-        let searched = self.search.analyse(board);
+    fn assess_classic(&mut self, board: Board) -> PositionAssessment {
+        let searched = self.classic_search.analyse(board);
         let advice = self.adviser.advise(board);
         let analysis = self.blend.combine(board, advice, || searched);
-        let goal = chance::goal(board);
+        let goal = chance::goal_tile(board);
         let deciding = advice.filter(|_| analysis.basis.is_table());
         let is_exact = deciding.is_some_and(|advice| advice.resulting_tile == goal);
-        let mut assessment = Assessment {
+        let mut assessment = PositionAssessment {
             board,
             goal: Some(goal),
             is_exact,
             best: analysis.best_move(),
             analysis,
-            prospects: [None; 4],
+            moves: [None; 4],
         };
         let Some(best) = assessment.best else { return assessment };
 
@@ -159,16 +166,19 @@ impl Judge {
         // A riskier move never gets the higher chance, unless it makes the goal at once.
         let mut ceiling = if goal <= Tile::MAX_CLASSIC { 1.0 } else { 0.0 };
         for (direction, after, risk) in moves {
-            let estimate = || self.model.chance(&Situation::new(after, goal, risk, deciding.is_some()));
+            let estimate = || self.model.chance(&ChanceFeatures::new(after, goal, risk, deciding.is_some()));
             let is_made = after.max_tile() >= goal;
             if !is_made {
                 ceiling = f32::min(ceiling, if is_exact { 1.0 - risk } else { estimate() });
             }
-            let cost = Cost::of(risk, least_risk);
-            let grade =
-                if direction == best || risk == least_risk { Grade::Best } else { cost.grade().max(Grade::Good) };
+            let cost = MoveCost::of(risk, least_risk);
+            let grade = if direction == best || risk == least_risk {
+                MoveGrade::Best
+            } else {
+                cost.grade().max(MoveGrade::Good)
+            };
             let chance = Some(if is_made { 1.0 } else { ceiling });
-            assessment.prospects[direction as usize] = Some(Prospect { chance, grade, cost, risk });
+            assessment.moves[direction as usize] = Some(MoveAssessment { chance, grade, cost, risk });
         }
         assessment
     }

@@ -8,6 +8,6 @@ mod tally;
 #[cfg(test)]
 mod tests;
 
-pub use grade::Grade;
-pub use judge::{Assessment, Judge, Prospect, judging};
-pub use tally::{Tally, Verdict};
+pub use grade::MoveGrade;
+pub use judge::{MoveAssessment, MoveGrader, PositionAssessment, grader_config};
+pub use tally::{GradeTally, GradedMove};

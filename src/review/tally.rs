@@ -1,27 +1,27 @@
 //! Sums up the moves of a game.
 
-use super::{Assessment, Grade, Prospect};
+use super::{MoveAssessment, MoveGrade, PositionAssessment};
 use crate::game::{Direction, Tile};
 
 /// The accuracy halves with each so much that a move costs on average.
-const HALVING_COST: f64 = 0.01;
+const ACCURACY_HALVING_COST: f64 = 0.01;
 
 /// One move that was made, beside the best.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Verdict {
+pub struct GradedMove {
     /// In its game, counted from 1.
     pub number: u64,
     pub goal: Option<Tile>,
-    pub played: (Direction, Prospect),
-    pub best: (Direction, Prospect),
+    pub played: (Direction, MoveAssessment),
+    pub best: (Direction, MoveAssessment),
     /// No other move was legal.
     is_forced: bool,
 }
 
-impl Verdict {
+impl GradedMove {
     /// `None` if `played` is illegal.
-    pub fn new(number: u64, assessment: &Assessment, played: Direction) -> Option<Self> {
-        let with_prospect = |direction| Some((direction, assessment.prospect(direction)?));
+    pub fn new(number: u64, assessment: &PositionAssessment, played: Direction) -> Option<Self> {
+        let with_prospect = |direction| Some((direction, assessment.for_move(direction)?));
         Some(Self {
             number,
             goal: assessment.goal,
@@ -31,38 +31,38 @@ impl Verdict {
         })
     }
 
-    pub fn grade(&self) -> Grade {
+    pub fn grade(&self) -> MoveGrade {
         self.played.1.grade
     }
 }
 
 /// The grades of a game, and what its accuracy comes from.
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
-    /// In the order of [`Grade::ALL`].
+pub struct GradeTally {
+    /// In the order of [`MoveGrade::ALL`].
     pub counts: [u64; 5],
     /// The moves that could not be judged.
     pub missed: u64,
     /// The inaccuracies and worse, in the order of play.
-    pub slips: Vec<Verdict>,
+    pub errors: Vec<GradedMove>,
     /// The moves that were not forced, and the sum of their costs.
-    choices: u64,
+    unforced_moves: u64,
     cost_sum: f64,
 }
 
-impl Tally {
-    pub fn add(&mut self, verdict: Verdict) {
+impl GradeTally {
+    pub fn add(&mut self, verdict: GradedMove) {
         self.counts[verdict.grade() as usize] += 1;
         if !verdict.is_forced {
-            self.choices += 1;
+            self.unforced_moves += 1;
             self.cost_sum += f64::from(verdict.played.1.cost);
         }
-        if verdict.grade() >= Grade::Inaccuracy {
-            self.slips.push(verdict);
+        if verdict.grade() >= MoveGrade::Inaccuracy {
+            self.errors.push(verdict);
         }
     }
 
-    pub fn judged(&self) -> u64 {
+    pub fn graded_count(&self) -> u64 {
         self.counts.iter().sum()
     }
 
@@ -73,14 +73,14 @@ impl Tally {
 
     /// The same over several games.
     pub fn accuracy_of<'a>(games: impl IntoIterator<Item = &'a Self>) -> Option<f64> {
-        let add = |(sum, choices), game: &Self| (sum + game.cost_sum, choices + game.choices);
+        let add = |(sum, choices), game: &Self| (sum + game.cost_sum, choices + game.unforced_moves);
         let (sum, choices) = games.into_iter().fold((0.0, 0), add);
-        (choices > 0).then(|| 100.0 * (-sum / choices as f64 / HALVING_COST).exp2())
+        (choices > 0).then(|| 100.0 * (-sum / choices as f64 / ACCURACY_HALVING_COST).exp2())
     }
 
     /// Up to `count` slips, the costliest first.
-    pub fn costliest(&self, count: usize) -> Vec<Verdict> {
-        let mut slips = self.slips.clone();
+    pub fn worst_moves(&self, count: usize) -> Vec<GradedMove> {
+        let mut slips = self.errors.clone();
         slips.sort_by(|a, b| b.played.1.cost.partial_cmp(&a.played.1.cost).expect("a cost is a number"));
         slips.truncate(count);
         slips

@@ -8,8 +8,8 @@ use crate::{
     stop::CancelToken,
 };
 
-fn judge() -> Judge {
-    Judge::new(&PlayerFactory::load(&judging(&Config::default()), &CancelToken::default()).unwrap())
+fn default_grader() -> MoveGrader {
+    MoveGrader::new(&PlayerFactory::load(&grader_config(&Config::default()), &CancelToken::default()).unwrap())
 }
 
 fn board(text: &str) -> Board {
@@ -18,7 +18,7 @@ fn board(text: &str) -> Board {
 
 #[test]
 fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orientation() {
-    let mut judge = judge();
+    let mut judge = default_grader();
     for (text, wrecking) in [
         ("0 0 0 0 / 0 0 0 2 / 32 16 8 4 / 64 128 256 512", Direction::Up),
         ("512 256 128 64 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0", Direction::Down),
@@ -27,39 +27,42 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
             let assessment = judge.assess(turn.apply_to_board(board(text)));
             let wrecking = turn.apply_to_direction(wrecking);
             assert_ne!(assessment.best, Some(wrecking));
-            assert!(assessment.prospect(wrecking).unwrap().grade.is_grave(), "{assessment:?}");
+            assert!(assessment.for_move(wrecking).unwrap().grade.is_mistake_or_worse(), "{assessment:?}");
         }
     }
 }
 
 #[test]
 fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
-    let mut judge = judge();
+    let mut judge = default_grader();
     for turn in Symmetry::ALL {
         let assessment =
             judge.assess(turn.apply_to_board(board("4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .")));
-        let wrecking = assessment.prospect(turn.apply_to_direction(Direction::Down)).unwrap();
-        assert!(wrecking.grade.is_grave() && wrecking.chance.is_none() && assessment.goal.is_none(), "{assessment:?}");
+        let wrecking = assessment.for_move(turn.apply_to_direction(Direction::Down)).unwrap();
+        assert!(
+            wrecking.grade.is_mistake_or_worse() && wrecking.chance.is_none() && assessment.goal.is_none(),
+            "{assessment:?}"
+        );
     }
 }
 
 #[test]
 fn a_game_that_is_lost_draws_no_more_blame() {
     let lost = board("8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 .");
-    let assessment = judge().assess(lost);
+    let assessment = default_grader().assess(lost);
     for (direction, _) in lost.legal_moves() {
-        let prospect = assessment.prospect(direction).unwrap();
-        assert!(prospect.grade <= Grade::Good && prospect.chance.unwrap() < 0.05, "{assessment:?}");
+        let prospect = assessment.for_move(direction).unwrap();
+        assert!(prospect.grade <= MoveGrade::Good && prospect.chance.unwrap() < 0.05, "{assessment:?}");
     }
 }
 
 #[test]
 fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
-    let mut judge = judge();
+    let mut judge = default_grader();
     let last_step = judge.assess(board("EDC2BA9132101000"));
     let best = last_step.best.unwrap();
     assert_eq!((last_step.goal.unwrap().value(), last_step.is_exact), (32768, true));
-    assert!((last_step.prospect(best).unwrap().chance.unwrap() - last_step.analysis.value(best).unwrap()).abs() < 1e-6);
+    assert!((last_step.for_move(best).unwrap().chance.unwrap() - last_step.analysis.value(best).unwrap()).abs() < 1e-6);
 
     let far_from_the_goal = judge.assess(board("EDC2B91132101000"));
     assert!(far_from_the_goal.analysis.basis.is_table() && !far_from_the_goal.is_exact);
@@ -67,43 +70,43 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
 
 #[test]
 fn a_move_that_makes_the_goal_is_certain() {
-    let assessment = judge().assess(board("1024 1024 8 2 / 4 2 . . / . . . . / . . . ."));
-    let chance = |direction| assessment.prospect(direction).unwrap().chance.unwrap();
+    let assessment = default_grader().assess(board("1024 1024 8 2 / 4 2 . . / . . . . / . . . ."));
+    let chance = |direction| assessment.for_move(direction).unwrap().chance.unwrap();
     assert_eq!((assessment.goal, chance(Direction::Left)), (Some(Tile::WINNING), 1.0));
     assert!(chance(Direction::Down) < 1.0);
 }
 
 #[test]
 fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
-    let mut judge = judge();
-    let mut tally = Tally::default();
+    let mut judge = default_grader();
+    let mut tally = GradeTally::default();
     let forced = judge.assess(board("2 4 8 16 / . . . . / . . . . / . . . ."));
-    tally.add(Verdict::new(1, &forced, Direction::Down).unwrap());
-    assert_eq!((tally.judged(), tally.accuracy()), (1, None));
-    assert_eq!(Verdict::new(2, &forced, Direction::Up), None);
+    tally.add(GradedMove::new(1, &forced, Direction::Down).unwrap());
+    assert_eq!((tally.graded_count(), tally.accuracy()), (1, None));
+    assert_eq!(GradedMove::new(2, &forced, Direction::Up), None);
 
     for (number, text) in [(2, "512 256 128 64 / 4 8 16 32 / 2 4 2 . / . . . ."), (3, "DCBA234521200000")] {
-        tally.add(Verdict::new(number, &judge.assess(board(text)), Direction::Down).unwrap());
+        tally.add(GradedMove::new(number, &judge.assess(board(text)), Direction::Down).unwrap());
     }
-    assert_eq!(tally.costliest(3).iter().map(|verdict| verdict.number).collect::<Vec<_>>(), [3, 2]);
+    assert_eq!(tally.worst_moves(3).iter().map(|verdict| verdict.number).collect::<Vec<_>>(), [3, 2]);
     assert!(tally.accuracy().unwrap() < 25.0);
 }
 
 #[test]
 fn stated_chances_come_true_on_new_games_and_a_model_that_is_too_hopeful_is_found_out() {
-    let laboratory = Laboratory::new(&CancelToken::default()).unwrap();
-    let trials = laboratory.trials(70, 77, || {});
-    let worst_excess = |model: &ChanceModel| {
-        let excess = |tenth: Tenth| {
+    let laboratory = ChanceFitter::new(&CancelToken::default()).unwrap();
+    let trials = laboratory.sample_playouts(70, 77, || {});
+    let worst_excess = |model: &GoalChanceModel| {
+        let excess = |tenth: ReliabilityBin| {
             let standard_error = (tenth.stated * (1.0 - tenth.stated) / f64::from(tenth.positions.max(1))).sqrt();
             (tenth.stated - tenth.outcome).abs() - 3.0 * standard_error
         };
-        laboratory.curve(model, &trials).map(excess).into_iter().fold(0.0, f64::max)
+        laboratory.reliability_curve(model, &trials).map(excess).into_iter().fold(0.0, f64::max)
     };
-    assert!(worst_excess(&ChanceModel::built_in()) < 0.02);
-    let mut hopeful = [0.0; ChanceModel::NUMBERS];
+    assert!(worst_excess(&GoalChanceModel::built_in()) < 0.02);
+    let mut hopeful = [0.0; GoalChanceModel::PARAM_COUNT];
     hopeful[0] = -3.0;
-    assert!(worst_excess(&ChanceModel::from_numbers(&hopeful)) > 0.05);
+    assert!(worst_excess(&GoalChanceModel::from_params(&hopeful)) > 0.05);
 }
 
 proptest! {
@@ -111,17 +114,17 @@ proptest! {
 
     #[test]
     fn a_turned_board_gets_the_turned_advice_and_a_worse_grade_no_higher_chance(board in any_board(11)) {
-        let mut judge = judge();
+        let mut judge = default_grader();
         let plain = judge.assess(board);
         for turn in Symmetry::ALL.into_iter().filter(|&turn| turn.apply_to_board(board) != board) {
             let turned = judge.assess(turn.apply_to_board(board));
             prop_assert_eq!(turned.best, plain.best.map(|best| turn.apply_to_direction(best)));
             for direction in Direction::ALL {
-                prop_assert_eq!(turned.prospect(turn.apply_to_direction(direction)), plain.prospect(direction));
+                prop_assert_eq!(turned.for_move(turn.apply_to_direction(direction)), plain.for_move(direction));
             }
         }
-        let open: Vec<Prospect> =
-            Direction::ALL.into_iter().filter_map(|direction| plain.prospect(direction)).filter(|it| it.chance < Some(1.0)).collect();
+        let open: Vec<MoveAssessment> =
+            Direction::ALL.into_iter().filter_map(|direction| plain.for_move(direction)).filter(|it| it.chance < Some(1.0)).collect();
         for (a, b) in open.iter().flat_map(|a| open.iter().map(move |b| (a, b))) {
             prop_assert!(a.grade >= b.grade || a.chance >= b.chance, "{:?}", plain);
         }

@@ -11,20 +11,20 @@ use anyhow::{Context, Result};
 use crate::{
     bot::Turn,
     game::{Board, Direction, SpawnOdds},
-    review::{Assessment, Judge, Tally, Verdict},
+    review::{GradeTally, GradedMove, MoveGrader, PositionAssessment},
 };
 
 /// What the commentary has to say.
 pub enum Remark {
-    Advice(Turn, Box<Assessment>),
-    Verdict(Verdict),
+    Advice(Turn, Box<PositionAssessment>),
+    Verdict(GradedMove),
 }
 
 enum Task {
     Advise(Turn),
     Judge { number: u64, board: Board, played: Direction },
     AssumeOdds(SpawnOdds),
-    EndGame(Sender<Tally>),
+    EndGame(Sender<GradeTally>),
 }
 
 /// Its thread ends when it is dropped.
@@ -34,7 +34,7 @@ pub struct Commentary {
 
 impl Commentary {
     /// `say` is called on the new thread.
-    pub fn start(judge: Judge, say: impl FnMut(Remark) + Send + 'static) -> Result<Self> {
+    pub fn start(judge: MoveGrader, say: impl FnMut(Remark) + Send + 'static) -> Result<Self> {
         let (tasks, queue) = mpsc::channel();
         thread::Builder::new().spawn(move || work(judge, &queue, say)).context("cannot start the coach's thread")?;
         Ok(Self { tasks })
@@ -55,7 +55,7 @@ impl Commentary {
     }
 
     /// Waits for all verdicts, and gives those since the last call.
-    pub fn end_game(&self) -> Tally {
+    pub fn end_game(&self) -> GradeTally {
         let (reply, answer) = mpsc::channel();
         self.order(Task::EndGame(reply));
         answer.recv().expect("the thread answers every task")
@@ -66,10 +66,10 @@ impl Commentary {
     }
 }
 
-fn work(mut judge: Judge, queue: &Receiver<Task>, mut say: impl FnMut(Remark)) {
-    let mut tally = Tally::default();
+fn work(mut judge: MoveGrader, queue: &Receiver<Task>, mut say: impl FnMut(Remark)) {
+    let mut tally = GradeTally::default();
     // A move is graded by the very advice that was given for it.
-    let mut advice: Option<Assessment> = None;
+    let mut advice: Option<PositionAssessment> = None;
     let mut waiting = None;
     while let Some(task) = waiting.take().or_else(|| queue.recv().ok()) {
         waiting = queue.try_recv().ok();
@@ -81,7 +81,7 @@ fn work(mut judge: Judge, queue: &Receiver<Task>, mut say: impl FnMut(Remark)) {
             }
             Task::Judge { number, board, played } => {
                 let assessment = advice.filter(|advice| advice.board == board).unwrap_or_else(|| judge.assess(board));
-                if let Some(verdict) = Verdict::new(number, &assessment, played) {
+                if let Some(verdict) = GradedMove::new(number, &assessment, played) {
                     tally.add(verdict);
                     say(Remark::Verdict(verdict));
                 }

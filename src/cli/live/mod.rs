@@ -32,7 +32,7 @@ use crate::{
     game::BoardSize,
     learned_buttons,
     report::{RecordEntry, RecordWriter},
-    review::Judge,
+    review::MoveGrader,
     stop::CancelToken,
 };
 
@@ -69,7 +69,7 @@ pub struct Live<'a> {
 
 impl<'a> Live<'a> {
     /// Takes over the terminal, if there is one for a view.
-    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: Judge, recorder: Option<RecordWriter>) -> Result<Self> {
+    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: MoveGrader, recorder: Option<RecordWriter>) -> Result<Self> {
         let scene =
             Scene { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..Scene::default() };
         let view = if run.output.is_json { None } else { View::open(scene, run.remote.clone(), run.stop.clone()) };
@@ -111,7 +111,7 @@ impl<'a> Live<'a> {
         if self.outcomes.len() > 1 {
             output::note(summary::totals(&self.outcomes));
         }
-        let has_verdicts = self.outcomes.iter().any(|outcome| outcome.tally.judged() > 0);
+        let has_verdicts = self.outcomes.iter().any(|outcome| outcome.tally.graded_count() > 0);
         if let Some(recorder) = self.recorder.as_ref().filter(|_| has_verdicts) {
             output::note(format!("For the review, run: bot2048 report --open {}", output::typed_path(recorder.path())));
         }

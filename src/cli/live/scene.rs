@@ -16,7 +16,7 @@ use crate::{
     cli::{grades, notices, output},
     desktop::FunctionKey,
     game::{BoardSize, Direction, Tile},
-    review::Assessment,
+    review::PositionAssessment,
     search::ValueSource,
 };
 
@@ -44,7 +44,7 @@ pub struct Scene {
     pub is_bell_due: bool,
     pub turn: Option<Turn>,
     /// It may still be of an earlier turn.
-    pub assessment: Option<Assessment>,
+    pub assessment: Option<PositionAssessment>,
     pub tempo: String,
     /// In moves a second.
     pub speed: Option<f64>,
@@ -106,7 +106,7 @@ impl Scene {
         self.news.truncate(NEWS_KEPT);
     }
 
-    fn assessment(&self) -> Option<&Assessment> {
+    fn assessment(&self) -> Option<&PositionAssessment> {
         self.assessment.as_ref().filter(|assessment| self.turn.is_some_and(|turn| turn.board == Some(assessment.board)))
     }
 
@@ -172,7 +172,7 @@ impl Scene {
         let Some(Turn { analysis, .. }) = self.turn.as_ref().filter(|_| !self.is_quiet) else { return Vec::new() };
         let line = |direction: Direction| {
             let mut text = format!("{:<7}", with_arrow(direction));
-            if let Some(prospect) = self.assessment().and_then(|assessment| assessment.prospect(direction)) {
+            if let Some(prospect) = self.assessment().and_then(|assessment| assessment.for_move(direction)) {
                 let chance = prospect.chance.map_or(String::new(), |chance| format!(" {:>6}", grades::percent(chance)));
                 text += &format!("{chance} {:<10}", prospect.grade);
             }
@@ -265,7 +265,7 @@ mod tests {
     use crate::{
         config::Config,
         player::PlayerFactory,
-        review::{Judge, judging},
+        review::{MoveGrader, grader_config},
         search::test_player,
         stop::CancelToken,
     };
@@ -283,11 +283,11 @@ mod tests {
             analysis,
             best: analysis.best_move().unwrap(),
         };
-        let judges = PlayerFactory::load(&judging(&Config::default()), &CancelToken::default()).unwrap();
+        let judges = PlayerFactory::load(&grader_config(&Config::default()), &CancelToken::default()).unwrap();
         Scene {
             games: 3,
             turn: Some(turn),
-            assessment: Some(Judge::new(&judges).assess(board)),
+            assessment: Some(MoveGrader::new(&judges).assess(board)),
             tempo: "careful + 4000 ms".to_owned(),
             speed: Some(12.5),
             goal: "3999999 points, in about 12 min".to_owned(),

@@ -5,14 +5,14 @@ use serde::Serialize;
 use crate::{
     bot::{End, Summary},
     cli::{grades, output},
-    review::Tally,
+    review::GradeTally,
 };
 
 /// A finished game, with the verdicts on any moves that the user made in it.
 #[derive(Clone)]
 pub struct Outcome {
     pub summary: Summary,
-    pub tally: Tally,
+    pub tally: GradeTally,
 }
 
 /// The field names are `play --json`'s.
@@ -33,12 +33,12 @@ struct ByHand {
 
 impl Outcome {
     pub fn has_users_moves(&self) -> bool {
-        self.tally.judged() + self.tally.missed > 0
+        self.tally.graded_count() + self.tally.missed > 0
     }
 
     pub fn json(&self) -> impl Serialize {
         let by_hand =
-            ByHand { accuracy: self.tally.accuracy(), judged: self.tally.judged(), missed: self.tally.missed };
+            ByHand { accuracy: self.tally.accuracy(), judged: self.tally.graded_count(), missed: self.tally.missed };
         Json { summary: &self.summary, by_hand: self.has_users_moves().then_some(by_hand) }
     }
 

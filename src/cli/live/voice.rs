@@ -10,7 +10,7 @@ use crate::{
         grades,
         output::{self, Output},
     },
-    review::Grade,
+    review::MoveGrade,
     stop::CancelToken,
 };
 
@@ -26,7 +26,7 @@ pub struct Voice {
 
 impl Voice {
     pub fn say(&self, remark: Remark) {
-        let least_told = if self.is_quiet { Grade::Mistake } else { Grade::Inaccuracy };
+        let least_told = if self.is_quiet { MoveGrade::Mistake } else { MoveGrade::Inaccuracy };
         match (remark, &self.scene) {
             (Remark::Advice(_, assessment), Some(scene)) => scene.change(|scene| scene.assessment = Some(*assessment)),
             (Remark::Advice(turn, assessment), None) => {

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use crate::{
     cli::{Setup, bad_input, options::within, output},
     files,
-    review::fitting::{ChanceModel, Laboratory, POSITIONS_A_GAME, Tenth},
+    review::fitting::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
     stop::CancelToken,
 };
 
@@ -13,7 +13,7 @@ use crate::{
 #[derive(clap::Args)]
 pub struct Args {
     /// How many positions to play out
-    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = within(POSITIONS_A_GAME..=10_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = within(POSITIONS_PER_GAME..=10_000_000))]
     positions: u32,
     /// The same seed plays the same games. The built-in chances were fitted on 0
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -29,27 +29,27 @@ pub struct Args {
 pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     let out = args.out.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let given = args.model.as_deref().map(read_model).transpose().map_err(bad_input)?;
-    let laboratory = Laboratory::new(&CancelToken::default())?;
-    let games = args.positions.div_ceil(POSITIONS_A_GAME);
+    let laboratory = ChanceFitter::new(&CancelToken::default())?;
+    let games = args.positions.div_ceil(POSITIONS_PER_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
-    let trials = laboratory.trials(games, args.seed, || bar.inc(1));
+    let trials = laboratory.sample_playouts(games, args.seed, || bar.inc(1));
     bar.finish_and_clear();
-    let model = if out.is_some() { laboratory.fit(&trials)? } else { given.unwrap_or_else(ChanceModel::built_in) };
+    let model = if out.is_some() { laboratory.fit(&trials)? } else { given.unwrap_or_else(GoalChanceModel::built_in) };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
         out.commit(text.as_bytes()).context("cannot write the fitted numbers")?;
     }
-    let curve = laboratory.curve(&model, &trials);
+    let curve = laboratory.reliability_curve(&model, &trials);
     setup.output.result(&serde_json::json!({ "tenths": curve }), || curve_text(&curve))
 }
 
-fn read_model(path: &Path) -> Result<ChanceModel> {
+fn read_model(path: &Path) -> Result<GoalChanceModel> {
     let read = || Ok::<_, anyhow::Error>(serde_json::from_str(&files::read_text(path, 1)?)?);
     read().with_context(|| format!("cannot read {} (give a file that `train chances --out` wrote)", path.display()))
 }
 
-fn curve_text(curve: &[Tenth; 10]) -> String {
-    let row = |(at, tenth): (usize, &Tenth)| {
+fn curve_text(curve: &[ReliabilityBin; 10]) -> String {
+    let row = |(at, tenth): (usize, &ReliabilityBin)| {
         let range = format!("{} to {}%", 10 * at, 10 * at + 10);
         format!("\n{range:<12}{:>10}{:>8.1}%{:>11.1}%", tenth.positions, 100.0 * tenth.stated, 100.0 * tenth.outcome)
     };
