@@ -112,7 +112,7 @@ mod tests {
         let evidence =
             with_fault(SimulatedFault::For(Duration::from_secs(999), Interference::PopUp), crate::bot::Pace::Fast)
                 .0
-                .evidence
+                .failure_snapshot
                 .unwrap();
         let (dumps, odds) = (tempfile::tempdir().unwrap(), Config::default().spawns);
         (1..=MAX_DUMPS).for_each(|time| fs::create_dir(dumps.path().join(time.to_string())).unwrap());

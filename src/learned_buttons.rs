@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use crate::{bot::LearnedButton, files, palettes};
 
 const VERSION: u32 = 1;
-const ENDING: &str = ".button.json";
-const SIZE_LIMIT_MB: u64 = 1;
+const FILE_SUFFIX: &str = ".button.json";
+const MAX_FILE_MB: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct ButtonFile<B> {
@@ -18,33 +18,33 @@ struct ButtonFile<B> {
 }
 
 /// Those of all games, the oldest first. A damaged file is passed over with a warning.
-pub fn recall() -> Vec<LearnedButton> {
-    palettes::folder().map(|folder| recall_from(&folder)).unwrap_or_default()
+pub fn load_all() -> Vec<LearnedButton> {
+    palettes::folder().map(|folder| load_all_from(&folder)).unwrap_or_default()
 }
 
 /// Keeps a button for later runs.
-pub fn remember(button: &LearnedButton) -> Result<()> {
-    remember_in(&palettes::folder()?, button)
+pub fn save(button: &LearnedButton) -> Result<()> {
+    save_in(&palettes::folder()?, button)
 }
 
-fn recall_from(folder: &Path) -> Vec<LearnedButton> {
+fn load_all_from(folder: &Path) -> Vec<LearnedButton> {
     let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
-    paths.retain(|path| path.to_string_lossy().ends_with(ENDING));
+    paths.retain(|path| path.to_string_lossy().ends_with(FILE_SUFFIX));
     paths.sort();
     let read_or_warn = |path: &Path| {
-        read(path).inspect_err(|error| log::warn!("passing over {}: {error:#}; delete it", path.display())).ok()
+        load_file(path).inspect_err(|error| log::warn!("passing over {}: {error:#}; delete it", path.display())).ok()
     };
     paths.iter().filter_map(|path| read_or_warn(path)).collect()
 }
 
-fn read(path: &Path) -> Result<LearnedButton> {
-    let file: ButtonFile<serde_json::Value> = serde_json::from_str(&files::read_text(path, SIZE_LIMIT_MB)?)?;
+fn load_file(path: &Path) -> Result<LearnedButton> {
+    let file: ButtonFile<serde_json::Value> = serde_json::from_str(&files::read_text(path, MAX_FILE_MB)?)?;
     ensure!(file.version == VERSION, "it has version {}, and this bot2048 reads version {VERSION}", file.version);
     Ok(serde_json::from_value(file.button)?)
 }
 
-fn remember_in(folder: &Path, button: &LearnedButton) -> Result<()> {
-    let name = format!("{}{ENDING}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
+fn save_in(folder: &Path, button: &LearnedButton) -> Result<()> {
+    let name = format!("{}{FILE_SUFFIX}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
     let path = files::ensure_parent_folder(folder.join(name))?;
     let text = serde_json::to_vec(&ButtonFile { version: VERSION, button })?;
     files::write_atomically(&path, &text).with_context(|| files::cannot_write_message(&path))
@@ -63,10 +63,10 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let newer = VERSION_1.replace("\"version\": 1", "\"version\": 2");
         for (name, text) in [("1", VERSION_1), ("2", &VERSION_1[..40]), ("3", &newer)] {
-            fs::write(folder.path().join(format!("{name}{ENDING}")), text).unwrap();
+            fs::write(folder.path().join(format!("{name}{FILE_SUFFIX}")), text).unwrap();
         }
-        let [button] = recall_from(folder.path()).try_into().unwrap();
-        remember_in(folder.path(), &button).unwrap();
-        assert_eq!(recall_from(folder.path()), [button.clone(), button]);
+        let [button] = load_all_from(folder.path()).try_into().unwrap();
+        save_in(folder.path(), &button).unwrap();
+        assert_eq!(load_all_from(folder.path()), [button.clone(), button]);
     }
 }

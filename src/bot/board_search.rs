@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    driver::{Driver, OtherBoardFound},
+    driver::{DesktopDriver, OtherBoardFound},
     timing,
 };
 use crate::{
@@ -17,27 +17,27 @@ use crate::{
 
 /// The boards that have been joined in this run and have made no move.
 #[derive(Default)]
-pub struct BoardSearch {
+pub struct OtherBoardSearch {
     tried: Vec<Board>,
     /// Where the latest of them was joined.
-    place: Option<Rect>,
-    next_look_at: Duration,
+    joined_rect: Option<Rect>,
+    next_search_at: Duration,
 }
 
-impl BoardSearch {
+impl OtherBoardSearch {
     pub fn note_joined(&mut self, board: Board, place: Rect) {
         self.tried.push(board);
-        self.place = Some(place);
+        self.joined_rect = Some(place);
     }
 
     /// Now and then searches the screen. Fails with [`OtherBoardFound`] if it shows a board that has not been tried.
-    pub fn look<D: ReadOnlyDesktop + ?Sized>(&mut self, driver: &mut Driver<D>) -> Result<()> {
-        let (Some(place), Some(&joined)) = (self.place, self.tried.last()) else { return Ok(()) };
-        if driver.now() < self.next_look_at {
+    pub fn poll<D: ReadOnlyDesktop + ?Sized>(&mut self, driver: &mut DesktopDriver<D>) -> Result<()> {
+        let (Some(place), Some(&joined)) = (self.joined_rect, self.tried.last()) else { return Ok(()) };
+        if driver.now() < self.next_search_at {
             return Ok(());
         }
         let found = driver.find_other_board(place)?;
-        self.next_look_at = driver.now() + timing::SEARCH_INTERVAL;
+        self.next_search_at = driver.now() + timing::BOARD_SEARCH_INTERVAL;
         let Some((other_place, board)) = found else { return Ok(()) };
         // The joined board may have answered its key and scrolled.
         let is_answer = board.size() == joined.size()

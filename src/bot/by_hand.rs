@@ -5,59 +5,61 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Notice, Turn,
-    follower::{Follower, Sequel},
+    SessionNotice, Turn,
+    follower::{GameFollower, WatchOutcome},
     game::GameState,
-    session::Progress,
-    settle::Expectation,
+    session::TurnOutcome,
+    settle::WatchExpectation,
     timing,
 };
 use crate::{desktop::ReadOnlyDesktop, game::Direction, report::RecordEntry, track::ConfirmedMove};
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
-pub fn follow<D: ReadOnlyDesktop + ?Sized>(
-    follower: &mut Follower<D>,
+pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
+    follower: &mut GameFollower<D>,
     game: &mut GameState,
     turn: &Turn,
-) -> Result<Option<Progress>> {
+) -> Result<Option<TurnOutcome>> {
     let before = game.board();
-    Ok(match follower.watch(game, any_move(follower.now()))? {
-        Sequel::Moved | Sequel::Resynced => {
+    Ok(match follower.watch(game, expect_any_move(follower.now()))? {
+        WatchOutcome::Moved | WatchOutcome::Resynced => {
             let count = (game.tracker.moves - turn.moves) as usize;
             let ends = [before, game.board()];
-            let mut moves = game.chase.trail.take_moves(ends, count, follower.spawns.odds());
+            let mut moves = game.human_moves.hypotheses.take_moves(ends, count, follower.spawns.odds());
             if turn.board.is_none() {
                 moves.fill(None);
             }
-            record(follower, game, turn, &moves)?;
-            Some(Progress::BoardChanged)
+            record_moves(follower, game, turn, &moves)?;
+            Some(TurnOutcome::BoardChanged)
         }
-        Sequel::OtherGame(tracker) => Some(Progress::OtherGame(tracker)),
-        Sequel::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => Some(Progress::EndedAtWin),
-        Sequel::Unchanged | Sequel::EndScreen(..) | Sequel::PointerInTheWay => None,
+        WatchOutcome::OtherGame(tracker) => Some(TurnOutcome::OtherGame(tracker)),
+        WatchOutcome::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
+            Some(TurnOutcome::EndedAtWin)
+        }
+        WatchOutcome::Unchanged | WatchOutcome::EndScreen(..) | WatchOutcome::PointerInTheWay => None,
     })
 }
 
-fn any_move(now: Duration) -> Expectation {
-    Expectation {
+fn expect_any_move(now: Duration) -> WatchExpectation {
+    WatchExpectation {
         sent_at: None,
         plan: vec![Direction::ALL.to_vec()],
         unchanged_from: now + timing::CONSENT_INTERVAL,
         unchanged_for: Duration::ZERO,
-        moved_for: timing::BY_HAND_STANDING,
+        moved_for: timing::HUMAN_MOVE_DEBOUNCE,
     }
 }
 
 /// Records the moves since `turn` that are beyond doubt, and tells how many are not.
-fn record<D: ReadOnlyDesktop + ?Sized>(
-    follower: &mut Follower<D>,
+fn record_moves<D: ReadOnlyDesktop + ?Sized>(
+    follower: &mut GameFollower<D>,
     game: &mut GameState,
     turn: &Turn,
     moves: &[Option<ConfirmedMove>],
 ) -> Result<()> {
     for &seen in moves {
         let Some(ConfirmedMove { before, direction, result, score_gain_before: gained_before }) = seen else {
-            game.missed += 1;
+            game.missed_moves += 1;
             continue;
         };
         let entry = RecordEntry {
@@ -66,13 +68,13 @@ fn record<D: ReadOnlyDesktop + ?Sized>(
             analysis: (turn.board == Some(before)).then_some(turn.analysis),
             by_hand: true,
             result,
-            ..game.entry(direction, None, follower.now())
+            ..game.record_entry(direction, None, follower.now())
         };
-        follower.status.observer.key(entry)?;
+        follower.reporter.observer.on_move(entry)?;
     }
     let missed = moves.iter().filter(|seen| seen.is_none()).count();
     if missed > 0 {
-        follower.notice(Notice::Missed(missed as u64));
+        follower.notify(SessionNotice::MissedMoves(missed as u64));
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::timing::{self, Capture, Held};
+use super::timing::{self, CaptureInterval, Debounced};
 use crate::{
     game::{Board, PerCell, SpawnOdds},
     track::{BoardJump, BoardTracker, BoardTransition, MoveHypotheses, may_be_reachable},
@@ -10,10 +10,10 @@ use crate::{
 };
 
 /// The most that the sum of the tiles grows while the trail of a game is lost.
-const UNSEEN_GROWTH: u32 = 200;
+const MAX_UNSEEN_GROWTH: u32 = 200;
 
 /// What the frames so far leave in no doubt.
-pub enum Catch {
+pub enum HumanMoveOutcome {
     Moves(BoardTransition),
     /// The game has been taken back to this board, or has come to it while the trail was lost.
     Jump(Board),
@@ -23,60 +23,64 @@ pub enum Catch {
 
 /// The user's moves since the board last stood still, as far as the frames tell them.
 #[derive(Default)]
-pub struct Chase {
-    pub trail: MoveHypotheses,
+pub struct HumanMoveTracker {
+    pub hypotheses: MoveHypotheses,
     /// The latest frame, the tracker's board then, and whether the two made sense together.
     latest: Option<(PerCell<LooseCellObservation>, Board, bool)>,
-    understood_at: Duration,
-    stirred_at: Duration,
+    last_explained_at: Duration,
+    last_changed_at: Duration,
     /// The board of the latest frame, if that is an earlier one of this game.
-    undone: Held<Option<Board>>,
+    undo_candidate: Debounced<Option<Board>>,
 }
 
-impl Chase {
+impl HumanMoveTracker {
     /// Whether the user has moved so lately that the next frames must come quickly.
-    pub fn is_brisk(&self, now: Duration) -> bool {
-        now < self.stirred_at + timing::BRISK
+    pub fn is_recently_active(&self, now: Duration) -> bool {
+        now < self.last_changed_at + timing::USER_ACTIVE_WINDOW
     }
 
     /// Takes the next frame.
-    pub fn judge(
+    pub fn handle_frame(
         &mut self,
         clues: PerCell<LooseCellObservation>,
-        capture: Capture,
+        capture: CaptureInterval,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
-    ) -> Option<Catch> {
+    ) -> Option<HumanMoveOutcome> {
         let root = tracker.board();
         let is_understood = match &self.latest {
             Some((latest, board, was_understood)) if *latest == clues && *board == root => *was_understood,
             _ => {
-                self.stirred_at = capture.ended;
-                let unseen_time = capture.ended.saturating_sub(self.understood_at);
-                let most_moves = 1 + unseen_time.div_duration_f32(timing::UNSEEN_MOVE) as usize;
-                self.trail.handle_frame(root, &clues, most_moves, odds)
+                self.last_changed_at = capture.ended;
+                let unseen_time = capture.ended.saturating_sub(self.last_explained_at);
+                let most_moves = 1 + unseen_time.div_duration_f32(timing::TIME_PER_UNSEEN_MOVE) as usize;
+                self.hypotheses.handle_frame(root, &clues, most_moves, odds)
             }
         };
         self.latest = Some((clues.clone(), root, is_understood));
         let shown = LooseCellObservation::landed_board(&clues).filter(|_| !is_understood);
         let undone = shown.filter(|&board| board == root || tracker.classify_jump(board) == BoardJump::Undo);
-        if self.undone.standing(undone, capture) >= timing::UNDO_STANDING {
+        if self.undo_candidate.update(undone, capture) >= timing::UNDO_DEBOUNCE {
             match undone {
                 // The move that was taken back had not been confirmed yet.
-                Some(board) if board == root => *self = Self { understood_at: capture.ended, ..Self::default() },
-                Some(board) => return Some(Catch::Jump(board)),
+                Some(board) if board == root => *self = Self { last_explained_at: capture.ended, ..Self::default() },
+                Some(board) => return Some(HumanMoveOutcome::Jump(board)),
                 None => {}
             }
         }
         if is_understood {
-            self.understood_at = capture.ended;
-            return self.trail.confirmed_transition().map(Catch::Moves);
+            self.last_explained_at = capture.ended;
+            return self.hypotheses.confirmed_transition().map(HumanMoveOutcome::Moves);
         }
-        if capture.ended < self.understood_at + timing::LOST_TRAIL {
+        if capture.ended < self.last_explained_at + timing::TRACKING_LOST_TIMEOUT {
             return None;
         }
-        let board = self.trail.reacquire(&clues, odds)?;
-        Some(if may_be_reachable(root, board, UNSEEN_GROWTH) { Catch::Jump(board) } else { Catch::OtherGame(board) })
+        let board = self.hypotheses.reacquire(&clues, odds)?;
+        Some(if may_be_reachable(root, board, MAX_UNSEEN_GROWTH) {
+            HumanMoveOutcome::Jump(board)
+        } else {
+            HumanMoveOutcome::OtherGame(board)
+        })
     }
 }
 
@@ -105,16 +109,16 @@ mod tests {
             &odds,
         );
 
-        let mut chase = Chase::default();
+        let mut chase = HumanMoveTracker::default();
         let is_caught = |&millis: &u64| {
             let at = Duration::from_millis(millis);
-            let catch = chase.judge(
+            let catch = chase.handle_frame(
                 first.size().map_cells(|cell| LooseCellObservation::Landed(first[cell])),
-                Capture { began: at, ended: at },
+                CaptureInterval { began: at, ended: at },
                 &tracker,
                 &odds,
             );
-            matches!(catch, Some(Catch::Jump(board)) if board == first)
+            matches!(catch, Some(HumanMoveOutcome::Jump(board)) if board == first)
         };
         assert_eq!((0..1000).step_by(10).find(is_caught), Some(150));
     }

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::{
-    Job, Observer, Pause, Settings, Turn, by_hand,
-    follower::{Follower, Sequel},
+    PauseReason, PlaySettings, SessionObserver, SessionOptions, Turn, by_hand,
+    follower::{GameFollower, WatchOutcome},
     game::GameState,
-    session::{self, Ending, Progress, Role},
+    session::{self, SessionOutcome, SessionRole, TurnOutcome},
     timing,
 };
 use crate::{
@@ -20,12 +20,12 @@ use crate::{
 
 /// Coaches the games of `job`. It fails only if it could not begin; the ending has any later failure.
 pub fn coach(
-    job: &Job,
+    job: &SessionOptions,
     desktop: &mut dyn ReadOnlyDesktop,
     strategy: Box<dyn Strategy>,
-    observer: &mut dyn Observer,
+    observer: &mut dyn SessionObserver,
     stop: CancelToken,
-) -> Result<Ending> {
+) -> Result<SessionOutcome> {
     session::run(job, Coach { strategy }, desktop, observer, stop)
 }
 
@@ -33,10 +33,10 @@ struct Coach {
     strategy: Box<dyn Strategy>,
 }
 
-impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
-    const HOLDS_INPUT: bool = false;
+impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
+    const SENDS_INPUT: bool = false;
 
-    fn enter(&mut self, _: &mut Follower<D>, _: &BoardDetection) -> Result<bool> {
+    fn prepare_to_join(&mut self, _: &mut GameFollower<D>, _: &BoardDetection) -> Result<bool> {
         Ok(true)
     }
 
@@ -48,32 +48,32 @@ impl<D: ReadOnlyDesktop + ?Sized> Role<D> for Coach {
         &mut *self.strategy
     }
 
-    fn revise(&mut self, strategy: Box<dyn Strategy>, _: &Settings, _: &Settings) {
+    fn apply_update(&mut self, strategy: Box<dyn Strategy>, _: &PlaySettings, _: &PlaySettings) {
         self.strategy = strategy;
     }
 
-    fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress> {
+    fn take_turn(&mut self, follower: &mut GameFollower<D>, game: &mut GameState, turn: &Turn) -> Result<TurnOutcome> {
         // The user's move vouches for this page as an answered key would.
-        let is_page_due =
-            !game.chase.is_brisk(follower.now()) || follower.now() >= follower.page.noted_at() + timing::BRISK;
-        if is_page_due && let Some(picture) = follower.page_picture(turn.score)? {
-            follower.page.start_from(picture);
+        let is_page_due = !game.human_moves.is_recently_active(follower.now())
+            || follower.now() >= follower.page.last_capture_at() + timing::USER_ACTIVE_WINDOW;
+        if is_page_due && let Some(picture) = follower.capture_window(turn.score)? {
+            follower.page.reset_to(picture);
         }
-        while !follower.has_revision() {
-            let progress = by_hand::follow(follower, game, turn)?;
-            follower.status.resume();
+        while !follower.poll_update() {
+            let progress = by_hand::follow_user_moves(follower, game, turn)?;
+            follower.reporter.resume();
             if let Some(progress) = progress {
                 return Ok(progress);
             }
         }
-        Ok(Progress::Revised)
+        Ok(TurnOutcome::ConfigUpdated)
     }
 
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker> {
+    fn next_game(&mut self, follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker> {
         loop {
-            follower.pause(Pause::NewGameWanted)?;
+            follower.pause(PauseReason::AwaitingNewGame)?;
             let expectation = finished.expect_board_from(follower.now() + timing::CONSENT_INTERVAL);
-            if let Sequel::OtherGame(tracker) = follower.watch(finished, expectation)? {
+            if let WatchOutcome::OtherGame(tracker) = follower.watch(finished, expectation)? {
                 return Ok(*tracker);
             }
         }

@@ -5,9 +5,9 @@
 use std::time::Duration;
 
 use super::{
-    Pause, Settings,
-    end_screen::{EndScreen, Occasion},
-    keys::Silence,
+    PauseReason, PlaySettings,
+    end_screen::{EndScreen, EndScreenKind},
+    keys::UnansweredKeys,
     page::PageState,
     timing,
 };
@@ -18,9 +18,9 @@ use crate::{
 };
 
 /// No more keys than this go out in a row with no answer, however calm the page.
-const MOST_UNANSWERED: u32 = 4;
+const MAX_UNANSWERED_KEYS: u32 = 4;
 /// A button is left alone after this many clicks on it,
-pub const MOST_CLICKS: u32 = 3;
+pub const MAX_CLICKS: u32 = 3;
 /// or after this many tries that a change of the screen cut short, as confetti may for some seconds.
 pub const MAX_ABANDONED_CLICKS: u32 = 12;
 
@@ -38,7 +38,7 @@ pub struct DragPermit([Point; 2]);
 
 impl DragPermit {
     /// Where the button goes down, and where it is let go.
-    pub fn ends(self) -> [Point; 2] {
+    pub fn endpoints(self) -> [Point; 2] {
         self.0
     }
 }
@@ -48,7 +48,7 @@ pub struct ClickPermit(());
 
 /// A place at which a click would do what is meant, going by the latest frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Target {
+pub struct ClickTarget {
     point: Point,
     /// What may change its looks under the pointer.
     hover_area: Rect,
@@ -57,7 +57,7 @@ pub struct Target {
     takes_focus: bool,
 }
 
-impl Target {
+impl ClickTarget {
     pub fn point(self) -> Point {
         self.point
     }
@@ -78,9 +78,9 @@ impl Target {
         Self { point: place.centre(), hover_area: place.grown(place.y.len()), is_seen: true, takes_focus: false }
     }
 
-    fn stated(shares: [f32; 2], board: BoardPlace, screen: &EndScreen) -> Self {
+    fn configured(shares: [f32; 2], board: BoardBounds, screen: &EndScreen) -> Self {
         let point = board.outer.at(shares);
-        if let Some(place) = screen.place_of_element_at(point) {
+        if let Some(place) = screen.element_bounds_at(point) {
             return Self { point, ..Self::button(place) };
         }
         let dot = Rect::new(point.x, point.y, 1, 1);
@@ -91,7 +91,7 @@ impl Target {
 
 /// Where the board is on the desktop.
 #[derive(Clone, Copy)]
-pub struct BoardPlace {
+pub struct BoardBounds {
     /// From its first cell to its last.
     pub inner: Rect,
     /// With its frame.
@@ -99,14 +99,14 @@ pub struct BoardPlace {
     pub size: BoardSize,
 }
 
-impl BoardPlace {
+impl BoardBounds {
     /// Where a click does nothing but give the focus, and the pointer hides nothing: the bottom right corner.
-    pub fn resting_place(self) -> Point {
+    pub fn parking_point(self) -> Point {
         Point { x: self.inner.x.end - 2, y: self.inner.y.end - 2 }
     }
 
     /// The ends of a drag. Both lie where four cells meet, so that a pointer that shows in the picture hides little.
-    pub fn swipe(self, direction: Direction) -> [Point; 2] {
+    pub fn swipe_endpoints(self, direction: Direction) -> [Point; 2] {
         let gutters = |lines: usize| [1, lines / 2, lines - 1].map(|gutter| gutter as f32 / lines as f32);
         let ([left, middle_x, right], [top, middle_y, bottom]) =
             (gutters(self.size.columns()), gutters(self.size.rows()));
@@ -122,42 +122,42 @@ impl BoardPlace {
 
 /// Why there is no permit.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Denial {
+pub enum PermitDenial {
     /// The evidence is being gathered, which the user need not know.
     NotYet,
-    Pause(Pause),
+    Pause(PauseReason),
 }
 
 /// How the bot knows what board a key will meet.
 #[derive(Clone, Copy)]
-pub enum BoardKnowledge {
+pub enum BoardFreshness {
     /// It was seen this long ago.
     Seen(Duration),
     /// Every board that the keys of this burst can have made was thought about.
-    Foreseen,
+    Predicted,
 }
 
 /// What is known about where a key would go.
 #[derive(Clone, Copy)]
 pub struct KeyEvidence {
     /// The user has paused the bot.
-    pub is_held: bool,
+    pub is_paused: bool,
     pub now: Duration,
     pub focus: FocusState,
-    pub board: BoardKnowledge,
+    pub board: BoardFreshness,
     /// `None` if the last key was answered, or the user has moved since.
-    pub silence: Option<Silence>,
-    pub has_answered: bool,
+    pub unanswered: Option<UnansweredKeys>,
+    pub has_responded: bool,
     /// A key with no answer may just have been dropped. That is not so in a terminal, or on a page that may hang.
     pub may_drop_keys: bool,
     /// The config says that the game drops keys.
-    pub is_said_to_drop_keys: bool,
+    pub is_configured_to_drop_keys: bool,
     pub page: PageState,
 }
 
 /// May the key of a move go out?
-pub fn move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, Denial> {
-    may_move(evidence).map(|()| KeyPermit(key))
+pub fn permit_move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, PermitDenial> {
+    check_move(evidence).map(|()| KeyPermit(key))
 }
 
 /// What is known about where a drag would go, beyond what a key needs.
@@ -166,131 +166,134 @@ pub struct DragEvidence {
     /// The game's window is the topmost at both ends.
     pub is_in_window: bool,
     /// No button or dialog lies on the board.
-    pub is_bare: bool,
+    pub is_board_clear: bool,
     /// The user has let go of the mouse.
     pub is_mouse_free: bool,
 }
 
 /// May the drag of a move go out?
-pub fn move_drag(
+pub fn permit_move_drag(
     direction: Direction,
-    board: BoardPlace,
+    board: BoardBounds,
     key: KeyEvidence,
     drag: DragEvidence,
-) -> Result<DragPermit, Denial> {
-    may_move(key)?;
+) -> Result<DragPermit, PermitDenial> {
+    check_move(key)?;
     if !drag.is_mouse_free {
-        return Err(Denial::Pause(Pause::MouseInUse));
+        return Err(PermitDenial::Pause(PauseReason::MouseInUse));
     }
-    if !drag.is_in_window || !drag.is_bare {
-        return Err(Denial::Pause(Pause::ClickBlocked));
+    if !drag.is_in_window || !drag.is_board_clear {
+        return Err(PermitDenial::Pause(PauseReason::ClickBlocked));
     }
-    Ok(DragPermit(board.swipe(direction)))
+    Ok(DragPermit(board.swipe_endpoints(direction)))
 }
 
-fn may_move(evidence: KeyEvidence) -> Result<(), Denial> {
-    is_allowed(evidence.is_held)?;
-    reaches_board(evidence.focus, evidence.board)?;
-    let Some(silence) = evidence.silence else { return Ok(()) };
+fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
+    check_not_paused(evidence.is_paused)?;
+    check_reaches_board(evidence.focus, evidence.board)?;
+    let Some(silence) = evidence.unanswered else { return Ok(()) };
     // Until a board has answered, nothing shows that it is a game.
-    if !evidence.has_answered {
-        return Err(Denial::Pause(Pause::NeverAnswered));
+    if !evidence.has_responded {
+        return Err(PermitDenial::Pause(PauseReason::NeverAnswered));
     }
     if !evidence.may_drop_keys {
-        return Err(Denial::Pause(Pause::Silent));
+        return Err(PermitDenial::Pause(PauseReason::KeysUnanswered));
     }
-    if evidence.focus == FocusState::Unknown && !evidence.is_said_to_drop_keys {
-        return Err(Denial::Pause(Pause::FocusSecret));
+    if evidence.focus == FocusState::Unknown && !evidence.is_configured_to_drop_keys {
+        return Err(PermitDenial::Pause(PauseReason::FocusUnknown));
     }
-    is_unchanged(evidence.page)?;
-    if silence.keys >= MOST_UNANSWERED {
-        return Err(Denial::Pause(Pause::Silent));
+    check_page_unchanged(evidence.page)?;
+    if silence.count >= MAX_UNANSWERED_KEYS {
+        return Err(PermitDenial::Pause(PauseReason::KeysUnanswered));
     }
     if evidence.now < silence.repeat_at {
-        return Err(Denial::NotYet);
+        return Err(PermitDenial::NotYet);
     }
     Ok(())
 }
 
 /// The restart key, if it suits a finished board that is in sight with no button on it: bare, or under the screen of
 /// its loss. A win screen with no button may have a way on that the bot does not see.
-pub fn suitable_restart_key(screen: &EndScreen, has_no_button: bool, settings: &Settings) -> Option<Key> {
-    let is_in_sight = if screen.is_recognised() { screen.occasion() == Occasion::Loss } else { screen.is_board_bare() };
+pub fn suitable_restart_key(screen: &EndScreen, has_no_button: bool, settings: &PlaySettings) -> Option<Key> {
+    let is_in_sight =
+        if screen.is_recognised() { screen.kind() == EndScreenKind::Loss } else { screen.is_board_clear() };
     settings.restart_key.filter(|_| has_no_button && is_in_sight)
 }
 
 /// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
-pub fn restart_key(
+pub fn permit_restart_key(
     key: Key,
     is_held: bool,
     focus: FocusState,
-    board: BoardKnowledge,
+    board: BoardFreshness,
     page: PageState,
-) -> Result<KeyPermit, Denial> {
-    is_allowed(is_held)?;
-    reaches_board(focus, board)?;
-    is_unchanged(page)?;
+) -> Result<KeyPermit, PermitDenial> {
+    check_not_paused(is_held)?;
+    check_reaches_board(focus, board)?;
+    check_page_unchanged(page)?;
     Ok(KeyPermit(key))
 }
 
-fn is_allowed(is_held: bool) -> Result<(), Denial> {
-    if is_held { Err(Denial::Pause(Pause::ByUser)) } else { Ok(()) }
+fn check_not_paused(is_held: bool) -> Result<(), PermitDenial> {
+    if is_held { Err(PermitDenial::Pause(PauseReason::ByUser)) } else { Ok(()) }
 }
 
-fn reaches_board(focus: FocusState, board: BoardKnowledge) -> Result<(), Denial> {
-    if let Some(pause) = focus_pause(focus) {
-        return Err(Denial::Pause(pause));
+fn check_reaches_board(focus: FocusState, board: BoardFreshness) -> Result<(), PermitDenial> {
+    if let Some(pause) = focus_pause_reason(focus) {
+        return Err(PermitDenial::Pause(pause));
     }
     match board {
-        BoardKnowledge::Seen(age) if age > timing::FRESH_BOARD => Err(Denial::NotYet),
-        BoardKnowledge::Seen(_) | BoardKnowledge::Foreseen => Ok(()),
+        BoardFreshness::Seen(age) if age > timing::MAX_BOARD_AGE => Err(PermitDenial::NotYet),
+        BoardFreshness::Seen(_) | BoardFreshness::Predicted => Ok(()),
     }
 }
 
-fn is_unchanged(page: PageState) -> Result<(), Denial> {
+fn check_page_unchanged(page: PageState) -> Result<(), PermitDenial> {
     match page {
         PageState::Unchanged => Ok(()),
-        PageState::Unknown => Err(Denial::NotYet),
-        PageState::ToolbarChanged => Err(Denial::Pause(Pause::ToolbarChanged)),
-        PageState::Changed => Err(Denial::Pause(Pause::PageChanged)),
+        PageState::Unknown => Err(PermitDenial::NotYet),
+        PageState::ToolbarChanged => Err(PermitDenial::Pause(PauseReason::ToolbarChanged)),
+        PageState::Changed => Err(PermitDenial::Pause(PauseReason::PageChanged)),
     }
 }
 
 /// The pause that this focus calls for, if any.
-pub fn focus_pause(focus: FocusState) -> Option<Pause> {
+pub fn focus_pause_reason(focus: FocusState) -> Option<PauseReason> {
     match focus {
         FocusState::Focused | FocusState::Unknown => None,
-        FocusState::KeyboardGrabbed => Some(Pause::KeyboardGrabbed),
-        FocusState::Unfocused | FocusState::WindowClosed => Some(Pause::FocusElsewhere),
+        FocusState::KeyboardGrabbed => Some(PauseReason::KeyboardGrabbed),
+        FocusState::Unfocused | FocusState::WindowClosed => Some(PauseReason::FocusElsewhere),
     }
 }
 
 /// Where to click to hand the focus from the user's terminal back to a bare board that has answered keys.
-pub fn focus_target(board: BoardPlace) -> Target {
-    let point = board.resting_place();
-    Target { point, hover_area: Rect::new(point.x, point.y, 1, 1), is_seen: false, takes_focus: true }
+pub fn focus_target(board: BoardBounds) -> ClickTarget {
+    let point = board.parking_point();
+    ClickTarget { point, hover_area: Rect::new(point.x, point.y, 1, 1), is_seen: false, takes_focus: true }
 }
 
 /// Where to click to go on after a win, on a screen that has looked the same for `standing`. `None` if that cannot be
 /// told.
-pub fn way_on(
+pub fn continue_target(
     screen: &EndScreen,
     standing: Duration,
-    settings: &Settings,
-    board: BoardPlace,
-) -> Result<Option<Target>, Denial> {
-    if screen.occasion() != Occasion::Win || standing < timing::OVERLAY_FADE {
-        return Err(Denial::NotYet);
+    settings: &PlaySettings,
+    board: BoardBounds,
+) -> Result<Option<ClickTarget>, PermitDenial> {
+    if screen.kind() != EndScreenKind::Win || standing < timing::OVERLAY_FADE {
+        return Err(PermitDenial::NotYet);
     }
-    let stated = settings.continue_at.map(|shares| Target::stated(shares, board, screen));
-    let stated = stated.filter(|target| screen.admits_stated(target.point, LabelMeaning::GoOn));
-    match stated.or(screen.way_on().map(Target::button)) {
-        Some(_) if !may_click_on(screen, standing) => Err(Denial::NotYet),
+    let stated = settings.continue_at.map(|shares| ClickTarget::configured(shares, board, screen));
+    let stated = stated.filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
+    match stated.or(screen.continue_button().map(ClickTarget::button)) {
+        Some(_) if !may_click_on(screen, standing) => Err(PermitDenial::NotYet),
         Some(target) => Ok(Some(target)),
-        None if screen.is_obstructed() => Err(Denial::Pause(Pause::Hidden)),
-        None if screen.has_no_way_on() && standing < timing::NO_WAY_ON => Err(Denial::NotYet),
+        None if screen.is_obstructed() => Err(PermitDenial::Pause(PauseReason::Hidden)),
+        None if screen.offers_only_new_game() && standing < timing::CONTINUE_BUTTON_TIMEOUT => {
+            Err(PermitDenial::NotYet)
+        }
         // Confetti may hide a label for a moment.
-        None if standing < timing::OVERLAY_DELAY => Err(Denial::NotYet),
+        None if standing < timing::OVERLAY_DELAY => Err(PermitDenial::NotYet),
         None => Ok(None),
     }
 }
@@ -302,9 +305,9 @@ fn may_click_on(screen: &EndScreen, standing: Duration) -> bool {
 
 /// A way to start a new game by a click.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RestartClick {
+pub enum RestartClickKind {
     /// At `restart_at`.
-    StatedPlace,
+    ConfiguredPoint,
     /// On the end screen's own button.
     ScreenButton,
     /// On the button that the page always has.
@@ -313,57 +316,57 @@ pub enum RestartClick {
 
 /// Where that click would go, on a screen that has looked the same for `standing`. `None` if it does not suit the screen.
 pub fn restart_target(
-    way: RestartClick,
+    way: RestartClickKind,
     screen: &EndScreen,
     standing: Duration,
-    settings: &Settings,
-    board: BoardPlace,
-) -> Option<Target> {
+    settings: &PlaySettings,
+    board: BoardBounds,
+) -> Option<ClickTarget> {
     let target = match way {
-        RestartClick::StatedPlace => {
-            let target = Target::stated(settings.restart_at?, board, screen);
-            let is_admitted = screen.admits_stated(target.point, LabelMeaning::NewGame);
-            let is_bare = screen.is_board_bare() && !screen.is_recognised();
+        RestartClickKind::ConfiguredPoint => {
+            let target = ClickTarget::configured(settings.restart_at?, board, screen);
+            let is_admitted = screen.allows_configured_click(target.point, LabelMeaning::NewGame);
+            let is_bare = screen.is_board_clear() && !screen.is_recognised();
             (is_admitted || is_bare).then_some(target)
         }
-        RestartClick::ScreenButton => screen.way_to_new_game().map(Target::button),
-        RestartClick::PageButton => screen.page_button().map(Target::button),
+        RestartClickKind::ScreenButton => screen.new_game_button().map(ClickTarget::button),
+        RestartClickKind::PageButton => screen.page_new_game_button().map(ClickTarget::button),
     };
     target.filter(|_| may_click_on(screen, standing))
 }
 
 /// Where to click to confirm a restart that the bot asked for on the screen `before`.
-pub fn confirmation(screen: &EndScreen, standing: Duration, before: &EndScreen) -> Option<Target> {
-    screen.confirmation(before).filter(|_| standing >= timing::OVERLAY_FADE).map(Target::button)
+pub fn confirmation_target(screen: &EndScreen, standing: Duration, before: &EndScreen) -> Option<ClickTarget> {
+    screen.confirm_button(before).filter(|_| standing >= timing::OVERLAY_FADE).map(ClickTarget::button)
 }
 
 /// What is known about where a click would go.
 #[derive(Clone, Copy)]
 pub struct ClickEvidence {
     /// The user has paused the bot.
-    pub is_held: bool,
+    pub is_paused: bool,
     pub focus: FocusState,
     /// The game's window is the topmost at the target.
     pub is_in_window: bool,
     /// The tabs, the board and the target's surroundings still look as they did when the target was picked.
     pub is_screen_unchanged: bool,
     /// A button was seen there, or it lies on the board, or the page there looks as it did during play.
-    pub is_place_known: bool,
+    pub is_target_known: bool,
 }
 
 /// May the target be clicked?
-pub fn click(target: Target, evidence: ClickEvidence) -> Result<ClickPermit, Denial> {
-    is_allowed(evidence.is_held)?;
-    match focus_pause(evidence.focus) {
-        Some(Pause::FocusElsewhere) if target.takes_focus => {}
-        Some(pause) => return Err(Denial::Pause(pause)),
+pub fn permit_click(target: ClickTarget, evidence: ClickEvidence) -> Result<ClickPermit, PermitDenial> {
+    check_not_paused(evidence.is_paused)?;
+    match focus_pause_reason(evidence.focus) {
+        Some(PauseReason::FocusElsewhere) if target.takes_focus => {}
+        Some(pause) => return Err(PermitDenial::Pause(pause)),
         None => {}
     }
-    if !evidence.is_in_window || !evidence.is_place_known {
-        return Err(Denial::Pause(Pause::ClickBlocked));
+    if !evidence.is_in_window || !evidence.is_target_known {
+        return Err(PermitDenial::Pause(PauseReason::ClickBlocked));
     }
     if !evidence.is_screen_unchanged {
-        return Err(Denial::NotYet);
+        return Err(PermitDenial::NotYet);
     }
     Ok(ClickPermit(()))
 }
@@ -374,44 +377,50 @@ mod tests {
 
     const NOW: Duration = Duration::from_secs(100);
     const ANSWERED: KeyEvidence = KeyEvidence {
-        is_held: false,
+        is_paused: false,
         now: NOW,
         focus: FocusState::Focused,
-        board: BoardKnowledge::Seen(Duration::ZERO),
-        silence: None,
-        has_answered: true,
+        board: BoardFreshness::Seen(Duration::ZERO),
+        unanswered: None,
+        has_responded: true,
         may_drop_keys: true,
-        is_said_to_drop_keys: false,
+        is_configured_to_drop_keys: false,
         page: PageState::Unknown,
     };
-    const DROPPED: KeyEvidence =
-        KeyEvidence { silence: Some(Silence { keys: 1, repeat_at: NOW }), page: PageState::Unchanged, ..ANSWERED };
+    const DROPPED: KeyEvidence = KeyEvidence {
+        unanswered: Some(UnansweredKeys { count: 1, repeat_at: NOW }),
+        page: PageState::Unchanged,
+        ..ANSWERED
+    };
 
     #[test]
     fn a_key_needs_every_piece_of_its_evidence() {
-        let pause = |reason| Some(Denial::Pause(reason));
-        let too_many = Some(Silence { keys: MOST_UNANSWERED, repeat_at: NOW });
+        let pause = |reason| Some(PermitDenial::Pause(reason));
+        let too_many = Some(UnansweredKeys { count: MAX_UNANSWERED_KEYS, repeat_at: NOW });
         for (index, (evidence, denial)) in [
             (ANSWERED, None),
             (KeyEvidence { focus: FocusState::Unknown, ..ANSWERED }, None),
-            (KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, pause(Pause::FocusElsewhere)),
-            (KeyEvidence { focus: FocusState::KeyboardGrabbed, ..ANSWERED }, pause(Pause::KeyboardGrabbed)),
-            (KeyEvidence { board: BoardKnowledge::Seen(2 * timing::FRESH_BOARD), ..ANSWERED }, Some(Denial::NotYet)),
-            (KeyEvidence { is_held: true, ..ANSWERED }, pause(Pause::ByUser)),
+            (KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, pause(PauseReason::FocusElsewhere)),
+            (KeyEvidence { focus: FocusState::KeyboardGrabbed, ..ANSWERED }, pause(PauseReason::KeyboardGrabbed)),
+            (
+                KeyEvidence { board: BoardFreshness::Seen(2 * timing::MAX_BOARD_AGE), ..ANSWERED },
+                Some(PermitDenial::NotYet),
+            ),
+            (KeyEvidence { is_paused: true, ..ANSWERED }, pause(PauseReason::ByUser)),
             (DROPPED, None),
-            (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(Denial::NotYet)),
-            (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(Denial::NotYet)),
-            (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(Pause::PageChanged)),
-            (KeyEvidence { focus: FocusState::Unknown, ..DROPPED }, pause(Pause::FocusSecret)),
-            (KeyEvidence { focus: FocusState::Unknown, is_said_to_drop_keys: true, ..DROPPED }, None),
-            (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(Pause::Silent)),
-            (KeyEvidence { has_answered: false, ..DROPPED }, pause(Pause::NeverAnswered)),
-            (KeyEvidence { silence: too_many, ..DROPPED }, pause(Pause::Silent)),
+            (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(PermitDenial::NotYet)),
+            (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(PermitDenial::NotYet)),
+            (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(PauseReason::PageChanged)),
+            (KeyEvidence { focus: FocusState::Unknown, ..DROPPED }, pause(PauseReason::FocusUnknown)),
+            (KeyEvidence { focus: FocusState::Unknown, is_configured_to_drop_keys: true, ..DROPPED }, None),
+            (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(PauseReason::KeysUnanswered)),
+            (KeyEvidence { has_responded: false, ..DROPPED }, pause(PauseReason::NeverAnswered)),
+            (KeyEvidence { unanswered: too_many, ..DROPPED }, pause(PauseReason::KeysUnanswered)),
         ]
         .into_iter()
         .enumerate()
         {
-            assert_eq!(move_key(Key::Arrow(Direction::Up), evidence).err(), denial, "case {index}");
+            assert_eq!(permit_move_key(Key::Arrow(Direction::Up), evidence).err(), denial, "case {index}");
         }
     }
 
@@ -419,40 +428,45 @@ mod tests {
     fn a_drag_needs_what_a_key_does_and_a_bare_board_and_a_free_mouse() {
         let place = Rect::new(0, 0, 400, 400);
         let drag = |key, drag| {
-            move_drag(Direction::Left, BoardPlace { inner: place, outer: place, size: BoardSize::CLASSIC }, key, drag)
-                .ok()
+            permit_move_drag(
+                Direction::Left,
+                BoardBounds { inner: place, outer: place, size: BoardSize::CLASSIC },
+                key,
+                drag,
+            )
+            .ok()
         };
-        let sound = DragEvidence { is_in_window: true, is_bare: true, is_mouse_free: true };
-        assert_eq!(drag(ANSWERED, sound).unwrap().ends(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
+        let sound = DragEvidence { is_in_window: true, is_board_clear: true, is_mouse_free: true };
+        assert_eq!(drag(ANSWERED, sound).unwrap().endpoints(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
         assert!(drag(KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, sound).is_none());
         assert!(drag(ANSWERED, DragEvidence { is_in_window: false, ..sound }).is_none());
-        assert!(drag(ANSWERED, DragEvidence { is_bare: false, ..sound }).is_none());
+        assert!(drag(ANSWERED, DragEvidence { is_board_clear: false, ..sound }).is_none());
         assert!(drag(ANSWERED, DragEvidence { is_mouse_free: false, ..sound }).is_none());
     }
 
     #[test]
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
         let place = Rect::new(0, 0, 400, 400);
-        let board = BoardPlace { inner: place, outer: place, size: BoardSize::CLASSIC };
-        let (button, corner) = (Target::button(Rect::new(150, 180, 100, 40)), focus_target(board));
+        let board = BoardBounds { inner: place, outer: place, size: BoardSize::CLASSIC };
+        let (button, corner) = (ClickTarget::button(Rect::new(150, 180, 100, 40)), focus_target(board));
         let sound = ClickEvidence {
-            is_held: false,
+            is_paused: false,
             focus: FocusState::Focused,
             is_in_window: true,
             is_screen_unchanged: true,
-            is_place_known: true,
+            is_target_known: true,
         };
         let unfocused = ClickEvidence { focus: FocusState::Unfocused, ..sound };
-        assert!(click(button, sound).is_ok() && click(corner, unfocused).is_ok());
-        assert!(click(button, unfocused).is_err());
+        assert!(permit_click(button, sound).is_ok() && permit_click(corner, unfocused).is_ok());
+        assert!(permit_click(button, unfocused).is_err());
         for lacking in [
             ClickEvidence { focus: FocusState::KeyboardGrabbed, ..sound },
-            ClickEvidence { is_held: true, ..sound },
+            ClickEvidence { is_paused: true, ..sound },
             ClickEvidence { is_in_window: false, ..sound },
             ClickEvidence { is_screen_unchanged: false, ..sound },
-            ClickEvidence { is_place_known: false, ..sound },
+            ClickEvidence { is_target_known: false, ..sound },
         ] {
-            assert!(click(button, lacking).is_err() && click(corner, lacking).is_err());
+            assert!(permit_click(button, lacking).is_err() && permit_click(corner, lacking).is_err());
         }
     }
 }

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    consent::{self, BoardKnowledge, Denial, DragEvidence, DragPermit, KeyEvidence},
-    follower::Follower,
+    consent::{self, BoardFreshness, DragEvidence, DragPermit, KeyEvidence, PermitDenial},
+    follower::GameFollower,
     timing,
 };
 use crate::{
@@ -15,29 +15,30 @@ use crate::{
 };
 
 /// May a drag in `direction` go out? `is_still` says whether the latest frame is of a board at rest.
-pub fn ask<D: ReadOnlyDesktop + ?Sized>(
-    follower: &mut Follower<D>,
+pub fn request_permit<D: ReadOnlyDesktop + ?Sized>(
+    follower: &mut GameFollower<D>,
     direction: Direction,
     key: KeyEvidence,
     is_still: bool,
-) -> Result<Result<DragPermit, Denial>> {
-    follower.driver.check_stop()?;
-    let board = follower.driver.board_place()?;
+) -> Result<Result<DragPermit, PermitDenial>> {
+    follower.driver.check_cancelled()?;
+    let board = follower.driver.board_bounds()?;
     let mut own_places =
-        Direction::ALL.map(|direction| board.swipe(direction)[1]).into_iter().chain([board.resting_place()]);
+        Direction::ALL.map(|direction| board.swipe_endpoints(direction)[1]).into_iter().chain([board.parking_point()]);
     let is_mouse_free = follower.driver.mouse().is_some_and(|mouse| {
         let is_where_left =
             mouse.pointer().is_none_or(|pointer| own_places.any(|place| is_pointer_near(pointer, place)));
-        is_where_left || mouse.still_for(follower.now()) >= timing::MOUSE_AT_REST
+        is_where_left || mouse.still_for(follower.now()) >= timing::MOUSE_IDLE_TIME
     });
-    let [from, to] = board.swipe(direction);
+    let [from, to] = board.swipe_endpoints(direction);
     let drag = DragEvidence {
         is_in_window: follower.driver.is_in_window(from)? && follower.driver.is_in_window(to)?,
-        is_bare: follower.is_board_bare(),
+        is_board_clear: follower.is_board_clear(),
         is_mouse_free,
     };
     // Tiles in mid-animation can look like buttons, so only a still frame may give cause to pause.
-    let has_still_frame = is_still && follower.film.latest().is_some();
-    let board_seen = if drag.is_bare || has_still_frame { key.board } else { BoardKnowledge::Seen(Duration::MAX) };
-    Ok(consent::move_drag(direction, board, KeyEvidence { board: board_seen, ..key }, drag))
+    let has_still_frame = is_still && follower.frames.latest().is_some();
+    let board_seen =
+        if drag.is_board_clear || has_still_frame { key.board } else { BoardFreshness::Seen(Duration::MAX) };
+    Ok(consent::permit_move_drag(direction, board, KeyEvidence { board: board_seen, ..key }, drag))
 }

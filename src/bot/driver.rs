@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    consent::{BoardPlace, ClickPermit, DragPermit, KeyPermit},
-    mouse::MouseHistory,
-    timing::{self, Capture},
+    consent::{BoardBounds, ClickPermit, DragPermit, KeyPermit},
+    mouse::MouseTracker,
+    timing::{self, CaptureInterval},
 };
 use crate::{
     desktop::{
@@ -35,46 +35,46 @@ pub struct BoardFrame {
     pub frame: Frame,
     /// Within the frame.
     pub grid: CellGrid,
-    pub capture: Capture,
+    pub capture: CaptureInterval,
 }
 
 /// It can act only if `D` is a whole [`Desktop`].
-pub struct Driver<'a, D: ?Sized> {
+pub struct DesktopDriver<'a, D: ?Sized> {
     desktop: &'a mut D,
-    stop: CancelToken,
+    cancel: CancelToken,
     surveyor: ScreenScanner,
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
     grid: Option<CellGrid>,
     /// Once a game is followed, a grid of another size is not its board.
-    keeps_size: bool,
+    is_size_locked: bool,
     /// The one that keys are meant for. A coach has none.
     window: Option<WindowId>,
     monitors: Vec<Rect>,
     /// `None` for a coach, which leaves the mouse to the user.
-    mouse: Option<MouseHistory>,
+    mouse: Option<MouseTracker>,
     /// A pointer that rests in a corner from the start is no signal.
     has_left_corner: bool,
     /// When the display's sleep is next to be put off.
-    wake_at: Duration,
+    next_keep_awake_at: Duration,
 }
 
-impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
+impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
     pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: CancelToken) -> Result<Self> {
         let monitors = desktop.monitors()?;
         Ok(Self {
             desktop,
-            stop,
+            cancel: stop,
             surveyor: ScreenScanner::default(),
             region,
             grid: None,
-            keeps_size: false,
+            is_size_locked: false,
             window: None,
             monitors,
             mouse: None,
             has_left_corner: false,
-            wake_at: Duration::ZERO,
+            next_keep_awake_at: Duration::ZERO,
         })
     }
 
@@ -84,53 +84,53 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
 
     /// From now on the mouse is sampled, and the pointer in a corner of the screen is a request to stop.
     pub fn watch_mouse(&mut self) {
-        self.mouse = Some(MouseHistory::default());
+        self.mouse = Some(MouseTracker::default());
     }
 
     /// As it was sampled when the driver last checked for a request to stop.
-    pub fn mouse(&self) -> Option<&MouseHistory> {
+    pub fn mouse(&self) -> Option<&MouseTracker> {
         self.mouse.as_ref()
     }
 
     /// Whether the user has asked to stop. Every wait asks this often.
-    pub fn is_stopped(&mut self) -> Result<bool> {
-        self.postpone_sleep();
-        let Some(mouse) = &mut self.mouse else { return Ok(self.stop.is_cancelled()) };
+    pub fn poll_cancelled(&mut self) -> Result<bool> {
+        self.keep_display_awake();
+        let Some(mouse) = &mut self.mouse else { return Ok(self.cancel.is_cancelled()) };
         let presses = self.desktop.mouse_press_count()?;
-        mouse.note(self.desktop.pointer_position()?, presses, self.desktop.now());
+        mouse.add_sample(self.desktop.pointer_position()?, presses, self.desktop.now());
         if let Some(pointer) = mouse.pointer() {
             let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
-                self.stop.cancel();
+                self.cancel.cancel();
             }
             self.has_left_corner |= !is_in_corner;
         }
-        Ok(self.stop.is_cancelled())
+        Ok(self.cancel.is_cancelled())
     }
 
     /// Fails with [`Interrupted`] if the user has asked to stop.
-    pub fn check_stop(&mut self) -> Result<()> {
-        ensure!(!self.is_stopped()?, Interrupted);
+    pub fn check_cancelled(&mut self) -> Result<()> {
+        ensure!(!self.poll_cancelled()?, Interrupted);
         Ok(())
     }
 
     /// Sleeps even if asked to stop, so keep it short.
-    pub fn nap_until(&mut self, time: Duration) {
+    pub fn sleep_until(&mut self, time: Duration) {
         self.desktop.sleep(time.saturating_sub(self.now()));
     }
 
     /// Sleeps until the frame after the one of `capture` is due.
-    pub fn nap_after(&mut self, capture: Capture, interval: Duration) {
-        self.nap_until((capture.began + interval).max(self.now() + timing::LEAST_NAP));
+    pub fn sleep_until_next_frame(&mut self, capture: CaptureInterval, interval: Duration) {
+        self.sleep_until((capture.began + interval).max(self.now() + timing::MIN_SLEEP));
     }
 
     /// Sleeps, unless asked to stop.
     pub fn wait(&mut self, time: Duration) -> Result<()> {
         let end = self.now() + time;
-        self.check_stop()?;
+        self.check_cancelled()?;
         while self.now() < end {
-            self.nap_until(end.min(self.now() + timing::STOP_INTERVAL));
-            self.check_stop()?;
+            self.sleep_until(end.min(self.now() + timing::CANCEL_POLL_INTERVAL));
+            self.check_cancelled()?;
         }
         Ok(())
     }
@@ -149,16 +149,20 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         self.grid.as_ref().context("the board has not been found yet")
     }
 
-    pub fn board_place(&self) -> Result<BoardPlace> {
-        self.grid().map(|grid| BoardPlace { inner: grid.inner_bounds(), outer: grid.outer_bounds(), size: grid.size() })
+    pub fn board_bounds(&self) -> Result<BoardBounds> {
+        self.grid().map(|grid| BoardBounds {
+            inner: grid.inner_bounds(),
+            outer: grid.outer_bounds(),
+            size: grid.size(),
+        })
     }
 
     /// Keeps the display awake for a while. Failing to do so is no reason to stop playing.
-    fn postpone_sleep(&mut self) {
-        if self.now() < self.wake_at {
+    fn keep_display_awake(&mut self) {
+        if self.now() < self.next_keep_awake_at {
             return;
         }
-        self.wake_at = self.now() + timing::WAKE_INTERVAL;
+        self.next_keep_awake_at = self.now() + timing::KEEP_AWAKE_INTERVAL;
         if let Err(error) = self.desktop.postpone_sleep() {
             log::debug!("cannot keep the display awake: {error:#}");
         }
@@ -189,7 +193,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
             // What lies on the board may hide its outer edges, so that it seems to have changed its shape.
             let is_deformed = matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)))
                 && !grid.inner_bounds().has_aspect_ratio_of(finding.grid.inner_bounds());
-            is_legible && !is_deformed && (grid.size() == finding.grid.size() || !self.keeps_size)
+            is_legible && !is_deformed && (grid.size() == finding.grid.size() || !self.is_size_locked)
         });
         if is_better {
             self.grid = Some(finding.grid.clone());
@@ -215,7 +219,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     /// Forgets the board and its window, so that another can be joined.
     pub fn forget_board(&mut self) {
         self.grid = None;
-        self.keeps_size = false;
+        self.is_size_locked = false;
         self.window = None;
     }
 
@@ -229,8 +233,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
     }
 
     /// From now on, every frame of the board has the size that it has now.
-    pub fn keep_size(&mut self) {
-        self.keeps_size = true;
+    pub fn lock_size(&mut self) {
+        self.is_size_locked = true;
     }
 
     /// The board as it is now.
@@ -238,7 +242,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         let grid = self.grid()?.clone();
         let began = self.now();
         let frame = self.desktop.capture(grid.inner_bounds())?;
-        let capture = Capture { began, ended: self.now() };
+        let capture = CaptureInterval { began, ended: self.now() };
         Ok(BoardFrame { frame, grid: grid.shifted(-grid.inner_bounds().origin()), capture })
     }
 
@@ -277,12 +281,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Driver<'a, D> {
         self.desktop.pointer_position()
     }
 
-    pub fn is_letter_held(&mut self, letter: char) -> Result<bool> {
+    pub fn is_letter_down(&mut self, letter: char) -> Result<bool> {
         self.desktop.is_letter_down(letter)
     }
 }
 
-impl<D: Desktop + ?Sized> Driver<'_, D> {
+impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
     pub fn press(&mut self, permit: KeyPermit) -> Result<()> {
         self.desktop.press(permit.key())
     }
@@ -290,13 +294,13 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     /// Moves the pointer, and gives the page time to notice.
     pub fn point_at(&mut self, point: Point) -> Result<()> {
         self.desktop.move_pointer(point)?;
-        self.nap_until(self.now() + timing::CLICK_PAUSE);
+        self.sleep_until(self.now() + timing::CLICK_PAUSE);
         Ok(())
     }
 
     pub fn click(&mut self, _permit: ClickPermit) -> Result<()> {
         self.desktop.click()?;
-        self.nap_until(self.now() + timing::CLICK_PAUSE);
+        self.sleep_until(self.now() + timing::CLICK_PAUSE);
         self.skip_own_presses()
     }
 
@@ -310,21 +314,21 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
     /// request to stop or suspend is heeded before.
     pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
-        with_signals_deferred(|| self.drag_between(permit.ends()))?;
+        with_signals_deferred(|| self.drag_between(permit.endpoints()))?;
         self.skip_own_presses()
     }
 
     fn drag_between(&mut self, [from, to]: [Point; 2]) -> Result<()> {
         const STEPS: i32 = 3;
         self.desktop.move_pointer(from)?;
-        self.nap_until(self.now() + timing::DRAG_STEP);
+        self.sleep_until(self.now() + timing::DRAG_STEP);
         if !self.desktop.pointer_position()?.is_none_or(|pointer| is_pointer_near(pointer, from)) {
             return Ok(());
         }
         let dragged = self.desktop.set_button_down(true).and_then(|()| {
             (1..=STEPS).try_for_each(|step| {
                 let [x, y] = [[from.x, to.x], [from.y, to.y]].map(|[from, to]| from + (to - from) * step / STEPS);
-                self.nap_until(self.now() + timing::DRAG_STEP);
+                self.sleep_until(self.now() + timing::DRAG_STEP);
                 self.desktop.move_pointer(Point { x, y })
             })
         });
@@ -338,7 +342,7 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
     }
 
     /// Gives the focus back to the window that the bot took it from, unless the user has moved it since.
-    pub fn give_focus_back(&mut self, window: WindowId) -> Result<()> {
+    pub fn restore_focus(&mut self, window: WindowId) -> Result<()> {
         if self.focus()? == Some(FocusState::Focused) { self.desktop.activate(window) } else { Ok(()) }
     }
 
@@ -349,17 +353,17 @@ impl<D: Desktop + ?Sized> Driver<'_, D> {
         if self.focus()? == Some(FocusState::Unfocused) {
             self.desktop.activate(window)?;
         }
-        self.rest_pointer()?;
-        let deadline = self.now() + timing::FOCUS_CHANGE;
+        self.park_pointer()?;
+        let deadline = self.now() + timing::FOCUS_TIMEOUT;
         while self.focus()? == Some(FocusState::Unfocused) && self.now() < deadline {
-            self.wait(timing::STOP_INTERVAL)?;
+            self.wait(timing::CANCEL_POLL_INTERVAL)?;
         }
         Ok(())
     }
 
     /// Moves the pointer to where it hides nothing.
-    pub fn rest_pointer(&mut self) -> Result<()> {
-        self.desktop.move_pointer(self.board_place()?.resting_place())
+    pub fn park_pointer(&mut self) -> Result<()> {
+        self.desktop.move_pointer(self.board_bounds()?.parking_point())
     }
 }
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{LearnedButton, Pace, Settings};
+use super::{LearnedButton, Pace, PlaySettings};
 use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     report::RecordEntry,
@@ -15,26 +15,26 @@ use crate::{
 };
 
 /// Whoever follows the bot's work: the terminal and the record.
-pub trait Observer {
+pub trait SessionObserver {
     /// A position has been thought about.
-    fn turn(&mut self, turn: &Turn) -> Result<()>;
+    fn on_turn(&mut self, turn: &Turn) -> Result<()>;
 
     /// A key has been pressed, or a move by the user has been seen.
-    fn key(&mut self, entry: RecordEntry) -> Result<()>;
+    fn on_move(&mut self, entry: RecordEntry) -> Result<()>;
 
-    fn notice(&mut self, notice: Notice);
+    fn on_notice(&mut self, notice: SessionNotice);
 
-    fn game_ended(&mut self, summary: &Summary) -> Result<()>;
+    fn on_game_end(&mut self, summary: &GameSummary) -> Result<()>;
 
     /// What the user has changed since this was last asked: before each move, and while the bot waits to make one.
-    fn revision(&mut self) -> Option<Revision> {
+    fn poll_update(&mut self) -> Option<ConfigUpdate> {
         None
     }
 }
 
 /// All that the bot is to play by from the next move on.
-pub struct Revision {
-    pub settings: Settings,
+pub struct ConfigUpdate {
+    pub settings: PlaySettings,
     pub odds: SpawnOdds,
     /// It assumes `odds`.
     pub strategy: Box<dyn Strategy>,
@@ -46,7 +46,7 @@ pub struct Turn {
     /// Counted from 1.
     pub game: u32,
     /// The game was joined halfway, so `score` is only what was gained since.
-    pub is_joined: bool,
+    pub joined_midgame: bool,
     /// `None` while the bot is still working out which picture is which tile.
     pub board: Option<Board>,
     pub score: u64,
@@ -58,17 +58,17 @@ pub struct Turn {
 
 /// Something that the user should know.
 #[derive(Clone, Debug)]
-pub enum Notice {
+pub enum SessionNotice {
     /// There is no board to join yet. The search goes on for this long, or with no end.
     Searching(DetectionFailure, Option<Duration>),
     /// The calibration is of another game or theme, and is not used.
     OtherCalibration,
     /// The board that was joined has made no move, so the bot turns to the one at this place.
     OtherBoard(Rect),
-    Paused(Pause),
+    Paused(PauseReason),
     Resumed,
     /// The button that goes on after the win has been clicked.
-    GoingOn,
+    ContinuingAfterWin,
     /// The user's click has shown what a button does. The observer may keep it for later runs.
     ButtonLearned(Box<LearnedButton>),
     /// The game's own win screen offers no way on.
@@ -88,24 +88,24 @@ pub enum Notice {
     /// The new tiles differ from the config's, so the search now assumes these odds.
     SpawnsLearned(SpawnOdds),
     /// The user has made this many moves that the bot cannot vouch for.
-    Missed(u64),
+    MissedMoves(u64),
 }
 
 /// What the bot waits for: the user's word, or evidence that it lacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pause {
+pub enum PauseReason {
     /// The user has paused it.
     ByUser,
     FocusElsewhere,
     KeyboardGrabbed,
     /// A key had no answer, and the desktop does not tell where keys go.
-    FocusSecret,
+    FocusUnknown,
     /// A key had no answer, and the browser's toolbar has changed.
     ToolbarChanged,
     /// A key had no answer, and the page shows something new.
     PageChanged,
     /// Several keys in a row had no answer.
-    Silent,
+    KeysUnanswered,
     /// No key has ever had an answer.
     NeverAnswered,
     /// The board is covered, cut off or gone.
@@ -115,36 +115,36 @@ pub enum Pause {
     /// The board shows half a move.
     Frozen,
     /// The board never stands still.
-    Restless,
+    Unstable,
     /// The board in sight does not follow from this game's.
     OtherGame,
     /// The board in sight has another size than this game's.
     OtherSize,
     /// The game is won, and no button is known to go on. The bot `can_learn` it where the desktop tells where the
     /// user clicks.
-    UnknownWayOn {
+    UnknownContinueButton {
         can_learn: bool,
     },
     /// Likewise for a game that has ended, and the button that starts the next.
-    UnknownRestart {
+    UnknownRestartButton {
         can_learn: bool,
     },
     /// A screen that is not known hides a move that may have lost the game.
     MayBeLost,
     /// The bot has tried several times to click the button that goes on.
-    WayOnIgnored,
+    ContinueButtonIgnored,
     /// The place to click is under another window, or has changed.
     ClickBlocked,
     /// The bot plays by drags, and the user is moving the mouse.
     MouseInUse,
     /// A game has ended, and the coach waits for the next.
-    NewGameWanted,
+    AwaitingNewGame,
 }
 
 /// Why a game ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum End {
+pub enum EndReason {
     GameOver,
     MaxMoves,
     Until,
@@ -159,8 +159,8 @@ pub enum End {
 
 /// One game's outcome. The field names are `play --json`'s.
 #[derive(Clone, Debug, Serialize)]
-pub struct Summary {
-    pub end: End,
+pub struct GameSummary {
+    pub end: EndReason,
     pub moves: u64,
     pub score: u64,
     pub max_tile: Tile,
@@ -173,10 +173,10 @@ pub struct Summary {
     pub is_joined: bool,
 }
 
-impl Summary {
+impl GameSummary {
     /// Of a run that was stopped before it had a game.
-    pub(super) const OF_NO_GAME: Self = Self {
-        end: End::Interrupted,
+    pub(super) const NO_GAME: Self = Self {
+        end: EndReason::Interrupted,
         moves: 0,
         score: 0,
         max_tile: Tile::EMPTY,

@@ -6,22 +6,22 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Job, Notice, Observer, Pause, Remote, Revision, Settings,
-    board_search::BoardSearch,
-    chase::Catch,
-    consent::{self, Denial},
-    driver::{BoardFrame, Driver, Interrupted},
-    end_screen::{ButtonLearner, Cover, EndScreen, Occasion, Outcome, Snapshot},
+    ConfigUpdate, PauseControl, PauseReason, PlaySettings, SessionNotice, SessionObserver, SessionOptions,
+    board_search::OtherBoardSearch,
+    chase::HumanMoveOutcome,
+    consent::{self, PermitDenial},
+    driver::{BoardFrame, DesktopDriver, Interrupted},
+    end_screen::{BoardCover, ButtonEffect, ButtonLearner, EndScreen, EndScreenFrames, EndScreenKind},
     game::GameState,
-    hurry::Hurry,
-    layer::Layer,
+    hurry::EarlyMoveDetector,
+    layer::BoardOverlay,
     pace::PaceLimiter,
-    page::{PageMemory, PagePicture},
-    recovery::{Remedy, Trouble, Visibility},
-    settle::{Expectation, Landing, Puzzle, Settle, Verdict},
-    spawns::SpawnTally,
-    status::Status,
-    timing::{self, Timing},
+    page::{PageMonitor, WindowCapture},
+    recovery::{BoardVisibility, MismatchContext, RecoveryAction},
+    settle::{Mismatch, SettleDetector, SettleOutcome, SettledMove, WatchExpectation},
+    spawns::SpawnOddsEstimator,
+    status::PauseReporter,
+    timing::{self, LatencyEstimator},
 };
 use crate::{
     desktop::{ReadOnlyDesktop, is_pointer_near},
@@ -35,7 +35,7 @@ use crate::{
 };
 
 /// How a watch ended.
-pub enum Sequel {
+pub enum WatchOutcome {
     Unchanged,
     /// The expected moves were made.
     Moved,
@@ -50,43 +50,48 @@ pub enum Sequel {
 }
 
 /// What the autopilot and the coach share: the driver, and all that is known of the page.
-pub struct Follower<'a, D: ?Sized> {
-    pub driver: Driver<'a, D>,
-    pub status: Status<'a>,
-    pub settings: Settings,
-    pub timing: Timing,
+pub struct GameFollower<'a, D: ?Sized> {
+    pub driver: DesktopDriver<'a, D>,
+    pub reporter: PauseReporter<'a>,
+    pub settings: PlaySettings,
+    pub timing: LatencyEstimator,
     pub limiter: PaceLimiter,
-    pub spawns: SpawnTally,
-    pub page: PageMemory,
-    pub eyes: CellClassifier,
-    pub film: FrameHistory,
-    pub remote: Remote,
+    pub spawns: SpawnOddsEstimator,
+    pub page: PageMonitor,
+    pub classifier: CellClassifier,
+    pub frames: FrameHistory,
+    pub pause_control: PauseControl,
     pub learner: ButtonLearner,
     /// One that has come, and is not yet in force.
-    revision: Option<Revision>,
+    pending_update: Option<ConfigUpdate>,
     /// `None` once a move has been seen.
-    search: Option<BoardSearch>,
+    search: Option<OtherBoardSearch>,
     /// Kept because reading one is slow, and it mostly stays the same.
     last_screen: Option<EndScreen>,
 }
 
-impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
-    pub fn new(job: &Job, desktop: &'a mut D, observer: &'a mut dyn Observer, stop: CancelToken) -> Result<Self> {
+impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
+    pub fn new(
+        job: &SessionOptions,
+        desktop: &'a mut D,
+        observer: &'a mut dyn SessionObserver,
+        stop: CancelToken,
+    ) -> Result<Self> {
         Ok(Self {
-            driver: Driver::new(desktop, job.region, stop)?,
-            status: Status::new(observer, job.settings.give_up_after),
+            driver: DesktopDriver::new(desktop, job.region, stop)?,
+            reporter: PauseReporter::new(observer, job.settings.give_up_after),
             settings: job.settings.clone(),
-            timing: Timing::new(job.settings.animation),
+            timing: LatencyEstimator::new(job.settings.animation),
             limiter: PaceLimiter::new(job.settings.pace),
-            spawns: SpawnTally::new(job.odds.clone(), job.settings.learn_spawns),
-            page: PageMemory::default(),
-            eyes: CellClassifier::default(),
-            film: FrameHistory::default(),
-            remote: job.remote.clone(),
-            learner: ButtonLearner::new(job.buttons.clone()),
-            revision: None,
+            spawns: SpawnOddsEstimator::new(job.odds.clone(), job.settings.learn_spawns),
+            page: PageMonitor::default(),
+            classifier: CellClassifier::default(),
+            frames: FrameHistory::default(),
+            pause_control: job.pause_control.clone(),
+            learner: ButtonLearner::new(job.learned_buttons.clone()),
+            pending_update: None,
             last_screen: None,
-            search: Some(BoardSearch::default()),
+            search: Some(OtherBoardSearch::default()),
         })
     }
 
@@ -107,10 +112,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Keeps looking for the game while the joined board is in doubt: the bot waits for it, or it is only text.
-    fn look_for_other_board(&mut self, game: &GameState) -> Result<()> {
-        let is_waiting = self.status.reason().is_some() || game.pending.is_none() && self.driver.is_board_text();
+    fn poll_other_board(&mut self, game: &GameState) -> Result<()> {
+        let is_waiting = self.reporter.reason().is_some() || game.pending.is_none() && self.driver.is_board_text();
         match &mut self.search {
-            Some(search) if is_waiting && !game.is_finished && !self.remote.is_held() => search.look(&mut self.driver),
+            Some(search) if is_waiting && !game.is_finished && !self.pause_control.is_paused() => {
+                search.poll(&mut self.driver)
+            }
             _ => Ok(()),
         }
     }
@@ -122,7 +129,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         if !game.is_at_win() {
             // Any other change, such as an undo, teaches nothing.
             if was_at_win && game.board().max_tile() >= Tile::WINNING {
-                self.note_outcome(Outcome::GoOn);
+                self.note_button_effect(ButtonEffect::GoOn);
             }
             self.learner.forget_click();
         }
@@ -137,87 +144,87 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// The game has gone on or begun anew, perhaps through a button that the user has just clicked. Says whether so.
-    fn note_outcome(&mut self, outcome: Outcome) -> bool {
-        let Some(button) = self.learner.note_outcome(outcome, self.now()) else { return false };
-        self.notice(Notice::ButtonLearned(Box::new(button)));
+    fn note_button_effect(&mut self, outcome: ButtonEffect) -> bool {
+        let Some(button) = self.learner.note_effect(outcome, self.now()) else { return false };
+        self.notify(SessionNotice::ButtonLearned(Box::new(button)));
         true
     }
 
     /// Says that the game is won or lost, and asks the user to click the button that the bot cannot tell.
     pub fn ask_for_click(&mut self, game: &GameState) -> Result<()> {
         let can_learn = self.driver.mouse().is_some_and(|mouse| mouse.pointer().is_some());
-        self.pause(match game.occasion(self.spawns.odds()) {
-            _ if game.is_finished => Pause::UnknownRestart { can_learn },
-            Some((Occasion::Win, _)) => Pause::UnknownWayOn { can_learn },
-            _ => Pause::MayBeLost,
+        self.pause(match game.expected_end_screen(self.spawns.odds()) {
+            _ if game.is_finished => PauseReason::UnknownRestartButton { can_learn },
+            Some((EndScreenKind::Win, _)) => PauseReason::UnknownContinueButton { can_learn },
+            _ => PauseReason::MayBeLost,
         })
     }
 
-    pub fn notice(&mut self, notice: Notice) {
-        self.status.observer.notice(notice);
+    pub fn notify(&mut self, notice: SessionNotice) {
+        self.reporter.observer.on_notice(notice);
     }
 
     /// While the user holds the bot, that is the only reason that matters.
-    pub fn pause(&mut self, reason: Pause) -> Result<()> {
-        let reason = if self.remote.is_held() { Pause::ByUser } else { reason };
-        self.status.pause(reason, self.driver.now())
+    pub fn pause(&mut self, reason: PauseReason) -> Result<()> {
+        let reason = if self.pause_control.is_paused() { PauseReason::ByUser } else { reason };
+        self.reporter.pause(reason, self.driver.now())
     }
 
     /// Sleeps, unless the user holds the bot or asks it to stop.
-    pub fn wait_unless_held(&mut self, time: Duration) -> Result<()> {
+    pub fn wait_unless_paused(&mut self, time: Duration) -> Result<()> {
         let end = self.now() + time;
-        self.driver.check_stop()?;
-        while self.now() < end && !self.remote.is_held() {
-            self.driver.wait(end.saturating_sub(self.now()).min(timing::STOP_INTERVAL))?;
+        self.driver.check_cancelled()?;
+        while self.now() < end && !self.pause_control.is_paused() {
+            self.driver.wait(end.saturating_sub(self.now()).min(timing::CANCEL_POLL_INTERVAL))?;
         }
         Ok(())
     }
 
-    pub fn wait_while_held(&mut self) -> Result<()> {
-        while self.remote.is_held() {
-            self.pause(Pause::ByUser)?;
+    pub fn wait_while_paused(&mut self) -> Result<()> {
+        while self.pause_control.is_paused() {
+            self.pause(PauseReason::ByUser)?;
             self.driver.wait(timing::CONSENT_INTERVAL)?;
         }
         Ok(())
     }
 
     /// Whether the user has changed something that is not yet in force.
-    pub fn has_revision(&mut self) -> bool {
-        self.revision = self.status.observer.revision().or(self.revision.take());
-        self.revision.is_some()
+    pub fn poll_update(&mut self) -> bool {
+        self.pending_update = self.reporter.observer.poll_update().or(self.pending_update.take());
+        self.pending_update.is_some()
     }
 
-    pub fn take_revision(&mut self) -> Option<Revision> {
-        self.has_revision().then(|| self.revision.take())?
+    pub fn take_update(&mut self) -> Option<ConfigUpdate> {
+        self.poll_update().then(|| self.pending_update.take())?
     }
 
     /// Goes by these from now on. What was learned of the game is kept, unless they speak of it anew.
-    pub fn adopt(&mut self, settings: Settings, odds: SpawnOdds) {
+    pub fn apply_settings(&mut self, settings: PlaySettings, odds: SpawnOdds) {
         if settings.animation != self.settings.animation {
-            self.timing = Timing::new(settings.animation);
+            self.timing = LatencyEstimator::new(settings.animation);
         }
         if settings.pace != self.settings.pace {
             self.limiter = PaceLimiter::new(settings.pace);
         }
-        self.spawns.restate(odds, settings.learn_spawns);
-        self.status.give_up_after = settings.give_up_after;
+        self.spawns.reconfigure(odds, settings.learn_spawns);
+        self.reporter.give_up_after = settings.give_up_after;
         self.settings = settings;
     }
 
     /// Tells the user of a denial that they can do something about.
-    pub fn report(&mut self, denial: Denial) -> Result<()> {
+    pub fn report_denial(&mut self, denial: PermitDenial) -> Result<()> {
         match denial {
-            Denial::NotYet => Ok(()),
-            Denial::Pause(reason) => self.pause(reason),
+            PermitDenial::NotYet => Ok(()),
+            PermitDenial::Pause(reason) => self.pause(reason),
         }
     }
 
     /// The window as it is now, for a game with this score. `None` if it is off the monitors.
-    pub fn page_picture(&mut self, score: u64) -> Result<Option<PagePicture>> {
-        let board = self.driver.board_place()?.outer;
+    pub fn capture_window(&mut self, score: u64) -> Result<Option<WindowCapture>> {
+        let board = self.driver.board_bounds()?.outer;
         let at = self.now();
         let picture = self.driver.capture_window()?;
-        Ok(picture.map(|(frame, area)| PagePicture {
+        Ok(picture.map(|(frame, area)| WindowCapture {
             frame,
             origin: area.origin(),
             board: board.shifted(-area.origin()),
@@ -227,59 +234,59 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// The same, but `None` also while the window lacks the focus, since that changes its looks.
-    pub fn focused_page(&mut self, game: &GameState) -> Result<Option<PagePicture>> {
-        if self.focus_pause()?.is_some() {
-            self.page.distrust_latest();
+    pub fn capture_window_if_focused(&mut self, game: &GameState) -> Result<Option<WindowCapture>> {
+        if self.focus_pause_reason()?.is_some() {
+            self.page.discard_unconfirmed();
             return Ok(None);
         }
-        self.page_picture(game.tracker.score())
+        self.capture_window(game.tracker.score())
     }
 
     /// Whether the latest frame has nothing on the board that could take a key.
-    pub fn is_board_bare(&self) -> bool {
-        self.film.latest().is_some_and(|still| Layer::on(&still.frame, &still.grid).is_bare())
+    pub fn is_board_clear(&self) -> bool {
+        self.frames.latest().is_some_and(|still| BoardOverlay::detect(&still.frame, &still.grid).is_clear())
     }
 
-    fn focus_pause(&mut self) -> Result<Option<Pause>> {
-        Ok(self.driver.focus()?.and_then(consent::focus_pause))
+    fn focus_pause_reason(&mut self) -> Result<Option<PauseReason>> {
+        Ok(self.driver.focus()?.and_then(consent::focus_pause_reason))
     }
 
     /// Pauses for `reason`, or for the lack of the focus, which the user must mend first.
-    pub fn pause_for(&mut self, reason: Pause) -> Result<()> {
-        let reason = self.focus_pause()?.unwrap_or(reason);
+    pub fn pause_checking_focus(&mut self, reason: PauseReason) -> Result<()> {
+        let reason = self.focus_pause_reason()?.unwrap_or(reason);
         self.pause(reason)
     }
 
-    fn is_same_page(&mut self, game: &GameState) -> Result<bool> {
-        Ok(self.focused_page(game)?.is_some_and(|picture| self.page.is_same_page(&picture)))
+    fn check_same_page(&mut self, game: &GameState) -> Result<bool> {
+        Ok(self.capture_window_if_focused(game)?.is_some_and(|picture| self.page.check_same_page(&picture)))
     }
 
     /// Follows the pending keys to the first frame that leaves no doubt, and says whether one came.
     /// If not, or while such frames are on trial, the still picture must tell.
-    pub fn glimpse(&mut self, game: &mut GameState) -> Result<bool> {
+    pub fn detect_early_move(&mut self, game: &mut GameState) -> Result<bool> {
         let Some(keys) = game.pending.clone() else { return Ok(false) };
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
-        let mut hurry = Hurry::new(game.board(), &keys.directions, &odds, &self.timing);
+        let mut hurry = EarlyMoveDetector::new(game.board(), &keys.directions, &odds, &self.timing);
         let mut caught = None;
-        while caught.is_none() && self.now() < keys.sent_at + self.timing.last_glimpse() {
+        while caught.is_none() && self.now() < keys.sent_at + self.timing.early_detection_timeout() {
             let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
-            let mut glimpses = self.eyes.observe_animation(&frame, &grid, game.tracker.palette(), &spawns);
-            if hurry.wants_numerals(&glimpses) {
-                glimpses = self.eyes.resolve_by_numerals(&frame, &grid, &glimpses);
+            let mut glimpses = self.classifier.observe_animation(&frame, &grid, game.tracker.palette(), &spawns);
+            if hurry.poll_needs_numerals(&glimpses) {
+                glimpses = self.classifier.resolve_by_numerals(&frame, &grid, &glimpses);
             }
             log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
-            self.film.push(frame, grid, capture.ended);
-            caught = hurry.judge(&glimpses, capture, &odds);
+            self.frames.push(frame, grid, capture.ended);
+            caught = hurry.handle_frame(&glimpses, capture, &odds);
             match &caught {
-                Some(sighting) => self.timing.note_glimpse(capture.began - keys.sent_at, sighting.is_growing),
-                None => self.driver.nap_after(capture, timing::QUICK_INTERVAL),
+                Some(sighting) => self.timing.note_early_detection(capture.began - keys.sent_at, sighting.is_growing),
+                None => self.driver.sleep_until_next_frame(capture, timing::FAST_FRAME_INTERVAL),
             }
         }
         if caught.is_none() {
-            self.timing.note_missed_glimpse();
+            self.timing.note_early_miss();
         }
-        if let Some(pending) = game.pending.as_mut().filter(|_| self.limiter.is_on_trial()) {
+        if let Some(pending) = game.pending.as_mut().filter(|_| self.limiter.needs_verification()) {
             pending.prediction = Some(hurry.prediction(caught.map(|sighting| sighting.transition.board)));
             return Ok(false);
         }
@@ -288,100 +295,113 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         let before = game.board();
         game.tracker.advance_without_learning(&step, &odds);
         self.note_step(game, &step);
-        game.glimpsed = Some((before, keys.directions));
+        game.early_move = Some((before, keys.directions));
         Ok(true)
     }
 
     /// Watches the board until it settles into something known, for however long that takes.
-    pub fn watch(&mut self, game: &mut GameState, expectation: Expectation) -> Result<Sequel> {
+    pub fn watch(&mut self, game: &mut GameState, expectation: WatchExpectation) -> Result<WatchOutcome> {
         let began = self.now();
-        let is_by_hand = expectation.is_by_hand();
-        let mut settle = Settle::new(expectation, game.board().size(), began);
+        let is_by_hand = expectation.is_human_move();
+        let mut settle = SettleDetector::new(expectation, game.board().size(), began);
         let mut stopped_at = None;
         loop {
-            if self.driver.is_stopped()? {
+            if self.driver.poll_cancelled()? {
                 let stopped_at = *stopped_at.get_or_insert(self.now());
-                if game.pending.is_none() || self.now() >= stopped_at + timing::LAST_LOOK {
+                if game.pending.is_none() || self.now() >= stopped_at + timing::CANCEL_GRACE_PERIOD {
                     return Err(Interrupted.into());
                 }
             }
-            self.look_for_other_board(game)?;
-            if let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) {
+            self.poll_other_board(game)?;
+            if let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) {
                 self.learner.note_click(mouse.last_click(), game.tracker.palette());
             }
             let shot = self.driver.capture_board()?;
             let capture = shot.capture;
-            let views = game.tracker.read_frame(&mut self.eyes, &shot.frame, &shot.grid);
+            let views = game.tracker.read_frame(&mut self.classifier, &shot.frame, &shot.grid);
             game.note_winning_frame(&views, self.spawns.odds());
             log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
-            if is_by_hand && let Some(sequel) = self.chase(game, &shot, &views) {
-                self.film.push(shot.frame, shot.grid, capture.ended);
+            if is_by_hand && let Some(sequel) = self.track_human_moves(game, &shot, &views) {
+                self.frames.push(shot.frame, shot.grid, capture.ended);
                 return Ok(sequel);
             }
-            let sequel = match settle.judge(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
-                Verdict::Moved(landing) => Some(self.land(game, &landing)),
-                Verdict::Unchanged => self.unchanged(game, &shot, &views)?,
-                Verdict::Puzzling(puzzle) if stopped_at.is_none() => {
-                    self.film.push(shot.frame.clone(), shot.grid.clone(), capture.ended);
-                    let sequel = self.investigate(game, &shot, &views, puzzle)?;
+            let sequel = match settle.handle_frame(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
+                SettleOutcome::Moved(landing) => Some(self.handle_settled_move(game, &landing)),
+                SettleOutcome::Unchanged => self.handle_unchanged(game, &shot, &views)?,
+                SettleOutcome::Mismatch(puzzle) if stopped_at.is_none() => {
+                    self.frames.push(shot.frame.clone(), shot.grid.clone(), capture.ended);
+                    let sequel = self.handle_mismatch(game, &shot, &views, puzzle)?;
                     settle.note_investigated(self.now());
                     sequel
                 }
-                Verdict::Restless => {
-                    self.pause_for(Pause::Restless)?;
+                SettleOutcome::Unstable => {
+                    self.pause_checking_focus(PauseReason::Unstable)?;
                     None
                 }
-                Verdict::Pending | Verdict::Puzzling(_) => None,
+                SettleOutcome::Pending | SettleOutcome::Mismatch(_) => None,
             };
-            self.film.push(shot.frame, shot.grid, capture.ended);
+            self.frames.push(shot.frame, shot.grid, capture.ended);
             if let Some(sequel) = sequel {
                 return Ok(sequel);
             }
-            let is_answer_near = game.pending.is_some() && capture.ended < began + timing::HANG;
-            let is_quick = is_answer_near || is_by_hand && game.chase.is_brisk(capture.ended);
-            self.driver.nap_after(capture, if is_quick { timing::FRAME_INTERVAL } else { timing::IDLE_INTERVAL });
+            let is_answer_near = game.pending.is_some() && capture.ended < began + timing::HANG_TIMEOUT;
+            let is_quick = is_answer_near || is_by_hand && game.human_moves.is_recently_active(capture.ended);
+            self.driver.sleep_until_next_frame(
+                capture,
+                if is_quick { timing::FRAME_INTERVAL } else { timing::IDLE_FRAME_INTERVAL },
+            );
         }
     }
 
     /// Follows the user in mid-animation. `None` means to watch on.
-    fn chase(&mut self, game: &mut GameState, shot: &BoardFrame, views: &BeliefReadings) -> Option<Sequel> {
+    fn track_human_moves(
+        &mut self,
+        game: &mut GameState,
+        shot: &BoardFrame,
+        views: &BeliefReadings,
+    ) -> Option<WatchOutcome> {
         game.tracker.certain_board()?;
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
-        let clues =
-            self.eyes.observe_unknown_move(&shot.frame, &shot.grid, views.likeliest(), game.tracker.palette(), &spawns);
+        let clues = self.classifier.observe_unknown_move(
+            &shot.frame,
+            &shot.grid,
+            views.likeliest(),
+            game.tracker.palette(),
+            &spawns,
+        );
         log::trace!("{clues:?}");
-        let sequel = match game.chase.judge(clues, shot.capture, &game.tracker, &odds)? {
-            Catch::Moves(step) => {
+        let sequel = match game.human_moves.handle_frame(clues, shot.capture, &game.tracker, &odds)? {
+            HumanMoveOutcome::Moves(step) => {
                 game.tracker.advance_without_learning(&step, &odds);
                 self.note_step(game, &step);
-                Sequel::Moved
+                WatchOutcome::Moved
             }
-            Catch::Jump(board) => {
-                self.take_as_it_is(game, board);
-                Sequel::Resynced
+            HumanMoveOutcome::Jump(board) => {
+                self.resync_to(game, board);
+                WatchOutcome::Resynced
             }
-            Catch::OtherGame(board) => Sequel::OtherGame(Box::new(game.tracker.for_other_game(board))),
+            HumanMoveOutcome::OtherGame(board) => WatchOutcome::OtherGame(Box::new(game.tracker.for_other_game(board))),
         };
         // The screen may be a move ahead, so no key may rest on this frame.
         game.seen_at = Duration::ZERO;
         Some(sequel)
     }
 
-    fn land(&mut self, game: &mut GameState, landing: &Landing) -> Sequel {
+    fn handle_settled_move(&mut self, game: &mut GameState, landing: &SettledMove) -> WatchOutcome {
         if let Some(keys) = &game.pending {
-            self.timing.note_answer(landing.shown_at.saturating_sub(keys.sent_at));
-            if let Some(rested_at) = landing.rested_at {
-                self.timing.note_rest(rested_at.saturating_sub(keys.sent_at));
+            self.timing.note_response(landing.shown_at.saturating_sub(keys.sent_at));
+            if let Some(rested_at) = landing.settled_at {
+                self.timing.note_settled(rested_at.saturating_sub(keys.sent_at));
             }
             if let Some(prediction) = &keys.prediction
                 && let Some(notice) = self.limiter.check(prediction, landing.steps.likeliest().board)
             {
-                self.notice(notice);
+                self.notify(notice);
             }
         }
-        self.advance(game, &landing.steps, &landing.views, &landing.is_settled);
-        Sequel::Moved
+        self.advance(game, &landing.steps, &landing.readings, &landing.is_settled);
+        WatchOutcome::Moved
     }
 
     fn advance(
@@ -407,46 +427,51 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         self.limiter.note_move();
         // Only the last move shows its new tile for sure, and only a known game its value.
         let spawn = step.moves.last().filter(|_| game.tracker.certain_board().is_some());
-        if spawn.is_some_and(|&(_, tile)| self.spawns.count(tile)) {
-            self.notice(Notice::SpawnsLearned(self.spawns.odds().clone()));
+        if spawn.is_some_and(|&(_, tile)| self.spawns.observe(tile)) {
+            self.notify(SessionNotice::SpawnsLearned(self.spawns.odds().clone()));
         }
     }
 
     /// An end screen may leave the board legible: beside its buttons, or sparse under an overlay. `None` means to
     /// watch on.
-    fn unchanged(&mut self, game: &mut GameState, shot: &BoardFrame, views: &BeliefReadings) -> Result<Option<Sequel>> {
+    fn handle_unchanged(
+        &mut self,
+        game: &mut GameState,
+        shot: &BoardFrame,
+        views: &BeliefReadings,
+    ) -> Result<Option<WatchOutcome>> {
         // A board that made way for a win screen may come back just a few pixels from where it is thought to be.
         if game.is_at_win() && game.end_screen.latest().is_some_and(Option::is_some) && self.relocate(game)?.is_none() {
             return Ok(None);
         }
         let screen = self.read_end_screen(game, shot, views, true)?;
-        let is_bare = screen.as_ref().is_some_and(EndScreen::is_board_bare);
+        let is_bare = screen.as_ref().is_some_and(EndScreen::is_board_clear);
         let awaits_click = |screen: &EndScreen| game.is_finished || self.awaits_click(game, screen);
         let screen = screen.filter(awaits_click);
         if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
-        if game.is_at_win() && !is_bare && Layer::on(&shot.frame, &shot.grid).has_buttons {
-            self.pause_for(Pause::Hidden)?;
-            return self.driver.wait(timing::PUZZLING).map(|()| None);
+        if game.is_at_win() && !is_bare && BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
+            self.pause_checking_focus(PauseReason::Hidden)?;
+            return self.driver.wait(timing::MISMATCH_DEBOUNCE).map(|()| None);
         }
         game.note_unchanged(shot.capture.ended);
-        Ok(Some(Sequel::Unchanged))
+        Ok(Some(WatchOutcome::Unchanged))
     }
 
     fn awaits_click(&self, game: &GameState, screen: &EndScreen) -> bool {
         let stated = self.settings.continue_at.zip(self.driver.board_rect()).map(|(shares, board)| board.at(shares));
         let has_stated_button =
-            screen.occasion() == Occasion::Win && stated.is_some_and(|point| screen.has_new_button_at(point));
+            screen.kind() == EndScreenKind::Win && stated.is_some_and(|point| screen.has_new_button_at(point));
         has_stated_button || screen.awaits_click(game.pending.is_some())
     }
 
     /// The end screen that is there as the run starts, on a board that reads as `view`.
-    pub fn first_end_screen(&mut self, view: &BoardReading) -> Result<Option<EndScreen>> {
+    pub fn read_startup_end_screen(&mut self, view: &BoardReading) -> Result<Option<EndScreen>> {
         let shot = self.driver.capture_board()?;
-        let Some(picture) = self.page_picture(0)? else { return Ok(None) };
-        let snapshot = Snapshot { picture, during_play: None, board_frame: &shot.frame, grid: &shot.grid };
-        Ok(EndScreen::at_first_sight(snapshot, view, &self.learner.buttons_for(&Palette::default())))
+        let Some(picture) = self.capture_window(0)? else { return Ok(None) };
+        let snapshot = EndScreenFrames { window: picture, baseline: None, board_frame: &shot.frame, grid: &shot.grid };
+        Ok(EndScreen::read_at_startup(snapshot, view, &self.learner.buttons_for(&Palette::default())))
     }
 
     /// What the window offers, if this game has cause to show an end screen, and this is its tab and not another game.
@@ -458,10 +483,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         views: &BeliefReadings,
         is_legible: bool,
     ) -> Result<Option<EndScreen>> {
-        let Some((occasion, board)) = game.occasion(self.spawns.odds()) else { return Ok(None) };
-        let Some(picture) = self.focused_page(game)? else { return Ok(None) };
+        let Some((occasion, board)) = game.expected_end_screen(self.spawns.odds()) else { return Ok(None) };
+        let Some(picture) = self.capture_window_if_focused(game)? else { return Ok(None) };
         let (view, palette) = (views.likeliest(), game.tracker.palette());
-        if !self.page.is_same_tab(&picture) {
+        if !self.page.check_same_tab(&picture) {
             self.learner.forget_click();
             return Ok(None);
         }
@@ -469,20 +494,27 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
             return Ok(None);
         }
         let cover = match veil::shows_board_under_overlay(view, board, palette) {
-            true if occasion != Occasion::Limit && self.page.has_same_surroundings(&picture) => Cover::Overlay,
-            true => Cover::Dimmed,
-            false if is_legible => Cover::Bare,
-            false => Cover::Hidden,
+            true if occasion != EndScreenKind::Limit && self.page.has_same_surroundings(&picture) => {
+                BoardCover::Overlay
+            }
+            true => BoardCover::Dimmed,
+            false if is_legible => BoardCover::Bare,
+            false => BoardCover::Hidden,
         };
-        let screen = match self.last_screen.take().filter(|last| last.is_of(&picture, occasion, cover)) {
+        let screen = match self.last_screen.take().filter(|last| last.was_read_from(&picture, occasion, cover)) {
             Some(last) => last,
             None => {
-                let during_play = self.page.during_play().filter(|_| !game.was_joined_at_end());
-                let snapshot = Snapshot { picture, during_play, board_frame: &shot.frame, grid: &shot.grid };
+                let during_play = self.page.baseline().filter(|_| !game.was_joined_at_end());
+                let snapshot = EndScreenFrames {
+                    window: picture,
+                    baseline: during_play,
+                    board_frame: &shot.frame,
+                    grid: &shot.grid,
+                };
                 EndScreen::read(snapshot, occasion, cover, &self.learner.buttons_for(palette))
             }
         };
-        if let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) {
+        if let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) {
             self.learner.note_screen(&screen, mouse, palette, self.driver.now());
         }
         self.last_screen = Some(screen.clone());
@@ -496,24 +528,24 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
         screen: Option<EndScreen>,
         shot: &BoardFrame,
         views: &BeliefReadings,
-    ) -> Option<Sequel> {
-        let standing = game.end_screen.standing(screen.clone(), shot.capture);
+    ) -> Option<WatchOutcome> {
+        let standing = game.end_screen.update(screen.clone(), shot.capture);
         let screen = screen?;
         // No click will uncover the move that has ended the game.
         let has_ended = screen.shows_loss() || game.ends_at_win(&screen, standing);
-        if has_ended && game.take_hidden_move(Some(views), screen.occasion(), self.spawns.odds(), self.now()) {
+        if has_ended && game.apply_hidden_move(Some(views), screen.kind(), self.spawns.odds(), self.now()) {
             self.confirm_game();
-            return Some(Sequel::Moved);
+            return Some(WatchOutcome::Moved);
         }
         game.recovery = Default::default();
-        Some(Sequel::EndScreen(Box::new(screen), standing))
+        Some(WatchOutcome::EndScreen(Box::new(screen), standing))
     }
 
     /// Finds the board anew, and gives what the search read. `None` if the board has moved.
     fn relocate(&mut self, game: &GameState) -> Result<Option<BoardDetection>> {
-        let place = self.driver.board_place()?.outer;
+        let place = self.driver.board_bounds()?.outer;
         let reading = self.driver.locate(Some(place), game.tracker.palette())?;
-        let new_place = self.driver.board_place()?.outer;
+        let new_place = self.driver.board_bounds()?.outer;
         log::debug!(
             "expected {:?} from {}; at {new_place} the screen shows: {}",
             game.pending_directions(),
@@ -524,144 +556,150 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> Follower<'a, D> {
     }
 
     /// Looks into a picture that fits no expectation. `None` means to watch on.
-    fn investigate(
+    fn handle_mismatch(
         &mut self,
         game: &mut GameState,
         shot: &BoardFrame,
         views: &BeliefReadings,
-        puzzle: Puzzle,
-    ) -> Result<Option<Sequel>> {
+        puzzle: Mismatch,
+    ) -> Result<Option<WatchOutcome>> {
         // A finished game's page is being watched for the restart key.
         if !game.is_finished {
-            self.page.distrust_latest();
+            self.page.discard_unconfirmed();
         }
         // Always find the grid first: a page scrolled by one row still reads as some board.
         let Some(reading) = self.relocate(game)? else {
-            if puzzle.lasting >= timing::LONG_HANG {
-                self.pause_for(Pause::Restless)?;
+            if puzzle.unexplained_for >= timing::LONG_HANG_TIMEOUT {
+                self.pause_checking_focus(PauseReason::Unstable)?;
             }
             return Ok(None);
         };
-        let sight = Visibility::of(&reading, views.likeliest());
-        if matches!(sight, Visibility::Legible(board) if game.reveal_hidden_move(board)) {
+        let sight = BoardVisibility::of(&reading, views.likeliest());
+        if matches!(sight, BoardVisibility::Legible(board) if game.reveal_hidden_move(board)) {
             return Ok(None);
         }
         let screen = self.read_end_screen(game, shot, views, false)?;
-        let has_new_writing = screen.as_ref().is_some_and(EndScreen::has_new_writing);
+        let has_new_writing = screen.as_ref().is_some_and(EndScreen::has_new_text);
         // A legible board that is not the expected one comes before a screen that is not known.
-        let is_legible = matches!(sight, Visibility::Legible(_));
+        let is_legible = matches!(sight, BoardVisibility::Legible(_));
         let screen = screen.filter(|screen| screen.is_recognised() || !is_legible && self.awaits_click(game, screen));
         if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
         let keys = game.pending_directions().to_vec();
-        let is_same_page = self.is_same_page(game)?;
-        let trouble = Trouble {
-            puzzle,
-            views,
-            sight,
+        let is_same_page = self.check_same_page(game)?;
+        let trouble = MismatchContext {
+            mismatch: puzzle,
+            readings: views,
+            visibility: sight,
             is_same_page,
             keys: &keys,
-            glimpsed: game.glimpsed.as_ref(),
-            last_sure_board: game.last_sure_board,
-            is_restart_due: game.is_finished || self.learner.awaits_outcome(self.now()),
+            early_move: game.early_move.as_ref(),
+            last_confirmed_board: game.last_confirmed_board,
+            is_restart_due: game.is_finished || self.learner.awaits_effect(self.now()),
         };
-        match game.recovery.remedy(&trouble, &game.tracker, self.spawns.odds()) {
-            Remedy::Wait | Remedy::Pause(_) if !is_legible && self.is_pointer_in_the_way(game, sight, puzzle)? => {
-                Ok(Some(Sequel::PointerInTheWay))
+        match game.recovery.choose_action(&trouble, &game.tracker, self.spawns.odds()) {
+            RecoveryAction::Wait | RecoveryAction::Pause(_)
+                if !is_legible && self.check_pointer_in_the_way(game, sight, puzzle)? =>
+            {
+                Ok(Some(WatchOutcome::PointerInTheWay))
             }
             // A numeral with the pointer on it can read as another.
-            Remedy::Jump(_) | Remedy::Reread(_) if self.is_pointer_in_the_way(game, sight, puzzle)? => {
-                Ok(Some(Sequel::PointerInTheWay))
+            RecoveryAction::Jump(_) | RecoveryAction::Reread(_)
+                if self.check_pointer_in_the_way(game, sight, puzzle)? =>
+            {
+                Ok(Some(WatchOutcome::PointerInTheWay))
             }
-            Remedy::Wait => {
-                if let Some(reason) = self.focus_pause()? {
+            RecoveryAction::Wait => {
+                if let Some(reason) = self.focus_pause_reason()? {
                     self.pause(reason)?;
                 }
                 Ok(None)
             }
-            Remedy::Pause(Pause::Hidden) if is_black(&shot.frame) => self.pause(Pause::DisplayAsleep).map(|()| None),
-            Remedy::Pause(Pause::Hidden) if has_new_writing && self.driver.has_window() => {
+            RecoveryAction::Pause(PauseReason::Hidden) if is_black(&shot.frame) => {
+                self.pause(PauseReason::DisplayAsleep).map(|()| None)
+            }
+            RecoveryAction::Pause(PauseReason::Hidden) if has_new_writing && self.driver.has_window() => {
                 self.ask_for_click(game).map(|()| None)
             }
-            Remedy::Pause(reason) => self.pause_for(reason).map(|()| None),
-            Remedy::CatchUp(steps) => {
+            RecoveryAction::Pause(reason) => self.pause_checking_focus(reason).map(|()| None),
+            RecoveryAction::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
                 self.advance(game, &steps, views, &game.board().size().map_cells(|_| true));
                 game.tracker.resyncs += 1;
-                Ok(Some(Sequel::Resynced))
+                Ok(Some(WatchOutcome::Resynced))
             }
-            Remedy::Jump(board) => self.jump(game, board, puzzle).map(Some),
-            Remedy::Reread(board) => {
-                let last_sure_board = game.last_sure_board.or(Some(game.board()));
-                let sequel = self.jump(game, board, puzzle)?;
-                game.last_sure_board = last_sure_board;
+            RecoveryAction::Jump(board) => self.handle_jump(game, board, puzzle).map(Some),
+            RecoveryAction::Reread(board) => {
+                let last_sure_board = game.last_confirmed_board.or(Some(game.board()));
+                let sequel = self.handle_jump(game, board, puzzle)?;
+                game.last_confirmed_board = last_sure_board;
                 Ok(Some(sequel))
             }
-            Remedy::ChangeGame => {
-                let Some(tracker) = self.track_anew(shot, game.tracker.palette()) else { return Ok(None) };
+            RecoveryAction::ChangeGame => {
+                let Some(tracker) = self.new_tracker(shot, game.tracker.palette()) else { return Ok(None) };
                 let is_fresh = tracker.board().tiles().count() <= 2;
-                let is_learned = is_fresh && self.note_outcome(Outcome::NewGame);
+                let is_learned = is_fresh && self.note_button_effect(ButtonEffect::NewGame);
                 self.learner.forget_click();
-                if is_learned && let Some((occasion, _)) = game.occasion(self.spawns.odds()) {
-                    game.end_by_users_restart(occasion, self.spawns.odds(), self.now());
+                if is_learned && let Some((occasion, _)) = game.expected_end_screen(self.spawns.odds()) {
+                    game.end_by_user_restart(occasion, self.spawns.odds(), self.now());
                 }
-                Ok(Some(Sequel::OtherGame(Box::new(tracker))))
+                Ok(Some(WatchOutcome::OtherGame(Box::new(tracker))))
             }
         }
     }
 
     /// Whether the pointer, or a tooltip that it has raised, may be what hides tiles. A pointer in the user's hand is
     /// left alone, and so is one that may be about to click on an end screen.
-    fn is_pointer_in_the_way(&mut self, game: &GameState, sight: Visibility, puzzle: Puzzle) -> Result<bool> {
-        let Some(mouse) = self.driver.mouse().filter(|_| !self.remote.is_held()) else { return Ok(false) };
+    fn check_pointer_in_the_way(&mut self, game: &GameState, sight: BoardVisibility, puzzle: Mismatch) -> Result<bool> {
+        let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) else { return Ok(false) };
         let Some(pointer) = mouse.pointer() else { return Ok(false) };
-        let board = self.driver.board_place()?;
-        let hides_tile =
-            matches!(sight, Visibility::PartlyLegible | Visibility::Legible(_)) && board.inner.contains(pointer);
-        let may_have_tooltip = matches!(sight, Visibility::PartlyLegible | Visibility::Hidden)
+        let board = self.driver.board_bounds()?;
+        let hides_tile = matches!(sight, BoardVisibility::PartlyLegible | BoardVisibility::Legible(_))
+            && board.inner.contains(pointer);
+        let may_have_tooltip = matches!(sight, BoardVisibility::PartlyLegible | BoardVisibility::Hidden)
             && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
-            && game.occasion(self.spawns.odds()).is_none();
-        let has_stood = puzzle.standing.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED;
-        if !(hides_tile || may_have_tooltip) || !has_stood || is_pointer_near(pointer, board.resting_place()) {
+            && game.expected_end_screen(self.spawns.odds()).is_none();
+        let has_stood = puzzle.stable_for.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED_DEBOUNCE;
+        if !(hides_tile || may_have_tooltip) || !has_stood || is_pointer_near(pointer, board.parking_point()) {
             return Ok(false);
         }
-        Ok(self.driver.is_in_window(pointer)? && self.focus_pause()?.is_none())
+        Ok(self.driver.is_in_window(pointer)? && self.focus_pause_reason()?.is_none())
     }
 
-    fn jump(&mut self, game: &mut GameState, board: Board, puzzle: Puzzle) -> Result<Sequel> {
+    fn handle_jump(&mut self, game: &mut GameState, board: Board, puzzle: Mismatch) -> Result<WatchOutcome> {
         let before = game.board();
         let jump = game.tracker.classify_jump(board);
         let keys = game.pending_directions().to_vec();
         let was_burst = keys.len() > 1;
-        let was_hurried = was_burst || game.glimpsed.is_some();
+        let was_hurried = was_burst || game.early_move.is_some();
         // Only the prompt answer to one key on a still board tells of the game's rules.
-        let is_prompt = puzzle.lasting < timing::HANG && self.status.paused_for(self.now()).is_zero();
-        self.take_as_it_is(game, board);
+        let is_prompt = puzzle.unexplained_for < timing::HANG_TIMEOUT && self.reporter.paused_for(self.now()).is_zero();
+        self.resync_to(game, board);
         if was_hurried {
             let is_mismatch = jump == BoardJump::AgainstTheRules || was_burst && jump == BoardJump::Ahead;
             if is_mismatch && let Some(notice) = self.limiter.note_mismatch(was_burst) {
-                self.notice(notice);
+                self.notify(notice);
             }
         } else if let [key] = keys[..]
             && is_prompt
             && !jump.is_legal()
         {
-            game.note_breach(before, key)?;
+            game.note_rule_violation(before, key)?;
         }
-        Ok(Sequel::Resynced)
+        Ok(WatchOutcome::Resynced)
     }
 
-    fn take_as_it_is(&mut self, game: &mut GameState, board: Board) {
-        self.notice(Notice::Jumped(game.tracker.classify_jump(board)));
+    fn resync_to(&mut self, game: &mut GameState, board: Board) {
+        self.notify(SessionNotice::Jumped(game.tracker.classify_jump(board)));
         game.tracker.resync_to(board, self.spawns.odds());
         self.note_change(game);
     }
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.
-    fn track_anew(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<BoardTracker> {
-        let fits = palette.is_consistent_with(&self.eyes.read_board(&shot.frame, &shot.grid, palette));
+    fn new_tracker(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<BoardTracker> {
+        let fits = palette.is_consistent_with(&self.classifier.read_board(&shot.frame, &shot.grid, palette));
         let palette = if fits { palette.clone() } else { Palette::default() };
-        BoardTracker::join(&self.eyes.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
+        BoardTracker::join(&self.classifier.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
     }
 }

@@ -4,19 +4,19 @@ use crate::vision::{CellGrid, Frame, Rect, find_buttons, veil};
 
 /// What lies on the board, whoever put it there.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Layer {
+pub struct BoardOverlay {
     pub has_buttons: bool,
     /// A dialog, a banner or a field is among it.
     pub has_panel: bool,
     /// Words or buttons cross its gutters.
-    pub has_writing: bool,
+    pub has_text: bool,
     /// Something may stand beside or below the buttons that was not found as one, such as a link.
     pub may_have_link: bool,
 }
 
-impl Layer {
+impl BoardOverlay {
     /// `frame` runs from the first cell of `grid` to the last.
-    pub fn on(frame: &Frame, grid: &CellGrid) -> Self {
+    pub fn detect(frame: &Frame, grid: &CellGrid) -> Self {
         // A terminal has no overlays, and its lines and colours would pass for panels and buttons.
         if grid.text_style().is_some() {
             return Self::default();
@@ -30,13 +30,13 @@ impl Layer {
         Self {
             has_buttons: !buttons.is_empty(),
             has_panel: veil::has_panel(frame, grid, &buttons),
-            has_writing: veil::has_text_across_gutters(frame, grid),
+            has_text: veil::has_text_across_gutters(frame, grid),
             may_have_link,
         }
     }
 
     /// Whether nothing lies there that could take a key or a click.
-    pub fn is_bare(&self) -> bool {
+    pub fn is_clear(&self) -> bool {
         !self.has_buttons && !self.has_panel
     }
 }

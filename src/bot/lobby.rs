@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    Notice, Pause,
-    click::{Attempt, click, has_board_changed},
-    consent::{self, MAX_ABANDONED_CLICKS, MOST_CLICKS, RestartClick},
-    end_screen::{EndScreen, Occasion},
-    follower::Follower,
+    PauseReason, SessionNotice,
+    click::{AttemptOutcome, click, has_board_changed},
+    consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickKind},
+    end_screen::{EndScreen, EndScreenKind},
+    follower::GameFollower,
     game::GameState,
-    layer::Layer,
+    layer::BoardOverlay,
     timing,
 };
 use crate::{
@@ -20,23 +20,27 @@ use crate::{
 };
 
 /// The way into the first game.
-pub struct Entrance {
+pub struct GameJoiner {
     /// Whether a game that is over may be restarted.
     may_restart: bool,
     /// An end screen that is there from the start gets one click. If it stays, it may be only a picture.
     has_clicked: bool,
 }
 
-impl Entrance {
+impl GameJoiner {
     pub fn new(may_restart: bool) -> Self {
         Self { may_restart, has_clicked: false }
     }
 
     /// Gives the game of `reading` the focus, and clears its own end screen away. Says whether its board is bare.
-    pub fn enter<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, reading: &BoardDetection) -> Result<bool> {
+    pub fn prepare<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        reading: &BoardDetection,
+    ) -> Result<bool> {
         let Some(finding) = reading.detected_grid() else { return Ok(false) };
         let shot = follower.driver.capture_board()?;
-        if reading.is_playable() && !Layer::on(&shot.frame, &shot.grid).has_buttons {
+        if reading.is_playable() && !BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
             take_focus(follower)?;
             return Ok(true);
         }
@@ -47,33 +51,41 @@ impl Entrance {
     }
 
     /// `view` is of the board under it.
-    fn clear_end_screen<D: Desktop + ?Sized>(&mut self, follower: &mut Follower<D>, view: &BoardReading) -> Result<()> {
-        let is_wanted = |screen: &EndScreen| screen.occasion() == Occasion::Win || self.may_restart;
-        let Some(first) = follower.first_end_screen(view)?.filter(is_wanted) else { return Ok(()) };
+    fn clear_end_screen<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        view: &BoardReading,
+    ) -> Result<()> {
+        let is_wanted = |screen: &EndScreen| screen.kind() == EndScreenKind::Win || self.may_restart;
+        let Some(first) = follower.read_startup_end_screen(view)?.filter(is_wanted) else { return Ok(()) };
         take_focus(follower)?;
         follower.driver.wait(timing::OVERLAY_FADE)?;
-        let Some(screen) = follower.first_end_screen(view)?.filter(|screen| *screen == first) else { return Ok(()) };
-        let (settings, board) = (&follower.settings, follower.driver.board_place()?);
+        let Some(screen) = follower.read_startup_end_screen(view)?.filter(|screen| *screen == first) else {
+            return Ok(());
+        };
+        let (settings, board) = (&follower.settings, follower.driver.board_bounds()?);
         let restart = |way| consent::restart_target(way, &screen, timing::OVERLAY_FADE, settings, board);
-        let target = match screen.occasion() {
-            Occasion::Win => consent::way_on(&screen, timing::OVERLAY_FADE, settings, board).ok().flatten(),
-            Occasion::Loss | Occasion::Limit => {
-                [RestartClick::ScreenButton, RestartClick::StatedPlace, RestartClick::PageButton]
+        let target = match screen.kind() {
+            EndScreenKind::Win => {
+                consent::continue_target(&screen, timing::OVERLAY_FADE, settings, board).ok().flatten()
+            }
+            EndScreenKind::Loss | EndScreenKind::Limit => {
+                [RestartClickKind::ScreenButton, RestartClickKind::ConfiguredPoint, RestartClickKind::PageButton]
                     .into_iter()
                     .find_map(restart)
             }
         };
         let Some(target) = target else { return Ok(()) };
-        self.has_clicked = click(follower, target, screen.picture())? == Attempt::Made;
-        if self.has_clicked && screen.occasion() == Occasion::Win {
-            follower.notice(Notice::GoingOn);
+        self.has_clicked = click(follower, target, screen.window())? == AttemptOutcome::Sent;
+        if self.has_clicked && screen.kind() == EndScreenKind::Win {
+            follower.notify(SessionNotice::ContinuingAfterWin);
         }
         follower.driver.wait(timing::OVERLAY_FADE)
     }
 }
 
 /// Asks once for the focus for the board's window. It makes no click, since the board may be only a picture.
-fn take_focus<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<()> {
+fn take_focus<D: Desktop + ?Sized>(follower: &mut GameFollower<D>) -> Result<()> {
     if follower.driver.has_window() {
         return Ok(());
     }
@@ -83,52 +95,54 @@ fn take_focus<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<()> {
 
 /// Hands the focus from the user's terminal back to a game that has just been seen. Where the desktop cannot do that,
 /// it clicks the board, if that has answered keys and consent allows. Says whether the game has the focus anew.
-pub fn return_to_game<D: Desktop + ?Sized>(follower: &mut Follower<D>) -> Result<bool> {
-    if follower.driver.focus()? == Some(FocusState::Focused) || !follower.is_board_bare() {
+pub fn refocus_game<D: Desktop + ?Sized>(follower: &mut GameFollower<D>) -> Result<bool> {
+    if follower.driver.focus()? == Some(FocusState::Focused) || !follower.is_board_clear() {
         return Ok(false);
     }
     follower.driver.request_focus()?;
     let mut has_focus = follower.driver.focus()? == Some(FocusState::Focused);
     if !has_focus
         && follower.has_seen_move()
-        && let Some(picture) = follower.page_picture(0)?
+        && let Some(picture) = follower.capture_window(0)?
     {
         let shot = follower.driver.capture_board()?;
-        let target = consent::focus_target(follower.driver.board_place()?);
-        let is_as_seen = follower.film.latest().is_some_and(|still| !has_board_changed(&still.frame, &shot.frame));
-        has_focus = is_as_seen && click(follower, target, &picture)? == Attempt::Made;
+        let target = consent::focus_target(follower.driver.board_bounds()?);
+        let is_as_seen = follower.frames.latest().is_some_and(|still| !has_board_changed(&still.frame, &shot.frame));
+        has_focus = is_as_seen && click(follower, target, &picture)? == AttemptOutcome::Sent;
     }
     follower.driver.wait(timing::CONSENT_INTERVAL)?;
     Ok(has_focus)
 }
 
 /// Clicks through the game's win screen if consent allows, and says whether it did.
-pub fn go_on<D: Desktop + ?Sized>(
-    follower: &mut Follower<D>,
+pub fn continue_after_win<D: Desktop + ?Sized>(
+    follower: &mut GameFollower<D>,
     game: &mut GameState,
     screen: &EndScreen,
     standing: Duration,
 ) -> Result<bool> {
-    let board = follower.driver.board_place()?;
-    let is_ignored = game.clicks >= MOST_CLICKS || game.abandoned_clicks >= MAX_ABANDONED_CLICKS;
-    let attempt = match consent::way_on(screen, standing, &follower.settings, board) {
-        Ok(Some(_)) if is_ignored => follower.pause(Pause::WayOnIgnored).map(|()| Attempt::Blocked)?,
-        Ok(Some(target)) => click(follower, target, screen.picture())?,
-        Ok(None) => follower.ask_for_click(game).map(|()| Attempt::Blocked)?,
-        Err(denial) => follower.report(denial).map(|()| Attempt::Blocked)?,
+    let board = follower.driver.board_bounds()?;
+    let is_ignored = game.continue_clicks >= MAX_CLICKS || game.abandoned_clicks >= MAX_ABANDONED_CLICKS;
+    let attempt = match consent::continue_target(screen, standing, &follower.settings, board) {
+        Ok(Some(_)) if is_ignored => {
+            follower.pause(PauseReason::ContinueButtonIgnored).map(|()| AttemptOutcome::Blocked)?
+        }
+        Ok(Some(target)) => click(follower, target, screen.window())?,
+        Ok(None) => follower.ask_for_click(game).map(|()| AttemptOutcome::Blocked)?,
+        Err(denial) => follower.report_denial(denial).map(|()| AttemptOutcome::Blocked)?,
     };
     match attempt {
-        Attempt::Blocked => {}
-        Attempt::Abandoned => {
+        AttemptOutcome::Blocked => {}
+        AttemptOutcome::Abandoned => {
             game.abandoned_clicks += 1;
             game.end_screen = Default::default();
         }
-        Attempt::Made => {
-            game.clicks += 1;
+        AttemptOutcome::Sent => {
+            game.continue_clicks += 1;
             game.end_screen = Default::default();
             follower.learner.forget_click();
-            follower.notice(Notice::GoingOn);
-            follower.driver.wait(timing::OVERLAY_FADE + follower.timing.lateness())?;
+            follower.notify(SessionNotice::ContinuingAfterWin);
+            follower.driver.wait(timing::OVERLAY_FADE + follower.timing.frame_lag())?;
             return Ok(true);
         }
     }

@@ -7,27 +7,27 @@ use crate::vision::Point;
 /// A press of a mouse button by the user.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UserClick {
-    pub place: Point,
+    pub position: Point,
     pub time: Duration,
 }
 
 /// The latest samples of the pointer and of the desktop's count of button presses.
 #[derive(Default)]
-pub struct MouseHistory {
+pub struct MouseTracker {
     pointer: Option<Point>,
     moved_at: Duration,
     presses: Option<u32>,
     last_click: Option<UserClick>,
 }
 
-impl MouseHistory {
+impl MouseTracker {
     /// Takes a sample. Either part is `None` where the desktop does not tell it.
-    pub fn note(&mut self, pointer: Option<Point>, presses: Option<u32>, now: Duration) {
+    pub fn add_sample(&mut self, pointer: Option<Point>, presses: Option<u32>, now: Duration) {
         if pointer != self.pointer {
             self.moved_at = now;
         }
         if self.presses.is_some() && presses != self.presses {
-            self.last_click = pointer.map(|place| UserClick { place, time: now });
+            self.last_click = pointer.map(|place| UserClick { position: place, time: now });
         }
         self.pointer = pointer;
         self.presses = presses;
@@ -48,7 +48,7 @@ impl MouseHistory {
     }
 
     /// Whether the desktop tells of presses at all.
-    pub fn tells_clicks(&self) -> bool {
+    pub fn reports_clicks(&self) -> bool {
         self.presses.is_some()
     }
 

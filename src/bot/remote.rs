@@ -4,50 +4,50 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// Pauses the bot, lets it make one move, or lets it go on.
 #[derive(Clone, Default)]
-pub struct Remote(Arc<Mutex<State>>);
+pub struct PauseControl(Arc<Mutex<PauseControlState>>);
 
 #[derive(Default)]
-struct State {
-    mode: Mode,
+struct PauseControlState {
+    mode: RunMode,
     /// The order to play came from the terminal, which therefore has the focus.
     wants_focus: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Mode {
+enum RunMode {
     #[default]
     Playing,
-    Held,
-    OneMove,
+    Paused,
+    SingleStep,
 }
 
-impl Remote {
+impl PauseControl {
     /// From now on no key or click goes out, until that is lifted.
-    pub fn hold(&self) {
-        *self.state() = State { mode: Mode::Held, wants_focus: false };
+    pub fn pause(&self) {
+        *self.state() = PauseControlState { mode: RunMode::Paused, wants_focus: false };
     }
 
     /// Lifts the hold. The bot goes on once the game has the focus.
-    pub fn release(&self) {
-        *self.state() = State { mode: Mode::Playing, wants_focus: false };
+    pub fn resume(&self) {
+        *self.state() = PauseControlState { mode: RunMode::Playing, wants_focus: false };
     }
 
     /// Lifts the hold, and lets the bot click the board for the focus, as it did at the start.
-    pub fn release_from_terminal(&self) {
-        *self.state() = State { mode: Mode::Playing, wants_focus: true };
+    pub fn resume_from_terminal(&self) {
+        *self.state() = PauseControlState { mode: RunMode::Playing, wants_focus: true };
     }
 
     /// The same for one key, after which the bot is held again.
-    pub fn allow_one_move(&self) {
-        *self.state() = State { mode: Mode::OneMove, wants_focus: true };
+    pub fn single_step(&self) {
+        *self.state() = PauseControlState { mode: RunMode::SingleStep, wants_focus: true };
     }
 
-    pub fn is_held(&self) -> bool {
-        self.state().mode == Mode::Held
+    pub fn is_paused(&self) -> bool {
+        self.state().mode == RunMode::Paused
     }
 
-    pub(super) fn is_for_one_move(&self) -> bool {
-        self.state().mode == Mode::OneMove
+    pub(super) fn is_single_step(&self) -> bool {
+        self.state().mode == RunMode::SingleStep
     }
 
     /// Whether the bot may take the focus. It is told so once for each order.
@@ -58,12 +58,12 @@ impl Remote {
     /// A move's key has gone out.
     pub(super) fn note_key(&self) {
         let mut state = self.state();
-        if state.mode == Mode::OneMove {
-            state.mode = Mode::Held;
+        if state.mode == RunMode::SingleStep {
+            state.mode = RunMode::Paused;
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
+    fn state(&self) -> MutexGuard<'_, PauseControlState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -5,9 +5,10 @@ use std::mem::discriminant;
 use anyhow::{Result, bail};
 
 use super::{
-    Calibration, End, Job, Notice, Observer, Revision, Settings, Summary, Turn,
+    Calibration, ConfigUpdate, EndReason, GameSummary, PlaySettings, SessionNotice, SessionObserver, SessionOptions,
+    Turn,
     driver::{Interrupted, OtherBoardFound},
-    follower::{Follower, Sequel},
+    follower::{GameFollower, WatchOutcome},
     game::GameState,
     timing,
 };
@@ -23,32 +24,32 @@ use crate::{
 };
 
 /// What differs between playing a game and coaching it.
-pub trait Role<D: ?Sized> {
+pub trait SessionRole<D: ?Sized> {
     /// Whether it uses the keyboard and the mouse, so that the user needs a quick way to stop it.
-    const HOLDS_INPUT: bool;
+    const SENDS_INPUT: bool;
 
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
-    fn enter(&mut self, follower: &mut Follower<D>, reading: &BoardDetection) -> Result<bool>;
+    fn prepare_to_join(&mut self, follower: &mut GameFollower<D>, reading: &BoardDetection) -> Result<bool>;
 
     fn analyse(&mut self, board: Board) -> MoveAnalysis;
 
     fn strategy(&mut self) -> &mut dyn Strategy;
 
     /// The user has changed the strategy, or the settings from `old` to `new`.
-    fn revise(&mut self, strategy: Box<dyn Strategy>, old: &Settings, new: &Settings);
+    fn apply_update(&mut self, strategy: Box<dyn Strategy>, old: &PlaySettings, new: &PlaySettings);
 
     /// Gets a move made, and follows it until the board has changed.
-    fn take_turn(&mut self, follower: &mut Follower<D>, game: &mut GameState, turn: &Turn) -> Result<Progress>;
+    fn take_turn(&mut self, follower: &mut GameFollower<D>, game: &mut GameState, turn: &Turn) -> Result<TurnOutcome>;
 
     /// Gets a new game started after `finished`, and gives it.
-    fn next_game(&mut self, follower: &mut Follower<D>, finished: &mut GameState) -> Result<BoardTracker>;
+    fn next_game(&mut self, follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker>;
 }
 
 /// How a turn ended.
-pub enum Progress {
+pub enum TurnOutcome {
     BoardChanged,
     /// The user has changed something, so the move must be chosen anew.
-    Revised,
+    ConfigUpdated,
     /// The game's own win screen offers no way on.
     EndedAtWin,
     /// The user has left the game for this one.
@@ -56,11 +57,11 @@ pub enum Progress {
 }
 
 /// What a run leaves behind.
-pub struct Ending {
+pub struct SessionOutcome {
     /// A request to stop is no failure.
     pub result: Result<()>,
     /// What the bot last saw and expected, if a game was broken off.
-    pub evidence: Option<FailureSnapshot>,
+    pub failure_snapshot: Option<FailureSnapshot>,
     /// The calibration with all that play has added, if it was this game's.
     pub calibration: Option<Calibration>,
     /// Where the board was last seen.
@@ -68,42 +69,42 @@ pub struct Ending {
 }
 
 /// Plays or coaches all the games of `job`. Each that was begun gets its summary, whatever ends it.
-pub fn run<D: ReadOnlyDesktop + ?Sized, R: Role<D>>(
-    job: &Job,
+pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
+    job: &SessionOptions,
     role: R,
     desktop: &mut D,
-    observer: &mut dyn Observer,
+    observer: &mut dyn SessionObserver,
     stop: CancelToken,
-) -> Result<Ending> {
-    let mut session = Session {
-        job,
+) -> Result<SessionOutcome> {
+    let mut session = PlaySession {
+        options: job,
         role,
-        follower: Follower::new(job, desktop, observer, stop)?,
+        follower: GameFollower::new(job, desktop, observer, stop)?,
         is_calibrated: false,
         palette: Palette::default(),
         assumed_odds: job.odds.clone(),
         games_begun: 0,
         was_replaced: false,
-        evidence: None,
+        failure_snapshot: None,
     };
-    if R::HOLDS_INPUT {
+    if R::SENDS_INPUT {
         session.follower.driver.watch_mouse();
     }
     let result = match session.find_and_play() {
         Err(error) if !error.is::<Interrupted>() => Err(error),
-        Err(_) if session.games_begun == 0 => session.follower.status.observer.game_ended(&Summary::OF_NO_GAME),
+        Err(_) if session.games_begun == 0 => session.follower.reporter.observer.on_game_end(&GameSummary::NO_GAME),
         _ => Ok(()),
     };
     let board = session.follower.driver.board_rect();
     let region = board.filter(|_| session.is_calibrated && session.games_begun > 0);
     let calibration = region.map(|region| Calibration { region, palette: session.palette });
-    Ok(Ending { result, evidence: session.evidence, calibration, board })
+    Ok(SessionOutcome { result, failure_snapshot: session.failure_snapshot, calibration, board })
 }
 
-struct Session<'a, D: ?Sized, R> {
-    job: &'a Job,
+struct PlaySession<'a, D: ?Sized, R> {
+    options: &'a SessionOptions,
     role: R,
-    follower: Follower<'a, D>,
+    follower: GameFollower<'a, D>,
     /// `false` once the calibration has proved to be another game's.
     is_calibrated: bool,
     /// What is known of the tiles between games.
@@ -113,21 +114,21 @@ struct Session<'a, D: ?Sized, R> {
     games_begun: u32,
     /// The user has left a game for another.
     was_replaced: bool,
-    evidence: Option<FailureSnapshot>,
+    failure_snapshot: Option<FailureSnapshot>,
 }
 
-impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
+impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
     /// Plays the first board that proves to be a game.
     fn find_and_play(&mut self) -> Result<()> {
-        let calibration = self.job.calibration.as_ref();
+        let calibration = self.options.calibration.as_ref();
         let mut near = calibration.map(|calibration| calibration.region);
         loop {
             self.is_calibrated = calibration.is_some();
             self.palette = calibration.map(|calibration| calibration.palette.clone()).unwrap_or_default();
             let Err(error) = self.play_games(near) else { return Ok(()) };
             let OtherBoardFound(place) = error.downcast()?;
-            self.follower.status.resume();
-            self.follower.notice(Notice::OtherBoard(place));
+            self.follower.reporter.resume();
+            self.follower.notify(SessionNotice::OtherBoard(place));
             self.follower.driver.forget_board();
             self.games_begun = 0;
             near = Some(place);
@@ -136,20 +137,20 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
 
     fn play_games(&mut self, near: Option<Rect>) -> Result<()> {
         let mut tracker = self.join(near)?;
-        self.follower.driver.keep_size();
+        self.follower.driver.lock_size();
         self.role.strategy().check_size(tracker.board().size()).map_err(bad_input)?;
-        if self.job.restarts_first && tracker.board().is_game_over() {
+        if self.options.may_restart_at_start && tracker.board().is_game_over() {
             let finished = GameState::new(0, tracker, self.follower.now());
             tracker = self.next_game(finished)?;
         }
         loop {
             self.games_begun += 1;
-            self.follower.status.resume();
+            self.follower.reporter.resume();
             self.follower.note_joined(tracker.board());
             let mut game = GameState::new(self.games_begun, tracker, self.follower.now());
             let outcome = self.play_game(&mut game);
-            let is_last = self.games_begun >= self.job.limits.games;
-            tracker = match self.close(&game, outcome)? {
+            let is_last = self.games_begun >= self.options.limits.games;
+            tracker = match self.finish_game(&game, outcome)? {
                 Some(_) if is_last && game.is_over() => return Ok(()),
                 Some(other_game) => other_game,
                 None if is_last => return Ok(()),
@@ -165,12 +166,12 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
 
     /// Finds the board, looking first at `expected`, and starts to track it.
     fn join(&mut self, expected: Option<Rect>) -> Result<BoardTracker> {
-        let patience = self.job.start_patience;
+        let patience = self.options.search_timeout;
         let mut searching_since = self.follower.now();
         let mut told = None;
         loop {
-            if self.follower.remote.is_held() {
-                self.follower.wait_while_held()?;
+            if self.follower.pause_control.is_paused() {
+                self.follower.wait_while_paused()?;
                 searching_since = self.follower.now();
             }
             let near = self.follower.driver.board_rect().or(expected);
@@ -182,13 +183,13 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
                 reading = BoardDetection::Failed(DetectionFailure::NoBoard);
             }
             let began = self.follower.now();
-            let is_ready = self.role.enter(&mut self.follower, &reading)?;
+            let is_ready = self.role.prepare_to_join(&mut self.follower, &reading)?;
             // A wait for an end screen is not time spent searching.
             let spent = self.follower.now() - began;
             if spent >= timing::OVERLAY_FADE {
                 searching_since += spent;
             }
-            if is_ready && let Some(tracker) = self.confirm(&reading)? {
+            if is_ready && let Some(tracker) = self.track_if_stable(&reading)? {
                 return Ok(tracker);
             }
             let is_late = patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
@@ -203,23 +204,27 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
                 }
                 Some(refusal) if told != Some(discriminant(&refusal)) => {
                     told = Some(discriminant(&refusal));
-                    self.follower.notice(Notice::Searching(refusal, patience));
+                    self.follower.notify(SessionNotice::Searching(refusal, patience));
                 }
                 _ => {}
             }
-            self.follower.driver.wait(timing::SECOND_LOOK)?;
+            self.follower.driver.wait(timing::JOIN_RECHECK_DELAY)?;
         }
     }
 
     /// Starts to track the board of `reading` if it is playable and at rest.
-    fn confirm(&mut self, reading: &BoardDetection) -> Result<Option<BoardTracker>> {
+    fn track_if_stable(&mut self, reading: &BoardDetection) -> Result<Option<BoardTracker>> {
         let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
         // Pictures have no numerals to vouch for them, so they must be still to the pixel.
         let is_legible = first.reading.board().is_some();
-        self.follower.driver.wait(if is_legible { timing::SECOND_LOOK } else { timing::SECOND_LOOK * 2 })?;
-        let page = self.follower.page_picture(0)?;
+        self.follower.driver.wait(if is_legible {
+            timing::JOIN_RECHECK_DELAY
+        } else {
+            timing::JOIN_RECHECK_DELAY * 2
+        })?;
+        let page = self.follower.capture_window(0)?;
         let shot = self.follower.driver.capture_board()?;
-        let mut view = self.follower.eyes.read_board(&shot.frame, &shot.grid, &self.palette);
+        let mut view = self.follower.classifier.read_board(&shot.frame, &shot.grid, &self.palette);
         let is_same = match is_legible {
             true => view.board() == first.reading.board(),
             false => view.fingerprints() == first.reading.fingerprints(),
@@ -228,60 +233,64 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             return Ok(None);
         }
         if self.is_calibrated && !self.palette.is_consistent_with(&view) {
-            self.follower.notice(Notice::OtherCalibration);
+            self.follower.notify(SessionNotice::OtherCalibration);
             self.is_calibrated = false;
             self.palette = Palette::default();
-            view = self.follower.eyes.read_board(&shot.frame, &shot.grid, &self.palette);
+            view = self.follower.classifier.read_board(&shot.frame, &shot.grid, &self.palette);
         }
         if let Some(page) = page {
-            self.follower.page.start_from(page);
+            self.follower.page.reset_to(page);
         }
         Ok(BoardTracker::join(&view, &self.palette, self.follower.spawns.odds()))
     }
 
     /// Gives how the game ended, and the one that the user left it for.
-    fn play_game(&mut self, game: &mut GameState) -> Result<(End, Option<BoardTracker>)> {
+    fn play_game(&mut self, game: &mut GameState) -> Result<(EndReason, Option<BoardTracker>)> {
         loop {
-            let progress = match game.end(self.job.limits) {
+            let progress = match game.end_reason(self.options.limits) {
                 // The game's last word is a still picture, unless an overlay is about to hide it.
-                Some(end) if end == End::GameOver || game.glimpsed.is_none() => return Ok((end, None)),
-                Some(_) => self.last_look(game)?,
+                Some(end) if end == EndReason::GameOver || game.early_move.is_none() => return Ok((end, None)),
+                Some(_) => self.await_final_board(game)?,
                 None => self.take_turn(game)?,
             };
             match progress {
-                Progress::BoardChanged | Progress::Revised => {}
-                Progress::OtherGame(tracker) if game.is_over() => return Ok((End::GameOver, Some(*tracker))),
-                Progress::OtherGame(tracker) => return Ok((End::Replaced, Some(*tracker))),
-                Progress::EndedAtWin => {
-                    self.follower.notice(Notice::EndsAtWin);
-                    return Ok((End::GameOver, None));
+                TurnOutcome::BoardChanged | TurnOutcome::ConfigUpdated => {}
+                TurnOutcome::OtherGame(tracker) if game.is_over() => return Ok((EndReason::GameOver, Some(*tracker))),
+                TurnOutcome::OtherGame(tracker) => return Ok((EndReason::Replaced, Some(*tracker))),
+                TurnOutcome::EndedAtWin => {
+                    self.follower.notify(SessionNotice::EndsAtWin);
+                    return Ok((EndReason::GameOver, None));
                 }
             }
         }
     }
 
-    fn last_look(&mut self, game: &mut GameState) -> Result<Progress> {
-        let at_rest = game.expect_board_from(self.follower.now() + timing::USUAL_ANIMATION);
+    fn await_final_board(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
+        let at_rest = game.expect_board_from(self.follower.now() + timing::DEFAULT_ANIMATION);
         let sequel = self.follower.watch(game, at_rest)?;
-        game.glimpsed = None;
-        Ok(if let Sequel::OtherGame(tracker) = sequel { Progress::OtherGame(tracker) } else { Progress::BoardChanged })
+        game.early_move = None;
+        Ok(if let WatchOutcome::OtherGame(tracker) = sequel {
+            TurnOutcome::OtherGame(tracker)
+        } else {
+            TurnOutcome::BoardChanged
+        })
     }
 
-    fn take_turn(&mut self, game: &mut GameState) -> Result<Progress> {
-        if let Some(Revision { settings, odds, strategy }) = self.follower.take_revision() {
-            self.role.revise(strategy, &self.follower.settings, &settings);
+    fn take_turn(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
+        if let Some(ConfigUpdate { settings, odds, strategy }) = self.follower.take_update() {
+            self.role.apply_update(strategy, &self.follower.settings, &settings);
             self.assumed_odds = odds.clone();
-            self.follower.adopt(settings, odds);
+            self.follower.apply_settings(settings, odds);
         }
         if *self.follower.spawns.odds() != self.assumed_odds {
             self.assumed_odds = self.follower.spawns.odds().clone();
             self.role.strategy().set_spawn_odds(&self.assumed_odds);
         }
         let analysis = self.role.analyse(game.board());
-        self.follower.driver.check_stop()?;
+        self.follower.driver.check_cancelled()?;
         let turn = Turn {
             game: game.number,
-            is_joined: game.is_joined,
+            joined_midgame: game.joined_midgame,
             board: game.tracker.certain_board(),
             score: game.tracker.score(),
             moves: game.tracker.moves,
@@ -289,34 +298,34 @@ impl<D: ReadOnlyDesktop + ?Sized, R: Role<D>> Session<'_, D, R> {
             best: analysis.best_move().expect("a board that is not over has a move"),
             analysis,
         };
-        self.follower.status.observer.turn(&turn)?;
+        self.follower.reporter.observer.on_turn(&turn)?;
         self.role.take_turn(&mut self.follower, game, &turn)
     }
 
     /// Gives the game its summary, and keeps what it taught. Passes on a failure, or the game that the user left it for.
-    fn close(
+    fn finish_game(
         &mut self,
         game: &GameState,
-        outcome: Result<(End, Option<BoardTracker>)>,
+        outcome: Result<(EndReason, Option<BoardTracker>)>,
     ) -> Result<Option<BoardTracker>> {
         let end = match &outcome {
             Ok((end, _)) => *end,
             Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
-            Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => End::Interrupted,
-            Err(_) => End::LostBoard,
+            Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => EndReason::Interrupted,
+            Err(_) => EndReason::LostBoard,
         };
-        self.evidence = (end == End::LostBoard).then(|| FailureSnapshot {
+        self.failure_snapshot = (end == EndReason::LostBoard).then(|| FailureSnapshot {
             board: game.board(),
             keys: game.pending_directions().to_vec(),
             palette: game.tracker.palette().clone(),
-            frames: self.follower.film.take(),
+            frames: self.follower.frames.take(),
         });
         // A game that the user changed to may look quite different.
         if game.tracker.certain_board().is_some() && !self.was_replaced {
             self.palette = game.tracker.palette().clone();
         }
-        self.was_replaced |= end == End::Replaced;
-        let told = self.follower.status.observer.game_ended(&game.summary(end, self.follower.now()));
+        self.was_replaced |= end == EndReason::Replaced;
+        let told = self.follower.reporter.observer.on_game_end(&game.summary(end, self.follower.now()));
         let (_, other_game) = outcome?;
         told.map(|()| other_game)
     }

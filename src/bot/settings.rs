@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{LearnedButton, remote::Remote};
+use super::{LearnedButton, remote::PauseControl};
 use crate::{
     desktop::{FunctionKey, Key},
     game::{Direction, SpawnOdds, Tile},
@@ -12,9 +12,9 @@ use crate::{
 
 /// `[game]` and `[play]` in config.toml. `None` leaves a habit to be learned.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Settings {
+pub struct PlaySettings {
     pub learn_spawns: bool,
-    pub input: Input,
+    pub input: InputMethod,
     pub keys: Option<KeySet>,
     pub restart_key: Option<Key>,
     pub animation: Option<Duration>,
@@ -34,8 +34,8 @@ pub struct Settings {
     pub hotkey: Option<FunctionKey>,
 }
 
-impl Settings {
-    pub const DELAYS_MS: RangeInclusive<f64> = 0.0..=600_000.0;
+impl PlaySettings {
+    pub const DELAY_RANGE_MS: RangeInclusive<f64> = 0.0..=600_000.0;
 
     /// `None` unless these settings let a key go out without a look.
     pub fn burst_policy(&self) -> Option<BurstPolicy> {
@@ -56,7 +56,7 @@ pub enum Pace {
 
 /// How the bot makes a move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub enum Input {
+pub enum InputMethod {
     /// Keys, or drags if keys have no answer and you have moved the tiles by a swipe
     Auto,
     /// Only keys
@@ -95,7 +95,7 @@ pub struct Calibration {
 
 /// When to stop. Moves, the tile and the score count for each game.
 #[derive(Clone, Copy, Debug)]
-pub struct Limits {
+pub struct SessionLimits {
     pub games: u32,
     pub max_moves: Option<u64>,
     pub until: Option<Tile>,
@@ -103,18 +103,18 @@ pub struct Limits {
 }
 
 /// What the bot is asked to do.
-pub struct Job {
-    pub limits: Limits,
+pub struct SessionOptions {
+    pub limits: SessionLimits,
     /// Whether a game that is over from the start may be restarted.
-    pub restarts_first: bool,
-    pub settings: Settings,
+    pub may_restart_at_start: bool,
+    pub settings: PlaySettings,
     pub odds: SpawnOdds,
     pub calibration: Option<Calibration>,
     /// Those that the user has shown in earlier runs, of any game.
-    pub buttons: Vec<LearnedButton>,
+    pub learned_buttons: Vec<LearnedButton>,
     /// Look for the board only here.
     pub region: Option<Rect>,
     /// How long to look for the board at first; `None` for no limit.
-    pub start_patience: Option<Duration>,
-    pub remote: Remote,
+    pub search_timeout: Option<Duration>,
+    pub pause_control: PauseControl,
 }

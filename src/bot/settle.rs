@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::timing::{self, Capture, Held, Timing};
+use super::timing::{self, CaptureInterval, Debounced, LatencyEstimator};
 use crate::{
     game::{Board, BoardSize, Cell, Direction, PerCell, SpawnOdds},
     track::{BeliefReadings, BeliefTransitions, BoardTracker, BoardTransition, MatchBasis},
@@ -10,7 +10,7 @@ use crate::{
 
 /// What a watch waits for.
 #[derive(Clone, Debug)]
-pub struct Expectation {
+pub struct WatchExpectation {
     /// For each move that may come, the directions that it may have. The first that fits is taken.
     pub plan: Vec<Vec<Direction>>,
     /// From then on, a frame with the board as it was ends the watch.
@@ -23,48 +23,48 @@ pub struct Expectation {
     pub sent_at: Option<Duration>,
 }
 
-impl Expectation {
+impl WatchExpectation {
     /// Whether the moves that it waits for are the user's.
-    pub fn is_by_hand(&self) -> bool {
+    pub fn is_human_move(&self) -> bool {
         self.sent_at.is_none() && !self.plan.is_empty()
     }
 }
 
 /// What the frames so far amount to.
-pub enum Verdict {
+pub enum SettleOutcome {
     Pending,
-    Moved(Landing),
+    Moved(SettledMove),
     Unchanged,
     /// The picture fits no expectation, and has stood for long enough to look into.
-    Puzzling(Puzzle),
+    Mismatch(Mismatch),
     /// The picture has kept changing for far longer than any move takes.
-    Restless,
+    Unstable,
 }
 
 /// An expected move that has come to rest.
-pub struct Landing {
+pub struct SettledMove {
     pub steps: BeliefTransitions,
-    pub views: BeliefReadings,
+    pub readings: BeliefReadings,
     /// For each cell, whether it was still enough to learn its look from.
     pub is_settled: PerCell<bool>,
     /// When its result first showed.
     pub shown_at: Duration,
     /// When its cells last changed; `None` if they were hidden before that could be told.
-    pub rested_at: Option<Duration>,
+    pub settled_at: Option<Duration>,
 }
 
 /// How long the picture has made no sense.
 #[derive(Clone, Copy, Debug)]
-pub struct Puzzle {
+pub struct Mismatch {
     /// How long the picture has read the same.
-    pub standing: Duration,
+    pub stable_for: Duration,
     /// How long since a picture last made sense.
-    pub lasting: Duration,
+    pub unexplained_for: Duration,
 }
 
 /// What one frame reads as.
 #[derive(PartialEq)]
-enum Gist {
+enum FrameClass {
     Moved(Board),
     Unchanged,
     /// Not what was expected; the board if all of it is legible.
@@ -72,166 +72,181 @@ enum Gist {
 }
 
 /// One watch of the board, from a key or a pause until the picture settles.
-pub struct Settle {
-    expectation: Expectation,
-    motion: Motion,
-    gist: Held<Gist>,
+pub struct SettleDetector {
+    expectation: WatchExpectation,
+    motion: CellChangeTimes,
+    frame_class: Debounced<FrameClass>,
     /// The expected move, if a legible frame showed that it ends the game.
-    last_move: Option<Landing>,
+    game_ending_move: Option<SettledMove>,
     /// When a frame last fitted the expectation.
-    understood_at: Duration,
+    last_explained_at: Duration,
     /// When the picture last stood for long enough to be judged.
-    judged_at: Duration,
-    /// The earliest time for the next [`Verdict::Puzzling`].
-    next_puzzle_at: Duration,
+    last_stable_at: Duration,
+    /// The earliest time for the next [`SettleOutcome::Puzzling`].
+    next_mismatch_at: Duration,
 }
 
-impl Settle {
-    pub fn new(expectation: Expectation, size: BoardSize, now: Duration) -> Self {
+impl SettleDetector {
+    pub fn new(expectation: WatchExpectation, size: BoardSize, now: Duration) -> Self {
         Self {
             expectation,
-            motion: Motion { fingerprints: size.map_cells(|_| 0), changed_at: size.map_cells(|_| now) },
-            gist: Held::default(),
-            last_move: None,
-            understood_at: now,
-            judged_at: now,
-            next_puzzle_at: now + timing::PUZZLING,
+            motion: CellChangeTimes { fingerprints: size.map_cells(|_| 0), changed_at: size.map_cells(|_| now) },
+            frame_class: Debounced::default(),
+            game_ending_move: None,
+            last_explained_at: now,
+            last_stable_at: now,
+            next_mismatch_at: now + timing::MISMATCH_DEBOUNCE,
         }
     }
 
     /// Takes the next frame, as `tracker` sees it.
-    pub fn judge(
+    pub fn handle_frame(
         &mut self,
         views: &BeliefReadings,
-        capture: Capture,
+        capture: CaptureInterval,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
-        timing: &Timing,
-    ) -> Verdict {
-        self.motion.note(views, capture);
+        timing: &LatencyEstimator,
+    ) -> SettleOutcome {
+        self.motion.update(views, capture);
         let plan: Vec<&[Direction]> = self.expectation.plan.iter().map(Vec::as_slice).collect();
         let steps = tracker.match_plan(views, &plan, odds);
         let gist = match &steps {
-            Some(steps) => Gist::Moved(steps.likeliest().board),
-            None if tracker.is_consistent_with(views, tracker.board()) => Gist::Unchanged,
-            None => Gist::Other(views.likeliest().board()),
+            Some(steps) => FrameClass::Moved(steps.likeliest().board),
+            None if tracker.is_consistent_with(views, tracker.board()) => FrameClass::Unchanged,
+            None => FrameClass::Other(views.likeliest().board()),
         };
-        let is_unchanged = gist == Gist::Unchanged;
-        let standing = self.gist.standing(gist, capture);
+        let is_unchanged = gist == FrameClass::Unchanged;
+        let standing = self.frame_class.update(gist, capture);
         if steps.is_some() || is_unchanged {
-            self.understood_at = capture.ended;
+            self.last_explained_at = capture.ended;
         }
-        if standing >= timing::PUZZLING {
-            self.judged_at = capture.ended;
+        if standing >= timing::MISMATCH_DEBOUNCE {
+            self.last_stable_at = capture.ended;
         }
         let verdict = match steps {
-            Some(_) if self.expectation.sent_at.is_some_and(|at| capture.began < at + timing.blind_time()) => {
-                Verdict::Pending
+            Some(_) if self.expectation.sent_at.is_some_and(|at| capture.began < at + timing.min_response_time()) => {
+                SettleOutcome::Pending
             }
             Some(steps) => {
-                let landing = self.landing(steps, views, tracker.board(), capture, standing);
-                let least_standing = self.expectation.moved_for.max(doubt(landing.steps.likeliest(), odds, timing));
-                let has_pulsed = standing >= timing.longest_pulse();
-                self.judge_move(landing, tracker, capture, has_pulsed, standing >= least_standing)
+                let landing = self.settled_move(steps, views, tracker.board(), capture, standing);
+                let least_standing =
+                    self.expectation.moved_for.max(min_stable_time(landing.steps.likeliest(), odds, timing));
+                let has_pulsed = standing >= timing.max_pulse_time();
+                self.handle_moved(landing, tracker, capture, has_pulsed, standing >= least_standing)
             }
-            None if is_unchanged => self.judge_unchanged(capture, standing),
-            None => self.judge_other(capture, standing, timing),
+            None if is_unchanged => self.handle_unchanged(capture, standing),
+            None => self.handle_unexpected(capture, standing, timing),
         };
-        let is_restless = capture.began > self.judged_at + timing::LONG_HANG;
-        if is_restless && matches!(verdict, Verdict::Pending) { Verdict::Restless } else { verdict }
+        let is_restless = capture.began > self.last_stable_at + timing::LONG_HANG_TIMEOUT;
+        if is_restless && matches!(verdict, SettleOutcome::Pending) { SettleOutcome::Unstable } else { verdict }
     }
 
     /// A puzzle has been looked into, until `now`. The longer it has lasted, the longer until the next look.
     pub fn note_investigated(&mut self, now: Duration) {
-        let lasting = now - self.understood_at;
-        self.next_puzzle_at = now + (lasting / 40).clamp(timing::PUZZLING, timing::UNEXPLAINED);
+        let lasting = now - self.last_explained_at;
+        self.next_mismatch_at = now + (lasting / 40).clamp(timing::MISMATCH_DEBOUNCE, timing::UNEXPLAINED_DEBOUNCE);
     }
 
-    fn landing(
+    fn settled_move(
         &self,
         steps: BeliefTransitions,
         views: &BeliefReadings,
         before: Board,
-        capture: Capture,
+        capture: CaptureInterval,
         standing: Duration,
-    ) -> Landing {
+    ) -> SettledMove {
         let rested_at = self.motion.last_change(cells_touched(before, steps.likeliest()));
         let is_settled =
-            |cell| capture.began >= self.motion.changed_at[cell] + timing::stillness(MatchBasis::Recognised);
-        Landing {
+            |cell| capture.began >= self.motion.changed_at[cell] + timing::settle_time(MatchBasis::Recognised);
+        SettledMove {
             steps,
-            views: views.clone(),
+            readings: views.clone(),
             is_settled: before.size().map_cells(is_settled),
             shown_at: capture.began - standing,
-            rested_at: Some(rested_at),
+            settled_at: Some(rested_at),
         }
     }
 
-    fn judge_move(
+    fn handle_moved(
         &mut self,
-        landing: Landing,
+        landing: SettledMove,
         tracker: &BoardTracker,
-        capture: Capture,
+        capture: CaptureInterval,
         has_pulsed: bool,
         has_stood: bool,
-    ) -> Verdict {
+    ) -> SettleOutcome {
         let step = landing.steps.likeliest();
         // In mid-animation, a burst may look like the end of another with other new tiles.
         let least = if step.moves.len() > 1 { MatchBasis::Read } else { MatchBasis::Recognised };
         let proof = if tracker.certain_board().is_some() { step.basis.max(least) } else { MatchBasis::Inferred };
-        let is_still = landing.rested_at.is_some_and(|rested_at| capture.began >= rested_at + timing::stillness(proof));
+        let is_still =
+            landing.settled_at.is_some_and(|rested_at| capture.began >= rested_at + timing::settle_time(proof));
         if (is_still || has_pulsed) && has_stood {
-            return Verdict::Moved(landing);
+            return SettleOutcome::Moved(landing);
         }
         if step.basis < MatchBasis::Inferred {
-            let unsettled = Landing { is_settled: step.board.size().map_cells(|_| false), rested_at: None, ..landing };
-            self.last_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
+            let unsettled =
+                SettledMove { is_settled: step.board.size().map_cells(|_| false), settled_at: None, ..landing };
+            self.game_ending_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
         }
-        Verdict::Pending
+        SettleOutcome::Pending
     }
 
-    fn judge_unchanged(&self, capture: Capture, standing: Duration) -> Verdict {
+    fn handle_unchanged(&self, capture: CaptureInterval, standing: Duration) -> SettleOutcome {
         let is_due = capture.began >= self.expectation.unchanged_from;
-        if is_due && standing >= self.expectation.unchanged_for { Verdict::Unchanged } else { Verdict::Pending }
+        if is_due && standing >= self.expectation.unchanged_for {
+            SettleOutcome::Unchanged
+        } else {
+            SettleOutcome::Pending
+        }
     }
 
-    fn judge_other(&mut self, capture: Capture, standing: Duration, timing: &Timing) -> Verdict {
+    fn handle_unexpected(
+        &mut self,
+        capture: CaptureInterval,
+        standing: Duration,
+        timing: &LatencyEstimator,
+    ) -> SettleOutcome {
         // Where frames come late, they also come seldom, and one from mid-animation stands for long.
-        if standing < timing::PUZZLING + timing.lateness() || capture.began < self.next_puzzle_at {
-            return Verdict::Pending;
+        if standing < timing::MISMATCH_DEBOUNCE + timing.frame_lag() || capture.began < self.next_mismatch_at {
+            return SettleOutcome::Pending;
         }
         // A game's last new tile may show for only a moment before its overlay hides it.
-        if let Some(landing) = self.last_move.take() {
-            return Verdict::Moved(landing);
+        if let Some(landing) = self.game_ending_move.take() {
+            return SettleOutcome::Moved(landing);
         }
         let is_still =
-            capture.began >= self.motion.last_change(self.motion.changed_at.size().cells()) + timing::PUZZLING;
-        if !is_still && standing < timing::UNEXPLAINED {
-            return Verdict::Pending;
+            capture.began >= self.motion.last_change(self.motion.changed_at.size().cells()) + timing::MISMATCH_DEBOUNCE;
+        if !is_still && standing < timing::UNEXPLAINED_DEBOUNCE {
+            return SettleOutcome::Pending;
         }
-        Verdict::Puzzling(Puzzle { standing, lasting: capture.began.saturating_sub(self.understood_at) })
+        SettleOutcome::Mismatch(Mismatch {
+            stable_for: standing,
+            unexplained_for: capture.began.saturating_sub(self.last_explained_at),
+        })
     }
 }
 
 /// How long a frame must show `step`, because its new tile may be an old one that a slow or frozen frame has yet to take away.
-fn doubt(step: &BoardTransition, odds: &SpawnOdds, timing: &Timing) -> Duration {
+fn min_stable_time(step: &BoardTransition, odds: &SpawnOdds, timing: &LatencyEstimator) -> Duration {
     let is_surprise = step.moves.iter().any(|&(_, tile)| odds.chance(tile) == 0.0);
     match step.basis {
-        _ if is_surprise => timing::HANG,
+        _ if is_surprise => timing::HANG_TIMEOUT,
         MatchBasis::Recognised => Duration::ZERO,
-        MatchBasis::Read | MatchBasis::Inferred => timing.lateness(),
+        MatchBasis::Read | MatchBasis::Inferred => timing.frame_lag(),
     }
 }
 
 /// When each cell last changed.
-struct Motion {
+struct CellChangeTimes {
     fingerprints: PerCell<u64>,
     changed_at: PerCell<Duration>,
 }
 
-impl Motion {
+impl CellChangeTimes {
     /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
-    fn note(&mut self, views: &BeliefReadings, capture: Capture) {
+    fn update(&mut self, views: &BeliefReadings, capture: CaptureInterval) {
         let fingerprints = views.likeliest().fingerprints();
         for at in fingerprints.size().cells().filter(|&at| fingerprints[at] != self.fingerprints[at]) {
             self.changed_at[at] = capture.ended;
@@ -265,8 +280,8 @@ mod tests {
     const MOVED: &str = "1000100000000000";
     const UNRELATED: &str = "5432000000000000";
 
-    fn expecting_left() -> Expectation {
-        Expectation {
+    fn expecting_left() -> WatchExpectation {
+        WatchExpectation {
             plan: vec![vec![Direction::Left]],
             unchanged_from: Duration::MAX,
             unchanged_for: Duration::ZERO,
@@ -277,16 +292,22 @@ mod tests {
 
     /// The first outcome that is not pending, and its time. A frame comes every 10 ms, and they show the boards of
     /// `shown` in turn, on a desktop that answers keys in `answer_ms`.
-    fn first_outcome(expectation: Expectation, before: &str, shown: &[&str], answer_ms: u64) -> (Verdict, Duration) {
+    fn first_outcome(
+        expectation: WatchExpectation,
+        before: &str,
+        shown: &[&str],
+        answer_ms: u64,
+    ) -> (SettleOutcome, Duration) {
         let odds = SpawnOdds::with_four_chance(0.1);
         let frames: Vec<_> = shown.iter().map(|shown| tracker_seeing(before, shown)).collect();
-        let mut timing = Timing::new(None);
-        timing.note_answer(Duration::from_millis(answer_ms));
-        let mut settle = Settle::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
+        let mut timing = LatencyEstimator::new(None);
+        timing.note_response(Duration::from_millis(answer_ms));
+        let mut settle = SettleDetector::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
         for (millis, (tracker, readings)) in (0..60_000).step_by(10).zip(frames.iter().cycle()) {
             let at = Duration::from_millis(millis);
-            let outcome = settle.judge(readings, Capture { began: at, ended: at }, tracker, &odds, &timing);
-            if !matches!(outcome, Verdict::Pending) {
+            let outcome =
+                settle.handle_frame(readings, CaptureInterval { began: at, ended: at }, tracker, &odds, &timing);
+            if !matches!(outcome, SettleOutcome::Pending) {
                 return (outcome, at);
             }
         }
@@ -294,8 +315,8 @@ mod tests {
     }
 
     /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`.
-    fn moved_after(expectation: Expectation, before: &str, shown: &str, answer_ms: u64) -> u128 {
-        let (Verdict::Moved(landing), at) = first_outcome(expectation, before, &[shown], answer_ms) else {
+    fn moved_after(expectation: WatchExpectation, before: &str, shown: &str, answer_ms: u64) -> u128 {
+        let (SettleOutcome::Moved(landing), at) = first_outcome(expectation, before, &[shown], answer_ms) else {
             panic!("it is not taken for the move");
         };
         assert_eq!(landing.steps.likeliest().board, shown.parse().unwrap());
@@ -316,26 +337,26 @@ mod tests {
 
     #[test]
     fn a_move_must_stand_for_as_long_as_is_asked() {
-        let expectation = Expectation { moved_for: Duration::from_millis(700), ..expecting_left() };
+        let expectation = WatchExpectation { moved_for: Duration::from_millis(700), ..expecting_left() };
         assert_eq!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200), 700);
     }
 
     #[test]
     fn a_move_is_not_believed_before_its_key_has_gone_out() {
-        let expectation = Expectation { sent_at: Some(Duration::from_millis(400)), ..expecting_left() };
+        let expectation = WatchExpectation { sent_at: Some(Duration::from_millis(400)), ..expecting_left() };
         assert!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200) >= 400);
     }
 
     #[test]
     fn a_board_counts_as_unchanged_only_when_both_its_times_are_up() {
         for (from_ms, for_ms) in [(300, 800), (800, 300)] {
-            let expectation = Expectation {
+            let expectation = WatchExpectation {
                 unchanged_from: Duration::from_millis(from_ms),
                 unchanged_for: Duration::from_millis(for_ms),
                 ..expecting_left()
             };
             let (outcome, at) = first_outcome(expectation, TWO_AT_RIGHT, &[TWO_AT_RIGHT], 200);
-            assert!(matches!(outcome, Verdict::Unchanged));
+            assert!(matches!(outcome, SettleOutcome::Unchanged));
             assert_eq!(at.as_millis(), 800);
         }
     }
@@ -344,17 +365,18 @@ mod tests {
     fn a_still_picture_of_another_board_or_of_another_move_is_reported() {
         let moved_down = "0000000100000001";
         for shown in [UNRELATED, moved_down] {
-            let (Verdict::Puzzling(mismatch), at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[shown], 200) else {
+            let (SettleOutcome::Mismatch(mismatch), at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[shown], 200)
+            else {
                 panic!("{shown} is not reported");
             };
-            assert!(mismatch.standing == at && at >= timing::PUZZLING);
+            assert!(mismatch.stable_for == at && at >= timing::MISMATCH_DEBOUNCE);
         }
     }
 
     #[test]
     fn a_picture_that_never_stands_is_not_believed_and_is_reported_in_the_end() {
         let (outcome, at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[MOVED, UNRELATED], 200);
-        assert!(matches!(outcome, Verdict::Restless));
-        assert_eq!(at, timing::LONG_HANG + Duration::from_millis(10));
+        assert!(matches!(outcome, SettleOutcome::Unstable));
+        assert_eq!(at, timing::LONG_HANG_TIMEOUT + Duration::from_millis(10));
     }
 }

@@ -7,24 +7,24 @@ use crate::game::{SpawnOdds, Tile};
 /// The stated odds count as this many seen spawns.
 const PRIOR_SPAWNS: f64 = 4.0;
 /// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
-const CLEARLY_BETTER: f64 = 8.0;
+const MIN_LOG_LIKELIHOOD_GAIN: f64 = 8.0;
 
 /// The stated odds, corrected by the new tiles seen so far.
-pub struct SpawnTally {
-    stated: SpawnOdds,
+pub struct SpawnOddsEstimator {
+    prior: SpawnOdds,
     is_learning: bool,
     counts: BTreeMap<Tile, f64>,
     odds: SpawnOdds,
 }
 
-impl SpawnTally {
+impl SpawnOddsEstimator {
     pub fn new(stated: SpawnOdds, is_learning: bool) -> Self {
-        Self { odds: stated.clone(), stated, is_learning, counts: BTreeMap::new() }
+        Self { odds: stated.clone(), prior: stated, is_learning, counts: BTreeMap::new() }
     }
 
     /// Starts afresh, if the user now states something else.
-    pub fn restate(&mut self, stated: SpawnOdds, is_learning: bool) {
-        if stated != self.stated || is_learning != self.is_learning {
+    pub fn reconfigure(&mut self, stated: SpawnOdds, is_learning: bool) {
+        if stated != self.prior || is_learning != self.is_learning {
             *self = Self::new(stated, is_learning);
         }
     }
@@ -35,17 +35,17 @@ impl SpawnTally {
     }
 
     /// Counts a new tile, and says whether that changed the odds.
-    pub fn count(&mut self, tile: Tile) -> bool {
+    pub fn observe(&mut self, tile: Tile) -> bool {
         if !self.is_learning {
             return false;
         }
         *self.counts.entry(tile).or_default() += 1.0;
         let mut weights = self.counts.clone();
-        for (tile, chance) in self.stated.iter() {
+        for (tile, chance) in self.prior.iter() {
             *weights.entry(tile).or_default() += chance * PRIOR_SPAWNS;
         }
         let seen = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
-        let is_better = self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > CLEARLY_BETTER;
+        let is_better = self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > MIN_LOG_LIKELIHOOD_GAIN;
         if is_better {
             self.odds = seen;
         }
@@ -64,10 +64,10 @@ mod tests {
     use super::*;
 
     fn odds_after(spawns: usize, four_chance: f64, is_learning: bool) -> SpawnOdds {
-        let mut tally = SpawnTally::new(SpawnOdds::with_four_chance(0.1), is_learning);
+        let mut tally = SpawnOddsEstimator::new(SpawnOdds::with_four_chance(0.1), is_learning);
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
         for _ in 0..spawns {
-            tally.count(SpawnOdds::with_four_chance(four_chance).sample(&mut rng));
+            tally.observe(SpawnOdds::with_four_chance(four_chance).sample(&mut rng));
         }
         tally.odds
     }

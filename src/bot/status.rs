@@ -4,28 +4,28 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
-use super::{Notice, Observer, Pause};
+use super::{PauseReason, SessionNotice, SessionObserver};
 
 /// The pause in force, if any, and the observer who is told of it.
-pub struct Status<'a> {
-    pub observer: &'a mut dyn Observer,
+pub struct PauseReporter<'a> {
+    pub observer: &'a mut dyn SessionObserver,
     pub give_up_after: Option<Duration>,
     /// The latest reason, and when the bot was last not paused.
-    pause: Option<(Pause, Duration)>,
+    pause: Option<(PauseReason, Duration)>,
 }
 
-impl<'a> Status<'a> {
-    pub fn new(observer: &'a mut dyn Observer, give_up_after: Option<Duration>) -> Self {
+impl<'a> PauseReporter<'a> {
+    pub fn new(observer: &'a mut dyn SessionObserver, give_up_after: Option<Duration>) -> Self {
         Self { observer, give_up_after, pause: None }
     }
 
     /// Tells the reason, unless it was the last one told. Fails once the pause has lasted longer
     /// than the user allows. The user's own pause does not count towards that.
-    pub fn pause(&mut self, reason: Pause, now: Duration) -> Result<()> {
+    pub fn pause(&mut self, reason: PauseReason, now: Duration) -> Result<()> {
         if self.pause.is_none_or(|(told, _)| told != reason) {
-            self.observer.notice(Notice::Paused(reason));
+            self.observer.on_notice(SessionNotice::Paused(reason));
         }
-        let lasting = if reason == Pause::ByUser { Duration::ZERO } else { self.paused_for(now) };
+        let lasting = if reason == PauseReason::ByUser { Duration::ZERO } else { self.paused_for(now) };
         self.pause = Some((reason, now - lasting));
         if let Some(limit) = self.give_up_after.filter(|&limit| lasting >= limit) {
             bail!(
@@ -36,7 +36,7 @@ impl<'a> Status<'a> {
         Ok(())
     }
 
-    pub fn reason(&self) -> Option<Pause> {
+    pub fn reason(&self) -> Option<PauseReason> {
         self.pause.map(|(reason, _)| reason)
     }
 
@@ -48,7 +48,7 @@ impl<'a> Status<'a> {
     /// Ends the pause, if there is one.
     pub fn resume(&mut self) {
         if self.pause.take().is_some() {
-            self.observer.notice(Notice::Resumed);
+            self.observer.on_notice(SessionNotice::Resumed);
         }
     }
 }

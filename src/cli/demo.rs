@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{Paths, Setup, output, play};
 use crate::{
-    bot::Settings,
+    bot::PlaySettings,
     config::Config,
     desktop::{DemoWindow, scan_for_board},
     game::BoardSize,
@@ -54,7 +54,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 /// `[game]` describes the user's own game, and not this one.
 fn without_users_game(config: &mut Config) {
     let defaults = Config::default();
-    let Settings { pace, turbo_risk, delay, patience, give_up_after, hotkey, .. } = config.play;
-    config.play = Settings { pace, turbo_risk, delay, patience, give_up_after, hotkey, ..defaults.play };
+    let PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, .. } = config.play;
+    config.play = PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, ..defaults.play };
     config.spawns = defaults.spawns;
 }

@@ -11,7 +11,10 @@ use super::{
     reconsider_monitors, screen,
 };
 use crate::{
-    bot::{self, Calibration, Ending, Input, Job, Limits, Pace, Remote, Revision, Settings},
+    bot::{
+        self, Calibration, ConfigUpdate, InputMethod, Pace, PauseControl, PlaySettings, SessionLimits, SessionOptions,
+        SessionOutcome,
+    },
     config::Config,
     desktop::{self, Desktop, InputLock},
     dump,
@@ -52,9 +55,9 @@ pub struct Args {
     pace: Option<Pace>,
     /// How to make the moves [default: auto, unless config.toml sets `input`]
     #[arg(long, ignore_case = true)]
-    input: Option<Input>,
+    input: Option<InputMethod>,
     /// Pause this long before each move
-    #[arg(long, value_name = "MS", value_parser = within(Settings::DELAYS_MS), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", value_parser = within(PlaySettings::DELAY_RANGE_MS), allow_negative_numbers = true)]
     delay: Option<f64>,
     /// Write every move to this file, for `report` [default: none, but the coach writes one in your data folder]
     #[arg(long, value_name = "FILE")]
@@ -167,17 +170,17 @@ impl<'a> Prepared<'a> {
 
     pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
         let Args { games, max_moves, until, until_score, coach, quiet, region, .. } = *self.args;
-        let Revision { settings, odds, strategy } = self.tweaks.revision();
-        let job = Job {
-            limits: Limits { games: games.unwrap_or(1), max_moves, until, until_score },
-            restarts_first: games.is_some(),
+        let ConfigUpdate { settings, odds, strategy } = self.tweaks.revision();
+        let job = SessionOptions {
+            limits: SessionLimits { games: games.unwrap_or(1), max_moves, until, until_score },
+            may_restart_at_start: games.is_some(),
             settings,
             odds,
             calibration,
-            buttons: learned_buttons::recall(),
+            learned_buttons: learned_buttons::load_all(),
             region,
-            start_patience,
-            remote: Remote::default(),
+            search_timeout: start_patience,
+            pause_control: PauseControl::default(),
         };
         let run = Run {
             output: self.output,
@@ -186,12 +189,12 @@ impl<'a> Prepared<'a> {
             is_quiet: quiet,
             stops_at_corner: !coach && self.desktop.pointer_position()?.is_some(),
             // A coach has nothing to pause.
-            remote: if coach { Remote::default() } else { job.remote.clone() },
+            remote: if coach { PauseControl::default() } else { job.pause_control.clone() },
             stop: self.stop.clone(),
         };
         desktop::keep_display_awake();
         let mut live = Live::open(run, self.tweaks, self.judge, self.recorder)?;
-        let Ending { result, evidence, calibration, board } = match coach {
+        let SessionOutcome { result, failure_snapshot: evidence, calibration, board } = match coach {
             true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
             false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
         };

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 
 use super::{notices, output};
 use crate::{
-    bot::Notice,
+    bot::SessionNotice,
     desktop::{Desktop, scan_for_board},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
@@ -56,7 +56,7 @@ pub fn settled_reading(
             _ if is_late => return Ok(reading),
             BoardDetection::Failed(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));
-                output::note(notices::text(&Notice::Searching(refusal.clone(), patience)));
+                output::note(notices::text(&SessionNotice::Searching(refusal.clone(), patience)));
             }
             _ => {}
         }

@@ -35,7 +35,7 @@ pub struct Config {
     pub search: search::SearchSettings,
     pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
-    pub play: bot::Settings,
+    pub play: bot::PlaySettings,
     pub calibration: Option<CalibrationSection>,
 }
 

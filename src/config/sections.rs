@@ -83,7 +83,7 @@ pub fn read_spawns(reader: &ConfigReader) -> Result<SpawnOdds, ConfigParseError>
     SpawnOdds::from_weights(weights).filter(|_| is_whole).ok_or_else(remedy)
 }
 
-pub fn read_play(reader: &ConfigReader) -> Result<bot::Settings, ConfigParseError> {
+pub fn read_play(reader: &ConfigReader) -> Result<bot::PlaySettings, ConfigParseError> {
     let millis = |ms: f64| Duration::from_secs_f64(ms / 1e3);
     let place =
         |key| reader.optional(key).map(|place| place.list(|share| Ok(share.number(-3.0..=4.0)? as f32))).transpose();
@@ -102,7 +102,7 @@ pub fn read_play(reader: &ConfigReader) -> Result<bot::Settings, ConfigParseErro
     };
     let hotkey = |text: &str| if text.is_empty() { Some(None) } else { FunctionKey::from_name(text).map(Some) };
     let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
-    Ok(bot::Settings {
+    Ok(bot::PlaySettings {
         learn_spawns: reader.get("game.learn_spawns").boolean()?,
         input: reader.get("game.input").choice()?,
         keys: reader.get("game.keys").parse_str(r#""auto", "arrows" or "wasd""#, keys)?,
@@ -113,7 +113,7 @@ pub fn read_play(reader: &ConfigReader) -> Result<bot::Settings, ConfigParseErro
         restart_at: place("game.restart_at")?,
         pace: reader.get("play.pace").choice()?,
         turbo_risk: reader.get("play.turbo_risk").number(0.0..=1.0)?,
-        delay: millis(reader.get("play.delay_ms").number(bot::Settings::DELAYS_MS)?),
+        delay: millis(reader.get("play.delay_ms").number(bot::PlaySettings::DELAY_RANGE_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
         give_up_after: give_up_s.map(Duration::from_secs_f64),
         hotkey: reader.get("play.hotkey").parse_str(r#"one of "F1" to "F12", or "" for none"#, hotkey)?,

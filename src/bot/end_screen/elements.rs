@@ -3,17 +3,17 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bot::page::PagePicture,
+    bot::page::WindowCapture,
     vision::{CellGrid, Frame, LabelMeaning, Point, Rect, TextRegion, TextThumbnail, find_text_regions},
 };
 
 /// From this correlation on, a line is the one that stood in its place during play. Two different lines share less.
-const SAME_WRITING: f32 = 0.8;
+const MIN_TEXT_CORRELATION: f32 = 0.8;
 
 /// Why the game may be showing a screen of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Occasion {
+pub enum EndScreenKind {
     Win,
     Loss,
     /// The game has reached one of the user's limits, and a new one is wanted.
@@ -21,38 +21,38 @@ pub enum Occasion {
 }
 
 /// One look at the game's window.
-pub struct Snapshot<'a> {
-    pub picture: PagePicture,
+pub struct EndScreenFrames<'a> {
+    pub window: WindowCapture,
     /// The window during play. `None` if the game was joined at its win or its loss.
-    pub during_play: Option<&'a PagePicture>,
+    pub baseline: Option<&'a WindowCapture>,
     /// The board alone, from its first cell to its last, and its cells in there.
     pub board_frame: &'a Frame,
     pub grid: &'a CellGrid,
 }
 
-impl Snapshot<'_> {
+impl EndScreenFrames<'_> {
     /// Where the board's frame begins in the picture.
     pub(super) fn board_origin(&self) -> Point {
         self.grid
             .inner_bounds()
             .shifted(-self.grid.outer_bounds().origin())
-            .shifted(self.picture.board.origin())
+            .shifted(self.window.board.origin())
             .origin()
     }
 
     pub(super) fn has_board_moved(&self) -> bool {
-        self.during_play.is_some_and(|earlier| !earlier.board.approx_eq(self.picture.board))
+        self.baseline.is_some_and(|earlier| !earlier.board.approx_eq(self.window.board))
     }
 
     /// The board's place now, together with its place during play.
     pub(super) fn board_area(&self) -> Rect {
-        self.during_play.map_or(self.picture.board, |earlier| earlier.board.union(self.picture.board))
+        self.baseline.map_or(self.window.board, |earlier| earlier.board.union(self.window.board))
     }
 }
 
 /// Whether an element was there during play.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Age {
+pub enum ElementAge {
     New,
     Old,
     Unknown,
@@ -60,15 +60,15 @@ pub enum Age {
 
 /// A button, or a line of writing.
 #[derive(Clone, Debug)]
-pub struct Element {
+pub struct ScreenElement {
     pub caption: TextRegion,
     pub label: LabelMeaning,
-    pub age: Age,
+    pub age: ElementAge,
     /// The user has once clicked this button, on this very screen.
     pub is_learned_screen: bool,
 }
 
-impl Element {
+impl ScreenElement {
     pub fn bounds(&self) -> Rect {
         self.caption.bounds()
     }
@@ -78,7 +78,7 @@ impl Element {
     }
 
     pub fn may_be_new(&self) -> bool {
-        self.age != Age::Old
+        self.age != ElementAge::Old
     }
 
     /// Whether this is `other` as a later picture shows it. A button may pulse a little.
@@ -89,8 +89,8 @@ impl Element {
 }
 
 /// Those near enough to the board or to the middle of the window to be the game's. The numerals of tiles are left out.
-pub fn read_elements(snapshot: &Snapshot) -> Vec<Element> {
-    let picture = &snapshot.picture;
+pub fn read_elements(snapshot: &EndScreenFrames) -> Vec<ScreenElement> {
+    let picture = &snapshot.window;
     let board = snapshot.board_area();
     let middle = Rect::of_frame(&picture.frame).centre().x;
     let columns = board.x.union(Rect::new(middle, 0, 1, 1).x).grown(board.x.len() * 3 / 5);
@@ -106,9 +106,9 @@ pub fn read_elements(snapshot: &Snapshot) -> Vec<Element> {
     };
     let element = |caption: TextRegion| {
         let age = age_of(&caption, snapshot);
-        let is_worth_reading = age != Age::Old || is_beside_board(&caption, picture.board);
+        let is_worth_reading = age != ElementAge::Old || is_beside_board(&caption, picture.board);
         let label = if is_worth_reading { caption.read(&picture.frame) } else { LabelMeaning::Unknown };
-        Element { caption, label, age, is_learned_screen: false }
+        ScreenElement { caption, label, age, is_learned_screen: false }
     };
     let captions = find_text_regions(&picture.frame, board.x.len()).into_iter();
     captions.filter(|caption| is_near(caption) && !is_numeral(caption)).map(element).collect()
@@ -121,14 +121,15 @@ pub fn is_beside_board(caption: &TextRegion, board: Rect) -> bool {
 }
 
 /// An old caption may have been dimmed since, or have moved along with the board.
-fn age_of(caption: &TextRegion, snapshot: &Snapshot) -> Age {
-    let Some(earlier) = snapshot.during_play else { return Age::Unknown };
-    let Some(thumbnail) = TextThumbnail::from_area(&snapshot.picture.frame, caption.text_bounds) else {
-        return Age::Unknown;
+fn age_of(caption: &TextRegion, snapshot: &EndScreenFrames) -> ElementAge {
+    let Some(earlier) = snapshot.baseline else { return ElementAge::Unknown };
+    let Some(thumbnail) = TextThumbnail::from_area(&snapshot.window.frame, caption.text_bounds) else {
+        return ElementAge::Unknown;
     };
-    let with_board = caption.text_bounds.shifted(-snapshot.picture.board.origin()).shifted(earlier.board.origin());
+    let with_board = caption.text_bounds.shifted(-snapshot.window.board.origin()).shifted(earlier.board.origin());
     let stood_at = |place| {
-        TextThumbnail::from_area(&earlier.frame, place).is_some_and(|old| old.correlation(&thumbnail) >= SAME_WRITING)
+        TextThumbnail::from_area(&earlier.frame, place)
+            .is_some_and(|old| old.correlation(&thumbnail) >= MIN_TEXT_CORRELATION)
     };
-    if stood_at(caption.text_bounds) || stood_at(with_board) { Age::Old } else { Age::New }
+    if stood_at(caption.text_bounds) || stood_at(with_board) { ElementAge::Old } else { ElementAge::New }
 }

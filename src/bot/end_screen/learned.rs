@@ -4,25 +4,25 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use serde::{Deserialize, Serialize};
 
-use super::elements::{Element, Occasion};
+use super::elements::{EndScreenKind, ScreenElement};
 use crate::{
-    bot::page::PagePicture,
+    bot::page::WindowCapture,
     vision::{Colour, LabelMeaning, Palette, Point, Rect, TextThumbnail},
 };
 
 /// From this correlation on, a label is the learned one. Labels that share half their characters reach about 0.6.
-const SAME_LABEL: f32 = 0.85;
+const MIN_LABEL_CORRELATION: f32 = 0.85;
 /// The same for a line beside it, behind which other tiles may show.
-const SAME_LINE: f32 = 0.75;
+const MIN_LINE_CORRELATION: f32 = 0.75;
 /// A label's width over its height may differ by this share, since both are whole pixels.
-const SHAPE_TOLERANCE: f32 = 0.2;
+const ASPECT_TOLERANCE: f32 = 0.2;
 /// So many of the screen's tallest lines are kept. One must be found again, and the others may hold a score.
-const LINES_KEPT: usize = 3;
+const MAX_NEARBY_LINES: usize = 3;
 
 /// What a button does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum ButtonEffect {
     GoOn,
     NewGame,
 }
@@ -32,18 +32,18 @@ pub enum Outcome {
 pub struct LearnedButton {
     /// The fill of each of the game's tiles, by its value.
     colours: BTreeMap<u32, Colour>,
-    occasion: Occasion,
-    pub(super) outcome: Outcome,
+    occasion: EndScreenKind,
+    pub(super) outcome: ButtonEffect,
     label: TextThumbnail,
     /// The label's width over its height.
     shape: f32,
     ground: Colour,
-    lines: Vec<NearbyLine>,
+    lines: Vec<NearbyTextLine>,
 }
 
 /// A line that came with the button, such as a heading.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct NearbyLine {
+struct NearbyTextLine {
     /// Its left and top from the middle of the label, and its width and height, all in board widths.
     place: [f32; 4],
     thumbnail: TextThumbnail,
@@ -51,15 +51,15 @@ struct NearbyLine {
 
 impl LearnedButton {
     /// Of the `clicked` one among the `elements` of `picture`. It is taken to go on until its outcome is known.
-    pub(super) fn of(
-        clicked: &Element,
-        elements: &[Element],
-        picture: &PagePicture,
-        occasion: Occasion,
+    pub(super) fn from_click(
+        clicked: &ScreenElement,
+        elements: &[ScreenElement],
+        picture: &WindowCapture,
+        occasion: EndScreenKind,
         palette: &Palette,
     ) -> Option<Self> {
         let text = clicked.caption.text_bounds;
-        let is_context = |element: &&Element| {
+        let is_context = |element: &&ScreenElement| {
             element.may_be_new() && !element.caption.is_dimmed && element.caption.text_bounds != text
         };
         let mut lines: Vec<Rect> =
@@ -68,46 +68,51 @@ impl LearnedButton {
         let nearby = |line: Rect| {
             let place =
                 line.shifted(-text.centre()).to_xywh().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
-            Some(NearbyLine { place, thumbnail: TextThumbnail::from_area(&picture.frame, line)? })
+            Some(NearbyTextLine { place, thumbnail: TextThumbnail::from_area(&picture.frame, line)? })
         };
         Some(Self {
             colours: palette.colours().into_iter().map(|(tile, colour)| (tile.value(), colour)).collect(),
             occasion,
-            outcome: Outcome::GoOn,
+            outcome: ButtonEffect::GoOn,
             label: TextThumbnail::from_area(&picture.frame, text)?,
-            shape: shape_of(text),
+            shape: aspect_ratio(text),
             ground: clicked.caption.background,
-            lines: lines.into_iter().filter_map(nearby).take(LINES_KEPT).collect(),
+            lines: lines.into_iter().filter_map(nearby).take(MAX_NEARBY_LINES).collect(),
         })
     }
 
-    pub(super) fn occasion(&self) -> Occasion {
+    pub(super) fn occasion(&self) -> EndScreenKind {
         self.occasion
     }
 
     /// Whether it may be of the game with this palette: most of the tiles that both know have the same colours.
-    pub fn suits(&self, palette: &Palette) -> bool {
+    pub fn matches_palette(&self, palette: &Palette) -> bool {
         let tiles = palette.colours().into_keys();
         let agreements = tiles.filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
         agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i32>() >= 0
     }
 
     /// If `element` of `picture` is this button, gives it its meaning, and notes whether its screen is the same too.
-    pub(super) fn mark(&self, element: &mut Element, picture: &PagePicture) {
+    pub(super) fn label_if_matching(&self, element: &mut ScreenElement, picture: &WindowCapture) {
         let text = element.caption.text_bounds;
-        let has_shape = (shape_of(text) / self.shape - 1.0).abs() <= SHAPE_TOLERANCE;
-        if !has_shape || !shows(picture, text, &self.label, SAME_LABEL) {
+        let has_shape = (aspect_ratio(text) / self.shape - 1.0).abs() <= ASPECT_TOLERANCE;
+        if !has_shape || !matches_thumbnail(picture, text, &self.label, MIN_LABEL_CORRELATION) {
             return;
         }
         element.label = match self.outcome {
-            Outcome::GoOn => LabelMeaning::GoOn,
-            Outcome::NewGame => LabelMeaning::NewGame,
+            ButtonEffect::GoOn => LabelMeaning::GoOn,
+            ButtonEffect::NewGame => LabelMeaning::NewGame,
         };
-        let is_there = |line: &NearbyLine| {
+        let is_there = |line: &NearbyTextLine| {
             let limit = Rect::MAX_COORDINATE_PX as f32;
             let [x, y, width, height] =
                 line.place.map(|widths| (widths * picture.board.x.len() as f32).round().clamp(-limit, limit) as i32);
-            shows(picture, Rect::new(x, y, width, height).shifted(text.centre()), &line.thumbnail, SAME_LINE)
+            matches_thumbnail(
+                picture,
+                Rect::new(x, y, width, height).shifted(text.centre()),
+                &line.thumbnail,
+                MIN_LINE_CORRELATION,
+            )
         };
         // A button that the page always has tells nothing of the screen by itself.
         let has_lines = if self.lines.is_empty() { element.may_be_new() } else { self.lines.iter().any(is_there) };
@@ -115,12 +120,12 @@ impl LearnedButton {
     }
 }
 
-fn shape_of(text: Rect) -> f32 {
+fn aspect_ratio(text: Rect) -> f32 {
     text.x.len() as f32 / text.y.len() as f32
 }
 
 /// Whether `thumbnail` is at `place`, or a pixel from it.
-fn shows(picture: &PagePicture, place: Rect, thumbnail: &TextThumbnail, min_correlation: f32) -> bool {
+fn matches_thumbnail(picture: &WindowCapture, place: Rect, thumbnail: &TextThumbnail, min_correlation: f32) -> bool {
     let mut shifts = (-1..=1).flat_map(|x| (-1..=1).map(move |y| Point { x, y }));
     shifts.any(|shift| {
         TextThumbnail::from_area(&picture.frame, place.shifted(shift))

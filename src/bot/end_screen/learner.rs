@@ -3,25 +3,25 @@
 use std::{collections::VecDeque, time::Duration};
 
 use super::{
-    elements::{Age, Element, Occasion},
-    learned::{LearnedButton, Outcome},
+    elements::{ElementAge, EndScreenKind, ScreenElement},
+    learned::{ButtonEffect, LearnedButton},
     screen::EndScreen,
 };
 use crate::{
     bot::{
-        mouse::{MouseHistory, UserClick},
+        mouse::{MouseTracker, UserClick},
         timing,
     },
     vision::{LabelMeaning, Palette},
 };
 
 /// Enough to reach back to before a click, also on a screen that never stands still.
-const SCREENS_KEPT: usize = 6;
+const MAX_SCREENS: usize = 6;
 
 /// A click of the user's whose effect is not known yet.
-struct Candidate {
+struct PendingClick {
     button: LearnedButton,
-    element: Element,
+    element: ScreenElement,
     clicked_at: Duration,
 }
 
@@ -30,89 +30,90 @@ pub struct ButtonLearner {
     learned: Vec<LearnedButton>,
     /// The latest that differ, oldest first.
     screens: VecDeque<EndScreen>,
-    candidate: Option<Candidate>,
+    pending_click: Option<PendingClick>,
     /// The latest click that has been dealt with.
     last_click: Option<UserClick>,
 }
 
 impl ButtonLearner {
     pub fn new(learned: Vec<LearnedButton>) -> Self {
-        Self { learned, screens: VecDeque::new(), candidate: None, last_click: None }
+        Self { learned, screens: VecDeque::new(), pending_click: None, last_click: None }
     }
 
     /// Those that may be of the game with this palette.
     pub fn buttons_for(&self, palette: &Palette) -> Vec<&LearnedButton> {
-        self.learned.iter().filter(|button| button.suits(palette)).collect()
+        self.learned.iter().filter(|button| button.matches_palette(palette)).collect()
     }
 
     /// Takes in the screen as it is at `now`.
-    pub fn note_screen(&mut self, screen: &EndScreen, mouse: &MouseHistory, palette: &Palette, now: Duration) {
+    pub fn note_screen(&mut self, screen: &EndScreen, mouse: &MouseTracker, palette: &Palette, now: Duration) {
         // A button that is still there after so long has done nothing.
-        self.candidate.take_if(|candidate| {
-            now > candidate.clicked_at + timing::REACTION
+        self.pending_click.take_if(|candidate| {
+            now > candidate.clicked_at + timing::REACTION_TIMEOUT
                 && screen.elements().iter().any(|element| element.is_same_as(&candidate.element))
         });
         let pointed = mouse.pointer().filter(|&pointer| screen.element_at(pointer).is_some());
         // A button may change its looks under the pointer, so an earlier picture of it is the better one.
         let is_known_unhovered =
             pointed.is_some_and(|pointer| self.screens.back().is_some_and(|last| last.element_at(pointer).is_some()));
-        let is_new = self.screens.back().is_none_or(|last| last.picture().at != screen.picture().at);
+        let is_new = self.screens.back().is_none_or(|last| last.window().at != screen.window().at);
         if is_new && !is_known_unhovered {
-            self.screens.drain(..(self.screens.len() + 1).saturating_sub(SCREENS_KEPT));
+            self.screens.drain(..(self.screens.len() + 1).saturating_sub(MAX_SCREENS));
             self.screens.push_back(screen.clone());
         }
         // Where the desktop does not tell of clicks, the pointer on a new button as that goes away must do.
         let is_on_new_button = |&pointer: &_| {
-            screen.element_at(pointer).is_some_and(|element| element.is_button() && element.age == Age::New)
+            screen.element_at(pointer).is_some_and(|element| element.is_button() && element.age == ElementAge::New)
         };
-        if let Some(place) = pointed.filter(is_on_new_button).filter(|_| !mouse.tells_clicks()) {
-            self.candidate = self.candidate_for(UserClick { place, time: now }, palette);
+        if let Some(place) = pointed.filter(is_on_new_button).filter(|_| !mouse.reports_clicks()) {
+            self.pending_click = self.pending_click_for(UserClick { position: place, time: now }, palette);
         }
     }
 
     /// Takes in the user's latest click, which may have been seen before.
     pub fn note_click(&mut self, click: Option<UserClick>, palette: &Palette) {
         if click != std::mem::replace(&mut self.last_click, click)
-            && let Some(candidate) = click.and_then(|click| self.candidate_for(click, palette))
+            && let Some(candidate) = click.and_then(|click| self.pending_click_for(click, palette))
         {
-            self.candidate = Some(candidate);
+            self.pending_click = Some(candidate);
         }
     }
 
-    fn candidate_for(&self, click: UserClick, palette: &Palette) -> Option<Candidate> {
+    fn pending_click_for(&self, click: UserClick, palette: &Palette) -> Option<PendingClick> {
         // A picture from just before the click was noticed may already show its effect.
-        let screen = self.screens.iter().rfind(|screen| screen.picture().at + timing::PUZZLING <= click.time)?;
-        let element = screen.element_at(click.place)?;
-        let known = match screen.occasion() {
-            Occasion::Win => [screen.way_on(), None],
-            Occasion::Loss | Occasion::Limit => [screen.way_to_new_game(), screen.page_button()],
+        let screen =
+            self.screens.iter().rfind(|screen| screen.window().at + timing::MISMATCH_DEBOUNCE <= click.time)?;
+        let element = screen.element_at(click.position)?;
+        let known = match screen.kind() {
+            EndScreenKind::Win => [screen.continue_button(), None],
+            EndScreenKind::Loss | EndScreenKind::Limit => [screen.new_game_button(), screen.page_new_game_button()],
         };
-        let is_known = known.contains(&Some(screen.place_of(element)));
+        let is_known = known.contains(&Some(screen.desktop_bounds(element)));
         if is_known || matches!(element.label, LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated) {
             return None;
         }
-        let button = LearnedButton::of(element, screen.elements(), screen.picture(), screen.occasion(), palette)?;
-        Some(Candidate { button, element: element.clone(), clicked_at: click.time })
+        let button = LearnedButton::from_click(element, screen.elements(), screen.window(), screen.kind(), palette)?;
+        Some(PendingClick { button, element: element.clone(), clicked_at: click.time })
     }
 
     /// Whether the user has lately clicked a button whose effect is not known yet.
-    pub fn awaits_outcome(&self, now: Duration) -> bool {
-        self.candidate.as_ref().is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_OUTCOME)
+    pub fn awaits_effect(&self, now: Duration) -> bool {
+        self.pending_click.as_ref().is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_EFFECT_WINDOW)
     }
 
     /// Something else than the user's click may bring about what follows, so nothing is learned from that click.
     pub fn forget_click(&mut self) {
-        self.candidate = None;
+        self.pending_click = None;
         self.screens.clear();
     }
 
     /// The game has gone on, or begun anew. Gives the button that did it, if one has been learned.
-    pub fn note_outcome(&mut self, outcome: Outcome, now: Duration) -> Option<LearnedButton> {
-        let is_prompt = self.awaits_outcome(now);
-        let candidate = self.candidate.take();
+    pub fn note_effect(&mut self, outcome: ButtonEffect, now: Duration) -> Option<LearnedButton> {
+        let is_prompt = self.awaits_effect(now);
+        let candidate = self.pending_click.take();
         self.forget_click();
         let mut button = candidate.filter(|_| is_prompt)?.button;
-        if outcome == Outcome::GoOn && button.occasion() != Occasion::Win {
+        if outcome == ButtonEffect::GoOn && button.occasion() != EndScreenKind::Win {
             return None;
         }
         button.outcome = outcome;

@@ -11,8 +11,8 @@ mod screen;
 #[cfg(test)]
 mod tests;
 
-pub use elements::{Occasion, Snapshot};
-pub use learned::{LearnedButton, Outcome};
+pub use elements::{EndScreenFrames, EndScreenKind};
+pub use learned::{ButtonEffect, LearnedButton};
 pub use learner::ButtonLearner;
-pub use recognition::Cover;
+pub use recognition::BoardCover;
 pub use screen::EndScreen;

@@ -7,9 +7,9 @@ mod needs_shared {
 
     use crate::{
         bot::{
-            end_screen::{EndScreen, Occasion, Snapshot},
-            layer::Layer,
-            page::PagePicture,
+            end_screen::{EndScreen, EndScreenFrames, EndScreenKind},
+            layer::BoardOverlay,
+            page::WindowCapture,
         },
         vision::{Palette, Point, decode_image, detect_board},
     };
@@ -24,8 +24,8 @@ mod needs_shared {
             let truth: Value = serde_json::from_str(line).unwrap();
             let file = truth["file"].as_str().unwrap();
             let occasion = match file {
-                "original/won.png" => Some(Occasion::Win),
-                "original/over.png" => Some(Occasion::Loss),
+                "original/won.png" => Some(EndScreenKind::Win),
+                "original/over.png" => Some(EndScreenKind::Loss),
                 _ if truth["expect"] == "board" => None,
                 _ => continue,
             };
@@ -34,13 +34,13 @@ mod needs_shared {
             let Some(finding) = reading.detected_grid() else { continue };
             let inner = finding.grid.inner_bounds();
             let (board_frame, grid) = (inner.crop(&frame), finding.grid.shifted(-inner.origin()));
-            let layer = Layer::on(&board_frame, &grid);
-            assert_eq!(layer.is_bare(), occasion.is_none(), "{file}: {layer:?}");
+            let layer = BoardOverlay::detect(&board_frame, &grid);
+            assert_eq!(layer.is_clear(), occasion.is_none(), "{file}: {layer:?}");
             let board = finding.grid.outer_bounds();
-            let picture = PagePicture { frame, origin: Point::default(), board, score: 0, at: Duration::ZERO };
-            let snapshot = Snapshot { picture, during_play: None, board_frame: &board_frame, grid: &grid };
-            let screen = EndScreen::at_first_sight(snapshot, &finding.reading, &[]);
-            assert_eq!(screen.map(|screen| screen.occasion()), occasion, "{file}");
+            let picture = WindowCapture { frame, origin: Point::default(), board, score: 0, at: Duration::ZERO };
+            let snapshot = EndScreenFrames { window: picture, baseline: None, board_frame: &board_frame, grid: &grid };
+            let screen = EndScreen::read_at_startup(snapshot, &finding.reading, &[]);
+            assert_eq!(screen.map(|screen| screen.kind()), occasion, "{file}");
             checked += 1;
         }
         assert!(checked > 50, "{checked}");

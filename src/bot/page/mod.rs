@@ -7,5 +7,5 @@ mod restless;
 #[cfg(test)]
 mod tests;
 
-pub use memory::{PageMemory, PageState};
-pub use picture::PagePicture;
+pub use memory::{PageMonitor, PageState};
+pub use picture::WindowCapture;

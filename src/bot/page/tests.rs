@@ -8,30 +8,30 @@ const BANNER: Rect = Rect::new(20, 300, 120, 300);
 const FIELD: Rect = Rect::new(720, 600, 150, 30);
 
 /// A page whose banner changes with each tick of a tenth of a second, and that has `extras` drawn on it.
-fn picture(tick: u64, extras: &[(Rect, u8)]) -> PagePicture {
+fn picture(tick: u64, extras: &[(Rect, u8)]) -> WindowCapture {
     let mut frame = Frame::new(900, 700);
     fill_rect(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
     extras.iter().for_each(|&(area, shade)| fill_rect(&mut frame, area, [shade; 3]));
-    PagePicture { frame, origin: Default::default(), board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
+    WindowCapture { frame, origin: Default::default(), board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
 }
 
 /// After ten answered keys, with `extras` on the page at each tick.
-fn memory_of(extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> PageMemory {
-    let mut memory = PageMemory::default();
-    memory.start_from(picture(0, &[]));
+fn monitor_after_play(extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> PageMonitor {
+    let mut memory = PageMonitor::default();
+    memory.reset_to(picture(0, &[]));
     for tick in 1..=10 {
-        memory.note(picture(tick, &extras(tick)));
+        memory.note_capture(picture(tick, &extras(tick)));
         memory.note_key();
-        memory.note_answer();
+        memory.note_response();
     }
     memory
 }
 
 /// The states over three seconds of looks.
-fn states(mut memory: PageMemory, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> Vec<PageState> {
+fn states(mut memory: PageMonitor, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> Vec<PageState> {
     let look = |tick| {
         let picture = picture(tick, &extras(tick));
-        memory.watch(&picture);
+        memory.update_watch(&picture);
         memory.state(picture.at)
     };
     let mut states: Vec<PageState> = (20..50).map(look).collect();
@@ -41,44 +41,47 @@ fn states(mut memory: PageMemory, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> Ve
 
 #[test]
 fn what_changed_all_through_play_is_no_evidence_against() {
-    assert_eq!(states(memory_of(|_| vec![]), |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
+    assert_eq!(states(monitor_after_play(|_| vec![]), |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
 }
 
 #[test]
 fn a_box_a_small_ring_and_a_caret_are_evidence_against() {
     let ring = Rect::new(800, 400, 16, 2);
     for extra in [FIELD, ring] {
-        assert_eq!(states(memory_of(|_| vec![]), |_| vec![(extra, 200)]), [PageState::Unknown, PageState::Changed]);
+        assert_eq!(
+            states(monitor_after_play(|_| vec![]), |_| vec![(extra, 200)]),
+            [PageState::Unknown, PageState::Changed]
+        );
     }
     // Beside the banner, where only its blinking gives it away.
     let caret = |tick: u64| if (tick / 5).is_multiple_of(2) { vec![] } else { vec![(Rect::new(160, 400, 1, 14), 200)] };
-    assert_eq!(states(memory_of(|_| vec![]), caret), [PageState::Unknown, PageState::Changed]);
+    assert_eq!(states(monitor_after_play(|_| vec![]), caret), [PageState::Unknown, PageState::Changed]);
 }
 
 #[test]
 fn a_field_that_once_came_and_went_is_noticed_when_it_comes_again() {
-    let memory = memory_of(|tick| if tick == 4 { vec![(FIELD, 200)] } else { vec![] });
+    let memory = monitor_after_play(|tick| if tick == 4 { vec![(FIELD, 200)] } else { vec![] });
     assert_eq!(states(memory, |_| vec![(FIELD, 200)]), [PageState::Unknown, PageState::Changed]);
 }
 
 #[test]
 fn a_sign_that_flickered_in_the_known_picture_is_no_evidence_against() {
-    let memory = memory_of(|tick| if tick == 10 { vec![(FIELD, 200)] } else { vec![] });
+    let memory = monitor_after_play(|tick| if tick == 10 { vec![(FIELD, 200)] } else { vec![] });
     assert_eq!(states(memory, |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
 }
 
 #[test]
 fn another_tab_and_a_veil_beyond_the_board_are_not_the_same_page() {
-    let is_same = |extra: Rect| memory_of(|_| vec![]).is_same_page(&picture(20, &[(extra, 90)]));
+    let is_same = |extra: Rect| monitor_after_play(|_| vec![]).check_same_page(&picture(20, &[(extra, 90)]));
     assert!(is_same(BOARD) && is_same(FIELD));
     assert!(!is_same(Rect::new(250, 5, 240, 34)) && !is_same(Rect::new(0, 120, 900, 580)));
 }
 
 #[test]
 fn a_large_change_of_the_toolbar_that_has_gone_does_not_hide_another_tab() {
-    let mut memory = memory_of(|_| vec![]);
+    let mut memory = monitor_after_play(|_| vec![]);
     let (whole_toolbar, tab) = (Rect::new(0, 0, 900, 100), Rect::new(250, 5, 240, 34));
     let verdicts =
-        [&[(whole_toolbar, 90)][..], &[], &[(tab, 90)]].map(|extras| memory.is_same_page(&picture(20, extras)));
+        [&[(whole_toolbar, 90)][..], &[], &[(tab, 90)]].map(|extras| memory.check_same_page(&picture(20, extras)));
     assert_eq!(verdicts, [false, true, false]);
 }

@@ -7,34 +7,37 @@ fn phone() -> GameQuirks {
     GameQuirks { ignores_keys: true, accepts_drags: true, ..GameQuirks::default() }
 }
 
-fn job_by(input: Input, max_moves: u64) -> Job {
-    let mut job = job_at(Pace::Turbo, max_moves);
+fn job_by(input: InputMethod, max_moves: u64) -> SessionOptions {
+    let mut job = options_at_pace(Pace::Turbo, max_moves);
     job.settings.input = input;
     job
 }
 
 #[test]
 fn a_game_that_takes_only_drags_is_played_through_its_win_when_asked_or_after_the_users_swipe() {
-    for (input, arrows) in [(Input::Auto, 2), (Input::Drags, 0)] {
+    for (input, arrows) in [(InputMethod::Auto, 2), (InputMethod::Drags, 0)] {
         let mut desktop = desktop(5, "1024 512 256 128 / 2 4 8 128 / . . . . / . . 2 .");
         desktop.tab.quirks = phone();
-        if input == Input::Auto {
+        if input == InputMethod::Auto {
             desktop.inject(SimulatedFault::After(10 * SECOND, Box::new(SimulatedFault::Swipe)));
         }
         let log = run(&mut desktop, job_by(input, 40));
-        log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((desktop.presses.len(), desktop.drag_start, log.last().max_tile), (arrows, None, Tile::WINNING));
-        assert_eq!(log.has_noticed(|notice| matches!(notice, Notice::TakesDrags)), input == Input::Auto);
+        log.assert_exact(EndReason::MaxMoves, &desktop);
+        assert_eq!(
+            (desktop.presses.len(), desktop.drag_start, log.last_summary().max_tile),
+            (arrows, None, Tile::WINNING)
+        );
+        assert_eq!(log.has_notice(|notice| matches!(notice, SessionNotice::TakesDrags)), input == InputMethod::Auto);
     }
 }
 
 #[test]
 fn there_is_no_drag_without_a_swipe_by_the_user_nor_if_keys_work_or_are_asked_for() {
     for (quirks, input, fault) in [
-        (phone(), Input::Auto, SimulatedFault::ClickOnBoard),
-        (phone(), Input::Auto, SimulatedFault::ExtraMoves(1)),
-        (phone(), Input::Keys, SimulatedFault::Swipe),
-        (GameQuirks { ignores_keys: false, ..phone() }, Input::Auto, SimulatedFault::Swipe),
+        (phone(), InputMethod::Auto, SimulatedFault::ClickOnBoard),
+        (phone(), InputMethod::Auto, SimulatedFault::ExtraMoves(1)),
+        (phone(), InputMethod::Keys, SimulatedFault::Swipe),
+        (GameQuirks { ignores_keys: false, ..phone() }, InputMethod::Auto, SimulatedFault::Swipe),
     ] {
         let mut desktop = desktop(5, "");
         desktop.tab.quirks = quirks;
@@ -51,16 +54,16 @@ fn no_drag_goes_to_what_covers_the_game_and_the_user_keeps_the_mouse() {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
         desktop.tab.quirks = phone();
         desktop.faults.push_back((6, SimulatedFault::After(SECOND / 10, Box::new(fault))));
-        (run(&mut desktop, job_by(Input::Drags, 15)), desktop)
+        (run(&mut desktop, job_by(InputMethod::Drags, 15)), desktop)
     };
     let dialog = Interference::Dialog { labels: &["Buy now"], dims_page: false };
     let other_tab = Interference::OtherPage { label: "Delete", is_other_tab: true };
     for mishap in [Interference::ScreenSaver, Interference::StealFocus, dialog, other_tab] {
         let (log, desktop) = dragged_with(SimulatedFault::For(20 * SECOND, mishap));
-        log.assert_exact(End::MaxMoves, &desktop);
+        log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_ne!(log.pauses(), [], "{mishap:?}");
     }
-    assert_eq!(dragged_with(SimulatedFault::PointerOver(Cell::new(0, 0))).0.pauses(), [Pause::MouseInUse]);
+    assert_eq!(dragged_with(SimulatedFault::PointerOver(Cell::new(0, 0))).0.pauses(), [PauseReason::MouseInUse]);
     let (log, desktop) = dragged_with(SimulatedFault::PointerToCorner);
-    assert_eq!((log.last().end, desktop.drags, desktop.drag_start), (End::Interrupted, 6, None));
+    assert_eq!((log.last_summary().end, desktop.drags, desktop.drag_start), (EndReason::Interrupted, 6, None));
 }

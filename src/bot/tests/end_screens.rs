@@ -32,8 +32,8 @@ pub fn foreign(shape: EndScreenLayout) -> GameQuirks {
 }
 
 /// The start and the job that lead through the win, and those that lead through the loss.
-fn win_and_loss() -> [(&'static str, Job); 2] {
-    [(TWO_1024S, job(6)), (ABOUT_TO_LOSE, two_games(job(6)))]
+fn win_and_loss() -> [(&'static str, SessionOptions); 2] {
+    [(TWO_1024S, options(6)), (ABOUT_TO_LOSE, two_games(options(6)))]
 }
 
 #[test]
@@ -44,9 +44,11 @@ fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move(
         for (start, job) in win_and_loss() {
             eprintln!("{shape:?} after {overlay_delay:?} from {start}");
             let (log, desktop) = with_quirks(GameQuirks { overlay_delay, ..shaped(shape) }, start, job);
-            log.assert_exact(End::MaxMoves, &desktop);
+            log.assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
-            assert!(start != ABOUT_TO_LOSE || (log.summaries[0].end, log.summaries[0].moves) == (End::GameOver, 1));
+            assert!(
+                start != ABOUT_TO_LOSE || (log.summaries[0].end, log.summaries[0].moves) == (EndReason::GameOver, 1)
+            );
         }
     }
 }
@@ -58,18 +60,18 @@ fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
     for quirks in
         [card("You win!", &["Continue"]), card("Gewonnen!", &["OK"]), card("Bravo", &[TRY_AGAIN, "Continuer"])]
     {
-        let (log, desktop) = with_quirks(quirks, TWO_1024S, job(6));
-        assert_eq!((log.ends(), desktop.clicks), (vec![End::MaxMoves], 1));
+        let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
+        assert_eq!((log.end_reasons(), desktop.clicks), (vec![EndReason::MaxMoves], 1));
     }
-    let (log, desktop) = with_quirks(card("Bravo", &["Continue"]), TWO_1024S, job(6));
-    assert_eq!((log.pauses(), desktop.clicks), (vec![Pause::UnknownWayOn { can_learn: true }], 0));
+    let (log, desktop) = with_quirks(card("Bravo", &["Continue"]), TWO_1024S, options(6));
+    assert_eq!((log.pauses(), desktop.clicks), (vec![PauseReason::UnknownContinueButton { can_learn: true }], 0));
 }
 
 #[test]
 fn a_run_may_start_on_a_win_screen_of_any_shape() {
     for shape in SHAPES {
-        let (log, desktop) = with_quirks(shaped(shape), "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .", job(6));
-        log.assert_exact(End::MaxMoves, &desktop);
+        let (log, desktop) = with_quirks(shaped(shape), "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .", options(6));
+        log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 1, "{shape:?}");
     }
 }
@@ -78,9 +80,9 @@ fn a_run_may_start_on_a_win_screen_of_any_shape() {
 fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
     for overlay_delay in [Duration::ZERO, SECOND] {
         let quirks = GameQuirks { win_buttons: &[TRY_AGAIN], overlay_delay, ..shaped(EndScreenLayout::Card) };
-        let (log, desktop) = with_quirks(quirks, TWO_1024S, job(6));
-        let Summary { end, moves, score, max_tile, board, .. } = *log.last();
-        assert_eq!((end, moves, score, max_tile), (End::GameOver, 1, 2048, Tile::WINNING));
+        let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
+        let GameSummary { end, moves, score, max_tile, board, .. } = *log.last_summary();
+        assert_eq!((end, moves, score, max_tile), (EndReason::GameOver, 1, 2048, Tile::WINNING));
         assert!(board == Some(desktop.tab.game.board) || board.is_none() && overlay_delay.is_zero());
     }
 }
@@ -93,16 +95,16 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
             let mut first = desktop(5, start);
             first.tab.quirks = foreign(shape);
             first.user_intervenes_after = Some(15 * SECOND);
-            let log = run(&mut first, Job { limits: job.limits, ..super::job(0) });
-            log.assert_exact(End::MaxMoves, &first);
+            let log = run(&mut first, SessionOptions { limits: job.limits, ..super::options(0) });
+            log.assert_exact(EndReason::MaxMoves, &first);
             let asked = if start == TWO_1024S {
-                Pause::UnknownWayOn { can_learn: true }
+                PauseReason::UnknownContinueButton { can_learn: true }
             } else {
-                Pause::UnknownRestart { can_learn: true }
+                PauseReason::UnknownRestartButton { can_learn: true }
             };
             assert_eq!((log.pauses(), first.clicks, first.user_interventions), (vec![asked], 0, 1));
 
-            job.buttons = log.learned_buttons();
+            job.learned_buttons = log.learned_buttons();
             let mut second = desktop(6, start);
             second.tab.quirks = foreign(shape);
             let labels = if start == TWO_1024S { &[FOREIGN_CONTINUE] } else { &[FOREIGN_TRY_AGAIN] };
@@ -110,7 +112,7 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
                 8 * SECOND,
                 Interference::LookalikeAdvert { heading: "Реклама", labels },
             ));
-            run(&mut second, job).assert_exact(End::MaxMoves, &second);
+            run(&mut second, job).assert_exact(EndReason::MaxMoves, &second);
             assert_eq!(second.clicks, 1);
         }
     }
@@ -121,8 +123,11 @@ fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
     let mut desktop = desktop(5, ABOUT_TO_LOSE);
     desktop.tab.quirks = GameQuirks { overlay_delay: Duration::ZERO, ..foreign(EndScreenLayout::Card) };
     desktop.user_intervenes_after = Some(15 * SECOND);
-    let log = run(&mut desktop, two_games(job(6)));
-    assert_eq!((log.ends(), log.pauses()), (vec![End::GameOver, End::MaxMoves], vec![Pause::MayBeLost]));
+    let log = run(&mut desktop, two_games(options(6)));
+    assert_eq!(
+        (log.end_reasons(), log.pauses()),
+        (vec![EndReason::GameOver, EndReason::MaxMoves], vec![PauseReason::MayBeLost])
+    );
     assert_eq!((log.summaries[0].moves, log.learned_buttons().len()), (1, 1));
 }
 
@@ -136,11 +141,17 @@ fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on(
     let mut first = desktop(5, TWO_1024S);
     first.tab.quirks = quirks.clone();
     first.user_intervenes_after = Some(15 * SECOND);
-    let taught = run(&mut first, two_games(job(6)));
-    let (again, second) =
-        with_quirks(quirks, TWO_1024S, Job { buttons: taught.learned_buttons(), ..two_games(job(6)) });
+    let taught = run(&mut first, two_games(options(6)));
+    let (again, second) = with_quirks(
+        quirks,
+        TWO_1024S,
+        SessionOptions { learned_buttons: taught.learned_buttons(), ..two_games(options(6)) },
+    );
     for log in [&taught, &again] {
-        assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::GameOver, End::MaxMoves], Tile::WINNING));
+        assert_eq!(
+            (log.end_reasons(), log.summaries[0].max_tile),
+            (vec![EndReason::GameOver, EndReason::MaxMoves], Tile::WINNING)
+        );
     }
     assert_eq!((first.user_interventions, again.pauses(), second.clicks), (1, vec![], 1));
 }
@@ -154,7 +165,7 @@ fn stated_places_serve_on_every_shape() {
         for (start, mut job) in win_and_loss() {
             (job.settings.continue_at, job.settings.restart_at) = (Some(go_on), Some(restart));
             let (log, desktop) = with_quirks(foreign(shape), start, job);
-            log.assert_exact(End::MaxMoves, &desktop);
+            log.assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!((log.pauses(), desktop.clicks), (vec![], 1), "{shape:?} from {start}");
         }
     }
@@ -173,7 +184,7 @@ fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
             desktop
                 .game_end_faults
                 .push_back(SimulatedFault::After(delay, Box::new(SimulatedFault::For(6 * SECOND, advert))));
-            run(&mut desktop, job).assert_exact(End::MaxMoves, &desktop);
+            run(&mut desktop, job).assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!(desktop.clicks, 1);
         }
     }
@@ -184,9 +195,9 @@ fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
     for (has_restart_key, clicks) in [(true, 1), (false, 2)] {
         let quirks =
             GameQuirks { confirms_restart: true, has_restart_key, has_page_button: true, ..GameQuirks::default() };
-        let (log, desktop) = with_quirks(quirks, "64 32 8 . / 4 2 . . / . . . . / . . . .", two_games(job(5)));
-        log.assert_exact(End::MaxMoves, &desktop);
-        assert_eq!((log.ends(), log.pauses(), desktop.clicks), (vec![End::MaxMoves; 2], vec![], clicks));
+        let (log, desktop) = with_quirks(quirks, "64 32 8 . / 4 2 . . / . . . . / . . . .", two_games(options(5)));
+        log.assert_exact(EndReason::MaxMoves, &desktop);
+        assert_eq!((log.end_reasons(), log.pauses(), desktop.clicks), (vec![EndReason::MaxMoves; 2], vec![], clicks));
     }
 }
 
@@ -194,8 +205,8 @@ fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
 fn a_loss_with_no_button_is_restarted_by_the_pages_own_or_else_by_the_user() {
     let quirks = GameQuirks { loss_buttons: &[], has_restart_key: false, ..GameQuirks::default() };
     let (log, desktop) =
-        with_quirks(GameQuirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(job(5)));
-    log.assert_exact(End::MaxMoves, &desktop);
-    let (log, _) = with_quirks(quirks, ABOUT_TO_LOSE, two_games(job(5)));
-    assert_eq!(log.pauses(), [Pause::UnknownRestart { can_learn: true }]);
+        with_quirks(GameQuirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(options(5)));
+    log.assert_exact(EndReason::MaxMoves, &desktop);
+    let (log, _) = with_quirks(quirks, ABOUT_TO_LOSE, two_games(options(5)));
+    assert_eq!(log.pauses(), [PauseReason::UnknownRestartButton { can_learn: true }]);
 }

@@ -47,8 +47,12 @@ fn each(check: impl Fn(SimulatedFault, Pace)) {
 fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
     each(|fault, pace| {
         let (log, desktop) = with_fault(fault, pace);
-        log.assert_exact(End::MaxMoves, &desktop);
-        assert!(!log.pauses().is_empty() && matches!(log.notices.last(), Some(Notice::Resumed)), "{:?}", log.notices);
+        log.assert_exact(EndReason::MaxMoves, &desktop);
+        assert!(
+            !log.pauses().is_empty() && matches!(log.notices.last(), Some(SessionNotice::Resumed)),
+            "{:?}",
+            log.notices
+        );
         assert_eq!((desktop.clicks, log.summaries.len()), (0, 1));
     });
 }
@@ -62,7 +66,7 @@ fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
         Interference::Advert { labels: &["Continue", "Play again"] },
     ] {
         let (log, desktop) = with_fault(SimulatedFault::For(15 * SECOND, mishap), Pace::Fast);
-        log.assert_exact(End::MaxMoves, &desktop);
+        log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 0);
     }
 }
@@ -70,13 +74,13 @@ fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
 #[test]
 fn the_pause_names_its_cause() {
     for (mishap, pause) in [
-        (Interference::StealFocus, Pause::FocusElsewhere),
-        (Interference::KeyboardGrab, Pause::KeyboardGrabbed),
-        (Interference::ScreenSaver, Pause::DisplayAsleep),
-        (Interference::PopUp, Pause::Hidden),
-        (Interference::AddressBar, Pause::ToolbarChanged),
-        (Interference::TextBox(TextBoxFocusStyle::Caret), Pause::PageChanged),
-        (all_mishaps()[18], Pause::OtherGame),
+        (Interference::StealFocus, PauseReason::FocusElsewhere),
+        (Interference::KeyboardGrab, PauseReason::KeyboardGrabbed),
+        (Interference::ScreenSaver, PauseReason::DisplayAsleep),
+        (Interference::PopUp, PauseReason::Hidden),
+        (Interference::AddressBar, PauseReason::ToolbarChanged),
+        (Interference::TextBox(TextBoxFocusStyle::Caret), PauseReason::PageChanged),
+        (all_mishaps()[18], PauseReason::OtherGame),
     ] {
         assert_eq!(with_fault(SimulatedFault::For(30 * SECOND, mishap), Pace::Fast).0.pauses(), [pause]);
     }
@@ -88,9 +92,9 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
         each(|fault, pace| {
             let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
             desktop.game_end_faults.push_back(SimulatedFault::After(delay, Box::new(fault)));
-            let log = run(&mut desktop, two_games(job_at(pace, 12)));
-            log.assert_exact(End::MaxMoves, &desktop);
-            assert_eq!((log.ends(), log.summaries[0].max_tile), (vec![End::MaxMoves; 2], Tile::WINNING));
+            let log = run(&mut desktop, two_games(options_at_pace(pace, 12)));
+            log.assert_exact(EndReason::MaxMoves, &desktop);
+            assert_eq!((log.end_reasons(), log.summaries[0].max_tile), (vec![EndReason::MaxMoves; 2], Tile::WINNING));
         });
     }
 }
@@ -100,7 +104,7 @@ fn a_zoom_at_the_win_is_no_win_screen() {
     let mut desktop = desktop(3, ABOUT_TO_WIN);
     desktop.tab.quirks.overlay_delay = 30 * SECOND;
     desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(SimulatedFault::Zoom(290))));
-    run(&mut desktop, job(12)).assert_exact(End::MaxMoves, &desktop);
+    run(&mut desktop, options(12)).assert_exact(EndReason::MaxMoves, &desktop);
 }
 
 #[test]
@@ -110,9 +114,9 @@ fn at_the_end_only_the_finished_game_is_restarted() {
             let mut desktop = desktop(5, ABOUT_TO_LOSE);
             desktop.tab.quirks.loss_buttons = loss_buttons;
             desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(fault)));
-            let log = run(&mut desktop, two_games(job_at(pace, 6)));
-            log.assert_exact(End::MaxMoves, &desktop);
-            assert_eq!(log.ends(), [End::GameOver, End::MaxMoves]);
+            let log = run(&mut desktop, two_games(options_at_pace(pace, 6)));
+            log.assert_exact(EndReason::MaxMoves, &desktop);
+            assert_eq!(log.end_reasons(), [EndReason::GameOver, EndReason::MaxMoves]);
         });
     }
 }
@@ -123,7 +127,7 @@ fn a_game_that_was_joined_beyond_its_win_gets_no_click() {
         let mut desktop = desktop(3, "2048 256 64 32 / 2 4 8 16 / . . . 2 / . . . .");
         desktop.tab.apply(TabCommand::Continue, Duration::ZERO);
         desktop.faults.push_back((1, fault));
-        run(&mut desktop, job_at(pace, 12)).assert_exact(End::MaxMoves, &desktop);
+        run(&mut desktop, options_at_pace(pace, 12)).assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 0);
     });
 }
@@ -133,8 +137,8 @@ fn a_dropped_key_is_repeated_whenever_the_score_has_just_changed() {
     for at in 1..25 {
         let mut desktop = desktop(at, "");
         desktop.faults.push_back((at, SimulatedFault::DropNextKey));
-        let log = run(&mut desktop, job(at + 3));
-        log.assert_exact(End::MaxMoves, &desktop);
+        let log = run(&mut desktop, options(at + 3));
+        log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(log.pauses(), [], "after move {at}");
     }
 }
@@ -147,7 +151,7 @@ fn it_goes_on_when_the_user_comes_back_from_a_new_tab_that_took_a_key() {
     let new_tab = SimulatedFault::For(10 * SECOND, Interference::OtherPage { label: "Search", is_other_tab: true });
     desktop.faults.push_back((12, SimulatedFault::After(SECOND / 2, Box::new(new_tab))));
     desktop.inject(SimulatedFault::After(20 * SECOND, Box::new(SimulatedFault::SecondTab)));
-    let log = run(&mut desktop, job_at(Pace::Careful, 30));
-    log.assert_exact(End::MaxMoves, &desktop);
+    let log = run(&mut desktop, options_at_pace(Pace::Careful, 30));
+    log.assert_exact(EndReason::MaxMoves, &desktop);
     assert_eq!(desktop.stray_keys, 1);
 }

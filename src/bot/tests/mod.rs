@@ -31,58 +31,60 @@ const ABOUT_TO_LOSE: &str = "8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 25
 const SECOND: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
-pub struct Log {
+pub struct RecordingObserver {
     entries: Vec<RecordEntry>,
-    notices: Vec<Notice>,
-    summaries: Vec<Summary>,
+    notices: Vec<SessionNotice>,
+    summaries: Vec<GameSummary>,
     error: Option<String>,
     calibration: Option<Calibration>,
-    pub evidence: Option<FailureSnapshot>,
+    pub failure_snapshot: Option<FailureSnapshot>,
 }
 
-impl Observer for Log {
-    fn turn(&mut self, _: &Turn) -> Result<()> {
+impl SessionObserver for RecordingObserver {
+    fn on_turn(&mut self, _: &Turn) -> Result<()> {
         Ok(())
     }
 
-    fn key(&mut self, entry: RecordEntry) -> Result<()> {
+    fn on_move(&mut self, entry: RecordEntry) -> Result<()> {
         log::debug!("{} on {:?}", entry.direction, entry.board);
         self.entries.push(entry);
         Ok(())
     }
 
-    fn notice(&mut self, notice: Notice) {
+    fn on_notice(&mut self, notice: SessionNotice) {
         log::debug!("{notice:?}");
         self.notices.push(notice);
     }
 
-    fn game_ended(&mut self, summary: &Summary) -> Result<()> {
+    fn on_game_end(&mut self, summary: &GameSummary) -> Result<()> {
         self.summaries.push(summary.clone());
         Ok(())
     }
 }
 
-impl Log {
-    fn last(&self) -> &Summary {
+impl RecordingObserver {
+    fn last_summary(&self) -> &GameSummary {
         self.summaries.last().expect("a summary")
     }
 
-    fn ends(&self) -> Vec<End> {
+    fn end_reasons(&self) -> Vec<EndReason> {
         self.summaries.iter().map(|summary| summary.end).collect()
     }
 
-    fn pauses(&self) -> Vec<Pause> {
-        let pause = |notice: &Notice| if let Notice::Paused(pause) = notice { Some(*pause) } else { None };
+    fn pauses(&self) -> Vec<PauseReason> {
+        let pause =
+            |notice: &SessionNotice| if let SessionNotice::Paused(pause) = notice { Some(*pause) } else { None };
         self.notices.iter().filter_map(pause).collect()
     }
 
-    fn has_noticed(&self, test: impl Fn(&Notice) -> bool) -> bool {
+    fn has_notice(&self, test: impl Fn(&SessionNotice) -> bool) -> bool {
         self.notices.iter().any(test)
     }
 
     fn learned_buttons(&self) -> Vec<LearnedButton> {
-        let learned =
-            |notice: &Notice| if let Notice::ButtonLearned(button) = notice { Some((**button).clone()) } else { None };
+        let learned = |notice: &SessionNotice| {
+            if let SessionNotice::ButtonLearned(button) = notice { Some((**button).clone()) } else { None }
+        };
         self.notices.iter().filter_map(learned).collect()
     }
 
@@ -102,16 +104,24 @@ impl Log {
 
     /// It ended as `end` says, on the game's own board.
     #[track_caller]
-    fn assert_ended(&self, end: End, desktop: &SimulatedDesktop) {
+    fn assert_ended(&self, end: EndReason, desktop: &SimulatedDesktop) {
         assert_eq!(self.error, None, "{:?}", self.notices);
-        assert_eq!((self.last().end, self.last().board), (end, Some(desktop.tab.game.board)), "{:?}", self.notices);
+        assert_eq!(
+            (self.last_summary().end, self.last_summary().board),
+            (end, Some(desktop.tab.game.board)),
+            "{:?}",
+            self.notices
+        );
     }
 
     /// It also has the game's own score and count of moves.
     #[track_caller]
-    fn assert_exact(&self, end: End, desktop: &SimulatedDesktop) {
+    fn assert_exact(&self, end: EndReason, desktop: &SimulatedDesktop) {
         self.assert_ended(end, desktop);
-        assert_eq!((self.last().score, self.last().moves), (desktop.tab.game.score, desktop.tab.game.moves));
+        assert_eq!(
+            (self.last_summary().score, self.last_summary().moves),
+            (desktop.tab.game.score, desktop.tab.game.moves)
+        );
     }
 }
 
@@ -120,75 +130,81 @@ fn desktop(seed: u64, start: &str) -> SimulatedDesktop {
 }
 
 /// It gives up after a pause of 100 s, so that a test with no user ends.
-fn job(max_moves: u64) -> Job {
+fn options(max_moves: u64) -> SessionOptions {
     let config = Config::default();
-    Job {
-        limits: Limits { games: 1, max_moves: Some(max_moves), until: None, until_score: None },
-        restarts_first: false,
-        start_patience: Some(config.play.patience),
-        settings: Settings { give_up_after: Some(100 * SECOND), ..config.play },
+    SessionOptions {
+        limits: SessionLimits { games: 1, max_moves: Some(max_moves), until: None, until_score: None },
+        may_restart_at_start: false,
+        search_timeout: Some(config.play.patience),
+        settings: PlaySettings { give_up_after: Some(100 * SECOND), ..config.play },
         odds: config.spawns,
         calibration: None,
-        buttons: Vec::new(),
+        learned_buttons: Vec::new(),
         region: None,
-        remote: Remote::default(),
+        pause_control: PauseControl::default(),
     }
 }
 
-fn job_at(pace: Pace, max_moves: u64) -> Job {
-    let mut job = job(max_moves);
+fn options_at_pace(pace: Pace, max_moves: u64) -> SessionOptions {
+    let mut job = options(max_moves);
     job.settings.pace = pace;
     job
 }
 
-fn two_games(mut job: Job) -> Job {
+fn two_games(mut job: SessionOptions) -> SessionOptions {
     job.limits.games = 2;
     job
 }
 
 /// Plays the job. No recorded board may be wrong.
 #[track_caller]
-fn run(desktop: &mut SimulatedDesktop, job: Job) -> Log {
-    let log = run_guarded(desktop, job);
+fn run(desktop: &mut SimulatedDesktop, job: SessionOptions) -> RecordingObserver {
+    let log = run_allowing_misreads(desktop, job);
     assert_eq!(log.misread_boards(desktop), [], "these never stood in the game; {:?}", log.notices);
     log
 }
 
 /// Plays the job. The bot may do no harm, and may restart only a game that it has just given its summary.
 #[track_caller]
-fn run_guarded(desktop: &mut SimulatedDesktop, job: Job) -> Log {
+fn run_allowing_misreads(desktop: &mut SimulatedDesktop, job: SessionOptions) -> RecordingObserver {
     let mut strategy = test_player(3);
     strategy.set_spawn_odds(&job.odds);
     let first_board = desktop.tab.game.board;
-    let log = logged(|log| play(&job, desktop, strategy, log, CancelToken::default()));
+    let log = record_run(|log| play(&job, desktop, strategy, log, CancelToken::default()));
     assert_eq!(desktop.violations, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
         // An end screen may hide the last new tile.
-        let ended_there = |summary: &Summary| {
-            summary.board.map_or(summary.end == End::GameOver, |last| last == *board) && summary.end != End::Replaced
+        let ended_there = |summary: &GameSummary| {
+            summary.board.map_or(summary.end == EndReason::GameOver, |last| last == *board)
+                && summary.end != EndReason::Replaced
         };
-        log.summaries.iter().any(ended_there) || job.restarts_first && *board == first_board
+        log.summaries.iter().any(ended_there) || job.may_restart_at_start && *board == first_board
     };
     assert!(desktop.discarded_boards.iter().all(is_finished), "it erased one of {:?}", desktop.discarded_boards);
     log
 }
 
-fn logged(run: impl FnOnce(&mut Log) -> Result<Ending>) -> Log {
+fn record_run(run: impl FnOnce(&mut RecordingObserver) -> Result<SessionOutcome>) -> RecordingObserver {
     let _ = env_logger::builder().is_test(true).try_init();
-    let mut log = Log::default();
-    let Ending { result, evidence, calibration, .. } = run(&mut log).unwrap();
-    Log { error: result.err().map(|error| format!("{error:#}")), calibration, evidence, ..log }
+    let mut log = RecordingObserver::default();
+    let SessionOutcome { result, failure_snapshot: evidence, calibration, .. } = run(&mut log).unwrap();
+    RecordingObserver {
+        error: result.err().map(|error| format!("{error:#}")),
+        calibration,
+        failure_snapshot: evidence,
+        ..log
+    }
 }
 
 #[track_caller]
-pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (Log, SimulatedDesktop) {
+pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (RecordingObserver, SimulatedDesktop) {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     desktop.faults.push_back((12, fault));
-    (run(&mut desktop, job_at(pace, 30)), desktop)
+    (run(&mut desktop, options_at_pace(pace, 30)), desktop)
 }
 
 #[track_caller]
-fn with_quirks(quirks: GameQuirks, start: &str, job: Job) -> (Log, SimulatedDesktop) {
+fn with_quirks(quirks: GameQuirks, start: &str, job: SessionOptions) -> (RecordingObserver, SimulatedDesktop) {
     let mut desktop = desktop(5, start);
     desktop.tab.quirks = quirks;
     (run(&mut desktop, job), desktop)

@@ -146,7 +146,7 @@ struct Totals {
 }
 
 /// A checksum of every key with its board and its time, and of how many clicks and pauses there were.
-fn key_trace(log: &Log, desktop: &SimulatedDesktop) -> u32 {
+fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
     let keys: Vec<_> = log.entries.iter().map(|entry| (entry.game, entry.direction, entry.board, entry.ms)).collect();
     let trace = serde_json::to_vec(&(keys, desktop.clicks, log.pauses().len())).unwrap();
     crc32fast::hash(&trace)
@@ -158,19 +158,19 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     let (start, moves) = RUNS[seed as usize % RUNS.len()];
     let mut desktop = troubled_desktop(seed, start, 2 * moves);
     let is_foreign = varies_end_screens && vary_end_screens(seed, &mut desktop);
-    let mut job = two_games(job_at(PACES[seed as usize % PACES.len()], moves));
+    let mut job = two_games(options_at_pace(PACES[seed as usize % PACES.len()], moves));
     job.settings.give_up_after = None;
-    job.start_patience = None;
-    let log = run_guarded(&mut desktop, job);
+    job.search_timeout = None;
+    let log = run_allowing_misreads(&mut desktop, job);
     eprintln!("seed {seed} has the key trace {:#010x}", key_trace(&log, &desktop));
     assert_eq!(log.error, None, "{:?}", log.notices);
-    for Summary { end, board, .. } in &log.summaries {
+    for GameSummary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
         let is_over =
             board.map_or(desktop.tab.board_history.iter().any(|stood| stood.is_game_over()), Board::is_game_over);
-        assert!(*end != End::GameOver || is_over, "[{board:?}] is not over");
+        assert!(*end != EndReason::GameOver || is_over, "[{board:?}] is not over");
     }
-    let left = log.ends().iter().filter(|&&end| end == End::Replaced).count();
+    let left = log.end_reasons().iter().filter(|&&end| end == EndReason::Replaced).count();
     assert!(left <= desktop.user_restarts, "it left a game that the user had not restarted");
 
     assert_eq!(log.entries.len(), desktop.presses.len());
@@ -185,7 +185,7 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     }
     totals.moves += desktop.tab.board_history.len() - 1;
     totals.faults += desktop.faults_injected;
-    totals.wins += log.notices.iter().filter(|notice| matches!(notice, Notice::GoingOn)).count();
+    totals.wins += log.notices.iter().filter(|notice| matches!(notice, SessionNotice::ContinuingAfterWin)).count();
     totals.restarts += desktop.discarded_boards.len();
     let helps = if is_foreign { &mut totals.foreign_helps } else { &mut totals.helps };
     *helps += desktop.user_interventions as usize;

@@ -3,7 +3,7 @@
 use std::{collections::VecDeque, time::Duration};
 
 use crate::{
-    bot::{Limits, Turn},
+    bot::{SessionLimits, Turn},
     game::{BoardSize, Tile},
 };
 
@@ -48,7 +48,7 @@ impl Speedometer {
 }
 
 /// The limit that will come first, and the time to it. With none, the goal is the next large tile.
-pub fn text(limits: Limits, turn: &Turn, moves_a_second: Option<f64>) -> String {
+pub fn text(limits: SessionLimits, turn: &Turn, moves_a_second: Option<f64>) -> String {
     let board = turn.board.unwrap_or_default();
     let sum = f64::from(board.tile_sum());
     let to_tile = |tile: Tile| (format!("the {tile} tile"), (f64::from(tile.value()) + CRUMBS - sum) / MEAN_SPAWN);
@@ -111,7 +111,7 @@ mod tests {
         let best = analysis.best_move().unwrap();
         let turn = Turn {
             game: 1,
-            is_joined: false,
+            joined_midgame: false,
             board: Some(board),
             score: 0,
             moves: 10,
@@ -119,10 +119,10 @@ mod tests {
             analysis,
             best,
         };
-        let none = Limits { games: 1, max_moves: None, until: None, until_score: None };
+        let none = SessionLimits { games: 1, max_moves: None, until: None, until_score: None };
         assert_eq!(text(none, &turn, None), "the 2048 tile");
-        let both = Limits { max_moves: Some(9000), until: Some(Tile::from_rank(12)), ..none };
+        let both = SessionLimits { max_moves: Some(9000), until: Some(Tile::from_rank(12)), ..none };
         assert_eq!(text(both, &turn, Some(5.0)), "the 4096 tile, in about 5 min");
-        assert_eq!(text(Limits { max_moves: Some(60), ..both }, &turn, Some(5.0)), "move 60, in about 10 s");
+        assert_eq!(text(SessionLimits { max_moves: Some(60), ..both }, &turn, Some(5.0)), "move 60, in about 10 s");
     }
 }

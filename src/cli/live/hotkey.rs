@@ -9,7 +9,7 @@ use std::{
 };
 
 use crate::{
-    bot::Remote,
+    bot::PauseControl,
     desktop::{self, FunctionKey},
     stop::CancelToken,
 };
@@ -26,7 +26,7 @@ pub struct Hotkey {
 
 impl Hotkey {
     /// `None` where the desktop does not allow it.
-    pub fn listen(key: FunctionKey, remote: Remote, stop: CancelToken) -> Option<Self> {
+    pub fn listen(key: FunctionKey, remote: PauseControl, stop: CancelToken) -> Option<Self> {
         let is_down = desktop::key_state_poller(key)?;
         let (_lifeline, dropped) = mpsc::channel();
         let mut gestures = Gestures { remote, stop, press: None };
@@ -45,7 +45,7 @@ impl Hotkey {
 
 /// Turns the key's ups and downs into orders.
 struct Gestures {
-    remote: Remote,
+    remote: PauseControl,
     stop: CancelToken,
     press: Option<Press>,
 }
@@ -61,14 +61,14 @@ impl Gestures {
     fn note(&mut self, is_down: bool, now: Instant) {
         match (self.press, is_down) {
             (None, true) => {
-                self.press = Some(Press { began: now, found_bot_held: self.remote.is_held() });
-                self.remote.hold();
+                self.press = Some(Press { began: now, found_bot_held: self.remote.is_paused() });
+                self.remote.pause();
             }
             (Some(press), true) if now - press.began >= LONG_PRESS => self.stop.cancel(),
             (Some(press), false) => {
                 self.press = None;
                 if press.found_bot_held && !self.stop.is_cancelled() {
-                    self.remote.release();
+                    self.remote.resume();
                 }
             }
             _ => {}
@@ -82,7 +82,7 @@ mod tests {
 
     #[test]
     fn a_tap_pauses_another_hands_back_and_a_long_press_stops() {
-        let mut gestures = Gestures { remote: Remote::default(), stop: CancelToken::default(), press: None };
+        let mut gestures = Gestures { remote: PauseControl::default(), stop: CancelToken::default(), press: None };
         let began = Instant::now();
         for (ms, is_down, is_held, is_stopped) in [
             (0, false, false, false),
@@ -95,7 +95,11 @@ mod tests {
             (8000, true, true, true),
         ] {
             gestures.note(is_down, began + Duration::from_millis(ms));
-            assert_eq!([gestures.remote.is_held(), gestures.stop.is_cancelled()], [is_held, is_stopped], "at {ms} ms");
+            assert_eq!(
+                [gestures.remote.is_paused(), gestures.stop.is_cancelled()],
+                [is_held, is_stopped],
+                "at {ms} ms"
+            );
         }
     }
 }

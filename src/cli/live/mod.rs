@@ -28,7 +28,7 @@ use super::{
     output::{self, Output},
 };
 use crate::{
-    bot::{Limits, Notice, Observer, Remote, Revision, Summary, Turn},
+    bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
     game::BoardSize,
     learned_buttons,
     report::{RecordEntry, RecordWriter},
@@ -39,13 +39,13 @@ use crate::{
 /// What a run is, as far as the user's side must know.
 pub struct Run {
     pub output: Output,
-    pub limits: Limits,
+    pub limits: SessionLimits,
     pub is_coach: bool,
     /// The coach gives no advice, and speaks only of mistakes.
     pub is_quiet: bool,
     /// Whether the pointer can stop the bot.
     pub stops_at_corner: bool,
-    pub remote: Remote,
+    pub remote: PauseControl,
     pub stop: CancelToken,
 }
 
@@ -173,8 +173,8 @@ impl<'a> Live<'a> {
     }
 }
 
-impl Observer for Live<'_> {
-    fn turn(&mut self, turn: &Turn) -> Result<()> {
+impl SessionObserver for Live<'_> {
+    fn on_turn(&mut self, turn: &Turn) -> Result<()> {
         turn.board.map_or(Ok(()), |board| self.take_up_size(board.size()))?;
         if (self.run.is_coach || self.view.is_some()) && !self.run.is_quiet {
             self.commentary.advise(*turn);
@@ -195,7 +195,7 @@ impl Observer for Live<'_> {
         Ok(())
     }
 
-    fn key(&mut self, entry: RecordEntry) -> Result<()> {
+    fn on_move(&mut self, entry: RecordEntry) -> Result<()> {
         self.moves_recorded += entry.missed + 1;
         if let Some(board) = entry.board.filter(|_| entry.by_hand) {
             self.commentary.judge(self.moves_recorded, board, entry.direction);
@@ -203,23 +203,23 @@ impl Observer for Live<'_> {
         self.record(&[entry])
     }
 
-    fn notice(&mut self, notice: Notice) {
+    fn on_notice(&mut self, notice: SessionNotice) {
         match &notice {
-            Notice::ButtonLearned(button) => {
-                if let Err(error) = learned_buttons::remember(button) {
+            SessionNotice::ButtonLearned(button) => {
+                if let Err(error) = learned_buttons::save(button) {
                     return self.tell(format!("That button is known for this run only: {error:#}"));
                 }
             }
-            Notice::Missed(count) => self.moves_missed += count,
-            Notice::SpawnsLearned(odds) => self.commentary.assume_odds(odds.clone()),
+            SessionNotice::MissedMoves(count) => self.moves_missed += count,
+            SessionNotice::SpawnsLearned(odds) => self.commentary.assume_odds(odds.clone()),
             _ => {}
         }
         let text = notices::text(&notice);
         let Some(view) = &self.view else { return output::note(text) };
         match notice {
-            Notice::Searching(..) => view.scene.change(|scene| scene.searching = Some(text)),
-            Notice::Paused(pause) => view.scene.change(|scene| scene.pause = Some(pause)),
-            Notice::Resumed => {
+            SessionNotice::Searching(..) => view.scene.change(|scene| scene.searching = Some(text)),
+            SessionNotice::Paused(pause) => view.scene.change(|scene| scene.pause = Some(pause)),
+            SessionNotice::Resumed => {
                 self.speedometer.restart();
                 view.scene.change(|scene| scene.pause = None);
             }
@@ -227,7 +227,7 @@ impl Observer for Live<'_> {
         }
     }
 
-    fn game_ended(&mut self, summary: &Summary) -> Result<()> {
+    fn on_game_end(&mut self, summary: &GameSummary) -> Result<()> {
         let mut tally = self.commentary.end_game();
         tally.missed = std::mem::take(&mut self.moves_missed);
         self.moves_recorded = 0;
@@ -244,7 +244,7 @@ impl Observer for Live<'_> {
         if summary.board.is_some() { self.record(&[]) } else { Ok(()) }
     }
 
-    fn revision(&mut self) -> Option<Revision> {
+    fn poll_update(&mut self) -> Option<ConfigUpdate> {
         let mut is_revised = false;
         for change in self.view.iter().flat_map(View::tempo_changes) {
             self.tweaks.tempo = self.tweaks.tempo.changed(change);

@@ -12,7 +12,7 @@ use ratatui::{
 
 use super::arrow;
 use crate::{
-    bot::{Notice, Pause, Turn},
+    bot::{PauseReason, SessionNotice, Turn},
     cli::{grades, notices, output},
     desktop::FunctionKey,
     game::{BoardSize, Direction, Tile},
@@ -52,7 +52,7 @@ pub struct Scene {
     pub config: String,
     /// Why no game has been joined yet.
     pub searching: Option<String>,
-    pub pause: Option<Pause>,
+    pub pause: Option<PauseReason>,
     /// How far the solution of 3x3 is, while it is worked out.
     pub solved_share: Option<f32>,
     pub keys: Keys,
@@ -189,7 +189,7 @@ impl Scene {
 
     fn facts(&self) -> Vec<Line<'_>> {
         let Some(turn) = &self.turn else { return Vec::new() };
-        let points = if turn.is_joined { "Points gained" } else { "Score" };
+        let points = if turn.joined_midgame { "Points gained" } else { "Score" };
         let speed = self.speed.map_or(String::new(), |speed| format!(", {speed:.1} moves/s"));
         let tempo = if self.is_coach { "yours" } else { &self.tempo };
         vec![
@@ -201,9 +201,9 @@ impl Scene {
 
     /// What the bot plays by, what it is waiting for, and what has happened lately.
     fn messages(&self) -> Vec<Line<'_>> {
-        let pause = if self.is_held && !self.is_coach { Some(Pause::ByUser) } else { self.pause };
+        let pause = if self.is_held && !self.is_coach { Some(PauseReason::ByUser) } else { self.pause };
         let waiting = match (pause, &self.searching, &self.turn) {
-            (Some(pause), ..) => Some(notices::text(&Notice::Paused(pause))),
+            (Some(pause), ..) => Some(notices::text(&SessionNotice::Paused(pause))),
             (None, Some(why), _) => Some(why.clone()),
             (None, None, None) => Some("Looking for the board.".to_owned()),
             (None, None, Some(_)) => None,
@@ -275,7 +275,7 @@ mod tests {
         let analysis = test_player(1).analyse(board);
         let turn = Turn {
             game: 2,
-            is_joined: true,
+            joined_midgame: true,
             board: Some(board),
             score: 3_932_100,
             moves: 118_999,
@@ -292,7 +292,7 @@ mod tests {
             speed: Some(12.5),
             goal: "3999999 points, in about 12 min".to_owned(),
             config: "Config: config.toml.".to_owned(),
-            pause: Some(Pause::FocusElsewhere),
+            pause: Some(PauseReason::FocusElsewhere),
             keys: Keys { hotkey: FunctionKey::from_name("F12"), stops_at_corner: true },
             ..Scene::default()
         }

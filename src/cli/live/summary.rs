@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    bot::{End, Summary},
+    bot::{EndReason, GameSummary},
     cli::{grades, output},
     review::GradeTally,
 };
@@ -11,7 +11,7 @@ use crate::{
 /// A finished game, with the verdicts on any moves that the user made in it.
 #[derive(Clone)]
 pub struct Outcome {
-    pub summary: Summary,
+    pub summary: GameSummary,
     pub tally: GradeTally,
 }
 
@@ -19,7 +19,7 @@ pub struct Outcome {
 #[derive(Serialize)]
 struct Json<'a> {
     #[serde(flatten)]
-    summary: &'a Summary,
+    summary: &'a GameSummary,
     #[serde(flatten)]
     by_hand: Option<ByHand>,
 }
@@ -55,16 +55,16 @@ impl Outcome {
     }
 }
 
-fn line(summary: &Summary) -> String {
-    let Summary { end, moves, score, max_tile, seconds, resyncs, is_joined, .. } = summary;
+fn line(summary: &GameSummary) -> String {
+    let GameSummary { end, moves, score, max_tile, seconds, resyncs, is_joined, .. } = summary;
     let end = match end {
-        End::GameOver => "Game over",
-        End::MaxMoves => "Reached the move limit",
-        End::Until => "Made the tile",
-        End::UntilScore => "Reached the score",
-        End::Interrupted => "Stopped",
-        End::Replaced => "Left for another game",
-        End::LostBoard => "Could not go on",
+        EndReason::GameOver => "Game over",
+        EndReason::MaxMoves => "Reached the move limit",
+        EndReason::Until => "Made the tile",
+        EndReason::UntilScore => "Reached the score",
+        EndReason::Interrupted => "Stopped",
+        EndReason::Replaced => "Left for another game",
+        EndReason::LostBoard => "Could not go on",
     };
     let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
     let moves = output::counted(*moves, "move", "moves");
@@ -78,7 +78,7 @@ fn line(summary: &Summary) -> String {
 
 /// Of two games or more.
 pub fn totals(outcomes: &[Outcome]) -> String {
-    let games: Vec<&Summary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
+    let games: Vec<&GameSummary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
     let largest = games.iter().map(|game| game.max_tile.value()).max().unwrap_or(0);

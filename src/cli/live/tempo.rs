@@ -4,7 +4,7 @@ use std::{fmt, time::Duration};
 
 use clap::ValueEnum;
 
-use crate::bot::{Pace, Settings};
+use crate::bot::{Pace, PlaySettings};
 
 const SHORTEST_DELAY: Duration = Duration::from_millis(250);
 const LONGEST_DELAY: Duration = Duration::from_secs(4);
@@ -24,7 +24,7 @@ pub struct Tempo {
 }
 
 impl Tempo {
-    pub fn of(settings: &Settings) -> Self {
+    pub fn of(settings: &PlaySettings) -> Self {
         Self { pace: settings.pace, delay: settings.delay }
     }
 

@@ -18,7 +18,7 @@ use ratatui::{
 };
 
 use super::{scene::Scene, tempo::TempoChange};
-use crate::{bot::Remote, stop::CancelToken};
+use crate::{bot::PauseControl, stop::CancelToken};
 
 pub const BELL: char = '\x07';
 const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
@@ -43,7 +43,7 @@ pub struct View {
 
 impl View {
     /// `None` if there is no terminal to draw on and take keys from.
-    pub fn open(scene: Scene, remote: Remote, stop: CancelToken) -> Option<Self> {
+    pub fn open(scene: Scene, remote: PauseControl, stop: CancelToken) -> Option<Self> {
         if !has_terminal() {
             return None;
         }
@@ -93,7 +93,7 @@ fn has_terminal() -> bool {
 
 struct Painter {
     scene: SharedScene,
-    remote: Remote,
+    remote: PauseControl,
     stop: CancelToken,
     tempo: Sender<TempoChange>,
 }
@@ -115,7 +115,7 @@ impl Painter {
         if rings {
             write!(terminal.backend_mut(), "{BELL}")?;
         }
-        scene.is_held = self.remote.is_held();
+        scene.is_held = self.remote.is_paused();
         terminal.draw(|frame| frame.render_widget(&scene, frame.area()))?;
         if event::poll(BETWEEN_DRAWS)?
             && let Event::Key(key) = event::read()?
@@ -131,9 +131,9 @@ impl Painter {
         match character.to_ascii_lowercase() {
             'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.stop.cancel(),
             'q' => self.stop.cancel(),
-            ' ' if self.remote.is_held() => self.remote.release_from_terminal(),
-            ' ' => self.remote.hold(),
-            'n' => self.remote.allow_one_move(),
+            ' ' if self.remote.is_paused() => self.remote.resume_from_terminal(),
+            ' ' => self.remote.pause(),
+            'n' => self.remote.single_step(),
             // On most keyboards these are the same keys, without and with Shift.
             '+' | '=' => _ = self.tempo.send(TempoChange::Quicker),
             '-' | '_' => _ = self.tempo.send(TempoChange::Slower),

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::tempo::Tempo;
 use crate::{
-    bot::{Revision, Settings},
+    bot::{ConfigUpdate, PlaySettings},
     cli::{Setup, players, setup::config_name},
     config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
@@ -71,13 +71,13 @@ impl<'a> Tweaks<'a> {
         self.players.pending_solver(self.size)
     }
 
-    pub fn settings(&self) -> Settings {
-        Settings { pace: self.tempo.pace, delay: self.tempo.delay, ..self.config.play.clone() }
+    pub fn settings(&self) -> PlaySettings {
+        PlaySettings { pace: self.tempo.pace, delay: self.tempo.delay, ..self.config.play.clone() }
     }
 
     /// All that is in force, with a new player.
-    pub fn revision(&self) -> Revision {
-        Revision { settings: self.settings(), odds: self.config.spawns.clone(), strategy: self.players.player() }
+    pub fn revision(&self) -> ConfigUpdate {
+        ConfigUpdate { settings: self.settings(), odds: self.config.spawns.clone(), strategy: self.players.player() }
     }
 
     /// Takes up the config if it has been saved. A broken one changes nothing.
