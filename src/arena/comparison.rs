@@ -3,27 +3,32 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Difference, Entrant, Series, Statistics, entrant::Results};
+use super::{Contestant, GameSeries, ScoreDifference, SeriesStatistics, entrant::SeriesResults};
 
 /// The two take turns in rounds of this many games, so that a change in the machine's load hits
 /// both, and Ctrl-C leaves pairs to compare.
-const ROUND: u32 = 50;
+const GAMES_PER_ROUND: u32 = 50;
 
 /// How each of two entrants did, and how they differ on the games that both finished.
 #[derive(Serialize)]
-pub struct Comparison {
-    pub a: Statistics,
-    pub b: Statistics,
+pub struct PairedComparison {
+    pub a: SeriesStatistics,
+    pub b: SeriesStatistics,
     #[serde(flatten)]
-    pub difference: Difference,
+    pub difference: ScoreDifference,
 }
 
 /// Has both entrants play `series` from its game 0, and calls `game_finished` after each game of either.
 /// If their players are stopped, it compares the games that are finished.
-pub fn compare(entrants: &[Entrant; 2], series: &Series, mut game_finished: impl FnMut()) -> Result<Comparison> {
-    let mut totals: [Results; 2] = Default::default();
-    for first in (0..series.games).step_by(ROUND as usize) {
-        let round = Series { first, games: ROUND.min(series.games - first), ..series.clone() };
+pub fn compare(
+    entrants: &[Contestant; 2],
+    series: &GameSeries,
+    mut game_finished: impl FnMut(),
+) -> Result<PairedComparison> {
+    let mut totals: [SeriesResults; 2] = Default::default();
+    for first in (0..series.games).step_by(GAMES_PER_ROUND as usize) {
+        let round =
+            GameSeries { first_game: first, games: GAMES_PER_ROUND.min(series.games - first), ..series.clone() };
         for (entrant, total) in entrants.iter().zip(&mut totals) {
             let results = entrant.play(&round, |_, _| {
                 game_finished();
@@ -34,5 +39,5 @@ pub fn compare(entrants: &[Entrant; 2], series: &Series, mut game_finished: impl
         }
     }
     let [a, b] = totals;
-    Ok(Comparison { a: a.statistics(), b: b.statistics(), difference: Difference::of(&a.games, &b.games) })
+    Ok(PairedComparison { a: a.statistics(), b: b.statistics(), difference: ScoreDifference::of(&a.games, &b.games) })
 }

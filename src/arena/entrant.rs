@@ -5,49 +5,54 @@ use std::{num::NonZeroUsize, time::Duration};
 use anyhow::Result;
 use cpu_time::ProcessTime;
 
-use super::{Decision, Outcome, Series, Statistics};
+use super::{GameSeries, SeriesStatistics, SimulatedGameResult, SimulatedMove};
 use crate::{config::Config, eval::HeuristicWeights, player::PlayerFactory};
 
 /// A config with the players that were loaded for it.
 #[derive(Clone)]
-pub struct Entrant {
+pub struct Contestant {
     pub config: Config,
     pub players: PlayerFactory,
 }
 
 /// The games that an entrant finished.
 #[derive(Default)]
-pub struct Results {
+pub struct SeriesResults {
     /// In the order of the series.
-    pub games: Vec<Outcome>,
+    pub games: Vec<SimulatedGameResult>,
     /// Of the whole process while it played, unfinished games included.
     pub cpu_time: Duration,
 }
 
-impl Results {
-    pub fn statistics(&self) -> Statistics {
-        Statistics::of(&self.games, self.cpu_time)
+impl SeriesResults {
+    pub fn statistics(&self) -> SeriesStatistics {
+        SeriesStatistics::of(&self.games, self.cpu_time)
     }
 }
 
-impl Entrant {
+impl Contestant {
     /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         Self { config: self.config.clone(), players: self.players.with_weights(weights) }
     }
 
-    /// Plays `series` as [`Series::play`] does, but with this config's odds, pace and threads.
+    /// Plays `series` as [`GameSeries::play`] does, but with this config's odds, pace and threads.
     /// It fails if `finished` does, or if its threads cannot be started.
-    pub fn play(&self, series: &Series, finished: impl FnMut(u32, Vec<Decision>) -> Result<()>) -> Result<Results> {
+    pub fn play(
+        &self,
+        series: &GameSeries,
+        finished: impl FnMut(u32, Vec<SimulatedMove>) -> Result<()>,
+    ) -> Result<SeriesResults> {
         let config = &self.config;
         // Whole games side by side scale better than threads within a move.
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
         let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
         let new_player = || players.player();
-        let series = Series { odds: config.spawns.clone(), bursts: config.play.burst_policy(), ..series.clone() };
+        let series =
+            GameSeries { odds: config.spawns.clone(), burst_policy: config.play.burst_policy(), ..series.clone() };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
-        Ok(Results { games, cpu_time: began.elapsed() })
+        Ok(SeriesResults { games, cpu_time: began.elapsed() })
     }
 }

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A row of the league.
-pub struct Contender {
+pub struct LeagueEntry {
     pub name: String,
     pub config: Config,
 }
@@ -23,7 +23,7 @@ pub struct Contender {
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
 /// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
 /// solution plays instead.
-pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Vec<Contender>> {
+pub fn league_entries(base: &Config, move_time: Duration, size: BoardSize) -> Result<Vec<LeagueEntry>> {
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
@@ -31,7 +31,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
         config.search.effort = SearchEffort::MeanTime(move_time);
         config.search.model = None;
         config.search.tables = false;
-        Contender { name, config }
+        LeagueEntry { name, config }
     };
     let mut contenders = Vec::new();
     if base.search.tables && size == BoardSize::MIN {
@@ -59,7 +59,7 @@ pub fn line_up(base: &Config, move_time: Duration, size: BoardSize) -> Result<Ve
         }
     }
     for (name, _) in PRESETS {
-        contenders.push(Contender { name: format!("preset {name}"), config: Config::load(Path::new(name))? });
+        contenders.push(LeagueEntry { name: format!("preset {name}"), config: Config::load(Path::new(name))? });
     }
     Ok(contenders)
 }
@@ -73,7 +73,7 @@ mod tests {
     fn a_player_with_tables_is_listed_only_where_it_has_some() {
         let first = |size: &str| {
             let size = size.parse().unwrap();
-            let contenders = line_up(&Config::default(), Duration::from_millis(1), size).unwrap();
+            let contenders = league_entries(&Config::default(), Duration::from_millis(1), size).unwrap();
             contenders.into_iter().find(|contender| check_size(&contender.config.search, size).is_ok()).unwrap().name
         };
         assert_eq!(

@@ -16,12 +16,12 @@ use std::{
 };
 
 use anyhow::{Context, Result};
-pub use comparison::{Comparison, compare};
-pub use entrant::Entrant;
-pub use league::{Contender, line_up};
-use stage::Journey;
-pub use stage::Stage;
-pub use statistics::{Difference, Side, StageTally, Statistics};
+pub use comparison::{PairedComparison, compare};
+pub use entrant::Contestant;
+pub use league::{LeagueEntry, league_entries};
+pub use stage::GameStage;
+use stage::StageHistory;
+pub use statistics::{ComparisonSide, ScoreDifference, SeriesStatistics, StagePassCounts};
 
 use crate::{
     game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
@@ -32,27 +32,27 @@ use crate::{
 
 /// A run of games. The same series gives every player the same spawns for the same moves.
 #[derive(Clone, Debug)]
-pub struct Series {
+pub struct GameSeries {
     /// The number of the first game, from 0, so that a run can be played in parts.
-    pub first: u32,
+    pub first_game: u32,
     pub games: u32,
     pub seed: u64,
     pub size: BoardSize,
     /// The games start from these in turn, which are of that size. With none, they start anew.
-    pub starts: Vec<Board>,
+    pub start_boards: Vec<Board>,
     /// A game ends once it has this tile or [`Tile::LARGEST`],
     pub until: Option<Tile>,
     /// or has passed this stage.
-    pub last_stage: Option<Stage>,
+    pub last_stage: Option<GameStage>,
     pub odds: SpawnOdds,
     /// With this policy, moves are made without a look wherever turbo would make them.
-    pub bursts: Option<BurstPolicy>,
+    pub burst_policy: Option<BurstPolicy>,
     /// Whether to keep each game's decisions.
-    pub keeps_moves: bool,
+    pub records_moves: bool,
 }
 
 /// One move of a simulated game, with the board and the score before it.
-pub struct Decision {
+pub struct SimulatedMove {
     pub board: Board,
     pub score: u64,
     pub direction: Direction,
@@ -62,17 +62,17 @@ pub struct Decision {
 
 /// How a game ended.
 #[derive(Clone, Debug, Default)]
-pub struct Outcome {
+pub struct SimulatedGameResult {
     pub score: u64,
     pub moves: u64,
-    pub looks: u64,
+    pub sighted_moves: u64,
     /// The moves that an endgame table or the solution of 3x3 chose alone.
     pub table_moves: u64,
     pub last_board: Board,
-    pub journey: Journey,
+    pub stage_history: StageHistory,
 }
 
-impl Series {
+impl GameSeries {
     /// Plays the games on `workers` threads, each with a player of its own. If stopped, it gives
     /// those before the first unfinished one, so that short games are not favoured.
     /// `finished` gets each game's number and decisions in order.
@@ -81,8 +81,8 @@ impl Series {
         new_player: &(dyn Fn() -> Box<dyn Strategy> + Sync),
         workers: usize,
         stop: &CancelToken,
-        mut finished: impl FnMut(u32, Vec<Decision>) -> Result<()>,
-    ) -> Result<Vec<Outcome>> {
+        mut finished: impl FnMut(u32, Vec<SimulatedMove>) -> Result<()>,
+    ) -> Result<Vec<SimulatedGameResult>> {
         let next = AtomicU32::new(0);
         let work = |results: mpsc::Sender<_>| {
             let mut player = new_player();
@@ -112,34 +112,44 @@ impl Series {
         })
     }
 
-    fn play_one(&self, index: u32, player: &mut dyn Strategy, stop: &CancelToken) -> Option<(Outcome, Vec<Decision>)> {
-        let number = self.first + index;
-        let start = self.starts.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
+    fn play_one(
+        &self,
+        index: u32,
+        player: &mut dyn Strategy,
+        stop: &CancelToken,
+    ) -> Option<(SimulatedGameResult, Vec<SimulatedMove>)> {
+        let number = self.first_game + index;
+        let start = self.start_boards.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
         // Series with neighbouring seeds share no game.
         let mut game = SimulatedGame::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
-        let mut outcome = Outcome::default();
+        let mut outcome = SimulatedGameResult::default();
         let mut decisions = Vec::new();
         let mut burst: Option<MoveBurst> = None;
         while !self.is_at_goal(game.board) {
-            outcome.journey.note(game.board);
-            let blind =
-                burst.as_mut().zip(self.bursts).and_then(|(burst, policy)| burst.extend(policy, player, &self.odds));
+            outcome.stage_history.record(game.board);
+            let blind = burst
+                .as_mut()
+                .zip(self.burst_policy)
+                .and_then(|(burst, policy)| burst.extend(policy, player, &self.odds));
             let analysis = blind.is_none().then(|| player.analyse(game.board));
             if stop.is_cancelled() {
                 return None;
             }
             let Some(direction) = blind.or_else(|| analysis?.best_move()) else { break };
             if blind.is_none() {
-                outcome.looks += 1;
-                burst = self.bursts.map(|_| MoveBurst::new(game.board, direction));
+                outcome.sighted_moves += 1;
+                burst = self.burst_policy.map(|_| MoveBurst::new(game.board, direction));
             }
             outcome.table_moves += u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
-            if self.keeps_moves {
-                decisions.push(Decision { board: game.board, score: game.score, direction, analysis });
+            if self.records_moves {
+                decisions.push(SimulatedMove { board: game.board, score: game.score, direction, analysis });
             }
             game.play(direction);
         }
-        Some((Outcome { score: game.score, moves: game.moves, last_board: game.board, ..outcome }, decisions))
+        Some((
+            SimulatedGameResult { score: game.score, moves: game.moves, last_board: game.board, ..outcome },
+            decisions,
+        ))
     }
 
     fn is_at_goal(&self, board: Board) -> bool {

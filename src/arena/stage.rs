@@ -7,12 +7,12 @@ use serde::Serialize;
 use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
 
 /// `bench --save-starts` wrote it; its first line has the command.
-const LATE_STARTS: &str = include_str!("../../assets/late-starts.txt");
+const STAGE_START_BOARDS: &str = include_str!("../../assets/late-starts.txt");
 
 /// In the order in which a game meets them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
 #[serde(into = "&str")]
-pub enum Stage {
+pub enum GameStage {
     /// Until 8192 is made
     #[value(name = Self::To8192.name())]
     To8192,
@@ -36,7 +36,7 @@ pub enum Stage {
     LastTo65536,
 }
 
-impl Stage {
+impl GameStage {
     pub const ALL: [Self; 7] = [
         Self::To8192,
         Self::To16384,
@@ -61,7 +61,7 @@ impl Stage {
     }
 
     /// The stage ends once the tiles of at least the first value add up to the second.
-    const fn end(self) -> (u32, u32) {
+    const fn end_condition(self) -> (u32, u32) {
         match self {
             Self::To8192 => (8192, 8192),
             Self::To16384 => (16384, 16384),
@@ -75,7 +75,7 @@ impl Stage {
 
     /// No move undoes this, since merges only make tiles larger.
     pub fn is_passed_by(self, board: Board) -> bool {
-        let (least, total) = self.end();
+        let (least, total) = self.end_condition();
         board.tiles().map(Tile::value).filter(|&value| value >= least).sum::<u32>() >= total
     }
 
@@ -85,35 +85,35 @@ impl Stage {
     }
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
-    pub fn late_starts(self) -> Vec<Board> {
-        let mut reader = BoardListReader::new(LATE_STARTS.as_bytes(), TileNotation::Values);
+    pub fn start_boards(self) -> Vec<Board> {
+        let mut reader = BoardListReader::new(STAGE_START_BOARDS.as_bytes(), TileNotation::Values);
         let boards = std::iter::from_fn(|| reader.next_board(|_, _| {}).expect("the late starts are well formed"));
         boards.filter(|&board| Self::of(board) == Some(self)).collect()
     }
 }
 
-impl From<Stage> for &str {
-    fn from(stage: Stage) -> Self {
+impl From<GameStage> for &str {
+    fn from(stage: GameStage) -> Self {
         stage.name()
     }
 }
 
 /// The stages that one game has been in, each with its first board there.
 #[derive(Clone, Debug, Default)]
-pub struct Journey(Vec<(Stage, Board)>);
+pub struct StageHistory(Vec<(GameStage, Board)>);
 
-impl Journey {
+impl StageHistory {
     /// Takes each board of the game in turn.
-    pub fn note(&mut self, board: Board) {
+    pub fn record(&mut self, board: Board) {
         if self.0.last().is_none_or(|(stage, _)| stage.is_passed_by(board))
-            && let Some(stage) = Stage::of(board)
+            && let Some(stage) = GameStage::of(board)
         {
             self.0.push((stage, board));
         }
     }
 
     /// The board on which the game entered `stage`, if it did.
-    pub fn entry(&self, stage: Stage) -> Option<Board> {
+    pub fn entry_board(&self, stage: GameStage) -> Option<Board> {
         self.0.iter().find(|&&(entered, _)| entered == stage).map(|&(_, board)| board)
     }
 }
@@ -125,25 +125,25 @@ mod tests {
     #[test]
     fn a_stage_ends_with_its_merge_and_not_with_the_sum() {
         for (hex, stage) in [
-            ("", Some(Stage::To8192)),
-            ("ccc", Some(Stage::To8192)),
-            ("dd", Some(Stage::To16384)),
-            ("edcb998", Some(Stage::Before32768)),
-            ("edcba", Some(Stage::LastTo32768)),
-            ("eea", Some(Stage::LastTo32768)),
-            ("fdd", Some(Stage::To49152)),
-            ("fedcb", Some(Stage::Before65536)),
-            ("fedcba", Some(Stage::LastTo65536)),
+            ("", Some(GameStage::To8192)),
+            ("ccc", Some(GameStage::To8192)),
+            ("dd", Some(GameStage::To16384)),
+            ("edcb998", Some(GameStage::Before32768)),
+            ("edcba", Some(GameStage::LastTo32768)),
+            ("eea", Some(GameStage::LastTo32768)),
+            ("fdd", Some(GameStage::To49152)),
+            ("fedcb", Some(GameStage::Before65536)),
+            ("fedcba", Some(GameStage::LastTo65536)),
         ] {
-            assert_eq!(Stage::of(format!("{hex:0<16}").parse().unwrap()), stage, "{hex}");
+            assert_eq!(GameStage::of(format!("{hex:0<16}").parse().unwrap()), stage, "{hex}");
         }
-        assert_eq!(Stage::of("65536 . . . / . . . . / . . . . / . . . .".parse().unwrap()), None);
+        assert_eq!(GameStage::of("65536 . . . / . . . . / . . . . / . . . .".parse().unwrap()), None);
     }
 
     #[test]
     fn every_later_stage_has_late_starts_that_are_not_lost() {
-        for stage in &Stage::ALL[1..] {
-            let starts = stage.late_starts();
+        for stage in &GameStage::ALL[1..] {
+            let starts = stage.start_boards();
             assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_game_over()), "{stage:?}");
         }
     }

@@ -2,12 +2,12 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
 
-use super::{Outcome, Stage};
+use super::{GameStage, SimulatedGameResult};
 use crate::game::Tile;
 
 /// What a run of games shows. The field names are `bench --json`'s.
 #[derive(Debug, Serialize)]
-pub struct Statistics {
+pub struct SeriesStatistics {
     pub games: usize,
     pub moves: u64,
     pub mean_score: f64,
@@ -22,33 +22,34 @@ pub struct Statistics {
     /// The share of moves that an endgame table or the solution of 3x3 chose alone.
     pub table_share: f64,
     /// Those that any game entered, in order.
-    pub stages: Vec<StageTally>,
+    pub stages: Vec<StagePassCounts>,
 }
 
 /// How many games came to a stage, and how many of them got through it.
 #[derive(Debug, PartialEq, Serialize)]
-pub struct StageTally {
-    pub name: Stage,
+pub struct StagePassCounts {
+    pub name: GameStage,
     /// Without the games that were ended in it while they still had a move.
     pub entered: usize,
     pub passed: usize,
 }
 
-impl StageTally {
-    fn of(stage: Stage, games: &[Outcome]) -> Self {
-        let last_boards = games.iter().filter(|game| game.journey.entry(stage).is_some()).map(|game| game.last_board);
+impl StagePassCounts {
+    fn of(stage: GameStage, games: &[SimulatedGameResult]) -> Self {
+        let last_boards =
+            games.iter().filter(|game| game.stage_history.entry_board(stage).is_some()).map(|game| game.last_board);
         let (passed, stuck): (Vec<_>, Vec<_>) = last_boards.partition(|&board| stage.is_passed_by(board));
         let lost = stuck.iter().filter(|board| board.is_game_over()).count();
         Self { name: stage, entered: passed.len() + lost, passed: passed.len() }
     }
 }
 
-impl Statistics {
-    pub fn of(games: &[Outcome], cpu_time: Duration) -> Self {
+impl SeriesStatistics {
+    pub fn of(games: &[SimulatedGameResult], cpu_time: Duration) -> Self {
         let count = games.len().max(1) as f64;
         let mut scores: Vec<f64> = games.iter().map(|game| game.score as f64).collect();
         scores.sort_by(f64::total_cmp);
-        let (mean, ci95) = mean_with_interval(&scores);
+        let (mean, ci95) = mean_with_ci95(&scores);
         let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
         let share = |tile| games.iter().filter(|game| game.last_board.max_tile() >= tile).count() as f64 / count;
         let size = games.first().map(|game| game.last_board.size()).unwrap_or_default();
@@ -60,11 +61,11 @@ impl Statistics {
             ci95: ci95.map(|end| end.max(0.0)),
             median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
             reached: Tile::all().take_while(|&tile| tile <= size.max_tile()).map(|tile| (tile, share(tile))).collect(),
-            moves_per_look: moves as f64 / games.iter().map(|game| game.looks).sum::<u64>().max(1) as f64,
+            moves_per_look: moves as f64 / games.iter().map(|game| game.sighted_moves).sum::<u64>().max(1) as f64,
             table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
-            stages: Stage::ALL
+            stages: GameStage::ALL
                 .iter()
-                .map(|&stage| StageTally::of(stage, games))
+                .map(|&stage| StagePassCounts::of(stage, games))
                 .filter(|tally| tally.entered > 0)
                 .collect(),
             cpu_ms_per_move: if moves == 0 { 0.0 } else { cpu_time.as_secs_f64() * 1e3 / moves as f64 },
@@ -72,14 +73,14 @@ impl Statistics {
     }
 
     /// Of the games that made `tile`.
-    pub fn share(&self, tile: Tile) -> f64 {
+    pub fn reach_rate(&self, tile: Tile) -> f64 {
         self.reached.get(&tile).copied().unwrap_or(0.0)
     }
 
     /// From the last tile that every game of all these runs made to the last that any game did.
-    pub fn telling_tiles(runs: &[&Self]) -> Vec<Tile> {
-        let made_by_all = Tile::all().take_while(|&tile| runs.iter().all(|run| run.share(tile) == 1.0)).count();
-        let is_made = |&tile: &Tile| runs.iter().any(|run| run.share(tile) > 0.0);
+    pub fn tiles_to_report(runs: &[&Self]) -> Vec<Tile> {
+        let made_by_all = Tile::all().take_while(|&tile| runs.iter().all(|run| run.reach_rate(tile) == 1.0)).count();
+        let is_made = |&tile: &Tile| runs.iter().any(|run| run.reach_rate(tile) > 0.0);
         Tile::all().skip(made_by_all.saturating_sub(1)).filter(is_made).collect()
     }
 }
@@ -87,33 +88,33 @@ impl Statistics {
 /// One of the two players that are compared.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Side {
+pub enum ComparisonSide {
     A,
     B,
 }
 
 /// How much more `b` scores than `a` on the same seeds. The field names are `compare --json`'s.
 #[derive(Clone, Copy, Debug, Serialize)]
-pub struct Difference {
+pub struct ScoreDifference {
     pub pairs: usize,
     pub difference: f64,
     pub ci95: [f64; 2],
     /// `None` where the interval includes zero.
-    pub better: Option<Side>,
+    pub better: Option<ComparisonSide>,
 }
 
-impl Difference {
-    pub fn of(a: &[Outcome], b: &[Outcome]) -> Self {
+impl ScoreDifference {
+    pub fn of(a: &[SimulatedGameResult], b: &[SimulatedGameResult]) -> Self {
         let gains: Vec<f64> = a.iter().zip(b).map(|(a, b)| b.score as f64 - a.score as f64).collect();
-        let (difference, ci95 @ [low, high]) = mean_with_interval(&gains);
-        let better = [(high < 0.0, Side::A), (low > 0.0, Side::B)]
+        let (difference, ci95 @ [low, high]) = mean_with_ci95(&gains);
+        let better = [(high < 0.0, ComparisonSide::A), (low > 0.0, ComparisonSide::B)]
             .into_iter()
             .find(|&(is_clear, _)| is_clear && gains.len() > 1);
         Self { pairs: gains.len(), difference, ci95, better: better.map(|(_, side)| side) }
     }
 }
 
-fn mean_with_interval(values: &[f64]) -> (f64, [f64; 2]) {
+fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
     let count = values.len().max(1) as f64;
     let mean = values.iter().fold(0.0, |sum, value| sum + value) / count;
     let variance = values.iter().fold(0.0, |sum, value| sum + (value - mean).powi(2)) / (count - 1.0).max(1.0);
@@ -136,20 +137,27 @@ mod tests {
     use super::*;
     use crate::game::{Board, Cell};
 
-    fn game(score: u64, max_tile: Tile) -> Outcome {
+    fn game(score: u64, max_tile: Tile) -> SimulatedGameResult {
         let last_board = Board::default().with(Cell::new(0, 0), max_tile);
-        Outcome { score, moves: 50, looks: 40, table_moves: 10, last_board, ..Outcome::default() }
+        SimulatedGameResult {
+            score,
+            moves: 50,
+            sighted_moves: 40,
+            table_moves: 10,
+            last_board,
+            ..SimulatedGameResult::default()
+        }
     }
 
     #[test]
     fn figures_match_a_worked_example() {
         let (won, short) = (Tile::WINNING, Tile::from_rank(10));
         let games = [game(10, short), game(60, won), game(20, won), game(30, won)];
-        let statistics = Statistics::of(&games, Duration::from_millis(100));
+        let statistics = SeriesStatistics::of(&games, Duration::from_millis(100));
         assert_eq!((statistics.mean_score, statistics.median_score, statistics.cpu_ms_per_move), (30.0, 25.0, 0.5));
         assert_eq!(statistics.reached[&Tile::WINNING], 0.75);
         assert_eq!((statistics.moves_per_look, statistics.table_share), (1.25, 0.2));
-        assert_eq!(Statistics::telling_tiles(&[&statistics]), [short, won]);
+        assert_eq!(SeriesStatistics::tiles_to_report(&[&statistics]), [short, won]);
         assert_eq!(statistics.ci95[0], 0.0);
         // s = 21.602 and t(3) = 3.182 give a margin of 34.37.
         assert!((statistics.ci95[1] - 64.37).abs() < 0.3, "{:?}", statistics.ci95);
@@ -158,10 +166,10 @@ mod tests {
     #[test]
     fn a_difference_is_named_only_when_it_is_clear() {
         let games = |scores: &[u64]| scores.iter().map(|&score| game(score, Tile::TWO)).collect::<Vec<_>>();
-        let better = |a: &[u64], b: &[u64]| Difference::of(&games(a), &games(b)).better;
+        let better = |a: &[u64], b: &[u64]| ScoreDifference::of(&games(a), &games(b)).better;
         // Pairing finds a small, steady gain amid a large spread.
-        assert_eq!(better(&[100, 900, 500], &[110, 911, 512]), Some(Side::B));
-        assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some(Side::A));
+        assert_eq!(better(&[100, 900, 500], &[110, 911, 512]), Some(ComparisonSide::B));
+        assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some(ComparisonSide::A));
         assert_eq!(better(&[100, 900, 500], &[900, 500, 400]), None);
         assert_eq!(better(&[100], &[900]), None);
     }
@@ -169,23 +177,23 @@ mod tests {
     #[test]
     fn a_stage_counts_the_games_that_passed_it_or_were_lost_in_it() {
         let through = |boards: &[&str]| {
-            let mut outcome = Outcome::default();
+            let mut outcome = SimulatedGameResult::default();
             for hex in boards {
                 outcome.last_board = format!("{hex:0<16}").parse().unwrap();
-                outcome.journey.note(outcome.last_board);
+                outcome.stage_history.record(outcome.last_board);
             }
             outcome
         };
         let lost_later = through(&["11", "d1", "d212212112122121"]);
         let stopped = through(&["11", "c1"]);
         let late_start = through(&["dd", "e1"]);
-        let stages = Statistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
-        let tally = |name, entered, passed| StageTally { name, entered, passed };
-        assert_eq!(stages, [tally(Stage::To8192, 1, 1), tally(Stage::To16384, 2, 1)]);
+        let stages = SeriesStatistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
+        let tally = |name, entered, passed| StagePassCounts { name, entered, passed };
+        assert_eq!(stages, [tally(GameStage::To8192, 1, 1), tally(GameStage::To16384, 2, 1)]);
     }
 
     #[test]
     fn no_games_give_zeros() {
-        assert_eq!(Statistics::of(&[], Duration::ZERO).ci95, [0.0; 2]);
+        assert_eq!(SeriesStatistics::of(&[], Duration::ZERO).ci95, [0.0; 2]);
     }
 }

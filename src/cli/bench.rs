@@ -10,7 +10,7 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Decision, Outcome, Series, Stage, StageTally, Statistics},
+    arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
     bot::Pace,
     config::Config,
     files,
@@ -50,7 +50,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let mut recorder = args.record.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
     let starts_file = args.save_starts.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
-    let series = Series { keeps_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
+    let series = GameSeries { records_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
     let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
@@ -77,7 +77,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
 }
 
 /// A move that was made without a look has no board in the record, as in `play`.
-fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decision) -> RecordEntry {
+fn record_entry(game: u32, SimulatedMove { board, score, direction, analysis }: SimulatedMove) -> RecordEntry {
     RecordEntry {
         game,
         direction,
@@ -92,13 +92,13 @@ fn record_entry(game: u32, Decision { board, score, direction, analysis }: Decis
     }
 }
 
-fn starts_text(games: &[Outcome]) -> String {
-    let entries = |&stage| games.iter().filter_map(move |game| game.journey.entry(stage));
-    Stage::ALL[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
+fn starts_text(games: &[SimulatedGameResult]) -> String {
+    let entries = |&stage| games.iter().filter_map(move |game| game.stage_history.entry_board(stage));
+    GameStage::ALL[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
 }
 
-fn table(statistics: &Statistics) -> String {
-    let Statistics {
+fn table(statistics: &SeriesStatistics) -> String {
+    let SeriesStatistics {
         games,
         moves,
         mean_score,
@@ -123,10 +123,10 @@ fn table(statistics: &Statistics) -> String {
     if *table_share > 0.0 {
         let _ = write!(text, "\nBy tables     {:.1}% of the moves", table_share * 100.0);
     }
-    for tile in Statistics::telling_tiles(&[statistics]) {
+    for tile in SeriesStatistics::tiles_to_report(&[statistics]) {
         let _ = write!(text, "\nMade {tile:<8} {:.1}%", reached[&tile] * 100.0);
     }
-    for StageTally { name, entered, passed } in stages {
+    for StagePassCounts { name, entered, passed } in stages {
         let share = *passed as f64 / *entered as f64;
         let entered = output::counted(*entered as u64, "game", "games");
         let _ = write!(text, "\nStage {:<14} passed in {passed} of {entered} ({:.1}%)", name.name(), share * 100.0);

@@ -13,7 +13,7 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{self, Comparison, Difference, Side, Statistics},
+    arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
     config::Config,
     player::DecisionSource,
 };
@@ -66,14 +66,14 @@ pub fn progress_bar(games_each: u32) -> ProgressBar {
 }
 
 /// It is given each entrant's name, and whether it plays by weights where it has no table.
-pub fn text(comparison: &Comparison, names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+pub fn text(comparison: &PairedComparison, names: [&str; 2], go_by_weights: [bool; 2]) -> String {
     let [a, b] = names;
-    let Difference { pairs, difference, ci95: [low, high], better } = comparison.difference;
+    let ScoreDifference { pairs, difference, ci95: [low, high], better } = comparison.difference;
     let [difference, low, high] = [difference, low, high].map(more_or_fewer);
     let pairs = counted(pairs as u64, "pair", "pairs");
     let verdict = match better {
-        Some(Side::A) => format!("{a} is stronger."),
-        Some(Side::B) => format!("{b} is stronger."),
+        Some(ComparisonSide::A) => format!("{a} is stronger."),
+        Some(ComparisonSide::B) => format!("{b} is stronger."),
         None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
     };
     format!(
@@ -88,15 +88,15 @@ fn more_or_fewer(points: f64) -> String {
 }
 
 /// A column for each entrant.
-fn table(sides: [&Statistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+fn table(sides: [&SeriesStatistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) -> String {
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let mut rows = vec![
         (String::new(), names.map(str::to_owned)),
         ("Games".to_owned(), sides.map(|side| side.games.to_string())),
         ("Mean score".to_owned(), sides.map(|side| format!("{:.0}", side.mean_score))),
     ];
-    for tile in Statistics::telling_tiles(&sides) {
-        rows.push((format!("Made {tile}"), sides.map(|side| percent(side.share(tile)))));
+    for tile in SeriesStatistics::tiles_to_report(&sides) {
+        rows.push((format!("Made {tile}"), sides.map(|side| percent(side.reach_rate(tile)))));
     }
     let by_weights = [0, 1].map(|at| percent(if go_by_weights[at] { 1.0 - sides[at].table_share } else { 0.0 }));
     rows.push(("Moves by weights".to_owned(), by_weights));

@@ -11,7 +11,7 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{self, Contender, Entrant, Statistics},
+    arena::{self, Contestant, LeagueEntry, SeriesStatistics},
     game::Tile,
     player::{ModelFile, PlayerFactory},
     search::{self, SearchSettings},
@@ -41,7 +41,7 @@ pub struct Args {
 struct LeagueRow {
     player: String,
     #[serde(flatten)]
-    statistics: Statistics,
+    statistics: SeriesStatistics,
     training_seconds: Option<f64>,
 }
 
@@ -51,7 +51,7 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
     let mut unprinted_heading = heading();
     let series = args.series.series(args.games, &setup.config)?;
-    for Contender { name, config } in arena::line_up(&setup.config, move_time, series.size)? {
+    for LeagueEntry { name, config } in arena::league_entries(&setup.config, move_time, series.size)? {
         if search::check_size(&config.search, series.size).is_err() {
             output::note(format!("Leaving out {name}, which plays only 4x4."));
             continue;
@@ -62,7 +62,8 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
-        let entrant = Entrant { players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until), config };
+        let entrant =
+            Contestant { players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until), config };
         players::get_ready(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_cancelled() {
@@ -89,7 +90,7 @@ fn heading() -> String {
 
 impl LeagueRow {
     fn text(&self) -> String {
-        let Statistics { mean_score, ci95: [low, high], reached, cpu_ms_per_move, .. } = &self.statistics;
+        let SeriesStatistics { mean_score, ci95: [low, high], reached, cpu_ms_per_move, .. } = &self.statistics;
         let shares = TILES.map(|tile| format!("{:.0}%", reached[&tile] * 100.0)).join(" | ");
         let training = self.training_seconds.map_or(String::new(), |seconds| format!("{:.0} min", seconds / 60.0));
         format!(

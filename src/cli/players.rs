@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{options::SearchArgs, output, solving};
 use crate::{
-    arena::{Entrant, Series},
+    arena::{Contestant, GameSeries},
     config::Config,
     game::BoardSize,
     player::{DecisionSource, ModelNotice, PlayerFactory},
@@ -59,12 +59,12 @@ pub fn entrant(
     mut config: Config,
     config_name: &str,
     search: &SearchArgs,
-    games: &Series,
+    games: &GameSeries,
     stop: &CancelToken,
-) -> Result<Entrant> {
+) -> Result<Contestant> {
     search.apply(&mut config)?;
     let players = load(&config, stop)?.with_target_tile(games.until);
     get_ready(&players, games.size)?;
     output::note(in_use(config_name, players.decision_source(games.size)));
-    Ok(Entrant { config, players })
+    Ok(Contestant { config, players })
 }

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::{bad_input, output};
 use crate::{
-    arena::{Series, Stage},
+    arena::{GameSeries, GameStage},
     config::Config,
     game::{Board, BoardSize, Tile},
 };
@@ -28,12 +28,12 @@ pub struct SeriesArgs {
     until: Option<Tile>,
     /// Play only this stage of each game, from boards on which real games entered it
     #[arg(long, conflicts_with = "start", ignore_case = true)]
-    stage: Option<Stage>,
+    stage: Option<GameStage>,
 }
 
 impl SeriesArgs {
     /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
-    pub fn series(&self, games: u32, config: &Config) -> Result<Series> {
+    pub fn series(&self, games: u32, config: &Config) -> Result<GameSeries> {
         let implied =
             self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
         let size = match (self.size, implied) {
@@ -48,17 +48,17 @@ impl SeriesArgs {
         if size.cell_count() >= LONG_GAME_CELLS && self.until.is_none() {
             output::note(format!("A game on {size} can take millions of moves. To end it sooner, add --until 65536."));
         }
-        Ok(Series {
-            first: 0,
+        Ok(GameSeries {
+            first_game: 0,
             games,
             seed: self.seed,
             size,
-            starts: self.stage.map_or_else(|| self.start.into_iter().collect(), Stage::late_starts),
+            start_boards: self.stage.map_or_else(|| self.start.into_iter().collect(), GameStage::start_boards),
             until: self.until,
             last_stage: self.stage,
             odds: config.spawns.clone(),
-            bursts: None,
-            keeps_moves: false,
+            burst_policy: None,
+            records_moves: false,
         })
     }
 }

@@ -10,7 +10,7 @@ use super::{
     stop_on_interrupt,
 };
 use crate::{
-    arena::{Entrant, Side},
+    arena::{ComparisonSide, Contestant},
     config::{self, Config},
     eval,
     learn::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun},
@@ -80,7 +80,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     let bar = compare::progress_bar(tuning.confirming_games());
     let comparison = tuning.confirm(|| bar.inc(1))?;
     bar.finish_and_clear();
-    let is_written = !stop.is_cancelled() && comparison.difference.better == Some(Side::B);
+    let is_written = !stop.is_cancelled() && comparison.difference.better == Some(ComparisonSide::B);
     if is_written {
         config::save_weights(setup.config_path.as_deref(), &args.out, tuning.weights())?;
     }
@@ -105,13 +105,13 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
 }
 
 /// The player to be improved. Here `auto` means the heuristic, even with the default weights.
-fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Entrant> {
+fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Contestant> {
     config.search.effort = SearchEffort::Depth(DEPTH);
     search.apply(&mut config)?;
     if config.search.evaluator == eval::EvaluatorChoice::Auto {
         config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
     }
-    Ok(Entrant { players: players::load(&config, stop)?, config })
+    Ok(Contestant { players: players::load(&config, stop)?, config })
 }
 
 fn note_generation(Generation { progress, mean_score, time_left }: Generation) {

@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::{CheckpointFile, Progress, tuner::Tuner};
 use crate::{
-    arena::{self, Comparison, Entrant, Series},
+    arena::{self, Contestant, GameSeries, PairedComparison},
     config::Config,
     error::bad_input,
     eval::HeuristicWeights,
@@ -35,15 +35,15 @@ pub enum TuningBudget {
 
 /// Tunes one entrant's weights. The request that stops its players ends each stage early.
 pub struct TuningRun {
-    original: Entrant,
-    games: Series,
+    original: Contestant,
+    games: GameSeries,
     tuner: Tuner,
 }
 
 impl TuningRun {
     /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
-    pub fn new(original: Entrant, games: Series, resumed: Option<Progress>) -> Result<Self> {
+    pub fn new(original: Contestant, games: GameSeries, resumed: Option<Progress>) -> Result<Self> {
         if original.players.decision_source(games.size) != DecisionSource::Weights {
             let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
@@ -104,14 +104,14 @@ impl TuningRun {
     }
 
     /// Plays the original weights, as A, against the best guess, as B, on seeds that no candidate had.
-    pub fn confirm(&self, game_finished: impl FnMut()) -> Result<Comparison> {
+    pub fn confirm(&self, game_finished: impl FnMut()) -> Result<PairedComparison> {
         let entrants = [self.original.clone(), self.original.with_weights(&self.weights())];
-        let series = Series { games: self.confirming_games(), ..reseeded(&self.games, 0) };
+        let series = GameSeries { games: self.confirming_games(), ..reseeded(&self.games, 0) };
         arena::compare(&entrants, &series, game_finished)
     }
 }
 
 /// Each round has seeds of its own, far from those that `bench --seed` is usually given.
-fn reseeded(series: &Series, round: u32) -> Series {
-    Series { seed: !series.seed ^ (u64::from(round) << 8), ..series.clone() }
+fn reseeded(series: &GameSeries, round: u32) -> GameSeries {
+    GameSeries { seed: !series.seed ^ (u64::from(round) << 8), ..series.clone() }
 }
