@@ -13,7 +13,7 @@ use crate::{
     arena::{ComparisonSide, Contestant},
     config::{self, Config},
     eval,
-    learn::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun},
+    learn::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun},
     search::SearchEffort,
     stop::CancelToken,
 };
@@ -50,12 +50,12 @@ pub struct Args {
 
 impl Args {
     pub fn paths(&self, config: &Config) -> Paths {
-        self.search.paths(config).writes("--out", [&self.out, CheckpointFile::beside(&self.out).path()])
+        self.search.paths(config).writes("--out", [&self.out, TuningCheckpointFile::for_output(&self.out).path()])
     }
 }
 
 pub fn run(args: &Args, setup: Setup) -> Result<()> {
-    let checkpoint = CheckpointFile::beside(&args.out);
+    let checkpoint = TuningCheckpointFile::for_output(&args.out);
     let resumed = check_files(args, &checkpoint).map_err(bad_input)?;
     let stop = stop_on_interrupt()?;
     let original = original(setup.config.clone(), &args.search, &stop)?;
@@ -77,8 +77,8 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
     );
 
     output::note("Confirming the result on fresh seeds.");
-    let bar = compare::progress_bar(tuning.confirming_games());
-    let comparison = tuning.confirm(|| bar.inc(1))?;
+    let bar = compare::progress_bar(tuning.validation_games());
+    let comparison = tuning.validate(|| bar.inc(1))?;
     bar.finish_and_clear();
     let is_written = !stop.is_cancelled() && comparison.difference.better == Some(ComparisonSide::B);
     if is_written {
@@ -114,14 +114,14 @@ fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Resu
     Ok(Contestant { players: players::load(&config, stop)?, config })
 }
 
-fn note_generation(Generation { progress, mean_score, time_left }: Generation) {
-    let Progress { generation, step, .. } = progress;
+fn note_generation(GenerationReport { progress, mean_score, time_left }: GenerationReport) {
+    let TuningProgress { generation, step, .. } = progress;
     let left = time_left.map(|time| format!(", {} s left", time.as_secs())).unwrap_or_default();
     output::note(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"));
 }
 
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
-fn check_files(args: &Args, checkpoint: &CheckpointFile) -> Result<Option<Progress>> {
+fn check_files(args: &Args, checkpoint: &TuningCheckpointFile) -> Result<Option<TuningProgress>> {
     let out = args.out.display();
     config::presets::ensure_not_shadowing(&args.out)?;
     config::check_rewritable(&args.out)?;

@@ -10,31 +10,31 @@ mod tuning;
 
 pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
-pub use ntuple::{Method, NtupleTrainer};
-pub use risk::{RiskTrainer, is_in_shape};
-pub use session::{Trained, TrainingEvent, TrainingSession};
-pub use tuning::{CheckpointFile, Generation, Progress, TuningBudget, TuningRun};
+pub use ntuple::{NtupleHyperparams, NtupleTrainer};
+pub use risk::{RiskTrainer, is_in_formation};
+pub use session::{TrainingEvent, TrainingSession, TrainingSummary};
+pub use tuning::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun};
 
 use crate::model::ModelArchive;
 
 /// A model in training.
 pub trait Trainer {
-    /// What [`Round::steps`] counts, in the plural.
+    /// What [`TrainingRoundStats::steps`] counts, in the plural.
     fn step_name(&self) -> &'static str;
 
     /// Trains at least a little, and then for as long as it `goes_on`. `share_done` runs from
     /// 0 to 1 over the whole run, for schedules.
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round;
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats;
 
     /// Puts in all that it takes to play and to resume.
     fn save(&self, model: &mut ModelArchive);
 
     /// Figures for the summary, by their names in the JSON.
-    fn findings(&mut self) -> Vec<(&'static str, f64)>;
+    fn metrics(&mut self) -> Vec<(&'static str, f64)>;
 }
 
 /// How far training has come, and how its latest games went.
-pub struct Round {
+pub struct TrainingRoundStats {
     pub steps: u64,
     pub loss: Option<f64>,
     /// With no search.
@@ -43,7 +43,7 @@ pub struct Round {
 
 /// Says to go on this many times, so that a test does not depend on the machine's speed.
 #[cfg(test)]
-fn times(count: u32) -> impl Fn() -> bool + Sync {
+fn continue_n_times(count: u32) -> impl Fn() -> bool + Sync {
     let asked = std::sync::atomic::AtomicU32::new(0);
     move || asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < count
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{Round, Trainer};
+use super::{Trainer, TrainingRoundStats};
 use crate::{
     eval::{MoveEvals, NtupleFeatures, NtupleNetwork, NtuplePatterns},
     game::{Bitboard, SpawnOdds},
@@ -16,20 +16,20 @@ use crate::{
 };
 
 /// A game this short is not worth restarting.
-const SHORTEST_RESTART: usize = 20;
+const MIN_RESTART_MOVES: usize = 20;
 /// While learning goes back through a game, the weights of the move this far ahead are fetched.
-const FETCH_AHEAD: usize = 3;
+const PREFETCH_DISTANCE: usize = 3;
 
 /// The settings of a training run.
 #[derive(Clone, Debug)]
-pub struct Method {
+pub struct NtupleHyperparams {
     /// `None` keeps a resumed network's own, or else takes the usual ones.
     pub patterns: Option<NtuplePatterns>,
-    pub rate: f32,
+    pub learning_rate: f32,
     pub lambda: f32,
     /// Whether each weight's rate falls as its errors begin to cancel out.
-    pub coherence: bool,
-    pub optimism: f32,
+    pub temporal_coherence: bool,
+    pub initial_value: f32,
     /// How often a finished game is played again from the middle of its last part.
     pub restarts: u32,
     pub threads: usize,
@@ -38,21 +38,21 @@ pub struct Method {
 pub struct NtupleTrainer {
     network: NtupleNetwork,
     /// For each weight, the sum of its errors and that of their sizes.
-    errors: Option<HugePageSlice<[AtomicF32; 2]>>,
-    method: Method,
+    coherence_sums: Option<HugePageSlice<[AtomicF32; 2]>>,
+    params: NtupleHyperparams,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
     moves: u64,
     seconds: f64,
 }
 
-struct PlayedMove {
-    after: Bitboard,
-    gain: f32,
+struct EpisodeStep {
+    afterstate: Bitboard,
+    reward: f32,
 }
 
 #[derive(Default)]
-struct Tally {
+struct EpisodeTotals {
     games: u64,
     /// Of whole games, not of their restarts.
     score: f64,
@@ -60,7 +60,7 @@ struct Tally {
     squared_error: f64,
 }
 
-impl Sum for Tally {
+impl Sum for EpisodeTotals {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |a, b| Self {
             games: a.games + b.games,
@@ -72,17 +72,18 @@ impl Sum for Tally {
 }
 
 impl NtupleTrainer {
-    pub fn new(method: Method, odds: SpawnOdds, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
+    pub fn new(method: NtupleHyperparams, odds: SpawnOdds, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
         let (network, tables) = match resumed {
             Some(model) => NtupleNetwork::load(model).map(|(network, tables)| (network, Some(tables)))?,
             None => {
                 let usual = || NtuplePatterns::FOUR_SIX_TUPLES.parse().expect("the usual patterns are valid");
-                (NtupleNetwork::new(method.patterns.clone().unwrap_or_else(usual), method.optimism)?, None)
+                (NtupleNetwork::new(method.patterns.clone().unwrap_or_else(usual), method.initial_value)?, None)
             }
         };
         let is_same = method.patterns.as_ref().is_none_or(|patterns| *patterns == network.patterns);
         ensure!(is_same, "its patterns are {}; leave out --patterns or --resume", network.patterns);
-        let errors = method.coherence.then(|| HugePageSlice::<[AtomicF32; 2]>::new(network.weights.len())).transpose();
+        let errors =
+            method.temporal_coherence.then(|| HugePageSlice::<[AtomicF32; 2]>::new(network.weights.len())).transpose();
         let errors = errors.context("there is too little memory; add --no-coherence, or use fewer patterns")?;
         if let (Some(errors), Some(mut tables), Some(model)) = (&errors, tables, resumed)
             && model.get("coherence")?
@@ -91,12 +92,12 @@ impl NtupleTrainer {
         }
         let rounds = resumed.map_or(0, |model| model.curve.len() as u64);
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ rounds << 32);
-        Ok(Self { network, errors, method, odds, rng, moves: 0, seconds: 0.0 })
+        Ok(Self { network, coherence_sums: errors, params: method, odds, rng, moves: 0, seconds: 0.0 })
     }
 
     /// Plays greedily from `board` to the end.
     #[inline(always)]
-    fn play(&self, mut board: Bitboard, moves: &mut Vec<PlayedMove>, rng: &mut impl Rng) {
+    fn play_episode(&self, mut board: Bitboard, moves: &mut Vec<EpisodeStep>, rng: &mut impl Rng) {
         let weights = &*self.network.weights;
         let mut features: [NtupleFeatures; 4] = Default::default();
         moves.clear();
@@ -116,7 +117,7 @@ impl NtupleTrainer {
             if value == MoveEvals::ILLEGAL || afters[best] == board {
                 return;
             }
-            moves.push(PlayedMove { after: afters[best], gain: gains[best] });
+            moves.push(EpisodeStep { afterstate: afters[best], reward: gains[best] });
             board = afters[best].with_random_spawn(&self.odds, rng);
         }
     }
@@ -124,22 +125,22 @@ impl NtupleTrainer {
     /// Goes back from the game's end, so that each target already has the later corrections.
     /// Gives the sum of the squared errors.
     #[inline(always)]
-    fn learn(&self, moves: &[PlayedMove], rate: f32) -> f64 {
-        let (weights, errors) = (&*self.network.weights, self.errors.as_deref());
+    fn learn_episode(&self, moves: &[EpisodeStep], rate: f32) -> f64 {
+        let (weights, errors) = (&*self.network.weights, self.coherence_sums.as_deref());
         let rate = rate / (8 * self.network.features(Bitboard::from_bits(0)).len()) as f32;
         let (mut target, mut squared_error) = (0.0, 0.0);
-        let mut fetched: [NtupleFeatures; FETCH_AHEAD + 1] = Default::default();
-        for ahead in 0..moves.len() + FETCH_AHEAD {
+        let mut fetched: [NtupleFeatures; PREFETCH_DISTANCE + 1] = Default::default();
+        for ahead in 0..moves.len() + PREFETCH_DISTANCE {
             if let Some(next) = moves.iter().rev().nth(ahead) {
-                let coming = &mut fetched[ahead % (FETCH_AHEAD + 1)];
-                self.network.set_features(coming, next.after);
+                let coming = &mut fetched[ahead % (PREFETCH_DISTANCE + 1)];
+                self.network.set_features(coming, next.afterstate);
                 coming.as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
                 if let Some(errors) = errors {
                     coming.as_flattened().iter().for_each(|&place| prefetch_at(errors, place as usize));
                 }
             }
-            let features = &fetched[(ahead + 1) % (FETCH_AHEAD + 1)];
-            let Some(played) = ahead.checked_sub(FETCH_AHEAD).map(|back| &moves[moves.len() - 1 - back]) else {
+            let features = &fetched[(ahead + 1) % (PREFETCH_DISTANCE + 1)];
+            let Some(played) = ahead.checked_sub(PREFETCH_DISTANCE).map(|back| &moves[moves.len() - 1 - back]) else {
                 continue;
             };
             let estimate = self.network.estimate(features);
@@ -153,24 +154,29 @@ impl NtupleTrainer {
                 }
                 Some(errors) => {
                     for &place in places {
-                        let step = rate * error * coherence(&errors[place as usize], error);
+                        let step = rate * error * update_coherence(&errors[place as usize], error);
                         nudge(place, step);
                         change += step;
                     }
                 }
             }
             squared_error += f64::from(error * error);
-            target = played.gain + (1.0 - self.method.lambda) * (estimate + change) + self.method.lambda * target;
+            target = played.reward + (1.0 - self.params.lambda) * (estimate + change) + self.params.lambda * target;
         }
         squared_error
     }
 
     /// The same games either way, but AVX2 finds the weights of all eight symmetries at once.
-    fn work(&self, rate: f32, rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+    fn run_worker(&self, rate: f32, rng: impl Rng, goes_on: &dyn Fn() -> bool) -> EpisodeTotals {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2") {
             #[target_feature(enable = "avx2")]
-            fn with_avx2(trainer: &NtupleTrainer, rate: f32, rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
+            fn with_avx2(
+                trainer: &NtupleTrainer,
+                rate: f32,
+                rng: impl Rng,
+                goes_on: &dyn Fn() -> bool,
+            ) -> EpisodeTotals {
                 trainer.play_and_learn(rate, rng, goes_on)
             }
             // SAFETY: the processor has just been found to have the feature.
@@ -181,22 +187,22 @@ impl NtupleTrainer {
     }
 
     #[inline(always)]
-    fn play_and_learn(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> Tally {
-        let (mut tally, mut moves) = (Tally::default(), Vec::new());
+    fn play_and_learn(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> EpisodeTotals {
+        let (mut tally, mut moves) = (EpisodeTotals::default(), Vec::new());
         while tally.games == 0 || goes_on() {
             let mut board = Bitboard::new_game(&self.odds, &mut rng);
-            for part in 0..=self.method.restarts {
-                self.play(board, &mut moves, &mut rng);
-                tally.squared_error += self.learn(&moves, rate);
+            for part in 0..=self.params.restarts {
+                self.play_episode(board, &mut moves, &mut rng);
+                tally.squared_error += self.learn_episode(&moves, rate);
                 tally.moves += moves.len() as u64;
                 if part == 0 {
                     tally.games += 1;
-                    tally.score += moves.iter().map(|played| f64::from(played.gain)).sum::<f64>();
+                    tally.score += moves.iter().map(|played| f64::from(played.reward)).sum::<f64>();
                 }
-                if moves.len() < SHORTEST_RESTART {
+                if moves.len() < MIN_RESTART_MOVES {
                     break;
                 }
-                board = moves[moves.len() / 2].after.with_random_spawn(&self.odds, &mut rng);
+                board = moves[moves.len() / 2].afterstate.with_random_spawn(&self.odds, &mut rng);
             }
         }
         tally
@@ -205,7 +211,7 @@ impl NtupleTrainer {
 
 /// How far a weight's errors so far agree, from 0 to 1. Adds `error` to them.
 #[inline(always)]
-fn coherence([sum, size]: &[AtomicF32; 2], error: f32) -> f32 {
+fn update_coherence([sum, size]: &[AtomicF32; 2], error: f32) -> f32 {
     let (old_sum, old_size) = (sum.get(), size.get());
     sum.set(old_sum + error);
     size.set(old_size + error.abs());
@@ -218,32 +224,33 @@ impl Trainer for NtupleTrainer {
         "games"
     }
 
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
         // Smaller steps at the end average out the noise of the last games.
-        let rate = self.method.rate * (5.0 * (1.0 - share_done as f32)).clamp(0.1, 1.0);
+        let rate = self.params.learning_rate * (5.0 * (1.0 - share_done as f32)).clamp(0.1, 1.0);
         let mut new_die = || Xoshiro256PlusPlus::from_rng(&mut self.rng);
         let own_die = new_die();
-        let dice: Vec<_> = (1..self.method.threads).map(|_| new_die()).collect();
+        let dice: Vec<_> = (1..self.params.threads).map(|_| new_die()).collect();
         let (began, this) = (Instant::now(), &*self);
-        let tally: Tally = thread::scope(|scope| {
+        let tally: EpisodeTotals = thread::scope(|scope| {
             // The work of a thread that cannot be had falls to the others.
-            let start = |rng| thread::Builder::new().spawn_scoped(scope, move || this.work(rate, rng, goes_on)).ok();
+            let start =
+                |rng| thread::Builder::new().spawn_scoped(scope, move || this.run_worker(rate, rng, goes_on)).ok();
             let helpers: Vec<_> = dice.into_iter().filter_map(start).collect();
-            let own = this.work(rate, own_die, goes_on);
+            let own = this.run_worker(rate, own_die, goes_on);
             helpers.into_iter().map(|helper| helper.join().expect("a helper does not panic")).chain([own]).sum()
         });
         (self.moves, self.seconds) = (self.moves + tally.moves, self.seconds + began.elapsed().as_secs_f64());
         let loss = Some((tally.squared_error / tally.moves as f64).sqrt());
-        Round { steps: tally.games, loss, mean_score: tally.score / tally.games as f64 }
+        TrainingRoundStats { steps: tally.games, loss, mean_score: tally.score / tally.games as f64 }
     }
 
     fn save(&self, model: &mut ModelArchive) {
         self.network.save(model);
-        model.put("coherence", &self.errors.is_some());
-        self.errors.iter().for_each(|errors| model.put_table(errors.as_flattened()));
+        model.put("coherence", &self.coherence_sums.is_some());
+        self.coherence_sums.iter().for_each(|errors| model.put_table(errors.as_flattened()));
     }
 
-    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+    fn metrics(&mut self) -> Vec<(&'static str, f64)> {
         vec![("moves_per_second", (self.moves as f64 / self.seconds).round())]
     }
 }
@@ -251,20 +258,28 @@ impl Trainer for NtupleTrainer {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::learn::times;
+    use crate::learn::continue_n_times;
 
     #[test]
     fn each_method_learns_to_play_and_resumes_at_its_strength() {
         for (lambda, coherence, rate, restarts) in [(0.0, false, 0.1, 0), (0.5, true, 1.0, 2)] {
             let patterns = "0123,4567,0145,1256".parse().ok();
-            let method = Method { patterns, rate, lambda, coherence, optimism: 0.0, restarts, threads: 1 };
+            let method = NtupleHyperparams {
+                patterns,
+                learning_rate: rate,
+                lambda,
+                temporal_coherence: coherence,
+                initial_value: 0.0,
+                restarts,
+                threads: 1,
+            };
             let trainer =
                 |resumed| NtupleTrainer::new(method.clone(), SpawnOdds::with_four_chance(0.1), 1, resumed).unwrap();
             let (mut first, mut model) = (trainer(None), ModelArchive::default());
-            let early = first.train(0.0, &times(20)).mean_score;
-            first.train(0.0, &times(2000));
+            let early = first.train(0.0, &continue_n_times(20)).mean_score;
+            first.train(0.0, &continue_n_times(2000));
             first.save(&mut model);
-            let late = trainer(Some(&model)).train(0.0, &times(50)).mean_score;
+            let late = trainer(Some(&model)).train(0.0, &continue_n_times(50)).mean_score;
             assert!(early < 5000.0 && late > 10_000.0, "{early} and then {late}");
         }
     }

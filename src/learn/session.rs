@@ -18,23 +18,23 @@ use crate::{
 
 /// Each is an event and a point on the curve.
 const ROUNDS: u32 = 50;
-const LONGEST_ROUND: Duration = Duration::from_secs(30);
+const MAX_ROUND_TIME: Duration = Duration::from_secs(30);
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
 /// What happens during a session.
 pub enum TrainingEvent<'a> {
     /// The file that was in the model's place has been moved here.
-    KeptOldModel(&'a Path),
+    OldModelBackedUp(&'a Path),
     /// A round has ended. `step_name` says what the milestone's steps are, in the plural.
     RoundEnded { milestone: &'a LearningCurvePoint, step_name: &'static str },
 }
 
 /// The result of a session, which is on the disk by then.
-pub struct Trained {
+pub struct TrainingSummary {
     /// Its seconds and steps include those of the sessions that this one resumed.
     pub last: LearningCurvePoint,
     /// As [`Trainer::findings`] gives them.
-    pub findings: Vec<(&'static str, f64)>,
+    pub metrics: Vec<(&'static str, f64)>,
     pub model_path: PathBuf,
     pub curve_path: PathBuf,
 }
@@ -57,11 +57,11 @@ impl TrainingSession {
             None => files::ensure_parent_folder(kind.default_path()?)?,
         };
         files::create_output(&model_path).map_err(bad_input)?;
-        let curve_path = Self::curve_beside(&model_path);
+        let curve_path = Self::curve_path_for(&model_path);
         Ok(Self { kind, model_path, curve_path, duration, resumes })
     }
 
-    pub fn curve_beside(model: &Path) -> PathBuf {
+    pub fn curve_path_for(model: &Path) -> PathBuf {
         files::with_suffix(model, ".svg")
     }
 
@@ -72,7 +72,7 @@ impl TrainingSession {
         start: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
         stop: &CancelToken,
         mut report: impl FnMut(TrainingEvent),
-    ) -> Result<Trained> {
+    ) -> Result<TrainingSummary> {
         let (mut trainer, mut curve) = if self.resumes {
             let resume = |model: ModelArchive| Ok((start(Some(&model))?, model.curve));
             ModelArchive::load(self.kind, &self.model_path, resume).map_err(bad_input)?
@@ -82,7 +82,7 @@ impl TrainingSession {
         let mut own_stamp = stamp(&self.model_path).filter(|_| self.resumes);
         let mut last = curve.last().copied().unwrap_or_default();
         let earlier_seconds = last.seconds;
-        let round_time = (self.duration / ROUNDS).min(LONGEST_ROUND);
+        let round_time = (self.duration / ROUNDS).min(MAX_ROUND_TIME);
         let began = Instant::now();
         let mut saved_at = began;
         loop {
@@ -106,7 +106,12 @@ impl TrainingSession {
             }
         }
         self.save(&trainer, &curve, &mut own_stamp, &mut report)?;
-        Ok(Trained { last, findings: trainer.findings(), model_path: self.model_path, curve_path: self.curve_path })
+        Ok(TrainingSummary {
+            last,
+            metrics: trainer.metrics(),
+            model_path: self.model_path,
+            curve_path: self.curve_path,
+        })
     }
 
     /// It replaces only the file of `own_stamp`, which this session resumed or wrote. Any other is kept.
@@ -114,7 +119,7 @@ impl TrainingSession {
         &self,
         trainer: &dyn Trainer,
         curve: &[LearningCurvePoint],
-        own_stamp: &mut Option<Stamp>,
+        own_stamp: &mut Option<FileStamp>,
         report: &mut impl FnMut(TrainingEvent),
     ) -> Result<()> {
         let mut model = ModelArchive::default();
@@ -129,7 +134,7 @@ impl TrainingSession {
         };
         let (file, kept) = published.with_context(|| files::cannot_write_message(&self.model_path))?;
         *own_stamp = stamp_of(&file.metadata()?);
-        kept.iter().for_each(|kept| report(TrainingEvent::KeptOldModel(kept)));
+        kept.iter().for_each(|kept| report(TrainingEvent::OldModelBackedUp(kept)));
         let picture = draw_curve(curve)?;
         files::write_atomically(&self.curve_path, picture.as_bytes())
             .with_context(|| files::cannot_write_message(&self.curve_path))
@@ -137,12 +142,12 @@ impl TrainingSession {
 }
 
 /// Tells one version of a file from another: its length, and when it was written.
-type Stamp = (u64, SystemTime);
+type FileStamp = (u64, SystemTime);
 
-fn stamp(path: &Path) -> Option<Stamp> {
+fn stamp(path: &Path) -> Option<FileStamp> {
     stamp_of(&fs::metadata(path).ok()?)
 }
 
-fn stamp_of(file: &fs::Metadata) -> Option<Stamp> {
+fn stamp_of(file: &fs::Metadata) -> Option<FileStamp> {
     Some((file.len(), file.modified().ok()?))
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     eval::risk::sigmoid,
     game::{Bitboard, Board, Tile},
-    learn::is_in_shape,
+    learn::is_in_formation,
 };
 
 /// The way to the goal is counted in legs that each add this much to the sum of the tiles.
@@ -46,7 +46,7 @@ impl ChanceFeatures {
         }
         let nearness = (-(goal.value().saturating_sub(sum) as f32) / SEGMENT_TILE_SUM as f32).exp();
         let crowding = (sum / SEGMENT_TILE_SUM).count_ones() as f32 / SEGMENT_KINDS as f32;
-        let is_out_of_shape = !is_in_shape(Bitboard::pack(after));
+        let is_out_of_shape = !is_in_formation(Bitboard::pack(after));
         let risk = risk.clamp(RISK_EPSILON, 1.0 - RISK_EPSILON);
         Self {
             risk_log_odds: (risk / (1.0 - risk)).ln(),

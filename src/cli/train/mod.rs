@@ -16,7 +16,7 @@ use super::{Paths, Setup, options::within};
 use crate::{
     endgame::{FormationEntryLookup, TableStore},
     eval::{HeuristicEvaluator, NtuplePatterns},
-    learn::{Method, MlpTrainer, NeatTrainer, NtupleTrainer, RiskTrainer},
+    learn::{MlpTrainer, NeatTrainer, NtupleHyperparams, NtupleTrainer, RiskTrainer},
     model::ModelKind,
 };
 
@@ -120,12 +120,12 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
             })
         }
         ModelCommand::Ntuple(args @ NtupleArgs { session, .. }) => {
-            let method = Method {
+            let method = NtupleHyperparams {
                 patterns: args.patterns.clone(),
-                rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
+                learning_rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
                 lambda: args.lambda,
-                coherence: !args.no_coherence,
-                optimism: args.optimism,
+                temporal_coherence: !args.no_coherence,
+                initial_value: args.optimism,
                 restarts: args.restarts,
                 threads: threads(session),
             };

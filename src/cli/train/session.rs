@@ -11,7 +11,7 @@ use crate::{
         output::{self, Output},
         stop_on_interrupt,
     },
-    learn::{Trained, Trainer, TrainingEvent, TrainingSession},
+    learn::{Trainer, TrainingEvent, TrainingSession, TrainingSummary},
     model::{LearningCurvePoint, ModelArchive, ModelKind},
     search::SearchSettings,
 };
@@ -38,7 +38,7 @@ pub struct SessionArgs {
 impl SessionArgs {
     pub fn paths(&self, kind: ModelKind) -> Paths {
         let model = self.out.clone().or(kind.default_path().ok());
-        let curve = model.as_deref().map(TrainingSession::curve_beside);
+        let curve = model.as_deref().map(TrainingSession::curve_path_for);
         Paths::default().writes("--out", model).writes("--out", curve)
     }
 
@@ -58,7 +58,7 @@ impl SessionArgs {
 
 fn note_event(event: TrainingEvent) {
     match event {
-        TrainingEvent::KeptOldModel(kept) => output::note(output::kept_text(kept)),
+        TrainingEvent::OldModelBackedUp(kept) => output::note(output::kept_text(kept)),
         TrainingEvent::RoundEnded { milestone, step_name } => output::note(describe(milestone, step_name)),
     }
 }
@@ -68,7 +68,10 @@ fn describe(LearningCurvePoint { seconds, steps, loss, mean_score }: &LearningCu
     format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
 }
 
-fn show(Trained { last, findings, model_path, curve_path }: &Trained, output: Output) -> Result<()> {
+fn show(
+    TrainingSummary { last, metrics: findings, model_path, curve_path }: &TrainingSummary,
+    output: Output,
+) -> Result<()> {
     let mut json = serde_json::to_value(last)?;
     json["model"] = model_path.to_string_lossy().into();
     json["curve"] = curve_path.to_string_lossy().into();

@@ -3,63 +3,63 @@
 mod genome;
 
 use anyhow::{Result, ensure};
-use genome::{Genome, History};
+use genome::{Genome, InnovationHistory};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Round, Trainer};
+use super::{Trainer, TrainingRoundStats};
 use crate::{
     game::{Bitboard, SpawnOdds},
     model::ModelArchive,
     search::NeatNetwork,
 };
 
-const POPULATION: usize = 150;
-const GAMES_EACH: u64 = 40;
+const POPULATION_SIZE: usize = 150;
+const GAMES_PER_GENOME: u64 = 40;
 /// A generation's best owes much to luck, so it must beat the champion over this many new games.
-const TITLE_GAMES: u64 = 300;
-const SPECIES_WANTED: usize = 8;
+const CHAMPION_MATCH_GAMES: u64 = 300;
+const TARGET_SPECIES_COUNT: usize = 8;
 /// A species that has not improved for this many generations dies out, unless it is the best.
-const STAGNATION: u64 = 20;
+const MAX_STAGNANT_GENERATIONS: u64 = 20;
 
 #[derive(Serialize, Deserialize)]
-struct Species {
+struct NeatSpecies {
     representative: Genome,
     best: f64,
     improved_in: u64,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Population {
+struct NeatPopulation {
     generation: u64,
     genomes: Vec<Genome>,
-    species: Vec<Species>,
+    species: Vec<NeatSpecies>,
     /// The distance within which a genome joins a species.
     kinship: f32,
-    history: History,
+    history: InnovationHistory,
     champion: Genome,
 }
 
 pub struct NeatTrainer {
-    population: Population,
+    population: NeatPopulation,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
     pool: rayon::ThreadPool,
 }
 
 /// A species' genomes with their fitness, the best first.
-type Members = Vec<(Genome, f64)>;
+type RankedGenomes = Vec<(Genome, f64)>;
 
 impl NeatTrainer {
     pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
-        let resumed: Option<Population> = resumed.map(|model| model.get("population")).transpose()?;
+        let resumed: Option<NeatPopulation> = resumed.map(|model| model.get("population")).transpose()?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32);
         let population = resumed.unwrap_or_else(|| {
-            let mut history = History::default();
-            let genomes: Vec<Genome> = (0..POPULATION).map(|_| Genome::minimal(&mut history, &mut rng)).collect();
-            Population {
+            let mut history = InnovationHistory::default();
+            let genomes: Vec<Genome> = (0..POPULATION_SIZE).map(|_| Genome::minimal(&mut history, &mut rng)).collect();
+            NeatPopulation {
                 generation: 0,
                 champion: genomes[0].clone(),
                 genomes,
@@ -68,9 +68,9 @@ impl NeatTrainer {
                 history,
             }
         });
-        let Population { genomes, champion, generation, .. } = &population;
+        let NeatPopulation { genomes, champion, generation, .. } = &population;
         let is_sound =
-            !genomes.is_empty() && *generation < 1 << 32 && genomes.iter().chain([champion]).all(Genome::is_sound);
+            !genomes.is_empty() && *generation < 1 << 32 && genomes.iter().chain([champion]).all(Genome::is_valid);
         ensure!(is_sound, "its `population` is not valid");
         Ok(Self { population, odds, rng, pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()? })
     }
@@ -98,46 +98,48 @@ impl NeatTrainer {
     }
 
     /// Sorts the ranked genomes into species, and leaves out those that have died.
-    fn speciate(&mut self, ranked: Members) -> Vec<Members> {
-        let Population { species, kinship, generation, .. } = &mut self.population;
+    fn speciate(&mut self, ranked: RankedGenomes) -> Vec<RankedGenomes> {
+        let NeatPopulation { species, kinship, generation, .. } = &mut self.population;
         let top = ranked[0].1;
-        let mut groups: Vec<Members> = species.iter().map(|_| Vec::new()).collect();
+        let mut groups: Vec<RankedGenomes> = species.iter().map(|_| Vec::new()).collect();
         for (genome, fitness) in ranked {
-            let kin = species.iter().position(|species| species.representative.distance(&genome) < *kinship);
+            let kin =
+                species.iter().position(|species| species.representative.compatibility_distance(&genome) < *kinship);
             let at = kin.unwrap_or_else(|| {
-                species.push(Species { representative: genome.clone(), best: 0.0, improved_in: *generation });
+                species.push(NeatSpecies { representative: genome.clone(), best: 0.0, improved_in: *generation });
                 groups.push(Vec::new());
                 groups.len() - 1
             });
             groups[at].push((genome, fitness));
         }
-        let survivor = |(old, members): (Species, Members)| {
+        let survivor = |(old, members): (NeatSpecies, RankedGenomes)| {
             let (representative, fitness) = members.first()?.clone();
             let (best, improved_in) =
                 if fitness > old.best { (fitness, *generation) } else { (old.best, old.improved_in) };
-            let lives = fitness == top || generation.saturating_sub(improved_in) < STAGNATION;
-            lives.then_some((Species { representative, best, improved_in }, members))
+            let lives = fitness == top || generation.saturating_sub(improved_in) < MAX_STAGNANT_GENERATIONS;
+            lives.then_some((NeatSpecies { representative, best, improved_in }, members))
         };
         (*species, groups) = std::mem::take(species).into_iter().zip(groups).filter_map(survivor).unzip();
-        *kinship = (*kinship * if species.len() > SPECIES_WANTED { 1.05 } else { 0.95 }).clamp(0.01, 100.0);
+        *kinship = (*kinship * if species.len() > TARGET_SPECIES_COUNT { 1.05 } else { 0.95 }).clamp(0.01, 100.0);
         groups
     }
 
     /// Each species has children in proportion to its mean fitness, so that size alone gains nothing.
-    fn breed(&mut self, groups: &[Members]) -> Vec<Genome> {
-        let share =
-            |members: &Members| 1.0 + members.iter().map(|(_, fitness)| fitness).sum::<f64>() / members.len() as f64;
+    fn breed(&mut self, groups: &[RankedGenomes]) -> Vec<Genome> {
+        let share = |members: &RankedGenomes| {
+            1.0 + members.iter().map(|(_, fitness)| fitness).sum::<f64>() / members.len() as f64
+        };
         // Squared: scores differ by little, and would otherwise hardly select.
         let total: f64 = groups.iter().map(|members| share(members).powi(2)).sum();
         let mut children = Vec::new();
         for members in groups {
             children.push(members[0].0.clone());
             let parents = &members[..members.len().div_ceil(5)];
-            for _ in 1..(POPULATION as f64 * share(members).powi(2) / total).round() as usize {
+            for _ in 1..(POPULATION_SIZE as f64 * share(members).powi(2) / total).round() as usize {
                 let [a, b] = [0, 1].map(|_| parents.choose(&mut self.rng).expect("a species has a member"));
                 let (fitter, other) = if a.1 >= b.1 { (&a.0, &b.0) } else { (&b.0, &a.0) };
                 let mut child =
-                    if self.rng.random_bool(0.75) { fitter.crossed_with(other, &mut self.rng) } else { a.0.clone() };
+                    if self.rng.random_bool(0.75) { fitter.crossover(other, &mut self.rng) } else { a.0.clone() };
                 child.mutate(&mut self.population.history, &mut self.rng);
                 children.push(child);
             }
@@ -148,11 +150,11 @@ impl NeatTrainer {
     /// Gives the champion's mean score.
     fn evolve(&mut self) -> f64 {
         let genomes = std::mem::take(&mut self.population.genomes);
-        let fitness = self.fitness(&genomes, GAMES_EACH);
-        let mut ranked: Members = genomes.into_iter().zip(fitness).collect();
+        let fitness = self.fitness(&genomes, GAMES_PER_GENOME);
+        let mut ranked: RankedGenomes = genomes.into_iter().zip(fitness).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let rivals = [self.population.champion.clone(), ranked[0].0.clone()];
-        let scores = self.fitness(&rivals, TITLE_GAMES);
+        let scores = self.fitness(&rivals, CHAMPION_MATCH_GAMES);
         self.population.champion = rivals[usize::from(scores[1] > scores[0])].clone();
         let groups = self.speciate(ranked);
         self.population.genomes = self.breed(&groups);
@@ -167,8 +169,8 @@ impl Trainer for NeatTrainer {
         "generations"
     }
 
-    fn train(&mut self, _: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
-        let mut round = Round { steps: 0, loss: None, mean_score: 0.0 };
+    fn train(&mut self, _: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+        let mut round = TrainingRoundStats { steps: 0, loss: None, mean_score: 0.0 };
         while round.steps == 0 || goes_on() {
             (round.steps, round.mean_score) = (round.steps + 1, self.evolve());
         }
@@ -180,8 +182,8 @@ impl Trainer for NeatTrainer {
         model.put("population", &self.population);
     }
 
-    fn findings(&mut self) -> Vec<(&'static str, f64)> {
-        let Population { species, champion, .. } = &self.population;
+    fn metrics(&mut self) -> Vec<(&'static str, f64)> {
+        let NeatPopulation { species, champion, .. } = &self.population;
         let counts = [
             ("species", species.len()),
             ("hidden_nodes", champion.hidden_nodes().len()),
@@ -204,7 +206,7 @@ mod tests {
         };
         let (mut first, mut model) = (trainer(None), ModelArchive::default());
         let early = mean(&mut first);
-        first.train(0.0, &crate::learn::times(11));
+        first.train(0.0, &crate::learn::continue_n_times(11));
         first.save(&mut model);
         let mut resumed = trainer(Some(&model));
         assert!(

@@ -4,16 +4,16 @@ mod practice;
 mod pupil;
 mod shape;
 
-pub use shape::is_in_shape;
+pub use shape::is_in_formation;
 
 use anyhow::Result;
-use practice::{Lesson, Player, Practice};
-use pupil::Pupil;
+use practice::{RiskSample, SelfPlayGame, SelfPlayPolicy};
+use pupil::FloatNetwork;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
 
-use super::{Round, Trainer};
+use super::{Trainer, TrainingRoundStats};
 use crate::{
     endgame::FormationEntryLookup,
     eval::{
@@ -25,29 +25,29 @@ use crate::{
 };
 
 /// So many games go on side by side, for so many moves between two corrections of their player.
-const GAMES: usize = 1024;
-const MOVES: usize = 16;
-const BATCH: usize = 2048;
+const PARALLEL_GAMES: usize = 1024;
+const MOVES_PER_UPDATE: usize = 16;
+const BATCH_SIZE: usize = 2048;
 /// The rate of learning falls from this to 0 over a run.
-const FIRST_RATE: f32 = 0.003;
+const INITIAL_LEARNING_RATE: f32 = 0.003;
 /// A resumed run begins lower, so that it keeps what was learned.
-const RESUMED_RATE: f32 = 0.0015;
+const RESUMED_LEARNING_RATE: f32 = 0.0015;
 /// A new network first learns what is near, which the rest builds on. It begins with this share of the horizons,
-const FIRST_FORESIGHT: f32 = 0.05;
+const INITIAL_HORIZON_SCALE: f32 = 0.05;
 /// and has them whole after about this share of the run.
-const FULL_FORESIGHT_FROM: f32 = 0.2;
+const HORIZON_WARMUP_SHARE: f32 = 0.2;
 /// How many whole games measure a round.
 const TEST_GAMES: u32 = 20;
 
 pub struct RiskTrainer {
-    pupil: Pupil,
+    float_network: FloatNetwork,
     /// The pupil, rounded.
-    player: Player,
-    games: Vec<Practice>,
+    policy: SelfPlayPolicy,
+    games: Vec<SelfPlayGame>,
     /// Played, and not yet learned.
-    lessons: Vec<Lesson>,
-    first_rate: f32,
-    first_foresight: f32,
+    samples: Vec<RiskSample>,
+    initial_rate: f32,
+    initial_horizon_scale: f32,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
     pool: ThreadPool,
@@ -63,35 +63,48 @@ impl RiskTrainer {
     ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let pupil = match resumed {
-            Some(model) => Pupil::from_network(&QuantisedNetwork::load(model)?),
-            None => Pupil::random(&mut rng),
+            Some(model) => FloatNetwork::from_network(&QuantisedNetwork::load(model)?),
+            None => FloatNetwork::random(&mut rng),
         };
-        let mut player = Player { network: RiskEvaluator(QuantisedNetwork::zeroed()), entries };
-        pupil.round_into(&mut player.network.0);
-        let games = (0..GAMES).map(|_| Practice::new(&odds, rng.random())).collect();
+        let mut player = SelfPlayPolicy { network: RiskEvaluator(QuantisedNetwork::zeroed()), table_entries: entries };
+        pupil.quantise_into(&mut player.network.0);
+        let games = (0..PARALLEL_GAMES).map(|_| SelfPlayGame::new(&odds, rng.random())).collect();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let (first_rate, first_foresight) =
-            if resumed.is_some() { (RESUMED_RATE, 1.0) } else { (FIRST_RATE, FIRST_FORESIGHT) };
-        Ok(Self { pupil, player, games, lessons: Vec::new(), first_rate, first_foresight, odds, rng, pool })
+        let (first_rate, first_foresight) = if resumed.is_some() {
+            (RESUMED_LEARNING_RATE, 1.0)
+        } else {
+            (INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE)
+        };
+        Ok(Self {
+            float_network: pupil,
+            policy: player,
+            games,
+            samples: Vec::new(),
+            initial_rate: first_rate,
+            initial_horizon_scale: first_foresight,
+            odds,
+            rng,
+            pool,
+        })
     }
 
     /// Learns the last lessons while the games yield the next. Gives the sum of the squared errors.
     fn learn_and_play(&mut self, rate: f32, foresight: f32) -> f64 {
-        let Self { pupil, player, games, lessons, odds, rng, pool, .. } = self;
+        let Self { float_network: pupil, policy: player, games, samples: lessons, odds, rng, pool, .. } = self;
         let learn = || {
             lessons.shuffle(rng);
-            lessons.chunks(BATCH).map(|batch| pupil.learn(batch, rate)).sum()
+            lessons.chunks(BATCH_SIZE).map(|batch| pupil.train_batch(batch, rate)).sum()
         };
         let play = || {
             games
                 .par_iter_mut()
                 .with_max_len(16)
-                .flat_map_iter(|game| game.play(player, odds, MOVES, foresight))
+                .flat_map_iter(|game| game.play(player, odds, MOVES_PER_UPDATE, foresight))
                 .collect()
         };
         let (squared_errors, next_lessons) = pool.join(learn, play);
         *lessons = next_lessons;
-        pupil.round_into(&mut player.network.0);
+        pupil.quantise_into(&mut player.network.0);
         squared_errors
     }
 
@@ -100,7 +113,7 @@ impl RiskTrainer {
         let mut score = || {
             let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
             loop {
-                let glance = MoveEvals::new(board, &self.player.network);
+                let glance = MoveEvals::new(board, &self.policy.network);
                 let (best, value) = glance.best();
                 if value == MoveEvals::ILLEGAL {
                     return f64::from(board.implied_score());
@@ -117,23 +130,23 @@ impl Trainer for RiskTrainer {
         "moves"
     }
 
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> Round {
-        let rate = self.first_rate * (1.0 - share_done as f32);
-        let foresight = (self.first_foresight + share_done as f32 / FULL_FORESIGHT_FROM).min(1.0);
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+        let rate = self.initial_rate * (1.0 - share_done as f32);
+        let foresight = (self.initial_horizon_scale + share_done as f32 / HORIZON_WARMUP_SHARE).min(1.0);
         let mut steps = 0;
         let mut squared_errors = 0.0;
         while steps == 0 || goes_on() {
-            steps += self.lessons.len() as u64;
+            steps += self.samples.len() as u64;
             squared_errors += self.learn_and_play(rate, foresight);
         }
-        Round { steps, loss: Some(squared_errors / steps as f64), mean_score: self.mean_score(TEST_GAMES) }
+        TrainingRoundStats { steps, loss: Some(squared_errors / steps as f64), mean_score: self.mean_score(TEST_GAMES) }
     }
 
     fn save(&self, model: &mut ModelArchive) {
-        self.player.network.0.save(model);
+        self.policy.network.0.save(model);
     }
 
-    fn findings(&mut self) -> Vec<(&'static str, f64)> {
+    fn metrics(&mut self) -> Vec<(&'static str, f64)> {
         vec![("final_mean_score", self.mean_score(1000))]
     }
 }
@@ -154,7 +167,7 @@ mod tests {
     }
 
     fn weights(trainer: &RiskTrainer) -> Vec<u8> {
-        let QuantisedNetwork { rows, head } = &trainer.player.network.0;
+        let QuantisedNetwork { rows, head } = &trainer.policy.network.0;
         [bytemuck::bytes_of(&**rows), bytemuck::bytes_of(&**head)].concat()
     }
 
@@ -163,7 +176,7 @@ mod tests {
         let mut trainer = trainer(2, None);
         let untrained = trainer.mean_score(50);
         for _ in 0..60 {
-            trainer.learn_and_play(FIRST_RATE, FIRST_FORESIGHT);
+            trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE);
         }
         let trained = trainer.mean_score(50);
         assert!(trained > 3.0 * untrained, "{trained} against {untrained}");
@@ -173,7 +186,7 @@ mod tests {
     fn threads_change_nothing_and_resuming_loses_nothing() {
         let [alone, shared] = [1, 3].map(|threads| {
             let mut trainer = trainer(threads, None);
-            (0..3).for_each(|_| _ = trainer.learn_and_play(FIRST_RATE, FIRST_FORESIGHT));
+            (0..3).for_each(|_| _ = trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE));
             trainer
         });
         assert!(weights(&alone) != weights(&trainer(1, None)));

@@ -5,16 +5,16 @@ use rand::{Rng, RngExt, seq::IndexedRandom};
 
 use crate::game::{Bitboard, SpawnOdds, Tile};
 
-const LARGE: Tile = Tile::from_rank(8);
+const MIN_LARGE_TILE: Tile = Tile::from_rank(8);
 /// The block has two rows of this many cells, at the top left.
 const BLOCK_WIDTH: usize = 3;
 const BLOCK_SIZE: usize = 2 * BLOCK_WIDTH;
 
 /// How many tiles each row of the block holds.
 #[derive(Clone, Copy, Default)]
-struct Block([usize; 2]);
+struct CornerBlock([usize; 2]);
 
-impl Block {
+impl CornerBlock {
     /// The rows in which the next smaller tile may stand: it needs a larger tile or the edge above it and to its left.
     fn open_rows(self) -> impl Iterator<Item = usize> {
         let [upper, lower] = self.0;
@@ -27,13 +27,13 @@ impl Block {
 }
 
 /// Whether up to six of the largest tiles, from 256 up, all differ and fall away from some corner in a block.
-pub fn is_in_shape(board: Bitboard) -> bool {
-    let mut large: ArrayVec<Tile, 16> = board.tiles().into_iter().filter(|&tile| tile >= LARGE).collect();
+pub fn is_in_formation(board: Bitboard) -> bool {
+    let mut large: ArrayVec<Tile, 16> = board.tiles().into_iter().filter(|&tile| tile >= MIN_LARGE_TILE).collect();
     large.sort_unstable_by(|a, b| b.cmp(a));
     large.truncate(BLOCK_SIZE);
     let fills_block = |turned: Bitboard| {
         let holds = |cell: usize, tile: Tile| turned.bits() >> (4 * cell) & 0xf == u64::from(tile.rank());
-        let mut block = Block::default();
+        let mut block = CornerBlock::default();
         large.iter().all(|&tile| {
             let row = block.open_rows().find(|&row| holds(block.next_cell(row), tile));
             row.map(|row| block.0[row] += 1).is_some()
@@ -45,13 +45,13 @@ pub fn is_in_shape(board: Bitboard) -> bool {
 /// Some large tiles in shape, and two small ones. Games would take long to get there, and seldom would.
 pub fn random_start(odds: &SpawnOdds, rng: &mut impl Rng) -> Bitboard {
     /// How many large tiles there are. Most games are lost with four or five, and one more in the making.
-    const COUNTS: [usize; 16] = [0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 5];
-    let count = *COUNTS.choose(rng).expect("it is not empty");
+    const LARGE_TILE_COUNTS: [usize; 16] = [0, 1, 2, 2, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 5, 5];
+    let count = *LARGE_TILE_COUNTS.choose(rng).expect("it is not empty");
     let top_rank = if rng.random_ratio(1, 3) { 15 } else { 14 };
-    let ranks: Vec<u64> = (u64::from(LARGE.rank()) + 1..=top_rank).collect();
+    let ranks: Vec<u64> = (u64::from(MIN_LARGE_TILE.rank()) + 1..=top_rank).collect();
     let mut ranks: Vec<u64> = ranks.sample(rng, count).copied().collect();
     ranks.sort_unstable();
-    let mut block = Block::default();
+    let mut block = CornerBlock::default();
     let mut bits = 0;
     for rank in ranks.into_iter().rev() {
         let rows: Vec<usize> = block.open_rows().collect();
@@ -71,7 +71,8 @@ mod tests {
 
     #[test]
     fn a_block_is_in_shape_in_any_corner_and_a_row_a_gap_or_twins_are_not() {
-        let verdicts = |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap()).symmetries().map(is_in_shape);
+        let verdicts =
+            |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap()).symmetries().map(is_in_formation);
         for hex in ["1234", "edc1ba", "eca2db9", "ed31c", "fed8cba19"] {
             assert_eq!(verdicts(hex), [true; 8], "{hex}");
         }
@@ -84,6 +85,6 @@ mod tests {
     fn random_starts_are_in_shape() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         let odds = SpawnOdds::with_four_chance(0.1);
-        assert!((0..500).all(|_| is_in_shape(random_start(&odds, &mut rng))));
+        assert!((0..500).all(|_| is_in_formation(random_start(&odds, &mut rng))));
     }
 }

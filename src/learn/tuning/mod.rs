@@ -4,6 +4,6 @@ mod checkpoint;
 mod run;
 mod tuner;
 
-pub use checkpoint::CheckpointFile;
-pub use run::{Generation, TuningBudget, TuningRun};
-pub use tuner::Progress;
+pub use checkpoint::TuningCheckpointFile;
+pub use run::{GenerationReport, TuningBudget, TuningRun};
+pub use tuner::TuningProgress;

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
-use super::{CheckpointFile, Progress, tuner::Tuner};
+use super::{TuningCheckpointFile, TuningProgress, tuner::WeightTuner};
 use crate::{
     arena::{self, Contestant, GameSeries, PairedComparison},
     config::Config,
@@ -14,11 +14,11 @@ use crate::{
 };
 
 /// The match has this many times the games that one candidate plays.
-const CONFIRMING_FACTOR: u32 = 10;
+const VALIDATION_GAMES_FACTOR: u32 = 10;
 
 /// The report on a finished generation of candidates.
-pub struct Generation<'a> {
-    pub progress: &'a Progress,
+pub struct GenerationReport<'a> {
+    pub progress: &'a TuningProgress,
     /// Over all its candidates.
     pub mean_score: f64,
     /// `None` unless the budget is one of time.
@@ -35,15 +35,15 @@ pub enum TuningBudget {
 
 /// Tunes one entrant's weights. The request that stops its players ends each stage early.
 pub struct TuningRun {
-    original: Contestant,
+    baseline: Contestant,
     games: GameSeries,
-    tuner: Tuner,
+    tuner: WeightTuner,
 }
 
 impl TuningRun {
     /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
-    pub fn new(original: Contestant, games: GameSeries, resumed: Option<Progress>) -> Result<Self> {
+    pub fn new(original: Contestant, games: GameSeries, resumed: Option<TuningProgress>) -> Result<Self> {
         if original.players.decision_source(games.size) != DecisionSource::Weights {
             let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
@@ -51,8 +51,8 @@ impl TuningRun {
                 evaluator.name
             )));
         }
-        let tuner = Tuner::new(original.config.heuristic.clone(), &Config::default().heuristic, resumed);
-        Ok(Self { original, games, tuner })
+        let tuner = WeightTuner::new(original.config.heuristic.clone(), &Config::default().heuristic, resumed);
+        Ok(Self { baseline: original, games, tuner })
     }
 
     /// Tries candidates until `budget` is spent. Each finished generation is reported and then saved to `checkpoint`;
@@ -60,8 +60,8 @@ impl TuningRun {
     pub fn search(
         &mut self,
         budget: TuningBudget,
-        checkpoint: &CheckpointFile,
-        mut report: impl FnMut(Generation),
+        checkpoint: &TuningCheckpointFile,
+        mut report: impl FnMut(GenerationReport),
     ) -> Result<()> {
         let began = Instant::now();
         let first_generation = self.progress().generation;
@@ -73,7 +73,7 @@ impl TuningRun {
             if is_spent {
                 return None;
             }
-            let candidate = self.original.with_weights(weights);
+            let candidate = self.baseline.with_weights(weights);
             let results = candidate.play(&reseeded(&self.games, generation + 1), |_, _| Ok(())).ok()?;
             let is_complete = !candidate.players.cancel_token().is_cancelled();
             is_complete.then(|| results.statistics().mean_score)
@@ -83,13 +83,13 @@ impl TuningRun {
                 TuningBudget::Time(time) => Some(time.saturating_sub(began.elapsed())),
                 TuningBudget::Generations(_) => None,
             };
-            report(Generation { progress, mean_score, time_left });
+            report(GenerationReport { progress, mean_score, time_left });
             checkpoint.save(progress)
         })
     }
 
     /// As of the last finished generation.
-    pub fn progress(&self) -> &Progress {
+    pub fn progress(&self) -> &TuningProgress {
         &self.tuner.progress
     }
 
@@ -98,15 +98,15 @@ impl TuningRun {
         self.tuner.weights()
     }
 
-    /// How many games each side plays in [`Self::confirm`].
-    pub fn confirming_games(&self) -> u32 {
-        self.games.games * CONFIRMING_FACTOR
+    /// How many games each side plays in [`Self::validate`].
+    pub fn validation_games(&self) -> u32 {
+        self.games.games * VALIDATION_GAMES_FACTOR
     }
 
     /// Plays the original weights, as A, against the best guess, as B, on seeds that no candidate had.
-    pub fn confirm(&self, game_finished: impl FnMut()) -> Result<PairedComparison> {
-        let entrants = [self.original.clone(), self.original.with_weights(&self.weights())];
-        let series = GameSeries { games: self.confirming_games(), ..reseeded(&self.games, 0) };
+    pub fn validate(&self, game_finished: impl FnMut()) -> Result<PairedComparison> {
+        let entrants = [self.baseline.clone(), self.baseline.with_weights(&self.weights())];
+        let series = GameSeries { games: self.validation_games(), ..reseeded(&self.games, 0) };
         arena::compare(&entrants, &series, game_finished)
     }
 }
