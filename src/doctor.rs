@@ -15,13 +15,13 @@ use crate::{
 };
 
 /// Slower than this, the fast pace misses the tile as it grows.
-const SLOW_CAPTURE: Duration = Duration::from_millis(60);
+const SLOW_CAPTURE_THRESHOLD: Duration = Duration::from_millis(60);
 const TIMED_CAPTURES: u32 = 10;
 /// In pixels.
-const USUAL_BOARD_SIDE: i32 = 500;
+const TYPICAL_BOARD_SIDE_PX: i32 = 500;
 
 /// Fails if the config's players cannot be loaded. Gives what the user should know about their model.
-pub fn players(config: &Config) -> Result<Option<ModelNotice>> {
+pub fn check_players(config: &Config) -> Result<Option<ModelNotice>> {
     let players = PlayerFactory::load(config, &CancelToken::default())?;
     Ok(players.notice().cloned())
 }
@@ -32,17 +32,17 @@ pub enum TableHealth {
     Unused,
     Ready,
     /// This many are missing or damaged.
-    Lacking(usize),
+    Missing(usize),
 }
 
 /// Reads and checks every table for the config's odds.
-pub fn tables(config: &Config) -> TableHealth {
+pub fn check_tables(config: &Config) -> TableHealth {
     let Some(store) = TableStore::in_cache(&config.spawns).filter(|_| config.search.tables) else {
         return TableHealth::Unused;
     };
     match store.statuses().iter().filter(|status| status.state != TableFileState::Ready).count() {
         0 => TableHealth::Ready,
-        lacking => TableHealth::Lacking(lacking),
+        lacking => TableHealth::Missing(lacking),
     }
 }
 
@@ -54,7 +54,7 @@ pub struct MonitorReport {
 }
 
 /// Fails if there is none.
-pub fn monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
+pub fn check_monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
     let areas = desktop.monitors()?;
     ensure!(!areas.is_empty(), "there is none; connect or wake one");
     let scales = desktop.scale_factors();
@@ -73,17 +73,17 @@ pub struct CaptureHealth {
 impl CaptureHealth {
     /// Whether capture would hold play back.
     pub fn is_slow(&self) -> bool {
-        self.board_time > SLOW_CAPTURE
+        self.board_time > SLOW_CAPTURE_THRESHOLD
     }
 }
 
 /// Captures each monitor once in full, and a part of it several times.
-pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
+pub fn check_capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
     let mut health = CaptureHealth { board_time: Duration::ZERO, is_blank: true };
     for monitor in desktop.monitors()? {
         let whole = desktop.capture(monitor)?;
         health.is_blank &= whole.pixels().all(|pixel| pixel == whole.get_pixel(0, 0));
-        let corner = Rect::new(monitor.x.start, monitor.y.start, USUAL_BOARD_SIDE, USUAL_BOARD_SIDE);
+        let corner = Rect::new(monitor.x.start, monitor.y.start, TYPICAL_BOARD_SIDE_PX, TYPICAL_BOARD_SIDE_PX);
         let area = corner.intersection(monitor).unwrap_or(monitor);
         let began = desktop.now();
         for _ in 0..TIMED_CAPTURES {
@@ -96,7 +96,7 @@ pub fn capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
 }
 
 /// Looks for a board on every monitor, with the config's palette.
-pub fn board(desktop: &mut dyn Desktop, config: &Config) -> Result<BoardDetection> {
+pub fn check_board(desktop: &mut dyn Desktop, config: &Config) -> Result<BoardDetection> {
     scan_for_board(desktop, None, &palettes::load_palette(config))
 }
 
@@ -106,13 +106,13 @@ pub enum WindowHealth {
     /// One window holds the whole board, and lies here.
     At(Rect),
     /// The desktop does not say where windows are, but does say which has the focus.
-    OnlyFocusTold,
+    FocusOnly,
     /// It says neither.
-    Untold,
+    Unknown,
 }
 
 /// Fails if `play` could not tell which window holds the board that lies in `board`.
-pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
+pub fn check_window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
     let window = desktop.window_at(board.centre())?;
     let window = window.context("the board is in no window, as if it were the wallpaper; open the game itself")?;
     for corner in [board.origin(), Point { x: board.x.end - 1, y: board.y.end - 1 }] {
@@ -124,8 +124,8 @@ pub fn window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
     desktop.identify_focused_window();
     Ok(match (desktop.window_bounds(window)?, desktop.focus(window)?) {
         (Some(bounds), _) => WindowHealth::At(bounds),
-        (None, FocusState::Unknown) => WindowHealth::Untold,
-        (None, _) => WindowHealth::OnlyFocusTold,
+        (None, FocusState::Unknown) => WindowHealth::Unknown,
+        (None, _) => WindowHealth::FocusOnly,
     })
 }
 
@@ -136,16 +136,16 @@ pub enum CalibrationHealth {
     NoTiles,
     /// It has the looks of this many tiles, and the board was last in `region`.
     Usable {
-        looks: usize,
+        tile_count: usize,
         region: Rect,
     },
 }
 
-pub fn calibration(config: &Config) -> CalibrationHealth {
+pub fn check_calibration(config: &Config) -> CalibrationHealth {
     let Some(calibration) = palettes::load_calibration(config) else { return CalibrationHealth::Absent };
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
-        looks => CalibrationHealth::Usable { looks, region: calibration.region },
+        looks => CalibrationHealth::Usable { tile_count: looks, region: calibration.region },
     }
 }
 
@@ -158,9 +158,9 @@ mod tests {
     fn the_whole_board_must_lie_in_one_window() {
         let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, None);
         let board = desktop.board_rect;
-        let health = window(&mut desktop, board).unwrap();
+        let health = check_window(&mut desktop, board).unwrap();
         assert!(matches!(health, WindowHealth::At(bounds) if bounds.intersection(board) == Some(board)), "{health:?}");
         let across_two = board.shifted(Point { x: 100, y: 0 });
-        assert!(window(&mut desktop, across_two).unwrap_err().to_string().contains("another window lies over"));
+        assert!(check_window(&mut desktop, across_two).unwrap_err().to_string().contains("another window lies over"));
     }
 }

@@ -3,11 +3,10 @@ use std::{fmt::Write, path::PathBuf};
 use anyhow::{Context, Result};
 
 use super::{
-    Paths, Setup, bad_input,
-    options::{GAMES, SearchArgs, within},
+    CommandContext, CommandPaths, bad_input, cancel_on_interrupt,
+    options::{GAMES_RANGE, SearchArgs, range_parser},
     output, players,
     series::SeriesArgs,
-    stop_on_interrupt,
 };
 use crate::{
     arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
@@ -20,9 +19,9 @@ use crate::{
 /// Measure playing strength on simulated games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 bench --games 100 --move-time 1")]
-pub struct Args {
+pub struct BenchArgs {
     /// How many games to play
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = within(GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = range_parser(GAMES_RANGE))]
     games: u32,
     #[command(flatten)]
     series: SeriesArgs,
@@ -39,41 +38,46 @@ pub struct Args {
     search: SearchArgs,
 }
 
-impl Args {
-    pub fn paths(&self, config: &Config) -> Paths {
-        self.search.paths(config).writes("--record", &self.record).writes("--save-starts", &self.save_starts)
+impl BenchArgs {
+    pub fn paths(&self, config: &Config) -> CommandPaths {
+        self.search
+            .paths(config)
+            .with_outputs("--record", &self.record)
+            .with_outputs("--save-starts", &self.save_starts)
     }
 }
 
-pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
     let mut recorder = args.record.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
     let starts_file = args.save_starts.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
-    let stop = stop_on_interrupt()?;
-    let series = GameSeries { records_moves: recorder.is_some(), ..args.series.series(args.games, &setup.config)? };
-    let entrant = players::entrant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
+    let stop = cancel_on_interrupt()?;
+    let series = GameSeries { records_moves: recorder.is_some(), ..args.series.to_series(args.games, &setup.config)? };
+    let entrant = players::load_contestant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);
         let Some(recorder) = &mut recorder else { return Ok(()) };
         let entries: Vec<RecordEntry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
         if let Some(kept) = recorder.append(&entries)? {
-            bar.suspend(|| output::note(output::kept_text(&kept)));
+            bar.suspend(|| output::print_stderr(output::backup_message(&kept)));
         }
         Ok(())
     })?;
     bar.finish_and_clear();
     if let Some(draft) = starts_file {
-        draft.commit(starts_text(&results.games).as_bytes()).context("cannot write the boards of --save-starts")?;
+        draft
+            .commit(format_start_boards(&results.games).as_bytes())
+            .context("cannot write the boards of --save-starts")?;
     }
     let statistics = results.statistics();
     if statistics.games < args.games as usize {
-        output::note(format!(
+        output::print_stderr(format!(
             "Stopped after {} of {} games; the CPU time includes the unfinished ones.",
             statistics.games, args.games
         ));
     }
-    setup.output.result(&statistics, || table(&statistics))
+    setup.output.print_result(&statistics, || format_table(&statistics))
 }
 
 /// A move that was made without a look has no board in the record, as in `play`.
@@ -92,12 +96,12 @@ fn record_entry(game: u32, SimulatedMove { board, score, direction, analysis }: 
     }
 }
 
-fn starts_text(games: &[SimulatedGameResult]) -> String {
+fn format_start_boards(games: &[SimulatedGameResult]) -> String {
     let entries = |&stage| games.iter().filter_map(move |game| game.stage_history.entry_board(stage));
     GameStage::ALL[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
 }
 
-fn table(statistics: &SeriesStatistics) -> String {
+fn format_table(statistics: &SeriesStatistics) -> String {
     let SeriesStatistics {
         games,
         moves,
@@ -110,7 +114,7 @@ fn table(statistics: &SeriesStatistics) -> String {
         table_share,
         stages,
     } = statistics;
-    let moves = output::counted(*moves, "move", "moves");
+    let moves = output::pluralise(*moves, "move", "moves");
     let mut text = format!(
         "Games         {games} ({moves})\n\
          Mean score    {mean_score:.0} (95% interval {low:.0} to {high:.0})\n\
@@ -128,7 +132,7 @@ fn table(statistics: &SeriesStatistics) -> String {
     }
     for StagePassCounts { name, entered, passed } in stages {
         let share = *passed as f64 / *entered as f64;
-        let entered = output::counted(*entered as u64, "game", "games");
+        let entered = output::pluralise(*entered as u64, "game", "games");
         let _ = write!(text, "\nStage {:<14} passed in {passed} of {entered} ({:.1}%)", name.name(), share * 100.0);
     }
     text

@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{Paths, Setup, output, read, screen};
+use super::{CommandContext, CommandPaths, output, read, screen};
 use crate::{
     bot::Calibration,
     config::{self, Config, presets},
@@ -14,7 +14,7 @@ use crate::{
 /// Save where the board is and how its tiles look, in a config file that you can edit
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 calibrate --preview seen.png")]
-pub struct Args {
+pub struct CalibrateArgs {
     /// Where the board is on the desktop, if it is not found by itself
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
@@ -26,21 +26,21 @@ pub struct Args {
     preview: Option<PathBuf>,
 }
 
-impl Args {
-    pub fn paths(&self) -> Paths {
-        Paths::default().writes("--preview", &self.preview)
+impl CalibrateArgs {
+    pub fn paths(&self) -> CommandPaths {
+        CommandPaths::default().with_outputs("--preview", &self.preview)
     }
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     let config_file = config_file(setup).map_err(super::bad_input)?;
     let mut desktop = super::open_desktop(&setup.config)?;
-    let region = if args.point { Some(pointed_region(&mut *desktop)?) } else { args.region };
+    let region = if args.point { Some(prompt_for_region(&mut *desktop)?) } else { args.region };
     let mut palette = palettes::load_palette(&setup.config);
-    let patience = screen::patience(setup.config.play.patience, setup.output);
-    let reading = screen::settled_reading(&mut *desktop, region, &palette, patience)?;
+    let patience = screen::search_timeout(setup.config.play.patience, setup.output);
+    let reading = screen::wait_for_stable_reading(&mut *desktop, region, &palette, patience)?;
     if reading.detected_grid().is_none() {
-        super::reconsider_monitors(&mut *desktop);
+        super::reset_monitor_sharing(&mut *desktop);
     }
     if let Some(path) = &args.preview {
         let monitors = desktop.monitors()?;
@@ -49,7 +49,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         read::save_annotated(desktop.capture(monitor)?, &reading.clone().shifted(-monitor.origin()), path)?;
     }
     let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
-        return read::show(&reading, setup.output);
+        return read::print_reading(&reading, setup.output);
     };
 
     // Tiles that earlier games showed are kept, if this is the same game.
@@ -65,12 +65,14 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         config::save_calibration(&path, &calibration)?;
     }
     if let BoardDetection::Board(..) = reading {
-        read::show(&reading, setup.output)?;
+        read::print_reading(&reading, setup.output)?;
     } else {
         let json = serde_json::json!({ "state": reading.state_name(), "board": null, "rect": region });
-        setup.output.result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
+        setup
+            .output
+            .print_result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
     }
-    output::note(match config_file {
+    output::print_stderr(match config_file {
         Some(path) => format!("Saved to {}. Edit the weights there to change how the bot plays.", path.display()),
         None => "Saved for every preset, and for every config that has no calibration of its own.".to_owned(),
     });
@@ -78,7 +80,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 }
 
 /// The config to write into. A preset has no file.
-fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
+fn config_file(setup: &CommandContext) -> Result<Option<PathBuf>> {
     let path = match &setup.config_path {
         Some(path) if presets::lookup(path).is_some() => return Ok(None),
         Some(path) => path.clone(),
@@ -89,12 +91,14 @@ fn config_file(setup: &Setup) -> Result<Option<PathBuf>> {
     Ok(Some(path))
 }
 
-fn pointed_region(desktop: &mut dyn Desktop) -> Result<Rect> {
+fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {
     let mut pointer =
         || desktop.pointer_position()?.context("this desktop does not tell where the pointer is; use --region");
     pointer()?;
     let mut corner = |name: &str| -> Result<Point> {
-        output::note(format!("Move the pointer to the board's {name} corner, without clicking, and press Enter."));
+        output::print_stderr(format!(
+            "Move the pointer to the board's {name} corner, without clicking, and press Enter."
+        ));
         let read = io::stdin().read_line(&mut String::new())?;
         ensure!(read > 0, "standard input ended before Enter was pressed; run --point in a terminal, or use --region");
         pointer()

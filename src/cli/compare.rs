@@ -4,13 +4,12 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::{
-    Setup,
-    options::{GAMES, SearchArgs, within},
-    output::{self, counted},
+    CommandContext, cancel_on_interrupt,
+    options::{GAMES_RANGE, SearchArgs, range_parser},
+    output::{self, pluralise},
     players,
     series::SeriesArgs,
     setup::config_name,
-    stop_on_interrupt,
 };
 use crate::{
     arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
@@ -21,7 +20,7 @@ use crate::{
 /// Tell which of two configs is stronger, on the same simulated games
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200")]
-pub struct Args {
+pub struct CompareArgs {
     /// A config file, the name of a preset, or `default`
     #[arg(value_name = "A.toml")]
     a: PathBuf,
@@ -29,7 +28,7 @@ pub struct Args {
     #[arg(value_name = "B.toml")]
     b: PathBuf,
     /// How many games each plays
-    #[arg(long, value_name = "N", default_value_t = 50, value_parser = within(GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 50, value_parser = range_parser(GAMES_RANGE))]
     games: u32,
     #[command(flatten)]
     series: SeriesArgs,
@@ -37,26 +36,28 @@ pub struct Args {
     search: SearchArgs,
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &CompareArgs, setup: &CommandContext) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
-    let stop = stop_on_interrupt()?;
-    let series = args.series.series(args.games, &a)?;
+    let stop = cancel_on_interrupt()?;
+    let series = args.series.to_series(args.games, &a)?;
     let entrant =
-        |config, path: &Path| players::entrant(config, &config_name(Some(path)), &args.search, &series, &stop);
+        |config, path: &Path| players::load_contestant(config, &config_name(Some(path)), &args.search, &series, &stop);
     let entrants = [entrant(a, &args.a)?, entrant(b, &args.b)?];
     let guides = entrants.each_ref().map(|entrant| entrant.players.decision_source(series.size));
     let go_by_weights = guides.map(|guide| guide == DecisionSource::Weights);
     if go_by_weights.contains(&true)
         && guides.iter().any(|guide| matches!(guide, DecisionSource::RiskNetwork | DecisionSource::Solution))
     {
-        output::note("Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.");
+        output::print_stderr(
+            "Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.",
+        );
     }
     let bar = progress_bar(series.games);
     let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
     bar.finish_and_clear();
-    setup.output.result(&comparison, || {
-        text(&comparison, [&args.a.to_string_lossy(), &args.b.to_string_lossy()], go_by_weights)
+    setup.output.print_result(&comparison, || {
+        format_comparison(&comparison, [&args.a.to_string_lossy(), &args.b.to_string_lossy()], go_by_weights)
     })
 }
 
@@ -66,11 +67,11 @@ pub fn progress_bar(games_each: u32) -> ProgressBar {
 }
 
 /// It is given each entrant's name, and whether it plays by weights where it has no table.
-pub fn text(comparison: &PairedComparison, names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+pub fn format_comparison(comparison: &PairedComparison, names: [&str; 2], go_by_weights: [bool; 2]) -> String {
     let [a, b] = names;
     let ScoreDifference { pairs, difference, ci95: [low, high], better } = comparison.difference;
-    let [difference, low, high] = [difference, low, high].map(more_or_fewer);
-    let pairs = counted(pairs as u64, "pair", "pairs");
+    let [difference, low, high] = [difference, low, high].map(format_point_difference);
+    let pairs = pluralise(pairs as u64, "pair", "pairs");
     let verdict = match better {
         Some(ComparisonSide::A) => format!("{a} is stronger."),
         Some(ComparisonSide::B) => format!("{b} is stronger."),
@@ -79,16 +80,16 @@ pub fn text(comparison: &PairedComparison, names: [&str; 2], go_by_weights: [boo
     format!(
         "{}\n\nOver {pairs} of games, {b} scored {difference} than {a}.\n\
          The 95% interval runs from {low} to {high}.\n{verdict}",
-        table([&comparison.a, &comparison.b], names, go_by_weights)
+        format_table([&comparison.a, &comparison.b], names, go_by_weights)
     )
 }
 
-fn more_or_fewer(points: f64) -> String {
+fn format_point_difference(points: f64) -> String {
     format!("{:.0} points {}", points.abs(), if points < 0.0 { "fewer" } else { "more" })
 }
 
 /// A column for each entrant.
-fn table(sides: [&SeriesStatistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) -> String {
+fn format_table(sides: [&SeriesStatistics; 2], names: [&str; 2], go_by_weights: [bool; 2]) -> String {
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let mut rows = vec![
         (String::new(), names.map(str::to_owned)),

@@ -5,13 +5,13 @@ use super::output;
 /// Print the completion script for a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(bot2048 completions bash)")]
-pub struct Args {
+pub struct CompletionsArgs {
     #[arg(ignore_case = true)]
     shell: clap_complete::Shell,
 }
 
 /// `command` describes the whole command line.
-pub fn run(args: &Args, mut command: clap::Command) -> Result<()> {
+pub fn run(args: &CompletionsArgs, mut command: clap::Command) -> Result<()> {
     // By way of memory, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "bot2048", &mut script);

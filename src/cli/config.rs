@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::PossibleValuesParser;
 
-use super::{bad_input, output::Output};
+use super::{bad_input, output::ResultPrinter};
 use crate::{
     config::{
         Config,
@@ -17,7 +17,7 @@ use crate::{
 #[command(
     after_help = "It never replaces a file.\n\nExamples:\n  bot2048 config\n  bot2048 config mine.toml --preset corner"
 )]
-pub struct Args {
+pub struct ConfigArgs {
     /// Where to write it; `-` prints it [default: in the user's config folder]
     file: Option<PathBuf>,
     /// Write this preset instead
@@ -26,12 +26,12 @@ pub struct Args {
 }
 
 /// `named` is the file that --config gives.
-pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
+pub fn run(args: &ConfigArgs, named: Option<PathBuf>, output: ResultPrinter) -> Result<()> {
     let text =
         presets::all().find(|&(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
     let path = args.file.clone().or(named).map_or_else(|| files::ensure_parent_folder(Config::user_path()?), Ok)?;
     if path.as_os_str() == "-" {
-        return output.result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
+        return output.print_result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
     }
     if path.exists() {
         return Err(bad_input(anyhow!(
@@ -43,5 +43,5 @@ pub fn run(args: &Args, named: Option<PathBuf>, output: Output) -> Result<()> {
     files::write_atomically(&path, text.as_bytes())
         .with_context(|| files::cannot_write_message(&path))
         .map_err(bad_input)?;
-    output.result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
+    output.print_result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
 }

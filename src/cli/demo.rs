@@ -2,7 +2,7 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, bail};
 
-use super::{Paths, Setup, output, play};
+use super::{CommandContext, CommandPaths, output, play};
 use crate::{
     bot::PlaySettings,
     config::Config,
@@ -13,13 +13,13 @@ use crate::{
 
 const PAGE: &str = include_str!("../../assets/demo.html");
 /// A browser's first start can be slow.
-const BROWSER_PATIENCE: Duration = Duration::from_secs(45);
+const BROWSER_START_TIMEOUT: Duration = Duration::from_secs(45);
 
 /// Open the bundled game in a browser and play it
 #[derive(clap::Args)]
 #[group(skip)]
 #[command(after_help = "Example:\n  bot2048 demo --max-moves 100")]
-pub struct Args {
+pub struct DemoArgs {
     /// The Chrome, Chromium, Edge or Firefox to show it in [default: the first that is found]
     #[arg(long, value_name = "PROGRAM")]
     browser: Option<PathBuf>,
@@ -27,17 +27,17 @@ pub struct Args {
     #[arg(long, value_name = "5x5", default_value_t = BoardSize::CLASSIC)]
     size: BoardSize,
     #[command(flatten)]
-    play: play::Args,
+    play: play::PlayArgs,
 }
 
-impl Args {
-    pub fn paths(&self, config: &Config) -> Paths {
-        self.play.paths(config).reads("the browser", &self.browser)
+impl DemoArgs {
+    pub fn paths(&self, config: &Config) -> CommandPaths {
+        self.play.paths(config).with_inputs("the browser", &self.browser)
     }
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let mut prepared = play::Prepared::new(&args.play, setup, without_users_game)?;
+pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
+    let mut prepared = play::PreparedPlay::new(&args.play, setup, reset_game_settings)?;
     prepared.check_size(args.size)?;
     let reading = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
@@ -45,14 +45,14 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
             "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"
         );
     }
-    output::note("Opening the demo in a browser.");
+    output::print_stderr("Opening the demo in a browser.");
     let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{}""#, args.size), 1);
     let _window = DemoWindow::open(page, args.browser.as_deref())?;
-    prepared.play(None, Some(BROWSER_PATIENCE))
+    prepared.play(None, Some(BROWSER_START_TIMEOUT))
 }
 
 /// `[game]` describes the user's own game, and not this one.
-fn without_users_game(config: &mut Config) {
+fn reset_game_settings(config: &mut Config) {
     let defaults = Config::default();
     let PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, .. } = config.play;
     config.play = PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, ..defaults.play };

@@ -3,8 +3,8 @@ use console::style;
 use serde::Serialize;
 
 use super::{
-    Setup, open_desktop,
-    output::{self, Output},
+    CommandContext, open_desktop,
+    output::{self, ResultPrinter},
     players,
 };
 use crate::{
@@ -16,11 +16,11 @@ use crate::{
 /// Check capture, keys, permissions, config and tables; it presses and clicks nothing
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 doctor")]
-pub struct Args {}
+pub struct DoctorArgs {}
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Status {
+enum CheckStatus {
     Ok,
     /// The bot can play, but could do better.
     Note,
@@ -28,63 +28,63 @@ enum Status {
 }
 
 /// What a check found, in words.
-struct Diagnosis {
-    status: Status,
+struct CheckResult {
+    status: CheckStatus,
     detail: String,
 }
 
-fn ok(detail: impl Into<String>) -> Diagnosis {
-    Diagnosis { status: Status::Ok, detail: detail.into() }
+fn ok(detail: impl Into<String>) -> CheckResult {
+    CheckResult { status: CheckStatus::Ok, detail: detail.into() }
 }
 
-fn note(detail: impl Into<String>) -> Diagnosis {
-    Diagnosis { status: Status::Note, detail: detail.into() }
+fn note(detail: impl Into<String>) -> CheckResult {
+    CheckResult { status: CheckStatus::Note, detail: detail.into() }
 }
 
-pub fn run(setup: Result<Setup>, output: Output) -> Result<()> {
+pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     let mut failed = Vec::new();
-    let mut show = |check: &'static str, found: Result<Diagnosis>| {
-        let Diagnosis { status, detail } = found.unwrap_or_else(|error| {
+    let mut show = |check: &'static str, found: Result<CheckResult>| {
+        let CheckResult { status, detail } = found.unwrap_or_else(|error| {
             failed.push(check);
-            Diagnosis { status: Status::Failed, detail: format!("{error:#}") }
+            CheckResult { status: CheckStatus::Failed, detail: format!("{error:#}") }
         });
         let mark = match status {
-            Status::Ok => style("ok    ").green(),
-            Status::Note => style("note  ").yellow(),
-            Status::Failed => style("FAILED").red(),
+            CheckStatus::Ok => style("ok    ").green(),
+            CheckStatus::Note => style("note  ").yellow(),
+            CheckStatus::Failed => style("FAILED").red(),
         };
         let json = serde_json::json!({ "check": check, "status": status, "detail": detail });
-        output.result(&json, || format!("{mark} {check:<12}{detail}"))
+        output.print_result(&json, || format!("{mark} {check:<12}{detail}"))
     };
     let config = setup.as_ref().map_or_else(|_| Config::default(), |setup| setup.config.clone());
     show("config", setup.and_then(|setup| describe_config(&setup)))?;
-    show("tables", Ok(describe_tables(doctor::tables(&config))))?;
+    show("tables", Ok(describe_tables(doctor::check_tables(&config))))?;
     match open_desktop(&config) {
         Err(error) => show("session", Err(error))?,
         Ok(mut desktop) => {
             show("session", Ok(ok(format!("{}, with permission to see and type", desktop.description()))))?;
-            show("monitors", doctor::monitors(&mut *desktop).map(describe_monitors))?;
-            show("capture", doctor::capture(&mut *desktop).map(describe_capture))?;
+            show("monitors", doctor::check_monitors(&mut *desktop).map(describe_monitors))?;
+            show("capture", doctor::check_capture(&mut *desktop).map(describe_capture))?;
             show("input", desktop.pointer_position().map(describe_input))?;
-            let reading = doctor::board(&mut *desktop, &config);
+            let reading = doctor::check_board(&mut *desktop, &config);
             let board = reading
                 .as_ref()
                 .ok()
                 .and_then(BoardDetection::detected_grid)
                 .map(|finding| finding.grid.inner_bounds());
             show("board", reading.map(describe_board))?;
-            let window = board.map(|board| doctor::window(&mut *desktop, board)).transpose();
+            let window = board.map(|board| doctor::check_window(&mut *desktop, board)).transpose();
             show("window", window.map(describe_window))?;
         }
     }
-    show("calibration", Ok(describe_calibration(doctor::calibration(&config))))?;
+    show("calibration", Ok(describe_calibration(doctor::check_calibration(&config))))?;
     ensure!(failed.is_empty(), "these checks failed, each with its remedy above: {}", failed.join(", "));
     Ok(())
 }
 
-fn describe_config(setup: &Setup) -> Result<Diagnosis> {
-    if let Some(notice) = doctor::players(&setup.config)? {
-        players::note(&notice);
+fn describe_config(setup: &CommandContext) -> Result<CheckResult> {
+    if let Some(notice) = doctor::check_players(&setup.config)? {
+        players::print_model_notice(&notice);
     }
     Ok(match &setup.config_path {
         Some(path) => ok(path.display().to_string()),
@@ -92,17 +92,17 @@ fn describe_config(setup: &Setup) -> Result<Diagnosis> {
     })
 }
 
-fn describe_tables(health: TableHealth) -> Diagnosis {
+fn describe_tables(health: TableHealth) -> CheckResult {
     match health {
         TableHealth::Unused => ok("not used with this config"),
         TableHealth::Ready => ok("all ready"),
-        TableHealth::Lacking(count) => {
+        TableHealth::Missing(count) => {
             note(format!("{count} missing or damaged, so play is weaker; run `bot2048 tables build`"))
         }
     }
 }
 
-fn describe_monitors(monitors: Vec<MonitorReport>) -> Diagnosis {
+fn describe_monitors(monitors: Vec<MonitorReport>) -> CheckResult {
     let describe = |MonitorReport { area, scale }| match scale {
         Some(scale) => format!("{area} at scale {}", (scale * 100.0).round() / 100.0),
         None => area.to_string(),
@@ -110,7 +110,7 @@ fn describe_monitors(monitors: Vec<MonitorReport>) -> Diagnosis {
     ok(monitors.into_iter().map(describe).collect::<Vec<_>>().join("; "))
 }
 
-fn describe_capture(health: CaptureHealth) -> Diagnosis {
+fn describe_capture(health: CaptureHealth) -> CheckResult {
     let speed = format!("{:.1} ms for a board", health.board_time.as_secs_f64() * 1e3);
     if health.is_blank {
         note(format!("{speed}, but the picture is blank; open a window, and unlock the screen"))
@@ -121,7 +121,7 @@ fn describe_capture(health: CaptureHealth) -> Diagnosis {
     }
 }
 
-fn describe_input(pointer: Option<Point>) -> Diagnosis {
+fn describe_input(pointer: Option<Point>) -> CheckResult {
     match pointer {
         Some(at) => ok(format!("keyboard and pointer are connected; the pointer is at {},{}", at.x, at.y)),
         None => {
@@ -130,31 +130,31 @@ fn describe_input(pointer: Option<Point>) -> Diagnosis {
     }
 }
 
-fn describe_board(reading: BoardDetection) -> Diagnosis {
+fn describe_board(reading: BoardDetection) -> CheckResult {
     match reading {
         BoardDetection::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer_bounds())),
         BoardDetection::Failed(refusal) => note(refusal.to_string()),
     }
 }
 
-fn describe_window(health: Option<WindowHealth>) -> Diagnosis {
+fn describe_window(health: Option<WindowHealth>) -> CheckResult {
     match health {
         Some(WindowHealth::At(bounds)) => ok(format!("the board is in the window at {bounds}")),
-        Some(WindowHealth::OnlyFocusTold) => ok("the one that gets the focus from a click on the board"),
-        Some(WindowHealth::Untold) => {
+        Some(WindowHealth::FocusOnly) => ok("the one that gets the focus from a click on the board"),
+        Some(WindowHealth::Unknown) => {
             note("this desktop does not tell, so the bot pauses after any key that has no answer")
         }
         None => note("not checked, since no board is in sight; open a game and run this again"),
     }
 }
 
-fn describe_calibration(health: CalibrationHealth) -> Diagnosis {
+fn describe_calibration(health: CalibrationHealth) -> CheckResult {
     match health {
         CalibrationHealth::Absent => ok("none, which is fine: `play` finds the board itself"),
         CalibrationHealth::NoTiles => note("it has no tiles; run `bot2048 calibrate` again"),
-        CalibrationHealth::Usable { looks, region } => ok(format!(
+        CalibrationHealth::Usable { tile_count: looks, region } => ok(format!(
             "it knows {}, last seen at {region}",
-            output::counted(looks as u64, "kind of cell", "kinds of cell")
+            output::pluralise(looks as u64, "kind of cell", "kinds of cell")
         )),
     }
 }

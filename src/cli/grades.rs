@@ -1,16 +1,16 @@
 //! Chances, grades and accuracies in a player's words.
 
-use super::output::counted;
+use super::output::pluralise;
 use crate::{
     game::Direction,
     review::{GradeTally, GradedMove, MoveAssessment, MoveGrade, PositionAssessment},
 };
 
 /// How many of the costliest moves end a game.
-const COSTLIEST: usize = 3;
+const WORST_MOVES_SHOWN: usize = 3;
 
 /// A chance that is not certain never reads as 100%.
-pub fn percent(chance: f32) -> String {
+pub fn format_percent(chance: f32) -> String {
     match chance * 100.0 {
         100.0.. => "100%".to_owned(),
         nearly_sure @ 99.0.. => format!("{:.2}%", nearly_sure.min(99.99)),
@@ -19,10 +19,10 @@ pub fn percent(chance: f32) -> String {
 }
 
 /// All four moves on one line.
-pub fn moves_text(assessment: &PositionAssessment) -> String {
+pub fn format_moves(assessment: &PositionAssessment) -> String {
     let move_text = |direction| match assessment.for_move(direction) {
         Some(MoveAssessment { chance: Some(chance), grade, .. }) => {
-            format!("{direction} {} ({grade})", percent(chance))
+            format!("{direction} {} ({grade})", format_percent(chance))
         }
         Some(MoveAssessment { grade, .. }) => format!("{direction} {grade}"),
         None => format!("{direction} illegal"),
@@ -31,7 +31,7 @@ pub fn moves_text(assessment: &PositionAssessment) -> String {
 }
 
 /// What the chances are of and whose play they assume, or else what the grades go by.
-pub fn meaning(assessment: &PositionAssessment) -> String {
+pub fn legend(assessment: &PositionAssessment) -> String {
     match (assessment.goal, assessment.is_exact) {
         (Some(goal), true) => format!("chance of making {goal} with perfect play"),
         (Some(goal), false) => format!("chance of making {goal} if the bot plays on without looking ahead"),
@@ -40,7 +40,7 @@ pub fn meaning(assessment: &PositionAssessment) -> String {
     }
 }
 
-pub fn verdict_text(verdict: &GradedMove) -> String {
+pub fn format_graded_move(verdict: &GradedMove) -> String {
     let GradedMove { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
     let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
     let (Some(goal), Some(chance), Some(best_chance)) = (goal, prospect.chance, best_prospect.chance) else {
@@ -50,17 +50,17 @@ pub fn verdict_text(verdict: &GradedMove) -> String {
         times @ 2.0..1000.0 => format!("{times:.0} times as risky as"),
         _ => "riskier than".to_owned(),
     };
-    let [chance, best_chance] = [chance, best_chance].map(percent);
+    let [chance, best_chance] = [chance, best_chance].map(format_percent);
     format!(
         "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} against {best_chance})."
     )
 }
 
 /// The accuracy, the counts by grade, and how many moves went unjudged.
-pub fn tally_line(tally: &GradeTally) -> String {
+pub fn format_tally_line(tally: &GradeTally) -> String {
     let count_text = |grade: MoveGrade| {
         let many = ["best", "good", "inaccuracies", "mistakes", "blunders"][grade as usize];
-        counted(tally.counts[grade as usize], &grade.to_string(), many)
+        pluralise(tally.counts[grade as usize], &grade.to_string(), many)
     };
     let judged = match tally.accuracy() {
         Some(accuracy) => format!("Accuracy {accuracy:.1}%: {}.", MoveGrade::ALL.map(count_text).join(", ")),
@@ -70,17 +70,20 @@ pub fn tally_line(tally: &GradeTally) -> String {
         0 => judged,
         missed => format!(
             "{judged} {} unjudged.",
-            counted(missed, "move was missed, and went", "moves were missed, and went")
+            pluralise(missed, "move was missed, and went", "moves were missed, and went")
         ),
     }
 }
 
-/// [`tally_line`], and the costliest moves below it.
-pub fn tally_text(tally: &GradeTally) -> String {
-    let costliest: String =
-        tally.worst_moves(COSTLIEST).iter().map(|verdict| format!("\n  {}", verdict_text(verdict))).collect();
+/// [`format_tally_line`], and the costliest moves below it.
+pub fn format_tally(tally: &GradeTally) -> String {
+    let costliest: String = tally
+        .worst_moves(WORST_MOVES_SHOWN)
+        .iter()
+        .map(|verdict| format!("\n  {}", format_graded_move(verdict)))
+        .collect();
     let heading = if costliest.is_empty() { "" } else { "\nThe costliest:" };
-    format!("{}{heading}{costliest}", tally_line(tally))
+    format!("{}{heading}{costliest}", format_tally_line(tally))
 }
 
 #[cfg(test)]
@@ -89,6 +92,9 @@ mod tests {
 
     #[test]
     fn only_a_certain_chance_reads_as_certain() {
-        assert_eq!([1.0, 0.999_999, 0.9912, 0.5, 0.0].map(percent), ["100%", "99.99%", "99.12%", "50.0%", "0.0%"]);
+        assert_eq!(
+            [1.0, 0.999_999, 0.9912, 0.5, 0.0].map(format_percent),
+            ["100%", "99.99%", "99.12%", "50.0%", "0.0%"]
+        );
     }
 }

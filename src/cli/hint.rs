@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
-    Setup, bad_input, explain, grades, open_desktop,
+    CommandContext, bad_input, explain, grades, open_desktop,
     options::SearchArgs,
-    output::{self, Output},
+    output::{self, ResultPrinter},
     play_along, players, read, screen,
 };
 use crate::{
@@ -27,7 +27,7 @@ use crate::{
 #[command(
     after_help = "Examples:\n  bot2048 hint \"2 2 4 8 / 0 0 2 4 / 0 0 0 2 / 0 0 0 0\"\n  bot2048 hint --explain\n  bot2048 hint --interactive"
 )]
-pub struct Args {
+pub struct HintArgs {
     /// The tiles, top row first, with 0 for an empty cell and / between the rows; or a pasted grid. `-` reads boards from standard input
     /// [default: the board on screen]
     board: Vec<String>,
@@ -50,14 +50,14 @@ pub struct Args {
     search: SearchArgs,
 }
 
-impl Args {
+impl HintArgs {
     fn notation(&self) -> TileNotation {
         if self.exponents { TileNotation::Exponents } else { TileNotation::Values }
     }
 }
 
 #[derive(Serialize)]
-struct Hint {
+struct HintJson {
     board: Board,
     best: Option<Direction>,
     goal: Option<Tile>,
@@ -65,95 +65,95 @@ struct Hint {
     exact: bool,
     #[serde(flatten)]
     basis: ValueSource,
-    moves: Moves,
+    moves: HintMovesJson,
 }
 
 #[derive(Serialize)]
-struct Moves {
-    up: Option<Move>,
-    right: Option<Move>,
-    down: Option<Move>,
-    left: Option<Move>,
+struct HintMovesJson {
+    up: Option<HintMoveJson>,
+    right: Option<HintMoveJson>,
+    down: Option<HintMoveJson>,
+    left: Option<HintMoveJson>,
 }
 
 #[derive(Serialize)]
-struct Move {
+struct HintMoveJson {
     after: Board,
     gain: u32,
     value: f32,
     chance: Option<f32>,
     grade: MoveGrade,
     #[serde(flatten)]
-    explained: Option<Explained>,
+    explained: Option<EvalBreakdownJson>,
 }
 
 /// What the weights make of the board after a move.
 #[derive(Serialize)]
-struct Explained {
+struct EvalBreakdownJson {
     static_value: f64,
     terms: BTreeMap<&'static str, f64>,
 }
 
 /// Answers for any number of boards.
-struct Presenter {
-    output: Output,
-    judge: MoveGrader,
+struct HintPrinter {
+    output: ResultPrinter,
+    grader: MoveGrader,
     /// The config's.
     player: Box<dyn Strategy>,
     /// Whether that player would choose as the judge does.
-    plays_as_judge: bool,
+    matches_grader: bool,
     /// Present with --explain.
     explainer: Option<HeuristicExplainer>,
     players: PlayerFactory,
     /// Those that the judge is made of.
-    judges: PlayerFactory,
+    grader_players: PlayerFactory,
 }
 
-pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
+pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
     args.search.apply(&mut setup.config)?;
     let players = players::load(&setup.config, &CancelToken::default())?;
-    let mut presenter = Presenter::new(args, &setup, &players)?;
+    let mut presenter = HintPrinter::new(args, &setup, &players)?;
     if args.interactive {
         let is_typed_later =
             args.image.is_none() && args.region.is_none() && (args.board.is_empty() || args.board == ["-"]);
-        let first = (!is_typed_later).then(|| given_board(args, &setup)).transpose()?;
+        let first = (!is_typed_later).then(|| input_board(args, &setup)).transpose()?;
         let advise = |board| presenter.show(board, Some(play_along::labelled_board(board)));
         return play_along::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
         let mut input = BoardListReader::new(files::text_reader(io::stdin()), args.notation());
         let note_header =
-            |line, text| output::note(format!("Line {line} is no board, and is skipped as a heading: {text}"));
-        while let Some(board) = input.next_board(note_header).map_err(input_failure)? {
+            |line, text| output::print_stderr(format!("Line {line} is no board, and is skipped as a heading: {text}"));
+        while let Some(board) = input.next_board(note_header).map_err(classify_batch_error)? {
             presenter.show(board, None)?;
         }
         return Ok(());
     }
-    let board = given_board(args, &setup)?;
-    presenter.show(board, Some(output::board_text(board)))?;
+    let board = input_board(args, &setup)?;
+    presenter.show(board, Some(output::format_board(board)))?;
     if setup.output.is_json {
         Ok(())
     } else {
-        output::print(players::in_use(&setup.config_name(), players.decision_source(board.size())))
+        output::print(players::describe_config(&setup.config_name(), players.decision_source(board.size())))
     }
 }
 
-fn given_board(args: &Args, setup: &Setup) -> Result<Board> {
+fn input_board(args: &HintArgs, setup: &CommandContext) -> Result<Board> {
     if args.board.is_empty() {
-        seen_board(args, setup)
+        recognise_board(args, setup)
     } else {
         Board::parse(&args.board.join(" "), args.notation()).map_err(bad_input)
     }
 }
 
 /// The board in the screenshot, or else on the screen.
-fn seen_board(args: &Args, setup: &Setup) -> Result<Board> {
+fn recognise_board(args: &HintArgs, setup: &CommandContext) -> Result<Board> {
     let config = &setup.config;
     let reading = match &args.image {
         Some(path) => read::read_file(path, args.region, config)?.1,
         None => {
-            let patience = screen::patience(config.play.patience, setup.output);
-            screen::settled_reading(
+            let patience = screen::search_timeout(config.play.patience, setup.output);
+            screen::wait_for_stable_reading(
                 &mut *open_desktop(config)?,
                 args.region,
                 &palettes::load_palette(config),
@@ -167,15 +167,15 @@ fn seen_board(args: &Args, setup: &Setup) -> Result<Board> {
     }
 }
 
-fn input_failure(error: BoardListError) -> anyhow::Error {
+fn classify_batch_error(error: BoardListError) -> anyhow::Error {
     match error {
         BoardListError::Unreadable(cause) => anyhow::Error::new(cause).context("cannot read standard input"),
         mistake => bad_input(mistake),
     }
 }
 
-impl Presenter {
-    fn new(args: &Args, setup: &Setup, players: &PlayerFactory) -> Result<Self> {
+impl HintPrinter {
+    fn new(args: &HintArgs, setup: &CommandContext, players: &PlayerFactory) -> Result<Self> {
         let search = &setup.config.search;
         let plays_as_judge = players.decision_source(BoardSize::CLASSIC) == DecisionSource::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
@@ -187,41 +187,41 @@ impl Presenter {
         let judges = PlayerFactory::load(&judging, players.cancel_token())?;
         Ok(Self {
             output: setup.output,
-            judge: MoveGrader::new(&judges),
+            grader: MoveGrader::new(&judges),
             player: players.player(),
-            plays_as_judge,
+            matches_grader: plays_as_judge,
             explainer: args.explain.then(|| HeuristicExplainer::new(&setup.config)),
             players: players.clone(),
-            judges,
+            grader_players: judges,
         })
     }
 
     /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
     fn show(&mut self, board: Board, picture: Option<String>) -> Result<(PositionAssessment, Option<Direction>)> {
-        players::get_ready(&self.players, board.size())?;
-        players::get_ready(&self.judges, board.size())?;
-        let assessment = self.judge.assess(board);
+        players::prepare_for_size(&self.players, board.size())?;
+        players::prepare_for_size(&self.grader_players, board.size())?;
+        let assessment = self.grader.assess(board);
         // The judge turns a board its own way, and its values would not add up with the weights' shares.
         let needs_own_values =
             self.explainer.is_some() && self.players.decision_source(board.size()) == DecisionSource::Weights;
-        let players_own = (needs_own_values || !self.plays_as_judge).then(|| self.player.analyse(board));
+        let players_own = (needs_own_values || !self.matches_grader).then(|| self.player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best_move());
         let analysis = players_own.unwrap_or(assessment.analysis);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
             let slide = board.slide(direction)?;
             let value = analysis.value(direction)?;
             let MoveAssessment { chance, grade, .. } = assessment.for_move(direction)?;
-            let explained = self.explained(board, direction);
-            Some(Move { after: slide.after, gain: slide.gain, value, chance, grade, explained })
+            let explained = self.eval_breakdown(board, direction);
+            Some(HintMoveJson { after: slide.after, gain: slide.gain, value, chance, grade, explained })
         });
-        let moves = Moves { up, right, down, left };
+        let moves = HintMovesJson { up, right, down, left };
         let hint =
-            Hint { board, best, goal: assessment.goal, exact: assessment.is_exact, basis: analysis.basis, moves };
-        self.output.result(&hint, || self.text(picture, &assessment, &analysis, best))?;
+            HintJson { board, best, goal: assessment.goal, exact: assessment.is_exact, basis: analysis.basis, moves };
+        self.output.print_result(&hint, || self.format_hint(picture, &assessment, &analysis, best))?;
         Ok((assessment, best))
     }
 
-    fn text(
+    fn format_hint(
         &self,
         picture: Option<String>,
         assessment: &PositionAssessment,
@@ -239,27 +239,30 @@ impl Presenter {
                 self.players.decision_source(assessment.board.size()),
                 DecisionSource::Weights | DecisionSource::Solution
             );
-            lines.push(format!("\n{}\n", explain::text(explainer, assessment.board, analysis, goes_by_weights)));
+            lines.push(format!(
+                "\n{}\n",
+                explain::format_explanation(explainer, assessment.board, analysis, goes_by_weights)
+            ));
         }
-        let advice = format!("Play {best}: {}", grades::moves_text(assessment));
+        let advice = format!("Play {best}: {}", grades::format_moves(assessment));
         if is_one_line {
-            lines.push(format!("{advice}; {}", grades::meaning(assessment)));
+            lines.push(format!("{advice}; {}", grades::legend(assessment)));
             return lines.join("\n");
         }
         lines.push(advice);
         let subject = if assessment.goal.is_some() { "Each figure is the" } else { "The moves are" };
-        lines.push(format!("{subject} {}.", grades::meaning(assessment)));
-        if !self.plays_as_judge {
-            lines.push(format!("Your settings chose {best} by their own values: {}.", output::values_text(analysis)));
+        lines.push(format!("{subject} {}.", grades::legend(assessment)));
+        if !self.matches_grader {
+            lines.push(format!("Your settings chose {best} by their own values: {}.", output::format_values(analysis)));
         } else if assessment.goal.is_none() {
-            lines.push(format!("Values: {}.", output::values_text(analysis)));
+            lines.push(format!("Values: {}.", output::format_values(analysis)));
         }
         lines.join("\n")
     }
 
-    fn explained(&self, board: Board, direction: Direction) -> Option<Explained> {
+    fn eval_breakdown(&self, board: Board, direction: Direction) -> Option<EvalBreakdownJson> {
         let breakdown = self.explainer.as_ref()?.breakdown(board, direction)?;
         let terms = breakdown.terms.iter().map(|term| (term.name, term.contribution)).collect();
-        Some(Explained { static_value: breakdown.static_value(), terms })
+        Some(EvalBreakdownJson { static_value: breakdown.static_value(), terms })
     }
 }

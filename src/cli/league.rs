@@ -4,11 +4,10 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    Setup,
-    options::{GAMES, within},
+    CommandContext, cancel_on_interrupt,
+    options::{GAMES_RANGE, range_parser},
     output, players,
     series::SeriesArgs,
-    stop_on_interrupt,
 };
 use crate::{
     arena::{self, Contestant, LeagueEntry, SeriesStatistics},
@@ -17,18 +16,18 @@ use crate::{
     search::{self, SearchSettings},
 };
 
-const TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
+const REPORTED_TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
 
 /// Rank every strategy and preset on the same simulated games
 #[derive(clap::Args)]
 #[command(after_help = "It uses the models that `train` saved, and leaves out those that are missing.\n\n\
                         Example:\n  bot2048 league --games 20")]
-pub struct Args {
+pub struct LeagueArgs {
     /// How many games each plays
-    #[arg(long, value_name = "N", default_value_t = 20, value_parser = within(GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = range_parser(GAMES_RANGE))]
     games: u32,
     /// Mean time for a move, for those that go by time
-    #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = within(SearchSettings::MOVE_TIME_RANGE_MS))]
+    #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS))]
     move_time: f64,
     /// Leave out the players that use the endgame tables
     #[arg(long)]
@@ -45,26 +44,26 @@ struct LeagueRow {
     training_seconds: Option<f64>,
 }
 
-pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
-    let stop = stop_on_interrupt()?;
+pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
+    let stop = cancel_on_interrupt()?;
     setup.config.search.tables &= !args.no_tables;
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
-    let mut unprinted_heading = heading();
-    let series = args.series.series(args.games, &setup.config)?;
+    let mut unprinted_heading = table_header();
+    let series = args.series.to_series(args.games, &setup.config)?;
     for LeagueEntry { name, config } in arena::league_entries(&setup.config, move_time, series.size)? {
         if search::check_size(&config.search, series.size).is_err() {
-            output::note(format!("Leaving out {name}, which plays only 4x4."));
+            output::print_stderr(format!("Leaving out {name}, which plays only 4x4."));
             continue;
         }
         if let Some(model) = ModelFile::for_config(&config)?
             && !model.path.exists()
         {
-            output::note(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
+            output::print_stderr(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
             continue;
         }
         let entrant =
             Contestant { players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until), config };
-        players::get_ready(&entrant.players, series.size)?;
+        players::prepare_for_size(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_cancelled() {
             break;
@@ -74,24 +73,24 @@ pub fn run(args: &Args, mut setup: Setup) -> Result<()> {
             statistics: results.statistics(),
             training_seconds: entrant.players.training_seconds(),
         };
-        setup.output.result(&row, || unprinted_heading + &row.text())?;
+        setup.output.print_result(&row, || unprinted_heading + &row.format_row())?;
         unprinted_heading = String::new();
     }
     Ok(())
 }
 
-fn heading() -> String {
-    let tiles = TILES.map(|tile| tile.to_string()).join(" | ");
+fn table_header() -> String {
+    let tiles = REPORTED_TILES.map(|tile| tile.to_string()).join(" | ");
     format!(
         "| Player | Mean score | 95% interval | {tiles} | CPU a move | Training |\n|{}\n",
-        "---|".repeat(TILES.len() + 5)
+        "---|".repeat(REPORTED_TILES.len() + 5)
     )
 }
 
 impl LeagueRow {
-    fn text(&self) -> String {
+    fn format_row(&self) -> String {
         let SeriesStatistics { mean_score, ci95: [low, high], reached, cpu_ms_per_move, .. } = &self.statistics;
-        let shares = TILES.map(|tile| format!("{:.0}%", reached[&tile] * 100.0)).join(" | ");
+        let shares = REPORTED_TILES.map(|tile| format!("{:.0}%", reached[&tile] * 100.0)).join(" | ");
         let training = self.training_seconds.map_or(String::new(), |seconds| format!("{:.0} min", seconds / 60.0));
         format!(
             "| {} | {mean_score:.0} | {low:.0} to {high:.0} | {shares} | {:.1} µs | {training} |",

@@ -44,9 +44,9 @@ use crate::{
     config::{Config, ConfigError, presets},
     error::{BadInput, bad_input},
 };
-use output::{Output, PipeClosed};
-use paths::Paths;
-use setup::{Setup, listen_for_interrupt, open_desktop, reconsider_monitors, stop_on_interrupt};
+use output::{PipeClosed, ResultPrinter};
+use paths::CommandPaths;
+use setup::{CommandContext, cancel_on_interrupt, listen_for_interrupt, open_desktop, reset_monitor_sharing};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]
@@ -92,27 +92,27 @@ fn help_template() -> String {
 
 #[derive(Subcommand)]
 enum Command {
-    Play(play::Args),
-    Demo(demo::Args),
-    Calibrate(calibrate::Args),
-    Read(read::Args),
-    Replay(replay::Args),
-    Hint(hint::Args),
-    Bench(bench::Args),
-    Compare(compare::Args),
-    Tune(tune::Args),
-    Tables(tables::Args),
-    Train(train::Args),
-    League(league::Args),
-    Report(report::Args),
-    Doctor(doctor::Args),
-    Config(config::Args),
-    Completions(completions::Args),
+    Play(play::PlayArgs),
+    Demo(demo::DemoArgs),
+    Calibrate(calibrate::CalibrateArgs),
+    Read(read::ReadArgs),
+    Replay(replay::ReplayArgs),
+    Hint(hint::HintArgs),
+    Bench(bench::BenchArgs),
+    Compare(compare::CompareArgs),
+    Tune(tune::TuneArgs),
+    Tables(tables::TablesArgs),
+    Train(train::TrainArgs),
+    League(league::LeagueArgs),
+    Report(report::ReportArgs),
+    Doctor(doctor::DoctorArgs),
+    Config(config::ConfigArgs),
+    Completions(completions::CompletionsArgs),
 }
 
 impl Command {
     /// All but the config.
-    fn paths(&self, config: &Config) -> Paths {
+    fn paths(&self, config: &Config) -> CommandPaths {
         match self {
             Self::Play(args) => args.paths(config),
             Self::Demo(args) => args.paths(config),
@@ -130,7 +130,7 @@ impl Command {
             | Self::League(_)
             | Self::Doctor(_)
             | Self::Config(_)
-            | Self::Completions(_) => Paths::default(),
+            | Self::Completions(_) => CommandPaths::default(),
         }
     }
 }
@@ -147,7 +147,7 @@ pub fn run() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
         Err(error) => {
-            output::note(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
+            output::print_stderr(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
             ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() { 2 } else { 1 })
         }
     }
@@ -171,9 +171,9 @@ fn parse_arguments() -> Cli {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let (config_path, output) = (cli.config.clone().or_else(Config::find_path), Output::new(cli.json));
+    let (config_path, output) = (cli.config.clone().or_else(Config::find_path), ResultPrinter::new(cli.json));
     let is_new = |path: &Path| !path.exists() && presets::lookup(path).is_none();
-    let setup = || -> Result<Setup> {
+    let setup = || -> Result<CommandContext> {
         let config = match &config_path {
             // `calibrate` creates the file that it is given.
             Some(path) if matches!(cli.command, Command::Calibrate(_)) && is_new(path) => Config::default(),
@@ -183,8 +183,13 @@ fn dispatch(cli: Cli) -> Result<()> {
         // With no config yet, `calibrate` makes the user's.
         let config_file =
             config_path.clone().or(Config::user_path().ok()).filter(|path| presets::lookup(path).is_none());
-        cli.command.paths(&config).reads("the config", config_file).check().map_err(bad_input)?;
-        Ok(Setup { config, config_path: config_path.clone(), is_config_named: cli.config.is_some(), output })
+        cli.command.paths(&config).with_inputs("the config", config_file).check_no_overwrite().map_err(bad_input)?;
+        Ok(CommandContext {
+            config,
+            config_path: config_path.clone(),
+            is_config_explicit: cli.config.is_some(),
+            output,
+        })
     };
     match &cli.command {
         Command::Play(args) => play::run(args, &setup()?),

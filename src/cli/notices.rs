@@ -1,12 +1,12 @@
 //! The play loop's notices, in a player's words.
 
-use super::output::counted;
+use super::output::pluralise;
 use crate::{
     bot::{Pace, PauseReason, SessionNotice},
     track::BoardJump,
 };
 
-pub fn text(notice: &SessionNotice) -> String {
+pub fn format_notice(notice: &SessionNotice) -> String {
     match notice {
         SessionNotice::Searching(refusal, Some(patience)) => {
             format!("Waiting up to {:.0} s: {refusal}.", patience.as_secs_f64())
@@ -50,7 +50,7 @@ pub fn text(notice: &SessionNotice) -> String {
             format!("Going by the new tiles seen so far ({}).", shares.join(", "))
         }
         SessionNotice::MissedMoves(count) => {
-            format!("{} too quick to be judged.", counted(*count, "move was", "moves were"))
+            format!("{} too quick to be judged.", pluralise(*count, "move was", "moves were"))
         }
     }
 }

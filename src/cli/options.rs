@@ -4,7 +4,7 @@ use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, s
 
 use anyhow::{Result, anyhow};
 
-use super::{Paths, bad_input};
+use super::{CommandPaths, bad_input};
 use crate::{
     config::Config,
     eval,
@@ -13,11 +13,11 @@ use crate::{
     search::{SearchEffort, SearchSettings, StrategyKind},
 };
 
-pub const MINUTES: RangeInclusive<f64> = 0.001..=100_000.0;
-pub const GAMES: RangeInclusive<u32> = 1..=1_000_000;
+pub const MINUTES_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
+pub const GAMES_RANGE: RangeInclusive<u32> = 1..=1_000_000;
 
 /// A parser for a number within `range`. It refuses NaN too.
-pub fn within<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
+pub fn range_parser<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
 where
     T: FromStr + PartialOrd + Display + Clone,
 {
@@ -48,19 +48,19 @@ pub struct SearchArgs {
 #[command(next_help_heading = "Search")]
 pub struct EffortArgs {
     /// Always look N moves ahead, so that the same board gets the same answer. Up to 12, or 255 for rollout
-    #[arg(long, value_name = "N", value_parser = within(1..=u8::MAX), conflicts_with = "move_time")]
+    #[arg(long, value_name = "N", value_parser = range_parser(1..=u8::MAX), conflicts_with = "move_time")]
     depth: Option<u8>,
     /// Think this many milliseconds about a move, on average, such as 0.5
-    #[arg(long, value_name = "MS", value_parser = within(SearchSettings::MOVE_TIME_RANGE_MS), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS), allow_negative_numbers = true)]
     move_time: Option<f64>,
     /// How many processor cores to use at most; 0 for all
-    #[arg(long, value_name = "N", value_parser = within(SearchSettings::THREAD_RANGE))]
+    #[arg(long, value_name = "N", value_parser = range_parser(SearchSettings::THREAD_RANGE))]
     threads: Option<usize>,
     /// Do not use the built-in tables of solved endgames
     #[arg(long)]
     no_tables: bool,
     /// The chance that a new tile is a 4 and not a 2, such as 0.1
-    #[arg(long, value_name = "P", value_parser = within(0.0..=1.0f64), allow_negative_numbers = true)]
+    #[arg(long, value_name = "P", value_parser = range_parser(0.0..=1.0f64), allow_negative_numbers = true)]
     four_chance: Option<f64>,
 }
 
@@ -75,10 +75,10 @@ impl SearchArgs {
     }
 
     /// Every model that a command with these flags may play by, even after a change of its config.
-    pub fn paths(&self, config: &Config) -> Paths {
+    pub fn paths(&self, config: &Config) -> CommandPaths {
         let named = self.model.iter().chain(&config.search.model);
         let trained = ModelKind::ALL.into_iter().filter_map(|kind| kind.default_path().ok());
-        Paths::default().reads("the model", named).reads("a trained model", trained)
+        CommandPaths::default().with_inputs("the model", named).with_inputs("a trained model", trained)
     }
 
     /// Only those that the coach takes.

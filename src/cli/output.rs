@@ -23,17 +23,17 @@ use crate::{
 pub struct PipeClosed;
 
 #[derive(Clone, Copy)]
-pub struct Output {
+pub struct ResultPrinter {
     pub is_json: bool,
 }
 
-impl Output {
+impl ResultPrinter {
     pub fn new(is_json: bool) -> Self {
         Self { is_json }
     }
 
     /// Prints one result in the form that was asked for.
-    pub fn result(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    pub fn print_result(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         print(if self.is_json { serde_json::to_string(json)? } else { text() })
     }
 }
@@ -46,22 +46,22 @@ pub fn print(line: impl Display) -> Result<()> {
 }
 
 /// A line for the user on standard error. If that is closed, there is nobody left to tell.
-pub fn note(line: impl Display) {
+pub fn print_stderr(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// `one` for 1, and else `many`, after the count.
-pub fn counted(count: u64, one: &str, many: &str) -> String {
+pub fn pluralise(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
 /// For a file that an output has taken the place of.
-pub fn kept_text(new_name: &Path) -> String {
+pub fn backup_message(new_name: &Path) -> String {
     format!("The earlier file of that name is kept as {}.", new_name.display())
 }
 
 /// A path as it must be typed in a command.
-pub fn typed_path(path: &Path) -> String {
+pub fn shell_quote_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     if cfg!(windows) { format!("\"{text}\"") } else { shlex::try_quote(&text).unwrap_or_default().into_owned() }
 }
@@ -76,7 +76,7 @@ pub fn tile_colours(tile: Tile) -> [u8; 2] {
 }
 
 /// A line for each row, in colour where standard output is a terminal that wants it.
-pub fn board_text(board: Board) -> String {
+pub fn format_board(board: Board) -> String {
     let cell = |tile: Tile| {
         let [fill, ink] = tile_colours(tile);
         Style::new().on_color256(fill).color256(ink).bold().apply_to(format!("{tile:^8}")).to_string()
@@ -86,15 +86,16 @@ pub fn board_text(board: Board) -> String {
 }
 
 /// All four values on one line.
-pub fn values_text(analysis: &MoveAnalysis) -> String {
-    let values = Direction::ALL.map(|direction| format!("{direction} {}", value_text(analysis, direction))).join(", ");
-    match meaning_of_values(analysis.basis) {
+pub fn format_values(analysis: &MoveAnalysis) -> String {
+    let values =
+        Direction::ALL.map(|direction| format!("{direction} {}", format_value(analysis, direction))).join(", ");
+    match values_legend(analysis.basis) {
         Some(meaning) => format!("{values} ({meaning})"),
         None => values,
     }
 }
 
-fn value_text(analysis: &MoveAnalysis, direction: Direction) -> String {
+fn format_value(analysis: &MoveAnalysis, direction: Direction) -> String {
     let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
     let decimals = match top.abs() {
         100.0.. => 0,
@@ -115,7 +116,7 @@ fn value_text(analysis: &MoveAnalysis, direction: Direction) -> String {
 }
 
 /// `None` where they are an evaluator's own points.
-fn meaning_of_values(basis: ValueSource) -> Option<String> {
+fn values_legend(basis: ValueSource) -> Option<String> {
     match basis {
         ValueSource::Depth(_) => None,
         ValueSource::Points(_) => Some("points still to come with perfect play".to_owned()),

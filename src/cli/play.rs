@@ -3,12 +3,12 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    Paths, Setup, bad_input, listen_for_interrupt,
-    live::{Live, Run, Tweaks},
+    CommandContext, CommandPaths, bad_input, listen_for_interrupt,
+    live::{LiveConfig, LiveUi, LiveUiOptions},
     open_desktop,
-    options::{GAMES, SearchArgs, within},
-    output::{self, Output},
-    reconsider_monitors, screen,
+    options::{GAMES_RANGE, SearchArgs, range_parser},
+    output::{self, ResultPrinter},
+    reset_monitor_sharing, screen,
 };
 use crate::{
     bot::{
@@ -37,7 +37,7 @@ use crate::{
                         A config that you save during a game counts from the next move.\n\n\
                         Example:\n  bot2048 play --until 4096 --record game.jsonl"
 )]
-pub struct Args {
+pub struct PlayArgs {
     /// End a game after this many moves
     #[arg(long, value_name = "N")]
     max_moves: Option<u64>,
@@ -45,10 +45,10 @@ pub struct Args {
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
     /// End a game when the bot has gained this many points in it
-    #[arg(long, value_name = "N", value_parser = within(1..=u64::from(u32::MAX)))]
+    #[arg(long, value_name = "N", value_parser = range_parser(1..=u64::from(u32::MAX)))]
     until_score: Option<u64>,
     /// Play this many games, restarting between them, and first if the game on screen is over [default: 1]
-    #[arg(long, value_name = "N", value_parser = within(GAMES))]
+    #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
     games: Option<u32>,
     /// How soon after a key to send the next [default: fast, unless config.toml sets `pace`]
     #[arg(long, ignore_case = true)]
@@ -57,7 +57,7 @@ pub struct Args {
     #[arg(long, ignore_case = true)]
     input: Option<InputMethod>,
     /// Pause this long before each move
-    #[arg(long, value_name = "MS", value_parser = within(PlaySettings::DELAY_RANGE_MS), allow_negative_numbers = true)]
+    #[arg(long, value_name = "MS", value_parser = range_parser(PlaySettings::DELAY_RANGE_MS), allow_negative_numbers = true)]
     delay: Option<f64>,
     /// Write every move to this file, for `report` [default: none, but the coach writes one in your data folder]
     #[arg(long, value_name = "FILE")]
@@ -78,9 +78,9 @@ pub struct Args {
     search: SearchArgs,
 }
 
-impl Args {
-    pub fn paths(&self, config: &Config) -> Paths {
-        self.search.paths(config).writes("--record", &self.record).writes("--screenshot", &self.screenshot)
+impl PlayArgs {
+    pub fn paths(&self, config: &Config) -> CommandPaths {
+        self.search.paths(config).with_outputs("--record", &self.record).with_outputs("--screenshot", &self.screenshot)
     }
 
     /// Flags beat the file.
@@ -100,7 +100,7 @@ impl Args {
     }
 
     /// The judge of the live view and of the user's moves.
-    fn judge(&self, mut config: Config) -> Result<MoveGrader> {
+    fn build_grader(&self, mut config: Config) -> Result<MoveGrader> {
         self.apply(&mut config)?;
         let mut config = review::grader_config(&config);
         if self.coach {
@@ -122,29 +122,29 @@ impl Args {
 }
 
 /// A play whose flags and files are checked, so that nothing is started for one that cannot run.
-pub struct Prepared<'a> {
-    args: &'a Args,
-    output: Output,
-    tweaks: Tweaks<'a>,
-    judge: MoveGrader,
+pub struct PreparedPlay<'a> {
+    args: &'a PlayArgs,
+    output: ResultPrinter,
+    live_config: LiveConfig<'a>,
+    grader: MoveGrader,
     recorder: Option<RecordWriter>,
     screenshot: Option<AtomicFile>,
-    stop: CancelToken,
+    cancel: CancelToken,
     pub desktop: Box<dyn Desktop>,
     /// A coach presses nothing, and needs none.
     _input_lock: Option<InputLock>,
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &PlayArgs, setup: &CommandContext) -> Result<()> {
     let play = &setup.config.play;
     // A user who has asked the bot to give up is not waited for without end.
-    let patience = screen::patience(play.patience, setup.output).or(play.give_up_after);
-    Prepared::new(args, setup, |_| {})?.play(palettes::load_calibration(&setup.config), patience)
+    let patience = screen::search_timeout(play.patience, setup.output).or(play.give_up_after);
+    PreparedPlay::new(args, setup, |_| {})?.play(palettes::load_calibration(&setup.config), patience)
 }
 
-impl<'a> Prepared<'a> {
+impl<'a> PreparedPlay<'a> {
     /// `adapt` changes the config before the flags do, and again whenever it is saved.
-    pub fn new(args: &'a Args, setup: &Setup, adapt: fn(&mut Config)) -> Result<Self> {
+    pub fn new(args: &'a PlayArgs, setup: &CommandContext, adapt: fn(&mut Config)) -> Result<Self> {
         let recorder = args.record_path()?.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
         let screenshot = args.screenshot.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
         let stop = CancelToken::default();
@@ -152,25 +152,35 @@ impl<'a> Prepared<'a> {
             adapt(config);
             args.apply(config)
         };
-        let tweaks = Tweaks::new(setup, Box::new(flags), args.until, &stop)?;
+        let tweaks = LiveConfig::new(setup, Box::new(flags), args.until, &stop)?;
         let mut adapted = setup.config.clone();
         adapt(&mut adapted);
-        let judge = args.judge(adapted)?;
+        let judge = args.build_grader(adapted)?;
         let mut desktop = open_desktop(&setup.config)?;
         let _input_lock = if args.coach { None } else { Some(lock_input(&mut *desktop)?) };
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
-        Ok(Self { args, output: setup.output, tweaks, judge, recorder, screenshot, stop, desktop, _input_lock })
+        Ok(Self {
+            args,
+            output: setup.output,
+            live_config: tweaks,
+            grader: judge,
+            recorder,
+            screenshot,
+            cancel: stop,
+            desktop,
+            _input_lock,
+        })
     }
 
     /// It is bad input if the bot cannot play a board of this size.
     pub fn check_size(&self, size: BoardSize) -> Result<()> {
-        self.tweaks.revision().strategy.check_size(size).map_err(bad_input)
+        self.live_config.to_update().strategy.check_size(size).map_err(bad_input)
     }
 
     pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
-        let Args { games, max_moves, until, until_score, coach, quiet, region, .. } = *self.args;
-        let ConfigUpdate { settings, odds, strategy } = self.tweaks.revision();
+        let PlayArgs { games, max_moves, until, until_score, coach, quiet, region, .. } = *self.args;
+        let ConfigUpdate { settings, odds, strategy } = self.live_config.to_update();
         let job = SessionOptions {
             limits: SessionLimits { games: games.unwrap_or(1), max_moves, until, until_score },
             may_restart_at_start: games.is_some(),
@@ -182,7 +192,7 @@ impl<'a> Prepared<'a> {
             search_timeout: start_patience,
             pause_control: PauseControl::default(),
         };
-        let run = Run {
+        let run = LiveUiOptions {
             output: self.output,
             limits: job.limits,
             is_coach: coach,
@@ -190,13 +200,13 @@ impl<'a> Prepared<'a> {
             stops_at_corner: !coach && self.desktop.pointer_position()?.is_some(),
             // A coach has nothing to pause.
             remote: if coach { PauseControl::default() } else { job.pause_control.clone() },
-            stop: self.stop.clone(),
+            cancel: self.cancel.clone(),
         };
         desktop::keep_display_awake();
-        let mut live = Live::open(run, self.tweaks, self.judge, self.recorder)?;
+        let mut live = LiveUi::open(run, self.live_config, self.grader, self.recorder)?;
         let SessionOutcome { result, failure_snapshot: evidence, calibration, board } = match coach {
-            true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
-            false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.stop)?,
+            true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
+            false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
         };
         let printed = live.close();
         if let (Err(error), Some(evidence)) = (&result, evidence)
@@ -205,12 +215,12 @@ impl<'a> Prepared<'a> {
             save_dump(evidence, error);
         }
         if result.is_err() && board.is_none() {
-            reconsider_monitors(&mut *self.desktop);
+            reset_monitor_sharing(&mut *self.desktop);
         }
         if let Some(learned) = calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
             && let Err(error) = palettes::save(&learned)
         {
-            output::note(format!("The tiles that this game showed were not saved: {error:#}"));
+            output::print_stderr(format!("The tiles that this game showed were not saved: {error:#}"));
         }
         let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
         result.and(saved).and(printed)
@@ -224,11 +234,11 @@ fn lock_input(desktop: &mut dyn Desktop) -> Result<InputLock> {
 
 fn save_dump(evidence: FailureSnapshot, error: &anyhow::Error) {
     let saved = dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
-    output::note(match saved {
+    output::print_stderr(match saved {
         Ok(folder) => {
             format!(
                 "The last frames of the board are saved; see them with: bot2048 replay {}",
-                output::typed_path(&folder)
+                output::shell_quote_path(&folder)
             )
         }
         Err(error) => format!("The last frames of the board could not be saved: {error:#}"),

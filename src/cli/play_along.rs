@@ -11,14 +11,14 @@ use crate::{
     review::{GradeTally, GradedMove, MoveGrade, PositionAssessment},
 };
 
-const ASK_FOR_BOARD: &str = "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
+const BOARD_PROMPT: &str = "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
 const HELP: &str = "After each move, type it and the cell of the new tile, such as `left b3`, or `left b3 4` for a 4.\n\
                     l, r, u and d will do, and `b3` alone means that you took the advice.\n\
                     `undo` takes a move back, a whole board starts from there, and `quit` ends.";
 
 /// One line from the user.
 #[derive(Debug, PartialEq)]
-enum Order {
+enum PlayAlongCommand {
     Move { direction: Direction, result: Board },
     Board(Board),
     Undo,
@@ -36,7 +36,7 @@ pub fn run(
     // Each board that was left, with the verdict on the move that left it.
     let mut past: Vec<(Board, Option<GradedMove>)> = Vec::new();
     let mut current = first.map(&mut advise).transpose()?;
-    output::note(if current.is_some() { HELP } else { ASK_FOR_BOARD });
+    output::print_stderr(if current.is_some() { HELP } else { BOARD_PROMPT });
     while current.is_none_or(|(assessment, _)| assessment.best.is_some())
         && let Some(line) = lines.next().transpose().context("cannot read standard input")?
     {
@@ -45,18 +45,18 @@ pub fn run(
         }
         let standing = current.map(|(assessment, _)| assessment);
         let position = current.map(|(assessment, advised)| (assessment.board, advised));
-        let next = match order(&line, notation, position) {
-            Ok(Order::Quit) => break,
-            Ok(Order::Undo) => past.pop().map(|(board, _)| board).context("there is no move to take back"),
-            Ok(Order::Board(board)) => {
+        let next = match parse_command(&line, notation, position) {
+            Ok(PlayAlongCommand::Quit) => break,
+            Ok(PlayAlongCommand::Undo) => past.pop().map(|(board, _)| board).context("there is no move to take back"),
+            Ok(PlayAlongCommand::Board(board)) => {
                 past.extend(standing.map(|assessment| (assessment.board, None)));
                 Ok(board)
             }
-            Ok(Order::Move { direction, result }) => {
+            Ok(PlayAlongCommand::Move { direction, result }) => {
                 let number = past.iter().filter(|(_, verdict)| verdict.is_some()).count() as u64 + 1;
                 let verdict = standing.and_then(|assessment| GradedMove::new(number, &assessment, direction));
                 if let Some(slip) = verdict.filter(|verdict| verdict.grade() >= MoveGrade::Inaccuracy) {
-                    output::note(grades::verdict_text(&slip));
+                    output::print_stderr(grades::format_graded_move(&slip));
                 }
                 past.extend(standing.map(|assessment| (assessment.board, verdict)));
                 Ok(result)
@@ -65,15 +65,15 @@ pub fn run(
         };
         match next {
             Ok(board) => current = Some(advise(board)?),
-            Err(error) => output::note(format!("Not taken: {error}.")),
+            Err(error) => output::print_stderr(format!("Not taken: {error}.")),
         }
         if standing.is_none() && current.is_some() {
-            output::note(HELP);
+            output::print_stderr(HELP);
         }
     }
     let mut tally = GradeTally::default();
     past.into_iter().filter_map(|(_, verdict)| verdict).for_each(|verdict| tally.add(verdict));
-    output::note(grades::tally_text(&tally));
+    output::print_stderr(grades::format_tally(&tally));
     Ok(())
 }
 
@@ -81,29 +81,34 @@ pub fn run(
 pub fn labelled_board(board: Board) -> String {
     let letters =
         ('a'..).take(board.size().columns()).map(|letter| format!("{letter:^8}")).collect::<Vec<_>>().join(" ");
-    let rows: String = (1..).zip(output::board_text(board).lines()).map(|(at, row)| format!("\n{at} {row}")).collect();
+    let rows: String =
+        (1..).zip(output::format_board(board).lines()).map(|(at, row)| format!("\n{at} {row}")).collect();
     format!("  {letters}{rows}")
 }
 
 /// `position` is the board that stands, if one does, with the move that was advised.
-fn order(line: &str, notation: TileNotation, position: Option<(Board, Option<Direction>)>) -> Result<Order> {
-    const MOST_WORDS_OF_A_MOVE: usize = 3;
-    const LONGEST_WORD_OF_A_MOVE: usize = 12;
+fn parse_command(
+    line: &str,
+    notation: TileNotation,
+    position: Option<(Board, Option<Direction>)>,
+) -> Result<PlayAlongCommand> {
+    const MAX_MOVE_WORDS: usize = 3;
+    const MAX_MOVE_WORD_LEN: usize = 12;
     let line = line.to_lowercase();
     let words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
     let may_be_move = !line.contains('/')
-        && words.len() <= MOST_WORDS_OF_A_MOVE
-        && words.iter().all(|word| word.len() <= LONGEST_WORD_OF_A_MOVE);
+        && words.len() <= MAX_MOVE_WORDS
+        && words.iter().all(|word| word.len() <= MAX_MOVE_WORD_LEN);
     match (words.as_slice(), position) {
-        (["q" | "quit" | "exit"], _) => Ok(Order::Quit),
-        (["undo"], _) => Ok(Order::Undo),
-        (_, Some((board, advised))) if may_be_move => typed_move(&words, board, advised),
-        _ => Ok(Order::Board(Board::parse(&line, notation)?)),
+        (["q" | "quit" | "exit"], _) => Ok(PlayAlongCommand::Quit),
+        (["undo"], _) => Ok(PlayAlongCommand::Undo),
+        (_, Some((board, advised))) if may_be_move => parse_move(&words, board, advised),
+        _ => Ok(PlayAlongCommand::Board(Board::parse(&line, notation)?)),
     }
 }
 
 /// A direction, a cell and a tile, in any order. Each may be left out where it goes without saying.
-fn typed_move(words: &[&str], board: Board, advised: Option<Direction>) -> Result<Order> {
+fn parse_move(words: &[&str], board: Board, advised: Option<Direction>) -> Result<PlayAlongCommand> {
     let (mut direction, mut cell, mut tile) = (None, None, None);
     for &word in words {
         let named = Direction::ALL.into_iter().find(|direction| direction.name().starts_with(word));
@@ -128,7 +133,7 @@ fn typed_move(words: &[&str], board: Board, advised: Option<Direction>) -> Resul
     let names = free.iter().map(|&cell| cell_name(cell)).collect::<Vec<_>>().join(", ");
     let cell =
         cell.ok_or_else(|| anyhow!("after {direction}, the new tile must be on one of {names}; name its cell"))?;
-    Ok(Order::Move { direction, result: after.with(cell, tile.unwrap_or(Tile::TWO)) })
+    Ok(PlayAlongCommand::Move { direction, result: after.with(cell, tile.unwrap_or(Tile::TWO)) })
 }
 
 fn cell_name(cell: Cell) -> String {
@@ -139,25 +144,28 @@ fn cell_name(cell: Cell) -> String {
 mod tests {
     use super::*;
 
-    fn ordered(line: &str) -> Result<Order> {
-        order(line, TileNotation::Values, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
+    fn parse_on_test_board(line: &str) -> Result<PlayAlongCommand> {
+        parse_command(line, TileNotation::Values, Some(("1100000000000000".parse().unwrap(), Some(Direction::Right))))
     }
 
     #[test]
     fn a_board_may_be_typed_in_exponents() {
-        let typed = order("1 3 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 0", TileNotation::Exponents, None).unwrap();
-        assert_eq!(typed, Order::Board("1300000000000000".parse().unwrap()));
+        let typed = parse_command("1 3 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 0", TileNotation::Exponents, None).unwrap();
+        assert_eq!(typed, PlayAlongCommand::Board("1300000000000000".parse().unwrap()));
     }
 
     #[test]
     fn a_move_is_taken_in_any_order_and_case_and_a_cell_alone_means_the_advice() {
-        let moved = |direction, result: &str| Order::Move { direction, result: result.parse().unwrap() };
+        let moved = |direction, result: &str| PlayAlongCommand::Move { direction, result: result.parse().unwrap() };
         for line in ["left b3 4", "L, 4, B3", " b3 le 4 "] {
-            assert_eq!(ordered(line).unwrap(), moved(Direction::Left, "2000000002000000"), "{line}");
+            assert_eq!(parse_on_test_board(line).unwrap(), moved(Direction::Left, "2000000002000000"), "{line}");
         }
-        assert_eq!(ordered("d4").unwrap(), moved(Direction::Right, "0002000000000001"));
-        assert_eq!(ordered("d d4").unwrap(), moved(Direction::Down, "0000000000001101"));
-        assert_eq!(ordered("1200000000000000").unwrap(), Order::Board("1200000000000000".parse().unwrap()));
+        assert_eq!(parse_on_test_board("d4").unwrap(), moved(Direction::Right, "0002000000000001"));
+        assert_eq!(parse_on_test_board("d d4").unwrap(), moved(Direction::Down, "0000000000001101"));
+        assert_eq!(
+            parse_on_test_board("1200000000000000").unwrap(),
+            PlayAlongCommand::Board("1200000000000000".parse().unwrap())
+        );
     }
 
     #[test]
@@ -170,7 +178,7 @@ mod tests {
             ("left b3 3", "`3` is no move"),
             ("left b3 c3", "one too many"),
         ] {
-            assert!(ordered(line).unwrap_err().to_string().contains(cause), "{line}");
+            assert!(parse_on_test_board(line).unwrap_err().to_string().contains(cause), "{line}");
         }
     }
 }

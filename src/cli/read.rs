@@ -8,8 +8,8 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::{
-    Paths, Setup, bad_input,
-    output::{self, Output},
+    CommandContext, CommandPaths, bad_input,
+    output::{self, ResultPrinter},
 };
 use crate::{
     config::Config,
@@ -20,12 +20,12 @@ use crate::{
 };
 
 /// Above an 8K desktop saved without compression.
-const FILE_LIMIT_MB: u64 = 300;
+const MAX_FILE_MB: u64 = 300;
 
 /// Read the board in a screenshot
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 read screenshot.png --annotate seen.png")]
-pub struct Args {
+pub struct ReadArgs {
     /// A PNG, JPEG, WebP, GIF or BMP file; `-` reads it from standard input
     image: PathBuf,
     /// Look only here, such as to pick one of two boards
@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Answer {
+struct ReadingJson {
     state: &'static str,
     board: Option<Board>,
     rect: Option<Rect>,
@@ -45,24 +45,24 @@ struct Answer {
     reason: Option<String>,
 }
 
-impl Args {
-    pub fn paths(&self) -> Paths {
-        Paths::default().reads("the picture", [&self.image]).writes("--annotate", &self.annotate)
+impl ReadArgs {
+    pub fn paths(&self) -> CommandPaths {
+        CommandPaths::default().with_inputs("the picture", [&self.image]).with_outputs("--annotate", &self.annotate)
     }
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &ReadArgs, setup: &CommandContext) -> Result<()> {
     let (frame, reading) = read_file(&args.image, args.region, &setup.config)?;
     if let Some(path) = &args.annotate {
         save_annotated(frame, &reading, path)?;
     }
-    show(&reading, setup.output)
+    print_reading(&reading, setup.output)
 }
 
 pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, BoardDetection)> {
     let load = || {
         let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
-        vision::decode_image(&files::read_limited(source, FILE_LIMIT_MB)?)
+        vision::decode_image(&files::read_limited(source, MAX_FILE_MB)?)
     };
     let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
     let palette = palettes::load_palette(config);
@@ -88,20 +88,20 @@ pub fn save_annotated(mut frame: Frame, reading: &BoardDetection, path: &Path) -
 }
 
 /// Prints a reading; a refusal is an error too.
-pub fn show(reading: &BoardDetection, output: Output) -> Result<()> {
+pub fn print_reading(reading: &BoardDetection, output: ResultPrinter) -> Result<()> {
     let answer =
-        Answer { state: reading.state_name(), board: None, rect: reading.rect(), confidence: None, reason: None };
+        ReadingJson { state: reading.state_name(), board: None, rect: reading.rect(), confidence: None, reason: None };
     match reading {
         BoardDetection::Board(finding, board) => {
             let confidence = finding.reading.confidence();
-            output.result(&Answer { board: Some(*board), confidence: Some(confidence), ..answer }, || {
-                let picture = output::board_text(*board);
+            output.print_result(&ReadingJson { board: Some(*board), confidence: Some(confidence), ..answer }, || {
+                let picture = output::format_board(*board);
                 format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer_bounds(), confidence * 100.0)
             })
         }
         BoardDetection::Failed(refusal) => {
             if output.is_json {
-                output.result(&Answer { reason: Some(refusal.to_string()), ..answer }, String::new)?;
+                output.print_result(&ReadingJson { reason: Some(refusal.to_string()), ..answer }, String::new)?;
             }
             bail!("{refusal}")
         }

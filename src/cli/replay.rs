@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
-use super::{Setup, bad_input, output};
+use super::{CommandContext, bad_input, output};
 use crate::{
     dump,
     track::{FrameFit, ReplayedFrame},
@@ -11,14 +11,14 @@ use crate::{
 /// Show why `play` gave up, from the pictures that it saved
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bot2048 replay ~/.cache/bot2048/dumps/1798185600000")]
-pub struct Args {
+pub struct ReplayArgs {
     /// The folder that `play` named
     folder: PathBuf,
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
     if args.folder.is_file() {
-        let file = output::typed_path(&args.folder);
+        let file = output::shell_quote_path(&args.folder);
         return Err(bad_input(anyhow!(
             "{file} is a file, and `replay` takes the folder that `play` saves when it gives up; to see a recorded \
              game, run: bot2048 report --open {file}"
@@ -26,7 +26,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
     }
     let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
     let keys: String = evidence.keys.iter().map(|key| format!(", then {key}")).collect();
-    output::note(format!(
+    output::print_stderr(format!(
         "It gave up with: {}\nIt expected [{}]{keys}.",
         reason.replace(char::is_control, "?"),
         evidence.board
@@ -38,7 +38,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
             FrameFit::Moved => "moved as expected",
             FrameFit::Unexpected => "not as expected",
         };
-        let illegible = output::counted(*illegible as u64, "cell", "cells");
-        setup.output.result(reread, || format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible"))
+        let illegible = output::pluralise(*illegible as u64, "cell", "cells");
+        setup
+            .output
+            .print_result(reread, || format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible"))
     })
 }

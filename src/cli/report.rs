@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::{Paths, Setup, bad_input, grades, options::EffortArgs, output, players};
+use super::{CommandContext, CommandPaths, bad_input, grades, options::EffortArgs, output, players};
 use crate::{
     config::Config,
     files,
@@ -18,7 +18,7 @@ use crate::{
 #[derive(clap::Args)]
 #[command(after_help = "Every move is judged afresh, at depth 4 unless you give --depth or --move-time.\n\n\
                         Example:\n  bot2048 play --coach --record mine.jsonl\n  bot2048 report mine.jsonl --open")]
-pub struct Args {
+pub struct ReportArgs {
     /// A file that --record or the coach wrote
     record: PathBuf,
     /// Where to write the page [default: beside the record]
@@ -33,51 +33,51 @@ pub struct Args {
 
 /// The field names are `report --json`'s.
 #[derive(Serialize)]
-struct Report {
+struct ReportJson {
     page: String,
     games: usize,
     cut_short: bool,
     accuracy: Option<f64>,
     judged: u64,
     missed: u64,
-    mistakes: Vec<Mistake>,
+    mistakes: Vec<MistakeJson>,
 }
 
 #[derive(Serialize)]
-struct Mistake {
+struct MistakeJson {
     game: u32,
     #[serde(rename = "move")]
     number: u64,
     grade: MoveGrade,
 }
 
-impl Args {
-    pub fn paths(&self) -> Paths {
-        Paths::default().reads("the record", [&self.record]).writes("--out", [self.out()])
+impl ReportArgs {
+    pub fn paths(&self) -> CommandPaths {
+        CommandPaths::default().with_inputs("the record", [&self.record]).with_outputs("--out", [self.out_path()])
     }
 
-    fn out(&self) -> PathBuf {
+    fn out_path(&self) -> PathBuf {
         self.out.clone().unwrap_or_else(|| self.record.with_extension("html"))
     }
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
-    let out = args.out();
+pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
+    let out = args.out_path();
     let digest = File::open(&args.record).map_err(Into::into).and_then(ParsedRecord::read);
     let cannot_read = || format!("cannot read the record {} (give a file that --record wrote)", args.record.display());
     let digest = digest.with_context(cannot_read).map_err(bad_input)?;
     let draft = files::create_output(&out).map_err(bad_input)?;
     if digest.is_truncated {
-        output::note("A line at the end of the record is cut short, and is left out.");
+        output::print_stderr("A line at the end of the record is cut short, and is left out.");
     }
     let mut config = review::grader_config(&setup.config);
     args.effort.apply(&mut config)?;
-    let reviews = reviews(&digest, &config)?;
+    let reviews = review_games(&digest, &config)?;
     let page = report::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
     draft.commit(page.as_bytes()).with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
-    let report = Report {
+    let report = ReportJson {
         page: out.to_string_lossy().into_owned(),
         games: digest.games.len(),
         cut_short: digest.is_truncated,
@@ -86,7 +86,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         missed: tallies().map(|tally| tally.missed).sum(),
         mistakes: digest.games.iter().zip(tallies()).flat_map(|(game, tally)| mistakes(game.number, tally)).collect(),
     };
-    setup.output.result(&report, || text(&report, &reviews))?;
+    setup.output.print_result(&report, || format_summary(&report, &reviews))?;
     if args.open {
         open::that_detached(&out).with_context(|| format!("found no browser; open {} yourself", out.display()))?;
     }
@@ -94,9 +94,9 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
 }
 
 /// One for each game. That of a game which is not replayed is empty.
-fn reviews(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
+fn review_games(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
     let judges = PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
-    digest.games.iter().try_for_each(|game| players::get_ready(&judges, game.size()))?;
+    digest.games.iter().try_for_each(|game| players::prepare_for_size(&judges, game.size()))?;
     let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
     let moves: usize = digest.games.iter().map(|game| game.moves.len()).sum();
@@ -107,16 +107,16 @@ fn reviews(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
     Ok(reviews)
 }
 
-fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = Mistake> {
+fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = MistakeJson> {
     let grave = tally.errors.iter().filter(|verdict| verdict.grade().is_mistake_or_worse());
-    grave.map(move |verdict| Mistake { game, number: verdict.number, grade: verdict.grade() })
+    grave.map(move |verdict| MistakeJson { game, number: verdict.number, grade: verdict.grade() })
 }
 
-fn text(report: &Report, reviews: &[GameReview]) -> String {
+fn format_summary(report: &ReportJson, reviews: &[GameReview]) -> String {
     let verdict = match (reviews, report.accuracy) {
-        ([only], _) => grades::tally_text(&only.tally) + "\n",
+        ([only], _) => grades::format_tally(&only.tally) + "\n",
         (_, Some(accuracy)) => {
-            format!("Accuracy {accuracy:.1}% over {}.\n", output::counted(report.judged, "move", "moves"))
+            format!("Accuracy {accuracy:.1}% over {}.\n", output::pluralise(report.judged, "move", "moves"))
         }
         (_, None) => String::new(),
     };

@@ -15,17 +15,17 @@ use crate::{
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(400);
-const LOOKS_BEFORE_TELLING: u32 = 4;
+const CAPTURE_INTERVAL: Duration = Duration::from_millis(400);
+const CAPTURES_BEFORE_NOTICE: u32 = 4;
 
 /// How long to look for a board: `stated`, or with no end if a person is there to bring it into sight.
-pub fn patience(stated: Duration, output: output::Output) -> Option<Duration> {
+pub fn search_timeout(stated: Duration, output: output::ResultPrinter) -> Option<Duration> {
     let is_attended = !output.is_json && io::stdin().is_terminal() && io::stdout().is_terminal();
     (!is_attended).then_some(stated)
 }
 
 /// A reading that two looks agree on, or the last one when patience runs out.
-pub fn settled_reading(
+pub fn wait_for_stable_reading(
     desktop: &mut dyn Desktop,
     region: Option<Rect>,
     palette: &Palette,
@@ -39,7 +39,7 @@ pub fn settled_reading(
     let mut told = None;
     let mut restless_looks = 0;
     loop {
-        desktop.sleep(BETWEEN_LOOKS);
+        desktop.sleep(CAPTURE_INTERVAL);
         let reading = scan_for_board(desktop, region, palette)?;
         let is_late = deadline.is_some_and(|deadline| desktop.now() > deadline);
         let can_be_mended =
@@ -49,14 +49,14 @@ pub fn settled_reading(
             _ if reading.is_playable() => {
                 ensure!(!is_late, "the board never comes to rest; stop playing, and try again");
                 restless_looks += 1;
-                if restless_looks == LOOKS_BEFORE_TELLING {
-                    output::note("Waiting for the board to stand still.");
+                if restless_looks == CAPTURES_BEFORE_NOTICE {
+                    output::print_stderr("Waiting for the board to stand still.");
                 }
             }
             _ if is_late => return Ok(reading),
             BoardDetection::Failed(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));
-                output::note(notices::text(&SessionNotice::Searching(refusal.clone(), patience)));
+                output::print_stderr(notices::format_notice(&SessionNotice::Searching(refusal.clone(), patience)));
             }
             _ => {}
         }

@@ -33,7 +33,7 @@ pub struct SeriesArgs {
 
 impl SeriesArgs {
     /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
-    pub fn series(&self, games: u32, config: &Config) -> Result<GameSeries> {
+    pub fn to_series(&self, games: u32, config: &Config) -> Result<GameSeries> {
         let implied =
             self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
         let size = match (self.size, implied) {
@@ -46,7 +46,9 @@ impl SeriesArgs {
             (None, None) => BoardSize::CLASSIC,
         };
         if size.cell_count() >= LONG_GAME_CELLS && self.until.is_none() {
-            output::note(format!("A game on {size} can take millions of moves. To end it sooner, add --until 65536."));
+            output::print_stderr(format!(
+                "A game on {size} can take millions of moves. To end it sooner, add --until 65536."
+            ));
         }
         Ok(GameSeries {
             first_game: 0,

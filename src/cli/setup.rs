@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::output::{self, Output};
+use super::output::{self, ResultPrinter};
 use crate::{
     config::{Config, presets},
     desktop::{self, Desktop},
@@ -12,15 +12,15 @@ use crate::{
 };
 
 /// What every subcommand starts from.
-pub struct Setup {
+pub struct CommandContext {
     pub config: Config,
     /// The file that `config` came from, or that --config names.
     pub config_path: Option<PathBuf>,
-    pub is_config_named: bool,
-    pub output: Output,
+    pub is_config_explicit: bool,
+    pub output: ResultPrinter,
 }
 
-impl Setup {
+impl CommandContext {
     pub fn config_name(&self) -> String {
         config_name(self.config_path.as_deref())
     }
@@ -36,7 +36,7 @@ pub fn config_name(path: Option<&Path>) -> String {
 }
 
 /// Makes Ctrl-C a request to stop, so that the command can still give its summary.
-pub fn stop_on_interrupt() -> Result<CancelToken> {
+pub fn cancel_on_interrupt() -> Result<CancelToken> {
     let stop = CancelToken::default();
     listen_for_interrupt(stop.clone()).map(|()| stop)
 }
@@ -53,7 +53,7 @@ pub fn listen_for_interrupt(stop: CancelToken) -> Result<()> {
 pub fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
     // A person needs longer to answer a dialog than a board needs to come into sight.
     desktop::open(config.play.patience * 6, || {
-        output::note(
+        output::print_stderr(
             "The desktop may now ask for permission. On GNOME, switch on \"Allow Remote Interaction\", pick the \
              game's monitor, and click Share. On KDE, accept.",
         );
@@ -61,8 +61,8 @@ pub fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
 }
 
 /// For when no board was found: the user may once have shared the wrong monitor.
-pub fn reconsider_monitors(desktop: &mut dyn Desktop) {
+pub fn reset_monitor_sharing(desktop: &mut dyn Desktop) {
     if desktop.forget_shared_monitors() {
-        output::note("The game may be on a monitor that is not shared. Next time, the desktop will ask again.");
+        output::print_stderr("The game may be on a monitor that is not shared. Next time, the desktop will ask again.");
     }
 }

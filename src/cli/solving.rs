@@ -9,8 +9,8 @@ use crate::{
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";
 
 /// With a progress bar. It ends early, with no solution, once `stop` is requested.
-pub fn solve_now(solver: &ExactSolver, stop: &CancelToken) {
-    output::note(NOTICE);
+pub fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
+    output::print_stderr(NOTICE);
     let bar = output::progress_bar(1000, "{percent}%");
     let solution = solver.solve(|share| {
         bar.set_position((share * 1000.0) as u64);
@@ -18,15 +18,15 @@ pub fn solve_now(solver: &ExactSolver, stop: &CancelToken) {
     });
     bar.finish_and_clear();
     if let Some(solution) = solution {
-        output::note(keep(solver, solution));
+        output::print_stderr(save_solution(solver, solution));
     }
 }
 
 /// Saves a new solution, and gives what the user is to be told.
-pub fn keep(solver: &ExactSolver, solution: &ExactSolution) -> String {
+pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
     let outcome = match solver.objective() {
         SolverObjective::Score => format!("scores {:.2} on average", solution.start_value),
-        SolverObjective::Tile(tile) => format!("makes {tile} in {} of games", percent(solution.start_value)),
+        SolverObjective::Tile(tile) => format!("makes {tile} in {} of games", format_percent(solution.start_value)),
     };
     match solver.save(solution) {
         Ok(()) => format!("Solved: perfect play {outcome}."),
@@ -35,7 +35,7 @@ pub fn keep(solver: &ExactSolver, solution: &ExactSolution) -> String {
 }
 
 /// To four digits.
-fn percent(chance: f32) -> String {
+fn format_percent(chance: f32) -> String {
     let decimals = if chance < 0.1 { 3 } else { 2 };
     format!("{:.decimals$}%", chance * 100.0)
 }

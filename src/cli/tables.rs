@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{Setup, bad_input, options::within, output, stop_on_interrupt};
+use super::{CommandContext, bad_input, cancel_on_interrupt, options::range_parser, output};
 use crate::{
     endgame::{self, TableBuildEvent, TableStatus, TableStore},
     files,
@@ -12,18 +12,18 @@ use crate::{
 /// List the endgame tables, or build your own for other spawn odds
 #[derive(clap::Args)]
 #[command(after_help = "Tables for the usual game are built in.\n\nExample:\n  bot2048 tables build --four-chance 0.5")]
-pub struct Args {
+pub struct TablesArgs {
     #[command(subcommand)]
-    action: Action,
+    action: TablesCommand,
     /// The tables for this chance of a 4, instead of the config's
-    #[arg(long, global = true, value_name = "P", value_parser = within(0.0..=1.0f64))]
+    #[arg(long, global = true, value_name = "P", value_parser = range_parser(0.0..=1.0f64))]
     four_chance: Option<f64>,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum TablesCommand {
     /// Build those that are missing or damaged
-    Build(BuildArgs),
+    Build(TablesBuildArgs),
     /// Check and list them
     Status,
     /// Remove all that you have built, of any odds
@@ -31,9 +31,9 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct BuildArgs {
+struct TablesBuildArgs {
     /// Build them even if they are ready, this many times as full as the built-in ones
-    #[arg(long, value_name = "TIMES", value_parser = within(0.01..=10.0f64))]
+    #[arg(long, value_name = "TIMES", value_parser = range_parser(0.01..=10.0f64))]
     size: Option<f64>,
     /// Build only the table of this name
     #[arg(long, value_name = "NAME")]
@@ -43,9 +43,9 @@ struct BuildArgs {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &TablesArgs, setup: &CommandContext) -> Result<()> {
     let folder = match &args.action {
-        Action::Build(BuildArgs { out: Some(folder), .. }) => folder.clone(),
+        TablesCommand::Build(TablesBuildArgs { out: Some(folder), .. }) => folder.clone(),
         _ => files::cache_folder()?,
     };
     let store = || {
@@ -57,14 +57,14 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         })
     };
     match &args.action {
-        Action::Clear => return clear(&folder, setup),
-        Action::Build(args) => build(store()?, args)?,
-        Action::Status => {}
+        TablesCommand::Clear => return clear(&folder, setup),
+        TablesCommand::Build(args) => build(store()?, args)?,
+        TablesCommand::Status => {}
     }
-    store()?.statuses().iter().try_for_each(|status| setup.output.result(status, || line(status)))
+    store()?.statuses().iter().try_for_each(|status| setup.output.print_result(status, || format_status(status)))
 }
 
-fn line(TableStatus { name, state, built_in, bytes, path }: &TableStatus) -> String {
+fn format_status(TableStatus { name, state, built_in, bytes, path }: &TableStatus) -> String {
     let place = match (built_in, state) {
         (true, endgame::TableFileState::Ready) => "built in".to_owned(),
         (true, _) => format!("{}; the built-in table stands in", path.display()),
@@ -73,22 +73,24 @@ fn line(TableStatus { name, state, built_in, bytes, path }: &TableStatus) -> Str
     format!("{name:<16}{:<11}{:>5.1} MB  {place}", format!("{state:?}"), *bytes as f64 / 1e6)
 }
 
-fn clear(folder: &Path, setup: &Setup) -> Result<()> {
+fn clear(folder: &Path, setup: &CommandContext) -> Result<()> {
     let freed =
         endgame::clear(folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
-    setup.output.result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000))
+    setup
+        .output
+        .print_result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000))
 }
 
 /// Builds with a progress bar. Ctrl-C keeps the tables that are finished.
-fn build(mut store: TableStore, args: &BuildArgs) -> Result<()> {
+fn build(mut store: TableStore, args: &TablesBuildArgs) -> Result<()> {
     if let Some(name) = &args.only {
         let unknown = || bad_input(anyhow!("there is no table `{name}`; `bot2048 tables status` lists their names"));
         store = store.only(name).ok_or_else(unknown)?;
     }
     let mut bar = None;
-    let result = endgame::build(&store, args.size, &stop_on_interrupt()?, |event| match event {
+    let result = endgame::build(&store, args.size, &cancel_on_interrupt()?, |event| match event {
         TableBuildEvent::WaitingForOther => {
-            output::note("Waiting for another bot2048 that is building the endgame tables.")
+            output::print_stderr("Waiting for another bot2048 that is building the endgame tables.")
         }
         TableBuildEvent::Solved { done, total } => {
             bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%")).set_position(done);

@@ -3,11 +3,10 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Result, ensure};
 
 use super::{
-    Paths, Setup, bad_input, compare,
-    options::{GAMES, MINUTES, SearchArgs, within},
+    CommandContext, CommandPaths, bad_input, cancel_on_interrupt, compare,
+    options::{GAMES_RANGE, MINUTES_RANGE, SearchArgs, range_parser},
     output, players,
     series::SeriesArgs,
-    stop_on_interrupt,
 };
 use crate::{
     arena::{ComparisonSide, Contestant},
@@ -19,19 +18,19 @@ use crate::{
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
-const DEPTH: u8 = 3;
+const DEFAULT_DEPTH: u8 = 3;
 
 /// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
 #[command(
     after_help = "It searches to depth 3 unless --depth or --move-time is given.\n\nExample:\n  bot2048 tune --minutes 8 --out tuned.toml"
 )]
-pub struct Args {
+pub struct TuneArgs {
     /// How long to search for better weights; confirming them takes a little longer
-    #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = within(MINUTES))]
+    #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = range_parser(MINUTES_RANGE))]
     minutes: f64,
     /// Search for this many generations instead, so that the same seed gives the same weights on any machine
-    #[arg(long, value_name = "N", conflicts_with = "minutes", value_parser = within(1..=1_000_000u32))]
+    #[arg(long, value_name = "N", conflicts_with = "minutes", value_parser = range_parser(1..=1_000_000u32))]
     generations: Option<u32>,
     /// Where to write your config with the new weights
     #[arg(long, value_name = "FILE", default_value = "tuned.toml")]
@@ -40,7 +39,7 @@ pub struct Args {
     #[arg(long)]
     resume: bool,
     /// How many games try each set of weights. Ten times as many confirm the best
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = within(GAMES))]
+    #[arg(long, value_name = "N", default_value_t = 16, value_parser = range_parser(GAMES_RANGE))]
     games: u32,
     #[command(flatten)]
     series: SeriesArgs,
@@ -48,27 +47,27 @@ pub struct Args {
     search: SearchArgs,
 }
 
-impl Args {
-    pub fn paths(&self, config: &Config) -> Paths {
-        self.search.paths(config).writes("--out", [&self.out, TuningCheckpointFile::for_output(&self.out).path()])
+impl TuneArgs {
+    pub fn paths(&self, config: &Config) -> CommandPaths {
+        self.search.paths(config).with_outputs("--out", [&self.out, TuningCheckpointFile::for_output(&self.out).path()])
     }
 }
 
-pub fn run(args: &Args, setup: Setup) -> Result<()> {
+pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let checkpoint = TuningCheckpointFile::for_output(&args.out);
     let resumed = check_files(args, &checkpoint).map_err(bad_input)?;
-    let stop = stop_on_interrupt()?;
-    let original = original(setup.config.clone(), &args.search, &stop)?;
-    let games = args.series.series(args.games, &original.config)?;
+    let stop = cancel_on_interrupt()?;
+    let original = load_baseline(setup.config.clone(), &args.search, &stop)?;
+    let games = args.series.to_series(args.games, &original.config)?;
     original.players.check_size(games.size)?;
-    output::note(players::in_use(&setup.config_name(), original.players.decision_source(games.size)));
+    output::print_stderr(players::describe_config(&setup.config_name(), original.players.decision_source(games.size)));
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
     let budget = match args.generations {
         Some(count) => TuningBudget::Generations(count),
         None => TuningBudget::Time(Duration::from_secs_f64(args.minutes * 60.0)),
     };
-    tuning.search(budget, &checkpoint, note_generation)?;
+    tuning.search(budget, &checkpoint, print_generation)?;
     let progress = tuning.progress();
     ensure!(
         progress.generation > 0 || stop.is_cancelled(),
@@ -76,7 +75,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
         args.minutes
     );
 
-    output::note("Confirming the result on fresh seeds.");
+    output::print_stderr("Confirming the result on fresh seeds.");
     let bar = compare::progress_bar(tuning.validation_games());
     let comparison = tuning.validate(|| bar.inc(1))?;
     bar.finish_and_clear();
@@ -90,7 +89,7 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
         "comparison": comparison,
         "written": is_written,
     });
-    setup.output.result(&json, || {
+    setup.output.print_result(&json, || {
         let outcome = if is_written {
             format!("Wrote {}.", args.out.display())
         } else {
@@ -99,14 +98,14 @@ pub fn run(args: &Args, setup: Setup) -> Result<()> {
         if stop.is_cancelled() {
             outcome
         } else {
-            format!("{}\n{outcome}", compare::text(&comparison, ["original", "tuned"], [true; 2]))
+            format!("{}\n{outcome}", compare::format_comparison(&comparison, ["original", "tuned"], [true; 2]))
         }
     })
 }
 
 /// The player to be improved. Here `auto` means the heuristic, even with the default weights.
-fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Contestant> {
-    config.search.effort = SearchEffort::Depth(DEPTH);
+fn load_baseline(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Contestant> {
+    config.search.effort = SearchEffort::Depth(DEFAULT_DEPTH);
     search.apply(&mut config)?;
     if config.search.evaluator == eval::EvaluatorChoice::Auto {
         config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
@@ -114,14 +113,14 @@ fn original(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Resu
     Ok(Contestant { players: players::load(&config, stop)?, config })
 }
 
-fn note_generation(GenerationReport { progress, mean_score, time_left }: GenerationReport) {
+fn print_generation(GenerationReport { progress, mean_score, time_left }: GenerationReport) {
     let TuningProgress { generation, step, .. } = progress;
     let left = time_left.map(|time| format!(", {} s left", time.as_secs())).unwrap_or_default();
-    output::note(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"));
+    output::print_stderr(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"));
 }
 
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
-fn check_files(args: &Args, checkpoint: &TuningCheckpointFile) -> Result<Option<TuningProgress>> {
+fn check_files(args: &TuneArgs, checkpoint: &TuningCheckpointFile) -> Result<Option<TuningProgress>> {
     let out = args.out.display();
     config::presets::ensure_not_shadowing(&args.out)?;
     config::check_rewritable(&args.out)?;

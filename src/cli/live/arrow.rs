@@ -10,7 +10,7 @@ use crate::game::Direction;
 /// In dots, each two columns wide.
 const SIZE: usize = 7;
 pub const HEIGHT: u16 = SIZE as u16;
-const UPWARDS: [&str; SIZE] = ["   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  "];
+const UP_ARROW: [&str; SIZE] = ["   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  "];
 
 /// Each direction has a colour of its own, since that is what the corner of the eye sees best.
 pub fn lines(direction: Direction) -> Vec<Line<'static>> {
@@ -22,7 +22,7 @@ pub fn lines(direction: Direction) -> Vec<Line<'static>> {
             Direction::Down => (SIZE - 1 - row, column),
             Direction::Left => (column, row),
         };
-        if UPWARDS[along].as_bytes()[across] == b'#' { "██" } else { "\u{a0}\u{a0}" }
+        if UP_ARROW[along].as_bytes()[across] == b'#' { "██" } else { "\u{a0}\u{a0}" }
     };
     let line =
         |row| Span::styled((0..SIZE).map(|column| dot(row, column)).collect::<String>(), Style::new().fg(colour));

@@ -15,58 +15,60 @@ use crate::{
 };
 
 /// What the commentary has to say.
-pub enum Remark {
+pub enum GraderEvent {
     Advice(Turn, Box<PositionAssessment>),
-    Verdict(GradedMove),
+    MoveGraded(GradedMove),
 }
 
-enum Task {
+enum GraderRequest {
     Advise(Turn),
-    Judge { number: u64, board: Board, played: Direction },
+    GradeMove { number: u64, board: Board, played: Direction },
     AssumeOdds(SpawnOdds),
     EndGame(Sender<GradeTally>),
 }
 
 /// Its thread ends when it is dropped.
-pub struct Commentary {
-    tasks: Sender<Task>,
+pub struct GraderThread {
+    requests: Sender<GraderRequest>,
 }
 
-impl Commentary {
+impl GraderThread {
     /// `say` is called on the new thread.
-    pub fn start(judge: MoveGrader, say: impl FnMut(Remark) + Send + 'static) -> Result<Self> {
+    pub fn spawn(judge: MoveGrader, say: impl FnMut(GraderEvent) + Send + 'static) -> Result<Self> {
         let (tasks, queue) = mpsc::channel();
-        thread::Builder::new().spawn(move || work(judge, &queue, say)).context("cannot start the coach's thread")?;
-        Ok(Self { tasks })
+        thread::Builder::new()
+            .spawn(move || run_worker(judge, &queue, say))
+            .context("cannot start the coach's thread")?;
+        Ok(Self { requests: tasks })
     }
 
     /// Advice that play has overtaken is not given.
-    pub fn advise(&self, turn: Turn) {
-        self.order(Task::Advise(turn));
+    pub fn request_advice(&self, turn: Turn) {
+        self.send(GraderRequest::Advise(turn));
     }
 
     /// Every move gets its verdict, however far behind that is.
-    pub fn judge(&self, number: u64, board: Board, played: Direction) {
-        self.order(Task::Judge { number, board, played });
+    pub fn request_grade(&self, number: u64, board: Board, played: Direction) {
+        self.send(GraderRequest::GradeMove { number, board, played });
     }
 
     pub fn assume_odds(&self, odds: SpawnOdds) {
-        self.order(Task::AssumeOdds(odds));
+        self.send(GraderRequest::AssumeOdds(odds));
     }
 
     /// Waits for all verdicts, and gives those since the last call.
     pub fn end_game(&self) -> GradeTally {
         let (reply, answer) = mpsc::channel();
-        self.order(Task::EndGame(reply));
+        self.send(GraderRequest::EndGame(reply));
         answer.recv().expect("the thread answers every task")
     }
 
-    fn order(&self, task: Task) {
-        self.tasks.send(task).expect("the thread lasts as long as the commentary");
+    fn send(&self, task: GraderRequest) {
+        self.requests.send(task).expect("the thread lasts as long as the commentary");
     }
 }
 
-fn work(mut judge: MoveGrader, queue: &Receiver<Task>, mut say: impl FnMut(Remark)) {
+fn run_worker(mut judge: MoveGrader, queue: &Receiver<GraderRequest>, mut say: impl FnMut(GraderEvent)) {
     let mut tally = GradeTally::default();
     // A move is graded by the very advice that was given for it.
     let mut advice: Option<PositionAssessment> = None;
@@ -74,20 +76,20 @@ fn work(mut judge: MoveGrader, queue: &Receiver<Task>, mut say: impl FnMut(Remar
     while let Some(task) = waiting.take().or_else(|| queue.recv().ok()) {
         waiting = queue.try_recv().ok();
         match task {
-            Task::Advise(turn) => {
-                let is_overtaken = matches!(waiting, Some(Task::Advise(_) | Task::Judge { .. }));
+            GraderRequest::Advise(turn) => {
+                let is_overtaken = matches!(waiting, Some(GraderRequest::Advise(_) | GraderRequest::GradeMove { .. }));
                 advice = turn.board.filter(|_| !is_overtaken).map(|board| judge.assess(board));
-                advice.into_iter().for_each(|assessment| say(Remark::Advice(turn, Box::new(assessment))));
+                advice.into_iter().for_each(|assessment| say(GraderEvent::Advice(turn, Box::new(assessment))));
             }
-            Task::Judge { number, board, played } => {
+            GraderRequest::GradeMove { number, board, played } => {
                 let assessment = advice.filter(|advice| advice.board == board).unwrap_or_else(|| judge.assess(board));
                 if let Some(verdict) = GradedMove::new(number, &assessment, played) {
                     tally.add(verdict);
-                    say(Remark::Verdict(verdict));
+                    say(GraderEvent::MoveGraded(verdict));
                 }
             }
-            Task::AssumeOdds(odds) => judge.assume_odds(&odds),
-            Task::EndGame(reply) => _ = reply.send(mem::take(&mut tally)),
+            GraderRequest::AssumeOdds(odds) => judge.assume_odds(&odds),
+            GraderRequest::EndGame(reply) => _ = reply.send(mem::take(&mut tally)),
         }
     }
 }

@@ -15,27 +15,27 @@ use crate::{
 };
 
 /// Shorter than the briefest tap, even a program's.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(4);
+const POLL_INTERVAL: Duration = Duration::from_millis(4);
 const LONG_PRESS: Duration = Duration::from_secs(1);
 
 /// Listens until it is dropped.
-pub struct Hotkey {
+pub struct HotkeyListener {
     key: FunctionKey,
-    _lifeline: Sender<()>,
+    _shutdown_on_drop: Sender<()>,
 }
 
-impl Hotkey {
+impl HotkeyListener {
     /// `None` where the desktop does not allow it.
     pub fn listen(key: FunctionKey, remote: PauseControl, stop: CancelToken) -> Option<Self> {
         let is_down = desktop::key_state_poller(key)?;
         let (_lifeline, dropped) = mpsc::channel();
-        let mut gestures = Gestures { remote, stop, press: None };
+        let mut gestures = HotkeyHandler { remote, cancel: stop, press: None };
         let listen = move || {
-            while dropped.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
-                gestures.note(is_down(), Instant::now());
+            while dropped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                gestures.handle_key_state(is_down(), Instant::now());
             }
         };
-        thread::Builder::new().spawn(listen).ok().map(|_| Self { key, _lifeline })
+        thread::Builder::new().spawn(listen).ok().map(|_| Self { key, _shutdown_on_drop: _lifeline })
     }
 
     pub fn key(&self) -> FunctionKey {
@@ -44,30 +44,30 @@ impl Hotkey {
 }
 
 /// Turns the key's ups and downs into orders.
-struct Gestures {
+struct HotkeyHandler {
     remote: PauseControl,
-    stop: CancelToken,
-    press: Option<Press>,
+    cancel: CancelToken,
+    press: Option<HotkeyPress>,
 }
 
 #[derive(Clone, Copy)]
-struct Press {
-    began: Instant,
-    found_bot_held: bool,
+struct HotkeyPress {
+    started_at: Instant,
+    was_paused: bool,
 }
 
-impl Gestures {
+impl HotkeyHandler {
     /// A press pauses at once. Only its end hands back, so that the bot makes no move while it is being stopped.
-    fn note(&mut self, is_down: bool, now: Instant) {
+    fn handle_key_state(&mut self, is_down: bool, now: Instant) {
         match (self.press, is_down) {
             (None, true) => {
-                self.press = Some(Press { began: now, found_bot_held: self.remote.is_paused() });
+                self.press = Some(HotkeyPress { started_at: now, was_paused: self.remote.is_paused() });
                 self.remote.pause();
             }
-            (Some(press), true) if now - press.began >= LONG_PRESS => self.stop.cancel(),
+            (Some(press), true) if now - press.started_at >= LONG_PRESS => self.cancel.cancel(),
             (Some(press), false) => {
                 self.press = None;
-                if press.found_bot_held && !self.stop.is_cancelled() {
+                if press.was_paused && !self.cancel.is_cancelled() {
                     self.remote.resume();
                 }
             }
@@ -82,7 +82,8 @@ mod tests {
 
     #[test]
     fn a_tap_pauses_another_hands_back_and_a_long_press_stops() {
-        let mut gestures = Gestures { remote: PauseControl::default(), stop: CancelToken::default(), press: None };
+        let mut gestures =
+            HotkeyHandler { remote: PauseControl::default(), cancel: CancelToken::default(), press: None };
         let began = Instant::now();
         for (ms, is_down, is_held, is_stopped) in [
             (0, false, false, false),
@@ -94,9 +95,9 @@ mod tests {
             (7000, true, true, false),
             (8000, true, true, true),
         ] {
-            gestures.note(is_down, began + Duration::from_millis(ms));
+            gestures.handle_key_state(is_down, began + Duration::from_millis(ms));
             assert_eq!(
-                [gestures.remote.is_paused(), gestures.stop.is_cancelled()],
+                [gestures.remote.is_paused(), gestures.cancel.is_cancelled()],
                 [is_held, is_stopped],
                 "at {ms} ms"
             );

@@ -13,19 +13,19 @@ mod tweaks;
 mod voice;
 
 use anyhow::Result;
-use commentary::Commentary;
-use goal::Speedometer;
-use hotkey::Hotkey;
-use scene::{Keys, Scene};
-use solving::Solving;
-use summary::Outcome;
-use terminal::View;
-pub use tweaks::Tweaks;
-use voice::Voice;
+use commentary::GraderThread;
+use goal::MoveRateMeter;
+use hotkey::HotkeyListener;
+use scene::{KeyHelp, TuiState};
+use solving::SolverThread;
+use summary::FinishedGame;
+use terminal::Tui;
+pub use tweaks::LiveConfig;
+use voice::GradePrinter;
 
 use super::{
     grades, notices,
-    output::{self, Output},
+    output::{self, ResultPrinter},
 };
 use crate::{
     bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
@@ -37,8 +37,8 @@ use crate::{
 };
 
 /// What a run is, as far as the user's side must know.
-pub struct Run {
-    pub output: Output,
+pub struct LiveUiOptions {
+    pub output: ResultPrinter,
     pub limits: SessionLimits,
     pub is_coach: bool,
     /// The coach gives no advice, and speaks only of mistakes.
@@ -46,57 +46,62 @@ pub struct Run {
     /// Whether the pointer can stop the bot.
     pub stops_at_corner: bool,
     pub remote: PauseControl,
-    pub stop: CancelToken,
+    pub cancel: CancelToken,
 }
 
 /// The observer of a run of `play`.
-pub struct Live<'a> {
-    run: Run,
-    tweaks: Tweaks<'a>,
+pub struct LiveUi<'a> {
+    options: LiveUiOptions,
+    live_config: LiveConfig<'a>,
     recorder: Option<RecordWriter>,
     /// Without one, all is told in plain lines.
-    view: Option<View>,
-    hotkey: Option<Hotkey>,
-    speedometer: Speedometer,
-    commentary: Commentary,
-    solving: Option<Solving>,
+    tui: Option<Tui>,
+    hotkey: Option<HotkeyListener>,
+    move_rate: MoveRateMeter,
+    grader: GraderThread,
+    solver_thread: Option<SolverThread>,
     /// In this game's record, the missed ones included.
     moves_recorded: u64,
     /// In this game.
     moves_missed: u64,
-    outcomes: Vec<Outcome>,
+    finished_games: Vec<FinishedGame>,
 }
 
-impl<'a> Live<'a> {
+impl<'a> LiveUi<'a> {
     /// Takes over the terminal, if there is one for a view.
-    pub fn open(run: Run, tweaks: Tweaks<'a>, judge: MoveGrader, recorder: Option<RecordWriter>) -> Result<Self> {
+    pub fn open(
+        run: LiveUiOptions,
+        tweaks: LiveConfig<'a>,
+        judge: MoveGrader,
+        recorder: Option<RecordWriter>,
+    ) -> Result<Self> {
         let scene =
-            Scene { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..Scene::default() };
-        let view = if run.output.is_json { None } else { View::open(scene, run.remote.clone(), run.stop.clone()) };
-        let voice = Voice {
-            scene: view.as_ref().map(|view| view.scene.clone()),
+            TuiState { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..TuiState::default() };
+        let view = if run.output.is_json { None } else { Tui::open(scene, run.remote.clone(), run.cancel.clone()) };
+        let voice = GradePrinter {
+            tui_state: view.as_ref().map(|view| view.state.clone()),
             output: run.output,
             is_quiet: run.is_quiet,
-            stop: run.stop.clone(),
+            cancel: run.cancel.clone(),
         };
         let mut live = Self {
-            run,
-            tweaks,
+            options: run,
+            live_config: tweaks,
             recorder,
-            view,
+            tui: view,
             hotkey: None,
-            speedometer: Speedometer::default(),
-            commentary: Commentary::start(judge, move |remark| voice.say(remark))?,
-            solving: None,
+            move_rate: MoveRateMeter::default(),
+            grader: GraderThread::spawn(judge, move |remark| voice.handle_event(remark))?,
+            solver_thread: None,
             moves_recorded: 0,
             moves_missed: 0,
-            outcomes: Vec::new(),
+            finished_games: Vec::new(),
         };
-        live.take_up_settings();
-        if live.view.is_none() {
-            output::note(live.tweaks.in_use());
-            if let Some(line) = live.keys().anywhere(live.run.is_coach, false) {
-                output::note(line);
+        live.apply_settings();
+        if live.tui.is_none() {
+            output::print_stderr(live.live_config.describe());
+            if let Some(line) = live.key_help().hotkey_line(live.options.is_coach, false) {
+                output::print_stderr(line);
             }
         }
         Ok(live)
@@ -104,55 +109,60 @@ impl<'a> Live<'a> {
 
     /// Gives the terminal back, and prints what the view held back, and the totals.
     pub fn close(mut self) -> Result<()> {
-        if let Some(view) = self.view.take() {
+        if let Some(view) = self.tui.take() {
             drop(view);
-            self.outcomes.iter().try_for_each(|outcome| output::print(outcome.text()))?;
+            self.finished_games.iter().try_for_each(|outcome| output::print(outcome.format_full()))?;
         }
-        if self.outcomes.len() > 1 {
-            output::note(summary::totals(&self.outcomes));
+        if self.finished_games.len() > 1 {
+            output::print_stderr(summary::format_totals(&self.finished_games));
         }
-        let has_verdicts = self.outcomes.iter().any(|outcome| outcome.tally.graded_count() > 0);
+        let has_verdicts = self.finished_games.iter().any(|outcome| outcome.tally.graded_count() > 0);
         if let Some(recorder) = self.recorder.as_ref().filter(|_| has_verdicts) {
-            output::note(format!("For the review, run: bot2048 report --open {}", output::typed_path(recorder.path())));
+            output::print_stderr(format!(
+                "For the review, run: bot2048 report --open {}",
+                output::shell_quote_path(recorder.path())
+            ));
         }
         Ok(())
     }
 
-    fn keys(&self) -> Keys {
-        Keys { hotkey: self.hotkey.as_ref().map(Hotkey::key), stops_at_corner: self.run.stops_at_corner }
+    fn key_help(&self) -> KeyHelp {
+        KeyHelp { hotkey: self.hotkey.as_ref().map(HotkeyListener::key), stops_at_corner: self.options.stops_at_corner }
     }
 
     /// Listens for the config's hotkey, and shows what is in force.
-    fn take_up_settings(&mut self) {
-        let wanted = self.tweaks.settings().hotkey;
-        if wanted != self.keys().hotkey {
-            self.hotkey = wanted.and_then(|key| Hotkey::listen(key, self.run.remote.clone(), self.run.stop.clone()));
+    fn apply_settings(&mut self) {
+        let wanted = self.live_config.settings().hotkey;
+        if wanted != self.key_help().hotkey {
+            self.hotkey = wanted
+                .and_then(|key| HotkeyListener::listen(key, self.options.remote.clone(), self.options.cancel.clone()));
         }
-        self.show(|scene| {
-            scene.keys = self.keys();
-            scene.config = self.tweaks.in_use();
-            scene.tempo = self.tweaks.tempo.to_string();
+        self.update_view(|scene| {
+            scene.key_help = self.key_help();
+            scene.config = self.live_config.describe();
+            scene.speed_label = self.live_config.speed.to_string();
         });
     }
 
     /// Says what a board of this size is played by, and has it solved if that is due.
-    fn take_up_size(&mut self, size: BoardSize) -> Result<()> {
-        if size != self.tweaks.size {
-            self.tweaks.size = size;
-            self.take_up_settings();
-            if self.view.is_none() {
-                output::note(format!("The board is {size}. {}", self.tweaks.in_use()));
+    fn apply_board_size(&mut self, size: BoardSize) -> Result<()> {
+        if size != self.live_config.size {
+            self.live_config.size = size;
+            self.apply_settings();
+            if self.tui.is_none() {
+                output::print_stderr(format!("The board is {size}. {}", self.live_config.describe()));
             }
         }
-        if let Some(solver) = self.tweaks.unsolved().filter(|_| self.solving.is_none()) {
-            self.solving = Some(Solving::start(solver.clone(), self.view.as_ref().map(|view| view.scene.clone()))?);
+        if let Some(solver) = self.live_config.pending_solver().filter(|_| self.solver_thread.is_none()) {
+            self.solver_thread =
+                Some(SolverThread::spawn(solver.clone(), self.tui.as_ref().map(|view| view.state.clone()))?);
         }
         Ok(())
     }
 
-    fn show(&self, change: impl FnOnce(&mut Scene)) {
-        if let Some(view) = &self.view {
-            view.scene.change(change);
+    fn update_view(&self, change: impl FnOnce(&mut TuiState)) {
+        if let Some(view) = &self.tui {
+            view.state.update(change);
         }
     }
 
@@ -160,37 +170,37 @@ impl<'a> Live<'a> {
         if let Some(recorder) = &mut self.recorder
             && let Some(kept) = recorder.append(entries)?
         {
-            self.tell(output::kept_text(&kept));
+            self.show_message(output::backup_message(&kept));
         }
         Ok(())
     }
 
-    fn tell(&self, line: String) {
-        match &self.view {
-            Some(view) => view.scene.change(|scene| scene.add_news(line)),
-            None => output::note(line),
+    fn show_message(&self, line: String) {
+        match &self.tui {
+            Some(view) => view.state.update(|scene| scene.add_message(line)),
+            None => output::print_stderr(line),
         }
     }
 }
 
-impl SessionObserver for Live<'_> {
+impl SessionObserver for LiveUi<'_> {
     fn on_turn(&mut self, turn: &Turn) -> Result<()> {
-        turn.board.map_or(Ok(()), |board| self.take_up_size(board.size()))?;
-        if (self.run.is_coach || self.view.is_some()) && !self.run.is_quiet {
-            self.commentary.advise(*turn);
+        turn.board.map_or(Ok(()), |board| self.apply_board_size(board.size()))?;
+        if (self.options.is_coach || self.tui.is_some()) && !self.options.is_quiet {
+            self.grader.request_advice(*turn);
         }
-        match (&self.view, self.run.is_coach, self.run.output.is_json) {
-            (None, false, false) => output::print(voice::turn_line(turn))?,
-            (None, false, true) => log::debug!("{}", voice::turn_line(turn)),
+        match (&self.tui, self.options.is_coach, self.options.output.is_json) {
+            (None, false, false) => output::print(voice::format_turn(turn))?,
+            (None, false, true) => log::debug!("{}", voice::format_turn(turn)),
             _ => {}
         }
-        self.speedometer.note(turn);
-        let speed = self.speedometer.moves_a_second();
-        self.show(|scene| {
+        self.move_rate.record(turn);
+        let speed = self.move_rate.moves_per_second();
+        self.update_view(|scene| {
             scene.turn = Some(*turn);
-            scene.speed = speed;
-            scene.goal = goal::text(self.run.limits, turn, speed);
-            scene.searching = None;
+            scene.moves_per_second = speed;
+            scene.goal = goal::format_goal(self.options.limits, turn, speed);
+            scene.search_message = None;
         });
         Ok(())
     }
@@ -198,7 +208,7 @@ impl SessionObserver for Live<'_> {
     fn on_move(&mut self, entry: RecordEntry) -> Result<()> {
         self.moves_recorded += entry.missed + 1;
         if let Some(board) = entry.board.filter(|_| entry.by_hand) {
-            self.commentary.judge(self.moves_recorded, board, entry.direction);
+            self.grader.request_grade(self.moves_recorded, board, entry.direction);
         }
         self.record(&[entry])
     }
@@ -207,38 +217,38 @@ impl SessionObserver for Live<'_> {
         match &notice {
             SessionNotice::ButtonLearned(button) => {
                 if let Err(error) = learned_buttons::save(button) {
-                    return self.tell(format!("That button is known for this run only: {error:#}"));
+                    return self.show_message(format!("That button is known for this run only: {error:#}"));
                 }
             }
             SessionNotice::MissedMoves(count) => self.moves_missed += count,
-            SessionNotice::SpawnsLearned(odds) => self.commentary.assume_odds(odds.clone()),
+            SessionNotice::SpawnsLearned(odds) => self.grader.assume_odds(odds.clone()),
             _ => {}
         }
-        let text = notices::text(&notice);
-        let Some(view) = &self.view else { return output::note(text) };
+        let text = notices::format_notice(&notice);
+        let Some(view) = &self.tui else { return output::print_stderr(text) };
         match notice {
-            SessionNotice::Searching(..) => view.scene.change(|scene| scene.searching = Some(text)),
-            SessionNotice::Paused(pause) => view.scene.change(|scene| scene.pause = Some(pause)),
+            SessionNotice::Searching(..) => view.state.update(|scene| scene.search_message = Some(text)),
+            SessionNotice::Paused(pause) => view.state.update(|scene| scene.pause = Some(pause)),
             SessionNotice::Resumed => {
-                self.speedometer.restart();
-                view.scene.change(|scene| scene.pause = None);
+                self.move_rate.reset();
+                view.state.update(|scene| scene.pause = None);
             }
-            _ => view.scene.change(|scene| scene.add_news(text)),
+            _ => view.state.update(|scene| scene.add_message(text)),
         }
     }
 
     fn on_game_end(&mut self, summary: &GameSummary) -> Result<()> {
-        let mut tally = self.commentary.end_game();
+        let mut tally = self.grader.end_game();
         tally.missed = std::mem::take(&mut self.moves_missed);
         self.moves_recorded = 0;
-        let outcome = Outcome { summary: summary.clone(), tally };
-        self.outcomes.push(outcome.clone());
-        match &self.view {
-            Some(view) => view.scene.change(|scene| scene.add_news(outcome.line())),
-            None => self.run.output.result(&outcome.json(), || outcome.text())?,
+        let outcome = FinishedGame { summary: summary.clone(), tally };
+        self.finished_games.push(outcome.clone());
+        match &self.tui {
+            Some(view) => view.state.update(|scene| scene.add_message(outcome.format_line())),
+            None => self.options.output.print_result(&outcome.to_json(), || outcome.format_full())?,
         }
-        if self.run.output.is_json && outcome.has_users_moves() {
-            output::note(grades::tally_text(&outcome.tally));
+        if self.options.output.is_json && outcome.has_user_moves() {
+            output::print_stderr(grades::format_tally(&outcome.tally));
         }
         // A game with no key still leaves a record, of its header alone.
         if summary.board.is_some() { self.record(&[]) } else { Ok(()) }
@@ -246,18 +256,18 @@ impl SessionObserver for Live<'_> {
 
     fn poll_update(&mut self) -> Option<ConfigUpdate> {
         let mut is_revised = false;
-        for change in self.view.iter().flat_map(View::tempo_changes) {
-            self.tweaks.tempo = self.tweaks.tempo.changed(change);
+        for change in self.tui.iter().flat_map(Tui::poll_speed_changes) {
+            self.live_config.speed = self.live_config.speed.changed(change);
             is_revised = true;
         }
-        if let Some(reload) = self.tweaks.reload() {
-            is_revised |= reload.is_in_force;
-            self.tell(reload.line);
+        if let Some(reload) = self.live_config.poll_reload() {
+            is_revised |= reload.is_applied;
+            self.show_message(reload.message);
         }
         is_revised.then(|| {
-            self.take_up_settings();
-            let revision = self.tweaks.revision();
-            self.commentary.assume_odds(revision.odds.clone());
+            self.apply_settings();
+            let revision = self.live_config.to_update();
+            self.grader.assume_odds(revision.odds.clone());
             revision
         })
     }

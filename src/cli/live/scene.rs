@@ -20,61 +20,61 @@ use crate::{
     search::ValueSource,
 };
 
-const NEWS_KEPT: usize = 4;
+const MAX_MESSAGES: usize = 4;
 /// From this size on the board is large, and has the rest beside it.
-const WIDE: (u16, u16) = (80, 20);
+const MIN_WIDE_LAYOUT_SIZE: (u16, u16) = (80, 20);
 /// From this height on, a narrow view has room for both the large arrow and the board.
-const TALL: u16 = 30;
+const MIN_TALL_LAYOUT_ROWS: u16 = 30;
 /// A cell's greatest width and its height. The width gives way, down to that of the largest tile, where room is short.
 const SMALL_CELL: (usize, usize) = (7, 1);
 const LARGE_CELL: (usize, usize) = (8, 3);
 /// Beside a wide view's board, the rest needs this many columns.
-const BESIDE_BOARD: u16 = 42;
+const SIDE_PANEL_COLUMNS: u16 = 42;
 const PROGRESS_WIDTH: usize = 20;
 
 /// All that one frame of the live view is drawn from.
 #[derive(Clone, Default)]
-pub struct Scene {
+pub struct TuiState {
     /// How many the run is to play.
     pub games: u32,
     pub is_coach: bool,
-    pub is_held: bool,
+    pub is_paused_by_user: bool,
     /// No advice shows.
     pub is_quiet: bool,
-    pub is_bell_due: bool,
+    pub is_bell_pending: bool,
     pub turn: Option<Turn>,
     /// It may still be of an earlier turn.
     pub assessment: Option<PositionAssessment>,
-    pub tempo: String,
+    pub speed_label: String,
     /// In moves a second.
-    pub speed: Option<f64>,
+    pub moves_per_second: Option<f64>,
     pub goal: String,
     pub config: String,
     /// Why no game has been joined yet.
-    pub searching: Option<String>,
+    pub search_message: Option<String>,
     pub pause: Option<PauseReason>,
     /// How far the solution of 3x3 is, while it is worked out.
-    pub solved_share: Option<f32>,
-    pub keys: Keys,
+    pub solve_progress: Option<f32>,
+    pub key_help: KeyHelp,
     /// The latest first.
-    pub news: VecDeque<String>,
+    pub messages: VecDeque<String>,
 }
 
 /// What steers the bot while the browser has the focus.
 #[derive(Clone, Copy, Default)]
-pub struct Keys {
+pub struct KeyHelp {
     pub hotkey: Option<FunctionKey>,
     pub stops_at_corner: bool,
 }
 
-impl Keys {
+impl KeyHelp {
     /// What the hotkey does, if there is one.
-    pub fn anywhere(self, is_coach: bool, is_held: bool) -> Option<String> {
+    pub fn hotkey_line(self, is_coach: bool, is_held: bool) -> Option<String> {
         let key = self.hotkey?;
         Some(if is_coach {
             format!("Anywhere: hold {key} to stop")
         } else {
-            format!("Anywhere: {key} {}, hold {key} stop", toggle_name(is_held))
+            format!("Anywhere: {key} {}, hold {key} stop", pause_toggle_label(is_held))
         })
     }
 
@@ -83,11 +83,11 @@ impl Keys {
         let mut lines = match is_coach {
             true => vec!["Here: q stop".to_owned()],
             false => vec![
-                format!("Here: Space {}, n one move, q stop,", toggle_name(is_held)),
+                format!("Here: Space {}, n one move, q stop,", pause_toggle_label(is_held)),
                 "      + faster, - slower".to_owned(),
             ],
         };
-        match self.anywhere(is_coach, is_held) {
+        match self.hotkey_line(is_coach, is_held) {
             Some(line) => lines.push(line),
             None if self.stops_at_corner => lines.push("Or stop by the pointer in a corner".to_owned()),
             None => lines.push("Click this terminal to use these keys".to_owned()),
@@ -96,51 +96,51 @@ impl Keys {
     }
 }
 
-fn toggle_name(is_held: bool) -> &'static str {
+fn pause_toggle_label(is_held: bool) -> &'static str {
     if is_held { "go on" } else { "pause" }
 }
 
-impl Scene {
-    pub fn add_news(&mut self, line: String) {
-        self.news.push_front(line);
-        self.news.truncate(NEWS_KEPT);
+impl TuiState {
+    pub fn add_message(&mut self, line: String) {
+        self.messages.push_front(line);
+        self.messages.truncate(MAX_MESSAGES);
     }
 
-    fn assessment(&self) -> Option<&PositionAssessment> {
+    fn current_assessment(&self) -> Option<&PositionAssessment> {
         self.assessment.as_ref().filter(|assessment| self.turn.is_some_and(|turn| turn.board == Some(assessment.board)))
     }
 
     fn is_advising(&self) -> bool {
-        (self.is_coach || self.is_held) && !self.is_quiet
+        (self.is_coach || self.is_paused_by_user) && !self.is_quiet
     }
 
     /// The move that is advised, or else the one that the bot makes.
-    fn chosen(&self) -> Option<Direction> {
-        if self.is_coach || self.is_held { self.assessment()?.best } else { Some(self.turn?.best) }
+    fn chosen_move(&self) -> Option<Direction> {
+        if self.is_coach || self.is_paused_by_user { self.current_assessment()?.best } else { Some(self.turn?.best) }
     }
 
     /// The advice, or as many blank lines, so that nothing else jumps.
-    fn arrow(&self) -> Vec<Line<'_>> {
+    fn arrow_lines(&self) -> Vec<Line<'_>> {
         let blank = || vec![Line::default(); arrow::HEIGHT.into()];
-        if self.is_advising() { self.chosen().map_or_else(blank, arrow::lines) } else { Vec::new() }
+        if self.is_advising() { self.chosen_move().map_or_else(blank, arrow::lines) } else { Vec::new() }
     }
 
     /// The game, and the move that is made or advised.
-    fn title(&self) -> Line<'_> {
+    fn title_line(&self) -> Line<'_> {
         let Some(turn) = &self.turn else { return "bot2048".bold().into() };
         let game = if turn.game <= self.games {
             format!("Game {} of {}", turn.game, self.games)
         } else {
             format!("Game {}", turn.game)
         };
-        let verb = if self.is_coach || self.is_held { "Best" } else { "Playing" };
+        let verb = if self.is_coach || self.is_paused_by_user { "Best" } else { "Playing" };
         let chosen =
             |direction| [format!("   {verb}: ").into(), format!(" {} ", with_arrow(direction)).bold().reversed()];
-        [game.bold()].into_iter().chain(self.chosen().into_iter().flat_map(chosen)).collect()
+        [game.bold()].into_iter().chain(self.chosen_move().into_iter().flat_map(chosen)).collect()
     }
 
     /// It is left out if it does not fit into `room` columns.
-    fn board(&self, (width, height): (usize, usize), room: u16) -> Vec<Line<'_>> {
+    fn board_lines(&self, (width, height): (usize, usize), room: u16) -> Vec<Line<'_>> {
         let Some(turn) = &self.turn else { return Vec::new() };
         let Some(board) = turn.board else { return vec!["Learning which picture is which tile.".into()] };
         let fitting_width = ((usize::from(room) + 1) / board.size().columns()).saturating_sub(1);
@@ -168,12 +168,13 @@ impl Scene {
     }
 
     /// Each move's chance and grade, and its value where the weights or a model choose the bot's moves.
-    fn moves(&self) -> Vec<Line<'_>> {
+    fn move_lines(&self) -> Vec<Line<'_>> {
         let Some(Turn { analysis, .. }) = self.turn.as_ref().filter(|_| !self.is_quiet) else { return Vec::new() };
         let line = |direction: Direction| {
             let mut text = format!("{:<7}", with_arrow(direction));
-            if let Some(prospect) = self.assessment().and_then(|assessment| assessment.for_move(direction)) {
-                let chance = prospect.chance.map_or(String::new(), |chance| format!(" {:>6}", grades::percent(chance)));
+            if let Some(prospect) = self.current_assessment().and_then(|assessment| assessment.for_move(direction)) {
+                let chance =
+                    prospect.chance.map_or(String::new(), |chance| format!(" {:>6}", grades::format_percent(chance)));
                 text += &format!("{chance} {:<10}", prospect.grade);
             }
             match (analysis.value(direction), analysis.basis) {
@@ -181,17 +182,17 @@ impl Scene {
                 (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) => text += &format!(" {value:.0}"),
                 _ => {}
             }
-            if Some(direction) == self.chosen() { Line::from(text).bold().green() } else { text.into() }
+            if Some(direction) == self.chosen_move() { Line::from(text).bold().green() } else { text.into() }
         };
-        let meaning = self.assessment.as_ref().map(|assessment| format!("({})", grades::meaning(assessment)).dim());
+        let meaning = self.assessment.as_ref().map(|assessment| format!("({})", grades::legend(assessment)).dim());
         Direction::ALL.map(line).into_iter().chain(meaning.map(Into::into)).collect()
     }
 
-    fn facts(&self) -> Vec<Line<'_>> {
+    fn stats_lines(&self) -> Vec<Line<'_>> {
         let Some(turn) = &self.turn else { return Vec::new() };
         let points = if turn.joined_midgame { "Points gained" } else { "Score" };
-        let speed = self.speed.map_or(String::new(), |speed| format!(", {speed:.1} moves/s"));
-        let tempo = if self.is_coach { "yours" } else { &self.tempo };
+        let speed = self.moves_per_second.map_or(String::new(), |speed| format!(", {speed:.1} moves/s"));
+        let tempo = if self.is_coach { "yours" } else { &self.speed_label };
         vec![
             format!("{points}: {}, move {}", turn.score, turn.moves + 1).into(),
             format!("Pace: {tempo}{speed}").into(),
@@ -200,18 +201,18 @@ impl Scene {
     }
 
     /// What the bot plays by, what it is waiting for, and what has happened lately.
-    fn messages(&self) -> Vec<Line<'_>> {
-        let pause = if self.is_held && !self.is_coach { Some(PauseReason::ByUser) } else { self.pause };
-        let waiting = match (pause, &self.searching, &self.turn) {
-            (Some(pause), ..) => Some(notices::text(&SessionNotice::Paused(pause))),
+    fn message_lines(&self) -> Vec<Line<'_>> {
+        let pause = if self.is_paused_by_user && !self.is_coach { Some(PauseReason::ByUser) } else { self.pause };
+        let waiting = match (pause, &self.search_message, &self.turn) {
+            (Some(pause), ..) => Some(notices::format_notice(&SessionNotice::Paused(pause))),
             (None, Some(why), _) => Some(why.clone()),
             (None, None, None) => Some("Looking for the board.".to_owned()),
             (None, None, Some(_)) => None,
         };
         let waiting = waiting.map(|text| Line::from(text).yellow().bold());
-        let mut news = self.news.iter().map(|text| Line::from(text.as_str()));
+        let mut news = self.messages.iter().map(|text| Line::from(text.as_str()));
         let latest = news.next().map(Stylize::cyan);
-        let solving = self.solved_share.map(|share| {
+        let solving = self.solve_progress.map(|share| {
             let bar = "#".repeat((share * PROGRESS_WIDTH as f32) as usize);
             Line::from(format!("Solving 3x3 [{bar:.<PROGRESS_WIDTH$}]"))
         });
@@ -225,35 +226,50 @@ fn with_arrow(direction: Direction) -> String {
 }
 
 /// Lines break between words, so no number is cut.
-fn write(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
+fn render_lines(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
     Paragraph::new(lines).wrap(Wrap { trim: false }).render(area, buffer);
 }
 
-impl Widget for &Scene {
+impl Widget for &TuiState {
     fn render(self, area: Rect, buffer: &mut Buffer) {
-        let keys: Vec<Line> =
-            self.keys.lines(self.is_coach, self.is_held).into_iter().map(|line| line.dim().into()).collect();
+        let keys: Vec<Line> = self
+            .key_help
+            .lines(self.is_coach, self.is_paused_by_user)
+            .into_iter()
+            .map(|line| line.dim().into())
+            .collect();
         let [body, foot] = Layout::vertical([Constraint::Fill(1), Constraint::Length(keys.len() as u16)]).areas(area);
-        write(keys, foot, buffer);
-        let is_wide = area.width >= WIDE.0 && area.height >= WIDE.1;
-        if !is_wide || self.board(SMALL_CELL, area.width - BESIDE_BOARD - 2).is_empty() {
+        render_lines(keys, foot, buffer);
+        let is_wide = area.width >= MIN_WIDE_LAYOUT_SIZE.0 && area.height >= MIN_WIDE_LAYOUT_SIZE.1;
+        if !is_wide || self.board_lines(SMALL_CELL, area.width - SIDE_PANEL_COLUMNS - 2).is_empty() {
             // Where room is short, an arrow is worth more than a copy of the board that the user has in sight.
-            let has_room = area.height >= TALL || !self.is_advising();
-            let board = if has_room { self.board(SMALL_CELL, area.width) } else { Vec::new() };
-            let parts = [vec![self.title()], self.arrow(), board, self.moves(), self.facts(), self.messages()];
-            return write(parts.concat(), body, buffer);
+            let has_room = area.height >= MIN_TALL_LAYOUT_ROWS || !self.is_advising();
+            let board = if has_room { self.board_lines(SMALL_CELL, area.width) } else { Vec::new() };
+            let parts = [
+                vec![self.title_line()],
+                self.arrow_lines(),
+                board,
+                self.move_lines(),
+                self.stats_lines(),
+                self.message_lines(),
+            ];
+            return render_lines(parts.concat(), body, buffer);
         }
         let size = self.turn.and_then(|turn| turn.board).unwrap_or_default().size();
         let wanted_width = size.columns().max(BoardSize::CLASSIC.columns()) * (LARGE_CELL.0 + 1) + 2;
-        let board_width = (wanted_width as u16).min(area.width - BESIDE_BOARD);
+        let board_width = (wanted_width as u16).min(area.width - SIDE_PANEL_COLUMNS);
         let [left, right] = Layout::horizontal([Constraint::Length(board_width), Constraint::Fill(1)]).areas(body);
         let gap = || vec![Line::default()];
         let has_height = size.rows() * (LARGE_CELL.1 + 1) < usize::from(body.height);
         let board =
-            self.board(if self.is_advising() || !has_height { SMALL_CELL } else { LARGE_CELL }, board_width - 2);
-        let arrow = if self.is_advising() { [self.arrow(), gap()].concat() } else { Vec::new() };
-        write([vec![self.title()], gap(), arrow, board].concat(), left, buffer);
-        write([gap(), gap(), self.moves(), gap(), self.facts(), gap(), self.messages()].concat(), right, buffer);
+            self.board_lines(if self.is_advising() || !has_height { SMALL_CELL } else { LARGE_CELL }, board_width - 2);
+        let arrow = if self.is_advising() { [self.arrow_lines(), gap()].concat() } else { Vec::new() };
+        render_lines([vec![self.title_line()], gap(), arrow, board].concat(), left, buffer);
+        render_lines(
+            [gap(), gap(), self.move_lines(), gap(), self.stats_lines(), gap(), self.message_lines()].concat(),
+            right,
+            buffer,
+        );
     }
 }
 
@@ -270,7 +286,7 @@ mod tests {
         stop::CancelToken,
     };
 
-    fn crowded() -> Scene {
+    fn crowded_state() -> TuiState {
         let board = "131072 65536 32768 16384 / 1024 2048 4096 8192 / 512 . 2 4 / 2 . . .".parse().unwrap();
         let analysis = test_player(1).analyse(board);
         let turn = Turn {
@@ -284,21 +300,21 @@ mod tests {
             best: analysis.best_move().unwrap(),
         };
         let judges = PlayerFactory::load(&grader_config(&Config::default()), &CancelToken::default()).unwrap();
-        Scene {
+        TuiState {
             games: 3,
             turn: Some(turn),
             assessment: Some(MoveGrader::new(&judges).assess(board)),
-            tempo: "careful + 4000 ms".to_owned(),
-            speed: Some(12.5),
+            speed_label: "careful + 4000 ms".to_owned(),
+            moves_per_second: Some(12.5),
             goal: "3999999 points, in about 12 min".to_owned(),
             config: "Config: config.toml.".to_owned(),
             pause: Some(PauseReason::FocusElsewhere),
-            keys: Keys { hotkey: FunctionKey::from_name("F12"), stops_at_corner: true },
-            ..Scene::default()
+            key_help: KeyHelp { hotkey: FunctionKey::from_name("F12"), stops_at_corner: true },
+            ..TuiState::default()
         }
     }
 
-    fn words_shown(scene: &Scene, width: u16, height: u16) -> Vec<String> {
+    fn words_shown(scene: &TuiState, width: u16, height: u16) -> Vec<String> {
         let mut buffer = Buffer::empty(Rect::new(0, 0, width, height));
         scene.render(buffer.area, &mut buffer);
         let row = |y| (0..width).map(|x| buffer[(x, y)].symbol()).collect::<String>();
@@ -308,7 +324,7 @@ mod tests {
 
     #[test]
     fn from_forty_columns_on_all_shows_and_no_number_is_cut() {
-        let scene = crowded();
+        let scene = crowded_state();
         let turn = scene.turn.unwrap();
         let values = format!("{:.0} 0.0% best 262144", turn.analysis.value(turn.best).unwrap());
         let expected =
@@ -324,9 +340,10 @@ mod tests {
     #[test]
     fn the_coach_shows_a_large_arrow_unless_it_is_quiet() {
         for width in [40, 100] {
-            let words = |is_quiet| words_shown(&Scene { is_coach: true, is_quiet, ..crowded() }, width, 24).join(" ");
+            let words =
+                |is_quiet| words_shown(&TuiState { is_coach: true, is_quiet, ..crowded_state() }, width, 24).join(" ");
             assert!(words(false).contains("██████████████") && words(false).contains("best"));
-            let quiet = Scene { is_coach: true, is_quiet: true, assessment: None, ..crowded() };
+            let quiet = TuiState { is_coach: true, is_quiet: true, assessment: None, ..crowded_state() };
             assert!(
                 !words(true).contains('█') && !words_shown(&quiet, width, 24).join(" ").to_lowercase().contains("best")
             );
@@ -336,7 +353,7 @@ mod tests {
     #[test]
     fn a_larger_board_shows_whole_or_not_at_all() {
         let board = format!("65536 4096 . . . . . 512{}", " / . . . . . . . 2".repeat(7)).parse().ok();
-        let scene = Scene { turn: crowded().turn.map(|turn| Turn { board, ..turn }), ..crowded() };
+        let scene = TuiState { turn: crowded_state().turn.map(|turn| Turn { board, ..turn }), ..crowded_state() };
         let shown = |width| {
             words_shown(&scene, width, 30).iter().filter(|word| ["65536", "512"].contains(&word.as_str())).count()
         };
@@ -345,14 +362,14 @@ mod tests {
 
     #[test]
     fn a_tiny_terminal_shows_what_it_can() {
-        assert!(words_shown(&crowded(), 0, 0).is_empty());
-        assert!(words_shown(&crowded(), 12, 8).contains(&"Game".to_owned()));
+        assert!(words_shown(&crowded_state(), 0, 0).is_empty());
+        assert!(words_shown(&crowded_state(), 12, 8).contains(&"Game".to_owned()));
     }
 
     #[test]
     fn with_no_hotkey_it_says_what_does_work() {
         let says = |stops_at_corner, word: &str| {
-            let scene = Scene { keys: Keys { hotkey: None, stops_at_corner }, ..crowded() };
+            let scene = TuiState { key_help: KeyHelp { hotkey: None, stops_at_corner }, ..crowded_state() };
             words_shown(&scene, 40, 24).contains(&word.to_owned())
         };
         assert!(says(true, "corner") && says(false, "terminal") && !says(false, "corner"));

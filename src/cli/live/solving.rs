@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::terminal::SharedScene;
+use super::terminal::SharedTuiState;
 use crate::{
     cli::{output, solving},
     solver::ExactSolver,
@@ -15,41 +15,41 @@ use crate::{
 };
 
 /// Dropping it gives the work up, but lets a finished solution be saved.
-pub struct Solving {
-    stop: CancelToken,
+pub struct SolverThread {
+    cancel: CancelToken,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Solving {
+impl SolverThread {
     /// Its progress shows in `scene`. With none, only its start and its end are told, in plain lines.
-    pub fn start(solver: Arc<ExactSolver>, scene: Option<SharedScene>) -> Result<Self> {
+    pub fn spawn(solver: Arc<ExactSolver>, scene: Option<SharedTuiState>) -> Result<Self> {
         if scene.is_none() {
-            output::note(format!("{} Until then the bot searches.", solving::NOTICE));
+            output::print_stderr(format!("{} Until then the bot searches.", solving::NOTICE));
         }
         let stop = CancelToken::default();
         let given_up = stop.clone();
         let work = move || {
             let solution = solver.solve(|share| {
-                scene.iter().for_each(|scene| scene.change(|scene| scene.solved_share = Some(share)));
+                scene.iter().for_each(|scene| scene.update(|scene| scene.solve_progress = Some(share)));
                 !given_up.is_cancelled()
             });
-            let Some(line) = solution.map(|solution| solving::keep(&solver, solution)) else { return };
+            let Some(line) = solution.map(|solution| solving::save_solution(&solver, solution)) else { return };
             match scene {
-                Some(scene) => scene.change(|scene| {
-                    scene.solved_share = None;
-                    scene.add_news(line);
+                Some(scene) => scene.update(|scene| {
+                    scene.solve_progress = None;
+                    scene.add_message(line);
                 }),
-                None => output::note(line),
+                None => output::print_stderr(line),
             }
         };
         let thread = thread::Builder::new().spawn(work).context("cannot start the solver's thread")?;
-        Ok(Self { stop, thread: Some(thread) })
+        Ok(Self { cancel: stop, thread: Some(thread) })
     }
 }
 
-impl Drop for Solving {
+impl Drop for SolverThread {
     fn drop(&mut self) {
-        self.stop.cancel();
+        self.cancel.cancel();
         self.thread.take().map(JoinHandle::join);
     }
 }

@@ -10,52 +10,55 @@ use crate::{
 
 /// A finished game, with the verdicts on any moves that the user made in it.
 #[derive(Clone)]
-pub struct Outcome {
+pub struct FinishedGame {
     pub summary: GameSummary,
     pub tally: GradeTally,
 }
 
 /// The field names are `play --json`'s.
 #[derive(Serialize)]
-struct Json<'a> {
+struct FinishedGameJson<'a> {
     #[serde(flatten)]
     summary: &'a GameSummary,
     #[serde(flatten)]
-    by_hand: Option<ByHand>,
+    by_hand: Option<UserMovesJson>,
 }
 
 #[derive(Serialize)]
-struct ByHand {
+struct UserMovesJson {
     accuracy: Option<f64>,
     judged: u64,
     missed: u64,
 }
 
-impl Outcome {
-    pub fn has_users_moves(&self) -> bool {
+impl FinishedGame {
+    pub fn has_user_moves(&self) -> bool {
         self.tally.graded_count() + self.tally.missed > 0
     }
 
-    pub fn json(&self) -> impl Serialize {
-        let by_hand =
-            ByHand { accuracy: self.tally.accuracy(), judged: self.tally.graded_count(), missed: self.tally.missed };
-        Json { summary: &self.summary, by_hand: self.has_users_moves().then_some(by_hand) }
+    pub fn to_json(&self) -> impl Serialize {
+        let by_hand = UserMovesJson {
+            accuracy: self.tally.accuracy(),
+            judged: self.tally.graded_count(),
+            missed: self.tally.missed,
+        };
+        FinishedGameJson { summary: &self.summary, by_hand: self.has_user_moves().then_some(by_hand) }
     }
 
     /// The final board, and all else below it.
-    pub fn text(&self) -> String {
-        let board = self.summary.board.map(output::board_text);
-        let tally = self.has_users_moves().then(|| grades::tally_text(&self.tally));
-        [board, Some(line(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join("\n")
+    pub fn format_full(&self) -> String {
+        let board = self.summary.board.map(output::format_board);
+        let tally = self.has_user_moves().then(|| grades::format_tally(&self.tally));
+        [board, Some(format_summary(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
-    pub fn line(&self) -> String {
-        let tally = self.has_users_moves().then(|| grades::tally_line(&self.tally));
-        [Some(line(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join(" ")
+    pub fn format_line(&self) -> String {
+        let tally = self.has_user_moves().then(|| grades::format_tally_line(&self.tally));
+        [Some(format_summary(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join(" ")
     }
 }
 
-fn line(summary: &GameSummary) -> String {
+fn format_summary(summary: &GameSummary) -> String {
     let GameSummary { end, moves, score, max_tile, seconds, resyncs, is_joined, .. } = summary;
     let end = match end {
         EndReason::GameOver => "Game over",
@@ -67,7 +70,7 @@ fn line(summary: &GameSummary) -> String {
         EndReason::LostBoard => "Could not go on",
     };
     let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
-    let moves = output::counted(*moves, "move", "moves");
+    let moves = output::pluralise(*moves, "move", "moves");
     let rereads = match resyncs {
         0 => String::new(),
         1 => " Read the board anew once.".to_owned(),
@@ -77,12 +80,12 @@ fn line(summary: &GameSummary) -> String {
 }
 
 /// Of two games or more.
-pub fn totals(outcomes: &[Outcome]) -> String {
+pub fn format_totals(outcomes: &[FinishedGame]) -> String {
     let games: Vec<&GameSummary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
     let largest = games.iter().map(|game| game.max_tile.value()).max().unwrap_or(0);
-    let moves = output::counted(games.iter().map(|game| game.moves).sum(), "move", "moves");
+    let moves = output::pluralise(games.iter().map(|game| game.moves).sum(), "move", "moves");
     let seconds: f64 = games.iter().map(|game| game.seconds).sum();
     format!(
         "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile {largest}, {moves} in \

@@ -6,44 +6,44 @@ use clap::ValueEnum;
 
 use crate::bot::{Pace, PlaySettings};
 
-const SHORTEST_DELAY: Duration = Duration::from_millis(250);
-const LONGEST_DELAY: Duration = Duration::from_secs(4);
+const MIN_DELAY: Duration = Duration::from_millis(250);
+const MAX_DELAY: Duration = Duration::from_secs(4);
 
 /// One step on the ladder.
 #[derive(Clone, Copy)]
-pub enum TempoChange {
-    Quicker,
+pub enum SpeedChange {
+    Faster,
     Slower,
 }
 
 /// One rung of the ladder.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Tempo {
+pub struct PlaySpeed {
     pub pace: Pace,
     pub delay: Duration,
 }
 
-impl Tempo {
-    pub fn of(settings: &PlaySettings) -> Self {
+impl PlaySpeed {
+    pub fn from_settings(settings: &PlaySettings) -> Self {
         Self { pace: settings.pace, delay: settings.delay }
     }
 
-    pub fn changed(self, change: TempoChange) -> Self {
+    pub fn changed(self, change: SpeedChange) -> Self {
         match (change, self.pace) {
-            (TempoChange::Quicker, _) if self.delay > SHORTEST_DELAY => Self { delay: self.delay / 2, ..self },
-            (TempoChange::Quicker, _) if !self.delay.is_zero() => Self { delay: Duration::ZERO, ..self },
-            (TempoChange::Quicker, Pace::Careful) | (TempoChange::Slower, Pace::Turbo) => {
+            (SpeedChange::Faster, _) if self.delay > MIN_DELAY => Self { delay: self.delay / 2, ..self },
+            (SpeedChange::Faster, _) if !self.delay.is_zero() => Self { delay: Duration::ZERO, ..self },
+            (SpeedChange::Faster, Pace::Careful) | (SpeedChange::Slower, Pace::Turbo) => {
                 Self { pace: Pace::Fast, ..self }
             }
-            (TempoChange::Quicker, Pace::Fast | Pace::Turbo) => Self { pace: Pace::Turbo, ..self },
-            (TempoChange::Slower, Pace::Fast) => Self { pace: Pace::Careful, ..self },
-            (TempoChange::Slower, Pace::Careful) if self.delay >= LONGEST_DELAY => self,
-            (TempoChange::Slower, Pace::Careful) => Self { delay: (2 * self.delay).max(SHORTEST_DELAY), ..self },
+            (SpeedChange::Faster, Pace::Fast | Pace::Turbo) => Self { pace: Pace::Turbo, ..self },
+            (SpeedChange::Slower, Pace::Fast) => Self { pace: Pace::Careful, ..self },
+            (SpeedChange::Slower, Pace::Careful) if self.delay >= MAX_DELAY => self,
+            (SpeedChange::Slower, Pace::Careful) => Self { delay: (2 * self.delay).max(MIN_DELAY), ..self },
         }
     }
 }
 
-impl fmt::Display for Tempo {
+impl fmt::Display for PlaySpeed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.pace.to_possible_value().expect("every pace has a name").get_name())?;
         if self.delay.is_zero() { Ok(()) } else { write!(f, " + {} ms", self.delay.as_millis()) }
@@ -58,11 +58,12 @@ mod tests {
 
     #[test]
     fn the_way_up_retraces_the_way_down() {
-        let walk = |from: Tempo, change| successors(Some(from), move |tempo| Some(tempo.changed(change))).take(8);
-        let down: Vec<Tempo> = walk(Tempo { pace: Pace::Turbo, delay: Duration::ZERO }, TempoChange::Slower).collect();
-        let names: Vec<String> = down.iter().map(Tempo::to_string).collect();
+        let walk = |from: PlaySpeed, change| successors(Some(from), move |tempo| Some(tempo.changed(change))).take(8);
+        let down: Vec<PlaySpeed> =
+            walk(PlaySpeed { pace: Pace::Turbo, delay: Duration::ZERO }, SpeedChange::Slower).collect();
+        let names: Vec<String> = down.iter().map(PlaySpeed::to_string).collect();
         assert_eq!(names[..4], ["turbo", "fast", "careful", "careful + 250 ms"]);
-        assert!(walk(down[7], TempoChange::Quicker).eq(down.iter().rev().copied()));
-        assert_eq!([down[0].changed(TempoChange::Quicker), down[7].changed(TempoChange::Slower)], [down[0], down[7]]);
+        assert!(walk(down[7], SpeedChange::Faster).eq(down.iter().rev().copied()));
+        assert_eq!([down[0].changed(SpeedChange::Faster), down[7].changed(SpeedChange::Slower)], [down[0], down[7]]);
     }
 }

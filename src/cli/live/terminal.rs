@@ -17,54 +17,58 @@ use ratatui::{
     crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers},
 };
 
-use super::{scene::Scene, tempo::TempoChange};
+use super::{scene::TuiState, tempo::SpeedChange};
 use crate::{bot::PauseControl, stop::CancelToken};
 
 pub const BELL: char = '\x07';
-const BETWEEN_DRAWS: Duration = Duration::from_millis(50);
+const REDRAW_INTERVAL: Duration = Duration::from_millis(50);
 
 /// The scene, for any thread that has something to show.
 #[derive(Clone)]
-pub struct SharedScene(Arc<Mutex<Scene>>);
+pub struct SharedTuiState(Arc<Mutex<TuiState>>);
 
-impl SharedScene {
-    pub fn change<T>(&self, change: impl FnOnce(&mut Scene) -> T) -> T {
+impl SharedTuiState {
+    pub fn update<T>(&self, change: impl FnOnce(&mut TuiState) -> T) -> T {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
 /// Dropping it gives the terminal back as it was. So does a panic.
-pub struct View {
-    pub scene: SharedScene,
-    tempo_changes: Receiver<TempoChange>,
+pub struct Tui {
+    pub state: SharedTuiState,
+    speed_changes: Receiver<SpeedChange>,
     /// The thread, and what keeps it going.
-    painter: Option<(JoinHandle<()>, Sender<()>)>,
+    event_loop: Option<(JoinHandle<()>, Sender<()>)>,
 }
 
-impl View {
+impl Tui {
     /// `None` if there is no terminal to draw on and take keys from.
-    pub fn open(scene: Scene, remote: PauseControl, stop: CancelToken) -> Option<Self> {
+    pub fn open(scene: TuiState, remote: PauseControl, stop: CancelToken) -> Option<Self> {
         if !has_terminal() {
             return None;
         }
         let terminal = ratatui::try_init().inspect_err(|_| restore()).ok()?;
-        let scene = SharedScene(Arc::new(Mutex::new(scene)));
+        let scene = SharedTuiState(Arc::new(Mutex::new(scene)));
         let (tempo, tempo_changes) = mpsc::channel();
         let (lifeline, dropped) = mpsc::channel();
-        let painter = Painter { scene: scene.clone(), remote, stop, tempo };
+        let painter = TuiEventLoop { state: scene.clone(), remote, cancel: stop, speed_changes: tempo };
         let thread = thread::Builder::new().spawn(move || painter.run(terminal, &dropped));
-        Some(Self { scene, tempo_changes, painter: Some((thread.inspect_err(|_| restore()).ok()?, lifeline)) })
+        Some(Self {
+            state: scene,
+            speed_changes: tempo_changes,
+            event_loop: Some((thread.inspect_err(|_| restore()).ok()?, lifeline)),
+        })
     }
 
     /// Those that the user has asked for since this was last asked.
-    pub fn tempo_changes(&self) -> impl Iterator<Item = TempoChange> {
-        self.tempo_changes.try_iter()
+    pub fn poll_speed_changes(&self) -> impl Iterator<Item = SpeedChange> {
+        self.speed_changes.try_iter()
     }
 }
 
-impl Drop for View {
+impl Drop for Tui {
     fn drop(&mut self) {
-        if let Some((thread, lifeline)) = self.painter.take() {
+        if let Some((thread, lifeline)) = self.event_loop.take() {
             drop(lifeline);
             // On a terminal that has gone, the thread may be stuck in its wait for a key.
             if io::stdin().is_terminal() {
@@ -91,52 +95,52 @@ fn has_terminal() -> bool {
     io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb && !log::log_enabled!(log::Level::Debug)
 }
 
-struct Painter {
-    scene: SharedScene,
+struct TuiEventLoop {
+    state: SharedTuiState,
     remote: PauseControl,
-    stop: CancelToken,
-    tempo: Sender<TempoChange>,
+    cancel: CancelToken,
+    speed_changes: Sender<SpeedChange>,
 }
 
-impl Painter {
+impl TuiEventLoop {
     fn run(self, mut terminal: Terminal<CrosstermBackend<Stdout>>, dropped: &Receiver<()>) {
         while dropped.try_recv() == Err(TryRecvError::Empty) {
-            if self.draw_and_listen(&mut terminal).is_err() {
+            if self.draw_and_poll_input(&mut terminal).is_err() {
                 // The user could no longer see the bot, or stop it.
-                self.stop.cancel();
+                self.cancel.cancel();
                 // Its drop would complain on the dead terminal, and panic when that fails.
                 return std::mem::forget(terminal);
             }
         }
     }
 
-    fn draw_and_listen(&self, terminal: &mut Terminal<CrosstermBackend<Stdout>>) -> io::Result<()> {
-        let (mut scene, rings) = self.scene.change(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_due)));
+    fn draw_and_poll_input(&self, terminal: &mut Terminal<CrosstermBackend<Stdout>>) -> io::Result<()> {
+        let (mut scene, rings) = self.state.update(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_pending)));
         if rings {
             write!(terminal.backend_mut(), "{BELL}")?;
         }
-        scene.is_held = self.remote.is_paused();
+        scene.is_paused_by_user = self.remote.is_paused();
         terminal.draw(|frame| frame.render_widget(&scene, frame.area()))?;
-        if event::poll(BETWEEN_DRAWS)?
+        if event::poll(REDRAW_INTERVAL)?
             && let Event::Key(key) = event::read()?
             && key.is_press()
         {
-            self.obey(key);
+            self.handle_key(key);
         }
         Ok(())
     }
 
-    fn obey(&self, key: KeyEvent) {
+    fn handle_key(&self, key: KeyEvent) {
         let KeyCode::Char(character) = key.code else { return };
         match character.to_ascii_lowercase() {
-            'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.stop.cancel(),
-            'q' => self.stop.cancel(),
+            'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.cancel.cancel(),
+            'q' => self.cancel.cancel(),
             ' ' if self.remote.is_paused() => self.remote.resume_from_terminal(),
             ' ' => self.remote.pause(),
             'n' => self.remote.single_step(),
             // On most keyboards these are the same keys, without and with Shift.
-            '+' | '=' => _ = self.tempo.send(TempoChange::Quicker),
-            '-' | '_' => _ = self.tempo.send(TempoChange::Slower),
+            '+' | '=' => _ = self.speed_changes.send(SpeedChange::Faster),
+            '-' | '_' => _ = self.speed_changes.send(SpeedChange::Slower),
             _ => {}
         }
     }

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::tempo::Tempo;
+use super::tempo::PlaySpeed;
 use crate::{
     bot::{ConfigUpdate, PlaySettings},
-    cli::{Setup, players, setup::config_name},
+    cli::{CommandContext, players, setup::config_name},
     config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
     player::{DecisionSource, PlayerFactory},
@@ -16,15 +16,15 @@ use crate::{
 };
 
 /// Longer values, such as a grid, are not quoted.
-const LONGEST_QUOTE: usize = 30;
+const MAX_QUOTED_LEN: usize = 30;
 
 /// Applies the command's flags to a config.
-type Flags<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
+type FlagOverrides<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
 
 /// The config in force, and its players.
-pub struct Tweaks<'a> {
-    watch: ConfigWatcher,
-    flags: Flags<'a>,
+pub struct LiveConfig<'a> {
+    watcher: ConfigWatcher,
+    apply_flags: FlagOverrides<'a>,
     config_name: String,
     /// With the flags applied.
     config: Config,
@@ -34,27 +34,32 @@ pub struct Tweaks<'a> {
     /// Of the game on screen, as far as that is known.
     pub size: BoardSize,
     /// It beats the config's, until a saved config states another.
-    pub tempo: Tempo,
+    pub speed: PlaySpeed,
 }
 
 /// What came of a saved config.
-pub struct Reload {
-    pub line: String,
-    pub is_in_force: bool,
+pub struct ReloadOutcome {
+    pub message: String,
+    pub is_applied: bool,
 }
 
-impl<'a> Tweaks<'a> {
+impl<'a> LiveConfig<'a> {
     /// Fails if the flags do not suit the config, or its players cannot be loaded.
-    pub fn new(setup: &Setup, flags: Flags<'a>, until: Option<Tile>, stop: &CancelToken) -> Result<Self> {
-        let watch = ConfigWatcher::new(setup.config_path.clone().filter(|_| setup.is_config_named));
+    pub fn new(
+        setup: &CommandContext,
+        flags: FlagOverrides<'a>,
+        until: Option<Tile>,
+        stop: &CancelToken,
+    ) -> Result<Self> {
+        let watch = ConfigWatcher::new(setup.config_path.clone().filter(|_| setup.is_config_explicit));
         let mut config = setup.config.clone();
         flags(&mut config)?;
         let players = players::load(&config, stop)?.with_target_tile(until);
         Ok(Self {
-            watch,
-            flags,
+            watcher: watch,
+            apply_flags: flags,
             config_name: setup.config_name(),
-            tempo: Tempo::of(&config.play),
+            speed: PlaySpeed::from_settings(&config.play),
             config,
             players,
             until,
@@ -62,42 +67,42 @@ impl<'a> Tweaks<'a> {
         })
     }
 
-    pub fn in_use(&self) -> String {
-        players::in_use(&self.config_name, self.players.decision_source(self.size))
+    pub fn describe(&self) -> String {
+        players::describe_config(&self.config_name, self.players.decision_source(self.size))
     }
 
     /// The solver of the game on screen, if its solution has yet to be worked out.
-    pub fn unsolved(&self) -> Option<&Arc<ExactSolver>> {
+    pub fn pending_solver(&self) -> Option<&Arc<ExactSolver>> {
         self.players.pending_solver(self.size)
     }
 
     pub fn settings(&self) -> PlaySettings {
-        PlaySettings { pace: self.tempo.pace, delay: self.tempo.delay, ..self.config.play.clone() }
+        PlaySettings { pace: self.speed.pace, delay: self.speed.delay, ..self.config.play.clone() }
     }
 
     /// All that is in force, with a new player.
-    pub fn revision(&self) -> ConfigUpdate {
+    pub fn to_update(&self) -> ConfigUpdate {
         ConfigUpdate { settings: self.settings(), odds: self.config.spawns.clone(), strategy: self.players.player() }
     }
 
     /// Takes up the config if it has been saved. A broken one changes nothing.
-    pub fn reload(&mut self) -> Option<Reload> {
-        let reloaded = self.watch.poll()?.map_err(anyhow::Error::from).and_then(|saved| self.take_up(saved));
-        Some(reloaded.unwrap_or_else(|error| Reload {
-            line: format!("Playing on with the last good config: {error:#}."),
-            is_in_force: false,
+    pub fn poll_reload(&mut self) -> Option<ReloadOutcome> {
+        let reloaded = self.watcher.poll()?.map_err(anyhow::Error::from).and_then(|saved| self.apply_saved(saved));
+        Some(reloaded.unwrap_or_else(|error| ReloadOutcome {
+            message: format!("Playing on with the last good config: {error:#}."),
+            is_applied: false,
         }))
     }
 
-    fn take_up(&mut self, ReloadedConfig { path, mut config, changes }: ReloadedConfig) -> Result<Reload> {
-        (self.flags)(&mut config)?;
+    fn apply_saved(&mut self, ReloadedConfig { path, mut config, changes }: ReloadedConfig) -> Result<ReloadOutcome> {
+        (self.apply_flags)(&mut config)?;
         config.calibration = self.config.calibration.clone();
         let name = config_name(path.as_deref());
         let is_same = config == self.config;
         let outcome = match is_same {
             true if changes.is_empty() => "nothing in it changes this game".to_owned(),
-            true => format!("{}, but that changes nothing here, as where a flag beats it", changes_text(&changes)),
-            false => changes_text(&changes),
+            true => format!("{}, but that changes nothing here, as where a flag beats it", format_changes(&changes)),
+            false => format_changes(&changes),
         };
         let mut line = format!("Read {name}: {outcome}.");
         if !is_same {
@@ -109,23 +114,23 @@ impl<'a> Tweaks<'a> {
                 [true, false] => line += " The weights no longer decide.",
                 _ => {}
             }
-            if Tempo::of(&config.play) != Tempo::of(&self.config.play) {
-                self.tempo = Tempo::of(&config.play);
+            if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play) {
+                self.speed = PlaySpeed::from_settings(&config.play);
             }
             self.players = players;
             self.config = config;
         }
         let is_renamed = name != self.config_name;
         self.config_name = name;
-        Ok(Reload { line, is_in_force: !is_same || is_renamed })
+        Ok(ReloadOutcome { message: line, is_applied: !is_same || is_renamed })
     }
 }
 
-fn changes_text(changes: &[SettingChange]) -> String {
+fn format_changes(changes: &[SettingChange]) -> String {
     let describe = |SettingChange { key, from, to }: &SettingChange| {
         let key = key.rsplit('.').next().unwrap_or(key);
         let [from, to] = [from, to].map(|value| value.as_deref().unwrap_or("nothing"));
-        if from.len().max(to.len()) > LONGEST_QUOTE {
+        if from.len().max(to.len()) > MAX_QUOTED_LEN {
             format!("a new {key}")
         } else {
             format!("{key} from {from} to {to}")

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::{
-    cli::{Setup, bad_input, options::within, output},
+    cli::{CommandContext, bad_input, options::range_parser, output},
     files,
     review::fitting::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
     stop::CancelToken,
@@ -11,9 +11,9 @@ use crate::{
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TrainChancesArgs {
     /// How many positions to play out
-    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = within(POSITIONS_PER_GAME..=10_000_000))]
+    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = range_parser(POSITIONS_PER_GAME..=10_000_000))]
     positions: u32,
     /// The same seed plays the same games. The built-in chances were fitted on 0
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -26,7 +26,7 @@ pub struct Args {
     pub out: Option<PathBuf>,
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &TrainChancesArgs, setup: &CommandContext) -> Result<()> {
     let out = args.out.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
     let given = args.model.as_deref().map(read_model).transpose().map_err(bad_input)?;
     let laboratory = ChanceFitter::new(&CancelToken::default())?;
@@ -40,7 +40,7 @@ pub fn run(args: &Args, setup: &Setup) -> Result<()> {
         out.commit(text.as_bytes()).context("cannot write the fitted numbers")?;
     }
     let curve = laboratory.reliability_curve(&model, &trials);
-    setup.output.result(&serde_json::json!({ "tenths": curve }), || curve_text(&curve))
+    setup.output.print_result(&serde_json::json!({ "tenths": curve }), || format_reliability_curve(&curve))
 }
 
 fn read_model(path: &Path) -> Result<GoalChanceModel> {
@@ -48,7 +48,7 @@ fn read_model(path: &Path) -> Result<GoalChanceModel> {
     read().with_context(|| format!("cannot read {} (give a file that `train chances --out` wrote)", path.display()))
 }
 
-fn curve_text(curve: &[ReliabilityBin; 10]) -> String {
+fn format_reliability_curve(curve: &[ReliabilityBin; 10]) -> String {
     let row = |(at, tenth): (usize, &ReliabilityBin)| {
         let range = format!("{} to {}%", 10 * at, 10 * at + 10);
         format!("\n{range:<12}{:>10}{:>8.1}%{:>11.1}%", tenth.positions, 100.0 * tenth.stated, 100.0 * tenth.outcome)

@@ -1,25 +1,25 @@
 use anyhow::Result;
 
-use super::recogniser::Files;
+use super::recogniser::FontTrainingArgs;
 use crate::{
-    cli::{Setup, options::within},
+    cli::{CommandContext, options::range_parser},
     vision::letter_training,
 };
 
 /// The built-in letter recogniser that reads buttons, from font files
 #[derive(clap::Args)]
-pub struct Args {
+pub struct TrainLettersArgs {
     #[command(flatten)]
-    pub files: Files,
+    pub files: FontTrainingArgs,
     /// How many buttons to draw
-    #[arg(long, value_name = "N", default_value_t = 180_000, value_parser = within(100..=2_000_000u32))]
+    #[arg(long, value_name = "N", default_value_t = 180_000, value_parser = range_parser(100..=2_000_000u32))]
     buttons: u32,
     /// The same seed draws the same buttons
     #[arg(long, value_name = "S", default_value_t = 0)]
     seed: u64,
 }
 
-pub fn run(Args { files, buttons, seed }: &Args, setup: &Setup) -> Result<()> {
+pub fn run(TrainLettersArgs { files, buttons, seed }: &TrainLettersArgs, setup: &CommandContext) -> Result<()> {
     files.train(setup, &format!("{buttons} buttons"), letter_training::EPOCHS, |families, progress| {
         letter_training::train(families, *buttons, *seed, progress)
     })

@@ -10,9 +10,9 @@ mod session;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use session::SessionArgs;
+use session::TrainingSessionArgs;
 
-use super::{Paths, Setup, options::within};
+use super::{CommandContext, CommandPaths, options::range_parser};
 use crate::{
     endgame::{FormationEntryLookup, TableStore},
     eval::{HeuristicEvaluator, NtuplePatterns},
@@ -25,101 +25,101 @@ use crate::{
 #[command(
     after_help = "Example:\n  bot2048 train ntuple --minutes 10\n  bot2048 bench --evaluator ntuple --strategy greedy"
 )]
-pub struct Args {
+pub struct TrainArgs {
     #[command(subcommand)]
-    model: ModelCommand,
+    model: TrainCommand,
 }
 
 #[derive(clap::Subcommand)]
-enum ModelCommand {
+enum TrainCommand {
     /// A small dense network that learns the heuristic's values
     Mlp {
         #[command(flatten)]
-        session: SessionArgs,
+        session: TrainingSessionArgs,
         /// Go on by temporal-difference self-play: at once with --resume, else after a third of the time
         #[arg(long)]
         self_play: bool,
     },
     /// A network that maps a board to a move, evolved by NEAT
-    Neat(SessionArgs),
+    Neat(TrainingSessionArgs),
     /// An n-tuple network, by temporal-difference learning
-    Ntuple(NtupleArgs),
+    Ntuple(TrainNtupleArgs),
     /// The network that judges the risk of losing, by self-play. One is built in
-    Risk(SessionArgs),
-    Chances(chances::Args),
+    Risk(TrainingSessionArgs),
+    Chances(chances::TrainChancesArgs),
     #[cfg(feature = "internals")]
-    Digits(digits::Args),
+    Digits(digits::TrainDigitsArgs),
     #[cfg(feature = "internals")]
-    Letters(letters::Args),
+    Letters(letters::TrainLettersArgs),
 }
 
 #[derive(clap::Args)]
-struct NtupleArgs {
+struct TrainNtupleArgs {
     #[command(flatten)]
-    session: SessionArgs,
+    session: TrainingSessionArgs,
     /// Sets of cells, each cell a hex digit in reading order [default: 012345,456789,012456,45689a]
     #[arg(long, value_name = "LIST")]
     patterns: Option<NtuplePatterns>,
     /// How far back a correction reaches; 0 for plain TD
-    #[arg(long, value_name = "L", default_value_t = 0.5, value_parser = within(0.0..=1.0f32))]
+    #[arg(long, value_name = "L", default_value_t = 0.5, value_parser = range_parser(0.0..=1.0f32))]
     lambda: f32,
     /// Give all weights the same rate, instead of temporal coherence
     #[arg(long)]
     no_coherence: bool,
     /// The share of an error that is corrected at most [default: 1, or 0.1 with --no-coherence]
-    #[arg(long, value_name = "R", value_parser = within(0.0..=1.0f32))]
+    #[arg(long, value_name = "R", value_parser = range_parser(0.0..=1.0f32))]
     rate: Option<f32>,
     /// What a new network takes every board to be worth
-    #[arg(long, value_name = "POINTS", default_value_t = 0.0, value_parser = within(0.0..=1e7f32))]
+    #[arg(long, value_name = "POINTS", default_value_t = 0.0, value_parser = range_parser(0.0..=1e7f32))]
     optimism: f32,
     /// How often to play a game again, each time from halfway to its end
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = within(0..=100u32))]
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = range_parser(0..=100u32))]
     restarts: u32,
 }
 
-impl Args {
-    pub fn paths(&self) -> Paths {
+impl TrainArgs {
+    pub fn paths(&self) -> CommandPaths {
         match &self.model {
-            ModelCommand::Mlp { session, .. } => session.paths(ModelKind::Mlp),
-            ModelCommand::Neat(session) => session.paths(ModelKind::Neat),
-            ModelCommand::Ntuple(args) => args.session.paths(ModelKind::Ntuple),
-            ModelCommand::Risk(session) => session.paths(ModelKind::Risk),
-            ModelCommand::Chances(args) => Paths::default().writes("--out", &args.out),
+            TrainCommand::Mlp { session, .. } => session.paths(ModelKind::Mlp),
+            TrainCommand::Neat(session) => session.paths(ModelKind::Neat),
+            TrainCommand::Ntuple(args) => args.session.paths(ModelKind::Ntuple),
+            TrainCommand::Risk(session) => session.paths(ModelKind::Risk),
+            TrainCommand::Chances(args) => CommandPaths::default().with_outputs("--out", &args.out),
             #[cfg(feature = "internals")]
-            ModelCommand::Digits(args) => args.files.paths(),
+            TrainCommand::Digits(args) => args.files.paths(),
             #[cfg(feature = "internals")]
-            ModelCommand::Letters(args) => args.files.paths(),
+            TrainCommand::Letters(args) => args.files.paths(),
         }
     }
 }
 
-pub fn run(args: &Args, setup: &Setup) -> Result<()> {
+pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
     let (config, odds) = (&setup.config, setup.config.spawns.clone());
-    let threads = |session: &SessionArgs| {
+    let threads = |session: &TrainingSessionArgs| {
         let mut search = config.search.clone();
         search.threads = session.threads.map_or(search.threads, NonZeroUsize::new);
         search.thread_count()
     };
     match &args.model {
-        ModelCommand::Chances(args) => chances::run(args, setup),
+        TrainCommand::Chances(args) => chances::run(args, setup),
         #[cfg(feature = "internals")]
-        ModelCommand::Digits(args) => digits::run(args, setup),
+        TrainCommand::Digits(args) => digits::run(args, setup),
         #[cfg(feature = "internals")]
-        ModelCommand::Letters(args) => letters::run(args, setup),
-        ModelCommand::Mlp { session, self_play } => session.run(ModelKind::Mlp, setup.output, |resumed| {
+        TrainCommand::Letters(args) => letters::run(args, setup),
+        TrainCommand::Mlp { session, self_play } => session.run(ModelKind::Mlp, setup.output, |resumed| {
             MlpTrainer::new(HeuristicEvaluator::new(&config.heuristic), odds, *self_play, session.seed, resumed)
         }),
-        ModelCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
+        TrainCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
-        ModelCommand::Risk(session) => {
+        TrainCommand::Risk(session) => {
             let endgames = TableStore::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
             let entries = FormationEntryLookup::new(endgames.into(), &odds);
             session.run(ModelKind::Risk, setup.output, |resumed| {
                 RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
             })
         }
-        ModelCommand::Ntuple(args @ NtupleArgs { session, .. }) => {
+        TrainCommand::Ntuple(args @ TrainNtupleArgs { session, .. }) => {
             let method = NtupleHyperparams {
                 patterns: args.patterns.clone(),
                 learning_rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),

@@ -9,14 +9,14 @@ use ab_glyph::FontArc;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    cli::{Paths, Setup, bad_input, output},
+    cli::{CommandContext, CommandPaths, bad_input, output},
     files,
     vision::lettering::load_font,
 };
 
 // The fonts to learn from, and the model to write. A doc comment here would become the commands' help.
 #[derive(clap::Args)]
-pub struct Files {
+pub struct FontTrainingArgs {
     /// Folders of .ttf and .otf files, one for each family
     #[arg(required = true, value_name = "FOLDER")]
     families: Vec<PathBuf>,
@@ -25,16 +25,16 @@ pub struct Files {
     out: PathBuf,
 }
 
-impl Files {
-    pub fn paths(&self) -> Paths {
-        Paths::default().reads("a font of the folder", &self.families).writes("--out", [&self.out])
+impl FontTrainingArgs {
+    pub fn paths(&self) -> CommandPaths {
+        CommandPaths::default().with_inputs("a font of the folder", &self.families).with_outputs("--out", [&self.out])
     }
 
     /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it draws, such
     /// as "100 tiles". `train` reports the loss of each of its `epochs`.
     pub fn train(
         &self,
-        setup: &Setup,
+        setup: &CommandContext,
         drawn: &str,
         epochs: u32,
         train: impl FnOnce(&[Vec<FontArc>], &mut dyn FnMut(f32)) -> Vec<u8>,
@@ -42,14 +42,16 @@ impl Files {
         let families = self.families.iter().map(|folder| load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
         let draft = files::create_output(&self.out).map_err(bad_input)?;
-        output::note(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
+        output::print_stderr(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
         let mut losses = Vec::new();
         let model = train(&families, &mut |loss| {
             losses.push(loss);
-            output::note(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
+            output::print_stderr(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
         });
         draft.commit(&model).with_context(|| files::cannot_write_message(&self.out))?;
-        setup.output.result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
+        setup
+            .output
+            .print_result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
     }
 }
 

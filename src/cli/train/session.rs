@@ -6,10 +6,9 @@ use anyhow::Result;
 
 use crate::{
     cli::{
-        Paths,
-        options::{MINUTES, within},
-        output::{self, Output},
-        stop_on_interrupt,
+        CommandPaths, cancel_on_interrupt,
+        options::{MINUTES_RANGE, range_parser},
+        output::{self, ResultPrinter},
     },
     learn::{Trainer, TrainingEvent, TrainingSession, TrainingSummary},
     model::{LearningCurvePoint, ModelArchive, ModelKind},
@@ -17,9 +16,9 @@ use crate::{
 };
 
 #[derive(clap::Args)]
-pub struct SessionArgs {
+pub struct TrainingSessionArgs {
     /// How long to train; Ctrl-C ends it sooner and keeps the result
-    #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = within(MINUTES))]
+    #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = range_parser(MINUTES_RANGE))]
     minutes: f64,
     /// For the first weights and the games
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -31,46 +30,51 @@ pub struct SessionArgs {
     #[arg(long)]
     resume: bool,
     /// Threads for neat, ntuple and risk; 0 for all cores
-    #[arg(long, value_name = "N", value_parser = within(SearchSettings::THREAD_RANGE))]
+    #[arg(long, value_name = "N", value_parser = range_parser(SearchSettings::THREAD_RANGE))]
     pub threads: Option<usize>,
 }
 
-impl SessionArgs {
-    pub fn paths(&self, kind: ModelKind) -> Paths {
+impl TrainingSessionArgs {
+    pub fn paths(&self, kind: ModelKind) -> CommandPaths {
         let model = self.out.clone().or(kind.default_path().ok());
         let curve = model.as_deref().map(TrainingSession::curve_path_for);
-        Paths::default().writes("--out", model).writes("--out", curve)
+        CommandPaths::default().with_outputs("--out", model).with_outputs("--out", curve)
     }
 
     pub fn run<T: Trainer>(
         &self,
         kind: ModelKind,
-        output: Output,
+        output: ResultPrinter,
         start: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
     ) -> Result<()> {
         let duration = Duration::from_secs_f64(self.minutes * 60.0);
         let session = TrainingSession::new(kind, self.out.clone(), duration, self.resume)?;
-        let stop = stop_on_interrupt()?;
-        let trained = session.run(start, &stop, note_event)?;
-        show(&trained, output)
+        let stop = cancel_on_interrupt()?;
+        let trained = session.run(start, &stop, print_event)?;
+        print_summary(&trained, output)
     }
 }
 
-fn note_event(event: TrainingEvent) {
+fn print_event(event: TrainingEvent) {
     match event {
-        TrainingEvent::OldModelBackedUp(kept) => output::note(output::kept_text(kept)),
-        TrainingEvent::RoundEnded { milestone, step_name } => output::note(describe(milestone, step_name)),
+        TrainingEvent::OldModelBackedUp(kept) => output::print_stderr(output::backup_message(kept)),
+        TrainingEvent::RoundEnded { milestone, step_name } => {
+            output::print_stderr(format_progress(milestone, step_name))
+        }
     }
 }
 
-fn describe(LearningCurvePoint { seconds, steps, loss, mean_score }: &LearningCurvePoint, step_name: &str) -> String {
+fn format_progress(
+    LearningCurvePoint { seconds, steps, loss, mean_score }: &LearningCurvePoint,
+    step_name: &str,
+) -> String {
     let loss = loss.map_or(String::new(), |loss| format!(", loss {loss:.*}", if loss < 100.0 { 5 } else { 0 }));
     format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
 }
 
-fn show(
+fn print_summary(
     TrainingSummary { last, metrics: findings, model_path, curve_path }: &TrainingSummary,
-    output: Output,
+    output: ResultPrinter,
 ) -> Result<()> {
     let mut json = serde_json::to_value(last)?;
     json["model"] = model_path.to_string_lossy().into();
@@ -78,7 +82,7 @@ fn show(
     for &(name, value) in findings {
         json[name] = value.into();
     }
-    output.result(&json, || {
+    output.print_result(&json, || {
         let line =
             |(name, value): &(&str, f64)| format!("{}: {}\n", name.replace('_', " "), (value * 1e4).round() / 1e4);
         let lines: String = findings.iter().map(line).collect();
