@@ -5,12 +5,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
+    cancel::CancelToken,
     config::Config,
     desktop::{Desktop, FocusState, scan_for_board},
     endgame::{TableFileState, TableStore},
     palettes,
     player::{ModelNotice, PlayerFactory},
-    stop::CancelToken,
     vision::{BoardDetection, Point, Rect},
 };
 

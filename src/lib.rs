@@ -4,8 +4,11 @@
 
 mod arena;
 mod bot;
+mod cancel;
 mod cli;
 mod config;
+#[cfg(target_arch = "x86_64")]
+mod cpu_features;
 mod desktop;
 mod doctor;
 mod dump;
@@ -20,13 +23,10 @@ mod memory;
 mod model;
 mod palettes;
 mod player;
-#[cfg(target_arch = "x86_64")]
-mod processor;
 mod report;
 mod review;
 mod search;
 mod solver;
-mod stop;
 mod track;
 mod vectors;
 mod vision;
@@ -38,12 +38,12 @@ pub use cli::run;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::{
+        cancel::CancelToken,
         config::Config,
         eval::{Evaluator, HeuristicEvaluator},
         game::{Bitboard, Board, SimulatedGame},
         search::{Expectimax, SearchEffort, SearchSettings, Strategy},
-        stop::CancelToken,
-        vision::{CellClassifier, Palette, Rect, decode_image, detect_board, encode_png, scene::SyntheticTheme},
+        vision::{CellClassifier, Palette, Rect, decode_image, detect_board, encode_png, synthetic::SyntheticTheme},
     };
 }
 

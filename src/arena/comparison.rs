@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Contestant, GameSeries, ScoreDifference, SeriesStatistics, entrant::SeriesResults};
+use super::{Contestant, GameSeries, ScoreDifference, SeriesStatistics, contestant::SeriesResults};
 
 /// The two take turns in rounds of this many games, so that a change in the machine's load hits
 /// both, and Ctrl-C leaves pairs to compare.

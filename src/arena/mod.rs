@@ -1,7 +1,7 @@
 //! Seeded simulated games and their statistics.
 
 mod comparison;
-mod entrant;
+mod contestant;
 mod league;
 mod stage;
 mod statistics;
@@ -17,17 +17,17 @@ use std::{
 
 use anyhow::{Context, Result};
 pub use comparison::{PairedComparison, compare};
-pub use entrant::Contestant;
+pub use contestant::Contestant;
 pub use league::{LeagueEntry, league_entries};
 pub use stage::GameStage;
 use stage::StageHistory;
 pub use statistics::{ComparisonSide, ScoreDifference, SeriesStatistics, StagePassCounts};
 
 use crate::{
+    cancel::CancelToken,
     game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
     player::{BurstPolicy, MoveBurst},
     search::{MoveAnalysis, Strategy},
-    stop::CancelToken,
 };
 
 /// A run of games. The same series gives every player the same spawns for the same moves.

@@ -6,15 +6,15 @@ use anyhow::{Result, ensure};
 
 use super::{
     KeySet, Pace, PauseReason, PlaySettings, SessionLimits, SessionNotice, SessionObserver, SessionOptions, Turn,
-    by_hand,
     consent::{self, BoardFreshness, DragPermit, KeyEvidence, KeyPermit, PermitDenial},
     drag,
     driver::OtherBoardFound,
     end_screen::EndScreenKind,
     follower::{GameFollower, WatchOutcome},
-    game::GameState,
+    game_state::GameState,
+    join::{self, GameJoiner},
     keys::KeyResponseTracker,
-    lobby::{self, GameJoiner},
+    manual_play,
     page::PageState,
     restart,
     session::{self, SessionOutcome, SessionRole, TurnOutcome},
@@ -22,12 +22,12 @@ use super::{
     timing,
 };
 use crate::{
+    cancel::CancelToken,
     desktop::{Desktop, FocusState, WindowId},
     game::{Board, Direction},
     player::MoveBurst,
     report::RecordEntry,
     search::{BoardDistribution, MoveAnalysis, Strategy},
-    stop::CancelToken,
     track::{BoardTracker, is_one_move},
     vision::BoardDetection,
 };
@@ -221,7 +221,7 @@ impl Autopilot {
         }
         // The user may do anything to the page meanwhile.
         follower.page.discard_unconfirmed();
-        let progress = by_hand::follow_user_moves(follower, game, turn)?;
+        let progress = manual_play::follow_user_moves(follower, game, turn)?;
         if progress.is_some() {
             self.keys.clear_unanswered();
         }
@@ -231,7 +231,7 @@ impl Autopilot {
     /// For an order to play that came from the terminal.
     fn take_focus<D: Desktop + ?Sized>(&mut self, follower: &mut GameFollower<D>) -> Result<()> {
         let terminal = follower.driver.active_window()?;
-        if lobby::refocus_game(follower)? {
+        if join::refocus_game(follower)? {
             self.keys.clear_unanswered();
             self.previous_focus = terminal.filter(|_| follower.pause_control.is_single_step());
         }
@@ -313,7 +313,7 @@ impl Autopilot {
                 }
                 WatchOutcome::EndScreen(screen, standing) => {
                     // A click on the game gives its page the keys.
-                    if lobby::continue_after_win(follower, game, &screen, standing)? {
+                    if join::continue_after_win(follower, game, &screen, standing)? {
                         self.keys.clear_unanswered();
                     }
                 }

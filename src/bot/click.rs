@@ -12,7 +12,7 @@ use crate::{
     desktop::{Desktop, FocusState, is_pointer_near},
     vision::{
         Frame, Point, Rect,
-        changes::{changed_runs, pixels_within},
+        frame_diff::{changed_runs, pixels_within},
     },
 };
 

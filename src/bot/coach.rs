@@ -3,17 +3,18 @@
 use anyhow::Result;
 
 use super::{
-    PauseReason, PlaySettings, SessionObserver, SessionOptions, Turn, by_hand,
+    PauseReason, PlaySettings, SessionObserver, SessionOptions, Turn,
     follower::{GameFollower, WatchOutcome},
-    game::GameState,
+    game_state::GameState,
+    manual_play,
     session::{self, SessionOutcome, SessionRole, TurnOutcome},
     timing,
 };
 use crate::{
+    cancel::CancelToken,
     desktop::ReadOnlyDesktop,
     game::Board,
     search::{MoveAnalysis, Strategy},
-    stop::CancelToken,
     track::BoardTracker,
     vision::BoardDetection,
 };
@@ -60,7 +61,7 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
             follower.page.reset_to(picture);
         }
         while !follower.poll_update() {
-            let progress = by_hand::follow_user_moves(follower, game, turn)?;
+            let progress = manual_play::follow_user_moves(follower, game, turn)?;
             follower.reporter.resume();
             if let Some(progress) = progress {
                 return Ok(progress);

@@ -10,12 +10,12 @@ use super::{
     timing::{self, CaptureInterval},
 };
 use crate::{
+    cancel::CancelToken,
     desktop::{
         Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near, scan_for_board,
         with_signals_deferred,
     },
     game::Board,
-    stop::CancelToken,
     vision::{BoardDetection, CellGrid, DetectionFailure, Frame, Palette, Point, Rect},
 };
 

@@ -8,30 +8,30 @@ use anyhow::Result;
 use super::{
     ConfigUpdate, PauseControl, PauseReason, PlaySettings, SessionNotice, SessionObserver, SessionOptions,
     board_search::OtherBoardSearch,
-    chase::HumanMoveOutcome,
     consent::{self, PermitDenial},
     driver::{BoardFrame, DesktopDriver, Interrupted},
+    early_move::EarlyMoveDetector,
     end_screen::{BoardCover, ButtonEffect, ButtonLearner, EndScreen, EndScreenFrames, EndScreenKind},
-    game::GameState,
-    hurry::EarlyMoveDetector,
-    layer::BoardOverlay,
+    game_state::GameState,
+    human_moves::HumanMoveOutcome,
+    overlay::BoardOverlay,
     pace::PaceLimiter,
     page::{PageMonitor, WindowCapture},
+    pause_reporter::PauseReporter,
     recovery::{BoardVisibility, MismatchContext, RecoveryAction},
     settle::{Mismatch, SettleDetector, SettleOutcome, SettledMove, WatchExpectation},
     spawns::SpawnOddsEstimator,
-    status::PauseReporter,
     timing::{self, LatencyEstimator},
 };
 use crate::{
+    cancel::CancelToken,
     desktop::{ReadOnlyDesktop, is_pointer_near},
     game::{Board, PerCell, SpawnOdds, Tile},
-    stop::CancelToken,
     track::{
         BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, BoardTransition, EarlyDetection, FrameHistory,
         shows_other_game,
     },
-    vision::{BoardDetection, BoardReading, CellClassifier, Palette, is_black, veil},
+    vision::{BoardDetection, BoardReading, CellClassifier, Palette, is_black, overlay},
 };
 
 /// How a watch ended.
@@ -415,7 +415,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         // Tiles that are read through an overlay do not show their own looks.
         let may_have_overlay = board.is_game_over() || game.would_win(board);
         let is_veiled =
-            may_have_overlay && veil::shows_board_under_overlay(views.likeliest(), board, game.tracker.palette());
+            may_have_overlay && overlay::shows_board_under_overlay(views.likeliest(), board, game.tracker.palette());
         let shows_looks = board.size().map_cells(|cell| is_settled[cell] && !is_veiled);
         game.tracker.advance(steps, views, &shows_looks, self.spawns.odds());
         self.note_step(game, steps.likeliest());
@@ -493,7 +493,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         if shows_other_game(view, [game.board(), board]) {
             return Ok(None);
         }
-        let cover = match veil::shows_board_under_overlay(view, board, palette) {
+        let cover = match overlay::shows_board_under_overlay(view, board, palette) {
             true if occasion != EndScreenKind::Limit && self.page.has_same_surroundings(&picture) => {
                 BoardCover::Overlay
             }

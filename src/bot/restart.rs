@@ -10,7 +10,7 @@ use super::{
     consent::{self, BoardFreshness, ClickTarget, MAX_ABANDONED_CLICKS, RestartClickKind},
     end_screen::EndScreen,
     follower::{GameFollower, WatchOutcome},
-    game::GameState,
+    game_state::GameState,
     page::PageState,
     timing,
 };

@@ -9,16 +9,16 @@ use super::{
     Turn,
     driver::{Interrupted, OtherBoardFound},
     follower::{GameFollower, WatchOutcome},
-    game::GameState,
+    game_state::GameState,
     timing,
 };
 use crate::{
+    cancel::CancelToken,
     desktop::ReadOnlyDesktop,
     error::bad_input,
     game::{Board, SpawnOdds},
     report::RecordWriteError,
     search::{MoveAnalysis, Strategy},
-    stop::CancelToken,
     track::{BoardTracker, FailureSnapshot},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };

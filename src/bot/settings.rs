@@ -2,7 +2,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use super::{LearnedButton, remote::PauseControl};
+use super::{LearnedButton, pause_control::PauseControl};
 use crate::{
     desktop::{FunctionKey, Key},
     game::{Direction, SpawnOdds, Tile},

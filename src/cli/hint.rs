@@ -10,6 +10,7 @@ use super::{
     play_along, players, read, screen,
 };
 use crate::{
+    cancel::CancelToken,
     config::Config,
     eval::EvaluatorChoice,
     files,
@@ -18,7 +19,6 @@ use crate::{
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
     review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
     search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
-    stop::CancelToken,
     vision::{BoardDetection, Rect},
 };
 

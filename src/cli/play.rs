@@ -15,6 +15,7 @@ use crate::{
         self, Calibration, ConfigUpdate, InputMethod, Pace, PauseControl, PlaySettings, SessionLimits, SessionOptions,
         SessionOutcome,
     },
+    cancel::CancelToken,
     config::Config,
     desktop::{self, Desktop, InputLock},
     dump,
@@ -24,7 +25,6 @@ use crate::{
     player::PlayerFactory,
     report::RecordWriter,
     review::{self, MoveGrader},
-    stop::CancelToken,
     track::FailureSnapshot,
     vision::{self, Rect},
 };

@@ -5,10 +5,10 @@ use anyhow::Result;
 use super::{options::SearchArgs, output, solving};
 use crate::{
     arena::{Contestant, GameSeries},
+    cancel::CancelToken,
     config::Config,
     game::BoardSize,
     player::{DecisionSource, ModelNotice, PlayerFactory},
-    stop::CancelToken,
 };
 
 /// Loads the config's players, and says how they differ from what it asks for.

@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::{CommandContext, CommandPaths, bad_input, grades, options::EffortArgs, output, players};
 use crate::{
+    cancel::CancelToken,
     config::Config,
     files,
     player::PlayerFactory,
     report::{self, GameReview, ParsedRecord},
     review::{self, GradeTally, MoveGrade},
-    stop::CancelToken,
 };
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts

@@ -10,11 +10,11 @@ use super::{
 };
 use crate::{
     arena::{ComparisonSide, Contestant},
+    cancel::CancelToken,
     config::{self, Config},
     eval,
     learn::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun},
     search::SearchEffort,
-    stop::CancelToken,
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.

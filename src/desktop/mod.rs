@@ -4,9 +4,7 @@
 //! Wayland has no such space, so there the monitors are laid side by side.
 
 mod browser;
-#[cfg(not(target_os = "linux"))]
-mod camera;
-mod hands;
+mod input_backend;
 mod input_lock;
 #[cfg(any(target_os = "macos", test))]
 mod mac_keys;
@@ -15,10 +13,10 @@ mod mac_windows;
 #[cfg(target_os = "macos")]
 mod macos;
 mod pixels;
+mod scan;
 mod signals;
 #[cfg(test)]
 pub mod simulated;
-mod survey;
 mod traits;
 mod wake_lock;
 #[cfg(target_os = "linux")]
@@ -27,14 +25,16 @@ mod wayland;
 mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
+#[cfg(not(target_os = "linux"))]
+mod xcap_capture;
 
 use std::time::Duration;
 
 use anyhow::Result;
 pub use browser::DemoWindow;
 pub use input_lock::InputLock;
+pub use scan::{ScreenScanner, scan_for_board};
 pub use signals::with_signals_deferred;
-pub use survey::{ScreenScanner, scan_for_board};
 use traits::DISPLAY_LOST;
 pub use traits::{
     Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ReadOnlyDesktop,

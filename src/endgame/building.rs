@@ -6,14 +6,14 @@ use anyhow::{Context, Result};
 
 use super::{
     formation::Formation,
-    layout::FormationIndex,
+    index::FormationIndex,
+    refine::{RefinementPhase, TableRefiner, most_visited},
     rules::FormationRules,
     solve::FormationSolution,
     store::{TableFileState, TableStore},
-    survey::{RefinementPhase, TableRefiner, most_visited},
     table::AfterstateTable,
 };
-use crate::{files::AtomicFile, stop::CancelToken};
+use crate::{cancel::CancelToken, files::AtomicFile};
 
 const LOCK_FILE: &str = "building.lock";
 

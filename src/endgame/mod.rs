@@ -7,12 +7,12 @@ mod catalogue;
 mod chance;
 mod entry;
 mod formation;
-mod layout;
+mod index;
 mod probe;
+mod refine;
 mod rules;
 mod solve;
 mod store;
-mod survey;
 mod table;
 #[cfg(test)]
 mod tests;

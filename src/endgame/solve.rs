@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     chance::ChanceQuantiser,
-    layout::{FormationIndex, IndexLayer},
+    index::{FormationIndex, IndexLayer},
     rules::{FormationRules, FormationTransition},
 };
 use crate::{eval::fast_max, game::Bitboard};

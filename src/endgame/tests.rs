@@ -12,17 +12,17 @@ use super::{
     building::make_table,
     catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, FormationSpec},
     formation::Formation,
-    layout::FormationIndex,
+    index::FormationIndex,
     rules::FormationRules,
     solve::FormationSolution,
     table::AfterstateTable,
     *,
 };
 use crate::{
+    cancel::CancelToken,
     eval::risk::BUILT_IN_MODEL,
     game::{Bitboard, Board, Cell, Direction, SimulatedGame, SpawnOdds, Symmetry, Tile},
     search::{EndgameStrategy, SearchEffort, Strategy, TableSearchBlend, ValueSource, test_context, test_player},
-    stop::CancelToken,
 };
 
 /// Small enough for brute force, and it admits every position, so its first solution must be exact.

@@ -1,15 +1,15 @@
 //! What a position is worth.
 
-mod catalogue;
 mod heuristic;
 mod mlp;
 mod ntuple;
+mod registry;
 pub mod risk;
 
-pub use catalogue::{EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK};
 pub use heuristic::{HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic};
 pub use mlp::{MlpEvaluator, MlpNetwork, output_scale};
 pub use ntuple::{NtupleFeatures, NtupleNetwork, NtuplePatterns};
+pub use registry::{EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK};
 
 use crate::game::{Bitboard, Board, Symmetry, Tile};
 

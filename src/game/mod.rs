@@ -1,8 +1,8 @@
 //! The rules of 2048. No OS calls.
 
-mod batch;
 mod bitboard;
 mod board;
+mod board_list;
 mod direction;
 mod packed;
 mod parse;
@@ -12,9 +12,9 @@ mod spawn;
 mod symmetry;
 mod tile;
 
-pub use batch::{BoardListError, BoardListReader};
 pub use bitboard::{BitRow, Bitboard};
 pub use board::{Board, SlideResult, slide_line};
+pub use board_list::{BoardListError, BoardListReader};
 pub use direction::Direction;
 pub use packed::PackedLine;
 pub use parse::TileNotation;

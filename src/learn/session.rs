@@ -10,10 +10,10 @@ use anyhow::{Context, Result};
 
 use super::{Trainer, curve::draw_curve};
 use crate::{
+    cancel::CancelToken,
     error::bad_input,
     files,
     model::{LearningCurvePoint, ModelArchive, ModelKind},
-    stop::CancelToken,
 };
 
 /// Each is an event and a point on the curve.

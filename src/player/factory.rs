@@ -5,6 +5,7 @@ use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 use anyhow::{Result, anyhow};
 
 use crate::{
+    cancel::CancelToken,
     config::Config,
     endgame::TableStore,
     error::bad_input,
@@ -15,7 +16,6 @@ use crate::{
     model::{ModelArchive, ModelKind},
     search::{self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind, StrategyRequirement},
     solver::{ExactSolver, SolverObjective},
-    stop::CancelToken,
 };
 
 /// The trained model that a config plays by. The file may not exist.

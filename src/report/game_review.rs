@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::digest::{RecordedGame, RecordedMove};
+use super::record_reader::{RecordedGame, RecordedMove};
 use crate::{
     player::PlayerFactory,
     review::{GradeTally, GradedMove, MoveGrader, PositionAssessment},

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     GameReview,
-    digest::{ParsedRecord, RecordedGame, RecordedMove},
+    record_reader::{ParsedRecord, RecordedGame, RecordedMove},
 };
 use crate::{
     game::{Board, Direction, Tile},

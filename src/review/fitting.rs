@@ -10,11 +10,11 @@ use serde::Serialize;
 pub use super::chance::GoalChanceModel;
 use super::{MoveGrader, chance::ChanceFeatures, grader_config};
 use crate::{
+    cancel::CancelToken,
     config::Config,
     game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
     player::PlayerFactory,
     search::{SearchEffort, Strategy},
-    stop::CancelToken,
 };
 
 pub const POSITIONS_PER_GAME: u32 = 10;

@@ -3,11 +3,11 @@
 mod chance;
 pub mod fitting;
 mod grade;
-mod judge;
+mod grader;
 mod tally;
 #[cfg(test)]
 mod tests;
 
 pub use grade::MoveGrade;
-pub use judge::{MoveAssessment, MoveGrader, PositionAssessment, grader_config};
+pub use grader::{MoveAssessment, MoveGrader, PositionAssessment, grader_config};
 pub use tally::{GradeTally, GradedMove};

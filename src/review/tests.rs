@@ -2,10 +2,10 @@ use proptest::prelude::*;
 
 use super::{fitting::*, *};
 use crate::{
+    cancel::CancelToken,
     config::Config,
     game::{Board, Direction, Symmetry, Tile, any_board},
     player::PlayerFactory,
-    stop::CancelToken,
 };
 
 fn default_grader() -> MoveGrader {

@@ -2,7 +2,8 @@
 
 use super::{
     MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind, StrategyRequirement,
-    TableSearchBlend, UnsupportedSizeError, build, expectimax, perfect::SolverStrategy, with_tables::EndgameStrategy,
+    TableSearchBlend, UnsupportedSizeError, build, endgame_strategy::EndgameStrategy, expectimax,
+    perfect::SolverStrategy,
 };
 use crate::{
     endgame::EndgameAdviser,

@@ -8,9 +8,9 @@ use super::{
     kind::MAX_TREE_DEPTH,
 };
 use crate::{
+    cancel::CancelToken,
     eval::{Evaluator, MoveEvals, cost_of_losing},
     game::{Bitboard, Board, SpawnOdds, Tile},
-    stop::CancelToken,
 };
 
 struct Minimax {

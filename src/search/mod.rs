@@ -3,16 +3,16 @@
 mod any_size;
 mod blind;
 mod budget;
-mod cache;
-mod catalogue;
+mod context;
+mod endgame_strategy;
 mod expectimax;
 mod kind;
 mod lookahead;
 mod minimax;
 mod neat;
-mod parts;
 mod perfect;
 mod random;
+mod registry;
 mod rollout;
 mod settings;
 mod strategy;
@@ -20,20 +20,20 @@ mod strategy;
 mod testing;
 #[cfg(test)]
 mod tests;
-mod with_tables;
+mod transposition;
 
 pub use any_size::{check_size, for_any_size};
 pub use blind::{BoardDistribution, MAX_BURST_KEYS};
-pub use catalogue::build;
+pub use context::SearchContext;
+#[cfg(test)]
+pub use endgame_strategy::EndgameStrategy;
+pub use endgame_strategy::TableSearchBlend;
 #[cfg(feature = "internals")]
 pub use expectimax::Expectimax;
 pub use kind::{StrategyKind, StrategyRequirement};
 pub use neat::{NeatLink, NeatNetwork, NeatNodeId};
-pub use parts::SearchContext;
+pub use registry::build;
 pub use settings::{RolloutSettings, SearchEffort, SearchSettings};
 pub use strategy::{MoveAnalysis, Strategy, UnsupportedSizeError, ValueSource};
 #[cfg(test)]
 pub use testing::{test_context, test_player};
-#[cfg(test)]
-pub use with_tables::EndgameStrategy;
-pub use with_tables::TableSearchBlend;

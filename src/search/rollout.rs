@@ -10,8 +10,8 @@ use super::{
     settings::{RolloutGoal, RolloutSettings},
 };
 use crate::{
+    cancel::CancelToken,
     game::{Bitboard, Board, SpawnOdds},
-    stop::CancelToken,
 };
 
 struct RolloutStrategy {

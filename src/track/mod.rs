@@ -1,17 +1,17 @@
 //! What the board is, from frames and the rules. No I/O and no clock.
 
 mod belief;
-mod evidence;
+mod failure_snapshot;
 mod forecast;
-mod kinship;
+mod hypotheses;
+mod reachability;
 #[cfg(test)]
 pub mod testing;
 mod tracker;
-mod trail;
 
 pub use belief::{BoardTransition, MatchBasis};
-pub use evidence::{FailureSnapshot, FrameFit, FrameHistory, RecordedFrame, ReplayedFrame};
+pub use failure_snapshot::{FailureSnapshot, FrameFit, FrameHistory, RecordedFrame, ReplayedFrame};
 pub use forecast::{EarlyDetection, MoveForecast};
-pub use kinship::{is_one_move, may_be_mid_animation, may_be_reachable, shows_other_game};
+pub use hypotheses::{ConfirmedMove, MoveHypotheses};
+pub use reachability::{is_one_move, may_be_mid_animation, may_be_reachable, shows_other_game};
 pub use tracker::{BeliefReadings, BeliefTransitions, BoardJump, BoardTracker};
-pub use trail::{ConfirmedMove, MoveHypotheses};

@@ -5,7 +5,7 @@ use crate::{
     game::SpawnOdds,
     vision::{
         CellClassifier, Palette, Rect,
-        scene::{SyntheticTheme, test_font},
+        synthetic::{SyntheticTheme, test_font},
     },
 };
 

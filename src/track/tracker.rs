@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use super::{
     belief::{BoardBelief, BoardTransition, MatchBasis},
-    kinship::{follows_power_up, is_merged_from_behind},
+    reachability::{follows_power_up, is_merged_from_behind},
 };
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
-    vision::{BoardReading, CellClassifier, CellGrid, Frame, Palette, veil},
+    vision::{BoardReading, CellClassifier, CellGrid, Frame, Palette, overlay},
 };
 
 /// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
@@ -181,13 +181,13 @@ impl BoardTracker {
             let Some(sight) = view.map(|view| &view[cell]) else { return 0.0 };
             match sight.tile().filter(|seen| !seen.is_empty()) {
                 Some(seen) => f32::from(seen == tile),
-                None => veil::pattern_correlation(&sight.appearance, tile, self.palette()),
+                None => overlay::pattern_correlation(&sight.appearance, tile, self.palette()),
             }
         };
         let spawns = slide.after.empty_cells().flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
         let merit = |&(cell, tile): &(Cell, Tile)| {
             let seen = likeness(cell, tile);
-            if seen >= veil::MIN_PATTERN_CORRELATION { 1.0 + f64::from(seen) } else { odds.chance(tile) }
+            if seen >= overlay::MIN_PATTERN_CORRELATION { 1.0 + f64::from(seen) } else { odds.chance(tile) }
         };
         let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
         spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));

@@ -1,54 +1,54 @@
 //! Pixels in, a reading with its confidence out. No OS calls.
 
+mod animation;
 mod annotate;
+mod appearance;
+mod board_reading;
 mod buttons;
-mod caption;
-pub mod changes;
-mod clue;
-mod eyes;
+mod cell_classifier;
+mod codec;
+mod components;
+mod detection;
 mod finder;
+pub mod frame_diff;
 mod geometry;
-mod glimpse;
 mod ink;
 mod label;
-#[cfg(any(test, feature = "internals"))]
-pub mod lettering;
-mod look;
+mod loose_observation;
 mod motion;
 mod network;
 mod numeral;
+pub mod overlay;
 mod palette;
-mod picture;
-mod reading;
-mod regions;
 #[cfg(any(test, feature = "internals"))]
-pub mod scene;
+pub mod synthetic;
 #[cfg(test)]
 mod tests;
 mod text_lines;
+mod text_region;
+#[cfg(any(test, feature = "internals"))]
+pub mod text_renderer;
 mod thumbnail;
-pub mod veil;
-mod view;
 
+pub use animation::CellObservation;
 pub use annotate::annotate;
+pub use appearance::TileAppearance;
+pub use board_reading::{BoardReading, CellClassification};
 pub use buttons::find_buttons;
-pub use caption::{TextRegion, find_text_regions};
-pub use clue::LooseCellObservation;
-pub use eyes::CellClassifier;
+pub use cell_classifier::CellClassifier;
+pub use codec::{decode_image, encode_png};
+pub use detection::{BoardDetection, DetectionFailure, detect_board, detect_board_in_region};
 pub use geometry::{CellGrid, Point, Rect};
-pub use glimpse::CellObservation;
 #[cfg(feature = "internals")]
 pub use label::training as letter_training;
 pub use label::{LabelMeaning, read_label};
-pub use look::TileAppearance;
+pub use loose_observation::LooseCellObservation;
 pub use motion::reject_if_moving;
 #[cfg(feature = "internals")]
 pub use numeral::training;
 pub use palette::Palette;
-pub use picture::{decode_image, encode_png};
-pub use reading::{BoardDetection, DetectionFailure, detect_board, detect_board_in_region};
+pub use text_region::{TextRegion, find_text_regions};
 pub use thumbnail::TextThumbnail;
-pub use view::{BoardReading, CellClassification};
 
 /// A captured or decoded picture. Its alpha means nothing: some platforms leave it at zero.
 pub type Frame = image::RgbaImage;

@@ -2,7 +2,7 @@ use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{
-    scene::{SyntheticTheme, fill_rect, test_font},
+    synthetic::{SyntheticTheme, fill_rect, test_font},
     *,
 };
 use crate::game::{Board, BoardSize, Cell, Tile};

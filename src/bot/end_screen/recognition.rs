@@ -3,8 +3,8 @@
 
 use super::elements::{EndScreenFrames, ScreenElement};
 use crate::{
-    bot::layer::BoardOverlay,
-    vision::{LabelMeaning, Rect, veil},
+    bot::overlay::BoardOverlay,
+    vision::{LabelMeaning, Rect, overlay},
 };
 
 /// What has become of the game's board.
@@ -125,7 +125,7 @@ fn evidence_from(anchor: &ScreenElement, surface: &[&ScreenElement]) -> Option<E
 fn has_panel_beside_buttons(elements: &[&ScreenElement], snapshot: &EndScreenFrames) -> bool {
     let buttons = elements.iter().filter_map(|element| element.caption.button);
     let buttons: Vec<Rect> = buttons.map(|button| button.shifted(-snapshot.board_origin())).collect();
-    veil::has_panel(snapshot.board_frame, snapshot.grid, &buttons)
+    overlay::has_panel(snapshot.board_frame, snapshot.grid, &buttons)
 }
 
 /// Whether the element lies to one side of the game, where pages put their adverts: on a card of its own, or beside

@@ -8,7 +8,7 @@ use super::{
     recognition::{BoardCover, EndScreenEvidence, EndScreenRecognition, recognise},
 };
 use crate::{
-    bot::{layer::BoardOverlay, page::WindowCapture},
+    bot::{overlay::BoardOverlay, page::WindowCapture},
     game::{Board, Cell, Tile},
     vision::{BoardReading, LabelMeaning, Point, Rect},
 };

@@ -8,7 +8,7 @@ mod needs_shared {
     use crate::{
         bot::{
             end_screen::{EndScreen, EndScreenFrames, EndScreenKind},
-            layer::BoardOverlay,
+            overlay::BoardOverlay,
             page::WindowCapture,
         },
         vision::{Palette, Point, decode_image, detect_board},

@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use super::*;
-use crate::vision::{Frame, Rect, scene::fill_rect};
+use crate::vision::{Frame, Rect, synthetic::fill_rect};
 
 const BOARD: Rect = Rect::new(250, 250, 400, 400);
 const BANNER: Rect = Rect::new(20, 300, 120, 300);

@@ -1,7 +1,7 @@
 //! One disturbance at a time, at every pace.
 
 use super::*;
-use crate::{game::Cell, track::BoardJump, vision::scene::SyntheticTheme};
+use crate::{game::Cell, track::BoardJump, vision::synthetic::SyntheticTheme};
 
 /// Runs `check` on each fault at each pace.
 fn each(faults: &[SimulatedFault], check: impl Fn(RecordingObserver, SimulatedDesktop)) {

@@ -16,12 +16,12 @@ use anyhow::Result;
 
 use super::*;
 use crate::{
+    cancel::CancelToken,
     config::Config,
     desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
     game::{Board, Direction, Tile},
     report::RecordEntry,
     search::test_player,
-    stop::CancelToken,
     track::FailureSnapshot,
 };
 

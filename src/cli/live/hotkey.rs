@@ -10,8 +10,8 @@ use std::{
 
 use crate::{
     bot::PauseControl,
+    cancel::CancelToken,
     desktop::{self, FunctionKey},
-    stop::CancelToken,
 };
 
 /// Shorter than the briefest tap, even a program's.

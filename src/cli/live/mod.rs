@@ -1,27 +1,27 @@
 //! The user's side of `play`: what it shows, the keys that steer it, and the config that may change under it.
 
 mod arrow;
-mod commentary;
 mod goal;
+mod grade_printer;
+mod grader_thread;
 mod hotkey;
-mod scene;
-mod solving;
+mod live_config;
+mod solver_thread;
+mod speed;
 mod summary;
-mod tempo;
 mod terminal;
-mod tweaks;
-mod voice;
+mod tui_state;
 
 use anyhow::Result;
-use commentary::GraderThread;
 use goal::MoveRateMeter;
+use grade_printer::GradePrinter;
+use grader_thread::GraderThread;
 use hotkey::HotkeyListener;
-use scene::{KeyHelp, TuiState};
-use solving::SolverThread;
+pub use live_config::LiveConfig;
+use solver_thread::SolverThread;
 use summary::FinishedGame;
 use terminal::Tui;
-pub use tweaks::LiveConfig;
-use voice::GradePrinter;
+use tui_state::{KeyHelp, TuiState};
 
 use super::{
     grades, notices,
@@ -29,11 +29,11 @@ use super::{
 };
 use crate::{
     bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
+    cancel::CancelToken,
     game::BoardSize,
     learned_buttons,
     report::{RecordEntry, RecordWriter},
     review::MoveGrader,
-    stop::CancelToken,
 };
 
 /// What a run is, as far as the user's side must know.
@@ -190,8 +190,8 @@ impl SessionObserver for LiveUi<'_> {
             self.grader.request_advice(*turn);
         }
         match (&self.tui, self.options.is_coach, self.options.output.is_json) {
-            (None, false, false) => output::print(voice::format_turn(turn))?,
-            (None, false, true) => log::debug!("{}", voice::format_turn(turn)),
+            (None, false, false) => output::print(grade_printer::format_turn(turn))?,
+            (None, false, true) => log::debug!("{}", grade_printer::format_turn(turn)),
             _ => {}
         }
         self.move_rate.record(turn);

@@ -17,8 +17,8 @@ use ratatui::{
     crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers},
 };
 
-use super::{scene::TuiState, tempo::SpeedChange};
-use crate::{bot::PauseControl, stop::CancelToken};
+use super::{speed::SpeedChange, tui_state::TuiState};
+use crate::{bot::PauseControl, cancel::CancelToken};
 
 pub const BELL: char = '\x07';
 const REDRAW_INTERVAL: Duration = Duration::from_millis(50);

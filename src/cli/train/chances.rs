@@ -3,10 +3,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::{
+    cancel::CancelToken,
     cli::{CommandContext, bad_input, options::range_parser, output},
     files,
     review::fitting::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
-    stop::CancelToken,
 };
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew

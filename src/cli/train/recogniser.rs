@@ -11,7 +11,7 @@ use anyhow::{Context, Result, ensure};
 use crate::{
     cli::{CommandContext, CommandPaths, bad_input, output},
     files,
-    vision::lettering::load_font,
+    vision::text_renderer::load_font,
 };
 
 // The fonts to learn from, and the model to write. A doc comment here would become the commands' help.

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{
     Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
-    camera::XcapCapturer, hands::InputBackend, mac_keys,
+    input_backend::InputBackend, mac_keys, xcap_capture::XcapCapturer,
 };
 use crate::vision::{Frame, Point, Rect};
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     Interference, SimulatedFault,
-    painter::{DesktopRenderer, DesktopScene},
+    renderer::{DesktopRenderer, DesktopScene},
     tab::{SimulatedTab, TabCommand},
 };
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds},
     vision::{
         Frame, Point, Rect,
-        scene::{SyntheticTheme, test_font},
+        synthetic::{SyntheticTheme, test_font},
     },
 };
 

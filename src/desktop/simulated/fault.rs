@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{
     game::{Board, Cell},
-    vision::scene::SyntheticTheme,
+    vision::synthetic::SyntheticTheme,
 };
 
 /// Something that happens to the game.

@@ -3,7 +3,7 @@
 mod desktop;
 mod end_screen;
 mod fault;
-mod painter;
+mod renderer;
 mod tab;
 
 pub use desktop::SimulatedDesktop;

@@ -10,7 +10,7 @@ use windows::{
     core::BOOL,
 };
 
-use crate::stop::CancelToken;
+use crate::cancel::CancelToken;
 
 static CANCEL_TOKEN: OnceLock<CancelToken> = OnceLock::new();
 

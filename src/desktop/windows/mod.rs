@@ -11,7 +11,7 @@ pub use console::cancel_on_console_close;
 
 use super::{
     Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
-    camera::XcapCapturer, hands::InputBackend, pixels,
+    input_backend::InputBackend, pixels, xcap_capture::XcapCapturer,
 };
 use crate::vision::{Frame, Point, Rect};
 

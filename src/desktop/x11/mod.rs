@@ -1,13 +1,11 @@
 //! X11: the server tells what is on screen and where the focus is, and enigo types.
 
-mod server;
-
 use anyhow::{Context, Result};
-use server::X11Connection;
+use connection::X11Connection;
 
 use super::{
     Clock, DISPLAY_LOST, Desktop, FocusState, FunctionKey, InputController, InputLock, InputState, Key, KeyStatePoller,
-    ScreenCapture, WindowId, hands::InputBackend, pixels,
+    ScreenCapture, WindowId, input_backend::InputBackend, pixels,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -123,3 +121,4 @@ impl InputState for X11Desktop {
         self.connection.is_key_down(letter.into()).context(DISPLAY_LOST)
     }
 }
+mod connection;

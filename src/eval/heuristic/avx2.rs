@@ -10,9 +10,9 @@ use arrayvec::ArrayVec;
 
 use super::lines::LineValueTables;
 use crate::{
+    cpu_features::Avx2Token,
     eval::MoveEvals,
     game::{BitRow, Bitboard, Tile},
-    processor::Avx2Token,
 };
 
 #[inline]

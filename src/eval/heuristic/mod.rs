@@ -2,16 +2,16 @@
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
-mod fitted;
 mod lines;
 mod rules;
+mod scaled;
 #[cfg(test)]
 mod tests;
 mod weights;
 
-pub use fitted::{HeuristicTerm, ScaledHeuristic};
 use lines::LineValueTables;
 use rules::tile_score;
+pub use scaled::{HeuristicTerm, ScaledHeuristic};
 pub use weights::HeuristicWeights;
 
 use super::{Evaluator, MoveEvals};
@@ -53,7 +53,7 @@ impl Evaluator for HeuristicEvaluator {
     #[inline]
     fn evaluate_spawns(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(MoveEvals)) {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::processor::Avx2Token::detect() {
+        if let Some(avx2) = crate::cpu_features::Avx2Token::detect() {
             return avx2::evaluate_spawns(avx2, (&self.lines, self.corner), after, spawn, each);
         }
         after.spawns(spawn).for_each(|board| each(MoveEvals::new(board, self)));

@@ -59,7 +59,7 @@ fn each_weight_alone_prefers_what_its_name_says() {
 #[test]
 fn the_vector_glance_equals_the_scalar_one() {
     use proptest::test_runner::TestRunner;
-    if crate::processor::Avx2Token::detect().is_none() {
+    if crate::cpu_features::Avx2Token::detect().is_none() {
         return eprintln!("skipped: this processor has no AVX2");
     }
     let heuristic = HeuristicEvaluator::new(&Config::default().heuristic);

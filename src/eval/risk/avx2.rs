@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use bytemuck::{cast, cast_ref};
 
 use super::network::{FeatureRow, HIDDEN, QuantisedHead, QuantisedNetwork, WIDTH};
-use crate::{game::Bitboard, processor::Avx2Token};
+use crate::{cpu_features::Avx2Token, game::Bitboard};
 
 #[inline]
 pub fn log_odds(_: Avx2Token, network: &QuantisedNetwork, after: Bitboard) -> f32 {

@@ -40,7 +40,7 @@ impl RiskEvaluator {
     #[inline]
     pub fn log_odds(&self, after: Bitboard) -> f32 {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::processor::Avx2Token::detect() {
+        if let Some(avx2) = crate::cpu_features::Avx2Token::detect() {
             return avx2::log_odds(avx2, &self.0, after);
         }
         self.0.log_odds_with(after, QuantisedHead::weighted_sums)

@@ -1,17 +1,13 @@
 //! Trains the risk network by self-play.
 
-mod practice;
-mod pupil;
-mod shape;
-
-pub use shape::is_in_formation;
+pub use formation::is_in_formation;
 
 use anyhow::Result;
-use practice::{RiskSample, SelfPlayGame, SelfPlayPolicy};
-use pupil::FloatNetwork;
+use float_network::FloatNetwork;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
+use self_play::{RiskSample, SelfPlayGame, SelfPlayPolicy};
 
 use super::{Trainer, TrainingRoundStats};
 use crate::{
@@ -194,3 +190,6 @@ mod tests {
         assert!(weights(&alone) == weights(&trainer(1, Some(&saved(&alone)))));
     }
 }
+mod float_network;
+mod formation;
+mod self_play;

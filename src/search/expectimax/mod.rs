@@ -1,10 +1,10 @@
 //! Expectimax: the best of our moves, averaged over the game's spawns.
 
-mod by_chance;
-mod by_depth;
-mod by_sample;
+mod fixed_depth;
+mod probability_pruned;
 #[cfg(test)]
 mod risk_tests;
+mod sampled;
 mod spawns;
 #[cfg(test)]
 mod tests;
@@ -12,23 +12,23 @@ mod tree;
 
 use std::{num::NonZeroUsize, sync::Arc, time::Duration};
 
-use by_chance::ProbabilityPrunedTree;
-use by_depth::FixedDepthTree;
-use by_sample::SampledTree;
+use fixed_depth::FixedDepthTree;
+use probability_pruned::ProbabilityPrunedTree;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use sampled::SampledTree;
 use tree::{GameTree, SearchPass, SearchRoot};
 
 use super::{
     MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, ValueSource,
     budget::{Stopwatch, TimeBudget},
-    cache::TranspositionTable,
     kind::MAX_TREE_DEPTH,
+    transposition::TranspositionTable,
 };
 use crate::{
+    cancel::CancelToken,
     endgame::FormationEntryLookup,
     eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
     game::{Board, BoardSize, SpawnOdds},
-    stop::CancelToken,
 };
 
 /// Shallower searches end before another thread could wake.

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use crate::{
+    cancel::CancelToken,
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry},
     search::{MoveAnalysis, ValueSource, budget::Stopwatch},
-    stop::CancelToken,
 };
 
 /// A value for each of [`Direction::ALL`] that is legal.

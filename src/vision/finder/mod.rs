@@ -1,17 +1,17 @@
 //! Finds grids by their geometry alone: flat patches of one size suggest a lattice, and the
 //! outlines of its cells say how far it reaches.
 
+mod border;
 mod dotted;
+mod edge_map;
 mod lattice;
 mod outline;
-mod patches;
-mod rim;
 mod ruled;
 
+pub use border::{is_framed, is_whole_board};
+pub use edge_map::EdgeMap;
 pub use lattice::CellLattice;
 pub use outline::{Axis, lenient_side_contrasts, side_contrasts};
-pub use patches::EdgeMap;
-pub use rim::{is_framed, is_whole_board};
 
 use super::{CellGrid, Frame, Rect, geometry::TextBoardStyle, numeral};
 

@@ -1,19 +1,19 @@
 //! Reads a button's label or a heading: lift the ink off its fill, scale it to a strip, let a small network
 //! name the character at each place along it, and see whether they spell a known phrase.
 
+mod ctc;
 mod letter;
 mod phrases;
-mod spelling;
 mod strip;
 #[cfg(test)]
 mod tests;
 #[cfg(feature = "internals")]
 pub mod training;
 
+use ctc::{ICON_WILDCARD, PhraseAnchors, phrase_probability};
 use letter::LetterProbabilities;
 pub use phrases::LabelMeaning;
 use phrases::phrases;
-use spelling::{ICON_WILDCARD, PhraseAnchors, phrase_probability};
 use strip::TextStrip;
 
 use super::{Frame, Rect};

@@ -7,10 +7,10 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 
 use crate::vision::{
     Colour, Frame, Point, Rect, colour_at,
+    components::component_stats,
     geometry::PixelSpan,
     ink::{BackgroundGradient, InkMap},
     median_colour,
-    regions::component_stats,
 };
 
 /// The rows of a strip from the top of the writing to its baseline.

@@ -6,8 +6,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{LabelMeaning, phrases, read_label};
 use crate::vision::{
     Colour, Frame, Point, Rect, find_buttons,
-    lettering::TextRenderer,
-    scene::{SyntheticTheme, fill_rect, test_font, unseen_fonts},
+    synthetic::{SyntheticTheme, fill_rect, test_font, unseen_fonts},
+    text_renderer::TextRenderer,
 };
 
 /// Labels that must not be clicked, many of them a letter or a word away from one that may be.

@@ -14,7 +14,7 @@ use super::{
     letter::{CTC_BLANK, HEADER, LetterNetwork, class_of},
     strip::TextStrip,
 };
-use crate::vision::{Frame, Rect, geometry::PixelSpan, lettering::TextRenderer};
+use crate::vision::{Frame, Rect, geometry::PixelSpan, text_renderer::TextRenderer};
 
 pub const EPOCHS: u32 = 3;
 /// The learning rate falls from this to zero.

@@ -5,11 +5,13 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 
 use super::slices::NumeralLine;
 use crate::vision::{
-    Frame, Point, Rect, colour_at, contrast,
+    Frame, Point, Rect,
+    appearance::{FILL_X_FRACTIONS, FILL_Y_FRACTIONS, sample_fills},
+    colour_at,
+    components::component_stats,
+    contrast,
     geometry::PixelSpan,
     ink::{BackgroundGradient, InkMap},
-    look::{FILL_X_FRACTIONS, FILL_Y_FRACTIONS, sample_fills},
-    regions::component_stats,
 };
 
 /// Larger cells are averaged down, which also smooths their noise.

@@ -5,9 +5,9 @@ mod centred;
 mod digit;
 mod ink;
 mod slices;
-mod text;
+mod terminal;
 #[cfg(feature = "internals")]
 pub mod training;
 
 pub use centred::{MIN_CONFIDENCE, NumeralReading, read};
-pub use text::{read_text_cell, text_height};
+pub use terminal::{read_text_cell, text_height};

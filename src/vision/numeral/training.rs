@@ -12,7 +12,7 @@ use super::{
     ink,
     slices::DigitFeatures,
 };
-use crate::vision::{Frame, Rect, geometry::PixelSpan, lettering::TextRenderer};
+use crate::vision::{Frame, Rect, geometry::PixelSpan, text_renderer::TextRenderer};
 
 pub const EPOCHS: u32 = 10;
 /// Letters that no reader would take for a digit, as an overlay's words may lie on a tile.

@@ -1,15 +1,15 @@
 //! GNOME and KDE: one session of the RemoteDesktop and ScreenCast portals, for which the user is asked once.
 
-mod grant;
+mod params;
 mod route;
+mod session;
 mod stream;
-mod wishes;
 
 use std::time::Duration;
 
 use anyhow::Result;
-use grant::PortalSession;
 use route::{PointerRoute, PointerScaleProbe};
+use session::PortalSession;
 use stream::PipeWireStreams;
 
 use super::constants::{GAME_WINDOW, LEFT_BUTTON};
@@ -76,7 +76,7 @@ impl Desktop for PortalDesktop {
     }
 
     fn forget_shared_monitors(&mut self) -> bool {
-        grant::take_restore_token().is_some()
+        session::take_restore_token().is_some()
     }
 }
 

@@ -25,7 +25,7 @@ use pipewire::{
     stream::{Stream, StreamFlags, StreamRc, StreamState},
 };
 
-use super::wishes;
+use super::params;
 use crate::{
     desktop::pixels::{BufferLayout, PixelFormat},
     vision::{Frame, Point, Rect},
@@ -113,7 +113,7 @@ impl PipeWireStreams {
         pipewire::init();
         let main_loop = MainLoopRc::new(None)?;
         let core = ContextRc::new(&main_loop, None)?.connect_fd_rc(remote, None)?;
-        let formats = wishes::formats()?;
+        let formats = params::formats()?;
         let mut kept = Vec::new();
         for (monitor, &node) in nodes.iter().enumerate() {
             let role = properties! { "media.type" => "Video", "media.category" => "Capture", "media.role" => "Screen" };
@@ -186,7 +186,7 @@ fn frame_data<'a>(buffer: &'a mut Buffer, video: &VideoInfoRaw) -> Option<(Buffe
 }
 
 fn request_buffers(stream: &Stream, video: &VideoInfoRaw) -> Result<()> {
-    let (buffers, pointer_place) = (wishes::buffers(video)?, wishes::cursor_metadata()?);
+    let (buffers, pointer_place) = (params::buffers(video)?, params::cursor_metadata()?);
     Ok(stream.update_params(&mut [as_pod(&buffers)?, as_pod(&pointer_place)?])?)
 }
 

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::{WindowCapture, restless::ChangeMask};
+use super::{WindowCapture, change_mask::ChangeMask};
 use crate::{
     bot::timing,
-    vision::{Point, Rect, changes::pixels_within},
+    vision::{Point, Rect, frame_diff::pixels_within},
 };
 
 /// A page that stirs this often with no rest has a caret in it. The last frames of a score's animation stir it less.

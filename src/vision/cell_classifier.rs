@@ -6,9 +6,9 @@ use foldhash::{HashMap, quality::FixedState};
 
 use super::{
     CellGrid, CellObservation, Frame, LooseCellObservation, Palette, Rect, TileAppearance,
+    board_reading::{BoardReading, CellClassification, CellReading},
     geometry::TextBoardStyle,
     numeral::{self, NumeralReading},
-    view::{BoardReading, CellClassification, CellReading},
 };
 use crate::game::{PerCell, Tile};
 

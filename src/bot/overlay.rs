@@ -1,6 +1,6 @@
 //! What lies on the board, going by a picture of the board alone. No I/O.
 
-use crate::vision::{CellGrid, Frame, Rect, find_buttons, veil};
+use crate::vision::{CellGrid, Frame, Rect, find_buttons, overlay};
 
 /// What lies on the board, whoever put it there.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,12 +25,12 @@ impl BoardOverlay {
         let may_have_link = buttons.iter().copied().reduce(Rect::union).is_some_and(|all| {
             let is_centred =
                 (all.centre().x - grid.inner_bounds().centre().x).abs() <= grid.inner_bounds().x.len() / 40;
-            !is_centred || veil::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
+            !is_centred || overlay::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
         });
         Self {
             has_buttons: !buttons.is_empty(),
-            has_panel: veil::has_panel(frame, grid, &buttons),
-            has_text: veil::has_text_across_gutters(frame, grid),
+            has_panel: overlay::has_panel(frame, grid, &buttons),
+            has_text: overlay::has_text_across_gutters(frame, grid),
             may_have_link,
         }
     }

@@ -40,7 +40,7 @@ pub fn pixels_within(runs: &[Rect], area: Rect) -> i32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::scene::fill_rect;
+    use crate::vision::synthetic::fill_rect;
 
     #[test]
     fn a_change_is_found_across_chunks_and_noise_is_not() {

@@ -12,7 +12,7 @@ use super::{
     },
     geometry::{PixelSpan, gutter_centres},
     numeral::{self, NumeralReading},
-    veil::has_text_across_gutters,
+    overlay::has_text_across_gutters,
 };
 use crate::game::{Board, BoardSize, Cell, Tile};
 

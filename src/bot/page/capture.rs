@@ -3,9 +3,9 @@
 use std::{ops::Range, time::Duration};
 
 use crate::vision::{
-    Colour, Frame, Point, Rect,
-    changes::{NOISE_TOLERANCE, changed_runs, pixels_within},
-    colour_at, contrast, median_colour,
+    Colour, Frame, Point, Rect, colour_at, contrast,
+    frame_diff::{NOISE_TOLERANCE, changed_runs, pixels_within},
+    median_colour,
 };
 
 /// The toolbar's height, as a share of the board's, which follows the desktop's scale; and at least in pixels.

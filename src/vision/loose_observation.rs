@@ -1,6 +1,6 @@
 //! What a cell tells in mid-animation to someone who does not know which key was pressed.
 
-use super::{CellObservation, Frame, Palette, Rect, glimpse::has_small_tile, view::CellReading};
+use super::{CellObservation, Frame, Palette, Rect, animation::has_small_tile, board_reading::CellReading};
 use crate::game::{Board, PerCell, Tile};
 
 /// A [`CellObservation`] that needs no full palette, since a quick player leaves no still frame to learn one from.

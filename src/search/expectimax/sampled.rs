@@ -10,7 +10,7 @@ use super::{
 use crate::{
     eval::{HeuristicWeights, ScaledHeuristic, best_orientation},
     game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
-    search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, cache::TranspositionTable},
+    search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, transposition::TranspositionTable},
 };
 
 /// In how many cells at most the next new tile is tried, and each later one.
@@ -190,9 +190,9 @@ mod tests {
 
     use super::*;
     use crate::{
+        cancel::CancelToken,
         game::any_sized_board,
         search::{SearchEffort, test_context},
-        stop::CancelToken,
     };
 
     fn tree(size: BoardSize) -> SampledTree {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::{
     SessionNotice, Turn,
     follower::{GameFollower, WatchOutcome},
-    game::GameState,
+    game_state::GameState,
     session::TurnOutcome,
     settle::WatchExpectation,
     timing,

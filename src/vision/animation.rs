@@ -143,7 +143,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::vision::scene::{SyntheticTheme, overlay_scaled_tile, test_font};
+    use crate::vision::synthetic::{SyntheticTheme, overlay_scaled_tile, test_font};
 
     /// What a tile drawn at `scale`, and moved `aside`, is taken for.
     fn observe(theme: &SyntheticTheme, size: u32, tile: Tile, scale: f32, aside: i64) -> CellObservation {

@@ -7,8 +7,8 @@ use super::centred::{NumeralReading, read_centred};
 use crate::{
     game::Tile,
     vision::{
-        CellGrid, Colour, Frame, Point, Rect, colour_at, contrast, geometry::TextBoardStyle, median_colour,
-        regions::component_stats,
+        CellGrid, Colour, Frame, Point, Rect, colour_at, components::component_stats, contrast,
+        geometry::TextBoardStyle, median_colour,
     },
 };
 

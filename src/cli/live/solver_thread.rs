@@ -9,9 +9,9 @@ use anyhow::{Context, Result};
 
 use super::terminal::SharedTuiState;
 use crate::{
+    cancel::CancelToken,
     cli::{output, solving},
     solver::ExactSolver,
-    stop::CancelToken,
 };
 
 /// Dropping it gives the work up, but lets a finished solution be saved.

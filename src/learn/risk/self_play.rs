@@ -10,7 +10,7 @@ use rand::{
 };
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::shape::{is_in_formation, random_start};
+use super::formation::{is_in_formation, random_start};
 use crate::{
     endgame::FormationEntryLookup,
     eval::{Evaluator, MoveEvals, risk::RiskEvaluator},

@@ -13,7 +13,7 @@ use crate::{
     eval::{Evaluator, MoveEvals, best_orientation, cost_of_losing, fast_max},
     game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     memory::prefetch,
-    search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, cache::TranspositionTable},
+    search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, transposition::TranspositionTable},
 };
 
 /// Reading the clock costs little beside a subtree of this depth.

@@ -11,7 +11,7 @@ use crate::{
     endgame::FormationEntryLookup,
     eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
-    search::{MoveAnalysis, ValueSource, cache::TranspositionTable},
+    search::{MoveAnalysis, ValueSource, transposition::TranspositionTable},
 };
 
 /// How far a line may still go. Each halving of its chance takes 1, and below 0 it ends.

@@ -124,7 +124,7 @@ mod tests {
     use super::*;
     use crate::vision::{
         CellClassifier, Palette, Rect,
-        scene::{SyntheticTheme, test_font},
+        synthetic::{SyntheticTheme, test_font},
     };
 
     fn board(hex: &str) -> Board {

@@ -10,8 +10,8 @@ use super::{
     consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickKind},
     end_screen::{EndScreen, EndScreenKind},
     follower::GameFollower,
-    game::GameState,
-    layer::BoardOverlay,
+    game_state::GameState,
+    overlay::BoardOverlay,
     timing,
 };
 use crate::{

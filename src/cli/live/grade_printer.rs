@@ -1,17 +1,17 @@
 //! Puts the commentary's remarks on the view, or in plain lines.
 
 use super::{
-    commentary::GraderEvent,
+    grader_thread::GraderEvent,
     terminal::{BELL, SharedTuiState},
 };
 use crate::{
     bot::Turn,
+    cancel::CancelToken,
     cli::{
         grades,
         output::{self, ResultPrinter},
     },
     review::MoveGrade,
-    stop::CancelToken,
 };
 
 /// Where remarks go.

@@ -1,7 +1,7 @@
 //! Learns which parts of the page change by themselves.
 
 use super::WindowCapture;
-use crate::vision::{Rect, changes::pixels_within};
+use crate::vision::{Rect, frame_diff::pixels_within};
 
 /// The side of the squares for which changes are remembered, in pixels.
 const BLOCK_PX: i32 = 8;

@@ -5,7 +5,7 @@ use imageproc::region_labelling::{Connectivity, connected_components};
 
 use crate::vision::{
     Frame, Rect,
-    regions::{ConnectedComponent, component_stats},
+    components::{ConnectedComponent, component_stats},
 };
 
 /// The least step in colour at the edge of a letter or a line.

@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 
 use super::{
     EndReason, GameSummary, SessionLimits, Turn,
-    chase::HumanMoveTracker,
     end_screen::{EndScreen, EndScreenKind},
+    human_moves::HumanMoveTracker,
     pace::EarlyPrediction,
     recovery::MismatchRecovery,
     settle::WatchExpectation,

@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::tempo::PlaySpeed;
+use super::speed::PlaySpeed;
 use crate::{
     bot::{ConfigUpdate, PlaySettings},
+    cancel::CancelToken,
     cli::{CommandContext, players, setup::config_name},
     config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
     player::{DecisionSource, PlayerFactory},
     solver::ExactSolver,
-    stop::CancelToken,
 };
 
 /// Longer values, such as a grid, are not quoted.

@@ -91,7 +91,7 @@ mod tests {
         track::MatchBasis,
         vision::{
             CellClassifier, Palette, Rect,
-            scene::{SyntheticTheme, test_font},
+            synthetic::{SyntheticTheme, test_font},
         },
     };
 

@@ -4,7 +4,7 @@ use std::array;
 
 use rand::{Rng, RngExt};
 
-use super::practice::RiskSample;
+use super::self_play::RiskSample;
 use crate::{
     eval::risk::{
         features,

@@ -11,7 +11,7 @@ use crate::{
     game::{Board, BoardSize, Cell, Direction, Tile},
     vision::{
         Colour, Frame, Point, Rect,
-        scene::{SyntheticTheme, fill_rect, overlay_scaled_tile, test_font},
+        synthetic::{SyntheticTheme, fill_rect, overlay_scaled_tile, test_font},
     },
 };
 

@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use super::{NeatNetwork, SearchSettings};
 use crate::{
+    cancel::CancelToken,
     endgame::EndgameTablebase,
     eval::{HeuristicWeights, LoadedEvaluator},
     game::SpawnOdds,
     solver::ExactSolver,
-    stop::CancelToken,
 };
 
 /// All that a strategy may be made of.

@@ -8,7 +8,7 @@ use imageproc::drawing::{draw_filled_ellipse_mut, draw_filled_rect_mut};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{CellGrid, Colour, Frame, Rect, contrast, geometry::PixelSpan, lettering::TextRenderer};
+use super::{CellGrid, Colour, Frame, Rect, contrast, geometry::PixelSpan, text_renderer::TextRenderer};
 use crate::game::{Board, BoardSize, Tile};
 
 /// A drawn game's colours, font and proportions.
@@ -206,5 +206,5 @@ pub fn unseen_fonts() -> Vec<FontArc> {
     };
     let mut paths: Vec<_> = FOLDERS.iter().flat_map(list).map(|file| file.unwrap().path()).collect();
     paths.sort();
-    paths.iter().filter_map(|path| super::lettering::load_font(fs::read(path).ok()?)).collect()
+    paths.iter().filter_map(|path| super::text_renderer::load_font(fs::read(path).ok()?)).collect()
 }

@@ -279,11 +279,11 @@ mod tests {
 
     use super::*;
     use crate::{
+        cancel::CancelToken,
         config::Config,
         player::PlayerFactory,
         review::{MoveGrader, grader_config},
         search::test_player,
-        stop::CancelToken,
     };
 
     fn crowded_state() -> TuiState {
