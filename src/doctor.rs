@@ -6,10 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     cancel::CancelToken,
-    config::Config,
+    config::{Config, palettes},
     desktop::{Desktop, FocusState, scan_for_board},
     endgame::{TableFileState, TableStore},
-    palettes,
     player::{ModelNotice, PlayerFactory},
     vision::{BoardDetection, Point, Rect},
 };

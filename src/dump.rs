@@ -10,8 +10,9 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    bot::Calibration,
-    config::{self, Config},
+    config::{
+        Calibration, Config, {self},
+    },
     files,
     game::{Board, Direction},
     search::MAX_BURST_KEYS,
@@ -110,7 +111,7 @@ mod tests {
     #[test]
     fn a_dump_replays_as_the_bot_saw_it_and_a_damaged_one_is_named() {
         let evidence =
-            with_fault(SimulatedFault::For(Duration::from_secs(999), Interference::PopUp), crate::bot::Pace::Fast)
+            with_fault(SimulatedFault::For(Duration::from_secs(999), Interference::PopUp), crate::config::Pace::Fast)
                 .0
                 .failure_snapshot
                 .unwrap();

@@ -6,7 +6,11 @@ use anyhow::Result;
 use cpu_time::ProcessTime;
 
 use super::{GameSeries, SeriesStatistics, SimulatedGameResult, SimulatedMove};
-use crate::{config::Config, eval::HeuristicWeights, player::PlayerFactory};
+use crate::{
+    config::Config,
+    eval::HeuristicWeights,
+    player::{BurstPolicy, PlayerFactory},
+};
 
 /// A config with the players that were loaded for it.
 #[derive(Clone)]
@@ -49,8 +53,11 @@ impl Contestant {
         let workers = threads.min(series.games as usize).max(1);
         let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
         let new_player = || players.player();
-        let series =
-            GameSeries { odds: config.spawns.clone(), burst_policy: config.play.burst_policy(), ..series.clone() };
+        let series = GameSeries {
+            odds: config.spawns.clone(),
+            burst_policy: BurstPolicy::for_settings(&config.play),
+            ..series.clone()
+        };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
         Ok(SeriesResults { games, cpu_time: began.elapsed() })

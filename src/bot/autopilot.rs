@@ -5,11 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{
-    KeySet, Pace, PauseReason, PlaySettings, SessionLimits, SessionNotice, SessionObserver, SessionOptions, Turn,
+    PauseReason, SessionLimits, SessionNotice, SessionObserver, SessionOptions, Turn,
     consent::{self, BoardFreshness, DragPermit, KeyEvidence, KeyPermit, PermitDenial},
     drag,
     driver::OtherBoardFound,
-    end_screen::EndScreenKind,
     follower::{GameFollower, WatchOutcome},
     game_state::GameState,
     join::{self, GameJoiner},
@@ -23,9 +22,10 @@ use super::{
 };
 use crate::{
     cancel::CancelToken,
+    config::{EndScreenKind, KeySet, Pace, PlaySettings},
     desktop::{Desktop, FocusState, WindowId},
     game::{Board, Direction},
-    player::MoveBurst,
+    player::{BurstPolicy, MoveBurst},
     report::RecordEntry,
     search::{BoardDistribution, MoveAnalysis, Strategy},
     track::{BoardTracker, is_one_move},
@@ -481,7 +481,7 @@ impl Autopilot {
         game: &mut GameState,
         burst: &mut MoveBurst,
     ) -> Result<()> {
-        let Some(policy) = follower.settings.burst_policy() else { return Ok(()) };
+        let Some(policy) = BurstPolicy::for_settings(&follower.settings) else { return Ok(()) };
         loop {
             let moves = game.tracker.moves + game.pending_directions().len() as u64;
             if self.limits.max_moves.is_some_and(|most| moves >= most)
@@ -516,7 +516,7 @@ impl Autopilot {
             if hurries { follower.timing.early_detection_delay() } else { follower.timing.first_capture_delay() };
         let first_look = follower.now() + lead;
         // A burst must know of a new field before it starts, since all its keys would go there.
-        let needs_every_page = follower.settings.burst_policy().is_some() || !self.keys.is_warmed_up();
+        let needs_every_page = BurstPolicy::for_settings(&follower.settings).is_some() || !self.keys.is_warmed_up();
         let least_interval = if needs_every_page { Duration::ZERO } else { timing::PAGE_CAPTURE_INTERVAL };
         let is_page_due = first_look
             >= follower.page.last_capture_at() + least_interval.max(self.page_capture_time * PAGE_CAPTURE_TIME_DIVISOR);

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{
-    PauseReason, PlaySettings, SessionObserver, SessionOptions, Turn,
+    PauseReason, SessionObserver, SessionOptions, Turn,
     follower::{GameFollower, WatchOutcome},
     game_state::GameState,
     manual_play,
@@ -12,6 +12,7 @@ use super::{
 };
 use crate::{
     cancel::CancelToken,
+    config::PlaySettings,
     desktop::ReadOnlyDesktop,
     game::Board,
     search::{MoveAnalysis, Strategy},

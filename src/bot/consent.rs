@@ -4,14 +4,9 @@
 
 use std::time::Duration;
 
-use super::{
-    PauseReason, PlaySettings,
-    end_screen::{EndScreen, EndScreenKind},
-    keys::UnansweredKeys,
-    page::PageState,
-    timing,
-};
+use super::{PauseReason, end_screen::EndScreen, keys::UnansweredKeys, page::PageState, timing};
 use crate::{
+    config::{EndScreenKind, PlaySettings},
     desktop::{FocusState, Key, is_pointer_near},
     game::{BoardSize, Direction},
     vision::{LabelMeaning, Point, Rect},

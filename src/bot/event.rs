@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{LearnedButton, Pace, PlaySettings};
 use crate::{
+    config::{LearnedButton, Pace, PlaySettings},
     game::{Board, Direction, SpawnOdds, Tile},
     report::RecordEntry,
     search::{MoveAnalysis, Strategy},

@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    ConfigUpdate, PauseControl, PauseReason, PlaySettings, SessionNotice, SessionObserver, SessionOptions,
+    ConfigUpdate, PauseControl, PauseReason, SessionNotice, SessionObserver, SessionOptions,
     board_search::OtherBoardSearch,
     consent::{self, PermitDenial},
     driver::{BoardFrame, DesktopDriver, Interrupted},
     early_move::EarlyMoveDetector,
-    end_screen::{BoardCover, ButtonEffect, ButtonLearner, EndScreen, EndScreenFrames, EndScreenKind},
+    end_screen::{BoardCover, ButtonLearner, EndScreen, EndScreenFrames},
     game_state::GameState,
     human_moves::HumanMoveOutcome,
     overlay::BoardOverlay,
@@ -25,6 +25,7 @@ use super::{
 };
 use crate::{
     cancel::CancelToken,
+    config::{ButtonEffect, EndScreenKind, PlaySettings},
     desktop::{ReadOnlyDesktop, is_pointer_near},
     game::{Board, PerCell, SpawnOdds, Tile},
     track::{

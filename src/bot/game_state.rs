@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     EndReason, GameSummary, SessionLimits, Turn,
-    end_screen::{EndScreen, EndScreenKind},
+    end_screen::EndScreen,
     human_moves::HumanMoveTracker,
     pace::EarlyPrediction,
     recovery::MismatchRecovery,
@@ -14,6 +14,7 @@ use super::{
     timing::{self, Debounced},
 };
 use crate::{
+    config::EndScreenKind,
     game::{Board, Direction, SpawnOdds, Tile},
     report::RecordEntry,
     search::BoardDistribution,

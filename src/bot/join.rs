@@ -8,13 +8,14 @@ use super::{
     PauseReason, SessionNotice,
     click::{AttemptOutcome, click, has_board_changed},
     consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickKind},
-    end_screen::{EndScreen, EndScreenKind},
+    end_screen::EndScreen,
     follower::GameFollower,
     game_state::GameState,
     overlay::BoardOverlay,
     timing,
 };
 use crate::{
+    config::EndScreenKind,
     desktop::{Desktop, FocusState},
     vision::{BoardDetection, BoardReading},
 };

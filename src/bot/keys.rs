@@ -2,8 +2,12 @@
 
 use std::time::Duration;
 
-use super::{InputMethod, KeySet, PlaySettings, SessionNotice, timing};
-use crate::{desktop::Key, game::Direction};
+use super::{SessionNotice, timing};
+use crate::{
+    config::{InputMethod, KeySet, PlaySettings},
+    desktop::Key,
+    game::Direction,
+};
 
 /// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
 const INITIAL_BURST_BACKOFF_MOVES: u32 = 50;

@@ -38,8 +38,7 @@ mod timing;
 
 pub use autopilot::play;
 pub use coach::coach;
-pub use end_screen::LearnedButton;
 pub use event::{ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn};
 pub use pause_control::PauseControl;
 pub use session::SessionOutcome;
-pub use settings::{Calibration, InputMethod, KeySet, Pace, PlaySettings, SessionLimits, SessionOptions};
+pub use settings::{SessionLimits, SessionOptions};

@@ -1,7 +1,10 @@
 //! Checks that a game suits the pace that the user asked for, and slows down if it does not. No I/O.
 
-use super::{Pace, SessionNotice};
-use crate::game::{Board, PerCell, Tile};
+use super::SessionNotice;
+use crate::{
+    config::Pace,
+    game::{Board, PerCell, Tile},
+};
 
 /// So many moves in a row must be read the same in mid-animation and at rest before the first reading is trusted.
 /// A game that draws its new tile in the wrong cell shows that on nearly every move.

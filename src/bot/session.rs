@@ -5,8 +5,7 @@ use std::mem::discriminant;
 use anyhow::{Result, bail};
 
 use super::{
-    Calibration, ConfigUpdate, EndReason, GameSummary, PlaySettings, SessionNotice, SessionObserver, SessionOptions,
-    Turn,
+    ConfigUpdate, EndReason, GameSummary, SessionNotice, SessionObserver, SessionOptions, Turn,
     driver::{Interrupted, OtherBoardFound},
     follower::{GameFollower, WatchOutcome},
     game_state::GameState,
@@ -14,6 +13,7 @@ use super::{
 };
 use crate::{
     cancel::CancelToken,
+    config::{Calibration, PlaySettings},
     desktop::ReadOnlyDesktop,
     error::bad_input,
     game::{Board, SpawnOdds},

@@ -10,8 +10,7 @@ use super::{
 };
 use crate::{
     arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
-    bot::Pace,
-    config::Config,
+    config::{Config, Pace},
     files,
     report::{RecordEntry, RecordWriter},
 };

@@ -4,10 +4,11 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{CommandContext, CommandPaths, output, read, screen};
 use crate::{
-    bot::Calibration,
-    config::{self, Config, presets},
+    config::{
+        Calibration, Config, palettes, presets, {self},
+    },
     desktop::Desktop,
-    files, palettes,
+    files,
     vision::{BoardDetection, Palette, Point, Rect},
 };
 

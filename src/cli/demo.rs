@@ -4,8 +4,7 @@ use anyhow::{Result, bail};
 
 use super::{CommandContext, CommandPaths, output, play};
 use crate::{
-    bot::PlaySettings,
-    config::Config,
+    config::{Config, PlaySettings},
     desktop::{DemoWindow, scan_for_board},
     game::BoardSize,
     vision::Palette,

@@ -11,11 +11,10 @@ use super::{
 };
 use crate::{
     cancel::CancelToken,
-    config::Config,
+    config::{Config, palettes},
     eval::EvaluatorChoice,
     files,
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
-    palettes,
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
     review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
     search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},

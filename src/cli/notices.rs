@@ -2,7 +2,8 @@
 
 use super::output::pluralise;
 use crate::{
-    bot::{Pace, PauseReason, SessionNotice},
+    bot::{PauseReason, SessionNotice},
+    config::Pace,
     track::BoardJump,
 };
 

@@ -11,17 +11,13 @@ use super::{
     reset_monitor_sharing, screen,
 };
 use crate::{
-    bot::{
-        self, Calibration, ConfigUpdate, InputMethod, Pace, PauseControl, PlaySettings, SessionLimits, SessionOptions,
-        SessionOutcome,
-    },
+    bot::{self, ConfigUpdate, PauseControl, SessionLimits, SessionOptions, SessionOutcome},
     cancel::CancelToken,
-    config::Config,
+    config::{Calibration, Config, InputMethod, Pace, PlaySettings, learned_buttons, palettes},
     desktop::{self, Desktop, InputLock},
     dump,
     files::{self, AtomicFile},
     game::{BoardSize, Tile},
-    learned_buttons, palettes,
     player::PlayerFactory,
     report::RecordWriter,
     review::{self, MoveGrader},

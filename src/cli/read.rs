@@ -12,10 +12,9 @@ use super::{
     output::{self, ResultPrinter},
 };
 use crate::{
-    config::Config,
+    config::{Config, palettes},
     files,
     game::Board,
-    palettes,
     vision::{self, BoardDetection, Frame, Rect},
 };
 

@@ -12,7 +12,6 @@ use super::{
     reader::{ConfigParseError, ConfigReader, ConfigValue},
 };
 use crate::{
-    bot::Calibration,
     files,
     game::Tile,
     vision::{Colour, Palette, Rect, TileAppearance},
@@ -20,6 +19,13 @@ use crate::{
 
 const PALETTE_FILE_VERSION: u32 = 1;
 const RECALIBRATE_HINT: &str = "delete the [calibration] sections and run `bot2048 calibrate`";
+
+/// Where the board was, and how its tiles look.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Calibration {
+    pub region: Rect,
+    pub palette: Palette,
+}
 
 /// What a file says of the game on screen.
 #[derive(Clone, Debug, PartialEq)]

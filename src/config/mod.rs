@@ -2,6 +2,9 @@
 
 mod calibration;
 mod edit;
+pub mod learned_buttons;
+pub mod palettes;
+mod play;
 pub mod presets;
 mod reader;
 mod sections;
@@ -12,14 +15,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use calibration::{CalibrationSection, save as save_calibration, save_palette};
+pub use calibration::{Calibration, CalibrationSection, save as save_calibration, save_palette};
 pub use edit::{check_rewritable, save_weights};
+pub use learned_buttons::{ButtonEffect, EndScreenKind, LearnedButton, NearbyTextLine};
+pub use play::{InputMethod, KeySet, Pace, PlaySettings};
 use presets::DEFAULTS;
 use reader::{ConfigParseError, ConfigReader, RawConfigValues};
 pub use watch::{ConfigWatcher, ReloadedConfig, SettingChange};
 
 use crate::{
-    bot,
     eval::{self, HeuristicWeights},
     files,
     game::SpawnOdds,
@@ -35,7 +39,7 @@ pub struct Config {
     pub search: search::SearchSettings,
     pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
-    pub play: bot::PlaySettings,
+    pub play: PlaySettings,
     pub calibration: Option<CalibrationSection>,
 }
 

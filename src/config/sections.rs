@@ -2,9 +2,11 @@
 
 use std::{collections::BTreeMap, num::NonZeroUsize, time::Duration};
 
-use super::reader::{ConfigParseError, ConfigReader};
+use super::{
+    KeySet, PlaySettings,
+    reader::{ConfigParseError, ConfigReader},
+};
 use crate::{
-    bot::{self, KeySet},
     desktop::{FunctionKey, Key},
     eval::{self, HeuristicWeights},
     game::{SpawnOdds, Tile},
@@ -83,7 +85,7 @@ pub fn read_spawns(reader: &ConfigReader) -> Result<SpawnOdds, ConfigParseError>
     SpawnOdds::from_weights(weights).filter(|_| is_whole).ok_or_else(remedy)
 }
 
-pub fn read_play(reader: &ConfigReader) -> Result<bot::PlaySettings, ConfigParseError> {
+pub fn read_play(reader: &ConfigReader) -> Result<PlaySettings, ConfigParseError> {
     let millis = |ms: f64| Duration::from_secs_f64(ms / 1e3);
     let place =
         |key| reader.optional(key).map(|place| place.list(|share| Ok(share.number(-3.0..=4.0)? as f32))).transpose();
@@ -102,7 +104,7 @@ pub fn read_play(reader: &ConfigReader) -> Result<bot::PlaySettings, ConfigParse
     };
     let hotkey = |text: &str| if text.is_empty() { Some(None) } else { FunctionKey::from_name(text).map(Some) };
     let give_up_s = reader.optional("play.give_up_s").map(|time| time.number(1.0..=1e6)).transpose()?;
-    Ok(bot::PlaySettings {
+    Ok(PlaySettings {
         learn_spawns: reader.get("game.learn_spawns").boolean()?,
         input: reader.get("game.input").choice()?,
         keys: reader.get("game.keys").parse_str(r#""auto", "arrows" or "wasd""#, keys)?,
@@ -113,7 +115,7 @@ pub fn read_play(reader: &ConfigReader) -> Result<bot::PlaySettings, ConfigParse
         restart_at: place("game.restart_at")?,
         pace: reader.get("play.pace").choice()?,
         turbo_risk: reader.get("play.turbo_risk").number(0.0..=1.0)?,
-        delay: millis(reader.get("play.delay_ms").number(bot::PlaySettings::DELAY_RANGE_MS)?),
+        delay: millis(reader.get("play.delay_ms").number(PlaySettings::DELAY_RANGE_MS)?),
         patience: Duration::from_secs_f64(reader.get("play.patience_s").number(1.0..=3600.0)?),
         give_up_after: give_up_s.map(Duration::from_secs_f64),
         hotkey: reader.get("play.hotkey").parse_str(r#"one of "F1" to "F12", or "" for none"#, hotkey)?,

@@ -1,6 +1,7 @@
 //! When a key may follow another with no look in between. `play` and `bench` both go by this.
 
 use crate::{
+    config::{Pace, PlaySettings},
     game::{Board, Direction, SpawnOdds, Tile},
     search::{BoardDistribution, Strategy},
 };
@@ -10,6 +11,14 @@ use crate::{
 pub struct BurstPolicy {
     /// How much one such move may add to the chance of losing.
     pub risk: f64,
+}
+
+impl BurstPolicy {
+    /// `None` unless these settings let a key go out without a capture of the board.
+    pub fn for_settings(settings: &PlaySettings) -> Option<Self> {
+        let allows_bursts = settings.pace == Pace::Turbo && settings.delay.is_zero();
+        allows_bursts.then_some(Self { risk: settings.turbo_risk })
+    }
 }
 
 /// A move on a board that was seen, and those that have followed it without a look.

@@ -1,7 +1,5 @@
 //! The buttons and lines of writing round a board, and which of them were not there during play.
 
-use serde::{Deserialize, Serialize};
-
 use crate::{
     bot::page::WindowCapture,
     vision::{CellGrid, Frame, LabelMeaning, Point, Rect, TextRegion, TextThumbnail, find_text_regions},
@@ -9,16 +7,6 @@ use crate::{
 
 /// From this correlation on, a line is the one that stood in its place during play. Two different lines share less.
 const MIN_TEXT_CORRELATION: f32 = 0.8;
-
-/// Why the game may be showing a screen of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EndScreenKind {
-    Win,
-    Loss,
-    /// The game has reached one of the user's limits, and a new one is wanted.
-    Limit,
-}
 
 /// One look at the game's window.
 pub struct EndScreenFrames<'a> {

@@ -1,13 +1,12 @@
-//! A button that the user has shown the bot, kept as pictures so that its script does not matter.
+//! Takes pictures of a button that the user has clicked, and finds that button again. Its script does not matter.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::cmp::Reverse;
 
-use serde::{Deserialize, Serialize};
-
-use super::elements::{EndScreenKind, ScreenElement};
+use super::elements::ScreenElement;
 use crate::{
     bot::page::WindowCapture,
-    vision::{Colour, LabelMeaning, Palette, Point, Rect, TextThumbnail},
+    config::{ButtonEffect, EndScreenKind, LearnedButton, NearbyTextLine},
+    vision::{LabelMeaning, Palette, Point, Rect, TextThumbnail},
 };
 
 /// From this correlation on, a label is the learned one. Labels that share half their characters reach about 0.6.
@@ -19,105 +18,60 @@ const ASPECT_TOLERANCE: f32 = 0.2;
 /// So many of the screen's tallest lines are kept. One must be found again, and the others may hold a score.
 const MAX_NEARBY_LINES: usize = 3;
 
-/// What a button does.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ButtonEffect {
-    GoOn,
-    NewGame,
-}
-
-/// A button, the screen that it was on, and the game that showed it. The field names are those of its file.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LearnedButton {
-    /// The fill of each of the game's tiles, by its value.
-    colours: BTreeMap<u32, Colour>,
+/// Of the `clicked` one among the `elements` of `picture`. It is taken to go on until its outcome is known.
+pub(super) fn learn_from_click(
+    clicked: &ScreenElement,
+    elements: &[ScreenElement],
+    picture: &WindowCapture,
     occasion: EndScreenKind,
-    pub(super) outcome: ButtonEffect,
-    label: TextThumbnail,
-    /// The label's width over its height.
-    shape: f32,
-    ground: Colour,
-    lines: Vec<NearbyTextLine>,
+    palette: &Palette,
+) -> Option<LearnedButton> {
+    let text = clicked.caption.text_bounds;
+    let is_context = |element: &&ScreenElement| {
+        element.may_be_new() && !element.caption.is_dimmed && element.caption.text_bounds != text
+    };
+    let mut lines: Vec<Rect> = elements.iter().filter(is_context).map(|element| element.caption.text_bounds).collect();
+    lines.sort_by_key(|line| Reverse(line.y.len()));
+    let nearby = |line: Rect| {
+        let place = line.shifted(-text.centre()).to_xywh().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
+        Some(NearbyTextLine { place, thumbnail: TextThumbnail::from_area(&picture.frame, line)? })
+    };
+    Some(LearnedButton {
+        colours: palette.colours().into_iter().map(|(tile, colour)| (tile.value(), colour)).collect(),
+        occasion,
+        outcome: ButtonEffect::GoOn,
+        label: TextThumbnail::from_area(&picture.frame, text)?,
+        shape: aspect_ratio(text),
+        ground: clicked.caption.background,
+        lines: lines.into_iter().filter_map(nearby).take(MAX_NEARBY_LINES).collect(),
+    })
 }
 
-/// A line that came with the button, such as a heading.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct NearbyTextLine {
-    /// Its left and top from the middle of the label, and its width and height, all in board widths.
-    place: [f32; 4],
-    thumbnail: TextThumbnail,
-}
-
-impl LearnedButton {
-    /// Of the `clicked` one among the `elements` of `picture`. It is taken to go on until its outcome is known.
-    pub(super) fn from_click(
-        clicked: &ScreenElement,
-        elements: &[ScreenElement],
-        picture: &WindowCapture,
-        occasion: EndScreenKind,
-        palette: &Palette,
-    ) -> Option<Self> {
-        let text = clicked.caption.text_bounds;
-        let is_context = |element: &&ScreenElement| {
-            element.may_be_new() && !element.caption.is_dimmed && element.caption.text_bounds != text
-        };
-        let mut lines: Vec<Rect> =
-            elements.iter().filter(is_context).map(|element| element.caption.text_bounds).collect();
-        lines.sort_by_key(|line| Reverse(line.y.len()));
-        let nearby = |line: Rect| {
-            let place =
-                line.shifted(-text.centre()).to_xywh().map(|pixels| pixels as f32 / picture.board.x.len() as f32);
-            Some(NearbyTextLine { place, thumbnail: TextThumbnail::from_area(&picture.frame, line)? })
-        };
-        Some(Self {
-            colours: palette.colours().into_iter().map(|(tile, colour)| (tile.value(), colour)).collect(),
-            occasion,
-            outcome: ButtonEffect::GoOn,
-            label: TextThumbnail::from_area(&picture.frame, text)?,
-            shape: aspect_ratio(text),
-            ground: clicked.caption.background,
-            lines: lines.into_iter().filter_map(nearby).take(MAX_NEARBY_LINES).collect(),
-        })
+/// If `element` of `picture` is that `button`, gives it its meaning, and notes whether its screen is the same too.
+pub(super) fn label_if_matching(button: &LearnedButton, element: &mut ScreenElement, picture: &WindowCapture) {
+    let text = element.caption.text_bounds;
+    let has_shape = (aspect_ratio(text) / button.shape - 1.0).abs() <= ASPECT_TOLERANCE;
+    if !has_shape || !matches_thumbnail(picture, text, &button.label, MIN_LABEL_CORRELATION) {
+        return;
     }
-
-    pub(super) fn occasion(&self) -> EndScreenKind {
-        self.occasion
-    }
-
-    /// Whether it may be of the game with this palette: most of the tiles that both know have the same colours.
-    pub fn matches_palette(&self, palette: &Palette) -> bool {
-        let tiles = palette.colours().into_keys();
-        let agreements = tiles.filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
-        agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i32>() >= 0
-    }
-
-    /// If `element` of `picture` is this button, gives it its meaning, and notes whether its screen is the same too.
-    pub(super) fn label_if_matching(&self, element: &mut ScreenElement, picture: &WindowCapture) {
-        let text = element.caption.text_bounds;
-        let has_shape = (aspect_ratio(text) / self.shape - 1.0).abs() <= ASPECT_TOLERANCE;
-        if !has_shape || !matches_thumbnail(picture, text, &self.label, MIN_LABEL_CORRELATION) {
-            return;
-        }
-        element.label = match self.outcome {
-            ButtonEffect::GoOn => LabelMeaning::GoOn,
-            ButtonEffect::NewGame => LabelMeaning::NewGame,
-        };
-        let is_there = |line: &NearbyTextLine| {
-            let limit = Rect::MAX_COORDINATE_PX as f32;
-            let [x, y, width, height] =
-                line.place.map(|widths| (widths * picture.board.x.len() as f32).round().clamp(-limit, limit) as i32);
-            matches_thumbnail(
-                picture,
-                Rect::new(x, y, width, height).shifted(text.centre()),
-                &line.thumbnail,
-                MIN_LINE_CORRELATION,
-            )
-        };
-        // A button that the page always has tells nothing of the screen by itself.
-        let has_lines = if self.lines.is_empty() { element.may_be_new() } else { self.lines.iter().any(is_there) };
-        element.is_learned_screen |= has_lines && element.caption.has_background(self.ground);
-    }
+    element.label = match button.outcome {
+        ButtonEffect::GoOn => LabelMeaning::GoOn,
+        ButtonEffect::NewGame => LabelMeaning::NewGame,
+    };
+    let is_there = |line: &NearbyTextLine| {
+        let limit = Rect::MAX_COORDINATE_PX as f32;
+        let [x, y, width, height] =
+            line.place.map(|widths| (widths * picture.board.x.len() as f32).round().clamp(-limit, limit) as i32);
+        matches_thumbnail(
+            picture,
+            Rect::new(x, y, width, height).shifted(text.centre()),
+            &line.thumbnail,
+            MIN_LINE_CORRELATION,
+        )
+    };
+    // A button that the page always has tells nothing of the screen by itbutton.
+    let has_lines = if button.lines.is_empty() { element.may_be_new() } else { button.lines.iter().any(is_there) };
+    element.is_learned_screen |= has_lines && element.caption.has_background(button.ground);
 }
 
 fn aspect_ratio(text: Rect) -> f32 {

@@ -3,8 +3,8 @@
 use std::{collections::VecDeque, time::Duration};
 
 use super::{
-    elements::{ElementAge, EndScreenKind, ScreenElement},
-    learned::{ButtonEffect, LearnedButton},
+    elements::{ElementAge, ScreenElement},
+    learned::learn_from_click,
     screen::EndScreen,
 };
 use crate::{
@@ -12,6 +12,7 @@ use crate::{
         mouse::{MouseTracker, UserClick},
         timing,
     },
+    config::{ButtonEffect, EndScreenKind, LearnedButton},
     vision::{LabelMeaning, Palette},
 };
 
@@ -92,7 +93,7 @@ impl ButtonLearner {
         if is_known || matches!(element.label, LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated) {
             return None;
         }
-        let button = LearnedButton::from_click(element, screen.elements(), screen.window(), screen.kind(), palette)?;
+        let button = learn_from_click(element, screen.elements(), screen.window(), screen.kind(), palette)?;
         Some(PendingClick { button, element: element.clone(), clicked_at: click.time })
     }
 
@@ -113,7 +114,7 @@ impl ButtonLearner {
         let candidate = self.pending_click.take();
         self.forget_click();
         let mut button = candidate.filter(|_| is_prompt)?.button;
-        if outcome == ButtonEffect::GoOn && button.occasion() != EndScreenKind::Win {
+        if outcome == ButtonEffect::GoOn && button.occasion != EndScreenKind::Win {
             return None;
         }
         button.outcome = outcome;

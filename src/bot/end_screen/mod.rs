@@ -11,8 +11,7 @@ mod screen;
 #[cfg(test)]
 mod tests;
 
-pub use elements::{EndScreenFrames, EndScreenKind};
-pub use learned::{ButtonEffect, LearnedButton};
+pub use elements::EndScreenFrames;
 pub use learner::ButtonLearner;
 pub use recognition::BoardCover;
 pub use screen::EndScreen;

@@ -3,12 +3,13 @@
 use std::rc::Rc;
 
 use super::{
-    elements::{ElementAge, EndScreenFrames, EndScreenKind, ScreenElement, is_beside_board, read_elements},
-    learned::LearnedButton,
+    elements::{ElementAge, EndScreenFrames, ScreenElement, is_beside_board, read_elements},
+    learned::label_if_matching,
     recognition::{BoardCover, EndScreenEvidence, EndScreenRecognition, recognise},
 };
 use crate::{
     bot::{overlay::BoardOverlay, page::WindowCapture},
+    config::{EndScreenKind, LearnedButton},
     game::{Board, Cell, Tile},
     vision::{BoardReading, LabelMeaning, Point, Rect},
 };
@@ -34,8 +35,8 @@ impl EndScreen {
         learned: &[&LearnedButton],
     ) -> Self {
         let mut elements = read_elements(&snapshot);
-        for button in learned.iter().filter(|button| button.occasion() == occasion) {
-            elements.iter_mut().for_each(|element| button.label_if_matching(element, &snapshot.window));
+        for button in learned.iter().filter(|button| button.occasion == occasion) {
+            elements.iter_mut().for_each(|element| label_if_matching(button, element, &snapshot.window));
         }
         let layer = BoardOverlay::detect(snapshot.board_frame, snapshot.grid);
         let recognition = recognise(&elements, cover, &layer, &snapshot);

@@ -7,10 +7,11 @@ mod needs_shared {
 
     use crate::{
         bot::{
-            end_screen::{EndScreen, EndScreenFrames, EndScreenKind},
+            end_screen::{EndScreen, EndScreenFrames},
             overlay::BoardOverlay,
             page::WindowCapture,
         },
+        config::EndScreenKind,
         vision::{Palette, Point, decode_image, detect_board},
     };
 

@@ -17,7 +17,7 @@ use anyhow::Result;
 use super::*;
 use crate::{
     cancel::CancelToken,
-    config::Config,
+    config::{Calibration, Config, InputMethod, KeySet, LearnedButton, Pace, PlaySettings},
     desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
     game::{Board, Direction, Tile},
     report::RecordEntry,

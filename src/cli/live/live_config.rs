@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::speed::PlaySpeed;
 use crate::{
-    bot::{ConfigUpdate, PlaySettings},
+    bot::ConfigUpdate,
     cancel::CancelToken,
     cli::{CommandContext, players, setup::config_name},
-    config::{Config, ConfigWatcher, ReloadedConfig, SettingChange},
+    config::{Config, ConfigWatcher, PlaySettings, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
     player::{DecisionSource, PlayerFactory},
     solver::ExactSolver,

@@ -30,8 +30,8 @@ use super::{
 use crate::{
     bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
     cancel::CancelToken,
+    config::learned_buttons,
     game::BoardSize,
-    learned_buttons,
     report::{RecordEntry, RecordWriter},
     review::MoveGrader,
 };

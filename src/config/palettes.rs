@@ -11,8 +11,9 @@ use std::{
 use anyhow::Result;
 
 use crate::{
-    bot::Calibration,
-    config::{self, CalibrationSection, Config},
+    config::{
+        Calibration, CalibrationSection, Config, {self},
+    },
     files,
     vision::Palette,
 };

@@ -1,15 +1,68 @@
 //! The buttons that the user has shown the bot. They are kept beside the games' palettes, a file for each.
 
-use std::{fs, path::Path, time::SystemTime};
+use std::{collections::BTreeMap, fs, path::Path, time::SystemTime};
 
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::{bot::LearnedButton, files, palettes};
+use crate::{
+    config::palettes,
+    files,
+    vision::{Colour, Palette, TextThumbnail},
+};
 
 const VERSION: u32 = 1;
 const FILE_SUFFIX: &str = ".button.json";
 const MAX_FILE_MB: u64 = 1;
+
+/// Why the game may be showing a screen of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EndScreenKind {
+    Win,
+    Loss,
+    /// The game has reached one of the user's limits, and a new one is wanted.
+    Limit,
+}
+
+/// What a button does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ButtonEffect {
+    GoOn,
+    NewGame,
+}
+
+/// A button, the screen that it was on, and the game that showed it. The field names are those of its file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LearnedButton {
+    /// The fill of each of the game's tiles, by its value.
+    pub colours: BTreeMap<u32, Colour>,
+    pub occasion: EndScreenKind,
+    pub outcome: ButtonEffect,
+    pub label: TextThumbnail,
+    /// The label's width over its height.
+    pub shape: f32,
+    pub ground: Colour,
+    pub lines: Vec<NearbyTextLine>,
+}
+
+/// A line that came with the button, such as a heading.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NearbyTextLine {
+    /// Its left and top from the middle of the label, and its width and height, all in board widths.
+    pub place: [f32; 4],
+    pub thumbnail: TextThumbnail,
+}
+
+impl LearnedButton {
+    /// Whether it may be of the game with this palette: most of the tiles that both know have the same colours.
+    pub fn matches_palette(&self, palette: &Palette) -> bool {
+        let tiles = palette.colours().into_keys();
+        let agreements = tiles.filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
+        agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i32>() >= 0
+    }
+}
 
 #[derive(Serialize, Deserialize)]
 struct ButtonFile<B> {

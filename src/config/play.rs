@@ -1,0 +1,79 @@
+//! The settings of `play`: how the game takes moves, and how quickly the bot makes them.
+
+use std::{ops::RangeInclusive, time::Duration};
+
+use crate::{
+    desktop::{FunctionKey, Key},
+    game::Direction,
+};
+
+/// `[game]` and `[play]` in config.toml. `None` leaves a habit to be learned.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PlaySettings {
+    pub learn_spawns: bool,
+    pub input: InputMethod,
+    pub keys: Option<KeySet>,
+    pub restart_key: Option<Key>,
+    pub animation: Option<Duration>,
+    pub drops_keys: Option<bool>,
+    /// Places to click, in board widths and heights from the board's top left corner.
+    pub continue_at: Option<[f32; 2]>,
+    pub restart_at: Option<[f32; 2]>,
+    pub pace: Pace,
+    /// How much a key without a look may add to the chance of losing.
+    pub turbo_risk: f64,
+    pub delay: Duration,
+    /// How long to look for the board at first. Other waits are multiples of it.
+    pub patience: Duration,
+    /// How long a pause may last before the run fails; `None` for no limit.
+    pub give_up_after: Option<Duration>,
+    /// The user's key for pausing and stopping, in any window.
+    pub hotkey: Option<FunctionKey>,
+}
+
+impl PlaySettings {
+    pub const DELAY_RANGE_MS: RangeInclusive<f64> = 0.0..=600_000.0;
+}
+
+/// How much the bot must see of a move before it sends the next. The slowest comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Pace {
+    /// Wait for a still picture
+    Careful,
+    /// Read the new tile while it grows; as strong as careful
+    Fast,
+    /// Also press on without looking where that costs next to nothing
+    Turbo,
+}
+
+/// How the bot makes a move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+pub enum InputMethod {
+    /// Keys, or drags if keys have no answer and you have moved the tiles by a swipe
+    Auto,
+    /// Only keys
+    Keys,
+    /// Swipe across the board with the mouse
+    Drags,
+}
+
+/// The four keys that move the tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeySet {
+    Arrows,
+    Wasd,
+}
+
+impl KeySet {
+    pub fn key(self, direction: Direction) -> Key {
+        match self {
+            Self::Arrows => Key::Arrow(direction),
+            Self::Wasd => Key::Character(Self::letter(direction)),
+        }
+    }
+
+    /// The one of W, A, S and D that means `direction`.
+    pub fn letter(direction: Direction) -> char {
+        ['w', 'd', 's', 'a'][direction as usize]
+    }
+}
