@@ -25,6 +25,7 @@ mod report;
 mod review;
 mod search;
 mod solver;
+mod table_files;
 mod track;
 mod vectors;
 mod vision;

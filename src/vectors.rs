@@ -22,3 +22,9 @@ pub fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     }
     sums.iter().sum()
 }
+
+/// One instruction, which `f32::max` is not, as it must care for NaN.
+#[inline]
+pub fn fast_max(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
+}

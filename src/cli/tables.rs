@@ -7,6 +7,7 @@ use crate::{
     endgame::{self, TableBuildEvent, TableStatus, TableStore},
     files,
     game::SpawnOdds,
+    table_files,
 };
 
 /// List the endgame tables, or build your own for other spawn odds
@@ -75,7 +76,7 @@ fn format_status(TableStatus { name, state, built_in, bytes, path }: &TableStatu
 
 fn clear(folder: &Path, setup: &CommandContext) -> Result<()> {
     let freed =
-        endgame::clear(folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
+        table_files::clear(folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
     setup
         .output
         .print_result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000))

@@ -20,4 +20,4 @@ mod tests;
 pub use advice::{EndgameAdvice, EndgameAdviser, EndgameTablebase, is_compatible_with_odds};
 pub use building::{TableBuildEvent, build};
 pub use entry::FormationEntryLookup;
-pub use store::{TableFileState, TableStatus, TableStore, clear, file_name};
+pub use store::{TableFileState, TableStatus, TableStore};

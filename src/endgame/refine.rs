@@ -12,7 +12,7 @@ use super::{
     rules::{FormationRules, FormationTransition},
     solve::FormationSolution,
 };
-use crate::{eval::fast_max, game::Bitboard};
+use crate::{game::Bitboard, vectors::fast_max};
 
 /// How many times as many afterstates are followed as the table will hold.
 const BEAM_FACTOR: usize = 4;

@@ -10,7 +10,7 @@ use super::{
     index::{FormationIndex, IndexLayer},
     rules::{FormationRules, FormationTransition},
 };
-use crate::{eval::fast_max, game::Bitboard};
+use crate::{game::Bitboard, vectors::fast_max};
 
 type FineQuantiser = ChanceQuantiser<16>;
 

@@ -14,9 +14,7 @@ use super::{
     formation::Formation,
     table::{AfterstateTable, VERSION},
 };
-use crate::{files, game::SpawnOdds};
-
-const EXTENSION: &str = "table";
+use crate::{files, game::SpawnOdds, table_files};
 
 /// What is known of a table's file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -86,7 +84,7 @@ impl TableStore {
     }
 
     pub(super) fn path(&self, formation: &Formation) -> PathBuf {
-        self.folder.join(file_name(formation.name, self.four_chance))
+        self.folder.join(table_files::file_name(formation.name, self.four_chance, VERSION))
     }
 
     /// Reads and checks the user's file.
@@ -141,31 +139,4 @@ impl TableStore {
         let bytes = built_in.as_ref().map_or(file_bytes, |table| table.byte_count() as u64);
         TableStatus { name: listing.formation.name, state, built_in: built_in.is_some(), bytes, path }
     }
-}
-
-/// The name of a table's file. [`clear`] removes all such files.
-pub fn file_name(table: &str, four_chance: f32) -> String {
-    format!("{table}-fours-{four_chance}-v{VERSION}.{EXTENSION}")
-}
-
-/// The table files of all odds and versions in `folder`, each with its size.
-fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
-    let entries = match fs::read_dir(folder) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
-        entries => entries?,
-    };
-    let mut files = Vec::new();
-    for entry in entries {
-        let entry = entry?;
-        let path = entry.path();
-        if path.extension().is_some_and(|extension| extension == EXTENSION) {
-            files.push((path, entry.metadata()?.len()));
-        }
-    }
-    Ok(files)
-}
-
-/// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
-pub fn clear(folder: &Path) -> io::Result<u64> {
-    table_files(folder)?.into_iter().map(|(path, size)| fs::remove_file(path).map(|()| size)).sum()
 }

@@ -23,6 +23,7 @@ use crate::{
     eval::risk::BUILT_IN_MODEL,
     game::{Bitboard, Board, Cell, Direction, SimulatedGame, SpawnOdds, Symmetry, Tile},
     search::{EndgameStrategy, SearchEffort, Strategy, TableSearchBlend, ValueSource, test_context, test_player},
+    table_files::clear,
 };
 
 /// Small enough for brute force, and it admits every position, so its first solution must be exact.

@@ -11,7 +11,10 @@ pub use mlp::{MlpEvaluator, MlpNetwork, output_scale};
 pub use ntuple::{NtupleFeatures, NtupleNetwork, NtuplePatterns};
 pub use registry::{EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK};
 
-use crate::game::{Bitboard, Board, Symmetry, Tile};
+use crate::{
+    game::{Bitboard, Board, Symmetry, Tile},
+    vectors::fast_max,
+};
 
 /// From this tile on, moving the large tiles to another corner is too risky.
 const MIN_REORIENT_TILE: Tile = Tile::from_rank(10);
@@ -87,10 +90,4 @@ impl MoveEvals {
         let places = u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
         (places.trailing_zeros() as usize, best)
     }
-}
-
-/// One instruction, which `f32::max` is not, as it must care for NaN.
-#[inline]
-pub fn fast_max(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
 }

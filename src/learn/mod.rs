@@ -1,5 +1,6 @@
 //! Tuning the heuristic's weights, and training models.
 
+pub mod chance_fitter;
 mod curve;
 mod mlp;
 mod neat;
@@ -11,7 +12,7 @@ mod tuning;
 pub use mlp::MlpTrainer;
 pub use neat::NeatTrainer;
 pub use ntuple::{NtupleHyperparams, NtupleTrainer};
-pub use risk::{RiskTrainer, is_in_formation};
+pub use risk::RiskTrainer;
 pub use session::{TrainingEvent, TrainingSession, TrainingSummary};
 pub use tuning::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun};
 

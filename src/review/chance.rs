@@ -8,9 +8,8 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    eval::risk::sigmoid,
+    eval::risk::{formation::is_in_formation, sigmoid},
     game::{Bitboard, Board, Tile},
-    learn::is_in_formation,
 };
 
 /// The way to the goal is counted in legs that each add this much to the sum of the tiles.

@@ -1,7 +1,6 @@
 //! Judges moves on one scale: the chance of making a goal tile, and a grade. docs/coach.md explains both.
 
-mod chance;
-pub mod fitting;
+pub mod chance;
 mod grade;
 mod grader;
 mod tally;

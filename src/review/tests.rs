@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{fitting::*, *};
+use super::*;
 use crate::{
     cancel::CancelToken,
     config::Config,
@@ -90,23 +90,6 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
     }
     assert_eq!(tally.worst_moves(3).iter().map(|verdict| verdict.number).collect::<Vec<_>>(), [3, 2]);
     assert!(tally.accuracy().unwrap() < 25.0);
-}
-
-#[test]
-fn stated_chances_come_true_on_new_games_and_a_model_that_is_too_hopeful_is_found_out() {
-    let laboratory = ChanceFitter::new(&CancelToken::default()).unwrap();
-    let trials = laboratory.sample_playouts(70, 77, || {});
-    let worst_excess = |model: &GoalChanceModel| {
-        let excess = |tenth: ReliabilityBin| {
-            let standard_error = (tenth.stated * (1.0 - tenth.stated) / f64::from(tenth.positions.max(1))).sqrt();
-            (tenth.stated - tenth.outcome).abs() - 3.0 * standard_error
-        };
-        laboratory.reliability_curve(model, &trials).map(excess).into_iter().fold(0.0, f64::max)
-    };
-    assert!(worst_excess(&GoalChanceModel::built_in()) < 0.02);
-    let mut hopeful = [0.0; GoalChanceModel::PARAM_COUNT];
-    hopeful[0] = -3.0;
-    assert!(worst_excess(&GoalChanceModel::from_params(&hopeful)) > 0.05);
 }
 
 proptest! {

@@ -16,10 +16,13 @@ use anyhow::{Context, Result};
 pub use solution::{ExactSolution, SolverObjective};
 
 use crate::{
-    endgame,
     files::{self, AtomicFile},
     game::SpawnOdds,
+    table_files,
 };
+
+/// Part of the name of a solution's file. Raise it when the file's layout changes.
+const FILE_NAME_VERSION: u32 = 2;
 
 /// Holds the solution for one aim and one game's odds, once that has been read from the cache or worked out.
 pub struct ExactSolver {
@@ -63,7 +66,7 @@ impl ExactSolver {
             SolverObjective::Score => "3x3-score".to_owned(),
             SolverObjective::Tile(tile) => format!("3x3-{tile}"),
         };
-        Some(self.folder.as_ref()?.join(endgame::file_name(&name, self.four_chance)))
+        Some(self.folder.as_ref()?.join(table_files::file_name(&name, self.four_chance, FILE_NAME_VERSION)))
     }
 
     /// The first call looks in the cache, and passes over a damaged file with a warning.

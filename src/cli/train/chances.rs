@@ -6,7 +6,7 @@ use crate::{
     cancel::CancelToken,
     cli::{CommandContext, bad_input, options::range_parser, output},
     files,
-    review::fitting::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
+    learn::chance_fitter::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
 };
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew

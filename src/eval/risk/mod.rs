@@ -3,6 +3,7 @@
 #[cfg(target_arch = "x86_64")]
 mod avx2;
 pub mod features;
+pub mod formation;
 pub mod network;
 
 use std::sync::{Arc, LazyLock};

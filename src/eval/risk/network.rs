@@ -37,7 +37,7 @@ pub const LEAKY_RELU_SLOPE: f32 = 0.0625;
 
 #[inline(always)]
 pub fn leaky_relu(sum: f32) -> f32 {
-    crate::eval::fast_max(sum, LEAKY_RELU_SLOPE * sum)
+    crate::vectors::fast_max(sum, LEAKY_RELU_SLOPE * sum)
 }
 
 pub struct QuantisedNetwork {

@@ -1,7 +1,5 @@
 //! Trains the risk network by self-play.
 
-pub use formation::is_in_formation;
-
 use anyhow::Result;
 use float_network::FloatNetwork;
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
@@ -191,5 +189,4 @@ mod tests {
     }
 }
 mod float_network;
-mod formation;
 mod self_play;

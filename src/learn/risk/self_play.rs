@@ -10,10 +10,15 @@ use rand::{
 };
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::formation::{is_in_formation, random_start};
 use crate::{
     endgame::FormationEntryLookup,
-    eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
+    eval::{
+        Evaluator, MoveEvals,
+        risk::{
+            RiskEvaluator,
+            formation::{is_in_formation, random_start},
+        },
+    },
     game::{Bitboard, SpawnOdds},
 };
 

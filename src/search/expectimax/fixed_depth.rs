@@ -10,10 +10,11 @@ use super::{
     tree::{GameTree, MoveValues, SearchPass, SearchRoot},
 };
 use crate::{
-    eval::{Evaluator, MoveEvals, best_orientation, cost_of_losing, fast_max},
+    eval::{Evaluator, MoveEvals, best_orientation, cost_of_losing},
     game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     memory::prefetch,
     search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, transposition::TranspositionTable},
+    vectors::fast_max,
 };
 
 /// Reading the clock costs little beside a subtree of this depth.

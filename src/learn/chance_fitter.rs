@@ -7,13 +7,13 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use serde::Serialize;
 
-pub use super::chance::GoalChanceModel;
-use super::{MoveGrader, chance::ChanceFeatures, grader_config};
+pub use crate::review::chance::GoalChanceModel;
 use crate::{
     cancel::CancelToken,
     config::Config,
     game::{Board, Direction, SimulatedGame, SpawnOdds, Tile},
     player::PlayerFactory,
+    review::{MoveGrader, chance::ChanceFeatures, grader_config},
     search::{SearchEffort, Strategy},
 };
 
@@ -100,7 +100,7 @@ impl ChanceFitter {
 
     /// Whether `player` makes the goal after `first`.
     fn playout_reaches_goal(&self, player: &mut dyn Strategy, board: Board, first: Direction, seed: u64) -> bool {
-        let goal: Tile = super::chance::goal_tile(board);
+        let goal: Tile = crate::review::chance::goal_tile(board);
         let mut game = SimulatedGame::new(seed, self.odds.clone(), board);
         game.play(first);
         while game.board.max_tile() < goal {
@@ -162,4 +162,26 @@ impl ChanceFitter {
 
 fn random_legal_move(board: Board, rng: &mut impl Rng) -> Direction {
     board.legal_moves().choose(rng).expect("the game is not over").0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn stated_chances_come_true_on_new_games_and_a_model_that_is_too_hopeful_is_found_out() {
+        let laboratory = ChanceFitter::new(&CancelToken::default()).unwrap();
+        let trials = laboratory.sample_playouts(70, 77, || {});
+        let worst_excess = |model: &GoalChanceModel| {
+            let excess = |tenth: ReliabilityBin| {
+                let standard_error = (tenth.stated * (1.0 - tenth.stated) / f64::from(tenth.positions.max(1))).sqrt();
+                (tenth.stated - tenth.outcome).abs() - 3.0 * standard_error
+            };
+            laboratory.reliability_curve(model, &trials).map(excess).into_iter().fold(0.0, f64::max)
+        };
+        assert!(worst_excess(&GoalChanceModel::built_in()) < 0.02);
+        let mut hopeful = [0.0; GoalChanceModel::PARAM_COUNT];
+        hopeful[0] = -3.0;
+        assert!(worst_excess(&GoalChanceModel::from_params(&hopeful)) > 0.05);
+    }
 }

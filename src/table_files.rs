@@ -1,0 +1,35 @@
+//! The files of endgame tables and 3x3 solutions in the cache folder.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+const EXTENSION: &str = "table";
+
+/// The name of a table's file. [`clear`] removes all such files.
+pub fn file_name(table: &str, four_chance: f32, version: u32) -> String {
+    format!("{table}-fours-{four_chance}-v{version}.{EXTENSION}")
+}
+
+/// The table files of all odds and versions in `folder`, each with its size.
+fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
+    let entries = match fs::read_dir(folder) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut files = Vec::new();
+    for entry in entries {
+        let entry = entry?;
+        let path = entry.path();
+        if path.extension().is_some_and(|extension| extension == EXTENSION) {
+            files.push((path, entry.metadata()?.len()));
+        }
+    }
+    Ok(files)
+}
+
+/// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
+pub fn clear(folder: &Path) -> io::Result<u64> {
+    table_files(folder)?.into_iter().map(|(path, size)| fs::remove_file(path).map(|()| size)).sum()
+}
