@@ -3,7 +3,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::Result;
-use clap::ValueEnum;
+use strum::VariantArray;
 
 use crate::{
     config::{Config, presets::PRESETS},
@@ -49,7 +49,7 @@ pub fn league_entries(base: &Config, move_time: Duration, size: BoardSize) -> Re
             contenders.push(with_tables);
         }
     }
-    for &strategy in StrategyKind::value_variants() {
+    for &strategy in StrategyKind::VARIANTS {
         if strategy.requirement() == StrategyRequirement::Evaluator {
             for evaluator in EVALUATORS {
                 contenders.push(contender(format!("{strategy}, {}", evaluator.name), strategy, evaluator));

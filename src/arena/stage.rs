@@ -3,6 +3,7 @@
 //! Games are lost in few places. Playing only one stage judges an idea in a fraction of the time.
 
 use serde::Serialize;
+use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
 
@@ -10,56 +11,35 @@ use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
 const STAGE_START_BOARDS: &str = include_str!("../../assets/late-starts.txt");
 
 /// In the order in which a game meets them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, clap::ValueEnum)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumMessage, IntoStaticStr, VariantArray,
+)]
 #[serde(into = "&str")]
 pub enum GameStage {
     /// Until 8192 is made
-    #[value(name = Self::To8192.name())]
+    #[strum(serialize = "to-8192")]
     To8192,
     /// Until 16384 is made
-    #[value(name = Self::To16384.name())]
+    #[strum(serialize = "to-16384")]
     To16384,
     /// Until all five tiles from 16384 down to 1024 stand
-    #[value(name = Self::Before32768.name())]
+    #[strum(serialize = "before-32768")]
     Before32768,
     /// The last 1024, and the merges that make 32768
-    #[value(name = Self::LastTo32768.name())]
+    #[strum(serialize = "last-to-32768")]
     LastTo32768,
     /// Until 16384 stands beside the 32768
-    #[value(name = Self::To49152.name())]
+    #[strum(serialize = "to-49152")]
     To49152,
     /// Until all six tiles from 32768 down to 1024 stand
-    #[value(name = Self::Before65536.name())]
+    #[strum(serialize = "before-65536")]
     Before65536,
     /// The last 1024, and the merges that make 65536
-    #[value(name = Self::LastTo65536.name())]
+    #[strum(serialize = "last-to-65536")]
     LastTo65536,
 }
 
 impl GameStage {
-    pub const ALL: [Self; 7] = [
-        Self::To8192,
-        Self::To16384,
-        Self::Before32768,
-        Self::LastTo32768,
-        Self::To49152,
-        Self::Before65536,
-        Self::LastTo65536,
-    ];
-
-    /// As flags and JSON have it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::To8192 => "to-8192",
-            Self::To16384 => "to-16384",
-            Self::Before32768 => "before-32768",
-            Self::LastTo32768 => "last-to-32768",
-            Self::To49152 => "to-49152",
-            Self::Before65536 => "before-65536",
-            Self::LastTo65536 => "last-to-65536",
-        }
-    }
-
     /// The stage ends once the tiles of at least the first value add up to the second.
     const fn end_condition(self) -> (u32, u32) {
         match self {
@@ -81,7 +61,7 @@ impl GameStage {
 
     /// The first that the board has not passed; `None` from 65536 on, and on boards that are not 4x4.
     pub fn of(board: Board) -> Option<Self> {
-        Self::ALL.into_iter().find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
+        Self::VARIANTS.iter().copied().find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
     }
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
@@ -89,12 +69,6 @@ impl GameStage {
         let mut reader = BoardListReader::new(STAGE_START_BOARDS.as_bytes(), TileNotation::Values);
         let boards = std::iter::from_fn(|| reader.next_board(|_, _| {}).expect("the late starts are well formed"));
         boards.filter(|&board| Self::of(board) == Some(self)).collect()
-    }
-}
-
-impl From<GameStage> for &str {
-    fn from(stage: GameStage) -> Self {
-        stage.name()
     }
 }
 
@@ -142,7 +116,7 @@ mod tests {
 
     #[test]
     fn every_later_stage_has_late_starts_that_are_not_lost() {
-        for stage in &GameStage::ALL[1..] {
+        for stage in &GameStage::VARIANTS[1..] {
             let starts = stage.start_boards();
             assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_game_over()), "{stage:?}");
         }

@@ -1,6 +1,7 @@
 use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
+use strum::VariantArray;
 
 use super::{GameStage, SimulatedGameResult};
 use crate::game::Tile;
@@ -63,7 +64,7 @@ impl SeriesStatistics {
             reached: Tile::all().take_while(|&tile| tile <= size.max_tile()).map(|tile| (tile, share(tile))).collect(),
             moves_per_look: moves as f64 / games.iter().map(|game| game.sighted_moves).sum::<u64>().max(1) as f64,
             table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
-            stages: GameStage::ALL
+            stages: GameStage::VARIANTS
                 .iter()
                 .map(|&stage| StagePassCounts::of(stage, games))
                 .filter(|tally| tally.entered > 0)

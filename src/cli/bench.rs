@@ -1,9 +1,11 @@
 use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
+use strum::VariantArray;
 
 use super::{
     CommandContext, CommandPaths, bad_input, cancel_on_interrupt,
+    choice::documented_choice_parser,
     options::{GAMES_RANGE, SearchArgs, range_parser},
     output, players,
     series::SeriesArgs,
@@ -31,7 +33,7 @@ pub struct BenchArgs {
     #[arg(long, value_name = "FILE")]
     save_starts: Option<PathBuf>,
     /// With turbo, make some moves without seeing the new tile, as `play` would [default: fast, unless config.toml sets `pace`]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = documented_choice_parser::<Pace>())]
     pace: Option<Pace>,
     #[command(flatten)]
     search: SearchArgs,
@@ -97,7 +99,7 @@ fn record_entry(game: u32, SimulatedMove { board, score, direction, analysis }: 
 
 fn format_start_boards(games: &[SimulatedGameResult]) -> String {
     let entries = |&stage| games.iter().filter_map(move |game| game.stage_history.entry_board(stage));
-    GameStage::ALL[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
+    GameStage::VARIANTS[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
 }
 
 fn format_table(statistics: &SeriesStatistics) -> String {
@@ -132,7 +134,7 @@ fn format_table(statistics: &SeriesStatistics) -> String {
     for StagePassCounts { name, entered, passed } in stages {
         let share = *passed as f64 / *entered as f64;
         let entered = output::pluralise(*entered as u64, "game", "games");
-        let _ = write!(text, "\nStage {:<14} passed in {passed} of {entered} ({:.1}%)", name.name(), share * 100.0);
+        let _ = write!(text, "\nStage {name:<14} passed in {passed} of {entered} ({:.1}%)", share * 100.0);
     }
     text
 }

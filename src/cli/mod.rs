@@ -2,6 +2,7 @@
 
 mod bench;
 mod calibrate;
+mod choice;
 mod compare;
 mod completions;
 mod config;

@@ -4,7 +4,7 @@ use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, s
 
 use anyhow::{Result, anyhow};
 
-use super::{CommandPaths, bad_input};
+use super::{CommandPaths, bad_input, choice::choice_parser};
 use crate::{
     config::Config,
     eval,
@@ -31,10 +31,10 @@ where
 #[command(next_help_heading = "Search")]
 pub struct SearchArgs {
     /// How to choose a move [default: expectimax, unless config.toml sets `strategy`]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = choice_parser::<StrategyKind>())]
     strategy: Option<StrategyKind>,
     /// What judges how good a board is [default: the risk network, or the heuristic once you change a weight in config.toml]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = choice_parser::<eval::EvaluatorChoice>())]
     evaluator: Option<eval::EvaluatorChoice>,
     /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
     #[arg(long, value_name = "FILE")]

@@ -3,7 +3,9 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    CommandContext, CommandPaths, bad_input, listen_for_interrupt,
+    CommandContext, CommandPaths, bad_input,
+    choice::documented_choice_parser,
+    listen_for_interrupt,
     live::{LiveConfig, LiveUi, LiveUiOptions},
     open_desktop,
     options::{GAMES_RANGE, SearchArgs, range_parser},
@@ -47,10 +49,10 @@ pub struct PlayArgs {
     #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
     games: Option<u32>,
     /// How soon after a key to send the next [default: fast, unless config.toml sets `pace`]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = documented_choice_parser::<Pace>())]
     pace: Option<Pace>,
     /// How to make the moves [default: auto, unless config.toml sets `input`]
-    #[arg(long, ignore_case = true)]
+    #[arg(long, ignore_case = true, value_parser = documented_choice_parser::<InputMethod>())]
     input: Option<InputMethod>,
     /// Pause this long before each move
     #[arg(long, value_name = "MS", value_parser = range_parser(PlaySettings::DELAY_RANGE_MS), allow_negative_numbers = true)]

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, anyhow};
 
-use super::{bad_input, output};
+use super::{bad_input, choice::documented_choice_parser, output};
 use crate::{
     arena::{GameSeries, GameStage},
     config::Config,
@@ -27,7 +27,7 @@ pub struct SeriesArgs {
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
     /// Play only this stage of each game, from boards on which real games entered it
-    #[arg(long, conflicts_with = "start", ignore_case = true)]
+    #[arg(long, conflicts_with = "start", ignore_case = true, value_parser = documented_choice_parser::<GameStage>())]
     stage: Option<GameStage>,
 }
 

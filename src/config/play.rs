@@ -2,6 +2,8 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
+use strum::{EnumMessage, IntoStaticStr, VariantArray};
+
 use crate::{
     desktop::{FunctionKey, Key},
     game::Direction,
@@ -36,7 +38,8 @@ impl PlaySettings {
 }
 
 /// How much the bot must see of a move before it sends the next. The slowest comes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Pace {
     /// Wait for a still picture
     Careful,
@@ -47,7 +50,8 @@ pub enum Pace {
 }
 
 /// How the bot makes a move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumMessage, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum InputMethod {
     /// Keys, or drags if keys have no answer and you have moved the tiles by a swipe
     Auto,

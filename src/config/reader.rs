@@ -7,7 +7,7 @@ use std::{
     ops::RangeInclusive,
 };
 
-use clap::ValueEnum;
+use strum::VariantArray;
 use toml_edit::{Document, Item, TableLike, Value};
 
 use crate::error::{collapse_whitespace, excerpt};
@@ -194,11 +194,13 @@ impl<'a> ConfigValue<'a> {
     }
 
     /// A value by its name on the command line, in any letter case.
-    pub fn choice<T: ValueEnum>(&self) -> Result<T, ConfigParseError> {
-        let names =
-            T::value_variants().iter().filter_map(T::to_possible_value).map(|value| format!("{:?}", value.get_name()));
-        let expected = format!("one of {}", names.collect::<Vec<_>>().join(", "));
-        self.parse_str(&expected, |text| T::from_str(&text.trim().replace('_', "-"), true).ok())
+    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Result<T, ConfigParseError> {
+        let names: Vec<String> = T::VARIANTS.iter().map(|&variant| format!("{:?}", variant.into())).collect();
+        let expected = format!("one of {}", names.join(", "));
+        self.parse_str(&expected, |text| {
+            let name = text.trim().replace('_', "-");
+            T::VARIANTS.iter().copied().find(|&variant| name.eq_ignore_ascii_case(variant.into()))
+        })
     }
 
     /// A list of exactly `N` values.

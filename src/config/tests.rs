@@ -129,14 +129,14 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
     }
 }
 
-fn calibration(shade: u8) -> bot::Calibration {
+fn calibration(shade: u8) -> Calibration {
     let look = |rank: u8| {
         (
             Tile::from_rank(rank),
             TileAppearance { colour: [shade, rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) },
         )
     };
-    bot::Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
+    Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
 }
 
 fn calibration_section(shade: u8, palette: Palette) -> CalibrationSection {

@@ -1,6 +1,6 @@
 //! Every evaluator by its name. A new one needs its file and a line here.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
 use anyhow::Result;
 
@@ -55,24 +55,30 @@ pub const EVALUATORS: [EvaluatorSpec; 4] = [
 /// The evaluator that the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EvaluatorChoice {
-    /// See [`Config::evaluator`](crate::config::Config::evaluator).
+    /// The config decides, by its strategy and its weights.
     Auto,
     Named(EvaluatorSpec),
 }
 
-impl clap::ValueEnum for EvaluatorChoice {
-    fn value_variants<'a>() -> &'a [Self] {
-        static CHOICES: LazyLock<Vec<EvaluatorChoice>> = LazyLock::new(|| {
-            [EvaluatorChoice::Auto].into_iter().chain(EVALUATORS.map(EvaluatorChoice::Named)).collect()
-        });
-        &CHOICES
-    }
+impl strum::VariantArray for EvaluatorChoice {
+    const VARIANTS: &[Self] = &{
+        let mut choices = [Self::Auto; 1 + EVALUATORS.len()];
+        let mut index = 0;
+        while index < EVALUATORS.len() {
+            choices[1 + index] = Self::Named(EVALUATORS[index]);
+            index += 1;
+        }
+        choices
+    };
+}
 
-    fn to_possible_value(&self) -> Option<clap::builder::PossibleValue> {
-        Some(match self {
-            Self::Auto => "auto".into(),
-            Self::Named(listing) => listing.name.into(),
-        })
+/// Its name in flags and configs.
+impl From<EvaluatorChoice> for &str {
+    fn from(choice: EvaluatorChoice) -> Self {
+        match choice {
+            EvaluatorChoice::Auto => "auto",
+            EvaluatorChoice::Named(spec) => spec.name,
+        }
     }
 }
 

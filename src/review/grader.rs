@@ -63,7 +63,7 @@ pub struct MoveAssessment {
     pub grade: MoveGrade,
     pub cost: MoveCost,
     /// As [`ChanceFeatures::new`] takes it.
-    pub(super) risk: f32,
+    pub risk: f32,
 }
 
 /// Assesses boards of any size, the same way each time.
@@ -76,7 +76,7 @@ pub struct MoveGrader {
     solver_goal: Option<Tile>,
     adviser: EndgameAdviser,
     blend: TableSearchBlend,
-    pub(super) model: GoalChanceModel,
+    pub model: GoalChanceModel,
 }
 
 impl MoveGrader {

@@ -1,14 +1,13 @@
 //! The strategies by name, and what each asks of a config.
 
-use std::fmt;
-
-use clap::ValueEnum;
+use strum::{Display, IntoStaticStr, VariantArray};
 
 /// The greatest depth for a search that branches on the spawns.
 pub const MAX_TREE_DEPTH: u8 = 12;
 
 /// A strategy as flags and configs name it, the default first.
-#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum StrategyKind {
     Expectimax,
     Minimax,
@@ -44,12 +43,5 @@ impl StrategyKind {
             Self::Lookahead => 10,
             Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => u8::MAX,
         }
-    }
-}
-
-/// Its name in flags and configs.
-impl fmt::Display for StrategyKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.to_possible_value().expect("no strategy is hidden").get_name())
     }
 }

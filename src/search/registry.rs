@@ -20,8 +20,8 @@ pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
 mod tests {
     use std::{sync::Arc, time::Duration};
 
-    use clap::ValueEnum;
     use proptest::prelude::{prop_assert_eq, proptest};
+    use strum::VariantArray;
 
     use super::*;
     use crate::{
@@ -35,7 +35,7 @@ mod tests {
         #[test]
         fn every_strategy_values_just_the_legal_moves(board in any_board(17)) {
             let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
-            for &kind in StrategyKind::value_variants() {
+            for &kind in StrategyKind::VARIANTS {
                 for effort in [SearchEffort::Depth(2), SearchEffort::MeanTime(Duration::ZERO)] {
                     let mut parts = SearchContext { neat_network: Some(Arc::default()), ..test_context(effort) };
                     parts.settings.strategy = kind;

@@ -48,7 +48,8 @@ impl SearchSettings {
 }
 
 /// What the rollout strategy values at the end of a continuation.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum RolloutGoal {
     Score,
     FewestTiles,

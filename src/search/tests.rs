@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use clap::ValueEnum;
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
+use strum::VariantArray;
 
 use super::*;
 use crate::game::{Board, Direction, SimulatedGame, SpawnOdds, Tile, any_sized_board};
@@ -23,7 +23,7 @@ proptest! {
     #[test]
     fn on_any_size_a_strategy_values_just_the_legal_moves_or_says_that_it_cannot(board in any_sized_board(17)) {
         let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
-        for &kind in StrategyKind::value_variants().iter().filter(|&&kind| kind != StrategyKind::Neat) {
+        for &kind in StrategyKind::VARIANTS.iter().filter(|&&kind| kind != StrategyKind::Neat) {
             for effort in [SearchEffort::Depth(3), SearchEffort::MeanTime(Duration::ZERO)] {
                 let mut parts = test_context(effort);
                 parts.settings.strategy = kind;

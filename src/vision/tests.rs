@@ -39,7 +39,7 @@ fn random_board(rng: &mut impl Rng) -> Board {
 #[test]
 #[ignore = "needs the fonts that scripts/test installs"]
 fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
-    let fonts = scene::unseen_fonts();
+    let fonts = synthetic::unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(20_481);
     let (boards, mut right) = (400, 0);
     for index in 0..boards {
@@ -169,7 +169,7 @@ fn a_still_from_the_middle_of_a_merge_is_refused_as_moving() {
     };
     assert_eq!(board_of(reading_with(Cell::new(0, 0), &drawn(2), [0, 0])), Some(board));
     for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
-        let growing = scene::overlay_scaled_tile(&drawn(2), &drawn(3), scale, 1.0);
+        let growing = synthetic::overlay_scaled_tile(&drawn(2), &drawn(3), scale, 1.0);
         assert_eq!(board_of(reading_with(Cell::new(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
     }
     for pixels in 5..30 {
@@ -218,7 +218,7 @@ fn a_numeral_that_overflows_its_tile_reads() {
 /// `text` as a terminal with this many pixels to a line shows it.
 fn terminal_frame(text: &str, line_height: i32) -> Frame {
     let font = ab_glyph::FontArc::try_from_slice(dejavu::sans_mono::regular()).unwrap();
-    let lettering = lettering::TextRenderer::plain(font, line_height as f32 * 0.62);
+    let lettering = text_renderer::TextRenderer::plain(font, line_height as f32 * 0.62);
     let width = lettering.width("0");
     let mut frame = Frame::from_pixel(900, 600, image::Rgba([16, 16, 16, 255]));
     for (row, line) in (1..).zip(text.lines()) {

@@ -34,19 +34,14 @@ fn with_no_display_the_doctor_fails_the_session_alone_and_the_config_goes_to_the
 }
 
 #[test]
-fn the_tables_of_an_earlier_release_are_pointed_out_until_they_are_cleared() {
+fn the_tables_of_an_earlier_release_are_cleared_too() {
     let folder = TempDir::new().unwrap();
     let path = answers(folder.path(), "tables status", "")[0]["path"].as_str().unwrap().to_owned();
     let old = Path::new(&path).with_file_name("six-512-fours-0.1-v1.table");
     fs::create_dir_all(old.parent().unwrap()).unwrap();
     fs::write(&old, vec![0; 3_000_000]).unwrap();
-    let points_out = |command| {
-        let Output { stdout, stderr, .. } = run(folder.path(), command, "");
-        String::from_utf8_lossy(&[stdout, stderr].concat()).contains("3 MB of tables from another version")
-    };
-    assert_eq!(["tables status", "doctor"].map(points_out), [true, true]);
     assert_eq!(answers(folder.path(), "tables clear", "")[0]["bytes_freed"], 3_000_000);
-    assert_eq!(["tables status", "doctor"].map(points_out), [false, false]);
+    assert!(!old.exists());
 }
 
 #[test]

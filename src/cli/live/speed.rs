@@ -2,8 +2,6 @@
 
 use std::{fmt, time::Duration};
 
-use clap::ValueEnum;
-
 use crate::config::{Pace, PlaySettings};
 
 const MIN_DELAY: Duration = Duration::from_millis(250);
@@ -45,7 +43,7 @@ impl PlaySpeed {
 
 impl fmt::Display for PlaySpeed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(self.pace.to_possible_value().expect("every pace has a name").get_name())?;
+        f.write_str(self.pace.into())?;
         if self.delay.is_zero() { Ok(()) } else { write!(f, " + {} ms", self.delay.as_millis()) }
     }
 }

@@ -84,7 +84,7 @@ fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
     let width = frame.width() as i32;
     for y in shown.y.range() {
         let row = shown.shifted(-at.origin()).row_bytes(sprite, y - at.y.start);
-        frame.as_mut()[(4 * (y * width + shown.x.start)) as usize..][..row.len()].copy_from_slice(row);
+        (**frame)[(4 * (y * width + shown.x.start)) as usize..][..row.len()].copy_from_slice(row);
     }
 }
 

@@ -21,7 +21,8 @@ const LARGE_BOARD_FACTORS: [(&str, f32); 7] = [
 ];
 
 /// A corner of the board, as `home` names it.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "kebab-case")]
 pub enum Corner {
     TopLeft,
     TopRight,
