@@ -2,32 +2,21 @@
 //!
 //! The supported interface is the command line, which [`run`] implements.
 
-mod arena;
+mod app;
 mod bot;
-mod cancel;
 mod cli;
 mod config;
-#[cfg(target_arch = "x86_64")]
-mod cpu_features;
 mod desktop;
-mod doctor;
-mod dump;
-mod endgame;
-mod error;
-mod eval;
-mod files;
+mod engine;
 mod game;
-mod learn;
-mod memory;
-mod model;
+mod lab;
+mod nn;
 mod player;
-mod report;
+mod record;
 mod review;
-mod search;
-mod solver;
-mod table_files;
 mod track;
-mod vectors;
+mod tui;
+mod util;
 mod vision;
 
 pub use cli::run;
@@ -37,11 +26,13 @@ pub use cli::run;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::{
-        cancel::CancelToken,
         config::Config,
-        eval::{Evaluator, HeuristicEvaluator},
+        engine::{
+            eval::{Evaluator, HeuristicEvaluator},
+            search::{Expectimax, SearchEffort, SearchSettings, Strategy},
+        },
         game::{Bitboard, Board, SimulatedGame},
-        search::{Expectimax, SearchEffort, SearchSettings, Strategy},
+        util::cancel::CancelToken,
         vision::{CellClassifier, Palette, Rect, decode_image, detect_board, encode_png, synthetic::SyntheticTheme},
     };
 }

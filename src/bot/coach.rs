@@ -3,20 +3,21 @@
 use anyhow::Result;
 
 use super::{
-    PauseReason, SessionObserver, SessionOptions, Turn,
-    follower::{GameFollower, WatchOutcome},
-    game_state::GameState,
+    event::{PauseReason, SessionObserver, Turn},
+    follow::follower::{GameFollower, WatchOutcome},
     manual_play,
+    observe::game_state::GameState,
+    options::SessionOptions,
     session::{self, SessionOutcome, SessionRole, TurnOutcome},
     timing,
 };
 use crate::{
-    cancel::CancelToken,
     config::PlaySettings,
     desktop::ReadOnlyDesktop,
+    engine::search::{MoveAnalysis, Strategy},
     game::Board,
-    search::{MoveAnalysis, Strategy},
     track::BoardTracker,
+    util::cancel::CancelToken,
     vision::BoardDetection,
 };
 

@@ -7,9 +7,9 @@ use serde::Serialize;
 
 use crate::{
     config::{LearnedButton, Pace, PlaySettings},
+    engine::search::{MoveAnalysis, Strategy},
     game::{Board, Direction, SpawnOdds, Tile},
-    report::RecordEntry,
-    search::{MoveAnalysis, Strategy},
+    record::RecordEntry,
     track::BoardJump,
     vision::{DetectionFailure, Rect},
 };

@@ -5,14 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::{
-    SessionNotice, Turn,
-    follower::{GameFollower, WatchOutcome},
-    game_state::GameState,
+    event::{SessionNotice, Turn},
+    follow::follower::{GameFollower, WatchOutcome},
+    observe::{game_state::GameState, settle::WatchExpectation},
     session::TurnOutcome,
-    settle::WatchExpectation,
     timing,
 };
-use crate::{desktop::ReadOnlyDesktop, game::Direction, report::RecordEntry, track::ConfirmedMove};
+use crate::{desktop::ReadOnlyDesktop, game::Direction, record::RecordEntry, track::ConfirmedMove};
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
 pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(

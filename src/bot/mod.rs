@@ -4,41 +4,23 @@
 //! The judges (`settle`, `hurry`, `chase`, `recovery`, `page`, `end_screen`, `consent`) are given frames and the time,
 //! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby`, `restart` and `coach` say what to do.
 
-mod autopilot;
-mod board_search;
-mod click;
+mod act;
 mod coach;
-mod consent;
-mod drag;
-mod driver;
-mod early_move;
-mod end_screen;
 mod event;
-mod follower;
-mod game_state;
-mod human_moves;
-mod join;
-mod keys;
+mod follow;
 mod manual_play;
-mod mouse;
-mod overlay;
-mod pace;
-mod page;
+mod observe;
+mod options;
 mod pause_control;
-mod pause_reporter;
-mod recovery;
-mod restart;
+mod safety;
 mod session;
-mod settings;
-mod settle;
-mod spawns;
 #[cfg(test)]
 pub mod tests;
 mod timing;
 
-pub use autopilot::play;
+pub use act::autopilot::play;
 pub use coach::coach;
 pub use event::{ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn};
+pub use options::{SessionLimits, SessionOptions};
 pub use pause_control::PauseControl;
 pub use session::SessionOutcome;
-pub use settings::{SessionLimits, SessionOptions};

@@ -5,21 +5,21 @@ use std::mem::discriminant;
 use anyhow::{Result, bail};
 
 use super::{
-    ConfigUpdate, EndReason, GameSummary, SessionNotice, SessionObserver, SessionOptions, Turn,
-    driver::{Interrupted, OtherBoardFound},
-    follower::{GameFollower, WatchOutcome},
-    game_state::GameState,
+    event::{ConfigUpdate, EndReason, GameSummary, SessionNotice, SessionObserver, Turn},
+    follow::follower::{GameFollower, WatchOutcome},
+    observe::game_state::GameState,
+    options::SessionOptions,
+    safety::driver::{Interrupted, OtherBoardFound},
     timing,
 };
 use crate::{
-    cancel::CancelToken,
     config::{Calibration, PlaySettings},
     desktop::ReadOnlyDesktop,
-    error::bad_input,
+    engine::search::{MoveAnalysis, Strategy},
     game::{Board, SpawnOdds},
-    report::RecordWriteError,
-    search::{MoveAnalysis, Strategy},
+    record::RecordWriteError,
     track::{BoardTracker, FailureSnapshot},
+    util::{cancel::CancelToken, error::bad_input},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 

@@ -11,10 +11,10 @@ use super::{
     series::SeriesArgs,
 };
 use crate::{
-    arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
     config::{Config, Pace},
-    files,
-    report::{RecordEntry, RecordWriter},
+    lab::arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
+    record::{RecordEntry, RecordWriter},
+    util::files,
 };
 
 /// Measure playing strength on simulated games

@@ -8,7 +8,7 @@ use crate::{
         Calibration, Config, palettes, presets, {self},
     },
     desktop::Desktop,
-    files,
+    util::files,
     vision::{BoardDetection, Palette, Point, Rect},
 };
 

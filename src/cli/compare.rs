@@ -12,8 +12,8 @@ use super::{
     setup::config_name,
 };
 use crate::{
-    arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
     config::Config,
+    lab::arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
     player::DecisionSource,
 };
 

@@ -9,7 +9,7 @@ use crate::{
         Config,
         presets::{self, DEFAULTS},
     },
-    files,
+    util::files,
 };
 
 /// Write the commented default config, for editing

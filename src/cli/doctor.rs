@@ -8,8 +8,8 @@ use super::{
     players,
 };
 use crate::{
+    app::doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
     config::Config,
-    doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
     vision::{BoardDetection, Point},
 };
 

@@ -2,9 +2,9 @@
 
 use super::output;
 use crate::{
+    engine::search::{MoveAnalysis, ValueSource},
     game::{Board, BoardSize, Direction},
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
-    search::{MoveAnalysis, ValueSource},
 };
 
 const LABEL_WIDTH: usize = 16;

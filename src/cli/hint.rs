@@ -4,20 +4,22 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
-    CommandContext, bad_input, explain, grades, open_desktop,
+    CommandContext, bad_input, explain, open_desktop,
     options::SearchArgs,
     output::{self, ResultPrinter},
     play_along, players, read, screen,
 };
 use crate::{
-    cancel::CancelToken,
+    app::messages::grades,
     config::{Config, palettes},
-    eval::EvaluatorChoice,
-    files,
+    engine::{
+        eval::EvaluatorChoice,
+        search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
+    },
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
     review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
-    search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
+    util::{cancel::CancelToken, files},
     vision::{BoardDetection, Rect},
 };
 

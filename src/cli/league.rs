@@ -10,10 +10,10 @@ use super::{
     series::SeriesArgs,
 };
 use crate::{
-    arena::{self, Contestant, LeagueEntry, SeriesStatistics},
+    engine::search::{self, SearchSettings},
     game::Tile,
+    lab::arena::{self, Contestant, LeagueEntry, SeriesStatistics},
     player::{ModelFile, PlayerFactory},
-    search::{self, SearchSettings},
 };
 
 const REPORTED_TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];

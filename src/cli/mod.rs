@@ -9,13 +9,11 @@ mod config;
 mod demo;
 mod doctor;
 mod explain;
-mod grades;
 mod hint;
 mod league;
 mod live;
-mod notices;
 mod options;
-mod output;
+pub mod output;
 mod paths;
 mod play;
 mod play_along;
@@ -43,7 +41,7 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
     config::{Config, ConfigError, presets},
-    error::{BadInput, bad_input},
+    util::error::{BadInput, bad_input},
 };
 use output::{PipeClosed, ResultPrinter};
 use paths::CommandPaths;

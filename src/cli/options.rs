@@ -7,10 +7,12 @@ use anyhow::{Result, anyhow};
 use super::{CommandPaths, bad_input, choice::choice_parser};
 use crate::{
     config::Config,
-    eval,
+    engine::{
+        eval,
+        search::{SearchEffort, SearchSettings, StrategyKind},
+    },
     game::SpawnOdds,
-    model::ModelKind,
-    search::{SearchEffort, SearchSettings, StrategyKind},
+    nn::model::ModelKind,
 };
 
 pub const MINUTES_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;

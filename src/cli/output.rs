@@ -13,8 +13,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
+    engine::search::{MoveAnalysis, ValueSource},
     game::{Board, Direction, Tile},
-    search::{MoveAnalysis, ValueSource},
 };
 
 /// Whoever read standard output has gone, as `head` does. It is no failure.

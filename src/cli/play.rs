@@ -14,16 +14,17 @@ use super::{
 };
 use crate::{
     bot::{self, ConfigUpdate, PauseControl, SessionLimits, SessionOptions, SessionOutcome},
-    cancel::CancelToken,
     config::{Calibration, Config, InputMethod, Pace, PlaySettings, learned_buttons, palettes},
     desktop::{self, Desktop, InputLock},
-    dump,
-    files::{self, AtomicFile},
     game::{BoardSize, Tile},
     player::PlayerFactory,
-    report::RecordWriter,
+    record::{RecordWriter, dump},
     review::{self, MoveGrader},
     track::FailureSnapshot,
+    util::{
+        cancel::CancelToken,
+        files::{self, AtomicFile},
+    },
     vision::{self, Rect},
 };
 

@@ -4,11 +4,12 @@ use std::io::{self, BufRead};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{grades, output};
+use super::output;
 use crate::{
-    files,
+    app::messages::grades,
     game::{Board, Cell, Direction, Tile, TileNotation},
     review::{GradeTally, GradedMove, MoveGrade, PositionAssessment},
+    util::files,
 };
 
 const BOARD_PROMPT: &str = "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";

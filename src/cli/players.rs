@@ -4,11 +4,11 @@ use anyhow::Result;
 
 use super::{options::SearchArgs, output, solving};
 use crate::{
-    arena::{Contestant, GameSeries},
-    cancel::CancelToken,
     config::Config,
     game::BoardSize,
+    lab::arena::{Contestant, GameSeries},
     player::{DecisionSource, ModelNotice, PlayerFactory},
+    util::cancel::CancelToken,
 };
 
 /// Loads the config's players, and says how they differ from what it asks for.

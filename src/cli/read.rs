@@ -13,8 +13,8 @@ use super::{
 };
 use crate::{
     config::{Config, palettes},
-    files,
     game::Board,
+    util::files,
     vision::{self, BoardDetection, Frame, Rect},
 };
 

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::{CommandContext, bad_input, output};
 use crate::{
-    dump,
+    record::dump,
     track::{FrameFit, ReplayedFrame},
 };
 

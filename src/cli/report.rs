@@ -4,14 +4,16 @@ use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::{CommandContext, CommandPaths, bad_input, grades, options::EffortArgs, output, players};
+use super::{CommandContext, CommandPaths, bad_input, options::EffortArgs, output, players};
 use crate::{
-    cancel::CancelToken,
+    app::messages::grades,
     config::Config,
-    files,
     player::PlayerFactory,
-    report::{self, GameReview, ParsedRecord},
-    review::{self, GradeTally, MoveGrade},
+    record::ParsedRecord,
+    review::{
+        self, GameReview, GradeTally, MoveGrade, {self},
+    },
+    util::{cancel::CancelToken, files},
 };
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
@@ -73,7 +75,7 @@ pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
     let mut config = review::grader_config(&setup.config);
     args.effort.apply(&mut config)?;
     let reviews = review_games(&digest, &config)?;
-    let page = report::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
+    let page = review::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
     draft.commit(page.as_bytes()).with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);

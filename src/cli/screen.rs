@@ -8,8 +8,9 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::{notices, output};
+use super::output;
 use crate::{
+    app::messages::notices,
     bot::SessionNotice,
     desktop::{Desktop, scan_for_board},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},

@@ -4,9 +4,9 @@ use anyhow::{Result, anyhow};
 
 use super::{bad_input, choice::documented_choice_parser, output};
 use crate::{
-    arena::{GameSeries, GameStage},
     config::Config,
     game::{Board, BoardSize, Tile},
+    lab::arena::{GameSeries, GameStage},
 };
 
 /// From this many cells on, good play hardly ever loses.

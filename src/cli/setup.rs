@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use super::output::{self, ResultPrinter};
 use crate::{
-    cancel::CancelToken,
     config::{Config, presets},
     desktop::{self, Desktop},
+    util::cancel::CancelToken,
 };
 
 /// What every subcommand starts from.

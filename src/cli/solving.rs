@@ -2,8 +2,8 @@
 
 use super::output;
 use crate::{
-    cancel::CancelToken,
-    solver::{ExactSolution, ExactSolver, SolverObjective},
+    engine::solver::{ExactSolution, ExactSolver, SolverObjective},
+    util::cancel::CancelToken,
 };
 
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";

@@ -4,10 +4,12 @@ use anyhow::{Context, Result, anyhow};
 
 use super::{CommandContext, bad_input, cancel_on_interrupt, options::range_parser, output};
 use crate::{
-    endgame::{self, TableBuildEvent, TableStatus, TableStore},
-    files,
+    engine::{
+        endgame::{self, TableBuildEvent, TableStatus, TableStore},
+        table_files,
+    },
     game::SpawnOdds,
-    table_files,
+    util::files,
 };
 
 /// List the endgame tables, or build your own for other spawn odds

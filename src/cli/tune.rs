@@ -9,12 +9,13 @@ use super::{
     series::SeriesArgs,
 };
 use crate::{
-    arena::{ComparisonSide, Contestant},
-    cancel::CancelToken,
     config::{self, Config},
-    eval,
-    learn::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun},
-    search::SearchEffort,
+    engine::{eval, search::SearchEffort},
+    lab::{
+        GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun,
+        arena::{ComparisonSide, Contestant},
+    },
+    util::cancel::CancelToken,
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.

@@ -12,8 +12,8 @@ use super::{
     reader::{ConfigParseError, ConfigReader, ConfigValue},
 };
 use crate::{
-    files,
     game::Tile,
+    util::files,
     vision::{Colour, Palette, Rect, TileAppearance},
 };
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::{Config, ConfigError, presets::DEFAULTS, read_text};
-use crate::{eval::HeuristicWeights, files};
+use crate::{engine::eval::HeuristicWeights, util::files};
 
 /// Fails if writing the config at `path` anew would fail, or would lose some of its text. It need not exist.
 pub fn check_rewritable(path: &Path) -> Result<()> {

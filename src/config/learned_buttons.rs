@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     config::palettes,
-    files,
+    util::files,
     vision::{Colour, Palette, TextThumbnail},
 };
 

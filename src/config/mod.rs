@@ -24,10 +24,12 @@ use reader::{ConfigParseError, ConfigReader, RawConfigValues};
 pub use watch::{ConfigWatcher, ReloadedConfig, SettingChange};
 
 use crate::{
-    eval::{self, HeuristicWeights},
-    files,
+    engine::{
+        eval::{self, HeuristicWeights},
+        search::{self, StrategyKind},
+    },
     game::SpawnOdds,
-    search::{self, StrategyKind},
+    util::files,
 };
 
 const VERSION: u32 = 1;

@@ -14,7 +14,7 @@ use crate::{
     config::{
         Calibration, CalibrationSection, Config, {self},
     },
-    files,
+    util::files,
     vision::Palette,
 };
 

@@ -10,7 +10,7 @@ use std::{
 use strum::VariantArray;
 use toml_edit::{Document, Item, TableLike, Value};
 
-use crate::error::{collapse_whitespace, excerpt};
+use crate::util::error::{collapse_whitespace, excerpt};
 
 /// What is wrong with a config file, and where.
 #[derive(Debug, thiserror::Error)]

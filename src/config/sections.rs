@@ -8,9 +8,11 @@ use super::{
 };
 use crate::{
     desktop::{FunctionKey, Key},
-    eval::{self, HeuristicWeights},
+    engine::{
+        eval::{self, HeuristicWeights},
+        search::{self, SearchEffort},
+    },
     game::{SpawnOdds, Tile},
-    search::{self, SearchEffort},
 };
 
 fn read_weight(reader: &ConfigReader, key: &str) -> Result<f32, ConfigParseError> {

@@ -2,8 +2,8 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
+    engine::search::SearchEffort,
     game::Tile,
-    search::SearchEffort,
     vision::{Palette, Rect, TileAppearance},
 };
 

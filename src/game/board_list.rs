@@ -6,7 +6,7 @@ use super::{
     Board, BoardSize, TileNotation,
     parse::{ParseBoardError, is_horizontal_rule, is_incomplete},
 };
-use crate::error::excerpt;
+use crate::util::error::excerpt;
 
 /// In bytes, for all the lines of one board.
 const MAX_BOARD_BYTES: usize = 16_384;

@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Serialize, Serializer};
 
-use crate::error::excerpt;
+use crate::util::error::excerpt;
 
 /// What a cell holds: nothing, or a power of two stored as its exponent.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -2,8 +2,8 @@
 
 use crate::{
     config::{Pace, PlaySettings},
+    engine::search::{BoardDistribution, Strategy},
     game::{Board, Direction, SpawnOdds, Tile},
-    search::{BoardDistribution, Strategy},
 };
 
 /// How freely the turbo pace moves without a look.
@@ -51,7 +51,7 @@ impl MoveBurst {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::test_player;
+    use crate::engine::search::test_player;
 
     #[test]
     fn no_risk_is_high_enough_to_skip_the_look_after_a_new_largest_tile() {

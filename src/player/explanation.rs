@@ -2,9 +2,11 @@
 
 use crate::{
     config::Config,
-    eval::{Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic, best_orientation},
+    engine::{
+        eval::{Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic, best_orientation},
+        search::{MoveAnalysis, StrategyKind},
+    },
     game::{Bitboard, Board, BoardSize, Direction, Symmetry},
-    search::{MoveAnalysis, StrategyKind},
 };
 
 /// So many reasons are named at most.
@@ -104,7 +106,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{game::any_board, search::test_player};
+    use crate::{engine::search::test_player, game::any_board};
 
     #[test]
     fn the_terms_add_up_to_the_value_that_a_player_gives_with_no_search() {

@@ -5,17 +5,19 @@ use std::{num::NonZeroUsize, path::PathBuf, sync::Arc};
 use anyhow::{Result, anyhow};
 
 use crate::{
-    cancel::CancelToken,
     config::Config,
-    endgame::TableStore,
-    error::bad_input,
-    eval::{
-        EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights, LoadedEvaluator, risk::RiskEvaluator,
+    engine::{
+        endgame::TableStore,
+        eval::{
+            EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights, LoadedEvaluator,
+            risk::RiskEvaluator,
+        },
+        search::{self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind, StrategyRequirement},
+        solver::{ExactSolver, SolverObjective},
     },
     game::{BoardSize, Tile},
-    model::{ModelArchive, ModelKind},
-    search::{self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind, StrategyRequirement},
-    solver::{ExactSolver, SolverObjective},
+    nn::model::{ModelArchive, ModelKind},
+    util::{cancel::CancelToken, error::bad_input},
 };
 
 /// The trained model that a config plays by. The file may not exist.

@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    eval::risk::{formation::is_in_formation, sigmoid},
+    engine::eval::risk::{formation::is_in_formation, sigmoid},
     game::{Bitboard, Board, Tile},
 };
 

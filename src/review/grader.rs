@@ -8,11 +8,13 @@ use super::{
 };
 use crate::{
     config::Config,
-    endgame::{EndgameAdvice, EndgameAdviser},
-    eval,
+    engine::{
+        endgame::{EndgameAdvice, EndgameAdviser},
+        eval,
+        search::{self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource},
+    },
     game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
-    search::{self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource},
 };
 
 /// A fixed depth gives a board the same figures every time.

@@ -2,10 +2,10 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::{
-    cancel::CancelToken,
     config::Config,
     game::{Board, Direction, Symmetry, Tile, any_board},
     player::PlayerFactory,
+    util::cancel::CancelToken,
 };
 
 fn default_grader() -> MoveGrader {

@@ -1,8 +1,8 @@
 //! Whether a board that the rules do not explain exactly may still come from the believed one.
 
 use crate::{
+    engine::search::BoardDistribution,
     game::{Board, Cell, Direction, SpawnOdds, Tile},
-    search::BoardDistribution,
     vision::BoardReading,
 };
 

@@ -5,7 +5,7 @@ use std::array;
 #[cfg(any(test, feature = "internals"))]
 use rand::{Rng, RngExt};
 
-use crate::vectors::add_scaled;
+use crate::nn::vectors::add_scaled;
 
 /// The units in each hidden layer.
 const HIDDEN_UNITS: usize = 192;

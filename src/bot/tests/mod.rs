@@ -16,13 +16,13 @@ use anyhow::Result;
 
 use super::*;
 use crate::{
-    cancel::CancelToken,
     config::{Calibration, Config, InputMethod, KeySet, LearnedButton, Pace, PlaySettings},
     desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
+    engine::search::test_player,
     game::{Board, Direction, Tile},
-    report::RecordEntry,
-    search::test_player,
+    record::RecordEntry,
     track::FailureSnapshot,
+    util::cancel::CancelToken,
 };
 
 const PACES: [Pace; 3] = [Pace::Careful, Pace::Fast, Pace::Turbo];

@@ -3,7 +3,7 @@
 use super::*;
 use crate::{
     desktop::Clock,
-    search::{self, SearchEffort, StrategyKind, test_context},
+    engine::search::{self, SearchEffort, StrategyKind, test_context},
 };
 
 /// What the user does on seeing a game's log so far. It is asked whenever the bot listens.

@@ -1,17 +1,12 @@
 //! Puts the commentary's remarks on the view, or in plain lines.
 
-use super::{
-    grader_thread::GraderEvent,
-    terminal::{BELL, SharedTuiState},
-};
 use crate::{
+    app::{grader_thread::GraderEvent, messages::grades},
     bot::Turn,
-    cancel::CancelToken,
-    cli::{
-        grades,
-        output::{self, ResultPrinter},
-    },
+    cli::output::{self, ResultPrinter},
     review::MoveGrade,
+    tui::terminal::{BELL, SharedTuiState},
+    util::cancel::CancelToken,
 };
 
 /// Where remarks go.

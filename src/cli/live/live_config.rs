@@ -4,15 +4,15 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::speed::PlaySpeed;
 use crate::{
+    app::speed::PlaySpeed,
     bot::ConfigUpdate,
-    cancel::CancelToken,
     cli::{CommandContext, players, setup::config_name},
     config::{Config, ConfigWatcher, PlaySettings, ReloadedConfig, SettingChange},
+    engine::solver::ExactSolver,
     game::{BoardSize, Tile},
     player::{DecisionSource, PlayerFactory},
-    solver::ExactSolver,
+    util::cancel::CancelToken,
 };
 
 /// Longer values, such as a grid, are not quoted.

@@ -1,39 +1,33 @@
 //! The user's side of `play`: what it shows, the keys that steer it, and the config that may change under it.
 
-mod arrow;
-mod goal;
 mod grade_printer;
-mod grader_thread;
-mod hotkey;
 mod live_config;
 mod solver_thread;
-mod speed;
 mod summary;
-mod terminal;
-mod tui_state;
 
+use crate::{
+    app::{grader_thread::GraderThread, hotkey::HotkeyListener},
+    tui::{
+        goal::{self, MoveRateMeter},
+        state::{KeyHelp, TuiState},
+        terminal::Tui,
+    },
+};
 use anyhow::Result;
-use goal::MoveRateMeter;
 use grade_printer::GradePrinter;
-use grader_thread::GraderThread;
-use hotkey::HotkeyListener;
 pub use live_config::LiveConfig;
 use solver_thread::SolverThread;
 use summary::FinishedGame;
-use terminal::Tui;
-use tui_state::{KeyHelp, TuiState};
 
-use super::{
-    grades, notices,
-    output::{self, ResultPrinter},
-};
+use super::output::{self, ResultPrinter};
 use crate::{
+    app::messages::{grades, notices},
     bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
-    cancel::CancelToken,
     config::learned_buttons,
     game::BoardSize,
-    report::{RecordEntry, RecordWriter},
+    record::{RecordEntry, RecordWriter},
     review::MoveGrader,
+    util::cancel::CancelToken,
 };
 
 /// What a run is, as far as the user's side must know.

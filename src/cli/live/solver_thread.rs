@@ -7,11 +7,11 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::terminal::SharedTuiState;
 use crate::{
-    cancel::CancelToken,
     cli::{output, solving},
-    solver::ExactSolver,
+    engine::solver::ExactSolver,
+    tui::terminal::SharedTuiState,
+    util::cancel::CancelToken,
 };
 
 /// Dropping it gives the work up, but lets a finished solution be saved.

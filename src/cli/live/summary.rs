@@ -3,8 +3,9 @@
 use serde::Serialize;
 
 use crate::{
+    app::messages::grades,
     bot::{EndReason, GameSummary},
-    cli::{grades, output},
+    cli::output,
     review::GradeTally,
 };
 

@@ -3,10 +3,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::{
-    cancel::CancelToken,
     cli::{CommandContext, bad_input, options::range_parser, output},
-    files,
-    learn::chance_fitter::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
+    lab::training::chance_fitter::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
+    util::{cancel::CancelToken, files},
 };
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew

@@ -14,10 +14,12 @@ use session::TrainingSessionArgs;
 
 use super::{CommandContext, CommandPaths, options::range_parser};
 use crate::{
-    endgame::{FormationEntryLookup, TableStore},
-    eval::{HeuristicEvaluator, NtuplePatterns},
-    learn::{MlpTrainer, NeatTrainer, NtupleHyperparams, NtupleTrainer, RiskTrainer},
-    model::ModelKind,
+    engine::{
+        endgame::{FormationEntryLookup, TableStore},
+        eval::{HeuristicEvaluator, NtuplePatterns},
+    },
+    lab::training::{MlpTrainer, NeatTrainer, NtupleHyperparams, NtupleTrainer, RiskTrainer},
+    nn::model::ModelKind,
 };
 
 /// Train a neural network or another model to play by

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     cli::{CommandContext, CommandPaths, bad_input, output},
-    files,
+    util::files,
     vision::text_renderer::load_font,
 };
 

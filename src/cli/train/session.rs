@@ -10,9 +10,9 @@ use crate::{
         options::{MINUTES_RANGE, range_parser},
         output::{self, ResultPrinter},
     },
-    learn::{Trainer, TrainingEvent, TrainingSession, TrainingSummary},
-    model::{LearningCurvePoint, ModelArchive, ModelKind},
-    search::SearchSettings,
+    engine::search::SearchSettings,
+    lab::training::{Trainer, TrainingEvent, TrainingSession, TrainingSummary},
+    nn::model::{LearningCurvePoint, ModelArchive, ModelKind},
 };
 
 #[derive(clap::Args)]

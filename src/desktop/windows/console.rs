@@ -10,7 +10,7 @@ use windows::{
     core::BOOL,
 };
 
-use crate::cancel::CancelToken;
+use crate::util::cancel::CancelToken;
 
 static CANCEL_TOKEN: OnceLock<CancelToken> = OnceLock::new();
 

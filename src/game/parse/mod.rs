@@ -9,7 +9,7 @@ pub(super) use grid::{is_horizontal_rule, is_incomplete};
 use serde::Deserialize;
 
 use super::{BoardSize, Cell, Tile, tile::ParseTileError};
-use crate::error::excerpt;
+use crate::util::error::excerpt;
 
 /// Why a text is no board.
 #[derive(Debug, thiserror::Error)]

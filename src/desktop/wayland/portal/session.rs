@@ -9,7 +9,7 @@ use zbus::{
     zvariant::{self, DynamicType, OwnedObjectPath, OwnedValue, Value},
 };
 
-use crate::files;
+use crate::util::files;
 
 const SERVICE: &str = "org.freedesktop.portal.Desktop";
 const PATH: &str = "/org/freedesktop/portal/desktop";

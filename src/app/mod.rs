@@ -1,0 +1,7 @@
+//! What the commands do beyond calling one lower layer. It parses no flags and prints nothing.
+
+pub mod doctor;
+pub mod grader_thread;
+pub mod hotkey;
+pub mod messages;
+pub mod speed;

@@ -1,0 +1,110 @@
+//! The risk network in whole numbers, which are quick to add and give the same answer on every processor.
+//!
+//! The rows of a board's [features](super::features) are summed. Two rectified layers lead from there to the
+//! log-odds of losing.
+
+use anyhow::{Result, ensure};
+use bytemuck::{Pod, Zeroable};
+
+use super::features;
+use crate::{
+    game::Bitboard,
+    nn::{model::ModelArchive, vectors::dot},
+};
+
+pub const WIDTH: usize = 128;
+pub const HIDDEN: usize = 32;
+/// The whole numbers that stand for 1 in a [`FeatureRow`], and in [`QuantisedHead::weights`].
+pub const ROW_SCALE: f32 = 512.0;
+pub const WEIGHT_SCALE: f32 = 2048.0;
+
+/// What one feature adds to the first layer.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct FeatureRow(pub [i16; WIDTH]);
+
+/// All that follows the first layer.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct QuantisedHead {
+    /// For each pair of inputs and each hidden unit, the two weights between them.
+    pub weights: [[[i16; 2]; HIDDEN]; WIDTH / 2],
+    pub biases: [f32; HIDDEN],
+    pub output_weights: [f32; HIDDEN],
+}
+
+/// Added to every output, so that an untrained network begins at a plausible risk.
+pub const PRIOR_LOG_ODDS: f32 = -7.0;
+/// The share of a negative sum that a hidden unit passes on. With none, units fall silent for good in training.
+pub const LEAKY_RELU_SLOPE: f32 = 0.0625;
+
+#[inline(always)]
+pub fn leaky_relu(sum: f32) -> f32 {
+    crate::nn::vectors::fast_max(sum, LEAKY_RELU_SLOPE * sum)
+}
+
+pub struct QuantisedNetwork {
+    pub rows: Box<[FeatureRow; features::COUNT]>,
+    pub head: Box<QuantisedHead>,
+}
+
+impl QuantisedNetwork {
+    pub fn zeroed() -> Self {
+        Self { rows: bytemuck::zeroed_box(), head: bytemuck::zeroed_box() }
+    }
+
+    pub fn load(model: &ModelArchive) -> Result<Self> {
+        let mut network = Self::zeroed();
+        let mut tables = model.table_reader();
+        tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.rows))?;
+        tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.head))?;
+        let QuantisedHead { biases, output_weights: outputs, .. } = &*network.head;
+        ensure!(biases.iter().chain(outputs).all(|weight| weight.abs() < 1e6), "one of its weights is out of range");
+        Ok(network)
+    }
+
+    pub fn save(&self, model: &mut ModelArchive) {
+        model.put_bytes(bytemuck::bytes_of(&*self.rows));
+        model.put_bytes(bytemuck::bytes_of(&*self.head));
+    }
+
+    /// The log-odds of losing from a board just after a move.
+    /// `weighted_sums` does the work of [`QuantisedHead::weighted_sums`].
+    #[inline(always)]
+    pub(super) fn log_odds_with(
+        &self,
+        after: Bitboard,
+        weighted_sums: impl FnOnce(&QuantisedHead, &FeatureRow) -> [i32; HIDDEN],
+    ) -> f32 {
+        let mut inputs = [0i16; WIDTH];
+        for feature in features::extract(after) {
+            let row = &self.rows[usize::from(feature)].0;
+            for unit in 0..WIDTH {
+                inputs[unit] = inputs[unit].wrapping_add(row[unit]);
+            }
+        }
+        for input in &mut inputs {
+            *input = (*input).max(0);
+        }
+        let sums = weighted_sums(&self.head, &FeatureRow(inputs));
+        let mut hidden = [0.0; HIDDEN];
+        for unit in 0..HIDDEN {
+            hidden[unit] = leaky_relu(sums[unit] as f32 / (ROW_SCALE * WEIGHT_SCALE) + self.head.biases[unit]);
+        }
+        PRIOR_LOG_ODDS + dot(&hidden, &self.head.output_weights)
+    }
+}
+
+impl QuantisedHead {
+    /// What each hidden unit gets from the inputs.
+    pub(super) fn weighted_sums(&self, inputs: &FeatureRow) -> [i32; HIDDEN] {
+        let mut sums = [0i32; HIDDEN];
+        for (inputs, weights) in inputs.0.as_chunks::<2>().0.iter().zip(&self.weights) {
+            for (sum, weights) in sums.iter_mut().zip(weights) {
+                let product = |at: usize| i32::from(inputs[at]) * i32::from(weights[at]);
+                *sum = sum.wrapping_add(product(0)).wrapping_add(product(1));
+            }
+        }
+        sums
+    }
+}

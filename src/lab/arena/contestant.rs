@@ -1,0 +1,65 @@
+//! A config in the arena.
+
+use std::{num::NonZeroUsize, time::Duration};
+
+use anyhow::Result;
+use cpu_time::ProcessTime;
+
+use super::{GameSeries, SeriesStatistics, SimulatedGameResult, SimulatedMove};
+use crate::{
+    config::Config,
+    engine::eval::HeuristicWeights,
+    player::{BurstPolicy, PlayerFactory},
+};
+
+/// A config with the players that were loaded for it.
+#[derive(Clone)]
+pub struct Contestant {
+    pub config: Config,
+    pub players: PlayerFactory,
+}
+
+/// The games that an entrant finished.
+#[derive(Default)]
+pub struct SeriesResults {
+    /// In the order of the series.
+    pub games: Vec<SimulatedGameResult>,
+    /// Of the whole process while it played, unfinished games included.
+    pub cpu_time: Duration,
+}
+
+impl SeriesResults {
+    pub fn statistics(&self) -> SeriesStatistics {
+        SeriesStatistics::of(&self.games, self.cpu_time)
+    }
+}
+
+impl Contestant {
+    /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
+    pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
+        Self { config: self.config.clone(), players: self.players.with_weights(weights) }
+    }
+
+    /// Plays `series` as [`GameSeries::play`] does, but with this config's odds, pace and threads.
+    /// It fails if `finished` does, or if its threads cannot be started.
+    pub fn play(
+        &self,
+        series: &GameSeries,
+        finished: impl FnMut(u32, Vec<SimulatedMove>) -> Result<()>,
+    ) -> Result<SeriesResults> {
+        let config = &self.config;
+        // Whole games side by side scale better than threads within a move.
+        let threads = config.search.thread_count();
+        let workers = threads.min(series.games as usize).max(1);
+        let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
+        let new_player = || players.player();
+        let series = GameSeries {
+            odds: config.spawns.clone(),
+            burst_policy: BurstPolicy::for_settings(&config.play),
+            ..series.clone()
+        };
+        let began = ProcessTime::now();
+        let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
+        Ok(SeriesResults { games, cpu_time: began.elapsed() })
+    }
+}

@@ -1,0 +1,86 @@
+//! Who plays in the league.
+
+use std::{path::Path, time::Duration};
+
+use anyhow::Result;
+use strum::VariantArray;
+
+use crate::{
+    config::{Config, presets::PRESETS},
+    engine::{
+        eval::{EVALUATORS, EvaluatorChoice, HEURISTIC, RISK},
+        search::{SearchEffort, StrategyKind, StrategyRequirement},
+    },
+    game::BoardSize,
+};
+
+/// A row of the league.
+pub struct LeagueEntry {
+    pub name: String,
+    pub config: Config,
+}
+
+/// Every strategy, with every evaluator if it takes one, and then the presets as they are.
+///
+/// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
+/// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
+/// solution plays instead.
+pub fn league_entries(base: &Config, move_time: Duration, size: BoardSize) -> Result<Vec<LeagueEntry>> {
+    let contender = |name: String, strategy, evaluator| {
+        let mut config = base.clone();
+        config.search.strategy = strategy;
+        config.search.evaluator = EvaluatorChoice::Named(evaluator);
+        config.search.effort = SearchEffort::MeanTime(move_time);
+        config.search.model = None;
+        config.search.tables = false;
+        LeagueEntry { name, config }
+    };
+    let mut contenders = Vec::new();
+    if base.search.tables && size == BoardSize::MIN {
+        let mut perfect = contender("the solution".to_owned(), StrategyKind::Expectimax, RISK);
+        perfect.config.search.evaluator = EvaluatorChoice::Auto;
+        perfect.config.heuristic = Config::default().heuristic;
+        perfect.config.search.tables = true;
+        contenders.push(perfect);
+    }
+    if base.search.tables && size == BoardSize::CLASSIC {
+        for evaluator in [RISK, HEURISTIC] {
+            let name = format!("expectimax, {}, tables", evaluator.name);
+            let mut with_tables = contender(name, StrategyKind::Expectimax, evaluator);
+            with_tables.config.search.tables = true;
+            contenders.push(with_tables);
+        }
+    }
+    for &strategy in StrategyKind::VARIANTS {
+        if strategy.requirement() == StrategyRequirement::Evaluator {
+            for evaluator in EVALUATORS {
+                contenders.push(contender(format!("{strategy}, {}", evaluator.name), strategy, evaluator));
+            }
+        } else {
+            contenders.push(contender(strategy.to_string(), strategy, HEURISTIC));
+        }
+    }
+    for (name, _) in PRESETS {
+        contenders.push(LeagueEntry { name: format!("preset {name}"), config: Config::load(Path::new(name))? });
+    }
+    Ok(contenders)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::engine::search::check_size;
+
+    #[test]
+    fn a_player_with_tables_is_listed_only_where_it_has_some() {
+        let first = |size: &str| {
+            let size = size.parse().unwrap();
+            let contenders = league_entries(&Config::default(), Duration::from_millis(1), size).unwrap();
+            contenders.into_iter().find(|contender| check_size(&contender.config.search, size).is_ok()).unwrap().name
+        };
+        assert_eq!(
+            ["3x3", "4x4", "5x5"].map(first),
+            ["the solution", "expectimax, risk, tables", "expectimax, heuristic"]
+        );
+    }
+}

@@ -1,0 +1,63 @@
+//! The file from which a tuning run can go on.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::TuningProgress;
+use crate::{engine::eval::HeuristicWeights, util::files};
+
+const VERSION: u32 = 1;
+const MAX_FILE_MB: u64 = 1;
+/// Far more than any run reaches, and few enough to give each generation seeds of its own.
+const MAX_GENERATIONS: u32 = 1 << 20;
+
+/// The file's JSON.
+#[derive(Serialize, Deserialize)]
+struct TuningCheckpoint {
+    version: u32,
+    #[serde(flatten)]
+    progress: TuningProgress,
+}
+
+impl TuningCheckpoint {
+    fn is_valid(&self) -> bool {
+        let TuningProgress { generation, step, weights } = &self.progress;
+        let is_in_range = |&weight: &f32| (0.0..=HeuristicWeights::MAX_MAGNITUDE).contains(&weight.into());
+        *generation < MAX_GENERATIONS && *step > 0.0 && weights.values().all(is_in_range)
+    }
+}
+
+/// Where a run keeps its progress. The file may not exist.
+pub struct TuningCheckpointFile(PathBuf);
+
+impl TuningCheckpointFile {
+    /// The checkpoint of the run whose result goes to `tuned_config`.
+    pub fn for_output(tuned_config: &Path) -> Self {
+        Self(files::with_suffix(tuned_config, ".checkpoint"))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
+
+    /// Fails if the file is missing, damaged, or from a later release.
+    pub fn load(&self) -> Result<TuningProgress> {
+        let shown = self.0.display();
+        let text = files::read_text(&self.0, MAX_FILE_MB)
+            .with_context(|| format!("cannot read the checkpoint {shown} (leave out --resume to start afresh)"))?;
+        let checkpoint = serde_json::from_str(&text)
+            .ok()
+            .filter(TuningCheckpoint::is_valid)
+            .ok_or_else(|| anyhow!("{shown} is damaged; remove it to start afresh"))?;
+        ensure!(checkpoint.version <= VERSION, "{shown} has version {}; install a newer bot2048", checkpoint.version);
+        Ok(checkpoint.progress)
+    }
+
+    /// Replaces the file. A failure leaves the old one whole.
+    pub fn save(&self, progress: &TuningProgress) -> Result<()> {
+        let bytes = serde_json::to_vec_pretty(&TuningCheckpoint { version: VERSION, progress: progress.clone() })?;
+        files::write_atomically(&self.0, &bytes).with_context(|| files::cannot_write_message(&self.0))
+    }
+}
