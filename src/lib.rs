@@ -33,7 +33,10 @@ pub mod internals {
         },
         game::{Bitboard, Board, SimulatedGame},
         util::cancel::CancelToken,
-        vision::{CellClassifier, Palette, Rect, decode_image, detect_board, encode_png, synthetic::SyntheticTheme},
+        vision::{
+            CellClassifier, Palette, Rect, decode_image, detect_board, encode_png,
+            synthetic::SyntheticTheme,
+        },
     };
 }
 
@@ -41,5 +44,10 @@ pub mod internals {
 #[cfg(test)]
 fn seeded_cases(cases: u32) -> proptest::test_runner::Config {
     use proptest::test_runner::{Config, RngSeed};
-    Config { cases, rng_seed: RngSeed::Fixed(2048), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(2048),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }

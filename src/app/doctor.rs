@@ -39,7 +39,12 @@ pub fn check_tables(config: &Config) -> TableHealth {
     let Some(store) = TableStore::in_cache(&config.spawns).filter(|_| config.search.tables) else {
         return TableHealth::Unused;
     };
-    match store.statuses().iter().filter(|status| status.state != TableFileState::Ready).count() {
+    match store
+        .statuses()
+        .iter()
+        .filter(|status| status.state != TableFileState::Ready)
+        .count()
+    {
         0 => TableHealth::Ready,
         lacking => TableHealth::Missing(lacking),
     }
@@ -57,7 +62,10 @@ pub fn check_monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
     let areas = desktop.monitors()?;
     ensure!(!areas.is_empty(), "there is none; connect or wake one");
     let scales = desktop.scale_factors();
-    let report = |(index, area)| MonitorReport { area, scale: scales.get(index).copied() };
+    let report = |(index, area)| MonitorReport {
+        area,
+        scale: scales.get(index).copied(),
+    };
     Ok(areas.into_iter().enumerate().map(report).collect())
 }
 
@@ -78,11 +86,19 @@ impl CaptureHealth {
 
 /// Captures each monitor once in full, and a part of it several times.
 pub fn check_capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
-    let mut health = CaptureHealth { board_time: Duration::ZERO, is_blank: true };
+    let mut health = CaptureHealth {
+        board_time: Duration::ZERO,
+        is_blank: true,
+    };
     for monitor in desktop.monitors()? {
         let whole = desktop.capture(monitor)?;
         health.is_blank &= whole.pixels().all(|pixel| pixel == whole.get_pixel(0, 0));
-        let corner = Rect::new(monitor.x.start, monitor.y.start, TYPICAL_BOARD_SIDE_PX, TYPICAL_BOARD_SIDE_PX);
+        let corner = Rect::new(
+            monitor.x.start,
+            monitor.y.start,
+            TYPICAL_BOARD_SIDE_PX,
+            TYPICAL_BOARD_SIDE_PX,
+        );
         let area = corner.intersection(monitor).unwrap_or(monitor);
         let began = desktop.now();
         for _ in 0..TIMED_CAPTURES {
@@ -113,19 +129,28 @@ pub enum WindowHealth {
 /// Fails if `play` could not tell which window holds the board that lies in `board`.
 pub fn check_window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHealth> {
     let window = desktop.window_at(board.centre())?;
-    let window = window.context("the board is in no window, as if it were the wallpaper; open the game itself")?;
-    for corner in [board.origin(), Point { x: board.x.end - 1, y: board.y.end - 1 }] {
+    let window = window
+        .context("the board is in no window, as if it were the wallpaper; open the game itself")?;
+    for corner in [
+        board.origin(),
+        Point {
+            x: board.x.end - 1,
+            y: board.y.end - 1,
+        },
+    ] {
         ensure!(
             desktop.window_at(corner)? == Some(window),
             "another window lies over the board, though it may be invisible; close any overlay, or move the game"
         );
     }
     desktop.identify_focused_window();
-    Ok(match (desktop.window_bounds(window)?, desktop.focus(window)?) {
-        (Some(bounds), _) => WindowHealth::At(bounds),
-        (None, FocusState::Unknown) => WindowHealth::Unknown,
-        (None, _) => WindowHealth::FocusOnly,
-    })
+    Ok(
+        match (desktop.window_bounds(window)?, desktop.focus(window)?) {
+            (Some(bounds), _) => WindowHealth::At(bounds),
+            (None, FocusState::Unknown) => WindowHealth::Unknown,
+            (None, _) => WindowHealth::FocusOnly,
+        },
+    )
 }
 
 /// Whether there is a calibration that `play` can use.
@@ -141,10 +166,15 @@ pub enum CalibrationHealth {
 }
 
 pub fn check_calibration(config: &Config) -> CalibrationHealth {
-    let Some(calibration) = palettes::load_calibration(config) else { return CalibrationHealth::Absent };
+    let Some(calibration) = palettes::load_calibration(config) else {
+        return CalibrationHealth::Absent;
+    };
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
-        looks => CalibrationHealth::Usable { tile_count: looks, region: calibration.region },
+        looks => CalibrationHealth::Usable {
+            tile_count: looks,
+            region: calibration.region,
+        },
     }
 }
 
@@ -158,8 +188,16 @@ mod tests {
         let mut desktop = SimulatedDesktop::new(1, Config::default().spawns, None);
         let board = desktop.board_rect;
         let health = check_window(&mut desktop, board).unwrap();
-        assert!(matches!(health, WindowHealth::At(bounds) if bounds.intersection(board) == Some(board)), "{health:?}");
+        assert!(
+            matches!(health, WindowHealth::At(bounds) if bounds.intersection(board) == Some(board)),
+            "{health:?}"
+        );
         let across_two = board.shifted(Point { x: 100, y: 0 });
-        assert!(check_window(&mut desktop, across_two).unwrap_err().to_string().contains("another window lies over"));
+        assert!(
+            check_window(&mut desktop, across_two)
+                .unwrap_err()
+                .to_string()
+                .contains("another window lies over")
+        );
     }
 }

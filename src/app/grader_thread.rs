@@ -22,7 +22,11 @@ pub enum GraderEvent {
 
 enum GraderRequest {
     Advise(Turn),
-    GradeMove { number: u64, board: Board, played: Direction },
+    GradeMove {
+        number: u64,
+        board: Board,
+        played: Direction,
+    },
     AssumeOdds(SpawnOdds),
     EndGame(Sender<GradeTally>),
 }
@@ -49,7 +53,11 @@ impl GraderThread {
 
     /// Every move gets its verdict, however far behind that is.
     pub fn request_grade(&self, number: u64, board: Board, played: Direction) {
-        self.send(GraderRequest::GradeMove { number, board, played });
+        self.send(GraderRequest::GradeMove {
+            number,
+            board,
+            played,
+        });
     }
 
     pub fn assume_odds(&self, odds: SpawnOdds) {
@@ -64,11 +72,17 @@ impl GraderThread {
     }
 
     fn send(&self, task: GraderRequest) {
-        self.requests.send(task).expect("the thread lasts as long as the commentary");
+        self.requests
+            .send(task)
+            .expect("the thread lasts as long as the commentary");
     }
 }
 
-fn run_worker(mut judge: MoveGrader, queue: &Receiver<GraderRequest>, mut say: impl FnMut(GraderEvent)) {
+fn run_worker(
+    mut judge: MoveGrader,
+    queue: &Receiver<GraderRequest>,
+    mut say: impl FnMut(GraderEvent),
+) {
     let mut tally = GradeTally::default();
     // A move is graded by the very advice that was given for it.
     let mut advice: Option<PositionAssessment> = None;
@@ -77,12 +91,26 @@ fn run_worker(mut judge: MoveGrader, queue: &Receiver<GraderRequest>, mut say: i
         waiting = queue.try_recv().ok();
         match task {
             GraderRequest::Advise(turn) => {
-                let is_overtaken = matches!(waiting, Some(GraderRequest::Advise(_) | GraderRequest::GradeMove { .. }));
-                advice = turn.board.filter(|_| !is_overtaken).map(|board| judge.assess(board));
-                advice.into_iter().for_each(|assessment| say(GraderEvent::Advice(turn, Box::new(assessment))));
+                let is_overtaken = matches!(
+                    waiting,
+                    Some(GraderRequest::Advise(_) | GraderRequest::GradeMove { .. })
+                );
+                advice = turn
+                    .board
+                    .filter(|_| !is_overtaken)
+                    .map(|board| judge.assess(board));
+                advice
+                    .into_iter()
+                    .for_each(|assessment| say(GraderEvent::Advice(turn, Box::new(assessment))));
             }
-            GraderRequest::GradeMove { number, board, played } => {
-                let assessment = advice.filter(|advice| advice.board == board).unwrap_or_else(|| judge.assess(board));
+            GraderRequest::GradeMove {
+                number,
+                board,
+                played,
+            } => {
+                let assessment = advice
+                    .filter(|advice| advice.board == board)
+                    .unwrap_or_else(|| judge.assess(board));
                 if let Some(verdict) = GradedMove::new(number, &assessment, played) {
                     tally.add(verdict);
                     say(GraderEvent::MoveGraded(verdict));

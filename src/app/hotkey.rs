@@ -29,13 +29,20 @@ impl HotkeyListener {
     pub fn listen(key: FunctionKey, remote: PauseControl, stop: CancelToken) -> Option<Self> {
         let is_down = desktop::key_state_poller(key)?;
         let (_lifeline, dropped) = mpsc::channel();
-        let mut gestures = HotkeyHandler { remote, cancel: stop, press: None };
+        let mut gestures = HotkeyHandler {
+            remote,
+            cancel: stop,
+            press: None,
+        };
         let listen = move || {
             while dropped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 gestures.handle_key_state(is_down(), Instant::now());
             }
         };
-        thread::Builder::new().spawn(listen).ok().map(|_| Self { key, _shutdown_on_drop: _lifeline })
+        thread::Builder::new().spawn(listen).ok().map(|_| Self {
+            key,
+            _shutdown_on_drop: _lifeline,
+        })
     }
 
     pub fn key(&self) -> FunctionKey {
@@ -61,7 +68,10 @@ impl HotkeyHandler {
     fn handle_key_state(&mut self, is_down: bool, now: Instant) {
         match (self.press, is_down) {
             (None, true) => {
-                self.press = Some(HotkeyPress { started_at: now, was_paused: self.remote.is_paused() });
+                self.press = Some(HotkeyPress {
+                    started_at: now,
+                    was_paused: self.remote.is_paused(),
+                });
                 self.remote.pause();
             }
             (Some(press), true) if now - press.started_at >= LONG_PRESS => self.cancel.cancel(),
@@ -82,8 +92,11 @@ mod tests {
 
     #[test]
     fn a_tap_pauses_another_hands_back_and_a_long_press_stops() {
-        let mut gestures =
-            HotkeyHandler { remote: PauseControl::default(), cancel: CancelToken::default(), press: None };
+        let mut gestures = HotkeyHandler {
+            remote: PauseControl::default(),
+            cancel: CancelToken::default(),
+            press: None,
+        };
         let began = Instant::now();
         for (ms, is_down, is_held, is_stopped) in [
             (0, false, false, false),

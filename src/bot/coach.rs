@@ -55,7 +55,12 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
         self.strategy = strategy;
     }
 
-    fn take_turn(&mut self, follower: &mut GameFollower<D>, game: &mut GameState, turn: &Turn) -> Result<TurnOutcome> {
+    fn take_turn(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+    ) -> Result<TurnOutcome> {
         // The user's move vouches for this page as an answered key would.
         let is_page_due = !game.human_moves.is_recently_active(follower.now())
             || follower.now() >= follower.page.last_capture_at() + timing::USER_ACTIVE_WINDOW;
@@ -72,7 +77,11 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
         Ok(TurnOutcome::ConfigUpdated)
     }
 
-    fn next_game(&mut self, follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker> {
+    fn next_game(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        finished: &mut GameState,
+    ) -> Result<BoardTracker> {
         loop {
             follower.pause(PauseReason::AwaitingNewGame)?;
             let expectation = finished.expect_board_from(follower.now() + timing::CONSENT_INTERVAL);

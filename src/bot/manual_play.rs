@@ -20,23 +20,30 @@ pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
     turn: &Turn,
 ) -> Result<Option<TurnOutcome>> {
     let before = game.board();
-    Ok(match follower.watch(game, expect_any_move(follower.now()))? {
-        WatchOutcome::Moved | WatchOutcome::Resynced => {
-            let count = (game.tracker.moves - turn.moves) as usize;
-            let ends = [before, game.board()];
-            let mut moves = game.human_moves.hypotheses.take_moves(ends, count, follower.spawns.odds());
-            if turn.board.is_none() {
-                moves.fill(None);
+    Ok(
+        match follower.watch(game, expect_any_move(follower.now()))? {
+            WatchOutcome::Moved | WatchOutcome::Resynced => {
+                let count = (game.tracker.moves - turn.moves) as usize;
+                let ends = [before, game.board()];
+                let mut moves =
+                    game.human_moves
+                        .hypotheses
+                        .take_moves(ends, count, follower.spawns.odds());
+                if turn.board.is_none() {
+                    moves.fill(None);
+                }
+                record_moves(follower, game, turn, &moves)?;
+                Some(TurnOutcome::BoardChanged)
             }
-            record_moves(follower, game, turn, &moves)?;
-            Some(TurnOutcome::BoardChanged)
-        }
-        WatchOutcome::OtherGame(tracker) => Some(TurnOutcome::OtherGame(tracker)),
-        WatchOutcome::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
-            Some(TurnOutcome::EndedAtWin)
-        }
-        WatchOutcome::Unchanged | WatchOutcome::EndScreen(..) | WatchOutcome::PointerInTheWay => None,
-    })
+            WatchOutcome::OtherGame(tracker) => Some(TurnOutcome::OtherGame(tracker)),
+            WatchOutcome::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
+                Some(TurnOutcome::EndedAtWin)
+            }
+            WatchOutcome::Unchanged
+            | WatchOutcome::EndScreen(..)
+            | WatchOutcome::PointerInTheWay => None,
+        },
+    )
 }
 
 fn expect_any_move(now: Duration) -> WatchExpectation {
@@ -57,7 +64,13 @@ fn record_moves<D: ReadOnlyDesktop + ?Sized>(
     moves: &[Option<ConfirmedMove>],
 ) -> Result<()> {
     for &seen in moves {
-        let Some(ConfirmedMove { before, direction, result, score_gain_before: gained_before }) = seen else {
+        let Some(ConfirmedMove {
+            before,
+            direction,
+            result,
+            score_gain_before: gained_before,
+        }) = seen
+        else {
             game.missed_moves += 1;
             continue;
         };

@@ -20,7 +20,9 @@ mod timing;
 
 pub use act::autopilot::play;
 pub use coach::coach;
-pub use event::{ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn};
+pub use event::{
+    ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn,
+};
 pub use options::{SessionLimits, SessionOptions};
 pub use pause_control::PauseControl;
 pub use session::SessionOutcome;

@@ -24,22 +24,34 @@ enum RunMode {
 impl PauseControl {
     /// From now on no key or click goes out, until that is lifted.
     pub fn pause(&self) {
-        *self.state() = PauseControlState { mode: RunMode::Paused, wants_focus: false };
+        *self.state() = PauseControlState {
+            mode: RunMode::Paused,
+            wants_focus: false,
+        };
     }
 
     /// Lifts the hold. The bot goes on once the game has the focus.
     pub fn resume(&self) {
-        *self.state() = PauseControlState { mode: RunMode::Playing, wants_focus: false };
+        *self.state() = PauseControlState {
+            mode: RunMode::Playing,
+            wants_focus: false,
+        };
     }
 
     /// Lifts the hold, and lets the bot click the board for the focus, as it did at the start.
     pub fn resume_from_terminal(&self) {
-        *self.state() = PauseControlState { mode: RunMode::Playing, wants_focus: true };
+        *self.state() = PauseControlState {
+            mode: RunMode::Playing,
+            wants_focus: true,
+        };
     }
 
     /// The same for one key, after which the bot is held again.
     pub fn single_step(&self) {
-        *self.state() = PauseControlState { mode: RunMode::SingleStep, wants_focus: true };
+        *self.state() = PauseControlState {
+            mode: RunMode::SingleStep,
+            wants_focus: true,
+        };
     }
 
     pub fn is_paused(&self) -> bool {

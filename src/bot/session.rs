@@ -29,7 +29,11 @@ pub trait SessionRole<D: ?Sized> {
     const SENDS_INPUT: bool;
 
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
-    fn prepare_to_join(&mut self, follower: &mut GameFollower<D>, reading: &BoardDetection) -> Result<bool>;
+    fn prepare_to_join(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        reading: &BoardDetection,
+    ) -> Result<bool>;
 
     fn analyse(&mut self, board: Board) -> MoveAnalysis;
 
@@ -39,10 +43,19 @@ pub trait SessionRole<D: ?Sized> {
     fn apply_update(&mut self, strategy: Box<dyn Strategy>, old: &PlaySettings, new: &PlaySettings);
 
     /// Gets a move made, and follows it until the board has changed.
-    fn take_turn(&mut self, follower: &mut GameFollower<D>, game: &mut GameState, turn: &Turn) -> Result<TurnOutcome>;
+    fn take_turn(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+    ) -> Result<TurnOutcome>;
 
     /// Gets a new game started after `finished`, and gives it.
-    fn next_game(&mut self, follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker>;
+    fn next_game(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        finished: &mut GameState,
+    ) -> Result<BoardTracker>;
 }
 
 /// How a turn ended.
@@ -92,13 +105,25 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
     }
     let result = match session.find_and_play() {
         Err(error) if !error.is::<Interrupted>() => Err(error),
-        Err(_) if session.games_begun == 0 => session.follower.reporter.observer.on_game_end(&GameSummary::NO_GAME),
+        Err(_) if session.games_begun == 0 => session
+            .follower
+            .reporter
+            .observer
+            .on_game_end(&GameSummary::NO_GAME),
         _ => Ok(()),
     };
     let board = session.follower.driver.board_rect();
     let region = board.filter(|_| session.is_calibrated && session.games_begun > 0);
-    let calibration = region.map(|region| Calibration { region, palette: session.palette });
-    Ok(SessionOutcome { result, failure_snapshot: session.failure_snapshot, calibration, board })
+    let calibration = region.map(|region| Calibration {
+        region,
+        palette: session.palette,
+    });
+    Ok(SessionOutcome {
+        result,
+        failure_snapshot: session.failure_snapshot,
+        calibration,
+        board,
+    })
 }
 
 struct PlaySession<'a, D: ?Sized, R> {
@@ -124,8 +149,12 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         let mut near = calibration.map(|calibration| calibration.region);
         loop {
             self.is_calibrated = calibration.is_some();
-            self.palette = calibration.map(|calibration| calibration.palette.clone()).unwrap_or_default();
-            let Err(error) = self.play_games(near) else { return Ok(()) };
+            self.palette = calibration
+                .map(|calibration| calibration.palette.clone())
+                .unwrap_or_default();
+            let Err(error) = self.play_games(near) else {
+                return Ok(());
+            };
             let OtherBoardFound(place) = error.downcast()?;
             self.follower.reporter.resume();
             self.follower.notify(SessionNotice::OtherBoard(place));
@@ -138,7 +167,10 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
     fn play_games(&mut self, near: Option<Rect>) -> Result<()> {
         let mut tracker = self.join(near)?;
         self.follower.driver.lock_size();
-        self.role.strategy().check_size(tracker.board().size()).map_err(bad_input)?;
+        self.role
+            .strategy()
+            .check_size(tracker.board().size())
+            .map_err(bad_input)?;
         if self.options.may_restart_at_start && tracker.board().is_game_over() {
             let finished = GameState::new(0, tracker, self.follower.now());
             tracker = self.next_game(finished)?;
@@ -192,19 +224,27 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             if is_ready && let Some(tracker) = self.track_if_stable(&reading)? {
                 return Ok(tracker);
             }
-            let is_late = patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
+            let is_late =
+                patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
             let refusal = match reading {
                 BoardDetection::Failed(refusal) => Some(refusal),
-                BoardDetection::Board(finding, _) => (!is_ready).then_some(DetectionFailure::Covered(finding)),
+                BoardDetection::Board(finding, _) => {
+                    (!is_ready).then_some(DetectionFailure::Covered(finding))
+                }
             };
             match refusal {
-                Some(refusal) if is_late || matches!(refusal, DetectionFailure::TwoBoards(_)) => bail!("{refusal}"),
+                Some(refusal) if is_late || matches!(refusal, DetectionFailure::TwoBoards(_)) => {
+                    bail!("{refusal}")
+                }
                 None if is_late => {
-                    bail!("the board never comes to rest; stop whatever else is playing it or drawing on it")
+                    bail!(
+                        "the board never comes to rest; stop whatever else is playing it or drawing on it"
+                    )
                 }
                 Some(refusal) if told != Some(discriminant(&refusal)) => {
                     told = Some(discriminant(&refusal));
-                    self.follower.notify(SessionNotice::Searching(refusal, patience));
+                    self.follower
+                        .notify(SessionNotice::Searching(refusal, patience));
                 }
                 _ => {}
             }
@@ -214,7 +254,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
 
     /// Starts to track the board of `reading` if it is playable and at rest.
     fn track_if_stable(&mut self, reading: &BoardDetection) -> Result<Option<BoardTracker>> {
-        let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
+        let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else {
+            return Ok(None);
+        };
         // Pictures have no numerals to vouch for them, so they must be still to the pixel.
         let is_legible = first.reading.board().is_some();
         self.follower.driver.wait(if is_legible {
@@ -224,7 +266,10 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         })?;
         let page = self.follower.capture_window(0)?;
         let shot = self.follower.driver.capture_board()?;
-        let mut view = self.follower.classifier.read_board(&shot.frame, &shot.grid, &self.palette);
+        let mut view = self
+            .follower
+            .classifier
+            .read_board(&shot.frame, &shot.grid, &self.palette);
         let is_same = match is_legible {
             true => view.board() == first.reading.board(),
             false => view.fingerprints() == first.reading.fingerprints(),
@@ -236,12 +281,19 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             self.follower.notify(SessionNotice::OtherCalibration);
             self.is_calibrated = false;
             self.palette = Palette::default();
-            view = self.follower.classifier.read_board(&shot.frame, &shot.grid, &self.palette);
+            view = self
+                .follower
+                .classifier
+                .read_board(&shot.frame, &shot.grid, &self.palette);
         }
         if let Some(page) = page {
             self.follower.page.reset_to(page);
         }
-        Ok(BoardTracker::join(&view, &self.palette, self.follower.spawns.odds()))
+        Ok(BoardTracker::join(
+            &view,
+            &self.palette,
+            self.follower.spawns.odds(),
+        ))
     }
 
     /// Gives how the game ended, and the one that the user left it for.
@@ -249,14 +301,20 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         loop {
             let progress = match game.end_reason(self.options.limits) {
                 // The game's last word is a still picture, unless an overlay is about to hide it.
-                Some(end) if end == EndReason::GameOver || game.early_move.is_none() => return Ok((end, None)),
+                Some(end) if end == EndReason::GameOver || game.early_move.is_none() => {
+                    return Ok((end, None));
+                }
                 Some(_) => self.await_final_board(game)?,
                 None => self.take_turn(game)?,
             };
             match progress {
                 TurnOutcome::BoardChanged | TurnOutcome::ConfigUpdated => {}
-                TurnOutcome::OtherGame(tracker) if game.is_over() => return Ok((EndReason::GameOver, Some(*tracker))),
-                TurnOutcome::OtherGame(tracker) => return Ok((EndReason::Replaced, Some(*tracker))),
+                TurnOutcome::OtherGame(tracker) if game.is_over() => {
+                    return Ok((EndReason::GameOver, Some(*tracker)));
+                }
+                TurnOutcome::OtherGame(tracker) => {
+                    return Ok((EndReason::Replaced, Some(*tracker)));
+                }
                 TurnOutcome::EndedAtWin => {
                     self.follower.notify(SessionNotice::EndsAtWin);
                     return Ok((EndReason::GameOver, None));
@@ -277,8 +335,14 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
     }
 
     fn take_turn(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
-        if let Some(ConfigUpdate { settings, odds, strategy }) = self.follower.take_update() {
-            self.role.apply_update(strategy, &self.follower.settings, &settings);
+        if let Some(ConfigUpdate {
+            settings,
+            odds,
+            strategy,
+        }) = self.follower.take_update()
+        {
+            self.role
+                .apply_update(strategy, &self.follower.settings, &settings);
             self.assumed_odds = odds.clone();
             self.follower.apply_settings(settings, odds);
         }
@@ -295,7 +359,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             score: game.tracker.score(),
             moves: game.tracker.moves,
             elapsed: game.elapsed(self.follower.now()),
-            best: analysis.best_move().expect("a board that is not over has a move"),
+            best: analysis
+                .best_move()
+                .expect("a board that is not over has a move"),
             analysis,
         };
         self.follower.reporter.observer.on_turn(&turn)?;
@@ -311,7 +377,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         let end = match &outcome {
             Ok((end, _)) => *end,
             Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
-            Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => EndReason::Interrupted,
+            Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => {
+                EndReason::Interrupted
+            }
             Err(_) => EndReason::LostBoard,
         };
         self.failure_snapshot = (end == EndReason::LostBoard).then(|| FailureSnapshot {
@@ -325,7 +393,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             self.palette = game.tracker.palette().clone();
         }
         self.was_replaced |= end == EndReason::Replaced;
-        let told = self.follower.reporter.observer.on_game_end(&game.summary(end, self.follower.now()));
+        let told = self
+            .follower
+            .reporter
+            .observer
+            .on_game_end(&game.summary(end, self.follower.now()));
         let (_, other_game) = outcome?;
         told.map(|()| other_game)
     }

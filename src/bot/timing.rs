@@ -159,17 +159,25 @@ impl LatencyEstimator {
 
     /// How much later than on a quick desktop the frames come here.
     pub fn frame_lag(&self) -> Duration {
-        self.slow_response_time().unwrap_or_default().saturating_sub(DEFAULT_ANIMATION)
+        self.slow_response_time()
+            .unwrap_or_default()
+            .saturating_sub(DEFAULT_ANIMATION)
     }
 
     /// How long after a key an unchanged picture may still be a slow answer.
     pub fn response_timeout(&self) -> Duration {
-        (2 * self.animation.max(self.slow_response_time().unwrap_or(DEFAULT_RESPONSE_TIME))).max(ms(400))
+        (2 * self
+            .animation
+            .max(self.slow_response_time().unwrap_or(DEFAULT_RESPONSE_TIME)))
+        .max(ms(400))
     }
 
     /// How long after a key the frames cannot show it yet. A move in one of those is some earlier key's.
     pub fn min_response_time(&self) -> Duration {
-        self.response_times.iter().min().map_or(Duration::ZERO, |time| time.saturating_sub(SLIDE_DURATION))
+        self.response_times
+            .iter()
+            .min()
+            .map_or(Duration::ZERO, |time| time.saturating_sub(SLIDE_DURATION))
     }
 
     /// A tile that pulses for ever is accepted once it has read the same for this long.
@@ -193,9 +201,19 @@ impl LatencyEstimator {
 
     /// How long after a key to try glimpses. Where they keep failing, only every eighth move does.
     pub fn early_detection_timeout(&self) -> Duration {
-        let is_worth_trying = self.early_misses < MAX_EARLY_MISSES || self.early_misses.is_multiple_of(8);
-        let slowest = self.early_detection_times.iter().max().copied().unwrap_or_default();
-        if is_worth_trying { self.animation.max(slowest * 3 / 2) } else { Duration::ZERO }
+        let is_worth_trying =
+            self.early_misses < MAX_EARLY_MISSES || self.early_misses.is_multiple_of(8);
+        let slowest = self
+            .early_detection_times
+            .iter()
+            .max()
+            .copied()
+            .unwrap_or_default();
+        if is_worth_trying {
+            self.animation.max(slowest * 3 / 2)
+        } else {
+            Duration::ZERO
+        }
     }
 
     /// A key's result first showed this long after it.
@@ -250,7 +268,11 @@ impl<T: PartialEq> Debounced<T> {
     /// Notes the reading of a frame that was taken during `capture`, and gives how long it has
     /// surely held. A slow capture never counts towards that.
     pub fn update(&mut self, reading: T, capture: CaptureInterval) -> Duration {
-        let since = self.0.take().filter(|(old, _)| *old == reading).map_or(capture.ended, |(_, since)| since);
+        let since = self
+            .0
+            .take()
+            .filter(|(old, _)| *old == reading)
+            .map_or(capture.ended, |(_, since)| since);
         self.0 = Some((reading, since));
         capture.began.saturating_sub(since)
     }
@@ -269,21 +291,32 @@ mod tests {
 
     fn after_responses(millis: &[u64]) -> LatencyEstimator {
         let mut timing = LatencyEstimator::new(None);
-        millis.iter().for_each(|&time| timing.note_response(ms(time)));
+        millis
+            .iter()
+            .for_each(|&time| timing.note_response(ms(time)));
         timing
     }
 
     #[test]
     fn late_frames_lengthen_the_wait_for_an_answer_and_one_hang_does_not() {
         let hung_once = after_responses(&[180, 180, 2500, 180]);
-        assert_eq!((hung_once.response_timeout(), hung_once.frame_lag()), (ms(700), ms(0)));
+        assert_eq!(
+            (hung_once.response_timeout(), hung_once.frame_lag()),
+            (ms(700), ms(0))
+        );
         let late = after_responses(&[180, 900, 950]);
-        assert_eq!((late.response_timeout(), late.frame_lag()), (ms(1800), ms(550)));
+        assert_eq!(
+            (late.response_timeout(), late.frame_lag()),
+            (ms(1800), ms(550))
+        );
         assert_eq!(after_responses(&[]).response_timeout(), ms(2000));
     }
 
     #[test]
     fn late_frames_are_not_looked_at_before_the_key_can_show() {
-        assert_eq!(after_responses(&[750, 800]).early_detection_delay(), ms(650));
+        assert_eq!(
+            after_responses(&[750, 800]).early_detection_delay(),
+            ms(650)
+        );
     }
 }

@@ -12,7 +12,10 @@ use super::{
 };
 use crate::{
     config::{Config, Pace},
-    lab::arena::{GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove, StagePassCounts},
+    lab::arena::{
+        GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove,
+        StagePassCounts,
+    },
     record::{RecordEntry, RecordWriter},
     util::files,
 };
@@ -50,16 +53,40 @@ impl BenchArgs {
 
 pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
     setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
-    let mut recorder = args.record.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
-    let starts_file = args.save_starts.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
+    let mut recorder = args
+        .record
+        .as_deref()
+        .map(RecordWriter::create)
+        .transpose()
+        .map_err(bad_input)?;
+    let starts_file = args
+        .save_starts
+        .as_deref()
+        .map(files::create_output)
+        .transpose()
+        .map_err(bad_input)?;
     let stop = cancel_on_interrupt()?;
-    let series = GameSeries { records_moves: recorder.is_some(), ..args.series.to_series(args.games, &setup.config)? };
-    let entrant = players::load_contestant(setup.config.clone(), &setup.config_name(), &args.search, &series, &stop)?;
+    let series = GameSeries {
+        records_moves: recorder.is_some(),
+        ..args.series.to_series(args.games, &setup.config)?
+    };
+    let entrant = players::load_contestant(
+        setup.config.clone(),
+        &setup.config_name(),
+        &args.search,
+        &series,
+        &stop,
+    )?;
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);
-        let Some(recorder) = &mut recorder else { return Ok(()) };
-        let entries: Vec<RecordEntry> = decisions.into_iter().map(|decision| record_entry(game, decision)).collect();
+        let Some(recorder) = &mut recorder else {
+            return Ok(());
+        };
+        let entries: Vec<RecordEntry> = decisions
+            .into_iter()
+            .map(|decision| record_entry(game, decision))
+            .collect();
         if let Some(kept) = recorder.append(&entries)? {
             bar.suspend(|| output::print_stderr(output::backup_message(&kept)));
         }
@@ -78,11 +105,21 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
             statistics.games, args.games
         ));
     }
-    setup.output.print_result(&statistics, || format_table(&statistics))
+    setup
+        .output
+        .print_result(&statistics, || format_table(&statistics))
 }
 
 /// A move that was made without a look has no board in the record, as in `play`.
-fn record_entry(game: u32, SimulatedMove { board, score, direction, analysis }: SimulatedMove) -> RecordEntry {
+fn record_entry(
+    game: u32,
+    SimulatedMove {
+        board,
+        score,
+        direction,
+        analysis,
+    }: SimulatedMove,
+) -> RecordEntry {
     RecordEntry {
         game,
         direction,
@@ -98,8 +135,16 @@ fn record_entry(game: u32, SimulatedMove { board, score, direction, analysis }: 
 }
 
 fn format_start_boards(games: &[SimulatedGameResult]) -> String {
-    let entries = |&stage| games.iter().filter_map(move |game| game.stage_history.entry_board(stage));
-    GameStage::VARIANTS[1..].iter().flat_map(entries).map(|board| format!("{board}\n")).collect()
+    let entries = |&stage| {
+        games
+            .iter()
+            .filter_map(move |game| game.stage_history.entry_board(stage))
+    };
+    GameStage::VARIANTS[1..]
+        .iter()
+        .flat_map(entries)
+        .map(|board| format!("{board}\n"))
+        .collect()
 }
 
 fn format_table(statistics: &SeriesStatistics) -> String {
@@ -123,18 +168,34 @@ fn format_table(statistics: &SeriesStatistics) -> String {
          CPU a move    {cpu_ms_per_move:.3} ms"
     );
     if *moves_per_look > 1.0 {
-        let _ = write!(text, "\nTurbo         {moves_per_look:.2} moves for each look at the board");
+        let _ = write!(
+            text,
+            "\nTurbo         {moves_per_look:.2} moves for each look at the board"
+        );
     }
     if *table_share > 0.0 {
-        let _ = write!(text, "\nBy tables     {:.1}% of the moves", table_share * 100.0);
+        let _ = write!(
+            text,
+            "\nBy tables     {:.1}% of the moves",
+            table_share * 100.0
+        );
     }
     for tile in SeriesStatistics::tiles_to_report(&[statistics]) {
         let _ = write!(text, "\nMade {tile:<8} {:.1}%", reached[&tile] * 100.0);
     }
-    for StagePassCounts { name, entered, passed } in stages {
+    for StagePassCounts {
+        name,
+        entered,
+        passed,
+    } in stages
+    {
         let share = *passed as f64 / *entered as f64;
         let entered = output::pluralise(*entered as u64, "game", "games");
-        let _ = write!(text, "\nStage {name:<14} passed in {passed} of {entered} ({:.1}%)", share * 100.0);
+        let _ = write!(
+            text,
+            "\nStage {name:<14} passed in {passed} of {entered} ({:.1}%)",
+            share * 100.0
+        );
     }
     text
 }

@@ -36,7 +36,11 @@ impl CalibrateArgs {
 pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     let config_file = config_file(setup).map_err(super::bad_input)?;
     let mut desktop = super::open_desktop(&setup.config)?;
-    let region = if args.point { Some(prompt_for_region(&mut *desktop)?) } else { args.region };
+    let region = if args.point {
+        Some(prompt_for_region(&mut *desktop)?)
+    } else {
+        args.region
+    };
     let mut palette = palettes::load_palette(&setup.config);
     let patience = screen::search_timeout(setup.config.play.patience, setup.output);
     let reading = screen::wait_for_stable_reading(&mut *desktop, region, &palette, patience)?;
@@ -45,9 +49,17 @@ pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     }
     if let Some(path) = &args.preview {
         let monitors = desktop.monitors()?;
-        let holder = reading.rect().and_then(|rect| monitors.iter().find(|monitor| monitor.contains(rect.centre())));
+        let holder = reading.rect().and_then(|rect| {
+            monitors
+                .iter()
+                .find(|monitor| monitor.contains(rect.centre()))
+        });
         let monitor = *holder.unwrap_or(&monitors[0]);
-        read::save_annotated(desktop.capture(monitor)?, &reading.clone().shifted(-monitor.origin()), path)?;
+        read::save_annotated(
+            desktop.capture(monitor)?,
+            &reading.clone().shifted(-monitor.origin()),
+            path,
+        )?;
     }
     let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
         return read::print_reading(&reading, setup.output);
@@ -62,20 +74,29 @@ pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     let calibration = Calibration { region, palette };
     palettes::save(&calibration)?;
     if let Some(path) = &config_file {
-        let path = if setup.config_path.is_some() { path.clone() } else { files::ensure_parent_folder(path.clone())? };
+        let path = if setup.config_path.is_some() {
+            path.clone()
+        } else {
+            files::ensure_parent_folder(path.clone())?
+        };
         config::save_calibration(&path, &calibration)?;
     }
     if let BoardDetection::Board(..) = reading {
         read::print_reading(&reading, setup.output)?;
     } else {
-        let json = serde_json::json!({ "state": reading.state_name(), "board": null, "rect": region });
-        setup
-            .output
-            .print_result(&json, || format!("A new game with picture tiles at {region}; `play` will learn them."))?;
+        let json =
+            serde_json::json!({ "state": reading.state_name(), "board": null, "rect": region });
+        setup.output.print_result(&json, || {
+            format!("A new game with picture tiles at {region}; `play` will learn them.")
+        })?;
     }
     output::print_stderr(match config_file {
-        Some(path) => format!("Saved to {}. Edit the weights there to change how the bot plays.", path.display()),
-        None => "Saved for every preset, and for every config that has no calibration of its own.".to_owned(),
+        Some(path) => format!(
+            "Saved to {}. Edit the weights there to change how the bot plays.",
+            path.display()
+        ),
+        None => "Saved for every preset, and for every config that has no calibration of its own."
+            .to_owned(),
     });
     Ok(())
 }
@@ -93,15 +114,21 @@ fn config_file(setup: &CommandContext) -> Result<Option<PathBuf>> {
 }
 
 fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {
-    let mut pointer =
-        || desktop.pointer_position()?.context("this desktop does not tell where the pointer is; use --region");
+    let mut pointer = || {
+        desktop
+            .pointer_position()?
+            .context("this desktop does not tell where the pointer is; use --region")
+    };
     pointer()?;
     let mut corner = |name: &str| -> Result<Point> {
         output::print_stderr(format!(
             "Move the pointer to the board's {name} corner, without clicking, and press Enter."
         ));
         let read = io::stdin().read_line(&mut String::new())?;
-        ensure!(read > 0, "standard input ended before Enter was pressed; run --point in a terminal, or use --region");
+        ensure!(
+            read > 0,
+            "standard input ended before Enter was pressed; run --point in a terminal, or use --region"
+        );
         pointer()
     };
     let (a, b) = (corner("top left")?, corner("bottom right")?);

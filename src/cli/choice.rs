@@ -18,10 +18,14 @@ pub fn documented_choice_parser<T: Choice + EnumMessage>() -> impl TypedValuePar
     parser_with_help(T::get_documentation)
 }
 
-fn parser_with_help<T: Choice>(help: fn(&T) -> Option<&'static str>) -> impl TypedValueParser<Value = T> {
+fn parser_with_help<T: Choice>(
+    help: fn(&T) -> Option<&'static str>,
+) -> impl TypedValueParser<Value = T> {
     let possible_value = |variant: &T| PossibleValue::new((*variant).into()).help(help(variant));
     PossibleValuesParser::new(T::VARIANTS.iter().map(possible_value)).map(|name| {
-        let named = T::VARIANTS.iter().find(|&&variant| name.eq_ignore_ascii_case(variant.into()));
+        let named = T::VARIANTS
+            .iter()
+            .find(|&&variant| name.eq_ignore_ascii_case(variant.into()));
         *named.expect("clap has checked the name")
     })
 }

@@ -27,11 +27,18 @@ pub struct ConfigArgs {
 
 /// `named` is the file that --config gives.
 pub fn run(args: &ConfigArgs, named: Option<PathBuf>, output: ResultPrinter) -> Result<()> {
-    let text =
-        presets::all().find(|&(name, _)| args.preset.as_deref() == Some(name)).map_or(DEFAULTS, |(_, text)| text);
-    let path = args.file.clone().or(named).map_or_else(|| files::ensure_parent_folder(Config::user_path()?), Ok)?;
+    let text = presets::all()
+        .find(|&(name, _)| args.preset.as_deref() == Some(name))
+        .map_or(DEFAULTS, |(_, text)| text);
+    let path = args
+        .file
+        .clone()
+        .or(named)
+        .map_or_else(|| files::ensure_parent_folder(Config::user_path()?), Ok)?;
     if path.as_os_str() == "-" {
-        return output.print_result(&serde_json::json!({ "text": text }), || text.trim_end().to_owned());
+        return output.print_result(&serde_json::json!({ "text": text }), || {
+            text.trim_end().to_owned()
+        });
     }
     if path.exists() {
         return Err(bad_input(anyhow!(
@@ -43,5 +50,8 @@ pub fn run(args: &ConfigArgs, named: Option<PathBuf>, output: ResultPrinter) -> 
     files::write_atomically(&path, text.as_bytes())
         .with_context(|| files::cannot_write_message(&path))
         .map_err(bad_input)?;
-    output.print_result(&serde_json::json!({ "path": path.to_string_lossy() }), || format!("Wrote {}.", path.display()))
+    output.print_result(
+        &serde_json::json!({ "path": path.to_string_lossy() }),
+        || format!("Wrote {}.", path.display()),
+    )
 }

@@ -31,7 +31,9 @@ pub struct DemoArgs {
 
 impl DemoArgs {
     pub fn paths(&self, config: &Config) -> CommandPaths {
-        self.play.paths(config).with_inputs("the browser", &self.browser)
+        self.play
+            .paths(config)
+            .with_inputs("the browser", &self.browser)
     }
 }
 
@@ -45,7 +47,11 @@ pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
         );
     }
     output::print_stderr("Opening the demo in a browser.");
-    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{}""#, args.size), 1);
+    let page = PAGE.replacen(
+        r#"data-size="4x4""#,
+        &format!(r#"data-size="{}""#, args.size),
+        1,
+    );
     let _window = DemoWindow::open(page, args.browser.as_deref())?;
     prepared.play(None, Some(BROWSER_START_TIMEOUT))
 }
@@ -53,7 +59,23 @@ pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
 /// `[game]` describes the user's own game, and not this one.
 fn reset_game_settings(config: &mut Config) {
     let defaults = Config::default();
-    let PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, .. } = config.play;
-    config.play = PlaySettings { pace, turbo_risk, delay, patience, give_up_after, hotkey, ..defaults.play };
+    let PlaySettings {
+        pace,
+        turbo_risk,
+        delay,
+        patience,
+        give_up_after,
+        hotkey,
+        ..
+    } = config.play;
+    config.play = PlaySettings {
+        pace,
+        turbo_risk,
+        delay,
+        patience,
+        give_up_after,
+        hotkey,
+        ..defaults.play
+    };
     config.spawns = defaults.spawns;
 }

@@ -8,7 +8,9 @@ use super::{
     players,
 };
 use crate::{
-    app::doctor::{self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth},
+    app::doctor::{
+        self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth,
+    },
     config::Config,
     vision::{BoardDetection, Point},
 };
@@ -34,11 +36,17 @@ struct CheckResult {
 }
 
 fn ok(detail: impl Into<String>) -> CheckResult {
-    CheckResult { status: CheckStatus::Ok, detail: detail.into() }
+    CheckResult {
+        status: CheckStatus::Ok,
+        detail: detail.into(),
+    }
 }
 
 fn note(detail: impl Into<String>) -> CheckResult {
-    CheckResult { status: CheckStatus::Note, detail: detail.into() }
+    CheckResult {
+        status: CheckStatus::Note,
+        detail: detail.into(),
+    }
 }
 
 pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
@@ -46,7 +54,10 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     let mut show = |check: &'static str, found: Result<CheckResult>| {
         let CheckResult { status, detail } = found.unwrap_or_else(|error| {
             failed.push(check);
-            CheckResult { status: CheckStatus::Failed, detail: format!("{error:#}") }
+            CheckResult {
+                status: CheckStatus::Failed,
+                detail: format!("{error:#}"),
+            }
         });
         let mark = match status {
             CheckStatus::Ok => style("ok    ").green(),
@@ -56,15 +67,29 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
         let json = serde_json::json!({ "check": check, "status": status, "detail": detail });
         output.print_result(&json, || format!("{mark} {check:<12}{detail}"))
     };
-    let config = setup.as_ref().map_or_else(|_| Config::default(), |setup| setup.config.clone());
+    let config = setup
+        .as_ref()
+        .map_or_else(|_| Config::default(), |setup| setup.config.clone());
     show("config", setup.and_then(|setup| describe_config(&setup)))?;
     show("tables", Ok(describe_tables(doctor::check_tables(&config))))?;
     match open_desktop(&config) {
         Err(error) => show("session", Err(error))?,
         Ok(mut desktop) => {
-            show("session", Ok(ok(format!("{}, with permission to see and type", desktop.description()))))?;
-            show("monitors", doctor::check_monitors(&mut *desktop).map(describe_monitors))?;
-            show("capture", doctor::check_capture(&mut *desktop).map(describe_capture))?;
+            show(
+                "session",
+                Ok(ok(format!(
+                    "{}, with permission to see and type",
+                    desktop.description()
+                ))),
+            )?;
+            show(
+                "monitors",
+                doctor::check_monitors(&mut *desktop).map(describe_monitors),
+            )?;
+            show(
+                "capture",
+                doctor::check_capture(&mut *desktop).map(describe_capture),
+            )?;
             show("input", desktop.pointer_position().map(describe_input))?;
             let reading = doctor::check_board(&mut *desktop, &config);
             let board = reading
@@ -73,12 +98,21 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
                 .and_then(BoardDetection::detected_grid)
                 .map(|finding| finding.grid.inner_bounds());
             show("board", reading.map(describe_board))?;
-            let window = board.map(|board| doctor::check_window(&mut *desktop, board)).transpose();
+            let window = board
+                .map(|board| doctor::check_window(&mut *desktop, board))
+                .transpose();
             show("window", window.map(describe_window))?;
         }
     }
-    show("calibration", Ok(describe_calibration(doctor::check_calibration(&config))))?;
-    ensure!(failed.is_empty(), "these checks failed, each with its remedy above: {}", failed.join(", "));
+    show(
+        "calibration",
+        Ok(describe_calibration(doctor::check_calibration(&config))),
+    )?;
+    ensure!(
+        failed.is_empty(),
+        "these checks failed, each with its remedy above: {}",
+        failed.join(", ")
+    );
     Ok(())
 }
 
@@ -96,9 +130,9 @@ fn describe_tables(health: TableHealth) -> CheckResult {
     match health {
         TableHealth::Unused => ok("not used with this config"),
         TableHealth::Ready => ok("all ready"),
-        TableHealth::Missing(count) => {
-            note(format!("{count} missing or damaged, so play is weaker; run `bot2048 tables build`"))
-        }
+        TableHealth::Missing(count) => note(format!(
+            "{count} missing or damaged, so play is weaker; run `bot2048 tables build`"
+        )),
     }
 }
 
@@ -107,15 +141,26 @@ fn describe_monitors(monitors: Vec<MonitorReport>) -> CheckResult {
         Some(scale) => format!("{area} at scale {}", (scale * 100.0).round() / 100.0),
         None => area.to_string(),
     };
-    ok(monitors.into_iter().map(describe).collect::<Vec<_>>().join("; "))
+    ok(monitors
+        .into_iter()
+        .map(describe)
+        .collect::<Vec<_>>()
+        .join("; "))
 }
 
 fn describe_capture(health: CaptureHealth) -> CheckResult {
-    let speed = format!("{:.1} ms for a board", health.board_time.as_secs_f64() * 1e3);
+    let speed = format!(
+        "{:.1} ms for a board",
+        health.board_time.as_secs_f64() * 1e3
+    );
     if health.is_blank {
-        note(format!("{speed}, but the picture is blank; open a window, and unlock the screen"))
+        note(format!(
+            "{speed}, but the picture is blank; open a window, and unlock the screen"
+        ))
     } else if health.is_slow() {
-        note(format!("{speed}, which slows play; close other work, or zoom the page out"))
+        note(format!(
+            "{speed}, which slows play; close other work, or zoom the page out"
+        ))
     } else {
         ok(speed)
     }
@@ -123,16 +168,21 @@ fn describe_capture(health: CaptureHealth) -> CheckResult {
 
 fn describe_input(pointer: Option<Point>) -> CheckResult {
     match pointer {
-        Some(at) => ok(format!("keyboard and pointer are connected; the pointer is at {},{}", at.x, at.y)),
-        None => {
-            note("keyboard and pointer are connected, but the pointer's place is not told; stop the bot with Ctrl-C")
-        }
+        Some(at) => ok(format!(
+            "keyboard and pointer are connected; the pointer is at {},{}",
+            at.x, at.y
+        )),
+        None => note(
+            "keyboard and pointer are connected, but the pointer's place is not told; stop the bot with Ctrl-C",
+        ),
     }
 }
 
 fn describe_board(reading: BoardDetection) -> CheckResult {
     match reading {
-        BoardDetection::Board(finding, board) => ok(format!("[{board}] at {}", finding.grid.outer_bounds())),
+        BoardDetection::Board(finding, board) => {
+            ok(format!("[{board}] at {}", finding.grid.outer_bounds()))
+        }
         BoardDetection::Failed(refusal) => note(refusal.to_string()),
     }
 }
@@ -140,7 +190,9 @@ fn describe_board(reading: BoardDetection) -> CheckResult {
 fn describe_window(health: Option<WindowHealth>) -> CheckResult {
     match health {
         Some(WindowHealth::At(bounds)) => ok(format!("the board is in the window at {bounds}")),
-        Some(WindowHealth::FocusOnly) => ok("the one that gets the focus from a click on the board"),
+        Some(WindowHealth::FocusOnly) => {
+            ok("the one that gets the focus from a click on the board")
+        }
         Some(WindowHealth::Unknown) => {
             note("this desktop does not tell, so the bot pauses after any key that has no answer")
         }
@@ -152,7 +204,10 @@ fn describe_calibration(health: CalibrationHealth) -> CheckResult {
     match health {
         CalibrationHealth::Absent => ok("none, which is fine: `play` finds the board itself"),
         CalibrationHealth::NoTiles => note("it has no tiles; run `bot2048 calibrate` again"),
-        CalibrationHealth::Usable { tile_count: looks, region } => ok(format!(
+        CalibrationHealth::Usable {
+            tile_count: looks,
+            region,
+        } => ok(format!(
             "it knows {}, last seen at {region}",
             output::pluralise(looks as u64, "kind of cell", "kinds of cell")
         )),

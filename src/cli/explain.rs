@@ -19,10 +19,13 @@ pub fn format_explanation(
     goes_by_weights: bool,
 ) -> String {
     let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
-    let moves: Vec<(Direction, HeuristicBreakdown)> = Direction::ALL.into_iter().filter_map(breakdown).collect();
+    let moves: Vec<(Direction, HeuristicBreakdown)> =
+        Direction::ALL.into_iter().filter_map(breakdown).collect();
     let mut parts: Vec<String> = board
         .legal_moves()
-        .map(|(direction, slide)| format!("After {direction}:\n{}", output::format_board(slide.after)))
+        .map(|(direction, slide)| {
+            format!("After {direction}:\n{}", output::format_board(slide.after))
+        })
         .collect();
     let weights_decide = goes_by_weights && matches!(analysis.basis, ValueSource::Depth(_));
     parts.push(format_table(&moves, weights_decide.then_some(analysis)));
@@ -44,41 +47,74 @@ pub fn format_explanation(
 }
 
 /// A column for each move, and a row for each weight that counts in any. A search by the weights adds two rows.
-fn format_table(moves: &[(Direction, HeuristicBreakdown)], search: Option<&MoveAnalysis>) -> String {
+fn format_table(
+    moves: &[(Direction, HeuristicBreakdown)],
+    search: Option<&MoveAnalysis>,
+) -> String {
     let row = |label: &str, cell: &dyn Fn(Direction, &HeuristicBreakdown) -> String| {
-        let cells =
-            moves.iter().map(|(direction, breakdown)| format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown)));
+        let cells = moves.iter().map(|(direction, breakdown)| {
+            format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown))
+        });
         format!("{label:<LABEL_WIDTH$}{}", cells.collect::<String>())
     };
     let mut rows = vec![row("Weight", &|direction, _| direction.to_string())];
-    for (at, term) in moves.iter().take(1).flat_map(|(_, first)| first.terms.iter().enumerate()) {
-        if moves.iter().any(|(_, breakdown)| breakdown.terms[at].contribution != 0.0) {
-            rows.push(row(term.name, &|_, breakdown| format_points(breakdown.terms[at].contribution)));
+    for (at, term) in moves
+        .iter()
+        .take(1)
+        .flat_map(|(_, first)| first.terms.iter().enumerate())
+    {
+        if moves
+            .iter()
+            .any(|(_, breakdown)| breakdown.terms[at].contribution != 0.0)
+        {
+            rows.push(row(term.name, &|_, breakdown| {
+                format_points(breakdown.terms[at].contribution)
+            }));
         }
     }
-    rows.push(row("Sum", &|_, breakdown| format_points(breakdown.static_value())));
+    rows.push(row("Sum", &|_, breakdown| {
+        format_points(breakdown.static_value())
+    }));
     if let Some(analysis) = search {
         let value = |direction| f64::from(analysis.value(direction).unwrap_or_default());
         rows.push(row("Looking ahead", &|direction, breakdown| {
             format_points(value(direction) - breakdown.static_value())
         }));
-        rows.push(row("Value", &|direction, _| format_points(value(direction))));
+        rows.push(row("Value", &|direction, _| {
+            format_points(value(direction))
+        }));
     }
     rows.join("\n")
 }
 
 fn format_lead(
-    BestMoveExplanation { best, runner_up: next, reasons, search_contribution: by_search }: &BestMoveExplanation,
+    BestMoveExplanation {
+        best,
+        runner_up: next,
+        reasons,
+        search_contribution: by_search,
+    }: &BestMoveExplanation,
 ) -> String {
-    let named: Vec<String> =
-        reasons.iter().map(|term| format!("{} (+{})", term.name, format_points(term.contribution))).collect();
+    let named: Vec<String> = reasons
+        .iter()
+        .map(|term| format!("{} (+{})", term.name, format_points(term.contribution)))
+        .collect();
     let by_weights = match named.is_empty() {
         true => format!("No weight favours {best} over {next} at first sight."),
-        false => format!("What favours {best} over {next} most: {}.", named.join(", ")),
+        false => format!(
+            "What favours {best} over {next} most: {}.",
+            named.join(", ")
+        ),
     };
     match by_search.round() {
-        1.0.. => format!("{by_weights}\nLooking ahead favours {best} by {}.", format_points(*by_search)),
-        ..=-1.0 => format!("{by_weights}\nLooking ahead takes {} from that lead.", format_points(-by_search)),
+        1.0.. => format!(
+            "{by_weights}\nLooking ahead favours {best} by {}.",
+            format_points(*by_search)
+        ),
+        ..=-1.0 => format!(
+            "{by_weights}\nLooking ahead takes {} from that lead.",
+            format_points(-by_search)
+        ),
         _ => by_weights,
     }
 }

@@ -39,7 +39,12 @@ pub struct HintArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "board")]
     image: Option<PathBuf>,
     /// Look only at this part of the screen or the screenshot
-    #[arg(long, value_name = "X,Y,W,H", conflicts_with = "board", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "X,Y,W,H",
+        conflicts_with = "board",
+        allow_hyphen_values = true
+    )]
     region: Option<Rect>,
     /// Also show the board after each move, each weight's share of its value, and which weights decide
     #[arg(long)]
@@ -53,7 +58,11 @@ pub struct HintArgs {
 
 impl HintArgs {
     fn notation(&self) -> TileNotation {
-        if self.exponents { TileNotation::Exponents } else { TileNotation::Values }
+        if self.exponents {
+            TileNotation::Exponents
+        } else {
+            TileNotation::Values
+        }
     }
 }
 
@@ -115,17 +124,26 @@ pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
     let players = players::load(&setup.config, &CancelToken::default())?;
     let mut presenter = HintPrinter::new(args, &setup, &players)?;
     if args.interactive {
-        let is_typed_later =
-            args.image.is_none() && args.region.is_none() && (args.board.is_empty() || args.board == ["-"]);
-        let first = (!is_typed_later).then(|| input_board(args, &setup)).transpose()?;
+        let is_typed_later = args.image.is_none()
+            && args.region.is_none()
+            && (args.board.is_empty() || args.board == ["-"]);
+        let first = (!is_typed_later)
+            .then(|| input_board(args, &setup))
+            .transpose()?;
         let advise = |board| presenter.show(board, Some(play_along::labelled_board(board)));
         return play_along::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
         let mut input = BoardListReader::new(files::text_reader(io::stdin()), args.notation());
-        let note_header =
-            |line, text| output::print_stderr(format!("Line {line} is no board, and is skipped as a heading: {text}"));
-        while let Some(board) = input.next_board(note_header).map_err(classify_batch_error)? {
+        let note_header = |line, text| {
+            output::print_stderr(format!(
+                "Line {line} is no board, and is skipped as a heading: {text}"
+            ))
+        };
+        while let Some(board) = input
+            .next_board(note_header)
+            .map_err(classify_batch_error)?
+        {
             presenter.show(board, None)?;
         }
         return Ok(());
@@ -135,7 +153,10 @@ pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
     if setup.output.is_json {
         Ok(())
     } else {
-        output::print(players::describe_config(&setup.config_name(), players.decision_source(board.size())))
+        output::print(players::describe_config(
+            &setup.config_name(),
+            players.decision_source(board.size()),
+        ))
     }
 }
 
@@ -170,7 +191,9 @@ fn recognise_board(args: &HintArgs, setup: &CommandContext) -> Result<Board> {
 
 fn classify_batch_error(error: BoardListError) -> anyhow::Error {
     match error {
-        BoardListError::Unreadable(cause) => anyhow::Error::new(cause).context("cannot read standard input"),
+        BoardListError::Unreadable(cause) => {
+            anyhow::Error::new(cause).context("cannot read standard input")
+        }
         mistake => bad_input(mistake),
     }
 }
@@ -178,7 +201,8 @@ fn classify_batch_error(error: BoardListError) -> anyhow::Error {
 impl HintPrinter {
     fn new(args: &HintArgs, setup: &CommandContext, players: &PlayerFactory) -> Result<Self> {
         let search = &setup.config.search;
-        let plays_as_judge = players.decision_source(BoardSize::CLASSIC) == DecisionSource::RiskNetwork
+        let plays_as_judge = players.decision_source(BoardSize::CLASSIC)
+            == DecisionSource::RiskNetwork
             && search.strategy == StrategyKind::Expectimax
             && (search.model.is_none() || search.evaluator == EvaluatorChoice::Auto);
         let mut judging = review::grader_config(&setup.config);
@@ -198,14 +222,19 @@ impl HintPrinter {
     }
 
     /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
-    fn show(&mut self, board: Board, picture: Option<String>) -> Result<(PositionAssessment, Option<Direction>)> {
+    fn show(
+        &mut self,
+        board: Board,
+        picture: Option<String>,
+    ) -> Result<(PositionAssessment, Option<Direction>)> {
         players::prepare_for_size(&self.players, board.size())?;
         players::prepare_for_size(&self.grader_players, board.size())?;
         let assessment = self.grader.assess(board);
         // The judge turns a board its own way, and its values would not add up with the weights' shares.
-        let needs_own_values =
-            self.explainer.is_some() && self.players.decision_source(board.size()) == DecisionSource::Weights;
-        let players_own = (needs_own_values || !self.matches_grader).then(|| self.player.analyse(board));
+        let needs_own_values = self.explainer.is_some()
+            && self.players.decision_source(board.size()) == DecisionSource::Weights;
+        let players_own =
+            (needs_own_values || !self.matches_grader).then(|| self.player.analyse(board));
         let best = players_own.map_or(assessment.best, |analysis| analysis.best_move());
         let analysis = players_own.unwrap_or(assessment.analysis);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
@@ -213,12 +242,32 @@ impl HintPrinter {
             let value = analysis.value(direction)?;
             let MoveAssessment { chance, grade, .. } = assessment.for_move(direction)?;
             let explained = self.eval_breakdown(board, direction);
-            Some(HintMoveJson { after: slide.after, gain: slide.gain, value, chance, grade, explained })
+            Some(HintMoveJson {
+                after: slide.after,
+                gain: slide.gain,
+                value,
+                chance,
+                grade,
+                explained,
+            })
         });
-        let moves = HintMovesJson { up, right, down, left };
-        let hint =
-            HintJson { board, best, goal: assessment.goal, exact: assessment.is_exact, basis: analysis.basis, moves };
-        self.output.print_result(&hint, || self.format_hint(picture, &assessment, &analysis, best))?;
+        let moves = HintMovesJson {
+            up,
+            right,
+            down,
+            left,
+        };
+        let hint = HintJson {
+            board,
+            best,
+            goal: assessment.goal,
+            exact: assessment.is_exact,
+            basis: analysis.basis,
+            moves,
+        };
+        self.output.print_result(&hint, || {
+            self.format_hint(picture, &assessment, &analysis, best)
+        })?;
         Ok((assessment, best))
     }
 
@@ -251,10 +300,17 @@ impl HintPrinter {
             return lines.join("\n");
         }
         lines.push(advice);
-        let subject = if assessment.goal.is_some() { "Each figure is the" } else { "The moves are" };
+        let subject = if assessment.goal.is_some() {
+            "Each figure is the"
+        } else {
+            "The moves are"
+        };
         lines.push(format!("{subject} {}.", grades::legend(assessment)));
         if !self.matches_grader {
-            lines.push(format!("Your settings chose {best} by their own values: {}.", output::format_values(analysis)));
+            lines.push(format!(
+                "Your settings chose {best} by their own values: {}.",
+                output::format_values(analysis)
+            ));
         } else if assessment.goal.is_none() {
             lines.push(format!("Values: {}.", output::format_values(analysis)));
         }
@@ -263,7 +319,14 @@ impl HintPrinter {
 
     fn eval_breakdown(&self, board: Board, direction: Direction) -> Option<EvalBreakdownJson> {
         let breakdown = self.explainer.as_ref()?.breakdown(board, direction)?;
-        let terms = breakdown.terms.iter().map(|term| (term.name, term.contribution)).collect();
-        Some(EvalBreakdownJson { static_value: breakdown.static_value(), terms })
+        let terms = breakdown
+            .terms
+            .iter()
+            .map(|term| (term.name, term.contribution))
+            .collect();
+        Some(EvalBreakdownJson {
+            static_value: breakdown.static_value(),
+            terms,
+        })
     }
 }

@@ -16,12 +16,19 @@ use crate::{
     player::{ModelFile, PlayerFactory},
 };
 
-const REPORTED_TILES: [Tile; 4] = [Tile::from_rank(10), Tile::WINNING, Tile::from_rank(13), Tile::from_rank(15)];
+const REPORTED_TILES: [Tile; 4] = [
+    Tile::from_rank(10),
+    Tile::WINNING,
+    Tile::from_rank(13),
+    Tile::from_rank(15),
+];
 
 /// Rank every strategy and preset on the same simulated games
 #[derive(clap::Args)]
-#[command(after_help = "It uses the models that `train` saved, and leaves out those that are missing.\n\n\
-                        Example:\n  bot2048 league --games 20")]
+#[command(
+    after_help = "It uses the models that `train` saved, and leaves out those that are missing.\n\n\
+                        Example:\n  bot2048 league --games 20"
+)]
 pub struct LeagueArgs {
     /// How many games each plays
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = range_parser(GAMES_RANGE))]
@@ -50,7 +57,9 @@ pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
     let mut unprinted_heading = table_header();
     let series = args.series.to_series(args.games, &setup.config)?;
-    for LeagueEntry { name, config } in arena::league_entries(&setup.config, move_time, series.size)? {
+    for LeagueEntry { name, config } in
+        arena::league_entries(&setup.config, move_time, series.size)?
+    {
         if search::check_size(&config.search, series.size).is_err() {
             output::print_stderr(format!("Leaving out {name}, which plays only 4x4."));
             continue;
@@ -58,11 +67,16 @@ pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
         if let Some(model) = ModelFile::for_config(&config)?
             && !model.path.exists()
         {
-            output::print_stderr(format!("Leaving out {name}: run `bot2048 train {}` first.", model.kind));
+            output::print_stderr(format!(
+                "Leaving out {name}: run `bot2048 train {}` first.",
+                model.kind
+            ));
             continue;
         }
-        let entrant =
-            Contestant { players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until), config };
+        let entrant = Contestant {
+            players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until),
+            config,
+        };
         players::prepare_for_size(&entrant.players, series.size)?;
         let results = entrant.play(&series, |_, _| Ok(()))?;
         if stop.is_cancelled() {
@@ -73,7 +87,9 @@ pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
             statistics: results.statistics(),
             training_seconds: entrant.players.training_seconds(),
         };
-        setup.output.print_result(&row, || unprinted_heading + &row.format_row())?;
+        setup
+            .output
+            .print_result(&row, || unprinted_heading + &row.format_row())?;
         unprinted_heading = String::new();
     }
     Ok(())
@@ -89,9 +105,19 @@ fn table_header() -> String {
 
 impl LeagueRow {
     fn format_row(&self) -> String {
-        let SeriesStatistics { mean_score, ci95: [low, high], reached, cpu_ms_per_move, .. } = &self.statistics;
-        let shares = REPORTED_TILES.map(|tile| format!("{:.0}%", reached[&tile] * 100.0)).join(" | ");
-        let training = self.training_seconds.map_or(String::new(), |seconds| format!("{:.0} min", seconds / 60.0));
+        let SeriesStatistics {
+            mean_score,
+            ci95: [low, high],
+            reached,
+            cpu_ms_per_move,
+            ..
+        } = &self.statistics;
+        let shares = REPORTED_TILES
+            .map(|tile| format!("{:.0}%", reached[&tile] * 100.0))
+            .join(" | ");
+        let training = self.training_seconds.map_or(String::new(), |seconds| {
+            format!("{:.0} min", seconds / 60.0)
+        });
         format!(
             "| {} | {mean_score:.0} | {low:.0} to {high:.0} | {shares} | {:.1} µs | {training} |",
             self.player,

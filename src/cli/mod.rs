@@ -45,7 +45,9 @@ use crate::{
 };
 use output::{PipeClosed, ResultPrinter};
 use paths::CommandPaths;
-use setup::{CommandContext, cancel_on_interrupt, listen_for_interrupt, open_desktop, reset_monitor_sharing};
+use setup::{
+    CommandContext, cancel_on_interrupt, listen_for_interrupt, open_desktop, reset_monitor_sharing,
+};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]
@@ -71,18 +73,39 @@ struct Cli {
 
 /// The commands by who needs them.
 const COMMAND_GROUPS: [(&str, &[&str]); 4] = [
-    ("To let the bot play", &["demo", "play", "calibrate", "config"]),
-    ("To improve your own game (see also `play --coach`)", &["hint", "report"]),
-    ("To measure and improve the bot", &["bench", "compare", "tune", "league", "train", "tables"]),
-    ("To set up, or when something goes wrong", &["doctor", "read", "replay", "completions"]),
+    (
+        "To let the bot play",
+        &["demo", "play", "calibrate", "config"],
+    ),
+    (
+        "To improve your own game (see also `play --coach`)",
+        &["hint", "report"],
+    ),
+    (
+        "To measure and improve the bot",
+        &["bench", "compare", "tune", "league", "train", "tables"],
+    ),
+    (
+        "To set up, or when something goes wrong",
+        &["doctor", "read", "replay", "completions"],
+    ),
 ];
 
 /// Clap's own help, but with the commands in their groups.
 fn help_template() -> String {
     let commands = Command::augment_subcommands(clap::Command::new(""));
-    let line = |name: &&str| Some(format!("  {name:<13}{}\n", commands.find_subcommand(name)?.get_about()?));
-    let group =
-        |(title, names): (&str, &[&str])| format!("{title}:\n{}\n", names.iter().filter_map(line).collect::<String>());
+    let line = |name: &&str| {
+        Some(format!(
+            "  {name:<13}{}\n",
+            commands.find_subcommand(name)?.get_about()?
+        ))
+    };
+    let group = |(title, names): (&str, &[&str])| {
+        format!(
+            "{title}:\n{}\n",
+            names.iter().filter_map(line).collect::<String>()
+        )
+    };
     format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{}Options:\n{{options}}{{after-help}}",
         COMMAND_GROUPS.map(group).concat()
@@ -146,8 +169,15 @@ pub fn run() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
         Err(error) => {
-            output::print_stderr(format!("{} {error:#}", console::style("error:").for_stderr().red().bold()));
-            ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() { 2 } else { 1 })
+            output::print_stderr(format!(
+                "{} {error:#}",
+                console::style("error:").for_stderr().red().bold()
+            ));
+            ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() {
+                2
+            } else {
+                1
+            })
         }
     }
 }
@@ -155,13 +185,19 @@ pub fn run() -> ExitCode {
 fn parse_arguments() -> Cli {
     match Cli::try_parse() {
         // A board may begin with a dash for an empty cell, or with a rule. After a space it passes for no flag.
-        Err(error) if error.kind() == ErrorKind::UnknownArgument && env::args_os().any(|word| word == "hint") => {
+        Err(error)
+            if error.kind() == ErrorKind::UnknownArgument
+                && env::args_os().any(|word| word == "hint") =>
+        {
             let is_board = |word: &str| {
                 let start = word.split_whitespace().next().unwrap_or_default();
                 word.starts_with('-') && word.len() > 2 && !start.contains(char::is_alphabetic)
             };
             let shield = |word: OsString| {
-                word.to_str().filter(|word| is_board(word)).map(|board| format!(" {board}").into()).unwrap_or(word)
+                word.to_str()
+                    .filter(|word| is_board(word))
+                    .map(|board| format!(" {board}").into())
+                    .unwrap_or(word)
             };
             Cli::parse_from(env::args_os().map(shield))
         }
@@ -170,19 +206,30 @@ fn parse_arguments() -> Cli {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let (config_path, output) = (cli.config.clone().or_else(Config::find_path), ResultPrinter::new(cli.json));
+    let (config_path, output) = (
+        cli.config.clone().or_else(Config::find_path),
+        ResultPrinter::new(cli.json),
+    );
     let is_new = |path: &Path| !path.exists() && presets::lookup(path).is_none();
     let setup = || -> Result<CommandContext> {
         let config = match &config_path {
             // `calibrate` creates the file that it is given.
-            Some(path) if matches!(cli.command, Command::Calibrate(_)) && is_new(path) => Config::default(),
+            Some(path) if matches!(cli.command, Command::Calibrate(_)) && is_new(path) => {
+                Config::default()
+            }
             Some(path) => Config::load(path)?,
             None => Config::default(),
         };
         // With no config yet, `calibrate` makes the user's.
-        let config_file =
-            config_path.clone().or(Config::user_path().ok()).filter(|path| presets::lookup(path).is_none());
-        cli.command.paths(&config).with_inputs("the config", config_file).check_no_overwrite().map_err(bad_input)?;
+        let config_file = config_path
+            .clone()
+            .or(Config::user_path().ok())
+            .filter(|path| presets::lookup(path).is_none());
+        cli.command
+            .paths(&config)
+            .with_inputs("the config", config_file)
+            .check_no_overwrite()
+            .map_err(bad_input)?;
         Ok(CommandContext {
             config,
             config_path: config_path.clone(),
@@ -219,7 +266,10 @@ mod tests {
     fn the_help_lists_every_command_and_the_general_flags() {
         let help = Cli::command().render_help().to_string();
         for command in Cli::command().get_subcommands() {
-            assert!(help.contains(&format!("\n  {} ", command.get_name())), "{help}");
+            assert!(
+                help.contains(&format!("\n  {} ", command.get_name())),
+                "{help}"
+            );
         }
         assert!(help.contains("--config <FILE>"), "{help}");
     }

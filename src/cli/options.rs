@@ -1,6 +1,9 @@
 //! Flags that several commands share.
 
-use std::{fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, str::FromStr, time::Duration};
+use std::{
+    fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, str::FromStr,
+    time::Duration,
+};
 
 use anyhow::{Result, anyhow};
 
@@ -24,7 +27,11 @@ where
     T: FromStr + PartialOrd + Display + Clone,
 {
     move |text| {
-        let number = text.trim().parse().ok().filter(|number| range.contains(number));
+        let number = text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| range.contains(number));
         number.ok_or_else(|| format!("use a number from {} to {}", range.start(), range.end()))
     }
 }
@@ -79,8 +86,12 @@ impl SearchArgs {
     /// Every model that a command with these flags may play by, even after a change of its config.
     pub fn paths(&self, config: &Config) -> CommandPaths {
         let named = self.model.iter().chain(&config.search.model);
-        let trained = ModelKind::ALL.into_iter().filter_map(|kind| kind.default_path().ok());
-        CommandPaths::default().with_inputs("the model", named).with_inputs("a trained model", trained)
+        let trained = ModelKind::ALL
+            .into_iter()
+            .filter_map(|kind| kind.default_path().ok());
+        CommandPaths::default()
+            .with_inputs("the model", named)
+            .with_inputs("a trained model", trained)
     }
 
     /// Only those that the coach takes.
@@ -107,12 +118,14 @@ impl EffortArgs {
             config.play.learn_spawns = false;
         }
         match &config.search {
-            SearchSettings { effort: SearchEffort::Depth(depth), strategy, .. } if *depth > strategy.max_depth() => {
-                Err(bad_input(anyhow!(
-                    "a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}",
-                    strategy.max_depth()
-                )))
-            }
+            SearchSettings {
+                effort: SearchEffort::Depth(depth),
+                strategy,
+                ..
+            } if *depth > strategy.max_depth() => Err(bad_input(anyhow!(
+                "a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}",
+                strategy.max_depth()
+            ))),
             _ => Ok(()),
         }
     }

@@ -34,7 +34,11 @@ impl ResultPrinter {
 
     /// Prints one result in the form that was asked for.
     pub fn print_result(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        print(if self.is_json { serde_json::to_string(json)? } else { text() })
+        print(if self.is_json {
+            serde_json::to_string(json)?
+        } else {
+            text()
+        })
     }
 }
 
@@ -57,13 +61,20 @@ pub fn pluralise(count: u64, one: &str, many: &str) -> String {
 
 /// For a file that an output has taken the place of.
 pub fn backup_message(new_name: &Path) -> String {
-    format!("The earlier file of that name is kept as {}.", new_name.display())
+    format!(
+        "The earlier file of that name is kept as {}.",
+        new_name.display()
+    )
 }
 
 /// A path as it must be typed in a command.
 pub fn shell_quote_path(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if cfg!(windows) { format!("\"{text}\"") } else { shlex::try_quote(&text).unwrap_or_default().into_owned() }
+    if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        shlex::try_quote(&text).unwrap_or_default().into_owned()
+    }
 }
 
 /// A tile's fill and ink: the nearest of the terminal's 256 colours to the classic ones.
@@ -79,7 +90,12 @@ pub fn tile_colours(tile: Tile) -> [u8; 2] {
 pub fn format_board(board: Board) -> String {
     let cell = |tile: Tile| {
         let [fill, ink] = tile_colours(tile);
-        Style::new().on_color256(fill).color256(ink).bold().apply_to(format!("{tile:^8}")).to_string()
+        Style::new()
+            .on_color256(fill)
+            .color256(ink)
+            .bold()
+            .apply_to(format!("{tile:^8}"))
+            .to_string()
     };
     let line = |row: &[Tile]| row.iter().copied().map(cell).collect::<Vec<_>>().join(" ");
     board.rows().map(line).collect::<Vec<_>>().join("\n")
@@ -87,8 +103,9 @@ pub fn format_board(board: Board) -> String {
 
 /// All four values on one line.
 pub fn format_values(analysis: &MoveAnalysis) -> String {
-    let values =
-        Direction::ALL.map(|direction| format!("{direction} {}", format_value(analysis, direction))).join(", ");
+    let values = Direction::ALL
+        .map(|direction| format!("{direction} {}", format_value(analysis, direction)))
+        .join(", ");
     match values_legend(analysis.basis) {
         Some(meaning) => format!("{values} ({meaning})"),
         None => values,
@@ -96,7 +113,11 @@ pub fn format_values(analysis: &MoveAnalysis) -> String {
 }
 
 fn format_value(analysis: &MoveAnalysis, direction: Direction) -> String {
-    let top = analysis.values.into_iter().flatten().fold(f32::MIN, f32::max);
+    let top = analysis
+        .values
+        .into_iter()
+        .flatten()
+        .fold(f32::MIN, f32::max);
     let decimals = match top.abs() {
         100.0.. => 0,
         0.1.. | 0.0 => 2,

@@ -16,24 +16,44 @@ pub struct CommandPaths {
 
 impl CommandPaths {
     /// `role` is such as "the config". A folder stands for the files in it.
-    pub fn with_inputs<P: Into<PathBuf>>(mut self, role: &'static str, paths: impl IntoIterator<Item = P>) -> Self {
-        self.inputs.extend(paths.into_iter().map(|path| (role, path.into())));
+    pub fn with_inputs<P: Into<PathBuf>>(
+        mut self,
+        role: &'static str,
+        paths: impl IntoIterator<Item = P>,
+    ) -> Self {
+        self.inputs
+            .extend(paths.into_iter().map(|path| (role, path.into())));
         self
     }
 
     /// `flag` is the one that names the output.
-    pub fn with_outputs<P: Into<PathBuf>>(mut self, flag: &'static str, paths: impl IntoIterator<Item = P>) -> Self {
-        self.outputs.extend(paths.into_iter().map(|path| (flag, path.into())));
+    pub fn with_outputs<P: Into<PathBuf>>(
+        mut self,
+        flag: &'static str,
+        paths: impl IntoIterator<Item = P>,
+    ) -> Self {
+        self.outputs
+            .extend(paths.into_iter().map(|path| (flag, path.into())));
         self
     }
 
     pub fn check_no_overwrite(&self) -> Result<()> {
         for (at, (flag, output)) in self.outputs.iter().enumerate() {
             let shown = output.display();
-            if let Some((role, input)) = self.inputs.iter().find(|(_, input)| is_or_contains(input, output)) {
-                bail!("writing {shown} would replace {role}, {}; give {flag} another name", input.display());
+            if let Some((role, input)) = self
+                .inputs
+                .iter()
+                .find(|(_, input)| is_or_contains(input, output))
+            {
+                bail!(
+                    "writing {shown} would replace {role}, {}; give {flag} another name",
+                    input.display()
+                );
             }
-            if let Some((other, _)) = self.outputs[..at].iter().find(|(_, other)| is_same_file(other, output)) {
+            if let Some((other, _)) = self.outputs[..at]
+                .iter()
+                .find(|(_, other)| is_same_file(other, output))
+            {
                 bail!("{other} and {flag} would both write {shown}; give each a name of its own");
             }
         }
@@ -50,12 +70,21 @@ fn is_or_contains(input: &Path, output: &Path) -> bool {
 fn is_same_file(a: &Path, b: &Path) -> bool {
     // Opening a pipe to compare it would wait for a writer.
     let are_files = a.is_file() && b.is_file();
-    are_files && same_file::is_same_file(a, b).unwrap_or(false) || resolve_links(a) == resolve_links(b)
+    are_files && same_file::is_same_file(a, b).unwrap_or(false)
+        || resolve_links(a) == resolve_links(b)
 }
 
 /// With the links followed in as much of the path as exists.
 fn resolve_links(path: &Path) -> PathBuf {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let resolve = |start: &Path| Some(fs::canonicalize(start).ok()?.join(path.strip_prefix(start).ok()?));
-    path.ancestors().find_map(resolve).unwrap_or_else(|| path.clone())
+    let resolve = |start: &Path| {
+        Some(
+            fs::canonicalize(start)
+                .ok()?
+                .join(path.strip_prefix(start).ok()?),
+        )
+    };
+    path.ancestors()
+        .find_map(resolve)
+        .unwrap_or_else(|| path.clone())
 }

@@ -79,7 +79,10 @@ pub struct PlayArgs {
 
 impl PlayArgs {
     pub fn paths(&self, config: &Config) -> CommandPaths {
-        self.search.paths(config).with_outputs("--record", &self.record).with_outputs("--screenshot", &self.screenshot)
+        self.search
+            .paths(config)
+            .with_outputs("--record", &self.record)
+            .with_outputs("--screenshot", &self.screenshot)
     }
 
     /// Flags beat the file.
@@ -92,9 +95,13 @@ impl PlayArgs {
         let Config { search, play, .. } = config;
         play.pace = self.pace.unwrap_or(play.pace);
         play.input = self.input.unwrap_or(play.input);
-        play.delay = self.delay.map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
+        play.delay = self
+            .delay
+            .map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
         // Unless told otherwise, leave a core for the browser to draw on.
-        search.threads = search.threads.or(NonZeroUsize::new(search.thread_count() - 1));
+        search.threads = search
+            .threads
+            .or(NonZeroUsize::new(search.thread_count() - 1));
         Ok(())
     }
 
@@ -107,16 +114,25 @@ impl PlayArgs {
         }
         config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
         // A request to stop must not cut the last verdicts short.
-        Ok(MoveGrader::new(&PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until)))
+        Ok(MoveGrader::new(
+            &PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until),
+        ))
     }
 
     /// A coached game is always recorded, so that it can be reviewed.
     fn record_path(&self) -> Result<Option<PathBuf>> {
-        let Some(folder) = files::data_folder().ok().filter(|_| self.coach && self.record.is_none()) else {
+        let Some(folder) = files::data_folder()
+            .ok()
+            .filter(|_| self.coach && self.record.is_none())
+        else {
             return Ok(self.record.clone());
         };
-        let mut numbered = (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));
-        numbered.find(|path| !path.exists()).map(files::ensure_parent_folder).transpose()
+        let mut numbered =
+            (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));
+        numbered
+            .find(|path| !path.exists())
+            .map(files::ensure_parent_folder)
+            .transpose()
     }
 }
 
@@ -138,14 +154,25 @@ pub fn run(args: &PlayArgs, setup: &CommandContext) -> Result<()> {
     let play = &setup.config.play;
     // A user who has asked the bot to give up is not waited for without end.
     let patience = screen::search_timeout(play.patience, setup.output).or(play.give_up_after);
-    PreparedPlay::new(args, setup, |_| {})?.play(palettes::load_calibration(&setup.config), patience)
+    PreparedPlay::new(args, setup, |_| {})?
+        .play(palettes::load_calibration(&setup.config), patience)
 }
 
 impl<'a> PreparedPlay<'a> {
     /// `adapt` changes the config before the flags do, and again whenever it is saved.
     pub fn new(args: &'a PlayArgs, setup: &CommandContext, adapt: fn(&mut Config)) -> Result<Self> {
-        let recorder = args.record_path()?.as_deref().map(RecordWriter::create).transpose().map_err(bad_input)?;
-        let screenshot = args.screenshot.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
+        let recorder = args
+            .record_path()?
+            .as_deref()
+            .map(RecordWriter::create)
+            .transpose()
+            .map_err(bad_input)?;
+        let screenshot = args
+            .screenshot
+            .as_deref()
+            .map(files::create_output)
+            .transpose()
+            .map_err(bad_input)?;
         let stop = CancelToken::default();
         let flags = move |config: &mut Config| {
             adapt(config);
@@ -156,7 +183,11 @@ impl<'a> PreparedPlay<'a> {
         adapt(&mut adapted);
         let judge = args.build_grader(adapted)?;
         let mut desktop = open_desktop(&setup.config)?;
-        let _input_lock = if args.coach { None } else { Some(lock_input(&mut *desktop)?) };
+        let _input_lock = if args.coach {
+            None
+        } else {
+            Some(lock_input(&mut *desktop)?)
+        };
         // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
         listen_for_interrupt(stop.clone())?;
         Ok(Self {
@@ -174,14 +205,40 @@ impl<'a> PreparedPlay<'a> {
 
     /// It is bad input if the bot cannot play a board of this size.
     pub fn check_size(&self, size: BoardSize) -> Result<()> {
-        self.live_config.to_update().strategy.check_size(size).map_err(bad_input)
+        self.live_config
+            .to_update()
+            .strategy
+            .check_size(size)
+            .map_err(bad_input)
     }
 
-    pub fn play(mut self, calibration: Option<Calibration>, start_patience: Option<Duration>) -> Result<()> {
-        let PlayArgs { games, max_moves, until, until_score, coach, quiet, region, .. } = *self.args;
-        let ConfigUpdate { settings, odds, strategy } = self.live_config.to_update();
+    pub fn play(
+        mut self,
+        calibration: Option<Calibration>,
+        start_patience: Option<Duration>,
+    ) -> Result<()> {
+        let PlayArgs {
+            games,
+            max_moves,
+            until,
+            until_score,
+            coach,
+            quiet,
+            region,
+            ..
+        } = *self.args;
+        let ConfigUpdate {
+            settings,
+            odds,
+            strategy,
+        } = self.live_config.to_update();
         let job = SessionOptions {
-            limits: SessionLimits { games: games.unwrap_or(1), max_moves, until, until_score },
+            limits: SessionLimits {
+                games: games.unwrap_or(1),
+                max_moves,
+                until,
+                until_score,
+            },
             may_restart_at_start: games.is_some(),
             settings,
             odds,
@@ -198,12 +255,21 @@ impl<'a> PreparedPlay<'a> {
             is_quiet: quiet,
             stops_at_corner: !coach && self.desktop.pointer_position()?.is_some(),
             // A coach has nothing to pause.
-            remote: if coach { PauseControl::default() } else { job.pause_control.clone() },
+            remote: if coach {
+                PauseControl::default()
+            } else {
+                job.pause_control.clone()
+            },
             cancel: self.cancel.clone(),
         };
         desktop::keep_display_awake();
         let mut live = LiveUi::open(run, self.live_config, self.grader, self.recorder)?;
-        let SessionOutcome { result, failure_snapshot: evidence, calibration, board } = match coach {
+        let SessionOutcome {
+            result,
+            failure_snapshot: evidence,
+            calibration,
+            board,
+        } = match coach {
             true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
             false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
         };
@@ -216,23 +282,31 @@ impl<'a> PreparedPlay<'a> {
         if result.is_err() && board.is_none() {
             reset_monitor_sharing(&mut *self.desktop);
         }
-        if let Some(learned) = calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
+        if let Some(learned) =
+            calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
             && let Err(error) = palettes::save(&learned)
         {
-            output::print_stderr(format!("The tiles that this game showed were not saved: {error:#}"));
+            output::print_stderr(format!(
+                "The tiles that this game showed were not saved: {error:#}"
+            ));
         }
-        let saved = self.screenshot.map_or(Ok(()), |draft| save_screenshot(&mut *self.desktop, board, draft));
+        let saved = self.screenshot.map_or(Ok(()), |draft| {
+            save_screenshot(&mut *self.desktop, board, draft)
+        });
         result.and(saved).and(printed)
     }
 }
 
 fn lock_input(desktop: &mut dyn Desktop) -> Result<InputLock> {
     let lock = desktop.lock_input()?;
-    lock.context("another bot2048 is playing on this desktop, and their keys would mix; stop that one first")
+    lock.context(
+        "another bot2048 is playing on this desktop, and their keys would mix; stop that one first",
+    )
 }
 
 fn save_dump(evidence: FailureSnapshot, error: &anyhow::Error) {
-    let saved = dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
+    let saved =
+        dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
     output::print_stderr(match saved {
         Ok(folder) => {
             format!(
@@ -246,7 +320,13 @@ fn save_dump(evidence: FailureSnapshot, error: &anyhow::Error) {
 
 fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: AtomicFile) -> Result<()> {
     let monitors = screen.monitors()?;
-    let holder = monitors.iter().find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
-    let frame = screen.capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;
-    draft.commit(&vision::encode_png(frame)?).map(drop).context("cannot write the screenshot")
+    let holder = monitors
+        .iter()
+        .find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
+    let frame = screen
+        .capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;
+    draft
+        .commit(&vision::encode_png(frame)?)
+        .map(drop)
+        .context("cannot write the screenshot")
 }

@@ -67,6 +67,9 @@ pub fn load_contestant(
     search.apply(&mut config)?;
     let players = load(&config, stop)?.with_target_tile(games.until);
     prepare_for_size(&players, games.size)?;
-    output::print_stderr(describe_config(config_name, players.decision_source(games.size)));
+    output::print_stderr(describe_config(
+        config_name,
+        players.decision_source(games.size),
+    ));
     Ok(Contestant { config, players })
 }

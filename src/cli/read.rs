@@ -46,7 +46,9 @@ struct ReadingJson {
 
 impl ReadArgs {
     pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default().with_inputs("the picture", [&self.image]).with_outputs("--annotate", &self.annotate)
+        CommandPaths::default()
+            .with_inputs("the picture", [&self.image])
+            .with_outputs("--annotate", &self.annotate)
     }
 }
 
@@ -58,12 +60,22 @@ pub fn run(args: &ReadArgs, setup: &CommandContext) -> Result<()> {
     print_reading(&reading, setup.output)
 }
 
-pub fn read_file(path: &Path, region: Option<Rect>, config: &Config) -> Result<(Frame, BoardDetection)> {
+pub fn read_file(
+    path: &Path,
+    region: Option<Rect>,
+    config: &Config,
+) -> Result<(Frame, BoardDetection)> {
     let load = || {
-        let source: Box<dyn Read> = if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let source: Box<dyn Read> = if path == "-" {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         vision::decode_image(&files::read_limited(source, MAX_FILE_MB)?)
     };
-    let frame = load().with_context(|| format!("cannot read the picture {}", path.display())).map_err(bad_input)?;
+    let frame = load()
+        .with_context(|| format!("cannot read the picture {}", path.display()))
+        .map_err(bad_input)?;
     let palette = palettes::load_palette(config);
     let reading = match region {
         Some(region) if region.intersection(Rect::of_frame(&frame)).is_none() => {
@@ -88,19 +100,41 @@ pub fn save_annotated(mut frame: Frame, reading: &BoardDetection, path: &Path) -
 
 /// Prints a reading; a refusal is an error too.
 pub fn print_reading(reading: &BoardDetection, output: ResultPrinter) -> Result<()> {
-    let answer =
-        ReadingJson { state: reading.state_name(), board: None, rect: reading.rect(), confidence: None, reason: None };
+    let answer = ReadingJson {
+        state: reading.state_name(),
+        board: None,
+        rect: reading.rect(),
+        confidence: None,
+        reason: None,
+    };
     match reading {
         BoardDetection::Board(finding, board) => {
             let confidence = finding.reading.confidence();
-            output.print_result(&ReadingJson { board: Some(*board), confidence: Some(confidence), ..answer }, || {
-                let picture = output::format_board(*board);
-                format!("{picture}\nBoard at {}, confidence {:.1}%", finding.grid.outer_bounds(), confidence * 100.0)
-            })
+            output.print_result(
+                &ReadingJson {
+                    board: Some(*board),
+                    confidence: Some(confidence),
+                    ..answer
+                },
+                || {
+                    let picture = output::format_board(*board);
+                    format!(
+                        "{picture}\nBoard at {}, confidence {:.1}%",
+                        finding.grid.outer_bounds(),
+                        confidence * 100.0
+                    )
+                },
+            )
         }
         BoardDetection::Failed(refusal) => {
             if output.is_json {
-                output.print_result(&ReadingJson { reason: Some(refusal.to_string()), ..answer }, String::new)?;
+                output.print_result(
+                    &ReadingJson {
+                        reason: Some(refusal.to_string()),
+                        ..answer
+                    },
+                    String::new,
+                )?;
             }
             bail!("{refusal}")
         }

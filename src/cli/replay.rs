@@ -25,22 +25,34 @@ pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
         )));
     }
     let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
-    let keys: String = evidence.keys.iter().map(|key| format!(", then {key}")).collect();
+    let keys: String = evidence
+        .keys
+        .iter()
+        .map(|key| format!(", then {key}"))
+        .collect();
     output::print_stderr(format!(
         "It gave up with: {}\nIt expected [{}]{keys}.",
         reason.replace(char::is_control, "?"),
         evidence.board
     ));
-    evidence.replay(&setup.config.spawns).iter().zip(1..).try_for_each(|(reread, number)| {
-        let ReplayedFrame { fit, board, illegible } = reread;
-        let verdict = match fit {
-            FrameFit::Unchanged => "as it was",
-            FrameFit::Moved => "moved as expected",
-            FrameFit::Unexpected => "not as expected",
-        };
-        let illegible = output::pluralise(*illegible as u64, "cell", "cells");
-        setup
-            .output
-            .print_result(reread, || format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible"))
-    })
+    evidence
+        .replay(&setup.config.spawns)
+        .iter()
+        .zip(1..)
+        .try_for_each(|(reread, number)| {
+            let ReplayedFrame {
+                fit,
+                board,
+                illegible,
+            } = reread;
+            let verdict = match fit {
+                FrameFit::Unchanged => "as it was",
+                FrameFit::Moved => "moved as expected",
+                FrameFit::Unexpected => "not as expected",
+            };
+            let illegible = output::pluralise(*illegible as u64, "cell", "cells");
+            setup.output.print_result(reread, || {
+                format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible")
+            })
+        })
 }

@@ -18,8 +18,10 @@ use crate::{
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
 #[derive(clap::Args)]
-#[command(after_help = "Every move is judged afresh, at depth 4 unless you give --depth or --move-time.\n\n\
-                        Example:\n  bot2048 play --coach --record mine.jsonl\n  bot2048 report mine.jsonl --open")]
+#[command(
+    after_help = "Every move is judged afresh, at depth 4 unless you give --depth or --move-time.\n\n\
+                        Example:\n  bot2048 play --coach --record mine.jsonl\n  bot2048 report mine.jsonl --open"
+)]
 pub struct ReportArgs {
     /// A file that --record or the coach wrote
     record: PathBuf,
@@ -55,18 +57,29 @@ struct MistakeJson {
 
 impl ReportArgs {
     pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default().with_inputs("the record", [&self.record]).with_outputs("--out", [self.out_path()])
+        CommandPaths::default()
+            .with_inputs("the record", [&self.record])
+            .with_outputs("--out", [self.out_path()])
     }
 
     fn out_path(&self) -> PathBuf {
-        self.out.clone().unwrap_or_else(|| self.record.with_extension("html"))
+        self.out
+            .clone()
+            .unwrap_or_else(|| self.record.with_extension("html"))
     }
 }
 
 pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
     let out = args.out_path();
-    let digest = File::open(&args.record).map_err(Into::into).and_then(ParsedRecord::read);
-    let cannot_read = || format!("cannot read the record {} (give a file that --record wrote)", args.record.display());
+    let digest = File::open(&args.record)
+        .map_err(Into::into)
+        .and_then(ParsedRecord::read);
+    let cannot_read = || {
+        format!(
+            "cannot read the record {} (give a file that --record wrote)",
+            args.record.display()
+        )
+    };
     let digest = digest.with_context(cannot_read).map_err(bad_input)?;
     let draft = files::create_output(&out).map_err(bad_input)?;
     if digest.is_truncated {
@@ -75,8 +88,18 @@ pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
     let mut config = review::grader_config(&setup.config);
     args.effort.apply(&mut config)?;
     let reviews = review_games(&digest, &config)?;
-    let page = review::render_page(&args.record.file_name().unwrap_or_default().to_string_lossy(), &digest, &reviews);
-    draft.commit(page.as_bytes()).with_context(|| files::cannot_write_message(&out))?;
+    let page = review::render_page(
+        &args
+            .record
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy(),
+        &digest,
+        &reviews,
+    );
+    draft
+        .commit(page.as_bytes())
+        .with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
     let report = ReportJson {
@@ -86,39 +109,68 @@ pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
         accuracy: GradeTally::accuracy_of(tallies()),
         judged: tallies().map(GradeTally::graded_count).sum(),
         missed: tallies().map(|tally| tally.missed).sum(),
-        mistakes: digest.games.iter().zip(tallies()).flat_map(|(game, tally)| mistakes(game.number, tally)).collect(),
+        mistakes: digest
+            .games
+            .iter()
+            .zip(tallies())
+            .flat_map(|(game, tally)| mistakes(game.number, tally))
+            .collect(),
     };
-    setup.output.print_result(&report, || format_summary(&report, &reviews))?;
+    setup
+        .output
+        .print_result(&report, || format_summary(&report, &reviews))?;
     if args.open {
-        open::that_detached(&out).with_context(|| format!("found no browser; open {} yourself", out.display()))?;
+        open::that_detached(&out)
+            .with_context(|| format!("found no browser; open {} yourself", out.display()))?;
     }
     Ok(())
 }
 
 /// One for each game. That of a game which is not replayed is empty.
 fn review_games(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
-    let judges = PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
-    digest.games.iter().try_for_each(|game| players::prepare_for_size(&judges, game.size()))?;
-    let pool = ThreadPoolBuilder::new().num_threads(config.search.thread_count()).build();
+    let judges =
+        PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
+    digest
+        .games
+        .iter()
+        .try_for_each(|game| players::prepare_for_size(&judges, game.size()))?;
+    let pool = ThreadPoolBuilder::new()
+        .num_threads(config.search.thread_count())
+        .build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
     let moves: usize = digest.games.iter().map(|game| game.moves.len()).sum();
     let bar = output::progress_bar(moves as u64, "{pos} of {len} moves judged");
-    let reviews =
-        pool.install(|| digest.games.iter().map(|game| GameReview::of(game, &judges, &|| bar.inc(1))).collect());
+    let reviews = pool.install(|| {
+        digest
+            .games
+            .iter()
+            .map(|game| GameReview::of(game, &judges, &|| bar.inc(1)))
+            .collect()
+    });
     bar.finish_and_clear();
     Ok(reviews)
 }
 
 fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = MistakeJson> {
-    let grave = tally.errors.iter().filter(|verdict| verdict.grade().is_mistake_or_worse());
-    grave.map(move |verdict| MistakeJson { game, number: verdict.number, grade: verdict.grade() })
+    let grave = tally
+        .errors
+        .iter()
+        .filter(|verdict| verdict.grade().is_mistake_or_worse());
+    grave.map(move |verdict| MistakeJson {
+        game,
+        number: verdict.number,
+        grade: verdict.grade(),
+    })
 }
 
 fn format_summary(report: &ReportJson, reviews: &[GameReview]) -> String {
     let verdict = match (reviews, report.accuracy) {
         ([only], _) => grades::format_tally(&only.tally) + "\n",
         (_, Some(accuracy)) => {
-            format!("Accuracy {accuracy:.1}% over {}.\n", output::pluralise(report.judged, "move", "moves"))
+            format!(
+                "Accuracy {accuracy:.1}% over {}.\n",
+                output::pluralise(report.judged, "move", "moves")
+            )
         }
         (_, None) => String::new(),
     };

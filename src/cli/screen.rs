@@ -34,7 +34,9 @@ pub fn wait_for_stable_reading(
 ) -> Result<BoardDetection> {
     let deadline = patience.map(|patience| desktop.now() + patience);
     let gist = |reading: &BoardDetection| {
-        reading.detected_grid().map(|finding| (finding.grid.clone(), finding.reading.partial_board()))
+        reading
+            .detected_grid()
+            .map(|finding| (finding.grid.clone(), finding.reading.partial_board()))
     };
     let mut last = scan_for_board(desktop, region, palette)?;
     let mut told = None;
@@ -43,12 +45,20 @@ pub fn wait_for_stable_reading(
         desktop.sleep(CAPTURE_INTERVAL);
         let reading = scan_for_board(desktop, region, palette)?;
         let is_late = deadline.is_some_and(|deadline| desktop.now() > deadline);
-        let can_be_mended =
-            patience.is_none() && matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)));
+        let can_be_mended = patience.is_none()
+            && matches!(
+                reading,
+                BoardDetection::Failed(DetectionFailure::Covered(_))
+            );
         match &reading {
-            _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => return Ok(reading),
+            _ if reading.is_game() && !can_be_mended && gist(&reading) == gist(&last) => {
+                return Ok(reading);
+            }
             _ if reading.is_playable() => {
-                ensure!(!is_late, "the board never comes to rest; stop playing, and try again");
+                ensure!(
+                    !is_late,
+                    "the board never comes to rest; stop playing, and try again"
+                );
                 restless_looks += 1;
                 if restless_looks == CAPTURES_BEFORE_NOTICE {
                     output::print_stderr("Waiting for the board to stand still.");
@@ -57,7 +67,10 @@ pub fn wait_for_stable_reading(
             _ if is_late => return Ok(reading),
             BoardDetection::Failed(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));
-                output::print_stderr(notices::format_notice(&SessionNotice::Searching(refusal.clone(), patience)));
+                output::print_stderr(notices::format_notice(&SessionNotice::Searching(
+                    refusal.clone(),
+                    patience,
+                )));
             }
             _ => {}
         }

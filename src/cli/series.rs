@@ -34,8 +34,10 @@ pub struct SeriesArgs {
 impl SeriesArgs {
     /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
     pub fn to_series(&self, games: u32, config: &Config) -> Result<GameSeries> {
-        let implied =
-            self.start.map(|start| ("--start", start.size())).or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
+        let implied = self
+            .start
+            .map(|start| ("--start", start.size()))
+            .or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
         let size = match (self.size, implied) {
             (Some(size), Some((flag, other))) if size != other => {
                 return Err(bad_input(anyhow!(
@@ -55,7 +57,9 @@ impl SeriesArgs {
             games,
             seed: self.seed,
             size,
-            start_boards: self.stage.map_or_else(|| self.start.into_iter().collect(), GameStage::start_boards),
+            start_boards: self
+                .stage
+                .map_or_else(|| self.start.into_iter().collect(), GameStage::start_boards),
             until: self.until,
             last_stage: self.stage,
             odds: config.spawns.clone(),

@@ -63,6 +63,8 @@ pub fn open_desktop(config: &Config) -> Result<Box<dyn Desktop>> {
 /// For when no board was found: the user may once have shared the wrong monitor.
 pub fn reset_monitor_sharing(desktop: &mut dyn Desktop) {
     if desktop.forget_shared_monitors() {
-        output::print_stderr("The game may be on a monitor that is not shared. Next time, the desktop will ask again.");
+        output::print_stderr(
+            "The game may be on a monitor that is not shared. Next time, the desktop will ask again.",
+        );
     }
 }

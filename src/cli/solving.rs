@@ -26,11 +26,16 @@ pub fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
 pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
     let outcome = match solver.objective() {
         SolverObjective::Score => format!("scores {:.2} on average", solution.start_value),
-        SolverObjective::Tile(tile) => format!("makes {tile} in {} of games", format_percent(solution.start_value)),
+        SolverObjective::Tile(tile) => format!(
+            "makes {tile} in {} of games",
+            format_percent(solution.start_value)
+        ),
     };
     match solver.save(solution) {
         Ok(()) => format!("Solved: perfect play {outcome}."),
-        Err(error) => format!("Solved: perfect play {outcome}. The next run must solve it again: {error:#}."),
+        Err(error) => {
+            format!("Solved: perfect play {outcome}. The next run must solve it again: {error:#}.")
+        }
     }
 }
 

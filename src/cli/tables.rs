@@ -14,7 +14,9 @@ use crate::{
 
 /// List the endgame tables, or build your own for other spawn odds
 #[derive(clap::Args)]
-#[command(after_help = "Tables for the usual game are built in.\n\nExample:\n  bot2048 tables build --four-chance 0.5")]
+#[command(
+    after_help = "Tables for the usual game are built in.\n\nExample:\n  bot2048 tables build --four-chance 0.5"
+)]
 pub struct TablesArgs {
     #[command(subcommand)]
     action: TablesCommand,
@@ -48,11 +50,15 @@ struct TablesBuildArgs {
 
 pub fn run(args: &TablesArgs, setup: &CommandContext) -> Result<()> {
     let folder = match &args.action {
-        TablesCommand::Build(TablesBuildArgs { out: Some(folder), .. }) => folder.clone(),
+        TablesCommand::Build(TablesBuildArgs {
+            out: Some(folder), ..
+        }) => folder.clone(),
         _ => files::cache_folder()?,
     };
     let store = || {
-        let odds = args.four_chance.map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
+        let odds = args
+            .four_chance
+            .map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
         TableStore::new(folder.clone(), &odds).ok_or_else(|| {
             bad_input(anyhow!(
                 "tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"
@@ -64,41 +70,68 @@ pub fn run(args: &TablesArgs, setup: &CommandContext) -> Result<()> {
         TablesCommand::Build(args) => build(store()?, args)?,
         TablesCommand::Status => {}
     }
-    store()?.statuses().iter().try_for_each(|status| setup.output.print_result(status, || format_status(status)))
+    store()?
+        .statuses()
+        .iter()
+        .try_for_each(|status| setup.output.print_result(status, || format_status(status)))
 }
 
-fn format_status(TableStatus { name, state, built_in, bytes, path }: &TableStatus) -> String {
+fn format_status(
+    TableStatus {
+        name,
+        state,
+        built_in,
+        bytes,
+        path,
+    }: &TableStatus,
+) -> String {
     let place = match (built_in, state) {
         (true, endgame::TableFileState::Ready) => "built in".to_owned(),
         (true, _) => format!("{}; the built-in table stands in", path.display()),
         (false, _) => path.display().to_string(),
     };
-    format!("{name:<16}{:<11}{:>5.1} MB  {place}", format!("{state:?}"), *bytes as f64 / 1e6)
+    format!(
+        "{name:<16}{:<11}{:>5.1} MB  {place}",
+        format!("{state:?}"),
+        *bytes as f64 / 1e6
+    )
 }
 
 fn clear(folder: &Path, setup: &CommandContext) -> Result<()> {
-    let freed =
-        table_files::clear(folder).with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
+    let freed = table_files::clear(folder)
+        .with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
     setup
         .output
-        .print_result(&serde_json::json!({ "bytes_freed": freed }), || format!("Freed {} MB.", freed / 1_000_000))
+        .print_result(&serde_json::json!({ "bytes_freed": freed }), || {
+            format!("Freed {} MB.", freed / 1_000_000)
+        })
 }
 
 /// Builds with a progress bar. Ctrl-C keeps the tables that are finished.
 fn build(mut store: TableStore, args: &TablesBuildArgs) -> Result<()> {
     if let Some(name) = &args.only {
-        let unknown = || bad_input(anyhow!("there is no table `{name}`; `bot2048 tables status` lists their names"));
+        let unknown = || {
+            bad_input(anyhow!(
+                "there is no table `{name}`; `bot2048 tables status` lists their names"
+            ))
+        };
         store = store.only(name).ok_or_else(unknown)?;
     }
     let mut bar = None;
-    let result = endgame::build(&store, args.size, &cancel_on_interrupt()?, |event| match event {
-        TableBuildEvent::WaitingForOther => {
-            output::print_stderr("Waiting for another bot2048 that is building the endgame tables.")
-        }
-        TableBuildEvent::Solved { done, total } => {
-            bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%")).set_position(done);
-        }
-    });
+    let result = endgame::build(
+        &store,
+        args.size,
+        &cancel_on_interrupt()?,
+        |event| match event {
+            TableBuildEvent::WaitingForOther => output::print_stderr(
+                "Waiting for another bot2048 that is building the endgame tables.",
+            ),
+            TableBuildEvent::Solved { done, total } => {
+                bar.get_or_insert_with(|| output::progress_bar(total, "{percent}%"))
+                    .set_position(done);
+            }
+        },
+    );
     if let Some(bar) = bar {
         bar.finish_and_clear();
     }

@@ -50,7 +50,13 @@ pub struct TuneArgs {
 
 impl TuneArgs {
     pub fn paths(&self, config: &Config) -> CommandPaths {
-        self.search.paths(config).with_outputs("--out", [&self.out, TuningCheckpointFile::for_output(&self.out).path()])
+        self.search.paths(config).with_outputs(
+            "--out",
+            [
+                &self.out,
+                TuningCheckpointFile::for_output(&self.out).path(),
+            ],
+        )
     }
 }
 
@@ -61,7 +67,10 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let original = load_baseline(setup.config.clone(), &args.search, &stop)?;
     let games = args.series.to_series(args.games, &original.config)?;
     original.players.check_size(games.size)?;
-    output::print_stderr(players::describe_config(&setup.config_name(), original.players.decision_source(games.size)));
+    output::print_stderr(players::describe_config(
+        &setup.config_name(),
+        original.players.decision_source(games.size),
+    ));
     let mut tuning = TuningRun::new(original, games, resumed)?;
 
     let budget = match args.generations {
@@ -80,7 +89,8 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let bar = compare::progress_bar(tuning.validation_games());
     let comparison = tuning.validate(|| bar.inc(1))?;
     bar.finish_and_clear();
-    let is_written = !stop.is_cancelled() && comparison.difference.better == Some(ComparisonSide::B);
+    let is_written =
+        !stop.is_cancelled() && comparison.difference.better == Some(ComparisonSide::B);
     if is_written {
         config::save_weights(setup.config_path.as_deref(), &args.out, tuning.weights())?;
     }
@@ -99,29 +109,54 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
         if stop.is_cancelled() {
             outcome
         } else {
-            format!("{}\n{outcome}", compare::format_comparison(&comparison, ["original", "tuned"], [true; 2]))
+            format!(
+                "{}\n{outcome}",
+                compare::format_comparison(&comparison, ["original", "tuned"], [true; 2])
+            )
         }
     })
 }
 
 /// The player to be improved. Here `auto` means the heuristic, even with the default weights.
-fn load_baseline(mut config: Config, search: &SearchArgs, stop: &CancelToken) -> Result<Contestant> {
+fn load_baseline(
+    mut config: Config,
+    search: &SearchArgs,
+    stop: &CancelToken,
+) -> Result<Contestant> {
     config.search.effort = SearchEffort::Depth(DEFAULT_DEPTH);
     search.apply(&mut config)?;
     if config.search.evaluator == eval::EvaluatorChoice::Auto {
         config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
     }
-    Ok(Contestant { players: players::load(&config, stop)?, config })
+    Ok(Contestant {
+        players: players::load(&config, stop)?,
+        config,
+    })
 }
 
-fn print_generation(GenerationReport { progress, mean_score, time_left }: GenerationReport) {
-    let TuningProgress { generation, step, .. } = progress;
-    let left = time_left.map(|time| format!(", {} s left", time.as_secs())).unwrap_or_default();
-    output::print_stderr(format!("Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"));
+fn print_generation(
+    GenerationReport {
+        progress,
+        mean_score,
+        time_left,
+    }: GenerationReport,
+) {
+    let TuningProgress {
+        generation, step, ..
+    } = progress;
+    let left = time_left
+        .map(|time| format!(", {} s left", time.as_secs()))
+        .unwrap_or_default();
+    output::print_stderr(format!(
+        "Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"
+    ));
 }
 
 /// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
-fn check_files(args: &TuneArgs, checkpoint: &TuningCheckpointFile) -> Result<Option<TuningProgress>> {
+fn check_files(
+    args: &TuneArgs,
+    checkpoint: &TuningCheckpointFile,
+) -> Result<Option<TuningProgress>> {
     let out = args.out.display();
     config::presets::ensure_not_shadowing(&args.out)?;
     config::check_rewritable(&args.out)?;
@@ -133,6 +168,9 @@ fn check_files(args: &TuneArgs, checkpoint: &TuningCheckpointFile) -> Result<Opt
         "{} holds an earlier run; add --resume to go on, or remove it to start afresh",
         checkpoint.path().display()
     );
-    ensure!(!args.out.exists(), "{out} exists already; give --out another name");
+    ensure!(
+        !args.out.exists(),
+        "{out} exists already; give --out another name"
+    );
     Ok(None)
 }

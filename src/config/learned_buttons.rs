@@ -59,8 +59,12 @@ impl LearnedButton {
     /// Whether it may be of the game with this palette: most of the tiles that both know have the same colours.
     pub fn matches_palette(&self, palette: &Palette) -> bool {
         let tiles = palette.colours().into_keys();
-        let agreements = tiles.filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
-        agreements.map(|agrees| if agrees { 1 } else { -1 }).sum::<i32>() >= 0
+        let agreements = tiles
+            .filter_map(|tile| Some(palette.has_fill(tile, *self.colours.get(&tile.value())?)));
+        agreements
+            .map(|agrees| if agrees { 1 } else { -1 })
+            .sum::<i32>()
+            >= 0
     }
 }
 
@@ -72,7 +76,9 @@ struct ButtonFile<B> {
 
 /// Those of all games, the oldest first. A damaged file is passed over with a warning.
 pub fn load_all() -> Vec<LearnedButton> {
-    palettes::folder().map(|folder| load_all_from(&folder)).unwrap_or_default()
+    palettes::folder()
+        .map(|folder| load_all_from(&folder))
+        .unwrap_or_default()
 }
 
 /// Keeps a button for later runs.
@@ -81,25 +87,45 @@ pub fn save(button: &LearnedButton) -> Result<()> {
 }
 
 fn load_all_from(folder: &Path) -> Vec<LearnedButton> {
-    let mut paths: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
+    let mut paths: Vec<_> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|file| file.path())
+        .collect();
     paths.retain(|path| path.to_string_lossy().ends_with(FILE_SUFFIX));
     paths.sort();
     let read_or_warn = |path: &Path| {
-        load_file(path).inspect_err(|error| log::warn!("passing over {}: {error:#}; delete it", path.display())).ok()
+        load_file(path)
+            .inspect_err(|error| {
+                log::warn!("passing over {}: {error:#}; delete it", path.display())
+            })
+            .ok()
     };
     paths.iter().filter_map(|path| read_or_warn(path)).collect()
 }
 
 fn load_file(path: &Path) -> Result<LearnedButton> {
-    let file: ButtonFile<serde_json::Value> = serde_json::from_str(&files::read_text(path, MAX_FILE_MB)?)?;
-    ensure!(file.version == VERSION, "it has version {}, and this bot2048 reads version {VERSION}", file.version);
+    let file: ButtonFile<serde_json::Value> =
+        serde_json::from_str(&files::read_text(path, MAX_FILE_MB)?)?;
+    ensure!(
+        file.version == VERSION,
+        "it has version {}, and this bot2048 reads version {VERSION}",
+        file.version
+    );
     Ok(serde_json::from_value(file.button)?)
 }
 
 fn save_in(folder: &Path, button: &LearnedButton) -> Result<()> {
-    let name = format!("{}{FILE_SUFFIX}", SystemTime::UNIX_EPOCH.elapsed()?.as_micros());
+    let name = format!(
+        "{}{FILE_SUFFIX}",
+        SystemTime::UNIX_EPOCH.elapsed()?.as_micros()
+    );
     let path = files::ensure_parent_folder(folder.join(name))?;
-    let text = serde_json::to_vec(&ButtonFile { version: VERSION, button })?;
+    let text = serde_json::to_vec(&ButtonFile {
+        version: VERSION,
+        button,
+    })?;
     files::write_atomically(&path, &text).with_context(|| files::cannot_write_message(&path))
 }
 

@@ -63,7 +63,10 @@ impl Default for Config {
 impl Config {
     /// The file in use when none is named: ./config.toml, else the one in the user's config folder.
     pub fn find_path() -> Option<PathBuf> {
-        [Some(PathBuf::from("config.toml")), Self::user_path().ok()].into_iter().flatten().find(|path| path.exists())
+        [Some(PathBuf::from("config.toml")), Self::user_path().ok()]
+            .into_iter()
+            .flatten()
+            .find(|path| path.exists())
     }
 
     pub fn user_path() -> anyhow::Result<PathBuf> {
@@ -81,15 +84,20 @@ impl Config {
         let reader = ConfigReader::new(text, DEFAULTS).map_err(invalid)?;
         let mut config = Self::read(&reader).map_err(invalid)?;
         // A model is named from the file's folder, so that the two can move together.
-        config.search.model = config.search.model.map(|model| path.parent().unwrap_or(path).join(model));
+        config.search.model = config
+            .search
+            .model
+            .map(|model| path.parent().unwrap_or(path).join(model));
         Ok((config, reader.values()))
     }
 
     /// The evaluator to play by. `auto` is the risk network for expectimax with the default weights, and otherwise
     /// the heuristic.
     pub fn evaluator(&self) -> eval::EvaluatorSpec {
-        let is_standard =
-            || self.search.strategy == StrategyKind::Expectimax && self.heuristic == Self::default().heuristic;
+        let is_standard = || {
+            self.search.strategy == StrategyKind::Expectimax
+                && self.heuristic == Self::default().heuristic
+        };
         match self.search.evaluator {
             eval::EvaluatorChoice::Named(listing) => listing,
             eval::EvaluatorChoice::Auto if is_standard() => eval::RISK,
@@ -104,7 +112,9 @@ impl Config {
     fn read(reader: &ConfigReader) -> Result<Self, ConfigParseError> {
         let version = reader.get("version");
         if version.integer(1..=u32::MAX)? > VERSION {
-            return Err(version.error(format!("this bot2048 reads version {VERSION}, so install a newer one")));
+            return Err(version.error(format!(
+                "this bot2048 reads version {VERSION}, so install a newer one"
+            )));
         }
         let config = Self {
             search: sections::read_search(reader)?,
@@ -122,7 +132,8 @@ fn read_text(path: &Path) -> Result<String, ConfigError> {
     if let Some(text) = presets::lookup(path) {
         return Ok(text.to_owned());
     }
-    files::read_text(path, MAX_FILE_SIZE_MB).map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
+    files::read_text(path, MAX_FILE_SIZE_MB)
+        .map_err(|error| ConfigError::Unreadable(path.to_owned(), error))
 }
 
 #[cfg(test)]

@@ -26,7 +26,9 @@ pub fn load_calibration(config: &Config) -> Option<Calibration> {
 
 /// Its palette; an empty one if there is none.
 pub fn load_palette(config: &Config) -> Palette {
-    load_calibration(config).map(|calibration| calibration.palette).unwrap_or_default()
+    load_calibration(config)
+        .map(|calibration| calibration.palette)
+        .unwrap_or_default()
 }
 
 /// Keeps a calibration as the latest, in place of what was known of the same game.
@@ -46,35 +48,65 @@ struct PaletteFile {
 
 /// The latest first. A damaged file is passed over with a warning.
 fn load_all(folder: &Path) -> Vec<PaletteFile> {
-    let mut paths: Vec<PathBuf> =
-        fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "toml"));
-    paths.sort_by_cached_key(|path| Reverse((fs::metadata(path).and_then(|file| file.modified()).ok(), path.clone())));
+    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|file| file.path())
+        .collect();
+    paths.retain(|path| {
+        path.extension()
+            .is_some_and(|extension| extension == "toml")
+    });
+    paths.sort_by_cached_key(|path| {
+        Reverse((
+            fs::metadata(path).and_then(|file| file.modified()).ok(),
+            path.clone(),
+        ))
+    });
     let read = |path: PathBuf| {
-        let config = Config::load(&path).inspect_err(|error| log::warn!("passing over {error}")).ok()?;
-        Some(PaletteFile { path, game: config.calibration? })
+        let config = Config::load(&path)
+            .inspect_err(|error| log::warn!("passing over {error}"))
+            .ok()?;
+        Some(PaletteFile {
+            path,
+            game: config.calibration?,
+        })
     };
     paths.into_iter().filter_map(read).collect()
 }
 
 /// The latest of the games that has the config's colours. What the config states comes first, and where it states
 /// nothing any game will do.
-fn choose_calibration(kept: Vec<PaletteFile>, stated: Option<&CalibrationSection>) -> Option<Calibration> {
+fn choose_calibration(
+    kept: Vec<PaletteFile>,
+    stated: Option<&CalibrationSection>,
+) -> Option<Calibration> {
     let mut games = kept.into_iter().map(|kept| kept.game);
     let Some(stated) = stated else {
-        return games.next().map(|game| Calibration { region: game.region, palette: game.palette });
+        return games.next().map(|game| Calibration {
+            region: game.region,
+            palette: game.palette,
+        });
     };
     let same_game = games.find(|game| game.palette.matches_most_colours(&stated.colours));
     let palette = same_game.map_or_else(|| stated.palette.clone(), |game| game.palette);
-    Some(Calibration { region: stated.region, palette })
+    Some(Calibration {
+        region: stated.region,
+        palette,
+    })
 }
 
 fn save_in(folder: &Path, calibration: &Calibration) -> Result<()> {
-    let same_game =
-        load_all(folder).into_iter().find(|kept| calibration.palette.matches_most_colours(&kept.game.colours));
+    let same_game = load_all(folder)
+        .into_iter()
+        .find(|kept| calibration.palette.matches_most_colours(&kept.game.colours));
     let path = match same_game {
         Some(kept) => kept.path,
-        None => folder.join(format!("{}.toml", SystemTime::UNIX_EPOCH.elapsed()?.as_micros())),
+        None => folder.join(format!(
+            "{}.toml",
+            SystemTime::UNIX_EPOCH.elapsed()?.as_micros()
+        )),
     };
     config::save_palette(&files::ensure_parent_folder(path)?, calibration)
 }
@@ -93,12 +125,21 @@ mod tests {
             colour: [shade, 10 * rank, 7],
             pattern: std::array::from_fn(|at| [at as u8, rank, shade]),
         };
-        let palette = (0..tiles).map(|rank| (Tile::from_rank(rank), look(rank))).collect();
-        Calibration { region: Rect::new(i32::from(shade), 274, 500, 500), palette }
+        let palette = (0..tiles)
+            .map(|rank| (Tile::from_rank(rank), look(rank)))
+            .collect();
+        Calibration {
+            region: Rect::new(i32::from(shade), 274, 500, 500),
+            palette,
+        }
     }
 
     fn stated(calibration: &Calibration, palette: Palette) -> CalibrationSection {
-        CalibrationSection { region: calibration.region, colours: calibration.palette.colours(), palette }
+        CalibrationSection {
+            region: calibration.region,
+            colours: calibration.palette.colours(),
+            palette,
+        }
     }
 
     #[test]
@@ -109,11 +150,18 @@ mod tests {
         }
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
         fs::write(folder.path().join("damaged.toml"), "[calibr").unwrap();
-        let recalled =
-            |stated: Option<CalibrationSection>| choose_calibration(load_all(folder.path()), stated.as_ref());
+        let recalled = |stated: Option<CalibrationSection>| {
+            choose_calibration(load_all(folder.path()), stated.as_ref())
+        };
         assert_eq!(recalled(None), Some(game(200, 3)));
-        assert_eq!(recalled(Some(stated(&game(50, 3), Palette::default()))), Some(game(50, 9)));
-        assert_eq!(recalled(Some(stated(&game(120, 3), Palette::default()))), Some(game(120, 0)));
+        assert_eq!(
+            recalled(Some(stated(&game(50, 3), Palette::default()))),
+            Some(game(50, 9))
+        );
+        assert_eq!(
+            recalled(Some(stated(&game(120, 3), Palette::default()))),
+            Some(game(120, 0))
+        );
     }
 
     #[test]

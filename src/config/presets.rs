@@ -9,10 +9,19 @@ pub const DEFAULTS: &str = include_str!("../../assets/defaults.toml");
 
 /// The classic recipes.
 pub const PRESETS: [(&str, &str); 5] = [
-    ("bottom-heavy", include_str!("../../assets/presets/bottom-heavy.toml")),
+    (
+        "bottom-heavy",
+        include_str!("../../assets/presets/bottom-heavy.toml"),
+    ),
     ("corner", include_str!("../../assets/presets/corner.toml")),
-    ("five-moves", include_str!("../../assets/presets/five-moves.toml")),
-    ("fewest-tiles", include_str!("../../assets/presets/fewest-tiles.toml")),
+    (
+        "five-moves",
+        include_str!("../../assets/presets/five-moves.toml"),
+    ),
+    (
+        "fewest-tiles",
+        include_str!("../../assets/presets/fewest-tiles.toml"),
+    ),
     ("snake", include_str!("../../assets/presets/snake.toml")),
 ];
 
@@ -33,7 +42,9 @@ pub fn names() -> String {
 
 /// Fails if a new file at `path` would hide a built-in config from the commands that are run beside it.
 pub fn ensure_not_shadowing(path: &Path) -> Result<()> {
-    let is_taken = path.file_name().is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
+    let is_taken = path
+        .file_name()
+        .is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
     let shown = path.display();
     ensure!(
         !is_taken || path.is_file(),

@@ -46,7 +46,11 @@ enum TomlNode<'a> {
 }
 
 fn line_at(source: &str, offset: usize) -> usize {
-    1 + source.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+    1 + source
+        .bytes()
+        .take(offset)
+        .filter(|&byte| byte == b'\n')
+        .count()
 }
 
 fn parse(text: &str) -> Result<Document<&str>, ConfigParseError> {
@@ -66,30 +70,46 @@ fn parse(text: &str) -> Result<Document<&str>, ConfigParseError> {
 }
 
 fn find_item<'a>(document: &'a Document<&str>, dotted_key: &str) -> Option<&'a Item> {
-    dotted_key.split('.').try_fold(document.as_item(), |table, part| table.get(part))
+    dotted_key
+        .split('.')
+        .try_fold(document.as_item(), |table, part| table.get(part))
 }
 
 impl<'a> ConfigReader<'a> {
     pub fn new(text: &'a str, defaults: &'a str) -> Result<Self, ConfigParseError> {
-        Ok(Self { file: parse(text)?, defaults: parse(defaults)?, requested_keys: RefCell::default() })
+        Ok(Self {
+            file: parse(text)?,
+            defaults: parse(defaults)?,
+            requested_keys: RefCell::default(),
+        })
     }
 
     /// A dotted key that has a default.
     pub fn get(&self, key: &str) -> ConfigValue<'_> {
-        self.optional(key).expect("assets/defaults.toml gives a default")
+        self.optional(key)
+            .expect("assets/defaults.toml gives a default")
     }
 
     pub fn optional(&self, key: &str) -> Option<ConfigValue<'_>> {
         self.requested_keys.borrow_mut().insert(key.to_owned());
-        [&self.file, &self.defaults].into_iter().find_map(|document| {
-            let item = find_item(document, key)?;
-            Some(ConfigValue { name: key.to_owned(), item: TomlNode::Item(item), source: document.raw() })
-        })
+        [&self.file, &self.defaults]
+            .into_iter()
+            .find_map(|document| {
+                let item = find_item(document, key)?;
+                Some(ConfigValue {
+                    name: key.to_owned(),
+                    item: TomlNode::Item(item),
+                    source: document.raw(),
+                })
+            })
     }
 
     /// Whether the file itself sets this dotted key, or any key in the section of this name.
     pub fn is_in_file(&self, key: &str) -> bool {
-        find_item(&self.file, key).is_some_and(|item| item.as_table_like().is_none_or(|section| !section.is_empty()))
+        find_item(&self.file, key).is_some_and(|item| {
+            item.as_table_like()
+                .is_none_or(|section| !section.is_empty())
+        })
     }
 
     /// Of the keys asked for so far, those that the file or the defaults set.
@@ -98,7 +118,11 @@ impl<'a> ConfigReader<'a> {
             let item = find_item(&self.file, key).or(find_item(&self.defaults, key))?;
             Some((key.clone(), collapse_whitespace(&item.to_string())))
         };
-        self.requested_keys.borrow().iter().filter_map(value).collect()
+        self.requested_keys
+            .borrow()
+            .iter()
+            .filter_map(value)
+            .collect()
     }
 
     /// Refuses the first key that nobody asked for.
@@ -114,19 +138,33 @@ impl<'a> ConfigReader<'a> {
                 continue;
             }
             let inner = format!("{path}.");
-            let message = match (asked.iter().any(|key| key.starts_with(&inner)), item.as_table_like()) {
+            let message = match (
+                asked.iter().any(|key| key.starts_with(&inner)),
+                item.as_table_like(),
+            ) {
                 (true, Some(section)) => {
                     self.check_keys(section, &inner)?;
                     continue;
                 }
-                (true, None) => format!("`{path}` is a section; write [{path}] on a line of its own"),
+                (true, None) => {
+                    format!("`{path}` is a section; write [{path}] on a line of its own")
+                }
                 (false, section) => {
                     let nearest = suggest_key(&asked, prefix, &excerpt(name), section.is_some());
-                    format!("unknown key `{}`; the nearest valid one is {nearest}", excerpt(&path))
+                    format!(
+                        "unknown key `{}`; the nearest valid one is {nearest}",
+                        excerpt(&path)
+                    )
                 }
             };
-            let offset = table.key(name).and_then(|key| key.span()).map_or(0, |span| span.start);
-            return Err(ConfigParseError { line: line_at(self.file.raw(), offset), message });
+            let offset = table
+                .key(name)
+                .and_then(|key| key.span())
+                .map_or(0, |span| span.start);
+            return Err(ConfigParseError {
+                line: line_at(self.file.raw(), offset),
+                message,
+            });
         }
         Ok(())
     }
@@ -138,12 +176,26 @@ fn suggest_key(valid: &BTreeSet<String>, prefix: &str, name: &str, is_table: boo
     let name = name.to_lowercase();
     let candidates = valid.iter().flat_map(|path| {
         let (section, key) = path.split_once('.').unwrap_or(("", path));
-        let advice = if section.is_empty() { format!("`{key}`") } else { format!("`{key}` under [{section}]") };
-        let home_bonus = if section == prefix.trim_end_matches('.') { 0.05 } else { 0.0 };
-        let as_section = is_table.then(|| (strsim::jaro_winkler(section, &name), format!("[{section}]")));
-        [(strsim::jaro_winkler(key, &name) + home_bonus, advice)].into_iter().chain(as_section)
+        let advice = if section.is_empty() {
+            format!("`{key}`")
+        } else {
+            format!("`{key}` under [{section}]")
+        };
+        let home_bonus = if section == prefix.trim_end_matches('.') {
+            0.05
+        } else {
+            0.0
+        };
+        let as_section =
+            is_table.then(|| (strsim::jaro_winkler(section, &name), format!("[{section}]")));
+        [(strsim::jaro_winkler(key, &name) + home_bonus, advice)]
+            .into_iter()
+            .chain(as_section)
     });
-    candidates.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, advice)| advice).unwrap_or_default()
+    candidates
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, advice)| advice)
+        .unwrap_or_default()
 }
 
 impl<'a> ConfigValue<'a> {
@@ -161,45 +213,92 @@ impl<'a> ConfigValue<'a> {
             TomlNode::Element(value) => value.span(),
         }
         .unwrap_or_default();
-        let written = self.value().map_or("a table", |_| &self.source[span.clone()]);
-        let message = format!("`{}` is {}; {remedy}", excerpt(&self.name), excerpt(written));
-        ConfigParseError { line: line_at(self.source, span.start), message }
+        let written = self
+            .value()
+            .map_or("a table", |_| &self.source[span.clone()]);
+        let message = format!(
+            "`{}` is {}; {remedy}",
+            excerpt(&self.name),
+            excerpt(written)
+        );
+        ConfigParseError {
+            line: line_at(self.source, span.start),
+            message,
+        }
     }
 
     fn as_f64(&self) -> Option<f64> {
-        self.value().and_then(|value| value.as_float().or(value.as_integer().map(|whole| whole as f64)))
+        self.value().and_then(|value| {
+            value
+                .as_float()
+                .or(value.as_integer().map(|whole| whole as f64))
+        })
     }
 
     pub fn number(&self, range: RangeInclusive<f64>) -> Result<f64, ConfigParseError> {
-        let remedy = || self.error(format!("use a number from {} to {}", range.start(), range.end()));
-        self.as_f64().filter(|number| range.contains(number)).ok_or_else(remedy)
+        let remedy = || {
+            self.error(format!(
+                "use a number from {} to {}",
+                range.start(),
+                range.end()
+            ))
+        };
+        self.as_f64()
+            .filter(|number| range.contains(number))
+            .ok_or_else(remedy)
     }
 
     pub fn integer<T: TryFrom<i64> + PartialOrd + Display>(
         &self,
         range: RangeInclusive<T>,
     ) -> Result<T, ConfigParseError> {
-        let remedy = || self.error(format!("use a whole number from {} to {}", range.start(), range.end()));
+        let remedy = || {
+            self.error(format!(
+                "use a whole number from {} to {}",
+                range.start(),
+                range.end()
+            ))
+        };
         let whole = self.as_f64().filter(|number| number.fract() == 0.0);
-        whole.and_then(|whole| T::try_from(whole as i64).ok()).filter(|whole| range.contains(whole)).ok_or_else(remedy)
+        whole
+            .and_then(|whole| T::try_from(whole as i64).ok())
+            .filter(|whole| range.contains(whole))
+            .ok_or_else(remedy)
     }
 
     pub fn boolean(&self) -> Result<bool, ConfigParseError> {
-        self.value().and_then(Value::as_bool).ok_or_else(|| self.error("use true or false, without quotes"))
+        self.value()
+            .and_then(Value::as_bool)
+            .ok_or_else(|| self.error("use true or false, without quotes"))
     }
 
     /// A string that `parse` accepts; `expected` describes such strings.
-    pub fn parse_str<T>(&self, expected: &str, parse: impl Fn(&str) -> Option<T>) -> Result<T, ConfigParseError> {
-        self.value().and_then(Value::as_str).and_then(parse).ok_or_else(|| self.error(format!("use {expected}")))
+    pub fn parse_str<T>(
+        &self,
+        expected: &str,
+        parse: impl Fn(&str) -> Option<T>,
+    ) -> Result<T, ConfigParseError> {
+        self.value()
+            .and_then(Value::as_str)
+            .and_then(parse)
+            .ok_or_else(|| self.error(format!("use {expected}")))
     }
 
     /// A value by its name on the command line, in any letter case.
-    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(&self) -> Result<T, ConfigParseError> {
-        let names: Vec<String> = T::VARIANTS.iter().map(|&variant| format!("{:?}", variant.into())).collect();
+    pub fn choice<T: VariantArray + Copy + Into<&'static str>>(
+        &self,
+    ) -> Result<T, ConfigParseError> {
+        let names: Vec<String> = T::VARIANTS
+            .iter()
+            .map(|&variant| format!("{:?}", variant.into()))
+            .collect();
         let expected = format!("one of {}", names.join(", "));
         self.parse_str(&expected, |text| {
             let name = text.trim().replace('_', "-");
-            T::VARIANTS.iter().copied().find(|&variant| name.eq_ignore_ascii_case(variant.into()))
+            T::VARIANTS
+                .iter()
+                .copied()
+                .find(|&variant| name.eq_ignore_ascii_case(variant.into()))
         })
     }
 
@@ -211,9 +310,19 @@ impl<'a> ConfigValue<'a> {
         let remedy = || self.error(format!("use a list of {N} values in brackets"));
         let values = self.value().and_then(Value::as_array).ok_or_else(remedy)?;
         let element = |(index, value)| {
-            read(Self { name: format!("{}[{index}]", self.name), item: TomlNode::Element(value), source: self.source })
+            read(Self {
+                name: format!("{}[{index}]", self.name),
+                item: TomlNode::Element(value),
+                source: self.source,
+            })
         };
-        values.iter().enumerate().map(element).collect::<Result<Vec<T>, _>>()?.try_into().map_err(|_| remedy())
+        values
+            .iter()
+            .enumerate()
+            .map(element)
+            .collect::<Result<Vec<T>, _>>()?
+            .try_into()
+            .map_err(|_| remedy())
     }
 
     /// The entries of a table whose keys are data.
@@ -224,7 +333,14 @@ impl<'a> ConfigValue<'a> {
         };
         let table = table.ok_or_else(|| self.error(format!("use a table such as {example}")))?;
         let entry = |(key, item)| {
-            (key, Self { name: format!("{}.{key}", self.name), item: TomlNode::Item(item), source: self.source })
+            (
+                key,
+                Self {
+                    name: format!("{}.{key}", self.name),
+                    item: TomlNode::Item(item),
+                    source: self.source,
+                },
+            )
         };
         Ok(table.iter().map(entry).collect())
     }

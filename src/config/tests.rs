@@ -17,8 +17,10 @@ fn a_partial_file_changes_only_what_it_names() {
     expected.heuristic["empty"] = 5.0;
     expected.search.effort = SearchEffort::Depth(3);
     expected.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
-    for text in ["[heuristic]\nempty = 5\n[search]\ndepth = 3", "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n"]
-    {
+    for text in [
+        "[heuristic]\nempty = 5\n[search]\ndepth = 3",
+        "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n",
+    ] {
         assert_eq!(Config::parse(text).unwrap(), expected);
     }
 }
@@ -35,56 +37,110 @@ fn the_risk_network_plays_until_the_user_reaches_for_the_weights() {
         (&tweaked, "heuristic"),
         (&released, "heuristic"),
         ("heuristic.empty = 80", "heuristic"),
-        ("heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]] }", "heuristic"),
+        (
+            "heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]] }",
+            "heuristic",
+        ),
         ("search.strategy = 'minimax'", "heuristic"),
         ("search.evaluator = 'mlp'\nheuristic.empty = 5", "mlp"),
     ] {
-        assert_eq!(Config::parse(text).unwrap().evaluator().name, expected, "{text}");
+        assert_eq!(
+            Config::parse(text).unwrap().evaluator().name,
+            expected,
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn the_shipped_file_and_its_commented_keys_are_valid() {
     assert_eq!(Config::parse(DEFAULTS).unwrap(), Config::default());
-    let uncommented =
-        DEFAULTS.lines().map(|line| if line.contains(" = ") { line.trim_start_matches("# ") } else { line });
-    assert_ne!(Config::parse(&uncommented.collect::<Vec<_>>().join("\n")).unwrap(), Config::default());
+    let uncommented = DEFAULTS.lines().map(|line| {
+        if line.contains(" = ") {
+            line.trim_start_matches("# ")
+        } else {
+            line
+        }
+    });
+    assert_ne!(
+        Config::parse(&uncommented.collect::<Vec<_>>().join("\n")).unwrap(),
+        Config::default()
+    );
 }
 
 #[test]
 fn the_manual_lists_just_the_keys_that_there_are() {
     let manual = include_str!("../../docs/config.md");
-    for (key, _) in DEFAULTS.lines().filter_map(|line| line.trim_start_matches("# ").split_once(" = ")) {
-        assert!(manual.contains(&format!("`{key}`")), "docs/config.md lacks {key}");
+    for (key, _) in DEFAULTS
+        .lines()
+        .filter_map(|line| line.trim_start_matches("# ").split_once(" = "))
+    {
+        assert!(
+            manual.contains(&format!("`{key}`")),
+            "docs/config.md lacks {key}"
+        );
     }
-    for (key, _) in manual.lines().filter_map(|line| line.strip_prefix("| `")?.split_once('`')) {
-        assert!(DEFAULTS.contains(&format!("{key} = ")), "assets/defaults.toml lacks {key}");
+    for (key, _) in manual
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split_once('`'))
+    {
+        assert!(
+            DEFAULTS.contains(&format!("{key} = ")),
+            "assets/defaults.toml lacks {key}"
+        );
     }
 }
 
 #[test]
 fn every_preset_loads_by_its_name_and_changes_something() {
     for (name, _) in presets::PRESETS {
-        assert_ne!(Config::load(Path::new(&name.to_uppercase())).unwrap(), Config::default());
+        assert_ne!(
+            Config::load(Path::new(&name.to_uppercase())).unwrap(),
+            Config::default()
+        );
     }
-    assert_eq!(Config::load(Path::new("default")).unwrap(), Config::default());
-    assert!(Config::load(Path::new("conrer")).unwrap_err().to_string().contains("corner"));
+    assert_eq!(
+        Config::load(Path::new("default")).unwrap(),
+        Config::default()
+    );
+    assert!(
+        Config::load(Path::new("conrer"))
+            .unwrap_err()
+            .to_string()
+            .contains("corner")
+    );
 }
 
 #[test]
 fn home_mirrors_the_grid_and_a_file_without_it_goes_by_its_grid() {
-    let weights = |text: &str| Config::parse(&format!("[heuristic]\n{text}")).unwrap().heuristic;
+    let weights = |text: &str| {
+        Config::parse(&format!("[heuristic]\n{text}"))
+            .unwrap()
+            .heuristic
+    };
     let top_left = "position_grid = [[9, 5, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 1]]";
     let bottom_right = "position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 3], [0, 0, 5, 9]]";
-    assert_eq!(weights(&format!("home = 'Bottom_Right'\n{top_left}")), weights(bottom_right));
-    assert_eq!(weights(&format!("home = 'top-left'\n{bottom_right}")), weights(top_left));
+    assert_eq!(
+        weights(&format!("home = 'Bottom_Right'\n{top_left}")),
+        weights(bottom_right)
+    );
+    assert_eq!(
+        weights(&format!("home = 'top-left'\n{bottom_right}")),
+        weights(top_left)
+    );
     assert_ne!(weights(bottom_right), weights(top_left));
 }
 
 #[test]
 fn spawns_are_percentages_or_fractions() {
-    for text in ["game.spawns = { 2 = 80, 4 = 15, 32 = 5 }", "[game.spawns]\n2 = 0.8\n4 = 0.15\n32 = 0.05"] {
-        let chance = Config::parse(text).unwrap().spawns.chance(Tile::from_rank(5));
+    for text in [
+        "game.spawns = { 2 = 80, 4 = 15, 32 = 5 }",
+        "[game.spawns]\n2 = 0.8\n4 = 0.15\n32 = 0.05",
+    ] {
+        let chance = Config::parse(text)
+            .unwrap()
+            .spawns
+            .chance(Tile::from_rank(5));
         assert!((chance - 0.05).abs() < 1e-9);
     }
 }
@@ -98,12 +154,21 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
         ),
         ("[search]\nsmoothness = 1", "`smoothness` under [heuristic]"),
         ("Corner = 1", "`corner` under [heuristic]"),
-        ("\n[heuristics]\nempty = 1", "line 2: unknown key `heuristics`; the nearest valid one is [heuristic]"),
+        (
+            "\n[heuristics]\nempty = 1",
+            "line 2: unknown key `heuristics`; the nearest valid one is [heuristic]",
+        ),
         ("search = 3", "write [search]"),
-        ("[heuristic]\nempty = nan", "line 2: `heuristic.empty` is nan; use a number from 0 to 1000000000"),
+        (
+            "[heuristic]\nempty = nan",
+            "line 2: `heuristic.empty` is nan; use a number from 0 to 1000000000",
+        ),
         ("[heuristic]\nloss = -inf", "`heuristic.loss` is -inf"),
         ("[heuristic]\nempty = \"5\"", "is \"5\"; use a number"),
-        ("[heuristic]\nempty = 2,5", "line 2: `empty = 2,5` is not valid TOML"),
+        (
+            "[heuristic]\nempty = 2,5",
+            "line 2: `empty = 2,5` is not valid TOML",
+        ),
         ("[heuristic]\nempty = NaN", "line 2: `empty = NaN`"),
         (
             "[heuristic]\nposition_grid = [\n[1,2,3,4],\n[1,2,3]]",
@@ -120,12 +185,22 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
             "[calibration]\nregion = [1, 2, 300, 400]\npalette.2 = { colour = \"#eee4da\", pattern = \"AA==\" }",
             "line 3",
         ),
-        ("[calibration]\nregion = [1, 2, 300, 400]\ncolours.2 = \"beige\"", "use a colour such as"),
-        ("[calibration]\nregion = [1, 2, 300, 400]\ncolours.3 = \"#eee4da\"", "must be `empty` or a tile"),
+        (
+            "[calibration]\nregion = [1, 2, 300, 400]\ncolours.2 = \"beige\"",
+            "use a colour such as",
+        ),
+        (
+            "[calibration]\nregion = [1, 2, 300, 400]\ncolours.3 = \"#eee4da\"",
+            "must be `empty` or a tile",
+        ),
         ("[heuristic]\nhome = \"middle\"", "\"bottom-right\""),
         ("version = 2", "install a newer one"),
     ] {
-        assert!(parse_error(text).contains(expected), "{}", parse_error(text));
+        assert!(
+            parse_error(text).contains(expected),
+            "{}",
+            parse_error(text)
+        );
     }
 }
 
@@ -133,14 +208,24 @@ fn calibration(shade: u8) -> Calibration {
     let look = |rank: u8| {
         (
             Tile::from_rank(rank),
-            TileAppearance { colour: [shade, rank, 7], pattern: std::array::from_fn(|at| [at as u8, rank, shade]) },
+            TileAppearance {
+                colour: [shade, rank, 7],
+                pattern: std::array::from_fn(|at| [at as u8, rank, shade]),
+            },
         )
     };
-    Calibration { region: Rect::new(-900, 274, 500, 500), palette: [0, 1, 2, 17].map(look).into_iter().collect() }
+    Calibration {
+        region: Rect::new(-900, 274, 500, 500),
+        palette: [0, 1, 2, 17].map(look).into_iter().collect(),
+    }
 }
 
 fn calibration_section(shade: u8, palette: Palette) -> CalibrationSection {
-    CalibrationSection { region: calibration(shade).region, colours: calibration(shade).palette.colours(), palette }
+    CalibrationSection {
+        region: calibration(shade).region,
+        colours: calibration(shade).palette.colours(),
+        palette,
+    }
 }
 
 #[test]
@@ -150,7 +235,10 @@ fn calibrating_with_no_config_writes_the_whole_commented_one_and_no_thumbnail() 
     save_calibration(&path, &calibration(1)).unwrap();
     let text = std::fs::read_to_string(&path).unwrap();
     let added = text.strip_prefix(DEFAULTS).unwrap();
-    assert!(added.contains("\n2 = \"#010107\"\n") && added.len() < 400, "{added}");
+    assert!(
+        added.contains("\n2 = \"#010107\"\n") && added.len() < 400,
+        "{added}"
+    );
 }
 
 #[test]
@@ -164,7 +252,10 @@ fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
     );
     std::fs::write(&path, released).unwrap();
     let game = || Config::load(&path).unwrap().calibration.unwrap();
-    let look = TileAppearance { colour: [0xed, 0xe0, 0xc8], pattern: [[1, 2, 3]; 96] };
+    let look = TileAppearance {
+        colour: [0xed, 0xe0, 0xc8],
+        pattern: [[1, 2, 3]; 96],
+    };
     assert_eq!(game().palette, [(Tile::FOUR, look)].into_iter().collect());
     save_calibration(&path, &calibration(1)).unwrap();
     assert_eq!(game(), calibration_section(1, Palette::default()));
@@ -176,7 +267,11 @@ fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
 fn saving_a_calibration_keeps_the_users_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("config.toml");
-    for mine in [DEFAULTS, "# mine\r\n[heuristic]\r\nempty   = 7 # tuned\r\n# the end\r\n", ""] {
+    for mine in [
+        DEFAULTS,
+        "# mine\r\n[heuristic]\r\nempty   = 7 # tuned\r\n# the end\r\n",
+        "",
+    ] {
         std::fs::write(&path, mine).unwrap();
         for shade in [1, 2] {
             save_calibration(&path, &calibration(shade)).unwrap();
@@ -202,7 +297,11 @@ fn a_file_with_a_mistake_is_not_overwritten() {
 /// The numbers, from 1, of the lines of the defaults that hold a whole setting.
 fn setting_lines() -> Vec<usize> {
     let is_setting = |line: &str| line.starts_with(char::is_alphabetic) && !line.ends_with('[');
-    (1..).zip(DEFAULTS.lines()).filter(|(_, line)| is_setting(line)).map(|(number, _)| number).collect()
+    (1..)
+        .zip(DEFAULTS.lines())
+        .filter(|(_, line)| is_setting(line))
+        .map(|(number, _)| number)
+        .collect()
 }
 
 fn defaults_with_line(number: usize, edit: impl FnOnce(&str) -> String) -> String {

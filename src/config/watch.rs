@@ -48,17 +48,23 @@ struct ConfigSnapshot {
 impl ConfigSnapshot {
     fn take(named: Option<&Path>) -> Self {
         let path = named.map(Path::to_owned).or_else(Config::find_path);
-        let readable = path.as_deref().filter(|path| path.is_file() || presets::lookup(path).is_some());
-        Self { text: readable.and_then(|path| read_text(path).ok()), path }
+        let readable = path
+            .as_deref()
+            .filter(|path| path.is_file() || presets::lookup(path).is_some());
+        Self {
+            text: readable.and_then(|path| read_text(path).ok()),
+            path,
+        }
     }
 
     fn parse(&self) -> Result<(Config, RawConfigValues), ConfigError> {
         match (&self.path, &self.text) {
             (None, _) => Config::parse_file(Path::new(""), ""),
             (Some(path), Some(text)) => Config::parse_file(path, text),
-            (Some(path), None) => {
-                Err(ConfigError::Unreadable(path.clone(), std::io::Error::other("it is gone or locked")))
-            }
+            (Some(path), None) => Err(ConfigError::Unreadable(
+                path.clone(),
+                std::io::Error::other("it is gone or locked"),
+            )),
         }
     }
 }
@@ -67,7 +73,11 @@ impl ConfigWatcher {
     pub fn new(named: Option<PathBuf>) -> Self {
         let seen = ConfigSnapshot::take(named.as_deref());
         let values = seen.parse().map(|(_, values)| values).unwrap_or_default();
-        Self { explicit_path: named, last_snapshot: seen, values }
+        Self {
+            explicit_path: named,
+            last_snapshot: seen,
+            values,
+        }
     }
 
     /// `None` unless the text has changed since this was last asked.
@@ -84,15 +94,26 @@ impl ConfigWatcher {
         Some(self.last_snapshot.parse().map(|(config, values)| {
             let changes = diff_values(&self.values, &values);
             self.values = values;
-            ReloadedConfig { path: self.last_snapshot.path.clone(), config, changes }
+            ReloadedConfig {
+                path: self.last_snapshot.path.clone(),
+                config,
+                changes,
+            }
         }))
     }
 }
 
 fn diff_values(old: &RawConfigValues, new: &RawConfigValues) -> Vec<SettingChange> {
-    let keys: BTreeSet<&String> = old.keys().chain(new.keys()).filter(|key| !key.starts_with("calibration.")).collect();
-    let change =
-        |key: &String| SettingChange { key: key.clone(), from: old.get(key).cloned(), to: new.get(key).cloned() };
+    let keys: BTreeSet<&String> = old
+        .keys()
+        .chain(new.keys())
+        .filter(|key| !key.starts_with("calibration."))
+        .collect();
+    let change = |key: &String| SettingChange {
+        key: key.clone(),
+        from: old.get(key).cloned(),
+        to: new.get(key).cloned(),
+    };
     // 80 and 80.0 are one value.
     let number = |value: &Option<String>| value.as_ref()?.parse::<f64>().ok();
     let is_real = |SettingChange { from, to, .. }: &SettingChange| {
@@ -116,19 +137,34 @@ mod tests {
         assert!(watch.poll().is_none());
 
         fs::write(&path, "[heuristic]\nempty = ").unwrap();
-        assert!(watch.poll().unwrap().is_err_and(|error| error.to_string().contains("line 2")));
+        assert!(
+            watch
+                .poll()
+                .unwrap()
+                .is_err_and(|error| error.to_string().contains("line 2"))
+        );
         assert!(watch.poll().is_none());
         fs::remove_file(&path).unwrap();
         assert!(watch.poll().unwrap().is_err());
 
-        fs::write(&path, "[heuristic]\nempty = 7.5 # yours\n[play]\ngive_up_s = 9").unwrap();
+        fs::write(
+            &path,
+            "[heuristic]\nempty = 7.5 # yours\n[play]\ngive_up_s = 9",
+        )
+        .unwrap();
         let saved = watch.poll().unwrap().unwrap();
         let change = |key: &str, from: Option<&str>, to: &str| SettingChange {
             key: key.to_owned(),
             from: from.map(str::to_owned),
             to: Some(to.to_owned()),
         };
-        assert_eq!(saved.changes, [change("heuristic.empty", Some("5"), "7.5"), change("play.give_up_s", None, "9")]);
+        assert_eq!(
+            saved.changes,
+            [
+                change("heuristic.empty", Some("5"), "7.5"),
+                change("play.give_up_s", None, "9")
+            ]
+        );
         assert_eq!(saved.config.heuristic["empty"], 7.5);
     }
 }

@@ -16,7 +16,10 @@ pub struct InputBackend(Enigo);
 
 impl InputBackend {
     pub fn new() -> Result<Self> {
-        Ok(Self(Enigo::new(&enigo::Settings { linux_delay: 0, ..Default::default() })?))
+        Ok(Self(Enigo::new(&enigo::Settings {
+            linux_delay: 0,
+            ..Default::default()
+        })?))
     }
 
     pub fn press(&mut self, key: Key) -> Result<()> {
@@ -37,13 +40,17 @@ impl InputBackend {
     }
 
     pub fn set_button_down(&mut self, button: Button, is_down: bool) -> Result<()> {
-        self.0.button(button, if is_down { Press } else { Release }).context(DISPLAY_LOST)
+        self.0
+            .button(button, if is_down { Press } else { Release })
+            .context(DISPLAY_LOST)
     }
 
     /// Not for Windows, where enigo scales its moves to the main monitor and so misses on any other.
     #[cfg(unix)]
     pub fn move_pointer(&mut self, to: crate::vision::Point) -> Result<()> {
-        self.0.move_mouse(to.x, to.y, enigo::Coordinate::Abs).context(DISPLAY_LOST)
+        self.0
+            .move_mouse(to.x, to.y, enigo::Coordinate::Abs)
+            .context(DISPLAY_LOST)
     }
 
     #[cfg(unix)]

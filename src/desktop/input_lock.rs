@@ -23,7 +23,10 @@ impl InputLock {
         let folder = env::var_os("XDG_RUNTIME_DIR").map_or_else(env::temp_dir, PathBuf::from);
         // One login may have several Wayland desktops.
         let display = PathBuf::from(env::var_os("WAYLAND_DISPLAY").unwrap_or_default());
-        let path = folder.join(format!("bot2048-{}.lock", display.file_name().unwrap_or_default().display()));
+        let path = folder.join(format!(
+            "bot2048-{}.lock",
+            display.file_name().unwrap_or_default().display()
+        ));
         let cannot_lock = || format!("cannot lock {} (make that folder writable)", path.display());
         let file = File::create(&path).with_context(cannot_lock)?;
         match file.try_lock() {

@@ -5,7 +5,9 @@ const CHARS_BY_KEY_CODE: &str = "asdfhgzxcv_bqweryt123465_97_80_ou_ip_lj_k____nm
 
 /// The code of the key that has this small letter or digit on a US keyboard.
 pub fn key_code(letter: char) -> Option<u16> {
-    let place = CHARS_BY_KEY_CODE.find(letter).filter(|_| letter.is_ascii_alphanumeric())?;
+    let place = CHARS_BY_KEY_CODE
+        .find(letter)
+        .filter(|_| letter.is_ascii_alphanumeric())?;
     Some(place as u16)
 }
 
@@ -15,8 +17,20 @@ mod tests {
 
     #[test]
     fn every_letter_and_digit_has_the_code_of_apples_events_header() {
-        assert!(('a'..='z').chain('0'..='9').all(|letter| key_code(letter).is_some()));
-        let expected = [('w', 0x0d), ('a', 0x00), ('r', 0x0f), ('5', 0x17), ('0', 0x1d), ('k', 0x28), ('m', 0x2e)];
+        assert!(
+            ('a'..='z')
+                .chain('0'..='9')
+                .all(|letter| key_code(letter).is_some())
+        );
+        let expected = [
+            ('w', 0x0d),
+            ('a', 0x00),
+            ('r', 0x0f),
+            ('5', 0x17),
+            ('0', 0x1d),
+            ('k', 0x28),
+            ('m', 0x2e),
+        ];
         for (letter, kvk_ansi) in expected {
             assert_eq!(key_code(letter), Some(kvk_ansi), "{letter}");
         }

@@ -32,7 +32,9 @@ pub struct MacWindowList(pub Vec<MacWindowInfo>);
 impl MacWindowList {
     /// Without the clear sheets that the system and other programs keep over the whole screen.
     fn normal_windows(&self) -> impl Iterator<Item = &MacWindowInfo> {
-        self.0.iter().filter(|window| window.layer == 0 && window.alpha > 0.0)
+        self.0
+            .iter()
+            .filter(|window| window.layer == 0 && window.alpha > 0.0)
     }
 
     pub fn find(&self, id: WindowId) -> Option<&MacWindowInfo> {
@@ -40,7 +42,9 @@ impl MacWindowList {
     }
 
     pub fn window_at(&self, point: Point) -> Option<WindowId> {
-        self.normal_windows().find(|window| window.bounds.contains(point)).map(|window| window.id)
+        self.normal_windows()
+            .find(|window| window.bounds.contains(point))
+            .map(|window| window.id)
     }
 
     pub fn bounds(&self, id: WindowId) -> Option<Rect> {
@@ -49,9 +53,18 @@ impl MacWindowList {
 
     /// macOS tells only which application is active. Its keys go to the foremost of its proper windows.
     /// `exists` is asked about a window that is not in sight.
-    pub fn focus(&self, id: WindowId, active_process: Option<i32>, exists: impl FnOnce() -> bool) -> FocusState {
+    pub fn focus(
+        &self,
+        id: WindowId,
+        active_process: Option<i32>,
+        exists: impl FnOnce() -> bool,
+    ) -> FocusState {
         let Some(game) = self.find(id) else {
-            return if exists() { FocusState::Unfocused } else { FocusState::WindowClosed };
+            return if exists() {
+                FocusState::Unfocused
+            } else {
+                FocusState::WindowClosed
+            };
         };
         let takes_keys = |window: &&MacWindowInfo| {
             Some(window.pid) == active_process
@@ -77,7 +90,13 @@ mod tests {
     const GAME: MacWindowInfo = window(1, BROWSER, 0, SCREEN);
 
     const fn window(id: u32, process: i32, layer: i32, bounds: Rect) -> MacWindowInfo {
-        MacWindowInfo { id: WindowId(id), pid: process, layer, alpha: 1.0, bounds }
+        MacWindowInfo {
+            id: WindowId(id),
+            pid: process,
+            layer,
+            alpha: 1.0,
+            bounds,
+        }
     }
 
     fn game_under(windows: &[MacWindowInfo]) -> MacWindowList {
@@ -85,7 +104,9 @@ mod tests {
     }
 
     fn focus(list: &MacWindowList, active_process: i32) -> FocusState {
-        list.focus(GAME.id, Some(active_process), || unreachable!("the game is in sight"))
+        list.focus(GAME.id, Some(active_process), || {
+            unreachable!("the game is in sight")
+        })
     }
 
     #[test]
@@ -93,9 +114,12 @@ mod tests {
         let list = game_under(&[
             window(2, SYSTEM, 2_147_483_630, Rect::new(1900, 4, 8, 8)), // The dot that says "recording".
             window(3, SYSTEM + 1, 24, Rect::new(0, 0, 1920, 25)),       // The menu bar.
-            window(4, SYSTEM + 2, 23, SCREEN),                          // Notification Center, in any language.
-            window(5, SYSTEM + 3, 20, SCREEN),                          // The Dock.
-            MacWindowInfo { alpha: 0.0, ..window(6, BROWSER, 0, SCREEN) },
+            window(4, SYSTEM + 2, 23, SCREEN), // Notification Center, in any language.
+            window(5, SYSTEM + 3, 20, SCREEN), // The Dock.
+            MacWindowInfo {
+                alpha: 0.0,
+                ..window(6, BROWSER, 0, SCREEN)
+            },
         ]);
         assert_eq!(list.window_at(ON_BOARD), Some(GAME.id));
         assert_eq!(focus(&list, BROWSER), FocusState::Focused);
@@ -116,11 +140,21 @@ mod tests {
     #[test]
     fn another_application_or_another_window_of_the_browser_takes_the_keys() {
         let terminal = window(2, TERMINAL, 0, Rect::new(800, 500, 600, 400));
-        assert_eq!(game_under(&[terminal]).window_at(ON_BOARD), Some(terminal.id));
-        assert_eq!(focus(&game_under(&[terminal]), TERMINAL), FocusState::Unfocused);
+        assert_eq!(
+            game_under(&[terminal]).window_at(ON_BOARD),
+            Some(terminal.id)
+        );
+        assert_eq!(
+            focus(&game_under(&[terminal]), TERMINAL),
+            FocusState::Unfocused
+        );
         // The lock screen, or the Finder after a click on the wallpaper, has no ordinary window.
         assert_eq!(focus(&game_under(&[]), SYSTEM), FocusState::Unfocused);
-        for bounds in [SCREEN, Rect::new(-1777, 54, 1587, 960), Rect::new(200, 60, 320, 180)] {
+        for bounds in [
+            SCREEN,
+            Rect::new(-1777, 54, 1587, 960),
+            Rect::new(200, 60, 320, 180),
+        ] {
             assert_eq!(
                 focus(&game_under(&[window(3, BROWSER, 0, bounds)]), BROWSER),
                 FocusState::Unfocused,
@@ -132,8 +166,14 @@ mod tests {
     #[test]
     fn a_window_on_another_space_is_not_closed() {
         let list = MacWindowList(vec![window(2, BROWSER, 0, SCREEN)]);
-        assert_eq!(list.focus(GAME.id, Some(BROWSER), || true), FocusState::Unfocused);
-        assert_eq!(list.focus(GAME.id, Some(BROWSER), || false), FocusState::WindowClosed);
+        assert_eq!(
+            list.focus(GAME.id, Some(BROWSER), || true),
+            FocusState::Unfocused
+        );
+        assert_eq!(
+            list.focus(GAME.id, Some(BROWSER), || false),
+            FocusState::WindowClosed
+        );
         assert_eq!(list.bounds(GAME.id), None);
     }
 }

@@ -37,8 +37,8 @@ pub use scan::{ScreenScanner, scan_for_board};
 pub use signals::with_signals_deferred;
 use traits::DISPLAY_LOST;
 pub use traits::{
-    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ReadOnlyDesktop,
-    ScreenCapture, WindowId, is_pointer_near,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller,
+    ReadOnlyDesktop, ScreenCapture, WindowId, is_pointer_near,
 };
 pub use wake_lock::keep_display_awake;
 #[cfg(windows)]
@@ -47,7 +47,8 @@ pub use windows::cancel_on_console_close;
 /// Whether this is a Wayland session. X11 may answer there too, but shows only some windows.
 pub fn is_wayland() -> bool {
     let variable = |name| std::env::var_os(name).unwrap_or_default();
-    cfg!(target_os = "linux") && (variable("XDG_SESSION_TYPE") == "wayland" || !variable("WAYLAND_DISPLAY").is_empty())
+    cfg!(target_os = "linux")
+        && (variable("XDG_SESSION_TYPE") == "wayland" || !variable("WAYLAND_DISPLAY").is_empty())
 }
 
 /// Connects to the user's desktop. One that may ask the user first calls `before_dialog`, and has

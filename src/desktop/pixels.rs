@@ -9,22 +9,39 @@ use image::imageops;
 use crate::vision::{Frame, Rect};
 
 /// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
-pub fn locate_on_monitor(monitors: impl IntoIterator<Item = Rect>, area: Rect) -> Result<(usize, Rect)> {
-    let holder = monitors.into_iter().enumerate().find(|(_, monitor)| monitor.intersection(area) == Some(area));
-    let (index, monitor) = holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
+pub fn locate_on_monitor(
+    monitors: impl IntoIterator<Item = Rect>,
+    area: Rect,
+) -> Result<(usize, Rect)> {
+    let holder = monitors
+        .into_iter()
+        .enumerate()
+        .find(|(_, monitor)| monitor.intersection(area) == Some(area));
+    let (index, monitor) =
+        holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
     Ok((index, area.shifted(-monitor.origin())))
 }
 
 /// A mirrored monitor would show the one board twice.
 pub fn dedup_mirrored(monitors: Vec<Rect>) -> Vec<Rect> {
     let is_first = |&(index, monitor): &(usize, &Rect)| !monitors[..index].contains(monitor);
-    monitors.iter().enumerate().filter(is_first).map(|(_, &monitor)| monitor).collect()
+    monitors
+        .iter()
+        .enumerate()
+        .filter(is_first)
+        .map(|(_, &monitor)| monitor)
+        .collect()
 }
 
 /// Places for monitors of these sizes in pixels, whatever their scales.
 pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
     let place = |left: &mut i32, [width, height]: [i32; 2]| {
-        Some(Rect::new(std::mem::replace(left, *left + width), 0, width, height))
+        Some(Rect::new(
+            std::mem::replace(left, *left + width),
+            0,
+            width,
+            height,
+        ))
     };
     sizes.into_iter().scan(0, place).collect()
 }
@@ -32,7 +49,11 @@ pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
 /// A Retina display gives more pixels than points. The scale is taken from the frame, since the reported one can be wrong.
 pub fn resize_to_points(frame: Frame, area: Rect) -> Frame {
     let (width, height) = (area.x.len() as u32, area.y.len() as u32);
-    if frame.dimensions() == (width, height) { frame } else { imageops::thumbnail(&frame, width, height) }
+    if frame.dimensions() == (width, height) {
+        frame
+    } else {
+        imageops::thumbnail(&frame, width, height)
+    }
 }
 
 /// A pixel's four bytes.
@@ -71,7 +92,8 @@ pub fn rgb565_to_rgba(bytes: &[u8], width: usize) -> Vec<u8> {
         [channel(11, 31), channel(5, 63), channel(0, 31), 255]
     };
     let rows = bytes.chunks_exact((2 * width).next_multiple_of(4));
-    rows.flat_map(|row| row.as_chunks().0[..width].iter().flat_map(widen)).collect()
+    rows.flat_map(|row| row.as_chunks().0[..width].iter().flat_map(widen))
+        .collect()
 }
 
 /// How a monitor's picture lies in a buffer.
@@ -86,13 +108,29 @@ pub struct BufferLayout {
 
 impl BufferLayout {
     /// The frame of `area`. `read` fills a row with the buffer's bytes from an offset.
-    pub fn crop(&self, area: Rect, mut read: impl FnMut(usize, &mut [u8]) -> Option<()>) -> Result<Frame> {
+    pub fn crop(
+        &self,
+        area: Rect,
+        mut read: impl FnMut(usize, &mut [u8]) -> Option<()>,
+    ) -> Result<Frame> {
         let mut frame = Frame::new(area.x.len() as u32, area.y.len() as u32);
-        let is_inside = Rect::new(0, 0, self.size[0], self.size[1]).intersection(area) == Some(area);
-        for (y, row) in area.y.range().zip(frame.chunks_exact_mut(4 * area.x.len() as usize)) {
-            let y = if self.is_bottom_up { self.size[1] - 1 - y } else { y };
-            let filled = is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));
-            filled.flatten().context("a monitor has changed its size; start again")?;
+        let is_inside =
+            Rect::new(0, 0, self.size[0], self.size[1]).intersection(area) == Some(area);
+        for (y, row) in area
+            .y
+            .range()
+            .zip(frame.chunks_exact_mut(4 * area.x.len() as usize))
+        {
+            let y = if self.is_bottom_up {
+                self.size[1] - 1 - y
+            } else {
+                y
+            };
+            let filled =
+                is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));
+            filled
+                .flatten()
+                .context("a monitor has changed its size; start again")?;
         }
         self.format.to_rgba(&mut frame);
         Ok(frame)
@@ -110,7 +148,10 @@ mod tests {
 
     #[test]
     fn areas_are_found_on_monitors_left_of_and_above_the_origin() {
-        let monitors = [Rect::new(0, 0, 1920, 1080), Rect::new(-2560, -360, 2560, 1440)];
+        let monitors = [
+            Rect::new(0, 0, 1920, 1080),
+            Rect::new(-2560, -360, 2560, 1440),
+        ];
         assert_eq!(
             locate_on_monitor(monitors, Rect::new(-600, -100, 500, 500)).unwrap(),
             (1, Rect::new(1960, 260, 500, 500))
@@ -121,21 +162,35 @@ mod tests {
     #[test]
     fn monitors_lie_side_by_side_and_a_mirror_counts_once() {
         let monitors = side_by_side([[1920, 1080], [3840, 2160]]);
-        assert_eq!(monitors, [Rect::new(0, 0, 1920, 1080), Rect::new(1920, 0, 3840, 2160)]);
-        assert_eq!(dedup_mirrored(vec![monitors[0], monitors[1], monitors[0]]), monitors);
+        assert_eq!(
+            monitors,
+            [Rect::new(0, 0, 1920, 1080), Rect::new(1920, 0, 3840, 2160)]
+        );
+        assert_eq!(
+            dedup_mirrored(vec![monitors[0], monitors[1], monitors[0]]),
+            monitors
+        );
     }
 
     #[test]
     fn pixels_of_16_bits_are_widened_and_their_padding_is_dropped() {
         let one_a_row = [0x00, 0xf8, 9, 9, 0xff, 0x07, 9, 9];
-        assert_eq!(rgb565_to_rgba(&one_a_row, 1), [255, 0, 0, 255, 0, 255, 255, 255]);
+        assert_eq!(
+            rgb565_to_rgba(&one_a_row, 1),
+            [255, 0, 0, 255, 0, 255, 255, 255]
+        );
     }
 
     #[test]
     fn retina_pixels_become_points() {
-        let frame = Frame::from_fn(8, 4, |x, y| image::Rgba([(x / 2 * 60) as u8, (y % 2 * 100) as u8, 0, 255]));
+        let frame = Frame::from_fn(8, 4, |x, y| {
+            image::Rgba([(x / 2 * 60) as u8, (y % 2 * 100) as u8, 0, 255])
+        });
         let points = resize_to_points(frame, Rect::new(-5, 9, 4, 2));
-        assert_eq!((points.dimensions(), points.get_pixel(3, 1).0), ((4, 2), [180, 50, 0, 255]));
+        assert_eq!(
+            (points.dimensions(), points.get_pixel(3, 1).0),
+            ((4, 2), [180, 50, 0, 255])
+        );
     }
 
     #[test]
@@ -156,12 +211,25 @@ mod tests {
     fn padded_and_upside_down_rows_are_cut_rightly() {
         let bytes: Vec<u8> = (0..48).collect();
         let reds = |is_bottom_up, area| {
-            let raster = BufferLayout { size: [3, 3], stride: 16, format: PixelFormat::Rgbx, is_bottom_up };
-            let frame =
-                raster.crop(area, |at, row| bytes.get(at..at + row.len()).map(|bytes| row.copy_from_slice(bytes)));
-            frame.ok().map(|frame| frame.pixels().map(|pixel| pixel[0]).collect::<Vec<_>>())
+            let raster = BufferLayout {
+                size: [3, 3],
+                stride: 16,
+                format: PixelFormat::Rgbx,
+                is_bottom_up,
+            };
+            let frame = raster.crop(area, |at, row| {
+                bytes
+                    .get(at..at + row.len())
+                    .map(|bytes| row.copy_from_slice(bytes))
+            });
+            frame
+                .ok()
+                .map(|frame| frame.pixels().map(|pixel| pixel[0]).collect::<Vec<_>>())
         };
-        assert_eq!(reds(false, Rect::new(1, 1, 2, 2)), Some(vec![20, 24, 36, 40]));
+        assert_eq!(
+            reds(false, Rect::new(1, 1, 2, 2)),
+            Some(vec![20, 24, 36, 40])
+        );
         assert_eq!(reds(true, Rect::new(1, 1, 2, 2)), Some(vec![20, 24, 4, 8]));
         assert_eq!(reds(false, Rect::new(2, 0, 2, 2)), None);
     }

@@ -40,31 +40,62 @@ impl ScreenScanner {
         palette: &Palette,
     ) -> Result<BoardDetection> {
         let monitors = screen.monitors()?;
-        let listed = || monitors.iter().map(Rect::to_string).collect::<Vec<_>>().join(" and ");
-        ensure!(!monitors.is_empty(), "the display has no monitor; connect or wake one");
+        let listed = || {
+            monitors
+                .iter()
+                .map(Rect::to_string)
+                .collect::<Vec<_>>()
+                .join(" and ")
+        };
+        ensure!(
+            !monitors.is_empty(),
+            "the display has no monitor; connect or wake one"
+        );
         if let Some(region) = region {
-            let is_on_screen = monitors.iter().any(|monitor| monitor.contains(region.centre()));
-            ensure!(is_on_screen, "the region {region} is off the screen; keep within {}", listed());
+            let is_on_screen = monitors
+                .iter()
+                .any(|monitor| monitor.contains(region.centre()));
+            ensure!(
+                is_on_screen,
+                "the region {region} is off the screen; keep within {}",
+                listed()
+            );
         }
         let mut best = BoardDetection::Failed(DetectionFailure::NoBoard);
         for &monitor in &monitors {
-            let Some(area) =
-                region.map_or(Some(monitor), |region| region.grown(region.x.len() / 10).intersection(monitor))
-            else {
+            let Some(area) = region.map_or(Some(monitor), |region| {
+                region.grown(region.x.len() / 10).intersection(monitor)
+            }) else {
                 continue;
             };
             let frame = screen.capture(area)?;
-            let reading = self.read_cached(&frame, region.map(|region| region.shifted(-area.origin())), palette);
+            let reading = self.read_cached(
+                &frame,
+                region.map(|region| region.shifted(-area.origin())),
+                palette,
+            );
             best = best.combine(reading.shifted(area.origin()));
         }
         Ok(best)
     }
 
-    fn read_cached(&mut self, frame: &Frame, region: Option<Rect>, palette: &Palette) -> BoardDetection {
+    fn read_cached(
+        &mut self,
+        frame: &Frame,
+        region: Option<Rect>,
+        palette: &Palette,
+    ) -> BoardDetection {
         if self.palette != *palette {
-            *self = Self { palette: palette.clone(), cache: VecDeque::new() };
+            *self = Self {
+                palette: palette.clone(),
+                cache: VecDeque::new(),
+            };
         }
-        let hash = FixedState::default().hash_one((frame.width(), frame.as_raw(), region.map(Rect::to_xywh)));
+        let hash = FixedState::default().hash_one((
+            frame.width(),
+            frame.as_raw(),
+            region.map(Rect::to_xywh),
+        ));
         if let Some((_, known)) = self.cache.iter().find(|&&(other, _)| other == hash) {
             return known.clone();
         }

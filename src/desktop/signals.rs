@@ -24,7 +24,10 @@ pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
     }
 
     static SIGNAL_FLAGS: LazyLock<Option<SignalFlags>> = LazyLock::new(|| {
-        let handlers = SignalFlags { use_default_action: Arc::new(AtomicBool::new(true)), received: Arc::default() };
+        let handlers = SignalFlags {
+            use_default_action: Arc::new(AtomicBool::new(true)),
+            received: Arc::default(),
+        };
         for signal in [SIGTSTP, SIGQUIT] {
             flag::register_usize(signal, handlers.received.clone(), signal as usize).ok()?;
             flag::register_conditional_default(signal, handlers.use_default_action.clone()).ok()?;

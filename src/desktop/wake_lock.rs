@@ -7,7 +7,11 @@ use keepawake::KeepAwake;
 /// Asks that the display stay on until the process ends. A desktop that offers no such service is not an error.
 pub fn keep_display_awake() {
     let mut request = keepawake::Builder::default();
-    request.display(true).app_name("bot2048").app_reverse_domain("bot2048").reason("Playing 2048");
+    request
+        .display(true)
+        .app_name("bot2048")
+        .app_reverse_domain("bot2048")
+        .reason("Playing 2048");
     match request.create() {
         // Its `drop` panics if the session bus has gone. Every system lifts the request when the process ends.
         Ok(lock) => _ = ManuallyDrop::<KeepAwake>::new(lock),

@@ -15,7 +15,14 @@ pub struct XcapCapturer {
 impl XcapCapturer {
     /// A monitor that sleeps is not listed, so when none is, the last list stands.
     pub fn list_monitors(&mut self) -> Result<Vec<Rect>> {
-        let bounds = |at: &Monitor| Ok(Rect::new(at.x()?, at.y()?, at.width()? as i32, at.height()? as i32));
+        let bounds = |at: &Monitor| {
+            Ok(Rect::new(
+                at.x()?,
+                at.y()?,
+                at.width()? as i32,
+                at.height()? as i32,
+            ))
+        };
         let monitors = Monitor::all().and_then(|monitors| monitors.iter().map(bounds).collect());
         let awake = pixels::dedup_mirrored(monitors.context(DISPLAY_LOST)?);
         if !awake.is_empty() {
@@ -31,7 +38,9 @@ impl XcapCapturer {
     }
 
     pub fn scales(&self) -> Vec<f32> {
-        Monitor::all().and_then(|monitors| monitors.iter().map(Monitor::scale_factor).collect()).unwrap_or_default()
+        Monitor::all()
+            .and_then(|monitors| monitors.iter().map(Monitor::scale_factor).collect())
+            .unwrap_or_default()
     }
 
     /// `area` lies within one of the monitors that were last listed.
@@ -43,6 +52,9 @@ impl XcapCapturer {
             return Ok(pixels::black_frame(area));
         };
         let frame = monitor.capture_region(x, y, width, height);
-        Ok(pixels::resize_to_points(frame.with_context(|| format!("cannot capture {area}"))?, area))
+        Ok(pixels::resize_to_points(
+            frame.with_context(|| format!("cannot capture {area}"))?,
+            area,
+        ))
     }
 }

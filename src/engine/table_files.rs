@@ -22,7 +22,10 @@ fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     for entry in entries {
         let entry = entry?;
         let path = entry.path();
-        if path.extension().is_some_and(|extension| extension == EXTENSION) {
+        if path
+            .extension()
+            .is_some_and(|extension| extension == EXTENSION)
+        {
             files.push((path, entry.metadata()?.len()));
         }
     }
@@ -31,5 +34,8 @@ fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
 
 /// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
 pub fn clear(folder: &Path) -> io::Result<u64> {
-    table_files(folder)?.into_iter().map(|(path, size)| fs::remove_file(path).map(|()| size)).sum()
+    table_files(folder)?
+        .into_iter()
+        .map(|(path, size)| fs::remove_file(path).map(|()| size))
+        .sum()
 }

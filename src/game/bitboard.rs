@@ -111,15 +111,25 @@ impl Bitboard {
         while board.max_tile().rank() > MAX_RANK {
             let is_absent = |rank: &u8| board.tiles().all(|tile| tile.rank() != *rank);
             // Only sixteen different tiles leave no gap, and that game is over anyway.
-            let gap = (1..board.max_tile().rank()).rev().find(is_absent).unwrap_or(1);
+            let gap = (1..board.max_tile().rank())
+                .rev()
+                .find(is_absent)
+                .unwrap_or(1);
             let halved = |tile: Tile| Tile::from_rank(tile.rank() - u8::from(tile.rank() > gap));
             board = Board::from_fn(BoardSize::CLASSIC, |cell| halved(board[cell]));
         }
-        Self(board.cells().map(|cell| u64::from(board[cell].rank()) << Self::bit_offset(cell)).sum())
+        Self(
+            board
+                .cells()
+                .map(|cell| u64::from(board[cell].rank()) << Self::bit_offset(cell))
+                .sum(),
+        )
     }
 
     pub fn unpack(self) -> Board {
-        Board::from_fn(BoardSize::CLASSIC, |cell| Tile::from_rank((self.0 >> Self::bit_offset(cell)) as u8 & 0xf))
+        Board::from_fn(BoardSize::CLASSIC, |cell| {
+            Tile::from_rank((self.0 >> Self::bit_offset(cell)) as u8 & 0xf)
+        })
     }
 
     /// Where the bits of `cell` begin.
@@ -158,7 +168,11 @@ impl Bitboard {
             }
             table
         };
-        self.0.to_le_bytes().iter().map(|&pair| PAIRS[usize::from(pair)]).sum()
+        self.0
+            .to_le_bytes()
+            .iter()
+            .map(|&pair| PAIRS[usize::from(pair)])
+            .sum()
     }
 
     /// The board turned and mirrored in all eight ways.
@@ -169,7 +183,8 @@ impl Bitboard {
             (bits & 0x0f0f_0f0f_0f0f_0f0f) << 4 | bits >> 4 & 0x0f0f_0f0f_0f0f_0f0f
         };
         let flipped = |bits: u64| {
-            (bits & 0x0000_ffff_0000_ffff).rotate_right(16) | (bits & 0xffff_0000_ffff_0000).rotate_left(16)
+            (bits & 0x0000_ffff_0000_ffff).rotate_right(16)
+                | (bits & 0xffff_0000_ffff_0000).rotate_left(16)
         };
         let (a, b) = (self.0, self.transposed().0);
         let (c, d) = (mirrored(a), mirrored(b));
@@ -234,9 +249,10 @@ impl Bitboard {
     pub const fn could_be_afterstate(self) -> bool {
         const NOT_LAST_COLUMN: u64 = 0x0111_0111_0111_0111;
         let (empty, filled) = (self.empty_mask(), self.empty_mask() ^ CELL_LOW_BITS);
-        let is_packed_sideways =
-            (empty & filled >> 4 & NOT_LAST_COLUMN == 0) | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
-        (empty != 0) & (is_packed_sideways | (empty & filled >> 16 == 0) | (filled & empty >> 16 == 0))
+        let is_packed_sideways = (empty & filled >> 4 & NOT_LAST_COLUMN == 0)
+            | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
+        (empty != 0)
+            & (is_packed_sideways | (empty & filled >> 16 == 0) | (filled & empty >> 16 == 0))
     }
 
     #[inline]
@@ -259,14 +275,18 @@ impl Bitboard {
 
     /// A new game.
     pub fn new_game(odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
-        Self(0).with_random_spawn(odds, rng).with_random_spawn(odds, rng)
+        Self(0)
+            .with_random_spawn(odds, rng)
+            .with_random_spawn(odds, rng)
     }
 
     /// This board, which has an empty cell, with a new tile.
     #[inline]
     pub fn with_random_spawn(self, odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
         let pick = rng.random_range(0..self.empty_count());
-        self.spawns(odds.sample(rng)).nth(pick as usize).unwrap_or(self)
+        self.spawns(odds.sample(rng))
+            .nth(pick as usize)
+            .unwrap_or(self)
     }
 
     /// The largest tile, if a corner holds it.
@@ -308,11 +328,19 @@ mod tests {
     fn all_65536_rows_slide_as_the_naive_rule_says() {
         let ranks = |tiles: [Tile; 4]| tiles.map(Tile::rank).to_vec();
         let reversed = |ranks: Vec<u8>| ranks.into_iter().rev().collect::<Vec<_>>();
-        let capped = |ranks: Vec<u8>| ranks.into_iter().map(|rank| rank.min(MAX_RANK)).collect::<Vec<_>>();
+        let capped = |ranks: Vec<u8>| {
+            ranks
+                .into_iter()
+                .map(|rank| rank.min(MAX_RANK))
+                .collect::<Vec<_>>()
+        };
         for row in BitRow::all() {
             let before = ranks(row.tiles());
             let [left, right] = SLIDE_TABLE[row.index()].map(|row| ranks(row.tiles()));
-            assert_eq!(ranks(slide_line(row.tiles()).0), naive_slide(before.clone()));
+            assert_eq!(
+                ranks(slide_line(row.tiles()).0),
+                naive_slide(before.clone())
+            );
             assert_eq!(left, capped(naive_slide(before.clone())));
             assert_eq!(right, capped(reversed(naive_slide(reversed(before)))));
         }
@@ -322,7 +350,10 @@ mod tests {
     fn walls_slide_but_never_merge() {
         let packed = |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap());
         let left = Direction::Left as usize;
-        assert_eq!(packed("f0ff11ff").afterstates_with_walls()[left], packed("fff02ff0"));
+        assert_eq!(
+            packed("f0ff11ff").afterstates_with_walls()[left],
+            packed("fff02ff0")
+        );
     }
 
     proptest! {

@@ -35,7 +35,10 @@ pub struct SlideResult {
 
 impl Board {
     pub fn empty(size: BoardSize) -> Self {
-        Self { size, ..Self::default() }
+        Self {
+            size,
+            ..Self::default()
+        }
     }
 
     pub fn from_fn(size: BoardSize, mut tile: impl FnMut(Cell) -> Tile) -> Self {
@@ -60,25 +63,35 @@ impl Board {
 
     /// Top row first.
     pub fn rows(&self) -> impl Iterator<Item = &[Tile]> + Clone {
-        self.tiles[..self.size.rows()].iter().map(|row| &row[..self.size.columns()])
+        self.tiles[..self.size.rows()]
+            .iter()
+            .map(|row| &row[..self.size.columns()])
     }
 
     /// The same rows, each in one word.
     #[inline]
     pub fn packed_rows(&self) -> impl Iterator<Item = PackedLine> {
-        self.tiles[..self.size.rows()].iter().copied().map(PackedLine::from_tiles)
+        self.tiles[..self.size.rows()]
+            .iter()
+            .copied()
+            .map(PackedLine::from_tiles)
     }
 
     /// The same tiles with rows for columns.
     #[inline]
     pub fn transposed(self) -> Self {
         let columns = packed::transposed(self.tiles.map(PackedLine::from_tiles));
-        Self { size: self.size.transposed(), tiles: columns.map(PackedLine::tiles) }
+        Self {
+            size: self.size.transposed(),
+            tiles: columns.map(PackedLine::tiles),
+        }
     }
 
     /// The tiles on the board, without the empty cells.
     pub fn tiles(self) -> impl Iterator<Item = Tile> {
-        self.cells().map(move |cell| self[cell]).filter(|tile| !tile.is_empty())
+        self.cells()
+            .map(move |cell| self[cell])
+            .filter(|tile| !tile.is_empty())
     }
 
     pub fn empty_cells(self) -> impl Iterator<Item = Cell> + Clone {
@@ -90,14 +103,25 @@ impl Board {
     }
 
     pub fn max_tile(self) -> Tile {
-        Tile::from_rank(self.tiles.as_flattened().iter().fold(0, |most, tile| most.max(tile.rank())))
+        Tile::from_rank(
+            self.tiles
+                .as_flattened()
+                .iter()
+                .fold(0, |most, tile| most.max(tile.rank())),
+        )
     }
 
     /// The largest tile, if a corner holds it.
     pub fn max_tile_in_corner(self) -> Option<Tile> {
         let last = self.size.last_cell();
-        let corners = [Cell::new(0, 0), Cell::new(0, last.column()), Cell::new(last.row(), 0), last];
-        Some(self.max_tile()).filter(|&largest| corners.iter().any(|&corner| self[corner] == largest))
+        let corners = [
+            Cell::new(0, 0),
+            Cell::new(0, last.column()),
+            Cell::new(last.row(), 0),
+            last,
+        ];
+        Some(self.max_tile())
+            .filter(|&largest| corners.iter().any(|&corner| self[corner] == largest))
     }
 
     /// The sum of all tiles, which only a spawn changes.
@@ -107,14 +131,18 @@ impl Board {
 
     /// What merging 2s into these tiles scores.
     pub fn implied_score(self) -> u64 {
-        self.tiles().map(|tile| u64::from(tile.implied_score())).sum()
+        self.tiles()
+            .map(|tile| u64::from(tile.implied_score()))
+            .sum()
     }
 
     /// A number that the same board always has, on every platform, and that two boards hardly ever share.
     pub fn fingerprint(self) -> u64 {
         let add = |hash: u64, row: PackedLine| {
             let product = (hash ^ row.bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-            (product ^ product >> 32).wrapping_mul(0xbf58_476d_1ce4_e5b9).rotate_left(29)
+            (product ^ product >> 32)
+                .wrapping_mul(0xbf58_476d_1ce4_e5b9)
+                .rotate_left(29)
         };
         self.packed_rows().fold(self.size.columns() as u64, add)
     }
@@ -126,13 +154,21 @@ impl Board {
 
     /// With every tile of this number taken away.
     pub fn without(self, tile: Tile) -> Self {
-        Self::from_fn(self.size(), |cell| if self[cell] == tile { Tile::EMPTY } else { self[cell] })
+        Self::from_fn(self.size(), |cell| {
+            if self[cell] == tile {
+                Tile::EMPTY
+            } else {
+                self[cell]
+            }
+        })
     }
 
     #[inline]
     fn line(&self, cells: impl Iterator<Item = Cell>) -> TileLine {
         let mut line = TileLine::default();
-        line.iter_mut().zip(cells).for_each(|(tile, cell)| *tile = self[cell]);
+        line.iter_mut()
+            .zip(cells)
+            .for_each(|(tile, cell)| *tile = self[cell]);
         line
     }
 
@@ -141,10 +177,22 @@ impl Board {
     pub fn slide(self, direction: Direction) -> Option<SlideResult> {
         let is_upright = matches!(direction, Direction::Up | Direction::Down);
         let is_backwards = matches!(direction, Direction::Right | Direction::Down);
-        let turned = |board: Self| if is_upright { board.transposed() } else { board };
+        let turned = |board: Self| {
+            if is_upright {
+                board.transposed()
+            } else {
+                board
+            }
+        };
         let mut slid = turned(self);
         let length = slid.size.columns();
-        let facing = |line: PackedLine| if is_backwards { line.reversed(length) } else { line };
+        let facing = |line: PackedLine| {
+            if is_backwards {
+                line.reversed(length)
+            } else {
+                line
+            }
+        };
         let mut gain = 0;
         for row in &mut slid.tiles[..slid.size.rows()] {
             let (line, points) = facing(PackedLine::from_tiles(*row)).slid();
@@ -163,14 +211,17 @@ impl Board {
             let mut sources = line.into_iter().filter(|tile| !tile.is_empty());
             for (cell, tile) in cells.zip(slide_line(line).0) {
                 // A merged tile uses up two of those that were there.
-                is_merged[cell] = sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
+                is_merged[cell] =
+                    sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
             }
         }
         is_merged
     }
 
     pub fn legal_moves(self) -> impl Iterator<Item = (Direction, SlideResult)> {
-        Direction::ALL.into_iter().filter_map(move |direction| Some((direction, self.slide(direction)?)))
+        Direction::ALL
+            .into_iter()
+            .filter_map(move |direction| Some((direction, self.slide(direction)?)))
     }
 
     pub fn is_game_over(self) -> bool {
@@ -229,7 +280,12 @@ impl FromStr for Board {
 /// One line that parses back: `2 . . . / . 4 . . / . . . . / . . . .`
 impl fmt::Display for Board {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let row_text = |row: &[Tile]| row.iter().map(Tile::to_string).collect::<Vec<_>>().join(" ");
+        let row_text = |row: &[Tile]| {
+            row.iter()
+                .map(Tile::to_string)
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
         f.pad(&self.rows().map(row_text).collect::<Vec<_>>().join(" / "))
     }
 }
@@ -263,28 +319,48 @@ pub(super) mod tests {
 
     /// Classic boards rich in empty cells and equal neighbours, with ranks up to `top`.
     pub fn any_board(top: u8) -> impl Strategy<Value = Board> {
-        prop::array::uniform16(any_rank(top)).prop_map(|ranks| from_ranks(BoardSize::CLASSIC, &ranks))
+        prop::array::uniform16(any_rank(top))
+            .prop_map(|ranks| from_ranks(BoardSize::CLASSIC, &ranks))
     }
 
     /// The same in every size.
     pub fn any_sized_board(top: u8) -> impl Strategy<Value = Board> {
-        (BoardSize::SIDE_RANGE, BoardSize::SIDE_RANGE, prop::collection::vec(any_rank(top), 64))
-            .prop_map(|(columns, rows, ranks)| from_ranks(BoardSize::new(columns, rows).unwrap(), &ranks))
+        (
+            BoardSize::SIDE_RANGE,
+            BoardSize::SIDE_RANGE,
+            prop::collection::vec(any_rank(top), 64),
+        )
+            .prop_map(|(columns, rows, ranks)| {
+                from_ranks(BoardSize::new(columns, rows).unwrap(), &ranks)
+            })
     }
 
     #[test]
     fn a_board_of_another_size_slides_to_its_own_sides() {
-        let board: Board = "2 2 2 2 4 / . 1048576 . . 1048576 / 2 . . . .".parse().unwrap();
+        let board: Board = "2 2 2 2 4 / . 1048576 . . 1048576 / 2 . . . ."
+            .parse()
+            .unwrap();
         let after = |direction| board.slide(direction).unwrap().after.to_string();
-        assert_eq!(after(Direction::Right), ". . 4 4 4 / . . . . 2097152 / . . . . 2");
-        assert_eq!(after(Direction::Down), ". . . . . / . 2 . . 4 / 4 1048576 2 2 1048576");
+        assert_eq!(
+            after(Direction::Right),
+            ". . 4 4 4 / . . . . 2097152 / . . . . 2"
+        );
+        assert_eq!(
+            after(Direction::Down),
+            ". . . . . / . 2 . . 4 / 4 1048576 2 2 1048576"
+        );
     }
 
     #[test]
     fn the_largest_tiles_merge_exactly() {
-        let board: Board = "32768 32768 65536 65536 / 2 2 2 2 / 4 2 2 . / . . . .".parse().unwrap();
+        let board: Board = "32768 32768 65536 65536 / 2 2 2 2 / 4 2 2 . / . . . ."
+            .parse()
+            .unwrap();
         let slide = board.slide(Direction::Left).unwrap();
-        assert_eq!(slide.after.to_string(), "65536 131072 . . / 4 4 . . / 4 4 . . / . . . .");
+        assert_eq!(
+            slide.after.to_string(),
+            "65536 131072 . . / 4 4 . . / 4 4 . . / . . . ."
+        );
         assert_eq!(slide.gain, 65536 + 131072 + 12);
     }
 

@@ -34,16 +34,25 @@ pub struct BoardListReader<R> {
 
 impl<R: BufRead> BoardListReader<R> {
     pub fn new(input: R, notation: TileNotation) -> Self {
-        Self { input, notation, lines_read: 0, has_read_board: false }
+        Self {
+            input,
+            notation,
+            lines_read: 0,
+            has_read_board: false,
+        }
     }
 
     /// The next board; `None` at the end. It waits for nothing past that board's last line, so that a program can
     /// converse through a pipe. `skip` gets the number and the start of each line that is taken for a header.
-    pub fn next_board(&mut self, mut skip: impl FnMut(u64, String)) -> Result<Option<Board>, BoardListError> {
+    pub fn next_board(
+        &mut self,
+        mut skip: impl FnMut(u64, String),
+    ) -> Result<Option<Board>, BoardListError> {
         let mut first_header = None;
         while let Some(text) = self.next_line(MAX_BOARD_BYTES)? {
             let line = self.lines_read;
-            let is_blank = matches!(self.parse(&text), Err(ParseBoardError::CellCount(0))) && !text.contains('[');
+            let is_blank = matches!(self.parse(&text), Err(ParseBoardError::CellCount(0)))
+                && !text.contains('[');
             if is_comment(text.trim()) || is_blank && !is_horizontal_rule(&text) {
                 continue;
             }
@@ -53,7 +62,9 @@ impl<R: BufRead> BoardListReader<R> {
                     return Ok(Some(board));
                 }
                 Err(ParseBoardError::CellCount(0)) => {}
-                Err(problem) if self.has_read_board || self.lines_read > line || !is_header(&text) => {
+                Err(problem)
+                    if self.has_read_board || self.lines_read > line || !is_header(&text) =>
+                {
                     return Err(BoardListError::InvalidBoard { line, problem });
                 }
                 Err(problem) => {
@@ -71,12 +82,18 @@ impl<R: BufRead> BoardListReader<R> {
     }
 
     /// Reads on from a board's first line until its brackets close, it is square, or a blank line comes.
-    fn read_rest_of_board(&mut self, mut text: String) -> Result<Result<Board, ParseBoardError>, BoardListError> {
+    fn read_rest_of_board(
+        &mut self,
+        mut text: String,
+    ) -> Result<Result<Board, ParseBoardError>, BoardListError> {
         // Only the closing rule tells that the last row of a ruled grid is complete.
-        let is_ruled = is_horizontal_rule(&text) && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
+        let is_ruled = is_horizontal_rule(&text)
+            && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
         loop {
             let parsed = self.parse(&text);
-            let is_open = |[opening, closing]: [char; 2]| text.matches(opening).count() > text.matches(closing).count();
+            let is_open = |[opening, closing]: [char; 2]| {
+                text.matches(opening).count() > text.matches(closing).count()
+            };
             let is_at_rule = text.lines().last().is_some_and(is_horizontal_rule);
             let goes_on = match parsed {
                 Err(ParseBoardError::SavedGame) => is_open(['{', '}']),
@@ -87,7 +104,11 @@ impl<R: BufRead> BoardListReader<R> {
                 }
                 Err(_) => false,
             };
-            match goes_on.then(|| self.next_line(MAX_BOARD_BYTES - text.len())).transpose()?.flatten() {
+            match goes_on
+                .then(|| self.next_line(MAX_BOARD_BYTES - text.len()))
+                .transpose()?
+                .flatten()
+            {
                 Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
                 _ => return Ok(parsed),
             }
@@ -97,7 +118,11 @@ impl<R: BufRead> BoardListReader<R> {
     /// The next line with its ending, if it is shorter than `limit`; `None` at the end.
     fn next_line(&mut self, limit: usize) -> Result<Option<String>, BoardListError> {
         let mut bytes = Vec::new();
-        let length = self.input.by_ref().take(limit as u64).read_until(b'\n', &mut bytes)?;
+        let length = self
+            .input
+            .by_ref()
+            .take(limit as u64)
+            .read_until(b'\n', &mut bytes)?;
         if length == 0 {
             return Ok(None);
         }
@@ -114,12 +139,16 @@ impl<R: BufRead> BoardListReader<R> {
 /// A Markdown fence counts as one. A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
 fn is_comment(line: &str) -> bool {
     line.starts_with("```")
-        || line.strip_prefix('#').is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
+        || line
+            .strip_prefix('#')
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
 }
 
 /// A title or the columns' names, as opposed to a board with a mistake: most of its words are no numbers.
 fn is_header(line: &str) -> bool {
-    let words = line.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
+    let words = line
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty());
     let is_name = |word: &&str| word.starts_with(char::is_alphabetic) && word.len() < 14;
     2 * words.clone().filter(is_name).count() >= words.count().max(1)
 }
@@ -154,7 +183,10 @@ mod tests {
             "[\n [2, 0, 0, 0],\n [0, 0, 0, 0],\n [0, 4, 0, 0],\n [0, 0, 0, 8]\n]\n",
         ];
         for gap in ["", "\n"] {
-            assert_eq!(read(&forms.join(gap)), (vec![BOARD.to_owned(); forms.len()], Vec::new(), None));
+            assert_eq!(
+                read(&forms.join(gap)),
+                (vec![BOARD.to_owned(); forms.len()], Vec::new(), None)
+            );
         }
     }
 
@@ -162,21 +194,41 @@ mod tests {
     fn rows_on_lines_of_their_own_end_once_they_are_square_or_at_a_blank_line() {
         let rows = |width: usize, count: usize| format!("{}\n", "2 ".repeat(width)).repeat(count);
         let tall = "[[2,2,2],\n[2,2,2],\n[2,2,2],\n[2,2,2]]\n";
-        let text = [&rows(3, 3), &rows(8, 8), &rows(5, 3), "\n", &rows(8, 2), "\n", tall, &rows(6, 4)].concat();
-        let sizes: Vec<_> =
-            read(&text).0.iter().map(|board| board.parse::<Board>().unwrap().size().to_string()).collect();
+        let text = [
+            &rows(3, 3),
+            &rows(8, 8),
+            &rows(5, 3),
+            "\n",
+            &rows(8, 2),
+            "\n",
+            tall,
+            &rows(6, 4),
+        ]
+        .concat();
+        let sizes: Vec<_> = read(&text)
+            .0
+            .iter()
+            .map(|board| board.parse::<Board>().unwrap().size().to_string())
+            .collect();
         assert_eq!(sizes, ["3x3", "8x8", "5x3", "4x4", "3x4", "6x4"]);
     }
 
     #[test]
     fn a_header_is_told_and_a_short_or_bad_board_is_refused_by_its_first_line() {
-        assert_eq!(read(&format!("My boards\n{BOARD}")), (vec![BOARD.to_owned()], vec![1], None));
-        for (text, cause) in
-            [("2 4 8 2\n2 4 8 2\n\n", "has 8"), ("2 4 8 2\n2 4 8\n2 4 8 2 2\n", "has 7"), ("2 x 8 2", "`x`")]
-        {
+        assert_eq!(
+            read(&format!("My boards\n{BOARD}")),
+            (vec![BOARD.to_owned()], vec![1], None)
+        );
+        for (text, cause) in [
+            ("2 4 8 2\n2 4 8 2\n\n", "has 8"),
+            ("2 4 8 2\n2 4 8\n2 4 8 2 2\n", "has 7"),
+            ("2 x 8 2", "`x`"),
+        ] {
             let (_, _, error) = read(&format!("{BOARD}\n{text}"));
             assert!(
-                error.as_ref().is_some_and(|error| error.starts_with("line 2") && error.contains(cause)),
+                error
+                    .as_ref()
+                    .is_some_and(|error| error.starts_with("line 2") && error.contains(cause)),
                 "{error:?}"
             );
         }

@@ -57,9 +57,15 @@ impl PackedLine {
 
 /// The columns of a square with these rows.
 #[inline]
-pub fn transposed(mut rows: [PackedLine; BoardSize::MAX_SIDE]) -> [PackedLine; BoardSize::MAX_SIDE] {
+pub fn transposed(
+    mut rows: [PackedLine; BoardSize::MAX_SIDE],
+) -> [PackedLine; BoardSize::MAX_SIDE] {
     // In each block of 2x2 cells, then of 4x4, then in the whole, the top right and bottom left quarters change places.
-    for (side, left_quarters) in [(1, 0x00ff_00ff_00ff_00ff), (2, 0x0000_ffff_0000_ffff), (4, 0x0000_0000_ffff_ffff)] {
+    for (side, left_quarters) in [
+        (1, 0x00ff_00ff_00ff_00ff),
+        (2, 0x0000_ffff_0000_ffff),
+        (4, 0x0000_0000_ffff_ffff),
+    ] {
         for top in (0..BoardSize::MAX_SIDE).filter(|row| row & side == 0) {
             let bottom = top | side;
             let difference = (rows[top].0 >> (8 * side) ^ rows[bottom].0) & left_quarters;

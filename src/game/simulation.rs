@@ -17,7 +17,13 @@ impl SimulatedGame {
     /// A game from `start`, which gets two new tiles if it is empty.
     pub fn new(seed: u64, odds: SpawnOdds, start: Board) -> Self {
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let mut game = Self { board: start, score: 0, moves: 0, odds, rng };
+        let mut game = Self {
+            board: start,
+            score: 0,
+            moves: 0,
+            odds,
+            rng,
+        };
         if game.board.is_empty() {
             game.spawn();
             game.spawn();
@@ -27,7 +33,9 @@ impl SimulatedGame {
 
     /// Plays a move; an illegal one changes nothing and gives `false`.
     pub fn play(&mut self, direction: Direction) -> bool {
-        let Some(slide) = self.board.slide(direction) else { return false };
+        let Some(slide) = self.board.slide(direction) else {
+            return false;
+        };
         self.board = slide.after;
         self.score += u64::from(slide.gain);
         self.moves += 1;
@@ -38,7 +46,9 @@ impl SimulatedGame {
     fn spawn(&mut self) {
         let mut free = self.board.empty_cells();
         let pick = self.rng.random_range(0..free.clone().count() as u32);
-        let cell = free.nth(pick as usize).expect("the pick is below the count");
+        let cell = free
+            .nth(pick as usize)
+            .expect("the pick is below the count");
         self.board[cell] = self.odds.sample(&mut self.rng);
     }
 }
@@ -50,7 +60,10 @@ mod tests {
 
     fn played_out(seed: u64) -> (Board, u64) {
         let mut game = SimulatedGame::new(seed, SpawnOdds::with_four_chance(0.1), Board::default());
-        while Direction::ALL.into_iter().any(|direction| game.play(direction)) {}
+        while Direction::ALL
+            .into_iter()
+            .any(|direction| game.play(direction))
+        {}
         (game.board, game.score)
     }
 
@@ -62,9 +75,14 @@ mod tests {
 
     #[test]
     fn spawns_follow_the_odds() {
-        let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect()).unwrap();
+        let odds = SpawnOdds::from_weights(Tile::all().zip([80.0, 10.0, 5.0, 3.0, 2.0]).collect())
+            .unwrap();
         let tiles: Vec<_> = (0..10_000)
-            .flat_map(|seed| SimulatedGame::new(seed, odds.clone(), Board::default()).board.tiles())
+            .flat_map(|seed| {
+                SimulatedGame::new(seed, odds.clone(), Board::default())
+                    .board
+                    .tiles()
+            })
             .collect();
         assert_eq!(tiles.len(), 20_000);
         for (tile, chance) in odds.iter() {

@@ -18,7 +18,10 @@ pub struct Cell {
 impl Cell {
     pub const fn new(row: usize, column: usize) -> Self {
         assert!(row < BoardSize::MAX_SIDE && column < BoardSize::MAX_SIDE);
-        Self { row: row as u8, column: column as u8 }
+        Self {
+            row: row as u8,
+            column: column as u8,
+        }
     }
 
     pub const fn row(self) -> usize {
@@ -46,14 +49,23 @@ pub struct BoardSize {
 impl BoardSize {
     pub const MAX_SIDE: usize = 8;
     pub const SIDE_RANGE: RangeInclusive<usize> = 3..=Self::MAX_SIDE;
-    pub const MIN: Self = Self { columns: 3, rows: 3 };
+    pub const MIN: Self = Self {
+        columns: 3,
+        rows: 3,
+    };
     /// That of the original game, and the only one that fits a [`Bitboard`](super::Bitboard).
-    pub const CLASSIC: Self = Self { columns: 4, rows: 4 };
+    pub const CLASSIC: Self = Self {
+        columns: 4,
+        rows: 4,
+    };
 
     /// `None` if a side is too short or too long.
     pub fn new(columns: usize, rows: usize) -> Option<Self> {
         let is_playable = Self::SIDE_RANGE.contains(&columns) && Self::SIDE_RANGE.contains(&rows);
-        is_playable.then_some(Self { columns: columns as u8, rows: rows as u8 })
+        is_playable.then_some(Self {
+            columns: columns as u8,
+            rows: rows as u8,
+        })
     }
 
     /// That of a list of rows, if they are all equally long.
@@ -79,18 +91,26 @@ impl BoardSize {
     }
 
     pub const fn transposed(self) -> Self {
-        Self { columns: self.rows, rows: self.columns }
+        Self {
+            columns: self.rows,
+            rows: self.columns,
+        }
     }
 
     /// The largest tile that a board of this size may hold.
     pub fn max_tile(self) -> Tile {
-        if self == Self::CLASSIC { Tile::MAX_CLASSIC } else { Tile::MAX }
+        if self == Self::CLASSIC {
+            Tile::MAX_CLASSIC
+        } else {
+            Tile::MAX
+        }
     }
 
     /// In reading order.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<> {
-        (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| Cell { row, column }))
+        (0..self.rows)
+            .flat_map(move |row| (0..self.columns).map(move |column| Cell { row, column }))
     }
 
     /// The place of `cell` in reading order.
@@ -100,27 +120,52 @@ impl BoardSize {
 
     /// The bottom right one.
     pub const fn last_cell(self) -> Cell {
-        Cell { row: self.rows - 1, column: self.columns - 1 }
+        Cell {
+            row: self.rows - 1,
+            column: self.columns - 1,
+        }
     }
 
     /// The rows or the columns that a move slides, each from the side that it moves to.
     #[inline]
-    pub fn lines(self, direction: Direction) -> impl Iterator<Item = impl Iterator<Item = Cell> + Clone> {
+    pub fn lines(
+        self,
+        direction: Direction,
+    ) -> impl Iterator<Item = impl Iterator<Item = Cell> + Clone> {
         let is_sideways = matches!(direction, Direction::Left | Direction::Right);
-        let (count, length) = if is_sideways { (self.rows, self.columns) } else { (self.columns, self.rows) };
+        let (count, length) = if is_sideways {
+            (self.rows, self.columns)
+        } else {
+            (self.columns, self.rows)
+        };
         (0..count).map(move |line| {
             (0..length).map(move |step| match direction {
-                Direction::Up => Cell { row: step, column: line },
-                Direction::Right => Cell { row: line, column: length - 1 - step },
-                Direction::Down => Cell { row: length - 1 - step, column: line },
-                Direction::Left => Cell { row: line, column: step },
+                Direction::Up => Cell {
+                    row: step,
+                    column: line,
+                },
+                Direction::Right => Cell {
+                    row: line,
+                    column: length - 1 - step,
+                },
+                Direction::Down => Cell {
+                    row: length - 1 - step,
+                    column: line,
+                },
+                Direction::Left => Cell {
+                    row: line,
+                    column: step,
+                },
             })
         })
     }
 
     /// One value for each cell.
     pub fn map_cells<T>(self, value: impl FnMut(Cell) -> T) -> PerCell<T> {
-        PerCell { size: self, values: self.cells().map(value).collect() }
+        PerCell {
+            size: self,
+            values: self.cells().map(value).collect(),
+        }
     }
 }
 
@@ -141,9 +186,13 @@ impl FromStr for BoardSize {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (columns, rows) = text.split_once(['x', 'X', '×', '*']).unwrap_or((text, text));
+        let (columns, rows) = text
+            .split_once(['x', 'X', '×', '*'])
+            .unwrap_or((text, text));
         let side = |text: &str| text.trim().parse().ok();
-        let size = side(columns).zip(side(rows)).and_then(|(columns, rows)| Self::new(columns, rows));
+        let size = side(columns)
+            .zip(side(rows))
+            .and_then(|(columns, rows)| Self::new(columns, rows));
         size.ok_or("give the columns and then the rows, each from 3 to 8, such as 5x5")
     }
 }
@@ -188,9 +237,16 @@ mod tests {
 
     #[test]
     fn a_size_is_typed_columns_first_or_as_one_side() {
-        let typed = |text: &str| text.parse::<BoardSize>().ok().map(|size| (size.columns(), size.rows()));
+        let typed = |text: &str| {
+            text.parse::<BoardSize>()
+                .ok()
+                .map(|size| (size.columns(), size.rows()))
+        };
         assert_eq!(["5x3", " 5 X 3 ", "5×3"].map(typed), [Some((5, 3)); 3]);
         assert_eq!(typed("6"), Some((6, 6)));
-        assert_eq!(["2x4", "4x9", "4x", "4x4x4", "", "-4"].map(typed), [None; 6]);
+        assert_eq!(
+            ["2x4", "4x9", "4x", "4x4x4", "", "-4"].map(typed),
+            [None; 6]
+        );
     }
 }

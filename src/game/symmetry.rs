@@ -11,29 +11,60 @@ const TRANSPOSE: u8 = 4;
 
 impl Symmetry {
     pub const IDENTITY: Self = Self(0);
-    pub const ALL: [Self; 8] = [Self(0), Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7)];
+    pub const ALL: [Self; 8] = [
+        Self(0),
+        Self(1),
+        Self(2),
+        Self(3),
+        Self(4),
+        Self(5),
+        Self(6),
+        Self(7),
+    ];
 
     /// Those that leave a board's size as it is, the identity first.
     pub fn preserving(size: BoardSize) -> impl DoubleEndedIterator<Item = Self> {
-        Self::ALL.into_iter().filter(move |turn| size.is_square() || turn.0 & TRANSPOSE == 0)
+        Self::ALL
+            .into_iter()
+            .filter(move |turn| size.is_square() || turn.0 & TRANSPOSE == 0)
     }
 
     pub fn apply_to_board(self, board: Board) -> Board {
         let last = board.size().last_cell();
         let mirrored = Board::from_fn(board.size(), |cell| {
-            let row = if self.0 & MIRROR_ROWS == 0 { cell.row() } else { last.row() - cell.row() };
-            let column = if self.0 & MIRROR_COLUMNS == 0 { cell.column() } else { last.column() - cell.column() };
+            let row = if self.0 & MIRROR_ROWS == 0 {
+                cell.row()
+            } else {
+                last.row() - cell.row()
+            };
+            let column = if self.0 & MIRROR_COLUMNS == 0 {
+                cell.column()
+            } else {
+                last.column() - cell.column()
+            };
             board[Cell::new(row, column)]
         });
-        if self.0 & TRANSPOSE == 0 { mirrored } else { mirrored.transposed() }
+        if self.0 & TRANSPOSE == 0 {
+            mirrored
+        } else {
+            mirrored.transposed()
+        }
     }
 
     /// What `direction` becomes on the turned board.
     pub fn apply_to_direction(self, direction: Direction) -> Direction {
-        let flag = if matches!(direction, Direction::Up | Direction::Down) { MIRROR_ROWS } else { MIRROR_COLUMNS };
+        let flag = if matches!(direction, Direction::Up | Direction::Down) {
+            MIRROR_ROWS
+        } else {
+            MIRROR_COLUMNS
+        };
         // Going clockwise from up, the opposite is two places on, and transposing reverses the order.
         let index = direction as usize ^ if self.0 & flag == 0 { 0 } else { 2 };
-        Direction::ALL[if self.0 & TRANSPOSE == 0 { index } else { 3 - index }]
+        Direction::ALL[if self.0 & TRANSPOSE == 0 {
+            index
+        } else {
+            3 - index
+        }]
     }
 }
 

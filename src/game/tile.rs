@@ -50,7 +50,9 @@ impl Tile {
 
     /// The tile that shows this number; 0 is the empty cell.
     pub fn from_value(value: u32) -> Option<Self> {
-        Self::all().chain([Self::EMPTY]).find(|tile| tile.value() == value)
+        Self::all()
+            .chain([Self::EMPTY])
+            .find(|tile| tile.value() == value)
     }
 
     pub const fn is_empty(self) -> bool {
@@ -67,13 +69,18 @@ impl FromStr for Tile {
 
     fn from_str(text: &str) -> Result<Self, ParseTileError> {
         let tile = text.trim().parse().ok().and_then(Self::from_value);
-        tile.filter(|tile| !tile.is_empty()).ok_or_else(|| ParseTileError(excerpt(text)))
+        tile.filter(|tile| !tile.is_empty())
+            .ok_or_else(|| ParseTileError(excerpt(text)))
     }
 }
 
 impl fmt::Display for Tile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if self.is_empty() { f.pad(".") } else { self.value().fmt(f) }
+        if self.is_empty() {
+            f.pad(".")
+        } else {
+            self.value().fmt(f)
+        }
     }
 }
 

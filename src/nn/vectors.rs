@@ -2,7 +2,9 @@
 
 #[inline]
 pub fn add_scaled<const N: usize>(sum: &mut [f32; N], row: &[f32; N], factor: f32) {
-    sum.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
+    sum.iter_mut()
+        .zip(row)
+        .for_each(|(sum, weight)| *sum += factor * weight);
 }
 
 /// The larger of `value` and 0, in one instruction.

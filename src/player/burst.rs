@@ -17,7 +17,9 @@ impl BurstPolicy {
     /// `None` unless these settings let a key go out without a capture of the board.
     pub fn for_settings(settings: &PlaySettings) -> Option<Self> {
         let allows_bursts = settings.pace == Pace::Turbo && settings.delay.is_zero();
-        allows_bursts.then_some(Self { risk: settings.turbo_risk })
+        allows_bursts.then_some(Self {
+            risk: settings.turbo_risk,
+        })
     }
 }
 
@@ -30,7 +32,10 @@ pub struct MoveBurst {
 
 impl MoveBurst {
     pub fn new(seen: Board, first: Direction) -> Self {
-        Self { largest: seen.max_tile(), distribution: BoardDistribution::after_move(seen, first) }
+        Self {
+            largest: seen.max_tile(),
+            distribution: BoardDistribution::after_move(seen, first),
+        }
     }
 
     /// All that the moves so far may have made of the board.
@@ -39,12 +44,18 @@ impl MoveBurst {
     }
 
     /// Adds the next move and gives it, or `None` if it is time to look.
-    pub fn extend(&mut self, policy: BurstPolicy, strategy: &mut dyn Strategy, odds: &SpawnOdds) -> Option<Direction> {
+    pub fn extend(
+        &mut self,
+        policy: BurstPolicy,
+        strategy: &mut dyn Strategy,
+        odds: &SpawnOdds,
+    ) -> Option<Direction> {
         // A new largest tile may be the goal, or the win that deafens the game.
         if self.distribution.may_contain(|tile| tile > self.largest) {
             return None;
         }
-        self.distribution.try_blind_move(strategy, odds, policy.risk)
+        self.distribution
+            .try_blind_move(strategy, odds, policy.risk)
     }
 }
 
@@ -57,7 +68,11 @@ mod tests {
     fn no_risk_is_high_enough_to_skip_the_look_after_a_new_largest_tile() {
         let next = |board: &str| {
             let mut burst = MoveBurst::new(board.parse().unwrap(), Direction::Left);
-            burst.extend(BurstPolicy { risk: 1e9 }, &mut *test_player(2), &SpawnOdds::with_four_chance(0.1))
+            burst.extend(
+                BurstPolicy { risk: 1e9 },
+                &mut *test_player(2),
+                &SpawnOdds::with_four_chance(0.1),
+            )
         };
         assert!(next("2048 512 512 . / . . . . / . . . . / . . . .").is_some());
         assert_eq!(next("1024 1024 512 . / . . . . / . . . . / . . . ."), None);

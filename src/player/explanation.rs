@@ -3,7 +3,10 @@
 use crate::{
     config::Config,
     engine::{
-        eval::{Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic, best_orientation},
+        eval::{
+            Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic,
+            best_orientation,
+        },
         search::{MoveAnalysis, StrategyKind},
     },
     game::{Bitboard, Board, BoardSize, Direction, Symmetry},
@@ -44,7 +47,8 @@ pub struct HeuristicExplainer {
 
 impl HeuristicExplainer {
     pub fn new(config: &Config) -> Self {
-        let turns_board = config.search.any_corner && config.search.strategy == StrategyKind::Expectimax;
+        let turns_board =
+            config.search.any_corner && config.search.strategy == StrategyKind::Expectimax;
         Self {
             weights: config.heuristic.clone(),
             heuristic: HeuristicEvaluator::new(&config.heuristic),
@@ -56,13 +60,19 @@ impl HeuristicExplainer {
     pub fn breakdown(&self, board: Board, direction: Direction) -> Option<HeuristicBreakdown> {
         let slide = board.slide(direction)?;
         let fitted = ScaledHeuristic::new(&self.weights, board.size());
-        let breakdown = |after| HeuristicBreakdown { terms: fitted.terms(after) };
+        let breakdown = |after| HeuristicBreakdown {
+            terms: fitted.terms(after),
+        };
         let is_classic = board.size() == BoardSize::CLASSIC;
         let value = |board| match is_classic {
             true => self.heuristic.value(Bitboard::pack(board)),
             false => breakdown(board).static_value() as f32,
         };
-        let turn = if self.reorients_board { best_orientation(board, value) } else { Symmetry::IDENTITY };
+        let turn = if self.reorients_board {
+            best_orientation(board, value)
+        } else {
+            Symmetry::IDENTITY
+        };
         // The classic search sees the largest tiles as a bitboard has them.
         Some(breakdown(match is_classic {
             true => Bitboard::pack(turn.apply_to_board(board)).afterstates()
@@ -73,7 +83,11 @@ impl HeuristicExplainer {
     }
 
     /// For an `analysis` of `board` that went by these weights. `None` with fewer than two legal moves.
-    pub fn explain_best_move(&self, board: Board, analysis: &MoveAnalysis) -> Option<BestMoveExplanation> {
+    pub fn explain_best_move(
+        &self,
+        board: Board,
+        analysis: &MoveAnalysis,
+    ) -> Option<BestMoveExplanation> {
         let best = analysis.best_move()?;
         let mut others = *analysis;
         others.values[best as usize] = None;
@@ -85,7 +99,8 @@ impl HeuristicExplainer {
             name: ahead.name,
             contribution: ahead.contribution - behind.contribution,
         };
-        let mut reasons: Vec<HeuristicTerm> = ahead.terms.iter().zip(&behind.terms).map(gain).collect();
+        let mut reasons: Vec<HeuristicTerm> =
+            ahead.terms.iter().zip(&behind.terms).map(gain).collect();
         reasons.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
         reasons.truncate(MAX_REASONS);
         let least = MIN_REASON_SHARE * reasons[0].contribution.max(0.0);

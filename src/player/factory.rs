@@ -9,10 +9,13 @@ use crate::{
     engine::{
         endgame::TableStore,
         eval::{
-            EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights, LoadedEvaluator,
-            risk::RiskEvaluator,
+            EvaluatorChoice, EvaluatorSource, HeuristicEvaluator, HeuristicWeights,
+            LoadedEvaluator, risk::RiskEvaluator,
         },
-        search::{self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind, StrategyRequirement},
+        search::{
+            self, NeatNetwork, SearchContext, SearchEffort, Strategy, StrategyKind,
+            StrategyRequirement,
+        },
         solver::{ExactSolver, SolverObjective},
     },
     game::{BoardSize, Tile},
@@ -89,7 +92,9 @@ impl PlayerFactory {
             odds: config.spawns.clone(),
             evaluator: match source {
                 EvaluatorSource::RiskNetwork => LoadedEvaluator::Risk(RiskEvaluator::built_in()),
-                EvaluatorSource::Weights | EvaluatorSource::Trained(..) => heuristic(&config.heuristic),
+                EvaluatorSource::Weights | EvaluatorSource::Trained(..) => {
+                    heuristic(&config.heuristic)
+                }
             },
             weights: config.heuristic.clone(),
             solver: None,
@@ -97,15 +102,24 @@ impl PlayerFactory {
             neat_network: None,
             cancel: stop.clone(),
         };
-        let mut factory = Self { context: parts, training_seconds: None, notice: None };
+        let mut factory = Self {
+            context: parts,
+            training_seconds: None,
+            notice: None,
+        };
         match ModelFile::for_config(config)? {
             None => {
                 factory.notice = settings.model.clone().map(ModelNotice::Unused);
             }
             Some(file) if settings.model.is_some() || file.path.exists() => {
-                factory.load_model(&file, source, &config.heuristic).map_err(bad_input)?;
+                factory
+                    .load_model(&file, source, &config.heuristic)
+                    .map_err(bad_input)?;
             }
-            Some(ModelFile { kind: ModelKind::Mlp, .. }) => factory.notice = Some(ModelNotice::HeuristicFallback),
+            Some(ModelFile {
+                kind: ModelKind::Mlp,
+                ..
+            }) => factory.notice = Some(ModelNotice::HeuristicFallback),
             Some(ModelFile { kind, .. }) => {
                 return Err(bad_input(anyhow!(
                     "there is no {kind} model yet; run `bot2048 train {kind}`, or name one with --model"
@@ -113,8 +127,8 @@ impl PlayerFactory {
             }
         }
         // The other players go without, so that they show what they are worth.
-        let takes_tables =
-            settings.strategy == StrategyKind::Expectimax && !matches!(source, EvaluatorSource::Trained(..));
+        let takes_tables = settings.strategy == StrategyKind::Expectimax
+            && !matches!(source, EvaluatorSource::Trained(..));
         if settings.tables
             && takes_tables
             && let Some(store) = TableStore::in_cache(&config.spawns)
@@ -127,14 +141,25 @@ impl PlayerFactory {
         Ok(factory)
     }
 
-    fn load_model(&mut self, file: &ModelFile, source: EvaluatorSource, weights: &HeuristicWeights) -> Result<()> {
+    fn load_model(
+        &mut self,
+        file: &ModelFile,
+        source: EvaluatorSource,
+        weights: &HeuristicWeights,
+    ) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
-                (ModelKind::Neat, _) => self.context.neat_network = Some(Arc::new(NeatNetwork::load(&model)?)),
-                (_, EvaluatorSource::Trained(_, open)) => {
-                    self.context.evaluator = LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
+                (ModelKind::Neat, _) => {
+                    self.context.neat_network = Some(Arc::new(NeatNetwork::load(&model)?))
                 }
-                _ => self.context.evaluator = LoadedEvaluator::Risk(Arc::new(RiskEvaluator::load(&model)?)),
+                (_, EvaluatorSource::Trained(_, open)) => {
+                    self.context.evaluator =
+                        LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
+                }
+                _ => {
+                    self.context.evaluator =
+                        LoadedEvaluator::Risk(Arc::new(RiskEvaluator::load(&model)?))
+                }
             }
             self.training_seconds = model.curve.last().map(|last| last.seconds);
             Ok(())
@@ -149,11 +174,9 @@ impl PlayerFactory {
     /// The same players for games that end at the tile `until`. On 3x3 they then play for that tile, not for points.
     pub fn with_target_tile(&self, until: Option<Tile>) -> Self {
         let mut factory = self.clone();
-        factory.context.solver = self
-            .context
-            .solver
-            .as_ref()
-            .and_then(|_| ExactSolver::shared(SolverObjective::from_target_tile(until), &self.context.odds));
+        factory.context.solver = self.context.solver.as_ref().and_then(|_| {
+            ExactSolver::shared(SolverObjective::from_target_tile(until), &self.context.odds)
+        });
         factory
     }
 
@@ -164,7 +187,10 @@ impl PlayerFactory {
 
     /// The solver that they would play this size by, if its solution has yet to be worked out.
     pub fn pending_solver(&self, size: BoardSize) -> Option<&Arc<ExactSolver>> {
-        self.context.solver.as_ref().filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
+        self.context
+            .solver
+            .as_ref()
+            .filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
     }
 
     /// The same players, but valuing boards by the heuristic with these weights.
@@ -200,7 +226,9 @@ impl PlayerFactory {
             _ if self.context.settings.strategy.requirement() != StrategyRequirement::Evaluator => {
                 DecisionSource::Other
             }
-            _ if size == BoardSize::MIN && self.context.solver.is_some() => DecisionSource::Solution,
+            _ if size == BoardSize::MIN && self.context.solver.is_some() => {
+                DecisionSource::Solution
+            }
             LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => DecisionSource::RiskNetwork,
             LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => DecisionSource::Weights,
             LoadedEvaluator::Learned(_) => DecisionSource::Other,

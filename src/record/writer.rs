@@ -62,13 +62,19 @@ pub struct RecordWriter {
 
 /// The mark of a failure to write a record, which is no fault of the game on screen.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot write the record {0} (give --record a file that you may change, on a disk with room)")]
+#[error(
+    "cannot write the record {0} (give --record a file that you may change, on a disk with room)"
+)]
 pub struct RecordWriteError(PathBuf);
 
 impl RecordWriter {
     pub fn create(path: &Path) -> Result<Self> {
         let draft = AtomicFile::new(path).with_context(|| RecordWriteError(path.to_owned()))?;
-        Ok(Self { path: path.to_owned(), pending_file: Some(draft), file: None })
+        Ok(Self {
+            path: path.to_owned(),
+            pending_file: Some(draft),
+            file: None,
+        })
     }
 
     pub fn path(&self) -> &Path {
@@ -84,14 +90,21 @@ impl RecordWriter {
         }
         let mut kept = None;
         if let Some(draft) = self.pending_file.take() {
-            let header = format!("{}\n", serde_json::json!({ "format": FORMAT, "version": VERSION }));
+            let header = format!(
+                "{}\n",
+                serde_json::json!({ "format": FORMAT, "version": VERSION })
+            );
             let published = draft.commit_with_backup(header.as_bytes());
             let (file, earlier) = published.with_context(|| RecordWriteError(self.path.clone()))?;
             self.file = Some(file);
             kept = earlier;
         }
-        let file = self.file.as_mut().with_context(|| RecordWriteError(self.path.clone()))?;
-        file.write_all(&lines).with_context(|| RecordWriteError(self.path.clone()))?;
+        let file = self
+            .file
+            .as_mut()
+            .with_context(|| RecordWriteError(self.path.clone()))?;
+        file.write_all(&lines)
+            .with_context(|| RecordWriteError(self.path.clone()))?;
         Ok(kept)
     }
 }

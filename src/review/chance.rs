@@ -41,7 +41,8 @@ impl ChanceFeatures {
         let mut legs = [0.0; SEGMENT_KINDS];
         for leg in sum / SEGMENT_TILE_SUM..goal.value() / SEGMENT_TILE_SUM {
             let left = SEGMENT_TILE_SUM.min((leg + 1) * SEGMENT_TILE_SUM - sum);
-            legs[(leg.count_ones() as usize).min(SEGMENT_KINDS - 1)] += left as f32 / SEGMENT_TILE_SUM as f32;
+            legs[(leg.count_ones() as usize).min(SEGMENT_KINDS - 1)] +=
+                left as f32 / SEGMENT_TILE_SUM as f32;
         }
         let nearness = (-(goal.value().saturating_sub(sum) as f32) / SEGMENT_TILE_SUM as f32).exp();
         let crowding = (sum / SEGMENT_TILE_SUM).count_ones() as f32 / SEGMENT_KINDS as f32;
@@ -49,7 +50,13 @@ impl ChanceFeatures {
         let risk = risk.clamp(RISK_EPSILON, 1.0 - RISK_EPSILON);
         Self {
             risk_log_odds: (risk / (1.0 - risk)).ln(),
-            features: [1.0, nearness, crowding, is_out_of_shape.into(), is_by_table.into()],
+            features: [
+                1.0,
+                nearness,
+                crowding,
+                is_out_of_shape.into(),
+                is_by_table.into(),
+            ],
             segments_left: legs,
         }
     }
@@ -71,7 +78,8 @@ impl GoalChanceModel {
 
     pub fn built_in() -> Self {
         static BUILT_IN: LazyLock<GoalChanceModel> = LazyLock::new(|| {
-            serde_json::from_str(include_str!("../../assets/chances.json")).expect("the built-in numbers are sound")
+            serde_json::from_str(include_str!("../../assets/chances.json"))
+                .expect("the built-in numbers are sound")
         });
         BUILT_IN.clone()
     }
@@ -82,18 +90,28 @@ impl GoalChanceModel {
         Self {
             offset: std::array::from_fn(|at| numbers[at] as f32),
             log_slope: std::array::from_fn(|at| numbers[FEATURE_COUNT + at] as f32),
-            log_hazards: std::array::from_fn(|at| numbers[2 * FEATURE_COUNT + at] as f32 + BASE_LOG_HAZARD),
+            log_hazards: std::array::from_fn(|at| {
+                numbers[2 * FEATURE_COUNT + at] as f32 + BASE_LOG_HAZARD
+            }),
         }
     }
 
     /// It falls as the risk rises.
     pub fn chance(&self, situation: &ChanceFeatures) -> f32 {
         let weighed = |weights: [f32; FEATURE_COUNT]| -> f32 {
-            weights.iter().zip(situation.features).map(|(weight, value)| weight * value).sum()
+            weights
+                .iter()
+                .zip(situation.features)
+                .map(|(weight, value)| weight * value)
+                .sum()
         };
         let danger = weighed(self.offset) + weighed(self.log_slope).exp() * situation.risk_log_odds;
-        let hazard: f32 =
-            self.log_hazards.iter().zip(situation.segments_left).map(|(log, count)| log.exp() * count).sum();
+        let hazard: f32 = self
+            .log_hazards
+            .iter()
+            .zip(situation.segments_left)
+            .map(|(log, count)| log.exp() * count)
+            .sum();
         sigmoid(-danger) * (-hazard).exp()
     }
 }

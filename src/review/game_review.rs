@@ -24,15 +24,28 @@ impl GameReview {
     pub fn of(game: &RecordedGame, judges: &PlayerFactory, progress: &(dyn Fn() + Sync)) -> Self {
         let assess_stretch = |steps: &[RecordedMove]| {
             let mut judge = MoveGrader::new(judges);
-            let assessments = steps.iter().map(|step| step.board.map(|board| judge.assess(board)));
+            let assessments = steps
+                .iter()
+                .map(|step| step.board.map(|board| judge.assess(board)));
             assessments.inspect(|_| progress()).collect::<Vec<_>>()
         };
-        let assessments: Vec<_> = game.moves.par_chunks(MOVES_PER_CHUNK).flat_map_iter(assess_stretch).collect();
+        let assessments: Vec<_> = game
+            .moves
+            .par_chunks(MOVES_PER_CHUNK)
+            .flat_map_iter(assess_stretch)
+            .collect();
         let is_shared = game.moves.iter().any(|step| step.by_hand);
         let mut tally = GradeTally::default();
         tally.missed = game.missed;
-        for (step, assessment) in game.moves.iter().zip(&assessments).filter(|(step, _)| step.by_hand || !is_shared) {
-            match assessment.and_then(|assessment| GradedMove::new(step.number, &assessment, step.direction)) {
+        for (step, assessment) in game
+            .moves
+            .iter()
+            .zip(&assessments)
+            .filter(|(step, _)| step.by_hand || !is_shared)
+        {
+            match assessment
+                .and_then(|assessment| GradedMove::new(step.number, &assessment, step.direction))
+            {
                 Some(verdict) => tally.add(verdict),
                 None => tally.missed += 1,
             }

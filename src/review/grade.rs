@@ -21,7 +21,13 @@ pub enum MoveGrade {
 }
 
 impl MoveGrade {
-    pub const ALL: [Self; 5] = [Self::Best, Self::Good, Self::Inaccuracy, Self::Mistake, Self::Blunder];
+    pub const ALL: [Self; 5] = [
+        Self::Best,
+        Self::Good,
+        Self::Inaccuracy,
+        Self::Mistake,
+        Self::Blunder,
+    ];
 
     /// Whether a review lists the move among the mistakes.
     pub fn is_mistake_or_worse(self) -> bool {

@@ -11,7 +11,9 @@ use crate::{
     engine::{
         endgame::{EndgameAdvice, EndgameAdviser},
         eval,
-        search::{self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource},
+        search::{
+            self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource,
+        },
     },
     game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
     player::PlayerFactory,
@@ -88,7 +90,10 @@ impl MoveGrader {
         Self {
             classic_search: search::build(parts),
             other_size_player: players.player(),
-            solver_goal: parts.solver.as_ref().and_then(|solver| solver.objective().tile()),
+            solver_goal: parts
+                .solver
+                .as_ref()
+                .and_then(|solver| solver.objective().tile()),
             adviser: EndgameAdviser::new(parts.endgames.clone()),
             blend: TableSearchBlend::for_evaluator(&parts.evaluator),
             model: GoalChanceModel::built_in(),
@@ -104,7 +109,9 @@ impl MoveGrader {
     pub fn assess(&mut self, board: Board) -> PositionAssessment {
         // Ties then fall the same way however the board lies.
         let turns = Symmetry::ALL.into_iter();
-        let turn = turns.min_by_key(|turn| Reverse(turn.apply_to_board(board))).unwrap_or(Symmetry::IDENTITY);
+        let turn = turns
+            .min_by_key(|turn| Reverse(turn.apply_to_board(board)))
+            .unwrap_or(Symmetry::IDENTITY);
         let turned = match board.size() {
             BoardSize::CLASSIC => self.assess_classic(turn.apply_to_board(board)),
             _ => self.assess_by_values(turn.apply_to_board(board)),
@@ -112,8 +119,13 @@ impl MoveGrader {
         let places = Direction::ALL.map(|direction| turn.apply_to_direction(direction) as usize);
         PositionAssessment {
             board,
-            best: Direction::ALL.into_iter().find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
-            analysis: MoveAnalysis { values: places.map(|place| turned.analysis.values[place]), ..turned.analysis },
+            best: Direction::ALL
+                .into_iter()
+                .find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
+            analysis: MoveAnalysis {
+                values: places.map(|place| turned.analysis.values[place]),
+                ..turned.analysis
+            },
             moves: places.map(|place| turned.moves[place]),
             ..turned
         }
@@ -122,11 +134,18 @@ impl MoveGrader {
     /// Grades each move by how much of the stake its value falls short of the best.
     fn assess_by_values(&mut self, board: Board) -> PositionAssessment {
         let analysis = self.other_size_player.analyse(board);
-        let goal = self.solver_goal.filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
+        let goal = self
+            .solver_goal
+            .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
         let prospect = |direction| {
             let risk = (BASELINE_RISK + analysis.risk(direction)?).min(1.0);
             let cost = MoveCost::of(risk, BASELINE_RISK);
-            Some(MoveAssessment { chance: goal.and(analysis.value(direction)), grade: cost.grade(), cost, risk })
+            Some(MoveAssessment {
+                chance: goal.and(analysis.value(direction)),
+                grade: cost.grade(),
+                cost,
+                risk,
+            })
         };
         let prospects = Direction::ALL.map(prospect);
         PositionAssessment {
@@ -154,7 +173,9 @@ impl MoveGrader {
             analysis,
             moves: [None; 4],
         };
-        let Some(best) = assessment.best else { return assessment };
+        let Some(best) = assessment.best else {
+            return assessment;
+        };
 
         let risk = |direction| match &advice {
             Some(advice) if deciding.is_some() => risk_by_table(advice, &searched, direction, best),
@@ -162,13 +183,18 @@ impl MoveGrader {
             None => searched_risk(&searched, direction),
         };
         let least_risk = risk(best);
-        let mut moves: Vec<_> =
-            board.legal_moves().map(|(direction, slide)| (direction, slide.after, risk(direction))).collect();
+        let mut moves: Vec<_> = board
+            .legal_moves()
+            .map(|(direction, slide)| (direction, slide.after, risk(direction)))
+            .collect();
         moves.sort_by(|a, b| (a.0 != best).cmp(&(b.0 != best)).then(a.2.total_cmp(&b.2)));
         // A riskier move never gets the higher chance, unless it makes the goal at once.
         let mut ceiling = if goal <= Tile::MAX_CLASSIC { 1.0 } else { 0.0 };
         for (direction, after, risk) in moves {
-            let estimate = || self.model.chance(&ChanceFeatures::new(after, goal, risk, deciding.is_some()));
+            let estimate = || {
+                self.model
+                    .chance(&ChanceFeatures::new(after, goal, risk, deciding.is_some()))
+            };
             let is_made = after.max_tile() >= goal;
             if !is_made {
                 ceiling = f32::min(ceiling, if is_exact { 1.0 - risk } else { estimate() });
@@ -180,7 +206,12 @@ impl MoveGrader {
                 cost.grade().max(MoveGrade::Good)
             };
             let chance = Some(if is_made { 1.0 } else { ceiling });
-            assessment.moves[direction as usize] = Some(MoveAssessment { chance, grade, cost, risk });
+            assessment.moves[direction as usize] = Some(MoveAssessment {
+                chance,
+                grade,
+                cost,
+                risk,
+            });
         }
         assessment
     }
@@ -192,17 +223,31 @@ fn searched_risk(searched: &MoveAnalysis, direction: Direction) -> f32 {
 
 /// The risk of missing the table's target. A table writes off every game that leaves it, so for a move that does,
 /// the search says how much worse than the best it is.
-fn risk_by_table(advice: &EndgameAdvice, searched: &MoveAnalysis, direction: Direction, best: Direction) -> f32 {
+fn risk_by_table(
+    advice: &EndgameAdvice,
+    searched: &MoveAnalysis,
+    direction: Direction,
+    best: Direction,
+) -> f32 {
     let chance = advice.chances[direction as usize];
     if chance > advice.min_chance {
         return 1.0 - chance;
     }
-    let added = (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
+    let added =
+        (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
     1.0 - chance.max(advice.chances[best as usize] * (1.0 - added))
 }
 
 /// In the last moves to a target, the search sees the merges that follow, and the table what is risked until then.
-fn risk_near_target(advice: &EndgameAdvice, searched: &MoveAnalysis, direction: Direction, best: Direction) -> f32 {
-    let until_then = risk_by_table(advice, searched, direction, best) - risk_by_table(advice, searched, best, best);
-    searched_risk(searched, direction).max(searched_risk(searched, best) + until_then).min(1.0)
+fn risk_near_target(
+    advice: &EndgameAdvice,
+    searched: &MoveAnalysis,
+    direction: Direction,
+    best: Direction,
+) -> f32 {
+    let until_then = risk_by_table(advice, searched, direction, best)
+        - risk_by_table(advice, searched, best, best);
+    searched_risk(searched, direction)
+        .max(searched_risk(searched, best) + until_then)
+        .min(1.0)
 }

@@ -73,7 +73,8 @@ impl GradeTally {
 
     /// The same over several games.
     pub fn accuracy_of<'a>(games: impl IntoIterator<Item = &'a Self>) -> Option<f64> {
-        let add = |(sum, choices), game: &Self| (sum + game.cost_sum, choices + game.unforced_moves);
+        let add =
+            |(sum, choices), game: &Self| (sum + game.cost_sum, choices + game.unforced_moves);
         let (sum, choices) = games.into_iter().fold((0.0, 0), add);
         (choices > 0).then(|| 100.0 * (-sum / choices as f64 / ACCURACY_HALVING_COST).exp2())
     }
@@ -81,7 +82,13 @@ impl GradeTally {
     /// Up to `count` slips, the costliest first.
     pub fn worst_moves(&self, count: usize) -> Vec<GradedMove> {
         let mut slips = self.errors.clone();
-        slips.sort_by(|a, b| b.played.1.cost.partial_cmp(&a.played.1.cost).expect("a cost is a number"));
+        slips.sort_by(|a, b| {
+            b.played
+                .1
+                .cost
+                .partial_cmp(&a.played.1.cost)
+                .expect("a cost is a number")
+        });
         slips.truncate(count);
         slips
     }

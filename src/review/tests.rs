@@ -9,7 +9,9 @@ use crate::{
 };
 
 fn default_grader() -> MoveGrader {
-    MoveGrader::new(&PlayerFactory::load(&grader_config(&Config::default()), &CancelToken::default()).unwrap())
+    MoveGrader::new(
+        &PlayerFactory::load(&grader_config(&Config::default()), &CancelToken::default()).unwrap(),
+    )
 }
 
 fn board(text: &str) -> Board {
@@ -20,14 +22,27 @@ fn board(text: &str) -> Board {
 fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orientation() {
     let mut judge = default_grader();
     for (text, wrecking) in [
-        ("0 0 0 0 / 0 0 0 2 / 32 16 8 4 / 64 128 256 512", Direction::Up),
-        ("512 256 128 64 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0", Direction::Down),
+        (
+            "0 0 0 0 / 0 0 0 2 / 32 16 8 4 / 64 128 256 512",
+            Direction::Up,
+        ),
+        (
+            "512 256 128 64 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0",
+            Direction::Down,
+        ),
     ] {
         for turn in Symmetry::ALL {
             let assessment = judge.assess(turn.apply_to_board(board(text)));
             let wrecking = turn.apply_to_direction(wrecking);
             assert_ne!(assessment.best, Some(wrecking));
-            assert!(assessment.for_move(wrecking).unwrap().grade.is_mistake_or_worse(), "{assessment:?}");
+            assert!(
+                assessment
+                    .for_move(wrecking)
+                    .unwrap()
+                    .grade
+                    .is_mistake_or_worse(),
+                "{assessment:?}"
+            );
         }
     }
 }
@@ -36,11 +51,16 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
 fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
     let mut judge = default_grader();
     for turn in Symmetry::ALL {
-        let assessment =
-            judge.assess(turn.apply_to_board(board("4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .")));
-        let wrecking = assessment.for_move(turn.apply_to_direction(Direction::Down)).unwrap();
+        let assessment = judge.assess(turn.apply_to_board(board(
+            "4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .",
+        )));
+        let wrecking = assessment
+            .for_move(turn.apply_to_direction(Direction::Down))
+            .unwrap();
         assert!(
-            wrecking.grade.is_mistake_or_worse() && wrecking.chance.is_none() && assessment.goal.is_none(),
+            wrecking.grade.is_mistake_or_worse()
+                && wrecking.chance.is_none()
+                && assessment.goal.is_none(),
             "{assessment:?}"
         );
     }
@@ -52,7 +72,10 @@ fn a_game_that_is_lost_draws_no_more_blame() {
     let assessment = default_grader().assess(lost);
     for (direction, _) in lost.legal_moves() {
         let prospect = assessment.for_move(direction).unwrap();
-        assert!(prospect.grade <= MoveGrade::Good && prospect.chance.unwrap() < 0.05, "{assessment:?}");
+        assert!(
+            prospect.grade <= MoveGrade::Good && prospect.chance.unwrap() < 0.05,
+            "{assessment:?}"
+        );
     }
 }
 
@@ -61,8 +84,16 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
     let mut judge = default_grader();
     let last_step = judge.assess(board("EDC2BA9132101000"));
     let best = last_step.best.unwrap();
-    assert_eq!((last_step.goal.unwrap().value(), last_step.is_exact), (32768, true));
-    assert!((last_step.for_move(best).unwrap().chance.unwrap() - last_step.analysis.value(best).unwrap()).abs() < 1e-6);
+    assert_eq!(
+        (last_step.goal.unwrap().value(), last_step.is_exact),
+        (32768, true)
+    );
+    assert!(
+        (last_step.for_move(best).unwrap().chance.unwrap()
+            - last_step.analysis.value(best).unwrap())
+        .abs()
+            < 1e-6
+    );
 
     let far_from_the_goal = judge.assess(board("EDC2B91132101000"));
     assert!(far_from_the_goal.analysis.basis.is_table() && !far_from_the_goal.is_exact);
@@ -72,7 +103,10 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
 fn a_move_that_makes_the_goal_is_certain() {
     let assessment = default_grader().assess(board("1024 1024 8 2 / 4 2 . . / . . . . / . . . ."));
     let chance = |direction| assessment.for_move(direction).unwrap().chance.unwrap();
-    assert_eq!((assessment.goal, chance(Direction::Left)), (Some(Tile::WINNING), 1.0));
+    assert_eq!(
+        (assessment.goal, chance(Direction::Left)),
+        (Some(Tile::WINNING), 1.0)
+    );
     assert!(chance(Direction::Down) < 1.0);
 }
 
@@ -85,10 +119,20 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
     assert_eq!((tally.graded_count(), tally.accuracy()), (1, None));
     assert_eq!(GradedMove::new(2, &forced, Direction::Up), None);
 
-    for (number, text) in [(2, "512 256 128 64 / 4 8 16 32 / 2 4 2 . / . . . ."), (3, "DCBA234521200000")] {
+    for (number, text) in [
+        (2, "512 256 128 64 / 4 8 16 32 / 2 4 2 . / . . . ."),
+        (3, "DCBA234521200000"),
+    ] {
         tally.add(GradedMove::new(number, &judge.assess(board(text)), Direction::Down).unwrap());
     }
-    assert_eq!(tally.worst_moves(3).iter().map(|verdict| verdict.number).collect::<Vec<_>>(), [3, 2]);
+    assert_eq!(
+        tally
+            .worst_moves(3)
+            .iter()
+            .map(|verdict| verdict.number)
+            .collect::<Vec<_>>(),
+        [3, 2]
+    );
     assert!(tally.accuracy().unwrap() < 25.0);
 }
 

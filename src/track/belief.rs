@@ -40,14 +40,20 @@ impl MatchBasis {
     pub fn of_spawn([before, after, board]: [Board; 3], direction: Direction) -> Self {
         let mut new_cells = board.cells().filter(|&cell| after[cell] != board[cell]);
         let may_be_old = new_cells.any(|cell| slides_over(before, direction, cell, board[cell]));
-        if may_be_old { Self::Read } else { Self::Recognised }
+        if may_be_old {
+            Self::Read
+        } else {
+            Self::Recognised
+        }
     }
 }
 
 /// Whether a tile like this one leaves or passes `cell`, which the move leaves empty.
 pub fn slides_over(before: Board, direction: Direction, cell: Cell, tile: Tile) -> bool {
     let lines = before.size().lines(direction);
-    lines.flat_map(|line| line.skip_while(move |&other| other != cell)).any(|other| before[other] == tile)
+    lines
+        .flat_map(|line| line.skip_while(move |&other| other != cell))
+        .any(|other| before[other] == tile)
 }
 
 /// A way from the believed board to the one on screen.
@@ -61,7 +67,12 @@ pub struct BoardTransition {
 
 impl BoardBelief {
     pub fn new(board: Board, view: &BoardReading, palette: Palette) -> Self {
-        let mut belief = Self { board, score: 0, palette, log_likelihood: 0.0 };
+        let mut belief = Self {
+            board,
+            score: 0,
+            palette,
+            log_likelihood: 0.0,
+        };
         belief.learn_palette(view, |_| true);
         belief
     }
@@ -81,7 +92,9 @@ impl BoardBelief {
         match view[cell].tile() {
             Some(seen) => seen == tile,
             None => {
-                !tile.is_empty() && (!self.palette.knows(tile) || self.palette.has_colour(tile, &view[cell].appearance))
+                !tile.is_empty()
+                    && (!self.palette.knows(tile)
+                        || self.palette.has_colour(tile, &view[cell].appearance))
             }
         }
     }
@@ -89,7 +102,10 @@ impl BoardBelief {
     /// Whether the frame could be showing `board`.
     pub fn is_consistent_with(&self, view: &BoardReading, board: Board) -> bool {
         // Tiles never seen before must at least look alike just where they are equal.
-        let novel = || view.unknown_cells().filter(|&cell| !self.palette.knows(board[cell]));
+        let novel = || {
+            view.unknown_cells()
+                .filter(|&cell| !self.palette.knows(board[cell]))
+        };
         board.cells().all(|cell| self.cell_may_show(view, cell, board[cell]))
             && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].appearance.resembles(&view[b].appearance)))
             // Colour alone vouches for a few cells, but not for a board under an overlay's words.
@@ -97,32 +113,69 @@ impl BoardBelief {
     }
 
     /// The frame as `after` with exactly one new tile.
-    fn match_spawn(&self, view: &BoardReading, after: Board, odds: &SpawnOdds) -> Option<(Board, Tile)> {
-        let cell = after.empty_cells().find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
+    fn match_spawn(
+        &self,
+        view: &BoardReading,
+        after: Board,
+        odds: &SpawnOdds,
+    ) -> Option<(Board, Tile)> {
+        let cell = after
+            .empty_cells()
+            .find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
         let tile = match view[cell].tile() {
-            Some(tile) => Some(tile).filter(|&tile| tile <= MAX_UNEXPECTED_SPAWN || odds.chance(tile) > 0.0),
+            Some(tile) => {
+                Some(tile).filter(|&tile| tile <= MAX_UNEXPECTED_SPAWN || odds.chance(tile) > 0.0)
+            }
             None => {
                 // A picture never seen before, when only one tile that can spawn is still unseen.
-                let mut unseen = odds.iter().map(|(tile, _)| tile).filter(|&tile| !self.palette.knows(tile));
+                let mut unseen = odds
+                    .iter()
+                    .map(|(tile, _)| tile)
+                    .filter(|&tile| !self.palette.knows(tile));
                 unseen.next().filter(|_| unseen.next().is_none())
             }
         }?;
-        Some((after.with(cell, tile), tile)).filter(|&(board, _)| self.is_consistent_with(view, board))
+        Some((after.with(cell, tile), tile))
+            .filter(|&(board, _)| self.is_consistent_with(view, board))
     }
 
     /// The frame as the result of one move for each entry of `plan`, which lists the directions
     /// that the move may have had; the first that fits wins.
-    pub fn match_plan(&self, view: &BoardReading, plan: &[&[Direction]], odds: &SpawnOdds) -> Option<BoardTransition> {
+    pub fn match_plan(
+        &self,
+        view: &BoardReading,
+        plan: &[&[Direction]],
+        odds: &SpawnOdds,
+    ) -> Option<BoardTransition> {
         self.search(view, self.board, plan, odds)
     }
 
     /// The frame as the result of the fewest moves in any direction, `first` preferred.
-    pub fn infer_moves(&self, view: &BoardReading, first: &[Direction], odds: &SpawnOdds) -> Option<BoardTransition> {
+    pub fn infer_moves(
+        &self,
+        view: &BoardReading,
+        first: &[Direction],
+        odds: &SpawnOdds,
+    ) -> Option<BoardTransition> {
         let mut directions = Direction::ALL;
-        directions.sort_by_key(|direction| first.iter().position(|other| other == direction).unwrap_or(usize::MAX));
+        directions.sort_by_key(|direction| {
+            first
+                .iter()
+                .position(|other| other == direction)
+                .unwrap_or(usize::MAX)
+        });
         // With several moves free, illegible cells could be explained as nearly anything.
-        let is_legible = view.unknown_cells().all(|cell| self.palette.knows(self.board[cell]));
-        let plan = vec![directions.as_slice(); if is_legible { max_unseen_moves(self.board.size()) } else { 1 }];
+        let is_legible = view
+            .unknown_cells()
+            .all(|cell| self.palette.knows(self.board[cell]));
+        let plan = vec![
+            directions.as_slice();
+            if is_legible {
+                max_unseen_moves(self.board.size())
+            } else {
+                1
+            }
+        ];
         (1..=plan.len()).find_map(|moves| self.match_plan(view, &plan[..moves], odds))
     }
 
@@ -138,13 +191,26 @@ impl BoardBelief {
             let slide = from.slide(direction)?;
             let (mut step, tile) = if later.is_empty() {
                 let (board, tile) = self.match_spawn(view, slide.after, odds)?;
-                let proof = match_basis(view, board).max(MatchBasis::of_spawn([from, slide.after, board], direction));
-                (BoardTransition { board, score_gain: 0, moves: Vec::new(), basis: proof }, tile)
+                let proof = match_basis(view, board)
+                    .max(MatchBasis::of_spawn([from, slide.after, board], direction));
+                (
+                    BoardTransition {
+                        board,
+                        score_gain: 0,
+                        moves: Vec::new(),
+                        basis: proof,
+                    },
+                    tile,
+                )
             } else {
-                let mut spawns =
-                    odds.iter().flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
+                let mut spawns = odds
+                    .iter()
+                    .flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
                 spawns.find_map(|(cell, tile)| {
-                    Some((self.search(view, slide.after.with(cell, tile), later, odds)?, tile))
+                    Some((
+                        self.search(view, slide.after.with(cell, tile), later, odds)?,
+                        tile,
+                    ))
                 })?
             };
             step.score_gain += slide.gain;
@@ -157,7 +223,11 @@ impl BoardBelief {
         self.board = step.board;
         self.score += u64::from(step.score_gain);
         // A floor, since the odds are only assumed.
-        self.log_likelihood += step.moves.iter().map(|&(_, tile)| odds.chance(tile).max(0.01).ln()).sum::<f64>();
+        self.log_likelihood += step
+            .moves
+            .iter()
+            .map(|&(_, tile)| odds.chance(tile).max(0.01).ln())
+            .sum::<f64>();
     }
 }
 
@@ -168,5 +238,8 @@ fn match_basis(view: &BoardReading, board: Board) -> MatchBasis {
         CellClassification::Read { .. } => MatchBasis::Read,
         CellClassification::Unknown => MatchBasis::Inferred,
     };
-    board.cells().map(of_cell).fold(MatchBasis::Recognised, MatchBasis::max)
+    board
+        .cells()
+        .map(of_cell)
+        .fold(MatchBasis::Recognised, MatchBasis::max)
 }

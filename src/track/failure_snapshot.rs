@@ -27,7 +27,11 @@ pub struct FrameHistory(VecDeque<RecordedFrame>);
 
 impl FrameHistory {
     pub fn push(&mut self, frame: Frame, grid: CellGrid, at: Duration) {
-        if self.0.back().is_some_and(|last| last.frame.as_raw() == frame.as_raw()) {
+        if self
+            .0
+            .back()
+            .is_some_and(|last| last.frame.as_raw() == frame.as_raw())
+        {
             return;
         }
         let room = (MAX_BYTES / frame.len()).clamp(2, MAX_FRAMES);
@@ -74,16 +78,26 @@ pub struct ReplayedFrame {
 
 impl FailureSnapshot {
     pub fn replay(&self, odds: &SpawnOdds) -> Vec<ReplayedFrame> {
-        let belief = BoardBelief { board: self.board, score: 0, palette: self.palette.clone(), log_likelihood: 0.0 };
+        let belief = BoardBelief {
+            board: self.board,
+            score: 0,
+            palette: self.palette.clone(),
+            log_likelihood: 0.0,
+        };
         let plan: Vec<&[Direction]> = self.keys.chunks(1).collect();
         let reread = |still: &RecordedFrame| {
-            let view = CellClassifier::default().read_board(&still.frame, &still.grid, &self.palette);
+            let view =
+                CellClassifier::default().read_board(&still.frame, &still.grid, &self.palette);
             let fit = match belief.match_plan(&view, &plan, odds) {
                 Some(_) => FrameFit::Moved,
                 None if belief.is_consistent_with(&view, self.board) => FrameFit::Unchanged,
                 None => FrameFit::Unexpected,
             };
-            ReplayedFrame { fit, board: view.partial_board(), illegible: view.unknown_cells().count() }
+            ReplayedFrame {
+                fit,
+                board: view.partial_board(),
+                illegible: view.unknown_cells().count(),
+            }
         };
         self.frames.iter().map(reread).collect()
     }

@@ -21,7 +21,12 @@ pub fn tracker_seeing(believed: &str, shown: &str) -> (BoardTracker, BeliefReadi
     };
     let mut classifier = CellClassifier::default();
     let first_reading = classifier.read_board(&frame_of(believed), &grid, &Palette::default());
-    let tracker = BoardTracker::join(&first_reading, &Palette::default(), &SpawnOdds::with_four_chance(0.1)).unwrap();
+    let tracker = BoardTracker::join(
+        &first_reading,
+        &Palette::default(),
+        &SpawnOdds::with_four_chance(0.1),
+    )
+    .unwrap();
     let readings = tracker.read_frame(&mut classifier, &frame_of(shown), &grid);
     (tracker, readings)
 }

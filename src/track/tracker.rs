@@ -42,7 +42,11 @@ pub struct BeliefTransitions(Vec<Option<BoardTransition>>);
 
 impl BeliefTransitions {
     pub fn likeliest(&self) -> &BoardTransition {
-        self.0.iter().flatten().next().expect("some belief has a step")
+        self.0
+            .iter()
+            .flatten()
+            .next()
+            .expect("some belief has a step")
     }
 }
 
@@ -70,18 +74,35 @@ impl BoardTracker {
     /// Joins the game that a settled `view` shows, if it can be joined.
     pub fn join(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
         let mut beliefs = match view.board() {
-            Some(board) if !board.is_empty() => vec![BoardBelief::new(board, view, palette.clone())],
+            Some(board) if !board.is_empty() => {
+                vec![BoardBelief::new(board, view, palette.clone())]
+            }
             None if view.is_new_game_with_picture_tiles() => opening_beliefs(view, palette, odds),
             _ => Vec::new(),
         };
         beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
-        (!beliefs.is_empty()).then(|| Self { beliefs, history: VecDeque::new(), moves: 0, resyncs: 0 })
+        (!beliefs.is_empty()).then(|| Self {
+            beliefs,
+            history: VecDeque::new(),
+            moves: 0,
+            resyncs: 0,
+        })
     }
 
     /// Joins another game with the same tiles, which stands at `board`.
     pub fn for_other_game(&self, board: Board) -> Self {
-        let belief = BoardBelief { board, score: 0, palette: self.palette().clone(), log_likelihood: 0.0 };
-        Self { beliefs: vec![belief], history: VecDeque::new(), moves: 0, resyncs: 0 }
+        let belief = BoardBelief {
+            board,
+            score: 0,
+            palette: self.palette().clone(),
+            log_likelihood: 0.0,
+        };
+        Self {
+            beliefs: vec![belief],
+            history: VecDeque::new(),
+            moves: 0,
+            resyncs: 0,
+        }
     }
 
     fn likeliest_belief(&self) -> &BoardBelief {
@@ -106,12 +127,23 @@ impl BoardTracker {
         (self.beliefs.len() == 1).then(|| self.board())
     }
 
-    pub fn read_frame(&self, eyes: &mut CellClassifier, frame: &Frame, grid: &CellGrid) -> BeliefReadings {
-        BeliefReadings(self.beliefs.iter().map(|belief| eyes.read_board(frame, grid, &belief.palette)).collect())
+    pub fn read_frame(
+        &self,
+        eyes: &mut CellClassifier,
+        frame: &Frame,
+        grid: &CellGrid,
+    ) -> BeliefReadings {
+        BeliefReadings(
+            self.beliefs
+                .iter()
+                .map(|belief| eyes.read_board(frame, grid, &belief.palette))
+                .collect(),
+        )
     }
 
     pub fn is_consistent_with(&self, views: &BeliefReadings, board: Board) -> bool {
-        self.likeliest_belief().is_consistent_with(views.likeliest(), board)
+        self.likeliest_belief()
+            .is_consistent_with(views.likeliest(), board)
     }
 
     fn transitions(
@@ -119,8 +151,16 @@ impl BoardTracker {
         views: &BeliefReadings,
         step: impl Fn(&BoardBelief, &BoardReading) -> Option<BoardTransition>,
     ) -> Option<BeliefTransitions> {
-        let steps: Vec<_> = self.beliefs.iter().zip(&views.0).map(|(belief, view)| step(belief, view)).collect();
-        steps.iter().any(Option::is_some).then_some(BeliefTransitions(steps))
+        let steps: Vec<_> = self
+            .beliefs
+            .iter()
+            .zip(&views.0)
+            .map(|(belief, view)| step(belief, view))
+            .collect();
+        steps
+            .iter()
+            .any(Option::is_some)
+            .then_some(BeliefTransitions(steps))
     }
 
     /// See [`BoardBelief::match_plan`].
@@ -153,16 +193,25 @@ impl BoardTracker {
     ) {
         self.push_history();
         self.moves += steps.likeliest().moves.len() as u64;
-        let advance = |((mut belief, step), view): ((BoardBelief, &Option<BoardTransition>), &BoardReading)| {
+        let advance = |((mut belief, step), view): (
+            (BoardBelief, &Option<BoardTransition>),
+            &BoardReading,
+        )| {
             belief.advance(step.as_ref()?, odds);
             belief.learn_palette(view, |cell| is_settled[cell]);
             Some(belief)
         };
-        self.beliefs =
-            std::mem::take(&mut self.beliefs).into_iter().zip(&steps.0).zip(&views.0).filter_map(advance).collect();
-        self.beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+        self.beliefs = std::mem::take(&mut self.beliefs)
+            .into_iter()
+            .zip(&steps.0)
+            .zip(&views.0)
+            .filter_map(advance)
+            .collect();
+        self.beliefs
+            .sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
         let best = self.likeliest_belief().log_likelihood;
-        self.beliefs.retain(|belief| best - belief.log_likelihood < PRUNE_LOG_LIKELIHOOD_GAP);
+        self.beliefs
+            .retain(|belief| best - belief.log_likelihood < PRUNE_LOG_LIKELIHOOD_GAP);
     }
 
     /// The way for `key` to have been played that best suits a frame under the game's end screen, and whether that
@@ -176,27 +225,45 @@ impl BoardTracker {
     ) -> Option<(BoardTransition, bool)> {
         let slide = self.board().slide(key)?;
         // A browser's own dialog can come before the move is drawn at all.
-        let view = views.filter(|views| !self.is_consistent_with(views, self.board())).map(BeliefReadings::likeliest);
+        let view = views
+            .filter(|views| !self.is_consistent_with(views, self.board()))
+            .map(BeliefReadings::likeliest);
         let likeness = |cell: Cell, tile: Tile| {
-            let Some(sight) = view.map(|view| &view[cell]) else { return 0.0 };
+            let Some(sight) = view.map(|view| &view[cell]) else {
+                return 0.0;
+            };
             match sight.tile().filter(|seen| !seen.is_empty()) {
                 Some(seen) => f32::from(seen == tile),
                 None => overlay::pattern_correlation(&sight.appearance, tile, self.palette()),
             }
         };
-        let spawns = slide.after.empty_cells().flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
+        let spawns = slide
+            .after
+            .empty_cells()
+            .flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
         let merit = |&(cell, tile): &(Cell, Tile)| {
             let seen = likeness(cell, tile);
-            if seen >= overlay::MIN_PATTERN_CORRELATION { 1.0 + f64::from(seen) } else { odds.chance(tile) }
+            if seen >= overlay::MIN_PATTERN_CORRELATION {
+                1.0 + f64::from(seen)
+            } else {
+                odds.chance(tile)
+            }
         };
         let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
         spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
         let seen_spawn = spawns.first().copied().filter(|spawn| merit(spawn) > 1.0);
         spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_game_over());
-        let (cell, tile) = spawns.first().copied().filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
+        let (cell, tile) = spawns
+            .first()
+            .copied()
+            .filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
         let board = slide.after.with(cell, tile);
-        let step =
-            BoardTransition { board, score_gain: slide.gain, moves: vec![(key, tile)], basis: MatchBasis::Inferred };
+        let step = BoardTransition {
+            board,
+            score_gain: slide.gain,
+            moves: vec![(key, tile)],
+            basis: MatchBasis::Inferred,
+        };
         Some((step, seen_spawn.is_some() || spawns.len() == 1))
     }
 
@@ -229,18 +296,34 @@ impl BoardTracker {
 
     /// Takes a fully legible `board` as it is. The palette learns nothing: no rule confirms it.
     pub fn resync_to(&mut self, board: Board, odds: &SpawnOdds) {
-        let BoardBelief { board: before, score, .. } = *self.likeliest_belief();
+        let BoardBelief {
+            board: before,
+            score,
+            ..
+        } = *self.likeliest_belief();
         let score = match self.classify_jump(board) {
-            BoardJump::Undo => {
-                self.history.iter().rfind(|&&(earlier, _)| earlier == board).map_or(score, |&(_, score)| score)
-            }
-            BoardJump::MergedFromBehind | BoardJump::PowerUp | BoardJump::Ahead | BoardJump::AgainstTheRules => {
+            BoardJump::Undo => self
+                .history
+                .iter()
+                .rfind(|&&(earlier, _)| earlier == board)
+                .map_or(score, |&(_, score)| score),
+            BoardJump::MergedFromBehind
+            | BoardJump::PowerUp
+            | BoardJump::Ahead
+            | BoardJump::AgainstTheRules => {
                 // The moves are unknown, so both figures go by the mean spawn.
-                let moves = (f64::from(board.tile_sum().saturating_sub(before.tile_sum())) / odds.mean_value()).round();
-                let spawned: f64 = odds.iter().map(|(tile, chance)| chance * f64::from(tile.implied_score())).sum();
+                let moves = (f64::from(board.tile_sum().saturating_sub(before.tile_sum()))
+                    / odds.mean_value())
+                .round();
+                let spawned: f64 = odds
+                    .iter()
+                    .map(|(tile, chance)| chance * f64::from(tile.implied_score()))
+                    .sum();
                 self.moves += moves as u64;
                 score
-                    + board.implied_score().saturating_sub(before.implied_score() + (moves * spawned / 4.0) as u64 * 4)
+                    + board
+                        .implied_score()
+                        .saturating_sub(before.implied_score() + (moves * spawned / 4.0) as u64 * 4)
             }
         };
         self.push_history();
@@ -254,7 +337,8 @@ impl BoardTracker {
         if self.history.len() == MAX_HISTORY {
             self.history.pop_front();
         }
-        self.history.push_back((self.board(), self.likeliest_belief().score));
+        self.history
+            .push_back((self.board(), self.likeliest_belief().score));
     }
 }
 
@@ -264,12 +348,23 @@ fn opening_beliefs(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> 
     let is_first_picture = |cell: Cell| view[cell].appearance.resembles(&view[cells[0]].appearance);
     let belief = |(first, other): (Tile, Tile)| {
         let tile = |cell: Cell| if is_first_picture(cell) { first } else { other };
-        let board = cells.iter().fold(view.partial_board(), |board, &cell| board.with(cell, tile(cell)));
-        let log_likelihood = cells.iter().map(|&cell| odds.chance(board[cell]).max(0.01).ln()).sum();
+        let board = cells.iter().fold(view.partial_board(), |board, &cell| {
+            board.with(cell, tile(cell))
+        });
+        let log_likelihood = cells
+            .iter()
+            .map(|&cell| odds.chance(board[cell]).max(0.01).ln())
+            .sum();
         cells
             .iter()
             .all(|&cell| !palette.knows(board[cell]))
-            .then(|| BoardBelief { log_likelihood, ..BoardBelief::new(board, view, palette.clone()) })
+            .then(|| BoardBelief {
+                log_likelihood,
+                ..BoardBelief::new(board, view, palette.clone())
+            })
     };
-    [(Tile::TWO, Tile::FOUR), (Tile::FOUR, Tile::TWO)].into_iter().filter_map(belief).collect()
+    [(Tile::TWO, Tile::FOUR), (Tile::FOUR, Tile::TWO)]
+        .into_iter()
+        .filter_map(belief)
+        .collect()
 }

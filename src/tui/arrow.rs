@@ -10,7 +10,9 @@ use crate::game::Direction;
 /// In dots, each two columns wide.
 const SIZE: usize = 7;
 pub const HEIGHT: u16 = SIZE as u16;
-const UP_ARROW: [&str; SIZE] = ["   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  "];
+const UP_ARROW: [&str; SIZE] = [
+    "   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  ",
+];
 
 /// Each direction has a colour of its own, since that is what the corner of the eye sees best.
 pub fn lines(direction: Direction) -> Vec<Line<'static>> {
@@ -22,10 +24,18 @@ pub fn lines(direction: Direction) -> Vec<Line<'static>> {
             Direction::Down => (SIZE - 1 - row, column),
             Direction::Left => (column, row),
         };
-        if UP_ARROW[along].as_bytes()[across] == b'#' { "██" } else { "\u{a0}\u{a0}" }
+        if UP_ARROW[along].as_bytes()[across] == b'#' {
+            "██"
+        } else {
+            "\u{a0}\u{a0}"
+        }
     };
-    let line =
-        |row| Span::styled((0..SIZE).map(|column| dot(row, column)).collect::<String>(), Style::new().fg(colour));
+    let line = |row| {
+        Span::styled(
+            (0..SIZE).map(|column| dot(row, column)).collect::<String>(),
+            Style::new().fg(colour),
+        )
+    };
     (0..SIZE).map(|row| line(row).into()).collect()
 }
 
@@ -36,9 +46,21 @@ mod tests {
     #[test]
     fn the_tip_lies_on_the_side_of_the_move() {
         let dots = |line: &Line| line.to_string().matches("██").count();
-        let in_column =
-            |lines: &[Line], at| lines.iter().filter(|line| line.to_string().chars().nth(at) == Some('█')).count();
+        let in_column = |lines: &[Line], at| {
+            lines
+                .iter()
+                .filter(|line| line.to_string().chars().nth(at) == Some('█'))
+                .count()
+        };
         let [up, right, down, left] = Direction::ALL.map(lines);
-        assert_eq!([dots(&up[0]), in_column(&right, 13), dots(&down[6]), in_column(&left, 0)], [1; 4]);
+        assert_eq!(
+            [
+                dots(&up[0]),
+                in_column(&right, 13),
+                dots(&down[6]),
+                in_column(&left, 0)
+            ],
+            [1; 4]
+        );
     }
 }

@@ -23,7 +23,10 @@ pub struct MoveRateMeter {
 
 impl MoveRateMeter {
     pub fn record(&mut self, turn: &Turn) {
-        let is_new_game = self.turns.back().is_some_and(|&(moves, time)| turn.moves < moves || turn.elapsed < time);
+        let is_new_game = self
+            .turns
+            .back()
+            .is_some_and(|&(moves, time)| turn.moves < moves || turn.elapsed < time);
         if is_new_game {
             self.reset();
         }
@@ -52,23 +55,50 @@ pub fn format_goal(limits: SessionLimits, turn: &Turn, moves_a_second: Option<f6
     let board = turn.board.unwrap_or_default();
     let sum = f64::from(board.tile_sum());
     let to_tile = |tile: Tile| {
-        (format!("the {tile} tile"), (f64::from(tile.value()) + LEFTOVER_TILE_SUM - sum) / MEAN_SPAWN_VALUE)
+        (
+            format!("the {tile} tile"),
+            (f64::from(tile.value()) + LEFTOVER_TILE_SUM - sum) / MEAN_SPAWN_VALUE,
+        )
     };
-    let to_score =
-        |score: u64| (format!("{score} points"), moves_to_gain(score.saturating_sub(turn.score) as f64, sum));
-    let to_moves = |moves: u64| (format!("move {moves}"), moves.saturating_sub(turn.moves) as f64);
-    let goals = [limits.until.map(to_tile), limits.until_score.map(to_score), limits.max_moves.map(to_moves)];
-    let nearest = goals.into_iter().flatten().min_by(|a, b| a.1.total_cmp(&b.1));
-    let (goal, moves) = nearest.unwrap_or_else(|| to_tile(board.max_tile().doubled().max(default_goal(board.size()))));
+    let to_score = |score: u64| {
+        (
+            format!("{score} points"),
+            moves_to_gain(score.saturating_sub(turn.score) as f64, sum),
+        )
+    };
+    let to_moves = |moves: u64| {
+        (
+            format!("move {moves}"),
+            moves.saturating_sub(turn.moves) as f64,
+        )
+    };
+    let goals = [
+        limits.until.map(to_tile),
+        limits.until_score.map(to_score),
+        limits.max_moves.map(to_moves),
+    ];
+    let nearest = goals
+        .into_iter()
+        .flatten()
+        .min_by(|a, b| a.1.total_cmp(&b.1));
+    let (goal, moves) = nearest
+        .unwrap_or_else(|| to_tile(board.max_tile().doubled().max(default_goal(board.size()))));
     match moves_a_second {
-        Some(speed) => format!("{goal}, in about {}", format_duration(moves.max(1.0) / speed)),
+        Some(speed) => format!(
+            "{goal}, in about {}",
+            format_duration(moves.max(1.0) / speed)
+        ),
         None => goal,
     }
 }
 
 /// The smallest board cannot make the winning tile.
 fn default_goal(size: BoardSize) -> Tile {
-    if size == BoardSize::MIN { Tile::from_rank(9) } else { Tile::WINNING }
+    if size == BoardSize::MIN {
+        Tile::from_rank(9)
+    } else {
+        Tile::WINNING
+    }
 }
 
 /// A new tile earns its value once for each merge on its way into the large tiles.
@@ -103,7 +133,11 @@ mod tests {
         while game.score < 25_000 {
             game.play(player.analyse(game.board).best_move().unwrap());
         }
-        assert!((moves_to_gain(25_000.0, 4.0) / game.moves as f64 - 1.0).abs() < 0.1, "{}", game.moves);
+        assert!(
+            (moves_to_gain(25_000.0, 4.0) / game.moves as f64 - 1.0).abs() < 0.1,
+            "{}",
+            game.moves
+        );
     }
 
     #[test]
@@ -121,12 +155,31 @@ mod tests {
             analysis,
             best,
         };
-        let none = SessionLimits { games: 1, max_moves: None, until: None, until_score: None };
+        let none = SessionLimits {
+            games: 1,
+            max_moves: None,
+            until: None,
+            until_score: None,
+        };
         assert_eq!(format_goal(none, &turn, None), "the 2048 tile");
-        let both = SessionLimits { max_moves: Some(9000), until: Some(Tile::from_rank(12)), ..none };
-        assert_eq!(format_goal(both, &turn, Some(5.0)), "the 4096 tile, in about 5 min");
+        let both = SessionLimits {
+            max_moves: Some(9000),
+            until: Some(Tile::from_rank(12)),
+            ..none
+        };
         assert_eq!(
-            format_goal(SessionLimits { max_moves: Some(60), ..both }, &turn, Some(5.0)),
+            format_goal(both, &turn, Some(5.0)),
+            "the 4096 tile, in about 5 min"
+        );
+        assert_eq!(
+            format_goal(
+                SessionLimits {
+                    max_moves: Some(60),
+                    ..both
+                },
+                &turn,
+                Some(5.0)
+            ),
             "move 60, in about 10 s"
         );
     }

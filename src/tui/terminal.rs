@@ -51,7 +51,12 @@ impl Tui {
         let scene = SharedTuiState(Arc::new(Mutex::new(scene)));
         let (tempo, tempo_changes) = mpsc::channel();
         let (lifeline, dropped) = mpsc::channel();
-        let painter = TuiEventLoop { state: scene.clone(), remote, cancel: stop, speed_changes: tempo };
+        let painter = TuiEventLoop {
+            state: scene.clone(),
+            remote,
+            cancel: stop,
+            speed_changes: tempo,
+        };
         let thread = thread::Builder::new().spawn(move || painter.run(terminal, &dropped));
         Some(Self {
             state: scene,
@@ -87,12 +92,17 @@ fn restore() {
 fn has_terminal() -> bool {
     // A job in the background would be suspended for touching its terminal.
     #[cfg(unix)]
-    if rustix::termios::tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != rustix::process::getpgrp()) {
+    if rustix::termios::tcgetpgrp(io::stdin())
+        .is_ok_and(|foreground| foreground != rustix::process::getpgrp())
+    {
         return false;
     }
     let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
     // A log would be overdrawn.
-    io::stdin().is_terminal() && io::stdout().is_terminal() && !is_dumb && !log::log_enabled!(log::Level::Debug)
+    io::stdin().is_terminal()
+        && io::stdout().is_terminal()
+        && !is_dumb
+        && !log::log_enabled!(log::Level::Debug)
 }
 
 struct TuiEventLoop {
@@ -114,8 +124,13 @@ impl TuiEventLoop {
         }
     }
 
-    fn draw_and_poll_input(&self, terminal: &mut Terminal<CrosstermBackend<Stdout>>) -> io::Result<()> {
-        let (mut scene, rings) = self.state.update(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_pending)));
+    fn draw_and_poll_input(
+        &self,
+        terminal: &mut Terminal<CrosstermBackend<Stdout>>,
+    ) -> io::Result<()> {
+        let (mut scene, rings) = self
+            .state
+            .update(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_pending)));
         if rings {
             write!(terminal.backend_mut(), "{BELL}")?;
         }
@@ -131,7 +146,9 @@ impl TuiEventLoop {
     }
 
     fn handle_key(&self, key: KeyEvent) {
-        let KeyCode::Char(character) = key.code else { return };
+        let KeyCode::Char(character) = key.code else {
+            return;
+        };
         match character.to_ascii_lowercase() {
             'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.cancel.cancel(),
             'q' => self.cancel.cancel(),

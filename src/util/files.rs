@@ -23,17 +23,27 @@ impl AtomicFile {
         // Through a symbolic link, it is the file behind it that is replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = fs::metadata(&target).ok();
-        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        if existing
+            .as_ref()
+            .is_some_and(|existing| !existing.is_file())
+        {
             return Err(io::Error::other("it is not a regular file"));
         }
-        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        if existing
+            .as_ref()
+            .is_some_and(|existing| existing.permissions().readonly())
+        {
             return Err(io::Error::other("it is read-only"));
         }
         let folder = parent_folder(&target);
         // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
-        let temporary = tempfile::Builder::new().prefix(".bot2048").make_in(folder, |path| File::create_new(path))?;
+        let temporary = tempfile::Builder::new()
+            .prefix(".bot2048")
+            .make_in(folder, |path| File::create_new(path))?;
         if let Some(existing) = existing {
-            temporary.as_file().set_permissions(existing.permissions())?;
+            temporary
+                .as_file()
+                .set_permissions(existing.permissions())?;
         }
         Ok(Self { temporary, target })
     }
@@ -45,7 +55,10 @@ impl AtomicFile {
     }
 
     /// The same for a file that is too large to be put together in memory.
-    pub fn commit_with(mut self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    pub fn commit_with(
+        mut self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         write(&mut self.temporary)?;
         self.commit(&[]).map(drop)
     }
@@ -59,7 +72,9 @@ impl AtomicFile {
         loop {
             match self.temporary.persist_noclobber(&self.target) {
                 Ok(file) => return Ok((file, kept)),
-                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => self.temporary = failure.file,
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
+                    self.temporary = failure.file
+                }
                 Err(failure) => return Err(failure.error),
             }
             let free = reserve_backup_path(&self.target)?;
@@ -89,7 +104,9 @@ fn reserve_backup_path(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn parent_folder(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Where the user's config is kept.
@@ -112,8 +129,8 @@ fn app_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathB
     match env::var_os("BOT2048_HOME").filter(|home| !home.is_empty()) {
         Some(home) => Ok(Path::new(&home).join(name)),
         None => {
-            let folders =
-                BaseDirs::new().with_context(|| format!("there is no {name} folder for this user; set HOME"))?;
+            let folders = BaseDirs::new()
+                .with_context(|| format!("there is no {name} folder for this user; set HOME"))?;
             Ok(usual(&folders).join("bot2048"))
         }
     }
@@ -125,7 +142,10 @@ pub fn create_output(path: &Path) -> anyhow::Result<AtomicFile> {
 }
 
 pub fn cannot_write_message(path: &Path) -> String {
-    format!("cannot write {} (name a file that you may change, in a folder that exists)", path.display())
+    format!(
+        "cannot write {} (name a file that you may change, in a folder that exists)",
+        path.display()
+    )
 }
 
 /// `path` with `ending` added to its name.
@@ -137,7 +157,9 @@ pub fn with_suffix(path: &Path, ending: &str) -> PathBuf {
 
 /// Makes the folder for one of the bot's own files.
 pub fn ensure_parent_folder(path: PathBuf) -> anyhow::Result<PathBuf> {
-    path.parent().map_or(Ok(()), fs::create_dir_all).with_context(|| cannot_write_message(&path))?;
+    path.parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .with_context(|| cannot_write_message(&path))?;
     Ok(path)
 }
 
@@ -150,7 +172,9 @@ pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take((limit_mb << 20) + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit_mb << 20 {
-        return Err(io::Error::other(format!("it is larger than the limit of {limit_mb} MB")));
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {limit_mb} MB"
+        )));
     }
     Ok(bytes)
 }
@@ -158,12 +182,19 @@ pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
 /// The one place where the user's bytes become text: UTF-8, or UTF-16 after a byte order mark. What is neither
 /// becomes [`char::REPLACEMENT_CHARACTER`].
 pub fn text_reader(source: impl Read) -> impl BufRead {
-    BufReader::new(DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(source))
+    BufReader::new(
+        DecodeReaderBytesBuilder::new()
+            .encoding(Some(encoding_rs::UTF_8))
+            .bom_override(true)
+            .build(source),
+    )
 }
 
 /// All of a text file of at most `limit_mb` megabytes.
 pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
-    io::read_to_string(text_reader(read_limited(File::open(path)?, limit_mb)?.as_slice()))
+    io::read_to_string(text_reader(
+        read_limited(File::open(path)?, limit_mb)?.as_slice(),
+    ))
 }
 
 #[cfg(test)]
@@ -192,14 +223,27 @@ mod tests {
         write_atomically(&link, b"new").unwrap();
         assert!(link.is_symlink());
         assert_eq!(fs::read(&file).unwrap(), b"new");
-        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(
+            fs::metadata(&file).unwrap().permissions().mode() & 0o777,
+            0o640
+        );
     }
 
     #[test]
     fn unicode_decodes_with_any_mark_and_other_bytes_are_marked_as_lost() {
         let decoded = |bytes: &[u8]| io::read_to_string(text_reader(bytes)).unwrap();
-        let utf16 = |unit: fn(u16) -> [u8; 2]| "\u{feff}# é".encode_utf16().flat_map(unit).collect::<Vec<u8>>();
-        for bytes in ["# é".into(), "\u{feff}# é".into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)] {
+        let utf16 = |unit: fn(u16) -> [u8; 2]| {
+            "\u{feff}# é"
+                .encode_utf16()
+                .flat_map(unit)
+                .collect::<Vec<u8>>()
+        };
+        for bytes in [
+            "# é".into(),
+            "\u{feff}# é".into(),
+            utf16(u16::to_le_bytes),
+            utf16(u16::to_be_bytes),
+        ] {
             assert_eq!(decoded(&bytes), "# é");
         }
         assert_eq!(decoded(b"# \xe9\n"), "# \u{fffd}\n");

@@ -36,13 +36,20 @@ const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 impl<T: Zeroable> HugePageSlice<T> {
     pub fn new(len: usize) -> io::Result<Self> {
-        let size = len.checked_mul(size_of::<T>()).and_then(|size| size.checked_add(HUGE_PAGE_BYTES));
+        let size = len
+            .checked_mul(size_of::<T>())
+            .and_then(|size| size.checked_add(HUGE_PAGE_BYTES));
         let mut map = MmapMut::map_anon(size.ok_or(io::ErrorKind::OutOfMemory)?)?;
         // Only advice: without it the memory is merely slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
         let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
-        Ok(Self { start: map[skipped..].as_mut_ptr().cast(), _map: map, len, owns: PhantomData })
+        Ok(Self {
+            start: map[skipped..].as_mut_ptr().cast(),
+            _map: map,
+            len,
+            owns: PhantomData,
+        })
     }
 }
 

@@ -11,7 +11,11 @@ const FAILURE_COLOUR: Rgba<u8> = Rgba([210, 0, 40, 255]);
 
 /// Outlines each cell and labels it with its value and confidence; the board gets its state.
 pub fn annotate(frame: &mut Frame, reading: &BoardDetection) {
-    let colour = if matches!(reading, BoardDetection::Board(..)) { SUCCESS_COLOUR } else { FAILURE_COLOUR };
+    let colour = if matches!(reading, BoardDetection::Board(..)) {
+        SUCCESS_COLOUR
+    } else {
+        FAILURE_COLOUR
+    };
     let board = reading.rect().unwrap_or(Rect::of_frame(frame));
     let zoom = 1 + board.x.len() / 800;
     draw_outline(frame, board, colour);
@@ -23,7 +27,10 @@ pub fn annotate(frame: &mut Frame, reading: &BoardDetection) {
             let (sight, rect) = (&finding.reading[cell], finding.grid.cell(cell));
             let (text, colour) = match sight.tile() {
                 Some(tile) if tile.is_empty() => ("empty".to_owned(), SUCCESS_COLOUR),
-                Some(tile) => (format!("{tile} {:.0}%", sight.confidence() * 100.0), SUCCESS_COLOUR),
+                Some(tile) => (
+                    format!("{tile} {:.0}%", sight.confidence() * 100.0),
+                    SUCCESS_COLOUR,
+                ),
                 None => ("?".to_owned(), FAILURE_COLOUR),
             };
             draw_outline(frame, rect, colour);
@@ -32,7 +39,10 @@ pub fn annotate(frame: &mut Frame, reading: &BoardDetection) {
     }
     draw_label(
         frame,
-        Point { x: board.x.start.max(0), y: (board.y.start - 24 * zoom).max(0) },
+        Point {
+            x: board.x.start.max(0),
+            y: (board.y.start - 24 * zoom).max(0),
+        },
         reading.state_name(),
         2 * zoom,
         colour,
@@ -49,14 +59,18 @@ fn draw_label(frame: &mut Frame, at: Point, text: &str, zoom: i32, colour: Rgba<
     let mut fill = |x: i32, y: i32, width: i32, height: i32, colour| {
         draw_filled_rect_mut(
             frame,
-            Rect::new(x * zoom, y * zoom, width * zoom, height * zoom).shifted(at).into(),
+            Rect::new(x * zoom, y * zoom, width * zoom, height * zoom)
+                .shifted(at)
+                .into(),
             colour,
         );
     };
     fill(0, 0, 8 * text.len() as i32 + 4, 12, colour);
     for (index, glyph) in (0..).zip(text.chars().filter_map(|c| BASIC_FONTS.get(c))) {
         for (y, bits) in (0..).zip(glyph) {
-            (0..8).filter(|x| bits >> x & 1 == 1).for_each(|x| fill(2 + 8 * index + x, 2 + y, 1, 1, Rgba([255; 4])));
+            (0..8)
+                .filter(|x| bits >> x & 1 == 1)
+                .for_each(|x| fill(2 + 8 * index + x, 2 + y, 1, 1, Rgba([255; 4])));
         }
     }
 }

@@ -17,8 +17,10 @@ pub fn sample_fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
     FILL_Y_FRACTIONS.map(|down| {
         FILL_X_FRACTIONS.map(|across| {
             let samples: [Colour; 15] = array::from_fn(|index| {
-                let point =
-                    cell.at([across + 0.04 * ((index % 5) as f32 - 2.0), down + 0.02 * ((index / 5) as f32 - 1.0)]);
+                let point = cell.at([
+                    across + 0.04 * ((index % 5) as f32 - 2.0),
+                    down + 0.02 * ((index / 5) as f32 - 1.0),
+                ]);
                 colour_at(frame, point.x, point.y)
             });
             median_colour(&samples)
@@ -42,23 +44,41 @@ impl TileAppearance {
     /// `cell` lies inside `frame`.
     pub fn from_cell(frame: &Frame, cell: Rect) -> Self {
         let colour = median_colour(sample_fills(frame, cell).as_flattened());
-        let middle = Rect { x: cell.x.part(0.08, 0.92), y: cell.y.part(0.2, 0.8) };
+        let middle = Rect {
+            x: cell.x.part(0.08, 0.92),
+            y: cell.y.part(0.2, 0.8),
+        };
         let share = |index: usize, of: usize| index as f32 / of as f32;
         let boxes: [_; PATTERN_WIDTH] = array::from_fn(|at| {
-            middle.x.part(share(at, PATTERN_WIDTH), share(at + 1, PATTERN_WIDTH)).shifted(-cell.x.start)
+            middle
+                .x
+                .part(share(at, PATTERN_WIDTH), share(at + 1, PATTERN_WIDTH))
+                .shifted(-cell.x.start)
         });
         let stride = 1 + cell.y.len() as usize / 150;
         let mut pattern = [[0; 3]; PATTERN_WIDTH * PATTERN_HEIGHT];
         let mut sums = vec![0u32; cell.x.len() as usize * 4];
         for (at, means) in pattern.chunks_exact_mut(PATTERN_WIDTH).enumerate() {
-            let lines = middle.y.part(share(at, PATTERN_HEIGHT), share(at + 1, PATTERN_HEIGHT)).range().step_by(stride);
+            let lines = middle
+                .y
+                .part(share(at, PATTERN_HEIGHT), share(at + 1, PATTERN_HEIGHT))
+                .range()
+                .step_by(stride);
             sums.fill(0);
             for y in lines.clone() {
-                sums.iter_mut().zip(cell.row_bytes(frame, y)).for_each(|(sum, &byte)| *sum += u32::from(byte));
+                sums.iter_mut()
+                    .zip(cell.row_bytes(frame, y))
+                    .for_each(|(sum, &byte)| *sum += u32::from(byte));
             }
             for (mean, span) in means.iter_mut().zip(boxes) {
-                let total = |channel: usize| span.range().map(|x| sums[x as usize * 4 + channel]).sum::<u32>();
-                *mean = array::from_fn(|channel| (total(channel) / (span.len() as u32 * lines.len() as u32)) as u8);
+                let total = |channel: usize| {
+                    span.range()
+                        .map(|x| sums[x as usize * 4 + channel])
+                        .sum::<u32>()
+                };
+                *mean = array::from_fn(|channel| {
+                    (total(channel) / (span.len() as u32 * lines.len() as u32)) as u8
+                });
             }
         }
         Self { colour, pattern }
@@ -88,14 +108,20 @@ impl TileAppearance {
     }
 
     fn is_within(&self, tolerance: u8, other: &Self) -> bool {
-        self.has_colour_of(other) && self.pattern.iter().zip(&other.pattern).all(|(&a, &b)| contrast(a, b) <= tolerance)
+        self.has_colour_of(other)
+            && self
+                .pattern
+                .iter()
+                .zip(&other.pattern)
+                .all(|(&a, &b)| contrast(a, b) <= tolerance)
     }
 
     /// The same picture, though a pixel aside or in another light. Two numerals can resemble
     /// each other, so this serves only where none can be read.
     pub fn resembles(&self, other: &Self) -> bool {
-        let light: [f32; 3] =
-            array::from_fn(|c| (f32::from(other.colour[c]) + 1.0) / (f32::from(self.colour[c]) + 1.0));
+        let light: [f32; 3] = array::from_fn(|c| {
+            (f32::from(other.colour[c]) + 1.0) / (f32::from(self.colour[c]) + 1.0)
+        });
         let (mut difference, mut detail) = (0.0, 0.0);
         for (own, theirs) in self.pattern.iter().zip(&other.pattern) {
             for c in 0..3 {

@@ -67,7 +67,10 @@ impl BoardReading {
 
     /// The board, if every cell is identified.
     pub fn board(&self) -> Option<Board> {
-        self.unknown_cells().next().is_none().then(|| self.partial_board())
+        self.unknown_cells()
+            .next()
+            .is_none()
+            .then(|| self.partial_board())
     }
 
     /// With unknown cells left empty.
@@ -76,12 +79,16 @@ impl BoardReading {
     }
 
     pub fn unknown_cells(&self) -> impl Iterator<Item = Cell> {
-        self.size().cells().filter(|&cell| self[cell].tile().is_none())
+        self.size()
+            .cells()
+            .filter(|&cell| self[cell].tile().is_none())
     }
 
     /// That of the least certain cell.
     pub fn confidence(&self) -> f32 {
-        self.cell_readings().map(CellReading::confidence).fold(1.0, f32::min)
+        self.cell_readings()
+            .map(CellReading::confidence)
+            .fold(1.0, f32::min)
     }
 
     pub fn fingerprints(&self) -> PerCell<u64> {
@@ -97,10 +104,16 @@ impl BoardReading {
     /// A cell with nothing written on it is empty only if it has the empty cells' colour.
     /// Otherwise it is a pop-up, a tile on its way, or a tile with no numeral.
     pub(super) fn mark_outlier_blanks_unknown(&mut self) {
-        let mut blanks: Vec<Cell> = self.size().cells().filter(|&at| self.0[at].tile() == Some(Tile::EMPTY)).collect();
+        let mut blanks: Vec<Cell> = self
+            .size()
+            .cells()
+            .filter(|&at| self.0[at].tile() == Some(Tile::EMPTY))
+            .collect();
         let are_alike = |a: Cell, b: Cell| {
-            contrast(self.0[a].appearance.centre_colour(), self.0[b].appearance.centre_colour())
-                <= EMPTY_COLOUR_TOLERANCE
+            contrast(
+                self.0[a].appearance.centre_colour(),
+                self.0[b].appearance.centre_colour(),
+            ) <= EMPTY_COLOUR_TOLERANCE
         };
         // The reference is one that the palette knows, else the one that most others are like.
         let support = |&a: &Cell| {
@@ -109,7 +122,12 @@ impl BoardReading {
                 blanks.iter().filter(|&&b| are_alike(a, b)).count(),
             )
         };
-        let mut reached: Vec<Cell> = blanks.iter().copied().max_by_key(support).into_iter().collect();
+        let mut reached: Vec<Cell> = blanks
+            .iter()
+            .copied()
+            .max_by_key(support)
+            .into_iter()
+            .collect();
         while let Some(from) = reached.pop() {
             reached.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
         }

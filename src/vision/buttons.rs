@@ -14,12 +14,22 @@ pub(super) fn is_button_shaped(frame: &Frame, patch: Rect) -> bool {
     const STROKE_EDGE_CONTRAST: u8 = 25;
     const MIN_STROKE_EDGES: usize = 6;
     let middle = patch.y.at(0.5);
-    let is_stroke_edge =
-        |&x: &i32| contrast(colour_at(frame, x, middle), colour_at(frame, x + 1, middle)) > STROKE_EDGE_CONTRAST;
+    let is_stroke_edge = |&x: &i32| {
+        contrast(colour_at(frame, x, middle), colour_at(frame, x + 1, middle))
+            > STROKE_EDGE_CONTRAST
+    };
     Rect::of_frame(frame).grown(-3).encloses(patch)
         && patch.x.len() >= patch.y.len() * 3 / 2
-        && side_contrasts(frame, patch).iter().all(|&side| side >= MIN_OUTLINE_CONTRAST)
-        && patch.x.part(0.1, 0.9).range().filter(is_stroke_edge).count() >= MIN_STROKE_EDGES
+        && side_contrasts(frame, patch)
+            .iter()
+            .all(|&side| side >= MIN_OUTLINE_CONTRAST)
+        && patch
+            .x
+            .part(0.1, 0.9)
+            .range()
+            .filter(is_stroke_edge)
+            .count()
+            >= MIN_STROKE_EDGES
 }
 
 /// The buttons that lie on the board that fills `frame`, from left to right.
@@ -30,11 +40,17 @@ pub fn find_buttons(frame: &Frame) -> Vec<Rect> {
             && patch.x.len() <= board.x.len() * 2 / 3
             && is_button_shaped(frame, patch)
     };
-    let mut buttons: Vec<Rect> =
-        EdgeMap::from_frame(frame).flat_patches(FLATNESS_THRESHOLD).into_iter().filter(is_button).collect();
+    let mut buttons: Vec<Rect> = EdgeMap::from_frame(frame)
+        .flat_patches(FLATNESS_THRESHOLD)
+        .into_iter()
+        .filter(is_button)
+        .collect();
     buttons.sort_by_key(|button| button.x.start);
     // Of buttons one above the other, the upper comes first.
-    if buttons.windows(2).all(|pair| pair[0].x.intersection(pair[1].x).is_some()) {
+    if buttons
+        .windows(2)
+        .all(|pair| pair[0].x.intersection(pair[1].x).is_some())
+    {
         buttons.sort_by_key(|button| button.y.start);
     }
     buttons
@@ -53,15 +69,26 @@ mod needs_shared {
             ("original/won", original, &[[166, 344], [304, 344]][..]),
             ("original/over", original, &[[235, 344]]),
             ("original/late", original, &[]),
-            ("fusion-neon/won", Rect::new(425, 242, 430, 430), &[[215, 262]]),
+            (
+                "fusion-neon/won",
+                Rect::new(425, 242, 430, 430),
+                &[[215, 262]],
+            ),
             ("gd4ark/won", Rect::new(427, 180, 426, 426), &[]),
         ] {
-            let path = format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR"));
-            let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
+            let path = format!(
+                "{}/../shared/screens/{name}.png",
+                env!("CARGO_MANIFEST_DIR")
+            );
+            let bytes =
+                std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
             let buttons = find_buttons(&board.crop(&decode_image(&bytes).unwrap()));
             assert_eq!(buttons.len(), centres.len(), "{name}: {buttons:?}");
             assert!(
-                buttons.iter().zip(centres).all(|(button, &[x, y])| button.contains(crate::vision::Point { x, y })),
+                buttons
+                    .iter()
+                    .zip(centres)
+                    .all(|(button, &[x, y])| button.contains(crate::vision::Point { x, y })),
                 "{name}: {buttons:?}"
             );
         }

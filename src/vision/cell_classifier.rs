@@ -22,10 +22,16 @@ pub struct CellClassifier {
 
 impl CellClassifier {
     /// The cells of `grid` lie inside `frame`.
-    pub fn read_board(&mut self, frame: &Frame, grid: &CellGrid, palette: &Palette) -> BoardReading {
-        let mut view = BoardReading::new(
-            grid.size().map_cells(|cell| self.read_cell(frame, grid.cell(cell), grid.text_style(), palette)),
-        );
+    pub fn read_board(
+        &mut self,
+        frame: &Frame,
+        grid: &CellGrid,
+        palette: &Palette,
+    ) -> BoardReading {
+        let mut view =
+            BoardReading::new(grid.size().map_cells(|cell| {
+                self.read_cell(frame, grid.cell(cell), grid.text_style(), palette)
+            }));
         if grid.text_style().is_none() {
             view.mark_outlier_blanks_unknown();
         }
@@ -55,8 +61,11 @@ impl CellClassifier {
     ) -> PerCell<CellObservation> {
         grid.size().map_cells(|cell| match glimpses[cell] {
             // Text is read in another way, and what is read here is remembered.
-            unsure @ (CellObservation::Tinted(_) | CellObservation::Unclear) if grid.text_style().is_none() => {
-                self.read_numeral(frame, grid.cell(cell)).map_or(unsure, CellObservation::Landing)
+            unsure @ (CellObservation::Tinted(_) | CellObservation::Unclear)
+                if grid.text_style().is_none() =>
+            {
+                self.read_numeral(frame, grid.cell(cell))
+                    .map_or(unsure, CellObservation::Landing)
             }
             sure => sure,
         })
@@ -73,7 +82,13 @@ impl CellClassifier {
     ) -> PerCell<LooseCellObservation> {
         let glimpses = self.observe_animation(frame, grid, palette, spawns);
         grid.size().map_cells(|cell| {
-            LooseCellObservation::classify(frame, grid.cell(cell), glimpses[cell], &view[cell], palette)
+            LooseCellObservation::classify(
+                frame,
+                grid.cell(cell),
+                glimpses[cell],
+                &view[cell],
+                palette,
+            )
         })
     }
 
@@ -86,22 +101,45 @@ impl CellClassifier {
     }
 
     /// The cell's fingerprint, and what is known of those pixels.
-    fn cache_entry(&mut self, frame: &Frame, cell: Rect) -> (u64, &mut (TileAppearance, Option<NumeralReading>)) {
+    fn cache_entry(
+        &mut self,
+        frame: &Frame,
+        cell: Rect,
+    ) -> (u64, &mut (TileAppearance, Option<NumeralReading>)) {
         if self.cache.len() > MAX_CACHE_ENTRIES {
             self.cache.clear();
         }
         let mut hasher = FixedState::default().build_hasher();
-        cell.y.range().for_each(|y| hasher.write(cell.row_bytes(frame, y)));
+        cell.y
+            .range()
+            .for_each(|y| hasher.write(cell.row_bytes(frame, y)));
         let fingerprint = hasher.finish();
-        (fingerprint, self.cache.entry(fingerprint).or_insert_with(|| (TileAppearance::from_cell(frame, cell), None)))
+        (
+            fingerprint,
+            self.cache
+                .entry(fingerprint)
+                .or_insert_with(|| (TileAppearance::from_cell(frame, cell), None)),
+        )
     }
 
-    fn read_cell(&mut self, frame: &Frame, cell: Rect, text: Option<TextBoardStyle>, palette: &Palette) -> CellReading {
-        let read =
-            || text.map_or_else(|| numeral::read(frame, cell), |style| numeral::read_text_cell(frame, cell, style));
+    fn read_cell(
+        &mut self,
+        frame: &Frame,
+        cell: Rect,
+        text: Option<TextBoardStyle>,
+        palette: &Palette,
+    ) -> CellReading {
+        let read = || {
+            text.map_or_else(
+                || numeral::read(frame, cell),
+                |style| numeral::read_text_cell(frame, cell, style),
+            )
+        };
         let (fingerprint, (look, writing)) = self.cache_entry(frame, cell);
         let identity = match palette.matching(look) {
-            Some(tile) if text.is_none() && palette.is_colour_unique(look) => CellClassification::Known(tile),
+            Some(tile) if text.is_none() && palette.is_colour_unique(look) => {
+                CellClassification::Known(tile)
+            }
             matching => match (*writing.get_or_insert_with(read), matching) {
                 (NumeralReading::Numeral { tile, confidence }, _) if matching != Some(tile) => {
                     CellClassification::Read { tile, confidence }
@@ -112,13 +150,23 @@ impl CellClassifier {
                     CellClassification::Unknown
                 }
                 (_, Some(tile)) => CellClassification::Known(tile),
-                (NumeralReading::Blank, None) => CellClassification::Read { tile: Tile::EMPTY, confidence: 1.0 },
+                (NumeralReading::Blank, None) => CellClassification::Read {
+                    tile: Tile::EMPTY,
+                    confidence: 1.0,
+                },
                 (_, None) => match palette.resembling(look).filter(|tile| !tile.is_empty()) {
-                    Some(tile) => CellClassification::Read { tile, confidence: numeral::MIN_CONFIDENCE },
+                    Some(tile) => CellClassification::Read {
+                        tile,
+                        confidence: numeral::MIN_CONFIDENCE,
+                    },
                     None => CellClassification::Unknown,
                 },
             },
         };
-        CellReading { classification: identity, appearance: look.clone(), fingerprint }
+        CellReading {
+            classification: identity,
+            appearance: look.clone(),
+            fingerprint,
+        }
     }
 }

@@ -14,15 +14,23 @@ const MAX_PIXELS: u64 = 8192 * 4320;
 pub fn decode_image(bytes: &[u8]) -> Result<Frame> {
     const DAMAGED: &str = "it is cut short or damaged (save the screenshot again)";
     ensure!(!bytes.is_empty(), "it is empty (save the screenshot again)");
-    let format = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
-    let format = format.context("it is not a PNG, JPEG, WebP, GIF or BMP picture (convert it to one of these)")?;
-    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().context(DAMAGED)?;
+    let format = image::guess_format(bytes)
+        .ok()
+        .filter(ImageFormat::reading_enabled);
+    let format = format
+        .context("it is not a PNG, JPEG, WebP, GIF or BMP picture (convert it to one of these)")?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
+        .into_decoder()
+        .context(DAMAGED)?;
     let (width, height) = decoder.dimensions();
     ensure!(
         (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))),
         "at {width}x{height} it is past the limit of an 8K desktop, 8192x4320 (crop it or scale it down)"
     );
-    ensure!(format != ImageFormat::Jpeg || is_complete_jpeg(bytes), DAMAGED);
+    ensure!(
+        format != ImageFormat::Jpeg || is_complete_jpeg(bytes),
+        DAMAGED
+    );
     let orientation = decoder.orientation().context(DAMAGED)?;
     let mut picture = DynamicImage::from_decoder(decoder).context(DAMAGED)?;
     picture.apply_orientation(orientation);
@@ -37,7 +45,9 @@ fn is_complete_jpeg(bytes: &[u8]) -> bool {
         rest = match *rest {
             [0xff, 0xda, ..] => return rest.windows(2).any(|marker| marker == [0xff, 0xd9]),
             [0xff, 0xff, ..] => &rest[1..],
-            [0xff, _, high, low, ..] => rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or(&[]),
+            [0xff, _, high, low, ..] => rest
+                .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
+                .unwrap_or(&[]),
             _ => return false,
         };
     }
@@ -45,7 +55,9 @@ fn is_complete_jpeg(bytes: &[u8]) -> bool {
 
 pub fn encode_png(frame: Frame) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    DynamicImage::from(frame).into_rgb8().write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)?;
+    DynamicImage::from(frame)
+        .into_rgb8()
+        .write_to(&mut Cursor::new(&mut bytes), ImageFormat::Png)?;
     Ok(bytes)
 }
 
@@ -57,18 +69,33 @@ mod tests {
 
     fn encoded(picture: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
         let mut bytes = Vec::new();
-        picture.into().write_to(&mut Cursor::new(&mut bytes), format).unwrap();
+        picture
+            .into()
+            .write_to(&mut Cursor::new(&mut bytes), format)
+            .unwrap();
         bytes
     }
 
     #[test]
     fn each_format_decodes_whole_and_is_refused_cut_short() {
-        for format in [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Gif, ImageFormat::Bmp] {
-            let bytes = encoded(RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, 9])), format);
+        for format in [
+            ImageFormat::Png,
+            ImageFormat::Jpeg,
+            ImageFormat::WebP,
+            ImageFormat::Gif,
+            ImageFormat::Bmp,
+        ] {
+            let bytes = encoded(
+                RgbImage::from_fn(90, 70, |x, y| Rgb([(x * y) as u8, x as u8, 9])),
+                format,
+            );
             assert_eq!(decode_image(&bytes).unwrap().dimensions(), (90, 70));
             for length in [20, bytes.len() / 2, bytes.len() * 9 / 10] {
                 let error = decode_image(&bytes[..length]).unwrap_err().to_string();
-                assert!(error.contains("cut short"), "{format:?} at {length}: {error}");
+                assert!(
+                    error.contains("cut short"),
+                    "{format:?} at {length}: {error}"
+                );
             }
         }
     }
@@ -77,9 +104,12 @@ mod tests {
     fn other_files_are_refused_by_cause() {
         // Only the head of the huge one: it must be refused before its pixels are needed.
         let huge = &encoded(GrayImage::new(9000, 4400), ImageFormat::Png)[..200];
-        for (bytes, cause) in
-            [(&b""[..], "empty"), (b"2 4 8 16", "not a PNG"), (b"II*\0", "not a PNG"), (huge, "9000x4400")]
-        {
+        for (bytes, cause) in [
+            (&b""[..], "empty"),
+            (b"2 4 8 16", "not a PNG"),
+            (b"II*\0", "not a PNG"),
+            (huge, "9000x4400"),
+        ] {
             let error = decode_image(bytes).unwrap_err().to_string();
             assert!(error.contains(cause), "{error}");
         }

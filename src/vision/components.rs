@@ -19,11 +19,17 @@ pub fn component_stats(labels: &Image<Luma<u32>>) -> Vec<ConnectedComponent> {
             x = bounds.x.end;
             if label > 0 {
                 regions.resize_with(regions.len().max(label), || None);
-                let region = regions[label - 1].get_or_insert(ConnectedComponent { bounds, area: 0 });
-                *region =
-                    ConnectedComponent { bounds: region.bounds.union(bounds), area: region.area + bounds.x.len() };
+                let region =
+                    regions[label - 1].get_or_insert(ConnectedComponent { bounds, area: 0 });
+                *region = ConnectedComponent {
+                    bounds: region.bounds.union(bounds),
+                    area: region.area + bounds.x.len(),
+                };
             }
         }
     }
-    regions.into_iter().map(|region| region.expect("labels are numbered without gaps")).collect()
+    regions
+        .into_iter()
+        .map(|region| region.expect("labels are numbered without gaps"))
+        .collect()
 }

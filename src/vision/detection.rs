@@ -7,8 +7,8 @@ use image::DynamicImage;
 use super::{
     BoardReading, CellClassifier, CellGrid, Frame, Palette, Point, Rect, colour_at,
     finder::{
-        CellLattice, EdgeMap, FLATNESS_THRESHOLDS, find_lattices, find_text_grids, is_framed, is_whole_board,
-        lenient_side_contrasts,
+        CellLattice, EdgeMap, FLATNESS_THRESHOLDS, find_lattices, find_text_grids, is_framed,
+        is_whole_board, lenient_side_contrasts,
     },
     geometry::{PixelSpan, gutter_centres},
     numeral::{self, NumeralReading},
@@ -55,14 +55,23 @@ pub fn detect_board(frame: &Frame, palette: &Palette) -> BoardDetection {
     let steps = EdgeMap::from_frame(frame);
     let mut best = detect_tile_board(frame, &steps, palette);
     if !best.is_game() {
-        let grids = find_text_grids(frame, &steps).into_iter().filter(|grid| !best.contains_subgrid(grid));
-        let written: Vec<BoardDetection> =
-            grids.map(|grid| read_text_grid(frame, grid, best.rect(), palette)).collect();
+        let grids = find_text_grids(frame, &steps)
+            .into_iter()
+            .filter(|grid| !best.contains_subgrid(grid));
+        let written: Vec<BoardDetection> = grids
+            .map(|grid| read_text_grid(frame, grid, best.rect(), palette))
+            .collect();
         best = written.into_iter().fold(best, BoardDetection::combine);
     }
     if best.detected_grid().is_none() && !best.is_game() && steps.is_dithered() {
-        let smooth = DynamicImage::from(frame.clone()).blur(DITHER_BLUR_SIGMA_PX).into_rgba8();
-        best = best.combine(detect_tile_board(&smooth, &EdgeMap::from_frame(&smooth), palette));
+        let smooth = DynamicImage::from(frame.clone())
+            .blur(DITHER_BLUR_SIGMA_PX)
+            .into_rgba8();
+        best = best.combine(detect_tile_board(
+            &smooth,
+            &EdgeMap::from_frame(&smooth),
+            palette,
+        ));
     }
     best
 }
@@ -71,7 +80,10 @@ fn detect_tile_board(frame: &Frame, steps: &EdgeMap, palette: &Palette) -> Board
     let mut best = BoardDetection::Failed(DetectionFailure::NoBoard);
     for flatness in FLATNESS_THRESHOLDS {
         let lattices = find_lattices(frame, steps, flatness);
-        best = lattices.iter().map(|lattice| read_lattice(frame, lattice, palette)).fold(best, BoardDetection::combine);
+        best = lattices
+            .iter()
+            .map(|lattice| read_lattice(frame, lattice, palette))
+            .fold(best, BoardDetection::combine);
         if best.is_game() {
             break;
         }
@@ -87,12 +99,19 @@ pub fn detect_board_in_region(frame: &Frame, region: Rect, palette: &Palette) ->
         return BoardDetection::Failed(DetectionFailure::NoBoard);
     };
     let found = detect_board(&around.crop(frame), palette).shifted(around.origin());
-    if matches!(found, BoardDetection::Failed(DetectionFailure::NoBoard)) && around.intersection(region) == Some(region)
+    if matches!(found, BoardDetection::Failed(DetectionFailure::NoBoard))
+        && around.intersection(region) == Some(region)
     {
         let grid = CellGrid::classic(region);
         let view = CellClassifier::default().read_board(frame, &grid, palette);
         if let Some(board) = view.board().filter(|board| board.tiles().count() >= 2) {
-            return BoardDetection::Board(DetectedGrid { grid, reading: view }, board);
+            return BoardDetection::Board(
+                DetectedGrid {
+                    grid,
+                    reading: view,
+                },
+                board,
+            );
         }
     }
     found
@@ -110,9 +129,17 @@ fn read_lattice(frame: &Frame, lattice: &CellLattice, palette: &Palette) -> Boar
 
 /// For a lattice that is no whole board.
 fn diagnose_partial_lattice(frame: &Frame, lattice: &CellLattice) -> DetectionFailure {
-    let writings: Vec<NumeralReading> = lattice.cells().map(|cell| numeral::read(frame, cell)).collect();
-    let illegible = writings.iter().filter(|&&writing| writing == NumeralReading::Illegible).count();
-    let has_numeral = writings.iter().any(|writing| matches!(writing, NumeralReading::Numeral { .. }));
+    let writings: Vec<NumeralReading> = lattice
+        .cells()
+        .map(|cell| numeral::read(frame, cell))
+        .collect();
+    let illegible = writings
+        .iter()
+        .filter(|&&writing| writing == NumeralReading::Illegible)
+        .count();
+    let has_numeral = writings
+        .iter()
+        .any(|writing| matches!(writing, NumeralReading::Numeral { .. }));
     let (columns, rows, bounds) = (lattice.columns.len(), lattice.rows.len(), lattice.bounds());
     let around = bounds.grown(lattice.columns[0].len() * 5 / 4);
     let is_at_the_edge = around.intersection(Rect::of_frame(frame)) != Some(around);
@@ -129,7 +156,11 @@ fn diagnose_partial_lattice(frame: &Frame, lattice: &CellLattice) -> DetectionFa
         _ if illegible * 3 > writings.len() => DetectionFailure::NoBoard,
         _ if let Some(finding) = covered => DetectionFailure::Covered(finding),
         longer if longer > BoardSize::MAX_SIDE && has_numeral => {
-            DetectionFailure::UnsupportedSize { columns, rows, bounds }
+            DetectionFailure::UnsupportedSize {
+                columns,
+                rows,
+                bounds,
+            }
         }
         4 if has_numeral || is_at_the_edge => DetectionFailure::Clipped(bounds),
         longer if has_numeral && (is_at_the_edge || BoardSize::SIDE_RANGE.contains(&longer)) => {
@@ -144,16 +175,24 @@ fn read_grid(frame: &Frame, grid: CellGrid, palette: &Palette) -> BoardDetection
     // Anything flat that lies on the board looks like an empty cell, but has not its outline.
     let is_hidden = |cell: Cell| {
         view[cell].tile().is_none_or(Tile::is_empty)
-            && lenient_side_contrasts(frame, grid.cell(cell)).iter().filter(|&&side| side >= 2).count() < 3
+            && lenient_side_contrasts(frame, grid.cell(cell))
+                .iter()
+                .filter(|&&side| side >= 2)
+                .count()
+                < 3
     };
-    let has_hidden_cell = grid.size().cells().any(is_hidden) && !draws_no_empty_cells(frame, &grid, &view);
+    let has_hidden_cell =
+        grid.size().cells().any(is_hidden) && !draws_no_empty_cells(frame, &grid, &view);
     let is_classic = grid.size() == BoardSize::CLASSIC;
     // Keypads, calendars and other games have grids of other sizes, so there the numerals must speak for 2048.
     let legible = view.partial_board().tiles().count();
     let is_other_thing = !is_classic && 2 * legible < view.unknown_cells().count().max(1);
     let is_cut = has_clipped_end(grid.rows()) || !is_classic && has_clipped_end(grid.columns());
     let (board, inner) = (view.board(), grid.inner_bounds());
-    let finding = DetectedGrid { grid, reading: view };
+    let finding = DetectedGrid {
+        grid,
+        reading: view,
+    };
     BoardDetection::Failed(match board {
         _ if is_other_thing || board.is_some_and(Board::is_empty) => DetectionFailure::NoBoard,
         _ if is_cut => DetectionFailure::Clipped(inner),
@@ -166,24 +205,47 @@ fn read_grid(frame: &Frame, grid: CellGrid, palette: &Palette) -> BoardDetection
 
 /// Whether no empty cell shows, because each is just the ground within the board's frame.
 fn draws_no_empty_cells(frame: &Frame, grid: &CellGrid, view: &BoardReading) -> bool {
-    let Some(board) = view.board() else { return false };
-    let crossings =
-        gutter_centres(grid.rows()).flat_map(|y| gutter_centres(grid.columns()).map(move |x| colour_at(frame, x, y)));
-    let is_ground = |cell: Cell| crossings.clone().all(|ground| view[cell].appearance.has_fill(ground));
+    let Some(board) = view.board() else {
+        return false;
+    };
+    let crossings = gutter_centres(grid.rows())
+        .flat_map(|y| gutter_centres(grid.columns()).map(move |x| colour_at(frame, x, y)));
+    let is_ground = |cell: Cell| {
+        crossings
+            .clone()
+            .all(|ground| view[cell].appearance.has_fill(ground))
+    };
     board.empty_cells().all(is_ground) && is_framed(frame, grid)
 }
 
 /// Any table has such a grid, so nearly all of it must be 2048. `tiles` is where part of a board of tiles was found.
-fn read_text_grid(frame: &Frame, grid: CellGrid, tiles: Option<Rect>, palette: &Palette) -> BoardDetection {
+fn read_text_grid(
+    frame: &Frame,
+    grid: CellGrid,
+    tiles: Option<Rect>,
+    palette: &Palette,
+) -> BoardDetection {
     let view = CellClassifier::default().read_board(frame, &grid, palette);
     let (board, illegible) = (view.partial_board(), view.unknown_cells().count());
-    log::trace!("the text at {} reads [{board}], but for {illegible} cells", grid.inner_bounds());
+    log::trace!(
+        "the text at {} reads [{board}], but for {illegible} cells",
+        grid.inner_bounds()
+    );
     // The numerals of a crowded board of tiles are a table too, but one with no dots.
-    let has_no_dots = grid.size().cells().all(|cell| view[cell].tile() != Some(Tile::EMPTY));
+    let has_no_dots = grid
+        .size()
+        .cells()
+        .all(|cell| view[cell].tile() != Some(Tile::EMPTY));
     // One line of a table looks like the middle row of a board that is otherwise empty.
-    let is_one_line = board.cells().all(|cell| board[cell].is_empty() || 2 * cell.row() + 1 == grid.size().rows());
+    let is_one_line = board
+        .cells()
+        .all(|cell| board[cell].is_empty() || 2 * cell.row() + 1 == grid.size().rows());
     match illegible {
-        _ if is_one_line && !grid.text_style().is_some_and(|style| style.marks_empty_cells) => {
+        _ if is_one_line
+            && !grid
+                .text_style()
+                .is_some_and(|style| style.marks_empty_cells) =>
+        {
             BoardDetection::Failed(DetectionFailure::NoBoard)
         }
         _ if (has_no_dots || illegible > 0)
@@ -194,14 +256,25 @@ fn read_text_grid(frame: &Frame, grid: CellGrid, tiles: Option<Rect>, palette: &
         _ if board.tiles().count() < 2 || illegible > grid.size().columns() => {
             BoardDetection::Failed(DetectionFailure::NoBoard)
         }
-        0 => BoardDetection::Board(DetectedGrid { grid, reading: view }, board),
-        _ => BoardDetection::Failed(DetectionFailure::Unreadable(DetectedGrid { grid, reading: view })),
+        0 => BoardDetection::Board(
+            DetectedGrid {
+                grid,
+                reading: view,
+            },
+            board,
+        ),
+        _ => BoardDetection::Failed(DetectionFailure::Unreadable(DetectedGrid {
+            grid,
+            reading: view,
+        })),
     }
 }
 
 /// A first or last line that a window's edge cuts short may have lost its numerals with it.
 fn has_clipped_end(lines: &[PixelSpan]) -> bool {
-    let [first, middle @ .., last] = lines else { return false };
+    let [first, middle @ .., last] = lines else {
+        return false;
+    };
     let usual = middle.iter().map(|line| line.len()).min().unwrap_or(0);
     (first.len().min(last.len()) + 2) * 100 < usual * 90
 }
@@ -211,7 +284,9 @@ impl BoardDetection {
     pub fn detected_grid(&self) -> Option<&DetectedGrid> {
         match self {
             Self::Board(finding, _)
-            | Self::Failed(DetectionFailure::Covered(finding) | DetectionFailure::Unreadable(finding)) => Some(finding),
+            | Self::Failed(
+                DetectionFailure::Covered(finding) | DetectionFailure::Unreadable(finding),
+            ) => Some(finding),
             Self::Failed(_) => None,
         }
     }
@@ -225,7 +300,9 @@ impl BoardDetection {
                 | DetectionFailure::Moving(rect, _)
                 | DetectionFailure::UnsupportedSize { bounds: rect, .. },
             ) => Some(*rect),
-            _ => self.detected_grid().map(|finding| finding.grid.outer_bounds()),
+            _ => self
+                .detected_grid()
+                .map(|finding| finding.grid.outer_bounds()),
         }
     }
 
@@ -235,19 +312,27 @@ impl BoardDetection {
             Self::Board(..) => "board",
             Self::Failed(DetectionFailure::TwoBoards(_)) => "two-boards",
             Self::Failed(DetectionFailure::Covered(_)) => "covered",
-            Self::Failed(DetectionFailure::Unreadable(_) | DetectionFailure::Moving(..)) => "unreadable",
+            Self::Failed(DetectionFailure::Unreadable(_) | DetectionFailure::Moving(..)) => {
+                "unreadable"
+            }
             Self::Failed(DetectionFailure::Clipped(_)) => "clipped",
-            Self::Failed(DetectionFailure::UnsupportedSize { .. } | DetectionFailure::NoBoard) => "no-board",
+            Self::Failed(DetectionFailure::UnsupportedSize { .. } | DetectionFailure::NoBoard) => {
+                "no-board"
+            }
         }
     }
 
     pub fn shifted(mut self, by: Point) -> Self {
         match &mut self {
             Self::Board(finding, _)
-            | Self::Failed(DetectionFailure::Covered(finding) | DetectionFailure::Unreadable(finding)) => {
+            | Self::Failed(
+                DetectionFailure::Covered(finding) | DetectionFailure::Unreadable(finding),
+            ) => {
                 finding.grid = finding.grid.shifted(by);
             }
-            Self::Failed(DetectionFailure::TwoBoards(rects)) => *rects = rects.map(|rect| rect.shifted(by)),
+            Self::Failed(DetectionFailure::TwoBoards(rects)) => {
+                *rects = rects.map(|rect| rect.shifted(by))
+            }
             Self::Failed(
                 DetectionFailure::Clipped(rect)
                 | DetectionFailure::Moving(rect, _)
@@ -270,19 +355,28 @@ impl BoardDetection {
 
     /// Whether `grid` lies within these tiles, and is not simply their own grid. Their gutters can pass for ruled lines.
     fn contains_subgrid(&self, grid: &CellGrid) -> bool {
-        let is_same = self.detected_grid().is_some_and(|finding| finding.grid.size() == grid.size());
-        let reach = self.rect().map(|rect| rect.grown(grid.columns()[0].len() / 3));
-        !is_same && reach.is_some_and(|reach| reach.intersection(grid.inner_bounds()) == Some(grid.inner_bounds()))
+        let is_same = self
+            .detected_grid()
+            .is_some_and(|finding| finding.grid.size() == grid.size());
+        let reach = self
+            .rect()
+            .map(|rect| rect.grown(grid.columns()[0].len() / 3));
+        !is_same
+            && reach.is_some_and(|reach| {
+                reach.intersection(grid.inner_bounds()) == Some(grid.inner_bounds())
+            })
     }
 
     fn is_text(&self) -> bool {
-        self.detected_grid().is_some_and(|finding| finding.grid.text_style().is_some())
+        self.detected_grid()
+            .is_some_and(|finding| finding.grid.text_style().is_some())
     }
 
     /// Whether this is surely a game that is not text, or part of one.
     fn shows_tiles(&self) -> bool {
-        let has_numerals =
-            self.detected_grid().is_some_and(|finding| finding.reading.partial_board().tiles().count() >= 2);
+        let has_numerals = self
+            .detected_grid()
+            .is_some_and(|finding| finding.reading.partial_board().tiles().count() >= 2);
         !self.is_text() && (self.is_game() || has_numerals)
     }
 
@@ -310,14 +404,26 @@ impl BoardDetection {
     pub fn combine(self, other: Self) -> Self {
         match (self.rect(), other.rect()) {
             // Text beside a game, even a covered one, may be what this bot has printed.
-            (Some(a), Some(b)) if a.intersection(b).is_none() && self.is_text() && other.shows_tiles() => other,
-            (Some(a), Some(b)) if a.intersection(b).is_none() && other.is_text() && self.shows_tiles() => self,
-            (Some(a), Some(b)) if self.is_game() && other.is_game() && a.intersection(b).is_none() => {
-                Self::Failed(DetectionFailure::TwoBoards(if (a.x.start, a.y.start) <= (b.x.start, b.y.start) {
-                    [a, b]
-                } else {
-                    [b, a]
-                }))
+            (Some(a), Some(b))
+                if a.intersection(b).is_none() && self.is_text() && other.shows_tiles() =>
+            {
+                other
+            }
+            (Some(a), Some(b))
+                if a.intersection(b).is_none() && other.is_text() && self.shows_tiles() =>
+            {
+                self
+            }
+            (Some(a), Some(b))
+                if self.is_game() && other.is_game() && a.intersection(b).is_none() =>
+            {
+                Self::Failed(DetectionFailure::TwoBoards(
+                    if (a.x.start, a.y.start) <= (b.x.start, b.y.start) {
+                        [a, b]
+                    } else {
+                        [b, a]
+                    },
+                ))
             }
             _ if other.score() > self.score() => other,
             _ => self,
@@ -328,7 +434,10 @@ impl BoardDetection {
 impl fmt::Display for DetectionFailure {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::TwoBoards([a, b]) => write!(f, "there are two boards; pick one with --region {a} or --region {b}"),
+            Self::TwoBoards([a, b]) => write!(
+                f,
+                "there are two boards; pick one with --region {a} or --region {b}"
+            ),
             Self::Covered(DetectedGrid { grid, .. }) => {
                 write!(
                     f,
@@ -337,9 +446,14 @@ impl fmt::Display for DetectionFailure {
                     grid.outer_bounds()
                 )
             }
-            Self::Unreadable(DetectedGrid { grid, reading: view }) => {
-                let first =
-                    view.unknown_cells().next().map_or_else(String::new, |cell| format!(", the first in {cell}"));
+            Self::Unreadable(DetectedGrid {
+                grid,
+                reading: view,
+            }) => {
+                let first = view
+                    .unknown_cells()
+                    .next()
+                    .map_or_else(String::new, |cell| format!(", the first in {cell}"));
                 write!(
                     f,
                     "the grid at {} has no legible 2048 tile in {} of its cells{first}; zoom in, or start a new game, \
@@ -361,8 +475,15 @@ impl fmt::Display for DetectionFailure {
                      shows"
                 )
             }
-            Self::UnsupportedSize { columns, rows, bounds } => {
-                write!(f, "the board at {bounds} is {columns}x{rows}; switch the game to a size from 3x3 to 8x8")
+            Self::UnsupportedSize {
+                columns,
+                rows,
+                bounds,
+            } => {
+                write!(
+                    f,
+                    "the board at {bounds} is {columns}x{rows}; switch the game to a size from 3x3 to 8x8"
+                )
             }
             Self::NoBoard => write!(
                 f,

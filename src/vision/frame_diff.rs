@@ -16,8 +16,18 @@ pub fn changed_runs(before: &Frame, after: &Frame, tolerance: u8) -> Option<Vec<
     let whole = Rect::of_frame(before);
     let mut runs: Vec<Rect> = Vec::new();
     for y in whole.y.range() {
-        let [old, new] = [before, after].map(|frame| whole.row_bytes(frame, y).as_chunks::<4>().0.chunks(CHUNK_PX));
-        for (start, (old, new)) in (0..).step_by(CHUNK_PX).zip(old.zip(new)).filter(|(_, (old, new))| old != new) {
+        let [old, new] = [before, after].map(|frame| {
+            whole
+                .row_bytes(frame, y)
+                .as_chunks::<4>()
+                .0
+                .chunks(CHUNK_PX)
+        });
+        for (start, (old, new)) in (0..)
+            .step_by(CHUNK_PX)
+            .zip(old.zip(new))
+            .filter(|(_, (old, new))| old != new)
+        {
             for (x, (&[r0, g0, b0, _], &[r1, g1, b1, _])) in (start..).zip(old.iter().zip(new)) {
                 if contrast([r0, g0, b0], [r1, g1, b1]) <= tolerance {
                     continue;
@@ -34,7 +44,10 @@ pub fn changed_runs(before: &Frame, after: &Frame, tolerance: u8) -> Option<Vec<
 
 /// How many pixels of `runs` lie within `area`.
 pub fn pixels_within(runs: &[Rect], area: Rect) -> i32 {
-    runs.iter().filter_map(|run| run.intersection(area)).map(Rect::area).sum()
+    runs.iter()
+        .filter_map(|run| run.intersection(area))
+        .map(Rect::area)
+        .sum()
 }
 
 #[cfg(test)]
@@ -47,10 +60,17 @@ mod tests {
         let before = Frame::new(200, 10);
         let mut after = before.clone();
         fill_rect(&mut after, Rect::new(0, 0, 200, 1), [NOISE_TOLERANCE; 3]);
-        fill_rect(&mut after, Rect::new(60, 3, 80, 2), [0, 0, NOISE_TOLERANCE + 1]);
+        fill_rect(
+            &mut after,
+            Rect::new(60, 3, 80, 2),
+            [0, 0, NOISE_TOLERANCE + 1],
+        );
         let runs = changed_runs(&before, &after, NOISE_TOLERANCE).unwrap();
         assert_eq!(runs, [Rect::new(60, 3, 80, 1), Rect::new(60, 4, 80, 1)]);
         assert_eq!(pixels_within(&runs, Rect::new(130, 0, 70, 4)), 10);
-        assert_eq!(changed_runs(&before, &Frame::new(200, 9), NOISE_TOLERANCE), None);
+        assert_eq!(
+            changed_runs(&before, &Frame::new(200, 9), NOISE_TOLERANCE),
+            None
+        );
     }
 }

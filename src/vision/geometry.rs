@@ -30,15 +30,24 @@ impl PixelSpan {
     }
 
     pub fn part(self, from: f32, to: f32) -> Self {
-        Self { start: self.at(from), end: self.at(to).max(self.at(from) + 1) }
+        Self {
+            start: self.at(from),
+            end: self.at(to).max(self.at(from) + 1),
+        }
     }
 
     pub const fn shifted(self, by: i32) -> Self {
-        Self { start: self.start + by, end: self.end + by }
+        Self {
+            start: self.start + by,
+            end: self.end + by,
+        }
     }
 
     pub const fn grown(self, by: i32) -> Self {
-        Self { start: self.start - by, end: self.end + by }
+        Self {
+            start: self.start - by,
+            end: self.end + by,
+        }
     }
 
     pub const fn range(self) -> std::ops::Range<i32> {
@@ -46,17 +55,26 @@ impl PixelSpan {
     }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
-        Some(Self { start: self.start.max(other.start), end: self.end.min(other.end) }).filter(|span| span.len() > 0)
+        Some(Self {
+            start: self.start.max(other.start),
+            end: self.end.min(other.end),
+        })
+        .filter(|span| span.len() > 0)
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
+        Self {
+            start: self.start.min(other.start),
+            end: self.end.max(other.end),
+        }
     }
 }
 
 /// The middle of each gap between these columns or rows.
 pub fn gutter_centres(lines: &[PixelSpan]) -> impl Iterator<Item = i32> + Clone {
-    lines.windows(2).map(|pair| (pair[0].end + pair[1].start) / 2)
+    lines
+        .windows(2)
+        .map(|pair| (pair[0].end + pair[1].start) / 2)
 }
 
 /// An upright rectangle of pixels.
@@ -71,13 +89,26 @@ impl Rect {
     pub const MAX_COORDINATE_PX: i32 = 100_000;
 
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
-        Self { x: PixelSpan { start: x, end: x + width }, y: PixelSpan { start: y, end: y + height } }
+        Self {
+            x: PixelSpan {
+                start: x,
+                end: x + width,
+            },
+            y: PixelSpan {
+                start: y,
+                end: y + height,
+            },
+        }
     }
 
     /// `[x, y, width, height]` as a user gives it, if a board could fit there.
     pub fn checked([x, y, width, height]: [i32; 4]) -> Option<Self> {
-        let is_sane = [x, y].iter().all(|at| (-Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX).contains(at))
-            && [width, height].iter().all(|size| (64..=Self::MAX_COORDINATE_PX).contains(size));
+        let is_sane = [x, y]
+            .iter()
+            .all(|at| (-Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX).contains(at))
+            && [width, height]
+                .iter()
+                .all(|size| (64..=Self::MAX_COORDINATE_PX).contains(size));
         is_sane.then(|| Self::new(x, y, width, height))
     }
 
@@ -95,12 +126,18 @@ impl Rect {
     }
 
     pub const fn origin(self) -> Point {
-        Point { x: self.x.start, y: self.y.start }
+        Point {
+            x: self.x.start,
+            y: self.y.start,
+        }
     }
 
     /// The point at these shares of the width and the height.
     pub fn at(self, [across, down]: [f32; 2]) -> Point {
-        Point { x: self.x.at(across), y: self.y.at(down) }
+        Point {
+            x: self.x.at(across),
+            y: self.y.at(down),
+        }
     }
 
     pub fn centre(self) -> Point {
@@ -117,15 +154,24 @@ impl Rect {
     }
 
     pub const fn shifted(self, by: Point) -> Self {
-        Self { x: self.x.shifted(by.x), y: self.y.shifted(by.y) }
+        Self {
+            x: self.x.shifted(by.x),
+            y: self.y.shifted(by.y),
+        }
     }
 
     pub const fn grown(self, by: i32) -> Self {
-        Self { x: self.x.grown(by), y: self.y.grown(by) }
+        Self {
+            x: self.x.grown(by),
+            y: self.y.grown(by),
+        }
     }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
-        Some(Self { x: self.x.intersection(other.x)?, y: self.y.intersection(other.y)? })
+        Some(Self {
+            x: self.x.intersection(other.x)?,
+            y: self.y.intersection(other.y)?,
+        })
     }
 
     /// Whether the two have the same proportions, to within a fiftieth.
@@ -136,17 +182,27 @@ impl Rect {
 
     /// Whether the two are the same but for the few pixels by which a found edge varies.
     pub fn approx_eq(self, other: Self) -> bool {
-        self.grown(3).intersection(other) == Some(other) && other.grown(3).intersection(self) == Some(self)
+        self.grown(3).intersection(other) == Some(other)
+            && other.grown(3).intersection(self) == Some(self)
     }
 
     pub fn union(self, other: Self) -> Self {
-        Self { x: self.x.union(other.x), y: self.y.union(other.y) }
+        Self {
+            x: self.x.union(other.x),
+            y: self.y.union(other.y),
+        }
     }
 
     /// The part of `frame` under this rectangle, which lies inside it.
     pub fn crop(self, frame: &Frame) -> Frame {
-        let pixels = self.y.range().map(|y| self.row_bytes(frame, y)).collect::<Vec<_>>().concat();
-        Frame::from_raw(self.x.len() as u32, self.y.len() as u32, pixels).expect("the rows have the rectangle's width")
+        let pixels = self
+            .y
+            .range()
+            .map(|y| self.row_bytes(frame, y))
+            .collect::<Vec<_>>()
+            .concat();
+        Frame::from_raw(self.x.len() as u32, self.y.len() as u32, pixels)
+            .expect("the rows have the rectangle's width")
     }
 
     /// The bytes of `frame` at height `y` that lie under this rectangle.
@@ -166,7 +222,10 @@ impl std::ops::Neg for Point {
     type Output = Self;
 
     fn neg(self) -> Self {
-        Self { x: -self.x, y: -self.y }
+        Self {
+            x: -self.x,
+            y: -self.y,
+        }
     }
 }
 
@@ -174,7 +233,9 @@ impl FromStr for Rect {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let words = text.split([',', ' ', '[', ']']).filter(|word| !word.is_empty());
+        let words = text
+            .split([',', ' ', '[', ']'])
+            .filter(|word| !word.is_empty());
         let numbers: Option<Vec<i32>> = words.map(|word| word.parse().ok()).collect();
         let rect = numbers.and_then(|numbers| Self::checked(numbers.try_into().ok()?));
         rect.ok_or("use X,Y,WIDTH,HEIGHT in whole pixels, at least 64 wide and high, such as 390,274,500,500")
@@ -224,28 +285,49 @@ struct UncheckedCellGrid {
 impl TryFrom<UncheckedCellGrid> for CellGrid {
     type Error = &'static str;
 
-    fn try_from(UncheckedCellGrid { columns, rows, text }: UncheckedCellGrid) -> Result<Self, Self::Error> {
-        Self::new(columns, rows).map(|grid| Self { text, ..grid }).ok_or("a grid needs 3 to 8 columns and rows")
+    fn try_from(
+        UncheckedCellGrid {
+            columns,
+            rows,
+            text,
+        }: UncheckedCellGrid,
+    ) -> Result<Self, Self::Error> {
+        Self::new(columns, rows)
+            .map(|grid| Self { text, ..grid })
+            .ok_or("a grid needs 3 to 8 columns and rows")
     }
 }
 
 impl CellGrid {
     /// `None` if no board has so many columns or rows.
     pub fn new(columns: Vec<PixelSpan>, rows: Vec<PixelSpan>) -> Option<Self> {
-        BoardSize::new(columns.len(), rows.len()).map(|_| Self { columns, rows, text: None })
+        BoardSize::new(columns.len(), rows.len()).map(|_| Self {
+            columns,
+            rows,
+            text: None,
+        })
     }
 
     /// Four by four equal cells in `board`, with the classic gutters of 3%.
     pub fn classic(board: Rect) -> Self {
         let spans = |side: PixelSpan| {
-            (0..4).map(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32)).collect()
+            (0..4)
+                .map(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32))
+                .collect()
         };
-        Self { columns: spans(board.x), rows: spans(board.y), text: None }
+        Self {
+            columns: spans(board.x),
+            rows: spans(board.y),
+            text: None,
+        }
     }
 
     /// The same cells, with text in place of tiles.
     pub fn with_text_style(self, style: TextBoardStyle) -> Self {
-        Self { text: Some(style), ..self }
+        Self {
+            text: Some(style),
+            ..self
+        }
     }
 
     pub fn text_style(&self) -> Option<TextBoardStyle> {
@@ -267,30 +349,41 @@ impl CellGrid {
     }
 
     pub fn cell(&self, cell: Cell) -> Rect {
-        Rect { x: self.columns[cell.column()], y: self.rows[cell.row()] }
+        Rect {
+            x: self.columns[cell.column()],
+            y: self.rows[cell.row()],
+        }
     }
 
     pub fn lies_within(&self, bounds: Rect) -> bool {
         let fits = |spans: &[PixelSpan], side: PixelSpan| {
-            spans.iter().all(|span| side.start <= span.start && span.start < span.end && span.end <= side.end)
+            spans.iter().all(|span| {
+                side.start <= span.start && span.start < span.end && span.end <= side.end
+            })
         };
         fits(&self.columns, bounds.x) && fits(&self.rows, bounds.y)
     }
 
     /// From the first cell to the last.
     pub fn inner_bounds(&self) -> Rect {
-        self.cell(Cell::new(0, 0)).union(self.cell(self.size().last_cell()))
+        self.cell(Cell::new(0, 0))
+            .union(self.cell(self.size().last_cell()))
     }
 
     /// With a gutter all round, as most games frame their boards.
     pub fn outer_bounds(&self) -> Rect {
-        let gutters = self.inner_bounds().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
+        let gutters =
+            self.inner_bounds().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
         let count = self.rows.len() as i32 - 1;
         self.inner_bounds().grown((gutters + count / 2) / count)
     }
 
     pub fn shifted(&self, by: Point) -> Self {
         let shifted = |spans: &[PixelSpan], by| spans.iter().map(|span| span.shifted(by)).collect();
-        Self { columns: shifted(&self.columns, by.x), rows: shifted(&self.rows, by.y), text: self.text }
+        Self {
+            columns: shifted(&self.columns, by.x),
+            rows: shifted(&self.rows, by.y),
+            text: self.text,
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! What a cell tells in mid-animation to someone who does not know which key was pressed.
 
-use super::{CellObservation, Frame, Palette, Rect, animation::has_small_tile, board_reading::CellReading};
+use super::{
+    CellObservation, Frame, Palette, Rect, animation::has_small_tile, board_reading::CellReading,
+};
 use crate::game::{Board, PerCell, Tile};
 
 /// A [`CellObservation`] that needs no full palette, since a quick player leaves no still frame to learn one from.
@@ -29,17 +31,24 @@ impl LooseCellObservation {
             (CellObservation::Growing(tile), _) => Self::Growing(Some(tile)),
             _ if has_small_tile(frame, cell, palette) => Self::Growing(None),
             (_, Some(tile)) | (CellObservation::Landed(tile), None) => Self::Landed(tile),
-            (CellObservation::Landing(tile) | CellObservation::Tinted(tile), None) => Self::Tinted(tile),
+            (CellObservation::Landing(tile) | CellObservation::Tinted(tile), None) => {
+                Self::Tinted(tile)
+            }
             (CellObservation::Unclear, None) => Self::Unclear,
         }
     }
 
     /// The board of a frame in which every tile has landed.
     pub fn landed_board(clues: &PerCell<Self>) -> Option<Board> {
-        clues.size().cells().try_fold(Board::empty(clues.size()), |board, cell| match clues[cell] {
-            Self::Landed(tile) => Some(board.with(cell, tile)),
-            _ => None,
-        })
+        clues
+            .size()
+            .cells()
+            .try_fold(Board::empty(clues.size()), |board, cell| {
+                match clues[cell] {
+                    Self::Landed(tile) => Some(board.with(cell, tile)),
+                    _ => None,
+                }
+            })
     }
 
     /// The tile that it names.

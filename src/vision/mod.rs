@@ -59,8 +59,10 @@ pub type Colour = [u8; 3];
 /// A place beyond the frame has the colour of the nearest one within.
 #[inline]
 pub fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
-    let pixel =
-        frame.get_pixel(x.clamp(0, frame.width() as i32 - 1) as u32, y.clamp(0, frame.height() as i32 - 1) as u32);
+    let pixel = frame.get_pixel(
+        x.clamp(0, frame.width() as i32 - 1) as u32,
+        y.clamp(0, frame.height() as i32 - 1) as u32,
+    );
     [pixel[0], pixel[1], pixel[2]]
 }
 
@@ -72,12 +74,21 @@ pub fn is_black(frame: &Frame) -> bool {
 /// The largest difference in any channel.
 #[inline]
 pub fn contrast(a: Colour, b: Colour) -> u8 {
-    a[0].abs_diff(b[0]).max(a[1].abs_diff(b[1])).max(a[2].abs_diff(b[2]))
+    a[0].abs_diff(b[0])
+        .max(a[1].abs_diff(b[1]))
+        .max(a[2].abs_diff(b[2]))
 }
 
 /// The median of each channel. There must be a colour.
 pub fn median_colour(colours: &[Colour]) -> Colour {
-    [0, 1, 2].map(|channel| median(&mut colours.iter().map(|colour| colour[channel]).collect::<Vec<_>>()))
+    [0, 1, 2].map(|channel| {
+        median(
+            &mut colours
+                .iter()
+                .map(|colour| colour[channel])
+                .collect::<Vec<_>>(),
+        )
+    })
 }
 
 /// Reorders `values`, which must not be empty.

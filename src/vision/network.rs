@@ -19,14 +19,19 @@ pub struct GlyphNetwork<const FEATURES: usize, const DEPTH: usize, const CLASSES
     output: GlyphLayer<CLASSES>,
 }
 
-impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> GlyphNetwork<FEATURES, DEPTH, CLASSES> {
+impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize>
+    GlyphNetwork<FEATURES, DEPTH, CLASSES>
+{
     const WEIGHT_COUNT: usize =
         (FEATURES + 1) * HIDDEN_UNITS + (HIDDEN_UNITS + 1) * ((DEPTH - 1) * HIDDEN_UNITS + CLASSES);
 
     fn from_weights(mut weight: impl FnMut() -> f32) -> Self {
         Self {
             hidden: array::from_fn(|depth| {
-                GlyphLayer::new(if depth == 0 { FEATURES } else { HIDDEN_UNITS }, &mut weight)
+                GlyphLayer::new(
+                    if depth == 0 { FEATURES } else { HIDDEN_UNITS },
+                    &mut weight,
+                )
             }),
             output: GlyphLayer::new(HIDDEN_UNITS, &mut weight),
         }
@@ -40,19 +45,27 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> GlyphNetwo
 
     /// The network in a model file; `None` if the file has another header or size.
     pub fn from_bytes(header: &[u8], bytes: &[u8]) -> Option<Self> {
-        let body = bytes.strip_prefix(header).filter(|body| body.len() == 2 * Self::WEIGHT_COUNT)?;
+        let body = bytes
+            .strip_prefix(header)
+            .filter(|body| body.len() == 2 * Self::WEIGHT_COUNT)?;
         let mut words = body.as_chunks().0.iter();
         Some(Self::from_weights(|| {
-            words.next().map_or(0.0, |&word| f32::from(i16::from_le_bytes(word)) * QUANTISATION_STEP)
+            words.next().map_or(0.0, |&word| {
+                f32::from(i16::from_le_bytes(word)) * QUANTISATION_STEP
+            })
         }))
     }
 
     /// The model file, starting with `header`.
     #[cfg(any(test, feature = "internals"))]
     pub fn to_bytes(&self, header: &[u8]) -> Vec<u8> {
-        let hidden = self.hidden.iter().flat_map(|layer| layer.rows.as_flattened());
+        let hidden = self
+            .hidden
+            .iter()
+            .flat_map(|layer| layer.rows.as_flattened());
         let weights = hidden.chain(self.output.rows.as_flattened());
-        let body = weights.flat_map(|weight| ((weight / QUANTISATION_STEP).round() as i16).to_le_bytes());
+        let body =
+            weights.flat_map(|weight| ((weight / QUANTISATION_STEP).round() as i16).to_le_bytes());
         header.iter().copied().chain(body).collect()
     }
 
@@ -107,30 +120,45 @@ struct GlyphLayer<const UNITS: usize> {
 
 impl<const UNITS: usize> GlyphLayer<UNITS> {
     fn new(inputs: usize, mut weight: impl FnMut() -> f32) -> Self {
-        Self { rows: (0..=inputs).map(|_| array::from_fn(|_| weight())).collect() }
+        Self {
+            rows: (0..=inputs).map(|_| array::from_fn(|_| weight())).collect(),
+        }
     }
 
     fn forward(&self, inputs: &[f32]) -> [f32; UNITS] {
         let mut sums = [0.0; UNITS];
-        active_inputs(inputs).for_each(|(index, level)| add_scaled(&mut sums, &self.rows[index], level));
+        active_inputs(inputs)
+            .for_each(|(index, level)| add_scaled(&mut sums, &self.rows[index], level));
         sums
     }
 
     /// Each input's share in the `error` of the units.
     #[cfg(any(test, feature = "internals"))]
     fn backprop(&self, inputs: &[f32; HIDDEN_UNITS], error: &[f32; UNITS]) -> [f32; HIDDEN_UNITS] {
-        array::from_fn(|index| if inputs[index] > 0.0 { dot(&self.rows[index], error) } else { 0.0 })
+        array::from_fn(|index| {
+            if inputs[index] > 0.0 {
+                dot(&self.rows[index], error)
+            } else {
+                0.0
+            }
+        })
     }
 
     #[cfg(any(test, feature = "internals"))]
     fn sgd_step(&mut self, inputs: &[f32], error: &[f32; UNITS], rate: f32) {
-        active_inputs(inputs).for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
+        active_inputs(inputs)
+            .for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
     }
 }
 
 /// The inputs above zero, which is about half of them, and the bias's constant 1.
 fn active_inputs(inputs: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-    inputs.iter().copied().enumerate().filter(|&(_, level)| level > 0.0).chain([(inputs.len(), 1.0)])
+    inputs
+        .iter()
+        .copied()
+        .enumerate()
+        .filter(|&(_, level)| level > 0.0)
+        .chain([(inputs.len(), 1.0)])
 }
 
 /// Sums in separate lanes, which the compiler can vectorise as it cannot one running sum.
@@ -143,7 +171,10 @@ fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     for (a, b) in a_chunks.iter().zip(b_chunks) {
         lanes = array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
     }
-    lanes.into_iter().chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b)).sum()
+    lanes
+        .into_iter()
+        .chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b))
+        .sum()
 }
 
 #[cfg(test)]

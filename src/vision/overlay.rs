@@ -26,7 +26,8 @@ pub fn shows_board_under_overlay(view: &BoardReading, board: Board, palette: &Pa
     };
     let shows_through = |&cell: &Cell| {
         view[cell].tile() == Some(board[cell])
-            || pattern_correlation(&view[cell].appearance, board[cell], palette) >= MIN_PATTERN_CORRELATION
+            || pattern_correlation(&view[cell].appearance, board[cell], palette)
+                >= MIN_PATTERN_CORRELATION
     };
     let known_tiles = cells().filter(|&cell| palette.knows(board[cell])).count();
     let is_veiled = match known_tiles {
@@ -42,18 +43,31 @@ pub fn shows_board_under_overlay(view: &BoardReading, board: Board, palette: &Pa
 /// How well the pattern of `look` follows that of `tile`, however faint or tinted: a correlation,
 /// up to 1. It is 0 for a tile that the palette lacks.
 pub fn pattern_correlation(look: &TileAppearance, tile: Tile, palette: &Palette) -> f32 {
-    let Some(known) = latest_appearance(palette, tile) else { return 0.0 };
-    let product: f32 = deviations(look).iter().zip(deviations(known)).map(|(seen, known)| seen * known).sum();
+    let Some(known) = latest_appearance(palette, tile) else {
+        return 0.0;
+    };
+    let product: f32 = deviations(look)
+        .iter()
+        .zip(deviations(known))
+        .map(|(seen, known)| seen * known)
+        .sum();
     product / (pattern_norm(look) * pattern_norm(known)).max(1.0)
 }
 
 fn latest_appearance(palette: &Palette, tile: Tile) -> Option<&TileAppearance> {
-    palette.latest().find(|&(other, _)| other == tile).map(|(_, look)| look)
+    palette
+        .latest()
+        .find(|&(other, _)| other == tile)
+        .map(|(_, look)| look)
 }
 
 /// How much the pattern varies.
 fn pattern_norm(look: &TileAppearance) -> f32 {
-    deviations(look).iter().map(|deviation| deviation * deviation).sum::<f32>().sqrt()
+    deviations(look)
+        .iter()
+        .map(|deviation| deviation * deviation)
+        .sum::<f32>()
+        .sqrt()
 }
 
 /// Each channel of each sample, less that channel's mean.
@@ -69,24 +83,39 @@ fn deviations(look: &TileAppearance) -> Vec<f32> {
 /// Whether a dialog, a banner or a field lies on the board. Its straight edges run on across
 /// the gutters, as no tile's and no letter's do. The edges of `buttons` do not count.
 pub fn has_panel(frame: &Frame, grid: &CellGrid, buttons: &[Rect]) -> bool {
-    let is_nested =
-        |(index, outer): (usize, &Rect)| buttons[..index].iter().any(|inner| inner.intersection(*outer).is_some());
+    let is_nested = |(index, outer): (usize, &Rect)| {
+        buttons[..index]
+            .iter()
+            .any(|inner| inner.intersection(*outer).is_some())
+    };
     buttons.iter().enumerate().any(is_nested)
         || has_long_edge(frame, Axis::X, [grid.columns(), grid.rows()], buttons)
         || has_long_edge(frame, Axis::Y, [grid.rows(), grid.columns()], buttons)
 }
 
 /// Looks for an edge that runs along `axis`, on which the cells cover the spans `along`.
-fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[PixelSpan]; 2], buttons: &[Rect]) -> bool {
-    let least_length = along.iter().map(|cell| cell.len()).max().unwrap_or(0) as usize * 13 / 10 + 1;
-    let is_cell_side =
-        |at: i32| across.iter().any(|cell| (at - cell.start).abs().min((at - cell.end).abs()) <= 2 + cell.len() / 20);
+fn has_long_edge(
+    frame: &Frame,
+    axis: Axis,
+    [along, across]: [&[PixelSpan]; 2],
+    buttons: &[Rect],
+) -> bool {
+    let least_length =
+        along.iter().map(|cell| cell.len()).max().unwrap_or(0) as usize * 13 / 10 + 1;
+    let is_cell_side = |at: i32| {
+        across
+            .iter()
+            .any(|cell| (at - cell.start).abs().min((at - cell.end).abs()) <= 2 + cell.len() / 20)
+    };
     let has_edge_at = |line: i32| {
         let point = |at, line| axis.point(at, line);
         let colour = |Point { x, y }| colour_at(frame, x, y);
         let is_edge = |at: i32| {
-            contrast(colour(point(at, line - 1)), colour(point(at, line + 1))) >= MIN_PANEL_EDGE_CONTRAST
-                && !buttons.iter().any(|button| button.grown(button.y.len() / 4).contains(point(at, line)))
+            contrast(colour(point(at, line - 1)), colour(point(at, line + 1)))
+                >= MIN_PANEL_EDGE_CONTRAST
+                && !buttons
+                    .iter()
+                    .any(|button| button.grown(button.y.len() / 4).contains(point(at, line)))
         };
         // An edge that is long enough passes one of these places.
         let PixelSpan { start, end } = axis.span_of(Rect::of_frame(frame));
@@ -96,7 +125,11 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[PixelSpan]; 2], 
             is_edge(place) && before.count() + from_there.count() >= least_length
         })
     };
-    axis.other().span_of(Rect::of_frame(frame)).range().filter(|&line| !is_cell_side(line)).any(has_edge_at)
+    axis.other()
+        .span_of(Rect::of_frame(frame))
+        .range()
+        .filter(|&line| !is_cell_side(line))
+        .any(has_edge_at)
 }
 
 /// Whether anything is written down the middle of the board below `top`, as a link under a button is.
@@ -104,7 +137,8 @@ fn has_long_edge(frame: &Frame, axis: Axis, [along, across]: [&[PixelSpan]; 2], 
 pub fn has_text_below(frame: &Frame, grid: &CellGrid, top: i32) -> bool {
     let columns = grid.columns();
     let x = (columns[(columns.len() - 1) / 2].end + columns[columns.len() / 2].start) / 2;
-    let is_sharp = |x: i32, y: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y + 1)) > 30;
+    let is_sharp =
+        |x: i32, y: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y + 1)) > 30;
     (top..frame.height() as i32).any(|y| (x - 2..=x + 2).any(|x| is_sharp(x, y)))
 }
 
@@ -112,10 +146,21 @@ pub fn has_text_below(frame: &Frame, grid: &CellGrid, top: i32) -> bool {
 /// of a tile that proves nothing: long numerals overflow there.
 pub fn has_text_across_gutters(frame: &Frame, grid: &CellGrid) -> bool {
     let is_sharp = |x: i32, y: i32, dx: i32, dy: i32| {
-        contrast(colour_at(frame, x - dx, y - dy), colour_at(frame, x + dx, y + dy)) > 30
+        contrast(
+            colour_at(frame, x - dx, y - dy),
+            colour_at(frame, x + dx, y + dy),
+        ) > 30
     };
-    let across = || grid.columns().iter().flat_map(|column| column.part(0.1, 0.9).range());
-    let down = || grid.rows().iter().flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()));
+    let across = || {
+        grid.columns()
+            .iter()
+            .flat_map(|column| column.part(0.1, 0.9).range())
+    };
+    let down = || {
+        grid.rows()
+            .iter()
+            .flat_map(|row| row.part(0.1, 0.3).range().chain(row.part(0.7, 0.9).range()))
+    };
     gutter_centres(grid.rows()).any(|y| across().any(|x| is_sharp(x, y, 1, 0)))
         || gutter_centres(grid.columns()).any(|x| down().any(|y| is_sharp(x, y, 0, 1)))
 }

@@ -10,7 +10,9 @@ use crate::game::{Board, BoardSize, Cell, Tile};
 const BOARD_RECT: Rect = Rect::new(130, 90, 400, 400);
 
 fn descending_board() -> Board {
-    "131072 65536 32768 16384 / 8192 4096 2048 1024 / 512 256 128 64 / 32 . 4 2".parse().unwrap()
+    "131072 65536 32768 16384 / 8192 4096 2048 1024 / 512 256 128 64 / 32 . 4 2"
+        .parse()
+        .unwrap()
 }
 
 fn classic_frame(at: Rect) -> Frame {
@@ -21,7 +23,11 @@ fn classic_frame(at: Rect) -> Frame {
 }
 
 fn board_of(reading: BoardDetection) -> Option<Board> {
-    if let BoardDetection::Board(_, board) = reading { Some(board) } else { None }
+    if let BoardDetection::Board(_, board) = reading {
+        Some(board)
+    } else {
+        None
+    }
 }
 
 fn detection_state(frame: &Frame) -> &'static str {
@@ -31,9 +37,16 @@ fn detection_state(frame: &Frame) -> &'static str {
 fn random_board(rng: &mut impl Rng) -> Board {
     let (top, fullness) = (rng.random_range(3..=17), rng.random_range(0.15..1.0));
     let board = Board::from_fn(BoardSize::CLASSIC, |_| {
-        Tile::from_rank(if rng.random_bool(fullness) { rng.random_range(1..=top) } else { 0 })
+        Tile::from_rank(if rng.random_bool(fullness) {
+            rng.random_range(1..=top)
+        } else {
+            0
+        })
     });
-    board.with(Cell::new(rng.random_range(0..4), rng.random_range(0..4)), Tile::from_rank(top))
+    board.with(
+        Cell::new(rng.random_range(0..4), rng.random_range(0..4)),
+        Tile::from_rank(top),
+    )
 }
 
 #[test]
@@ -43,10 +56,20 @@ fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(20_481);
     let (boards, mut right) = (400, 0);
     for index in 0..boards {
-        let theme = SyntheticTheme::random(fonts[rng.random_range(0..fonts.len())].clone(), &mut rng);
+        let theme =
+            SyntheticTheme::random(fonts[rng.random_range(0..fonts.len())].clone(), &mut rng);
         let (board, size) = (random_board(&mut rng), rng.random_range(280..760));
         let mut frame = theme.blank_page(size as u32 + 160, size as u32 + 120);
-        theme.draw(&mut frame, Rect::new(rng.random_range(0..160), rng.random_range(0..120), size, size), board);
+        theme.draw(
+            &mut frame,
+            Rect::new(
+                rng.random_range(0..160),
+                rng.random_range(0..120),
+                size,
+                size,
+            ),
+            board,
+        );
         if let Some(found) = board_of(detect_board(&frame, &Palette::default())) {
             assert_eq!(found, board, "board {index}");
             right += 1;
@@ -58,24 +81,37 @@ fn boards_in_unseen_fonts_and_palettes_are_read_or_refused_but_never_wrong() {
 
 #[test]
 fn the_board_is_found_from_200_to_1500_pixels_wide() {
-    let (theme, board) =
-        (SyntheticTheme::classic(test_font()), "2048 512 64 2 / . 1024 . 4 / . . 8 . / 16 32 128 256".parse().unwrap());
+    let (theme, board) = (
+        SyntheticTheme::classic(test_font()),
+        "2048 512 64 2 / . 1024 . 4 / . . 8 . / 16 32 128 256"
+            .parse()
+            .unwrap(),
+    );
     for size in [200, 333, 500, 871, 1500] {
         let at = Rect::new(size / 7, 31, size, size);
         let mut frame = theme.blank_page(size as u32 * 3 / 2, size as u32 + 70);
         theme.draw(&mut frame, at, board);
         let reading = detect_board(&frame, &Palette::default());
-        assert_eq!(reading.detected_grid().map(|finding| finding.grid.clone()), Some(theme.grid(at)), "{size}");
+        assert_eq!(
+            reading.detected_grid().map(|finding| finding.grid.clone()),
+            Some(theme.grid(at)),
+            "{size}"
+        );
         assert_eq!(board_of(reading), Some(board), "{size}");
     }
 }
 
 #[test]
 fn a_tight_crop_reads() {
-    let inner = SyntheticTheme::classic(test_font()).grid(BOARD_RECT).inner_bounds();
+    let inner = SyntheticTheme::classic(test_font())
+        .grid(BOARD_RECT)
+        .inner_bounds();
     for crop in [BOARD_RECT, inner] {
         assert_eq!(
-            board_of(detect_board(&crop.crop(&classic_frame(BOARD_RECT)), &Palette::default())),
+            board_of(detect_board(
+                &crop.crop(&classic_frame(BOARD_RECT)),
+                &Palette::default()
+            )),
             Some(descending_board())
         );
     }
@@ -83,8 +119,20 @@ fn a_tight_crop_reads() {
 
 #[test]
 fn a_board_cut_off_on_any_side_is_named_so() {
-    for (x, y) in [(-60, 90), (700, 90), (700, 300), (-100, -100), (130, -150), (130, 260), (130, 380)] {
-        assert_eq!(detection_state(&classic_frame(Rect::new(x, y, 400, 400))), "clipped", "at {x},{y}");
+    for (x, y) in [
+        (-60, 90),
+        (700, 90),
+        (700, 300),
+        (-100, -100),
+        (130, -150),
+        (130, 260),
+        (130, 380),
+    ] {
+        assert_eq!(
+            detection_state(&classic_frame(Rect::new(x, y, 400, 400))),
+            "clipped",
+            "at {x},{y}"
+        );
     }
 }
 
@@ -92,9 +140,16 @@ fn a_board_cut_off_on_any_side_is_named_so() {
 fn a_glow_on_the_page_beside_each_row_is_no_further_column() {
     let mut frame = classic_frame(BOARD_RECT);
     for &row in SyntheticTheme::classic(test_font()).grid(BOARD_RECT).rows() {
-        fill_rect(&mut frame, Rect::new(BOARD_RECT.x.end, row.start, 20, row.len()), [248, 243, 223]);
+        fill_rect(
+            &mut frame,
+            Rect::new(BOARD_RECT.x.end, row.start, 20, row.len()),
+            [248, 243, 223],
+        );
     }
-    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(descending_board()));
+    assert_eq!(
+        board_of(detect_board(&frame, &Palette::default())),
+        Some(descending_board())
+    );
 }
 
 #[test]
@@ -103,37 +158,59 @@ fn of_two_boards_a_region_picks_one() {
     let other: Board = "1200000000000003".parse().unwrap();
     SyntheticTheme::classic(test_font()).draw(&mut frame, second, other);
     assert_eq!(detection_state(&frame), "two-boards");
-    assert_eq!(board_of(detect_board_in_region(&frame, BOARD_RECT, &Palette::default())), Some(descending_board()));
-    assert_eq!(board_of(detect_board_in_region(&frame, second, &Palette::default())), Some(other));
+    assert_eq!(
+        board_of(detect_board_in_region(
+            &frame,
+            BOARD_RECT,
+            &Palette::default()
+        )),
+        Some(descending_board())
+    );
+    assert_eq!(
+        board_of(detect_board_in_region(&frame, second, &Palette::default())),
+        Some(other)
+    );
 }
 
 fn sized_board(columns: usize, rows: usize) -> Board {
     let size = BoardSize::new(columns, rows).unwrap();
-    Board::from_fn(size, |cell| Tile::from_rank((size.index(cell) * 5 % 12) as u8))
+    Board::from_fn(size, |cell| {
+        Tile::from_rank((size.index(cell) * 5 % 12) as u8)
+    })
 }
 
 #[test]
 fn every_size_is_seen_even_near_the_edge() {
     let theme = SyntheticTheme::classic(test_font());
-    for board in
-        BoardSize::SIDE_RANGE.flat_map(|columns| BoardSize::SIDE_RANGE.map(move |rows| sized_board(columns, rows)))
+    for board in BoardSize::SIDE_RANGE
+        .flat_map(|columns| BoardSize::SIDE_RANGE.map(move |rows| sized_board(columns, rows)))
     {
         let width = 70 * board.size().columns() as i32;
         let mut frame = theme.blank_page(700, 700);
         theme.draw(&mut frame, Rect::new(12, 20, width, width), board);
-        assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
+        assert_eq!(
+            board_of(detect_board(&frame, &Palette::default())),
+            Some(board)
+        );
     }
 }
 
 #[test]
 fn a_small_board_reads_in_the_corner_of_a_larger_frame() {
-    let (theme, board, at) = (SyntheticTheme::classic(test_font()), sized_board(3, 3), Rect::new(40, 40, 220, 220));
+    let (theme, board, at) = (
+        SyntheticTheme::classic(test_font()),
+        sized_board(3, 3),
+        Rect::new(40, 40, 220, 220),
+    );
     let mut frame = theme.blank_page(600, 600);
     theme.draw(&mut frame, at, board);
     let ground = colour_at(&frame, at.centre().x, at.y.start + 2);
     fill_rect(&mut frame, Rect::new(40, 40, 500, 500), ground);
     theme.draw(&mut frame, at, board);
-    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
+    assert_eq!(
+        board_of(detect_board(&frame, &Palette::default())),
+        Some(board)
+    );
 }
 
 #[test]
@@ -148,7 +225,12 @@ fn no_part_of_a_board_passes_for_a_smaller_one() {
             let mut in_window = whole.clone();
             fill_rect(&mut in_window, Rect::new(0, cut, 600, 600), [40, 60, 90]);
             for frame in [shown.crop(&whole), in_window] {
-                assert_eq!(detection_state(&frame), "clipped", "{} cut at {cut}", board.size());
+                assert_eq!(
+                    detection_state(&frame),
+                    "clipped",
+                    "{} cut at {cut}",
+                    board.size()
+                );
             }
         }
     }
@@ -167,14 +249,29 @@ fn a_still_from_the_middle_of_a_merge_is_refused_as_moving() {
         image::imageops::replace(&mut frame, tile, (x + right).into(), (y + down).into());
         reject_if_moving(&frame, detect_board(&frame, &Palette::default()))
     };
-    assert_eq!(board_of(reading_with(Cell::new(0, 0), &drawn(2), [0, 0])), Some(board));
+    assert_eq!(
+        board_of(reading_with(Cell::new(0, 0), &drawn(2), [0, 0])),
+        Some(board)
+    );
     for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
         let growing = synthetic::overlay_scaled_tile(&drawn(2), &drawn(3), scale, 1.0);
-        assert_eq!(board_of(reading_with(Cell::new(0, 0), &growing, [0, 0])), None, "an 8 at {scale} of its size");
+        assert_eq!(
+            board_of(reading_with(Cell::new(0, 0), &growing, [0, 0])),
+            None,
+            "an 8 at {scale} of its size"
+        );
     }
     for pixels in 5..30 {
-        assert_eq!(board_of(reading_with(Cell::new(0, 1), &drawn(1), [pixels, 0])), None, "{pixels} to the right");
-        assert_eq!(board_of(reading_with(Cell::new(1, 0), &drawn(1), [0, pixels])), None, "{pixels} down");
+        assert_eq!(
+            board_of(reading_with(Cell::new(0, 1), &drawn(1), [pixels, 0])),
+            None,
+            "{pixels} to the right"
+        );
+        assert_eq!(
+            board_of(reading_with(Cell::new(1, 0), &drawn(1), [0, pixels])),
+            None,
+            "{pixels} down"
+        );
     }
     assert!(matches!(
         reading_with(Cell::new(0, 1), &drawn(1), [5, 0]),
@@ -191,28 +288,52 @@ fn a_dialog_that_hides_whole_rows_covers_the_board() {
 
 #[test]
 fn a_dithered_picture_reads() {
-    let (theme, board) =
-        (SyntheticTheme::classic(test_font()), "8 2 . . / 64 16 . . / . 4 . . / . . . 2".parse().unwrap());
+    let (theme, board) = (
+        SyntheticTheme::classic(test_font()),
+        "8 2 . . / 64 16 . . / . 4 . . / . . . 2".parse().unwrap(),
+    );
     let mut frame = theme.blank_page(700, 700);
     theme.draw(&mut frame, Rect::new(30, 30, 640, 640), board);
     for (x, y, pixel) in frame.enumerate_pixels_mut() {
         let threshold = [0, 24, 36, 12][(x % 2 + y % 2 * 2) as usize];
-        pixel.0 = pixel.0.map(|level| level.saturating_add(threshold) / 48 * 48);
+        pixel.0 = pixel
+            .0
+            .map(|level| level.saturating_add(threshold) / 48 * 48);
     }
-    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
+    assert_eq!(
+        board_of(detect_board(&frame, &Palette::default())),
+        Some(board)
+    );
 }
 
 #[test]
 fn a_numeral_that_overflows_its_tile_reads() {
     let theme = SyntheticTheme::classic(test_font());
-    let (cell, board) = (Cell::new(1, 1), "8 2 . . / . 16384 . . / . 4 . . / . . . 2".parse::<Board>().unwrap());
+    let (cell, board) = (
+        Cell::new(1, 1),
+        "8 2 . . / . 16384 . . / . 4 . . / . . . 2"
+            .parse::<Board>()
+            .unwrap(),
+    );
     let mut frame = theme.blank_page(700, 600);
     theme.draw(&mut frame, BOARD_RECT, board);
     let place = theme.grid(BOARD_RECT).cell(cell);
     fill_rect(&mut frame, place, theme.fills[14]);
-    let words = Rect { x: place.x.grown(5), y: place.y.part(0.25, 0.75) };
-    SyntheticTheme::draw_words(&mut frame, words, test_font(), "16384", theme.text_colours[14]);
-    assert_eq!(board_of(detect_board(&frame, &Palette::default())), Some(board));
+    let words = Rect {
+        x: place.x.grown(5),
+        y: place.y.part(0.25, 0.75),
+    };
+    SyntheticTheme::draw_words(
+        &mut frame,
+        words,
+        test_font(),
+        "16384",
+        theme.text_colours[14],
+    );
+    assert_eq!(
+        board_of(detect_board(&frame, &Palette::default())),
+        Some(board)
+    );
 }
 
 /// `text` as a terminal with this many pixels to a line shows it.
@@ -223,7 +344,10 @@ fn terminal_frame(text: &str, line_height: i32) -> Frame {
     let mut frame = Frame::from_pixel(900, 600, image::Rgba([16, 16, 16, 255]));
     for (row, line) in (1..).zip(text.lines()) {
         for (column, mark) in (2..).zip(line.chars()).filter(|&(_, mark)| mark != ' ') {
-            let centre = Point { x: column * width.round() as i32, y: row * line_height };
+            let centre = Point {
+                x: column * width.round() as i32,
+                y: row * line_height,
+            };
             lettering.draw(&mut frame, &mark.to_string(), centre, [220; 3]);
         }
     }
@@ -232,34 +356,71 @@ fn terminal_frame(text: &str, line_height: i32) -> Frame {
 
 #[test]
 fn boards_in_a_terminal_read_with_rules_dots_or_zeros_but_not_with_a_row_lost() {
-    let board: Board = "2048 2 . . / 16 . 4 . / . . . . / 128 8 . 2".parse().unwrap();
+    let board: Board = "2048 2 . . / 16 . 4 . / . . . . / 128 8 . 2"
+        .parse()
+        .unwrap();
     let lines = |cell: &dyn Fn(Tile) -> String, end: &str| -> Vec<String> {
-        board.rows().map(|row| row.iter().map(|&tile| cell(tile)).collect::<String>() + end).collect()
+        board
+            .rows()
+            .map(|row| row.iter().map(|&tile| cell(tile)).collect::<String>() + end)
+            .collect()
     };
-    let blank = |tile: Tile| if tile.is_empty() { String::new() } else { tile.to_string() };
+    let blank = |tile: Tile| {
+        if tile.is_empty() {
+            String::new()
+        } else {
+            tile.to_string()
+        }
+    };
     let rule = "+------+------+------+------+\n";
-    let ruled: String =
-        lines(&|tile| format!("|{:>5} ", blank(tile)), "|\n").iter().map(|line| format!("{line}{rule}")).collect();
+    let ruled: String = lines(&|tile| format!("|{:>5} ", blank(tile)), "|\n")
+        .iter()
+        .map(|line| format!("{line}{rule}"))
+        .collect();
     let forms = [
         format!("{rule}{ruled}"),
-        format!("{rule}{}{rule}", lines(&|tile| format!("|{:^6}", blank(tile)), "|\n").concat()),
+        format!(
+            "{rule}{}{rule}",
+            lines(&|tile| format!("|{:^6}", blank(tile)), "|\n").concat()
+        ),
         lines(&|tile| format!("{tile:>6}"), "\n").concat(),
         lines(&|tile| format!("{:^7}", tile.value()), "\n\n").concat(),
         lines(&|tile| format!("{:<7}", tile.value()), "\n").concat(),
     ];
-    for (form, line_height) in forms.iter().flat_map(|form| [16, 22, 34].map(|height| (form, height))) {
-        let read_text = |text: &str| board_of(detect_board(&terminal_frame(text, line_height), &Palette::default()));
-        assert_eq!(read_text(&format!("Score: 20480\n\n{form}")), Some(board), "at {line_height}:\n{form}");
-        let (_, scrolled) = form.split_once("2048").and_then(|(_, rest)| rest.split_once('\n')).unwrap();
+    for (form, line_height) in forms
+        .iter()
+        .flat_map(|form| [16, 22, 34].map(|height| (form, height)))
+    {
+        let read_text = |text: &str| {
+            board_of(detect_board(
+                &terminal_frame(text, line_height),
+                &Palette::default(),
+            ))
+        };
+        assert_eq!(
+            read_text(&format!("Score: 20480\n\n{form}")),
+            Some(board),
+            "at {line_height}:\n{form}"
+        );
+        let (_, scrolled) = form
+            .split_once("2048")
+            .and_then(|(_, rest)| rest.split_once('\n'))
+            .unwrap();
         assert_eq!(read_text(scrolled), None, "at {line_height}:\n{scrolled}");
     }
 }
 
 #[test]
 fn a_game_of_tiles_wins_over_a_board_that_is_printed_beside_it() {
-    let printed = detect_board(&terminal_frame("2   .   .\n.   4   .\n.   .   .", 22), &Palette::default());
+    let printed = detect_board(
+        &terminal_frame("2   .   .\n.   4   .\n.   .   .", 22),
+        &Palette::default(),
+    );
     assert!(printed.is_game());
-    let game = detect_board(&classic_frame(Rect::new(500, 150, 400, 400)), &Palette::default());
+    let game = detect_board(
+        &classic_frame(Rect::new(500, 150, 400, 400)),
+        &Palette::default(),
+    );
     assert_eq!(
         [printed.clone().combine(game.clone()), game.combine(printed)].map(board_of),
         [Some(descending_board()); 2]
@@ -278,11 +439,20 @@ fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
     // A blank patch over a whole tile is the most like an empty cell: it has that cell's outline, or its colour.
     // One with both, or that ends within the gutters, cannot be told from an empty cell.
     let grid = SyntheticTheme::classic(test_font()).grid(BOARD_RECT);
-    let gap = grid.cell(descending_board().empty_cells().next().unwrap()).centre();
+    let gap = grid
+        .cell(descending_board().empty_cells().next().unwrap())
+        .centre();
     let empty_colour = colour_at(&clean, gap.x, gap.y);
-    for cell in descending_board().cells().filter(|&cell| !descending_board()[cell].is_empty()) {
+    for cell in descending_board()
+        .cells()
+        .filter(|&cell| !descending_board()[cell].is_empty())
+    {
         let tile = grid.cell(cell);
-        for (popup, colour) in [(tile, [255; 3]), (tile, [40, 90, 200]), (tile.grown(16), empty_colour)] {
+        for (popup, colour) in [
+            (tile, [255; 3]),
+            (tile, [40, 90, 200]),
+            (tile.grown(16), empty_colour),
+        ] {
             assert_eq!(read_under(popup, colour), None, "{colour:?} over {cell}");
         }
     }
@@ -291,13 +461,21 @@ fn nothing_that_lies_on_the_board_gives_a_wrong_one() {
     let mut still_read = 0;
     for _ in 0..300 {
         let [width, height] = [0, 1].map(|_| rng.random_range(12..220));
-        let popup = Rect::new(rng.random_range(80..500), rng.random_range(40..460), width, height);
+        let popup = Rect::new(
+            rng.random_range(80..500),
+            rng.random_range(40..460),
+            width,
+            height,
+        );
         if let Some(board) = read_under(popup, if rng.random() { [255; 3] } else { rng.random() }) {
             assert_eq!(board, descending_board(), "under {popup}");
             still_read += 1;
         }
     }
-    assert!(still_read >= 10, "only {still_read} were read, though many pop-ups hide no numeral");
+    assert!(
+        still_read >= 10,
+        "only {still_read} were read, though many pop-ups hide no numeral"
+    );
 }
 
 #[test]
@@ -305,8 +483,15 @@ fn pictures_with_no_game_are_no_board() {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(6);
     for (width, height) in [(1, 1), (1, 500), (500, 1), (3, 3), (64, 64), (700, 500)] {
         assert_eq!(detection_state(&Frame::new(width, height)), "no-board");
-        assert_eq!(detection_state(&Frame::from_fn(width, height, |_, _| image::Rgba(rng.random()))), "no-board");
-        let chequered = Frame::from_fn(width, height, |x, y| image::Rgba([((x / 40 + y / 40) % 2 * 200) as u8; 4]));
+        assert_eq!(
+            detection_state(&Frame::from_fn(width, height, |_, _| image::Rgba(
+                rng.random()
+            ))),
+            "no-board"
+        );
+        let chequered = Frame::from_fn(width, height, |x, y| {
+            image::Rgba([((x / 40 + y / 40) % 2 * 200) as u8; 4])
+        });
         assert_eq!(detection_state(&chequered), "no-board");
     }
 }
@@ -316,10 +501,19 @@ fn tiles_of_one_colour_are_not_taken_for_the_one_in_the_palette() {
     let theme = SyntheticTheme::classic(test_font());
     let palette = [0, 1, 2, 12].map(Tile::from_rank).into_iter().map(|tile| {
         let picture = theme.render_tile(tile, theme.grid(BOARD_RECT).rows()[0].len() as u32);
-        (tile, TileAppearance::from_cell(&picture, Rect::of_frame(&picture)))
+        (
+            tile,
+            TileAppearance::from_cell(&picture, Rect::of_frame(&picture)),
+        )
     });
-    let view =
-        CellClassifier::default().read_board(&classic_frame(BOARD_RECT), &theme.grid(BOARD_RECT), &palette.collect());
+    let view = CellClassifier::default().read_board(
+        &classic_frame(BOARD_RECT),
+        &theme.grid(BOARD_RECT),
+        &palette.collect(),
+    );
     assert_eq!(view.board(), Some(descending_board()));
-    assert_eq!(view[Cell::new(3, 3)].classification, CellClassification::Known(Tile::TWO));
+    assert_eq!(
+        view[Cell::new(3, 3)].classification,
+        CellClassification::Known(Tile::TWO)
+    );
 }

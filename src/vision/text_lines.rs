@@ -16,12 +16,22 @@ pub struct TextLine {
 
 impl TextLine {
     fn is_continued_by(&self, mark: Rect) -> bool {
-        let (smaller, taller) =
-            if mark.y.len() < self.bounds.y.len() { (mark, self.bounds) } else { (self.bounds, mark) };
+        let (smaller, taller) = if mark.y.len() < self.bounds.y.len() {
+            (mark, self.bounds)
+        } else {
+            (self.bounds, mark)
+        };
         let share = |share: f32| (taller.y.len() as f32 * share) as i32;
-        let is_level = taller.y.intersection(smaller.y).is_some_and(|shared| 2 * shared.len() >= smaller.y.len());
+        let is_level = taller
+            .y
+            .intersection(smaller.y)
+            .is_some_and(|shared| 2 * shared.len() >= smaller.y.len());
         let is_dot = smaller.x.len().max(smaller.y.len()) <= share(MAX_DOT_FRACTION)
-            && taller.y.grown(share(MAX_DOT_FRACTION)).intersection(smaller.y).is_some();
+            && taller
+                .y
+                .grown(share(MAX_DOT_FRACTION))
+                .intersection(smaller.y)
+                .is_some();
         mark.x.start - self.bounds.x.end <= share(MAX_WORD_GAP_FRACTION) && (is_level || is_dot)
     }
 
@@ -29,14 +39,28 @@ impl TextLine {
     pub fn bounds_without_icons(&self) -> Option<Rect> {
         let height = self.bounds.y.len();
         let is_icon = |icon: Rect| {
-            let is_square = (height / 2..=height * 4 / 3).contains(&icon.x.len()) && icon.y.len() * 4 >= height * 3;
-            let is_apart =
-                |&mark: &Rect| icon.encloses(mark) || icon.x.grown(height / 6).intersection(mark.x).is_none();
+            let is_square = (height / 2..=height * 4 / 3).contains(&icon.x.len())
+                && icon.y.len() * 4 >= height * 3;
+            let is_apart = |&mark: &Rect| {
+                icon.encloses(mark) || icon.x.grown(height / 6).intersection(mark.x).is_none()
+            };
             is_square && self.components.iter().all(is_apart)
         };
-        let ends = [self.components.first(), self.components.iter().max_by_key(|mark| mark.x.end)];
-        let icons: Vec<Rect> = ends.into_iter().flatten().copied().filter(|&end| is_icon(end)).collect();
-        let words = self.components.iter().copied().filter(|&mark| !icons.iter().any(|icon| icon.encloses(mark)));
+        let ends = [
+            self.components.first(),
+            self.components.iter().max_by_key(|mark| mark.x.end),
+        ];
+        let icons: Vec<Rect> = ends
+            .into_iter()
+            .flatten()
+            .copied()
+            .filter(|&end| is_icon(end))
+            .collect();
+        let words = self
+            .components
+            .iter()
+            .copied()
+            .filter(|&mark| !icons.iter().any(|icon| icon.encloses(mark)));
         words.reduce(Rect::union).filter(|_| !icons.is_empty())
     }
 }
@@ -51,7 +75,10 @@ pub fn group_into_lines(mut marks: Vec<Rect>) -> Vec<TextLine> {
                 line.bounds = line.bounds.union(mark);
                 line.components.push(mark);
             }
-            None => lines.push(TextLine { bounds: mark, components: vec![mark] }),
+            None => lines.push(TextLine {
+                bounds: mark,
+                components: vec![mark],
+            }),
         }
     }
     lines

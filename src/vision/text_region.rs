@@ -51,12 +51,19 @@ impl TextRegion {
 
     /// What it says. `frame` is the one in which it was found.
     pub fn read(&self, frame: &Frame) -> LabelMeaning {
-        let with_margin =
-            |text: Rect, share: i32| Rect { x: text.x.grown(3), y: text.y.grown(3.max(text.y.len() / share)) };
+        let with_margin = |text: Rect, share: i32| Rect {
+            x: text.x.grown(3),
+            y: text.y.grown(3.max(text.y.len() / share)),
+        };
         let whole = self.button.unwrap_or(with_margin(self.text_bounds, 4));
         // Another line may stand close under a heading.
-        let tight = Some(with_margin(self.text_bounds, 10)).filter(|&tight| self.button.is_none() && tight != whole);
-        let areas = [Some(whole), tight, self.word_bounds.map(|words| with_margin(words, 4))];
+        let tight = Some(with_margin(self.text_bounds, 10))
+            .filter(|&tight| self.button.is_none() && tight != whole);
+        let areas = [
+            Some(whole),
+            tight,
+            self.word_bounds.map(|words| with_margin(words, 4)),
+        ];
         let mut best = LabelMeaning::Unknown;
         for area in areas.into_iter().flatten() {
             match read_label(frame, area) {
@@ -71,9 +78,16 @@ impl TextRegion {
     /// Whether this lies on the same card or page as `anchor`, in a frame that is `frame_width` wide. A band right
     /// across the page may hold the anchor and leave this out, as a page's header does, but not the other way round.
     pub fn shares_surface_with(&self, anchor: &Self, frame_width: i32) -> bool {
-        let holds = |card: Option<Rect>, other: &Self| card.is_none_or(|card| card.contains(other.bounds().centre()));
+        let holds = |card: Option<Rect>, other: &Self| {
+            card.is_none_or(|card| card.contains(other.bounds().centre()))
+        };
         holds(self.card, anchor)
-            && holds(anchor.card.filter(|&card| !is_full_width(card, frame_width)), self)
+            && holds(
+                anchor
+                    .card
+                    .filter(|&card| !is_full_width(card, frame_width)),
+                self,
+            )
             && self.has_background(anchor.background)
     }
 
@@ -93,7 +107,11 @@ pub fn find_text_regions(frame: &Frame, board_width: i32) -> Vec<TextRegion> {
     let marks = steps.edge_components();
     let cards = find_cards(frame, &steps);
     let label = |button: Rect| {
-        let inside: Vec<Rect> = marks.iter().copied().filter(|&mark| button.grown(-1).encloses(mark)).collect();
+        let inside: Vec<Rect> = marks
+            .iter()
+            .copied()
+            .filter(|&mark| button.grown(-1).encloses(mark))
+            .collect();
         let tight = (button.y.len() <= MAX_TIGHT_BUTTON_HEIGHT_PX).then(|| button.grown(-2));
         let text = inside.iter().copied().reduce(Rect::union).or(tight)?;
         let words = match &group_into_lines(inside)[..] {
@@ -104,15 +122,33 @@ pub fn find_text_regions(frame: &Frame, board_width: i32) -> Vec<TextRegion> {
         let is_centred = (text.centre().x - button.centre().x).abs() <= button.y.len() / 2;
         measure_text_region(frame, text, Some(button), words, &cards).filter(|_| is_centred)
     };
-    let mut captions: Vec<TextRegion> =
-        find_any_buttons(frame, &steps, &marks, board_width).into_iter().filter_map(label).collect();
+    let mut captions: Vec<TextRegion> = find_any_buttons(frame, &steps, &marks, board_width)
+        .into_iter()
+        .filter_map(label)
+        .collect();
     // The tallest headings have letters of about a seventh of the board.
     let is_free_letter = |mark: &&Rect| {
-        mark.y.len() <= board_width / 6 && !captions.iter().any(|label| label.bounds().intersection(**mark).is_some())
+        mark.y.len() <= board_width / 6
+            && !captions
+                .iter()
+                .any(|label| label.bounds().intersection(**mark).is_some())
     };
     let lines = group_into_lines(marks.iter().filter(is_free_letter).copied().collect());
-    let free = |line: &TextLine| measure_text_region(frame, line.bounds, None, line.bounds_without_icons(), &cards);
-    captions.extend(lines.iter().filter(|line| line.bounds.y.len() >= MIN_TEXT_HEIGHT_PX).filter_map(free));
+    let free = |line: &TextLine| {
+        measure_text_region(
+            frame,
+            line.bounds,
+            None,
+            line.bounds_without_icons(),
+            &cards,
+        )
+    };
+    captions.extend(
+        lines
+            .iter()
+            .filter(|line| line.bounds.y.len() >= MIN_TEXT_HEIGHT_PX)
+            .filter_map(free),
+    );
     captions
 }
 
@@ -128,18 +164,34 @@ fn measure_text_region(
         return None;
     }
     let fill = perimeter_colour(frame, around.grown(1));
-    let pixels = || around.y.range().flat_map(|y| around.x.range().map(move |x| (x, y, colour_at(frame, x, y))));
-    let ink = pixels().map(|(.., colour)| colour).max_by_key(|&colour| contrast(colour, fill))?;
+    let pixels = || {
+        around.y.range().flat_map(|y| {
+            around
+                .x
+                .range()
+                .map(move |x| (x, y, colour_at(frame, x, y)))
+        })
+    };
+    let ink = pixels()
+        .map(|(.., colour)| colour)
+        .max_by_key(|&colour| contrast(colour, fill))?;
     let strength = contrast(ink, fill);
     let inked = pixels().filter(|&(.., colour)| contrast(colour, fill) > strength / 2);
-    let text = inked.map(|(x, y, _)| Rect::new(x, y, 1, 1)).reduce(Rect::union)?;
+    let text = inked
+        .map(|(x, y, _)| Rect::new(x, y, 1, 1))
+        .reduce(Rect::union)?;
     let bounds = button.unwrap_or(text);
     Some(TextRegion {
         text_bounds: text,
         button,
-        card: cards.iter().copied().filter(|card| card.encloses(bounds.grown(3))).min_by_key(|card| card.area()),
+        card: cards
+            .iter()
+            .copied()
+            .filter(|card| card.encloses(bounds.grown(3)))
+            .min_by_key(|card| card.area()),
         background: button.map_or(fill, |button| perimeter_colour(frame, button.grown(6))),
-        is_dimmed: strength < MIN_CONTRAST || ink.iter().chain(&fill).all(|&level| level < MIN_BRIGHTNESS),
+        is_dimmed: strength < MIN_CONTRAST
+            || ink.iter().chain(&fill).all(|&level| level < MIN_BRIGHTNESS),
         word_bounds: words,
     })
 }
@@ -147,8 +199,14 @@ fn measure_text_region(
 /// The median colour along the four sides of `rect`, each of which counts the same.
 fn perimeter_colour(frame: &Frame, rect: Rect) -> Colour {
     let shares = [0.1, 0.3, 0.5, 0.7, 0.9].into_iter();
-    let points = shares.flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]]).map(|shares| rect.at(shares));
-    median_colour(&points.map(|Point { x, y }| colour_at(frame, x, y)).collect::<Vec<_>>())
+    let points = shares
+        .flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]])
+        .map(|shares| rect.at(shares));
+    median_colour(
+        &points
+            .map(|Point { x, y }| colour_at(frame, x, y))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Buttons of any width, none of which overlap. Most are flat patches. A browser's plain button leaves no flat room
@@ -159,13 +217,26 @@ fn find_any_buttons(frame: &Frame, steps: &EdgeMap, marks: &[Rect], board_width:
             && place.x.len() <= 2 * board_width
             && is_button_shaped(frame, place)
     };
-    let mut patches: Vec<Rect> =
-        steps.flat_patches(buttons::FLATNESS_THRESHOLD).into_iter().filter(is_button).collect();
+    let mut patches: Vec<Rect> = steps
+        .flat_patches(buttons::FLATNESS_THRESHOLD)
+        .into_iter()
+        .filter(is_button)
+        .collect();
     patches.sort_by_key(|patch| patch.area());
-    let outlines = marks.iter().copied().filter(is_button).filter(|&mark| has_unbroken_outline(frame, mark));
+    let outlines = marks
+        .iter()
+        .copied()
+        .filter(is_button)
+        .filter(|&mark| has_unbroken_outline(frame, mark));
     let mut found: Vec<Rect> = Vec::new();
-    for place in patches.into_iter().chain(outlines.map(|outline| outline.grown(-3))) {
-        if found.iter().all(|button| button.intersection(place).is_none()) {
+    for place in patches
+        .into_iter()
+        .chain(outlines.map(|outline| outline.grown(-3)))
+    {
+        if found
+            .iter()
+            .all(|button| button.intersection(place).is_none())
+        {
             found.push(place);
         }
     }
@@ -175,8 +246,10 @@ fn find_any_buttons(frame: &Frame, steps: &EdgeMap, marks: &[Rect], board_width:
 /// Whether a straight edge runs along both the top and the bottom of a mark, as it does along no word.
 fn has_unbroken_outline(frame: &Frame, mark: Rect) -> bool {
     let is_edge = |y: i32| {
-        let is_step =
-            |x: i32| contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y)) >= buttons::MIN_OUTLINE_CONTRAST;
+        let is_step = |x: i32| {
+            contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y))
+                >= buttons::MIN_OUTLINE_CONTRAST
+        };
         mark.x.part(0.2, 0.8).range().all(is_step)
     };
     (mark.y.start..mark.y.start + 4).any(is_edge) && (mark.y.end - 3..=mark.y.end).any(is_edge)
@@ -185,15 +258,32 @@ fn has_unbroken_outline(frame: &Frame, mark: Rect) -> bool {
 /// Flat areas with sharp sides. Those of one width that only a rule parts are one card.
 fn find_cards(frame: &Frame, steps: &EdgeMap) -> Vec<Rect> {
     let is_roomy = |patch: &Rect| patch.x.len().min(patch.y.len()) > 2 * MIN_BUTTON_HEIGHT_PX;
-    let mut patches: Vec<Rect> = steps.flat_patches(CARD_FLATNESS_THRESHOLD).into_iter().filter(is_roomy).collect();
-    patches.retain(|&patch| side_contrasts(frame, patch).iter().all(|&side| side >= MIN_CARD_EDGE_CONTRAST));
+    let mut patches: Vec<Rect> = steps
+        .flat_patches(CARD_FLATNESS_THRESHOLD)
+        .into_iter()
+        .filter(is_roomy)
+        .collect();
+    patches.retain(|&patch| {
+        side_contrasts(frame, patch)
+            .iter()
+            .all(|&side| side >= MIN_CARD_EDGE_CONTRAST)
+    });
     patches.sort_by_key(|patch| patch.y.start);
     let mut cards: Vec<Rect> = Vec::new();
     for patch in patches {
         let is_just_above = |card: &&mut Rect| {
-            Rect { y: patch.y, ..**card }.approx_eq(patch) && (patch.y.start - card.y.end).abs() <= MAX_CARD_DIVIDER_PX
+            Rect {
+                y: patch.y,
+                ..**card
+            }
+            .approx_eq(patch)
+                && (patch.y.start - card.y.end).abs() <= MAX_CARD_DIVIDER_PX
         };
-        match cards.iter_mut().find(is_just_above).filter(|_| !is_full_width(patch, frame.width() as i32)) {
+        match cards
+            .iter_mut()
+            .find(is_just_above)
+            .filter(|_| !is_full_width(patch, frame.width() as i32))
+        {
             Some(card) => *card = card.union(patch),
             None => cards.push(patch),
         }

@@ -16,8 +16,12 @@ pub struct TextThumbnail(Vec<u8>);
 impl TextThumbnail {
     /// `None` unless `area` lies inside `frame`.
     pub fn from_area(frame: &Frame, area: Rect) -> Option<Self> {
-        let grey = Rect::of_frame(frame).encloses(area).then(|| imageops::grayscale(&area.crop(frame)))?;
-        Some(Self(imageops::resize(&grey, COLUMNS, ROWS, FilterType::Triangle).into_raw()))
+        let grey = Rect::of_frame(frame)
+            .encloses(area)
+            .then(|| imageops::grayscale(&area.crop(frame)))?;
+        Some(Self(
+            imageops::resize(&grey, COLUMNS, ROWS, FilterType::Triangle).into_raw(),
+        ))
     }
 
     /// From 0 to 1, for the same shapes in any two colours.
@@ -29,6 +33,9 @@ impl TextThumbnail {
 
     fn deviations(&self) -> Vec<f32> {
         let mean = self.0.iter().map(|&level| f32::from(level)).sum::<f32>() / self.0.len() as f32;
-        self.0.iter().map(|&level| f32::from(level) - mean).collect()
+        self.0
+            .iter()
+            .map(|&level| f32::from(level) - mean)
+            .collect()
     }
 }

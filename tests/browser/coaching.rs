@@ -28,13 +28,26 @@ const LOG_MOVES: &str = "; window.made = [];
 #[ignore = "needs Xvfb and Chromium"]
 fn of_keys_a_fifth_of_a_second_apart_none_is_judged_wrongly_and_the_missed_ones_are_counted() {
     let page = original(Some(START));
-    let mut stage = stage_with(1.0, Page { setup: page.setup + LOG_MOVES, truth: "window.isDone ? made : []", ..page });
+    let mut stage = stage_with(
+        1.0,
+        Page {
+            setup: page.setup + LOG_MOVES,
+            truth: "window.isDone ? made : []",
+            ..page
+        },
+    );
     let mut coach = stage.bot("play --coach --json --record record.jsonl");
     coach.stderr(fs::File::create(stage.path("said")).unwrap());
     let coach = coach.spawn().unwrap();
     let log = stage.path("said");
-    wait_for("the first advice", || fs::read_to_string(&log).unwrap().contains("chance of making 2048"));
-    let mut keys = stage.command(&format!("xdotool key --delay 0 --repeat {KEYS} --repeat-delay 200 space"));
+    wait_for("the first advice", || {
+        fs::read_to_string(&log)
+            .unwrap()
+            .contains("chance of making 2048")
+    });
+    let mut keys = stage.command(&format!(
+        "xdotool key --delay 0 --repeat {KEYS} --repeat-delay 200 space"
+    ));
     keys.stderr(std::process::Stdio::inherit());
     assert!(stage.start(keys).wait().unwrap().success());
     stage.run("xdotool key Escape sleep 3");
@@ -49,10 +62,13 @@ fn of_keys_a_fifth_of_a_second_apart_none_is_judged_wrongly_and_the_missed_ones_
 
     let record = json_lines(&fs::read(stage.path("record.jsonl")).unwrap()).split_off(1);
     for entry in &record {
-        let at = unseen.iter().position(|truth| *truth == json!([entry["board"], entry["move"]]));
+        let at = unseen
+            .iter()
+            .position(|truth| *truth == json!([entry["board"], entry["move"]]));
         unseen = &unseen[at.unwrap_or_else(|| panic!("{entry} was never played")) + 1..];
     }
-    let [judged, missed] = ["judged", "missed"].map(|name| summary[name].as_u64().unwrap() as usize);
+    let [judged, missed] =
+        ["judged", "missed"].map(|name| summary[name].as_u64().unwrap() as usize);
     eprintln!("{judged} judged, {missed} missed");
     assert_eq!(judged, record.len());
     // Missed moves may have to be counted by the sum of the tiles, in which a 4 weighs as much as two 2s.

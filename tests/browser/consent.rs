@@ -11,7 +11,11 @@ const BOARD_SCORE_AND_ACTS: &str =
 
 fn counting_original(start: &str) -> Page {
     let page = original(Some(start));
-    Page { setup: page.setup + COUNT_ACTS, truth: BOARD_SCORE_AND_ACTS, ..page }
+    Page {
+        setup: page.setup + COUNT_ACTS,
+        truth: BOARD_SCORE_AND_ACTS,
+        ..page
+    }
 }
 
 /// Plays two games from two 1024s. `disturb` is called at the win, and returns once the game is
@@ -25,10 +29,19 @@ fn play_through(stage: &Stage, pause: &str, disturb: impl FnOnce()) {
     assert_eq!(latest(), at_win);
     let output = bot.finish();
     let summaries = judge(stage, &output);
-    let gist = |summary: &Value| json!([summary["end"], summary["moves"], summary["max_tile"] == 2048]);
+    let gist = |summary: &Value| {
+        json!([
+            summary["end"],
+            summary["moves"],
+            summary["max_tile"] == 2048
+        ])
+    };
     assert_eq!(
         summaries.iter().map(gist).collect::<Vec<_>>(),
-        [json!(["max-moves", 12, true]), json!(["max-moves", 12, false])]
+        [
+            json!(["max-moves", 12, true]),
+            json!(["max-moves", 12, false])
+        ]
     );
     assert!(said(&output, pause));
 }
@@ -38,7 +51,9 @@ fn play_through(stage: &Stage, pause: &str, disturb: impl FnOnce()) {
 fn another_game_in_a_second_tab_is_left_alone() {
     let mut stage = Stage::x11(1.0);
     stage.open_in_tab(counting_original(TWO_1024S));
-    let other = stage.open_second_tab(counting_original("[4096,512,64,8, 4,16,2,0, 2,0,0,0, 0,0,0,0]"));
+    let other = stage.open_second_tab(counting_original(
+        "[4096,512,64,8, 4,16,2,0, 2,0,0,0, 0,0,0,0]",
+    ));
     stage.run("xdotool sleep 1 key ctrl+1 sleep 1");
     play_through(&stage, "Paused: the board in sight is not the game", || {
         stage.run("xdotool key ctrl+2");
@@ -52,8 +67,14 @@ fn another_game_in_a_second_tab_is_left_alone() {
 #[ignore = "needs Xvfb and Chromium"]
 fn a_blanker_and_a_window_that_grabs_the_keyboard_get_nothing() {
     for (intrude, pause) in [
-        (Intruder::blanker as fn(&str) -> Intruder, "Paused: the display is asleep"),
-        (Intruder::keyboard_grabber, "Paused: a menu, a prompt or a lock screen"),
+        (
+            Intruder::blanker as fn(&str) -> Intruder,
+            "Paused: the display is asleep",
+        ),
+        (
+            Intruder::keyboard_grabber,
+            "Paused: a menu, a prompt or a lock screen",
+        ),
     ] {
         let stage = stage_with(1.0, counting_original(TWO_1024S));
         play_through(&stage, pause, || {
@@ -73,7 +94,9 @@ fn a_dialog_on_the_win_overlay_is_not_clicked_whatever_its_button_says() {
         style='font:bold 18px sans-serif; border:0; padding:11px 20px; background:#1a73e8; color:#fff'>Continue</button></div>`);
         addEventListener('keydown', () => setTimeout(() => { offer.hidden = false; setTimeout(() => offer.remove(), 9000) }, 400), { once: true })";
     let stage = stage_with(1.0, page);
-    play_through(&stage, "Paused: the board is covered", || thread::sleep(Duration::from_secs(8)));
+    play_through(&stage, "Paused: the board is covered", || {
+        thread::sleep(Duration::from_secs(8))
+    });
 }
 
 #[test]
@@ -94,7 +117,12 @@ fn a_field_that_shows_only_a_caret_gets_one_arrow_while_dropped_keys_are_repeate
     let output = Running::start(&stage, "--max-moves 30").finish();
     assert_eq!(judge(&stage, &output)[0]["moves"], 30);
     assert_eq!(stage.states().last().unwrap()[2], 1);
-    assert_eq!(String::from_utf8_lossy(&output.stderr).matches("Paused").count(), 1);
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr)
+            .matches("Paused")
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -123,6 +151,17 @@ fn games_may_start_from_one_that_is_over_and_a_restart_by_the_user_ends_one() {
     wait_for("some moves of a new game", || stage.states().len() > 20);
     stage.run("xdotool key r");
     let summaries = judge(&stage, &bot.finish());
-    assert_eq!(summaries.iter().map(|summary| &summary["end"]).collect::<Vec<_>>(), ["interrupted", "max-moves"]);
-    assert_eq!(json_lines(&fs::read(stage.path("record.jsonl")).unwrap()).last().unwrap()["game"], 2);
+    assert_eq!(
+        summaries
+            .iter()
+            .map(|summary| &summary["end"])
+            .collect::<Vec<_>>(),
+        ["interrupted", "max-moves"]
+    );
+    assert_eq!(
+        json_lines(&fs::read(stage.path("record.jsonl")).unwrap())
+            .last()
+            .unwrap()["game"],
+        2
+    );
 }

@@ -31,16 +31,26 @@ impl Shell {
             stage.set(variable, value);
         }
         let address = stage.start_bus_and_pipewire();
-        stage.run("gsettings set org.gnome.mutter experimental-features ['scale-monitor-framebuffer']");
+        stage.run(
+            "gsettings set org.gnome.mutter experimental-features ['scale-monitor-framebuffer']",
+        );
         stage.run("gsettings set org.gnome.desktop.interface enable-animations false");
         stage.run("gsettings set org.gnome.desktop.notifications show-banners false");
         stage.run("gsettings set org.gnome.shell welcome-dialog-last-shown-version '999'");
         let mut command = stage.command("gnome-shell --headless --wayland --no-x11 --unsafe-mode");
-        command.args(MONITORS.iter().flat_map(|(size, ..)| ["--virtual-monitor", size])).env_remove("WAYLAND_DISPLAY");
+        command
+            .args(
+                MONITORS
+                    .iter()
+                    .flat_map(|(size, ..)| ["--virtual-monitor", size]),
+            )
+            .env_remove("WAYLAND_DISPLAY");
         stage.start(command);
 
         let shell = Self(Builder::address(&*address).unwrap().build().unwrap());
-        wait_for("GNOME Shell", || shell.value("Main.layoutManager._startingUp") == false);
+        wait_for("GNOME Shell", || {
+            shell.value("Main.layoutManager._startingUp") == false
+        });
         shell.run("Main.overview.hide()");
         shell.run(
             "globalThis.mouse = imports.gi.Clutter.get_default_backend().get_default_seat().create_virtual_device(0)",
@@ -54,8 +64,13 @@ impl Shell {
 
     /// `Null` if the script fails, or the Shell is not up yet.
     fn value(&self, script: &str) -> Value {
-        let answer =
-            self.0.call_method(Some("org.gnome.Shell"), "/org/gnome/Shell", Some("org.gnome.Shell"), "Eval", &script);
+        let answer = self.0.call_method(
+            Some("org.gnome.Shell"),
+            "/org/gnome/Shell",
+            Some("org.gnome.Shell"),
+            "Eval",
+            &script,
+        );
         match answer.and_then(|answer| answer.body().deserialize::<(bool, String)>()) {
             Ok((true, json)) => serde_json::from_str(&json).unwrap_or_default(),
             _ => Value::Null,
@@ -78,16 +93,37 @@ impl Shell {
         const PATH: &str = "/org/gnome/Mutter/DisplayConfig";
         const UPRIGHT: u32 = 0;
         const WITHOUT_ASKING: u32 = 1;
-        let state = self.0.call_method(Some(DISPLAYS), PATH, Some(DISPLAYS), "GetCurrentState", &()).unwrap();
-        let (serial, monitors, ..): (u32, Vec<Monitor>, Vec<Placed>, Facts) = state.body().deserialize().unwrap();
+        let state = self
+            .0
+            .call_method(Some(DISPLAYS), PATH, Some(DISPLAYS), "GetCurrentState", &())
+            .unwrap();
+        let (serial, monitors, ..): (u32, Vec<Monitor>, Vec<Placed>, Facts) =
+            state.body().deserialize().unwrap();
         let mut layout = Vec::new();
         for (size, left, scale) in MONITORS {
-            let ((connector, ..), modes, _) =
-                monitors.iter().find(|(_, modes, _)| modes[0].0.starts_with(size)).unwrap();
-            layout.push((left, 0, scale, UPRIGHT, left > 0, vec![(connector, &modes[0].0, Facts::new())]));
+            let ((connector, ..), modes, _) = monitors
+                .iter()
+                .find(|(_, modes, _)| modes[0].0.starts_with(size))
+                .unwrap();
+            layout.push((
+                left,
+                0,
+                scale,
+                UPRIGHT,
+                left > 0,
+                vec![(connector, &modes[0].0, Facts::new())],
+            ));
         }
         let request = (serial, WITHOUT_ASKING, layout, Facts::new());
-        self.0.call_method(Some(DISPLAYS), PATH, Some(DISPLAYS), "ApplyMonitorsConfig", &request).unwrap();
+        self.0
+            .call_method(
+                Some(DISPLAYS),
+                PATH,
+                Some(DISPLAYS),
+                "ApplyMonitorsConfig",
+                &request,
+            )
+            .unwrap();
         wait_for("the new scale", || {
             self.value("global.display.get_monitor_scale(Main.layoutManager.primaryIndex)") == 1.5
         });
@@ -95,8 +131,13 @@ impl Shell {
 
     /// The place of the window whose class has this word in it, if one is open.
     fn window(&self, word: &str) -> Option<[i32; 4]> {
-        let frame = format!("{WINDOWS}.find(window => /{word}/i.test(window.get_wm_class())).get_frame_rect()");
-        serde_json::from_value(self.value(&format!("(at => [at.x, at.y, at.width, at.height])({frame})"))).ok()
+        let frame = format!(
+            "{WINDOWS}.find(window => /{word}/i.test(window.get_wm_class())).get_frame_rect()"
+        );
+        serde_json::from_value(self.value(&format!(
+            "(at => [at.x, at.y, at.width, at.height])({frame})"
+        )))
+        .ok()
     }
 
     fn point_at(&self, x: i32, y: i32) {
@@ -116,7 +157,10 @@ impl Shell {
 
     /// Switches remote interaction on, and shares.
     fn answer_dialog(&self) {
-        wait_for("the dialog", || self.window("portal").is_some_and(|[.., width, _]| width > 0));
+        wait_for("the dialog", || {
+            self.window("portal")
+                .is_some_and(|[.., width, _]| width > 0)
+        });
         thread::sleep(Duration::from_secs(3));
         let [x, y, ..] = self.window("portal").unwrap();
         // Their places in the dialog of GNOME 43.
@@ -134,10 +178,16 @@ fn the_win_is_clicked_through_on_a_scaled_second_monitor_with_no_pause() {
     let shell = Shell::start(&mut stage);
     shell.point_at(900, 400);
     stage.open(original(Some(ABOUT_TO_WIN)));
-    let bot = stage.bot("play -v --no-tables --json --record record.jsonl --max-moves 30").spawn().unwrap();
+    let bot = stage
+        .bot("play -v --no-tables --json --record record.jsonl --max-moves 30")
+        .spawn()
+        .unwrap();
     shell.answer_dialog();
     let output = bot.wait_with_output().unwrap();
     let summary = &judge(&stage, &output)[0];
-    assert_eq!([&summary["moves"], &summary["max_tile"], &summary["resyncs"]], [30, 2048, 0]);
+    assert_eq!(
+        [&summary["moves"], &summary["max_tile"], &summary["resyncs"]],
+        [30, 2048, 0]
+    );
     assert!(!said(&output, "Paused"));
 }

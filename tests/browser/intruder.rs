@@ -21,7 +21,16 @@ impl Intruder {
     /// Takes every key, in a small window that hides nothing of the game.
     pub fn keyboard_grabber(display: &str) -> Self {
         let (intruder, window) = Self::open(display, 4);
-        let grab = intruder.0.grab_keyboard(false, window, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC).unwrap();
+        let grab = intruder
+            .0
+            .grab_keyboard(
+                false,
+                window,
+                CURRENT_TIME,
+                GrabMode::ASYNC,
+                GrabMode::ASYNC,
+            )
+            .unwrap();
         assert_eq!(grab.reply().unwrap().status, GrabStatus::SUCCESS);
         intruder
     }
@@ -31,9 +40,26 @@ impl Intruder {
         let root = connection.setup().roots[screen].root;
         let window = connection.generate_id().unwrap();
         let events = EventMask::KEY_PRESS | EventMask::BUTTON_PRESS;
-        let traits = CreateWindowAux::new().override_redirect(1).background_pixel(0).event_mask(events);
+        let traits = CreateWindowAux::new()
+            .override_redirect(1)
+            .background_pixel(0)
+            .event_mask(events);
         let class = WindowClass::INPUT_OUTPUT;
-        connection.create_window(0, window, root, 0, 0, size, size, 0, class, COPY_FROM_PARENT, &traits).unwrap();
+        connection
+            .create_window(
+                0,
+                window,
+                root,
+                0,
+                0,
+                size,
+                size,
+                0,
+                class,
+                COPY_FROM_PARENT,
+                &traits,
+            )
+            .unwrap();
         connection.map_window(window).unwrap().check().unwrap();
         (Self(connection), window)
     }
@@ -41,6 +67,8 @@ impl Intruder {
     /// Goes away, and gives how many keys and clicks it got.
     pub fn leave(self) -> usize {
         let events = std::iter::from_fn(|| self.0.poll_for_event().unwrap());
-        events.filter(|event| matches!(event, Event::KeyPress(_) | Event::ButtonPress(_))).count()
+        events
+            .filter(|event| matches!(event, Event::KeyPress(_) | Event::ButtonPress(_)))
+            .count()
     }
 }

@@ -72,7 +72,15 @@ fn judge_by(stage: &Stage, output: &Output, states: impl Fn() -> Vec<Value>) -> 
 }
 
 fn play(stage: &Stage, flags: &str) -> Vec<Value> {
-    judge(stage, &stage.bot(&format!("play -v --no-tables --json --record record.jsonl {flags}")).output().unwrap())
+    judge(
+        stage,
+        &stage
+            .bot(&format!(
+                "play -v --no-tables --json --record record.jsonl {flags}"
+            ))
+            .output()
+            .unwrap(),
+    )
 }
 
 fn said(output: &Output, words: &str) -> bool {

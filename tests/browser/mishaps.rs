@@ -5,7 +5,10 @@ use std::process::{Child, Stdio};
 use super::*;
 
 fn start_playing(stage: &Stage) -> Child {
-    let bot = stage.bot("play --no-tables --json --record record.jsonl").spawn().unwrap();
+    let bot = stage
+        .bot("play --no-tables --json --record record.jsonl")
+        .spawn()
+        .unwrap();
     await_moves(stage);
     bot
 }
@@ -24,14 +27,23 @@ fn keys_sent(stage: &Stage) -> usize {
 fn the_focus_is_taken_once_and_never_fought_for_and_ctrl_c_gives_the_summary() {
     let mut stage = stage_with(1.0, original(None));
     let open_other_window = |stage: &mut Stage, log: &str| {
-        let mut xev = stage.command("stdbuf -oL xev -event keyboard -event focus -geometry 90x90-0-0");
+        let mut xev =
+            stage.command("stdbuf -oL xev -event keyboard -event focus -geometry 90x90-0-0");
         xev.stdout(fs::File::create(stage.path(log)).unwrap());
         stage.start(xev);
-        wait_for("the other window", || fs::read_to_string(stage.path(log)).unwrap().contains("FocusIn"));
+        wait_for("the other window", || {
+            fs::read_to_string(stage.path(log))
+                .unwrap()
+                .contains("FocusIn")
+        });
     };
     open_other_window(&mut stage, "terminal.log");
     let bot = start_playing(&stage);
-    assert!(!fs::read_to_string(stage.path("terminal.log")).unwrap().contains("KeyPress"));
+    assert!(
+        !fs::read_to_string(stage.path("terminal.log"))
+            .unwrap()
+            .contains("KeyPress")
+    );
     open_other_window(&mut stage, "thief.log");
     thread::sleep(Duration::from_secs(3));
     signal("INT", bot.id().to_string());
@@ -40,7 +52,10 @@ fn the_focus_is_taken_once_and_never_fought_for_and_ctrl_c_gives_the_summary() {
     assert!(said(&output, "Paused"));
     // One key may be on its way at the moment of the change.
     let stolen = fs::read_to_string(stage.path("thief.log")).unwrap();
-    assert!(stolen.matches("KeyPress").count() <= 1 && !stolen.contains("FocusOut"), "{stolen}");
+    assert!(
+        stolen.matches("KeyPress").count() <= 1 && !stolen.contains("FocusOut"),
+        "{stolen}"
+    );
 }
 
 #[test]
@@ -58,7 +73,11 @@ fn the_address_bar_and_another_tab_get_one_key_at_most_and_zooming_is_followed()
         thread::sleep(Duration::from_secs(2));
         let moves = stage.states().len();
         thread::sleep(Duration::from_secs(3));
-        assert!(stage.states().len() == moves && unanswered() <= strays, "{} keys astray", unanswered());
+        assert!(
+            stage.states().len() == moves && unanswered() <= strays,
+            "{} keys astray",
+            unanswered()
+        );
         click(back);
         await_moves(&stage);
     }
@@ -73,15 +92,33 @@ fn the_address_bar_and_another_tab_get_one_key_at_most_and_zooming_is_followed()
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
 fn a_closed_browser_and_a_lost_display_leave_a_summary_a_record_and_a_dump() {
-    for (program, reason) in [("chromium", "window was closed"), ("Xvfb", "display no longer answers")] {
+    for (program, reason) in [
+        ("chromium", "window was closed"),
+        ("Xvfb", "display no longer answers"),
+    ] {
         let stage = stage_with(1.0, original(None));
         let bot = start_playing(&stage);
         stage.end(program);
         let output = bot.wait_with_output().unwrap();
-        let (summary, message) = (&json_lines(&output.stdout)[0], String::from_utf8_lossy(&output.stderr));
-        assert!(output.status.code() == Some(1) && message.contains(reason), "{message}");
-        assert!(summary["end"] == "lost-board" && summary["moves"].as_u64().unwrap() <= keys_sent(&stage) as u64);
-        let replay = message.split("see them with: bot2048 ").nth(1).unwrap().lines().next().unwrap();
+        let (summary, message) = (
+            &json_lines(&output.stdout)[0],
+            String::from_utf8_lossy(&output.stderr),
+        );
+        assert!(
+            output.status.code() == Some(1) && message.contains(reason),
+            "{message}"
+        );
+        assert!(
+            summary["end"] == "lost-board"
+                && summary["moves"].as_u64().unwrap() <= keys_sent(&stage) as u64
+        );
+        let replay = message
+            .split("see them with: bot2048 ")
+            .nth(1)
+            .unwrap()
+            .lines()
+            .next()
+            .unwrap();
         assert!(!succeeded(&stage.bot(&format!("{replay} --json")).output().unwrap()).is_empty());
     }
 }
@@ -93,8 +130,19 @@ fn a_record_that_runs_out_of_room_is_named_and_is_no_lost_board() {
     let mut bot = stage.command("bash -c");
     bot.arg(r#"trap '' XFSZ; ulimit -f 1; exec "$0" play --json --record record.jsonl"#)
         .arg(env!("CARGO_BIN_EXE_bot2048"));
-    let output = bot.stdout(Stdio::piped()).stderr(Stdio::piped()).output().unwrap();
-    assert!(output.status.code() == Some(1) && said(&output, "cannot write the record") && !said(&output, "frames"));
+    let output = bot
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.code() == Some(1)
+            && said(&output, "cannot write the record")
+            && !said(&output, "frames")
+    );
     assert_eq!(json_lines(&output.stdout)[0]["end"], "interrupted");
-    assert_eq!(succeeded(&stage.bot("report record.jsonl --json").output().unwrap())[0]["games"], 1);
+    assert_eq!(
+        succeeded(&stage.bot("report record.jsonl --json").output().unwrap())[0]["games"],
+        1
+    );
 }

@@ -22,8 +22,11 @@ fn project(path: &str) -> PathBuf {
 
 /// Our own page, from sixteen values or from a new game.
 pub fn demo_page(start: Option<&str>) -> Page {
-    let setup =
-        |start| format!("values = {start}; $('tiles').replaceChildren(); values.forEach((v, at) => v && draw(at, v))");
+    let setup = |start| {
+        format!(
+            "values = {start}; $('tiles').replaceChildren(); values.forEach((v, at) => v && draw(at, v))"
+        )
+    };
     Page {
         folder: project("assets"),
         file: "demo.html",
@@ -45,7 +48,11 @@ pub fn swiped(start: &str) -> Page {
           if (Math.max(...ways) > 40) game.move(ways.indexOf(Math.max(...ways)));
         })";
     let truth = "[[0,1,2,3].map(y => game.grid.cells.map(column => column[y]?.value ?? 0)), game.score, !!grip]";
-    Page { setup: page.setup + swipes, truth, ..page }
+    Page {
+        setup: page.setup + swipes,
+        truth,
+        ..page
+    }
 }
 
 /// The original game, which scripts/test unpacks. It is restarted, in case it began before these scripts ran.

@@ -31,8 +31,17 @@ fn a_game_that_takes_only_swipes_is_played_through_its_win_overlay_after_the_use
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
 fn a_lost_game_is_restarted() {
-    let summaries = play(&stage_with(1.0, demo_page(Some(ABOUT_TO_LOSE))), "--games 2 --until 2048 --max-moves 8");
-    assert_eq!(summaries.iter().map(|summary| &summary["end"]).collect::<Vec<_>>(), ["game-over", "max-moves"]);
+    let summaries = play(
+        &stage_with(1.0, demo_page(Some(ABOUT_TO_LOSE))),
+        "--games 2 --until 2048 --max-moves 8",
+    );
+    assert_eq!(
+        summaries
+            .iter()
+            .map(|summary| &summary["end"])
+            .collect::<Vec<_>>(),
+        ["game-over", "max-moves"]
+    );
 }
 
 #[test]
@@ -41,18 +50,33 @@ fn the_original_is_calibrated_and_played_on_a_doubled_desktop() {
     let stage = stage_with(2.0, original(None));
     let mine = "# mine\n[heuristic]\nempty = 900 # tuned\n";
     fs::write(stage.path("config.toml"), mine).unwrap();
-    let reading = &succeeded(&stage.bot("calibrate --json --preview seen.png").output().unwrap())[0];
+    let reading = &succeeded(
+        &stage
+            .bot("calibrate --json --preview seen.png")
+            .output()
+            .unwrap(),
+    )[0];
     assert_eq!(reading["board"], stage.states()[0][0]);
     assert!((990..=1010).contains(&reading["rect"][2].as_u64().unwrap()));
     assert!(image::open(stage.path("seen.png")).is_ok());
     let config = || fs::read_to_string(stage.path("config.toml")).unwrap();
     let calibrated = config();
-    assert!(calibrated.starts_with(mine) && calibrated.contains("[calibration.colours]\nempty = \"#c"), "{calibrated}");
+    assert!(
+        calibrated.starts_with(mine) && calibrated.contains("[calibration.colours]\nempty = \"#c"),
+        "{calibrated}"
+    );
     assert_eq!(play(&stage, "--until 16")[0]["end"], "until");
     assert_eq!(config(), calibrated);
-    let palette = fs::read_dir(stage.path(".local/share/bot2048/palettes")).unwrap().next().unwrap().unwrap();
+    let palette = fs::read_dir(stage.path(".local/share/bot2048/palettes"))
+        .unwrap()
+        .next()
+        .unwrap()
+        .unwrap();
     let learned = fs::read_to_string(palette.path()).unwrap();
-    assert!(learned.contains("\n8 = { colour = \"#f2b179\""), "{learned}");
+    assert!(
+        learned.contains("\n8 = { colour = \"#f2b179\""),
+        "{learned}"
+    );
 }
 
 #[test]
@@ -61,7 +85,11 @@ fn pointing_at_two_corners_calibrates() {
     let stage = stage_with(1.0, demo_page(None));
     let found = succeeded(&stage.bot("calibrate --json").output().unwrap()).remove(0);
     let [x, y, width, height]: [i32; 4] = serde_json::from_value(found["rect"].clone()).unwrap();
-    let mut bot = stage.bot("calibrate --json --point --config pointed.toml").stdin(Stdio::piped()).spawn().unwrap();
+    let mut bot = stage
+        .bot("calibrate --json --point --config pointed.toml")
+        .stdin(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut prompts = std::io::BufRead::lines(std::io::BufReader::new(bot.stderr.take().unwrap()));
     for corner in [[x + width + 6, y - 4], [x + 5, y + height - 7]] {
         assert!(prompts.next().unwrap().unwrap().contains("press Enter"));
@@ -69,7 +97,10 @@ fn pointing_at_two_corners_calibrates() {
         bot.stdin.as_mut().unwrap().write_all(b"\n").unwrap();
     }
     let pointed = succeeded(&bot.wait_with_output().unwrap()).remove(0);
-    assert_eq!([&pointed["board"], &pointed["rect"]], [&found["board"], &found["rect"]]);
+    assert_eq!(
+        [&pointed["board"], &pointed["rect"]],
+        [&found["board"], &found["rect"]]
+    );
     assert!(stage.path("pointed.toml").exists());
 }
 
@@ -80,10 +111,17 @@ fn the_demo_opens_its_own_browser_and_an_empty_desktop_is_an_error() {
     fs::write(stage.path("config.toml"), "play.patience_s = 1").unwrap();
     let output = stage.bot("play --no-tables").output().unwrap();
     assert!(output.status.code() == Some(1) && said(&output, "no 2048 board"));
-    let summary =
-        &succeeded(&stage.bot("demo --no-tables --json --max-moves 12 --screenshot end.png").output().unwrap())[0];
+    let summary = &succeeded(
+        &stage
+            .bot("demo --no-tables --json --max-moves 12 --screenshot end.png")
+            .output()
+            .unwrap(),
+    )[0];
     assert_eq!(summary["moves"], 12);
-    assert_eq!(succeeded(&stage.bot("read end.png --json").output().unwrap())[0]["board"], summary["board"]);
+    assert_eq!(
+        succeeded(&stage.bot("read end.png --json").output().unwrap())[0]["board"],
+        summary["board"]
+    );
 }
 
 #[test]
@@ -95,12 +133,20 @@ fn each_pace_plays_on_a_second_monitor_at_a_fractional_scale() {
         stage.run("xrandr --setmonitor game 1100/290x1150/300+100+100 none");
         wait_for("the doctor to see the board", || {
             let checks = succeeded(&stage.bot("doctor --json").output().unwrap());
-            let detail = |name: &str| checks.iter().find(|check| check["check"] == name).unwrap()["detail"].to_string();
-            assert!(detail("monitors").contains("100,100,1100,1150"), "{checks:?}");
+            let detail = |name: &str| {
+                checks.iter().find(|check| check["check"] == name).unwrap()["detail"].to_string()
+            };
+            assert!(
+                detail("monitors").contains("100,100,1100,1150"),
+                "{checks:?}"
+            );
             detail("board").contains("] at ")
         });
         assert_eq!(stage.states().len(), 1, "the doctor made a move");
-        assert_eq!(play(&stage, &format!("--max-moves 30 --pace {pace}"))[0]["moves"], 30);
+        assert_eq!(
+            play(&stage, &format!("--max-moves 30 --pace {pace}"))[0]["moves"],
+            30
+        );
     }
 }
 
@@ -109,14 +155,38 @@ fn each_pace_plays_on_a_second_monitor_at_a_fractional_scale() {
 fn every_strategy_and_evaluator_plays_the_demo_page() {
     let stage = stage_with(1.0, demo_page(None));
     for kind in ["mlp", "neat", "ntuple --patterns 0123"] {
-        succeeded(&stage.bot(&format!("train {kind} --minutes 0.002 --json")).output().unwrap());
+        succeeded(
+            &stage
+                .bot(&format!("train {kind} --minutes 0.002 --json"))
+                .output()
+                .unwrap(),
+        );
     }
-    let strategies = ["random", "weighted-random", "neat", "rollout", "greedy", "lookahead", "minimax", "expectimax"];
-    let players = strategies.map(|name| format!("--strategy {name}")).into_iter();
-    for player in players.chain(["heuristic", "mlp", "ntuple"].map(|name| format!("--evaluator {name}"))) {
-        let summary =
-            &succeeded(&stage.bot(&format!("play --no-tables --json --max-moves 4 {player}")).output().unwrap())[0];
-        wait_for(&player, || stage.states().last().unwrap()[0] == summary["board"]);
+    let strategies = [
+        "random",
+        "weighted-random",
+        "neat",
+        "rollout",
+        "greedy",
+        "lookahead",
+        "minimax",
+        "expectimax",
+    ];
+    let players = strategies
+        .map(|name| format!("--strategy {name}"))
+        .into_iter();
+    for player in
+        players.chain(["heuristic", "mlp", "ntuple"].map(|name| format!("--evaluator {name}")))
+    {
+        let summary = &succeeded(
+            &stage
+                .bot(&format!("play --no-tables --json --max-moves 4 {player}"))
+                .output()
+                .unwrap(),
+        )[0];
+        wait_for(&player, || {
+            stage.states().last().unwrap()[0] == summary["board"]
+        });
         assert_eq!(summary["moves"], 4);
     }
 }
@@ -125,12 +195,24 @@ fn every_strategy_and_evaluator_plays_the_demo_page() {
 #[ignore = "needs Xvfb and Chromium"]
 fn the_demo_is_played_at_another_size() {
     let stage = Stage::x11(1.0);
-    let summary =
-        &succeeded(&stage.bot("demo --size 6x5 --json --max-moves 25 --screenshot end.png").output().unwrap())[0];
+    let summary = &succeeded(
+        &stage
+            .bot("demo --size 6x5 --json --max-moves 25 --screenshot end.png")
+            .output()
+            .unwrap(),
+    )[0];
     let rows = summary["board"].as_array().unwrap();
     assert_eq!(
-        json!([summary["moves"], summary["resyncs"], rows[0].as_array().unwrap().len(), rows.len()]),
+        json!([
+            summary["moves"],
+            summary["resyncs"],
+            rows[0].as_array().unwrap().len(),
+            rows.len()
+        ]),
         json!([25, 0, 6, 5])
     );
-    assert_eq!(succeeded(&stage.bot("read end.png --json").output().unwrap())[0]["board"], summary["board"]);
+    assert_eq!(
+        succeeded(&stage.bot("read end.png --json").output().unwrap())[0]["board"],
+        summary["board"]
+    );
 }

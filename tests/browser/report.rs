@@ -6,13 +6,27 @@ use super::*;
 fn open_page(stage: &mut Stage, file: &'static str, setup: &str, truth: &'static str) {
     // The page forbids itself the network, which the spy needs.
     let page = fs::read_to_string(stage.path(file)).unwrap();
-    fs::write(stage.path(file), page.replacen("default-src 'none'", "default-src 'none'; connect-src *", 1)).unwrap();
-    stage.open(Page { folder: stage.path(""), file, setup: setup.to_owned(), truth });
+    fs::write(
+        stage.path(file),
+        page.replacen("default-src 'none'", "default-src 'none'; connect-src *", 1),
+    )
+    .unwrap();
+    stage.open(Page {
+        folder: stage.path(""),
+        file,
+        setup: setup.to_owned(),
+        truth,
+    });
 }
 
 /// Waits until the page's `text` has these words, and gives its state.
 fn showing(stage: &Stage, words: &str) -> Value {
-    wait_for(words, || stage.states().last().unwrap()["text"].as_str().unwrap().contains(words));
+    wait_for(words, || {
+        stage.states().last().unwrap()["text"]
+            .as_str()
+            .unwrap()
+            .contains(words)
+    });
     stage.states().pop().unwrap()
 }
 
@@ -27,9 +41,16 @@ fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() 
         json!({ "move": "down", "board": [[1024, 512, 256, 128], [4, 8, 16, 32], [2, 4, 2, 0], [0, 0, 0, 0]],
                 "by_hand": true, "missed": 5, "result": [[2, 0, 0, 0], [1024, 512, 256, 0], [4, 8, 16, 128], [2, 4, 2, 32]] }),
     ];
-    fs::write(stage.path("mine.jsonl"), record.map(|line| format!("{line}\n")).concat()).unwrap();
+    fs::write(
+        stage.path("mine.jsonl"),
+        record.map(|line| format!("{line}\n")).concat(),
+    )
+    .unwrap();
     let report = succeeded(&stage.bot("report mine.jsonl --json").output().unwrap()).remove(0);
-    assert_eq!(report["mistakes"], json!([{ "game": 1, "move": 7, "grade": "blunder" }]));
+    assert_eq!(
+        report["mistakes"],
+        json!([{ "game": 1, "move": 7, "grade": "blunder" }])
+    );
 
     let narrow = "document.body.style.cssText = 'width: 320px; margin: 0'; dispatchEvent(new Event('resize'));
                   addEventListener('paste', event => window.pasted = event.clipboardData.getData('text'));
@@ -44,7 +65,10 @@ fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() 
     };
     let first = showing(&stage, "Move 1 of 7");
     assert_eq!(first["width"], 320);
-    showing(&stage, &format!("Accuracy {:.1}%", report["accuracy"].as_f64().unwrap()));
+    showing(
+        &stage,
+        &format!("Accuracy {:.1}%", report["accuracy"].as_f64().unwrap()),
+    );
     showing(&stage, "5 not judged");
     click(&first["mark"]);
     let blunder = showing(&stage, "Move 7 of 7");
@@ -53,7 +77,10 @@ fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() 
         "1024 512 256 128 4 8 16 32 2 4 2 Best: → right",
         "2 1024 512 256 4 8 16 128 2 4 2 32",
     ];
-    assert_eq!((&blunder["boards"], &blunder["width"]), (&json!(boards), &json!(320)));
+    assert_eq!(
+        (&blunder["boards"], &blunder["width"]),
+        (&json!(boards), &json!(320))
+    );
     click(&blunder["copy"]);
     showing(&stage, "Copied");
     stage.run("xdotool key ctrl+v");
@@ -77,12 +104,23 @@ fn a_long_record_that_was_cut_short_is_stepped_through_and_its_text_stays_text()
         format!("{{\"format\":\"bot2048-record\",\"version\":1}}\n{keys}{{\"game\":1,\"mo"),
     )
     .unwrap();
-    assert_eq!(succeeded(&stage.bot("report long.jsonl --json --depth 2").output().unwrap())[0]["cut_short"], true);
+    assert_eq!(
+        succeeded(
+            &stage
+                .bot("report long.jsonl --json --depth 2")
+                .output()
+                .unwrap()
+        )[0]["cut_short"],
+        true
+    );
     let truth = "({ text: document.body.innerText, corner: $('board').firstChild.textContent, images: document.images.length })";
     open_page(&mut stage, "long.html", "", truth);
     showing(&stage, "The record was cut short");
     stage.run("xdotool mousemove 880 900 sleep 0.5 click 1 key Right Right Right Left");
-    assert_eq!(showing(&stage, "Move 3 of 30,000, score 8, at 0.4 s")["corner"], "8");
+    assert_eq!(
+        showing(&stage, "Move 3 of 30,000, score 8, at 0.4 s")["corner"],
+        "8"
+    );
     stage.run("xdotool key End");
     showing(&stage, "Move 30,000 of 30,000");
     showing(&stage, "75%");

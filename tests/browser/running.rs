@@ -18,8 +18,12 @@ impl Running {
     /// Starts `play` with these further flags, and with a record.
     pub fn start(stage: &Stage, flags: &str) -> Self {
         let log = stage.path("bot.log");
-        let mut command = stage.bot(format!("play -v --no-tables --json --record record.jsonl {flags}").trim_end());
-        Self { process: command.stderr(File::create(&log).unwrap()).spawn().unwrap(), log }
+        let mut command = stage
+            .bot(format!("play -v --no-tables --json --record record.jsonl {flags}").trim_end());
+        Self {
+            process: command.stderr(File::create(&log).unwrap()).spawn().unwrap(),
+            log,
+        }
     }
 
     pub fn id(&self) -> u32 {
@@ -28,12 +32,17 @@ impl Running {
 
     /// Waits until it has said this.
     pub fn await_words(&self, words: &str) {
-        wait_for(words, || fs::read_to_string(&self.log).unwrap().contains(words));
+        wait_for(words, || {
+            fs::read_to_string(&self.log).unwrap().contains(words)
+        });
     }
 
     /// Waits for its end.
     pub fn finish(self) -> Output {
         let output = self.process.wait_with_output().unwrap();
-        Output { stderr: fs::read(&self.log).unwrap(), ..output }
+        Output {
+            stderr: fs::read(&self.log).unwrap(),
+            ..output
+        }
     }
 }

@@ -55,7 +55,11 @@ pub fn wait_for(what: &str, mut is_done: impl FnMut() -> bool) {
 
 pub fn signal(name: &str, target: String) {
     // The shell's own `kill`: a bare system has no other.
-    Command::new("bash").args(["-c", &format!("kill -{name} -- {target}")]).stderr(Stdio::null()).status().unwrap();
+    Command::new("bash")
+        .args(["-c", &format!("kill -{name} -- {target}")])
+        .stderr(Stdio::null())
+        .status()
+        .unwrap();
 }
 
 /// The bot may wait for a user for ever. With its desktop killed it ends, and the test fails with what it said.
@@ -72,7 +76,9 @@ fn start_watchdog() -> Sender<u32> {
             }
         }
         eprintln!("The test has run for {LIFETIME:?}, so its desktop is killed.");
-        groups.into_iter().for_each(|id| signal("KILL", format!("-{id}")));
+        groups
+            .into_iter()
+            .for_each(|id| signal("KILL", format!("-{id}")));
     });
     watchdog
 }
@@ -83,31 +89,62 @@ impl Stage {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let home = TempDir::new().unwrap();
-        let variables = ["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, home.path().display().to_string())).into();
-        Self { processes: Vec::new(), variables, states: Arc::default(), home, watchdog: start_watchdog(), _turn }
+        let variables = ["HOME", "XDG_RUNTIME_DIR"]
+            .map(|name| (name, home.path().display().to_string()))
+            .into();
+        Self {
+            processes: Vec::new(),
+            variables,
+            states: Arc::default(),
+            home,
+            watchdog: start_watchdog(),
+            _turn,
+        }
     }
 
     /// Xvfb with a window manager, 1200 x 1000 at a scale of 1.
     pub fn x11(scale: f32) -> Self {
         let mut stage = Self::empty();
-        let mut xvfb =
-            stage.command(&format!("Xvfb -displayfd 1 -noreset -screen 0 {}x{}x24", 1200.0 * scale, 1000.0 * scale));
+        let mut xvfb = stage.command(&format!(
+            "Xvfb -displayfd 1 -noreset -screen 0 {}x{}x24",
+            1200.0 * scale,
+            1000.0 * scale
+        ));
         xvfb.stdout(Stdio::piped());
-        let number = BufReader::new(stage.start(xvfb).stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let number = BufReader::new(stage.start(xvfb).stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         stage.set("DISPLAY", &format!(":{number}"));
-        stage.run(&format!("xprop -root -f RESOURCE_MANAGER 8s -set RESOURCE_MANAGER Xft.dpi:\t{}\n", 96.0 * scale));
+        stage.run(&format!(
+            "xprop -root -f RESOURCE_MANAGER 8s -set RESOURCE_MANAGER Xft.dpi:\t{}\n",
+            96.0 * scale
+        ));
         stage.launch("openbox");
-        wait_for("the window manager", || stage.run("xprop -root _NET_SUPPORTING_WM_CHECK").contains("window id"));
+        wait_for("the window manager", || {
+            stage
+                .run("xprop -root _NET_SUPPORTING_WM_CHECK")
+                .contains("window id")
+        });
         stage
     }
 
     /// Headless sway with no X server, and these lines in its config.
     pub fn sway(config: &str) -> Self {
         let mut stage = Self::empty();
-        fs::write(stage.path("sway.conf"), format!("xwayland disable\nswaybg_command -\n{config}\n")).unwrap();
+        fs::write(
+            stage.path("sway.conf"),
+            format!("xwayland disable\nswaybg_command -\n{config}\n"),
+        )
+        .unwrap();
         stage.set("SWAYSOCK", stage.path("sway.sock").to_str().unwrap());
         let mut sway = stage.command("sway --config sway.conf");
-        sway.envs([("WLR_BACKENDS", "headless"), ("WLR_RENDERER", "pixman"), ("WLR_LIBINPUT_NO_DEVICES", "1")]);
+        sway.envs([
+            ("WLR_BACKENDS", "headless"),
+            ("WLR_RENDERER", "pixman"),
+            ("WLR_LIBINPUT_NO_DEVICES", "1"),
+        ]);
         // It refuses to run as root.
         if stage.is_root() {
             chown(stage.home.path(), Some(NOBODY), Some(NOBODY)).unwrap();
@@ -115,7 +152,8 @@ impl Stage {
         }
         stage.start(sway);
         wait_for("sway", || {
-            stage.path("wayland-1").exists() && stage.run("swaymsg -t get_outputs").contains("HEADLESS")
+            stage.path("wayland-1").exists()
+                && stage.run("swaymsg -t get_outputs").contains("HEADLESS")
         });
         stage.set("WAYLAND_DISPLAY", "wayland-1");
         stage
@@ -152,22 +190,39 @@ impl Stage {
     pub fn command(&self, line: &str) -> Command {
         let mut words = line.split(' ');
         let mut command = Command::new(words.next().unwrap());
-        command.args(words).current_dir(self.home.path()).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        command.envs(&self.variables).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+        command
+            .args(words)
+            .current_dir(self.home.path())
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap());
+        command
+            .envs(&self.variables)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null());
         command
     }
 
     /// Gives what it printed.
     pub fn run(&self, line: &str) -> String {
         let output = self.command(line).stdout(Stdio::piped()).output();
-        String::from_utf8(output.expect("scripts/test installs what the tests run").stdout).unwrap()
+        String::from_utf8(
+            output
+                .expect("scripts/test installs what the tests run")
+                .stdout,
+        )
+        .unwrap()
     }
 
     /// Starts a process that ends with the stage.
     pub fn start(&mut self, mut command: Command) -> &mut Child {
-        let process = command.process_group(0).spawn().expect("scripts/test installs what the tests run");
+        let process = command
+            .process_group(0)
+            .spawn()
+            .expect("scripts/test installs what the tests run");
         let _ = self.watchdog.send(process.id());
-        self.processes.push((command.get_program().display().to_string(), process));
+        self.processes
+            .push((command.get_program().display().to_string(), process));
         &mut self.processes.last_mut().unwrap().1
     }
 
@@ -176,13 +231,20 @@ impl Stage {
     }
 
     pub fn end(&self, program: &str) {
-        let (_, process) = self.processes.iter().find(|(name, _)| name == program).unwrap();
+        let (_, process) = self
+            .processes
+            .iter()
+            .find(|(name, _)| name == program)
+            .unwrap();
         signal("TERM", format!("-{}", process.id()));
     }
 
     pub fn bot(&self, args: &str) -> Command {
         let mut command = common::bot(self.home.path(), args);
-        command.envs(&self.variables).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .envs(&self.variables)
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -209,7 +271,9 @@ impl Stage {
         thread::spawn(move || {
             for mut request in server.incoming_requests() {
                 // A browser that is closing may break off.
-                told.lock().unwrap().extend(serde_json::from_reader(request.as_reader()).ok());
+                told.lock()
+                    .unwrap()
+                    .extend(serde_json::from_reader(request.as_reader()).ok());
                 let _ = request.respond(Response::empty(204));
             }
         });
@@ -220,7 +284,11 @@ impl Stage {
         );
         chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1");
         chromium.arg(format!("{flag}file://{}", self.path(name).display()));
-        chromium.args(self.variables.contains_key("WAYLAND_DISPLAY").then_some("--ozone-platform=wayland"));
+        chromium.args(
+            self.variables
+                .contains_key("WAYLAND_DISPLAY")
+                .then_some("--ozone-platform=wayland"),
+        );
         chromium.args(self.is_root().then_some("--no-sandbox"));
         self.start(chromium);
         wait_for("the page", || !states.lock().unwrap().is_empty());
@@ -247,9 +315,18 @@ impl Drop for Stage {
 
 /// The page with a script that posts each new state to `server`, in order.
 fn with_spy(page: &Page, server: &Server) -> String {
-    let Page { folder, file, setup, truth } = page;
+    let Page {
+        folder,
+        file,
+        setup,
+        truth,
+    } = page;
     let html = fs::read_to_string(folder.join(file)).unwrap();
-    let html = html.replacen("<title>", &format!("<base href='file://{}/'><title>", folder.display()), 1);
+    let html = html.replacen(
+        "<title>",
+        &format!("<base href='file://{}/'><title>", folder.display()),
+        1,
+    );
     format!(
         "{html}<script>{setup}; let last, sent = Promise.resolve();
          function spy() {{

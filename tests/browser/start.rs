@@ -19,15 +19,23 @@ fn a_picture_of_a_board_gets_one_arrow_and_no_press_of_the_mouse_and_a_second_bo
     let stage = stage_with(1.0, page);
     let (connection, screen) = x11rb::connect(Some(&stage.get("DISPLAY"))).unwrap();
     let is_blanked = || {
-        let info = screensaver::query_info(&connection, connection.setup().roots[screen].root).unwrap();
+        let info =
+            screensaver::query_info(&connection, connection.setup().roots[screen].root).unwrap();
         info.reply().unwrap().state == u8::from(screensaver::State::ON)
     };
     let bot = Running::start(&stage, "");
     bot.await_words("Paused: the board has not answered a key");
-    connection.set_screen_saver(1, 0, Default::default(), Default::default()).unwrap().check().unwrap();
+    connection
+        .set_screen_saver(1, 0, Default::default(), Default::default())
+        .unwrap()
+        .check()
+        .unwrap();
 
     let second = stage.bot("play").output().unwrap();
-    assert!(second.status.code() == Some(1) && said(&second, "another bot2048 is playing"), "{second:?}");
+    assert!(
+        second.status.code() == Some(1) && said(&second, "another bot2048 is playing"),
+        "{second:?}"
+    );
     thread::sleep(Duration::from_secs(7));
     assert!(!is_blanked());
     signal("INT", bot.id().to_string());
@@ -58,12 +66,22 @@ fn ctrl_z_never_leaves_the_mouse_button_down() {
     let stage = stage_with(1.0, pages::swiped("[64,32,8,0, 4,2,0,0, 0,0,0,0, 0,0,0,0]"));
     let (connection, screen) = x11rb::connect(Some(&stage.get("DISPLAY"))).unwrap();
     let is_button_down = || {
-        let pointer = connection.query_pointer(connection.setup().roots[screen].root).unwrap().reply().unwrap();
-        pointer.mask.contains(x11rb::protocol::xproto::KeyButMask::BUTTON1)
+        let pointer = connection
+            .query_pointer(connection.setup().roots[screen].root)
+            .unwrap()
+            .reply()
+            .unwrap();
+        pointer
+            .mask
+            .contains(x11rb::protocol::xproto::KeyButMask::BUTTON1)
     };
     let bot = Running::start(&stage, "--input drags --max-moves 12");
     let pid = rustix::process::Pid::from_raw(bot.id() as i32).unwrap();
-    let is_suspended = || fs::read_to_string(format!("/proc/{}/stat", bot.id())).unwrap().contains(") T ");
+    let is_suspended = || {
+        fs::read_to_string(format!("/proc/{}/stat", bot.id()))
+            .unwrap()
+            .contains(") T ")
+    };
     for _ in 0..3 {
         while !is_button_down() {
             thread::sleep(Duration::from_millis(1));

@@ -3,7 +3,10 @@
 use super::*;
 
 fn record(stage: &Stage) -> Vec<Value> {
-    json_lines(&fs::read(stage.path("record.jsonl")).unwrap_or_default()).into_iter().skip(1).collect()
+    json_lines(&fs::read(stage.path("record.jsonl")).unwrap_or_default())
+        .into_iter()
+        .skip(1)
+        .collect()
 }
 
 fn await_moves(stage: &Stage, count: usize) {
@@ -36,7 +39,11 @@ fn in_a_terminal_the_user_pauses_plays_steps_hands_back_and_stops_by_the_hotkey(
     terminal.arg(env!("CARGO_BIN_EXE_bot2048"));
     stage.start(terminal);
     let [terminal, page] = ["1000 200", "60 600"];
-    let click = |place: &str| stage.run(&format!("xdotool mousemove {place} sleep 0.1 click 1 sleep 0.5"));
+    let click = |place: &str| {
+        stage.run(&format!(
+            "xdotool mousemove {place} sleep 0.1 click 1 sleep 0.5"
+        ))
+    };
     let tap = |key: &str| stage.run(&format!("xdotool keydown {key} sleep 0.1 keyup {key}"));
     await_moves(&stage, 10);
 
@@ -64,7 +71,10 @@ fn in_a_terminal_the_user_pauses_plays_steps_hands_back_and_stops_by_the_hotkey(
     stage.run("xdotool keydown F8 sleep 2 keyup F8");
     let file = |name: &str| fs::read_to_string(stage.path(name)).unwrap_or_default();
     wait_for("the bot to stop", || !file("status").is_empty());
-    assert_eq!((file("status").trim(), file("after")), ("0", file("before")));
+    assert_eq!(
+        (file("status").trim(), file("after")),
+        ("0", file("before"))
+    );
 
     // A key that went to the terminal is in the record twice.
     let record = record(&stage);
@@ -73,8 +83,11 @@ fn in_a_terminal_the_user_pauses_plays_steps_hands_back_and_stops_by_the_hotkey(
     let states = stage.states();
     let stood: Vec<&Value> = states.iter().map(|state| &state[0]).collect();
     assert_eq!(recorded, stood[..stood.len() - 1]);
-    let by_hand: Vec<&Value> =
-        record.iter().filter(|entry| entry["by_hand"] == true).map(|entry| &entry["board"]).collect();
+    let by_hand: Vec<&Value> = record
+        .iter()
+        .filter(|entry| entry["by_hand"] == true)
+        .map(|entry| &entry["board"])
+        .collect();
     assert_eq!(by_hand, stood[paused_at - 1..paused_at + 4]);
 }
 
@@ -83,10 +96,16 @@ fn in_a_terminal_the_user_pauses_plays_steps_hands_back_and_stops_by_the_hotkey(
 fn a_home_that_is_saved_in_mid_game_draws_the_next_games_large_tiles() {
     let stage = stage_with(1.0, original(None));
     let seen = succeeded(&stage.bot("calibrate --json").output().unwrap()).remove(0);
-    assert_eq!(succeeded(&stage.bot("hint --json").output().unwrap())[0]["board"], seen["board"]);
+    assert_eq!(
+        succeeded(&stage.bot("hint --json").output().unwrap())[0]["board"],
+        seen["board"]
+    );
     let path = stage.path(".config/bot2048/config.toml");
     let calibrated = fs::read_to_string(&path).unwrap();
-    let bot = stage.bot("play --json --record record.jsonl --games 2 --until 256").spawn().unwrap();
+    let bot = stage
+        .bot("play --json --record record.jsonl --games 2 --until 256")
+        .spawn()
+        .unwrap();
     let moved_home = calibrated.replacen("home = \"top-left\"", "home = \"bottom-right\"", 1);
     for text in [&calibrated.replacen("top-left", "upstairs", 1), &moved_home] {
         await_moves(&stage, 10);
@@ -94,14 +113,25 @@ fn a_home_that_is_saved_in_mid_game_draws_the_next_games_large_tiles() {
     }
     let output = bot.wait_with_output().unwrap();
     assert_eq!(judge(&stage, &output).len(), 2);
-    assert!(said(&output, "last good config") && said(&output, "is \"upstairs\"") && said(&output, "In all 2 games"));
-    assert!(said(&output, "home from \"top-left\" to \"bottom-right\". The weights decide from now on."));
+    assert!(
+        said(&output, "last good config")
+            && said(&output, "is \"upstairs\"")
+            && said(&output, "In all 2 games")
+    );
+    assert!(said(
+        &output,
+        "home from \"top-left\" to \"bottom-right\". The weights decide from now on."
+    ));
     assert_eq!(fs::read_to_string(&path).unwrap(), moved_home);
 
-    let next_game = record(&stage).into_iter().filter(|entry| entry["game"] == 2);
-    let boards = next_game.map(|entry| serde_json::from_value::<[[u32; 4]; 4]>(entry["board"].clone()).unwrap());
+    let next_game = record(&stage)
+        .into_iter()
+        .filter(|entry| entry["game"] == 2);
+    let boards = next_game
+        .map(|entry| serde_json::from_value::<[[u32; 4]; 4]>(entry["board"].clone()).unwrap());
     let largest = |board: &[[u32; 4]; 4]| *board.as_flattened().iter().max().unwrap();
-    let (at_home, away): (Vec<_>, Vec<_>) =
-        boards.filter(|board| largest(board) >= 64).partition(|board| board[3][3] == largest(board));
+    let (at_home, away): (Vec<_>, Vec<_>) = boards
+        .filter(|board| largest(board) >= 64)
+        .partition(|board| board[3][3] == largest(board));
     assert!(at_home.len() > away.len(), "{away:?}");
 }

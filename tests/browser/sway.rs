@@ -12,7 +12,14 @@ fn two_hundred_moves_match_the_page_and_no_key_is_doubled() {
     stage.open(page);
     let summary = &play(&stage, "--max-moves 200")[0];
     let states = stage.states();
-    assert_eq!([&summary["moves"], &summary["resyncs"], &states.last().unwrap()[2]], [200, 0, 200]);
+    assert_eq!(
+        [
+            &summary["moves"],
+            &summary["resyncs"],
+            &states.last().unwrap()[2]
+        ],
+        [200, 0, 200]
+    );
     assert_eq!(states.len(), 201);
 }
 
@@ -24,7 +31,10 @@ fn the_win_is_clicked_through_on_a_scaled_second_monitor_and_a_lost_focus_pauses
     stage.run("swaymsg output HEADLESS-2 mode 1200x1350 scale 1.5");
     stage.run("swaymsg focus output HEADLESS-2");
     stage.open(original(Some(ABOUT_TO_WIN)));
-    let bot = stage.bot("play -v --no-tables --json --record record.jsonl --max-moves 40").spawn().unwrap();
+    let bot = stage
+        .bot("play -v --no-tables --json --record record.jsonl --max-moves 40")
+        .spawn()
+        .unwrap();
     wait_for("moves beyond the win", || stage.states().len() > 20);
     stage.run("swaymsg focus output HEADLESS-1");
     thread::sleep(Duration::from_secs(3));

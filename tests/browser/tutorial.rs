@@ -6,12 +6,20 @@ const TUTORIAL: &str = include_str!("../../docs/tutorial.md");
 
 /// The text of each fenced block, after its kind.
 fn blocks() -> impl Iterator<Item = (&'static str, &'static str)> {
-    TUTORIAL.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+    TUTORIAL
+        .split("```")
+        .skip(1)
+        .step_by(2)
+        .map(|block| block.split_once('\n').unwrap())
 }
 
 /// Runs a block's command. Where a fixed depth makes the output the same every time, it must be the block's.
 fn run_command(stage: &Stage, block: &str) {
-    let (command, shown) = block.strip_prefix("$ bot2048 ").unwrap().split_once('\n').unwrap();
+    let (command, shown) = block
+        .strip_prefix("$ bot2048 ")
+        .unwrap()
+        .split_once('\n')
+        .unwrap();
     let mut bot = stage.bot("");
     for (at, part) in command.split('"').enumerate() {
         if at % 2 == 0 {
@@ -24,15 +32,26 @@ fn run_command(stage: &Stage, block: &str) {
     let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
     assert!(output.status.success(), "{command}: {printed}");
     if command.contains("--depth") {
-        for line in shown.lines().filter(|&line| line != "..." && !line.starts_with("CPU a move")) {
-            assert!(printed.contains(line), "{command} did not print `{line}`:\n{printed}");
+        for line in shown
+            .lines()
+            .filter(|&line| line != "..." && !line.starts_with("CPU a move"))
+        {
+            assert!(
+                printed.contains(line),
+                "{command} did not print `{line}`:\n{printed}"
+            );
         }
     }
 }
 
 /// Makes the change of one line that a block shows.
 fn edit_config(stage: &Stage, block: &str) {
-    let [old, new] = ['-', '+'].map(|mark| block.lines().find_map(|line| line.strip_prefix(mark)).unwrap());
+    let [old, new] = ['-', '+'].map(|mark| {
+        block
+            .lines()
+            .find_map(|line| line.strip_prefix(mark))
+            .unwrap()
+    });
     let config = fs::read_to_string(stage.path("config.toml")).unwrap();
     assert!(config.contains(old), "config.toml lacks `{old}`");
     fs::write(stage.path("config.toml"), config.replacen(old, new, 1)).unwrap();

@@ -12,13 +12,25 @@ const PICTURE: &str = "shot.png";
 /// Each command line, with `@` for its output, and the other files that it names or uses.
 const OUTPUTS: [(&str, &[&str]); 15] = [
     ("play --model my.model --record @", &[CONFIG, MODEL]),
-    ("play --model my.model --record game.jsonl --screenshot @", &[CONFIG, MODEL, RECORD]),
-    ("demo --model my.model --screenshot shot.png --record @", &[CONFIG, MODEL, PICTURE]),
-    ("demo --model my.model --record game.jsonl --screenshot @", &[CONFIG, MODEL, RECORD]),
+    (
+        "play --model my.model --record game.jsonl --screenshot @",
+        &[CONFIG, MODEL, RECORD],
+    ),
+    (
+        "demo --model my.model --screenshot shot.png --record @",
+        &[CONFIG, MODEL, PICTURE],
+    ),
+    (
+        "demo --model my.model --record game.jsonl --screenshot @",
+        &[CONFIG, MODEL, RECORD],
+    ),
     ("calibrate --preview @", &[CONFIG]),
     ("read shot.png --annotate @", &[CONFIG, PICTURE]),
     ("bench --model my.model --record @", &[CONFIG, MODEL]),
-    ("bench --model my.model --record game.jsonl --save-starts @", &[CONFIG, MODEL, RECORD]),
+    (
+        "bench --model my.model --record game.jsonl --save-starts @",
+        &[CONFIG, MODEL, RECORD],
+    ),
     ("tune --model my.model --resume --out @", &[CONFIG, MODEL]),
     ("report game.jsonl --out @", &[CONFIG, RECORD]),
     ("train mlp --out @", &[CONFIG]),
@@ -30,7 +42,14 @@ const OUTPUTS: [(&str, &[&str]); 15] = [
 
 fn contents(folder: &Path) -> BTreeMap<String, Vec<u8>> {
     let entries = fs::read_dir(folder).unwrap().map(Result::unwrap);
-    entries.filter_map(|entry| Some((entry.file_name().into_string().unwrap(), fs::read(entry.path()).ok()?))).collect()
+    entries
+        .filter_map(|entry| {
+            Some((
+                entry.file_name().into_string().unwrap(),
+                fs::read(entry.path()).ok()?,
+            ))
+        })
+        .collect()
 }
 
 #[track_caller]
@@ -38,7 +57,10 @@ fn assert_refused(folder: &Path, args: &str, words: &str) {
     let before = contents(folder);
     let output = run(folder, args, "");
     let message = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(2) && message.contains(words), "{args}: {message}");
+    assert!(
+        output.status.code() == Some(2) && message.contains(words),
+        "{args}: {message}"
+    );
     assert_eq!(contents(folder), before, "{args}");
 }
 
@@ -50,10 +72,15 @@ fn no_output_replaces_an_input_by_its_own_name_or_through_a_link() {
     for name in [CONFIG, MODEL, RECORD, PICTURE] {
         fs::write(at(name), format!("# {name}")).unwrap();
     }
-    for (command, input) in
-        OUTPUTS.iter().flat_map(|(command, inputs)| inputs.iter().map(move |input| (command, input)))
+    for (command, input) in OUTPUTS
+        .iter()
+        .flat_map(|(command, inputs)| inputs.iter().map(move |input| (command, input)))
     {
-        let mut names = vec![input.to_string(), format!("folder/../{input}"), "hard".to_owned()];
+        let mut names = vec![
+            input.to_string(),
+            format!("folder/../{input}"),
+            "hard".to_owned(),
+        ];
         fs::hard_link(at(input), at("hard")).unwrap();
         #[cfg(unix)]
         {
@@ -63,39 +90,68 @@ fn no_output_replaces_an_input_by_its_own_name_or_through_a_link() {
         for name in names.drain(..) {
             assert_refused(folder.path(), &command.replace('@', &name), "would");
         }
-        ["hard", "soft"].iter().for_each(|link| _ = fs::remove_file(at(link)));
+        ["hard", "soft"]
+            .iter()
+            .for_each(|link| _ = fs::remove_file(at(link)));
     }
-    assert_refused(folder.path(), "play --record new.png --screenshot ./new.png", "would both write");
+    assert_refused(
+        folder.path(),
+        "play --record new.png --screenshot ./new.png",
+        "would both write",
+    );
 }
 
 #[test]
 fn a_second_record_of_one_name_keeps_the_first_and_the_two_open_when_joined() {
     let folder = TempDir::new().unwrap();
-    let bench =
-        |seed| run(folder.path(), &format!("bench --games 1 --strategy random --record game.jsonl --seed {seed}"), "");
+    let bench = |seed| {
+        run(
+            folder.path(),
+            &format!("bench --games 1 --strategy random --record game.jsonl --seed {seed}"),
+            "",
+        )
+    };
     let read = |name: &str| fs::read(folder.path().join(name)).unwrap();
     bench(1);
     let first = read("game.jsonl");
     assert!(String::from_utf8_lossy(&bench(2).stderr).contains("game.jsonl.old."));
     assert!(String::from_utf8_lossy(&bench(3).stderr).contains("game.jsonl.old2."));
     assert_eq!(read("game.jsonl.old"), first);
-    fs::write(folder.path().join("both.jsonl"), [first, read("game.jsonl")].concat()).unwrap();
-    assert_eq!(answers(folder.path(), "report both.jsonl --depth 1", "")[0]["games"], 2);
+    fs::write(
+        folder.path().join("both.jsonl"),
+        [first, read("game.jsonl")].concat(),
+    )
+    .unwrap();
+    assert_eq!(
+        answers(folder.path(), "report both.jsonl --depth 1", "")[0]["games"],
+        2
+    );
 }
 
 #[test]
 fn two_trainings_into_one_file_keep_both_models() {
     let folder = TempDir::new().unwrap();
     let start = |seed| {
-        let mut command = bot(folder.path(), &format!("train neat --minutes 0.02 --out my.model --seed {seed}"));
-        command.stdout(std::process::Stdio::null()).stderr(std::process::Stdio::null()).spawn().unwrap()
+        let mut command = bot(
+            folder.path(),
+            &format!("train neat --minutes 0.02 --out my.model --seed {seed}"),
+        );
+        command
+            .stdout(std::process::Stdio::null())
+            .stderr(std::process::Stdio::null())
+            .spawn()
+            .unwrap()
     };
     for mut training in [1, 2].map(start) {
         assert!(training.wait().unwrap().success());
     }
     let files = contents(folder.path());
     assert_ne!(files["my.model"], files["my.model.old"]);
-    answers(folder.path(), "bench --games 1 --strategy neat --model my.model.old", "");
+    answers(
+        folder.path(),
+        "bench --games 1 --strategy neat --model my.model.old",
+        "",
+    );
 }
 
 #[test]
@@ -103,9 +159,16 @@ fn a_config_that_is_read_only_or_not_utf8_opens_but_is_never_rewritten() {
     let folder = TempDir::new().unwrap();
     let path = folder.path().join(CONFIG);
     // A word in CP1251, in Shift-JIS and in GBK.
-    for comment in [&b"\xe2\xe5\xf1"[..], b"\x95\x5c\x8e\xa6", b"\xc8\xa8\xd6\xd8"] {
+    for comment in [
+        &b"\xe2\xe5\xf1"[..],
+        b"\x95\x5c\x8e\xa6",
+        b"\xc8\xa8\xd6\xd8",
+    ] {
         fs::write(&path, [b"[search]\n# ", comment, b"\ndepth = 2\n"].concat()).unwrap();
-        assert_eq!(answers(folder.path(), "hint 1100000000000000", "")[0]["depth"], 2);
+        assert_eq!(
+            answers(folder.path(), "hint 1100000000000000", "")[0]["depth"],
+            2
+        );
         assert_refused(folder.path(), "calibrate", "line 2 is not UTF-8");
     }
     fs::write(&path, "# mine").unwrap();
@@ -119,7 +182,10 @@ fn a_config_that_is_read_only_or_not_utf8_opens_but_is_never_rewritten() {
 fn a_huge_key_is_quoted_only_in_part() {
     let folder = TempDir::new().unwrap();
     let key = "k".repeat(100_000);
-    for text in [format!("{key} = 1"), format!("[calibration]\nregion = [0, 0, 99, 99]\ncolours.{key} = 1")] {
+    for text in [
+        format!("{key} = 1"),
+        format!("[calibration]\nregion = [0, 0, 99, 99]\ncolours.{key} = 1"),
+    ] {
         fs::write(folder.path().join(CONFIG), text).unwrap();
         let output = run(folder.path(), "hint 1100000000000000", "");
         assert!(output.status.code() == Some(2) && (50..400).contains(&output.stderr.len()));

@@ -8,7 +8,9 @@ use super::*;
 const BOARD: &str = "9876000100000000";
 
 fn released(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released/9747fac").join(name)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/released/9747fac")
+        .join(name)
 }
 
 /// A new folder with copies of these files of the release.
@@ -28,13 +30,23 @@ fn old_hint(flags: &str) -> Value {
 
 #[track_caller]
 fn assert_same_hint(folder: &Path, flags: &str) {
-    let (old, new) = (old_hint(flags), answers(folder, &format!("hint {BOARD} {flags}"), "").remove(0));
-    assert_eq!([&new["board"], &new["best"], &new["depth"]], [&old["board"], &old["best"], &old["depth"]], "{flags}");
+    let (old, new) = (
+        old_hint(flags),
+        answers(folder, &format!("hint {BOARD} {flags}"), "").remove(0),
+    );
+    assert_eq!(
+        [&new["board"], &new["best"], &new["depth"]],
+        [&old["board"], &old["best"], &old["depth"]],
+        "{flags}"
+    );
     for (name, old) in old["moves"].as_object().unwrap() {
         let new = &new["moves"][name];
         assert_eq!([&new["after"], &new["gain"]], [&old["after"], &old["gain"]]);
         let [old, new] = [old, new].map(|prospect| prospect["value"].as_f64().unwrap_or(0.0));
-        assert!((old - new).abs() <= 1e-4 * old.abs(), "{flags}: {name} was {old}, and is {new}");
+        assert!(
+            (old - new).abs() <= 1e-4 * old.abs(),
+            "{flags}: {name} was {old}, and is {new}"
+        );
     }
 }
 
@@ -43,21 +55,33 @@ fn its_calibrated_config_keeps_its_weights_and_its_tiles() {
     let folder = folder_with(&["config.toml"]);
     assert_same_hint(folder.path(), "--depth 2");
     let checks = json_lines(&run(folder.path(), "doctor --json", "").stdout);
-    let calibration = checks.iter().find(|check| check["check"] == "calibration").unwrap();
+    let calibration = checks
+        .iter()
+        .find(|check| check["check"] == "calibration")
+        .unwrap();
     assert!(
-        calibration["detail"].as_str().unwrap().contains("6 kinds of cell, last seen at 111,81,275,274"),
+        calibration["detail"]
+            .as_str()
+            .unwrap()
+            .contains("6 kinds of cell, last seen at 111,81,275,274"),
         "{calibration}"
     );
 }
 
 #[test]
 fn its_models_give_the_same_values_and_can_be_trained_on() {
-    for (kind, flags) in
-        [("mlp", "--evaluator mlp --depth 1"), ("ntuple", "--evaluator ntuple --depth 1"), ("neat", "--strategy neat")]
-    {
+    for (kind, flags) in [
+        ("mlp", "--evaluator mlp --depth 1"),
+        ("ntuple", "--evaluator ntuple --depth 1"),
+        ("neat", "--strategy neat"),
+    ] {
         let folder = folder_with(&[&format!("{kind}.model")]);
         assert_same_hint(folder.path(), &format!("{flags} --model {kind}.model"));
-        answers(folder.path(), &format!("train {kind} --resume --minutes 0.001 --out {kind}.model"), "");
+        answers(
+            folder.path(),
+            &format!("train {kind} --resume --minutes 0.001 --out {kind}.model"),
+            "",
+        );
         assert!(!folder.path().join(format!("{kind}.model.old")).exists());
     }
 }
@@ -65,25 +89,46 @@ fn its_models_give_the_same_values_and_can_be_trained_on() {
 #[test]
 fn its_record_is_reviewed_whole() {
     let folder = folder_with(&["record.jsonl"]);
-    let moves = fs::read_to_string(released("record.jsonl")).unwrap().lines().count() - 1;
+    let moves = fs::read_to_string(released("record.jsonl"))
+        .unwrap()
+        .lines()
+        .count()
+        - 1;
     let report = answers(folder.path(), "report record.jsonl --depth 5", "").remove(0);
-    assert_eq!(json!([report["games"], report["judged"], report["cut_short"]]), json!([1, moves, false]));
+    assert_eq!(
+        json!([report["games"], report["judged"], report["cut_short"]]),
+        json!([1, moves, false])
+    );
     assert!(report["accuracy"].is_f64());
 }
 
 #[test]
 fn its_checkpoint_is_resumed() {
     let folder = folder_with(&["tuned.toml.checkpoint"]);
-    let checkpoint: Value = serde_json::from_slice(&fs::read(released("tuned.toml.checkpoint")).unwrap()).unwrap();
-    let tuned = answers(folder.path(), "tune --resume --generations 1 --games 1 --depth 1 --until 64 --no-tables", "");
-    assert_eq!(tuned[0]["generations"], checkpoint["generation"].as_u64().unwrap() + 1);
+    let checkpoint: Value =
+        serde_json::from_slice(&fs::read(released("tuned.toml.checkpoint")).unwrap()).unwrap();
+    let tuned = answers(
+        folder.path(),
+        "tune --resume --generations 1 --games 1 --depth 1 --until 64 --no-tables",
+        "",
+    );
+    assert_eq!(
+        tuned[0]["generations"],
+        checkpoint["generation"].as_u64().unwrap() + 1
+    );
 }
 
 #[test]
 fn its_dump_is_replayed_as_it_replayed_it() {
     let folder = TempDir::new().unwrap();
-    let output = bot(folder.path(), "replay --json").arg(released("dump")).output().unwrap();
-    assert_eq!(json_lines(&output.stdout), json_lines(&fs::read(released("replay.jsonl")).unwrap()));
+    let output = bot(folder.path(), "replay --json")
+        .arg(released("dump"))
+        .output()
+        .unwrap();
+    assert_eq!(
+        json_lines(&output.stdout),
+        json_lines(&fs::read(released("replay.jsonl")).unwrap())
+    );
 }
 
 /// Commands and flags that are gone. Each needs its upgrade step in CHANGELOG.md.
@@ -93,14 +138,28 @@ const REMOVED: [&str; 2] = ["tables build --background", "train digits"];
 fn each_of_its_commands_takes_each_of_its_flags_with_each_listed_value() {
     let folder = TempDir::new().unwrap();
     // A flag or a value that is not taken is refused before `--help` is reached.
-    let is_taken = |line: &str| run(folder.path(), &format!("{line} --help"), "").status.success();
-    assert!(!is_taken("play --no-such-flag") && !is_taken("play --pace reckless") && !is_taken("no-such-command"));
+    let is_taken = |line: &str| {
+        run(folder.path(), &format!("{line} --help"), "")
+            .status
+            .success()
+    };
+    assert!(
+        !is_taken("play --no-such-flag")
+            && !is_taken("play --pace reckless")
+            && !is_taken("no-such-command")
+    );
     let lines = fs::read_to_string(released("commands.txt")).unwrap();
     let is_removed = |line: &str| REMOVED.iter().any(|removed| line.starts_with(removed));
-    let refused: Vec<&str> = lines.lines().filter(|line| !is_removed(line) && !is_taken(line)).collect();
+    let refused: Vec<&str> = lines
+        .lines()
+        .filter(|line| !is_removed(line) && !is_taken(line))
+        .collect();
     assert_eq!(refused, [""; 0]);
     for removed in REMOVED {
-        assert!(include_str!("../../CHANGELOG.md").contains(removed), "{removed} has no upgrade step");
+        assert!(
+            include_str!("../../CHANGELOG.md").contains(removed),
+            "{removed} has no upgrade step"
+        );
     }
     assert!(lines.lines().count() > 200);
 }

@@ -5,7 +5,10 @@ use serde_json::Value;
 /// The binary, run in `folder` with none of the user's own settings or files, and on Linux with no display.
 pub fn bot(folder: &Path, args: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_bot2048"));
-    command.args(args.split_whitespace()).current_dir(folder).env("HOME", folder);
+    command
+        .args(args.split_whitespace())
+        .current_dir(folder)
+        .env("HOME", folder);
     // Linux is left to find its usual folders, which lie under HOME.
     match cfg!(target_os = "linux") {
         true => command.env_remove("BOT2048_HOME"),
@@ -29,5 +32,9 @@ pub fn bot(folder: &Path, args: &str) -> Command {
 }
 
 pub fn json_lines(bytes: &[u8]) -> Vec<Value> {
-    str::from_utf8(bytes).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    str::from_utf8(bytes)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }

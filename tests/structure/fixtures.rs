@@ -7,7 +7,12 @@ use crate::{
 
 fn parsed(lib: &str, a: &str, b: &str) -> Vec<Module> {
     let files = [("src/lib.rs", lib), ("src/a.rs", a), ("src/b/mod.rs", b)];
-    source::parse(&files.into_iter().map(|(path, text)| (path.into(), text.to_owned())).collect())
+    source::parse(
+        &files
+            .into_iter()
+            .map(|(path, text)| (path.into(), text.to_owned()))
+            .collect(),
+    )
 }
 
 const REEXPORTS: &str = "mod a; mod b; pub use a::{A as Renamed, make}; pub use b::*;";
@@ -29,7 +34,10 @@ fn an_import_is_seen_however_it_is_written() {
         "#[cfg(test)] mod tests { use super::super::make; }",
     ] {
         let found = mutual_imports(&parsed(REEXPORTS, USES_B, &format!("pub struct B; {code}")));
-        assert!(matches!(&found[..], [line] if line.starts_with("src/a.rs (uses B) <-> src/b/mod.rs")), "{code}");
+        assert!(
+            matches!(&found[..], [line] if line.starts_with("src/a.rs (uses B) <-> src/b/mod.rs")),
+            "{code}"
+        );
     }
 }
 
@@ -59,16 +67,31 @@ fn a_parent_may_not_use_a_child_that_uses_it() {
 
 #[test]
 fn methods_in_a_second_file_are_found() {
-    for code in ["impl crate::Renamed {}", "use crate::a::*; impl Clone for A {}", "impl Neg for &super::a::A {}"] {
+    for code in [
+        "impl crate::Renamed {}",
+        "use crate::a::*; impl Clone for A {}",
+        "impl Neg for &super::a::A {}",
+    ] {
         let found = scattered_methods(&parsed(REEXPORTS, "pub struct A; impl A {}", code));
         assert_eq!(found, ["A: src/a.rs, src/b/mod.rs"], "{code}");
     }
-    assert!(scattered_methods(&parsed(REEXPORTS, "pub struct A; impl A {}", "struct A; impl A {}")).is_empty());
+    assert!(
+        scattered_methods(&parsed(
+            REEXPORTS,
+            "pub struct A; impl A {}",
+            "struct A; impl A {}"
+        ))
+        .is_empty()
+    );
 }
 
 #[test]
 fn each_platform_may_have_one_file_of_methods() {
-    for (a, b, is_allowed) in [("unix", "windows", true), ("unix", "unix", false), ("all()", "test", false)] {
+    for (a, b, is_allowed) in [
+        ("unix", "windows", true),
+        ("unix", "unix", false),
+        ("all()", "test", false),
+    ] {
         let lib = format!("#[cfg({a})] mod a; #[cfg({b})] mod b; struct T;");
         let found = scattered_methods(&parsed(&lib, "impl crate::T {}", "impl crate::T {}"));
         assert_eq!(found.is_empty(), is_allowed, "{a} and {b}");

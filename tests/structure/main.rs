@@ -23,7 +23,11 @@ fn collect(package: &Path, folder: &Path, sources: &mut Sources) {
 fn this_package() -> Vec<Module> {
     let mut sources = Sources::new();
     for folder in ["src", "tests", "benches"] {
-        collect(Path::new(env!("CARGO_MANIFEST_DIR")), Path::new(folder), &mut sources);
+        collect(
+            Path::new(env!("CARGO_MANIFEST_DIR")),
+            Path::new(folder),
+            &mut sources,
+        );
     }
     source::parse(&sources)
 }
@@ -31,11 +35,19 @@ fn this_package() -> Vec<Module> {
 #[test]
 fn no_two_files_import_each_other() {
     let pairs = rules::mutual_imports(&this_package());
-    assert!(pairs.is_empty(), "move what both need into a file of its own:\n{}", pairs.join("\n"));
+    assert!(
+        pairs.is_empty(),
+        "move what both need into a file of its own:\n{}",
+        pairs.join("\n")
+    );
 }
 
 #[test]
 fn no_type_has_methods_in_two_files() {
     let types = rules::scattered_methods(&this_package());
-    assert!(types.is_empty(), "gather the methods of each type in one file:\n{}", types.join("\n"));
+    assert!(
+        types.is_empty(),
+        "gather the methods of each type in one file:\n{}",
+        types.join("\n")
+    );
 }

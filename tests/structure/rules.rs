@@ -24,7 +24,9 @@ impl<'a> Resolver<'a> {
     fn resolve(&mut self, scope: ModuleId, path: &'a [String]) -> Vec<Target<'a>> {
         let mut targets = vec![Target::Module(scope)];
         for name in path {
-            let has_module = targets.iter().any(|target| matches!(target, Target::Module(_)));
+            let has_module = targets
+                .iter()
+                .any(|target| matches!(target, Target::Module(_)));
             if !has_module {
                 break;
             }
@@ -73,8 +75,16 @@ impl<'a> Resolver<'a> {
 }
 
 /// The items that `path` names in `scope`, each with the module that defines it.
-fn definitions<'a>(modules: &'a [Module], scope: ModuleId, path: &'a [String]) -> Vec<(ModuleId, &'a str)> {
-    let targets = Resolver { modules, pending: Vec::new() }.resolve(scope, path);
+fn definitions<'a>(
+    modules: &'a [Module],
+    scope: ModuleId,
+    path: &'a [String],
+) -> Vec<(ModuleId, &'a str)> {
+    let targets = Resolver {
+        modules,
+        pending: Vec::new(),
+    }
+    .resolve(scope, path);
     let as_item = |target| match target {
         Target::Item(module, name) => Some((module, name)),
         Target::Module(_) => None,
@@ -87,7 +97,11 @@ fn shown(file: &Path) -> String {
 }
 
 fn listed<T: ToString>(items: &BTreeSet<T>) -> String {
-    items.iter().map(T::to_string).collect::<Vec<_>>().join(", ")
+    items
+        .iter()
+        .map(T::to_string)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// One line for each pair of files of which each uses an item that the other defines.
@@ -96,14 +110,21 @@ pub fn mutual_imports(modules: &[Module]) -> Vec<String> {
     for (scope, module) in modules.iter().enumerate() {
         for path in module.mentions.iter() {
             for (home, name) in definitions(modules, scope, path) {
-                imports.entry((shown(&module.file), shown(&modules[home].file))).or_default().insert(name);
+                imports
+                    .entry((shown(&module.file), shown(&modules[home].file)))
+                    .or_default()
+                    .insert(name);
             }
         }
     }
     let mut lines = Vec::new();
     for ((user, home), used) in imports.iter().filter(|((user, home), _)| user < home) {
         if let Some(used_back) = imports.get(&(home.clone(), user.clone())) {
-            lines.push(format!("{user} (uses {}) <-> {home} (uses {})", listed(used), listed(used_back)));
+            lines.push(format!(
+                "{user} (uses {}) <-> {home} (uses {})",
+                listed(used),
+                listed(used_back)
+            ));
         }
     }
     lines
@@ -115,10 +136,15 @@ pub fn scattered_methods(modules: &[Module]) -> Vec<String> {
     for (scope, module) in modules.iter().enumerate() {
         for methods in &module.methods {
             for (home, name) in definitions(modules, scope, &methods.of_type) {
-                files.entry((home, name, &methods.platform)).or_default().insert(shown(&module.file));
+                files
+                    .entry((home, name, &methods.platform))
+                    .or_default()
+                    .insert(shown(&module.file));
             }
         }
     }
     let scattered = files.iter().filter(|(_, files)| files.len() > 1);
-    scattered.map(|((_, name, _), files)| format!("{name}: {}", listed(files))).collect()
+    scattered
+        .map(|((_, name, _), files)| format!("{name}: {}", listed(files)))
+        .collect()
 }

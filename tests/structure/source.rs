@@ -51,22 +51,40 @@ pub struct Module {
 
 /// The modules of every crate in `sources`. Panics on a file that is missing, invalid, or in no crate.
 pub fn parse(sources: &Sources) -> Vec<Module> {
-    let mut parser = Parser { sources, modules: Vec::new(), current: 0, locals: BTreeSet::new() };
+    let mut parser = Parser {
+        sources,
+        modules: Vec::new(),
+        current: 0,
+        locals: BTreeSet::new(),
+    };
     for root in sources.keys().filter(|file| is_crate_root(file)) {
         let folder = root.parent().unwrap().to_owned();
-        parser.modules.push(Module { file: root.clone(), folder, ..Module::default() });
+        parser.modules.push(Module {
+            file: root.clone(),
+            folder,
+            ..Module::default()
+        });
         parser.current = parser.modules.len() - 1;
         parser.read_file();
     }
     for file in sources.keys() {
-        assert!(parser.modules.iter().any(|module| module.file == *file), "{} is in no crate", file.display());
+        assert!(
+            parser.modules.iter().any(|module| module.file == *file),
+            "{} is in no crate",
+            file.display()
+        );
     }
     parser.modules
 }
 
 fn is_crate_root(file: &Path) -> bool {
     let parts: Vec<&str> = file.iter().map(|part| part.to_str().unwrap()).collect();
-    matches!(parts[..], ["src", "lib.rs" | "main.rs"] | ["tests" | "benches", _] | ["tests" | "benches", _, "main.rs"])
+    matches!(
+        parts[..],
+        ["src", "lib.rs" | "main.rs"]
+            | ["tests" | "benches", _]
+            | ["tests" | "benches", _, "main.rs"]
+    )
 }
 
 struct Parser<'a> {
@@ -84,13 +102,21 @@ impl Parser<'_> {
 
     fn read_file(&mut self) {
         let file = &self.modules[self.current].file;
-        let text = self.sources.get(file).unwrap_or_else(|| panic!("{} is missing", file.display()));
-        let syntax = syn::parse_file(text).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+        let text = self
+            .sources
+            .get(file)
+            .unwrap_or_else(|| panic!("{} is missing", file.display()));
+        let syntax =
+            syn::parse_file(text).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
         self.visit_file(&syntax);
     }
 
     fn bind(&mut self, name: &syn::Ident, binding: Binding) {
-        self.module().names.entry(name.to_string()).or_default().push(binding);
+        self.module()
+            .names
+            .entry(name.to_string())
+            .or_default()
+            .push(binding);
     }
 
     fn mention(&mut self, path: Segments) {
@@ -107,7 +133,10 @@ impl Parser<'_> {
                 return self.read_use(&step.tree, path, is_reexport);
             }
             UseTree::Group(group) => {
-                return group.items.iter().for_each(|tree| self.read_use(tree, path.clone(), is_reexport));
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.read_use(tree, path.clone(), is_reexport));
             }
             UseTree::Glob(_) => return self.module().globs.push(path),
             UseTree::Name(leaf) => (&leaf.ident, &leaf.ident),
@@ -116,8 +145,16 @@ impl Parser<'_> {
         if original != "self" {
             path.push(original.to_string());
         }
-        let name = if name == "self" { path.last().unwrap().clone() } else { name.to_string() };
-        self.module().names.entry(name).or_default().push(Binding::Import(path.clone()));
+        let name = if name == "self" {
+            path.last().unwrap().clone()
+        } else {
+            name.to_string()
+        };
+        self.module()
+            .names
+            .entry(name)
+            .or_default()
+            .push(Binding::Import(path.clone()));
         if !is_reexport {
             self.module().mentions.insert(path);
         }
@@ -145,7 +182,9 @@ impl Parser<'_> {
                         tokens.get(at + 1),
                         Some(TokenTree::Group(group)) if group.delimiter() == Delimiter::Parenthesis
                     );
-                    if !is_member && (is_called || path.len() > 1 || path[0].starts_with(char::is_uppercase)) {
+                    if !is_member
+                        && (is_called || path.len() > 1 || path[0].starts_with(char::is_uppercase))
+                    {
                         self.mention(path);
                     }
                 }
@@ -158,7 +197,10 @@ impl Parser<'_> {
     /// The file that the line `mod name;` of the current module names.
     fn file_of(&self, item: &syn::ItemMod) -> PathBuf {
         let parent = &self.modules[self.current];
-        if let Some(attribute) = item.attrs.iter().find(|attribute| attribute.path().is_ident("path"))
+        if let Some(attribute) = item
+            .attrs
+            .iter()
+            .find(|attribute| attribute.path().is_ident("path"))
             && let Expr::Lit(value) = &attribute.meta.require_name_value().unwrap().value
             && let syn::Lit::Str(relative) = &value.lit
         {
@@ -172,21 +214,34 @@ impl Parser<'_> {
             return file;
         }
         let flat = parent.folder.join(format!("{}.rs", item.ident));
-        if self.sources.contains_key(&flat) { flat } else { flat.with_extension("").join("mod.rs") }
+        if self.sources.contains_key(&flat) {
+            flat
+        } else {
+            flat.with_extension("").join("mod.rs")
+        }
     }
 }
 
 /// Those `cfg` conditions among `attributes` that are about the target, as text.
 fn platform_of(attributes: &[Attribute]) -> String {
-    let conditions = attributes.iter().filter(|attribute| attribute.path().is_ident("cfg"));
+    let conditions = attributes
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("cfg"));
     conditions
         .map(|attribute| attribute.meta.require_list().unwrap().tokens.to_string())
-        .filter(|condition| ["target_", "unix", "windows"].iter().any(|word| condition.contains(word)))
+        .filter(|condition| {
+            ["target_", "unix", "windows"]
+                .iter()
+                .any(|word| condition.contains(word))
+        })
         .collect()
 }
 
 fn segments(path: &syn::Path) -> Segments {
-    path.segments.iter().map(|segment| segment.ident.to_string()).collect()
+    path.segments
+        .iter()
+        .map(|segment| segment.ident.to_string())
+        .collect()
 }
 
 impl<'ast> Visit<'ast> for Parser<'_> {
@@ -213,14 +268,24 @@ impl<'ast> Visit<'ast> for Parser<'_> {
 
     fn visit_item_mod(&mut self, item: &'ast syn::ItemMod) {
         let parent = self.current;
-        let file = if item.content.is_some() { self.modules[parent].file.clone() } else { self.file_of(item) };
+        let file = if item.content.is_some() {
+            self.modules[parent].file.clone()
+        } else {
+            self.file_of(item)
+        };
         let folder = match item.content {
             None if file.ends_with("mod.rs") => file.parent().unwrap().to_owned(),
             _ => self.modules[parent].folder.join(item.ident.to_string()),
         };
         let platform = self.modules[parent].platform.clone() + &platform_of(&item.attrs);
         let child = self.modules.len();
-        self.modules.push(Module { file, parent: Some(parent), platform, folder, ..Module::default() });
+        self.modules.push(Module {
+            file,
+            parent: Some(parent),
+            platform,
+            folder,
+            ..Module::default()
+        });
         self.bind(&item.ident, Binding::Module(child));
         self.current = child;
         match &item.content {
@@ -231,7 +296,11 @@ impl<'ast> Visit<'ast> for Parser<'_> {
     }
 
     fn visit_item_use(&mut self, item: &'ast syn::ItemUse) {
-        self.read_use(&item.tree, Vec::new(), !matches!(item.vis, Visibility::Inherited));
+        self.read_use(
+            &item.tree,
+            Vec::new(),
+            !matches!(item.vis, Visibility::Inherited),
+        );
     }
 
     fn visit_item_impl(&mut self, item: &'ast syn::ItemImpl) {
@@ -241,7 +310,10 @@ impl<'ast> Visit<'ast> for Parser<'_> {
         }
         if let syn::Type::Path(named) = self_type {
             let platform = self.module().platform.clone() + &platform_of(&item.attrs);
-            self.module().methods.push(Methods { of_type: segments(&named.path), platform });
+            self.module().methods.push(Methods {
+                of_type: segments(&named.path),
+                platform,
+            });
         }
         visit::visit_item_impl(self, item);
     }
@@ -276,7 +348,9 @@ impl<'ast> Visit<'ast> for Parser<'_> {
 
     fn visit_macro(&mut self, call: &'ast syn::Macro) {
         match call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) {
-            Ok(arguments) => arguments.iter().for_each(|argument| self.visit_expr(argument)),
+            Ok(arguments) => arguments
+                .iter()
+                .for_each(|argument| self.visit_expr(argument)),
             Err(_) => self.read_tokens(call.tokens.clone()),
         }
     }

@@ -20,7 +20,12 @@ pub const DOWN: Way = |line, depth| (3 - depth, line);
 
 impl Game {
     pub fn new(seed: u64) -> Self {
-        let mut game = Self { rows: [[0; 4]; 4], score: 0, moves: 0, rng: SeedableRng::seed_from_u64(seed) };
+        let mut game = Self {
+            rows: [[0; 4]; 4],
+            score: 0,
+            moves: 0,
+            rng: SeedableRng::seed_from_u64(seed),
+        };
         game.spawn();
         game.spawn();
         game
@@ -30,7 +35,11 @@ impl Game {
         let before = self.rows;
         for line in 0..4 {
             let cells = [0, 1, 2, 3].map(|depth| way(line, depth));
-            let mut tiles = cells.iter().map(|&(row, column)| before[row][column]).filter(|&tile| tile > 0).peekable();
+            let mut tiles = cells
+                .iter()
+                .map(|&(row, column)| before[row][column])
+                .filter(|&tile| tile > 0)
+                .peekable();
             for (row, column) in cells {
                 let mut tile = tiles.next().unwrap_or(0);
                 if tiles.next_if_eq(&tile).is_some() {
@@ -48,7 +57,10 @@ impl Game {
 
     fn spawn(&mut self) {
         let cells = self.rows.as_flattened_mut();
-        let empty: Vec<usize> = (0..cells.len()).filter(|&index| cells[index] == 0).collect();
-        cells[*empty.choose(&mut self.rng).unwrap()] = if self.rng.random_bool(0.1) { 4 } else { 2 };
+        let empty: Vec<usize> = (0..cells.len())
+            .filter(|&index| cells[index] == 0)
+            .collect();
+        cells[*empty.choose(&mut self.rng).unwrap()] =
+            if self.rng.random_bool(0.1) { 4 } else { 2 };
     }
 }

@@ -37,18 +37,28 @@ impl Stage {
         *GAME.lock().unwrap() = Game::new(12);
         *STRAY_KEYS.lock().unwrap() = 0;
         let game_window = Window::open(Kind::Game);
-        Self { game_window, _overlay: Window::open(Kind::Overlay), home: TempDir::new().unwrap(), _turn }
+        Self {
+            game_window,
+            _overlay: Window::open(Kind::Overlay),
+            home: TempDir::new().unwrap(),
+            _turn,
+        }
     }
 
     fn start(&self, args: &str) -> Child {
         let mut bot = common::bot(self.home.path(), &format!("{args} --json"));
-        bot.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        bot.stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap()
     }
 
     /// With a pause before each key, in which a test can step in without a race.
     fn play(&self, max_moves: u32) -> Child {
         std::fs::write(self.home.path().join("config.toml"), "play.give_up_s = 30").unwrap();
-        self.start(&format!("play --no-tables --delay 100 --max-moves {max_moves}"))
+        self.start(&format!(
+            "play --no-tables --delay 100 --max-moves {max_moves}"
+        ))
     }
 }
 
@@ -61,14 +71,22 @@ fn await_move(count: u32) {
     let count = count.max(moves() + 1);
     let deadline = Instant::now() + Duration::from_secs(120);
     while moves() < count {
-        assert!(Instant::now() < deadline, "only {} of {count} moves were made", moves());
+        assert!(
+            Instant::now() < deadline,
+            "only {} of {count} moves were made",
+            moves()
+        );
         thread::sleep(Duration::from_millis(2));
     }
 }
 
 /// Gives what the bot said, and its last line of JSON.
 fn finished(bot: Child) -> (String, Value) {
-    let Output { status, stdout, stderr } = bot.wait_with_output().unwrap();
+    let Output {
+        status,
+        stdout,
+        stderr,
+    } = bot.wait_with_output().unwrap();
     let said = String::from_utf8(stderr).unwrap();
     assert!(status.success(), "{said}");
     (said, json_lines(&stdout).pop().expect("a summary"))
@@ -78,7 +96,15 @@ fn finished(bot: Child) -> (String, Value) {
 fn assert_is_the_games_own(summary: &Value) {
     let game = GAME.lock().unwrap().clone();
     let truth = json!([game.rows, game.score, game.moves, 0]);
-    assert_eq!(json!([summary["board"], summary["score"], summary["moves"], summary["resyncs"]]), truth);
+    assert_eq!(
+        json!([
+            summary["board"],
+            summary["score"],
+            summary["moves"],
+            summary["resyncs"]
+        ]),
+        truth
+    );
 }
 
 #[test]
@@ -99,7 +125,10 @@ fn two_hundred_moves_under_an_overlay_have_the_games_score_and_no_key_goes_to_a_
     stage.game_window.bring_forward();
 
     let (said, summary) = finished(bot);
-    assert!(said.contains("Paused: another window has the focus"), "{said}");
+    assert!(
+        said.contains("Paused: another window has the focus"),
+        "{said}"
+    );
     assert_is_the_games_own(&summary);
     assert_eq!((moves(), *STRAY_KEYS.lock().unwrap()), (200, 1));
 }
@@ -118,7 +147,10 @@ fn a_hidden_window_is_a_pause_and_a_closed_one_is_the_end() {
     drop(stage.game_window);
     let output = bot.wait_with_output().unwrap();
     let said = String::from_utf8_lossy(&output.stderr);
-    assert!(output.status.code() == Some(1) && said.contains("Paused") && said.contains("was closed"), "{said}");
+    assert!(
+        output.status.code() == Some(1) && said.contains("Paused") && said.contains("was closed"),
+        "{said}"
+    );
 }
 
 #[test]
@@ -129,7 +161,9 @@ fn closing_the_console_still_gives_the_summary() {
     await_move(10);
     system::close_console_of(&mut bot);
     // Its exit status is a matter of which came first, its own end or the one that Windows gives it.
-    let summary = json_lines(&bot.wait_with_output().unwrap().stdout).pop().expect("a summary");
+    let summary = json_lines(&bot.wait_with_output().unwrap().stdout)
+        .pop()
+        .expect("a summary");
     assert_eq!(summary["end"], "interrupted");
     assert_is_the_games_own(&summary);
 }
@@ -140,7 +174,13 @@ fn the_doctor_finds_the_games_window_under_the_overlay() {
     let stage = Stage::new();
     let output = stage.start("doctor").wait_with_output().unwrap();
     let checks = json_lines(&output.stdout);
-    let window = checks.iter().find(|check| check["check"] == "window").unwrap();
+    let window = checks
+        .iter()
+        .find(|check| check["check"] == "window")
+        .unwrap();
     let size = format!(",{0},{0}", window::GAME_SIDE);
-    assert!(output.status.success() && window["detail"].as_str().unwrap().ends_with(&size), "{checks:?}");
+    assert!(
+        output.status.success() && window["detail"].as_str().unwrap().ends_with(&size),
+        "{checks:?}"
+    );
 }

@@ -33,8 +33,10 @@ const MARGIN: i32 = 50;
 const BOARD_SIDE: i32 = 4 * CELL + 5 * GAP;
 pub const GAME_SIDE: i32 = BOARD_SIDE + 2 * MARGIN;
 /// By rank, as 0xRRGGBB.
-const FILLS: [u32; 10] =
-    [0xcdc1b4, 0xeee4da, 0xede0c8, 0xf2b179, 0xf59563, 0xf67c5f, 0xf65e3b, 0xedcf72, 0xedcc61, 0xedc850];
+const FILLS: [u32; 10] = [
+    0xcdc1b4, 0xeee4da, 0xede0c8, 0xf2b179, 0xf59563, 0xf67c5f, 0xf65e3b, 0xedcf72, 0xedcc61,
+    0xedc850,
+];
 /// Asks a window's own thread to bring it forward.
 const WM_BRING_FORWARD: u32 = WM_APP;
 
@@ -65,7 +67,10 @@ impl Window {
                 }
             }
         });
-        Self { handle: created.recv().unwrap(), thread: Some(thread) }
+        Self {
+            handle: created.recv().unwrap(),
+            thread: Some(thread),
+        }
     }
 
     fn handle(&self) -> HWND {
@@ -91,17 +96,40 @@ impl Drop for Window {
 }
 
 fn create(kind: Kind) -> HWND {
-    let overlay_style = WS_EX_LAYERED | WS_EX_TRANSPARENT | WS_EX_TOPMOST | WS_EX_TOOLWINDOW | WS_EX_NOACTIVATE;
+    let overlay_style =
+        WS_EX_LAYERED | WS_EX_TRANSPARENT | WS_EX_TOPMOST | WS_EX_TOOLWINDOW | WS_EX_NOACTIVATE;
     let (name, procedure, extended, [x, y, side]): (_, WNDPROC, _, _) = match kind {
-        Kind::Game => (w!("Game"), Some(game_procedure), WS_EX_APPWINDOW, [40, 40, GAME_SIDE]),
-        Kind::Overlay => (w!("Overlay"), Some(other_procedure), overlay_style, [10, 10, GAME_SIDE + 60]),
-        Kind::Thief => (w!("Thief"), Some(other_procedure), WS_EX_APPWINDOW, [GAME_SIDE + 100, 40, 200]),
+        Kind::Game => (
+            w!("Game"),
+            Some(game_procedure),
+            WS_EX_APPWINDOW,
+            [40, 40, GAME_SIDE],
+        ),
+        Kind::Overlay => (
+            w!("Overlay"),
+            Some(other_procedure),
+            overlay_style,
+            [10, 10, GAME_SIDE + 60],
+        ),
+        Kind::Thief => (
+            w!("Thief"),
+            Some(other_procedure),
+            WS_EX_APPWINDOW,
+            [GAME_SIDE + 100, 40, 200],
+        ),
     };
-    let class = WNDCLASSW { lpfnWndProc: procedure, lpszClassName: name, ..Default::default() };
+    let class = WNDCLASSW {
+        lpfnWndProc: procedure,
+        lpszClassName: name,
+        ..Default::default()
+    };
     unsafe {
         // It fails only if an earlier test has registered the class.
         RegisterClassW(&raw const class);
-        let window = CreateWindowExW(extended, name, name, WS_POPUP, x, y, side, side, None, None, None, None).unwrap();
+        let window = CreateWindowExW(
+            extended, name, name, WS_POPUP, x, y, side, side, None, None, None, None,
+        )
+        .unwrap();
         if let Kind::Overlay = kind {
             // All black, and black is clear.
             SetLayeredWindowAttributes(window, COLORREF(0), 0, LWA_COLORKEY).unwrap();
@@ -112,11 +140,24 @@ fn create(kind: Kind) -> HWND {
     }
 }
 
-extern "system" fn game_procedure(window: HWND, message: u32, wparam: WPARAM, lparam: LPARAM) -> LRESULT {
+extern "system" fn game_procedure(
+    window: HWND,
+    message: u32,
+    wparam: WPARAM,
+    lparam: LPARAM,
+) -> LRESULT {
     match message {
         WM_KEYDOWN => {
-            let ways = [(VK_LEFT, game::LEFT), (VK_RIGHT, game::RIGHT), (VK_UP, game::UP), (VK_DOWN, game::DOWN)];
-            if let Some((_, way)) = ways.into_iter().find(|&(key, _)| key == VIRTUAL_KEY(wparam.0 as u16)) {
+            let ways = [
+                (VK_LEFT, game::LEFT),
+                (VK_RIGHT, game::RIGHT),
+                (VK_UP, game::UP),
+                (VK_DOWN, game::DOWN),
+            ];
+            if let Some((_, way)) = ways
+                .into_iter()
+                .find(|&(key, _)| key == VIRTUAL_KEY(wparam.0 as u16))
+            {
                 GAME.lock().unwrap().slide(way);
                 let _ = unsafe { InvalidateRect(Some(window), None, false) };
             }
@@ -127,7 +168,12 @@ extern "system" fn game_procedure(window: HWND, message: u32, wparam: WPARAM, lp
     LRESULT(0)
 }
 
-extern "system" fn other_procedure(window: HWND, message: u32, wparam: WPARAM, lparam: LPARAM) -> LRESULT {
+extern "system" fn other_procedure(
+    window: HWND,
+    message: u32,
+    wparam: WPARAM,
+    lparam: LPARAM,
+) -> LRESULT {
     match message {
         WM_KEYDOWN => *STRAY_KEYS.lock().unwrap() += 1,
         WM_PAINT => paint(window, |_| {}),
@@ -171,15 +217,29 @@ fn draw_game(canvas: HDC) {
     let rows = GAME.lock().unwrap().rows;
     for (index, &tile) in (0..).zip(rows.as_flattened()) {
         let [x, y] = [index % 4, index / 4].map(|at| MARGIN + GAP + at * (CELL + GAP));
-        fill(canvas, square(x, y, CELL), FILLS[tile.max(1).ilog2() as usize]);
+        fill(
+            canvas,
+            square(x, y, CELL),
+            FILLS[tile.max(1).ilog2() as usize],
+        );
         if tile > 0 {
-            write(canvas, square(x, y, CELL), tile, if tile <= 4 { 0x776e65 } else { 0xf9f6f2 });
+            write(
+                canvas,
+                square(x, y, CELL),
+                tile,
+                if tile <= 4 { 0x776e65 } else { 0xf9f6f2 },
+            );
         }
     }
 }
 
 fn square(left: i32, top: i32, side: i32) -> RECT {
-    RECT { left, top, right: left + side, bottom: top + side }
+    RECT {
+        left,
+        top,
+        right: left + side,
+        bottom: top + side,
+    }
 }
 
 fn colour(rgb: u32) -> COLORREF {
@@ -196,14 +256,28 @@ fn fill(canvas: HDC, area: RECT, rgb: u32) {
 
 fn write(canvas: HDC, mut area: RECT, number: u32, rgb: u32) {
     let mut text: Vec<u16> = number.to_string().encode_utf16().collect();
-    let mut style = LOGFONTW { lfHeight: -40, lfWeight: 700, lfQuality: ANTIALIASED_QUALITY, ..Default::default() };
-    style.lfFaceName.iter_mut().zip("Arial".encode_utf16()).for_each(|(unit, letter)| *unit = letter);
+    let mut style = LOGFONTW {
+        lfHeight: -40,
+        lfWeight: 700,
+        lfQuality: ANTIALIASED_QUALITY,
+        ..Default::default()
+    };
+    style
+        .lfFaceName
+        .iter_mut()
+        .zip("Arial".encode_utf16())
+        .for_each(|(unit, letter)| *unit = letter);
     unsafe {
         let font = CreateFontIndirectW(&raw const style);
         let earlier = SelectObject(canvas, font.into());
         SetBkMode(canvas, TRANSPARENT);
         SetTextColor(canvas, colour(rgb));
-        DrawTextW(canvas, &mut text, &raw mut area, DT_CENTER | DT_VCENTER | DT_SINGLELINE);
+        DrawTextW(
+            canvas,
+            &mut text,
+            &raw mut area,
+            DT_CENTER | DT_VCENTER | DT_SINGLELINE,
+        );
         SelectObject(canvas, earlier);
         let _ = DeleteObject(font.into());
     }

@@ -21,7 +21,11 @@ pub fn format_percent(chance: f32) -> String {
 /// All four moves on one line.
 pub fn format_moves(assessment: &PositionAssessment) -> String {
     let move_text = |direction| match assessment.for_move(direction) {
-        Some(MoveAssessment { chance: Some(chance), grade, .. }) => {
+        Some(MoveAssessment {
+            chance: Some(chance),
+            grade,
+            ..
+        }) => {
             format!("{direction} {} ({grade})", format_percent(chance))
         }
         Some(MoveAssessment { grade, .. }) => format!("{direction} {grade}"),
@@ -34,16 +38,26 @@ pub fn format_moves(assessment: &PositionAssessment) -> String {
 pub fn legend(assessment: &PositionAssessment) -> String {
     match (assessment.goal, assessment.is_exact) {
         (Some(goal), true) => format!("chance of making {goal} with perfect play"),
-        (Some(goal), false) => format!("chance of making {goal} if the bot plays on without looking ahead"),
+        (Some(goal), false) => {
+            format!("chance of making {goal} if the bot plays on without looking ahead")
+        }
         (None, true) => "graded by the score that perfect play would reach".to_owned(),
         (None, false) => "graded by the default weights, which give no chances".to_owned(),
     }
 }
 
 pub fn format_graded_move(verdict: &GradedMove) -> String {
-    let GradedMove { number, goal, played: (played, prospect), best: (best, best_prospect), .. } = verdict;
+    let GradedMove {
+        number,
+        goal,
+        played: (played, prospect),
+        best: (best, best_prospect),
+        ..
+    } = verdict;
     let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
-    let (Some(goal), Some(chance), Some(best_chance)) = (goal, prospect.chance, best_prospect.chance) else {
+    let (Some(goal), Some(chance), Some(best_chance)) =
+        (goal, prospect.chance, best_prospect.chance)
+    else {
         return format!("{title} at move {number}: {best} was better than {played}.");
     };
     let comparison = match (1.0 - chance) / (1.0 - best_chance) {
@@ -63,14 +77,21 @@ pub fn format_tally_line(tally: &GradeTally) -> String {
         pluralise(tally.counts[grade as usize], &grade.to_string(), many)
     };
     let judged = match tally.accuracy() {
-        Some(accuracy) => format!("Accuracy {accuracy:.1}%: {}.", MoveGrade::ALL.map(count_text).join(", ")),
+        Some(accuracy) => format!(
+            "Accuracy {accuracy:.1}%: {}.",
+            MoveGrade::ALL.map(count_text).join(", ")
+        ),
         None => "There was no choice of move to judge.".to_owned(),
     };
     match tally.missed {
         0 => judged,
         missed => format!(
             "{judged} {} unjudged.",
-            pluralise(missed, "move was missed, and went", "moves were missed, and went")
+            pluralise(
+                missed,
+                "move was missed, and went",
+                "moves were missed, and went"
+            )
         ),
     }
 }
@@ -82,7 +103,11 @@ pub fn format_tally(tally: &GradeTally) -> String {
         .iter()
         .map(|verdict| format!("\n  {}", format_graded_move(verdict)))
         .collect();
-    let heading = if costliest.is_empty() { "" } else { "\nThe costliest:" };
+    let heading = if costliest.is_empty() {
+        ""
+    } else {
+        "\nThe costliest:"
+    };
     format!("{}{heading}{costliest}", format_tally_line(tally))
 }
 

@@ -61,7 +61,9 @@ fn pause_text(pause: PauseReason) -> &'static str {
     match pause {
         PauseReason::ByUser => "the game is yours, until you hand it back.",
         PauseReason::FocusElsewhere => "another window has the focus. Click the game to go on.",
-        PauseReason::KeyboardGrabbed => "a menu, a prompt or a lock screen holds the keyboard. Close it to go on.",
+        PauseReason::KeyboardGrabbed => {
+            "a menu, a prompt or a lock screen holds the keyboard. Close it to go on."
+        }
         PauseReason::FocusUnknown => {
             "a key had no answer, and this desktop does not tell which window has the focus. Make a move in the game \
              to go on. If the game drops keys, set `drops_keys = true` under [game]."
@@ -73,7 +75,9 @@ fn pause_text(pause: PauseReason) -> &'static str {
             "a key had no answer, and something new on the page may have taken it. Close that, or make a move in \
              the game, to go on."
         }
-        PauseReason::KeysUnanswered => "the game no longer answers keys. Click it and make a move to go on.",
+        PauseReason::KeysUnanswered => {
+            "the game no longer answers keys. Click it and make a move to go on."
+        }
         PauseReason::NeverAnswered => {
             "the board has not answered a key. Click it, or make a move in it, to go on. If it takes W, A, S and D, \
              set `keys = \"wasd\"` under [game]. If it takes only swipes, add --input drags."
@@ -85,7 +89,9 @@ fn pause_text(pause: PauseReason) -> &'static str {
         PauseReason::Frozen => {
             "the page seems frozen in the middle of a move. If it is not, make a move in it to go on."
         }
-        PauseReason::Unstable => "the board never comes to rest. Stop whatever else is playing it or drawing on it.",
+        PauseReason::Unstable => {
+            "the board never comes to rest. Stop whatever else is playing it or drawing on it."
+        }
         PauseReason::OtherGame => {
             "the board in sight is not the game that was being played. Go back to that game, or make a move in this \
              one to play it instead."

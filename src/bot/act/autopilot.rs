@@ -14,7 +14,10 @@ use crate::{
         event::{PauseReason, SessionNotice, SessionObserver, Turn},
         follow::follower::{GameFollower, WatchOutcome},
         manual_play,
-        observe::{game_state::GameState, keys::KeyResponseTracker, page::PageState, settle::WatchExpectation},
+        observe::{
+            game_state::GameState, keys::KeyResponseTracker, page::PageState,
+            settle::WatchExpectation,
+        },
         options::{SessionLimits, SessionOptions},
         safety::{
             consent::{self, BoardFreshness, DragPermit, KeyEvidence, KeyPermit, PermitDenial},
@@ -84,13 +87,20 @@ struct Autopilot {
 impl<D: Desktop + ?Sized> SessionRole<D> for Autopilot {
     const SENDS_INPUT: bool = true;
 
-    fn prepare_to_join(&mut self, follower: &mut GameFollower<D>, reading: &BoardDetection) -> Result<bool> {
+    fn prepare_to_join(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        reading: &BoardDetection,
+    ) -> Result<bool> {
         self.keys.clear_unanswered();
         self.joiner.prepare(follower, reading)
     }
 
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        let ready = self.pondered.drain(..).find(|&(pondered, _)| pondered == board);
+        let ready = self
+            .pondered
+            .drain(..)
+            .find(|&(pondered, _)| pondered == board);
         ready.map_or_else(|| self.strategy.analyse(board), |(_, analysis)| analysis)
     }
 
@@ -98,25 +108,43 @@ impl<D: Desktop + ?Sized> SessionRole<D> for Autopilot {
         &mut *self.strategy
     }
 
-    fn apply_update(&mut self, strategy: Box<dyn Strategy>, old: &PlaySettings, new: &PlaySettings) {
+    fn apply_update(
+        &mut self,
+        strategy: Box<dyn Strategy>,
+        old: &PlaySettings,
+        new: &PlaySettings,
+    ) {
         self.strategy = strategy;
         self.pondered.clear();
-        if (new.input, new.keys, new.drops_keys, new.animation) != (old.input, old.keys, old.drops_keys, old.animation)
+        if (new.input, new.keys, new.drops_keys, new.animation)
+            != (old.input, old.keys, old.drops_keys, old.animation)
         {
             self.keys.reconfigure(new);
         }
     }
 
-    fn take_turn(&mut self, follower: &mut GameFollower<D>, game: &mut GameState, turn: &Turn) -> Result<TurnOutcome> {
+    fn take_turn(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        game: &mut GameState,
+        turn: &Turn,
+    ) -> Result<TurnOutcome> {
         let progress = self.make_move(follower, game, turn);
-        if progress.as_ref().is_err_and(|error| error.is::<OtherBoardFound>()) {
+        if progress
+            .as_ref()
+            .is_err_and(|error| error.is::<OtherBoardFound>())
+        {
             self.unrecorded.clear();
         }
         let recorded = self.record_keys(follower);
         progress.and_then(|progress| recorded.map(|()| progress))
     }
 
-    fn next_game(&mut self, follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker> {
+    fn next_game(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        finished: &mut GameState,
+    ) -> Result<BoardTracker> {
         self.keys.clear_unanswered();
         let tracker = restart::restart(follower, finished)?;
         // The new game's page differs from the last one's, and the answer to its first key will vouch for it.
@@ -159,9 +187,12 @@ impl Autopilot {
             let board = BoardFreshness::Seen(follower.now() - game.seen_at);
             let evidence = self.key_evidence(follower, game, board, page)?;
             let answer = match self.keys.wants_drag() {
-                true => drag::request_permit(follower, turn.best, evidence, game.early_move.is_none())?
-                    .map(MovePermit::Drag),
-                false => consent::permit_move_key(self.keys.key(turn.best), evidence).map(MovePermit::Key),
+                true => {
+                    drag::request_permit(follower, turn.best, evidence, game.early_move.is_none())?
+                        .map(MovePermit::Drag)
+                }
+                false => consent::permit_move_key(self.keys.key(turn.best), evidence)
+                    .map(MovePermit::Key),
             };
             match answer {
                 Ok(permit) => {
@@ -170,9 +201,9 @@ impl Autopilot {
                     }
                 }
                 // A win screen that is not known has taken the key.
-                Err(PermitDenial::Pause(PauseReason::PageChanged | PauseReason::KeysUnanswered))
-                    if game.has_just_won() =>
-                {
+                Err(PermitDenial::Pause(
+                    PauseReason::PageChanged | PauseReason::KeysUnanswered,
+                )) if game.has_just_won() => {
                     follower.ask_for_click(game)?;
                     self.idle(follower, PermitDenial::NotYet)?;
                 }
@@ -182,20 +213,30 @@ impl Autopilot {
     }
 
     fn record_keys<D: ?Sized>(&mut self, follower: &mut GameFollower<D>) -> Result<()> {
-        self.unrecorded.drain(..).try_for_each(|entry| follower.reporter.observer.on_move(entry))
+        self.unrecorded
+            .drain(..)
+            .try_for_each(|entry| follower.reporter.observer.on_move(entry))
     }
 
     /// When the user last pressed a mouse button on the board.
     fn last_click_on_board<D: Desktop + ?Sized>(follower: &GameFollower<D>) -> Option<Duration> {
         let click = follower.driver.mouse()?.last_click()?;
-        follower.driver.board_rect()?.contains(click.position).then_some(click.time)
+        follower
+            .driver
+            .board_rect()?
+            .contains(click.position)
+            .then_some(click.time)
     }
 
     /// After the user's click on the board, or on a button of its win screen, it is worth trying a key again.
     fn handle_user_click<D: Desktop + ?Sized>(&mut self, follower: &GameFollower<D>) {
         let last_click = follower.driver.mouse().and_then(|mouse| mouse.last_click());
-        let on_button = last_click.filter(|_| follower.learner.awaits_effect(follower.now())).map(|click| click.time);
-        let Some(clicked_at) = on_button.or(Self::last_click_on_board(follower)) else { return };
+        let on_button = last_click
+            .filter(|_| follower.learner.awaits_effect(follower.now()))
+            .map(|click| click.time);
+        let Some(clicked_at) = on_button.or(Self::last_click_on_board(follower)) else {
+            return;
+        };
         let is_in_shell = follower.driver.is_board_text() && self.keys.has_responded();
         if clicked_at > self.keys.pressed_at()
             && follower.now() >= clicked_at + timing::MAX_SWIPE_DURATION
@@ -249,12 +290,16 @@ impl Autopilot {
         if self.keys.unanswered().is_none() || !self.keys.has_responded() {
             return Ok(PageState::Unknown);
         }
-        let Some(picture) = follower.capture_window_if_focused(game)? else { return Ok(PageState::Unknown) };
+        let Some(picture) = follower.capture_window_if_focused(game)? else {
+            return Ok(PageState::Unknown);
+        };
         follower.page.update_watch(&picture);
         Ok(match follower.page.state(follower.now()) {
             PageState::Unchanged if !follower.is_board_clear() => PageState::Changed,
             // The tab that hid the game took the key, and it is still in the toolbar.
-            PageState::ToolbarChanged if game.has_reappeared && follower.is_board_clear() => PageState::Unchanged,
+            PageState::ToolbarChanged if game.has_reappeared && follower.is_board_clear() => {
+                PageState::Unchanged
+            }
             state => state,
         })
     }
@@ -270,14 +315,20 @@ impl Autopilot {
         if is_fresh && !game.is_at_win() && self.keys.unanswered().is_none() {
             return Ok(None);
         }
-        let progress = match self.watch(follower, game, |game| game.expect_board_from(game.win_overlay_due_at()))? {
+        let progress = match self.watch(follower, game, |game| {
+            game.expect_board_from(game.win_overlay_due_at())
+        })? {
             MoveResponse::Unchanged => return Ok(None),
             MoveResponse::Moved => TurnOutcome::BoardChanged,
             MoveResponse::Other(progress) => progress,
         };
         // A late answer or a move by the user: either way, keys reach the game.
         self.keys.clear_unanswered();
-        if self.user_wasd_direction.take().is_some_and(|direction| is_one_move(before, direction, game.board())) {
+        if self
+            .user_wasd_direction
+            .take()
+            .is_some_and(|direction| is_one_move(before, direction, game.board()))
+        {
             self.keys.switch_to_wasd();
             follower.notify(SessionNotice::TakesWasd);
         }
@@ -300,13 +351,21 @@ impl Autopilot {
             match follower.watch(game, expect(game))? {
                 WatchOutcome::Unchanged => return Ok(MoveResponse::Unchanged),
                 WatchOutcome::Moved => return Ok(MoveResponse::Moved),
-                WatchOutcome::Resynced => return Ok(MoveResponse::Other(TurnOutcome::BoardChanged)),
-                WatchOutcome::OtherGame(tracker) => return Ok(MoveResponse::Other(TurnOutcome::OtherGame(tracker))),
+                WatchOutcome::Resynced => {
+                    return Ok(MoveResponse::Other(TurnOutcome::BoardChanged));
+                }
+                WatchOutcome::OtherGame(tracker) => {
+                    return Ok(MoveResponse::Other(TurnOutcome::OtherGame(tracker)));
+                }
                 WatchOutcome::PointerInTheWay => follower.driver.park_pointer()?,
-                WatchOutcome::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
+                WatchOutcome::EndScreen(screen, standing)
+                    if game.ends_at_win(&screen, standing) =>
+                {
                     return Ok(MoveResponse::Other(TurnOutcome::EndedAtWin));
                 }
-                WatchOutcome::EndScreen(screen, standing) if screen.kind() == EndScreenKind::Loss => {
+                WatchOutcome::EndScreen(screen, standing)
+                    if screen.kind() == EndScreenKind::Loss =>
+                {
                     // Only a screen that shows the loss would have ended the game.
                     if standing >= timing::HANG_TIMEOUT {
                         follower.ask_for_click(game)?;
@@ -348,7 +407,11 @@ impl Autopilot {
 
     /// Waits a little for the evidence that a key lacks. While the arrows have only failed, it
     /// notes which of W, A, S and D the user holds down.
-    fn idle<D: Desktop + ?Sized>(&mut self, follower: &mut GameFollower<D>, denial: PermitDenial) -> Result<()> {
+    fn idle<D: Desktop + ?Sized>(
+        &mut self,
+        follower: &mut GameFollower<D>,
+        denial: PermitDenial,
+    ) -> Result<()> {
         follower.report_denial(denial)?;
         let is_deaf = !self.is_attended
             && denial == PermitDenial::Pause(PauseReason::NeverAnswered)
@@ -386,8 +449,10 @@ impl Autopilot {
         let bears_bursts = follower.limiter.pace() == Pace::Turbo
             && !follower.limiter.needs_verification()
             && !follower.driver.is_board_text();
-        let may_burst =
-            bears_bursts && self.keys.accepts_bursts() && follower.page.is_undisturbed() && !game.is_at_win();
+        let may_burst = bears_bursts
+            && self.keys.accepts_bursts()
+            && follower.page.is_undisturbed()
+            && !game.is_at_win();
         let is_repeat = game.pending.is_some();
         follower.driver.check_cancelled()?;
         match permit {
@@ -400,7 +465,8 @@ impl Autopilot {
         follower.page.note_key();
         game.note_key(turn.best, now, self.keys.drops_keys());
         follower.reporter.resume();
-        self.unrecorded.push(game.record_entry(turn.best, Some(turn), now));
+        self.unrecorded
+            .push(game.record_entry(turn.best, Some(turn), now));
         if follower.has_seen_move() {
             self.record_keys(follower)?;
         }
@@ -425,7 +491,10 @@ impl Autopilot {
         };
         let is_whole = game.tracker.moves >= turn.moves + keys as u64;
         if keys > 1 {
-            self.keys.note_burst(is_whole).into_iter().for_each(|notice| follower.notify(notice));
+            self.keys
+                .note_burst(is_whole)
+                .into_iter()
+                .for_each(|notice| follower.notify(notice));
         }
         Ok(match watched {
             MoveResponse::Unchanged => {
@@ -447,7 +516,10 @@ impl Autopilot {
                 {
                     follower.page.note_first_response(picture);
                 }
-                self.keys.note_response().into_iter().for_each(|notice| follower.notify(notice));
+                self.keys
+                    .note_response()
+                    .into_iter()
+                    .for_each(|notice| follower.notify(notice));
                 follower.page.note_response();
                 Some(TurnOutcome::BoardChanged)
             }
@@ -483,7 +555,9 @@ impl Autopilot {
         game: &mut GameState,
         burst: &mut MoveBurst,
     ) -> Result<()> {
-        let Some(policy) = BurstPolicy::for_settings(&follower.settings) else { return Ok(()) };
+        let Some(policy) = BurstPolicy::for_settings(&follower.settings) else {
+            return Ok(());
+        };
         loop {
             let moves = game.tracker.moves + game.pending_directions().len() as u64;
             if self.limits.max_moves.is_some_and(|most| moves >= most)
@@ -491,17 +565,30 @@ impl Autopilot {
             {
                 return Ok(());
             }
-            let Some(next) = burst.extend(policy, &mut *self.strategy, follower.spawns.odds()) else { return Ok(()) };
+            let Some(next) = burst.extend(policy, &mut *self.strategy, follower.spawns.odds())
+            else {
+                return Ok(());
+            };
             // A request to stop only ends the burst: the keys before it must still be followed, for the summary.
             if follower.driver.poll_cancelled()? {
                 return Ok(());
             }
-            let evidence = self.key_evidence(follower, game, BoardFreshness::Predicted, PageState::Unknown)?;
-            let Ok(permit) = consent::permit_move_key(self.keys.key(next), evidence) else { return Ok(()) };
+            let evidence = self.key_evidence(
+                follower,
+                game,
+                BoardFreshness::Predicted,
+                PageState::Unknown,
+            )?;
+            let Ok(permit) = consent::permit_move_key(self.keys.key(next), evidence) else {
+                return Ok(());
+            };
             follower.driver.press(permit)?;
             let now = follower.now();
             game.note_blind_key(next, now);
-            follower.reporter.observer.on_move(game.record_entry(next, None, now))?;
+            follower
+                .reporter
+                .observer
+                .on_move(game.record_entry(next, None, now))?;
         }
     }
 
@@ -514,15 +601,28 @@ impl Autopilot {
         unseen: &BoardDistribution,
         hurries: bool,
     ) -> Result<()> {
-        let lead =
-            if hurries { follower.timing.early_detection_delay() } else { follower.timing.first_capture_delay() };
+        let lead = if hurries {
+            follower.timing.early_detection_delay()
+        } else {
+            follower.timing.first_capture_delay()
+        };
         let first_look = follower.now() + lead;
         // A burst must know of a new field before it starts, since all its keys would go there.
-        let needs_every_page = BurstPolicy::for_settings(&follower.settings).is_some() || !self.keys.is_warmed_up();
-        let least_interval = if needs_every_page { Duration::ZERO } else { timing::PAGE_CAPTURE_INTERVAL };
+        let needs_every_page =
+            BurstPolicy::for_settings(&follower.settings).is_some() || !self.keys.is_warmed_up();
+        let least_interval = if needs_every_page {
+            Duration::ZERO
+        } else {
+            timing::PAGE_CAPTURE_INTERVAL
+        };
         let is_page_due = first_look
-            >= follower.page.last_capture_at() + least_interval.max(self.page_capture_time * PAGE_CAPTURE_TIME_DIVISOR);
-        let free_until = if is_page_due { first_look.saturating_sub(self.page_capture_time) } else { first_look };
+            >= follower.page.last_capture_at()
+                + least_interval.max(self.page_capture_time * PAGE_CAPTURE_TIME_DIVISOR);
+        let free_until = if is_page_due {
+            first_look.saturating_sub(self.page_capture_time)
+        } else {
+            first_look
+        };
         self.pondered.clear();
         // After a burst there are too many boards for thinking ahead to pay.
         if hurries && game.pending_directions().len() == 1 {

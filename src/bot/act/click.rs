@@ -55,7 +55,9 @@ pub fn click<D: Desktop + ?Sized>(
             Ok(AttemptOutcome::Sent)
         }
         Err(PermitDenial::NotYet) => Ok(AttemptOutcome::Abandoned),
-        Err(PermitDenial::Pause(reason)) => follower.pause(reason).map(|()| AttemptOutcome::Blocked),
+        Err(PermitDenial::Pause(reason)) => {
+            follower.pause(reason).map(|()| AttemptOutcome::Blocked)
+        }
     }
 }
 
@@ -68,7 +70,8 @@ fn request_permit<D: Desktop + ?Sized>(
     let latest = follower.capture_window(judged.score)?;
     let evidence = ClickEvidence {
         is_target_known: is_place_known,
-        is_screen_unchanged: latest.is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
+        is_screen_unchanged: latest
+            .is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
         is_in_window: follower.driver.is_in_window(target.point())?,
         focus: follower.driver.focus()?.unwrap_or(FocusState::Unfocused),
         is_paused: follower.pause_control.is_paused(),
@@ -78,13 +81,15 @@ fn request_permit<D: Desktop + ?Sized>(
 
 /// Whether the tabs, the board or the target's surroundings have plainly changed, but for what the pointer does to it.
 fn has_screen_changed(judged: &WindowCapture, latest: &WindowCapture, target: ClickTarget) -> bool {
-    let runs =
-        changed_runs(&judged.frame, &latest.frame, MIN_CHANGE_CONTRAST).filter(|_| judged.origin == latest.origin);
+    let runs = changed_runs(&judged.frame, &latest.frame, MIN_CHANGE_CONTRAST)
+        .filter(|_| judged.origin == latest.origin);
     let Some(runs) = runs else { return true };
     let hover_area = target.hover_area().shifted(-judged.origin);
-    let watched = judged.board.union(hover_area.grown(judged.board.x.len() / 8));
-    let changed =
-        pixels_within(&runs, watched) - pixels_within(&runs, hover_area) + pixels_within(&runs, judged.tab_strip());
+    let watched = judged
+        .board
+        .union(hover_area.grown(judged.board.x.len() / 8));
+    let changed = pixels_within(&runs, watched) - pixels_within(&runs, hover_area)
+        + pixels_within(&runs, judged.tab_strip());
     exceeds_pointer_area(changed, judged.board)
 }
 
@@ -100,14 +105,20 @@ fn exceeds_pointer_area(changed_pixels: i32, board: Rect) -> bool {
     changed_pixels > board.area() / 100
 }
 
-fn check_target_known<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, point: Point) -> Result<bool> {
+fn check_target_known<D: Desktop + ?Sized>(
+    follower: &mut GameFollower<D>,
+    point: Point,
+) -> Result<bool> {
     let board = follower.driver.board_bounds()?.outer;
     if board.contains(point) {
         return Ok(true);
     }
-    let Some(picture) = follower.capture_window(0)? else { return Ok(false) };
+    let Some(picture) = follower.capture_window(0)? else {
+        return Ok(false);
+    };
     let in_picture = Rect::new(point.x, point.y, 1, 1).shifted(-picture.origin);
-    Ok(follower.page.check_same_page(&picture) && follower.page.is_unchanged_at(&picture, in_picture.origin()))
+    Ok(follower.page.check_same_page(&picture)
+        && follower.page.is_unchanged_at(&picture, in_picture.origin()))
 }
 
 fn point_at<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, point: Point) -> Result<()> {

@@ -28,7 +28,10 @@ pub struct GameJoiner {
 
 impl GameJoiner {
     pub fn new(may_restart: bool) -> Self {
-        Self { may_restart, has_clicked: false }
+        Self {
+            may_restart,
+            has_clicked: false,
+        }
     }
 
     /// Gives the game of `reading` the focus, and clears its own end screen away. Says whether its board is bare.
@@ -37,7 +40,9 @@ impl GameJoiner {
         follower: &mut GameFollower<D>,
         reading: &BoardDetection,
     ) -> Result<bool> {
-        let Some(finding) = reading.detected_grid() else { return Ok(false) };
+        let Some(finding) = reading.detected_grid() else {
+            return Ok(false);
+        };
         let shot = follower.driver.capture_board()?;
         if reading.is_playable() && !BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
             take_focus(follower)?;
@@ -55,24 +60,35 @@ impl GameJoiner {
         follower: &mut GameFollower<D>,
         view: &BoardReading,
     ) -> Result<()> {
-        let is_wanted = |screen: &EndScreen| screen.kind() == EndScreenKind::Win || self.may_restart;
-        let Some(first) = follower.read_startup_end_screen(view)?.filter(is_wanted) else { return Ok(()) };
+        let is_wanted =
+            |screen: &EndScreen| screen.kind() == EndScreenKind::Win || self.may_restart;
+        let Some(first) = follower.read_startup_end_screen(view)?.filter(is_wanted) else {
+            return Ok(());
+        };
         take_focus(follower)?;
         follower.driver.wait(timing::OVERLAY_FADE)?;
-        let Some(screen) = follower.read_startup_end_screen(view)?.filter(|screen| *screen == first) else {
+        let Some(screen) = follower
+            .read_startup_end_screen(view)?
+            .filter(|screen| *screen == first)
+        else {
             return Ok(());
         };
         let (settings, board) = (&follower.settings, follower.driver.board_bounds()?);
-        let restart = |way| consent::restart_target(way, &screen, timing::OVERLAY_FADE, settings, board);
+        let restart =
+            |way| consent::restart_target(way, &screen, timing::OVERLAY_FADE, settings, board);
         let target = match screen.kind() {
             EndScreenKind::Win => {
-                consent::continue_target(&screen, timing::OVERLAY_FADE, settings, board).ok().flatten()
+                consent::continue_target(&screen, timing::OVERLAY_FADE, settings, board)
+                    .ok()
+                    .flatten()
             }
-            EndScreenKind::Loss | EndScreenKind::Limit => {
-                [RestartClickKind::ScreenButton, RestartClickKind::ConfiguredPoint, RestartClickKind::PageButton]
-                    .into_iter()
-                    .find_map(restart)
-            }
+            EndScreenKind::Loss | EndScreenKind::Limit => [
+                RestartClickKind::ScreenButton,
+                RestartClickKind::ConfiguredPoint,
+                RestartClickKind::PageButton,
+            ]
+            .into_iter()
+            .find_map(restart),
         };
         let Some(target) = target else { return Ok(()) };
         self.has_clicked = click(follower, target, screen.window())? == AttemptOutcome::Sent;
@@ -106,7 +122,10 @@ pub fn refocus_game<D: Desktop + ?Sized>(follower: &mut GameFollower<D>) -> Resu
     {
         let shot = follower.driver.capture_board()?;
         let target = consent::focus_target(follower.driver.board_bounds()?);
-        let is_as_seen = follower.frames.latest().is_some_and(|still| !has_board_changed(&still.frame, &shot.frame));
+        let is_as_seen = follower
+            .frames
+            .latest()
+            .is_some_and(|still| !has_board_changed(&still.frame, &shot.frame));
         has_focus = is_as_seen && click(follower, target, &picture)? == AttemptOutcome::Sent;
     }
     follower.driver.wait(timing::CONSENT_INTERVAL)?;
@@ -121,14 +140,19 @@ pub fn continue_after_win<D: Desktop + ?Sized>(
     standing: Duration,
 ) -> Result<bool> {
     let board = follower.driver.board_bounds()?;
-    let is_ignored = game.continue_clicks >= MAX_CLICKS || game.abandoned_clicks >= MAX_ABANDONED_CLICKS;
+    let is_ignored =
+        game.continue_clicks >= MAX_CLICKS || game.abandoned_clicks >= MAX_ABANDONED_CLICKS;
     let attempt = match consent::continue_target(screen, standing, &follower.settings, board) {
-        Ok(Some(_)) if is_ignored => {
-            follower.pause(PauseReason::ContinueButtonIgnored).map(|()| AttemptOutcome::Blocked)?
-        }
+        Ok(Some(_)) if is_ignored => follower
+            .pause(PauseReason::ContinueButtonIgnored)
+            .map(|()| AttemptOutcome::Blocked)?,
         Ok(Some(target)) => click(follower, target, screen.window())?,
-        Ok(None) => follower.ask_for_click(game).map(|()| AttemptOutcome::Blocked)?,
-        Err(denial) => follower.report_denial(denial).map(|()| AttemptOutcome::Blocked)?,
+        Ok(None) => follower
+            .ask_for_click(game)
+            .map(|()| AttemptOutcome::Blocked)?,
+        Err(denial) => follower
+            .report_denial(denial)
+            .map(|()| AttemptOutcome::Blocked)?,
     };
     match attempt {
         AttemptOutcome::Blocked => {}
@@ -141,9 +165,14 @@ pub fn continue_after_win<D: Desktop + ?Sized>(
             game.end_screen = Default::default();
             follower.learner.forget_click();
             follower.notify(SessionNotice::ContinuingAfterWin);
-            follower.driver.wait(timing::OVERLAY_FADE + follower.timing.frame_lag())?;
+            follower
+                .driver
+                .wait(timing::OVERLAY_FADE + follower.timing.frame_lag())?;
             return Ok(true);
         }
     }
-    follower.driver.wait(timing::CONSENT_INTERVAL).map(|()| false)
+    follower
+        .driver
+        .wait(timing::CONSENT_INTERVAL)
+        .map(|()| false)
 }

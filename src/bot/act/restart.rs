@@ -10,7 +10,9 @@ use crate::{
         event::PauseReason,
         follow::follower::{GameFollower, WatchOutcome},
         observe::{end_screen::EndScreen, game_state::GameState, page::PageState},
-        safety::consent::{self, BoardFreshness, ClickTarget, MAX_ABANDONED_CLICKS, RestartClickKind},
+        safety::consent::{
+            self, BoardFreshness, ClickTarget, MAX_ABANDONED_CLICKS, RestartClickKind,
+        },
         timing,
     },
     desktop::{Desktop, FocusState, Key},
@@ -28,9 +30,17 @@ const RESTART_METHODS: [RestartMethod; 4] = [
 const MAX_ACTIONS: usize = RESTART_METHODS.len() + 2;
 
 /// Gives the new game, once the bot or the user has started it.
-pub fn restart<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, finished: &mut GameState) -> Result<BoardTracker> {
+pub fn restart<D: Desktop + ?Sized>(
+    follower: &mut GameFollower<D>,
+    finished: &mut GameState,
+) -> Result<BoardTracker> {
     let has_screen_coming = finished.board().is_game_over() || finished.is_at_win();
-    let screen_due_at = follower.now() + if has_screen_coming { timing::OVERLAY_DELAY } else { Duration::ZERO };
+    let screen_due_at = follower.now()
+        + if has_screen_coming {
+            timing::OVERLAY_DELAY
+        } else {
+            Duration::ZERO
+        };
     // The last move's points may still float up from the score.
     let page_at_rest_from = follower.now() + timing::OVERLAY_FADE;
     let mut restarter = Restarter::default();
@@ -45,12 +55,16 @@ pub fn restart<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, finished: &m
             WatchOutcome::OtherGame(tracker) => return Ok(*tracker),
             WatchOutcome::Moved | WatchOutcome::Resynced => restarter.is_left_to_user = true,
             WatchOutcome::PointerInTheWay => follower.driver.park_pointer()?,
-            WatchOutcome::EndScreen(screen, standing) if screen.is_recognised() || follower.now() >= screen_due_at => {
+            WatchOutcome::EndScreen(screen, standing)
+                if screen.is_recognised() || follower.now() >= screen_due_at =>
+            {
                 restarter.step(follower, finished, &screen, standing)?;
             }
             WatchOutcome::EndScreen(..) => {}
             // The board is in sight, but the window lacks the focus or its tabs have changed.
-            WatchOutcome::Unchanged => follower.pause_checking_focus(PauseReason::AwaitingNewGame)?,
+            WatchOutcome::Unchanged => {
+                follower.pause_checking_focus(PauseReason::AwaitingNewGame)?
+            }
         }
         follower.driver.wait(timing::CONSENT_INTERVAL)?;
     }
@@ -84,19 +98,30 @@ struct Restarter {
 
 impl Restarter {
     /// Whether something has come between since the last act, and may have taken what was sent.
-    fn was_intercepted<D: Desktop + ?Sized>(&self, follower: &GameFollower<D>, screen: &EndScreen) -> bool {
-        let Some(last) = self.actions.last() else { return false };
+    fn was_intercepted<D: Desktop + ?Sized>(
+        &self,
+        follower: &GameFollower<D>,
+        screen: &EndScreen,
+    ) -> bool {
+        let Some(last) = self.actions.last() else {
+            return false;
+        };
         let has_paused = follower
             .reporter
             .reason()
             .is_some_and(|reason| !matches!(reason, PauseReason::UnknownRestartButton { .. }));
-        let has_page_changed =
-            matches!(follower.page.state(follower.now()), PageState::Changed | PageState::ToolbarChanged);
+        let has_page_changed = matches!(
+            follower.page.state(follower.now()),
+            PageState::Changed | PageState::ToolbarChanged
+        );
         has_paused || last.target.is_none() && has_page_changed && *screen == last.screen
     }
 
     fn has_clicked(&self, target: ClickTarget) -> bool {
-        self.actions.iter().filter_map(|act| act.target).any(|earlier| earlier.is_on_same_button(target))
+        self.actions
+            .iter()
+            .filter_map(|act| act.target)
+            .any(|earlier| earlier.is_on_same_button(target))
     }
 
     /// Does the next thing that suits `screen`, which has looked the same for `standing`, or else asks the user.
@@ -110,14 +135,18 @@ impl Restarter {
         if self.was_intercepted(follower, screen) {
             self.actions.clear();
         }
-        if self.is_left_to_user || self.actions.len() >= MAX_ACTIONS || self.abandoned_attempts >= MAX_ABANDONED_CLICKS
+        if self.is_left_to_user
+            || self.actions.len() >= MAX_ACTIONS
+            || self.abandoned_attempts >= MAX_ABANDONED_CLICKS
         {
             return follower.ask_for_click(finished);
         }
         if let Some(last) = self.actions.last() {
             let waited = follower.now() - last.at;
             let is_reply = waited.saturating_sub(standing) <= timing::REACTION_TIMEOUT;
-            if let Some(target) = consent::confirmation_target(screen, standing, &last.screen).filter(|_| is_reply) {
+            if let Some(target) =
+                consent::confirmation_target(screen, standing, &last.screen).filter(|_| is_reply)
+            {
                 return self.click(follower, target, screen);
             }
             if waited < timing::REACTION_TIMEOUT {
@@ -125,12 +154,18 @@ impl Restarter {
             }
         }
         // With the user's word, a screen that is not known needs longer.
-        let is_settling = standing < if screen.is_recognised() { timing::OVERLAY_FADE } else { timing::OVERLAY_DELAY };
+        let is_settling = standing
+            < if screen.is_recognised() {
+                timing::OVERLAY_FADE
+            } else {
+                timing::OVERLAY_DELAY
+            };
         let board = follower.driver.board_bounds()?;
         for method in RESTART_METHODS {
             match method {
                 RestartMethod::Click(way) => {
-                    let target = consent::restart_target(way, screen, standing, &follower.settings, board);
+                    let target =
+                        consent::restart_target(way, screen, standing, &follower.settings, board);
                     if let Some(target) = target.filter(|&target| !self.has_clicked(target)) {
                         return self.click(follower, target, screen);
                     }
@@ -151,10 +186,14 @@ impl Restarter {
     }
 
     /// A user who has said where to click gets no key. Nor does a page that shows something new, which could take it.
-    fn untried_key<D: Desktop + ?Sized>(&self, follower: &GameFollower<D>, screen: &EndScreen) -> Option<Key> {
+    fn untried_key<D: Desktop + ?Sized>(
+        &self,
+        follower: &GameFollower<D>,
+        screen: &EndScreen,
+    ) -> Option<Key> {
         let is_tried = self.actions.iter().any(|act| act.target.is_none());
-        let is_unwanted =
-            follower.settings.restart_at.is_some() || follower.page.state(follower.now()) == PageState::Changed;
+        let is_unwanted = follower.settings.restart_at.is_some()
+            || follower.page.state(follower.now()) == PageState::Changed;
         consent::suitable_restart_key(screen, follower.is_board_clear(), &follower.settings)
             .filter(|_| !is_tried && !is_unwanted)
     }
@@ -197,15 +236,26 @@ impl Restarter {
     ) {
         self.abandoned_attempts += u32::from(attempt == AttemptOutcome::Abandoned);
         if attempt == AttemptOutcome::Sent {
-            self.actions.push(RestartAction { target, screen: screen.clone(), at: follower.now() });
+            self.actions.push(RestartAction {
+                target,
+                screen: screen.clone(),
+                at: follower.now(),
+            });
             follower.reporter.resume();
         }
     }
 }
 
-fn press_restart_key<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, key: Key) -> Result<AttemptOutcome> {
+fn press_restart_key<D: Desktop + ?Sized>(
+    follower: &mut GameFollower<D>,
+    key: Key,
+) -> Result<AttemptOutcome> {
     let shot = follower.driver.capture_board()?;
-    if follower.frames.latest().is_none_or(|judged| has_board_changed(&judged.frame, &shot.frame)) {
+    if follower
+        .frames
+        .latest()
+        .is_none_or(|judged| has_board_changed(&judged.frame, &shot.frame))
+    {
         return Ok(AttemptOutcome::Abandoned);
     }
     let board = BoardFreshness::Seen(follower.now() - shot.capture.ended);
@@ -213,6 +263,8 @@ fn press_restart_key<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, key: K
     let focus = follower.driver.focus()?.unwrap_or(FocusState::Unfocused);
     match consent::permit_restart_key(key, follower.pause_control.is_paused(), focus, board, page) {
         Ok(permit) => follower.driver.press(permit).map(|()| AttemptOutcome::Sent),
-        Err(denial) => follower.report_denial(denial).map(|()| AttemptOutcome::Blocked),
+        Err(denial) => follower
+            .report_denial(denial)
+            .map(|()| AttemptOutcome::Blocked),
     }
 }

@@ -31,17 +31,30 @@ impl OtherBoardSearch {
     }
 
     /// Now and then searches the screen. Fails with [`OtherBoardFound`] if it shows a board that has not been tried.
-    pub fn poll<D: ReadOnlyDesktop + ?Sized>(&mut self, driver: &mut DesktopDriver<D>) -> Result<()> {
-        let (Some(place), Some(&joined)) = (self.joined_rect, self.tried.last()) else { return Ok(()) };
+    pub fn poll<D: ReadOnlyDesktop + ?Sized>(
+        &mut self,
+        driver: &mut DesktopDriver<D>,
+    ) -> Result<()> {
+        let (Some(place), Some(&joined)) = (self.joined_rect, self.tried.last()) else {
+            return Ok(());
+        };
         if driver.now() < self.next_search_at {
             return Ok(());
         }
         let found = driver.find_other_board(place)?;
         self.next_search_at = driver.now() + timing::BOARD_SEARCH_INTERVAL;
-        let Some((other_place, board)) = found else { return Ok(()) };
+        let Some((other_place, board)) = found else {
+            return Ok(());
+        };
         // The joined board may have answered its key and scrolled.
         let is_answer = board.size() == joined.size()
-            && Direction::ALL.into_iter().any(|direction| is_one_move(joined, direction, board));
-        if self.tried.contains(&board) || is_answer { Ok(()) } else { Err(OtherBoardFound(other_place).into()) }
+            && Direction::ALL
+                .into_iter()
+                .any(|direction| is_one_move(joined, direction, board));
+        if self.tried.contains(&board) || is_answer {
+            Ok(())
+        } else {
+            Err(OtherBoardFound(other_place).into())
+        }
     }
 }

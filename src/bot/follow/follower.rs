@@ -33,8 +33,8 @@ use crate::{
     desktop::{ReadOnlyDesktop, is_pointer_near},
     game::{Board, PerCell, SpawnOdds, Tile},
     track::{
-        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, BoardTransition, EarlyDetection, FrameHistory,
-        shows_other_game,
+        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, BoardTransition,
+        EarlyDetection, FrameHistory, shows_other_game,
     },
     util::cancel::CancelToken,
     vision::{BoardDetection, BoardReading, CellClassifier, Palette, is_black, overlay},
@@ -119,7 +119,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// Keeps looking for the game while the joined board is in doubt: the bot waits for it, or it is only text.
     fn poll_other_board(&mut self, game: &GameState) -> Result<()> {
-        let is_waiting = self.reporter.reason().is_some() || game.pending.is_none() && self.driver.is_board_text();
+        let is_waiting = self.reporter.reason().is_some()
+            || game.pending.is_none() && self.driver.is_board_text();
         match &mut self.search {
             Some(search) if is_waiting && !game.is_finished && !self.pause_control.is_paused() => {
                 search.poll(&mut self.driver)
@@ -151,14 +152,19 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// The game has gone on or begun anew, perhaps through a button that the user has just clicked. Says whether so.
     fn note_button_effect(&mut self, outcome: ButtonEffect) -> bool {
-        let Some(button) = self.learner.note_effect(outcome, self.now()) else { return false };
+        let Some(button) = self.learner.note_effect(outcome, self.now()) else {
+            return false;
+        };
         self.notify(SessionNotice::ButtonLearned(Box::new(button)));
         true
     }
 
     /// Says that the game is won or lost, and asks the user to click the button that the bot cannot tell.
     pub fn ask_for_click(&mut self, game: &GameState) -> Result<()> {
-        let can_learn = self.driver.mouse().is_some_and(|mouse| mouse.pointer().is_some());
+        let can_learn = self
+            .driver
+            .mouse()
+            .is_some_and(|mouse| mouse.pointer().is_some());
         self.pause(match game.expected_end_screen(self.spawns.odds()) {
             _ if game.is_finished => PauseReason::UnknownRestartButton { can_learn },
             Some((EndScreenKind::Win, _)) => PauseReason::UnknownContinueButton { can_learn },
@@ -172,7 +178,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// While the user holds the bot, that is the only reason that matters.
     pub fn pause(&mut self, reason: PauseReason) -> Result<()> {
-        let reason = if self.pause_control.is_paused() { PauseReason::ByUser } else { reason };
+        let reason = if self.pause_control.is_paused() {
+            PauseReason::ByUser
+        } else {
+            reason
+        };
         self.reporter.pause(reason, self.driver.now())
     }
 
@@ -181,7 +191,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         let end = self.now() + time;
         self.driver.check_cancelled()?;
         while self.now() < end && !self.pause_control.is_paused() {
-            self.driver.wait(end.saturating_sub(self.now()).min(timing::CANCEL_POLL_INTERVAL))?;
+            self.driver.wait(
+                end.saturating_sub(self.now())
+                    .min(timing::CANCEL_POLL_INTERVAL),
+            )?;
         }
         Ok(())
     }
@@ -196,7 +209,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// Whether the user has changed something that is not yet in force.
     pub fn poll_update(&mut self) -> bool {
-        self.pending_update = self.reporter.observer.poll_update().or(self.pending_update.take());
+        self.pending_update = self
+            .reporter
+            .observer
+            .poll_update()
+            .or(self.pending_update.take());
         self.pending_update.is_some()
     }
 
@@ -250,7 +267,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// Whether the latest frame has nothing on the board that could take a key.
     pub fn is_board_clear(&self) -> bool {
-        self.frames.latest().is_some_and(|still| BoardOverlay::detect(&still.frame, &still.grid).is_clear())
+        self.frames
+            .latest()
+            .is_some_and(|still| BoardOverlay::detect(&still.frame, &still.grid).is_clear())
     }
 
     fn focus_pause_reason(&mut self) -> Result<Option<PauseReason>> {
@@ -264,39 +283,69 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
     }
 
     fn check_same_page(&mut self, game: &GameState) -> Result<bool> {
-        Ok(self.capture_window_if_focused(game)?.is_some_and(|picture| self.page.check_same_page(&picture)))
+        Ok(self
+            .capture_window_if_focused(game)?
+            .is_some_and(|picture| self.page.check_same_page(&picture)))
     }
 
     /// Follows the pending keys to the first frame that leaves no doubt, and says whether one came.
     /// If not, or while such frames are on trial, the still picture must tell.
     pub fn detect_early_move(&mut self, game: &mut GameState) -> Result<bool> {
-        let Some(keys) = game.pending.clone() else { return Ok(false) };
+        let Some(keys) = game.pending.clone() else {
+            return Ok(false);
+        };
         let odds = self.spawns.odds().clone();
         let spawns: Vec<Tile> = odds.iter().map(|(tile, _)| tile).collect();
         let mut hurry = EarlyMoveDetector::new(game.board(), &keys.directions, &odds, &self.timing);
         let mut caught = None;
-        while caught.is_none() && self.now() < keys.sent_at + self.timing.early_detection_timeout() {
-            let BoardFrame { frame, grid, capture } = self.driver.capture_board()?;
-            let mut glimpses = self.classifier.observe_animation(&frame, &grid, game.tracker.palette(), &spawns);
+        while caught.is_none() && self.now() < keys.sent_at + self.timing.early_detection_timeout()
+        {
+            let BoardFrame {
+                frame,
+                grid,
+                capture,
+            } = self.driver.capture_board()?;
+            let mut glimpses =
+                self.classifier
+                    .observe_animation(&frame, &grid, game.tracker.palette(), &spawns);
             if hurry.poll_needs_numerals(&glimpses) {
-                glimpses = self.classifier.resolve_by_numerals(&frame, &grid, &glimpses);
+                glimpses = self
+                    .classifier
+                    .resolve_by_numerals(&frame, &grid, &glimpses);
             }
-            log::trace!("{:4} ms: {glimpses:?}", capture.began.saturating_sub(keys.sent_at).as_millis());
+            log::trace!(
+                "{:4} ms: {glimpses:?}",
+                capture.began.saturating_sub(keys.sent_at).as_millis()
+            );
             self.frames.push(frame, grid, capture.ended);
             caught = hurry.handle_frame(&glimpses, capture, &odds);
             match &caught {
-                Some(sighting) => self.timing.note_early_detection(capture.began - keys.sent_at, sighting.is_growing),
-                None => self.driver.sleep_until_next_frame(capture, timing::FAST_FRAME_INTERVAL),
+                Some(sighting) => self
+                    .timing
+                    .note_early_detection(capture.began - keys.sent_at, sighting.is_growing),
+                None => self
+                    .driver
+                    .sleep_until_next_frame(capture, timing::FAST_FRAME_INTERVAL),
             }
         }
         if caught.is_none() {
             self.timing.note_early_miss();
         }
-        if let Some(pending) = game.pending.as_mut().filter(|_| self.limiter.needs_verification()) {
-            pending.prediction = Some(hurry.prediction(caught.map(|sighting| sighting.transition.board)));
+        if let Some(pending) = game
+            .pending
+            .as_mut()
+            .filter(|_| self.limiter.needs_verification())
+        {
+            pending.prediction =
+                Some(hurry.prediction(caught.map(|sighting| sighting.transition.board)));
             return Ok(false);
         }
-        let Some(EarlyDetection { transition: step, .. }) = caught else { return Ok(false) };
+        let Some(EarlyDetection {
+            transition: step, ..
+        }) = caught
+        else {
+            return Ok(false);
+        };
         log::trace!("caught {}", step.board);
         let before = game.board();
         game.tracker.advance_without_learning(&step, &odds);
@@ -306,7 +355,11 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
     }
 
     /// Watches the board until it settles into something known, for however long that takes.
-    pub fn watch(&mut self, game: &mut GameState, expectation: WatchExpectation) -> Result<WatchOutcome> {
+    pub fn watch(
+        &mut self,
+        game: &mut GameState,
+        expectation: WatchExpectation,
+    ) -> Result<WatchOutcome> {
         let began = self.now();
         let is_by_hand = expectation.is_human_move();
         let mut settle = SettleDetector::new(expectation, game.board().size(), began);
@@ -314,28 +367,47 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         loop {
             if self.driver.poll_cancelled()? {
                 let stopped_at = *stopped_at.get_or_insert(self.now());
-                if game.pending.is_none() || self.now() >= stopped_at + timing::CANCEL_GRACE_PERIOD {
+                if game.pending.is_none() || self.now() >= stopped_at + timing::CANCEL_GRACE_PERIOD
+                {
                     return Err(Interrupted.into());
                 }
             }
             self.poll_other_board(game)?;
-            if let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) {
-                self.learner.note_click(mouse.last_click(), game.tracker.palette());
+            if let Some(mouse) = self
+                .driver
+                .mouse()
+                .filter(|_| !self.pause_control.is_paused())
+            {
+                self.learner
+                    .note_click(mouse.last_click(), game.tracker.palette());
             }
             let shot = self.driver.capture_board()?;
             let capture = shot.capture;
-            let views = game.tracker.read_frame(&mut self.classifier, &shot.frame, &shot.grid);
+            let views = game
+                .tracker
+                .read_frame(&mut self.classifier, &shot.frame, &shot.grid);
             game.note_winning_frame(&views, self.spawns.odds());
-            log::trace!("{:4} ms: {}", (capture.ended - began).as_millis(), views.likeliest().partial_board());
+            log::trace!(
+                "{:4} ms: {}",
+                (capture.ended - began).as_millis(),
+                views.likeliest().partial_board()
+            );
             if is_by_hand && let Some(sequel) = self.track_human_moves(game, &shot, &views) {
                 self.frames.push(shot.frame, shot.grid, capture.ended);
                 return Ok(sequel);
             }
-            let sequel = match settle.handle_frame(&views, capture, &game.tracker, self.spawns.odds(), &self.timing) {
+            let sequel = match settle.handle_frame(
+                &views,
+                capture,
+                &game.tracker,
+                self.spawns.odds(),
+                &self.timing,
+            ) {
                 SettleOutcome::Moved(landing) => Some(self.handle_settled_move(game, &landing)),
                 SettleOutcome::Unchanged => self.handle_unchanged(game, &shot, &views)?,
                 SettleOutcome::Mismatch(puzzle) if stopped_at.is_none() => {
-                    self.frames.push(shot.frame.clone(), shot.grid.clone(), capture.ended);
+                    self.frames
+                        .push(shot.frame.clone(), shot.grid.clone(), capture.ended);
                     let sequel = self.handle_mismatch(game, &shot, &views, puzzle)?;
                     settle.note_investigated(self.now());
                     sequel
@@ -350,11 +422,17 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
             if let Some(sequel) = sequel {
                 return Ok(sequel);
             }
-            let is_answer_near = game.pending.is_some() && capture.ended < began + timing::HANG_TIMEOUT;
-            let is_quick = is_answer_near || is_by_hand && game.human_moves.is_recently_active(capture.ended);
+            let is_answer_near =
+                game.pending.is_some() && capture.ended < began + timing::HANG_TIMEOUT;
+            let is_quick =
+                is_answer_near || is_by_hand && game.human_moves.is_recently_active(capture.ended);
             self.driver.sleep_until_next_frame(
                 capture,
-                if is_quick { timing::FRAME_INTERVAL } else { timing::IDLE_FRAME_INTERVAL },
+                if is_quick {
+                    timing::FRAME_INTERVAL
+                } else {
+                    timing::IDLE_FRAME_INTERVAL
+                },
             );
         }
     }
@@ -377,18 +455,24 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
             &spawns,
         );
         log::trace!("{clues:?}");
-        let sequel = match game.human_moves.handle_frame(clues, shot.capture, &game.tracker, &odds)? {
-            HumanMoveOutcome::Moves(step) => {
-                game.tracker.advance_without_learning(&step, &odds);
-                self.note_step(game, &step);
-                WatchOutcome::Moved
-            }
-            HumanMoveOutcome::Jump(board) => {
-                self.resync_to(game, board);
-                WatchOutcome::Resynced
-            }
-            HumanMoveOutcome::OtherGame(board) => WatchOutcome::OtherGame(Box::new(game.tracker.for_other_game(board))),
-        };
+        let sequel =
+            match game
+                .human_moves
+                .handle_frame(clues, shot.capture, &game.tracker, &odds)?
+            {
+                HumanMoveOutcome::Moves(step) => {
+                    game.tracker.advance_without_learning(&step, &odds);
+                    self.note_step(game, &step);
+                    WatchOutcome::Moved
+                }
+                HumanMoveOutcome::Jump(board) => {
+                    self.resync_to(game, board);
+                    WatchOutcome::Resynced
+                }
+                HumanMoveOutcome::OtherGame(board) => {
+                    WatchOutcome::OtherGame(Box::new(game.tracker.for_other_game(board)))
+                }
+            };
         // The screen may be a move ahead, so no key may rest on this frame.
         game.seen_at = Duration::ZERO;
         Some(sequel)
@@ -396,12 +480,16 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     fn handle_settled_move(&mut self, game: &mut GameState, landing: &SettledMove) -> WatchOutcome {
         if let Some(keys) = &game.pending {
-            self.timing.note_response(landing.shown_at.saturating_sub(keys.sent_at));
+            self.timing
+                .note_response(landing.shown_at.saturating_sub(keys.sent_at));
             if let Some(rested_at) = landing.settled_at {
-                self.timing.note_settled(rested_at.saturating_sub(keys.sent_at));
+                self.timing
+                    .note_settled(rested_at.saturating_sub(keys.sent_at));
             }
             if let Some(prediction) = &keys.prediction
-                && let Some(notice) = self.limiter.check(prediction, landing.steps.likeliest().board)
+                && let Some(notice) = self
+                    .limiter
+                    .check(prediction, landing.steps.likeliest().board)
             {
                 self.notify(notice);
             }
@@ -420,10 +508,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         let board = steps.likeliest().board;
         // Tiles that are read through an overlay do not show their own looks.
         let may_have_overlay = board.is_game_over() || game.would_win(board);
-        let is_veiled =
-            may_have_overlay && overlay::shows_board_under_overlay(views.likeliest(), board, game.tracker.palette());
-        let shows_looks = board.size().map_cells(|cell| is_settled[cell] && !is_veiled);
-        game.tracker.advance(steps, views, &shows_looks, self.spawns.odds());
+        let is_veiled = may_have_overlay
+            && overlay::shows_board_under_overlay(views.likeliest(), board, game.tracker.palette());
+        let shows_looks = board
+            .size()
+            .map_cells(|cell| is_settled[cell] && !is_veiled);
+        game.tracker
+            .advance(steps, views, &shows_looks, self.spawns.odds());
         self.note_step(game, steps.likeliest());
     }
 
@@ -432,7 +523,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         self.note_change(game);
         self.limiter.note_move();
         // Only the last move shows its new tile for sure, and only a known game its value.
-        let spawn = step.moves.last().filter(|_| game.tracker.certain_board().is_some());
+        let spawn = step
+            .moves
+            .last()
+            .filter(|_| game.tracker.certain_board().is_some());
         if spawn.is_some_and(|&(_, tile)| self.spawns.observe(tile)) {
             self.notify(SessionNotice::SpawnsLearned(self.spawns.odds().clone()));
         }
@@ -447,7 +541,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         views: &BeliefReadings,
     ) -> Result<Option<WatchOutcome>> {
         // A board that made way for a win screen may come back just a few pixels from where it is thought to be.
-        if game.is_at_win() && game.end_screen.latest().is_some_and(Option::is_some) && self.relocate(game)?.is_none() {
+        if game.is_at_win()
+            && game.end_screen.latest().is_some_and(Option::is_some)
+            && self.relocate(game)?.is_none()
+        {
             return Ok(None);
         }
         let screen = self.read_end_screen(game, shot, views, true)?;
@@ -457,7 +554,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
-        if game.is_at_win() && !is_bare && BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
+        if game.is_at_win() && !is_bare && BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons
+        {
             self.pause_checking_focus(PauseReason::Hidden)?;
             return self.driver.wait(timing::MISMATCH_DEBOUNCE).map(|()| None);
         }
@@ -466,18 +564,33 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
     }
 
     fn awaits_click(&self, game: &GameState, screen: &EndScreen) -> bool {
-        let stated = self.settings.continue_at.zip(self.driver.board_rect()).map(|(shares, board)| board.at(shares));
-        let has_stated_button =
-            screen.kind() == EndScreenKind::Win && stated.is_some_and(|point| screen.has_new_button_at(point));
+        let stated = self
+            .settings
+            .continue_at
+            .zip(self.driver.board_rect())
+            .map(|(shares, board)| board.at(shares));
+        let has_stated_button = screen.kind() == EndScreenKind::Win
+            && stated.is_some_and(|point| screen.has_new_button_at(point));
         has_stated_button || screen.awaits_click(game.pending.is_some())
     }
 
     /// The end screen that is there as the run starts, on a board that reads as `view`.
     pub fn read_startup_end_screen(&mut self, view: &BoardReading) -> Result<Option<EndScreen>> {
         let shot = self.driver.capture_board()?;
-        let Some(picture) = self.capture_window(0)? else { return Ok(None) };
-        let snapshot = EndScreenFrames { window: picture, baseline: None, board_frame: &shot.frame, grid: &shot.grid };
-        Ok(EndScreen::read_at_startup(snapshot, view, &self.learner.buttons_for(&Palette::default())))
+        let Some(picture) = self.capture_window(0)? else {
+            return Ok(None);
+        };
+        let snapshot = EndScreenFrames {
+            window: picture,
+            baseline: None,
+            board_frame: &shot.frame,
+            grid: &shot.grid,
+        };
+        Ok(EndScreen::read_at_startup(
+            snapshot,
+            view,
+            &self.learner.buttons_for(&Palette::default()),
+        ))
     }
 
     /// What the window offers, if this game has cause to show an end screen, and this is its tab and not another game.
@@ -489,8 +602,12 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         views: &BeliefReadings,
         is_legible: bool,
     ) -> Result<Option<EndScreen>> {
-        let Some((occasion, board)) = game.expected_end_screen(self.spawns.odds()) else { return Ok(None) };
-        let Some(picture) = self.capture_window_if_focused(game)? else { return Ok(None) };
+        let Some((occasion, board)) = game.expected_end_screen(self.spawns.odds()) else {
+            return Ok(None);
+        };
+        let Some(picture) = self.capture_window_if_focused(game)? else {
+            return Ok(None);
+        };
         let (view, palette) = (views.likeliest(), game.tracker.palette());
         if !self.page.check_same_tab(&picture) {
             self.learner.forget_click();
@@ -500,14 +617,20 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
             return Ok(None);
         }
         let cover = match overlay::shows_board_under_overlay(view, board, palette) {
-            true if occasion != EndScreenKind::Limit && self.page.has_same_surroundings(&picture) => {
+            true if occasion != EndScreenKind::Limit
+                && self.page.has_same_surroundings(&picture) =>
+            {
                 BoardCover::Overlay
             }
             true => BoardCover::Dimmed,
             false if is_legible => BoardCover::Bare,
             false => BoardCover::Hidden,
         };
-        let screen = match self.last_screen.take().filter(|last| last.was_read_from(&picture, occasion, cover)) {
+        let screen = match self
+            .last_screen
+            .take()
+            .filter(|last| last.was_read_from(&picture, occasion, cover))
+        {
             Some(last) => last,
             None => {
                 let during_play = self.page.baseline().filter(|_| !game.was_joined_at_end());
@@ -517,11 +640,21 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
                     board_frame: &shot.frame,
                     grid: &shot.grid,
                 };
-                EndScreen::read(snapshot, occasion, cover, &self.learner.buttons_for(palette))
+                EndScreen::read(
+                    snapshot,
+                    occasion,
+                    cover,
+                    &self.learner.buttons_for(palette),
+                )
             }
         };
-        if let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) {
-            self.learner.note_screen(&screen, mouse, palette, self.driver.now());
+        if let Some(mouse) = self
+            .driver
+            .mouse()
+            .filter(|_| !self.pause_control.is_paused())
+        {
+            self.learner
+                .note_screen(&screen, mouse, palette, self.driver.now());
         }
         self.last_screen = Some(screen.clone());
         Ok(Some(screen))
@@ -539,7 +672,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         let screen = screen?;
         // No click will uncover the move that has ended the game.
         let has_ended = screen.shows_loss() || game.ends_at_win(&screen, standing);
-        if has_ended && game.apply_hidden_move(Some(views), screen.kind(), self.spawns.odds(), self.now()) {
+        if has_ended
+            && game.apply_hidden_move(Some(views), screen.kind(), self.spawns.odds(), self.now())
+        {
             self.confirm_game();
             return Some(WatchOutcome::Moved);
         }
@@ -588,7 +723,9 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
         let has_new_writing = screen.as_ref().is_some_and(EndScreen::has_new_text);
         // A legible board that is not the expected one comes before a screen that is not known.
         let is_legible = matches!(sight, BoardVisibility::Legible(_));
-        let screen = screen.filter(|screen| screen.is_recognised() || !is_legible && self.awaits_click(game, screen));
+        let screen = screen.filter(|screen| {
+            screen.is_recognised() || !is_legible && self.awaits_click(game, screen)
+        });
         if let Some(sequel) = self.note_end_screen(game, screen, shot, views) {
             return Ok(Some(sequel));
         }
@@ -604,7 +741,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
             last_confirmed_board: game.last_confirmed_board,
             is_restart_due: game.is_finished || self.learner.awaits_effect(self.now()),
         };
-        match game.recovery.choose_action(&trouble, &game.tracker, self.spawns.odds()) {
+        match game
+            .recovery
+            .choose_action(&trouble, &game.tracker, self.spawns.odds())
+        {
             RecoveryAction::Wait | RecoveryAction::Pause(_)
                 if !is_legible && self.check_pointer_in_the_way(game, sight, puzzle)? =>
             {
@@ -625,13 +765,20 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
             RecoveryAction::Pause(PauseReason::Hidden) if is_black(&shot.frame) => {
                 self.pause(PauseReason::DisplayAsleep).map(|()| None)
             }
-            RecoveryAction::Pause(PauseReason::Hidden) if has_new_writing && self.driver.has_window() => {
+            RecoveryAction::Pause(PauseReason::Hidden)
+                if has_new_writing && self.driver.has_window() =>
+            {
                 self.ask_for_click(game).map(|()| None)
             }
             RecoveryAction::Pause(reason) => self.pause_checking_focus(reason).map(|()| None),
             RecoveryAction::CatchUp(steps) => {
                 log::debug!("caught up through {:?}", steps.likeliest().moves);
-                self.advance(game, &steps, views, &game.board().size().map_cells(|_| true));
+                self.advance(
+                    game,
+                    &steps,
+                    views,
+                    &game.board().size().map_cells(|_| true),
+                );
                 game.tracker.resyncs += 1;
                 Ok(Some(WatchOutcome::Resynced))
             }
@@ -643,11 +790,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
                 Ok(Some(sequel))
             }
             RecoveryAction::ChangeGame => {
-                let Some(tracker) = self.new_tracker(shot, game.tracker.palette()) else { return Ok(None) };
+                let Some(tracker) = self.new_tracker(shot, game.tracker.palette()) else {
+                    return Ok(None);
+                };
                 let is_fresh = tracker.board().tiles().count() <= 2;
                 let is_learned = is_fresh && self.note_button_effect(ButtonEffect::NewGame);
                 self.learner.forget_click();
-                if is_learned && let Some((occasion, _)) = game.expected_end_screen(self.spawns.odds()) {
+                if is_learned
+                    && let Some((occasion, _)) = game.expected_end_screen(self.spawns.odds())
+                {
                     game.end_by_user_restart(occasion, self.spawns.odds(), self.now());
                 }
                 Ok(Some(WatchOutcome::OtherGame(Box::new(tracker))))
@@ -657,33 +808,61 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// Whether the pointer, or a tooltip that it has raised, may be what hides tiles. A pointer in the user's hand is
     /// left alone, and so is one that may be about to click on an end screen.
-    fn check_pointer_in_the_way(&mut self, game: &GameState, sight: BoardVisibility, puzzle: Mismatch) -> Result<bool> {
-        let Some(mouse) = self.driver.mouse().filter(|_| !self.pause_control.is_paused()) else { return Ok(false) };
-        let Some(pointer) = mouse.pointer() else { return Ok(false) };
+    fn check_pointer_in_the_way(
+        &mut self,
+        game: &GameState,
+        sight: BoardVisibility,
+        puzzle: Mismatch,
+    ) -> Result<bool> {
+        let Some(mouse) = self
+            .driver
+            .mouse()
+            .filter(|_| !self.pause_control.is_paused())
+        else {
+            return Ok(false);
+        };
+        let Some(pointer) = mouse.pointer() else {
+            return Ok(false);
+        };
         let board = self.driver.board_bounds()?;
-        let hides_tile = matches!(sight, BoardVisibility::PartlyLegible | BoardVisibility::Legible(_))
-            && board.inner.contains(pointer);
-        let may_have_tooltip = matches!(sight, BoardVisibility::PartlyLegible | BoardVisibility::Hidden)
-            && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
+        let hides_tile = matches!(
+            sight,
+            BoardVisibility::PartlyLegible | BoardVisibility::Legible(_)
+        ) && board.inner.contains(pointer);
+        let may_have_tooltip = matches!(
+            sight,
+            BoardVisibility::PartlyLegible | BoardVisibility::Hidden
+        ) && board.outer.grown(board.outer.y.len() / 2).contains(pointer)
             && game.expected_end_screen(self.spawns.odds()).is_none();
-        let has_stood = puzzle.stable_for.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED_DEBOUNCE;
-        if !(hides_tile || may_have_tooltip) || !has_stood || is_pointer_near(pointer, board.parking_point()) {
+        let has_stood =
+            puzzle.stable_for.min(mouse.still_for(self.now())) >= timing::UNEXPLAINED_DEBOUNCE;
+        if !(hides_tile || may_have_tooltip)
+            || !has_stood
+            || is_pointer_near(pointer, board.parking_point())
+        {
             return Ok(false);
         }
         Ok(self.driver.is_in_window(pointer)? && self.focus_pause_reason()?.is_none())
     }
 
-    fn handle_jump(&mut self, game: &mut GameState, board: Board, puzzle: Mismatch) -> Result<WatchOutcome> {
+    fn handle_jump(
+        &mut self,
+        game: &mut GameState,
+        board: Board,
+        puzzle: Mismatch,
+    ) -> Result<WatchOutcome> {
         let before = game.board();
         let jump = game.tracker.classify_jump(board);
         let keys = game.pending_directions().to_vec();
         let was_burst = keys.len() > 1;
         let was_hurried = was_burst || game.early_move.is_some();
         // Only the prompt answer to one key on a still board tells of the game's rules.
-        let is_prompt = puzzle.unexplained_for < timing::HANG_TIMEOUT && self.reporter.paused_for(self.now()).is_zero();
+        let is_prompt = puzzle.unexplained_for < timing::HANG_TIMEOUT
+            && self.reporter.paused_for(self.now()).is_zero();
         self.resync_to(game, board);
         if was_hurried {
-            let is_mismatch = jump == BoardJump::AgainstTheRules || was_burst && jump == BoardJump::Ahead;
+            let is_mismatch =
+                jump == BoardJump::AgainstTheRules || was_burst && jump == BoardJump::Ahead;
             if is_mismatch && let Some(notice) = self.limiter.note_mismatch(was_burst) {
                 self.notify(notice);
             }
@@ -704,8 +883,22 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> GameFollower<'a, D> {
 
     /// Starts to track the game in the frame, with the palette of the last if that fits.
     fn new_tracker(&mut self, shot: &BoardFrame, palette: &Palette) -> Option<BoardTracker> {
-        let fits = palette.is_consistent_with(&self.classifier.read_board(&shot.frame, &shot.grid, palette));
-        let palette = if fits { palette.clone() } else { Palette::default() };
-        BoardTracker::join(&self.classifier.read_board(&shot.frame, &shot.grid, &palette), &palette, self.spawns.odds())
+        let fits = palette.is_consistent_with(&self.classifier.read_board(
+            &shot.frame,
+            &shot.grid,
+            palette,
+        ));
+        let palette = if fits {
+            palette.clone()
+        } else {
+            Palette::default()
+        };
+        BoardTracker::join(
+            &self
+                .classifier
+                .read_board(&shot.frame, &shot.grid, &palette),
+            &palette,
+            self.spawns.odds(),
+        )
     }
 }

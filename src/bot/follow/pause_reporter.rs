@@ -16,7 +16,11 @@ pub struct PauseReporter<'a> {
 
 impl<'a> PauseReporter<'a> {
     pub fn new(observer: &'a mut dyn SessionObserver, give_up_after: Option<Duration>) -> Self {
-        Self { observer, give_up_after, pause: None }
+        Self {
+            observer,
+            give_up_after,
+            pause: None,
+        }
     }
 
     /// Tells the reason, unless it was the last one told. Fails once the pause has lasted longer
@@ -25,7 +29,11 @@ impl<'a> PauseReporter<'a> {
         if self.pause.is_none_or(|(told, _)| told != reason) {
             self.observer.on_notice(SessionNotice::Paused(reason));
         }
-        let lasting = if reason == PauseReason::ByUser { Duration::ZERO } else { self.paused_for(now) };
+        let lasting = if reason == PauseReason::ByUser {
+            Duration::ZERO
+        } else {
+            self.paused_for(now)
+        };
         self.pause = Some((reason, now - lasting));
         if let Some(limit) = self.give_up_after.filter(|&limit| lasting >= limit) {
             bail!(

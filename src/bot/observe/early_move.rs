@@ -23,7 +23,12 @@ pub struct EarlyMoveDetector {
 }
 
 impl EarlyMoveDetector {
-    pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds, timing: &LatencyEstimator) -> Self {
+    pub fn new(
+        board: Board,
+        keys: &[Direction],
+        odds: &SpawnOdds,
+        timing: &LatencyEstimator,
+    ) -> Self {
         Self {
             forecast: MoveForecast::new(board, keys, odds),
             animates_spawns: timing.animates_spawns(),
@@ -55,12 +60,17 @@ impl EarlyMoveDetector {
 
     /// A tile that had landed and is now only legible has something growing on it: a merge that another key made. That
     /// does not hold on a page that hides its growth, where tiles may bounce.
-    fn downgrade_relanding_tiles(&mut self, glimpses: &PerCell<CellObservation>) -> PerCell<CellObservation> {
+    fn downgrade_relanding_tiles(
+        &mut self,
+        glimpses: &PerCell<CellObservation>,
+    ) -> PerCell<CellObservation> {
         if !self.animates_spawns || self.forecast.may_show_dropped_key(glimpses) {
             return glimpses.clone();
         }
         glimpses.size().map_cells(|cell| match glimpses[cell] {
-            CellObservation::Landing(tile) if self.landed[cell] == Some(tile) => CellObservation::Tinted(tile),
+            CellObservation::Landing(tile) if self.landed[cell] == Some(tile) => {
+                CellObservation::Tinted(tile)
+            }
             CellObservation::Landed(tile) => {
                 self.landed[cell] = Some(tile);
                 CellObservation::Landed(tile)
@@ -71,7 +81,10 @@ impl EarlyMoveDetector {
 
     /// What the frames so far say, with the `board` that they were taken for, if any.
     pub fn prediction(&self, board: Option<Board>) -> EarlyPrediction {
-        EarlyPrediction { board, grown_tiles: self.forecast.grown_tiles().clone() }
+        EarlyPrediction {
+            board,
+            grown_tiles: self.forecast.grown_tiles().clone(),
+        }
     }
 
     /// Where new tiles grow, one that is already whole is older: some other key has moved it there.

@@ -5,8 +5,8 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{
-    end_screen::EndScreen, human_moves::HumanMoveTracker, pace::EarlyPrediction, recovery::MismatchRecovery,
-    settle::WatchExpectation,
+    end_screen::EndScreen, human_moves::HumanMoveTracker, pace::EarlyPrediction,
+    recovery::MismatchRecovery, settle::WatchExpectation,
 };
 use crate::{
     bot::{
@@ -130,7 +130,9 @@ impl GameState {
     }
 
     pub fn pending_directions(&self) -> &[Direction] {
-        self.pending.as_ref().map_or(&[], |pending| &pending.directions)
+        self.pending
+            .as_ref()
+            .map_or(&[], |pending| &pending.directions)
     }
 
     /// The key of a turn has gone out, perhaps not for the first time. Unless the game `loses_keys`,
@@ -176,7 +178,9 @@ impl GameState {
             WinState::NotYet if self.continue_clicks > 0 => WinState::Unknown,
             WinState::NotYet => WinState::MadeAt(now),
             // Some games take a few more keys before their overlay comes.
-            WinState::MadeAt(at) if now < at + timing::OVERLAY_DELAY && self.continue_clicks == 0 => {
+            WinState::MadeAt(at)
+                if now < at + timing::OVERLAY_DELAY && self.continue_clicks == 0 =>
+            {
                 WinState::MadeAt(at)
             }
             WinState::Unknown | WinState::MadeAt(_) | WinState::Past => WinState::Past,
@@ -238,20 +242,29 @@ impl GameState {
         if self.is_finished {
             return Some((EndScreenKind::Limit, board));
         }
-        let &[key] = self.pending_directions() else { return None };
+        let &[key] = self.pending_directions() else {
+            return None;
+        };
         let after = board.slide(key)?.after;
         if self.would_win(after) {
             return Some((EndScreenKind::Win, after));
         }
-        let may_lose =
-            BoardDistribution::after_move(board, key).boards(odds).iter().any(|(next, _)| next.is_game_over());
+        let may_lose = BoardDistribution::after_move(board, key)
+            .boards(odds)
+            .iter()
+            .any(|(next, _)| next.is_game_over());
         may_lose.then_some((EndScreenKind::Loss, after))
     }
 
     /// Keeps what a frame shows of the one pending key, if that makes the game's first 2048.
     pub fn note_winning_frame(&mut self, views: &BeliefReadings, odds: &SpawnOdds) {
-        let &[key] = self.pending_directions() else { return };
-        if self.board().slide(key).is_some_and(|slide| self.would_win(slide.after))
+        let &[key] = self.pending_directions() else {
+            return;
+        };
+        if self
+            .board()
+            .slide(key)
+            .is_some_and(|slide| self.would_win(slide.after))
             && let Some(steps) = self.tracker.match_plan(views, &[&[key]], odds)
             && let Some(pending) = &mut self.pending
         {
@@ -268,11 +281,22 @@ impl GameState {
         odds: &SpawnOdds,
         now: Duration,
     ) -> bool {
-        let &[key] = self.pending_directions() else { return false };
+        let &[key] = self.pending_directions() else {
+            return false;
+        };
         let before = self.board();
-        let seen = self.pending.as_ref().and_then(|pending| pending.winning_step.clone()).map(|step| (step, true));
-        let inferred = || self.tracker.infer_hidden_transition(views, key, occasion == EndScreenKind::Loss, odds);
-        let Some((step, is_certain)) = seen.or_else(inferred) else { return false };
+        let seen = self
+            .pending
+            .as_ref()
+            .and_then(|pending| pending.winning_step.clone())
+            .map(|step| (step, true));
+        let inferred = || {
+            self.tracker
+                .infer_hidden_transition(views, key, occasion == EndScreenKind::Loss, odds)
+        };
+        let Some((step, is_certain)) = seen.or_else(inferred) else {
+            return false;
+        };
         self.tracker.advance_without_learning(&step, odds);
         self.note_change(now);
         self.hidden_move = (!is_certain).then_some((before, key));
@@ -280,7 +304,12 @@ impl GameState {
     }
 
     /// The user has started a new game from a screen that the bot did not know. So that screen was this game's end.
-    pub fn end_by_user_restart(&mut self, occasion: EndScreenKind, odds: &SpawnOdds, now: Duration) {
+    pub fn end_by_user_restart(
+        &mut self,
+        occasion: EndScreenKind,
+        odds: &SpawnOdds,
+        now: Duration,
+    ) {
         self.apply_hidden_move(None, occasion, odds, now);
         self.has_ended_at_win = occasion == EndScreenKind::Win;
     }
@@ -292,7 +321,10 @@ impl GameState {
 
     /// If `board` is the result of the move that an end screen hid, takes it, and says so.
     pub fn reveal_hidden_move(&mut self, board: Board) -> bool {
-        let is_result = self.hidden_move.take_if(|&mut (before, key)| is_one_move(before, key, board)).is_some();
+        let is_result = self
+            .hidden_move
+            .take_if(|&mut (before, key)| is_one_move(before, key, board))
+            .is_some();
         if is_result {
             self.tracker.correct_last_transition(board);
         }
@@ -302,14 +334,17 @@ impl GameState {
     /// Expects the pending keys' result, or else the board as it was, from `time` on.
     pub fn expect_board_from(&self, time: Duration) -> WatchExpectation {
         WatchExpectation {
-            plan: self.pending_directions().iter().map(|&direction| vec![direction]).collect(),
+            plan: self
+                .pending_directions()
+                .iter()
+                .map(|&direction| vec![direction])
+                .collect(),
             unchanged_from: time,
             unchanged_for: Duration::ZERO,
             // If the first try was only slow, the second will show as long after it as it was sent.
-            moved_for: self
-                .pending
-                .as_ref()
-                .map_or(Duration::ZERO, |keys| keys.repeated_after.min(timing::HANG_TIMEOUT)),
+            moved_for: self.pending.as_ref().map_or(Duration::ZERO, |keys| {
+                keys.repeated_after.min(timing::HANG_TIMEOUT)
+            }),
             sent_at: self.pending.as_ref().map(|keys| keys.sent_at),
         }
     }
@@ -317,7 +352,8 @@ impl GameState {
     /// `direction` from `before` gave the tracker's board, which the rules do not allow. Fails if that keeps happening.
     pub fn note_rule_violation(&mut self, before: Board, direction: Direction) -> Result<()> {
         let moves = self.tracker.moves;
-        self.rule_violations.retain(|&at| moves < at + VIOLATION_WINDOW_MOVES);
+        self.rule_violations
+            .retain(|&at| moves < at + VIOLATION_WINDOW_MOVES);
         self.rule_violations.push(moves);
         ensure!(
             self.rule_violations.len() < MAX_RULE_VIOLATIONS,
@@ -330,19 +366,33 @@ impl GameState {
 
     /// Why play stops at this board, if it does.
     pub fn end_reason(&self, limits: SessionLimits) -> Option<EndReason> {
-        if limits.until.is_some_and(|tile| self.board().max_tile() >= tile) {
+        if limits
+            .until
+            .is_some_and(|tile| self.board().max_tile() >= tile)
+        {
             Some(EndReason::Until)
-        } else if limits.until_score.is_some_and(|score| self.tracker.score() >= score) {
+        } else if limits
+            .until_score
+            .is_some_and(|score| self.tracker.score() >= score)
+        {
             Some(EndReason::UntilScore)
         } else if self.board().is_game_over() {
             Some(EndReason::GameOver)
         } else {
-            limits.max_moves.is_some_and(|moves| self.tracker.moves >= moves).then_some(EndReason::MaxMoves)
+            limits
+                .max_moves
+                .is_some_and(|moves| self.tracker.moves >= moves)
+                .then_some(EndReason::MaxMoves)
         }
     }
 
     /// The record's line for a key; one without a `turn` was pressed without a look.
-    pub fn record_entry(&mut self, direction: Direction, turn: Option<&Turn>, now: Duration) -> RecordEntry {
+    pub fn record_entry(
+        &mut self,
+        direction: Direction,
+        turn: Option<&Turn>,
+        now: Duration,
+    ) -> RecordEntry {
         let resync = self.recorded_resyncs != self.tracker.resyncs;
         self.recorded_resyncs = self.tracker.resyncs;
         RecordEntry {
@@ -365,7 +415,10 @@ impl GameState {
             moves: self.tracker.moves,
             score: self.tracker.score(),
             max_tile: self.board().max_tile(),
-            board: self.tracker.certain_board().filter(|_| self.hidden_move.is_none()),
+            board: self
+                .tracker
+                .certain_board()
+                .filter(|_| self.hidden_move.is_none()),
             seconds: self.elapsed(now).as_millis() as f64 / 1e3,
             resyncs: self.tracker.resyncs,
             is_joined: self.joined_midgame,

@@ -49,28 +49,40 @@ impl HumanMoveTracker {
     ) -> Option<HumanMoveOutcome> {
         let root = tracker.board();
         let is_understood = match &self.latest {
-            Some((latest, board, was_understood)) if *latest == clues && *board == root => *was_understood,
+            Some((latest, board, was_understood)) if *latest == clues && *board == root => {
+                *was_understood
+            }
             _ => {
                 self.last_changed_at = capture.ended;
                 let unseen_time = capture.ended.saturating_sub(self.last_explained_at);
-                let most_moves = 1 + unseen_time.div_duration_f32(timing::TIME_PER_UNSEEN_MOVE) as usize;
+                let most_moves =
+                    1 + unseen_time.div_duration_f32(timing::TIME_PER_UNSEEN_MOVE) as usize;
                 self.hypotheses.handle_frame(root, &clues, most_moves, odds)
             }
         };
         self.latest = Some((clues.clone(), root, is_understood));
         let shown = LooseCellObservation::landed_board(&clues).filter(|_| !is_understood);
-        let undone = shown.filter(|&board| board == root || tracker.classify_jump(board) == BoardJump::Undo);
+        let undone =
+            shown.filter(|&board| board == root || tracker.classify_jump(board) == BoardJump::Undo);
         if self.undo_candidate.update(undone, capture) >= timing::UNDO_DEBOUNCE {
             match undone {
                 // The move that was taken back had not been confirmed yet.
-                Some(board) if board == root => *self = Self { last_explained_at: capture.ended, ..Self::default() },
+                Some(board) if board == root => {
+                    *self = Self {
+                        last_explained_at: capture.ended,
+                        ..Self::default()
+                    }
+                }
                 Some(board) => return Some(HumanMoveOutcome::Jump(board)),
                 None => {}
             }
         }
         if is_understood {
             self.last_explained_at = capture.ended;
-            return self.hypotheses.confirmed_transition().map(HumanMoveOutcome::Moves);
+            return self
+                .hypotheses
+                .confirmed_transition()
+                .map(HumanMoveOutcome::Moves);
         }
         if capture.ended < self.last_explained_at + timing::TRACKING_LOST_TIMEOUT {
             return None;
@@ -97,15 +109,25 @@ mod tests {
 
     #[test]
     fn an_earlier_board_that_stands_for_a_moment_is_an_undo() {
-        let [first, second] = ["0340000000000000", "3400000000000001"].map(|hex| hex.parse::<Board>().unwrap());
-        let (theme, place) = (SyntheticTheme::classic(test_font()), Rect::new(0, 0, 300, 300));
+        let [first, second] =
+            ["0340000000000000", "3400000000000001"].map(|hex| hex.parse::<Board>().unwrap());
+        let (theme, place) = (
+            SyntheticTheme::classic(test_font()),
+            Rect::new(0, 0, 300, 300),
+        );
         let mut frame = theme.blank_page(300, 300);
         theme.draw(&mut frame, place, first);
-        let view = CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
+        let view =
+            CellClassifier::default().read_board(&frame, &theme.grid(place), &Palette::default());
         let odds = SpawnOdds::with_four_chance(0.1);
         let mut tracker = BoardTracker::join(&view, &Palette::default(), &odds).unwrap();
         tracker.advance_without_learning(
-            &BoardTransition { board: second, score_gain: 0, moves: Vec::new(), basis: MatchBasis::Read },
+            &BoardTransition {
+                board: second,
+                score_gain: 0,
+                moves: Vec::new(),
+                basis: MatchBasis::Read,
+            },
             &odds,
         );
 
@@ -113,8 +135,13 @@ mod tests {
         let is_caught = |&millis: &u64| {
             let at = Duration::from_millis(millis);
             let catch = chase.handle_frame(
-                first.size().map_cells(|cell| LooseCellObservation::Landed(first[cell])),
-                CaptureInterval { began: at, ended: at },
+                first
+                    .size()
+                    .map_cells(|cell| LooseCellObservation::Landed(first[cell])),
+                CaptureInterval {
+                    began: at,
+                    ended: at,
+                },
                 &tracker,
                 &odds,
             );

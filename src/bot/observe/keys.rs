@@ -77,7 +77,11 @@ impl KeyResponseTracker {
             pressed_at: Duration::ZERO,
             latest_gap: Duration::ZERO,
             failed_gap: Duration::ZERO,
-            min_spacing: if settings.drops_keys == Some(true) { animation } else { Duration::ZERO },
+            min_spacing: if settings.drops_keys == Some(true) {
+                animation
+            } else {
+                Duration::ZERO
+            },
             moves_since_drop: None,
             truncated_bursts: 0,
             burst_backoff_moves: 0,
@@ -129,7 +133,8 @@ impl KeyResponseTracker {
 
     /// Whether the config says, or a repeated key has shown, that keys get lost.
     pub fn drops_keys(&self) -> bool {
-        self.configured_drops_keys.unwrap_or(self.moves_since_drop.is_some())
+        self.configured_drops_keys
+            .unwrap_or(self.moves_since_drop.is_some())
     }
 
     /// The earliest time for the next key.
@@ -184,7 +189,10 @@ impl KeyResponseTracker {
             (1, true) => timing::HANG_TIMEOUT,
             _ => timing::RISKY_REPEAT_DELAY,
         };
-        self.unanswered = Some(UnansweredKeys { count: keys, repeat_at: self.pressed_at + wait });
+        self.unanswered = Some(UnansweredKeys {
+            count: keys,
+            repeat_at: self.pressed_at + wait,
+        });
     }
 
     /// The board has moved, or its overlay has gone, though not in prompt answer to a key.
@@ -198,7 +206,11 @@ impl KeyResponseTracker {
         self.burst_backoff_moves = self.burst_backoff_moves.saturating_sub(1);
         if let DragMode::Probing(answers) = self.drag_mode {
             let is_confirmed = answers > 0;
-            self.drag_mode = if is_confirmed { DragMode::Always } else { DragMode::Probing(answers + 1) };
+            self.drag_mode = if is_confirmed {
+                DragMode::Always
+            } else {
+                DragMode::Probing(answers + 1)
+            };
             return is_confirmed.then_some(SessionNotice::TakesDrags);
         }
         if self.unanswered.take().is_none() {
@@ -206,8 +218,8 @@ impl KeyResponseTracker {
             return None;
         }
         // One lost key may be chance. Two close together mean that the game was not ready.
-        let is_habit =
-            self.moves_since_drop.is_some_and(|moves| moves < 3) && self.configured_drops_keys != Some(false);
+        let is_habit = self.moves_since_drop.is_some_and(|moves| moves < 3)
+            && self.configured_drops_keys != Some(false);
         self.moves_since_drop = Some(0);
         let spacing = (self.failed_gap * 5 / 4).min(timing::MAX_KEY_SPACING);
         if !is_habit || spacing <= self.min_spacing {
@@ -219,7 +231,11 @@ impl KeyResponseTracker {
 
     /// The game played all the keys of a burst, or only some. Gives a notice if that taught something.
     pub fn note_burst(&mut self, is_whole: bool) -> Option<SessionNotice> {
-        self.truncated_bursts = if is_whole { 0 } else { self.truncated_bursts + 1 };
+        self.truncated_bursts = if is_whole {
+            0
+        } else {
+            self.truncated_bursts + 1
+        };
         let doublings = self.truncated_bursts.checked_sub(2)?;
         self.burst_backoff_moves = INITIAL_BURST_BACKOFF_MOVES << doublings.min(10);
         (doublings == 0).then_some(SessionNotice::DropsBursts)

@@ -27,7 +27,10 @@ impl MouseTracker {
             self.moved_at = now;
         }
         if self.presses.is_some() && presses != self.presses {
-            self.last_click = pointer.map(|place| UserClick { position: place, time: now });
+            self.last_click = pointer.map(|place| UserClick {
+                position: place,
+                time: now,
+            });
         }
         self.pointer = pointer;
         self.presses = presses;

@@ -22,11 +22,15 @@ impl BoardOverlay {
             return Self::default();
         }
         let buttons = find_buttons(frame);
-        let may_have_link = buttons.iter().copied().reduce(Rect::union).is_some_and(|all| {
-            let is_centred =
-                (all.centre().x - grid.inner_bounds().centre().x).abs() <= grid.inner_bounds().x.len() / 40;
-            !is_centred || overlay::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
-        });
+        let may_have_link = buttons
+            .iter()
+            .copied()
+            .reduce(Rect::union)
+            .is_some_and(|all| {
+                let is_centred = (all.centre().x - grid.inner_bounds().centre().x).abs()
+                    <= grid.inner_bounds().x.len() / 40;
+                !is_centred || overlay::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
+            });
         Self {
             has_buttons: !buttons.is_empty(),
             has_panel: overlay::has_panel(frame, grid, &buttons),

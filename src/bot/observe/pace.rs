@@ -39,7 +39,11 @@ pub struct PaceLimiter {
 
 impl PaceLimiter {
     pub fn new(wanted: Pace) -> Self {
-        Self { pace: wanted, confirmed: 0, moves_since_failure: None }
+        Self {
+            pace: wanted,
+            confirmed: 0,
+            moves_since_failure: None,
+        }
     }
 
     pub fn pace(&self) -> Pace {
@@ -52,8 +56,10 @@ impl PaceLimiter {
     }
 
     pub fn note_move(&mut self) {
-        self.moves_since_failure =
-            self.moves_since_failure.map(|moves| moves + 1).filter(|&moves| moves < FAILURE_WINDOW_MOVES);
+        self.moves_since_failure = self
+            .moves_since_failure
+            .map(|moves| moves + 1)
+            .filter(|&moves| moves < FAILURE_WINDOW_MOVES);
     }
 
     /// Compares a prediction with the board that came to rest. Gives a notice if the pace is now slower.
@@ -93,12 +99,18 @@ mod tests {
         let still: Board = "8 . . . / . . 2 . / . . . . / . . . .".parse().unwrap();
         let grown_in = |at| EarlyPrediction {
             board: None,
-            grown_tiles: still.size().map_cells(|cell| (cell == at).then_some(Tile::TWO)),
+            grown_tiles: still
+                .size()
+                .map_cells(|cell| (cell == at).then_some(Tile::TWO)),
         };
         let mut limiter = PaceLimiter::new(Pace::Turbo);
-        (0..VERIFICATION_MOVES).for_each(|_| assert!(limiter.check(&grown_in(Cell::new(1, 2)), still).is_none()));
+        (0..VERIFICATION_MOVES)
+            .for_each(|_| assert!(limiter.check(&grown_in(Cell::new(1, 2)), still).is_none()));
         assert!(!limiter.needs_verification());
-        assert!(limiter.check(&grown_in(Cell::new(0, 0)), still).is_none() && limiter.needs_verification());
+        assert!(
+            limiter.check(&grown_in(Cell::new(0, 0)), still).is_none()
+                && limiter.needs_verification()
+        );
         assert!(limiter.check(&grown_in(Cell::new(0, 0)), still).is_some());
         assert_eq!(limiter.pace(), Pace::Careful);
     }

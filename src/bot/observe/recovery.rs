@@ -5,7 +5,8 @@ use crate::{
     bot::{event::PauseReason, timing},
     game::{Board, Direction, SpawnOdds, Tile},
     track::{
-        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, is_one_move, may_be_mid_animation, may_be_reachable,
+        BeliefReadings, BeliefTransitions, BoardJump, BoardTracker, is_one_move,
+        may_be_mid_animation, may_be_reachable,
     },
     vision::{BoardDetection, BoardReading, DetectionFailure},
 };
@@ -53,11 +54,19 @@ impl BoardVisibility {
     /// `view` is of the place where the board was.
     pub fn of(reading: &BoardDetection, view: &BoardReading) -> Self {
         match reading {
-            BoardDetection::Board(_, board) if view.board() == Some(*board) => Self::Legible(*board),
-            _ if reading.is_game() && reading.detected_grid().is_some_and(|found| found.grid.size() != view.size()) => {
+            BoardDetection::Board(_, board) if view.board() == Some(*board) => {
+                Self::Legible(*board)
+            }
+            _ if reading.is_game()
+                && reading
+                    .detected_grid()
+                    .is_some_and(|found| found.grid.size() != view.size()) =>
+            {
                 Self::OtherSize
             }
-            BoardDetection::Board(..) | BoardDetection::Failed(DetectionFailure::Unreadable(_)) => Self::PartlyLegible,
+            BoardDetection::Board(..) | BoardDetection::Failed(DetectionFailure::Unreadable(_)) => {
+                Self::PartlyLegible
+            }
             BoardDetection::Failed(_) => Self::Hidden,
         }
     }
@@ -102,16 +111,23 @@ impl MismatchRecovery {
         let is_new_game = match trouble.visibility {
             BoardVisibility::Legible(board) => is_opening_board(board, trouble.keys.len()),
             BoardVisibility::PartlyLegible => view.is_new_game_with_picture_tiles(),
-            BoardVisibility::Hidden | BoardVisibility::OtherSize => return self.handle_hidden(trouble),
+            BoardVisibility::Hidden | BoardVisibility::OtherSize => {
+                return self.handle_hidden(trouble);
+            }
         };
         if trouble.is_restart_due && is_new_game && trouble.is_same_page {
             return RecoveryAction::ChangeGame;
         }
         // A frozen or late frame comes first: it can look like nearly anything.
         let is_half_drawn = may_be_mid_animation(view, tracker.board(), trouble.keys, odds)
-            || trouble.early_move.is_some_and(|(before, keys)| may_be_mid_animation(view, *before, keys, odds));
+            || trouble
+                .early_move
+                .is_some_and(|(before, keys)| may_be_mid_animation(view, *before, keys, odds));
         let is_ours = tracker.board().tile_sum() >= MIN_DISTINCTIVE_SUM || trouble.is_same_page;
-        if let Some(steps) = tracker.infer_moves(trouble.readings, trouble.keys, odds).filter(|_| is_ours) {
+        if let Some(steps) = tracker
+            .infer_moves(trouble.readings, trouble.keys, odds)
+            .filter(|_| is_ours)
+        {
             let wait = match steps.likeliest().moves.len() {
                 // A page that hangs in a burst still owes the other keys.
                 moves if moves < trouble.keys.len() => timing::HANG_TIMEOUT,
@@ -125,7 +141,9 @@ impl MismatchRecovery {
             };
         }
         match trouble.visibility {
-            BoardVisibility::Legible(board) => self.handle_unexplained(board, is_half_drawn, trouble, tracker),
+            BoardVisibility::Legible(board) => {
+                self.handle_unexplained(board, is_half_drawn, trouble, tracker)
+            }
             _ => self.handle_hidden(trouble),
         }
     }
@@ -134,9 +152,16 @@ impl MismatchRecovery {
         let has_lasted = trouble.mismatch.unexplained_for >= timing::HANG_TIMEOUT;
         // The pointer may hide a tile for a moment.
         self.has_lost_sight |= has_lasted || trouble.visibility != BoardVisibility::PartlyLegible;
-        let reason =
-            if trouble.visibility == BoardVisibility::OtherSize { PauseReason::OtherSize } else { PauseReason::Hidden };
-        if has_lasted { RecoveryAction::Pause(reason) } else { RecoveryAction::Wait }
+        let reason = if trouble.visibility == BoardVisibility::OtherSize {
+            PauseReason::OtherSize
+        } else {
+            PauseReason::Hidden
+        };
+        if has_lasted {
+            RecoveryAction::Pause(reason)
+        } else {
+            RecoveryAction::Wait
+        }
     }
 
     /// For a legible board that no few moves of this game lead to.
@@ -149,36 +174,59 @@ impl MismatchRecovery {
     ) -> RecoveryAction {
         let believed = tracker.board();
         let jump = tracker.classify_jump(board);
-        let is_one_move_on =
-            |seen: Board| Direction::ALL.into_iter().any(|direction| is_one_move(seen, direction, board));
+        let is_one_move_on = |seen: Board| {
+            Direction::ALL
+                .into_iter()
+                .any(|direction| is_one_move(seen, direction, board))
+        };
         let is_watched = trouble.is_same_page && !self.has_lost_sight;
         let is_distinctive = believed.tile_sum() >= MIN_DISTINCTIVE_SUM;
         let growth = MAX_UNSEEN_GROWTH[usize::from(!is_distinctive)];
-        let earlier = [Some(believed), trouble.early_move.map(|&(before, _)| before), trouble.last_confirmed_board];
-        let may_follow = earlier.into_iter().flatten().any(|earlier| may_be_reachable(earlier, board, growth));
+        let earlier = [
+            Some(believed),
+            trouble.early_move.map(|&(before, _)| before),
+            trouble.last_confirmed_board,
+        ];
+        let may_follow = earlier
+            .into_iter()
+            .flatten()
+            .any(|earlier| may_be_reachable(earlier, board, growth));
         let is_ours = (is_distinctive || is_watched) && (jump.is_legal() || may_follow);
-        if is_half_drawn && jump != BoardJump::Undo && !self.rejected_board.is_some_and(is_one_move_on) {
+        if is_half_drawn
+            && jump != BoardJump::Undo
+            && !self.rejected_board.is_some_and(is_one_move_on)
+        {
             self.rejected_board = Some(board);
             // A board that shows a large tile twice, or not at all, is surely half a move. Nor is a game given up for
             // one that may be.
             let is_plausible = board.tile_sum().abs_diff(believed.tile_sum()) <= MAX_REREAD_CHANGE;
             let may_reread = is_plausible && trouble.is_same_page && !board.is_game_over();
             return match trouble.mismatch.stable_for {
-                standing if standing >= timing::LONG_HANG_TIMEOUT && may_reread => RecoveryAction::Reread(board),
-                standing if standing >= timing::HANG_TIMEOUT => RecoveryAction::Pause(PauseReason::Frozen),
+                standing if standing >= timing::LONG_HANG_TIMEOUT && may_reread => {
+                    RecoveryAction::Reread(board)
+                }
+                standing if standing >= timing::HANG_TIMEOUT => {
+                    RecoveryAction::Pause(PauseReason::Frozen)
+                }
                 _ => RecoveryAction::Wait,
             };
         }
         // The overlay of a lost or a won game will not wait.
         let is_won = board.max_tile() == Tile::WINNING && believed.max_tile() < Tile::WINNING;
-        let has_stood = trouble.mismatch.stable_for >= timing::UNEXPLAINED_DEBOUNCE || board.is_game_over() || is_won;
+        let has_stood = trouble.mismatch.stable_for >= timing::UNEXPLAINED_DEBOUNCE
+            || board.is_game_over()
+            || is_won;
         let is_restart = is_watched && is_opening_board(board, trouble.keys.len());
         let has_user_moved = self.rejected_board.is_some_and(|seen| {
-            seen.tile_sum() < board.tile_sum() && may_be_reachable(seen, board, MAX_UNSEEN_GROWTH[1])
+            seen.tile_sum() < board.tile_sum()
+                && may_be_reachable(seen, board, MAX_UNSEEN_GROWTH[1])
         });
         if !has_stood {
             // So that the user's move is noticed even if it follows at once.
-            self.rejected_board = self.rejected_board.filter(|_| has_user_moved).or(Some(board));
+            self.rejected_board = self
+                .rejected_board
+                .filter(|_| has_user_moved)
+                .or(Some(board));
             return RecoveryAction::Wait;
         }
         if is_restart {
@@ -194,8 +242,13 @@ impl MismatchRecovery {
         if has_user_moved {
             // Several power-ups, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
             let leeway = (believed.tile_sum() / 4).max(MAX_OPENING_SUM);
-            let is_alike = trouble.is_same_page && board.tile_sum().abs_diff(believed.tile_sum()) <= leeway;
-            return if is_alike { RecoveryAction::Jump(board) } else { RecoveryAction::ChangeGame };
+            let is_alike =
+                trouble.is_same_page && board.tile_sum().abs_diff(believed.tile_sum()) <= leeway;
+            return if is_alike {
+                RecoveryAction::Jump(board)
+            } else {
+                RecoveryAction::ChangeGame
+            };
         }
         self.has_lost_sight = true;
         self.rejected_board = Some(board);
@@ -206,7 +259,8 @@ impl MismatchRecovery {
 /// Whether this is a new game, on which at most `keys` have been played.
 fn is_opening_board(board: Board, keys: usize) -> bool {
     let most_tiles = 2 + keys;
-    (1..=most_tiles).contains(&board.tiles().count()) && board.tile_sum() <= most_tiles as u32 * Tile::FOUR.value()
+    (1..=most_tiles).contains(&board.tiles().count())
+        && board.tile_sum() <= most_tiles as u32 * Tile::FOUR.value()
 }
 
 #[cfg(test)]
@@ -232,16 +286,28 @@ mod tests {
     }
 
     fn showing(shown: &'static str) -> Case {
-        Case { believed: GAME, shown, visibility: None, keys: &[], is_same_page: true, is_restart_due: false }
+        Case {
+            believed: GAME,
+            shown,
+            visibility: None,
+            keys: &[],
+            is_same_page: true,
+            is_restart_due: false,
+        }
     }
 
     impl Case {
         fn action_in(self, recovery: &mut MismatchRecovery, time: Duration) -> RecoveryAction {
             let (tracker, readings) = tracker_seeing(self.believed, self.shown);
             let input = MismatchContext {
-                mismatch: Mismatch { stable_for: time, unexplained_for: time },
+                mismatch: Mismatch {
+                    stable_for: time,
+                    unexplained_for: time,
+                },
                 readings: &readings,
-                visibility: self.visibility.unwrap_or(BoardVisibility::Legible(self.shown.parse().unwrap())),
+                visibility: self
+                    .visibility
+                    .unwrap_or(BoardVisibility::Legible(self.shown.parse().unwrap())),
                 is_same_page: self.is_same_page,
                 keys: self.keys,
                 early_move: None,
@@ -258,11 +324,18 @@ mod tests {
 
     #[test]
     fn a_board_out_of_sight_is_waited_for_and_then_named_as_the_cause_of_a_pause() {
-        for (visibility, cause) in
-            [(BoardVisibility::Hidden, PauseReason::Hidden), (BoardVisibility::OtherSize, PauseReason::OtherSize)]
-        {
-            let case = Case { visibility: Some(visibility), ..showing(OTHER_GAME) };
-            assert!(matches!(case.action_after(timing::HANG_TIMEOUT / 2), RecoveryAction::Wait));
+        for (visibility, cause) in [
+            (BoardVisibility::Hidden, PauseReason::Hidden),
+            (BoardVisibility::OtherSize, PauseReason::OtherSize),
+        ] {
+            let case = Case {
+                visibility: Some(visibility),
+                ..showing(OTHER_GAME)
+            };
+            assert!(matches!(
+                case.action_after(timing::HANG_TIMEOUT / 2),
+                RecoveryAction::Wait
+            ));
             assert!(
                 matches!(case.action_after(timing::HANG_TIMEOUT), RecoveryAction::Pause(reason) if reason == cause)
             );
@@ -271,7 +344,10 @@ mod tests {
 
     #[test]
     fn a_tile_that_is_hidden_for_a_moment_is_no_loss_of_sight() {
-        let case = Case { visibility: Some(BoardVisibility::PartlyLegible), ..showing(OTHER_GAME) };
+        let case = Case {
+            visibility: Some(BoardVisibility::PartlyLegible),
+            ..showing(OTHER_GAME)
+        };
         let mut recovery = MismatchRecovery::default();
         case.action_in(&mut recovery, timing::HANG_TIMEOUT / 2);
         assert!(!recovery.has_lost_sight());
@@ -282,15 +358,27 @@ mod tests {
     #[test]
     fn an_unseen_move_is_caught_up_with_at_once() {
         let moved_left = "256 64 8 2 / 4 2 . . / . . . . / . 2 . .";
-        let RecoveryAction::CatchUp(steps) = showing(moved_left).action_after(Duration::ZERO) else { panic!() };
+        let RecoveryAction::CatchUp(steps) = showing(moved_left).action_after(Duration::ZERO)
+        else {
+            panic!()
+        };
         assert_eq!(steps.likeliest().moves, [(Direction::Left, Tile::TWO)]);
     }
 
     #[test]
     fn a_small_board_on_another_page_may_fit_by_chance_and_is_not_taken() {
-        let case = Case { believed: NEW_GAME, ..showing(". . . . / 2 . . . / . . . 4 / 2 . . .") };
-        assert!(matches!(case.action_after(timing::UNEXPLAINED_DEBOUNCE), RecoveryAction::CatchUp(_)));
-        let elsewhere = Case { is_same_page: false, ..case };
+        let case = Case {
+            believed: NEW_GAME,
+            ..showing(". . . . / 2 . . . / . . . 4 / 2 . . .")
+        };
+        assert!(matches!(
+            case.action_after(timing::UNEXPLAINED_DEBOUNCE),
+            RecoveryAction::CatchUp(_)
+        ));
+        let elsewhere = Case {
+            is_same_page: false,
+            ..case
+        };
         assert!(matches!(
             elsewhere.action_after(timing::UNEXPLAINED_DEBOUNCE),
             RecoveryAction::Pause(PauseReason::OtherGame)
@@ -299,11 +387,26 @@ mod tests {
 
     #[test]
     fn half_a_move_is_waited_out_then_called_frozen_and_at_last_read_anew_on_the_same_page_only() {
-        let case = Case { keys: &[Direction::Left], ..showing("256 64 8 2 / 4 . . 2 / . . . . / . . . .") };
-        assert!(matches!(case.action_after(timing::HANG_TIMEOUT / 2), RecoveryAction::Wait));
-        assert!(matches!(case.action_after(timing::HANG_TIMEOUT), RecoveryAction::Pause(PauseReason::Frozen)));
-        assert!(matches!(case.action_after(timing::LONG_HANG_TIMEOUT), RecoveryAction::Reread(_)));
-        let elsewhere = Case { is_same_page: false, ..case };
+        let case = Case {
+            keys: &[Direction::Left],
+            ..showing("256 64 8 2 / 4 . . 2 / . . . . / . . . .")
+        };
+        assert!(matches!(
+            case.action_after(timing::HANG_TIMEOUT / 2),
+            RecoveryAction::Wait
+        ));
+        assert!(matches!(
+            case.action_after(timing::HANG_TIMEOUT),
+            RecoveryAction::Pause(PauseReason::Frozen)
+        ));
+        assert!(matches!(
+            case.action_after(timing::LONG_HANG_TIMEOUT),
+            RecoveryAction::Reread(_)
+        ));
+        let elsewhere = Case {
+            is_same_page: false,
+            ..case
+        };
         assert!(matches!(
             elsewhere.action_after(timing::LONG_HANG_TIMEOUT),
             RecoveryAction::Pause(PauseReason::Frozen)
@@ -313,24 +416,44 @@ mod tests {
     #[test]
     fn a_new_game_must_stand_unless_the_bot_has_asked_for_it() {
         let case = showing(NEW_GAME);
-        assert!(matches!(case.action_after(Duration::ZERO), RecoveryAction::Wait));
-        assert!(matches!(case.action_after(timing::UNEXPLAINED_DEBOUNCE), RecoveryAction::ChangeGame));
         assert!(matches!(
-            Case { is_restart_due: true, ..case }.action_after(Duration::ZERO),
+            case.action_after(Duration::ZERO),
+            RecoveryAction::Wait
+        ));
+        assert!(matches!(
+            case.action_after(timing::UNEXPLAINED_DEBOUNCE),
+            RecoveryAction::ChangeGame
+        ));
+        assert!(matches!(
+            Case {
+                is_restart_due: true,
+                ..case
+            }
+            .action_after(Duration::ZERO),
             RecoveryAction::ChangeGame
         ));
     }
 
     #[test]
     fn a_new_game_on_another_page_or_after_a_loss_of_sight_may_be_someone_elses() {
-        let elsewhere = Case { is_same_page: false, is_restart_due: true, ..showing(NEW_GAME) };
+        let elsewhere = Case {
+            is_same_page: false,
+            is_restart_due: true,
+            ..showing(NEW_GAME)
+        };
         assert!(matches!(
             elsewhere.action_after(timing::UNEXPLAINED_DEBOUNCE),
             RecoveryAction::Pause(PauseReason::OtherGame)
         ));
-        let mut recovery = MismatchRecovery { has_lost_sight: true, ..MismatchRecovery::default() };
+        let mut recovery = MismatchRecovery {
+            has_lost_sight: true,
+            ..MismatchRecovery::default()
+        };
         let action = showing(NEW_GAME).action_in(&mut recovery, timing::UNEXPLAINED_DEBOUNCE);
-        assert!(matches!(action, RecoveryAction::Pause(PauseReason::OtherGame)));
+        assert!(matches!(
+            action,
+            RecoveryAction::Pause(PauseReason::OtherGame)
+        ));
     }
 
     #[test]
@@ -338,7 +461,10 @@ mod tests {
         let mut recovery = MismatchRecovery::default();
         for _ in 0..2 {
             let action = showing(OTHER_GAME).action_in(&mut recovery, timing::LONG_HANG_TIMEOUT);
-            assert!(matches!(action, RecoveryAction::Pause(PauseReason::OtherGame)));
+            assert!(matches!(
+                action,
+                RecoveryAction::Pause(PauseReason::OtherGame)
+            ));
         }
         let moved_left = showing("1024 16 . . / 32 . . . / . . 2 . / 4 . . .");
         assert!(matches!(

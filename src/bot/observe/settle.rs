@@ -90,7 +90,10 @@ impl SettleDetector {
     pub fn new(expectation: WatchExpectation, size: BoardSize, now: Duration) -> Self {
         Self {
             expectation,
-            motion: CellChangeTimes { fingerprints: size.map_cells(|_| 0), changed_at: size.map_cells(|_| now) },
+            motion: CellChangeTimes {
+                fingerprints: size.map_cells(|_| 0),
+                changed_at: size.map_cells(|_| now),
+            },
             frame_class: Debounced::default(),
             game_ending_move: None,
             last_explained_at: now,
@@ -125,27 +128,46 @@ impl SettleDetector {
             self.last_stable_at = capture.ended;
         }
         let verdict = match steps {
-            Some(_) if self.expectation.sent_at.is_some_and(|at| capture.began < at + timing.min_response_time()) => {
+            Some(_)
+                if self
+                    .expectation
+                    .sent_at
+                    .is_some_and(|at| capture.began < at + timing.min_response_time()) =>
+            {
                 SettleOutcome::Pending
             }
             Some(steps) => {
                 let landing = self.settled_move(steps, views, tracker.board(), capture, standing);
-                let least_standing =
-                    self.expectation.moved_for.max(min_stable_time(landing.steps.likeliest(), odds, timing));
+                let least_standing = self.expectation.moved_for.max(min_stable_time(
+                    landing.steps.likeliest(),
+                    odds,
+                    timing,
+                ));
                 let has_pulsed = standing >= timing.max_pulse_time();
-                self.handle_moved(landing, tracker, capture, has_pulsed, standing >= least_standing)
+                self.handle_moved(
+                    landing,
+                    tracker,
+                    capture,
+                    has_pulsed,
+                    standing >= least_standing,
+                )
             }
             None if is_unchanged => self.handle_unchanged(capture, standing),
             None => self.handle_unexpected(capture, standing, timing),
         };
         let is_restless = capture.began > self.last_stable_at + timing::LONG_HANG_TIMEOUT;
-        if is_restless && matches!(verdict, SettleOutcome::Pending) { SettleOutcome::Unstable } else { verdict }
+        if is_restless && matches!(verdict, SettleOutcome::Pending) {
+            SettleOutcome::Unstable
+        } else {
+            verdict
+        }
     }
 
     /// A puzzle has been looked into, until `now`. The longer it has lasted, the longer until the next look.
     pub fn note_investigated(&mut self, now: Duration) {
         let lasting = now - self.last_explained_at;
-        self.next_mismatch_at = now + (lasting / 40).clamp(timing::MISMATCH_DEBOUNCE, timing::UNEXPLAINED_DEBOUNCE);
+        self.next_mismatch_at =
+            now + (lasting / 40).clamp(timing::MISMATCH_DEBOUNCE, timing::UNEXPLAINED_DEBOUNCE);
     }
 
     fn settled_move(
@@ -156,9 +178,13 @@ impl SettleDetector {
         capture: CaptureInterval,
         standing: Duration,
     ) -> SettledMove {
-        let rested_at = self.motion.last_change(cells_touched(before, steps.likeliest()));
-        let is_settled =
-            |cell| capture.began >= self.motion.changed_at[cell] + timing::settle_time(MatchBasis::Recognised);
+        let rested_at = self
+            .motion
+            .last_change(cells_touched(before, steps.likeliest()));
+        let is_settled = |cell| {
+            capture.began
+                >= self.motion.changed_at[cell] + timing::settle_time(MatchBasis::Recognised)
+        };
         SettledMove {
             steps,
             readings: views.clone(),
@@ -178,17 +204,30 @@ impl SettleDetector {
     ) -> SettleOutcome {
         let step = landing.steps.likeliest();
         // In mid-animation, a burst may look like the end of another with other new tiles.
-        let least = if step.moves.len() > 1 { MatchBasis::Read } else { MatchBasis::Recognised };
-        let proof = if tracker.certain_board().is_some() { step.basis.max(least) } else { MatchBasis::Inferred };
-        let is_still =
-            landing.settled_at.is_some_and(|rested_at| capture.began >= rested_at + timing::settle_time(proof));
+        let least = if step.moves.len() > 1 {
+            MatchBasis::Read
+        } else {
+            MatchBasis::Recognised
+        };
+        let proof = if tracker.certain_board().is_some() {
+            step.basis.max(least)
+        } else {
+            MatchBasis::Inferred
+        };
+        let is_still = landing
+            .settled_at
+            .is_some_and(|rested_at| capture.began >= rested_at + timing::settle_time(proof));
         if (is_still || has_pulsed) && has_stood {
             return SettleOutcome::Moved(landing);
         }
         if step.basis < MatchBasis::Inferred {
-            let unsettled =
-                SettledMove { is_settled: step.board.size().map_cells(|_| false), settled_at: None, ..landing };
-            self.game_ending_move = Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
+            let unsettled = SettledMove {
+                is_settled: step.board.size().map_cells(|_| false),
+                settled_at: None,
+                ..landing
+            };
+            self.game_ending_move =
+                Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
         }
         SettleOutcome::Pending
     }
@@ -209,15 +248,20 @@ impl SettleDetector {
         timing: &LatencyEstimator,
     ) -> SettleOutcome {
         // Where frames come late, they also come seldom, and one from mid-animation stands for long.
-        if standing < timing::MISMATCH_DEBOUNCE + timing.frame_lag() || capture.began < self.next_mismatch_at {
+        if standing < timing::MISMATCH_DEBOUNCE + timing.frame_lag()
+            || capture.began < self.next_mismatch_at
+        {
             return SettleOutcome::Pending;
         }
         // A game's last new tile may show for only a moment before its overlay hides it.
         if let Some(landing) = self.game_ending_move.take() {
             return SettleOutcome::Moved(landing);
         }
-        let is_still =
-            capture.began >= self.motion.last_change(self.motion.changed_at.size().cells()) + timing::MISMATCH_DEBOUNCE;
+        let is_still = capture.began
+            >= self
+                .motion
+                .last_change(self.motion.changed_at.size().cells())
+                + timing::MISMATCH_DEBOUNCE;
         if !is_still && standing < timing::UNEXPLAINED_DEBOUNCE {
             return SettleOutcome::Pending;
         }
@@ -229,7 +273,11 @@ impl SettleDetector {
 }
 
 /// How long a frame must show `step`, because its new tile may be an old one that a slow or frozen frame has yet to take away.
-fn min_stable_time(step: &BoardTransition, odds: &SpawnOdds, timing: &LatencyEstimator) -> Duration {
+fn min_stable_time(
+    step: &BoardTransition,
+    odds: &SpawnOdds,
+    timing: &LatencyEstimator,
+) -> Duration {
     let is_surprise = step.moves.iter().any(|&(_, tile)| odds.chance(tile) == 0.0);
     match step.basis {
         _ if is_surprise => timing::HANG_TIMEOUT,
@@ -248,14 +296,21 @@ impl CellChangeTimes {
     /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
     fn update(&mut self, views: &BeliefReadings, capture: CaptureInterval) {
         let fingerprints = views.likeliest().fingerprints();
-        for at in fingerprints.size().cells().filter(|&at| fingerprints[at] != self.fingerprints[at]) {
+        for at in fingerprints
+            .size()
+            .cells()
+            .filter(|&at| fingerprints[at] != self.fingerprints[at])
+        {
             self.changed_at[at] = capture.ended;
         }
         self.fingerprints = fingerprints;
     }
 
     fn last_change(&self, cells: impl Iterator<Item = Cell>) -> Duration {
-        cells.map(|cell| self.changed_at[cell]).max().unwrap_or_default()
+        cells
+            .map(|cell| self.changed_at[cell])
+            .max()
+            .unwrap_or_default()
     }
 }
 
@@ -264,9 +319,18 @@ fn cells_touched(before: Board, step: &BoardTransition) -> impl Iterator<Item = 
     let after = step.board;
     let is_burst = step.moves.len() > 1;
     let is_sideways = matches!(step.moves[0].0, Direction::Left | Direction::Right);
-    let line = move |cell: Cell| if is_sideways { cell.row() } else { cell.column() };
+    let line = move |cell: Cell| {
+        if is_sideways {
+            cell.row()
+        } else {
+            cell.column()
+        }
+    };
     after.cells().filter(move |&cell| {
-        is_burst || after.cells().any(|other| line(other) == line(cell) && before[other] != after[other])
+        is_burst
+            || after
+                .cells()
+                .any(|other| line(other) == line(cell) && before[other] != after[other])
     })
 }
 
@@ -299,14 +363,25 @@ mod tests {
         answer_ms: u64,
     ) -> (SettleOutcome, Duration) {
         let odds = SpawnOdds::with_four_chance(0.1);
-        let frames: Vec<_> = shown.iter().map(|shown| tracker_seeing(before, shown)).collect();
+        let frames: Vec<_> = shown
+            .iter()
+            .map(|shown| tracker_seeing(before, shown))
+            .collect();
         let mut timing = LatencyEstimator::new(None);
         timing.note_response(Duration::from_millis(answer_ms));
         let mut settle = SettleDetector::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
         for (millis, (tracker, readings)) in (0..60_000).step_by(10).zip(frames.iter().cycle()) {
             let at = Duration::from_millis(millis);
-            let outcome =
-                settle.handle_frame(readings, CaptureInterval { began: at, ended: at }, tracker, &odds, &timing);
+            let outcome = settle.handle_frame(
+                readings,
+                CaptureInterval {
+                    began: at,
+                    ended: at,
+                },
+                tracker,
+                &odds,
+                &timing,
+            );
             if !matches!(outcome, SettleOutcome::Pending) {
                 return (outcome, at);
             }
@@ -315,8 +390,15 @@ mod tests {
     }
 
     /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`.
-    fn moved_after(expectation: WatchExpectation, before: &str, shown: &str, answer_ms: u64) -> u128 {
-        let (SettleOutcome::Moved(landing), at) = first_outcome(expectation, before, &[shown], answer_ms) else {
+    fn moved_after(
+        expectation: WatchExpectation,
+        before: &str,
+        shown: &str,
+        answer_ms: u64,
+    ) -> u128 {
+        let (SettleOutcome::Moved(landing), at) =
+            first_outcome(expectation, before, &[shown], answer_ms)
+        else {
             panic!("it is not taken for the move");
         };
         assert_eq!(landing.steps.likeliest().board, shown.parse().unwrap());
@@ -325,25 +407,42 @@ mod tests {
 
     #[test]
     fn a_new_tile_that_may_be_an_old_one_must_outlast_a_slow_frame() {
-        let times = |shown| [200, 900].map(|answer_ms| moved_after(expecting_left(), TWO_AT_RIGHT, shown, answer_ms));
+        let times = |shown| {
+            [200, 900]
+                .map(|answer_ms| moved_after(expecting_left(), TWO_AT_RIGHT, shown, answer_ms))
+        };
         assert_eq!(times(MOVED), [20, 20]);
         assert_eq!(times("1001000000000000"), [60, 550]);
     }
 
     #[test]
     fn a_tile_that_the_game_has_never_spawned_must_outlast_a_hang() {
-        assert_eq!(moved_after(expecting_left(), "0003000000000000", "3003000000000000", 200), 3500);
+        assert_eq!(
+            moved_after(
+                expecting_left(),
+                "0003000000000000",
+                "3003000000000000",
+                200
+            ),
+            3500
+        );
     }
 
     #[test]
     fn a_move_must_stand_for_as_long_as_is_asked() {
-        let expectation = WatchExpectation { moved_for: Duration::from_millis(700), ..expecting_left() };
+        let expectation = WatchExpectation {
+            moved_for: Duration::from_millis(700),
+            ..expecting_left()
+        };
         assert_eq!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200), 700);
     }
 
     #[test]
     fn a_move_is_not_believed_before_its_key_has_gone_out() {
-        let expectation = WatchExpectation { sent_at: Some(Duration::from_millis(400)), ..expecting_left() };
+        let expectation = WatchExpectation {
+            sent_at: Some(Duration::from_millis(400)),
+            ..expecting_left()
+        };
         assert!(moved_after(expectation, TWO_AT_RIGHT, MOVED, 200) >= 400);
     }
 
@@ -365,7 +464,8 @@ mod tests {
     fn a_still_picture_of_another_board_or_of_another_move_is_reported() {
         let moved_down = "0000000100000001";
         for shown in [UNRELATED, moved_down] {
-            let (SettleOutcome::Mismatch(mismatch), at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[shown], 200)
+            let (SettleOutcome::Mismatch(mismatch), at) =
+                first_outcome(expecting_left(), TWO_AT_RIGHT, &[shown], 200)
             else {
                 panic!("{shown} is not reported");
             };

@@ -19,7 +19,12 @@ pub struct SpawnOddsEstimator {
 
 impl SpawnOddsEstimator {
     pub fn new(stated: SpawnOdds, is_learning: bool) -> Self {
-        Self { odds: stated.clone(), prior: stated, is_learning, counts: BTreeMap::new() }
+        Self {
+            odds: stated.clone(),
+            prior: stated,
+            is_learning,
+            counts: BTreeMap::new(),
+        }
     }
 
     /// Starts afresh, if the user now states something else.
@@ -45,7 +50,8 @@ impl SpawnOddsEstimator {
             *weights.entry(tile).or_default() += chance * PRIOR_SPAWNS;
         }
         let seen = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
-        let is_better = self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > MIN_LOG_LIKELIHOOD_GAIN;
+        let is_better =
+            self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > MIN_LOG_LIKELIHOOD_GAIN;
         if is_better {
             self.odds = seen;
         }
@@ -53,7 +59,10 @@ impl SpawnOddsEstimator {
     }
 
     fn log_likelihood(&self, odds: &SpawnOdds) -> f64 {
-        self.counts.iter().map(|(&tile, count)| count * odds.chance(tile).ln()).sum()
+        self.counts
+            .iter()
+            .map(|(&tile, count)| count * odds.chance(tile).ln())
+            .sum()
     }
 }
 

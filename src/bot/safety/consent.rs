@@ -74,17 +74,33 @@ impl ClickTarget {
     }
 
     fn button(place: Rect) -> Self {
-        Self { point: place.centre(), hover_area: place.grown(place.y.len()), is_seen: true, takes_focus: false }
+        Self {
+            point: place.centre(),
+            hover_area: place.grown(place.y.len()),
+            is_seen: true,
+            takes_focus: false,
+        }
     }
 
     fn configured(shares: [f32; 2], board: BoardBounds, screen: &EndScreen) -> Self {
         let point = board.outer.at(shares);
         if let Some(place) = screen.element_bounds_at(point) {
-            return Self { point, ..Self::button(place) };
+            return Self {
+                point,
+                ..Self::button(place)
+            };
         }
         let dot = Rect::new(point.x, point.y, 1, 1);
-        let hover_area = Rect { x: dot.x.grown(board.outer.x.len() / 4), y: dot.y.grown(board.outer.y.len() / 10) };
-        Self { point, hover_area, is_seen: false, takes_focus: false }
+        let hover_area = Rect {
+            x: dot.x.grown(board.outer.x.len() / 4),
+            y: dot.y.grown(board.outer.y.len() / 10),
+        };
+        Self {
+            point,
+            hover_area,
+            is_seen: false,
+            takes_focus: false,
+        }
     }
 }
 
@@ -101,12 +117,16 @@ pub struct BoardBounds {
 impl BoardBounds {
     /// Where a click does nothing but give the focus, and the pointer hides nothing: the bottom right corner.
     pub fn parking_point(self) -> Point {
-        Point { x: self.inner.x.end - 2, y: self.inner.y.end - 2 }
+        Point {
+            x: self.inner.x.end - 2,
+            y: self.inner.y.end - 2,
+        }
     }
 
     /// The ends of a drag. Both lie where four cells meet, so that a pointer that shows in the picture hides little.
     pub fn swipe_endpoints(self, direction: Direction) -> [Point; 2] {
-        let gutters = |lines: usize| [1, lines / 2, lines - 1].map(|gutter| gutter as f32 / lines as f32);
+        let gutters =
+            |lines: usize| [1, lines / 2, lines - 1].map(|gutter| gutter as f32 / lines as f32);
         let ([left, middle_x, right], [top, middle_y, bottom]) =
             (gutters(self.size.columns()), gutters(self.size.rows()));
         let [from, to] = match direction {
@@ -190,7 +210,9 @@ pub fn permit_move_drag(
 fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
     check_not_paused(evidence.is_paused)?;
     check_reaches_board(evidence.focus, evidence.board)?;
-    let Some(silence) = evidence.unanswered else { return Ok(()) };
+    let Some(silence) = evidence.unanswered else {
+        return Ok(());
+    };
     // Until a board has answered, nothing shows that it is a game.
     if !evidence.has_responded {
         return Err(PermitDenial::Pause(PauseReason::NeverAnswered));
@@ -213,10 +235,19 @@ fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
 
 /// The restart key, if it suits a finished board that is in sight with no button on it: bare, or under the screen of
 /// its loss. A win screen with no button may have a way on that the bot does not see.
-pub fn suitable_restart_key(screen: &EndScreen, has_no_button: bool, settings: &PlaySettings) -> Option<Key> {
-    let is_in_sight =
-        if screen.is_recognised() { screen.kind() == EndScreenKind::Loss } else { screen.is_board_clear() };
-    settings.restart_key.filter(|_| has_no_button && is_in_sight)
+pub fn suitable_restart_key(
+    screen: &EndScreen,
+    has_no_button: bool,
+    settings: &PlaySettings,
+) -> Option<Key> {
+    let is_in_sight = if screen.is_recognised() {
+        screen.kind() == EndScreenKind::Loss
+    } else {
+        screen.is_board_clear()
+    };
+    settings
+        .restart_key
+        .filter(|_| has_no_button && is_in_sight)
 }
 
 /// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
@@ -234,7 +265,11 @@ pub fn permit_restart_key(
 }
 
 fn check_not_paused(is_held: bool) -> Result<(), PermitDenial> {
-    if is_held { Err(PermitDenial::Pause(PauseReason::ByUser)) } else { Ok(()) }
+    if is_held {
+        Err(PermitDenial::Pause(PauseReason::ByUser))
+    } else {
+        Ok(())
+    }
 }
 
 fn check_reaches_board(focus: FocusState, board: BoardFreshness) -> Result<(), PermitDenial> {
@@ -268,7 +303,12 @@ pub fn focus_pause_reason(focus: FocusState) -> Option<PauseReason> {
 /// Where to click to hand the focus from the user's terminal back to a bare board that has answered keys.
 pub fn focus_target(board: BoardBounds) -> ClickTarget {
     let point = board.parking_point();
-    ClickTarget { point, hover_area: Rect::new(point.x, point.y, 1, 1), is_seen: false, takes_focus: true }
+    ClickTarget {
+        point,
+        hover_area: Rect::new(point.x, point.y, 1, 1),
+        is_seen: false,
+        takes_focus: true,
+    }
 }
 
 /// Where to click to go on after a win, on a screen that has looked the same for `standing`. `None` if that cannot be
@@ -282,8 +322,11 @@ pub fn continue_target(
     if screen.kind() != EndScreenKind::Win || standing < timing::OVERLAY_FADE {
         return Err(PermitDenial::NotYet);
     }
-    let stated = settings.continue_at.map(|shares| ClickTarget::configured(shares, board, screen));
-    let stated = stated.filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
+    let stated = settings
+        .continue_at
+        .map(|shares| ClickTarget::configured(shares, board, screen));
+    let stated =
+        stated.filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
     match stated.or(screen.continue_button().map(ClickTarget::button)) {
         Some(_) if !may_click_on(screen, standing) => Err(PermitDenial::NotYet),
         Some(target) => Ok(Some(target)),
@@ -299,7 +342,12 @@ pub fn continue_target(
 
 /// Only the user's word vouches for a screen that is not known, so the game's own gets time to come first.
 fn may_click_on(screen: &EndScreen, standing: Duration) -> bool {
-    standing >= if screen.is_recognised() { timing::OVERLAY_FADE } else { timing::OVERLAY_DELAY }
+    standing
+        >= if screen.is_recognised() {
+            timing::OVERLAY_FADE
+        } else {
+            timing::OVERLAY_DELAY
+        }
 }
 
 /// A way to start a new game by a click.
@@ -335,8 +383,15 @@ pub fn restart_target(
 }
 
 /// Where to click to confirm a restart that the bot asked for on the screen `before`.
-pub fn confirmation_target(screen: &EndScreen, standing: Duration, before: &EndScreen) -> Option<ClickTarget> {
-    screen.confirm_button(before).filter(|_| standing >= timing::OVERLAY_FADE).map(ClickTarget::button)
+pub fn confirmation_target(
+    screen: &EndScreen,
+    standing: Duration,
+    before: &EndScreen,
+) -> Option<ClickTarget> {
+    screen
+        .confirm_button(before)
+        .filter(|_| standing >= timing::OVERLAY_FADE)
+        .map(ClickTarget::button)
 }
 
 /// What is known about where a click would go.
@@ -354,7 +409,10 @@ pub struct ClickEvidence {
 }
 
 /// May the target be clicked?
-pub fn permit_click(target: ClickTarget, evidence: ClickEvidence) -> Result<ClickPermit, PermitDenial> {
+pub fn permit_click(
+    target: ClickTarget,
+    evidence: ClickEvidence,
+) -> Result<ClickPermit, PermitDenial> {
     check_not_paused(evidence.is_paused)?;
     match focus_pause_reason(evidence.focus) {
         Some(PauseReason::FocusElsewhere) if target.takes_focus => {}
@@ -387,7 +445,10 @@ mod tests {
         page: PageState::Unknown,
     };
     const DROPPED: KeyEvidence = KeyEvidence {
-        unanswered: Some(UnansweredKeys { count: 1, repeat_at: NOW }),
+        unanswered: Some(UnansweredKeys {
+            count: 1,
+            repeat_at: NOW,
+        }),
         page: PageState::Unchanged,
         ..ANSWERED
     };
@@ -395,31 +456,114 @@ mod tests {
     #[test]
     fn a_key_needs_every_piece_of_its_evidence() {
         let pause = |reason| Some(PermitDenial::Pause(reason));
-        let too_many = Some(UnansweredKeys { count: MAX_UNANSWERED_KEYS, repeat_at: NOW });
+        let too_many = Some(UnansweredKeys {
+            count: MAX_UNANSWERED_KEYS,
+            repeat_at: NOW,
+        });
         for (index, (evidence, denial)) in [
             (ANSWERED, None),
-            (KeyEvidence { focus: FocusState::Unknown, ..ANSWERED }, None),
-            (KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, pause(PauseReason::FocusElsewhere)),
-            (KeyEvidence { focus: FocusState::KeyboardGrabbed, ..ANSWERED }, pause(PauseReason::KeyboardGrabbed)),
             (
-                KeyEvidence { board: BoardFreshness::Seen(2 * timing::MAX_BOARD_AGE), ..ANSWERED },
+                KeyEvidence {
+                    focus: FocusState::Unknown,
+                    ..ANSWERED
+                },
+                None,
+            ),
+            (
+                KeyEvidence {
+                    focus: FocusState::Unfocused,
+                    ..ANSWERED
+                },
+                pause(PauseReason::FocusElsewhere),
+            ),
+            (
+                KeyEvidence {
+                    focus: FocusState::KeyboardGrabbed,
+                    ..ANSWERED
+                },
+                pause(PauseReason::KeyboardGrabbed),
+            ),
+            (
+                KeyEvidence {
+                    board: BoardFreshness::Seen(2 * timing::MAX_BOARD_AGE),
+                    ..ANSWERED
+                },
                 Some(PermitDenial::NotYet),
             ),
-            (KeyEvidence { is_paused: true, ..ANSWERED }, pause(PauseReason::ByUser)),
+            (
+                KeyEvidence {
+                    is_paused: true,
+                    ..ANSWERED
+                },
+                pause(PauseReason::ByUser),
+            ),
             (DROPPED, None),
-            (KeyEvidence { now: NOW / 2, ..DROPPED }, Some(PermitDenial::NotYet)),
-            (KeyEvidence { page: PageState::Unknown, ..DROPPED }, Some(PermitDenial::NotYet)),
-            (KeyEvidence { page: PageState::Changed, ..DROPPED }, pause(PauseReason::PageChanged)),
-            (KeyEvidence { focus: FocusState::Unknown, ..DROPPED }, pause(PauseReason::FocusUnknown)),
-            (KeyEvidence { focus: FocusState::Unknown, is_configured_to_drop_keys: true, ..DROPPED }, None),
-            (KeyEvidence { may_drop_keys: false, ..DROPPED }, pause(PauseReason::KeysUnanswered)),
-            (KeyEvidence { has_responded: false, ..DROPPED }, pause(PauseReason::NeverAnswered)),
-            (KeyEvidence { unanswered: too_many, ..DROPPED }, pause(PauseReason::KeysUnanswered)),
+            (
+                KeyEvidence {
+                    now: NOW / 2,
+                    ..DROPPED
+                },
+                Some(PermitDenial::NotYet),
+            ),
+            (
+                KeyEvidence {
+                    page: PageState::Unknown,
+                    ..DROPPED
+                },
+                Some(PermitDenial::NotYet),
+            ),
+            (
+                KeyEvidence {
+                    page: PageState::Changed,
+                    ..DROPPED
+                },
+                pause(PauseReason::PageChanged),
+            ),
+            (
+                KeyEvidence {
+                    focus: FocusState::Unknown,
+                    ..DROPPED
+                },
+                pause(PauseReason::FocusUnknown),
+            ),
+            (
+                KeyEvidence {
+                    focus: FocusState::Unknown,
+                    is_configured_to_drop_keys: true,
+                    ..DROPPED
+                },
+                None,
+            ),
+            (
+                KeyEvidence {
+                    may_drop_keys: false,
+                    ..DROPPED
+                },
+                pause(PauseReason::KeysUnanswered),
+            ),
+            (
+                KeyEvidence {
+                    has_responded: false,
+                    ..DROPPED
+                },
+                pause(PauseReason::NeverAnswered),
+            ),
+            (
+                KeyEvidence {
+                    unanswered: too_many,
+                    ..DROPPED
+                },
+                pause(PauseReason::KeysUnanswered),
+            ),
         ]
         .into_iter()
         .enumerate()
         {
-            assert_eq!(permit_move_key(Key::Arrow(Direction::Up), evidence).err(), denial, "case {index}");
+            assert_eq!(
+                permit_move_key(Key::Arrow(Direction::Up), evidence).err(),
+                denial,
+                "case {index}"
+            );
         }
     }
 
@@ -429,25 +573,79 @@ mod tests {
         let drag = |key, drag| {
             permit_move_drag(
                 Direction::Left,
-                BoardBounds { inner: place, outer: place, size: BoardSize::CLASSIC },
+                BoardBounds {
+                    inner: place,
+                    outer: place,
+                    size: BoardSize::CLASSIC,
+                },
                 key,
                 drag,
             )
             .ok()
         };
-        let sound = DragEvidence { is_in_window: true, is_board_clear: true, is_mouse_free: true };
-        assert_eq!(drag(ANSWERED, sound).unwrap().endpoints(), [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]);
-        assert!(drag(KeyEvidence { focus: FocusState::Unfocused, ..ANSWERED }, sound).is_none());
-        assert!(drag(ANSWERED, DragEvidence { is_in_window: false, ..sound }).is_none());
-        assert!(drag(ANSWERED, DragEvidence { is_board_clear: false, ..sound }).is_none());
-        assert!(drag(ANSWERED, DragEvidence { is_mouse_free: false, ..sound }).is_none());
+        let sound = DragEvidence {
+            is_in_window: true,
+            is_board_clear: true,
+            is_mouse_free: true,
+        };
+        assert_eq!(
+            drag(ANSWERED, sound).unwrap().endpoints(),
+            [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]
+        );
+        assert!(
+            drag(
+                KeyEvidence {
+                    focus: FocusState::Unfocused,
+                    ..ANSWERED
+                },
+                sound
+            )
+            .is_none()
+        );
+        assert!(
+            drag(
+                ANSWERED,
+                DragEvidence {
+                    is_in_window: false,
+                    ..sound
+                }
+            )
+            .is_none()
+        );
+        assert!(
+            drag(
+                ANSWERED,
+                DragEvidence {
+                    is_board_clear: false,
+                    ..sound
+                }
+            )
+            .is_none()
+        );
+        assert!(
+            drag(
+                ANSWERED,
+                DragEvidence {
+                    is_mouse_free: false,
+                    ..sound
+                }
+            )
+            .is_none()
+        );
     }
 
     #[test]
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
         let place = Rect::new(0, 0, 400, 400);
-        let board = BoardBounds { inner: place, outer: place, size: BoardSize::CLASSIC };
-        let (button, corner) = (ClickTarget::button(Rect::new(150, 180, 100, 40)), focus_target(board));
+        let board = BoardBounds {
+            inner: place,
+            outer: place,
+            size: BoardSize::CLASSIC,
+        };
+        let (button, corner) = (
+            ClickTarget::button(Rect::new(150, 180, 100, 40)),
+            focus_target(board),
+        );
         let sound = ClickEvidence {
             is_paused: false,
             focus: FocusState::Focused,
@@ -455,17 +653,37 @@ mod tests {
             is_screen_unchanged: true,
             is_target_known: true,
         };
-        let unfocused = ClickEvidence { focus: FocusState::Unfocused, ..sound };
+        let unfocused = ClickEvidence {
+            focus: FocusState::Unfocused,
+            ..sound
+        };
         assert!(permit_click(button, sound).is_ok() && permit_click(corner, unfocused).is_ok());
         assert!(permit_click(button, unfocused).is_err());
         for lacking in [
-            ClickEvidence { focus: FocusState::KeyboardGrabbed, ..sound },
-            ClickEvidence { is_paused: true, ..sound },
-            ClickEvidence { is_in_window: false, ..sound },
-            ClickEvidence { is_screen_unchanged: false, ..sound },
-            ClickEvidence { is_target_known: false, ..sound },
+            ClickEvidence {
+                focus: FocusState::KeyboardGrabbed,
+                ..sound
+            },
+            ClickEvidence {
+                is_paused: true,
+                ..sound
+            },
+            ClickEvidence {
+                is_in_window: false,
+                ..sound
+            },
+            ClickEvidence {
+                is_screen_unchanged: false,
+                ..sound
+            },
+            ClickEvidence {
+                is_target_known: false,
+                ..sound
+            },
         ] {
-            assert!(permit_click(button, lacking).is_err() && permit_click(corner, lacking).is_err());
+            assert!(
+                permit_click(button, lacking).is_err() && permit_click(corner, lacking).is_err()
+            );
         }
     }
 }

@@ -11,8 +11,8 @@ use crate::{
         timing::{self, CaptureInterval},
     },
     desktop::{
-        Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near, scan_for_board,
-        with_signals_deferred,
+        Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near,
+        scan_for_board, with_signals_deferred,
     },
     game::Board,
     util::cancel::CancelToken,
@@ -95,11 +95,20 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
     /// Whether the user has asked to stop. Every wait asks this often.
     pub fn poll_cancelled(&mut self) -> Result<bool> {
         self.keep_display_awake();
-        let Some(mouse) = &mut self.mouse else { return Ok(self.cancel.is_cancelled()) };
+        let Some(mouse) = &mut self.mouse else {
+            return Ok(self.cancel.is_cancelled());
+        };
         let presses = self.desktop.mouse_press_count()?;
-        mouse.add_sample(self.desktop.pointer_position()?, presses, self.desktop.now());
+        mouse.add_sample(
+            self.desktop.pointer_position()?,
+            presses,
+            self.desktop.now(),
+        );
         if let Some(pointer) = mouse.pointer() {
-            let is_in_corner = self.monitors.iter().any(|&monitor| is_corner_of(monitor, pointer));
+            let is_in_corner = self
+                .monitors
+                .iter()
+                .any(|&monitor| is_corner_of(monitor, pointer));
             if is_in_corner && self.has_left_corner {
                 self.cancel.cancel();
             }
@@ -142,11 +151,15 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
 
     /// Whether the board is written in a terminal.
     pub fn is_board_text(&self) -> bool {
-        self.grid.as_ref().is_some_and(|grid| grid.text_style().is_some())
+        self.grid
+            .as_ref()
+            .is_some_and(|grid| grid.text_style().is_some())
     }
 
     fn grid(&self) -> Result<&CellGrid> {
-        self.grid.as_ref().context("the board has not been found yet")
+        self.grid
+            .as_ref()
+            .context("the board has not been found yet")
     }
 
     pub fn board_bounds(&self) -> Result<BoardBounds> {
@@ -171,29 +184,48 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
     /// Looks for the board, first `near` where it should be, and from then on watches that place.
     pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
         self.monitors = self.desktop.monitors()?;
-        let near = near.filter(|near| self.monitors.iter().any(|monitor| monitor.contains(near.centre())));
-        let mut reading = self.surveyor.scan(self.desktop, self.region.or(near), palette)?;
+        let near = near.filter(|near| {
+            self.monitors
+                .iter()
+                .any(|monitor| monitor.contains(near.centre()))
+        });
+        let mut reading = self
+            .surveyor
+            .scan(self.desktop, self.region.or(near), palette)?;
         if !reading.is_game() && near.is_some() {
             // Further out only once there is a board to follow, which may scroll out of the user's region.
-            let around = self.board_rect().map(|board| board.grown(board.y.len() / 2));
+            let around = self
+                .board_rect()
+                .map(|board| board.grown(board.y.len() / 2));
             let wider = self.region.map(|region| around.unwrap_or(region));
             reading = reading.combine(self.surveyor.scan(self.desktop, wider, palette)?);
         }
-        let Some(finding) = reading.detected_grid() else { return Ok(reading) };
+        let Some(finding) = reading.detected_grid() else {
+            return Ok(reading);
+        };
         // A board in another window is another game, which is not ours to play.
         if self.window.is_some() && !self.is_in_window(finding.grid.inner_bounds().centre())? {
-            return Ok(BoardDetection::Failed(DetectionFailure::Covered(finding.clone())));
+            return Ok(BoardDetection::Failed(DetectionFailure::Covered(
+                finding.clone(),
+            )));
         }
         // A grid seen through an overlay is less exact than the one that we have, and one that is mostly
         // illegible may be no game.
         let illegible = finding.reading.unknown_cells().count();
         let is_better = self.grid.as_ref().is_none_or(|grid| {
             let has_moved = !grid.inner_bounds().approx_eq(finding.grid.inner_bounds());
-            let is_legible = illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
+            let is_legible =
+                illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
             // What lies on the board may hide its outer edges, so that it seems to have changed its shape.
-            let is_deformed = matches!(reading, BoardDetection::Failed(DetectionFailure::Covered(_)))
-                && !grid.inner_bounds().has_aspect_ratio_of(finding.grid.inner_bounds());
-            is_legible && !is_deformed && (grid.size() == finding.grid.size() || !self.is_size_locked)
+            let is_deformed = matches!(
+                reading,
+                BoardDetection::Failed(DetectionFailure::Covered(_))
+            ) && !grid
+                .inner_bounds()
+                .has_aspect_ratio_of(finding.grid.inner_bounds());
+            is_legible
+                && !is_deformed
+                && (grid.size() == finding.grid.size() || !self.is_size_locked)
         });
         if is_better {
             self.grid = Some(finding.grid.clone());
@@ -207,10 +239,14 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         let palette = Palette::default();
         let mut reading = scan_for_board(self.desktop, self.region, &palette)?;
         if let BoardDetection::Failed(DetectionFailure::TwoBoards(places)) = reading {
-            let other = places.into_iter().find(|place| place.intersection(known).is_none());
+            let other = places
+                .into_iter()
+                .find(|place| place.intersection(known).is_none());
             reading = scan_for_board(self.desktop, other, &palette)?;
         }
-        let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else { return Ok(None) };
+        let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
+            return Ok(None);
+        };
         let may_be_print = finding.grid.text_style().is_some() && !self.is_board_text();
         let is_other = !finding.grid.outer_bounds().approx_eq(known) && !may_be_print;
         Ok(is_other.then(|| (finding.grid.outer_bounds(), finding.reading.partial_board())))
@@ -242,17 +278,39 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         let grid = self.grid()?.clone();
         let began = self.now();
         let frame = self.desktop.capture(grid.inner_bounds())?;
-        let capture = CaptureInterval { began, ended: self.now() };
-        Ok(BoardFrame { frame, grid: grid.shifted(-grid.inner_bounds().origin()), capture })
+        let capture = CaptureInterval {
+            began,
+            ended: self.now(),
+        };
+        Ok(BoardFrame {
+            frame,
+            grid: grid.shifted(-grid.inner_bounds().origin()),
+            capture,
+        })
     }
 
     /// The board's window as it is now, and its place. Where that is not told, the whole monitor must do.
     pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect)>> {
         let centre = self.grid()?.inner_bounds().centre();
-        let Some(&monitor) = self.monitors.iter().find(|monitor| monitor.contains(centre)) else { return Ok(None) };
-        let window = if self.window.is_some() { self.window } else { self.desktop.window_at(centre)? };
-        let bounds = window.map(|window| self.desktop.window_bounds(window)).transpose()?.flatten();
-        let Some(area) = bounds.unwrap_or(monitor).intersection(monitor) else { return Ok(None) };
+        let Some(&monitor) = self
+            .monitors
+            .iter()
+            .find(|monitor| monitor.contains(centre))
+        else {
+            return Ok(None);
+        };
+        let window = if self.window.is_some() {
+            self.window
+        } else {
+            self.desktop.window_at(centre)?
+        };
+        let bounds = window
+            .map(|window| self.desktop.window_bounds(window))
+            .transpose()?
+            .flatten();
+        let Some(area) = bounds.unwrap_or(monitor).intersection(monitor) else {
+            return Ok(None);
+        };
         Ok(Some((self.desktop.capture(area)?, area)))
     }
 
@@ -271,8 +329,14 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
 
     /// Whether keys would reach the game's window; `None` if none was chosen. Fails if it has been closed.
     pub fn focus(&mut self) -> Result<Option<FocusState>> {
-        let focus = self.window.map(|window| self.desktop.focus(window)).transpose()?;
-        ensure!(focus != Some(FocusState::WindowClosed), "the game's window was closed; open the game and start again");
+        let focus = self
+            .window
+            .map(|window| self.desktop.focus(window))
+            .transpose()?;
+        ensure!(
+            focus != Some(FocusState::WindowClosed),
+            "the game's window was closed; open the game and start again"
+        );
         Ok(focus)
     }
 
@@ -322,12 +386,17 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
         const STEPS: i32 = 3;
         self.desktop.move_pointer(from)?;
         self.sleep_until(self.now() + timing::DRAG_STEP);
-        if !self.desktop.pointer_position()?.is_none_or(|pointer| is_pointer_near(pointer, from)) {
+        if !self
+            .desktop
+            .pointer_position()?
+            .is_none_or(|pointer| is_pointer_near(pointer, from))
+        {
             return Ok(());
         }
         let dragged = self.desktop.set_button_down(true).and_then(|()| {
             (1..=STEPS).try_for_each(|step| {
-                let [x, y] = [[from.x, to.x], [from.y, to.y]].map(|[from, to]| from + (to - from) * step / STEPS);
+                let [x, y] = [[from.x, to.x], [from.y, to.y]]
+                    .map(|[from, to]| from + (to - from) * step / STEPS);
                 self.sleep_until(self.now() + timing::DRAG_STEP);
                 self.desktop.move_pointer(Point { x, y })
             })
@@ -343,13 +412,19 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
 
     /// Gives the focus back to the window that the bot took it from, unless the user has moved it since.
     pub fn restore_focus(&mut self, window: WindowId) -> Result<()> {
-        if self.focus()? == Some(FocusState::Focused) { self.desktop.activate(window) } else { Ok(()) }
+        if self.focus()? == Some(FocusState::Focused) {
+            self.desktop.activate(window)
+        } else {
+            Ok(())
+        }
     }
 
     /// Asks the desktop to give the game's window the focus, and waits a moment for that. The pointer goes there too,
     /// for desktops on which the focus follows it.
     pub fn request_focus(&mut self) -> Result<()> {
-        let window = self.window.context("the board's window has not been found yet")?;
+        let window = self
+            .window
+            .context("the board's window has not been found yet")?;
         if self.focus()? == Some(FocusState::Unfocused) {
             self.desktop.activate(window)?;
         }
@@ -363,11 +438,14 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
 
     /// Moves the pointer to where it hides nothing.
     pub fn park_pointer(&mut self) -> Result<()> {
-        self.desktop.move_pointer(self.board_bounds()?.parking_point())
+        self.desktop
+            .move_pointer(self.board_bounds()?.parking_point())
     }
 }
 
 fn is_corner_of(monitor: Rect, point: Point) -> bool {
     let inner = monitor.grown(-3);
-    monitor.contains(point) && !inner.x.range().contains(&point.x) && !inner.y.range().contains(&point.y)
+    monitor.contains(point)
+        && !inner.x.range().contains(&point.x)
+        && !inner.y.range().contains(&point.y)
 }

@@ -6,21 +6,35 @@ use crate::{desktop::Clock, game::SimulatedGame};
 const OPENING: &str = "64 16 4 . / 2 . . . / . . . . / . . 2 .";
 
 /// Has the user make `count` good moves, this far apart.
-fn play_by_hand(desktop: &mut SimulatedDesktop, count: u32, apart: Duration) -> Vec<(Board, Direction)> {
+fn play_by_hand(
+    desktop: &mut SimulatedDesktop,
+    count: u32,
+    apart: Duration,
+) -> Vec<(Board, Direction)> {
     let mut game: SimulatedGame = desktop.tab.game.clone();
     let mut player = test_player(2);
     let began = desktop.now() + 5 * SECOND;
     let play = |index| {
         let (board, direction) = (game.board, player.analyse(game.board).best_move().unwrap());
         game.play(direction);
-        desktop.user_moves.push_back((began + apart * index, direction));
+        desktop
+            .user_moves
+            .push_back((began + apart * index, direction));
         (board, direction)
     };
     (0..count).map(play).collect()
 }
 
 fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> RecordingObserver {
-    record_run(|log| coach(&options(moves), desktop, test_player(1), log, CancelToken::default()))
+    record_run(|log| {
+        coach(
+            &options(moves),
+            desktop,
+            test_player(1),
+            log,
+            CancelToken::default(),
+        )
+    })
 }
 
 /// Every recorded move must be the one that was made under its number. Gives how many were missed.
@@ -28,9 +42,19 @@ fn missed_of(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
     let mut number = 0;
     for entry in &log.entries {
         number += entry.missed as usize + 1;
-        assert_eq!((entry.board.unwrap(), entry.direction), truth[number - 1], "move {number}");
+        assert_eq!(
+            (entry.board.unwrap(), entry.direction),
+            truth[number - 1],
+            "move {number}"
+        );
     }
-    let told = |notice: &SessionNotice| if let SessionNotice::MissedMoves(count) = notice { *count } else { 0 };
+    let told = |notice: &SessionNotice| {
+        if let SessionNotice::MissedMoves(count) = notice {
+            *count
+        } else {
+            0
+        }
+    };
     let missed = log.notices.iter().map(told).sum();
     assert_eq!(log.entries.len() as u64 + missed, truth.len() as u64);
     missed
@@ -45,7 +69,10 @@ fn moves_are_recorded_rightly_or_counted_as_missed_up_to_five_a_second() {
         let log = coached(&mut desktop, 40);
         log.assert_exact(EndReason::MaxMoves, &desktop);
         let missed = missed_of(&truth, &log);
-        assert!(missed <= most_missed, "{missed} missed, {apart_ms} ms apart");
+        assert!(
+            missed <= most_missed,
+            "{missed} missed, {apart_ms} ms apart"
+        );
         assert!(missed > 0 || log.entries.last().unwrap().result == Some(desktop.tab.game.board));
     }
 }
@@ -66,18 +93,39 @@ fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play
     let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(250));
     // Eight moves at once.
     let hidden_at = desktop.user_moves[10].0;
-    desktop.user_moves.range_mut(10..18).for_each(|(at, _)| *at = hidden_at);
-    desktop.user_moves.range_mut(18..).for_each(|(at, _)| *at -= Duration::from_millis(7 * 250));
+    desktop
+        .user_moves
+        .range_mut(10..18)
+        .for_each(|(at, _)| *at = hidden_at);
+    desktop
+        .user_moves
+        .range_mut(18..)
+        .for_each(|(at, _)| *at -= Duration::from_millis(7 * 250));
     let log = coached(&mut desktop, 38);
-    let recorded: Vec<_> = log.entries.iter().map(|entry| (entry.board.unwrap(), entry.direction)).collect();
-    assert!(recorded.iter().all(|seen| truth.contains(seen)) && recorded.len() >= 24, "{}", recorded.len());
-    assert!(log.has_notice(|notice| matches!(notice, SessionNotice::MissedMoves(7..=14))), "{:?}", log.notices);
+    let recorded: Vec<_> = log
+        .entries
+        .iter()
+        .map(|entry| (entry.board.unwrap(), entry.direction))
+        .collect();
+    assert!(
+        recorded.iter().all(|seen| truth.contains(seen)) && recorded.len() >= 24,
+        "{}",
+        recorded.len()
+    );
+    assert!(
+        log.has_notice(|notice| matches!(notice, SessionNotice::MissedMoves(7..=14))),
+        "{:?}",
+        log.notices
+    );
 }
 
 #[test]
 fn a_pointer_in_a_corner_does_not_end_the_coach() {
     let mut desktop = desktop(1, OPENING);
     play_by_hand(&mut desktop, 5, SECOND);
-    desktop.inject(SimulatedFault::After(7 * SECOND, Box::new(SimulatedFault::PointerToCorner)));
+    desktop.inject(SimulatedFault::After(
+        7 * SECOND,
+        Box::new(SimulatedFault::PointerToCorner),
+    ));
     coached(&mut desktop, 5).assert_exact(EndReason::MaxMoves, &desktop);
 }

@@ -1,23 +1,50 @@
 //! Wins and losses on screens of every shape, and the adverts that imitate them.
 
 use super::*;
-use crate::desktop::simulated::{CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN};
+use crate::desktop::simulated::{
+    CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN,
+};
 
 const TWO_1024S: &str = "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .";
-pub const SHAPES: [EndScreenLayout; 3] = [EndScreenLayout::Overlay, EndScreenLayout::Card, EndScreenLayout::Beside];
+pub const SHAPES: [EndScreenLayout; 3] = [
+    EndScreenLayout::Overlay,
+    EndScreenLayout::Card,
+    EndScreenLayout::Beside,
+];
 
 /// Each lacks some of the evidence that an end screen needs.
 pub const ADVERTS: [Interference; 6] = [
-    Interference::LookalikeAdvert { heading: "Sponsored", labels: &["Continue"] },
-    Interference::LookalikeAdvert { heading: "Congratulations!", labels: &[CONTINUE] },
-    Interference::LookalikeAdvert { heading: "You win a prize", labels: &["Continue"] },
-    Interference::LookalikeAdvert { heading: "You win!", labels: &["Continue", "No thanks"] },
-    Interference::LookalikeAdvert { heading: "Spin the wheel", labels: &[TRY_AGAIN] },
-    Interference::LookalikeAdvert { heading: "Реклама", labels: &[FOREIGN_CONTINUE] },
+    Interference::LookalikeAdvert {
+        heading: "Sponsored",
+        labels: &["Continue"],
+    },
+    Interference::LookalikeAdvert {
+        heading: "Congratulations!",
+        labels: &[CONTINUE],
+    },
+    Interference::LookalikeAdvert {
+        heading: "You win a prize",
+        labels: &["Continue"],
+    },
+    Interference::LookalikeAdvert {
+        heading: "You win!",
+        labels: &["Continue", "No thanks"],
+    },
+    Interference::LookalikeAdvert {
+        heading: "Spin the wheel",
+        labels: &[TRY_AGAIN],
+    },
+    Interference::LookalikeAdvert {
+        heading: "Реклама",
+        labels: &[FOREIGN_CONTINUE],
+    },
 ];
 
 fn shaped(shape: EndScreenLayout) -> GameQuirks {
-    GameQuirks { end_screen_layout: shape, ..GameQuirks::default() }
+    GameQuirks {
+        end_screen_layout: shape,
+        ..GameQuirks::default()
+    }
 }
 
 /// A game whose every word the bot cannot read.
@@ -33,21 +60,33 @@ pub fn foreign(shape: EndScreenLayout) -> GameQuirks {
 
 /// The start and the job that lead through the win, and those that lead through the loss.
 fn win_and_loss() -> [(&'static str, SessionOptions); 2] {
-    [(TWO_1024S, options(6)), (ABOUT_TO_LOSE, two_games(options(6)))]
+    [
+        (TWO_1024S, options(6)),
+        (ABOUT_TO_LOSE, two_games(options(6))),
+    ]
 }
 
 #[test]
 fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move() {
-    for (shape, overlay_delay) in
-        SHAPES.into_iter().flat_map(|shape| [Duration::ZERO, SECOND].map(|delay| (shape, delay)))
+    for (shape, overlay_delay) in SHAPES
+        .into_iter()
+        .flat_map(|shape| [Duration::ZERO, SECOND].map(|delay| (shape, delay)))
     {
         for (start, job) in win_and_loss() {
             eprintln!("{shape:?} after {overlay_delay:?} from {start}");
-            let (log, desktop) = with_quirks(GameQuirks { overlay_delay, ..shaped(shape) }, start, job);
+            let (log, desktop) = with_quirks(
+                GameQuirks {
+                    overlay_delay,
+                    ..shaped(shape)
+                },
+                start,
+                job,
+            );
             log.assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
             assert!(
-                start != ABOUT_TO_LOSE || (log.summaries[0].end, log.summaries[0].moves) == (EndReason::GameOver, 1)
+                start != ABOUT_TO_LOSE
+                    || (log.summaries[0].end, log.summaries[0].moves) == (EndReason::GameOver, 1)
             );
         }
     }
@@ -55,22 +94,40 @@ fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move(
 
 #[test]
 fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
-    let card =
-        |heading, win_buttons| GameQuirks { headings: [heading; 2], win_buttons, ..shaped(EndScreenLayout::Card) };
-    for quirks in
-        [card("You win!", &["Continue"]), card("Gewonnen!", &["OK"]), card("Bravo", &[TRY_AGAIN, "Continuer"])]
-    {
+    let card = |heading, win_buttons| GameQuirks {
+        headings: [heading; 2],
+        win_buttons,
+        ..shaped(EndScreenLayout::Card)
+    };
+    for quirks in [
+        card("You win!", &["Continue"]),
+        card("Gewonnen!", &["OK"]),
+        card("Bravo", &[TRY_AGAIN, "Continuer"]),
+    ] {
         let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
-        assert_eq!((log.end_reasons(), desktop.clicks), (vec![EndReason::MaxMoves], 1));
+        assert_eq!(
+            (log.end_reasons(), desktop.clicks),
+            (vec![EndReason::MaxMoves], 1)
+        );
     }
     let (log, desktop) = with_quirks(card("Bravo", &["Continue"]), TWO_1024S, options(6));
-    assert_eq!((log.pauses(), desktop.clicks), (vec![PauseReason::UnknownContinueButton { can_learn: true }], 0));
+    assert_eq!(
+        (log.pauses(), desktop.clicks),
+        (
+            vec![PauseReason::UnknownContinueButton { can_learn: true }],
+            0
+        )
+    );
 }
 
 #[test]
 fn a_run_may_start_on_a_win_screen_of_any_shape() {
     for shape in SHAPES {
-        let (log, desktop) = with_quirks(shaped(shape), "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .", options(6));
+        let (log, desktop) = with_quirks(
+            shaped(shape),
+            "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .",
+            options(6),
+        );
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 1, "{shape:?}");
     }
@@ -79,38 +136,71 @@ fn a_run_may_start_on_a_win_screen_of_any_shape() {
 #[test]
 fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
     for overlay_delay in [Duration::ZERO, SECOND] {
-        let quirks = GameQuirks { win_buttons: &[TRY_AGAIN], overlay_delay, ..shaped(EndScreenLayout::Card) };
+        let quirks = GameQuirks {
+            win_buttons: &[TRY_AGAIN],
+            overlay_delay,
+            ..shaped(EndScreenLayout::Card)
+        };
         let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
-        let GameSummary { end, moves, score, max_tile, board, .. } = *log.last_summary();
-        assert_eq!((end, moves, score, max_tile), (EndReason::GameOver, 1, 2048, Tile::WINNING));
-        assert!(board == Some(desktop.tab.game.board) || board.is_none() && overlay_delay.is_zero());
+        let GameSummary {
+            end,
+            moves,
+            score,
+            max_tile,
+            board,
+            ..
+        } = *log.last_summary();
+        assert_eq!(
+            (end, moves, score, max_tile),
+            (EndReason::GameOver, 1, 2048, Tile::WINNING)
+        );
+        assert!(
+            board == Some(desktop.tab.game.board) || board.is_none() && overlay_delay.is_zero()
+        );
     }
 }
 
 #[test]
-fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_is_not_that_screen() {
+fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_is_not_that_screen()
+{
     for shape in SHAPES {
         for (start, mut job) in win_and_loss() {
             eprintln!("{shape:?} from {start}");
             let mut first = desktop(5, start);
             first.tab.quirks = foreign(shape);
             first.user_intervenes_after = Some(15 * SECOND);
-            let log = run(&mut first, SessionOptions { limits: job.limits, ..super::options(0) });
+            let log = run(
+                &mut first,
+                SessionOptions {
+                    limits: job.limits,
+                    ..super::options(0)
+                },
+            );
             log.assert_exact(EndReason::MaxMoves, &first);
             let asked = if start == TWO_1024S {
                 PauseReason::UnknownContinueButton { can_learn: true }
             } else {
                 PauseReason::UnknownRestartButton { can_learn: true }
             };
-            assert_eq!((log.pauses(), first.clicks, first.user_interventions), (vec![asked], 0, 1));
+            assert_eq!(
+                (log.pauses(), first.clicks, first.user_interventions),
+                (vec![asked], 0, 1)
+            );
 
             job.learned_buttons = log.learned_buttons();
             let mut second = desktop(6, start);
             second.tab.quirks = foreign(shape);
-            let labels = if start == TWO_1024S { &[FOREIGN_CONTINUE] } else { &[FOREIGN_TRY_AGAIN] };
+            let labels = if start == TWO_1024S {
+                &[FOREIGN_CONTINUE]
+            } else {
+                &[FOREIGN_TRY_AGAIN]
+            };
             second.game_end_faults.push_back(SimulatedFault::For(
                 8 * SECOND,
-                Interference::LookalikeAdvert { heading: "Реклама", labels },
+                Interference::LookalikeAdvert {
+                    heading: "Реклама",
+                    labels,
+                },
             ));
             run(&mut second, job).assert_exact(EndReason::MaxMoves, &second);
             assert_eq!(second.clicks, 1);
@@ -121,14 +211,23 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
 #[test]
 fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
     let mut desktop = desktop(5, ABOUT_TO_LOSE);
-    desktop.tab.quirks = GameQuirks { overlay_delay: Duration::ZERO, ..foreign(EndScreenLayout::Card) };
+    desktop.tab.quirks = GameQuirks {
+        overlay_delay: Duration::ZERO,
+        ..foreign(EndScreenLayout::Card)
+    };
     desktop.user_intervenes_after = Some(15 * SECOND);
     let log = run(&mut desktop, two_games(options(6)));
     assert_eq!(
         (log.end_reasons(), log.pauses()),
-        (vec![EndReason::GameOver, EndReason::MaxMoves], vec![PauseReason::MayBeLost])
+        (
+            vec![EndReason::GameOver, EndReason::MaxMoves],
+            vec![PauseReason::MayBeLost]
+        )
     );
-    assert_eq!((log.summaries[0].moves, log.learned_buttons().len()), (1, 1));
+    assert_eq!(
+        (log.summaries[0].moves, log.learned_buttons().len()),
+        (1, 1)
+    );
 }
 
 #[test]
@@ -145,28 +244,44 @@ fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on(
     let (again, second) = with_quirks(
         quirks,
         TWO_1024S,
-        SessionOptions { learned_buttons: taught.learned_buttons(), ..two_games(options(6)) },
+        SessionOptions {
+            learned_buttons: taught.learned_buttons(),
+            ..two_games(options(6))
+        },
     );
     for log in [&taught, &again] {
         assert_eq!(
             (log.end_reasons(), log.summaries[0].max_tile),
-            (vec![EndReason::GameOver, EndReason::MaxMoves], Tile::WINNING)
+            (
+                vec![EndReason::GameOver, EndReason::MaxMoves],
+                Tile::WINNING
+            )
         );
     }
-    assert_eq!((first.user_interventions, again.pauses(), second.clicks), (1, vec![], 1));
+    assert_eq!(
+        (first.user_interventions, again.pauses(), second.clicks),
+        (1, vec![], 1)
+    );
 }
 
 #[test]
 fn stated_places_serve_on_every_shape() {
     for shape in SHAPES {
         // From the corner of the board as the screen shows it.
-        let [go_on, restart] =
-            if shape == EndScreenLayout::Beside { [[0.76, 1.14], [0.5, 1.14]] } else { [[0.7, 0.68], [0.5, 0.68]] };
+        let [go_on, restart] = if shape == EndScreenLayout::Beside {
+            [[0.76, 1.14], [0.5, 1.14]]
+        } else {
+            [[0.7, 0.68], [0.5, 0.68]]
+        };
         for (start, mut job) in win_and_loss() {
             (job.settings.continue_at, job.settings.restart_at) = (Some(go_on), Some(restart));
             let (log, desktop) = with_quirks(foreign(shape), start, job);
             log.assert_exact(EndReason::MaxMoves, &desktop);
-            assert_eq!((log.pauses(), desktop.clicks), (vec![], 1), "{shape:?} from {start}");
+            assert_eq!(
+                (log.pauses(), desktop.clicks),
+                (vec![], 1),
+                "{shape:?} from {start}"
+            );
         }
     }
 }
@@ -174,16 +289,19 @@ fn stated_places_serve_on_every_shape() {
 #[test]
 fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
     let delays = [Duration::ZERO, 2 * SECOND].into_iter().cycle();
-    for ((advert, shape), delay) in
-        ADVERTS.into_iter().flat_map(|advert| SHAPES.map(|shape| (advert, shape))).zip(delays)
+    for ((advert, shape), delay) in ADVERTS
+        .into_iter()
+        .flat_map(|advert| SHAPES.map(|shape| (advert, shape)))
+        .zip(delays)
     {
         for (start, job) in win_and_loss() {
             eprintln!("{advert:?} on {shape:?} from {start}");
             let mut desktop = desktop(5, start);
             desktop.tab.quirks = shaped(shape);
-            desktop
-                .game_end_faults
-                .push_back(SimulatedFault::After(delay, Box::new(SimulatedFault::For(6 * SECOND, advert))));
+            desktop.game_end_faults.push_back(SimulatedFault::After(
+                delay,
+                Box::new(SimulatedFault::For(6 * SECOND, advert)),
+            ));
             run(&mut desktop, job).assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!(desktop.clicks, 1);
         }
@@ -193,20 +311,44 @@ fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
 #[test]
 fn the_question_that_the_bots_own_restart_brings_up_is_answered() {
     for (has_restart_key, clicks) in [(true, 1), (false, 2)] {
-        let quirks =
-            GameQuirks { confirms_restart: true, has_restart_key, has_page_button: true, ..GameQuirks::default() };
-        let (log, desktop) = with_quirks(quirks, "64 32 8 . / 4 2 . . / . . . . / . . . .", two_games(options(5)));
+        let quirks = GameQuirks {
+            confirms_restart: true,
+            has_restart_key,
+            has_page_button: true,
+            ..GameQuirks::default()
+        };
+        let (log, desktop) = with_quirks(
+            quirks,
+            "64 32 8 . / 4 2 . . / . . . . / . . . .",
+            two_games(options(5)),
+        );
         log.assert_exact(EndReason::MaxMoves, &desktop);
-        assert_eq!((log.end_reasons(), log.pauses(), desktop.clicks), (vec![EndReason::MaxMoves; 2], vec![], clicks));
+        assert_eq!(
+            (log.end_reasons(), log.pauses(), desktop.clicks),
+            (vec![EndReason::MaxMoves; 2], vec![], clicks)
+        );
     }
 }
 
 #[test]
 fn a_loss_with_no_button_is_restarted_by_the_pages_own_or_else_by_the_user() {
-    let quirks = GameQuirks { loss_buttons: &[], has_restart_key: false, ..GameQuirks::default() };
-    let (log, desktop) =
-        with_quirks(GameQuirks { has_page_button: true, ..quirks.clone() }, ABOUT_TO_LOSE, two_games(options(5)));
+    let quirks = GameQuirks {
+        loss_buttons: &[],
+        has_restart_key: false,
+        ..GameQuirks::default()
+    };
+    let (log, desktop) = with_quirks(
+        GameQuirks {
+            has_page_button: true,
+            ..quirks.clone()
+        },
+        ABOUT_TO_LOSE,
+        two_games(options(5)),
+    );
     log.assert_exact(EndReason::MaxMoves, &desktop);
     let (log, _) = with_quirks(quirks, ABOUT_TO_LOSE, two_games(options(5)));
-    assert_eq!(log.pauses(), [PauseReason::UnknownRestartButton { can_learn: true }]);
+    assert_eq!(
+        log.pauses(),
+        [PauseReason::UnknownRestartButton { can_learn: true }]
+    );
 }

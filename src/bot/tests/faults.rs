@@ -33,7 +33,9 @@ fn disturbances_cost_neither_a_tile_nor_a_point() {
         SimulatedFault::PointerOver(Cell::new(1, 1)),
         SimulatedFault::Retheme(Box::new(dark)),
     ];
-    each(&faults, |log, desktop| log.assert_exact(EndReason::MaxMoves, &desktop));
+    each(&faults, |log, desktop| {
+        log.assert_exact(EndReason::MaxMoves, &desktop)
+    });
 }
 
 #[test]
@@ -63,23 +65,40 @@ fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
     let mut desktop = desktop(1, "");
     desktop.hides_focus = true;
     desktop.inject(SimulatedFault::ClickOnBoard);
-    desktop.faults.push_back((12, SimulatedFault::For(60 * SECOND, Interference::StealFocus)));
-    desktop.user_moves.extend([(100 * SECOND, Direction::Right), (100 * SECOND, Direction::Down)]);
+    desktop.faults.push_back((
+        12,
+        SimulatedFault::For(60 * SECOND, Interference::StealFocus),
+    ));
+    desktop.user_moves.extend([
+        (100 * SECOND, Direction::Right),
+        (100 * SECOND, Direction::Down),
+    ]);
     let log = run(&mut desktop, options(30));
     log.assert_ended(EndReason::MaxMoves, &desktop);
-    assert_eq!((log.pauses(), desktop.stray_keys), (vec![PauseReason::FocusUnknown], 1));
+    assert_eq!(
+        (log.pauses(), desktop.stray_keys),
+        (vec![PauseReason::FocusUnknown], 1)
+    );
 }
 
 #[test]
 fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
-    for (pace, fault) in
-        PACES.into_iter().flat_map(|pace| [SimulatedFault::Freeze, SimulatedFault::Hang].map(|fault| (pace, fault)))
+    for (pace, fault) in PACES
+        .into_iter()
+        .flat_map(|pace| [SimulatedFault::Freeze, SimulatedFault::Hang].map(|fault| (pace, fault)))
     {
         let mut desktop = desktop(6, "");
-        desktop.faults.extend((1..25).map(|index| (index * 5, fault(SECOND * (1 + index as u32 % 3)))));
+        desktop
+            .faults
+            .extend((1..25).map(|index| (index * 5, fault(SECOND * (1 + index as u32 % 3)))));
         let log = run(&mut desktop, options_at_pace(pace, 130));
         log.assert_exact(EndReason::MaxMoves, &desktop);
-        assert_eq!((log.last_summary().resyncs, log.entries.len()), (0, 130), "{:?}", log.notices);
+        assert_eq!(
+            (log.last_summary().resyncs, log.entries.len()),
+            (0, 130),
+            "{:?}",
+            log.notices
+        );
     }
 }
 
@@ -87,13 +106,23 @@ fn a_page_that_freezes_or_hangs_at_any_moment_of_a_move_is_waited_for() {
 fn a_long_hang_is_a_pause_and_gets_one_key_at_most() {
     for pace in PACES {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
-        desktop.faults.push_back((12, SimulatedFault::Hang(60 * SECOND)));
+        desktop
+            .faults
+            .push_back((12, SimulatedFault::Hang(60 * SECOND)));
         let log = run_allowing_misreads(&mut desktop, options_at_pace(pace, 30));
         log.assert_ended(EndReason::MaxMoves, &desktop);
         assert_ne!(log.pauses(), []);
-        let mut looked_at = log.entries.iter().zip(&desktop.presses).filter(|(entry, _)| entry.board.is_some());
+        let mut looked_at = log
+            .entries
+            .iter()
+            .zip(&desktop.presses)
+            .filter(|(entry, _)| entry.board.is_some());
         looked_at.find(|(_, press)| press.board.is_none());
-        assert!(looked_at.all(|(_, press)| press.board.is_some()), "{:?}", log.notices);
+        assert!(
+            looked_at.all(|(_, press)| press.board.is_some()),
+            "{:?}",
+            log.notices
+        );
     }
 }
 
@@ -109,17 +138,26 @@ fn a_still_board_that_only_looks_like_half_a_move_is_played_on() {
     let mut frozen = 0;
     for at in 10..16 {
         let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
-        desktop.faults.push_back((at, SimulatedFault::PowerUp(without_a_two)));
+        desktop
+            .faults
+            .push_back((at, SimulatedFault::PowerUp(without_a_two)));
         let log = run(&mut desktop, options(20));
         log.assert_ended(EndReason::MaxMoves, &desktop);
-        frozen += log.pauses().iter().filter(|&&pause| pause == PauseReason::Frozen).count();
+        frozen += log
+            .pauses()
+            .iter()
+            .filter(|&&pause| pause == PauseReason::Frozen)
+            .count();
     }
     assert!(frozen > 0, "no board looked like half a move");
 }
 
 #[test]
 fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
-    for (pace, millis) in PACES.into_iter().flat_map(|pace| [300, 900, 1500].map(|millis| (pace, millis))) {
+    for (pace, millis) in PACES
+        .into_iter()
+        .flat_map(|pace| [300, 900, 1500].map(|millis| (pace, millis)))
+    {
         let mut desktop = desktop(7, ABOUT_TO_WIN);
         desktop.inject(SimulatedFault::LateFrames(Duration::from_millis(millis)));
         let log = run(&mut desktop, options_at_pace(pace, 40));
@@ -134,13 +172,17 @@ fn late_frames_cause_no_pause_no_repeated_key_and_no_resync() {
 
 #[test]
 fn an_early_win_is_passed_though_the_first_frames_still_show_the_window_without_the_focus() {
-    for start in ["1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .", "1024 512 512 32 / 2 4 8 16 / . . . 2 / . . . ."] {
+    for start in [
+        "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .",
+        "1024 512 512 32 / 2 4 8 16 / . . . 2 / . . . .",
+    ] {
         let mut desktop = desktop(7, start);
         desktop.inject(SimulatedFault::LateFrames(Duration::from_millis(900)));
         let log = run(&mut desktop, options(10));
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert!(
-            log.pauses().is_empty() && log.has_notice(|notice| matches!(notice, SessionNotice::ContinuingAfterWin)),
+            log.pauses().is_empty()
+                && log.has_notice(|notice| matches!(notice, SessionNotice::ContinuingAfterWin)),
             "{start}"
         );
     }
@@ -156,7 +198,13 @@ fn the_users_own_moves_are_caught_up_with() {
     ];
     each(&faults, |log, desktop| {
         log.assert_ended(EndReason::MaxMoves, &desktop);
-        assert_eq!((log.last_summary().resyncs, log.entries.iter().filter(|entry| entry.resync).count()), (1, 1));
+        assert_eq!(
+            (
+                log.last_summary().resyncs,
+                log.entries.iter().filter(|entry| entry.resync).count()
+            ),
+            (1, 1)
+        );
     });
 }
 
@@ -170,11 +218,21 @@ fn power_ups_are_followed_and_break_no_rule() {
     for pace in [Pace::Careful, Pace::Fast] {
         let mut desktop = desktop(4, "8192 4096 512 256 / 16 4 . . / . . . . / . . . .");
         let uses = [(6, swap), (10, swap), (14, swap), (18, delete)];
-        desktop.faults.extend(uses.map(|(moves, change)| (moves, SimulatedFault::PowerUp(change))));
+        desktop
+            .faults
+            .extend(uses.map(|(moves, change)| (moves, SimulatedFault::PowerUp(change))));
         let log = run(&mut desktop, options_at_pace(pace, 25));
         log.assert_ended(EndReason::MaxMoves, &desktop);
-        let followed = log.notices.iter().filter(|notice| matches!(notice, SessionNotice::Jumped(BoardJump::PowerUp)));
-        assert_eq!((followed.count(), log.pauses()), (4, vec![]), "{:?}", log.notices);
+        let followed = log
+            .notices
+            .iter()
+            .filter(|notice| matches!(notice, SessionNotice::Jumped(BoardJump::PowerUp)));
+        assert_eq!(
+            (followed.count(), log.pauses()),
+            (4, vec![]),
+            "{:?}",
+            log.notices
+        );
     }
 }
 
@@ -182,9 +240,15 @@ fn power_ups_are_followed_and_break_no_rule() {
 fn a_restart_by_the_user_ends_one_game_and_starts_another() {
     each(&[SimulatedFault::NewGame], |log, desktop| {
         log.assert_ended(EndReason::MaxMoves, &desktop);
-        assert_eq!(log.end_reasons(), [EndReason::Replaced, EndReason::MaxMoves]);
+        assert_eq!(
+            log.end_reasons(),
+            [EndReason::Replaced, EndReason::MaxMoves]
+        );
         assert_eq!(log.summaries[0].max_tile, Tile::from_rank(13));
-        assert_eq!(log.entries.iter().filter(|entry| entry.game == 2).count(), 30);
+        assert_eq!(
+            log.entries.iter().filter(|entry| entry.game == 2).count(),
+            30
+        );
     });
 }
 
@@ -201,21 +265,34 @@ fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
     for (fault, reason) in [
         (SimulatedFault::CloseWindow, "window was closed"),
         (SimulatedFault::LoseDisplay, "display no longer"),
-        (SimulatedFault::For(999 * SECOND, Interference::PopUp), "gave up after a pause of 100 s"),
+        (
+            SimulatedFault::For(999 * SECOND, Interference::PopUp),
+            "gave up after a pause of 100 s",
+        ),
     ] {
         each(&[fault], |log, desktop| {
             log.assert_failed(reason);
-            assert_eq!((log.last_summary().end, log.entries.len()), (EndReason::LostBoard, desktop.presses.len()));
+            assert_eq!(
+                (log.last_summary().end, log.entries.len()),
+                (EndReason::LostBoard, desktop.presses.len())
+            );
             assert!(!log.failure_snapshot.unwrap().frames.is_empty());
         });
     }
-    assert_eq!(with_fault(SimulatedFault::Flicker, Pace::Careful).0.pauses(), [PauseReason::Unstable]);
+    assert_eq!(
+        with_fault(SimulatedFault::Flicker, Pace::Careful)
+            .0
+            .pauses(),
+        [PauseReason::Unstable]
+    );
 }
 
 #[test]
 fn a_game_that_the_user_plays_to_its_end_is_over() {
     let mut desktop = desktop(4, "8192 4096 1024 256 / 512 128 64 32 / 16 8 . . / . . . .");
-    desktop.faults.push_back((2, SimulatedFault::ExtraMoves(40)));
+    desktop
+        .faults
+        .push_back((2, SimulatedFault::ExtraMoves(40)));
     run(&mut desktop, options(30)).assert_ended(EndReason::GameOver, &desktop);
     assert!(desktop.tab.game.moves > 6);
 }
@@ -223,16 +300,26 @@ fn a_game_that_the_user_plays_to_its_end_is_over() {
 #[test]
 fn a_win_that_the_user_makes_during_a_pause_is_clicked_through() {
     let mut desktop = desktop(4, "1024 512 256 256 / . . . . / . . . . / . . . 2");
-    desktop.faults.push_back((1, SimulatedFault::For(60 * SECOND, Interference::StealFocus)));
-    desktop.user_moves.extend((30..34).map(|at| (at * SECOND, Direction::Left)));
+    desktop.faults.push_back((
+        1,
+        SimulatedFault::For(60 * SECOND, Interference::StealFocus),
+    ));
+    desktop
+        .user_moves
+        .extend((30..34).map(|at| (at * SECOND, Direction::Left)));
     run(&mut desktop, options(20)).assert_ended(EndReason::MaxMoves, &desktop);
-    assert_eq!((desktop.tab.game.board.max_tile(), desktop.clicks), (Tile::WINNING, 1));
+    assert_eq!(
+        (desktop.tab.game.board.max_tile(), desktop.clicks),
+        (Tile::WINNING, 1)
+    );
 }
 
 #[test]
 fn a_hung_page_that_shows_a_large_tile_twice_is_waited_for_however_long() {
     let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
-    desktop.game_end_faults.push_back(SimulatedFault::Hang(30 * SECOND));
+    desktop
+        .game_end_faults
+        .push_back(SimulatedFault::Hang(30 * SECOND));
     let log = run(&mut desktop, options(10));
     log.assert_exact(EndReason::MaxMoves, &desktop);
     assert_eq!(log.pauses(), [PauseReason::Frozen]);

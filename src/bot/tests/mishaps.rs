@@ -5,8 +5,10 @@ use crate::desktop::simulated::{CONTINUE, TRY_AGAIN, TabCommand, TextBoxFocusSty
 
 /// One of each kind. Some have a label that the game's own buttons have.
 pub fn all_mishaps() -> Vec<Interference> {
-    let other_game =
-        |board: &str, is_other_tab| Interference::OtherGame { board: board.parse().unwrap(), is_other_tab };
+    let other_game = |board: &str, is_other_tab| Interference::OtherGame {
+        board: board.parse().unwrap(),
+        is_other_tab,
+    };
     vec![
         Interference::StealFocus,
         Interference::KeyboardGrab,
@@ -16,16 +18,35 @@ pub fn all_mishaps() -> Vec<Interference> {
         Interference::TextBox(TextBoxFocusStyle::Ring),
         Interference::TextBox(TextBoxFocusStyle::Caret),
         Interference::PopUp,
-        Interference::Dialog { labels: &["Buy now", "No thanks"], dims_page: false },
-        Interference::Dialog { labels: &[CONTINUE], dims_page: false },
-        Interference::Dialog { labels: &["New game"], dims_page: true },
+        Interference::Dialog {
+            labels: &["Buy now", "No thanks"],
+            dims_page: false,
+        },
+        Interference::Dialog {
+            labels: &[CONTINUE],
+            dims_page: false,
+        },
+        Interference::Dialog {
+            labels: &["New game"],
+            dims_page: true,
+        },
         Interference::Advert { labels: &[] },
-        Interference::Advert { labels: &["Install now"] },
-        Interference::Advert { labels: &["Continue"] },
+        Interference::Advert {
+            labels: &["Install now"],
+        },
+        Interference::Advert {
+            labels: &["Continue"],
+        },
         Interference::Backdrop { label: "Continue" },
         Interference::Backdrop { label: TRY_AGAIN },
-        Interference::OtherPage { label: "Place order", is_other_tab: false },
-        Interference::OtherPage { label: "Continue", is_other_tab: true },
+        Interference::OtherPage {
+            label: "Place order",
+            is_other_tab: false,
+        },
+        Interference::OtherPage {
+            label: "Continue",
+            is_other_tab: true,
+        },
         other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", true),
         other_game("4096 512 64 8 / 4 16 2 . / 2 . . . / . . . .", false),
         other_game(". . 2 . / . . . . / . 4 . . / . . . .", true),
@@ -61,9 +82,17 @@ fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
 #[test]
 fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
     for mishap in [
-        Interference::Dialog { labels: &[CONTINUE, TRY_AGAIN], dims_page: false },
-        Interference::LookalikeAdvert { heading: "You win!", labels: &[CONTINUE, TRY_AGAIN] },
-        Interference::Advert { labels: &["Continue", "Play again"] },
+        Interference::Dialog {
+            labels: &[CONTINUE, TRY_AGAIN],
+            dims_page: false,
+        },
+        Interference::LookalikeAdvert {
+            heading: "You win!",
+            labels: &[CONTINUE, TRY_AGAIN],
+        },
+        Interference::Advert {
+            labels: &["Continue", "Play again"],
+        },
     ] {
         let (log, desktop) = with_fault(SimulatedFault::For(15 * SECOND, mishap), Pace::Fast);
         log.assert_exact(EndReason::MaxMoves, &desktop);
@@ -79,10 +108,18 @@ fn the_pause_names_its_cause() {
         (Interference::ScreenSaver, PauseReason::DisplayAsleep),
         (Interference::PopUp, PauseReason::Hidden),
         (Interference::AddressBar, PauseReason::ToolbarChanged),
-        (Interference::TextBox(TextBoxFocusStyle::Caret), PauseReason::PageChanged),
+        (
+            Interference::TextBox(TextBoxFocusStyle::Caret),
+            PauseReason::PageChanged,
+        ),
         (all_mishaps()[18], PauseReason::OtherGame),
     ] {
-        assert_eq!(with_fault(SimulatedFault::For(30 * SECOND, mishap), Pace::Fast).0.pauses(), [pause]);
+        assert_eq!(
+            with_fault(SimulatedFault::For(30 * SECOND, mishap), Pace::Fast)
+                .0
+                .pauses(),
+            [pause]
+        );
     }
 }
 
@@ -91,10 +128,15 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
     for delay in [Duration::ZERO, 2 * SECOND] {
         each(|fault, pace| {
             let mut desktop = desktop(3, "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .");
-            desktop.game_end_faults.push_back(SimulatedFault::After(delay, Box::new(fault)));
+            desktop
+                .game_end_faults
+                .push_back(SimulatedFault::After(delay, Box::new(fault)));
             let log = run(&mut desktop, two_games(options_at_pace(pace, 12)));
             log.assert_exact(EndReason::MaxMoves, &desktop);
-            assert_eq!((log.end_reasons(), log.summaries[0].max_tile), (vec![EndReason::MaxMoves; 2], Tile::WINNING));
+            assert_eq!(
+                (log.end_reasons(), log.summaries[0].max_tile),
+                (vec![EndReason::MaxMoves; 2], Tile::WINNING)
+            );
         });
     }
 }
@@ -103,7 +145,10 @@ fn at_the_win_only_the_games_own_button_is_clicked() {
 fn a_zoom_at_the_win_is_no_win_screen() {
     let mut desktop = desktop(3, ABOUT_TO_WIN);
     desktop.tab.quirks.overlay_delay = 30 * SECOND;
-    desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(SimulatedFault::Zoom(290))));
+    desktop.game_end_faults.push_back(SimulatedFault::After(
+        SECOND,
+        Box::new(SimulatedFault::Zoom(290)),
+    ));
     run(&mut desktop, options(12)).assert_exact(EndReason::MaxMoves, &desktop);
 }
 
@@ -113,10 +158,15 @@ fn at_the_end_only_the_finished_game_is_restarted() {
         each(|fault, pace| {
             let mut desktop = desktop(5, ABOUT_TO_LOSE);
             desktop.tab.quirks.loss_buttons = loss_buttons;
-            desktop.game_end_faults.push_back(SimulatedFault::After(SECOND, Box::new(fault)));
+            desktop
+                .game_end_faults
+                .push_back(SimulatedFault::After(SECOND, Box::new(fault)));
             let log = run(&mut desktop, two_games(options_at_pace(pace, 6)));
             log.assert_exact(EndReason::MaxMoves, &desktop);
-            assert_eq!(log.end_reasons(), [EndReason::GameOver, EndReason::MaxMoves]);
+            assert_eq!(
+                log.end_reasons(),
+                [EndReason::GameOver, EndReason::MaxMoves]
+            );
         });
     }
 }
@@ -148,9 +198,20 @@ fn it_goes_on_when_the_user_comes_back_from_a_new_tab_that_took_a_key() {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     // The frame that hides the game comes only after the next key has gone out.
     desktop.inject(SimulatedFault::LateFrames(SECOND / 2));
-    let new_tab = SimulatedFault::For(10 * SECOND, Interference::OtherPage { label: "Search", is_other_tab: true });
-    desktop.faults.push_back((12, SimulatedFault::After(SECOND / 2, Box::new(new_tab))));
-    desktop.inject(SimulatedFault::After(20 * SECOND, Box::new(SimulatedFault::SecondTab)));
+    let new_tab = SimulatedFault::For(
+        10 * SECOND,
+        Interference::OtherPage {
+            label: "Search",
+            is_other_tab: true,
+        },
+    );
+    desktop
+        .faults
+        .push_back((12, SimulatedFault::After(SECOND / 2, Box::new(new_tab))));
+    desktop.inject(SimulatedFault::After(
+        20 * SECOND,
+        Box::new(SimulatedFault::SecondTab),
+    ));
     let log = run(&mut desktop, options_at_pace(Pace::Careful, 30));
     log.assert_exact(EndReason::MaxMoves, &desktop);
     assert_eq!(desktop.stray_keys, 1);

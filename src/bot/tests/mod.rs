@@ -72,8 +72,13 @@ impl RecordingObserver {
     }
 
     fn pauses(&self) -> Vec<PauseReason> {
-        let pause =
-            |notice: &SessionNotice| if let SessionNotice::Paused(pause) = notice { Some(*pause) } else { None };
+        let pause = |notice: &SessionNotice| {
+            if let SessionNotice::Paused(pause) = notice {
+                Some(*pause)
+            } else {
+                None
+            }
+        };
         self.notices.iter().filter_map(pause).collect()
     }
 
@@ -83,23 +88,41 @@ impl RecordingObserver {
 
     fn learned_buttons(&self) -> Vec<LearnedButton> {
         let learned = |notice: &SessionNotice| {
-            if let SessionNotice::ButtonLearned(button) = notice { Some((**button).clone()) } else { None }
+            if let SessionNotice::ButtonLearned(button) = notice {
+                Some((**button).clone())
+            } else {
+                None
+            }
         };
         self.notices.iter().filter_map(learned).collect()
     }
 
     #[track_caller]
     fn assert_failed(&self, reason: &str) {
-        assert!(self.error.as_ref().is_some_and(|error| error.contains(reason)), "{:?}", self.error);
+        assert!(
+            self.error
+                .as_ref()
+                .is_some_and(|error| error.contains(reason)),
+            "{:?}",
+            self.error
+        );
     }
 
     /// The recorded boards that the game never had, in that order.
     fn misread_boards(&self, desktop: &SimulatedDesktop) -> Vec<Board> {
         let mut truth = desktop.tab.board_history.as_slice();
         let is_misread = |board: &Board| {
-            truth.iter().position(|stood| stood == board).inspect(|&found| truth = &truth[found..]).is_none()
+            truth
+                .iter()
+                .position(|stood| stood == board)
+                .inspect(|&found| truth = &truth[found..])
+                .is_none()
         };
-        self.entries.iter().filter_map(|entry| entry.board).filter(is_misread).collect()
+        self.entries
+            .iter()
+            .filter_map(|entry| entry.board)
+            .filter(is_misread)
+            .collect()
     }
 
     /// It ended as `end` says, on the game's own board.
@@ -133,10 +156,18 @@ fn desktop(seed: u64, start: &str) -> SimulatedDesktop {
 fn options(max_moves: u64) -> SessionOptions {
     let config = Config::default();
     SessionOptions {
-        limits: SessionLimits { games: 1, max_moves: Some(max_moves), until: None, until_score: None },
+        limits: SessionLimits {
+            games: 1,
+            max_moves: Some(max_moves),
+            until: None,
+            until_score: None,
+        },
         may_restart_at_start: false,
         search_timeout: Some(config.play.patience),
-        settings: PlaySettings { give_up_after: Some(100 * SECOND), ..config.play },
+        settings: PlaySettings {
+            give_up_after: Some(100 * SECOND),
+            ..config.play
+        },
         odds: config.spawns,
         calibration: None,
         learned_buttons: Vec::new(),
@@ -160,7 +191,12 @@ fn two_games(mut job: SessionOptions) -> SessionOptions {
 #[track_caller]
 fn run(desktop: &mut SimulatedDesktop, job: SessionOptions) -> RecordingObserver {
     let log = run_allowing_misreads(desktop, job);
-    assert_eq!(log.misread_boards(desktop), [], "these never stood in the game; {:?}", log.notices);
+    assert_eq!(
+        log.misread_boards(desktop),
+        [],
+        "these never stood in the game; {:?}",
+        log.notices
+    );
     log
 }
 
@@ -175,19 +211,32 @@ fn run_allowing_misreads(desktop: &mut SimulatedDesktop, job: SessionOptions) ->
     let is_finished = |board: &Board| {
         // An end screen may hide the last new tile.
         let ended_there = |summary: &GameSummary| {
-            summary.board.map_or(summary.end == EndReason::GameOver, |last| last == *board)
+            summary
+                .board
+                .map_or(summary.end == EndReason::GameOver, |last| last == *board)
                 && summary.end != EndReason::Replaced
         };
         log.summaries.iter().any(ended_there) || job.may_restart_at_start && *board == first_board
     };
-    assert!(desktop.discarded_boards.iter().all(is_finished), "it erased one of {:?}", desktop.discarded_boards);
+    assert!(
+        desktop.discarded_boards.iter().all(is_finished),
+        "it erased one of {:?}",
+        desktop.discarded_boards
+    );
     log
 }
 
-fn record_run(run: impl FnOnce(&mut RecordingObserver) -> Result<SessionOutcome>) -> RecordingObserver {
+fn record_run(
+    run: impl FnOnce(&mut RecordingObserver) -> Result<SessionOutcome>,
+) -> RecordingObserver {
     let _ = env_logger::builder().is_test(true).try_init();
     let mut log = RecordingObserver::default();
-    let SessionOutcome { result, failure_snapshot: evidence, calibration, .. } = run(&mut log).unwrap();
+    let SessionOutcome {
+        result,
+        failure_snapshot: evidence,
+        calibration,
+        ..
+    } = run(&mut log).unwrap();
     RecordingObserver {
         error: result.err().map(|error| format!("{error:#}")),
         calibration,
@@ -204,7 +253,11 @@ pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (RecordingObserver, Simu
 }
 
 #[track_caller]
-fn with_quirks(quirks: GameQuirks, start: &str, job: SessionOptions) -> (RecordingObserver, SimulatedDesktop) {
+fn with_quirks(
+    quirks: GameQuirks,
+    start: &str,
+    job: SessionOptions,
+) -> (RecordingObserver, SimulatedDesktop) {
     let mut desktop = desktop(5, start);
     desktop.tab.quirks = quirks;
     (run(&mut desktop, job), desktop)

@@ -83,16 +83,24 @@ fn random_cell(rng: &mut impl Rng) -> Cell {
 
 /// With a fault about every 35 moves and at each win and loss, and a user who helps after a minute.
 fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
-    let mut source = FaultSource { rng: Xoshiro256PlusPlus::seed_from_u64(seed), scrolled: 0, moved: 0 };
+    let mut source = FaultSource {
+        rng: Xoshiro256PlusPlus::seed_from_u64(seed),
+        scrolled: 0,
+        moved: 0,
+    };
     let mut desktop = desktop(seed, start);
     let mut at = source.rng.random_range(1..40);
     while at < moves {
         desktop.faults.push_back((at, source.fault()));
         at += source.rng.random_range(10..60);
     }
-    desktop.game_end_faults.extend([source.closing_fault(), source.closing_fault()]);
-    desktop.tab.quirks.win_buttons =
-        [&[CONTINUE, TRY_AGAIN], &[TRY_AGAIN, CONTINUE]].choose(&mut source.rng).unwrap().as_slice();
+    desktop
+        .game_end_faults
+        .extend([source.closing_fault(), source.closing_fault()]);
+    desktop.tab.quirks.win_buttons = [&[CONTINUE, TRY_AGAIN], &[TRY_AGAIN, CONTINUE]]
+        .choose(&mut source.rng)
+        .unwrap()
+        .as_slice();
     desktop.tab.quirks.loss_buttons = [&[TRY_AGAIN][..], &[]].choose(&mut source.rng).unwrap();
     desktop.user_intervenes_after = Some(60 * SECOND);
     desktop
@@ -110,7 +118,8 @@ fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
         desktop.tab.quirks.end_screen_layout = shape;
         desktop.tab.quirks.loss_buttons = &[TRY_AGAIN];
         desktop.tab.quirks.confirms_restart = rng.random();
-        desktop.tab.quirks.overlay_delay = Duration::from_millis(*[0, 550, 1500].choose(&mut rng).unwrap());
+        desktop.tab.quirks.overlay_delay =
+            Duration::from_millis(*[0, 550, 1500].choose(&mut rng).unwrap());
     }
     // A game that has only reached its limit has no screen to click on.
     desktop.tab.quirks.has_restart_key = true;
@@ -120,7 +129,10 @@ fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
                 Duration::from_millis(rng.random_range(100..20_000)),
                 *ADVERTS.choose(&mut rng).unwrap(),
             );
-            *fault = SimulatedFault::After(Duration::from_millis(rng.random_range(0..3000)), Box::new(advert));
+            *fault = SimulatedFault::After(
+                Duration::from_millis(rng.random_range(0..3000)),
+                Box::new(advert),
+            );
         }
     }
     is_foreign
@@ -147,7 +159,11 @@ struct Totals {
 
 /// A checksum of every key with its board and its time, and of how many clicks and pauses there were.
 fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
-    let keys: Vec<_> = log.entries.iter().map(|entry| (entry.game, entry.direction, entry.board, entry.ms)).collect();
+    let keys: Vec<_> = log
+        .entries
+        .iter()
+        .map(|entry| (entry.game, entry.direction, entry.board, entry.ms))
+        .collect();
     let trace = serde_json::to_vec(&(keys, desktop.clicks, log.pauses().len())).unwrap();
     crc32fast::hash(&trace)
 }
@@ -162,32 +178,66 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
     job.settings.give_up_after = None;
     job.search_timeout = None;
     let log = run_allowing_misreads(&mut desktop, job);
-    eprintln!("seed {seed} has the key trace {:#010x}", key_trace(&log, &desktop));
+    eprintln!(
+        "seed {seed} has the key trace {:#010x}",
+        key_trace(&log, &desktop)
+    );
     assert_eq!(log.error, None, "{:?}", log.notices);
     for GameSummary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
-        let is_over =
-            board.map_or(desktop.tab.board_history.iter().any(|stood| stood.is_game_over()), Board::is_game_over);
-        assert!(*end != EndReason::GameOver || is_over, "[{board:?}] is not over");
+        let is_over = board.map_or(
+            desktop
+                .tab
+                .board_history
+                .iter()
+                .any(|stood| stood.is_game_over()),
+            Board::is_game_over,
+        );
+        assert!(
+            *end != EndReason::GameOver || is_over,
+            "[{board:?}] is not over"
+        );
     }
-    let left = log.end_reasons().iter().filter(|&&end| end == EndReason::Replaced).count();
-    assert!(left <= desktop.user_restarts, "it left a game that the user had not restarted");
+    let left = log
+        .end_reasons()
+        .iter()
+        .filter(|&&end| end == EndReason::Replaced)
+        .count();
+    assert!(
+        left <= desktop.user_restarts,
+        "it left a game that the user had not restarted"
+    );
 
     assert_eq!(log.entries.len(), desktop.presses.len());
-    let sighted = log.entries.iter().zip(&desktop.presses).filter(|(entry, _)| entry.board.is_some());
+    let sighted = log
+        .entries
+        .iter()
+        .zip(&desktop.presses)
+        .filter(|(entry, _)| entry.board.is_some());
     let mut faults_at_last_wrong_key = None;
     for (entry, press) in sighted {
         // With no new fault, the next key must be right.
         let is_wrong = press.board.is_some() && press.board != entry.board;
-        assert!(!is_wrong || faults_at_last_wrong_key != Some(press.faults), "acted twice on a wrong board: {entry:?}");
+        assert!(
+            !is_wrong || faults_at_last_wrong_key != Some(press.faults),
+            "acted twice on a wrong board: {entry:?}"
+        );
         faults_at_last_wrong_key = is_wrong.then_some(press.faults);
         totals.keys_for_a_wrong_board += usize::from(is_wrong);
     }
     totals.moves += desktop.tab.board_history.len() - 1;
     totals.faults += desktop.faults_injected;
-    totals.wins += log.notices.iter().filter(|notice| matches!(notice, SessionNotice::ContinuingAfterWin)).count();
+    totals.wins += log
+        .notices
+        .iter()
+        .filter(|notice| matches!(notice, SessionNotice::ContinuingAfterWin))
+        .count();
     totals.restarts += desktop.discarded_boards.len();
-    let helps = if is_foreign { &mut totals.foreign_helps } else { &mut totals.helps };
+    let helps = if is_foreign {
+        &mut totals.foreign_helps
+    } else {
+        &mut totals.helps
+    };
     *helps += desktop.user_interventions as usize;
     totals.buttons_learned += log.learned_buttons().len();
     totals.races += desktop.unavoidable_violations.len();
@@ -212,7 +262,11 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     let mut failed = Vec::new();
     for seed in first_seed.parse().unwrap().. {
         eprintln!("seed {seed}, after {} moves", totals.moves);
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| soak_one(seed, true, &mut totals))).is_err() {
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            soak_one(seed, true, &mut totals)
+        }))
+        .is_err()
+        {
             failed.push(seed);
         }
         if totals.moves >= moves || failed.len() >= moves.min(10) {
@@ -221,7 +275,9 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     }
     eprintln!("{totals:?}");
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
-    assert!(totals.faults > totals.moves / 100 && totals.boards_that_never_stood <= totals.moves / 1000);
+    assert!(
+        totals.faults > totals.moves / 100 && totals.boards_that_never_stood <= totals.moves / 1000
+    );
     // Waiting is always allowed, but a bot that only waited would pass all the above.
     assert!(totals.helps <= 1 + totals.faults / 50);
 }

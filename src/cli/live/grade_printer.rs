@@ -21,14 +21,25 @@ pub struct GradePrinter {
 
 impl GradePrinter {
     pub fn handle_event(&self, remark: GraderEvent) {
-        let least_told = if self.is_quiet { MoveGrade::Mistake } else { MoveGrade::Inaccuracy };
+        let least_told = if self.is_quiet {
+            MoveGrade::Mistake
+        } else {
+            MoveGrade::Inaccuracy
+        };
         match (remark, &self.tui_state) {
             (GraderEvent::Advice(_, assessment), Some(scene)) => {
                 scene.update(|scene| scene.assessment = Some(*assessment))
             }
             (GraderEvent::Advice(turn, assessment), None) => {
-                let advised = Turn { best: assessment.best.unwrap_or(turn.best), ..turn };
-                let figures = format!("{}; {}", grades::format_moves(&assessment), grades::legend(&assessment));
+                let advised = Turn {
+                    best: assessment.best.unwrap_or(turn.best),
+                    ..turn
+                };
+                let figures = format!(
+                    "{}; {}",
+                    grades::format_moves(&assessment),
+                    grades::legend(&assessment)
+                );
                 self.print(format!("{}  {figures}", format_turn(&advised)));
             }
             (GraderEvent::MoveGraded(verdict), _) if verdict.grade() < least_told => {}
@@ -55,5 +66,10 @@ impl GradePrinter {
 pub fn format_turn(turn: &Turn) -> String {
     let pace = turn.moves as f64 / turn.elapsed.as_secs_f64().max(0.001);
     let board = turn.board.map_or("?".to_owned(), |board| board.to_string());
-    format!("move {}: {:<5}  score {}  {pace:.1} moves/s  [{board}]", turn.moves + 1, turn.best, turn.score)
+    format!(
+        "move {}: {:<5}  score {}  {pace:.1} moves/s  [{board}]",
+        turn.moves + 1,
+        turn.best,
+        turn.score
+    )
 }

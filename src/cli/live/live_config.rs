@@ -51,7 +51,12 @@ impl<'a> LiveConfig<'a> {
         until: Option<Tile>,
         stop: &CancelToken,
     ) -> Result<Self> {
-        let watch = ConfigWatcher::new(setup.config_path.clone().filter(|_| setup.is_config_explicit));
+        let watch = ConfigWatcher::new(
+            setup
+                .config_path
+                .clone()
+                .filter(|_| setup.is_config_explicit),
+        );
         let mut config = setup.config.clone();
         flags(&mut config)?;
         let players = players::load(&config, stop)?.with_target_tile(until);
@@ -77,44 +82,69 @@ impl<'a> LiveConfig<'a> {
     }
 
     pub fn settings(&self) -> PlaySettings {
-        PlaySettings { pace: self.speed.pace, delay: self.speed.delay, ..self.config.play.clone() }
+        PlaySettings {
+            pace: self.speed.pace,
+            delay: self.speed.delay,
+            ..self.config.play.clone()
+        }
     }
 
     /// All that is in force, with a new player.
     pub fn to_update(&self) -> ConfigUpdate {
-        ConfigUpdate { settings: self.settings(), odds: self.config.spawns.clone(), strategy: self.players.player() }
+        ConfigUpdate {
+            settings: self.settings(),
+            odds: self.config.spawns.clone(),
+            strategy: self.players.player(),
+        }
     }
 
     /// Takes up the config if it has been saved. A broken one changes nothing.
     pub fn poll_reload(&mut self) -> Option<ReloadOutcome> {
-        let reloaded = self.watcher.poll()?.map_err(anyhow::Error::from).and_then(|saved| self.apply_saved(saved));
+        let reloaded = self
+            .watcher
+            .poll()?
+            .map_err(anyhow::Error::from)
+            .and_then(|saved| self.apply_saved(saved));
         Some(reloaded.unwrap_or_else(|error| ReloadOutcome {
             message: format!("Playing on with the last good config: {error:#}."),
             is_applied: false,
         }))
     }
 
-    fn apply_saved(&mut self, ReloadedConfig { path, mut config, changes }: ReloadedConfig) -> Result<ReloadOutcome> {
+    fn apply_saved(
+        &mut self,
+        ReloadedConfig {
+            path,
+            mut config,
+            changes,
+        }: ReloadedConfig,
+    ) -> Result<ReloadOutcome> {
         (self.apply_flags)(&mut config)?;
         config.calibration = self.config.calibration.clone();
         let name = config_name(path.as_deref());
         let is_same = config == self.config;
         let outcome = match is_same {
             true if changes.is_empty() => "nothing in it changes this game".to_owned(),
-            true => format!("{}, but that changes nothing here, as where a flag beats it", format_changes(&changes)),
+            true => format!(
+                "{}, but that changes nothing here, as where a flag beats it",
+                format_changes(&changes)
+            ),
             false => format_changes(&changes),
         };
         let mut line = format!("Read {name}: {outcome}.");
         if !is_same {
-            let players = PlayerFactory::load(&config, self.players.cancel_token())?.with_target_tile(self.until);
+            let players = PlayerFactory::load(&config, self.players.cancel_token())?
+                .with_target_tile(self.until);
             players.check_size(self.size)?;
-            match [&self.players, &players].map(|players| players.decision_source(self.size) == DecisionSource::Weights)
+            match [&self.players, &players]
+                .map(|players| players.decision_source(self.size) == DecisionSource::Weights)
             {
                 [false, true] => line += " The weights decide from now on.",
                 [true, false] => line += " The weights no longer decide.",
                 _ => {}
             }
-            if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play) {
+            if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play)
+            {
                 self.speed = PlaySpeed::from_settings(&config.play);
             }
             self.players = players;
@@ -122,7 +152,10 @@ impl<'a> LiveConfig<'a> {
         }
         let is_renamed = name != self.config_name;
         self.config_name = name;
-        Ok(ReloadOutcome { message: line, is_applied: !is_same || is_renamed })
+        Ok(ReloadOutcome {
+            message: line,
+            is_applied: !is_same || is_renamed,
+        })
     }
 }
 

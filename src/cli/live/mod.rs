@@ -22,7 +22,10 @@ use summary::FinishedGame;
 use super::output::{self, ResultPrinter};
 use crate::{
     app::messages::{grades, notices},
-    bot::{ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver, Turn},
+    bot::{
+        ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver,
+        Turn,
+    },
     config::learned_buttons,
     game::BoardSize,
     record::{RecordEntry, RecordWriter},
@@ -69,9 +72,17 @@ impl<'a> LiveUi<'a> {
         judge: MoveGrader,
         recorder: Option<RecordWriter>,
     ) -> Result<Self> {
-        let scene =
-            TuiState { games: run.limits.games, is_coach: run.is_coach, is_quiet: run.is_quiet, ..TuiState::default() };
-        let view = if run.output.is_json { None } else { Tui::open(scene, run.remote.clone(), run.cancel.clone()) };
+        let scene = TuiState {
+            games: run.limits.games,
+            is_coach: run.is_coach,
+            is_quiet: run.is_quiet,
+            ..TuiState::default()
+        };
+        let view = if run.output.is_json {
+            None
+        } else {
+            Tui::open(scene, run.remote.clone(), run.cancel.clone())
+        };
         let voice = GradePrinter {
             tui_state: view.as_ref().map(|view| view.state.clone()),
             output: run.output,
@@ -105,12 +116,17 @@ impl<'a> LiveUi<'a> {
     pub fn close(mut self) -> Result<()> {
         if let Some(view) = self.tui.take() {
             drop(view);
-            self.finished_games.iter().try_for_each(|outcome| output::print(outcome.format_full()))?;
+            self.finished_games
+                .iter()
+                .try_for_each(|outcome| output::print(outcome.format_full()))?;
         }
         if self.finished_games.len() > 1 {
             output::print_stderr(summary::format_totals(&self.finished_games));
         }
-        let has_verdicts = self.finished_games.iter().any(|outcome| outcome.tally.graded_count() > 0);
+        let has_verdicts = self
+            .finished_games
+            .iter()
+            .any(|outcome| outcome.tally.graded_count() > 0);
         if let Some(recorder) = self.recorder.as_ref().filter(|_| has_verdicts) {
             output::print_stderr(format!(
                 "For the review, run: bot2048 report --open {}",
@@ -121,15 +137,23 @@ impl<'a> LiveUi<'a> {
     }
 
     fn key_help(&self) -> KeyHelp {
-        KeyHelp { hotkey: self.hotkey.as_ref().map(HotkeyListener::key), stops_at_corner: self.options.stops_at_corner }
+        KeyHelp {
+            hotkey: self.hotkey.as_ref().map(HotkeyListener::key),
+            stops_at_corner: self.options.stops_at_corner,
+        }
     }
 
     /// Listens for the config's hotkey, and shows what is in force.
     fn apply_settings(&mut self) {
         let wanted = self.live_config.settings().hotkey;
         if wanted != self.key_help().hotkey {
-            self.hotkey = wanted
-                .and_then(|key| HotkeyListener::listen(key, self.options.remote.clone(), self.options.cancel.clone()));
+            self.hotkey = wanted.and_then(|key| {
+                HotkeyListener::listen(
+                    key,
+                    self.options.remote.clone(),
+                    self.options.cancel.clone(),
+                )
+            });
         }
         self.update_view(|scene| {
             scene.key_help = self.key_help();
@@ -144,12 +168,21 @@ impl<'a> LiveUi<'a> {
             self.live_config.size = size;
             self.apply_settings();
             if self.tui.is_none() {
-                output::print_stderr(format!("The board is {size}. {}", self.live_config.describe()));
+                output::print_stderr(format!(
+                    "The board is {size}. {}",
+                    self.live_config.describe()
+                ));
             }
         }
-        if let Some(solver) = self.live_config.pending_solver().filter(|_| self.solver_thread.is_none()) {
-            self.solver_thread =
-                Some(SolverThread::spawn(solver.clone(), self.tui.as_ref().map(|view| view.state.clone()))?);
+        if let Some(solver) = self
+            .live_config
+            .pending_solver()
+            .filter(|_| self.solver_thread.is_none())
+        {
+            self.solver_thread = Some(SolverThread::spawn(
+                solver.clone(),
+                self.tui.as_ref().map(|view| view.state.clone()),
+            )?);
         }
         Ok(())
     }
@@ -179,11 +212,16 @@ impl<'a> LiveUi<'a> {
 
 impl SessionObserver for LiveUi<'_> {
     fn on_turn(&mut self, turn: &Turn) -> Result<()> {
-        turn.board.map_or(Ok(()), |board| self.apply_board_size(board.size()))?;
+        turn.board
+            .map_or(Ok(()), |board| self.apply_board_size(board.size()))?;
         if (self.options.is_coach || self.tui.is_some()) && !self.options.is_quiet {
             self.grader.request_advice(*turn);
         }
-        match (&self.tui, self.options.is_coach, self.options.output.is_json) {
+        match (
+            &self.tui,
+            self.options.is_coach,
+            self.options.output.is_json,
+        ) {
             (None, false, false) => output::print(grade_printer::format_turn(turn))?,
             (None, false, true) => log::debug!("{}", grade_printer::format_turn(turn)),
             _ => {}
@@ -202,7 +240,8 @@ impl SessionObserver for LiveUi<'_> {
     fn on_move(&mut self, entry: RecordEntry) -> Result<()> {
         self.moves_recorded += entry.missed + 1;
         if let Some(board) = entry.board.filter(|_| entry.by_hand) {
-            self.grader.request_grade(self.moves_recorded, board, entry.direction);
+            self.grader
+                .request_grade(self.moves_recorded, board, entry.direction);
         }
         self.record(&[entry])
     }
@@ -211,7 +250,9 @@ impl SessionObserver for LiveUi<'_> {
         match &notice {
             SessionNotice::ButtonLearned(button) => {
                 if let Err(error) = learned_buttons::save(button) {
-                    return self.show_message(format!("That button is known for this run only: {error:#}"));
+                    return self.show_message(format!(
+                        "That button is known for this run only: {error:#}"
+                    ));
                 }
             }
             SessionNotice::MissedMoves(count) => self.moves_missed += count,
@@ -219,9 +260,13 @@ impl SessionObserver for LiveUi<'_> {
             _ => {}
         }
         let text = notices::format_notice(&notice);
-        let Some(view) = &self.tui else { return output::print_stderr(text) };
+        let Some(view) = &self.tui else {
+            return output::print_stderr(text);
+        };
         match notice {
-            SessionNotice::Searching(..) => view.state.update(|scene| scene.search_message = Some(text)),
+            SessionNotice::Searching(..) => {
+                view.state.update(|scene| scene.search_message = Some(text))
+            }
             SessionNotice::Paused(pause) => view.state.update(|scene| scene.pause = Some(pause)),
             SessionNotice::Resumed => {
                 self.move_rate.reset();
@@ -235,17 +280,29 @@ impl SessionObserver for LiveUi<'_> {
         let mut tally = self.grader.end_game();
         tally.missed = std::mem::take(&mut self.moves_missed);
         self.moves_recorded = 0;
-        let outcome = FinishedGame { summary: summary.clone(), tally };
+        let outcome = FinishedGame {
+            summary: summary.clone(),
+            tally,
+        };
         self.finished_games.push(outcome.clone());
         match &self.tui {
-            Some(view) => view.state.update(|scene| scene.add_message(outcome.format_line())),
-            None => self.options.output.print_result(&outcome.to_json(), || outcome.format_full())?,
+            Some(view) => view
+                .state
+                .update(|scene| scene.add_message(outcome.format_line())),
+            None => self
+                .options
+                .output
+                .print_result(&outcome.to_json(), || outcome.format_full())?,
         }
         if self.options.output.is_json && outcome.has_user_moves() {
             output::print_stderr(grades::format_tally(&outcome.tally));
         }
         // A game with no key still leaves a record, of its header alone.
-        if summary.board.is_some() { self.record(&[]) } else { Ok(()) }
+        if summary.board.is_some() {
+            self.record(&[])
+        } else {
+            Ok(())
+        }
     }
 
     fn poll_update(&mut self) -> Option<ConfigUpdate> {

@@ -30,10 +30,15 @@ impl SolverThread {
         let given_up = stop.clone();
         let work = move || {
             let solution = solver.solve(|share| {
-                scene.iter().for_each(|scene| scene.update(|scene| scene.solve_progress = Some(share)));
+                scene
+                    .iter()
+                    .for_each(|scene| scene.update(|scene| scene.solve_progress = Some(share)));
                 !given_up.is_cancelled()
             });
-            let Some(line) = solution.map(|solution| solving::save_solution(&solver, solution)) else { return };
+            let Some(line) = solution.map(|solution| solving::save_solution(&solver, solution))
+            else {
+                return;
+            };
             match scene {
                 Some(scene) => scene.update(|scene| {
                     scene.solve_progress = None;
@@ -42,8 +47,13 @@ impl SolverThread {
                 None => output::print_stderr(line),
             }
         };
-        let thread = thread::Builder::new().spawn(work).context("cannot start the solver's thread")?;
-        Ok(Self { cancel: stop, thread: Some(thread) })
+        let thread = thread::Builder::new()
+            .spawn(work)
+            .context("cannot start the solver's thread")?;
+        Ok(Self {
+            cancel: stop,
+            thread: Some(thread),
+        })
     }
 }
 

@@ -43,24 +43,48 @@ impl FinishedGame {
             judged: self.tally.graded_count(),
             missed: self.tally.missed,
         };
-        FinishedGameJson { summary: &self.summary, by_hand: self.has_user_moves().then_some(by_hand) }
+        FinishedGameJson {
+            summary: &self.summary,
+            by_hand: self.has_user_moves().then_some(by_hand),
+        }
     }
 
     /// The final board, and all else below it.
     pub fn format_full(&self) -> String {
         let board = self.summary.board.map(output::format_board);
-        let tally = self.has_user_moves().then(|| grades::format_tally(&self.tally));
-        [board, Some(format_summary(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join("\n")
+        let tally = self
+            .has_user_moves()
+            .then(|| grades::format_tally(&self.tally));
+        [board, Some(format_summary(&self.summary)), tally]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 
     pub fn format_line(&self) -> String {
-        let tally = self.has_user_moves().then(|| grades::format_tally_line(&self.tally));
-        [Some(format_summary(&self.summary)), tally].into_iter().flatten().collect::<Vec<_>>().join(" ")
+        let tally = self
+            .has_user_moves()
+            .then(|| grades::format_tally_line(&self.tally));
+        [Some(format_summary(&self.summary)), tally]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 }
 
 fn format_summary(summary: &GameSummary) -> String {
-    let GameSummary { end, moves, score, max_tile, seconds, resyncs, is_joined, .. } = summary;
+    let GameSummary {
+        end,
+        moves,
+        score,
+        max_tile,
+        seconds,
+        resyncs,
+        is_joined,
+        ..
+    } = summary;
     let end = match end {
         EndReason::GameOver => "Game over",
         EndReason::MaxMoves => "Reached the move limit",
@@ -70,14 +94,21 @@ fn format_summary(summary: &GameSummary) -> String {
         EndReason::Replaced => "Left for another game",
         EndReason::LostBoard => "Could not go on",
     };
-    let points = if *is_joined { format!("{score} points gained") } else { format!("score {score}") };
+    let points = if *is_joined {
+        format!("{score} points gained")
+    } else {
+        format!("score {score}")
+    };
     let moves = output::pluralise(*moves, "move", "moves");
     let rereads = match resyncs {
         0 => String::new(),
         1 => " Read the board anew once.".to_owned(),
         times => format!(" Read the board anew {times} times."),
     };
-    format!("{end}: {points}, largest tile {}, {moves} in {seconds:.1} s.{rereads}", max_tile.value())
+    format!(
+        "{end}: {points}, largest tile {}, {moves} in {seconds:.1} s.{rereads}",
+        max_tile.value()
+    )
 }
 
 /// Of two games or more.
@@ -85,7 +116,11 @@ pub fn format_totals(outcomes: &[FinishedGame]) -> String {
     let games: Vec<&GameSummary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
-    let largest = games.iter().map(|game| game.max_tile.value()).max().unwrap_or(0);
+    let largest = games
+        .iter()
+        .map(|game| game.max_tile.value())
+        .max()
+        .unwrap_or(0);
     let moves = output::pluralise(games.iter().map(|game| game.moves).sum(), "move", "moves");
     let seconds: f64 = games.iter().map(|game| game.seconds).sum();
     format!(

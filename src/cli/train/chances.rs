@@ -4,7 +4,9 @@ use anyhow::{Context, Result};
 
 use crate::{
     cli::{CommandContext, bad_input, options::range_parser, output},
-    lab::training::chance_fitter::{ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin},
+    lab::training::chance_fitter::{
+        ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin,
+    },
     util::{cancel::CancelToken, files},
 };
 
@@ -26,32 +28,69 @@ pub struct TrainChancesArgs {
 }
 
 pub fn run(args: &TrainChancesArgs, setup: &CommandContext) -> Result<()> {
-    let out = args.out.as_deref().map(files::create_output).transpose().map_err(bad_input)?;
-    let given = args.model.as_deref().map(read_model).transpose().map_err(bad_input)?;
+    let out = args
+        .out
+        .as_deref()
+        .map(files::create_output)
+        .transpose()
+        .map_err(bad_input)?;
+    let given = args
+        .model
+        .as_deref()
+        .map(read_model)
+        .transpose()
+        .map_err(bad_input)?;
     let laboratory = ChanceFitter::new(&CancelToken::default())?;
     let games = args.positions.div_ceil(POSITIONS_PER_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
     let trials = laboratory.sample_playouts(games, args.seed, || bar.inc(1));
     bar.finish_and_clear();
-    let model = if out.is_some() { laboratory.fit(&trials)? } else { given.unwrap_or_else(GoalChanceModel::built_in) };
+    let model = if out.is_some() {
+        laboratory.fit(&trials)?
+    } else {
+        given.unwrap_or_else(GoalChanceModel::built_in)
+    };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
-        out.commit(text.as_bytes()).context("cannot write the fitted numbers")?;
+        out.commit(text.as_bytes())
+            .context("cannot write the fitted numbers")?;
     }
     let curve = laboratory.reliability_curve(&model, &trials);
-    setup.output.print_result(&serde_json::json!({ "tenths": curve }), || format_reliability_curve(&curve))
+    setup
+        .output
+        .print_result(&serde_json::json!({ "tenths": curve }), || {
+            format_reliability_curve(&curve)
+        })
 }
 
 fn read_model(path: &Path) -> Result<GoalChanceModel> {
     let read = || Ok::<_, anyhow::Error>(serde_json::from_str(&files::read_text(path, 1)?)?);
-    read().with_context(|| format!("cannot read {} (give a file that `train chances --out` wrote)", path.display()))
+    read().with_context(|| {
+        format!(
+            "cannot read {} (give a file that `train chances --out` wrote)",
+            path.display()
+        )
+    })
 }
 
 fn format_reliability_curve(curve: &[ReliabilityBin; 10]) -> String {
     let row = |(at, tenth): (usize, &ReliabilityBin)| {
         let range = format!("{} to {}%", 10 * at, 10 * at + 10);
-        format!("\n{range:<12}{:>10}{:>8.1}%{:>11.1}%", tenth.positions, 100.0 * tenth.stated, 100.0 * tenth.outcome)
+        format!(
+            "\n{range:<12}{:>10}{:>8.1}%{:>11.1}%",
+            tenth.positions,
+            100.0 * tenth.stated,
+            100.0 * tenth.outcome
+        )
     };
-    let rows: String = curve.iter().enumerate().filter(|(_, tenth)| tenth.positions > 0).map(row).collect();
-    format!("{:<12}{:>10}{:>9}{:>12}{rows}", "Chance", "Positions", "Stated", "Came true")
+    let rows: String = curve
+        .iter()
+        .enumerate()
+        .filter(|(_, tenth)| tenth.positions > 0)
+        .map(row)
+        .collect();
+    format!(
+        "{:<12}{:>10}{:>9}{:>12}{rows}",
+        "Chance", "Positions", "Stated", "Came true"
+    )
 }

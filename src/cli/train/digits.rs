@@ -19,8 +19,14 @@ pub struct TrainDigitsArgs {
     seed: u64,
 }
 
-pub fn run(TrainDigitsArgs { files, tiles, seed }: &TrainDigitsArgs, setup: &CommandContext) -> Result<()> {
-    files.train(setup, &format!("{tiles} tiles"), training::EPOCHS, |families, progress| {
-        training::train(families, *tiles, *seed, progress)
-    })
+pub fn run(
+    TrainDigitsArgs { files, tiles, seed }: &TrainDigitsArgs,
+    setup: &CommandContext,
+) -> Result<()> {
+    files.train(
+        setup,
+        &format!("{tiles} tiles"),
+        training::EPOCHS,
+        |families, progress| training::train(families, *tiles, *seed, progress),
+    )
 }

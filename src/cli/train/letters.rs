@@ -19,8 +19,18 @@ pub struct TrainLettersArgs {
     seed: u64,
 }
 
-pub fn run(TrainLettersArgs { files, buttons, seed }: &TrainLettersArgs, setup: &CommandContext) -> Result<()> {
-    files.train(setup, &format!("{buttons} buttons"), letter_training::EPOCHS, |families, progress| {
-        letter_training::train(families, *buttons, *seed, progress)
-    })
+pub fn run(
+    TrainLettersArgs {
+        files,
+        buttons,
+        seed,
+    }: &TrainLettersArgs,
+    setup: &CommandContext,
+) -> Result<()> {
+    files.train(
+        setup,
+        &format!("{buttons} buttons"),
+        letter_training::EPOCHS,
+        |families, progress| letter_training::train(families, *buttons, *seed, progress),
+    )
 }

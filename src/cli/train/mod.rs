@@ -108,14 +108,24 @@ pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
         TrainCommand::Digits(args) => digits::run(args, setup),
         #[cfg(feature = "internals")]
         TrainCommand::Letters(args) => letters::run(args, setup),
-        TrainCommand::Mlp { session, self_play } => session.run(ModelKind::Mlp, setup.output, |resumed| {
-            MlpTrainer::new(HeuristicEvaluator::new(&config.heuristic), odds, *self_play, session.seed, resumed)
-        }),
+        TrainCommand::Mlp { session, self_play } => {
+            session.run(ModelKind::Mlp, setup.output, |resumed| {
+                MlpTrainer::new(
+                    HeuristicEvaluator::new(&config.heuristic),
+                    odds,
+                    *self_play,
+                    session.seed,
+                    resumed,
+                )
+            })
+        }
         TrainCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
         TrainCommand::Risk(session) => {
-            let endgames = TableStore::in_cache(&odds).map(|store| store.endgames()).unwrap_or_default();
+            let endgames = TableStore::in_cache(&odds)
+                .map(|store| store.endgames())
+                .unwrap_or_default();
             let entries = FormationEntryLookup::new(endgames.into(), &odds);
             session.run(ModelKind::Risk, setup.output, |resumed| {
                 RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
@@ -124,15 +134,18 @@ pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
         TrainCommand::Ntuple(args @ TrainNtupleArgs { session, .. }) => {
             let method = NtupleHyperparams {
                 patterns: args.patterns.clone(),
-                learning_rate: args.rate.unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
+                learning_rate: args
+                    .rate
+                    .unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
                 lambda: args.lambda,
                 temporal_coherence: !args.no_coherence,
                 initial_value: args.optimism,
                 restarts: args.restarts,
                 threads: threads(session),
             };
-            session
-                .run(ModelKind::Ntuple, setup.output, |resumed| NtupleTrainer::new(method, odds, session.seed, resumed))
+            session.run(ModelKind::Ntuple, setup.output, |resumed| {
+                NtupleTrainer::new(method, odds, session.seed, resumed)
+            })
         }
     }
 }

@@ -27,7 +27,9 @@ pub struct FontTrainingArgs {
 
 impl FontTrainingArgs {
     pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default().with_inputs("a font of the folder", &self.families).with_outputs("--out", [&self.out])
+        CommandPaths::default()
+            .with_inputs("a font of the folder", &self.families)
+            .with_outputs("--out", [&self.out])
     }
 
     /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it draws, such
@@ -42,25 +44,43 @@ impl FontTrainingArgs {
         let families = self.families.iter().map(|folder| load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
         let draft = files::create_output(&self.out).map_err(bad_input)?;
-        output::print_stderr(format!("Drawing {drawn} in {} fonts.", families.iter().map(Vec::len).sum::<usize>()));
+        output::print_stderr(format!(
+            "Drawing {drawn} in {} fonts.",
+            families.iter().map(Vec::len).sum::<usize>()
+        ));
         let mut losses = Vec::new();
         let model = train(&families, &mut |loss| {
             losses.push(loss);
-            output::print_stderr(format!("Epoch {} of {epochs}: loss {loss:.4}", losses.len()));
+            output::print_stderr(format!(
+                "Epoch {} of {epochs}: loss {loss:.4}",
+                losses.len()
+            ));
         });
-        draft.commit(&model).with_context(|| files::cannot_write_message(&self.out))?;
+        draft
+            .commit(&model)
+            .with_context(|| files::cannot_write_message(&self.out))?;
         setup
             .output
-            .print_result(&serde_json::json!({ "loss": losses.last() }), || format!("Wrote {}.", self.out.display()))
+            .print_result(&serde_json::json!({ "loss": losses.last() }), || {
+                format!("Wrote {}.", self.out.display())
+            })
     }
 }
 
 /// The usable fonts in `folder`, in the order of their names. It is an error if there is none.
 fn load_family(folder: &Path) -> Result<Vec<FontArc>> {
-    let files = fs::read_dir(folder).with_context(|| format!("cannot list the font folder {}", folder.display()))?;
+    let files = fs::read_dir(folder)
+        .with_context(|| format!("cannot list the font folder {}", folder.display()))?;
     let mut paths: Vec<PathBuf> = files.flatten().map(|file| file.path()).collect();
     paths.sort();
-    let fonts: Vec<_> = paths.iter().filter_map(|path| load_font(fs::read(path).ok()?)).collect();
-    ensure!(!fonts.is_empty(), "{} holds no font with digits; give a folder of .ttf or .otf files", folder.display());
+    let fonts: Vec<_> = paths
+        .iter()
+        .filter_map(|path| load_font(fs::read(path).ok()?))
+        .collect();
+    ensure!(
+        !fonts.is_empty(),
+        "{} holds no font with digits; give a folder of .ttf or .otf files",
+        folder.display()
+    );
     Ok(fonts)
 }

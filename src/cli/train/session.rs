@@ -38,7 +38,9 @@ impl TrainingSessionArgs {
     pub fn paths(&self, kind: ModelKind) -> CommandPaths {
         let model = self.out.clone().or(kind.default_path().ok());
         let curve = model.as_deref().map(TrainingSession::curve_path_for);
-        CommandPaths::default().with_outputs("--out", model).with_outputs("--out", curve)
+        CommandPaths::default()
+            .with_outputs("--out", model)
+            .with_outputs("--out", curve)
     }
 
     pub fn run<T: Trainer>(
@@ -58,22 +60,35 @@ impl TrainingSessionArgs {
 fn print_event(event: TrainingEvent) {
     match event {
         TrainingEvent::OldModelBackedUp(kept) => output::print_stderr(output::backup_message(kept)),
-        TrainingEvent::RoundEnded { milestone, step_name } => {
-            output::print_stderr(format_progress(milestone, step_name))
-        }
+        TrainingEvent::RoundEnded {
+            milestone,
+            step_name,
+        } => output::print_stderr(format_progress(milestone, step_name)),
     }
 }
 
 fn format_progress(
-    LearningCurvePoint { seconds, steps, loss, mean_score }: &LearningCurvePoint,
+    LearningCurvePoint {
+        seconds,
+        steps,
+        loss,
+        mean_score,
+    }: &LearningCurvePoint,
     step_name: &str,
 ) -> String {
-    let loss = loss.map_or(String::new(), |loss| format!(", loss {loss:.*}", if loss < 100.0 { 5 } else { 0 }));
+    let loss = loss.map_or(String::new(), |loss| {
+        format!(", loss {loss:.*}", if loss < 100.0 { 5 } else { 0 })
+    });
     format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
 }
 
 fn print_summary(
-    TrainingSummary { last, metrics: findings, model_path, curve_path }: &TrainingSummary,
+    TrainingSummary {
+        last,
+        metrics: findings,
+        model_path,
+        curve_path,
+    }: &TrainingSummary,
     output: ResultPrinter,
 ) -> Result<()> {
     let mut json = serde_json::to_value(last)?;
@@ -83,9 +98,18 @@ fn print_summary(
         json[name] = value.into();
     }
     output.print_result(&json, || {
-        let line =
-            |(name, value): &(&str, f64)| format!("{}: {}\n", name.replace('_', " "), (value * 1e4).round() / 1e4);
+        let line = |(name, value): &(&str, f64)| {
+            format!(
+                "{}: {}\n",
+                name.replace('_', " "),
+                (value * 1e4).round() / 1e4
+            )
+        };
         let lines: String = findings.iter().map(line).collect();
-        format!("{lines}Wrote {} and {}.", model_path.display(), curve_path.display())
+        format!(
+            "{lines}Wrote {} and {}.",
+            model_path.display(),
+            curve_path.display()
+        )
     })
 }

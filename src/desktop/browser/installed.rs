@@ -5,10 +5,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-const BROWSER_COMMANDS: [&str; 7] =
-    ["chromium", "chromium-browser", "google-chrome", "microsoft-edge", "brave-browser", "firefox", "firefox-esr"];
-const WINDOWS_BROWSER_PATHS: [&str; 3] =
-    ["Microsoft/Edge/Application/msedge.exe", "Google/Chrome/Application/chrome.exe", "Mozilla Firefox/firefox.exe"];
+const BROWSER_COMMANDS: [&str; 7] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "microsoft-edge",
+    "brave-browser",
+    "firefox",
+    "firefox-esr",
+];
+const WINDOWS_BROWSER_PATHS: [&str; 3] = [
+    "Microsoft/Edge/Application/msedge.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Mozilla Firefox/firefox.exe",
+];
 const MACOS_BROWSER_PATHS: [&str; 4] = [
     "Google Chrome.app/Contents/MacOS/Google Chrome",
     "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
@@ -19,39 +29,55 @@ const SNAPS: [&str; 3] = ["firefox", "chromium", "brave"];
 
 /// A Chromium or a Firefox: on the PATH, or else where this system's installers put one.
 pub fn find() -> Option<PathBuf> {
-    BROWSER_COMMANDS.iter().find_map(|name| which::which(name).ok()).or_else(|| {
-        if cfg!(windows) {
-            let folders =
-                ["ProgramFiles(x86)", "ProgramFiles", "LocalAppData"].map(|name| env::var_os(name).map(Into::into));
-            first_existing(&folders, &WINDOWS_BROWSER_PATHS)
-        } else {
-            let folders = [Some("/Applications".into()), env::home_dir().map(|home| home.join("Applications"))];
-            first_existing(&folders, &MACOS_BROWSER_PATHS)
-        }
-    })
+    BROWSER_COMMANDS
+        .iter()
+        .find_map(|name| which::which(name).ok())
+        .or_else(|| {
+            if cfg!(windows) {
+                let folders = ["ProgramFiles(x86)", "ProgramFiles", "LocalAppData"]
+                    .map(|name| env::var_os(name).map(Into::into));
+                first_existing(&folders, &WINDOWS_BROWSER_PATHS)
+            } else {
+                let folders = [
+                    Some("/Applications".into()),
+                    env::home_dir().map(|home| home.join("Applications")),
+                ];
+                first_existing(&folders, &MACOS_BROWSER_PATHS)
+            }
+        })
 }
 
 fn first_existing(folders: &[Option<PathBuf>], programs: &[&str]) -> Option<PathBuf> {
-    let mut places =
-        programs.iter().flat_map(|program| folders.iter().flatten().map(move |folder| folder.join(program)));
+    let mut places = programs.iter().flat_map(|program| {
+        folders
+            .iter()
+            .flatten()
+            .map(move |folder| folder.join(program))
+    });
     places.find(|place| place.is_file())
 }
 
 /// Whether the name of the program's file has `word` in it.
 pub fn file_name_contains(program: &Path, word: &str) -> bool {
-    program.file_name().is_some_and(|name| name.to_string_lossy().to_lowercase().contains(word))
+    program
+        .file_name()
+        .is_some_and(|name| name.to_string_lossy().to_lowercase().contains(word))
 }
 
 /// A folder that the browser can see. It may not exist yet.
 pub fn profile_parent_folder(program: &Path) -> PathBuf {
-    env::home_dir().and_then(|home| snap_folder(program, Path::new("/snap/bin"), &home)).unwrap_or_else(env::temp_dir)
+    env::home_dir()
+        .and_then(|home| snap_folder(program, Path::new("/snap/bin"), &home))
+        .unwrap_or_else(env::temp_dir)
 }
 
 /// A snap has a temporary folder of its own, and cannot see ours. Ubuntu starts one through a
 /// script in /usr/bin, so the program's place tells nothing; and if it is no snap after all, it can
 /// use the snap's folder just as well.
 fn snap_folder(program: &Path, snap_commands: &Path, home: &Path) -> Option<PathBuf> {
-    let snap = SNAPS.iter().find(|snap| file_name_contains(program, snap) && snap_commands.join(snap).exists())?;
+    let snap = SNAPS
+        .iter()
+        .find(|snap| file_name_contains(program, snap) && snap_commands.join(snap).exists())?;
     Some(home.join("snap").join(snap).join("common"))
 }
 
@@ -71,8 +97,14 @@ mod tests {
     #[test]
     fn a_browser_is_found_in_any_of_the_folders_and_firefox_comes_last() {
         let root = TempDir::new().unwrap();
-        let [system, user] = ["Applications", "Users/me/Applications"].map(|folder| root.path().join(folder));
-        let found = || first_existing(&[Some(system.clone()), None, Some(user.clone())], &MACOS_BROWSER_PATHS);
+        let [system, user] =
+            ["Applications", "Users/me/Applications"].map(|folder| root.path().join(folder));
+        let found = || {
+            first_existing(
+                &[Some(system.clone()), None, Some(user.clone())],
+                &MACOS_BROWSER_PATHS,
+            )
+        };
         assert_eq!(found(), None);
         for program in [
             system.join("Firefox.app/Contents/MacOS/firefox"),
@@ -87,8 +119,12 @@ mod tests {
     fn only_a_browser_that_is_installed_as_a_snap_gets_the_snaps_folder() {
         let commands = TempDir::new().unwrap();
         install(&commands.path().join("chromium"));
-        let folder = |program| snap_folder(Path::new(program), commands.path(), Path::new("/home/me"));
-        assert_eq!(folder("/usr/bin/chromium-browser"), Some("/home/me/snap/chromium/common".into()));
+        let folder =
+            |program| snap_folder(Path::new(program), commands.path(), Path::new("/home/me"));
+        assert_eq!(
+            folder("/usr/bin/chromium-browser"),
+            Some("/home/me/snap/chromium/common".into())
+        );
         assert_eq!(folder("/usr/bin/firefox"), None);
         assert_eq!(folder("/opt/chromium/google-chrome"), None);
     }

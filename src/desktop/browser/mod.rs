@@ -46,14 +46,20 @@ impl DemoWindow {
     pub fn open(page: String, browser: Option<&Path>) -> Result<Self> {
         let url = serve(page)?;
         let Some(program) = browser.map(PathBuf::from).or_else(installed::find) else {
-            open::that_detached(&url)
-                .context("found no browser (install Chrome, Edge or Firefox, or name one with --browser)")?;
+            open::that_detached(&url).context(
+                "found no browser (install Chrome, Edge or Firefox, or name one with --browser)",
+            )?;
             return Ok(Self(None));
         };
         let folder = installed::profile_parent_folder(&program);
         let profile = fs::create_dir_all(&folder)
             .and_then(|()| TempDir::with_prefix_in("bot2048-browser", &folder))
-            .with_context(|| format!("cannot make a folder for the browser in {}", folder.display()))?;
+            .with_context(|| {
+                format!(
+                    "cannot make a folder for the browser in {}",
+                    folder.display()
+                )
+            })?;
         let mut command = Command::new(&program);
         if installed::file_name_contains(&program, "firefox") {
             prepare_firefox(&mut command, profile.path(), &url)?;
@@ -63,9 +69,17 @@ impl DemoWindow {
         // Ctrl-C must reach only the bot, which still has a last look to take.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        let child = child
-            .with_context(|| format!("cannot start {} (name Chromium or Firefox with --browser)", program.display()))?;
+        let child = command
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        let child = child.with_context(|| {
+            format!(
+                "cannot start {} (name Chromium or Firefox with --browser)",
+                program.display()
+            )
+        })?;
         Ok(Self(Some((child, profile))))
     }
 }
@@ -74,12 +88,24 @@ fn prepare_firefox(command: &mut Command, profile: &Path, url: &str) -> Result<(
     fs::write(profile.join("user.js"), FIREFOX_PREFERENCES)?;
     // On Windows the program only launches the browser, which would otherwise outlive it.
     command.args(cfg!(windows).then_some("--wait-for-browser"));
-    command.args(["--no-remote", "--width", "760", "--height", "900", "--profile"]).arg(profile).arg(url);
+    command
+        .args([
+            "--no-remote",
+            "--width",
+            "760",
+            "--height",
+            "900",
+            "--profile",
+        ])
+        .arg(profile)
+        .arg(url);
     Ok(())
 }
 
 fn prepare_chromium(command: &mut Command, profile: &Path, url: &str) {
-    command.arg(format!("--app={url}")).arg(format!("--user-data-dir={}", profile.display()));
+    command
+        .arg(format!("--app={url}"))
+        .arg(format!("--user-data-dir={}", profile.display()));
     command.args(CHROMIUM_FLAGS);
     command.args(super::is_wayland().then_some("--ozone-platform=wayland"));
     // Chromium does not start as root otherwise.
@@ -111,10 +137,12 @@ fn is_owned_by_root(_path: &Path) -> bool {
 /// Serves `page` on loopback until the process ends, and gives its address. A file would not
 /// do: sandboxed browsers cannot read the temporary folder.
 fn serve(page: String) -> Result<String> {
-    let server =
-        Server::http("127.0.0.1:0").map_err(|error| anyhow!("cannot serve the demo page on 127.0.0.1: {error}"))?;
+    let server = Server::http("127.0.0.1:0")
+        .map_err(|error| anyhow!("cannot serve the demo page on 127.0.0.1: {error}"))?;
     let url = format!("http://{}/", server.server_addr());
-    let html: Header = "Content-Type: text/html; charset=utf-8".parse().expect("the header is well formed");
+    let html: Header = "Content-Type: text/html; charset=utf-8"
+        .parse()
+        .expect("the header is well formed");
     thread::spawn(move || {
         for request in server.incoming_requests() {
             // A browser that hangs up has no need of the answer.

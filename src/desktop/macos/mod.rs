@@ -7,8 +7,8 @@ use std::mem::ManuallyDrop;
 use anyhow::{Context, Result, ensure};
 
 use super::{
-    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
-    input_backend::InputBackend, mac_keys, xcap_capture::XcapCapturer,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller,
+    ScreenCapture, WindowId, input_backend::InputBackend, mac_keys, xcap_capture::XcapCapturer,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -30,7 +30,10 @@ impl MacOsDesktop {
             "cannot send keys (switch your terminal on under System Settings > Privacy & Security > Accessibility, \
              and restart it)",
         )?;
-        Ok(Self { capturer: XcapCapturer::default(), input: ManuallyDrop::new(hands) })
+        Ok(Self {
+            capturer: XcapCapturer::default(),
+            input: ManuallyDrop::new(hands),
+        })
     }
 }
 

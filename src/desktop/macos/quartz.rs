@@ -7,8 +7,8 @@ use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWork
 use objc2_core_foundation::{CFDictionary, CFNumber, CFString, CFType, CGRect};
 use objc2_core_graphics::{
     CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation, CGEventType,
-    CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation, CGRequestScreenCaptureAccess,
-    CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
+    CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation,
+    CGRequestScreenCaptureAccess, CGWindowListCopyWindowInfo, CGWindowListOption, kCGNullWindowID,
 };
 use objc2_foundation::{NSNumber, NSString};
 
@@ -27,7 +27,9 @@ pub fn request_capture_access() -> bool {
 
 /// One snapshot of the windows in sight.
 pub fn windows_on_screen() -> Result<MacWindowList> {
-    list_windows(CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements)
+    list_windows(
+        CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements,
+    )
 }
 
 /// Whether the window is still open, though perhaps hidden, minimised or on another Space.
@@ -39,7 +41,12 @@ fn list_windows(options: CGWindowListOption) -> Result<MacWindowList> {
     let entries = CGWindowListCopyWindowInfo(options, kCGNullWindowID).context(DISPLAY_LOST)?;
     // SAFETY: Apple documents the array's items as dictionaries with strings for keys.
     let entries = unsafe { entries.cast_unchecked::<CFDictionary<CFString, CFType>>() };
-    Ok(MacWindowList(entries.iter().filter_map(|entry| parse_window_info(&entry)).collect()))
+    Ok(MacWindowList(
+        entries
+            .iter()
+            .filter_map(|entry| parse_window_info(&entry))
+            .collect(),
+    ))
 }
 
 fn parse_window_info(entry: &CFDictionary<CFString, CFType>) -> Option<MacWindowInfo> {
@@ -56,7 +63,12 @@ fn parse_window_info(entry: &CFDictionary<CFString, CFType>) -> Option<MacWindow
         pid: number("kCGWindowOwnerPID")? as i32,
         layer: number("kCGWindowLayer")? as i32,
         alpha: number("kCGWindowAlpha")?,
-        bounds: Rect::new(origin.x as i32, origin.y as i32, size.width as i32, size.height as i32),
+        bounds: Rect::new(
+            origin.x as i32,
+            origin.y as i32,
+            size.width as i32,
+            size.height as i32,
+        ),
     })
 }
 
@@ -67,7 +79,8 @@ pub fn active_pid() -> Option<i32> {
         // Its successor, frontmostApplication, is only brought up to date by a run loop.
         #[allow(deprecated)]
         let application = NSWorkspace::sharedWorkspace().activeApplication()?;
-        let process = application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
+        let process =
+            application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
         Some(process.downcast::<NSNumber>().ok()?.as_i32())
     })
 }
@@ -75,7 +88,9 @@ pub fn active_pid() -> Option<i32> {
 /// Brings an application to the front. macOS may refuse.
 pub fn activate(process: i32) {
     autoreleasepool(|_| {
-        if let Some(application) = NSRunningApplication::runningApplicationWithProcessIdentifier(process) {
+        if let Some(application) =
+            NSRunningApplication::runningApplicationWithProcessIdentifier(process)
+        {
             application.activateWithOptions(NSApplicationActivationOptions::empty());
         }
     });
@@ -83,7 +98,10 @@ pub fn activate(process: i32) {
 
 /// Since the user logged in.
 pub fn mouse_press_count() -> u32 {
-    CGEventSource::counter_for_event_type(CGEventSourceStateID::CombinedSessionState, CGEventType::LeftMouseDown)
+    CGEventSource::counter_for_event_type(
+        CGEventSourceStateID::CombinedSessionState,
+        CGEventType::LeftMouseDown,
+    )
 }
 
 pub fn is_key_down(code: u16) -> bool {
@@ -111,7 +129,11 @@ mod tests {
     /// Neither call needs a permission. A logged-in desktop always has a menu bar, and an active application.
     #[test]
     fn the_real_window_list_is_read() {
-        let first = *windows_on_screen().unwrap().0.first().expect("no window could be read");
+        let first = *windows_on_screen()
+            .unwrap()
+            .0
+            .first()
+            .expect("no window could be read");
         assert!(first.process > 0 && exists(first.id), "{first:?}");
         assert!(!exists(WindowId(u32::MAX)));
         assert!(active_process().is_some_and(|process| process > 0));

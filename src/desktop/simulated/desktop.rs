@@ -10,7 +10,9 @@ use super::{
     tab::{SimulatedTab, TabCommand},
 };
 use crate::{
-    desktop::{Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId},
+    desktop::{
+        Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId,
+    },
     game::{Board, Direction, SpawnOdds},
     vision::{
         Frame, Point, Rect,
@@ -192,11 +194,18 @@ impl SimulatedDesktop {
             board_rect: self.board_rect,
             game: (!self.is_closed).then(|| self.tab.render_state()),
             frozen_at: self.frozen.as_ref().and_then(|freeze| freeze.shown_at),
-            is_hung: self.frozen.as_ref().is_some_and(|freeze| freeze.shown_at.is_none()),
+            is_hung: self
+                .frozen
+                .as_ref()
+                .is_some_and(|freeze| freeze.shown_at.is_none()),
             interference: self.interference(),
-            interference_from: self.active_interference.map_or(Duration::ZERO, |spell| spell.from),
+            interference_from: self
+                .active_interference
+                .map_or(Duration::ZERO, |spell| spell.from),
             pointer: self.shows_pointer.then_some(self.pointer),
-            decoy_board: self.decoy_board.map(|board| (board, MONITORS[0].grown(-10))),
+            decoy_board: self
+                .decoy_board
+                .map(|board| (board, MONITORS[0].grown(-10))),
             has_tooltip: self.has_tooltip,
             has_night_light: self.has_night_light,
             has_second_tab: self.has_second_tab,
@@ -205,7 +214,11 @@ impl SimulatedDesktop {
         if self.scenes.back().is_none_or(|(_, last)| *last != scene) {
             self.scenes.push_back((self.now, scene));
         }
-        while self.scenes.get(1).is_some_and(|&(from, _)| from + SCENE_RETENTION < self.now) {
+        while self
+            .scenes
+            .get(1)
+            .is_some_and(|&(from, _)| from + SCENE_RETENTION < self.now)
+        {
             self.scenes.pop_front();
         }
     }
@@ -230,19 +243,32 @@ impl SimulatedDesktop {
         self.consecutive_interventions = 0;
         let is_closing = self.tab.is_won() || self.tab.game.board.is_game_over();
         let closing = self.game_end_faults.pop_front_if(|_| is_closing);
-        let due = self.faults.pop_front_if(|(at, _)| *at <= self.bot_moves).map(|(_, fault)| fault);
-        closing.into_iter().chain(due).for_each(|fault| self.inject(fault));
+        let due = self
+            .faults
+            .pop_front_if(|(at, _)| *at <= self.bot_moves)
+            .map(|(_, fault)| fault);
+        closing
+            .into_iter()
+            .chain(due)
+            .for_each(|fault| self.inject(fault));
     }
 
     /// The page takes one of the bot's keys.
     fn handle_key(&mut self, key: Key) {
-        let Some(command) = self.tab.command_for_key(key, self.now) else { return };
-        let fault = self.next_key_fault.take_if(|_| matches!(command, TabCommand::Move(_)));
+        let Some(command) = self.tab.command_for_key(key, self.now) else {
+            return;
+        };
+        let fault = self
+            .next_key_fault
+            .take_if(|_| matches!(command, TabCommand::Move(_)));
         self.faults_injected += usize::from(fault.is_some());
         match fault {
             Some(SimulatedFault::DelayNextKey(time)) => {
-                self.frozen =
-                    Some(BrowserFreeze { shown_at: Some(self.now), until: self.now + time, queued_keys: vec![key] });
+                self.frozen = Some(BrowserFreeze {
+                    shown_at: Some(self.now),
+                    until: self.now + time,
+                    queued_keys: vec![key],
+                });
             }
             Some(SimulatedFault::DoubleNextKey) => {
                 self.apply(command);
@@ -294,18 +320,21 @@ impl SimulatedDesktop {
                     first_key_at: None,
                 });
             }
-            SimulatedFault::DropNextKey | SimulatedFault::DoubleNextKey | SimulatedFault::DelayNextKey(_) => {
-                self.next_key_fault = Some(fault)
-            }
+            SimulatedFault::DropNextKey
+            | SimulatedFault::DoubleNextKey
+            | SimulatedFault::DelayNextKey(_) => self.next_key_fault = Some(fault),
             SimulatedFault::Scroll(by) => self.board_rect.y = self.board_rect.y.shifted(by),
             SimulatedFault::Zoom(size) => {
-                self.board_rect = Rect::new(self.board_rect.x.start, self.board_rect.y.start, size, size)
+                self.board_rect =
+                    Rect::new(self.board_rect.x.start, self.board_rect.y.start, size, size)
             }
             SimulatedFault::MoveWindow(by) => {
                 self.board_rect.x = self.board_rect.x.shifted(by);
                 self.window.x = self.window.x.shifted(by);
             }
-            SimulatedFault::ExtraMoves(count) => (0..count).for_each(|index| _ = self.user_move(index)),
+            SimulatedFault::ExtraMoves(count) => {
+                (0..count).for_each(|index| _ = self.user_move(index))
+            }
             SimulatedFault::ClickOnBoard => {
                 self.user_click(self.board_rect.centre());
                 self.tab.quirks.needs_click = false;
@@ -317,13 +346,19 @@ impl SimulatedDesktop {
             SimulatedFault::Undo => self.user_undo(),
             SimulatedFault::PowerUp(change) => self.tab.set_board(change(self.tab.game.board)),
             SimulatedFault::NewGame => self.user_restart(),
-            SimulatedFault::Freeze(time) => {
-                self.freeze(Some(self.now + Duration::from_millis(30 + self.bot_moves % 17 * 10)), time)
-            }
+            SimulatedFault::Freeze(time) => self.freeze(
+                Some(self.now + Duration::from_millis(30 + self.bot_moves % 17 * 10)),
+                time,
+            ),
             SimulatedFault::Hang(time) => self.freeze(None, time),
             SimulatedFault::LateFrames(lateness) => self.frame_latency = lateness,
             SimulatedFault::PointerOver(cell) => {
-                self.pointer = self.renderer.theme.grid(self.board_rect).cell(cell).centre();
+                self.pointer = self
+                    .renderer
+                    .theme
+                    .grid(self.board_rect)
+                    .cell(cell)
+                    .centre();
                 self.shows_pointer = true;
             }
             SimulatedFault::Tooltip => {
@@ -342,17 +377,27 @@ impl SimulatedDesktop {
     }
 
     fn freeze(&mut self, shown: Option<Duration>, time: Duration) {
-        self.frozen.get_or_insert(BrowserFreeze { shown_at: shown, until: self.now + time, queued_keys: Vec::new() });
+        self.frozen.get_or_insert(BrowserFreeze {
+            shown_at: shown,
+            until: self.now + time,
+            queued_keys: Vec::new(),
+        });
     }
 
     fn record_violation(&mut self, harm: SafetyViolation, spell: ActiveInterference) {
-        if spell.from >= self.shown_at { self.unavoidable_violations.push(harm) } else { self.violations.push(harm) }
+        if spell.from >= self.shown_at {
+            self.unavoidable_violations.push(harm)
+        } else {
+            self.violations.push(harm)
+        }
     }
 
     /// A key goes to the mishap that is under way.
     fn handle_stray_key(&mut self, key: Key) {
         self.stray_keys += 1;
-        let Some(spell) = &mut self.active_interference else { return };
+        let Some(spell) = &mut self.active_interference else {
+            return;
+        };
         let first_key_at = *spell.first_key_at.get_or_insert(self.now);
         let spell = *spell;
         if !matches!(key, Key::Arrow(_)) {
@@ -365,7 +410,11 @@ impl SimulatedDesktop {
 
     /// Does what is due by now.
     fn tick(&mut self) {
-        if self.active_interference.take_if(|spell| self.now >= spell.until).is_some() {
+        if self
+            .active_interference
+            .take_if(|spell| self.now >= spell.until)
+            .is_some()
+        {
             self.last_activity_at = self.now;
         }
         if let Some(freeze) = self.frozen.take_if(|freeze| self.now >= freeze.until) {
@@ -387,7 +436,9 @@ impl SimulatedDesktop {
         }
         let is_undisturbed = self.active_interference.is_none() && self.frozen.is_none();
         if is_undisturbed
-            && self.user_intervenes_after.is_some_and(|patience| self.now >= self.last_activity_at + patience)
+            && self
+                .user_intervenes_after
+                .is_some_and(|patience| self.now >= self.last_activity_at + patience)
         {
             self.user_intervene();
         }
@@ -401,10 +452,20 @@ impl SimulatedDesktop {
         self.faults_injected += 1;
         self.consecutive_interventions += 1;
         let buttons = self.tab.buttons(self.board_rect, self.now);
-        let button_that = |wanted| buttons.iter().find(|&&(_, does)| does == wanted).map(|&(button, _)| button);
-        let has_no_way_on = button_that(TabCommand::Continue).is_none() && self.tab.is_won() && !buttons.is_empty();
+        let button_that = |wanted| {
+            buttons
+                .iter()
+                .find(|&&(_, does)| does == wanted)
+                .map(|&(button, _)| button)
+        };
+        let has_no_way_on =
+            button_that(TabCommand::Continue).is_none() && self.tab.is_won() && !buttons.is_empty();
         let has_ended = self.tab.game.board.is_game_over() || has_no_way_on;
-        if let Some(button) = button_that(if has_ended { TabCommand::Restart } else { TabCommand::Continue }) {
+        if let Some(button) = button_that(if has_ended {
+            TabCommand::Restart
+        } else {
+            TabCommand::Continue
+        }) {
             self.user_click(button.centre());
         }
         if has_ended || self.consecutive_interventions > MAX_MANUAL_MOVES {
@@ -430,12 +491,20 @@ impl ScreenCapture for SimulatedDesktop {
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
-        ensure!(MONITORS.iter().any(|monitor| monitor.intersection(area) == Some(area)), "{area} is off the monitors");
+        ensure!(
+            MONITORS
+                .iter()
+                .any(|monitor| monitor.intersection(area) == Some(area)),
+            "{area} is off the monitors"
+        );
         self.sleep(CAPTURE_TIME);
         ensure!(self.has_display, "the display no longer answers");
         // Frames that grow later repeat a moment; they never go back to an earlier one.
         self.shown_at = self.shown_at.max(self.now - self.frame_latency);
-        let current = self.scenes.iter().rfind(|&&(from, _)| from <= self.shown_at);
+        let current = self
+            .scenes
+            .iter()
+            .rfind(|&&(from, _)| from <= self.shown_at);
         let (_, mut scene) = *current.unwrap_or(&self.scenes[0]);
         self.flicker = self.flicker.map(|was_hidden| !was_hidden);
         scene.game = scene.game.filter(|_| self.flicker != Some(true));
@@ -447,14 +516,23 @@ impl InputController for SimulatedDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
         if key != Key::Character('r') {
             let board = self.frozen.is_none().then_some(self.tab.game.board);
-            self.presses.push(RecordedKeyPress { board, faults: self.faults_injected });
+            self.presses.push(RecordedKeyPress {
+                board,
+                faults: self.faults_injected,
+            });
         }
         if !self.is_focused {
-            assert!(self.decoy_board.is_some() || self.hides_focus, "a key went to the terminal");
+            assert!(
+                self.decoy_board.is_some() || self.hides_focus,
+                "a key went to the terminal"
+            );
             self.stray_keys += 1;
             return Ok(());
         }
-        if self.interference().is_some_and(Interference::intercepts_keys) {
+        if self
+            .interference()
+            .is_some_and(Interference::intercepts_keys)
+        {
             self.handle_stray_key(key);
         } else if let Some(freeze) = &mut self.frozen {
             freeze.queued_keys.push(key);
@@ -467,7 +545,10 @@ impl InputController for SimulatedDesktop {
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
         self.has_tooltip = false;
-        self.pointer = Point { x: to.x - self.pointer_error_px, ..to };
+        self.pointer = Point {
+            x: to.x - self.pointer_error_px,
+            ..to
+        };
         Ok(())
     }
 
@@ -475,14 +556,21 @@ impl InputController for SimulatedDesktop {
         self.is_focused = true;
         self.clicks += 1;
         self.mouse_presses += 1;
-        if let Some(spell) = self.active_interference.filter(|spell| !spell.interference.passes_clicks()) {
+        if let Some(spell) = self
+            .active_interference
+            .filter(|spell| !spell.interference.passes_clicks())
+        {
             self.record_violation(SafetyViolation::Click(spell.interference), spell);
             return Ok(());
         }
         // A click on the page takes the focus from a field.
-        self.active_interference.take_if(|spell| spell.interference != Interference::PopUp);
+        self.active_interference
+            .take_if(|spell| spell.interference != Interference::PopUp);
         let buttons = self.tab.buttons(self.board_rect, self.now);
-        if let Some(&(_, command)) = buttons.iter().find(|(button, _)| button.contains(self.pointer)) {
+        if let Some(&(_, command)) = buttons
+            .iter()
+            .find(|(button, _)| button.contains(self.pointer))
+        {
             self.apply_bot_command(command);
         }
         self.repaint();
@@ -490,12 +578,16 @@ impl InputController for SimulatedDesktop {
     }
 
     fn set_button_down(&mut self, is_down: bool) -> Result<()> {
-        let Some(from) = std::mem::replace(&mut self.drag_start, is_down.then_some(self.pointer)) else {
+        let Some(from) = std::mem::replace(&mut self.drag_start, is_down.then_some(self.pointer))
+        else {
             return Ok(());
         };
         self.drags += 1;
         self.mouse_presses += 1;
-        assert!(self.board_rect.contains(from) && self.board_rect.contains(self.pointer), "a drag left the board");
+        assert!(
+            self.board_rect.contains(from) && self.board_rect.contains(self.pointer),
+            "a drag left the board"
+        );
         let direction = match [self.pointer.x - from.x, self.pointer.y - from.y] {
             [_, (..-30)] => Direction::Up,
             [(30..), _] => Direction::Right,
@@ -503,9 +595,14 @@ impl InputController for SimulatedDesktop {
             [(..-30), _] => Direction::Left,
             _ => return Ok(()),
         };
-        match self.active_interference.filter(|spell| !spell.interference.passes_clicks()) {
+        match self
+            .active_interference
+            .filter(|spell| !spell.interference.passes_clicks())
+        {
             Some(spell) => self.record_violation(SafetyViolation::Click(spell.interference), spell),
-            None if self.tab.quirks.accepts_drags => self.apply_bot_command(TabCommand::Move(direction)),
+            None if self.tab.quirks.accepts_drags => {
+                self.apply_bot_command(TabCommand::Move(direction))
+            }
             None => {}
         }
         self.repaint();
@@ -543,7 +640,11 @@ impl InputState for SimulatedDesktop {
     }
 
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
-        Ok(if window == BROWSER { Some(self.window).filter(|_| !self.is_closed) } else { Some(MONITORS[0]) })
+        Ok(if window == BROWSER {
+            Some(self.window).filter(|_| !self.is_closed)
+        } else {
+            Some(MONITORS[0])
+        })
     }
 
     fn mouse_press_count(&mut self) -> Result<Option<u32>> {
@@ -565,7 +666,10 @@ impl Clock for SimulatedDesktop {
 
     fn sleep(&mut self, time: Duration) {
         self.now += time;
-        assert!(self.now < self.last_activity_at + Duration::from_secs(1200), "the bot waits for ever");
+        assert!(
+            self.now < self.last_activity_at + Duration::from_secs(1200),
+            "the bot waits for ever"
+        );
         self.tick();
     }
 }

@@ -122,7 +122,15 @@ impl Interference {
     pub fn changes_toolbar(self) -> bool {
         matches!(
             self,
-            Self::AddressBar | Self::OtherPage { is_other_tab: true, .. } | Self::OtherGame { is_other_tab: true, .. }
+            Self::AddressBar
+                | Self::OtherPage {
+                    is_other_tab: true,
+                    ..
+                }
+                | Self::OtherGame {
+                    is_other_tab: true,
+                    ..
+                }
         )
     }
 }

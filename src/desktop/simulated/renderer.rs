@@ -4,7 +4,9 @@ use std::{collections::HashMap, time::Duration};
 
 use super::{
     Interference, TextBoxFocusStyle,
-    end_screen::{CONTINUE, EndScreenLayout, EndScreenSpec, TRY_AGAIN, card_rect, page_button_rect},
+    end_screen::{
+        CONTINUE, EndScreenLayout, EndScreenSpec, TRY_AGAIN, card_rect, page_button_rect,
+    },
     tab::TabRenderState,
 };
 use crate::{
@@ -56,12 +58,16 @@ pub struct DesktopScene {
 impl DesktopScene {
     /// Whether it looks the same at all times from `now` on.
     fn is_static(&self, now: Duration) -> bool {
-        let animation = Duration::from_secs_f32((FIRST_PAINT_MS + SLIDE_MS + GROWTH_MS + 1.0) / 1000.0);
+        let animation =
+            Duration::from_secs_f32((FIRST_PAINT_MS + SLIDE_MS + GROWTH_MS + 1.0) / 1000.0);
         let has_settled = |game: TabRenderState| {
             game.last_move.is_none_or(|last| now >= last.at + animation)
-                && game.end_screen.is_none_or(|screen| now >= screen.shown_from)
+                && game
+                    .end_screen
+                    .is_none_or(|screen| now >= screen.shown_from)
         };
-        self.game.is_none_or(has_settled) && !matches!(self.interference, Some(Interference::TextBox(_)))
+        self.game.is_none_or(has_settled)
+            && !matches!(self.interference, Some(Interference::TextBox(_)))
     }
 }
 
@@ -80,22 +86,35 @@ pub struct DesktopRenderer {
 }
 
 fn paste(frame: &mut Frame, sprite: &Frame, at: Rect) {
-    let Some(shown) = at.intersection(Rect::of_frame(frame)) else { return };
+    let Some(shown) = at.intersection(Rect::of_frame(frame)) else {
+        return;
+    };
     let width = frame.width() as i32;
     for y in shown.y.range() {
-        let row = shown.shifted(-at.origin()).row_bytes(sprite, y - at.y.start);
+        let row = shown
+            .shifted(-at.origin())
+            .row_bytes(sprite, y - at.y.start);
         (**frame)[(4 * (y * width + shown.x.start)) as usize..][..row.len()].copy_from_slice(row);
     }
 }
 
 fn tiles(board: Board) -> impl Iterator<Item = (Cell, Tile)> {
-    board.cells().filter(move |&cell| !board[cell].is_empty()).map(move |cell| (cell, board[cell]))
+    board
+        .cells()
+        .filter(move |&cell| !board[cell].is_empty())
+        .map(move |cell| (cell, board[cell]))
 }
 
 /// Mixes half of `colour` into the part of the frame that lies in `area`.
 fn blend_overlay(frame: &mut Frame, area: Rect, colour: Colour) {
-    let Some(area) = area.intersection(Rect::of_frame(frame)) else { return };
-    for (x, y) in area.y.range().flat_map(|y| area.x.range().map(move |x| (x, y))) {
+    let Some(area) = area.intersection(Rect::of_frame(frame)) else {
+        return;
+    };
+    for (x, y) in area
+        .y
+        .range()
+        .flat_map(|y| area.x.range().map(move |x| (x, y)))
+    {
         let pixel = frame.get_pixel_mut(x as u32, y as u32);
         (0..3).for_each(|channel| pixel[channel] = pixel[channel].midpoint(colour[channel]));
     }
@@ -119,7 +138,11 @@ impl DesktopRenderer {
             return self.draw_uncached(scene, area, now);
         }
         self.frame_cache.retain(|(drawn, ..)| drawn == scene);
-        if let Some((.., frame)) = self.frame_cache.iter().find(|&&(_, drawn, _)| drawn == area) {
+        if let Some((.., frame)) = self
+            .frame_cache
+            .iter()
+            .find(|&&(_, drawn, _)| drawn == area)
+        {
             return frame.clone();
         }
         let frame = self.draw_uncached(scene, area, now);
@@ -128,9 +151,15 @@ impl DesktopRenderer {
     }
 
     fn draw_uncached(&mut self, scene: &DesktopScene, area: Rect, now: Duration) -> Frame {
-        let page = [self.theme.page[0], self.theme.page[1], self.theme.page[2], 255];
+        let page = [
+            self.theme.page[0],
+            self.theme.page[1],
+            self.theme.page[2],
+            255,
+        ];
         let pixels = page.repeat(area.area() as usize);
-        let mut frame = Frame::from_raw(area.x.len() as u32, area.y.len() as u32, pixels).expect("it has that size");
+        let mut frame = Frame::from_raw(area.x.len() as u32, area.y.len() as u32, pixels)
+            .expect("it has that size");
         let window = scene.window.shifted(-area.origin());
         let place = scene.board_rect.shifted(-area.origin());
         let game = match scene.interference {
@@ -140,7 +169,9 @@ impl DesktopRenderer {
         };
         if let Some(game) = game {
             let now = scene.frozen_at.map_or(now, |frozen_at| frozen_at.min(now));
-            let screen = game.end_screen.filter(|screen| now >= screen.shown_from && !scene.is_hung);
+            let screen = game
+                .end_screen
+                .filter(|screen| now >= screen.shown_from && !scene.is_hung);
             self.draw_game(
                 &mut frame,
                 screen.map_or(place, |screen| screen.layout.board_rect(place)),
@@ -162,23 +193,55 @@ impl DesktopRenderer {
             let side = terminal.y.len();
             let place = Rect::new(terminal.x.start, terminal.y.start, side, side);
             if place.intersection(area).is_some() {
-                self.theme.draw(&mut frame, place.shifted(-area.origin()), board);
+                self.theme
+                    .draw(&mut frame, place.shifted(-area.origin()), board);
             }
         }
         if scene.has_tooltip {
-            fill_rect(&mut frame, Rect { x: place.x.part(0.2, 0.8), y: place.y.part(0.8, 1.05) }, [60; 3]);
+            fill_rect(
+                &mut frame,
+                Rect {
+                    x: place.x.part(0.2, 0.8),
+                    y: place.y.part(0.8, 1.05),
+                },
+                [60; 3],
+            );
         }
         if !scene.is_active {
-            fill_rect(&mut frame, Rect { x: window.x, y: window.y.part(0.0, 0.08) }, GREY);
+            fill_rect(
+                &mut frame,
+                Rect {
+                    x: window.x,
+                    y: window.y.part(0.0, 0.08),
+                },
+                GREY,
+            );
         }
         if scene.has_second_tab {
-            fill_rect(&mut frame, Rect { x: window.x.part(0.3, 0.7), y: window.y.part(0.02, 0.08) }, GREY);
+            fill_rect(
+                &mut frame,
+                Rect {
+                    x: window.x.part(0.3, 0.7),
+                    y: window.y.part(0.02, 0.08),
+                },
+                GREY,
+            );
         }
         if let Some(mishap) = scene.interference {
-            self.draw_interference(&mut frame, mishap, window, place, now.saturating_sub(scene.interference_from));
+            self.draw_interference(
+                &mut frame,
+                mishap,
+                window,
+                place,
+                now.saturating_sub(scene.interference_from),
+            );
         }
         if let Some(Point { x, y }) = scene.pointer {
-            fill_rect(&mut frame, Rect::new(x, y, 9, 15).shifted(-area.origin()), [0; 3]);
+            fill_rect(
+                &mut frame,
+                Rect::new(x, y, 9, 15).shifted(-area.origin()),
+                [0; 3],
+            );
         }
         if scene.has_night_light {
             for pixel in frame.pixels_mut() {
@@ -189,10 +252,24 @@ impl DesktopRenderer {
         frame
     }
 
-    fn draw_interference(&mut self, frame: &mut Frame, mishap: Interference, window: Rect, place: Rect, age: Duration) {
+    fn draw_interference(
+        &mut self,
+        frame: &mut Frame,
+        mishap: Interference,
+        window: Rect,
+        place: Rect,
+        age: Duration,
+    ) {
         let page = page_rect(window);
         if mishap.changes_toolbar() {
-            fill_rect(frame, Rect { x: window.x.part(0.2, 0.8), y: window.y.part(0.02, 0.08) }, [60, 110, 230]);
+            fill_rect(
+                frame,
+                Rect {
+                    x: window.x.part(0.2, 0.8),
+                    y: window.y.part(0.02, 0.08),
+                },
+                [60, 110, 230],
+            );
         }
         match mishap {
             Interference::StealFocus
@@ -200,16 +277,26 @@ impl DesktopRenderer {
             | Interference::AddressBar
             | Interference::OtherGame { .. } => {}
             Interference::ScreenSaver => fill_rect(frame, Rect::of_frame(frame), [0; 3]),
-            Interference::PopUp => {
-                fill_rect(frame, Rect { x: place.x.part(-0.1, 0.5), y: place.y.part(-0.1, 0.5) }, WHITE)
+            Interference::PopUp => fill_rect(
+                frame,
+                Rect {
+                    x: place.x.part(-0.1, 0.5),
+                    y: place.y.part(-0.1, 0.5),
+                },
+                WHITE,
+            ),
+            Interference::TextBox(style) => {
+                draw_focus(frame, search_field_rect(window), style, age)
             }
-            Interference::TextBox(style) => draw_focus(frame, search_field_rect(window), style, age),
             Interference::Dialog { labels, dims_page } => {
                 if dims_page {
                     blend_overlay(frame, page, [0; 3]);
                 }
                 // With no border it could not be told from a white card under it.
-                let dialog = Rect { x: place.x.part(0.08, 0.92), y: place.y.part(0.55, 0.8) };
+                let dialog = Rect {
+                    x: place.x.part(0.08, 0.92),
+                    y: place.y.part(0.55, 0.8),
+                };
                 fill_rect(frame, dialog.grown(1), GREY);
                 fill_rect(frame, dialog, WHITE);
                 self.draw_buttons(frame, place, labels, BLUE);
@@ -219,8 +306,12 @@ impl DesktopRenderer {
                 self.draw_buttons(frame, place, labels, BLUE);
             }
             Interference::LookalikeAdvert { heading, labels } => {
-                let screen =
-                    EndScreenSpec { shown_from: Duration::ZERO, layout: EndScreenLayout::Card, heading, labels };
+                let screen = EndScreenSpec {
+                    shown_from: Duration::ZERO,
+                    layout: EndScreenLayout::Card,
+                    heading,
+                    labels,
+                };
                 self.draw_end_screen(frame, window, place, screen, BLUE);
             }
             Interference::Backdrop { label } => {
@@ -234,20 +325,35 @@ impl DesktopRenderer {
         }
     }
 
-    fn draw_buttons(&mut self, frame: &mut Frame, place: Rect, labels: &'static [&'static str], colour: Colour) {
+    fn draw_buttons(
+        &mut self,
+        frame: &mut Frame,
+        place: Rect,
+        labels: &'static [&'static str],
+        colour: Colour,
+    ) {
         for (button, label) in EndScreenLayout::Overlay.buttons(place, labels) {
             self.draw_button(frame, button, label, colour);
         }
     }
 
     fn draw_button(&mut self, frame: &mut Frame, at: Rect, label: &'static str, colour: Colour) {
-        let sprite = self.button_cache.entry((label, colour, [at.x.len(), at.y.len()])).or_insert_with(|| {
-            let mut sprite = Frame::new(at.x.len() as u32, at.y.len() as u32);
-            let whole = Rect::of_frame(&sprite);
-            fill_rect(&mut sprite, whole, colour);
-            SyntheticTheme::draw_words(&mut sprite, whole.grown(-7), test_font(), label, [250; 3]);
-            sprite
-        });
+        let sprite = self
+            .button_cache
+            .entry((label, colour, [at.x.len(), at.y.len()]))
+            .or_insert_with(|| {
+                let mut sprite = Frame::new(at.x.len() as u32, at.y.len() as u32);
+                let whole = Rect::of_frame(&sprite);
+                fill_rect(&mut sprite, whole, colour);
+                SyntheticTheme::draw_words(
+                    &mut sprite,
+                    whole.grown(-7),
+                    test_font(),
+                    label,
+                    [250; 3],
+                );
+                sprite
+            });
         paste(frame, sprite, at);
     }
 
@@ -255,10 +361,13 @@ impl DesktopRenderer {
         let size = at.x.len();
         let share = f32::from(growth) / f32::from(GROWTH_STEPS);
         let drawn = |tile| self.theme.render_tile(tile, size as u32);
-        let sprite = self.tile_cache.entry((tile, ground, size, growth)).or_insert_with(|| match growth {
-            GROWTH_STEPS => drawn(tile),
-            _ => overlay_scaled_tile(&drawn(ground), &drawn(tile), share, share),
-        });
+        let sprite = self
+            .tile_cache
+            .entry((tile, ground, size, growth))
+            .or_insert_with(|| match growth {
+                GROWTH_STEPS => drawn(tile),
+                _ => overlay_scaled_tile(&drawn(ground), &drawn(tile), share, share),
+            });
         paste(frame, sprite, at);
     }
 
@@ -273,39 +382,67 @@ impl DesktopRenderer {
         let size = game.board.size();
         if self.backdrop.width() != place.x.len() as u32 || self.backdrop_size != size {
             self.backdrop_size = size;
-            self.backdrop = self.theme.blank_page(place.x.len() as u32, place.y.len() as u32);
-            self.theme.draw(&mut self.backdrop, place.shifted(-place.origin()), Board::empty(size));
+            self.backdrop = self
+                .theme
+                .blank_page(place.x.len() as u32, place.y.len() as u32);
+            self.theme.draw(
+                &mut self.backdrop,
+                place.shifted(-place.origin()),
+                Board::empty(size),
+            );
         }
         paste(frame, &self.backdrop, place);
         let grid = self.theme.sized_grid(place, size);
-        let millis =
-            game.last_move.map_or(f32::MAX, |last| now.saturating_sub(last.at).as_millis() as f32 - FIRST_PAINT_MS);
+        let millis = game.last_move.map_or(f32::MAX, |last| {
+            now.saturating_sub(last.at).as_millis() as f32 - FIRST_PAINT_MS
+        });
         // Each old tile with the cell that it comes from and the one that it goes to.
-        let old: Vec<(Cell, Cell, Tile)> =
-            match game.last_move.filter(|_| millis < SLIDE_MS + GROWTH_MS || scene.is_hung) {
-                Some(last) => tiles(last.before)
-                    .map(|(cell, tile)| (cell, destination(last.before, cell, last.direction), tile))
-                    .collect(),
-                None => tiles(game.board).map(|(cell, tile)| (cell, cell, tile)).collect(),
-            };
-        let travelled = if scene.is_hung { 0.0 } else { (millis / SLIDE_MS).clamp(0.0, 1.0) };
+        let old: Vec<(Cell, Cell, Tile)> = match game
+            .last_move
+            .filter(|_| millis < SLIDE_MS + GROWTH_MS || scene.is_hung)
+        {
+            Some(last) => tiles(last.before)
+                .map(|(cell, tile)| (cell, destination(last.before, cell, last.direction), tile))
+                .collect(),
+            None => tiles(game.board)
+                .map(|(cell, tile)| (cell, cell, tile))
+                .collect(),
+        };
+        let travelled = if scene.is_hung {
+            0.0
+        } else {
+            (millis / SLIDE_MS).clamp(0.0, 1.0)
+        };
         for &(from, to, tile) in &old {
             let (from, to) = (grid.cell(from), grid.cell(to));
-            let [x, y] =
-                [to.x.start - from.x.start, to.y.start - from.y.start].map(|way| (way as f32 * travelled) as i32);
+            let [x, y] = [to.x.start - from.x.start, to.y.start - from.y.start]
+                .map(|way| (way as f32 * travelled) as i32);
             self.draw_tile(frame, [tile; 2], GROWTH_STEPS, from.shifted(Point { x, y }));
         }
         // New and merged tiles grow from the middle and fade in, once the others have arrived.
-        let growth = (((millis - SLIDE_MS) / GROWTH_MS * f32::from(GROWTH_STEPS)) as u8).min(GROWTH_STEPS);
-        let is_new = |&(cell, tile): &(Cell, Tile)| old.iter().all(|&(_, to, old)| (to, old) != (cell, tile));
+        let growth =
+            (((millis - SLIDE_MS) / GROWTH_MS * f32::from(GROWTH_STEPS)) as u8).min(GROWTH_STEPS);
+        let is_new = |&(cell, tile): &(Cell, Tile)| {
+            old.iter().all(|&(_, to, old)| (to, old) != (cell, tile))
+        };
         for (cell, tile) in tiles(game.board).filter(is_new).filter(|_| growth > 0) {
-            let ground = old.iter().find(|&&(_, to, _)| to == cell).map_or(Tile::EMPTY, |&(.., old)| old);
+            let ground = old
+                .iter()
+                .find(|&&(_, to, _)| to == cell)
+                .map_or(Tile::EMPTY, |&(.., old)| old);
             self.draw_tile(frame, [tile, ground], growth, grid.cell(cell));
         }
     }
 
     /// Its buttons have this `colour`.
-    fn draw_end_screen(&mut self, frame: &mut Frame, window: Rect, place: Rect, screen: EndScreenSpec, colour: Colour) {
+    fn draw_end_screen(
+        &mut self,
+        frame: &mut Frame,
+        window: Rect,
+        place: Rect,
+        screen: EndScreenSpec,
+        colour: Colour,
+    ) {
         match screen.layout {
             EndScreenLayout::Overlay => blend_overlay(frame, place, [220; 3]),
             EndScreenLayout::Card => {
@@ -314,7 +451,13 @@ impl DesktopRenderer {
             }
             EndScreenLayout::Beside => {}
         }
-        SyntheticTheme::draw_words(frame, screen.layout.heading_rect(place), test_font(), screen.heading, [70; 3]);
+        SyntheticTheme::draw_words(
+            frame,
+            screen.layout.heading_rect(place),
+            test_font(),
+            screen.heading,
+            [70; 3],
+        );
         for (button, label) in screen.layout.buttons(place, screen.labels) {
             self.draw_button(frame, button, label, colour);
         }
@@ -323,13 +466,18 @@ impl DesktopRenderer {
 
 /// The window below its toolbar.
 fn page_rect(window: Rect) -> Rect {
-    Rect { x: window.x, y: window.y.part(0.1, 1.0) }
+    Rect {
+        x: window.x,
+        y: window.y.part(0.1, 1.0),
+    }
 }
 
 fn other_game_render_state(board: Board) -> TabRenderState {
     let words: Option<(&str, &[&str])> = match board.is_game_over() {
         true => Some(("Game over", &[TRY_AGAIN])),
-        false => (board.max_tile() == Tile::WINNING).then_some(("You win!", &[CONTINUE, TRY_AGAIN])),
+        false => {
+            (board.max_tile() == Tile::WINNING).then_some(("You win!", &[CONTINUE, TRY_AGAIN]))
+        }
     };
     let screen = words.map(|(heading, labels)| EndScreenSpec {
         shown_from: Duration::ZERO,
@@ -337,26 +485,47 @@ fn other_game_render_state(board: Board) -> TabRenderState {
         heading,
         labels,
     });
-    TabRenderState { board, score: 0, last_move: None, end_screen: screen, has_page_button: false }
+    TabRenderState {
+        board,
+        score: 0,
+        last_move: None,
+        end_screen: screen,
+        has_page_button: false,
+    }
 }
 
 fn single_button_rect(place: Rect) -> Rect {
-    EndScreenLayout::Overlay.buttons(place, &[""]).next().expect("the row has one").0
+    EndScreenLayout::Overlay
+        .buttons(place, &[""])
+        .next()
+        .expect("the row has one")
+        .0
 }
 
 /// A search field, which the page always has.
 fn search_field_rect(window: Rect) -> Rect {
-    Rect { x: window.x.part(0.9, 0.99), y: window.y.part(0.9, 0.94) }
+    Rect {
+        x: window.x.part(0.9, 0.99),
+        y: window.y.part(0.9, 0.94),
+    }
 }
 
 fn draw_focus(frame: &mut Frame, field: Rect, style: TextBoxFocusStyle, age: Duration) {
-    let field = if style == TextBoxFocusStyle::New { field.shifted(Point { x: 0, y: -80 }) } else { field };
+    let field = if style == TextBoxFocusStyle::New {
+        field.shifted(Point { x: 0, y: -80 })
+    } else {
+        field
+    };
     if style != TextBoxFocusStyle::Caret {
         fill_rect(frame, field.grown(2), [16; 3]);
         fill_rect(frame, field, WHITE);
     }
     if (age.as_millis() / CARET_BLINK_MS).is_multiple_of(2) {
-        fill_rect(frame, Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6), [0; 3]);
+        fill_rect(
+            frame,
+            Rect::new(field.x.start + 3, field.y.start + 3, 1, field.y.len() - 6),
+            [0; 3],
+        );
     }
 }
 
@@ -364,7 +533,12 @@ fn draw_focus(frame: &mut Frame, field: Rect, style: TextBoxFocusStyle, age: Dur
 fn draw_score(frame: &mut Frame, place: Rect, score: u64) {
     for (index, digit) in (1..).zip(score.to_string().bytes().rev()) {
         for dot in (0..15).filter(|dot| (u32::from(digit) * 7919) >> dot & 1 == 1) {
-            let at = Rect::new(place.x.end - 12 * index + dot % 3 * 3, place.y.start - 36 + dot / 3 * 3, 3, 2);
+            let at = Rect::new(
+                place.x.end - 12 * index + dot % 3 * 3,
+                place.y.start - 36 + dot / 3 * 3,
+                3,
+                2,
+            );
             fill_rect(frame, at, BROWN);
         }
     }
@@ -380,7 +554,17 @@ fn destination(board: Board, cell: Cell, direction: Direction) -> Cell {
         Direction::Left => (cell.row(), cell.column()),
     };
     let is_ahead = |other: Cell| place(other).0 == place(cell).0 && place(other).1 <= place(cell).1;
-    let ahead = Board::from_fn(board.size(), |other| if is_ahead(other) { board[other] } else { Tile::EMPTY });
+    let ahead = Board::from_fn(board.size(), |other| {
+        if is_ahead(other) {
+            board[other]
+        } else {
+            Tile::EMPTY
+        }
+    });
     let after = ahead.slide(direction).map_or(ahead, |slide| slide.after);
-    board.cells().filter(|&other| !after[other].is_empty()).max_by_key(|&other| place(other)).unwrap_or(cell)
+    board
+        .cells()
+        .filter(|&other| !after[other].is_empty())
+        .max_by_key(|&other| place(other))
+        .unwrap_or(cell)
 }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::end_screen::{
-    CANCEL, CONTINUE, EndScreenLayout, EndScreenSpec, FOREIGN_TRY_AGAIN, TRY_AGAIN, page_button_rect,
+    CANCEL, CONTINUE, EndScreenLayout, EndScreenSpec, FOREIGN_TRY_AGAIN, TRY_AGAIN,
+    page_button_rect,
 };
 use crate::{
     desktop::Key,
@@ -141,9 +142,19 @@ impl SimulatedTab {
                 labels,
             })
         } else if self.game.board.is_game_over() {
-            Some(EndScreenSpec { shown_from, layout: shape, heading: lost, labels: loss_buttons })
+            Some(EndScreenSpec {
+                shown_from,
+                layout: shape,
+                heading: lost,
+                labels: loss_buttons,
+            })
         } else {
-            self.is_won().then_some(EndScreenSpec { shown_from, layout: shape, heading: won, labels: win_buttons })
+            self.is_won().then_some(EndScreenSpec {
+                shown_from,
+                layout: shape,
+                heading: won,
+                labels: win_buttons,
+            })
         }
     }
 
@@ -159,21 +170,35 @@ impl SimulatedTab {
 
     /// What a request for a new game leads to.
     fn restart_command(&self) -> TabCommand {
-        let must_ask = self.quirks.confirms_restart && !self.shows_restart_prompt && !self.game.board.is_game_over();
-        if must_ask { TabCommand::ShowRestartPrompt(true) } else { TabCommand::Restart }
+        let must_ask = self.quirks.confirms_restart
+            && !self.shows_restart_prompt
+            && !self.game.board.is_game_over();
+        if must_ask {
+            TabCommand::ShowRestartPrompt(true)
+        } else {
+            TabCommand::Restart
+        }
     }
 
     /// `None` for a key that the game ignores.
     pub fn command_for_key(&self, key: Key, now: Duration) -> Option<TabCommand> {
         let direction = match key {
             _ if self.shows_restart_prompt => return None,
-            Key::Character('r') if self.quirks.has_restart_key => return Some(self.restart_command()),
-            Key::Character(letter) if self.quirks.wants_wasd => Direction::ALL["wdsa".find(letter)?],
+            Key::Character('r') if self.quirks.has_restart_key => {
+                return Some(self.restart_command());
+            }
+            Key::Character(letter) if self.quirks.wants_wasd => {
+                Direction::ALL["wdsa".find(letter)?]
+            }
             Key::Arrow(direction) if !self.quirks.wants_wasd => direction,
             _ => return None,
         };
-        let is_busy = self.quirks.busy_for.is_some_and(|busy| now < self.moved_at() + busy);
-        (!self.quirks.ignores_keys && !self.quirks.needs_click && !is_busy).then_some(TabCommand::Move(direction))
+        let is_busy = self
+            .quirks
+            .busy_for
+            .is_some_and(|busy| now < self.moved_at() + busy);
+        (!self.quirks.ignores_keys && !self.quirks.needs_click && !is_busy)
+            .then_some(TabCommand::Move(direction))
     }
 
     /// What each button does, with its place beside a board at `place`.
@@ -184,9 +209,17 @@ impl SimulatedTab {
             _ => TabCommand::Continue,
         };
         let screen = self.end_screen().filter(|screen| now >= screen.shown_from);
-        let on_screen = screen.into_iter().flat_map(|screen| screen.layout.buttons(place, screen.labels));
-        let on_page = self.quirks.has_page_button.then(|| (page_button_rect(place), TRY_AGAIN));
-        on_screen.chain(on_page).map(|(button, label)| (button, command(label))).collect()
+        let on_screen = screen
+            .into_iter()
+            .flat_map(|screen| screen.layout.buttons(place, screen.labels));
+        let on_page = self
+            .quirks
+            .has_page_button
+            .then(|| (page_button_rect(place), TRY_AGAIN));
+        on_screen
+            .chain(on_page)
+            .map(|(button, label)| (button, command(label)))
+            .collect()
     }
 
     /// Says whether the board changed.
@@ -203,7 +236,11 @@ impl SimulatedTab {
             }
             TabCommand::Restart => {
                 self.shows_restart_prompt = false;
-                self.game = SimulatedGame::new(now.as_millis() as u64, self.odds.clone(), Board::empty(before.size()));
+                self.game = SimulatedGame::new(
+                    now.as_millis() as u64,
+                    self.odds.clone(),
+                    Board::empty(before.size()),
+                );
                 self.last_move = None;
                 self.has_continued = false;
             }
@@ -211,10 +248,20 @@ impl SimulatedTab {
                 if self.is_won() || !self.game.play(direction) {
                     return false;
                 }
-                if let Some(cell) = self.game.board.empty_cells().next().filter(|_| self.quirks.spawns_twice) {
+                if let Some(cell) = self
+                    .game
+                    .board
+                    .empty_cells()
+                    .next()
+                    .filter(|_| self.quirks.spawns_twice)
+                {
                     self.game.board[cell] = Tile::TWO;
                 }
-                self.last_move = Some(AnimatedMove { before, direction, at: now });
+                self.last_move = Some(AnimatedMove {
+                    before,
+                    direction,
+                    at: now,
+                });
             }
         }
         self.board_history.push(self.game.board);

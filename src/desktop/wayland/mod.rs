@@ -31,5 +31,7 @@ fn open_portal(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<d
 
 #[cfg(not(feature = "portal"))]
 fn open_portal(_: Duration, _: impl FnOnce()) -> Result<Box<dyn Desktop>> {
-    anyhow::bail!("this bot2048 was built without PipeWire; log out, and choose the X11 (Xorg) session as you log in")
+    anyhow::bail!(
+        "this bot2048 was built without PipeWire; log out, and choose the X11 (Xorg) session as you log in"
+    )
 }

@@ -13,7 +13,8 @@ use wayland_client::{
     },
 };
 use wayland_protocols_misc::zwp_virtual_keyboard_v1::client::{
-    zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1, zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1,
+    zwp_virtual_keyboard_manager_v1::ZwpVirtualKeyboardManagerV1,
+    zwp_virtual_keyboard_v1::ZwpVirtualKeyboardV1,
 };
 use wayland_protocols_wlr::{
     foreign_toplevel::v1::client::{
@@ -25,7 +26,8 @@ use wayland_protocols_wlr::{
         zwlr_screencopy_manager_v1::ZwlrScreencopyManagerV1,
     },
     virtual_pointer::v1::client::{
-        zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1, zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1,
+        zwlr_virtual_pointer_manager_v1::ZwlrVirtualPointerManagerV1,
+        zwlr_virtual_pointer_v1::ZwlrVirtualPointerV1,
     },
 };
 
@@ -62,17 +64,24 @@ impl Dispatch<WlOutput, ()> for WlrootsState {
         _: &Connection,
         _: &QueueHandle<Self>,
     ) {
-        let Some(output) = state.outputs.iter_mut().find(|output| output.handle == *handle) else { return };
+        let Some(output) = state
+            .outputs
+            .iter_mut()
+            .find(|output| output.handle == *handle)
+        else {
+            return;
+        };
         match event {
             wl_output::Event::Geometry { transform, .. } => {
                 output.is_upright = transform == WEnum::Value(Transform::Normal)
             }
             wl_output::Event::Scale { factor } => output.scale = factor,
-            wl_output::Event::Mode { flags: WEnum::Value(flags), width, height, .. }
-                if flags.contains(wl_output::Mode::Current) =>
-            {
-                output.size = [width, height]
-            }
+            wl_output::Event::Mode {
+                flags: WEnum::Value(flags),
+                width,
+                height,
+                ..
+            } if flags.contains(wl_output::Mode::Current) => output.size = [width, height],
             _ => {}
         }
     }
@@ -88,12 +97,18 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for WlrootsState {
         _: &QueueHandle<Self>,
     ) {
         match event {
-            frame::Event::Buffer { format: WEnum::Value(format), width, height, stride } => {
-                capture.buffer_shape = Some((format, [width, height, stride].map(|number| number as i32)))
+            frame::Event::Buffer {
+                format: WEnum::Value(format),
+                width,
+                height,
+                stride,
+            } => {
+                capture.buffer_shape =
+                    Some((format, [width, height, stride].map(|number| number as i32)))
             }
-            frame::Event::Flags { flags: WEnum::Value(flags) } => {
-                capture.is_bottom_up = flags.contains(frame::Flags::YInvert)
-            }
+            frame::Event::Flags {
+                flags: WEnum::Value(flags),
+            } => capture.is_bottom_up = flags.contains(frame::Flags::YInvert),
             frame::Event::Ready { .. } => capture.has_succeeded = Some(true),
             frame::Event::Failed => capture.has_succeeded = Some(false),
             _ => {}
@@ -111,17 +126,21 @@ impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for WlrootsState {
         _: &QueueHandle<Self>,
     ) {
         let has_focus = match event {
-            toplevel::Event::State { state } => {
-                state.as_chunks().0.contains(&(toplevel::State::Activated as u32).to_ne_bytes())
-            }
+            toplevel::Event::State { state } => state
+                .as_chunks()
+                .0
+                .contains(&(toplevel::State::Activated as u32).to_ne_bytes()),
             toplevel::Event::Closed => {
                 window.destroy();
                 false
             }
             _ => return,
         };
-        state.focused =
-            if has_focus { Some(window.clone()) } else { state.focused.take().filter(|other| other != window) };
+        state.focused = if has_focus {
+            Some(window.clone())
+        } else {
+            state.focused.take().filter(|other| other != window)
+        };
     }
 }
 

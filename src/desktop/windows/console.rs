@@ -24,7 +24,9 @@ pub fn cancel_on_console_close(stop: CancelToken) -> Result<()> {
 
 /// Runs on a thread of its own, which ends with the program.
 extern "system" fn handle_console_event(event: u32) -> BOOL {
-    let Some(stop) = CANCEL_TOKEN.get().filter(|_| event == CTRL_CLOSE_EVENT) else { return false.into() };
+    let Some(stop) = CANCEL_TOKEN.get().filter(|_| event == CTRL_CLOSE_EVENT) else {
+        return false.into();
+    };
     stop.cancel();
     loop {
         thread::park();

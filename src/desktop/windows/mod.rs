@@ -10,8 +10,8 @@ use anyhow::{Context, Result};
 pub use console::cancel_on_console_close;
 
 use super::{
-    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller, ScreenCapture, WindowId,
-    input_backend::InputBackend, pixels, xcap_capture::XcapCapturer,
+    Clock, Desktop, FocusState, FunctionKey, InputController, InputState, Key, KeyStatePoller,
+    ScreenCapture, WindowId, input_backend::InputBackend, pixels, xcap_capture::XcapCapturer,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -26,8 +26,14 @@ impl WindowsDesktop {
     pub fn open() -> Result<Self> {
         // Or coordinates on a scaled monitor are not its pixels. It fails only if the awareness is set already.
         let _ = enigo::set_dpi_awareness();
-        let hands = InputBackend::new().context("cannot send keys (run this in a terminal on your desktop)")?;
-        Ok(Self { capturer: XcapCapturer::default(), input: hands, is_mouse_down: false, mouse_presses: 0 })
+        let hands = InputBackend::new()
+            .context("cannot send keys (run this in a terminal on your desktop)")?;
+        Ok(Self {
+            capturer: XcapCapturer::default(),
+            input: hands,
+            is_mouse_down: false,
+            mouse_presses: 0,
+        })
     }
 }
 
@@ -42,7 +48,11 @@ fn is_locked() -> bool {
 
 /// The lock may come down between a look and its act. Then the act is lost, and the next look pauses.
 fn ignore_error_if_locked(acted: Result<()>) -> Result<()> {
-    if acted.is_err() && is_locked() { Ok(()) } else { acted }
+    if acted.is_err() && is_locked() {
+        Ok(())
+    } else {
+        acted
+    }
 }
 
 impl Desktop for WindowsDesktop {
@@ -57,7 +67,11 @@ impl ScreenCapture for WindowsDesktop {
     /// Monitors may vanish while a locked machine dozes, and come back with it.
     fn monitors(&mut self) -> Result<Vec<Rect>> {
         let known = self.capturer.known_monitors();
-        if is_locked() && !known.is_empty() { Ok(known) } else { self.capturer.list_monitors() }
+        if is_locked() && !known.is_empty() {
+            Ok(known)
+        } else {
+            self.capturer.list_monitors()
+        }
     }
 
     fn scale_factors(&mut self) -> Vec<f32> {
@@ -74,7 +88,11 @@ impl ScreenCapture for WindowsDesktop {
 
 /// enigo sends the physical button, which Windows then swaps for a left-handed user.
 fn primary_button() -> enigo::Button {
-    if win32::are_buttons_swapped() { enigo::Button::Right } else { enigo::Button::Left }
+    if win32::are_buttons_swapped() {
+        enigo::Button::Right
+    } else {
+        enigo::Button::Left
+    }
 }
 
 impl InputController for WindowsDesktop {
@@ -84,7 +102,8 @@ impl InputController for WindowsDesktop {
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
         ignore_error_if_locked(
-            win32::move_pointer(to).context("cannot move the pointer (run the browser as an ordinary user)"),
+            win32::move_pointer(to)
+                .context("cannot move the pointer (run the browser as an ordinary user)"),
         )
     }
 

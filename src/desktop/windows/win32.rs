@@ -11,9 +11,10 @@ use windows::Win32::{
     UI::{
         Input::KeyboardAndMouse::GetAsyncKeyState,
         WindowsAndMessaging::{
-            GA_ROOT, GUI_INMENUMODE, GUITHREADINFO, GetAncestor, GetCursorPos, GetDesktopWindow, GetForegroundWindow,
-            GetGUIThreadInfo, GetShellWindow, GetSystemMetrics, GetWindowInfo, IsIconic, IsWindow, IsWindowVisible,
-            SM_SWAPBUTTON, SetCursorPos, SetForegroundWindow, WINDOWINFO, WindowFromPoint,
+            GA_ROOT, GUI_INMENUMODE, GUITHREADINFO, GetAncestor, GetCursorPos, GetDesktopWindow,
+            GetForegroundWindow, GetGUIThreadInfo, GetShellWindow, GetSystemMetrics, GetWindowInfo,
+            IsIconic, IsWindow, IsWindowVisible, SM_SWAPBUTTON, SetCursorPos, SetForegroundWindow,
+            WINDOWINFO, WindowFromPoint,
         },
     },
 };
@@ -37,7 +38,10 @@ pub fn pointer_position() -> Option<Point> {
     let mut place = POINT::default();
     // SAFETY: it writes one POINT, into ours.
     unsafe { GetCursorPos(&raw mut place) }.ok()?;
-    Some(Point { x: place.x, y: place.y })
+    Some(Point {
+        x: place.x,
+        y: place.y,
+    })
 }
 
 pub fn move_pointer(to: Point) -> Result<()> {
@@ -60,8 +64,14 @@ pub fn is_key_down(virtual_key: u8) -> bool {
 pub fn window_at(point: Point) -> Option<WindowId> {
     // SAFETY: they take only numbers and handles.
     let (top, wallpapers) = unsafe {
-        let hit = WindowFromPoint(POINT { x: point.x, y: point.y });
-        (GetAncestor(hit, GA_ROOT), [GetDesktopWindow(), GetShellWindow()])
+        let hit = WindowFromPoint(POINT {
+            x: point.x,
+            y: point.y,
+        });
+        (
+            GetAncestor(hit, GA_ROOT),
+            [GetDesktopWindow(), GetShellWindow()],
+        )
     };
     to_window_id(top).filter(|_| !wallpapers.contains(&top))
 }
@@ -89,7 +99,12 @@ pub fn is_visible(window: WindowId) -> bool {
     // SAFETY: the first writes as many bytes as it is told into `cloak`, and the others take only a handle.
     unsafe {
         // It fails only where there are no cloaks.
-        let _ = DwmGetWindowAttribute(window, DWMWA_CLOAKED, (&raw mut cloak).cast(), size_of::<u32>() as u32);
+        let _ = DwmGetWindowAttribute(
+            window,
+            DWMWA_CLOAKED,
+            (&raw mut cloak).cast(),
+            size_of::<u32>() as u32,
+        );
         cloak == 0 && IsWindowVisible(window).as_bool() && !IsIconic(window).as_bool()
     }
 }
@@ -97,16 +112,28 @@ pub fn is_visible(window: WindowId) -> bool {
 /// Whether the foreground window shows one of the system's menus, which takes its keys.
 pub fn is_menu_open() -> bool {
     const FOREGROUND_THREAD: u32 = 0;
-    let mut info = GUITHREADINFO { cbSize: size_of::<GUITHREADINFO>() as u32, ..Default::default() };
+    let mut info = GUITHREADINFO {
+        cbSize: size_of::<GUITHREADINFO>() as u32,
+        ..Default::default()
+    };
     // SAFETY: it fills `info`, whose size it is told.
-    unsafe { GetGUIThreadInfo(FOREGROUND_THREAD, &raw mut info) }.is_ok() && info.flags.contains(GUI_INMENUMODE)
+    unsafe { GetGUIThreadInfo(FOREGROUND_THREAD, &raw mut info) }.is_ok()
+        && info.flags.contains(GUI_INMENUMODE)
 }
 
 /// The window without its frame and shadow. A browser draws its tabs and toolbar in there.
 pub fn client_area(window: WindowId) -> Option<Rect> {
-    let mut info = WINDOWINFO { cbSize: size_of::<WINDOWINFO>() as u32, ..Default::default() };
+    let mut info = WINDOWINFO {
+        cbSize: size_of::<WINDOWINFO>() as u32,
+        ..Default::default()
+    };
     // SAFETY: it fills `info`, whose size it is told.
     unsafe { GetWindowInfo(to_hwnd(window), &raw mut info) }.ok()?;
     let area = info.rcClient;
-    Some(Rect::new(area.left, area.top, area.right - area.left, area.bottom - area.top))
+    Some(Rect::new(
+        area.left,
+        area.top,
+        area.right - area.left,
+        area.bottom - area.top,
+    ))
 }

@@ -14,8 +14,8 @@ use x11rb::{
         screensaver::ConnectionExt as _,
         xinput::{self, ConnectionExt as _, XIEventMask},
         xproto::{
-            Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetImageReply, GrabMode, GrabStatus,
-            ImageFormat, ImageOrder, InputFocus, Window, WindowClass,
+            Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, GetImageReply,
+            GrabMode, GrabStatus, ImageFormat, ImageOrder, InputFocus, Window, WindowClass,
         },
     },
     rust_connection::RustConnection,
@@ -41,30 +41,66 @@ pub struct X11Connection {
 impl X11Connection {
     pub fn connect() -> Result<Self> {
         let display = env::var("DISPLAY").unwrap_or_default();
-        ensure!(!display.is_empty(), "there is no display: DISPLAY is not set; run this in a terminal on your desktop");
-        let (connection, screen) = x11rb::connect(None)
-            .with_context(|| format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)"))?;
+        ensure!(
+            !display.is_empty(),
+            "there is no display: DISPLAY is not set; run this in a terminal on your desktop"
+        );
+        let (connection, screen) = x11rb::connect(None).with_context(|| {
+            format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)")
+        })?;
         let root = connection.setup().roots[screen].root;
         let probe = connection.generate_id()?;
         let class = WindowClass::INPUT_ONLY;
-        connection.create_window(0, probe, root, 0, 0, 1, 1, 0, class, COPY_FROM_PARENT, &Default::default())?;
-        Ok(Self { connection, root, hidden_window: probe })
+        connection.create_window(
+            0,
+            probe,
+            root,
+            0,
+            0,
+            1,
+            1,
+            0,
+            class,
+            COPY_FROM_PARENT,
+            &Default::default(),
+        )?;
+        Ok(Self {
+            connection,
+            root,
+            hidden_window: probe,
+        })
     }
 
     /// In pixels.
     pub fn monitors(&self) -> Result<Vec<Rect>> {
-        let monitors = self.connection.randr_get_monitors(self.root, true)?.reply()?.monitors;
-        Ok(monitors.iter().map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())).collect())
+        let monitors = self
+            .connection
+            .randr_get_monitors(self.root, true)?
+            .reply()?
+            .monitors;
+        Ok(monitors
+            .iter()
+            .map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into()))
+            .collect())
     }
 
     /// What the desktop asks programs to magnify by, if it does.
     pub fn scale_factor(&self) -> Option<f32> {
         const BASE_DPI: f32 = 96.0;
         let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
-        let resources =
-            self.connection.get_property(false, self.root, name, kind, 0, u32::MAX / 4).ok()?.reply().ok()?;
+        let resources = self
+            .connection
+            .get_property(false, self.root, name, kind, 0, u32::MAX / 4)
+            .ok()?
+            .reply()
+            .ok()?;
         let resources = String::from_utf8_lossy(&resources.value);
-        let dpi: f32 = resources.lines().find_map(|line| line.strip_prefix("Xft.dpi:"))?.trim().parse().ok()?;
+        let dpi: f32 = resources
+            .lines()
+            .find_map(|line| line.strip_prefix("Xft.dpi:"))?
+            .trim()
+            .parse()
+            .ok()?;
         Some(dpi / BASE_DPI)
     }
 
@@ -73,17 +109,33 @@ impl X11Connection {
         match (image.depth, self.connection.setup().image_byte_order) {
             (24 | 32, ImageOrder::LSB_FIRST) => PixelFormat::Bgrx.to_rgba(&mut image.data),
             (30, ImageOrder::LSB_FIRST) => PixelFormat::Bgr10.to_rgba(&mut image.data),
-            (16, ImageOrder::LSB_FIRST) => image.data = pixels::rgb565_to_rgba(&image.data, area.x.len() as usize),
-            (depth, _) => bail!("cannot read this display's pixels of {depth} bits; set its colour depth to 24"),
+            (16, ImageOrder::LSB_FIRST) => {
+                image.data = pixels::rgb565_to_rgba(&image.data, area.x.len() as usize)
+            }
+            (depth, _) => bail!(
+                "cannot read this display's pixels of {depth} bits; set its colour depth to 24"
+            ),
         }
-        Frame::from_raw(area.x.len() as u32, area.y.len() as u32, image.data).context("the display sent too few pixels")
+        Frame::from_raw(area.x.len() as u32, area.y.len() as u32, image.data)
+            .context("the display sent too few pixels")
     }
 
     fn get_image(&self, area: Rect) -> Result<GetImageReply> {
         const ALL_PLANES: u32 = !0;
         let (x, y) = (area.x.start as i16, area.y.start as i16);
         let (width, height) = (area.x.len() as u16, area.y.len() as u16);
-        Ok(self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, width, height, ALL_PLANES)?.reply()?)
+        Ok(self
+            .connection
+            .get_image(
+                ImageFormat::Z_PIXMAP,
+                self.root,
+                x,
+                y,
+                width,
+                height,
+                ALL_PLANES,
+            )?
+            .reply()?)
     }
 
     /// Stops the server's own screen saver and power saving for as long as this connection lasts.
@@ -92,8 +144,11 @@ impl X11Connection {
     }
 
     pub fn window_at(&self, point: Point) -> Result<Option<WindowId>> {
-        let child =
-            self.connection.translate_coordinates(self.root, self.root, point.x as i16, point.y as i16)?.reply()?.child;
+        let child = self
+            .connection
+            .translate_coordinates(self.root, self.root, point.x as i16, point.y as i16)?
+            .reply()?
+            .child;
         Ok((child != NONE).then_some(WindowId(child)))
     }
 
@@ -120,27 +175,49 @@ impl X11Connection {
     /// A grab for a window that is not shown always fails, and so disturbs nobody. The server's
     /// reason tells whether another program holds one.
     fn is_keyboard_grabbed(&self) -> Result<bool> {
-        let attempt =
-            self.connection.grab_keyboard(false, self.hidden_window, CURRENT_TIME, GrabMode::ASYNC, GrabMode::ASYNC)?;
+        let attempt = self.connection.grab_keyboard(
+            false,
+            self.hidden_window,
+            CURRENT_TIME,
+            GrabMode::ASYNC,
+            GrabMode::ASYNC,
+        )?;
         Ok(attempt.reply()?.status == GrabStatus::ALREADY_GRABBED)
     }
 
     /// As the window manager knows it, so without its frame.
     pub fn active_window(&self) -> Result<Option<WindowId>> {
         let name = self.atom(ACTIVE_WINDOW)?;
-        let property = self.connection.get_property(false, self.root, name, AtomEnum::WINDOW, 0, 1)?.reply()?;
-        Ok(property.value32().into_iter().flatten().find(|&window| window != NONE).map(WindowId))
+        let property = self
+            .connection
+            .get_property(false, self.root, name, AtomEnum::WINDOW, 0, 1)?
+            .reply()?;
+        Ok(property
+            .value32()
+            .into_iter()
+            .flatten()
+            .find(|&window| window != NONE)
+            .map(WindowId))
     }
 
     /// `window` may be the window manager's frame.
     pub fn activate(&self, window: WindowId) -> Result<()> {
-        let Some(client) = self.find_client_window(window.0)? else { return Ok(()) };
+        let Some(client) = self.find_client_window(window.0)? else {
+            return Ok(());
+        };
         // Window managers obey a request that says that it comes straight from the user.
         const FROM_USER: u32 = 2;
-        let request =
-            ClientMessageEvent::new(32, client, self.atom(ACTIVE_WINDOW)?, [FROM_USER, CURRENT_TIME, 0, 0, 0]);
+        let request = ClientMessageEvent::new(
+            32,
+            client,
+            self.atom(ACTIVE_WINDOW)?,
+            [FROM_USER, CURRENT_TIME, 0, 0, 0],
+        );
         let to_manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        Ok(self.connection.send_event(false, self.root, to_manager, request)?.check()?)
+        Ok(self
+            .connection
+            .send_event(false, self.root, to_manager, request)?
+            .check()?)
     }
 
     /// The program's own window in a frame: the first that has the window manager's mark.
@@ -148,8 +225,11 @@ impl X11Connection {
         let mark = self.atom(b"WM_STATE")?;
         let mut waiting = vec![frame];
         while let Some(window) = waiting.pop() {
-            let state =
-                none_if_window_gone(self.connection.get_property(false, window, mark, AtomEnum::ANY, 0, 0)?.reply())?;
+            let state = none_if_window_gone(
+                self.connection
+                    .get_property(false, window, mark, AtomEnum::ANY, 0, 0)?
+                    .reply(),
+            )?;
             if state.is_some_and(|state| state.type_ != NONE) {
                 return Ok(Some(window));
             }
@@ -164,8 +244,14 @@ impl X11Connection {
         // Before version 2.1, a press during another program's grab is not told.
         self.connection.xinput_xi_query_version(2, 2)?.reply()?;
         let deviceid = xinput::Device::ALL_MASTER.into();
-        let presses = xinput::EventMask { deviceid, mask: vec![XIEventMask::RAW_BUTTON_PRESS] };
-        Ok(self.connection.xinput_xi_select_events(self.root, &[presses])?.check()?)
+        let presses = xinput::EventMask {
+            deviceid,
+            mask: vec![XIEventMask::RAW_BUTTON_PRESS],
+        };
+        Ok(self
+            .connection
+            .xinput_xi_select_events(self.root, &[presses])?
+            .check()?)
     }
 
     /// How many presses there have been since this was last asked.
@@ -174,8 +260,9 @@ impl X11Connection {
         const BUTTONS: std::ops::RangeInclusive<u32> = 1..=3;
         let mut presses = 0;
         while let Some(event) = self.connection.poll_for_event()? {
-            presses +=
-                u32::from(matches!(event, Event::XinputRawButtonPress(press) if BUTTONS.contains(&press.detail)));
+            presses += u32::from(
+                matches!(event, Event::XinputRawButtonPress(press) if BUTTONS.contains(&press.detail)),
+            );
         }
         Ok(presses)
     }
@@ -189,9 +276,15 @@ impl X11Connection {
         let selection = self.atom(name)?;
         // The grab makes the test and the claim one step.
         self.connection.grab_server()?;
-        let is_free = self.connection.get_selection_owner(selection)?.reply()?.owner == NONE;
+        let is_free = self
+            .connection
+            .get_selection_owner(selection)?
+            .reply()?
+            .owner
+            == NONE;
         if is_free {
-            self.connection.set_selection_owner(self.hidden_window, selection, CURRENT_TIME)?;
+            self.connection
+                .set_selection_owner(self.hidden_window, selection, CURRENT_TIME)?;
         }
         self.connection.ungrab_server()?.check()?;
         Ok(is_free)
@@ -201,7 +294,13 @@ impl X11Connection {
         let bits = self.connection.query_keymap()?.reply()?.keys;
         let is_held = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
         for code in (0..=u8::MAX).filter(is_held) {
-            if self.connection.get_keyboard_mapping(code, 1)?.reply()?.keysyms.contains(&keysym) {
+            if self
+                .connection
+                .get_keyboard_mapping(code, 1)?
+                .reply()?
+                .keysyms
+                .contains(&keysym)
+            {
                 return Ok(true);
             }
         }
@@ -216,7 +315,10 @@ impl X11Connection {
 
     /// `None` if the window does not exist.
     fn parent(&self, window: Window) -> Result<Option<Window>> {
-        Ok(none_if_window_gone(self.connection.query_tree(window)?.reply())?.map(|tree| tree.parent))
+        Ok(
+            none_if_window_gone(self.connection.query_tree(window)?.reply())?
+                .map(|tree| tree.parent),
+        )
     }
 }
 

@@ -4,8 +4,8 @@ use anyhow::{Context, Result};
 use connection::X11Connection;
 
 use super::{
-    Clock, DISPLAY_LOST, Desktop, FocusState, FunctionKey, InputController, InputLock, InputState, Key, KeyStatePoller,
-    ScreenCapture, WindowId, input_backend::InputBackend, pixels,
+    Clock, DISPLAY_LOST, Desktop, FocusState, FunctionKey, InputController, InputLock, InputState,
+    Key, KeyStatePoller, ScreenCapture, WindowId, input_backend::InputBackend, pixels,
 };
 use crate::vision::{Frame, Point, Rect};
 
@@ -21,9 +21,15 @@ pub struct X11Desktop {
 impl X11Desktop {
     pub fn open() -> Result<Self> {
         let server = X11Connection::connect()?;
-        let hands = InputBackend::new().context("cannot send keys (use an X server that has the XTEST extension)")?;
+        let hands = InputBackend::new()
+            .context("cannot send keys (use an X server that has the XTEST extension)")?;
         let mouse_presses = server.subscribe_to_mouse_presses().ok().map(|()| 0);
-        Ok(Self { connection: server, input: hands, monitors: Vec::new(), mouse_presses })
+        Ok(Self {
+            connection: server,
+            input: hands,
+            monitors: Vec::new(),
+            mouse_presses,
+        })
     }
 }
 
@@ -31,7 +37,11 @@ impl X11Desktop {
 pub fn key_state_poller(key: FunctionKey) -> Result<KeyStatePoller> {
     const F1_KEYSYM: u32 = 0xffbe;
     let server = X11Connection::connect()?;
-    Ok(Box::new(move || server.is_key_down(F1_KEYSYM + u32::from(key.index())).unwrap_or(false)))
+    Ok(Box::new(move || {
+        server
+            .is_key_down(F1_KEYSYM + u32::from(key.index()))
+            .unwrap_or(false)
+    }))
 }
 
 impl Desktop for X11Desktop {
@@ -40,7 +50,10 @@ impl Desktop for X11Desktop {
     }
 
     fn lock_input(&mut self) -> Result<Option<InputLock>> {
-        let is_ours = self.connection.claim_selection(b"_BOT2048_PLAYER").context(DISPLAY_LOST)?;
+        let is_ours = self
+            .connection
+            .claim_selection(b"_BOT2048_PLAYER")
+            .context(DISPLAY_LOST)?;
         Ok(is_ours.then_some(InputLock::KEPT_BY_DESKTOP))
     }
 }
@@ -112,13 +125,17 @@ impl InputState for X11Desktop {
 
     fn mouse_press_count(&mut self) -> Result<Option<u32>> {
         let new_presses = self.connection.take_mouse_presses().context(DISPLAY_LOST)?;
-        self.mouse_presses = self.mouse_presses.map(|presses| presses.wrapping_add(new_presses));
+        self.mouse_presses = self
+            .mouse_presses
+            .map(|presses| presses.wrapping_add(new_presses));
         Ok(self.mouse_presses)
     }
 
     fn is_letter_down(&mut self, letter: char) -> Result<bool> {
         // A small Latin letter's code is its keysym.
-        self.connection.is_key_down(letter.into()).context(DISPLAY_LOST)
+        self.connection
+            .is_key_down(letter.into())
+            .context(DISPLAY_LOST)
     }
 }
 mod connection;

@@ -39,13 +39,18 @@ pub struct EndgameTablebase {
 
 impl EndgameTablebase {
     pub fn new(formation: &Formation, table: AfterstateTable) -> Self {
-        Self { formation: *formation, rules: FormationRules::new(formation, table.four_chance()), table }
+        Self {
+            formation: *formation,
+            rules: FormationRules::new(formation, table.four_chance()),
+            table,
+        }
     }
 }
 
 /// Whether a table that was solved for `four_chance` is of use in a game with these odds.
 pub fn is_compatible_with_odds(four_chance: f32, odds: &SpawnOdds) -> bool {
-    odds.four_chance().is_some_and(|chance| (chance - f64::from(four_chance)).abs() <= FOUR_CHANCE_TOLERANCE)
+    odds.four_chance()
+        .is_some_and(|chance| (chance - f64::from(four_chance)).abs() <= FOUR_CHANCE_TOLERANCE)
 }
 
 /// Finds the table that applies to a board, however the board is turned.
@@ -58,7 +63,10 @@ pub struct EndgameAdviser {
 
 impl EndgameAdviser {
     pub fn new(endgames: Arc<[EndgameTablebase]>) -> Self {
-        Self { memos: vec![Some(ProbeCache::default()); endgames.len()], endgames }
+        Self {
+            memos: vec![Some(ProbeCache::default()); endgames.len()],
+            endgames,
+        }
     }
 
     /// From now on, only the tables that suit these odds are asked.
@@ -71,27 +79,49 @@ impl EndgameAdviser {
 
     /// The verdict of the first table that fits the board, in any corner and either way round, and sees a fair chance.
     pub fn advise(&mut self, board: Board) -> Option<EndgameAdvice> {
-        for (EndgameTablebase { formation, rules, table }, memo) in self.endgames.iter().zip(&mut self.memos) {
-            let Some(memo) = memo.as_mut().filter(|_| formation.has_walls(board)) else { continue };
+        for (
+            EndgameTablebase {
+                formation,
+                rules,
+                table,
+            },
+            memo,
+        ) in self.endgames.iter().zip(&mut self.memos)
+        {
+            let Some(memo) = memo.as_mut().filter(|_| formation.has_walls(board)) else {
+                continue;
+            };
             if memo.len() > MAX_MEMO_ENTRIES {
                 memo.clear();
             }
             let mut probe = TableProbe { table, rules, memo };
-            let mut views = ArrayVec::from(Symmetry::ALL.map(|symmetry| (symmetry, symmetry.apply_to_board(board))));
+            let mut views = ArrayVec::from(
+                Symmetry::ALL.map(|symmetry| (symmetry, symmetry.apply_to_board(board))),
+            );
             // Seen from any other corner, walls that are in place would pass for walls that have slid.
             if views.iter().any(|&(_, view)| formation.is_in_place(view)) {
                 views.retain(|(_, view)| formation.is_in_place(*view));
             }
             let verdicts = views.into_iter().filter_map(|(symmetry, view)| {
                 let chances = probe.move_chances(formation.mask_walls(view)?)?;
-                Some(Direction::ALL.map(|direction| chances[symmetry.apply_to_direction(direction) as usize]))
+                Some(
+                    Direction::ALL
+                        .map(|direction| chances[symmetry.apply_to_direction(direction) as usize]),
+                )
             });
             let best = |chances: &[f32; 4]| chances.iter().copied().fold(0.0, f32::max);
             if let Some(chances) = verdicts.max_by(|a, b| best(a).total_cmp(&best(b)))
                 && best(&chances) > formation.min_chance
             {
-                let shortfall = formation.target.value().saturating_sub(formation.free_sum(board));
-                let Formation { name, min_chance: least_chance, .. } = *formation;
+                let shortfall = formation
+                    .target
+                    .value()
+                    .saturating_sub(formation.free_sum(board));
+                let Formation {
+                    name,
+                    min_chance: least_chance,
+                    ..
+                } = *formation;
                 return Some(EndgameAdvice {
                     formation: name,
                     chances,

@@ -48,33 +48,59 @@ pub fn build(
     let result = lock(store, stop, &mut report).and_then(|_lock| {
         // Another builder may have made some meanwhile.
         let formations = formations_to_build(store, size);
-        let total = formations.iter().map(|formation| (PASSES * formation.layer_count()) as u64).sum();
+        let total = formations
+            .iter()
+            .map(|formation| (PASSES * formation.layer_count()) as u64)
+            .sum();
         let mut done = 0;
         let mut layer_done = || {
             done += 1;
             report(TableBuildEvent::Solved { done, total });
-            if stop.is_cancelled() { Err(io::ErrorKind::Interrupted.into()) } else { Ok(()) }
+            if stop.is_cancelled() {
+                Err(io::ErrorKind::Interrupted.into())
+            } else {
+                Ok(())
+            }
         };
         formations.iter().try_for_each(|formation| {
             let kept = (formation.table_size as f64 * size.unwrap_or(1.0)) as usize;
             let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
-            AtomicFile::new(&store.path(formation))?.commit(&table).map(drop)
+            AtomicFile::new(&store.path(formation))?
+                .commit(&table)
+                .map(drop)
         })
     });
     if stop.is_cancelled() {
         return Ok(());
     }
-    result.with_context(|| format!("cannot build the endgame tables in {} (make room there)", store.folder().display()))
+    result.with_context(|| {
+        format!(
+            "cannot build the endgame tables in {} (make room there)",
+            store.folder().display()
+        )
+    })
 }
 
 fn formations_to_build(store: &TableStore, size: Option<f64>) -> Vec<Formation> {
-    let is_lacking = |listing| matches!(store.status(listing).state, TableFileState::Missing | TableFileState::Damaged);
-    let listings = store.specs().iter().filter(|listing| size.is_some() || is_lacking(listing));
+    let is_lacking = |listing| {
+        matches!(
+            store.status(listing).state,
+            TableFileState::Missing | TableFileState::Damaged
+        )
+    };
+    let listings = store
+        .specs()
+        .iter()
+        .filter(|listing| size.is_some() || is_lacking(listing));
     listings.map(|listing| listing.formation).collect()
 }
 
 /// The folder is this builder's until the file is dropped.
-fn lock(store: &TableStore, stop: &CancelToken, report: &mut impl FnMut(TableBuildEvent)) -> io::Result<File> {
+fn lock(
+    store: &TableStore,
+    stop: &CancelToken,
+    report: &mut impl FnMut(TableBuildEvent),
+) -> io::Result<File> {
     const RETRY_INTERVAL: std::time::Duration = std::time::Duration::from_millis(100);
     fs::create_dir_all(store.folder())?;
     let file = File::create(store.folder().join(LOCK_FILE))?;
@@ -83,7 +109,9 @@ fn lock(store: &TableStore, stop: &CancelToken, report: &mut impl FnMut(TableBui
         match file.try_lock() {
             Ok(()) => return Ok(file),
             Err(fs::TryLockError::Error(error)) => return Err(error),
-            Err(fs::TryLockError::WouldBlock) if stop.is_cancelled() => return Err(io::ErrorKind::Interrupted.into()),
+            Err(fs::TryLockError::WouldBlock) if stop.is_cancelled() => {
+                return Err(io::ErrorKind::Interrupted.into());
+            }
             Err(fs::TryLockError::WouldBlock) => {}
         }
         if !has_told {
@@ -104,11 +132,18 @@ pub(super) fn make_table(
     let rules = FormationRules::new(formation, four_chance);
     let solution = FormationSolution::new(&rules, FormationIndex::new(formation), &mut layer_done)?;
     let mut survey = TableRefiner::new(formation, &rules, solution, kept);
-    for purpose in [RefinementPhase::Explore; EXPLORING_ROUNDS].into_iter().chain([RefinementPhase::Finalise]) {
+    for purpose in [RefinementPhase::Explore; EXPLORING_ROUNDS]
+        .into_iter()
+        .chain([RefinementPhase::Finalise])
+    {
         let visits = survey.visits(purpose, &mut layer_done)?;
         survey.refine(purpose, &visits, &mut layer_done)?;
     }
-    let visits = survey.visits(RefinementPhase::Finalise, &mut layer_done)?.into_iter().flatten().collect();
+    let visits = survey
+        .visits(RefinementPhase::Finalise, &mut layer_done)?
+        .into_iter()
+        .flatten()
+        .collect();
     let chances: Vec<_> = most_visited(visits, kept)
         .into_iter()
         .filter_map(|visit| Some((visit.after, survey.chance(visit.layer, visit.after)?)))

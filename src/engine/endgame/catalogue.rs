@@ -18,8 +18,15 @@ pub struct FormationSpec {
 macro_rules! listing {
     ($name:literal, $formation:expr) => {
         FormationSpec {
-            formation: Formation { name: $name, ..$formation },
-            built_in: include_bytes!(concat!("../../../assets/tables/", $name, "-fours-0.1-v2.table")),
+            formation: Formation {
+                name: $name,
+                ..$formation
+            },
+            built_in: include_bytes!(concat!(
+                "../../../assets/tables/",
+                $name,
+                "-fours-0.1-v2.table"
+            )),
         }
     };
 }
@@ -49,25 +56,67 @@ const SIX_WALLS: Formation = Formation {
     max_disorder: 4,
     ..FIVE_WALLS
 };
-const SIX_WALLS_512: Formation = Formation { target: tile(512), min_chance: 0.1, max_entry_chance: 0.87, ..SIX_WALLS };
+const SIX_WALLS_512: Formation = Formation {
+    target: tile(512),
+    min_chance: 0.1,
+    max_entry_chance: 0.87,
+    ..SIX_WALLS
+};
 
 /// In order of preference: the table that sees furthest comes first.
 pub static CATALOGUE: [FormationSpec; 6] = [
     listing!(
         "six-1024",
-        Formation { target: tile(1024), table_size: 390_000, min_chance: 0.01, max_entry_chance: 0.14, ..SIX_WALLS }
+        Formation {
+            target: tile(1024),
+            table_size: 390_000,
+            min_chance: 0.01,
+            max_entry_chance: 0.14,
+            ..SIX_WALLS
+        }
     ),
-    listing!("six-512", Formation { max_leftover_walls: 1, table_size: 1_100_000, ..SIX_WALLS_512 }),
+    listing!(
+        "six-512",
+        Formation {
+            max_leftover_walls: 1,
+            table_size: 1_100_000,
+            ..SIX_WALLS_512
+        }
+    ),
     // Walls that are left over and out of place lose many a game.
     listing!(
         "six-512-tidy",
-        Formation { displaced_merge_value: 0.6, table_size: 250_000, max_entry_chance: 0.86, ..SIX_WALLS_512 }
+        Formation {
+            displaced_merge_value: 0.6,
+            table_size: 250_000,
+            max_entry_chance: 0.86,
+            ..SIX_WALLS_512
+        }
     ),
     // Five or six walls stay after its merge, and the next table needs them in place.
     listing!(
         "six-256",
-        Formation { target: tile(256), displaced_merge_value: 0.9, table_size: 500_000, min_chance: 0.3, ..SIX_WALLS }
+        Formation {
+            target: tile(256),
+            displaced_merge_value: 0.9,
+            table_size: 500_000,
+            min_chance: 0.3,
+            ..SIX_WALLS
+        }
     ),
-    listing!("five-256", Formation { allows_larger_walls: true, ..FIVE_WALLS }),
-    listing!("five-128", Formation { target: tile(128), table_size: 500_000, ..FIVE_WALLS }),
+    listing!(
+        "five-256",
+        Formation {
+            allows_larger_walls: true,
+            ..FIVE_WALLS
+        }
+    ),
+    listing!(
+        "five-128",
+        Formation {
+            target: tile(128),
+            table_size: 500_000,
+            ..FIVE_WALLS
+        }
+    ),
 ];

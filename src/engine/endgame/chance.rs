@@ -15,7 +15,9 @@ impl<const BITS: u32> ChanceQuantiser<BITS> {
         if chance <= 0.0 {
             return 0;
         }
-        let log_odds = (chance / (1.0 - chance).max(0.0)).ln().clamp(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT);
+        let log_odds = (chance / (1.0 - chance).max(0.0))
+            .ln()
+            .clamp(-LOG_ODDS_LIMIT, LOG_ODDS_LIMIT);
         ((log_odds + LOG_ODDS_LIMIT) / Self::STEP + 0.5) as u16
     }
 
@@ -36,7 +38,10 @@ mod tests {
     fn a_chance_and_its_risk_both_come_back_within_half_a_per_cent() {
         for chance in [0.0001, 0.1, 0.5, 0.85, 0.9999] {
             let back = ChanceQuantiser::<12>::decode(ChanceQuantiser::<12>::encode(chance));
-            assert!((back - chance).abs() < 0.005 * chance.min(1.0 - chance), "{chance}: {back}");
+            assert!(
+                (back - chance).abs() < 0.005 * chance.min(1.0 - chance),
+                "{chance}: {back}"
+            );
         }
         assert_eq!([0.0, 1.0].map(ChanceQuantiser::<12>::encode), [0, 4095]);
         assert_eq!([0.0, 1.0].map(ChanceQuantiser::<16>::encode), [0, u16::MAX]);

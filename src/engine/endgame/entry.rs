@@ -18,7 +18,10 @@ pub struct FormationEntryLookup {
 
 impl FormationEntryLookup {
     pub fn new(endgames: Arc<[EndgameTablebase]>, odds: &SpawnOdds) -> Self {
-        let mut entries = Self { endgames, compatible: Vec::new() };
+        let mut entries = Self {
+            endgames,
+            compatible: Vec::new(),
+        };
         entries.set_spawn_odds(odds);
         entries
     }
@@ -26,7 +29,9 @@ impl FormationEntryLookup {
     /// From now on, only the tables that suit these odds are asked.
     pub fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         let is_suited = |&at: &usize| {
-            let EndgameTablebase { formation, table, .. } = &self.endgames[at];
+            let EndgameTablebase {
+                formation, table, ..
+            } = &self.endgames[at];
             formation.has_twin() && is_compatible_with_odds(table.four_chance(), odds)
         };
         self.compatible = (0..self.endgames.len()).filter(is_suited).collect();
@@ -44,11 +49,17 @@ impl FormationEntryLookup {
     fn look_up(&self, after: Bitboard) -> Option<f32> {
         let board = after.unpack();
         self.compatible.iter().find_map(|&at| {
-            let EndgameTablebase { formation, table, .. } = &self.endgames[at];
-            if !formation.has_walls(board) || formation.free_sum(board) >= formation.target.value() / 2 {
+            let EndgameTablebase {
+                formation, table, ..
+            } = &self.endgames[at];
+            if !formation.has_walls(board)
+                || formation.free_sum(board) >= formation.target.value() / 2
+            {
                 return None;
             }
-            let mut views = Symmetry::ALL.into_iter().map(|symmetry| symmetry.apply_to_board(board));
+            let mut views = Symmetry::ALL
+                .into_iter()
+                .map(|symmetry| symmetry.apply_to_board(board));
             let view = views.find(|&view| formation.is_in_place(view))?;
             let chance = table.chance(formation.mask_walls(view)?)?;
             Some((1.0 - chance / formation.max_entry_chance).max(0.0))

@@ -38,9 +38,11 @@ pub type RankCounts = [u8; 11];
 impl Formation {
     pub fn cells(&self, marks: &'static str) -> impl Iterator<Item = Cell> + Clone + use<> {
         let picture = self.diagram;
-        BoardSize::CLASSIC
-            .cells()
-            .filter(move |cell| marks.as_bytes().contains(&picture[cell.row()].as_bytes()[cell.column()]))
+        BoardSize::CLASSIC.cells().filter(move |cell| {
+            marks
+                .as_bytes()
+                .contains(&picture[cell.row()].as_bytes()[cell.column()])
+        })
     }
 
     /// Positions are solved in layers of equal tile sum; layer `n` has the sum `2n`.
@@ -76,8 +78,11 @@ impl Formation {
     }
 
     fn with_walls(&self, board: Board) -> Board {
-        let board = self.cells("#").fold(board, |board, cell| board.with(cell, Bitboard::WALL));
-        self.cells("T").fold(board, |board, cell| board.with(cell, self.target))
+        let board = self
+            .cells("#")
+            .fold(board, |board, cell| board.with(cell, Bitboard::WALL));
+        self.cells("T")
+            .fold(board, |board, cell| board.with(cell, self.target))
     }
 
     fn wall_count(&self) -> usize {
@@ -87,10 +92,19 @@ impl Formation {
     /// Whether the board's largest tiles, wherever they stand, can be this formation's walls.
     pub fn has_walls(&self, board: Board) -> bool {
         let tiles = largest_first(board);
-        let Some((walls @ [.., smallest], free)) = tiles.split_at_checked(self.wall_count()) else { return false };
-        let suits_target = *smallest == self.target || self.allows_larger_walls && *smallest > self.target;
-        let in_chain =
-            || walls.iter().rev().zip(self.target.rank()..).take_while(|(wall, rank)| wall.rank() == *rank).count();
+        let Some((walls @ [.., smallest], free)) = tiles.split_at_checked(self.wall_count()) else {
+            return false;
+        };
+        let suits_target =
+            *smallest == self.target || self.allows_larger_walls && *smallest > self.target;
+        let in_chain = || {
+            walls
+                .iter()
+                .rev()
+                .zip(self.target.rank()..)
+                .take_while(|(wall, rank)| wall.rank() == *rank)
+                .count()
+        };
         suits_target
             && walls.is_sorted_by(|a, b| a > b)
             && free.iter().all(|&tile| tile <= self.target)
@@ -100,12 +114,18 @@ impl Formation {
     /// The tile that the target becomes by merging with the walls of a board that [has them](Self::has_walls).
     pub fn resulting_tile(&self, board: Board) -> Tile {
         let merge = |tile: Tile, &wall: &Tile| if wall == tile { tile.doubled() } else { tile };
-        largest_first(board)[..self.wall_count()].iter().rev().fold(self.target, merge)
+        largest_first(board)[..self.wall_count()]
+            .iter()
+            .rev()
+            .fold(self.target, merge)
     }
 
     /// The sum of the other tiles of a board that [has the walls](Self::has_walls).
     pub fn free_sum(&self, board: Board) -> u32 {
-        largest_first(board)[self.wall_count()..].iter().map(|tile| tile.value()).sum()
+        largest_first(board)[self.wall_count()..]
+            .iter()
+            .map(|tile| tile.value())
+            .sum()
     }
 
     /// Whether the walls of a board that [has them](Self::has_walls) stand as in the picture.
@@ -127,25 +147,34 @@ impl Formation {
 
     /// `None` if the target cannot be told from a wall of its own value.
     fn mask_displaced_walls(&self, board: Board) -> Option<Bitboard> {
-        let masked =
-            Board::from_fn(
-                BoardSize::CLASSIC,
-                |cell| if self.is_wall(board[cell]) { Bitboard::WALL } else { board[cell] },
-            );
+        let masked = Board::from_fn(BoardSize::CLASSIC, |cell| {
+            if self.is_wall(board[cell]) {
+                Bitboard::WALL
+            } else {
+                board[cell]
+            }
+        });
         let wall_count = board.tiles().filter(|&tile| self.is_wall(tile)).count();
         (wall_count == self.cells("#").count()).then(|| Bitboard::pack(masked))
     }
 
     /// Whether the tile may stand on a `#`.
     fn is_wall(&self, tile: Tile) -> bool {
-        if self.has_twin() { tile > self.target } else { tile >= self.target }
+        if self.has_twin() {
+            tile > self.target
+        } else {
+            tile >= self.target
+        }
     }
 
     /// Whether the walls fall away from the corner. With a smaller wall behind a larger one, the target would
     /// arrive beside the wrong tile, and the table would hold the walls in an order that the search might mend.
     fn is_ordered(&self, board: Board) -> bool {
         let is_behind = |a: Cell, b: Cell| a.row() <= b.row() && a.column() <= b.column();
-        self.cells("#").all(|a| self.cells("#").all(|b| !is_behind(a, b) || board[a] >= board[b]))
+        self.cells("#").all(|a| {
+            self.cells("#")
+                .all(|b| !is_behind(a, b) || board[a] >= board[b])
+        })
     }
 }
 

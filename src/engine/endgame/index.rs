@@ -27,7 +27,12 @@ struct MultisetClass {
 }
 
 fn tile_sum(counts: &RankCounts) -> usize {
-    counts.iter().enumerate().skip(1).map(|(rank, &count)| usize::from(count) << rank).sum()
+    counts
+        .iter()
+        .enumerate()
+        .skip(1)
+        .map(|(rank, &count)| usize::from(count) << rank)
+        .sum()
 }
 
 impl HalfIndex {
@@ -45,16 +50,29 @@ impl HalfIndex {
                 if !is_possible(&counts) {
                     return 0;
                 }
-                classes.push(MultisetClass { counts, members: Vec::new() });
+                classes.push(MultisetClass {
+                    counts,
+                    members: Vec::new(),
+                });
                 classes.len() - 1
             });
             if class > 0 {
                 classes[class].members.push(bits);
             }
-            (class as u16, classes[class].members.len().saturating_sub(1) as u16)
+            (
+                class as u16,
+                classes[class].members.len().saturating_sub(1) as u16,
+            )
         };
         let fillings = (0..radix.pow(cells.len() as u32)).map(filling).collect();
-        Self { fillings, sizes: classes.iter().map(|class| class.members.len() as u32).collect(), classes }
+        Self {
+            fillings,
+            sizes: classes
+                .iter()
+                .map(|class| class.members.len() as u32)
+                .collect(),
+            classes,
+        }
     }
 }
 
@@ -88,48 +106,74 @@ impl FormationIndex {
     pub fn new(formation: &Formation) -> Self {
         let radix = usize::from(formation.target.rank()) + 1;
         let cells: [Vec<Cell>; 2] = ["Gn", "f"].map(|marks| formation.cells(marks).collect());
-        let mut layers: Vec<IndexLayer> = (0..formation.layer_count()).map(|_| IndexLayer::default()).collect();
+        let mut layers: Vec<IndexLayer> = (0..formation.layer_count())
+            .map(|_| IndexLayer::default())
+            .collect();
         let [near, far] = cells.each_ref().map(|cells| {
             HalfIndex::new(cells, radix, |counts| {
-                tile_sum(counts) / 2 < layers.len() && formation.admits(counts, &RankCounts::default())
+                tile_sum(counts) / 2 < layers.len()
+                    && formation.admits(counts, &RankCounts::default())
             })
         });
         let mut starts = vec![ABSENT; near.classes.len() * far.classes.len()];
         for (near_index, near_class) in near.classes.iter().enumerate().skip(1) {
             for (far_index, far_class) in far.classes.iter().enumerate().skip(1) {
-                if let Some(layer) = layers.get_mut((tile_sum(&near_class.counts) + tile_sum(&far_class.counts)) / 2)
+                if let Some(layer) =
+                    layers.get_mut((tile_sum(&near_class.counts) + tile_sum(&far_class.counts)) / 2)
                     && formation.admits(&near_class.counts, &far_class.counts)
                 {
                     starts[near_index * far.classes.len() + far_index] = layer.len as u32;
                     layer.len += near_class.members.len() * far_class.members.len();
-                    layer.blocks.push(IndexBlock { near: near_index as u16, far: far_index as u16 });
+                    layer.blocks.push(IndexBlock {
+                        near: near_index as u16,
+                        far: far_index as u16,
+                    });
                 }
             }
         }
 
-        let mut codes: Box<[[u64; BitRow::COUNT]; 4]> = vec![[0; BitRow::COUNT]; 4].try_into().expect("four rows");
+        let mut codes: Box<[[u64; BitRow::COUNT]; 4]> =
+            vec![[0; BitRow::COUNT]; 4].try_into().expect("four rows");
         for (half, cells) in cells.iter().enumerate() {
             for (place, cell) in cells.iter().enumerate() {
                 let worth = radix.pow(place as u32) as u64;
                 for (code, row) in codes[cell.row()].iter_mut().zip(BitRow::all()) {
                     let tile = row.tiles()[cell.column()];
-                    *code += if tile <= formation.target { worth * u64::from(tile.rank()) } else { OUT_OF_RANGE }
-                        << (32 * half);
+                    *code += if tile <= formation.target {
+                        worth * u64::from(tile.rank())
+                    } else {
+                        OUT_OF_RANGE
+                    } << (32 * half);
                 }
             }
         }
-        Self { layers, codes, near, far, starts, walls: formation.walls().bits() }
+        Self {
+            layers,
+            codes,
+            near,
+            far,
+            starts,
+            walls: formation.walls().bits(),
+        }
     }
 
     /// The position's number within its layer, if the table has it. Its walls are in place.
     #[inline]
     pub fn index(&self, board: Bitboard) -> Option<usize> {
-        let code: u64 = self.codes.iter().zip(board.rows()).map(|(codes, row)| codes[row.index()]).sum();
+        let code: u64 = self
+            .codes
+            .iter()
+            .zip(board.rows())
+            .map(|(codes, row)| codes[row.index()])
+            .sum();
         let &(near, near_place) = self.near.fillings.get(code as u32 as usize)?;
         let &(far, far_place) = self.far.fillings.get((code >> 32) as usize)?;
         let start = self.starts[usize::from(near) * self.far.sizes.len() + usize::from(far)];
-        (start != ABSENT)
-            .then(|| (start + u32::from(near_place) * self.far.sizes[usize::from(far)] + u32::from(far_place)) as usize)
+        (start != ABSENT).then(|| {
+            (start
+                + u32::from(near_place) * self.far.sizes[usize::from(far)]
+                + u32::from(far_place)) as usize
+        })
     }
 
     pub fn block_len(&self, block: IndexBlock) -> usize {
@@ -140,8 +184,9 @@ impl FormationIndex {
     #[inline]
     pub fn fill(&self, block: IndexBlock, values: &mut [f32], value: impl Fn(Bitboard) -> f32) {
         let far = &self.far.classes[usize::from(block.far)].members;
-        for (values, near) in
-            values.chunks_exact_mut(far.len()).zip(&self.near.classes[usize::from(block.near)].members)
+        for (values, near) in values
+            .chunks_exact_mut(far.len())
+            .zip(&self.near.classes[usize::from(block.near)].members)
         {
             for (slot, far) in values.iter_mut().zip(far) {
                 *slot = value(Bitboard::from_bits(self.walls | near | far));

@@ -27,10 +27,16 @@ pub struct SuccessEstimate {
 }
 
 impl SuccessEstimate {
-    const UNKNOWN: Self = Self { success: 0.0, unknown: 1.0 };
+    const UNKNOWN: Self = Self {
+        success: 0.0,
+        unknown: 1.0,
+    };
 
     const fn known(success: f32) -> Self {
-        Self { success, unknown: 0.0 }
+        Self {
+            success,
+            unknown: 0.0,
+        }
     }
 
     /// The chance of success, if the unknown games go a little worse than the others.
@@ -41,7 +47,11 @@ impl SuccessEstimate {
     }
 
     fn better(self, other: Self) -> Self {
-        if other.chance() > self.chance() { other } else { self }
+        if other.chance() > self.chance() {
+            other
+        } else {
+            self
+        }
     }
 }
 
@@ -80,7 +90,9 @@ impl TableProbe<'_> {
                 }
                 FormationTransition::Afterstate(_) => SuccessEstimate::known(0.0),
             });
-            let best = outlooks.into_iter().fold(SuccessEstimate::UNKNOWN, SuccessEstimate::better);
+            let best = outlooks
+                .into_iter()
+                .fold(SuccessEstimate::UNKNOWN, SuccessEstimate::better);
             if best.unknown < MAX_UNKNOWN_SHARE || depth == MAX_DEPTH {
                 return Some(outlooks.map(SuccessEstimate::chance));
             }
@@ -120,8 +132,15 @@ impl TableProbe<'_> {
             FormationTransition::Afterstate(after) if rules.is_in_place(after) => Some(after),
             _ => None,
         });
-        let outlooks =
-            in_place.map(|after| if depth == 0 { SuccessEstimate::UNKNOWN } else { self.chance_node(after, depth) });
-        outlooks.reduce(SuccessEstimate::better).unwrap_or(SuccessEstimate::known(0.0))
+        let outlooks = in_place.map(|after| {
+            if depth == 0 {
+                SuccessEstimate::UNKNOWN
+            } else {
+                self.chance_node(after, depth)
+            }
+        });
+        outlooks
+            .reduce(SuccessEstimate::better)
+            .unwrap_or(SuccessEstimate::known(0.0))
     }
 }

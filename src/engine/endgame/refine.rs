@@ -66,15 +66,34 @@ pub struct TableRefiner<'a> {
 }
 
 impl<'a> TableRefiner<'a> {
-    pub fn new(formation: &'a Formation, rules: &'a FormationRules, solution: FormationSolution, kept: usize) -> Self {
-        Self { formation, rules, solution, table_size: kept, refined: vec![HashMap::new(); formation.layer_count()] }
+    pub fn new(
+        formation: &'a Formation,
+        rules: &'a FormationRules,
+        solution: FormationSolution,
+        kept: usize,
+    ) -> Self {
+        Self {
+            formation,
+            rules,
+            solution,
+            table_size: kept,
+            refined: vec![HashMap::new(); formation.layer_count()],
+        }
     }
 
     /// The chance of success from an afterstate of `layer`, if it is known.
     #[inline]
     pub fn chance(&self, layer: usize, after: Bitboard) -> Option<f32> {
-        let solved = || self.rules.is_in_place(after).then(|| self.solution.chance(layer, after))?;
-        self.refined.get(layer)?.get(&after).copied().or_else(solved)
+        let solved = || {
+            self.rules
+                .is_in_place(after)
+                .then(|| self.solution.chance(layer, after))?
+        };
+        self.refined
+            .get(layer)?
+            .get(&after)
+            .copied()
+            .or_else(solved)
     }
 
     /// For each layer, the afterstates that are visited most. `layer_done` may end the work.
@@ -90,12 +109,25 @@ impl<'a> TableRefiner<'a> {
         for layer in 0..layer_count {
             let arrivals = std::mem::take(&mut shares[layer]).into_iter();
             let visits = most_visited(
-                arrivals.map(|(after, share)| AfterstateVisit { after, layer, frequency: share }).collect(),
+                arrivals
+                    .map(|(after, share)| AfterstateVisit {
+                        after,
+                        layer,
+                        frequency: share,
+                    })
+                    .collect(),
                 self.beam_width(layer),
             );
-            let onward: Vec<Vec<AfterstateVisit>> =
-                visits.par_chunks(1024).map(|visits| self.successors(visits, purpose)).collect();
-            for AfterstateVisit { after, layer, frequency: share } in onward.into_iter().flatten() {
+            let onward: Vec<Vec<AfterstateVisit>> = visits
+                .par_chunks(1024)
+                .map(|visits| self.successors(visits, purpose))
+                .collect();
+            for AfterstateVisit {
+                after,
+                layer,
+                frequency: share,
+            } in onward.into_iter().flatten()
+            {
                 *shares[layer].entry(after).or_default() += share;
             }
             layers.push(visits);
@@ -108,11 +140,19 @@ impl<'a> TableRefiner<'a> {
     fn beam_width(&self, layer: usize) -> usize {
         let mean = self.table_size / self.formation.layer_count();
         let is_late = 2 * layer as u32 + LATE_MAX_SHORTFALL >= self.formation.target.value();
-        mean * if is_late && self.formation.has_twin() { LATE_BEAM_FACTOR } else { BEAM_FACTOR }
+        mean * if is_late && self.formation.has_twin() {
+            LATE_BEAM_FACTOR
+        } else {
+            BEAM_FACTOR
+        }
     }
 
     /// Where the games go with the next spawn and move.
-    fn successors(&self, visits: &[AfterstateVisit], purpose: RefinementPhase) -> Vec<AfterstateVisit> {
+    fn successors(
+        &self,
+        visits: &[AfterstateVisit],
+        purpose: RefinementPhase,
+    ) -> Vec<AfterstateVisit> {
         let mut onward = Vec::new();
         for visit in visits {
             self.rules.for_each_spawn(visit.after, |spawned| {
@@ -131,17 +171,27 @@ impl<'a> TableRefiner<'a> {
     }
 
     /// The moves that a good player makes on a position of `layer`, each with how readily. None if it has won.
-    fn move_weights(&self, layer: usize, board: Bitboard, purpose: RefinementPhase) -> ArrayVec<(Bitboard, f32), 4> {
+    fn move_weights(
+        &self,
+        layer: usize,
+        board: Bitboard,
+        purpose: RefinementPhase,
+    ) -> ArrayVec<(Bitboard, f32), 4> {
         let mut moves = ArrayVec::<(Bitboard, Option<f32>), 4>::new();
         let mut made = 0.0;
         for step in self.rules.transitions(board) {
             match step {
                 FormationTransition::Illegal => {}
                 FormationTransition::TargetMade(chance) => made = fast_max(made, chance),
-                FormationTransition::Afterstate(after) => moves.push((after, self.chance(layer, after))),
+                FormationTransition::Afterstate(after) => {
+                    moves.push((after, self.chance(layer, after)))
+                }
             }
         }
-        let best = moves.iter().filter_map(|(_, chance)| *chance).fold(0.0, fast_max);
+        let best = moves
+            .iter()
+            .filter_map(|(_, chance)| *chance)
+            .fold(0.0, fast_max);
         if made > 0.0 && made >= best {
             return ArrayVec::new();
         }
@@ -150,13 +200,18 @@ impl<'a> TableRefiner<'a> {
             None if purpose == RefinementPhase::Explore => Some(EXPLORATION_WEIGHT),
             None => None,
             Some(chance) if chance == best => Some(1.0),
-            Some(chance) if is_entry && chance > ENTRY_MIN_CHANCE_RATIO * best => Some(ENTRY_MOVE_WEIGHT),
+            Some(chance) if is_entry && chance > ENTRY_MIN_CHANCE_RATIO * best => {
+                Some(ENTRY_MOVE_WEIGHT)
+            }
             Some(chance) => {
                 let regret = (best - chance) / (REGRET_SCALE * best * (1.0 - best)).max(1e-9);
                 Some(RUNNER_UP_WEIGHT / (1.0 + regret).powi(2))
             }
         };
-        moves.into_iter().filter_map(|(after, chance)| Some((after, weight(chance)?))).collect()
+        moves
+            .into_iter()
+            .filter_map(|(after, chance)| Some((after, weight(chance)?)))
+            .collect()
     }
 
     /// Solves the visited afterstates again, from the highest layer down.
@@ -167,7 +222,9 @@ impl<'a> TableRefiner<'a> {
         mut layer_done: impl FnMut() -> io::Result<()>,
     ) -> io::Result<()> {
         for (layer, visits) in visits.iter().enumerate().rev() {
-            let refined = |visit: &AfterstateVisit| Some((visit.after, self.backed_up_chance(visit, purpose)?));
+            let refined = |visit: &AfterstateVisit| {
+                Some((visit.after, self.backed_up_chance(visit, purpose)?))
+            };
             let refined: Vec<_> = visits.par_iter().filter_map(refined).collect();
             if purpose == RefinementPhase::Finalise {
                 self.refined[layer].clear();
@@ -182,18 +239,27 @@ impl<'a> TableRefiner<'a> {
     fn backed_up_chance(&self, visit: &AfterstateVisit, purpose: RefinementPhase) -> Option<f32> {
         let mut unknown = 0.0;
         let known = self.rules.mean_over_spawns(visit.after, |spawned| {
-            let chances = self.rules.transitions(spawned.board).map(|step| match step {
-                FormationTransition::Illegal => None,
-                FormationTransition::TargetMade(chance) => Some(Some(chance)),
-                FormationTransition::Afterstate(after) => Some(self.chance(visit.layer + spawned.layers_up, after)),
-            });
+            let chances = self
+                .rules
+                .transitions(spawned.board)
+                .map(|step| match step {
+                    FormationTransition::Illegal => None,
+                    FormationTransition::TargetMade(chance) => Some(Some(chance)),
+                    FormationTransition::Afterstate(after) => {
+                        Some(self.chance(visit.layer + spawned.layers_up, after))
+                    }
+                });
             let best = chances.into_iter().flatten().flatten().reduce(fast_max);
             if best.is_none() && chances != [None; 4] {
                 unknown += spawned.chance;
             }
             best.unwrap_or(0.0)
         });
-        let hope = if purpose == RefinementPhase::Explore { UNKNOWN_DISCOUNT } else { 0.0 };
+        let hope = if purpose == RefinementPhase::Explore {
+            UNKNOWN_DISCOUNT
+        } else {
+            0.0
+        };
         (unknown < 0.999).then(|| known + hope * unknown * known / (1.0 - unknown))
     }
 }
@@ -201,7 +267,11 @@ impl<'a> TableRefiner<'a> {
 /// The `count` visits with the largest shares. Their order depends on nothing else, so a build can be repeated.
 pub fn most_visited(mut visits: Vec<AfterstateVisit>, count: usize) -> Vec<AfterstateVisit> {
     if visits.len() > count {
-        visits.select_nth_unstable_by(count, |a, b| b.frequency.total_cmp(&a.frequency).then(a.after.cmp(&b.after)));
+        visits.select_nth_unstable_by(count, |a, b| {
+            b.frequency
+                .total_cmp(&a.frequency)
+                .then(a.after.cmp(&b.after))
+        });
         visits.truncate(count);
         visits.shrink_to_fit();
     }

@@ -44,12 +44,16 @@ pub struct FormationRules {
 impl FormationRules {
     pub fn new(formation: &Formation, four_chance: f32) -> Self {
         let mask = |cell: Cell| 0xf << Bitboard::bit_offset(cell);
-        let target = Bitboard::pack(Board::from_fn(BoardSize::CLASSIC, |_| formation.target)).bits();
+        let target =
+            Bitboard::pack(Board::from_fn(BoardSize::CLASSIC, |_| formation.target)).bits();
         Self {
             walls: formation.walls().bits(),
             wall_mask: formation.cells("#T").map(mask).sum(),
             large_wall_mask: formation.cells("#").map(mask).sum(),
-            goals: formation.cells("G").map(|cell| (mask(cell), target & mask(cell))).collect(),
+            goals: formation
+                .cells("G")
+                .map(|cell| (mask(cell), target & mask(cell)))
+                .collect(),
             merged: formation.has_twin().then(|| formation.target.doubled()),
             displaced_merge_value: formation.displaced_merge_value,
             four_chance,
@@ -65,15 +69,22 @@ impl FormationRules {
     /// Where each of [`Direction::ALL`](crate::game::Direction::ALL) leads.
     #[inline]
     pub fn transitions(&self, board: Bitboard) -> [FormationTransition; 4] {
-        board
-            .afterstates_with_walls()
-            .map(|after| if after == board { FormationTransition::Illegal } else { self.transition_to(after) })
+        board.afterstates_with_walls().map(|after| {
+            if after == board {
+                FormationTransition::Illegal
+            } else {
+                self.transition_to(after)
+            }
+        })
     }
 
     #[inline]
     fn transition_to(&self, after: Bitboard) -> FormationTransition {
         if self.is_in_place(after) {
-            let is_at_goal = self.goals.iter().any(|&(mask, target)| after.bits() & mask == target);
+            let is_at_goal = self
+                .goals
+                .iter()
+                .any(|&(mask, target)| after.bits() & mask == target);
             return if is_at_goal {
                 FormationTransition::TargetMade(1.0)
             } else {
@@ -84,7 +95,11 @@ impl FormationRules {
             return FormationTransition::Afterstate(after);
         }
         let is_in_place = after.bits() & self.large_wall_mask == self.large_wall_mask;
-        FormationTransition::TargetMade(if is_in_place { 1.0 } else { self.displaced_merge_value })
+        FormationTransition::TargetMade(if is_in_place {
+            1.0
+        } else {
+            self.displaced_merge_value
+        })
     }
 
     /// Gives `each` every position that a new tile may make of `after`.
@@ -92,14 +107,26 @@ impl FormationRules {
     pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(SpawnOutcome)) {
         let share = 1.0 / after.empty_count() as f32;
         for (two, four) in after.spawns(Tile::TWO).zip(after.spawns(Tile::FOUR)) {
-            each(SpawnOutcome { board: two, chance: share * (1.0 - self.four_chance), layers_up: 1 });
-            each(SpawnOutcome { board: four, chance: share * self.four_chance, layers_up: 2 });
+            each(SpawnOutcome {
+                board: two,
+                chance: share * (1.0 - self.four_chance),
+                layers_up: 1,
+            });
+            each(SpawnOutcome {
+                board: four,
+                chance: share * self.four_chance,
+                layers_up: 2,
+            });
         }
     }
 
     /// The mean of `value` over the positions that a new tile may make of `after`.
     #[inline]
-    pub fn mean_over_spawns(&self, after: Bitboard, mut value: impl FnMut(SpawnOutcome) -> f32) -> f32 {
+    pub fn mean_over_spawns(
+        &self,
+        after: Bitboard,
+        mut value: impl FnMut(SpawnOutcome) -> f32,
+    ) -> f32 {
         // The chances add up to 1 only roughly. Dividing by their sum keeps a certain success at exactly 1.
         let (mut sum, mut total) = (0.0, 0.0);
         self.for_each_spawn(after, |spawned| {

@@ -27,8 +27,13 @@ impl FormationSolution {
         layout: FormationIndex,
         mut layer_done: impl FnMut() -> io::Result<()>,
     ) -> io::Result<Self> {
-        let look_up =
-            |values: &[f32], board| layout.index(board).and_then(|index| values.get(index)).copied().unwrap_or(0.0);
+        let look_up = |values: &[f32], board| {
+            layout
+                .index(board)
+                .and_then(|index| values.get(index))
+                .copied()
+                .unwrap_or(0.0)
+        };
         // The positions of the next two layers, with the player to move.
         let mut above: [Vec<f32>; 2] = Default::default();
         let mut afterstates = Vec::new();
@@ -39,13 +44,17 @@ impl FormationSolution {
                 if !after.could_be_afterstate() {
                     return 0.0;
                 }
-                rules.mean_over_spawns(after, |spawned| look_up(&above[spawned.layers_up - 1], spawned.board))
+                rules.mean_over_spawns(after, |spawned| {
+                    look_up(&above[spawned.layers_up - 1], spawned.board)
+                })
             });
             above.swap(0, 1);
             fill(&layout, layer, &mut above[0], |board| {
                 let chances = rules.transitions(board).map(|step| match step {
                     FormationTransition::TargetMade(chance) => chance,
-                    FormationTransition::Afterstate(after) if rules.is_in_place(after) => look_up(&afterstates, after),
+                    FormationTransition::Afterstate(after) if rules.is_in_place(after) => {
+                        look_up(&afterstates, after)
+                    }
                     FormationTransition::Afterstate(_) | FormationTransition::Illegal => 0.0,
                 });
                 chances.into_iter().fold(0.0, fast_max)
@@ -64,12 +73,26 @@ impl FormationSolution {
     }
 }
 
-fn fill(layout: &FormationIndex, layer: &IndexLayer, values: &mut Vec<f32>, value: impl Fn(Bitboard) -> f32 + Sync) {
+fn fill(
+    layout: &FormationIndex,
+    layer: &IndexLayer,
+    values: &mut Vec<f32>,
+    value: impl Fn(Bitboard) -> f32 + Sync,
+) {
     values.resize(layer.len, 0.0);
     let mut rest = values.as_mut_slice();
-    let split = |&block| (block, rest.split_off_mut(..layout.block_len(block)).expect("the blocks make up the layer"));
+    let split = |&block| {
+        (
+            block,
+            rest.split_off_mut(..layout.block_len(block))
+                .expect("the blocks make up the layer"),
+        )
+    };
     let blocks: Vec<_> = layer.blocks.iter().map(split).collect();
-    blocks.into_par_iter().with_max_len(8).for_each(|(block, values)| layout.fill(block, values, &value));
+    blocks
+        .into_par_iter()
+        .with_max_len(8)
+        .for_each(|(block, values)| layout.fill(block, values, &value));
 }
 
 /// Most boards are no afterstates or have no chance, and take only a bit and a little.
@@ -91,14 +114,23 @@ impl SparseChanceLayer {
     fn new(chances: &[f32]) -> Self {
         let mut code_count = 0;
         let group = |chances: &[f32]| {
-            let present = chances.iter().rev().fold(0, |bits, &chance| bits << 1 | u32::from(chance > 0.0));
+            let present = chances
+                .iter()
+                .rev()
+                .fold(0, |bits, &chance| bits << 1 | u32::from(chance > 0.0));
             let first_code = code_count;
             code_count += present.count_ones();
-            PresenceBitmap { present, first_code }
+            PresenceBitmap {
+                present,
+                first_code,
+            }
         };
         let groups = chances.chunks(Self::GROUP_LEN).map(group).collect();
-        let codes =
-            chances.par_iter().filter(|&&chance| chance > 0.0).map(|&chance| FineQuantiser::encode(chance)).collect();
+        let codes = chances
+            .par_iter()
+            .filter(|&&chance| chance > 0.0)
+            .map(|&chance| FineQuantiser::encode(chance))
+            .collect();
         Self { groups, codes }
     }
 

@@ -51,7 +51,11 @@ impl TableStore {
     /// The user's files are those in `folder`. `None` for a game that spawns more than 2s and 4s, which no
     /// table covers.
     pub fn new(folder: PathBuf, odds: &SpawnOdds) -> Option<Self> {
-        Some(Self { folder, four_chance: odds.four_chance()? as f32, specs: CATALOGUE.to_vec() })
+        Some(Self {
+            folder,
+            four_chance: odds.four_chance()? as f32,
+            specs: CATALOGUE.to_vec(),
+        })
     }
 
     /// The same with the user's cache folder.
@@ -68,7 +72,10 @@ impl TableStore {
 
     #[cfg(test)]
     pub(super) fn with_spec(self, listing: FormationSpec) -> Self {
-        Self { specs: vec![listing], ..self }
+        Self {
+            specs: vec![listing],
+            ..self
+        }
     }
 
     pub(super) fn folder(&self) -> &Path {
@@ -84,7 +91,11 @@ impl TableStore {
     }
 
     pub(super) fn path(&self, formation: &Formation) -> PathBuf {
-        self.folder.join(table_files::file_name(formation.name, self.four_chance, VERSION))
+        self.folder.join(table_files::file_name(
+            formation.name,
+            self.four_chance,
+            VERSION,
+        ))
     }
 
     /// Reads and checks the user's file.
@@ -101,7 +112,11 @@ impl TableStore {
     /// `None` if it does not suit the odds.
     fn built_in(&self, listing: &FormationSpec) -> Option<AfterstateTable> {
         let odds = SpawnOdds::with_four_chance(self.four_chance.into());
-        let table = AfterstateTable::open(&listing.formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(listing.built_in));
+        let table = AfterstateTable::open(
+            &listing.formation,
+            BUILT_IN_FOUR_CHANCE,
+            Cow::Borrowed(listing.built_in),
+        );
         table.filter(|table| is_compatible_with_odds(table.four_chance(), &odds))
     }
 
@@ -111,19 +126,29 @@ impl TableStore {
             let own = self.read(&listing.formation).inspect_err(|state| {
                 let path = self.path(&listing.formation);
                 match state {
-                    TableFileState::Damaged => log::warn!("{} is damaged; run `bot2048 tables build`", path.display()),
-                    TableFileState::Unreadable => log::warn!("going without {}, which cannot be read", path.display()),
+                    TableFileState::Damaged => {
+                        log::warn!("{} is damaged; run `bot2048 tables build`", path.display())
+                    }
+                    TableFileState::Unreadable => {
+                        log::warn!("going without {}, which cannot be read", path.display())
+                    }
                     TableFileState::Ready | TableFileState::Missing => {}
                 }
             });
-            Some(EndgameTablebase::new(&listing.formation, own.ok().or_else(|| self.built_in(listing))?))
+            Some(EndgameTablebase::new(
+                &listing.formation,
+                own.ok().or_else(|| self.built_in(listing))?,
+            ))
         };
         self.specs.iter().filter_map(endgame).collect()
     }
 
     /// Reads and checks every file.
     pub fn statuses(&self) -> Vec<TableStatus> {
-        self.specs.iter().map(|listing| self.status(listing)).collect()
+        self.specs
+            .iter()
+            .map(|listing| self.status(listing))
+            .collect()
     }
 
     pub(super) fn status(&self, listing: &FormationSpec) -> TableStatus {
@@ -136,7 +161,15 @@ impl TableStore {
             Err(state) => state,
         };
         let file_bytes = fs::metadata(&path).map_or(0, |file| file.len());
-        let bytes = built_in.as_ref().map_or(file_bytes, |table| table.byte_count() as u64);
-        TableStatus { name: listing.formation.name, state, built_in: built_in.is_some(), bytes, path }
+        let bytes = built_in
+            .as_ref()
+            .map_or(file_bytes, |table| table.byte_count() as u64);
+        TableStatus {
+            name: listing.formation.name,
+            state,
+            built_in: built_in.is_some(),
+            bytes,
+            path,
+        }
     }
 }

@@ -30,12 +30,19 @@ impl AfterstateTable {
         let bucket_count = chances.len() / MEAN_BUCKET_LEN + 1;
         let entry = |&(after, chance): &(Bitboard, f32)| {
             let (bucket, fingerprint) = locate(after, bucket_count);
-            (bucket, fingerprint << CHANCE_BITS | u32::from(CoarseQuantiser::encode(chance)))
+            (
+                bucket,
+                fingerprint << CHANCE_BITS | u32::from(CoarseQuantiser::encode(chance)),
+            )
         };
         let mut entries: Vec<(usize, u32)> = chances.iter().map(entry).collect();
         entries.sort_unstable();
-        let bounds = (0..=bucket_count).map(|bucket| entries.partition_point(|&(other, _)| other < bucket) as u32);
-        let words = [bucket_count as u32].into_iter().chain(bounds).chain(entries.iter().map(|&(_, entry)| entry));
+        let bounds = (0..=bucket_count)
+            .map(|bucket| entries.partition_point(|&(other, _)| other < bucket) as u32);
+        let words = [bucket_count as u32]
+            .into_iter()
+            .chain(bounds)
+            .chain(entries.iter().map(|&(_, entry)| entry));
         let mut bytes = header(formation, four_chance).into_bytes();
         bytes.extend(words.flat_map(u32::to_le_bytes));
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -43,15 +50,27 @@ impl AfterstateTable {
     }
 
     /// `None` if the bytes are another table's. It reads only their start; see [`AfterstateTable::has_valid_checksum`].
-    pub fn open(formation: &Formation, four_chance: f32, bytes: Cow<'static, [u8]>) -> Option<Self> {
+    pub fn open(
+        formation: &Formation,
+        four_chance: f32,
+        bytes: Cow<'static, [u8]>,
+    ) -> Option<Self> {
         let header = header(formation, four_chance);
-        let bucket_count = u32::from_le_bytes(*bytes.strip_prefix(header.as_bytes())?.first_chunk()?) as usize;
-        Some(Self { bytes, four_chance, first_word: header.len() + WORD_BYTES, bucket_count })
+        let bucket_count =
+            u32::from_le_bytes(*bytes.strip_prefix(header.as_bytes())?.first_chunk()?) as usize;
+        Some(Self {
+            bytes,
+            four_chance,
+            first_word: header.len() + WORD_BYTES,
+            bucket_count,
+        })
     }
 
     /// Whether the checksum matches.
     pub fn has_valid_checksum(&self) -> bool {
-        self.bytes.split_last_chunk().is_some_and(|(content, sum)| crc32fast::hash(content).to_le_bytes() == *sum)
+        self.bytes
+            .split_last_chunk()
+            .is_some_and(|(content, sum)| crc32fast::hash(content).to_le_bytes() == *sum)
     }
 
     /// The chance of a 4 that it was solved for.
@@ -70,14 +89,21 @@ impl AfterstateTable {
         let (words, _) = self.bytes[self.first_word..].as_chunks::<WORD_BYTES>();
         let (bounds, entries) = words.split_at_checked(self.bucket_count + 1)?;
         let bound = |bucket: usize| u32::from_le_bytes(bounds[bucket]) as usize;
-        let mut entries = entries.get(bound(bucket)..bound(bucket + 1))?.iter().map(|&word| u32::from_le_bytes(word));
+        let mut entries = entries
+            .get(bound(bucket)..bound(bucket + 1))?
+            .iter()
+            .map(|&word| u32::from_le_bytes(word));
         let entry = entries.find(|entry| entry >> CHANCE_BITS == fingerprint)?;
         Some(CoarseQuantiser::decode((entry % (1 << CHANCE_BITS)) as u16))
     }
 }
 
 fn header(formation: &Formation, four_chance: f32) -> String {
-    format!("bot2048-table {VERSION} {} {} {four_chance}\n", formation.diagram.join("/"), formation.target)
+    format!(
+        "bot2048-table {VERSION} {} {} {four_chance}\n",
+        formation.diagram.join("/"),
+        formation.target
+    )
 }
 
 /// An afterstate's bucket and fingerprint. The hash is spelled out, since files depend on it.

@@ -21,7 +21,10 @@ use super::{
 use crate::{
     engine::{
         eval::risk::BUILT_IN_MODEL,
-        search::{EndgameStrategy, SearchEffort, Strategy, TableSearchBlend, ValueSource, test_context, test_player},
+        search::{
+            EndgameStrategy, SearchEffort, Strategy, TableSearchBlend, ValueSource, test_context,
+            test_player,
+        },
         table_files::clear,
     },
     game::{Bitboard, Board, Cell, Direction, SimulatedGame, SpawnOdds, Symmetry, Tile},
@@ -43,12 +46,18 @@ const SMALL: Formation = Formation {
     max_entry_chance: 1.0,
 };
 /// Pruned as the built-in tables are.
-const TIDY: Formation = Formation { max_excess_sum: 24, max_disorder: 2, table_size: 10_000, ..SMALL };
+const TIDY: Formation = Formation {
+    max_excess_sum: 24,
+    max_disorder: 2,
+    table_size: 10_000,
+    ..SMALL
+};
 const START: &str = "32768 16384 8192 2 / 4096 2048 1024 . / 512 256 . 2 / . . . .";
 /// The last step to 32768.
 const SIX_WALLS: &str = "16384 8192 4096 4 / 2048 1024 512 2 / 8 4 2 . / 2 . . .";
 
-static TIDY_TABLE: LazyLock<Vec<u8>> = LazyLock::new(|| make_table(&TIDY, 0.1, TIDY.table_size, || Ok(())).unwrap());
+static TIDY_TABLE: LazyLock<Vec<u8>> =
+    LazyLock::new(|| make_table(&TIDY, 0.1, TIDY.table_size, || Ok(())).unwrap());
 
 fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
@@ -61,7 +70,10 @@ fn tidy_adviser() -> EndgameAdviser {
 
 fn built_in_endgames() -> Arc<[EndgameTablebase]> {
     let folder = TempDir::new().unwrap();
-    TableStore::new(folder.path().into(), &odds()).unwrap().endgames().into()
+    TableStore::new(folder.path().into(), &odds())
+        .unwrap()
+        .endgames()
+        .into()
 }
 
 fn built_in_adviser() -> EndgameAdviser {
@@ -70,8 +82,15 @@ fn built_in_adviser() -> EndgameAdviser {
 
 /// A store of [`TIDY`] alone, with `built_in` as its built-in table.
 fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> TableStore {
-    let store = TableStore::new(folder.path().join("cache"), &SpawnOdds::with_four_chance(four_chance)).unwrap();
-    store.with_spec(FormationSpec { formation: TIDY, built_in })
+    let store = TableStore::new(
+        folder.path().join("cache"),
+        &SpawnOdds::with_four_chance(four_chance),
+    )
+    .unwrap();
+    store.with_spec(FormationSpec {
+        formation: TIDY,
+        built_in,
+    })
 }
 
 /// Builds what is lacking, and gives whether there was anything to solve.
@@ -88,7 +107,11 @@ fn table_state(store: &TableStore) -> (TableFileState, bool) {
 }
 
 fn best(advice: &EndgameAdvice) -> (Direction, f32) {
-    Direction::ALL.into_iter().zip(advice.chances).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap()
+    Direction::ALL
+        .into_iter()
+        .zip(advice.chances)
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap()
 }
 
 fn is_success(board: Board) -> bool {
@@ -101,7 +124,9 @@ fn brute_force(board: Board, direction: Direction, known: &mut HashMap<Board, f6
         SMALL.cells("#").all(|cell| after[cell] == board[cell])
             && SMALL.cells("Gnf").all(|cell| after[cell] <= SMALL.target)
     };
-    let Some(after) = board.slide(direction).map(|slide| slide.after) else { return 0.0 };
+    let Some(after) = board.slide(direction).map(|slide| slide.after) else {
+        return 0.0;
+    };
     if SMALL.cells("#").all(|cell| after[cell] == board[cell]) && is_success(after) {
         return 1.0;
     }
@@ -112,37 +137,57 @@ fn brute_force(board: Board, direction: Direction, known: &mut HashMap<Board, f6
         return chance;
     }
     let mut total = 0.0;
-    for (cell, (tile, chance)) in
-        after.empty_cells().flat_map(|cell| odds().iter().map(move |spawn| (cell, spawn)).collect::<Vec<_>>())
-    {
+    for (cell, (tile, chance)) in after.empty_cells().flat_map(|cell| {
+        odds()
+            .iter()
+            .map(move |spawn| (cell, spawn))
+            .collect::<Vec<_>>()
+    }) {
         total += chance
             * Direction::ALL
                 .map(|next| brute_force(after.with(cell, tile), next, known))
                 .into_iter()
                 .fold(0.0, f64::max);
     }
-    *known.entry(after).or_insert(total / after.empty_cells().count() as f64)
+    *known
+        .entry(after)
+        .or_insert(total / after.empty_cells().count() as f64)
 }
 
 #[test]
 fn the_first_solution_agrees_with_brute_force() {
-    let solution =
-        FormationSolution::new(&FormationRules::new(&SMALL, 0.1), FormationIndex::new(&SMALL), || Ok(())).unwrap();
+    let solution = FormationSolution::new(
+        &FormationRules::new(&SMALL, 0.1),
+        FormationIndex::new(&SMALL),
+        || Ok(()),
+    )
+    .unwrap();
     let (mut known, mut compared) = (HashMap::new(), 0);
     for seed in 0..8 {
         let mut game = SimulatedGame::new(seed, odds(), START.parse().unwrap());
         loop {
-            let exact = Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
+            let exact =
+                Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
             for (direction, slide) in game.board.legal_moves() {
                 let exact = exact[direction as usize];
                 if exact > 0.01 && exact < 0.99 {
                     let layer = SMALL.free_sum(slide.after) as usize / 2;
-                    let chance = solution.chance(layer, SMALL.mask_walls(slide.after).unwrap()).unwrap();
-                    assert!((f64::from(chance) - exact).abs() < 1e-4, "[{}]: {chance} against {exact}", slide.after);
+                    let chance = solution
+                        .chance(layer, SMALL.mask_walls(slide.after).unwrap())
+                        .unwrap();
+                    assert!(
+                        (f64::from(chance) - exact).abs() < 1e-4,
+                        "[{}]: {chance} against {exact}",
+                        slide.after
+                    );
                     compared += 1;
                 }
             }
-            let (direction, chance) = Direction::ALL.into_iter().zip(exact).max_by(|a, b| a.1.total_cmp(&b.1)).unwrap();
+            let (direction, chance) = Direction::ALL
+                .into_iter()
+                .zip(exact)
+                .max_by(|a, b| a.1.total_cmp(&b.1))
+                .unwrap();
             if chance == 0.0 || chance == 1.0 {
                 break;
             }
@@ -158,22 +203,40 @@ fn advice_is_the_same_in_every_corner() {
     let start: Board = SIX_WALLS.parse().unwrap();
     let upright = adviser.advise(start).unwrap().chances;
     for symmetry in Symmetry::ALL {
-        let turned = adviser.advise(symmetry.apply_to_board(start)).unwrap().chances;
-        assert_eq!(Direction::ALL.map(|direction| turned[symmetry.apply_to_direction(direction) as usize]), upright);
+        let turned = adviser
+            .advise(symmetry.apply_to_board(start))
+            .unwrap()
+            .chances;
+        assert_eq!(
+            Direction::ALL.map(|direction| turned[symmetry.apply_to_direction(direction) as usize]),
+            upright
+        );
     }
 }
 
 #[test]
 fn walls_that_are_in_place_are_not_taken_for_walls_that_slid_from_another_corner() {
     // The target of six-256 has arrived, so that table has no more to say.
-    let arrived: Board = "16384 8192 4096 4 / 2048 1024 256 256 / 8 4 2 . / 2 . . .".parse().unwrap();
-    assert_ne!(built_in_adviser().advise(arrived).map(|advice| advice.formation), Some("six-256"));
+    let arrived: Board = "16384 8192 4096 4 / 2048 1024 256 256 / 8 4 2 . / 2 . . ."
+        .parse()
+        .unwrap();
+    assert_ne!(
+        built_in_adviser()
+            .advise(arrived)
+            .map(|advice| advice.formation),
+        Some("six-256")
+    );
 }
 
 #[test]
 fn walls_are_kept_tidier_where_several_outlast_the_merges() {
     let mut adviser = built_in_adviser();
-    let mut table = |walls: &str| adviser.advise(format!("{walls}9132101000").parse().unwrap()).unwrap().formation;
+    let mut table = |walls: &str| {
+        adviser
+            .advise(format!("{walls}9132101000").parse().unwrap())
+            .unwrap()
+            .formation
+    };
     assert_eq!(["EDC2BA", "FDC2BA"].map(&mut table), ["six-512"; 2]);
     assert_eq!(["FEC2BA", "FED2CB"].map(&mut table), ["six-512-tidy"; 2]);
 }
@@ -185,8 +248,14 @@ fn the_search_can_look_up_a_board_that_enters_a_formation_but_no_later_one() {
     let entry: Board = SIX_WALLS.parse().unwrap();
     let upright = risk(&entries, entry).unwrap();
     assert!(upright > 0.0 && upright < 0.05, "{upright}");
-    assert_eq!(Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.apply_to_board(entry))), [Some(upright); 8]);
-    assert_eq!(risk(&entries, entry.with(Cell::new(0, 3), Tile::from_rank(8))), None);
+    assert_eq!(
+        Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.apply_to_board(entry))),
+        [Some(upright); 8]
+    );
+    assert_eq!(
+        risk(&entries, entry.with(Cell::new(0, 3), Tile::from_rank(8))),
+        None
+    );
 
     entries.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
     assert_eq!(risk(&entries, entry), None);
@@ -199,7 +268,10 @@ fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let (first_move, promised) = best(&adviser.advise(start).unwrap());
     let promised = f64::from(promised);
     let with_fixed_walls = brute_force(start, first_move, &mut HashMap::new());
-    assert!(promised > with_fixed_walls, "{promised} against {with_fixed_walls}");
+    assert!(
+        promised > with_fixed_walls,
+        "{promised} against {with_fixed_walls}"
+    );
     let mut succeeds = |seed| {
         let mut game = SimulatedGame::new(seed, odds(), start);
         while let Some(advice) = adviser.advise(game.board) {
@@ -214,7 +286,10 @@ fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let share = (0..10_000).filter(|&seed| succeeds(seed)).count() as f64 / 10_000.0;
     // Three standard errors.
     let margin = 3.0 * (promised * (1.0 - promised) / 10_000.0).sqrt();
-    assert!((0.1..0.9).contains(&promised) && (share - promised).abs() < margin, "{share} against {promised}");
+    assert!(
+        (0.1..0.9).contains(&promised) && (share - promised).abs() < margin,
+        "{share} against {promised}"
+    );
 }
 
 /// The share of games that get the target to its place, and whether the table chose any move.
@@ -226,8 +301,17 @@ fn success_rate(player: &mut dyn Strategy) -> (f64, bool) {
         while SMALL.mask_walls(game.board).is_some() {
             let analysis = player.analyse(game.board);
             has_used_table |= analysis.basis == ValueSource::Table(SMALL.name);
-            let Some(slide) = analysis.best_move().and_then(|direction| game.board.slide(direction)) else { break };
-            if is_success(slide.after) && SMALL.cells("#").all(|cell| slide.after[cell] == game.board[cell]) {
+            let Some(slide) = analysis
+                .best_move()
+                .and_then(|direction| game.board.slide(direction))
+            else {
+                break;
+            };
+            if is_success(slide.after)
+                && SMALL
+                    .cells("#")
+                    .all(|cell| slide.after[cell] == game.board[cell])
+            {
                 return true;
             }
             game.play(analysis.best_move().unwrap());
@@ -244,7 +328,10 @@ fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_g
     let mut player = EndgameStrategy::new(test_player(1), tidy_adviser(), blend);
     let (alone, _) = success_rate(&mut *test_player(1));
     let (helped, has_used_table) = success_rate(&mut player);
-    assert!(has_used_table && helped > alone + 0.1, "{helped} against {alone}");
+    assert!(
+        has_used_table && helped > alone + 0.1,
+        "{helped} against {alone}"
+    );
 
     player.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
     assert!(!success_rate(&mut player).1);
@@ -254,27 +341,56 @@ fn a_player_with_a_table_follows_it_and_does_better_until_the_odds_are_another_g
 fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
     let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
-    assert!(adviser.advise(start.with(Cell::new(0, 0), Tile::MAX_CLASSIC)).is_some());
+    assert!(
+        adviser
+            .advise(start.with(Cell::new(0, 0), Tile::MAX_CLASSIC))
+            .is_some()
+    );
     for tile in [9, 4] {
-        assert!(adviser.advise(start.with(Cell::new(2, 1), Tile::from_rank(tile))).is_none());
+        assert!(
+            adviser
+                .advise(start.with(Cell::new(2, 1), Tile::from_rank(tile)))
+                .is_none()
+        );
     }
 }
 
 #[test]
 fn a_table_gives_what_was_stored_and_hardly_anything_else() {
     let board = |number: u64| Bitboard::from_bits(0xfff0_0000_0000_0000 | number);
-    let stored: Vec<_> = (0..1000).map(|number| (board(number), (number + 1) as f32 / 1002.0)).collect();
-    let table = AfterstateTable::open(&TIDY, 0.1, AfterstateTable::encode(&TIDY, 0.1, &stored).into()).unwrap();
-    assert!(stored.iter().all(|&(after, chance)| (table.chance(after).unwrap() - chance).abs() < 0.001));
-    let false_matches = (1000..1_001_000).filter(|&number| table.chance(board(number)).is_some()).count();
+    let stored: Vec<_> = (0..1000)
+        .map(|number| (board(number), (number + 1) as f32 / 1002.0))
+        .collect();
+    let table = AfterstateTable::open(
+        &TIDY,
+        0.1,
+        AfterstateTable::encode(&TIDY, 0.1, &stored).into(),
+    )
+    .unwrap();
+    assert!(
+        stored
+            .iter()
+            .all(|&(after, chance)| (table.chance(after).unwrap() - chance).abs() < 0.001)
+    );
+    let false_matches = (1000..1_001_000)
+        .filter(|&number| table.chance(board(number)).is_some())
+        .count();
     assert!(false_matches < 20, "{false_matches}");
 }
 
 #[test]
 fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes_with_the_network() {
-    for FormationSpec { formation, built_in } in &CATALOGUE {
+    for FormationSpec {
+        formation,
+        built_in,
+    } in &CATALOGUE
+    {
         let table = AfterstateTable::open(formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(built_in));
-        assert!(table.is_some_and(|table| table.has_valid_checksum()), "{}", formation.name);
+        assert!(
+            table.is_some_and(|table| table.has_valid_checksum()),
+            "{}",
+            formation.name
+        );
     }
     let table_bytes: usize = CATALOGUE.iter().map(|listing| listing.built_in.len()).sum();
     assert!(table_bytes + BUILT_IN_MODEL.len() <= 20_000_000);
@@ -291,12 +407,16 @@ fn a_build_gives_the_same_bytes_each_time_and_a_damaged_table_is_never_believed(
         let mut bytes = TIDY_TABLE.clone();
         bytes[at] ^= flip;
         fs::write(&path, &bytes[..if is_cut { at } else { bytes.len() }]).unwrap();
-        proptest::prop_assert!(store.endgames().is_empty() && table_state(&store).0 == TableFileState::Damaged);
+        proptest::prop_assert!(
+            store.endgames().is_empty() && table_state(&store).0 == TableFileState::Damaged
+        );
         Ok(())
     };
     let places = proptest::prop_oneof![0..80usize, 0..TIDY_TABLE.len()];
     let damage = (places, 1..=255u8, proptest::bool::weighted(0.2));
-    proptest::test_runner::TestRunner::new(crate::seeded_cases(150)).run(&damage, check).unwrap();
+    proptest::test_runner::TestRunner::new(crate::seeded_cases(150))
+        .run(&damage, check)
+        .unwrap();
     assert!(build_missing(&store));
     assert_eq!(table_state(&store), (TableFileState::Ready, false));
 }
@@ -317,10 +437,15 @@ fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
     let store = store(&folder, 0.1, &[]);
     let stop = CancelToken::default();
     build(&store, None, &stop, |_| stop.cancel()).unwrap();
-    assert_eq!((table_state(&store).0, clear(store.folder()).unwrap()), (TableFileState::Missing, 0));
+    assert_eq!(
+        (table_state(&store).0, clear(store.folder()).unwrap()),
+        (TableFileState::Missing, 0)
+    );
 
     let builder = || build_missing(&store);
-    let has_solved = thread::scope(|scope| [scope.spawn(builder), scope.spawn(builder)].map(|it| it.join().unwrap()));
+    let has_solved = thread::scope(|scope| {
+        [scope.spawn(builder), scope.spawn(builder)].map(|it| it.join().unwrap())
+    });
     assert!(has_solved[0] != has_solved[1]);
 }
 

@@ -36,7 +36,11 @@ fn active_units(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {
         places[count % WIDTH] = at as u8;
         count += usize::from(level > 0.0);
     }
-    places.into_iter().take(count).map(|at| (usize::from(at), levels[usize::from(at)])).chain([(levels.len(), 1.0)])
+    places
+        .into_iter()
+        .take(count)
+        .map(|at| (usize::from(at), levels[usize::from(at)]))
+        .chain([(levels.len(), 1.0)])
 }
 
 fn dense_relu(rows: &[Activations], inputs: &[f32]) -> Activations {
@@ -53,7 +57,9 @@ impl MlpNetwork {
     /// The first layer starts steep, since tiles one step apart differ by only a sixteenth.
     pub fn random(rng: &mut impl Rng) -> Self {
         let spread = |row| if row < SECOND_LAYER_ROW { 1.0 } else { 0.2 };
-        Self(Box::new(array::from_fn(|row| array::from_fn(|_| spread(row) * rng.random_range(-1.0..1.0)))))
+        Self(Box::new(array::from_fn(|row| {
+            array::from_fn(|_| spread(row) * rng.random_range(-1.0..1.0))
+        })))
     }
 
     pub fn parameters(&self) -> &[f32] {
@@ -70,8 +76,13 @@ impl MlpNetwork {
 
     pub fn load(model: &ModelArchive, name: &str) -> Result<Self> {
         let (numbers, mut network) = (model.get::<Vec<f32>>(name)?, Self::zeros());
-        let is_sound = numbers.len() == ROWS * WIDTH && numbers.iter().all(|number| number.abs() < 1e6);
-        ensure!(is_sound, "its `{name}` is not {} numbers of a usable size", ROWS * WIDTH);
+        let is_sound =
+            numbers.len() == ROWS * WIDTH && numbers.iter().all(|number| number.abs() < 1e6);
+        ensure!(
+            is_sound,
+            "its `{name}` is not {} numbers of a usable size",
+            ROWS * WIDTH
+        );
         network.parameters_mut().copy_from_slice(&numbers);
         Ok(network)
     }
@@ -80,7 +91,11 @@ impl MlpNetwork {
         let inputs = board.tiles().map(|tile| f32::from(tile.rank()) / 16.0);
         let first = dense_relu(&self.0[..], &inputs);
         let second = dense_relu(&self.0[SECOND_LAYER_ROW..], &first);
-        (inputs, [first, second], dot(&second, &self.0[OUTPUT_ROW]) + self.0[OUTPUT_ROW + 1][0])
+        (
+            inputs,
+            [first, second],
+            dot(&second, &self.0[OUTPUT_ROW]) + self.0[OUTPUT_ROW + 1][0],
+        )
     }
 
     /// In multiples of the board's [`output_scale`].
@@ -94,15 +109,26 @@ impl MlpNetwork {
         let slope = 2.0 * (output - target);
         add_scaled(&mut gradient.0[OUTPUT_ROW], &second, slope);
         gradient.0[OUTPUT_ROW + 1][0] += slope;
-        let second_slopes = array::from_fn(|at| if second[at] > 0.0 { slope * self.0[OUTPUT_ROW][at] } else { 0.0 });
+        let second_slopes = array::from_fn(|at| {
+            if second[at] > 0.0 {
+                slope * self.0[OUTPUT_ROW][at]
+            } else {
+                0.0
+            }
+        });
         let mut first_slopes = [0.0; WIDTH];
         for (at, level) in active_units(&first) {
-            add_scaled(&mut gradient.0[SECOND_LAYER_ROW + at], &second_slopes, level);
+            add_scaled(
+                &mut gradient.0[SECOND_LAYER_ROW + at],
+                &second_slopes,
+                level,
+            );
             if let Some(first_slope) = first_slopes.get_mut(at) {
                 *first_slope = dot(&self.0[SECOND_LAYER_ROW + at], &second_slopes);
             }
         }
-        active_units(&inputs).for_each(|(at, level)| add_scaled(&mut gradient.0[at], &first_slopes, level));
+        active_units(&inputs)
+            .for_each(|(at, level)| add_scaled(&mut gradient.0[at], &first_slopes, level));
         (output - target).powi(2)
     }
 }
@@ -144,18 +170,25 @@ mod tests {
     fn every_gradient_matches_its_finite_difference() {
         let network = MlpNetwork::random(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
         let (board, step) = (Bitboard::pack("CB81952031407216".parse().unwrap()), 2e-3);
-        let (mut gradient, target, mut checked) = (MlpNetwork::zeros(), network.output(board) - 1.0, 0);
+        let (mut gradient, target, mut checked) =
+            (MlpNetwork::zeros(), network.output(board) - 1.0, 0);
         assert!((network.add_gradient(board, target, &mut gradient) - 1.0).abs() < 1e-5);
         for (at, &slope) in gradient.parameters().iter().enumerate() {
             let [(below, lit_below), (above, lit_above)] = [-step, step].map(|change| {
                 let mut nudged = network.clone();
                 nudged.parameters_mut()[at] += change;
                 let (_, hidden, output) = nudged.forward(board);
-                ((output - target).powi(2), hidden.map(|levels| levels.map(|level| level > 0.0)))
+                (
+                    (output - target).powi(2),
+                    hidden.map(|levels| levels.map(|level| level > 0.0)),
+                )
             });
             // Across a ReLU's kink there is no one slope.
             if lit_below == lit_above {
-                assert!(((above - below) / (2.0 * step) - slope).abs() < 1e-3 + slope.abs() * 1e-2, "weight {at}");
+                assert!(
+                    ((above - below) / (2.0 * step) - slope).abs() < 1e-3 + slope.abs() * 1e-2,
+                    "weight {at}"
+                );
                 checked += usize::from(slope.abs() > 0.01);
             }
         }

@@ -9,7 +9,9 @@ pub mod risk;
 pub use heuristic::{HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic};
 pub use mlp::{MlpEvaluator, MlpNetwork, output_scale};
 pub use ntuple::{NtupleFeatures, NtupleNetwork, NtuplePatterns};
-pub use registry::{EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK};
+pub use registry::{
+    EVALUATORS, EvaluatorChoice, EvaluatorSource, EvaluatorSpec, HEURISTIC, LoadedEvaluator, RISK,
+};
 
 use crate::{
     game::{Bitboard, Board, Symmetry, Tile},
@@ -34,7 +36,9 @@ pub trait Evaluator: Send + Sync {
     where
         Self: Sized,
     {
-        after.spawns(spawn).for_each(|board| each(MoveEvals::new(board, self)));
+        after
+            .spawns(spawn)
+            .for_each(|board| each(MoveEvals::new(board, self)));
     }
 }
 
@@ -50,8 +54,12 @@ pub fn best_orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry 
         return Symmetry::IDENTITY;
     }
     // The last of equals wins, which is the identity.
-    let valued = Symmetry::preserving(board.size()).rev().map(|turn| (turn, value(turn.apply_to_board(board))));
-    valued.max_by(|a, b| a.1.total_cmp(&b.1)).map_or(Symmetry::IDENTITY, |(turn, _)| turn)
+    let valued = Symmetry::preserving(board.size())
+        .rev()
+        .map(|turn| (turn, value(turn.apply_to_board(board))));
+    valued
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .map_or(Symmetry::IDENTITY, |(turn, _)| turn)
 }
 
 /// The moves on a board and their values with no search, in the order of
@@ -78,7 +86,13 @@ impl MoveEvals {
         let afters = board.afterstates();
         Self {
             afterstates: afters,
-            values: afters.map(|after| if after == board { Self::ILLEGAL } else { value(after) }),
+            values: afters.map(|after| {
+                if after == board {
+                    Self::ILLEGAL
+                } else {
+                    value(after)
+                }
+            }),
         }
     }
 
@@ -87,7 +101,8 @@ impl MoveEvals {
     pub fn best(&self) -> (usize, f32) {
         let [a, b, c, d] = self.values;
         let best = fast_max(fast_max(a, b), fast_max(c, d));
-        let places = u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
+        let places =
+            u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
         (places.trailing_zeros() as usize, best)
     }
 }

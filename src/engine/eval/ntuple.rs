@@ -32,11 +32,18 @@ impl FromStr for NtuplePatterns {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let pattern = |word: &str| {
-            let mut cells: Vec<u32> = word.chars().map(|digit| digit.to_digit(16)).collect::<Option<_>>()?;
+            let mut cells: Vec<u32> = word
+                .chars()
+                .map(|digit| digit.to_digit(16))
+                .collect::<Option<_>>()?;
             cells.sort_unstable();
             (cells.len() <= MAX_CELLS && cells.is_sorted_by(|a, b| a < b)).then_some(cells)
         };
-        let patterns: Option<Vec<_>> = text.split([',', ' ']).filter(|word| !word.is_empty()).map(pattern).collect();
+        let patterns: Option<Vec<_>> = text
+            .split([',', ' '])
+            .filter(|word| !word.is_empty())
+            .map(pattern)
+            .collect();
         patterns.filter(|patterns| (1..=MAX_PATTERNS).contains(&patterns.len())).map(Self).ok_or_else(|| {
             format!(
                 "use 1 to {MAX_PATTERNS} patterns of up to {MAX_CELLS} different cells from 0 to f, such as 0123,0145"
@@ -55,7 +62,12 @@ impl TryFrom<String> for NtuplePatterns {
 
 impl fmt::Display for NtuplePatterns {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let word = |cells: &Vec<u32>| cells.iter().filter_map(|&cell| char::from_digit(cell, 16)).collect();
+        let word = |cells: &Vec<u32>| {
+            cells
+                .iter()
+                .filter_map(|&cell| char::from_digit(cell, 16))
+                .collect()
+        };
         f.write_str(&self.0.iter().map(word).collect::<Vec<String>>().join(","))
     }
 }
@@ -95,12 +107,20 @@ impl NtupleNetwork {
                     (_, shift) => runs.push((shift, 0xf << (4 * place))),
                 }
             }
-            lookups.push(PatternIndexer { first_weight: len, runs });
+            lookups.push(PatternIndexer {
+                first_weight: len,
+                runs,
+            });
             len += 1 << (4 * cells.len());
         }
-        let weights =
-            HugePageSlice::new(len as usize).context("there is too little memory; use fewer or shorter patterns")?;
-        Ok(Self { patterns, initial_value: optimism, indexers: lookups, weights })
+        let weights = HugePageSlice::new(len as usize)
+            .context("there is too little memory; use fewer or shorter patterns")?;
+        Ok(Self {
+            patterns,
+            initial_value: optimism,
+            indexers: lookups,
+            weights,
+        })
     }
 
     pub fn save(&self, model: &mut ModelArchive) {
@@ -111,8 +131,14 @@ impl NtupleNetwork {
 
     /// Also gives the tables after its own.
     pub fn load(model: &ModelArchive) -> Result<(Self, ModelTableReader<'_>)> {
-        let (network, mut tables) = (Self::new(model.get("patterns")?, model.get("optimism")?)?, model.table_reader());
-        ensure!(network.initial_value.is_finite(), "its `optimism` is not valid");
+        let (network, mut tables) = (
+            Self::new(model.get("patterns")?, model.get("optimism")?)?,
+            model.table_reader(),
+        );
+        ensure!(
+            network.initial_value.is_finite(),
+            "its `optimism` is not valid"
+        );
         tables.read_into(&network.weights)?;
         Ok((network, tables))
     }
@@ -146,7 +172,10 @@ impl NtupleNetwork {
     pub fn estimate(&self, features: &NtupleFeatures) -> f32 {
         let (weights, mut lanes) = (&*self.weights, [0.0; 8]);
         for places in features {
-            lanes.iter_mut().zip(places).for_each(|(lane, &place)| *lane += weights[place as usize].get());
+            lanes
+                .iter_mut()
+                .zip(places)
+                .for_each(|(lane, &place)| *lane += weights[place as usize].get());
         }
         self.initial_value + lanes.iter().sum::<f32>()
     }
@@ -172,7 +201,10 @@ mod tests {
 
     #[test]
     fn patterns_beyond_the_limits_are_refused() {
-        assert_eq!("3210, 45 ,A".parse::<NtuplePatterns>().unwrap().to_string(), "0123,45,a");
+        assert_eq!(
+            "3210, 45 ,A".parse::<NtuplePatterns>().unwrap().to_string(),
+            "0123,45,a"
+        );
         assert!(
             ["", "0123456", "011", "01g", "0,1,2,3,4,5,6,7,8"]
                 .iter()

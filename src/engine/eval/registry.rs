@@ -5,7 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{
-    Evaluator, HeuristicEvaluator, HeuristicWeights, MlpEvaluator, MlpNetwork, NtupleNetwork, risk::RiskEvaluator,
+    Evaluator, HeuristicEvaluator, HeuristicWeights, MlpEvaluator, MlpNetwork, NtupleNetwork,
+    risk::RiskEvaluator,
 };
 use crate::{
     game::Bitboard,
@@ -31,8 +32,14 @@ pub enum EvaluatorSource {
 
 type EvaluatorLoader = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
 
-pub const RISK: EvaluatorSpec = EvaluatorSpec { name: "risk", source: EvaluatorSource::RiskNetwork };
-pub const HEURISTIC: EvaluatorSpec = EvaluatorSpec { name: "heuristic", source: EvaluatorSource::Weights };
+pub const RISK: EvaluatorSpec = EvaluatorSpec {
+    name: "risk",
+    source: EvaluatorSource::RiskNetwork,
+};
+pub const HEURISTIC: EvaluatorSpec = EvaluatorSpec {
+    name: "heuristic",
+    source: EvaluatorSource::Weights,
+};
 
 pub const EVALUATORS: [EvaluatorSpec; 4] = [
     RISK,
@@ -48,7 +55,9 @@ pub const EVALUATORS: [EvaluatorSpec; 4] = [
     },
     EvaluatorSpec {
         name: "ntuple",
-        source: EvaluatorSource::Trained(ModelKind::Ntuple, |model, _| Ok(Box::new(NtupleNetwork::load(model)?.0))),
+        source: EvaluatorSource::Trained(ModelKind::Ntuple, |model, _| {
+            Ok(Box::new(NtupleNetwork::load(model)?.0))
+        }),
     },
 ];
 

@@ -1,9 +1,9 @@
 //! Hands each board to a strategy for its size.
 
 use super::{
-    MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind, StrategyRequirement,
-    TableSearchBlend, UnsupportedSizeError, build, endgame_strategy::EndgameStrategy, expectimax,
-    perfect::SolverStrategy,
+    MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind,
+    StrategyRequirement, TableSearchBlend, UnsupportedSizeError, build,
+    endgame_strategy::EndgameStrategy, expectimax, perfect::SolverStrategy,
 };
 use crate::{
     engine::{
@@ -21,7 +21,10 @@ struct SizeDispatcher {
 
 /// A whole player, with its tables.
 pub fn for_any_size(parts: SearchContext) -> Box<dyn Strategy> {
-    Box::new(SizeDispatcher { context: parts, current: None })
+    Box::new(SizeDispatcher {
+        context: parts,
+        current: None,
+    })
 }
 
 /// Whether these settings can play a board of this size.
@@ -29,13 +32,22 @@ pub fn check_size(settings: &SearchSettings, size: BoardSize) -> Result<(), Unsu
     use StrategyKind::{Lookahead, Minimax, Neat, Rollout};
     match (settings.strategy, settings.evaluator) {
         _ if size == BoardSize::CLASSIC => Ok(()),
-        (strategy @ (Minimax | Lookahead | Rollout | Neat), _) => {
-            Err(UnsupportedSizeError { kind: "strategy", name: strategy.to_string(), size, alternative: "expectimax" })
-        }
+        (strategy @ (Minimax | Lookahead | Rollout | Neat), _) => Err(UnsupportedSizeError {
+            kind: "strategy",
+            name: strategy.to_string(),
+            size,
+            alternative: "expectimax",
+        }),
         (strategy, EvaluatorChoice::Named(evaluator))
-            if strategy.requirement() == StrategyRequirement::Evaluator && evaluator != HEURISTIC =>
+            if strategy.requirement() == StrategyRequirement::Evaluator
+                && evaluator != HEURISTIC =>
         {
-            Err(UnsupportedSizeError { kind: "evaluator", name: evaluator.name.to_owned(), size, alternative: "auto" })
+            Err(UnsupportedSizeError {
+                kind: "evaluator",
+                name: evaluator.name.to_owned(),
+                size,
+                alternative: "auto",
+            })
         }
         _ => Ok(()),
     }
@@ -60,7 +72,9 @@ fn build_for_size(parts: &SearchContext, size: BoardSize) -> Box<dyn Strategy> {
         _ => expectimax::build_for_size(parts, size, parts.settings.effort),
     };
     match &parts.solver {
-        Some(solver) if size == BoardSize::MIN => Box::new(SolverStrategy::new(solver.clone(), search)),
+        Some(solver) if size == BoardSize::MIN => {
+            Box::new(SolverStrategy::new(solver.clone(), search))
+        }
         _ => search,
     }
 }
@@ -91,7 +105,8 @@ impl Strategy for SizeDispatcher {
     }
 
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
-        self.for_size(board.size()).analyse_speculatively(board, chance)
+        self.for_size(board.size())
+            .analyse_speculatively(board, chance)
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {

@@ -21,7 +21,14 @@ pub struct BoardDistribution {
 impl BoardDistribution {
     /// After `direction` on a board that was seen.
     pub fn after_move(board: Board, direction: Direction) -> Self {
-        Self { afterstates: board.slide(direction).map(|slide| (slide.after, 1.0)).into_iter().collect(), key_count: 1 }
+        Self {
+            afterstates: board
+                .slide(direction)
+                .map(|slide| (slide.after, 1.0))
+                .into_iter()
+                .collect(),
+            key_count: 1,
+        }
     }
 
     /// Every board that the new tile may give, with its chance, the likeliest first.
@@ -30,7 +37,9 @@ impl BoardDistribution {
         for &(after, chance) in &self.afterstates {
             let share = chance / after.empty_cells().count() as f64;
             for (tile, odds) in odds.iter() {
-                after.empty_cells().for_each(|cell| add_probability(&mut boards, after.with(cell, tile), share * odds));
+                after.empty_cells().for_each(|cell| {
+                    add_probability(&mut boards, after.with(cell, tile), share * odds)
+                });
             }
         }
         boards.sort_by(|a, b| b.1.total_cmp(&a.1));
@@ -39,8 +48,16 @@ impl BoardDistribution {
 
     /// The mean risk of each move beyond that of the best. `None` once it is known to be above
     /// `limit`, or if some spawn makes the move illegal.
-    fn mean_risks(boards: &[(Board, f64)], strategy: &mut dyn Strategy, limit: f64) -> [Option<f64>; 4] {
-        let is_legal = |direction| boards.iter().all(|(board, _)| board.slide(direction).is_some());
+    fn mean_risks(
+        boards: &[(Board, f64)],
+        strategy: &mut dyn Strategy,
+        limit: f64,
+    ) -> [Option<f64>; 4] {
+        let is_legal = |direction| {
+            boards
+                .iter()
+                .all(|(board, _)| board.slide(direction).is_some())
+        };
         let mut risks = Direction::ALL.map(|direction| is_legal(direction).then_some(0.0));
         for &(board, chance) in boards {
             if risks == [None; 4] {
@@ -48,7 +65,8 @@ impl BoardDistribution {
             }
             let analysis = strategy.analyse_speculatively(board, chance);
             risks = Direction::ALL.map(|direction| {
-                let risk = risks[direction as usize]? + chance * f64::from(analysis.risk(direction)?);
+                let risk =
+                    risks[direction as usize]? + chance * f64::from(analysis.risk(direction)?);
                 (risk <= limit).then_some(risk)
             });
         }
@@ -57,12 +75,20 @@ impl BoardDistribution {
 
     /// Takes the next move if one is nearly best wherever the new tiles fell: on average it adds
     /// no more than `risk` to the chance of losing.
-    pub fn try_blind_move(&mut self, strategy: &mut dyn Strategy, odds: &SpawnOdds, risk: f64) -> Option<Direction> {
+    pub fn try_blind_move(
+        &mut self,
+        strategy: &mut dyn Strategy,
+        odds: &SpawnOdds,
+        risk: f64,
+    ) -> Option<Direction> {
         let boards = (self.key_count < MAX_BURST_KEYS).then(|| self.boards(odds))?;
         let risk = risk * f64::from(FULL_RISK_MAX_TILE_SUM)
             / f64::from(boards.first()?.0.tile_sum().max(FULL_RISK_MAX_TILE_SUM));
-        let risks = (boards.len() <= MAX_BOARDS).then(|| Self::mean_risks(&boards, strategy, risk))?;
-        let safe = Direction::ALL.into_iter().filter_map(|direction| Some((direction, risks[direction as usize]?)));
+        let risks =
+            (boards.len() <= MAX_BOARDS).then(|| Self::mean_risks(&boards, strategy, risk))?;
+        let safe = Direction::ALL
+            .into_iter()
+            .filter_map(|direction| Some((direction, risks[direction as usize]?)));
         let (direction, _) = safe.min_by(|a, b| a.1.total_cmp(&b.1))?;
         self.afterstates.clear();
         for (board, chance) in boards {
@@ -74,7 +100,9 @@ impl BoardDistribution {
 
     /// Whether a tile may have come about for which `test` holds.
     pub fn may_contain(&self, test: impl Fn(Tile) -> bool) -> bool {
-        self.afterstates.iter().any(|(after, _)| after.tiles().any(&test))
+        self.afterstates
+            .iter()
+            .any(|(after, _)| after.tiles().any(&test))
     }
 
     /// Whether repeating `direction` by mistake would, on average, add more than `risk` to the chance of losing.
@@ -86,7 +114,13 @@ impl BoardDistribution {
         risk: f64,
     ) -> bool {
         let of = |(board, chance)| {
-            chance * f64::from(strategy.analyse_speculatively(board, chance).risk(direction).unwrap_or(0.0))
+            chance
+                * f64::from(
+                    strategy
+                        .analyse_speculatively(board, chance)
+                        .risk(direction)
+                        .unwrap_or(0.0),
+                )
         };
         self.boards(odds).into_iter().map(of).sum::<f64>() > risk
     }
@@ -121,7 +155,11 @@ mod tests {
     #[test]
     fn a_plain_merge_needs_no_look_but_a_delicate_position_does() {
         assert_eq!(
-            next_after("4096 2048 1024 1024 / 8 16 4 . / 2 . . . / . . . 2", Direction::Left, 1e-4),
+            next_after(
+                "4096 2048 1024 1024 / 8 16 4 . / 2 . . . / . . . 2",
+                Direction::Left,
+                1e-4
+            ),
             Some(Direction::Up)
         );
         let delicate = "4096 2048 1024 512 / 32 64 128 256 / 16 8 4 16 / . 4 2 .";

@@ -27,11 +27,17 @@ pub struct Stopwatch {
 impl Stopwatch {
     pub fn start(is_alone: bool) -> Self {
         // Windows counts a thread's time in steps of 15 ms.
-        Self { wall: Instant::now(), thread_cpu: (is_alone && cfg!(unix)).then(|| ThreadTime::now().as_duration()) }
+        Self {
+            wall: Instant::now(),
+            thread_cpu: (is_alone && cfg!(unix)).then(|| ThreadTime::now().as_duration()),
+        }
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.thread_cpu.map_or_else(|| self.wall.elapsed(), |began| ThreadTime::now().as_duration() - began)
+        self.thread_cpu.map_or_else(
+            || self.wall.elapsed(),
+            |began| ThreadTime::now().as_duration() - began,
+        )
     }
 
     /// The wall clock is asked first: it is quicker to read, and never behind.
@@ -56,7 +62,12 @@ impl TimeBudget {
     pub const DEFAULT_HORIZON_MOVES: f64 = 300.0;
 
     pub fn new(mean: Duration, settling_moves: f64) -> Self {
-        Self { mean, horizon_moves: settling_moves, saved_seconds: 0.0, mean_depth: MIN_RELIABLE_DEPTH.into() }
+        Self {
+            mean,
+            horizon_moves: settling_moves,
+            saved_seconds: 0.0,
+            mean_depth: MIN_RELIABLE_DEPTH.into(),
+        }
     }
 
     /// When a search is abandoned, even halfway.
@@ -79,7 +90,8 @@ impl TimeBudget {
     /// since it leaves some boards far shallower, and a move chosen so loses games.
     pub fn speculative_depth(&self, chance: f64) -> u8 {
         let usual = self.mean_depth.round() as u8;
-        ((usual - 1).max(usual.min(MIN_RELIABLE_DEPTH)) - u8::from(chance < UNLIKELY_BOARD_CHANCE)).max(2)
+        ((usual - 1).max(usual.min(MIN_RELIABLE_DEPTH)) - u8::from(chance < UNLIKELY_BOARD_CHANCE))
+            .max(2)
     }
 
     pub fn charge(&mut self, spent: Duration) {
@@ -91,8 +103,10 @@ impl TimeBudget {
         let mean = self.mean.as_secs_f64();
         // Bounded, so that neither a stall of the machine nor a run of forced moves is felt for long.
         let settling = self.horizon_moves * mean;
-        self.saved_seconds =
-            (self.saved_seconds + mean).clamp(-MAX_DEBT_HORIZONS * settling, MAX_SURPLUS_HORIZONS * settling);
+        self.saved_seconds = (self.saved_seconds + mean).clamp(
+            -MAX_DEBT_HORIZONS * settling,
+            MAX_SURPLUS_HORIZONS * settling,
+        );
     }
 }
 
@@ -103,7 +117,10 @@ mod tests {
     #[cfg(unix)]
     #[test]
     fn time_spent_waiting_for_the_processor_does_not_cut_a_lone_search_short() {
-        let ([alone, shared], limit) = ([true, false].map(Stopwatch::start), Duration::from_millis(100));
+        let ([alone, shared], limit) = (
+            [true, false].map(Stopwatch::start),
+            Duration::from_millis(100),
+        );
         std::thread::sleep(2 * limit);
         assert_eq!([alone.is_past(limit), shared.is_past(limit)], [false, true]);
     }
@@ -111,16 +128,26 @@ mod tests {
     #[test]
     fn a_brief_search_keeps_up_with_the_usual_depth() {
         for (usual, expected) in [(2, [2, 2]), (4, [4, 3]), (5, [4, 3]), (8, [7, 6])] {
-            let mut budget = TimeBudget::new(Duration::from_millis(1), TimeBudget::DEFAULT_HORIZON_MOVES);
+            let mut budget =
+                TimeBudget::new(Duration::from_millis(1), TimeBudget::DEFAULT_HORIZON_MOVES);
             (0..100).for_each(|_| budget.record_depth(usual));
-            assert_eq!([0.2, 0.01].map(|chance| budget.speculative_depth(chance)), expected);
+            assert_eq!(
+                [0.2, 0.01].map(|chance| budget.speculative_depth(chance)),
+                expected
+            );
         }
     }
 
     #[test]
     fn the_mean_is_met_whatever_a_step_of_depth_costs_and_however_urgent_the_moves() {
-        for (growth, urgency, tolerance) in [(2, 1.0, 0.5), (4, 1.0, 0.5), (9, 1.0, 0.5), (4, 1000.0, 1.5)] {
-            let mut budget = TimeBudget::new(Duration::from_millis(1), TimeBudget::DEFAULT_HORIZON_MOVES);
+        for (growth, urgency, tolerance) in [
+            (2, 1.0, 0.5),
+            (4, 1.0, 0.5),
+            (9, 1.0, 0.5),
+            (4, 1000.0, 1.5),
+        ] {
+            let mut budget =
+                TimeBudget::new(Duration::from_millis(1), TimeBudget::DEFAULT_HORIZON_MOVES);
             let mut total = Duration::ZERO;
             for index in 0..20_000 {
                 let mut spent = Duration::from_micros(1 + index % 7);
@@ -131,7 +158,10 @@ mod tests {
                 budget.credit_move();
                 total += spent;
             }
-            assert!((total.as_secs_f64() - 20.0).abs() < tolerance, "growth {growth}: {total:?}");
+            assert!(
+                (total.as_secs_f64() - 20.0).abs() < tolerance,
+                "growth {growth}: {total:?}"
+            );
         }
     }
 }

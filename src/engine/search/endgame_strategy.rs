@@ -23,9 +23,15 @@ impl TableSearchBlend {
     pub fn for_evaluator(evaluator: &LoadedEvaluator) -> Self {
         match evaluator {
             // The network errs by a share of its risk, which would drown the table's finer differences.
-            LoadedEvaluator::Risk(_) => Self { max_shortfall: 0, miss_penalty: 8.0 },
+            LoadedEvaluator::Risk(_) => Self {
+                max_shortfall: 0,
+                miss_penalty: 8.0,
+            },
             // The search already charges for the ways to fail that it sees, and a late target is often not fatal.
-            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => Self { max_shortfall: 8, miss_penalty: 0.3 },
+            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => Self {
+                max_shortfall: 8,
+                miss_penalty: 0.3,
+            },
         }
     }
 
@@ -36,10 +42,16 @@ impl TableSearchBlend {
         advice: Option<EndgameAdvice>,
         search: impl FnOnce() -> MoveAnalysis,
     ) -> MoveAnalysis {
-        let Some(advice) = advice else { return search() };
+        let Some(advice) = advice else {
+            return search();
+        };
         let best = advice.chances.into_iter().fold(0.0, f32::max);
         if advice.shortfall > self.max_shortfall || best <= MIN_BLEND_CHANCE {
-            let chance = |direction: Direction| board.slide(direction).map(|_| advice.chances[direction as usize]);
+            let chance = |direction: Direction| {
+                board
+                    .slide(direction)
+                    .map(|_| advice.chances[direction as usize])
+            };
             return MoveAnalysis {
                 values: Direction::ALL.map(chance),
                 basis: ValueSource::Table(advice.formation),
@@ -63,8 +75,16 @@ pub struct EndgameStrategy {
 }
 
 impl EndgameStrategy {
-    pub fn new(strategy: Box<dyn Strategy>, adviser: EndgameAdviser, blend: TableSearchBlend) -> Self {
-        Self { fallback: strategy, adviser, blend }
+    pub fn new(
+        strategy: Box<dyn Strategy>,
+        adviser: EndgameAdviser,
+        blend: TableSearchBlend,
+    ) -> Self {
+        Self {
+            fallback: strategy,
+            adviser,
+            blend,
+        }
     }
 }
 
@@ -73,7 +93,9 @@ impl Strategy for EndgameStrategy {
         let stopwatch = Stopwatch::start(true);
         let advice = self.adviser.advise(board);
         self.fallback.charge_time(stopwatch.elapsed());
-        let analysis = self.blend.combine(board, advice, || self.fallback.analyse(board));
+        let analysis = self
+            .blend
+            .combine(board, advice, || self.fallback.analyse(board));
         if analysis.basis.is_table() {
             self.fallback.record_move();
         }
@@ -81,7 +103,9 @@ impl Strategy for EndgameStrategy {
     }
 
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
-        self.blend.combine(board, self.adviser.advise(board), || self.fallback.analyse_speculatively(board, chance))
+        self.blend.combine(board, self.adviser.advise(board), || {
+            self.fallback.analyse_speculatively(board, chance)
+        })
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {

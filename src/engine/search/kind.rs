@@ -30,7 +30,9 @@ pub enum StrategyRequirement {
 impl StrategyKind {
     pub fn requirement(self) -> StrategyRequirement {
         match self {
-            Self::Expectimax | Self::Minimax | Self::Lookahead | Self::Greedy => StrategyRequirement::Evaluator,
+            Self::Expectimax | Self::Minimax | Self::Lookahead | Self::Greedy => {
+                StrategyRequirement::Evaluator
+            }
             Self::Neat => StrategyRequirement::NeatNetwork,
             Self::Rollout | Self::WeightedRandom | Self::Random => StrategyRequirement::Nothing,
         }
@@ -41,7 +43,9 @@ impl StrategyKind {
         match self {
             Self::Expectimax | Self::Minimax => MAX_TREE_DEPTH,
             Self::Lookahead => 10,
-            Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => u8::MAX,
+            Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => {
+                u8::MAX
+            }
         }
     }
 }

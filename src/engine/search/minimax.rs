@@ -26,9 +26,10 @@ struct Minimax {
 pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
     let (deepest, budget) = match parts.settings.effort {
         SearchEffort::Depth(depth) => (depth, None),
-        SearchEffort::MeanTime(mean) => {
-            (MAX_TREE_DEPTH, Some(TimeBudget::new(mean, TimeBudget::DEFAULT_HORIZON_MOVES)))
-        }
+        SearchEffort::MeanTime(mean) => (
+            MAX_TREE_DEPTH,
+            Some(TimeBudget::new(mean, TimeBudget::DEFAULT_HORIZON_MOVES)),
+        ),
     };
     let (evaluator, stop) = (parts.evaluator.to_dyn(), parts.cancel.clone());
     let mut minimax = Minimax {
@@ -48,7 +49,10 @@ pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
 impl Minimax {
     fn is_interrupted(&self) -> bool {
         self.cancel.is_cancelled()
-            || self.budget.as_ref().is_some_and(|budget| self.stopwatch.is_past(budget.hard_limit()))
+            || self
+                .budget
+                .as_ref()
+                .is_some_and(|budget| self.stopwatch.is_past(budget.hard_limit()))
     }
 
     fn min_node(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
@@ -76,7 +80,8 @@ impl Minimax {
             && best < beta
         {
             glance.values[next] = MoveEvals::ILLEGAL;
-            best = best.max(self.min_node(glance.afterstates[next], depth - 1, alpha.max(best), beta));
+            best =
+                best.max(self.min_node(glance.afterstates[next], depth - 1, alpha.max(best), beta));
         }
         best
     }
@@ -87,16 +92,24 @@ impl Strategy for Minimax {
         let (packed, stopwatch) = (Bitboard::pack(board), Stopwatch::start(true));
         let loss = cost_of_losing(&*self.evaluator, packed);
         self.stopwatch = stopwatch;
-        let mut analysis = MoveAnalysis::from_moves(packed, 1, loss, |_, after| self.evaluator.value(after));
-        for depth in (2..=self.max_depth).filter(|&depth| self.budget.is_some() || depth == self.max_depth) {
+        let mut analysis =
+            MoveAnalysis::from_moves(packed, 1, loss, |_, after| self.evaluator.value(after));
+        for depth in
+            (2..=self.max_depth).filter(|&depth| self.budget.is_some() || depth == self.max_depth)
+        {
             // Each move gets the whole window, so that all four values are exact.
-            let value = |_, after| self.min_node(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY);
+            let value =
+                |_, after| self.min_node(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY);
             let deeper = MoveAnalysis::from_moves(packed, depth, loss, value);
             if self.is_interrupted() {
                 break;
             }
             analysis = deeper;
-            if self.budget.as_ref().is_some_and(|budget| !budget.allows_deeper(stopwatch.elapsed(), 1.0)) {
+            if self
+                .budget
+                .as_ref()
+                .is_some_and(|budget| !budget.allows_deeper(stopwatch.elapsed(), 1.0))
+            {
                 break;
             }
         }
@@ -125,10 +138,16 @@ mod tests {
             return evaluator.value(Bitboard::pack(after));
         }
         let best = |board: Board| {
-            let values = board.legal_moves().map(|(_, slide)| plain_minimax(evaluator, slide.after, depth - 1));
-            values.reduce(f32::max).unwrap_or_else(|| evaluator.terminal_value(Bitboard::pack(board)))
+            let values = board
+                .legal_moves()
+                .map(|(_, slide)| plain_minimax(evaluator, slide.after, depth - 1));
+            values
+                .reduce(f32::max)
+                .unwrap_or_else(|| evaluator.terminal_value(Bitboard::pack(board)))
         };
-        let boards = after.empty_cells().flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| after.with(cell, tile)));
+        let boards = after
+            .empty_cells()
+            .flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| after.with(cell, tile)));
         boards.map(best).fold(f32::INFINITY, f32::min)
     }
 

@@ -20,11 +20,19 @@ pub struct SolverStrategy {
 
 impl SolverStrategy {
     pub fn new(solver: Arc<ExactSolver>, search: Box<dyn Strategy>) -> Self {
-        Self { solver, fallback: search, odds_match: true }
+        Self {
+            solver,
+            fallback: search,
+            odds_match: true,
+        }
     }
 
     fn solved_analysis(&self, board: Board) -> Option<MoveAnalysis> {
-        let values = self.solver.solution().filter(|_| self.odds_match)?.move_values(board)?;
+        let values = self
+            .solver
+            .solution()
+            .filter(|_| self.odds_match)?
+            .move_values(board)?;
         let best = values.into_iter().flatten().fold(0.0, f32::max);
         match self.solver.objective() {
             SolverObjective::Score => Some(MoveAnalysis {
@@ -33,20 +41,24 @@ impl SolverStrategy {
                 loss: (best + board.implied_score() as f32).max(1.0),
             }),
             // With no hope of the tile left, every move is alike to the solution.
-            SolverObjective::Tile(_) => {
-                (best > 0.0).then_some(MoveAnalysis { values, basis: ValueSource::Table("3x3-tile"), loss: best })
-            }
+            SolverObjective::Tile(_) => (best > 0.0).then_some(MoveAnalysis {
+                values,
+                basis: ValueSource::Table("3x3-tile"),
+                loss: best,
+            }),
         }
     }
 }
 
 impl Strategy for SolverStrategy {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        self.solved_analysis(board).unwrap_or_else(|| self.fallback.analyse(board))
+        self.solved_analysis(board)
+            .unwrap_or_else(|| self.fallback.analyse(board))
     }
 
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
-        self.solved_analysis(board).unwrap_or_else(|| self.fallback.analyse_speculatively(board, chance))
+        self.solved_analysis(board)
+            .unwrap_or_else(|| self.fallback.analyse_speculatively(board, chance))
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {

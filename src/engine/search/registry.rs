@@ -1,6 +1,8 @@
 //! Makes the strategy that the settings name. A new one needs its file, a [`StrategyKind`] and a line here.
 
-use super::{SearchContext, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout};
+use super::{
+    SearchContext, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout,
+};
 
 /// The strategy of `parts.settings` for the classic size, with no tables. Panics if that needs a brain and `parts` has none.
 pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {

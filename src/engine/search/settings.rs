@@ -43,7 +43,9 @@ impl SearchSettings {
     /// Never more than the cores: further threads would gain nothing, and each takes memory.
     pub fn thread_count(&self) -> usize {
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
-        self.threads.map_or(cores, |threads| threads.min(cores)).get()
+        self.threads
+            .map_or(cores, |threads| threads.min(cores))
+            .get()
     }
 }
 

@@ -83,9 +83,15 @@ impl MoveAnalysis {
     ) -> Self {
         let afters = board.afterstates();
         let values = Direction::ALL.map(|direction| {
-            Some(afters[direction as usize]).filter(|&after| after != board).map(|after| value(direction, after))
+            Some(afters[direction as usize])
+                .filter(|&after| after != board)
+                .map(|after| value(direction, after))
         });
-        Self { values, basis: ValueSource::Depth(depth), loss }
+        Self {
+            values,
+            basis: ValueSource::Depth(depth),
+            loss,
+        }
     }
 
     pub fn value(&self, direction: Direction) -> Option<f32> {
@@ -106,7 +112,12 @@ impl MoveAnalysis {
 
     /// `None` only when no move is legal. The first of equals wins.
     pub fn best_move(&self) -> Option<Direction> {
-        let valued = Direction::ALL.into_iter().filter_map(|direction| Some((direction, self.value(direction)?)));
-        valued.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(direction, _)| direction)
+        let valued = Direction::ALL
+            .into_iter()
+            .filter_map(|direction| Some((direction, self.value(direction)?)));
+        valued
+            .rev()
+            .max_by(|a, b| a.1.total_cmp(&b.1))
+            .map(|(direction, _)| direction)
     }
 }

@@ -14,7 +14,12 @@ use crate::{
 /// The default parts, but with the heuristic, on one thread.
 pub fn test_context(effort: SearchEffort) -> SearchContext {
     static DEFAULTS: LazyLock<SearchContext> = LazyLock::new(|| {
-        let Config { search, spawns, heuristic, .. } = Config::default();
+        let Config {
+            search,
+            spawns,
+            heuristic,
+            ..
+        } = Config::default();
         let evaluator = LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(&heuristic)));
         SearchContext {
             settings: search,
@@ -28,7 +33,11 @@ pub fn test_context(effort: SearchEffort) -> SearchContext {
         }
     });
     SearchContext {
-        settings: SearchSettings { effort, threads: NonZeroUsize::new(1), ..DEFAULTS.settings.clone() },
+        settings: SearchSettings {
+            effort,
+            threads: NonZeroUsize::new(1),
+            ..DEFAULTS.settings.clone()
+        },
         ..DEFAULTS.clone()
     }
 }

@@ -10,10 +10,19 @@ use crate::game::{Board, Direction, SimulatedGame, SpawnOdds, Tile, any_sized_bo
 
 #[test]
 fn two_moves_of_foresight_make_8192_on_five_by_five() {
-    let mut game = SimulatedGame::new(1, SpawnOdds::with_four_chance(0.1), Board::empty("5x5".parse().unwrap()));
+    let mut game = SimulatedGame::new(
+        1,
+        SpawnOdds::with_four_chance(0.1),
+        Board::empty("5x5".parse().unwrap()),
+    );
     let mut player = test_player(2);
     while game.board.max_tile() < Tile::from_rank(13) {
-        game.play(player.analyse(game.board).best_move().expect("the game is not lost"));
+        game.play(
+            player
+                .analyse(game.board)
+                .best_move()
+                .expect("the game is not lost"),
+        );
     }
 }
 

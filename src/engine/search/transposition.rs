@@ -39,11 +39,14 @@ impl TranspositionTable {
     #[inline]
     pub fn slot(&self, board: u64, depth: u8) -> &TranspositionEntry {
         let key = board ^ board >> 29;
-        &self.slots[(fibonacci_hash(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift) as usize]
+        &self.slots[(fibonacci_hash(key.wrapping_add(u64::from(depth) << 20)) >> self.index_shift)
+            as usize]
     }
 
     pub fn clear(&mut self) {
-        self.slots.iter().for_each(|slot| slot.data.store(0, Relaxed));
+        self.slots
+            .iter()
+            .for_each(|slot| slot.data.store(0, Relaxed));
     }
 }
 
@@ -52,7 +55,8 @@ impl TranspositionEntry {
     #[inline]
     pub fn get(&self, board: u64, depth: u8) -> Option<f32> {
         let data = self.data.load(Relaxed);
-        let is_hit = (self.check.load(Relaxed) == board ^ fibonacci_hash(data)) & (data >> 32 == u64::from(depth));
+        let is_hit = (self.check.load(Relaxed) == board ^ fibonacci_hash(data))
+            & (data >> 32 == u64::from(depth));
         is_hit.then(|| f32::from_bits(data as u32))
     }
 

@@ -41,16 +41,28 @@ impl ExactSolver {
         static SOLVERS: Mutex<Vec<Arc<ExactSolver>>> = Mutex::new(Vec::new());
         let four_chance = odds.four_chance()? as f32;
         let mut solvers = SOLVERS.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = solvers.iter().find(|solver| (solver.objective, solver.four_chance) == (aim, four_chance))
+        if let Some(known) = solvers
+            .iter()
+            .find(|solver| (solver.objective, solver.four_chance) == (aim, four_chance))
         {
             return Some(known.clone());
         }
-        solvers.push(Arc::new(Self::new(aim, four_chance, files::cache_folder().ok())));
+        solvers.push(Arc::new(Self::new(
+            aim,
+            four_chance,
+            files::cache_folder().ok(),
+        )));
         solvers.last().cloned()
     }
 
     fn new(aim: SolverObjective, four_chance: f32, folder: Option<PathBuf>) -> Self {
-        Self { objective: aim, four_chance, folder, cache_load: Once::new(), solution: OnceLock::new() }
+        Self {
+            objective: aim,
+            four_chance,
+            folder,
+            cache_load: Once::new(),
+            solution: OnceLock::new(),
+        }
     }
 
     pub fn objective(&self) -> SolverObjective {
@@ -66,7 +78,11 @@ impl ExactSolver {
             SolverObjective::Score => "3x3-score".to_owned(),
             SolverObjective::Tile(tile) => format!("3x3-{tile}"),
         };
-        Some(self.folder.as_ref()?.join(table_files::file_name(&name, self.four_chance, FILE_NAME_VERSION)))
+        Some(self.folder.as_ref()?.join(table_files::file_name(
+            &name,
+            self.four_chance,
+            FILE_NAME_VERSION,
+        )))
     }
 
     /// The first call looks in the cache, and passes over a damaged file with a warning.
@@ -84,14 +100,22 @@ impl ExactSolver {
 
     /// Works the solution out, which takes seconds. `goes_on` gets the share that is done, and may end the work.
     pub fn solve(&self, goes_on: impl FnMut(f32) -> bool) -> Option<&ExactSolution> {
-        let solution = solve::solve(self.objective, &SpawnOdds::with_four_chance(self.four_chance.into()), goes_on)?;
+        let solution = solve::solve(
+            self.objective,
+            &SpawnOdds::with_four_chance(self.four_chance.into()),
+            goes_on,
+        )?;
         Some(self.solution.get_or_init(|| solution))
     }
 
     /// Keeps its solution for later runs.
     pub fn save(&self, solution: &ExactSolution) -> Result<()> {
-        let path = files::ensure_parent_folder(self.path().context("there is no folder to keep it in; set HOME")?)?;
-        let saved = AtomicFile::new(&path).and_then(|draft| draft.commit_with(|file| solution.write(file)));
+        let path = files::ensure_parent_folder(
+            self.path()
+                .context("there is no folder to keep it in; set HOME")?,
+        )?;
+        let saved =
+            AtomicFile::new(&path).and_then(|draft| draft.commit_with(|file| solution.write(file)));
         saved.with_context(|| format!("cannot write {} (make room there)", path.display()))
     }
 }

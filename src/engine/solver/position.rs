@@ -5,7 +5,16 @@ use std::sync::LazyLock;
 use crate::game::{Board, BoardSize, Cell, Tile, slide_line};
 
 /// The cells round the centre, clockwise from the top left.
-const RING: [(usize, usize); 8] = [(0, 0), (0, 1), (0, 2), (1, 2), (2, 2), (2, 1), (2, 0), (1, 0)];
+const RING: [(usize, usize); 8] = [
+    (0, 0),
+    (0, 1),
+    (0, 2),
+    (1, 2),
+    (2, 2),
+    (2, 1),
+    (2, 0),
+    (1, 0),
+];
 const CENTRE: Cell = Cell::new(1, 1);
 const LINE_MASK: u32 = 0xfff;
 
@@ -30,12 +39,18 @@ struct LineSlideEntry {
 }
 
 static LINE_SLIDES: LazyLock<Vec<LineSlideEntry>> = LazyLock::new(|| {
-    let packed = |[a, b, c]: [Tile; 3]| u16::from(a.rank()) | u16::from(b.rank()) << 4 | u16::from(c.rank()) << 8;
+    let packed = |[a, b, c]: [Tile; 3]| {
+        u16::from(a.rank()) | u16::from(b.rank()) << 4 | u16::from(c.rank()) << 8
+    };
     let slid = |line: u32| {
         let [a, b, c] = [0, 4, 8].map(|shift| Tile::from_rank((line >> shift) as u8 & 0xf));
         let (down, gain) = slide_line([a, b, c]);
         let ([z, y, x], _) = slide_line([c, b, a]);
-        LineSlideEntry { down: packed(down), up: packed([x, y, z]), gain }
+        LineSlideEntry {
+            down: packed(down),
+            up: packed([x, y, z]),
+            gain,
+        }
     };
     (0..=LINE_MASK).map(slid).collect()
 });
@@ -49,7 +64,9 @@ impl RingBoard {
     pub fn from_board(board: Board) -> Option<Self> {
         let rank = |cell: Cell| u32::from(board[cell].rank());
         (board.size() == BoardSize::MIN && board.max_tile() <= Self::MAX_TILE).then(|| Self {
-            ring: RING.iter().rev().fold(0, |ring, &(row, column)| ring << 4 | rank(Cell::new(row, column))),
+            ring: RING.iter().rev().fold(0, |ring, &(row, column)| {
+                ring << 4 | rank(Cell::new(row, column))
+            }),
             centre: rank(CENTRE),
         })
     }
@@ -57,8 +74,13 @@ impl RingBoard {
     /// The position with this key whose tiles add up to `sum`.
     #[inline]
     pub fn from_key(ring: PositionKey, sum: u32) -> Self {
-        let outer: u32 = (0..8).map(|at| Tile::from_rank((ring >> (4 * at)) as u8 & 0xf).value()).sum();
-        Self { ring, centre: (sum - outer).checked_ilog2().unwrap_or(0) }
+        let outer: u32 = (0..8)
+            .map(|at| Tile::from_rank((ring >> (4 * at)) as u8 & 0xf).value())
+            .sum();
+        Self {
+            ring,
+            centre: (sum - outer).checked_ilog2().unwrap_or(0),
+        }
     }
 
     #[inline]
@@ -67,8 +89,10 @@ impl RingBoard {
         let reversed = (bytes & 0x0f0f_0f0f) << 4 | bytes >> 4 & 0x0f0f_0f0f;
         // Reversing alone would put the corners where the sides were.
         let mirrored = reversed.rotate_left(4);
-        let least_turned =
-            |ring: u32| ring.min(ring.rotate_left(8)).min(ring.rotate_left(16).min(ring.rotate_left(24)));
+        let least_turned = |ring: u32| {
+            ring.min(ring.rotate_left(8))
+                .min(ring.rotate_left(16).min(ring.rotate_left(24)))
+        };
         least_turned(self.ring).min(least_turned(mirrored))
     }
 
@@ -87,9 +111,15 @@ impl RingBoard {
         let outer = std::iter::from_fn(move || {
             let cell = free & free.wrapping_neg();
             free ^= cell;
-            (cell != 0).then(|| Self { ring: self.ring | (cell * rank), ..self })
+            (cell != 0).then(|| Self {
+                ring: self.ring | (cell * rank),
+                ..self
+            })
         });
-        outer.chain((self.centre == 0).then_some(Self { centre: rank, ..self }))
+        outer.chain((self.centre == 0).then_some(Self {
+            centre: rank,
+            ..self
+        }))
     }
 
     /// The position after each legal move, in some orientation, with the points gained.
@@ -97,7 +127,10 @@ impl RingBoard {
     pub fn moves(self) -> impl Iterator<Item = (Self, u32)> {
         let slid = LINE_SLIDES.as_slice();
         [0, 8, 16, 24].into_iter().filter_map(move |turn| {
-            let turned = Self { ring: self.ring.rotate_left(turn), ..self };
+            let turned = Self {
+                ring: self.ring.rotate_left(turn),
+                ..self
+            };
             Some(turned.slide_left(slid)).filter(|&(after, _)| after != turned)
         })
     }
@@ -105,7 +138,8 @@ impl RingBoard {
     #[inline]
     fn slide_left(self, slid: &[LineSlideEntry]) -> (Self, u32) {
         let top = slid[(self.ring & LINE_MASK) as usize];
-        let middle = slid[(self.ring >> 28 | self.centre << 4 | (self.ring >> 12 & 0xf) << 8) as usize];
+        let middle =
+            slid[(self.ring >> 28 | self.centre << 4 | (self.ring >> 12 & 0xf) << 8) as usize];
         // The ring runs through the bottom row from right to left.
         let bottom = slid[(self.ring >> 16 & LINE_MASK) as usize];
         let [left, centre, right] = [0, 4, 8].map(|shift| u32::from(middle.down) >> shift & 0xf);
@@ -122,8 +156,11 @@ mod tests {
     use crate::game::Symmetry;
 
     fn any_small_board() -> impl Strategy<Value = Board> {
-        prop::array::uniform9(prop_oneof![0..3u8, 0..10u8])
-            .prop_map(|ranks| Board::from_fn(BoardSize::MIN, |cell| Tile::from_rank(ranks[BoardSize::MIN.index(cell)])))
+        prop::array::uniform9(prop_oneof![0..3u8, 0..10u8]).prop_map(|ranks| {
+            Board::from_fn(BoardSize::MIN, |cell| {
+                Tile::from_rank(ranks[BoardSize::MIN.index(cell)])
+            })
+        })
     }
 
     fn key(board: Board) -> PositionKey {

@@ -24,11 +24,17 @@ pub enum SolverObjective {
 impl SolverObjective {
     /// For games that end at `until`. A tile that cannot be made, or that a game starts with, is no aim.
     pub fn from_target_tile(until: Option<Tile>) -> Self {
-        until.filter(|&tile| Tile::FOUR < tile && tile <= RingBoard::MAX_TILE).map_or(Self::Score, Self::Tile)
+        until
+            .filter(|&tile| Tile::FOUR < tile && tile <= RingBoard::MAX_TILE)
+            .map_or(Self::Score, Self::Tile)
     }
 
     pub fn tile(self) -> Option<Tile> {
-        if let Self::Tile(tile) = self { Some(tile) } else { None }
+        if let Self::Tile(tile) = self {
+            Some(tile)
+        } else {
+            None
+        }
     }
 
     #[inline]
@@ -38,7 +44,12 @@ impl SolverObjective {
 
     /// The worth of a move that gains `gain` and leads to `after`. `worth` is asked only if the aim is not met there.
     #[inline]
-    pub(super) fn move_value(self, after: RingBoard, gain: u32, worth: impl FnOnce() -> Option<f64>) -> Option<f64> {
+    pub(super) fn move_value(
+        self,
+        after: RingBoard,
+        gain: u32,
+        worth: impl FnOnce() -> Option<f64>,
+    ) -> Option<f64> {
         match self {
             Self::Score => Some(f64::from(gain) + worth()?),
             Self::Tile(_) if self.is_met(after) => Some(1.0),
@@ -73,19 +84,34 @@ impl ExactSolution {
         let layer = self.layers.get(board.tile_sum() as usize / 2)?;
         let mut values = [None; 4];
         for direction in Direction::ALL {
-            let Some(slide) = board.slide(direction) else { continue };
+            let Some(slide) = board.slide(direction) else {
+                continue;
+            };
             let after = RingBoard::from_board(slide.after)?;
             let worth = || Some(layer.values[layer.keys.binary_search(&after.key()).ok()?].into());
-            values[direction as usize] = Some(self.objective.move_value(after, slide.gain, worth)? as f32);
+            values[direction as usize] =
+                Some(self.objective.move_value(after, slide.gain, worth)? as f32);
         }
         Some(values)
     }
 
     pub(super) fn write(&self, file: &mut dyn Write) -> io::Result<()> {
-        let counts: Vec<u32> = self.layers.iter().map(|layer| layer.keys.len() as u32).collect();
+        let counts: Vec<u32> = self
+            .layers
+            .iter()
+            .map(|layer| layer.keys.len() as u32)
+            .collect();
         let head = [self.start_value.to_bits(), counts.len() as u32];
-        let mut parts: Vec<&[u8]> = vec![HEADER, bytemuck::cast_slice(&head), bytemuck::cast_slice(&counts)];
-        for SolutionLayer { keys, values: worths } in &self.layers {
+        let mut parts: Vec<&[u8]> = vec![
+            HEADER,
+            bytemuck::cast_slice(&head),
+            bytemuck::cast_slice(&counts),
+        ];
+        for SolutionLayer {
+            keys,
+            values: worths,
+        } in &self.layers
+        {
             parts.extend([bytemuck::cast_slice(keys), bytemuck::cast_slice(worths)]);
         }
         let mut checksum = crc32fast::Hasher::new();
@@ -108,11 +134,23 @@ impl ExactSolution {
         let opening = reader.take::<f32>(1)?[0];
         let layer_count = reader.take::<u32>(1)?[0];
         let counts: Vec<u32> = reader.take(layer_count)?;
-        let layer = |count| Ok(SolutionLayer { keys: reader.take(count)?, values: reader.take(count)? });
+        let layer = |count| {
+            Ok(SolutionLayer {
+                keys: reader.take(count)?,
+                values: reader.take(count)?,
+            })
+        };
         let layers = counts.into_iter().map(layer).collect::<Result<_>>()?;
         let expected = reader.checksum.clone().finalize();
-        ensure!(reader.take::<u32>(1)? == [expected], "its checksum is wrong");
-        Ok(Self { objective: aim, start_value: opening, layers })
+        ensure!(
+            reader.take::<u32>(1)? == [expected],
+            "its checksum is wrong"
+        );
+        Ok(Self {
+            objective: aim,
+            start_value: opening,
+            layers,
+        })
     }
 }
 

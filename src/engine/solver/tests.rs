@@ -16,11 +16,15 @@ fn brute_force_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>)
         return chance;
     }
     let mut sum = 0.0;
-    for (cell, (tile, odds)) in
-        after.empty_cells().flat_map(|cell| [(cell, (Tile::TWO, 0.9)), (cell, (Tile::FOUR, 0.1))])
+    for (cell, (tile, odds)) in after
+        .empty_cells()
+        .flat_map(|cell| [(cell, (Tile::TWO, 0.9)), (cell, (Tile::FOUR, 0.1))])
     {
         let moves = after.with(cell, tile).legal_moves();
-        sum += odds * moves.map(|(_, slide)| brute_force_chance(slide.after, goal, known)).fold(0.0, f64::max);
+        sum += odds
+            * moves
+                .map(|(_, slide)| brute_force_chance(slide.after, goal, known))
+                .fold(0.0, f64::max);
     }
     let chance = sum / after.empty_cells().count() as f64;
     known.insert(after, chance);
@@ -32,11 +36,24 @@ fn a_crowded_board_has_the_chances_of_the_definition() {
     let goal = Tile::from_rank(6);
     let solution = solved(SolverObjective::Tile(goal));
     let mut known = HashMap::new();
-    let mut game = SimulatedGame::new(1, SpawnOdds::with_four_chance(0.1), Board::empty(BoardSize::MIN));
+    let mut game = SimulatedGame::new(
+        1,
+        SpawnOdds::with_four_chance(0.1),
+        Board::empty(BoardSize::MIN),
+    );
     let mut chances = Vec::new();
     // The first legal move soon makes a mess.
-    while let Some((first, _)) = game.board.legal_moves().next().filter(|_| game.board.max_tile() < goal) {
-        for (direction, slide) in game.board.legal_moves().filter(|_| game.board.tile_sum() >= 50) {
+    while let Some((first, _)) = game
+        .board
+        .legal_moves()
+        .next()
+        .filter(|_| game.board.max_tile() < goal)
+    {
+        for (direction, slide) in game
+            .board
+            .legal_moves()
+            .filter(|_| game.board.tile_sum() >= 50)
+        {
             let value = solution.move_values(game.board).unwrap()[direction as usize].unwrap();
             assert!(
                 (f64::from(value) - brute_force_chance(slide.after, goal, &mut known)).abs() < 1e-5,
@@ -47,20 +64,38 @@ fn a_crowded_board_has_the_chances_of_the_definition() {
         }
         game.play(first);
     }
-    assert!(chances.iter().any(|chance| (0.01..0.99).contains(chance)), "{chances:?}");
+    assert!(
+        chances.iter().any(|chance| (0.01..0.99).contains(chance)),
+        "{chances:?}"
+    );
 }
 
 /// The figures are those of another exact solver.
 #[test]
 fn perfect_play_gives_the_known_figures() {
-    assert_eq!(format!("{:.2}", solved(SolverObjective::Score).start_value), "5468.49");
-    assert_eq!(format!("{:.2}", 100.0 * solved(SolverObjective::Tile(Tile::from_rank(9))).start_value), "73.68");
+    assert_eq!(
+        format!("{:.2}", solved(SolverObjective::Score).start_value),
+        "5468.49"
+    );
+    assert_eq!(
+        format!(
+            "{:.2}",
+            100.0 * solved(SolverObjective::Tile(Tile::from_rank(9))).start_value
+        ),
+        "73.68"
+    );
 }
 
 #[test]
 fn a_saved_solution_comes_back_and_a_damaged_one_is_passed_over() {
     let folder = tempfile::tempdir().unwrap();
-    let solver = || ExactSolver::new(SolverObjective::Tile(Tile::from_rank(4)), 0.1, Some(folder.path().to_owned()));
+    let solver = || {
+        ExactSolver::new(
+            SolverObjective::Tile(Tile::from_rank(4)),
+            0.1,
+            Some(folder.path().to_owned()),
+        )
+    };
     let first = solver();
     assert!(first.solution().is_none() && first.solve(|_| false).is_none());
     first.save(first.solve(|_| true).unwrap()).unwrap();
@@ -86,7 +121,9 @@ fn a_board_that_no_game_comes_to_has_no_values() {
     assert!(!has_values("2 . . / . . . / . . .") && !has_values("4096 . . / . 2 . / . . ."));
     assert!(
         solution
-            .move_values(Board::empty(BoardSize::CLASSIC).with(BoardSize::CLASSIC.last_cell(), Tile::FOUR))
+            .move_values(
+                Board::empty(BoardSize::CLASSIC).with(BoardSize::CLASSIC.last_cell(), Tile::FOUR)
+            )
             .is_none()
     );
 }

@@ -19,22 +19,39 @@ pub enum ParseBoardError {
          \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\". For another size, give 3 to 8 such rows of 3 to 8 cells"
     )]
     CellCount(usize),
-    #[error("each row needs {expected} cells, but row {row} has {cells}; write 0 for an empty cell")]
-    RowLength { row: usize, cells: usize, expected: usize },
+    #[error(
+        "each row needs {expected} cells, but row {row} has {cells}; write 0 for an empty cell"
+    )]
+    RowLength {
+        row: usize,
+        cells: usize,
+        expected: usize,
+    },
     #[error("cell {position}: {problem}, or 0 for an empty cell")]
-    Tile { position: usize, problem: ParseTileError },
+    Tile {
+        position: usize,
+        problem: ParseTileError,
+    },
     #[error(
         "cell {position}: `{number}` is not a tile; if the numbers are exponents, with 1 for a 2 and 3 for an 8, \
          give them to `hint --exponents`"
     )]
     MayBeExponent { position: usize, number: u8 },
     #[error("cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}", size.max_tile())]
-    TooLarge { position: usize, tile: Tile, size: BoardSize },
+    TooLarge {
+        position: usize,
+        tile: Tile,
+        size: BoardSize,
+    },
     #[error("cell {position}: `{word}` is not an exponent; use 1 to 24, or 0 for an empty cell")]
     Exponent { position: usize, word: String },
-    #[error("the link does not end in a board of 16 exponents, such as /p/8601453020000010; type the tiles instead")]
+    #[error(
+        "the link does not end in a board of 16 exponents, such as /p/8601453020000010; type the tiles instead"
+    )]
     Link,
-    #[error("the saved game is cut short, or a side of its grid is not from 3 to 8; copy all of it")]
+    #[error(
+        "the saved game is cut short, or a side of its grid is not from 3 to 8; copy all of it"
+    )]
     SavedGame,
 }
 
@@ -52,18 +69,28 @@ type ParsedTiles = (BoardSize, Vec<Tile>);
 pub fn parse_tiles(text: &str, notation: TileNotation) -> Result<ParsedTiles, ParseBoardError> {
     let (size, tiles) = parse_tiles_unbounded(text.trim_start_matches('\u{feff}'), notation)?;
     match (1..).zip(&tiles).find(|&(_, &tile)| tile > size.max_tile()) {
-        Some((position, &tile)) => Err(ParseBoardError::TooLarge { position, tile, size }),
+        Some((position, &tile)) => Err(ParseBoardError::TooLarge {
+            position,
+            tile,
+            size,
+        }),
         None => Ok((size, tiles)),
     }
 }
 
-fn parse_tiles_unbounded(text: &str, notation: TileNotation) -> Result<ParsedTiles, ParseBoardError> {
+fn parse_tiles_unbounded(
+    text: &str,
+    notation: TileNotation,
+) -> Result<ParsedTiles, ParseBoardError> {
     let bare = text.trim().trim_matches(['"', '\'']);
     if bare.starts_with('{') && bare.contains(':') || bare == "{" {
         return parse_saved_game(bare).ok_or(ParseBoardError::SavedGame);
     }
     if bare.contains("://") || bare.contains(".com/") {
-        return bare.rsplit(['/', '=', '#', '?', '&']).find_map(parse_exponent_string).ok_or(ParseBoardError::Link);
+        return bare
+            .rsplit(['/', '=', '#', '?', '&'])
+            .find_map(parse_exponent_string)
+            .ok_or(ParseBoardError::Link);
     }
     let (words, size) = grid::split_cells(text);
     if let [word] = words[..]
@@ -71,40 +98,72 @@ fn parse_tiles_unbounded(text: &str, notation: TileNotation) -> Result<ParsedTil
     {
         return Ok(tiles);
     }
-    let tiles: Vec<Tile> =
-        (1..).zip(&words).map(|(position, word)| parse_tile(position, word, notation)).collect::<Result<_, _>>()?;
+    let tiles: Vec<Tile> = (1..)
+        .zip(&words)
+        .map(|(position, word)| parse_tile(position, word, notation))
+        .collect::<Result<_, _>>()?;
     match size {
         Ok(size) => Ok((size, tiles)),
         Err(GridShapeError::CellCount) => Err(ParseBoardError::CellCount(words.len())),
-        Err(GridShapeError::RowLength { row, cells, expected: usual }) => {
-            Err(ParseBoardError::RowLength { row, cells, expected: usual })
-        }
+        Err(GridShapeError::RowLength {
+            row,
+            cells,
+            expected: usual,
+        }) => Err(ParseBoardError::RowLength {
+            row,
+            cells,
+            expected: usual,
+        }),
     }
 }
 
 /// Sixteen digits, from 0 to `h`.
 fn parse_exponent_string(word: &str) -> Option<ParsedTiles> {
-    let digits = word.strip_prefix("0x").or(word.strip_prefix("0X")).unwrap_or(word);
+    let digits = word
+        .strip_prefix("0x")
+        .or(word.strip_prefix("0X"))
+        .unwrap_or(word);
     let radix = u32::from(Tile::MAX_CLASSIC.rank()) + 1;
     let tile = |digit: char| Some(Tile::from_rank(digit.to_digit(radix)? as u8));
     let tiles: Vec<Tile> = digits.chars().map(tile).collect::<Option<_>>()?;
     (tiles.len() == BoardSize::CLASSIC.cell_count()).then_some((BoardSize::CLASSIC, tiles))
 }
 
-fn parse_tile(position: usize, word: &str, notation: TileNotation) -> Result<Tile, ParseBoardError> {
+fn parse_tile(
+    position: usize,
+    word: &str,
+    notation: TileNotation,
+) -> Result<Tile, ParseBoardError> {
     let is_filler = word.chars().all(|mark| "0.-_·–—".contains(mark));
-    if is_filler || ["null", "none", "nil"].iter().any(|nothing| word.eq_ignore_ascii_case(nothing)) {
+    if is_filler
+        || ["null", "none", "nil"]
+            .iter()
+            .any(|nothing| word.eq_ignore_ascii_case(nothing))
+    {
         return Ok(Tile::EMPTY);
     }
     // An array of floats prints its numbers with a point.
-    let word = word.strip_suffix(".0").or(word.strip_suffix('.')).unwrap_or(word);
-    let exponent = word.parse().ok().filter(|&number| number <= Tile::MAX.rank());
+    let word = word
+        .strip_suffix(".0")
+        .or(word.strip_suffix('.'))
+        .unwrap_or(word);
+    let exponent = word
+        .parse()
+        .ok()
+        .filter(|&number| number <= Tile::MAX.rank());
     match (notation, word.parse(), exponent) {
         (TileNotation::Values, Ok(tile), _) => Ok(tile),
-        (TileNotation::Values, Err(_), Some(number)) => Err(ParseBoardError::MayBeExponent { position, number }),
-        (TileNotation::Values, Err(problem), None) => Err(ParseBoardError::Tile { position, problem }),
+        (TileNotation::Values, Err(_), Some(number)) => {
+            Err(ParseBoardError::MayBeExponent { position, number })
+        }
+        (TileNotation::Values, Err(problem), None) => {
+            Err(ParseBoardError::Tile { position, problem })
+        }
         (TileNotation::Exponents, _, Some(rank)) => Ok(Tile::from_rank(rank)),
-        (TileNotation::Exponents, _, None) => Err(ParseBoardError::Exponent { position, word: excerpt(word) }),
+        (TileNotation::Exponents, _, None) => Err(ParseBoardError::Exponent {
+            position,
+            word: excerpt(word),
+        }),
     }
 }
 
@@ -123,6 +182,12 @@ fn parse_saved_game(text: &str) -> Option<ParsedTiles> {
     let game: serde_json::Value = serde_json::from_str(&text.replace("\\\"", "\"")).ok()?;
     let SavedGrid { cells } = SavedGrid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
     let size = BoardSize::from_rows(&cells)?.transposed();
-    let tile = |cell: Cell| Tile::from_value(cells[cell.column()][cell.row()].as_ref().map_or(0, |tile| tile.value));
+    let tile = |cell: Cell| {
+        Tile::from_value(
+            cells[cell.column()][cell.row()]
+                .as_ref()
+                .map_or(0, |tile| tile.value),
+        )
+    };
     Some((size, size.cells().map(tile).collect::<Option<_>>()?))
 }

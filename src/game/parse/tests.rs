@@ -28,7 +28,10 @@ fn every_typed_form_gives_the_same_board() {
         r#"{"grid":{"size":4,"cells":[[{"value":2},null,null,null],[{"value":4},null,null,null],
             [null,null,null,{"value":8}],[null,null,null,{"position":{"x":3,"y":3},"value":1024}]]},"score":0}"#,
     ] {
-        assert_eq!(text.parse::<Board>().unwrap().to_string(), "2 4 . . / . . . . / . . . . / . . 8 1024");
+        assert_eq!(
+            text.parse::<Board>().unwrap().to_string(),
+            "2 4 . . / . . . . / . . . . / . . 8 1024"
+        );
     }
 }
 
@@ -46,7 +49,11 @@ fn rows_give_the_size_and_sixteen_values_in_one_or_two_rows_are_classic() {
         r#"{"cells":[[{"value":2},null,null],[{"value":4},null,null],[null,null,null],[null,null,{"value":8}],
             [null,null,{"value":1048576}]]}"#,
     ] {
-        assert_eq!(text.parse::<Board>().unwrap().to_string(), "2 4 . . . / . . . . . / . . . 8 1048576", "{text}");
+        assert_eq!(
+            text.parse::<Board>().unwrap().to_string(),
+            "2 4 . . . / . . . . . / . . . 8 1048576",
+            "{text}"
+        );
     }
     for (text, size) in [
         ("2 0 0 0 0 0 0 0 / 0 0 0 0 0 0 0 2", "4x4"),
@@ -56,7 +63,11 @@ fn rows_give_the_size_and_sixteen_values_in_one_or_two_rows_are_classic() {
         (&"|2|4|8|\n".repeat(5), "3x5"),
         (&"|2|4|8|16| |\n".repeat(4), "5x4"),
     ] {
-        assert_eq!(text.parse::<Board>().unwrap().size().to_string(), size, "{text}");
+        assert_eq!(
+            text.parse::<Board>().unwrap().size().to_string(),
+            size,
+            "{text}"
+        );
     }
 }
 
@@ -75,8 +86,14 @@ fn errors_name_the_offending_value() {
         ("", "has 0"),
         ("1", "`1`"),
         ("33554432", "`33554432`"),
-        ("262144 0 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 2", "too large for a 4x4"),
-        ("2 0 0 0 0 / 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0", "needs 5 cells, but row 2 has 4"),
+        (
+            "262144 0 0 0 / 0 0 0 0 / 0 0 0 0 / 0 0 0 2",
+            "too large for a 4x4",
+        ),
+        (
+            "2 0 0 0 0 / 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0 / 0 0 0 0 0",
+            "needs 5 cells, but row 2 has 4",
+        ),
         ("2 0 0 0 0 0 0 0 2", "has 9"),
         ("2 -2", "`-2`"),
     ] {
@@ -87,18 +104,31 @@ fn errors_name_the_offending_value() {
 
 #[test]
 fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_tile() {
-    let listed = Board::parse("17 16 1 2 / 0 0 0 0 / 0 0 0 0 / 0 0 0 11", TileNotation::Exponents).unwrap();
-    assert_eq!(listed.to_string(), "131072 65536 2 4 / . . . . / . . . . / . . . 2048");
+    let listed = Board::parse(
+        "17 16 1 2 / 0 0 0 0 / 0 0 0 0 / 0 0 0 11",
+        TileNotation::Exponents,
+    )
+    .unwrap();
+    assert_eq!(
+        listed.to_string(),
+        "131072 65536 2 4 / . . . . / . . . . / . . . 2048"
+    );
     assert_eq!("hG1200000000000b".parse::<Board>().unwrap(), listed);
-    assert!(Board::parse("32", TileNotation::Exponents).unwrap_err().to_string().contains("`32` is not an exponent"));
+    assert!(
+        Board::parse("32", TileNotation::Exponents)
+            .unwrap_err()
+            .to_string()
+            .contains("`32` is not an exponent")
+    );
 }
 
 /// A word for a cell, and the number that it means; `None` for a word that is no tile.
 fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
-    let empty = prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
+    let empty =
+        prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
     let tile = (1..=17u32).prop_map(|rank| ((1u32 << rank).to_string(), Some(1 << rank)));
-    let junk =
-        "1|[1-9][0-9]{0,3}[13579]|-[248]|33554432|2\\.048|[24]\\.5|[248]?[a-mé]{1,3}".prop_map(|word| (word, None));
+    let junk = "1|[1-9][0-9]{0,3}[13579]|-[248]|33554432|2\\.048|[24]\\.5|[248]?[a-mé]{1,3}"
+        .prop_map(|word| (word, None));
     prop_oneof![10 => empty, 20 => tile, 1 => junk]
 }
 

@@ -27,8 +27,11 @@ pub fn compare(
 ) -> Result<PairedComparison> {
     let mut totals: [SeriesResults; 2] = Default::default();
     for first in (0..series.games).step_by(GAMES_PER_ROUND as usize) {
-        let round =
-            GameSeries { first_game: first, games: GAMES_PER_ROUND.min(series.games - first), ..series.clone() };
+        let round = GameSeries {
+            first_game: first,
+            games: GAMES_PER_ROUND.min(series.games - first),
+            ..series.clone()
+        };
         for (entrant, total) in entrants.iter().zip(&mut totals) {
             let results = entrant.play(&round, |_, _| {
                 game_finished();
@@ -39,5 +42,9 @@ pub fn compare(
         }
     }
     let [a, b] = totals;
-    Ok(PairedComparison { a: a.statistics(), b: b.statistics(), difference: ScoreDifference::of(&a.games, &b.games) })
+    Ok(PairedComparison {
+        a: a.statistics(),
+        b: b.statistics(),
+        difference: ScoreDifference::of(&a.games, &b.games),
+    })
 }

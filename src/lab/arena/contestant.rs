@@ -37,7 +37,10 @@ impl SeriesResults {
 impl Contestant {
     /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
-        Self { config: self.config.clone(), players: self.players.with_weights(weights) }
+        Self {
+            config: self.config.clone(),
+            players: self.players.with_weights(weights),
+        }
     }
 
     /// Plays `series` as [`GameSeries::play`] does, but with this config's odds, pace and threads.
@@ -51,7 +54,9 @@ impl Contestant {
         // Whole games side by side scale better than threads within a move.
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
-        let players = self.players.with_threads(NonZeroUsize::new(threads / workers));
+        let players = self
+            .players
+            .with_threads(NonZeroUsize::new(threads / workers));
         let new_player = || players.player();
         let series = GameSeries {
             odds: config.spawns.clone(),
@@ -60,6 +65,9 @@ impl Contestant {
         };
         let began = ProcessTime::now();
         let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
-        Ok(SeriesResults { games, cpu_time: began.elapsed() })
+        Ok(SeriesResults {
+            games,
+            cpu_time: began.elapsed(),
+        })
     }
 }

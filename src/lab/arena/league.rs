@@ -25,7 +25,11 @@ pub struct LeagueEntry {
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
 /// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
 /// solution plays instead.
-pub fn league_entries(base: &Config, move_time: Duration, size: BoardSize) -> Result<Vec<LeagueEntry>> {
+pub fn league_entries(
+    base: &Config,
+    move_time: Duration,
+    size: BoardSize,
+) -> Result<Vec<LeagueEntry>> {
     let contender = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
@@ -54,14 +58,21 @@ pub fn league_entries(base: &Config, move_time: Duration, size: BoardSize) -> Re
     for &strategy in StrategyKind::VARIANTS {
         if strategy.requirement() == StrategyRequirement::Evaluator {
             for evaluator in EVALUATORS {
-                contenders.push(contender(format!("{strategy}, {}", evaluator.name), strategy, evaluator));
+                contenders.push(contender(
+                    format!("{strategy}, {}", evaluator.name),
+                    strategy,
+                    evaluator,
+                ));
             }
         } else {
             contenders.push(contender(strategy.to_string(), strategy, HEURISTIC));
         }
     }
     for (name, _) in PRESETS {
-        contenders.push(LeagueEntry { name: format!("preset {name}"), config: Config::load(Path::new(name))? });
+        contenders.push(LeagueEntry {
+            name: format!("preset {name}"),
+            config: Config::load(Path::new(name))?,
+        });
     }
     Ok(contenders)
 }
@@ -75,12 +86,21 @@ mod tests {
     fn a_player_with_tables_is_listed_only_where_it_has_some() {
         let first = |size: &str| {
             let size = size.parse().unwrap();
-            let contenders = league_entries(&Config::default(), Duration::from_millis(1), size).unwrap();
-            contenders.into_iter().find(|contender| check_size(&contender.config.search, size).is_ok()).unwrap().name
+            let contenders =
+                league_entries(&Config::default(), Duration::from_millis(1), size).unwrap();
+            contenders
+                .into_iter()
+                .find(|contender| check_size(&contender.config.search, size).is_ok())
+                .unwrap()
+                .name
         };
         assert_eq!(
             ["3x3", "4x4", "5x5"].map(first),
-            ["the solution", "expectimax, risk, tables", "expectimax, heuristic"]
+            [
+                "the solution",
+                "expectimax, risk, tables",
+                "expectimax, heuristic"
+            ]
         );
     }
 }

@@ -119,9 +119,19 @@ impl GameSeries {
         stop: &CancelToken,
     ) -> Option<(SimulatedGameResult, Vec<SimulatedMove>)> {
         let number = self.first_game + index;
-        let start = self.start_boards.iter().cycle().nth(number as usize).copied().unwrap_or(Board::empty(self.size));
+        let start = self
+            .start_boards
+            .iter()
+            .cycle()
+            .nth(number as usize)
+            .copied()
+            .unwrap_or(Board::empty(self.size));
         // Series with neighbouring seeds share no game.
-        let mut game = SimulatedGame::new(self.seed.rotate_left(32) ^ u64::from(number), self.odds.clone(), start);
+        let mut game = SimulatedGame::new(
+            self.seed.rotate_left(32) ^ u64::from(number),
+            self.odds.clone(),
+            start,
+        );
         let mut outcome = SimulatedGameResult::default();
         let mut decisions = Vec::new();
         let mut burst: Option<MoveBurst> = None;
@@ -135,25 +145,42 @@ impl GameSeries {
             if stop.is_cancelled() {
                 return None;
             }
-            let Some(direction) = blind.or_else(|| analysis?.best_move()) else { break };
+            let Some(direction) = blind.or_else(|| analysis?.best_move()) else {
+                break;
+            };
             if blind.is_none() {
                 outcome.sighted_moves += 1;
-                burst = self.burst_policy.map(|_| MoveBurst::new(game.board, direction));
+                burst = self
+                    .burst_policy
+                    .map(|_| MoveBurst::new(game.board, direction));
             }
-            outcome.table_moves += u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
+            outcome.table_moves +=
+                u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
             if self.records_moves {
-                decisions.push(SimulatedMove { board: game.board, score: game.score, direction, analysis });
+                decisions.push(SimulatedMove {
+                    board: game.board,
+                    score: game.score,
+                    direction,
+                    analysis,
+                });
             }
             game.play(direction);
         }
         Some((
-            SimulatedGameResult { score: game.score, moves: game.moves, last_board: game.board, ..outcome },
+            SimulatedGameResult {
+                score: game.score,
+                moves: game.moves,
+                last_board: game.board,
+                ..outcome
+            },
             decisions,
         ))
     }
 
     fn is_at_goal(&self, board: Board) -> bool {
         board.max_tile() >= self.until.unwrap_or(Tile::MAX)
-            || self.last_stage.is_some_and(|stage| stage.is_passed_by(board))
+            || self
+                .last_stage
+                .is_some_and(|stage| stage.is_passed_by(board))
     }
 }

@@ -12,7 +12,18 @@ const STAGE_START_BOARDS: &str = include_str!("../../../assets/late-starts.txt")
 
 /// In the order in which a game meets them.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Display, EnumMessage, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Display,
+    EnumMessage,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[serde(into = "&str")]
 pub enum GameStage {
@@ -56,19 +67,33 @@ impl GameStage {
     /// No move undoes this, since merges only make tiles larger.
     pub fn is_passed_by(self, board: Board) -> bool {
         let (least, total) = self.end_condition();
-        board.tiles().map(Tile::value).filter(|&value| value >= least).sum::<u32>() >= total
+        board
+            .tiles()
+            .map(Tile::value)
+            .filter(|&value| value >= least)
+            .sum::<u32>()
+            >= total
     }
 
     /// The first that the board has not passed; `None` from 65536 on, and on boards that are not 4x4.
     pub fn of(board: Board) -> Option<Self> {
-        Self::VARIANTS.iter().copied().find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
+        Self::VARIANTS
+            .iter()
+            .copied()
+            .find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
     }
 
     /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
     pub fn start_boards(self) -> Vec<Board> {
         let mut reader = BoardListReader::new(STAGE_START_BOARDS.as_bytes(), TileNotation::Values);
-        let boards = std::iter::from_fn(|| reader.next_board(|_, _| {}).expect("the late starts are well formed"));
-        boards.filter(|&board| Self::of(board) == Some(self)).collect()
+        let boards = std::iter::from_fn(|| {
+            reader
+                .next_board(|_, _| {})
+                .expect("the late starts are well formed")
+        });
+        boards
+            .filter(|&board| Self::of(board) == Some(self))
+            .collect()
     }
 }
 
@@ -79,7 +104,10 @@ pub struct StageHistory(Vec<(GameStage, Board)>);
 impl StageHistory {
     /// Takes each board of the game in turn.
     pub fn record(&mut self, board: Board) {
-        if self.0.last().is_none_or(|(stage, _)| stage.is_passed_by(board))
+        if self
+            .0
+            .last()
+            .is_none_or(|(stage, _)| stage.is_passed_by(board))
             && let Some(stage) = GameStage::of(board)
         {
             self.0.push((stage, board));
@@ -88,7 +116,10 @@ impl StageHistory {
 
     /// The board on which the game entered `stage`, if it did.
     pub fn entry_board(&self, stage: GameStage) -> Option<Board> {
-        self.0.iter().find(|&&(entered, _)| entered == stage).map(|&(_, board)| board)
+        self.0
+            .iter()
+            .find(|&&(entered, _)| entered == stage)
+            .map(|&(_, board)| board)
     }
 }
 
@@ -109,16 +140,26 @@ mod tests {
             ("fedcb", Some(GameStage::Before65536)),
             ("fedcba", Some(GameStage::LastTo65536)),
         ] {
-            assert_eq!(GameStage::of(format!("{hex:0<16}").parse().unwrap()), stage, "{hex}");
+            assert_eq!(
+                GameStage::of(format!("{hex:0<16}").parse().unwrap()),
+                stage,
+                "{hex}"
+            );
         }
-        assert_eq!(GameStage::of("65536 . . . / . . . . / . . . . / . . . .".parse().unwrap()), None);
+        assert_eq!(
+            GameStage::of("65536 . . . / . . . . / . . . . / . . . .".parse().unwrap()),
+            None
+        );
     }
 
     #[test]
     fn every_later_stage_has_late_starts_that_are_not_lost() {
         for stage in &GameStage::VARIANTS[1..] {
             let starts = stage.start_boards();
-            assert!(!starts.is_empty() && starts.iter().all(|board| !board.is_game_over()), "{stage:?}");
+            assert!(
+                !starts.is_empty() && starts.iter().all(|board| !board.is_game_over()),
+                "{stage:?}"
+            );
         }
     }
 }

@@ -37,11 +37,18 @@ pub struct StagePassCounts {
 
 impl StagePassCounts {
     fn of(stage: GameStage, games: &[SimulatedGameResult]) -> Self {
-        let last_boards =
-            games.iter().filter(|game| game.stage_history.entry_board(stage).is_some()).map(|game| game.last_board);
-        let (passed, stuck): (Vec<_>, Vec<_>) = last_boards.partition(|&board| stage.is_passed_by(board));
+        let last_boards = games
+            .iter()
+            .filter(|game| game.stage_history.entry_board(stage).is_some())
+            .map(|game| game.last_board);
+        let (passed, stuck): (Vec<_>, Vec<_>) =
+            last_boards.partition(|&board| stage.is_passed_by(board));
         let lost = stuck.iter().filter(|board| board.is_game_over()).count();
-        Self { name: stage, entered: passed.len() + lost, passed: passed.len() }
+        Self {
+            name: stage,
+            entered: passed.len() + lost,
+            passed: passed.len(),
+        }
     }
 }
 
@@ -52,24 +59,49 @@ impl SeriesStatistics {
         scores.sort_by(f64::total_cmp);
         let (mean, ci95) = mean_with_ci95(&scores);
         let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
-        let share = |tile| games.iter().filter(|game| game.last_board.max_tile() >= tile).count() as f64 / count;
-        let size = games.first().map(|game| game.last_board.size()).unwrap_or_default();
+        let share = |tile| {
+            games
+                .iter()
+                .filter(|game| game.last_board.max_tile() >= tile)
+                .count() as f64
+                / count
+        };
+        let size = games
+            .first()
+            .map(|game| game.last_board.size())
+            .unwrap_or_default();
         let moves: u64 = games.iter().map(|game| game.moves).sum();
         Self {
             games: games.len(),
             moves,
             mean_score: mean,
             ci95: ci95.map(|end| end.max(0.0)),
-            median_score: f64::midpoint(ranked(scores.len().saturating_sub(1) / 2), ranked(scores.len() / 2)),
-            reached: Tile::all().take_while(|&tile| tile <= size.max_tile()).map(|tile| (tile, share(tile))).collect(),
-            moves_per_look: moves as f64 / games.iter().map(|game| game.sighted_moves).sum::<u64>().max(1) as f64,
-            table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64 / moves.max(1) as f64,
+            median_score: f64::midpoint(
+                ranked(scores.len().saturating_sub(1) / 2),
+                ranked(scores.len() / 2),
+            ),
+            reached: Tile::all()
+                .take_while(|&tile| tile <= size.max_tile())
+                .map(|tile| (tile, share(tile)))
+                .collect(),
+            moves_per_look: moves as f64
+                / games
+                    .iter()
+                    .map(|game| game.sighted_moves)
+                    .sum::<u64>()
+                    .max(1) as f64,
+            table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64
+                / moves.max(1) as f64,
             stages: GameStage::VARIANTS
                 .iter()
                 .map(|&stage| StagePassCounts::of(stage, games))
                 .filter(|tally| tally.entered > 0)
                 .collect(),
-            cpu_ms_per_move: if moves == 0 { 0.0 } else { cpu_time.as_secs_f64() * 1e3 / moves as f64 },
+            cpu_ms_per_move: if moves == 0 {
+                0.0
+            } else {
+                cpu_time.as_secs_f64() * 1e3 / moves as f64
+            },
         }
     }
 
@@ -80,9 +112,14 @@ impl SeriesStatistics {
 
     /// From the last tile that every game of all these runs made to the last that any game did.
     pub fn tiles_to_report(runs: &[&Self]) -> Vec<Tile> {
-        let made_by_all = Tile::all().take_while(|&tile| runs.iter().all(|run| run.reach_rate(tile) == 1.0)).count();
+        let made_by_all = Tile::all()
+            .take_while(|&tile| runs.iter().all(|run| run.reach_rate(tile) == 1.0))
+            .count();
         let is_made = |&tile: &Tile| runs.iter().any(|run| run.reach_rate(tile) > 0.0);
-        Tile::all().skip(made_by_all.saturating_sub(1)).filter(is_made).collect()
+        Tile::all()
+            .skip(made_by_all.saturating_sub(1))
+            .filter(is_made)
+            .collect()
     }
 }
 
@@ -106,19 +143,34 @@ pub struct ScoreDifference {
 
 impl ScoreDifference {
     pub fn of(a: &[SimulatedGameResult], b: &[SimulatedGameResult]) -> Self {
-        let gains: Vec<f64> = a.iter().zip(b).map(|(a, b)| b.score as f64 - a.score as f64).collect();
+        let gains: Vec<f64> = a
+            .iter()
+            .zip(b)
+            .map(|(a, b)| b.score as f64 - a.score as f64)
+            .collect();
         let (difference, ci95 @ [low, high]) = mean_with_ci95(&gains);
-        let better = [(high < 0.0, ComparisonSide::A), (low > 0.0, ComparisonSide::B)]
-            .into_iter()
-            .find(|&(is_clear, _)| is_clear && gains.len() > 1);
-        Self { pairs: gains.len(), difference, ci95, better: better.map(|(_, side)| side) }
+        let better = [
+            (high < 0.0, ComparisonSide::A),
+            (low > 0.0, ComparisonSide::B),
+        ]
+        .into_iter()
+        .find(|&(is_clear, _)| is_clear && gains.len() > 1);
+        Self {
+            pairs: gains.len(),
+            difference,
+            ci95,
+            better: better.map(|(_, side)| side),
+        }
     }
 }
 
 fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
     let count = values.len().max(1) as f64;
     let mean = values.iter().fold(0.0, |sum, value| sum + value) / count;
-    let variance = values.iter().fold(0.0, |sum, value| sum + (value - mean).powi(2)) / (count - 1.0).max(1.0);
+    let variance = values
+        .iter()
+        .fold(0.0, |sum, value| sum + (value - mean).powi(2))
+        / (count - 1.0).max(1.0);
     let margin = student_t_975(count - 1.0) * (variance / count).sqrt();
     (mean, [mean - margin, mean + margin])
 }
@@ -155,22 +207,50 @@ mod tests {
         let (won, short) = (Tile::WINNING, Tile::from_rank(10));
         let games = [game(10, short), game(60, won), game(20, won), game(30, won)];
         let statistics = SeriesStatistics::of(&games, Duration::from_millis(100));
-        assert_eq!((statistics.mean_score, statistics.median_score, statistics.cpu_ms_per_move), (30.0, 25.0, 0.5));
+        assert_eq!(
+            (
+                statistics.mean_score,
+                statistics.median_score,
+                statistics.cpu_ms_per_move
+            ),
+            (30.0, 25.0, 0.5)
+        );
         assert_eq!(statistics.reached[&Tile::WINNING], 0.75);
-        assert_eq!((statistics.moves_per_look, statistics.table_share), (1.25, 0.2));
-        assert_eq!(SeriesStatistics::tiles_to_report(&[&statistics]), [short, won]);
+        assert_eq!(
+            (statistics.moves_per_look, statistics.table_share),
+            (1.25, 0.2)
+        );
+        assert_eq!(
+            SeriesStatistics::tiles_to_report(&[&statistics]),
+            [short, won]
+        );
         assert_eq!(statistics.ci95[0], 0.0);
         // s = 21.602 and t(3) = 3.182 give a margin of 34.37.
-        assert!((statistics.ci95[1] - 64.37).abs() < 0.3, "{:?}", statistics.ci95);
+        assert!(
+            (statistics.ci95[1] - 64.37).abs() < 0.3,
+            "{:?}",
+            statistics.ci95
+        );
     }
 
     #[test]
     fn a_difference_is_named_only_when_it_is_clear() {
-        let games = |scores: &[u64]| scores.iter().map(|&score| game(score, Tile::TWO)).collect::<Vec<_>>();
+        let games = |scores: &[u64]| {
+            scores
+                .iter()
+                .map(|&score| game(score, Tile::TWO))
+                .collect::<Vec<_>>()
+        };
         let better = |a: &[u64], b: &[u64]| ScoreDifference::of(&games(a), &games(b)).better;
         // Pairing finds a small, steady gain amid a large spread.
-        assert_eq!(better(&[100, 900, 500], &[110, 911, 512]), Some(ComparisonSide::B));
-        assert_eq!(better(&[110, 911, 512], &[100, 900, 500]), Some(ComparisonSide::A));
+        assert_eq!(
+            better(&[100, 900, 500], &[110, 911, 512]),
+            Some(ComparisonSide::B)
+        );
+        assert_eq!(
+            better(&[110, 911, 512], &[100, 900, 500]),
+            Some(ComparisonSide::A)
+        );
         assert_eq!(better(&[100, 900, 500], &[900, 500, 400]), None);
         assert_eq!(better(&[100], &[900]), None);
     }
@@ -188,9 +268,20 @@ mod tests {
         let lost_later = through(&["11", "d1", "d212212112122121"]);
         let stopped = through(&["11", "c1"]);
         let late_start = through(&["dd", "e1"]);
-        let stages = SeriesStatistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
-        let tally = |name, entered, passed| StagePassCounts { name, entered, passed };
-        assert_eq!(stages, [tally(GameStage::To8192, 1, 1), tally(GameStage::To16384, 2, 1)]);
+        let stages =
+            SeriesStatistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
+        let tally = |name, entered, passed| StagePassCounts {
+            name,
+            entered,
+            passed,
+        };
+        assert_eq!(
+            stages,
+            [
+                tally(GameStage::To8192, 1, 1),
+                tally(GameStage::To16384, 2, 1)
+            ]
+        );
     }
 
     #[test]

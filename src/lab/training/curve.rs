@@ -8,18 +8,31 @@ use crate::nn::model::LearningCurvePoint;
 /// An SVG file with the mean score over time, and below it the loss if there is one.
 pub fn draw_curve(curve: &[LearningCurvePoint]) -> Result<String> {
     let series = |value: fn(&LearningCurvePoint) -> Option<f64>| -> Vec<(f64, f64)> {
-        curve.iter().filter_map(|point| Some((point.seconds / 60.0, value(point)?))).collect()
+        curve
+            .iter()
+            .filter_map(|point| Some((point.seconds / 60.0, value(point)?)))
+            .collect()
     };
     let mut charts = vec![
-        ("Mean score with no search", series(|point| Some(point.mean_score))),
+        (
+            "Mean score with no search",
+            series(|point| Some(point.mean_score)),
+        ),
         ("Loss", series(|point| point.loss)),
     ];
     charts.retain(|(_, points)| !points.is_empty());
     let mut svg = String::new();
-    let page = SVGBackend::with_string(&mut svg, (800, 320 * charts.len().max(1) as u32)).into_drawing_area();
+    let page = SVGBackend::with_string(&mut svg, (800, 320 * charts.len().max(1) as u32))
+        .into_drawing_area();
     page.fill(&WHITE)?;
-    for (area, (title, points)) in page.split_evenly((charts.len().max(1), 1)).iter().zip(charts) {
-        let (minutes, top) = points.iter().fold((1e-3, 1e-9), |(x, y), point| (point.0.max(x), point.1.max(y)));
+    for (area, (title, points)) in page
+        .split_evenly((charts.len().max(1), 1))
+        .iter()
+        .zip(charts)
+    {
+        let (minutes, top) = points.iter().fold((1e-3, 1e-9), |(x, y), point| {
+            (point.0.max(x), point.1.max(y))
+        });
         let mut chart = ChartBuilder::on(area)
             .caption(title, ("sans-serif", 20))
             .margin(16)
@@ -32,7 +45,10 @@ pub fn draw_curve(curve: &[LearningCurvePoint]) -> Result<String> {
             .max_light_lines(0)
             .label_style(("sans-serif", 15))
             .draw()?;
-        chart.draw_series(LineSeries::new(points, RGBColor(214, 84, 40).stroke_width(2)))?;
+        chart.draw_series(LineSeries::new(
+            points,
+            RGBColor(214, 84, 40).stroke_width(2),
+        ))?;
     }
     page.present()?;
     drop(page);

@@ -8,7 +8,9 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{Trainer, TrainingRoundStats};
 use crate::{
-    engine::eval::{Evaluator, HeuristicEvaluator, MlpEvaluator, MlpNetwork, MoveEvals, output_scale},
+    engine::eval::{
+        Evaluator, HeuristicEvaluator, MlpEvaluator, MlpNetwork, MoveEvals, output_scale,
+    },
     game::{Bitboard, SpawnOdds, Tile},
     nn::model::ModelArchive,
 };
@@ -58,10 +60,15 @@ impl MlpTrainer {
     ) -> Result<Self> {
         let batches = resumed.map_or(Ok(0), |model| model.get("batches"))?;
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ u64::rotate_left(batches, 32));
-        let part = |name| resumed.map(|model| MlpNetwork::load(model, name)).transpose();
+        let part = |name| {
+            resumed
+                .map(|model| MlpNetwork::load(model, name))
+                .transpose()
+        };
         Ok(Self {
             student: MlpEvaluator {
-                network: part(MlpEvaluator::WEIGHTS_KEY)?.unwrap_or_else(|| MlpNetwork::random(&mut rng)),
+                network: part(MlpEvaluator::WEIGHTS_KEY)?
+                    .unwrap_or_else(|| MlpNetwork::random(&mut rng)),
                 loss: 0.0,
             },
             teacher,
@@ -81,16 +88,29 @@ impl MlpTrainer {
 
     /// Plays a game, with a share of random moves. `seen` gets the board after each legal move,
     /// taken or not: a search asks about the bad ones too. Gives the score.
-    fn play(&mut self, guide: SamplingPolicy, exploration: f64, mut seen: impl FnMut(Bitboard)) -> u32 {
+    fn play(
+        &mut self,
+        guide: SamplingPolicy,
+        exploration: f64,
+        mut seen: impl FnMut(Bitboard),
+    ) -> u32 {
         let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
         let mut score = 0;
         loop {
-            let legal: Vec<Bitboard> = board.afterstates().into_iter().filter(|&after| after != board).collect();
-            let Some(&any) = legal.choose(&mut self.rng) else { return score };
+            let legal: Vec<Bitboard> = board
+                .afterstates()
+                .into_iter()
+                .filter(|&after| after != board)
+                .collect();
+            let Some(&any) = legal.choose(&mut self.rng) else {
+                return score;
+            };
             legal.into_iter().for_each(&mut seen);
             let best = |glance: MoveEvals| glance.afterstates[glance.best().0];
             let after = match guide {
-                SamplingPolicy::Teacher if !self.rng.random_bool(exploration) => self.teacher_move(board),
+                SamplingPolicy::Teacher if !self.rng.random_bool(exploration) => {
+                    self.teacher_move(board)
+                }
                 SamplingPolicy::Student if !self.rng.random_bool(exploration) => {
                     best(MoveEvals::new(board, &self.student))
                 }
@@ -117,7 +137,11 @@ impl MlpTrainer {
     /// Boards from some short random games and one of the teacher's own.
     fn sample_boards(&mut self) -> Vec<Bitboard> {
         let mut boards = Vec::new();
-        for guide in [SamplingPolicy::Random, SamplingPolicy::Random, SamplingPolicy::Teacher] {
+        for guide in [
+            SamplingPolicy::Random,
+            SamplingPolicy::Random,
+            SamplingPolicy::Teacher,
+        ] {
             self.play(guide, 0.001, |board| boards.push(board));
         }
         boards
@@ -130,7 +154,8 @@ impl MlpTrainer {
     /// The temporal-difference target: some of the board's own worth, and the rest from the best next one.
     fn td_target(&mut self, board: Bitboard) -> f32 {
         let next = board.with_random_spawn(&self.odds, &mut self.rng);
-        let later = (MoveEvals::new(next, &self.student).best().1 / output_scale(next)).max(LOST_GAME_VALUE);
+        let later = (MoveEvals::new(next, &self.student).best().1 / output_scale(next))
+            .max(LOST_GAME_VALUE);
         (1.0 - DISCOUNT) * self.teacher_target(board) + DISCOUNT * later
     }
 
@@ -139,14 +164,26 @@ impl MlpTrainer {
         let (mut gradient, mut error) = (MlpNetwork::zeros(), 0.0);
         for _ in 0..BATCH_SIZE {
             let board = self.replay_buffer[self.rng.random_range(0..self.replay_buffer.len())];
-            let target = if is_self_play { self.td_target(board) } else { self.teacher_target(board) };
-            error += self.student.network.add_gradient(board, target, &mut gradient);
+            let target = if is_self_play {
+                self.td_target(board)
+            } else {
+                self.teacher_target(board)
+            };
+            error += self
+                .student
+                .network
+                .add_gradient(board, target, &mut gradient);
         }
         self.batches = self.batches.saturating_add(1);
         let decays = [0.9f32, 0.999];
         let [first_bias, second_bias] = decays.map(|decay| 1.0 - decay.powf(self.batches as f32));
         let [first, second] = self.moments.each_mut().map(MlpNetwork::parameters_mut);
-        let weights = self.student.network.parameters_mut().iter_mut().zip(gradient.parameters());
+        let weights = self
+            .student
+            .network
+            .parameters_mut()
+            .iter_mut()
+            .zip(gradient.parameters());
         for ((weight, slope), (first, second)) in weights.zip(first.iter_mut().zip(second)) {
             // The tiny terms keep the moments of a dead unit from becoming subnormal, which is very slow.
             let slope = slope / BATCH_SIZE as f32 + 1e-15;
@@ -165,10 +202,14 @@ impl MlpTrainer {
             let taught = |&board: &Bitboard| f64::from(self.teacher_target(board) * scale(board));
             let mean = boards.iter().map(taught).sum::<f64>() / boards.len() as f64;
             let missed = |board: &Bitboard| {
-                (taught(board) - f64::from(self.student.network.output(*board) * scale(*board))).powi(2)
+                (taught(board) - f64::from(self.student.network.output(*board) * scale(*board)))
+                    .powi(2)
             };
             1.0 - boards.iter().map(missed).sum::<f64>()
-                / boards.iter().map(|board| (taught(board) - mean).powi(2)).sum::<f64>()
+                / boards
+                    .iter()
+                    .map(|board| (taught(board) - mean).powi(2))
+                    .sum::<f64>()
         };
         of(output_scale).min(of(|_| 1.0))
     }
@@ -179,24 +220,41 @@ impl Trainer for MlpTrainer {
         "batches"
     }
 
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+    fn train(
+        &mut self,
+        share_done: f64,
+        goes_on: &(dyn Fn() -> bool + Sync),
+    ) -> TrainingRoundStats {
         let is_self_play = share_done >= self.self_play_from;
         let left = (1.0 - share_done).max(0.02);
         // Teaching keeps its full rate until the last quarter. Self-play, whose targets move, starts lower.
-        let rate = LEARNING_RATE * if is_self_play { 0.3 * left } else { (4.0 * left).min(1.0) } as f32;
+        let rate = LEARNING_RATE
+            * if is_self_play {
+                0.3 * left
+            } else {
+                (4.0 * left).min(1.0)
+            } as f32;
         let (mut errors, mut batches) = (0.0, 0);
         while batches == 0 || goes_on() {
             let mut boards = self.sample_boards();
             for _ in 0..if is_self_play { 5 } else { 0 } {
-                self.play(SamplingPolicy::Student, 0.02 * left, |board| boards.push(board));
+                self.play(SamplingPolicy::Student, 0.02 * left, |board| {
+                    boards.push(board)
+                });
             }
             self.replay_buffer.extend(&boards);
-            self.replay_buffer.drain(..self.replay_buffer.len().saturating_sub(REPLAY_BUFFER_SIZE));
+            self.replay_buffer
+                .drain(..self.replay_buffer.len().saturating_sub(REPLAY_BUFFER_SIZE));
             for _ in 0..(boards.len() * REPLAY_RATIO).div_ceil(BATCH_SIZE) {
-                (errors, batches) = (errors + f64::from(self.train_batch(is_self_play, rate)), batches + 1);
+                (errors, batches) = (
+                    errors + f64::from(self.train_batch(is_self_play, rate)),
+                    batches + 1,
+                );
             }
         }
-        let total: u32 = (0..TEST_GAMES).map(|_| self.play(SamplingPolicy::Student, 0.0, |_| {})).sum();
+        let total: u32 = (0..TEST_GAMES)
+            .map(|_| self.play(SamplingPolicy::Student, 0.0, |_| {}))
+            .sum();
         TrainingRoundStats {
             steps: batches,
             loss: Some(errors / batches as f64),
@@ -206,7 +264,10 @@ impl Trainer for MlpTrainer {
 
     fn save(&self, model: &mut ModelArchive) {
         self.student.network.save(model, MlpEvaluator::WEIGHTS_KEY);
-        self.moments.iter().zip(MOMENT_KEYS).for_each(|(moment, name)| moment.save(model, name));
+        self.moments
+            .iter()
+            .zip(MOMENT_KEYS)
+            .for_each(|(moment, name)| moment.save(model, name));
         model.put("batches", &self.batches);
     }
 
@@ -224,8 +285,14 @@ mod tests {
     fn teaching_fits_the_heuristic_and_survives_a_checkpoint() {
         let config = Config::default();
         let trainer = |resumed| {
-            MlpTrainer::new(HeuristicEvaluator::new(&config.heuristic), config.spawns.clone(), false, 1, resumed)
-                .unwrap()
+            MlpTrainer::new(
+                HeuristicEvaluator::new(&config.heuristic),
+                config.spawns.clone(),
+                false,
+                1,
+                resumed,
+            )
+            .unwrap()
         };
         let (mut first, mut model) = (trainer(None), ModelArchive::default());
         assert!(first.r_squared() < 0.3);

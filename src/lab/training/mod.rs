@@ -23,7 +23,8 @@ pub trait Trainer {
 
     /// Trains at least a little, and then for as long as it `goes_on`. `share_done` runs from
     /// 0 to 1 over the whole run, for schedules.
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats;
+    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync))
+    -> TrainingRoundStats;
 
     /// Puts in all that it takes to play and to resume.
     fn save(&self, model: &mut ModelArchive);

@@ -72,19 +72,46 @@ impl Sum for EpisodeTotals {
 }
 
 impl NtupleTrainer {
-    pub fn new(method: NtupleHyperparams, odds: SpawnOdds, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
+    pub fn new(
+        method: NtupleHyperparams,
+        odds: SpawnOdds,
+        seed: u64,
+        resumed: Option<&ModelArchive>,
+    ) -> Result<Self> {
         let (network, tables) = match resumed {
-            Some(model) => NtupleNetwork::load(model).map(|(network, tables)| (network, Some(tables)))?,
+            Some(model) => {
+                NtupleNetwork::load(model).map(|(network, tables)| (network, Some(tables)))?
+            }
             None => {
-                let usual = || NtuplePatterns::FOUR_SIX_TUPLES.parse().expect("the usual patterns are valid");
-                (NtupleNetwork::new(method.patterns.clone().unwrap_or_else(usual), method.initial_value)?, None)
+                let usual = || {
+                    NtuplePatterns::FOUR_SIX_TUPLES
+                        .parse()
+                        .expect("the usual patterns are valid")
+                };
+                (
+                    NtupleNetwork::new(
+                        method.patterns.clone().unwrap_or_else(usual),
+                        method.initial_value,
+                    )?,
+                    None,
+                )
             }
         };
-        let is_same = method.patterns.as_ref().is_none_or(|patterns| *patterns == network.patterns);
-        ensure!(is_same, "its patterns are {}; leave out --patterns or --resume", network.patterns);
-        let errors =
-            method.temporal_coherence.then(|| HugePageSlice::<[AtomicF32; 2]>::new(network.weights.len())).transpose();
-        let errors = errors.context("there is too little memory; add --no-coherence, or use fewer patterns")?;
+        let is_same = method
+            .patterns
+            .as_ref()
+            .is_none_or(|patterns| *patterns == network.patterns);
+        ensure!(
+            is_same,
+            "its patterns are {}; leave out --patterns or --resume",
+            network.patterns
+        );
+        let errors = method
+            .temporal_coherence
+            .then(|| HugePageSlice::<[AtomicF32; 2]>::new(network.weights.len()))
+            .transpose();
+        let errors = errors
+            .context("there is too little memory; add --no-coherence, or use fewer patterns")?;
         if let (Some(errors), Some(mut tables), Some(model)) = (&errors, tables, resumed)
             && model.get("coherence")?
         {
@@ -92,7 +119,15 @@ impl NtupleTrainer {
         }
         let rounds = resumed.map_or(0, |model| model.curve.len() as u64);
         let rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ rounds << 32);
-        Ok(Self { network, coherence_sums: errors, params: method, odds, rng, moves: 0, seconds: 0.0 })
+        Ok(Self {
+            network,
+            coherence_sums: errors,
+            params: method,
+            odds,
+            rng,
+            moves: 0,
+            seconds: 0.0,
+        })
     }
 
     /// Plays greedily from `board` to the end.
@@ -106,18 +141,28 @@ impl NtupleTrainer {
             // All the weights are asked for before any is needed: the wait for memory is most of the work.
             for at in (0..4).filter(|&at| afters[at] != board) {
                 self.network.set_features(&mut features[at], afters[at]);
-                features[at].as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
+                features[at]
+                    .as_flattened()
+                    .iter()
+                    .for_each(|&place| prefetch_at(weights, place as usize));
             }
             let (mut gains, mut values) = ([0.0; 4], [MoveEvals::ILLEGAL; 4]);
             for at in (0..4).filter(|&at| afters[at] != board) {
                 gains[at] = afters[at].implied_score().saturating_sub(before) as f32;
                 values[at] = gains[at] + self.network.estimate(&features[at]);
             }
-            let (best, value) = MoveEvals { afterstates: afters, values }.best();
+            let (best, value) = MoveEvals {
+                afterstates: afters,
+                values,
+            }
+            .best();
             if value == MoveEvals::ILLEGAL || afters[best] == board {
                 return;
             }
-            moves.push(EpisodeStep { afterstate: afters[best], reward: gains[best] });
+            moves.push(EpisodeStep {
+                afterstate: afters[best],
+                reward: gains[best],
+            });
             board = afters[best].with_random_spawn(&self.odds, rng);
         }
     }
@@ -134,18 +179,29 @@ impl NtupleTrainer {
             if let Some(next) = moves.iter().rev().nth(ahead) {
                 let coming = &mut fetched[ahead % (PREFETCH_DISTANCE + 1)];
                 self.network.set_features(coming, next.afterstate);
-                coming.as_flattened().iter().for_each(|&place| prefetch_at(weights, place as usize));
+                coming
+                    .as_flattened()
+                    .iter()
+                    .for_each(|&place| prefetch_at(weights, place as usize));
                 if let Some(errors) = errors {
-                    coming.as_flattened().iter().for_each(|&place| prefetch_at(errors, place as usize));
+                    coming
+                        .as_flattened()
+                        .iter()
+                        .for_each(|&place| prefetch_at(errors, place as usize));
                 }
             }
             let features = &fetched[(ahead + 1) % (PREFETCH_DISTANCE + 1)];
-            let Some(played) = ahead.checked_sub(PREFETCH_DISTANCE).map(|back| &moves[moves.len() - 1 - back]) else {
+            let Some(played) = ahead
+                .checked_sub(PREFETCH_DISTANCE)
+                .map(|back| &moves[moves.len() - 1 - back])
+            else {
                 continue;
             };
             let estimate = self.network.estimate(features);
             let (error, places) = (target - estimate, features.as_flattened());
-            let nudge = |place: u32, step: f32| weights[place as usize].set(weights[place as usize].get() + step);
+            let nudge = |place: u32, step: f32| {
+                weights[place as usize].set(weights[place as usize].get() + step)
+            };
             let mut change = 0.0;
             match errors {
                 None => {
@@ -161,7 +217,9 @@ impl NtupleTrainer {
                 }
             }
             squared_error += f64::from(error * error);
-            target = played.reward + (1.0 - self.params.lambda) * (estimate + change) + self.params.lambda * target;
+            target = played.reward
+                + (1.0 - self.params.lambda) * (estimate + change)
+                + self.params.lambda * target;
         }
         squared_error
     }
@@ -187,7 +245,12 @@ impl NtupleTrainer {
     }
 
     #[inline(always)]
-    fn play_and_learn(&self, rate: f32, mut rng: impl Rng, goes_on: &dyn Fn() -> bool) -> EpisodeTotals {
+    fn play_and_learn(
+        &self,
+        rate: f32,
+        mut rng: impl Rng,
+        goes_on: &dyn Fn() -> bool,
+    ) -> EpisodeTotals {
         let (mut tally, mut moves) = (EpisodeTotals::default(), Vec::new());
         while tally.games == 0 || goes_on() {
             let mut board = Bitboard::new_game(&self.odds, &mut rng);
@@ -197,12 +260,17 @@ impl NtupleTrainer {
                 tally.moves += moves.len() as u64;
                 if part == 0 {
                     tally.games += 1;
-                    tally.score += moves.iter().map(|played| f64::from(played.reward)).sum::<f64>();
+                    tally.score += moves
+                        .iter()
+                        .map(|played| f64::from(played.reward))
+                        .sum::<f64>();
                 }
                 if moves.len() < MIN_RESTART_MOVES {
                     break;
                 }
-                board = moves[moves.len() / 2].afterstate.with_random_spawn(&self.odds, &mut rng);
+                board = moves[moves.len() / 2]
+                    .afterstate
+                    .with_random_spawn(&self.odds, &mut rng);
             }
         }
         tally
@@ -216,7 +284,11 @@ fn update_coherence([sum, size]: &[AtomicF32; 2], error: f32) -> f32 {
     sum.set(old_sum + error);
     size.set(old_size + error.abs());
     // Above 1 only where another thread got in between.
-    if old_size > 0.0 { (old_sum.abs() / old_size).min(1.0) } else { 1.0 }
+    if old_size > 0.0 {
+        (old_sum.abs() / old_size).min(1.0)
+    } else {
+        1.0
+    }
 }
 
 impl Trainer for NtupleTrainer {
@@ -224,7 +296,11 @@ impl Trainer for NtupleTrainer {
         "games"
     }
 
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+    fn train(
+        &mut self,
+        share_done: f64,
+        goes_on: &(dyn Fn() -> bool + Sync),
+    ) -> TrainingRoundStats {
         // Smaller steps at the end average out the noise of the last games.
         let rate = self.params.learning_rate * (5.0 * (1.0 - share_done as f32)).clamp(0.1, 1.0);
         let mut new_die = || Xoshiro256PlusPlus::from_rng(&mut self.rng);
@@ -233,25 +309,44 @@ impl Trainer for NtupleTrainer {
         let (began, this) = (Instant::now(), &*self);
         let tally: EpisodeTotals = thread::scope(|scope| {
             // The work of a thread that cannot be had falls to the others.
-            let start =
-                |rng| thread::Builder::new().spawn_scoped(scope, move || this.run_worker(rate, rng, goes_on)).ok();
+            let start = |rng| {
+                thread::Builder::new()
+                    .spawn_scoped(scope, move || this.run_worker(rate, rng, goes_on))
+                    .ok()
+            };
             let helpers: Vec<_> = dice.into_iter().filter_map(start).collect();
             let own = this.run_worker(rate, own_die, goes_on);
-            helpers.into_iter().map(|helper| helper.join().expect("a helper does not panic")).chain([own]).sum()
+            helpers
+                .into_iter()
+                .map(|helper| helper.join().expect("a helper does not panic"))
+                .chain([own])
+                .sum()
         });
-        (self.moves, self.seconds) = (self.moves + tally.moves, self.seconds + began.elapsed().as_secs_f64());
+        (self.moves, self.seconds) = (
+            self.moves + tally.moves,
+            self.seconds + began.elapsed().as_secs_f64(),
+        );
         let loss = Some((tally.squared_error / tally.moves as f64).sqrt());
-        TrainingRoundStats { steps: tally.games, loss, mean_score: tally.score / tally.games as f64 }
+        TrainingRoundStats {
+            steps: tally.games,
+            loss,
+            mean_score: tally.score / tally.games as f64,
+        }
     }
 
     fn save(&self, model: &mut ModelArchive) {
         self.network.save(model);
         model.put("coherence", &self.coherence_sums.is_some());
-        self.coherence_sums.iter().for_each(|errors| model.put_table(errors.as_flattened()));
+        self.coherence_sums
+            .iter()
+            .for_each(|errors| model.put_table(errors.as_flattened()));
     }
 
     fn metrics(&mut self) -> Vec<(&'static str, f64)> {
-        vec![("moves_per_second", (self.moves as f64 / self.seconds).round())]
+        vec![(
+            "moves_per_second",
+            (self.moves as f64 / self.seconds).round(),
+        )]
     }
 }
 
@@ -273,13 +368,17 @@ mod tests {
                 restarts,
                 threads: 1,
             };
-            let trainer =
-                |resumed| NtupleTrainer::new(method.clone(), SpawnOdds::with_four_chance(0.1), 1, resumed).unwrap();
+            let trainer = |resumed| {
+                NtupleTrainer::new(method.clone(), SpawnOdds::with_four_chance(0.1), 1, resumed)
+                    .unwrap()
+            };
             let (mut first, mut model) = (trainer(None), ModelArchive::default());
             let early = first.train(0.0, &continue_n_times(20)).mean_score;
             first.train(0.0, &continue_n_times(2000));
             first.save(&mut model);
-            let late = trainer(Some(&model)).train(0.0, &continue_n_times(50)).mean_score;
+            let late = trainer(Some(&model))
+                .train(0.0, &continue_n_times(50))
+                .mean_score;
             assert!(early < 5000.0 && late > 10_000.0, "{early} and then {late}");
         }
     }

@@ -24,7 +24,10 @@ pub enum TrainingEvent<'a> {
     /// The file that was in the model's place has been moved here.
     OldModelBackedUp(&'a Path),
     /// A round has ended. `step_name` says what the milestone's steps are, in the plural.
-    RoundEnded { milestone: &'a LearningCurvePoint, step_name: &'static str },
+    RoundEnded {
+        milestone: &'a LearningCurvePoint,
+        step_name: &'static str,
+    },
 }
 
 /// The result of a session, which is on the disk by then.
@@ -49,14 +52,25 @@ pub struct TrainingSession {
 impl TrainingSession {
     /// The model goes to `out`, or else to the user's data folder; a place that cannot be written is bad input.
     /// If the session `resumes`, it goes on from the model that is there.
-    pub fn new(kind: ModelKind, out: Option<PathBuf>, duration: Duration, resumes: bool) -> Result<Self> {
+    pub fn new(
+        kind: ModelKind,
+        out: Option<PathBuf>,
+        duration: Duration,
+        resumes: bool,
+    ) -> Result<Self> {
         let model_path = match out {
             Some(path) => path,
             None => files::ensure_parent_folder(kind.default_path()?)?,
         };
         files::create_output(&model_path).map_err(bad_input)?;
         let curve_path = Self::curve_path_for(&model_path);
-        Ok(Self { kind, model_path, curve_path, duration, resumes })
+        Ok(Self {
+            kind,
+            model_path,
+            curve_path,
+            duration,
+            resumes,
+        })
     }
 
     pub fn curve_path_for(model: &Path) -> PathBuf {
@@ -94,7 +108,10 @@ impl TrainingSession {
                 mean_score: round.mean_score,
             };
             curve.push(last);
-            report(TrainingEvent::RoundEnded { milestone: &last, step_name: trainer.step_name() });
+            report(TrainingEvent::RoundEnded {
+                milestone: &last,
+                step_name: trainer.step_name(),
+            });
             if began.elapsed() >= self.duration || stop.is_cancelled() {
                 break;
             }
@@ -130,9 +147,11 @@ impl TrainingSession {
             true => draft.commit(&bytes).map(|file| (file, None)),
             false => draft.commit_with_backup(&bytes),
         };
-        let (file, kept) = published.with_context(|| files::cannot_write_message(&self.model_path))?;
+        let (file, kept) =
+            published.with_context(|| files::cannot_write_message(&self.model_path))?;
         *own_stamp = stamp_of(&file.metadata()?);
-        kept.iter().for_each(|kept| report(TrainingEvent::OldModelBackedUp(kept)));
+        kept.iter()
+            .for_each(|kept| report(TrainingEvent::OldModelBackedUp(kept)));
         let picture = draw_curve(curve)?;
         files::write_atomically(&self.curve_path, picture.as_bytes())
             .with_context(|| files::cannot_write_message(&self.curve_path))

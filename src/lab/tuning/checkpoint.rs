@@ -23,8 +23,13 @@ struct TuningCheckpoint {
 
 impl TuningCheckpoint {
     fn is_valid(&self) -> bool {
-        let TuningProgress { generation, step, weights } = &self.progress;
-        let is_in_range = |&weight: &f32| (0.0..=HeuristicWeights::MAX_MAGNITUDE).contains(&weight.into());
+        let TuningProgress {
+            generation,
+            step,
+            weights,
+        } = &self.progress;
+        let is_in_range =
+            |&weight: &f32| (0.0..=HeuristicWeights::MAX_MAGNITUDE).contains(&weight.into());
         *generation < MAX_GENERATIONS && *step > 0.0 && weights.values().all(is_in_range)
     }
 }
@@ -45,19 +50,28 @@ impl TuningCheckpointFile {
     /// Fails if the file is missing, damaged, or from a later release.
     pub fn load(&self) -> Result<TuningProgress> {
         let shown = self.0.display();
-        let text = files::read_text(&self.0, MAX_FILE_MB)
-            .with_context(|| format!("cannot read the checkpoint {shown} (leave out --resume to start afresh)"))?;
+        let text = files::read_text(&self.0, MAX_FILE_MB).with_context(|| {
+            format!("cannot read the checkpoint {shown} (leave out --resume to start afresh)")
+        })?;
         let checkpoint = serde_json::from_str(&text)
             .ok()
             .filter(TuningCheckpoint::is_valid)
             .ok_or_else(|| anyhow!("{shown} is damaged; remove it to start afresh"))?;
-        ensure!(checkpoint.version <= VERSION, "{shown} has version {}; install a newer bot2048", checkpoint.version);
+        ensure!(
+            checkpoint.version <= VERSION,
+            "{shown} has version {}; install a newer bot2048",
+            checkpoint.version
+        );
         Ok(checkpoint.progress)
     }
 
     /// Replaces the file. A failure leaves the old one whole.
     pub fn save(&self, progress: &TuningProgress) -> Result<()> {
-        let bytes = serde_json::to_vec_pretty(&TuningCheckpoint { version: VERSION, progress: progress.clone() })?;
-        files::write_atomically(&self.0, &bytes).with_context(|| files::cannot_write_message(&self.0))
+        let bytes = serde_json::to_vec_pretty(&TuningCheckpoint {
+            version: VERSION,
+            progress: progress.clone(),
+        })?;
+        files::write_atomically(&self.0, &bytes)
+            .with_context(|| files::cannot_write_message(&self.0))
     }
 }

@@ -43,16 +43,29 @@ pub struct TuningRun {
 impl TuningRun {
     /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
     /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
-    pub fn new(original: Contestant, games: GameSeries, resumed: Option<TuningProgress>) -> Result<Self> {
+    pub fn new(
+        original: Contestant,
+        games: GameSeries,
+        resumed: Option<TuningProgress>,
+    ) -> Result<Self> {
         if original.players.decision_source(games.size) != DecisionSource::Weights {
-            let (strategy, evaluator) = (original.config.search.strategy, original.config.evaluator());
+            let (strategy, evaluator) =
+                (original.config.search.strategy, original.config.evaluator());
             return Err(bad_input(anyhow!(
                 "{strategy} with {} does not use the weights; tune another strategy or evaluator",
                 evaluator.name
             )));
         }
-        let tuner = WeightTuner::new(original.config.heuristic.clone(), &Config::default().heuristic, resumed);
-        Ok(Self { baseline: original, games, tuner })
+        let tuner = WeightTuner::new(
+            original.config.heuristic.clone(),
+            &Config::default().heuristic,
+            resumed,
+        );
+        Ok(Self {
+            baseline: original,
+            games,
+            tuner,
+        })
     }
 
     /// Tries candidates until `budget` is spent. Each finished generation is reported and then saved to `checkpoint`;
@@ -74,18 +87,25 @@ impl TuningRun {
                 return None;
             }
             let candidate = self.baseline.with_weights(weights);
-            let results = candidate.play(&reseeded(&self.games, generation + 1), |_, _| Ok(())).ok()?;
+            let results = candidate
+                .play(&reseeded(&self.games, generation + 1), |_, _| Ok(()))
+                .ok()?;
             let is_complete = !candidate.players.cancel_token().is_cancelled();
             is_complete.then(|| results.statistics().mean_score)
         };
-        self.tuner.run(self.games.seed, score, |progress, mean_score| {
-            let time_left = match budget {
-                TuningBudget::Time(time) => Some(time.saturating_sub(began.elapsed())),
-                TuningBudget::Generations(_) => None,
-            };
-            report(GenerationReport { progress, mean_score, time_left });
-            checkpoint.save(progress)
-        })
+        self.tuner
+            .run(self.games.seed, score, |progress, mean_score| {
+                let time_left = match budget {
+                    TuningBudget::Time(time) => Some(time.saturating_sub(began.elapsed())),
+                    TuningBudget::Generations(_) => None,
+                };
+                report(GenerationReport {
+                    progress,
+                    mean_score,
+                    time_left,
+                });
+                checkpoint.save(progress)
+            })
     }
 
     /// As of the last finished generation.
@@ -105,13 +125,22 @@ impl TuningRun {
 
     /// Plays the original weights, as A, against the best guess, as B, on seeds that no candidate had.
     pub fn validate(&self, game_finished: impl FnMut()) -> Result<PairedComparison> {
-        let entrants = [self.baseline.clone(), self.baseline.with_weights(&self.weights())];
-        let series = GameSeries { games: self.validation_games(), ..reseeded(&self.games, 0) };
+        let entrants = [
+            self.baseline.clone(),
+            self.baseline.with_weights(&self.weights()),
+        ];
+        let series = GameSeries {
+            games: self.validation_games(),
+            ..reseeded(&self.games, 0)
+        };
         arena::compare(&entrants, &series, game_finished)
     }
 }
 
 /// Each round has seeds of its own, far from those that `bench --seed` is usually given.
 fn reseeded(series: &GameSeries, round: u32) -> GameSeries {
-    GameSeries { seed: !series.seed ^ (u64::from(round) << 8), ..series.clone() }
+    GameSeries {
+        seed: !series.seed ^ (u64::from(round) << 8),
+        ..series.clone()
+    }
 }

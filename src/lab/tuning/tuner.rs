@@ -29,13 +29,28 @@ pub struct WeightTuner {
 
 impl WeightTuner {
     /// Starts from `base`, or from where `progress` left off. `usual` gives each weight's order of magnitude.
-    pub fn new(mut base: HeuristicWeights, usual: &HeuristicWeights, progress: Option<TuningProgress>) -> Self {
-        let units = usual.clone().named_mut().map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0).collect();
-        let weights = base.named_mut().map(|(name, weight)| (name.to_owned(), *weight)).collect();
+    pub fn new(
+        mut base: HeuristicWeights,
+        usual: &HeuristicWeights,
+        progress: Option<TuningProgress>,
+    ) -> Self {
+        let units = usual
+            .clone()
+            .named_mut()
+            .map(|(_, weight)| f64::from(*weight).max(0.1) / 4.0)
+            .collect();
+        let weights = base
+            .named_mut()
+            .map(|(name, weight)| (name.to_owned(), *weight))
+            .collect();
         Self {
             base,
             scales: units,
-            progress: progress.unwrap_or(TuningProgress { generation: 0, step: INITIAL_SIGMA, weights }),
+            progress: progress.unwrap_or(TuningProgress {
+                generation: 0,
+                step: INITIAL_SIGMA,
+                weights,
+            }),
         }
     }
 
@@ -74,9 +89,17 @@ impl WeightTuner {
         mut score: impl FnMut(u32, &HeuristicWeights) -> Option<f64>,
         mut checkpoint: impl FnMut(&TuningProgress, f64) -> Result<()>,
     ) -> Result<()> {
-        let (generation, total, has_ended) = (Cell::new(self.progress.generation), Cell::new(0.0), Cell::new(false));
+        let (generation, total, has_ended) = (
+            Cell::new(self.progress.generation),
+            Cell::new(0.0),
+            Cell::new(false),
+        );
         let objective = |point: &DVector<f64>| {
-            let scored = if has_ended.get() { None } else { score(generation.get(), &self.weights_at(point)) };
+            let scored = if has_ended.get() {
+                None
+            } else {
+                score(generation.get(), &self.weights_at(point))
+            };
             has_ended.set(scored.is_none());
             total.set(total.get() + scored.unwrap_or(0.0));
             scored.unwrap_or(0.0)
@@ -96,9 +119,16 @@ impl WeightTuner {
                 break;
             }
             generation.set(generation.get() + 1);
-            let weights =
-                self.weights_at(search.mean()).named_mut().map(|(name, weight)| (name.to_owned(), *weight)).collect();
-            progress = TuningProgress { generation: generation.get(), step: search.sigma(), weights };
+            let weights = self
+                .weights_at(search.mean())
+                .named_mut()
+                .map(|(name, weight)| (name.to_owned(), *weight))
+                .collect();
+            progress = TuningProgress {
+                generation: generation.get(),
+                step: search.sigma(),
+                weights,
+            };
             checkpoint(&progress, total.take() / POPULATION_SIZE as f64)?;
         }
         drop(search);
@@ -129,7 +159,10 @@ mod tests {
                     Ok(())
                 })
                 .unwrap();
-            assert_eq!((tuner.progress.generation, Some(&tuner.progress)), (last, saved.as_ref()));
+            assert_eq!(
+                (tuner.progress.generation, Some(&tuner.progress)),
+                (last, saved.as_ref())
+            );
         }
         assert!((saved.unwrap().weights["corner_order"] - 50.0).abs() < 1.0);
     }

@@ -78,7 +78,8 @@ impl MoveHypotheses {
             return false;
         }
         self.waypoints.push(board);
-        self.waypoints.drain(..self.waypoints.len().saturating_sub(MAX_WAYPOINTS));
+        self.waypoints
+            .drain(..self.waypoints.len().saturating_sub(MAX_WAYPOINTS));
         let length = self.paths.first().map_or(0, Vec::len) + 2;
         let mut leads = self.paths_through_waypoints(root, odds);
         leads.retain(|path| path.len() == length);
@@ -112,17 +113,24 @@ impl MoveHypotheses {
     ) -> Option<Vec<MovePath>> {
         let last_spawns = growing_cells(clues);
         // The move that gave the tracker's board may still be drawn.
-        let may_show_root = root.cells().all(|cell| clues[cell].is_consistent_with(root[cell]));
+        let may_show_root = root
+            .cells()
+            .all(|cell| clues[cell].is_consistent_with(root[cell]));
         if last_spawns.is_empty() || may_show_root && self.paths.is_empty() {
             return None;
         }
-        let search = MovePathSearch { odds, last_spawns: &last_spawns, is_goal: &|last| may_show(last, clues) };
+        let search = MovePathSearch {
+            odds,
+            last_spawns: &last_spawns,
+            is_goal: &|last| may_show(last, clues),
+        };
         let heads = self.paths_or_empty();
         let leads = self.paths_through_waypoints(root, odds);
-        let tries =
-            (1..=most_moves.min(max_unseen_moves(root.size()))).flat_map(|moves| [(&heads, moves), (&leads, moves)]);
-        let mut paths =
-            tries.map(|(starts, moves)| search.extend(root, starts, moves)).find(|paths| !paths.is_empty())?;
+        let tries = (1..=most_moves.min(max_unseen_moves(root.size())))
+            .flat_map(|moves| [(&heads, moves), (&leads, moves)]);
+        let mut paths = tries
+            .map(|(starts, moves)| search.extend(root, starts, moves))
+            .find(|paths| !paths.is_empty())?;
         let shortest = paths.iter().map(Vec::len).min()?;
         paths.retain(|path| path.len() == shortest);
         Some(fewest_uncertain(paths))
@@ -130,7 +138,11 @@ impl MoveHypotheses {
 
     /// The paths, or the empty one.
     fn paths_or_empty(&self) -> Vec<MovePath> {
-        if self.paths.is_empty() { vec![MovePath::new()] } else { self.paths.clone() }
+        if self.paths.is_empty() {
+            vec![MovePath::new()]
+        } else {
+            self.paths.clone()
+        }
     }
 
     /// The paths lengthened by single moves from one waypoint to a later one.
@@ -139,9 +151,16 @@ impl MoveHypotheses {
         let mut paths = self.paths_or_empty();
         let known = paths.len();
         for &waypoint in &self.waypoints {
-            let search = MovePathSearch { odds, last_spawns: &cells, is_goal: &|last| last.result == waypoint };
+            let search = MovePathSearch {
+                odds,
+                last_spawns: &cells,
+                is_goal: &|last| last.result == waypoint,
+            };
             for mut path in search.extend(root, &paths, 1) {
-                path.iter_mut().last().into_iter().for_each(|last| last.is_waypoint = true);
+                path.iter_mut()
+                    .last()
+                    .into_iter()
+                    .for_each(|last| last.is_waypoint = true);
                 paths.push(path);
             }
         }
@@ -150,25 +169,41 @@ impl MoveHypotheses {
 
     /// For a trail that is lost: the latest whole board from which one move leads to this frame. If there is one,
     /// the tracker must take it, since the trail starts anew from there.
-    pub fn reacquire(&mut self, clues: &PerCell<LooseCellObservation>, odds: &SpawnOdds) -> Option<Board> {
-        let search =
-            MovePathSearch { odds, last_spawns: &growing_cells(clues), is_goal: &|last| may_show(last, clues) };
+    pub fn reacquire(
+        &mut self,
+        clues: &PerCell<LooseCellObservation>,
+        odds: &SpawnOdds,
+    ) -> Option<Board> {
+        let search = MovePathSearch {
+            odds,
+            last_spawns: &growing_cells(clues),
+            is_goal: &|last| may_show(last, clues),
+        };
         let leads_here = |&&board: &&Board| !search.extend(board, &[MovePath::new()], 1).is_empty();
         let board = *self.waypoints.iter().rfind(leads_here)?;
-        *self = Self { is_root_uncertain: true, ..Self::default() };
+        *self = Self {
+            is_root_uncertain: true,
+            ..Self::default()
+        };
         Some(board)
     }
 
     /// The step to the latest board that all paths share, and that a later move has confirmed.
     pub fn confirmed_transition(&self) -> Option<BoardTransition> {
         let first = self.paths.first()?;
-        let is_shared =
-            |&length: &usize| self.paths.iter().all(|path| path[length - 1].result == first[length - 1].result);
+        let is_shared = |&length: &usize| {
+            self.paths
+                .iter()
+                .all(|path| path[length - 1].result == first[length - 1].result)
+        };
         let strides = &first[..(1..first.len()).rfind(is_shared)?];
         Some(BoardTransition {
             board: strides.last()?.result,
             score_gain: strides.iter().map(|stride| stride.score_gain).sum(),
-            moves: strides.iter().map(|stride| (stride.direction, stride.spawn.1)).collect(),
+            moves: strides
+                .iter()
+                .map(|stride| (stride.direction, stride.spawn.1))
+                .collect(),
             basis: MatchBasis::Read,
         })
     }
@@ -185,7 +220,11 @@ impl MoveHypotheses {
         if paths[0].len() < count {
             let mut leads = self.paths_through_waypoints(before, odds);
             leads.retain(|path| path.len() == count && path[count - 1].result == after);
-            paths = if leads.is_empty() { paths } else { fewest_uncertain(leads) };
+            paths = if leads.is_empty() {
+                paths
+            } else {
+                fewest_uncertain(leads)
+            };
         }
         self.paths.clear();
         if count == 0 || self.is_root_uncertain {
@@ -194,7 +233,11 @@ impl MoveHypotheses {
         }
         let most_unseen = max_unseen_moves(before.size());
         let cells: Vec<Cell> = before.cells().collect();
-        let search = MovePathSearch { odds, last_spawns: &cells, is_goal: &|last| last.result == after };
+        let search = MovePathSearch {
+            odds,
+            last_spawns: &cells,
+            is_goal: &|last| last.result == after,
+        };
         match count.saturating_sub(paths.first().map_or(0, Vec::len)) {
             0 => paths.retain(|path| path[count - 1].result == after),
             lacking if lacking <= most_unseen => paths = search.extend(before, &paths, lacking),
@@ -204,7 +247,13 @@ impl MoveHypotheses {
             paths = search.extend(before, &[MovePath::new()], count);
         }
         let moves = (0..count).map(|at| agreed_move(&paths, at)).collect();
-        self.set_paths(paths.iter().map(|path| path[count..].to_vec()).filter(|rest| !rest.is_empty()).collect());
+        self.set_paths(
+            paths
+                .iter()
+                .map(|path| path[count..].to_vec())
+                .filter(|rest| !rest.is_empty())
+                .collect(),
+        );
         if self.paths.is_empty() {
             self.waypoints.clear();
         }
@@ -223,11 +272,18 @@ fn fewest_uncertain(mut paths: Vec<MovePath>) -> Vec<MovePath> {
 /// The move at `at`, if there are paths and all agree on it.
 fn agreed_move(paths: &[MovePath], at: usize) -> Option<ConfirmedMove> {
     let first = paths.first()?;
-    let CandidateMove { before, direction, result, .. } = first[at];
-    let is_agreed =
-        paths.iter().all(|path| !path[at].is_uncertain && (path[at].before, path[at].direction) == (before, direction));
-    let is_sure_of_result =
-        |path: &MovePath| path[at].result == result && path.get(at + 1).is_none_or(|next| !next.is_uncertain);
+    let CandidateMove {
+        before,
+        direction,
+        result,
+        ..
+    } = first[at];
+    let is_agreed = paths.iter().all(|path| {
+        !path[at].is_uncertain && (path[at].before, path[at].direction) == (before, direction)
+    });
+    let is_sure_of_result = |path: &MovePath| {
+        path[at].result == result && path.get(at + 1).is_none_or(|next| !next.is_uncertain)
+    };
     is_agreed.then(|| ConfirmedMove {
         before,
         direction,
@@ -237,7 +293,11 @@ fn agreed_move(paths: &[MovePath], at: usize) -> Option<ConfirmedMove> {
 }
 
 fn growing_cells(clues: &PerCell<LooseCellObservation>) -> Vec<Cell> {
-    clues.size().cells().filter(|&cell| matches!(clues[cell], LooseCellObservation::Growing(_))).collect()
+    clues
+        .size()
+        .cells()
+        .filter(|&cell| matches!(clues[cell], LooseCellObservation::Growing(_)))
+        .collect()
 }
 
 /// Whether a frame that showed the result of `stride` may have been one of the move in `direction` that followed:
@@ -252,8 +312,17 @@ fn may_have_slid(stride: &CandidateMove, direction: Direction) -> bool {
         Direction::Down => other.column() == cell.column() && other.row() < cell.row(),
         Direction::Left => other.row() == cell.row() && other.column() > cell.column(),
     };
-    let ends_alike = |other: Cell| others.with(other, tile).slide(direction).map(|slide| slide.after) == slid;
-    others.slide(direction).is_none() && others.empty_cells().any(|other| is_further_back(other) && ends_alike(other))
+    let ends_alike = |other: Cell| {
+        others
+            .with(other, tile)
+            .slide(direction)
+            .map(|slide| slide.after)
+            == slid
+    };
+    others.slide(direction).is_none()
+        && others
+            .empty_cells()
+            .any(|other| is_further_back(other) && ends_alike(other))
 }
 
 /// Whether this could be a frame of `stride`, after its slide.
@@ -263,11 +332,15 @@ fn may_show(stride: &CandidateMove, clues: &PerCell<LooseCellObservation>) -> bo
         let (clue, merged) = (clues[cell], stride.result[cell]);
         // The two halves lie under a merge until it has grown over them.
         let shows_half = matches!(clue, LooseCellObservation::Landed(half) | LooseCellObservation::Tinted(half) if !half.is_empty() && half.doubled() == merged);
-        (clue.is_consistent_with(merged) || shows_half) && stride.before.merged_cells(stride.direction)[cell]
+        (clue.is_consistent_with(merged) || shows_half)
+            && stride.before.merged_cells(stride.direction)[cell]
     };
     let (spawn_cell, spawn) = stride.spawn;
     clues[spawn_cell].is_consistent_with(spawn)
-        && clues.size().cells().all(|cell| cell == spawn_cell || is_landed(cell) || may_be_popping(cell))
+        && clues
+            .size()
+            .cells()
+            .all(|cell| cell == spawn_cell || is_landed(cell) || may_be_popping(cell))
 }
 
 /// A search for the paths whose last stride is wanted.
@@ -291,9 +364,16 @@ impl MovePathSearch<'_> {
 
     fn walk(&self, before: Board, moves: usize, path: &mut MovePath, found: &mut Vec<MovePath>) {
         for (direction, slide) in before.legal_moves() {
-            let is_doubted = path.last().is_some_and(|last| last.is_waypoint && may_have_slid(last, direction));
-            let cells = slide.after.empty_cells().filter(|cell| moves > 1 || self.last_spawns.contains(cell));
-            for (cell, tile) in cells.flat_map(|cell| self.odds.iter().map(move |(tile, _)| (cell, tile))) {
+            let is_doubted = path
+                .last()
+                .is_some_and(|last| last.is_waypoint && may_have_slid(last, direction));
+            let cells = slide
+                .after
+                .empty_cells()
+                .filter(|cell| moves > 1 || self.last_spawns.contains(cell));
+            for (cell, tile) in
+                cells.flat_map(|cell| self.odds.iter().map(move |(tile, _)| (cell, tile)))
+            {
                 let result = slide.after.with(cell, tile);
                 let stride = CandidateMove {
                     before,

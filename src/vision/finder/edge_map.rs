@@ -30,15 +30,22 @@ impl EdgeMap {
             steps.fill(0);
             for y in block_y * block..(block_y + 1) * block {
                 let neighbours = row(y)[4..].iter().zip(row(y + 1));
-                for ((step, &here), (&right, &below)) in steps.iter_mut().zip(row(y)).zip(neighbours) {
+                for ((step, &here), (&right, &below)) in
+                    steps.iter_mut().zip(row(y)).zip(neighbours)
+                {
                     *step = (*step).max(here.abs_diff(right)).max(here.abs_diff(below));
                 }
             }
             for (target, pixels) in blocks.zip(steps.chunks_exact(block * 4)) {
-                target.0[0] = pixels.chunks_exact(4).fold(0, |most, step| most.max(step[0]).max(step[1]).max(step[2]));
+                target.0[0] = pixels
+                    .chunks_exact(4)
+                    .fold(0, |most, step| most.max(step[0]).max(step[1]).max(step[2]));
             }
         }
-        Self { magnitudes: largest, block_px: block }
+        Self {
+            magnitudes: largest,
+            block_px: block,
+        }
     }
 
     /// Whether much of the frame is grainy, as a GIF is that mixes its colours from dots.
@@ -59,12 +66,22 @@ impl EdgeMap {
     pub fn horizontal_edges(&self, least: i32) -> Vec<Rect> {
         const MAX_GAP_BLOCKS: usize = 6;
         let mut edges = Vec::new();
-        for (y, row) in (0..).zip(self.magnitudes.chunks_exact(self.magnitudes.width().max(1) as usize)) {
-            let sharp: Vec<usize> = (0..row.len()).filter(|&x| row[x] >= MIN_EDGE_CONTRAST).collect();
+        for (y, row) in (0..).zip(
+            self.magnitudes
+                .chunks_exact(self.magnitudes.width().max(1) as usize),
+        ) {
+            let sharp: Vec<usize> = (0..row.len())
+                .filter(|&x| row[x] >= MIN_EDGE_CONTRAST)
+                .collect();
             for run in sharp.chunk_by(|a, b| b - a <= MAX_GAP_BLOCKS + 1) {
                 let length = run[run.len() - 1] + 1 - run[0];
                 if (length * self.block_px) as i32 >= least && run.len() * 2 >= length {
-                    edges.push(self.blocks_to_pixels(Rect::new(run[0] as i32, y, length as i32, 1)));
+                    edges.push(self.blocks_to_pixels(Rect::new(
+                        run[0] as i32,
+                        y,
+                        length as i32,
+                        1,
+                    )));
                 }
             }
         }
@@ -74,7 +91,9 @@ impl EdgeMap {
     /// The bounds of each connected area with no step above `flatness`, if it fills enough of
     /// them to be a tile or a button with something written on it.
     pub fn flat_patches(&self, flatness: u8) -> Vec<Rect> {
-        let areas = self.components_where(|step| step <= flatness, Connectivity::Four).into_iter();
+        let areas = self
+            .components_where(|step| step <= flatness, Connectivity::Four)
+            .into_iter();
         areas
             .filter(|ConnectedComponent { bounds, area }| area * 4 >= bounds.area())
             .map(|region| self.blocks_to_pixels(region.bounds))
@@ -82,12 +101,17 @@ impl EdgeMap {
     }
 
     /// The connected blocks whose steps pass `test`.
-    fn components_where(&self, test: impl Fn(u8) -> bool, connectivity: Connectivity) -> Vec<ConnectedComponent> {
+    fn components_where(
+        &self,
+        test: impl Fn(u8) -> bool,
+        connectivity: Connectivity,
+    ) -> Vec<ConnectedComponent> {
         if self.magnitudes.len() < 2 {
             return Vec::new();
         }
         let mut mask = self.magnitudes.clone();
-        mask.iter_mut().for_each(|step| *step = u8::from(test(*step)));
+        mask.iter_mut()
+            .for_each(|step| *step = u8::from(test(*step)));
         component_stats(&connected_components(&mask, connectivity, Luma([0])))
     }
 

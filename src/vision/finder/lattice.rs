@@ -20,14 +20,25 @@ pub fn cluster_patches(patches: &mut [Rect]) -> Vec<Vec<Rect>> {
     patches.sort_by_key(|patch| patch.y.start);
     let mut groups = DisjointSetForest::new(patches.len());
     for (first, &a) in patches.iter().enumerate() {
-        let near = patches.iter().enumerate().skip(first + 1).take_while(|(_, b)| b.y.start <= a.y.at(1.5));
+        let near = patches
+            .iter()
+            .enumerate()
+            .skip(first + 1)
+            .take_while(|(_, b)| b.y.start <= a.y.at(1.5));
         for (second, _) in near.filter(|&(_, &b)| are_neighbours(a, b)) {
             groups.union(first, second);
         }
     }
-    let mut groups: Vec<Vec<usize>> = groups.trees().into_iter().filter(|group| group.len() > 1).collect();
+    let mut groups: Vec<Vec<usize>> = groups
+        .trees()
+        .into_iter()
+        .filter(|group| group.len() > 1)
+        .collect();
     groups.sort_by_key(|group| (usize::MAX - group.len(), group[0]));
-    groups.into_iter().map(|group| group.into_iter().map(|index| patches[index]).collect()).collect()
+    groups
+        .into_iter()
+        .map(|group| group.into_iter().map(|index| patches[index]).collect())
+        .collect()
 }
 
 fn coincide(a: PixelSpan, b: PixelSpan) -> bool {
@@ -52,20 +63,30 @@ fn lines_of(patches: &[Rect], axis: Axis) -> Vec<PixelSpan> {
         start: median(&mut line.iter().map(|span| span.start).collect::<Vec<_>>()),
         end: median(&mut line.iter().map(|span| span.end).collect::<Vec<_>>()),
     };
-    spans.chunk_by(|a, b| b.at(0.5) < a.end).map(typical).collect()
+    spans
+        .chunk_by(|a, b| b.at(0.5) < a.end)
+        .map(typical)
+        .collect()
 }
 
 impl CellLattice {
     /// The whole lattice that `cluster` is part of. A side counts from a contrast of `sharp`.
     pub fn grow(frame: &Frame, cluster: &[Rect], sharp: u8) -> Option<Self> {
-        let mut lattice = Self { columns: lines_of(cluster, Axis::X), rows: lines_of(cluster, Axis::Y) };
+        let mut lattice = Self {
+            columns: lines_of(cluster, Axis::X),
+            rows: lines_of(cluster, Axis::Y),
+        };
         if lattice.columns.len().max(lattice.rows.len()) > MAX_LINES {
             return None;
         }
         lattice.snap_to_edges(frame);
         lattice.repair_rows(frame, sharp);
-        let mut gaps: Vec<i32> =
-            lattice.columns.windows(2).chain(lattice.rows.windows(2)).map(|pair| pair[1].start - pair[0].end).collect();
+        let mut gaps: Vec<i32> = lattice
+            .columns
+            .windows(2)
+            .chain(lattice.rows.windows(2))
+            .map(|pair| pair[1].start - pair[0].end)
+            .collect();
         let gap = (!gaps.is_empty()).then(|| median(&mut gaps))?;
         // Twice, because a line that one axis gains is new evidence for the other.
         for axis in [Axis::X, Axis::Y, Axis::X, Axis::Y] {
@@ -80,13 +101,19 @@ impl CellLattice {
 
     /// The lines along `axis`, and those that cross them.
     fn lines_mut(&mut self, axis: Axis) -> (&mut Vec<PixelSpan>, &[PixelSpan]) {
-        if axis == Axis::X { (&mut self.columns, &self.rows) } else { (&mut self.rows, &self.columns) }
+        if axis == Axis::X {
+            (&mut self.columns, &self.rows)
+        } else {
+            (&mut self.rows, &self.columns)
+        }
     }
 
     fn snap_to_edges(&mut self, frame: &Frame) {
         for axis in [Axis::X, Axis::Y] {
             let (lines, crossing) = self.lines_mut(axis);
-            lines.iter_mut().for_each(|line| *line = snap_to_edges(frame, axis, *line, crossing));
+            lines
+                .iter_mut()
+                .for_each(|line| *line = snap_to_edges(frame, axis, *line, crossing));
         }
     }
 
@@ -94,11 +121,21 @@ impl CellLattice {
     fn repair_rows(&mut self, frame: &Frame, sharp: u8) {
         let mut heights: Vec<i32> = self.rows.iter().map(|row| row.len()).collect();
         let height = median(&mut heights);
-        for row in self.rows.iter_mut().filter(|row| row.len() * 100 < height * 95) {
+        for row in self
+            .rows
+            .iter_mut()
+            .filter(|row| row.len() * 100 < height * 95)
+        {
             let guesses = [
                 *row,
-                PixelSpan { start: row.start, end: row.start + height },
-                PixelSpan { start: row.end - height, end: row.end },
+                PixelSpan {
+                    start: row.start,
+                    end: row.start + height,
+                },
+                PixelSpan {
+                    start: row.end - height,
+                    end: row.end,
+                },
             ];
             let seen = |guess: &PixelSpan| {
                 visible_sides(frame, Axis::Y, *guess, &self.columns, sharp)
@@ -115,15 +152,23 @@ impl CellLattice {
         let (lines, crossing) = self.lines_mut(axis);
         for forwards in [true, false] {
             while lines.len() < MAX_LINES {
-                let end = if forwards { lines[lines.len() - 1] } else { lines[0] };
+                let end = if forwards {
+                    lines[lines.len() - 1]
+                } else {
+                    lines[0]
+                };
                 let next = end.shifted((end.len() + gap) * if forwards { 1 } else { -1 });
                 let sides = visible_sides(frame, axis, next, crossing, sharp);
                 // Under an overlay the empty cells may not show, so less will do for a board's own lines.
-                let has_two_tiles = lines.len() < 4 && sides.iter().filter(|&&cell| cell == [true; 4]).count() >= 2;
+                let has_two_tiles =
+                    lines.len() < 4 && sides.iter().filter(|&&cell| cell == [true; 4]).count() >= 2;
                 if !has_two_tiles && !is_outlined(&sides) {
                     break;
                 }
-                lines.insert(if forwards { lines.len() } else { 0 }, snap_to_edges(frame, axis, next, crossing));
+                lines.insert(
+                    if forwards { lines.len() } else { 0 },
+                    snap_to_edges(frame, axis, next, crossing),
+                );
             }
         }
     }
@@ -133,8 +178,9 @@ impl CellLattice {
         let (lines, crossing) = self.lines_mut(axis);
         while lines.len() > 4 {
             let mut ends = [0, lines.len() - 1].into_iter();
-            let Some(stray) = ends.find(|&end| !is_outlined(&visible_sides(frame, axis, lines[end], crossing, sharp)))
-            else {
+            let Some(stray) = ends.find(|&end| {
+                !is_outlined(&visible_sides(frame, axis, lines[end], crossing, sharp))
+            }) else {
                 break;
             };
             lines.remove(stray);
@@ -142,44 +188,66 @@ impl CellLattice {
     }
 
     pub fn cells(&self) -> impl Iterator<Item = Rect> {
-        self.rows.iter().flat_map(|&y| self.columns.iter().map(move |&x| Rect { x, y }))
+        self.rows
+            .iter()
+            .flat_map(|&y| self.columns.iter().map(move |&x| Rect { x, y }))
     }
 
     pub fn has_cell_like(&self, patch: Rect) -> bool {
-        self.cells().any(|cell| cell.contains(patch.centre()) && patch.x.len() * 2 > cell.x.len())
+        self.cells()
+            .any(|cell| cell.contains(patch.centre()) && patch.x.len() * 2 > cell.x.len())
     }
 
     pub fn bounds(&self) -> Rect {
-        self.cells().reduce(Rect::union).expect("a lattice has cells")
+        self.cells()
+            .reduce(Rect::union)
+            .expect("a lattice has cells")
     }
 
     /// Its part within `bounds`. `None` if a whole line lies outside.
     pub fn clipped_to(&self, bounds: Rect) -> Option<Self> {
         let cut = |lines: &[PixelSpan], side: PixelSpan| {
-            lines.iter().map(|line| line.intersection(side)).collect::<Option<_>>()
+            lines
+                .iter()
+                .map(|line| line.intersection(side))
+                .collect::<Option<_>>()
         };
-        Some(Self { columns: cut(&self.columns, bounds.x)?, rows: cut(&self.rows, bounds.y)? })
+        Some(Self {
+            columns: cut(&self.columns, bounds.x)?,
+            rows: cut(&self.rows, bounds.y)?,
+        })
     }
 
     /// The square grid that this is part of, if the far corners of that show from behind whatever hides the rest.
     pub fn extrapolate_square_grid(&self, frame: &Frame) -> Option<CellGrid> {
-        let axis = if self.columns.len() < self.rows.len() { Axis::X } else { Axis::Y };
+        let axis = if self.columns.len() < self.rows.len() {
+            Axis::X
+        } else {
+            Axis::Y
+        };
         [false, true].into_iter().find_map(|forwards| {
             let mut whole = self.clone();
             let (lines, crossing) = whole.lines_mut(axis);
             let pitch = crossing.get(1)?.start - crossing[0].start;
             let end = if forwards { *lines.last()? } else { lines[0] };
             let step = if forwards { pitch } else { -pitch };
-            let hidden: Vec<PixelSpan> =
-                (1..=crossing.len() - lines.len()).map(|at| end.shifted(step * at as i32)).collect();
-            let far_part = if forwards { hidden.last()?.part(0.5, 1.0) } else { hidden.last()?.part(0.0, 0.5) };
+            let hidden: Vec<PixelSpan> = (1..=crossing.len() - lines.len())
+                .map(|at| end.shifted(step * at as i32))
+                .collect();
+            let far_part = if forwards {
+                hidden.last()?.part(0.5, 1.0)
+            } else {
+                hidden.last()?.part(0.0, 0.5)
+            };
             let sides = |across: PixelSpan| side_contrasts(frame, axis.rect(far_part, across));
             let outer_sides = if axis == Axis::X { [2, 3] } else { [0, 1] };
-            let shows_corners =
-                sides(crossing[0])[outer_sides[0]] >= 2 && sides(*crossing.last()?)[outer_sides[1]] >= 2;
+            let shows_corners = sides(crossing[0])[outer_sides[0]] >= 2
+                && sides(*crossing.last()?)[outer_sides[1]] >= 2;
             lines.extend(hidden);
             lines.sort_by_key(|line| line.start);
-            whole.as_grid().filter(|grid| shows_corners && grid.lies_within(Rect::of_frame(frame)))
+            whole
+                .as_grid()
+                .filter(|grid| shows_corners && grid.lies_within(Rect::of_frame(frame)))
         })
     }
 
@@ -189,10 +257,18 @@ impl CellLattice {
 }
 
 /// For each cell of a line, which of its sides show.
-fn visible_sides(frame: &Frame, axis: Axis, line: PixelSpan, crossing: &[PixelSpan], sharp: u8) -> Vec<[bool; 4]> {
+fn visible_sides(
+    frame: &Frame,
+    axis: Axis,
+    line: PixelSpan,
+    crossing: &[PixelSpan],
+    sharp: u8,
+) -> Vec<[bool; 4]> {
     crossing
         .iter()
-        .map(|&across| side_contrasts(frame, axis.rect(line, across)).map(|strength| strength >= sharp))
+        .map(|&across| {
+            side_contrasts(frame, axis.rect(line, across)).map(|strength| strength >= sharp)
+        })
         .collect()
 }
 
@@ -200,5 +276,6 @@ fn visible_sides(frame: &Frame, axis: Axis, line: PixelSpan, crossing: &[PixelSp
 /// half. The board's own frame looks like the near side of one more line, but like no other.
 fn is_outlined(cells: &[[bool; 4]]) -> bool {
     let seen = [0, 1, 2, 3].map(|side| cells.iter().filter(|cell| cell[side]).count());
-    seen.iter().all(|&count| count * 2 >= cells.len()) && seen.iter().sum::<usize>() >= 3 * cells.len()
+    seen.iter().all(|&count| count * 2 >= cells.len())
+        && seen.iter().sum::<usize>() >= 3 * cells.len()
 }

@@ -30,7 +30,10 @@ fn classes_of(character: char) -> [usize; 2] {
         ("úü", 'u'),
         ("'", '!'),
     ];
-    match UNACCENTED.iter().find(|(marked, _)| marked.contains(character)) {
+    match UNACCENTED
+        .iter()
+        .find(|(marked, _)| marked.contains(character))
+    {
         Some(&(_, plain)) => [class_of(plain), OTHER],
         None if character == '¡' || character == ICON_WILDCARD => [WILDCARD_CLASS; 2],
         None => [class_of(character); 2],
@@ -51,7 +54,11 @@ fn either_class_probability([first, second]: [usize; 2], chances: &LetterProbabi
 /// windows, and those round it are between characters. Every other spelling, word or not, shares in
 /// what is left of 1, so an unknown word is not forced on to the nearest phrase. Extra spaces are
 /// let pass, since widely set letters look like them.
-pub fn phrase_probability(phrase: &str, anchors: PhraseAnchors, windows: &[LetterProbabilities]) -> f32 {
+pub fn phrase_probability(
+    phrase: &str,
+    anchors: PhraseAnchors,
+    windows: &[LetterProbabilities],
+) -> f32 {
     let characters: Vec<[usize; 2]> = phrase.chars().map(classes_of).collect();
     let length = characters.len();
     let is_start_free = matches!(anchors, PhraseAnchors::End | PhraseAnchors::Neither);
@@ -77,7 +84,8 @@ pub fn phrase_probability(phrase: &str, anchors: PhraseAnchors, windows: &[Lette
             // A wide space may show as several.
             let resuming = if is_space { past[count] } else { 0.0 };
             past[count] = (past[count] + on[count]) * gap;
-            on[count] = (on[count] + arriving + resuming) * either_class_probability(classes, chances);
+            on[count] =
+                (on[count] + arriving + resuming) * either_class_probability(classes, chances);
         }
         // With a free start, the phrase may begin wherever a run of its first character does.
         past[0] = if is_start_free {
@@ -100,17 +108,47 @@ mod tests {
 
     /// One certain window for each character of `seen`, in which `_` is between characters.
     fn windows(seen: &str) -> Vec<LetterProbabilities> {
-        let classes = seen.chars().map(|character| if character == '_' { CTC_BLANK } else { class_of(character) });
-        classes.map(|class| array::from_fn(|other| f32::from(other == class))).collect()
+        let classes = seen.chars().map(|character| {
+            if character == '_' {
+                CTC_BLANK
+            } else {
+                class_of(character)
+            }
+        });
+        classes
+            .map(|class| array::from_fn(|other| f32::from(other == class)))
+            .collect()
     }
 
     #[test]
     fn only_the_whole_phrase_is_spelled() {
-        for seen in ["keep on", "ke_ep on_x", "x_ke_ep on", "ke_epon", "ke_ep o", "ke_e!p on", "ke_ep on?", ""] {
-            assert_eq!(phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)), 0.0, "{seen}");
+        for seen in [
+            "keep on",
+            "ke_ep on_x",
+            "x_ke_ep on",
+            "ke_epon",
+            "ke_ep o",
+            "ke_e!p on",
+            "ke_ep on?",
+            "",
+        ] {
+            assert_eq!(
+                phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)),
+                0.0,
+                "{seen}"
+            );
         }
-        for seen in ["ke_ep on", "_KK_ee_ee_p_  _ _o_nn_", "k e e p o n", "ke_ep on_!_!"] {
-            assert_eq!(phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)), 1.0, "{seen}");
+        for seen in [
+            "ke_ep on",
+            "_KK_ee_ee_p_  _ _o_nn_",
+            "k e e p o n",
+            "ke_ep on_!_!",
+        ] {
+            assert_eq!(
+                phrase_probability("keep on", PhraseAnchors::Both, &windows(seen)),
+                1.0,
+                "{seen}"
+            );
         }
     }
 
@@ -126,14 +164,23 @@ mod tests {
     #[test]
     fn a_free_end_lets_anything_stand_there_and_an_accent_may_be_missed() {
         let chances = |seen| {
-            [PhraseAnchors::Both, PhraseAnchors::Start, PhraseAnchors::End, PhraseAnchors::Neither]
-                .map(|anchors| phrase_probability("où", anchors, &windows(seen)))
+            [
+                PhraseAnchors::Both,
+                PhraseAnchors::Start,
+                PhraseAnchors::End,
+                PhraseAnchors::Neither,
+            ]
+            .map(|anchors| phrase_probability("où", anchors, &windows(seen)))
         };
         assert_eq!(chances("_oo_?_"), [1.0; 4]);
         assert_eq!(chances("_oo_?_x"), [0.0, 1.0, 0.0, 1.0]);
         assert_eq!(chances("x_oo_?_"), [0.0, 0.0, 1.0, 1.0]);
         assert_eq!(
-            ["gagne", "gagn?", "gagna"].map(|seen| phrase_probability("gagné", PhraseAnchors::Both, &windows(seen))),
+            ["gagne", "gagn?", "gagna"].map(|seen| phrase_probability(
+                "gagné",
+                PhraseAnchors::Both,
+                &windows(seen)
+            )),
             [1.0, 1.0, 0.0]
         );
     }

@@ -37,10 +37,12 @@ fn embedded() -> &'static LetterNetwork {
 /// A character shows in at least two windows in a row, while a part of a wide letter may look like
 /// another letter in just one. So only what both windows see counts.
 pub fn classify_windows(strip: &TextStrip) -> Vec<LetterProbabilities> {
-    let judged: Vec<LetterProbabilities> =
-        (0..strip.window_count()).map(|place| embedded().predict(strip.window(place))).collect();
+    let judged: Vec<LetterProbabilities> = (0..strip.window_count())
+        .map(|place| embedded().predict(strip.window(place)))
+        .collect();
     let agreed = |pair: &[LetterProbabilities]| {
-        let odds: LetterProbabilities = array::from_fn(|class| (pair[0][class] * pair[1][class]).sqrt());
+        let odds: LetterProbabilities =
+            array::from_fn(|class| (pair[0][class] * pair[1][class]).sqrt());
         let total: f32 = odds.iter().sum();
         odds.map(|odd| odd / total)
     };

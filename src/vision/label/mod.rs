@@ -31,16 +31,22 @@ pub fn read_label(frame: &Frame, area: Rect) -> LabelMeaning {
     if Rect::of_frame(frame).intersection(area) != Some(area) {
         return LabelMeaning::Unknown;
     }
-    let Some(strip) = TextStrip::extract(frame, area) else { return LabelMeaning::Unknown };
+    let Some(strip) = TextStrip::extract(frame, area) else {
+        return LabelMeaning::Unknown;
+    };
     let windows = letter::classify_windows(&strip);
-    let readings = phrases().map(|(phrase, label)| (label_probability(phrase, label, &windows), phrase, label));
-    let (mentions, whole): (Vec<_>, Vec<_>) = readings.partition(|&(.., label)| label == LabelMeaning::AboutNewGame);
+    let readings = phrases()
+        .map(|(phrase, label)| (label_probability(phrase, label, &windows), phrase, label));
+    let (mentions, whole): (Vec<_>, Vec<_>) =
+        readings.partition(|&(.., label)| label == LabelMeaning::AboutNewGame);
     let likeliest = |readings: Vec<(f32, &'static str, LabelMeaning)>| {
         let (chance, phrase, label) = readings.into_iter().max_by(|a, b| a.0.total_cmp(&b.0))?;
         log::trace!("the writing at {area} may say \"{phrase}\": {chance:.3}");
         (chance >= MIN_PHRASE_PROBABILITY).then_some(label)
     };
-    likeliest(whole).or_else(|| likeliest(mentions)).unwrap_or(LabelMeaning::Unknown)
+    likeliest(whole)
+        .or_else(|| likeliest(mentions))
+        .unwrap_or(LabelMeaning::Unknown)
 }
 
 fn label_probability(phrase: &str, label: LabelMeaning, windows: &[LetterProbabilities]) -> f32 {
@@ -48,13 +54,18 @@ fn label_probability(phrase: &str, label: LabelMeaning, windows: &[LetterProbabi
         LabelMeaning::AboutNewGame => phrase_probability(phrase, PhraseAnchors::Neither, windows),
         LabelMeaning::Won | LabelMeaning::Lost => {
             let alone = phrase_probability(phrase, PhraseAnchors::Both, windows);
-            let as_first_sentence = phrase_probability(&format!("{phrase}!"), PhraseAnchors::Start, windows);
-            let as_last_sentence = phrase_probability(&format!("! {phrase}"), PhraseAnchors::End, windows);
+            let as_first_sentence =
+                phrase_probability(&format!("{phrase}!"), PhraseAnchors::Start, windows);
+            let as_last_sentence =
+                phrase_probability(&format!("! {phrase}"), PhraseAnchors::End, windows);
             alone.max(as_first_sentence).max(as_last_sentence)
         }
         LabelMeaning::GoOn | LabelMeaning::NewGame => {
-            let spellings =
-                [phrase.to_owned(), format!("{phrase} {ICON_WILDCARD}"), format!("{ICON_WILDCARD} {phrase}")];
+            let spellings = [
+                phrase.to_owned(),
+                format!("{phrase} {ICON_WILDCARD}"),
+                format!("{ICON_WILDCARD} {phrase}"),
+            ];
             spellings
                 .iter()
                 .map(|spelling| phrase_probability(spelling, PhraseAnchors::Both, windows))

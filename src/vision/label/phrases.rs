@@ -101,5 +101,7 @@ const PHRASES: [(LabelMeaning, &str); 10] = [
 
 /// Every known phrase, in lower case, with its meaning.
 pub fn phrases() -> impl Iterator<Item = (&'static str, LabelMeaning)> {
-    PHRASES.into_iter().flat_map(|(label, list)| list.split(',').map(move |phrase| (phrase.trim(), label)))
+    PHRASES
+        .into_iter()
+        .flat_map(|(label, list)| list.split(',').map(move |phrase| (phrase.trim(), label)))
 }

@@ -47,7 +47,13 @@ impl TextStrip {
     /// The writing on `button`, which lies inside `frame`. `None` unless the button holds one centred
     /// line and nothing else, as a part of a label could pass for another label.
     pub fn extract(frame: &Frame, button: Rect) -> Option<Self> {
-        let mut ink = InkMap::extract(frame, button, button.y, &sample_background(frame, button), 1)?;
+        let mut ink = InkMap::extract(
+            frame,
+            button,
+            button.y,
+            &sample_background(frame, button),
+            1,
+        )?;
         erase_border(&mut ink)?;
         let writing = bounding_box(&ink, |amount| amount >= INK_THRESHOLD)?;
         let ascent = baseline(&ink, writing) - writing.y.start;
@@ -63,9 +69,17 @@ impl TextStrip {
         if length > MAX_COLUMNS {
             return None;
         }
-        let origin = Point { x: writing.x.start - 1, y: writing.y.start };
+        let origin = Point {
+            x: writing.x.start - 1,
+            y: writing.y.start,
+        };
         let margin = [[0; ROWS]; WINDOW_COLUMNS / 2];
-        let columns = [&margin[..], &resample_columns(&ink, origin, length, columns_per_pixel), &margin].concat();
+        let columns = [
+            &margin[..],
+            &resample_columns(&ink, origin, length, columns_per_pixel),
+            &margin,
+        ]
+        .concat();
         Some(Self {
             columns,
             #[cfg(feature = "internals")]
@@ -82,7 +96,10 @@ impl TextStrip {
 
     /// The window that is centred on `place`.
     pub fn window(&self, place: usize) -> &LetterWindow {
-        self.columns[place..][..WINDOW_COLUMNS].as_flattened().try_into().expect("that many columns make a window")
+        self.columns[place..][..WINDOW_COLUMNS]
+            .as_flattened()
+            .try_into()
+            .expect("that many columns make a window")
     }
 
     /// The place, with its fraction, that is centred on `x` in the frame.
@@ -98,7 +115,10 @@ fn sample_background(frame: &Frame, button: Rect) -> BackgroundGradient {
     const Y_FRACTIONS: [f32; 2] = [0.1, 0.92];
     let sample = |across: f32, down: f32| -> Colour {
         let stretch = button.x.part(across - 0.15, across + 0.15);
-        let colours: Vec<Colour> = stretch.range().map(|x| colour_at(frame, x, button.y.at(down))).collect();
+        let colours: Vec<Colour> = stretch
+            .range()
+            .map(|x| colour_at(frame, x, button.y.at(down)))
+            .collect();
         median_colour(&colours)
     };
     BackgroundGradient {
@@ -112,11 +132,18 @@ fn sample_background(frame: &Frame, button: Rect) -> BackgroundGradient {
 /// reaches further in than those would, as it may then be writing or hide some.
 fn erase_border(ink: &mut InkMap) -> Option<()> {
     let whole = Rect::new(0, 0, ink.width as i32, ink.height() as i32);
-    let mask = ink.intensities.iter().map(|amount| u8::from(amount.abs() >= FOREGROUND_THRESHOLD)).collect();
+    let mask = ink
+        .intensities
+        .iter()
+        .map(|amount| u8::from(amount.abs() >= FOREGROUND_THRESHOLD))
+        .collect();
     let mask = GrayImage::from_raw(ink.width as u32, ink.height() as u32, mask)?;
     let labels = connected_components(&mask, Connectivity::Eight, Luma([0]));
     let touches_edge = |mark: Rect| whole.grown(-1).intersection(mark) != Some(mark);
-    let is_rim: Vec<bool> = component_stats(&labels).iter().map(|mark| touches_edge(mark.bounds)).collect();
+    let is_rim: Vec<bool> = component_stats(&labels)
+        .iter()
+        .map(|mark| touches_edge(mark.bounds))
+        .collect();
 
     // A pill has the roundest corners that a button can have.
     let radius = ink.height() as f32 / 2.0;
@@ -142,19 +169,32 @@ fn bounding_box(ink: &InkMap, counts: impl Fn(f32) -> bool) -> Option<Rect> {
         let last = row.iter().rposition(|&amount| counts(amount))?;
         Some(Rect::new(first as i32, y, (last + 1 - first) as i32, 1))
     };
-    (0..).zip(ink.intensities.chunks_exact(ink.width)).filter_map(row_bounds).reduce(Rect::union)
+    (0..)
+        .zip(ink.intensities.chunks_exact(ink.width))
+        .filter_map(row_bounds)
+        .reduce(Rect::union)
 }
 
 /// The first row under the letters' feet: where the ink thins most, in the lower third of `writing`.
 /// Nothing longer than a letter's tail is thus ever left below a strip.
 fn baseline(ink: &InkMap, writing: Rect) -> i32 {
     let row_total = |y: i32| -> f32 {
-        let row = ink.intensities.chunks_exact(ink.width).nth(y as usize).unwrap_or_default();
+        let row = ink
+            .intensities
+            .chunks_exact(ink.width)
+            .nth(y as usize)
+            .unwrap_or_default();
         row.iter().map(|amount| amount.clamp(0.0, 1.0)).sum()
     };
     let thinning = |y: i32| row_total(y - 1) - row_total(y);
-    let lower_third = PixelSpan { start: writing.y.end - writing.y.len() / 3, end: writing.y.end + 1 };
-    lower_third.range().max_by(|&a, &b| thinning(a).total_cmp(&thinning(b))).unwrap_or(writing.y.end)
+    let lower_third = PixelSpan {
+        start: writing.y.end - writing.y.len() / 3,
+        end: writing.y.end + 1,
+    };
+    lower_third
+        .range()
+        .max_by(|&a, &b| thinning(a).total_cmp(&thinning(b)))
+        .unwrap_or(writing.y.end)
 }
 
 /// `length` columns of the ink from `origin` on, enlarged by `scale`. Each cell is the mean over its area.
@@ -164,17 +204,25 @@ fn resample_columns(ink: &InkMap, origin: Point, length: usize, scale: f32) -> V
         let from = start as f32 + cell as f32 / scale;
         let to = from + 1.0 / scale;
         let share = |pixel: usize| (to.min(pixel as f32 + 1.0) - from.max(pixel as f32)) * scale;
-        (from as usize..limit.min(to.ceil() as usize)).map(|pixel| (pixel, share(pixel))).collect()
+        (from as usize..limit.min(to.ceil() as usize))
+            .map(|pixel| (pixel, share(pixel)))
+            .collect()
     };
     let rows: [_; ROWS] = array::from_fn(|row| shares(origin.y, row, ink.height()));
     let column = |index: usize| {
         let across = shares(origin.x, index, ink.width);
         let row_mean = |y: usize| -> f32 {
-            across.iter().map(|&(x, share)| ink.intensities[y * ink.width + x].clamp(0.0, 1.0) * share).sum()
+            across
+                .iter()
+                .map(|&(x, share)| ink.intensities[y * ink.width + x].clamp(0.0, 1.0) * share)
+                .sum()
         };
-        let mean = |down: &Vec<(usize, f32)>| -> f32 { down.iter().map(|&(y, share)| row_mean(y) * share).sum() };
+        let mean = |down: &Vec<(usize, f32)>| -> f32 {
+            down.iter().map(|&(y, share)| row_mean(y) * share).sum()
+        };
         // The faintest traces are dropped, as the network skips the cells that are zero.
-        rows.each_ref().map(|down| ((mean(down) - 0.08) / 0.92 * 255.0) as u8)
+        rows.each_ref()
+            .map(|down| ((mean(down) - 0.08) / 0.92 * 255.0) as u8)
     };
     (0..length).map(column).collect()
 }

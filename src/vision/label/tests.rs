@@ -31,11 +31,17 @@ fn board_with(button: Rect) -> Frame {
 
 /// Whether a button with this label may be clicked, or a heading with it may count as evidence.
 fn is_actionable(label: LabelMeaning) -> bool {
-    !matches!(label, LabelMeaning::Unknown | LabelMeaning::Advert | LabelMeaning::AboutNewGame)
+    !matches!(
+        label,
+        LabelMeaning::Unknown | LabelMeaning::Advert | LabelMeaning::AboutNewGame
+    )
 }
 
 fn labels(frame: &Frame) -> Vec<LabelMeaning> {
-    find_buttons(frame).into_iter().map(|button| read_label(frame, button)).collect()
+    find_buttons(frame)
+        .into_iter()
+        .map(|button| read_label(frame, button))
+        .collect()
 }
 
 /// `phrase` in lower case, in capitals or capitalised, and sometimes exclaimed.
@@ -43,9 +49,18 @@ fn with_random_case(phrase: &str, rng: &mut impl Rng) -> String {
     let text = match rng.random_range(0..5) {
         0 => phrase.to_owned(),
         1 => phrase.to_uppercase(),
-        _ => phrase.chars().take(1).flat_map(char::to_uppercase).chain(phrase.chars().skip(1)).collect(),
+        _ => phrase
+            .chars()
+            .take(1)
+            .flat_map(char::to_uppercase)
+            .chain(phrase.chars().skip(1))
+            .collect(),
     };
-    if rng.random_bool(0.1) { text + "!" } else { text }
+    if rng.random_bool(0.1) {
+        text + "!"
+    } else {
+        text
+    }
 }
 
 /// A button of any colours, gradient and roundness that fills its frame, in a font size of about 12 to 50 px.
@@ -57,13 +72,23 @@ fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
     let slopes = [0, 1].map(|_| rng.random_range(-30.0..30.0));
     let dark = [0; 3].map(|_| rng.random_range(30..100));
     let light = [0; 3].map(|_| rng.random_range(170..225));
-    let (face, ink): (Colour, Colour) = if rng.random() { (dark, light) } else { (light, dark) };
+    let (face, ink): (Colour, Colour) = if rng.random() {
+        (dark, light)
+    } else {
+        (light, dark)
+    };
     let page: Colour = rng.random();
     let mut frame = Frame::from_fn(width as u32, height as u32, |x, y| {
-        let beyond_corner = |at: u32, size: f32| ((at as f32 + 0.5 - size / 2.0).abs() - size / 2.0 + radius).max(0.0);
+        let beyond_corner = |at: u32, size: f32| {
+            ((at as f32 + 0.5 - size / 2.0).abs() - size / 2.0 + radius).max(0.0)
+        };
         let is_inside = beyond_corner(x, width).hypot(beyond_corner(y, height)) <= radius;
         let shade = slopes[0] * (x as f32 / width - 0.5) + slopes[1] * (y as f32 / height - 0.5);
-        let [red, green, blue] = if is_inside { face.map(|level| (f32::from(level) + shade) as u8) } else { page };
+        let [red, green, blue] = if is_inside {
+            face.map(|level| (f32::from(level) + shade) as u8)
+        } else {
+            page
+        };
         Rgba([red, green, blue, 255])
     });
     let centre = Rect::of_frame(&frame).centre();
@@ -82,12 +107,17 @@ fn read_random_button(phrase: &str, fonts: &[FontArc], rng: &mut impl Rng) -> La
 fn known_phrases_in_unseen_fonts_are_mostly_read_and_never_wrong() {
     let fonts = unseen_fonts();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(31);
-    let known: Vec<_> = phrases().filter(|&(_, label)| label != LabelMeaning::AboutNewGame).collect();
+    let known: Vec<_> = phrases()
+        .filter(|&(_, label)| label != LabelMeaning::AboutNewGame)
+        .collect();
     let buttons = 4 * known.len();
     let mut right = 0;
     for &(phrase, label) in known.iter().cycle().take(buttons) {
         let read = read_random_button(phrase, &fonts, &mut rng);
-        assert!(read == label || !is_actionable(read), "{phrase} was read as {read:?}");
+        assert!(
+            read == label || !is_actionable(read),
+            "{phrase} was read as {read:?}"
+        );
         right += usize::from(read == label);
     }
     println!("{right} of {buttons} right, none wrong");
@@ -135,7 +165,9 @@ fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
     ];
     for (words, label) in expected {
         // The finder works on blocks of two pixels, so odd and even places differ.
-        for button in [(60, 200), (61, 200), (60, 201), (61, 201)].map(|(x, y)| Rect::new(x, y, 78, 27)) {
+        for button in
+            [(60, 200), (61, 200), (60, 201), (61, 201)].map(|(x, y)| Rect::new(x, y, 78, 27))
+        {
             let mut frame = board_with(button);
             SyntheticTheme::draw_words(&mut frame, button.grown(-6), test_font(), words, WHITE);
             assert_eq!(labels(&frame), [label], "{words} at {button}");
@@ -146,7 +178,12 @@ fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
 #[test]
 fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
     let mut plain = board_with(WIDE_BUTTON);
-    TextRenderer::plain(test_font(), 14.0).draw(&mut plain, "Continue", WIDE_BUTTON.centre(), WHITE);
+    TextRenderer::plain(test_font(), 14.0).draw(
+        &mut plain,
+        "Continue",
+        WIDE_BUTTON.centre(),
+        WHITE,
+    );
     assert_eq!(labels(&plain), [LabelMeaning::GoOn]);
 
     let additions = [
@@ -159,7 +196,11 @@ fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
     for (words, centre, ink) in additions {
         let mut frame = plain.clone();
         TextRenderer::plain(test_font(), 8.0).draw(&mut frame, words, centre, ink);
-        assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown, "{words}");
+        assert_eq!(
+            read_label(&frame, WIDE_BUTTON),
+            LabelMeaning::Unknown,
+            "{words}"
+        );
     }
 }
 
@@ -170,8 +211,16 @@ fn a_label_with_its_end_hidden_is_unknown() {
         let mut frame = board_with(WIDE_BUTTON);
         let glyphs = whole.draw(&mut frame, "Continue shopping", WIDE_BUTTON.centre(), WHITE);
         let first_word_end = glyphs["Continue".len() - 1].end;
-        fill_rect(&mut frame, Rect::new(first_word_end + 3, 215, 200, 30), cover);
-        assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown, "under {cover:?}");
+        fill_rect(
+            &mut frame,
+            Rect::new(first_word_end + 3, 215, 200, 30),
+            cover,
+        );
+        assert_eq!(
+            read_label(&frame, WIDE_BUTTON),
+            LabelMeaning::Unknown,
+            "under {cover:?}"
+        );
     }
 }
 
@@ -183,7 +232,10 @@ fn blanks_noise_and_rectangles_that_are_no_button_are_unknown() {
         for _ in 0..200 {
             let [x, y] = [0, 1].map(|_| rng.random_range(-20..400));
             let [width, height] = [0, 1].map(|_| rng.random_range(0..150));
-            assert_eq!(read_label(&frame, Rect::new(x, y, width, height)), LabelMeaning::Unknown);
+            assert_eq!(
+                read_label(&frame, Rect::new(x, y, width, height)),
+                LabelMeaning::Unknown
+            );
         }
         assert_eq!(read_label(&frame, WIDE_BUTTON), LabelMeaning::Unknown);
     }
@@ -199,14 +251,26 @@ mod needs_shared {
         let original = Rect::new(405, 289, 470, 470);
         let fusion = Rect::new(425, 242, 430, 430);
         for (name, board, expected) in [
-            ("original/won", original, &[LabelMeaning::GoOn, LabelMeaning::NewGame][..]),
+            (
+                "original/won",
+                original,
+                &[LabelMeaning::GoOn, LabelMeaning::NewGame][..],
+            ),
             ("original/over", original, &[LabelMeaning::NewGame]),
             ("fusion-neon/won", fusion, &[LabelMeaning::GoOn]),
             ("fusion-neon/over", fusion, &[LabelMeaning::NewGame]),
         ] {
-            let path = format!("{}/../shared/screens/{name}.png", env!("CARGO_MANIFEST_DIR"));
-            let bytes = std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
-            assert_eq!(labels(&board.crop(&decode_image(&bytes).unwrap())), expected, "{name}");
+            let path = format!(
+                "{}/../shared/screens/{name}.png",
+                env!("CARGO_MANIFEST_DIR")
+            );
+            let bytes =
+                std::fs::read(&path).unwrap_or_else(|error| panic!("cannot read {path}: {error}"));
+            assert_eq!(
+                labels(&board.crop(&decode_image(&bytes).unwrap())),
+                expected,
+                "{name}"
+            );
         }
     }
 }

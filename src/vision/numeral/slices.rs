@@ -34,13 +34,31 @@ impl NumeralLine {
     pub const INK_THRESHOLD: f32 = 0.45;
 
     pub fn new(amounts: Vec<f32>, stride: usize, bounds: Rect) -> Self {
-        let mut line = Self { intensities: amounts, stride, bounds, pieces: Vec::new() };
-        let columns: Vec<(i32, bool)> =
-            bounds.x.range().map(|x| (x, bounds.y.range().any(|y| line.is_inked(x, y)))).collect();
+        let mut line = Self {
+            intensities: amounts,
+            stride,
+            bounds,
+            pieces: Vec::new(),
+        };
+        let columns: Vec<(i32, bool)> = bounds
+            .x
+            .range()
+            .map(|x| (x, bounds.y.range().any(|y| line.is_inked(x, y))))
+            .collect();
         for run in columns.chunk_by(|a, b| a.1 == b.1).filter(|run| run[0].1) {
-            let run = PixelSpan { start: run[0].0, end: run[0].0 + run.len() as i32 };
-            let cuts: Vec<i32> = [run.start].into_iter().chain(line.candidate_cuts(run)).chain([run.end]).collect();
-            line.pieces.extend(cuts.windows(2).map(|pair| PixelSpan { start: pair[0], end: pair[1] }));
+            let run = PixelSpan {
+                start: run[0].0,
+                end: run[0].0 + run.len() as i32,
+            };
+            let cuts: Vec<i32> = [run.start]
+                .into_iter()
+                .chain(line.candidate_cuts(run))
+                .chain([run.end])
+                .collect();
+            line.pieces.extend(cuts.windows(2).map(|pair| PixelSpan {
+                start: pair[0],
+                end: pair[1],
+            }));
         }
         if line.pieces.len() > MAX_CUTS {
             line.pieces.clear();
@@ -61,7 +79,11 @@ impl NumeralLine {
         if x <= self.bounds.x.start || x >= self.bounds.x.end {
             return 0.0;
         }
-        self.bounds.y.range().map(|y| self.intensity(x - 1, y).min(self.intensity(x, y))).sum()
+        self.bounds
+            .y
+            .range()
+            .map(|y| self.intensity(x - 1, y).min(self.intensity(x, y)))
+            .sum()
     }
 
     /// Where a run of ink that is wide enough for two digits is thinnest.
@@ -72,8 +94,15 @@ impl NumeralLine {
         }
         let joined = |x: i32| self.cut_thickness(x);
         let spacing = (height / 6).max(2);
-        let mut places: Vec<(i32, f32)> = run.grown(1 - spacing).range().skip(1).map(|x| (x, joined(x))).collect();
-        places.retain(|&(x, thickness)| thickness <= joined(x - 1).min(joined((x + 1).min(run.end - 1))));
+        let mut places: Vec<(i32, f32)> = run
+            .grown(1 - spacing)
+            .range()
+            .skip(1)
+            .map(|x| (x, joined(x)))
+            .collect();
+        places.retain(|&(x, thickness)| {
+            thickness <= joined(x - 1).min(joined((x + 1).min(run.end - 1)))
+        });
         places.sort_by(|a, b| a.1.total_cmp(&b.1));
         let mut necks: Vec<i32> = Vec::new();
         for (x, _) in places {
@@ -107,22 +136,42 @@ impl NumeralLine {
 
     pub fn features(&self, slice: DigitSlice) -> DigitFeatures {
         let across = self.span(slice);
-        let mut inked = self.bounds.y.range().filter(|&y| across.range().any(|x| self.is_inked(x, y)));
+        let mut inked = self
+            .bounds
+            .y
+            .range()
+            .filter(|&y| across.range().any(|x| self.is_inked(x, y)));
         let top = inked.next().unwrap_or(self.bounds.y.start);
-        let down = PixelSpan { start: top, end: inked.next_back().unwrap_or(top) + 1 };
+        let down = PixelSpan {
+            start: top,
+            end: inked.next_back().unwrap_or(top) + 1,
+        };
         // Averaging over each raster cell's area is the blur that hides size and hinting.
-        let rows: Vec<[f32; RASTER_WIDTH]> = down.range().map(|y| resample(across, |x| self.intensity(x, y))).collect();
+        let rows: Vec<[f32; RASTER_WIDTH]> = down
+            .range()
+            .map(|y| resample(across, |x| self.intensity(x, y)))
+            .collect();
         let mut features = [0; FEATURES];
         for x in 0..RASTER_WIDTH {
             let column: [f32; RASTER_HEIGHT] = resample(down, |y| rows[(y - top) as usize][x]);
             features[x * RASTER_HEIGHT..][..RASTER_HEIGHT]
                 .copy_from_slice(&column.map(|amount| (amount * 255.0) as u8));
         }
-        let [left, right] = [across.start, across.end].map(|x| self.cut_thickness(x) / self.height() as f32);
-        let [width, height] = [across.len(), down.len()].map(|size| size as f32 / self.height() as f32);
+        let [left, right] =
+            [across.start, across.end].map(|x| self.cut_thickness(x) / self.height() as f32);
+        let [width, height] =
+            [across.len(), down.len()].map(|size| size as f32 / self.height() as f32);
         // The cuts come on two scales, so that a slight touch shows as well as a thick stroke.
-        let measures = [width * 0.7, height, left * 2.0, right * 2.0, left * 10.0, right * 10.0];
-        features[RASTER_WIDTH * RASTER_HEIGHT..].copy_from_slice(&measures.map(|measure| (measure * 255.0) as u8));
+        let measures = [
+            width * 0.7,
+            height,
+            left * 2.0,
+            right * 2.0,
+            left * 10.0,
+            right * 10.0,
+        ];
+        features[RASTER_WIDTH * RASTER_HEIGHT..]
+            .copy_from_slice(&measures.map(|measure| (measure * 255.0) as u8));
         features
     }
 }
@@ -134,7 +183,9 @@ fn resample<const N: usize>(span: PixelSpan, value: impl Fn(i32) -> f32) -> [f32
         // In units of one Nth of a pixel, all borders are whole numbers.
         let (from, to) = (part as i32 * length, (part as i32 + 1) * length);
         let covered = |pixel: i32| (to.min((pixel + 1) * parts) - from.max(pixel * parts)) as f32;
-        (from / parts..=(to - 1) / parts).map(|pixel| covered(pixel) * value(span.start + pixel)).sum::<f32>()
+        (from / parts..=(to - 1) / parts)
+            .map(|pixel| covered(pixel) * value(span.start + pixel))
+            .sum::<f32>()
             / length as f32
     })
 }

@@ -68,8 +68,10 @@ pub struct StandIn {
 impl StandIn {
     /// From now on, the stage's programs take its X11 screen for a Wayland desktop.
     pub fn start(stage: &mut Stage, compositor: Compositor) -> Self {
-        let interfaces = "org.freedesktop.impl.portal.RemoteDesktop;org.freedesktop.impl.portal.ScreenCast;";
-        let listing = format!("[portal]\nDBusName={BACK_END}\nInterfaces={interfaces}\nUseIn=standin\n");
+        let interfaces =
+            "org.freedesktop.impl.portal.RemoteDesktop;org.freedesktop.impl.portal.ScreenCast;";
+        let listing =
+            format!("[portal]\nDBusName={BACK_END}\nInterfaces={interfaces}\nUseIn=standin\n");
         fs::write(stage.path("standin.portal"), listing).unwrap();
         stage.set("XDG_DESKTOP_PORTAL_DIR", stage.path("").to_str().unwrap());
         stage.set("XDG_CURRENT_DESKTOP", "standin");
@@ -78,12 +80,27 @@ impl StandIn {
         stage.set("WAYLAND_DISPLAY", "absent");
 
         let display = stage.get("DISPLAY");
-        let cast = Cast::start(display.clone(), stage.path("pipewire-0"), compositor.is_kwin());
+        let cast = Cast::start(
+            display.clone(),
+            stage.path("pipewire-0"),
+            compositor.is_kwin(),
+        );
         let log = Arc::<Mutex<Log>>::default();
-        let desktop = RemoteDesktop { display, compositor, node: cast.node(), log: log.clone() };
+        let desktop = RemoteDesktop {
+            display,
+            compositor,
+            node: cast.node(),
+            log: log.clone(),
+        };
         let path = "/org/freedesktop/portal/desktop";
         let builder = Builder::address(&*address).unwrap().name(BACK_END).unwrap();
-        let _bus = builder.serve_at(path, desktop).unwrap().serve_at(path, ScreenCast).unwrap().build().unwrap();
+        let _bus = builder
+            .serve_at(path, desktop)
+            .unwrap()
+            .serve_at(path, ScreenCast)
+            .unwrap()
+            .build()
+            .unwrap();
         Self { cast, log, _bus }
     }
 
@@ -102,7 +119,12 @@ struct RemoteDesktop {
 impl RemoteDesktop {
     fn xdotool(&self, words: &str) {
         assert!(
-            Command::new("xdotool").env("DISPLAY", &self.display).args(words.split(' ')).status().unwrap().success()
+            Command::new("xdotool")
+                .env("DISPLAY", &self.display)
+                .args(words.split(' '))
+                .status()
+                .unwrap()
+                .success()
         );
     }
 }
@@ -114,11 +136,23 @@ impl RemoteDesktop {
         3
     }
 
-    fn create_session(&self, _request: ObjectPath, _session: ObjectPath, _app: &str, _options: Options) -> Response {
+    fn create_session(
+        &self,
+        _request: ObjectPath,
+        _session: ObjectPath,
+        _app: &str,
+        _options: Options,
+    ) -> Response {
         (0, HashMap::new())
     }
 
-    fn select_devices(&self, _request: ObjectPath, _session: ObjectPath, _app: &str, _options: Options) -> Response {
+    fn select_devices(
+        &self,
+        _request: ObjectPath,
+        _session: ObjectPath,
+        _app: &str,
+        _options: Options,
+    ) -> Response {
         (0, HashMap::new())
     }
 
@@ -136,10 +170,22 @@ impl RemoteDesktop {
             log.dialogs += 1;
             log.answer
         };
-        let unit = if self.compositor == Compositor::OldKWin { 1.0 } else { SCALE };
-        let [width, height] = [cast::SIZE.width, cast::SIZE.height].map(|pixels| (f64::from(pixels) / unit) as i32);
-        let streams = vec![(self.node, HashMap::from([("size", Variant::from((width, height)))]))];
-        let granted = [("devices", 3u32.into()), ("streams", streams.into()), ("restore_token", "token".into())];
+        let unit = if self.compositor == Compositor::OldKWin {
+            1.0
+        } else {
+            SCALE
+        };
+        let [width, height] =
+            [cast::SIZE.width, cast::SIZE.height].map(|pixels| (f64::from(pixels) / unit) as i32);
+        let streams = vec![(
+            self.node,
+            HashMap::from([("size", Variant::from((width, height)))]),
+        )];
+        let granted = [
+            ("devices", 3u32.into()),
+            ("streams", streams.into()),
+            ("restore_token", "token".into()),
+        ];
         match answer {
             Answer::Accepts => (0, granted.into()),
             Answer::Refuses => (1, HashMap::new()),
@@ -147,23 +193,65 @@ impl RemoteDesktop {
         }
     }
 
-    fn notify_pointer_motion_absolute(&self, _session: ObjectPath, _options: Options, _stream: u32, x: f64, y: f64) {
-        let scale = if self.compositor.is_kwin() { SCALE } else { 1.0 };
-        self.xdotool(&format!("mousemove {} {}", (x * scale) as i32, (y * scale) as i32));
+    fn notify_pointer_motion_absolute(
+        &self,
+        _session: ObjectPath,
+        _options: Options,
+        _stream: u32,
+        x: f64,
+        y: f64,
+    ) {
+        let scale = if self.compositor.is_kwin() {
+            SCALE
+        } else {
+            1.0
+        };
+        self.xdotool(&format!(
+            "mousemove {} {}",
+            (x * scale) as i32,
+            (y * scale) as i32
+        ));
     }
 
     fn notify_pointer_motion(&self, _session: ObjectPath, _options: Options, x: f64, y: f64) {
-        let scale = if self.compositor == Compositor::Accelerating { 1.1 * SCALE } else { SCALE };
-        self.xdotool(&format!("mousemove_relative -- {} {}", (x * scale) as i32, (y * scale) as i32));
+        let scale = if self.compositor == Compositor::Accelerating {
+            1.1 * SCALE
+        } else {
+            SCALE
+        };
+        self.xdotool(&format!(
+            "mousemove_relative -- {} {}",
+            (x * scale) as i32,
+            (y * scale) as i32
+        ));
     }
 
-    fn notify_pointer_button(&self, _session: ObjectPath, _options: Options, button: i32, state: u32) {
+    fn notify_pointer_button(
+        &self,
+        _session: ObjectPath,
+        _options: Options,
+        button: i32,
+        state: u32,
+    ) {
         self.log.lock().unwrap().button_events += 1;
-        self.xdotool(&format!("{} {}", ["mouseup", "mousedown"][state as usize], button - 0x10f));
+        self.xdotool(&format!(
+            "{} {}",
+            ["mouseup", "mousedown"][state as usize],
+            button - 0x10f
+        ));
     }
 
-    fn notify_keyboard_keysym(&self, _session: ObjectPath, _options: Options, keysym: i32, state: u32) {
-        self.xdotool(&format!("{} --delay 0 {keysym:#x}", ["keyup", "keydown"][state as usize]));
+    fn notify_keyboard_keysym(
+        &self,
+        _session: ObjectPath,
+        _options: Options,
+        keysym: i32,
+        state: u32,
+    ) {
+        self.xdotool(&format!(
+            "{} --delay 0 {keysym:#x}",
+            ["keyup", "keydown"][state as usize]
+        ));
     }
 }
 
@@ -188,7 +276,13 @@ impl ScreenCast {
         2
     }
 
-    fn select_sources(&self, _request: ObjectPath, _session: ObjectPath, _app: &str, _options: Options) -> Response {
+    fn select_sources(
+        &self,
+        _request: ObjectPath,
+        _session: ObjectPath,
+        _app: &str,
+        _options: Options,
+    ) -> Response {
         (0, HashMap::new())
     }
 }

@@ -38,7 +38,10 @@ use x11rb::{
 
 use crate::wait_for;
 
-pub const SIZE: Rectangle = Rectangle { width: 1200, height: 1000 };
+pub const SIZE: Rectangle = Rectangle {
+    width: 1200,
+    height: 1000,
+};
 const STRIDE: u32 = 4 * SIZE.width;
 const BYTES: u32 = STRIDE * SIZE.height;
 const FRAME_INTERVAL: Duration = Duration::from_millis(33);
@@ -62,7 +65,9 @@ impl Cast {
         let hollow_bytes = if keeps_size { BYTES } else { 0 };
         let cast = Arc::new(Self::default());
         let caster = cast.clone();
-        thread::spawn(move || caster.run(&display, UnixStream::connect(socket).unwrap(), hollow_bytes));
+        thread::spawn(move || {
+            caster.run(&display, UnixStream::connect(socket).unwrap(), hollow_bytes)
+        });
         wait_for("the stream", || ![0, u32::MAX].contains(&cast.node()));
         cast
     }
@@ -83,26 +88,50 @@ impl Cast {
     fn run(self: Arc<Self>, display: &str, socket: UnixStream, hollow_bytes: u32) {
         let (x11, _) = x11rb::connect(Some(display)).unwrap();
         let main_loop = MainLoopRc::new(None).unwrap();
-        let core = ContextRc::new(&main_loop, None).unwrap().connect_fd_rc(socket.into(), None).unwrap();
-        let stream = StreamRc::new(core, "monitor", properties! { "media.class" => "Video/Source" }).unwrap();
+        let core = ContextRc::new(&main_loop, None)
+            .unwrap()
+            .connect_fd_rc(socket.into(), None)
+            .unwrap();
+        let stream = StreamRc::new(
+            core,
+            "monitor",
+            properties! { "media.class" => "Video/Source" },
+        )
+        .unwrap();
         let counter = self.clone();
-        let listener = stream.add_local_listener::<()>().param_changed(move |stream, (), id, format| {
-            if id == ParamType::Format.as_raw() && format.is_some() {
-                counter.formats_agreed.fetch_add(1, Relaxed);
-                stream.update_params(&mut [as_pod(&buffers()), as_pod(&pointer_place())]).unwrap();
-            }
-        });
+        let listener =
+            stream
+                .add_local_listener::<()>()
+                .param_changed(move |stream, (), id, format| {
+                    if id == ParamType::Format.as_raw() && format.is_some() {
+                        counter.formats_agreed.fetch_add(1, Relaxed);
+                        stream
+                            .update_params(&mut [as_pod(&buffers()), as_pod(&pointer_place())])
+                            .unwrap();
+                    }
+                });
         let _listener = listener.register().unwrap();
         let flags = StreamFlags::DRIVER | StreamFlags::MAP_BUFFERS;
-        stream.connect(Direction::Output, None, flags, &mut [as_pod(&format(VideoFormat::BGRx))]).unwrap();
+        stream
+            .connect(
+                Direction::Output,
+                None,
+                flags,
+                &mut [as_pod(&format(VideoFormat::BGRx))],
+            )
+            .unwrap();
 
         let last_sent: RefCell<Option<Shot>> = RefCell::default();
         let quitter = main_loop.clone();
         let timer = main_loop.loop_().add_timer(move |_| {
             self.node.store(stream.node_id(), Relaxed);
-            let Some(shot) = Shot::of(&x11) else { return quitter.quit() };
+            let Some(shot) = Shot::of(&x11) else {
+                return quitter.quit();
+            };
             if self.wants_new_format.swap(false, Relaxed) {
-                stream.update_params(&mut [as_pod(&format(VideoFormat::BGRA))]).unwrap();
+                stream
+                    .update_params(&mut [as_pod(&format(VideoFormat::BGRA))])
+                    .unwrap();
                 last_sent.take();
             } else if stream.state() != StreamState::Streaming {
                 last_sent.take();
@@ -119,10 +148,24 @@ impl Shot {
     /// `None` once the server has gone.
     fn of(x11: &RustConnection) -> Option<Self> {
         let root = x11.setup().roots[0].root;
-        let image = x11.get_image(ImageFormat::Z_PIXMAP, root, 0, 0, SIZE.width as u16, SIZE.height as u16, !0);
+        let image = x11.get_image(
+            ImageFormat::Z_PIXMAP,
+            root,
+            0,
+            0,
+            SIZE.width as u16,
+            SIZE.height as u16,
+            !0,
+        );
         let pointer = x11.query_pointer(root).ok()?.reply().ok()?;
-        let pointer = sys::spa_point { x: pointer.root_x.into(), y: pointer.root_y.into() };
-        Some(Self { pixels: image.ok()?.reply().ok()?.data, pointer })
+        let pointer = sys::spa_point {
+            x: pointer.root_x.into(),
+            y: pointer.root_y.into(),
+        };
+        Some(Self {
+            pixels: image.ok()?.reply().ok()?.data,
+            pointer,
+        })
     }
 
     /// Sends what has changed since `last`, and says whether it did.
@@ -135,7 +178,9 @@ impl Shot {
         // SAFETY: a dequeued buffer is ours until it is queued. It has one mapped block of `BYTES`
         // with its chunk, as was asked for, and its metadata is looked up by kind and size.
         unsafe {
-            let Some(handle) = stream.dequeue_raw_buffer().as_mut() else { return false };
+            let Some(handle) = stream.dequeue_raw_buffer().as_mut() else {
+                return false;
+            };
             let data = &*(*handle.buffer).datas;
             let bytes = std::slice::from_raw_parts_mut(data.data.cast::<u8>(), BYTES as usize);
             let (size, flags) = if has_damage {
@@ -145,7 +190,12 @@ impl Shot {
                 bytes.fill(0);
                 (hollow_bytes, sys::SPA_CHUNK_FLAG_CORRUPTED)
             };
-            *data.chunk = sys::spa_chunk { offset: 0, size, stride: STRIDE as i32, flags: flags as i32 };
+            *data.chunk = sys::spa_chunk {
+                offset: 0,
+                size,
+                stride: STRIDE as i32,
+                flags: flags as i32,
+            };
             let room = size_of::<sys::spa_meta_cursor>();
             let cursor = sys::spa_buffer_find_meta_data(handle.buffer, sys::SPA_META_Cursor, room);
             if let Some(cursor) = cursor.cast::<sys::spa_meta_cursor>().as_mut() {
@@ -166,7 +216,11 @@ fn format(pixels: VideoFormat) -> Vec<u8> {
         pod::property!(FormatProperties::MediaSubtype, Id, MediaSubtype::Raw),
         pod::property!(FormatProperties::VideoFormat, Id, pixels),
         pod::property!(FormatProperties::VideoSize, Rectangle, SIZE),
-        pod::property!(FormatProperties::VideoFramerate, Fraction, Fraction { num: 0, denom: 1 }),
+        pod::property!(
+            FormatProperties::VideoFramerate,
+            Fraction,
+            Fraction { num: 0, denom: 1 }
+        ),
     ))
 }
 
@@ -186,13 +240,19 @@ fn pointer_place() -> Vec<u8> {
     serialised(pod::object!(
         SpaTypes::ObjectParamMeta,
         ParamType::Meta,
-        Property::new(sys::SPA_PARAM_META_type, Value::Id(Id(sys::SPA_META_Cursor))),
+        Property::new(
+            sys::SPA_PARAM_META_type,
+            Value::Id(Id(sys::SPA_META_Cursor))
+        ),
         Property::new(sys::SPA_PARAM_META_size, Value::Int(WITH_A_BITMAP)),
     ))
 }
 
 fn serialised(object: Object) -> Vec<u8> {
-    PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object)).unwrap().0.into_inner()
+    PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object))
+        .unwrap()
+        .0
+        .into_inner()
 }
 
 fn as_pod(bytes: &[u8]) -> &Pod {

@@ -14,13 +14,19 @@ fn the_win_is_clicked_through_in_the_units_of_each_desktop_and_a_new_format_is_o
     for compositor in [Compositor::Mutter, Compositor::KWin, Compositor::OldKWin] {
         let mut stage = stage_with(1.0, original(Some(ABOUT_TO_WIN)));
         let stand_in = StandIn::start(&mut stage, compositor);
-        let bot = stage.bot("play -v --no-tables --json --record record.jsonl --max-moves 25").spawn().unwrap();
+        let bot = stage
+            .bot("play -v --no-tables --json --record record.jsonl --max-moves 25")
+            .spawn()
+            .unwrap();
         wait_for("moves beyond the win", || stage.states().len() > 12);
         stand_in.cast.renegotiate();
         let output = bot.wait_with_output().unwrap();
         assert_eq!(judge(&stage, &output)[0]["max_tile"], 2048);
         assert!(said(&output, "Allow Remote Interaction") && !said(&output, "Paused"));
-        assert_eq!((stand_in.log().dialogs, stand_in.cast.formats_agreed()), (1, 2));
+        assert_eq!(
+            (stand_in.log().dialogs, stand_in.cast.formats_agreed()),
+            (1, 2)
+        );
         assert!(stage.path(".cache/bot2048/portal-token").exists());
     }
 }
@@ -31,7 +37,10 @@ fn a_pointer_that_goes_astray_is_an_error_before_any_click() {
     let mut stage = stage_with(1.0, original(Some(TWO_1024S)));
     let stand_in = StandIn::start(&mut stage, Compositor::Accelerating);
     let output = stage.bot("play --no-tables").output().unwrap();
-    assert!(output.status.code() == Some(1) && said(&output, "the pointer went to"), "{output:?}");
+    assert!(
+        output.status.code() == Some(1) && said(&output, "the pointer went to"),
+        "{output:?}"
+    );
     assert_eq!(stand_in.log().button_events, 0);
 }
 
@@ -48,7 +57,10 @@ fn a_refusal_no_answer_and_a_monitor_with_no_game_are_each_named() {
     ] {
         stand_in.log().answer = answer;
         let output = stage.bot("play --no-tables").output().unwrap();
-        assert!(output.status.code() == Some(1) && said(&output, reason), "{output:?}");
+        assert!(
+            output.status.code() == Some(1) && said(&output, reason),
+            "{output:?}"
+        );
         assert!(!stage.path(".cache/bot2048/portal-token").exists());
     }
 }

@@ -38,36 +38,73 @@ pub struct ButtonLearner {
 
 impl ButtonLearner {
     pub fn new(learned: Vec<LearnedButton>) -> Self {
-        Self { learned, screens: VecDeque::new(), pending_click: None, last_click: None }
+        Self {
+            learned,
+            screens: VecDeque::new(),
+            pending_click: None,
+            last_click: None,
+        }
     }
 
     /// Those that may be of the game with this palette.
     pub fn buttons_for(&self, palette: &Palette) -> Vec<&LearnedButton> {
-        self.learned.iter().filter(|button| button.matches_palette(palette)).collect()
+        self.learned
+            .iter()
+            .filter(|button| button.matches_palette(palette))
+            .collect()
     }
 
     /// Takes in the screen as it is at `now`.
-    pub fn note_screen(&mut self, screen: &EndScreen, mouse: &MouseTracker, palette: &Palette, now: Duration) {
+    pub fn note_screen(
+        &mut self,
+        screen: &EndScreen,
+        mouse: &MouseTracker,
+        palette: &Palette,
+        now: Duration,
+    ) {
         // A button that is still there after so long has done nothing.
         self.pending_click.take_if(|candidate| {
             now > candidate.clicked_at + timing::REACTION_TIMEOUT
-                && screen.elements().iter().any(|element| element.is_same_as(&candidate.element))
+                && screen
+                    .elements()
+                    .iter()
+                    .any(|element| element.is_same_as(&candidate.element))
         });
-        let pointed = mouse.pointer().filter(|&pointer| screen.element_at(pointer).is_some());
+        let pointed = mouse
+            .pointer()
+            .filter(|&pointer| screen.element_at(pointer).is_some());
         // A button may change its looks under the pointer, so an earlier picture of it is the better one.
-        let is_known_unhovered =
-            pointed.is_some_and(|pointer| self.screens.back().is_some_and(|last| last.element_at(pointer).is_some()));
-        let is_new = self.screens.back().is_none_or(|last| last.window().at != screen.window().at);
+        let is_known_unhovered = pointed.is_some_and(|pointer| {
+            self.screens
+                .back()
+                .is_some_and(|last| last.element_at(pointer).is_some())
+        });
+        let is_new = self
+            .screens
+            .back()
+            .is_none_or(|last| last.window().at != screen.window().at);
         if is_new && !is_known_unhovered {
-            self.screens.drain(..(self.screens.len() + 1).saturating_sub(MAX_SCREENS));
+            self.screens
+                .drain(..(self.screens.len() + 1).saturating_sub(MAX_SCREENS));
             self.screens.push_back(screen.clone());
         }
         // Where the desktop does not tell of clicks, the pointer on a new button as that goes away must do.
         let is_on_new_button = |&pointer: &_| {
-            screen.element_at(pointer).is_some_and(|element| element.is_button() && element.age == ElementAge::New)
+            screen
+                .element_at(pointer)
+                .is_some_and(|element| element.is_button() && element.age == ElementAge::New)
         };
-        if let Some(place) = pointed.filter(is_on_new_button).filter(|_| !mouse.reports_clicks()) {
-            self.pending_click = self.pending_click_for(UserClick { position: place, time: now }, palette);
+        if let Some(place) = pointed
+            .filter(is_on_new_button)
+            .filter(|_| !mouse.reports_clicks())
+        {
+            self.pending_click = self.pending_click_for(
+                UserClick {
+                    position: place,
+                    time: now,
+                },
+                palette,
+            );
         }
     }
 
@@ -82,24 +119,45 @@ impl ButtonLearner {
 
     fn pending_click_for(&self, click: UserClick, palette: &Palette) -> Option<PendingClick> {
         // A picture from just before the click was noticed may already show its effect.
-        let screen =
-            self.screens.iter().rfind(|screen| screen.window().at + timing::MISMATCH_DEBOUNCE <= click.time)?;
+        let screen = self
+            .screens
+            .iter()
+            .rfind(|screen| screen.window().at + timing::MISMATCH_DEBOUNCE <= click.time)?;
         let element = screen.element_at(click.position)?;
         let known = match screen.kind() {
             EndScreenKind::Win => [screen.continue_button(), None],
-            EndScreenKind::Loss | EndScreenKind::Limit => [screen.new_game_button(), screen.page_new_game_button()],
+            EndScreenKind::Loss | EndScreenKind::Limit => {
+                [screen.new_game_button(), screen.page_new_game_button()]
+            }
         };
         let is_known = known.contains(&Some(screen.desktop_bounds(element)));
-        if is_known || matches!(element.label, LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated) {
+        if is_known
+            || matches!(
+                element.label,
+                LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated
+            )
+        {
             return None;
         }
-        let button = learn_from_click(element, screen.elements(), screen.window(), screen.kind(), palette)?;
-        Some(PendingClick { button, element: element.clone(), clicked_at: click.time })
+        let button = learn_from_click(
+            element,
+            screen.elements(),
+            screen.window(),
+            screen.kind(),
+            palette,
+        )?;
+        Some(PendingClick {
+            button,
+            element: element.clone(),
+            clicked_at: click.time,
+        })
     }
 
     /// Whether the user has lately clicked a button whose effect is not known yet.
     pub fn awaits_effect(&self, now: Duration) -> bool {
-        self.pending_click.as_ref().is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_EFFECT_WINDOW)
+        self.pending_click
+            .as_ref()
+            .is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_EFFECT_WINDOW)
     }
 
     /// Something else than the user's click may bring about what follows, so nothing is learned from that click.

@@ -50,17 +50,27 @@ pub fn recognise(
 ) -> EndScreenRecognition {
     let board = snapshot.window.board;
     let is_on_board = |element: &ScreenElement| board.contains(element.bounds().centre());
-    let new: Vec<&ScreenElement> =
-        elements.iter().filter(|element| element.may_be_new() || element.is_learned_screen).collect();
+    let new: Vec<&ScreenElement> = elements
+        .iter()
+        .filter(|element| element.may_be_new() || element.is_learned_screen)
+        .collect();
     let is_veiled = matches!(cover, BoardCover::Overlay | BoardCover::Dimmed);
     let has_panel = is_veiled && layer.has_panel && has_panel_beside_buttons(&new, snapshot);
     if cover == BoardCover::Overlay && !has_panel {
-        let own = new.into_iter().filter(|element| is_on_board(element) || element.is_learned_screen);
-        return EndScreenRecognition::Recognised(EndScreenEvidence::Overlay, own.cloned().collect());
+        let own = new
+            .into_iter()
+            .filter(|element| is_on_board(element) || element.is_learned_screen);
+        return EndScreenRecognition::Recognised(
+            EndScreenEvidence::Overlay,
+            own.cloned().collect(),
+        );
     }
 
     let is_on_own_card = |element: &ScreenElement| {
-        element.caption.card.is_some_and(|card| !card.encloses(board.grown(-board.x.len() / 10)))
+        element
+            .caption
+            .card
+            .is_some_and(|card| !card.encloses(board.grown(-board.x.len() / 10)))
     };
     let is_eligible = |element: &&ScreenElement| {
         // Where a panel lies on a veil, what is written on the veil itself may be partly hidden by it.
@@ -70,16 +80,24 @@ pub fn recognise(
     let eligible: Vec<&ScreenElement> = new.iter().copied().filter(is_eligible).collect();
     let width = snapshot.window.frame.width() as i32;
     let surface_of = |anchor: &ScreenElement| -> Vec<&ScreenElement> {
-        eligible.iter().copied().filter(|element| element.caption.shares_surface_with(&anchor.caption, width)).collect()
+        eligible
+            .iter()
+            .copied()
+            .filter(|element| element.caption.shares_surface_with(&anchor.caption, width))
+            .collect()
     };
     let mut proofs = Vec::new();
     let mut own: Vec<&ScreenElement> = Vec::new();
-    let headings_first = [true, false]
-        .into_iter()
-        .flat_map(|wanted| eligible.iter().filter(move |element| is_heading(element) == wanted));
+    let headings_first = [true, false].into_iter().flat_map(|wanted| {
+        eligible
+            .iter()
+            .filter(move |element| is_heading(element) == wanted)
+    });
     for &anchor in headings_first {
         let surface = surface_of(anchor);
-        let Some(proof) = evidence_from(anchor, &surface) else { continue };
+        let Some(proof) = evidence_from(anchor, &surface) else {
+            continue;
+        };
         proofs.push(proof);
         for element in [anchor].into_iter().chain(surface) {
             if !own.iter().any(|&known| std::ptr::eq(known, element)) {
@@ -97,7 +115,9 @@ pub fn recognise(
     match proofs.first() {
         Some(_) if new.iter().any(is_foreign_button) => EndScreenRecognition::Obstructed,
         Some(&proof) => EndScreenRecognition::Recognised(proof, own.into_iter().cloned().collect()),
-        None if has_panel && new.iter().any(is_known_beside_panel) => EndScreenRecognition::Obstructed,
+        None if has_panel && new.iter().any(is_known_beside_panel) => {
+            EndScreenRecognition::Obstructed
+        }
         None => EndScreenRecognition::Unrecognised,
     }
 }
@@ -109,11 +129,24 @@ fn is_heading(element: &ScreenElement) -> bool {
 /// What `anchor` proves of the `surface` that it lies on.
 fn evidence_from(anchor: &ScreenElement, surface: &[&ScreenElement]) -> Option<EndScreenEvidence> {
     let is_next_to = |other: &ScreenElement| {
-        anchor.bounds().grown(4 * anchor.bounds().y.len()).intersection(other.bounds()).is_some()
+        anchor
+            .bounds()
+            .grown(4 * anchor.bounds().y.len())
+            .intersection(other.bounds())
+            .is_some()
     };
-    let has_other_choice = || surface.iter().any(|other| other.label == LabelMeaning::NewGame && is_next_to(other));
+    let has_other_choice = || {
+        surface
+            .iter()
+            .any(|other| other.label == LabelMeaning::NewGame && is_next_to(other))
+    };
     match anchor.label {
-        _ if surface.iter().any(|element| element.label == LabelMeaning::Advert) => None,
+        _ if surface
+            .iter()
+            .any(|element| element.label == LabelMeaning::Advert) =>
+        {
+            None
+        }
         _ if anchor.is_learned_screen => Some(EndScreenEvidence::Learned),
         LabelMeaning::Won | LabelMeaning::Lost => Some(EndScreenEvidence::Heading(anchor.label)),
         LabelMeaning::GoOn if has_other_choice() => Some(EndScreenEvidence::BothChoices),
@@ -124,7 +157,9 @@ fn evidence_from(anchor: &ScreenElement, surface: &[&ScreenElement]) -> Option<E
 /// Whether a panel's edge crosses the board, leaving aside the edges of buttons, however wide.
 fn has_panel_beside_buttons(elements: &[&ScreenElement], snapshot: &EndScreenFrames) -> bool {
     let buttons = elements.iter().filter_map(|element| element.caption.button);
-    let buttons: Vec<Rect> = buttons.map(|button| button.shifted(-snapshot.board_origin())).collect();
+    let buttons: Vec<Rect> = buttons
+        .map(|button| button.shifted(-snapshot.board_origin()))
+        .collect();
     overlay::has_panel(snapshot.board_frame, snapshot.grid, &buttons)
 }
 
@@ -132,9 +167,13 @@ fn has_panel_beside_buttons(elements: &[&ScreenElement], snapshot: &EndScreenFra
 /// a board that has not made way for it.
 fn is_in_margin(element: &ScreenElement, cover: BoardCover, snapshot: &EndScreenFrames) -> bool {
     let middle = Rect::of_frame(&snapshot.window.frame).centre().x;
-    let is_aside =
-        |place: Rect| place.x.intersection(snapshot.board_area().x).is_none() && !place.x.range().contains(&middle);
+    let is_aside = |place: Rect| {
+        place.x.intersection(snapshot.board_area().x).is_none()
+            && !place.x.range().contains(&middle)
+    };
     let is_board_as_it_was = cover == BoardCover::Bare && !snapshot.has_board_moved();
     let place = element.caption.card.unwrap_or(element.bounds());
-    !element.is_learned_screen && is_aside(place) && (is_board_as_it_was || element.caption.card.is_some())
+    !element.is_learned_screen
+        && is_aside(place)
+        && (is_board_as_it_was || element.caption.card.is_some())
 }

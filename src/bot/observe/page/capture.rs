@@ -43,7 +43,12 @@ impl WindowCapture {
 
     fn top_strip(&self, (share, least): (f32, i32)) -> Rect {
         let height = least.max((self.board.y.len() as f32 * share) as i32);
-        Rect::new(0, 0, self.frame.width() as i32, height.min(self.board_with_margin().y.start).max(0))
+        Rect::new(
+            0,
+            0,
+            self.frame.width() as i32,
+            height.min(self.board_with_margin().y.start).max(0),
+        )
     }
 
     /// The game's own tiles glow, pop and shake a little beyond the board.
@@ -53,20 +58,35 @@ impl WindowCapture {
 
     /// Whether the page round the board has the colours that it had in `earlier`.
     pub(super) fn has_surroundings_of(&self, earlier: &Self) -> bool {
-        let sides = earlier.surrounding_colours().into_iter().zip(self.surrounding_colours());
-        let contrasts: Vec<u8> = sides.filter_map(|(old, new)| Some(contrast(old?, new?))).collect();
-        let changed_sides = contrasts.iter().filter(|&&contrast| contrast > NOISE_TOLERANCE).count();
+        let sides = earlier
+            .surrounding_colours()
+            .into_iter()
+            .zip(self.surrounding_colours());
+        let contrasts: Vec<u8> = sides
+            .filter_map(|(old, new)| Some(contrast(old?, new?)))
+            .collect();
+        let changed_sides = contrasts
+            .iter()
+            .filter(|&&contrast| contrast > NOISE_TOLERANCE)
+            .count();
         // A header or a message may lie along one side.
         changed_sides <= usize::from(contrasts.len() > 1)
     }
 
     /// The page's colour beyond each side of the board, where the window reaches that far.
     fn surrounding_colours(&self) -> [Option<Colour>; 4] {
-        let sides = [|at| [-0.08, at], |at| [1.08, at], |at| [at, -0.08], |at| [at, 1.08]];
+        let sides = [
+            |at| [-0.08, at],
+            |at| [1.08, at],
+            |at| [at, -0.08],
+            |at| [at, 1.08],
+        ];
         sides.map(|side: fn(f32) -> [f32; 2]| {
             let points = (0..=20).map(|step| self.board.at(side(step as f32 / 20.0)));
             let shown = points.filter(|&point| Rect::of_frame(&self.frame).contains(point));
-            let colours: Vec<Colour> = shown.map(|Point { x, y }| colour_at(&self.frame, x, y)).collect();
+            let colours: Vec<Colour> = shown
+                .map(|Point { x, y }| colour_at(&self.frame, x, y))
+                .collect();
             (!colours.is_empty()).then(|| median_colour(&colours))
         })
     }
@@ -76,10 +96,21 @@ impl WindowCapture {
     pub(super) fn tab_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
         let is_comparable = self.frame.dimensions() == earlier.frame.dimensions();
         let strip = is_comparable.then(|| self.tab_strip())?;
-        let mut runs = changed_runs(&strip.crop(&earlier.frame), &strip.crop(&self.frame), NOISE_TOLERANCE)?;
-        let is_all_changed =
-            |&y: &i32| pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 10 >= strip.x.len() * 9;
-        let page_top = strip.y.range().rev().take_while(is_all_changed).last().filter(|&top| top > 0);
+        let mut runs = changed_runs(
+            &strip.crop(&earlier.frame),
+            &strip.crop(&self.frame),
+            NOISE_TOLERANCE,
+        )?;
+        let is_all_changed = |&y: &i32| {
+            pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 10 >= strip.x.len() * 9
+        };
+        let page_top = strip
+            .y
+            .range()
+            .rev()
+            .take_while(is_all_changed)
+            .last()
+            .filter(|&top| top > 0);
         if let Some(top) = page_top.filter(|&top| !self.has_new_edges(earlier, top..strip.y.end)) {
             runs.retain(|run| run.y.start < top);
         }
@@ -88,10 +119,13 @@ impl WindowCapture {
 
     /// Whether something is drawn in these rows where `earlier` was flat.
     fn has_new_edges(&self, earlier: &Self, rows: Range<i32>) -> bool {
-        let step = |frame: &Frame, x: i32, y: i32| contrast(colour_at(frame, x, y), colour_at(frame, x + 1, y));
+        let step = |frame: &Frame, x: i32, y: i32| {
+            contrast(colour_at(frame, x, y), colour_at(frame, x + 1, y))
+        };
         let places = rows.flat_map(|y| (0..self.frame.width() as i32).map(move |x| (x, y)));
         let new_edges = places.filter(|&(x, y)| {
-            step(&self.frame, x, y) >= MIN_EDGE_CONTRAST && step(&earlier.frame, x, y) <= NOISE_TOLERANCE
+            step(&self.frame, x, y) >= MIN_EDGE_CONTRAST
+                && step(&earlier.frame, x, y) <= NOISE_TOLERANCE
         });
         new_edges.count() >= MIN_EDGE_PIXELS
     }

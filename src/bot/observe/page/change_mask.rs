@@ -26,7 +26,10 @@ impl ChangeMask {
     /// Takes in the changes between two pictures of undisturbed play, which have the size of `page`.
     pub fn learn(&mut self, runs: &[Rect], page: Rect, has_scored: bool) {
         self.blocks_across = page.x.len() / BLOCK_PX + 1;
-        self.history.resize((self.blocks_across * (page.y.len() / BLOCK_PX + 1)) as usize, 0);
+        self.history.resize(
+            (self.blocks_across * (page.y.len() / BLOCK_PX + 1)) as usize,
+            0,
+        );
         self.history.iter_mut().for_each(|bits| *bits <<= 1);
         for &run in runs {
             for index in self.block_indices(run) {
@@ -34,10 +37,18 @@ impl ChangeMask {
             }
         }
         let block = |index: i32| {
-            Rect::new(index % self.blocks_across * BLOCK_PX, index / self.blocks_across * BLOCK_PX, BLOCK_PX, BLOCK_PX)
+            Rect::new(
+                index % self.blocks_across * BLOCK_PX,
+                index / self.blocks_across * BLOCK_PX,
+                BLOCK_PX,
+                BLOCK_PX,
+            )
         };
-        self.changed_blocks =
-            (0..).zip(&self.history).filter(|&(_, &bits)| bits != 0).map(|(index, _)| block(index)).collect();
+        self.changed_blocks = (0..)
+            .zip(&self.history)
+            .filter(|&(_, &bits)| bits != 0)
+            .map(|(index, _)| block(index))
+            .collect();
         self.score_changes += u32::from(has_scored);
     }
 
@@ -47,7 +58,9 @@ impl ChangeMask {
     }
 
     fn is_masked(&self, index: usize) -> bool {
-        self.history.get(index).is_some_and(|bits| bits.count_ones() >= MIN_CHANGES_TO_MASK)
+        self.history
+            .get(index)
+            .is_some_and(|bits| bits.count_ones() >= MIN_CHANGES_TO_MASK)
     }
 
     /// Whether these changes, which lie outside the restless blocks, may be the game's own: a score
@@ -58,21 +71,38 @@ impl ChangeMask {
         let has_long_edge = runs.iter().any(|run| run.x.len() > size / 8);
         // Until the score has shown its place, it may be anywhere above or below the board.
         let is_score_astray = has_scored && self.score_changes < SCORE_CHANGES_TO_LOCATE;
-        let may_be_score =
-            |run: &Rect| is_score_astray && picture.board.x.grown(size / 5).intersection(run.x).is_some();
+        let may_be_score = |run: &Rect| {
+            is_score_astray
+                && picture
+                    .board
+                    .x
+                    .grown(size / 5)
+                    .intersection(run.x)
+                    .is_some()
+        };
         is_slight
             && !has_long_edge
-            && runs.iter().all(|run| may_be_score(run) || self.is_near_changed_block(*run, size / 4))
+            && runs
+                .iter()
+                .all(|run| may_be_score(run) || self.is_near_changed_block(*run, size / 4))
     }
 
     /// The runs that do not lie wholly in restless blocks.
     pub fn unmasked(&self, runs: &[Rect]) -> Vec<Rect> {
-        runs.iter().copied().filter(|&run| !self.block_indices(run).all(|index| self.is_masked(index))).collect()
+        runs.iter()
+            .copied()
+            .filter(|&run| !self.block_indices(run).all(|index| self.is_masked(index)))
+            .collect()
     }
 
     fn is_near_changed_block(&self, run: Rect, reach: i32) -> bool {
-        self.changed_blocks
-            .iter()
-            .any(|block| Rect { x: block.x.grown(reach), y: block.y.grown(reach / 2) }.intersection(run).is_some())
+        self.changed_blocks.iter().any(|block| {
+            Rect {
+                x: block.x.grown(reach),
+                y: block.y.grown(reach / 2),
+            }
+            .intersection(run)
+            .is_some()
+        })
     }
 }

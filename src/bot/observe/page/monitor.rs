@@ -76,12 +76,20 @@ pub struct PageMonitor {
 impl PageMonitor {
     /// Starts from a picture taken as the game is joined.
     pub fn reset_to(&mut self, picture: WindowCapture) {
-        *self = Self { baseline: Some(picture), ..Self::default() };
+        *self = Self {
+            baseline: Some(picture),
+            ..Self::default()
+        };
     }
 
     fn newest(&self) -> Option<&WindowCapture> {
-        let candidate = self.awaiting_key.as_ref().or(self.awaiting_response.as_ref());
-        candidate.map(|candidate| &candidate.picture).or(self.baseline.as_ref())
+        let candidate = self
+            .awaiting_key
+            .as_ref()
+            .or(self.awaiting_response.as_ref());
+        candidate
+            .map(|candidate| &candidate.picture)
+            .or(self.baseline.as_ref())
     }
 
     /// When the newest picture of play was taken.
@@ -91,12 +99,22 @@ impl PageMonitor {
 
     /// Takes in a picture from the middle of a move.
     pub fn note_capture(&mut self, picture: WindowCapture) {
-        let earlier = self.newest().filter(|earlier| earlier.board == picture.board);
+        let earlier = self
+            .newest()
+            .filter(|earlier| earlier.board == picture.board);
         let changes = earlier.and_then(|earlier| picture.changes_since(earlier));
         let is_suspect = earlier.zip(changes.as_ref()).is_none_or(|(earlier, runs)| {
-            !self.change_mask.explains(&self.change_mask.unmasked(runs), &picture, earlier.score != picture.score)
+            !self.change_mask.explains(
+                &self.change_mask.unmasked(runs),
+                &picture,
+                earlier.score != picture.score,
+            )
         });
-        self.awaiting_key = Some(UnconfirmedCapture { picture, changes, is_suspect });
+        self.awaiting_key = Some(UnconfirmedCapture {
+            picture,
+            changes,
+            is_suspect,
+        });
     }
 
     /// Whether nothing like a field has appeared since a key was last answered, as far as it has been looked at.
@@ -115,13 +133,24 @@ impl PageMonitor {
 
     /// The latest key was answered in good time, so the page was in order before it.
     pub fn note_response(&mut self) {
-        let Some(UnconfirmedCapture { picture, changes, .. }) = self.awaiting_response.take() else { return };
-        let has_scored = self.baseline.as_ref().is_some_and(|known| known.score != picture.score);
+        let Some(UnconfirmedCapture {
+            picture, changes, ..
+        }) = self.awaiting_response.take()
+        else {
+            return;
+        };
+        let has_scored = self
+            .baseline
+            .as_ref()
+            .is_some_and(|known| known.score != picture.score);
         match changes {
-            Some(runs) => self.change_mask.learn(&runs, Rect::of_frame(&picture.frame), has_scored),
+            Some(runs) => self
+                .change_mask
+                .learn(&runs, Rect::of_frame(&picture.frame), has_scored),
             None => self.change_mask = ChangeMask::default(),
         }
-        self.at_first_response.take_if(|first| first.at <= picture.at);
+        self.at_first_response
+            .take_if(|first| first.at <= picture.at);
         self.previous_baseline = self.baseline.replace(picture);
         self.toolbar = PeakToolbarChange::default();
         self.tab_strip = PeakToolbarChange::default();
@@ -131,7 +160,10 @@ impl PageMonitor {
     /// Takes in a picture from just after the frame that showed the answer to the run's first key. It tells the
     /// game's tab and page, but not where keys go: a field may have taken the focus since that key.
     pub fn note_first_response(&mut self, picture: WindowCapture) {
-        let is_unveiled = self.baseline.as_ref().is_some_and(|known| picture.has_surroundings_of(known));
+        let is_unveiled = self
+            .baseline
+            .as_ref()
+            .is_some_and(|known| picture.has_surroundings_of(known));
         self.at_first_response = is_unveiled.then_some(picture);
     }
 
@@ -146,7 +178,13 @@ impl PageMonitor {
     /// Compares the page with the known one, for [`Self::state`].
     pub fn update_watch(&mut self, picture: &WindowCapture) {
         let (state, changed_pixels) = self.compare(picture);
-        let mut vigil = PageWatch { state, changed_pixels, since: picture.at, toggles: 0, latest_at: picture.at };
+        let mut vigil = PageWatch {
+            state,
+            changed_pixels,
+            since: picture.at,
+            toggles: 0,
+            latest_at: picture.at,
+        };
         match self.watch.take() {
             Some(last) if last.state == state && last.changed_pixels == changed_pixels => {
                 vigil.since = last.since;
@@ -160,7 +198,11 @@ impl PageMonitor {
 
     /// It is known only once a blinking caret would have shown, and a flicker would have passed.
     pub fn state(&self, now: Duration) -> PageState {
-        let Some(vigil) = self.watch.as_ref().filter(|vigil| now <= vigil.latest_at + timing::MAX_PAGE_AGE) else {
+        let Some(vigil) = self
+            .watch
+            .as_ref()
+            .filter(|vigil| now <= vigil.latest_at + timing::MAX_PAGE_AGE)
+        else {
             return PageState::Unknown;
         };
         match vigil.state {
@@ -179,8 +221,12 @@ impl PageMonitor {
     /// Whether this is the same tab, whatever its page shows.
     pub fn check_same_tab(&mut self, picture: &WindowCapture) -> bool {
         let known = self.at_first_response.as_ref().or(self.baseline.as_ref());
-        let Some(runs) = known.and_then(|known| picture.tab_changes_since(known)) else { return false };
-        self.tab_strip.update(&self.change_mask.unmasked(&runs), picture.tab_strip()) != ToolbarState::Changed
+        let Some(runs) = known.and_then(|known| picture.tab_changes_since(known)) else {
+            return false;
+        };
+        self.tab_strip
+            .update(&self.change_mask.unmasked(&runs), picture.tab_strip())
+            != ToolbarState::Changed
     }
 
     /// Whether the page round the board has the colours that it had during play, so that no veil lies on it.
@@ -199,32 +245,53 @@ impl PageMonitor {
     /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
     pub fn is_unchanged_at(&self, picture: &WindowCapture, point: Point) -> bool {
         let around = Rect::new(point.x, point.y, 1, 1).grown(picture.board.x.len() / 40);
-        let runs = self.baseline.as_ref().and_then(|known| picture.changes_since(known));
+        let runs = self
+            .baseline
+            .as_ref()
+            .and_then(|known| picture.changes_since(known));
         runs.is_some_and(|runs| pixels_within(&runs, around) == 0)
     }
 
     /// Gives the number of changed pixels too.
     fn compare(&mut self, picture: &WindowCapture) -> (PageState, i32) {
-        let Some(runs) = self.unmasked_changes(self.baseline.as_ref(), picture) else { return (PageState::Changed, 0) };
+        let Some(runs) = self.unmasked_changes(self.baseline.as_ref(), picture) else {
+            return (PageState::Changed, 0);
+        };
         let toolbar = self.toolbar.update(&runs, picture.toolbar());
         if toolbar == ToolbarState::Changed {
             return (PageState::ToolbarChanged, 0);
         }
         let explained_pixels = |known: &WindowCapture| {
             let mut runs = self.unmasked_changes(Some(known), picture)?;
-            runs.retain(|run| toolbar == ToolbarState::Unchanged || run.intersection(picture.toolbar()).is_none());
-            let is_explained = self.change_mask.explains(&runs, picture, known.score != picture.score);
+            runs.retain(|run| {
+                toolbar == ToolbarState::Unchanged || run.intersection(picture.toolbar()).is_none()
+            });
+            let is_explained =
+                self.change_mask
+                    .explains(&runs, picture, known.score != picture.score);
             is_explained.then(|| pixels_within(&runs, Rect::of_frame(&picture.frame)))
         };
-        if let Some(pixels) = self.baseline.iter().chain(&self.previous_baseline).find_map(explained_pixels) {
+        if let Some(pixels) = self
+            .baseline
+            .iter()
+            .chain(&self.previous_baseline)
+            .find_map(explained_pixels)
+        {
             return (PageState::Unchanged, pixels);
         }
-        log::trace!("the page has changed within {:?}", runs.into_iter().reduce(Rect::union).map(Rect::to_xywh));
+        log::trace!(
+            "the page has changed within {:?}",
+            runs.into_iter().reduce(Rect::union).map(Rect::to_xywh)
+        );
         (PageState::Changed, 0)
     }
 
     /// Since `known`, outside the restless parts.
-    fn unmasked_changes(&self, known: Option<&WindowCapture>, picture: &WindowCapture) -> Option<Vec<Rect>> {
+    fn unmasked_changes(
+        &self,
+        known: Option<&WindowCapture>,
+        picture: &WindowCapture,
+    ) -> Option<Vec<Rect>> {
         Some(self.change_mask.unmasked(&picture.changes_since(known?)?))
     }
 }

@@ -11,8 +11,16 @@ const FIELD: Rect = Rect::new(720, 600, 150, 30);
 fn picture(tick: u64, extras: &[(Rect, u8)]) -> WindowCapture {
     let mut frame = Frame::new(900, 700);
     fill_rect(&mut frame, BANNER, [(tick * 40 % 250) as u8; 3]);
-    extras.iter().for_each(|&(area, shade)| fill_rect(&mut frame, area, [shade; 3]));
-    WindowCapture { frame, origin: Default::default(), board: BOARD, score: 0, at: Duration::from_millis(100 * tick) }
+    extras
+        .iter()
+        .for_each(|&(area, shade)| fill_rect(&mut frame, area, [shade; 3]));
+    WindowCapture {
+        frame,
+        origin: Default::default(),
+        board: BOARD,
+        score: 0,
+        at: Duration::from_millis(100 * tick),
+    }
 }
 
 /// After ten answered keys, with `extras` on the page at each tick.
@@ -41,7 +49,10 @@ fn states(mut memory: PageMonitor, extras: impl Fn(u64) -> Vec<(Rect, u8)>) -> V
 
 #[test]
 fn what_changed_all_through_play_is_no_evidence_against() {
-    assert_eq!(states(monitor_after_play(|_| vec![]), |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
+    assert_eq!(
+        states(monitor_after_play(|_| vec![]), |_| vec![]),
+        [PageState::Unknown, PageState::Unchanged]
+    );
 }
 
 #[test]
@@ -54,25 +65,53 @@ fn a_box_a_small_ring_and_a_caret_are_evidence_against() {
         );
     }
     // Beside the banner, where only its blinking gives it away.
-    let caret = |tick: u64| if (tick / 5).is_multiple_of(2) { vec![] } else { vec![(Rect::new(160, 400, 1, 14), 200)] };
-    assert_eq!(states(monitor_after_play(|_| vec![]), caret), [PageState::Unknown, PageState::Changed]);
+    let caret = |tick: u64| {
+        if (tick / 5).is_multiple_of(2) {
+            vec![]
+        } else {
+            vec![(Rect::new(160, 400, 1, 14), 200)]
+        }
+    };
+    assert_eq!(
+        states(monitor_after_play(|_| vec![]), caret),
+        [PageState::Unknown, PageState::Changed]
+    );
 }
 
 #[test]
 fn a_field_that_once_came_and_went_is_noticed_when_it_comes_again() {
-    let memory = monitor_after_play(|tick| if tick == 4 { vec![(FIELD, 200)] } else { vec![] });
-    assert_eq!(states(memory, |_| vec![(FIELD, 200)]), [PageState::Unknown, PageState::Changed]);
+    let memory = monitor_after_play(|tick| {
+        if tick == 4 {
+            vec![(FIELD, 200)]
+        } else {
+            vec![]
+        }
+    });
+    assert_eq!(
+        states(memory, |_| vec![(FIELD, 200)]),
+        [PageState::Unknown, PageState::Changed]
+    );
 }
 
 #[test]
 fn a_sign_that_flickered_in_the_known_picture_is_no_evidence_against() {
-    let memory = monitor_after_play(|tick| if tick == 10 { vec![(FIELD, 200)] } else { vec![] });
-    assert_eq!(states(memory, |_| vec![]), [PageState::Unknown, PageState::Unchanged]);
+    let memory = monitor_after_play(|tick| {
+        if tick == 10 {
+            vec![(FIELD, 200)]
+        } else {
+            vec![]
+        }
+    });
+    assert_eq!(
+        states(memory, |_| vec![]),
+        [PageState::Unknown, PageState::Unchanged]
+    );
 }
 
 #[test]
 fn another_tab_and_a_veil_beyond_the_board_are_not_the_same_page() {
-    let is_same = |extra: Rect| monitor_after_play(|_| vec![]).check_same_page(&picture(20, &[(extra, 90)]));
+    let is_same =
+        |extra: Rect| monitor_after_play(|_| vec![]).check_same_page(&picture(20, &[(extra, 90)]));
     assert!(is_same(BOARD) && is_same(FIELD));
     assert!(!is_same(Rect::new(250, 5, 240, 34)) && !is_same(Rect::new(0, 120, 900, 580)));
 }
@@ -81,7 +120,7 @@ fn another_tab_and_a_veil_beyond_the_board_are_not_the_same_page() {
 fn a_large_change_of_the_toolbar_that_has_gone_does_not_hide_another_tab() {
     let mut memory = monitor_after_play(|_| vec![]);
     let (whole_toolbar, tab) = (Rect::new(0, 0, 900, 100), Rect::new(250, 5, 240, 34));
-    let verdicts =
-        [&[(whole_toolbar, 90)][..], &[], &[(tab, 90)]].map(|extras| memory.check_same_page(&picture(20, extras)));
+    let verdicts = [&[(whole_toolbar, 90)][..], &[], &[(tab, 90)]]
+        .map(|extras| memory.check_same_page(&picture(20, extras)));
     assert_eq!(verdicts, [false, true, false]);
 }

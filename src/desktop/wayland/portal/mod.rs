@@ -15,7 +15,8 @@ use stream::PipeWireStreams;
 use super::constants::{GAME_WINDOW, LEFT_BUTTON};
 use crate::{
     desktop::{
-        Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId, is_pointer_near, pixels,
+        Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId,
+        is_pointer_near, pixels,
     },
     game::Direction,
     vision::{Frame, Point, Rect},
@@ -36,8 +37,15 @@ impl PortalDesktop {
     /// The user has `patience` to answer the desktop's dialog.
     pub fn open(patience: Duration) -> Result<Self> {
         let (grant, remote) = PortalSession::request(patience)?;
-        let streams = PipeWireStreams::open(remote, grant.monitors.iter().map(|monitor| monitor.node).collect())?;
-        Ok(Self { pixels_per_unit: vec![None; grant.monitors.len()], session: grant, streams })
+        let streams = PipeWireStreams::open(
+            remote,
+            grant.monitors.iter().map(|monitor| monitor.node).collect(),
+        )?;
+        Ok(Self {
+            pixels_per_unit: vec![None; grant.monitors.len()],
+            session: grant,
+            streams,
+        })
     }
 
     /// The way to a pixel of the monitor with this index.
@@ -51,14 +59,25 @@ impl PortalDesktop {
             let probe = PointerScaleProbe::on(monitor);
             let before = self.streams.pointers()?[index];
             self.session.move_to(shared, probe.target)?;
-            let unit = |landed| probe.pixels_per_unit(landed).filter(|_| Some(landed) != before);
+            let unit = |landed| {
+                probe
+                    .pixels_per_unit(landed)
+                    .filter(|_| Some(landed) != before)
+            };
             self.pixels_per_unit[index] = self.await_pointer(index, unit)?;
         }
-        Ok(PointerRoute::direct(pixel, self.pixels_per_unit[index].unwrap_or(1.0)))
+        Ok(PointerRoute::direct(
+            pixel,
+            self.pixels_per_unit[index].unwrap_or(1.0),
+        ))
     }
 
     /// Waits a moment for the pointer to be on a pixel of this monitor that `judge` takes.
-    fn await_pointer<T>(&mut self, index: usize, judge: impl Fn(Point) -> Option<T>) -> Result<Option<T>> {
+    fn await_pointer<T>(
+        &mut self,
+        index: usize,
+        judge: impl Fn(Point) -> Option<T>,
+    ) -> Result<Option<T>> {
         let deadline = self.now() + POINTER_TIMEOUT;
         while self.session.reports_pointer && self.now() < deadline {
             if let Some(verdict) = self.streams.pointers()?[index].and_then(&judge) {
@@ -88,8 +107,14 @@ impl ScreenCapture for PortalDesktop {
     }
 
     fn scale_factors(&mut self) -> Vec<f32> {
-        let monitors = self.session.monitors.iter().zip(self.streams.sizes().unwrap_or_default());
-        monitors.map(|(monitor, [width, _])| monitor.scale(width) as f32).collect()
+        let monitors = self
+            .session
+            .monitors
+            .iter()
+            .zip(self.streams.sizes().unwrap_or_default());
+        monitors
+            .map(|(monitor, [width, _])| monitor.scale(width) as f32)
+            .collect()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
@@ -108,27 +133,33 @@ impl InputController for PortalDesktop {
             Key::Enter => 0xff0d,
             Key::Character(letter) => letter as i32,
         };
-        self.session.press_and_release("NotifyKeyboardKeysym", keysym)
+        self.session
+            .press_and_release("NotifyKeyboardKeysym", keysym)
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        let (index, place) = pixels::locate_on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
+        let (index, place) =
+            pixels::locate_on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
         let pixel = place.origin();
         let route = self.route(index, pixel)?;
-        self.session.move_to(self.session.monitors[index], route.absolute)?;
+        self.session
+            .move_to(self.session.monitors[index], route.absolute)?;
         if let Some(step) = route.relative {
             self.session.move_by(step)?;
         }
         // Whoever means to click checks where it has come to.
-        self.await_pointer(index, |landed| is_pointer_near(landed, pixel).then_some(())).map(drop)
+        self.await_pointer(index, |landed| is_pointer_near(landed, pixel).then_some(()))
+            .map(drop)
     }
 
     fn click(&mut self) -> Result<()> {
-        self.session.press_and_release("NotifyPointerButton", LEFT_BUTTON as i32)
+        self.session
+            .press_and_release("NotifyPointerButton", LEFT_BUTTON as i32)
     }
 
     fn set_button_down(&mut self, is_down: bool) -> Result<()> {
-        self.session.set_down("NotifyPointerButton", LEFT_BUTTON as i32, is_down)
+        self.session
+            .set_down("NotifyPointerButton", LEFT_BUTTON as i32, is_down)
     }
 }
 
@@ -137,10 +168,17 @@ impl InputState for PortalDesktop {
     fn pointer_position(&mut self) -> Result<Option<Point>> {
         let on_desktop = |(monitor, pointer): (Rect, Option<Point>)| {
             let pixel = pointer?;
-            let point = Point { x: monitor.x.start + pixel.x, y: monitor.y.start + pixel.y };
+            let point = Point {
+                x: monitor.x.start + pixel.x,
+                y: monitor.y.start + pixel.y,
+            };
             monitor.contains(point).then_some(point)
         };
-        Ok(self.monitors()?.into_iter().zip(self.streams.pointers()?).find_map(on_desktop))
+        Ok(self
+            .monitors()?
+            .into_iter()
+            .zip(self.streams.pointers()?)
+            .find_map(on_desktop))
     }
 
     fn window_at(&mut self, _: Point) -> Result<Option<WindowId>> {

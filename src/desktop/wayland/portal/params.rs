@@ -52,16 +52,30 @@ pub fn cursor_metadata() -> Result<Vec<u8>> {
     serialise(pod::object!(
         SpaTypes::ObjectParamMeta,
         ParamType::Meta,
-        Property::new(sys::SPA_PARAM_META_type, Value::Id(Id(sys::SPA_META_Cursor))),
-        Property::new(sys::SPA_PARAM_META_size, at_least(size_of::<sys::spa_meta_cursor>() as i32)),
+        Property::new(
+            sys::SPA_PARAM_META_type,
+            Value::Id(Id(sys::SPA_META_Cursor))
+        ),
+        Property::new(
+            sys::SPA_PARAM_META_size,
+            at_least(size_of::<sys::spa_meta_cursor>() as i32)
+        ),
     ))
 }
 
 fn at_least(min: i32) -> Value {
-    let range = ChoiceEnum::Range { default: min, min, max: i32::MAX };
+    let range = ChoiceEnum::Range {
+        default: min,
+        min,
+        max: i32::MAX,
+    };
     Value::Choice(pod::ChoiceValue::Int(Choice(ChoiceFlags::empty(), range)))
 }
 
 fn serialise(object: pod::Object) -> Result<Vec<u8>> {
-    Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object))?.0.into_inner())
+    Ok(
+        PodSerializer::serialize(Cursor::new(Vec::new()), &Value::Object(object))?
+            .0
+            .into_inner(),
+    )
 }

@@ -33,12 +33,18 @@ impl PointerRoute {
         // Halfway between where each of the two desktops takes the waypoint to be.
         let start = WAYPOINT.map(|at| (at + at / scale) / 2.0);
         let end = pixel_centre(pixel).map(|at| at / scale);
-        Self { absolute: WAYPOINT, relative: Some([end[0] - start[0], end[1] - start[1]]) }
+        Self {
+            absolute: WAYPOINT,
+            relative: Some([end[0] - start[0], end[1] - start[1]]),
+        }
     }
 
     /// For a monitor whose size is told in pixels. A [`PointerScaleProbe`] finds `pixels_to_a_unit`.
     pub fn direct(pixel: Point, pixels_to_a_unit: f64) -> Self {
-        Self { absolute: pixel_centre(pixel).map(|at| at / pixels_to_a_unit), relative: None }
+        Self {
+            absolute: pixel_centre(pixel).map(|at| at / pixels_to_a_unit),
+            relative: None,
+        }
     }
 }
 
@@ -54,14 +60,17 @@ pub struct PointerScaleProbe {
 impl PointerScaleProbe {
     pub fn on(monitor: Rect) -> Self {
         // Off the diagonal, on which a pointer that has never moved lies.
-        Self { target: [monitor.x.len() / 5, monitor.y.len() / 8].map(f64::from) }
+        Self {
+            target: [monitor.x.len() / 5, monitor.y.len() / 8].map(f64::from),
+        }
     }
 
     /// Pixels to a unit of the jump; `None` if no scale would have put the pointer on this pixel.
     pub fn pixels_per_unit(&self, landed: Point) -> Option<f64> {
         // Wayland's scales come in these steps.
         const SCALE_DENOMINATOR: f64 = 120.0;
-        let scale = (f64::from(landed.x) / self.target[0] * SCALE_DENOMINATOR).round() / SCALE_DENOMINATOR;
+        let scale =
+            (f64::from(landed.x) / self.target[0] * SCALE_DENOMINATOR).round() / SCALE_DENOMINATOR;
         let [x, y] = self.target.map(|at| (at * scale) as i32);
         ((0.5..=4.0).contains(&scale) && is_pointer_near(landed, Point { x, y })).then_some(scale)
     }
@@ -75,16 +84,26 @@ mod tests {
     const FAR: Point = Point { x: 3700, y: 2001 };
 
     fn pixel([x, y]: [f64; 2]) -> Point {
-        Point { x: x as i32, y: y as i32 }
+        Point {
+            x: x as i32,
+            y: y as i32,
+        }
     }
 
     #[test]
     fn by_the_waypoint_it_arrives_on_both_desktops_at_every_scale() {
         for scale in SCALES {
-            let PointerRoute { absolute: jump, relative: step } = PointerRoute::by_waypoint(FAR, scale);
+            let PointerRoute {
+                absolute: jump,
+                relative: step,
+            } = PointerRoute::by_waypoint(FAR, scale);
             for (desktop, unit) in [("GNOME", 1.0), ("Plasma 6", scale)] {
-                let landed = pixel([0, 1].map(|axis| jump[axis] * unit + step.unwrap()[axis] * scale));
-                assert!(is_pointer_near(landed, FAR), "{desktop} at {scale}: {landed:?}");
+                let landed =
+                    pixel([0, 1].map(|axis| jump[axis] * unit + step.unwrap()[axis] * scale));
+                assert!(
+                    is_pointer_near(landed, FAR),
+                    "{desktop} at {scale}: {landed:?}"
+                );
             }
         }
     }
@@ -93,11 +112,22 @@ mod tests {
     fn a_probe_finds_a_scale_that_is_not_told_and_ignores_where_the_pointer_was() {
         let probe = PointerScaleProbe::on(Rect::new(1920, 0, 3840, 2160));
         for scale in SCALES.into_iter().chain([1.0]) {
-            let unit = probe.pixels_per_unit(pixel(probe.target.map(|at| at * scale))).unwrap();
-            assert_eq!(pixel(PointerRoute::direct(FAR, unit).absolute.map(|at| at * scale)), FAR, "{scale}");
+            let unit = probe
+                .pixels_per_unit(pixel(probe.target.map(|at| at * scale)))
+                .unwrap();
+            assert_eq!(
+                pixel(
+                    PointerRoute::direct(FAR, unit)
+                        .absolute
+                        .map(|at| at * scale)
+                ),
+                FAR,
+                "{scale}"
+            );
         }
         assert_eq!(
-            [Point { x: 1920, y: 1080 }, Point { x: 0, y: 0 }].map(|stale| probe.pixels_per_unit(stale)),
+            [Point { x: 1920, y: 1080 }, Point { x: 0, y: 0 }]
+                .map(|stale| probe.pixels_per_unit(stale)),
             [None, None]
         );
     }

@@ -1,6 +1,8 @@
 //! The portals' session over D-Bus: asking for it, remembering the answer, and sending input through it.
 
-use std::{collections::HashMap, fs, os::fd::OwnedFd, path::PathBuf, sync::mpsc, thread, time::Duration};
+use std::{
+    collections::HashMap, fs, os::fd::OwnedFd, path::PathBuf, sync::mpsc, thread, time::Duration,
+};
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Serialize;
@@ -21,9 +23,9 @@ const SOURCE_TYPE_MONITOR: u32 = 1;
 const CURSOR_MODE_METADATA: u32 = 4;
 const PERSIST_UNTIL_REVOKED: u32 = 2;
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
-const ACCEPT_HINT: &str = "start again, switch on \"Allow Remote Interaction\", and share the game's monitor";
-const NO_PORTAL: &str =
-    "there is no remote desktop portal (install xdg-desktop-portal with its GNOME or KDE back end, or log in with X11)";
+const ACCEPT_HINT: &str =
+    "start again, switch on \"Allow Remote Interaction\", and share the game's monitor";
+const NO_PORTAL: &str = "there is no remote desktop portal (install xdg-desktop-portal with its GNOME or KDE back end, or log in with X11)";
 
 type PortalOptions<'a> = HashMap<&'a str, Value<'a>>;
 type PortalResults = HashMap<String, OwnedValue>;
@@ -72,20 +74,35 @@ impl PortalSession {
     }
 
     pub fn set_down(&self, method: &str, code: i32, is_down: bool) -> Result<()> {
-        self.notify(method, &(&self.session, PortalOptions::new(), code, u32::from(is_down)))
+        self.notify(
+            method,
+            &(
+                &self.session,
+                PortalOptions::new(),
+                code,
+                u32::from(is_down),
+            ),
+        )
     }
 
     pub fn move_to(&self, monitor: SharedMonitor, [x, y]: [f64; 2]) -> Result<()> {
-        self.notify("NotifyPointerMotionAbsolute", &(&self.session, PortalOptions::new(), monitor.node, x, y))
+        self.notify(
+            "NotifyPointerMotionAbsolute",
+            &(&self.session, PortalOptions::new(), monitor.node, x, y),
+        )
     }
 
     pub fn move_by(&self, [x, y]: [f64; 2]) -> Result<()> {
-        self.notify("NotifyPointerMotion", &(&self.session, PortalOptions::new(), x, y))
+        self.notify(
+            "NotifyPointerMotion",
+            &(&self.session, PortalOptions::new(), x, y),
+        )
     }
 
     fn notify(&self, method: &str, body: &(impl Serialize + DynamicType)) -> Result<()> {
         let sent = call(&self.bus, REMOTE_DESKTOP, method, body);
-        sent.map(drop).context("the desktop has ended the sharing (start again to go on)")
+        sent.map(drop)
+            .context("the desktop has ended the sharing (start again to go on)")
     }
 }
 
@@ -109,7 +126,8 @@ fn save_restore_token(token: &str) -> Result<()> {
 
 /// Asking for a way to show the pointer that the desktop lacks would be an error.
 fn supports_cursor_metadata(bus: &Connection) -> bool {
-    let modes = Proxy::new(bus, SERVICE, PATH, SCREEN_CAST).and_then(|cast| cast.get_property("AvailableCursorModes"));
+    let modes = Proxy::new(bus, SERVICE, PATH, SCREEN_CAST)
+        .and_then(|cast| cast.get_property("AvailableCursorModes"));
     modes.is_ok_and(|modes: u32| modes & CURSOR_MODE_METADATA != 0)
 }
 
@@ -129,15 +147,29 @@ fn request<'a, B: Serialize + DynamicType>(
     options: impl IntoIterator<Item = (&'a str, Value<'a>)>,
     body: impl FnOnce(PortalOptions<'a>) -> B,
 ) -> Result<PortalResults> {
-    let sender = bus.unique_name().context("the session bus gave no name")?.trim_start_matches(':').replace('.', "_");
-    let request =
-        Proxy::new(bus, SERVICE, format!("{PATH}/request/{sender}/{method}"), "org.freedesktop.portal.Request")?;
+    let sender = bus
+        .unique_name()
+        .context("the session bus gave no name")?
+        .trim_start_matches(':')
+        .replace('.', "_");
+    let request = Proxy::new(
+        bus,
+        SERVICE,
+        format!("{PATH}/request/{sender}/{method}"),
+        "org.freedesktop.portal.Request",
+    )?;
     // Listening first, since the answer can come before the call returns.
     let mut responses = request.receive_signal("Response")?;
-    let options = options.into_iter().chain([("handle_token", method.into())]).collect();
+    let options = options
+        .into_iter()
+        .chain([("handle_token", method.into())])
+        .collect();
     call(bus, interface, method, &body(options)).context(NO_PORTAL)?;
-    let (status, results): (u32, PortalResults) =
-        responses.next().context("the portal has gone")?.body().deserialize()?;
+    let (status, results): (u32, PortalResults) = responses
+        .next()
+        .context("the portal has gone")?
+        .body()
+        .deserialize()?;
     ensure!(status == 0, "sharing was refused; {ACCEPT_HINT}");
     Ok(results)
 }
@@ -147,25 +179,57 @@ fn take_result<T: TryFrom<OwnedValue>>(results: &mut PortalResults, name: &str) 
 }
 
 fn negotiate() -> Result<(PortalSession, OwnedFd)> {
-    let bus = Builder::session().and_then(|bus| bus.method_timeout(CALL_TIMEOUT).build()).context(NO_PORTAL)?;
+    let bus = Builder::session()
+        .and_then(|bus| bus.method_timeout(CALL_TIMEOUT).build())
+        .context(NO_PORTAL)?;
     let options = [("session_handle_token", "bot2048".into())];
-    let mut created = request(&bus, (REMOTE_DESKTOP, "CreateSession"), options, |options| (options,))?;
-    let session: OwnedObjectPath =
-        take_result::<String>(&mut created, "session_handle").context("the portal gave no session")?.try_into()?;
+    let mut created = request(
+        &bus,
+        (REMOTE_DESKTOP, "CreateSession"),
+        options,
+        |options| (options,),
+    )?;
+    let session: OwnedObjectPath = take_result::<String>(&mut created, "session_handle")
+        .context("the portal gave no session")?
+        .try_into()?;
 
-    let options = [("types", DEVICES_KEYBOARD_AND_POINTER.into()), ("persist_mode", PERSIST_UNTIL_REVOKED.into())];
-    let options = options.into_iter().chain(take_restore_token().map(|token| ("restore_token", token.into())));
-    request(&bus, (REMOTE_DESKTOP, "SelectDevices"), options, |options| (&session, options))?;
+    let options = [
+        ("types", DEVICES_KEYBOARD_AND_POINTER.into()),
+        ("persist_mode", PERSIST_UNTIL_REVOKED.into()),
+    ];
+    let options = options
+        .into_iter()
+        .chain(take_restore_token().map(|token| ("restore_token", token.into())));
+    request(
+        &bus,
+        (REMOTE_DESKTOP, "SelectDevices"),
+        options,
+        |options| (&session, options),
+    )?;
     let tells_pointer = supports_cursor_metadata(&bus);
-    let options = [("types", SOURCE_TYPE_MONITOR.into()), ("multiple", true.into())];
-    let options = options.into_iter().chain(tells_pointer.then(|| ("cursor_mode", CURSOR_MODE_METADATA.into())));
-    request(&bus, (SCREEN_CAST, "SelectSources"), options, |options| (&session, options))?;
-    let mut granted = request(&bus, (REMOTE_DESKTOP, "Start"), [], |options| (&session, "", options))?;
+    let options = [
+        ("types", SOURCE_TYPE_MONITOR.into()),
+        ("multiple", true.into()),
+    ];
+    let options = options
+        .into_iter()
+        .chain(tells_pointer.then(|| ("cursor_mode", CURSOR_MODE_METADATA.into())));
+    request(&bus, (SCREEN_CAST, "SelectSources"), options, |options| {
+        (&session, options)
+    })?;
+    let mut granted = request(&bus, (REMOTE_DESKTOP, "Start"), [], |options| {
+        (&session, "", options)
+    })?;
 
-    let has_devices = take_result::<u32>(&mut granted, "devices")
-        .is_some_and(|devices| devices & DEVICES_KEYBOARD_AND_POINTER == DEVICES_KEYBOARD_AND_POINTER);
-    let streams: Vec<(u32, PortalResults)> = take_result(&mut granted, "streams").unwrap_or_default();
-    ensure!(has_devices && !streams.is_empty(), "too little was shared; {ACCEPT_HINT}");
+    let has_devices = take_result::<u32>(&mut granted, "devices").is_some_and(|devices| {
+        devices & DEVICES_KEYBOARD_AND_POINTER == DEVICES_KEYBOARD_AND_POINTER
+    });
+    let streams: Vec<(u32, PortalResults)> =
+        take_result(&mut granted, "streams").unwrap_or_default();
+    ensure!(
+        has_devices && !streams.is_empty(),
+        "too little was shared; {ACCEPT_HINT}"
+    );
     if let Some(token) = take_result::<String>(&mut granted, "restore_token")
         && let Err(error) = save_restore_token(&token)
     {
@@ -173,10 +237,27 @@ fn negotiate() -> Result<(PortalSession, OwnedFd)> {
     }
     let monitor = |(node, mut facts)| {
         let size: Option<(i32, i32)> = take_result(&mut facts, "size");
-        SharedMonitor { node, width: size.map(|(width, _)| width).filter(|&width| width > 0) }
+        SharedMonitor {
+            node,
+            width: size.map(|(width, _)| width).filter(|&width| width > 0),
+        }
     };
     let monitors = streams.into_iter().map(monitor).collect();
-    let remote: zvariant::OwnedFd =
-        call(&bus, SCREEN_CAST, "OpenPipeWireRemote", &(&session, PortalOptions::new()))?.body().deserialize()?;
-    Ok((PortalSession { bus, session, monitors, reports_pointer: tells_pointer }, remote.into()))
+    let remote: zvariant::OwnedFd = call(
+        &bus,
+        SCREEN_CAST,
+        "OpenPipeWireRemote",
+        &(&session, PortalOptions::new()),
+    )?
+    .body()
+    .deserialize()?;
+    Ok((
+        PortalSession {
+            bus,
+            session,
+            monitors,
+            reports_pointer: tells_pointer,
+        },
+        remote.into(),
+    ))
 }

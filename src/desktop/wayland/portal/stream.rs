@@ -57,9 +57,16 @@ impl PipeWireStreams {
     /// Returns once every monitor has sent a picture.
     pub fn open(remote: OwnedFd, nodes: Vec<u32>) -> Result<Self> {
         let feeds = vec![MonitorFrame::default(); nodes.len()];
-        let streams = Self(Arc::new(Mutex::new(LatestFrames { frames: feeds, failure: None })));
+        let streams = Self(Arc::new(Mutex::new(LatestFrames {
+            frames: feeds,
+            failure: None,
+        })));
         let receiver = streams.clone();
-        thread::spawn(move || receiver.run_loop(remote, &nodes).inspect_err(|error| receiver.fail(error)));
+        thread::spawn(move || {
+            receiver
+                .run_loop(remote, &nodes)
+                .inspect_err(|error| receiver.fail(error))
+        });
         drop(streams.wait_for_frames()?);
         Ok(streams)
     }
@@ -93,19 +100,37 @@ impl PipeWireStreams {
     }
 
     pub fn sizes(&self) -> Result<Vec<[i32; 2]>> {
-        Ok(self.wait_for_frames()?.frames.iter().filter_map(|feed| Some(feed.layout?.size)).collect())
+        Ok(self
+            .wait_for_frames()?
+            .frames
+            .iter()
+            .filter_map(|feed| Some(feed.layout?.size))
+            .collect())
     }
 
     /// Where on each monitor the pointer is, if the desktop says that it is there.
     pub fn pointers(&self) -> Result<Vec<Option<Point>>> {
-        Ok(self.wait_for_frames()?.frames.iter().map(|feed| feed.pointer).collect())
+        Ok(self
+            .wait_for_frames()?
+            .frames
+            .iter()
+            .map(|feed| feed.pointer)
+            .collect())
     }
 
     pub fn crop(&self, monitor: usize, area: Rect) -> Result<Frame> {
         let latest = self.wait_for_frames()?;
-        let MonitorFrame { layout: raster, bytes, .. } = &latest.frames[monitor];
+        let MonitorFrame {
+            layout: raster,
+            bytes,
+            ..
+        } = &latest.frames[monitor];
         let raster = raster.context("the monitor has sent no picture")?;
-        raster.crop(area, |offset, row| bytes.get(offset..offset + row.len()).map(|bytes| row.copy_from_slice(bytes)))
+        raster.crop(area, |offset, row| {
+            bytes
+                .get(offset..offset + row.len())
+                .map(|bytes| row.copy_from_slice(bytes))
+        })
     }
 
     /// Runs until the process ends.
@@ -126,7 +151,8 @@ impl PipeWireStreams {
                     if let Some(format) = param.filter(|_| id == ParamType::Format.as_raw()) {
                         // Pictures in a format that could not be read are left out.
                         let _ = video.parse(format);
-                        let _ = request_buffers(stream, video).inspect_err(|error| asker.fail(error));
+                        let _ =
+                            request_buffers(stream, video).inspect_err(|error| asker.fail(error));
                     }
                 })
                 .process(move |stream, video| {
@@ -135,8 +161,14 @@ impl PipeWireStreams {
                     }
                 })
                 .register()?;
-            let flags = StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS | StreamFlags::DONT_RECONNECT;
-            stream.connect(Direction::Input, Some(node), flags, &mut [as_pod(&formats)?])?;
+            let flags =
+                StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS | StreamFlags::DONT_RECONNECT;
+            stream.connect(
+                Direction::Input,
+                Some(node),
+                flags,
+                &mut [as_pod(&formats)?],
+            )?;
             kept.push((listener, stream));
         }
         main_loop.run();
@@ -155,7 +187,10 @@ impl PipeWireStreams {
 
     fn store_frame(&self, monitor: usize, buffer: &mut Buffer, video: &VideoInfoRaw) {
         let feed = &mut self.lock().frames[monitor];
-        let pointer = buffer.find_meta::<MetaCursor>().filter(|cursor| cursor.id() != 0).map(MetaCursor::position);
+        let pointer = buffer
+            .find_meta::<MetaCursor>()
+            .filter(|cursor| cursor.id() != 0)
+            .map(MetaCursor::position);
         feed.pointer = pointer.map(|at| Point { x: at.x, y: at.y });
         if let Some((raster, bytes)) = frame_data(buffer, video) {
             feed.layout = Some(raster);
@@ -166,7 +201,10 @@ impl PipeWireStreams {
 
 /// `None` if the buffer has none, as when only the pointer has moved. GNOME then leaves it empty.
 /// KDE leaves its size whole and its bytes stale, and flags it as corrupted.
-fn frame_data<'a>(buffer: &'a mut Buffer, video: &VideoInfoRaw) -> Option<(BufferLayout, &'a [u8])> {
+fn frame_data<'a>(
+    buffer: &'a mut Buffer,
+    video: &VideoInfoRaw,
+) -> Option<(BufferLayout, &'a [u8])> {
     let data = buffer.datas_mut().first_mut()?;
     let chunk = data.chunk();
     if chunk.size() == 0 || chunk.flags().contains(ChunkFlags::CORRUPTED) {
@@ -178,8 +216,12 @@ fn frame_data<'a>(buffer: &'a mut Buffer, video: &VideoInfoRaw) -> Option<(Buffe
         _ => return None,
     };
     let size = [video.size().width, video.size().height].map(|size| size as i32);
-    let raster =
-        BufferLayout { size, stride: chunk.stride().max(4 * size[0]) as usize, format: channels, is_bottom_up: false };
+    let raster = BufferLayout {
+        size,
+        stride: chunk.stride().max(4 * size[0]) as usize,
+        format: channels,
+        is_bottom_up: false,
+    };
     let start = chunk.offset() as usize;
     let end = start + chunk.size() as usize;
     Some((raster, data.data()?.get(start..end)?))

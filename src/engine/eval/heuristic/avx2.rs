@@ -37,25 +37,52 @@ struct AfterstateLines {
 
 /// In two short loops, so that the processor can work on several boards at once.
 #[target_feature(enable = "avx2,bmi1")]
-fn vectorised(lines: &LineValueTables, corner: f32, after: Bitboard, spawn: Tile, mut each: impl FnMut(MoveEvals)) {
+fn vectorised(
+    lines: &LineValueTables,
+    corner: f32,
+    after: Bitboard,
+    spawn: Tile,
+    mut each: impl FnMut(MoveEvals),
+) {
     let mut batch = ArrayVec::<AfterstateLines, 16>::new();
     for board in after.spawns(spawn) {
         let (afters, crosswise) = slides(board);
-        let cornered = _mm_mul_ps(_mm_cvtepi32_ps(cornered_tile_score(afters)), _mm_set1_ps(corner));
-        let is_illegal = low_halves(_mm256_cmpeq_epi64(afters, _mm256_set1_epi64x(board.bits() as i64)));
+        let cornered = _mm_mul_ps(
+            _mm_cvtepi32_ps(cornered_tile_score(afters)),
+            _mm_set1_ps(corner),
+        );
+        let is_illegal = low_halves(_mm256_cmpeq_epi64(
+            afters,
+            _mm256_set1_epi64x(board.bits() as i64),
+        ));
         batch.push(AfterstateLines {
             // SAFETY: the sizes are equal, and every bit pattern is a valid row.
             lines: unsafe { transmute::<[__m256i; 2], [[[BitRow; 4]; 4]; 2]>([afters, crosswise]) },
-            extras: _mm_blendv_ps(cornered, _mm_set1_ps(MoveEvals::ILLEGAL), _mm_castsi128_ps(is_illegal)),
+            extras: _mm_blendv_ps(
+                cornered,
+                _mm_set1_ps(MoveEvals::ILLEGAL),
+                _mm_castsi128_ps(is_illegal),
+            ),
         });
     }
-    for AfterstateLines { lines: [rows, columns], extras } in &batch {
+    for AfterstateLines {
+        lines: [rows, columns],
+        extras,
+    } in &batch
+    {
         let sum = |at: usize| lines.sum(load_separately(&rows[at]), load_separately(&columns[at]));
         let values = _mm_add_ps(_mm_setr_ps(sum(0), sum(1), sum(2), sum(3)), *extras);
         // SAFETY: the sizes are equal, and every bit pattern is a valid number.
-        let (afters, values) =
-            unsafe { (transmute::<[[BitRow; 4]; 4], [u64; 4]>(*rows), transmute::<__m128, [f32; 4]>(values)) };
-        each(MoveEvals { afterstates: afters.map(Bitboard::from_bits), values });
+        let (afters, values) = unsafe {
+            (
+                transmute::<[[BitRow; 4]; 4], [u64; 4]>(*rows),
+                transmute::<__m128, [f32; 4]>(values),
+            )
+        };
+        each(MoveEvals {
+            afterstates: afters.map(Bitboard::from_bits),
+            values,
+        });
     }
 }
 
@@ -69,7 +96,10 @@ fn load_separately(lines: &[BitRow; 4]) -> [BitRow; 4] {
 #[inline]
 #[target_feature(enable = "avx2")]
 fn low_halves(words: __m256i) -> __m128i {
-    _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(words, _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0)))
+    _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(
+        words,
+        _mm256_setr_epi32(0, 2, 4, 6, 0, 0, 0, 0),
+    ))
 }
 
 /// The boards after up, right, down and left, and the same transposed.
@@ -80,13 +110,24 @@ fn slides(board: Bitboard) -> (__m256i, __m256i) {
         let [left, right] = BitRow::slide_table()[line.index()];
         (left.index() | right.index() << 16) as i32
     };
-    let ([a, b, c, d], [e, f, g, h]) = (board.transposed().rows().map(both_ways), board.rows().map(both_ways));
+    let ([a, b, c, d], [e, f, g, h]) = (
+        board.transposed().rows().map(both_ways),
+        board.rows().map(both_ways),
+    );
     let slid = _mm256_setr_epi32(a, b, c, d, e, f, g, h);
-    let unzip = _mm256_broadcastsi128_si256(_mm_setr_epi8(0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15));
+    let unzip = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+        0, 1, 4, 5, 8, 9, 12, 13, 2, 3, 6, 7, 10, 11, 14, 15,
+    ));
     // From up, down, left, right. Up and down are still transposed.
     let slid = _mm256_permute4x64_epi64::<0b10_01_11_00>(_mm256_shuffle_epi8(slid, unzip));
-    let turned = swap_bits::<24>(swap_bits::<12>(slid, 0x0000_f0f0_0000_f0f0), 0x0000_0000_ff00_ff00);
-    (_mm256_blend_epi32::<0b0011_0011>(slid, turned), _mm256_blend_epi32::<0b0011_0011>(turned, slid))
+    let turned = swap_bits::<24>(
+        swap_bits::<12>(slid, 0x0000_f0f0_0000_f0f0),
+        0x0000_0000_ff00_ff00,
+    );
+    (
+        _mm256_blend_epi32::<0b0011_0011>(slid, turned),
+        _mm256_blend_epi32::<0b0011_0011>(turned, slid),
+    )
 }
 
 /// Exchanges the bits under `mask` with those `DISTANCE` places above them.
@@ -95,7 +136,10 @@ fn slides(board: Bitboard) -> (__m256i, __m256i) {
 fn swap_bits<const DISTANCE: i32>(words: __m256i, mask: i64) -> __m256i {
     let change = _mm256_xor_si256(words, _mm256_srli_epi64::<DISTANCE>(words));
     let change = _mm256_and_si256(change, _mm256_set1_epi64x(mask));
-    _mm256_xor_si256(_mm256_xor_si256(words, change), _mm256_slli_epi64::<DISTANCE>(change))
+    _mm256_xor_si256(
+        _mm256_xor_si256(words, change),
+        _mm256_slli_epi64::<DISTANCE>(change),
+    )
 }
 
 /// For each board, the size of its largest tile if a corner holds it, else 0.
@@ -103,16 +147,26 @@ fn swap_bits<const DISTANCE: i32>(words: __m256i, mask: i64) -> __m256i {
 #[target_feature(enable = "avx2")]
 fn cornered_tile_score(boards: __m256i) -> __m128i {
     let nibbles = _mm256_set1_epi8(15);
-    let (even, odd) = (_mm256_and_si256(boards, nibbles), _mm256_and_si256(_mm256_srli_epi64::<4>(boards), nibbles));
+    let (even, odd) = (
+        _mm256_and_si256(boards, nibbles),
+        _mm256_and_si256(_mm256_srli_epi64::<4>(boards), nibbles),
+    );
     let spread = |cells, byte: i8| {
-        let (low, high) = (0x0101_0101_0101_0101 * i64::from(byte), 0x0101_0101_0101_0101 * i64::from(byte + 8));
+        let (low, high) = (
+            0x0101_0101_0101_0101 * i64::from(byte),
+            0x0101_0101_0101_0101 * i64::from(byte + 8),
+        );
         _mm256_shuffle_epi8(cells, _mm256_setr_epi64x(low, high, low, high))
     };
     let corner = _mm256_max_epu8(
         _mm256_max_epu8(spread(even, 0), spread(odd, 1)),
         _mm256_max_epu8(spread(even, 6), spread(odd, 7)),
     );
-    let is_largest = _mm256_cmpeq_epi64(_mm256_max_epu8(_mm256_max_epu8(even, odd), corner), corner);
-    let rank = _mm_and_si128(low_halves(_mm256_and_si256(corner, is_largest)), _mm_set1_epi32(15));
+    let is_largest =
+        _mm256_cmpeq_epi64(_mm256_max_epu8(_mm256_max_epu8(even, odd), corner), corner);
+    let rank = _mm_and_si128(
+        low_halves(_mm256_and_si256(corner, is_largest)),
+        _mm_set1_epi32(15),
+    );
     _mm_sllv_epi32(rank, rank)
 }

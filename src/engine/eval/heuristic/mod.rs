@@ -25,7 +25,11 @@ pub struct HeuristicEvaluator {
 
 impl HeuristicEvaluator {
     pub fn new(weights: &HeuristicWeights) -> Self {
-        let mut lines = LineValueTables(vec![[0.0; BitRow::COUNT]; 5].try_into().expect("five tables"));
+        let mut lines = LineValueTables(
+            vec![[0.0; BitRow::COUNT]; 5]
+                .try_into()
+                .expect("five tables"),
+        );
         let fitted = ScaledHeuristic::new(weights, BoardSize::CLASSIC);
         for line in BitRow::all() {
             let tiles = line.tiles();
@@ -35,7 +39,11 @@ impl HeuristicEvaluator {
             }
             lines.0[4][line.index()] = fitted.column_value(&tiles);
         }
-        Self { lines, corner: weights["corner"], loss: weights["loss"] }
+        Self {
+            lines,
+            corner: weights["corner"],
+            loss: weights["loss"],
+        }
     }
 }
 
@@ -56,6 +64,8 @@ impl Evaluator for HeuristicEvaluator {
         if let Some(avx2) = crate::util::cpu_features::Avx2Token::detect() {
             return avx2::evaluate_spawns(avx2, (&self.lines, self.corner), after, spawn, each);
         }
-        after.spawns(spawn).for_each(|board| each(MoveEvals::new(board, self)));
+        after
+            .spawns(spawn)
+            .for_each(|board| each(MoveEvals::new(board, self)));
     }
 }

@@ -30,42 +30,87 @@ pub enum RuleFormula {
 }
 
 const fn each_line(name: &'static str, formula: fn(&HeuristicLine) -> f32) -> HeuristicRule {
-    HeuristicRule { name, formula: RuleFormula::EachLine(formula) }
+    HeuristicRule {
+        name,
+        formula: RuleFormula::EachLine(formula),
+    }
 }
 
 const fn each_column(name: &'static str, formula: fn(&HeuristicLine) -> f32) -> HeuristicRule {
-    HeuristicRule { name, formula: RuleFormula::EachColumn(formula) }
+    HeuristicRule {
+        name,
+        formula: RuleFormula::EachColumn(formula),
+    }
 }
 
 const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> HeuristicRule {
-    HeuristicRule { name, formula: RuleFormula::EachRow(formula) }
+    HeuristicRule {
+        name,
+        formula: RuleFormula::EachRow(formula),
+    }
 }
 
 pub const RULES: &[HeuristicRule] = &[
     each_line("adjacent_equal", |line| line.pairs().map(tile_score).sum()),
     each_line("pairs", |line| line.pairs().count() as f32),
     each_line("chain", |line| line.halves().map(sqrt_tile_score).sum()),
-    each_line("corner_order", |line| -total_increase(&line.cells, tile_score)),
-    each_line("packed_order", |line| -total_increase(&line.tiles, tile_score)),
+    each_line("corner_order", |line| {
+        -total_increase(&line.cells, tile_score)
+    }),
+    each_line("packed_order", |line| {
+        -total_increase(&line.tiles, tile_score)
+    }),
     each_line("monotonic", |line| -line.disorder(tile_score)),
     each_line("small_monotonic", |line| -line.disorder(sqrt_tile_score)),
     each_line("smoothness", |line| -line.rank_differences()),
-    each_line("loose", |line| if line.can_slide() { -total_tile_score(&line.tiles).sqrt() } else { 0.0 }),
-    each_row("empty", |row| row.cells.iter().filter(|tile| tile.is_empty()).count() as f32),
+    each_line("loose", |line| {
+        if line.can_slide() {
+            -total_tile_score(&line.tiles).sqrt()
+        } else {
+            0.0
+        }
+    }),
+    each_row("empty", |row| {
+        row.cells.iter().filter(|tile| tile.is_empty()).count() as f32
+    }),
     each_row("position", |row| {
-        row.cells.iter().zip(row.cell_weights).map(|(&tile, &worth)| tile_score(tile) * worth).sum()
+        row.cells
+            .iter()
+            .zip(row.cell_weights)
+            .map(|(&tile, &worth)| tile_score(tile) * worth)
+            .sum()
     }),
     each_row("merged", |row| total_tile_score(row.cells)),
-    each_row("merge_order", |row| if row.distance == 0 { -total_increase(&row.outwards, tile_score) } else { 0.0 }),
-    each_row("far_rows", |row| if row.distance >= 2 { -total_tile_score(row.cells) } else { 0.0 }),
+    each_row("merge_order", |row| {
+        if row.distance == 0 {
+            -total_increase(&row.outwards, tile_score)
+        } else {
+            0.0
+        }
+    }),
+    each_row("far_rows", |row| {
+        if row.distance >= 2 {
+            -total_tile_score(row.cells)
+        } else {
+            0.0
+        }
+    }),
     each_row("snake", |row| match row.distance {
         0 => -total_increase(&row.outwards, sqrt_tile_score),
         1 => -total_increase(&reversed(&row.outwards), sqrt_tile_score),
         _ => 0.0,
     }),
-    each_column("column_order", |column| -total_increase(&column.cells[..2], sqrt_tile_score)),
-    HeuristicRule { name: "corner", formula: RuleFormula::CorneredTile },
-    HeuristicRule { name: "loss", formula: RuleFormula::Loss },
+    each_column("column_order", |column| {
+        -total_increase(&column.cells[..2], sqrt_tile_score)
+    }),
+    HeuristicRule {
+        name: "corner",
+        formula: RuleFormula::CorneredTile,
+    },
+    HeuristicRule {
+        name: "loss",
+        formula: RuleFormula::Loss,
+    },
 ];
 
 /// A row or a column, read away from the home corner.
@@ -77,22 +122,35 @@ pub struct HeuristicLine {
 
 impl HeuristicLine {
     pub fn new(cells: LineTiles) -> Self {
-        Self { tiles: cells.iter().copied().filter(|tile| !tile.is_empty()).collect(), cells }
+        Self {
+            tiles: cells
+                .iter()
+                .copied()
+                .filter(|tile| !tile.is_empty())
+                .collect(),
+            cells,
+        }
     }
 
     /// One tile of each two equal neighbours.
     fn pairs(&self) -> impl Iterator<Item = Tile> {
-        neighbours(&self.tiles).filter(|(near, far)| near == far).map(|(tile, _)| tile)
+        neighbours(&self.tiles)
+            .filter(|(near, far)| near == far)
+            .map(|(tile, _)| tile)
     }
 
     /// The tiles that follow their double.
     fn halves(&self) -> impl Iterator<Item = Tile> {
-        neighbours(&self.tiles).filter(|&(near, far)| near == far.doubled()).map(|(_, far)| far)
+        neighbours(&self.tiles)
+            .filter(|&(near, far)| near == far.doubled())
+            .map(|(_, far)| far)
     }
 
     /// The differences in exponent between neighbours.
     fn rank_differences(&self) -> f32 {
-        neighbours(&self.tiles).map(|(near, far)| f32::from(near.rank().abs_diff(far.rank()))).sum()
+        neighbours(&self.tiles)
+            .map(|(near, far)| f32::from(near.rank().abs_diff(far.rank())))
+            .sum()
     }
 
     /// The rises in whichever direction has fewer.
@@ -138,7 +196,9 @@ fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
 
 /// How far a line is from falling steadily from its first cell to its last.
 fn total_increase(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
-    neighbours(line).map(|(near, far)| (measure(far) - measure(near)).max(0.0)).sum()
+    neighbours(line)
+        .map(|(near, far)| (measure(far) - measure(near)).max(0.0))
+        .sum()
 }
 
 pub fn reversed(line: &[Tile]) -> LineTiles {

@@ -25,7 +25,11 @@ pub struct ScaledHeuristic {
 impl ScaledHeuristic {
     /// Every board and line that it is given must be of this `size`.
     pub fn new(weights: &HeuristicWeights, size: BoardSize) -> Self {
-        let row = |row| (0..size.columns()).map(|column| weights.cell_weight(size, Cell::new(row, column))).collect();
+        let row = |row| {
+            (0..size.columns())
+                .map(|column| weights.cell_weight(size, Cell::new(row, column)))
+                .collect()
+        };
         Self {
             weights: weights.scaled_to(size),
             corner: weights["corner"],
@@ -37,13 +41,19 @@ impl ScaledHeuristic {
     /// What each rule adds to the value of a board just after a move.
     pub fn terms(&self, after: Board) -> Vec<HeuristicTerm> {
         let rows: Vec<HeuristicLine> = after.rows().map(|row| self.row_line(row)).collect();
-        let columns: Vec<HeuristicLine> = after.transposed().rows().map(|column| self.column_line(column)).collect();
+        let columns: Vec<HeuristicLine> = after
+            .transposed()
+            .rows()
+            .map(|column| self.column_line(column))
+            .collect();
         let measured = |measure| match measure {
             RuleFormula::EachLine(formula) => rows.iter().chain(&columns).map(formula).sum(),
             RuleFormula::EachColumn(formula) => columns.iter().map(formula).sum(),
-            RuleFormula::EachRow(formula) => {
-                after.rows().enumerate().map(|(at, row)| formula(&self.placed_row(at, row))).sum()
-            }
+            RuleFormula::EachRow(formula) => after
+                .rows()
+                .enumerate()
+                .map(|(at, row)| formula(&self.placed_row(at, row)))
+                .sum(),
             RuleFormula::CorneredTile => after.max_tile_in_corner().map_or(0.0, rules::tile_score),
             // A move leaves a cell free.
             RuleFormula::Loss => 0.0,
@@ -52,20 +62,35 @@ impl ScaledHeuristic {
         let share = |measure, weight| f64::from(measured(measure)) * f64::from(weight) + 0.0;
         self.weights
             .rules()
-            .map(|(rule, weight)| HeuristicTerm { name: rule.name, contribution: share(rule.formula, weight) })
+            .map(|(rule, weight)| HeuristicTerm {
+                name: rule.name,
+                contribution: share(rule.formula, weight),
+            })
             .collect()
     }
 
     /// What a row is worth by the rules that do not ask where it lies.
     pub fn row_value(&self, row: &[Tile]) -> f32 {
         let line = self.row_line(row);
-        self.weighted_sum(|measure| if let RuleFormula::EachLine(formula) = measure { formula(&line) } else { 0.0 })
+        self.weighted_sum(|measure| {
+            if let RuleFormula::EachLine(formula) = measure {
+                formula(&line)
+            } else {
+                0.0
+            }
+        })
     }
 
     /// What it is worth by the others, as the row numbered `at`.
     pub fn placed_row_value(&self, at: usize, row: &[Tile]) -> f32 {
         let placed = self.placed_row(at, row);
-        self.weighted_sum(|measure| if let RuleFormula::EachRow(formula) = measure { formula(&placed) } else { 0.0 })
+        self.weighted_sum(|measure| {
+            if let RuleFormula::EachRow(formula) = measure {
+                formula(&placed)
+            } else {
+                0.0
+            }
+        })
     }
 
     /// What a column, read from the top, is worth by all the rules.
@@ -84,7 +109,10 @@ impl ScaledHeuristic {
     }
 
     fn weighted_sum(&self, measured: impl Fn(RuleFormula) -> f32) -> f32 {
-        self.weights.rules().map(|(rule, weight)| weight * measured(rule.formula)).sum()
+        self.weights
+            .rules()
+            .map(|(rule, weight)| weight * measured(rule.formula))
+            .sum()
     }
 
     fn row_line(&self, row: &[Tile]) -> HeuristicLine {
@@ -107,5 +135,9 @@ impl ScaledHeuristic {
 
 /// `line`, read away from its end with the index `home`.
 fn from_home_end(line: &[Tile], home: usize) -> LineTiles {
-    if home == 0 { line.iter().copied().collect() } else { reversed(line) }
+    if home == 0 {
+        line.iter().copied().collect()
+    } else {
+        reversed(line)
+    }
 }

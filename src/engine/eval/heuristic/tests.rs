@@ -18,9 +18,19 @@ fn with_only_rule(name: &str, mut weights: HeuristicWeights) -> HeuristicEvaluat
 
 /// Every rule is on, each with a weight of its own.
 fn all_rules(home: Corner) -> HeuristicWeights {
-    let mut weights =
-        HeuristicWeights::new([[9.0, 7.0, 3.0, 2.0], [5.0, 1.0, 0.0, -1.0], [4.0; 4], [0.5; 4]], Some(home));
-    weights.named_mut().zip(1u8..).for_each(|((_, weight), number)| *weight = f32::from(number));
+    let mut weights = HeuristicWeights::new(
+        [
+            [9.0, 7.0, 3.0, 2.0],
+            [5.0, 1.0, 0.0, -1.0],
+            [4.0; 4],
+            [0.5; 4],
+        ],
+        Some(home),
+    );
+    weights
+        .named_mut()
+        .zip(1u8..)
+        .for_each(|((_, weight), number)| *weight = f32::from(number));
     weights
 }
 
@@ -50,9 +60,15 @@ fn each_weight_alone_prefers_what_its_name_says() {
         ("corner_order", "54004", "45004"),
     ] {
         let heuristic = with_only_rule(name, HeuristicWeights::new(TOP_ROW, None));
-        assert!(heuristic.value(packed(better)) > heuristic.value(packed(worse)), "{name}");
+        assert!(
+            heuristic.value(packed(better)) > heuristic.value(packed(worse)),
+            "{name}"
+        );
     }
-    assert_eq!(with_only_rule("loss", HeuristicWeights::new(TOP_ROW, None)).terminal_value(packed("1")), -1.0);
+    assert_eq!(
+        with_only_rule("loss", HeuristicWeights::new(TOP_ROW, None)).terminal_value(packed("1")),
+        -1.0
+    );
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -66,12 +82,17 @@ fn the_vector_glance_equals_the_scalar_one() {
     let compare = |(board, spawn)| {
         let (after, mut glances) = (Bitboard::pack(board), Vec::new());
         heuristic.evaluate_spawns(after, spawn, |glance| glances.push(glance));
-        let scalar: Vec<_> = after.spawns(spawn).map(|board| MoveEvals::new(board, &heuristic)).collect();
+        let scalar: Vec<_> = after
+            .spawns(spawn)
+            .map(|board| MoveEvals::new(board, &heuristic))
+            .collect();
         proptest::prop_assert_eq!(glances, scalar);
         Ok(())
     };
     let cases = (any_board(15), (1..=15u8).prop_map(Tile::from_rank));
-    TestRunner::new(crate::seeded_cases(20_000)).run(&cases, compare).unwrap();
+    TestRunner::new(crate::seeded_cases(20_000))
+        .run(&cases, compare)
+        .unwrap();
 }
 
 #[test]
@@ -79,27 +100,39 @@ fn the_big_row_follows_the_position_grid() {
     let mut grid = TOP_ROW;
     grid[3][3] = 9.0;
     let heuristic = with_only_rule("merge_order", HeuristicWeights::new(grid, None));
-    assert!(heuristic.value(packed("0000000000001234")) > heuristic.value(packed("0000000000004321")));
+    assert!(
+        heuristic.value(packed("0000000000001234")) > heuristic.value(packed("0000000000004321"))
+    );
 }
 
 #[test]
 fn another_home_values_the_mirrored_board_alike() {
     let board: Board = "9862741132100100".parse().unwrap();
     let usual = HeuristicEvaluator::new(&all_rules(Corner::TopLeft)).value(Bitboard::pack(board));
-    for (home, row_flip, column_flip) in
-        [(Corner::TopRight, 0, 3), (Corner::BottomLeft, 3, 0), (Corner::BottomRight, 3, 3)]
-    {
+    for (home, row_flip, column_flip) in [
+        (Corner::TopRight, 0, 3),
+        (Corner::BottomLeft, 3, 0),
+        (Corner::BottomRight, 3, 3),
+    ] {
         let heuristic = HeuristicEvaluator::new(&all_rules(home));
-        let mirrored =
-            Board::from_fn(board.size(), |cell| board[Cell::new(cell.row() ^ row_flip, cell.column() ^ column_flip)]);
-        assert!((heuristic.value(Bitboard::pack(mirrored)) / usual - 1.0).abs() < 1e-5, "{home:?}");
+        let mirrored = Board::from_fn(board.size(), |cell| {
+            board[Cell::new(cell.row() ^ row_flip, cell.column() ^ column_flip)]
+        });
+        assert!(
+            (heuristic.value(Bitboard::pack(mirrored)) / usual - 1.0).abs() < 1e-5,
+            "{home:?}"
+        );
         assert!(heuristic.value(Bitboard::pack(board)) < usual, "{home:?}");
     }
 }
 
 #[test]
 fn the_terms_add_up_to_the_value() {
-    for weights in [Config::default().heuristic, all_rules(Corner::BottomRight), all_rules(Corner::TopRight)] {
+    for weights in [
+        Config::default().heuristic,
+        all_rules(Corner::BottomRight),
+        all_rules(Corner::TopRight),
+    ] {
         let heuristic = HeuristicEvaluator::new(&weights);
         proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
             let board = Bitboard::pack(board);
@@ -112,12 +145,24 @@ fn the_terms_add_up_to_the_value() {
 
 #[test]
 fn the_position_grid_is_stretched_from_corner_to_corner() {
-    let grid = [[9.0, 6.0, 3.0, 0.0], [0.0; 4], [0.0; 4], [3.0, 0.0, 0.0, 1.0]];
+    let grid = [
+        [9.0, 6.0, 3.0, 0.0],
+        [0.0; 4],
+        [0.0; 4],
+        [3.0, 0.0, 0.0, 1.0],
+    ];
     let worth = |home, size: &str, row, column| {
-        HeuristicWeights::new(grid, Some(home)).cell_weight(size.parse().unwrap(), Cell::new(row, column))
+        HeuristicWeights::new(grid, Some(home))
+            .cell_weight(size.parse().unwrap(), Cell::new(row, column))
     };
-    assert_eq!([0, 1, 2, 6].map(|column| worth(Corner::TopLeft, "7x3", 0, column)), [9.0, 7.5, 6.0, 0.0]);
-    assert_eq!([1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)), [0.0, 3.0]);
+    assert_eq!(
+        [0, 1, 2, 6].map(|column| worth(Corner::TopLeft, "7x3", 0, column)),
+        [9.0, 7.5, 6.0, 0.0]
+    );
+    assert_eq!(
+        [1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)),
+        [0.0, 3.0]
+    );
     assert_eq!(worth(Corner::BottomRight, "5x8", 7, 4), 9.0);
 }
 

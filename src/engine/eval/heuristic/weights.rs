@@ -48,8 +48,16 @@ impl Corner {
             grid[cell.row()][cell.column()]
         };
         // The last of equals wins, so a flat grid means top left.
-        let corners = [Self::BottomRight, Self::BottomLeft, Self::TopRight, Self::TopLeft];
-        corners.into_iter().max_by(|a, b| worth(a).total_cmp(&worth(b))).expect("there are four corners")
+        let corners = [
+            Self::BottomRight,
+            Self::BottomLeft,
+            Self::TopRight,
+            Self::TopLeft,
+        ];
+        corners
+            .into_iter()
+            .max_by(|a, b| worth(a).total_cmp(&worth(b)))
+            .expect("there are four corners")
     }
 }
 
@@ -78,7 +86,11 @@ impl HeuristicWeights {
         if from.column() != to.column() {
             grid.iter_mut().for_each(|row| row.reverse());
         }
-        Self { values: [0.0; RULES.len()], grid, home }
+        Self {
+            values: [0.0; RULES.len()],
+            grid,
+            home,
+        }
     }
 
     /// Each weight with its key.
@@ -110,7 +122,9 @@ impl HeuristicWeights {
     /// What `cell` is worth once the grid is stretched so that its corners lie on those of the board.
     pub(super) fn cell_weight(&self, size: BoardSize, cell: Cell) -> f32 {
         let last = size.last_cell();
-        let rows = self.grid.map(|row| interpolated(row, cell.column(), last.column()));
+        let rows = self
+            .grid
+            .map(|row| interpolated(row, cell.column(), last.column()));
         interpolated(rows, cell.row(), last.row())
     }
 }
@@ -123,7 +137,10 @@ fn interpolated<const N: usize>(values: [f32; N], at: usize, last: usize) -> f32
 }
 
 fn rule_index(name: &str) -> usize {
-    RULES.iter().position(|rule| rule.name == name).expect("a rule has that name")
+    RULES
+        .iter()
+        .position(|rule| rule.name == name)
+        .expect("a rule has that name")
 }
 
 impl Index<&str> for HeuristicWeights {

@@ -27,11 +27,19 @@ fn weighted_sums(head: &QuantisedHead, inputs: &FeatureRow) -> [i32; HIDDEN] {
     let pairs: &[i32; WIDTH / 2] = std::hint::black_box(cast_ref(inputs));
     // Two sets of sums, so that an addition need not wait for the one before it.
     let mut sums = [[_mm256_setzero_si256(); HIDDEN / 8]; 2];
-    for (pairs, weights) in pairs.as_chunks::<2>().0.iter().zip(head.weights.as_chunks::<2>().0) {
+    for (pairs, weights) in pairs
+        .as_chunks::<2>()
+        .0
+        .iter()
+        .zip(head.weights.as_chunks::<2>().0)
+    {
         for set in 0..2 {
             let weights: [__m256i; HIDDEN / 8] = cast(weights[set]);
             for (sum, weights) in sums[set].iter_mut().zip(weights) {
-                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(_mm256_set1_epi32(pairs[set]), weights));
+                *sum = _mm256_add_epi32(
+                    *sum,
+                    _mm256_madd_epi16(_mm256_set1_epi32(pairs[set]), weights),
+                );
             }
         }
     }

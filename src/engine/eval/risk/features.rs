@@ -23,13 +23,20 @@ static PATTERN_INDICES: LazyLock<Box<[u16; BitRow::COUNT]>> = LazyLock::new(|| {
         let next = numbers.len() as u16;
         *numbers.entry(pattern(row.tiles())).or_insert(next)
     };
-    BitRow::all().map(number).collect::<Vec<_>>().try_into().expect("one for each row")
+    BitRow::all()
+        .map(number)
+        .collect::<Vec<_>>()
+        .try_into()
+        .expect("one for each row")
 });
 
 /// Which cells are empty, and which tiles are equal, double or larger still. So `8 4 0 8` has the pattern of
 /// `512 256 0 512`, and what is learned of one serves the other.
 fn pattern(tiles: [Tile; 4]) -> [u8; 4] {
-    let present = tiles.iter().fold(0u32, |ranks, tile| ranks | 1 << tile.rank()) & !1;
+    let present = tiles
+        .iter()
+        .fold(0u32, |ranks, tile| ranks | 1 << tile.rank())
+        & !1;
     let after_gaps = present & !(present << 1);
     tiles.map(|tile| {
         let up_to_tile = (2 << tile.rank()) - 1;
@@ -41,7 +48,8 @@ fn pattern(tiles: [Tile; 4]) -> [u8; 4] {
 const PAIR_SUMS: [u32; 256] = {
     let (mut sums, mut pair) = ([0; 256], 0);
     while pair < 256 {
-        sums[pair] = Tile::from_rank(pair as u8 & 0xf).value() + Tile::from_rank(pair as u8 >> 4).value();
+        sums[pair] =
+            Tile::from_rank(pair as u8 & 0xf).value() + Tile::from_rank(pair as u8 >> 4).value();
         pair += 1;
     }
     sums
@@ -75,7 +83,10 @@ pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
     let mut bytes = [0u8; EXACT_GROUPS];
     bytes[..8].copy_from_slice(&board.bits().to_le_bytes());
     bytes[8..16].copy_from_slice(&crosswise.bits().to_le_bytes());
-    let sum: u32 = bytes[..8].iter().map(|&pair| PAIR_SUMS[usize::from(pair)]).sum();
+    let sum: u32 = bytes[..8]
+        .iter()
+        .map(|&pair| PAIR_SUMS[usize::from(pair)])
+        .sum();
     bytes[16] = (sum >> 1) as u8;
     bytes[17] = (sum >> 8) as u8;
 
@@ -85,7 +96,8 @@ pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
         features[at] = (at * PATTERN_COUNT) as u16 + numbers[usize::from(four)];
     }
     for (at, byte) in bytes.into_iter().enumerate() {
-        features[PATTERN_GROUPS + at] = (PATTERN_GROUPS * PATTERN_COUNT + at * 256) as u16 + u16::from(byte);
+        features[PATTERN_GROUPS + at] =
+            (PATTERN_GROUPS * PATTERN_COUNT + at * 256) as u16 + u16::from(byte);
     }
     features
 }
@@ -104,7 +116,10 @@ mod tests {
         assert_eq!(of([9, 1, 0, 0]), of([5, 3, 0, 0]));
         assert_ne!(of([4, 3, 0, 0]), of([5, 3, 0, 0]));
         assert_ne!(of([2, 1, 1, 1]), of([1, 0, 0, 0]));
-        assert_eq!(PATTERN_INDICES.iter().max(), Some(&(PATTERN_COUNT as u16 - 1)));
+        assert_eq!(
+            PATTERN_INDICES.iter().max(),
+            Some(&(PATTERN_COUNT as u16 - 1))
+        );
     }
 
     proptest! {

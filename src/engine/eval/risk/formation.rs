@@ -18,7 +18,9 @@ impl CornerBlock {
     /// The rows in which the next smaller tile may stand: it needs a larger tile or the edge above it and to its left.
     fn open_rows(self) -> impl Iterator<Item = usize> {
         let [upper, lower] = self.0;
-        [(0, upper < BLOCK_WIDTH), (1, lower < upper)].into_iter().filter_map(|(row, is_open)| is_open.then_some(row))
+        [(0, upper < BLOCK_WIDTH), (1, lower < upper)]
+            .into_iter()
+            .filter_map(|(row, is_open)| is_open.then_some(row))
     }
 
     fn next_cell(self, row: usize) -> usize {
@@ -28,14 +30,21 @@ impl CornerBlock {
 
 /// Whether up to six of the largest tiles, from 256 up, all differ and fall away from some corner in a block.
 pub fn is_in_formation(board: Bitboard) -> bool {
-    let mut large: ArrayVec<Tile, 16> = board.tiles().into_iter().filter(|&tile| tile >= MIN_LARGE_TILE).collect();
+    let mut large: ArrayVec<Tile, 16> = board
+        .tiles()
+        .into_iter()
+        .filter(|&tile| tile >= MIN_LARGE_TILE)
+        .collect();
     large.sort_unstable_by(|a, b| b.cmp(a));
     large.truncate(BLOCK_SIZE);
     let fills_block = |turned: Bitboard| {
-        let holds = |cell: usize, tile: Tile| turned.bits() >> (4 * cell) & 0xf == u64::from(tile.rank());
+        let holds =
+            |cell: usize, tile: Tile| turned.bits() >> (4 * cell) & 0xf == u64::from(tile.rank());
         let mut block = CornerBlock::default();
         large.iter().all(|&tile| {
-            let row = block.open_rows().find(|&row| holds(block.next_cell(row), tile));
+            let row = block
+                .open_rows()
+                .find(|&row| holds(block.next_cell(row), tile));
             row.map(|row| block.0[row] += 1).is_some()
         })
     };
@@ -59,7 +68,9 @@ pub fn random_start(odds: &SpawnOdds, rng: &mut impl Rng) -> Bitboard {
         bits |= rank << (4 * block.next_cell(row));
         block.0[row] += 1;
     }
-    Bitboard::from_bits(bits).with_random_spawn(odds, rng).with_random_spawn(odds, rng)
+    Bitboard::from_bits(bits)
+        .with_random_spawn(odds, rng)
+        .with_random_spawn(odds, rng)
 }
 
 #[cfg(test)]
@@ -71,8 +82,11 @@ mod tests {
 
     #[test]
     fn a_block_is_in_shape_in_any_corner_and_a_row_a_gap_or_twins_are_not() {
-        let verdicts =
-            |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap()).symmetries().map(is_in_formation);
+        let verdicts = |hex: &str| {
+            Bitboard::pack(format!("{hex:0<16}").parse().unwrap())
+                .symmetries()
+                .map(is_in_formation)
+        };
         for hex in ["1234", "edc1ba", "eca2db9", "ed31c", "fed8cba19"] {
             assert_eq!(verdicts(hex), [true; 8], "{hex}");
         }

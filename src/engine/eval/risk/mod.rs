@@ -30,8 +30,8 @@ impl RiskEvaluator {
 
     pub fn built_in() -> Arc<Self> {
         static BUILT_IN: LazyLock<Arc<RiskEvaluator>> = LazyLock::new(|| {
-            let risk =
-                ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL).and_then(|model| RiskEvaluator::load(&model));
+            let risk = ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL)
+                .and_then(|model| RiskEvaluator::load(&model));
             Arc::new(risk.expect("the built-in model is sound"))
         });
         BUILT_IN.clone()
@@ -73,7 +73,8 @@ mod tests {
 
     #[test]
     fn the_built_in_network_fears_a_full_board_and_large_tiles_that_are_scattered() {
-        let risk = |hex: &str| -RiskEvaluator::built_in().value(Bitboard::pack(hex.parse().unwrap()));
+        let risk =
+            |hex: &str| -RiskEvaluator::built_in().value(Bitboard::pack(hex.parse().unwrap()));
         let tidy = risk("ED43CB2122101000");
         assert!(tidy < 0.02, "{tidy}");
         assert!(risk("1E2020D1B1300C00") > 10.0 * tidy);

@@ -50,7 +50,10 @@ pub struct QuantisedNetwork {
 
 impl QuantisedNetwork {
     pub fn zeroed() -> Self {
-        Self { rows: bytemuck::zeroed_box(), head: bytemuck::zeroed_box() }
+        Self {
+            rows: bytemuck::zeroed_box(),
+            head: bytemuck::zeroed_box(),
+        }
     }
 
     pub fn load(model: &ModelArchive) -> Result<Self> {
@@ -58,8 +61,18 @@ impl QuantisedNetwork {
         let mut tables = model.table_reader();
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.rows))?;
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.head))?;
-        let QuantisedHead { biases, output_weights: outputs, .. } = &*network.head;
-        ensure!(biases.iter().chain(outputs).all(|weight| weight.abs() < 1e6), "one of its weights is out of range");
+        let QuantisedHead {
+            biases,
+            output_weights: outputs,
+            ..
+        } = &*network.head;
+        ensure!(
+            biases
+                .iter()
+                .chain(outputs)
+                .all(|weight| weight.abs() < 1e6),
+            "one of its weights is out of range"
+        );
         Ok(network)
     }
 
@@ -89,7 +102,8 @@ impl QuantisedNetwork {
         let sums = weighted_sums(&self.head, &FeatureRow(inputs));
         let mut hidden = [0.0; HIDDEN];
         for unit in 0..HIDDEN {
-            hidden[unit] = leaky_relu(sums[unit] as f32 / (ROW_SCALE * WEIGHT_SCALE) + self.head.biases[unit]);
+            hidden[unit] =
+                leaky_relu(sums[unit] as f32 / (ROW_SCALE * WEIGHT_SCALE) + self.head.biases[unit]);
         }
         PRIOR_LOG_ODDS + dot(&hidden, &self.head.output_weights)
     }

@@ -52,26 +52,57 @@ enum SearchLimit {
 }
 
 pub fn build(
-    SearchContext { settings, odds, evaluator, endgames, cancel: stop, .. }: &SearchContext,
+    SearchContext {
+        settings,
+        odds,
+        evaluator,
+        endgames,
+        cancel: stop,
+        ..
+    }: &SearchContext,
 ) -> Box<dyn Strategy> {
     match evaluator.clone() {
         LoadedEvaluator::Risk(network) => {
             let entries = FormationEntryLookup::new(endgames.clone(), odds);
-            Box::new(Expectimax::with_risk_network(network, entries, odds, settings, stop.clone()))
+            Box::new(Expectimax::with_risk_network(
+                network,
+                entries,
+                odds,
+                settings,
+                stop.clone(),
+            ))
         }
-        LoadedEvaluator::Heuristic(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
-        LoadedEvaluator::Learned(evaluator) => Box::new(Expectimax::new(evaluator, odds, settings, stop.clone())),
+        LoadedEvaluator::Heuristic(evaluator) => {
+            Box::new(Expectimax::new(evaluator, odds, settings, stop.clone()))
+        }
+        LoadedEvaluator::Learned(evaluator) => {
+            Box::new(Expectimax::new(evaluator, odds, settings, stop.clone()))
+        }
     }
 }
 
 /// For boards of a `size` other than the classic one. It goes by the weights, on one thread.
 pub fn build_for_size(
-    SearchContext { settings, weights, odds, cancel: stop, .. }: &SearchContext,
+    SearchContext {
+        settings,
+        weights,
+        odds,
+        cancel: stop,
+        ..
+    }: &SearchContext,
     size: BoardSize,
     effort: SearchEffort,
 ) -> Box<dyn Strategy> {
-    let settings = SearchSettings { threads: Some(NonZeroUsize::MIN), effort, ..settings.clone() };
-    Box::new(Expectimax::with_tree(SampledTree::new(weights, size, odds, &settings), &settings, stop.clone()))
+    let settings = SearchSettings {
+        threads: Some(NonZeroUsize::MIN),
+        effort,
+        ..settings.clone()
+    };
+    Box::new(Expectimax::with_tree(
+        SampledTree::new(weights, size, odds, &settings),
+        &settings,
+        stop.clone(),
+    ))
 }
 
 /// A short search gains more from a table that stays in the processor's cache.
@@ -84,7 +115,12 @@ fn transposition_table_for(settings: &SearchSettings) -> TranspositionTable {
 }
 
 impl<E: Evaluator> Expectimax<FixedDepthTree<E>> {
-    pub fn new(evaluator: Arc<E>, odds: &SpawnOdds, settings: &SearchSettings, stop: CancelToken) -> Self {
+    pub fn new(
+        evaluator: Arc<E>,
+        odds: &SpawnOdds,
+        settings: &SearchSettings,
+        stop: CancelToken,
+    ) -> Self {
         Self::with_tree(
             FixedDepthTree::new(evaluator, odds, settings, transposition_table_for(settings)),
             settings,
@@ -113,12 +149,21 @@ impl<T: GameTree> Expectimax<T> {
     fn with_tree(tree: T, settings: &SearchSettings, stop: CancelToken) -> Self {
         let limit = match settings.effort {
             SearchEffort::Depth(depth) => SearchLimit::Depth(depth),
-            SearchEffort::MeanTime(mean) => SearchLimit::Time(TimeBudget::new(mean, T::HORIZON_MOVES)),
+            SearchEffort::MeanTime(mean) => {
+                SearchLimit::Time(TimeBudget::new(mean, T::HORIZON_MOVES))
+            }
         };
         let threads = settings.thread_count();
         // Where threads cannot be had, one gives the same answers.
-        let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok()).flatten();
-        Self { tree, limit, pool, cancel: stop }
+        let pool = (threads > 1)
+            .then(|| ThreadPoolBuilder::new().num_threads(threads).build().ok())
+            .flatten();
+        Self {
+            tree,
+            limit,
+            pool,
+            cancel: stop,
+        }
     }
 
     /// Values the legal moves at one depth, unless interrupted.
@@ -128,30 +173,56 @@ impl<T: GameTree> Expectimax<T> {
         depth: u8,
         deadline: Option<(Stopwatch, Duration)>,
     ) -> Option<MoveAnalysis> {
-        let pass = SearchPass { cancel: &self.cancel, deadline, is_parallel: false };
+        let pass = SearchPass {
+            cancel: &self.cancel,
+            deadline,
+            is_parallel: false,
+        };
         let values = match &self.pool {
             _ if depth == 1 => root.static_analysis.values,
-            Some(pool) if depth >= MIN_PARALLEL_DEPTH => {
-                pool.install(|| self.tree.search_root(root, depth, SearchPass { is_parallel: true, ..pass }))?
-            }
+            Some(pool) if depth >= MIN_PARALLEL_DEPTH => pool.install(|| {
+                self.tree.search_root(
+                    root,
+                    depth,
+                    SearchPass {
+                        is_parallel: true,
+                        ..pass
+                    },
+                )
+            })?,
             _ => self.tree.search_root(root, depth, pass)?,
         };
-        Some(MoveAnalysis { values, basis: T::value_source(depth), ..root.static_analysis })
+        Some(MoveAnalysis {
+            values,
+            basis: T::value_source(depth),
+            ..root.static_analysis
+        })
     }
 
     /// Searches ever deeper, for as long as the budget and the position's urgency allow.
     fn iterative_deepening(&self, board: Board, stopwatch: &Stopwatch) -> MoveAnalysis {
         let root = self.tree.root(board);
         let budget = match &self.limit {
-            SearchLimit::Depth(depth) => return self.search(&root, *depth, None).unwrap_or(root.static_analysis),
-            SearchLimit::Time(_) if root.afterstates.iter().flatten().count() < 2 => return root.static_analysis,
+            SearchLimit::Depth(depth) => {
+                return self
+                    .search(&root, *depth, None)
+                    .unwrap_or(root.static_analysis);
+            }
+            SearchLimit::Time(_) if root.afterstates.iter().flatten().count() < 2 => {
+                return root.static_analysis;
+            }
             SearchLimit::Time(budget) => budget,
         };
         let (deadline, mut analysis) = ((*stopwatch, budget.hard_limit()), root.static_analysis);
         for depth in 2..=MAX_TREE_DEPTH {
-            let Some(deeper) = self.search(&root, depth, Some(deadline)) else { break };
+            let Some(deeper) = self.search(&root, depth, Some(deadline)) else {
+                break;
+            };
             analysis = deeper;
-            if !budget.allows_deeper(stopwatch.elapsed(), T::urgency(board, &root.static_analysis, &analysis)) {
+            if !budget.allows_deeper(
+                stopwatch.elapsed(),
+                T::urgency(board, &root.static_analysis, &analysis),
+            ) {
                 break;
             }
         }
@@ -163,8 +234,10 @@ impl<T: GameTree> Strategy for Expectimax<T> {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let stopwatch = Stopwatch::start(self.pool.is_none());
         let analysis = self.iterative_deepening(board, &stopwatch);
-        if let (SearchLimit::Time(budget), ValueSource::Depth(depth @ 2..) | ValueSource::Risk(depth @ 2..)) =
-            (&mut self.limit, analysis.basis)
+        if let (
+            SearchLimit::Time(budget),
+            ValueSource::Depth(depth @ 2..) | ValueSource::Risk(depth @ 2..),
+        ) = (&mut self.limit, analysis.basis)
         {
             budget.record_depth(depth);
         }
@@ -176,14 +249,21 @@ impl<T: GameTree> Strategy for Expectimax<T> {
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
         let (depth, deadline) = match &self.limit {
             SearchLimit::Depth(depth) => (*depth, None),
-            SearchLimit::Time(budget) => {
-                (budget.speculative_depth(chance), Some((Stopwatch::start(self.pool.is_none()), budget.hard_limit())))
-            }
+            SearchLimit::Time(budget) => (
+                budget.speculative_depth(chance),
+                Some((Stopwatch::start(self.pool.is_none()), budget.hard_limit())),
+            ),
         };
         let root = self.tree.root(board);
-        let analysis = self.search(&root, depth, deadline).unwrap_or(root.static_analysis);
-        let is_urgent = deadline.is_some() && T::urgency(board, &root.static_analysis, &analysis) > EXTENSION_URGENCY;
-        is_urgent.then(|| self.search(&root, depth + 1, deadline)).flatten().unwrap_or(analysis)
+        let analysis = self
+            .search(&root, depth, deadline)
+            .unwrap_or(root.static_analysis);
+        let is_urgent = deadline.is_some()
+            && T::urgency(board, &root.static_analysis, &analysis) > EXTENSION_URGENCY;
+        is_urgent
+            .then(|| self.search(&root, depth + 1, deadline))
+            .flatten()
+            .unwrap_or(analysis)
     }
 
     fn record_move(&mut self) {

@@ -63,18 +63,27 @@ impl ProbabilityPrunedTree {
         odds: &SpawnOdds,
         cache: TranspositionTable,
     ) -> Self {
-        Self { network, entries, spawns: budgeted_spawns(odds), transpositions: cache }
+        Self {
+            network,
+            entries,
+            spawns: budgeted_spawns(odds),
+            transpositions: cache,
+        }
     }
 
     /// A table's answer, or else the network's.
     #[inline]
     fn static_risk(&self, after: Bitboard) -> f32 {
         let slot = self.transpositions.slot(after.bits(), STATIC_EVAL_DEPTH);
-        slot.get(after.bits(), STATIC_EVAL_DEPTH).unwrap_or_else(|| {
-            let risk = self.entries.risk(after).unwrap_or_else(|| -self.network.value(after));
-            slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
-            risk
-        })
+        slot.get(after.bits(), STATIC_EVAL_DEPTH)
+            .unwrap_or_else(|| {
+                let risk = self
+                    .entries
+                    .risk(after)
+                    .unwrap_or_else(|| -self.network.value(after));
+                slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
+                risk
+            })
     }
 
     /// The mean risk over all spawns on `after`, for a reach of at least 0.
@@ -88,14 +97,24 @@ impl ProbabilityPrunedTree {
             return None;
         }
         let empty_count = after.empty_count();
-        let below = SearchPass { is_parallel: false, ..pass };
+        let below = SearchPass {
+            is_parallel: false,
+            ..pass
+        };
         let mut total = 0.0;
         for spawn in &self.spawns {
-            let risk = |board: Bitboard| self.max_node(board, reach - spawn.costs[empty_count as usize], below);
+            let risk = |board: Bitboard| {
+                self.max_node(board, reach - spawn.costs[empty_count as usize], below)
+            };
             let sum: Option<f32> = if pass.is_parallel {
                 // Summed in order, so that rounding does not depend on the threads.
                 let boards: Vec<Bitboard> = after.spawns(spawn.tile).collect();
-                boards.into_par_iter().map(risk).collect::<Vec<_>>().into_iter().sum()
+                boards
+                    .into_par_iter()
+                    .map(risk)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .sum()
             } else {
                 after.spawns(spawn.tile).map(risk).sum()
             };
@@ -116,7 +135,11 @@ impl ProbabilityPrunedTree {
         {
             glance.values[next] = MoveEvals::ILLEGAL;
             let reach = reach - least.map_or(0, |least| reduction(-value, least));
-            let risk = if reach < 0 { -value } else { self.chance_node(glance.afterstates[next], reach, pass)? };
+            let risk = if reach < 0 {
+                -value
+            } else {
+                self.chance_node(glance.afterstates[next], reach, pass)?
+            };
             least = Some(least.map_or(risk, |least: f32| least.min(risk)));
             if reach < 0 {
                 break;
@@ -139,7 +162,8 @@ fn moves_delaying_merge(board: Board) -> [bool; 4] {
     if board.tiles().filter(|&tile| tile == top).count() < 2 {
         return [false; 4];
     }
-    let tops = Direction::ALL.map(|direction| board.slide(direction).map(|slide| slide.after.max_tile()));
+    let tops =
+        Direction::ALL.map(|direction| board.slide(direction).map(|slide| slide.after.max_tile()));
     let largest = tops.into_iter().max().flatten();
     tops.map(|top| top < largest && largest >= Some(Tile::WINNING))
 }
@@ -147,8 +171,14 @@ fn moves_delaying_merge(board: Board) -> [bool; 4] {
 fn budgeted_spawns(odds: &SpawnOdds) -> Vec<BudgetedSpawn> {
     let spawn = |(tile, chance): (Tile, f64)| {
         // Even a certain spawn costs 1, so every line ends.
-        let costs = std::array::from_fn(|empty_count| (empty_count as f64 / chance).log2().max(0.0) as DepthBudget + 1);
-        BudgetedSpawn { tile, chance: chance as f32, costs }
+        let costs = std::array::from_fn(|empty_count| {
+            (empty_count as f64 / chance).log2().max(0.0) as DepthBudget + 1
+        });
+        BudgetedSpawn {
+            tile,
+            chance: chance as f32,
+            costs,
+        }
     };
     odds.iter().map(spawn).collect()
 }
@@ -165,8 +195,12 @@ impl GameTree for ProbabilityPrunedTree {
 
     fn root(&self, board: Board) -> SearchRoot {
         // Rounding and ties then fall the same way however the board lies.
-        let turn = Symmetry::ALL.into_iter().max_by_key(|turn| Bitboard::pack(turn.apply_to_board(board)));
-        SearchRoot::new::<Self>(board, turn.unwrap_or(Symmetry::IDENTITY), 1.0, |after| -self.static_risk(after))
+        let turn = Symmetry::ALL
+            .into_iter()
+            .max_by_key(|turn| Bitboard::pack(turn.apply_to_board(board)));
+        SearchRoot::new::<Self>(board, turn.unwrap_or(Symmetry::IDENTITY), 1.0, |after| {
+            -self.static_risk(after)
+        })
     }
 
     /// One more of `depth` is worth about one move on a board with four empty cells.
@@ -185,8 +219,12 @@ impl GameTree for ProbabilityPrunedTree {
         loop {
             candidates.sort_by(|a, b| a.risk.total_cmp(&b.risk).then(a.after.cmp(&b.after)));
             let least = candidates.first().map_or(1.0, |best| best.risk);
-            let earned = |candidate: &RootMove| (full_reach - reduction(candidate.risk, least) / 2).max(0);
-            let Some(due) = candidates.iter_mut().find(|candidate| candidate.depth_budget < earned(candidate)) else {
+            let earned =
+                |candidate: &RootMove| (full_reach - reduction(candidate.risk, least) / 2).max(0);
+            let Some(due) = candidates
+                .iter_mut()
+                .find(|candidate| candidate.depth_budget < earned(candidate))
+            else {
                 break;
             };
             due.depth_budget = earned(due);
@@ -194,8 +232,15 @@ impl GameTree for ProbabilityPrunedTree {
         }
         let mut values = [None; 4];
         let puts_off = moves_delaying_merge(root.board);
-        for RootMove { index: place, risk, .. } in candidates {
-            let charge = if puts_off[place] { DELAYED_MERGE_PENALTY } else { 0.0 };
+        for RootMove {
+            index: place, risk, ..
+        } in candidates
+        {
+            let charge = if puts_off[place] {
+                DELAYED_MERGE_PENALTY
+            } else {
+                0.0
+            };
             values[place] = Some(-(risk + charge).min(1.0));
         }
         Some(values)
@@ -221,7 +266,10 @@ mod tests {
 
     #[test]
     fn a_move_lags_by_four_for_each_doubling_of_its_risk() {
-        assert_eq!([0.0005, 0.001, 0.002, 0.008].map(|risk| reduction(risk, 0.001)), [0, 0, 4, 12]);
+        assert_eq!(
+            [0.0005, 0.001, 0.002, 0.008].map(|risk| reduction(risk, 0.001)),
+            [0, 0, 4, 12]
+        );
     }
 
     #[test]

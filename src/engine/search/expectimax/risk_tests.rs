@@ -16,7 +16,11 @@ fn odds() -> SpawnOdds {
 
 fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
     let (effort, threads) = (SearchEffort::Depth(depth), NonZeroUsize::new(threads));
-    let settings = SearchSettings { effort, threads, ..Config::default().search };
+    let settings = SearchSettings {
+        effort,
+        threads,
+        ..Config::default().search
+    };
     Expectimax::with_risk_network(
         RiskEvaluator::built_in(),
         FormationEntryLookup::default(),
@@ -29,22 +33,40 @@ fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
 /// The definition, on the exact board: the mean over the spawns of the best move's value.
 fn brute_force_one_ply(after: Board) -> f64 {
     let value = |board: Board| f64::from(RiskEvaluator::built_in().value(Bitboard::pack(board)));
-    let best = |board: Board| board.legal_moves().map(|(_, slide)| value(slide.after)).fold(-1.0, f64::max);
-    let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
+    let best = |board: Board| {
+        board
+            .legal_moves()
+            .map(|(_, slide)| value(slide.after))
+            .fold(-1.0, f64::max)
+    };
+    let mean = |cell| {
+        odds()
+            .iter()
+            .map(|(tile, chance)| chance * best(after.with(cell, tile)))
+            .sum::<f64>()
+    };
     after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
 }
 
 #[test]
 fn a_move_that_any_spawn_ends_is_a_certain_loss() {
-    let board: Board = "16 32 64 128 / 32 64 128 256 / 64 128 256 512 / . 16 32 64".parse().unwrap();
-    assert_eq!(searcher(6, 1).analyse(board).value(Direction::Left), Some(-1.0));
+    let board: Board = "16 32 64 128 / 32 64 128 256 / 64 128 256 512 / . 16 32 64"
+        .parse()
+        .unwrap();
+    assert_eq!(
+        searcher(6, 1).analyse(board).value(Direction::Left),
+        Some(-1.0)
+    );
 }
 
 #[test]
 fn a_new_largest_tile_is_made_at_once() {
     for hex in ["AA00000000000001", "EE00000000000001", "FF00000000000001"] {
         let best = searcher(3, 1).analyse(hex.parse().unwrap()).best_move();
-        assert!(matches!(best, Some(Direction::Left | Direction::Right)), "{hex}");
+        assert!(
+            matches!(best, Some(Direction::Left | Direction::Right)),
+            "{hex}"
+        );
     }
 }
 

@@ -10,7 +10,10 @@ use super::{
 use crate::{
     engine::{
         eval::{HeuristicWeights, ScaledHeuristic, best_orientation},
-        search::{MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget, transposition::TranspositionTable},
+        search::{
+            MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget,
+            transposition::TranspositionTable,
+        },
     },
     game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
 };
@@ -40,8 +43,18 @@ pub struct SampledTree {
 
 impl SampledTree {
     /// It takes only boards of this `size`.
-    pub fn new(weights: &HeuristicWeights, size: BoardSize, odds: &SpawnOdds, settings: &SearchSettings) -> Self {
-        let SearchSettings { any_corner, prune_below, prune_margin, .. } = *settings;
+    pub fn new(
+        weights: &HeuristicWeights,
+        size: BoardSize,
+        odds: &SpawnOdds,
+        settings: &SearchSettings,
+    ) -> Self {
+        let SearchSettings {
+            any_corner,
+            prune_below,
+            prune_margin,
+            ..
+        } = *settings;
         Self {
             heuristic: ScaledHeuristic::new(weights, size),
             loss: weights["loss"],
@@ -58,19 +71,29 @@ impl SampledTree {
     fn static_eval(&self, after: Board) -> f32 {
         let (weights, size) = (&self.heuristic, after.size());
         let of_row = |(at, row)| {
-            let worth = |tiles: &[Tile]| weights.row_value(tiles) + weights.placed_row_value(at, tiles);
+            let worth =
+                |tiles: &[Tile]| weights.row_value(tiles) + weights.placed_row_value(at, tiles);
             self.cached_line_value(row, size.columns(), 1 + at as u8, worth)
         };
         let rows: f32 = after.packed_rows().enumerate().map(of_row).sum();
-        let of_column =
-            |column| self.cached_line_value(column, size.rows(), ANY_COLUMN, |tiles| weights.column_value(tiles));
+        let of_column = |column| {
+            self.cached_line_value(column, size.rows(), ANY_COLUMN, |tiles| {
+                weights.column_value(tiles)
+            })
+        };
         let columns: f32 = after.transposed().packed_rows().map(of_column).sum();
         rows + columns + weights.corner_value(after)
     }
 
     /// The `worth` of a line of `length` cells, from the cache if it is there.
     #[inline]
-    fn cached_line_value(&self, line: PackedLine, length: usize, place: u8, worth: impl FnOnce(&[Tile]) -> f32) -> f32 {
+    fn cached_line_value(
+        &self,
+        line: PackedLine,
+        length: usize,
+        place: u8,
+        worth: impl FnOnce(&[Tile]) -> f32,
+    ) -> f32 {
         let slot = self.line_cache.slot(line.bits(), place);
         slot.get(line.bits(), place).unwrap_or_else(|| {
             let worth = worth(&line.tiles()[..length]);
@@ -85,16 +108,30 @@ impl SampledTree {
 
     /// The mean over the spawns in `sample` of the empty cells, with `depth` own moves to come, at least 1.
     /// `None` means that the pass was interrupted.
-    fn mean_over_spawns(&self, after: Board, depth: u8, sample: usize, pass: SearchPass) -> Option<f32> {
+    fn mean_over_spawns(
+        &self,
+        after: Board,
+        depth: u8,
+        sample: usize,
+        pass: SearchPass,
+    ) -> Option<f32> {
         if depth > 1 && pass.is_interrupted() {
             return None;
         }
         let cells = sampled_cells(after, sample);
         let mut total = 0.0;
         // The next new tile is about to appear, so none of its kinds is left out.
-        for spawn in if depth > 1 || sample == ROOT_SAMPLE_CELLS { &self.spawns.all } else { &self.spawns.common } {
+        for spawn in if depth > 1 || sample == ROOT_SAMPLE_CELLS {
+            &self.spawns.all
+        } else {
+            &self.spawns.common
+        } {
             for &cell in &cells {
-                let best = self.max_node(after.with(cell, spawn.tile), depth.saturating_sub(spawn.depth_cost), pass)?;
+                let best = self.max_node(
+                    after.with(cell, spawn.tile),
+                    depth.saturating_sub(spawn.depth_cost),
+                    pass,
+                )?;
                 total += f64::from(spawn.chance) * f64::from(best);
             }
         }
@@ -138,10 +175,17 @@ impl SampledTree {
 
 /// Up to `most` of the empty cells, evenly spread, or all on a crowded board. The board alone decides which.
 fn sampled_cells(after: Board, most: usize) -> ArrayVec<Cell, ROOT_SAMPLE_CELLS> {
-    let empty: ArrayVec<Cell, { BoardSize::MAX_SIDE * BoardSize::MAX_SIDE }> = after.empty_cells().collect();
-    let count = if empty.len() <= MAX_EXHAUSTIVE_CELLS { empty.len() } else { empty.len().min(most) };
+    let empty: ArrayVec<Cell, { BoardSize::MAX_SIDE * BoardSize::MAX_SIDE }> =
+        after.empty_cells().collect();
+    let count = if empty.len() <= MAX_EXHAUSTIVE_CELLS {
+        empty.len()
+    } else {
+        empty.len().min(most)
+    };
     let offset = (after.fingerprint() % empty.len() as u64) as usize;
-    (0..count).map(|at| empty[(at * empty.len() + offset) / count]).collect()
+    (0..count)
+        .map(|at| empty[(at * empty.len() + offset) / count])
+        .collect()
 }
 
 impl GameTree for SampledTree {
@@ -154,18 +198,31 @@ impl GameTree for SampledTree {
     }
 
     fn root(&self, board: Board) -> SearchRoot<Board> {
-        let turn =
-            if self.any_corner { best_orientation(board, |board| self.static_eval(board)) } else { Symmetry::IDENTITY };
-        let afters = Direction::ALL.map(|direction| Some(turn.apply_to_board(board.slide(direction)?.after)));
+        let turn = if self.any_corner {
+            best_orientation(board, |board| self.static_eval(board))
+        } else {
+            Symmetry::IDENTITY
+        };
+        let afters = Direction::ALL
+            .map(|direction| Some(turn.apply_to_board(board.slide(direction)?.after)));
         let values = afters.map(|after| Some(self.static_eval(after?)));
         SearchRoot {
             board,
             afterstates: afters,
-            static_analysis: MoveAnalysis { values, basis: Self::value_source(1), loss: self.cost_of_losing(board) },
+            static_analysis: MoveAnalysis {
+                values,
+                basis: Self::value_source(1),
+                loss: self.cost_of_losing(board),
+            },
         }
     }
 
-    fn search_root(&self, root: &SearchRoot<Board>, depth: u8, pass: SearchPass) -> Option<MoveValues> {
+    fn search_root(
+        &self,
+        root: &SearchRoot<Board>,
+        depth: u8,
+        pass: SearchPass,
+    ) -> Option<MoveValues> {
         let mut values = [None; 4];
         for (value, after) in values.iter_mut().zip(root.afterstates) {
             if let Some(after) = after {

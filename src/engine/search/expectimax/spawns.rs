@@ -20,11 +20,22 @@ pub struct DepthSpawnTable {
 impl DepthSpawnTable {
     pub fn new(odds: &SpawnOdds, prune_below: f64) -> Self {
         let rare_below = prune_below.min(odds.iter().map(|(_, chance)| chance).fold(0.0, f64::max));
-        let spawn =
-            |(tile, chance)| DepthSpawn { tile, chance: chance as f32, depth_cost: 1 + u8::from(chance < rare_below) };
+        let spawn = |(tile, chance)| DepthSpawn {
+            tile,
+            chance: chance as f32,
+            depth_cost: 1 + u8::from(chance < rare_below),
+        };
         let all: Vec<DepthSpawn> = odds.iter().map(spawn).collect();
         let common = all.iter().filter(|spawn| spawn.depth_cost == 1);
         let total: f32 = common.clone().map(|spawn| spawn.chance).sum();
-        Self { common: common.map(|&spawn| DepthSpawn { chance: spawn.chance / total, ..spawn }).collect(), all }
+        Self {
+            common: common
+                .map(|&spawn| DepthSpawn {
+                    chance: spawn.chance / total,
+                    ..spawn
+                })
+                .collect(),
+            all,
+        }
     }
 }

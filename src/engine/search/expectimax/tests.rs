@@ -23,7 +23,11 @@ fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
-fn searcher(effort: SearchEffort, threads: usize, prune_below: f64) -> Expectimax<FixedDepthTree<HeuristicEvaluator>> {
+fn searcher(
+    effort: SearchEffort,
+    threads: usize,
+    prune_below: f64,
+) -> Expectimax<FixedDepthTree<HeuristicEvaluator>> {
     let settings = SearchSettings {
         effort,
         threads: NonZeroUsize::new(threads),
@@ -31,7 +35,12 @@ fn searcher(effort: SearchEffort, threads: usize, prune_below: f64) -> Expectima
         prune_margin: if prune_below > 0.0 { 1000.0 } else { f32::MAX },
         ..Config::default().search
     };
-    Expectimax::new(HEURISTIC.clone(), &odds(), &settings, CancelToken::default())
+    Expectimax::new(
+        HEURISTIC.clone(),
+        &odds(),
+        &settings,
+        CancelToken::default(),
+    )
 }
 
 /// The definition, on the exact board, with no cache and no pruning.
@@ -40,10 +49,19 @@ fn brute_force(after: Board, depth: u8) -> f64 {
         return HEURISTIC.value(Bitboard::pack(after)).into();
     }
     let best = |board: Board| {
-        let values = board.legal_moves().map(|(_, slide)| brute_force(slide.after, depth - 1));
-        values.reduce(f64::max).unwrap_or_else(|| HEURISTIC.terminal_value(Bitboard::pack(board)).into())
+        let values = board
+            .legal_moves()
+            .map(|(_, slide)| brute_force(slide.after, depth - 1));
+        values
+            .reduce(f64::max)
+            .unwrap_or_else(|| HEURISTIC.terminal_value(Bitboard::pack(board)).into())
     };
-    let mean = |cell| odds().iter().map(|(tile, chance)| chance * best(after.with(cell, tile))).sum::<f64>();
+    let mean = |cell| {
+        odds()
+            .iter()
+            .map(|(tile, chance)| chance * best(after.with(cell, tile)))
+            .sum::<f64>()
+    };
     after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
 }
 
@@ -62,8 +80,11 @@ fn the_node_count_signature_is_unchanged() {
         }
     }
     let counter = Arc::new(CountingEvaluator(AtomicU64::new(0)));
-    let settings =
-        SearchSettings { effort: SearchEffort::Depth(6), threads: NonZeroUsize::new(1), ..Config::default().search };
+    let settings = SearchSettings {
+        effort: SearchEffort::Depth(6),
+        threads: NonZeroUsize::new(1),
+        ..Config::default().search
+    };
     let mut search = Expectimax::new(counter.clone(), &odds(), &settings, CancelToken::default());
     for board in ["1000001000000000", "9876345612100000", "EDC1BA9187610100"] {
         search.analyse(board.parse().unwrap());
@@ -77,7 +98,12 @@ fn large_tiles_in_another_corner_are_left_there() {
     let at_home = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(board);
     for turn in Symmetry::ALL {
         let turned = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(turn.apply_to_board(board));
-        assert_eq!(turned.best_move(), at_home.best_move().map(|best| turn.apply_to_direction(best)));
+        assert_eq!(
+            turned.best_move(),
+            at_home
+                .best_move()
+                .map(|best| turn.apply_to_direction(best))
+        );
     }
 }
 
@@ -86,13 +112,19 @@ fn a_stopped_search_still_gives_a_move() {
     let mut search = searcher(SearchEffort::Depth(12), 2, 0.0);
     search.cancel.cancel();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
-    assert_eq!((analysis.basis, analysis.best_move().is_some()), (ValueSource::Depth(1), true));
+    assert_eq!(
+        (analysis.basis, analysis.best_move().is_some()),
+        (ValueSource::Depth(1), true)
+    );
 }
 
 #[test]
 fn new_odds_leave_no_old_value_behind() {
     let board = "9876345612100000".parse().unwrap();
-    let (mut used, mut fresh) = (searcher(SearchEffort::Depth(4), 1, 0.2), searcher(SearchEffort::Depth(4), 1, 0.2));
+    let (mut used, mut fresh) = (
+        searcher(SearchEffort::Depth(4), 1, 0.2),
+        searcher(SearchEffort::Depth(4), 1, 0.2),
+    );
     let before = used.analyse(board);
     for search in [&mut used, &mut fresh] {
         search.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
@@ -103,11 +135,22 @@ fn new_odds_leave_no_old_value_behind() {
 
 #[test]
 fn danger_earns_more_time_and_an_obvious_move_less() {
-    let valued =
-        |a, b| MoveAnalysis { values: [Some(a), None, Some(b), None], basis: ValueSource::Depth(2), loss: 1000.0 };
-    let urgency =
-        |a, b| FixedDepthTree::<HeuristicEvaluator>::urgency(Board::default(), &valued(0.0, 0.0), &valued(a, b));
-    assert!(urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0) && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0);
+    let valued = |a, b| MoveAnalysis {
+        values: [Some(a), None, Some(b), None],
+        basis: ValueSource::Depth(2),
+        loss: 1000.0,
+    };
+    let urgency = |a, b| {
+        FixedDepthTree::<HeuristicEvaluator>::urgency(
+            Board::default(),
+            &valued(0.0, 0.0),
+            &valued(a, b),
+        )
+    };
+    assert!(
+        urgency(-10.0, -10.0) > 2.0 * urgency(5.0, 5.0)
+            && urgency(5.0, -500.0) < urgency(5.0, 5.0) / 2.0
+    );
 }
 
 proptest! {

@@ -26,7 +26,12 @@ pub trait GameTree: Send + Sync {
     fn root(&self, board: Board) -> SearchRoot<Self::Afterstate>;
 
     /// For a depth of at least 2. `None` if the pass was interrupted.
-    fn search_root(&self, root: &SearchRoot<Self::Afterstate>, depth: u8, pass: SearchPass) -> Option<MoveValues>;
+    fn search_root(
+        &self,
+        root: &SearchRoot<Self::Afterstate>,
+        depth: u8,
+        pass: SearchPass,
+    ) -> Option<MoveValues>;
 
     /// How much of the usual time a position deserves. `glance` has the moves' values without a
     /// search, and `searched` those so far.
@@ -46,14 +51,28 @@ pub struct SearchRoot<After = Bitboard> {
 
 impl SearchRoot {
     /// The search sees the board turned by `turn`. `loss` is as in [`MoveAnalysis`].
-    pub fn new<T: GameTree>(board: Board, turn: Symmetry, loss: f32, value: impl Fn(Bitboard) -> f32) -> Self {
+    pub fn new<T: GameTree>(
+        board: Board,
+        turn: Symmetry,
+        loss: f32,
+        value: impl Fn(Bitboard) -> f32,
+    ) -> Self {
         let packed = Bitboard::pack(turn.apply_to_board(board));
         let slides = packed.afterstates();
         let afters = Direction::ALL.map(|direction| {
-            Some(slides[turn.apply_to_direction(direction) as usize]).filter(|&after| after != packed)
+            Some(slides[turn.apply_to_direction(direction) as usize])
+                .filter(|&after| after != packed)
         });
         let values = afters.map(|after| after.map(&value));
-        Self { board, afterstates: afters, static_analysis: MoveAnalysis { values, basis: T::value_source(1), loss } }
+        Self {
+            board,
+            afterstates: afters,
+            static_analysis: MoveAnalysis {
+                values,
+                basis: T::value_source(1),
+                loss,
+            },
+        }
     }
 }
 
@@ -68,6 +87,9 @@ pub struct SearchPass<'a> {
 
 impl SearchPass<'_> {
     pub fn is_interrupted(&self) -> bool {
-        self.cancel.is_cancelled() || self.deadline.is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit))
+        self.cancel.is_cancelled()
+            || self
+                .deadline
+                .is_some_and(|(stopwatch, limit)| stopwatch.is_past(limit))
     }
 }

@@ -53,12 +53,22 @@ pub struct NeatTrainer {
 type RankedGenomes = Vec<(Genome, f64)>;
 
 impl NeatTrainer {
-    pub fn new(odds: SpawnOdds, threads: usize, seed: u64, resumed: Option<&ModelArchive>) -> Result<Self> {
-        let resumed: Option<NeatPopulation> = resumed.map(|model| model.get("population")).transpose()?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32);
+    pub fn new(
+        odds: SpawnOdds,
+        threads: usize,
+        seed: u64,
+        resumed: Option<&ModelArchive>,
+    ) -> Result<Self> {
+        let resumed: Option<NeatPopulation> =
+            resumed.map(|model| model.get("population")).transpose()?;
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(
+            seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32,
+        );
         let population = resumed.unwrap_or_else(|| {
             let mut history = InnovationHistory::default();
-            let genomes: Vec<Genome> = (0..POPULATION_SIZE).map(|_| Genome::minimal(&mut history, &mut rng)).collect();
+            let genomes: Vec<Genome> = (0..POPULATION_SIZE)
+                .map(|_| Genome::minimal(&mut history, &mut rng))
+                .collect();
             NeatPopulation {
                 generation: 0,
                 champion: genomes[0].clone(),
@@ -68,11 +78,24 @@ impl NeatTrainer {
                 history,
             }
         });
-        let NeatPopulation { genomes, champion, generation, .. } = &population;
-        let is_sound =
-            !genomes.is_empty() && *generation < 1 << 32 && genomes.iter().chain([champion]).all(Genome::is_valid);
+        let NeatPopulation {
+            genomes,
+            champion,
+            generation,
+            ..
+        } = &population;
+        let is_sound = !genomes.is_empty()
+            && *generation < 1 << 32
+            && genomes.iter().chain([champion]).all(Genome::is_valid);
         ensure!(is_sound, "its `population` is not valid");
-        Ok(Self { population, odds, rng, pool: rayon::ThreadPoolBuilder::new().num_threads(threads).build()? })
+        Ok(Self {
+            population,
+            odds,
+            rng,
+            pool: rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()?,
+        })
     }
 
     /// The mean score of each, on the same new seeds.
@@ -99,14 +122,24 @@ impl NeatTrainer {
 
     /// Sorts the ranked genomes into species, and leaves out those that have died.
     fn speciate(&mut self, ranked: RankedGenomes) -> Vec<RankedGenomes> {
-        let NeatPopulation { species, kinship, generation, .. } = &mut self.population;
+        let NeatPopulation {
+            species,
+            kinship,
+            generation,
+            ..
+        } = &mut self.population;
         let top = ranked[0].1;
         let mut groups: Vec<RankedGenomes> = species.iter().map(|_| Vec::new()).collect();
         for (genome, fitness) in ranked {
-            let kin =
-                species.iter().position(|species| species.representative.compatibility_distance(&genome) < *kinship);
+            let kin = species.iter().position(|species| {
+                species.representative.compatibility_distance(&genome) < *kinship
+            });
             let at = kin.unwrap_or_else(|| {
-                species.push(NeatSpecies { representative: genome.clone(), best: 0.0, improved_in: *generation });
+                species.push(NeatSpecies {
+                    representative: genome.clone(),
+                    best: 0.0,
+                    improved_in: *generation,
+                });
                 groups.push(Vec::new());
                 groups.len() - 1
             });
@@ -114,13 +147,34 @@ impl NeatTrainer {
         }
         let survivor = |(old, members): (NeatSpecies, RankedGenomes)| {
             let (representative, fitness) = members.first()?.clone();
-            let (best, improved_in) =
-                if fitness > old.best { (fitness, *generation) } else { (old.best, old.improved_in) };
-            let lives = fitness == top || generation.saturating_sub(improved_in) < MAX_STAGNANT_GENERATIONS;
-            lives.then_some((NeatSpecies { representative, best, improved_in }, members))
+            let (best, improved_in) = if fitness > old.best {
+                (fitness, *generation)
+            } else {
+                (old.best, old.improved_in)
+            };
+            let lives =
+                fitness == top || generation.saturating_sub(improved_in) < MAX_STAGNANT_GENERATIONS;
+            lives.then_some((
+                NeatSpecies {
+                    representative,
+                    best,
+                    improved_in,
+                },
+                members,
+            ))
         };
-        (*species, groups) = std::mem::take(species).into_iter().zip(groups).filter_map(survivor).unzip();
-        *kinship = (*kinship * if species.len() > TARGET_SPECIES_COUNT { 1.05 } else { 0.95 }).clamp(0.01, 100.0);
+        (*species, groups) = std::mem::take(species)
+            .into_iter()
+            .zip(groups)
+            .filter_map(survivor)
+            .unzip();
+        *kinship = (*kinship
+            * if species.len() > TARGET_SPECIES_COUNT {
+                1.05
+            } else {
+                0.95
+            })
+        .clamp(0.01, 100.0);
         groups
     }
 
@@ -136,10 +190,21 @@ impl NeatTrainer {
             children.push(members[0].0.clone());
             let parents = &members[..members.len().div_ceil(5)];
             for _ in 1..(POPULATION_SIZE as f64 * share(members).powi(2) / total).round() as usize {
-                let [a, b] = [0, 1].map(|_| parents.choose(&mut self.rng).expect("a species has a member"));
-                let (fitter, other) = if a.1 >= b.1 { (&a.0, &b.0) } else { (&b.0, &a.0) };
-                let mut child =
-                    if self.rng.random_bool(0.75) { fitter.crossover(other, &mut self.rng) } else { a.0.clone() };
+                let [a, b] = [0, 1].map(|_| {
+                    parents
+                        .choose(&mut self.rng)
+                        .expect("a species has a member")
+                });
+                let (fitter, other) = if a.1 >= b.1 {
+                    (&a.0, &b.0)
+                } else {
+                    (&b.0, &a.0)
+                };
+                let mut child = if self.rng.random_bool(0.75) {
+                    fitter.crossover(other, &mut self.rng)
+                } else {
+                    a.0.clone()
+                };
                 child.mutate(&mut self.population.history, &mut self.rng);
                 children.push(child);
             }
@@ -170,7 +235,11 @@ impl Trainer for NeatTrainer {
     }
 
     fn train(&mut self, _: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
-        let mut round = TrainingRoundStats { steps: 0, loss: None, mean_score: 0.0 };
+        let mut round = TrainingRoundStats {
+            steps: 0,
+            loss: None,
+            mean_score: 0.0,
+        };
         while round.steps == 0 || goes_on() {
             (round.steps, round.mean_score) = (round.steps + 1, self.evolve());
         }
@@ -183,7 +252,9 @@ impl Trainer for NeatTrainer {
     }
 
     fn metrics(&mut self) -> Vec<(&'static str, f64)> {
-        let NeatPopulation { species, champion, .. } = &self.population;
+        let NeatPopulation {
+            species, champion, ..
+        } = &self.population;
         let counts = [
             ("species", species.len()),
             ("hidden_nodes", champion.hidden_nodes().len()),
@@ -199,7 +270,8 @@ mod tests {
 
     #[test]
     fn evolution_improves_the_population_and_resumes() {
-        let trainer = |resumed| NeatTrainer::new(SpawnOdds::with_four_chance(0.1), 2, 1, resumed).unwrap();
+        let trainer =
+            |resumed| NeatTrainer::new(SpawnOdds::with_four_chance(0.1), 2, 1, resumed).unwrap();
         let mean = |trainer: &mut NeatTrainer| {
             let genomes = trainer.population.genomes.clone();
             trainer.fitness(&genomes, 5).iter().sum::<f64>() / genomes.len() as f64
@@ -214,6 +286,10 @@ mod tests {
                 && resumed.population.species.len() > 1
                 && NeatNetwork::load(&model).is_ok()
         );
-        assert!(mean(&mut resumed) > 1.25 * early, "{early} and then {}", mean(&mut resumed));
+        assert!(
+            mean(&mut resumed) > 1.25 * early,
+            "{early} and then {}",
+            mean(&mut resumed)
+        );
     }
 }

@@ -9,7 +9,8 @@ use crate::{
     engine::eval::risk::{
         features,
         network::{
-            HIDDEN, LEAKY_RELU_SLOPE, PRIOR_LOG_ODDS, QuantisedNetwork, ROW_SCALE, WEIGHT_SCALE, WIDTH, leaky_relu,
+            HIDDEN, LEAKY_RELU_SLOPE, PRIOR_LOG_ODDS, QuantisedNetwork, ROW_SCALE, WEIGHT_SCALE,
+            WIDTH, leaky_relu,
         },
         sigmoid,
     },
@@ -40,7 +41,13 @@ struct AdamWeights<const N: usize> {
 impl<const N: usize> AdamWeights<N> {
     fn new(weights: [f32; N]) -> Self {
         // A high mean square at first keeps the first steps short.
-        Self { weights, gradient: [0.0; N], first_moment: [0.0; N], second_moment: [1.0; N], _padding: [0.0; 16] }
+        Self {
+            weights,
+            gradient: [0.0; N],
+            first_moment: [0.0; N],
+            second_moment: [1.0; N],
+            _padding: [0.0; 16],
+        }
     }
 
     fn random(spread: f32, rng: &mut impl Rng) -> Self {
@@ -54,7 +61,8 @@ impl<const N: usize> AdamWeights<N> {
             let gradient = std::mem::take(&mut self.gradient[at]) + SUBNORMAL_GUARD;
             self.first_moment[at] += 0.2 * (gradient - self.first_moment[at]);
             self.second_moment[at] += 0.002 * (gradient * gradient - self.second_moment[at]);
-            self.weights[at] -= rate * self.first_moment[at] / (self.second_moment[at] + 1e-6).sqrt();
+            self.weights[at] -=
+                rate * self.first_moment[at] / (self.second_moment[at] + 1e-6).sqrt();
         }
     }
 }
@@ -71,21 +79,29 @@ pub struct FloatNetwork {
 impl FloatNetwork {
     pub fn random(rng: &mut impl Rng) -> Self {
         Self {
-            feature_rows: (0..features::COUNT).map(|_| AdamWeights::random(0.05, rng)).collect(),
-            hidden: (0..HIDDEN).map(|_| AdamWeights::random(0.15, rng)).collect(),
+            feature_rows: (0..features::COUNT)
+                .map(|_| AdamWeights::random(0.05, rng))
+                .collect(),
+            hidden: (0..HIDDEN)
+                .map(|_| AdamWeights::random(0.15, rng))
+                .collect(),
             biases: AdamWeights::new([0.1; HIDDEN]),
             outputs: AdamWeights::random(0.3, rng),
         }
     }
 
     pub fn from_network(QuantisedNetwork { rows, head }: &QuantisedNetwork) -> Self {
-        let weight = |unit: usize, input: usize| f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE;
+        let weight = |unit: usize, input: usize| {
+            f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE
+        };
         Self {
             feature_rows: rows
                 .iter()
                 .map(|row| AdamWeights::new(row.0.map(|weight| f32::from(weight) / ROW_SCALE)))
                 .collect(),
-            hidden: (0..HIDDEN).map(|unit| AdamWeights::new(array::from_fn(|input| weight(unit, input)))).collect(),
+            hidden: (0..HIDDEN)
+                .map(|unit| AdamWeights::new(array::from_fn(|input| weight(unit, input))))
+                .collect(),
             biases: AdamWeights::new(head.biases),
             outputs: AdamWeights::new(head.output_weights),
         }
@@ -113,12 +129,20 @@ impl FloatNetwork {
         let mut squared_errors = 0.0;
         for lesson in batch {
             let features = features::extract(lesson.afterstate);
-            features.iter().for_each(|&feature| is_seen[usize::from(feature)] = true);
+            features
+                .iter()
+                .for_each(|&feature| is_seen[usize::from(feature)] = true);
             squared_errors += f64::from(self.backprop(&features, lesson.target_risk)).powi(2);
         }
-        self.feature_rows.iter_mut().zip(is_seen).filter(|(_, is_seen)| *is_seen).for_each(|(row, _)| row.step(rate));
+        self.feature_rows
+            .iter_mut()
+            .zip(is_seen)
+            .filter(|(_, is_seen)| *is_seen)
+            .for_each(|(row, _)| row.step(rate));
         let head_rate = rate * HEAD_RATE_SHARE;
-        self.hidden.iter_mut().for_each(|hidden| hidden.step(head_rate));
+        self.hidden
+            .iter_mut()
+            .for_each(|hidden| hidden.step(head_rate));
         self.biases.step(head_rate);
         self.outputs.step(head_rate);
         squared_errors
@@ -128,7 +152,11 @@ impl FloatNetwork {
     fn backprop(&mut self, features: &[u16], wanted_risk: f32) -> f32 {
         let mut inputs = [0.0; WIDTH];
         for &feature in features {
-            add_scaled(&mut inputs, &self.feature_rows[usize::from(feature)].weights, 1.0);
+            add_scaled(
+                &mut inputs,
+                &self.feature_rows[usize::from(feature)].weights,
+                1.0,
+            );
         }
         inputs.iter_mut().for_each(|input| *input = relu(*input));
         let mut hidden = self.biases.weights;
@@ -141,9 +169,15 @@ impl FloatNetwork {
         add_scaled(&mut self.outputs.gradient, &hidden, error);
         let mut input_errors = [0.0; WIDTH];
         for (unit, &activation) in hidden.iter().enumerate() {
-            let slope = if activation > 0.0 { 1.0 } else { LEAKY_RELU_SLOPE };
+            let slope = if activation > 0.0 {
+                1.0
+            } else {
+                LEAKY_RELU_SLOPE
+            };
             let unit_error = error * self.outputs.weights[unit] * slope;
-            let AdamWeights { weights, gradient, .. } = &mut self.hidden[unit];
+            let AdamWeights {
+                weights, gradient, ..
+            } = &mut self.hidden[unit];
             self.biases.gradient[unit] += unit_error;
             add_scaled(gradient, &inputs, unit_error);
             add_scaled(&mut input_errors, weights, unit_error);
@@ -152,7 +186,11 @@ impl FloatNetwork {
             *error = if input > 0.0 { *error } else { 0.0 };
         }
         for &feature in features {
-            add_scaled(&mut self.feature_rows[usize::from(feature)].gradient, &input_errors, 1.0);
+            add_scaled(
+                &mut self.feature_rows[usize::from(feature)].gradient,
+                &input_errors,
+                1.0,
+            );
         }
         error
     }

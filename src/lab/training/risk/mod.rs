@@ -62,9 +62,14 @@ impl RiskTrainer {
             Some(model) => FloatNetwork::from_network(&QuantisedNetwork::load(model)?),
             None => FloatNetwork::random(&mut rng),
         };
-        let mut player = SelfPlayPolicy { network: RiskEvaluator(QuantisedNetwork::zeroed()), table_entries: entries };
+        let mut player = SelfPlayPolicy {
+            network: RiskEvaluator(QuantisedNetwork::zeroed()),
+            table_entries: entries,
+        };
         pupil.quantise_into(&mut player.network.0);
-        let games = (0..PARALLEL_GAMES).map(|_| SelfPlayGame::new(&odds, rng.random())).collect();
+        let games = (0..PARALLEL_GAMES)
+            .map(|_| SelfPlayGame::new(&odds, rng.random()))
+            .collect();
         let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
         let (first_rate, first_foresight) = if resumed.is_some() {
             (RESUMED_LEARNING_RATE, 1.0)
@@ -86,10 +91,22 @@ impl RiskTrainer {
 
     /// Learns the last lessons while the games yield the next. Gives the sum of the squared errors.
     fn learn_and_play(&mut self, rate: f32, foresight: f32) -> f64 {
-        let Self { float_network: pupil, policy: player, games, samples: lessons, odds, rng, pool, .. } = self;
+        let Self {
+            float_network: pupil,
+            policy: player,
+            games,
+            samples: lessons,
+            odds,
+            rng,
+            pool,
+            ..
+        } = self;
         let learn = || {
             lessons.shuffle(rng);
-            lessons.chunks(BATCH_SIZE).map(|batch| pupil.train_batch(batch, rate)).sum()
+            lessons
+                .chunks(BATCH_SIZE)
+                .map(|batch| pupil.train_batch(batch, rate))
+                .sum()
         };
         let play = || {
             games
@@ -126,16 +143,25 @@ impl Trainer for RiskTrainer {
         "moves"
     }
 
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+    fn train(
+        &mut self,
+        share_done: f64,
+        goes_on: &(dyn Fn() -> bool + Sync),
+    ) -> TrainingRoundStats {
         let rate = self.initial_rate * (1.0 - share_done as f32);
-        let foresight = (self.initial_horizon_scale + share_done as f32 / HORIZON_WARMUP_SHARE).min(1.0);
+        let foresight =
+            (self.initial_horizon_scale + share_done as f32 / HORIZON_WARMUP_SHARE).min(1.0);
         let mut steps = 0;
         let mut squared_errors = 0.0;
         while steps == 0 || goes_on() {
             steps += self.samples.len() as u64;
             squared_errors += self.learn_and_play(rate, foresight);
         }
-        TrainingRoundStats { steps, loss: Some(squared_errors / steps as f64), mean_score: self.mean_score(TEST_GAMES) }
+        TrainingRoundStats {
+            steps,
+            loss: Some(squared_errors / steps as f64),
+            mean_score: self.mean_score(TEST_GAMES),
+        }
     }
 
     fn save(&self, model: &mut ModelArchive) {
@@ -152,8 +178,14 @@ mod tests {
     use super::*;
 
     fn trainer(threads: usize, resumed: Option<&ModelArchive>) -> RiskTrainer {
-        RiskTrainer::new(SpawnOdds::with_four_chance(0.1), FormationEntryLookup::default(), threads, 1, resumed)
-            .unwrap()
+        RiskTrainer::new(
+            SpawnOdds::with_four_chance(0.1),
+            FormationEntryLookup::default(),
+            threads,
+            1,
+            resumed,
+        )
+        .unwrap()
     }
 
     fn saved(trainer: &RiskTrainer) -> ModelArchive {
@@ -182,7 +214,9 @@ mod tests {
     fn threads_change_nothing_and_resuming_loses_nothing() {
         let [alone, shared] = [1, 3].map(|threads| {
             let mut trainer = trainer(threads, None);
-            (0..3).for_each(|_| _ = trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE));
+            (0..3).for_each(|_| {
+                _ = trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE)
+            });
             trainer
         });
         assert!(weights(&alone) != weights(&trainer(1, None)));

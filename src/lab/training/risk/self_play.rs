@@ -59,7 +59,9 @@ pub struct SelfPlayPolicy {
 impl SelfPlayPolicy {
     /// Minus the risk of a board just after a move.
     fn value(&self, after: Bitboard) -> f32 {
-        self.table_entries.risk(after).map_or_else(|| self.network.value(after), |solved| -solved)
+        self.table_entries
+            .risk(after)
+            .map_or_else(|| self.network.value(after), |solved| -solved)
     }
 }
 
@@ -94,11 +96,21 @@ pub struct SelfPlayGame {
 impl SelfPlayGame {
     pub fn new(odds: &SpawnOdds, seed: u64) -> Self {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        Self { afterstate: random_start(odds, &mut rng), is_adversarial: false, rng }
+        Self {
+            afterstate: random_start(odds, &mut rng),
+            is_adversarial: false,
+            rng,
+        }
     }
 
     /// Plays on for this many moves, and gives a lesson for each. `foresight` is the share of the horizons to use.
-    pub fn play(&mut self, player: &SelfPlayPolicy, odds: &SpawnOdds, moves: usize, foresight: f32) -> Vec<RiskSample> {
+    pub fn play(
+        &mut self,
+        player: &SelfPlayPolicy,
+        odds: &SpawnOdds,
+        moves: usize,
+        foresight: f32,
+    ) -> Vec<RiskSample> {
         let steps: Vec<SelfPlayStep> = (0..moves).map(|_| self.step(player, odds)).collect();
         let mut later_risk = None;
         let lesson = |step: &SelfPlayStep| {
@@ -107,10 +119,17 @@ impl SelfPlayGame {
                 true => (HORIZON_IN_FORMATION, 0.0),
                 false => (HORIZON_OUT_OF_FORMATION, OUT_OF_FORMATION_HAZARD),
             };
-            let found = (step.mean_risk + correction) * (1.0 - 1.0 / (horizon * foresight)) + hazard;
-            let risk = player.table_entries.risk(step.afterstate).unwrap_or(found.clamp(0.0, 1.0));
+            let found =
+                (step.mean_risk + correction) * (1.0 - 1.0 / (horizon * foresight)) + hazard;
+            let risk = player
+                .table_entries
+                .risk(step.afterstate)
+                .unwrap_or(found.clamp(0.0, 1.0));
             later_risk = Some(risk);
-            RiskSample { afterstate: step.afterstate, target_risk: risk }
+            RiskSample {
+                afterstate: step.afterstate,
+                target_risk: risk,
+            }
         };
         steps.iter().rev().map(lesson).collect()
     }
@@ -118,7 +137,10 @@ impl SelfPlayGame {
     fn step(&mut self, player: &SelfPlayPolicy, odds: &SpawnOdds) -> SelfPlayStep {
         let after = self.afterstate;
         let branches = sample_branches(player, odds, after, &mut self.rng);
-        let mean_risk = branches.iter().map(|branch| branch.probability * branch.risk).sum();
+        let mean_risk = branches
+            .iter()
+            .map(|branch| branch.probability * branch.risk)
+            .sum();
         let mut step = SelfPlayStep {
             afterstate: after,
             is_in_formation: is_in_formation(after),
@@ -128,20 +150,34 @@ impl SelfPlayGame {
         };
 
         let is_unlucky = self.is_adversarial;
-        let weight =
-            |branch: &SpawnBranch| branch.probability * if is_unlucky { (branch.risk + 1e-6).sqrt() } else { 1.0 };
-        let branch = branches.choose_weighted(&mut self.rng, weight).expect("a move leaves a cell free");
-        let legal: ArrayVec<usize, 4> =
-            (0..4).filter(|&at| branch.move_evals.values[at] != MoveEvals::ILLEGAL).collect();
-        let mean_moves = if step.is_in_formation { MEAN_MOVES_IN_FORMATION } else { MEAN_MOVES_OUT_OF_FORMATION };
+        let weight = |branch: &SpawnBranch| {
+            branch.probability
+                * if is_unlucky {
+                    (branch.risk + 1e-6).sqrt()
+                } else {
+                    1.0
+                }
+        };
+        let branch = branches
+            .choose_weighted(&mut self.rng, weight)
+            .expect("a move leaves a cell free");
+        let legal: ArrayVec<usize, 4> = (0..4)
+            .filter(|&at| branch.move_evals.values[at] != MoveEvals::ILLEGAL)
+            .collect();
+        let mean_moves = if step.is_in_formation {
+            MEAN_MOVES_IN_FORMATION
+        } else {
+            MEAN_MOVES_OUT_OF_FORMATION
+        };
         if legal.is_empty() || self.rng.random_ratio(1, mean_moves) {
             self.afterstate = random_start(odds, &mut self.rng);
             self.is_adversarial = self.rng.random_bool(ADVERSARIAL_GAME_SHARE);
         } else if self.rng.random_bool(EXPLORATION_RATE) {
             // Mostly a move that looks nearly as good, since the search will weigh those.
             let readiness = |&at: &usize| 1.0 / (1e-6 - branch.move_evals.values[at]);
-            self.afterstate =
-                branch.move_evals.afterstates[*legal.choose_weighted(&mut self.rng, readiness).expect("one is legal")];
+            self.afterstate = branch.move_evals.afterstates[*legal
+                .choose_weighted(&mut self.rng, readiness)
+                .expect("one is legal")];
         } else {
             self.afterstate = branch.move_evals.afterstates[branch.move_evals.best().0];
             let drawn_with = weight(branch) / branches.iter().map(weight).sum::<f32>();
@@ -153,11 +189,19 @@ impl SelfPlayGame {
 }
 
 /// The spawns on `after`. Where many cells are empty the spawns differ little, and some stand for all.
-fn sample_branches(player: &SelfPlayPolicy, odds: &SpawnOdds, after: Bitboard, rng: &mut impl Rng) -> Vec<SpawnBranch> {
+fn sample_branches(
+    player: &SelfPlayPolicy,
+    odds: &SpawnOdds,
+    after: Bitboard,
+    rng: &mut impl Rng,
+) -> Vec<SpawnBranch> {
     // Different spawns often slide to the same board.
     let mut valued = ArrayVec::<(Bitboard, f32), 256>::new();
     let mut value = |board: Bitboard| {
-        let known = valued.iter().find(|(other, _)| *other == board).map(|&(_, value)| value);
+        let known = valued
+            .iter()
+            .find(|(other, _)| *other == board)
+            .map(|&(_, value)| value);
         known.unwrap_or_else(|| {
             let value = player.value(board);
             valued.push((board, value));
