@@ -11,6 +11,7 @@ use super::{
     series::SeriesArgs,
 };
 use crate::{
+    app::messages::format::pluralise,
     config::{Config, Pace},
     lab::arena::{
         GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove,
@@ -160,7 +161,7 @@ fn format_table(statistics: &SeriesStatistics) -> String {
         table_share,
         stages,
     } = statistics;
-    let moves = output::pluralise(*moves, "move", "moves");
+    let moves = pluralise(*moves, "move", "moves");
     let mut text = format!(
         "Games         {games} ({moves})\n\
          Mean score    {mean_score:.0} (95% interval {low:.0} to {high:.0})\n\
@@ -190,7 +191,7 @@ fn format_table(statistics: &SeriesStatistics) -> String {
     } in stages
     {
         let share = *passed as f64 / *entered as f64;
-        let entered = output::pluralise(*entered as u64, "game", "games");
+        let entered = pluralise(*entered as u64, "game", "games");
         let _ = write!(
             text,
             "\nStage {name:<14} passed in {passed} of {entered} ({:.1}%)",

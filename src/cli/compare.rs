@@ -6,12 +6,13 @@ use indicatif::ProgressBar;
 use super::{
     CommandContext, cancel_on_interrupt,
     options::{GAMES_RANGE, SearchArgs, range_parser},
-    output::{self, pluralise},
+    output,
     players,
     series::SeriesArgs,
     setup::config_name,
 };
 use crate::{
+    app::messages::format::pluralise,
     config::Config,
     lab::arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
     player::DecisionSource,

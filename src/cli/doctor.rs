@@ -4,12 +4,15 @@ use serde::Serialize;
 
 use super::{
     CommandContext, open_desktop,
-    output::{self, ResultPrinter},
+    output::ResultPrinter,
     players,
 };
 use crate::{
-    app::doctor::{
-        self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth,
+    app::{
+        doctor::{
+            self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth,
+        },
+        messages::format::pluralise,
     },
     config::Config,
     vision::{BoardDetection, Point},
@@ -209,7 +212,7 @@ fn describe_calibration(health: CalibrationHealth) -> CheckResult {
             region,
         } => ok(format!(
             "it knows {}, last seen at {region}",
-            output::pluralise(looks as u64, "kind of cell", "kinds of cell")
+            pluralise(looks as u64, "kind of cell", "kinds of cell")
         )),
     }
 }

@@ -13,6 +13,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
+    app::messages::format::tile_colours,
     engine::search::{MoveAnalysis, ValueSource},
     game::{Board, Direction, Tile},
 };
@@ -54,11 +55,6 @@ pub fn print_stderr(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// `one` for 1, and else `many`, after the count.
-pub fn pluralise(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
 /// For a file that an output has taken the place of.
 pub fn backup_message(new_name: &Path) -> String {
     format!(
@@ -74,15 +70,6 @@ pub fn shell_quote_path(path: &Path) -> String {
         format!("\"{text}\"")
     } else {
         shlex::try_quote(&text).unwrap_or_default().into_owned()
-    }
-}
-
-/// A tile's fill and ink: the nearest of the terminal's 256 colours to the classic ones.
-pub fn tile_colours(tile: Tile) -> [u8; 2] {
-    const FILLS: [u8; 12] = [250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 221, 220];
-    match FILLS.get(usize::from(tile.rank())) {
-        Some(&fill) => [fill, if fill == 196 { 231 } else { 235 }],
-        None => [236, 231],
     }
 }
 

@@ -4,6 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::{CommandContext, bad_input, output};
 use crate::{
+    app::messages::format::pluralise,
     record::dump,
     track::{FrameFit, ReplayedFrame},
 };
@@ -50,7 +51,7 @@ pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
                 FrameFit::Moved => "moved as expected",
                 FrameFit::Unexpected => "not as expected",
             };
-            let illegible = output::pluralise(*illegible as u64, "cell", "cells");
+            let illegible = pluralise(*illegible as u64, "cell", "cells");
             setup.output.print_result(reread, || {
                 format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible")
             })

@@ -6,13 +6,11 @@ use serde::Serialize;
 
 use super::{CommandContext, CommandPaths, bad_input, options::EffortArgs, output, players};
 use crate::{
-    app::messages::grades,
+    app::messages::{format::pluralise, grades},
     config::Config,
     player::PlayerFactory,
     record::ParsedRecord,
-    review::{
-        self, GameReview, GradeTally, MoveGrade, {self},
-    },
+    review::{self, GameReview, GradeTally, MoveGrade},
     util::{cancel::CancelToken, files},
 };
 
@@ -169,7 +167,7 @@ fn format_summary(report: &ReportJson, reviews: &[GameReview]) -> String {
         (_, Some(accuracy)) => {
             format!(
                 "Accuracy {accuracy:.1}% over {}.\n",
-                output::pluralise(report.judged, "move", "moves")
+                pluralise(report.judged, "move", "moves")
             )
         }
         (_, None) => String::new(),

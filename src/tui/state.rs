@@ -12,9 +12,8 @@ use ratatui::{
 
 use super::arrow;
 use crate::{
-    app::messages::{grades, notices},
+    app::messages::{format::tile_colours, grades, notices},
     bot::{PauseReason, SessionNotice, Turn},
-    cli::output,
     desktop::FunctionKey,
     engine::search::ValueSource,
     game::{BoardSize, Direction, Tile},
@@ -187,7 +186,7 @@ impl TuiState {
         }
         let width = fitting_width.min(width.max(numeral_width));
         let cell = |tile: Tile, has_numeral: bool| {
-            let [fill, ink] = output::tile_colours(tile).map(Color::Indexed);
+            let [fill, ink] = tile_colours(tile).map(Color::Indexed);
             let text = if has_numeral {
                 tile.to_string()
             } else {

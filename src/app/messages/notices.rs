@@ -1,8 +1,8 @@
 //! The play loop's notices, in a player's words.
 
 use crate::{
+    app::messages::format::pluralise,
     bot::{PauseReason, SessionNotice},
-    cli::output::pluralise,
     config::Pace,
     track::BoardJump,
 };

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::{
-    app::messages::grades,
+    app::messages::{format::pluralise, grades},
     bot::{EndReason, GameSummary},
     cli::output,
     review::GradeTally,
@@ -99,7 +99,7 @@ fn format_summary(summary: &GameSummary) -> String {
     } else {
         format!("score {score}")
     };
-    let moves = output::pluralise(*moves, "move", "moves");
+    let moves = pluralise(*moves, "move", "moves");
     let rereads = match resyncs {
         0 => String::new(),
         1 => " Read the board anew once.".to_owned(),
@@ -121,7 +121,7 @@ pub fn format_totals(outcomes: &[FinishedGame]) -> String {
         .map(|game| game.max_tile.value())
         .max()
         .unwrap_or(0);
-    let moves = output::pluralise(games.iter().map(|game| game.moves).sum(), "move", "moves");
+    let moves = pluralise(games.iter().map(|game| game.moves).sum(), "move", "moves");
     let seconds: f64 = games.iter().map(|game| game.seconds).sum();
     format!(
         "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile {largest}, {moves} in \
