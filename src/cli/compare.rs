@@ -6,8 +6,7 @@ use indicatif::ProgressBar;
 use super::{
     CommandContext, cancel_on_interrupt,
     options::{GAMES_RANGE, SearchArgs, range_parser},
-    output,
-    players,
+    output, players,
     series::SeriesArgs,
     setup::config_name,
 };

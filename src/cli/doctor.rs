@@ -2,11 +2,7 @@ use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
 
-use super::{
-    CommandContext, open_desktop,
-    output::ResultPrinter,
-    players,
-};
+use super::{CommandContext, open_desktop, output::ResultPrinter, players};
 use crate::{
     app::{
         doctor::{

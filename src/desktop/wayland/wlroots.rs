@@ -284,12 +284,12 @@ impl ScreenCapture for WlrootsDesktop {
         })
     }
 
-    /// The compositor takes any motion of the pointer for activity, even one of no length.
+    /// The compositor takes the release of a key that is not down for activity, and passes it to no
+    /// window. A motion of the pointer, even of no length, could move the focus to another monitor.
     fn postpone_sleep(&mut self) -> Result<()> {
-        if let Some(pointer) = self.pointers.first() {
-            pointer.motion(self.timestamp_ms(), 0.0, 0.0);
-            pointer.frame();
-        }
+        const KEY_RESERVED: u32 = 0;
+        self.keyboard
+            .key(self.timestamp_ms(), KEY_RESERVED, KeyState::Released.into());
         self.roundtrip()
     }
 }
