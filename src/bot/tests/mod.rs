@@ -6,6 +6,7 @@ mod end_screens;
 mod faults;
 mod games;
 mod mishaps;
+mod races;
 mod soak;
 mod start;
 mod steering;

@@ -25,6 +25,15 @@ const RUNS: [(&str, u64); 7] = [
     (ABOUT_TO_WIN, 30),
 ];
 
+/// The [`key_trace`] of each of the first seeds. Only a change that is meant to alter which keys are
+/// sent, or when, may alter these: then take the new ones from the test's output.
+const KEY_TRACES: [u32; 29] = [
+    0x82778e3a, 0xfd1017f6, 0xcff05c36, 0x58c18d73, 0x48da35ef, 0xd2dfb85e, 0x6966d889, 0x6adf1c02,
+    0x1b03f9d2, 0xb1fb4038, 0x75307726, 0x595b467c, 0xbda92234, 0x101f223a, 0xf36f625f, 0x3179e9d0,
+    0xdfdfa824, 0x583e0b52, 0xc051411c, 0x924d5508, 0x1c39699e, 0x0ae0a7a6, 0x0ad069fb, 0x976a7039,
+    0xb4384859, 0x42365adb, 0xffc5076b, 0xf2d1f8a7, 0x91d793a3,
+];
+
 /// Draws faults. Each shift of the board undoes the last, which keeps it on screen.
 struct FaultSource {
     rng: Xoshiro256PlusPlus,
@@ -170,18 +179,16 @@ fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
 
 /// Fails on any harm, on a game that is given up or called over while it has moves, and on a
 /// second key in a row for a wrong board.
-fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
+fn soak_one(seed: u64, totals: &mut Totals) {
     let (start, moves) = RUNS[seed as usize % RUNS.len()];
     let mut desktop = troubled_desktop(seed, start, 2 * moves);
-    let is_foreign = varies_end_screens && vary_end_screens(seed, &mut desktop);
+    let is_foreign = vary_end_screens(seed, &mut desktop);
     let mut job = two_games(options_at_pace(PACES[seed as usize % PACES.len()], moves));
     job.settings.give_up_after = None;
     job.search_timeout = None;
     let log = run_allowing_misreads(&mut desktop, job);
-    eprintln!(
-        "seed {seed} has the key trace {:#010x}",
-        key_trace(&log, &desktop)
-    );
+    let trace = key_trace(&log, &desktop);
+    eprintln!("seed {seed} has the key trace {trace:#010x}");
     assert_eq!(log.error, None, "{:?}", log.notices);
     for GameSummary { end, board, .. } in &log.summaries {
         // An end screen may hide the last new tile.
@@ -250,6 +257,9 @@ fn soak_one(seed: u64, varies_end_screens: bool, totals: &mut Totals) {
             desktop.unavoidable_violations
         );
     }
+    if let Some(&known) = KEY_TRACES.get(seed as usize) {
+        assert_eq!(trace, known, "the keys of seed {seed} have changed");
+    }
 }
 
 /// `BOT2048_SOAK=MOVES,FIRST_SEED` makes the run longer, and `RUST_LOG=trace` shows every frame.
@@ -262,10 +272,8 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     let mut failed = Vec::new();
     for seed in first_seed.parse().unwrap().. {
         eprintln!("seed {seed}, after {} moves", totals.moves);
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
-            soak_one(seed, true, &mut totals)
-        }))
-        .is_err()
+        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| soak_one(seed, &mut totals)))
+            .is_err()
         {
             failed.push(seed);
         }
@@ -275,28 +283,11 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     }
     eprintln!("{totals:?}");
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
-    assert!(
-        totals.faults > totals.moves / 100 && totals.boards_that_never_stood <= totals.moves / 1000
-    );
+    assert!(totals.faults > totals.moves / 100);
+    assert!(totals.boards_that_never_stood <= totals.moves / 1000);
+    // A fault must strike within a frame's time of a key or a click for these, which is rare.
+    assert!(totals.races <= totals.faults / 1000);
+    assert!(totals.keys_for_a_wrong_board <= totals.faults / 100);
     // Waiting is always allowed, but a bot that only waited would pass all the above.
     assert!(totals.helps <= 1 + totals.faults / 50);
-}
-
-#[test]
-fn the_rare_mishaps_that_only_long_runs_meet_are_mastered() {
-    let undo_in_a_small_game = [10094, 10239, 10493];
-    let extra_move_behind_late_frames = [10290, 10696];
-    let first_burst_without_its_new_tile = [10454];
-    let restart_key_into_the_address_bar = [30175];
-    let dialog_at_the_first_answer = [90172];
-    let kinds: [&[u64]; 5] = [
-        &undo_in_a_small_game,
-        &extra_move_behind_late_frames,
-        &first_burst_without_its_new_tile,
-        &restart_key_into_the_address_bar,
-        &dialog_at_the_first_answer,
-    ];
-    for seed in kinds.concat() {
-        soak_one(seed, false, &mut Totals::default());
-    }
 }

@@ -83,6 +83,8 @@ pub struct SimulatedDesktop {
     pub faults: VecDeque<(u64, SimulatedFault)>,
     /// The next strikes with each move that wins or loses a game.
     pub game_end_faults: VecDeque<SimulatedFault>,
+    /// It strikes in the last instant before the bot's next letter.
+    pub fault_before_letter: Option<SimulatedFault>,
     /// What a person at the keyboard presses, and when.
     pub user_moves: VecDeque<(Duration, Direction)>,
     /// When nothing has happened for this long, the user does what a paused bot asks for.
@@ -144,6 +146,7 @@ impl SimulatedDesktop {
             pointer_error_px: 0,
             faults: VecDeque::new(),
             game_end_faults: VecDeque::new(),
+            fault_before_letter: None,
             user_moves: VecDeque::new(),
             user_intervenes_after: None,
             user_interventions: 0,
@@ -514,6 +517,10 @@ impl ScreenCapture for SimulatedDesktop {
 
 impl InputController for SimulatedDesktop {
     fn press(&mut self, key: Key) -> Result<()> {
+        let is_letter = matches!(key, Key::Character(_));
+        if let Some(fault) = self.fault_before_letter.take_if(|_| is_letter) {
+            self.inject(fault);
+        }
         if key != Key::Character('r') {
             let board = self.frozen.is_none().then_some(self.tab.game.board);
             self.presses.push(RecordedKeyPress {

@@ -6,7 +6,7 @@ mod fault;
 mod renderer;
 mod tab;
 
-pub use desktop::SimulatedDesktop;
+pub use desktop::{SafetyViolation, SimulatedDesktop};
 pub use end_screen::{CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN};
 pub use fault::{Interference, SimulatedFault, TextBoxFocusStyle};
 pub use tab::{GameQuirks, TabCommand};
