@@ -12,7 +12,7 @@ use std::{
     path::PathBuf,
     process::{Child, Command, Stdio},
     sync::{
-        Arc, Mutex, MutexGuard,
+        Arc, Mutex,
         mpsc::{self, RecvTimeoutError, Sender},
     },
     thread,
@@ -41,8 +41,6 @@ pub struct Stage {
     home: TempDir,
     /// Takes the id of each process.
     watchdog: Sender<u32>,
-    /// Two browsers at once would starve each other on a small machine.
-    _turn: MutexGuard<'static, ()>,
 }
 
 pub fn wait_for(what: &str, mut is_done: impl FnMut() -> bool) {
@@ -86,8 +84,6 @@ fn start_watchdog() -> Sender<u32> {
 impl Stage {
     /// With no desktop yet.
     pub fn empty() -> Self {
-        static TURN: Mutex<()> = Mutex::new(());
-        let _turn = TURN.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
         let home = TempDir::new().unwrap();
         let variables = ["HOME", "XDG_RUNTIME_DIR"]
             .map(|name| (name, home.path().display().to_string()))
@@ -98,7 +94,6 @@ impl Stage {
             states: Arc::default(),
             home,
             watchdog: start_watchdog(),
-            _turn,
         }
     }
 
