@@ -35,8 +35,14 @@ pub fn read_label(frame: &Frame, area: Rect) -> LabelMeaning {
         return LabelMeaning::Unknown;
     };
     let windows = letter::classify_windows(&strip);
-    let readings = phrases()
-        .map(|(phrase, label)| (label_probability(phrase, label, &windows), phrase, label));
+    let icons = strip.may_have_icons();
+    let readings = phrases().map(|(phrase, label)| {
+        (
+            label_probability(phrase, label, &windows, icons),
+            phrase,
+            label,
+        )
+    });
     let (mentions, whole): (Vec<_>, Vec<_>) =
         readings.partition(|&(.., label)| label == LabelMeaning::AboutNewGame);
     let likeliest = |readings: Vec<(f32, &'static str, LabelMeaning)>| {
@@ -49,7 +55,12 @@ pub fn read_label(frame: &Frame, area: Rect) -> LabelMeaning {
         .unwrap_or(LabelMeaning::Unknown)
 }
 
-fn label_probability(phrase: &str, label: LabelMeaning, windows: &[LetterProbabilities]) -> f32 {
+fn label_probability(
+    phrase: &str,
+    label: LabelMeaning,
+    windows: &[LetterProbabilities],
+    [icon_before, icon_after]: [bool; 2],
+) -> f32 {
     match label {
         LabelMeaning::AboutNewGame => phrase_probability(phrase, PhraseAnchors::Neither, windows),
         LabelMeaning::Won | LabelMeaning::Lost => {
@@ -62,12 +73,13 @@ fn label_probability(phrase: &str, label: LabelMeaning, windows: &[LetterProbabi
         }
         LabelMeaning::GoOn | LabelMeaning::NewGame => {
             let spellings = [
-                phrase.to_owned(),
-                format!("{phrase} {ICON_WILDCARD}"),
-                format!("{ICON_WILDCARD} {phrase}"),
+                Some(phrase.to_owned()),
+                icon_before.then(|| format!("{ICON_WILDCARD} {phrase}")),
+                icon_after.then(|| format!("{phrase} {ICON_WILDCARD}")),
             ];
             spellings
                 .iter()
+                .flatten()
                 .map(|spelling| phrase_probability(spelling, PhraseAnchors::Both, windows))
                 .fold(0.0, f32::max)
         }

@@ -29,6 +29,9 @@ const INK_THRESHOLD: f32 = 0.42;
 /// From this amount, of either sign, a pixel is something other than the fill.
 const FOREGROUND_THRESHOLD: f32 = 0.22;
 
+/// An icon is at least this many columns wide. A question mark, a digit or a bracket is narrower.
+const MIN_ICON_COLUMNS: usize = ASCENT_ROWS * 3 / 4;
+
 /// What the letter recogniser sees: the columns round one place in a strip.
 pub type LetterWindow = [u8; FEATURES];
 
@@ -87,6 +90,15 @@ impl TextStrip {
             #[cfg(feature = "internals")]
             columns_per_pixel,
         })
+    }
+
+    /// Whether the first and the last mark of the line are each wide enough to be an icon.
+    pub fn may_have_icons(&self) -> [bool; 2] {
+        let min_level = (INK_THRESHOLD * 255.0) as u8;
+        let is_blank = |column: &[u8; ROWS]| column.iter().all(|&level| level < min_level);
+        let marks = self.columns.split(is_blank).filter(|mark| !mark.is_empty());
+        let end_marks = [marks.clone().next(), marks.last()];
+        end_marks.map(|mark| mark.is_some_and(|mark| mark.len() >= MIN_ICON_COLUMNS))
     }
 
     /// How many places there are to look at, one for each column of the writing.
