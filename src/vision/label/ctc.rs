@@ -16,21 +16,21 @@ pub enum PhraseAnchors {
     Neither,
 }
 
-/// The two classes in which the recogniser may see a character. It knows no accents, so it takes a letter with one
-/// for the plain letter or for a sign.
+/// The two classes in which the recogniser may see a character. It knows no accents and no zero, so it
+/// takes such a character for the letter that it resembles, or for a sign.
 fn classes_of(character: char) -> [usize; 2] {
-    const UNACCENTED: [(&str, char); 9] = [
+    const LOOKALIKES: [(&str, char); 9] = [
         ("àáâãäă", 'a'),
         ("çč", 'c'),
         ("èéê", 'e'),
         ("íı", 'i'),
         ("ł", 'l'),
-        ("óôö", 'o'),
+        ("óôö0", 'o'),
         ("śşș", 's'),
         ("úü", 'u'),
         ("'", '!'),
     ];
-    match UNACCENTED
+    match LOOKALIKES
         .iter()
         .find(|(marked, _)| marked.contains(character))
     {

@@ -144,6 +144,7 @@ fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject()
         ("Game over! Your score is 120.", LabelMeaning::Lost),
         ("Congratulations! You win!", LabelMeaning::Won),
         ("You win a holiday!", LabelMeaning::Unknown),
+        ("You reached 2048!", LabelMeaning::Won),
         ("Really start a new game?", LabelMeaning::AboutNewGame),
     ] {
         let mut frame = Frame::from_pixel(600, 50, Rgba([255; 4]));
