@@ -1,4 +1,5 @@
-//! How likely it is that a strip spells a phrase, wherever its letters lie.
+//! The probability that a strip spells a phrase, wherever its letters lie: the forward algorithm of
+//! connectionist temporal classification (CTC).
 
 use super::letter::{CTC_BLANK, END_PUNCTUATION, LetterProbabilities, OTHER, SPACE, class_of};
 
@@ -16,8 +17,8 @@ pub enum PhraseAnchors {
     Neither,
 }
 
-/// The two classes in which the recogniser may see a character. It knows no accents and no zero, so it
-/// takes such a character for the letter that it resembles, or for a sign.
+/// The two classes in which the recogniser may see a character. It knows no accents and no zero, so
+/// it takes such a character for the letter that it resembles, or for a sign.
 fn classes_of(character: char) -> [usize; 2] {
     const LOOKALIKES: [(&str, char); 9] = [
         ("àáâãäă", 'a'),
@@ -40,20 +41,24 @@ fn classes_of(character: char) -> [usize; 2] {
     }
 }
 
-fn either_class_probability([first, second]: [usize; 2], chances: &LetterProbabilities) -> f32 {
+fn either_class_probability(
+    [first, second]: [usize; 2],
+    probabilities: &LetterProbabilities,
+) -> f32 {
     match first {
-        WILDCARD_CLASS => 1.0 - chances[CTC_BLANK] - chances[SPACE],
-        _ if first == second => chances[first],
-        _ => chances[first] + chances[second],
+        WILDCARD_CLASS => 1.0 - probabilities[CTC_BLANK] - probabilities[SPACE],
+        _ if first == second => probabilities[first],
+        _ => probabilities[first] + probabilities[second],
     }
 }
 
-/// The chance that the windows, from left to right, spell `phrase`. Only stops may follow it at an anchored end.
+/// The chance that the windows, from left to right, spell `phrase`. Only full stops and exclamation
+/// marks may follow it at an anchored end.
 ///
 /// This is the forward sum of connectionist temporal classification: each character holds a run of
 /// windows, and those round it are between characters. Every other spelling, word or not, shares in
 /// what is left of 1, so an unknown word is not forced on to the nearest phrase. Extra spaces are
-/// let pass, since widely set letters look like them.
+/// allowed, since widely set letters look like them.
 pub fn phrase_probability(
     phrase: &str,
     anchors: PhraseAnchors,
@@ -63,20 +68,23 @@ pub fn phrase_probability(
     let length = characters.len();
     let is_start_free = matches!(anchors, PhraseAnchors::End | PhraseAnchors::Neither);
     let is_end_free = matches!(anchors, PhraseAnchors::Start | PhraseAnchors::Neither);
-    // By the count of characters spelled: the chance of being on the last of them, and of being past it.
+    // By the count of characters spelled: the chance of being on the last of them, and of being
+    // past it.
     let mut on = vec![0.0f32; length + 1];
     let mut past = on.clone();
     past[0] = 1.0;
     let mut completed = 0.0;
-    for chances in windows {
+    for probabilities in windows {
         for count in (1..=length).rev() {
             let classes = characters[count - 1];
             let is_space = classes[0] == SPACE;
             let gap = match characters.get(count) {
-                None => chances[CTC_BLANK] + chances[SPACE] + chances[END_PUNCTUATION],
+                None => {
+                    probabilities[CTC_BLANK] + probabilities[SPACE] + probabilities[END_PUNCTUATION]
+                }
                 // Beside a space of the phrase, a window on a space is counted as on that one.
-                Some(next) if next[0] == SPACE || is_space => chances[CTC_BLANK],
-                Some(_) => chances[CTC_BLANK] + chances[SPACE],
+                Some(next) if next[0] == SPACE || is_space => probabilities[CTC_BLANK],
+                Some(_) => probabilities[CTC_BLANK] + probabilities[SPACE],
             };
             // A doubled letter needs a gap, or it would be one long run.
             let is_doubled = count > 1 && characters[count - 2] == classes;
@@ -84,14 +92,14 @@ pub fn phrase_probability(
             // A wide space may show as several.
             let resuming = if is_space { past[count] } else { 0.0 };
             past[count] = (past[count] + on[count]) * gap;
-            on[count] =
-                (on[count] + arriving + resuming) * either_class_probability(classes, chances);
+            on[count] = (on[count] + arriving + resuming)
+                * either_class_probability(classes, probabilities);
         }
         // With a free start, the phrase may begin wherever a run of its first character does.
         past[0] = if is_start_free {
-            1.0 - either_class_probability(characters[0], chances)
+            1.0 - either_class_probability(characters[0], probabilities)
         } else {
-            past[0] * chances[CTC_BLANK]
+            past[0] * probabilities[CTC_BLANK]
         };
         if is_end_free {
             completed += std::mem::take(&mut on[length]);
@@ -163,7 +171,7 @@ mod tests {
 
     #[test]
     fn a_free_end_lets_anything_stand_there_and_an_accent_may_be_missed() {
-        let chances = |seen| {
+        let probabilities = |seen| {
             [
                 PhraseAnchors::Both,
                 PhraseAnchors::Start,
@@ -172,9 +180,9 @@ mod tests {
             ]
             .map(|anchors| phrase_probability("où", anchors, &windows(seen)))
         };
-        assert_eq!(chances("_oo_?_"), [1.0; 4]);
-        assert_eq!(chances("_oo_?_x"), [0.0, 1.0, 0.0, 1.0]);
-        assert_eq!(chances("x_oo_?_"), [0.0, 0.0, 1.0, 1.0]);
+        assert_eq!(probabilities("_oo_?_"), [1.0; 4]);
+        assert_eq!(probabilities("_oo_?_x"), [0.0, 1.0, 0.0, 1.0]);
+        assert_eq!(probabilities("x_oo_?_"), [0.0, 0.0, 1.0, 1.0]);
         assert_eq!(
             ["gagne", "gagn?", "gagna"].map(|seen| phrase_probability(
                 "gagné",

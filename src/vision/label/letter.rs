@@ -32,12 +32,12 @@ fn embedded() -> &'static LetterNetwork {
     &NETWORK
 }
 
-/// The chances along `strip`, from left to right, one for each two neighbouring windows.
+/// The probabilities along `strip`, from left to right, one for each two neighbouring windows.
 ///
 /// A character shows in at least two windows in a row, while a part of a wide letter may look like
 /// another letter in just one. So only what both windows see counts.
 pub fn classify_windows(strip: &TextStrip) -> Vec<LetterProbabilities> {
-    let judged: Vec<LetterProbabilities> = (0..strip.window_count())
+    let classified: Vec<LetterProbabilities> = (0..strip.window_count())
         .map(|place| embedded().predict(strip.window(place)))
         .collect();
     let agreed = |pair: &[LetterProbabilities]| {
@@ -46,7 +46,7 @@ pub fn classify_windows(strip: &TextStrip) -> Vec<LetterProbabilities> {
         let total: f32 = odds.iter().sum();
         odds.map(|odd| odd / total)
     };
-    judged.windows(2).map(agreed).collect()
+    classified.windows(2).map(agreed).collect()
 }
 
 /// The class of a character. I and L share one, as many fonts draw `I` and `l` alike.

@@ -1,5 +1,8 @@
-//! Reads a button's label or a heading: lift the ink off its fill, scale it to a strip, let a small network
-//! name the character at each place along it, and see whether they spell a known phrase.
+//! Reads a button's label or a heading. Start at [`read_label`].
+//!
+//! `strip` separates the text from its background and scales it to a standard height. `letter`
+//! classifies a window at each column of that, and `ctc` scores each of the known `phrases` against
+//! the windows.
 
 mod ctc;
 mod letter;
@@ -24,9 +27,10 @@ const MIN_PHRASE_PROBABILITY: f32 = 0.2;
 
 /// What the one line of writing in the middle of `area` means.
 ///
-/// The whole line must be one of the known phrases, in any case, with nothing after it but exclamation marks or full
-/// stops. A heading may also be the line's first or last sentence, and a game's button may have one icon beside its words. Anything else is [`LabelMeaning::Unknown`], as is an area
-/// that holds more than that line, or is not wholly inside `frame`.
+/// The whole line must be one of the known phrases, in any case, with nothing after it but
+/// exclamation marks or full stops. A heading may also be the line's first or last sentence, and a
+/// game's button may have one icon beside its words. Anything else is [`LabelMeaning::Unknown`], as
+/// is an area that holds more than that line, or is not wholly inside `frame`.
 pub fn read_label(frame: &Frame, area: Rect) -> LabelMeaning {
     if Rect::of_frame(frame).intersection(area) != Some(area) {
         return LabelMeaning::Unknown;
@@ -55,6 +59,7 @@ pub fn read_label(frame: &Frame, area: Rect) -> LabelMeaning {
         .unwrap_or(LabelMeaning::Unknown)
 }
 
+/// The probability of the likeliest way in which a line with that meaning may hold `phrase`.
 fn label_probability(
     phrase: &str,
     label: LabelMeaning,

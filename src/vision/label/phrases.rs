@@ -1,4 +1,5 @@
-//! The words that games put on their buttons and end screens, in the main languages of the Latin alphabet.
+//! The words that games put on their buttons and end screens, in the main languages of the Latin
+//! alphabet.
 
 /// What a line of writing means.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +27,9 @@ pub enum LabelMeaning {
     Unknown,
 }
 
-/// The longer lists go by language: English, French, German, Spanish, Portuguese, Italian, Dutch, Polish, Turkish,
-/// Indonesian, and then Swedish, Czech and Romanian together. "Congratulations" alone is no win: adverts say it too.
+/// The longer lists go by language: English, French, German, Spanish, Portuguese, Italian, Dutch,
+/// Polish, Turkish, Indonesian, and then Swedish, Czech and Romanian together. "Congratulations"
+/// alone is no win: adverts say it too.
 const PHRASES: [(LabelMeaning, &str); 10] = [
     (
         LabelMeaning::GoOn,

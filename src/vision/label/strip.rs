@@ -24,15 +24,22 @@ pub const FEATURES: usize = ROWS * WINDOW_COLUMNS;
 const MAX_COLUMNS: usize = 700;
 /// Writing with fewer pixels above its baseline is too small to read safely.
 const MIN_ASCENT_PX: i32 = 6;
-/// From this amount a pixel belongs to the writing.
+/// From this intensity a pixel belongs to the writing.
 const INK_THRESHOLD: f32 = 0.42;
-/// From this amount, of either sign, a pixel is something other than the fill.
+/// From this intensity, of either sign, a pixel is something other than the fill.
 const FOREGROUND_THRESHOLD: f32 = 0.22;
 
+/// The left and right margins of centred text may differ by this, plus twice its height. Text with
+/// less even margins may have a hidden end.
+const MARGIN_TOLERANCE_PX: i32 = 4;
+/// How far a button's border may reach in from its outline, plus a sixth of its corner radius.
+const MAX_BORDER_PX: f32 = 2.0;
+/// Fainter ink is dropped, as the network skips the inputs that are zero.
+const MIN_INTENSITY: f32 = 0.08;
 /// An icon is at least this many columns wide. A question mark, a digit or a bracket is narrower.
 const MIN_ICON_COLUMNS: usize = ASCENT_ROWS * 3 / 4;
 
-/// What the letter recogniser sees: the columns round one place in a strip.
+/// The letter recogniser's input: the columns round one place in a strip.
 pub type LetterWindow = [u8; FEATURES];
 
 /// A line of writing, scaled so that all sizes of it look alike.
@@ -47,8 +54,8 @@ pub struct TextStrip {
 }
 
 impl TextStrip {
-    /// The writing on `button`, which lies inside `frame`. `None` unless the button holds one centred
-    /// line and nothing else, as a part of a label could pass for another label.
+    /// The writing on `button`, which lies inside `frame`. `None` unless the button holds one
+    /// centred line and nothing else, as a part of a label could pass for another label.
     pub fn extract(frame: &Frame, button: Rect) -> Option<Self> {
         let mut ink = InkMap::extract(
             frame,
@@ -58,11 +65,14 @@ impl TextStrip {
             1,
         )?;
         erase_border(&mut ink)?;
-        let writing = bounding_box(&ink, |amount| amount >= INK_THRESHOLD)?;
+        let writing = bounding_box(&ink, |intensity| intensity >= INK_THRESHOLD)?;
         let ascent = baseline(&ink, writing) - writing.y.start;
-        let visible = bounding_box(&ink, |amount| amount.abs() >= FOREGROUND_THRESHOLD)?;
-        let is_alone = writing.grown(1 + ascent / 3).intersection(visible) == Some(visible);
-        let is_centred = (writing.x.start + writing.x.end - button.x.len()).abs() <= 4 + 2 * ascent;
+        let visible = bounding_box(&ink, |intensity| intensity.abs() >= FOREGROUND_THRESHOLD)?;
+        // Antialiasing and shadows reach this far beyond the ink.
+        let with_fringe = writing.grown(1 + ascent / 3);
+        let is_alone = with_fringe.intersection(visible) == Some(visible);
+        let offset_px = (writing.x.start + writing.x.end - button.x.len()).abs();
+        let is_centred = offset_px <= MARGIN_TOLERANCE_PX + 2 * ascent;
         if ascent < MIN_ASCENT_PX || !is_alone || !is_centred {
             return None;
         }
@@ -101,7 +111,7 @@ impl TextStrip {
         end_marks.map(|mark| mark.is_some_and(|mark| mark.len() >= MIN_ICON_COLUMNS))
     }
 
-    /// How many places there are to look at, one for each column of the writing.
+    /// The number of windows, one for each column of the writing.
     pub fn window_count(&self) -> usize {
         self.columns.len() + 1 - WINDOW_COLUMNS
     }
@@ -125,8 +135,10 @@ impl TextStrip {
 fn sample_background(frame: &Frame, button: Rect) -> BackgroundGradient {
     const X_FRACTIONS: [f32; 2] = [0.33, 0.67];
     const Y_FRACTIONS: [f32; 2] = [0.1, 0.92];
+    /// Half the length of each sampled stretch, as a share of the button's width.
+    const HALF_STRETCH: f32 = 0.15;
     let sample = |across: f32, down: f32| -> Colour {
-        let stretch = button.x.part(across - 0.15, across + 0.15);
+        let stretch = button.x.part(across - HALF_STRETCH, across + HALF_STRETCH);
         let colours: Vec<Colour> = stretch
             .range()
             .map(|x| colour_at(frame, x, button.y.at(down)))
@@ -147,12 +159,12 @@ fn erase_border(ink: &mut InkMap) -> Option<()> {
     let mask = ink
         .intensities
         .iter()
-        .map(|amount| u8::from(amount.abs() >= FOREGROUND_THRESHOLD))
+        .map(|intensity| u8::from(intensity.abs() >= FOREGROUND_THRESHOLD))
         .collect();
     let mask = GrayImage::from_raw(ink.width as u32, ink.height() as u32, mask)?;
     let labels = connected_components(&mask, Connectivity::Eight, Luma([0]));
     let touches_edge = |mark: Rect| whole.grown(-1).intersection(mark) != Some(mark);
-    let is_rim: Vec<bool> = component_stats(&labels)
+    let is_border: Vec<bool> = component_stats(&labels)
         .iter()
         .map(|mark| touches_edge(mark.bounds))
         .collect();
@@ -160,25 +172,25 @@ fn erase_border(ink: &mut InkMap) -> Option<()> {
     // A pill has the roundest corners that a button can have.
     let radius = ink.height() as f32 / 2.0;
     let half_straight = ink.width as f32 / 2.0 - radius;
-    for ((x, y, &Luma([label])), amount) in labels.enumerate_pixels().zip(&mut ink.intensities) {
-        if label == 0 || !is_rim[label as usize - 1] {
+    for ((x, y, &Luma([label])), intensity) in labels.enumerate_pixels().zip(&mut ink.intensities) {
+        if label == 0 || !is_border[label as usize - 1] {
             continue;
         }
         let into_cap = ((x as f32 + 0.5 - half_straight - radius).abs() - half_straight).max(0.0);
         let depth_in_pill = radius - into_cap.hypot(y as f32 + 0.5 - radius);
-        if depth_in_pill > 2.0 + radius / 6.0 {
+        if depth_in_pill > MAX_BORDER_PX + radius / 6.0 {
             return None;
         }
-        *amount = 0.0;
+        *intensity = 0.0;
     }
     Some(())
 }
 
-/// The bounds of the pixels whose amount `counts`.
+/// The bounds of the pixels whose intensity `counts`.
 fn bounding_box(ink: &InkMap, counts: impl Fn(f32) -> bool) -> Option<Rect> {
     let row_bounds = |(y, row): (i32, &[f32])| {
-        let first = row.iter().position(|&amount| counts(amount))?;
-        let last = row.iter().rposition(|&amount| counts(amount))?;
+        let first = row.iter().position(|&intensity| counts(intensity))?;
+        let last = row.iter().rposition(|&intensity| counts(intensity))?;
         Some(Rect::new(first as i32, y, (last + 1 - first) as i32, 1))
     };
     (0..)
@@ -187,8 +199,8 @@ fn bounding_box(ink: &InkMap, counts: impl Fn(f32) -> bool) -> Option<Rect> {
         .reduce(Rect::union)
 }
 
-/// The first row under the letters' feet: where the ink thins most, in the lower third of `writing`.
-/// Nothing longer than a letter's tail is thus ever left below a strip.
+/// The first row under the letters' feet: where the ink thins most, in the lower third of
+/// `writing`. Nothing longer than a letter's tail is thus ever left below a strip.
 fn baseline(ink: &InkMap, writing: Rect) -> i32 {
     let row_total = |y: i32| -> f32 {
         let row = ink
@@ -196,7 +208,7 @@ fn baseline(ink: &InkMap, writing: Rect) -> i32 {
             .chunks_exact(ink.width)
             .nth(y as usize)
             .unwrap_or_default();
-        row.iter().map(|amount| amount.clamp(0.0, 1.0)).sum()
+        row.iter().map(|intensity| intensity.clamp(0.0, 1.0)).sum()
     };
     let thinning = |y: i32| row_total(y - 1) - row_total(y);
     let lower_third = PixelSpan {
@@ -209,7 +221,8 @@ fn baseline(ink: &InkMap, writing: Rect) -> i32 {
         .unwrap_or(writing.y.end)
 }
 
-/// `length` columns of the ink from `origin` on, enlarged by `scale`. Each cell is the mean over its area.
+/// `length` columns of the ink from `origin` on, enlarged by `scale`. Each cell is the mean over
+/// its area.
 fn resample_columns(ink: &InkMap, origin: Point, length: usize, scale: f32) -> Vec<[u8; ROWS]> {
     // The pixels under one cell along one axis, each with its share of the cell.
     let shares = |start: i32, cell: usize, limit: usize| -> Vec<(usize, f32)> {
@@ -232,9 +245,8 @@ fn resample_columns(ink: &InkMap, origin: Point, length: usize, scale: f32) -> V
         let mean = |down: &Vec<(usize, f32)>| -> f32 {
             down.iter().map(|&(y, share)| row_mean(y) * share).sum()
         };
-        // The faintest traces are dropped, as the network skips the cells that are zero.
         rows.each_ref()
-            .map(|down| ((mean(down) - 0.08) / 0.92 * 255.0) as u8)
+            .map(|down| ((mean(down) - MIN_INTENSITY) / (1.0 - MIN_INTENSITY) * 255.0) as u8)
     };
     (0..length).map(column).collect()
 }

@@ -63,11 +63,12 @@ fn with_random_case(phrase: &str, rng: &mut impl Rng) -> String {
     }
 }
 
-/// A button of any colours, gradient and roundness that fills its frame, in a font size of about 12 to 50 px.
+/// A button of any colours, gradient and roundness that fills its frame, in a font size of about 12
+/// to 50 px.
 fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
-    let lettering = TextRenderer::plain(font, 8.5 * 4f32.powf(rng.random()));
-    let height = (lettering.height * rng.random_range(2.4..3.6)).round();
-    let width = (lettering.width(text) + height * rng.random_range(0.8..1.6)).round();
+    let renderer = TextRenderer::plain(font, 8.5 * 4f32.powf(rng.random()));
+    let height = (renderer.height * rng.random_range(2.4..3.6)).round();
+    let width = (renderer.width(text) + height * rng.random_range(0.8..1.6)).round();
     let radius = if rng.random() { height / 2.0 } else { 3.0 };
     let slopes = [0, 1].map(|_| rng.random_range(-30.0..30.0));
     let dark = [0; 3].map(|_| rng.random_range(30..100));
@@ -92,7 +93,7 @@ fn random_button(text: &str, font: FontArc, rng: &mut impl Rng) -> Frame {
         Rgba([red, green, blue, 255])
     });
     let centre = Rect::of_frame(&frame).centre();
-    lettering.draw(&mut frame, text, centre, ink);
+    renderer.draw(&mut frame, text, centre, ink);
     frame
 }
 

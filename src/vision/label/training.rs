@@ -1,5 +1,5 @@
-//! Trains the letter recogniser on buttons drawn from font files. They bear random letters, never the
-//! known phrases, so that the network cannot learn to see a phrase where one letter differs.
+//! Trains the letter recogniser on buttons drawn from font files. They bear random letters, never
+//! the known phrases, so that the network cannot learn to see a phrase where one letter differs.
 
 use ab_glyph::{Font, FontArc};
 use image::Rgba;
@@ -28,6 +28,11 @@ const MAX_CHARACTER_DISTANCE: f32 = 0.9;
 /// One that is further than this from every character's is between them. The rest are not taught.
 const MIN_BLANK_DISTANCE: f32 = 1.6;
 
+/// The shares of the windows that an epoch takes. Most windows are blank, so fewer of those are
+/// taken.
+const BLANK_SAMPLE_SHARE: f64 = 0.3;
+const CHARACTER_SAMPLE_SHARE: f64 = 0.45;
+
 const BACKGROUND_LEVEL: u8 = 40;
 const INK_LEVEL: u8 = 220;
 
@@ -38,8 +43,8 @@ struct LetterSample {
     class: u8,
 }
 
-/// Trains on `buttons` drawn buttons and gives the model file. Each family of fonts is drawn equally
-/// often. `progress` gets each epoch's mean loss.
+/// Trains on `buttons` drawn buttons and gives the model file. Each family of fonts is drawn
+/// equally often. `progress` gets each epoch's mean loss.
 pub fn train(
     families: &[Vec<FontArc>],
     buttons: u32,
@@ -74,23 +79,25 @@ pub fn train(
     network.to_bytes(HEADER)
 }
 
+/// A drawn line of text, with the truth about each of its windows.
 struct LabelledStrip {
     strip: TextStrip,
     /// The class of each place, where it is clear.
     classes: Vec<Option<u8>>,
 }
 
-/// One epoch's samples, shuffled. Most windows are between characters, so fewer of those are taken.
+/// One epoch's samples, shuffled.
 fn choose_samples(drawn: &[LabelledStrip], rng: &mut impl Rng) -> Vec<LetterSample> {
     let mut samples = Vec::new();
     for (strip, LabelledStrip { classes, .. }) in (0..).zip(drawn) {
         for (place, &class) in (0..).zip(classes) {
             let Some(class) = class else { continue };
-            if rng.random_bool(if usize::from(class) == CTC_BLANK {
-                0.3
+            let share = if usize::from(class) == CTC_BLANK {
+                BLANK_SAMPLE_SHARE
             } else {
-                0.45
-            }) {
+                CHARACTER_SAMPLE_SHARE
+            };
+            if rng.random_bool(share) {
                 samples.push(LetterSample {
                     strip,
                     position: place,
@@ -103,7 +110,8 @@ fn choose_samples(drawn: &[LabelledStrip], rng: &mut impl Rng) -> Vec<LetterSamp
     samples
 }
 
-/// Draws one button and makes a strip of it just as reading would. `None` if reading would refuse it.
+/// Draws one button and makes a strip of it just as reading would. `None` if reading would refuse
+/// it.
 fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<LabelledStrip> {
     let fonts = families.choose(rng)?;
     let font = fonts
@@ -113,15 +121,15 @@ fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<LabelledS
     text.retain(|character| font.glyph_id(character).0 != 0);
     let text = text.trim();
 
-    let lettering = random_lettering(font.clone(), rng);
-    let width = lettering.width(text) + 2.0 * lettering.height;
+    let renderer = random_lettering(font.clone(), rng);
+    let width = renderer.width(text) + 2.0 * renderer.height;
     let mut frame = Frame::from_pixel(
         width as u32,
-        (lettering.height * 2.3) as u32,
+        (renderer.height * 2.3) as u32,
         Rgba([BACKGROUND_LEVEL; 4]),
     );
     let button = Rect::of_frame(&frame);
-    let glyphs = lettering.draw(&mut frame, text, button.centre(), [INK_LEVEL; 3]);
+    let glyphs = renderer.draw(&mut frame, text, button.centre(), [INK_LEVEL; 3]);
     augment_rendering(&mut frame, rng);
     let strip = TextStrip::extract(&frame, button)?;
 
@@ -146,8 +154,8 @@ fn draw_strip(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Option<LabelledS
     })
 }
 
-/// The middle of each character of `text`, given the columns of those that are not spaces. `None` if
-/// one of those left no mark.
+/// The middle of each character of `text`, given the columns of those that are not spaces. `None`
+/// if one of those left no mark.
 fn character_centres(text: &str, glyphs: &[PixelSpan]) -> Option<Vec<f32>> {
     let mut glyphs = glyphs.iter().filter(|glyph| glyph.len() > 0).peekable();
     let mut centres = Vec::new();
