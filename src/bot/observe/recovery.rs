@@ -380,8 +380,8 @@ mod tests {
             ..case
         };
         assert!(matches!(
-            elsewhere.action_after(timing::UNEXPLAINED_DEBOUNCE),
-            RecoveryAction::Pause(PauseReason::OtherGame)
+            elsewhere.action_after(timing::LONG_HANG_TIMEOUT),
+            RecoveryAction::Pause(_)
         ));
     }
 

@@ -78,9 +78,9 @@ fn moves_are_recorded_rightly_or_counted_as_missed_up_to_five_a_second() {
 }
 
 #[test]
-fn on_a_board_of_the_usual_size_nineteen_of_twenty_moves_are_judged_at_five_a_second() {
+fn on_a_larger_board_nineteen_of_twenty_moves_are_judged_at_five_a_second() {
     let mut desktop = desktop(5, OPENING);
-    desktop.board_rect = crate::vision::Rect::new(-460, 50, 440, 440);
+    desktop.board_rect = crate::vision::Rect::new(-440, 100, 370, 370);
     let truth = play_by_hand(&mut desktop, 200, Duration::from_millis(200));
     let log = coached(&mut desktop, 200);
     let missed = missed_of(&truth, &log);

@@ -19,7 +19,11 @@ fn an_undo_in_a_small_game_does_not_end_it() {
         for undo_at in [1, 2, 3, 5, 18] {
             let mut desktop = attended_desktop(undo_at, "");
             desktop.faults.push_back((undo_at, SimulatedFault::Undo));
-            let log = run_allowing_misreads(&mut desktop, options_at_pace(pace, 25));
+            let options = SessionOptions {
+                search_timeout: None,
+                ..options_at_pace(pace, 25)
+            };
+            let log = run_allowing_misreads(&mut desktop, options);
             assert!(desktop.faults.is_empty());
             assert_eq!(
                 log.end_reasons(),
@@ -77,8 +81,9 @@ fn a_dialog_at_a_winning_first_move_is_waited_out_behind_late_frames() {
         SimulatedFault::After(SECOND, Box::new(SimulatedFault::For(8 * SECOND, dialog)));
     desktop.game_end_faults.push_back(after_the_answer);
     let log = run(&mut desktop, options(12));
-    assert!(
-        log.pauses().contains(&PauseReason::Hidden),
+    assert_eq!(
+        (log.pauses().len(), desktop.clicks),
+        (1, 1),
         "{:?}",
         log.notices
     );
