@@ -1,6 +1,7 @@
 //! Chooses moves. Start at [`search::Strategy`].
 //!
-//! `eval` says what a position is worth, `endgame` and `solver` know some positions exactly, and `search` uses all three.
+//! `eval` gives a position a static value, `endgame` (4x4 tablebases) and `solver` (3x3) hold
+//! solved positions, and `search` uses all three.
 
 pub mod endgame;
 pub mod eval;

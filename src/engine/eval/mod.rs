@@ -1,4 +1,9 @@
-//! What a position is worth.
+//! Static evaluation: the value of a position with no search. Start at [`Evaluator`].
+//!
+//! `risk` is the default evaluator, and `heuristic` the one that the user configures. `mlp` and
+//! `ntuple` run models that the user has trained. `registry` lists them all by name.
+//!
+//! Evaluators value *afterstates*: boards just after a move, before the new tile spawns.
 
 mod heuristic;
 mod mlp;
@@ -20,59 +25,65 @@ use crate::{
 
 /// From this tile on, moving the large tiles to another corner is too risky.
 const MIN_REORIENT_TILE: Tile = Tile::from_rank(10);
+/// The lower limit of [`cost_of_losing`]. Differences in value are divided by that cost, so it must
+/// stay positive even if the `loss` weight is 0.
+const MIN_COST_OF_LOSING: f32 = 1.0;
 
-/// A way to value boards; higher is better.
+/// A static evaluation function for 4x4 boards. Higher values are better.
 pub trait Evaluator: Send + Sync {
-    /// The worth of a board just after a move, before its new tile.
+    /// The value of an afterstate.
     fn value(&self, board: Bitboard) -> f32;
 
-    /// The worth of a board with no move left.
+    /// The value of a board with no legal move.
     fn terminal_value(&self, board: Bitboard) -> f32;
 
-    /// Gives `each` the moves on `after` with `spawn` in each empty cell in turn. The search spends
-    /// its time here, so an evaluator may have a faster way to the same numbers.
+    /// Places `spawn` in each empty cell of `after` in turn, and calls `visit` with the evaluated
+    /// moves of that board. The search spends most of its time here, so an evaluator may override
+    /// this with a faster way to compute the same numbers.
     #[inline]
-    fn evaluate_spawns(&self, after: Bitboard, spawn: Tile, mut each: impl FnMut(MoveEvals))
+    fn evaluate_spawns(&self, after: Bitboard, spawn: Tile, mut visit: impl FnMut(MoveEvals))
     where
         Self: Sized,
     {
         after
             .spawns(spawn)
-            .for_each(|board| each(MoveEvals::new(board, self)));
+            .for_each(|board| visit(MoveEvals::new(board, self)));
     }
 }
 
-/// What a certain loss takes from this board's value.
+/// How much lower this board's value would be if the game were lost.
 pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) -> f32 {
-    (evaluator.value(board) - evaluator.terminal_value(board)).max(1.0)
+    (evaluator.value(board) - evaluator.terminal_value(board)).max(MIN_COST_OF_LOSING)
 }
 
-/// How to turn a board for a `value` that favours one corner. Large tiles that have settled in another, by
-/// accident or in a game that the user began, are left there, and the board is turned instead.
+/// The symmetry under which `value`, a function that favours one corner, rates `board` highest.
+///
+/// Large tiles may have settled in another corner, by accident or in a game that the user began.
+/// They are left there, and the board is evaluated in another orientation instead.
 pub fn best_orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
     if board.max_tile() < MIN_REORIENT_TILE {
         return Symmetry::IDENTITY;
     }
-    // The last of equals wins, which is the identity.
-    let valued = Symmetry::preserving(board.size())
+    // `max_by` returns the last of equal values, so reversing makes the identity win a tie.
+    Symmetry::preserving(board.size())
         .rev()
-        .map(|turn| (turn, value(turn.apply_to_board(board))));
-    valued
+        .map(|symmetry| (symmetry, value(symmetry.apply_to_board(board))))
         .max_by(|a, b| a.1.total_cmp(&b.1))
-        .map_or(Symmetry::IDENTITY, |(turn, _)| turn)
+        .map_or(Symmetry::IDENTITY, |(symmetry, _)| symmetry)
 }
 
-/// The moves on a board and their values with no search, in the order of
+/// The four moves of a board with their static values, in the order of
 /// [`Direction::ALL`](crate::game::Direction::ALL).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveEvals {
-    /// An illegal move gives the board itself.
+    /// For an illegal move, the unchanged board.
     pub afterstates: [Bitboard; 4],
     /// [`MoveEvals::ILLEGAL`] for an illegal move.
     pub values: [f32; 4],
 }
 
 impl MoveEvals {
+    /// The value of an illegal move, which is below that of any legal one.
     pub const ILLEGAL: f32 = f32::NEG_INFINITY;
 
     #[inline]
@@ -80,13 +91,13 @@ impl MoveEvals {
         Self::from_fn(board, |after| evaluator.value(after))
     }
 
-    /// `value` gets the board after each legal move.
+    /// Calls `value` with the afterstate of each legal move.
     #[inline]
     pub fn from_fn(board: Bitboard, mut value: impl FnMut(Bitboard) -> f32) -> Self {
-        let afters = board.afterstates();
+        let afterstates = board.afterstates();
         Self {
-            afterstates: afters,
-            values: afters.map(|after| {
+            afterstates,
+            values: afterstates.map(|after| {
                 if after == board {
                     Self::ILLEGAL
                 } else {
@@ -96,13 +107,15 @@ impl MoveEvals {
         }
     }
 
-    /// The highest value and its place; the first of equals wins. It has no branch to mispredict.
+    /// The index and value of the best move; the first wins a tie. It is branch-free, to avoid
+    /// mispredictions.
     #[inline]
     pub fn best(&self) -> (usize, f32) {
         let [a, b, c, d] = self.values;
         let best = fast_max(fast_max(a, b), fast_max(c, d));
-        let places =
+        // Bit `i` is set if move `i` is best. Bit 3 is always set, since it is the last choice.
+        let best_bits =
             u32::from(a == best) | u32::from(b == best) << 1 | u32::from(c == best) << 2 | 8;
-        (places.trailing_zeros() as usize, best)
+        (best_bits.trailing_zeros() as usize, best)
     }
 }

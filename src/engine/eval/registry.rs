@@ -1,4 +1,4 @@
-//! Every evaluator by its name. A new one needs its file and a line here.
+//! The evaluators by name. A new one needs its own module and an entry in [`EVALUATORS`].
 
 use std::sync::Arc;
 
@@ -23,6 +23,7 @@ pub struct EvaluatorSpec {
 /// What an evaluator is made from.
 #[derive(Clone, Copy, Debug)]
 pub enum EvaluatorSource {
+    /// The weights under `[heuristic]` in the config.
     Weights,
     /// The built-in risk network, unless a model is named.
     RiskNetwork,
@@ -30,17 +31,21 @@ pub enum EvaluatorSource {
     Trained(ModelKind, EvaluatorLoader),
 }
 
+/// Builds an evaluator from a model file and the config's weights.
 type EvaluatorLoader = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
 
+/// The risk network, which is the default evaluator.
 pub const RISK: EvaluatorSpec = EvaluatorSpec {
     name: "risk",
     source: EvaluatorSource::RiskNetwork,
 };
+/// The sum of the user's weighted rules.
 pub const HEURISTIC: EvaluatorSpec = EvaluatorSpec {
     name: "heuristic",
     source: EvaluatorSource::Weights,
 };
 
+/// Every evaluator that can be named in a flag or a config.
 pub const EVALUATORS: [EvaluatorSpec; 4] = [
     RISK,
     HEURISTIC,
@@ -81,7 +86,7 @@ impl strum::VariantArray for EvaluatorChoice {
     };
 }
 
-/// Its name in flags and configs.
+/// The choice's name in flags and configs.
 impl From<EvaluatorChoice> for &str {
     fn from(choice: EvaluatorChoice) -> Self {
         match choice {
@@ -97,7 +102,8 @@ impl PartialEq for EvaluatorSpec {
     }
 }
 
-/// An evaluator ready for use. The first two are apart, since expectimax inlines them, each in a search of its own.
+/// An evaluator ready for use. The heuristic and the risk network keep their concrete types, since
+/// expectimax has a separate search for each and inlines them into it.
 #[derive(Clone)]
 pub enum LoadedEvaluator {
     Heuristic(Arc<HeuristicEvaluator>),
@@ -106,6 +112,7 @@ pub enum LoadedEvaluator {
 }
 
 impl LoadedEvaluator {
+    /// The evaluator as a trait object, for callers that do not need it inlined.
     pub fn to_dyn(&self) -> Arc<dyn Evaluator> {
         match self {
             Self::Heuristic(heuristic) => heuristic.clone(),

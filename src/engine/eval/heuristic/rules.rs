@@ -1,8 +1,12 @@
-//! The rules of thumb. A new one needs its formula here, and its weight in assets/defaults.toml.
+//! The heuristic's rules. A new one needs its formula here, and its weight in assets/defaults.toml.
 
 use arrayvec::ArrayVec;
 
 use crate::game::{BoardSize, Tile};
+
+/// The `far_rows` rule penalises tiles this many rows or more from the home corner. The two nearer
+/// rows are where the `snake` rule arranges the large tiles.
+const MIN_FAR_ROW_DISTANCE: usize = 2;
 
 /// A row or a column of any board.
 pub type LineTiles = ArrayVec<Tile, { BoardSize::MAX_SIDE }>;
@@ -14,7 +18,7 @@ pub struct HeuristicRule {
     pub formula: RuleFormula,
 }
 
-/// What a weight is multiplied by. It is negative for what a rule is against.
+/// The quantity that a rule's weight multiplies. It is negative for a penalty.
 #[derive(Clone, Copy)]
 pub enum RuleFormula {
     /// Summed over the rows and the columns.
@@ -50,6 +54,7 @@ const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> Heurist
     }
 }
 
+/// Every rule. docs/config.md describes each for users.
 pub const RULES: &[HeuristicRule] = &[
     each_line("adjacent_equal", |line| line.pairs().map(tile_score).sum()),
     each_line("pairs", |line| line.pairs().count() as f32),
@@ -77,7 +82,7 @@ pub const RULES: &[HeuristicRule] = &[
         row.cells
             .iter()
             .zip(row.cell_weights)
-            .map(|(&tile, &worth)| tile_score(tile) * worth)
+            .map(|(&tile, &weight)| tile_score(tile) * weight)
             .sum()
     }),
     each_row("merged", |row| total_tile_score(row.cells)),
@@ -89,7 +94,7 @@ pub const RULES: &[HeuristicRule] = &[
         }
     }),
     each_row("far_rows", |row| {
-        if row.distance >= 2 {
+        if row.distance >= MIN_FAR_ROW_DISTANCE {
             -total_tile_score(row.cells)
         } else {
             0.0
@@ -116,7 +121,8 @@ pub const RULES: &[HeuristicRule] = &[
 /// A row or a column, read away from the home corner.
 pub struct HeuristicLine {
     cells: LineTiles,
-    /// Without the gaps: tiles count as neighbours across empty cells, as they do when they slide.
+    /// `cells` without the empty ones. Tiles count as neighbours across a gap, as they do when they
+    /// slide.
     tiles: LineTiles,
 }
 
@@ -132,28 +138,29 @@ impl HeuristicLine {
         }
     }
 
-    /// One tile of each two equal neighbours.
+    /// One tile of each pair of equal neighbours.
     fn pairs(&self) -> impl Iterator<Item = Tile> {
         neighbours(&self.tiles)
             .filter(|(near, far)| near == far)
             .map(|(tile, _)| tile)
     }
 
-    /// The tiles that follow their double.
+    /// The tiles that directly follow a tile of twice their value.
     fn halves(&self) -> impl Iterator<Item = Tile> {
         neighbours(&self.tiles)
             .filter(|&(near, far)| near == far.doubled())
             .map(|(_, far)| far)
     }
 
-    /// The differences in exponent between neighbours.
+    /// The sum of the differences in rank between neighbours.
     fn rank_differences(&self) -> f32 {
         neighbours(&self.tiles)
             .map(|(near, far)| f32::from(near.rank().abs_diff(far.rank())))
             .sum()
     }
 
-    /// The rises in whichever direction has fewer.
+    /// How far the line is from monotonic: its [`total_increase`] in the direction where that is
+    /// smaller.
     fn disorder(&self, measure: fn(Tile) -> f32) -> f32 {
         total_increase(&self.cells, measure).min(total_increase(&reversed(&self.cells), measure))
     }
@@ -163,25 +170,25 @@ impl HeuristicLine {
     }
 }
 
-/// A row, and where it lies.
+/// A row with its position, for the rules that depend on which row it is.
 pub struct PlacedRow<'a> {
-    /// From the left.
+    /// The row's cells, from the left.
     pub cells: &'a [Tile],
-    /// The same, read away from the home corner.
+    /// The same cells, read away from the home corner.
     pub outwards: LineTiles,
-    /// Its part of the position grid, from the left.
+    /// The row's part of the position grid, from the left.
     pub cell_weights: &'a [f32],
-    /// In rows, from that of the home corner.
+    /// How many rows it lies from the home corner.
     pub distance: usize,
 }
 
-/// How much a tile matters: about the points that it took to make. It more than doubles with
-/// the tile, so every merge is a gain, and no number of small tiles outweighs a large one.
+/// A tile's importance: roughly the points that it took to make. It more than doubles when the tile
+/// doubles, so every merge is a gain, and no number of small tiles outweighs a large one.
 pub fn tile_score(tile: Tile) -> f32 {
     (u32::from(tile.rank()) * tile.value()) as f32
 }
 
-/// A measure under which small tiles still count beside large ones.
+/// A flatter [`tile_score`], under which small tiles still count beside large ones.
 fn sqrt_tile_score(tile: Tile) -> f32 {
     tile_score(tile).sqrt()
 }
@@ -194,7 +201,8 @@ fn neighbours(tiles: &[Tile]) -> impl Iterator<Item = (Tile, Tile)> {
     tiles.windows(2).map(|pair| (pair[0], pair[1]))
 }
 
-/// How far a line is from falling steadily from its first cell to its last.
+/// The sum of the increases in `measure` from each cell to the next. It is 0 for a line that never
+/// rises.
 fn total_increase(line: &[Tile], measure: fn(Tile) -> f32) -> f32 {
     neighbours(line)
         .map(|(near, far)| (measure(far) - measure(near)).max(0.0))

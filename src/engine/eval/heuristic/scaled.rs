@@ -16,29 +16,29 @@ pub struct HeuristicTerm {
 /// The weights scaled to one size, with the position grid stretched to it.
 pub struct ScaledHeuristic {
     weights: HeuristicWeights,
-    corner: f32,
+    corner_weight: f32,
     home: Cell,
-    /// The position grid, stretched. Top row first.
+    /// The position grid stretched to the board's size, top row first.
     cell_weights: Vec<Vec<f32>>,
 }
 
 impl ScaledHeuristic {
-    /// Every board and line that it is given must be of this `size`.
+    /// Every board and line that is passed to the other methods must be of this `size`.
     pub fn new(weights: &HeuristicWeights, size: BoardSize) -> Self {
-        let row = |row| {
+        let row_weights = |row| {
             (0..size.columns())
                 .map(|column| weights.cell_weight(size, Cell::new(row, column)))
                 .collect()
         };
         Self {
             weights: weights.scaled_to(size),
-            corner: weights["corner"],
+            corner_weight: weights["corner"],
             home: weights.home(size),
-            cell_weights: (0..size.rows()).map(row).collect(),
+            cell_weights: (0..size.rows()).map(row_weights).collect(),
         }
     }
 
-    /// What each rule adds to the value of a board just after a move.
+    /// What each rule adds to the value of an afterstate.
     pub fn terms(&self, after: Board) -> Vec<HeuristicTerm> {
         let rows: Vec<HeuristicLine> = after.rows().map(|row| self.row_line(row)).collect();
         let columns: Vec<HeuristicLine> = after
@@ -46,34 +46,33 @@ impl ScaledHeuristic {
             .rows()
             .map(|column| self.column_line(column))
             .collect();
-        let measured = |measure| match measure {
+        let apply = |kind| match kind {
             RuleFormula::EachLine(formula) => rows.iter().chain(&columns).map(formula).sum(),
             RuleFormula::EachColumn(formula) => columns.iter().map(formula).sum(),
             RuleFormula::EachRow(formula) => after
                 .rows()
                 .enumerate()
-                .map(|(at, row)| formula(&self.placed_row(at, row)))
+                .map(|(index, row)| formula(&self.placed_row(index, row)))
                 .sum(),
             RuleFormula::CorneredTile => after.max_tile_in_corner().map_or(0.0, rules::tile_score),
-            // A move leaves a cell free.
+            // A move leaves a cell free, so an afterstate is never lost.
             RuleFormula::Loss => 0.0,
         };
-        // Adding 0 turns a negative zero into a plain one.
-        let share = |measure, weight| f64::from(measured(measure)) * f64::from(weight) + 0.0;
         self.weights
             .rules()
             .map(|(rule, weight)| HeuristicTerm {
                 name: rule.name,
-                contribution: share(rule.formula, weight),
+                // Adding 0 turns a negative zero into a positive one.
+                contribution: f64::from(apply(rule.formula)) * f64::from(weight) + 0.0,
             })
             .collect()
     }
 
-    /// What a row is worth by the rules that do not ask where it lies.
+    /// A row's value under the rules that apply to every row alike.
     pub fn row_value(&self, row: &[Tile]) -> f32 {
         let line = self.row_line(row);
-        self.weighted_sum(|measure| {
-            if let RuleFormula::EachLine(formula) = measure {
+        self.weighted_sum(|kind| {
+            if let RuleFormula::EachLine(formula) = kind {
                 formula(&line)
             } else {
                 0.0
@@ -81,11 +80,11 @@ impl ScaledHeuristic {
         })
     }
 
-    /// What it is worth by the others, as the row numbered `at`.
-    pub fn placed_row_value(&self, at: usize, row: &[Tile]) -> f32 {
-        let placed = self.placed_row(at, row);
-        self.weighted_sum(|measure| {
-            if let RuleFormula::EachRow(formula) = measure {
+    /// A row's value under the rules that depend on which row it is. `index` counts from the top.
+    pub fn placed_row_value(&self, index: usize, row: &[Tile]) -> f32 {
+        let placed = self.placed_row(index, row);
+        self.weighted_sum(|kind| {
+            if let RuleFormula::EachRow(formula) = kind {
                 formula(&placed)
             } else {
                 0.0
@@ -93,25 +92,25 @@ impl ScaledHeuristic {
         })
     }
 
-    /// What a column, read from the top, is worth by all the rules.
+    /// A column's value under all the rules. Its cells are given from the top.
     pub fn column_value(&self, column: &[Tile]) -> f32 {
         let line = self.column_line(column);
-        self.weighted_sum(|measure| match measure {
+        self.weighted_sum(|kind| match kind {
             RuleFormula::EachLine(formula) | RuleFormula::EachColumn(formula) => formula(&line),
             RuleFormula::EachRow(_) | RuleFormula::CorneredTile | RuleFormula::Loss => 0.0,
         })
     }
 
-    /// What the largest tile adds where a corner holds it.
+    /// The corner rule's share of the value: 0 unless a corner holds the largest tile.
     #[inline]
     pub fn corner_value(&self, board: Board) -> f32 {
-        board.max_tile_in_corner().map_or(0.0, rules::tile_score) * self.corner
+        board.max_tile_in_corner().map_or(0.0, rules::tile_score) * self.corner_weight
     }
 
-    fn weighted_sum(&self, measured: impl Fn(RuleFormula) -> f32) -> f32 {
+    fn weighted_sum(&self, apply: impl Fn(RuleFormula) -> f32) -> f32 {
         self.weights
             .rules()
-            .map(|(rule, weight)| weight * measured(rule.formula))
+            .map(|(rule, weight)| weight * apply(rule.formula))
             .sum()
     }
 
@@ -123,17 +122,17 @@ impl ScaledHeuristic {
         HeuristicLine::new(from_home_end(column, self.home.row()))
     }
 
-    fn placed_row<'a>(&'a self, at: usize, row: &'a [Tile]) -> PlacedRow<'a> {
+    fn placed_row<'a>(&'a self, index: usize, row: &'a [Tile]) -> PlacedRow<'a> {
         PlacedRow {
             cells: row,
             outwards: from_home_end(row, self.home.column()),
-            cell_weights: &self.cell_weights[at],
-            distance: at.abs_diff(self.home.row()),
+            cell_weights: &self.cell_weights[index],
+            distance: index.abs_diff(self.home.row()),
         }
     }
 }
 
-/// `line`, read away from its end with the index `home`.
+/// `line`, read from the end at index `home`, which is either its first or its last.
 fn from_home_end(line: &[Tile], home: usize) -> LineTiles {
     if home == 0 {
         line.iter().copied().collect()

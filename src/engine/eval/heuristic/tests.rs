@@ -27,10 +27,9 @@ fn all_rules(home: Corner) -> HeuristicWeights {
         ],
         Some(home),
     );
-    weights
-        .named_mut()
-        .zip(1u8..)
-        .for_each(|((_, weight), number)| *weight = f32::from(number));
+    for ((_, weight), number) in weights.named_mut().zip(1u8..) {
+        *weight = f32::from(number);
+    }
     weights
 }
 
@@ -73,20 +72,21 @@ fn each_weight_alone_prefers_what_its_name_says() {
 
 #[cfg(target_arch = "x86_64")]
 #[test]
-fn the_vector_glance_equals_the_scalar_one() {
+fn avx2_and_portable_move_values_are_identical() {
     use proptest::test_runner::TestRunner;
     if crate::util::cpu_features::Avx2Token::detect().is_none() {
         return eprintln!("skipped: this processor has no AVX2");
     }
     let heuristic = HeuristicEvaluator::new(&Config::default().heuristic);
     let compare = |(board, spawn)| {
-        let (after, mut glances) = (Bitboard::pack(board), Vec::new());
-        heuristic.evaluate_spawns(after, spawn, |glance| glances.push(glance));
+        let after = Bitboard::pack(board);
+        let mut vectorised = Vec::new();
+        heuristic.evaluate_spawns(after, spawn, |evals| vectorised.push(evals));
         let scalar: Vec<_> = after
             .spawns(spawn)
             .map(|board| MoveEvals::new(board, &heuristic))
             .collect();
-        proptest::prop_assert_eq!(glances, scalar);
+        proptest::prop_assert_eq!(vectorised, scalar);
         Ok(())
     };
     let cases = (any_board(15), (1..=15u8).prop_map(Tile::from_rank));
@@ -96,7 +96,7 @@ fn the_vector_glance_equals_the_scalar_one() {
 }
 
 #[test]
-fn the_big_row_follows_the_position_grid() {
+fn the_home_row_follows_the_position_grid() {
     let mut grid = TOP_ROW;
     grid[3][3] = 9.0;
     let heuristic = with_only_rule("merge_order", HeuristicWeights::new(grid, None));
@@ -136,9 +136,11 @@ fn the_terms_add_up_to_the_value() {
         let heuristic = HeuristicEvaluator::new(&weights);
         proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
             let board = Bitboard::pack(board);
-            let shares: Vec<f64> = ScaledHeuristic::new(&weights, BoardSize::CLASSIC).terms(board.unpack()).iter().map(|term| term.contribution).collect();
-            let rounding = 1e-6 * shares.iter().map(|share| share.abs()).sum::<f64>();
-            prop_assert!((shares.iter().sum::<f64>() - f64::from(heuristic.value(board))).abs() <= rounding);
+            let scaled = ScaledHeuristic::new(&weights, BoardSize::CLASSIC);
+            let terms = scaled.terms(board.unpack());
+            let total: f64 = terms.iter().map(|term| term.contribution).sum();
+            let magnitude: f64 = terms.iter().map(|term| term.contribution.abs()).sum();
+            prop_assert!((total - f64::from(heuristic.value(board))).abs() <= 1e-6 * magnitude);
         });
     }
 }
@@ -151,23 +153,23 @@ fn the_position_grid_is_stretched_from_corner_to_corner() {
         [0.0; 4],
         [3.0, 0.0, 0.0, 1.0],
     ];
-    let worth = |home, size: &str, row, column| {
+    let cell_weight = |home, size: &str, row, column| {
         HeuristicWeights::new(grid, Some(home))
             .cell_weight(size.parse().unwrap(), Cell::new(row, column))
     };
     assert_eq!(
-        [0, 1, 2, 6].map(|column| worth(Corner::TopLeft, "7x3", 0, column)),
+        [0, 1, 2, 6].map(|column| cell_weight(Corner::TopLeft, "7x3", 0, column)),
         [9.0, 7.5, 6.0, 0.0]
     );
     assert_eq!(
-        [1, 2].map(|row| worth(Corner::TopLeft, "7x3", row, 0)),
+        [1, 2].map(|row| cell_weight(Corner::TopLeft, "7x3", row, 0)),
         [0.0, 3.0]
     );
-    assert_eq!(worth(Corner::BottomRight, "5x8", 7, 4), 9.0);
+    assert_eq!(cell_weight(Corner::BottomRight, "5x8", 7, 4), 9.0);
 }
 
 #[test]
-fn room_and_merges_count_for_more_only_on_boards_larger_than_4x4() {
+fn empty_cells_and_merges_weigh_more_only_on_boards_larger_than_4x4() {
     let weights = all_rules(Corner::TopLeft);
     let factors = |size: &str| {
         let scaled = weights.scaled_to(size.parse().unwrap());

@@ -1,15 +1,16 @@
-//! What `[heuristic]` in config.toml says.
+//! The settings under `[heuristic]` in config.toml.
 
 use std::ops::Index;
 
 use super::rules::{HeuristicRule, RULES};
 use crate::game::{BoardSize, Cell};
 
-/// What each cell is worth, top row first.
+/// The weight of each cell for the `position` rule, top row first.
 pub type PositionGrid = [[f32; 4]; 4];
 
-/// What these weights are multiplied by on a board with more cells than 4x4. Its tiles grow far larger, and the rules
-/// of order with them, which would then keep the board full rather than merge a tile out of turn.
+/// Factors for some weights on a board with more cells than 4x4. Its tiles grow far larger, and so
+/// do the ordering rules' values. Without these factors, those rules would keep the board full
+/// rather than merge a tile out of order.
 const LARGE_BOARD_FACTORS: [(&str, f32); 7] = [
     ("empty", 50.0),
     ("merged", 8.0),
@@ -41,13 +42,13 @@ impl Corner {
         }
     }
 
-    /// The one with the highest number in `grid`.
+    /// The corner with the highest weight in `grid`.
     fn highest_in(grid: &PositionGrid) -> Self {
-        let worth = |corner: &Self| {
+        let weight = |corner: &Self| {
             let cell = corner.cell(BoardSize::CLASSIC);
             grid[cell.row()][cell.column()]
         };
-        // The last of equals wins, so a flat grid means top left.
+        // `max_by` returns the last of equal values, so a flat grid means top left.
         let corners = [
             Self::BottomRight,
             Self::BottomLeft,
@@ -56,12 +57,14 @@ impl Corner {
         ];
         corners
             .into_iter()
-            .max_by(|a, b| worth(a).total_cmp(&worth(b)))
+            .max_by(|a, b| weight(a).total_cmp(&weight(b)))
             .expect("there are four corners")
     }
 }
 
-/// One weight for each rule; docs/config.md gives the formulas. Indexing by a name that no rule has panics.
+/// One weight for each rule, with the position grid. docs/config.md gives the formulas.
+///
+/// It is indexed by a rule's name, and panics on a name that no rule has.
 #[derive(Clone, Debug, PartialEq)]
 pub struct HeuristicWeights {
     /// In the order of [`RULES`].
@@ -72,10 +75,12 @@ pub struct HeuristicWeights {
 }
 
 impl HeuristicWeights {
-    /// It keeps every product of weights far inside the range of an f32.
+    /// The limit on a weight in a config. It keeps every product of weights far inside the range of
+    /// an f32.
     pub const MAX_MAGNITUDE: f64 = 1e9;
 
-    /// Every rule is off. The grid is mirrored so that its best corner is `home`, if that is given.
+    /// Weights that are all 0. If `home` is given, the grid is mirrored so that its highest corner
+    /// lies there. Otherwise that corner becomes the home corner.
     pub fn new(mut grid: PositionGrid, home: Option<Corner>) -> Self {
         let favoured = Corner::highest_in(&grid);
         let home = home.unwrap_or(favoured);
@@ -84,7 +89,9 @@ impl HeuristicWeights {
             grid.reverse();
         }
         if from.column() != to.column() {
-            grid.iter_mut().for_each(|row| row.reverse());
+            for row in &mut grid {
+                row.reverse();
+            }
         }
         Self {
             values: [0.0; RULES.len()],
@@ -103,7 +110,7 @@ impl HeuristicWeights {
         RULES.iter().zip(self.values)
     }
 
-    /// The weights as they count on a board of this `size`.
+    /// The weights adjusted for a board of this `size`; see [`LARGE_BOARD_FACTORS`].
     pub(super) fn scaled_to(&self, size: BoardSize) -> Self {
         let mut scaled = self.clone();
         if size.cell_count() > BoardSize::CLASSIC.cell_count() {
@@ -119,7 +126,8 @@ impl HeuristicWeights {
         self.home.cell(size)
     }
 
-    /// What `cell` is worth once the grid is stretched so that its corners lie on those of the board.
+    /// The weight of `cell` once the grid is stretched so that its corners lie on those of the
+    /// board.
     pub(super) fn cell_weight(&self, size: BoardSize, cell: Cell) -> f32 {
         let last = size.last_cell();
         let rows = self
@@ -129,11 +137,12 @@ impl HeuristicWeights {
     }
 }
 
-/// The value at `at` on a line from 0 to `last`, along which `values` are spread evenly.
-fn interpolated<const N: usize>(values: [f32; N], at: usize, last: usize) -> f32 {
-    let scaled = at * (N - 1);
-    let (before, share) = (scaled / last, (scaled % last) as f32 / last as f32);
-    values[before] + share * (values[(before + 1).min(N - 1)] - values[before])
+/// Linear interpolation at `position`, with `values` spread evenly from 0 to `last`.
+fn interpolated<const N: usize>(values: [f32; N], position: usize, last: usize) -> f32 {
+    let scaled = position * (N - 1);
+    let before = scaled / last;
+    let fraction = (scaled % last) as f32 / last as f32;
+    values[before] + fraction * (values[(before + 1).min(N - 1)] - values[before])
 }
 
 fn rule_index(name: &str) -> usize {

@@ -1,4 +1,5 @@
-//! The network with sixteen products to an instruction. It equals the plain one to the bit.
+//! The risk network's forward pass in AVX2, with sixteen products to an instruction. Its results
+//! are bit-identical to those of the portable code.
 
 #![allow(unsafe_code)]
 
@@ -9,9 +10,10 @@ use bytemuck::{cast, cast_ref};
 use super::network::{FeatureRow, HIDDEN, QuantisedHead, QuantisedNetwork, WIDTH};
 use crate::{game::Bitboard, util::cpu_features::Avx2Token};
 
+/// The log-odds of losing from an afterstate.
 #[inline]
 pub fn log_odds(_: Avx2Token, network: &QuantisedNetwork, after: Bitboard) -> f32 {
-    // SAFETY: an `Avx2` exists only where the features were detected.
+    // SAFETY: an `Avx2Token` exists only where the features were detected.
     unsafe { vectorised(network, after) }
 }
 
@@ -20,12 +22,14 @@ fn vectorised(network: &QuantisedNetwork, after: Bitboard) -> f32 {
     network.log_odds_with(after, |head, inputs| weighted_sums(head, inputs))
 }
 
+/// The AVX2 version of [`QuantisedHead::weighted_sums`].
 #[inline]
 #[target_feature(enable = "avx2")]
 fn weighted_sums(head: &QuantisedHead, inputs: &FeatureRow) -> [i32; HIDDEN] {
-    // The compiler would pick each pair out of its vector, which takes longer than reading it from memory.
+    // Without `black_box`, the compiler extracts each pair from its vector register, which is
+    // slower than reading it from memory.
     let pairs: &[i32; WIDTH / 2] = std::hint::black_box(cast_ref(inputs));
-    // Two sets of sums, so that an addition need not wait for the one before it.
+    // Two sets of accumulators, so that an addition need not wait for the one before it.
     let mut sums = [[_mm256_setzero_si256(); HIDDEN / 8]; 2];
     for (pairs, weights) in pairs
         .as_chunks::<2>()

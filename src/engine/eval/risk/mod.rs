@@ -1,4 +1,8 @@
-//! A learned evaluator: the risk of losing soon. docs/strength.md says how soon.
+//! The default evaluator: a small neural network that estimates the risk of losing soon.
+//! docs/strength.md says how soon. Start at [`RiskEvaluator`].
+//!
+//! `features` turns a board into the network's inputs, `network` holds the weights and the forward
+//! pass, and `avx2` speeds that up. `formation` describes where the large tiles belong.
 
 #[cfg(target_arch = "x86_64")]
 mod avx2;
@@ -17,7 +21,7 @@ use crate::{
     nn::model::{ModelArchive, ModelKind},
 };
 
-/// docs/strength.md has the command that trains it anew.
+/// The model file of the built-in network. docs/strength.md has the command that retrains it.
 pub static BUILT_IN_MODEL: &[u8] = include_bytes!("../../../../assets/risk.model");
 
 /// Values a board at minus its risk, so from -1 to 0.
@@ -28,6 +32,7 @@ impl RiskEvaluator {
         QuantisedNetwork::load(model).map(Self)
     }
 
+    /// The built-in network, which is loaded once and then shared.
     pub fn built_in() -> Arc<Self> {
         static BUILT_IN: LazyLock<Arc<RiskEvaluator>> = LazyLock::new(|| {
             let risk = ModelArchive::read(ModelKind::Risk, BUILT_IN_MODEL)
@@ -37,7 +42,7 @@ impl RiskEvaluator {
         BUILT_IN.clone()
     }
 
-    /// The log-odds of losing from a board just after a move.
+    /// The log-odds of losing from an afterstate.
     #[inline]
     pub fn log_odds(&self, after: Bitboard) -> f32 {
         #[cfg(target_arch = "x86_64")]
@@ -48,6 +53,7 @@ impl RiskEvaluator {
     }
 }
 
+/// Converts log-odds to a probability.
 #[inline]
 pub fn sigmoid(log_odds: f32) -> f32 {
     1.0 / (1.0 + (-log_odds).exp())
@@ -72,7 +78,7 @@ mod tests {
     use crate::game::any_board;
 
     #[test]
-    fn the_built_in_network_fears_a_full_board_and_large_tiles_that_are_scattered() {
+    fn the_built_in_network_rates_a_full_board_and_scattered_large_tiles_as_risky() {
         let risk =
             |hex: &str| -RiskEvaluator::built_in().value(Bitboard::pack(hex.parse().unwrap()));
         let tidy = risk("ED43CB2122101000");
@@ -84,11 +90,13 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded_cases(500))]
 
-        /// It compares the plain code with itself where the processor has no vectors that the bot uses.
+        /// On a processor without AVX2, this compares the portable code with itself.
         #[test]
-        fn vectors_change_no_bit_of_an_answer(board in any_board(15)) {
-            let (risk, board) = (RiskEvaluator::built_in(), Bitboard::pack(board));
-            prop_assert_eq!(risk.log_odds(board), risk.0.log_odds_with(board, QuantisedHead::weighted_sums));
+        fn avx2_and_portable_log_odds_are_identical(board in any_board(15)) {
+            let risk = RiskEvaluator::built_in();
+            let board = Bitboard::pack(board);
+            let portable = risk.0.log_odds_with(board, QuantisedHead::weighted_sums);
+            prop_assert_eq!(risk.log_odds(board), portable);
         }
     }
 }

@@ -1,7 +1,8 @@
-//! The risk network in whole numbers, which are quick to add and give the same answer on every processor.
+//! The risk network with integer weights, which are quick to add and give the same answer on every
+//! processor.
 //!
-//! The rows of a board's [features](super::features) are summed. Two rectified layers lead from there to the
-//! log-odds of losing.
+//! The first layer sums the rows of a board's active [features] and applies a ReLU. A hidden layer
+//! with a leaky ReLU follows, and then one output: the log-odds of losing.
 
 use anyhow::{Result, ensure};
 use bytemuck::{Pod, Zeroable};
@@ -9,21 +10,29 @@ use bytemuck::{Pod, Zeroable};
 use super::features;
 use crate::{
     game::Bitboard,
-    nn::{model::ModelArchive, vectors::dot},
+    nn::{
+        model::ModelArchive,
+        vectors::{dot, fast_max},
+    },
 };
 
+/// The number of units in the first layer.
 pub const WIDTH: usize = 128;
+/// The number of units in the hidden layer.
 pub const HIDDEN: usize = 32;
-/// The whole numbers that stand for 1 in a [`FeatureRow`], and in [`QuantisedHead::weights`].
+/// The integer that represents 1.0 in a [`FeatureRow`].
 pub const ROW_SCALE: f32 = 512.0;
+/// The integer that represents 1.0 in [`QuantisedHead::weights`].
 pub const WEIGHT_SCALE: f32 = 2048.0;
+/// A model with a larger bias or output weight is refused, since its sums could overflow.
+const MAX_WEIGHT_MAGNITUDE: f32 = 1e6;
 
 /// What one feature adds to the first layer.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct FeatureRow(pub [i16; WIDTH]);
 
-/// All that follows the first layer.
+/// The hidden layer and the output layer.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 pub struct QuantisedHead {
@@ -35,14 +44,17 @@ pub struct QuantisedHead {
 
 /// Added to every output, so that an untrained network begins at a plausible risk.
 pub const PRIOR_LOG_ODDS: f32 = -7.0;
-/// The share of a negative sum that a hidden unit passes on. With none, units fall silent for good in training.
+/// The share of a negative sum that a hidden unit passes on. At 0, units die during training and
+/// never recover.
 pub const LEAKY_RELU_SLOPE: f32 = 0.0625;
 
+/// The activation function of the hidden layer.
 #[inline(always)]
 pub fn leaky_relu(sum: f32) -> f32 {
-    crate::nn::vectors::fast_max(sum, LEAKY_RELU_SLOPE * sum)
+    fast_max(sum, LEAKY_RELU_SLOPE * sum)
 }
 
+/// All the weights. A model file holds the bytes of `rows` and then those of `head`.
 pub struct QuantisedNetwork {
     pub rows: Box<[FeatureRow; features::COUNT]>,
     pub head: Box<QuantisedHead>,
@@ -61,16 +73,12 @@ impl QuantisedNetwork {
         let mut tables = model.table_reader();
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.rows))?;
         tables.read_bytes(bytemuck::bytes_of_mut(&mut *network.head))?;
-        let QuantisedHead {
-            biases,
-            output_weights: outputs,
-            ..
-        } = &*network.head;
+        let head = &network.head;
         ensure!(
-            biases
+            head.biases
                 .iter()
-                .chain(outputs)
-                .all(|weight| weight.abs() < 1e6),
+                .chain(&head.output_weights)
+                .all(|weight| weight.abs() < MAX_WEIGHT_MAGNITUDE),
             "one of its weights is out of range"
         );
         Ok(network)
@@ -81,8 +89,8 @@ impl QuantisedNetwork {
         model.put_bytes(bytemuck::bytes_of(&*self.head));
     }
 
-    /// The log-odds of losing from a board just after a move.
-    /// `weighted_sums` does the work of [`QuantisedHead::weighted_sums`].
+    /// The log-odds of losing from an afterstate. `weighted_sums` is
+    /// [`QuantisedHead::weighted_sums`] or a vectorised equivalent.
     #[inline(always)]
     pub(super) fn log_odds_with(
         &self,
@@ -110,12 +118,12 @@ impl QuantisedNetwork {
 }
 
 impl QuantisedHead {
-    /// What each hidden unit gets from the inputs.
+    /// Each hidden unit's weighted sum of `inputs`, before scaling and bias.
     pub(super) fn weighted_sums(&self, inputs: &FeatureRow) -> [i32; HIDDEN] {
         let mut sums = [0i32; HIDDEN];
         for (inputs, weights) in inputs.0.as_chunks::<2>().0.iter().zip(&self.weights) {
             for (sum, weights) in sums.iter_mut().zip(weights) {
-                let product = |at: usize| i32::from(inputs[at]) * i32::from(weights[at]);
+                let product = |index: usize| i32::from(inputs[index]) * i32::from(weights[index]);
                 *sum = sum.wrapping_add(product(0)).wrapping_add(product(1));
             }
         }
