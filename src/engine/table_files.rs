@@ -7,13 +7,15 @@ use std::{
 
 const EXTENSION: &str = "table";
 
-/// The name of a table's file. [`clear`] removes all such files.
+/// The file name for `table`, solved for this chance of a 4, in this format `version`. [`clear`]
+/// removes all such files.
 pub fn file_name(table: &str, four_chance: f32, version: u32) -> String {
     format!("{table}-fours-{four_chance}-v{version}.{EXTENSION}")
 }
 
-/// The table files of all odds and versions in `folder`, each with its size.
-fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
+/// The table files of all odds and versions in `folder`, each with its size in bytes. A missing
+/// folder has none.
+fn list(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         entries => entries?,
@@ -32,10 +34,12 @@ fn table_files(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     Ok(files)
 }
 
-/// Removes the tables of all odds and versions from `folder`, and gives the bytes freed.
+/// Removes the tables of all odds and versions from `folder`, and returns the bytes freed.
 pub fn clear(folder: &Path) -> io::Result<u64> {
-    table_files(folder)?
-        .into_iter()
-        .map(|(path, size)| fs::remove_file(path).map(|()| size))
-        .sum()
+    let mut freed = 0;
+    for (path, size) in list(folder)? {
+        fs::remove_file(path)?;
+        freed += size;
+    }
+    Ok(freed)
 }

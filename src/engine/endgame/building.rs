@@ -1,6 +1,11 @@
-//! Builds tables: solves a formation, surveys it, and keeps the afterstates that good play visits most.
+//! Builds tables: solves a formation, refines the solution, and keeps the afterstates that good
+//! play visits most.
 
-use std::{fs, fs::File, io};
+use std::{
+    fs::{self, File, TryLockError},
+    io, thread,
+    time::Duration,
+};
 
 use anyhow::{Context, Result};
 
@@ -16,61 +21,42 @@ use super::{
 use crate::util::{cancel::CancelToken, files::AtomicFile};
 
 const LOCK_FILE: &str = "building.lock";
+/// How often a waiting builder tries the lock, which is also how soon it notices a cancellation.
+const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(100);
 
-/// How often the survey looks for better moves outside the first solution. Each round follows them a few moves further.
+/// How many rounds of refinement look for better moves outside the first solution. Each round
+/// follows them a few moves further.
 const EXPLORING_ROUNDS: usize = 3;
-/// Passes over the layers: the first solution, two for each round and for settling, and one to choose what is kept.
+/// The passes over the layers: one for the first solution, two for each exploring round and for the
+/// final round, and one to choose what is kept.
 const PASSES: usize = 1 + 2 * (EXPLORING_ROUNDS + 1) + 1;
 
-/// How a build is going.
+/// The progress of a build.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TableBuildEvent {
-    /// Another process is building in the same folder. This one goes on when that has ended.
+    /// Another process is building in the same folder. This build continues when that one has
+    /// ended.
     WaitingForOther,
-    /// `done` of `total` steps are made.
+    /// `done` of `total` steps are complete.
     Solved { done: u64, total: u64 },
 }
 
-/// Builds tables into the store's folder; with none to build, there is no event. Being stopped is no failure,
-/// and keeps the tables that are finished.
+/// Builds tables into the store's folder. If none needs building, `report` is never called.
+/// Cancelling is not an error, and keeps the tables that are finished.
 ///
-/// With a `size`, every table is made anew with that many times the afterstates of the built-in one. Without, only
-/// those that are lacking are made, at the usual size.
+/// With a `size_factor`, every table is rebuilt with that many times the afterstates of the
+/// built-in one. Without one, only missing and damaged tables are built, at the usual size.
 pub fn build(
     store: &TableStore,
-    size: Option<f64>,
-    stop: &CancelToken,
+    size_factor: Option<f64>,
+    cancel: &CancelToken,
     mut report: impl FnMut(TableBuildEvent),
 ) -> Result<()> {
-    if formations_to_build(store, size).is_empty() {
+    if formations_to_build(store, size_factor).is_empty() {
         return Ok(());
     }
-    let result = lock(store, stop, &mut report).and_then(|_lock| {
-        // Another builder may have made some meanwhile.
-        let formations = formations_to_build(store, size);
-        let total = formations
-            .iter()
-            .map(|formation| (PASSES * formation.layer_count()) as u64)
-            .sum();
-        let mut done = 0;
-        let mut layer_done = || {
-            done += 1;
-            report(TableBuildEvent::Solved { done, total });
-            if stop.is_cancelled() {
-                Err(io::ErrorKind::Interrupted.into())
-            } else {
-                Ok(())
-            }
-        };
-        formations.iter().try_for_each(|formation| {
-            let kept = (formation.table_size as f64 * size.unwrap_or(1.0)) as usize;
-            let table = make_table(formation, store.four_chance(), kept, &mut layer_done)?;
-            AtomicFile::new(&store.path(formation))?
-                .commit(&table)
-                .map(drop)
-        })
-    });
-    if stop.is_cancelled() {
+    let result = lock_and_build(store, size_factor, cancel, &mut report);
+    if cancel.is_cancelled() {
         return Ok(());
     }
     result.with_context(|| {
@@ -81,72 +67,105 @@ pub fn build(
     })
 }
 
-fn formations_to_build(store: &TableStore, size: Option<f64>) -> Vec<Formation> {
-    let is_lacking = |listing| {
+/// Does the work of [`build`], but returns an error when it is cancelled.
+fn lock_and_build(
+    store: &TableStore,
+    size_factor: Option<f64>,
+    cancel: &CancelToken,
+    report: &mut impl FnMut(TableBuildEvent),
+) -> io::Result<()> {
+    let _lock = lock(store, cancel, report)?;
+    // Another builder may have finished some tables while this one waited.
+    let formations = formations_to_build(store, size_factor);
+    let total = formations
+        .iter()
+        .map(|formation| (PASSES * formation.layer_count()) as u64)
+        .sum();
+    let mut done = 0;
+    let mut layer_done = || {
+        done += 1;
+        report(TableBuildEvent::Solved { done, total });
+        if cancel.is_cancelled() {
+            Err(io::ErrorKind::Interrupted.into())
+        } else {
+            Ok(())
+        }
+    };
+    for formation in &formations {
+        let table_size = (formation.table_size as f64 * size_factor.unwrap_or(1.0)) as usize;
+        let table = make_table(formation, store.four_chance(), table_size, &mut layer_done)?;
+        AtomicFile::new(&store.path(formation))?.commit(&table)?;
+    }
+    Ok(())
+}
+
+fn formations_to_build(store: &TableStore, size_factor: Option<f64>) -> Vec<Formation> {
+    let needs_building = |spec| {
         matches!(
-            store.status(listing).state,
+            store.status(spec).state,
             TableFileState::Missing | TableFileState::Damaged
         )
     };
-    let listings = store
+    store
         .specs()
         .iter()
-        .filter(|listing| size.is_some() || is_lacking(listing));
-    listings.map(|listing| listing.formation).collect()
+        .filter(|spec| size_factor.is_some() || needs_building(spec))
+        .map(|spec| spec.formation)
+        .collect()
 }
 
-/// The folder is this builder's until the file is dropped.
+/// Waits until no other builder uses the folder. The lock is held until the file is dropped.
 fn lock(
     store: &TableStore,
-    stop: &CancelToken,
+    cancel: &CancelToken,
     report: &mut impl FnMut(TableBuildEvent),
 ) -> io::Result<File> {
-    const RETRY_INTERVAL: std::time::Duration = std::time::Duration::from_millis(100);
     fs::create_dir_all(store.folder())?;
     let file = File::create(store.folder().join(LOCK_FILE))?;
-    let mut has_told = false;
+    let mut has_reported_wait = false;
     loop {
         match file.try_lock() {
             Ok(()) => return Ok(file),
-            Err(fs::TryLockError::Error(error)) => return Err(error),
-            Err(fs::TryLockError::WouldBlock) if stop.is_cancelled() => {
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) if cancel.is_cancelled() => {
                 return Err(io::ErrorKind::Interrupted.into());
             }
-            Err(fs::TryLockError::WouldBlock) => {}
+            Err(TryLockError::WouldBlock) => {}
         }
-        if !has_told {
+        if !has_reported_wait {
             report(TableBuildEvent::WaitingForOther);
-            has_told = true;
+            has_reported_wait = true;
         }
-        std::thread::sleep(RETRY_INTERVAL);
+        thread::sleep(LOCK_RETRY_INTERVAL);
     }
 }
 
-/// The file of a table with up to `kept` afterstates. `layer_done` is called after each step, and may end the work.
+/// The bytes of a table with up to `table_size` afterstates. `layer_done` is called after each
+/// layer of each pass, and its error aborts the work.
 pub(super) fn make_table(
     formation: &Formation,
     four_chance: f32,
-    kept: usize,
+    table_size: usize,
     mut layer_done: impl FnMut() -> io::Result<()>,
 ) -> io::Result<Vec<u8>> {
     let rules = FormationRules::new(formation, four_chance);
     let solution = FormationSolution::new(&rules, FormationIndex::new(formation), &mut layer_done)?;
-    let mut survey = TableRefiner::new(formation, &rules, solution, kept);
-    for purpose in [RefinementPhase::Explore; EXPLORING_ROUNDS]
+    let mut refiner = TableRefiner::new(formation, &rules, solution, table_size);
+    for phase in [RefinementPhase::Explore; EXPLORING_ROUNDS]
         .into_iter()
         .chain([RefinementPhase::Finalise])
     {
-        let visits = survey.visits(purpose, &mut layer_done)?;
-        survey.refine(purpose, &visits, &mut layer_done)?;
+        let visits = refiner.visits(phase, &mut layer_done)?;
+        refiner.refine(phase, &visits, &mut layer_done)?;
     }
-    let visits = survey
+    let visits = refiner
         .visits(RefinementPhase::Finalise, &mut layer_done)?
         .into_iter()
         .flatten()
         .collect();
-    let chances: Vec<_> = most_visited(visits, kept)
+    let chances: Vec<_> = most_visited(visits, table_size)
         .into_iter()
-        .filter_map(|visit| Some((visit.after, survey.chance(visit.layer, visit.after)?)))
+        .filter_map(|visit| Some((visit.after, refiner.chance(visit.layer, visit.after)?)))
         .collect();
     Ok(AfterstateTable::encode(formation, four_chance, &chances))
 }

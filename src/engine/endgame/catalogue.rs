@@ -1,6 +1,6 @@
 //! The formations that have tables, and the tables that are built in.
 //!
-//! `bot2048 tables build --size 1 --out assets/tables` makes those anew.
+//! `bot2048 tables build --size 1 --out assets/tables` rebuilds those.
 
 use super::formation::Formation;
 use crate::game::Tile;
@@ -15,7 +15,8 @@ pub struct FormationSpec {
     pub built_in: &'static [u8],
 }
 
-macro_rules! listing {
+/// A [`FormationSpec`] with this name, and the file of that name in assets/tables.
+macro_rules! spec {
     ($name:literal, $formation:expr) => {
         FormationSpec {
             formation: Formation {
@@ -50,7 +51,7 @@ const FIVE_WALLS: Formation = Formation {
 };
 const SIX_WALLS: Formation = Formation {
     diagram: ["###n", "##TG", "nnGn", "ffff"],
-    // Where the merges that follow clear the board, it hardly matters where the walls stood.
+    // The merges that follow clear the board, so it hardly matters where the walls stood.
     displaced_merge_value: 0.99,
     max_excess_sum: 48,
     max_disorder: 4,
@@ -63,9 +64,9 @@ const SIX_WALLS_512: Formation = Formation {
     ..SIX_WALLS
 };
 
-/// In order of preference: the table that sees furthest comes first.
+/// Every formation, in order of preference: the table that looks furthest ahead comes first.
 pub static CATALOGUE: [FormationSpec; 6] = [
-    listing!(
+    spec!(
         "six-1024",
         Formation {
             target: tile(1024),
@@ -75,7 +76,7 @@ pub static CATALOGUE: [FormationSpec; 6] = [
             ..SIX_WALLS
         }
     ),
-    listing!(
+    spec!(
         "six-512",
         Formation {
             max_leftover_walls: 1,
@@ -83,8 +84,8 @@ pub static CATALOGUE: [FormationSpec; 6] = [
             ..SIX_WALLS_512
         }
     ),
-    // Walls that are left over and out of place lose many a game.
-    listing!(
+    // For when several walls remain after the merges. Leaving those out of place loses many games.
+    spec!(
         "six-512-tidy",
         Formation {
             displaced_merge_value: 0.6,
@@ -94,7 +95,7 @@ pub static CATALOGUE: [FormationSpec; 6] = [
         }
     ),
     // Five or six walls stay after its merge, and the next table needs them in place.
-    listing!(
+    spec!(
         "six-256",
         Formation {
             target: tile(256),
@@ -104,14 +105,14 @@ pub static CATALOGUE: [FormationSpec; 6] = [
             ..SIX_WALLS
         }
     ),
-    listing!(
+    spec!(
         "five-256",
         Formation {
             allows_larger_walls: true,
             ..FIVE_WALLS
         }
     ),
-    listing!(
+    spec!(
         "five-128",
         Formation {
             target: tile(128),

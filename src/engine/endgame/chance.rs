@@ -1,10 +1,13 @@
-//! Chances of success in few bits.
+//! Quantises a chance of success to a few bits.
 
-/// The logarithm of the odds is kept, so that the steps are finest near certainty, where choices turn on small
-/// differences. It is cut off here, at a chance of about one in a million.
+/// Log-odds are clamped to plus or minus this, which is a chance or risk of about one in a million.
+/// A wider range would make every step coarser.
 const LOG_ODDS_LIMIT: f32 = 14.0;
 
-/// A scale of `BITS` bits. Code 0 means no chance.
+/// Converts between a chance and a code of `BITS` bits. Code 0 means no chance.
+///
+/// Codes are evenly spaced in log-odds, so that the steps are finest near certainty, where small
+/// differences decide between moves.
 pub struct ChanceQuantiser<const BITS: u32>;
 
 impl<const BITS: u32> ChanceQuantiser<BITS> {
@@ -35,12 +38,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_chance_and_its_risk_both_come_back_within_half_a_per_cent() {
+    fn a_chance_and_its_risk_both_round_trip_within_half_a_per_cent() {
         for chance in [0.0001, 0.1, 0.5, 0.85, 0.9999] {
-            let back = ChanceQuantiser::<12>::decode(ChanceQuantiser::<12>::encode(chance));
+            let decoded = ChanceQuantiser::<12>::decode(ChanceQuantiser::<12>::encode(chance));
             assert!(
-                (back - chance).abs() < 0.005 * chance.min(1.0 - chance),
-                "{chance}: {back}"
+                (decoded - chance).abs() < 0.005 * chance.min(1.0 - chance),
+                "{chance}: {decoded}"
             );
         }
         assert_eq!([0.0, 1.0].map(ChanceQuantiser::<12>::encode), [0, 4095]);

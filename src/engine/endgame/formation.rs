@@ -4,29 +4,44 @@ use arrayvec::ArrayVec;
 
 use crate::game::{Bitboard, Board, BoardSize, Cell, Tile};
 
+/// Up to this many 4s add no disorder. Small tiles come often and merge soon, so a lower limit
+/// would prune ordinary positions. A higher one makes the first solution larger.
+const MAX_TIDY_FOURS: u32 = 4;
+/// The same limit for 8s.
+const MAX_TIDY_EIGHTS: u32 = 2;
+/// The disorder of each duplicate of a tile from 16 up. A surplus 4 or 8 adds 1.
+const DUPLICATE_DISORDER: u32 = 2;
+
 /// Large tiles that stand in a corner as walls, and the tile to be made beside them.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Formation {
     pub name: &'static str,
-    /// `#` is a wall, and `T` the target's twin: a wall that it is to merge with. The target must reach a `G`.
-    /// Large tiles belong on `G` and `n`, near the walls, rather than on the far cells `f`.
+    /// The board, top row first:
+    ///
+    /// - `#` is a wall.
+    /// - `T` is the target's twin: a wall of the target's value, which the target is to merge with.
+    /// - `G` is a goal cell. The target must reach one.
+    /// - `n` is a free cell near the walls, and `f` one far from them. Large tiles belong on `G`
+    ///   and `n`.
     pub diagram: [&'static str; 4],
+    /// The tile to be made.
     pub target: Tile,
     /// Whether the smallest wall may be larger than the target, which then becomes one more wall.
     pub allows_larger_walls: bool,
-    /// How many walls may be left over by the merges that follow the target's.
+    /// How many walls may remain after the chain of merges that the target sets off.
     pub max_leftover_walls: usize,
-    /// What a merge with the twin is worth if it leaves the walls out of place: about how often the search goes on
-    /// from there as well.
+    /// The value, from 0 to 1, of a merge with the twin that leaves the walls out of place: roughly
+    /// how often the search does just as well from there.
     pub displaced_merge_value: f32,
-    /// By how much the tiles may add up to more than the target.
+    /// By how much the sum of the free tiles may exceed the target.
     pub max_excess_sum: u32,
-    /// The first solution counts more untidy positions as lost, which is what makes it affordable.
+    /// The first solution counts positions with more [`disorder`] than this as lost, which is what
+    /// makes it affordable.
     pub max_disorder: u32,
     /// How many afterstates its table holds.
     pub table_size: usize,
-    /// Up to this chance of success the table is not followed: giving up the formation is then
-    /// the better hope, and only the search can judge that.
+    /// At or below this chance of success the table is not followed. Giving up the formation is
+    /// then more promising, and only the search can evaluate that.
     pub min_chance: f32,
     /// A little above the chance of the best board on which a game can enter the formation.
     pub max_entry_chance: f32,
@@ -36,12 +51,13 @@ pub struct Formation {
 pub type RankCounts = [u8; 11];
 
 impl Formation {
+    /// The cells that the diagram marks with any of the characters in `marks`.
     pub fn cells(&self, marks: &'static str) -> impl Iterator<Item = Cell> + Clone + use<> {
-        let picture = self.diagram;
+        let diagram = self.diagram;
         BoardSize::CLASSIC.cells().filter(move |cell| {
             marks
                 .as_bytes()
-                .contains(&picture[cell.row()].as_bytes()[cell.column()])
+                .contains(&diagram[cell.row()].as_bytes()[cell.column()])
         })
     }
 
@@ -55,21 +71,12 @@ impl Formation {
         self.cells("T").next().is_some()
     }
 
-    /// Whether positions with these tiles on the near and the far cells are in the table.
+    /// Whether the first solution covers positions with these tiles on the near and the far cells.
     pub fn admits(&self, near: &RankCounts, far: &RankCounts) -> bool {
-        let untidiness = |rank: usize| {
-            let count = u32::from(near[rank] + far[rank]);
-            // A far tile whose twin is near is on its way to merge, and is not held against it twice.
-            let strays = u32::from(far[rank].saturating_sub(near[rank]));
-            match rank {
-                0..=1 => 0,
-                2 => count.saturating_sub(4),
-                3 => count.saturating_sub(2),
-                4..=5 => count.saturating_sub(1) * 2,
-                _ => count.saturating_sub(1) * 2 + strays * (2 * rank as u32 - 11),
-            }
-        };
-        (0..near.len()).map(untidiness).sum::<u32>() <= self.max_disorder
+        let total: u32 = (0..near.len())
+            .map(|rank| disorder(rank, near[rank], far[rank]))
+            .sum();
+        total <= self.max_disorder
     }
 
     /// The walls in their places, on an empty board.
@@ -97,7 +104,8 @@ impl Formation {
         };
         let suits_target =
             *smallest == self.target || self.allows_larger_walls && *smallest > self.target;
-        let in_chain = || {
+        // How many walls the target would merge with, one after another.
+        let chain_length = || {
             walls
                 .iter()
                 .rev()
@@ -108,10 +116,11 @@ impl Formation {
         suits_target
             && walls.is_sorted_by(|a, b| a > b)
             && free.iter().all(|&tile| tile <= self.target)
-            && walls.len() - in_chain() <= self.max_leftover_walls
+            && walls.len() - chain_length() <= self.max_leftover_walls
     }
 
-    /// The tile that the target becomes by merging with the walls of a board that [has them](Self::has_walls).
+    /// The tile that the target becomes by merging with the walls. The board must pass
+    /// [`Self::has_walls`].
     pub fn resulting_tile(&self, board: Board) -> Tile {
         let merge = |tile: Tile, &wall: &Tile| if wall == tile { tile.doubled() } else { tile };
         largest_first(board)[..self.wall_count()]
@@ -120,7 +129,7 @@ impl Formation {
             .fold(self.target, merge)
     }
 
-    /// The sum of the other tiles of a board that [has the walls](Self::has_walls).
+    /// The sum of the tiles that are not walls. The board must pass [`Self::has_walls`].
     pub fn free_sum(&self, board: Board) -> u32 {
         largest_first(board)[self.wall_count()..]
             .iter()
@@ -128,24 +137,30 @@ impl Formation {
             .sum()
     }
 
-    /// Whether the walls of a board that [has them](Self::has_walls) stand as in the picture.
+    /// Whether the walls stand as in the diagram. The board must pass [`Self::has_walls`].
     pub fn is_in_place(&self, board: Board) -> bool {
         self.cells("#").all(|cell| self.is_wall(board[cell]))
             && self.cells("T").all(|cell| board[cell] == self.target)
             && self.cells("Gnf").all(|cell| board[cell] <= self.target)
     }
 
-    /// A board that [has the walls](Self::has_walls), as it lies, in the form that [`FormationRules`](super::rules::FormationRules) take.
-    /// `None` if the target has arrived, or if the walls are in place but in a bad order.
+    /// Replaces the walls by [`Bitboard::WALL`], which gives the form that
+    /// [`FormationRules`](super::rules::FormationRules) take. The board must pass
+    /// [`Self::has_walls`], and is not rotated or mirrored.
+    ///
+    /// `None` if the target has reached a goal cell, if the walls are in place but in the wrong
+    /// order, or if they are displaced and cannot be told from the target.
     pub fn mask_walls(&self, board: Board) -> Option<Bitboard> {
         if !self.is_in_place(board) {
             return self.mask_displaced_walls(board);
         }
-        let is_open = self.cells("G").all(|cell| board[cell] != self.target);
-        (is_open && self.is_ordered(board)).then(|| Bitboard::pack(self.with_walls(board)))
+        let is_target_pending = self.cells("G").all(|cell| board[cell] != self.target);
+        (is_target_pending && self.is_ordered(board))
+            .then(|| Bitboard::pack(self.with_walls(board)))
     }
 
-    /// `None` if the target cannot be told from a wall of its own value.
+    /// [`Self::mask_walls`] for walls that are out of place. `None` if the target cannot be told
+    /// from a wall of its own value.
     fn mask_displaced_walls(&self, board: Board) -> Option<Bitboard> {
         let masked = Board::from_fn(BoardSize::CLASSIC, |cell| {
             if self.is_wall(board[cell]) {
@@ -167,14 +182,32 @@ impl Formation {
         }
     }
 
-    /// Whether the walls fall away from the corner. With a smaller wall behind a larger one, the target would
-    /// arrive beside the wrong tile, and the table would hold the walls in an order that the search might mend.
+    /// Whether the walls decrease away from the corner. With a smaller wall behind a larger one,
+    /// the target would arrive beside the wrong tile, and the table would hold the walls in an
+    /// order that the search might repair.
     fn is_ordered(&self, board: Board) -> bool {
         let is_behind = |a: Cell, b: Cell| a.row() <= b.row() && a.column() <= b.column();
         self.cells("#").all(|a| {
             self.cells("#")
                 .all(|b| !is_behind(a, b) || board[a] >= board[b])
         })
+    }
+}
+
+/// How untidy it is to have `near` tiles of this `rank` on the near cells, and `far` on the far
+/// ones. Duplicates count, and so do tiles from 64 up that lie far from the walls.
+fn disorder(rank: usize, near: u8, far: u8) -> u32 {
+    let count = u32::from(near + far);
+    let duplicates = count.saturating_sub(1);
+    // A far tile with an equal near one is on its way to merge, and counts only as a duplicate.
+    let strays = u32::from(far.saturating_sub(near));
+    match rank {
+        0..=1 => 0,
+        2 => count.saturating_sub(MAX_TIDY_FOURS),
+        3 => count.saturating_sub(MAX_TIDY_EIGHTS),
+        4..=5 => duplicates * DUPLICATE_DISORDER,
+        // A stray 64 adds 1, a stray 128 adds 3, and so on.
+        _ => duplicates * DUPLICATE_DISORDER + strays * (2 * rank as u32 - 11),
     }
 }
 

@@ -1,5 +1,5 @@
-//! Values the moves of a position by a table that holds only some afterstates. Where one is missing, a short
-//! search leads back to stored ones.
+//! Values the moves of a position with a table that holds only some afterstates. Where one is
+//! missing, a short expectimax search leads back to stored ones.
 
 use foldhash::HashMap;
 
@@ -9,20 +9,24 @@ use super::{
 };
 use crate::game::Bitboard;
 
-/// A game that leaves the table counts this share of the chance of those that stay. So of two equal moves, the
-/// one that the table can follow is chosen.
+/// A game that leaves the table is credited with this share of the chance of those that stay in it.
+/// So of two equal moves, the one that the table can follow is chosen.
 const UNKNOWN_DISCOUNT: f32 = 0.9;
-/// The search goes deeper while more than this share of the best move's games leave the table,
+/// The search goes deeper while this share or more of the best move's games leave the table. A
+/// lower limit gives more exact chances, and takes longer.
 const MAX_UNKNOWN_SHARE: f32 = 0.01;
-/// up to this many moves.
+/// The depth, in moves, at which the search ends however many games are still unknown.
 const MAX_DEPTH: u8 = 3;
+/// When the known games' success is extrapolated to the unknown ones, their share is taken to be at
+/// least this, since a few known games say little about many unknown ones.
+const MIN_KNOWN_SHARE: f32 = 0.5;
 
-/// What is known of the games that go on from a board.
+/// The outcomes of the games that continue from a board, as shares of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SuccessEstimate {
     /// The share that succeed.
     success: f32,
-    /// The share that leave the table and were not followed back.
+    /// The share that leave the table, and do not return to it within the search's depth.
     unknown: f32,
 }
 
@@ -41,11 +45,11 @@ impl SuccessEstimate {
 
     /// The chance of success, if the unknown games go a little worse than the others.
     fn chance(self) -> f32 {
-        // A few known games say little about many unknown ones.
-        let known = (1.0 - self.unknown).max(0.5);
+        let known = (1.0 - self.unknown).max(MIN_KNOWN_SHARE);
         (self.success + UNKNOWN_DISCOUNT * self.unknown * self.success / known).min(1.0)
     }
 
+    /// The estimate with the higher chance; `self` on a tie.
     fn better(self, other: Self) -> Self {
         if other.chance() > self.chance() {
             other
@@ -55,31 +59,36 @@ impl SuccessEstimate {
     }
 }
 
-/// Outlooks by afterstate and depth, which the next moves need again. It serves one table.
+/// Estimates by afterstate and depth, kept because the next moves need them again. Each table needs
+/// its own.
 pub type ProbeCache = HashMap<(Bitboard, u8), SuccessEstimate>;
 
-/// A table, with what a search in it needs.
+/// A search in one table.
 pub struct TableProbe<'a> {
     pub table: &'a AfterstateTable,
     pub rules: &'a FormationRules,
-    pub memo: &'a mut ProbeCache,
+    pub cache: &'a mut ProbeCache,
 }
 
 impl TableProbe<'_> {
-    /// The chance of success after each of [`Direction::ALL`](crate::game::Direction::ALL). It is 0 for a move
-    /// that is illegal, or leads where good play never goes.
+    /// The chance of success after each of [`Direction::ALL`](crate::game::Direction::ALL). It is 0
+    /// for a move that is illegal, or leads where good play never goes. `None` if the walls are
+    /// displaced and no move leads to a stored afterstate.
     ///
-    /// Each is a mean over the next spawn. That is finer than one stored chance, and blunts a false match.
-    /// `None` if the walls have slid where the table does not follow them.
+    /// Each chance is a mean over the next spawn. That is more precise than one stored chance, and
+    /// limits the effect of a false fingerprint match.
     pub fn move_chances(&mut self, board: Bitboard) -> Option<[f32; 4]> {
-        let steps = self.rules.transitions(board);
-        let is_stored = |step: &FormationTransition| matches!(step, FormationTransition::Afterstate(after) if self.table.chance(*after).is_some());
-        if !self.rules.is_in_place(board) && !steps.iter().any(is_stored) {
+        let transitions = self.rules.transitions(board);
+        let is_stored = |transition: &FormationTransition| match *transition {
+            FormationTransition::Afterstate(after) => self.table.chance(after).is_some(),
+            FormationTransition::Illegal | FormationTransition::TargetMade(_) => false,
+        };
+        if !self.rules.is_in_place(board) && !transitions.iter().any(is_stored) {
             return None;
         }
         let mut depth = 1;
         loop {
-            let outlooks = steps.map(|step| match step {
+            let estimates = transitions.map(|transition| match transition {
                 FormationTransition::Illegal => SuccessEstimate::known(0.0),
                 FormationTransition::TargetMade(chance) => SuccessEstimate::known(chance),
                 FormationTransition::Afterstate(after) if self.rules.is_in_place(after) => {
@@ -90,56 +99,61 @@ impl TableProbe<'_> {
                 }
                 FormationTransition::Afterstate(_) => SuccessEstimate::known(0.0),
             });
-            let best = outlooks
+            let best = estimates
                 .into_iter()
                 .fold(SuccessEstimate::UNKNOWN, SuccessEstimate::better);
             if best.unknown < MAX_UNKNOWN_SHARE || depth == MAX_DEPTH {
-                return Some(outlooks.map(SuccessEstimate::chance));
+                return Some(estimates.map(SuccessEstimate::chance));
             }
             depth += 1;
         }
     }
 
-    /// Follows the games from `after` for up to `depth` moves.
+    /// The estimate for `after`, averaged over its spawns and searched up to `depth` moves ahead.
     fn chance_node(&mut self, after: Bitboard, depth: u8) -> SuccessEstimate {
-        if let Some(&outlook) = self.memo.get(&(after, depth)) {
-            return outlook;
+        if let Some(&estimate) = self.cache.get(&(after, depth)) {
+            return estimate;
         }
         let mut unknown = 0.0;
-        let success = self.rules.mean_over_spawns(after, |spawned| {
-            let outlook = self.max_node(spawned.board, depth - 1);
-            unknown += spawned.chance * outlook.unknown;
-            outlook.success
+        let success = self.rules.mean_over_spawns(after, |spawn| {
+            let estimate = self.max_node(spawn.board, depth - 1);
+            unknown += spawn.chance * estimate.unknown;
+            estimate.success
         });
-        let outlook = SuccessEstimate { success, unknown };
-        self.memo.insert((after, depth), outlook);
-        outlook
+        let estimate = SuccessEstimate { success, unknown };
+        self.cache.insert((after, depth), estimate);
+        estimate
     }
 
-    /// The best of the stored moves. If none is stored, the best by a search of `depth` more.
+    /// The estimate for the best of the stored moves. If none is stored, the moves that keep the
+    /// walls in place are searched `depth` moves further.
     fn max_node(&mut self, board: Bitboard, depth: u8) -> SuccessEstimate {
-        let steps = self.rules.transitions(board);
-        let stored = steps.into_iter().filter_map(|step| match step {
-            FormationTransition::Illegal => None,
-            FormationTransition::TargetMade(chance) => Some(chance),
-            FormationTransition::Afterstate(after) => self.table.chance(after),
-        });
+        let transitions = self.rules.transitions(board);
+        let stored = transitions
+            .into_iter()
+            .filter_map(|transition| match transition {
+                FormationTransition::Illegal => None,
+                FormationTransition::TargetMade(chance) => Some(chance),
+                FormationTransition::Afterstate(after) => self.table.chance(after),
+            });
         if let Some(chance) = stored.reduce(f32::max) {
             return SuccessEstimate::known(chance);
         }
         let rules = self.rules;
-        let in_place = steps.into_iter().filter_map(|step| match step {
-            FormationTransition::Afterstate(after) if rules.is_in_place(after) => Some(after),
-            _ => None,
-        });
-        let outlooks = in_place.map(|after| {
-            if depth == 0 {
-                SuccessEstimate::UNKNOWN
-            } else {
-                self.chance_node(after, depth)
-            }
-        });
-        outlooks
+        let in_place = transitions
+            .into_iter()
+            .filter_map(|transition| match transition {
+                FormationTransition::Afterstate(after) if rules.is_in_place(after) => Some(after),
+                _ => None,
+            });
+        in_place
+            .map(|after| {
+                if depth == 0 {
+                    SuccessEstimate::UNKNOWN
+                } else {
+                    self.chance_node(after, depth)
+                }
+            })
             .reduce(SuccessEstimate::better)
             .unwrap_or(SuccessEstimate::known(0.0))
     }

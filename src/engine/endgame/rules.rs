@@ -1,6 +1,6 @@
-//! The rules of the small game inside a formation, in the form that inner loops need.
+//! The moves and spawns of the small game inside a formation, on bitboards for the inner loops.
 //!
-//! Its boards hold [`Bitboard::WALL`] for each wall. An afterstate is a board just after a move, before its new tile.
+//! Its boards hold [`Bitboard::WALL`] for each wall.
 
 use arrayvec::ArrayVec;
 
@@ -11,12 +11,14 @@ use crate::game::{Bitboard, Board, BoardSize, Cell, Tile};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum FormationTransition {
     Illegal,
-    /// The target is made, which is worth this chance.
+    /// The move makes the target. The value is 1, or [`Formation::displaced_merge_value`] if the
+    /// walls end up out of place.
     TargetMade(f32),
+    /// The game goes on from this afterstate.
     Afterstate(Bitboard),
 }
 
-/// A position that a new tile may give.
+/// A position after a spawn, with the chance of that spawn.
 #[derive(Clone, Copy)]
 pub struct SpawnOutcome {
     pub board: Bitboard,
@@ -28,14 +30,15 @@ pub struct SpawnOutcome {
 /// One formation's walls, goals and spawn odds.
 #[derive(Clone)]
 pub struct FormationRules {
-    /// The walls and the twin in their places, and the mask of those.
+    /// The bits of the walls and the twin in their places.
     walls: u64,
+    /// The mask of the cells of the walls and the twin.
     wall_mask: u64,
-    /// Without the twin.
+    /// The same mask without the twin.
     large_wall_mask: u64,
-    /// For each goal cell its mask, and the target in it.
+    /// For each goal cell: its mask, and the bits of the target in that cell.
     goals: ArrayVec<(u64, u64), 2>,
-    /// What the target and its twin make, if it has one.
+    /// The tile that the target and its twin merge into. `None` if there is no twin.
     merged: Option<Tile>,
     displaced_merge_value: f32,
     four_chance: f32,
@@ -60,7 +63,7 @@ impl FormationRules {
         }
     }
 
-    /// Whether the walls stand as in the formation's picture.
+    /// Whether the walls stand as in the formation's diagram.
     #[inline]
     pub fn is_in_place(&self, board: Bitboard) -> bool {
         board.bits() & self.wall_mask == self.walls
@@ -102,37 +105,39 @@ impl FormationRules {
         })
     }
 
-    /// Gives `each` every position that a new tile may make of `after`.
+    /// Calls `visit` with every position that a spawn can make of `after`.
     #[inline]
-    pub fn for_each_spawn(&self, after: Bitboard, mut each: impl FnMut(SpawnOutcome)) {
-        let share = 1.0 / after.empty_count() as f32;
+    pub fn for_each_spawn(&self, after: Bitboard, mut visit: impl FnMut(SpawnOutcome)) {
+        let cell_chance = 1.0 / after.empty_count() as f32;
         for (two, four) in after.spawns(Tile::TWO).zip(after.spawns(Tile::FOUR)) {
-            each(SpawnOutcome {
+            visit(SpawnOutcome {
                 board: two,
-                chance: share * (1.0 - self.four_chance),
+                chance: cell_chance * (1.0 - self.four_chance),
                 layers_up: 1,
             });
-            each(SpawnOutcome {
+            visit(SpawnOutcome {
                 board: four,
-                chance: share * self.four_chance,
+                chance: cell_chance * self.four_chance,
                 layers_up: 2,
             });
         }
     }
 
-    /// The mean of `value` over the positions that a new tile may make of `after`.
+    /// The expected `value` over the positions that a spawn can make of `after`.
     #[inline]
     pub fn mean_over_spawns(
         &self,
         after: Bitboard,
         mut value: impl FnMut(SpawnOutcome) -> f32,
     ) -> f32 {
-        // The chances add up to 1 only roughly. Dividing by their sum keeps a certain success at exactly 1.
-        let (mut sum, mut total) = (0.0, 0.0);
-        self.for_each_spawn(after, |spawned| {
-            sum += spawned.chance * value(spawned);
-            total += spawned.chance;
+        // With rounding, the chances add up to 1 only roughly. Dividing by their sum keeps a
+        // certain success at exactly 1.
+        let mut sum = 0.0;
+        let mut total_chance = 0.0;
+        self.for_each_spawn(after, |spawn| {
+            sum += spawn.chance * value(spawn);
+            total_chance += spawn.chance;
         });
-        sum / total
+        sum / total_chance
     }
 }

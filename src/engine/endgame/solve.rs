@@ -1,5 +1,6 @@
-//! Dynamic programming over every tidy position of a formation whose walls stay in place. A spawn raises the
-//! tile sum and nothing lowers it, so each layer follows from the two above it.
+//! The first solution of a formation: dynamic programming over every position that the formation
+//! admits, with the walls held in place. A spawn raises the tile sum and nothing lowers it, so each
+//! layer follows from the two above it.
 
 use std::io;
 
@@ -12,45 +13,51 @@ use super::{
 };
 use crate::{game::Bitboard, nn::vectors::fast_max};
 
+/// The solution is kept in memory at 16 bits a chance, which is finer than a table's file.
 type FineQuantiser = ChanceQuantiser<16>;
+
+/// The most blocks in one parallel task. Blocks differ widely in size, so longer tasks would leave
+/// threads idle.
+const MAX_BLOCKS_PER_TASK: usize = 8;
 
 /// The chance of success from each afterstate.
 pub struct FormationSolution {
-    layout: FormationIndex,
+    index: FormationIndex,
     layers: Vec<SparseChanceLayer>,
 }
 
 impl FormationSolution {
-    /// `layer_done` is called after each layer, and may end the work.
+    /// Solves the formation. `layer_done` is called after each layer, and its error aborts the
+    /// work.
     pub fn new(
         rules: &FormationRules,
-        layout: FormationIndex,
+        index: FormationIndex,
         mut layer_done: impl FnMut() -> io::Result<()>,
     ) -> io::Result<Self> {
         let look_up = |values: &[f32], board| {
-            layout
+            index
                 .index(board)
-                .and_then(|index| values.get(index))
+                .and_then(|position| values.get(position))
                 .copied()
                 .unwrap_or(0.0)
         };
-        // The positions of the next two layers, with the player to move.
+        // The chances of the positions in the next two layers, with the player to move.
         let mut above: [Vec<f32>; 2] = Default::default();
         let mut afterstates = Vec::new();
         let mut layers = Vec::new();
-        for layer in layout.layers.iter().rev() {
-            fill(&layout, layer, &mut afterstates, |after| {
-                // Other boards are never asked for.
+        for layer in index.layers.iter().rev() {
+            fill_layer(&index, layer, &mut afterstates, |after| {
+                // No move leads to such a board, so its chance is never read.
                 if !after.could_be_afterstate() {
                     return 0.0;
                 }
-                rules.mean_over_spawns(after, |spawned| {
-                    look_up(&above[spawned.layers_up - 1], spawned.board)
+                rules.mean_over_spawns(after, |spawn| {
+                    look_up(&above[spawn.layers_up - 1], spawn.board)
                 })
             });
             above.swap(0, 1);
-            fill(&layout, layer, &mut above[0], |board| {
-                let chances = rules.transitions(board).map(|step| match step {
+            fill_layer(&index, layer, &mut above[0], |board| {
+                let chances = rules.transitions(board).map(|transition| match transition {
                     FormationTransition::TargetMade(chance) => chance,
                     FormationTransition::Afterstate(after) if rules.is_in_place(after) => {
                         look_up(&afterstates, after)
@@ -63,18 +70,20 @@ impl FormationSolution {
             layer_done()?;
         }
         layers.reverse();
-        Ok(Self { layout, layers })
+        Ok(Self { index, layers })
     }
 
-    /// The chance from an afterstate of `layer` whose walls are in place. `None` if it is untidy or has no chance.
+    /// The chance from an afterstate of `layer` whose walls are in place. `None` if the formation
+    /// does not admit it, or if its chance is 0.
     #[inline]
     pub fn chance(&self, layer: usize, after: Bitboard) -> Option<f32> {
-        self.layers.get(layer)?.chance(self.layout.index(after)?)
+        self.layers.get(layer)?.chance(self.index.index(after)?)
     }
 }
 
-fn fill(
-    layout: &FormationIndex,
+/// Replaces `values` by the `value` of each position of `layer`, computed in parallel.
+fn fill_layer(
+    index: &FormationIndex,
     layer: &IndexLayer,
     values: &mut Vec<f32>,
     value: impl Fn(Bitboard) -> f32 + Sync,
@@ -84,27 +93,30 @@ fn fill(
     let split = |&block| {
         (
             block,
-            rest.split_off_mut(..layout.block_len(block))
+            rest.split_off_mut(..index.block_len(block))
                 .expect("the blocks make up the layer"),
         )
     };
     let blocks: Vec<_> = layer.blocks.iter().map(split).collect();
     blocks
         .into_par_iter()
-        .with_max_len(8)
-        .for_each(|(block, values)| layout.fill(block, values, &value));
+        .with_max_len(MAX_BLOCKS_PER_TASK)
+        .for_each(|(block, values)| index.fill(block, values, &value));
 }
 
-/// Most boards are no afterstates or have no chance, and take only a bit and a little.
+/// The chances of one layer. Most boards are not afterstates or have no chance, and those take
+/// little more than one bit each.
 struct SparseChanceLayer {
     groups: Vec<PresenceBitmap>,
+    /// The quantised chances that are above 0, in index order.
     codes: Vec<u16>,
 }
 
-/// Boards with neighbouring numbers.
+/// Records which of [`SparseChanceLayer::GROUP_LEN`] consecutive positions have a code.
 struct PresenceBitmap {
-    /// A bit for each that has a code.
+    /// One bit for each position, the first lowest.
     present: u32,
+    /// How many codes the earlier groups have.
     first_code: u32,
 }
 
@@ -138,7 +150,7 @@ impl SparseChanceLayer {
     fn chance(&self, index: usize) -> Option<f32> {
         let group = self.groups.get(index / Self::GROUP_LEN)?;
         let bit = 1 << (index % Self::GROUP_LEN);
-        let place = group.first_code + (group.present & (bit - 1)).count_ones();
-        (group.present & bit != 0).then(|| FineQuantiser::decode(self.codes[place as usize]))
+        let code_index = group.first_code + (group.present & (bit - 1)).count_ones();
+        (group.present & bit != 0).then(|| FineQuantiser::decode(self.codes[code_index as usize]))
     }
 }

@@ -16,25 +16,27 @@ use super::{
 };
 use crate::{engine::table_files, game::SpawnOdds, util::files};
 
-/// What is known of a table's file.
+/// The state of a table's file.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TableFileState {
     Ready,
     Missing,
     Damaged,
-    /// The file could not be read, and may well be sound.
+    /// The file could not be read, so it may well be intact.
     Unreadable,
 }
 
-/// How one table stands.
+/// The status of one table, as `bot2048 tables status` shows it.
 #[derive(Serialize)]
 pub struct TableStatus {
     pub name: &'static str,
-    /// Of the user's file, if there is one.
+    /// The state of the user's file. A missing file counts as ready if the built-in table replaces
+    /// it.
     pub state: TableFileState,
     /// Whether the built-in table is the one in use.
     pub built_in: bool,
+    /// The size of the built-in table if that is in use, or else of the user's file.
     pub bytes: u64,
     /// Where the user's file is, or would be.
     pub path: PathBuf,
@@ -48,8 +50,8 @@ pub struct TableStore {
 }
 
 impl TableStore {
-    /// The user's files are those in `folder`. `None` for a game that spawns more than 2s and 4s, which no
-    /// table covers.
+    /// A store whose user-built tables are in `folder`. `None` for a game that spawns tiles other
+    /// than 2s and 4s, which no table covers.
     pub fn new(folder: PathBuf, odds: &SpawnOdds) -> Option<Self> {
         Some(Self {
             folder,
@@ -58,22 +60,22 @@ impl TableStore {
         })
     }
 
-    /// The same with the user's cache folder.
+    /// Like [`Self::new`], with the user's cache folder.
     pub fn in_cache(odds: &SpawnOdds) -> Option<Self> {
-        // A user with no home still has the built-in tables.
+        // A user with no home folder still has the built-in tables.
         Self::new(files::cache_folder().unwrap_or_default(), odds)
     }
 
-    /// The same store with only one of the formations. `None` if none has that name.
+    /// Restricts the store to the formation called `name`. `None` if there is no such formation.
     pub fn only(mut self, name: &str) -> Option<Self> {
-        self.specs.retain(|listing| listing.formation.name == name);
+        self.specs.retain(|spec| spec.formation.name == name);
         (!self.specs.is_empty()).then_some(self)
     }
 
     #[cfg(test)]
-    pub(super) fn with_spec(self, listing: FormationSpec) -> Self {
+    pub(super) fn with_spec(self, spec: FormationSpec) -> Self {
         Self {
-            specs: vec![listing],
+            specs: vec![spec],
             ..self
         }
     }
@@ -109,63 +111,60 @@ impl TableStore {
             .ok_or(TableFileState::Damaged)
     }
 
-    /// `None` if it does not suit the odds.
-    fn built_in(&self, listing: &FormationSpec) -> Option<AfterstateTable> {
+    /// The built-in table, or `None` if it does not suit the odds.
+    fn built_in(&self, spec: &FormationSpec) -> Option<AfterstateTable> {
         let odds = SpawnOdds::with_four_chance(self.four_chance.into());
         let table = AfterstateTable::open(
-            &listing.formation,
+            &spec.formation,
             BUILT_IN_FOUR_CHANCE,
-            Cow::Borrowed(listing.built_in),
+            Cow::Borrowed(spec.built_in),
         );
         table.filter(|table| is_compatible_with_odds(table.four_chance(), &odds))
     }
 
-    /// Every formation that has a table, in order of preference. It warns of files that cannot be used.
-    pub fn endgames(&self) -> Vec<EndgameTablebase> {
-        let endgame = |listing: &FormationSpec| {
-            let own = self.read(&listing.formation).inspect_err(|state| {
-                let path = self.path(&listing.formation);
-                match state {
-                    TableFileState::Damaged => {
-                        log::warn!("{} is damaged; run `bot2048 tables build`", path.display())
-                    }
-                    TableFileState::Unreadable => {
-                        log::warn!("going without {}, which cannot be read", path.display())
-                    }
-                    TableFileState::Ready | TableFileState::Missing => {}
-                }
-            });
-            Some(EndgameTablebase::new(
-                &listing.formation,
-                own.ok().or_else(|| self.built_in(listing))?,
-            ))
-        };
-        self.specs.iter().filter_map(endgame).collect()
+    /// The user's table, or else the built-in one. Warns of a user's file that cannot be used.
+    fn load(&self, spec: &FormationSpec) -> Option<AfterstateTable> {
+        let path = self.path(&spec.formation);
+        match self.read(&spec.formation) {
+            Ok(table) => return Some(table),
+            Err(TableFileState::Damaged) => {
+                log::warn!("{} is damaged; run `bot2048 tables build`", path.display())
+            }
+            Err(TableFileState::Unreadable) => {
+                log::warn!("going without {}, which cannot be read", path.display())
+            }
+            Err(TableFileState::Ready | TableFileState::Missing) => {}
+        }
+        self.built_in(spec)
     }
 
-    /// Reads and checks every file.
-    pub fn statuses(&self) -> Vec<TableStatus> {
+    /// Every formation that has a table, in order of preference. Warns of files that cannot be
+    /// used.
+    pub fn endgames(&self) -> Vec<EndgameTablebase> {
         self.specs
             .iter()
-            .map(|listing| self.status(listing))
+            .filter_map(|spec| Some(EndgameTablebase::new(&spec.formation, self.load(spec)?)))
             .collect()
     }
 
-    pub(super) fn status(&self, listing: &FormationSpec) -> TableStatus {
-        let path = self.path(&listing.formation);
-        let own = self.read(&listing.formation).map(drop);
-        let built_in = self.built_in(listing).filter(|_| own.is_err());
-        let state = match own {
-            Ok(()) => TableFileState::Ready,
-            Err(TableFileState::Missing) if built_in.is_some() => TableFileState::Ready,
-            Err(state) => state,
+    /// The status of every table. This reads and checks each of the user's files.
+    pub fn statuses(&self) -> Vec<TableStatus> {
+        self.specs.iter().map(|spec| self.status(spec)).collect()
+    }
+
+    pub(super) fn status(&self, spec: &FormationSpec) -> TableStatus {
+        let path = self.path(&spec.formation);
+        let (state, built_in) = match (self.read(&spec.formation), self.built_in(spec)) {
+            (Ok(_), _) => (TableFileState::Ready, None),
+            (Err(TableFileState::Missing), Some(table)) => (TableFileState::Ready, Some(table)),
+            (Err(state), built_in) => (state, built_in),
         };
-        let file_bytes = fs::metadata(&path).map_or(0, |file| file.len());
-        let bytes = built_in
-            .as_ref()
-            .map_or(file_bytes, |table| table.byte_count() as u64);
+        let bytes = match &built_in {
+            Some(table) => table.byte_count() as u64,
+            None => fs::metadata(&path).map_or(0, |file| file.len()),
+        };
         TableStatus {
-            name: listing.formation.name,
+            name: spec.formation.name,
             state,
             built_in: built_in.is_some(),
             bytes,

@@ -1,4 +1,5 @@
-//! One table: the chances of some afterstates, as a hash table that is read where it lies. See docs/formats.md.
+//! The file format of a table: a hash table from afterstates to chances, which is read in place
+//! with no parsing. See docs/formats.md.
 
 use std::borrow::Cow;
 
@@ -8,24 +9,28 @@ use crate::game::Bitboard;
 /// Raise this with any change to the hash, the encoding or the rules.
 pub const VERSION: u32 = 2;
 
-/// An entry is a fingerprint of its afterstate above the code of its chance.
+/// An entry has the code of its chance in this many low bits, and a fingerprint of its afterstate
+/// in the rest.
 const CHANCE_BITS: u32 = 12;
 type CoarseQuantiser = ChanceQuantiser<CHANCE_BITS>;
-/// The mean. With 20 bits of fingerprint, one absent afterstate in 130,000 is taken for a stored one.
+/// The mean number of entries in a bucket. With 20 bits of fingerprint, one absent afterstate in
+/// 130,000 is mistaken for a stored one.
 const MEAN_BUCKET_LEN: usize = 8;
 
 const WORD_BYTES: usize = size_of::<u32>();
 
+/// The chances of success from the afterstates that good play visits in one formation.
 pub struct AfterstateTable {
     bytes: Cow<'static, [u8]>,
     four_chance: f32,
-    /// Where the words after the header begin: the buckets' bounds, the entries, and the checksum.
+    /// The byte offset of the words that follow the header and the bucket count: the buckets'
+    /// bounds, the entries, and the checksum.
     first_word: usize,
     bucket_count: usize,
 }
 
 impl AfterstateTable {
-    /// The file of a table with these afterstates and chances.
+    /// The bytes of a table's file with these afterstates and chances.
     pub fn encode(formation: &Formation, four_chance: f32, chances: &[(Bitboard, f32)]) -> Vec<u8> {
         let bucket_count = chances.len() / MEAN_BUCKET_LEN + 1;
         let entry = |&(after, chance): &(Bitboard, f32)| {
@@ -49,7 +54,8 @@ impl AfterstateTable {
         bytes
     }
 
-    /// `None` if the bytes are another table's. It reads only their start; see [`AfterstateTable::has_valid_checksum`].
+    /// `None` if the header is that of another formation, version or chance of a 4. Only the header
+    /// is checked; see [`Self::has_valid_checksum`].
     pub fn open(
         formation: &Formation,
         four_chance: f32,
@@ -66,14 +72,13 @@ impl AfterstateTable {
         })
     }
 
-    /// Whether the checksum matches.
     pub fn has_valid_checksum(&self) -> bool {
         self.bytes
             .split_last_chunk()
-            .is_some_and(|(content, sum)| crc32fast::hash(content).to_le_bytes() == *sum)
+            .is_some_and(|(content, checksum)| crc32fast::hash(content).to_le_bytes() == *checksum)
     }
 
-    /// The chance of a 4 that it was solved for.
+    /// The chance of a 4 that the table was solved for.
     pub fn four_chance(&self) -> f32 {
         self.four_chance
     }
@@ -106,12 +111,13 @@ fn header(formation: &Formation, four_chance: f32) -> String {
     )
 }
 
-/// An afterstate's bucket and fingerprint. The hash is spelled out, since files depend on it.
+/// An afterstate's bucket and fingerprint. The hash function is written out here rather than taken
+/// from a crate, since stored files depend on it.
 #[inline]
 fn locate(after: Bitboard, bucket_count: usize) -> (usize, u32) {
     const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
-    let stir = |word: u64| (word ^ word >> 32).wrapping_mul(GOLDEN_RATIO);
-    let hash = stir(stir(stir(after.bits())));
+    let mix = |word: u64| (word ^ word >> 32).wrapping_mul(GOLDEN_RATIO);
+    let hash = mix(mix(mix(after.bits())));
     let bucket = ((hash >> 32) * bucket_count as u64) >> 32;
     (bucket as usize, hash as u32 >> CHANCE_BITS)
 }

@@ -93,11 +93,11 @@ fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> TableSt
     })
 }
 
-/// Builds what is lacking, and gives whether there was anything to solve.
+/// Builds the missing tables, and returns whether there was anything to solve.
 fn build_missing(store: &TableStore) -> bool {
     let mut has_solved = false;
-    let note = |event| has_solved |= matches!(event, TableBuildEvent::Solved { .. });
-    build(store, None, &CancelToken::default(), note).unwrap();
+    let on_event = |event| has_solved |= matches!(event, TableBuildEvent::Solved { .. });
+    build(store, None, &CancelToken::default(), on_event).unwrap();
     has_solved
 }
 
@@ -118,8 +118,9 @@ fn is_success(board: Board) -> bool {
     SMALL.cells("G").any(|cell| board[cell] == SMALL.target)
 }
 
-/// The definition, on the exact board: the chance to get the target to a goal cell with the walls unmoved.
-fn brute_force(board: Board, direction: Direction, known: &mut HashMap<Board, f64>) -> f64 {
+/// The reference result, computed on the exact board: the chance of getting the target to a goal
+/// cell with the walls unmoved.
+fn brute_force(board: Board, direction: Direction, cache: &mut HashMap<Board, f64>) -> f64 {
     let is_intact = |after: &Board| {
         SMALL.cells("#").all(|cell| after[cell] == board[cell])
             && SMALL.cells("Gnf").all(|cell| after[cell] <= SMALL.target)
@@ -133,23 +134,20 @@ fn brute_force(board: Board, direction: Direction, known: &mut HashMap<Board, f6
     if !is_intact(&after) {
         return 0.0;
     }
-    if let Some(&chance) = known.get(&after) {
+    if let Some(&chance) = cache.get(&after) {
         return chance;
     }
     let mut total = 0.0;
-    for (cell, (tile, chance)) in after.empty_cells().flat_map(|cell| {
-        odds()
-            .iter()
-            .map(move |spawn| (cell, spawn))
-            .collect::<Vec<_>>()
-    }) {
-        total += chance
-            * Direction::ALL
-                .map(|next| brute_force(after.with(cell, tile), next, known))
+    for cell in after.empty_cells() {
+        for (tile, chance) in odds().iter() {
+            let best = Direction::ALL
+                .map(|next| brute_force(after.with(cell, tile), next, cache))
                 .into_iter()
                 .fold(0.0, f64::max);
+            total += chance * best;
+        }
     }
-    *known
+    *cache
         .entry(after)
         .or_insert(total / after.empty_cells().count() as f64)
 }
@@ -162,12 +160,13 @@ fn the_first_solution_agrees_with_brute_force() {
         || Ok(()),
     )
     .unwrap();
-    let (mut known, mut compared) = (HashMap::new(), 0);
+    let mut cache = HashMap::new();
+    let mut compared = 0;
     for seed in 0..8 {
         let mut game = SimulatedGame::new(seed, odds(), START.parse().unwrap());
         loop {
             let exact =
-                Direction::ALL.map(|direction| brute_force(game.board, direction, &mut known));
+                Direction::ALL.map(|direction| brute_force(game.board, direction, &mut cache));
             for (direction, slide) in game.board.legal_moves() {
                 let exact = exact[direction as usize];
                 if exact > 0.01 && exact < 0.99 {
@@ -201,15 +200,16 @@ fn the_first_solution_agrees_with_brute_force() {
 fn advice_is_the_same_in_every_corner() {
     let mut adviser = built_in_adviser();
     let start: Board = SIX_WALLS.parse().unwrap();
-    let upright = adviser.advise(start).unwrap().chances;
+    let original = adviser.advise(start).unwrap().chances;
     for symmetry in Symmetry::ALL {
-        let turned = adviser
+        let transformed = adviser
             .advise(symmetry.apply_to_board(start))
             .unwrap()
             .chances;
         assert_eq!(
-            Direction::ALL.map(|direction| turned[symmetry.apply_to_direction(direction) as usize]),
-            upright
+            Direction::ALL
+                .map(|direction| transformed[symmetry.apply_to_direction(direction) as usize]),
+            original
         );
     }
 }
@@ -243,34 +243,34 @@ fn walls_are_kept_tidier_where_several_outlast_the_merges() {
 
 #[test]
 fn the_search_can_look_up_a_board_that_enters_a_formation_but_no_later_one() {
-    let mut entries = FormationEntryLookup::new(built_in_endgames(), &odds());
-    let risk = |entries: &FormationEntryLookup, board: Board| entries.risk(Bitboard::pack(board));
+    let mut lookup = FormationEntryLookup::new(built_in_endgames(), &odds());
+    let risk = |lookup: &FormationEntryLookup, board: Board| lookup.risk(Bitboard::pack(board));
     let entry: Board = SIX_WALLS.parse().unwrap();
-    let upright = risk(&entries, entry).unwrap();
-    assert!(upright > 0.0 && upright < 0.05, "{upright}");
+    let original = risk(&lookup, entry).unwrap();
+    assert!(original > 0.0 && original < 0.05, "{original}");
     assert_eq!(
-        Symmetry::ALL.map(|symmetry| risk(&entries, symmetry.apply_to_board(entry))),
-        [Some(upright); 8]
+        Symmetry::ALL.map(|symmetry| risk(&lookup, symmetry.apply_to_board(entry))),
+        [Some(original); 8]
     );
     assert_eq!(
-        risk(&entries, entry.with(Cell::new(0, 3), Tile::from_rank(8))),
+        risk(&lookup, entry.with(Cell::new(0, 3), Tile::from_rank(8))),
         None
     );
 
-    entries.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
-    assert_eq!(risk(&entries, entry), None);
+    lookup.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
+    assert_eq!(risk(&lookup, entry), None);
 }
 
 #[test]
 fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     let mut adviser = tidy_adviser();
     let start: Board = START.parse().unwrap();
-    let (first_move, promised) = best(&adviser.advise(start).unwrap());
-    let promised = f64::from(promised);
+    let (first_move, predicted) = best(&adviser.advise(start).unwrap());
+    let predicted = f64::from(predicted);
     let with_fixed_walls = brute_force(start, first_move, &mut HashMap::new());
     assert!(
-        promised > with_fixed_walls,
-        "{promised} against {with_fixed_walls}"
+        predicted > with_fixed_walls,
+        "{predicted} against {with_fixed_walls}"
     );
     let mut succeeds = |seed| {
         let mut game = SimulatedGame::new(seed, odds(), start);
@@ -285,10 +285,10 @@ fn a_pruned_table_beats_fixed_walls_and_games_succeed_as_often_as_it_says() {
     };
     let share = (0..10_000).filter(|&seed| succeeds(seed)).count() as f64 / 10_000.0;
     // Three standard errors.
-    let margin = 3.0 * (promised * (1.0 - promised) / 10_000.0).sqrt();
+    let margin = 3.0 * (predicted * (1.0 - predicted) / 10_000.0).sqrt();
     assert!(
-        (0.1..0.9).contains(&promised) && (share - promised).abs() < margin,
-        "{share} against {promised}"
+        (0.1..0.9).contains(&predicted) && (share - predicted).abs() < margin,
+        "{share} against {predicted}"
     );
 }
 
@@ -346,10 +346,10 @@ fn walls_that_could_merge_or_are_too_small_are_left_to_the_search() {
             .advise(start.with(Cell::new(0, 0), Tile::MAX_CLASSIC))
             .is_some()
     );
-    for tile in [9, 4] {
+    for rank in [9, 4] {
         assert!(
             adviser
-                .advise(start.with(Cell::new(2, 1), Tile::from_rank(tile)))
+                .advise(start.with(Cell::new(2, 1), Tile::from_rank(rank)))
                 .is_none()
         );
     }
@@ -392,28 +392,32 @@ fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes_with_the_ne
             formation.name
         );
     }
-    let table_bytes: usize = CATALOGUE.iter().map(|listing| listing.built_in.len()).sum();
+    let table_bytes: usize = CATALOGUE.iter().map(|spec| spec.built_in.len()).sum();
     assert!(table_bytes + BUILT_IN_MODEL.len() <= 20_000_000);
 }
 
 #[test]
-fn a_build_gives_the_same_bytes_each_time_and_a_damaged_table_is_never_believed() {
+fn a_build_gives_the_same_bytes_each_time_and_a_damaged_table_is_never_used() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, 0.1, &[]);
     assert!(build_missing(&store) && !build_missing(&store));
     let path = store.path(&TIDY);
     assert!(fs::read(&path).unwrap() == *TIDY_TABLE);
-    let check = |(at, flip, is_cut): (usize, u8, bool)| {
+    let check = |(offset, flip, is_truncated): (usize, u8, bool)| {
         let mut bytes = TIDY_TABLE.clone();
-        bytes[at] ^= flip;
-        fs::write(&path, &bytes[..if is_cut { at } else { bytes.len() }]).unwrap();
+        bytes[offset] ^= flip;
+        fs::write(
+            &path,
+            &bytes[..if is_truncated { offset } else { bytes.len() }],
+        )
+        .unwrap();
         proptest::prop_assert!(
             store.endgames().is_empty() && table_state(&store).0 == TableFileState::Damaged
         );
         Ok(())
     };
-    let places = proptest::prop_oneof![0..80usize, 0..TIDY_TABLE.len()];
-    let damage = (places, 1..=255u8, proptest::bool::weighted(0.2));
+    let offsets = proptest::prop_oneof![0..80usize, 0..TIDY_TABLE.len()];
+    let damage = (offsets, 1..=255u8, proptest::bool::weighted(0.2));
     proptest::test_runner::TestRunner::new(crate::seeded_cases(150))
         .run(&damage, check)
         .unwrap();
@@ -422,7 +426,7 @@ fn a_build_gives_the_same_bytes_each_time_and_a_damaged_table_is_never_believed(
 }
 
 #[test]
-fn a_file_that_cannot_be_read_is_kept_and_the_built_in_table_stands_in() {
+fn an_unreadable_file_is_kept_and_the_built_in_table_is_used() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, 0.1, &TIDY_TABLE);
     let content = store.path(&TIDY).join("content");
@@ -432,11 +436,11 @@ fn a_file_that_cannot_be_read_is_kept_and_the_built_in_table_stands_in() {
 }
 
 #[test]
-fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
+fn a_cancelled_build_leaves_nothing_and_two_builders_make_one_table() {
     let folder = TempDir::new().unwrap();
     let store = store(&folder, 0.1, &[]);
-    let stop = CancelToken::default();
-    build(&store, None, &stop, |_| stop.cancel()).unwrap();
+    let cancel = CancelToken::default();
+    build(&store, None, &cancel, |_| cancel.cancel()).unwrap();
     assert_eq!(
         (table_state(&store).0, clear(store.folder()).unwrap()),
         (TableFileState::Missing, 0)
@@ -444,20 +448,20 @@ fn a_stopped_build_leaves_nothing_and_two_builders_make_one_table() {
 
     let builder = || build_missing(&store);
     let has_solved = thread::scope(|scope| {
-        [scope.spawn(builder), scope.spawn(builder)].map(|it| it.join().unwrap())
+        [scope.spawn(builder), scope.spawn(builder)].map(|handle| handle.join().unwrap())
     });
     assert!(has_solved[0] != has_solved[1]);
 }
 
 #[test]
-fn waiting_for_another_builder_can_be_stopped() -> io::Result<()> {
+fn waiting_for_another_builder_can_be_cancelled() -> io::Result<()> {
     let folder = TempDir::new()?;
     let store = store(&folder, 0.1, &[]);
     fs::create_dir_all(store.folder())?;
     let other = fs::File::create(store.folder().join("building.lock"))?;
     other.lock()?;
-    let stop = CancelToken::default();
-    assert!(build(&store, None, &stop, |_| stop.cancel()).is_ok());
+    let cancel = CancelToken::default();
+    assert!(build(&store, None, &cancel, |_| cancel.cancel()).is_ok());
     assert_eq!(table_state(&store).0, TableFileState::Missing);
     Ok(())
 }
