@@ -1,4 +1,7 @@
-//! Perfect play on 3x3, which is small enough to solve outright.
+//! Perfect play on 3x3, which is small enough to solve outright. Start at [`ExactSolver`].
+//!
+//! `position` is the compact board, `solve` computes the value of every reachable position, and
+//! `solution` holds those values and reads and writes their cache file.
 
 mod position;
 mod solution;
@@ -24,40 +27,43 @@ use crate::{
 /// Part of the name of a solution's file. Raise it when the file's layout changes.
 const FILE_NAME_VERSION: u32 = 2;
 
-/// Holds the solution for one aim and one game's odds, once that has been read from the cache or worked out.
+/// Holds the solution for one objective and one game's odds, once that has been read from the cache
+/// or computed.
 pub struct ExactSolver {
     objective: SolverObjective,
     four_chance: f32,
     /// `None` for a user with no cache folder.
     folder: Option<PathBuf>,
+    /// Ensures that the cache file is tried only once.
     cache_load: Once,
     solution: OnceLock<ExactSolution>,
 }
 
 impl ExactSolver {
-    /// The one that this process has for this aim and these odds, since a solution takes up to 250 MB.
-    /// `None` for a game that spawns more than 2s and 4s.
-    pub fn shared(aim: SolverObjective, odds: &SpawnOdds) -> Option<Arc<Self>> {
+    /// The process-wide solver for this objective and these odds. It is shared because a solution
+    /// takes up to 250 MB. `None` for a game that spawns tiles other than 2s and 4s.
+    pub fn shared(objective: SolverObjective, odds: &SpawnOdds) -> Option<Arc<Self>> {
         static SOLVERS: Mutex<Vec<Arc<ExactSolver>>> = Mutex::new(Vec::new());
         let four_chance = odds.four_chance()? as f32;
         let mut solvers = SOLVERS.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = solvers
+        if let Some(existing) = solvers
             .iter()
-            .find(|solver| (solver.objective, solver.four_chance) == (aim, four_chance))
+            .find(|solver| solver.objective == objective && solver.four_chance == four_chance)
         {
-            return Some(known.clone());
+            return Some(existing.clone());
         }
-        solvers.push(Arc::new(Self::new(
-            aim,
+        let solver = Arc::new(Self::new(
+            objective,
             four_chance,
             files::cache_folder().ok(),
-        )));
-        solvers.last().cloned()
+        ));
+        solvers.push(solver.clone());
+        Some(solver)
     }
 
-    fn new(aim: SolverObjective, four_chance: f32, folder: Option<PathBuf>) -> Self {
+    fn new(objective: SolverObjective, four_chance: f32, folder: Option<PathBuf>) -> Self {
         Self {
-            objective: aim,
+            objective,
             four_chance,
             folder,
             cache_load: Once::new(),
@@ -73,6 +79,7 @@ impl ExactSolver {
         self.four_chance
     }
 
+    /// The path of the cache file, or `None` if there is no cache folder.
     fn path(&self) -> Option<PathBuf> {
         let name = match self.objective {
             SolverObjective::Score => "3x3-score".to_owned(),
@@ -85,7 +92,8 @@ impl ExactSolver {
         )))
     }
 
-    /// The first call looks in the cache, and passes over a damaged file with a warning.
+    /// The solution, or `None` if it is neither cached nor solved yet. The first call reads the
+    /// cache, and ignores a damaged file with a warning.
     pub fn solution(&self) -> Option<&ExactSolution> {
         self.cache_load.call_once(|| {
             let Some(path) = self.path() else { return };
@@ -98,24 +106,25 @@ impl ExactSolver {
         self.solution.get()
     }
 
-    /// Works the solution out, which takes seconds. `goes_on` gets the share that is done, and may end the work.
-    pub fn solve(&self, goes_on: impl FnMut(f32) -> bool) -> Option<&ExactSolution> {
+    /// Computes the solution, which takes seconds. `should_continue` is called with the progress
+    /// from 0 to 1. If it returns `false`, the work is cancelled and the result is `None`.
+    pub fn solve(&self, should_continue: impl FnMut(f32) -> bool) -> Option<&ExactSolution> {
         let solution = solve::solve(
             self.objective,
             &SpawnOdds::with_four_chance(self.four_chance.into()),
-            goes_on,
+            should_continue,
         )?;
         Some(self.solution.get_or_init(|| solution))
     }
 
-    /// Keeps its solution for later runs.
+    /// Writes `solution` to the cache for later runs.
     pub fn save(&self, solution: &ExactSolution) -> Result<()> {
         let path = files::ensure_parent_folder(
             self.path()
                 .context("there is no folder to keep it in; set HOME")?,
         )?;
-        let saved =
-            AtomicFile::new(&path).and_then(|draft| draft.commit_with(|file| solution.write(file)));
-        saved.with_context(|| format!("cannot write {} (make room there)", path.display()))
+        AtomicFile::new(&path)
+            .and_then(|atomic| atomic.commit_with(|file| solution.write(file)))
+            .with_context(|| format!("cannot write {} (make room there)", path.display()))
     }
 }

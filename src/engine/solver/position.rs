@@ -1,10 +1,10 @@
-//! A 3x3 board in a form that is quick to turn and to slide.
+//! A 3x3 board in a form that is quick to rotate and to slide.
 
 use std::sync::LazyLock;
 
 use crate::game::{Board, BoardSize, Cell, Tile, slide_line};
 
-/// The cells round the centre, clockwise from the top left.
+/// The row and column of each cell around the centre, clockwise from the top left.
 const RING: [(usize, usize); 8] = [
     (0, 0),
     (0, 1),
@@ -16,43 +16,50 @@ const RING: [(usize, usize); 8] = [
     (1, 0),
 ];
 const CENTRE: Cell = Cell::new(1, 1);
+/// The bits of three cells.
 const LINE_MASK: u32 = 0xfff;
 
-/// The ranks of a position's outer cells, four bits each, in the orientation that gives the least number.
-/// With the sum of the tiles, it tells the position up to symmetry.
+/// The ranks of a position's outer cells, four bits each, in the orientation that gives the
+/// smallest number. Together with the tile sum, it identifies the position up to symmetry.
 pub type PositionKey = u32;
 
-/// The eight outer cells in a ring, and the centre.
+/// A 3x3 board, stored as the ring of its eight outer cells and its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RingBoard {
-    /// Four bits for each cell of [`RING`], the first lowest. Rotating it by a byte turns the board.
+    /// Four bits for each cell of [`RING`], the first lowest. Rotating this by a byte rotates the
+    /// board by a quarter turn.
     ring: u32,
+    /// The rank of the centre cell.
     centre: u32,
 }
 
-/// A line of three ranks after a move towards its lowest bits, after the opposite move, and the points for either.
+/// The results of sliding one line of three ranks.
 #[derive(Clone, Copy)]
 struct LineSlideEntry {
-    down: u16,
-    up: u16,
+    /// The line after a move towards its lowest bits.
+    towards_low: u16,
+    /// The line after the opposite move.
+    towards_high: u16,
+    /// The points scored, which are the same for both moves.
     gain: u32,
 }
 
+/// The slides of every line, indexed by the line's 12 bits.
 static LINE_SLIDES: LazyLock<Vec<LineSlideEntry>> = LazyLock::new(|| {
-    let packed = |[a, b, c]: [Tile; 3]| {
+    let pack = |[a, b, c]: [Tile; 3]| {
         u16::from(a.rank()) | u16::from(b.rank()) << 4 | u16::from(c.rank()) << 8
     };
-    let slid = |line: u32| {
+    let entry = |line: u32| {
         let [a, b, c] = [0, 4, 8].map(|shift| Tile::from_rank((line >> shift) as u8 & 0xf));
-        let (down, gain) = slide_line([a, b, c]);
+        let (towards_low, gain) = slide_line([a, b, c]);
         let ([z, y, x], _) = slide_line([c, b, a]);
         LineSlideEntry {
-            down: packed(down),
-            up: packed([x, y, z]),
+            towards_low: pack(towards_low),
+            towards_high: pack([x, y, z]),
             gain,
         }
     };
-    (0..=LINE_MASK).map(slid).collect()
+    (0..=LINE_MASK).map(entry).collect()
 });
 
 impl RingBoard {
@@ -75,7 +82,7 @@ impl RingBoard {
     #[inline]
     pub fn from_key(ring: PositionKey, sum: u32) -> Self {
         let outer: u32 = (0..8)
-            .map(|at| Tile::from_rank((ring >> (4 * at)) as u8 & 0xf).value())
+            .map(|cell| Tile::from_rank((ring >> (4 * cell)) as u8 & 0xf).value())
             .sum();
         Self {
             ring,
@@ -83,29 +90,31 @@ impl RingBoard {
         }
     }
 
+    /// The key, which is the same for all rotations and reflections of the position.
     #[inline]
     pub fn key(self) -> PositionKey {
         let bytes = self.ring.swap_bytes();
         let reversed = (bytes & 0x0f0f_0f0f) << 4 | bytes >> 4 & 0x0f0f_0f0f;
         // Reversing alone would put the corners where the sides were.
         let mirrored = reversed.rotate_left(4);
-        let least_turned = |ring: u32| {
+        let min_rotation = |ring: u32| {
             ring.min(ring.rotate_left(8))
                 .min(ring.rotate_left(16).min(ring.rotate_left(24)))
         };
-        least_turned(self.ring).min(least_turned(mirrored))
+        min_rotation(self.ring).min(min_rotation(mirrored))
     }
 
     #[inline]
     pub fn contains(self, tile: Tile) -> bool {
         let rank = u32::from(tile.rank());
-        self.centre == rank || (0..8).any(|at| self.ring >> (4 * at) & 0xf == rank)
+        self.centre == rank || (0..8).any(|cell| self.ring >> (4 * cell) & 0xf == rank)
     }
 
     /// This position with `tile` in each empty cell in turn.
     #[inline]
     pub fn with_spawn(self, tile: Tile) -> impl Iterator<Item = Self> {
         let rank = u32::from(tile.rank());
+        // `free` gets the lowest bit of each empty cell of the ring.
         let folded = self.ring | self.ring >> 1;
         let mut free = !(folded | folded >> 2) & 0x1111_1111;
         let outer = std::iter::from_fn(move || {
@@ -122,28 +131,34 @@ impl RingBoard {
         }))
     }
 
-    /// The position after each legal move, in some orientation, with the points gained.
+    /// The position after each legal move, with the points gained. Each move is made by rotating
+    /// the board and sliding left, so the results are in different orientations.
     #[inline]
     pub fn moves(self) -> impl Iterator<Item = (Self, u32)> {
-        let slid = LINE_SLIDES.as_slice();
-        [0, 8, 16, 24].into_iter().filter_map(move |turn| {
-            let turned = Self {
-                ring: self.ring.rotate_left(turn),
+        let slides = LINE_SLIDES.as_slice();
+        [0, 8, 16, 24].into_iter().filter_map(move |bits| {
+            let rotated = Self {
+                ring: self.ring.rotate_left(bits),
                 ..self
             };
-            Some(turned.slide_left(slid)).filter(|&(after, _)| after != turned)
+            let (after, gain) = rotated.slide_left(slides);
+            (after != rotated).then_some((after, gain))
         })
     }
 
     #[inline]
-    fn slide_left(self, slid: &[LineSlideEntry]) -> (Self, u32) {
-        let top = slid[(self.ring & LINE_MASK) as usize];
+    fn slide_left(self, slides: &[LineSlideEntry]) -> (Self, u32) {
+        let top = slides[(self.ring & LINE_MASK) as usize];
         let middle =
-            slid[(self.ring >> 28 | self.centre << 4 | (self.ring >> 12 & 0xf) << 8) as usize];
+            slides[(self.ring >> 28 | self.centre << 4 | (self.ring >> 12 & 0xf) << 8) as usize];
         // The ring runs through the bottom row from right to left.
-        let bottom = slid[(self.ring >> 16 & LINE_MASK) as usize];
-        let [left, centre, right] = [0, 4, 8].map(|shift| u32::from(middle.down) >> shift & 0xf);
-        let ring = u32::from(top.down) | right << 12 | u32::from(bottom.up) << 16 | left << 28;
+        let bottom = slides[(self.ring >> 16 & LINE_MASK) as usize];
+        let [left, centre, right] =
+            [0, 4, 8].map(|shift| u32::from(middle.towards_low) >> shift & 0xf);
+        let ring = u32::from(top.towards_low)
+            | right << 12
+            | u32::from(bottom.towards_high) << 16
+            | left << 28;
         (Self { ring, centre }, top.gain + middle.gain + bottom.gain)
     }
 }
@@ -172,18 +187,22 @@ mod tests {
 
         #[test]
         fn moves_agree_with_the_exact_board(board in any_small_board()) {
-            let mut exact: Vec<_> = board.legal_moves().map(|(_, slide)| (key(slide.after), slide.gain)).collect();
-            let mut quick: Vec<_> = RingBoard::from_board(board).unwrap().moves().map(|(after, gain)| (after.key(), gain)).collect();
+            let mut exact: Vec<_> =
+                board.legal_moves().map(|(_, slide)| (key(slide.after), slide.gain)).collect();
+            let ring = RingBoard::from_board(board).unwrap();
+            let mut actual: Vec<_> =
+                ring.moves().map(|(after, gain)| (after.key(), gain)).collect();
             exact.sort_unstable();
-            quick.sort_unstable();
-            prop_assert_eq!(quick, exact);
+            actual.sort_unstable();
+            prop_assert_eq!(actual, exact);
         }
 
         #[test]
         fn a_key_and_a_sum_give_the_board_back_in_some_orientation(board in any_small_board()) {
-            let views = Symmetry::ALL.map(|turn| turn.apply_to_board(board));
-            prop_assert_eq!(views.map(key), [key(board); 8]);
-            prop_assert!(views.map(RingBoard::from_board).contains(&Some(RingBoard::from_key(key(board), board.tile_sum()))));
+            let symmetries = Symmetry::ALL.map(|symmetry| symmetry.apply_to_board(board));
+            prop_assert_eq!(symmetries.map(key), [key(board); 8]);
+            let restored = RingBoard::from_key(key(board), board.tile_sum());
+            prop_assert!(symmetries.map(RingBoard::from_board).contains(&Some(restored)));
         }
     }
 }

@@ -1,4 +1,5 @@
-//! The worth of every 3x3 position that a game can come to, and its file. docs/formats.md describes that.
+//! The value of every 3x3 afterstate that a game can reach, and the cache file that holds them.
+//! docs/formats.md describes the file.
 
 use std::{
     fs::File,
@@ -12,74 +13,78 @@ use crate::game::{Board, Direction, Tile};
 
 const HEADER: &[u8; 16] = b"bot2048-3x3 1\n\0\0";
 
-/// What perfect play makes the most of.
+/// What perfect play maximises.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SolverObjective {
-    /// The mean of the points still to come.
+    /// The expected points still to be scored.
     Score,
     /// The chance of making this tile.
     Tile(Tile),
 }
 
 impl SolverObjective {
-    /// For games that end at `until`. A tile that cannot be made, or that a game starts with, is no aim.
+    /// The objective for games that end at the tile `until`. It is the score if there is no such
+    /// tile, if it cannot be made, or if a game may start with it.
     pub fn from_target_tile(until: Option<Tile>) -> Self {
         until
             .filter(|&tile| Tile::FOUR < tile && tile <= RingBoard::MAX_TILE)
             .map_or(Self::Score, Self::Tile)
     }
 
+    /// The tile to be made, or `None` for the score.
     pub fn tile(self) -> Option<Tile> {
-        if let Self::Tile(tile) = self {
-            Some(tile)
-        } else {
-            None
+        match self {
+            Self::Score => None,
+            Self::Tile(tile) => Some(tile),
         }
     }
 
+    /// Whether `after` holds the tile to be made. The score objective is never met.
     #[inline]
     pub(super) fn is_met(self, after: RingBoard) -> bool {
         matches!(self, Self::Tile(tile) if after.contains(tile))
     }
 
-    /// The worth of a move that gains `gain` and leads to `after`. `worth` is asked only if the aim is not met there.
+    /// The value of a move that scores `gain` and leads to `after`. `afterstate_value` gives the
+    /// value of `after`, and is called only if the objective is not met there. `None` if it returns
+    /// `None`.
     #[inline]
     pub(super) fn move_value(
         self,
         after: RingBoard,
         gain: u32,
-        worth: impl FnOnce() -> Option<f64>,
+        afterstate_value: impl FnOnce() -> Option<f64>,
     ) -> Option<f64> {
         match self {
-            Self::Score => Some(f64::from(gain) + worth()?),
+            Self::Score => Some(f64::from(gain) + afterstate_value()?),
             Self::Tile(_) if self.is_met(after) => Some(1.0),
-            Self::Tile(_) => worth(),
+            Self::Tile(_) => afterstate_value(),
         }
     }
 }
 
-/// The positions just after a move whose tiles have one sum.
+/// The afterstates whose tiles have one sum.
 #[derive(Default, PartialEq)]
 pub struct SolutionLayer {
-    /// In rising order.
+    /// In ascending order.
     pub keys: Vec<PositionKey>,
     /// One for each key.
     pub values: Vec<f32>,
 }
 
-/// Perfect play for one aim.
+/// The values of all reachable afterstates under perfect play for one objective.
 #[derive(PartialEq)]
 pub struct ExactSolution {
     pub(super) objective: SolverObjective,
-    /// What a new game is worth.
+    /// The expected value of a new game.
     pub start_value: f32,
-    /// By half the sum.
+    /// Indexed by half the tile sum.
     pub(super) layers: Vec<SolutionLayer>,
 }
 
 impl ExactSolution {
-    /// The worth of each legal move, in the order of [`Direction::ALL`]. `None` if one of them leads to a position
-    /// that no game of 2s and 4s comes to.
+    /// The value of each move in the order of [`Direction::ALL`], with `None` for an illegal one.
+    /// The whole result is `None` if a move leads to a position that no game of 2s and 4s reaches.
     pub fn move_values(&self, board: Board) -> Option<[Option<f32>; 4]> {
         let layer = self.layers.get(board.tile_sum() as usize / 2)?;
         let mut values = [None; 4];
@@ -88,13 +93,18 @@ impl ExactSolution {
                 continue;
             };
             let after = RingBoard::from_board(slide.after)?;
-            let worth = || Some(layer.values[layer.keys.binary_search(&after.key()).ok()?].into());
-            values[direction as usize] =
-                Some(self.objective.move_value(after, slide.gain, worth)? as f32);
+            let afterstate_value =
+                || Some(layer.values[layer.keys.binary_search(&after.key()).ok()?].into());
+            values[direction as usize] = Some(self.objective.move_value(
+                after,
+                slide.gain,
+                afterstate_value,
+            )? as f32);
         }
         Some(values)
     }
 
+    /// Writes the cache file, with its numbers in native byte order.
     pub(super) fn write(&self, file: &mut dyn Write) -> io::Result<()> {
         let counts: Vec<u32> = self
             .layers
@@ -107,12 +117,8 @@ impl ExactSolution {
             bytemuck::cast_slice(&head),
             bytemuck::cast_slice(&counts),
         ];
-        for SolutionLayer {
-            keys,
-            values: worths,
-        } in &self.layers
-        {
-            parts.extend([bytemuck::cast_slice(keys), bytemuck::cast_slice(worths)]);
+        for SolutionLayer { keys, values } in &self.layers {
+            parts.extend([bytemuck::cast_slice(keys), bytemuck::cast_slice(values)]);
         }
         let mut checksum = crc32fast::Hasher::new();
         for part in parts {
@@ -122,48 +128,49 @@ impl ExactSolution {
         file.write_all(&checksum.finalize().to_ne_bytes())
     }
 
-    /// Fails if the file is damaged.
-    pub(super) fn read(file: File, aim: SolverObjective) -> Result<Self> {
+    /// Reads what [`Self::write`] wrote. Fails if the file is damaged or of another version.
+    pub(super) fn read(file: File, objective: SolverObjective) -> Result<Self> {
         let mut reader = ChecksumReader {
             remaining_bytes: file.metadata()?.len(),
             file: BufReader::new(file),
             checksum: Default::default(),
         };
-        let header: Vec<u8> = reader.take(HEADER.len() as u32)?;
+        let header: Vec<u8> = reader.read_vec(HEADER.len() as u32)?;
         ensure!(header == HEADER, "it is no solution of this version");
-        let opening = reader.take::<f32>(1)?[0];
-        let layer_count = reader.take::<u32>(1)?[0];
-        let counts: Vec<u32> = reader.take(layer_count)?;
+        let start_value = reader.read_vec::<f32>(1)?[0];
+        let layer_count = reader.read_vec::<u32>(1)?[0];
+        let counts: Vec<u32> = reader.read_vec(layer_count)?;
         let layer = |count| {
             Ok(SolutionLayer {
-                keys: reader.take(count)?,
-                values: reader.take(count)?,
+                keys: reader.read_vec(count)?,
+                values: reader.read_vec(count)?,
             })
         };
         let layers = counts.into_iter().map(layer).collect::<Result<_>>()?;
         let expected = reader.checksum.clone().finalize();
         ensure!(
-            reader.take::<u32>(1)? == [expected],
+            reader.read_vec::<u32>(1)? == [expected],
             "its checksum is wrong"
         );
         Ok(Self {
-            objective: aim,
-            start_value: opening,
+            objective,
+            start_value,
             layers,
         })
     }
 }
 
-/// Reads numbers straight into their place, so that a solution is never in memory twice.
+/// Reads numbers straight into their vectors, so that a solution is never in memory twice, and
+/// keeps a checksum of the bytes read.
 struct ChecksumReader {
     file: BufReader<File>,
-    /// In bytes.
+    /// What is left of the file. It stops a damaged count from causing a huge allocation.
     remaining_bytes: u64,
     checksum: crc32fast::Hasher,
 }
 
 impl ChecksumReader {
-    fn take<T: bytemuck::Pod>(&mut self, count: u32) -> Result<Vec<T>> {
+    fn read_vec<T: bytemuck::Pod>(&mut self, count: u32) -> Result<Vec<T>> {
         let length = u64::from(count) * size_of::<T>() as u64;
         ensure!(length <= self.remaining_bytes, "it is cut short");
         self.remaining_bytes -= length;

@@ -1,5 +1,5 @@
-//! Solves 3x3. Each new tile raises the sum of the tiles, so the positions fall into layers by their sum: one pass
-//! upwards finds all that a game can come to, and one pass downwards gives each its worth.
+//! Solves 3x3. Each spawn raises the tile sum, so the positions fall into layers by their sum. A
+//! forward pass finds all that a game can reach, and a backward pass computes their values.
 
 use std::collections::VecDeque;
 
@@ -11,103 +11,115 @@ use super::{
 };
 use crate::game::{SpawnOdds, Tile};
 
-/// A new tile lies at most this many layers above the position that it comes on.
+/// A spawn leads at most this many layers up: 1 for a 2, and 2 for a 4.
 const MAX_LAYER_STEP: usize = 2;
+/// For reporting progress, the forward pass is taken to have this many layers for each unit of the
+/// largest tile's value. That is a tile sum of 1.1 times the tile, which few games get beyond.
+const EXPECTED_LAYERS_PER_TILE_VALUE: f32 = 0.55;
 
-/// For a game of 2s and 4s. `goes_on` gets the share of the work that is done, and ends it by saying no.
+/// Solves a game that spawns only 2s and 4s. `should_continue` is called with the progress from 0
+/// to 1, of which each pass is half. If it returns `false`, the work is cancelled and the result is
+/// `None`.
 pub fn solve(
-    aim: SolverObjective,
+    objective: SolverObjective,
     odds: &SpawnOdds,
-    mut goes_on: impl FnMut(f32) -> bool,
+    mut should_continue: impl FnMut(f32) -> bool,
 ) -> Option<ExactSolution> {
-    let largest = aim.tile().unwrap_or(RingBoard::MAX_TILE);
-    // Few games get much beyond that tile.
-    let busy_layers = largest.value() as f32 * 0.55;
-    let mut layers = reachable_layers(aim, odds, |layer| {
-        goes_on((layer as f32 / busy_layers).min(1.0) / 2.0)
+    let largest = objective.tile().unwrap_or(RingBoard::MAX_TILE);
+    let expected_layers = largest.value() as f32 * EXPECTED_LAYERS_PER_TILE_VALUE;
+    let mut layers = reachable_layers(objective, odds, |layer| {
+        should_continue((layer as f32 / expected_layers).min(1.0) / 2.0)
     })?;
 
     let total: usize = layers.iter().map(|layer| layer.keys.len()).sum();
     let mut done = 0;
-    // The nearest first.
+    // The layers that a spawn can lead to, the nearest first.
     let mut above: VecDeque<LayerValueCache> = (0..MAX_LAYER_STEP)
         .map(|_| LayerValueCache::default())
         .collect();
-    let mut opening = 0.0;
+    let mut start_value = 0.0;
     for (index, layer) in layers.iter_mut().enumerate().rev() {
-        let worth = |&key| {
+        let afterstate_value = |&key| {
             mean_over_spawns(
                 RingBoard::from_key(key, 2 * index as u32),
-                aim,
+                objective,
                 odds,
                 &mut above,
             )
         };
-        let worths: Vec<f64> = layer.keys.iter().map(worth).collect();
-        layer.values = worths.iter().map(|&worth| worth as f32).collect();
-        for (first, chance) in odds.iter().filter(|(first, _)| layer_of(*first) == index) {
-            let positions = RingBoard::EMPTY.with_spawn(first);
+        let values: Vec<f64> = layer.keys.iter().map(afterstate_value).collect();
+        layer.values = values.iter().map(|&value| value as f32).collect();
+        // A new game is one tile of this layer's sum on an empty board, followed by a spawn.
+        for (first_tile, chance) in odds
+            .iter()
+            .filter(|(first_tile, _)| layer_of(*first_tile) == index)
+        {
+            let positions = RingBoard::EMPTY.with_spawn(first_tile);
             let sum: f64 = positions
-                .map(|position| mean_over_spawns(position, aim, odds, &mut above))
+                .map(|position| mean_over_spawns(position, objective, odds, &mut above))
                 .sum();
-            opening += chance * sum / RingBoard::EMPTY.with_spawn(first).count() as f64;
+            start_value += chance * sum / RingBoard::EMPTY.with_spawn(first_tile).count() as f64;
         }
         above.pop_back();
-        above.push_front(LayerValueCache::new(&layer.keys, worths));
+        above.push_front(LayerValueCache::new(&layer.keys, values));
         done += layer.keys.len();
-        goes_on(0.5 + done as f32 / total as f32 / 2.0).then_some(())?;
+        if !should_continue(0.5 + done as f32 / total as f32 / 2.0) {
+            return None;
+        }
     }
     Some(ExactSolution {
-        objective: aim,
-        start_value: opening as f32,
+        objective,
+        start_value: start_value as f32,
         layers,
     })
 }
 
-/// How many layers up `tile` leads.
+/// How many layers up a spawn of `tile` leads.
 fn layer_of(tile: Tile) -> usize {
     tile.value() as usize / 2
 }
 
-/// The layers with their keys alone. `goes_on` gets the number of each.
+/// The forward pass: every reachable afterstate, in layers that have no values yet.
+/// `should_continue` is called with the index of each layer; `None` if it returns `false`.
 fn reachable_layers(
-    aim: SolverObjective,
+    objective: SolverObjective,
     odds: &SpawnOdds,
-    mut goes_on: impl FnMut(usize) -> bool,
+    mut should_continue: impl FnMut(usize) -> bool,
 ) -> Option<Vec<SolutionLayer>> {
     let mut layers = Vec::new();
-    // The positions in which a move is due, from the next layer on.
-    let mut due: VecDeque<HashSet<PositionKey>> =
+    // The positions with the player to move, in the current layer and the next ones.
+    let mut to_move: VecDeque<HashSet<PositionKey>> =
         (0..=MAX_LAYER_STEP).map(|_| HashSet::default()).collect();
-    while layers.len() <= MAX_LAYER_STEP || due.iter().any(|keys| !keys.is_empty()) {
+    while layers.len() <= MAX_LAYER_STEP || to_move.iter().any(|keys| !keys.is_empty()) {
         let index = layers.len();
-        goes_on(index).then_some(())?;
+        if !should_continue(index) {
+            return None;
+        }
         let sum = 2 * index as u32;
-        let moves = due[0]
+        let afterstates: HashSet<PositionKey> = to_move[0]
             .drain()
-            .flat_map(|key| RingBoard::from_key(key, sum).moves());
-        let afters: HashSet<PositionKey> = moves
-            .filter(|&(after, _)| !aim.is_met(after))
+            .flat_map(|key| RingBoard::from_key(key, sum).moves())
+            .filter(|&(after, _)| !objective.is_met(after))
             .map(|(after, _)| after.key())
             .collect();
-        let mut keys = Vec::from_iter(afters);
+        let mut keys = Vec::from_iter(afterstates);
         keys.sort_unstable();
 
-        let first_tiles = odds
+        // A new game's first tile awaits a spawn, just as an afterstate does.
+        let starts = odds
             .iter()
-            .map(|(tile, _)| tile)
-            .filter(|&tile| layer_of(tile) == index);
-        let lone_tiles = first_tiles.flat_map(|tile| RingBoard::EMPTY.with_spawn(tile));
+            .filter(|&(tile, _)| layer_of(tile) == index)
+            .flat_map(|(tile, _)| RingBoard::EMPTY.with_spawn(tile));
         for position in keys
             .iter()
             .map(|&key| RingBoard::from_key(key, sum))
-            .chain(lone_tiles)
+            .chain(starts)
         {
             for (tile, _) in odds.iter() {
-                due[layer_of(tile)].extend(position.with_spawn(tile).map(RingBoard::key));
+                to_move[layer_of(tile)].extend(position.with_spawn(tile).map(RingBoard::key));
             }
         }
-        due.rotate_left(1);
+        to_move.rotate_left(1);
         layers.push(SolutionLayer {
             keys,
             values: Vec::new(),
@@ -116,50 +128,57 @@ fn reachable_layers(
     Some(layers)
 }
 
-/// The worth of a position that awaits its new tile. `above` has the next layers, the nearest first.
+/// The expected value of a position that awaits its spawn. `above` has the next layers, the nearest
+/// first.
 #[inline]
 fn mean_over_spawns(
     after: RingBoard,
-    aim: SolverObjective,
+    objective: SolverObjective,
     odds: &SpawnOdds,
     above: &mut VecDeque<LayerValueCache>,
 ) -> f64 {
-    let of_tile = |(tile, chance): (Tile, f64)| {
+    let weighted_value = |(tile, chance): (Tile, f64)| {
         let layer = &mut above[layer_of(tile) - 1];
-        let add =
-            |(sum, cells), position| (sum + layer.best_move_value(position, aim), cells + 1.0);
+        let add = |(sum, cells), position| {
+            (
+                sum + layer.best_move_value(position, objective),
+                cells + 1.0,
+            )
+        };
         let (sum, cells) = after.with_spawn(tile).fold((0.0, 0.0), add);
         chance * sum / cells
     };
-    odds.iter().map(of_tile).sum()
+    odds.iter().map(weighted_value).sum()
 }
 
-/// A layer that has its worths, in a form that is quick to ask. They keep all their digits here, since rounding would add up.
+/// A solved layer, in a form that is quick to look up. Its values stay f64, since rounding errors
+/// would add up from layer to layer.
 #[derive(Default)]
 struct LayerValueCache {
     afterstate_values: HashMap<PositionKey, f64>,
-    /// Of the positions in which a move is due, as far as they have been asked for.
+    /// The values of the positions with the player to move, filled in on demand.
     best_move_values: HashMap<PositionKey, f64>,
 }
 
 impl LayerValueCache {
-    fn new(keys: &[PositionKey], worths: Vec<f64>) -> Self {
+    fn new(keys: &[PositionKey], values: Vec<f64>) -> Self {
         Self {
-            afterstate_values: keys.iter().copied().zip(worths).collect(),
+            afterstate_values: keys.iter().copied().zip(values).collect(),
             best_move_values: HashMap::with_capacity_and_hasher(2 * keys.len(), Default::default()),
         }
     }
 
-    /// 0 if no move is left.
+    /// The value of the best move from `position`, or 0 if no move is legal.
     #[inline]
-    fn best_move_value(&mut self, position: RingBoard, aim: SolverObjective) -> f64 {
+    fn best_move_value(&mut self, position: RingBoard, objective: SolverObjective) -> f64 {
         *self
             .best_move_values
             .entry(position.key())
             .or_insert_with(|| {
                 let value = |(after, gain): (RingBoard, u32)| {
-                    let worth = || self.afterstate_values.get(&after.key()).copied();
-                    aim.move_value(after, gain, worth)
+                    let afterstate_value = || self.afterstate_values.get(&after.key()).copied();
+                    objective
+                        .move_value(after, gain, afterstate_value)
                         .expect("the pass upwards found this position")
                 };
                 position.moves().map(value).fold(0.0, f64::max)

@@ -3,16 +3,16 @@ use std::{collections::HashMap, fs};
 use super::*;
 use crate::game::{Board, BoardSize, SimulatedGame, Tile};
 
-fn solved(aim: SolverObjective) -> ExactSolution {
-    solve::solve(aim, &SpawnOdds::with_four_chance(0.1), |_| true).unwrap()
+fn solved(objective: SolverObjective) -> ExactSolution {
+    solve::solve(objective, &SpawnOdds::with_four_chance(0.1), |_| true).unwrap()
 }
 
-/// The chance of `goal` by the definition, on the exact board.
-fn brute_force_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>) -> f64 {
+/// The reference chance of making `goal`, computed on the exact board.
+fn brute_force_chance(after: Board, goal: Tile, cache: &mut HashMap<Board, f64>) -> f64 {
     if after.max_tile() >= goal {
         return 1.0;
     }
-    if let Some(&chance) = known.get(&after) {
+    if let Some(&chance) = cache.get(&after) {
         return chance;
     }
     let mut sum = 0.0;
@@ -23,26 +23,26 @@ fn brute_force_chance(after: Board, goal: Tile, known: &mut HashMap<Board, f64>)
         let moves = after.with(cell, tile).legal_moves();
         sum += odds
             * moves
-                .map(|(_, slide)| brute_force_chance(slide.after, goal, known))
+                .map(|(_, slide)| brute_force_chance(slide.after, goal, cache))
                 .fold(0.0, f64::max);
     }
     let chance = sum / after.empty_cells().count() as f64;
-    known.insert(after, chance);
+    cache.insert(after, chance);
     chance
 }
 
 #[test]
-fn a_crowded_board_has_the_chances_of_the_definition() {
+fn chances_on_a_crowded_board_agree_with_brute_force() {
     let goal = Tile::from_rank(6);
     let solution = solved(SolverObjective::Tile(goal));
-    let mut known = HashMap::new();
+    let mut cache = HashMap::new();
     let mut game = SimulatedGame::new(
         1,
         SpawnOdds::with_four_chance(0.1),
         Board::empty(BoardSize::MIN),
     );
     let mut chances = Vec::new();
-    // The first legal move soon makes a mess.
+    // Always playing the first legal move soon crowds the board.
     while let Some((first, _)) = game
         .board
         .legal_moves()
@@ -56,7 +56,7 @@ fn a_crowded_board_has_the_chances_of_the_definition() {
         {
             let value = solution.move_values(game.board).unwrap()[direction as usize].unwrap();
             assert!(
-                (f64::from(value) - brute_force_chance(slide.after, goal, &mut known)).abs() < 1e-5,
+                (f64::from(value) - brute_force_chance(slide.after, goal, &mut cache)).abs() < 1e-5,
                 "{}",
                 game.board
             );
@@ -87,7 +87,7 @@ fn perfect_play_gives_the_known_figures() {
 }
 
 #[test]
-fn a_saved_solution_comes_back_and_a_damaged_one_is_passed_over() {
+fn a_saved_solution_is_loaded_and_a_damaged_one_is_ignored() {
     let folder = tempfile::tempdir().unwrap();
     let solver = || {
         ExactSolver::new(
@@ -102,19 +102,19 @@ fn a_saved_solution_comes_back_and_a_damaged_one_is_passed_over() {
     assert!(solver().solution() == first.solution());
 
     let path = first.path().unwrap();
-    let sound = fs::read(&path).unwrap();
-    for at in [0, 18, 22, 30, sound.len() / 2, sound.len() - 1] {
-        let mut flipped = sound.clone();
-        flipped[at] ^= 0x40;
-        for damaged in [&flipped, &sound[..at]] {
+    let intact = fs::read(&path).unwrap();
+    for offset in [0, 18, 22, 30, intact.len() / 2, intact.len() - 1] {
+        let mut flipped = intact.clone();
+        flipped[offset] ^= 0x40;
+        for damaged in [&flipped, &intact[..offset]] {
             fs::write(&path, damaged).unwrap();
-            assert!(solver().solution().is_none(), "at byte {at}");
+            assert!(solver().solution().is_none(), "at byte {offset}");
         }
     }
 }
 
 #[test]
-fn a_board_that_no_game_comes_to_has_no_values() {
+fn an_unreachable_board_has_no_values() {
     let solution = solved(SolverObjective::Tile(Tile::from_rank(4)));
     let has_values = |board: &str| solution.move_values(board.parse().unwrap()).is_some();
     assert!(has_values("2 . . / . 4 . / . . ."));
