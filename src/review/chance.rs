@@ -1,7 +1,8 @@
 //! Turns a move's risk into its chance of making the goal tile.
 //!
-//! That chance has two factors: getting through the present danger, and then through the rest of the way. The rest
-//! is the more dangerous the more large tiles must stand on the board, which the sum of the tiles tells.
+//! That chance has two factors: surviving the present danger, and then surviving the rest of the
+//! way. The rest is more dangerous when more large tiles must stand on the board, which the tile
+//! sum tells.
 
 use std::sync::LazyLock;
 
@@ -12,41 +13,46 @@ use crate::{
     game::{Bitboard, Board, Tile},
 };
 
-/// The way to the goal is counted in legs that each add this much to the sum of the tiles.
+/// The way to the goal is divided into segments that each add this much to the tile sum. The set
+/// bits of a segment's index are then the large tiles that stand during it.
 const SEGMENT_TILE_SUM: u32 = 256;
-/// Legs are told apart by how many large tiles stand during them, up to one less than this.
+/// A segment's kind is the number of large tiles that stand during it, capped at one less than
+/// this.
 const SEGMENT_KINDS: usize = 9;
 const FEATURE_COUNT: usize = 5;
-/// A risk is taken to be at least this far from 0 and from 1.
+/// A risk is clamped to at least this far from 0 and from 1, which keeps its log-odds finite.
 const RISK_EPSILON: f32 = 1e-6;
+/// The log-hazard of a segment whose parameter is 0, so that fitting starts from a plausible model.
+const BASE_LOG_HAZARD: f32 = -5.0;
 
-/// The tile that chances speak of: the next new largest one, and at least 2048.
+/// The tile that chances refer to: double the largest tile, and at least 2048.
 pub fn goal_tile(board: Board) -> Tile {
     board.max_tile().doubled().max(Tile::WINNING)
 }
 
-/// What a chance depends on, for a board just after a move.
+/// The inputs of a [`GoalChanceModel`] for one afterstate.
 pub struct ChanceFeatures {
     risk_log_odds: f32,
-    /// Each is about 0 to 1.
+    /// A constant 1, the nearness of the goal, the crowding by large tiles, whether those are out
+    /// of formation, and whether a table gave the risk. Each is roughly from 0 to 1.
     features: [f32; FEATURE_COUNT],
-    /// How many legs of each kind are left.
+    /// How many segments of each kind are left. The current one counts in part.
     segments_left: [f32; SEGMENT_KINDS],
 }
 
 impl ChanceFeatures {
-    /// `risk` is of losing soon, or, if `is_by_table`, of missing the table's target.
+    /// `risk` is that of losing soon or, if `is_by_table`, that of missing the table's target.
     pub fn new(after: Board, goal: Tile, risk: f32, is_by_table: bool) -> Self {
         let sum = after.tile_sum();
-        let mut legs = [0.0; SEGMENT_KINDS];
-        for leg in sum / SEGMENT_TILE_SUM..goal.value() / SEGMENT_TILE_SUM {
-            let left = SEGMENT_TILE_SUM.min((leg + 1) * SEGMENT_TILE_SUM - sum);
-            legs[(leg.count_ones() as usize).min(SEGMENT_KINDS - 1)] +=
+        let mut segments_left = [0.0; SEGMENT_KINDS];
+        for segment in sum / SEGMENT_TILE_SUM..goal.value() / SEGMENT_TILE_SUM {
+            let left = SEGMENT_TILE_SUM.min((segment + 1) * SEGMENT_TILE_SUM - sum);
+            segments_left[(segment.count_ones() as usize).min(SEGMENT_KINDS - 1)] +=
                 left as f32 / SEGMENT_TILE_SUM as f32;
         }
         let nearness = (-(goal.value().saturating_sub(sum) as f32) / SEGMENT_TILE_SUM as f32).exp();
         let crowding = (sum / SEGMENT_TILE_SUM).count_ones() as f32 / SEGMENT_KINDS as f32;
-        let is_out_of_shape = !is_in_formation(Bitboard::pack(after));
+        let is_out_of_formation = !is_in_formation(Bitboard::pack(after));
         let risk = risk.clamp(RISK_EPSILON, 1.0 - RISK_EPSILON);
         Self {
             risk_log_odds: (risk / (1.0 - risk)).ln(),
@@ -54,28 +60,32 @@ impl ChanceFeatures {
                 1.0,
                 nearness,
                 crowding,
-                is_out_of_shape.into(),
+                is_out_of_formation.into(),
                 is_by_table.into(),
             ],
-            segments_left: legs,
+            segments_left,
         }
     }
 }
 
-/// The numbers that `bot2048 train chances` fits to the outcomes of games.
+/// A model of the chance of making the goal. `bot2048 train chances` fits it to the outcomes of
+/// games.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct GoalChanceModel {
-    /// The log-odds of the present danger are a line in those of the risk. The traits weigh its offset,
+    /// The log-odds of the present danger are a linear function of those of the risk. These are the
+    /// features' weights for its offset.
     offset: [f32; FEATURE_COUNT],
-    /// and the logarithm of its slope.
+    /// The features' weights for the logarithm of that function's slope.
     log_slope: [f32; FEATURE_COUNT],
-    /// The logarithm of the hazard of each kind of leg.
+    /// The logarithm of the hazard of each kind of segment.
     log_hazards: [f32; SEGMENT_KINDS],
 }
 
 impl GoalChanceModel {
+    /// How many parameters [`Self::from_params`] takes.
     pub const PARAM_COUNT: usize = 2 * FEATURE_COUNT + SEGMENT_KINDS;
 
+    /// The model in assets/chances.json.
     pub fn built_in() -> Self {
         static BUILT_IN: LazyLock<GoalChanceModel> = LazyLock::new(|| {
             serde_json::from_str(include_str!("../../assets/chances.json"))
@@ -84,34 +94,35 @@ impl GoalChanceModel {
         BUILT_IN.clone()
     }
 
-    /// From [`Self::PARAM_COUNT`] numbers. If all are 0, the risk is taken at its word, and each leg is fairly safe.
-    pub fn from_params(numbers: &[f64]) -> Self {
-        const BASE_LOG_HAZARD: f32 = -5.0;
+    /// A model from [`Self::PARAM_COUNT`] parameters. If all are 0, the present danger equals the
+    /// risk, and each segment is fairly safe.
+    pub fn from_params(params: &[f64]) -> Self {
         Self {
-            offset: std::array::from_fn(|at| numbers[at] as f32),
-            log_slope: std::array::from_fn(|at| numbers[FEATURE_COUNT + at] as f32),
-            log_hazards: std::array::from_fn(|at| {
-                numbers[2 * FEATURE_COUNT + at] as f32 + BASE_LOG_HAZARD
+            offset: std::array::from_fn(|index| params[index] as f32),
+            log_slope: std::array::from_fn(|index| params[FEATURE_COUNT + index] as f32),
+            log_hazards: std::array::from_fn(|index| {
+                params[2 * FEATURE_COUNT + index] as f32 + BASE_LOG_HAZARD
             }),
         }
     }
 
-    /// It falls as the risk rises.
-    pub fn chance(&self, situation: &ChanceFeatures) -> f32 {
-        let weighed = |weights: [f32; FEATURE_COUNT]| -> f32 {
+    /// The chance of making the goal, from 0 to 1. It falls as the risk rises.
+    pub fn chance(&self, inputs: &ChanceFeatures) -> f32 {
+        let weighted_sum = |weights: [f32; FEATURE_COUNT]| -> f32 {
             weights
                 .iter()
-                .zip(situation.features)
+                .zip(inputs.features)
                 .map(|(weight, value)| weight * value)
                 .sum()
         };
-        let danger = weighed(self.offset) + weighed(self.log_slope).exp() * situation.risk_log_odds;
+        let danger_log_odds =
+            weighted_sum(self.offset) + weighted_sum(self.log_slope).exp() * inputs.risk_log_odds;
         let hazard: f32 = self
             .log_hazards
             .iter()
-            .zip(situation.segments_left)
-            .map(|(log, count)| log.exp() * count)
+            .zip(inputs.segments_left)
+            .map(|(log_hazard, count)| log_hazard.exp() * count)
             .sum();
-        sigmoid(-danger) * (-hazard).exp()
+        sigmoid(-danger_log_odds) * (-hazard).exp()
     }
 }

@@ -1,16 +1,17 @@
 //! How bad a move is, by the risk that it adds.
 
-use std::fmt;
-
 use serde::Serialize;
 
-/// The least [`MoveCost`] of each grade below good.
+/// The lowest [`MoveCost`] of an inaccuracy. docs/coach.md shows each limit as a change in risk.
 const MIN_INACCURACY_COST: f32 = 0.02;
+/// The lowest cost of a mistake, from which on a review lists the move.
 const MIN_MISTAKE_COST: f32 = 0.05;
+/// The lowest cost of a blunder.
 const MIN_BLUNDER_COST: f32 = 0.12;
 
-/// From the best to the worst.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+/// The grades of a move, ordered from the best to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum MoveGrade {
     Best,
@@ -35,22 +36,17 @@ impl MoveGrade {
     }
 }
 
-impl fmt::Display for MoveGrade {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(["best", "good", "inaccuracy", "mistake", "blunder"][*self as usize])
-    }
-}
-
 /// How much a move adds to the cube root of the risk: 0 for the best move, and at most 1.
 ///
-/// The root makes a tenfold risk count even while it is small. Near a certain loss there is little left to add.
+/// The root makes a tenfold risk count even while it is small. Near a certain loss there is little
+/// left to add.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct MoveCost(f32);
 
 impl MoveCost {
-    /// Of a move with `risk`, where the best has `least_risk`.
-    pub fn of(risk: f32, least_risk: f32) -> Self {
-        Self((risk.cbrt() - least_risk.cbrt()).max(0.0))
+    /// The cost of a move with `risk`, where the best move has `best_risk`.
+    pub fn of(risk: f32, best_risk: f32) -> Self {
+        Self((risk.cbrt() - best_risk.cbrt()).max(0.0))
     }
 
     pub fn grade(self) -> MoveGrade {

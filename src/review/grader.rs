@@ -19,13 +19,15 @@ use crate::{
     player::PlayerFactory,
 };
 
-/// A fixed depth gives a board the same figures every time.
+/// The grader's search depth. Unlike a time limit, a fixed depth gives a board the same figures
+/// every time.
 const GRADING_DEPTH: u8 = 4;
-/// Where the risk is not known, the best move is taken to leave this much, so that a trifle is no mistake.
+/// Where the absolute risk is not known, the best move is taken to leave this much. From a risk of
+/// 0, even a tiny difference would be graded as a mistake.
 const BASELINE_RISK: f32 = 0.01;
 
-/// The config that a [`MoveGrader`] needs: the game of `config`, played by the built-in risk network, or on
-/// other sizes by the default weights.
+/// The config that a [`MoveGrader`] needs: the game of `config`, played by the built-in risk
+/// network, or on other sizes by the default weights.
 pub fn grader_config(config: &Config) -> Config {
     let mut config = config.clone();
     config.search.strategy = StrategyKind::Expectimax;
@@ -36,14 +38,17 @@ pub fn grader_config(config: &Config) -> Config {
     config
 }
 
-/// What a judge makes of a board. It is the same however the board is turned or mirrored.
+/// A [`MoveGrader`]'s assessment of a board. It is the same however the board is rotated or
+/// mirrored.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PositionAssessment {
     pub board: Board,
-    /// What the chances are of. `None` where no chance is known, as on most boards that are not 4x4.
+    /// The tile that the chances refer to. `None` where no chance is known, as on most boards that
+    /// are not 4x4.
     pub goal: Option<Tile>,
-    /// Whether it goes by perfect play: by a table whose target makes the goal, or by the solution of 3x3.
-    /// If not, any chances are estimates for the bot's play with no look-ahead.
+    /// Whether the assessment assumes perfect play: from a table whose target makes the goal, or
+    /// from the solution of 3x3. If not, any chances are estimates for the bot's play with no
+    /// look-ahead.
     pub is_exact: bool,
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
@@ -59,85 +64,91 @@ impl PositionAssessment {
     }
 }
 
-/// What a legal move leads to.
+/// The assessment of one legal move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct MoveAssessment {
-    /// Of making the goal, if there is one.
+    /// The chance of making the goal, if there is a goal.
     pub chance: Option<f32>,
     pub grade: MoveGrade,
     pub cost: MoveCost,
-    /// As [`ChanceFeatures::new`] takes it.
+    /// The risk of losing soon or, where a table decides, of missing its target. It is the input of
+    /// [`ChanceFeatures::new`].
     pub risk: f32,
 }
 
 /// Assesses boards of any size, the same way each time.
 pub struct MoveGrader {
-    /// For the classic size.
+    /// The search for 4x4 boards. The tables' advice is blended in afterwards.
     classic_search: Box<dyn Strategy>,
-    /// For the others.
+    /// The player for boards of other sizes.
     other_size_player: Box<dyn Strategy>,
     /// The tile that the solution of 3x3 plays for, if any.
     solver_goal: Option<Tile>,
     adviser: EndgameAdviser,
     blend: TableSearchBlend,
+    /// Turns a risk into a chance.
     pub model: GoalChanceModel,
 }
 
 impl MoveGrader {
-    /// `players` are those of a [`grader_config`] config, whose effort may have been changed.
+    /// `players` must be loaded from a [`grader_config`], whose effort may have been changed.
     pub fn new(players: &PlayerFactory) -> Self {
-        let parts = players.context();
+        let context = players.context();
         Self {
-            classic_search: search::build(parts),
+            classic_search: search::build(context),
             other_size_player: players.player(),
-            solver_goal: parts
+            solver_goal: context
                 .solver
                 .as_ref()
                 .and_then(|solver| solver.objective().tile()),
-            adviser: EndgameAdviser::new(parts.endgames.clone()),
-            blend: TableSearchBlend::for_evaluator(&parts.evaluator),
+            adviser: EndgameAdviser::new(context.endgames.clone()),
+            blend: TableSearchBlend::for_evaluator(&context.evaluator),
             model: GoalChanceModel::built_in(),
         }
     }
 
+    /// Sets the spawn odds for later assessments.
     pub fn assume_odds(&mut self, odds: &SpawnOdds) {
         self.classic_search.set_spawn_odds(odds);
         self.other_size_player.set_spawn_odds(odds);
         self.adviser.set_spawn_odds(odds);
     }
 
+    /// Finds the best move on `board`, and grades every legal one.
     pub fn assess(&mut self, board: Board) -> PositionAssessment {
-        // Ties then fall the same way however the board lies.
-        let turns = Symmetry::ALL.into_iter();
-        let turn = turns
-            .min_by_key(|turn| Reverse(turn.apply_to_board(board)))
+        // Assessing a canonical orientation makes ties fall the same way in all eight.
+        let symmetry = Symmetry::ALL
+            .into_iter()
+            .min_by_key(|symmetry| Reverse(symmetry.apply_to_board(board)))
             .unwrap_or(Symmetry::IDENTITY);
-        let turned = match board.size() {
-            BoardSize::CLASSIC => self.assess_classic(turn.apply_to_board(board)),
-            _ => self.assess_by_values(turn.apply_to_board(board)),
+        let canonical = match board.size() {
+            BoardSize::CLASSIC => self.assess_classic(symmetry.apply_to_board(board)),
+            _ => self.assess_by_values(symmetry.apply_to_board(board)),
         };
-        let places = Direction::ALL.map(|direction| turn.apply_to_direction(direction) as usize);
+        let indices =
+            Direction::ALL.map(|direction| symmetry.apply_to_direction(direction) as usize);
         PositionAssessment {
             board,
             best: Direction::ALL
                 .into_iter()
-                .find(|&direction| Some(turn.apply_to_direction(direction)) == turned.best),
+                .find(|&direction| Some(symmetry.apply_to_direction(direction)) == canonical.best),
             analysis: MoveAnalysis {
-                values: places.map(|place| turned.analysis.values[place]),
-                ..turned.analysis
+                values: indices.map(|index| canonical.analysis.values[index]),
+                ..canonical.analysis
             },
-            moves: places.map(|place| turned.moves[place]),
-            ..turned
+            moves: indices.map(|index| canonical.moves[index]),
+            ..canonical
         }
     }
 
-    /// Grades each move by how much of the stake its value falls short of the best.
+    /// Assesses a board that is not 4x4. Each move is graded by how far its value falls short of
+    /// the best, as a share of the cost of losing.
     fn assess_by_values(&mut self, board: Board) -> PositionAssessment {
         let analysis = self.other_size_player.analyse(board);
         let goal = self
             .solver_goal
             .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
-        let prospect = |direction| {
+        let assess_move = |direction| {
             let risk = (BASELINE_RISK + analysis.risk(direction)?).min(1.0);
             let cost = MoveCost::of(risk, BASELINE_RISK);
             Some(MoveAssessment {
@@ -147,24 +158,24 @@ impl MoveGrader {
                 risk,
             })
         };
-        let prospects = Direction::ALL.map(prospect);
         PositionAssessment {
             board,
             goal,
             is_exact: analysis.basis.is_table(),
             best: analysis.best_move(),
             analysis,
-            moves: prospects,
+            moves: Direction::ALL.map(assess_move),
         }
     }
 
+    /// Assesses a 4x4 board by the risks that the search and the endgame tables find.
     fn assess_classic(&mut self, board: Board) -> PositionAssessment {
         let searched = self.classic_search.analyse(board);
         let advice = self.adviser.advise(board);
         let analysis = self.blend.combine(board, advice, || searched);
         let goal = chance::goal_tile(board);
-        let deciding = advice.filter(|_| analysis.basis.is_table());
-        let is_exact = deciding.is_some_and(|advice| advice.resulting_tile == goal);
+        let is_by_table = advice.is_some() && analysis.basis.is_table();
+        let is_exact = is_by_table && advice.is_some_and(|advice| advice.resulting_tile == goal);
         let mut assessment = PositionAssessment {
             board,
             goal: Some(goal),
@@ -178,36 +189,44 @@ impl MoveGrader {
         };
 
         let risk = |direction| match &advice {
-            Some(advice) if deciding.is_some() => risk_by_table(advice, &searched, direction, best),
+            Some(advice) if is_by_table => risk_by_table(advice, &searched, direction, best),
             Some(advice) => risk_near_target(advice, &searched, direction, best),
             None => searched_risk(&searched, direction),
         };
-        let least_risk = risk(best);
+        let best_risk = risk(best);
         let mut moves: Vec<_> = board
             .legal_moves()
             .map(|(direction, slide)| (direction, slide.after, risk(direction)))
             .collect();
-        moves.sort_by(|a, b| (a.0 != best).cmp(&(b.0 != best)).then(a.2.total_cmp(&b.2)));
+        // The best move first, then the others from the safest to the riskiest.
+        moves.sort_by(|(a, _, a_risk), (b, _, b_risk)| {
+            (*a != best)
+                .cmp(&(*b != best))
+                .then(a_risk.total_cmp(b_risk))
+        });
         // A riskier move never gets the higher chance, unless it makes the goal at once.
         let mut ceiling = if goal <= Tile::MAX_CLASSIC { 1.0 } else { 0.0 };
         for (direction, after, risk) in moves {
-            let estimate = || {
-                self.model
-                    .chance(&ChanceFeatures::new(after, goal, risk, deciding.is_some()))
+            let chance = if after.max_tile() >= goal {
+                1.0
+            } else {
+                let estimate = if is_exact {
+                    1.0 - risk
+                } else {
+                    self.model
+                        .chance(&ChanceFeatures::new(after, goal, risk, is_by_table))
+                };
+                ceiling = f32::min(ceiling, estimate);
+                ceiling
             };
-            let is_made = after.max_tile() >= goal;
-            if !is_made {
-                ceiling = f32::min(ceiling, if is_exact { 1.0 - risk } else { estimate() });
-            }
-            let cost = MoveCost::of(risk, least_risk);
-            let grade = if direction == best || risk == least_risk {
+            let cost = MoveCost::of(risk, best_risk);
+            let grade = if direction == best || risk == best_risk {
                 MoveGrade::Best
             } else {
                 cost.grade().max(MoveGrade::Good)
             };
-            let chance = Some(if is_made { 1.0 } else { ceiling });
             assessment.moves[direction as usize] = Some(MoveAssessment {
-                chance,
+                chance: Some(chance),
                 grade,
                 cost,
                 risk,
@@ -217,12 +236,13 @@ impl MoveGrader {
     }
 }
 
+/// The risk of losing soon after a move, by the search. It is 1 for an illegal move.
 fn searched_risk(searched: &MoveAnalysis, direction: Direction) -> f32 {
     searched.value(direction).map_or(1.0, f32::abs)
 }
 
-/// The risk of missing the table's target. A table writes off every game that leaves it, so for a move that does,
-/// the search says how much worse than the best it is.
+/// The risk of missing the table's target. A table counts every game that leaves it as lost, so for
+/// a move that does, the search estimates how much worse than the best it is.
 fn risk_by_table(
     advice: &EndgameAdvice,
     searched: &MoveAnalysis,
@@ -233,21 +253,22 @@ fn risk_by_table(
     if chance > advice.min_chance {
         return 1.0 - chance;
     }
-    let added =
+    let added_risk =
         (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
-    1.0 - chance.max(advice.chances[best as usize] * (1.0 - added))
+    1.0 - chance.max(advice.chances[best as usize] * (1.0 - added_risk))
 }
 
-/// In the last moves to a target, the search sees the merges that follow, and the table what is risked until then.
+/// The risk in the last moves before a table's target, where the search decides. The search sees
+/// the merges that follow the target, and the table sees what is risked until then.
 fn risk_near_target(
     advice: &EndgameAdvice,
     searched: &MoveAnalysis,
     direction: Direction,
     best: Direction,
 ) -> f32 {
-    let until_then = risk_by_table(advice, searched, direction, best)
+    let added_table_risk = risk_by_table(advice, searched, direction, best)
         - risk_by_table(advice, searched, best, best);
     searched_risk(searched, direction)
-        .max(searched_risk(searched, best) + until_then)
+        .max(searched_risk(searched, best) + added_table_risk)
         .min(1.0)
 }

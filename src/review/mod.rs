@@ -1,4 +1,8 @@
-//! Judges moves on one scale: the chance of making a goal tile, and a grade. docs/coach.md explains both.
+//! Grades moves on one scale: the chance of making a goal tile, and a grade from best to blunder.
+//! docs/coach.md explains both. Start at [`MoveGrader`].
+//!
+//! The grader finds each move's risk, which `chance` turns into a chance and `grade` into a grade.
+//! `tally` sums up a game, `game_review` grades a recorded one, and `page` renders that as HTML.
 
 pub mod chance;
 mod game_review;

@@ -1,34 +1,39 @@
-//! Puts a record and its review into assets/report.html.
+//! Renders a record and its review as one HTML page, by embedding them as JSON in
+//! assets/report.html.
 
 use serde_json::{Value, json};
 
-use super::GameReview;
+use super::{GameReview, PositionAssessment};
 use crate::{
     game::{Board, Direction, Tile},
     record::reader::{ParsedRecord, RecordedGame, RecordedMove},
-    review::PositionAssessment,
 };
 
 const PAGE_TEMPLATE: &str = include_str!("../../assets/report.html");
 
-/// `reviews` has one for each game.
-pub fn render_page(title: &str, digest: &ParsedRecord, reviews: &[GameReview]) -> String {
-    let games: Vec<Value> = digest
+/// The HTML of the page. `reviews` has one element for each of the record's games.
+pub fn render_page(title: &str, record: &ParsedRecord, reviews: &[GameReview]) -> String {
+    let games: Vec<Value> = record
         .games
         .iter()
         .zip(reviews)
         .map(|(game, review)| game_json(game, review))
         .collect();
-    let data = json!({ "title": title, "games": games, "best": digest.best_game, "isCutShort": digest.is_truncated });
-    // With no `<` in it, no text from the record can end its script element.
+    let data = json!({
+        "title": title,
+        "games": games,
+        "best": record.best_game,
+        "isCutShort": record.is_truncated,
+    });
+    // Escaping `<` keeps any text from the record from ending the script element.
     PAGE_TEMPLATE.replacen("{{data}}", &data.to_string().replace('<', "\\u003c"), 1)
 }
 
 fn game_json(game: &RecordedGame, GameReview { assessments, tally }: &GameReview) -> Value {
-    let slips: Vec<u64> = tally
+    let worst_moves: Vec<u64> = tally
         .worst_moves(usize::MAX)
         .iter()
-        .map(|verdict| verdict.number)
+        .map(|graded| graded.number)
         .collect();
     json!({
         "number": game.number,
@@ -40,53 +45,44 @@ fn game_json(game: &RecordedGame, GameReview { assessments, tally }: &GameReview
         "accuracy": tally.accuracy(),
         "counts": tally.counts,
         "missed": tally.missed,
-        "slips": slips,
+        "slips": worst_moves,
     })
 }
 
-/// A list, which keeps the page small.
-fn move_json((step, assessment): (&RecordedMove, &Option<PositionAssessment>)) -> Value {
-    let RecordedMove {
-        number,
-        board,
-        direction,
-        score,
-        values,
-        values_source: source,
-        ms,
-        resync,
-        ..
-    } = step;
-    let values = values.map(|values| values.map(|value| value.map(to_shortest_f64)));
+/// One move as an array rather than an object, which keeps the page small.
+fn move_json((recorded, assessment): (&RecordedMove, &Option<PositionAssessment>)) -> Value {
+    let values = recorded
+        .values
+        .map(|values| values.map(|value| value.map(to_shortest_f64)));
     json!([
-        number,
-        board.map(encode_board),
-        *direction as u8,
-        score,
+        recorded.number,
+        recorded.board.map(encode_board),
+        recorded.direction as u8,
+        recorded.score,
         values,
-        source,
-        ms,
-        resync,
+        recorded.values_source,
+        recorded.ms,
+        recorded.resync,
         assessment.map(assessment_json)
     ])
 }
 
 fn assessment_json(assessment: PositionAssessment) -> Value {
-    let prospect = |direction| {
+    let chance_and_grade = |direction| {
         assessment
             .for_move(direction)
-            .map(|it| (it.chance.map(to_shortest_f64), it.grade as u8))
+            .map(|assessed| (assessed.chance.map(to_shortest_f64), assessed.grade as u8))
     };
     let best = assessment.best.map(|best| best as u8);
     json!([
         assessment.goal,
         assessment.is_exact,
         best,
-        Direction::ALL.map(prospect)
+        Direction::ALL.map(chance_and_grade)
     ])
 }
 
-/// The same number without the digits that widening it would add.
+/// Widens `number` without the extra decimal digits that a cast would add to the JSON.
 fn to_shortest_f64(number: f32) -> f64 {
     number.to_string().parse().unwrap_or_default()
 }
@@ -107,15 +103,15 @@ mod tests {
     use crate::review::GradeTally;
 
     #[test]
-    fn text_cannot_leave_its_place() {
-        let record = "{\"version\":1}\n{\"move\":\"up\",\"table\":\"</script>\"}";
+    fn text_from_the_record_cannot_inject_html() {
+        let text = "{\"version\":1}\n{\"move\":\"up\",\"table\":\"</script>\"}";
         let review = GameReview {
             assessments: vec![None],
             tally: GradeTally::default(),
         };
         let page = render_page(
             "<!--",
-            &ParsedRecord::read(record.as_bytes()).unwrap(),
+            &ParsedRecord::read(text.as_bytes()).unwrap(),
             &[review],
         );
         assert!(page.contains("u003c/script>"));

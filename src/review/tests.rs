@@ -20,7 +20,7 @@ fn board(text: &str) -> Board {
 
 #[test]
 fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orientation() {
-    let mut judge = default_grader();
+    let mut grader = default_grader();
     for (text, wrecking) in [
         (
             "0 0 0 0 / 0 0 0 2 / 32 16 8 4 / 64 128 256 512",
@@ -31,9 +31,9 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
             Direction::Down,
         ),
     ] {
-        for turn in Symmetry::ALL {
-            let assessment = judge.assess(turn.apply_to_board(board(text)));
-            let wrecking = turn.apply_to_direction(wrecking);
+        for symmetry in Symmetry::ALL {
+            let assessment = grader.assess(symmetry.apply_to_board(board(text)));
+            let wrecking = symmetry.apply_to_direction(wrecking);
             assert_ne!(assessment.best, Some(wrecking));
             assert!(
                 assessment
@@ -49,13 +49,13 @@ fn a_move_that_wrecks_the_corner_is_never_advised_and_is_a_mistake_in_every_orie
 
 #[test]
 fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
-    let mut judge = default_grader();
-    for turn in Symmetry::ALL {
-        let assessment = judge.assess(turn.apply_to_board(board(
+    let mut grader = default_grader();
+    for symmetry in Symmetry::ALL {
+        let assessment = grader.assess(symmetry.apply_to_board(board(
             "4096 2048 1024 512 256 / 4 8 16 32 64 / 2 4 2 . . / . . . . .",
         )));
         let wrecking = assessment
-            .for_move(turn.apply_to_direction(Direction::Down))
+            .for_move(symmetry.apply_to_direction(Direction::Down))
             .unwrap();
         assert!(
             wrecking.grade.is_mistake_or_worse()
@@ -67,13 +67,13 @@ fn on_a_larger_board_such_a_move_is_a_mistake_too_and_no_chance_is_claimed() {
 }
 
 #[test]
-fn a_game_that_is_lost_draws_no_more_blame() {
+fn no_move_of_a_lost_game_is_graded_as_an_error() {
     let lost = board("8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 .");
     let assessment = default_grader().assess(lost);
     for (direction, _) in lost.legal_moves() {
-        let prospect = assessment.for_move(direction).unwrap();
+        let assessed = assessment.for_move(direction).unwrap();
         assert!(
-            prospect.grade <= MoveGrade::Good && prospect.chance.unwrap() < 0.05,
+            assessed.grade <= MoveGrade::Good && assessed.chance.unwrap() < 0.05,
             "{assessment:?}"
         );
     }
@@ -81,8 +81,8 @@ fn a_game_that_is_lost_draws_no_more_blame() {
 
 #[test]
 fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
-    let mut judge = default_grader();
-    let last_step = judge.assess(board("EDC2BA9132101000"));
+    let mut grader = default_grader();
+    let last_step = grader.assess(board("EDC2BA9132101000"));
     let best = last_step.best.unwrap();
     assert_eq!(
         (last_step.goal.unwrap().value(), last_step.is_exact),
@@ -95,7 +95,7 @@ fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
             < 1e-6
     );
 
-    let far_from_the_goal = judge.assess(board("EDC2B91132101000"));
+    let far_from_the_goal = grader.assess(board("EDC2B91132101000"));
     assert!(far_from_the_goal.analysis.basis.is_table() && !far_from_the_goal.is_exact);
 }
 
@@ -112,9 +112,9 @@ fn a_move_that_makes_the_goal_is_certain() {
 
 #[test]
 fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
-    let mut judge = default_grader();
+    let mut grader = default_grader();
     let mut tally = GradeTally::default();
-    let forced = judge.assess(board("2 4 8 16 / . . . . / . . . . / . . . ."));
+    let forced = grader.assess(board("2 4 8 16 / . . . . / . . . . / . . . ."));
     tally.add(GradedMove::new(1, &forced, Direction::Down).unwrap());
     assert_eq!((tally.graded_count(), tally.accuracy()), (1, None));
     assert_eq!(GradedMove::new(2, &forced, Direction::Up), None);
@@ -123,13 +123,13 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
         (2, "512 256 128 64 / 4 8 16 32 / 2 4 2 . / . . . ."),
         (3, "DCBA234521200000"),
     ] {
-        tally.add(GradedMove::new(number, &judge.assess(board(text)), Direction::Down).unwrap());
+        tally.add(GradedMove::new(number, &grader.assess(board(text)), Direction::Down).unwrap());
     }
     assert_eq!(
         tally
             .worst_moves(3)
             .iter()
-            .map(|verdict| verdict.number)
+            .map(|graded| graded.number)
             .collect::<Vec<_>>(),
         [3, 2]
     );
@@ -140,20 +140,28 @@ proptest! {
     #![proptest_config(crate::seeded_cases(25))]
 
     #[test]
-    fn a_turned_board_gets_the_turned_advice_and_a_worse_grade_no_higher_chance(board in any_board(11)) {
-        let mut judge = default_grader();
-        let plain = judge.assess(board);
-        for turn in Symmetry::ALL.into_iter().filter(|&turn| turn.apply_to_board(board) != board) {
-            let turned = judge.assess(turn.apply_to_board(board));
-            prop_assert_eq!(turned.best, plain.best.map(|best| turn.apply_to_direction(best)));
+    fn advice_is_symmetric_and_a_worse_grade_has_no_higher_chance(board in any_board(11)) {
+        let mut grader = default_grader();
+        let original = grader.assess(board);
+        let changes_board = |symmetry: &Symmetry| symmetry.apply_to_board(board) != board;
+        for symmetry in Symmetry::ALL.into_iter().filter(changes_board) {
+            let transformed = grader.assess(symmetry.apply_to_board(board));
+            let expected_best = original.best.map(|best| symmetry.apply_to_direction(best));
+            prop_assert_eq!(transformed.best, expected_best);
             for direction in Direction::ALL {
-                prop_assert_eq!(turned.for_move(turn.apply_to_direction(direction)), plain.for_move(direction));
+                let assessed = transformed.for_move(symmetry.apply_to_direction(direction));
+                prop_assert_eq!(assessed, original.for_move(direction));
             }
         }
-        let open: Vec<MoveAssessment> =
-            Direction::ALL.into_iter().filter_map(|direction| plain.for_move(direction)).filter(|it| it.chance < Some(1.0)).collect();
-        for (a, b) in open.iter().flat_map(|a| open.iter().map(move |b| (a, b))) {
-            prop_assert!(a.grade >= b.grade || a.chance >= b.chance, "{:?}", plain);
+        let uncertain: Vec<MoveAssessment> = Direction::ALL
+            .into_iter()
+            .filter_map(|direction| original.for_move(direction))
+            .filter(|assessed| assessed.chance < Some(1.0))
+            .collect();
+        for a in &uncertain {
+            for b in &uncertain {
+                prop_assert!(a.grade >= b.grade || a.chance >= b.chance, "{:?}", original);
+            }
         }
     }
 }
