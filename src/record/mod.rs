@@ -1,7 +1,11 @@
-//! What a run leaves on disk: game records, and the dump of a failed run's last frames.
+//! What a run leaves on disk. docs/formats.md describes the files.
+//!
+//! Start at [`RecordWriter`], which writes a game record; [`ParsedRecord`] reads one back. [`dump`]
+//! saves and loads the last frames of a failed run.
 
-pub use reader::ParsedRecord;
-pub use writer::{RecordEntry, RecordWriteError, RecordWriter};
 pub mod dump;
 pub mod reader;
 mod writer;
+
+pub use reader::ParsedRecord;
+pub use writer::{RecordEntry, RecordWriteError, RecordWriter};

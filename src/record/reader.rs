@@ -1,4 +1,4 @@
-//! Reads a record into its games.
+//! Parses a game record into its games and their moves.
 
 use std::io::{BufRead, Read};
 
@@ -11,19 +11,24 @@ use crate::{
     util::files,
 };
 
+/// A line this long is refused, so that a file that is not a record cannot exhaust the memory.
 const MAX_LINE_BYTES: u64 = 1 << 16;
-/// Beyond this many moves, only the best game keeps its replay, so that the page stays quick.
+/// Beyond this many moves in a record, only the best game keeps its moves for replay, so that the
+/// review page stays quick.
 const MAX_REPLAYED_MOVES: usize = 100_000;
-/// Far more than a classic game can last, and as much as a page can show.
+/// The most moves in one game: far more than a classic game can last, and as many as the review
+/// page can show.
 const MAX_GAME_MOVES: usize = 1_000_000;
 
+/// The first line of a record.
 #[derive(Deserialize)]
 struct RecordHeader {
     format: Option<String>,
     version: u32,
 }
 
-/// Only `move` is needed, so that another program's record will do.
+/// A move's line as it is stored. Only `move` is required, so that another program's record can be
+/// read too.
 #[derive(Deserialize)]
 struct RawRecordLine {
     game: Option<u32>,
@@ -44,15 +49,16 @@ struct RawRecordLine {
     result: Option<Vec<Vec<u32>>>,
 }
 
-/// One line of a record.
+/// One move of a record. The fields are those of [`RecordEntry`](super::RecordEntry).
 pub struct RecordedMove {
-    /// In its game, counted from 1. Moves that were missed count too.
+    /// The move's number in its game, counted from 1. Moves that were missed count too.
     pub number: u64,
     pub board: Option<Board>,
     pub direction: Direction,
     pub score: u64,
+    /// The value of each of [`Direction::ALL`], with `None` for an illegal move.
     pub values: Option<[Option<f32>; 4]>,
-    /// Of the values: a table's name, a depth, or null.
+    /// Where the values come from: a table's name, a search depth, or null.
     pub values_source: serde_json::Value,
     pub ms: Option<u64>,
     pub resync: bool,
@@ -65,21 +71,22 @@ pub struct RecordedGame {
     pub number: u32,
     pub score: u64,
     pub max_tile: Tile,
-    /// The user's moves that have no line.
+    /// How many of the user's moves have no line.
     pub missed: u64,
-    /// After the last move, with the new tile only if the record has it.
+    /// The board after the last move, with the new tile only if the record has it.
     pub last_board: Option<Board>,
     /// Empty for a game that is not replayed.
     pub moves: Vec<RecordedMove>,
+    /// How many moves have a line, even if `moves` has been emptied.
     move_count: usize,
 }
 
 impl RecordedGame {
-    /// That of its first board that was seen.
+    /// The size of the first recorded board, or 4x4 if there is none.
     pub fn size(&self) -> BoardSize {
         self.moves
             .iter()
-            .find_map(|step| step.board)
+            .find_map(|recorded| recorded.board)
             .unwrap_or_default()
             .size()
     }
@@ -89,12 +96,16 @@ impl RecordedGame {
 #[derive(Default)]
 pub struct ParsedRecord {
     pub games: Vec<RecordedGame>,
+    /// Whether a line was cut short, at the end of the record or of one that is joined to it.
     pub is_truncated: bool,
-    /// The game that is replayed whatever its place.
+    /// The index of the game with the highest score, which is always replayed.
     pub best_game: usize,
+    /// The moves of all the games that have ended.
     move_count: usize,
+    /// How many of the first games fit within [`MAX_REPLAYED_MOVES`].
     games_within_replay_limit: usize,
-    /// The number of the last game of the records before this one.
+    /// In joined records, the number of the last game before the current record. Each record counts
+    /// its games from 1.
     game_number_offset: u32,
 }
 
@@ -110,73 +121,74 @@ fn board_from_rows(rows: Vec<Vec<u32>>) -> Result<Board> {
     Ok(Board::from_fn(size, |cell| tiles[size.index(cell)]))
 }
 
-/// Whether `text` is a record's header. It fails on one of a later version.
+/// Whether `text` is a record's header. Fails on a header of a later version.
 fn is_header(text: &str) -> Result<bool> {
-    let header = serde_json::from_str::<RecordHeader>(text).ok();
-    let Some(header) = header.filter(|header| {
-        header
-            .format
-            .as_deref()
-            .is_none_or(|format| format == FORMAT)
-    }) else {
+    let Ok(RecordHeader { format, version }) = serde_json::from_str(text) else {
         return Ok(false);
     };
+    let is_record = format.is_none_or(|format| format == FORMAT);
     ensure!(
-        header.version <= VERSION,
-        "its version is {}, which needs a newer bot2048",
-        header.version
+        !is_record || version <= VERSION,
+        "its version is {version}, which needs a newer bot2048"
     );
-    Ok(true)
+    Ok(is_record)
+}
+
+/// The next line with its line break, or an empty string at the end. `number` is for the error.
+fn read_line(source: &mut impl BufRead, number: u64) -> Result<String> {
+    let mut line = String::new();
+    let length = source.take(MAX_LINE_BYTES).read_line(&mut line);
+    ensure!(
+        length.is_ok_and(|length| (length as u64) < MAX_LINE_BYTES),
+        "line {number} is unreadable, or longer than {MAX_LINE_BYTES} bytes"
+    );
+    Ok(line)
 }
 
 impl ParsedRecord {
-    /// Takes one record, or several that were joined end to end.
+    /// Reads one record, or several that were joined end to end.
     pub fn read(source: impl Read) -> Result<Self> {
         let mut source = files::text_reader(source);
-        let mut digest = Self::default();
-        for number in 1u64.. {
-            let mut line = String::new();
-            let length = source.by_ref().take(MAX_LINE_BYTES).read_line(&mut line);
-            let length = length
-                .ok()
-                .filter(|&length| (length as u64) < MAX_LINE_BYTES);
-            let length = length.with_context(|| {
-                format!("line {number} is unreadable, or longer than {MAX_LINE_BYTES} bytes")
-            })?;
-            if number == 1 {
-                ensure!(is_header(&line)?, "its first line is not a record's header");
-            } else if length == 0 {
+        ensure!(
+            is_header(&read_line(&mut source, 1)?)?,
+            "its first line is not a record's header"
+        );
+        let mut record = Self::default();
+        for number in 2.. {
+            let line = read_line(&mut source, number)?;
+            if line.is_empty() {
                 break;
-            } else {
-                let is_last = source.fill_buf()?.is_empty();
-                digest
-                    .add_line(line.trim(), is_last)
-                    .with_context(|| format!("line {number}"))?;
             }
+            let is_last = source.fill_buf()?.is_empty();
+            record
+                .add_line(line.trim(), is_last)
+                .with_context(|| format!("line {number}"))?;
         }
-        digest.end_game();
-        Ok(digest)
+        record.end_game();
+        Ok(record)
     }
 
+    /// Adds a line that holds a move, the header of a joined record, or both.
     fn add_line(&mut self, line: &str, is_last: bool) -> Result<()> {
-        // The next record's header follows a line that was cut short with no break.
-        let (line, rest) = match line.rfind('{') {
+        // If a record was cut short in mid-line, the next record's header follows on the same line.
+        let (line, next_header) = match line.rfind('{') {
             Some(start) if line.contains("\"version\"") && is_header(&line[start..])? => {
                 line.split_at(start)
             }
             _ => (line, ""),
         };
-        let is_at_joint = !rest.is_empty();
+        let has_next_header = !next_header.is_empty();
+        // The next record may start with a byte order mark.
         let line = line.trim_end_matches('\u{feff}');
         if !line.is_empty() {
             match serde_json::from_str(line) {
-                Err(error) if error.is_eof() && (is_last || is_at_joint) => {
+                Err(error) if error.is_eof() && (is_last || has_next_header) => {
                     self.is_truncated = true
                 }
                 parsed => self.add_move(parsed?)?,
             }
         }
-        if is_at_joint {
+        if has_next_header {
             self.game_number_offset = self.games.last().map_or(0, |game| game.number);
         }
         Ok(())
@@ -198,22 +210,15 @@ impl ParsedRecord {
         let game = self.games.last_mut().expect("there is a game by now");
         ensure!(
             game.move_count < MAX_GAME_MOVES,
-            "game {number} has more than {MAX_GAME_MOVES} moves, which no page can show; record a shorter one, with --until"
+            "game {number} has more than {MAX_GAME_MOVES} moves, which no page can show; \
+             record a shorter one, with --until"
         );
-        let (score, slide) = (
-            line.score.unwrap_or(game.score),
-            board.and_then(|board| board.slide(line.direction)),
-        );
+        let score = line.score.unwrap_or(game.score);
+        let slide = board.and_then(|board| board.slide(line.direction));
+        let after = slide.map(|slide| slide.after);
         game.score = score.saturating_add(slide.map_or(0, |slide| slide.gain.into()));
-        game.max_tile = slide
-            .map(|slide| slide.after)
-            .or(board)
-            .map_or(game.max_tile, Board::max_tile);
-        game.last_board = line
-            .result
-            .map(board_from_rows)
-            .transpose()?
-            .or(slide.map(|slide| slide.after));
+        game.max_tile = after.or(board).map_or(game.max_tile, Board::max_tile);
+        game.last_board = line.result.map(board_from_rows).transpose()?.or(after);
         game.move_count += 1;
         game.missed += u64::from(line.missed);
         game.moves.push(RecordedMove {
@@ -230,13 +235,16 @@ impl ParsedRecord {
         Ok(())
     }
 
-    /// Drops the replay of a late game that is not, or no longer, the best.
+    /// Finishes the last game. A game beyond the replay limit loses its moves here if it is not, or
+    /// is no longer, the best.
     fn end_game(&mut self) {
         let Some(last) = self.games.len().checked_sub(1) else {
             return;
         };
         self.move_count += self.games[last].move_count;
-        self.games_within_replay_limit += usize::from(self.move_count <= MAX_REPLAYED_MOVES);
+        if self.move_count <= MAX_REPLAYED_MOVES {
+            self.games_within_replay_limit += 1;
+        }
         let beaten = if self.games[last].score > self.games[self.best_game].score {
             std::mem::replace(&mut self.best_game, last)
         } else {
@@ -261,14 +269,14 @@ mod tests {
 
     #[test]
     fn the_last_move_counts() {
-        let digest =
+        let record =
             ParsedRecord::read(format!("\u{feff}{}", RECORD.replace('\n', "\r\n")).as_bytes())
                 .unwrap();
         assert_eq!(
             (
-                digest.games.len(),
-                digest.games[0].score,
-                digest.games[0].max_tile
+                record.games.len(),
+                record.games[0].score,
+                record.games[0].max_tile
             ),
             (2, 12, Tile::FOUR)
         );
@@ -277,30 +285,28 @@ mod tests {
     #[test]
     fn a_record_cut_anywhere_opens_with_its_whole_lines() {
         for end in RECORD.find('\n').unwrap()..RECORD.len() {
-            let (text, digest) = (
-                &RECORD[..end],
-                ParsedRecord::read(&RECORD.as_bytes()[..end]).unwrap(),
-            );
+            let text = &RECORD[..end];
+            let record = ParsedRecord::read(text.as_bytes()).unwrap();
             assert_eq!(
-                (digest.games.len() + 1, digest.is_truncated),
+                (record.games.len() + 1, record.is_truncated),
                 (text.matches('}').count(), !text.trim().ends_with('}'))
             );
         }
     }
 
     #[test]
-    fn joined_records_count_their_games_on_even_after_one_that_was_cut_short() {
+    fn joined_records_number_their_games_consecutively_even_after_a_truncated_one() {
         let joined = format!("{RECORD}\u{feff}{}{RECORD}", &RECORD[..RECORD.len() - 9]);
-        let digest = ParsedRecord::read(joined.as_bytes()).unwrap();
+        let record = ParsedRecord::read(joined.as_bytes()).unwrap();
         assert_eq!(
-            digest
+            record
                 .games
                 .iter()
                 .map(|game| game.number)
                 .collect::<Vec<_>>(),
             [1, 2, 3, 4, 5]
         );
-        assert!(digest.is_truncated);
+        assert!(record.is_truncated);
     }
 
     #[test]
@@ -309,10 +315,10 @@ mod tests {
             format!("{{\"game\":{number},\"move\":\"up\",\"score\":{score}}}\n")
                 .repeat(MAX_REPLAYED_MOVES * 2 / 3)
         };
-        let record: String = (1..).zip([5, 7, 9, 8]).map(game).collect();
-        let digest = ParsedRecord::read(format!("{{\"version\":1}}\n{record}").as_bytes()).unwrap();
+        let lines: String = (1..).zip([5, 7, 9, 8]).map(game).collect();
+        let record = ParsedRecord::read(format!("{{\"version\":1}}\n{lines}").as_bytes()).unwrap();
         assert_eq!(
-            digest
+            record
                 .games
                 .iter()
                 .map(|game| game.moves.is_empty())
@@ -325,9 +331,14 @@ mod tests {
         #![proptest_config(crate::seeded_cases(1000))]
 
         #[test]
-        fn a_damaged_record_is_read_or_refused_with_a_reason(at in 0..RECORD.len(), junk in "[\\PC\n0-9e{}\"-]{0,6}") {
-            if let Err(error) = ParsedRecord::read(format!("{}{junk}{}", &RECORD[..at], &RECORD[at + 1..]).as_bytes()) {
-                prop_assert!(["line", "version"].iter().any(|word| error.to_string().contains(word)), "{}", error);
+        fn a_damaged_record_is_read_or_refused_with_a_reason(
+            offset in 0..RECORD.len(),
+            junk in "[\\PC\n0-9e{}\"-]{0,6}",
+        ) {
+            let damaged = format!("{}{junk}{}", &RECORD[..offset], &RECORD[offset + 1..]);
+            if let Err(error) = ParsedRecord::read(damaged.as_bytes()) {
+                let message = error.to_string();
+                prop_assert!(message.contains("line") || message.contains("version"), "{}", error);
             }
         }
     }

@@ -15,32 +15,35 @@ use crate::{
     util::files::AtomicFile,
 };
 
+/// The `format` in a record's header.
 pub const FORMAT: &str = "bot2048-record";
+/// The `version` in a record's header. A record of a later version is refused.
 pub const VERSION: u32 = 1;
 
-/// One key of a game.
+/// One line of a record: a key that was pressed, and what was known at that time.
 #[derive(Clone, Debug, Serialize)]
 pub struct RecordEntry {
-    /// Counted from 1.
+    /// The game's number, counted from 1.
     pub game: u32,
     #[serde(rename = "move")]
     pub direction: Direction,
-    /// The board before the key; `None` if the bot could not vouch for it.
+    /// The board before the key; `None` if the bot was not certain of it.
     pub board: Option<Board>,
+    /// The score before the key.
     pub score: u64,
-    /// `None` for a key that was pressed without a look.
+    /// The values of the moves; `None` for a key that was pressed without reading the board first.
     #[serde(flatten)]
     pub analysis: Option<MoveAnalysis>,
-    /// Since the game began; simulated games have no clock.
+    /// Milliseconds since the game began; `None` in simulated games, which have no clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms: Option<u64>,
-    /// The board was read anew since the key before.
+    /// Whether the board was read from scratch since the previous key.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub resync: bool,
-    /// The user made the move.
+    /// Whether the user made the move.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub by_hand: bool,
-    /// So many moves by the user came before this one, and have no line.
+    /// How many moves by the user came just before this one, and have no line.
     #[serde(skip_serializing_if = "is_zero")]
     pub missed: u64,
     /// The board after a move by the user, with its new tile.
@@ -52,15 +55,18 @@ fn is_zero(count: &u64) -> bool {
     *count == 0
 }
 
-/// A record being written. It takes the place of an earlier file only at its first entry, and from
+/// A record being written. It replaces an earlier file only at the first [`Self::append`], and from
 /// then on is complete on disk after every call.
 pub struct RecordWriter {
     path: PathBuf,
+    /// The temporary file, until the first append puts it in place.
     pending_file: Option<AtomicFile>,
+    /// The record itself, from the first append on.
     file: Option<File>,
 }
 
-/// The mark of a failure to write a record, which is no fault of the game on screen.
+/// Marks an error as a failure to write the record, as opposed to a problem with the game on
+/// screen.
 #[derive(Debug, thiserror::Error)]
 #[error(
     "cannot write the record {0} (give --record a file that you may change, on a disk with room)"
@@ -68,11 +74,12 @@ pub struct RecordWriter {
 pub struct RecordWriteError(PathBuf);
 
 impl RecordWriter {
+    /// Checks that `path` can be written, and leaves an existing file there untouched for now.
     pub fn create(path: &Path) -> Result<Self> {
-        let draft = AtomicFile::new(path).with_context(|| RecordWriteError(path.to_owned()))?;
+        let pending = AtomicFile::new(path).with_context(|| RecordWriteError(path.to_owned()))?;
         Ok(Self {
             path: path.to_owned(),
-            pending_file: Some(draft),
+            pending_file: Some(pending),
             file: None,
         })
     }
@@ -81,30 +88,29 @@ impl RecordWriter {
         &self.path
     }
 
-    /// The first call gives the new name of the earlier file, if there was one.
+    /// Appends `entries`. The first call keeps an earlier file of the same name as a backup, and
+    /// returns the backup's path if there was one.
     pub fn append(&mut self, entries: &[RecordEntry]) -> Result<Option<PathBuf>> {
         let mut lines = Vec::new();
         for entry in entries {
             serde_json::to_writer(&mut lines, entry)?;
             lines.push(b'\n');
         }
-        let mut kept = None;
-        if let Some(draft) = self.pending_file.take() {
+        let write_error = || RecordWriteError(self.path.clone());
+        let mut backup = None;
+        if let Some(pending) = self.pending_file.take() {
             let header = format!(
                 "{}\n",
                 serde_json::json!({ "format": FORMAT, "version": VERSION })
             );
-            let published = draft.commit_with_backup(header.as_bytes());
-            let (file, earlier) = published.with_context(|| RecordWriteError(self.path.clone()))?;
+            let (file, earlier) = pending
+                .commit_with_backup(header.as_bytes())
+                .with_context(write_error)?;
             self.file = Some(file);
-            kept = earlier;
+            backup = earlier;
         }
-        let file = self
-            .file
-            .as_mut()
-            .with_context(|| RecordWriteError(self.path.clone()))?;
-        file.write_all(&lines)
-            .with_context(|| RecordWriteError(self.path.clone()))?;
-        Ok(kept)
+        let file = self.file.as_mut().with_context(write_error)?;
+        file.write_all(&lines).with_context(write_error)?;
+        Ok(backup)
     }
 }
