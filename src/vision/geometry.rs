@@ -1,3 +1,5 @@
+//! Points, spans and rectangles of pixels, and the grid of a board's cells.
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -5,7 +7,19 @@ use serde::{Deserialize, Serialize, Serializer};
 use super::Frame;
 use crate::game::{BoardSize, Cell};
 
-/// A pixel, counted from the top left.
+/// The shortest side of a region that a user may give. A smaller one cannot hold a legible board.
+const MIN_REGION_SIDE_PX: i32 = 64;
+/// The relative difference up to which two aspect ratios count as equal. It allows for rounding to
+/// whole pixels; with much more, a partly covered board would match the whole one.
+const ASPECT_RATIO_TOLERANCE: f32 = 0.02;
+/// How far a detected edge may vary between two pictures of the same thing.
+const EDGE_JITTER_PX: i32 = 3;
+/// A gutter of the original game, as a fraction of the board's side.
+const CLASSIC_GUTTER_FRACTION: f32 = 0.03;
+/// A cell and one gutter of the original game, as a fraction of the board's side.
+const CLASSIC_PITCH_FRACTION: f32 = 0.2425;
+
+/// A pixel's position, counted from the top left.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Point {
     pub x: i32,
@@ -24,11 +38,12 @@ impl PixelSpan {
         self.end - self.start
     }
 
-    /// The position `share` of the way along; it may lie outside.
-    pub fn at(self, share: f32) -> i32 {
-        self.start + (self.len() as f32 * share).floor() as i32
+    /// The position `fraction` of the way along, rounded down. It may lie outside the span.
+    pub fn at(self, fraction: f32) -> i32 {
+        self.start + (self.len() as f32 * fraction).floor() as i32
     }
 
+    /// The part between two fractions of the length. It is at least one pixel long.
     pub fn part(self, from: f32, to: f32) -> Self {
         Self {
             start: self.at(from),
@@ -43,6 +58,7 @@ impl PixelSpan {
         }
     }
 
+    /// Extended by `by` pixels at each end, or shrunk if that is negative.
     pub const fn grown(self, by: i32) -> Self {
         Self {
             start: self.start - by,
@@ -54,6 +70,7 @@ impl PixelSpan {
         self.start..self.end
     }
 
+    /// `None` if the two share no pixel.
     pub fn intersection(self, other: Self) -> Option<Self> {
         Some(Self {
             start: self.start.max(other.start),
@@ -62,12 +79,43 @@ impl PixelSpan {
         .filter(|span| span.len() > 0)
     }
 
+    /// The shortest span that holds both.
     pub fn union(self, other: Self) -> Self {
         Self {
             start: self.start.min(other.start),
             end: self.end.max(other.end),
         }
     }
+
+    /// The number of pixels between the two. It is negative if they overlap.
+    pub fn gap_to(self, other: Self) -> i32 {
+        self.union(other).len() - self.len() - other.len()
+    }
+
+    /// Whether both ends of `other` are near those of this span, by `tolerance` for its length.
+    pub fn coincides_with(self, other: Self, tolerance: ScaledTolerance) -> bool {
+        let max_offset = tolerance.for_length(self.len());
+        (self.start - other.start).abs() <= max_offset && (self.end - other.end).abs() <= max_offset
+    }
+}
+
+/// A tolerance that grows with the thing measured: `base_px + length / divisor` pixels.
+#[derive(Clone, Copy)]
+pub struct ScaledTolerance {
+    pub base_px: i32,
+    pub divisor: i32,
+}
+
+impl ScaledTolerance {
+    /// The tolerance in pixels for something `length` pixels long.
+    pub const fn for_length(self, length: i32) -> i32 {
+        self.base_px + length / self.divisor
+    }
+}
+
+/// The part of each span within `bounds`. `None` if one lies wholly outside.
+pub fn clip_spans(spans: &[PixelSpan], bounds: PixelSpan) -> Option<Vec<PixelSpan>> {
+    spans.iter().map(|span| span.intersection(bounds)).collect()
 }
 
 /// The middle of each gap between these columns or rows.
@@ -77,7 +125,7 @@ pub fn gutter_centres(lines: &[PixelSpan]) -> impl Iterator<Item = i32> + Clone 
         .map(|pair| (pair[0].end + pair[1].start) / 2)
 }
 
-/// An upright rectangle of pixels.
+/// An axis-aligned rectangle of pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rect {
     pub x: PixelSpan,
@@ -85,7 +133,8 @@ pub struct Rect {
 }
 
 impl Rect {
-    /// No desktop reaches this far, and sums of such numbers cannot overflow.
+    /// The largest coordinate or side that a user may give. No desktop reaches this far, and sums
+    /// of such numbers cannot overflow.
     pub const MAX_COORDINATE_PX: i32 = 100_000;
 
     pub const fn new(x: i32, y: i32, width: i32, height: i32) -> Self {
@@ -101,17 +150,19 @@ impl Rect {
         }
     }
 
-    /// `[x, y, width, height]` as a user gives it, if a board could fit there.
+    /// Validates `[x, y, width, height]` from a user. `None` if the rectangle is too small for a
+    /// board, or exceeds [`Self::MAX_COORDINATE_PX`].
     pub fn checked([x, y, width, height]: [i32; 4]) -> Option<Self> {
-        let is_sane = [x, y]
-            .iter()
-            .all(|at| (-Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX).contains(at))
-            && [width, height]
-                .iter()
-                .all(|size| (64..=Self::MAX_COORDINATE_PX).contains(size));
-        is_sane.then(|| Self::new(x, y, width, height))
+        let positions = -Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX;
+        let sides = MIN_REGION_SIDE_PX..=Self::MAX_COORDINATE_PX;
+        let is_valid = positions.contains(&x)
+            && positions.contains(&y)
+            && sides.contains(&width)
+            && sides.contains(&height);
+        is_valid.then(|| Self::new(x, y, width, height))
     }
 
+    /// The whole of `frame`.
     pub fn of_frame(frame: &Frame) -> Self {
         Self::new(0, 0, frame.width() as i32, frame.height() as i32)
     }
@@ -120,11 +171,12 @@ impl Rect {
         [self.x.start, self.y.start, self.x.len(), self.y.len()]
     }
 
-    /// In pixels.
+    /// The number of pixels.
     pub const fn area(self) -> i32 {
         self.x.len() * self.y.len()
     }
 
+    /// The top left corner.
     pub const fn origin(self) -> Point {
         Point {
             x: self.x.start,
@@ -132,7 +184,7 @@ impl Rect {
         }
     }
 
-    /// The point at these shares of the width and the height.
+    /// The point at these fractions of the width and the height.
     pub fn at(self, [across, down]: [f32; 2]) -> Point {
         Point {
             x: self.x.at(across),
@@ -160,6 +212,7 @@ impl Rect {
         }
     }
 
+    /// Extended by `by` pixels on each side, or shrunk if that is negative.
     pub const fn grown(self, by: i32) -> Self {
         Self {
             x: self.x.grown(by),
@@ -167,6 +220,7 @@ impl Rect {
         }
     }
 
+    /// `None` if the two share no pixel.
     pub fn intersection(self, other: Self) -> Option<Self> {
         Some(Self {
             x: self.x.intersection(other.x)?,
@@ -174,18 +228,18 @@ impl Rect {
         })
     }
 
-    /// Whether the two have the same proportions, to within a fiftieth.
+    /// Whether the two have the same proportions, to within 2%.
     pub fn has_aspect_ratio_of(self, other: Self) -> bool {
-        let shape = |rect: Self| rect.x.len() as f32 / rect.y.len() as f32;
-        (shape(self) / shape(other) - 1.0).abs() <= 0.02
+        let ratio = |rect: Self| rect.x.len() as f32 / rect.y.len() as f32;
+        (ratio(self) / ratio(other) - 1.0).abs() <= ASPECT_RATIO_TOLERANCE
     }
 
-    /// Whether the two are the same but for the few pixels by which a found edge varies.
+    /// Whether the two are equal, apart from the few pixels by which a detected edge varies.
     pub fn approx_eq(self, other: Self) -> bool {
-        self.grown(3).intersection(other) == Some(other)
-            && other.grown(3).intersection(self) == Some(self)
+        self.grown(EDGE_JITTER_PX).encloses(other) && other.grown(EDGE_JITTER_PX).encloses(self)
     }
 
+    /// The smallest rectangle that holds both.
     pub fn union(self, other: Self) -> Self {
         Self {
             x: self.x.union(other.x),
@@ -193,7 +247,7 @@ impl Rect {
         }
     }
 
-    /// The part of `frame` under this rectangle, which lies inside it.
+    /// A copy of this part of `frame`. The rectangle must lie inside the frame.
     pub fn crop(self, frame: &Frame) -> Frame {
         let pixels = self
             .y
@@ -205,7 +259,7 @@ impl Rect {
             .expect("the rows have the rectangle's width")
     }
 
-    /// The bytes of `frame` at height `y` that lie under this rectangle.
+    /// The RGBA bytes of row `y` of `frame`, from this rectangle's left side to its right.
     pub fn row_bytes(self, frame: &Frame, y: i32) -> &[u8] {
         let start = (y as usize * frame.width() as usize + self.x.start as usize) * 4;
         &frame.as_raw()[start..start + self.x.len() as usize * 4]
@@ -238,7 +292,10 @@ impl FromStr for Rect {
             .filter(|word| !word.is_empty());
         let numbers: Option<Vec<i32>> = words.map(|word| word.parse().ok()).collect();
         let rect = numbers.and_then(|numbers| Self::checked(numbers.try_into().ok()?));
-        rect.ok_or("use X,Y,WIDTH,HEIGHT in whole pixels, at least 64 wide and high, such as 390,274,500,500")
+        rect.ok_or(
+            "use X,Y,WIDTH,HEIGHT in whole pixels, at least 64 wide and high, \
+             such as 390,274,500,500",
+        )
     }
 }
 
@@ -270,11 +327,11 @@ pub struct CellGrid {
 pub struct TextBoardStyle {
     /// In pixels.
     pub digit_height: u16,
-    /// Whether each empty cell has a dot or a zero, so that one with nothing in it is hidden.
+    /// Whether each empty cell shows a dot or a zero. If so, a blank cell must be covered.
     pub marks_empty_cells: bool,
 }
 
-/// A [`CellGrid`] as a file has it, before it is checked.
+/// A [`CellGrid`] as read from a file, before its size is checked.
 #[derive(Deserialize)]
 struct UncheckedCellGrid {
     columns: Vec<PixelSpan>,
@@ -285,15 +342,12 @@ struct UncheckedCellGrid {
 impl TryFrom<UncheckedCellGrid> for CellGrid {
     type Error = &'static str;
 
-    fn try_from(
-        UncheckedCellGrid {
-            columns,
-            rows,
-            text,
-        }: UncheckedCellGrid,
-    ) -> Result<Self, Self::Error> {
-        Self::new(columns, rows)
-            .map(|grid| Self { text, ..grid })
+    fn try_from(unchecked: UncheckedCellGrid) -> Result<Self, Self::Error> {
+        Self::new(unchecked.columns, unchecked.rows)
+            .map(|grid| Self {
+                text: unchecked.text,
+                ..grid
+            })
             .ok_or("a grid needs 3 to 8 columns and rows")
     }
 }
@@ -312,7 +366,12 @@ impl CellGrid {
     pub fn classic(board: Rect) -> Self {
         let spans = |side: PixelSpan| {
             (0..4)
-                .map(|index| side.part(0.03 + 0.2425 * index as f32, 0.2425 * (index + 1) as f32))
+                .map(|index| {
+                    side.part(
+                        CLASSIC_GUTTER_FRACTION + CLASSIC_PITCH_FRACTION * index as f32,
+                        CLASSIC_PITCH_FRACTION * (index + 1) as f32,
+                    )
+                })
                 .collect()
         };
         Self {
@@ -330,6 +389,7 @@ impl CellGrid {
         }
     }
 
+    /// `None` for a board of tiles.
     pub fn text_style(&self) -> Option<TextBoardStyle> {
         self.text
     }
@@ -338,16 +398,17 @@ impl CellGrid {
         BoardSize::new(self.columns.len(), self.rows.len()).expect("that was checked")
     }
 
-    /// From the left.
+    /// The horizontal extent of each column, from the left.
     pub fn columns(&self) -> &[PixelSpan] {
         &self.columns
     }
 
-    /// From the top.
+    /// The vertical extent of each row, from the top.
     pub fn rows(&self) -> &[PixelSpan] {
         &self.rows
     }
 
+    /// The bounds of `cell`.
     pub fn cell(&self, cell: Cell) -> Rect {
         Rect {
             x: self.columns[cell.column()],
@@ -355,6 +416,7 @@ impl CellGrid {
         }
     }
 
+    /// Whether every cell is inside `bounds` and has at least one pixel.
     pub fn lies_within(&self, bounds: Rect) -> bool {
         let fits = |spans: &[PixelSpan], side: PixelSpan| {
             spans.iter().all(|span| {
@@ -364,18 +426,19 @@ impl CellGrid {
         fits(&self.columns, bounds.x) && fits(&self.rows, bounds.y)
     }
 
-    /// From the first cell to the last.
+    /// The rectangle from the first cell to the last.
     pub fn inner_bounds(&self) -> Rect {
         self.cell(Cell::new(0, 0))
             .union(self.cell(self.size().last_cell()))
     }
 
-    /// With a gutter all round, as most games frame their boards.
+    /// The inner bounds with a gutter of the mean width all round, as most games frame a board.
     pub fn outer_bounds(&self) -> Rect {
-        let gutters =
+        let total_gutter_px =
             self.inner_bounds().y.len() - self.rows.iter().map(|row| row.len()).sum::<i32>();
-        let count = self.rows.len() as i32 - 1;
-        self.inner_bounds().grown((gutters + count / 2) / count)
+        let gutter_count = self.rows.len() as i32 - 1;
+        self.inner_bounds()
+            .grown((total_gutter_px + gutter_count / 2) / gutter_count)
     }
 
     pub fn shifted(&self, by: Point) -> Self {

@@ -1,4 +1,9 @@
-//! Pixels in, a reading with its confidence out. No OS calls.
+//! Reads boards, buttons and labels from pixels, each with a confidence. It makes no OS calls.
+//!
+//! Start at [`detect_board`], which finds a board anywhere in a [`Frame`]: `finder` locates its
+//! [`CellGrid`], and [`CellClassifier`] reads each cell, by its appearance in a [`Palette`] or by
+//! its `numeral`. Once the grid is known, the classifier alone reads later frames. On the rest of
+//! the page, [`find_text_regions`] finds text and [`read_label`] tells what it means.
 
 mod animation;
 mod annotate;
@@ -56,7 +61,7 @@ pub type Frame = image::RgbaImage;
 /// Red, green and blue.
 pub type Colour = [u8; 3];
 
-/// A place beyond the frame has the colour of the nearest one within.
+/// The colour of a pixel. A position outside the frame gives that of the nearest pixel inside.
 #[inline]
 pub fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
     let pixel = frame.get_pixel(
@@ -66,7 +71,7 @@ pub fn colour_at(frame: &Frame, x: i32, y: i32) -> Colour {
     [pixel[0], pixel[1], pixel[2]]
 }
 
-/// Whether every pixel is black, as on a display that sleeps.
+/// Whether every pixel is black, as on a sleeping display.
 pub fn is_black(frame: &Frame) -> bool {
     frame.pixels().all(|pixel| pixel.0[..3] == [0; 3])
 }
@@ -79,19 +84,14 @@ pub fn contrast(a: Colour, b: Colour) -> u8 {
         .max(a[2].abs_diff(b[2]))
 }
 
-/// The median of each channel. There must be a colour.
+/// The median of each channel. Panics if `colours` is empty.
 pub fn median_colour(colours: &[Colour]) -> Colour {
-    [0, 1, 2].map(|channel| {
-        median(
-            &mut colours
-                .iter()
-                .map(|colour| colour[channel])
-                .collect::<Vec<_>>(),
-        )
-    })
+    [0, 1, 2].map(|channel| median(colours.iter().map(|colour| colour[channel])))
 }
 
-/// Reorders `values`, which must not be empty.
-pub fn median<T: Ord + Copy>(values: &mut [T]) -> T {
-    *values.select_nth_unstable(values.len() / 2).1
+/// The middle value, or the greater of the middle two. Panics if there are no values.
+pub fn median<T: Ord + Copy>(values: impl Iterator<Item = T>) -> T {
+    let mut values: Vec<T> = values.collect();
+    let middle = values.len() / 2;
+    *values.select_nth_unstable(middle).1
 }

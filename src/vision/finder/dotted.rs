@@ -1,20 +1,48 @@
-//! Finds boards of text in which every cell has a word: a numeral, or a dot or a zero where it is empty.
+//! Finds boards of text in which every cell has a word: a numeral, or a dot or a zero where the
+//! cell is empty.
 
-use imageproc::union_find::DisjointSetForest;
+use std::ops::RangeInclusive;
 
-use super::EdgeMap;
+use super::{EdgeMap, grouping::group_rects};
 use crate::{
     game::BoardSize,
-    vision::{CellGrid, Rect, geometry::PixelSpan, median},
+    vision::{
+        CellGrid, Rect,
+        geometry::{PixelSpan, clip_spans},
+        median,
+    },
 };
 
-/// In pixels, with the edge that a mark has round it.
-const DIGIT_HEIGHT_RANGE_PX: std::ops::RangeInclusive<i32> = 8..=72;
-/// These are in digit heights.
+/// The height of a digit, including the margin that the edge map adds. Smaller marks may be dots,
+/// and taller ones are not a terminal's text.
+const DIGIT_HEIGHT_RANGE_PX: RangeInclusive<i32> = 8..=72;
+/// Anything wider than this many times its height is a line or prose, and not a numeral.
 const MAX_WORD_WIDTH_IN_HEIGHTS: i32 = 8;
+/// The greatest distance from one column or row to the next, in digit heights. It keeps unrelated
+/// words from forming a table.
 const MAX_PITCH_IN_HEIGHTS: i32 = 12;
+/// Marks closer than their height divided by this form one word. Digits must pass, and a space
+/// between two columns must not.
+const DIGIT_GAP_DIVISOR: i32 = 3;
+/// How far a word may lie from its place, as a percentage of the digit height. A dot may sit on the
+/// baseline, and a centred numeral may be half a digit to one side.
+const POSITION_TOLERANCE_PERCENT: i32 = 60;
+/// How far the distance between two words may differ from the pitch, as a percentage of that
+/// tolerance. It is larger because both words may be out of place.
+const PITCH_TOLERANCE_PERCENT: i32 = 150;
+/// The height of the tallest word in a table, as a percentage of the seed's. All digits have one
+/// font, so a taller word is something else.
+const MAX_WORD_HEIGHT_PERCENT: i32 = 125;
+/// A word taller than this many thirds of the tallest is a numeral. The others are dots.
+const MIN_NUMERAL_HEIGHT_THIRDS: i32 = 2;
+/// A cell extends beyond the aligned side of its words by the digit height divided by this. More
+/// would take in the next column's numerals.
+const CELL_MARGIN_DIVISOR: f32 = 3.0;
+/// How far a column or row may lie from an even spacing, as a fraction of the pitch. With more,
+/// cells of equal size would cut through its words.
+const MAX_UNEVENNESS_FRACTION: f32 = 0.25;
 
-/// What the words of a column have in line.
+/// How the words of a column line up.
 #[derive(Clone, Copy)]
 enum ColumnAlignment {
     Centre,
@@ -23,6 +51,7 @@ enum ColumnAlignment {
 }
 
 impl ColumnAlignment {
+    /// The x coordinate that `word` shares with the rest of its column.
     fn anchor(self, word: Rect) -> i32 {
         match self {
             Self::Centre => word.x.at(0.5),
@@ -32,263 +61,266 @@ impl ColumnAlignment {
     }
 }
 
-/// Rows of words.
+/// The bounds of a square table's words, row by row.
 type WordTable = Vec<Vec<Rect>>;
 
-/// Short numerals look alike in every alignment, so one board may give several grids, the centred one first.
-pub fn find_grids(steps: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
-    let words = group_into_words(steps.edge_components());
+/// The grid of each square table of words, clipped to `bounds`. Short numerals fit every alignment,
+/// so one board may give several grids, the centred one first.
+pub fn find_grids(edges: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
+    let words = group_into_words(edges.edge_components());
     let mut grids = Vec::new();
     for alignment in [
         ColumnAlignment::Centre,
         ColumnAlignment::Right,
         ColumnAlignment::Left,
     ] {
-        let mut taken: Vec<Rect> = Vec::new();
-        for &seed in words
-            .iter()
-            .filter(|word| DIGIT_HEIGHT_RANGE_PX.contains(&word.y.len()))
-        {
-            if taken.iter().any(|area| area.contains(seed.centre())) {
-                continue;
-            }
-            let Some(table) = (WordTableSearch {
+        let mut found_areas: Vec<Rect> = Vec::new();
+        for &seed in &words {
+            let search = WordTableSearch {
                 words: &words,
                 alignment,
                 seed,
-            })
-            .find_table() else {
-                continue;
             };
-            taken.extend(table.concat().into_iter().reduce(Rect::union));
-            grids.extend(grid_of(&table, alignment, bounds));
+            if DIGIT_HEIGHT_RANGE_PX.contains(&seed.y.len())
+                && !found_areas.iter().any(|area| area.contains(seed.centre()))
+                && let Some(table) = search.find_table()
+            {
+                found_areas.extend(table.concat().into_iter().reduce(Rect::union));
+                grids.extend(grid_of(&table, alignment, bounds));
+            }
         }
     }
     grids
 }
 
-/// Joins the marks that stand as close as the digits of a numeral. The words come from the top down.
+/// Joins the marks that lie as close as the digits of a numeral. Returns the words from the top
+/// down.
 fn group_into_words(mut marks: Vec<Rect>) -> Vec<Rect> {
-    let is_short = |mark: &Rect| {
-        mark.y.len() <= *DIGIT_HEIGHT_RANGE_PX.end()
-            && mark.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * mark.y.len()
-    };
-    marks.retain(is_short);
-    marks.sort_by_key(|mark| mark.y.start);
-    let mut groups = DisjointSetForest::new(marks.len());
-    for (first, a) in marks.iter().enumerate() {
-        for (second, b) in marks
-            .iter()
-            .enumerate()
-            .skip(first + 1)
-            .take_while(|(_, b)| b.y.start < a.y.end)
-        {
-            let gap = a.x.union(b.x).len() - a.x.len() - b.x.len();
-            let shorter = a.y.len().min(b.y.len());
-            if gap * 3 < shorter
-                && a.y
-                    .intersection(b.y)
-                    .is_some_and(|shared| shared.len() * 2 > shorter)
-            {
-                groups.union(first, second);
-            }
-        }
-    }
-    let joined = |group: Vec<usize>| {
-        group
-            .into_iter()
-            .map(|index| marks[index])
-            .reduce(Rect::union)
-    };
-    let mut words: Vec<Rect> = groups
-        .trees()
+    marks.retain(is_word_sized);
+    let mut words: Vec<Rect> = group_rects(marks, |mark| mark.y.end - 1, are_in_one_word)
         .into_iter()
-        .filter_map(joined)
-        .filter(is_short)
+        .filter_map(|group| group.into_iter().reduce(Rect::union))
+        .filter(is_word_sized)
         .collect();
     words.sort_by_key(|word| (word.y.at(0.5), word.x.start));
     words
 }
 
-/// A search for the table round one numeral.
+fn is_word_sized(rect: &Rect) -> bool {
+    rect.y.len() <= *DIGIT_HEIGHT_RANGE_PX.end()
+        && rect.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * rect.y.len()
+}
+
+/// Whether two marks are close together, and share more than half of the smaller one's height.
+fn are_in_one_word(a: Rect, b: Rect) -> bool {
+    let height = a.y.len().min(b.y.len());
+    a.x.gap_to(b.x) * DIGIT_GAP_DIVISOR < height
+        && a.y
+            .intersection(b.y)
+            .is_some_and(|shared| shared.len() * 2 > height)
+}
+
+/// A search for the table that one numeral belongs to.
 struct WordTableSearch<'a> {
-    /// From the top down.
+    /// All words in the frame, from the top down.
     words: &'a [Rect],
     alignment: ColumnAlignment,
+    /// The numeral to start from. Its height is taken for the digit height.
     seed: Rect,
 }
 
 impl WordTableSearch<'_> {
-    /// How far a word may lie from its place: a dot may stand on the baseline, and a numeral half a digit aside.
+    /// How many pixels a word may lie from its place.
     fn tolerance(&self) -> i32 {
-        self.seed.y.len() * 3 / 5
+        self.seed.y.len() * POSITION_TOLERANCE_PERCENT / 100
     }
 
-    /// The words whose middle is within `reach` of the height `y`.
-    fn words_near_y(&self, y: i32, reach: i32) -> &[Rect] {
-        let place = |y: i32| self.words.partition_point(|word| word.y.at(0.5) < y);
-        &self.words[place(y - reach)..place(y + reach + 1)]
+    /// The words whose centre is at most `distance` above or below `y`.
+    fn words_near_y(&self, y: i32, distance: i32) -> &[Rect] {
+        let index_of = |y: i32| self.words.partition_point(|word| word.y.at(0.5) < y);
+        &self.words[index_of(y - distance)..index_of(y + distance + 1)]
     }
 
+    /// The words in the row that is centred on `y`.
+    fn words_in_row(&self, y: i32) -> impl Iterator<Item = Rect> {
+        self.words_near_y(y, self.tolerance()).iter().copied()
+    }
+
+    /// Whether `word` is in the column that is anchored at `x`.
+    fn is_in_column(&self, word: Rect, x: i32) -> bool {
+        (self.alignment.anchor(word) - x).abs() <= self.tolerance()
+    }
+
+    /// The word in column `x` and row `y`, unless it is too tall for this table.
     fn word_at(&self, x: i32, y: i32) -> Option<Rect> {
-        let is_there = |word: &&Rect| {
-            (self.alignment.anchor(**word) - x).abs() <= self.tolerance()
-                && word.y.len() * 4 <= self.seed.y.len() * 5
-        };
-        self.words_near_y(y, self.tolerance())
-            .iter()
-            .find(is_there)
-            .copied()
+        self.words_in_row(y).find(|&word| {
+            self.is_in_column(word, x)
+                && word.y.len() * 100 <= self.seed.y.len() * MAX_WORD_HEIGHT_PERCENT
+        })
     }
 
-    /// The square of evenly spaced words that the seed belongs to, if it is a board's size and nothing like a
-    /// further line adjoins it.
+    /// The square of evenly spaced words that the seed belongs to. `None` if it has no board's
+    /// size, lacks a word, or has a further column beside it.
     fn find_table(&self) -> Option<WordTable> {
-        let (x, y) = (self.alignment.anchor(self.seed), self.seed.y.at(0.5));
-        let reach = MAX_PITCH_IN_HEIGHTS * self.seed.y.len();
-        let row = self
-            .words_near_y(y, self.tolerance())
+        let seed_x = self.alignment.anchor(self.seed);
+        let seed_y = self.seed.y.at(0.5);
+        let max_pitch = MAX_PITCH_IN_HEIGHTS * self.seed.y.len();
+        let row_xs = self
+            .words_in_row(seed_y)
+            .map(|word| self.alignment.anchor(word))
+            .collect();
+        let mut xs = longest_evenly_spaced_run(row_xs, seed_x, self.tolerance(), max_pitch)?;
+        let column_ys = self
+            .words_near_y(seed_y, max_pitch * BoardSize::MAX_SIDE as i32 / 2)
             .iter()
-            .map(|&word| self.alignment.anchor(word));
-        let mut xs = longest_evenly_spaced_run(row.collect(), x, self.tolerance(), reach)?;
-        let column = self
-            .words_near_y(y, reach * BoardSize::MAX_SIDE as i32 / 2)
-            .iter();
-        let column =
-            column.filter(|&&word| (self.alignment.anchor(word) - x).abs() <= self.tolerance());
-        let mut ys = longest_evenly_spaced_run(
-            column.map(|word| word.y.at(0.5)).collect(),
-            y,
-            self.tolerance(),
-            reach,
-        )?;
+            .filter(|&&word| self.is_in_column(word, seed_x))
+            .map(|word| word.y.at(0.5))
+            .collect();
+        let mut ys = longest_evenly_spaced_run(column_ys, seed_y, self.tolerance(), max_pitch)?;
 
         // A score or a heading may continue one row or column, but hardly half of them.
-        let [seed_x, seed_y] = [x, y];
         xs.retain(|&x| {
-            x == seed_x
-                || 2 * ys.iter().filter(|&&y| self.word_at(x, y).is_some()).count() > ys.len()
+            x == seed_x || 2 * ys.iter().filter_map(|&y| self.word_at(x, y)).count() > ys.len()
         });
         ys.retain(|&y| {
-            y == seed_y
-                || 2 * xs.iter().filter(|&&x| self.word_at(x, y).is_some()).count() > xs.len()
+            y == seed_y || 2 * xs.iter().filter_map(|&x| self.word_at(x, y)).count() > xs.len()
         });
-        BoardSize::new(xs.len(), ys.len()).filter(|size| size.is_square())?;
-        // The words of a further column may have another alignment than the one that is being tried.
-        let pitch = xs[1] - xs[0];
-        let is_column = |x: i32| {
-            let is_near = |word: &Rect| (word.x.at(0.5) - x).abs() * 2 < pitch;
-            ys.iter()
-                .all(|&y| self.words_near_y(y, self.tolerance()).iter().any(is_near))
-        };
-        if is_column(xs[0] - pitch) || is_column(xs[xs.len() - 1] + pitch) {
+        if xs.len() != ys.len()
+            || !BoardSize::SIDE_RANGE.contains(&xs.len())
+            || self.has_further_column(&xs, &ys)
+        {
             return None;
         }
         ys.iter()
             .map(|&y| xs.iter().map(|&x| self.word_at(x, y)).collect())
             .collect()
     }
+
+    /// Whether all the rows `ys` have a word to the left of the columns `xs`, or all have one to
+    /// the right. Those words may have another alignment than the one being tried.
+    fn has_further_column(&self, xs: &[i32], ys: &[i32]) -> bool {
+        let pitch = xs[1] - xs[0];
+        let is_column = |x: i32| {
+            ys.iter().all(|&y| {
+                self.words_in_row(y)
+                    .any(|word| (word.x.at(0.5) - x).abs() * 2 < pitch)
+            })
+        };
+        is_column(xs[0] - pitch) || is_column(xs[xs.len() - 1] + pitch)
+    }
 }
 
-/// The longest run of at least three evenly spaced `places` that has `seed` in it, at a pitch of at most `widest`.
+/// The longest run of evenly spaced `positions` that includes `seed`, in ascending order. Its pitch
+/// is above `tolerance` and at most `max_pitch`. `None` if it is shorter than any board's side.
 fn longest_evenly_spaced_run(
-    mut places: Vec<i32>,
+    mut positions: Vec<i32>,
     seed: i32,
-    slack: i32,
-    widest: i32,
+    tolerance: i32,
+    max_pitch: i32,
 ) -> Option<Vec<i32>> {
-    places.sort_unstable();
-    let at = places.iter().position(|&place| place == seed)?;
-    let run = |pitch: i32| {
-        let is_step = |pair: &&[i32]| (pair[1] - pair[0] - pitch).abs() <= slack * 3 / 2;
-        let before = places[..=at].windows(2).rev().take_while(is_step).count();
-        let after = places[at..].windows(2).take_while(is_step).count();
-        &places[at - before..=at + after]
+    positions.sort_unstable();
+    let index = positions.iter().position(|&position| position == seed)?;
+    let run_with_pitch = |pitch: i32| {
+        let fits = |pair: &&[i32]| {
+            (pair[1] - pair[0] - pitch).abs() <= tolerance * PITCH_TOLERANCE_PERCENT / 100
+        };
+        let before = positions[..=index]
+            .windows(2)
+            .rev()
+            .take_while(fits)
+            .count();
+        let after = positions[index..].windows(2).take_while(fits).count();
+        &positions[index - before..=index + after]
     };
-    let neighbours = [at.wrapping_sub(1), at + 1]
+    // The distances to the seed's two neighbours are the only possible pitches.
+    [index.wrapping_sub(1), index + 1]
         .into_iter()
-        .filter_map(|other| places.get(other));
-    let pitches = neighbours
-        .map(|other| (other - seed).abs())
-        .filter(|pitch| (slack + 1..=widest).contains(pitch));
-    pitches
-        .map(run)
+        .filter_map(|neighbour| positions.get(neighbour))
+        .map(|neighbour| (neighbour - seed).abs())
+        .filter(|pitch| (tolerance + 1..=max_pitch).contains(pitch))
+        .map(run_with_pitch)
         .max_by_key(|run| run.len())
         .filter(|run| run.len() >= *BoardSize::SIDE_RANGE.start())
         .map(<[i32]>::to_vec)
 }
 
-/// Cells with no gaps, each with room for the longest numeral that its column can hold.
+/// A grid with no gutters round the words of `table`, in which each cell has room for the longest
+/// numeral that its column can hold. `None` if the words are unevenly spaced, or a whole line lies
+/// outside `bounds`.
 fn grid_of(table: &WordTable, alignment: ColumnAlignment, bounds: Rect) -> Option<CellGrid> {
-    let height = table.iter().flatten().map(|word| word.y.len()).max()?;
-    let is_numeral = |word: &&Rect| word.y.len() * 3 > height * 2;
-    let middle = |word: &Rect| word.y.at(0.5);
-    // Dots may stand lower than the middle of a numeral.
-    let drop_in = |row: &Vec<Rect>| {
-        Some(
-            middle(row.iter().find(|word| !is_numeral(word))?)
-                - middle(row.iter().find(is_numeral)?),
-        )
-    };
-    let drop = table.iter().find_map(drop_in).unwrap_or(0);
-    let row_middle = |row: &Vec<Rect>| {
-        row.iter()
-            .find(is_numeral)
-            .map_or(middle(&row[0]) - drop, middle)
-    };
-    let column_anchor = |column: usize| {
-        let narrowest = table
-            .iter()
-            .map(|row| row[column].x.len())
-            .min()
-            .unwrap_or(0);
-        let short_words = table
-            .iter()
-            .map(|row| row[column])
-            .filter(|word| word.x.len() <= narrowest + height / 2);
-        median(
-            &mut short_words
-                .map(|word| alignment.anchor(word))
-                .collect::<Vec<_>>(),
-        )
-    };
-    let margin = height as f32 / 3.0;
-    let columns = equal_spans(
-        &(0..table.len()).map(column_anchor).collect::<Vec<_>>(),
-        |pitch| match alignment {
-            ColumnAlignment::Centre => pitch / 2.0,
-            ColumnAlignment::Right => pitch - margin,
-            ColumnAlignment::Left => margin,
-        },
-    )?;
-    let rows = equal_spans(&table.iter().map(row_middle).collect::<Vec<_>>(), |pitch| {
-        pitch / 2.0
-    })?;
-    let within = |spans: Vec<PixelSpan>, side: PixelSpan| {
-        spans
-            .iter()
-            .map(|span| span.intersection(side))
-            .collect::<Option<_>>()
-    };
-    CellGrid::new(within(columns, bounds.x)?, within(rows, bounds.y)?)
+    let digit_height = table.iter().flatten().map(|word| word.y.len()).max()?;
+    let margin = digit_height as f32 / CELL_MARGIN_DIVISOR;
+    let columns =
+        equal_spans(
+            &column_anchors(table, alignment, digit_height),
+            |pitch| match alignment {
+                ColumnAlignment::Centre => pitch / 2.0,
+                ColumnAlignment::Right => pitch - margin,
+                ColumnAlignment::Left => margin,
+            },
+        )?;
+    let rows = equal_spans(&row_centres(table, digit_height), |pitch| pitch / 2.0)?;
+    CellGrid::new(
+        clip_spans(&columns, bounds.x)?,
+        clip_spans(&rows, bounds.y)?,
+    )
 }
 
-/// Equal spans, one for each anchor, which lies `lead` of the pitch into it. `None` if the anchors are uneven.
-fn equal_spans(anchors: &[i32], lead: impl Fn(f32) -> f32) -> Option<Vec<PixelSpan>> {
-    let (&first, &last) = (anchors.first()?, anchors.last()?);
-    let pitch = (last - first) as f32 / (anchors.len() - 1) as f32;
-    let place = |index: usize| first as f32 + pitch * index as f32;
-    let border = |index: usize| (place(index) - lead(pitch)).round() as i32;
-    let is_even = anchors
+/// For each column, the median anchor of its narrowest words.
+fn column_anchors(table: &WordTable, alignment: ColumnAlignment, digit_height: i32) -> Vec<i32> {
+    (0..table.len())
+        .map(|column| {
+            let words = table.iter().map(|row| row[column]);
+            let narrowest = words.clone().map(|word| word.x.len()).min().unwrap_or(0);
+            median(
+                words
+                    .filter(|word| word.x.len() <= narrowest + digit_height / 2)
+                    .map(|word| alignment.anchor(word)),
+            )
+        })
+        .collect()
+}
+
+/// For each row, the y coordinate on which its numerals are, or would be, centred.
+fn row_centres(table: &WordTable, digit_height: i32) -> Vec<i32> {
+    let is_numeral = |word: &&Rect| word.y.len() * 3 > digit_height * MIN_NUMERAL_HEIGHT_THIRDS;
+    // Dots may sit lower than the centre of a numeral. A row that has both shows by how much.
+    let dot_offset = table
         .iter()
-        .enumerate()
-        .all(|(index, &anchor)| (anchor as f32 - place(index)).abs() <= pitch / 4.0);
-    is_even.then(|| {
+        .find_map(|row| {
+            let dot = row.iter().find(|word| !is_numeral(word))?;
+            let numeral = row.iter().find(is_numeral)?;
+            Some(dot.y.at(0.5) - numeral.y.at(0.5))
+        })
+        .unwrap_or(0);
+    table
+        .iter()
+        .map(|row| match row.iter().find(is_numeral) {
+            Some(numeral) => numeral.y.at(0.5),
+            None => row[0].y.at(0.5) - dot_offset,
+        })
+        .collect()
+}
+
+/// Adjoining spans of equal length, one for each anchor. `anchor_offset` gives, for a pitch, how
+/// far into its span an anchor lies. `None` if the anchors are unevenly spaced.
+fn equal_spans(anchors: &[i32], anchor_offset: impl Fn(f32) -> f32) -> Option<Vec<PixelSpan>> {
+    let first = *anchors.first()?;
+    let pitch = (anchors.last()? - first) as f32 / (anchors.len() - 1) as f32;
+    let expected = |index: usize| first as f32 + pitch * index as f32;
+    let is_even = anchors.iter().enumerate().all(|(index, &anchor)| {
+        (anchor as f32 - expected(index)).abs() <= pitch * MAX_UNEVENNESS_FRACTION
+    });
+    if !is_even {
+        return None;
+    }
+    let boundary = |index: usize| (expected(index) - anchor_offset(pitch)).round() as i32;
+    Some(
         (0..anchors.len())
             .map(|index| PixelSpan {
-                start: border(index),
-                end: border(index + 1),
+                start: boundary(index),
+                end: boundary(index + 1),
             })
-            .collect()
-    })
+            .collect(),
+    )
 }

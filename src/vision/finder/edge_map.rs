@@ -8,11 +8,27 @@ use crate::vision::{
     components::{ConnectedComponent, component_stats},
 };
 
-/// The least step in colour at the edge of a letter or a line.
+/// The least contrast at the edge of a letter or a line. Below it, shading and noise would join
+/// separate letters; above it, faint text would be lost.
 const MIN_EDGE_CONTRAST: u8 = 32;
+/// The side of a block. Larger blocks are faster to label, but give coarser bounds.
+const BLOCK_PX: usize = 2;
+/// Labelling takes 20 bytes a block, so frames of more pixels than this get larger blocks.
+const MAX_PIXELS_FOR_SMALL_BLOCKS: usize = 6_000_000;
+const LARGE_BLOCK_PX: usize = 3;
+/// A block with more contrast than this counts as grainy. Smooth gradients stay below it.
+const MAX_SMOOTH_CONTRAST: u8 = 3;
+/// A frame with more grainy blocks than this counts as dithered. A lower limit would make pages of
+/// text pay for a blur and a second search.
+const MAX_GRAINY_PERCENT: usize = 25;
+/// The longest gap in a horizontal edge. It bridges a row of dashes; more would join other things.
+const MAX_GAP_BLOCKS: usize = 6;
+/// How much of its bounding box a flat patch must fill. That leaves room for what is written on a
+/// tile, but keeps out thin shapes such as a board's gutters.
+const MIN_PATCH_FILL_PERCENT: i64 = 25;
 
-/// For each small block of a frame, the largest step in colour between neighbouring pixels.
-/// Taking the largest keeps even a one-pixel gutter while it shrinks the picture.
+/// For each small block of a frame, the largest contrast between neighbouring pixels. Taking the
+/// largest keeps even a one-pixel gutter while it shrinks the picture.
 pub struct EdgeMap {
     magnitudes: GrayImage,
     block_px: usize,
@@ -21,86 +37,91 @@ pub struct EdgeMap {
 impl EdgeMap {
     pub fn from_frame(frame: &Frame) -> Self {
         let (width, height) = (frame.width() as usize, frame.height() as usize);
-        // Labelling takes 20 bytes a block, so huge desktops get larger blocks.
-        let block = if width * height > 6_000_000 { 3 } else { 2 };
-        let mut largest = GrayImage::new((width / block) as u32, (height / block) as u32);
+        let block_px = if width * height > MAX_PIXELS_FOR_SMALL_BLOCKS {
+            LARGE_BLOCK_PX
+        } else {
+            BLOCK_PX
+        };
+        let mut magnitudes = GrayImage::new((width / block_px) as u32, (height / block_px) as u32);
         let row = |y: usize| &frame.as_raw()[y.min(height - 1) * width * 4..][..width * 4];
-        let mut steps = vec![0u8; width * 4];
-        for (block_y, blocks) in largest.rows_mut().enumerate() {
-            steps.fill(0);
-            for y in block_y * block..(block_y + 1) * block {
+        // For each byte of a row, its largest difference within one row of blocks.
+        let mut diffs = vec![0u8; width * 4];
+        for (block_y, blocks) in magnitudes.rows_mut().enumerate() {
+            diffs.fill(0);
+            for y in block_y * block_px..(block_y + 1) * block_px {
                 let neighbours = row(y)[4..].iter().zip(row(y + 1));
-                for ((step, &here), (&right, &below)) in
-                    steps.iter_mut().zip(row(y)).zip(neighbours)
+                for ((diff, &here), (&right, &below)) in
+                    diffs.iter_mut().zip(row(y)).zip(neighbours)
                 {
-                    *step = (*step).max(here.abs_diff(right)).max(here.abs_diff(below));
+                    *diff = (*diff).max(here.abs_diff(right)).max(here.abs_diff(below));
                 }
             }
-            for (target, pixels) in blocks.zip(steps.chunks_exact(block * 4)) {
-                target.0[0] = pixels
+            for (block, pixels) in blocks.zip(diffs.chunks_exact(block_px * 4)) {
+                block.0[0] = pixels
                     .chunks_exact(4)
-                    .fold(0, |most, step| most.max(step[0]).max(step[1]).max(step[2]));
+                    .fold(0, |max, rgba| max.max(rgba[0]).max(rgba[1]).max(rgba[2]));
             }
         }
         Self {
-            magnitudes: largest,
-            block_px: block,
+            magnitudes,
+            block_px,
         }
     }
 
-    /// Whether much of the frame is grainy, as a GIF is that mixes its colours from dots.
+    /// Whether much of the frame is grainy, like a GIF that mixes its colours from dots.
     pub fn is_dithered(&self) -> bool {
-        4 * self.magnitudes.iter().filter(|&&step| step > 3).count() > self.magnitudes.len()
+        let grainy = self
+            .magnitudes
+            .iter()
+            .filter(|&&magnitude| magnitude > MAX_SMOOTH_CONTRAST);
+        grainy.count() * 100 > self.magnitudes.len() * MAX_GRAINY_PERCENT
     }
 
-    /// The bounds of each connected stretch of sharp edges, such as a letter, a short word or a drawn line.
+    /// The bounds of each connected set of sharp edges, such as a letter, a short word or a line.
     pub fn edge_components(&self) -> Vec<Rect> {
-        self.components_where(|step| step >= MIN_EDGE_CONTRAST, Connectivity::Eight)
-            .into_iter()
-            .map(|region| self.blocks_to_pixels(region.bounds))
-            .collect()
+        self.components_where(
+            |magnitude| magnitude >= MIN_EDGE_CONTRAST,
+            Connectivity::Eight,
+        )
+        .into_iter()
+        .map(|component| self.blocks_to_pixels(component.bounds))
+        .collect()
     }
 
-    /// The level stretches of sharp edges that are at least `least` pixels long, from the top down. They may have
-    /// short gaps, as a row of dashes does.
-    pub fn horizontal_edges(&self, least: i32) -> Vec<Rect> {
-        const MAX_GAP_BLOCKS: usize = 6;
+    /// The horizontal runs of sharp edges that are at least `min_length_px` long, from the top
+    /// down. Up to half of a run may be short gaps, as in a row of dashes.
+    pub fn horizontal_edges(&self, min_length_px: i32) -> Vec<Rect> {
         let mut edges = Vec::new();
-        for (y, row) in (0..).zip(
-            self.magnitudes
-                .chunks_exact(self.magnitudes.width().max(1) as usize),
-        ) {
-            let sharp: Vec<usize> = (0..row.len())
+        let width = self.magnitudes.width().max(1) as usize;
+        for (y, row) in (0..).zip(self.magnitudes.chunks_exact(width)) {
+            let sharp_xs: Vec<usize> = (0..row.len())
                 .filter(|&x| row[x] >= MIN_EDGE_CONTRAST)
                 .collect();
-            for run in sharp.chunk_by(|a, b| b - a <= MAX_GAP_BLOCKS + 1) {
+            for run in sharp_xs.chunk_by(|a, b| b - a <= MAX_GAP_BLOCKS + 1) {
                 let length = run[run.len() - 1] + 1 - run[0];
-                if (length * self.block_px) as i32 >= least && run.len() * 2 >= length {
-                    edges.push(self.blocks_to_pixels(Rect::new(
-                        run[0] as i32,
-                        y,
-                        length as i32,
-                        1,
-                    )));
+                if (length * self.block_px) as i32 >= min_length_px && run.len() * 2 >= length {
+                    let blocks = Rect::new(run[0] as i32, y, length as i32, 1);
+                    edges.push(self.blocks_to_pixels(blocks));
                 }
             }
         }
         edges
     }
 
-    /// The bounds of each connected area with no step above `flatness`, if it fills enough of
+    /// The bounds of each connected area with no contrast above `flatness`, if it fills enough of
     /// them to be a tile or a button with something written on it.
     pub fn flat_patches(&self, flatness: u8) -> Vec<Rect> {
-        let areas = self
-            .components_where(|step| step <= flatness, Connectivity::Four)
-            .into_iter();
-        areas
-            .filter(|ConnectedComponent { bounds, area }| area * 4 >= bounds.area())
-            .map(|region| self.blocks_to_pixels(region.bounds))
+        self.components_where(|magnitude| magnitude <= flatness, Connectivity::Four)
+            .into_iter()
+            .filter(|patch| {
+                i64::from(patch.area) * 100
+                    >= i64::from(patch.bounds.area()) * MIN_PATCH_FILL_PERCENT
+            })
+            .map(|patch| self.blocks_to_pixels(patch.bounds))
             .collect()
     }
 
-    /// The connected blocks whose steps pass `test`.
+    /// The connected sets of blocks whose magnitudes pass `test`, measured in blocks.
     fn components_where(
         &self,
         test: impl Fn(u8) -> bool,
@@ -110,12 +131,14 @@ impl EdgeMap {
             return Vec::new();
         }
         let mut mask = self.magnitudes.clone();
-        mask.iter_mut()
-            .for_each(|step| *step = u8::from(test(*step)));
+        for block in mask.iter_mut() {
+            *block = u8::from(test(*block));
+        }
         component_stats(&connected_components(&mask, connectivity, Luma([0])))
     }
 
-    /// A block's steps reach one pixel beyond it.
+    /// The pixels that `blocks` were measured on. They include one more to the right and below,
+    /// since each pixel is compared with those neighbours.
     fn blocks_to_pixels(&self, blocks: Rect) -> Rect {
         let [x, y, width, height] = blocks.to_xywh().map(|number| number * self.block_px as i32);
         Rect::new(x, y, width + 1, height + 1)

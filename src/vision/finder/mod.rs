@@ -1,67 +1,89 @@
-//! Finds grids by their geometry alone: flat patches of one size suggest a lattice, and the
-//! outlines of its cells say how far it reaches.
+//! Finds grids in a frame by their geometry, without knowing the game's colours.
+//!
+//! For boards of tiles, start at [`find_lattices`]. `edge_map` gives the frame's flat patches,
+//! `lattice` groups them into rows and columns and extends those for as long as `outline` finds
+//! the sides of cells, and `border` tells a whole board from part of one.
+//!
+//! For boards of text, start at [`find_text_grids`]. `ruled` finds those drawn with lines, and
+//! `dotted` those that are only a table of words.
 
+mod axis;
 mod border;
 mod dotted;
 mod edge_map;
+mod grouping;
 mod lattice;
 mod outline;
 mod ruled;
 
+pub use axis::Axis;
 pub use border::{is_framed, is_whole_board};
 pub use edge_map::EdgeMap;
 pub use lattice::CellLattice;
-pub use outline::{Axis, lenient_side_contrasts, side_contrasts};
+pub use outline::{lenient_side_contrasts, side_contrasts};
 
 use super::{CellGrid, Frame, Rect, geometry::TextBoardStyle, numeral};
 
-/// Steps in colour up to these sizes count as flat. The first suits most screens, the second
-/// noisy pictures, the third faint boards such as one under an overlay.
+/// The largest contrasts between neighbouring pixels that count as flat, in the order in which to
+/// try them. The first suits most screens, the second noisy pictures, and the third faint boards,
+/// such as one under an overlay.
 pub const FLATNESS_THRESHOLDS: [u8; 3] = [3, 9, 1];
 
-/// The lattices in `frame` at one of the [`FLATNESS_THRESHOLDS`], of any number of cells.
-pub fn find_lattices(frame: &Frame, steps: &EdgeMap, flatness: u8) -> Vec<CellLattice> {
-    let mut tiles: Vec<Rect> = steps
+/// The shortest side of a tile. A lower limit admits icons and the insides of letters, and a higher
+/// one misses small boards.
+const MIN_TILE_PX: i32 = 22;
+/// A tile's greatest width as a percentage of its height. It keeps out bars and most buttons, but
+/// leaves room for columns that widen for long numbers.
+const MAX_TILE_WIDTH_PERCENT: i32 = 170;
+/// A tile's greatest height as a percentage of its width. It keeps out side panels and scroll bars.
+const MAX_TILE_HEIGHT_PERCENT: i32 = 140;
+
+/// The lattices in `frame`, of any number of cells. `flatness` is one of the
+/// [`FLATNESS_THRESHOLDS`].
+pub fn find_lattices(frame: &Frame, edges: &EdgeMap, flatness: u8) -> Vec<CellLattice> {
+    let tiles = edges
         .flat_patches(flatness)
         .into_iter()
         .filter(|&patch| is_tile_shaped(patch))
         .collect();
-    let mut found: Vec<CellLattice> = Vec::new();
-    for cluster in lattice::cluster_patches(&mut tiles) {
-        let is_known = found
+    let mut lattices: Vec<CellLattice> = Vec::new();
+    for cluster in lattice::cluster_patches(tiles) {
+        let is_known = lattices
             .iter()
             .any(|lattice| lattice.has_cell_like(cluster[0]));
         if !is_known && let Some(lattice) = CellLattice::grow(frame, &cluster, flatness + 1) {
-            found.push(lattice);
+            lattices.push(lattice);
         }
     }
-    found
+    lattices
 }
 
-/// The grids in `frame` that may be boards written in a terminal. They are all square, since nothing shows whether
-/// such a board has lost a row.
-pub fn find_text_grids(frame: &Frame, steps: &EdgeMap) -> Vec<CellGrid> {
-    let ruled = ruled::find_grids(frame, steps)
+/// The grids in `frame` that may be boards written in a terminal. They are all square, since
+/// nothing shows whether such a board has lost a row.
+pub fn find_text_grids(frame: &Frame, edges: &EdgeMap) -> Vec<CellGrid> {
+    let bounds = Rect::of_frame(frame);
+    let ruled = ruled::find_grids(frame, edges)
         .into_iter()
         .map(|grid| (grid, false));
-    let dotted = dotted::find_grids(steps, Rect::of_frame(frame))
+    let dotted = dotted::find_grids(edges, bounds)
         .into_iter()
         .map(|grid| (grid, true));
-    let with_style = |(grid, marks_empty_cells): (CellGrid, bool)| {
-        let digit_height = numeral::text_height(frame, &grid)?.try_into().ok()?;
-        Some(grid.with_text_style(TextBoardStyle {
-            digit_height,
-            marks_empty_cells,
-        }))
-    };
     ruled
         .chain(dotted)
-        .filter(|(grid, _)| grid.lies_within(Rect::of_frame(frame)))
-        .filter_map(with_style)
+        .filter(|(grid, _)| grid.lies_within(bounds))
+        .filter_map(|(grid, marks_empty_cells)| {
+            let digit_height = numeral::text_height(frame, &grid)?.try_into().ok()?;
+            Some(grid.with_text_style(TextBoardStyle {
+                digit_height,
+                marks_empty_cells,
+            }))
+        })
         .collect()
 }
 
 fn is_tile_shaped(patch: Rect) -> bool {
-    let (width, height) = (patch.x.len(), patch.y.len());
-    width.min(height) >= 22 && width * 10 <= height * 17 && height * 10 <= width * 14
+    let [_, _, width, height] = patch.to_xywh();
+    width.min(height) >= MIN_TILE_PX
+        && width * 100 <= height * MAX_TILE_WIDTH_PERCENT
+        && height * 100 <= width * MAX_TILE_HEIGHT_PERCENT
 }

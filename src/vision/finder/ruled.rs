@@ -1,62 +1,79 @@
-//! Finds boards of text whose cells are drawn with lines, or with characters such as `+`, `-` and `|`.
+//! Finds boards of text whose cells are drawn with lines, or with characters such as `+`, `-` and
+//! `|`. A *rule* is a horizontal line, a *bar* a vertical one, and a *band* the area between two
+//! rules.
 
 use super::EdgeMap;
 use crate::{
     game::BoardSize,
-    vision::{CellGrid, Frame, Rect, colour_at, contrast, geometry::PixelSpan, median_colour},
+    vision::{
+        CellGrid, Frame, Rect, colour_at, contrast,
+        geometry::{PixelSpan, ScaledTolerance},
+        median_colour,
+    },
 };
 
-/// These are in pixels.
+/// The shortest rule. A lower limit would take single words for rules.
 const MIN_RULE_LENGTH_PX: i32 = 70;
+/// The thickest rule or bar. It admits a double line, but not a block of text.
 const MAX_RULE_THICKNESS_PX: i32 = 16;
+/// The shortest side of a cell that has room for a legible digit.
 const MIN_CELL_SIZE_PX: i32 = 9;
-/// How far a rule or a bar may lie from its place.
+/// How far a rule or a bar may lie from its place, since both are found only to a few pixels.
 const TOLERANCE_PX: i32 = 4;
-/// A bar differs from the ground by at least this much,
+/// How far the ends of one board's rules may differ. A corner may add a character's width to one
+/// rule and not to the next.
+const RULE_END_TOLERANCE: ScaledTolerance = ScaledTolerance {
+    base_px: TOLERANCE_PX,
+    divisor: 25,
+};
+/// The least contrast between a bar and the background. Below it, a tinted cell would be a bar.
 const MIN_BAR_CONTRAST: u8 = 28;
-/// over this many percent of a row's height. A `|` fills one line of the two from rule to rule.
+/// How much of a band's height a bar must cover. A `|` fills one of the two lines of text from rule
+/// to rule.
 const MIN_BAR_COVERAGE_PERCENT: i32 = 45;
-/// A band's bars are judged by at least this many of its lines of pixels, and by fewer than twice as many.
+/// How much of the rules' length must lie between the outer bars. With less, the strokes of a few
+/// digits could pass for a board's bars.
+const MIN_BAR_SPAN_PERCENT: i32 = 80;
+/// To save time, a tall band is sampled on at least this many lines of pixels, and on at most twice
+/// as many.
 const MIN_SAMPLED_LINES: usize = 24;
-/// More rules of one length are a table or a page of text.
+/// More rules of one length than this are a table or a page of text.
 const MAX_RULES: usize = 24;
+/// Digits sit higher in their line than a dash does, by the line's height divided by this.
+const DIGIT_RISE_DIVISOR: i32 = 7;
 
-pub fn find_grids(frame: &Frame, steps: &EdgeMap) -> Vec<CellGrid> {
-    let mut rules = find_horizontal_rules(steps);
+/// The square grids that the rules and bars in `frame` may form.
+pub fn find_grids(frame: &Frame, edges: &EdgeMap) -> Vec<CellGrid> {
+    let mut rules = find_horizontal_rules(edges);
     let mut grids = Vec::new();
     while let Some(&first) = rules.first() {
-        let alike: Vec<Rect> = rules
-            .extract_if(.., |rule| have_matching_ends(first.x, rule.x))
+        let aligned: Vec<Rect> = rules
+            .extract_if(.., |rule| {
+                first.x.coincides_with(rule.x, RULE_END_TOLERANCE)
+            })
             .collect();
-        if alike.len() <= MAX_RULES {
-            let across = alike
+        if aligned.len() <= MAX_RULES {
+            let x_span = aligned
                 .iter()
-                .fold(first.x, |across, rule| across.union(rule.x));
-            let heights: Vec<PixelSpan> = alike.iter().map(|rule| rule.y).collect();
-            grids.extend(
-                evenly_spaced_gaps(&heights)
-                    .into_iter()
-                    .flat_map(|gaps| grids_between(frame, across, &gaps)),
-            );
+                .fold(first.x, |span, rule| span.union(rule.x));
+            let y_spans: Vec<PixelSpan> = aligned.iter().map(|rule| rule.y).collect();
+            for gaps in evenly_spaced_gaps(&y_spans) {
+                grids.extend(grids_between(frame, x_span, &gaps));
+            }
         }
     }
     grids
 }
 
-/// A corner may add a character's width to one rule and not to the next.
-fn have_matching_ends(a: PixelSpan, b: PixelSpan) -> bool {
-    (a.start - b.start).abs().max((a.end - b.end).abs()) <= TOLERANCE_PX + a.len() / 25
-}
-
-/// The level lines, from the top down. A double line counts as one.
-fn find_horizontal_rules(steps: &EdgeMap) -> Vec<Rect> {
+/// The rules, from the top down. A double line counts as one.
+fn find_horizontal_rules(edges: &EdgeMap) -> Vec<Rect> {
     let mut rules: Vec<Rect> = Vec::new();
-    for edge in steps.horizontal_edges(MIN_RULE_LENGTH_PX) {
-        let mut recent = rules.iter_mut().rev().take(MAX_RULES);
-        let is_part = |rule: &&mut Rect| {
-            edge.y.start <= rule.y.end + TOLERANCE_PX && have_matching_ends(rule.x, edge.x)
-        };
-        match recent.find(is_part) {
+    for edge in edges.horizontal_edges(MIN_RULE_LENGTH_PX) {
+        let adjoining = rules.iter_mut().rev().take(MAX_RULES).find(|rule| {
+            edge.y.start <= rule.y.end + TOLERANCE_PX
+                && rule.x.coincides_with(edge.x, RULE_END_TOLERANCE)
+        });
+        match adjoining {
             Some(rule) => *rule = rule.union(edge),
             None => rules.push(edge),
         }
@@ -65,122 +82,162 @@ fn find_horizontal_rules(steps: &EdgeMap) -> Vec<Rect> {
     rules
 }
 
-/// The gaps in each longest series of evenly spaced rules. Other rules between them, such as a full row of numerals
-/// may seem to be, are passed over.
+/// For each maximal series of evenly spaced rules, the gaps between them. `rules` are vertical
+/// extents, from the top down. Other rules within a series are skipped, since a full row of
+/// numerals may look like one.
 fn evenly_spaced_gaps(rules: &[PixelSpan]) -> Vec<Vec<PixelSpan>> {
-    let at = |height: i32| {
+    let rule_at = |y: i32| {
         rules
             .iter()
             .copied()
-            .find(|rule| (rule.at(0.5) - height).abs() <= TOLERANCE_PX)
+            .find(|rule| (rule.at(0.5) - y).abs() <= TOLERANCE_PX)
     };
-    let mut stacks = Vec::new();
+    let mut all_gaps = Vec::new();
     for (index, &first) in rules.iter().enumerate() {
         for second in &rules[index + 1..] {
             let pitch = second.at(0.5) - first.at(0.5);
-            if second.start - first.end < MIN_CELL_SIZE_PX || at(first.at(0.5) - pitch).is_some() {
-                continue;
+            if second.start - first.end >= MIN_CELL_SIZE_PX
+                && rule_at(first.at(0.5) - pitch).is_none()
+            {
+                let series: Vec<PixelSpan> =
+                    std::iter::successors(Some(first), |rule| rule_at(rule.at(0.5) + pitch))
+                        .collect();
+                all_gaps.push(gaps_between(&series).collect());
             }
-            let series: Vec<PixelSpan> =
-                std::iter::successors(Some(first), |rule| at(rule.at(0.5) + pitch)).collect();
-            stacks.push(
-                series
-                    .windows(2)
-                    .map(|pair| PixelSpan {
-                        start: pair[0].end,
-                        end: pair[1].start,
-                    })
-                    .collect(),
-            );
         }
     }
-    stacks
+    all_gaps
 }
 
-/// The boards that these gaps between rules may hold. One gap alone may be a board that is ruled only above and below.
-fn grids_between(frame: &Frame, across: PixelSpan, gaps: &[PixelSpan]) -> Vec<CellGrid> {
-    let Some(across) = across
+/// The space between each of these spans and the next.
+fn gaps_between(spans: &[PixelSpan]) -> impl Iterator<Item = PixelSpan> {
+    spans.windows(2).map(|pair| PixelSpan {
+        start: pair[0].end,
+        end: pair[1].start,
+    })
+}
+
+/// The boards that may lie in these gaps between rules, which extend over `x_span`. A single gap
+/// may hold a board that is ruled only above and below.
+fn grids_between(frame: &Frame, x_span: PixelSpan, gaps: &[PixelSpan]) -> Vec<CellGrid> {
+    let Some(x) = x_span
         .grown(TOLERANCE_PX)
         .intersection(Rect::of_frame(frame).x)
     else {
         return Vec::new();
     };
-    let covers: Vec<Vec<i32>> = gaps
+    let coverages: Vec<Vec<i32>> = gaps
         .iter()
-        .map(|&y| bar_coverage(frame, Rect { x: across, y }))
+        .map(|&y| bar_coverage(frame, Rect { x, y }))
         .collect();
-    if let [whole] = gaps[..] {
-        let columns = BoardSize::SIDE_RANGE
-            .rev()
-            .find_map(|count| find_columns(&covers[0], count, across.start));
-        return columns.map_or_else(Vec::new, |columns| grids_with_even_rows(&columns, whole));
+    let mut sides = BoardSize::SIDE_RANGE.rev();
+    if let [only_gap] = gaps[..] {
+        match sides.find_map(|side| find_columns(&coverages[0], side, x.start)) {
+            Some(columns) => grids_with_even_rows(&columns, only_gap),
+            None => Vec::new(),
+        }
+    } else {
+        Vec::from_iter(sides.find_map(|side| grid_with_ruled_rows(x, gaps, &coverages, side)))
     }
-    let grid = BoardSize::SIDE_RANGE.rev().find_map(|count| {
-        let columns_in = |cover: &Vec<i32>| find_columns(cover, count, across.start);
-        // A box for the score may adjoin the board, but it has other bars.
-        let (rows, covers): (Vec<PixelSpan>, Vec<&Vec<i32>>) = gaps
-            .iter()
-            .zip(&covers)
-            .filter(|(_, cover)| columns_in(cover).is_some())
-            .unzip();
-        let is_board = rows.len() == count && gaps.windows(count).any(|some| some == rows);
-        let least: Vec<i32> = (0..across.len() as usize)
-            .filter_map(|x| covers.iter().map(|cover| cover[x]).min())
-            .collect();
-        CellGrid::new(columns_in(&least).filter(|_| is_board)?, rows)
-    });
-    Vec::from_iter(grid)
 }
 
-/// The rows fill `whole`, but for up to half a row at each end, since a rule runs through the middle of its line of text.
-fn grids_with_even_rows(columns: &[PixelSpan], whole: PixelSpan) -> Vec<CellGrid> {
-    let count = columns.len() as i32;
-    let line = whole.len() / (count + 1);
-    // Digits stand a little higher in their line than a dash does.
-    let heights = [whole, whole.grown(-line / 2).shifted(-line / 7)];
-    let grid = |height: PixelSpan| {
-        let rows = (0..count)
-            .map(|row| height.part(row as f32 / count as f32, (row + 1) as f32 / count as f32));
-        CellGrid::new(columns.to_vec(), rows.collect())
-    };
-    heights
+/// The grid of `side` by `side` cells whose rows are consecutive `gaps`, if there is one.
+/// `coverages` holds the [`bar_coverage`] of each gap over `x_span`.
+fn grid_with_ruled_rows(
+    x_span: PixelSpan,
+    gaps: &[PixelSpan],
+    coverages: &[Vec<i32>],
+    side: usize,
+) -> Option<CellGrid> {
+    // A box for the score may adjoin the board, but it has other bars.
+    let (rows, row_coverages): (Vec<PixelSpan>, Vec<&Vec<i32>>) = gaps
+        .iter()
+        .zip(coverages)
+        .filter(|(_, coverage)| find_columns(coverage, side, x_span.start).is_some())
+        .unzip();
+    if !gaps.windows(side).any(|window| window == rows) {
+        return None;
+    }
+    let shared_coverage: Vec<i32> = (0..x_span.len() as usize)
+        .filter_map(|x| row_coverages.iter().map(|coverage| coverage[x]).min())
+        .collect();
+    CellGrid::new(find_columns(&shared_coverage, side, x_span.start)?, rows)
+}
+
+/// Up to two square grids with rows of equal height in `gap`. In the first, the rows fill it. The
+/// second leaves out half a line at each end, since a rule of dashes runs through the middle of its
+/// line of text.
+fn grids_with_even_rows(columns: &[PixelSpan], gap: PixelSpan) -> Vec<CellGrid> {
+    let side = columns.len() as i32;
+    let line_height = gap.len() / (side + 1);
+    let between_dashes = gap
+        .grown(-line_height / 2)
+        .shifted(-line_height / DIGIT_RISE_DIVISOR);
+    [gap, between_dashes]
         .into_iter()
-        .filter(|height| height.len() >= count * MIN_CELL_SIZE_PX)
-        .filter_map(grid)
+        .filter(|span| span.len() >= side * MIN_CELL_SIZE_PX)
+        .filter_map(|span| {
+            let rows = (0..side)
+                .map(|row| span.part(row as f32 / side as f32, (row + 1) as f32 / side as f32));
+            CellGrid::new(columns.to_vec(), rows.collect())
+        })
         .collect()
 }
 
-/// For each column of pixels in `band`, the percentage that differs from the band's ground.
+/// For each column of pixels in `band`, the percentage that differs from the band's background.
 fn bar_coverage(frame: &Frame, band: Rect) -> Vec<i32> {
     let top_line: Vec<_> = band
         .x
         .range()
         .map(|x| colour_at(frame, x, band.y.start + 1))
         .collect();
-    let ground = median_colour(&top_line);
-    let lines = band
+    let background = median_colour(&top_line);
+    let sampled_ys = band
         .y
         .range()
         .step_by((band.y.len() as usize / MIN_SAMPLED_LINES).max(1));
-    let cover = |x| {
-        lines
-            .clone()
-            .filter(|&y| contrast(colour_at(frame, x, y), ground) >= MIN_BAR_CONTRAST)
-            .count()
-    };
     band.x
         .range()
-        .map(|x| (cover(x) * 100 / lines.len()) as i32)
+        .map(|x| {
+            let covered = sampled_ys
+                .clone()
+                .filter(|&y| contrast(colour_at(frame, x, y), background) >= MIN_BAR_CONTRAST);
+            (covered.count() * 100 / sampled_ys.len()) as i32
+        })
         .collect()
 }
 
-/// The spaces between `count` + 1 evenly spaced bars, of which the outer two are at the ends of the rules.
-/// `covers` begins at `left`.
-fn find_columns(covers: &[i32], count: usize, left: i32) -> Option<Vec<PixelSpan>> {
+/// The `count` columns between evenly spaced bars, of which the outer two are at the ends of the
+/// rules. `coverage` is a [`bar_coverage`] that begins at x = `left`. `None` if a bar is missing
+/// or a column is too narrow.
+fn find_columns(coverage: &[i32], count: usize, left: i32) -> Option<Vec<PixelSpan>> {
+    let candidates = find_bars(coverage, left);
+    let first_x = candidates.first()?.at(0.5);
+    let width = candidates.last()?.at(0.5) - first_x;
+    if width * 100 < coverage.len() as i32 * MIN_BAR_SPAN_PERCENT {
+        return None;
+    }
+    let bars: Vec<PixelSpan> = (0..=count as i32)
+        .map(|index| first_x + width * index / count as i32)
+        .map(|x| {
+            candidates
+                .iter()
+                .copied()
+                .find(|bar| (bar.at(0.5) - x).abs() < TOLERANCE_PX)
+        })
+        .collect::<Option<_>>()?;
+    gaps_between(&bars)
+        .map(|gap| gap.grown(-1))
+        .map(|column| (column.len() >= MIN_CELL_SIZE_PX).then_some(column))
+        .collect()
+}
+
+/// The horizontal extent of each possible bar, from the left. A double line counts as one.
+fn find_bars(coverage: &[i32], left: i32) -> Vec<PixelSpan> {
     let mut bars: Vec<PixelSpan> = Vec::new();
     for (x, _) in (left..)
-        .zip(covers)
-        .filter(|&(_, &cover)| cover >= MIN_BAR_COVERAGE_PERCENT)
+        .zip(coverage)
+        .filter(|&(_, &percent)| percent >= MIN_BAR_COVERAGE_PERCENT)
     {
         match bars.last_mut() {
             Some(bar) if x - bar.end < TOLERANCE_PX && x - bar.start < MAX_RULE_THICKNESS_PX => {
@@ -192,21 +249,5 @@ fn find_columns(covers: &[i32], count: usize, left: i32) -> Option<Vec<PixelSpan
             }),
         }
     }
-    let (first, last) = (bars.first()?.at(0.5), bars.last()?.at(0.5));
-    let spans_rules = (last - first) * 10 >= covers.len() as i32 * 8;
-    let bar = |index: i32| {
-        let place = first + (last - first) * index / count as i32;
-        bars.iter()
-            .copied()
-            .find(|bar| spans_rules && (bar.at(0.5) - place).abs() < TOLERANCE_PX)
-    };
-    let bars: Vec<PixelSpan> = (0..=count as i32).map(bar).collect::<Option<_>>()?;
-    let between = |pair: &[PixelSpan]| {
-        Some(PixelSpan {
-            start: pair[0].end + 1,
-            end: pair[1].start - 1,
-        })
-        .filter(|span| span.len() >= MIN_CELL_SIZE_PX)
-    };
-    bars.windows(2).map(between).collect()
+    bars
 }
