@@ -1,4 +1,4 @@
-//! Picture files to frames and back.
+//! Decodes picture files into frames, and encodes frames as PNG.
 
 use std::io::Cursor;
 
@@ -7,17 +7,17 @@ use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 use super::Frame;
 
-/// An 8K desktop in its largest form, 8192 x 4320.
+/// The largest picture to decode: the largest form of an 8K desktop. It bounds the memory used.
 const MAX_PIXELS: u64 = 8192 * 4320;
 
-/// Decodes a PNG, JPEG, WebP or BMP file, or the first frame of a GIF, whatever its name says. The size is checked first.
+/// Decodes a PNG, JPEG, WebP or BMP file, or the first frame of a GIF, and turns it upright. The
+/// format is told from the bytes, and the size is checked before any pixel is decoded.
 pub fn decode_image(bytes: &[u8]) -> Result<Frame> {
     const DAMAGED: &str = "it is cut short or damaged (save the screenshot again)";
     ensure!(!bytes.is_empty(), "it is empty (save the screenshot again)");
     let format = image::guess_format(bytes)
         .ok()
-        .filter(ImageFormat::reading_enabled);
-    let format = format
+        .filter(ImageFormat::reading_enabled)
         .context("it is not a PNG, JPEG, WebP, GIF or BMP picture (convert it to one of these)")?;
     let mut decoder = ImageReader::with_format(Cursor::new(bytes), format)
         .into_decoder()
@@ -25,7 +25,8 @@ pub fn decode_image(bytes: &[u8]) -> Result<Frame> {
     let (width, height) = decoder.dimensions();
     ensure!(
         (1..=MAX_PIXELS).contains(&(u64::from(width) * u64::from(height))),
-        "at {width}x{height} it is past the limit of an 8K desktop, 8192x4320 (crop it or scale it down)"
+        "at {width}x{height} it is past the limit of an 8K desktop, 8192x4320 (crop it or scale \
+         it down)"
     );
     ensure!(
         format != ImageFormat::Jpeg || is_complete_jpeg(bytes),
@@ -37,13 +38,19 @@ pub fn decode_image(bytes: &[u8]) -> Result<Frame> {
     Ok(picture.into_rgba8())
 }
 
-/// The decoder fills a JPEG that was cut short with grey. A whole one has an end marker after
-/// the start of a scan. Segments are skipped by their length, since they may hold a thumbnail.
+/// Whether a JPEG has an end marker after the start of a scan. The decoder does not report one that
+/// was cut short, but fills the rest with grey. Segments are skipped by their length, since they
+/// may hold a thumbnail with markers of its own.
 fn is_complete_jpeg(bytes: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xda;
+    const END_OF_IMAGE: u8 = 0xd9;
     let mut rest = &bytes[2..];
     loop {
         rest = match *rest {
-            [0xff, 0xda, ..] => return rest.windows(2).any(|marker| marker == [0xff, 0xd9]),
+            [0xff, START_OF_SCAN, ..] => {
+                return rest.windows(2).any(|marker| marker == [0xff, END_OF_IMAGE]);
+            }
+            // A marker may be preceded by padding.
             [0xff, 0xff, ..] => &rest[1..],
             [0xff, _, high, low, ..] => rest
                 .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
@@ -53,6 +60,7 @@ fn is_complete_jpeg(bytes: &[u8]) -> bool {
     }
 }
 
+/// The bytes of a PNG file of `frame`, without its alpha channel.
 pub fn encode_png(frame: Frame) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     DynamicImage::from(frame)
@@ -77,7 +85,7 @@ mod tests {
     }
 
     #[test]
-    fn each_format_decodes_whole_and_is_refused_cut_short() {
+    fn each_format_decodes_when_whole_and_is_rejected_when_truncated() {
         for format in [
             ImageFormat::Png,
             ImageFormat::Jpeg,
@@ -101,8 +109,8 @@ mod tests {
     }
 
     #[test]
-    fn other_files_are_refused_by_cause() {
-        // Only the head of the huge one: it must be refused before its pixels are needed.
+    fn other_files_are_rejected_with_the_cause() {
+        // Only the start of the huge file: it must be rejected before its pixels are needed.
         let huge = &encoded(GrayImage::new(9000, 4400), ImageFormat::Png)[..200];
         for (bytes, cause) in [
             (&b""[..], "empty"),

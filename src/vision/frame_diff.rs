@@ -1,33 +1,29 @@
-//! Where two pictures of the same place differ.
+//! Finds the pixels that differ between two frames of the same area.
 
 use super::{Frame, Rect, contrast};
 
-/// Smaller differences in a channel are noise, such as a video stream's rounding.
+/// Differences in a channel up to this are noise, such as a video stream's rounding.
 pub const NOISE_TOLERANCE: u8 = 4;
 
-/// The stretches of pixels that differ by more than `tolerance`, each one pixel high, in reading
+/// The runs of pixels that differ by more than `tolerance`, each one pixel high, in reading
 /// order. `None` if the sizes differ.
 pub fn changed_runs(before: &Frame, after: &Frame, tolerance: u8) -> Option<Vec<Rect>> {
-    /// Most of a picture is the same to the byte, which is quicker to tell for many pixels at once.
+    /// Pixels are first compared this many at a time, which is faster since most are unchanged.
     const CHUNK_PX: usize = 64;
     if before.dimensions() != after.dimensions() {
         return None;
     }
-    let whole = Rect::of_frame(before);
+    let bounds = Rect::of_frame(before);
     let mut runs: Vec<Rect> = Vec::new();
-    for y in whole.y.range() {
-        let [old, new] = [before, after].map(|frame| {
-            whole
-                .row_bytes(frame, y)
-                .as_chunks::<4>()
-                .0
-                .chunks(CHUNK_PX)
+    for y in bounds.y.range() {
+        let [old_chunks, new_chunks] = [before, after].map(|frame| {
+            let (pixels, _) = bounds.row_bytes(frame, y).as_chunks::<4>();
+            pixels.chunks(CHUNK_PX)
         });
-        for (start, (old, new)) in (0..)
-            .step_by(CHUNK_PX)
-            .zip(old.zip(new))
-            .filter(|(_, (old, new))| old != new)
-        {
+        for (start, (old, new)) in (0..).step_by(CHUNK_PX).zip(old_chunks.zip(new_chunks)) {
+            if old == new {
+                continue;
+            }
             for (x, (&[r0, g0, b0, _], &[r1, g1, b1, _])) in (start..).zip(old.iter().zip(new)) {
                 if contrast([r0, g0, b0], [r1, g1, b1]) <= tolerance {
                     continue;

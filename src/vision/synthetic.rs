@@ -13,22 +13,37 @@ use super::{
 };
 use crate::game::{Board, BoardSize, Tile};
 
+/// The least contrast between a random theme's tiles and its board, so that the tiles are visible.
+const MIN_FILL_CONTRAST: u8 = 35;
+/// The least difference in brightness between a random theme's numerals and their tiles, so that
+/// the numerals are legible.
+const MIN_TEXT_BRIGHTNESS_DIFFERENCE: f32 = 60.0;
+/// How often a random theme has each of round corners, a glow and a gradient.
+const EFFECT_PROBABILITY: f64 = 0.4;
+/// A numeral is shrunk to at most this fraction of its tile's width, to leave a margin.
+const MAX_NUMERAL_WIDTH_FRACTION: f32 = 0.84;
+
 /// A drawn game's colours, font and proportions.
 #[derive(Clone, Debug)]
 pub struct SyntheticTheme {
     pub page: Colour,
+    /// The colour of the gutters and the frame.
     pub board: Colour,
-    /// By rank, the empty cell first.
+    /// The tiles' colours by rank, the empty cell first.
     pub fills: [Colour; 18],
+    /// The numerals' colours by rank.
     pub text_colours: [Colour; 18],
     /// `None` for pictures in place of numerals.
     pub font: Option<FontArc>,
-    /// These four are shares of a cell's size.
+    /// As a fraction of a cell's side.
     pub digit_height: f32,
+    /// As a fraction of a cell's side.
     pub gutter: f32,
+    /// As a fraction of a cell's side.
     pub corner_radius: f32,
+    /// The numerals' [`TextRenderer::glow`].
     pub glow: f32,
-    /// How much lighter a tile is at its top than in its middle.
+    /// How many colour levels lighter a tile is at its top than in its middle.
     pub gradient: f32,
 }
 
@@ -64,36 +79,42 @@ impl SyntheticTheme {
         }
     }
 
-    /// Any colours that a person could still tell apart, light or dark, square to round.
+    /// A theme with any colours that a person could still tell apart, light or dark, and with
+    /// tiles from square to round.
     pub fn random(font: FontArc, rng: &mut impl Rng) -> Self {
         let brightness =
             |[r, g, b]: Colour| 0.3 * f32::from(r) + 0.59 * f32::from(g) + 0.11 * f32::from(b);
-        let mut pick = |suits: &dyn Fn(Colour) -> bool| {
+        let mut pick_colour = |is_suitable: &dyn Fn(Colour) -> bool| {
             std::iter::repeat_with(|| rng.random())
-                .find(|&colour| suits(colour))
+                .find(|&colour| is_suitable(colour))
                 .unwrap_or_default()
         };
-        let (page, board) = (pick(&|_| true), pick(&|_| true));
-        let fills: [Colour; 18] = array::from_fn(|_| pick(&|fill| contrast(fill, board) >= 35));
-        let inks =
-            fills.map(|fill| pick(&|ink| (brightness(ink) - brightness(fill)).abs() >= 60.0));
-        let mut sometimes = |most: f32| {
-            if rng.random_bool(0.4) {
-                rng.random_range(0.0..most)
+        let page = pick_colour(&|_| true);
+        let board = pick_colour(&|_| true);
+        let fills: [Colour; 18] =
+            array::from_fn(|_| pick_colour(&|fill| contrast(fill, board) >= MIN_FILL_CONTRAST));
+        let text_colours = fills.map(|fill| {
+            pick_colour(&|text| {
+                (brightness(text) - brightness(fill)).abs() >= MIN_TEXT_BRIGHTNESS_DIFFERENCE
+            })
+        });
+        let mut random_effect = |max: f32| {
+            if rng.random_bool(EFFECT_PROBABILITY) {
+                rng.random_range(0.0..max)
             } else {
                 0.0
             }
         };
         Self {
-            corner_radius: sometimes(0.7).min(0.5),
-            glow: sometimes(0.6),
-            gradient: sometimes(20.0),
+            corner_radius: random_effect(0.7).min(0.5),
+            glow: random_effect(0.6),
+            gradient: random_effect(20.0),
             digit_height: rng.random_range(0.24..0.45),
             gutter: rng.random_range(0.04..0.2),
             page,
             board,
             fills,
-            text_colours: inks,
+            text_colours,
             font: Some(font),
         }
     }
@@ -102,22 +123,22 @@ impl SyntheticTheme {
         Frame::from_pixel(width, height, opaque(self.page))
     }
 
-    /// Of a classic board.
+    /// The grid of a classic 4x4 board drawn in `board`.
     pub fn grid(&self, board: Rect) -> CellGrid {
         self.sized_grid(board, BoardSize::CLASSIC)
     }
 
-    /// Its square cells fill the width of `board`.
+    /// The grid of a board of `size`, whose square cells and gutters fill the width of `board`.
     pub fn sized_grid(&self, board: Rect, size: BoardSize) -> CellGrid {
-        let cell = board.x.len() as f32
+        let cell_px = board.x.len() as f32
             / (size.columns() as f32 + (size.columns() + 1) as f32 * self.gutter);
         let spans = |side: PixelSpan, count: usize| {
             let span = |index: usize| {
-                let start =
-                    side.start + (cell * (self.gutter + index as f32 * (1.0 + self.gutter))) as i32;
+                let start = side.start
+                    + (cell_px * (self.gutter + index as f32 * (1.0 + self.gutter))) as i32;
                 PixelSpan {
                     start,
-                    end: start + cell as i32,
+                    end: start + cell_px as i32,
                 }
             };
             (0..count).map(span).collect()
@@ -126,59 +147,51 @@ impl SyntheticTheme {
             .expect("it has a board's size")
     }
 
-    /// One tile, with the board's colour beyond its corners.
+    /// One tile, `size` pixels square, with the board's colour beyond its round corners.
     pub fn render_tile(&self, tile: Tile, size: u32) -> Frame {
-        let (rank, half) = (usize::from(tile.rank()), size as f32 / 2.0);
+        let mut frame = self.render_fill(tile, size);
+        if tile.is_empty() {
+            return frame;
+        }
+        let Some(font) = &self.font else {
+            draw_picture(&mut frame, tile);
+            return frame;
+        };
+        let text = tile.to_string();
+        let renderer = TextRenderer {
+            glow: self.glow,
+            ..TextRenderer::plain(font.clone(), self.digit_height * size as f32)
+        }
+        .shrunk_to_fit(&text, MAX_NUMERAL_WIDTH_FRACTION * size as f32);
+        let centre = Rect::of_frame(&frame).centre();
+        let colour = self.text_colours[usize::from(tile.rank())];
+        renderer.draw(&mut frame, &text, centre, colour);
+        frame
+    }
+
+    /// A tile with nothing written on it.
+    fn render_fill(&self, tile: Tile, size: u32) -> Frame {
+        let fill = self.fills[usize::from(tile.rank())];
+        let half = size as f32 / 2.0;
         let radius = self.corner_radius * size as f32;
-        let mut frame = Frame::from_fn(size, size, |x, y| {
+        Frame::from_fn(size, size, |x, y| {
             let [dx, dy] =
                 [x, y].map(|at| ((at as f32 + 0.5 - half).abs() - (half - radius)).max(0.0));
-            let inside = (radius.max(0.5) + 0.5 - dx.hypot(dy)).clamp(0.0, 1.0);
+            let coverage = (radius.max(0.5) + 0.5 - dx.hypot(dy)).clamp(0.0, 1.0);
             let light = if tile.is_empty() {
                 0.0
             } else {
                 self.gradient * (1.0 - y as f32 / half)
             };
-            let mixed = |c: usize| {
-                (f32::from(self.fills[rank][c]) + light) * inside
-                    + f32::from(self.board[c]) * (1.0 - inside)
-            };
-            opaque(array::from_fn(|c| mixed(c).round() as u8))
-        });
-        let bounds = Rect::of_frame(&frame);
-        match &self.font {
-            _ if tile.is_empty() => {}
-            Some(font) => {
-                let (text, lettering) = (
-                    tile.to_string(),
-                    TextRenderer::plain(font.clone(), self.digit_height * size as f32),
-                );
-                let lettering = TextRenderer {
-                    glow: self.glow,
-                    ..lettering
-                }
-                .shrunk_to_fit(&text, 0.84 * size as f32);
-                lettering.draw(&mut frame, &text, bounds.centre(), self.text_colours[rank]);
-            }
-            None => {
-                let mut rng = Xoshiro256PlusPlus::seed_from_u64(rank as u64);
-                for _ in 0..8 {
-                    let at = bounds.at([0, 1].map(|_| rng.random_range(0.35..0.65)));
-                    let [across, down] =
-                        [0, 1].map(|_| (size as f32 * rng.random_range(0.05..0.15)) as i32);
-                    draw_filled_ellipse_mut(
-                        &mut frame,
-                        (at.x, at.y),
-                        across,
-                        down,
-                        opaque(rng.random()),
-                    );
-                }
-            }
-        }
-        frame
+            opaque(array::from_fn(|channel| {
+                let level = (f32::from(fill[channel]) + light) * coverage
+                    + f32::from(self.board[channel]) * (1.0 - coverage);
+                level.round() as u8
+            }))
+        })
     }
 
+    /// Draws `board`, with its frame, in the square `at`.
     pub fn draw(&self, frame: &mut Frame, at: Rect, board: Board) {
         let grid = self.sized_grid(at, board.size());
         // A board that is not square ends as far below its cells as it begins above them.
@@ -187,65 +200,70 @@ impl SyntheticTheme {
         } else {
             grid.inner_bounds().y.end + grid.inner_bounds().y.start - at.y.start
         };
-        fill_rect(
-            frame,
-            Rect {
-                y: PixelSpan {
-                    end: bottom,
-                    ..at.y
-                },
-                ..at
-            },
-            self.board,
-        );
+        let mut background = at;
+        background.y.end = bottom;
+        fill_rect(frame, background, self.board);
         for cell in board.cells() {
-            let place = grid.cell(cell);
-            imageops::replace(
-                frame,
-                &self.render_tile(board[cell], place.x.len() as u32),
-                place.x.start.into(),
-                place.y.start.into(),
-            );
+            let rect = grid.cell(cell);
+            let tile = self.render_tile(board[cell], rect.x.len() as u32);
+            imageops::replace(frame, &tile, rect.x.start.into(), rect.y.start.into());
         }
     }
 
+    /// Draws `words` centred in `at`, shrunk to its width if need be.
     #[cfg(test)]
-    pub fn draw_words(frame: &mut Frame, at: Rect, font: FontArc, words: &str, ink: Colour) {
+    pub fn draw_words(frame: &mut Frame, at: Rect, font: FontArc, words: &str, colour: Colour) {
         TextRenderer::plain(font, at.y.len() as f32 * 0.7)
             .shrunk_to_fit(words, at.x.len() as f32)
-            .draw(frame, words, at.centre(), ink);
+            .draw(frame, words, at.centre(), colour);
     }
 }
 
-/// `ground` with `tile` in its middle, at `scale` up to 1 and at `opacity`.
+/// Draws coloured ellipses in place of a numeral, always the same ones for a given `tile`.
+fn draw_picture(frame: &mut Frame, tile: Tile) {
+    let bounds = Rect::of_frame(frame);
+    let size = frame.width() as f32;
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(u64::from(tile.rank()));
+    for _ in 0..8 {
+        let centre = bounds.at([0, 1].map(|_| rng.random_range(0.35..0.65)));
+        let [x_radius, y_radius] = [0, 1].map(|_| (size * rng.random_range(0.05..0.15)) as i32);
+        let colour = opaque(rng.random());
+        draw_filled_ellipse_mut(frame, (centre.x, centre.y), x_radius, y_radius, colour);
+    }
+}
+
+/// `background` with `tile` blended into its middle. `scale` and `opacity` are at most 1.
 #[cfg(test)]
-pub fn overlay_scaled_tile(ground: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Frame {
-    let half = ground.width() as f32 / 2.0;
-    Frame::from_fn(ground.width(), ground.height(), |x, y| {
-        let (under, mut sums) = (ground.get_pixel(x, y), [0.0; 3]);
+pub fn overlay_scaled_tile(background: &Frame, tile: &Frame, scale: f32, opacity: f32) -> Frame {
+    let half = background.width() as f32 / 2.0;
+    let source = |at: u32, step: u32| (at as f32 + (step as f32 + 0.5) / 3.0 - half) / scale + half;
+    Frame::from_fn(background.width(), background.height(), |x, y| {
+        let under = background.get_pixel(x, y);
+        let mut sums = [0.0; 3];
         // Nine samples a pixel smooth the edges, as a browser does.
         for sample in 0..9 {
-            let source =
-                |at: u32, step: u32| (at as f32 + (step as f32 + 0.5) / 3.0 - half) / scale + half;
             let (x, y) = (source(x, sample % 3), source(y, sample / 3));
-            let over = tile
-                .get_pixel_checked(x as u32, y as u32)
-                .filter(|_| x >= 0.0 && y >= 0.0)
-                .unwrap_or(under);
-            (0..3).for_each(|c| {
-                sums[c] += f32::from(over[c]) * opacity + f32::from(under[c]) * (1.0 - opacity)
-            });
+            let over = match tile.get_pixel_checked(x as u32, y as u32) {
+                Some(pixel) if x >= 0.0 && y >= 0.0 => pixel,
+                _ => under,
+            };
+            for (channel, sum) in sums.iter_mut().enumerate() {
+                *sum += f32::from(over[channel]) * opacity
+                    + f32::from(under[channel]) * (1.0 - opacity);
+            }
         }
         opaque(sums.map(|sum| (sum / 9.0).round() as u8))
     })
 }
 
+/// DejaVu Sans Bold, which needs no installed fonts.
 #[cfg(test)]
 pub fn test_font() -> FontArc {
     FontArc::try_from_slice(dejavu::sans::bold()).expect("the crate holds a font")
 }
 
-/// The fonts that scripts/test installs, none of which was used to train or to tune. Panics if they are missing.
+/// The fonts that scripts/test installs, none of which was used to train or to tune. Panics if
+/// they are missing.
 #[cfg(test)]
 pub fn unseen_fonts() -> Vec<FontArc> {
     use std::fs;
