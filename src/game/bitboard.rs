@@ -1,3 +1,5 @@
+//! The 4x4 board in one 64-bit word, with moves by table lookup. This is a hot path of the search.
+
 use rand::{Rng, RngExt};
 
 use super::{Board, BoardSize, Cell, SpawnOdds, Tile, board::slide_line};
@@ -7,12 +9,13 @@ const MAX_RANK: u8 = 15;
 /// The lowest bit of every cell.
 const CELL_LOW_BITS: u64 = 0x1111_1111_1111_1111;
 
-/// Four cells of four bits, the leftmost lowest.
+/// One row of a [`Bitboard`]: four ranks of four bits, the leftmost cell in the lowest bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct BitRow(u16);
 
 impl BitRow {
+    /// The number of distinct rows.
     pub const COUNT: usize = 1 << 16;
 
     /// Every row, in the order of [`BitRow::index`].
@@ -20,6 +23,7 @@ impl BitRow {
         (0..=u16::MAX).map(Self)
     }
 
+    /// The row's index in a table of [`BitRow::COUNT`] entries.
     pub const fn index(self) -> usize {
         self.0 as usize
     }
@@ -44,18 +48,19 @@ impl BitRow {
         Self((bytes & 0x0f0f) << 4 | (bytes >> 4) & 0x0f0f)
     }
 
-    const fn slid_left(self, top: MaxRankRule) -> Self {
+    const fn slid_left(self, rule: MaxRankRule) -> Self {
         let mut tiles = self.tiles();
         let mut column = 0;
         while column < 4 {
-            if matches!(top, MaxRankRule::IsWall) && tiles[column].rank() == MAX_RANK {
-                // Tiles that differ do not merge.
+            if matches!(rule, MaxRankRule::IsWall) && tiles[column].rank() == MAX_RANK {
+                // Give each wall a rank of its own, so that none merge. It is capped again below.
                 tiles[column] = Tile::from_rank(MAX_RANK + column as u8);
             }
             column += 1;
         }
         let (tiles, _) = slide_line(tiles);
-        let (mut bits, mut column) = (0, 0);
+        let mut bits = 0;
+        let mut column = 0;
         while column < 4 {
             let rank = tiles[column].rank();
             bits |= (if rank > MAX_RANK { MAX_RANK } else { rank } as u16) << (4 * column);
@@ -65,17 +70,18 @@ impl BitRow {
     }
 }
 
-/// What two tiles of the top rank do when they meet.
+/// What two tiles of [`MAX_RANK`] do when they meet.
 #[derive(Clone, Copy)]
 enum MaxRankRule {
-    /// They become one of the same rank: the freed cell matters to the search, and the exact [`Board`] keeps
-    /// the true value.
+    /// They merge into one of the same rank. The freed cell is what matters to the search, and the
+    /// exact [`Board`] keeps the true value.
     Merges,
-    /// They stay two.
+    /// They do not merge.
     IsWall,
 }
 
-/// Left and right lie side by side, so that one cache line serves both.
+/// Each row after a move to the left and to the right. The two are adjacent, so that one cache line
+/// serves both.
 type SlideTable = [[BitRow; 2]; BitRow::COUNT];
 
 #[allow(long_running_const_eval)]
@@ -83,12 +89,12 @@ static SLIDE_TABLE: SlideTable = build_slide_table(MaxRankRule::Merges);
 #[allow(long_running_const_eval)]
 static SLIDE_TABLE_WITH_WALLS: SlideTable = build_slide_table(MaxRankRule::IsWall);
 
-const fn build_slide_table(top: MaxRankRule) -> SlideTable {
+const fn build_slide_table(rule: MaxRankRule) -> SlideTable {
     let mut table = [[BitRow(0); 2]; BitRow::COUNT];
     let mut index = 0;
     while index < BitRow::COUNT {
         let row = BitRow(index as u16);
-        let left = row.slid_left(top);
+        let left = row.slid_left(rule);
         table[index][0] = left;
         table[row.reversed().index()][1] = left.reversed();
         index += 1;
@@ -96,16 +102,24 @@ const fn build_slide_table(top: MaxRankRule) -> SlideTable {
     table
 }
 
-/// The search's board: sixteen ranks of four bits, the top left cell lowest.
+/// The search's 4x4 board: sixteen ranks of four bits. The cells begin at these bits:
+///
+/// ```text
+///  0  4  8 12
+/// 16 20 24 28
+/// 32 36 40 44
+/// 48 52 56 60
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bitboard(u64);
 
 impl Bitboard {
-    /// Stands for any large tile in [`Bitboard::afterstates_with_walls`].
+    /// Represents any large tile in [`Bitboard::afterstates_with_walls`].
     pub const WALL: Tile = Tile::from_rank(MAX_RANK);
 
-    /// Packs a board of the classic size. Tiles beyond four bits are made to fit by halving all those above a
-    /// gap in the values, which keeps their order and so the legal moves.
+    /// Packs a 4x4 board, and panics on any other size. Tiles above 32768 are made to fit by
+    /// halving all the tiles above a gap in the values, which keeps their order and so the legal
+    /// moves.
     pub fn pack(mut board: Board) -> Self {
         assert_eq!(board.size(), BoardSize::CLASSIC);
         while board.max_tile().rank() > MAX_RANK {
@@ -126,13 +140,14 @@ impl Bitboard {
         )
     }
 
+    /// The inverse of [`Self::pack`], except that halved tiles stay halved.
     pub fn unpack(self) -> Board {
         Board::from_fn(BoardSize::CLASSIC, |cell| {
             Tile::from_rank((self.0 >> Self::bit_offset(cell)) as u8 & 0xf)
         })
     }
 
-    /// Where the bits of `cell` begin.
+    /// The position of the lowest of the four bits of `cell`.
     pub const fn bit_offset(cell: Cell) -> usize {
         4 * BoardSize::CLASSIC.index(cell)
     }
@@ -145,22 +160,26 @@ impl Bitboard {
         self.0
     }
 
+    /// The rows, top row first.
     #[inline]
     pub fn rows(self) -> [BitRow; 4] {
         [0, 16, 32, 48].map(|shift| BitRow((self.0 >> shift) as u16))
     }
 
-    /// In reading order.
+    /// All sixteen cells, in reading order.
     #[inline]
     pub fn tiles(self) -> [Tile; 16] {
         std::array::from_fn(|index| Tile::from_rank((self.0 >> (4 * index)) as u8 & 0xf))
     }
 
-    /// What merging 2s into these tiles scores. A move adds its gain to it.
+    /// The score of a game that reached these tiles with only 2s spawning. A move raises it by the
+    /// points that the move gains.
     #[inline]
     pub fn implied_score(self) -> u32 {
-        const PAIRS: [u32; 256] = {
-            let (mut table, mut pair) = ([0; 256], 0);
+        // The score of each byte, which holds two cells.
+        const PAIR_SCORES: [u32; 256] = {
+            let mut table = [0; 256];
+            let mut pair = 0;
             while pair < 256 {
                 table[pair] = Tile::from_rank(pair as u8 & 0xf).implied_score()
                     + Tile::from_rank(pair as u8 >> 4).implied_score();
@@ -171,13 +190,14 @@ impl Bitboard {
         self.0
             .to_le_bytes()
             .iter()
-            .map(|&pair| PAIRS[usize::from(pair)])
+            .map(|&pair| PAIR_SCORES[usize::from(pair)])
             .sum()
     }
 
-    /// The board turned and mirrored in all eight ways.
+    /// The board's eight rotations and reflections, itself first.
     #[inline]
     pub fn symmetries(self) -> [Self; 8] {
+        // `mirrored` reverses the columns, and `flipped` reverses the rows.
         let mirrored = |bits: u64| {
             let bits = (bits & 0x00ff_00ff_00ff_00ff) << 8 | bits >> 8 & 0x00ff_00ff_00ff_00ff;
             (bits & 0x0f0f_0f0f_0f0f_0f0f) << 4 | bits >> 4 & 0x0f0f_0f0f_0f0f_0f0f
@@ -208,47 +228,50 @@ impl Bitboard {
         self.afterstates_from_table(&SLIDE_TABLE)
     }
 
-    /// The same where each [`Bitboard::WALL`] slides, but merges with nothing.
+    /// Like [`Self::afterstates`], but each [`Bitboard::WALL`] slides without ever merging.
     #[inline]
     pub fn afterstates_with_walls(self) -> [Self; 4] {
         self.afterstates_from_table(&SLIDE_TABLE_WITH_WALLS)
     }
 
     #[inline]
-    fn afterstates_from_table(self, slides: &SlideTable) -> [Self; 4] {
-        let [left, right] = self.slide_left_right(slides);
-        let [up, down] = self.transposed().slide_left_right(slides);
+    fn afterstates_from_table(self, table: &SlideTable) -> [Self; 4] {
+        let [left, right] = self.slide_left_right(table);
+        let [up, down] = self.transposed().slide_left_right(table);
         [up.transposed(), right, down.transposed(), left]
     }
 
     #[inline]
-    fn slide_left_right(self, slides: &SlideTable) -> [Self; 2] {
+    fn slide_left_right(self, table: &SlideTable) -> [Self; 2] {
         let (mut left, mut right) = (0, 0);
         for (index, row) in self.rows().into_iter().enumerate() {
-            let slid = &slides[row.index()];
+            let slid = &table[row.index()];
             left |= u64::from(slid[0].0) << (16 * index);
             right |= u64::from(slid[1].0) << (16 * index);
         }
         [Self(left), Self(right)]
     }
 
+    /// A mask with the lowest bit of each empty cell set.
     #[inline]
     const fn empty_mask(self) -> u64 {
         let folded = self.0 | self.0 >> 1;
         !(folded | folded >> 2) & CELL_LOW_BITS
     }
 
-    /// Whether some cell holds `tile`, which fits in four bits.
+    /// Whether some cell holds `tile`, whose rank must fit in four bits.
     #[inline]
     pub const fn contains(self, tile: Tile) -> bool {
         Self(self.0 ^ (CELL_LOW_BITS * tile.rank() as u64)).empty_mask() != 0
     }
 
-    /// A move packs all tiles against one side, and leaves a cell free.
+    /// Whether a move could have left this board: all tiles are packed against one side, and a cell
+    /// is empty.
     #[inline]
     pub const fn could_be_afterstate(self) -> bool {
         const NOT_LAST_COLUMN: u64 = 0x0111_0111_0111_0111;
-        let (empty, filled) = (self.empty_mask(), self.empty_mask() ^ CELL_LOW_BITS);
+        let empty = self.empty_mask();
+        let filled = empty ^ CELL_LOW_BITS;
         let is_packed_sideways = (empty & filled >> 4 & NOT_LAST_COLUMN == 0)
             | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
         (empty != 0)
@@ -257,7 +280,8 @@ impl Bitboard {
 
     #[inline]
     pub const fn empty_count(self) -> u32 {
-        // The product sums all cells into the top one. Baseline x86-64 has no instruction to count bits.
+        // A population count, for which baseline x86-64 has no instruction. The product sums
+        // fifteen cells into the top one; the lowest is added apart, since 16 needs five bits.
         let mask = self.empty_mask();
         ((mask >> 4).wrapping_mul(CELL_LOW_BITS) >> 60) as u32 + (mask & 1) as u32
     }
@@ -265,22 +289,22 @@ impl Bitboard {
     /// This board with `tile` in each empty cell in turn.
     #[inline]
     pub fn spawns(self, tile: Tile) -> impl Iterator<Item = Self> {
-        let mut free = self.empty_mask();
+        let mut remaining = self.empty_mask();
         std::iter::from_fn(move || {
-            let cell = free & free.wrapping_neg();
-            free ^= cell;
+            let cell = remaining & remaining.wrapping_neg();
+            remaining ^= cell;
             (cell != 0).then(|| Self(self.0 | (cell * u64::from(tile.rank()))))
         })
     }
 
-    /// A new game.
+    /// A starting position: an empty board with two random spawns.
     pub fn new_game(odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
         Self(0)
             .with_random_spawn(odds, rng)
             .with_random_spawn(odds, rng)
     }
 
-    /// This board, which has an empty cell, with a new tile.
+    /// This board with a random spawn. It must have an empty cell.
     #[inline]
     pub fn with_random_spawn(self, odds: &SpawnOdds, rng: &mut impl Rng) -> Self {
         let pick = rng.random_range(0..self.empty_count());
@@ -292,13 +316,14 @@ impl Bitboard {
     /// The largest tile, if a corner holds it.
     #[inline]
     pub fn max_tile_in_corner(self) -> Option<Tile> {
-        const BYTES: u64 = 0x0101_0101_0101_0101;
+        const BYTE_LOW_BITS: u64 = 0x0101_0101_0101_0101;
         let rank = |shift: u32| self.0 >> shift & 0xf;
         let corner = rank(0).max(rank(12)).max(rank(48).max(rank(60)));
         // With each cell in a byte of its own, adding 15 - corner carries only from a larger tile.
-        let lift = (15 - corner) * BYTES;
-        let carries = ((self.0 & (15 * BYTES)) + lift) | ((self.0 >> 4 & (15 * BYTES)) + lift);
-        (carries & (16 * BYTES) == 0).then_some(Tile::from_rank(corner as u8))
+        let bias = (15 - corner) * BYTE_LOW_BITS;
+        let carries = ((self.0 & (15 * BYTE_LOW_BITS)) + bias)
+            | ((self.0 >> 4 & (15 * BYTE_LOW_BITS)) + bias);
+        (carries & (16 * BYTE_LOW_BITS) == 0).then_some(Tile::from_rank(corner as u8))
     }
 }
 
@@ -361,11 +386,14 @@ mod tests {
 
         #[test]
         fn moves_agree_with_the_exact_board(board in any_board(14)) {
-            let exact = Direction::ALL.map(|direction| board.slide(direction).map_or(board, |slide| slide.after));
+            let exact = Direction::ALL
+                .map(|direction| board.slide(direction).map_or(board, |slide| slide.after));
             prop_assert_eq!(Bitboard::pack(board).afterstates(), exact.map(Bitboard::pack));
             for (_, slide) in board.legal_moves() {
-                prop_assert!(Bitboard::pack(slide.after).could_be_afterstate());
-                prop_assert_eq!(Bitboard::pack(slide.after).implied_score() - Bitboard::pack(board).implied_score(), slide.gain);
+                let after = Bitboard::pack(slide.after);
+                prop_assert!(after.could_be_afterstate());
+                let gain = after.implied_score() - Bitboard::pack(board).implied_score();
+                prop_assert_eq!(gain, slide.gain);
             }
         }
 
@@ -378,19 +406,23 @@ mod tests {
 
         #[test]
         fn spawns_fill_each_empty_cell(board in any_board(15)) {
-            let expected: Vec<_> = board.empty_cells().map(|cell| Bitboard::pack(board.with(cell, Tile::FOUR))).collect();
+            let expected: Vec<_> = board
+                .empty_cells()
+                .map(|cell| Bitboard::pack(board.with(cell, Tile::FOUR)))
+                .collect();
             prop_assert_eq!(Bitboard::pack(board).empty_count() as usize, expected.len());
             prop_assert_eq!(Bitboard::pack(board).spawns(Tile::FOUR).collect::<Vec<_>>(), expected);
         }
 
         #[test]
-        fn holding_a_tile_agrees_with_looking(board in any_board(15), rank in 1..=15u8) {
+        fn contains_agrees_with_the_exact_board(board in any_board(15), rank in 1..=15u8) {
             let wanted = Tile::from_rank(rank);
-            prop_assert_eq!(Bitboard::pack(board).contains(wanted), board.tiles().any(|tile| tile == wanted));
+            let expected = board.tiles().any(|tile| tile == wanted);
+            prop_assert_eq!(Bitboard::pack(board).contains(wanted), expected);
         }
 
         #[test]
-        fn the_corner_test_agrees_with_looking(board in any_board(15)) {
+        fn max_tile_in_corner_agrees_with_the_exact_board(board in any_board(15)) {
             prop_assert_eq!(Bitboard::pack(board).max_tile_in_corner(), board.max_tile_in_corner());
         }
     }

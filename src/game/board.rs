@@ -1,3 +1,5 @@
+//! The exact board of any size, and the rule for sliding it.
+
 use std::{
     fmt,
     ops::{Index, IndexMut},
@@ -12,11 +14,11 @@ use super::{
     parse::{self, ParseBoardError, TileNotation},
 };
 
-/// A row or a column, filled up with empty cells.
+/// A row or a column, padded with empty cells.
 type TileLine = [Tile; BoardSize::MAX_SIDE];
 
-/// An exact position of any size; by default an empty classic one. All that is shown, tracked or recorded is a
-/// `Board`. Only the search of the classic size uses the narrower [`Bitboard`](super::Bitboard).
+/// An exact position of any size; by default an empty 4x4 one. Everything that is shown, tracked or
+/// recorded is a `Board`. Only the 4x4 search uses the narrower [`Bitboard`](super::Bitboard).
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 // So that each row is copied as one word.
 #[repr(align(8))]
@@ -30,6 +32,7 @@ pub struct Board {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SlideResult {
     pub after: Board,
+    /// The points scored: the sum of the tiles that the merges made.
     pub gain: u32,
 }
 
@@ -41,12 +44,14 @@ impl Board {
         }
     }
 
+    /// Calls `tile` for each cell, in reading order.
     pub fn from_fn(size: BoardSize, mut tile: impl FnMut(Cell) -> Tile) -> Self {
         let mut board = Self::empty(size);
         size.cells().for_each(|cell| board[cell] = tile(cell));
         board
     }
 
+    /// Parses a board in any of the forms that docs/formats.md lists.
     pub fn parse(text: &str, notation: TileNotation) -> Result<Self, ParseBoardError> {
         let (size, tiles) = parse::parse_tiles(text, notation)?;
         Ok(Self::from_fn(size, |cell| tiles[size.index(cell)]))
@@ -56,19 +61,19 @@ impl Board {
         self.size
     }
 
-    /// In reading order.
+    /// All cells, in reading order.
     pub fn cells(self) -> impl Iterator<Item = Cell> + Clone {
         self.size.cells()
     }
 
-    /// Top row first.
+    /// The rows, top row first.
     pub fn rows(&self) -> impl Iterator<Item = &[Tile]> + Clone {
         self.tiles[..self.size.rows()]
             .iter()
             .map(|row| &row[..self.size.columns()])
     }
 
-    /// The same rows, each in one word.
+    /// The rows, top row first, each packed into one word.
     #[inline]
     pub fn packed_rows(&self) -> impl Iterator<Item = PackedLine> {
         self.tiles[..self.size.rows()]
@@ -77,7 +82,7 @@ impl Board {
             .map(PackedLine::from_tiles)
     }
 
-    /// The same tiles with rows for columns.
+    /// The mirror image in the main diagonal: rows become columns.
     #[inline]
     pub fn transposed(self) -> Self {
         let columns = packed::transposed(self.tiles.map(PackedLine::from_tiles));
@@ -102,12 +107,13 @@ impl Board {
         self.max_tile().is_empty()
     }
 
+    /// The largest tile; [`Tile::EMPTY`] on an empty board.
     pub fn max_tile(self) -> Tile {
         Tile::from_rank(
             self.tiles
                 .as_flattened()
                 .iter()
-                .fold(0, |most, tile| most.max(tile.rank())),
+                .fold(0, |max_rank, tile| max_rank.max(tile.rank())),
         )
     }
 
@@ -129,30 +135,31 @@ impl Board {
         self.rows().flatten().map(|tile| tile.value()).sum()
     }
 
-    /// What merging 2s into these tiles scores.
+    /// The score of a game that reached these tiles with only 2s spawning.
     pub fn implied_score(self) -> u64 {
         self.tiles()
             .map(|tile| u64::from(tile.implied_score()))
             .sum()
     }
 
-    /// A number that the same board always has, on every platform, and that two boards hardly ever share.
+    /// A 64-bit hash of the board, which is the same on every platform and in every run.
     pub fn fingerprint(self) -> u64 {
-        let add = |hash: u64, row: PackedLine| {
+        let mix = |hash: u64, row: PackedLine| {
             let product = (hash ^ row.bits()).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             (product ^ product >> 32)
                 .wrapping_mul(0xbf58_476d_1ce4_e5b9)
                 .rotate_left(29)
         };
-        self.packed_rows().fold(self.size.columns() as u64, add)
+        self.packed_rows().fold(self.size.columns() as u64, mix)
     }
 
+    /// A copy with `tile` in `cell`.
     pub fn with(mut self, cell: Cell, tile: Tile) -> Self {
         self[cell] = tile;
         self
     }
 
-    /// With every tile of this number taken away.
+    /// A copy with every tile of this value removed.
     pub fn without(self, tile: Tile) -> Self {
         Self::from_fn(self.size(), |cell| {
             if self[cell] == tile {
@@ -163,31 +170,33 @@ impl Board {
         })
     }
 
+    /// The tiles in `cells`, in that order.
     #[inline]
     fn line(&self, cells: impl Iterator<Item = Cell>) -> TileLine {
         let mut line = TileLine::default();
-        line.iter_mut()
-            .zip(cells)
-            .for_each(|(tile, cell)| *tile = self[cell]);
+        for (tile, cell) in line.iter_mut().zip(cells) {
+            *tile = self[cell];
+        }
         line
     }
 
-    /// The result of a move, or `None` if it moves nothing.
+    /// Plays a move without its spawn. `None` if it moves nothing, which makes it illegal.
     #[inline]
     pub fn slide(self, direction: Direction) -> Option<SlideResult> {
-        let is_upright = matches!(direction, Direction::Up | Direction::Down);
-        let is_backwards = matches!(direction, Direction::Right | Direction::Down);
-        let turned = |board: Self| {
-            if is_upright {
+        // Every move is reduced to sliding rows to the left, by transposing and reversing.
+        let is_vertical = matches!(direction, Direction::Up | Direction::Down);
+        let is_reversed = matches!(direction, Direction::Right | Direction::Down);
+        let transpose_if_vertical = |board: Self| {
+            if is_vertical {
                 board.transposed()
             } else {
                 board
             }
         };
-        let mut slid = turned(self);
+        let mut slid = transpose_if_vertical(self);
         let length = slid.size.columns();
-        let facing = |line: PackedLine| {
-            if is_backwards {
+        let reverse_if_needed = |line: PackedLine| {
+            if is_reversed {
                 line.reversed(length)
             } else {
                 line
@@ -195,11 +204,11 @@ impl Board {
         };
         let mut gain = 0;
         for row in &mut slid.tiles[..slid.size.rows()] {
-            let (line, points) = facing(PackedLine::from_tiles(*row)).slid();
-            *row = facing(line).tiles();
+            let (line, points) = reverse_if_needed(PackedLine::from_tiles(*row)).slid();
+            *row = reverse_if_needed(line).tiles();
             gain += points;
         }
-        let after = turned(slid);
+        let after = transpose_if_vertical(slid);
         (after != self).then_some(SlideResult { after, gain })
     }
 
@@ -210,7 +219,7 @@ impl Board {
             let line = self.line(cells.clone());
             let mut sources = line.into_iter().filter(|tile| !tile.is_empty());
             for (cell, tile) in cells.zip(slide_line(line).0) {
-                // A merged tile uses up two of those that were there.
+                // A tile that differs from its first source is a merge, and consumes a second.
                 is_merged[cell] =
                     sources.next().is_some_and(|first| first != tile) && sources.next().is_some();
             }
@@ -229,12 +238,14 @@ impl Board {
     }
 }
 
-/// Slides a line towards its first cell, and gives the points gained. [`PackedLine::slid`] does the same
-/// more quickly, but would slow the building of tables at compile time.
+/// Slides a line towards its first cell. Returns the new line and the points gained.
+/// [`PackedLine::slid`] is faster at run time, but would slow the building of the slide tables at
+/// compile time.
 #[inline]
 pub const fn slide_line<const N: usize>(line: [Tile; N]) -> ([Tile; N], u32) {
     let mut slid = [Tile::EMPTY; N];
-    let (mut from, mut to, mut gain) = (0, 0, 0);
+    let mut gain = 0;
+    let (mut from, mut to) = (0, 0);
     while from < N {
         let tile = line[from];
         from += 1;
@@ -290,7 +301,7 @@ impl fmt::Display for Board {
     }
 }
 
-/// A list of rows.
+/// Serialises as a list of rows.
 impl Serialize for Board {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_seq(self.rows())
@@ -309,26 +320,26 @@ pub(super) mod tests {
 
     use super::*;
 
-    fn any_rank(top: u8) -> impl Strategy<Value = u8> {
-        prop_oneof![Just(0), 1..=3u8, 1..=top, top - 1..=top]
+    fn any_rank(max_rank: u8) -> impl Strategy<Value = u8> {
+        prop_oneof![Just(0), 1..=3u8, 1..=max_rank, max_rank - 1..=max_rank]
     }
 
     fn from_ranks(size: BoardSize, ranks: &[u8]) -> Board {
         Board::from_fn(size, |cell| Tile::from_rank(ranks[size.index(cell)]))
     }
 
-    /// Classic boards rich in empty cells and equal neighbours, with ranks up to `top`.
-    pub fn any_board(top: u8) -> impl Strategy<Value = Board> {
-        prop::array::uniform16(any_rank(top))
+    /// 4x4 boards rich in empty cells and equal neighbours, with ranks up to `max_rank`.
+    pub fn any_board(max_rank: u8) -> impl Strategy<Value = Board> {
+        prop::array::uniform16(any_rank(max_rank))
             .prop_map(|ranks| from_ranks(BoardSize::CLASSIC, &ranks))
     }
 
     /// The same in every size.
-    pub fn any_sized_board(top: u8) -> impl Strategy<Value = Board> {
+    pub fn any_sized_board(max_rank: u8) -> impl Strategy<Value = Board> {
         (
             BoardSize::SIDE_RANGE,
             BoardSize::SIDE_RANGE,
-            prop::collection::vec(any_rank(top), 64),
+            prop::collection::vec(any_rank(max_rank), 64),
         )
             .prop_map(|(columns, rows, ranks)| {
                 from_ranks(BoardSize::new(columns, rows).unwrap(), &ranks)
@@ -366,17 +377,19 @@ pub(super) mod tests {
 
     #[test]
     fn a_full_board_is_over_only_without_equal_neighbours() {
-        let stuck: Board = "2 4 2 4 / 4 2 4 2 / 2 4 2 4 / 4 2 4 2".parse().unwrap();
-        assert!(stuck.is_game_over());
-        assert!(!stuck.with(Cell::new(3, 3), Tile::FOUR).is_game_over());
+        let lost: Board = "2 4 2 4 / 4 2 4 2 / 2 4 2 4 / 4 2 4 2".parse().unwrap();
+        assert!(lost.is_game_over());
+        assert!(!lost.with(Cell::new(3, 3), Tile::FOUR).is_game_over());
     }
 
     proptest! {
         #![proptest_config(crate::seeded_cases(500))]
 
         #[test]
-        fn transposing_and_sliding_agree_with_going_cell_by_cell(board in any_sized_board(24)) {
-            let mirrored = Board::from_fn(board.size.transposed(), |cell| board[Cell::new(cell.column(), cell.row())]);
+        fn transposing_and_sliding_agree_with_a_cell_by_cell_version(board in any_sized_board(24)) {
+            let mirrored = Board::from_fn(board.size.transposed(), |cell| {
+                board[Cell::new(cell.column(), cell.row())]
+            });
             prop_assert_eq!(board.transposed(), mirrored);
             for direction in Direction::ALL {
                 let after = board.slide(direction).map_or(board, |slide| slide.after);
@@ -387,13 +400,17 @@ pub(super) mod tests {
         }
 
         #[test]
-        fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(board in any_sized_board(17)) {
+        fn a_move_keeps_the_sum_frees_a_cell_and_scores_only_by_merging(
+            board in any_sized_board(17),
+        ) {
             for (direction, slide) in board.legal_moves() {
                 let merged = board.cells().filter(|&cell| board.merged_cells(direction)[cell]);
-                prop_assert_eq!(merged.map(|cell| slide.after[cell].value()).sum::<u32>(), slide.gain);
+                let merged_sum: u32 = merged.map(|cell| slide.after[cell].value()).sum();
+                prop_assert_eq!(merged_sum, slide.gain);
                 prop_assert_eq!(slide.after.tile_sum(), board.tile_sum());
                 prop_assert!(slide.after.empty_cells().count() > 0);
-                prop_assert_eq!(slide.gain > 0, slide.after.tiles().count() < board.tiles().count());
+                let has_fewer_tiles = slide.after.tiles().count() < board.tiles().count();
+                prop_assert_eq!(slide.gain > 0, has_fewer_tiles);
             }
         }
     }

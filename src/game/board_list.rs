@@ -1,4 +1,4 @@
-//! Lists of boards, as people and programs write them: each on one line, or on several.
+//! Reads a list of boards from text, in which each board takes one line or several.
 
 use std::io::{self, BufRead, Read};
 
@@ -8,8 +8,12 @@ use super::{
 };
 use crate::util::error::excerpt;
 
-/// In bytes, for all the lines of one board.
+/// The limit on all the lines of one board together. It bounds the memory and the parsing that
+/// input without a board can cost.
 const MAX_BOARD_BYTES: usize = 16_384;
+/// A longer word does not count as a name in a header, because it may be a mistyped board of
+/// sixteen exponent digits.
+const MAX_HEADER_WORD_BYTES: usize = 13;
 
 /// Why a list cannot be read to its end. Lines count from 1.
 #[derive(Debug, thiserror::Error)]
@@ -42,13 +46,14 @@ impl<R: BufRead> BoardListReader<R> {
         }
     }
 
-    /// The next board; `None` at the end. It waits for nothing past that board's last line, so that a program can
-    /// converse through a pipe. `skip` gets the number and the start of each line that is taken for a header.
+    /// Reads the next board; `None` at the end of the input. It reads nothing past that board's
+    /// last line, so that a program can send boards one at a time through a pipe. `on_header` is
+    /// called with the number and an excerpt of each line that is skipped as a header.
     pub fn next_board(
         &mut self,
-        mut skip: impl FnMut(u64, String),
+        mut on_header: impl FnMut(u64, String),
     ) -> Result<Option<Board>, BoardListError> {
-        let mut first_header = None;
+        let mut first_header_error = None;
         while let Some(text) = self.next_line(MAX_BOARD_BYTES)? {
             let line = self.lines_read;
             let is_blank = matches!(self.parse(&text), Err(ParseBoardError::CellCount(0)))
@@ -68,20 +73,26 @@ impl<R: BufRead> BoardListReader<R> {
                     return Err(BoardListError::InvalidBoard { line, problem });
                 }
                 Err(problem) => {
-                    skip(line, excerpt(&text));
-                    first_header.get_or_insert(BoardListError::InvalidBoard { line, problem });
+                    on_header(line, excerpt(&text));
+                    first_header_error
+                        .get_or_insert(BoardListError::InvalidBoard { line, problem });
                 }
             }
         }
-        // With no board below it, it was no header.
-        first_header.map_or(Ok(None), Err)
+        match first_header_error {
+            // No board followed, so that line was a bad board and not a header.
+            Some(error) => Err(error),
+            None => Ok(None),
+        }
     }
 
     fn parse(&self, text: &str) -> Result<Board, ParseBoardError> {
         Board::parse(text, self.notation)
     }
 
-    /// Reads on from a board's first line until its brackets close, it is square, or a blank line comes.
+    /// Given a board's first line, reads on until its brackets close, it is square, or a blank line
+    /// comes. The outer error means that reading failed, and the inner one that the text is not a
+    /// board.
     fn read_rest_of_board(
         &mut self,
         mut text: String,
@@ -91,31 +102,18 @@ impl<R: BufRead> BoardListReader<R> {
             && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
         loop {
             let parsed = self.parse(&text);
-            let is_open = |[opening, closing]: [char; 2]| {
-                text.matches(opening).count() > text.matches(closing).count()
-            };
-            let is_at_rule = text.lines().last().is_some_and(is_horizontal_rule);
-            let goes_on = match parsed {
-                Err(ParseBoardError::SavedGame) => is_open(['{', '}']),
-                Err(ParseBoardError::CellCount(0)) if is_ruled => true,
-                Ok(_) | Err(ParseBoardError::CellCount(_) | ParseBoardError::RowLength { .. }) => {
-                    let is_bracketed = text.trim_start().starts_with('[') && is_open(['[', ']']);
-                    is_bracketed || is_ruled && !is_at_rule || is_incomplete(&text)
-                }
-                Err(_) => false,
-            };
-            match goes_on
-                .then(|| self.next_line(MAX_BOARD_BYTES - text.len()))
-                .transpose()?
-                .flatten()
-            {
+            if !needs_more_lines(&text, &parsed, is_ruled) {
+                return Ok(parsed);
+            }
+            match self.next_line(MAX_BOARD_BYTES - text.len())? {
                 Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
                 _ => return Ok(parsed),
             }
         }
     }
 
-    /// The next line with its ending, if it is shorter than `limit`; `None` at the end.
+    /// Reads the next line with its ending; `None` at the end of the input. Fails if it has `limit`
+    /// bytes or more, is not UTF-8, or contains a NUL.
     fn next_line(&mut self, limit: usize) -> Result<Option<String>, BoardListError> {
         let mut bytes = Vec::new();
         let length = self
@@ -136,7 +134,26 @@ impl<R: BufRead> BoardListReader<R> {
     }
 }
 
-/// A Markdown fence counts as one. A spreadsheet's `#REF!` in the first cell is a mistake, not a comment.
+/// Whether the board that begins with `text` continues on the next line. `parsed` is the result of
+/// parsing `text`, and `is_ruled` says that it began with a horizontal rule.
+fn needs_more_lines(text: &str, parsed: &Result<Board, ParseBoardError>, is_ruled: bool) -> bool {
+    let is_unclosed = |opening: char, closing: char| {
+        text.matches(opening).count() > text.matches(closing).count()
+    };
+    match parsed {
+        Err(ParseBoardError::SavedGame) => is_unclosed('{', '}'),
+        Err(ParseBoardError::CellCount(0)) if is_ruled => true,
+        Ok(_) | Err(ParseBoardError::CellCount(_) | ParseBoardError::RowLength { .. }) => {
+            let is_in_brackets = text.trim_start().starts_with('[') && is_unclosed('[', ']');
+            let ends_with_rule = text.lines().last().is_some_and(is_horizontal_rule);
+            is_in_brackets || is_ruled && !ends_with_rule || is_incomplete(text)
+        }
+        Err(_) => false,
+    }
+}
+
+/// Whether `line` is a `#` comment or a Markdown fence. A spreadsheet's `#REF!` in the first cell
+/// is a mistake, not a comment.
 fn is_comment(line: &str) -> bool {
     line.starts_with("```")
         || line
@@ -144,12 +161,14 @@ fn is_comment(line: &str) -> bool {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with([' ', '#']))
 }
 
-/// A title or the columns' names, as opposed to a board with a mistake: most of its words are no numbers.
+/// Whether `line` is a title or a row of column names, rather than a board with a mistake: at least
+/// half of its words are names.
 fn is_header(line: &str) -> bool {
     let words = line
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty());
-    let is_name = |word: &&str| word.starts_with(char::is_alphabetic) && word.len() < 14;
+    let is_name =
+        |word: &&str| word.starts_with(char::is_alphabetic) && word.len() <= MAX_HEADER_WORD_BYTES;
     2 * words.clone().filter(is_name).count() >= words.count().max(1)
 }
 
@@ -162,7 +181,8 @@ mod tests {
     /// The boards, the lines that were skipped as headers, and any error.
     fn read(text: &str) -> (Vec<String>, Vec<u64>, Option<String>) {
         let mut reader = BoardListReader::new(text.as_bytes(), TileNotation::Values);
-        let (mut boards, mut skipped) = (Vec::new(), Vec::new());
+        let mut boards = Vec::new();
+        let mut skipped = Vec::new();
         loop {
             match reader.next_board(|line, _| skipped.push(line)) {
                 Ok(Some(board)) => boards.push(board.to_string()),
@@ -177,8 +197,10 @@ mod tests {
             "2 0 0 0 0 0 0 0 0 4 0 0 0 0 0 8\n",
             "2 . . .\r\n. . . .\r\n. 4 . .\r\n. . . 8\r\n",
             "2\t\t\t\n\t\t\t\n\t4\t\t\n\t\t\t8\n",
-            "+-+\n|2| | | |\n| | | | |\n+-+\n| | | | |\n| | | | |\n+-+\n| |4| | |\n| | | | |\n+-+\n| | | | |\n| | | |8|\n+-+\n",
-            "_____\n|2| | | |\n|__|__|__|__|\n| | | | |\n|__|__|__|__|\n| |4| | |\n|__|__|__|__|\n| | | |8|\n|__|__|__|__|\n",
+            "+-+\n|2| | | |\n| | | | |\n+-+\n| | | | |\n| | | | |\n+-+\n\
+             | |4| | |\n| | | | |\n+-+\n| | | | |\n| | | |8|\n+-+\n",
+            "_____\n|2| | | |\n|__|__|__|__|\n| | | | |\n|__|__|__|__|\n\
+             | |4| | |\n|__|__|__|__|\n| | | |8|\n|__|__|__|__|\n",
             "| 2 | | | |\n|---|---|---|---|\n| | | | |\n| | 4 | | |\n| | | | 8 |\n",
             "[\n [2, 0, 0, 0],\n [0, 0, 0, 0],\n [0, 4, 0, 0],\n [0, 0, 0, 8]\n]\n",
         ];
@@ -214,7 +236,7 @@ mod tests {
     }
 
     #[test]
-    fn a_header_is_told_and_a_short_or_bad_board_is_refused_by_its_first_line() {
+    fn a_header_is_reported_and_a_short_or_bad_board_is_refused_by_its_first_line() {
         assert_eq!(
             read(&format!("My boards\n{BOARD}")),
             (vec![BOARD.to_owned()], vec![1], None)

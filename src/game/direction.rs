@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// The way a move slides the tiles.
+/// The direction in which a move slides the tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Direction {
@@ -13,6 +13,7 @@ pub enum Direction {
 }
 
 impl Direction {
+    /// Clockwise from up. `direction as usize` indexes this and every other per-move array.
     pub const ALL: [Self; 4] = [Self::Up, Self::Right, Self::Down, Self::Left];
 
     pub const fn name(self) -> &'static str {

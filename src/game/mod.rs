@@ -1,4 +1,11 @@
-//! The rules of 2048. No OS calls.
+//! The rules of 2048, and the parsing of boards. It makes no OS calls.
+//!
+//! Start with [`Board`], the exact position of any size, and [`Board::slide`]. [`Bitboard`] is the
+//! compact 4x4 form that the search uses, and [`SimulatedGame`] plays a seeded game.
+//!
+//! A tile's *rank* is its exponent: 1 for a 2, 11 for 2048. A *spawn* is the new tile that follows
+//! each move, and an *afterstate* is the board after a move and before its spawn. The *classic*
+//! size is 4x4.
 
 mod bitboard;
 mod board;

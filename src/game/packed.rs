@@ -1,8 +1,9 @@
-//! Lines of up to eight tiles in one word each, so that a board of any size slides and turns quickly.
+//! Lines of up to eight tiles in one word each, so that a board of any size slides and transposes
+//! quickly.
 
 use super::{BoardSize, Tile};
 
-/// A row or a column: a byte for each cell's rank, the first cell in the lowest.
+/// A row or a column: one byte for each cell's rank, the first cell in the lowest byte.
 #[derive(Clone, Copy)]
 pub struct PackedLine(u64);
 
@@ -12,19 +13,19 @@ impl PackedLine {
         Self(u64::from_le_bytes(tiles.map(Tile::rank)))
     }
 
-    /// Filled up with empty cells.
+    /// The tiles, padded with empty cells.
     #[inline]
     pub fn tiles(self) -> [Tile; BoardSize::MAX_SIDE] {
         self.0.to_le_bytes().map(Tile::from_rank)
     }
 
-    /// A number that no other line has.
+    /// The packed word, which is unique to these tiles.
     #[inline]
     pub fn bits(self) -> u64 {
         self.0
     }
 
-    /// A line of `length` cells, read from its other end.
+    /// The first `length` cells in reverse order.
     #[inline]
     pub fn reversed(self, length: usize) -> Self {
         Self(self.0.swap_bytes() >> (64 - 8 * length))
@@ -33,7 +34,10 @@ impl PackedLine {
     /// The line slid towards its first cell, and the points gained.
     #[inline]
     pub fn slid(self) -> (Self, u32) {
-        let (mut rest, mut slid, mut filled_bits, mut gain) = (self.0, 0, 0, 0);
+        let mut rest = self.0;
+        let mut slid = 0;
+        let mut filled_bits = 0;
+        let mut gain = 0;
         // The rank of the tile last placed, or 0 if that one has merged.
         let mut mergeable = 0;
         while rest != 0 {
@@ -55,12 +59,13 @@ impl PackedLine {
     }
 }
 
-/// The columns of a square with these rows.
+/// Transposes an 8x8 square: returns its columns, given its rows.
 #[inline]
 pub fn transposed(
     mut rows: [PackedLine; BoardSize::MAX_SIDE],
 ) -> [PackedLine; BoardSize::MAX_SIDE] {
-    // In each block of 2x2 cells, then of 4x4, then in the whole, the top right and bottom left quarters change places.
+    // Swap the top right and bottom left quarters of each 2x2 block, then of each 4x4 block, then
+    // of the whole square.
     for (side, left_quarters) in [
         (1, 0x00ff_00ff_00ff_00ff),
         (2, 0x0000_ffff_0000_ffff),

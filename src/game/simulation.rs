@@ -8,6 +8,7 @@ use super::{Board, Direction, SpawnOdds};
 pub struct SimulatedGame {
     pub board: Board,
     pub score: u64,
+    /// The number of legal moves played.
     pub moves: u64,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
@@ -16,13 +17,12 @@ pub struct SimulatedGame {
 impl SimulatedGame {
     /// A game from `start`, which gets two new tiles if it is empty.
     pub fn new(seed: u64, odds: SpawnOdds, start: Board) -> Self {
-        let rng = Xoshiro256PlusPlus::seed_from_u64(seed);
         let mut game = Self {
             board: start,
             score: 0,
             moves: 0,
             odds,
-            rng,
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
         };
         if game.board.is_empty() {
             game.spawn();
@@ -31,7 +31,7 @@ impl SimulatedGame {
         game
     }
 
-    /// Plays a move; an illegal one changes nothing and gives `false`.
+    /// Plays a move and its spawn. Returns `false`, and changes nothing, if the move is illegal.
     pub fn play(&mut self, direction: Direction) -> bool {
         let Some(slide) = self.board.slide(direction) else {
             return false;
@@ -44,9 +44,9 @@ impl SimulatedGame {
     }
 
     fn spawn(&mut self) {
-        let mut free = self.board.empty_cells();
-        let pick = self.rng.random_range(0..free.clone().count() as u32);
-        let cell = free
+        let mut empty_cells = self.board.empty_cells();
+        let pick = self.rng.random_range(0..empty_cells.clone().count() as u32);
+        let cell = empty_cells
             .nth(pick as usize)
             .expect("the pick is below the count");
         self.board[cell] = self.odds.sample(&mut self.rng);

@@ -8,7 +8,7 @@ use std::{
 
 use super::{Direction, Tile};
 
-/// A place on a board, counted from 0 at the top left.
+/// A position on a board, counted from 0 at the top left. It is displayed counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cell {
     row: u8,
@@ -16,6 +16,7 @@ pub struct Cell {
 }
 
 impl Cell {
+    /// Panics unless both are below [`BoardSize::MAX_SIDE`].
     pub const fn new(row: usize, column: usize) -> Self {
         assert!(row < BoardSize::MAX_SIDE && column < BoardSize::MAX_SIDE);
         Self {
@@ -39,7 +40,8 @@ impl fmt::Display for Cell {
     }
 }
 
-/// A board's columns and rows, each within [`BoardSize::SIDE_RANGE`]. It is written columns first, as in `5x4`.
+/// A board's columns and rows, each within [`BoardSize::SIDE_RANGE`]. It is written columns first,
+/// as in `5x4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct BoardSize {
     columns: u8,
@@ -47,13 +49,14 @@ pub struct BoardSize {
 }
 
 impl BoardSize {
+    /// A line of this many cells just fits a [`PackedLine`](super::PackedLine).
     pub const MAX_SIDE: usize = 8;
     pub const SIDE_RANGE: RangeInclusive<usize> = 3..=Self::MAX_SIDE;
     pub const MIN: Self = Self {
         columns: 3,
         rows: 3,
     };
-    /// That of the original game, and the only one that fits a [`Bitboard`](super::Bitboard).
+    /// The original game's size, and the only one that fits a [`Bitboard`](super::Bitboard).
     pub const CLASSIC: Self = Self {
         columns: 4,
         rows: 4,
@@ -68,7 +71,7 @@ impl BoardSize {
         })
     }
 
-    /// That of a list of rows, if they are all equally long.
+    /// The size of a list of rows. `None` if they differ in length, or a side is out of range.
     pub fn from_rows<T>(rows: &[Vec<T>]) -> Option<Self> {
         let columns = rows.first()?.len();
         Self::new(columns, rows.len()).filter(|_| rows.iter().all(|row| row.len() == columns))
@@ -106,19 +109,19 @@ impl BoardSize {
         }
     }
 
-    /// In reading order.
+    /// All cells, in reading order.
     #[inline]
     pub fn cells(self) -> impl Iterator<Item = Cell> + Clone + use<> {
         (0..self.rows)
             .flat_map(move |row| (0..self.columns).map(move |column| Cell { row, column }))
     }
 
-    /// The place of `cell` in reading order.
+    /// The index of `cell` in reading order.
     pub const fn index(self, cell: Cell) -> usize {
         cell.row() * self.columns() + cell.column()
     }
 
-    /// The bottom right one.
+    /// The bottom right cell.
     pub const fn last_cell(self) -> Cell {
         Cell {
             row: self.rows - 1,
@@ -126,7 +129,7 @@ impl BoardSize {
         }
     }
 
-    /// The rows or the columns that a move slides, each from the side that it moves to.
+    /// The rows or the columns that a move slides. Each starts at the side that the tiles move to.
     #[inline]
     pub fn lines(
         self,
@@ -160,7 +163,7 @@ impl BoardSize {
         })
     }
 
-    /// One value for each cell.
+    /// Calls `value` for each cell in reading order, and collects the results.
     pub fn map_cells<T>(self, value: impl FnMut(Cell) -> T) -> PerCell<T> {
         PerCell {
             size: self,
@@ -181,7 +184,7 @@ impl fmt::Display for BoardSize {
     }
 }
 
-/// `5x4`, or `5` for a square.
+/// Parses `5x4`, or `5` for a square.
 impl FromStr for BoardSize {
     type Err = &'static str;
 
@@ -190,10 +193,10 @@ impl FromStr for BoardSize {
             .split_once(['x', 'X', '×', '*'])
             .unwrap_or((text, text));
         let side = |text: &str| text.trim().parse().ok();
-        let size = side(columns)
+        side(columns)
             .zip(side(rows))
-            .and_then(|(columns, rows)| Self::new(columns, rows));
-        size.ok_or("give the columns and then the rows, each from 3 to 8, such as 5x5")
+            .and_then(|(columns, rows)| Self::new(columns, rows))
+            .ok_or("give the columns and then the rows, each from 3 to 8, such as 5x5")
     }
 }
 
@@ -209,7 +212,7 @@ impl<T> PerCell<T> {
         self.size
     }
 
-    /// In reading order.
+    /// The values, in reading order.
     pub fn values(&self) -> impl Iterator<Item = &T> + Clone {
         self.values.iter()
     }

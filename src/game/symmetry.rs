@@ -1,12 +1,15 @@
 use super::{Board, BoardSize, Cell, Direction};
 
-/// One of the eight ways to turn or mirror the board. The rules are the same under each.
+/// One of the eight rotations and reflections of the board, as a set of the flags below. The rules
+/// are the same under each.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Symmetry(u8);
 
+/// Reverses the order of the rows.
 const MIRROR_ROWS: u8 = 1;
+/// Reverses the order of the columns.
 const MIRROR_COLUMNS: u8 = 2;
-/// Applied after the mirrors.
+/// Swaps rows and columns, after the mirrors.
 const TRANSPOSE: u8 = 4;
 
 impl Symmetry {
@@ -22,11 +25,11 @@ impl Symmetry {
         Self(7),
     ];
 
-    /// Those that leave a board's size as it is, the identity first.
+    /// The symmetries that keep a board's size, the identity first.
     pub fn preserving(size: BoardSize) -> impl DoubleEndedIterator<Item = Self> {
         Self::ALL
             .into_iter()
-            .filter(move |turn| size.is_square() || turn.0 & TRANSPOSE == 0)
+            .filter(move |symmetry| size.is_square() || symmetry.0 & TRANSPOSE == 0)
     }
 
     pub fn apply_to_board(self, board: Board) -> Board {
@@ -51,15 +54,16 @@ impl Symmetry {
         }
     }
 
-    /// What `direction` becomes on the turned board.
+    /// The move on the transformed board that corresponds to `direction`.
     pub fn apply_to_direction(self, direction: Direction) -> Direction {
-        let flag = if matches!(direction, Direction::Up | Direction::Down) {
+        let mirror = if matches!(direction, Direction::Up | Direction::Down) {
             MIRROR_ROWS
         } else {
             MIRROR_COLUMNS
         };
-        // Going clockwise from up, the opposite is two places on, and transposing reverses the order.
-        let index = direction as usize ^ if self.0 & flag == 0 { 0 } else { 2 };
+        // Clockwise from up, the opposite direction is two places on, and transposing reverses the
+        // order.
+        let index = direction as usize ^ if self.0 & mirror == 0 { 0 } else { 2 };
         Direction::ALL[if self.0 & TRANSPOSE == 0 {
             index
         } else {
@@ -79,11 +83,13 @@ mod tests {
         #![proptest_config(crate::seeded_cases(100))]
 
         #[test]
-        fn turning_and_moving_commute(board in any_sized_board(17)) {
+        fn symmetries_and_moves_commute(board in any_sized_board(17)) {
             for symmetry in Symmetry::ALL {
                 for (direction, slide) in board.legal_moves() {
-                    let turned = symmetry.apply_to_board(board).slide(symmetry.apply_to_direction(direction));
-                    prop_assert_eq!(turned.map(|slide| slide.after), Some(symmetry.apply_to_board(slide.after)));
+                    let transformed = symmetry.apply_to_board(board);
+                    let moved = transformed.slide(symmetry.apply_to_direction(direction));
+                    let expected = symmetry.apply_to_board(slide.after);
+                    prop_assert_eq!(moved.map(|slide| slide.after), Some(expected));
                 }
             }
         }

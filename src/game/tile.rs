@@ -8,7 +8,7 @@ use crate::util::error::excerpt;
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Tile(u8);
 
-/// A number that is no tile.
+/// The text is not the value of a tile.
 #[derive(Debug, thiserror::Error)]
 #[error("`{0}` is not a tile; use a power of two from 2 to {max}", max = Tile::MAX)]
 pub struct ParseTileError(String);
@@ -24,6 +24,7 @@ impl Tile {
     /// The limit on other boards: 16777216, which takes over seven million moves.
     pub const MAX: Self = Self(24);
 
+    /// The tile of value 2^`rank`, or the empty cell for 0.
     pub const fn from_rank(rank: u8) -> Self {
         Self(rank)
     }
@@ -43,12 +44,12 @@ impl Tile {
         if self.is_empty() { 0 } else { 1 << self.0 }
     }
 
-    /// What merging 2s into this tile scores.
+    /// The points scored in building this tile from 2s.
     pub const fn implied_score(self) -> u32 {
         self.0.saturating_sub(1) as u32 * self.value()
     }
 
-    /// The tile that shows this number; 0 is the empty cell.
+    /// The tile with this value, or the empty cell for 0. `None` for any other number.
     pub fn from_value(value: u32) -> Option<Self> {
         Self::all()
             .chain([Self::EMPTY])
@@ -59,6 +60,7 @@ impl Tile {
         self.0 == 0
     }
 
+    /// The tile that two of these merge into.
     pub const fn doubled(self) -> Self {
         Self(self.0 + 1)
     }
@@ -68,8 +70,11 @@ impl FromStr for Tile {
     type Err = ParseTileError;
 
     fn from_str(text: &str) -> Result<Self, ParseTileError> {
-        let tile = text.trim().parse().ok().and_then(Self::from_value);
-        tile.filter(|tile| !tile.is_empty())
+        text.trim()
+            .parse()
+            .ok()
+            .and_then(Self::from_value)
+            .filter(|tile| !tile.is_empty())
             .ok_or_else(|| ParseTileError(excerpt(text)))
     }
 }

@@ -1,22 +1,25 @@
-//! Boards as people type and paste them. docs/formats.md lists the forms.
+//! Parses boards as people type and paste them. docs/formats.md lists the forms.
+//!
+//! Start with [`parse_tiles`]. This file handles saved games, links and the text of one cell, and
+//! `grid.rs` splits a grid into its cells.
 
 mod grid;
 #[cfg(test)]
 mod tests;
 
-use grid::GridShapeError;
 pub(super) use grid::{is_horizontal_rule, is_incomplete};
 use serde::Deserialize;
 
 use super::{BoardSize, Cell, Tile, tile::ParseTileError};
 use crate::util::error::excerpt;
 
-/// Why a text is no board.
+/// Why a text is not a board. Rows and cell positions count from 1, in reading order.
 #[derive(Debug, thiserror::Error)]
 pub enum ParseBoardError {
     #[error(
-        "a 4x4 board has 16 cells, but this one has {0}; list all its rows, with 0 for an empty cell, such as \
-         \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\". For another size, give 3 to 8 such rows of 3 to 8 cells"
+        "a 4x4 board has 16 cells, but this one has {0}; list all its rows, with 0 for an empty \
+         cell, such as \"2 0 0 0 / 0 4 0 0 / 0 0 0 0 / 0 0 0 0\". For another size, \
+         give 3 to 8 such rows of 3 to 8 cells"
     )]
     CellCount(usize),
     #[error(
@@ -33,11 +36,14 @@ pub enum ParseBoardError {
         problem: ParseTileError,
     },
     #[error(
-        "cell {position}: `{number}` is not a tile; if the numbers are exponents, with 1 for a 2 and 3 for an 8, \
-         give them to `hint --exponents`"
+        "cell {position}: `{number}` is not a tile; if the numbers are exponents, \
+         with 1 for a 2 and 3 for an 8, give them to `hint --exponents`"
     )]
     MayBeExponent { position: usize, number: u8 },
-    #[error("cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}", size.max_tile())]
+    #[error(
+        "cell {position}: `{tile}` is too large for a {size} board; its tiles go up to {}",
+        size.max_tile()
+    )]
     TooLarge {
         position: usize,
         tile: Tile,
@@ -46,7 +52,8 @@ pub enum ParseBoardError {
     #[error("cell {position}: `{word}` is not an exponent; use 1 to 24, or 0 for an empty cell")]
     Exponent { position: usize, word: String },
     #[error(
-        "the link does not end in a board of 16 exponents, such as /p/8601453020000010; type the tiles instead"
+        "the link does not end in a board of 16 exponents, such as /p/8601453020000010; \
+         type the tiles instead"
     )]
     Link,
     #[error(
@@ -58,6 +65,7 @@ pub enum ParseBoardError {
 /// What the numbers of a typed board stand for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TileNotation {
+    /// The numbers that the tiles show.
     Values,
     /// 1 for a 2, 2 for a 4, and so on.
     Exponents,
@@ -66,6 +74,7 @@ pub enum TileNotation {
 /// A size, and its tiles in reading order.
 type ParsedTiles = (BoardSize, Vec<Tile>);
 
+/// Parses a board in any supported form, and checks that no tile is too large for its size.
 pub fn parse_tiles(text: &str, notation: TileNotation) -> Result<ParsedTiles, ParseBoardError> {
     let (size, tiles) = parse_tiles_unbounded(text.trim_start_matches('\u{feff}'), notation)?;
     match (1..).zip(&tiles).find(|&(_, &tile)| tile > size.max_tile()) {
@@ -78,16 +87,17 @@ pub fn parse_tiles(text: &str, notation: TileNotation) -> Result<ParsedTiles, Pa
     }
 }
 
+/// Like [`parse_tiles`], without the check on the tiles.
 fn parse_tiles_unbounded(
     text: &str,
     notation: TileNotation,
 ) -> Result<ParsedTiles, ParseBoardError> {
-    let bare = text.trim().trim_matches(['"', '\'']);
-    if bare.starts_with('{') && bare.contains(':') || bare == "{" {
-        return parse_saved_game(bare).ok_or(ParseBoardError::SavedGame);
+    let unquoted = text.trim().trim_matches(['"', '\'']);
+    if unquoted.starts_with('{') && unquoted.contains(':') || unquoted == "{" {
+        return parse_saved_game(unquoted).ok_or(ParseBoardError::SavedGame);
     }
-    if bare.contains("://") || bare.contains(".com/") {
-        return bare
+    if unquoted.contains("://") || unquoted.contains(".com/") {
+        return unquoted
             .rsplit(['/', '=', '#', '?', '&'])
             .find_map(parse_exponent_string)
             .ok_or(ParseBoardError::Link);
@@ -102,22 +112,12 @@ fn parse_tiles_unbounded(
         .zip(&words)
         .map(|(position, word)| parse_tile(position, word, notation))
         .collect::<Result<_, _>>()?;
-    match size {
-        Ok(size) => Ok((size, tiles)),
-        Err(GridShapeError::CellCount) => Err(ParseBoardError::CellCount(words.len())),
-        Err(GridShapeError::RowLength {
-            row,
-            cells,
-            expected: usual,
-        }) => Err(ParseBoardError::RowLength {
-            row,
-            cells,
-            expected: usual,
-        }),
-    }
+    // A bad cell is reported before a bad shape.
+    Ok((size?, tiles))
 }
 
-/// Sixteen digits, from 0 to `h`.
+/// Parses a 4x4 board that is written as sixteen exponent digits, from `0` to `h`, with an optional
+/// `0x`.
 fn parse_exponent_string(word: &str) -> Option<ParsedTiles> {
     let digits = word
         .strip_prefix("0x")
@@ -129,16 +129,17 @@ fn parse_exponent_string(word: &str) -> Option<ParsedTiles> {
     (tiles.len() == BoardSize::CLASSIC.cell_count()).then_some((BoardSize::CLASSIC, tiles))
 }
 
+/// Parses the text of one cell. `position` is only used in errors.
 fn parse_tile(
     position: usize,
     word: &str,
     notation: TileNotation,
 ) -> Result<Tile, ParseBoardError> {
-    let is_filler = word.chars().all(|mark| "0.-_·–—".contains(mark));
-    if is_filler
+    let is_placeholder = word.chars().all(|c| "0.-_·–—".contains(c));
+    if is_placeholder
         || ["null", "none", "nil"]
             .iter()
-            .any(|nothing| word.eq_ignore_ascii_case(nothing))
+            .any(|keyword| word.eq_ignore_ascii_case(keyword))
     {
         return Ok(Tile::EMPTY);
     }
@@ -167,7 +168,7 @@ fn parse_tile(
     }
 }
 
-/// What the original game keeps in the browser, or just its `grid`.
+/// Parses the JSON that the original game keeps in the browser's storage, or just its `grid`.
 fn parse_saved_game(text: &str) -> Option<ParsedTiles> {
     #[derive(Deserialize)]
     struct SavedGrid {

@@ -20,13 +20,19 @@ fn every_typed_form_gives_the_same_board() {
         "2 4 __ __\n__ __ __ __\n__ __ __ __\n__ __ 8 1024",
         "2 4 -- --\n-- -- -- --\n-- -- -- --\n-- -- 8 1024",
         "---- ---- ---- ----\n2 4 0 0\n0 0 0 0\n0 0 0 0\n0 0 8 1024\n---- ---- ---- ----",
-        "[[2, 4, None, None], [None, None, None, None], [null, null, null, null], [nil, nil, 8, 1024]]",
+        "[[2, 4, None, None], [None, None, None, None], \
+         [null, null, null, null], [nil, nil, 8, 1024]]",
         "| 2 | 4 | | |\n|:-:|:--|--:|---|\n| | | | |\n| | | | |\n| | | 8 | 1024 |",
-        "╔═╤═╗\n║ 2 │ 4 │  │  ║\n╟─┼─╢\n║  │  │  │  ║\n╟─┼─╢\n║  │  │  │  ║\n╟─┼─╢\n║  │  │ 8 │ 1024 ║\n╚═╧═╝",
+        "╔═╤═╗\n║ 2 │ 4 │  │  ║\n╟─┼─╢\n║  │  │  │  ║\n╟─┼─╢\n\
+         ║  │  │  │  ║\n╟─┼─╢\n║  │  │ 8 │ 1024 ║\n╚═╧═╝",
         "2 | 4 |  |\n--+--\n |  |  |\n--+--\n |  |  |\n--+--\n |  | 8 | 1024",
         "2 4 0 0 0 0 0 0 0 0\n0 0 0 0 8 1024",
-        r#"{"grid":{"size":4,"cells":[[{"value":2},null,null,null],[{"value":4},null,null,null],
-            [null,null,null,{"value":8}],[null,null,null,{"position":{"x":3,"y":3},"value":1024}]]},"score":0}"#,
+        concat!(
+            r#"{"grid":{"size":4,"cells":[[{"value":2},null,null,null],"#,
+            r#"[{"value":4},null,null,null],
+            [null,null,null,{"value":8}],"#,
+            r#"[null,null,null,{"position":{"x":3,"y":3},"value":1024}]]},"score":0}"#,
+        ),
     ] {
         assert_eq!(
             text.parse::<Board>().unwrap().to_string(),
@@ -46,8 +52,11 @@ fn rows_give_the_size_and_sixteen_values_in_one_or_two_rows_are_classic() {
         "2\t4\t\t\t\r\n\t\t\t\t\r\n\t\t\t8\t1048576\r\n",
         "2 4 __ __ __\n__ __ __ __ __\n__ __ __ 8 1048576",
         "+--+\n| 2 | 4 | | | |\n+--+\n| | | | | |\n+--+\n| | | | 8 | 1048576 |\n+--+",
-        r#"{"cells":[[{"value":2},null,null],[{"value":4},null,null],[null,null,null],[null,null,{"value":8}],
+        concat!(
+            r#"{"cells":[[{"value":2},null,null],[{"value":4},null,null],"#,
+            r#"[null,null,null],[null,null,{"value":8}],
             [null,null,{"value":1048576}]]}"#,
+        ),
     ] {
         assert_eq!(
             text.parse::<Board>().unwrap().to_string(),
@@ -122,7 +131,7 @@ fn exponents_are_taken_as_a_list_on_request_and_as_one_word_up_to_the_largest_ti
     );
 }
 
-/// A word for a cell, and the number that it means; `None` for a word that is no tile.
+/// The text of a cell, and the value that it means; `None` for text that is not a tile.
 fn any_word() -> impl Strategy<Value = (String, Option<u32>)> {
     let empty =
         prop::sample::select(&["0", ".", "-", "_"][..]).prop_map(|word| (word.to_owned(), Some(0)));
@@ -150,10 +159,14 @@ proptest! {
         let first_junk = values.iter().position(Option::is_none);
         match texts.join(&separator).parse::<Board>() {
             Ok(board) => {
-                let read: Vec<_> = board.rows().flatten().map(|tile| Some(tile.value())).collect();
+                let read: Vec<_> =
+                    board.rows().flatten().map(|tile| Some(tile.value())).collect();
                 prop_assert_eq!(read, values);
             }
-            Err(ParseBoardError::Tile { position, .. } | ParseBoardError::MayBeExponent { position, .. }) => prop_assert_eq!(Some(position - 1), first_junk),
+            Err(
+                ParseBoardError::Tile { position, .. }
+                | ParseBoardError::MayBeExponent { position, .. },
+            ) => prop_assert_eq!(Some(position - 1), first_junk),
             Err(ParseBoardError::CellCount(count)) => {
                 prop_assert_eq!((count, first_junk), (values.len(), None));
                 prop_assert_ne!(count, 16);
