@@ -1,5 +1,8 @@
-//! The tree for the risk network, whose every answer is dear and good. A line is followed for as long as it is
-//! likely: further on a crowded board, and less far after a move that looks worse than another.
+//! Probability-pruned expectimax for the risk network, whose evaluations are slow but accurate.
+//!
+//! A line is followed for as long as it is likely. So it goes further on a crowded board, and less
+//! far after a move whose static evaluation is worse than another move's result. The nodes work
+//! with risks, from 0 to 1, where lower is better. A move's value is minus its risk.
 
 use std::sync::Arc;
 
@@ -16,41 +19,56 @@ use crate::{
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
 };
 
-/// How far a line may still go. Each halving of its chance takes 1, and below 0 it ends.
+/// The depth left to a line, in halvings of its probability. The line ends when this falls below 0.
 type DepthBudget = i32;
 
-/// Reading the clock costs little beside a subtree of this reach.
+/// A search checks for interruption only with at least this budget left. Reading the clock costs
+/// little beside such a subtree.
 const MIN_CLOCK_CHECK_BUDGET: DepthBudget = 5;
-/// A position with this risk, and two moves that are equally good, gets the usual time.
+/// The budget that two more moves of nominal depth add. With it, a step of depth is worth about one
+/// move on a board with four empty cells.
+const BUDGET_PER_TWO_MOVES: DepthBudget = 5;
+/// Reductions at the root are divided by this. A higher divisor values the worse root moves more
+/// exactly, and takes more time.
+const ROOT_REDUCTION_DIVISOR: DepthBudget = 2;
+/// The budget of a root move that has only its static evaluation. It is below any real budget.
+const NOT_SEARCHED: DepthBudget = -1;
+/// Risks are raised to this before one is divided by another, which avoids dividing by 0.
+const MIN_RISK: f64 = 1e-9;
+/// A position with this risk, and two equally good moves, gets the mean time.
 const BASELINE_RISK: f64 = 0.002;
+/// Even the safest position gets this share of the mean time.
 const MIN_URGENCY: f64 = 0.05;
-/// The best move is half settled when the next has this many times its risk.
+/// The time is halved when the second-best move has this many times the best move's risk.
 const CLEAR_LEAD_RATIO: f64 = 1.25;
-/// The risk that a move is charged for leaving a new largest tile unmade. The network is in no hurry, but users are.
+/// The risk added to a move that postpones making a new largest tile. The network has no reason to
+/// make the tile at once, but users are waiting for it.
 const DELAYED_MERGE_PENALTY: f32 = 1e-4;
-/// The transposition table keeps a board's risk with no search under this depth.
+/// The transposition table stores a board's static risk under this depth.
 const STATIC_EVAL_DEPTH: u8 = u8::MAX;
 
-/// A kind of new tile.
+/// A tile that can spawn, and the budget that a line spends on it.
 struct BudgetedSpawn {
     tile: Tile,
     chance: f32,
-    /// The reach that it takes, by the number of empty cells.
+    /// Indexed by the number of empty cells, 0 to 16.
     costs: [DepthBudget; 17],
 }
 
 /// A legal move at the root.
 struct RootMove {
-    /// In [`Values`].
+    /// Its index in [`MoveValues`].
     index: usize,
     after: Bitboard,
     risk: f32,
-    /// Of the search that gave `risk`.
+    /// The budget of the search that gave `risk`, or [`NOT_SEARCHED`].
     depth_budget: DepthBudget,
 }
 
+/// The tree for 4x4 on the risk network.
 pub struct ProbabilityPrunedTree {
     network: Arc<RiskEvaluator>,
+    /// Gives the risk of a board on which an endgame table takes over.
     entries: FormationEntryLookup,
     spawns: Vec<BudgetedSpawn>,
     transpositions: TranspositionTable,
@@ -61,17 +79,18 @@ impl ProbabilityPrunedTree {
         network: Arc<RiskEvaluator>,
         entries: FormationEntryLookup,
         odds: &SpawnOdds,
-        cache: TranspositionTable,
+        transpositions: TranspositionTable,
     ) -> Self {
         Self {
             network,
             entries,
             spawns: budgeted_spawns(odds),
-            transpositions: cache,
+            transpositions,
         }
     }
 
-    /// A table's answer, or else the network's.
+    /// The static evaluation: an endgame table's risk if one applies (a tablebase probe), or else
+    /// the network's. It is cached in the transposition table.
     #[inline]
     fn static_risk(&self, after: Bitboard) -> f32 {
         let slot = self.transpositions.slot(after.bits(), STATIC_EVAL_DEPTH);
@@ -86,25 +105,33 @@ impl ProbabilityPrunedTree {
             })
     }
 
-    /// The mean risk over all spawns on `after`, for a reach of at least 0.
-    fn chance_node(&self, after: Bitboard, reach: DepthBudget, pass: SearchPass) -> Option<f32> {
-        let depth = reach as u8 + 1;
+    /// The mean risk over all spawns on `after`. `budget` is at least 0. `None` if the pass was
+    /// interrupted.
+    fn chance_node(&self, after: Bitboard, budget: DepthBudget, pass: SearchPass) -> Option<f32> {
+        // Step 1. Transposition table lookup. Depth 0 would mark an unused entry, hence the + 1.
+        let depth = budget as u8 + 1;
         let slot = self.transpositions.slot(after.bits(), depth);
         if let Some(risk) = slot.get(after.bits(), depth) {
             return Some(risk);
         }
-        if reach >= MIN_CLOCK_CHECK_BUDGET && pass.is_interrupted() {
+        // Step 2. Check for an aborted search.
+        if budget >= MIN_CLOCK_CHECK_BUDGET && pass.is_interrupted() {
             return None;
         }
+        // Step 3. Search the spawns. Only a root move's spawns are split among threads.
         let empty_count = after.empty_count();
-        let below = SearchPass {
+        let child_pass = SearchPass {
             is_parallel: false,
             ..pass
         };
         let mut total = 0.0;
         for spawn in &self.spawns {
             let risk = |board: Bitboard| {
-                self.max_node(board, reach - spawn.costs[empty_count as usize], below)
+                self.max_node(
+                    board,
+                    budget - spawn.costs[empty_count as usize],
+                    child_pass,
+                )
             };
             let sum: Option<f32> = if pass.is_parallel {
                 // Summed in order, so that rounding does not depend on the threads.
@@ -120,54 +147,65 @@ impl ProbabilityPrunedTree {
             };
             total += spawn.chance * sum?;
         }
+        // Step 4. Transposition table store.
         let risk = total / empty_count as f32;
         slot.put(after.bits(), depth, risk);
         Some(risk)
     }
 
-    /// The risk after the best of a board's moves; 1 if it has none.
+    /// The risk after the best move on `board`, or 1 if no move is legal. `None` if the pass was
+    /// interrupted.
     #[inline]
-    fn max_node(&self, board: Bitboard, reach: DepthBudget, pass: SearchPass) -> Option<f32> {
-        let mut glance = MoveEvals::from_fn(board, |after| -self.static_risk(after));
-        let mut least = None;
-        while let (next, value) = glance.best()
-            && value != MoveEvals::ILLEGAL
+    fn max_node(&self, board: Bitboard, budget: DepthBudget, pass: SearchPass) -> Option<f32> {
+        // Step 1. Static evaluation. Move ordering is by it, lowest risk first.
+        let mut evals = MoveEvals::from_fn(board, |after| -self.static_risk(after));
+        let mut min_risk = None;
+        while let (index, static_eval) = evals.best()
+            && static_eval != MoveEvals::ILLEGAL
         {
-            glance.values[next] = MoveEvals::ILLEGAL;
-            let reach = reach - least.map_or(0, |least| reduction(-value, least));
-            let risk = if reach < 0 {
-                -value
+            // Mark the move as searched.
+            evals.values[index] = MoveEvals::ILLEGAL;
+            // Step 2. Late move reduction, by how far the static risk exceeds the best result.
+            let budget = budget - min_risk.map_or(0, |min_risk| reduction(-static_eval, min_risk));
+            // Step 3. Search the move, or take its static risk if the budget has run out.
+            let risk = if budget < 0 {
+                -static_eval
             } else {
-                self.chance_node(glance.afterstates[next], reach, pass)?
+                self.chance_node(evals.afterstates[index], budget, pass)?
             };
-            least = Some(least.map_or(risk, |least: f32| least.min(risk)));
-            if reach < 0 {
+            min_risk = Some(min_risk.map_or(risk, |min_risk: f32| min_risk.min(risk)));
+            // Step 4. Cutoff: the later moves would also be leaves, and with no lower risk.
+            if budget < 0 {
                 break;
             }
         }
-        Some(least.unwrap_or(1.0))
+        Some(min_risk.unwrap_or(1.0))
     }
 }
 
-/// About four times log2 of `risk / least`, and at least 0. A float's bits grow as its logarithm does.
+/// The late move reduction: about 4 * log2(`risk` / `min_risk`), and at least 0. It uses the fact
+/// that a positive float's bits, read as an integer, grow as its logarithm does.
 #[inline]
-fn reduction(risk: f32, least: f32) -> DepthBudget {
+fn reduction(risk: f32, min_risk: f32) -> DepthBudget {
     const QUARTER_OF_A_DOUBLING: u32 = 1 << (f32::MANTISSA_DIGITS - 3);
-    (risk.to_bits().saturating_sub(least.to_bits()) / QUARTER_OF_A_DOUBLING) as DepthBudget
+    (risk.to_bits().saturating_sub(min_risk.to_bits()) / QUARTER_OF_A_DOUBLING) as DepthBudget
 }
 
-/// For each of [`Direction::ALL`], whether another move makes a larger top tile, of 2048 or more.
+/// For each of [`Direction::ALL`], whether another move makes a larger maximum tile, of 2048 or
+/// more.
 fn moves_delaying_merge(board: Board) -> [bool; 4] {
-    let top = board.max_tile();
-    if board.tiles().filter(|&tile| tile == top).count() < 2 {
+    let max_tile = board.max_tile();
+    if board.tiles().filter(|&tile| tile == max_tile).count() < 2 {
         return [false; 4];
     }
-    let tops =
+    let max_tiles_after =
         Direction::ALL.map(|direction| board.slide(direction).map(|slide| slide.after.max_tile()));
-    let largest = tops.into_iter().max().flatten();
-    tops.map(|top| top < largest && largest >= Some(Tile::WINNING))
+    let largest = max_tiles_after.into_iter().max().flatten();
+    max_tiles_after.map(|max_tile_after| max_tile_after < largest && largest >= Some(Tile::WINNING))
 }
 
+/// The spawns of `odds`. Each costs 1, plus the number of halvings in the chance that its tile
+/// appears in one given cell.
 fn budgeted_spawns(odds: &SpawnOdds) -> Vec<BudgetedSpawn> {
     let spawn = |(tile, chance): (Tile, f64)| {
         // Even a certain spawn costs 1, so every line ends.
@@ -194,63 +232,69 @@ impl GameTree for ProbabilityPrunedTree {
     }
 
     fn root(&self, board: Board) -> SearchRoot {
-        // Rounding and ties then fall the same way however the board lies.
-        let turn = Symmetry::ALL
+        // Search a canonical orientation, so that rounding and ties are the same for all eight
+        // symmetries of a board.
+        let symmetry = Symmetry::ALL
             .into_iter()
-            .max_by_key(|turn| Bitboard::pack(turn.apply_to_board(board)));
-        SearchRoot::new::<Self>(board, turn.unwrap_or(Symmetry::IDENTITY), 1.0, |after| {
-            -self.static_risk(after)
-        })
+            .max_by_key(|symmetry| Bitboard::pack(symmetry.apply_to_board(board)));
+        SearchRoot::new::<Self>(
+            board,
+            symmetry.unwrap_or(Symmetry::IDENTITY),
+            1.0,
+            |after| -self.static_risk(after),
+        )
     }
 
-    /// One more of `depth` is worth about one move on a board with four empty cells.
     fn search_root(&self, root: &SearchRoot, depth: u8, pass: SearchPass) -> Option<MoveValues> {
-        let full_reach = DepthBudget::from(depth - 2) * 5 / 2;
-        let candidate = |place: usize| {
-            Some(RootMove {
-                index: place,
-                after: root.afterstates[place]?,
-                risk: -root.static_analysis.values[place]?,
-                depth_budget: -1,
+        let full_budget = DepthBudget::from(depth - 2) * BUDGET_PER_TWO_MOVES / 2;
+        // Step 1. List the root moves with their static risks.
+        let mut root_moves: ArrayVec<RootMove, 4> = (0..4)
+            .filter_map(|index| {
+                Some(RootMove {
+                    index,
+                    after: root.afterstates[index]?,
+                    risk: -root.static_analysis.values[index]?,
+                    depth_budget: NOT_SEARCHED,
+                })
             })
-        };
-        let mut candidates: ArrayVec<RootMove, 4> = (0..4).filter_map(candidate).collect();
-        // A move that a short search shows in a better light earns a longer one.
+            .collect();
+        // Step 2. Search them best first, each reduced by how far it trails the best. A move whose
+        // reduction has shrunk since it was searched gets a re-search with the larger budget.
         loop {
-            candidates.sort_by(|a, b| a.risk.total_cmp(&b.risk).then(a.after.cmp(&b.after)));
-            let least = candidates.first().map_or(1.0, |best| best.risk);
-            let earned =
-                |candidate: &RootMove| (full_reach - reduction(candidate.risk, least) / 2).max(0);
-            let Some(due) = candidates
+            root_moves.sort_by(|a, b| a.risk.total_cmp(&b.risk).then(a.after.cmp(&b.after)));
+            let min_risk = root_moves.first().map_or(1.0, |best| best.risk);
+            let reduced_budget =
+                |risk| (full_budget - reduction(risk, min_risk) / ROOT_REDUCTION_DIVISOR).max(0);
+            let Some(next) = root_moves
                 .iter_mut()
-                .find(|candidate| candidate.depth_budget < earned(candidate))
+                .find(|root_move| root_move.depth_budget < reduced_budget(root_move.risk))
             else {
                 break;
             };
-            due.depth_budget = earned(due);
-            due.risk = self.chance_node(due.after, due.depth_budget, pass)?;
+            next.depth_budget = reduced_budget(next.risk);
+            next.risk = self.chance_node(next.after, next.depth_budget, pass)?;
         }
+        // Step 3. Turn the risks into values, with a penalty for postponing a new largest tile.
         let mut values = [None; 4];
-        let puts_off = moves_delaying_merge(root.board);
-        for RootMove {
-            index: place, risk, ..
-        } in candidates
-        {
-            let charge = if puts_off[place] {
+        let delays_merge = moves_delaying_merge(root.board);
+        for RootMove { index, risk, .. } in root_moves {
+            let penalty = if delays_merge[index] {
                 DELAYED_MERGE_PENALTY
             } else {
                 0.0
             };
-            values[place] = Some(-(risk + charge).min(1.0));
+            values[index] = Some(-(risk + penalty).min(1.0));
         }
         Some(values)
     }
 
     /// What a search can gain is in proportion to the risk, unless one move is clearly the best.
     fn urgency(_: Board, _: &MoveAnalysis, searched: &MoveAnalysis) -> f64 {
-        let [least, next] = searched.top_two().map(|value| f64::from(-value).max(1e-9));
-        let plainness = 1.0 + (next / least).log(CLEAR_LEAD_RATIO).powi(2);
-        (least / BASELINE_RISK / plainness).max(MIN_URGENCY)
+        let [best_risk, second_risk] = searched
+            .top_two()
+            .map(|value| f64::from(-value).max(MIN_RISK));
+        let easy_move = 1.0 + (second_risk / best_risk).log(CLEAR_LEAD_RATIO).powi(2);
+        (best_risk / BASELINE_RISK / easy_move).max(MIN_URGENCY)
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
@@ -265,7 +309,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_move_lags_by_four_for_each_doubling_of_its_risk() {
+    fn a_move_is_reduced_by_four_for_each_doubling_of_its_risk() {
         assert_eq!(
             [0.0005, 0.001, 0.002, 0.008].map(|risk| reduction(risk, 0.001)),
             [0, 0, 4, 12]
@@ -274,9 +318,9 @@ mod tests {
 
     #[test]
     fn risk_earns_more_time_and_a_clear_choice_less() {
-        let urgency = |least: f32, next: f32| {
+        let urgency = |best_risk: f32, second_risk: f32| {
             let analysis = MoveAnalysis {
-                values: [Some(-least), None, Some(-next), None],
+                values: [Some(-best_risk), None, Some(-second_risk), None],
                 basis: ValueSource::Risk(2),
                 loss: 1.0,
             };

@@ -4,21 +4,19 @@ use std::num::NonZeroUsize;
 
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 
-use super::*;
+use super::{
+    tests::{mean_over_spawns, odds},
+    *,
+};
 use crate::{
     config::Config,
     game::{Bitboard, Direction, Symmetry, any_board},
 };
 
-fn odds() -> SpawnOdds {
-    SpawnOdds::with_four_chance(0.1)
-}
-
 fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
-    let (effort, threads) = (SearchEffort::Depth(depth), NonZeroUsize::new(threads));
     let settings = SearchSettings {
-        effort,
-        threads,
+        effort: SearchEffort::Depth(depth),
+        threads: NonZeroUsize::new(threads),
         ..Config::default().search
     };
     Expectimax::with_risk_network(
@@ -30,7 +28,7 @@ fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
     )
 }
 
-/// The definition, on the exact board: the mean over the spawns of the best move's value.
+/// Reference implementation, on the exact board: the mean over the spawns of the best move's value.
 fn brute_force_one_ply(after: Board) -> f64 {
     let value = |board: Board| f64::from(RiskEvaluator::built_in().value(Bitboard::pack(board)));
     let best = |board: Board| {
@@ -39,13 +37,7 @@ fn brute_force_one_ply(after: Board) -> f64 {
             .map(|(_, slide)| value(slide.after))
             .fold(-1.0, f64::max)
     };
-    let mean = |cell| {
-        odds()
-            .iter()
-            .map(|(tile, chance)| chance * best(after.with(cell, tile)))
-            .sum::<f64>()
-    };
-    after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
+    mean_over_spawns(after, best)
 }
 
 #[test]
@@ -77,25 +69,31 @@ proptest! {
     fn at_depth_two_values_equal_brute_force(board in any_board(9)) {
         let analysis = searcher(2, 1).analyse(board);
         for (direction, slide) in board.legal_moves() {
-            let (found, exact) = (f64::from(analysis.value(direction).unwrap()), brute_force_one_ply(slide.after));
+            let found = f64::from(analysis.value(direction).unwrap());
+            let exact = brute_force_one_ply(slide.after);
             prop_assert!((found / exact - 1.0).abs() < 1e-4, "{} against {}", found, exact);
         }
     }
 
     #[test]
-    fn neither_threads_nor_earlier_searches_change_a_value(board in any_board(17), earlier in any_board(17)) {
+    fn neither_threads_nor_earlier_searches_change_a_value(
+        board in any_board(17),
+        earlier in any_board(17),
+    ) {
         let mut parallel = searcher(5, 3);
         parallel.analyse(earlier);
         prop_assert_eq!(parallel.analyse(board), searcher(5, 1).analyse(board));
     }
 
     #[test]
-    fn turning_a_board_turns_its_values(board in any_board(15)) {
+    fn values_are_invariant_under_symmetry(board in any_board(15)) {
         let mut search = searcher(4, 1);
-        let upright = search.analyse(board).values;
-        for turn in Symmetry::ALL {
-            let turned = search.analyse(turn.apply_to_board(board));
-            prop_assert_eq!(Direction::ALL.map(|direction| turned.value(turn.apply_to_direction(direction))), upright);
+        let original = search.analyse(board).values;
+        for symmetry in Symmetry::ALL {
+            let transformed = search.analyse(symmetry.apply_to_board(board));
+            let values = Direction::ALL
+                .map(|direction| transformed.value(symmetry.apply_to_direction(direction)));
+            prop_assert_eq!(values, original);
         }
     }
 }

@@ -1,10 +1,10 @@
-//! The tree for boards that are not 4x4. It goes by the weights, and where many cells are empty it tries the new
-//! tile in only some of them.
+//! Sampled expectimax for boards that are not 4x4, on the heuristic weights. Where many cells are
+//! empty, a chance node searches the spawns in only some of them.
 
 use arrayvec::ArrayVec;
 
 use super::{
-    spawns::DepthSpawnTable,
+    spawns::{DepthSpawn, DepthSpawnTable},
     tree::{GameTree, MoveValues, SearchPass, SearchRoot},
 };
 use crate::{
@@ -18,115 +18,120 @@ use crate::{
     game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
 };
 
-/// In how many cells at most the next new tile is tried, and each later one.
+/// The most cells sampled for the spawn after a root move. More give a better mean, and the time
+/// grows in proportion.
 const ROOT_SAMPLE_CELLS: usize = 12;
+/// The most cells sampled at deeper chance nodes. It multiplies the tree's size at every level, so
+/// more cells cost depth.
 const INNER_SAMPLE_CELLS: usize = 2;
 /// With no more empty cells than this, one unlucky tile can end the game, so every cell is tried.
 const MAX_EXHAUSTIVE_CELLS: usize = 4;
-/// Beyond this sum of the tiles, the cost of losing grows with it, as all that the weights count does.
+/// Beyond this tile sum, the cost of losing grows in proportion to it, as the heuristic terms do.
 const LOSS_SCALING_TILE_SUM: u32 = 32768;
-/// In the cache of lines, the place that stands for any column. The rows have those from 1 on.
+/// In the line cache, the position that all columns share. Rows have the positions from 1 up.
 const ANY_COLUMN: u8 = u8::MAX;
+/// 1 MB for each of the transposition table and the line cache. Larger tables would miss less
+/// often, but fit less well in the processor's cache.
+const TABLE_INDEX_BITS: u32 = 16;
+/// The urgency of a full board, which is divided by one more than the number of empty cells. A
+/// board with seven empty cells thus gets the mean time.
+const FULL_BOARD_URGENCY: f64 = 8.0;
 
+/// The tree for one board size other than 4x4. See [`SearchSettings`] for the options.
 pub struct SampledTree {
     heuristic: ScaledHeuristic,
+    /// The cost of losing, before it is scaled by the tile sum.
     loss: f32,
     spawns: DepthSpawnTable,
     any_corner: bool,
     prune_below: f64,
     prune_margin: f32,
-    /// By [`Board::fingerprint`].
+    /// Keyed by [`Board::fingerprint`].
     transpositions: TranspositionTable,
-    /// The worth of each line, by its ranks and its place.
+    /// The heuristic's value for each row and column, keyed by its tiles, with its position in
+    /// place of a depth.
     line_cache: TranspositionTable,
 }
 
 impl SampledTree {
-    /// It takes only boards of this `size`.
+    /// The tree must only be given boards of this `size`.
     pub fn new(
         weights: &HeuristicWeights,
         size: BoardSize,
         odds: &SpawnOdds,
         settings: &SearchSettings,
     ) -> Self {
-        let SearchSettings {
-            any_corner,
-            prune_below,
-            prune_margin,
-            ..
-        } = *settings;
         Self {
             heuristic: ScaledHeuristic::new(weights, size),
             loss: weights["loss"],
-            spawns: DepthSpawnTable::new(odds, prune_below),
-            any_corner,
-            prune_below,
-            prune_margin,
-            transpositions: TranspositionTable::with_index_bits(16),
-            line_cache: TranspositionTable::with_index_bits(16),
+            spawns: DepthSpawnTable::new(odds, settings.prune_below),
+            any_corner: settings.any_corner,
+            prune_below: settings.prune_below,
+            prune_margin: settings.prune_margin,
+            transpositions: TranspositionTable::with_index_bits(TABLE_INDEX_BITS),
+            line_cache: TranspositionTable::with_index_bits(TABLE_INDEX_BITS),
         }
     }
 
-    /// The worth of a board just after a move.
+    /// The heuristic's value for an afterstate.
     fn static_eval(&self, after: Board) -> f32 {
-        let (weights, size) = (&self.heuristic, after.size());
-        let of_row = |(at, row)| {
-            let worth =
-                |tiles: &[Tile]| weights.row_value(tiles) + weights.placed_row_value(at, tiles);
-            self.cached_line_value(row, size.columns(), 1 + at as u8, worth)
-        };
-        let rows: f32 = after.packed_rows().enumerate().map(of_row).sum();
-        let of_column = |column| {
-            self.cached_line_value(column, size.rows(), ANY_COLUMN, |tiles| {
-                weights.column_value(tiles)
+        let size = after.size();
+        let row_value = |(index, row)| {
+            self.cached_line_value(row, size.columns(), 1 + index as u8, |tiles| {
+                self.heuristic.row_value(tiles) + self.heuristic.placed_row_value(index, tiles)
             })
         };
-        let columns: f32 = after.transposed().packed_rows().map(of_column).sum();
-        rows + columns + weights.corner_value(after)
+        let rows: f32 = after.packed_rows().enumerate().map(row_value).sum();
+        let column_value = |column| {
+            self.cached_line_value(column, size.rows(), ANY_COLUMN, |tiles| {
+                self.heuristic.column_value(tiles)
+            })
+        };
+        let columns: f32 = after.transposed().packed_rows().map(column_value).sum();
+        rows + columns + self.heuristic.corner_value(after)
     }
 
-    /// The `worth` of a line of `length` cells, from the cache if it is there.
+    /// The value of a line of `length` cells: from the line cache, or else from `evaluate`.
     #[inline]
     fn cached_line_value(
         &self,
         line: PackedLine,
         length: usize,
-        place: u8,
-        worth: impl FnOnce(&[Tile]) -> f32,
+        position: u8,
+        evaluate: impl FnOnce(&[Tile]) -> f32,
     ) -> f32 {
-        let slot = self.line_cache.slot(line.bits(), place);
-        slot.get(line.bits(), place).unwrap_or_else(|| {
-            let worth = worth(&line.tiles()[..length]);
-            slot.put(line.bits(), place, worth);
-            worth
+        let slot = self.line_cache.slot(line.bits(), position);
+        slot.get(line.bits(), position).unwrap_or_else(|| {
+            let value = evaluate(&line.tiles()[..length]);
+            slot.put(line.bits(), position, value);
+            value
         })
     }
 
+    /// What a certain loss takes from this board's value; at least 1.
     fn cost_of_losing(&self, board: Board) -> f32 {
         (self.loss * (board.tile_sum() as f32 / LOSS_SCALING_TILE_SUM as f32).max(1.0)).max(1.0)
     }
 
-    /// The mean over the spawns in `sample` of the empty cells, with `depth` own moves to come, at least 1.
-    /// `None` means that the pass was interrupted.
+    /// The mean value over `spawns` in a sample of the empty cells of `after`. `depth` counts the
+    /// moves still to be made, and is at least 1. `None` if the pass was interrupted.
     fn mean_over_spawns(
         &self,
         after: Board,
         depth: u8,
-        sample: usize,
+        spawns: &[DepthSpawn],
+        max_cells: usize,
         pass: SearchPass,
     ) -> Option<f32> {
+        // Check for an aborted search.
         if depth > 1 && pass.is_interrupted() {
             return None;
         }
-        let cells = sampled_cells(after, sample);
+        let cells = sampled_cells(after, max_cells);
         let mut total = 0.0;
-        // The next new tile is about to appear, so none of its kinds is left out.
-        for spawn in if depth > 1 || sample == ROOT_SAMPLE_CELLS {
-            &self.spawns.all
-        } else {
-            &self.spawns.common
-        } {
+        for spawn in spawns {
             for &cell in &cells {
+                // Reduction: a rare spawn costs more depth.
                 let best = self.max_node(
                     after.with(cell, spawn.tile),
                     depth.saturating_sub(spawn.depth_cost),
@@ -138,53 +143,72 @@ impl SampledTree {
         Some((total / cells.len() as f64) as f32)
     }
 
-    /// The best of a board's moves, with `depth` more to follow it.
+    /// The value of the best move on `board`, with `depth` more moves to follow it. `None` if the
+    /// pass was interrupted.
     fn max_node(&self, board: Board, depth: u8, pass: SearchPass) -> Option<f32> {
+        // Step 1. Move generation and static evaluation.
         let mut moves = ArrayVec::<(f32, Board), 4>::new();
         for direction in Direction::ALL {
             if let Some(SlideResult { after, .. }) = board.slide(direction) {
                 moves.push((self.static_eval(after), after));
             }
         }
-        let Some(best_looks) = moves.iter().map(|&(looks, _)| looks).reduce(f32::max) else {
+        // Step 2. Check for a terminal node or a leaf.
+        let Some(best_static_eval) = moves.iter().map(|&(value, _)| value).reduce(f32::max) else {
             return Some(self.static_eval(board) - self.cost_of_losing(board));
         };
         if depth == 0 {
-            return Some(best_looks);
+            return Some(best_static_eval);
         }
+        // Step 3. Move ordering by static evaluation, best first.
         moves.sort_unstable_by(|a, b| b.0.total_cmp(&a.0));
+        // Step 4. Search the moves. Futility pruning skips those that trail the best result by the
+        // margin.
         let mut best = f32::NEG_INFINITY;
-        for &(looks, after) in &moves {
-            if looks + self.prune_margin > best {
+        for &(static_eval, after) in &moves {
+            if static_eval + self.prune_margin > best {
                 best = best.max(self.chance_node(after, depth, pass)?);
             }
         }
         Some(best)
     }
 
+    /// The mean value over the sampled spawns on an afterstate below the root. `None` if the pass
+    /// was interrupted.
     fn chance_node(&self, after: Board, depth: u8, pass: SearchPass) -> Option<f32> {
+        // Step 1. Transposition table lookup.
         let fingerprint = after.fingerprint();
         let slot = self.transpositions.slot(fingerprint, depth);
-        slot.get(fingerprint, depth).or_else(|| {
-            let value = self.mean_over_spawns(after, depth, INNER_SAMPLE_CELLS, pass)?;
-            slot.put(fingerprint, depth, value);
-            Some(value)
-        })
+        if let Some(value) = slot.get(fingerprint, depth) {
+            return Some(value);
+        }
+        // Step 2. Search the spawns.
+        let value = self.mean_over_spawns(
+            after,
+            depth,
+            self.spawns.for_depth(depth),
+            INNER_SAMPLE_CELLS,
+            pass,
+        )?;
+        // Step 3. Transposition table store.
+        slot.put(fingerprint, depth, value);
+        Some(value)
     }
 }
 
-/// Up to `most` of the empty cells, evenly spread, or all on a crowded board. The board alone decides which.
-fn sampled_cells(after: Board, most: usize) -> ArrayVec<Cell, ROOT_SAMPLE_CELLS> {
+/// Up to `max_cells` of the empty cells, evenly spread, or all of them on a crowded board. The
+/// choice depends only on the board, so that a node's value does too.
+fn sampled_cells(after: Board, max_cells: usize) -> ArrayVec<Cell, ROOT_SAMPLE_CELLS> {
     let empty: ArrayVec<Cell, { BoardSize::MAX_SIDE * BoardSize::MAX_SIDE }> =
         after.empty_cells().collect();
     let count = if empty.len() <= MAX_EXHAUSTIVE_CELLS {
         empty.len()
     } else {
-        empty.len().min(most)
+        empty.len().min(max_cells)
     };
     let offset = (after.fingerprint() % empty.len() as u64) as usize;
     (0..count)
-        .map(|at| empty[(at * empty.len() + offset) / count])
+        .map(|index| empty[(index * empty.len() + offset) / count])
         .collect()
 }
 
@@ -198,17 +222,17 @@ impl GameTree for SampledTree {
     }
 
     fn root(&self, board: Board) -> SearchRoot<Board> {
-        let turn = if self.any_corner {
+        let symmetry = if self.any_corner {
             best_orientation(board, |board| self.static_eval(board))
         } else {
             Symmetry::IDENTITY
         };
-        let afters = Direction::ALL
-            .map(|direction| Some(turn.apply_to_board(board.slide(direction)?.after)));
-        let values = afters.map(|after| Some(self.static_eval(after?)));
+        let afterstates = Direction::ALL
+            .map(|direction| Some(symmetry.apply_to_board(board.slide(direction)?.after)));
+        let values = afterstates.map(|after| Some(self.static_eval(after?)));
         SearchRoot {
             board,
-            afterstates: afters,
+            afterstates,
             static_analysis: MoveAnalysis {
                 values,
                 basis: Self::value_source(1),
@@ -226,15 +250,22 @@ impl GameTree for SampledTree {
         let mut values = [None; 4];
         for (value, after) in values.iter_mut().zip(root.afterstates) {
             if let Some(after) = after {
-                *value = Some(self.mean_over_spawns(after, depth - 1, ROOT_SAMPLE_CELLS, pass)?);
+                // No spawn is left out, since one of them is about to happen.
+                *value = Some(self.mean_over_spawns(
+                    after,
+                    depth - 1,
+                    &self.spawns.all,
+                    ROOT_SAMPLE_CELLS,
+                    pass,
+                )?);
             }
         }
         Some(values)
     }
 
-    /// Such games are lost only on a crowded board.
+    /// Games on these sizes are lost only on a crowded board, so crowding alone sets the time.
     fn urgency(board: Board, _: &MoveAnalysis, _: &MoveAnalysis) -> f64 {
-        8.0 / (1 + board.empty_cells().count()) as f64
+        FULL_BOARD_URGENCY / (1 + board.empty_cells().count()) as f64
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
@@ -255,9 +286,9 @@ mod tests {
     };
 
     fn tree(size: BoardSize) -> SampledTree {
-        let mut parts = test_context(SearchEffort::Depth(2));
-        parts.settings.any_corner = false;
-        SampledTree::new(&parts.weights, size, &parts.odds, &parts.settings)
+        let mut context = test_context(SearchEffort::Depth(2));
+        context.settings.any_corner = false;
+        SampledTree::new(&context.weights, size, &context.odds, &context.settings)
     }
 
     proptest! {
@@ -268,29 +299,37 @@ mod tests {
             for (_, slide) in board.legal_moves() {
                 let mut cells = sampled_cells(slide.after, ROOT_SAMPLE_CELLS).to_vec();
                 cells.dedup();
-                prop_assert_eq!(cells.len(), slide.after.empty_cells().count().min(ROOT_SAMPLE_CELLS));
-                let later = sampled_cells(slide.after, INNER_SAMPLE_CELLS).len();
-                prop_assert_eq!(later, if cells.len() <= 4 { cells.len() } else { 2 });
+                let empty_count = slide.after.empty_cells().count();
+                prop_assert_eq!(cells.len(), empty_count.min(ROOT_SAMPLE_CELLS));
+                let inner_count = sampled_cells(slide.after, INNER_SAMPLE_CELLS).len();
+                prop_assert_eq!(inner_count, if cells.len() <= 4 { cells.len() } else { 2 });
                 prop_assert!(cells.iter().all(|&cell| slide.after[cell].is_empty()));
             }
         }
 
         #[test]
-        fn with_few_empty_cells_two_moves_are_valued_by_the_definition(board in any_sized_board(9)) {
-            let (tree, stop) = (tree(board.size()), CancelToken::default());
-            let pass = SearchPass { cancel: &stop, deadline: None, is_parallel: false };
+        fn with_few_empty_cells_depth_two_equals_brute_force(board in any_sized_board(9)) {
+            let tree = tree(board.size());
+            let cancel = CancelToken::default();
+            let pass = SearchPass { cancel: &cancel, deadline: None, is_parallel: false };
             let values = tree.search_root(&tree.root(board), 2, pass).unwrap();
-            let worth = |board| tree.heuristic.terms(board).iter().map(|term| term.contribution).sum::<f64>();
+            let static_eval = |board| {
+                tree.heuristic.terms(board).iter().map(|term| term.contribution).sum::<f64>()
+            };
             let best = |board: Board| {
-                let values = board.legal_moves().map(|(_, slide)| worth(slide.after));
-                values.reduce(f64::max).unwrap_or_else(|| worth(board) - f64::from(tree.loss))
+                let values = board.legal_moves().map(|(_, slide)| static_eval(slide.after));
+                values.reduce(f64::max).unwrap_or_else(|| static_eval(board) - f64::from(tree.loss))
             };
             for (direction, slide) in board.legal_moves() {
                 let count = slide.after.empty_cells().count();
-                let of_cell = |cell| 0.9 * best(slide.after.with(cell, Tile::TWO)) + 0.1 * best(slide.after.with(cell, Tile::FOUR));
+                let cell_value = |cell| {
+                    0.9 * best(slide.after.with(cell, Tile::TWO))
+                        + 0.1 * best(slide.after.with(cell, Tile::FOUR))
+                };
                 if count <= ROOT_SAMPLE_CELLS {
-                    let mean = slide.after.empty_cells().map(of_cell).sum::<f64>() / count as f64;
-                    prop_assert!((f64::from(values[direction as usize].unwrap()) - mean).abs() < 2.0);
+                    let total: f64 = slide.after.empty_cells().map(cell_value).sum();
+                    let found = f64::from(values[direction as usize].unwrap());
+                    prop_assert!((found - total / count as f64).abs() < 2.0);
                 }
             }
         }

@@ -1,23 +1,28 @@
+//! Depth reductions for rare spawns.
+
 use crate::game::{SpawnOdds, Tile};
 
-/// A kind of new tile, and how much depth a line spends on it.
+/// A tile that can spawn, and the depth that a line spends on it.
 #[derive(Clone, Copy)]
 pub struct DepthSpawn {
     pub tile: Tile,
     pub chance: f32,
+    /// 1, or 2 for a rare spawn.
     pub depth_cost: u8,
 }
 
-/// Unlikely branches are pruned by depth, not by a line's probability: a rare spawn costs two
-/// moves of depth, and is left out where only one remains. A value then depends on board and
-/// depth alone, which keeps the cache exact and threads reproducible.
+/// The spawns that a chance node searches. Unlikely branches are pruned by depth, not by a line's
+/// probability: a rare spawn costs two moves of depth, and is left out where only one remains. A
+/// value then depends on board and depth alone, which keeps the transposition table exact and a
+/// parallel search reproducible.
 pub struct DepthSpawnTable {
     pub all: Vec<DepthSpawn>,
-    /// Without the rare ones; the chances again sum to 1.
-    pub common: Vec<DepthSpawn>,
+    /// Without the rare ones, and with the chances rescaled to sum to 1.
+    common: Vec<DepthSpawn>,
 }
 
 impl DepthSpawnTable {
+    /// A spawn is rare if its chance is below `prune_below`. The likeliest one never is.
     pub fn new(odds: &SpawnOdds, prune_below: f64) -> Self {
         let rare_below = prune_below.min(odds.iter().map(|(_, chance)| chance).fold(0.0, f64::max));
         let spawn = |(tile, chance)| DepthSpawn {
@@ -37,5 +42,11 @@ impl DepthSpawnTable {
                 .collect(),
             all,
         }
+    }
+
+    /// The spawns to search at a chance node below the root, with `depth` moves left.
+    #[inline]
+    pub fn for_depth(&self, depth: u8) -> &[DepthSpawn] {
+        if depth > 1 { &self.all } else { &self.common }
     }
 }

@@ -1,3 +1,5 @@
+//! The whole search on the heuristic evaluator.
+
 use std::{
     num::NonZeroUsize,
     sync::{
@@ -19,7 +21,7 @@ use crate::{
 static HEURISTIC: LazyLock<Arc<HeuristicEvaluator>> =
     LazyLock::new(|| Arc::new(HeuristicEvaluator::new(&Config::default().heuristic)));
 
-fn odds() -> SpawnOdds {
+pub(super) fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
 }
 
@@ -43,7 +45,8 @@ fn searcher(
     )
 }
 
-/// The definition, on the exact board, with no cache and no pruning.
+/// Reference implementation: expectimax on the exact board, with no transposition table and no
+/// pruning.
 fn brute_force(after: Board, depth: u8) -> f64 {
     if depth == 0 {
         return HEURISTIC.value(Bitboard::pack(after)).into();
@@ -56,13 +59,18 @@ fn brute_force(after: Board, depth: u8) -> f64 {
             .reduce(f64::max)
             .unwrap_or_else(|| HEURISTIC.terminal_value(Bitboard::pack(board)).into())
     };
-    let mean = |cell| {
+    mean_over_spawns(after, best)
+}
+
+/// The expected `value` of the boards that a spawn on `after` can give.
+pub(super) fn mean_over_spawns(after: Board, value: impl Fn(Board) -> f64) -> f64 {
+    let cell_value = |cell| {
         odds()
             .iter()
-            .map(|(tile, chance)| chance * best(after.with(cell, tile)))
+            .map(|(tile, chance)| chance * value(after.with(cell, tile)))
             .sum::<f64>()
     };
-    after.empty_cells().map(mean).sum::<f64>() / after.empty_cells().count() as f64
+    after.empty_cells().map(cell_value).sum::<f64>() / after.empty_cells().count() as f64
 }
 
 /// Any change to what the search visits changes this count. Update it only on purpose.
@@ -95,20 +103,21 @@ fn the_node_count_signature_is_unchanged() {
 #[test]
 fn large_tiles_in_another_corner_are_left_there() {
     let board: Board = "CB81952031000000".parse().unwrap();
-    let at_home = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(board);
-    for turn in Symmetry::ALL {
-        let turned = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(turn.apply_to_board(board));
+    let original = searcher(SearchEffort::Depth(3), 1, 0.2).analyse(board);
+    for symmetry in Symmetry::ALL {
+        let transformed =
+            searcher(SearchEffort::Depth(3), 1, 0.2).analyse(symmetry.apply_to_board(board));
         assert_eq!(
-            turned.best_move(),
-            at_home
+            transformed.best_move(),
+            original
                 .best_move()
-                .map(|best| turn.apply_to_direction(best))
+                .map(|best| symmetry.apply_to_direction(best))
         );
     }
 }
 
 #[test]
-fn a_stopped_search_still_gives_a_move() {
+fn a_cancelled_search_still_gives_a_move() {
     let mut search = searcher(SearchEffort::Depth(12), 2, 0.0);
     search.cancel.cancel();
     let analysis = search.analyse("1100000000000000".parse().unwrap());
@@ -121,10 +130,8 @@ fn a_stopped_search_still_gives_a_move() {
 #[test]
 fn new_odds_leave_no_old_value_behind() {
     let board = "9876345612100000".parse().unwrap();
-    let (mut used, mut fresh) = (
-        searcher(SearchEffort::Depth(4), 1, 0.2),
-        searcher(SearchEffort::Depth(4), 1, 0.2),
-    );
+    let mut used = searcher(SearchEffort::Depth(4), 1, 0.2);
+    let mut fresh = searcher(SearchEffort::Depth(4), 1, 0.2);
     let before = used.analyse(board);
     for search in [&mut used, &mut fresh] {
         search.set_spawn_odds(&SpawnOdds::with_four_chance(0.5));
@@ -134,8 +141,8 @@ fn new_odds_leave_no_old_value_behind() {
 }
 
 #[test]
-fn danger_earns_more_time_and_an_obvious_move_less() {
-    let valued = |a, b| MoveAnalysis {
+fn a_falling_eval_gets_more_time_and_an_easy_move_less() {
+    let analysis = |a, b| MoveAnalysis {
         values: [Some(a), None, Some(b), None],
         basis: ValueSource::Depth(2),
         loss: 1000.0,
@@ -143,8 +150,8 @@ fn danger_earns_more_time_and_an_obvious_move_less() {
     let urgency = |a, b| {
         FixedDepthTree::<HeuristicEvaluator>::urgency(
             Board::default(),
-            &valued(0.0, 0.0),
-            &valued(a, b),
+            &analysis(0.0, 0.0),
+            &analysis(a, b),
         )
     };
     assert!(
@@ -160,21 +167,28 @@ proptest! {
     fn without_pruning_values_equal_brute_force(board in any_board(9)) {
         let analysis = searcher(SearchEffort::Depth(3), 1, 0.0).analyse(board);
         for (direction, slide) in board.legal_moves() {
-            let (found, exact) = (f64::from(analysis.value(direction).unwrap()), brute_force(slide.after, 2));
-            prop_assert!((found - exact).abs() <= 1.0 + exact.abs() * 1e-5, "{} against {}", found, exact);
+            let found = f64::from(analysis.value(direction).unwrap());
+            let exact = brute_force(slide.after, 2);
+            let tolerance = 1.0 + exact.abs() * 1e-5;
+            prop_assert!((found - exact).abs() <= tolerance, "{} against {}", found, exact);
         }
     }
 
     #[test]
-    fn neither_threads_nor_earlier_searches_change_a_value(board in any_board(17), earlier in any_board(17)) {
+    fn neither_threads_nor_earlier_searches_change_a_value(
+        board in any_board(17),
+        earlier in any_board(17),
+    ) {
         let mut parallel = searcher(SearchEffort::Depth(5), 3, 0.2);
         parallel.analyse(earlier);
-        prop_assert_eq!(parallel.analyse(board), searcher(SearchEffort::Depth(5), 1, 0.2).analyse(board));
+        let mut serial = searcher(SearchEffort::Depth(5), 1, 0.2);
+        prop_assert_eq!(parallel.analyse(board), serial.analyse(board));
     }
 
     #[test]
     fn even_with_no_time_a_legal_move_is_found(board in any_board(17)) {
-        let best = searcher(SearchEffort::MeanTime(Duration::ZERO), 1, 0.2).analyse(board).best_move();
-        prop_assert_eq!(best.and_then(|direction| board.slide(direction)).is_some(), !board.is_game_over());
+        let mut search = searcher(SearchEffort::MeanTime(Duration::ZERO), 1, 0.2);
+        let slide = search.analyse(board).best_move().and_then(|direction| board.slide(direction));
+        prop_assert_eq!(slide.is_some(), !board.is_game_over());
     }
 }
