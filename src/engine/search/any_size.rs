@@ -1,4 +1,4 @@
-//! Hands each board to a strategy for its size.
+//! Assembles a complete player, which dispatches each board to a strategy for its size.
 
 use super::{
     MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind,
@@ -13,21 +13,22 @@ use crate::{
     game::{Board, BoardSize, SpawnOdds},
 };
 
+/// Builds a strategy for the first board, and again whenever the board's size changes.
 struct SizeDispatcher {
     context: SearchContext,
-    /// For the size of the latest board.
+    /// The latest board's size, and the strategy for it.
     current: Option<(BoardSize, Box<dyn Strategy>)>,
 }
 
-/// A whole player, with its tables.
-pub fn for_any_size(parts: SearchContext) -> Box<dyn Strategy> {
+/// Builds a complete player, including the context's endgame tables and 3x3 solver.
+pub fn for_any_size(context: SearchContext) -> Box<dyn Strategy> {
     Box::new(SizeDispatcher {
-        context: parts,
+        context,
         current: None,
     })
 }
 
-/// Whether these settings can play a board of this size.
+/// Fails if these settings cannot play a board of this size.
 pub fn check_size(settings: &SearchSettings, size: BoardSize) -> Result<(), UnsupportedSizeError> {
     use StrategyKind::{Lookahead, Minimax, Neat, Rollout};
     match (settings.strategy, settings.evaluator) {
@@ -53,25 +54,27 @@ pub fn check_size(settings: &SearchSettings, size: BoardSize) -> Result<(), Unsu
     }
 }
 
-fn build_classic(parts: &SearchContext) -> Box<dyn Strategy> {
-    let strategy = build(parts);
-    if parts.endgames.is_empty() {
+/// The strategy for 4x4, with the endgame tables if there are any.
+fn build_classic(context: &SearchContext) -> Box<dyn Strategy> {
+    let strategy = build(context);
+    if context.endgames.is_empty() {
         return strategy;
     }
     Box::new(EndgameStrategy::new(
         strategy,
-        EndgameAdviser::new(parts.endgames.clone()),
-        TableSearchBlend::for_evaluator(&parts.evaluator),
+        EndgameAdviser::new(context.endgames.clone()),
+        TableSearchBlend::for_evaluator(&context.evaluator),
     ))
 }
 
-fn build_for_size(parts: &SearchContext, size: BoardSize) -> Box<dyn Strategy> {
-    let search = match parts.settings.strategy {
-        StrategyKind::Random | StrategyKind::WeightedRandom => build(parts),
-        StrategyKind::Greedy => expectimax::build_for_size(parts, size, SearchEffort::Depth(1)),
-        _ => expectimax::build_for_size(parts, size, parts.settings.effort),
+/// The strategy for a size other than 4x4, with the solver on 3x3 if there is one.
+fn build_for_size(context: &SearchContext, size: BoardSize) -> Box<dyn Strategy> {
+    let search = match context.settings.strategy {
+        StrategyKind::Random | StrategyKind::WeightedRandom => build(context),
+        StrategyKind::Greedy => expectimax::build_for_size(context, size, SearchEffort::Depth(1)),
+        _ => expectimax::build_for_size(context, size, context.settings.effort),
     };
-    match &parts.solver {
+    match &context.solver {
         Some(solver) if size == BoardSize::MIN => {
             Box::new(SolverStrategy::new(solver.clone(), search))
         }
@@ -80,6 +83,7 @@ fn build_for_size(parts: &SearchContext, size: BoardSize) -> Box<dyn Strategy> {
 }
 
 impl SizeDispatcher {
+    /// The strategy for `size`. One that was built for another size is dropped first.
     fn for_size(&mut self, size: BoardSize) -> &mut dyn Strategy {
         self.current.take_if(|(current, _)| *current != size);
         let (_, strategy) = self.current.get_or_insert_with(|| {

@@ -1,111 +1,134 @@
+//! Time management: how long a timed search may keep deepening.
+
 use std::time::{Duration, Instant};
 
 use cpu_time::ThreadTime;
 
-/// Roughly how much longer a search takes when it goes one move deeper.
+/// The effective branching factor: roughly how many times longer a search takes when it goes one
+/// move deeper.
 const TIME_GROWTH_PER_DEPTH: f64 = 4.0;
 /// No move takes longer than this many times the mean.
 const HARD_LIMIT_FACTOR: u32 = 50;
-/// No position is more urgent than this.
+/// The cap on urgency, which is the factor by which a position's soft time limit exceeds the mean.
 const MAX_URGENCY: f64 = 30.0;
-/// In settling times. The debt must be able to grow until it outweighs any urgency.
+/// The most time that can be saved up, in horizons (see `TimeBudget::horizon_moves`). Without a
+/// cap, a run of forced moves would lengthen the searches for a long time afterwards.
 const MAX_SURPLUS_HORIZONS: f64 = 3.0;
+/// The most time that can be owed, in horizons. Without a cap, a stall of the machine would shorten
+/// the searches for a long time afterwards. It must exceed the natural logarithm of
+/// [`MAX_URGENCY`], so that the debt can outweigh any urgency.
 const MAX_DEBT_HORIZONS: f64 = 5.0;
-/// Below this depth play is so much weaker that a brief search gives up none of the usual one.
+/// Play is much weaker below this depth, so the usual one-move reduction of a speculative search
+/// does not go below it.
 const MIN_RELIABLE_DEPTH: u8 = 4;
 /// A board less likely than this is searched one move less deep.
 const UNLIKELY_BOARD_CHANCE: f64 = 0.03;
+/// Depth 1 is the static evaluation, so this is the shallowest real search.
+const MIN_SPECULATIVE_DEPTH: u8 = 2;
+/// About how many searches the moving average of the depth spans. With fewer, one unusual position
+/// sways the speculative depth; with more, it is slow to follow the game.
+const DEPTH_AVERAGE_SEARCHES: f64 = 16.0;
 
-/// Times a move. A lone thread goes by its own CPU time, so that other work on the machine
-/// slows its play but does not weaken it.
+/// Times a move. A single-threaded search is timed by its thread's CPU time, so that other work on
+/// the machine slows its play but does not weaken it.
 #[derive(Clone, Copy)]
 pub struct Stopwatch {
     wall: Instant,
+    /// The thread's CPU time at the start; `None` to use the wall clock.
     thread_cpu: Option<Duration>,
 }
 
 impl Stopwatch {
-    pub fn start(is_alone: bool) -> Self {
-        // Windows counts a thread's time in steps of 15 ms.
+    /// A single-threaded stopwatch must be read on the thread that started it.
+    pub fn start(is_single_threaded: bool) -> Self {
+        // Windows counts a thread's time in steps of 15 ms, which is too coarse.
         Self {
             wall: Instant::now(),
-            thread_cpu: (is_alone && cfg!(unix)).then(|| ThreadTime::now().as_duration()),
+            thread_cpu: (is_single_threaded && cfg!(unix)).then(|| ThreadTime::now().as_duration()),
         }
     }
 
     pub fn elapsed(&self) -> Duration {
-        self.thread_cpu.map_or_else(
-            || self.wall.elapsed(),
-            |began| ThreadTime::now().as_duration() - began,
-        )
+        match self.thread_cpu {
+            Some(start) => ThreadTime::now().as_duration() - start,
+            None => self.wall.elapsed(),
+        }
     }
 
-    /// The wall clock is asked first: it is quicker to read, and never behind.
+    /// Whether more than `limit` has elapsed. The wall clock is checked first, because it is
+    /// cheaper to read and never behind the CPU time.
     pub fn is_past(&self, limit: Duration) -> bool {
         self.wall.elapsed() > limit && self.elapsed() > limit
     }
 }
 
-/// Keeps the mean time of a move on target although depth comes in coarse steps:
-/// what one move leaves unspent, later ones may use.
+/// Keeps the mean time per move on target, although depth comes in coarse steps: time that one move
+/// leaves unspent is available to later ones.
 pub struct TimeBudget {
     mean: Duration,
-    /// Saving the mean time of this many moves lets later ones think e times as long.
+    /// Saving the mean time of this many moves (one horizon) lets later moves search e times as
+    /// long.
     horizon_moves: f64,
+    /// Negative when the moves so far have overspent.
     saved_seconds: f64,
-    /// A running mean over the latest searches.
+    /// An exponential moving average of the depths that recent searches completed.
     mean_depth: f64,
 }
 
 impl TimeBudget {
-    /// It spans the stretches that the tables play for next to nothing.
+    /// Long enough to span the stretches that the endgame tables play in almost no time.
     pub const DEFAULT_HORIZON_MOVES: f64 = 300.0;
 
-    pub fn new(mean: Duration, settling_moves: f64) -> Self {
+    pub fn new(mean: Duration, horizon_moves: f64) -> Self {
         Self {
             mean,
-            horizon_moves: settling_moves,
+            horizon_moves,
             saved_seconds: 0.0,
             mean_depth: MIN_RELIABLE_DEPTH.into(),
         }
     }
 
-    /// When a search is abandoned, even halfway.
+    /// The time after which a search is aborted, even in the middle of an iteration.
     pub fn hard_limit(&self) -> Duration {
         self.mean * HARD_LIMIT_FACTOR
     }
 
+    /// The soft limit: whether another iteration is expected to fit, after `spent` on this move.
+    /// `urgency` scales the limit, and is 1 for an ordinary position.
     pub fn allows_deeper(&self, spent: Duration, urgency: f64) -> bool {
         let mean = self.mean.as_secs_f64();
-        let wealth = (self.saved_seconds / mean / self.horizon_moves).exp();
-        spent.as_secs_f64() * TIME_GROWTH_PER_DEPTH < mean * urgency.min(MAX_URGENCY) * wealth
+        let savings_factor = (self.saved_seconds / mean / self.horizon_moves).exp();
+        spent.as_secs_f64() * TIME_GROWTH_PER_DEPTH
+            < mean * urgency.min(MAX_URGENCY) * savings_factor
     }
 
+    /// Records the depth that a full search completed, for [`Self::speculative_depth`].
     pub fn record_depth(&mut self, depth: u8) {
-        self.mean_depth += (f64::from(depth) - self.mean_depth) / 16.0;
+        self.mean_depth += (f64::from(depth) - self.mean_depth) / DEPTH_AVERAGE_SEARCHES;
     }
 
-    /// For a board that comes only with this `chance`: as deep as a whole search usually gets below
-    /// its first spawn, so that the values are in the cache. A share of the time would not do,
-    /// since it leaves some boards far shallower, and a move chosen so loses games.
+    /// The depth for a board that will only arise with probability `chance`. It is the depth that a
+    /// full search usually reaches below its first spawn, so the values are already in the
+    /// transposition table. A share of the time would not work instead: it leaves some boards far
+    /// shallower, and moves chosen that way lose games.
     pub fn speculative_depth(&self, chance: f64) -> u8 {
         let usual = self.mean_depth.round() as u8;
-        ((usual - 1).max(usual.min(MIN_RELIABLE_DEPTH)) - u8::from(chance < UNLIKELY_BOARD_CHANCE))
-            .max(2)
+        let depth = (usual - 1).max(usual.min(MIN_RELIABLE_DEPTH));
+        (depth - u8::from(chance < UNLIKELY_BOARD_CHANCE)).max(MIN_SPECULATIVE_DEPTH)
     }
 
+    /// Deducts `spent`, up to the hard limit, from the savings.
     pub fn charge(&mut self, spent: Duration) {
         self.saved_seconds -= spent.min(self.hard_limit()).as_secs_f64();
     }
 
-    /// Each move made brings in the mean time.
+    /// Adds the mean time to the savings. Call it once for each move made.
     pub fn credit_move(&mut self) {
         let mean = self.mean.as_secs_f64();
-        // Bounded, so that neither a stall of the machine nor a run of forced moves is felt for long.
-        let settling = self.horizon_moves * mean;
+        let horizon_seconds = self.horizon_moves * mean;
         self.saved_seconds = (self.saved_seconds + mean).clamp(
-            -MAX_DEBT_HORIZONS * settling,
-            MAX_SURPLUS_HORIZONS * settling,
+            -MAX_DEBT_HORIZONS * horizon_seconds,
+            MAX_SURPLUS_HORIZONS * horizon_seconds,
         );
     }
 }
@@ -116,21 +139,24 @@ mod tests {
 
     #[cfg(unix)]
     #[test]
-    fn time_spent_waiting_for_the_processor_does_not_cut_a_lone_search_short() {
-        let ([alone, shared], limit) = (
-            [true, false].map(Stopwatch::start),
-            Duration::from_millis(100),
-        );
+    fn idle_time_does_not_cut_a_single_threaded_search_short() {
+        let [single_threaded, parallel] = [true, false].map(Stopwatch::start);
+        let limit = Duration::from_millis(100);
         std::thread::sleep(2 * limit);
-        assert_eq!([alone.is_past(limit), shared.is_past(limit)], [false, true]);
+        assert_eq!(
+            [single_threaded.is_past(limit), parallel.is_past(limit)],
+            [false, true]
+        );
     }
 
     #[test]
-    fn a_brief_search_keeps_up_with_the_usual_depth() {
+    fn a_speculative_search_keeps_up_with_the_usual_depth() {
         for (usual, expected) in [(2, [2, 2]), (4, [4, 3]), (5, [4, 3]), (8, [7, 6])] {
             let mut budget =
                 TimeBudget::new(Duration::from_millis(1), TimeBudget::DEFAULT_HORIZON_MOVES);
-            (0..100).for_each(|_| budget.record_depth(usual));
+            for _ in 0..100 {
+                budget.record_depth(usual);
+            }
             assert_eq!(
                 [0.2, 0.01].map(|chance| budget.speculative_depth(chance)),
                 expected

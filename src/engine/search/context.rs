@@ -11,19 +11,20 @@ use crate::{
     util::cancel::CancelToken,
 };
 
-/// All that a strategy may be made of.
+/// Everything needed to build a strategy. Clones share the evaluator, the tables and the networks.
 #[derive(Clone)]
 pub struct SearchContext {
     pub settings: SearchSettings,
     pub odds: SpawnOdds,
     pub evaluator: LoadedEvaluator,
-    /// They stand in for `evaluator` on boards that are not 4x4.
+    /// Used instead of `evaluator` on boards that are not 4x4.
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.
     pub solver: Option<Arc<ExactSolver>>,
-    /// In order of preference; none if the player is to use no tables.
+    /// In order of preference; empty if the player is to use no tables.
     pub endgames: Arc<[EndgameTablebase]>,
-    /// Present for a strategy that needs it.
+    /// Present if the strategy is NEAT.
     pub neat_network: Option<Arc<NeatNetwork>>,
+    /// Once cancelled, searches return early with the best analysis that they have.
     pub cancel: CancelToken,
 }

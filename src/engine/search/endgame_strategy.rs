@@ -1,3 +1,5 @@
+//! Combines the endgame tables with a search.
+
 use super::{MoveAnalysis, Strategy, ValueSource, budget::Stopwatch};
 use crate::{
     engine::{
@@ -7,27 +9,32 @@ use crate::{
     game::{Board, Direction, SpawnOdds},
 };
 
-/// With a lower chance than this the search has no say, since it would only blur a table's judgement of a real risk.
+/// Unless the table's best chance is above this, the table decides alone: the search would only
+/// blur its judgement of a real risk.
 const MIN_BLEND_CHANCE: f32 = 0.9;
 
-/// How a table and the search share the last moves to a target. The table knows nothing of what comes after it.
+/// How a table's chances and the search's values are combined in the last moves before a target.
+/// The search is needed there because the table ignores what follows the target.
 #[derive(Clone, Copy)]
 pub struct TableSearchBlend {
-    /// By how much the tiles may still fall short of the target when the search begins to have a say.
+    /// The search takes part once the tiles add up to within this much of the target.
     max_shortfall: u32,
-    /// What a missed target counts for, as a share of the cost of losing.
+    /// The cost of missing the target, as a multiple of the cost of losing.
     miss_penalty: f32,
 }
 
 impl TableSearchBlend {
+    /// The blend that suits a search on this evaluator.
     pub fn for_evaluator(evaluator: &LoadedEvaluator) -> Self {
         match evaluator {
-            // The network errs by a share of its risk, which would drown the table's finer differences.
+            // The network's error is proportional to its risk, and would otherwise outweigh the
+            // table's finer differences.
             LoadedEvaluator::Risk(_) => Self {
                 max_shortfall: 0,
                 miss_penalty: 8.0,
             },
-            // The search already charges for the ways to fail that it sees, and a late target is often not fatal.
+            // The search already penalises the failures that it sees, and a late target is often
+            // not fatal.
             LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => Self {
                 max_shortfall: 8,
                 miss_penalty: 0.3,
@@ -35,7 +42,8 @@ impl TableSearchBlend {
         }
     }
 
-    /// The table's verdict, the search's, or near the target both.
+    /// Returns the search's analysis if there is no `advice`, a blend of both near the target, and
+    /// otherwise the table's chances. `search` is called only if it is needed.
     pub fn combine(
         self,
         board: Board,
@@ -45,8 +53,8 @@ impl TableSearchBlend {
         let Some(advice) = advice else {
             return search();
         };
-        let best = advice.chances.into_iter().fold(0.0, f32::max);
-        if advice.shortfall > self.max_shortfall || best <= MIN_BLEND_CHANCE {
+        let best_chance = advice.chances.into_iter().fold(0.0, f32::max);
+        if advice.shortfall > self.max_shortfall || best_chance <= MIN_BLEND_CHANCE {
             let chance = |direction: Direction| {
                 board
                     .slide(direction)
@@ -58,10 +66,13 @@ impl TableSearchBlend {
                 loss: 1.0,
             };
         }
-        // The search sees how the merges that follow will go, and the table what each move risks until then.
+        // The search sees how the merges after the target will go, and the table sees what each
+        // move risks until then.
         let mut analysis = search();
         for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
-            *value = value.map(|value| value - (best - chance) * analysis.loss * self.miss_penalty);
+            if let Some(value) = value {
+                *value -= (best_chance - chance) * analysis.loss * self.miss_penalty;
+            }
         }
         analysis
     }
@@ -76,12 +87,12 @@ pub struct EndgameStrategy {
 
 impl EndgameStrategy {
     pub fn new(
-        strategy: Box<dyn Strategy>,
+        fallback: Box<dyn Strategy>,
         adviser: EndgameAdviser,
         blend: TableSearchBlend,
     ) -> Self {
         Self {
-            fallback: strategy,
+            fallback,
             adviser,
             blend,
         }

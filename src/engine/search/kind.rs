@@ -1,9 +1,12 @@
-//! The strategies by name, and what each asks of a config.
+//! The names of the strategies, and what each requires.
 
 use strum::{Display, IntoStaticStr, VariantArray};
 
 /// The greatest depth for a search that branches on the spawns.
 pub const MAX_TREE_DEPTH: u8 = 12;
+/// The greatest depth for lookahead, which keeps every board that it reaches in memory. Their
+/// number can grow fourfold with each move.
+const MAX_LOOKAHEAD_DEPTH: u8 = 10;
 
 /// A strategy as flags and configs name it, the default first.
 #[derive(Clone, Copy, Debug, PartialEq, Display, IntoStaticStr, VariantArray)]
@@ -19,7 +22,7 @@ pub enum StrategyKind {
     Random,
 }
 
-/// What a strategy values boards by.
+/// What must be loaded for a strategy to value boards.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum StrategyRequirement {
     Nothing,
@@ -38,11 +41,11 @@ impl StrategyKind {
         }
     }
 
-    /// The most that `--depth` may be.
+    /// The largest valid `--depth`.
     pub fn max_depth(self) -> u8 {
         match self {
             Self::Expectimax | Self::Minimax => MAX_TREE_DEPTH,
-            Self::Lookahead => 10,
+            Self::Lookahead => MAX_LOOKAHEAD_DEPTH,
             Self::Greedy | Self::Rollout | Self::Neat | Self::WeightedRandom | Self::Random => {
                 u8::MAX
             }

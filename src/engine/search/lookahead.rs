@@ -1,4 +1,5 @@
-//! Heads for the best board within some moves, as if no tile would spawn. Greedy looks one move ahead.
+//! Lookahead: heads for the best board within a few moves, as if no tile would spawn. Greedy is
+//! lookahead at depth 1.
 
 use std::sync::Arc;
 
@@ -8,46 +9,52 @@ use crate::{
     game::{Bitboard, Board},
 };
 
+/// The depth when the settings give a move time instead, since lookahead is not timed.
 const DEFAULT_DEPTH: u8 = 5;
-/// What a board gains counts this much less for each move to it, since spawns will get in the way.
-/// It also keeps a player that has time to spare from putting its plan off for ever.
+/// A board's gain is multiplied by this for each move needed to reach it, since spawns will get in
+/// the way. It also keeps a player with depth to spare from postponing its plan for ever.
 const DISCOUNT: f32 = 0.5;
 
+/// Values a move by its afterstate, plus the best discounted gain among the boards that follow.
 struct LookaheadStrategy {
     evaluator: Arc<dyn Evaluator>,
     depth: u8,
 }
 
-pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
-    let moves = if let SearchEffort::Depth(moves) = parts.settings.effort {
-        moves
-    } else {
-        DEFAULT_DEPTH
+/// Builds lookahead on the context's evaluator.
+pub fn build(context: &SearchContext) -> Box<dyn Strategy> {
+    let depth = match context.settings.effort {
+        SearchEffort::Depth(depth) => depth,
+        SearchEffort::MeanTime(_) => DEFAULT_DEPTH,
     };
     Box::new(LookaheadStrategy {
-        evaluator: parts.evaluator.to_dyn(),
-        depth: moves,
+        evaluator: context.evaluator.to_dyn(),
+        depth,
     })
 }
 
-pub fn build_greedy(parts: &SearchContext) -> Box<dyn Strategy> {
+/// Builds the strategy that picks the move with the best static evaluation.
+pub fn build_greedy(context: &SearchContext) -> Box<dyn Strategy> {
     Box::new(LookaheadStrategy {
-        evaluator: parts.evaluator.to_dyn(),
+        evaluator: context.evaluator.to_dyn(),
         depth: 1,
     })
 }
 
-/// `from` and every other board that up to `moves` moves lead to, each once, with the fewest moves to it.
-fn reachable(from: Bitboard, moves: u8) -> Vec<(Bitboard, u8)> {
-    let (mut boards, mut expanded, mut known) = (vec![(from, 0)], 0, foldhash::HashSet::default());
-    for distance in 1..=moves {
-        for at in std::mem::replace(&mut expanded, boards.len())..expanded {
-            let new = boards[at]
-                .0
-                .afterstates()
-                .into_iter()
-                .filter(|&board| board != from && known.insert(board.bits()));
-            boards.extend(new.map(|board| (board, distance)));
+/// Breadth-first search without spawns: `start`, then every other board within `max_moves` moves
+/// of it, each once and with its distance in moves.
+fn reachable(start: Bitboard, max_moves: u8) -> Vec<(Bitboard, u8)> {
+    let mut boards = vec![(start, 0)];
+    let mut seen = foldhash::HashSet::default();
+    let mut expanded = 0;
+    while let Some(&(board, distance)) = boards.get(expanded)
+        && distance < max_moves
+    {
+        expanded += 1;
+        for after in board.afterstates() {
+            if after != start && seen.insert(after.bits()) {
+                boards.push((after, distance + 1));
+            }
         }
     }
     boards
@@ -56,22 +63,18 @@ fn reachable(from: Bitboard, moves: u8) -> Vec<(Bitboard, u8)> {
 impl Strategy for LookaheadStrategy {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let packed = Bitboard::pack(board);
-        MoveAnalysis::from_moves(
-            packed,
-            self.depth,
-            cost_of_losing(&*self.evaluator, packed),
-            |_, after| {
-                let now = self.evaluator.value(after);
-                let gain = |(board, distance)| {
-                    (self.evaluator.value(board) - now) * DISCOUNT.powi(i32::from(distance))
-                };
-                now + reachable(after, self.depth - 1)
-                    .into_iter()
-                    .skip(1)
-                    .map(gain)
-                    .fold(0.0, f32::max)
-            },
-        )
+        let loss = cost_of_losing(&*self.evaluator, packed);
+        MoveAnalysis::from_moves(packed, self.depth, loss, |_, after| {
+            let static_eval = self.evaluator.value(after);
+            let best_gain = reachable(after, self.depth - 1)
+                .into_iter()
+                .skip(1)
+                .map(|(board, distance)| {
+                    (self.evaluator.value(board) - static_eval) * DISCOUNT.powi(i32::from(distance))
+                })
+                .fold(0.0, f32::max);
+            static_eval + best_gain
+        })
     }
 }
 

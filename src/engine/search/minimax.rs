@@ -1,4 +1,4 @@
-//! Minimax with alpha-beta: the spawn plays against us.
+//! Minimax with alpha-beta pruning, which treats the spawn as an opponent.
 
 use std::sync::Arc;
 
@@ -13,40 +13,47 @@ use crate::{
     util::cancel::CancelToken,
 };
 
+/// A search checks for interruption only with at least this depth left. Lower, it would read the
+/// clock too often; higher, it would overrun its hard limit by more.
+const MIN_CLOCK_CHECK_DEPTH: u8 = 3;
+
+/// Fail-soft alpha-beta: a node's value is exact between `alpha` and `beta`, and only a bound
+/// outside them. `depth` counts the moves still to be made.
 struct Minimax {
     evaluator: Arc<dyn Evaluator>,
+    /// The tiles that can spawn. Their odds do not matter here.
     spawns: Vec<Tile>,
     max_depth: u8,
+    /// `None` for a search of fixed depth.
     budget: Option<TimeBudget>,
-    /// Of the move under way.
+    /// Times the current move.
     stopwatch: Stopwatch,
     cancel: CancelToken,
 }
 
-pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
-    let (deepest, budget) = match parts.settings.effort {
+/// Builds minimax on the context's evaluator.
+pub fn build(context: &SearchContext) -> Box<dyn Strategy> {
+    let (max_depth, budget) = match context.settings.effort {
         SearchEffort::Depth(depth) => (depth, None),
         SearchEffort::MeanTime(mean) => (
             MAX_TREE_DEPTH,
             Some(TimeBudget::new(mean, TimeBudget::DEFAULT_HORIZON_MOVES)),
         ),
     };
-    let (evaluator, stop) = (parts.evaluator.to_dyn(), parts.cancel.clone());
     let mut minimax = Minimax {
-        evaluator,
+        evaluator: context.evaluator.to_dyn(),
         spawns: Vec::new(),
-        max_depth: deepest,
+        max_depth,
         budget,
         stopwatch: Stopwatch::start(true),
-        cancel: stop,
+        cancel: context.cancel.clone(),
     };
-    minimax.set_spawn_odds(&parts.odds);
+    minimax.set_spawn_odds(&context.odds);
     Box::new(minimax)
 }
 
-/// `depth` counts the own moves still to come. A value is exact between `alpha` and `beta`, and
-/// beyond them only a bound.
 impl Minimax {
+    /// Whether the search was cancelled or has passed its hard time limit.
     fn is_interrupted(&self) -> bool {
         self.cancel.is_cancelled()
             || self
@@ -55,33 +62,39 @@ impl Minimax {
                 .is_some_and(|budget| self.stopwatch.is_past(budget.hard_limit()))
     }
 
+    /// The value of the worst spawn on `after`.
     fn min_node(&self, after: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
         let mut worst = f32::INFINITY;
         for board in self.spawns.iter().flat_map(|&tile| after.spawns(tile)) {
             worst = worst.min(self.max_node(board, depth, alpha, beta.min(worst)));
-            // An interrupted search is thrown away, so any value will do.
-            if worst <= alpha || depth >= 3 && self.is_interrupted() {
+            // Alpha cutoff, or an aborted search, whose value is discarded.
+            if worst <= alpha || depth >= MIN_CLOCK_CHECK_DEPTH && self.is_interrupted() {
                 break;
             }
         }
         worst
     }
 
+    /// The value of the best move on `board`.
     fn max_node(&self, board: Bitboard, depth: u8, alpha: f32, beta: f32) -> f32 {
-        let (mut glance, mut best) = (MoveEvals::new(board, &*self.evaluator), MoveEvals::ILLEGAL);
-        match glance.best().1 {
+        // Step 1. Static evaluation, which is the result at a terminal node or a leaf.
+        let mut evals = MoveEvals::new(board, &*self.evaluator);
+        match evals.best().1 {
             MoveEvals::ILLEGAL => return self.evaluator.terminal_value(board),
-            looks if depth == 1 => return looks,
+            static_eval if depth == 1 => return static_eval,
             _ => {}
         }
-        // The best-looking move first, which makes for the most cuts.
-        while let (next, looks) = glance.best()
-            && looks != MoveEvals::ILLEGAL
+        // Step 2. Search the moves until a beta cutoff. Move ordering is by static evaluation, best
+        // first, which gives the most cutoffs.
+        let mut best = MoveEvals::ILLEGAL;
+        while let (index, static_eval) = evals.best()
+            && static_eval != MoveEvals::ILLEGAL
             && best < beta
         {
-            glance.values[next] = MoveEvals::ILLEGAL;
+            // Mark the move as searched.
+            evals.values[index] = MoveEvals::ILLEGAL;
             best =
-                best.max(self.min_node(glance.afterstates[next], depth - 1, alpha.max(best), beta));
+                best.max(self.min_node(evals.afterstates[index], depth - 1, alpha.max(best), beta));
         }
         best
     }
@@ -89,32 +102,31 @@ impl Minimax {
 
 impl Strategy for Minimax {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        let (packed, stopwatch) = (Bitboard::pack(board), Stopwatch::start(true));
+        let packed = Bitboard::pack(board);
+        self.stopwatch = Stopwatch::start(true);
         let loss = cost_of_losing(&*self.evaluator, packed);
-        self.stopwatch = stopwatch;
         let mut analysis =
             MoveAnalysis::from_moves(packed, 1, loss, |_, after| self.evaluator.value(after));
+        // Iterative deepening. An untimed search goes straight to its full depth.
         for depth in
             (2..=self.max_depth).filter(|&depth| self.budget.is_some() || depth == self.max_depth)
         {
-            // Each move gets the whole window, so that all four values are exact.
-            let value =
-                |_, after| self.min_node(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY);
-            let deeper = MoveAnalysis::from_moves(packed, depth, loss, value);
+            // Each root move gets the full window, so that all four values are exact.
+            let deeper = MoveAnalysis::from_moves(packed, depth, loss, |_, after| {
+                self.min_node(after, depth - 1, f32::NEG_INFINITY, f32::INFINITY)
+            });
             if self.is_interrupted() {
                 break;
             }
             analysis = deeper;
-            if self
-                .budget
-                .as_ref()
-                .is_some_and(|budget| !budget.allows_deeper(stopwatch.elapsed(), 1.0))
+            if let Some(budget) = &self.budget
+                && !budget.allows_deeper(self.stopwatch.elapsed(), 1.0)
             {
                 break;
             }
         }
         if let Some(budget) = &mut self.budget {
-            budget.charge(stopwatch.elapsed());
+            budget.charge(self.stopwatch.elapsed());
             budget.credit_move();
         }
         analysis
@@ -132,7 +144,7 @@ mod tests {
     use super::*;
     use crate::{engine::search::test_context, game::any_board};
 
-    /// The definition, on the exact board, with no cuts.
+    /// Reference implementation: minimax on the exact board, with no pruning.
     fn plain_minimax(evaluator: &dyn Evaluator, after: Board, depth: u8) -> f32 {
         if depth == 0 {
             return evaluator.value(Bitboard::pack(after));
@@ -156,10 +168,11 @@ mod tests {
 
         #[test]
         fn alpha_beta_gives_the_values_of_plain_minimax(board in any_board(9), depth in 1..=4u8) {
-            let parts = test_context(SearchEffort::Depth(depth));
-            let analysis = build(&parts).analyse(board);
+            let context = test_context(SearchEffort::Depth(depth));
+            let analysis = build(&context).analyse(board);
             for (direction, slide) in board.legal_moves() {
-                prop_assert_eq!(analysis.value(direction), Some(plain_minimax(&*parts.evaluator.to_dyn(), slide.after, depth - 1)));
+                let expected = plain_minimax(&*context.evaluator.to_dyn(), slide.after, depth - 1);
+                prop_assert_eq!(analysis.value(direction), Some(expected));
             }
         }
     }

@@ -1,4 +1,11 @@
-//! Which move to play.
+//! Move selection: the [`Strategy`] trait and its implementations.
+//!
+//! Start with `strategy.rs` for the interface, then `expectimax/` for the default search.
+//! [`for_any_size`] assembles a complete player: the strategy that `registry.rs` builds, wrapped in
+//! the endgame tables or the 3x3 solution where they apply. `budget.rs` does the time management.
+//!
+//! An *afterstate* (`after` in the code) is the board after a move and before its new tile, the
+//! *spawn*. Depth counts the player's moves only.
 
 mod any_size;
 mod blind;

@@ -1,4 +1,4 @@
-//! Plays 3x3 by its solution.
+//! Perfect play on 3x3, from its exact solution.
 
 use std::sync::Arc;
 
@@ -11,22 +11,25 @@ use crate::{
     game::{Board, SpawnOdds},
 };
 
-/// It searches until the solution is there, and wherever that has no answer.
+/// Plays by the exact solution. It uses `fallback` until the solution is available, and wherever
+/// the solution has no answer.
 pub struct SolverStrategy {
     solver: Arc<ExactSolver>,
     fallback: Box<dyn Strategy>,
+    /// Whether the game's spawn odds are compatible with those that the solution assumes.
     odds_match: bool,
 }
 
 impl SolverStrategy {
-    pub fn new(solver: Arc<ExactSolver>, search: Box<dyn Strategy>) -> Self {
+    pub fn new(solver: Arc<ExactSolver>, fallback: Box<dyn Strategy>) -> Self {
         Self {
             solver,
-            fallback: search,
+            fallback,
             odds_match: true,
         }
     }
 
+    /// `None` if the fallback must decide.
     fn solved_analysis(&self, board: Board) -> Option<MoveAnalysis> {
         let values = self
             .solver
@@ -40,7 +43,7 @@ impl SolverStrategy {
                 basis: ValueSource::Points("3x3"),
                 loss: (best + board.implied_score() as f32).max(1.0),
             }),
-            // With no hope of the tile left, every move is alike to the solution.
+            // Once the target tile is out of reach, the solution rates all moves equally.
             SolverObjective::Tile(_) => (best > 0.0).then_some(MoveAnalysis {
                 values,
                 basis: ValueSource::Table("3x3-tile"),

@@ -1,4 +1,4 @@
-//! Any legal move, by a weight for each direction.
+//! Picks a random legal move, with a weight for each direction.
 
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -6,8 +6,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use super::{MoveAnalysis, SearchContext, Strategy, ValueSource};
 use crate::game::{Bitboard, Board, BoardSize, Direction};
 
-/// Dice that depend on the board alone. No board comes twice in a game, and a seeded game
-/// stays reproducible on any number of threads.
+/// A generator seeded by the board alone, which keeps a seeded game reproducible on any number of
+/// threads. No board occurs twice in a game, so no seed is reused.
 pub fn rng_for(board: Board) -> Xoshiro256PlusPlus {
     let seed = if board.size() == BoardSize::CLASSIC {
         Bitboard::pack(board).bits()
@@ -17,27 +17,35 @@ pub fn rng_for(board: Board) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
 }
 
+/// The upper bound of a uniform draw. It is below 1 so that the draw's logarithm is never 0.
+const MAX_UNIFORM_DRAW: f32 = 0.999_999;
+
+/// Gives each legal move a random value, so that the best move is a weighted random choice.
 struct RandomStrategy {
+    /// In the order of [`Direction::ALL`].
     weights: [f32; 4],
 }
 
+/// Builds the strategy for which all legal moves are equally likely.
 pub fn build(_: &SearchContext) -> Box<dyn Strategy> {
     Box::new(RandomStrategy { weights: [1.0; 4] })
 }
 
-pub fn build_weighted(parts: &SearchContext) -> Box<dyn Strategy> {
+/// Builds the strategy that follows the settings' direction weights.
+pub fn build_weighted(context: &SearchContext) -> Box<dyn Strategy> {
     Box::new(RandomStrategy {
-        weights: parts.settings.direction_weights,
+        weights: context.settings.direction_weights,
     })
 }
 
 impl Strategy for RandomStrategy {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        let mut dice = rng_for(board);
-        // The largest weight over an exponential draw belongs to each direction in proportion to its weight.
+        let mut rng = rng_for(board);
+        // Weighted sampling: divide each weight by an exponential draw. A direction then has the
+        // largest quotient with a probability in proportion to its weight.
         let draws = self
             .weights
-            .map(|weight| weight / -dice.random_range(f32::MIN_POSITIVE..0.999_999).ln());
+            .map(|weight| weight / -rng.random_range(f32::MIN_POSITIVE..MAX_UNIFORM_DRAW).ln());
         let values = Direction::ALL
             .map(|direction| board.slide(direction).map(|_| draws[direction as usize]));
         MoveAnalysis {
@@ -55,14 +63,12 @@ mod tests {
 
     #[test]
     fn moves_follow_their_weights() {
-        let (mut player, mut counts) = (
-            RandomStrategy {
-                weights: [6.0, 3.0, 0.0, 1.0],
-            },
-            [0.0f32; 4],
-        );
+        let mut player = RandomStrategy {
+            weights: [6.0, 3.0, 0.0, 1.0],
+        };
+        let mut counts = [0.0f32; 4];
         for code in 0..10_000 {
-            // Tiles in the middle alone, which can go every way.
+            // Only the four middle cells hold tiles, so every move is legal.
             let rank = |cell: Cell| {
                 [5, 6, 9, 10]
                     .iter()

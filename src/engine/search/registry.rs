@@ -1,20 +1,30 @@
-//! Makes the strategy that the settings name. A new one needs its file, a [`StrategyKind`] and a line here.
+//! Builds the strategy that the settings name. A new strategy needs its own file, a
+//! [`StrategyKind`] and a line here.
 
 use super::{
     SearchContext, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout,
 };
 
-/// The strategy of `parts.settings` for the classic size, with no tables. Panics if that needs a brain and `parts` has none.
-pub fn build(parts: &SearchContext) -> Box<dyn Strategy> {
-    match parts.settings.strategy {
-        StrategyKind::Expectimax => expectimax::build(parts),
-        StrategyKind::Minimax => minimax::build(parts),
-        StrategyKind::Lookahead => lookahead::build(parts),
-        StrategyKind::Greedy => lookahead::build_greedy(parts),
-        StrategyKind::Rollout => rollout::build(parts),
-        StrategyKind::Neat => Box::new(parts.neat_network.clone().expect("neat is given a brain")),
-        StrategyKind::WeightedRandom => random::build_weighted(parts),
-        StrategyKind::Random => random::build(parts),
+/// Builds the strategy of `context.settings` for 4x4 boards, without endgame tables.
+///
+/// # Panics
+///
+/// If the strategy is NEAT and `context` has no NEAT network.
+pub fn build(context: &SearchContext) -> Box<dyn Strategy> {
+    match context.settings.strategy {
+        StrategyKind::Expectimax => expectimax::build(context),
+        StrategyKind::Minimax => minimax::build(context),
+        StrategyKind::Lookahead => lookahead::build(context),
+        StrategyKind::Greedy => lookahead::build_greedy(context),
+        StrategyKind::Rollout => rollout::build(context),
+        StrategyKind::Neat => Box::new(
+            context
+                .neat_network
+                .clone()
+                .expect("neat is given a network"),
+        ),
+        StrategyKind::WeightedRandom => random::build_weighted(context),
+        StrategyKind::Random => random::build(context),
     }
 }
 
@@ -39,10 +49,12 @@ mod tests {
             let legal = Direction::ALL.map(|direction| board.slide(direction).map(|_| true));
             for &kind in StrategyKind::VARIANTS {
                 for effort in [SearchEffort::Depth(2), SearchEffort::MeanTime(Duration::ZERO)] {
-                    let mut parts = SearchContext { neat_network: Some(Arc::default()), ..test_context(effort) };
-                    parts.settings.strategy = kind;
-                    let values = build(&parts).analyse(board).values;
-                    prop_assert_eq!(values.map(|value| value.map(f32::is_finite)), legal, "{}", kind);
+                    let mut context = test_context(effort);
+                    context.neat_network = Some(Arc::default());
+                    context.settings.strategy = kind;
+                    let values = build(&context).analyse(board).values;
+                    let is_finite = values.map(|value| value.map(f32::is_finite));
+                    prop_assert_eq!(is_finite, legal, "{}", kind);
                 }
             }
         }

@@ -1,16 +1,16 @@
-//! What a config says about the search.
+//! The search's settings, as read from a config.
 
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use super::StrategyKind;
 use crate::engine::eval;
 
-/// How hard to think about a move.
+/// The limit on the search for each move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum SearchEffort {
-    /// Look this many own moves ahead. The result is reproducible.
+    /// Search this many moves ahead. The result is reproducible.
     Depth(u8),
-    /// Deepen so that moves take this long on average.
+    /// Deepen iteratively, so that moves take this long on average.
     MeanTime(Duration),
 }
 
@@ -21,26 +21,33 @@ pub struct SearchSettings {
     pub evaluator: eval::EvaluatorChoice,
     /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
+    /// Whether to use the endgame tables and the 3x3 solution where they apply.
     pub tables: bool,
     pub effort: SearchEffort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
-    /// Whether expectimax turns the board to suit large tiles that have settled away from home.
+    /// Whether expectimax reorients the board when the large tiles have settled in a corner other
+    /// than the one that the evaluator favours.
     pub any_corner: bool,
     /// Spawns less likely than this are searched one move less deep.
     pub prune_below: f64,
-    /// A move is not searched if it looks worse than another's result by more than this.
+    /// The futility margin: a move is not searched if its static evaluation is below another move's
+    /// searched value by more than this.
     pub prune_margin: f32,
     pub rollout: RolloutSettings,
-    /// In the order of [`Direction::ALL`](crate::game::Direction::ALL).
+    /// For the weighted-random strategy, in the order of
+    /// [`Direction::ALL`](crate::game::Direction::ALL).
     pub direction_weights: [f32; 4],
 }
 
 impl SearchSettings {
+    /// The mean move times that a user may ask for.
     pub const MOVE_TIME_RANGE_MS: RangeInclusive<f64> = 0.001..=60_000.0;
+    /// The thread counts that a user may ask for; 0 means all cores.
     pub const THREAD_RANGE: RangeInclusive<usize> = 0..=256;
 
-    /// Never more than the cores: further threads would gain nothing, and each takes memory.
+    /// The number of threads to search with. It is capped at the number of cores: further threads
+    /// would gain nothing, and each takes memory.
     pub fn thread_count(&self) -> usize {
         let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
         self.threads
@@ -61,6 +68,6 @@ pub enum RolloutGoal {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct RolloutSettings {
     pub goal: RolloutGoal,
-    /// Continuations for each move, where the search is not timed.
+    /// The number of playouts for each move, when the search is not timed.
     pub tries: u32,
 }

@@ -11,7 +11,7 @@ use crate::{
     engine::eval::{HeuristicEvaluator, LoadedEvaluator},
 };
 
-/// The default parts, but with the heuristic, on one thread.
+/// The default context, but with the heuristic evaluator, no tables and one thread.
 pub fn test_context(effort: SearchEffort) -> SearchContext {
     static DEFAULTS: LazyLock<SearchContext> = LazyLock::new(|| {
         let Config {

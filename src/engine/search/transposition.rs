@@ -1,21 +1,28 @@
+//! The transposition table.
+
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::util::memory::{HugePageSlice, Zeroable};
 
-/// The transposition table: values by a board's bits and exact depth, shared by all threads without locks.
+/// Caches values by a board's bits and exact depth. All threads share it without locks, and a new
+/// value always replaces the old one.
 ///
-/// Two writers may mix their halves of a slot. The check word is the board XOR a scramble of the
-/// data word, so a mixed slot reads as a miss. A hit equals what searching would give, so the
-/// table changes speed but never a result, and stays valid from move to move.
+/// It uses lockless hashing. Two writers may each leave one word of an entry, but the check word is
+/// the board XOR a hash of the data word, so such a torn entry reads as a miss. A hit equals what
+/// searching would give, so the table changes speed but never a result, and stays valid from move
+/// to move.
 pub struct TranspositionTable {
     slots: HugePageSlice<TranspositionEntry>,
+    /// A hash shifted right by this many bits is an index into `slots`.
     index_shift: u32,
 }
 
 /// One entry of the table.
 #[repr(align(16))]
 pub struct TranspositionEntry {
+    /// The board XOR the hash of `data`.
     check: AtomicU64,
+    /// The depth in the high 32 bits, and the value's bits in the low 32.
     data: AtomicU64,
 }
 
@@ -29,6 +36,7 @@ fn fibonacci_hash(word: u64) -> u64 {
 }
 
 impl TranspositionTable {
+    /// An empty table with 2^`bits` entries of 16 bytes.
     pub fn with_index_bits(bits: u32) -> Self {
         Self {
             slots: HugePageSlice::new(1 << bits).expect("there are a few megabytes to spare"),
@@ -36,6 +44,7 @@ impl TranspositionTable {
         }
     }
 
+    /// The one entry in which this board and depth can be stored. It may hold another position.
     #[inline]
     pub fn slot(&self, board: u64, depth: u8) -> &TranspositionEntry {
         let key = board ^ board >> 29;
@@ -43,15 +52,17 @@ impl TranspositionTable {
             as usize]
     }
 
+    /// Empties the table, which is needed when the spawn odds change.
     pub fn clear(&mut self) {
-        self.slots
-            .iter()
-            .for_each(|slot| slot.data.store(0, Relaxed));
+        for slot in self.slots.iter() {
+            slot.data.store(0, Relaxed);
+        }
     }
 }
 
 impl TranspositionEntry {
-    /// `depth` is at least 1; an unused slot holds depth 0.
+    /// Probes the entry; `None` on a miss. `depth` must be at least 1, because an unused entry
+    /// holds depth 0.
     #[inline]
     pub fn get(&self, board: u64, depth: u8) -> Option<f32> {
         let data = self.data.load(Relaxed);
@@ -60,6 +71,7 @@ impl TranspositionEntry {
         is_hit.then(|| f32::from_bits(data as u32))
     }
 
+    /// Stores a value, replacing whatever the entry held.
     #[inline]
     pub fn put(&self, board: u64, depth: u8, value: f32) {
         let data = u64::from(depth) << 32 | u64::from(value.to_bits());
