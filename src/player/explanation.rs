@@ -1,4 +1,4 @@
-//! What each weight makes of each move.
+//! Explains moves by each heuristic weight's contribution to their value.
 
 use crate::{
     config::Config,
@@ -12,17 +12,18 @@ use crate::{
     game::{Bitboard, Board, BoardSize, Direction, Symmetry},
 };
 
-/// So many reasons are named at most.
+/// An explanation names at most this many reasons, so that it stays short.
 const MAX_REASONS: usize = 3;
-/// One with less than this share of the greatest is not worth naming.
+/// A reason is left out as negligible unless it exceeds this share of the largest one.
 const MIN_REASON_SHARE: f64 = 0.05;
 
-/// The weights' verdict on the board after one move, with no search.
+/// The static evaluation of one move's afterstate, as one term for each weight.
 pub struct HeuristicBreakdown {
     pub terms: Vec<HeuristicTerm>,
 }
 
 impl HeuristicBreakdown {
+    /// The sum of the terms.
     pub fn static_value(&self) -> f64 {
         self.terms.iter().map(|term| term.contribution).sum()
     }
@@ -32,57 +33,64 @@ impl HeuristicBreakdown {
 pub struct BestMoveExplanation {
     pub best: Direction,
     pub runner_up: Direction,
-    /// The weights that favour the best move most, each with by how much; the greatest first.
+    /// The weights that favour the best move most, each with its margin, largest first.
     pub reasons: Vec<HeuristicTerm>,
-    /// What the search adds to the lead that the weights give. It may be negative.
+    /// The best move's lead after the search, minus its lead in static evaluation. It may be
+    /// negative.
     pub search_contribution: f64,
 }
 
-/// Takes a config's heuristic apart, whether or not the config plays by it.
+/// Explains moves by a config's heuristic, whether or not the config plays by it.
 pub struct HeuristicExplainer {
     weights: HeuristicWeights,
     heuristic: HeuristicEvaluator,
+    /// Whether the config's search evaluates a board in its best orientation.
     reorients_board: bool,
 }
 
 impl HeuristicExplainer {
     pub fn new(config: &Config) -> Self {
-        let turns_board =
-            config.search.any_corner && config.search.strategy == StrategyKind::Expectimax;
         Self {
             weights: config.heuristic.clone(),
             heuristic: HeuristicEvaluator::new(&config.heuristic),
-            reorients_board: turns_board,
+            reorients_board: config.search.any_corner
+                && config.search.strategy == StrategyKind::Expectimax,
         }
     }
 
-    /// `None` for an illegal move.
+    /// The terms of the board after this move, as the search sees it. `None` for an illegal move.
     pub fn breakdown(&self, board: Board, direction: Direction) -> Option<HeuristicBreakdown> {
         let slide = board.slide(direction)?;
-        let fitted = ScaledHeuristic::new(&self.weights, board.size());
+        let scaled = ScaledHeuristic::new(&self.weights, board.size());
         let breakdown = |after| HeuristicBreakdown {
-            terms: fitted.terms(after),
+            terms: scaled.terms(after),
         };
         let is_classic = board.size() == BoardSize::CLASSIC;
-        let value = |board| match is_classic {
-            true => self.heuristic.value(Bitboard::pack(board)),
-            false => breakdown(board).static_value() as f32,
+        let static_eval = |board| {
+            if is_classic {
+                self.heuristic.value(Bitboard::pack(board))
+            } else {
+                breakdown(board).static_value() as f32
+            }
         };
-        let turn = if self.reorients_board {
-            best_orientation(board, value)
+        let symmetry = if self.reorients_board {
+            best_orientation(board, static_eval)
         } else {
             Symmetry::IDENTITY
         };
-        // The classic search sees the largest tiles as a bitboard has them.
-        Some(breakdown(match is_classic {
-            true => Bitboard::pack(turn.apply_to_board(board)).afterstates()
-                [turn.apply_to_direction(direction) as usize]
-                .unpack(),
-            false => turn.apply_to_board(slide.after),
-        }))
+        let after = if is_classic {
+            // The 4x4 search moves on a bitboard, which changes the tiles that exceed four bits.
+            Bitboard::pack(symmetry.apply_to_board(board)).afterstates()
+                [symmetry.apply_to_direction(direction) as usize]
+                .unpack()
+        } else {
+            symmetry.apply_to_board(slide.after)
+        };
+        Some(breakdown(after))
     }
 
-    /// For an `analysis` of `board` that went by these weights. `None` with fewer than two legal moves.
+    /// Compares the two best moves of `analysis`, which must be an analysis of `board` by these
+    /// weights. `None` if fewer than two moves are legal.
     pub fn explain_best_move(
         &self,
         board: Board,
@@ -91,25 +99,29 @@ impl HeuristicExplainer {
         let best = analysis.best_move()?;
         let mut others = *analysis;
         others.values[best as usize] = None;
-        let next = others.best_move()?;
+        let runner_up = others.best_move()?;
         let ahead = self.breakdown(board, best)?;
-        let behind = self.breakdown(board, next)?;
+        let behind = self.breakdown(board, runner_up)?;
 
-        let gain = |(ahead, behind): (&HeuristicTerm, &HeuristicTerm)| HeuristicTerm {
+        let difference = |(ahead, behind): (&HeuristicTerm, &HeuristicTerm)| HeuristicTerm {
             name: ahead.name,
             contribution: ahead.contribution - behind.contribution,
         };
-        let mut reasons: Vec<HeuristicTerm> =
-            ahead.terms.iter().zip(&behind.terms).map(gain).collect();
+        let mut reasons: Vec<HeuristicTerm> = ahead
+            .terms
+            .iter()
+            .zip(&behind.terms)
+            .map(difference)
+            .collect();
         reasons.sort_by(|a, b| b.contribution.total_cmp(&a.contribution));
         reasons.truncate(MAX_REASONS);
-        let least = MIN_REASON_SHARE * reasons[0].contribution.max(0.0);
-        reasons.retain(|reason| reason.contribution > least);
+        let min_contribution = MIN_REASON_SHARE * reasons[0].contribution.max(0.0);
+        reasons.retain(|reason| reason.contribution > min_contribution);
 
-        let searched_lead = f64::from(analysis.value(best)? - analysis.value(next)?);
+        let searched_lead = f64::from(analysis.value(best)? - analysis.value(runner_up)?);
         Some(BestMoveExplanation {
             best,
-            runner_up: next,
+            runner_up,
             reasons,
             search_contribution: searched_lead - (ahead.static_value() - behind.static_value()),
         })
@@ -131,8 +143,11 @@ mod tests {
             for direction in Direction::ALL {
                 let breakdown = explainer.breakdown(board, direction);
                 prop_assert_eq!(breakdown.is_some(), analysis.value(direction).is_some());
-                let Some((breakdown, value)) = breakdown.zip(analysis.value(direction)) else { continue };
-                let rounding = 1e-6 * breakdown.terms.iter().map(|term| term.contribution.abs()).sum::<f64>();
+                let Some((breakdown, value)) = breakdown.zip(analysis.value(direction)) else {
+                    continue;
+                };
+                let magnitudes = breakdown.terms.iter().map(|term| term.contribution.abs());
+                let rounding = 1e-6 * magnitudes.sum::<f64>();
                 prop_assert!((breakdown.static_value() - f64::from(value)).abs() <= rounding);
             }
         });

@@ -30,7 +30,8 @@ pub struct ModelFile {
 }
 
 impl ModelFile {
-    /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no data folder.
+    /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no
+    /// data folder.
     pub fn for_config(config: &Config) -> Result<Option<Self>> {
         let settings = &config.search;
         let kind = match settings.strategy.requirement() {
@@ -58,7 +59,8 @@ impl ModelFile {
 pub enum ModelNotice {
     /// The config names this model, but its strategy and evaluator take none.
     Unused(PathBuf),
-    /// No mlp has been trained, so the heuristic that it would have been taught stands in.
+    /// No MLP has been trained, so the heuristic that it would have been trained on is used
+    /// instead.
     HeuristicFallback,
 }
 
@@ -66,14 +68,16 @@ pub enum ModelNotice {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecisionSource {
     RiskNetwork,
+    /// The heuristic.
     Weights,
-    /// That of 3x3.
+    /// The exact solution of 3x3.
     Solution,
-    /// A trained model, or nothing at all.
+    /// A trained model, or a strategy that uses no evaluator.
     Other,
 }
 
-/// Makes any number of players for one config. They share what is large, and so do clones of the factory.
+/// Builds any number of players for one config. The players, and clones of the factory, share the
+/// evaluator, the model and the tables.
 #[derive(Clone)]
 pub struct PlayerFactory {
     context: SearchContext,
@@ -82,79 +86,68 @@ pub struct PlayerFactory {
 }
 
 impl PlayerFactory {
-    /// Loads the config's model, if it has one, and its tables. A missing or damaged model is bad input.
-    /// Once `stop` is requested, the players cut their searches short.
-    pub fn load(config: &Config, stop: &CancelToken) -> Result<Self> {
-        let settings = &config.search;
+    /// Loads the config's model, if it has one, and its tables. A missing or damaged model is
+    /// reported as bad input. Once `cancel` is cancelled, the players cut their searches short.
+    pub fn load(config: &Config, cancel: &CancelToken) -> Result<Self> {
         let source = config.evaluator().source;
-        let parts = SearchContext {
-            settings: settings.clone(),
-            odds: config.spawns.clone(),
-            evaluator: match source {
-                EvaluatorSource::RiskNetwork => LoadedEvaluator::Risk(RiskEvaluator::built_in()),
-                EvaluatorSource::Weights | EvaluatorSource::Trained(..) => {
-                    heuristic(&config.heuristic)
-                }
-            },
-            weights: config.heuristic.clone(),
-            solver: None,
-            endgames: Arc::default(),
-            neat_network: None,
-            cancel: stop.clone(),
-        };
         let mut factory = Self {
-            context: parts,
+            context: SearchContext {
+                settings: config.search.clone(),
+                odds: config.spawns.clone(),
+                // `load_model` replaces this if the config plays by a model file.
+                evaluator: match source {
+                    EvaluatorSource::RiskNetwork => {
+                        LoadedEvaluator::Risk(RiskEvaluator::built_in())
+                    }
+                    EvaluatorSource::Weights | EvaluatorSource::Trained(..) => {
+                        heuristic(&config.heuristic)
+                    }
+                },
+                weights: config.heuristic.clone(),
+                solver: None,
+                endgames: Arc::default(),
+                neat_network: None,
+                cancel: cancel.clone(),
+            },
             training_seconds: None,
             notice: None,
         };
+        factory.load_model(config, source)?;
+        factory.load_tables(config, source);
+        Ok(factory)
+    }
+
+    /// Loads the model file that the config needs, or sets a notice if it plays without one.
+    fn load_model(&mut self, config: &Config, source: EvaluatorSource) -> Result<()> {
         match ModelFile::for_config(config)? {
-            None => {
-                factory.notice = settings.model.clone().map(ModelNotice::Unused);
-            }
-            Some(file) if settings.model.is_some() || file.path.exists() => {
-                factory
-                    .load_model(&file, source, &config.heuristic)
-                    .map_err(bad_input)?;
+            None => self.notice = config.search.model.clone().map(ModelNotice::Unused),
+            Some(file) if config.search.model.is_some() || file.path.exists() => {
+                self.read_model_file(&file, source).map_err(bad_input)?
             }
             Some(ModelFile {
                 kind: ModelKind::Mlp,
                 ..
-            }) => factory.notice = Some(ModelNotice::HeuristicFallback),
+            }) => self.notice = Some(ModelNotice::HeuristicFallback),
             Some(ModelFile { kind, .. }) => {
                 return Err(bad_input(anyhow!(
-                    "there is no {kind} model yet; run `bot2048 train {kind}`, or name one with --model"
+                    "there is no {kind} model yet; run `bot2048 train {kind}`, \
+                     or name one with --model"
                 )));
             }
         }
-        // The other players go without, so that they show what they are worth.
-        let takes_tables = settings.strategy == StrategyKind::Expectimax
-            && !matches!(source, EvaluatorSource::Trained(..));
-        if settings.tables
-            && takes_tables
-            && let Some(store) = TableStore::in_cache(&config.spawns)
-        {
-            factory.context.endgames = store.endgames().into();
-            // A user who asks for the weights wants them to decide some moves.
-            factory.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
-                .filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
-        }
-        Ok(factory)
+        Ok(())
     }
 
-    fn load_model(
-        &mut self,
-        file: &ModelFile,
-        source: EvaluatorSource,
-        weights: &HeuristicWeights,
-    ) -> Result<()> {
+    /// Reads `file` into the context, as its NEAT network or its evaluator.
+    fn read_model_file(&mut self, file: &ModelFile, source: EvaluatorSource) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
                 (ModelKind::Neat, _) => {
                     self.context.neat_network = Some(Arc::new(NeatNetwork::load(&model)?))
                 }
-                (_, EvaluatorSource::Trained(_, open)) => {
+                (_, EvaluatorSource::Trained(_, load)) => {
                     self.context.evaluator =
-                        LoadedEvaluator::Learned(Arc::new(open(&model, weights)?))
+                        LoadedEvaluator::Learned(Arc::new(load(&model, &self.context.weights)?))
                 }
                 _ => {
                     self.context.evaluator =
@@ -166,26 +159,46 @@ impl PlayerFactory {
         })
     }
 
-    /// A new player.
+    /// Adds the endgame tables and the 3x3 solver, if the config asks for them. Only expectimax on
+    /// the risk network or the heuristic gets them, so that the others show their own strength.
+    fn load_tables(&mut self, config: &Config, source: EvaluatorSource) {
+        if config.search.tables
+            && config.search.strategy == StrategyKind::Expectimax
+            && !matches!(source, EvaluatorSource::Trained(..))
+            && let Some(store) = TableStore::in_cache(&config.spawns)
+        {
+            self.context.endgames = store.endgames().into();
+            // A user who asks for the weights wants them to decide some moves, and the solver
+            // would decide them all.
+            self.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
+                .filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
+        }
+    }
+
+    /// Builds a new player, with its own transposition table and time budget.
     pub fn player(&self) -> Box<dyn Strategy> {
         search::for_any_size(self.context.clone())
     }
 
-    /// The same players for games that end at the tile `until`. On 3x3 they then play for that tile, not for points.
-    pub fn with_target_tile(&self, until: Option<Tile>) -> Self {
+    /// The same players, for games that end at the tile `target`. On 3x3 they then play for that
+    /// tile, not for points.
+    pub fn with_target_tile(&self, target: Option<Tile>) -> Self {
         let mut factory = self.clone();
-        factory.context.solver = self.context.solver.as_ref().and_then(|_| {
-            ExactSolver::shared(SolverObjective::from_target_tile(until), &self.context.odds)
-        });
+        if self.context.solver.is_some() {
+            factory.context.solver = ExactSolver::shared(
+                SolverObjective::from_target_tile(target),
+                &self.context.odds,
+            );
+        }
         factory
     }
 
-    /// It is bad input if the players cannot play a board of this size.
+    /// Fails, as bad input, if the players cannot play a board of this size.
     pub fn check_size(&self, size: BoardSize) -> Result<()> {
         search::check_size(&self.context.settings, size).map_err(bad_input)
     }
 
-    /// The solver that they would play this size by, if its solution has yet to be worked out.
+    /// The solver that the players would use for this size, if its solution has yet to be computed.
     pub fn pending_solver(&self, size: BoardSize) -> Option<&Arc<ExactSolver>> {
         self.context
             .solver
@@ -208,19 +221,19 @@ impl PlayerFactory {
         factory
     }
 
-    /// The same players, each thinking this hard.
+    /// The same players, with this depth or move time.
     pub fn with_effort(&self, effort: SearchEffort) -> Self {
         let mut factory = self.clone();
         factory.context.settings.effort = effort;
         factory
     }
 
-    /// What the players are made of.
+    /// The context from which the players are built.
     pub fn context(&self) -> &SearchContext {
         &self.context
     }
 
-    /// What decides their moves on a board of this size.
+    /// What decides the players' moves on a board of this size.
     pub fn decision_source(&self, size: BoardSize) -> DecisionSource {
         match self.context.evaluator {
             _ if self.context.settings.strategy.requirement() != StrategyRequirement::Evaluator => {
@@ -245,7 +258,7 @@ impl PlayerFactory {
         self.notice.as_ref()
     }
 
-    /// The request that cuts the players' searches short.
+    /// The token that cuts the players' searches short.
     pub fn cancel_token(&self) -> &CancelToken {
         &self.context.cancel
     }
