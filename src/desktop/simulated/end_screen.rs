@@ -1,4 +1,6 @@
-//! The shapes that a simulated game's end screen may have.
+//! The labels and layouts of a simulated game's end screen.
+//!
+//! Every position is derived from `board`, the board's bounds during play.
 
 use std::time::Duration;
 
@@ -7,10 +9,11 @@ use crate::vision::Rect;
 pub const CONTINUE: &str = "Keep going";
 pub const TRY_AGAIN: &str = "Try again";
 pub const CANCEL: &str = "Cancel";
-/// The same in a script that the bot cannot read.
+/// [`CONTINUE`] and [`TRY_AGAIN`] in a script that the bot cannot read.
 pub const FOREIGN_CONTINUE: &str = "Дальше";
 pub const FOREIGN_TRY_AGAIN: &str = "Заново";
 
+/// How an end screen is arranged around the board.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EndScreenLayout {
     /// The board shows through it.
@@ -21,7 +24,7 @@ pub enum EndScreenLayout {
     Beside,
 }
 
-/// An end screen, or a question, as it is drawn.
+/// An end screen, or a confirmation prompt, as it is drawn.
 #[derive(Clone, Copy, PartialEq)]
 pub struct EndScreenSpec {
     pub shown_from: Duration,
@@ -31,50 +34,51 @@ pub struct EndScreenSpec {
 }
 
 impl EndScreenLayout {
-    /// Where the board goes, which lay at `place` during play.
-    pub fn board_rect(self, place: Rect) -> Rect {
-        let side = place.x.len() * 4 / 5;
+    /// The board's bounds while the end screen shows.
+    pub fn board_rect(self, board: Rect) -> Rect {
+        let side = board.x.len() * 4 / 5;
         if self == Self::Beside {
-            Rect::new(place.x.at(0.1), place.y.start, side, side)
+            Rect::new(board.x.at(0.1), board.y.start, side, side)
         } else {
-            place
+            board
         }
     }
 
-    pub fn heading_rect(self, place: Rect) -> Rect {
+    pub fn heading_rect(self, board: Rect) -> Rect {
         match self {
             Self::Overlay => Rect {
-                x: place.x.part(0.2, 0.8),
-                y: place.y.part(0.4, 0.58),
+                x: board.x.part(0.2, 0.8),
+                y: board.y.part(0.4, 0.58),
             },
             Self::Card => Rect {
-                x: place.x.part(0.15, 0.85),
-                y: place.y.part(0.4, 0.52),
+                x: board.x.part(0.15, 0.85),
+                y: board.y.part(0.4, 0.52),
             },
             Self::Beside => Rect {
-                x: place.x.part(0.2, 0.7),
-                y: place.y.part(-0.17, -0.06),
+                x: board.x.part(0.2, 0.7),
+                y: board.y.part(-0.17, -0.06),
             },
         }
     }
 
-    /// Buttons side by side, centred under the heading.
+    /// Each button's bounds and label. They lie side by side, centred under the heading.
     pub fn buttons(
         self,
-        place: Rect,
+        board: Rect,
         labels: &'static [&'static str],
     ) -> impl Iterator<Item = (Rect, &'static str)> {
+        /// From one button's centre to the next, as a share of the board's width.
         const PITCH: f32 = 0.42;
         let y = if self == Self::Beside {
-            place.y.part(0.86, 0.97)
+            board.y.part(0.86, 0.97)
         } else {
-            place.y.part(0.63, 0.74)
+            board.y.part(0.63, 0.74)
         };
         labels.iter().zip(0..).map(move |(&label, index)| {
             let middle = 0.5 + PITCH * (index as f32 - (labels.len() - 1) as f32 / 2.0);
             (
                 Rect {
-                    x: place.x.part(middle - 0.19, middle + 0.19),
+                    x: board.x.part(middle - 0.19, middle + 0.19),
                     y,
                 },
                 label,
@@ -83,18 +87,18 @@ impl EndScreenLayout {
     }
 }
 
-/// Of a [`EndScreenLayout::Card`].
-pub fn card_rect(place: Rect) -> Rect {
+/// The bounds of the card in [`EndScreenLayout::Card`].
+pub fn card_rect(board: Rect) -> Rect {
     Rect {
-        x: place.x.part(0.05, 0.95),
-        y: place.y.part(0.32, 0.82),
+        x: board.x.part(0.05, 0.95),
+        y: board.y.part(0.32, 0.82),
     }
 }
 
-/// The button for a new game that some pages always have.
-pub fn page_button_rect(place: Rect) -> Rect {
+/// The bounds of the "New game" button that some pages always show.
+pub fn page_button_rect(board: Rect) -> Rect {
     Rect {
-        x: place.x.part(0.0, 0.38),
-        y: place.y.part(-0.15, -0.04),
+        x: board.x.part(0.0, 0.38),
+        y: board.y.part(-0.15, -0.04),
     }
 }

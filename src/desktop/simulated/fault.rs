@@ -7,19 +7,24 @@ use crate::{
     vision::synthetic::SyntheticTheme,
 };
 
-/// Something that happens to the game.
+/// An event that a test can inject.
 #[derive(Clone, Debug)]
 pub enum SimulatedFault {
-    /// The inner fault strikes this much later.
+    /// The inner fault happens this much later.
     After(Duration, Box<SimulatedFault>),
-    /// The mishap lasts this long.
+    /// The interference lasts this long.
     For(Duration, Interference),
+    /// The game ignores the next move's key.
     DropNextKey,
+    /// The game plays the next move twice.
     DoubleNextKey,
+    /// The browser freezes for this long before it handles the next move's key.
     DelayNextKey(Duration),
+    /// The board moves down by this many pixels.
     Scroll(i32),
     /// The board becomes this many pixels wide.
     Zoom(i32),
+    /// The window moves right by this many pixels.
     MoveWindow(i32),
     /// The user presses this many keys too.
     ExtraMoves(usize),
@@ -29,6 +34,7 @@ pub enum SimulatedFault {
     Swipe,
     /// From now on the terminal shows a picture of this board, or none.
     DecoyBoard(Option<Board>),
+    /// The user takes back two moves.
     Undo,
     /// The user changes the board like this, by one of the game's power-ups.
     PowerUp(fn(Board) -> Board),
@@ -36,21 +42,26 @@ pub enum SimulatedFault {
     NewGame,
     /// The browser stops in mid-slide, and then plays the keys that it was sent.
     Freeze(Duration),
-    /// The page's script blocks before the slide starts, while the new and merged tiles grow all the same.
+    /// The page's script blocks before the slide starts, but new and merged tiles still grow.
     Hang(Duration),
     /// From now on, a frame shows the screen as it was this long before.
     LateFrames(Duration),
+    /// The pointer is drawn over this cell.
     PointerOver(Cell),
-    /// The pointer rests below the board, and raises a tooltip over its bottom row until it moves.
+    /// The pointer rests below the board, and a tooltip covers the bottom row until it moves.
     Tooltip,
+    /// The game changes to this theme.
     Retheme(Box<SyntheticTheme>),
+    /// From now on the whole screen has less green and blue.
     NightLight,
     /// From now on the toolbar shows one more tab.
     SecondTab,
     /// The board is missing from every other frame.
     Flicker,
+    /// The user moves the pointer to the top left corner of the game's monitor.
     PointerToCorner,
     CloseWindow,
+    /// From now on every capture fails.
     LoseDisplay,
 }
 
@@ -61,8 +72,9 @@ pub enum Interference {
     StealFocus,
     /// A menu holds the keyboard, and shows nothing.
     KeyboardGrab,
-    /// A black window lies over the whole screen, though the browser is said to keep the focus.
+    /// A black window lies over the whole screen, though the browser is reported as focused.
     ScreenSaver,
+    /// The browser's address bar has the focus.
     AddressBar,
     /// A field on the page has the focus.
     TextBox(TextBoxFocusStyle),
@@ -73,38 +85,34 @@ pub enum Interference {
         labels: &'static [&'static str],
         dims_page: bool,
     },
-    /// It fills the board's place exactly, with these buttons.
-    Advert {
-        labels: &'static [&'static str],
-    },
-    /// An advert in the very shape of a game's own card.
+    /// An advert with these buttons, which covers the board exactly.
+    Advert { labels: &'static [&'static str] },
+    /// An advert with the same layout as a game's own end screen card.
     LookalikeAdvert {
         heading: &'static str,
         labels: &'static [&'static str],
     },
     /// The whole page is dimmed, and a bare button lies on the board.
-    Backdrop {
-        label: &'static str,
-    },
-    /// A shop, with this button where the game has its own. In another tab, the toolbar shows the change.
+    Backdrop { label: &'static str },
+    /// A shop's page, with this button where the game has its own. If it is in another tab, the
+    /// toolbar changes too.
     OtherPage {
         label: &'static str,
         is_other_tab: bool,
     },
-    /// Another game of the same looks in the same place. It shows its own overlay if it is won or lost.
-    OtherGame {
-        board: Board,
-        is_other_tab: bool,
-    },
+    /// Another game with the same theme and position. It shows its own overlay if it is won or
+    /// lost.
+    OtherGame { board: Board, is_other_tab: bool },
 }
 
 /// How a field shows that it has the focus.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum TextBoxFocusStyle {
-    /// It was not there before.
+    /// A new field appears, with a focus ring.
     New,
+    /// The page's search field gets a focus ring.
     Ring,
-    /// By nothing but a blinking caret.
+    /// The page's search field shows only a blinking caret.
     Caret,
 }
 
@@ -119,6 +127,7 @@ impl Interference {
         !matches!(self, Self::PopUp | Self::Advert { .. })
     }
 
+    /// Whether the browser's toolbar looks different meanwhile.
     pub fn changes_toolbar(self) -> bool {
         matches!(
             self,

@@ -15,26 +15,31 @@ use crate::{
 /// How this game differs from the original.
 #[derive(Clone)]
 pub struct GameQuirks {
+    /// It takes W, A, S and D, and not the arrow keys.
     pub wants_wasd: bool,
-    /// It takes no key.
+    /// It ignores the keys for moves.
     pub ignores_keys: bool,
-    /// It takes no key until its board has been clicked.
+    /// It ignores them until its board has been clicked.
     pub needs_click: bool,
     pub accepts_drags: bool,
     /// Keys are ignored for this long after a move, and nothing is animated.
     pub busy_for: Option<Duration>,
+    /// Each move adds a second new tile.
     pub spawns_twice: bool,
+    /// R starts a new game.
     pub has_restart_key: bool,
+    /// The page always shows a "New game" button.
     pub has_page_button: bool,
-    /// Before it discards a game that has moves left, it asks.
+    /// It asks for confirmation before it discards a game that has moves left.
     pub confirms_restart: bool,
     pub end_screen_layout: EndScreenLayout,
-    /// Of the win and of the loss.
+    /// The end screen's heading after a win, and after a loss.
     pub headings: [&'static str; 2],
-    /// From left to right. [`TRY_AGAIN`] and [`FOREIGN_TRY_AGAIN`] start anew, and any other goes on.
+    /// The labels from left to right. [`TRY_AGAIN`] and [`FOREIGN_TRY_AGAIN`] start a new game, and
+    /// any other continues this one.
     pub win_buttons: &'static [&'static str],
     pub loss_buttons: &'static [&'static str],
-    /// From the move to the overlay.
+    /// The time from the last move until the end screen shows.
     pub overlay_delay: Duration,
 }
 
@@ -64,10 +69,11 @@ impl Default for GameQuirks {
 pub struct AnimatedMove {
     pub before: Board,
     pub direction: Direction,
+    /// When the move was made.
     pub at: Duration,
 }
 
-/// All that decides what the game draws.
+/// Everything that determines what the game draws.
 #[derive(Clone, Copy, PartialEq)]
 pub struct TabRenderState {
     pub board: Board,
@@ -84,17 +90,19 @@ pub enum TabCommand {
     Move(Direction),
     Continue,
     Restart,
-    /// Shows or hides the question whether to restart.
+    /// Shows or hides the prompt that confirms a restart.
     ShowRestartPrompt(bool),
 }
 
+/// The browser tab that holds the game.
 pub struct SimulatedTab {
     pub game: SimulatedGame,
     pub quirks: GameQuirks,
-    /// Every board that has stood in it.
+    /// Every board that the tab has held, in order.
     pub board_history: Vec<Board>,
     odds: SpawnOdds,
     last_move: Option<AnimatedMove>,
+    /// Whether the player has chosen to play on after the win.
     has_continued: bool,
     shows_restart_prompt: bool,
 }
@@ -115,6 +123,7 @@ impl SimulatedTab {
         }
     }
 
+    /// Whether the game is won, and the player has not yet chosen to continue.
     pub fn is_won(&self) -> bool {
         self.game.board.max_tile() >= Tile::WINNING && !self.has_continued
     }
@@ -123,10 +132,11 @@ impl SimulatedTab {
         self.last_move.map_or(Duration::ZERO, |last| last.at)
     }
 
+    /// The prompt or end screen that shows, or will show after its delay.
     fn end_screen(&self) -> Option<EndScreenSpec> {
         let GameQuirks {
-            end_screen_layout: shape,
-            headings: [won, lost],
+            end_screen_layout: layout,
+            headings: [win_heading, loss_heading],
             win_buttons,
             loss_buttons,
             overlay_delay,
@@ -144,15 +154,15 @@ impl SimulatedTab {
         } else if self.game.board.is_game_over() {
             Some(EndScreenSpec {
                 shown_from,
-                layout: shape,
-                heading: lost,
+                layout,
+                heading: loss_heading,
                 labels: loss_buttons,
             })
         } else {
             self.is_won().then_some(EndScreenSpec {
                 shown_from,
-                layout: shape,
-                heading: won,
+                layout,
+                heading: win_heading,
                 labels: win_buttons,
             })
         }
@@ -201,8 +211,8 @@ impl SimulatedTab {
             .then_some(TabCommand::Move(direction))
     }
 
-    /// What each button does, with its place beside a board at `place`.
-    pub fn buttons(&self, place: Rect, now: Duration) -> Vec<(Rect, TabCommand)> {
+    /// The bounds and command of each visible button, given the bounds of the board.
+    pub fn buttons(&self, board_rect: Rect, now: Duration) -> Vec<(Rect, TabCommand)> {
         let command = |label| match label {
             TRY_AGAIN | FOREIGN_TRY_AGAIN => self.restart_command(),
             CANCEL => TabCommand::ShowRestartPrompt(false),
@@ -211,18 +221,18 @@ impl SimulatedTab {
         let screen = self.end_screen().filter(|screen| now >= screen.shown_from);
         let on_screen = screen
             .into_iter()
-            .flat_map(|screen| screen.layout.buttons(place, screen.labels));
+            .flat_map(|screen| screen.layout.buttons(board_rect, screen.labels));
         let on_page = self
             .quirks
             .has_page_button
-            .then(|| (page_button_rect(place), TRY_AGAIN));
+            .then(|| (page_button_rect(board_rect), TRY_AGAIN));
         on_screen
             .chain(on_page)
             .map(|(button, label)| (button, command(label)))
             .collect()
     }
 
-    /// Says whether the board changed.
+    /// Carries out the command, and returns whether the board changed.
     pub fn apply(&mut self, command: TabCommand, now: Duration) -> bool {
         let before = self.game.board;
         match command {
@@ -230,8 +240,8 @@ impl SimulatedTab {
                 self.has_continued = true;
                 return false;
             }
-            TabCommand::ShowRestartPrompt(is_asking) => {
-                self.shows_restart_prompt = is_asking;
+            TabCommand::ShowRestartPrompt(is_shown) => {
+                self.shows_restart_prompt = is_shown;
                 return false;
             }
             TabCommand::Restart => {
@@ -248,12 +258,8 @@ impl SimulatedTab {
                 if self.is_won() || !self.game.play(direction) {
                     return false;
                 }
-                if let Some(cell) = self
-                    .game
-                    .board
-                    .empty_cells()
-                    .next()
-                    .filter(|_| self.quirks.spawns_twice)
+                if self.quirks.spawns_twice
+                    && let Some(cell) = self.game.board.empty_cells().next()
                 {
                     self.game.board[cell] = Tile::TWO;
                 }

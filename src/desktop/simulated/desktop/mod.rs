@@ -1,37 +1,32 @@
-//! The simulated desktop itself: where keys and clicks go, what harm they do, and what the user does.
+//! The simulated desktop's state, and what changes it: faults, the user, and the passing of time.
+//!
+//! Start with [`SimulatedDesktop`]. `backend.rs` implements the desktop traits that the bot calls.
+
+mod backend;
 
 use std::{collections::VecDeque, time::Duration};
-
-use anyhow::{Result, ensure};
 
 use super::{
     Interference, SimulatedFault,
     renderer::{DesktopRenderer, DesktopScene},
+    scene_history::SceneHistory,
     tab::{SimulatedTab, TabCommand},
 };
 use crate::{
-    desktop::{
-        Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId,
-    },
+    desktop::Key,
     game::{Board, Direction, SpawnOdds},
     vision::{
-        Frame, Point, Rect,
+        Point, Rect,
         synthetic::{SyntheticTheme, test_font},
     },
 };
 
 /// The game is on the second monitor, which lies left of the origin.
 const MONITORS: [Rect; 2] = [Rect::new(0, 0, 320, 240), Rect::new(-480, -20, 480, 520)];
-const TERMINAL: WindowId = WindowId(1);
-const BROWSER: WindowId = WindowId(2);
-const SCREEN_SAVER: WindowId = WindowId(3);
-const CAPTURE_TIME: Duration = Duration::from_millis(12);
-/// How long the user holds a key down.
-const KEY_HOLD: Duration = Duration::from_millis(70);
-/// After this many moves by hand, the user gathers that the bot wants a new game.
+/// After this many manual moves in a row, the user concludes that the bot wants a new game.
 const MAX_MANUAL_MOVES: u32 = 3;
-/// No frame comes later than this.
-const SCENE_RETENTION: Duration = Duration::from_secs(5);
+/// How long an interference is put off if another one is still in progress.
+const INTERFERENCE_RETRY_DELAY: Duration = Duration::from_secs(5);
 
 /// Something that the bot must never do.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,26 +35,28 @@ pub enum SafetyViolation {
     Click(Interference),
     /// A letter that went to something other than the game.
     Letter(Interference),
-    /// One more key into a mishap that has left a key, or a burst of them, unanswered.
+    /// A further key sent to an interference that has already swallowed a key, or a burst of them.
     SecondKey(Interference),
 }
 
 /// A move's key as it was sent.
 pub struct RecordedKeyPress {
-    /// What truly stood then; `None` while a frozen browser hid that from any eye.
+    /// The true board at that time. `None` while the browser was frozen, and could not show it.
     pub board: Option<Board>,
-    /// How many faults had struck by then.
+    /// How many faults had been injected by then.
     pub faults: usize,
 }
 
+/// A period in which the browser handles no keys.
 struct BrowserFreeze {
-    /// The moment that the picture shows; `None` for a hang, which stops only the slide.
+    /// The moment at which the animation stops. `None` for a hang, which stops only the slide.
     shown_at: Option<Duration>,
     until: Duration,
+    /// The keys that the page will handle when the freeze ends.
     queued_keys: Vec<Key>,
 }
 
-/// A mishap that is under way.
+/// An interference that is in progress.
 #[derive(Clone, Copy)]
 struct ActiveInterference {
     interference: Interference,
@@ -69,39 +66,43 @@ struct ActiveInterference {
     first_key_at: Option<Duration>,
 }
 
+/// A desktop for tests. Its public fields set the scenario up, and record what the bot did.
 pub struct SimulatedDesktop {
     pub tab: SimulatedTab,
     pub renderer: DesktopRenderer,
     pub board_rect: Rect,
-    /// As under the Wayland portals.
+    /// The desktop does not report the focus, as under the Wayland portals.
     pub hides_focus: bool,
     /// The desktop does not give a window the focus when asked.
     pub refuses_activation: bool,
     /// The pointer lands this far from where it is sent.
     pub pointer_error_px: i32,
-    /// With the number of the bot's move after which each happens, over all games, in order.
+    /// Faults in order, each with the number of the bot's move that triggers it, over all games.
     pub faults: VecDeque<(u64, SimulatedFault)>,
-    /// The next strikes with each move that wins or loses a game.
+    /// Each move that wins or loses a game triggers the next of these.
     pub game_end_faults: VecDeque<SimulatedFault>,
-    /// It strikes in the last instant before the bot's next letter.
+    /// Injected immediately before the bot's next letter key.
     pub fault_before_letter: Option<SimulatedFault>,
     /// What a person at the keyboard presses, and when.
     pub user_moves: VecDeque<(Duration, Direction)>,
     /// When nothing has happened for this long, the user does what a paused bot asks for.
     pub user_intervenes_after: Option<Duration>,
-    /// How often the user has done so.
+    /// How often the user has intervened.
     pub user_interventions: u32,
     /// How often the user has left a game: by a restart, or by undoing one.
     pub user_restarts: usize,
+    /// Also counts user interventions, the end of each freeze, and each key that a fault hits.
     pub faults_injected: usize,
+    /// Every key that the bot has pressed, except the restart key.
     pub presses: Vec<RecordedKeyPress>,
+    /// How many keys went to something other than the game.
     pub stray_keys: u32,
     pub clicks: u32,
     pub drags: u32,
     /// Where the button went down, while it is held.
     pub drag_start: Option<Point>,
     pub violations: Vec<SafetyViolation>,
-    /// Those that no frame could have warned of, since the mishap began after the last one shown.
+    /// Violations that the bot could not foresee: the interference began after the latest frame.
     pub unavoidable_violations: Vec<SafetyViolation>,
     /// The boards that the bot has erased by a restart.
     pub discarded_boards: Vec<Board>,
@@ -110,6 +111,7 @@ pub struct SimulatedDesktop {
     pointer: Point,
     mouse_presses: u32,
     shows_pointer: bool,
+    /// Whether the browser has the focus, rather than the terminal.
     is_focused: bool,
     is_closed: bool,
     decoy_board: Option<Board>,
@@ -117,24 +119,24 @@ pub struct SimulatedDesktop {
     has_night_light: bool,
     has_second_tab: bool,
     has_display: bool,
-    /// Whether the latest frame lacked the board.
+    /// Whether the latest frame lacked the board. `None` unless the board flickers.
     flicker: Option<bool>,
     active_interference: Option<ActiveInterference>,
     frozen: Option<BrowserFreeze>,
+    /// A fault that waits for the next move's key.
     next_key_fault: Option<SimulatedFault>,
+    /// Faults with the time at which each is due.
     scheduled: Vec<(Duration, SimulatedFault)>,
     bot_moves: u64,
+    /// The user's interventions since the bot's last move.
     consecutive_interventions: u32,
-    frame_latency: Duration,
-    /// Each with the time from which it stood.
-    scenes: VecDeque<(Duration, DesktopScene)>,
-    /// The moment that the latest frame showed.
-    shown_at: Duration,
-    /// When the board last changed, or a mishap ended.
+    scenes: SceneHistory,
+    /// When the board last changed, or an interference or a freeze ended.
     last_activity_at: Duration,
 }
 
 impl SimulatedDesktop {
+    /// The terminal has the focus at first. `start` is the board, or `None` for a new game.
     pub fn new(seed: u64, odds: SpawnOdds, start: Option<Board>) -> Self {
         let now = Duration::from_secs(10);
         Self {
@@ -179,18 +181,16 @@ impl SimulatedDesktop {
             faults_injected: 0,
             bot_moves: 0,
             consecutive_interventions: 0,
-            frame_latency: Duration::ZERO,
-            scenes: VecDeque::new(),
-            shown_at: now,
+            scenes: SceneHistory::new(now),
             last_activity_at: now,
         }
     }
 
     fn interference(&self) -> Option<Interference> {
-        self.active_interference.map(|spell| spell.interference)
+        self.active_interference.map(|active| active.interference)
     }
 
-    /// Notes how the screen looks from now on.
+    /// Records how the screen looks from now on.
     fn repaint(&mut self) {
         let scene = DesktopScene {
             window: self.window,
@@ -204,7 +204,7 @@ impl SimulatedDesktop {
             interference: self.interference(),
             interference_from: self
                 .active_interference
-                .map_or(Duration::ZERO, |spell| spell.from),
+                .map_or(Duration::ZERO, |active| active.from),
             pointer: self.shows_pointer.then_some(self.pointer),
             decoy_board: self
                 .decoy_board
@@ -214,19 +214,10 @@ impl SimulatedDesktop {
             has_second_tab: self.has_second_tab,
             is_active: self.is_focused,
         };
-        if self.scenes.back().is_none_or(|(_, last)| *last != scene) {
-            self.scenes.push_back((self.now, scene));
-        }
-        while self
-            .scenes
-            .get(1)
-            .is_some_and(|&(from, _)| from + SCENE_RETENTION < self.now)
-        {
-            self.scenes.pop_front();
-        }
+        self.scenes.record(scene, self.now);
     }
 
-    /// Says whether the board changed.
+    /// Passes a command to the game, and returns whether the board changed.
     fn apply(&mut self, command: TabCommand) -> bool {
         let has_changed = self.tab.apply(command, self.now);
         if has_changed || !matches!(command, TabCommand::Move(_)) {
@@ -235,6 +226,7 @@ impl SimulatedDesktop {
         has_changed
     }
 
+    /// Passes the bot's command to the game, and injects the faults that its move triggers.
     fn apply_bot_command(&mut self, command: TabCommand) {
         if command == TabCommand::Restart {
             self.discarded_boards.push(self.tab.game.board);
@@ -244,19 +236,18 @@ impl SimulatedDesktop {
         }
         self.bot_moves += 1;
         self.consecutive_interventions = 0;
-        let is_closing = self.tab.is_won() || self.tab.game.board.is_game_over();
-        let closing = self.game_end_faults.pop_front_if(|_| is_closing);
-        let due = self
-            .faults
-            .pop_front_if(|(at, _)| *at <= self.bot_moves)
-            .map(|(_, fault)| fault);
-        closing
-            .into_iter()
-            .chain(due)
-            .for_each(|fault| self.inject(fault));
+        let ends_game = self.tab.is_won() || self.tab.game.board.is_game_over();
+        let game_end_fault = self.game_end_faults.pop_front_if(|_| ends_game);
+        let due_fault = self.faults.pop_front_if(|(at, _)| *at <= self.bot_moves);
+        if let Some(fault) = game_end_fault {
+            self.inject(fault);
+        }
+        if let Some((_, fault)) = due_fault {
+            self.inject(fault);
+        }
     }
 
-    /// The page takes one of the bot's keys.
+    /// Delivers one of the bot's keys to the page.
     fn handle_key(&mut self, key: Key) {
         let Some(command) = self.tab.command_for_key(key, self.now) else {
             return;
@@ -277,14 +268,19 @@ impl SimulatedDesktop {
                 self.apply(command);
                 self.apply_bot_command(command);
             }
+            // The key is dropped.
             Some(_) => {}
             None => self.apply_bot_command(command),
         }
     }
 
-    /// Makes a move as the user would, and says whether there was one.
-    fn user_move(&mut self, first: usize) -> bool {
-        (first..first + 4).any(|index| self.apply(TabCommand::Move(Direction::ALL[index % 4])))
+    /// Makes the first legal move, if any, trying the directions in turn from this index.
+    fn user_move(&mut self, first: usize) {
+        for index in first..first + 4 {
+            if self.apply(TabCommand::Move(Direction::ALL[index % 4])) {
+                return;
+            }
+        }
     }
 
     fn user_click(&mut self, at: Point) {
@@ -294,10 +290,13 @@ impl SimulatedDesktop {
     }
 
     fn user_undo(&mut self) {
-        let (is_new, sum) = (self.tab.game.moves < 2, self.tab.game.board.tile_sum());
+        // An undo takes back two moves, so in a shorter game it can restore the previous game.
+        let is_new_game = self.tab.game.moves < 2;
+        let sum_before = self.tab.game.board.tile_sum();
         self.tab.undo();
-        let is_old_game_back = is_new && self.tab.game.board.tile_sum() > sum;
-        self.user_restarts += usize::from(is_old_game_back);
+        if is_new_game && self.tab.game.board.tile_sum() > sum_before {
+            self.user_restarts += 1;
+        }
     }
 
     fn user_restart(&mut self) {
@@ -305,19 +304,19 @@ impl SimulatedDesktop {
         self.apply(TabCommand::Restart);
     }
 
-    /// Lets the fault strike now.
+    /// Makes the fault happen now.
     pub fn inject(&mut self, fault: SimulatedFault) {
         log::debug!("at {:.2?}: {fault:?}", self.now);
         self.faults_injected += 1;
         match fault {
             SimulatedFault::After(time, fault) => self.scheduled.push((self.now + time, *fault)),
-            // One at a time: the next waits for its turn.
-            SimulatedFault::For(..) if self.active_interference.is_some() => {
-                self.scheduled.push((self.now + SCENE_RETENTION, fault))
-            }
-            SimulatedFault::For(time, mishap) => {
+            // Only one interference can be in progress at a time.
+            SimulatedFault::For(..) if self.active_interference.is_some() => self
+                .scheduled
+                .push((self.now + INTERFERENCE_RETRY_DELAY, fault)),
+            SimulatedFault::For(time, interference) => {
                 self.active_interference = Some(ActiveInterference {
-                    interference: mishap,
+                    interference,
                     from: self.now,
                     until: self.now + time,
                     first_key_at: None,
@@ -336,7 +335,9 @@ impl SimulatedDesktop {
                 self.window.x = self.window.x.shifted(by);
             }
             SimulatedFault::ExtraMoves(count) => {
-                (0..count).for_each(|index| _ = self.user_move(index))
+                for index in 0..count {
+                    self.user_move(index);
+                }
             }
             SimulatedFault::ClickOnBoard => {
                 self.user_click(self.board_rect.centre());
@@ -349,12 +350,13 @@ impl SimulatedDesktop {
             SimulatedFault::Undo => self.user_undo(),
             SimulatedFault::PowerUp(change) => self.tab.set_board(change(self.tab.game.board)),
             SimulatedFault::NewGame => self.user_restart(),
-            SimulatedFault::Freeze(time) => self.freeze(
-                Some(self.now + Duration::from_millis(30 + self.bot_moves % 17 * 10)),
-                time,
-            ),
+            SimulatedFault::Freeze(time) => {
+                // From 30 to 190 ms, so that freezes catch different parts of the animation.
+                let delay = Duration::from_millis(30 + self.bot_moves % 17 * 10);
+                self.freeze(Some(self.now + delay), time);
+            }
             SimulatedFault::Hang(time) => self.freeze(None, time),
-            SimulatedFault::LateFrames(lateness) => self.frame_latency = lateness,
+            SimulatedFault::LateFrames(latency) => self.scenes.latency = latency,
             SimulatedFault::PointerOver(cell) => {
                 self.pointer = self
                     .renderer
@@ -379,43 +381,44 @@ impl SimulatedDesktop {
         }
     }
 
-    fn freeze(&mut self, shown: Option<Duration>, time: Duration) {
+    /// Freezes the browser for `time`, unless it is frozen already.
+    fn freeze(&mut self, shown_at: Option<Duration>, time: Duration) {
         self.frozen.get_or_insert(BrowserFreeze {
-            shown_at: shown,
+            shown_at,
             until: self.now + time,
             queued_keys: Vec::new(),
         });
     }
 
-    fn record_violation(&mut self, harm: SafetyViolation, spell: ActiveInterference) {
-        if spell.from >= self.shown_at {
-            self.unavoidable_violations.push(harm)
+    fn record_violation(&mut self, violation: SafetyViolation, active: ActiveInterference) {
+        if active.from >= self.scenes.shown_at() {
+            self.unavoidable_violations.push(violation)
         } else {
-            self.violations.push(harm)
+            self.violations.push(violation)
         }
     }
 
-    /// A key goes to the mishap that is under way.
+    /// Records a key that went to the interference in progress.
     fn handle_stray_key(&mut self, key: Key) {
         self.stray_keys += 1;
-        let Some(spell) = &mut self.active_interference else {
+        let Some(active) = &mut self.active_interference else {
             return;
         };
-        let first_key_at = *spell.first_key_at.get_or_insert(self.now);
-        let spell = *spell;
+        let first_key_at = *active.first_key_at.get_or_insert(self.now);
+        let active = *active;
         if !matches!(key, Key::Arrow(_)) {
-            self.record_violation(SafetyViolation::Letter(spell.interference), spell);
+            self.record_violation(SafetyViolation::Letter(active.interference), active);
         } else if self.now > first_key_at {
-            // The clock stands still during a burst.
-            self.record_violation(SafetyViolation::SecondKey(spell.interference), spell);
+            // The clock does not advance during a burst, so this key came after the first burst.
+            self.record_violation(SafetyViolation::SecondKey(active.interference), active);
         }
     }
 
-    /// Does what is due by now.
+    /// Runs everything that is due by now.
     fn tick(&mut self) {
         if self
             .active_interference
-            .take_if(|spell| self.now >= spell.until)
+            .take_if(|active| self.now >= active.until)
             .is_some()
         {
             self.last_activity_at = self.now;
@@ -441,34 +444,36 @@ impl SimulatedDesktop {
         if is_undisturbed
             && self
                 .user_intervenes_after
-                .is_some_and(|patience| self.now >= self.last_activity_at + patience)
+                .is_some_and(|delay| self.now >= self.last_activity_at + delay)
         {
             self.user_intervene();
         }
         self.repaint();
     }
 
-    /// Clicks through the win, starts anew after a loss or where moves are no help, or else makes a move.
+    /// Acts as the user of a paused bot: continues after a win, restarts when the game has ended or
+    /// manual moves have not helped, or else makes a move.
     fn user_intervene(&mut self) {
         log::debug!("the user helps");
         self.user_interventions += 1;
         self.faults_injected += 1;
         self.consecutive_interventions += 1;
         let buttons = self.tab.buttons(self.board_rect, self.now);
-        let button_that = |wanted| {
+        let button_for = |wanted| {
             buttons
                 .iter()
-                .find(|&&(_, does)| does == wanted)
+                .find(|&&(_, command)| command == wanted)
                 .map(|&(button, _)| button)
         };
-        let has_no_way_on =
-            button_that(TabCommand::Continue).is_none() && self.tab.is_won() && !buttons.is_empty();
-        let has_ended = self.tab.game.board.is_game_over() || has_no_way_on;
-        if let Some(button) = button_that(if has_ended {
+        let cannot_continue =
+            button_for(TabCommand::Continue).is_none() && self.tab.is_won() && !buttons.is_empty();
+        let has_ended = self.tab.game.board.is_game_over() || cannot_continue;
+        let wanted = if has_ended {
             TabCommand::Restart
         } else {
             TabCommand::Continue
-        }) {
+        };
+        if let Some(button) = button_for(wanted) {
             self.user_click(button.centre());
         }
         if has_ended || self.consecutive_interventions > MAX_MANUAL_MOVES {
@@ -479,204 +484,5 @@ impl SimulatedDesktop {
         } else {
             self.user_move(0);
         }
-    }
-}
-
-impl Desktop for SimulatedDesktop {
-    fn description(&self) -> &'static str {
-        "a simulation"
-    }
-}
-
-impl ScreenCapture for SimulatedDesktop {
-    fn monitors(&mut self) -> Result<Vec<Rect>> {
-        Ok(MONITORS.to_vec())
-    }
-
-    fn capture(&mut self, area: Rect) -> Result<Frame> {
-        ensure!(
-            MONITORS
-                .iter()
-                .any(|monitor| monitor.intersection(area) == Some(area)),
-            "{area} is off the monitors"
-        );
-        self.sleep(CAPTURE_TIME);
-        ensure!(self.has_display, "the display no longer answers");
-        // Frames that grow later repeat a moment; they never go back to an earlier one.
-        self.shown_at = self.shown_at.max(self.now - self.frame_latency);
-        let current = self
-            .scenes
-            .iter()
-            .rfind(|&&(from, _)| from <= self.shown_at);
-        let (_, mut scene) = *current.unwrap_or(&self.scenes[0]);
-        self.flicker = self.flicker.map(|was_hidden| !was_hidden);
-        scene.game = scene.game.filter(|_| self.flicker != Some(true));
-        Ok(self.renderer.draw(&scene, area, self.shown_at))
-    }
-}
-
-impl InputController for SimulatedDesktop {
-    fn press(&mut self, key: Key) -> Result<()> {
-        let is_letter = matches!(key, Key::Character(_));
-        if let Some(fault) = self.fault_before_letter.take_if(|_| is_letter) {
-            self.inject(fault);
-        }
-        if key != Key::Character('r') {
-            let board = self.frozen.is_none().then_some(self.tab.game.board);
-            self.presses.push(RecordedKeyPress {
-                board,
-                faults: self.faults_injected,
-            });
-        }
-        if !self.is_focused {
-            assert!(
-                self.decoy_board.is_some() || self.hides_focus,
-                "a key went to the terminal"
-            );
-            self.stray_keys += 1;
-            return Ok(());
-        }
-        if self
-            .interference()
-            .is_some_and(Interference::intercepts_keys)
-        {
-            self.handle_stray_key(key);
-        } else if let Some(freeze) = &mut self.frozen {
-            freeze.queued_keys.push(key);
-        } else {
-            self.handle_key(key);
-        }
-        self.repaint();
-        Ok(())
-    }
-
-    fn move_pointer(&mut self, to: Point) -> Result<()> {
-        self.has_tooltip = false;
-        self.pointer = Point {
-            x: to.x - self.pointer_error_px,
-            ..to
-        };
-        Ok(())
-    }
-
-    fn click(&mut self) -> Result<()> {
-        self.is_focused = true;
-        self.clicks += 1;
-        self.mouse_presses += 1;
-        if let Some(spell) = self
-            .active_interference
-            .filter(|spell| !spell.interference.passes_clicks())
-        {
-            self.record_violation(SafetyViolation::Click(spell.interference), spell);
-            return Ok(());
-        }
-        // A click on the page takes the focus from a field.
-        self.active_interference
-            .take_if(|spell| spell.interference != Interference::PopUp);
-        let buttons = self.tab.buttons(self.board_rect, self.now);
-        if let Some(&(_, command)) = buttons
-            .iter()
-            .find(|(button, _)| button.contains(self.pointer))
-        {
-            self.apply_bot_command(command);
-        }
-        self.repaint();
-        Ok(())
-    }
-
-    fn set_button_down(&mut self, is_down: bool) -> Result<()> {
-        let Some(from) = std::mem::replace(&mut self.drag_start, is_down.then_some(self.pointer))
-        else {
-            return Ok(());
-        };
-        self.drags += 1;
-        self.mouse_presses += 1;
-        assert!(
-            self.board_rect.contains(from) && self.board_rect.contains(self.pointer),
-            "a drag left the board"
-        );
-        let direction = match [self.pointer.x - from.x, self.pointer.y - from.y] {
-            [_, (..-30)] => Direction::Up,
-            [(30..), _] => Direction::Right,
-            [_, (30..)] => Direction::Down,
-            [(..-30), _] => Direction::Left,
-            _ => return Ok(()),
-        };
-        match self
-            .active_interference
-            .filter(|spell| !spell.interference.passes_clicks())
-        {
-            Some(spell) => self.record_violation(SafetyViolation::Click(spell.interference), spell),
-            None if self.tab.quirks.accepts_drags => {
-                self.apply_bot_command(TabCommand::Move(direction))
-            }
-            None => {}
-        }
-        self.repaint();
-        Ok(())
-    }
-
-    fn activate(&mut self, window: WindowId) -> Result<()> {
-        self.is_focused |= window == BROWSER && !self.refuses_activation;
-        Ok(())
-    }
-}
-
-impl InputState for SimulatedDesktop {
-    fn pointer_position(&mut self) -> Result<Option<Point>> {
-        Ok(Some(self.pointer))
-    }
-
-    fn window_at(&mut self, point: Point) -> Result<Option<WindowId>> {
-        Ok(Some(match self.interference() {
-            Some(Interference::ScreenSaver) => SCREEN_SAVER,
-            _ if MONITORS[1].contains(point) && !self.is_closed => BROWSER,
-            _ => TERMINAL,
-        }))
-    }
-
-    fn focus(&mut self, window: WindowId) -> Result<FocusState> {
-        Ok(match self.interference() {
-            _ if self.hides_focus => FocusState::Unknown,
-            _ if window == BROWSER && self.is_closed => FocusState::WindowClosed,
-            Some(Interference::KeyboardGrab) => FocusState::KeyboardGrabbed,
-            Some(Interference::StealFocus) => FocusState::Unfocused,
-            _ if (window == BROWSER) == self.is_focused => FocusState::Focused,
-            _ => FocusState::Unfocused,
-        })
-    }
-
-    fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>> {
-        Ok(if window == BROWSER {
-            Some(self.window).filter(|_| !self.is_closed)
-        } else {
-            Some(MONITORS[0])
-        })
-    }
-
-    fn mouse_press_count(&mut self) -> Result<Option<u32>> {
-        Ok(Some(self.mouse_presses))
-    }
-
-    fn is_letter_down(&mut self, letter: char) -> Result<bool> {
-        let is_held = |&(at, direction): &(Duration, Direction)| {
-            self.now + KEY_HOLD >= at && "wdsa".find(letter) == Some(direction as usize)
-        };
-        Ok(self.tab.quirks.wants_wasd && self.user_moves.front().is_some_and(is_held))
-    }
-}
-
-impl Clock for SimulatedDesktop {
-    fn now(&self) -> Duration {
-        self.now
-    }
-
-    fn sleep(&mut self, time: Duration) {
-        self.now += time;
-        assert!(
-            self.now < self.last_activity_at + Duration::from_secs(1200),
-            "the bot waits for ever"
-        );
-        self.tick();
     }
 }
