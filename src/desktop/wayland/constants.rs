@@ -1,8 +1,8 @@
-//! What both Wayland back ends share.
+//! Constants that both Wayland back ends share.
 
 use crate::desktop::WindowId;
 
-/// No protocol says which window is where. This stands for the one that holds the game.
+/// A placeholder for the game's window, since no Wayland protocol says which window is where.
 pub const GAME_WINDOW: WindowId = WindowId(0);
-/// Linux's code for it, which both back ends use.
+/// Linux's `BTN_LEFT` input event code.
 pub const LEFT_BUTTON: u32 = 0x110;

@@ -1,6 +1,8 @@
-//! Wayland, where each compositor grants what it likes. Neither xcap nor enigo serves: xcap takes a
-//! flashing screenshot for each frame on GNOME and KDE, and enigo sends a key through every back
-//! end that it can reach, and knows only one monitor.
+//! The two Wayland back ends: `wlroots` for sway and similar compositors, and `portal` for GNOME
+//! and KDE. Start with [`open`], which picks one.
+//!
+//! Neither xcap nor enigo is usable here. xcap takes a flashing screenshot for each frame on GNOME
+//! and KDE. enigo sends a key through every back end that it can reach, and knows only one monitor.
 
 mod constants;
 #[cfg(feature = "portal")]
@@ -14,24 +16,26 @@ use anyhow::{Context, Result};
 
 use super::Desktop;
 
-/// Exactly one back end: the compositor's own protocols if it has them, or else the portals.
-pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+/// Connects through the wlroots protocols if the compositor has them, or else through the portals.
+pub fn open(dialog_timeout: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     match wlroots::WlrootsDesktop::open() {
         Ok(desktop) => return Ok(Box::new(desktop)),
         Err(error) => log::debug!("not a wlroots desktop: {error:#}"),
     }
-    open_portal(patience, before_dialog).context("cannot see and type on this Wayland desktop")
+    open_portal(dialog_timeout, before_dialog)
+        .context("cannot see and type on this Wayland desktop")
 }
 
 #[cfg(feature = "portal")]
-fn open_portal(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+fn open_portal(dialog_timeout: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     before_dialog();
-    Ok(Box::new(portal::PortalDesktop::open(patience)?))
+    Ok(Box::new(portal::PortalDesktop::open(dialog_timeout)?))
 }
 
 #[cfg(not(feature = "portal"))]
 fn open_portal(_: Duration, _: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     anyhow::bail!(
-        "this bot2048 was built without PipeWire; log out, and choose the X11 (Xorg) session as you log in"
+        "this bot2048 was built without PipeWire; log out, and choose the X11 (Xorg) session as \
+         you log in"
     )
 }

@@ -1,4 +1,5 @@
-//! Sway and its kin, which let a program copy the screen, type, point and follow the focus.
+//! The back end for sway and other wlroots compositors, whose protocols let a program capture the
+//! screen, send input and follow the focus.
 
 use std::{
     fs::File,
@@ -10,8 +11,8 @@ use std::{
 use anyhow::{Context, Result, bail};
 use rustix::fs::{MemfdFlags, memfd_create};
 use wayland_client::{
-    Connection, EventQueue, Proxy,
-    globals::registry_queue_init,
+    Connection, EventQueue, Proxy, QueueHandle,
+    globals::{GlobalList, registry_queue_init},
     protocol::{
         wl_buffer::WlBuffer,
         wl_keyboard::{KeyState, KeymapFormat},
@@ -39,7 +40,7 @@ use wayland_protocols_wlr::{
 
 use super::{
     constants::{GAME_WINDOW, LEFT_BUTTON},
-    wlroots_events::{ScreencopyState, WaylandOutput, WlrootsState},
+    wlroots_events::{BufferShape, ScreencopyState, WaylandOutput, WlrootsState},
 };
 use crate::{
     desktop::{
@@ -47,41 +48,50 @@ use crate::{
         WindowId,
         pixels::{self, BufferLayout, PixelFormat},
     },
+    game::Direction,
     vision::{Frame, Point, Rect},
 };
 
 /// The bot's keyboard has its own layout, whatever the user's is.
-const KEYMAP: &str = "xkb_keymap { xkb_keycodes { include \"evdev\" }; xkb_types { include \"complete\" }; \
-                      xkb_compat { include \"complete\" }; xkb_symbols { include \"pc+us\" }; };\0";
+const KEYMAP: &str = "xkb_keymap { xkb_keycodes { include \"evdev\" }; \
+                      xkb_types { include \"complete\" }; xkb_compat { include \"complete\" }; \
+                      xkb_symbols { include \"pc+us\" }; };\0";
+/// How long each step of a capture may take before the monitor is assumed to be asleep.
 const CAPTURE_TIMEOUT: Duration = Duration::from_secs(5);
+/// Short, since it can add to the time of every capture.
+const CAPTURE_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
-/// Memory shared with the compositor, of this format, width, height and stride.
+/// Memory shared with the compositor, into which it copies a frame.
 struct ShmBuffer {
-    shape: (Format, [i32; 3]),
+    shape: BufferShape,
     handle: WlBuffer,
     file: File,
 }
 
+/// The [`Desktop`] of a wlroots compositor.
 pub struct WlrootsDesktop {
     queue: EventQueue<WlrootsState>,
     state: WlrootsState,
     shm: WlShm,
     screencopy: ZwlrScreencopyManagerV1,
+    /// The previous capture's buffer, kept for reuse.
     buffer: Option<ShmBuffer>,
     keyboard: ZwpVirtualKeyboardV1,
-    /// One for each monitor, so that no scale or layout comes into it.
+    /// One for each monitor, so that positions do not depend on the monitors' scales or layout.
     pointers: Vec<ZwlrVirtualPointerV1>,
-    /// The game's, once it has answered a key.
-    window: Option<ZwlrForeignToplevelHandleV1>,
+    /// `None` until the game has responded to a key.
+    game_window: Option<ZwlrForeignToplevelHandleV1>,
 }
 
 fn shared_memory() -> Result<File> {
     Ok(memfd_create("bot2048", MemfdFlags::CLOEXEC)?.into())
 }
 
-/// Linux's code for a key of the US layout.
+/// Linux's input event code for a key of the US layout. `None` for a character that is not a
+/// lower-case letter, a digit or a space.
 fn key_code(key: Key) -> Option<u32> {
-    let rows = [
+    /// Runs of keys with consecutive codes, each with the code of its first key.
+    const ROWS: [(u32, &str); 5] = [
         (2, "1234567890"),
         (16, "qwertyuiop"),
         (30, "asdfghjkl"),
@@ -89,91 +99,114 @@ fn key_code(key: Key) -> Option<u32> {
         (57, " "),
     ];
     match key {
-        Key::Arrow(direction) => Some([103, 106, 108, 105][direction as usize]),
+        Key::Arrow(Direction::Up) => Some(103),
+        Key::Arrow(Direction::Right) => Some(106),
+        Key::Arrow(Direction::Down) => Some(108),
+        Key::Arrow(Direction::Left) => Some(105),
         Key::Enter => Some(28),
-        Key::Character(letter) => rows
+        Key::Character(letter) => ROWS
             .iter()
             .find_map(|(first, row)| Some(first + row.find(letter)? as u32)),
     }
 }
 
+/// Fails for a format that the bot cannot read.
+fn pixel_format(format: Format) -> Result<PixelFormat> {
+    match format {
+        Format::Xrgb8888 | Format::Argb8888 => Ok(PixelFormat::Bgrx),
+        Format::Xbgr8888 | Format::Abgr8888 => Ok(PixelFormat::Rgbx),
+        Format::Xrgb2101010 | Format::Argb2101010 => Ok(PixelFormat::Bgr10),
+        Format::Xbgr2101010 | Format::Abgr2101010 => Ok(PixelFormat::Rgb10),
+        _ => bail!("the monitor's pixel format is {format:?}; set it to 8 or 10 bits a channel"),
+    }
+}
+
+/// Binds every monitor. Their sizes, scales and rotations arrive with the next round trip.
+fn bind_outputs(globals: &GlobalList, events: &QueueHandle<WlrootsState>) -> Vec<WaylandOutput> {
+    globals
+        .contents()
+        .clone_list()
+        .iter()
+        .filter(|global| global.interface == WlOutput::interface().name)
+        .map(|global| WaylandOutput {
+            handle: globals
+                .registry()
+                .bind(global.name, global.version.min(2), events, ()),
+            size: [0; 2],
+            scale: 1,
+            is_upright: true,
+        })
+        .collect()
+}
+
 impl WlrootsDesktop {
+    /// Fails if the compositor lacks any of the protocols.
     pub fn open() -> Result<Self> {
         let (globals, mut queue) = registry_queue_init(&Connection::connect_to_env()?)?;
-        let (events, mut state) = (&queue.handle(), WlrootsState::default());
-        let copier = globals.bind(events, 1..=1, ()).context("screencopy")?;
-        let keyboards: ZwpVirtualKeyboardManagerV1 = globals
+        let events = &queue.handle();
+        let screencopy = globals.bind(events, 1..=1, ()).context("screencopy")?;
+        let keyboard_manager: ZwpVirtualKeyboardManagerV1 = globals
             .bind(events, 1..=1, ())
             .context("virtual keyboard")?;
-        let mice: ZwlrVirtualPointerManagerV1 =
+        let pointer_manager: ZwlrVirtualPointerManagerV1 =
             globals.bind(events, 2..=2, ()).context("virtual pointer")?;
         let _: ZwlrForeignToplevelManagerV1 =
             globals.bind(events, 1..=1, ()).context("list of windows")?;
         let seat: WlSeat = globals.bind(events, 1..=1, ())?;
-        for global in globals
-            .contents()
-            .clone_list()
-            .iter()
-            .filter(|global| global.interface == WlOutput::interface().name)
-        {
-            let handle = globals
-                .registry()
-                .bind(global.name, global.version.min(2), events, ());
-            state.outputs.push(WaylandOutput {
-                handle,
-                size: [0; 2],
-                scale: 1,
-                is_upright: true,
-            });
-        }
+
+        let mut state = WlrootsState {
+            outputs: bind_outputs(&globals, events),
+            ..WlrootsState::default()
+        };
         queue.roundtrip(&mut state)?;
-        if state
-            .outputs
-            .extract_if(.., |output| !output.is_upright)
-            .count()
-            > 0
-        {
+        if state.outputs.iter().any(|output| !output.is_upright) {
             log::warn!("a rotated monitor is not searched; put the game on an upright one");
+            state.outputs.retain(|output| output.is_upright);
         }
-        let (keyboard, mut keymap) = (
-            keyboards.create_virtual_keyboard(&seat, events, ()),
-            shared_memory()?,
-        );
+
+        let keyboard = keyboard_manager.create_virtual_keyboard(&seat, events, ());
+        let mut keymap = shared_memory()?;
         keymap.write_all(KEYMAP.as_bytes())?;
         keyboard.keymap(
             KeymapFormat::XkbV1.into(),
             keymap.as_fd(),
             KEYMAP.len() as u32,
         );
-        let pointer = |output: &WaylandOutput| {
-            mice.create_virtual_pointer_with_output(Some(&seat), Some(&output.handle), events, ())
+        let create_pointer = |output: &WaylandOutput| {
+            pointer_manager.create_virtual_pointer_with_output(
+                Some(&seat),
+                Some(&output.handle),
+                events,
+                (),
+            )
         };
-        let pointers = state.outputs.iter().map(pointer).collect();
+        let pointers = state.outputs.iter().map(create_pointer).collect();
         queue.roundtrip(&mut state)?;
         Ok(Self {
             shm: globals.bind(events, 1..=1, ())?,
             queue,
             state,
-            screencopy: copier,
+            screencopy,
             buffer: None,
             keyboard,
             pointers,
-            window: None,
+            game_window: None,
         })
     }
 
-    /// Sends what is waiting, and takes in the answers.
+    /// Sends the queued requests, and handles the compositor's events.
     fn roundtrip(&mut self) -> Result<()> {
         self.queue
             .roundtrip(&mut self.state)
-            .map(drop)
-            .context(DISPLAY_LOST)
+            .context(DISPLAY_LOST)?;
+        Ok(())
     }
 
-    /// `None` if the compositor gives no picture, as for a monitor that sleeps.
+    /// Handles events until `poll` returns a value. `None` if the capture fails or times out, as it
+    /// does for a monitor that sleeps.
     fn await_capture<T>(
         &mut self,
-        answer: impl Fn(&ScreencopyState) -> Option<T>,
+        poll: impl Fn(&ScreencopyState) -> Option<T>,
     ) -> Result<Option<T>> {
         let deadline = self.now() + CAPTURE_TIMEOUT;
         loop {
@@ -181,22 +214,28 @@ impl WlrootsDesktop {
             if self.state.capture.has_succeeded == Some(false) || self.now() >= deadline {
                 return Ok(None);
             }
-            if let Some(answer) = answer(&self.state.capture) {
-                return Ok(Some(answer));
+            if let Some(value) = poll(&self.state.capture) {
+                return Ok(Some(value));
             }
-            self.sleep(Duration::from_millis(1));
+            self.sleep(CAPTURE_POLL_INTERVAL);
         }
     }
 
-    fn buffer_for(
-        &mut self,
-        shape @ (format, [width, height, stride]): (Format, [i32; 3]),
-    ) -> Result<ShmBuffer> {
+    /// Takes the kept buffer if it has this shape, and otherwise replaces it with a new one.
+    fn take_buffer(&mut self, shape: BufferShape) -> Result<ShmBuffer> {
         match self.buffer.take() {
             Some(buffer) if buffer.shape == shape => return Ok(buffer),
-            old => old.iter().for_each(|old| old.handle.destroy()),
+            Some(outdated) => outdated.handle.destroy(),
+            None => {}
         }
-        let (file, events) = (shared_memory()?, self.queue.handle());
+        let BufferShape {
+            format,
+            width,
+            height,
+            stride,
+        } = shape;
+        let events = self.queue.handle();
+        let file = shared_memory()?;
         file.set_len((height * stride) as u64)?;
         let pool = self
             .shm
@@ -230,7 +269,7 @@ impl ScreenCapture for WlrootsDesktop {
         ))
     }
 
-    /// A fractional scale is told rounded up.
+    /// A fractional scale is reported rounded up.
     fn scale_factors(&mut self) -> Vec<f32> {
         self.state
             .outputs
@@ -249,43 +288,32 @@ impl ScreenCapture for WlrootsDesktop {
             &self.queue.handle(),
             (),
         );
-        let Some(shape @ (format, [width, height, stride])) =
-            self.await_capture(|capture| capture.buffer_shape)?
-        else {
+        let Some(shape) = self.await_capture(|capture| capture.buffer_shape)? else {
             frame.destroy();
             return Ok(pixels::black_frame(area));
         };
-        let channels = match format {
-            Format::Xrgb8888 | Format::Argb8888 => PixelFormat::Bgrx,
-            Format::Xbgr8888 | Format::Abgr8888 => PixelFormat::Rgbx,
-            Format::Xrgb2101010 | Format::Argb2101010 => PixelFormat::Bgr10,
-            Format::Xbgr2101010 | Format::Abgr2101010 => PixelFormat::Rgb10,
-            _ => {
-                bail!("the monitor's pixel format is {format:?}; set it to 8 or 10 bits a channel")
-            }
-        };
-        let buffer = self.buffer_for(shape)?;
+        let format = pixel_format(shape.format)?;
+        let buffer = self.take_buffer(shape)?;
         frame.copy(&buffer.handle);
         let copied = self.await_capture(|capture| capture.has_succeeded)?;
         frame.destroy();
-        let is_bottom_up = self.state.capture.is_bottom_up;
-        let raster = BufferLayout {
-            size: [width, height],
-            stride: stride as usize,
-            format: channels,
-            is_bottom_up,
+        let layout = BufferLayout {
+            size: [shape.width, shape.height],
+            stride: shape.stride as usize,
+            format,
+            is_bottom_up: self.state.capture.is_bottom_up,
         };
         let file = &self.buffer.insert(buffer).file;
         if copied.is_none() {
             return Ok(pixels::black_frame(area));
         }
-        raster.crop(area, |offset, row| {
+        layout.crop(area, |offset, row| {
             file.read_exact_at(row, offset as u64).ok()
         })
     }
 
-    /// The compositor takes the release of a key that is not down for activity, and passes it to no
-    /// window. A motion of the pointer, even of no length, could move the focus to another monitor.
+    /// Releases a key that is not down. The compositor counts that as activity, and passes it to no
+    /// window. A pointer motion, even of zero length, could move the focus to another monitor.
     fn postpone_sleep(&mut self) -> Result<()> {
         const KEY_RESERVED: u32 = 0;
         self.keyboard
@@ -325,7 +353,7 @@ impl InputController for WlrootsDesktop {
     }
 
     fn set_button_down(&mut self, is_down: bool) -> Result<()> {
-        // They all drive the one cursor.
+        // Any of the pointers will do, since they all drive the same cursor.
         let pointer = self
             .pointers
             .first()
@@ -355,16 +383,16 @@ impl InputState for WlrootsDesktop {
 
     fn focus(&mut self, _: WindowId) -> Result<FocusState> {
         self.roundtrip()?;
-        Ok(match &self.window {
+        Ok(match &self.game_window {
             None => FocusState::Unknown,
             Some(window) if !window.is_alive() => FocusState::WindowClosed,
-            Some(_) if self.window == self.state.focused => FocusState::Focused,
+            Some(_) if self.game_window == self.state.focused => FocusState::Focused,
             Some(_) => FocusState::Unfocused,
         })
     }
 
     fn identify_focused_window(&mut self) {
-        self.window.clone_from(&self.state.focused);
+        self.game_window.clone_from(&self.state.focused);
     }
 
     fn window_bounds(&mut self, _: WindowId) -> Result<Option<Rect>> {

@@ -1,4 +1,4 @@
-//! What a wlroots compositor has told us so far.
+//! Handles a wlroots compositor's events, and keeps the state that they report.
 
 use wayland_client::{
     Connection, Dispatch, QueueHandle, WEnum, delegate_noop, event_created_child,
@@ -34,24 +34,39 @@ use wayland_protocols_wlr::{
 /// A monitor.
 pub struct WaylandOutput {
     pub handle: WlOutput,
+    /// Width and height, in pixels.
     pub size: [i32; 2],
     pub scale: i32,
+    /// `false` if the monitor is rotated or flipped.
     pub is_upright: bool,
 }
 
-/// The capture under way.
+/// The format and dimensions of a shared-memory buffer.
+#[derive(Clone, Copy, PartialEq)]
+pub struct BufferShape {
+    pub format: Format,
+    pub width: i32,
+    pub height: i32,
+    /// Bytes from one row to the next.
+    pub stride: i32,
+}
+
+/// The state of the capture in progress.
 #[derive(Default)]
 pub struct ScreencopyState {
-    /// The buffer that the compositor wants: its format, width, height and stride.
-    pub buffer_shape: Option<(Format, [i32; 3])>,
+    /// The buffer that the compositor wants. `None` until it has said.
+    pub buffer_shape: Option<BufferShape>,
     pub is_bottom_up: bool,
+    /// `None` until the capture has finished or failed.
     pub has_succeeded: Option<bool>,
 }
 
+/// Everything that the compositor has reported so far.
 #[derive(Default)]
 pub struct WlrootsState {
     pub outputs: Vec<WaylandOutput>,
     pub capture: ScreencopyState,
+    /// The window that has the focus, if any has.
     pub focused: Option<ZwlrForeignToplevelHandleV1>,
 }
 
@@ -103,8 +118,12 @@ impl Dispatch<ZwlrScreencopyFrameV1, ()> for WlrootsState {
                 height,
                 stride,
             } => {
-                capture.buffer_shape =
-                    Some((format, [width, height, stride].map(|number| number as i32)))
+                capture.buffer_shape = Some(BufferShape {
+                    format,
+                    width: width as i32,
+                    height: height as i32,
+                    stride: stride as i32,
+                })
             }
             frame::Event::Flags {
                 flags: WEnum::Value(flags),
@@ -136,11 +155,11 @@ impl Dispatch<ZwlrForeignToplevelHandleV1, ()> for WlrootsState {
             }
             _ => return,
         };
-        state.focused = if has_focus {
-            Some(window.clone())
-        } else {
-            state.focused.take().filter(|other| other != window)
-        };
+        if has_focus {
+            state.focused = Some(window.clone());
+        } else if state.focused.as_ref() == Some(window) {
+            state.focused = None;
+        }
     }
 }
 
@@ -155,7 +174,9 @@ impl Dispatch<ZwlrForeignToplevelManagerV1, ()> for WlrootsState {
     ) {
     }
 
-    event_created_child!(WlrootsState, ZwlrForeignToplevelManagerV1, [toplevels::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())]);
+    event_created_child!(WlrootsState, ZwlrForeignToplevelManagerV1, [
+        toplevels::EVT_TOPLEVEL_OPCODE => (ZwlrForeignToplevelHandleV1, ())
+    ]);
 }
 
 impl Dispatch<WlRegistry, GlobalListContents> for WlrootsState {

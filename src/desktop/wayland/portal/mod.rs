@@ -1,4 +1,8 @@
-//! GNOME and KDE: one session of the RemoteDesktop and ScreenCast portals, for which the user is asked once.
+//! The back end for GNOME and KDE: one session of the RemoteDesktop and ScreenCast portals, which
+//! the user is asked to allow once.
+//!
+//! Start with [`PortalDesktop`]. `session.rs` sets the session up and sends input over D-Bus,
+//! `stream.rs` receives frames from PipeWire, and `route.rs` converts pointer coordinates.
 
 mod params;
 mod route;
@@ -22,35 +26,42 @@ use crate::{
     vision::{Frame, Point, Rect},
 };
 
-/// How long the pointer's new place may take to come back with the pictures.
+/// How long the streams may take to report the pointer's new position.
 const POINTER_TIMEOUT: Duration = Duration::from_secs(1);
 const POINTER_POLL_INTERVAL: Duration = Duration::from_millis(10);
 
+/// The [`Desktop`] of a Wayland session that has the portals.
 pub struct PortalDesktop {
     session: PortalSession,
     streams: PipeWireStreams,
-    /// By monitor, the pixels to a unit of an absolute place, once a probe has found them.
+    /// For each monitor, the pixels per unit of an absolute position. `None` until it is probed.
     pixels_per_unit: Vec<Option<f64>>,
 }
 
 impl PortalDesktop {
-    /// The user has `patience` to answer the desktop's dialog.
-    pub fn open(patience: Duration) -> Result<Self> {
-        let (grant, remote) = PortalSession::request(patience)?;
+    /// The user has `dialog_timeout` to answer the desktop's dialog.
+    pub fn open(dialog_timeout: Duration) -> Result<Self> {
+        let (session, remote) = PortalSession::request(dialog_timeout)?;
         let streams = PipeWireStreams::open(
             remote,
-            grant.monitors.iter().map(|monitor| monitor.node).collect(),
+            session
+                .monitors
+                .iter()
+                .map(|monitor| monitor.node)
+                .collect(),
         )?;
         Ok(Self {
-            pixels_per_unit: vec![None; grant.monitors.len()],
-            session: grant,
+            pixels_per_unit: vec![None; session.monitors.len()],
+            session,
             streams,
         })
     }
 
-    /// The way to a pixel of the monitor with this index.
-    fn route(&mut self, index: usize, pixel: Point) -> Result<PointerRoute> {
-        let (shared, monitor) = (self.session.monitors[index], self.monitors()?[index]);
+    /// Plans a move to a pixel of the monitor with this index. It may first move the pointer, to
+    /// probe the monitor's scale.
+    fn plan_route(&mut self, index: usize, pixel: Point) -> Result<PointerRoute> {
+        let shared = self.session.monitors[index];
+        let monitor = self.monitors()?[index];
         let scale = shared.scale(monitor.x.len());
         if scale != 1.0 {
             return Ok(PointerRoute::by_waypoint(pixel, scale));
@@ -59,12 +70,11 @@ impl PortalDesktop {
             let probe = PointerScaleProbe::on(monitor);
             let before = self.streams.pointers()?[index];
             self.session.move_to(shared, probe.target)?;
-            let unit = |landed| {
+            self.pixels_per_unit[index] = self.await_pointer(index, |landed| {
                 probe
                     .pixels_per_unit(landed)
                     .filter(|_| Some(landed) != before)
-            };
-            self.pixels_per_unit[index] = self.await_pointer(index, unit)?;
+            })?;
         }
         Ok(PointerRoute::direct(
             pixel,
@@ -72,16 +82,17 @@ impl PortalDesktop {
         ))
     }
 
-    /// Waits a moment for the pointer to be on a pixel of this monitor that `judge` takes.
+    /// Polls the pointer's position on this monitor until `accept` returns a value for it. `None`
+    /// on a timeout, or at once if the desktop does not report the pointer.
     fn await_pointer<T>(
         &mut self,
         index: usize,
-        judge: impl Fn(Point) -> Option<T>,
+        accept: impl Fn(Point) -> Option<T>,
     ) -> Result<Option<T>> {
         let deadline = self.now() + POINTER_TIMEOUT;
         while self.session.reports_pointer && self.now() < deadline {
-            if let Some(verdict) = self.streams.pointers()?[index].and_then(&judge) {
-                return Ok(Some(verdict));
+            if let Some(value) = self.streams.pointers()?[index].and_then(&accept) {
+                return Ok(Some(value));
             }
             self.sleep(POINTER_POLL_INTERVAL);
         }
@@ -138,18 +149,18 @@ impl InputController for PortalDesktop {
     }
 
     fn move_pointer(&mut self, to: Point) -> Result<()> {
-        let (index, place) =
+        let (index, on_monitor) =
             pixels::locate_on_monitor(self.monitors()?, Rect::new(to.x, to.y, 1, 1))?;
-        let pixel = place.origin();
-        let route = self.route(index, pixel)?;
+        let pixel = on_monitor.origin();
+        let route = self.plan_route(index, pixel)?;
         self.session
             .move_to(self.session.monitors[index], route.absolute)?;
         if let Some(step) = route.relative {
             self.session.move_by(step)?;
         }
-        // Whoever means to click checks where it has come to.
-        self.await_pointer(index, |landed| is_pointer_near(landed, pixel).then_some(()))
-            .map(drop)
+        // A timeout is not an error: a caller checks the pointer's position before it clicks.
+        self.await_pointer(index, |landed| is_pointer_near(landed, pixel).then_some(()))?;
+        Ok(())
     }
 
     fn click(&mut self) -> Result<()> {
@@ -164,7 +175,7 @@ impl InputController for PortalDesktop {
 }
 
 impl InputState for PortalDesktop {
-    /// `None` also while it is hidden, or on a monitor that is not shared.
+    /// `None` also while the pointer is hidden, or on a monitor that is not shared.
     fn pointer_position(&mut self) -> Result<Option<Point>> {
         let on_desktop = |(monitor, pointer): (Rect, Option<Point>)| {
             let pixel = pointer?;

@@ -1,4 +1,4 @@
-//! What the bot asks of a PipeWire stream, as serialised parameters.
+//! The parameters that the bot requests for a PipeWire stream, each as a serialised SPA pod.
 
 use std::io::Cursor;
 
@@ -14,7 +14,7 @@ use pipewire::spa::{
     utils::{Choice, ChoiceEnum, ChoiceFlags, Id, SpaTypes},
 };
 
-/// Raw video of any size and rate, with four bytes a pixel.
+/// Requests raw video of any size and rate, with four bytes a pixel.
 pub fn formats() -> Result<Vec<u8>> {
     serialise(pod::object!(
         SpaTypes::ObjectParamFormat,
@@ -35,19 +35,20 @@ pub fn formats() -> Result<Vec<u8>> {
     ))
 }
 
-/// Ones that hold a whole picture and can be mapped, as opposed to those on the graphics card.
+/// Requests buffers that hold a whole frame in mappable memory, not on the graphics card.
 pub fn buffers(video: &VideoInfoRaw) -> Result<Vec<u8>> {
-    let kinds = Value::Int(1 << sys::SPA_DATA_MemPtr | 1 << sys::SPA_DATA_MemFd);
-    let bytes = (4 * u64::from(video.size().width) * u64::from(video.size().height)).try_into()?;
+    let data_types = Value::Int(1 << sys::SPA_DATA_MemPtr | 1 << sys::SPA_DATA_MemFd);
+    let frame_bytes =
+        (4 * u64::from(video.size().width) * u64::from(video.size().height)).try_into()?;
     serialise(pod::object!(
         SpaTypes::ObjectParamBuffers,
         ParamType::Buffers,
-        Property::new(sys::SPA_PARAM_BUFFERS_dataType, kinds),
-        Property::new(sys::SPA_PARAM_BUFFERS_size, at_least(bytes)),
+        Property::new(sys::SPA_PARAM_BUFFERS_dataType, data_types),
+        Property::new(sys::SPA_PARAM_BUFFERS_size, at_least(frame_bytes)),
     ))
 }
 
-/// Room beside each picture for the pointer's place, and for whatever bitmap the desktop adds.
+/// Requests room in each buffer for the pointer's position, and any bitmap that the desktop adds.
 pub fn cursor_metadata() -> Result<Vec<u8>> {
     serialise(pod::object!(
         SpaTypes::ObjectParamMeta,

@@ -1,34 +1,42 @@
-//! How to get the pointer to a pixel, on desktops that disagree about units. No I/O.
+//! Plans pointer moves for desktops that disagree about coordinate units. No I/O.
 //!
-//! | On a scaled monitor | Its size is told in | An absolute place is in | A relative move is in |
+//! A "unit" is a logical pixel, which on a scaled monitor covers more than one physical pixel.
+//!
+//! | On a scaled monitor | Reported size | Absolute position | Relative move |
 //! |---|---|---|---|
 //! | GNOME that scales the monitor | units | pixels | units |
 //! | GNOME that scales the windows | pixels | pixels | units |
 //! | KDE Plasma 6 | units | units | units |
 //! | KDE Plasma 5 | pixels | units | units |
 //!
-//! The portal refuses any absolute place beyond the size that is told.
+//! The portal refuses any absolute position beyond the reported size.
+
+use std::ops::RangeInclusive;
 
 use crate::{
     desktop::is_pointer_near,
     vision::{Point, Rect},
 };
 
-/// Just clear of the screen's corner, which would open the desktop's overview and stop the bot.
+/// The absolute position from which a relative move starts. It is just clear of the screen's
+/// corner, which would open the desktop's overview and stop the bot.
 const WAYPOINT: [f64; 2] = [1.0, 3.5];
+/// The scales that a monitor is assumed to have. A probe that implies any other has seen a position
+/// that its own move did not cause.
+const SCALE_RANGE: RangeInclusive<f64> = 0.5..=4.0;
 
-/// A jump of the pointer, and then a step where the jump alone cannot get there.
+/// An absolute move of the pointer, and then a relative one if the first cannot reach the target.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PointerRoute {
-    /// An absolute place on the monitor.
+    /// An absolute position on the monitor.
     pub absolute: [f64; 2],
     /// A relative move from there.
     pub relative: Option<[f64; 2]>,
 }
 
 impl PointerRoute {
-    /// For a monitor whose size is told in units of `scale` pixels. The pointer jumps to near the
-    /// origin, where the desktops hardly differ, and steps from there.
+    /// The route for a monitor whose size is reported in units of `scale` pixels. The pointer first
+    /// goes near the origin, where the desktops hardly differ, and moves relatively from there.
     pub fn by_waypoint(pixel: Point, scale: f64) -> Self {
         // Halfway between where each of the two desktops takes the waypoint to be.
         let start = WAYPOINT.map(|at| (at + at / scale) / 2.0);
@@ -39,10 +47,11 @@ impl PointerRoute {
         }
     }
 
-    /// For a monitor whose size is told in pixels. A [`PointerScaleProbe`] finds `pixels_to_a_unit`.
-    pub fn direct(pixel: Point, pixels_to_a_unit: f64) -> Self {
+    /// The route for a monitor whose size is reported in pixels. A [`PointerScaleProbe`] finds
+    /// `pixels_per_unit`.
+    pub fn direct(pixel: Point, pixels_per_unit: f64) -> Self {
         Self {
-            absolute: pixel_centre(pixel).map(|at| at / pixels_to_a_unit),
+            absolute: pixel_centre(pixel).map(|at| at / pixels_per_unit),
             relative: None,
         }
     }
@@ -52,12 +61,15 @@ fn pixel_centre(pixel: Point) -> [f64; 2] {
     [pixel.x, pixel.y].map(|at| f64::from(at) + 0.5)
 }
 
-/// A jump that stays on the monitor at any scale, and shows by where it lands what its units were.
+/// An absolute move that stays on the monitor at any scale. The pixel on which the pointer lands
+/// shows what the desktop's units are.
 pub struct PointerScaleProbe {
+    /// The absolute position to move to.
     pub target: [f64; 2],
 }
 
 impl PointerScaleProbe {
+    /// The probe for a monitor with these bounds in pixels.
     pub fn on(monitor: Rect) -> Self {
         // Off the diagonal, on which a pointer that has never moved lies.
         Self {
@@ -65,14 +77,14 @@ impl PointerScaleProbe {
         }
     }
 
-    /// Pixels to a unit of the jump; `None` if no scale would have put the pointer on this pixel.
+    /// The scale at which the move ends on the pixel `landed`. `None` if there is no such scale.
     pub fn pixels_per_unit(&self, landed: Point) -> Option<f64> {
-        // Wayland's scales come in these steps.
+        /// Wayland's scales are multiples of one over this.
         const SCALE_DENOMINATOR: f64 = 120.0;
         let scale =
             (f64::from(landed.x) / self.target[0] * SCALE_DENOMINATOR).round() / SCALE_DENOMINATOR;
         let [x, y] = self.target.map(|at| (at * scale) as i32);
-        ((0.5..=4.0).contains(&scale) && is_pointer_near(landed, Point { x, y })).then_some(scale)
+        (SCALE_RANGE.contains(&scale) && is_pointer_near(landed, Point { x, y })).then_some(scale)
     }
 }
 
@@ -91,15 +103,13 @@ mod tests {
     }
 
     #[test]
-    fn by_the_waypoint_it_arrives_on_both_desktops_at_every_scale() {
+    fn the_waypoint_route_arrives_on_both_desktops_at_every_scale() {
         for scale in SCALES {
-            let PointerRoute {
-                absolute: jump,
-                relative: step,
-            } = PointerRoute::by_waypoint(FAR, scale);
+            let PointerRoute { absolute, relative } = PointerRoute::by_waypoint(FAR, scale);
             for (desktop, unit) in [("GNOME", 1.0), ("Plasma 6", scale)] {
-                let landed =
-                    pixel([0, 1].map(|axis| jump[axis] * unit + step.unwrap()[axis] * scale));
+                let landed = pixel(
+                    [0, 1].map(|axis| absolute[axis] * unit + relative.unwrap()[axis] * scale),
+                );
                 assert!(
                     is_pointer_near(landed, FAR),
                     "{desktop} at {scale}: {landed:?}"
@@ -109,7 +119,7 @@ mod tests {
     }
 
     #[test]
-    fn a_probe_finds_a_scale_that_is_not_told_and_ignores_where_the_pointer_was() {
+    fn a_probe_finds_an_unreported_scale_and_ignores_where_the_pointer_was() {
         let probe = PointerScaleProbe::on(Rect::new(1920, 0, 3840, 2160));
         for scale in SCALES.into_iter().chain([1.0]) {
             let unit = probe

@@ -1,4 +1,4 @@
-//! The portals' session over D-Bus: asking for it, remembering the answer, and sending input through it.
+//! The portal session over D-Bus: requesting it, saving the user's permission, and sending input.
 
 use std::{
     collections::HashMap, fs, os::fd::OwnedFd, path::PathBuf, sync::mpsc, thread, time::Duration,
@@ -19,60 +19,70 @@ const REMOTE_DESKTOP: &str = "org.freedesktop.portal.RemoteDesktop";
 const SCREEN_CAST: &str = "org.freedesktop.portal.ScreenCast";
 const DEVICES_KEYBOARD_AND_POINTER: u32 = 3;
 const SOURCE_TYPE_MONITOR: u32 = 1;
-/// The pointer is left out of the pictures, and its place is sent beside them.
+/// The pointer is left out of the frames, and its position is sent as their metadata.
 const CURSOR_MODE_METADATA: u32 = 4;
 const PERSIST_UNTIL_REVOKED: u32 = 2;
+/// The limit for a D-Bus call itself. It does not cover the wait for a dialog.
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const ACCEPT_HINT: &str =
     "start again, switch on \"Allow Remote Interaction\", and share the game's monitor";
-const NO_PORTAL: &str = "there is no remote desktop portal (install xdg-desktop-portal with its GNOME or KDE back end, or log in with X11)";
+const NO_PORTAL: &str = "there is no remote desktop portal (install xdg-desktop-portal with its \
+                         GNOME or KDE back end, or log in with X11)";
 
+/// The options argument of a portal call.
 type PortalOptions<'a> = HashMap<&'a str, Value<'a>>;
+/// The named values in a portal's response.
 type PortalResults = HashMap<String, OwnedValue>;
 
-/// What the user has granted.
+/// A session in which the user has shared the keyboard, the pointer and some monitors.
 pub struct PortalSession {
     bus: Connection,
     session: OwnedObjectPath,
     pub monitors: Vec<SharedMonitor>,
-    /// Whether the streams say where the pointer is.
+    /// Whether the streams report the pointer's position.
     pub reports_pointer: bool,
 }
 
 /// A monitor that the user has agreed to share.
 #[derive(Clone, Copy)]
 pub struct SharedMonitor {
-    /// Its stream in PipeWire.
+    /// The PipeWire node of its stream.
     pub node: u32,
-    /// In the desktop's scaled units, if that is told.
+    /// In the desktop's scaled units, if the portal reports it.
     width: Option<i32>,
 }
 
 impl SharedMonitor {
-    /// Pixels to each of the desktop's units, given that its pictures are `pixels` wide.
-    pub fn scale(self, pixels: i32) -> f64 {
-        f64::from(pixels) / f64::from(self.width.unwrap_or(pixels))
+    /// Pixels per desktop unit, given that the monitor's frames are `width_px` wide.
+    pub fn scale(self, width_px: i32) -> f64 {
+        f64::from(width_px) / f64::from(self.width.unwrap_or(width_px))
     }
 }
 
 impl PortalSession {
-    /// Asks the user, who has `patience` to answer. Also gives the connection to PipeWire.
-    pub fn request(patience: Duration) -> Result<(Self, OwnedFd)> {
-        // A portal's answer has no timeout of its own. The session and its dialog end with this process.
-        let (sender, answer) = mpsc::channel();
+    /// Asks the user, who has `timeout` to answer. Also returns the connection to PipeWire.
+    pub fn request(timeout: Duration) -> Result<(Self, OwnedFd)> {
+        // A portal's response has no timeout of its own, so another thread waits for it. The
+        // session and its dialog end with this process.
+        let (sender, receiver) = mpsc::channel();
         thread::spawn(move || sender.send(negotiate()));
-        let seconds = patience.as_secs();
-        answer.recv_timeout(patience).map_err(|_| {
-            anyhow!("the request to share the screen had no answer in {seconds} s; start again and accept its dialog")
+        receiver.recv_timeout(timeout).map_err(|_| {
+            anyhow!(
+                "the request to share the screen had no answer in {} s; start again and accept \
+                 its dialog",
+                timeout.as_secs()
+            )
         })?
     }
 
-    /// `method` takes the code of a key or a button, and its state.
+    /// Presses and releases a key or a button. See [`Self::set_down`].
     pub fn press_and_release(&self, method: &str, code: i32) -> Result<()> {
         self.set_down(method, code, true)?;
         self.set_down(method, code, false)
     }
 
+    /// Presses or releases a key or a button. `method` is the RemoteDesktop method that takes its
+    /// `code` and its state.
     pub fn set_down(&self, method: &str, code: i32, is_down: bool) -> Result<()> {
         self.notify(
             method,
@@ -85,6 +95,7 @@ impl PortalSession {
         )
     }
 
+    /// Moves the pointer to an absolute position on the monitor. `route.rs` explains the units.
     pub fn move_to(&self, monitor: SharedMonitor, [x, y]: [f64; 2]) -> Result<()> {
         self.notify(
             "NotifyPointerMotionAbsolute",
@@ -92,6 +103,7 @@ impl PortalSession {
         )
     }
 
+    /// Moves the pointer by this many desktop units.
     pub fn move_by(&self, [x, y]: [f64; 2]) -> Result<()> {
         self.notify(
             "NotifyPointerMotion",
@@ -100,9 +112,9 @@ impl PortalSession {
     }
 
     fn notify(&self, method: &str, body: &(impl Serialize + DynamicType)) -> Result<()> {
-        let sent = call(&self.bus, REMOTE_DESKTOP, method, body);
-        sent.map(drop)
-            .context("the desktop has ended the sharing (start again to go on)")
+        call(&self.bus, REMOTE_DESKTOP, method, body)
+            .context("the desktop has ended the sharing (start again to go on)")?;
+        Ok(())
     }
 }
 
@@ -110,8 +122,8 @@ fn token_path() -> Result<PathBuf> {
     files::cache_folder().map(|folder| folder.join("portal-token"))
 }
 
-/// The token of an earlier grant, with which a desktop that remembers it does not ask again. It
-/// is removed: a token serves once, and a damaged one must not be tried for ever.
+/// The token of an earlier session, which lets the desktop skip its dialog. The file is removed,
+/// since a token works only once, and a damaged one must not be tried for ever.
 pub fn take_restore_token() -> Option<String> {
     let path = token_path().ok()?;
     let token = fs::read_to_string(&path).ok();
@@ -124,7 +136,7 @@ fn save_restore_token(token: &str) -> Result<()> {
     Ok(files::write_atomically(&path, token.as_bytes())?)
 }
 
-/// Asking for a way to show the pointer that the desktop lacks would be an error.
+/// Whether the desktop has [`CURSOR_MODE_METADATA`]. Requesting a mode that it lacks is an error.
 fn supports_cursor_metadata(bus: &Connection) -> bool {
     let modes = Proxy::new(bus, SERVICE, PATH, SCREEN_CAST)
         .and_then(|cast| cast.get_property("AvailableCursorModes"));
@@ -140,11 +152,13 @@ fn call(
     bus.call_method(Some(SERVICE), PATH, Some(interface), method, body)
 }
 
-/// A call that is answered by a signal, perhaps after a dialog. `body` completes its arguments from the options.
+/// Makes a call whose response comes as a signal, perhaps after a dialog, and waits for it. `body`
+/// builds the call's arguments from the options.
 fn request<'a, B: Serialize + DynamicType>(
     bus: &Connection,
-    (interface, method): (&str, &'a str),
-    options: impl IntoIterator<Item = (&'a str, Value<'a>)>,
+    interface: &str,
+    method: &'a str,
+    mut options: PortalOptions<'a>,
     body: impl FnOnce(PortalOptions<'a>) -> B,
 ) -> Result<PortalResults> {
     let sender = bus
@@ -158,12 +172,9 @@ fn request<'a, B: Serialize + DynamicType>(
         format!("{PATH}/request/{sender}/{method}"),
         "org.freedesktop.portal.Request",
     )?;
-    // Listening first, since the answer can come before the call returns.
+    // Subscribe first, since the response can come before the call returns.
     let mut responses = request.receive_signal("Response")?;
-    let options = options
-        .into_iter()
-        .chain([("handle_token", method.into())])
-        .collect();
+    options.insert("handle_token", method.into());
     call(bus, interface, method, &body(options)).context(NO_PORTAL)?;
     let (status, results): (u32, PortalResults) = responses
         .next()
@@ -174,53 +185,91 @@ fn request<'a, B: Serialize + DynamicType>(
     Ok(results)
 }
 
+/// `None` if the value is missing, or has another type.
 fn take_result<T: TryFrom<OwnedValue>>(results: &mut PortalResults, name: &str) -> Option<T> {
     results.remove(name)?.try_into().ok()
 }
 
+/// Sets a session up, and blocks until the user has answered the dialog.
 fn negotiate() -> Result<(PortalSession, OwnedFd)> {
     let bus = Builder::session()
         .and_then(|bus| bus.method_timeout(CALL_TIMEOUT).build())
         .context(NO_PORTAL)?;
-    let options = [("session_handle_token", "bot2048".into())];
-    let mut created = request(
+    let session = create_session(&bus)?;
+    select_devices(&bus, &session)?;
+    let reports_pointer = supports_cursor_metadata(&bus);
+    select_sources(&bus, &session, reports_pointer)?;
+    let monitors = start_session(&bus, &session)?;
+    let remote: zvariant::OwnedFd = call(
         &bus,
-        (REMOTE_DESKTOP, "CreateSession"),
-        options,
-        |options| (options,),
-    )?;
-    let session: OwnedObjectPath = take_result::<String>(&mut created, "session_handle")
-        .context("the portal gave no session")?
-        .try_into()?;
+        SCREEN_CAST,
+        "OpenPipeWireRemote",
+        &(&session, PortalOptions::new()),
+    )?
+    .body()
+    .deserialize()?;
+    Ok((
+        PortalSession {
+            bus,
+            session,
+            monitors,
+            reports_pointer,
+        },
+        remote.into(),
+    ))
+}
 
-    let options = [
+fn create_session(bus: &Connection) -> Result<OwnedObjectPath> {
+    let options = PortalOptions::from([("session_handle_token", "bot2048".into())]);
+    let mut results = request(bus, REMOTE_DESKTOP, "CreateSession", options, |options| {
+        (options,)
+    })?;
+    Ok(take_result::<String>(&mut results, "session_handle")
+        .context("the portal gave no session")?
+        .try_into()?)
+}
+
+/// Asks for the keyboard and the pointer, with the saved permission if there is one.
+fn select_devices(bus: &Connection, session: &OwnedObjectPath) -> Result<PortalResults> {
+    let mut options = PortalOptions::from([
         ("types", DEVICES_KEYBOARD_AND_POINTER.into()),
         ("persist_mode", PERSIST_UNTIL_REVOKED.into()),
-    ];
-    let options = options
-        .into_iter()
-        .chain(take_restore_token().map(|token| ("restore_token", token.into())));
-    request(
-        &bus,
-        (REMOTE_DESKTOP, "SelectDevices"),
-        options,
-        |options| (&session, options),
-    )?;
-    let tells_pointer = supports_cursor_metadata(&bus);
-    let options = [
+    ]);
+    if let Some(token) = take_restore_token() {
+        options.insert("restore_token", token.into());
+    }
+    request(bus, REMOTE_DESKTOP, "SelectDevices", options, |options| {
+        (session, options)
+    })
+}
+
+/// Asks for any number of monitors.
+fn select_sources(
+    bus: &Connection,
+    session: &OwnedObjectPath,
+    with_cursor_metadata: bool,
+) -> Result<PortalResults> {
+    let mut options = PortalOptions::from([
         ("types", SOURCE_TYPE_MONITOR.into()),
         ("multiple", true.into()),
-    ];
-    let options = options
-        .into_iter()
-        .chain(tells_pointer.then(|| ("cursor_mode", CURSOR_MODE_METADATA.into())));
-    request(&bus, (SCREEN_CAST, "SelectSources"), options, |options| {
-        (&session, options)
-    })?;
-    let mut granted = request(&bus, (REMOTE_DESKTOP, "Start"), [], |options| {
-        (&session, "", options)
-    })?;
+    ]);
+    if with_cursor_metadata {
+        options.insert("cursor_mode", CURSOR_MODE_METADATA.into());
+    }
+    request(bus, SCREEN_CAST, "SelectSources", options, |options| {
+        (session, options)
+    })
+}
 
+/// Shows the dialog, saves the user's permission, and returns the monitors that were shared.
+fn start_session(bus: &Connection, session: &OwnedObjectPath) -> Result<Vec<SharedMonitor>> {
+    let mut granted = request(
+        bus,
+        REMOTE_DESKTOP,
+        "Start",
+        PortalOptions::new(),
+        |options| (session, "", options),
+    )?;
     let has_devices = take_result::<u32>(&mut granted, "devices").is_some_and(|devices| {
         devices & DEVICES_KEYBOARD_AND_POINTER == DEVICES_KEYBOARD_AND_POINTER
     });
@@ -235,29 +284,13 @@ fn negotiate() -> Result<(PortalSession, OwnedFd)> {
     {
         log::warn!("the desktop will ask again next time: {error:#}");
     }
-    let monitor = |(node, mut facts)| {
-        let size: Option<(i32, i32)> = take_result(&mut facts, "size");
-        SharedMonitor {
+    Ok(streams
+        .into_iter()
+        .map(|(node, mut properties)| SharedMonitor {
             node,
-            width: size.map(|(width, _)| width).filter(|&width| width > 0),
-        }
-    };
-    let monitors = streams.into_iter().map(monitor).collect();
-    let remote: zvariant::OwnedFd = call(
-        &bus,
-        SCREEN_CAST,
-        "OpenPipeWireRemote",
-        &(&session, PortalOptions::new()),
-    )?
-    .body()
-    .deserialize()?;
-    Ok((
-        PortalSession {
-            bus,
-            session,
-            monitors,
-            reports_pointer: tells_pointer,
-        },
-        remote.into(),
-    ))
+            width: take_result::<(i32, i32)>(&mut properties, "size")
+                .map(|(width, _)| width)
+                .filter(|&width| width > 0),
+        })
+        .collect())
 }

@@ -1,4 +1,5 @@
-//! The latest picture of each shared monitor, from PipeWire. Older ones are overwritten, never queued.
+//! Receives the latest frame of each shared monitor from PipeWire. Older frames are overwritten,
+//! never queued.
 
 use std::{
     os::fd::OwnedFd,
@@ -22,7 +23,7 @@ use pipewire::{
         pod::Pod,
         utils::Direction,
     },
-    stream::{Stream, StreamFlags, StreamRc, StreamState},
+    stream::{Stream, StreamFlags, StreamListener, StreamRc, StreamState},
 };
 
 use super::params;
@@ -41,31 +42,34 @@ struct MonitorFrame {
     /// `None` until the stream runs, and while it is paused: the screen may change meanwhile.
     layout: Option<BufferLayout>,
     bytes: Vec<u8>,
-    /// In the monitor's pixels.
+    /// The pointer's position in the monitor's pixels. `None` if it is hidden or elsewhere.
     pointer: Option<Point>,
 }
 
+/// The state shared with the PipeWire thread.
 struct LatestFrames {
+    /// One for each monitor.
     frames: Vec<MonitorFrame>,
+    /// The first reason for which a stream has stopped.
     failure: Option<String>,
 }
 
+/// A handle to the streams of all shared monitors, which a background thread receives.
 #[derive(Clone)]
 pub struct PipeWireStreams(Arc<Mutex<LatestFrames>>);
 
 impl PipeWireStreams {
-    /// Returns once every monitor has sent a picture.
+    /// Connects to one PipeWire node for each monitor, and returns once each has sent a frame.
     pub fn open(remote: OwnedFd, nodes: Vec<u32>) -> Result<Self> {
-        let feeds = vec![MonitorFrame::default(); nodes.len()];
         let streams = Self(Arc::new(Mutex::new(LatestFrames {
-            frames: feeds,
+            frames: vec![MonitorFrame::default(); nodes.len()],
             failure: None,
         })));
         let receiver = streams.clone();
         thread::spawn(move || {
-            receiver
-                .run_loop(remote, &nodes)
-                .inspect_err(|error| receiver.fail(error))
+            if let Err(error) = receiver.run_loop(remote, &nodes) {
+                receiver.fail(error);
+            }
         });
         drop(streams.wait_for_frames()?);
         Ok(streams)
@@ -79,7 +83,7 @@ impl PipeWireStreams {
         self.lock().failure.get_or_insert(reason.to_string());
     }
 
-    /// Waits until every monitor has a picture.
+    /// Waits until every monitor has a frame. Fails on a timeout, or if a stream has stopped.
     fn wait_for_frames(&self) -> Result<MutexGuard<'_, LatestFrames>> {
         let deadline = Instant::now() + FRAME_TIMEOUT;
         loop {
@@ -87,80 +91,67 @@ impl PipeWireStreams {
             if let Some(reason) = &latest.failure {
                 bail!("the screen is no longer shared ({reason}); start again");
             }
-            if latest.frames.iter().all(|feed| feed.layout.is_some()) {
+            if latest.frames.iter().all(|frame| frame.layout.is_some()) {
                 return Ok(latest);
             }
             drop(latest);
             ensure!(
                 Instant::now() < deadline,
-                "the shared monitor sends no picture; check that PipeWire is running, and start again"
+                "the shared monitor sends no picture; check that PipeWire is running, and \
+                 start again"
             );
             thread::sleep(FRAME_POLL_INTERVAL);
         }
     }
 
+    /// Each monitor's width and height, in pixels.
     pub fn sizes(&self) -> Result<Vec<[i32; 2]>> {
         Ok(self
             .wait_for_frames()?
             .frames
             .iter()
-            .filter_map(|feed| Some(feed.layout?.size))
+            .filter_map(|frame| Some(frame.layout?.size))
             .collect())
     }
 
-    /// Where on each monitor the pointer is, if the desktop says that it is there.
+    /// The pointer's position on each monitor. `None` where the desktop does not report it.
     pub fn pointers(&self) -> Result<Vec<Option<Point>>> {
         Ok(self
             .wait_for_frames()?
             .frames
             .iter()
-            .map(|feed| feed.pointer)
+            .map(|frame| frame.pointer)
             .collect())
     }
 
+    /// Copies `area`, in the monitor's own pixels, from its latest frame.
     pub fn crop(&self, monitor: usize, area: Rect) -> Result<Frame> {
         let latest = self.wait_for_frames()?;
-        let MonitorFrame {
-            layout: raster,
-            bytes,
-            ..
-        } = &latest.frames[monitor];
-        let raster = raster.context("the monitor has sent no picture")?;
-        raster.crop(area, |offset, row| {
+        let MonitorFrame { layout, bytes, .. } = &latest.frames[monitor];
+        let layout = layout.context("the monitor has sent no picture")?;
+        layout.crop(area, |offset, row| {
             bytes
                 .get(offset..offset + row.len())
                 .map(|bytes| row.copy_from_slice(bytes))
         })
     }
 
-    /// Runs until the process ends.
+    /// Connects the streams, and runs PipeWire's main loop until the process ends.
     fn run_loop(&self, remote: OwnedFd, nodes: &[u32]) -> Result<()> {
         pipewire::init();
         let main_loop = MainLoopRc::new(None)?;
         let core = ContextRc::new(&main_loop, None)?.connect_fd_rc(remote, None)?;
         let formats = params::formats()?;
-        let mut kept = Vec::new();
+        // A stream stops when it or its listener is dropped.
+        let mut connected = Vec::new();
         for (monitor, &node) in nodes.iter().enumerate() {
-            let role = properties! { "media.type" => "Video", "media.category" => "Capture", "media.role" => "Screen" };
+            let role = properties! {
+                "media.type" => "Video",
+                "media.category" => "Capture",
+                "media.role" => "Screen",
+            };
             let stream = StreamRc::new(core.clone(), "bot2048", role)?;
-            let (watcher, asker, keeper) = (self.clone(), self.clone(), self.clone());
-            let listener = stream
-                .add_local_listener::<VideoInfoRaw>()
-                .state_changed(move |_, _, _, state| watcher.handle_state_change(monitor, state))
-                .param_changed(move |stream, video, id, param| {
-                    if let Some(format) = param.filter(|_| id == ParamType::Format.as_raw()) {
-                        // Pictures in a format that could not be read are left out.
-                        let _ = video.parse(format);
-                        let _ =
-                            request_buffers(stream, video).inspect_err(|error| asker.fail(error));
-                    }
-                })
-                .process(move |stream, video| {
-                    while let Some(mut buffer) = stream.dequeue_buffer() {
-                        keeper.store_frame(monitor, &mut buffer, video);
-                    }
-                })
-                .register()?;
+            let listener = self.add_listener(&stream, monitor)?;
             let flags =
                 StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS | StreamFlags::DONT_RECONNECT;
             stream.connect(
@@ -169,10 +160,41 @@ impl PipeWireStreams {
                 flags,
                 &mut [as_pod(&formats)?],
             )?;
-            kept.push((listener, stream));
+            connected.push((listener, stream));
         }
         main_loop.run();
         Ok(())
+    }
+
+    /// Registers the callbacks of one monitor's stream.
+    fn add_listener(
+        &self,
+        stream: &Stream,
+        monitor: usize,
+    ) -> Result<StreamListener<VideoInfoRaw>> {
+        let on_state = self.clone();
+        let on_param = self.clone();
+        let on_buffer = self.clone();
+        Ok(stream
+            .add_local_listener::<VideoInfoRaw>()
+            .state_changed(move |_, _, _, state| on_state.handle_state_change(monitor, state))
+            .param_changed(move |stream, video, id, param| {
+                if id == ParamType::Format.as_raw()
+                    && let Some(format) = param
+                {
+                    // Frames in a format that could not be parsed are skipped.
+                    let _ = video.parse(format);
+                    if let Err(error) = request_buffers(stream, video) {
+                        on_param.fail(error);
+                    }
+                }
+            })
+            .process(move |stream, video| {
+                while let Some(mut buffer) = stream.dequeue_buffer() {
+                    on_buffer.store_frame(monitor, &mut buffer, video);
+                }
+            })
+            .register()?)
     }
 
     fn handle_state_change(&self, monitor: usize, state: StreamState) {
@@ -186,21 +208,22 @@ impl PipeWireStreams {
     }
 
     fn store_frame(&self, monitor: usize, buffer: &mut Buffer, video: &VideoInfoRaw) {
-        let feed = &mut self.lock().frames[monitor];
-        let pointer = buffer
+        let frame = &mut self.lock().frames[monitor];
+        frame.pointer = buffer
             .find_meta::<MetaCursor>()
             .filter(|cursor| cursor.id() != 0)
-            .map(MetaCursor::position);
-        feed.pointer = pointer.map(|at| Point { x: at.x, y: at.y });
-        if let Some((raster, bytes)) = frame_data(buffer, video) {
-            feed.layout = Some(raster);
-            bytes.clone_into(&mut feed.bytes);
+            .map(MetaCursor::position)
+            .map(|at| Point { x: at.x, y: at.y });
+        if let Some((layout, bytes)) = frame_data(buffer, video) {
+            frame.layout = Some(layout);
+            bytes.clone_into(&mut frame.bytes);
         }
     }
 }
 
-/// `None` if the buffer has none, as when only the pointer has moved. GNOME then leaves it empty.
-/// KDE leaves its size whole and its bytes stale, and flags it as corrupted.
+/// The layout and pixels of the buffer's frame. `None` if it has none, as when only the pointer has
+/// moved. GNOME then leaves the buffer empty. KDE leaves its full size and stale bytes, and flags
+/// it as corrupted.
 fn frame_data<'a>(
     buffer: &'a mut Buffer,
     video: &VideoInfoRaw,
@@ -210,26 +233,27 @@ fn frame_data<'a>(
     if chunk.size() == 0 || chunk.flags().contains(ChunkFlags::CORRUPTED) {
         return None;
     }
-    let channels = match video.format() {
+    let format = match video.format() {
         VideoFormat::BGRx | VideoFormat::BGRA => PixelFormat::Bgrx,
         VideoFormat::RGBx | VideoFormat::RGBA => PixelFormat::Rgbx,
         _ => return None,
     };
     let size = [video.size().width, video.size().height].map(|size| size as i32);
-    let raster = BufferLayout {
+    let layout = BufferLayout {
         size,
         stride: chunk.stride().max(4 * size[0]) as usize,
-        format: channels,
+        format,
         is_bottom_up: false,
     };
     let start = chunk.offset() as usize;
     let end = start + chunk.size() as usize;
-    Some((raster, data.data()?.get(start..end)?))
+    Some((layout, data.data()?.get(start..end)?))
 }
 
 fn request_buffers(stream: &Stream, video: &VideoInfoRaw) -> Result<()> {
-    let (buffers, pointer_place) = (params::buffers(video)?, params::cursor_metadata()?);
-    Ok(stream.update_params(&mut [as_pod(&buffers)?, as_pod(&pointer_place)?])?)
+    let buffers = params::buffers(video)?;
+    let cursor = params::cursor_metadata()?;
+    Ok(stream.update_params(&mut [as_pod(&buffers)?, as_pod(&cursor)?])?)
 }
 
 fn as_pod(bytes: &[u8]) -> Result<&Pod> {
