@@ -10,8 +10,8 @@ use enigo::{
 use super::{DISPLAY_LOST, Key};
 use crate::game::Direction;
 
-/// Each key and click goes down and up in one call, so that no exit can leave one held. Whoever holds the button
-/// for a drag must let it go.
+/// Sends input events. Each key press and click goes down and up in one call, so that no exit can
+/// leave one pressed. A caller that presses the button for a drag must release it.
 pub struct InputBackend(Enigo);
 
 impl InputBackend {
@@ -45,7 +45,7 @@ impl InputBackend {
             .context(DISPLAY_LOST)
     }
 
-    /// Not for Windows, where enigo scales its moves to the main monitor and so misses on any other.
+    /// Not on Windows, where enigo scales its moves to the main monitor and so misses on any other.
     #[cfg(unix)]
     pub fn move_pointer(&mut self, to: crate::vision::Point) -> Result<()> {
         self.0

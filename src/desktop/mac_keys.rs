@@ -1,14 +1,15 @@
-//! The codes of a Mac's keys. No OS calls, so it is tested everywhere.
+//! macOS virtual key codes. No OS calls, so it is tested everywhere.
 
-/// What an ANSI keyboard's keys type, from code 0 on. A `_` holds the place of one that the bot never presses.
+/// The characters of an ANSI keyboard, indexed by key code. A `_` is a placeholder for a key that
+/// the bot never presses.
 const CHARS_BY_KEY_CODE: &str = "asdfhgzxcv_bqweryt123465_97_80_ou_ip_lj_k____nm";
 
-/// The code of the key that has this small letter or digit on a US keyboard.
+/// The code of this lower-case letter or digit on a US keyboard. `None` for any other character.
 pub fn key_code(letter: char) -> Option<u16> {
-    let place = CHARS_BY_KEY_CODE
+    let index = CHARS_BY_KEY_CODE
         .find(letter)
         .filter(|_| letter.is_ascii_alphanumeric())?;
-    Some(place as u16)
+    Some(index as u16)
 }
 
 #[cfg(test)]

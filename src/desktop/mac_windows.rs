@@ -1,28 +1,35 @@
-//! Picks the window at a point, and the one with the keys, from a snapshot of macOS's window list.
+//! Finds the window at a point, and the focused window, in a snapshot of macOS's window list.
 //! No OS calls, so it is tested everywhere.
 
 use super::{FocusState, WindowId};
 use crate::vision::{Point, Rect};
 
-/// A tooltip or a link's address is a window too, but is no taller than this, and takes no keys.
+/// A tooltip or a link preview is a window too, but takes no keys. A window up to this tall is
+/// assumed to be one. A higher limit would also hide small dialogs, which do take keys.
 const MAX_TOOLTIP_HEIGHT_PT: i32 = 100;
+/// A toolbar ends within this share of its window's height, from the top. A window of the same
+/// width that reaches lower is assumed to be another browser window.
+const MAX_TOOLBAR_BOTTOM_SHARE: f32 = 0.25;
 
-/// One entry of the list. Its owner's name is left out, since that is in the user's language.
+/// One entry of the window list. Its owner's name is left out, since that is localised.
 #[derive(Clone, Copy, Debug)]
 pub struct MacWindowInfo {
     pub id: WindowId,
     pub pid: i32,
-    /// 0 for an ordinary window. The Dock, the menu bar, notifications and picture-in-picture lie higher.
+    /// 0 for an ordinary window. The Dock, the menu bar, notifications and picture-in-picture have
+    /// higher layers.
     pub layer: i32,
-    /// 0 for one that cannot be seen.
+    /// 0 for a fully transparent window.
     pub alpha: f64,
     pub bounds: Rect,
 }
 
 impl MacWindowInfo {
-    /// A window that fills the screen has its tabs and toolbar in other windows: wide, low, and near its top.
+    /// A full-screen window has its tabs and toolbar in separate windows, which are as wide as it
+    /// is and lie near its top.
     fn is_toolbar_of(&self, other: &Self) -> bool {
-        self.bounds.x == other.bounds.x && self.bounds.y.end <= other.bounds.y.at(0.25)
+        self.bounds.x == other.bounds.x
+            && self.bounds.y.end <= other.bounds.y.at(MAX_TOOLBAR_BOTTOM_SHARE)
     }
 }
 
@@ -30,7 +37,7 @@ impl MacWindowInfo {
 pub struct MacWindowList(pub Vec<MacWindowInfo>);
 
 impl MacWindowList {
-    /// Without the clear sheets that the system and other programs keep over the whole screen.
+    /// Skips the transparent overlays that the system and other programs keep over the screen.
     fn normal_windows(&self) -> impl Iterator<Item = &MacWindowInfo> {
         self.0
             .iter()
@@ -41,6 +48,7 @@ impl MacWindowList {
         self.0.iter().find(|window| window.id == id)
     }
 
+    /// The topmost normal window at `point`.
     pub fn window_at(&self, point: Point) -> Option<WindowId> {
         self.normal_windows()
             .find(|window| window.bounds.contains(point))
@@ -51,12 +59,13 @@ impl MacWindowList {
         self.find(id).map(|window| window.bounds)
     }
 
-    /// macOS tells only which application is active. Its keys go to the foremost of its proper windows.
-    /// `exists` is asked about a window that is not in sight.
+    /// Whether keys would reach the window `id`. macOS reports only which application is active,
+    /// and keys go to its foremost window that is not a tooltip or a toolbar. `exists` is called
+    /// only if the window is not on screen.
     pub fn focus(
         &self,
         id: WindowId,
-        active_process: Option<i32>,
+        active_pid: Option<i32>,
         exists: impl FnOnce() -> bool,
     ) -> FocusState {
         let Some(game) = self.find(id) else {
@@ -67,7 +76,7 @@ impl MacWindowList {
             };
         };
         let takes_keys = |window: &&MacWindowInfo| {
-            Some(window.pid) == active_process
+            Some(window.pid) == active_pid
                 && window.bounds.y.len() > MAX_TOOLTIP_HEIGHT_PT
                 && !window.is_toolbar_of(game)
         };
@@ -89,10 +98,10 @@ mod tests {
     const ON_BOARD: Point = Point { x: 900, y: 600 };
     const GAME: MacWindowInfo = window(1, BROWSER, 0, SCREEN);
 
-    const fn window(id: u32, process: i32, layer: i32, bounds: Rect) -> MacWindowInfo {
+    const fn window(id: u32, pid: i32, layer: i32, bounds: Rect) -> MacWindowInfo {
         MacWindowInfo {
             id: WindowId(id),
-            pid: process,
+            pid,
             layer,
             alpha: 1.0,
             bounds,
@@ -103,16 +112,16 @@ mod tests {
         MacWindowList([windows, &[GAME]].concat())
     }
 
-    fn focus(list: &MacWindowList, active_process: i32) -> FocusState {
-        list.focus(GAME.id, Some(active_process), || {
-            unreachable!("the game is in sight")
+    fn focus(list: &MacWindowList, active_pid: i32) -> FocusState {
+        list.focus(GAME.id, Some(active_pid), || {
+            unreachable!("the game is on screen")
         })
     }
 
     #[test]
-    fn sheets_over_the_screen_are_passed_over_whoever_owns_them() {
+    fn overlays_on_the_screen_are_ignored_whoever_owns_them() {
         let list = game_under(&[
-            window(2, SYSTEM, 2_147_483_630, Rect::new(1900, 4, 8, 8)), // The dot that says "recording".
+            window(2, SYSTEM, 2_147_483_630, Rect::new(1900, 4, 8, 8)), // The recording indicator.
             window(3, SYSTEM + 1, 24, Rect::new(0, 0, 1920, 25)),       // The menu bar.
             window(4, SYSTEM + 2, 23, SCREEN), // Notification Center, in any language.
             window(5, SYSTEM + 3, 20, SCREEN), // The Dock.

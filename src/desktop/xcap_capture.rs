@@ -1,4 +1,4 @@
-//! Monitors and their pictures through xcap, on Windows and macOS.
+//! Lists and captures monitors through xcap, on Windows and macOS.
 
 use anyhow::{Context, Result};
 use xcap::Monitor;
@@ -6,21 +6,22 @@ use xcap::Monitor;
 use super::{DISPLAY_LOST, pixels};
 use crate::vision::{Frame, Rect};
 
+/// Captures the screen, and remembers the monitors for the times when they sleep.
 #[derive(Default)]
 pub struct XcapCapturer {
-    /// As they were last listed.
+    /// The latest list that was not empty.
     monitors: Vec<Rect>,
 }
 
 impl XcapCapturer {
-    /// A monitor that sleeps is not listed, so when none is, the last list stands.
+    /// Lists the monitors that are awake. If all of them sleep, returns the previous list.
     pub fn list_monitors(&mut self) -> Result<Vec<Rect>> {
-        let bounds = |at: &Monitor| {
+        let bounds = |monitor: &Monitor| {
             Ok(Rect::new(
-                at.x()?,
-                at.y()?,
-                at.width()? as i32,
-                at.height()? as i32,
+                monitor.x()?,
+                monitor.y()?,
+                monitor.width()? as i32,
+                monitor.height()? as i32,
             ))
         };
         let monitors = Monitor::all().and_then(|monitors| monitors.iter().map(bounds).collect());
@@ -31,19 +32,20 @@ impl XcapCapturer {
         Ok(self.monitors.clone())
     }
 
-    /// Those of the last listing.
+    /// The latest result of [`Self::list_monitors`].
     #[cfg(windows)]
     pub fn known_monitors(&self) -> Vec<Rect> {
         self.monitors.clone()
     }
 
-    pub fn scales(&self) -> Vec<f32> {
+    /// Empty if they cannot be read.
+    pub fn scale_factors(&self) -> Vec<f32> {
         Monitor::all()
             .and_then(|monitors| monitors.iter().map(Monitor::scale_factor).collect())
             .unwrap_or_default()
     }
 
-    /// `area` lies within one of the monitors that were last listed.
+    /// `area` must lie within one of the monitors that were last listed.
     pub fn capture(&self, area: Rect) -> Result<Frame> {
         let (_, on_monitor) = pixels::locate_on_monitor(self.monitors.iter().copied(), area)?;
         let [x, y, width, height] = on_monitor.to_xywh().map(|number| number as u32);
@@ -51,10 +53,9 @@ impl XcapCapturer {
         let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else {
             return Ok(pixels::black_frame(area));
         };
-        let frame = monitor.capture_region(x, y, width, height);
-        Ok(pixels::resize_to_points(
-            frame.with_context(|| format!("cannot capture {area}"))?,
-            area,
-        ))
+        let frame = monitor
+            .capture_region(x, y, width, height)
+            .with_context(|| format!("cannot capture {area}"))?;
+        Ok(pixels::resize_to_points(frame, area))
     }
 }

@@ -1,4 +1,6 @@
-//! macOS: Quartz lists the windows, xcap sees, and enigo types.
+//! The macOS back end. Window queries go through Quartz (`quartz.rs`), captures through xcap, and
+//! most input through enigo. Start with [`MacOsDesktop`]. The logic that needs no OS call is in
+//! `mac_windows.rs` and `mac_keys.rs`, one folder up, so that every system tests it.
 
 mod quartz;
 
@@ -12,9 +14,11 @@ use super::{
 };
 use crate::vision::{Frame, Point, Rect};
 
+/// The [`Desktop`] of a macOS session.
 pub struct MacOsDesktop {
     capturer: XcapCapturer,
-    /// Dropping enigo sleeps 20 ms for each key sent. It holds no key down, so nothing is left undone.
+    /// Never dropped, since enigo's `drop` sleeps 20 ms for each key sent. It holds no key down, so
+    /// it has nothing to release.
     input: ManuallyDrop<InputBackend>,
 }
 
@@ -23,22 +27,22 @@ impl MacOsDesktop {
         // Without this permission a capture succeeds, and shows only the wallpaper.
         ensure!(
             quartz::request_capture_access(),
-            "cannot see the screen; switch your terminal on under System Settings > Privacy & Security > Screen \
-             Recording, and under Accessibility for the keys, and restart it"
+            "cannot see the screen; switch your terminal on under System Settings > Privacy & \
+             Security > Screen Recording, and under Accessibility for the keys, and restart it"
         );
-        let hands = InputBackend::new().context(
-            "cannot send keys (switch your terminal on under System Settings > Privacy & Security > Accessibility, \
-             and restart it)",
+        let input = InputBackend::new().context(
+            "cannot send keys (switch your terminal on under System Settings > Privacy & \
+             Security > Accessibility, and restart it)",
         )?;
         Ok(Self {
             capturer: XcapCapturer::default(),
-            input: ManuallyDrop::new(hands),
+            input: ManuallyDrop::new(input),
         })
     }
 }
 
 pub fn key_state_poller(key: FunctionKey) -> KeyStatePoller {
-    /// Of F1 to F12.
+    /// The virtual key codes of F1 to F12.
     const KEY_CODES: [u16; 12] = [122, 120, 99, 118, 96, 97, 98, 100, 101, 109, 103, 111];
     Box::new(move || quartz::is_key_down(KEY_CODES[usize::from(key.index())]))
 }
@@ -57,7 +61,7 @@ impl ScreenCapture for MacOsDesktop {
     }
 
     fn scale_factors(&mut self) -> Vec<f32> {
-        self.capturer.scales()
+        self.capturer.scale_factors()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
@@ -90,8 +94,8 @@ impl InputController for MacOsDesktop {
 
     /// macOS activates an application, and that picks its foremost window.
     fn activate(&mut self, window: WindowId) -> Result<()> {
-        if let Some(listed) = quartz::windows_on_screen()?.find(window) {
-            quartz::activate(listed.pid);
+        if let Some(info) = quartz::windows_on_screen()?.find(window) {
+            quartz::activate(info.pid);
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Safe forms of the macOS calls that xcap and enigo lack. They only fetch; `mac_windows` judges.
+//! Safe wrappers for the macOS calls that xcap and enigo lack. `mac_windows.rs` interprets the
+//! window list that they return.
 #![allow(unsafe_code)]
 
 use anyhow::{Context, Result};
@@ -20,12 +21,12 @@ use crate::{
     vision::Rect,
 };
 
-/// Asks the user, if they have not yet been asked.
+/// Returns whether the screen may be captured. Prompts the user, if they have not yet been asked.
 pub fn request_capture_access() -> bool {
     CGPreflightScreenCaptureAccess() || CGRequestScreenCaptureAccess()
 }
 
-/// One snapshot of the windows in sight.
+/// A snapshot of the windows that are on screen.
 pub fn windows_on_screen() -> Result<MacWindowList> {
     list_windows(
         CGWindowListOption::OptionOnScreenOnly | CGWindowListOption::ExcludeDesktopElements,
@@ -49,54 +50,56 @@ fn list_windows(options: CGWindowListOption) -> Result<MacWindowList> {
     ))
 }
 
+/// `None` if the entry lacks a field.
 fn parse_window_info(entry: &CFDictionary<CFString, CFType>) -> Option<MacWindowInfo> {
     let value = |key| entry.get(&CFString::from_static_str(key));
     let number = |key| value(key)?.downcast_ref::<CFNumber>()?.as_f64();
     let bounds = value("kCGWindowBounds")?;
     let bounds = bounds.downcast_ref::<CFDictionary>()?;
-    let mut place = CGRect::default();
-    // SAFETY: it writes one CGRect, into ours.
-    let is_read = unsafe { CGRectMakeWithDictionaryRepresentation(Some(bounds), &raw mut place) };
-    let CGRect { origin, size } = is_read.then_some(place)?;
+    let mut rect = CGRect::default();
+    // SAFETY: the call writes one CGRect, and `rect` is one.
+    if !unsafe { CGRectMakeWithDictionaryRepresentation(Some(bounds), &raw mut rect) } {
+        return None;
+    }
     Some(MacWindowInfo {
         id: WindowId(number("kCGWindowNumber")? as u32),
         pid: number("kCGWindowOwnerPID")? as i32,
         layer: number("kCGWindowLayer")? as i32,
         alpha: number("kCGWindowAlpha")?,
         bounds: Rect::new(
-            origin.x as i32,
-            origin.y as i32,
-            size.width as i32,
-            size.height as i32,
+            rect.origin.x as i32,
+            rect.origin.y as i32,
+            rect.size.width as i32,
+            rect.size.height as i32,
         ),
     })
 }
 
-/// The process of the application that gets the keys.
+/// The process ID of the application that gets the keys.
 pub fn active_pid() -> Option<i32> {
-    // A program with no run loop has no pool of its own, and would leak at every look.
+    // A program with no run loop has no autorelease pool, and would leak at every call.
     autoreleasepool(|_| {
         // Its successor, frontmostApplication, is only brought up to date by a run loop.
         #[allow(deprecated)]
         let application = NSWorkspace::sharedWorkspace().activeApplication()?;
-        let process =
+        let pid =
             application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
-        Some(process.downcast::<NSNumber>().ok()?.as_i32())
+        Some(pid.downcast::<NSNumber>().ok()?.as_i32())
     })
 }
 
 /// Brings an application to the front. macOS may refuse.
-pub fn activate(process: i32) {
+pub fn activate(pid: i32) {
     autoreleasepool(|_| {
         if let Some(application) =
-            NSRunningApplication::runningApplicationWithProcessIdentifier(process)
+            NSRunningApplication::runningApplicationWithProcessIdentifier(pid)
         {
             application.activateWithOptions(NSApplicationActivationOptions::empty());
         }
     });
 }
 
-/// Since the user logged in.
+/// The presses of the left button since the user logged in.
 pub fn mouse_press_count() -> u32 {
     CGEventSource::counter_for_event_type(
         CGEventSourceStateID::CombinedSessionState,
@@ -108,14 +111,15 @@ pub fn is_key_down(code: u16) -> bool {
     CGEventSource::key_state(CGEventSourceStateID::HIDSystemState, code)
 }
 
-/// Presses the key with this code and lets go of it. It types `letter`, an ASCII one, whatever the layout.
+/// Presses and releases the key with this code. It types `letter`, which must be ASCII, whatever
+/// the keyboard layout.
 pub fn press(code: u16, letter: char) -> Result<()> {
     let text = letter as u16;
     for is_down in [true, false] {
         let event = CGEvent::new_keyboard_event(None, code, is_down).context(DISPLAY_LOST)?;
-        // Or a Command key in the user's hand would make a shortcut of it.
+        // Clear the modifiers, or a Command key that the user holds would make this a shortcut.
         CGEvent::set_flags(Some(&event), CGEventFlags::empty());
-        // SAFETY: it copies one UTF-16 unit, from `text`.
+        // SAFETY: the call copies one UTF-16 unit, from `text`.
         unsafe { CGEvent::keyboard_set_unicode_string(Some(&event), 1, &raw const text) };
         CGEvent::post(CGEventTapLocation::HIDEventTap, Some(&event));
     }
@@ -126,7 +130,8 @@ pub fn press(code: u16, letter: char) -> Result<()> {
 mod tests {
     use super::*;
 
-    /// Neither call needs a permission. A logged-in desktop always has a menu bar, and an active application.
+    /// Neither call needs a permission. A logged-in desktop always has a menu bar, and an active
+    /// application.
     #[test]
     fn the_real_window_list_is_read() {
         let first = *windows_on_screen()
@@ -134,8 +139,8 @@ mod tests {
             .0
             .first()
             .expect("no window could be read");
-        assert!(first.process > 0 && exists(first.id), "{first:?}");
+        assert!(first.pid > 0 && exists(first.id), "{first:?}");
         assert!(!exists(WindowId(u32::MAX)));
-        assert!(active_process().is_some_and(|process| process > 0));
+        assert!(active_pid().is_some_and(|pid| pid > 0));
     }
 }

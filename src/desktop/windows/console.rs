@@ -1,5 +1,7 @@
-//! Closing the console ends the program as soon as its handler returns, and the ctrlc crate's returns
-//! at once. This one holds on, so that the game gets its summary.
+//! Lets the bot finish when its console is closed.
+//!
+//! Windows ends the program as soon as the close handler returns, and the ctrlc crate's handler
+//! returns at once. This one blocks, so that the game's summary is still written.
 #![allow(unsafe_code)]
 
 use std::{sync::OnceLock, thread};
@@ -14,20 +16,21 @@ use crate::util::cancel::CancelToken;
 
 static CANCEL_TOKEN: OnceLock<CancelToken> = OnceLock::new();
 
-/// Makes closing the console a request to stop, for which Windows allows five seconds. Call it
-/// after setting any other handler, since the last one set is asked first.
-pub fn cancel_on_console_close(stop: CancelToken) -> Result<()> {
-    CANCEL_TOKEN.get_or_init(|| stop);
-    // SAFETY: the handler is a plain function that lives as long as the program, and does not unwind.
+/// Cancels the token when the console is closed. Windows then allows five seconds to finish. Call
+/// this after setting any other handler, since the last one set is called first.
+pub fn cancel_on_console_close(cancel: CancelToken) -> Result<()> {
+    CANCEL_TOKEN.get_or_init(|| cancel);
+    // SAFETY: the handler is a plain function, which is valid for ever and does not unwind.
     Ok(unsafe { SetConsoleCtrlHandler(Some(handle_console_event), true) }?)
 }
 
-/// Runs on a thread of its own, which ends with the program.
+/// Never returns from a close event, and leaves other events to the next handler. Windows runs it
+/// on a thread of its own, which ends with the program.
 extern "system" fn handle_console_event(event: u32) -> BOOL {
-    let Some(stop) = CANCEL_TOKEN.get().filter(|_| event == CTRL_CLOSE_EVENT) else {
+    let Some(cancel) = CANCEL_TOKEN.get().filter(|_| event == CTRL_CLOSE_EVENT) else {
         return false.into();
     };
-    stop.cancel();
+    cancel.cancel();
     loop {
         thread::park();
     }

@@ -1,7 +1,9 @@
-//! Windows: Win32 tells of windows and the pointer, xcap sees, and enigo types.
+//! The Windows back end. Window and pointer queries go through Win32 (`win32.rs`), captures through
+//! xcap, and input through enigo. Start with [`WindowsDesktop`].
 //!
-//! The lock screen, a UAC prompt and a screen saver each have a desktop of their own, where this
-//! program may neither look nor type. Meanwhile the screen shows as black and the keyboard as grabbed.
+//! The lock screen, a UAC prompt and a screen saver each have a desktop of their own, which this
+//! program may neither capture nor send input to. Meanwhile frames are black, and the keyboard is
+//! reported as grabbed.
 
 mod console;
 mod win32;
@@ -15,22 +17,25 @@ use super::{
 };
 use crate::vision::{Frame, Point, Rect};
 
+/// The [`Desktop`] of a Windows session.
 pub struct WindowsDesktop {
     capturer: XcapCapturer,
     input: InputBackend,
+    /// Whether a mouse button was down at the previous poll.
     is_mouse_down: bool,
     mouse_presses: u32,
 }
 
 impl WindowsDesktop {
     pub fn open() -> Result<Self> {
-        // Or coordinates on a scaled monitor are not its pixels. It fails only if the awareness is set already.
+        // Without this, coordinates on a scaled monitor are not its pixels. It fails only if the
+        // DPI awareness is already set.
         let _ = enigo::set_dpi_awareness();
-        let hands = InputBackend::new()
+        let input = InputBackend::new()
             .context("cannot send keys (run this in a terminal on your desktop)")?;
         Ok(Self {
             capturer: XcapCapturer::default(),
-            input: hands,
+            input,
             is_mouse_down: false,
             mouse_presses: 0,
         })
@@ -42,16 +47,18 @@ pub fn key_state_poller(key: FunctionKey) -> KeyStatePoller {
     Box::new(move || win32::is_key_down(F1_VIRTUAL_KEY + key.index()))
 }
 
+/// Whether another desktop, such as the lock screen's, has the input.
 fn is_locked() -> bool {
     win32::pointer_position().is_none()
 }
 
-/// The lock may come down between a look and its act. Then the act is lost, and the next look pauses.
-fn ignore_error_if_locked(acted: Result<()>) -> Result<()> {
-    if acted.is_err() && is_locked() {
+/// The screen may lock between a capture and the input that follows it. That input is lost, and the
+/// bot pauses at its next capture.
+fn ignore_error_if_locked(result: Result<()>) -> Result<()> {
+    if result.is_err() && is_locked() {
         Ok(())
     } else {
-        acted
+        result
     }
 }
 
@@ -64,7 +71,7 @@ impl Desktop for WindowsDesktop {
 impl Clock for WindowsDesktop {}
 
 impl ScreenCapture for WindowsDesktop {
-    /// Monitors may vanish while a locked machine dozes, and come back with it.
+    /// Monitors may vanish while a locked machine sleeps, so the previous list is kept meanwhile.
     fn monitors(&mut self) -> Result<Vec<Rect>> {
         let known = self.capturer.known_monitors();
         if is_locked() && !known.is_empty() {
@@ -75,7 +82,7 @@ impl ScreenCapture for WindowsDesktop {
     }
 
     fn scale_factors(&mut self) -> Vec<f32> {
-        self.capturer.scales()
+        self.capturer.scale_factors()
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
@@ -86,7 +93,8 @@ impl ScreenCapture for WindowsDesktop {
     }
 }
 
-/// enigo sends the physical button, which Windows then swaps for a left-handed user.
+/// The physical button that acts as the primary one. enigo sends physical buttons, which Windows
+/// then swaps for a left-handed user.
 fn primary_button() -> enigo::Button {
     if win32::are_buttons_swapped() {
         enigo::Button::Right
@@ -150,7 +158,7 @@ impl InputState for WindowsDesktop {
         Ok(win32::client_area(window))
     }
 
-    /// A finger holds a button for longer than the bot leaves between two looks.
+    /// Polls the buttons. That is enough, since a click lasts longer than the gap between polls.
     fn mouse_press_count(&mut self) -> Result<Option<u32>> {
         const LEFT_AND_RIGHT_BUTTONS: [u8; 2] = [1, 2];
         let is_down = LEFT_AND_RIGHT_BUTTONS.into_iter().any(win32::is_key_down);
@@ -162,7 +170,7 @@ impl InputState for WindowsDesktop {
     }
 
     fn is_letter_down(&mut self, letter: char) -> Result<bool> {
-        // A Latin letter's capital is its virtual key.
+        // A Latin letter's virtual key code is the ASCII code of its capital.
         Ok(win32::is_key_down(letter.to_ascii_uppercase() as u8))
     }
 }

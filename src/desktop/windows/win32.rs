@@ -1,4 +1,4 @@
-//! Safe forms of the Win32 calls that xcap and enigo lack.
+//! Safe wrappers for the Win32 calls that xcap and enigo lack.
 //!
 //! A window's handle is only a number that the system looks up. A stale one makes a call fail, and
 //! nothing worse.
@@ -24,88 +24,93 @@ use crate::{
     vision::{Point, Rect},
 };
 
-/// Only the low 32 bits of a handle count, and the rest repeat their sign.
+/// Only the low 32 bits of a handle are significant, and the rest are their sign extension.
 fn to_hwnd(window: WindowId) -> HWND {
     HWND(window.0 as i32 as isize as _)
 }
 
+/// `None` for a null handle.
 fn to_window_id(handle: HWND) -> Option<WindowId> {
     (!handle.is_invalid()).then_some(WindowId(handle.0 as u32))
 }
 
 /// `None` while another desktop has the input, such as the lock screen's.
 pub fn pointer_position() -> Option<Point> {
-    let mut place = POINT::default();
-    // SAFETY: it writes one POINT, into ours.
-    unsafe { GetCursorPos(&raw mut place) }.ok()?;
+    let mut position = POINT::default();
+    // SAFETY: the call writes one POINT, and `position` is one.
+    unsafe { GetCursorPos(&raw mut position) }.ok()?;
     Some(Point {
-        x: place.x,
-        y: place.y,
+        x: position.x,
+        y: position.y,
     })
 }
 
 pub fn move_pointer(to: Point) -> Result<()> {
-    // SAFETY: it takes only numbers.
+    // SAFETY: the call takes only numbers.
     Ok(unsafe { SetCursorPos(to.x, to.y) }?)
 }
 
+/// Whether the user has swapped the left and right mouse buttons.
 pub fn are_buttons_swapped() -> bool {
-    // SAFETY: it takes only a number.
+    // SAFETY: the call takes only a number.
     unsafe { GetSystemMetrics(SM_SWAPBUTTON) != 0 }
 }
 
 pub fn is_key_down(virtual_key: u8) -> bool {
-    // SAFETY: it takes only a number.
+    // SAFETY: the call takes only a number.
     unsafe { GetAsyncKeyState(virtual_key.into()) < 0 }
 }
 
 /// The top-level window that a click there would reach, which passes through overlays that let
 /// clicks through. `None` on the wallpaper.
 pub fn window_at(point: Point) -> Option<WindowId> {
-    // SAFETY: they take only numbers and handles.
-    let (top, wallpapers) = unsafe {
-        let hit = WindowFromPoint(POINT {
-            x: point.x,
-            y: point.y,
-        });
-        (
-            GetAncestor(hit, GA_ROOT),
-            [GetDesktopWindow(), GetShellWindow()],
+    // SAFETY: the calls take only numbers and handles.
+    let top = unsafe {
+        GetAncestor(
+            WindowFromPoint(POINT {
+                x: point.x,
+                y: point.y,
+            }),
+            GA_ROOT,
         )
     };
+    // SAFETY: the calls take no arguments.
+    let wallpapers = unsafe { [GetDesktopWindow(), GetShellWindow()] };
     to_window_id(top).filter(|_| !wallpapers.contains(&top))
 }
 
+/// The window that has the focus, if any has.
 pub fn foreground() -> Option<WindowId> {
-    // SAFETY: it takes nothing.
+    // SAFETY: the call takes no arguments.
     to_window_id(unsafe { GetForegroundWindow() })
 }
 
-/// Windows may refuse, and then only flashes the window's button.
+/// Asks for the window to get the focus. Windows may refuse, and only flash its taskbar button.
 pub fn request_foreground(window: WindowId) {
-    // SAFETY: it takes only a handle.
+    // SAFETY: the call takes only a handle.
     let _ = unsafe { SetForegroundWindow(to_hwnd(window)) };
 }
 
 pub fn exists(window: WindowId) -> bool {
-    // SAFETY: it takes only a handle.
+    // SAFETY: the call takes only a handle.
     unsafe { IsWindow(Some(to_hwnd(window))) }.as_bool()
 }
 
-/// Whether it is not hidden, minimised, or on another virtual desktop.
+/// `false` if the window is hidden, minimised, or on another virtual desktop.
 pub fn is_visible(window: WindowId) -> bool {
     let window = to_hwnd(window);
-    let mut cloak = 0u32;
-    // SAFETY: the first writes as many bytes as it is told into `cloak`, and the others take only a handle.
+    let mut cloaked = 0u32;
+    // SAFETY: the first call writes at most the given size into `cloaked`, which has that size. The
+    // others take only a handle.
     unsafe {
-        // It fails only where there are no cloaks.
+        // This fails only on a system that does not cloak windows.
         let _ = DwmGetWindowAttribute(
             window,
             DWMWA_CLOAKED,
-            (&raw mut cloak).cast(),
+            (&raw mut cloaked).cast(),
             size_of::<u32>() as u32,
         );
-        cloak == 0 && IsWindowVisible(window).as_bool() && !IsIconic(window).as_bool()
+        cloaked == 0 && IsWindowVisible(window).as_bool() && !IsIconic(window).as_bool()
     }
 }
 
@@ -116,7 +121,7 @@ pub fn is_menu_open() -> bool {
         cbSize: size_of::<GUITHREADINFO>() as u32,
         ..Default::default()
     };
-    // SAFETY: it fills `info`, whose size it is told.
+    // SAFETY: the call fills `info`, whose size is given in `cbSize`.
     unsafe { GetGUIThreadInfo(FOREGROUND_THREAD, &raw mut info) }.is_ok()
         && info.flags.contains(GUI_INMENUMODE)
 }
@@ -127,7 +132,7 @@ pub fn client_area(window: WindowId) -> Option<Rect> {
         cbSize: size_of::<WINDOWINFO>() as u32,
         ..Default::default()
     };
-    // SAFETY: it fills `info`, whose size it is told.
+    // SAFETY: the call fills `info`, whose size is given in `cbSize`.
     unsafe { GetWindowInfo(to_hwnd(window), &raw mut info) }.ok()?;
     let area = info.rcClient;
     Some(Rect::new(

@@ -29,8 +29,10 @@ use crate::{
     vision::{Frame, Point, Rect},
 };
 
+/// The root window's property that names the focused window, and the request to change it.
 const ACTIVE_WINDOW: &[u8] = b"_NET_ACTIVE_WINDOW";
 
+/// A connection to the X server, with the requests that the bot makes.
 pub struct X11Connection {
     connection: RustConnection,
     root: Window,
@@ -49,29 +51,28 @@ impl X11Connection {
             format!("cannot open the display {display} (set DISPLAY to a running X11 desktop)")
         })?;
         let root = connection.setup().roots[screen].root;
-        let probe = connection.generate_id()?;
-        let class = WindowClass::INPUT_ONLY;
+        let hidden_window = connection.generate_id()?;
         connection.create_window(
             0,
-            probe,
+            hidden_window,
             root,
             0,
             0,
             1,
             1,
             0,
-            class,
+            WindowClass::INPUT_ONLY,
             COPY_FROM_PARENT,
             &Default::default(),
         )?;
         Ok(Self {
             connection,
             root,
-            hidden_window: probe,
+            hidden_window,
         })
     }
 
-    /// In pixels.
+    /// The bounds of each active monitor, in pixels.
     pub fn monitors(&self) -> Result<Vec<Rect>> {
         let monitors = self
             .connection
@@ -80,17 +81,30 @@ impl X11Connection {
             .monitors;
         Ok(monitors
             .iter()
-            .map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into()))
+            .map(|info| {
+                Rect::new(
+                    info.x.into(),
+                    info.y.into(),
+                    info.width.into(),
+                    info.height.into(),
+                )
+            })
             .collect())
     }
 
-    /// What the desktop asks programs to magnify by, if it does.
+    /// The scale factor that the `Xft.dpi` resource sets. `None` if it is not set.
     pub fn scale_factor(&self) -> Option<f32> {
         const BASE_DPI: f32 = 96.0;
-        let (name, kind) = (AtomEnum::RESOURCE_MANAGER, AtomEnum::STRING);
         let resources = self
             .connection
-            .get_property(false, self.root, name, kind, 0, u32::MAX / 4)
+            .get_property(
+                false,
+                self.root,
+                AtomEnum::RESOURCE_MANAGER,
+                AtomEnum::STRING,
+                0,
+                u32::MAX / 4,
+            )
             .ok()?
             .reply()
             .ok()?;
@@ -122,17 +136,16 @@ impl X11Connection {
 
     fn get_image(&self, area: Rect) -> Result<GetImageReply> {
         const ALL_PLANES: u32 = !0;
-        let (x, y) = (area.x.start as i16, area.y.start as i16);
-        let (width, height) = (area.x.len() as u16, area.y.len() as u16);
+        let [x, y, width, height] = area.to_xywh();
         Ok(self
             .connection
             .get_image(
                 ImageFormat::Z_PIXMAP,
                 self.root,
-                x,
-                y,
-                width,
-                height,
+                x as i16,
+                y as i16,
+                width as u16,
+                height as u16,
                 ALL_PLANES,
             )?
             .reply()?)
@@ -143,6 +156,7 @@ impl X11Connection {
         Ok(self.connection.screensaver_suspend(1)?.check()?)
     }
 
+    /// The top-level window at `point`. `None` if only the root window is there.
     pub fn window_at(&self, point: Point) -> Result<Option<WindowId>> {
         let child = self
             .connection
@@ -152,6 +166,7 @@ impl X11Connection {
         Ok((child != NONE).then_some(WindowId(child)))
     }
 
+    /// Whether keys would reach this top-level window.
     pub fn focus(&self, window: WindowId) -> Result<FocusState> {
         let mut focused = self.connection.get_input_focus()?.reply()?.focus;
         // With no window manager, keys go to whatever is under the pointer.
@@ -164,16 +179,21 @@ impl X11Connection {
         {
             focused = parent;
         }
-        Ok(match focused == window.0 {
-            true if self.is_keyboard_grabbed()? => FocusState::KeyboardGrabbed,
-            true => FocusState::Focused,
-            false if self.parent(window.0)?.is_some() => FocusState::Unfocused,
-            false => FocusState::WindowClosed,
+        Ok(if focused == window.0 {
+            if self.is_keyboard_grabbed()? {
+                FocusState::KeyboardGrabbed
+            } else {
+                FocusState::Focused
+            }
+        } else if self.parent(window.0)?.is_some() {
+            FocusState::Unfocused
+        } else {
+            FocusState::WindowClosed
         })
     }
 
-    /// A grab for a window that is not shown always fails, and so disturbs nobody. The server's
-    /// reason tells whether another program holds one.
+    /// Whether another program has grabbed the keyboard. A grab for an unmapped window always
+    /// fails, and so has no effect, but the reason for the failure gives the answer.
     fn is_keyboard_grabbed(&self) -> Result<bool> {
         let attempt = self.connection.grab_keyboard(
             false,
@@ -185,7 +205,7 @@ impl X11Connection {
         Ok(attempt.reply()?.status == GrabStatus::ALREADY_GRABBED)
     }
 
-    /// As the window manager knows it, so without its frame.
+    /// The client window that the window manager reports as active, not its frame.
     pub fn active_window(&self) -> Result<Option<WindowId>> {
         let name = self.atom(ACTIVE_WINDOW)?;
         let property = self
@@ -200,7 +220,7 @@ impl X11Connection {
             .map(WindowId))
     }
 
-    /// `window` may be the window manager's frame.
+    /// Asks the window manager to focus `window`, which may be a client window or its frame.
     pub fn activate(&self, window: WindowId) -> Result<()> {
         let Some(client) = self.find_client_window(window.0)? else {
             return Ok(());
@@ -220,32 +240,31 @@ impl X11Connection {
             .check()?)
     }
 
-    /// The program's own window in a frame: the first that has the window manager's mark.
+    /// The client window inside a window manager's frame: the first that has `WM_STATE` set.
     fn find_client_window(&self, frame: Window) -> Result<Option<Window>> {
-        let mark = self.atom(b"WM_STATE")?;
-        let mut waiting = vec![frame];
-        while let Some(window) = waiting.pop() {
+        let wm_state = self.atom(b"WM_STATE")?;
+        let mut pending = vec![frame];
+        while let Some(window) = pending.pop() {
             let state = none_if_window_gone(
                 self.connection
-                    .get_property(false, window, mark, AtomEnum::ANY, 0, 0)?
+                    .get_property(false, window, wm_state, AtomEnum::ANY, 0, 0)?
                     .reply(),
             )?;
             if state.is_some_and(|state| state.type_ != NONE) {
                 return Ok(Some(window));
             }
             let tree = none_if_window_gone(self.connection.query_tree(window)?.reply())?;
-            waiting.extend(tree.into_iter().flat_map(|tree| tree.children));
+            pending.extend(tree.into_iter().flat_map(|tree| tree.children));
         }
         Ok(None)
     }
 
-    /// Asks to be told of each press of a mouse button, in any window.
+    /// Subscribes to the presses of mouse buttons in every window.
     pub fn subscribe_to_mouse_presses(&self) -> Result<()> {
-        // Before version 2.1, a press during another program's grab is not told.
+        // Before version 2.1, a press during another program's grab is not reported.
         self.connection.xinput_xi_query_version(2, 2)?.reply()?;
-        let deviceid = xinput::Device::ALL_MASTER.into();
         let presses = xinput::EventMask {
-            deviceid,
+            deviceid: xinput::Device::ALL_MASTER.into(),
             mask: vec![XIEventMask::RAW_BUTTON_PRESS],
         };
         Ok(self
@@ -254,15 +273,17 @@ impl X11Connection {
             .check()?)
     }
 
-    /// How many presses there have been since this was last asked.
+    /// The number of presses since the previous call.
     pub fn take_mouse_presses(&self) -> Result<u32> {
         /// The higher numbers are turns of the wheel.
         const BUTTONS: std::ops::RangeInclusive<u32> = 1..=3;
         let mut presses = 0;
         while let Some(event) = self.connection.poll_for_event()? {
-            presses += u32::from(
-                matches!(event, Event::XinputRawButtonPress(press) if BUTTONS.contains(&press.detail)),
-            );
+            if let Event::XinputRawButtonPress(press) = event
+                && BUTTONS.contains(&press.detail)
+            {
+                presses += 1;
+            }
         }
         Ok(presses)
     }
@@ -271,10 +292,11 @@ impl X11Connection {
         Ok(self.connection.intern_atom(false, name)?.reply()?.atom)
     }
 
-    /// Becomes the owner of a selection that has none, until this connection ends. Says whether it did.
+    /// Takes ownership of a selection until this connection ends. Returns `false` if it already has
+    /// an owner.
     pub fn claim_selection(&self, name: &[u8]) -> Result<bool> {
         let selection = self.atom(name)?;
-        // The grab makes the test and the claim one step.
+        // The grab makes the test and the claim atomic.
         self.connection.grab_server()?;
         let is_free = self
             .connection
@@ -290,10 +312,11 @@ impl X11Connection {
         Ok(is_free)
     }
 
+    /// Whether a key that has this keysym is down.
     pub fn is_key_down(&self, keysym: u32) -> Result<bool> {
         let bits = self.connection.query_keymap()?.reply()?.keys;
-        let is_held = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
-        for code in (0..=u8::MAX).filter(is_held) {
+        let is_down = |code: &u8| bits[usize::from(code / 8)] >> (code % 8) & 1 == 1;
+        for code in (0..=u8::MAX).filter(is_down) {
             if self
                 .connection
                 .get_keyboard_mapping(code, 1)?
@@ -307,10 +330,12 @@ impl X11Connection {
         Ok(false)
     }
 
+    /// `None` if the window has been closed.
     pub fn window_bounds(&self, window: WindowId) -> Result<Option<Rect>> {
-        // A top-level window's place is relative to the root.
-        let found = none_if_window_gone(self.connection.get_geometry(window.0)?.reply())?;
-        Ok(found.map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())))
+        // A top-level window's position is relative to the root.
+        let geometry = none_if_window_gone(self.connection.get_geometry(window.0)?.reply())?;
+        Ok(geometry
+            .map(|at| Rect::new(at.x.into(), at.y.into(), at.width.into(), at.height.into())))
     }
 
     /// `None` if the window does not exist.
@@ -322,7 +347,7 @@ impl X11Connection {
     }
 }
 
-/// The server answers a question about a closed window with an error.
+/// Maps a protocol error to `None`, since that is how the server answers about a closed window.
 fn none_if_window_gone<T>(reply: Result<T, ReplyError>) -> Result<Option<T>> {
     match reply {
         Err(ReplyError::X11Error(_)) => Ok(None),

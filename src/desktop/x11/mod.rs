@@ -1,4 +1,7 @@
-//! X11: the server tells what is on screen and where the focus is, and enigo types.
+//! The X11 back end. Captures and window queries go straight to the server (`connection.rs`), and
+//! input goes through enigo. Start with [`X11Desktop`].
+
+mod connection;
 
 use anyhow::{Context, Result};
 use connection::X11Connection;
@@ -9,36 +12,37 @@ use super::{
 };
 use crate::vision::{Frame, Point, Rect};
 
+/// The [`Desktop`] of an X11 session.
 pub struct X11Desktop {
     connection: X11Connection,
     input: InputBackend,
-    /// As they were last listed.
+    /// The latest result of [`ScreenCapture::monitors`].
     monitors: Vec<Rect>,
-    /// `None` if the server does not tell of them.
+    /// The presses counted so far. `None` if the server does not report them.
     mouse_presses: Option<u32>,
 }
 
 impl X11Desktop {
     pub fn open() -> Result<Self> {
-        let server = X11Connection::connect()?;
-        let hands = InputBackend::new()
+        let connection = X11Connection::connect()?;
+        let input = InputBackend::new()
             .context("cannot send keys (use an X server that has the XTEST extension)")?;
-        let mouse_presses = server.subscribe_to_mouse_presses().ok().map(|()| 0);
+        let mouse_presses = connection.subscribe_to_mouse_presses().is_ok().then_some(0);
         Ok(Self {
-            connection: server,
-            input: hands,
+            connection,
+            input,
             monitors: Vec::new(),
             mouse_presses,
         })
     }
 }
 
-/// It has a connection of its own, so that it can serve another thread.
+/// The poller has a connection of its own, so that another thread can use it.
 pub fn key_state_poller(key: FunctionKey) -> Result<KeyStatePoller> {
     const F1_KEYSYM: u32 = 0xffbe;
-    let server = X11Connection::connect()?;
+    let connection = X11Connection::connect()?;
     Ok(Box::new(move || {
-        server
+        connection
             .is_key_down(F1_KEYSYM + u32::from(key.index()))
             .unwrap_or(false)
     }))
@@ -132,10 +136,9 @@ impl InputState for X11Desktop {
     }
 
     fn is_letter_down(&mut self, letter: char) -> Result<bool> {
-        // A small Latin letter's code is its keysym.
+        // A lower-case Latin letter's code point is its keysym.
         self.connection
             .is_key_down(letter.into())
             .context(DISPLAY_LOST)
     }
 }
-mod connection;
