@@ -8,17 +8,18 @@ use std::{
 
 use anyhow::{Context, Result};
 
-/// The right to press keys on a desktop, until it is dropped or the process ends.
+/// An exclusive lock on a desktop's input, held until it is dropped or the process ends.
 pub struct InputLock {
     /// `None` where the desktop itself keeps the lock, for as long as the connection to it lasts.
     _file: Option<File>,
 }
 
 impl InputLock {
+    /// Represents a lock that the display server holds for this process.
     #[cfg(target_os = "linux")]
     pub(super) const KEPT_BY_DESKTOP: Self = Self { _file: None };
 
-    /// Locks a file in a folder of the user's login. `None` if another process holds it.
+    /// Locks a file in the user's runtime or temporary folder. `None` if another process holds it.
     pub(super) fn try_lock_file() -> Result<Option<Self>> {
         let folder = env::var_os("XDG_RUNTIME_DIR").map_or_else(env::temp_dir, PathBuf::from);
         // One login may have several Wayland desktops.

@@ -1,7 +1,10 @@
 //! Every call to the operating system, behind traits that a simulated desktop also implements.
 //!
+//! Start with `traits.rs`, which defines [`Desktop`]. [`open`] picks the back end: `x11`,
+//! `wayland`, `windows` or `macos`. Tests use `simulated`.
+//!
 //! All coordinates are the desktop's, across all monitors: points on macOS, and pixels elsewhere.
-//! Wayland has no such space, so there the monitors are laid side by side.
+//! Wayland has no such coordinate space, so there the monitors are laid side by side.
 
 mod browser;
 mod input_backend;
@@ -51,18 +54,23 @@ pub fn is_wayland() -> bool {
         && (variable("XDG_SESSION_TYPE") == "wayland" || !variable("WAYLAND_DISPLAY").is_empty())
 }
 
-/// Connects to the user's desktop. One that may ask the user first calls `before_dialog`, and has
-/// `patience` to get the answer.
+/// Connects to the user's desktop. If the desktop may ask the user for permission, this first calls
+/// `before_dialog`, and then waits up to `dialog_timeout` for the answer.
 #[cfg_attr(not(target_os = "linux"), allow(unused_variables))]
-pub fn open(patience: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
+pub fn open(dialog_timeout: Duration, before_dialog: impl FnOnce()) -> Result<Box<dyn Desktop>> {
     cfg_select! {
         windows => Ok(Box::new(windows::WindowsDesktop::open()?)),
         target_os = "macos" => Ok(Box::new(macos::MacOsDesktop::open()?)),
-        _ => if is_wayland() { wayland::open(patience, before_dialog) } else { Ok(Box::new(x11::X11Desktop::open()?)) }
+        _ => if is_wayland() {
+            wayland::open(dialog_timeout, before_dialog)
+        } else {
+            Ok(Box::new(x11::X11Desktop::open()?))
+        }
     }
 }
 
-/// `None` where the desktop tells no program of the keys that go to another, as on Wayland.
+/// A poller for a global hotkey. `None` if the desktop hides the keys that go to other programs, as
+/// Wayland does.
 pub fn key_state_poller(key: FunctionKey) -> Option<KeyStatePoller> {
     cfg_select! {
         windows => Some(windows::key_state_poller(key)),

@@ -1,28 +1,28 @@
-//! The arithmetic of every platform: monitors, scales, strides and channel orders. No OS calls.
+//! Monitor layout and pixel conversions, shared by the back ends. No OS calls.
 
 // Each platform needs only some of it, but all of it is tested everywhere.
 #![cfg_attr(not(all(test, target_os = "linux")), allow(dead_code))]
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use image::imageops;
 
 use crate::vision::{Frame, Rect};
 
-/// The place in `monitors` of the one that holds all of `area`, and the area as seen from its corner.
+/// Returns the index of the monitor that contains all of `area`, and `area` relative to that
+/// monitor's top left corner.
 pub fn locate_on_monitor(
     monitors: impl IntoIterator<Item = Rect>,
     area: Rect,
 ) -> Result<(usize, Rect)> {
-    let holder = monitors
+    let (index, monitor) = monitors
         .into_iter()
         .enumerate()
-        .find(|(_, monitor)| monitor.intersection(area) == Some(area));
-    let (index, monitor) =
-        holder.with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
+        .find(|(_, monitor)| monitor.encloses(area))
+        .with_context(|| format!("{area} is not on one monitor; move the game onto one"))?;
     Ok((index, area.shifted(-monitor.origin())))
 }
 
-/// A mirrored monitor would show the one board twice.
+/// Removes monitors that mirror an earlier one, on which the same board would be found twice.
 pub fn dedup_mirrored(monitors: Vec<Rect>) -> Vec<Rect> {
     let is_first = |&(index, monitor): &(usize, &Rect)| !monitors[..index].contains(monitor);
     monitors
@@ -33,20 +33,19 @@ pub fn dedup_mirrored(monitors: Vec<Rect>) -> Vec<Rect> {
         .collect()
 }
 
-/// Places for monitors of these sizes in pixels, whatever their scales.
+/// Lays out monitors of these sizes in pixels from left to right, whatever their scales.
 pub fn side_by_side(sizes: impl IntoIterator<Item = [i32; 2]>) -> Vec<Rect> {
-    let place = |left: &mut i32, [width, height]: [i32; 2]| {
-        Some(Rect::new(
-            std::mem::replace(left, *left + width),
-            0,
-            width,
-            height,
-        ))
-    };
-    sizes.into_iter().scan(0, place).collect()
+    sizes
+        .into_iter()
+        .scan(0, |right, [width, height]| {
+            *right += width;
+            Some(Rect::new(*right - width, 0, width, height))
+        })
+        .collect()
 }
 
-/// A Retina display gives more pixels than points. The scale is taken from the frame, since the reported one can be wrong.
+/// Resizes a capture to the size of `area`, since a Retina display gives more pixels than points.
+/// The scale is taken from the frame, because the reported one can be wrong.
 pub fn resize_to_points(frame: Frame, area: Rect) -> Frame {
     let (width, height) = (area.x.len() as u32, area.y.len() as u32);
     if frame.dimensions() == (width, height) {
@@ -56,39 +55,41 @@ pub fn resize_to_points(frame: Frame, area: Rect) -> Frame {
     }
 }
 
-/// A pixel's four bytes.
+/// The order of the channels in a pixel's four bytes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PixelFormat {
     Rgbx,
     Bgrx,
-    /// Ten bits each, in a little-endian word, the first named lowest.
+    /// Ten bits a channel in a little-endian word, with red in the lowest bits.
     Rgb10,
+    /// The same, with blue in the lowest bits.
     Bgr10,
 }
 
 impl PixelFormat {
-    /// In place, and a word at a time, so that the compiler can do many at once.
+    /// Converts to opaque RGBA in place. It works a word at a time, so that the loop vectorises.
     pub fn to_rgba(self, pixels: &mut [u8]) {
-        fn each(pixels: &mut [u8], convert: impl Fn(u32) -> u32) {
+        fn convert_each(pixels: &mut [u8], convert: impl Fn(u32) -> u32) {
             for pixel in pixels.as_chunks_mut().0 {
                 *pixel = (convert(u32::from_le_bytes(*pixel)) | 0xff00_0000).to_le_bytes();
             }
         }
-        let narrowed = |word: u32| word >> 2 & 0xff | word >> 4 & 0xff00 | word >> 6 & 0xff_0000;
+        let to_8_bits = |word: u32| word >> 2 & 0xff | word >> 4 & 0xff00 | word >> 6 & 0xff_0000;
         match self {
-            Self::Rgbx => each(pixels, |word| word),
-            Self::Bgrx => each(pixels, |word| word.swap_bytes() >> 8),
-            Self::Rgb10 => each(pixels, narrowed),
-            Self::Bgr10 => each(pixels, |word| narrowed(word).swap_bytes() >> 8),
+            Self::Rgbx => convert_each(pixels, |word| word),
+            Self::Bgrx => convert_each(pixels, |word| word.swap_bytes() >> 8),
+            Self::Rgb10 => convert_each(pixels, to_8_bits),
+            Self::Bgr10 => convert_each(pixels, |word| to_8_bits(word).swap_bytes() >> 8),
         }
     }
 }
 
-/// For pixels of 16 bits, as remote desktops often have. X11 pads each row to a multiple of four bytes.
+/// Converts 16-bit pixels, which remote desktops often have, and drops the padding: X11 pads each
+/// row to a multiple of four bytes.
 pub fn rgb565_to_rgba(bytes: &[u8], width: usize) -> Vec<u8> {
     let widen = |&pixel: &[u8; 2]| {
         let word = u32::from(u16::from_le_bytes(pixel));
-        let channel = |shift: u32, most: u32| ((word >> shift & most) * 255 / most) as u8;
+        let channel = |shift: u32, max: u32| ((word >> shift & max) * 255 / max) as u8;
         [channel(11, 31), channel(5, 63), channel(0, 31), 255]
     };
     let rows = bytes.chunks_exact((2 * width).next_multiple_of(4));
@@ -96,9 +97,10 @@ pub fn rgb565_to_rgba(bytes: &[u8], width: usize) -> Vec<u8> {
         .collect()
 }
 
-/// How a monitor's picture lies in a buffer.
+/// The layout of a monitor's pixels in a buffer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BufferLayout {
+    /// Width and height, in pixels.
     pub size: [i32; 2],
     /// Bytes from one row to the next, which may be more than its pixels take.
     pub stride: usize,
@@ -107,15 +109,19 @@ pub struct BufferLayout {
 }
 
 impl BufferLayout {
-    /// The frame of `area`. `read` fills a row with the buffer's bytes from an offset.
+    /// Copies `area` out of the buffer. `read` fills a row with the buffer's bytes from an offset,
+    /// or returns `None` if the buffer is too short.
     pub fn crop(
         &self,
         area: Rect,
         mut read: impl FnMut(usize, &mut [u8]) -> Option<()>,
     ) -> Result<Frame> {
+        const RESIZED: &str = "a monitor has changed its size; start again";
+        ensure!(
+            Rect::new(0, 0, self.size[0], self.size[1]).encloses(area),
+            RESIZED
+        );
         let mut frame = Frame::new(area.x.len() as u32, area.y.len() as u32);
-        let is_inside =
-            Rect::new(0, 0, self.size[0], self.size[1]).intersection(area) == Some(area);
         for (y, row) in area
             .y
             .range()
@@ -126,18 +132,15 @@ impl BufferLayout {
             } else {
                 y
             };
-            let filled =
-                is_inside.then(|| read(y as usize * self.stride + 4 * area.x.start as usize, row));
-            filled
-                .flatten()
-                .context("a monitor has changed its size; start again")?;
+            let offset = y as usize * self.stride + 4 * area.x.start as usize;
+            read(offset, row).context(RESIZED)?;
         }
         self.format.to_rgba(&mut frame);
         Ok(frame)
     }
 }
 
-/// What a display that sleeps shows in `area`.
+/// The frame that is returned for `area` while the display sleeps.
 pub fn black_frame(area: Rect) -> Frame {
     Frame::new(area.x.len() as u32, area.y.len() as u32)
 }
@@ -174,9 +177,9 @@ mod tests {
 
     #[test]
     fn pixels_of_16_bits_are_widened_and_their_padding_is_dropped() {
-        let one_a_row = [0x00, 0xf8, 9, 9, 0xff, 0x07, 9, 9];
+        let one_pixel_per_row = [0x00, 0xf8, 9, 9, 0xff, 0x07, 9, 9];
         assert_eq!(
-            rgb565_to_rgba(&one_a_row, 1),
+            rgb565_to_rgba(&one_pixel_per_row, 1),
             [255, 0, 0, 255, 0, 255, 255, 255]
         );
     }
@@ -195,31 +198,31 @@ mod tests {
 
     #[test]
     fn every_channel_order_gives_the_same_opaque_colour() {
-        let deep = |low: u32, high: u32| (low << 2 | 0xe4 << 12 | high << 22).to_le_bytes();
-        for (channels, mut pixel) in [
+        let ten_bit = |low: u32, high: u32| (low << 2 | 0xe4 << 12 | high << 22).to_le_bytes();
+        for (format, mut pixel) in [
             (PixelFormat::Rgbx, [0xee, 0xe4, 0xda, 0]),
             (PixelFormat::Bgrx, [0xda, 0xe4, 0xee, 7]),
-            (PixelFormat::Rgb10, deep(0xee, 0xda)),
-            (PixelFormat::Bgr10, deep(0xda, 0xee)),
+            (PixelFormat::Rgb10, ten_bit(0xee, 0xda)),
+            (PixelFormat::Bgr10, ten_bit(0xda, 0xee)),
         ] {
-            channels.to_rgba(&mut pixel);
-            assert_eq!(pixel, [0xee, 0xe4, 0xda, 255], "{channels:?}");
+            format.to_rgba(&mut pixel);
+            assert_eq!(pixel, [0xee, 0xe4, 0xda, 255], "{format:?}");
         }
     }
 
     #[test]
-    fn padded_and_upside_down_rows_are_cut_rightly() {
+    fn padded_and_upside_down_rows_are_cropped_correctly() {
         let bytes: Vec<u8> = (0..48).collect();
         let reds = |is_bottom_up, area| {
-            let raster = BufferLayout {
+            let layout = BufferLayout {
                 size: [3, 3],
                 stride: 16,
                 format: PixelFormat::Rgbx,
                 is_bottom_up,
             };
-            let frame = raster.crop(area, |at, row| {
+            let frame = layout.crop(area, |offset, row| {
                 bytes
-                    .get(at..at + row.len())
+                    .get(offset..offset + row.len())
                     .map(|bytes| row.copy_from_slice(bytes))
             });
             frame

@@ -10,10 +10,15 @@ use crate::{
     vision::{self, BoardDetection, DetectionFailure, Frame, Palette, Rect},
 };
 
-/// One search covers a region and then each monitor, and a blinking caret makes two pictures of each.
-const MAX_CACHED_READINGS: usize = 8;
+/// Enough for a paused bot's repeated search, which covers a region and then each monitor. A
+/// blinking caret makes two different frames of each.
+const MAX_CACHED_DETECTIONS: usize = 8;
+/// A region is captured with a margin of its width divided by this, so that the board's edges are
+/// in the frame even if the region is slightly off. A wider margin costs more time to capture.
+const REGION_MARGIN_DIVISOR: i32 = 10;
 
-/// Reads the board in `region`, or else wherever it is on any monitor, in desktop coordinates.
+/// Reads the board in `region` or, if that is `None`, wherever it is on any monitor. The result is
+/// in desktop coordinates.
 pub fn scan_for_board(
     screen: &mut (impl ScreenCapture + ?Sized),
     region: Option<Rect>,
@@ -22,12 +27,12 @@ pub fn scan_for_board(
     ScreenScanner::default().scan(screen, region, palette)
 }
 
-/// Keeps its latest readings, since a paused bot searches the same picture again and again.
+/// [`scan_for_board`] with a cache, since a paused bot searches the same frame again and again.
 #[derive(Default)]
 pub struct ScreenScanner {
-    /// The one that they were made with.
+    /// The palette that the cached detections were made with.
     palette: Palette,
-    /// Each with a hash of its picture and its region, the latest first.
+    /// Recent detections, the latest first, each with a hash of its frame and its region.
     cache: VecDeque<(u64, BoardDetection)>,
 }
 
@@ -40,13 +45,6 @@ impl ScreenScanner {
         palette: &Palette,
     ) -> Result<BoardDetection> {
         let monitors = screen.monitors()?;
-        let listed = || {
-            monitors
-                .iter()
-                .map(Rect::to_string)
-                .collect::<Vec<_>>()
-                .join(" and ")
-        };
         ensure!(
             !monitors.is_empty(),
             "the display has no monitor; connect or wake one"
@@ -58,28 +56,37 @@ impl ScreenScanner {
             ensure!(
                 is_on_screen,
                 "the region {region} is off the screen; keep within {}",
-                listed()
+                monitors
+                    .iter()
+                    .map(Rect::to_string)
+                    .collect::<Vec<_>>()
+                    .join(" and ")
             );
         }
         let mut best = BoardDetection::Failed(DetectionFailure::NoBoard);
         for &monitor in &monitors {
-            let Some(area) = region.map_or(Some(monitor), |region| {
-                region.grown(region.x.len() / 10).intersection(monitor)
-            }) else {
+            let area = match region {
+                Some(region) => region
+                    .grown(region.x.len() / REGION_MARGIN_DIVISOR)
+                    .intersection(monitor),
+                None => Some(monitor),
+            };
+            let Some(area) = area else {
                 continue;
             };
             let frame = screen.capture(area)?;
-            let reading = self.read_cached(
+            let detection = self.detect_cached(
                 &frame,
                 region.map(|region| region.shifted(-area.origin())),
                 palette,
             );
-            best = best.combine(reading.shifted(area.origin()));
+            best = best.combine(detection.shifted(area.origin()));
         }
         Ok(best)
     }
 
-    fn read_cached(
+    /// `region` and the result are in the coordinates of `frame`.
+    fn detect_cached(
         &mut self,
         frame: &Frame,
         region: Option<Rect>,
@@ -96,15 +103,15 @@ impl ScreenScanner {
             frame.as_raw(),
             region.map(Rect::to_xywh),
         ));
-        if let Some((_, known)) = self.cache.iter().find(|&&(other, _)| other == hash) {
-            return known.clone();
+        if let Some((_, cached)) = self.cache.iter().find(|&&(other, _)| other == hash) {
+            return cached.clone();
         }
-        let reading = match region {
+        let detection = match region {
             Some(region) => vision::detect_board_in_region(frame, region, palette),
             None => vision::detect_board(frame, palette),
         };
-        self.cache.push_front((hash, reading.clone()));
-        self.cache.truncate(MAX_CACHED_READINGS);
-        reading
+        self.cache.push_front((hash, detection.clone()));
+        self.cache.truncate(MAX_CACHED_DETECTIONS);
+        detection
     }
 }

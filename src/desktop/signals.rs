@@ -1,10 +1,11 @@
-//! Holds back Ctrl-Z and Ctrl-\ while the mouse button is down. Either would stop the program with the button held.
+//! Defers Ctrl-Z and Ctrl-\ while the mouse button is down. Either would stop the program with the
+//! button still pressed.
 
 use anyhow::Result;
 
-/// Runs `act`. A signal that suspends or quits the program takes effect only afterwards.
+/// Runs `action`. A signal that suspends or quits the program takes effect only afterwards.
 #[cfg(unix)]
-pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn with_signals_deferred<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
     use std::sync::{
         Arc, LazyLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst},
@@ -16,6 +17,7 @@ pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
         flag, low_level,
     };
 
+    /// The state shared with the signal handlers.
     struct SignalFlags {
         /// While it is set, a signal has its default effect at once.
         use_default_action: Arc<AtomicBool>,
@@ -23,24 +25,25 @@ pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
         received: Arc<AtomicUsize>,
     }
 
+    /// `None` if the handlers could not be registered.
     static SIGNAL_FLAGS: LazyLock<Option<SignalFlags>> = LazyLock::new(|| {
-        let handlers = SignalFlags {
+        let flags = SignalFlags {
             use_default_action: Arc::new(AtomicBool::new(true)),
             received: Arc::default(),
         };
         for signal in [SIGTSTP, SIGQUIT] {
-            flag::register_usize(signal, handlers.received.clone(), signal as usize).ok()?;
-            flag::register_conditional_default(signal, handlers.use_default_action.clone()).ok()?;
+            flag::register_usize(signal, flags.received.clone(), signal as usize).ok()?;
+            flag::register_conditional_default(signal, flags.use_default_action.clone()).ok()?;
         }
-        Some(handlers)
+        Some(flags)
     });
 
-    let handlers = SIGNAL_FLAGS.as_ref().context("cannot listen for Ctrl-Z")?;
-    handlers.received.store(0, SeqCst);
-    handlers.use_default_action.store(false, SeqCst);
-    let outcome = act();
-    handlers.use_default_action.store(true, SeqCst);
-    let signal = handlers.received.swap(0, SeqCst);
+    let flags = SIGNAL_FLAGS.as_ref().context("cannot listen for Ctrl-Z")?;
+    flags.received.store(0, SeqCst);
+    flags.use_default_action.store(false, SeqCst);
+    let outcome = action();
+    flags.use_default_action.store(true, SeqCst);
+    let signal = flags.received.swap(0, SeqCst);
     if signal != 0 {
         low_level::emulate_default_handler(signal as i32)?;
     }
@@ -49,6 +52,6 @@ pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
 
 /// Windows has no such signals.
 #[cfg(not(unix))]
-pub fn with_signals_deferred<T>(act: impl FnOnce() -> Result<T>) -> Result<T> {
-    act()
+pub fn with_signals_deferred<T>(action: impl FnOnce() -> Result<T>) -> Result<T> {
+    action()
 }

@@ -1,4 +1,4 @@
-//! What the bot needs of any desktop.
+//! The traits that every desktop back end implements, and the types that they use.
 
 use std::{
     fmt,
@@ -27,13 +27,13 @@ pub enum Key {
 pub struct FunctionKey(u8);
 
 impl FunctionKey {
-    /// By its name, in any letter case.
+    /// Parses a name such as `F8`, in either letter case.
     pub fn from_name(name: &str) -> Option<Self> {
         let number = name.trim().strip_prefix(['F', 'f'])?.parse().ok()?;
         (1..=12).contains(&number).then_some(Self(number))
     }
 
-    /// From 0.
+    /// 0 for F1, up to 11 for F12.
     pub(super) fn index(self) -> u8 {
         self.0 - 1
     }
@@ -45,7 +45,8 @@ impl fmt::Display for FunctionKey {
     }
 }
 
-/// Tells whether the user holds one key down, whichever window has the focus. The key still goes to that window.
+/// Returns whether the user is holding one key down, whichever window has the focus. The key still
+/// goes to that window.
 pub type KeyStatePoller = Box<dyn Fn() -> bool + Send>;
 
 /// A top-level window.
@@ -61,62 +62,64 @@ pub enum FocusState {
     #[cfg_attr(target_os = "macos", allow(dead_code))]
     KeyboardGrabbed,
     WindowClosed,
-    /// The desktop tells no program where the focus is.
+    /// The desktop does not report which window has the focus.
     Unknown,
 }
 
 /// Monitors and their pixels, in desktop coordinates.
 pub trait ScreenCapture {
+    /// The bounds of each monitor.
     fn monitors(&mut self) -> Result<Vec<Rect>>;
 
-    /// How much each monitor magnifies, for the user's information: no coordinate depends on it.
+    /// Each monitor's scale factor, only for showing to the user: no coordinate depends on it.
     fn scale_factors(&mut self) -> Vec<f32> {
         Vec::new()
     }
 
-    /// A frame of exactly the size of `area`, which lies within one monitor.
-    /// A display that sleeps shows as black.
+    /// Returns a frame of exactly the size of `area`, which must lie within one monitor. The frame
+    /// is black while the display sleeps.
     fn capture(&mut self, area: Rect) -> Result<Frame>;
 
-    /// Puts off the display's sleep, on a desktop that [`super::keep_display_awake`] may not reach. Call it every few
-    /// seconds.
+    /// Postpones the display's sleep, on a desktop that [`super::keep_display_awake`] may not
+    /// reach. Call it every few seconds.
     fn postpone_sleep(&mut self) -> Result<()> {
         Ok(())
     }
 }
 
-/// Where keys and clicks would go. Asking changes nothing.
+/// Queries about the pointer, the windows and the focus. None of them affects the desktop.
 pub trait InputState {
-    /// `None` where the desktop does not tell.
+    /// `None` if the desktop does not report it.
     fn pointer_position(&mut self) -> Result<Option<Point>>;
 
-    /// The topmost window there.
+    /// The topmost window at `point`, if there is one.
     fn window_at(&mut self, point: Point) -> Result<Option<WindowId>>;
 
+    /// Whether keys would reach `window`.
     fn focus(&mut self, window: WindowId) -> Result<FocusState>;
 
-    /// `None` if it has been closed, or the desktop does not tell.
+    /// `None` if the window has been closed, or the desktop does not report its bounds.
     fn window_bounds(&mut self, window: WindowId) -> Result<Option<Rect>>;
 
-    /// A count that grows with each press of a mouse button, the bot's own included. `None` where the desktop does not
-    /// tell.
+    /// A count that grows with each press of a mouse button, the bot's own included. `None` if the
+    /// desktop does not report presses.
     fn mouse_press_count(&mut self) -> Result<Option<u32>> {
         Ok(None)
     }
 
-    /// The game has just answered a key, so the window with the focus is its window. That matters on a desktop that
-    /// tells which window has the focus, but not where any window is.
+    /// Records the focused window as the game's. Call it when the game has just responded to a key.
+    /// It matters on a desktop that reports which window has the focus, but not where windows are.
     fn identify_focused_window(&mut self) {}
 
-    /// Whether the user holds the key of this letter down. `false` where the desktop does not tell.
+    /// Whether the user is holding this letter's key down. `false` if the desktop does not say.
     fn is_letter_down(&mut self, _letter: char) -> Result<bool> {
         Ok(false)
     }
 }
 
-/// The user's keyboard and mouse.
+/// Sends keyboard and mouse input.
 pub trait InputController {
-    /// Presses the key and lets go of it.
+    /// Presses and releases the key.
     fn press(&mut self, key: Key) -> Result<()>;
 
     fn move_pointer(&mut self, to: Point) -> Result<()>;
@@ -124,10 +127,11 @@ pub trait InputController {
     /// Clicks where the pointer is.
     fn click(&mut self) -> Result<()>;
 
-    /// Puts the button that clicks down, or lets it go. Whoever puts it down must let it go.
+    /// Presses or releases the primary mouse button. A caller that presses it must release it.
     fn set_button_down(&mut self, is_down: bool) -> Result<()>;
 
-    /// The window that has the focus. `None` where [`Self::activate`] could not give the focus back to it.
+    /// The window that has the focus. `None` if [`Self::activate`] could not give the focus back to
+    /// it.
     fn active_window(&mut self) -> Result<Option<WindowId>> {
         Ok(None)
     }
@@ -138,13 +142,14 @@ pub trait InputController {
     }
 }
 
-/// Whether the pointer is as near to `place` as a desktop that counts in scaled units can put it.
-pub fn is_pointer_near(pointer: Point, place: Point) -> bool {
+/// Whether the pointer has reached `target`, allowing for rounding.
+pub fn is_pointer_near(pointer: Point, target: Point) -> bool {
+    /// A desktop that counts in scaled units cannot put the pointer on every pixel.
     const TOLERANCE_PX: i32 = 5;
-    (pointer.x - place.x).abs() <= TOLERANCE_PX && (pointer.y - place.y).abs() <= TOLERANCE_PX
+    (pointer.x - target.x).abs() <= TOLERANCE_PX && (pointer.y - target.y).abs() <= TOLERANCE_PX
 }
 
-/// The time, which tests can run faster.
+/// A source of time. The default is the real clock; tests use a virtual one.
 pub trait Clock {
     /// The time since some fixed moment.
     fn now(&self) -> Duration {
@@ -157,14 +162,14 @@ pub trait Clock {
     }
 }
 
-/// A desktop that can be watched but not touched.
+/// A desktop that the bot can observe, but not send input to.
 pub trait ReadOnlyDesktop: ScreenCapture + InputState + Clock {}
 
 impl<D: ScreenCapture + InputState + Clock + ?Sized> ReadOnlyDesktop for D {}
 
-/// A desktop that the bot can both watch and act on.
+/// A desktop that the bot can both observe and send input to.
 pub trait Desktop: ReadOnlyDesktop + InputController {
-    /// The kind of desktop, and how the bot sees it and types on it.
+    /// The name of the back end, for showing to the user.
     fn description(&self) -> &'static str;
 
     /// Reserves the keyboard and the mouse for this bot. `None` if another bot has done so.
@@ -172,10 +177,12 @@ pub trait Desktop: ReadOnlyDesktop + InputController {
         InputLock::try_lock_file()
     }
 
-    /// Makes a desktop that remembers which monitors the user shared ask again next time. Says whether it did remember.
+    /// Discards the saved permission to share monitors, so that the desktop asks again next time.
+    /// Returns whether there was one.
     fn forget_shared_monitors(&mut self) -> bool {
         false
     }
 }
 
+/// The error message for a failed request to the display server.
 pub const DISPLAY_LOST: &str = "the display no longer answers (if it is still there, start again)";

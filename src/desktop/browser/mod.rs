@@ -1,4 +1,5 @@
-//! Shows a page in a browser window of its own.
+//! Shows the demo's page in a browser window of its own. Start with [`DemoWindow::open`].
+//! `installed.rs` finds the browser.
 
 mod installed;
 
@@ -24,7 +25,7 @@ const CHROMIUM_FLAGS: [&str; 10] = [
     "--disable-sync",
     "--disable-quic",
     "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
-    // Or a banner about the flag before it, and about --no-sandbox, pushes the board down.
+    // Hides the banner about the previous flag and --no-sandbox, which would push the board down.
     "--test-type",
 ];
 
@@ -38,11 +39,16 @@ user_pref("datareporting.policy.dataSubmissionEnabled", false);
 user_pref("termsofuse.bypassNotification", true);
 "#;
 
+/// How long the browser's helper processes get to stop writing to the profile, before it is
+/// deleted. With less, the folder may be left behind; more delays the program's exit.
+const HELPER_EXIT_DELAY: Duration = Duration::from_millis(200);
+
 /// A browser that we started, with a throwaway profile. It closes when this is dropped.
-/// Where none is found, the page opens in the user's default browser, and stays.
+/// If none is found, the page opens in the user's default browser, and stays open.
 pub struct DemoWindow(Option<(Child, TempDir)>);
 
 impl DemoWindow {
+    /// Shows the HTML `page` in `browser` or, if that is `None`, in one that is installed.
     pub fn open(page: String, browser: Option<&Path>) -> Result<Self> {
         let url = serve(page)?;
         let Some(program) = browser.map(PathBuf::from).or_else(installed::find) else {
@@ -66,20 +72,20 @@ impl DemoWindow {
         } else {
             prepare_chromium(&mut command, profile.path(), &url);
         }
-        // Ctrl-C must reach only the bot, which still has a last look to take.
+        // Ctrl-C must reach only the bot, which still has a last frame to capture.
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
         let child = command
             .stdin(Stdio::null())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
-            .spawn();
-        let child = child.with_context(|| {
-            format!(
-                "cannot start {} (name Chromium or Firefox with --browser)",
-                program.display()
-            )
-        })?;
+            .spawn()
+            .with_context(|| {
+                format!(
+                    "cannot start {} (name Chromium or Firefox with --browser)",
+                    program.display()
+                )
+            })?;
         Ok(Self(Some((child, profile))))
     }
 }
@@ -87,7 +93,9 @@ impl DemoWindow {
 fn prepare_firefox(command: &mut Command, profile: &Path, url: &str) -> Result<()> {
     fs::write(profile.join("user.js"), FIREFOX_PREFERENCES)?;
     // On Windows the program only launches the browser, which would otherwise outlive it.
-    command.args(cfg!(windows).then_some("--wait-for-browser"));
+    if cfg!(windows) {
+        command.arg("--wait-for-browser");
+    }
     command
         .args([
             "--no-remote",
@@ -105,11 +113,15 @@ fn prepare_firefox(command: &mut Command, profile: &Path, url: &str) -> Result<(
 fn prepare_chromium(command: &mut Command, profile: &Path, url: &str) {
     command
         .arg(format!("--app={url}"))
-        .arg(format!("--user-data-dir={}", profile.display()));
-    command.args(CHROMIUM_FLAGS);
-    command.args(super::is_wayland().then_some("--ozone-platform=wayland"));
+        .arg(format!("--user-data-dir={}", profile.display()))
+        .args(CHROMIUM_FLAGS);
+    if super::is_wayland() {
+        command.arg("--ozone-platform=wayland");
+    }
     // Chromium does not start as root otherwise.
-    command.args(is_owned_by_root(profile).then_some("--no-sandbox"));
+    if is_owned_by_root(profile) {
+        command.arg("--no-sandbox");
+    }
 }
 
 impl Drop for DemoWindow {
@@ -118,8 +130,7 @@ impl Drop for DemoWindow {
             // Either fails only if the user has closed it already.
             let _ = child.kill();
             let _ = child.wait();
-            // Its helper processes write to the profile for a moment longer.
-            thread::sleep(Duration::from_millis(200));
+            thread::sleep(HELPER_EXIT_DELAY);
         }
     }
 }
@@ -134,19 +145,19 @@ fn is_owned_by_root(_path: &Path) -> bool {
     false
 }
 
-/// Serves `page` on loopback until the process ends, and gives its address. A file would not
-/// do: sandboxed browsers cannot read the temporary folder.
+/// Serves `page` on loopback until the process ends, and returns its URL. A file would not work:
+/// sandboxed browsers cannot read the temporary folder.
 fn serve(page: String) -> Result<String> {
     let server = Server::http("127.0.0.1:0")
         .map_err(|error| anyhow!("cannot serve the demo page on 127.0.0.1: {error}"))?;
     let url = format!("http://{}/", server.server_addr());
-    let html: Header = "Content-Type: text/html; charset=utf-8"
+    let content_type: Header = "Content-Type: text/html; charset=utf-8"
         .parse()
         .expect("the header is well formed");
     thread::spawn(move || {
         for request in server.incoming_requests() {
-            // A browser that hangs up has no need of the answer.
-            let _ = request.respond(Response::from_string(&page).with_header(html.clone()));
+            // This fails only if the browser has disconnected.
+            let _ = request.respond(Response::from_string(&page).with_header(content_type.clone()));
         }
     });
     Ok(url)
