@@ -1,9 +1,12 @@
+//! Cooperative cancellation.
+
 use std::sync::{
     Arc,
     atomic::{AtomicBool, Ordering},
 };
 
-/// The user's request to stop, shared by everything that can run for long.
+/// The user's request to stop, which everything that can run for long polls. Clones share one flag,
+/// and it is never reset.
 #[derive(Clone, Default)]
 pub struct CancelToken(Arc<AtomicBool>);
 

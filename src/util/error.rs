@@ -1,21 +1,21 @@
-//! The marks that tell some failures from others, and how a message quotes the user's text.
+//! The error type for bad input, and helpers that quote the user's text in a message.
 
-/// A fault in what the user gave, as opposed to a job that could not be done.
+/// An error in the user's input, as opposed to a failure to do what was asked.
 #[derive(Debug, thiserror::Error)]
 #[error("{0:#}")]
 pub struct BadInput(anyhow::Error);
 
-/// Marks `error` as a [`BadInput`], and keeps its text.
+/// Wraps `error` in a [`BadInput`], which has the same message.
 pub fn bad_input(error: impl Into<anyhow::Error>) -> anyhow::Error {
     BadInput(error.into()).into()
 }
 
-/// With one space for each run of white space.
+/// Trims `text`, and replaces each run of white space in it by one space.
 pub fn collapse_whitespace(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// The start of the user's text, fit to be quoted in a message.
+/// The start of `text` on one line and without control characters, for quoting in a message.
 pub fn excerpt(text: &str) -> String {
     const MAX_CHARS: usize = 60;
     let line = collapse_whitespace(text).replace(char::is_control, "?");

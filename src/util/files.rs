@@ -12,34 +12,33 @@ use directories::BaseDirs;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
-/// A file that takes its place only when published, so a failure leaves the old one whole.
+/// A file that replaces its target only when committed, so a failure leaves the old one intact.
+/// Dropping it uncommitted deletes what was written.
 pub struct AtomicFile {
     temporary: NamedTempFile,
     target: PathBuf,
 }
 
 impl AtomicFile {
+    /// Creates the temporary file beside `path`, with the permissions of any file that is there.
+    /// Fails if that file is read-only, or is not a regular file.
     pub fn new(path: &Path) -> io::Result<Self> {
         // Through a symbolic link, it is the file behind it that is replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
         let existing = fs::metadata(&target).ok();
-        if existing
-            .as_ref()
-            .is_some_and(|existing| !existing.is_file())
-        {
-            return Err(io::Error::other("it is not a regular file"));
+        if let Some(existing) = &existing {
+            if !existing.is_file() {
+                return Err(io::Error::other("it is not a regular file"));
+            }
+            if existing.permissions().readonly() {
+                return Err(io::Error::other("it is read-only"));
+            }
         }
-        if existing
-            .as_ref()
-            .is_some_and(|existing| existing.permissions().readonly())
-        {
-            return Err(io::Error::other("it is read-only"));
-        }
-        let folder = parent_folder(&target);
-        // Opened like any new file, so that it gets the usual permissions and not a temporary file's.
+        // Opened like any new file, so that it gets the usual permissions and not the private ones
+        // of a temporary file.
         let temporary = tempfile::Builder::new()
             .prefix(".bot2048")
-            .make_in(folder, |path| File::create_new(path))?;
+            .make_in(parent_folder(&target), |path| File::create_new(path))?;
         if let Some(existing) = existing {
             temporary
                 .as_file()
@@ -48,13 +47,13 @@ impl AtomicFile {
         Ok(Self { temporary, target })
     }
 
-    /// Writes `bytes` and puts the file in place. It stays open for more.
+    /// Writes `bytes` and moves the file into place. Returns it still open, for further writes.
     pub fn commit(mut self, bytes: &[u8]) -> io::Result<File> {
         self.write_and_sync(bytes)?;
         Ok(self.temporary.persist(self.target)?)
     }
 
-    /// The same for a file that is too large to be put together in memory.
+    /// Like [`Self::commit`], for contents that are too large to assemble in memory.
     pub fn commit_with(
         mut self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
@@ -63,23 +62,23 @@ impl AtomicFile {
         self.commit(&[]).map(drop)
     }
 
-    /// Like [`Self::commit`], but a file that is in the way is kept under the first free one of the names FILE.old,
-    /// FILE.old2 and so on, which it gives too.
+    /// Like [`Self::commit`], but an existing file is kept under the first free one of the names
+    /// FILE.old, FILE.old2 and so on. Also returns that name, if there was such a file.
     pub fn commit_with_backup(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
         self.write_and_sync(bytes)?;
-        let mut kept = None;
-        // Another run may publish its file at any moment.
+        let mut last_backup = None;
+        // Another run may commit its file at any moment, so try until the target is free.
         loop {
             match self.temporary.persist_noclobber(&self.target) {
-                Ok(file) => return Ok((file, kept)),
+                Ok(file) => return Ok((file, last_backup)),
                 Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
                     self.temporary = failure.file
                 }
                 Err(failure) => return Err(failure.error),
             }
-            let free = reserve_backup_path(&self.target)?;
-            fs::rename(&self.target, &free)?;
-            kept = Some(free);
+            let backup = reserve_backup_path(&self.target)?;
+            fs::rename(&self.target, &backup)?;
+            last_backup = Some(backup);
         }
     }
 
@@ -89,7 +88,8 @@ impl AtomicFile {
     }
 }
 
-/// Makes an empty file under that name, so that no other run takes it.
+/// Finds the first free backup name for `path`, and creates an empty file there so that no other
+/// run takes it.
 fn reserve_backup_path(path: &Path) -> io::Result<PathBuf> {
     let mut name = with_suffix(path, ".old");
     for count in 2.. {
@@ -97,12 +97,14 @@ fn reserve_backup_path(path: &Path) -> io::Result<PathBuf> {
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 name = with_suffix(path, &format!(".old{count}"))
             }
-            made => return made.map(|_| name),
+            Err(error) => return Err(error),
+            Ok(_) => return Ok(name),
         }
     }
     unreachable!("some name is free")
 }
 
+/// The folder that holds `path`, which is `.` for a bare file name.
 fn parent_folder(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
@@ -119,28 +121,42 @@ pub fn data_folder() -> anyhow::Result<PathBuf> {
     app_folder("data", BaseDirs::data_dir)
 }
 
-/// Where all is kept that may be deleted: tables, solutions, dumps and the desktop's grant.
+/// Where everything is kept that may be deleted: tables, solutions, dumps and the desktop's
+/// permission to share the screen.
 pub fn cache_folder() -> anyhow::Result<PathBuf> {
     app_folder("cache", BaseDirs::cache_dir)
 }
 
-/// The folder `name` in `BOT2048_HOME` if that is set, or else ours in the system's `usual` place.
-fn app_folder(name: &str, usual: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathBuf> {
+/// The folder `name` in `BOT2048_HOME` if that is set, or else `bot2048` in the system's folder of
+/// that kind.
+fn app_folder(name: &str, system_folder: fn(&BaseDirs) -> &Path) -> anyhow::Result<PathBuf> {
     match env::var_os("BOT2048_HOME").filter(|home| !home.is_empty()) {
         Some(home) => Ok(Path::new(&home).join(name)),
         None => {
             let folders = BaseDirs::new()
                 .with_context(|| format!("there is no {name} folder for this user; set HOME"))?;
-            Ok(usual(&folders).join("bot2048"))
+            Ok(system_folder(&folders).join("bot2048"))
         }
     }
 }
 
-/// Begins an output file before the work that fills it, so that a bad path is refused at once, and named.
+/// The paths in `folder`, in no particular order. Entries that cannot be read are skipped, and a
+/// folder that is missing or unreadable has none.
+pub fn list_folder(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder)
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+}
+
+/// Opens an output file, with an error that names it. Call this before the work that fills the
+/// file, so that a bad path is refused at once.
 pub fn create_output(path: &Path) -> anyhow::Result<AtomicFile> {
     AtomicFile::new(path).with_context(|| cannot_write_message(path))
 }
 
+/// The context for any error in writing `path`, with advice for the user.
 pub fn cannot_write_message(path: &Path) -> String {
     format!(
         "cannot write {} (name a file that you may change, in a folder that exists)",
@@ -148,21 +164,22 @@ pub fn cannot_write_message(path: &Path) -> String {
     )
 }
 
-/// `path` with `ending` added to its name.
-pub fn with_suffix(path: &Path, ending: &str) -> PathBuf {
+/// `path` with `suffix` appended to its name.
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.to_owned().into_os_string();
-    name.push(ending);
+    name.push(suffix);
     name.into()
 }
 
-/// Makes the folder for one of the bot's own files.
+/// Creates the folders above `path`, and returns it. This is for the bot's own files.
 pub fn ensure_parent_folder(path: PathBuf) -> anyhow::Result<PathBuf> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .with_context(|| cannot_write_message(&path))?;
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder).with_context(|| cannot_write_message(&path))?;
+    }
     Ok(path)
 }
 
+/// Replaces the file at `path` by `bytes`, or leaves it as it was. See [`AtomicFile`].
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> io::Result<()> {
     AtomicFile::new(path)?.commit(bytes).map(drop)
 }
@@ -179,8 +196,8 @@ pub fn read_limited(source: impl Read, limit_mb: u64) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// The one place where the user's bytes become text: UTF-8, or UTF-16 after a byte order mark. What is neither
-/// becomes [`char::REPLACEMENT_CHARACTER`].
+/// Decodes `source` as UTF-8, or as UTF-16 after a byte order mark. Invalid bytes become
+/// [`char::REPLACEMENT_CHARACTER`]. All of the user's text is decoded here.
 pub fn text_reader(source: impl Read) -> impl BufRead {
     BufReader::new(
         DecodeReaderBytesBuilder::new()
@@ -190,7 +207,7 @@ pub fn text_reader(source: impl Read) -> impl BufRead {
     )
 }
 
-/// All of a text file of at most `limit_mb` megabytes.
+/// Reads a text file through [`text_reader`], but refuses more than `limit_mb` megabytes.
 pub fn read_text(path: &Path, limit_mb: u64) -> io::Result<String> {
     io::read_to_string(text_reader(
         read_limited(File::open(path)?, limit_mb)?.as_slice(),
@@ -202,7 +219,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn an_unpublished_draft_leaves_no_trace() {
+    fn an_uncommitted_file_leaves_no_trace() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         write_atomically(&path, b"old").unwrap();
@@ -216,7 +233,8 @@ mod tests {
     fn links_and_permissions_survive_a_write() {
         use std::os::unix::fs::{PermissionsExt, symlink};
         let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("file"), folder.path().join("link"));
+        let file = folder.path().join("file");
+        let link = folder.path().join("link");
         fs::write(&file, "old").unwrap();
         fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
         symlink(&file, &link).unwrap();
@@ -230,7 +248,7 @@ mod tests {
     }
 
     #[test]
-    fn unicode_decodes_with_any_mark_and_other_bytes_are_marked_as_lost() {
+    fn unicode_decodes_with_any_byte_order_mark_and_invalid_bytes_are_replaced() {
         let decoded = |bytes: &[u8]| io::read_to_string(text_reader(bytes)).unwrap();
         let utf16 = |unit: fn(u16) -> [u8; 2]| {
             "\u{feff}# é"

@@ -1,4 +1,4 @@
-//! Large tables that all threads share.
+//! Large tables that all threads share: huge-page allocation, atomic floats and prefetching.
 
 use std::{
     io,
@@ -12,21 +12,23 @@ use memmap2::MmapMut;
 /// A type that a [`HugePageSlice`] can hold.
 ///
 /// # Safety
-/// All bytes zero must be a valid value, which needs no drop and no more than a page's alignment.
+/// The all-zero bit pattern must be a valid value. The type must need no drop, and no more than a
+/// page's alignment.
 #[allow(unsafe_code)]
 pub unsafe trait Zeroable: Sync {}
 
 /// Zeroed memory, on huge pages where the system has them. With small pages, nearly every random
-/// access to a large table also misses the processor's cache of addresses.
+/// access to a large table also misses the TLB.
 pub struct HugePageSlice<T> {
-    /// It is never borrowed again: all access goes through `start`.
+    /// Keeps the memory mapped. It is never borrowed again: all access goes through `start`.
     _map: MmapMut,
     start: *const T,
     len: usize,
     owns: PhantomData<T>,
 }
 
-// SAFETY: it owns its memory as a box would, and hands out only shared references to a `Sync` type.
+// SAFETY: it owns its memory as a box would, and hands out only shared references to a `Sync`
+// type.
 #[allow(unsafe_code)]
 unsafe impl<T: Zeroable> Send for HugePageSlice<T> {}
 #[allow(unsafe_code)]
@@ -35,6 +37,7 @@ unsafe impl<T: Zeroable> Sync for HugePageSlice<T> {}
 const HUGE_PAGE_BYTES: usize = 2 << 20;
 
 impl<T: Zeroable> HugePageSlice<T> {
+    /// Maps `len` zeroed values, aligned to a huge page. Fails if the system refuses the memory.
     pub fn new(len: usize) -> io::Result<Self> {
         let size = len
             .checked_mul(size_of::<T>())
@@ -43,9 +46,9 @@ impl<T: Zeroable> HugePageSlice<T> {
         // Only advice: without it the memory is merely slower.
         #[cfg(target_os = "linux")]
         let _ = map.advise(memmap2::Advice::HugePage);
-        let skipped = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
+        let padding = map.as_ptr().addr().wrapping_neg() % HUGE_PAGE_BYTES;
         Ok(Self {
-            start: map[skipped..].as_mut_ptr().cast(),
+            start: map[padding..].as_mut_ptr().cast(),
             _map: map,
             len,
             owns: PhantomData,
@@ -58,7 +61,8 @@ impl<T: Zeroable> Deref for HugePageSlice<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: `new` left room for `len` aligned values, zeros are valid ones, and the map lives as long as `self`.
+        // SAFETY: `new` left room for `len` aligned values, zeros are valid ones, and the map lives
+        // as long as `self`.
         #[allow(unsafe_code)]
         unsafe {
             std::slice::from_raw_parts(self.start, self.len)
@@ -66,7 +70,8 @@ impl<T: Zeroable> Deref for HugePageSlice<T> {
     }
 }
 
-/// A number that threads change without locks. Of two changes at once, one may be lost.
+/// An `f32` that threads read and write without locks. There is no atomic read-modify-write, so one
+/// of two concurrent updates may be lost.
 #[derive(Default)]
 pub struct AtomicF32(AtomicU32);
 
@@ -89,13 +94,13 @@ impl AtomicF32 {
     }
 }
 
-/// Starts to fetch a value from memory.
+/// Starts to load `value` into the cache. It does nothing except on x86-64.
 #[inline]
 pub fn prefetch<T>(value: &T) {
     prefetch_at(std::slice::from_ref(value), 0);
 }
 
-/// The same for a place in a table, with no check of bounds: a wrong address does no harm.
+/// Like [`prefetch`] for `table[index]`, with no bounds check: a wrong address does no harm.
 #[inline]
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_variables))]
 pub fn prefetch_at<T>(table: &[T], index: usize) {

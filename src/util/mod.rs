@@ -1,4 +1,7 @@
 //! Plumbing that knows nothing of 2048: files, errors, cancelling, memory and processor features.
+//!
+//! The modules are independent of each other. Most callers want [`files`], for atomic writes and
+//! the user's folders, or [`cancel`].
 
 pub mod cancel;
 #[cfg(target_arch = "x86_64")]
