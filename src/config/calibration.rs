@@ -1,5 +1,6 @@
-//! The `[calibration]` section. A user's config has the board's region and its tile colours. A palette file, and a
-//! config that an earlier release calibrated, has each tile's thumbnail too.
+//! Reads and writes the `[calibration]` section. A user's config has the board's region and its
+//! tile colours. A palette file, and a config that an earlier release calibrated, also has each
+//! tile's thumbnail.
 
 use std::{collections::BTreeMap, path::Path};
 
@@ -17,36 +18,40 @@ use crate::{
     vision::{Colour, Palette, Rect, TileAppearance},
 };
 
+/// The config `version` that a palette file declares.
 const PALETTE_FILE_VERSION: u32 = 1;
 const RECALIBRATE_HINT: &str = "delete the [calibration] sections and run `bot2048 calibrate`";
 
-/// Where the board was, and how its tiles look.
+/// Where the board was, and how its tiles appearance.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     pub region: Rect,
     pub palette: Palette,
 }
 
-/// What a file says of the game on screen.
+/// The contents of a `[calibration]` section.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CalibrationSection {
     pub region: Rect,
+    /// Each tile's fill, which identifies the game among the saved palettes.
     pub colours: BTreeMap<Tile, Colour>,
     /// Empty unless the file has thumbnails.
     pub palette: Palette,
 }
 
+/// Reads the section. `None` if the file has none.
 pub fn read(reader: &ConfigReader) -> Result<Option<CalibrationSection>, ConfigParseError> {
     let colours = reader.optional("calibration.colours");
     let palette = reader.optional("calibration.palette");
     let Some(region) = reader.optional("calibration.region") else {
-        return colours.or(palette).map_or(Ok(None), |tiles| {
-            Err(tiles.error(format!("it has no region, so {RECALIBRATE_HINT}")))
-        });
+        return match colours.or(palette) {
+            Some(tiles) => Err(tiles.error(format!("it has no region, so {RECALIBRATE_HINT}"))),
+            None => Ok(None),
+        };
     };
-    let numbers =
+    let xywh =
         region.list(|number| number.integer(-Rect::MAX_COORDINATE_PX..=Rect::MAX_COORDINATE_PX))?;
-    let region = Rect::checked(numbers)
+    let region = Rect::checked(xywh)
         .ok_or_else(|| region.error("use [x, y, width, height], at least 64 wide and high"))?;
     let palette: Palette = read_tile_table(palette, read_appearance)?
         .into_iter()
@@ -60,7 +65,7 @@ pub fn read(reader: &ConfigReader) -> Result<Option<CalibrationSection>, ConfigP
     }))
 }
 
-/// The entries of a table whose keys are tiles.
+/// Reads each entry of a table whose keys are tiles. A missing table has no entries.
 fn read_tile_table<T>(
     table: Option<ConfigValue>,
     read: fn(&ConfigValue) -> Result<T, ConfigParseError>,
@@ -68,71 +73,63 @@ fn read_tile_table<T>(
     let Some(table) = table else {
         return Ok(Vec::new());
     };
-    let entry = |(key, entry): (&str, ConfigValue)| {
-        let no_tile = |_| entry.error("its key must be `empty` or a tile, such as 2 or 128");
-        let tile = if key == "empty" {
-            Tile::EMPTY
-        } else {
-            key.parse().map_err(no_tile)?
+    let read_entry = |(key, value): (&str, ConfigValue)| {
+        let tile = match key {
+            "empty" => Tile::EMPTY,
+            _ => key
+                .parse()
+                .map_err(|_| value.error("its key must be `empty` or a tile, such as 2 or 128"))?,
         };
-        Ok((tile, read(&entry)?))
+        Ok((tile, read(&value)?))
     };
     table
         .entries("`bot2048 calibrate` writes")?
         .into_iter()
-        .map(entry)
+        .map(read_entry)
         .collect()
 }
 
-fn read_colour(setting: &ConfigValue) -> Result<Colour, ConfigParseError> {
-    setting.parse_str("a colour such as \"#eee4da\"", |text| {
-        let [_, colour @ ..] =
-            u32::from_str_radix(text.strip_prefix('#').filter(|hex| hex.len() == 6)?, 16)
-                .ok()?
-                .to_be_bytes();
+fn read_colour(value: &ConfigValue) -> Result<Colour, ConfigParseError> {
+    value.parse_str("a colour such as \"#eee4da\"", |text| {
+        let hex = text.strip_prefix('#').filter(|hex| hex.len() == 6)?;
+        let [_, colour @ ..] = u32::from_str_radix(hex, 16).ok()?.to_be_bytes();
         Some(colour)
     })
 }
 
+/// Reads a table with exactly the two keys `colour` and `pattern`. The pattern is RGB bytes in
+/// base64.
 fn read_appearance(entry: &ConfigValue) -> Result<TileAppearance, ConfigParseError> {
-    let damaged = || {
-        entry.error(format!(
-            "that is no tile with a colour and a pattern, so {RECALIBRATE_HINT}"
-        ))
-    };
     let fields = entry.entries("`bot2048 calibrate` writes")?;
-    let field = |name: &str| {
-        fields
-            .iter()
-            .find(|(key, _)| *key == name)
-            .filter(|_| fields.len() == 2)
-            .ok_or_else(damaged)
+    let field = |name: &str| match fields.iter().find(|(key, _)| *key == name) {
+        Some((_, value)) if fields.len() == 2 => Ok(value),
+        _ => Err(entry.error(format!(
+            "that is no tile with a colour and a pattern, so {RECALIBRATE_HINT}"
+        ))),
     };
-    let colour = read_colour(&field("colour")?.1)?;
-    let pattern = field("pattern")?.1.parse_str(
-        &format!("the pattern as it was written, or {RECALIBRATE_HINT}"),
-        |text| {
-            BASE64_STANDARD
-                .decode(text)
-                .ok()?
-                .as_chunks()
-                .0
-                .try_into()
-                .ok()
-        },
-    )?;
-    Ok(TileAppearance { colour, pattern })
+    Ok(TileAppearance {
+        colour: read_colour(field("colour")?)?,
+        pattern: field("pattern")?.parse_str(
+            &format!("the pattern as it was written, or {RECALIBRATE_HINT}"),
+            |text| {
+                let bytes = BASE64_STANDARD.decode(text).ok()?;
+                bytes.as_chunks().0.try_into().ok()
+            },
+        )?,
+    })
 }
 
-/// Writes the region and the colours into the config at `path`, and leaves the rest as the user has it. A new file
-/// gets all the commented defaults. Thumbnails are taken out, so they must have been saved elsewhere.
+/// Writes the region and the colours into the config at `path`, and leaves the rest as the user has
+/// it. A new file gets all the commented defaults. Thumbnails are removed, so they must have been
+/// saved elsewhere.
 pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
     edit::rewrite(Some(path), path, |document| {
         if !document.contains_key("calibration") {
             // Comments at the file's end would otherwise land below the new section.
             let mut section = Table::new();
             section.decor_mut().set_prefix(format!(
-                "{}\n# Written by `bot2048 calibrate`: the board's x, y, width and height, and the colours that tell this game.\n",
+                "{}\n# Written by `bot2048 calibrate`: the board's x, y, width and height, \
+                 and the colours that tell this game.\n",
                 document.trailing().as_str().unwrap_or("")
             ));
             document.set_trailing("");
@@ -147,7 +144,7 @@ pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
             table.remove("palette");
         }
         let colours: InlineTable = palette_entries(&calibration.palette)
-            .map(|(key, look)| (key, hex_colour(look.colour)))
+            .map(|(key, appearance)| (key, hex_colour(appearance.colour)))
             .collect();
         section["colours"] = if section.is_inline_table() {
             toml_edit::value(colours)
@@ -157,25 +154,29 @@ pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
     })
 }
 
-/// Writes a file of the bot's own, which reads as a config with nothing but a calibration and its thumbnails.
+/// Writes a palette file: a config with nothing but a calibration, thumbnails included.
 pub fn save_palette(path: &Path, calibration: &Calibration) -> Result<()> {
-    let entry = |(key, look): (String, &TileAppearance)| {
-        let pattern = BASE64_STANDARD.encode(look.pattern.as_flattened());
+    let format_entry = |(key, appearance): (String, &TileAppearance)| {
+        let pattern = BASE64_STANDARD.encode(appearance.pattern.as_flattened());
         format!(
             "{key} = {{ colour = \"{}\", pattern = \"{pattern}\" }}\n",
-            hex_colour(look.colour)
+            hex_colour(appearance.colour)
         )
     };
-    let entries: String = palette_entries(&calibration.palette).map(entry).collect();
+    let entries: String = palette_entries(&calibration.palette)
+        .map(format_entry)
+        .collect();
     let region = region_to_toml(calibration.region);
     let text = format!(
-        "version = {PALETTE_FILE_VERSION}\n\n[calibration]\nregion = {region}\n\n[calibration.palette]\n{entries}"
+        "version = {PALETTE_FILE_VERSION}\n\n\
+         [calibration]\nregion = {region}\n\n\
+         [calibration.palette]\n{entries}"
     );
     files::write_atomically(path, text.as_bytes())
         .with_context(|| files::cannot_write_message(path))
 }
 
-/// Each tile's key and latest look.
+/// Each tile's TOML key and latest appearance. Tiles too large to be read back are left out.
 fn palette_entries(palette: &Palette) -> impl Iterator<Item = (String, &TileAppearance)> {
     let key = |tile: Tile| {
         if tile.is_empty() {
@@ -187,7 +188,7 @@ fn palette_entries(palette: &Palette) -> impl Iterator<Item = (String, &TileAppe
     palette
         .latest()
         .filter(|&(tile, _)| tile <= Tile::MAX)
-        .map(move |(tile, look)| (key(tile), look))
+        .map(move |(tile, appearance)| (key(tile), appearance))
 }
 
 fn region_to_toml(region: Rect) -> Array {

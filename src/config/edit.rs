@@ -1,4 +1,4 @@
-//! Changes values in a config file, and leaves the rest as the user has it.
+//! Changes values in a config file, and keeps the user's comments, layout and line endings.
 
 use std::{io, path::Path};
 
@@ -8,7 +8,8 @@ use toml_edit::{DocumentMut, Item, Value};
 use super::{Config, ConfigError, presets::DEFAULTS, read_text};
 use crate::{engine::eval::HeuristicWeights, util::files};
 
-/// Fails if writing the config at `path` anew would fail, or would lose some of its text. It need not exist.
+/// Fails if the config at `path` could not be rewritten, or would lose some of its text by that.
+/// The file need not exist.
 pub fn check_rewritable(path: &Path) -> Result<()> {
     let text = read_text(path).unwrap_or_default();
     if let Some(index) = text
@@ -16,7 +17,8 @@ pub fn check_rewritable(path: &Path) -> Result<()> {
         .position(|line| line.contains(char::REPLACEMENT_CHARACTER))
     {
         bail!(
-            "{} is left as it is: line {} is not UTF-8, and would be lost; save the file as UTF-8, and try again",
+            "{} is left as it is: line {} is not UTF-8, and would be lost; \
+             save the file as UTF-8, and try again",
             path.display(),
             index + 1
         );
@@ -24,8 +26,9 @@ pub fn check_rewritable(path: &Path) -> Result<()> {
     files::create_output(path).map(drop)
 }
 
-/// Writes the file at `source`, or else the defaults, to `target` with a change. The file is read anew,
-/// since the user may have edited it during a long run.
+/// Applies `change` to the file at `source`, or to the defaults if there is none, and writes the
+/// result to `target`. The file is read again, since the user may have edited it during a long run.
+/// Fails without writing if it is invalid.
 pub fn rewrite(
     source: Option<&Path>,
     target: &Path,
@@ -33,22 +36,20 @@ pub fn rewrite(
 ) -> Result<()> {
     check_rewritable(target)?;
     let old = match source.map(read_text) {
+        None => DEFAULTS.to_owned(),
         Some(Err(ConfigError::Unreadable(_, error))) if error.kind() == io::ErrorKind::NotFound => {
-            None
+            DEFAULTS.to_owned()
         }
-        text => text.transpose()?,
+        Some(text) => text?,
     };
-    let old = old.unwrap_or_else(|| DEFAULTS.to_owned());
     Config::parse(&old)
-        .map_err(|mistake| ConfigError::Invalid(source.unwrap_or(target).to_owned(), mistake))?;
+        .map_err(|error| ConfigError::Invalid(source.unwrap_or(target).to_owned(), error))?;
     let mut document: DocumentMut = old.parse()?;
     change(&mut document);
-    let text = document.to_string().replace("\r\n", "\n");
-    let text = if old.contains("\r\n") {
-        text.replace('\n', "\r\n")
-    } else {
-        text
-    };
+    let mut text = document.to_string().replace("\r\n", "\n");
+    if old.contains("\r\n") {
+        text = text.replace('\n', "\r\n");
+    }
     files::write_atomically(target, text.as_bytes())
         .with_context(|| files::cannot_write_message(target))
 }
@@ -61,7 +62,7 @@ pub fn set_keeping_comment(item: &mut Item, mut value: Value) {
     *item = Item::Value(value);
 }
 
-/// Writes a copy of the config at `source` that has these weights.
+/// Writes to `target` a copy of the config at `source`, or of the defaults, with these weights.
 pub fn save_weights(
     source: Option<&Path>,
     target: &Path,
@@ -70,15 +71,9 @@ pub fn save_weights(
     rewrite(source, target, |document| {
         let section = document["heuristic"].or_insert(toml_edit::table());
         for (name, weight) in weights.named_mut() {
-            // By way of its text, or an f32 gains a tail of meaningless digits.
-            set_keeping_comment(
-                &mut section[name],
-                weight
-                    .to_string()
-                    .parse()
-                    .unwrap_or(f64::from(*weight))
-                    .into(),
-            );
+            // A plain conversion from f32 to f64 would add a tail of meaningless digits.
+            let value = weight.to_string().parse().unwrap_or(f64::from(*weight));
+            set_keeping_comment(&mut section[name], value.into());
         }
     })
 }

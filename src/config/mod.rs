@@ -1,4 +1,8 @@
-//! config.toml: finding, reading and checking it, and saving a calibration in it.
+//! The user's settings, and what the bot has learned of each game. Start at [`Config::load`].
+//!
+//! `reader` lays config.toml over the defaults in [`presets`], and `sections` and `calibration`
+//! turn its keys into settings. `edit` changes values in the file, and `watch` notices when the
+//! user saves it. [`palettes`] and [`learned_buttons`] keep files of their own in the data folder.
 
 mod calibration;
 mod edit;
@@ -32,7 +36,9 @@ use crate::{
     util::files,
 };
 
+/// The newest `version` of config.toml that this build reads.
 const VERSION: u32 = 1;
+/// A larger file is no config, and is refused before it fills the memory.
 const MAX_FILE_SIZE_MB: u64 = 1;
 
 /// Every setting, checked, with the defaults filled in.
@@ -42,13 +48,17 @@ pub struct Config {
     pub heuristic: HeuristicWeights,
     pub spawns: SpawnOdds,
     pub play: PlaySettings,
+    /// `None` if the file has no `[calibration]` section.
     pub calibration: Option<CalibrationSection>,
 }
 
 /// Why a config cannot be used.
 #[derive(Debug, thiserror::Error)]
 pub enum ConfigError {
-    #[error("cannot read the config file {0}: {1}; name a TOML file or a preset ({names})", names = presets::names())]
+    #[error(
+        "cannot read the config file {0}: {1}; name a TOML file or a preset ({names})",
+        names = presets::names()
+    )]
     Unreadable(PathBuf, io::Error),
     #[error("{0}, {1}")]
     Invalid(PathBuf, ConfigParseError),
@@ -61,7 +71,8 @@ impl Default for Config {
 }
 
 impl Config {
-    /// The file in use when none is named: ./config.toml, else the one in the user's config folder.
+    /// The file to use when none is named: ./config.toml, or else the one in the user's config
+    /// folder. `None` if neither exists.
     pub fn find_path() -> Option<PathBuf> {
         [Some(PathBuf::from("config.toml")), Self::user_path().ok()]
             .into_iter()
@@ -69,21 +80,22 @@ impl Config {
             .find(|path| path.exists())
     }
 
+    /// The path of config.toml in the user's config folder. The file need not exist.
     pub fn user_path() -> anyhow::Result<PathBuf> {
-        let folder = files::config_folder()?;
-        Ok(folder.join("config.toml"))
+        Ok(files::config_folder()?.join("config.toml"))
     }
 
+    /// Reads and checks the file at `path`, or else the preset of that name.
     pub fn load(path: &Path) -> Result<Self, ConfigError> {
         Self::parse_file(path, &read_text(path)?).map(|(config, _)| config)
     }
 
-    /// For the `text` of the file at `path`.
+    /// Parses the `text` of the file at `path`. Also returns each setting as it is written.
     fn parse_file(path: &Path, text: &str) -> Result<(Self, RawConfigValues), ConfigError> {
-        let invalid = |mistake| ConfigError::Invalid(path.to_owned(), mistake);
+        let invalid = |error| ConfigError::Invalid(path.to_owned(), error);
         let reader = ConfigReader::new(text, DEFAULTS).map_err(invalid)?;
         let mut config = Self::read(&reader).map_err(invalid)?;
-        // A model is named from the file's folder, so that the two can move together.
+        // A model's path is relative to the file's folder, so that the two can move together.
         config.search.model = config
             .search
             .model
@@ -91,15 +103,15 @@ impl Config {
         Ok((config, reader.values()))
     }
 
-    /// The evaluator to play by. `auto` is the risk network for expectimax with the default weights, and otherwise
-    /// the heuristic.
+    /// The evaluator to play by. `auto` means the risk network for expectimax with the default
+    /// weights, and otherwise the heuristic.
     pub fn evaluator(&self) -> eval::EvaluatorSpec {
         let is_standard = || {
             self.search.strategy == StrategyKind::Expectimax
                 && self.heuristic == Self::default().heuristic
         };
         match self.search.evaluator {
-            eval::EvaluatorChoice::Named(listing) => listing,
+            eval::EvaluatorChoice::Named(spec) => spec,
             eval::EvaluatorChoice::Auto if is_standard() => eval::RISK,
             eval::EvaluatorChoice::Auto => eval::HEURISTIC,
         }
@@ -128,6 +140,7 @@ impl Config {
     }
 }
 
+/// The text of the file at `path`, or else of the preset of that name.
 fn read_text(path: &Path) -> Result<String, ConfigError> {
     if let Some(text) = presets::lookup(path) {
         return Ok(text.to_owned());

@@ -1,5 +1,5 @@
-//! How the tiles of each calibrated game look. They are kept in the user's data folder, a file for each game, so
-//! that they serve whichever config is in use.
+//! The palette of each calibrated game. They are kept in the user's data folder, a file for each
+//! game, so that they serve whichever config is in use.
 
 use std::{
     cmp::Reverse,
@@ -10,28 +10,23 @@ use std::{
 
 use anyhow::Result;
 
-use crate::{
-    config::{
-        Calibration, CalibrationSection, Config, {self},
-    },
-    util::files,
-    vision::Palette,
-};
+use super::{Calibration, CalibrationSection, Config, save_palette};
+use crate::{util::files, vision::Palette};
 
-/// The calibration to play by under this config, if the user has ever calibrated.
+/// The calibration to play by under this config. `None` if the user has never calibrated.
 pub fn load_calibration(config: &Config) -> Option<Calibration> {
-    let kept = folder().map(|folder| load_all(&folder)).unwrap_or_default();
-    choose_calibration(kept, config.calibration.as_ref())
+    let saved = folder().map(|folder| load_all(&folder)).unwrap_or_default();
+    choose_calibration(saved, config.calibration.as_ref())
 }
 
-/// Its palette; an empty one if there is none.
+/// The palette of [`load_calibration`], or an empty one if there is no calibration.
 pub fn load_palette(config: &Config) -> Palette {
     load_calibration(config)
         .map(|calibration| calibration.palette)
         .unwrap_or_default()
 }
 
-/// Keeps a calibration as the latest, in place of what was known of the same game.
+/// Saves a calibration as the latest. It replaces the file of the same game, if there is one.
 pub fn save(calibration: &Calibration) -> Result<()> {
     save_in(&folder()?, calibration)
 }
@@ -41,74 +36,76 @@ pub fn folder() -> Result<PathBuf> {
     Ok(files::data_folder()?.join("palettes"))
 }
 
+/// The saved calibration of one game.
 struct PaletteFile {
     path: PathBuf,
-    game: CalibrationSection,
+    section: CalibrationSection,
 }
 
-/// The latest first. A damaged file is passed over with a warning.
+/// The palette files in `folder`, the latest first. A damaged file is skipped with a warning.
 fn load_all(folder: &Path) -> Vec<PaletteFile> {
-    let mut paths: Vec<PathBuf> = fs::read_dir(folder)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .map(|file| file.path())
+    let mut paths: Vec<PathBuf> = files::list_folder(folder)
+        .filter(|path| path.extension() == Some("toml".as_ref()))
         .collect();
-    paths.retain(|path| {
-        path.extension()
-            .is_some_and(|extension| extension == "toml")
-    });
     paths.sort_by_cached_key(|path| {
         Reverse((
             fs::metadata(path).and_then(|file| file.modified()).ok(),
             path.clone(),
         ))
     });
-    let read = |path: PathBuf| {
-        let config = Config::load(&path)
-            .inspect_err(|error| log::warn!("passing over {error}"))
-            .ok()?;
-        Some(PaletteFile {
-            path,
-            game: config.calibration?,
-        })
-    };
-    paths.into_iter().filter_map(read).collect()
+    paths.into_iter().filter_map(load_file).collect()
 }
 
-/// The latest of the games that has the config's colours. What the config states comes first, and where it states
-/// nothing any game will do.
+/// `None` if the file has no calibration, or is damaged. The latter is logged.
+fn load_file(path: PathBuf) -> Option<PaletteFile> {
+    let config = Config::load(&path)
+        .inspect_err(|error| log::warn!("passing over {error}"))
+        .ok()?;
+    Some(PaletteFile {
+        path,
+        section: config.calibration?,
+    })
+}
+
+/// Combines the `saved` palettes, which come latest first, with the config's own section.
+///
+/// With a section, the result has its region, and the latest saved palette in its colours, or else
+/// its own. Without one, it is the latest saved calibration.
 fn choose_calibration(
-    kept: Vec<PaletteFile>,
-    stated: Option<&CalibrationSection>,
+    saved: Vec<PaletteFile>,
+    configured: Option<&CalibrationSection>,
 ) -> Option<Calibration> {
-    let mut games = kept.into_iter().map(|kept| kept.game);
-    let Some(stated) = stated else {
+    let mut games = saved.into_iter().map(|file| file.section);
+    let Some(configured) = configured else {
         return games.next().map(|game| Calibration {
             region: game.region,
             palette: game.palette,
         });
     };
-    let same_game = games.find(|game| game.palette.matches_most_colours(&stated.colours));
-    let palette = same_game.map_or_else(|| stated.palette.clone(), |game| game.palette);
+    let palette = match games.find(|game| game.palette.matches_most_colours(&configured.colours)) {
+        Some(same_game) => same_game.palette,
+        None => configured.palette.clone(),
+    };
     Some(Calibration {
-        region: stated.region,
+        region: configured.region,
         palette,
     })
 }
 
 fn save_in(folder: &Path, calibration: &Calibration) -> Result<()> {
-    let same_game = load_all(folder)
-        .into_iter()
-        .find(|kept| calibration.palette.matches_most_colours(&kept.game.colours));
+    let same_game = load_all(folder).into_iter().find(|file| {
+        calibration
+            .palette
+            .matches_most_colours(&file.section.colours)
+    });
     let path = match same_game {
-        Some(kept) => kept.path,
+        Some(file) => file.path,
         None => folder.join(format!(
             "{}.toml",
             SystemTime::UNIX_EPOCH.elapsed()?.as_micros()
         )),
     };
-    config::save_palette(&files::ensure_parent_folder(path)?, calibration)
+    save_palette(&files::ensure_parent_folder(path)?, calibration)
 }
 
 #[cfg(test)]
@@ -119,14 +116,14 @@ mod tests {
         vision::{Rect, TileAppearance},
     };
 
-    /// A game whose colours follow from `shade`, with so many tiles known.
+    /// A game whose colours follow from `shade`, with this many tiles known.
     fn game(shade: u8, tiles: u8) -> Calibration {
-        let look = |rank| TileAppearance {
+        let appearance = |rank| TileAppearance {
             colour: [shade, 10 * rank, 7],
-            pattern: std::array::from_fn(|at| [at as u8, rank, shade]),
+            pattern: std::array::from_fn(|index| [index as u8, rank, shade]),
         };
         let palette = (0..tiles)
-            .map(|rank| (Tile::from_rank(rank), look(rank)))
+            .map(|rank| (Tile::from_rank(rank), appearance(rank)))
             .collect();
         Calibration {
             region: Rect::new(i32::from(shade), 274, 500, 500),
@@ -134,7 +131,7 @@ mod tests {
         }
     }
 
-    fn stated(calibration: &Calibration, palette: Palette) -> CalibrationSection {
+    fn section(calibration: &Calibration, palette: Palette) -> CalibrationSection {
         CalibrationSection {
             region: calibration.region,
             colours: calibration.palette.colours(),
@@ -150,16 +147,16 @@ mod tests {
         }
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
         fs::write(folder.path().join("damaged.toml"), "[calibr").unwrap();
-        let recalled = |stated: Option<CalibrationSection>| {
-            choose_calibration(load_all(folder.path()), stated.as_ref())
+        let chosen = |configured: Option<CalibrationSection>| {
+            choose_calibration(load_all(folder.path()), configured.as_ref())
         };
-        assert_eq!(recalled(None), Some(game(200, 3)));
+        assert_eq!(chosen(None), Some(game(200, 3)));
         assert_eq!(
-            recalled(Some(stated(&game(50, 3), Palette::default()))),
+            chosen(Some(section(&game(50, 3), Palette::default()))),
             Some(game(50, 9))
         );
         assert_eq!(
-            recalled(Some(stated(&game(120, 3), Palette::default()))),
+            chosen(Some(section(&game(120, 3), Palette::default()))),
             Some(game(120, 0))
         );
     }
@@ -167,11 +164,11 @@ mod tests {
     #[test]
     fn the_thumbnails_in_a_config_serve_until_play_has_learned_more() {
         let folder = tempfile::tempdir().unwrap();
-        let released = stated(&game(50, 6), game(50, 6).palette);
-        let recalled = || choose_calibration(load_all(folder.path()), Some(&released));
+        let configured = section(&game(50, 6), game(50, 6).palette);
+        let chosen = || choose_calibration(load_all(folder.path()), Some(&configured));
         save_in(folder.path(), &game(50, 1)).unwrap();
-        assert_eq!(recalled(), Some(game(50, 6)));
+        assert_eq!(chosen(), Some(game(50, 6)));
         save_in(folder.path(), &game(50, 8)).unwrap();
-        assert_eq!(recalled(), Some(game(50, 8)));
+        assert_eq!(chosen(), Some(game(50, 8)));
     }
 }

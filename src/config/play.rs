@@ -9,21 +9,29 @@ use crate::{
     game::Direction,
 };
 
-/// `[game]` and `[play]` in config.toml. `None` leaves a habit to be learned.
+/// `[game]` and `[play]` in config.toml.
 #[derive(Clone, Debug, PartialEq)]
 pub struct PlaySettings {
+    /// Whether to use the observed odds of new tiles, once they clearly differ from those set.
     pub learn_spawns: bool,
     pub input: InputMethod,
+    /// The keys that move the tiles; `None` to learn them.
     pub keys: Option<KeySet>,
+    /// The key that starts a new game; `None` if the game has none.
     pub restart_key: Option<Key>,
+    /// The time from a key press to a still picture; `None` to learn it.
     pub animation: Option<Duration>,
+    /// Whether the game ignores keys while it animates; `None` to learn it.
     pub drops_keys: Option<bool>,
-    /// Places to click, in board widths and heights from the board's top left corner.
+    /// Where to click to continue after a win, in board widths and heights from the board's top
+    /// left corner; `None` to find or learn the button.
     pub continue_at: Option<[f32; 2]>,
+    /// The same for the button that starts a new game.
     pub restart_at: Option<[f32; 2]>,
     pub pace: Pace,
-    /// How much a key without a look may add to the chance of losing.
+    /// How much a key that is sent without reading the board may add to the chance of losing.
     pub turbo_risk: f64,
+    /// The pause before each move.
     pub delay: Duration,
     /// How long to look for the board at first. Other waits are multiples of it.
     pub patience: Duration,
@@ -34,6 +42,7 @@ pub struct PlaySettings {
 }
 
 impl PlaySettings {
+    /// The valid values of [`Self::delay`].
     pub const DELAY_RANGE_MS: RangeInclusive<f64> = 0.0..=600_000.0;
 }
 
@@ -71,6 +80,7 @@ pub enum KeySet {
 }
 
 impl KeySet {
+    /// The key of this set that moves the tiles in `direction`.
     pub fn key(self, direction: Direction) -> Key {
         match self {
             Self::Arrows => Key::Arrow(direction),
@@ -80,6 +90,11 @@ impl KeySet {
 
     /// The one of W, A, S and D that means `direction`.
     pub fn letter(direction: Direction) -> char {
-        ['w', 'd', 's', 'a'][direction as usize]
+        match direction {
+            Direction::Up => 'w',
+            Direction::Right => 'd',
+            Direction::Down => 's',
+            Direction::Left => 'a',
+        }
     }
 }

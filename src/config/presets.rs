@@ -4,10 +4,11 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-/// The one statement of the defaults. The checkout's config.toml is a copy, which is the user's to edit.
+/// The only source of the default values. The checkout's config.toml is a copy for the user to
+/// edit.
 pub const DEFAULTS: &str = include_str!("../../assets/defaults.toml");
 
-/// The classic recipes.
+/// Well-known ways to play, each as a name and the text of its config.
 pub const PRESETS: [(&str, &str); 5] = [
     (
         "bottom-heavy",
@@ -30,24 +31,27 @@ pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
     [("default", DEFAULTS)].into_iter().chain(PRESETS)
 }
 
-/// The text of the built-in config that `path` names. A file of that name comes first.
+/// The text of the built-in config that `path` names, in any letter case. `None` if there is no
+/// such config, or if a file of that name exists.
 pub fn lookup(path: &Path) -> Option<&'static str> {
     let (_, text) = all().find(|(name, _)| path.as_os_str().eq_ignore_ascii_case(name))?;
     (!path.is_file()).then_some(text)
 }
 
+/// All the names, separated by commas, for a message.
 pub fn names() -> String {
     all().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
 }
 
-/// Fails if a new file at `path` would hide a built-in config from the commands that are run beside it.
+/// Fails if a new file at `path` would hide a built-in config from commands that are run in its
+/// folder.
 pub fn ensure_not_shadowing(path: &Path) -> Result<()> {
-    let is_taken = path
+    let is_preset_name = path
         .file_name()
         .is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
     let shown = path.display();
     ensure!(
-        !is_taken || path.is_file(),
+        !is_preset_name || path.is_file(),
         "a file named {shown} would hide the preset of that name; name it {shown}.toml"
     );
     Ok(())

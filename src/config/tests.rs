@@ -1,4 +1,5 @@
 use proptest::prelude::*;
+use strum::VariantArray;
 
 use super::*;
 use crate::{
@@ -26,19 +27,20 @@ fn a_partial_file_changes_only_what_it_names() {
 }
 
 #[test]
-fn the_risk_network_plays_until_the_user_reaches_for_the_weights() {
-    let tweaked = DEFAULTS.replace("empty = 80.0", "empty = 81.0");
+fn the_risk_network_plays_until_the_user_sets_a_weight() {
+    let edited = DEFAULTS.replace("empty = 80.0", "empty = 81.0");
     let released = DEFAULTS.replace("evaluator = \"auto\"", "evaluator = \"heuristic\"");
     for (text, expected) in [
         ("", "risk"),
         (DEFAULTS, "risk"),
         ("[heuristic]\n# empty = 5", "risk"),
         ("search.evaluator = 'risk'\nheuristic.empty = 5", "risk"),
-        (&tweaked, "heuristic"),
+        (&edited, "heuristic"),
         (&released, "heuristic"),
         ("heuristic.empty = 80", "heuristic"),
         (
-            "heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0], [0, 0, 0, 0]] }",
+            "heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], \
+             [0, 0, 0, 0], [0, 0, 0, 0]] }",
             "heuristic",
         ),
         ("search.strategy = 'minimax'", "heuristic"),
@@ -69,7 +71,7 @@ fn the_shipped_file_and_its_commented_keys_are_valid() {
 }
 
 #[test]
-fn the_manual_lists_just_the_keys_that_there_are() {
+fn the_manual_lists_exactly_the_keys_of_the_defaults() {
     let manual = include_str!("../../docs/config.md");
     for (key, _) in DEFAULTS
         .lines()
@@ -112,7 +114,7 @@ fn every_preset_loads_by_its_name_and_changes_something() {
 }
 
 #[test]
-fn home_mirrors_the_grid_and_a_file_without_it_goes_by_its_grid() {
+fn home_mirrors_the_grid_and_a_file_without_it_takes_it_from_the_grid() {
     let weights = |text: &str| {
         Config::parse(&format!("[heuristic]\n{text}"))
             .unwrap()
@@ -150,7 +152,8 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
     for (text, expected) in [
         (
             "[heuristic]\n\nemtpy = 1",
-            "line 3: unknown key `heuristic.emtpy`; the nearest valid one is `empty` under [heuristic]",
+            "line 3: unknown key `heuristic.emtpy`; \
+             the nearest valid one is `empty` under [heuristic]",
         ),
         ("[search]\nsmoothness = 1", "`smoothness` under [heuristic]"),
         ("Corner = 1", "`corner` under [heuristic]"),
@@ -182,7 +185,8 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
         ("[game]\nrestart_key = \"F13\"", "one letter"),
         ("[calibration]\nregion = [1, 2, 3, 4]", "at least 64"),
         (
-            "[calibration]\nregion = [1, 2, 300, 400]\npalette.2 = { colour = \"#eee4da\", pattern = \"AA==\" }",
+            "[calibration]\nregion = [1, 2, 300, 400]\n\
+             palette.2 = { colour = \"#eee4da\", pattern = \"AA==\" }",
             "line 3",
         ),
         (
@@ -205,18 +209,18 @@ fn mistakes_are_refused_with_line_value_and_remedy() {
 }
 
 fn calibration(shade: u8) -> Calibration {
-    let look = |rank: u8| {
+    let entry = |rank: u8| {
         (
             Tile::from_rank(rank),
             TileAppearance {
                 colour: [shade, rank, 7],
-                pattern: std::array::from_fn(|at| [at as u8, rank, shade]),
+                pattern: std::array::from_fn(|index| [index as u8, rank, shade]),
             },
         )
     };
     Calibration {
         region: Rect::new(-900, 274, 500, 500),
-        palette: [0, 1, 2, 17].map(look).into_iter().collect(),
+        palette: [0, 1, 2, 17].map(entry).into_iter().collect(),
     }
 }
 
@@ -251,36 +255,43 @@ fn the_thumbnails_of_a_released_config_are_read_until_it_is_calibrated_again() {
         "AQID".repeat(96)
     );
     std::fs::write(&path, released).unwrap();
-    let game = || Config::load(&path).unwrap().calibration.unwrap();
-    let look = TileAppearance {
+    let section = || Config::load(&path).unwrap().calibration.unwrap();
+    let appearance = TileAppearance {
         colour: [0xed, 0xe0, 0xc8],
         pattern: [[1, 2, 3]; 96],
     };
-    assert_eq!(game().palette, [(Tile::FOUR, look)].into_iter().collect());
+    assert_eq!(
+        section().palette,
+        [(Tile::FOUR, appearance)].into_iter().collect()
+    );
     save_calibration(&path, &calibration(1)).unwrap();
-    assert_eq!(game(), calibration_section(1, Palette::default()));
+    assert_eq!(section(), calibration_section(1, Palette::default()));
     save_palette(&path, &calibration(2)).unwrap();
-    assert_eq!(game(), calibration_section(2, calibration(2).palette));
+    assert_eq!(section(), calibration_section(2, calibration(2).palette));
 }
 
 #[test]
 fn saving_a_calibration_keeps_the_users_text() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("config.toml");
-    for mine in [
+    for original in [
         DEFAULTS,
         "# mine\r\n[heuristic]\r\nempty   = 7 # tuned\r\n# the end\r\n",
         "",
     ] {
-        std::fs::write(&path, mine).unwrap();
+        std::fs::write(&path, original).unwrap();
         for shade in [1, 2] {
             save_calibration(&path, &calibration(shade)).unwrap();
             let expected = Config {
                 calibration: Some(calibration_section(shade, Palette::default())),
-                ..Config::parse(mine).unwrap()
+                ..Config::parse(original).unwrap()
             };
             assert_eq!(Config::load(&path).unwrap(), expected);
-            assert!(std::fs::read_to_string(&path).unwrap().starts_with(mine));
+            assert!(
+                std::fs::read_to_string(&path)
+                    .unwrap()
+                    .starts_with(original)
+            );
         }
     }
 }
@@ -310,8 +321,9 @@ fn defaults_with_line(number: usize, edit: impl FnOnce(&str) -> String) -> Strin
     lines.join("\n")
 }
 
-#[derive(Clone, Copy, Debug)]
-enum ConfigCorruption {
+/// A way to damage one line of a config.
+#[derive(Clone, Copy, Debug, VariantArray)]
+enum Corruption {
     InComment,
     MisspeltKey,
     NoEqualsSign,
@@ -324,27 +336,35 @@ proptest! {
     #[test]
     fn a_damaged_file_is_read_or_refused_at_a_line(
         number in prop::sample::select(setting_lines()),
-        damage in prop::sample::select(&[ConfigCorruption::InComment, ConfigCorruption::MisspeltKey, ConfigCorruption::NoEqualsSign, ConfigCorruption::WrongValue][..]),
+        corruption in prop::sample::select(Corruption::VARIANTS),
         junk in "[a-z0-9]{0,4}",
     ) {
         let text = defaults_with_line(number, |line| {
             let (key, value) = line.split_once(" = ").unwrap();
-            match damage {
-                ConfigCorruption::InComment => format!("{line} # = [{junk}"),
-                ConfigCorruption::MisspeltKey => format!("{key}_x{junk} = {value}"),
-                ConfigCorruption::NoEqualsSign => format!("{key} {junk} {value}"),
-                ConfigCorruption::WrongValue => format!("{key} = \"no {junk}\""),
+            match corruption {
+                Corruption::InComment => format!("{line} # = [{junk}"),
+                Corruption::MisspeltKey => format!("{key}_x{junk} = {value}"),
+                Corruption::NoEqualsSign => format!("{key} {junk} {value}"),
+                Corruption::WrongValue => format!("{key} = \"no {junk}\""),
             }
         });
-        match (damage, Config::parse(&text)) {
-            (ConfigCorruption::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
+        match (corruption, Config::parse(&text)) {
+            (Corruption::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
             (_, Ok(_)) => prop_assert!(false, "it was read"),
-            (_, Err(mistake)) => prop_assert!(mistake.to_string().starts_with(&format!("line {number}: ")), "{}", mistake),
+            (_, Err(error)) => {
+                let prefix = format!("line {number}: ");
+                prop_assert!(error.to_string().starts_with(&prefix), "{}", error);
+            }
         }
     }
 
     #[test]
-    fn no_damage_makes_the_reader_panic(at in 0..DEFAULTS.len(), cut in 0..20usize, junk in "[\\PC\n=\\[\\]{}.\"0-9]{0,4}") {
-        let _ = Config::parse(&format!("{}{junk}{}", &DEFAULTS[..at], DEFAULTS.get(at + cut..).unwrap_or("")));
+    fn no_damage_makes_the_reader_panic(
+        at in 0..DEFAULTS.len(),
+        cut in 0..20usize,
+        junk in "[\\PC\n=\\[\\]{}.\"0-9]{0,4}",
+    ) {
+        let rest = DEFAULTS.get(at + cut..).unwrap_or("");
+        let _ = Config::parse(&format!("{}{junk}{rest}", &DEFAULTS[..at]));
     }
 }

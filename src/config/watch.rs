@@ -9,28 +9,30 @@ use std::{
 
 use super::{Config, ConfigError, presets, read_text, reader::RawConfigValues};
 
-/// An editor may empty or remove a file before it writes it. A new text counts once it has stood for this long.
+/// An editor may empty or remove a file before it writes it, so new text counts only once it has
+/// stayed unchanged for this long.
 const DEBOUNCE: Duration = Duration::from_millis(50);
 
-/// The config file as it was last seen.
+/// Detects changes to the config file by polling.
 pub struct ConfigWatcher {
-    /// What --config names. Without it the usual places are watched, where a file may yet appear.
+    /// The path from `--config`. Without it the usual places are watched, where a file may yet
+    /// appear.
     explicit_path: Option<PathBuf>,
     last_snapshot: ConfigSnapshot,
-    /// Of the last text that was sound.
+    /// The settings of the last text that was valid.
     values: RawConfigValues,
 }
 
-/// A config that has been saved.
+/// The config after the user has saved it.
 pub struct ReloadedConfig {
     /// `None` if there is no file any more, so that the defaults apply.
     pub path: Option<PathBuf>,
     pub config: Config,
-    /// Without those of the calibration.
+    /// The settings that differ from the last valid config, apart from the calibration.
     pub changes: Vec<SettingChange>,
 }
 
-/// A dotted key, with its values as TOML; `None` where it was left out.
+/// A dotted key, with its old and new values as TOML. A value is `None` where the key is unset.
 #[derive(Debug, PartialEq)]
 pub struct SettingChange {
     pub key: String,
@@ -38,16 +40,18 @@ pub struct SettingChange {
     pub to: Option<String>,
 }
 
+/// The config file at one moment.
 #[derive(PartialEq)]
 struct ConfigSnapshot {
+    /// `None` if no file is named and none is found.
     path: Option<PathBuf>,
     /// `None` if it cannot be read, or is a pipe, which could not be read twice.
     text: Option<String>,
 }
 
 impl ConfigSnapshot {
-    fn take(named: Option<&Path>) -> Self {
-        let path = named.map(Path::to_owned).or_else(Config::find_path);
+    fn take(explicit_path: Option<&Path>) -> Self {
+        let path = explicit_path.map(Path::to_owned).or_else(Config::find_path);
         let readable = path
             .as_deref()
             .filter(|path| path.is_file() || presets::lookup(path).is_some());
@@ -70,17 +74,22 @@ impl ConfigSnapshot {
 }
 
 impl ConfigWatcher {
-    pub fn new(named: Option<PathBuf>) -> Self {
-        let seen = ConfigSnapshot::take(named.as_deref());
-        let values = seen.parse().map(|(_, values)| values).unwrap_or_default();
+    /// Starts from the file as it is now. `explicit_path` is the one that the user named, if any.
+    pub fn new(explicit_path: Option<PathBuf>) -> Self {
+        let last_snapshot = ConfigSnapshot::take(explicit_path.as_deref());
+        let values = last_snapshot
+            .parse()
+            .map(|(_, values)| values)
+            .unwrap_or_default();
         Self {
-            explicit_path: named,
-            last_snapshot: seen,
+            explicit_path,
+            last_snapshot,
             values,
         }
     }
 
-    /// `None` unless the text has changed since this was last asked.
+    /// The new config, or why it is invalid. `None` if the text has not changed since the last
+    /// call, or is still changing. Blocks for a moment when it sees a change.
     pub fn poll(&mut self) -> Option<Result<ReloadedConfig, ConfigError>> {
         let snapshot = ConfigSnapshot::take(self.explicit_path.as_deref());
         if snapshot == self.last_snapshot {
@@ -91,18 +100,23 @@ impl ConfigWatcher {
             return None;
         }
         self.last_snapshot = snapshot;
-        Some(self.last_snapshot.parse().map(|(config, values)| {
-            let changes = diff_values(&self.values, &values);
-            self.values = values;
-            ReloadedConfig {
-                path: self.last_snapshot.path.clone(),
-                config,
-                changes,
-            }
-        }))
+        Some(self.reload())
+    }
+
+    /// Parses the last snapshot. If it is valid, later changes are measured against it.
+    fn reload(&mut self) -> Result<ReloadedConfig, ConfigError> {
+        let (config, values) = self.last_snapshot.parse()?;
+        let changes = diff_values(&self.values, &values);
+        self.values = values;
+        Ok(ReloadedConfig {
+            path: self.last_snapshot.path.clone(),
+            config,
+            changes,
+        })
     }
 }
 
+/// The settings that differ, sorted by key, without those of the calibration.
 fn diff_values(old: &RawConfigValues, new: &RawConfigValues) -> Vec<SettingChange> {
     let keys: BTreeSet<&String> = old
         .keys()
@@ -116,10 +130,10 @@ fn diff_values(old: &RawConfigValues, new: &RawConfigValues) -> Vec<SettingChang
     };
     // 80 and 80.0 are one value.
     let number = |value: &Option<String>| value.as_ref()?.parse::<f64>().ok();
-    let is_real = |SettingChange { from, to, .. }: &SettingChange| {
+    let is_different = |SettingChange { from, to, .. }: &SettingChange| {
         from != to && (number(from).is_none() || number(from) != number(to))
     };
-    keys.into_iter().map(change).filter(is_real).collect()
+    keys.into_iter().map(change).filter(is_different).collect()
 }
 
 #[cfg(test)]
@@ -129,42 +143,42 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_save_is_told_once_with_what_changed_since_the_last_sound_one() {
+    fn a_save_is_reported_once_with_what_changed_since_the_last_valid_one() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
         fs::write(&path, "[heuristic]\nempty = 5 # mine\npairs = 65").unwrap();
-        let mut watch = ConfigWatcher::new(Some(path.clone()));
-        assert!(watch.poll().is_none());
+        let mut watcher = ConfigWatcher::new(Some(path.clone()));
+        assert!(watcher.poll().is_none());
 
         fs::write(&path, "[heuristic]\nempty = ").unwrap();
         assert!(
-            watch
+            watcher
                 .poll()
                 .unwrap()
                 .is_err_and(|error| error.to_string().contains("line 2"))
         );
-        assert!(watch.poll().is_none());
+        assert!(watcher.poll().is_none());
         fs::remove_file(&path).unwrap();
-        assert!(watch.poll().unwrap().is_err());
+        assert!(watcher.poll().unwrap().is_err());
 
         fs::write(
             &path,
             "[heuristic]\nempty = 7.5 # yours\n[play]\ngive_up_s = 9",
         )
         .unwrap();
-        let saved = watch.poll().unwrap().unwrap();
+        let reloaded = watcher.poll().unwrap().unwrap();
         let change = |key: &str, from: Option<&str>, to: &str| SettingChange {
             key: key.to_owned(),
             from: from.map(str::to_owned),
             to: Some(to.to_owned()),
         };
         assert_eq!(
-            saved.changes,
+            reloaded.changes,
             [
                 change("heuristic.empty", Some("5"), "7.5"),
                 change("play.give_up_s", None, "9")
             ]
         );
-        assert_eq!(saved.config.heuristic["empty"], 7.5);
+        assert_eq!(reloaded.config.heuristic["empty"], 7.5);
     }
 }
