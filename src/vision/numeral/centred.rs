@@ -1,9 +1,9 @@
 //! Reads the numeral in the middle of a tile.
 
 use super::{
-    digit::{self, DigitNetwork},
+    digit::{self, DigitProbabilities},
     ink,
-    slices::NumeralLine,
+    slices::{DigitSlice, NumeralLine},
 };
 use crate::{
     game::Tile,
@@ -13,110 +13,116 @@ use crate::{
 /// Below this a numeral counts as illegible: a wrong board is far worse than none.
 pub const MIN_CONFIDENCE: f32 = 0.98;
 
+/// A numeral may overflow its tile by 1/this of the width on each side. Looking further would take
+/// in the neighbouring tiles.
+const OVERFLOW_MARGIN_DIVISOR: i32 = 8;
+/// Only numerals of four digits or more overflow, so a shorter reading there is a mistake.
+const MIN_OVERFLOWING_VALUE: u32 = 1000;
+
+/// How likely something that is no numeral is to spell a tile by chance, by the tile's number of
+/// digits. The higher it is, the better the digits must match to reach [`MIN_CONFIDENCE`].
+const CHANCE_MATCH_ONE_DIGIT: f32 = 0.3;
+const CHANCE_MATCH_TWO_DIGITS: f32 = 0.03;
+const CHANCE_MATCH_MORE_DIGITS: f32 = 0.003;
+
 /// What is written in a cell.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NumeralReading {
+    /// Nothing.
     Blank,
+    /// A tile's numeral, with a confidence from [`MIN_CONFIDENCE`] to 1.
     Numeral { tile: Tile, confidence: f32 },
+    /// Something that cannot be read as any tile with enough confidence.
     Illegible,
 }
 
-/// `cell` lies inside `frame`.
+/// Reads the numeral on the tile at `cell`, which must lie inside `frame`.
 pub fn read(frame: &Frame, cell: Rect) -> NumeralReading {
     if ink::is_blank(frame, cell) {
         return NumeralReading::Blank;
     }
     match read_centred(frame, cell, Tile::all()) {
         NumeralReading::Illegible => read_overflowing(frame, cell),
-        writing => writing,
+        reading => reading,
     }
 }
 
-/// A long numeral may reach into the gutters on both sides of its tile.
+/// Reads a long numeral that reaches into the gutters on both sides of its tile.
 fn read_overflowing(frame: &Frame, cell: Rect) -> NumeralReading {
-    let wider = Rect {
-        x: cell.x.grown(cell.x.len() / 8),
+    let widened = Rect {
+        x: cell.x.grown(cell.x.len() / OVERFLOW_MARGIN_DIVISOR),
         ..cell
     };
-    if wider.intersection(Rect::of_frame(frame)) != Some(wider)
-        || !ink::reaches_both_sides(frame, cell)
-    {
+    if !Rect::of_frame(frame).encloses(widened) || !ink::reaches_both_sides(frame, cell) {
         return NumeralReading::Illegible;
     }
-    read_centred(
-        frame,
-        wider,
-        Tile::all().filter(|tile| tile.value() >= 1000),
-    )
+    let candidates = Tile::all().filter(|tile| tile.value() >= MIN_OVERFLOWING_VALUE);
+    read_centred(frame, widened, candidates)
 }
 
-/// For a cell that is not blank, and may show one of `tiles`. The empty one is written as 0.
+/// Reads a cell that is not blank as one of `candidates`. The numeral of [`Tile::EMPTY`] is 0.
 pub(super) fn read_centred(
     frame: &Frame,
     cell: Rect,
-    tiles: impl Iterator<Item = Tile> + Clone,
+    candidates: impl Iterator<Item = Tile> + Clone,
 ) -> NumeralReading {
     let Some(ink) = ink::extract(frame, cell) else {
         return NumeralReading::Illegible;
     };
-    let readings = ink::candidate_lines(&ink)
-        .map(|line| best_numeral(&line, digit::embedded(), tiles.clone()));
-    let mut readings = readings.inspect(|(tile, confidence)| {
-        log::trace!("the cell at {cell} may be {tile}: {confidence:.3}")
-    });
-    let sure = readings.find(|&(_, confidence)| confidence >= MIN_CONFIDENCE);
-    sure.map_or(NumeralReading::Illegible, |(tile, confidence)| {
-        NumeralReading::Numeral { tile, confidence }
-    })
+    for line in ink::candidate_lines(&ink) {
+        let (tile, confidence) = best_numeral(&line, candidates.clone());
+        log::trace!("the cell at {cell} may be {tile}: {confidence:.3}");
+        if confidence >= MIN_CONFIDENCE {
+            return NumeralReading::Numeral { tile, confidence };
+        }
+    }
+    NumeralReading::Illegible
 }
 
-/// The likeliest tile, and its chance against the other tiles and against being none at all.
-fn best_numeral(
-    line: &NumeralLine,
-    network: &DigitNetwork,
-    tiles: impl Iterator<Item = Tile>,
-) -> (Tile, f32) {
-    let judged: Vec<_> = line
+/// The likeliest of `candidates`, and its probability against the others and against the line's
+/// being no numeral at all.
+fn best_numeral(line: &NumeralLine, candidates: impl Iterator<Item = Tile>) -> (Tile, f32) {
+    let predictions: Vec<_> = line
         .slices()
-        .map(|slice| (slice, network.predict(&line.features(slice))))
+        .map(|slice| (slice, digit::embedded().predict(&line.features(slice))))
         .collect();
-    let likelihood = |tile: Tile| {
-        // For each cut, the best way to spell the digits so far with the ink to its left.
-        let mut reach = vec![0.0f32; line.cut_count()];
-        reach[0] = 1.0;
-        for digit in tile.value().to_string().bytes() {
-            let mut next = vec![0.0f32; reach.len()];
-            for (slice, chances) in &judged {
-                next[slice.to] =
-                    next[slice.to].max(reach[slice.from] * chances[usize::from(digit - b'0')]);
-            }
-            reach = next;
-        }
-        reach[reach.len() - 1]
-    };
-    let has_pieces = |tile: Tile| (tile.value().max(1).ilog10() as usize) < line.cut_count() - 1;
-    let likelihoods: Vec<(Tile, f32)> = tiles
-        .map(|tile| {
-            (
-                tile,
-                if has_pieces(tile) {
-                    likelihood(tile)
-                } else {
-                    0.0
-                },
-            )
-        })
+    let likelihoods: Vec<(Tile, f32)> = candidates
+        .map(|tile| (tile, likelihood(tile, &predictions, line.cut_count())))
         .collect();
     let total: f32 = likelihoods.iter().map(|&(_, likelihood)| likelihood).sum();
     let (tile, best) = likelihoods
         .into_iter()
         .max_by(|a, b| a.1.total_cmp(&b.1))
         .expect("there are tiles");
-    // Something else rarely spells a tile by chance, and the longer the numeral the more rarely.
-    let coincidence = match tile.value() {
-        ..10 => 0.3,
-        10..100 => 0.03,
-        _ => 0.003,
+    let chance_match = match tile.value() {
+        ..10 => CHANCE_MATCH_ONE_DIGIT,
+        10..100 => CHANCE_MATCH_TWO_DIGITS,
+        _ => CHANCE_MATCH_MORE_DIGITS,
     };
-    (tile, best / (total + coincidence * (1.0 - total).max(0.0)))
+    (tile, best / (total + chance_match * (1.0 - total).max(0.0)))
+}
+
+/// The probability of the best sequence of slices that covers the whole line and spells `tile`,
+/// by the Viterbi algorithm.
+fn likelihood(
+    tile: Tile,
+    predictions: &[(DigitSlice, DigitProbabilities)],
+    cut_count: usize,
+) -> f32 {
+    let digit_count = tile.value().max(1).ilog10() as usize + 1;
+    if digit_count >= cut_count {
+        return 0.0;
+    }
+    // For each cut, the best probability that the ink to its left spells the digits so far.
+    let mut best = vec![0.0f32; cut_count];
+    best[0] = 1.0;
+    for digit in tile.value().to_string().bytes() {
+        let mut next = vec![0.0f32; cut_count];
+        for (slice, probabilities) in predictions {
+            next[slice.to] =
+                next[slice.to].max(best[slice.from] * probabilities[usize::from(digit - b'0')]);
+        }
+        best = next;
+    }
+    best[cut_count - 1]
 }

@@ -1,4 +1,4 @@
-//! The digit recogniser: two hidden layers, from a slice to the ten digits or none.
+//! The digit classifier: a network that maps a slice to one of the ten digits, or to none.
 
 use std::sync::LazyLock;
 
@@ -13,7 +13,11 @@ const HIDDEN_LAYERS: usize = 2;
 /// The first line of the model file.
 pub const HEADER: &[u8] = b"bot2048-digits 1\n";
 
+/// Classifies one slice of a numeral.
 pub type DigitNetwork = GlyphNetwork<FEATURES, HIDDEN_LAYERS, CLASSES>;
+
+/// The network's output, indexed by digit, with [`NOT_A_DIGIT`] last.
+pub type DigitProbabilities = [f32; CLASSES];
 
 /// The network that is built into the binary.
 pub fn embedded() -> &'static DigitNetwork {

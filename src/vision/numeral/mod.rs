@@ -1,5 +1,9 @@
-//! Reads the numeral on a tile: lift the ink off its background, slice it in every plausible
-//! way, let a small network judge each slice, and see which tile's numeral fits.
+//! Reads the numeral on a tile. Start at [`read`], in `centred`.
+//!
+//! `ink` separates the text from the tile's background, `slices` cuts it into digits in every
+//! plausible way, `digit` classifies each slice with a small network, and `centred` picks the tile
+//! whose numeral fits the slices best. `terminal` does the same for a board drawn as text, and
+//! `training` builds the network's model file.
 
 mod centred;
 mod digit;

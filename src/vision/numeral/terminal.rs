@@ -1,4 +1,5 @@
-//! Reads a cell of a board that is written in a terminal. Its numeral is small, and may stand anywhere in it.
+//! Reads a cell of a board that is drawn as text in a terminal. Its numeral is small, and may lie
+//! anywhere in the cell.
 
 use image::{GrayImage, Luma, Rgba, imageops};
 use imageproc::region_labelling::{Connectivity, connected_components};
@@ -12,137 +13,153 @@ use crate::{
     },
 };
 
-/// Text differs from its ground by at least this much.
+/// Text differs from its background by at least this much. Lower, compression noise counts as ink;
+/// higher, dim text is missed.
 const MIN_INK_CONTRAST: u8 = 24;
-/// Lower digits are enlarged before they are read.
+/// Lower digits are doubled in size before they are read.
 const MIN_UNSCALED_HEIGHT_PX: i32 = 14;
+/// A terminal has one font size, so a word whose height differs from the digits' by more than this
+/// is partly hidden, or is not the board's.
+const HEIGHT_TOLERANCE_PERCENT: i32 = 25;
+/// The tallest dot, against the digits' height. Anything taller could be a digit.
+const MAX_DOT_HEIGHT_PERCENT: i32 = 50;
+/// A dash is at most 1/this of the digits' height, which is too flat for a numeral in any font.
+const DASH_HEIGHT_DIVISOR: i32 = 3;
+/// The widest dash, in digit heights. Anything wider is a line and marks no empty cell.
+const MAX_DASH_WIDTH_IN_HEIGHTS: i32 = 4;
+/// The thickest piece of a grid line along one side of a cell. Anything thicker could be a digit
+/// that is cut off.
+const MAX_GRID_LINE_PX: i32 = 2;
 
-/// What is written in a cell.
+/// What a cell holds, before any digit is read.
 enum TextCellContent {
     Empty,
+    /// The bounds of the text, in the frame's coordinates.
     Word(Rect),
     /// Something reaches in from outside, or fills the cell.
     Obstructed,
 }
 
-/// The height of the tallest word in `grid`. `None` if it has none, or if things reach into more cells than a row has.
+/// The height in pixels of the tallest word in `grid`. `None` if it has no word, or if more cells
+/// are obstructed than a row has.
 pub fn text_height(frame: &Frame, grid: &CellGrid) -> Option<i32> {
-    let (mut tallest, mut intruders) = (None, 0);
+    let mut tallest = None;
+    let mut obstructed = 0;
     for cell in grid.size().cells().map(|cell| grid.cell(cell)) {
         match classify_content(frame, cell, background_colour(frame, cell)) {
             TextCellContent::Empty => {}
             TextCellContent::Word(word) => tallest = tallest.max(Some(word.y.len())),
-            TextCellContent::Obstructed if intruders == grid.size().columns() => return None,
-            TextCellContent::Obstructed => intruders += 1,
+            TextCellContent::Obstructed if obstructed == grid.size().columns() => return None,
+            TextCellContent::Obstructed => obstructed += 1,
         }
     }
     tallest
 }
 
-/// `cell` lies inside `frame`. A dot, a dash or a zero counts as blank.
+/// Reads the numeral in `cell`, which must lie inside `frame`. A dot, a dash or a zero counts as
+/// blank.
 pub fn read_text_cell(frame: &Frame, cell: Rect, style: TextBoardStyle) -> NumeralReading {
-    let ground = background_colour(frame, cell);
+    let background = background_colour(frame, cell);
     let digit_height = i32::from(style.digit_height);
-    match classify_content(frame, cell, ground) {
+    match classify_content(frame, cell, background) {
         TextCellContent::Empty if !style.marks_empty_cells => NumeralReading::Blank,
         TextCellContent::Word(word) if is_dot_or_dash(word, digit_height) => NumeralReading::Blank,
-        TextCellContent::Word(word) if (word.y.len() - digit_height).abs() * 4 <= digit_height => {
-            let tile = render_as_tile(frame, word, ground);
-            match read_centred(
-                &tile,
-                Rect::of_frame(&tile),
-                Tile::all().chain([Tile::EMPTY]),
-            ) {
-                NumeralReading::Numeral {
-                    tile: Tile::EMPTY, ..
-                } => NumeralReading::Blank,
-                writing => writing,
+        TextCellContent::Word(word) if has_digit_height(word, digit_height) => {
+            let image = render_as_tile(frame, word, background);
+            let candidates = Tile::all().chain([Tile::EMPTY]);
+            match read_centred(&image, Rect::of_frame(&image), candidates) {
+                NumeralReading::Numeral { tile, .. } if tile.is_empty() => NumeralReading::Blank,
+                reading => reading,
             }
         }
         _ => NumeralReading::Illegible,
     }
 }
 
-/// A long numeral in a smaller font is neither.
-fn is_dot_or_dash(word: Rect, digit_height: i32) -> bool {
-    let is_dot = word.y.len() * 2 <= digit_height && word.x.len() <= digit_height;
-    is_dot || word.y.len() * 3 <= digit_height && word.x.len() <= 4 * digit_height
+fn has_digit_height(word: Rect, digit_height: i32) -> bool {
+    (word.y.len() - digit_height).abs() * 100 <= digit_height * HEIGHT_TOLERANCE_PERCENT
 }
 
-/// The commonest colour.
+/// Whether `word` is the placeholder of an empty cell. A long numeral in a smaller font is not.
+fn is_dot_or_dash(word: Rect, digit_height: i32) -> bool {
+    let is_dot =
+        word.y.len() * 100 <= digit_height * MAX_DOT_HEIGHT_PERCENT && word.x.len() <= digit_height;
+    let is_dash = word.y.len() * DASH_HEIGHT_DIVISOR <= digit_height
+        && word.x.len() <= MAX_DASH_WIDTH_IN_HEIGHTS * digit_height;
+    is_dot || is_dash
+}
+
+/// The median colour of a grid of samples, most of which miss the text.
 fn background_colour(frame: &Frame, cell: Rect) -> Colour {
-    const SAMPLES: usize = 7;
-    let shares = || (0..SAMPLES).map(|step| (step as f32 + 0.5) / SAMPLES as f32);
-    let points = shares().flat_map(|down| shares().map(move |across| cell.at([across, down])));
-    let colours: Vec<Colour> = points
+    const SAMPLES_PER_SIDE: usize = 7;
+    let fractions =
+        || (0..SAMPLES_PER_SIDE).map(|index| (index as f32 + 0.5) / SAMPLES_PER_SIDE as f32);
+    let colours: Vec<Colour> = fractions()
+        .flat_map(|y| fractions().map(move |x| cell.at([x, y])))
         .map(|Point { x, y }| colour_at(frame, x, y))
         .collect();
     median_colour(&colours)
 }
 
-fn classify_content(frame: &Frame, cell: Rect, ground: Colour) -> TextCellContent {
-    let ink =
-        |x: i32, y: i32| contrast(colour_at(frame, cell.x.start + x, cell.y.start + y), ground);
-    let (width, height) = (cell.x.len(), cell.y.len());
+fn classify_content(frame: &Frame, cell: Rect, background: Colour) -> TextCellContent {
+    let [left, top, width, height] = cell.to_xywh();
     let mask = GrayImage::from_fn(width as u32, height as u32, |x, y| {
-        Luma([u8::from(ink(x as i32, y as i32) >= MIN_INK_CONTRAST)])
+        let colour = colour_at(frame, left + x as i32, top + y as i32);
+        Luma([u8::from(contrast(colour, background) >= MIN_INK_CONTRAST)])
     });
     if mask.len() < 2 {
         return TextCellContent::Obstructed;
     }
     let labels = connected_components(&mask, Connectivity::Eight, Luma([0]));
+    // A grid line or a neighbour's colour may run along the cell's sides, but not into its core.
     let whole = Rect::new(0, 0, width, height);
     let core = Rect {
         x: whole.x.part(0.15, 0.85),
         y: whole.y.part(0.15, 0.85),
     };
+    let reaches_core = |label: u32| {
+        core.y.range().any(|y| {
+            core.x
+                .range()
+                .any(|x| labels[(x as u32, y as u32)][0] == label)
+        })
+    };
     let mut word: Option<Rect> = None;
-    for (label, mark) in (1..).zip(
-        component_stats(&labels)
-            .into_iter()
-            .map(|region| region.bounds),
-    ) {
-        let sides_touched = [
-            mark.x.start == 0,
-            mark.x.end == width,
-            mark.y.start == 0,
-            mark.y.end == height,
-        ];
-        // A line or a neighbour's colour may run along the cell's sides.
-        let is_in_core = || {
-            core.y.range().any(|y| {
-                core.x
-                    .range()
-                    .any(|x| labels[(x as u32, y as u32)][0] == label)
-            })
-        };
-        match sides_touched
-            .into_iter()
-            .filter(|&is_touched| is_touched)
-            .count()
-        {
-            0 => word = Some(word.map_or(mark, |word| word.union(mark))),
-            1 if mark.x.len().min(mark.y.len()) <= 2 && !is_in_core() => {}
-            2.. if !is_in_core() => {}
+    for (label, component) in (1..).zip(component_stats(&labels)) {
+        let bounds = component.bounds;
+        match sides_touched(bounds, whole) {
+            0 => word = Some(word.map_or(bounds, |word| word.union(bounds))),
+            1 if bounds.x.len().min(bounds.y.len()) <= MAX_GRID_LINE_PX && !reaches_core(label) => {
+            }
+            2.. if !reaches_core(label) => {}
             _ => return TextCellContent::Obstructed,
         }
     }
-    word.map_or(TextCellContent::Empty, |word| {
-        TextCellContent::Word(word.shifted(cell.origin()))
-    })
+    match word {
+        Some(word) => TextCellContent::Word(word.shifted(cell.origin())),
+        None => TextCellContent::Empty,
+    }
 }
 
-/// The word alone, in the middle of a tile of its ground.
+/// How many of the four sides of `outer` the rectangle `inner` touches.
+fn sides_touched(inner: Rect, outer: Rect) -> usize {
+    usize::from(inner.x.start == outer.x.start)
+        + usize::from(inner.x.end == outer.x.end)
+        + usize::from(inner.y.start == outer.y.start)
+        + usize::from(inner.y.end == outer.y.end)
+}
+
+/// Copies `word` to the middle of a plain tile in its background colour, for [`read_centred`].
 fn render_as_tile(frame: &Frame, word: Rect, [red, green, blue]: Colour) -> Frame {
     let margin = word.y.len() as u32;
-    let cut = word.crop(frame);
+    let text = word.crop(frame);
     let mut tile = Frame::from_pixel(
-        cut.width() * 3 / 2 + 2 * margin,
+        text.width() * 3 / 2 + 2 * margin,
         3 * margin,
         Rgba([red, green, blue, 255]),
     );
-    let left = (tile.width() - cut.width()) / 2;
-    imageops::replace(&mut tile, &cut, left.into(), margin.into());
+    let left = (tile.width() - text.width()) / 2;
+    imageops::replace(&mut tile, &text, left.into(), margin.into());
     if word.y.len() >= MIN_UNSCALED_HEIGHT_PX {
         return tile;
     }

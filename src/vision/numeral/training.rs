@@ -1,4 +1,7 @@
-//! Trains the digit recogniser on tiles drawn from font files. The labels come from the drawing.
+//! Trains the digit classifier on tiles rendered from font files. The renderer knows where each
+//! glyph lies, which gives the labels.
+
+use std::ops::Range;
 
 use ab_glyph::FontArc;
 use image::Rgba;
@@ -14,12 +17,37 @@ use super::{
 };
 use crate::vision::{Frame, Rect, geometry::PixelSpan, text_renderer::TextRenderer};
 
+/// The number of passes over the samples.
 pub const EPOCHS: u32 = 10;
-/// Letters that no reader would take for a digit, as an overlay's words may lie on a tile.
+/// The first epoch's learning rate, and the factor by which each epoch lowers it: large steps learn
+/// quickly, and small ones let the weights converge.
+const INITIAL_LEARNING_RATE: f32 = 0.012;
+const LEARNING_RATE_DECAY: f32 = 0.7;
+/// Characters that nobody would take for a digit. An overlay's words may lie on a tile.
 const NON_DIGIT_CHARACTERS: &[u8] = b"aemnrvwxCEFKMPRVWX?#%=";
+/// Digit heights are log-uniform, from this up to [`DIGIT_HEIGHT_RATIO`] times as much.
+const MIN_DIGIT_HEIGHT_PX: f32 = 7.0;
+const DIGIT_HEIGHT_RATIO: f32 = 6.0;
+/// Keeps tiles below the width at which [`ink::extract`] scales them down, so that the renderer's
+/// columns are also those of the ink.
+const MAX_TILE_WIDTH_PX: f32 = 180.0;
+/// Text up to this height has strokes too thin to be drawn as outlines.
+const MAX_SOLID_ONLY_HEIGHT_PX: f32 = 22.0;
+/// How often a tile is sliced by its second segmentation, which reading uses only as a fallback.
+const SECOND_SEGMENTATION_PROBABILITY: f64 = 0.25;
+/// A slice whose sides miss a glyph's by less than this fraction of its width is that glyph.
+const MAX_MATCH_OFFSET: f32 = 0.16;
+/// From this fraction on it is no digit. Slices between the two limits are ambiguous, and left out.
+const MIN_MISMATCH_OFFSET: f32 = 0.3;
+/// The fraction of a numeral's wrong slices that is kept. Touching digits have so many that they
+/// would crowd out the right ones.
+const WRONG_SLICE_KEEP_PROBABILITY: f64 = 0.4;
 
-/// Trains on `tiles` drawn tiles and gives the model file. Each family of fonts is drawn equally
-/// often. `progress` gets each epoch's mean loss.
+/// A slice's features and its class.
+type DigitSample = (DigitFeatures, usize);
+
+/// Trains on `tiles` rendered tiles, and returns the bytes of the model file. Each family of fonts
+/// is drawn equally often. `progress` is called with each epoch's mean loss.
 pub fn train(
     families: &[Vec<FontArc>],
     tiles: u32,
@@ -27,34 +55,56 @@ pub fn train(
     mut progress: impl FnMut(f32),
 ) -> Vec<u8> {
     let draw = |tile: u32| {
-        draw_samples(
-            families,
-            &mut Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(tile)),
-        )
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed.rotate_left(32) ^ u64::from(tile));
+        draw_samples(families, &mut rng)
     };
-    let mut samples: Vec<(DigitFeatures, usize)> =
-        (0..tiles).into_par_iter().flat_map_iter(draw).collect();
+    let mut samples: Vec<DigitSample> = (0..tiles).into_par_iter().flat_map_iter(draw).collect();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
     let mut network = DigitNetwork::random(&mut rng);
     for epoch in 0..EPOCHS {
         samples.shuffle(&mut rng);
-        let rate = 0.012 * 0.7f32.powi(epoch as i32);
+        let learning_rate = INITIAL_LEARNING_RATE * LEARNING_RATE_DECAY.powi(epoch as i32);
         let loss: f64 = samples
             .iter()
-            .map(|(features, class)| f64::from(network.train_step(features, *class, rate)))
+            .map(|(features, class)| f64::from(network.train_step(features, *class, learning_rate)))
             .sum();
         progress((loss / samples.len().max(1) as f64) as f32);
     }
     network.to_bytes(HEADER)
 }
 
-/// Draws one tile and slices it just as reading would, so that the network meets the same
+/// Renders one random tile and slices it just as reading would, so that the network meets the same
 /// ragged cuts in training.
-fn draw_samples(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Vec<(DigitFeatures, usize)> {
+fn draw_samples(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Vec<DigitSample> {
     let family = &families[rng.random_range(0..families.len())];
     let font = family[rng.random_range(0..family.len())].clone();
-    let kind = rng.random_range(0..100);
-    let text: String = match kind {
+    let text = random_text(rng);
+    let (frame, glyphs) = render_tile(font, &text, rng);
+
+    let Some(ink) = ink::extract(&frame, Rect::of_frame(&frame)) else {
+        return Vec::new();
+    };
+    let segmentation = usize::from(rng.random_bool(SECOND_SEGMENTATION_PROBABILITY));
+    let Some(line) = ink::candidate_lines(&ink).nth(segmentation) else {
+        return Vec::new();
+    };
+    let is_numeral = text.starts_with(|character: char| character.is_ascii_digit());
+    let mut samples = Vec::new();
+    for slice in line.slices() {
+        let Some(class) = true_class(line.span(slice), line.height(), &glyphs, &text) else {
+            continue;
+        };
+        let is_wrong_slice = is_numeral && class == NOT_A_DIGIT;
+        if !is_wrong_slice || rng.random_bool(WRONG_SLICE_KEEP_PROBABILITY) {
+            samples.push((line.features(slice), class));
+        }
+    }
+    samples
+}
+
+/// No text for 6% of the tiles, one or two non-digits for another 6%, and else up to four digits.
+fn random_text(rng: &mut impl Rng) -> String {
+    match rng.random_range(0..100) {
         0..6 => String::new(),
         6..12 => (0..rng.random_range(1..3))
             .map(|_| {
@@ -64,106 +114,111 @@ fn draw_samples(families: &[Vec<FontArc>], rng: &mut impl Rng) -> Vec<(DigitFeat
         _ => (0..rng.random_range(1..5))
             .map(|_| char::from(rng.random_range(b'0'..=b'9')))
             .collect(),
-    };
-    let height = 7.0 * 6f32.powf(rng.random());
-    let size = (height * (2.0 + text.len() as f32 * 0.7)).min(180.0) as u32;
-    let mut frame = Frame::from_pixel(size, (height * 2.4) as u32 + 4, Rgba([60, 60, 60, 255]));
-    let cell = Rect::of_frame(&frame);
-    let mut sometimes = |chance: f64, low: f32, high: f32| {
-        if rng.random_bool(chance) {
-            rng.random_range(low..high)
-        } else {
-            0.0
-        }
-    };
-    let lettering = TextRenderer {
-        stretch: 1.0 + sometimes(0.6, -0.25, 0.25),
-        spacing: sometimes(0.6, -0.14, 0.08),
-        tilt: sometimes(0.3, -0.1, 0.1),
-        wobble: sometimes(0.5, -0.13, 0.13),
-        boldness: sometimes(0.25, 0.01, 0.04),
-        slant: sometimes(0.3, -0.2, 0.2),
-        outline: if height > 22.0 {
-            sometimes(0.12, 0.025, 0.04)
-        } else {
-            0.0
-        },
-        glow: sometimes(0.2, 0.3, 1.0),
-        ..TextRenderer::plain(font, height)
-    };
-    let (blur, noise) = (
-        sometimes(0.3, 0.3, 0.5 + height / 40.0),
-        sometimes(0.3, 2.0, 16.0) as i16,
-    );
-    let glyphs = lettering.shrunk_to_fit(&text, size as f32 * 0.9).draw(
-        &mut frame,
-        &text,
-        cell.centre(),
-        [200; 3],
-    );
+    }
+}
+
+/// Renders `text` at a random size, with random distortion, blur and noise. A tile with no text
+/// gets a picture instead. Also returns the columns that each glyph covers.
+fn render_tile(font: FontArc, text: &str, rng: &mut impl Rng) -> (Frame, Vec<PixelSpan>) {
+    let height = MIN_DIGIT_HEIGHT_PX * DIGIT_HEIGHT_RATIO.powf(rng.random());
+    let tile_width = (height * (2.0 + text.len() as f32 * 0.7)).min(MAX_TILE_WIDTH_PX) as u32;
+    let tile_height = (height * 2.4) as u32 + 4;
+    let mut frame = Frame::from_pixel(tile_width, tile_height, Rgba([60, 60, 60, 255]));
+    let centre = Rect::of_frame(&frame).centre();
+    let renderer = random_renderer(font, height, rng).shrunk_to_fit(text, tile_width as f32 * 0.9);
+    let blur_sigma = sample_or_zero(rng, 0.3, 0.3..0.5 + height / 40.0);
+    let noise = sample_or_zero(rng, 0.3, 2.0..16.0) as i16;
+
+    let glyphs = renderer.draw(&mut frame, text, centre, [200; 3]);
     if text.is_empty() {
         draw_random_blobs(&mut frame, height, rng);
     }
-    if blur > 0.0 {
-        frame = gaussian_blur_f32(&frame, blur);
+    if blur_sigma > 0.0 {
+        frame = gaussian_blur_f32(&frame, blur_sigma);
     }
     if noise > 0 {
-        frame.iter_mut().for_each(|channel| {
-            *channel = (i16::from(*channel) + rng.random_range(-noise..=noise)) as u8
-        });
-    }
-
-    let Some(ink) = ink::extract(&frame, cell) else {
-        return Vec::new();
-    };
-    let Some(line) = ink::candidate_lines(&ink).nth(usize::from(rng.random_bool(0.25))) else {
-        return Vec::new();
-    };
-    let class_of = |span: PixelSpan| {
-        // How far off the slice is from a glyph, as a share of that glyph's width.
-        let miss = |glyph: &PixelSpan| {
-            let pixels = (span.start - glyph.start)
-                .abs()
-                .max((span.end - glyph.end).abs());
-            (pixels - 1) as f32 / glyph.len().max(line.height() / 2) as f32
-        };
-        match glyphs
-            .iter()
-            .map(miss)
-            .zip(text.chars())
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-        {
-            Some((..0.16, c)) => Some(c.to_digit(10).map_or(NOT_A_DIGIT, |digit| digit as usize)),
-            // Neither clearly the glyph nor clearly not.
-            Some((..0.3, _)) => None,
-            _ => Some(NOT_A_DIGIT),
+        for channel in frame.iter_mut() {
+            *channel = (i16::from(*channel) + rng.random_range(-noise..=noise)) as u8;
         }
-    };
-    let labelled = line
-        .slices()
-        .filter_map(|slice| Some((slice, class_of(line.span(slice))?)));
-    // Wrong slices of touching digits would otherwise crowd out the digits.
-    let kept =
-        labelled.filter(|&(_, class)| class != NOT_A_DIGIT || kind < 12 || rng.random_bool(0.4));
-    kept.map(|(slice, class)| (line.features(slice), class))
-        .collect()
+    }
+    (frame, glyphs)
 }
 
-/// Overlapping blobs of several shades, standing in for a photograph or an icon.
+/// A renderer with a random choice of distortions, each of a random strength.
+fn random_renderer(font: FontArc, height: f32, rng: &mut impl Rng) -> TextRenderer {
+    TextRenderer {
+        stretch: 1.0 + sample_or_zero(rng, 0.6, -0.25..0.25),
+        spacing: sample_or_zero(rng, 0.6, -0.14..0.08),
+        tilt: sample_or_zero(rng, 0.3, -0.1..0.1),
+        wobble: sample_or_zero(rng, 0.5, -0.13..0.13),
+        boldness: sample_or_zero(rng, 0.25, 0.01..0.04),
+        slant: sample_or_zero(rng, 0.3, -0.2..0.2),
+        outline: if height > MAX_SOLID_ONLY_HEIGHT_PX {
+            sample_or_zero(rng, 0.12, 0.025..0.04)
+        } else {
+            0.0
+        },
+        glow: sample_or_zero(rng, 0.2, 0.3..1.0),
+        ..TextRenderer::plain(font, height)
+    }
+}
+
+/// With this probability a uniform sample of `range`, and otherwise 0.
+fn sample_or_zero(rng: &mut impl Rng, probability: f64, range: Range<f32>) -> f32 {
+    if rng.random_bool(probability) {
+        rng.random_range(range)
+    } else {
+        0.0
+    }
+}
+
+/// Draws overlapping blobs of several shades, in place of a photograph or an icon.
 fn draw_random_blobs(frame: &mut Frame, height: f32, rng: &mut impl Rng) {
-    let (centre, reach) = (Rect::of_frame(frame).centre(), (height / 3.0) as i32);
+    let centre = Rect::of_frame(frame).centre();
+    let radius = (height / 3.0) as i32;
     for _ in 0..rng.random_range(1..12) {
-        let at = (
-            centre.x + rng.random_range(-reach..=reach),
-            centre.y + rng.random_range(-reach..=reach),
+        let position = (
+            centre.x + rng.random_range(-radius..=radius),
+            centre.y + rng.random_range(-radius..=radius),
         );
         let shade = rng.random_range(70..220);
         draw_filled_ellipse_mut(
             frame,
-            at,
-            rng.random_range(1..=reach),
-            rng.random_range(1..=reach),
+            position,
+            rng.random_range(1..=radius),
+            rng.random_range(1..=radius),
             Rgba([shade, shade, shade, 255]),
         );
+    }
+}
+
+/// The class of the slice that covers the columns `span`, given the columns of each glyph of
+/// `text`. `None` if it is neither clearly a glyph nor clearly not.
+fn true_class(
+    span: PixelSpan,
+    line_height: i32,
+    glyphs: &[PixelSpan],
+    text: &str,
+) -> Option<usize> {
+    // How far the slice's sides are from a glyph's, as a fraction of that glyph's width.
+    let offset = |glyph: &PixelSpan| {
+        let pixels = (span.start - glyph.start)
+            .abs()
+            .max((span.end - glyph.end).abs());
+        (pixels - 1) as f32 / glyph.len().max(line_height / 2) as f32
+    };
+    let nearest = glyphs
+        .iter()
+        .map(offset)
+        .zip(text.chars())
+        .min_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        Some((..MAX_MATCH_OFFSET, character)) => Some(
+            character
+                .to_digit(10)
+                .map_or(NOT_A_DIGIT, |digit| digit as usize),
+        ),
+        Some((..MIN_MISMATCH_OFFSET, _)) => None,
+        _ => Some(NOT_A_DIGIT),
     }
 }
