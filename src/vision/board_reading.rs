@@ -7,30 +7,31 @@ use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_COLOUR_TOLERANCE: u8 = 16;
+/// A new game has no more tiles than this.
+const MAX_STARTING_TILES: usize = 2;
 
 /// Which tile a cell holds, and how that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CellClassification {
-    /// It looks just as this tile did on a settled frame.
+    /// It matches an appearance of this tile that the palette learned from a settled frame.
     Known(Tile),
-    /// Told by its numeral, by having none, or by likeness to a known picture.
-    Read {
-        tile: Tile,
-        confidence: f32,
-    },
+    /// It was identified by its numeral, by having none, or by resembling a known picture.
+    Read { tile: Tile, confidence: f32 },
+    /// It could not be identified.
     Unknown,
 }
 
-/// One cell of a view.
+/// One cell of a [`BoardReading`].
 #[derive(Clone, Debug)]
 pub struct CellReading {
     pub classification: CellClassification,
     pub appearance: TileAppearance,
-    /// Changes when any pixel of the cell does.
+    /// A hash of the cell, which changes when any of its pixels does.
     pub fingerprint: u64,
 }
 
 impl CellReading {
+    /// `None` if the cell is not identified. An empty cell gives [`Tile::EMPTY`].
     pub fn tile(&self) -> Option<Tile> {
         match self.classification {
             CellClassification::Known(tile) | CellClassification::Read { tile, .. } => Some(tile),
@@ -38,6 +39,7 @@ impl CellReading {
         }
     }
 
+    /// From 0 for an unknown cell to 1 for one that the palette knows.
     pub fn confidence(&self) -> f32 {
         match self.classification {
             CellClassification::Known(_) => 1.0,
@@ -52,15 +54,15 @@ impl CellReading {
 pub struct BoardReading(PerCell<CellReading>);
 
 impl BoardReading {
-    pub(super) fn new(sights: PerCell<CellReading>) -> Self {
-        Self(sights)
+    pub(super) fn new(cells: PerCell<CellReading>) -> Self {
+        Self(cells)
     }
 
     pub fn size(&self) -> BoardSize {
         self.0.size()
     }
 
-    /// In reading order.
+    /// Every cell, in reading order.
     pub fn cell_readings(&self) -> impl Iterator<Item = &CellReading> {
         self.0.values()
     }
@@ -73,7 +75,7 @@ impl BoardReading {
             .then(|| self.partial_board())
     }
 
-    /// With unknown cells left empty.
+    /// The board, with unknown cells left empty.
     pub fn partial_board(&self) -> Board {
         Board::from_fn(self.size(), |cell| self[cell].tile().unwrap_or_default())
     }
@@ -84,55 +86,53 @@ impl BoardReading {
             .filter(|&cell| self[cell].tile().is_none())
     }
 
-    /// That of the least certain cell.
+    /// The confidence of the least certain cell.
     pub fn confidence(&self) -> f32 {
         self.cell_readings()
             .map(CellReading::confidence)
             .fold(1.0, f32::min)
     }
 
+    /// The [fingerprint](CellReading::fingerprint) of each cell.
     pub fn fingerprints(&self) -> PerCell<u64> {
         self.size().map_cells(|cell| self[cell].fingerprint)
     }
 
-    /// Like a new game whose tiles are pictures: all is empty but one or two unknown cells.
+    /// Whether this could be a new game whose tiles are pictures: one or two cells are unknown, and
+    /// no more than two are occupied in all.
     pub fn is_new_game_with_picture_tiles(&self) -> bool {
-        (1..=2).contains(&self.unknown_cells().count())
-            && self.partial_board().tiles().count() + self.unknown_cells().count() <= 2
+        let unknown = self.unknown_cells().count();
+        unknown > 0 && self.partial_board().tiles().count() + unknown <= MAX_STARTING_TILES
     }
 
-    /// A cell with nothing written on it is empty only if it has the empty cells' colour.
-    /// Otherwise it is a pop-up, a tile on its way, or a tile with no numeral.
+    /// Marks as unknown each blank cell that lacks the empty cells' colour. Such a cell shows a
+    /// pop-up, a tile in motion, or a tile with no numeral.
     pub(super) fn mark_outlier_blanks_unknown(&mut self) {
         let mut blanks: Vec<Cell> = self
             .size()
             .cells()
-            .filter(|&at| self.0[at].tile() == Some(Tile::EMPTY))
+            .filter(|&cell| self[cell].tile() == Some(Tile::EMPTY))
             .collect();
         let are_alike = |a: Cell, b: Cell| {
             contrast(
-                self.0[a].appearance.centre_colour(),
-                self.0[b].appearance.centre_colour(),
+                self[a].appearance.centre_colour(),
+                self[b].appearance.centre_colour(),
             ) <= EMPTY_COLOUR_TOLERANCE
         };
-        // The reference is one that the palette knows, else the one that most others are like.
-        let support = |&a: &Cell| {
+        // The reference is one that the palette knows, or else the one that most others are like.
+        let reference = blanks.iter().copied().max_by_key(|&a| {
             (
-                matches!(self.0[a].classification, CellClassification::Known(_)),
+                matches!(self[a].classification, CellClassification::Known(_)),
                 blanks.iter().filter(|&&b| are_alike(a, b)).count(),
             )
-        };
-        let mut reached: Vec<Cell> = blanks
-            .iter()
-            .copied()
-            .max_by_key(support)
-            .into_iter()
-            .collect();
-        while let Some(from) = reached.pop() {
-            reached.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
+        });
+        // A flood fill through similar colours follows a gradient, and leaves only the outliers.
+        let mut frontier = Vec::from_iter(reference);
+        while let Some(from) = frontier.pop() {
+            frontier.extend(blanks.extract_if(.., |&mut to| are_alike(from, to)));
         }
-        for odd in blanks {
-            self.0[odd].classification = CellClassification::Unknown;
+        for outlier in blanks {
+            self.0[outlier].classification = CellClassification::Unknown;
         }
     }
 }
