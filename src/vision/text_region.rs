@@ -1,32 +1,53 @@
-//! Finds the writing on a page: each line, the button that it labels, and the card that it lies on.
+//! Finds the text on a page: each line, the button that it labels, and the card that it lies on.
 
 use super::{
     Colour, Frame, LabelMeaning, Point, Rect,
-    buttons::{self, is_button_shaped},
+    buttons::{MIN_BUTTON_HEIGHT_PX, find_page_buttons},
     colour_at, contrast,
     finder::{EdgeMap, side_contrasts},
     median_colour, read_label,
-    text_lines::{TextLine, group_into_lines},
+    text_lines::group_into_lines,
 };
 
-/// In pixels. Lower writing cannot be read, and a lower button has no room for any.
+/// Lower text cannot be read.
 const MIN_TEXT_HEIGHT_PX: i32 = 8;
-const MIN_BUTTON_HEIGHT_PX: i32 = 14;
-/// Only on a button this low can the label come so near the outline that the two make one mark.
+/// A letter is at most 1/this of the board's width high. The tallest headings have letters of about
+/// a seventh.
+const MAX_LETTER_HEIGHT_DIVISOR: i32 = 6;
+/// Only on a button this low can the label come so near the outline that the two form one
+/// component.
 const MAX_TIGHT_BUTTON_HEIGHT_PX: i32 = 32;
-/// A card is flat but for steps in colour up to the first of these, and has at least the second at its sides.
+/// How far inside such a button its label is searched for, so that the outline is not taken as ink.
+const TIGHT_BUTTON_INSET_PX: i32 = 2;
+/// How far outside a button its background is sampled, to get past its outline and shadow.
+const BUTTON_BACKGROUND_OFFSET_PX: i32 = 6;
+
+/// The least margin around text that is read, from which its background is sampled.
+const MIN_READ_MARGIN_PX: i32 = 3;
+/// The margin above and below is 1/this of the text's height, where that is more.
+const READ_MARGIN_DIVISOR: i32 = 4;
+/// The same for the second attempt, in case another line lies close under a heading.
+const NARROW_READ_MARGIN_DIVISOR: i32 = 10;
+
+/// Within a card, neighbouring pixels differ by no more than this.
 const CARD_FLATNESS_THRESHOLD: u8 = 3;
+/// The least contrast at a card's sides. It is low, since a white card may lie on a pale page.
 const MIN_CARD_EDGE_CONTRAST: u8 = 6;
-/// The thickest rule between a card's header, body and footer, in pixels.
+/// The thickest divider between a card's header, body and footer.
 const MAX_CARD_DIVIDER_PX: i32 = 6;
+/// A card reaches at least this far beyond what lies on it, so no button is its own card.
+const MIN_CARD_PADDING_PX: i32 = 3;
+/// A card that covers this much of the frame's width is a band across the page, such as a header.
+const MIN_FULL_WIDTH_PERCENT: i32 = 90;
 /// A gradient or a shadow changes the colour of one surface by up to this much.
 const SURFACE_COLOUR_TOLERANCE: u8 = 48;
-/// Behind a dialog's dark backdrop, neither ink nor fill is this bright in any channel.
-const MIN_BRIGHTNESS: u8 = 165;
-/// Behind a light backdrop, they differ by less than this.
-const MIN_CONTRAST: u8 = 60;
 
-/// A line of writing, or an icon.
+/// Behind a dialog's dark backdrop, neither text nor background is this bright in any channel.
+const MIN_UNDIMMED_BRIGHTNESS: u8 = 165;
+/// Behind a light backdrop, text and background have less contrast than this.
+const MIN_UNDIMMED_CONTRAST: u8 = 60;
+
+/// A line of text, or an icon.
 #[derive(Clone, Debug)]
 pub struct TextRegion {
     /// The exact bounds of its ink.
@@ -35,258 +56,216 @@ pub struct TextRegion {
     pub button: Option<Rect>,
     /// The smallest flat, sharply edged area that it lies on.
     pub card: Option<Rect>,
-    /// The colour round it, or round its button.
+    /// The colour around it, or around its button.
     pub background: Colour,
-    /// It is dimmed, as what lies behind a dialog is.
+    /// Whether it is dimmed, as the page behind a dialog is.
     pub is_dimmed: bool,
-    /// Its words alone, if it has an icon too.
+    /// The bounds of its words alone, if it has an icon too.
     word_bounds: Option<Rect>,
 }
 
 impl TextRegion {
-    /// With its button.
+    /// The bounds of its button, or else of its text.
     pub fn bounds(&self) -> Rect {
         self.button.unwrap_or(self.text_bounds)
     }
 
-    /// What it says. `frame` is the one in which it was found.
+    /// Reads what it says. `frame` must be the one in which it was found.
+    ///
+    /// It tries the whole region, then a narrower crop, then the words without their icon.
     pub fn read(&self, frame: &Frame) -> LabelMeaning {
-        let with_margin = |text: Rect, share: i32| Rect {
-            x: text.x.grown(3),
-            y: text.y.grown(3.max(text.y.len() / share)),
-        };
-        let whole = self.button.unwrap_or(with_margin(self.text_bounds, 4));
-        // Another line may stand close under a heading.
-        let tight = Some(with_margin(self.text_bounds, 10))
-            .filter(|&tight| self.button.is_none() && tight != whole);
+        let whole = self
+            .button
+            .unwrap_or(with_margin(self.text_bounds, READ_MARGIN_DIVISOR));
+        let narrow = with_margin(self.text_bounds, NARROW_READ_MARGIN_DIVISOR);
         let areas = [
             Some(whole),
-            tight,
-            self.word_bounds.map(|words| with_margin(words, 4)),
+            (self.button.is_none() && narrow != whole).then_some(narrow),
+            self.word_bounds
+                .map(|words| with_margin(words, READ_MARGIN_DIVISOR)),
         ];
-        let mut best = LabelMeaning::Unknown;
+        let mut fallback = LabelMeaning::Unknown;
         for area in areas.into_iter().flatten() {
             match read_label(frame, area) {
                 LabelMeaning::Unknown => {}
-                LabelMeaning::AboutNewGame => best = LabelMeaning::AboutNewGame,
-                label => return label,
+                LabelMeaning::AboutNewGame => fallback = LabelMeaning::AboutNewGame,
+                meaning => return meaning,
             }
         }
-        best
+        fallback
     }
 
-    /// Whether this lies on the same card or page as `anchor`, in a frame that is `frame_width` wide. A band right
-    /// across the page may hold the anchor and leave this out, as a page's header does, but not the other way round.
+    /// Whether this lies on the same card or page as `anchor`, in a frame that is `frame_width`
+    /// pixels wide. A band right across the page, such as a header, may hold the anchor and leave
+    /// this out, but not the other way round.
     pub fn shares_surface_with(&self, anchor: &Self, frame_width: i32) -> bool {
-        let holds = |card: Option<Rect>, other: &Self| {
-            card.is_none_or(|card| card.contains(other.bounds().centre()))
-        };
-        holds(self.card, anchor)
-            && holds(
-                anchor
-                    .card
-                    .filter(|&card| !is_full_width(card, frame_width)),
-                self,
-            )
-            && self.has_background(anchor.background)
+        let own_card_holds_anchor = self
+            .card
+            .is_none_or(|card| card.contains(anchor.bounds().centre()));
+        let anchors_card_holds_self = anchor.card.is_none_or(|card| {
+            is_full_width(card, frame_width) || card.contains(self.bounds().centre())
+        });
+        own_card_holds_anchor && anchors_card_holds_self && self.has_background(anchor.background)
     }
 
-    /// Whether its ground could be of the same surface as one of this colour.
+    /// Whether its background could be part of a surface of this colour.
     pub fn has_background(&self, colour: Colour) -> bool {
         contrast(self.background, colour) <= SURFACE_COLOUR_TOLERANCE
     }
 }
 
+/// `text` with room around it for reading: above and below, 1/`height_divisor` of its height.
+fn with_margin(text: Rect, height_divisor: i32) -> Rect {
+    Rect {
+        x: text.x.grown(MIN_READ_MARGIN_PX),
+        y: text
+            .y
+            .grown(MIN_READ_MARGIN_PX.max(text.y.len() / height_divisor)),
+    }
+}
+
 fn is_full_width(card: Rect, frame_width: i32) -> bool {
-    card.x.len() * 10 >= frame_width * 9
+    card.x.len() * 100 >= frame_width * MIN_FULL_WIDTH_PERCENT
 }
 
-/// The captions of a page whose game has a board that is `board_width` pixels wide, which gives the page's scale.
+/// All the text on a page, the labels of buttons first. `board_width` is the width in pixels of the
+/// game's board, which gives the page's scale.
 pub fn find_text_regions(frame: &Frame, board_width: i32) -> Vec<TextRegion> {
-    let steps = EdgeMap::from_frame(frame);
-    let marks = steps.edge_components();
-    let cards = find_cards(frame, &steps);
-    let label = |button: Rect| {
-        let inside: Vec<Rect> = marks
-            .iter()
-            .copied()
-            .filter(|&mark| button.grown(-1).encloses(mark))
-            .collect();
-        let tight = (button.y.len() <= MAX_TIGHT_BUTTON_HEIGHT_PX).then(|| button.grown(-2));
-        let text = inside.iter().copied().reduce(Rect::union).or(tight)?;
-        let words = match &group_into_lines(inside)[..] {
-            [line] => line.bounds_without_icons(),
-            _ => None,
-        };
-        // A box with its writing to one side is a field, or a dialog's header.
-        let is_centred = (text.centre().x - button.centre().x).abs() <= button.y.len() / 2;
-        measure_text_region(frame, text, Some(button), words, &cards).filter(|_| is_centred)
-    };
-    let mut captions: Vec<TextRegion> = find_any_buttons(frame, &steps, &marks, board_width)
+    let edges = EdgeMap::from_frame(frame);
+    let mut components = edges.edge_components();
+    let cards = find_cards(frame, &edges);
+    let mut regions: Vec<TextRegion> = find_page_buttons(frame, &edges, &components, board_width)
         .into_iter()
-        .filter_map(label)
+        .filter_map(|button| find_button_label(frame, button, &components, &cards))
         .collect();
-    // The tallest headings have letters of about a seventh of the board.
-    let is_free_letter = |mark: &&Rect| {
-        mark.y.len() <= board_width / 6
-            && !captions
+    // What is left are the letters outside the buttons.
+    components.retain(|&component| {
+        component.y.len() <= board_width / MAX_LETTER_HEIGHT_DIVISOR
+            && regions
                 .iter()
-                .any(|label| label.bounds().intersection(**mark).is_some())
-    };
-    let lines = group_into_lines(marks.iter().filter(is_free_letter).copied().collect());
-    let free = |line: &TextLine| {
-        measure_text_region(
-            frame,
-            line.bounds,
-            None,
-            line.bounds_without_icons(),
-            &cards,
-        )
-    };
-    captions.extend(
-        lines
-            .iter()
-            .filter(|line| line.bounds.y.len() >= MIN_TEXT_HEIGHT_PX)
-            .filter_map(free),
-    );
-    captions
+                .all(|label| label.bounds().intersection(component).is_none())
+    });
+    for line in group_into_lines(components) {
+        if line.bounds.y.len() >= MIN_TEXT_HEIGHT_PX {
+            let words = line.bounds_without_icons();
+            regions.extend(measure_text_region(frame, line.bounds, None, words, &cards));
+        }
+    }
+    regions
 }
 
-/// `None` if `around` holds no ink, or does not lie inside the frame.
-fn measure_text_region(
+/// The label on `button`. `None` if it has no text, or if the text is off centre: such a box is an
+/// input field, or a dialog's header.
+fn find_button_label(
     frame: &Frame,
-    around: Rect,
-    button: Option<Rect>,
-    words: Option<Rect>,
+    button: Rect,
+    components: &[Rect],
     cards: &[Rect],
 ) -> Option<TextRegion> {
-    if !Rect::of_frame(frame).encloses(around) {
+    let inside: Vec<Rect> = components
+        .iter()
+        .copied()
+        .filter(|&component| button.grown(-1).encloses(component))
+        .collect();
+    let text = match inside.iter().copied().reduce(Rect::union) {
+        Some(text) => text,
+        None if button.y.len() <= MAX_TIGHT_BUTTON_HEIGHT_PX => {
+            button.grown(-TIGHT_BUTTON_INSET_PX)
+        }
+        None => return None,
+    };
+    if (text.centre().x - button.centre().x).abs() > button.y.len() / 2 {
         return None;
     }
-    let fill = perimeter_colour(frame, around.grown(1));
+    let word_bounds = match &group_into_lines(inside)[..] {
+        [line] => line.bounds_without_icons(),
+        _ => None,
+    };
+    measure_text_region(frame, text, Some(button), word_bounds, cards)
+}
+
+/// Measures the text within the rough bounds `area`. `None` if that holds no ink, or does not lie
+/// inside the frame.
+fn measure_text_region(
+    frame: &Frame,
+    area: Rect,
+    button: Option<Rect>,
+    word_bounds: Option<Rect>,
+    cards: &[Rect],
+) -> Option<TextRegion> {
+    if !Rect::of_frame(frame).encloses(area) {
+        return None;
+    }
+    let fill = perimeter_colour(frame, area.grown(1));
     let pixels = || {
-        around.y.range().flat_map(|y| {
-            around
-                .x
-                .range()
-                .map(move |x| (x, y, colour_at(frame, x, y)))
-        })
+        area.y
+            .range()
+            .flat_map(|y| area.x.range().map(move |x| (x, y, colour_at(frame, x, y))))
     };
     let ink = pixels()
         .map(|(.., colour)| colour)
         .max_by_key(|&colour| contrast(colour, fill))?;
-    let strength = contrast(ink, fill);
-    let inked = pixels().filter(|&(.., colour)| contrast(colour, fill) > strength / 2);
-    let text = inked
+    let ink_contrast = contrast(ink, fill);
+    let text_bounds = pixels()
+        .filter(|&(.., colour)| contrast(colour, fill) > ink_contrast / 2)
         .map(|(x, y, _)| Rect::new(x, y, 1, 1))
         .reduce(Rect::union)?;
-    let bounds = button.unwrap_or(text);
+    let padded = button.unwrap_or(text_bounds).grown(MIN_CARD_PADDING_PX);
+    let is_dark = ink
+        .iter()
+        .chain(&fill)
+        .all(|&level| level < MIN_UNDIMMED_BRIGHTNESS);
     Some(TextRegion {
-        text_bounds: text,
+        text_bounds,
         button,
         card: cards
             .iter()
             .copied()
-            .filter(|card| card.encloses(bounds.grown(3)))
+            .filter(|card| card.encloses(padded))
             .min_by_key(|card| card.area()),
-        background: button.map_or(fill, |button| perimeter_colour(frame, button.grown(6))),
-        is_dimmed: strength < MIN_CONTRAST
-            || ink.iter().chain(&fill).all(|&level| level < MIN_BRIGHTNESS),
-        word_bounds: words,
+        background: match button {
+            Some(button) => perimeter_colour(frame, button.grown(BUTTON_BACKGROUND_OFFSET_PX)),
+            None => fill,
+        },
+        is_dimmed: is_dark || ink_contrast < MIN_UNDIMMED_CONTRAST,
+        word_bounds,
     })
 }
 
 /// The median colour along the four sides of `rect`, each of which counts the same.
 fn perimeter_colour(frame: &Frame, rect: Rect) -> Colour {
-    let shares = [0.1, 0.3, 0.5, 0.7, 0.9].into_iter();
-    let points = shares
-        .flat_map(|at| [[at, 0.0], [at, 1.0], [0.0, at], [1.0, at]])
-        .map(|shares| rect.at(shares));
-    median_colour(
-        &points
-            .map(|Point { x, y }| colour_at(frame, x, y))
-            .collect::<Vec<_>>(),
-    )
-}
-
-/// Buttons of any width, none of which overlap. Most are flat patches. A browser's plain button leaves no flat room
-/// round its label, and is found by its outline.
-fn find_any_buttons(frame: &Frame, steps: &EdgeMap, marks: &[Rect], board_width: i32) -> Vec<Rect> {
-    let is_button = |&place: &Rect| {
-        (MIN_BUTTON_HEIGHT_PX..=board_width / 4).contains(&place.y.len())
-            && place.x.len() <= 2 * board_width
-            && is_button_shaped(frame, place)
-    };
-    let mut patches: Vec<Rect> = steps
-        .flat_patches(buttons::FLATNESS_THRESHOLD)
+    let colours: Vec<Colour> = [0.1, 0.3, 0.5, 0.7, 0.9]
         .into_iter()
-        .filter(is_button)
+        .flat_map(|along| [[along, 0.0], [along, 1.0], [0.0, along], [1.0, along]])
+        .map(|fractions| rect.at(fractions))
+        .map(|Point { x, y }| colour_at(frame, x, y))
         .collect();
-    patches.sort_by_key(|patch| patch.area());
-    let outlines = marks
-        .iter()
-        .copied()
-        .filter(is_button)
-        .filter(|&mark| has_unbroken_outline(frame, mark));
-    let mut found: Vec<Rect> = Vec::new();
-    for place in patches
-        .into_iter()
-        .chain(outlines.map(|outline| outline.grown(-3)))
-    {
-        if found
-            .iter()
-            .all(|button| button.intersection(place).is_none())
-        {
-            found.push(place);
-        }
-    }
-    found
+    median_colour(&colours)
 }
 
-/// Whether a straight edge runs along both the top and the bottom of a mark, as it does along no word.
-fn has_unbroken_outline(frame: &Frame, mark: Rect) -> bool {
-    let is_edge = |y: i32| {
-        let is_step = |x: i32| {
-            contrast(colour_at(frame, x, y - 1), colour_at(frame, x, y))
-                >= buttons::MIN_OUTLINE_CONTRAST
-        };
-        mark.x.part(0.2, 0.8).range().all(is_step)
-    };
-    (mark.y.start..mark.y.start + 4).any(is_edge) && (mark.y.end - 3..=mark.y.end).any(is_edge)
-}
-
-/// Flat areas with sharp sides. Those of one width that only a rule parts are one card.
-fn find_cards(frame: &Frame, steps: &EdgeMap) -> Vec<Rect> {
-    let is_roomy = |patch: &Rect| patch.x.len().min(patch.y.len()) > 2 * MIN_BUTTON_HEIGHT_PX;
-    let mut patches: Vec<Rect> = steps
-        .flat_patches(CARD_FLATNESS_THRESHOLD)
-        .into_iter()
-        .filter(is_roomy)
-        .collect();
+/// The flat areas with sharp sides that have room for more than a button. Areas of one width with
+/// only a divider between them are merged, unless they run right across the page.
+fn find_cards(frame: &Frame, edges: &EdgeMap) -> Vec<Rect> {
+    let mut patches = edges.flat_patches(CARD_FLATNESS_THRESHOLD);
     patches.retain(|&patch| {
-        side_contrasts(frame, patch)
-            .iter()
-            .all(|&side| side >= MIN_CARD_EDGE_CONTRAST)
+        patch.x.len().min(patch.y.len()) > 2 * MIN_BUTTON_HEIGHT_PX
+            && side_contrasts(frame, patch)
+                .iter()
+                .all(|&side| side >= MIN_CARD_EDGE_CONTRAST)
     });
     patches.sort_by_key(|patch| patch.y.start);
     let mut cards: Vec<Rect> = Vec::new();
     for patch in patches {
-        let is_just_above = |card: &&mut Rect| {
-            Rect {
-                y: patch.y,
-                ..**card
-            }
-            .approx_eq(patch)
-                && (patch.y.start - card.y.end).abs() <= MAX_CARD_DIVIDER_PX
-        };
-        match cards
-            .iter_mut()
-            .find(is_just_above)
-            .filter(|_| !is_full_width(patch, frame.width() as i32))
-        {
-            Some(card) => *card = card.union(patch),
-            None => cards.push(patch),
+        match cards.iter_mut().find(|card| continues_card(patch, **card)) {
+            Some(card) if !is_full_width(patch, frame.width() as i32) => *card = card.union(patch),
+            _ => cards.push(patch),
         }
     }
     cards
+}
+
+/// Whether `patch` has the same sides as `card` and lies just below it.
+fn continues_card(patch: Rect, card: Rect) -> bool {
+    Rect { y: patch.y, ..card }.approx_eq(patch)
+        && (patch.y.start - card.y.end).abs() <= MAX_CARD_DIVIDER_PX
 }
