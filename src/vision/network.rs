@@ -1,46 +1,52 @@
-//! A small dense classifier, from the bytes of a little picture to the chance of each class.
+//! A small dense classifier, from the pixels of a glyph to the probability of each class.
 
 use std::array;
 
 #[cfg(any(test, feature = "internals"))]
 use rand::{Rng, RngExt};
 
-use crate::nn::vectors::add_scaled;
+use crate::nn::dense::{self, ActiveInputs};
 
 /// The units in each hidden layer.
 const HIDDEN_UNITS: usize = 192;
 /// A model file is a header, then each weight as a little-endian i16 in this unit.
 const QUANTISATION_STEP: f32 = 1.0 / 2048.0;
+/// A logit counts as at most this far below the largest, so that no probability is zero and each
+/// has a finite logarithm.
+const MAX_LOGIT_GAP: f32 = 30.0;
 
-/// `FEATURES` inputs, `DEPTH` hidden layers of rectified units (at least one), and a softmax over `CLASSES`.
+/// `FEATURES` inputs, `DEPTH` hidden layers with ReLU (at least one), and a softmax over `CLASSES`.
 #[derive(Clone)]
 pub struct GlyphNetwork<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize> {
-    hidden: [GlyphLayer<HIDDEN_UNITS>; DEPTH],
-    output: GlyphLayer<CLASSES>,
+    /// The parameters of each hidden [`dense`] layer.
+    hidden: [Vec<f32>; DEPTH],
+    output: Vec<f32>,
 }
 
 impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize>
     GlyphNetwork<FEATURES, DEPTH, CLASSES>
 {
-    const WEIGHT_COUNT: usize =
-        (FEATURES + 1) * HIDDEN_UNITS + (HIDDEN_UNITS + 1) * ((DEPTH - 1) * HIDDEN_UNITS + CLASSES);
+    const WEIGHT_COUNT: usize = dense::parameter_count(FEATURES, HIDDEN_UNITS)
+        + (DEPTH - 1) * dense::parameter_count(HIDDEN_UNITS, HIDDEN_UNITS)
+        + dense::parameter_count(HIDDEN_UNITS, CLASSES);
 
-    fn from_weights(mut weight: impl FnMut() -> f32) -> Self {
+    /// Takes [`Self::WEIGHT_COUNT`] weights, in the order of the model file.
+    fn from_weights(mut weights: impl Iterator<Item = f32>) -> Self {
+        let mut layer = |inputs, outputs| {
+            weights
+                .by_ref()
+                .take(dense::parameter_count(inputs, outputs))
+                .collect()
+        };
         Self {
             hidden: array::from_fn(|depth| {
-                GlyphLayer::new(
+                layer(
                     if depth == 0 { FEATURES } else { HIDDEN_UNITS },
-                    &mut weight,
+                    HIDDEN_UNITS,
                 )
             }),
-            output: GlyphLayer::new(HIDDEN_UNITS, &mut weight),
+            output: layer(HIDDEN_UNITS, CLASSES),
         }
-    }
-
-    /// An untrained network.
-    #[cfg(any(test, feature = "internals"))]
-    pub fn random(rng: &mut impl Rng) -> Self {
-        Self::from_weights(|| rng.random_range(-0.12..0.12))
     }
 
     /// The network in a model file; `None` if the file has another header or size.
@@ -48,133 +54,95 @@ impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize>
         let body = bytes
             .strip_prefix(header)
             .filter(|body| body.len() == 2 * Self::WEIGHT_COUNT)?;
-        let mut words = body.as_chunks().0.iter();
-        Some(Self::from_weights(|| {
-            words.next().map_or(0.0, |&word| {
-                f32::from(i16::from_le_bytes(word)) * QUANTISATION_STEP
-            })
+        let dequantise = |&word| f32::from(i16::from_le_bytes(word)) * QUANTISATION_STEP;
+        Some(Self::from_weights(
+            body.as_chunks().0.iter().map(dequantise),
+        ))
+    }
+
+    /// The probability of each class, which is always above zero.
+    pub fn predict(&self, features: &[u8; FEATURES]) -> [f32; CLASSES] {
+        self.forward(&normalise_inputs(features)).1
+    }
+
+    /// The outputs of each hidden layer before ReLU, and the probability of each class.
+    fn forward(
+        &self,
+        inputs: &ActiveInputs<FEATURES>,
+    ) -> ([[f32; HIDDEN_UNITS]; DEPTH], [f32; CLASSES]) {
+        let mut sums = [[0.0; HIDDEN_UNITS]; DEPTH];
+        sums[0] = dense::forward(&self.hidden[0], inputs);
+        for depth in 1..DEPTH {
+            sums[depth] = dense::forward(&self.hidden[depth], &ActiveInputs::new(sums[depth - 1]));
+        }
+        let logits = dense::forward(&self.output, &ActiveInputs::new(sums[DEPTH - 1]));
+        (sums, softmax(logits))
+    }
+}
+
+/// Training, which only maintainers run.
+#[cfg(any(test, feature = "internals"))]
+impl<const FEATURES: usize, const DEPTH: usize, const CLASSES: usize>
+    GlyphNetwork<FEATURES, DEPTH, CLASSES>
+{
+    /// The largest size of an untrained weight.
+    const INITIAL_SPREAD: f32 = 0.12;
+
+    /// An untrained network.
+    pub fn random(rng: &mut impl Rng) -> Self {
+        Self::from_weights(std::iter::repeat_with(|| {
+            rng.random_range(-Self::INITIAL_SPREAD..Self::INITIAL_SPREAD)
         }))
     }
 
     /// The model file, starting with `header`.
-    #[cfg(any(test, feature = "internals"))]
     pub fn to_bytes(&self, header: &[u8]) -> Vec<u8> {
-        let hidden = self
-            .hidden
-            .iter()
-            .flat_map(|layer| layer.rows.as_flattened());
-        let weights = hidden.chain(self.output.rows.as_flattened());
+        let weights = self.hidden.iter().flatten().chain(&self.output);
         let body =
             weights.flat_map(|weight| ((weight / QUANTISATION_STEP).round() as i16).to_le_bytes());
         header.iter().copied().chain(body).collect()
     }
 
-    /// The chance of each class. None is zero.
-    pub fn predict(&self, features: &[u8; FEATURES]) -> [f32; CLASSES] {
-        self.forward(&normalise_inputs(features)).1
-    }
-
-    /// The levels of each hidden layer, and the chance of each class.
-    fn forward(&self, inputs: &[f32; FEATURES]) -> ([[f32; HIDDEN_UNITS]; DEPTH], [f32; CLASSES]) {
-        let mut levels = [[0.0; HIDDEN_UNITS]; DEPTH];
-        levels[0] = self.hidden[0].forward(inputs);
-        for depth in 1..DEPTH {
-            levels[depth] = self.hidden[depth].forward(&levels[depth - 1]);
-        }
-        let scores = self.output.forward(&levels[DEPTH - 1]);
-        let top = scores.into_iter().fold(f32::MIN, f32::max);
-        let odds = scores.map(|score| (score - top).max(-30.0).exp());
-        let total: f32 = odds.iter().sum();
-        (levels, odds.map(|odd| odd / total))
-    }
-
-    /// One step down the cross-entropy's gradient. Gives the loss before it.
-    #[cfg(any(test, feature = "internals"))]
+    /// One step of plain SGD on the cross-entropy. Returns the loss before the step.
     pub fn train_step(&mut self, features: &[u8; FEATURES], class: usize, rate: f32) -> f32 {
         let inputs = normalise_inputs(features);
-        let (levels, mut error) = self.forward(&inputs);
-        let loss = -error[class].ln();
-        error[class] -= 1.0;
-        let mut blame = self.output.backprop(&levels[DEPTH - 1], &error);
-        self.output.sgd_step(&levels[DEPTH - 1], &error, rate);
+        let (sums, probabilities) = self.forward(&inputs);
+        let mut logit_gradient = probabilities;
+        logit_gradient[class] -= 1.0;
+        let mut gradient = Self::backprop(&mut self.output, sums[DEPTH - 1], logit_gradient, rate);
         for depth in (1..DEPTH).rev() {
-            let earlier_blame = self.hidden[depth].backprop(&levels[depth - 1], &blame);
-            self.hidden[depth].sgd_step(&levels[depth - 1], &blame, rate);
-            blame = earlier_blame;
+            gradient = Self::backprop(&mut self.hidden[depth], sums[depth - 1], gradient, rate);
         }
-        self.hidden[0].sgd_step(&inputs, &blame, rate);
-        loss
+        let step = gradient.map(|slope| -rate * slope);
+        dense::add_weight_gradient(&mut self.hidden[0], &inputs, &step);
+        -probabilities[class].ln()
+    }
+
+    /// Takes an SGD step on `layer`. Returns the gradient of its inputs before the step.
+    fn backprop<const OUTPUTS: usize>(
+        layer: &mut [f32],
+        inputs: [f32; HIDDEN_UNITS],
+        output_gradient: [f32; OUTPUTS],
+        rate: f32,
+    ) -> [f32; HIDDEN_UNITS] {
+        let inputs = ActiveInputs::new(inputs);
+        let input_gradient = dense::input_gradient(layer, &inputs, &output_gradient);
+        let step = output_gradient.map(|slope| -rate * slope);
+        dense::add_weight_gradient(layer, &inputs, &step);
+        input_gradient
     }
 }
 
-fn normalise_inputs<const FEATURES: usize>(features: &[u8; FEATURES]) -> [f32; FEATURES] {
-    features.map(|feature| f32::from(feature) / 255.0)
+/// Scales each byte to the range from 0 to 1.
+fn normalise_inputs<const FEATURES: usize>(features: &[u8; FEATURES]) -> ActiveInputs<FEATURES> {
+    ActiveInputs::new(features.map(|feature| f32::from(feature) / 255.0))
 }
 
-/// The weights that lead to `UNITS` units. An input at or below zero counts as zero.
-#[derive(Clone)]
-struct GlyphLayer<const UNITS: usize> {
-    /// A row for each input, and last the biases.
-    rows: Vec<[f32; UNITS]>,
-}
-
-impl<const UNITS: usize> GlyphLayer<UNITS> {
-    fn new(inputs: usize, mut weight: impl FnMut() -> f32) -> Self {
-        Self {
-            rows: (0..=inputs).map(|_| array::from_fn(|_| weight())).collect(),
-        }
-    }
-
-    fn forward(&self, inputs: &[f32]) -> [f32; UNITS] {
-        let mut sums = [0.0; UNITS];
-        active_inputs(inputs)
-            .for_each(|(index, level)| add_scaled(&mut sums, &self.rows[index], level));
-        sums
-    }
-
-    /// Each input's share in the `error` of the units.
-    #[cfg(any(test, feature = "internals"))]
-    fn backprop(&self, inputs: &[f32; HIDDEN_UNITS], error: &[f32; UNITS]) -> [f32; HIDDEN_UNITS] {
-        array::from_fn(|index| {
-            if inputs[index] > 0.0 {
-                dot(&self.rows[index], error)
-            } else {
-                0.0
-            }
-        })
-    }
-
-    #[cfg(any(test, feature = "internals"))]
-    fn sgd_step(&mut self, inputs: &[f32], error: &[f32; UNITS], rate: f32) {
-        active_inputs(inputs)
-            .for_each(|(index, level)| add_scaled(&mut self.rows[index], error, -rate * level));
-    }
-}
-
-/// The inputs above zero, which is about half of them, and the bias's constant 1.
-fn active_inputs(inputs: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-    inputs
-        .iter()
-        .copied()
-        .enumerate()
-        .filter(|&(_, level)| level > 0.0)
-        .chain([(inputs.len(), 1.0)])
-}
-
-/// Sums in separate lanes, which the compiler can vectorise as it cannot one running sum.
-#[cfg(any(test, feature = "internals"))]
-fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
-    const LANES: usize = 16;
-    let (a_chunks, a_rest) = a.as_chunks::<LANES>();
-    let (b_chunks, b_rest) = b.as_chunks::<LANES>();
-    let mut lanes = [0.0; LANES];
-    for (a, b) in a_chunks.iter().zip(b_chunks) {
-        lanes = array::from_fn(|lane| lanes[lane] + a[lane] * b[lane]);
-    }
-    lanes
-        .into_iter()
-        .chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b))
-        .sum()
+fn softmax<const CLASSES: usize>(logits: [f32; CLASSES]) -> [f32; CLASSES] {
+    let largest = logits.into_iter().fold(f32::MIN, f32::max);
+    let weights = logits.map(|logit| (logit - largest).max(-MAX_LOGIT_GAP).exp());
+    let total: f32 = weights.iter().sum();
+    weights.map(|weight| weight / total)
 }
 
 #[cfg(test)]

@@ -1,7 +1,5 @@
 //! A small dense network: 16 cells, two hidden layers of 64 with ReLU, one output.
 
-use std::array;
-
 use anyhow::{Result, ensure};
 use rand::{Rng, RngExt};
 
@@ -9,126 +7,102 @@ use super::Evaluator;
 use crate::{
     game::Bitboard,
     nn::{
+        dense::{self, ActiveInputs},
         model::ModelArchive,
-        vectors::{add_scaled, dot},
     },
 };
 
 const INPUTS: usize = 16;
 const WIDTH: usize = 64;
-/// Where each layer's rows start. A layer has a row for each of its inputs, and then one of biases.
-const SECOND_LAYER_ROW: usize = INPUTS + 1;
-const OUTPUT_ROW: usize = SECOND_LAYER_ROW + WIDTH + 1;
-/// The output's weights take one row, and its bias the start of another.
-const ROWS: usize = OUTPUT_ROW + 2;
+/// Where each [`dense`] layer starts among the parameters. The first starts at 0.
+const SECOND_LAYER: usize = dense::parameter_count(INPUTS, WIDTH);
+const OUTPUT_LAYER: usize = SECOND_LAYER + dense::parameter_count(WIDTH, WIDTH);
+/// The model file holds whole rows of [`WIDTH`], so 63 unused numbers follow the output's bias.
+const PARAMETER_COUNT: usize =
+    (OUTPUT_LAYER + dense::parameter_count(WIDTH, 1)).next_multiple_of(WIDTH);
 
-type Activations = [f32; WIDTH];
+/// The largest size of an untrained weight of the first layer. It is large because tiles one rank
+/// apart differ by only a sixteenth.
+const FIRST_LAYER_SPREAD: f32 = 1.0;
+/// The largest size of an untrained weight of the later layers.
+const LATER_LAYER_SPREAD: f32 = 0.2;
+/// A file with a number this large is refused: the sums could overflow.
+const MAX_ABS_PARAMETER: f32 = 1e6;
 
 /// The weights, or anything else of their shape, such as a gradient.
 #[derive(Clone)]
-pub struct MlpNetwork(Box<[Activations; ROWS]>);
-
-/// The levels above zero with their places, and the constant 1 of the biases.
-fn active_units(levels: &[f32]) -> impl Iterator<Item = (usize, f32)> {
-    let (mut places, mut count) = ([0u8; WIDTH], 0);
-    // With no branch, which would be mispredicted half the time.
-    for (at, &level) in levels.iter().enumerate() {
-        places[count % WIDTH] = at as u8;
-        count += usize::from(level > 0.0);
-    }
-    places
-        .into_iter()
-        .take(count)
-        .map(|at| (usize::from(at), levels[usize::from(at)]))
-        .chain([(levels.len(), 1.0)])
-}
-
-fn dense_relu(rows: &[Activations], inputs: &[f32]) -> Activations {
-    let mut sums = [0.0; WIDTH];
-    active_units(inputs).for_each(|(at, level)| add_scaled(&mut sums, &rows[at], level));
-    sums.map(|sum| sum.max(0.0))
-}
+pub struct MlpNetwork(Box<[f32; PARAMETER_COUNT]>);
 
 impl MlpNetwork {
     pub fn zeros() -> Self {
-        Self(Box::new([[0.0; WIDTH]; ROWS]))
+        Self(Box::new([0.0; PARAMETER_COUNT]))
     }
 
-    /// The first layer starts steep, since tiles one step apart differ by only a sixteenth.
+    /// An untrained network.
     pub fn random(rng: &mut impl Rng) -> Self {
-        let spread = |row| if row < SECOND_LAYER_ROW { 1.0 } else { 0.2 };
-        Self(Box::new(array::from_fn(|row| {
-            array::from_fn(|_| spread(row) * rng.random_range(-1.0..1.0))
+        Self(Box::new(std::array::from_fn(|index| {
+            let spread = if index < SECOND_LAYER {
+                FIRST_LAYER_SPREAD
+            } else {
+                LATER_LAYER_SPREAD
+            };
+            spread * rng.random_range(-1.0..1.0)
         })))
     }
 
+    /// All the numbers, in the order of the model file.
     pub fn parameters(&self) -> &[f32] {
-        self.0.as_flattened()
+        &*self.0
     }
 
     pub fn parameters_mut(&mut self) -> &mut [f32] {
-        self.0.as_flattened_mut()
+        &mut *self.0
     }
 
+    /// Stores the parameters in `model` under `name`.
     pub fn save(&self, model: &mut ModelArchive, name: &str) {
         model.put(name, &self.parameters());
     }
 
+    /// Reads what [`Self::save`] stored. Fails if the count or the size of the numbers is wrong.
     pub fn load(model: &ModelArchive, name: &str) -> Result<Self> {
-        let (numbers, mut network) = (model.get::<Vec<f32>>(name)?, Self::zeros());
-        let is_sound =
-            numbers.len() == ROWS * WIDTH && numbers.iter().all(|number| number.abs() < 1e6);
+        let numbers: Vec<f32> = model.get(name)?;
         ensure!(
-            is_sound,
-            "its `{name}` is not {} numbers of a usable size",
-            ROWS * WIDTH
+            numbers.len() == PARAMETER_COUNT
+                && numbers
+                    .iter()
+                    .all(|number| number.abs() < MAX_ABS_PARAMETER),
+            "its `{name}` is not {PARAMETER_COUNT} numbers of a usable size"
         );
-        network.parameters_mut().copy_from_slice(&numbers);
-        Ok(network)
+        Ok(Self(numbers.try_into().expect("the length was checked")))
     }
 
-    fn forward(&self, board: Bitboard) -> ([f32; INPUTS], [Activations; 2], f32) {
-        let inputs = board.tiles().map(|tile| f32::from(tile.rank()) / 16.0);
-        let first = dense_relu(&self.0[..], &inputs);
-        let second = dense_relu(&self.0[SECOND_LAYER_ROW..], &first);
-        (
-            inputs,
-            [first, second],
-            dot(&second, &self.0[OUTPUT_ROW]) + self.0[OUTPUT_ROW + 1][0],
-        )
+    /// The activations of the input layer and of both hidden layers, and the output.
+    #[inline(always)]
+    fn forward(&self, board: Bitboard) -> (ActiveInputs<INPUTS>, [ActiveInputs<WIDTH>; 2], f32) {
+        let inputs = ActiveInputs::new(board.tiles().map(|tile| f32::from(tile.rank()) / 16.0));
+        let first = ActiveInputs::new(dense::forward(&self.0[..], &inputs));
+        let second = ActiveInputs::new(dense::forward(&self.0[SECOND_LAYER..], &first));
+        let [output] = dense::forward(&self.0[OUTPUT_LAYER..], &second);
+        (inputs, [first, second], output)
     }
 
-    /// In multiples of the board's [`output_scale`].
+    /// The value of `board`, in multiples of its [`output_scale`].
     pub fn output(&self, board: Bitboard) -> f32 {
         self.forward(board).2
     }
 
-    /// Adds the gradient of the squared error to `gradient`, and gives that error.
+    /// Adds the gradient of the squared error to `gradient`, and returns the squared error.
     pub fn add_gradient(&self, board: Bitboard, target: f32, gradient: &mut Self) -> f32 {
         let (inputs, [first, second], output) = self.forward(board);
-        let slope = 2.0 * (output - target);
-        add_scaled(&mut gradient.0[OUTPUT_ROW], &second, slope);
-        gradient.0[OUTPUT_ROW + 1][0] += slope;
-        let second_slopes = array::from_fn(|at| {
-            if second[at] > 0.0 {
-                slope * self.0[OUTPUT_ROW][at]
-            } else {
-                0.0
-            }
-        });
-        let mut first_slopes = [0.0; WIDTH];
-        for (at, level) in active_units(&first) {
-            add_scaled(
-                &mut gradient.0[SECOND_LAYER_ROW + at],
-                &second_slopes,
-                level,
-            );
-            if let Some(first_slope) = first_slopes.get_mut(at) {
-                *first_slope = dot(&self.0[SECOND_LAYER_ROW + at], &second_slopes);
-            }
-        }
-        active_units(&inputs)
-            .for_each(|(at, level)| add_scaled(&mut gradient.0[at], &first_slopes, level));
+        let output_gradient = [2.0 * (output - target)];
+        let second_gradient =
+            dense::input_gradient(&self.0[OUTPUT_LAYER..], &second, &output_gradient);
+        let first_gradient =
+            dense::input_gradient(&self.0[SECOND_LAYER..], &first, &second_gradient);
+        dense::add_weight_gradient(&mut gradient.0[OUTPUT_LAYER..], &second, &output_gradient);
+        dense::add_weight_gradient(&mut gradient.0[SECOND_LAYER..], &first, &second_gradient);
+        dense::add_weight_gradient(&mut gradient.0[..], &inputs, &first_gradient);
         (output - target).powi(2)
     }
 }
@@ -180,7 +154,7 @@ mod tests {
                 let (_, hidden, output) = nudged.forward(board);
                 (
                     (output - target).powi(2),
-                    hidden.map(|levels| levels.map(|level| level > 0.0)),
+                    hidden.map(|layer| layer.iter().map(|(unit, _)| unit).collect::<Vec<_>>()),
                 )
             });
             // Across a ReLU's kink there is no one slope.

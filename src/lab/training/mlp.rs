@@ -12,7 +12,7 @@ use crate::{
         Evaluator, HeuristicEvaluator, MlpEvaluator, MlpNetwork, MoveEvals, output_scale,
     },
     game::{Bitboard, SpawnOdds, Tile},
-    nn::model::ModelArchive,
+    nn::{adam::Adam, model::ModelArchive},
 };
 
 const LEARNING_RATE: f32 = 0.001;
@@ -25,6 +25,19 @@ const DISCOUNT: f32 = 0.9;
 /// The output that stands for a lost game. The heuristic's own cost of losing would drown all else.
 const LOST_GAME_VALUE: f32 = -3.0;
 const TEST_GAMES: u32 = 30;
+
+/// Adam with its usual hyperparameters, on the mean gradient of a batch.
+fn optimiser(learning_rate: f32) -> Adam {
+    Adam {
+        learning_rate,
+        beta1: 0.9,
+        beta2: 0.999,
+        epsilon: 1e-8,
+        epsilon_root: 0.0,
+        gradient_scale: 1.0 / BATCH_SIZE as f32,
+        subnormal_guard: 1e-15,
+    }
+}
 
 /// Who picks the moves of a game that supplies boards.
 #[derive(Clone, Copy)]
@@ -175,22 +188,13 @@ impl MlpTrainer {
                 .add_gradient(board, target, &mut gradient);
         }
         self.batches = self.batches.saturating_add(1);
-        let decays = [0.9f32, 0.999];
-        let [first_bias, second_bias] = decays.map(|decay| 1.0 - decay.powf(self.batches as f32));
-        let [first, second] = self.moments.each_mut().map(MlpNetwork::parameters_mut);
-        let weights = self
-            .student
-            .network
-            .parameters_mut()
-            .iter_mut()
-            .zip(gradient.parameters());
-        for ((weight, slope), (first, second)) in weights.zip(first.iter_mut().zip(second)) {
-            // The tiny terms keep the moments of a dead unit from becoming subnormal, which is very slow.
-            let slope = slope / BATCH_SIZE as f32 + 1e-15;
-            *first += (1.0 - decays[0]) * (slope - *first);
-            *second += (1.0 - decays[1]) * (slope * slope - *second);
-            *weight -= rate * (*first / first_bias) / ((second.abs() / second_bias).sqrt() + 1e-8);
-        }
+        let [first_moments, second_moments] = &mut self.moments;
+        optimiser(rate).with_bias_correction(self.batches).step(
+            self.student.network.parameters_mut(),
+            gradient.parameters_mut(),
+            first_moments.parameters_mut(),
+            second_moments.parameters_mut(),
+        );
         error / BATCH_SIZE as f32
     }
 

@@ -1,4 +1,4 @@
-//! The risk network in fractions, and how Adam corrects it.
+//! The risk network in floating point, which is what is trained. Play uses a quantised copy.
 
 use std::array;
 
@@ -14,33 +14,58 @@ use crate::{
         },
         sigmoid,
     },
-    nn::vectors::{add_scaled, dot, relu},
+    nn::{
+        adam::Adam,
+        dense::{self, ActiveInputs},
+        vectors::{add_scaled, dot},
+    },
 };
 
-/// An error counts in proportion to the risk, since one in a thousand must be told from two. Below this risk it
-/// counts ever less.
+/// Errors are relative to the predicted risk, since one in a thousand must be told from two in a
+/// thousand. This is added to the divisor, so errors in smaller risks count less and less.
 const NEGLIGIBLE_RISK: f32 = 5e-5;
-/// The later layers learn at this share of the rate, since every lesson moves them.
+/// The hidden and output layers learn at this share of the rate, since every sample changes them.
 const HEAD_RATE_SHARE: f32 = 0.1;
-/// No lesson pulls harder than this, however surprising.
+/// The largest relative error that is backpropagated, so that no one sample dominates a batch.
 const GRADIENT_CLIP: f32 = 8.0;
 
-/// Some weights, with what Adam keeps for them.
-#[derive(Clone)]
+/// The largest size of an untrained weight, in each layer.
+const FEATURE_SPREAD: f32 = 0.05;
+const HIDDEN_SPREAD: f32 = 0.15;
+const OUTPUT_SPREAD: f32 = 0.3;
+/// Above zero, so that most hidden units begin active.
+const INITIAL_HIDDEN_BIAS: f32 = 0.1;
+
+const HIDDEN_PARAMETERS: usize = dense::parameter_count(WIDTH, HIDDEN);
+
+/// Adam on the summed gradient of a batch. It has no bias correction: see [`AdamWeights::new`].
+fn optimiser(learning_rate: f32) -> Adam {
+    Adam {
+        learning_rate,
+        beta1: 0.8,
+        beta2: 0.998,
+        epsilon: 0.0,
+        epsilon_root: 1e-6,
+        gradient_scale: 1.0,
+        subnormal_guard: 1e-12,
+    }
+}
+
+/// A block of weights, with their gradient and their Adam moments.
 #[repr(align(64))]
 struct AdamWeights<const N: usize> {
     weights: [f32; N],
-    /// Of the batch so far.
+    /// The sum over the current batch so far.
     gradient: [f32; N],
     first_moment: [f32; N],
     second_moment: [f32; N],
-    /// Rows that lie a power of two apart would crowd each other out of the processor's cache.
+    /// Rows that lie a power of two apart would evict each other from the processor's cache.
     _padding: [f32; 16],
 }
 
 impl<const N: usize> AdamWeights<N> {
+    /// The second moment begins high, which keeps the first steps short.
     fn new(weights: [f32; N]) -> Self {
-        // A high mean square at first keeps the first steps short.
         Self {
             weights,
             gradient: [0.0; N],
@@ -50,153 +75,147 @@ impl<const N: usize> AdamWeights<N> {
         }
     }
 
-    fn random(spread: f32, rng: &mut impl Rng) -> Self {
-        Self::new(array::from_fn(|_| rng.random_range(-spread..spread)))
-    }
-
     fn step(&mut self, rate: f32) {
-        // Without it the means of an idle unit would sink to subnormal numbers, which are very slow.
-        const SUBNORMAL_GUARD: f32 = 1e-12;
-        for at in 0..N {
-            let gradient = std::mem::take(&mut self.gradient[at]) + SUBNORMAL_GUARD;
-            self.first_moment[at] += 0.2 * (gradient - self.first_moment[at]);
-            self.second_moment[at] += 0.002 * (gradient * gradient - self.second_moment[at]);
-            self.weights[at] -=
-                rate * self.first_moment[at] / (self.second_moment[at] + 1e-6).sqrt();
-        }
+        optimiser(rate).step(
+            &mut self.weights,
+            &mut self.gradient,
+            &mut self.first_moment,
+            &mut self.second_moment,
+        );
     }
 }
 
+fn random_weights<const N: usize>(spread: f32, rng: &mut impl Rng) -> [f32; N] {
+    array::from_fn(|_| rng.random_range(-spread..spread))
+}
+
+/// The hidden layer with these biases, and `weight(input, unit)` between each input and unit.
+fn hidden_layer(
+    weight: impl Fn(usize, usize) -> f32,
+    biases: [f32; HIDDEN],
+) -> Box<AdamWeights<HIDDEN_PARAMETERS>> {
+    Box::new(AdamWeights::new(array::from_fn(|index| {
+        match (index / HIDDEN, index % HIDDEN) {
+            (WIDTH, unit) => biases[unit],
+            (input, unit) => weight(input, unit),
+        }
+    })))
+}
+
+/// The trainable form of a [`QuantisedNetwork`].
 pub struct FloatNetwork {
-    /// One for each feature.
+    /// The first layer: a row for each feature. Only the rows that a batch used take a step.
     feature_rows: Vec<AdamWeights<WIDTH>>,
-    /// One for each hidden unit.
-    hidden: Vec<AdamWeights<WIDTH>>,
-    biases: AdamWeights<HIDDEN>,
-    outputs: AdamWeights<HIDDEN>,
+    /// A [`dense`] layer.
+    hidden: Box<AdamWeights<HIDDEN_PARAMETERS>>,
+    /// Not a [`dense`] layer: its inputs, from leaky ReLU, count below zero too, and its bias is
+    /// the fixed [`PRIOR_LOG_ODDS`].
+    output: AdamWeights<HIDDEN>,
 }
 
 impl FloatNetwork {
+    /// An untrained network.
     pub fn random(rng: &mut impl Rng) -> Self {
+        let feature_rows = (0..features::COUNT)
+            .map(|_| AdamWeights::new(random_weights(FEATURE_SPREAD, rng)))
+            .collect();
+        let units: [[f32; WIDTH]; HIDDEN] = array::from_fn(|_| random_weights(HIDDEN_SPREAD, rng));
         Self {
-            feature_rows: (0..features::COUNT)
-                .map(|_| AdamWeights::random(0.05, rng))
-                .collect(),
-            hidden: (0..HIDDEN)
-                .map(|_| AdamWeights::random(0.15, rng))
-                .collect(),
-            biases: AdamWeights::new([0.1; HIDDEN]),
-            outputs: AdamWeights::random(0.3, rng),
+            feature_rows,
+            hidden: hidden_layer(
+                |input, unit| units[unit][input],
+                [INITIAL_HIDDEN_BIAS; HIDDEN],
+            ),
+            output: AdamWeights::new(random_weights(OUTPUT_SPREAD, rng)),
         }
     }
 
+    /// The same weights as floats, with new Adam moments.
     pub fn from_network(QuantisedNetwork { rows, head }: &QuantisedNetwork) -> Self {
-        let weight = |unit: usize, input: usize| {
-            f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE
-        };
         Self {
             feature_rows: rows
                 .iter()
                 .map(|row| AdamWeights::new(row.0.map(|weight| f32::from(weight) / ROW_SCALE)))
                 .collect(),
-            hidden: (0..HIDDEN)
-                .map(|unit| AdamWeights::new(array::from_fn(|input| weight(unit, input))))
-                .collect(),
-            biases: AdamWeights::new(head.biases),
-            outputs: AdamWeights::new(head.output_weights),
+            hidden: hidden_layer(
+                |input, unit| f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE,
+                head.biases,
+            ),
+            output: AdamWeights::new(head.output_weights),
         }
     }
 
-    /// Overwrites `network` with this one, rounded.
+    /// Overwrites the given network with this one, rounded.
     pub fn quantise_into(&self, QuantisedNetwork { rows, head }: &mut QuantisedNetwork) {
         for (rounded, row) in rows.iter_mut().zip(&self.feature_rows) {
             for (rounded, weight) in rounded.0.iter_mut().zip(&row.weights) {
                 *rounded = round_to_i16(weight * ROW_SCALE);
             }
         }
-        for (unit, hidden) in self.hidden.iter().enumerate() {
-            for (input, weight) in hidden.weights.iter().enumerate() {
+        let hidden_rows = self.hidden.weights.as_chunks::<HIDDEN>().0;
+        for (input, row) in hidden_rows[..WIDTH].iter().enumerate() {
+            for (unit, weight) in row.iter().enumerate() {
                 head.weights[input / 2][unit][input % 2] = round_to_i16(weight * WEIGHT_SCALE);
             }
         }
-        head.biases = self.biases.weights;
-        head.output_weights = self.outputs.weights;
+        head.biases = hidden_rows[WIDTH];
+        head.output_weights = self.output.weights;
     }
 
-    /// One step of Adam. Gives the sum of the squared errors before it, each as a share of the risk.
+    /// Takes one Adam step. Returns the sum of the squared relative errors before the step.
     pub fn train_batch(&mut self, batch: &[RiskSample], rate: f32) -> f64 {
-        let mut is_seen = vec![false; features::COUNT];
+        let mut is_used = vec![false; features::COUNT];
         let mut squared_errors = 0.0;
-        for lesson in batch {
-            let features = features::extract(lesson.afterstate);
-            features
-                .iter()
-                .for_each(|&feature| is_seen[usize::from(feature)] = true);
-            squared_errors += f64::from(self.backprop(&features, lesson.target_risk)).powi(2);
+        for sample in batch {
+            let features = features::extract(sample.afterstate);
+            for &feature in &features {
+                is_used[usize::from(feature)] = true;
+            }
+            squared_errors += f64::from(self.backprop(&features, sample.target_risk)).powi(2);
         }
-        self.feature_rows
-            .iter_mut()
-            .zip(is_seen)
-            .filter(|(_, is_seen)| *is_seen)
-            .for_each(|(row, _)| row.step(rate));
-        let head_rate = rate * HEAD_RATE_SHARE;
-        self.hidden
-            .iter_mut()
-            .for_each(|hidden| hidden.step(head_rate));
-        self.biases.step(head_rate);
-        self.outputs.step(head_rate);
+        for (row, is_used) in self.feature_rows.iter_mut().zip(is_used) {
+            if is_used {
+                row.step(rate);
+            }
+        }
+        self.hidden.step(rate * HEAD_RATE_SHARE);
+        self.output.step(rate * HEAD_RATE_SHARE);
         squared_errors
     }
 
-    /// Gives the error, as a share of the risk.
-    fn backprop(&mut self, features: &[u16], wanted_risk: f32) -> f32 {
-        let mut inputs = [0.0; WIDTH];
+    /// Adds one sample's gradient to the batch's. Returns its error relative to the prediction.
+    fn backprop(&mut self, features: &[u16], target_risk: f32) -> f32 {
+        let mut sums = [0.0; WIDTH];
         for &feature in features {
-            add_scaled(
-                &mut inputs,
-                &self.feature_rows[usize::from(feature)].weights,
-                1.0,
-            );
+            let row = &self.feature_rows[usize::from(feature)];
+            add_scaled(&mut sums, &row.weights, 1.0);
         }
-        inputs.iter_mut().for_each(|input| *input = relu(*input));
-        let mut hidden = self.biases.weights;
-        for (sum, unit) in hidden.iter_mut().zip(&self.hidden) {
-            *sum = leaky_relu(*sum + dot(&inputs, &unit.weights));
-        }
-        let risk = sigmoid(PRIOR_LOG_ODDS + dot(&hidden, &self.outputs.weights));
-        let error = ((risk - wanted_risk) / (risk + NEGLIGIBLE_RISK)).max(-GRADIENT_CLIP);
+        let inputs = ActiveInputs::new(sums);
+        let hidden = dense::forward(&self.hidden.weights, &inputs).map(leaky_relu);
+        let risk = sigmoid(PRIOR_LOG_ODDS + dot(&hidden, &self.output.weights));
+        let error = ((risk - target_risk) / (risk + NEGLIGIBLE_RISK)).max(-GRADIENT_CLIP);
 
-        add_scaled(&mut self.outputs.gradient, &hidden, error);
-        let mut input_errors = [0.0; WIDTH];
-        for (unit, &activation) in hidden.iter().enumerate() {
-            let slope = if activation > 0.0 {
+        add_scaled(&mut self.output.gradient, &hidden, error);
+        let hidden_gradient: [f32; HIDDEN] = array::from_fn(|unit| {
+            let slope = if hidden[unit] > 0.0 {
                 1.0
             } else {
                 LEAKY_RELU_SLOPE
             };
-            let unit_error = error * self.outputs.weights[unit] * slope;
-            let AdamWeights {
-                weights, gradient, ..
-            } = &mut self.hidden[unit];
-            self.biases.gradient[unit] += unit_error;
-            add_scaled(gradient, &inputs, unit_error);
-            add_scaled(&mut input_errors, weights, unit_error);
-        }
-        for (error, input) in input_errors.iter_mut().zip(inputs) {
-            *error = if input > 0.0 { *error } else { 0.0 };
-        }
+            error * self.output.weights[unit] * slope
+        });
+        dense::add_weight_gradient(&mut self.hidden.gradient, &inputs, &hidden_gradient);
+        let input_gradient = dense::input_gradient(&self.hidden.weights, &inputs, &hidden_gradient);
         for &feature in features {
-            add_scaled(
-                &mut self.feature_rows[usize::from(feature)].gradient,
-                &input_errors,
-                1.0,
-            );
+            let row = &mut self.feature_rows[usize::from(feature)];
+            add_scaled(&mut row.gradient, &input_gradient, 1.0);
         }
         error
     }
 }
 
-/// The nearest whole number. Adding 1.5 times 2^23 leaves it in the low bits, which is far quicker than `round`.
+/// The nearest integer, clamped to the range of `i16`. Adding 1.5 times 2^23 leaves it in the low
+/// bits of the float, which is far faster than `round`.
 #[inline]
 fn round_to_i16(value: f32) -> i16 {
     (value.clamp(-32767.0, 32767.0) + 12_582_912.0).to_bits() as i16
