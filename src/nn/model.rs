@@ -1,7 +1,6 @@
 //! The file of a trained model, which is also its checkpoint. See docs/formats.md.
 
 use std::{
-    fmt,
     fs::File,
     io::{BufRead, BufReader, Read},
     path::{Path, PathBuf},
@@ -14,11 +13,16 @@ use crate::util::{files, memory::AtomicF32};
 
 const MAGIC: &str = "bot2048-model";
 const VERSION: u32 = 1;
-/// Above the largest n-tuple network with all its training state.
+/// A longer file is refused. The largest n-tuple network with all its training state is smaller.
 const MAX_FILE_BYTES: u64 = 2 << 30;
+/// The first line is read only this far, so that another kind of file is not read whole.
+const MAX_FIRST_LINE_BYTES: u64 = 100;
+/// A table is stored in chunks of this many numbers, one for each bit of the chunk's mask.
+const TABLE_CHUNK_LEN: usize = u64::BITS as usize;
 
-/// What a model is, as `train` names it.
-#[derive(Clone, Copy, Debug, PartialEq)]
+/// The kind of a model. It displays as the name that `train` takes.
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum ModelKind {
     Mlp,
     Neat,
@@ -26,45 +30,40 @@ pub enum ModelKind {
     Risk,
 }
 
-impl fmt::Display for ModelKind {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(["mlp", "neat", "ntuple", "risk"][*self as usize])
-    }
-}
-
 impl ModelKind {
     pub const ALL: [Self; 4] = [Self::Mlp, Self::Neat, Self::Ntuple, Self::Risk];
 
     /// Where `train` writes and the other commands read, unless a file is named.
     pub fn default_path(self) -> Result<PathBuf> {
-        let folder = files::data_folder()?;
-        Ok(folder.join(format!("{self}.model")))
+        Ok(files::data_folder()?.join(format!("{self}.model")))
     }
 }
 
 /// One point of the learning curve.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct LearningCurvePoint {
-    /// Of training, over all runs.
+    /// The training time so far, over all runs.
     pub seconds: f64,
-    /// Batches, generations or games, over all runs.
+    /// The batches, generations, games or moves so far, over all runs.
     pub steps: u64,
+    /// `None` for a trainer that has no loss function.
     pub loss: Option<f64>,
-    /// With no search.
+    /// The mean score of games played with no search.
     pub mean_score: f64,
 }
 
-/// A model's description and its numbers, as the file holds them.
+/// The contents of a model file: a JSON description, and a binary body for the large tables.
 #[derive(Default, Serialize, Deserialize)]
 pub struct ModelArchive {
     pub curve: Vec<LearningCurvePoint>,
-    /// What the kind needs beside its numbers, by name.
+    /// The named values of the description. Each kind of model has its own.
     parts: serde_json::Map<String, serde_json::Value>,
     #[serde(skip)]
     body: Vec<u8>,
 }
 
 impl ModelArchive {
+    /// Stores `part` in the description under `name`.
     pub fn put(&mut self, name: &str, part: &impl Serialize) {
         self.parts.insert(
             name.to_owned(),
@@ -72,61 +71,64 @@ impl ModelArchive {
         );
     }
 
+    /// The part called `name`; a missing one reads as JSON `null`. Fails if it is not a `T`.
     pub fn get<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
         T::deserialize(self.parts.get(name).unwrap_or_default())
             .with_context(|| format!("its `{name}` is not valid"))
     }
 
-    /// Appends a large table. Most of one is never touched, so only a bit is spent on each zero.
+    /// Appends a large table to the body. Most of such a table is never written, so each chunk is
+    /// stored as a bit mask of its nonzero numbers, followed by only those.
     pub fn put_table(&mut self, table: &[AtomicF32]) {
-        for chunk in table.chunks(64) {
-            let numbers = || {
-                chunk
-                    .iter()
-                    .map(AtomicF32::get)
-                    .enumerate()
-                    .filter(|&(_, number)| number != 0.0)
-            };
-            self.body.extend(
-                numbers()
-                    .map(|(at, _)| 1u64 << at)
-                    .sum::<u64>()
-                    .to_le_bytes(),
-            );
+        for chunk in table.chunks(TABLE_CHUNK_LEN) {
+            let nonzero = chunk
+                .iter()
+                .map(AtomicF32::get)
+                .enumerate()
+                .filter(|&(_, number)| number != 0.0);
+            let mask: u64 = nonzero.clone().map(|(index, _)| 1u64 << index).sum();
+            self.body.extend(mask.to_le_bytes());
             self.body
-                .extend(numbers().flat_map(|(_, number)| number.to_le_bytes()));
+                .extend(nonzero.flat_map(|(_, number)| number.to_le_bytes()));
         }
     }
 
-    /// Appends numbers as they lie in memory. Every system that the bot runs on is little-endian.
+    /// Appends numbers to the body as they are in memory. Every supported system is little-endian.
     pub fn put_bytes(&mut self, bytes: &[u8]) {
         self.body.extend(bytes);
     }
 
+    /// A reader at the start of the body.
     pub fn table_reader(&self) -> ModelTableReader<'_> {
         ModelTableReader(&self.body)
     }
 
+    /// The whole file: a line with the version, kind, length and checksum, then a line with the
+    /// description, then the body.
     pub fn to_bytes(&self, kind: ModelKind) -> Vec<u8> {
         let head = serde_json::to_string(self).expect("the parts are plain data") + "\n";
         let mut checksum = crc32fast::Hasher::new();
-        [head.as_bytes(), &self.body]
-            .iter()
-            .for_each(|bytes| checksum.update(bytes));
-        let first = format!(
+        checksum.update(head.as_bytes());
+        checksum.update(&self.body);
+        let first_line = format!(
             "{MAGIC} {VERSION} {kind} {} {:08x}\n",
             head.len() + self.body.len(),
             checksum.finalize()
         );
-        [first.as_bytes(), head.as_bytes(), &self.body].concat()
+        [first_line.as_bytes(), head.as_bytes(), &self.body].concat()
     }
 
-    /// Memory grows only with the bytes that `source` really has, whatever its header claims.
+    /// Parses a model file. Fails if it is damaged, or of another kind or version. Memory use grows
+    /// only with the bytes that `source` really has, whatever length its first line claims.
     pub fn read(kind: ModelKind, source: impl Read) -> Result<Self> {
-        let (mut source, mut first) = (BufReader::new(source), Vec::new());
-        source.by_ref().take(100).read_until(b'\n', &mut first)?;
-        let first = String::from_utf8_lossy(&first);
-        let [MAGIC, version, ref rest @ ..] = first.split_whitespace().collect::<Vec<_>>()[..]
+        let mut source = BufReader::new(source);
+        let mut first_line = Vec::new();
+        source
+            .by_ref()
+            .take(MAX_FIRST_LINE_BYTES)
+            .read_until(b'\n', &mut first_line)?;
+        let first_line = String::from_utf8_lossy(&first_line);
+        let [MAGIC, version, ref rest @ ..] = first_line.split_whitespace().collect::<Vec<_>>()[..]
         else {
             bail!("it is not a model of bot2048")
         };
@@ -134,12 +136,12 @@ impl ModelArchive {
             version == VERSION.to_string(),
             "its version is {version:?}, and this bot2048 reads {VERSION}"
         );
-        let [found, length, checksum] = rest else {
+        let [found_kind, length, checksum] = rest else {
             bail!("its first line is damaged")
         };
         ensure!(
-            *found == kind.to_string(),
-            "it holds a model of the kind {found:?}"
+            *found_kind == kind.to_string(),
+            "it holds a model of the kind {found_kind:?}"
         );
         let length = length
             .parse()
@@ -157,39 +159,39 @@ impl ModelArchive {
             *checksum == format!("{:08x}", crc32fast::hash(&rest)),
             "it is damaged: its checksum does not match"
         );
-        let head = rest
+        let head_len = rest
             .iter()
             .position(|&byte| byte == b'\n')
             .context("its description is missing")?;
         let model: Self =
-            serde_json::from_slice(&rest[..head]).context("its description is not valid")?;
-        rest.drain(..=head);
+            serde_json::from_slice(&rest[..head_len]).context("its description is not valid")?;
+        rest.drain(..=head_len);
         Ok(Self {
             body: rest,
             ..model
         })
     }
 
-    /// Reads the file, and makes of it what `open` does.
+    /// Reads the file at `path` and passes it to `open`. An error of either step names the file.
     pub fn load<T>(
         kind: ModelKind,
         path: &Path,
         open: impl FnOnce(Self) -> Result<T>,
     ) -> Result<T> {
-        let opened = File::open(path)
+        File::open(path)
             .map_err(Into::into)
             .and_then(|file| Self::read(kind, file))
-            .and_then(open);
-        opened.with_context(|| {
-            format!(
-                "cannot use {} as the {kind} model (`bot2048 train {kind}` makes one)",
-                path.display()
-            )
-        })
+            .and_then(open)
+            .with_context(|| {
+                format!(
+                    "cannot use {} as the {kind} model (`bot2048 train {kind}` makes one)",
+                    path.display()
+                )
+            })
     }
 }
 
-/// Reads a model's tables in the order in which they were put.
+/// Reads a model's body in the order in which it was written.
 pub struct ModelTableReader<'a>(&'a [u8]);
 
 impl ModelTableReader<'_> {
@@ -202,6 +204,7 @@ impl ModelTableReader<'_> {
         Ok(*bytes)
     }
 
+    /// Fills `bytes` with what [`ModelArchive::put_bytes`] wrote.
     pub fn read_bytes(&mut self, bytes: &mut [u8]) -> Result<()> {
         self.0
             .read_exact(bytes)
@@ -209,19 +212,17 @@ impl ModelTableReader<'_> {
             .context("its tables are too short")
     }
 
-    /// `table` holds zeros.
+    /// Reads what [`ModelArchive::put_table`] wrote into `table`, which must be all zeros.
     pub fn read_into(&mut self, table: &[AtomicF32]) -> Result<()> {
-        for chunk in table.chunks(64) {
-            let mut present = u64::from_le_bytes(self.take()?);
-            while present != 0 {
-                let (slot, number) = (
-                    chunk.get(present.trailing_zeros() as usize),
-                    f32::from_le_bytes(self.take()?),
-                );
-                slot.filter(|_| number.is_finite())
-                    .context("its tables hold a number that is not valid")?
-                    .set(number);
-                present &= present - 1;
+        for chunk in table.chunks(TABLE_CHUNK_LEN) {
+            let mut mask = u64::from_le_bytes(self.take()?);
+            while mask != 0 {
+                let number = f32::from_le_bytes(self.take()?);
+                match chunk.get(mask.trailing_zeros() as usize) {
+                    Some(slot) if number.is_finite() => slot.set(number),
+                    _ => bail!("its tables hold a number that is not valid"),
+                }
+                mask &= mask - 1;
             }
         }
         Ok(())
@@ -239,21 +240,20 @@ mod tests {
     }
 
     fn sample() -> Vec<u8> {
-        let (mut model, table) = (ModelArchive::default(), table());
-        [(0, 1.5), (64, -2.0), (99, 3.0)]
-            .into_iter()
-            .for_each(|(at, number)| table[at].set(number));
+        let mut model = ModelArchive::default();
+        let table = table();
+        for (index, number) in [(0, 1.5), (64, -2.0), (99, 3.0)] {
+            table[index].set(number);
+        }
         model.put("name", &7);
         model.put_table(&table);
         model.to_bytes(ModelKind::Ntuple)
     }
 
     #[test]
-    fn a_model_comes_back_whole_and_a_wrong_one_is_named() {
-        let (model, table) = (
-            ModelArchive::read(ModelKind::Ntuple, &sample()[..]).unwrap(),
-            table(),
-        );
+    fn a_model_round_trips_and_a_wrong_file_is_refused_with_the_reason() {
+        let model = ModelArchive::read(ModelKind::Ntuple, &sample()[..]).unwrap();
+        let table = table();
         model.table_reader().read_into(&table).unwrap();
         assert_eq!(
             (
@@ -296,7 +296,9 @@ mod tests {
         }
 
         #[test]
-        fn any_bytes_are_finite_numbers_or_refused(bytes in prop::collection::vec(prop_oneof![9 => Just(0u8), 1 => any::<u8>()], 0..200)) {
+        fn any_bytes_are_finite_numbers_or_refused(
+            bytes in prop::collection::vec(prop_oneof![9 => Just(0u8), 1 => any::<u8>()], 0..200)
+        ) {
             let table = table();
             let _ = ModelTableReader(&bytes).read_into(&table);
             prop_assert!(table.iter().all(|number| number.get().is_finite()));

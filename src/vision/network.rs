@@ -151,7 +151,7 @@ mod tests {
 
     use super::*;
 
-    fn assert_learns_and_survives_the_file<const DEPTH: usize>() {
+    fn assert_learns_and_round_trips<const DEPTH: usize>() {
         const CLASSES: usize = 11;
         type TestNetwork<const DEPTH: usize> = GlyphNetwork<200, DEPTH, CLASSES>;
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
@@ -168,8 +168,8 @@ mod tests {
     }
 
     #[test]
-    fn what_is_learned_survives_the_file() {
-        assert_learns_and_survives_the_file::<1>();
-        assert_learns_and_survives_the_file::<2>();
+    fn a_trained_network_round_trips_through_its_file() {
+        assert_learns_and_round_trips::<1>();
+        assert_learns_and_round_trips::<2>();
     }
 }

@@ -29,6 +29,12 @@ const LATER_LAYER_SPREAD: f32 = 0.2;
 /// A file with a number this large is refused: the sums could overflow.
 const MAX_ABS_PARAMETER: f32 = 1e6;
 
+/// Added to the tile sum in [`output_scale`], so that the scale of an early board is not tiny.
+/// Stored models depend on it.
+const TILE_SUM_OFFSET: f32 = 128.0;
+/// The constant factor of [`output_scale`]. Stored models depend on it.
+const OUTPUT_SCALE_FACTOR: f32 = 8.0;
+
 /// The weights, or anything else of their shape, such as a gradient.
 #[derive(Clone)]
 pub struct MlpNetwork(Box<[f32; PARAMETER_COUNT]>);
@@ -52,11 +58,11 @@ impl MlpNetwork {
 
     /// All the numbers, in the order of the model file.
     pub fn parameters(&self) -> &[f32] {
-        &*self.0
+        self.0.as_slice()
     }
 
     pub fn parameters_mut(&mut self) -> &mut [f32] {
-        &mut *self.0
+        self.0.as_mut_slice()
     }
 
     /// Stores the parameters in `model` under `name`.
@@ -107,20 +113,23 @@ impl MlpNetwork {
     }
 }
 
-/// What an output of 1 is worth. Values grow a thousandfold over a game, which so small a
-/// network cannot span. A move keeps the tile sum, so all the moves on a board have the same unit.
+/// The value that an output of 1 stands for on `board`. Values grow a thousandfold over a game,
+/// which so small a network cannot span. A move keeps the tile sum, so all the moves on a board
+/// have the same scale.
 pub fn output_scale(board: Bitboard) -> f32 {
-    let sum = board.tiles().map(|tile| tile.value()).iter().sum::<u32>() as f32 + 128.0;
-    8.0 * sum * sum.log2()
+    let sum = board.tiles().map(|tile| tile.value()).iter().sum::<u32>() as f32 + TILE_SUM_OFFSET;
+    OUTPUT_SCALE_FACTOR * sum * sum.log2()
 }
 
+/// Values boards with an [`MlpNetwork`].
 pub struct MlpEvaluator {
     pub network: MlpNetwork,
-    /// The cost of losing, which no position shows to the network.
+    /// The cost of losing. The network cannot learn it, since it sees no lost position.
     pub loss: f32,
 }
 
 impl MlpEvaluator {
+    /// The name of the network's weights in a model file.
     pub const WEIGHTS_KEY: &str = "weights";
 }
 
@@ -143,12 +152,14 @@ mod tests {
     #[test]
     fn every_gradient_matches_its_finite_difference() {
         let network = MlpNetwork::random(&mut rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1));
-        let (board, step) = (Bitboard::pack("CB81952031407216".parse().unwrap()), 2e-3);
-        let (mut gradient, target, mut checked) =
-            (MlpNetwork::zeros(), network.output(board) - 1.0, 0);
+        let board = Bitboard::pack("CB81952031407216".parse().unwrap());
+        let step = 2e-3;
+        let target = network.output(board) - 1.0;
+        let mut gradient = MlpNetwork::zeros();
+        let mut checked = 0;
         assert!((network.add_gradient(board, target, &mut gradient) - 1.0).abs() < 1e-5);
         for (at, &slope) in gradient.parameters().iter().enumerate() {
-            let [(below, lit_below), (above, lit_above)] = [-step, step].map(|change| {
+            let [(below, active_below), (above, active_above)] = [-step, step].map(|change| {
                 let mut nudged = network.clone();
                 nudged.parameters_mut()[at] += change;
                 let (_, hidden, output) = nudged.forward(board);
@@ -157,8 +168,8 @@ mod tests {
                     hidden.map(|layer| layer.iter().map(|(unit, _)| unit).collect::<Vec<_>>()),
                 )
             });
-            // Across a ReLU's kink there is no one slope.
-            if lit_below == lit_above {
+            // Where a unit turns on or off within the step, there is no single slope.
+            if active_below == active_above {
                 assert!(
                     ((above - below) / (2.0 * step) - slope).abs() < 1e-3 + slope.abs() * 1e-2,
                     "weight {at}"
