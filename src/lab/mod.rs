@@ -1,4 +1,7 @@
-//! Measures and improves players offline. Start at `arena`, whose simulated games `tuning` and `training` use.
+//! Measures and improves players offline, with no screen.
+//!
+//! Start at `arena`, which plays seeded games and sums them up. `tuning` uses those games to find
+//! better weights for the heuristic, and `training` trains the models.
 
 pub mod arena;
 pub mod training;

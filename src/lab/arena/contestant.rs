@@ -1,4 +1,4 @@
-//! A config in the arena.
+//! Plays a series of games by one config.
 
 use std::{num::NonZeroUsize, time::Duration};
 
@@ -19,12 +19,12 @@ pub struct Contestant {
     pub players: PlayerFactory,
 }
 
-/// The games that an entrant finished.
+/// The games that a contestant finished.
 #[derive(Default)]
 pub struct SeriesResults {
     /// In the order of the series.
     pub games: Vec<SimulatedGameResult>,
-    /// Of the whole process while it played, unfinished games included.
+    /// The CPU time of the whole process during the series, unfinished games included.
     pub cpu_time: Duration,
 }
 
@@ -35,7 +35,7 @@ impl SeriesResults {
 }
 
 impl Contestant {
-    /// The same entrant, but playing by these weights. Its `config` keeps the old ones.
+    /// The same contestant, but playing by these weights. Its `config` keeps the old ones.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         Self {
             config: self.config.clone(),
@@ -51,23 +51,27 @@ impl Contestant {
         finished: impl FnMut(u32, Vec<SimulatedMove>) -> Result<()>,
     ) -> Result<SeriesResults> {
         let config = &self.config;
-        // Whole games side by side scale better than threads within a move.
+        // Playing games in parallel scales better than searching one move in parallel.
         let threads = config.search.thread_count();
         let workers = threads.min(series.games as usize).max(1);
         let players = self
             .players
             .with_threads(NonZeroUsize::new(threads / workers));
-        let new_player = || players.player();
         let series = GameSeries {
             odds: config.spawns.clone(),
             burst_policy: BurstPolicy::for_settings(&config.play),
             ..series.clone()
         };
-        let began = ProcessTime::now();
-        let games = series.play(&new_player, workers, players.cancel_token(), finished)?;
+        let started = ProcessTime::now();
+        let games = series.play(
+            &|| players.player(),
+            workers,
+            players.cancel_token(),
+            finished,
+        )?;
         Ok(SeriesResults {
             games,
-            cpu_time: began.elapsed(),
+            cpu_time: started.elapsed(),
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Who plays in the league.
+//! The list of players that the `league` command measures.
 
 use std::{path::Path, time::Duration};
 
@@ -14,7 +14,7 @@ use crate::{
     game::BoardSize,
 };
 
-/// A row of the league.
+/// One player of the league, which is one row of its table.
 pub struct LeagueEntry {
     pub name: String,
     pub config: Config,
@@ -22,15 +22,15 @@ pub struct LeagueEntry {
 
 /// Every strategy, with every evaluator if it takes one, and then the presets as they are.
 ///
-/// The strategies play by `base`, but with `move_time`, no tables and the models that `train` saved, which may
-/// not exist. If `base` uses tables, the two players that can use them come first. Only 4x4 has both; on 3x3 the
-/// solution plays instead.
+/// The strategies play by `base`, but with `move_time`, no tables and the models that `train`
+/// saved, which may not exist. If `base` uses tables, the players that can use them come first: two
+/// on 4x4, and the solution on 3x3.
 pub fn league_entries(
     base: &Config,
     move_time: Duration,
     size: BoardSize,
 ) -> Result<Vec<LeagueEntry>> {
-    let contender = |name: String, strategy, evaluator| {
+    let entry = |name: String, strategy, evaluator| {
         let mut config = base.clone();
         config.search.strategy = strategy;
         config.search.evaluator = EvaluatorChoice::Named(evaluator);
@@ -39,42 +39,42 @@ pub fn league_entries(
         config.search.tables = false;
         LeagueEntry { name, config }
     };
-    let mut contenders = Vec::new();
+    let mut entries = Vec::new();
     if base.search.tables && size == BoardSize::MIN {
-        let mut perfect = contender("the solution".to_owned(), StrategyKind::Expectimax, RISK);
-        perfect.config.search.evaluator = EvaluatorChoice::Auto;
-        perfect.config.heuristic = Config::default().heuristic;
-        perfect.config.search.tables = true;
-        contenders.push(perfect);
+        let mut solution = entry("the solution".to_owned(), StrategyKind::Expectimax, RISK);
+        solution.config.search.evaluator = EvaluatorChoice::Auto;
+        solution.config.heuristic = Config::default().heuristic;
+        solution.config.search.tables = true;
+        entries.push(solution);
     }
     if base.search.tables && size == BoardSize::CLASSIC {
         for evaluator in [RISK, HEURISTIC] {
             let name = format!("expectimax, {}, tables", evaluator.name);
-            let mut with_tables = contender(name, StrategyKind::Expectimax, evaluator);
+            let mut with_tables = entry(name, StrategyKind::Expectimax, evaluator);
             with_tables.config.search.tables = true;
-            contenders.push(with_tables);
+            entries.push(with_tables);
         }
     }
     for &strategy in StrategyKind::VARIANTS {
         if strategy.requirement() == StrategyRequirement::Evaluator {
             for evaluator in EVALUATORS {
-                contenders.push(contender(
+                entries.push(entry(
                     format!("{strategy}, {}", evaluator.name),
                     strategy,
                     evaluator,
                 ));
             }
         } else {
-            contenders.push(contender(strategy.to_string(), strategy, HEURISTIC));
+            entries.push(entry(strategy.to_string(), strategy, HEURISTIC));
         }
     }
     for (name, _) in PRESETS {
-        contenders.push(LeagueEntry {
+        entries.push(LeagueEntry {
             name: format!("preset {name}"),
             config: Config::load(Path::new(name))?,
         });
     }
-    Ok(contenders)
+    Ok(entries)
 }
 
 #[cfg(test)]
@@ -86,11 +86,11 @@ mod tests {
     fn a_player_with_tables_is_listed_only_where_it_has_some() {
         let first = |size: &str| {
             let size = size.parse().unwrap();
-            let contenders =
+            let entries =
                 league_entries(&Config::default(), Duration::from_millis(1), size).unwrap();
-            contenders
+            entries
                 .into_iter()
-                .find(|contender| check_size(&contender.config.search, size).is_ok())
+                .find(|entry| check_size(&entry.config.search, size).is_ok())
                 .unwrap()
                 .name
         };

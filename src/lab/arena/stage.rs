@@ -1,16 +1,17 @@
 //! The stages of a long game, and real boards from the start of each.
 //!
-//! Games are lost in few places. Playing only one stage judges an idea in a fraction of the time.
+//! Most games are lost in a few stages. Playing only one of those tests an idea in a fraction of
+//! the time that whole games take.
 
 use serde::Serialize;
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
 use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
 
-/// `bench --save-starts` wrote it; its first line has the command.
+/// Written by `bench --save-starts`. Its first line has the whole command.
 const STAGE_START_BOARDS: &str = include_str!("../../../assets/late-starts.txt");
 
-/// In the order in which a game meets them.
+/// A part of a 4x4 game, in the order of play. The doc comments of the variants are shown to users.
 #[derive(
     Clone,
     Copy,
@@ -51,7 +52,7 @@ pub enum GameStage {
 }
 
 impl GameStage {
-    /// The stage ends once the tiles of at least the first value add up to the second.
+    /// The stage ends once the tiles of at min_value the first value add up to the second.
     const fn end_condition(self) -> (u32, u32) {
         match self {
             Self::To8192 => (8192, 8192),
@@ -64,18 +65,18 @@ impl GameStage {
         }
     }
 
-    /// No move undoes this, since merges only make tiles larger.
+    /// Whether `board` is past this stage. No move undoes that, since tiles only grow.
     pub fn is_passed_by(self, board: Board) -> bool {
-        let (least, total) = self.end_condition();
+        let (min_value, total) = self.end_condition();
         board
             .tiles()
             .map(Tile::value)
-            .filter(|&value| value >= least)
+            .filter(|&value| value >= min_value)
             .sum::<u32>()
             >= total
     }
 
-    /// The first that the board has not passed; `None` from 65536 on, and on boards that are not 4x4.
+    /// The first stage that `board` has not passed; `None` from 65536 on, or if it is not 4x4.
     pub fn of(board: Board) -> Option<Self> {
         Self::VARIANTS
             .iter()
@@ -83,17 +84,17 @@ impl GameStage {
             .find(|stage| board.size() == BoardSize::CLASSIC && !stage.is_passed_by(board))
     }
 
-    /// Boards on which seeded games entered this stage. The first has none, since it starts from a new game.
+    /// Boards on which seeded games entered this stage. The first stage has none, since it starts
+    /// from a new game.
     pub fn start_boards(self) -> Vec<Board> {
         let mut reader = BoardListReader::new(STAGE_START_BOARDS.as_bytes(), TileNotation::Values);
-        let boards = std::iter::from_fn(|| {
+        std::iter::from_fn(|| {
             reader
                 .next_board(|_, _| {})
-                .expect("the late starts are well formed")
-        });
-        boards
-            .filter(|&board| Self::of(board) == Some(self))
-            .collect()
+                .expect("the start boards are well formed")
+        })
+        .filter(|&board| Self::of(board) == Some(self))
+        .collect()
     }
 }
 
@@ -102,7 +103,7 @@ impl GameStage {
 pub struct StageHistory(Vec<(GameStage, Board)>);
 
 impl StageHistory {
-    /// Takes each board of the game in turn.
+    /// Notes the stage of `board` if it is a new one. Call it with each board of the game in turn.
     pub fn record(&mut self, board: Board) {
         if self
             .0
@@ -153,7 +154,7 @@ mod tests {
     }
 
     #[test]
-    fn every_later_stage_has_late_starts_that_are_not_lost() {
+    fn every_later_stage_has_start_boards_that_are_not_lost() {
         for stage in &GameStage::VARIANTS[1..] {
             let starts = stage.start_boards();
             assert!(

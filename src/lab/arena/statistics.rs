@@ -1,3 +1,5 @@
+//! The statistics of a series of games, and of the difference between two series.
+
 use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
@@ -6,23 +8,24 @@ use strum::VariantArray;
 use super::{GameStage, SimulatedGameResult};
 use crate::game::Tile;
 
-/// What a run of games shows. The field names are `bench --json`'s.
+/// The statistics of a series of games. The field names are those of `bench --json`.
 #[derive(Debug, Serialize)]
 pub struct SeriesStatistics {
     pub games: usize,
     pub moves: u64,
     pub mean_score: f64,
-    /// The 95% confidence interval of the mean, cut off at 0. One game gives no spread, so both ends are its score.
+    /// The 95% confidence interval of the mean, cut off at 0. One game gives no spread, so both
+    /// ends are then its score.
     pub ci95: [f64; 2],
     pub median_score: f64,
     /// The share of games that made each tile.
     pub reached: BTreeMap<Tile, f64>,
     pub cpu_ms_per_move: f64,
-    /// Above 1 only at the turbo pace.
+    /// The moves for each reading of the board. Above 1 only at the turbo pace.
     pub moves_per_look: f64,
     /// The share of moves that an endgame table or the solution of 3x3 chose alone.
     pub table_share: f64,
-    /// Those that any game entered, in order.
+    /// The stages that any game entered, in order.
     pub stages: Vec<StagePassCounts>,
 }
 
@@ -30,7 +33,7 @@ pub struct SeriesStatistics {
 #[derive(Debug, PartialEq, Serialize)]
 pub struct StagePassCounts {
     pub name: GameStage,
-    /// Without the games that were ended in it while they still had a move.
+    /// Excludes the games that were stopped in this stage while they still had a move.
     pub entered: usize,
     pub passed: usize,
 }
@@ -41,9 +44,9 @@ impl StagePassCounts {
             .iter()
             .filter(|game| game.stage_history.entry_board(stage).is_some())
             .map(|game| game.last_board);
-        let (passed, stuck): (Vec<_>, Vec<_>) =
+        let (passed, unpassed): (Vec<_>, Vec<_>) =
             last_boards.partition(|&board| stage.is_passed_by(board));
-        let lost = stuck.iter().filter(|board| board.is_game_over()).count();
+        let lost = unpassed.iter().filter(|board| board.is_game_over()).count();
         Self {
             name: stage,
             entered: passed.len() + lost,
@@ -53,18 +56,17 @@ impl StagePassCounts {
 }
 
 impl SeriesStatistics {
+    /// Sums up `games`, which took `cpu_time` to play. With no games, every figure is 0.
     pub fn of(games: &[SimulatedGameResult], cpu_time: Duration) -> Self {
-        let count = games.len().max(1) as f64;
         let mut scores: Vec<f64> = games.iter().map(|game| game.score as f64).collect();
         scores.sort_by(f64::total_cmp);
-        let (mean, ci95) = mean_with_ci95(&scores);
-        let ranked = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
-        let share = |tile| {
-            games
+        let (mean_score, ci95) = mean_with_ci95(&scores);
+        let score_at = |rank: usize| scores.get(rank).copied().unwrap_or(0.0);
+        let reach_rate = |tile| {
+            let reached = games
                 .iter()
-                .filter(|game| game.last_board.max_tile() >= tile)
-                .count() as f64
-                / count
+                .filter(|game| game.last_board.max_tile() >= tile);
+            ratio(reached.count() as u64, games.len() as u64)
         };
         let size = games
             .first()
@@ -74,28 +76,22 @@ impl SeriesStatistics {
         Self {
             games: games.len(),
             moves,
-            mean_score: mean,
+            mean_score,
             ci95: ci95.map(|end| end.max(0.0)),
             median_score: f64::midpoint(
-                ranked(scores.len().saturating_sub(1) / 2),
-                ranked(scores.len() / 2),
+                score_at(scores.len().saturating_sub(1) / 2),
+                score_at(scores.len() / 2),
             ),
             reached: Tile::all()
                 .take_while(|&tile| tile <= size.max_tile())
-                .map(|tile| (tile, share(tile)))
+                .map(|tile| (tile, reach_rate(tile)))
                 .collect(),
-            moves_per_look: moves as f64
-                / games
-                    .iter()
-                    .map(|game| game.sighted_moves)
-                    .sum::<u64>()
-                    .max(1) as f64,
-            table_share: games.iter().map(|game| game.table_moves).sum::<u64>() as f64
-                / moves.max(1) as f64,
+            moves_per_look: ratio(moves, games.iter().map(|game| game.searched_moves).sum()),
+            table_share: ratio(games.iter().map(|game| game.table_moves).sum(), moves),
             stages: GameStage::VARIANTS
                 .iter()
                 .map(|&stage| StagePassCounts::of(stage, games))
-                .filter(|tally| tally.entered > 0)
+                .filter(|counts| counts.entered > 0)
                 .collect(),
             cpu_ms_per_move: if moves == 0 {
                 0.0
@@ -105,12 +101,13 @@ impl SeriesStatistics {
         }
     }
 
-    /// Of the games that made `tile`.
+    /// The share of the games that made `tile`.
     pub fn reach_rate(&self, tile: Tile) -> f64 {
         self.reached.get(&tile).copied().unwrap_or(0.0)
     }
 
-    /// From the last tile that every game of all these runs made to the last that any game did.
+    /// The tiles whose reach rates are worth showing: from the largest that every game of all these
+    /// runs made, to the largest that any game made.
     pub fn tiles_to_report(runs: &[&Self]) -> Vec<Tile> {
         let made_by_all = Tile::all()
             .take_while(|&tile| runs.iter().all(|run| run.reach_rate(tile) == 1.0))
@@ -131,17 +128,21 @@ pub enum ComparisonSide {
     B,
 }
 
-/// How much more `b` scores than `a` on the same seeds. The field names are `compare --json`'s.
+/// How much more B scores than A on the same seeds. The field names are those of `compare --json`.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct ScoreDifference {
+    /// How many games both sides finished.
     pub pairs: usize,
+    /// The mean of B's score minus A's.
     pub difference: f64,
+    /// The 95% confidence interval of `difference`.
     pub ci95: [f64; 2],
-    /// `None` where the interval includes zero.
+    /// `None` if the interval includes zero, or if there are fewer than two pairs.
     pub better: Option<ComparisonSide>,
 }
 
 impl ScoreDifference {
+    /// Pairs the games by their index, and ignores those that only one side finished.
     pub fn of(a: &[SimulatedGameResult], b: &[SimulatedGameResult]) -> Self {
         let gains: Vec<f64> = a
             .iter()
@@ -149,21 +150,30 @@ impl ScoreDifference {
             .map(|(a, b)| b.score as f64 - a.score as f64)
             .collect();
         let (difference, ci95 @ [low, high]) = mean_with_ci95(&gains);
-        let better = [
-            (high < 0.0, ComparisonSide::A),
-            (low > 0.0, ComparisonSide::B),
-        ]
-        .into_iter()
-        .find(|&(is_clear, _)| is_clear && gains.len() > 1);
+        let better = if gains.len() < 2 {
+            None
+        } else if high < 0.0 {
+            Some(ComparisonSide::A)
+        } else if low > 0.0 {
+            Some(ComparisonSide::B)
+        } else {
+            None
+        };
         Self {
             pairs: gains.len(),
             difference,
             ci95,
-            better: better.map(|(_, side)| side),
+            better,
         }
     }
 }
 
+/// A denominator of 0 counts as 1, so that a series with no games or no moves gives 0.
+fn ratio(numerator: u64, denominator: u64) -> f64 {
+    numerator as f64 / denominator.max(1) as f64
+}
+
+/// The mean of `values`, and its 95% confidence interval by Student's t.
 fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
     let count = values.len().max(1) as f64;
     let mean = values.iter().fold(0.0, |sum, value| sum + value) / count;
@@ -177,11 +187,11 @@ fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
 
 /// The 97.5% point of Student's t: exact for one and two degrees of freedom, and beyond them
 /// the Cornish-Fisher series, which is within 1%.
-fn student_t_975(freedom: f64) -> f64 {
-    match freedom {
+fn student_t_975(degrees: f64) -> f64 {
+    match degrees {
         ..1.5 => 12.706,
         ..2.5 => 4.303,
-        _ => 1.96 + 2.372 / freedom + 2.823 / freedom.powi(2) + 2.556 / freedom.powi(3),
+        _ => 1.96 + 2.372 / degrees + 2.823 / degrees.powi(2) + 2.556 / degrees.powi(3),
     }
 }
 
@@ -195,7 +205,7 @@ mod tests {
         SimulatedGameResult {
             score,
             moves: 50,
-            sighted_moves: 40,
+            searched_moves: 40,
             table_moves: 10,
             last_board,
             ..SimulatedGameResult::default()
@@ -258,19 +268,19 @@ mod tests {
     #[test]
     fn a_stage_counts_the_games_that_passed_it_or_were_lost_in_it() {
         let through = |boards: &[&str]| {
-            let mut outcome = SimulatedGameResult::default();
+            let mut result = SimulatedGameResult::default();
             for hex in boards {
-                outcome.last_board = format!("{hex:0<16}").parse().unwrap();
-                outcome.stage_history.record(outcome.last_board);
+                result.last_board = format!("{hex:0<16}").parse().unwrap();
+                result.stage_history.record(result.last_board);
             }
-            outcome
+            result
         };
         let lost_later = through(&["11", "d1", "d212212112122121"]);
         let stopped = through(&["11", "c1"]);
         let late_start = through(&["dd", "e1"]);
         let stages =
             SeriesStatistics::of(&[lost_later, stopped, late_start], Duration::ZERO).stages;
-        let tally = |name, entered, passed| StagePassCounts {
+        let counts = |name, entered, passed| StagePassCounts {
             name,
             entered,
             passed,
@@ -278,8 +288,8 @@ mod tests {
         assert_eq!(
             stages,
             [
-                tally(GameStage::To8192, 1, 1),
-                tally(GameStage::To16384, 2, 1)
+                counts(GameStage::To8192, 1, 1),
+                counts(GameStage::To16384, 2, 1)
             ]
         );
     }
