@@ -1,14 +1,15 @@
-//! The file from which a tuning run can go on.
+//! The file from which a tuning run can resume.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::TuningProgress;
 use crate::{engine::eval::HeuristicWeights, util::files};
 
 const VERSION: u32 = 1;
+/// A checkpoint holds only a few dozen numbers, so a larger file is not one, and is not read.
 const MAX_FILE_MB: u64 = 1;
 /// Far more than any run reaches, and few enough to give each generation seeds of its own.
 const MAX_GENERATIONS: u32 = 1 << 20;
@@ -23,14 +24,11 @@ struct TuningCheckpoint {
 
 impl TuningCheckpoint {
     fn is_valid(&self) -> bool {
-        let TuningProgress {
-            generation,
-            step,
-            weights,
-        } = &self.progress;
         let is_in_range =
             |&weight: &f32| (0.0..=HeuristicWeights::MAX_MAGNITUDE).contains(&weight.into());
-        *generation < MAX_GENERATIONS && *step > 0.0 && weights.values().all(is_in_range)
+        self.progress.generation < MAX_GENERATIONS
+            && self.progress.step > 0.0
+            && self.progress.weights.values().all(is_in_range)
     }
 }
 
@@ -49,17 +47,17 @@ impl TuningCheckpointFile {
 
     /// Fails if the file is missing, damaged, or from a later release.
     pub fn load(&self) -> Result<TuningProgress> {
-        let shown = self.0.display();
+        let path = self.0.display();
         let text = files::read_text(&self.0, MAX_FILE_MB).with_context(|| {
-            format!("cannot read the checkpoint {shown} (leave out --resume to start afresh)")
+            format!("cannot read the checkpoint {path} (leave out --resume to start afresh)")
         })?;
         let checkpoint = serde_json::from_str(&text)
             .ok()
             .filter(TuningCheckpoint::is_valid)
-            .ok_or_else(|| anyhow!("{shown} is damaged; remove it to start afresh"))?;
+            .with_context(|| format!("{path} is damaged; remove it to start afresh"))?;
         ensure!(
             checkpoint.version <= VERSION,
-            "{shown} has version {}; install a newer bot2048",
+            "{path} has version {}; install a newer bot2048",
             checkpoint.version
         );
         Ok(checkpoint.progress)

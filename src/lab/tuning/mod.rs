@@ -1,4 +1,7 @@
-//! Tuning the heuristic's weights.
+//! Tunes the heuristic's weights.
+//!
+//! Start at [`TuningRun`], which scores candidates in the arena. `tuner` proposes the candidates,
+//! and `checkpoint` saves the progress.
 
 mod checkpoint;
 mod run;

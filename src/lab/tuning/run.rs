@@ -13,27 +13,27 @@ use crate::{
     util::error::bad_input,
 };
 
-/// The match has this many times the games that one candidate plays.
+/// The validation match has this many times the games that one candidate plays.
 const VALIDATION_GAMES_FACTOR: u32 = 10;
 
 /// The report on a finished generation of candidates.
 pub struct GenerationReport<'a> {
     pub progress: &'a TuningProgress,
-    /// Over all its candidates.
+    /// The mean over the generation's candidates.
     pub mean_score: f64,
     /// `None` unless the budget is one of time.
     pub time_left: Option<Duration>,
 }
 
-/// How long a search for better weights goes on.
+/// How long a search for better weights lasts.
 #[derive(Clone, Copy)]
 pub enum TuningBudget {
     Time(Duration),
-    /// This many more, after any that a resumed run has had.
+    /// This many generations, in addition to those that a resumed run has had.
     Generations(u32),
 }
 
-/// Tunes one entrant's weights. The request that stops its players ends each stage early.
+/// Tunes one contestant's weights. Cancelling its players ends the search or the validation early.
 pub struct TuningRun {
     baseline: Contestant,
     games: GameSeries,
@@ -41,46 +41,46 @@ pub struct TuningRun {
 }
 
 impl TuningRun {
-    /// Each candidate plays `games`, on seeds made from that series' own. The run starts from `resumed`,
-    /// or else from the entrant's weights. An entrant that does not play by the weights is bad input.
+    /// Each candidate plays `games`, on seeds derived from that series' seed. The run starts from
+    /// `resumed`, or else from the baseline's weights. A baseline that does not play by the weights
+    /// is bad input.
     pub fn new(
-        original: Contestant,
+        baseline: Contestant,
         games: GameSeries,
         resumed: Option<TuningProgress>,
     ) -> Result<Self> {
-        if original.players.decision_source(games.size) != DecisionSource::Weights {
-            let (strategy, evaluator) =
-                (original.config.search.strategy, original.config.evaluator());
+        if baseline.players.decision_source(games.size) != DecisionSource::Weights {
             return Err(bad_input(anyhow!(
-                "{strategy} with {} does not use the weights; tune another strategy or evaluator",
-                evaluator.name
+                "{} with {} does not use the weights; tune another strategy or evaluator",
+                baseline.config.search.strategy,
+                baseline.config.evaluator().name
             )));
         }
         let tuner = WeightTuner::new(
-            original.config.heuristic.clone(),
+            baseline.config.heuristic.clone(),
             &Config::default().heuristic,
             resumed,
         );
         Ok(Self {
-            baseline: original,
+            baseline,
             games,
             tuner,
         })
     }
 
-    /// Tries candidates until `budget` is spent. Each finished generation is reported and then saved to `checkpoint`;
-    /// an unfinished one is dropped.
+    /// Tries candidates until `budget` is spent. Each finished generation is reported and then
+    /// saved to `checkpoint`; an unfinished one is dropped.
     pub fn search(
         &mut self,
         budget: TuningBudget,
         checkpoint: &TuningCheckpointFile,
         mut report: impl FnMut(GenerationReport),
     ) -> Result<()> {
-        let began = Instant::now();
+        let started = Instant::now();
         let first_generation = self.progress().generation;
         let score = |generation: u32, weights: &HeuristicWeights| {
             let is_spent = match budget {
-                TuningBudget::Time(time) => began.elapsed() >= time,
+                TuningBudget::Time(time) => started.elapsed() >= time,
                 TuningBudget::Generations(count) => generation - first_generation >= count,
             };
             if is_spent {
@@ -90,13 +90,15 @@ impl TuningRun {
             let results = candidate
                 .play(&reseeded(&self.games, generation + 1), |_, _| Ok(()))
                 .ok()?;
-            let is_complete = !candidate.players.cancel_token().is_cancelled();
-            is_complete.then(|| results.statistics().mean_score)
+            if candidate.players.cancel_token().is_cancelled() {
+                return None;
+            }
+            Some(results.statistics().mean_score)
         };
         self.tuner
             .run(self.games.seed, score, |progress, mean_score| {
                 let time_left = match budget {
-                    TuningBudget::Time(time) => Some(time.saturating_sub(began.elapsed())),
+                    TuningBudget::Time(time) => Some(time.saturating_sub(started.elapsed())),
                     TuningBudget::Generations(_) => None,
                 };
                 report(GenerationReport {
@@ -108,12 +110,12 @@ impl TuningRun {
             })
     }
 
-    /// As of the last finished generation.
+    /// The progress as of the last finished generation.
     pub fn progress(&self) -> &TuningProgress {
         &self.tuner.progress
     }
 
-    /// The best guess so far.
+    /// The current estimate of the best weights.
     pub fn weights(&self) -> HeuristicWeights {
         self.tuner.weights()
     }
@@ -123,9 +125,10 @@ impl TuningRun {
         self.games.games * VALIDATION_GAMES_FACTOR
     }
 
-    /// Plays the original weights, as A, against the best guess, as B, on seeds that no candidate had.
+    /// Plays the baseline's weights, as A, against the tuned ones, as B, on seeds that no candidate
+    /// had. Calls `game_finished` after each game of either.
     pub fn validate(&self, game_finished: impl FnMut()) -> Result<PairedComparison> {
-        let entrants = [
+        let contestants = [
             self.baseline.clone(),
             self.baseline.with_weights(&self.weights()),
         ];
@@ -133,11 +136,12 @@ impl TuningRun {
             games: self.validation_games(),
             ..reseeded(&self.games, 0)
         };
-        arena::compare(&entrants, &series, game_finished)
+        arena::compare(&contestants, &series, game_finished)
     }
 }
 
-/// Each round has seeds of its own, far from those that `bench --seed` is usually given.
+/// `series` with the seeds of this round: 0 for the validation, and from 1 on for the generations.
+/// They are far from those that `bench --seed` is usually given.
 fn reseeded(series: &GameSeries, round: u32) -> GameSeries {
     GameSeries {
         seed: !series.seed ^ (u64::from(round) << 8),
