@@ -1,13 +1,18 @@
-//! NEAT: a population of networks, in species that shelter new structure until it pays.
+//! NEAT: evolves a population of networks, both their weights and their structure.
+//!
+//! Genomes compete mostly within their species, which gives a new structure time to tune its
+//! weights. Start at `NeatTrainer::evolve`, which runs one generation. `population` has the
+//! species, and `genome` has mutation and crossover.
 
 mod genome;
+mod population;
 
 use anyhow::{Result, ensure};
-use genome::{Genome, InnovationHistory};
+use genome::Genome;
+use population::{NeatPopulation, POPULATION_SIZE, RankedGenomes};
 use rand::{RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{Trainer, TrainingRoundStats};
 use crate::{
@@ -16,32 +21,27 @@ use crate::{
     nn::model::ModelArchive,
 };
 
-const POPULATION_SIZE: usize = 150;
+/// A genome's fitness is its mean score over this many games.
 const GAMES_PER_GENOME: u64 = 40;
 /// A generation's best owes much to luck, so it must beat the champion over this many new games.
 const CHAMPION_MATCH_GAMES: u64 = 300;
-const TARGET_SPECIES_COUNT: usize = 8;
-/// A species that has not improved for this many generations dies out, unless it is the best.
-const MAX_STAGNANT_GENERATIONS: u64 = 20;
 
-#[derive(Serialize, Deserialize)]
-struct NeatSpecies {
-    representative: Genome,
-    best: f64,
-    improved_in: u64,
+/// Only the best one in this many members of a species have children. More selects harder, and
+/// loses variety sooner.
+const MEMBERS_PER_PARENT: usize = 5;
+/// The share of the children that have two parents. The rest are mutated copies of one.
+const CROSSOVER_SHARE: f64 = 0.75;
+
+/// The name of the [`NeatPopulation`] in the model file.
+const POPULATION_KEY: &str = "population";
+
+/// A species has children in proportion to this. It comes from the mean fitness, so that size alone
+/// gains nothing, and is squared, since scores differ by little and would otherwise hardly select.
+fn offspring_weight(members: &RankedGenomes) -> f64 {
+    (1.0 + members.iter().map(|(_, fitness)| fitness).sum::<f64>() / members.len() as f64).powi(2)
 }
 
-#[derive(Serialize, Deserialize)]
-struct NeatPopulation {
-    generation: u64,
-    genomes: Vec<Genome>,
-    species: Vec<NeatSpecies>,
-    /// The distance within which a genome joins a species.
-    kinship: f32,
-    history: InnovationHistory,
-    champion: Genome,
-}
-
+/// Evolves a [`NeatNetwork`].
 pub struct NeatTrainer {
     population: NeatPopulation,
     odds: SpawnOdds,
@@ -49,10 +49,8 @@ pub struct NeatTrainer {
     pool: rayon::ThreadPool,
 }
 
-/// A species' genomes with their fitness, the best first.
-type RankedGenomes = Vec<(Genome, f64)>;
-
 impl NeatTrainer {
+    /// Starts from the population in `resumed`, or else from a random one.
     pub fn new(
         odds: SpawnOdds,
         threads: usize,
@@ -60,34 +58,13 @@ impl NeatTrainer {
         resumed: Option<&ModelArchive>,
     ) -> Result<Self> {
         let resumed: Option<NeatPopulation> =
-            resumed.map(|model| model.get("population")).transpose()?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(
-            seed ^ resumed.as_ref().map_or(0, |old| old.generation) << 32,
-        );
-        let population = resumed.unwrap_or_else(|| {
-            let mut history = InnovationHistory::default();
-            let genomes: Vec<Genome> = (0..POPULATION_SIZE)
-                .map(|_| Genome::minimal(&mut history, &mut rng))
-                .collect();
-            NeatPopulation {
-                generation: 0,
-                champion: genomes[0].clone(),
-                genomes,
-                species: Vec::new(),
-                kinship: 0.7,
-                history,
-            }
-        });
-        let NeatPopulation {
-            genomes,
-            champion,
-            generation,
-            ..
-        } = &population;
-        let is_sound = !genomes.is_empty()
-            && *generation < 1 << 32
-            && genomes.iter().chain([champion]).all(Genome::is_valid);
-        ensure!(is_sound, "its `population` is not valid");
+            resumed.map(|model| model.get(POPULATION_KEY)).transpose()?;
+        let generation = resumed
+            .as_ref()
+            .map_or(0, |population| population.generation);
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ (generation << 32));
+        let population = resumed.unwrap_or_else(|| NeatPopulation::random(&mut rng));
+        ensure!(population.is_valid(), "its `{POPULATION_KEY}` is not valid");
         Ok(Self {
             population,
             odds,
@@ -98,135 +75,89 @@ impl NeatTrainer {
         })
     }
 
-    /// The mean score of each, on the same new seeds.
+    /// The mean score of each genome over this many games. All start from the same new seed.
     fn fitness(&mut self, genomes: &[Genome], games: u64) -> Vec<f64> {
-        let (seed, odds) = (self.rng.random(), &self.odds);
-        let play = |genome: &Genome| {
-            let (brain, mut rng) = (
-                NeatNetwork::new(&genome.links()).expect("a genome has no loop"),
-                Xoshiro256PlusPlus::seed_from_u64(seed),
-            );
-            let mut points = 0.0;
-            for _ in 0..games {
-                let mut board = Bitboard::new_game(odds, &mut rng);
-                while let Some(direction) = brain.analyse(board).best_move() {
-                    let after = board.afterstates()[direction as usize];
-                    points += f64::from(after.implied_score() - board.implied_score());
-                    board = after.with_random_spawn(odds, &mut rng);
-                }
-            }
-            points / games as f64
-        };
-        self.pool.install(|| genomes.par_iter().map(play).collect())
+        let seed = self.rng.random();
+        self.pool.install(|| {
+            genomes
+                .par_iter()
+                .map(|genome| mean_score(genome, games, seed, &self.odds))
+                .collect()
+        })
     }
 
-    /// Sorts the ranked genomes into species, and leaves out those that have died.
-    fn speciate(&mut self, ranked: RankedGenomes) -> Vec<RankedGenomes> {
-        let NeatPopulation {
-            species,
-            kinship,
-            generation,
-            ..
-        } = &mut self.population;
-        let top = ranked[0].1;
-        let mut groups: Vec<RankedGenomes> = species.iter().map(|_| Vec::new()).collect();
-        for (genome, fitness) in ranked {
-            let kin = species.iter().position(|species| {
-                species.representative.compatibility_distance(&genome) < *kinship
-            });
-            let at = kin.unwrap_or_else(|| {
-                species.push(NeatSpecies {
-                    representative: genome.clone(),
-                    best: 0.0,
-                    improved_in: *generation,
-                });
-                groups.push(Vec::new());
-                groups.len() - 1
-            });
-            groups[at].push((genome, fitness));
-        }
-        let survivor = |(old, members): (NeatSpecies, RankedGenomes)| {
-            let (representative, fitness) = members.first()?.clone();
-            let (best, improved_in) = if fitness > old.best {
-                (fitness, *generation)
-            } else {
-                (old.best, old.improved_in)
-            };
-            let lives =
-                fitness == top || generation.saturating_sub(improved_in) < MAX_STAGNANT_GENERATIONS;
-            lives.then_some((
-                NeatSpecies {
-                    representative,
-                    best,
-                    improved_in,
-                },
-                members,
-            ))
-        };
-        (*species, groups) = std::mem::take(species)
-            .into_iter()
-            .zip(groups)
-            .filter_map(survivor)
-            .unzip();
-        *kinship = (*kinship
-            * if species.len() > TARGET_SPECIES_COUNT {
-                1.05
-            } else {
-                0.95
-            })
-        .clamp(0.01, 100.0);
-        groups
-    }
-
-    /// Each species has children in proportion to its mean fitness, so that size alone gains nothing.
+    /// The next generation: the best member of each species unchanged, and mutated children.
     fn breed(&mut self, groups: &[RankedGenomes]) -> Vec<Genome> {
-        let share = |members: &RankedGenomes| {
-            1.0 + members.iter().map(|(_, fitness)| fitness).sum::<f64>() / members.len() as f64
-        };
-        // Squared: scores differ by little, and would otherwise hardly select.
-        let total: f64 = groups.iter().map(|members| share(members).powi(2)).sum();
+        let total_weight: f64 = groups.iter().map(offspring_weight).sum();
         let mut children = Vec::new();
         for members in groups {
             children.push(members[0].0.clone());
-            let parents = &members[..members.len().div_ceil(5)];
-            for _ in 1..(POPULATION_SIZE as f64 * share(members).powi(2) / total).round() as usize {
-                let [a, b] = [0, 1].map(|_| {
-                    parents
-                        .choose(&mut self.rng)
-                        .expect("a species has a member")
-                });
-                let (fitter, other) = if a.1 >= b.1 {
-                    (&a.0, &b.0)
-                } else {
-                    (&b.0, &a.0)
-                };
-                let mut child = if self.rng.random_bool(0.75) {
-                    fitter.crossover(other, &mut self.rng)
-                } else {
-                    a.0.clone()
-                };
-                child.mutate(&mut self.population.history, &mut self.rng);
-                children.push(child);
-            }
+            let count = POPULATION_SIZE as f64 * offspring_weight(members) / total_weight;
+            let parents = &members[..members.len().div_ceil(MEMBERS_PER_PARENT)];
+            children.extend((1..count.round() as usize).map(|_| self.make_child(parents)));
         }
         children
     }
 
-    /// Gives the champion's mean score.
+    /// A mutated child of one or two random `parents`.
+    fn make_child(&mut self, parents: &[(Genome, f64)]) -> Genome {
+        let [(a, a_fitness), (b, b_fitness)] = std::array::from_fn(|_| {
+            parents
+                .choose(&mut self.rng)
+                .expect("a species has a member")
+        });
+        let (fitter, other) = if a_fitness >= b_fitness {
+            (a, b)
+        } else {
+            (b, a)
+        };
+        let mut child = if self.rng.random_bool(CROSSOVER_SHARE) {
+            fitter.crossover(other, &mut self.rng)
+        } else {
+            a.clone()
+        };
+        child.mutate(&mut self.population.history, &mut self.rng);
+        child
+    }
+
+    /// Runs one generation. Returns the mean score of the champion that it began with, since the
+    /// winner of the match is the luckier of two, and its score would be biased.
     fn evolve(&mut self) -> f64 {
         let genomes = std::mem::take(&mut self.population.genomes);
         let fitness = self.fitness(&genomes, GAMES_PER_GENOME);
         let mut ranked: RankedGenomes = genomes.into_iter().zip(fitness).collect();
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let rivals = [self.population.champion.clone(), ranked[0].0.clone()];
+        let (challenger, top_fitness) = ranked[0].clone();
+
+        let rivals = [self.population.champion.clone(), challenger.clone()];
         let scores = self.fitness(&rivals, CHAMPION_MATCH_GAMES);
-        self.population.champion = rivals[usize::from(scores[1] > scores[0])].clone();
-        let groups = self.speciate(ranked);
+        if scores[1] > scores[0] {
+            self.population.champion = challenger;
+        }
+
+        let groups = self.population.speciate(ranked);
+        let groups = self.population.cull(groups, top_fitness);
+        self.population.adjust_threshold();
         self.population.genomes = self.breed(&groups);
         self.population.generation += 1;
-        // The holder's, since the winner's is the luckier of two.
         scores[0]
     }
+}
+
+/// The mean score of the genome's network over this many games.
+fn mean_score(genome: &Genome, games: u64, seed: u64, odds: &SpawnOdds) -> f64 {
+    let network = NeatNetwork::new(&genome.links()).expect("a genome has no loop");
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut points = 0.0;
+    for _ in 0..games {
+        let mut board = Bitboard::new_game(odds, &mut rng);
+        while let Some(direction) = network.analyse(board).best_move() {
+            let after = board.afterstates()[direction as usize];
+            points += f64::from(after.implied_score() - board.implied_score());
+            board = after.with_random_spawn(odds, &mut rng);
+        }
+    }
+    points / games as f64
 }
 
 impl Trainer for NeatTrainer {
@@ -234,33 +165,31 @@ impl Trainer for NeatTrainer {
         "generations"
     }
 
-    fn train(&mut self, _: f64, goes_on: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
+    fn train(&mut self, _: f64, keep_going: &(dyn Fn() -> bool + Sync)) -> TrainingRoundStats {
         let mut round = TrainingRoundStats {
             steps: 0,
             loss: None,
             mean_score: 0.0,
         };
-        while round.steps == 0 || goes_on() {
-            (round.steps, round.mean_score) = (round.steps + 1, self.evolve());
+        while round.steps == 0 || keep_going() {
+            round.mean_score = self.evolve();
+            round.steps += 1;
         }
         round
     }
 
     fn save(&self, model: &mut ModelArchive) {
         model.put(NeatNetwork::CHAMPION_KEY, &self.population.champion.links());
-        model.put("population", &self.population);
+        model.put(POPULATION_KEY, &self.population);
     }
 
     fn metrics(&mut self) -> Vec<(&'static str, f64)> {
-        let NeatPopulation {
-            species, champion, ..
-        } = &self.population;
-        let counts = [
-            ("species", species.len()),
-            ("hidden_nodes", champion.hidden_nodes().len()),
-            ("links", champion.links().len()),
-        ];
-        counts.map(|(name, count)| (name, count as f64)).into()
+        let champion = &self.population.champion;
+        vec![
+            ("species", self.population.species.len() as f64),
+            ("hidden_nodes", champion.hidden_nodes().len() as f64),
+            ("links", champion.links().len() as f64),
+        ]
     }
 }
 
@@ -276,7 +205,8 @@ mod tests {
             let genomes = trainer.population.genomes.clone();
             trainer.fitness(&genomes, 5).iter().sum::<f64>() / genomes.len() as f64
         };
-        let (mut first, mut model) = (trainer(None), ModelArchive::default());
+        let mut first = trainer(None);
+        let mut model = ModelArchive::default();
         let early = mean(&mut first);
         first.train(0.0, &crate::lab::training::continue_n_times(11));
         first.save(&mut model);
