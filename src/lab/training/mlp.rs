@@ -1,4 +1,4 @@
-//! Trains the dense network with Adam: first on the heuristic's values, then by self-play.
+//! Trains the MLP with Adam: first on the heuristic's values, then by self-play.
 
 use std::collections::VecDeque;
 
@@ -16,15 +16,42 @@ use crate::{
 };
 
 const LEARNING_RATE: f32 = 0.001;
+/// Learning from the teacher keeps the full rate until this last share of the run, and then the
+/// rate falls linearly.
+const RATE_DECAY_SHARE: f64 = 0.25;
+/// Self-play, whose targets move, learns at this share of the rate, times the share of the run
+/// that is left.
+const SELF_PLAY_RATE_SHARE: f64 = 0.3;
+/// The schedules act as if at least this share of the run were left, so that the last round still
+/// learns.
+const MIN_REMAINING_SHARE: f64 = 0.02;
 const BATCH_SIZE: usize = 128;
 /// How many batches learn from each new board, on average.
 const REPLAY_RATIO: usize = 4;
+/// In boards. The oldest are dropped.
 const REPLAY_BUFFER_SIZE: usize = 300_000;
+/// The share of random moves in the teacher's games. More would end them before the large tiles.
+const TEACHER_EXPLORATION_RATE: f64 = 0.001;
+/// The share of random moves in the student's games, times the share of the run left.
+const STUDENT_EXPLORATION_RATE: f64 = 0.02;
+/// In self-play, the student adds this many games to each of the teacher's.
+const STUDENT_GAMES: u32 = 5;
+/// A new network learns from the teacher alone for this share of the run, before any self-play.
+const TEACHING_SHARE: f64 = 1.0 / 3.0;
 /// Self-play values a board by the heuristic's mean over about the next ten moves.
 const DISCOUNT: f32 = 0.9;
-/// The output that stands for a lost game. The heuristic's own cost of losing would drown all else.
+/// The output that stands for a lost game. The heuristic's own cost of losing would dominate every
+/// other error.
 const LOST_GAME_VALUE: f32 = -3.0;
+/// How many games measure the mean score after a round.
 const TEST_GAMES: u32 = 30;
+/// R squared is measured on the boards of this many calls of [`MlpTrainer::sample_boards`].
+const R_SQUARED_SAMPLES: u32 = 20;
+
+/// The names in the model file of Adam's two moments, and of the count of batches.
+const FIRST_MOMENTS_KEY: &str = "first_moments";
+const SECOND_MOMENTS_KEY: &str = "second_moments";
+const BATCHES_KEY: &str = "batches";
 
 /// Adam with its usual hyperparameters, on the mean gradient of a batch.
 fn optimiser(learning_rate: f32) -> Adam {
@@ -47,23 +74,25 @@ enum SamplingPolicy {
     Student,
 }
 
+/// Trains an [`MlpNetwork`], the student, with the heuristic as its teacher.
 pub struct MlpTrainer {
     student: MlpEvaluator,
     teacher: HeuristicEvaluator,
     odds: SpawnOdds,
     /// The share of the run after which self-play takes over.
     self_play_from: f64,
-    /// Adam's running means of the gradient and of its square.
-    moments: [MlpNetwork; 2],
+    first_moments: MlpNetwork,
+    second_moments: MlpNetwork,
+    /// The Adam steps so far, over all runs.
     batches: u64,
-    /// Boards just after a move, the latest last.
+    /// Afterstates, the latest last.
     replay_buffer: VecDeque<Bitboard>,
     rng: Xoshiro256PlusPlus,
 }
 
-const MOMENT_KEYS: [&str; 2] = ["first_moments", "second_moments"];
-
 impl MlpTrainer {
+    /// Starts from `resumed`, or else from random weights. With `self_play`, a resumed network
+    /// plays from the start, and a new one after [`TEACHING_SHARE`] of the run.
     pub fn new(
         teacher: HeuristicEvaluator,
         odds: SpawnOdds,
@@ -71,41 +100,44 @@ impl MlpTrainer {
         seed: u64,
         resumed: Option<&ModelArchive>,
     ) -> Result<Self> {
-        let batches = resumed.map_or(Ok(0), |model| model.get("batches"))?;
-        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ u64::rotate_left(batches, 32));
-        let part = |name| {
-            resumed
-                .map(|model| MlpNetwork::load(model, name))
-                .transpose()
+        let batches: u64 = match resumed {
+            Some(model) => model.get(BATCHES_KEY)?,
+            None => 0,
+        };
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed ^ batches.rotate_left(32));
+        let network = match resumed {
+            Some(model) => MlpNetwork::load(model, MlpEvaluator::WEIGHTS_KEY)?,
+            None => MlpNetwork::random(&mut rng),
+        };
+        let moments = |key| match resumed {
+            Some(model) => MlpNetwork::load(model, key),
+            None => Ok(MlpNetwork::zeros()),
         };
         Ok(Self {
-            student: MlpEvaluator {
-                network: part(MlpEvaluator::WEIGHTS_KEY)?
-                    .unwrap_or_else(|| MlpNetwork::random(&mut rng)),
-                loss: 0.0,
-            },
+            student: MlpEvaluator { network, loss: 0.0 },
             teacher,
             odds,
             self_play_from: match (self_play, resumed) {
                 (false, _) => f64::INFINITY,
-                (true, None) => 1.0 / 3.0,
+                (true, None) => TEACHING_SHARE,
                 (true, Some(_)) => 0.0,
             },
-            moments: [part(MOMENT_KEYS[0])?, part(MOMENT_KEYS[1])?]
-                .map(|moment| moment.unwrap_or_else(MlpNetwork::zeros)),
+            first_moments: moments(FIRST_MOMENTS_KEY)?,
+            second_moments: moments(SECOND_MOMENTS_KEY)?,
             batches,
             replay_buffer: VecDeque::new(),
             rng,
         })
     }
 
-    /// Plays a game, with a share of random moves. `seen` gets the board after each legal move,
-    /// taken or not: a search asks about the bad ones too. Gives the score.
+    /// Plays a game in which the share `exploration` of the moves is random, and returns the score.
+    /// `visit` gets the afterstate of every legal move, played or not, since a search asks about
+    /// the bad ones too.
     fn play(
         &mut self,
-        guide: SamplingPolicy,
+        policy: SamplingPolicy,
         exploration: f64,
-        mut seen: impl FnMut(Bitboard),
+        mut visit: impl FnMut(Bitboard),
     ) -> u32 {
         let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
         let mut score = 0;
@@ -115,66 +147,68 @@ impl MlpTrainer {
                 .into_iter()
                 .filter(|&after| after != board)
                 .collect();
-            let Some(&any) = legal.choose(&mut self.rng) else {
+            let Some(&random_choice) = legal.choose(&mut self.rng) else {
                 return score;
             };
-            legal.into_iter().for_each(&mut seen);
-            let best = |glance: MoveEvals| glance.afterstates[glance.best().0];
-            let after = match guide {
+            legal.into_iter().for_each(&mut visit);
+            let after = match policy {
                 SamplingPolicy::Teacher if !self.rng.random_bool(exploration) => {
-                    self.teacher_move(board)
+                    best_afterstate(MoveEvals::from_fn(board, |after| {
+                        self.lookahead_value(after)
+                    }))
                 }
                 SamplingPolicy::Student if !self.rng.random_bool(exploration) => {
-                    best(MoveEvals::new(board, &self.student))
+                    best_afterstate(MoveEvals::new(board, &self.student))
                 }
-                _ => any,
+                _ => random_choice,
             };
             score += after.implied_score() - board.implied_score();
             board = after.with_random_spawn(&self.odds, &mut self.rng);
         }
     }
 
-    /// Two moves deep, so that its games last long enough to show the large tiles.
-    fn teacher_move(&self, board: Bitboard) -> Bitboard {
-        let value = |after: Bitboard| {
-            let mut total = 0.0;
-            self.teacher.evaluate_spawns(after, Tile::TWO, |glance| {
-                total += glance.best().1.max(self.teacher.terminal_value(after));
-            });
-            total / after.empty_count() as f32
-        };
-        let glance = MoveEvals::from_fn(board, value);
-        glance.afterstates[glance.best().0]
+    /// The teacher's mean value of `after` one spawn and move later. Looking that far ahead makes
+    /// its games last long enough to reach the large tiles.
+    fn lookahead_value(&self, after: Bitboard) -> f32 {
+        let mut total = 0.0;
+        self.teacher.evaluate_spawns(after, Tile::TWO, |evals| {
+            total += evals.best().1.max(self.teacher.terminal_value(after));
+        });
+        total / after.empty_count() as f32
     }
 
-    /// Boards from some short random games and one of the teacher's own.
+    /// The afterstates of two random games, which are short, and one game of the teacher.
     fn sample_boards(&mut self) -> Vec<Bitboard> {
         let mut boards = Vec::new();
-        for guide in [
+        for policy in [
             SamplingPolicy::Random,
             SamplingPolicy::Random,
             SamplingPolicy::Teacher,
         ] {
-            self.play(guide, 0.001, |board| boards.push(board));
+            self.play(policy, TEACHER_EXPLORATION_RATE, |board| boards.push(board));
         }
         boards
     }
 
+    /// The teacher's value of `board`, in the units of the network's output.
     fn teacher_target(&self, board: Bitboard) -> f32 {
         self.teacher.value(board) / output_scale(board)
     }
 
-    /// The temporal-difference target: some of the board's own worth, and the rest from the best next one.
+    /// The temporal-difference target: a blend of the teacher's value of `board` and the student's
+    /// value of the best move after a random spawn.
     fn td_target(&mut self, board: Bitboard) -> f32 {
         let next = board.with_random_spawn(&self.odds, &mut self.rng);
-        let later = (MoveEvals::new(next, &self.student).best().1 / output_scale(next))
+        let next_value = (MoveEvals::new(next, &self.student).best().1 / output_scale(next))
             .max(LOST_GAME_VALUE);
-        (1.0 - DISCOUNT) * self.teacher_target(board) + DISCOUNT * later
+        (1.0 - DISCOUNT) * self.teacher_target(board) + DISCOUNT * next_value
     }
 
-    /// One step of Adam on a batch from the buffer. Gives the mean squared error before it.
+    /// Takes one Adam step on a batch from the replay buffer. Returns the mean squared error before
+    /// the step.
     fn train_batch(&mut self, is_self_play: bool, rate: f32) -> f32 {
-        let (mut gradient, mut error) = (MlpNetwork::zeros(), 0.0);
+        let mut gradient = MlpNetwork::zeros();
+        let mut squared_errors = 0.0;
         for _ in 0..BATCH_SIZE {
             let board = self.replay_buffer[self.rng.random_range(0..self.replay_buffer.len())];
             let target = if is_self_play {
@@ -182,41 +216,49 @@ impl MlpTrainer {
             } else {
                 self.teacher_target(board)
             };
-            error += self
+            squared_errors += self
                 .student
                 .network
                 .add_gradient(board, target, &mut gradient);
         }
         self.batches = self.batches.saturating_add(1);
-        let [first_moments, second_moments] = &mut self.moments;
         optimiser(rate).with_bias_correction(self.batches).step(
             self.student.network.parameters_mut(),
             gradient.parameters_mut(),
-            first_moments.parameters_mut(),
-            second_moments.parameters_mut(),
+            self.first_moments.parameters_mut(),
+            self.second_moments.parameters_mut(),
         );
-        error / BATCH_SIZE as f32
+        squared_errors / BATCH_SIZE as f32
     }
 
-    /// How much of the teacher's variance the pupil explains on new boards: in points or in the
-    /// network's own units, whichever is less.
+    /// The share of the teacher's variance that the student explains on new boards: in points or in
+    /// the network's own units, whichever is less.
     fn r_squared(&mut self) -> f64 {
-        let boards: Vec<Bitboard> = (0..20).flat_map(|_| self.sample_boards()).collect();
-        let of = |scale: fn(Bitboard) -> f32| {
-            let taught = |&board: &Bitboard| f64::from(self.teacher_target(board) * scale(board));
-            let mean = boards.iter().map(taught).sum::<f64>() / boards.len() as f64;
-            let missed = |board: &Bitboard| {
-                (taught(board) - f64::from(self.student.network.output(*board) * scale(*board)))
-                    .powi(2)
-            };
-            1.0 - boards.iter().map(missed).sum::<f64>()
-                / boards
-                    .iter()
-                    .map(|board| (taught(board) - mean).powi(2))
-                    .sum::<f64>()
-        };
-        of(output_scale).min(of(|_| 1.0))
+        let boards: Vec<Bitboard> = (0..R_SQUARED_SAMPLES)
+            .flat_map(|_| self.sample_boards())
+            .collect();
+        f64::min(
+            self.scaled_r_squared(&boards, output_scale),
+            self.scaled_r_squared(&boards, |_| 1.0),
+        )
     }
+
+    /// R squared on `boards`, with each target and output multiplied by the board's `scale`.
+    fn scaled_r_squared(&self, boards: &[Bitboard], scale: fn(Bitboard) -> f32) -> f64 {
+        let target = |board: &Bitboard| f64::from(self.teacher_target(*board) * scale(*board));
+        let output =
+            |board: &Bitboard| f64::from(self.student.network.output(*board) * scale(*board));
+        let mean = boards.iter().map(target).sum::<f64>() / boards.len() as f64;
+        let residuals = boards
+            .iter()
+            .map(|board| (target(board) - output(board)).powi(2));
+        let deviations = boards.iter().map(|board| (target(board) - mean).powi(2));
+        1.0 - residuals.sum::<f64>() / deviations.sum::<f64>()
+    }
+}
+
+fn best_afterstate(evals: MoveEvals) -> Bitboard {
+    evals.afterstates[evals.best().0]
 }
 
 impl Trainer for MlpTrainer {
@@ -226,53 +268,53 @@ impl Trainer for MlpTrainer {
 
     fn train(
         &mut self,
-        share_done: f64,
-        goes_on: &(dyn Fn() -> bool + Sync),
+        progress: f64,
+        keep_going: &(dyn Fn() -> bool + Sync),
     ) -> TrainingRoundStats {
-        let is_self_play = share_done >= self.self_play_from;
-        let left = (1.0 - share_done).max(0.02);
-        // Teaching keeps its full rate until the last quarter. Self-play, whose targets move, starts lower.
-        let rate = LEARNING_RATE
-            * if is_self_play {
-                0.3 * left
-            } else {
-                (4.0 * left).min(1.0)
-            } as f32;
-        let (mut errors, mut batches) = (0.0, 0);
-        while batches == 0 || goes_on() {
+        let is_self_play = progress >= self.self_play_from;
+        let remaining = (1.0 - progress).max(MIN_REMAINING_SHARE);
+        let rate_share = if is_self_play {
+            SELF_PLAY_RATE_SHARE * remaining
+        } else {
+            (remaining / RATE_DECAY_SHARE).min(1.0)
+        };
+        let mut total_loss = 0.0;
+        let mut batches = 0;
+        while batches == 0 || keep_going() {
             let mut boards = self.sample_boards();
-            for _ in 0..if is_self_play { 5 } else { 0 } {
-                self.play(SamplingPolicy::Student, 0.02 * left, |board| {
-                    boards.push(board)
-                });
+            if is_self_play {
+                for _ in 0..STUDENT_GAMES {
+                    self.play(
+                        SamplingPolicy::Student,
+                        STUDENT_EXPLORATION_RATE * remaining,
+                        |board| boards.push(board),
+                    );
+                }
             }
             self.replay_buffer.extend(&boards);
             self.replay_buffer
                 .drain(..self.replay_buffer.len().saturating_sub(REPLAY_BUFFER_SIZE));
             for _ in 0..(boards.len() * REPLAY_RATIO).div_ceil(BATCH_SIZE) {
-                (errors, batches) = (
-                    errors + f64::from(self.train_batch(is_self_play, rate)),
-                    batches + 1,
-                );
+                total_loss +=
+                    f64::from(self.train_batch(is_self_play, LEARNING_RATE * rate_share as f32));
+                batches += 1;
             }
         }
-        let total: u32 = (0..TEST_GAMES)
+        let total_score: u32 = (0..TEST_GAMES)
             .map(|_| self.play(SamplingPolicy::Student, 0.0, |_| {}))
             .sum();
         TrainingRoundStats {
             steps: batches,
-            loss: Some(errors / batches as f64),
-            mean_score: f64::from(total / TEST_GAMES),
+            loss: Some(total_loss / batches as f64),
+            mean_score: f64::from(total_score / TEST_GAMES),
         }
     }
 
     fn save(&self, model: &mut ModelArchive) {
         self.student.network.save(model, MlpEvaluator::WEIGHTS_KEY);
-        self.moments
-            .iter()
-            .zip(MOMENT_KEYS)
-            .for_each(|(moment, name)| moment.save(model, name));
-        model.put("batches", &self.batches);
+        self.first_moments.save(model, FIRST_MOMENTS_KEY);
+        self.second_moments.save(model, SECOND_MOMENTS_KEY);
+        model.put(BATCHES_KEY, &self.batches);
     }
 
     fn metrics(&mut self) -> Vec<(&'static str, f64)> {
@@ -298,7 +340,8 @@ mod tests {
             )
             .unwrap()
         };
-        let (mut first, mut model) = (trainer(None), ModelArchive::default());
+        let mut first = trainer(None);
+        let mut model = ModelArchive::default();
         assert!(first.r_squared() < 0.3);
         first.train(0.0, &crate::lab::training::continue_n_times(30));
         first.save(&mut model);

@@ -1,4 +1,8 @@
-//! Tuning the heuristic's weights, and training models.
+//! Trains the models.
+//!
+//! Start at [`Trainer`], which `mlp`, `neat`, `ntuple` and `risk` each implement, and at
+//! [`TrainingSession`], which runs one for a set time and saves it. `chance_fitter` is separate: it
+//! fits the model behind the chances that a review states.
 
 pub mod chance_fitter;
 mod curve;
@@ -21,29 +25,35 @@ pub trait Trainer {
     /// What [`TrainingRoundStats::steps`] counts, in the plural.
     fn step_name(&self) -> &'static str;
 
-    /// Trains at least a little, and then for as long as it `goes_on`. `share_done` runs from
-    /// 0 to 1 over the whole run, for schedules.
-    fn train(&mut self, share_done: f64, goes_on: &(dyn Fn() -> bool + Sync))
-    -> TrainingRoundStats;
+    /// Trains one round: at least one step, and more while `keep_going` returns `true`. `progress`
+    /// runs from 0 to 1 over the whole session, for schedules such as the learning rate's.
+    fn train(
+        &mut self,
+        progress: f64,
+        keep_going: &(dyn Fn() -> bool + Sync),
+    ) -> TrainingRoundStats;
 
-    /// Puts in all that it takes to play and to resume.
+    /// Stores in `model` all that is needed to play and to resume training.
     fn save(&self, model: &mut ModelArchive);
 
-    /// Figures for the summary, by their names in the JSON.
+    /// The figures for the summary, each with its name in the JSON.
     fn metrics(&mut self) -> Vec<(&'static str, f64)>;
 }
 
-/// How far training has come, and how its latest games went.
+/// The result of one round of training.
 pub struct TrainingRoundStats {
+    /// The steps of this round alone.
     pub steps: u64,
+    /// `None` for a trainer that has no loss function.
     pub loss: Option<f64>,
-    /// With no search.
+    /// The mean score of games played with no search.
     pub mean_score: f64,
 }
 
-/// Says to go on this many times, so that a test does not depend on the machine's speed.
+/// A `keep_going` that returns `true` `count` times, so that a test does not depend on the
+/// machine's speed.
 #[cfg(test)]
 fn continue_n_times(count: u32) -> impl Fn() -> bool + Sync {
-    let asked = std::sync::atomic::AtomicU32::new(0);
-    move || asked.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < count
+    let calls = std::sync::atomic::AtomicU32::new(0);
+    move || calls.fetch_add(1, std::sync::atomic::Ordering::Relaxed) < count
 }

@@ -1,4 +1,4 @@
-//! What all training shares: the clock, the checkpoints and the curve.
+//! Runs any trainer for a set time, and saves its checkpoints and its learning curve.
 
 use std::{
     fs,
@@ -14,27 +14,29 @@ use crate::{
     util::{cancel::CancelToken, error::bad_input, files},
 };
 
-/// Each is an event and a point on the curve.
+/// A session has this many rounds, each of which is reported and is a point on the curve.
 const ROUNDS: u32 = 50;
+/// A long session has more rounds instead of longer ones, so that it keeps reporting progress.
 const MAX_ROUND_TIME: Duration = Duration::from_secs(30);
+/// How often the model is saved. A crash loses about this much training.
 const CHECKPOINT_INTERVAL: Duration = Duration::from_secs(120);
 
-/// What happens during a session.
+/// What a session reports while it runs.
 pub enum TrainingEvent<'a> {
     /// The file that was in the model's place has been moved here.
     OldModelBackedUp(&'a Path),
-    /// A round has ended. `step_name` says what the milestone's steps are, in the plural.
+    /// A round has ended. `step_name` says what the point's steps are, in the plural.
     RoundEnded {
         milestone: &'a LearningCurvePoint,
         step_name: &'static str,
     },
 }
 
-/// The result of a session, which is on the disk by then.
+/// The result of a session whose model and curve have been saved.
 pub struct TrainingSummary {
-    /// Its seconds and steps include those of the sessions that this one resumed.
+    /// The last point of the curve. Its seconds and steps include those of resumed sessions.
     pub last: LearningCurvePoint,
-    /// As [`Trainer::findings`] gives them.
+    /// From [`Trainer::metrics`].
     pub metrics: Vec<(&'static str, f64)>,
     pub model_path: PathBuf,
     pub curve_path: PathBuf,
@@ -50,8 +52,8 @@ pub struct TrainingSession {
 }
 
 impl TrainingSession {
-    /// The model goes to `out`, or else to the user's data folder; a place that cannot be written is bad input.
-    /// If the session `resumes`, it goes on from the model that is there.
+    /// The model goes to `out`, or else to the user's data folder; a path that cannot be written is
+    /// bad input. If the session `resumes`, it starts from the model at that path.
     pub fn new(
         kind: ModelKind,
         out: Option<PathBuf>,
@@ -63,46 +65,49 @@ impl TrainingSession {
             None => files::ensure_parent_folder(kind.default_path()?)?,
         };
         files::create_output(&model_path).map_err(bad_input)?;
-        let curve_path = Self::curve_path_for(&model_path);
         Ok(Self {
             kind,
+            curve_path: Self::curve_path_for(&model_path),
             model_path,
-            curve_path,
             duration,
             resumes,
         })
     }
 
+    /// Where the learning curve of the model at this path is drawn.
     pub fn curve_path_for(model: &Path) -> PathBuf {
         files::with_suffix(model, ".svg")
     }
 
-    /// Trains at least one round, and on until the time is up or `stop` is requested. It saves every two minutes
-    /// and at the end. `start` makes the trainer, from the model to resume if there is one.
+    /// Trains at least one round, and then until the time is up or `cancel` is set. Saves every
+    /// [`CHECKPOINT_INTERVAL`] and at the end. `new_trainer` gets the model to resume, if any.
     pub fn run<T: Trainer>(
         self,
-        start: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
-        stop: &CancelToken,
+        new_trainer: impl FnOnce(Option<&ModelArchive>) -> Result<T>,
+        cancel: &CancelToken,
         mut report: impl FnMut(TrainingEvent),
     ) -> Result<TrainingSummary> {
         let (mut trainer, mut curve) = if self.resumes {
-            let resume = |model: ModelArchive| Ok((start(Some(&model))?, model.curve));
+            let resume = |model: ModelArchive| Ok((new_trainer(Some(&model))?, model.curve));
             ModelArchive::load(self.kind, &self.model_path, resume).map_err(bad_input)?
         } else {
-            (start(None)?, Vec::new())
+            (new_trainer(None)?, Vec::new())
         };
         let mut own_stamp = stamp(&self.model_path).filter(|_| self.resumes);
         let mut last = curve.last().copied().unwrap_or_default();
         let earlier_seconds = last.seconds;
         let round_time = (self.duration / ROUNDS).min(MAX_ROUND_TIME);
-        let began = Instant::now();
-        let mut saved_at = began;
+        let started = Instant::now();
+        let mut saved_at = started;
         loop {
-            let round_end = (began.elapsed() + round_time).min(self.duration);
-            let goes_on = || began.elapsed() < round_end && !stop.is_cancelled();
-            let round = trainer.train(began.elapsed().div_duration_f64(self.duration), &goes_on);
+            let round_end = (started.elapsed() + round_time).min(self.duration);
+            let keep_going = || started.elapsed() < round_end && !cancel.is_cancelled();
+            let round = trainer.train(
+                started.elapsed().div_duration_f64(self.duration),
+                &keep_going,
+            );
             last = LearningCurvePoint {
-                seconds: earlier_seconds + began.elapsed().as_secs_f64(),
+                seconds: earlier_seconds + started.elapsed().as_secs_f64(),
                 steps: last.steps.saturating_add(round.steps),
                 loss: round.loss,
                 mean_score: round.mean_score,
@@ -112,7 +117,7 @@ impl TrainingSession {
                 milestone: &last,
                 step_name: trainer.step_name(),
             });
-            if began.elapsed() >= self.duration || stop.is_cancelled() {
+            if started.elapsed() >= self.duration || cancel.is_cancelled() {
                 break;
             }
             if saved_at.elapsed() >= CHECKPOINT_INTERVAL {
@@ -129,7 +134,8 @@ impl TrainingSession {
         })
     }
 
-    /// It replaces only the file of `own_stamp`, which this session resumed or wrote. Any other is kept.
+    /// Writes the model and the curve. `own_stamp` identifies the model file that this session
+    /// resumed or last wrote, which is replaced. Any other file in its place is backed up first.
     fn save(
         &self,
         trainer: &dyn Trainer,
@@ -141,30 +147,30 @@ impl TrainingSession {
         model.curve = curve.to_vec();
         trainer.save(&mut model);
         let bytes = model.to_bytes(self.kind);
-        let draft = files::create_output(&self.model_path)?;
-        let is_own = own_stamp.is_some() && *own_stamp == stamp(&self.model_path);
-        let published = match is_own {
-            true => draft.commit(&bytes).map(|file| (file, None)),
-            false => draft.commit_with_backup(&bytes),
+        let output = files::create_output(&self.model_path)?;
+        let committed = if own_stamp.is_some() && *own_stamp == stamp(&self.model_path) {
+            output.commit(&bytes).map(|file| (file, None))
+        } else {
+            output.commit_with_backup(&bytes)
         };
-        let (file, kept) =
-            published.with_context(|| files::cannot_write_message(&self.model_path))?;
+        let (file, backup) =
+            committed.with_context(|| files::cannot_write_message(&self.model_path))?;
         *own_stamp = stamp_of(&file.metadata()?);
-        kept.iter()
-            .for_each(|kept| report(TrainingEvent::OldModelBackedUp(kept)));
-        let picture = draw_curve(curve)?;
-        files::write_atomically(&self.curve_path, picture.as_bytes())
+        if let Some(backup) = backup {
+            report(TrainingEvent::OldModelBackedUp(&backup));
+        }
+        files::write_atomically(&self.curve_path, draw_curve(curve)?.as_bytes())
             .with_context(|| files::cannot_write_message(&self.curve_path))
     }
 }
 
-/// Tells one version of a file from another: its length, and when it was written.
+/// Identifies one version of a file by its length and its modification time.
 type FileStamp = (u64, SystemTime);
 
 fn stamp(path: &Path) -> Option<FileStamp> {
     stamp_of(&fs::metadata(path).ok()?)
 }
 
-fn stamp_of(file: &fs::Metadata) -> Option<FileStamp> {
-    Some((file.len(), file.modified().ok()?))
+fn stamp_of(metadata: &fs::Metadata) -> Option<FileStamp> {
+    Some((metadata.len(), metadata.modified().ok()?))
 }

@@ -1,4 +1,10 @@
 //! Trains the risk network by self-play.
+//!
+//! Start at [`RiskTrainer`]. It has `self_play` make samples with the quantised network, while
+//! `float_network` learns the previous ones.
+
+mod float_network;
+mod self_play;
 
 use anyhow::Result;
 use float_network::FloatNetwork;
@@ -20,27 +26,35 @@ use crate::{
     nn::model::ModelArchive,
 };
 
-/// So many games go on side by side, for so many moves between two corrections of their player.
+/// How many games are in progress at once.
 const PARALLEL_GAMES: usize = 1024;
+/// How many moves each game makes between two updates of the policy.
 const MOVES_PER_UPDATE: usize = 16;
+/// Games are handed to threads at most this many at a time, so that the thread that learns can take
+/// some over when it has finished.
+const MAX_GAMES_PER_TASK: usize = 16;
 const BATCH_SIZE: usize = 2048;
-/// The rate of learning falls from this to 0 over a run.
+/// The learning rate falls from this to 0 over a run.
 const INITIAL_LEARNING_RATE: f32 = 0.003;
 /// A resumed run begins lower, so that it keeps what was learned.
 const RESUMED_LEARNING_RATE: f32 = 0.0015;
-/// A new network first learns what is near, which the rest builds on. It begins with this share of the horizons,
+/// A new network begins with this share of the horizons. It first learns the near risks, which the
+/// distant ones build on.
 const INITIAL_HORIZON_SCALE: f32 = 0.05;
-/// and has them whole after about this share of the run.
+/// The horizons reach their full length after about this share of the run.
 const HORIZON_WARMUP_SHARE: f32 = 0.2;
-/// How many whole games measure a round.
+/// How many games measure the mean score after a round.
 const TEST_GAMES: u32 = 20;
+/// How many games measure the mean score for the summary.
+const FINAL_TEST_GAMES: u32 = 1000;
 
+/// Trains the network of a [`RiskEvaluator`]. The result does not depend on the number of threads.
 pub struct RiskTrainer {
     float_network: FloatNetwork,
-    /// The pupil, rounded.
+    /// Plays the games, with `float_network` as of the last update, quantised.
     policy: SelfPlayPolicy,
     games: Vec<SelfPlayGame>,
-    /// Played, and not yet learned.
+    /// The samples that have been played but not yet learned.
     samples: Vec<RiskSample>,
     initial_rate: f32,
     initial_horizon_scale: f32,
@@ -50,91 +64,93 @@ pub struct RiskTrainer {
 }
 
 impl RiskTrainer {
+    /// Starts from `resumed`, or else from random weights. Where `table_entries` knows the risk of
+    /// a board, the network is taught that risk.
     pub fn new(
         odds: SpawnOdds,
-        entries: FormationEntryLookup,
+        table_entries: FormationEntryLookup,
         threads: usize,
         seed: u64,
         resumed: Option<&ModelArchive>,
     ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let pupil = match resumed {
+        let float_network = match resumed {
             Some(model) => FloatNetwork::from_network(&QuantisedNetwork::load(model)?),
             None => FloatNetwork::random(&mut rng),
         };
-        let mut player = SelfPlayPolicy {
+        let mut policy = SelfPlayPolicy {
             network: RiskEvaluator(QuantisedNetwork::zeroed()),
-            table_entries: entries,
+            table_entries,
         };
-        pupil.quantise_into(&mut player.network.0);
+        float_network.quantise_into(&mut policy.network.0);
         let games = (0..PARALLEL_GAMES)
             .map(|_| SelfPlayGame::new(&odds, rng.random()))
             .collect();
-        let pool = ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let (first_rate, first_foresight) = if resumed.is_some() {
+        let (initial_rate, initial_horizon_scale) = if resumed.is_some() {
             (RESUMED_LEARNING_RATE, 1.0)
         } else {
             (INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE)
         };
         Ok(Self {
-            float_network: pupil,
-            policy: player,
+            float_network,
+            policy,
             games,
             samples: Vec::new(),
-            initial_rate: first_rate,
-            initial_horizon_scale: first_foresight,
+            initial_rate,
+            initial_horizon_scale,
             odds,
             rng,
-            pool,
+            pool: ThreadPoolBuilder::new().num_threads(threads).build()?,
         })
     }
 
-    /// Learns the last lessons while the games yield the next. Gives the sum of the squared errors.
-    fn learn_and_play(&mut self, rate: f32, foresight: f32) -> f64 {
+    /// Learns the pending samples while the games produce the next ones, and then updates the
+    /// policy. Returns the sum of the squared errors.
+    fn learn_and_play(&mut self, rate: f32, horizon_scale: f32) -> f64 {
         let Self {
-            float_network: pupil,
-            policy: player,
+            float_network,
+            policy,
             games,
-            samples: lessons,
+            samples,
             odds,
             rng,
             pool,
             ..
         } = self;
         let learn = || {
-            lessons.shuffle(rng);
-            lessons
+            samples.shuffle(rng);
+            samples
                 .chunks(BATCH_SIZE)
-                .map(|batch| pupil.train_batch(batch, rate))
+                .map(|batch| float_network.train_batch(batch, rate))
                 .sum()
         };
         let play = || {
             games
                 .par_iter_mut()
-                .with_max_len(16)
-                .flat_map_iter(|game| game.play(player, odds, MOVES_PER_UPDATE, foresight))
+                .with_max_len(MAX_GAMES_PER_TASK)
+                .flat_map_iter(|game| game.play(policy, odds, MOVES_PER_UPDATE, horizon_scale))
                 .collect()
         };
-        let (squared_errors, next_lessons) = pool.join(learn, play);
-        *lessons = next_lessons;
-        pupil.quantise_into(&mut player.network.0);
+        let (squared_errors, next_samples) = pool.join(learn, play);
+        *samples = next_samples;
+        float_network.quantise_into(&mut policy.network.0);
         squared_errors
     }
 
-    /// Of whole games with no search and no tables.
+    /// The mean score of this many whole games, played with no search and no tables.
     fn mean_score(&mut self, games: u32) -> f64 {
-        let mut score = || {
+        let mut play_game = || {
             let mut board = Bitboard::new_game(&self.odds, &mut self.rng);
             loop {
-                let glance = MoveEvals::new(board, &self.policy.network);
-                let (best, value) = glance.best();
+                let evals = MoveEvals::new(board, &self.policy.network);
+                let (best, value) = evals.best();
                 if value == MoveEvals::ILLEGAL {
                     return f64::from(board.implied_score());
                 }
-                board = glance.afterstates[best].with_random_spawn(&self.odds, &mut self.rng);
+                board = evals.afterstates[best].with_random_spawn(&self.odds, &mut self.rng);
             }
         };
-        (0..games).map(|_| score()).sum::<f64>() / f64::from(games)
+        (0..games).map(|_| play_game()).sum::<f64>() / f64::from(games)
     }
 }
 
@@ -145,17 +161,17 @@ impl Trainer for RiskTrainer {
 
     fn train(
         &mut self,
-        share_done: f64,
-        goes_on: &(dyn Fn() -> bool + Sync),
+        progress: f64,
+        keep_going: &(dyn Fn() -> bool + Sync),
     ) -> TrainingRoundStats {
-        let rate = self.initial_rate * (1.0 - share_done as f32);
-        let foresight =
-            (self.initial_horizon_scale + share_done as f32 / HORIZON_WARMUP_SHARE).min(1.0);
+        let rate = self.initial_rate * (1.0 - progress as f32);
+        let horizon_scale =
+            (self.initial_horizon_scale + progress as f32 / HORIZON_WARMUP_SHARE).min(1.0);
         let mut steps = 0;
         let mut squared_errors = 0.0;
-        while steps == 0 || goes_on() {
+        while steps == 0 || keep_going() {
             steps += self.samples.len() as u64;
-            squared_errors += self.learn_and_play(rate, foresight);
+            squared_errors += self.learn_and_play(rate, horizon_scale);
         }
         TrainingRoundStats {
             steps,
@@ -169,7 +185,7 @@ impl Trainer for RiskTrainer {
     }
 
     fn metrics(&mut self) -> Vec<(&'static str, f64)> {
-        vec![("final_mean_score", self.mean_score(1000))]
+        vec![("final_mean_score", self.mean_score(FINAL_TEST_GAMES))]
     }
 }
 
@@ -214,9 +230,9 @@ mod tests {
     fn threads_change_nothing_and_resuming_loses_nothing() {
         let [alone, shared] = [1, 3].map(|threads| {
             let mut trainer = trainer(threads, None);
-            (0..3).for_each(|_| {
-                _ = trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE)
-            });
+            for _ in 0..3 {
+                trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE);
+            }
             trainer
         });
         assert!(weights(&alone) != weights(&trainer(1, None)));
@@ -224,5 +240,3 @@ mod tests {
         assert!(weights(&alone) == weights(&trainer(1, Some(&saved(&alone)))));
     }
 }
-mod float_network;
-mod self_play;
