@@ -1,7 +1,6 @@
 //! What the commands do beyond calling one lower layer. It parses no flags and prints nothing.
 
 pub mod doctor;
-pub mod grader_thread;
-pub mod hotkey;
 pub mod messages;
-pub mod speed;
+pub mod paths;
+pub mod play;

@@ -4,21 +4,23 @@ use anyhow::{Context, Result};
 use strum::VariantArray;
 
 use super::{
-    CommandContext, CommandPaths, bad_input, cancel_on_interrupt,
-    choice::documented_choice_parser,
-    options::{GAMES_RANGE, SearchArgs, range_parser},
+    context::{CommandContext, cancel_on_interrupt},
+    flags::{
+        parsers::{GAMES_RANGE, documented_choice_parser, range_parser},
+        search::SearchArgs,
+        series::SeriesArgs,
+    },
     output, players,
-    series::SeriesArgs,
 };
 use crate::{
-    app::messages::format::pluralise,
+    app::{messages::format::pluralise, paths::CommandPaths},
     config::{Config, Pace},
     lab::arena::{
         GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove,
         StagePassCounts,
     },
     record::{RecordEntry, RecordWriter},
-    util::files,
+    util::{error::bad_input, files},
 };
 
 /// Measure playing strength on simulated games

@@ -2,13 +2,15 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{CommandContext, CommandPaths, output, read, screen};
+use super::{
+    context::{CommandContext, open_desktop, reset_monitor_sharing},
+    output, read, screen,
+};
 use crate::{
-    config::{
-        Calibration, Config, palettes, presets, {self},
-    },
+    app::paths::CommandPaths,
+    config::{self, Calibration, Config, palettes, presets},
     desktop::Desktop,
-    util::files,
+    util::{error::bad_input, files},
     vision::{BoardDetection, Palette, Point, Rect},
 };
 
@@ -34,8 +36,8 @@ impl CalibrateArgs {
 }
 
 pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
-    let config_file = config_file(setup).map_err(super::bad_input)?;
-    let mut desktop = super::open_desktop(&setup.config)?;
+    let config_file = config_file(setup).map_err(bad_input)?;
+    let mut desktop = open_desktop(&setup.config)?;
     let region = if args.point {
         Some(prompt_for_region(&mut *desktop)?)
     } else {
@@ -45,7 +47,7 @@ pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     let patience = screen::search_timeout(setup.config.play.patience, setup.output);
     let reading = screen::wait_for_stable_reading(&mut *desktop, region, &palette, patience)?;
     if reading.detected_grid().is_none() {
-        super::reset_monitor_sharing(&mut *desktop);
+        reset_monitor_sharing(&mut *desktop);
     }
     if let Some(path) = &args.preview {
         let monitors = desktop.monitors()?;
@@ -133,7 +135,7 @@ fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {
     };
     let (a, b) = (corner("top left")?, corner("bottom right")?);
     Rect::checked([a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs()]).ok_or_else(|| {
-        super::bad_input(anyhow!(
+        bad_input(anyhow!(
             "the two places are too close for a board ({},{} and {},{}); point at two opposite corners",
             a.x,
             a.y,

@@ -4,11 +4,13 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::{
-    CommandContext, cancel_on_interrupt,
-    options::{GAMES_RANGE, SearchArgs, range_parser},
+    context::{CommandContext, cancel_on_interrupt, config_name},
+    flags::{
+        parsers::{GAMES_RANGE, range_parser},
+        search::SearchArgs,
+        series::SeriesArgs,
+    },
     output, players,
-    series::SeriesArgs,
-    setup::config_name,
 };
 use crate::{
     app::messages::format::pluralise,

@@ -3,13 +3,13 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, anyhow};
 use clap::builder::PossibleValuesParser;
 
-use super::{bad_input, output::ResultPrinter};
+use super::output::ResultPrinter;
 use crate::{
     config::{
         Config,
         presets::{self, DEFAULTS},
     },
-    util::files,
+    util::{error::bad_input, files},
 };
 
 /// Write the commented default config, for editing

@@ -2,8 +2,13 @@ use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, bail};
 
-use super::{CommandContext, CommandPaths, output, play};
+use super::{
+    context::CommandContext,
+    output,
+    play::{PlayArgs, PreparedPlay},
+};
 use crate::{
+    app::paths::CommandPaths,
     config::{Config, PlaySettings},
     desktop::{DemoWindow, scan_for_board},
     game::BoardSize,
@@ -26,7 +31,7 @@ pub struct DemoArgs {
     #[arg(long, value_name = "5x5", default_value_t = BoardSize::CLASSIC)]
     size: BoardSize,
     #[command(flatten)]
-    play: play::PlayArgs,
+    play: PlayArgs,
 }
 
 impl DemoArgs {
@@ -38,7 +43,7 @@ impl DemoArgs {
 }
 
 pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
-    let mut prepared = play::PreparedPlay::new(&args.play, setup, reset_game_settings)?;
+    let mut prepared = PreparedPlay::new(&args.play, setup, reset_game_settings)?;
     prepared.check_size(args.size)?;
     let reading = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
     if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {

@@ -2,7 +2,11 @@ use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
 
-use super::{CommandContext, open_desktop, output::ResultPrinter, players};
+use super::{
+    context::{CommandContext, open_desktop},
+    output::ResultPrinter,
+    players,
+};
 use crate::{
     app::{
         doctor::{
@@ -69,7 +73,7 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     let config = setup
         .as_ref()
         .map_or_else(|_| Config::default(), |setup| setup.config.clone());
-    show("config", setup.and_then(|setup| describe_config(&setup)))?;
+    show("config", setup.and_then(|setup| check_config(&setup)))?;
     show("tables", Ok(describe_tables(doctor::check_tables(&config))))?;
     match open_desktop(&config) {
         Err(error) => show("session", Err(error))?,
@@ -115,7 +119,7 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     Ok(())
 }
 
-fn describe_config(setup: &CommandContext) -> Result<CheckResult> {
+fn check_config(setup: &CommandContext) -> Result<CheckResult> {
     if let Some(notice) = doctor::check_players(&setup.config)? {
         players::print_model_notice(&notice);
     }

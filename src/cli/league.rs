@@ -4,10 +4,12 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    CommandContext, cancel_on_interrupt,
-    options::{GAMES_RANGE, range_parser},
+    context::{CommandContext, cancel_on_interrupt},
+    flags::{
+        parsers::{GAMES_RANGE, range_parser},
+        series::SeriesArgs,
+    },
     output, players,
-    series::SeriesArgs,
 };
 use crate::{
     engine::search::{self, SearchSettings},

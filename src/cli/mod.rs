@@ -2,28 +2,23 @@
 
 mod bench;
 mod calibrate;
-mod choice;
 mod compare;
 mod completions;
 mod config;
+mod context;
 mod demo;
 mod doctor;
-mod explain;
+mod flags;
 mod hint;
 mod league;
 mod live;
-mod options;
-pub mod output;
-mod paths;
+mod output;
 mod play;
-mod play_along;
 mod players;
 mod read;
 mod replay;
 mod report;
 mod screen;
-mod series;
-mod setup;
 mod solving;
 mod tables;
 mod train;
@@ -40,14 +35,12 @@ use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
+    app::paths::CommandPaths,
     config::{Config, ConfigError, presets},
     util::error::{BadInput, bad_input},
 };
+use context::CommandContext;
 use output::{PipeClosed, ResultPrinter};
-use paths::CommandPaths;
-use setup::{
-    CommandContext, cancel_on_interrupt, listen_for_interrupt, open_desktop, reset_monitor_sharing,
-};
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]

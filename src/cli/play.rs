@@ -3,16 +3,17 @@ use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 use anyhow::{Context, Result};
 
 use super::{
-    CommandContext, CommandPaths, bad_input,
-    choice::documented_choice_parser,
-    listen_for_interrupt,
-    live::{LiveConfig, LiveUi, LiveUiOptions},
-    open_desktop,
-    options::{GAMES_RANGE, SearchArgs, range_parser},
+    context::{CommandContext, listen_for_interrupt, open_desktop, reset_monitor_sharing},
+    flags::{
+        parsers::{GAMES_RANGE, documented_choice_parser, range_parser},
+        search::SearchArgs,
+    },
+    live::{LiveUi, LiveUiOptions, live_config::LiveConfig},
     output::{self, ResultPrinter},
-    reset_monitor_sharing, screen,
+    screen,
 };
 use crate::{
+    app::paths::CommandPaths,
     bot::{self, ConfigUpdate, PauseControl, SessionLimits, SessionOptions, SessionOutcome},
     config::{Calibration, Config, InputMethod, Pace, PlaySettings, learned_buttons, palettes},
     desktop::{self, Desktop, InputLock},
@@ -23,6 +24,7 @@ use crate::{
     track::FailureSnapshot,
     util::{
         cancel::CancelToken,
+        error::bad_input,
         files::{self, AtomicFile},
     },
     vision::{self, Rect},

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{options::SearchArgs, output, solving};
+use super::{flags::search::SearchArgs, output, solving};
 use crate::{
     config::Config,
     game::BoardSize,

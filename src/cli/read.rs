@@ -8,13 +8,14 @@ use anyhow::{Context, Result, bail};
 use serde::Serialize;
 
 use super::{
-    CommandContext, CommandPaths, bad_input,
+    context::CommandContext,
     output::{self, ResultPrinter},
 };
 use crate::{
+    app::paths::CommandPaths,
     config::{Config, palettes},
     game::Board,
-    util::files,
+    util::{error::bad_input, files},
     vision::{self, BoardDetection, Frame, Rect},
 };
 

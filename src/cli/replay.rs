@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 
-use super::{CommandContext, bad_input, output};
+use super::{context::CommandContext, output};
 use crate::{
     app::messages::format::pluralise,
     record::dump,
     track::{FrameFit, ReplayedFrame},
+    util::error::bad_input,
 };
 
 /// Show why `play` gave up, from the pictures that it saved

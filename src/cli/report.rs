@@ -4,14 +4,17 @@ use anyhow::{Context, Result};
 use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
-use super::{CommandContext, CommandPaths, bad_input, options::EffortArgs, output, players};
+use super::{context::CommandContext, flags::search::EffortArgs, output, players};
 use crate::{
-    app::messages::{format::pluralise, grades},
+    app::{
+        messages::{format::pluralise, grades},
+        paths::CommandPaths,
+    },
     config::Config,
     player::PlayerFactory,
     record::ParsedRecord,
     review::{self, GameReview, GradeTally, MoveGrade},
-    util::{cancel::CancelToken, files},
+    util::{cancel::CancelToken, error::bad_input, files},
 };
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts

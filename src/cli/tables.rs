@@ -2,14 +2,18 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{CommandContext, bad_input, cancel_on_interrupt, options::range_parser, output};
+use super::{
+    context::{CommandContext, cancel_on_interrupt},
+    flags::parsers::range_parser,
+    output,
+};
 use crate::{
     engine::{
         endgame::{self, TableBuildEvent, TableStatus, TableStore},
         table_files,
     },
     game::SpawnOdds,
-    util::files,
+    util::{error::bad_input, files},
 };
 
 /// List the endgame tables, or build your own for other spawn odds

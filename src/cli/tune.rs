@@ -3,19 +3,24 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::{Result, ensure};
 
 use super::{
-    CommandContext, CommandPaths, bad_input, cancel_on_interrupt, compare,
-    options::{GAMES_RANGE, MINUTES_RANGE, SearchArgs, range_parser},
+    compare,
+    context::{CommandContext, cancel_on_interrupt},
+    flags::{
+        parsers::{GAMES_RANGE, MINUTES_RANGE, range_parser},
+        search::SearchArgs,
+        series::SeriesArgs,
+    },
     output, players,
-    series::SeriesArgs,
 };
 use crate::{
+    app::paths::CommandPaths,
     config::{self, Config},
     engine::{eval, search::SearchEffort},
     lab::{
         GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun,
         arena::{ComparisonSide, Contestant},
     },
-    util::cancel::CancelToken,
+    util::{cancel::CancelToken, error::bad_input},
 };
 
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.

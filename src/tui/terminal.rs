@@ -18,7 +18,7 @@ use ratatui::{
 };
 
 use super::state::TuiState;
-use crate::{app::speed::SpeedChange, bot::PauseControl, util::cancel::CancelToken};
+use crate::{app::play::speed::SpeedChange, bot::PauseControl, util::cancel::CancelToken};
 
 pub const BELL: char = '\x07';
 const REDRAW_INTERVAL: Duration = Duration::from_millis(50);

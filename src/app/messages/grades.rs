@@ -1,7 +1,7 @@
 //! Chances, grades and accuracies in a player's words.
 
+use super::format::pluralise;
 use crate::{
-    app::messages::format::pluralise,
     game::Direction,
     review::{GradeTally, GradedMove, MoveAssessment, MoveGrade, PositionAssessment},
 };

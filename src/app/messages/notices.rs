@@ -1,7 +1,7 @@
 //! The play loop's notices, in a player's words.
 
+use super::format::pluralise;
 use crate::{
-    app::messages::format::pluralise,
     bot::{PauseReason, SessionNotice},
     config::Pace,
     track::BoardJump,

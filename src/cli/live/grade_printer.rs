@@ -1,7 +1,7 @@
 //! Puts the commentary's remarks on the view, or in plain lines.
 
 use crate::{
-    app::{grader_thread::GraderEvent, messages::grades},
+    app::{messages::grades, play::grader_thread::GraderEvent},
     bot::Turn,
     cli::output::{self, ResultPrinter},
     review::MoveGrade,

@@ -5,9 +5,12 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use crate::{
-    app::speed::PlaySpeed,
+    app::play::speed::PlaySpeed,
     bot::ConfigUpdate,
-    cli::{CommandContext, players, setup::config_name},
+    cli::{
+        context::{CommandContext, config_name},
+        players,
+    },
     config::{Config, ConfigWatcher, PlaySettings, ReloadedConfig, SettingChange},
     engine::solver::ExactSolver,
     game::{BoardSize, Tile},

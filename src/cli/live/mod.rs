@@ -1,27 +1,18 @@
 //! The user's side of `play`: what it shows, the keys that steer it, and the config that may change under it.
 
 mod grade_printer;
-mod live_config;
+pub mod live_config;
 mod solver_thread;
 mod summary;
 
-use crate::{
-    app::{grader_thread::GraderThread, hotkey::HotkeyListener},
-    tui::{
-        goal::{self, MoveRateMeter},
-        state::{KeyHelp, TuiState},
-        terminal::Tui,
-    },
-};
 use anyhow::Result;
-use grade_printer::GradePrinter;
-pub use live_config::LiveConfig;
-use solver_thread::SolverThread;
-use summary::FinishedGame;
 
 use super::output::{self, ResultPrinter};
 use crate::{
-    app::messages::{grades, notices},
+    app::{
+        messages::{grades, notices},
+        play::{grader_thread::GraderThread, hotkey::HotkeyListener},
+    },
     bot::{
         ConfigUpdate, GameSummary, PauseControl, SessionLimits, SessionNotice, SessionObserver,
         Turn,
@@ -30,8 +21,17 @@ use crate::{
     game::BoardSize,
     record::{RecordEntry, RecordWriter},
     review::MoveGrader,
+    tui::{
+        goal::{self, MoveRateMeter},
+        state::{KeyHelp, TuiState},
+        terminal::Tui,
+    },
     util::cancel::CancelToken,
 };
+use grade_printer::GradePrinter;
+use live_config::LiveConfig;
+use solver_thread::SolverThread;
+use summary::FinishedGame;
 
 /// What a run is, as far as the user's side must know.
 pub struct LiveUiOptions {

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::{
-    cli::{CommandContext, bad_input, options::range_parser, output},
+    cli::{context::CommandContext, flags::parsers::range_parser, output},
     lab::training::chance_fitter::{
         ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin,
     },
-    util::{cancel::CancelToken, files},
+    util::{cancel::CancelToken, error::bad_input, files},
 };
 
 /// Check the chances that `hint` and the coach state against real games, or fit them anew

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::recogniser::FontTrainingArgs;
 use crate::{
-    cli::{CommandContext, options::range_parser},
+    cli::{context::CommandContext, flags::parsers::range_parser},
     vision::letter_training,
 };
 

@@ -10,10 +10,10 @@ mod session;
 use std::num::NonZeroUsize;
 
 use anyhow::Result;
-use session::TrainingSessionArgs;
 
-use super::{CommandContext, CommandPaths, options::range_parser};
+use super::{context::CommandContext, flags::parsers::range_parser};
 use crate::{
+    app::paths::CommandPaths,
     engine::{
         endgame::{FormationEntryLookup, TableStore},
         eval::{HeuristicEvaluator, NtuplePatterns},
@@ -21,6 +21,7 @@ use crate::{
     lab::training::{MlpTrainer, NeatTrainer, NtupleHyperparams, NtupleTrainer, RiskTrainer},
     nn::model::ModelKind,
 };
+use session::TrainingSessionArgs;
 
 /// Train a neural network or another model to play by
 #[derive(clap::Args)]

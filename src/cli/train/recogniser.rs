@@ -9,8 +9,9 @@ use ab_glyph::FontArc;
 use anyhow::{Context, Result, ensure};
 
 use crate::{
-    cli::{CommandContext, CommandPaths, bad_input, output},
-    util::files,
+    app::paths::CommandPaths,
+    cli::{context::CommandContext, output},
+    util::{error::bad_input, files},
     vision::text_renderer::load_font,
 };
 

@@ -5,9 +5,10 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::Result;
 
 use crate::{
+    app::paths::CommandPaths,
     cli::{
-        CommandPaths, cancel_on_interrupt,
-        options::{MINUTES_RANGE, range_parser},
+        context::cancel_on_interrupt,
+        flags::parsers::{MINUTES_RANGE, range_parser},
         output::{self, ResultPrinter},
     },
     engine::search::SearchSettings,

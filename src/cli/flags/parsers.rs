@@ -1,7 +1,28 @@
-//! Parsers for flags that take the name of an enum's variant.
+//! Parsers for flags that take a number in a range, or the name of an enum's variant.
 
+use std::{fmt::Display, ops::RangeInclusive, str::FromStr};
+
+use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use strum::{EnumMessage, VariantArray};
+
+pub const MINUTES_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
+pub const GAMES_RANGE: RangeInclusive<u32> = 1..=1_000_000;
+
+/// A parser for a number within `range`. It refuses NaN too.
+pub fn range_parser<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: FromStr + PartialOrd + Display + Clone,
+{
+    move |text| {
+        let number = text
+            .trim()
+            .parse()
+            .ok()
+            .filter(|number| range.contains(number));
+        number.ok_or_else(|| format!("use a number from {} to {}", range.start(), range.end()))
+    }
+}
 
 /// An enum whose variants have names.
 pub trait Choice: VariantArray + Copy + Into<&'static str> + Send + Sync {}

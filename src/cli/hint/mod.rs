@@ -1,13 +1,17 @@
+mod explain;
+mod play_along;
+mod values;
+
 use std::{collections::BTreeMap, io, path::PathBuf};
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
-    CommandContext, bad_input, explain, open_desktop,
-    options::SearchArgs,
+    context::{CommandContext, open_desktop},
+    flags::search::SearchArgs,
     output::{self, ResultPrinter},
-    play_along, players, read, screen,
+    players, read, screen,
 };
 use crate::{
     app::messages::grades,
@@ -19,9 +23,10 @@ use crate::{
     game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
     review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
-    util::{cancel::CancelToken, files},
+    util::{cancel::CancelToken, error::bad_input, files},
     vision::{BoardDetection, Rect},
 };
+use values::format_values;
 
 /// Advise a move, with the chance and the grade of all four
 #[derive(clap::Args)]
@@ -309,10 +314,10 @@ impl HintPrinter {
         if !self.matches_grader {
             lines.push(format!(
                 "Your settings chose {best} by their own values: {}.",
-                output::format_values(analysis)
+                format_values(analysis)
             ));
         } else if assessment.goal.is_none() {
-            lines.push(format!("Values: {}.", output::format_values(analysis)));
+            lines.push(format!("Values: {}.", format_values(analysis)));
         }
         lines.join("\n")
     }

@@ -1,14 +1,12 @@
-//! Flags that several commands share.
+//! The flags that say how to search for a move.
 
-use std::{
-    fmt::Display, num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, str::FromStr,
-    time::Duration,
-};
+use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
 
 use anyhow::{Result, anyhow};
 
-use super::{CommandPaths, bad_input, choice::choice_parser};
+use super::parsers::{choice_parser, range_parser};
 use crate::{
+    app::paths::CommandPaths,
     config::Config,
     engine::{
         eval,
@@ -16,25 +14,8 @@ use crate::{
     },
     game::SpawnOdds,
     nn::model::ModelKind,
+    util::error::bad_input,
 };
-
-pub const MINUTES_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
-pub const GAMES_RANGE: RangeInclusive<u32> = 1..=1_000_000;
-
-/// A parser for a number within `range`. It refuses NaN too.
-pub fn range_parser<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
-where
-    T: FromStr + PartialOrd + Display + Clone,
-{
-    move |text| {
-        let number = text
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("use a number from {} to {}", range.start(), range.end()))
-    }
-}
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]

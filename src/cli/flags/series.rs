@@ -2,11 +2,13 @@
 
 use anyhow::{Result, anyhow};
 
-use super::{bad_input, choice::documented_choice_parser, output};
+use super::parsers::documented_choice_parser;
 use crate::{
+    cli::output,
     config::Config,
     game::{Board, BoardSize, Tile},
     lab::arena::{GameSeries, GameStage},
+    util::error::bad_input,
 };
 
 /// From this many cells on, good play hardly ever loses.

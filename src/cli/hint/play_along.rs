@@ -4,9 +4,9 @@ use std::io::{self, BufRead};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::output;
 use crate::{
     app::messages::grades,
+    cli::output,
     game::{Board, Cell, Direction, Tile, TileNotation},
     review::{GradeTally, GradedMove, MoveGrade, PositionAssessment},
     util::files,

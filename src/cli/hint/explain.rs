@@ -1,7 +1,7 @@
 //! The text of `hint --explain`.
 
-use super::output;
 use crate::{
+    cli::output,
     engine::search::{MoveAnalysis, ValueSource},
     game::{Board, BoardSize, Direction},
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},

@@ -1,0 +1,5 @@
+//! Groups of flags, and parsers of their values, that several commands share.
+
+pub mod parsers;
+pub mod search;
+pub mod series;
