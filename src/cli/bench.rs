@@ -1,10 +1,9 @@
 use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
-use strum::VariantArray;
 
 use super::{
-    context::{CommandContext, cancel_on_interrupt},
+    context::CommandContext,
     flags::{
         parsers::{GAMES_RANGE, documented_choice_parser, range_parser},
         search::SearchArgs,
@@ -13,13 +12,15 @@ use super::{
     output, players,
 };
 use crate::{
-    app::{messages::format::pluralise, paths::CommandPaths},
-    config::{Config, Pace},
-    lab::arena::{
-        GameSeries, GameStage, SeriesStatistics, SimulatedGameResult, SimulatedMove,
-        StagePassCounts,
+    app::{
+        bench,
+        interrupt::cancel_on_interrupt,
+        messages::format::{backup_message, pluralise},
+        paths::CommandPaths,
     },
-    record::{RecordEntry, RecordWriter},
+    config::{Config, Pace},
+    lab::arena::{GameSeries, SeriesStatistics, StagePassCounts},
+    record::RecordWriter,
     util::{error::bad_input, files},
 };
 
@@ -75,7 +76,7 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
     };
     let entrant = players::load_contestant(
         setup.config.clone(),
-        &setup.config_name(),
+        &setup.config_source.name(),
         &args.search,
         &series,
         &stop,
@@ -83,22 +84,17 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
     let results = entrant.play(&series, |game, decisions| {
         bar.inc(1);
-        let Some(recorder) = &mut recorder else {
-            return Ok(());
-        };
-        let entries: Vec<RecordEntry> = decisions
-            .into_iter()
-            .map(|decision| record_entry(game, decision))
-            .collect();
-        if let Some(kept) = recorder.append(&entries)? {
-            bar.suspend(|| output::print_stderr(output::backup_message(&kept)));
+        if let Some(recorder) = &mut recorder
+            && let Some(kept) = bench::record_game(recorder, game, decisions)?
+        {
+            bar.suspend(|| output::print_stderr(backup_message(&kept)));
         }
         Ok(())
     })?;
     bar.finish_and_clear();
     if let Some(draft) = starts_file {
         draft
-            .commit(format_start_boards(&results.games).as_bytes())
+            .commit(bench::format_start_boards(&results.games).as_bytes())
             .context("cannot write the boards of --save-starts")?;
     }
     let statistics = results.statistics();
@@ -111,43 +107,6 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
     setup
         .output
         .print_result(&statistics, || format_table(&statistics))
-}
-
-/// A move that was made without a look has no board in the record, as in `play`.
-fn record_entry(
-    game: u32,
-    SimulatedMove {
-        board,
-        score,
-        direction,
-        analysis,
-    }: SimulatedMove,
-) -> RecordEntry {
-    RecordEntry {
-        game,
-        direction,
-        board: analysis.map(|_| board),
-        score,
-        analysis,
-        ms: None,
-        resync: false,
-        by_hand: false,
-        missed: 0,
-        result: None,
-    }
-}
-
-fn format_start_boards(games: &[SimulatedGameResult]) -> String {
-    let entries = |&stage| {
-        games
-            .iter()
-            .filter_map(move |game| game.stage_history.entry_board(stage))
-    };
-    GameStage::VARIANTS[1..]
-        .iter()
-        .flat_map(entries)
-        .map(|board| format!("{board}\n"))
-        .collect()
 }
 
 fn format_table(statistics: &SeriesStatistics) -> String {

@@ -2,16 +2,13 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
 
-use super::{
-    context::{CommandContext, open_desktop, reset_monitor_sharing},
-    output, read, screen,
-};
+use super::{context::CommandContext, output, read};
 use crate::{
-    app::paths::CommandPaths,
-    config::{self, Calibration, Config, palettes, presets},
+    app::{calibrate, paths::CommandPaths, screen},
+    config::palettes,
     desktop::Desktop,
-    util::{error::bad_input, files},
-    vision::{BoardDetection, Palette, Point, Rect},
+    util::error::bad_input,
+    vision::{BoardDetection, Point, Rect},
 };
 
 /// Save where the board is and how its tiles look, in a config file that you can edit
@@ -36,63 +33,38 @@ impl CalibrateArgs {
 }
 
 pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
-    let config_file = config_file(setup).map_err(bad_input)?;
-    let mut desktop = open_desktop(&setup.config)?;
+    let target = calibrate::target_file(&setup.config_source).map_err(bad_input)?;
+    let mut desktop = screen::open_desktop(&setup.config, output::print_stderr)?;
     let region = if args.point {
         Some(prompt_for_region(&mut *desktop)?)
     } else {
         args.region
     };
-    let mut palette = palettes::load_palette(&setup.config);
-    let patience = screen::search_timeout(setup.config.play.patience, setup.output);
-    let reading = screen::wait_for_stable_reading(&mut *desktop, region, &palette, patience)?;
-    if reading.detected_grid().is_none() {
-        reset_monitor_sharing(&mut *desktop);
-    }
-    if let Some(path) = &args.preview {
-        let monitors = desktop.monitors()?;
-        let holder = reading.rect().and_then(|rect| {
-            monitors
-                .iter()
-                .find(|monitor| monitor.contains(rect.centre()))
-        });
-        let monitor = *holder.unwrap_or(&monitors[0]);
-        read::save_annotated(
-            desktop.capture(monitor)?,
-            &reading.clone().shifted(-monitor.origin()),
-            path,
-        )?;
-    }
-    let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
+    let palette = palettes::load_palette(&setup.config);
+    let reading = calibrate::read_screen(
+        &mut *desktop,
+        region,
+        &palette,
+        setup.search_timeout(),
+        args.preview.as_deref(),
+        output::print_stderr,
+    )?;
+    let Some(calibration) = calibrate::learn(&reading, palette) else {
         return read::print_reading(&reading, setup.output);
     };
-
-    // Tiles that earlier games showed are kept, if this is the same game.
-    if !palette.is_consistent_with(&finding.reading) {
-        palette = Palette::default();
-    }
-    palette.learn_reading(&finding.reading);
-    let region = finding.grid.outer_bounds();
-    let calibration = Calibration { region, palette };
-    palettes::save(&calibration)?;
-    if let Some(path) = &config_file {
-        let path = if setup.config_path.is_some() {
-            path.clone()
-        } else {
-            files::ensure_parent_folder(path.clone())?
-        };
-        config::save_calibration(&path, &calibration)?;
-    }
+    calibrate::save(&calibration, &setup.config_source, target.as_deref())?;
     if let BoardDetection::Board(..) = reading {
         read::print_reading(&reading, setup.output)?;
     } else {
-        let json =
-            serde_json::json!({ "state": reading.state_name(), "board": null, "rect": region });
+        let json = serde_json::json!({ "state": reading.state_name(), "board": null, "rect": calibration.region });
         setup.output.print_result(&json, || {
-            format!("A new game with picture tiles at {region}; `play` will learn them.")
+            format!(
+                "A new game with picture tiles at {}; `play` will learn them.",
+                calibration.region
+            )
         })?;
     }
-    output::print_stderr(match config_file {
+    output::print_stderr(match target {
         Some(path) => format!(
             "Saved to {}. Edit the weights there to change how the bot plays.",
             path.display()
@@ -101,18 +73,6 @@ pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
             .to_owned(),
     });
     Ok(())
-}
-
-/// The config to write into. A preset has no file.
-fn config_file(setup: &CommandContext) -> Result<Option<PathBuf>> {
-    let path = match &setup.config_path {
-        Some(path) if presets::lookup(path).is_some() => return Ok(None),
-        Some(path) => path.clone(),
-        None => return Config::user_path().map(Some),
-    };
-    presets::ensure_not_shadowing(&path)?;
-    config::check_rewritable(&path)?;
-    Ok(Some(path))
 }
 
 fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {

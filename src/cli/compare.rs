@@ -4,7 +4,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 
 use super::{
-    context::{CommandContext, cancel_on_interrupt, config_name},
+    context::CommandContext,
     flags::{
         parsers::{GAMES_RANGE, range_parser},
         search::SearchArgs,
@@ -13,7 +13,7 @@ use super::{
     output, players,
 };
 use crate::{
-    app::messages::format::pluralise,
+    app::{config_file::config_name, interrupt::cancel_on_interrupt, messages::format::pluralise},
     config::Config,
     lab::arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
     player::DecisionSource,

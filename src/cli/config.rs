@@ -1,10 +1,11 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use clap::builder::PossibleValuesParser;
 
 use super::output::ResultPrinter;
 use crate::{
+    app::config_file,
     config::{
         Config,
         presets::{self, DEFAULTS},
@@ -40,16 +41,7 @@ pub fn run(args: &ConfigArgs, named: Option<PathBuf>, output: ResultPrinter) -> 
             text.trim_end().to_owned()
         });
     }
-    if path.exists() {
-        return Err(bad_input(anyhow!(
-            "{} exists already; edit it, name another file, or give `-` to see the text",
-            path.display()
-        )));
-    }
-    presets::ensure_not_shadowing(&path).map_err(bad_input)?;
-    files::write_atomically(&path, text.as_bytes())
-        .with_context(|| files::cannot_write_message(&path))
-        .map_err(bad_input)?;
+    config_file::write_new(&path, text).map_err(bad_input)?;
     output.print_result(
         &serde_json::json!({ "path": path.to_string_lossy() }),
         || format!("Wrote {}.", path.display()),

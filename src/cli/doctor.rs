@@ -3,16 +3,16 @@ use console::style;
 use serde::Serialize;
 
 use super::{
-    context::{CommandContext, open_desktop},
-    output::ResultPrinter,
-    players,
+    context::CommandContext,
+    output::{self, ResultPrinter},
 };
 use crate::{
     app::{
         doctor::{
             self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth,
         },
-        messages::format::pluralise,
+        messages::{format::pluralise, players::format_model_notice},
+        screen,
     },
     config::Config,
     vision::{BoardDetection, Point},
@@ -75,7 +75,7 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
         .map_or_else(|_| Config::default(), |setup| setup.config.clone());
     show("config", setup.and_then(|setup| check_config(&setup)))?;
     show("tables", Ok(describe_tables(doctor::check_tables(&config))))?;
-    match open_desktop(&config) {
+    match screen::open_desktop(&config, output::print_stderr) {
         Err(error) => show("session", Err(error))?,
         Ok(mut desktop) => {
             show(
@@ -121,9 +121,9 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
 
 fn check_config(setup: &CommandContext) -> Result<CheckResult> {
     if let Some(notice) = doctor::check_players(&setup.config)? {
-        players::print_model_notice(&notice);
+        output::print_stderr(format_model_notice(&notice));
     }
-    Ok(match &setup.config_path {
+    Ok(match &setup.config_source.path {
         Some(path) => ok(path.display().to_string()),
         None => ok("the built-in defaults; `bot2048 config` writes them out for editing"),
     })

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{
-    context::{CommandContext, cancel_on_interrupt},
+    context::CommandContext,
     flags::{
         parsers::{GAMES_RANGE, range_parser},
         series::SeriesArgs,
@@ -12,10 +12,11 @@ use super::{
     output, players,
 };
 use crate::{
-    engine::search::{self, SearchSettings},
+    app::{interrupt::cancel_on_interrupt, league},
+    engine::search::SearchSettings,
     game::Tile,
     lab::arena::{self, Contestant, LeagueEntry, SeriesStatistics},
-    player::{ModelFile, PlayerFactory},
+    player::PlayerFactory,
 };
 
 const REPORTED_TILES: [Tile; 4] = [
@@ -62,17 +63,8 @@ pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
     for LeagueEntry { name, config } in
         arena::league_entries(&setup.config, move_time, series.size)?
     {
-        if search::check_size(&config.search, series.size).is_err() {
-            output::print_stderr(format!("Leaving out {name}, which plays only 4x4."));
-            continue;
-        }
-        if let Some(model) = ModelFile::for_config(&config)?
-            && !model.path.exists()
-        {
-            output::print_stderr(format!(
-                "Leaving out {name}: run `bot2048 train {}` first.",
-                model.kind
-            ));
+        if let Some(message) = league::exclusion_message(&name, &config, series.size)? {
+            output::print_stderr(message);
             continue;
         }
         let entrant = Contestant {

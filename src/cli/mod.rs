@@ -18,29 +18,22 @@ mod players;
 mod read;
 mod replay;
 mod report;
-mod screen;
-mod solving;
 mod tables;
 mod train;
 mod tune;
 
-use std::{
-    env,
-    ffi::OsString,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{env, ffi::OsString, path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
-    app::paths::CommandPaths,
-    config::{Config, ConfigError, presets},
+    app::{config_file::ConfigSource, error::PipeClosed, paths::CommandPaths},
+    config::{Config, ConfigError},
     util::error::{BadInput, bad_input},
 };
 use context::CommandContext;
-use output::{PipeClosed, ResultPrinter};
+use output::ResultPrinter;
 
 /// Plays 2048 in an open browser tab, from pixels alone.
 #[derive(Parser)]
@@ -199,34 +192,19 @@ fn parse_arguments() -> Cli {
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let (config_path, output) = (
-        cli.config.clone().or_else(Config::find_path),
-        ResultPrinter::new(cli.json),
-    );
-    let is_new = |path: &Path| !path.exists() && presets::lookup(path).is_none();
+    let output = ResultPrinter::new(cli.json);
     let setup = || -> Result<CommandContext> {
-        let config = match &config_path {
-            // `calibrate` creates the file that it is given.
-            Some(path) if matches!(cli.command, Command::Calibrate(_)) && is_new(path) => {
-                Config::default()
-            }
-            Some(path) => Config::load(path)?,
-            None => Config::default(),
-        };
-        // With no config yet, `calibrate` makes the user's.
-        let config_file = config_path
-            .clone()
-            .or(Config::user_path().ok())
-            .filter(|path| presets::lookup(path).is_none());
+        let config_source = ConfigSource::find(cli.config.clone());
+        // `calibrate` creates the file that it is given.
+        let config = config_source.load(matches!(cli.command, Command::Calibrate(_)))?;
         cli.command
             .paths(&config)
-            .with_inputs("the config", config_file)
+            .with_inputs("the config", config_source.protected_file())
             .check_no_overwrite()
             .map_err(bad_input)?;
         Ok(CommandContext {
             config,
-            config_path: config_path.clone(),
-            is_config_explicit: cli.config.is_some(),
+            config_source,
             output,
         })
     };

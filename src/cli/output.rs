@@ -3,7 +3,6 @@
 use std::{
     fmt::Display,
     io::{self, Write},
-    path::Path,
     time::Duration,
 };
 
@@ -13,14 +12,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::{
-    app::messages::format::tile_colours,
+    app::{error::PipeClosed, messages::format::tile_colours},
     game::{Board, Tile},
 };
-
-/// Whoever read standard output has gone, as `head` does. It is no failure.
-#[derive(Debug, thiserror::Error)]
-#[error("standard output was closed")]
-pub struct PipeClosed;
 
 #[derive(Clone, Copy)]
 pub struct ResultPrinter {
@@ -52,24 +46,6 @@ pub fn print(line: impl Display) -> Result<()> {
 /// A line for the user on standard error. If that is closed, there is nobody left to tell.
 pub fn print_stderr(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
-}
-
-/// For a file that an output has taken the place of.
-pub fn backup_message(new_name: &Path) -> String {
-    format!(
-        "The earlier file of that name is kept as {}.",
-        new_name.display()
-    )
-}
-
-/// A path as it must be typed in a command.
-pub fn shell_quote_path(path: &Path) -> String {
-    let text = path.to_string_lossy();
-    if cfg!(windows) {
-        format!("\"{text}\"")
-    } else {
-        shlex::try_quote(&text).unwrap_or_default().into_owned()
-    }
 }
 
 /// A line for each row, in colour where standard output is a terminal that wants it.

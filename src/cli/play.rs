@@ -1,33 +1,28 @@
-use std::{num::NonZeroUsize, path::PathBuf, time::Duration};
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::{
-    context::{CommandContext, listen_for_interrupt, open_desktop, reset_monitor_sharing},
+    context::CommandContext,
     flags::{
         parsers::{GAMES_RANGE, documented_choice_parser, range_parser},
         search::SearchArgs,
     },
-    live::{LiveUi, LiveUiOptions, live_config::LiveConfig},
+    live::LiveView,
     output::{self, ResultPrinter},
-    screen,
 };
 use crate::{
-    app::paths::CommandPaths,
-    bot::{self, ConfigUpdate, PauseControl, SessionLimits, SessionOptions, SessionOutcome},
-    config::{Calibration, Config, InputMethod, Pace, PlaySettings, learned_buttons, palettes},
-    desktop::{self, Desktop, InputLock},
-    game::{BoardSize, Tile},
-    player::PlayerFactory,
-    record::{RecordWriter, dump},
-    review::{self, MoveGrader},
-    track::FailureSnapshot,
-    util::{
-        cancel::CancelToken,
-        error::bad_input,
-        files::{self, AtomicFile},
+    app::{
+        paths::CommandPaths,
+        play::{
+            run::{PlayRequest, PreparedPlay},
+            view::ViewOptions,
+        },
     },
-    vision::{self, Rect},
+    bot::SessionLimits,
+    config::{Config, InputMethod, Pace, PlaySettings, palettes},
+    game::Tile,
+    vision::Rect,
 };
 
 /// Play the game that is on screen
@@ -87,248 +82,62 @@ impl PlayArgs {
             .with_outputs("--screenshot", &self.screenshot)
     }
 
-    /// Flags beat the file.
+    /// Overrides the config with the flags that were given.
     fn apply(&self, config: &mut Config) -> Result<()> {
-        self.search.apply(config)?;
-        if self.coach {
-            // The loop itself must stay quick. The flags for more thought go to the judge, on its own thread.
-            *config = review::grader_config(config);
+        config.play.pace = self.pace.unwrap_or(config.play.pace);
+        config.play.input = self.input.unwrap_or(config.play.input);
+        if let Some(ms) = self.delay {
+            config.play.delay = Duration::from_secs_f64(ms / 1e3);
         }
-        let Config { search, play, .. } = config;
-        play.pace = self.pace.unwrap_or(play.pace);
-        play.input = self.input.unwrap_or(play.input);
-        play.delay = self
-            .delay
-            .map_or(play.delay, |ms| Duration::from_secs_f64(ms / 1e3));
-        // Unless told otherwise, leave a core for the browser to draw on.
-        search.threads = search
-            .threads
-            .or(NonZeroUsize::new(search.thread_count() - 1));
-        Ok(())
+        self.search.apply(config)
     }
 
-    /// The judge of the live view and of the user's moves.
-    fn build_grader(&self, mut config: Config) -> Result<MoveGrader> {
-        self.apply(&mut config)?;
-        let mut config = review::grader_config(&config);
-        if self.coach {
-            self.search.effort().apply(&mut config)?;
-        }
-        config.search.threads = config.search.threads.or(Some(NonZeroUsize::MIN));
-        // A request to stop must not cut the last verdicts short.
-        Ok(MoveGrader::new(
-            &PlayerFactory::load(&config, &CancelToken::default())?.with_target_tile(self.until),
-        ))
-    }
-
-    /// A coached game is always recorded, so that it can be reviewed.
-    fn record_path(&self) -> Result<Option<PathBuf>> {
-        let Some(folder) = files::data_folder()
-            .ok()
-            .filter(|_| self.coach && self.record.is_none())
-        else {
-            return Ok(self.record.clone());
+    /// Gets a run with these flags ready. `adapt` changes the config before the flags do, both now
+    /// and whenever it is saved.
+    pub fn prepare(
+        &self,
+        setup: &CommandContext,
+        adapt: fn(&mut Config),
+    ) -> Result<PreparedPlay<'_>> {
+        let request = PlayRequest {
+            limits: SessionLimits {
+                games: self.games.unwrap_or(1),
+                max_moves: self.max_moves,
+                until: self.until,
+                until_score: self.until_score,
+            },
+            may_restart_at_start: self.games.is_some(),
+            is_coach: self.coach,
+            region: self.region,
+            record: self.record.as_deref(),
+            screenshot: self.screenshot.as_deref(),
         };
-        let mut numbered =
-            (1..).map(|number| folder.join("coached").join(format!("game-{number}.jsonl")));
-        numbered
-            .find(|path| !path.exists())
-            .map(files::ensure_parent_folder)
-            .transpose()
+        let apply_flags = move |config: &mut Config| {
+            adapt(config);
+            self.apply(config)
+        };
+        PreparedPlay::new(
+            request,
+            &setup.config,
+            &setup.config_source,
+            apply_flags,
+            &|config| self.search.effort.apply(config),
+            output::print_stderr,
+        )
     }
-}
 
-/// A play whose flags and files are checked, so that nothing is started for one that cannot run.
-pub struct PreparedPlay<'a> {
-    args: &'a PlayArgs,
-    output: ResultPrinter,
-    live_config: LiveConfig<'a>,
-    grader: MoveGrader,
-    recorder: Option<RecordWriter>,
-    screenshot: Option<AtomicFile>,
-    cancel: CancelToken,
-    pub desktop: Box<dyn Desktop>,
-    /// A coach presses nothing, and needs none.
-    _input_lock: Option<InputLock>,
+    /// The function that opens this command's view, for [`PreparedPlay::run`].
+    pub fn view_opener(&self, output: ResultPrinter) -> impl FnOnce(ViewOptions) -> LiveView {
+        move |options| LiveView::open(options, output, self.quiet)
+    }
 }
 
 pub fn run(args: &PlayArgs, setup: &CommandContext) -> Result<()> {
-    let play = &setup.config.play;
-    // A user who has asked the bot to give up is not waited for without end.
-    let patience = screen::search_timeout(play.patience, setup.output).or(play.give_up_after);
-    PreparedPlay::new(args, setup, |_| {})?
-        .play(palettes::load_calibration(&setup.config), patience)
-}
-
-impl<'a> PreparedPlay<'a> {
-    /// `adapt` changes the config before the flags do, and again whenever it is saved.
-    pub fn new(args: &'a PlayArgs, setup: &CommandContext, adapt: fn(&mut Config)) -> Result<Self> {
-        let recorder = args
-            .record_path()?
-            .as_deref()
-            .map(RecordWriter::create)
-            .transpose()
-            .map_err(bad_input)?;
-        let screenshot = args
-            .screenshot
-            .as_deref()
-            .map(files::create_output)
-            .transpose()
-            .map_err(bad_input)?;
-        let stop = CancelToken::default();
-        let flags = move |config: &mut Config| {
-            adapt(config);
-            args.apply(config)
-        };
-        let tweaks = LiveConfig::new(setup, Box::new(flags), args.until, &stop)?;
-        let mut adapted = setup.config.clone();
-        adapt(&mut adapted);
-        let judge = args.build_grader(adapted)?;
-        let mut desktop = open_desktop(&setup.config)?;
-        let _input_lock = if args.coach {
-            None
-        } else {
-            Some(lock_input(&mut *desktop)?)
-        };
-        // Only now, so that Ctrl-C still ends a wait for the desktop's permission.
-        listen_for_interrupt(stop.clone())?;
-        Ok(Self {
-            args,
-            output: setup.output,
-            live_config: tweaks,
-            grader: judge,
-            recorder,
-            screenshot,
-            cancel: stop,
-            desktop,
-            _input_lock,
-        })
-    }
-
-    /// It is bad input if the bot cannot play a board of this size.
-    pub fn check_size(&self, size: BoardSize) -> Result<()> {
-        self.live_config
-            .to_update()
-            .strategy
-            .check_size(size)
-            .map_err(bad_input)
-    }
-
-    pub fn play(
-        mut self,
-        calibration: Option<Calibration>,
-        start_patience: Option<Duration>,
-    ) -> Result<()> {
-        let PlayArgs {
-            games,
-            max_moves,
-            until,
-            until_score,
-            coach,
-            quiet,
-            region,
-            ..
-        } = *self.args;
-        let ConfigUpdate {
-            settings,
-            odds,
-            strategy,
-        } = self.live_config.to_update();
-        let job = SessionOptions {
-            limits: SessionLimits {
-                games: games.unwrap_or(1),
-                max_moves,
-                until,
-                until_score,
-            },
-            may_restart_at_start: games.is_some(),
-            settings,
-            odds,
-            calibration,
-            learned_buttons: learned_buttons::load_all(),
-            region,
-            search_timeout: start_patience,
-            pause_control: PauseControl::default(),
-        };
-        let run = LiveUiOptions {
-            output: self.output,
-            limits: job.limits,
-            is_coach: coach,
-            is_quiet: quiet,
-            stops_at_corner: !coach && self.desktop.pointer_position()?.is_some(),
-            // A coach has nothing to pause.
-            remote: if coach {
-                PauseControl::default()
-            } else {
-                job.pause_control.clone()
-            },
-            cancel: self.cancel.clone(),
-        };
-        desktop::keep_display_awake();
-        let mut live = LiveUi::open(run, self.live_config, self.grader, self.recorder)?;
-        let SessionOutcome {
-            result,
-            failure_snapshot: evidence,
-            calibration,
-            board,
-        } = match coach {
-            true => bot::coach(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
-            false => bot::play(&job, &mut *self.desktop, strategy, &mut live, self.cancel)?,
-        };
-        let printed = live.close();
-        if let (Err(error), Some(evidence)) = (&result, evidence)
-            && !error.is::<output::PipeClosed>()
-        {
-            save_dump(evidence, error);
-        }
-        if result.is_err() && board.is_none() {
-            reset_monitor_sharing(&mut *self.desktop);
-        }
-        if let Some(learned) =
-            calibration.filter(|learned| Some(learned) != job.calibration.as_ref())
-            && let Err(error) = palettes::save(&learned)
-        {
-            output::print_stderr(format!(
-                "The tiles that this game showed were not saved: {error:#}"
-            ));
-        }
-        let saved = self.screenshot.map_or(Ok(()), |draft| {
-            save_screenshot(&mut *self.desktop, board, draft)
-        });
-        result.and(saved).and(printed)
-    }
-}
-
-fn lock_input(desktop: &mut dyn Desktop) -> Result<InputLock> {
-    let lock = desktop.lock_input()?;
-    lock.context(
-        "another bot2048 is playing on this desktop, and their keys would mix; stop that one first",
+    // A user who has set `give_up_after` is not waited for without end either.
+    let search_timeout = setup.search_timeout().or(setup.config.play.give_up_after);
+    args.prepare(setup, |_| {})?.run(
+        palettes::load_calibration(&setup.config),
+        search_timeout,
+        args.view_opener(setup.output),
     )
-}
-
-fn save_dump(evidence: FailureSnapshot, error: &anyhow::Error) {
-    let saved =
-        dump::default_folder().and_then(|dumps| dump::save(&dumps, evidence, format!("{error:#}")));
-    output::print_stderr(match saved {
-        Ok(folder) => {
-            format!(
-                "The last frames of the board are saved; see them with: bot2048 replay {}",
-                output::shell_quote_path(&folder)
-            )
-        }
-        Err(error) => format!("The last frames of the board could not be saved: {error:#}"),
-    });
-}
-
-fn save_screenshot(screen: &mut dyn Desktop, board: Option<Rect>, draft: AtomicFile) -> Result<()> {
-    let monitors = screen.monitors()?;
-    let holder = monitors
-        .iter()
-        .find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())));
-    let frame = screen
-        .capture(*holder.context("the game's monitor has gone, so there is no screenshot")?)?;
-    draft
-        .commit(&vision::encode_png(frame)?)
-        .map(drop)
-        .context("cannot write the screenshot")
 }

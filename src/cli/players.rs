@@ -2,12 +2,17 @@
 
 use anyhow::Result;
 
-use super::{flags::search::SearchArgs, output, solving};
+use super::{flags::search::SearchArgs, output};
 use crate::{
+    app::{
+        messages::players::{describe_config, format_model_notice},
+        solving,
+    },
     config::Config,
+    engine::solver::ExactSolver,
     game::BoardSize,
     lab::arena::{Contestant, GameSeries},
-    player::{DecisionSource, ModelNotice, PlayerFactory},
+    player::PlayerFactory,
     util::cancel::CancelToken,
 };
 
@@ -15,7 +20,7 @@ use crate::{
 pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
     let players = PlayerFactory::load(config, stop)?;
     if let Some(notice) = players.notice() {
-        print_model_notice(notice);
+        output::print_stderr(format_model_notice(notice));
     }
     Ok(players)
 }
@@ -24,35 +29,22 @@ pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
 pub fn prepare_for_size(players: &PlayerFactory, size: BoardSize) -> Result<()> {
     players.check_size(size)?;
     if let Some(solver) = players.pending_solver(size) {
-        solving::solve_with_progress(solver, players.cancel_token());
+        solve_with_progress(solver, players.cancel_token());
     }
     Ok(())
 }
 
-/// Which config is in use, and what decides the moves where that need not be named.
-pub fn describe_config(config_name: &str, guide: DecisionSource) -> String {
-    let evaluator = match guide {
-        DecisionSource::RiskNetwork => " Evaluator: the risk network.",
-        DecisionSource::Weights => " Evaluator: the heuristic, with the config's weights.",
-        DecisionSource::Solution => " Evaluator: the solution of 3x3.",
-        DecisionSource::Other => "",
-    };
-    format!("Config: {config_name}.{evaluator}")
-}
-
-pub fn print_model_notice(notice: &ModelNotice) {
-    match notice {
-        ModelNotice::Unused(path) => {
-            output::print_stderr(format!(
-                "{} is not used: name its strategy (neat) or its evaluator (mlp, ntuple or risk).",
-                path.display()
-            ));
-        }
-        ModelNotice::HeuristicFallback => {
-            output::print_stderr(
-                "There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp",
-            );
-        }
+/// With a progress bar. It ends early, with no solution, once `stop` is requested.
+fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
+    output::print_stderr(solving::NOTICE);
+    let bar = output::progress_bar(1000, "{percent}%");
+    let solution = solver.solve(|share| {
+        bar.set_position((share * 1000.0) as u64);
+        !stop.is_cancelled()
+    });
+    bar.finish_and_clear();
+    if let Some(solution) = solution {
+        output::print_stderr(solving::save_solution(solver, solution));
     }
 }
 

@@ -1,10 +1,6 @@
-use std::{
-    fs::File,
-    io::{self, Read},
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
@@ -12,15 +8,10 @@ use super::{
     output::{self, ResultPrinter},
 };
 use crate::{
-    app::paths::CommandPaths,
-    config::{Config, palettes},
+    app::{paths::CommandPaths, picture},
     game::Board,
-    util::{error::bad_input, files},
-    vision::{self, BoardDetection, Frame, Rect},
+    vision::{BoardDetection, Rect},
 };
-
-/// Above an 8K desktop saved without compression.
-const MAX_FILE_MB: u64 = 300;
 
 /// Read the board in a screenshot
 #[derive(clap::Args)]
@@ -54,49 +45,11 @@ impl ReadArgs {
 }
 
 pub fn run(args: &ReadArgs, setup: &CommandContext) -> Result<()> {
-    let (frame, reading) = read_file(&args.image, args.region, &setup.config)?;
+    let (frame, reading) = picture::read_file(&args.image, args.region, &setup.config)?;
     if let Some(path) = &args.annotate {
-        save_annotated(frame, &reading, path)?;
+        picture::save_annotated(frame, &reading, path)?;
     }
     print_reading(&reading, setup.output)
-}
-
-pub fn read_file(
-    path: &Path,
-    region: Option<Rect>,
-    config: &Config,
-) -> Result<(Frame, BoardDetection)> {
-    let load = || {
-        let source: Box<dyn Read> = if path == "-" {
-            Box::new(io::stdin())
-        } else {
-            Box::new(File::open(path)?)
-        };
-        vision::decode_image(&files::read_limited(source, MAX_FILE_MB)?)
-    };
-    let frame = load()
-        .with_context(|| format!("cannot read the picture {}", path.display()))
-        .map_err(bad_input)?;
-    let palette = palettes::load_palette(config);
-    let reading = match region {
-        Some(region) if region.intersection(Rect::of_frame(&frame)).is_none() => {
-            let (width, height) = frame.dimensions();
-            return Err(bad_input(anyhow::anyhow!(
-                "--region {region} lies outside the picture; keep within its {width}x{height} pixels"
-            )));
-        }
-        Some(region) => vision::detect_board_in_region(&frame, region, &palette),
-        None => vision::detect_board(&frame, &palette),
-    };
-    let reading = vision::reject_if_moving(&frame, reading);
-    Ok((frame, reading))
-}
-
-pub fn save_annotated(mut frame: Frame, reading: &BoardDetection, path: &Path) -> Result<()> {
-    vision::annotate(&mut frame, reading);
-    files::write_atomically(path, &vision::encode_png(frame)?)
-        .with_context(|| files::cannot_write_message(path))
-        .map_err(bad_input)
 }
 
 /// Prints a reading; a refusal is an error too.

@@ -4,7 +4,7 @@ use anyhow::{Result, anyhow};
 
 use super::{context::CommandContext, output};
 use crate::{
-    app::messages::format::pluralise,
+    app::messages::format::{pluralise, shell_quote_path},
     record::dump,
     track::{FrameFit, ReplayedFrame},
     util::error::bad_input,
@@ -20,7 +20,7 @@ pub struct ReplayArgs {
 
 pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
     if args.folder.is_file() {
-        let file = output::shell_quote_path(&args.folder);
+        let file = shell_quote_path(&args.folder);
         return Err(bad_input(anyhow!(
             "{file} is a file, and `replay` takes the folder that `play` saves when it gives up; to see a recorded \
              game, run: bot2048 report --open {file}"

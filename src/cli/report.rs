@@ -1,20 +1,20 @@
-use std::{fs::File, num::NonZeroUsize, path::PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use rayon::ThreadPoolBuilder;
 use serde::Serialize;
 
 use super::{context::CommandContext, flags::search::EffortArgs, output, players};
 use crate::{
     app::{
+        grading::{self, GraderRole},
         messages::{format::pluralise, grades},
         paths::CommandPaths,
+        report,
     },
-    config::Config,
     player::PlayerFactory,
     record::ParsedRecord,
-    review::{self, GameReview, GradeTally, MoveGrade},
-    util::{cancel::CancelToken, error::bad_input, files},
+    review::{GameReview, GradeTally, MoveGrade},
+    util::{error::bad_input, files},
 };
 
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
@@ -72,34 +72,14 @@ impl ReportArgs {
 
 pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
     let out = args.out_path();
-    let digest = File::open(&args.record)
-        .map_err(Into::into)
-        .and_then(ParsedRecord::read);
-    let cannot_read = || {
-        format!(
-            "cannot read the record {} (give a file that --record wrote)",
-            args.record.display()
-        )
-    };
-    let digest = digest.with_context(cannot_read).map_err(bad_input)?;
+    let digest = report::read_record(&args.record).map_err(bad_input)?;
     let draft = files::create_output(&out).map_err(bad_input)?;
     if digest.is_truncated {
         output::print_stderr("A line at the end of the record is cut short, and is left out.");
     }
-    let mut config = review::grader_config(&setup.config);
-    args.effort.apply(&mut config)?;
-    let reviews = review_games(&digest, &config)?;
-    let page = review::render_page(
-        &args
-            .record
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy(),
-        &digest,
-        &reviews,
-    );
-    draft
-        .commit(page.as_bytes())
+    let role = GraderRole::Report(&|config| args.effort.apply(config));
+    let reviews = review_with_progress(&digest, &grading::load_players(&setup.config, role)?)?;
+    report::write_page(draft, &args.record, &digest, &reviews)
         .with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
@@ -127,29 +107,19 @@ pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
     Ok(())
 }
 
-/// One for each game. That of a game which is not replayed is empty.
-fn review_games(digest: &ParsedRecord, config: &Config) -> Result<Vec<GameReview>> {
-    let judges =
-        PlayerFactory::load(config, &CancelToken::default())?.with_threads(Some(NonZeroUsize::MIN));
-    digest
-        .games
-        .iter()
-        .try_for_each(|game| players::prepare_for_size(&judges, game.size()))?;
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(config.search.thread_count())
-        .build();
-    let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
-    let moves: usize = digest.games.iter().map(|game| game.moves.len()).sum();
+/// Prepares the grader for each size of board in the record, and reviews it with a progress bar.
+fn review_with_progress(
+    record: &ParsedRecord,
+    grader_players: &PlayerFactory,
+) -> Result<Vec<GameReview>> {
+    for game in &record.games {
+        players::prepare_for_size(grader_players, game.size())?;
+    }
+    let moves: usize = record.games.iter().map(|game| game.moves.len()).sum();
     let bar = output::progress_bar(moves as u64, "{pos} of {len} moves judged");
-    let reviews = pool.install(|| {
-        digest
-            .games
-            .iter()
-            .map(|game| GameReview::of(game, &judges, &|| bar.inc(1)))
-            .collect()
-    });
+    let reviews = report::review_games(record, grader_players, &|| bar.inc(1));
     bar.finish_and_clear();
-    Ok(reviews)
+    reviews
 }
 
 fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = MistakeJson> {

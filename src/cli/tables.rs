@@ -2,12 +2,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
 
-use super::{
-    context::{CommandContext, cancel_on_interrupt},
-    flags::parsers::range_parser,
-    output,
-};
+use super::{context::CommandContext, flags::parsers::range_parser, output};
 use crate::{
+    app::interrupt::cancel_on_interrupt,
     engine::{
         endgame::{self, TableBuildEvent, TableStatus, TableStore},
         table_files,

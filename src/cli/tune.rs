@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 
 use super::{
     compare,
-    context::{CommandContext, cancel_on_interrupt},
+    context::CommandContext,
     flags::{
         parsers::{GAMES_RANGE, MINUTES_RANGE, range_parser},
         search::SearchArgs,
@@ -13,18 +13,17 @@ use super::{
     output, players,
 };
 use crate::{
-    app::paths::CommandPaths,
+    app::{
+        interrupt::cancel_on_interrupt, messages::players::describe_config, paths::CommandPaths,
+        tune,
+    },
     config::{self, Config},
-    engine::{eval, search::SearchEffort},
     lab::{
         GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun,
-        arena::{ComparisonSide, Contestant},
+        arena::Contestant,
     },
-    util::{cancel::CancelToken, error::bad_input},
+    util::error::bad_input,
 };
-
-/// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
-const DEFAULT_DEPTH: u8 = 3;
 
 /// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
@@ -67,13 +66,17 @@ impl TuneArgs {
 
 pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let checkpoint = TuningCheckpointFile::for_output(&args.out);
-    let resumed = check_files(args, &checkpoint).map_err(bad_input)?;
+    let resumed = tune::check_files(&args.out, &checkpoint, args.resume).map_err(bad_input)?;
     let stop = cancel_on_interrupt()?;
-    let original = load_baseline(setup.config.clone(), &args.search, &stop)?;
+    let config = tune::baseline_config(setup.config.clone(), &|config| args.search.apply(config))?;
+    let original = Contestant {
+        players: players::load(&config, &stop)?,
+        config,
+    };
     let games = args.series.to_series(args.games, &original.config)?;
     original.players.check_size(games.size)?;
-    output::print_stderr(players::describe_config(
-        &setup.config_name(),
+    output::print_stderr(describe_config(
+        &setup.config_source.name(),
         original.players.decision_source(games.size),
     ));
     let mut tuning = TuningRun::new(original, games, resumed)?;
@@ -94,10 +97,13 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let bar = compare::progress_bar(tuning.validation_games());
     let comparison = tuning.validate(|| bar.inc(1))?;
     bar.finish_and_clear();
-    let is_written =
-        !stop.is_cancelled() && comparison.difference.better == Some(ComparisonSide::B);
+    let is_written = tune::is_worth_saving(&comparison, &stop);
     if is_written {
-        config::save_weights(setup.config_path.as_deref(), &args.out, tuning.weights())?;
+        config::save_weights(
+            setup.config_source.path.as_deref(),
+            &args.out,
+            tuning.weights(),
+        )?;
     }
     let json = serde_json::json!({
         "generations": progress.generation,
@@ -122,23 +128,6 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     })
 }
 
-/// The player to be improved. Here `auto` means the heuristic, even with the default weights.
-fn load_baseline(
-    mut config: Config,
-    search: &SearchArgs,
-    stop: &CancelToken,
-) -> Result<Contestant> {
-    config.search.effort = SearchEffort::Depth(DEFAULT_DEPTH);
-    search.apply(&mut config)?;
-    if config.search.evaluator == eval::EvaluatorChoice::Auto {
-        config.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
-    }
-    Ok(Contestant {
-        players: players::load(&config, stop)?,
-        config,
-    })
-}
-
 fn print_generation(
     GenerationReport {
         progress,
@@ -155,27 +144,4 @@ fn print_generation(
     output::print_stderr(format!(
         "Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"
     ));
-}
-
-/// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
-fn check_files(
-    args: &TuneArgs,
-    checkpoint: &TuningCheckpointFile,
-) -> Result<Option<TuningProgress>> {
-    let out = args.out.display();
-    config::presets::ensure_not_shadowing(&args.out)?;
-    config::check_rewritable(&args.out)?;
-    if args.resume {
-        return checkpoint.load().map(Some);
-    }
-    ensure!(
-        !checkpoint.path().exists(),
-        "{} holds an earlier run; add --resume to go on, or remove it to start afresh",
-        checkpoint.path().display()
-    );
-    ensure!(
-        !args.out.exists(),
-        "{out} exists already; give --out another name"
-    );
-    Ok(None)
 }

@@ -30,7 +30,7 @@ pub struct SearchArgs {
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
-    effort: EffortArgs,
+    pub effort: EffortArgs,
 }
 
 /// The flags that every way to search takes, the coach's too.
@@ -73,11 +73,6 @@ impl SearchArgs {
         CommandPaths::default()
             .with_inputs("the model", named)
             .with_inputs("a trained model", trained)
-    }
-
-    /// Only those that the coach takes.
-    pub fn effort(&self) -> &EffortArgs {
-        &self.effort
     }
 }
 

@@ -1,5 +1,5 @@
 mod explain;
-mod play_along;
+mod interactive;
 mod values;
 
 use std::{collections::BTreeMap, io, path::PathBuf};
@@ -8,21 +8,22 @@ use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::{
-    context::{CommandContext, open_desktop},
+    context::CommandContext,
     flags::search::SearchArgs,
     output::{self, ResultPrinter},
-    players, read, screen,
+    players,
 };
 use crate::{
-    app::messages::grades,
-    config::{Config, palettes},
-    engine::{
-        eval::EvaluatorChoice,
-        search::{MoveAnalysis, Strategy, StrategyKind, ValueSource},
+    app::{
+        hint::{Adviser, Hint},
+        messages::{grades, players::describe_config},
+        picture, screen,
     },
-    game::{Board, BoardListError, BoardListReader, BoardSize, Direction, Tile, TileNotation},
-    player::{DecisionSource, HeuristicExplainer, PlayerFactory},
-    review::{self, MoveAssessment, MoveGrade, MoveGrader, PositionAssessment},
+    config::palettes,
+    engine::search::{MoveAnalysis, ValueSource},
+    game::{Board, BoardListError, BoardListReader, Direction, Tile, TileNotation},
+    player::DecisionSource,
+    review::{MoveAssessment, MoveGrade, PositionAssessment},
     util::{cancel::CancelToken, error::bad_input, files},
     vision::{BoardDetection, Rect},
 };
@@ -109,25 +110,19 @@ struct EvalBreakdownJson {
     terms: BTreeMap<&'static str, f64>,
 }
 
-/// Answers for any number of boards.
+/// Prints the advice for any number of boards.
 struct HintPrinter {
     output: ResultPrinter,
-    grader: MoveGrader,
-    /// The config's.
-    player: Box<dyn Strategy>,
-    /// Whether that player would choose as the judge does.
-    matches_grader: bool,
-    /// Present with --explain.
-    explainer: Option<HeuristicExplainer>,
-    players: PlayerFactory,
-    /// Those that the judge is made of.
-    grader_players: PlayerFactory,
+    adviser: Adviser,
 }
 
 pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
     args.search.apply(&mut setup.config)?;
     let players = players::load(&setup.config, &CancelToken::default())?;
-    let mut presenter = HintPrinter::new(args, &setup, &players)?;
+    let mut presenter = HintPrinter {
+        output: setup.output,
+        adviser: Adviser::new(&setup.config, players, args.explain)?,
+    };
     if args.interactive {
         let is_typed_later = args.image.is_none()
             && args.region.is_none()
@@ -135,8 +130,8 @@ pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
         let first = (!is_typed_later)
             .then(|| input_board(args, &setup))
             .transpose()?;
-        let advise = |board| presenter.show(board, Some(play_along::labelled_board(board)));
-        return play_along::run(first, args.notation(), advise);
+        let advise = |board| presenter.show(board, Some(interactive::labelled_board(board)));
+        return interactive::run(first, args.notation(), advise);
     }
     if args.board == ["-"] {
         let mut input = BoardListReader::new(files::text_reader(io::stdin()), args.notation());
@@ -158,9 +153,9 @@ pub fn run(args: &HintArgs, mut setup: CommandContext) -> Result<()> {
     if setup.output.is_json {
         Ok(())
     } else {
-        output::print(players::describe_config(
-            &setup.config_name(),
-            players.decision_source(board.size()),
+        output::print(describe_config(
+            &setup.config_source.name(),
+            presenter.adviser.players.decision_source(board.size()),
         ))
     }
 }
@@ -177,16 +172,14 @@ fn input_board(args: &HintArgs, setup: &CommandContext) -> Result<Board> {
 fn recognise_board(args: &HintArgs, setup: &CommandContext) -> Result<Board> {
     let config = &setup.config;
     let reading = match &args.image {
-        Some(path) => read::read_file(path, args.region, config)?.1,
-        None => {
-            let patience = screen::search_timeout(config.play.patience, setup.output);
-            screen::wait_for_stable_reading(
-                &mut *open_desktop(config)?,
-                args.region,
-                &palettes::load_palette(config),
-                patience,
-            )?
-        }
+        Some(path) => picture::read_file(path, args.region, config)?.1,
+        None => screen::wait_for_stable_reading(
+            &mut *screen::open_desktop(config, output::print_stderr)?,
+            args.region,
+            &palettes::load_palette(config),
+            setup.search_timeout(),
+            output::print_stderr,
+        )?,
     };
     match reading {
         BoardDetection::Board(_, board) => Ok(board),
@@ -204,44 +197,15 @@ fn classify_batch_error(error: BoardListError) -> anyhow::Error {
 }
 
 impl HintPrinter {
-    fn new(args: &HintArgs, setup: &CommandContext, players: &PlayerFactory) -> Result<Self> {
-        let search = &setup.config.search;
-        let plays_as_judge = players.decision_source(BoardSize::CLASSIC)
-            == DecisionSource::RiskNetwork
-            && search.strategy == StrategyKind::Expectimax
-            && (search.model.is_none() || search.evaluator == EvaluatorChoice::Auto);
-        let mut judging = review::grader_config(&setup.config);
-        if plays_as_judge && search.effort != Config::default().search.effort {
-            judging.search.effort = search.effort;
-        }
-        let judges = PlayerFactory::load(&judging, players.cancel_token())?;
-        Ok(Self {
-            output: setup.output,
-            grader: MoveGrader::new(&judges),
-            player: players.player(),
-            matches_grader: plays_as_judge,
-            explainer: args.explain.then(|| HeuristicExplainer::new(&setup.config)),
-            players: players.clone(),
-            grader_players: judges,
-        })
-    }
-
-    /// Gives the judge's view, and the move that was advised. With no `picture`, the text is one line.
-    fn show(
-        &mut self,
-        board: Board,
-        picture: Option<String>,
-    ) -> Result<(PositionAssessment, Option<Direction>)> {
-        players::prepare_for_size(&self.players, board.size())?;
-        players::prepare_for_size(&self.grader_players, board.size())?;
-        let assessment = self.grader.assess(board);
-        // The judge turns a board its own way, and its values would not add up with the weights' shares.
-        let needs_own_values = self.explainer.is_some()
-            && self.players.decision_source(board.size()) == DecisionSource::Weights;
-        let players_own =
-            (needs_own_values || !self.matches_grader).then(|| self.player.analyse(board));
-        let best = players_own.map_or(assessment.best, |analysis| analysis.best_move());
-        let analysis = players_own.unwrap_or(assessment.analysis);
+    /// Prints the advice, and returns it. With no `picture` of the board, the text is one line.
+    fn show(&mut self, board: Board, picture: Option<String>) -> Result<Hint> {
+        players::prepare_for_size(&self.adviser.players, board.size())?;
+        players::prepare_for_size(&self.adviser.grader_players, board.size())?;
+        let hint @ Hint {
+            assessment,
+            analysis,
+            best,
+        } = self.adviser.advise(board);
         let [up, right, down, left] = Direction::ALL.map(|direction| {
             let slide = board.slide(direction)?;
             let value = analysis.value(direction)?;
@@ -262,7 +226,7 @@ impl HintPrinter {
             down,
             left,
         };
-        let hint = HintJson {
+        let json = HintJson {
             board,
             best,
             goal: assessment.goal,
@@ -270,10 +234,10 @@ impl HintPrinter {
             basis: analysis.basis,
             moves,
         };
-        self.output.print_result(&hint, || {
+        self.output.print_result(&json, || {
             self.format_hint(picture, &assessment, &analysis, best)
         })?;
-        Ok((assessment, best))
+        Ok(hint)
     }
 
     fn format_hint(
@@ -289,9 +253,11 @@ impl HintPrinter {
             lines.push("No move is left.".to_owned());
             return lines.join("\n");
         };
-        if let Some(explainer) = &self.explainer {
+        if let Some(explainer) = &self.adviser.explainer {
             let goes_by_weights = matches!(
-                self.players.decision_source(assessment.board.size()),
+                self.adviser
+                    .players
+                    .decision_source(assessment.board.size()),
                 DecisionSource::Weights | DecisionSource::Solution
             );
             lines.push(format!(
@@ -311,7 +277,7 @@ impl HintPrinter {
             "The moves are"
         };
         lines.push(format!("{subject} {}.", grades::legend(assessment)));
-        if !self.matches_grader {
+        if !self.adviser.plays_like_grader {
             lines.push(format!(
                 "Your settings chose {best} by their own values: {}.",
                 format_values(analysis)
@@ -323,7 +289,11 @@ impl HintPrinter {
     }
 
     fn eval_breakdown(&self, board: Board, direction: Direction) -> Option<EvalBreakdownJson> {
-        let breakdown = self.explainer.as_ref()?.breakdown(board, direction)?;
+        let breakdown = self
+            .adviser
+            .explainer
+            .as_ref()?
+            .breakdown(board, direction)?;
         let terms = breakdown
             .terms
             .iter()

@@ -1,18 +1,14 @@
 //! What the commands that train the digit and the letter recogniser share.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use ab_glyph::FontArc;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::{
-    app::paths::CommandPaths,
+    app::{fonts, paths::CommandPaths},
     cli::{context::CommandContext, output},
     util::{error::bad_input, files},
-    vision::text_renderer::load_font,
 };
 
 // The fonts to learn from, and the model to write. A doc comment here would become the commands' help.
@@ -42,7 +38,10 @@ impl FontTrainingArgs {
         epochs: u32,
         train: impl FnOnce(&[Vec<FontArc>], &mut dyn FnMut(f32)) -> Vec<u8>,
     ) -> Result<()> {
-        let families = self.families.iter().map(|folder| load_family(folder));
+        let families = self
+            .families
+            .iter()
+            .map(|folder| fonts::load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
         let draft = files::create_output(&self.out).map_err(bad_input)?;
         output::print_stderr(format!(
@@ -66,22 +65,4 @@ impl FontTrainingArgs {
                 format!("Wrote {}.", self.out.display())
             })
     }
-}
-
-/// The usable fonts in `folder`, in the order of their names. It is an error if there is none.
-fn load_family(folder: &Path) -> Result<Vec<FontArc>> {
-    let files = fs::read_dir(folder)
-        .with_context(|| format!("cannot list the font folder {}", folder.display()))?;
-    let mut paths: Vec<PathBuf> = files.flatten().map(|file| file.path()).collect();
-    paths.sort();
-    let fonts: Vec<_> = paths
-        .iter()
-        .filter_map(|path| load_font(fs::read(path).ok()?))
-        .collect();
-    ensure!(
-        !fonts.is_empty(),
-        "{} holds no font with digits; give a folder of .ttf or .otf files",
-        folder.display()
-    );
-    Ok(fonts)
 }

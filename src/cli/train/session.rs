@@ -5,9 +5,8 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::Result;
 
 use crate::{
-    app::paths::CommandPaths,
+    app::{interrupt::cancel_on_interrupt, messages::format::backup_message, paths::CommandPaths},
     cli::{
-        context::cancel_on_interrupt,
         flags::parsers::{MINUTES_RANGE, range_parser},
         output::{self, ResultPrinter},
     },
@@ -60,7 +59,7 @@ impl TrainingSessionArgs {
 
 fn print_event(event: TrainingEvent) {
     match event {
-        TrainingEvent::OldModelBackedUp(kept) => output::print_stderr(output::backup_message(kept)),
+        TrainingEvent::OldModelBackedUp(kept) => output::print_stderr(backup_message(kept)),
         TrainingEvent::RoundEnded {
             milestone,
             step_name,

@@ -1,22 +1,12 @@
-//! `hint --interactive`: follows a game on another device, from the moves and the new tiles that the user types.
-
-use std::io::{self, BufRead};
+//! Follows a game on another device, from the moves and the new tiles that the user types.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
+use super::hint::Hint;
 use crate::{
-    app::messages::grades,
-    cli::output,
     game::{Board, Cell, Direction, Tile, TileNotation},
-    review::{GradeTally, GradedMove, MoveGrade, PositionAssessment},
-    util::files,
+    review::{GradeTally, GradedMove, MoveGrade},
 };
-
-const BOARD_PROMPT: &str =
-    "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
-const HELP: &str = "After each move, type it and the cell of the new tile, such as `left b3`, or `left b3 4` for a 4.\n\
-                    l, r, u and d will do, and `b3` alone means that you took the advice.\n\
-                    `undo` takes a move back, a whole board starts from there, and `quit` ends.";
 
 /// One line from the user.
 #[derive(Debug, PartialEq)]
@@ -27,86 +17,72 @@ enum PlayAlongCommand {
     Quit,
 }
 
-/// Plays along until the game or the input ends. `advise` shows the advice for a board, and gives its grounds and
-/// the move advised. A line that makes no sense is answered, and changes nothing.
-pub fn run(
-    first: Option<Board>,
-    notation: TileNotation,
-    mut advise: impl FnMut(Board) -> Result<(PositionAssessment, Option<Direction>)>,
-) -> Result<()> {
-    let mut lines = files::text_reader(io::stdin()).lines();
-    // Each board that was left, with the verdict on the move that left it.
-    let mut past: Vec<(Board, Option<GradedMove>)> = Vec::new();
-    let mut current = first.map(&mut advise).transpose()?;
-    output::print_stderr(if current.is_some() {
-        HELP
-    } else {
-        BOARD_PROMPT
-    });
-    while current.is_none_or(|(assessment, _)| assessment.best.is_some())
-        && let Some(line) = lines
-            .next()
-            .transpose()
-            .context("cannot read standard input")?
-    {
-        if line.trim().is_empty() {
-            continue;
-        }
-        let standing = current.map(|(assessment, _)| assessment);
-        let position = current.map(|(assessment, advised)| (assessment.board, advised));
-        let next = match parse_command(&line, notation, position) {
-            Ok(PlayAlongCommand::Quit) => break,
-            Ok(PlayAlongCommand::Undo) => past
-                .pop()
-                .map(|(board, _)| board)
-                .context("there is no move to take back"),
-            Ok(PlayAlongCommand::Board(board)) => {
-                past.extend(standing.map(|assessment| (assessment.board, None)));
-                Ok(board)
-            }
-            Ok(PlayAlongCommand::Move { direction, result }) => {
-                let number =
-                    past.iter().filter(|(_, verdict)| verdict.is_some()).count() as u64 + 1;
-                let verdict =
-                    standing.and_then(|assessment| GradedMove::new(number, &assessment, direction));
-                if let Some(slip) =
-                    verdict.filter(|verdict| verdict.grade() >= MoveGrade::Inaccuracy)
-                {
-                    output::print_stderr(grades::format_graded_move(&slip));
-                }
-                past.extend(standing.map(|assessment| (assessment.board, verdict)));
-                Ok(result)
-            }
-            Err(error) => Err(error),
-        };
-        match next {
-            Ok(board) => current = Some(advise(board)?),
-            Err(error) => output::print_stderr(format!("Not taken: {error}.")),
-        }
-        if standing.is_none() && current.is_some() {
-            output::print_stderr(HELP);
-        }
-    }
-    let mut tally = GradeTally::default();
-    past.into_iter()
-        .filter_map(|(_, verdict)| verdict)
-        .for_each(|verdict| tally.add(verdict));
-    output::print_stderr(grades::format_tally(&tally));
-    Ok(())
+/// What a line that was accepted asks of the caller.
+pub enum PlayAlongStep {
+    /// Advise on `board`, and store that in [`PlayAlongGame::hint`]. `error` is the move that led to
+    /// it, if that was an inaccuracy or worse.
+    Advise {
+        board: Board,
+        error: Option<GradedMove>,
+    },
+    Quit,
 }
 
-/// The board with a letter over each column and a number beside each row.
-pub fn labelled_board(board: Board) -> String {
-    let letters = ('a'..)
-        .take(board.size().columns())
-        .map(|letter| format!("{letter:^8}"))
-        .collect::<Vec<_>>()
-        .join(" ");
-    let rows: String = (1..)
-        .zip(output::format_board(board).lines())
-        .map(|(at, row)| format!("\n{at} {row}"))
-        .collect();
-    format!("  {letters}{rows}")
+/// A game as far as the user has typed it.
+#[derive(Default)]
+pub struct PlayAlongGame {
+    /// The advice for the current board. `None` until there is a board.
+    pub hint: Option<Hint>,
+    /// Each earlier board, with the move that was made on it; `None` if a typed board replaced it.
+    history: Vec<(Board, Option<GradedMove>)>,
+}
+
+impl PlayAlongGame {
+    /// Whether the current board has no legal move.
+    pub fn is_over(&self) -> bool {
+        self.hint.is_some_and(|hint| hint.assessment.best.is_none())
+    }
+
+    /// Applies one typed line. An error says why it makes no sense, and leaves the game as it was.
+    pub fn handle_line(&mut self, line: &str, notation: TileNotation) -> Result<PlayAlongStep> {
+        let position = self.hint.map(|hint| (hint.assessment.board, hint.best));
+        let (board, graded) = match parse_command(line, notation, position)? {
+            PlayAlongCommand::Quit => return Ok(PlayAlongStep::Quit),
+            PlayAlongCommand::Undo => {
+                let (board, _) = self
+                    .history
+                    .pop()
+                    .context("there is no move to take back")?;
+                return Ok(PlayAlongStep::Advise { board, error: None });
+            }
+            PlayAlongCommand::Board(board) => (board, None),
+            PlayAlongCommand::Move { direction, result } => (result, self.grade(direction)),
+        };
+        if let Some((previous, _)) = position {
+            self.history.push((previous, graded));
+        }
+        let error = graded.filter(|graded| graded.grade() >= MoveGrade::Inaccuracy);
+        Ok(PlayAlongStep::Advise { board, error })
+    }
+
+    /// The grades of all the moves that were not taken back.
+    pub fn tally(&self) -> GradeTally {
+        let mut tally = GradeTally::default();
+        for graded in self.graded_moves() {
+            tally.add(graded);
+        }
+        tally
+    }
+
+    /// Grades `direction` as the next move. `None` if there is no board, or the move is illegal.
+    fn grade(&self, direction: Direction) -> Option<GradedMove> {
+        let number = self.graded_moves().count() as u64 + 1;
+        GradedMove::new(number, &self.hint?.assessment, direction)
+    }
+
+    fn graded_moves(&self) -> impl Iterator<Item = GradedMove> {
+        self.history.iter().filter_map(|&(_, graded)| graded)
+    }
 }
 
 /// `position` is the board that stands, if one does, with the move that was advised.

@@ -1,26 +1,8 @@
-//! Solves 3x3 on its first use, and tells the user how that goes.
+//! Saves a new solution of 3x3, and words the messages about solving it.
 
-use super::output;
-use crate::{
-    engine::solver::{ExactSolution, ExactSolver, SolverObjective},
-    util::cancel::CancelToken,
-};
+use crate::engine::solver::{ExactSolution, ExactSolver, SolverObjective};
 
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";
-
-/// With a progress bar. It ends early, with no solution, once `stop` is requested.
-pub fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
-    output::print_stderr(NOTICE);
-    let bar = output::progress_bar(1000, "{percent}%");
-    let solution = solver.solve(|share| {
-        bar.set_position((share * 1000.0) as u64);
-        !stop.is_cancelled()
-    });
-    bar.finish_and_clear();
-    if let Some(solution) = solution {
-        output::print_stderr(save_solution(solver, solution));
-    }
-}
 
 /// Saves a new solution, and gives what the user is to be told.
 pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {

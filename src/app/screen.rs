@@ -1,28 +1,37 @@
-//! One reading of the screen, for the commands that do not play.
+//! Opens the desktop, and reads the screen for the commands that do not play.
 
-use std::{
-    io::{self, IsTerminal},
-    mem::discriminant,
-    time::Duration,
-};
+use std::{mem::discriminant, time::Duration};
 
 use anyhow::{Result, ensure};
 
-use super::output;
+use super::messages::{Notify, notices};
 use crate::{
-    app::messages::notices,
     bot::SessionNotice,
-    desktop::{Desktop, scan_for_board},
+    config::Config,
+    desktop::{self, Desktop, scan_for_board},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
 const CAPTURE_INTERVAL: Duration = Duration::from_millis(400);
 const CAPTURES_BEFORE_NOTICE: u32 = 4;
 
-/// How long to look for a board: `stated`, or with no end if a person is there to bring it into sight.
-pub fn search_timeout(stated: Duration, output: output::ResultPrinter) -> Option<Duration> {
-    let is_attended = !output.is_json && io::stdin().is_terminal() && io::stdout().is_terminal();
-    (!is_attended).then_some(stated)
+pub fn open_desktop(config: &Config, notify: Notify) -> Result<Box<dyn Desktop>> {
+    // A person needs longer to answer a dialog than a board needs to come into sight.
+    desktop::open(config.play.patience * 6, || {
+        notify(
+            "The desktop may now ask for permission. On GNOME, switch on \"Allow Remote Interaction\", pick the \
+             game's monitor, and click Share. On KDE, accept.".to_owned(),
+        );
+    })
+}
+
+/// For when no board was found: the user may once have shared the wrong monitor.
+pub fn reset_monitor_sharing(desktop: &mut dyn Desktop, notify: Notify) {
+    if desktop.forget_shared_monitors() {
+        notify(
+            "The game may be on a monitor that is not shared. Next time, the desktop will ask again.".to_owned(),
+        );
+    }
 }
 
 /// A reading that two looks agree on, or the last one when patience runs out.
@@ -31,6 +40,7 @@ pub fn wait_for_stable_reading(
     region: Option<Rect>,
     palette: &Palette,
     patience: Option<Duration>,
+    notify: Notify,
 ) -> Result<BoardDetection> {
     let deadline = patience.map(|patience| desktop.now() + patience);
     let gist = |reading: &BoardDetection| {
@@ -61,13 +71,13 @@ pub fn wait_for_stable_reading(
                 );
                 restless_looks += 1;
                 if restless_looks == CAPTURES_BEFORE_NOTICE {
-                    output::print_stderr("Waiting for the board to stand still.");
+                    notify("Waiting for the board to stand still.".to_owned());
                 }
             }
             _ if is_late => return Ok(reading),
             BoardDetection::Failed(refusal) if told != Some(discriminant(refusal)) => {
                 told = Some(discriminant(refusal));
-                output::print_stderr(notices::format_notice(&SessionNotice::Searching(
+                notify(notices::format_notice(&SessionNotice::Searching(
                     refusal.clone(),
                     patience,
                 )));

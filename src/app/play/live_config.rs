@@ -1,18 +1,15 @@
 //! What `play` goes by: the config as it was last saved, the flags that beat it, and the tempo that the keys set.
 
-use std::sync::Arc;
-
 use anyhow::Result;
 
+use super::speed::PlaySpeed;
 use crate::{
-    app::play::speed::PlaySpeed,
-    bot::ConfigUpdate,
-    cli::{
-        context::{CommandContext, config_name},
-        players,
+    app::{
+        config_file::{ConfigOverrides, ConfigSource, config_name},
+        messages::players::describe_config,
     },
+    bot::ConfigUpdate,
     config::{Config, ConfigWatcher, PlaySettings, ReloadedConfig, SettingChange},
-    engine::solver::ExactSolver,
     game::{BoardSize, Tile},
     player::{DecisionSource, PlayerFactory},
     util::cancel::CancelToken,
@@ -21,13 +18,10 @@ use crate::{
 /// Longer values, such as a grid, are not quoted.
 const MAX_QUOTED_LEN: usize = 30;
 
-/// Applies the command's flags to a config.
-type FlagOverrides<'a> = Box<dyn Fn(&mut Config) -> Result<()> + 'a>;
-
 /// The config in force, and its players.
 pub struct LiveConfig<'a> {
     watcher: ConfigWatcher,
-    apply_flags: FlagOverrides<'a>,
+    apply_flags: Box<ConfigOverrides<'a>>,
     config_name: String,
     /// With the flags applied.
     config: Config,
@@ -49,24 +43,19 @@ pub struct ReloadOutcome {
 impl<'a> LiveConfig<'a> {
     /// Fails if the flags do not suit the config, or its players cannot be loaded.
     pub fn new(
-        setup: &CommandContext,
-        flags: FlagOverrides<'a>,
+        mut config: Config,
+        source: &ConfigSource,
+        flags: Box<ConfigOverrides<'a>>,
         until: Option<Tile>,
         stop: &CancelToken,
     ) -> Result<Self> {
-        let watch = ConfigWatcher::new(
-            setup
-                .config_path
-                .clone()
-                .filter(|_| setup.is_config_explicit),
-        );
-        let mut config = setup.config.clone();
+        let watch = source.watch();
         flags(&mut config)?;
-        let players = players::load(&config, stop)?.with_target_tile(until);
+        let players = PlayerFactory::load(&config, stop)?.with_target_tile(until);
         Ok(Self {
             watcher: watch,
             apply_flags: flags,
-            config_name: setup.config_name(),
+            config_name: source.name(),
             speed: PlaySpeed::from_settings(&config.play),
             config,
             players,
@@ -75,13 +64,17 @@ impl<'a> LiveConfig<'a> {
         })
     }
 
-    pub fn describe(&self) -> String {
-        players::describe_config(&self.config_name, self.players.decision_source(self.size))
+    /// The config in force, with the flags applied.
+    pub fn config(&self) -> &Config {
+        &self.config
     }
 
-    /// The solver of the game on screen, if its solution has yet to be worked out.
-    pub fn pending_solver(&self) -> Option<&Arc<ExactSolver>> {
-        self.players.pending_solver(self.size)
+    pub fn players(&self) -> &PlayerFactory {
+        &self.players
+    }
+
+    pub fn describe(&self) -> String {
+        describe_config(&self.config_name, self.players.decision_source(self.size))
     }
 
     pub fn settings(&self) -> PlaySettings {

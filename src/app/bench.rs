@@ -1,0 +1,61 @@
+//! The files that `bench` writes: the record, and the boards on which the stages began.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use strum::VariantArray;
+
+use crate::{
+    lab::arena::{GameStage, SimulatedGameResult, SimulatedMove},
+    record::{RecordEntry, RecordWriter},
+};
+
+/// Appends one game to the record. The first call returns the new name of any earlier file.
+pub fn record_game(
+    recorder: &mut RecordWriter,
+    game: u32,
+    moves: Vec<SimulatedMove>,
+) -> Result<Option<PathBuf>> {
+    let entries: Vec<RecordEntry> = moves
+        .into_iter()
+        .map(|played| record_entry(game, played))
+        .collect();
+    recorder.append(&entries)
+}
+
+/// A move that was made without a look has no board in the record, as in `play`.
+fn record_entry(
+    game: u32,
+    SimulatedMove {
+        board,
+        score,
+        direction,
+        analysis,
+    }: SimulatedMove,
+) -> RecordEntry {
+    RecordEntry {
+        game,
+        direction,
+        board: analysis.map(|_| board),
+        score,
+        analysis,
+        ms: None,
+        resync: false,
+        by_hand: false,
+        missed: 0,
+        result: None,
+    }
+}
+
+pub fn format_start_boards(games: &[SimulatedGameResult]) -> String {
+    let entries = |&stage| {
+        games
+            .iter()
+            .filter_map(move |game| game.stage_history.entry_board(stage))
+    };
+    GameStage::VARIANTS[1..]
+        .iter()
+        .flat_map(entries)
+        .map(|board| format!("{board}\n"))
+        .collect()
+}

@@ -1,0 +1,60 @@
+//! Shows the bundled game in a browser, for `demo` to play.
+
+use std::{path::Path, time::Duration};
+
+use anyhow::{Result, bail};
+
+use super::{messages::Notify, play::run::PreparedPlay};
+use crate::{
+    config::{Config, PlaySettings},
+    desktop::{DemoWindow, scan_for_board},
+    game::BoardSize,
+    vision::Palette,
+};
+
+const PAGE: &str = include_str!("../../assets/demo.html");
+/// A browser's first start can be slow.
+pub const BROWSER_START_TIMEOUT: Duration = Duration::from_secs(45);
+
+/// Opens the bundled game. It fails if the bot cannot play this size, or a game is on screen already.
+pub fn open_window(
+    prepared: &mut PreparedPlay,
+    size: BoardSize,
+    browser: Option<&Path>,
+    notify: Notify,
+) -> Result<DemoWindow> {
+    prepared.check_size(size)?;
+    let reading = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
+    if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
+        bail!(
+            "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"
+        );
+    }
+    notify("Opening the demo in a browser.".to_owned());
+    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{}""#, size), 1);
+    DemoWindow::open(page, browser)
+}
+
+/// `[game]` describes the user's own game, and not this one.
+pub fn reset_game_settings(config: &mut Config) {
+    let defaults = Config::default();
+    let PlaySettings {
+        pace,
+        turbo_risk,
+        delay,
+        patience,
+        give_up_after,
+        hotkey,
+        ..
+    } = config.play;
+    config.play = PlaySettings {
+        pace,
+        turbo_risk,
+        delay,
+        patience,
+        give_up_after,
+        hotkey,
+        ..defaults.play
+    };
+    config.spawns = defaults.spawns;
+}

@@ -1,0 +1,27 @@
+//! What a config's players go by, in words.
+
+use crate::player::{DecisionSource, ModelNotice};
+
+/// Which config is in use, and what decides the moves where that need not be named.
+pub fn describe_config(config_name: &str, guide: DecisionSource) -> String {
+    let evaluator = match guide {
+        DecisionSource::RiskNetwork => " Evaluator: the risk network.",
+        DecisionSource::Weights => " Evaluator: the heuristic, with the config's weights.",
+        DecisionSource::Solution => " Evaluator: the solution of 3x3.",
+        DecisionSource::Other => "",
+    };
+    format!("Config: {config_name}.{evaluator}")
+}
+
+/// How the players differ from what the config asks for, and what to do about it.
+pub fn format_model_notice(notice: &ModelNotice) -> String {
+    match notice {
+        ModelNotice::Unused(path) => format!(
+            "{} is not used: name its strategy (neat) or its evaluator (mlp, ntuple or risk).",
+            path.display()
+        ),
+        ModelNotice::HeuristicFallback => {
+            "There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp".to_owned()
+        }
+    }
+}
