@@ -23,22 +23,14 @@ pub fn record_game(
     recorder.append(&entries)
 }
 
-/// A move that was made without a look has no board in the record, as in `play`.
-fn record_entry(
-    game: u32,
-    SimulatedMove {
-        board,
-        score,
-        direction,
-        analysis,
-    }: SimulatedMove,
-) -> RecordEntry {
+/// A move that was made without seeing the board has no board in the record, as in `play`.
+fn record_entry(game: u32, played: SimulatedMove) -> RecordEntry {
     RecordEntry {
         game,
-        direction,
-        board: analysis.map(|_| board),
-        score,
-        analysis,
+        direction: played.direction,
+        board: played.analysis.map(|_| played.board),
+        score: played.score,
+        analysis: played.analysis,
         ms: None,
         resync: false,
         by_hand: false,
@@ -47,15 +39,16 @@ fn record_entry(
     }
 }
 
+/// The boards on which the games entered each stage after the first: one a line, stage by stage.
 pub fn format_start_boards(games: &[SimulatedGameResult]) -> String {
-    let entries = |&stage| {
+    let entry_boards = |&stage| {
         games
             .iter()
             .filter_map(move |game| game.stage_history.entry_board(stage))
     };
     GameStage::VARIANTS[1..]
         .iter()
-        .flat_map(entries)
+        .flat_map(entry_boards)
         .map(|board| format!("{board}\n"))
         .collect()
 }

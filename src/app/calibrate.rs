@@ -15,7 +15,8 @@ use crate::{
     vision::{BoardDetection, Palette, Rect},
 };
 
-/// The config to write into. A preset has no file.
+/// The config file to write the calibration into; `None` for a preset, which has no file. Fails if
+/// the file could not be rewritten.
 pub fn target_file(source: &ConfigSource) -> Result<Option<PathBuf>> {
     let path = match &source.path {
         Some(path) if presets::lookup(path).is_some() => return Ok(None),
@@ -27,8 +28,8 @@ pub fn target_file(source: &ConfigSource) -> Result<Option<PathBuf>> {
     Ok(Some(path))
 }
 
-/// Waits for a stable board, as [`screen::wait_for_stable_reading`] does. If `preview` names a file,
-/// what was seen is drawn into it, whether or not that is a board.
+/// Waits for a stable board, as [`screen::wait_for_stable_reading`] does. If `preview` names a
+/// file, what was seen is drawn into it, whether or not that is a board.
 pub fn read_screen(
     desktop: &mut dyn Desktop,
     region: Option<Rect>,

@@ -61,7 +61,7 @@ impl ConfigSource {
     }
 }
 
-/// What to call the config at `path`, or the lack of one.
+/// What messages call the config at `path`, or the lack of one.
 pub fn config_name(path: Option<&Path>) -> String {
     match path {
         None => "the built-in defaults".to_owned(),

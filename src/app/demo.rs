@@ -13,10 +13,11 @@ use crate::{
 };
 
 const PAGE: &str = include_str!("../../assets/demo.html");
-/// A browser's first start can be slow.
+/// How long to look for the demo's board. A browser's first start can be slow.
 pub const BROWSER_START_TIMEOUT: Duration = Duration::from_secs(45);
 
-/// Opens the bundled game. It fails if the bot cannot play this size, or a game is on screen already.
+/// Opens the bundled game. It fails if the bot cannot play this size, or a game is on screen
+/// already.
 pub fn open_window(
     prepared: &mut PreparedPlay,
     size: BoardSize,
@@ -24,36 +25,31 @@ pub fn open_window(
     notify: Notify,
 ) -> Result<DemoWindow> {
     prepared.check_size(size)?;
-    let reading = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
-    if let Some(rect) = reading.rect().filter(|_| reading.is_game()) {
+    let detection = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
+    if detection.is_game()
+        && let Some(rect) = detection.rect()
+    {
         bail!(
-            "a game is on screen already, at {rect}, and the demo must not move its tiles; hide it, or use `bot2048 play`"
+            "a game is on screen already, at {rect}, and the demo must not move its tiles; hide \
+             it, or use `bot2048 play`"
         );
     }
     notify("Opening the demo in a browser.".to_owned());
-    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{}""#, size), 1);
+    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{size}""#), 1);
     DemoWindow::open(page, browser)
 }
 
-/// `[game]` describes the user's own game, and not this one.
+/// Resets `[game]` to its defaults, since it describes the user's own game and not the bundled one.
 pub fn reset_game_settings(config: &mut Config) {
     let defaults = Config::default();
-    let PlaySettings {
-        pace,
-        turbo_risk,
-        delay,
-        patience,
-        give_up_after,
-        hotkey,
-        ..
-    } = config.play;
+    let play = &config.play;
     config.play = PlaySettings {
-        pace,
-        turbo_risk,
-        delay,
-        patience,
-        give_up_after,
-        hotkey,
+        pace: play.pace,
+        turbo_risk: play.turbo_risk,
+        delay: play.delay,
+        patience: play.patience,
+        give_up_after: play.give_up_after,
+        hotkey: play.hotkey,
         ..defaults.play
     };
     config.spawns = defaults.spawns;

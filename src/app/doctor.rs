@@ -1,4 +1,5 @@
-//! Checks of all that play needs. They press and click nothing, and an error's text has its remedy.
+//! Checks of everything that play needs. They press and click nothing, and each error says how to
+//! fix its cause.
 
 use std::time::Duration;
 
@@ -13,16 +14,19 @@ use crate::{
     vision::{BoardDetection, Point, Rect},
 };
 
-/// Slower than this, the fast pace misses the tile as it grows.
+/// With captures slower than this, the fast pace misses the new tile while it grows.
 const SLOW_CAPTURE_THRESHOLD: Duration = Duration::from_millis(60);
+/// How many captures the mean time is taken over. More give a steadier figure, but take longer.
 const TIMED_CAPTURES: u32 = 10;
-/// In pixels.
+/// The side of the square whose capture is timed.
 const TYPICAL_BOARD_SIDE_PX: i32 = 500;
 
-/// Fails if the config's players cannot be loaded. Gives what the user should know about their model.
+/// Fails if the config's players cannot be loaded. Returns what the user should know about their
+/// model, if anything.
 pub fn check_players(config: &Config) -> Result<Option<ModelNotice>> {
-    let players = PlayerFactory::load(config, &CancelToken::default())?;
-    Ok(players.notice().cloned())
+    Ok(PlayerFactory::load(config, &CancelToken::default())?
+        .notice()
+        .cloned())
 }
 
 /// Whether the config has the endgame tables that it asks for.
@@ -46,18 +50,18 @@ pub fn check_tables(config: &Config) -> TableHealth {
         .count()
     {
         0 => TableHealth::Ready,
-        lacking => TableHealth::Missing(lacking),
+        missing => TableHealth::Missing(missing),
     }
 }
 
-/// A monitor's place, and its scale where the desktop tells.
+/// A monitor's place on the desktop, and its scale factor.
 pub struct MonitorReport {
     pub area: Rect,
     /// `None` where the desktop does not tell.
     pub scale: Option<f32>,
 }
 
-/// Fails if there is none.
+/// Lists the monitors. Fails if there is none.
 pub fn check_monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
     let areas = desktop.monitors()?;
     ensure!(!areas.is_empty(), "there is none; connect or wake one");
@@ -91,8 +95,8 @@ pub fn check_capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
         is_blank: true,
     };
     for monitor in desktop.monitors()? {
-        let whole = desktop.capture(monitor)?;
-        health.is_blank &= whole.pixels().all(|pixel| pixel == whole.get_pixel(0, 0));
+        let frame = desktop.capture(monitor)?;
+        health.is_blank &= frame.pixels().all(|pixel| pixel == frame.get_pixel(0, 0));
         let corner = Rect::new(
             monitor.x.start,
             monitor.y.start,
@@ -100,11 +104,11 @@ pub fn check_capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
             TYPICAL_BOARD_SIDE_PX,
         );
         let area = corner.intersection(monitor).unwrap_or(monitor);
-        let began = desktop.now();
+        let started_at = desktop.now();
         for _ in 0..TIMED_CAPTURES {
             desktop.capture(area)?;
         }
-        let mean = (desktop.now() - began) / TIMED_CAPTURES;
+        let mean = (desktop.now() - started_at) / TIMED_CAPTURES;
         health.board_time = health.board_time.max(mean);
     }
     Ok(health)
@@ -122,7 +126,7 @@ pub enum WindowHealth {
     At(Rect),
     /// The desktop does not say where windows are, but does say which has the focus.
     FocusOnly,
-    /// It says neither.
+    /// The desktop reports neither the bounds of windows nor the focus.
     Unknown,
 }
 
@@ -140,7 +144,8 @@ pub fn check_window(desktop: &mut dyn Desktop, board: Rect) -> Result<WindowHeal
     ] {
         ensure!(
             desktop.window_at(corner)? == Some(window),
-            "another window lies over the board, though it may be invisible; close any overlay, or move the game"
+            "another window lies over the board, though it may be invisible; close any overlay, \
+             or move the game"
         );
     }
     desktop.identify_focused_window();
@@ -158,21 +163,22 @@ pub enum CalibrationHealth {
     Absent,
     /// There is one, but its palette is empty.
     NoTiles,
-    /// It has the looks of this many tiles, and the board was last in `region`.
+    /// It knows the appearance of this many tiles, and the board was last in `region`.
     Usable {
         tile_count: usize,
         region: Rect,
     },
 }
 
+/// Examines the calibration that `play` would start from.
 pub fn check_calibration(config: &Config) -> CalibrationHealth {
     let Some(calibration) = palettes::load_calibration(config) else {
         return CalibrationHealth::Absent;
     };
     match calibration.palette.latest().count() {
         0 => CalibrationHealth::NoTiles,
-        looks => CalibrationHealth::Usable {
-            tile_count: looks,
+        tile_count => CalibrationHealth::Usable {
+            tile_count,
             region: calibration.region,
         },
     }

@@ -12,9 +12,9 @@ use crate::vision::text_renderer::load_font;
 
 /// The usable fonts in `folder`, in the order of their names. It is an error if there is none.
 pub fn load_family(folder: &Path) -> Result<Vec<FontArc>> {
-    let files = fs::read_dir(folder)
+    let entries = fs::read_dir(folder)
         .with_context(|| format!("cannot list the font folder {}", folder.display()))?;
-    let mut paths: Vec<PathBuf> = files.flatten().map(|file| file.path()).collect();
+    let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     let fonts: Vec<_> = paths
         .iter()

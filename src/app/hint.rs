@@ -54,7 +54,8 @@ impl Adviser {
     /// The caller must first have prepared both sets of players for the board's size.
     pub fn advise(&mut self, board: Board) -> Hint {
         let assessment = self.grader.assess(board);
-        // The grader rotates and mirrors a board, so its values would not add up with the weights' shares.
+        // The grader rotates and mirrors a board, so its values would not add up with the weights'
+        // shares.
         let needs_own_values = self.explainer.is_some()
             && self.players.decision_source(board.size()) == DecisionSource::Weights;
         if self.plays_like_grader && !needs_own_values {

@@ -1,4 +1,5 @@
-//! The files that a command line reads and writes, and the one check that no output would replace another of them.
+//! The files that a command line reads and writes, and the one check that no output would replace
+//! another of them.
 
 use std::{
     fs,
@@ -7,7 +8,7 @@ use std::{
 
 use anyhow::{Result, bail};
 
-/// A command's files, each with what a message calls it.
+/// A command's input and output files, each with the name by which an error refers to it.
 #[derive(Default)]
 pub struct CommandPaths {
     inputs: Vec<(&'static str, PathBuf)>,
@@ -15,7 +16,7 @@ pub struct CommandPaths {
 }
 
 impl CommandPaths {
-    /// `role` is such as "the config". A folder stands for the files in it.
+    /// Adds files that are read. `role` is such as "the config". A folder covers the files in it.
     pub fn with_inputs<P: Into<PathBuf>>(
         mut self,
         role: &'static str,
@@ -26,7 +27,7 @@ impl CommandPaths {
         self
     }
 
-    /// `flag` is the one that names the output.
+    /// Adds files that are written. `flag` is the one that names them.
     pub fn with_outputs<P: Into<PathBuf>>(
         mut self,
         flag: &'static str,
@@ -37,8 +38,9 @@ impl CommandPaths {
         self
     }
 
+    /// Fails if an output is also an input, or if two outputs are the same file.
     pub fn check_no_overwrite(&self) -> Result<()> {
-        for (at, (flag, output)) in self.outputs.iter().enumerate() {
+        for (index, (flag, output)) in self.outputs.iter().enumerate() {
             let shown = output.display();
             if let Some((role, input)) = self
                 .inputs
@@ -50,7 +52,7 @@ impl CommandPaths {
                     input.display()
                 );
             }
-            if let Some((other, _)) = self.outputs[..at]
+            if let Some((other, _)) = self.outputs[..index]
                 .iter()
                 .find(|(_, other)| is_same_file(other, output))
             {
@@ -61,20 +63,21 @@ impl CommandPaths {
     }
 }
 
+/// Whether `input` is the file `output`, or a folder that directly contains it.
 fn is_or_contains(input: &Path, output: &Path) -> bool {
-    let mut held = fs::read_dir(input).into_iter().flatten().flatten();
-    is_same_file(input, output) || held.any(|entry| is_same_file(&entry.path(), output))
+    let mut entries = fs::read_dir(input).into_iter().flatten().flatten();
+    is_same_file(input, output) || entries.any(|entry| is_same_file(&entry.path(), output))
 }
 
-/// Through any links, and for files that are yet to be made.
+/// Compares through any links. The files need not exist yet.
 fn is_same_file(a: &Path, b: &Path) -> bool {
     // Opening a pipe to compare it would wait for a writer.
     let are_files = a.is_file() && b.is_file();
-    are_files && same_file::is_same_file(a, b).unwrap_or(false)
+    (are_files && same_file::is_same_file(a, b).unwrap_or(false))
         || resolve_links(a) == resolve_links(b)
 }
 
-/// With the links followed in as much of the path as exists.
+/// The absolute path, with the links followed in as much of it as exists.
 fn resolve_links(path: &Path) -> PathBuf {
     let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
     let resolve = |start: &Path| {

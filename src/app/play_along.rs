@@ -1,6 +1,6 @@
 //! Follows a game on another device, from the moves and the new tiles that the user types.
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::hint::Hint;
 use crate::{
@@ -8,10 +8,19 @@ use crate::{
     review::{GradeTally, GradedMove, MoveGrade},
 };
 
+/// A move has a direction, a cell and a tile. A line of more words is parsed as a board.
+const MAX_MOVE_WORDS: usize = 3;
+/// A line with a longer word is parsed as a board, which may be typed as one run of digits.
+const MAX_MOVE_WORD_LEN: usize = 12;
+
 /// One line from the user.
 #[derive(Debug, PartialEq)]
 enum PlayAlongCommand {
-    Move { direction: Direction, result: Board },
+    /// `result` is the board after the move, with its new tile.
+    Move {
+        direction: Direction,
+        result: Board,
+    },
     Board(Board),
     Undo,
     Quit,
@@ -19,8 +28,8 @@ enum PlayAlongCommand {
 
 /// What a line that was accepted asks of the caller.
 pub enum PlayAlongStep {
-    /// Advise on `board`, and store that in [`PlayAlongGame::hint`]. `error` is the move that led to
-    /// it, if that was an inaccuracy or worse.
+    /// Advise on `board`, and store that in [`PlayAlongGame::hint`]. `error` is the move that led
+    /// to it, if that was an inaccuracy or worse.
     Advise {
         board: Board,
         error: Option<GradedMove>,
@@ -85,14 +94,12 @@ impl PlayAlongGame {
     }
 }
 
-/// `position` is the board that stands, if one does, with the move that was advised.
+/// `position` is the current board, if there is one, with the move that was advised on it.
 fn parse_command(
     line: &str,
     notation: TileNotation,
     position: Option<(Board, Option<Direction>)>,
 ) -> Result<PlayAlongCommand> {
-    const MAX_MOVE_WORDS: usize = 3;
-    const MAX_MOVE_WORD_LEN: usize = 12;
     let line = line.to_lowercase();
     let words: Vec<&str> = line
         .split([' ', '\t', ','])
@@ -109,19 +116,21 @@ fn parse_command(
     }
 }
 
-/// A direction, a cell and a tile, in any order. Each may be left out where it goes without saying.
+/// Parses a direction, a cell and a tile, in any order. They default to the advised move, the only
+/// empty cell, and a 2.
 fn parse_move(
     words: &[&str],
     board: Board,
     advised: Option<Direction>,
 ) -> Result<PlayAlongCommand> {
-    let (mut direction, mut cell, mut tile) = (None, None, None);
+    let mut direction = None;
+    let mut cell = None;
+    let mut tile = None;
     for &word in words {
-        let named = Direction::ALL
-            .into_iter()
-            .find(|direction| direction.name().starts_with(word));
         let is_repeat = match (
-            named,
+            Direction::ALL
+                .into_iter()
+                .find(|direction| direction.name().starts_with(word)),
             board.cells().find(|&cell| cell_name(cell) == word),
             word.parse::<Tile>(),
         ) {
@@ -129,7 +138,8 @@ fn parse_move(
             (_, Some(named), _) => cell.replace(named).is_some(),
             (_, _, Ok(named)) => tile.replace(named).is_some(),
             _ => bail!(
-                "`{word}` is no move, no cell from a1 to {}, and no tile; type a line such as `left b3 4`",
+                "`{word}` is no move, no cell from a1 to {}, and no tile; type a line such as \
+                 `left b3 4`",
                 cell_name(board.size().last_cell())
             ),
         };
@@ -143,25 +153,25 @@ fn parse_move(
         .slide(direction)
         .with_context(|| format!("{direction} moves nothing on this board"))?
         .after;
-    let free: Vec<Cell> = after.empty_cells().collect();
-    let cell = match (cell, free.as_slice()) {
-        (None, &[only]) => Some(only),
-        _ => cell.filter(|cell| free.contains(cell)),
+    let empty_cells: Vec<Cell> = after.empty_cells().collect();
+    let cell = match (cell, empty_cells.as_slice()) {
+        (None, &[only]) => only,
+        (Some(cell), _) if empty_cells.contains(&cell) => cell,
+        _ => {
+            let names: Vec<String> = empty_cells.into_iter().map(cell_name).collect();
+            bail!(
+                "after {direction}, the new tile must be on one of {}; name its cell",
+                names.join(", ")
+            )
+        }
     };
-    let names = free
-        .iter()
-        .map(|&cell| cell_name(cell))
-        .collect::<Vec<_>>()
-        .join(", ");
-    let cell = cell.ok_or_else(|| {
-        anyhow!("after {direction}, the new tile must be on one of {names}; name its cell")
-    })?;
     Ok(PlayAlongCommand::Move {
         direction,
         result: after.with(cell, tile.unwrap_or(Tile::TWO)),
     })
 }
 
+/// The column's letter and the row's number: `a1` is the top left cell.
 fn cell_name(cell: Cell) -> String {
     format!(
         "{}{}",
@@ -224,7 +234,7 @@ mod tests {
     }
 
     #[test]
-    fn a_line_that_cannot_be_is_refused_with_its_cause() {
+    fn an_impossible_move_is_refused_with_its_cause() {
         for (line, cause) in [
             ("up a3", "moves nothing"),
             ("left a1", "one of b1, c1"),

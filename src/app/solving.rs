@@ -2,9 +2,11 @@
 
 use crate::engine::solver::{ExactSolution, ExactSolver, SolverObjective};
 
+/// What the user is told when solving starts.
 pub const NOTICE: &str = "Solving 3x3, which is needed only once.";
 
-/// Saves a new solution, and gives what the user is to be told.
+/// Saves a new solution. Returns a message that says what perfect play achieves, and any failure to
+/// save.
 pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
     let outcome = match solver.objective() {
         SolverObjective::Score => format!("scores {:.2} on average", solution.start_value),
@@ -21,7 +23,7 @@ pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
     }
 }
 
-/// To four digits.
+/// A percentage with four digits.
 fn format_percent(chance: f32) -> String {
     let decimals = if chance < 0.1 { 3 } else { 2 };
     format!("{:.decimals$}%", chance * 100.0)

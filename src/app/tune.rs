@@ -21,7 +21,7 @@ use crate::{
 /// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
 const DEFAULT_DEPTH: u8 = 3;
 
-/// Makes sure that nothing of the user's will be overwritten, and gives the progress to resume from.
+/// Fails if a file of the user's would be overwritten. With `resumes`, returns the saved progress.
 pub fn check_files(
     out: &Path,
     checkpoint: &TuningCheckpointFile,
@@ -45,7 +45,8 @@ pub fn check_files(
     Ok(None)
 }
 
-/// The config of the player to be improved. Here `auto` means the heuristic, even with the default weights.
+/// The config of the player to be improved. Here `auto` means the heuristic, even with the default
+/// weights.
 pub fn baseline_config(mut config: Config, apply_flags: &ConfigOverrides) -> Result<Config> {
     config.search.effort = SearchEffort::Depth(DEFAULT_DEPTH);
     apply_flags(&mut config)?;

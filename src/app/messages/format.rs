@@ -4,21 +4,28 @@ use std::path::Path;
 
 use crate::game::Tile;
 
-/// `one` for 1, and else `many`, after the count.
+/// The count, followed by `one` if it is 1 and otherwise by `many`.
 pub fn pluralise(count: u64, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-/// A tile's fill and ink: the nearest of the terminal's 256 colours to the classic ones.
+/// A tile's background and text colours, as indices into the terminal's 256 colours: the nearest to
+/// those of the classic game.
 pub fn tile_colours(tile: Tile) -> [u8; 2] {
-    const FILLS: [u8; 12] = [250, 255, 230, 216, 209, 203, 196, 229, 228, 227, 221, 220];
-    match FILLS.get(usize::from(tile.rank())) {
-        Some(&fill) => [fill, if fill == 196 { 231 } else { 235 }],
-        None => [236, 231],
+    const RED: u8 = 196;
+    const DARK_TEXT: u8 = 235;
+    const WHITE_TEXT: u8 = 231;
+    /// By rank, from the empty cell to 2048.
+    const BACKGROUNDS: [u8; 12] = [250, 255, 230, 216, 209, 203, RED, 229, 228, 227, 221, 220];
+    const ABOVE_2048_BACKGROUND: u8 = 236;
+    match BACKGROUNDS.get(usize::from(tile.rank())) {
+        Some(&RED) => [RED, WHITE_TEXT],
+        Some(&background) => [background, DARK_TEXT],
+        None => [ABOVE_2048_BACKGROUND, WHITE_TEXT],
     }
 }
 
-/// For a file that an output has taken the place of.
+/// Tells the user the new name of a file that an output has replaced.
 pub fn backup_message(new_name: &Path) -> String {
     format!(
         "The earlier file of that name is kept as {}.",
@@ -26,7 +33,7 @@ pub fn backup_message(new_name: &Path) -> String {
     )
 }
 
-/// A path as it must be typed in a command.
+/// The path, quoted as it must be typed in a command.
 pub fn shell_quote_path(path: &Path) -> String {
     let text = path.to_string_lossy();
     if cfg!(windows) {

@@ -1,24 +1,35 @@
 //! Chances, grades and accuracies in a player's words.
 
+use std::ops::Range;
+
 use super::format::pluralise;
 use crate::{
     game::Direction,
     review::{GradeTally, GradedMove, MoveAssessment, MoveGrade, PositionAssessment},
 };
 
-/// How many of the costliest moves end a game.
+/// How many of the costliest moves the summary of a game lists.
 const WORST_MOVES_SHOWN: usize = 3;
+/// From this percentage on, a second decimal is shown, since one would hide the differences.
+const MIN_TWO_DECIMALS_PERCENT: f32 = 99.0;
+/// The most that a chance below 1 reads as, so that it is not rounded up to 100%.
+const MAX_UNCERTAIN_PERCENT: f32 = 99.99;
+/// The ratios of two risks that are stated as a number. A smaller one could round to 1, and a
+/// larger one comes of a best move with next to no risk.
+const STATED_RISK_RATIOS: Range<f32> = 2.0..1000.0;
 
-/// A chance that is not certain never reads as 100%.
+/// A chance from 0 to 1 as a percentage. One that is not certain never reads as 100%.
 pub fn format_percent(chance: f32) -> String {
     match chance * 100.0 {
         100.0.. => "100%".to_owned(),
-        nearly_sure @ 99.0.. => format!("{:.2}%", nearly_sure.min(99.99)),
+        percent @ MIN_TWO_DECIMALS_PERCENT.. => {
+            format!("{:.2}%", percent.min(MAX_UNCERTAIN_PERCENT))
+        }
         percent => format!("{percent:.1}%"),
     }
 }
 
-/// All four moves on one line.
+/// The chance and the grade of all four moves, on one line.
 pub fn format_moves(assessment: &PositionAssessment) -> String {
     let move_text = |direction| match assessment.for_move(direction) {
         Some(MoveAssessment {
@@ -46,37 +57,39 @@ pub fn legend(assessment: &PositionAssessment) -> String {
     }
 }
 
-pub fn format_graded_move(verdict: &GradedMove) -> String {
+/// Says how the move that was played compares with the best one.
+pub fn format_graded_move(graded: &GradedMove) -> String {
     let GradedMove {
         number,
         goal,
-        played: (played, prospect),
-        best: (best, best_prospect),
+        played: (played, played_move),
+        best: (best, best_move),
         ..
-    } = verdict;
-    let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][prospect.grade as usize];
+    } = graded;
+    let title = ["Best", "Good", "Inaccuracy", "Mistake", "Blunder"][played_move.grade as usize];
     let (Some(goal), Some(chance), Some(best_chance)) =
-        (goal, prospect.chance, best_prospect.chance)
+        (goal, played_move.chance, best_move.chance)
     else {
         return format!("{title} at move {number}: {best} was better than {played}.");
     };
     let comparison = match (1.0 - chance) / (1.0 - best_chance) {
-        times @ 2.0..1000.0 => format!("{times:.0} times as risky as"),
+        times if STATED_RISK_RATIOS.contains(&times) => format!("{times:.0} times as risky as"),
         _ => "riskier than".to_owned(),
     };
     let [chance, best_chance] = [chance, best_chance].map(format_percent);
     format!(
-        "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} against {best_chance})."
+        "{title} at move {number}: {played} is {comparison} {best} (chance of {goal}: {chance} \
+         against {best_chance})."
     )
 }
 
-/// The accuracy, the counts by grade, and how many moves went unjudged.
+/// The accuracy, the counts by grade, and how many moves were missed.
 pub fn format_tally_line(tally: &GradeTally) -> String {
     let count_text = |grade: MoveGrade| {
         let many = ["best", "good", "inaccuracies", "mistakes", "blunders"][grade as usize];
         pluralise(tally.counts[grade as usize], &grade.to_string(), many)
     };
-    let judged = match tally.accuracy() {
+    let accuracy_text = match tally.accuracy() {
         Some(accuracy) => format!(
             "Accuracy {accuracy:.1}%: {}.",
             MoveGrade::ALL.map(count_text).join(", ")
@@ -84,9 +97,9 @@ pub fn format_tally_line(tally: &GradeTally) -> String {
         None => "There was no choice of move to judge.".to_owned(),
     };
     match tally.missed {
-        0 => judged,
+        0 => accuracy_text,
         missed => format!(
-            "{judged} {} unjudged.",
+            "{accuracy_text} {} unjudged.",
             pluralise(
                 missed,
                 "move was missed, and went",
@@ -101,7 +114,7 @@ pub fn format_tally(tally: &GradeTally) -> String {
     let costliest: String = tally
         .worst_moves(WORST_MOVES_SHOWN)
         .iter()
-        .map(|verdict| format!("\n  {}", format_graded_move(verdict)))
+        .map(|graded| format!("\n  {}", format_graded_move(graded)))
         .collect();
     let heading = if costliest.is_empty() {
         ""

@@ -1,4 +1,6 @@
-//! The program's events and grades in a player's words, for both the live view and plain output.
+//! The wording that plain output and the live view share: the play loop's events in `notices`,
+//! chances and grades in `grades`, what a config plays by in `players`, and small pieces in
+//! `format`.
 
 pub mod format;
 pub mod grades;

@@ -2,9 +2,10 @@
 
 use crate::player::{DecisionSource, ModelNotice};
 
-/// Which config is in use, and what decides the moves where that need not be named.
-pub fn describe_config(config_name: &str, guide: DecisionSource) -> String {
-    let evaluator = match guide {
+/// Names the config in use and, unless it is a trained model or none, the evaluator that decides
+/// the moves.
+pub fn describe_config(config_name: &str, source: DecisionSource) -> String {
+    let evaluator = match source {
         DecisionSource::RiskNetwork => " Evaluator: the risk network.",
         DecisionSource::Weights => " Evaluator: the heuristic, with the config's weights.",
         DecisionSource::Solution => " Evaluator: the solution of 3x3.",
@@ -21,7 +22,9 @@ pub fn format_model_notice(notice: &ModelNotice) -> String {
             path.display()
         ),
         ModelNotice::HeuristicFallback => {
-            "There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train mlp".to_owned()
+            "There is no mlp model yet, so the heuristic stands in. Make one with: bot2048 train \
+             mlp"
+            .to_owned()
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Judges positions and the user's moves on a thread of its own, so that thinking never costs the bot a frame.
+//! Assesses positions and grades the user's moves on a thread of its own, so that the loop never
+//! misses a frame for it.
 
 use std::{
     mem,
@@ -14,12 +15,13 @@ use crate::{
     review::{GradeTally, GradedMove, MoveGrader, PositionAssessment},
 };
 
-/// What the commentary has to say.
+/// A result from the grader's thread.
 pub enum GraderEvent {
     Advice(Turn, Box<PositionAssessment>),
     MoveGraded(GradedMove),
 }
 
+/// A message to the grader's thread; see the methods of [`GraderThread`].
 enum GraderRequest {
     Advise(Turn),
     GradeMove {
@@ -31,27 +33,32 @@ enum GraderRequest {
     EndGame(Sender<GradeTally>),
 }
 
-/// Its thread ends when it is dropped.
+/// A handle to the grader's thread, which ends when this is dropped.
 pub struct GraderThread {
     requests: Sender<GraderRequest>,
 }
 
 impl GraderThread {
-    /// `say` is called on the new thread.
-    pub fn spawn(judge: MoveGrader, say: impl FnMut(GraderEvent) + Send + 'static) -> Result<Self> {
-        let (tasks, queue) = mpsc::channel();
+    /// `on_event` is called on the new thread.
+    pub fn spawn(
+        grader: MoveGrader,
+        on_event: impl FnMut(GraderEvent) + Send + 'static,
+    ) -> Result<Self> {
+        let (requests, receiver) = mpsc::channel();
         thread::Builder::new()
-            .spawn(move || run_worker(judge, &queue, say))
+            .spawn(move || run_worker(grader, &receiver, on_event))
             .context("cannot start the coach's thread")?;
-        Ok(Self { requests: tasks })
+        Ok(Self { requests })
     }
 
-    /// Advice that play has overtaken is not given.
+    /// Asks for a [`GraderEvent::Advice`]. It is skipped if a later turn or move is next in the
+    /// queue.
     pub fn request_advice(&self, turn: Turn) {
         self.send(GraderRequest::Advise(turn));
     }
 
-    /// Every move gets its verdict, however far behind that is.
+    /// Asks for a [`GraderEvent::MoveGraded`]. It is never skipped, however far behind the thread
+    /// is. `number` counts from 1 in each game.
     pub fn request_grade(&self, number: u64, board: Board, played: Direction) {
         self.send(GraderRequest::GradeMove {
             number,
@@ -64,44 +71,44 @@ impl GraderThread {
         self.send(GraderRequest::AssumeOdds(odds));
     }
 
-    /// Waits for all verdicts, and gives those since the last call.
+    /// Waits until all moves are graded, and returns the tally of those since the last call.
     pub fn end_game(&self) -> GradeTally {
-        let (reply, answer) = mpsc::channel();
+        let (reply, tally) = mpsc::channel();
         self.send(GraderRequest::EndGame(reply));
-        answer.recv().expect("the thread answers every task")
+        tally.recv().expect("the thread answers every request")
     }
 
-    fn send(&self, task: GraderRequest) {
+    fn send(&self, request: GraderRequest) {
         self.requests
-            .send(task)
-            .expect("the thread lasts as long as the commentary");
+            .send(request)
+            .expect("the thread lasts as long as its handle");
     }
 }
 
 fn run_worker(
-    mut judge: MoveGrader,
-    queue: &Receiver<GraderRequest>,
-    mut say: impl FnMut(GraderEvent),
+    mut grader: MoveGrader,
+    receiver: &Receiver<GraderRequest>,
+    mut on_event: impl FnMut(GraderEvent),
 ) {
     let mut tally = GradeTally::default();
-    // A move is graded by the very advice that was given for it.
+    // Kept so that a move is graded by the same figures that the user was shown.
     let mut advice: Option<PositionAssessment> = None;
-    let mut waiting = None;
-    while let Some(task) = waiting.take().or_else(|| queue.recv().ok()) {
-        waiting = queue.try_recv().ok();
-        match task {
+    let mut next_request = None;
+    while let Some(request) = next_request.take().or_else(|| receiver.recv().ok()) {
+        next_request = receiver.try_recv().ok();
+        match request {
             GraderRequest::Advise(turn) => {
                 let is_overtaken = matches!(
-                    waiting,
+                    next_request,
                     Some(GraderRequest::Advise(_) | GraderRequest::GradeMove { .. })
                 );
-                advice = turn
-                    .board
-                    .filter(|_| !is_overtaken)
-                    .map(|board| judge.assess(board));
-                advice
-                    .into_iter()
-                    .for_each(|assessment| say(GraderEvent::Advice(turn, Box::new(assessment))));
+                advice = match turn.board {
+                    Some(board) if !is_overtaken => Some(grader.assess(board)),
+                    _ => None,
+                };
+                if let Some(assessment) = advice {
+                    on_event(GraderEvent::Advice(turn, Box::new(assessment)));
+                }
             }
             GraderRequest::GradeMove {
                 number,
@@ -110,13 +117,13 @@ fn run_worker(
             } => {
                 let assessment = advice
                     .filter(|advice| advice.board == board)
-                    .unwrap_or_else(|| judge.assess(board));
-                if let Some(verdict) = GradedMove::new(number, &assessment, played) {
-                    tally.add(verdict);
-                    say(GraderEvent::MoveGraded(verdict));
+                    .unwrap_or_else(|| grader.assess(board));
+                if let Some(graded) = GradedMove::new(number, &assessment, played) {
+                    tally.add(graded);
+                    on_event(GraderEvent::MoveGraded(graded));
                 }
             }
-            GraderRequest::AssumeOdds(odds) => judge.assume_odds(&odds),
+            GraderRequest::AssumeOdds(odds) => grader.assume_odds(&odds),
             GraderRequest::EndGame(reply) => _ = reply.send(mem::take(&mut tally)),
         }
     }

@@ -1,6 +1,7 @@
-//! The key that steers the bot from any window: a tap pauses or hands back, and holding it down stops.
+//! The key that controls the bot from any window: a tap pauses or resumes, and a long press stops.
 //!
-//! The key is watched and not grabbed. On X11 a grab would swallow the bot's own keys while the user's is down.
+//! The key is polled and not grabbed. On X11 a grab would swallow the bot's own keys while the
+//! user's is down.
 
 use std::{
     sync::mpsc::{self, RecvTimeoutError, Sender},
@@ -14,34 +15,40 @@ use crate::{
     util::cancel::CancelToken,
 };
 
-/// Shorter than the briefest tap, even a program's.
+/// Shorter than the briefest tap, even a program's, so that none is missed.
 const POLL_INTERVAL: Duration = Duration::from_millis(4);
+/// Holding the key this long stops the bot. A shorter time could take a slow tap for a stop.
 const LONG_PRESS: Duration = Duration::from_secs(1);
 
-/// Listens until it is dropped.
+/// Watches the hotkey on a thread of its own, until it is dropped.
 pub struct HotkeyListener {
     key: FunctionKey,
     _shutdown_on_drop: Sender<()>,
 }
 
 impl HotkeyListener {
-    /// `None` where the desktop does not allow it.
-    pub fn listen(key: FunctionKey, remote: PauseControl, stop: CancelToken) -> Option<Self> {
+    /// `None` if the desktop does not report the key, or the thread cannot be started.
+    pub fn listen(
+        key: FunctionKey,
+        pause_control: PauseControl,
+        cancel: CancelToken,
+    ) -> Option<Self> {
         let is_down = desktop::key_state_poller(key)?;
-        let (_lifeline, dropped) = mpsc::channel();
-        let mut gestures = HotkeyHandler {
-            remote,
-            cancel: stop,
+        let (_shutdown_on_drop, shutdown) = mpsc::channel();
+        let mut handler = HotkeyHandler {
+            pause_control,
+            cancel,
             press: None,
         };
         let listen = move || {
-            while dropped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
-                gestures.handle_key_state(is_down(), Instant::now());
+            while shutdown.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                handler.handle_key_state(is_down(), Instant::now());
             }
         };
-        thread::Builder::new().spawn(listen).ok().map(|_| Self {
+        thread::Builder::new().spawn(listen).ok()?;
+        Some(Self {
             key,
-            _shutdown_on_drop: _lifeline,
+            _shutdown_on_drop,
         })
     }
 
@@ -50,13 +57,14 @@ impl HotkeyListener {
     }
 }
 
-/// Turns the key's ups and downs into orders.
+/// Turns the key's presses and releases into pausing, resuming and cancelling.
 struct HotkeyHandler {
-    remote: PauseControl,
+    pause_control: PauseControl,
     cancel: CancelToken,
     press: Option<HotkeyPress>,
 }
 
+/// A press that has not been released yet.
 #[derive(Clone, Copy)]
 struct HotkeyPress {
     started_at: Instant,
@@ -64,21 +72,22 @@ struct HotkeyPress {
 }
 
 impl HotkeyHandler {
-    /// A press pauses at once. Only its end hands back, so that the bot makes no move while it is being stopped.
+    /// A press pauses at once. Only its release resumes, so that the bot makes no move during a
+    /// long press.
     fn handle_key_state(&mut self, is_down: bool, now: Instant) {
         match (self.press, is_down) {
             (None, true) => {
                 self.press = Some(HotkeyPress {
                     started_at: now,
-                    was_paused: self.remote.is_paused(),
+                    was_paused: self.pause_control.is_paused(),
                 });
-                self.remote.pause();
+                self.pause_control.pause();
             }
             (Some(press), true) if now - press.started_at >= LONG_PRESS => self.cancel.cancel(),
             (Some(press), false) => {
                 self.press = None;
                 if press.was_paused && !self.cancel.is_cancelled() {
-                    self.remote.resume();
+                    self.pause_control.resume();
                 }
             }
             _ => {}
@@ -91,14 +100,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_tap_pauses_another_hands_back_and_a_long_press_stops() {
-        let mut gestures = HotkeyHandler {
-            remote: PauseControl::default(),
+    fn a_tap_pauses_another_resumes_and_a_long_press_stops() {
+        let mut handler = HotkeyHandler {
+            pause_control: PauseControl::default(),
             cancel: CancelToken::default(),
             press: None,
         };
-        let began = Instant::now();
-        for (ms, is_down, is_held, is_stopped) in [
+        let started_at = Instant::now();
+        for (ms, is_down, is_paused, is_cancelled) in [
             (0, false, false, false),
             (10, true, true, false),
             (90, false, true, false),
@@ -108,10 +117,13 @@ mod tests {
             (7000, true, true, false),
             (8000, true, true, true),
         ] {
-            gestures.handle_key_state(is_down, began + Duration::from_millis(ms));
+            handler.handle_key_state(is_down, started_at + Duration::from_millis(ms));
             assert_eq!(
-                [gestures.remote.is_paused(), gestures.cancel.is_cancelled()],
-                [is_held, is_stopped],
+                [
+                    handler.pause_control.is_paused(),
+                    handler.cancel.is_cancelled()
+                ],
+                [is_paused, is_cancelled],
                 "at {ms} ms"
             );
         }

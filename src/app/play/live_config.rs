@@ -1,4 +1,5 @@
-//! What `play` goes by: the config as it was last saved, the flags that beat it, and the tempo that the keys set.
+//! The settings in force during `play`: the config as it was last saved, the flags that override
+//! it, and the speed that the keys have set.
 
 use anyhow::Result;
 
@@ -15,7 +16,7 @@ use crate::{
     util::cancel::CancelToken,
 };
 
-/// Longer values, such as a grid, are not quoted.
+/// A changed value of more bytes than this, such as a grid, is not quoted in the message.
 const MAX_QUOTED_LEN: usize = 30;
 
 /// The config in force, and its players.
@@ -28,15 +29,16 @@ pub struct LiveConfig<'a> {
     players: PlayerFactory,
     /// The tile at which the games end.
     until: Option<Tile>,
-    /// Of the game on screen, as far as that is known.
+    /// The size of the game on screen; the classic one until a board has been seen.
     pub size: BoardSize,
-    /// It beats the config's, until a saved config states another.
+    /// Overrides the config's pace and delay, until a saved config changes those.
     pub speed: PlaySpeed,
 }
 
-/// What came of a saved config.
+/// The result of reloading a config that was saved.
 pub struct ReloadOutcome {
     pub message: String,
+    /// Whether the settings in force, or the name of their config, have changed.
     pub is_applied: bool,
 }
 
@@ -45,16 +47,16 @@ impl<'a> LiveConfig<'a> {
     pub fn new(
         mut config: Config,
         source: &ConfigSource,
-        flags: Box<ConfigOverrides<'a>>,
+        apply_flags: Box<ConfigOverrides<'a>>,
         until: Option<Tile>,
-        stop: &CancelToken,
+        cancel: &CancelToken,
     ) -> Result<Self> {
-        let watch = source.watch();
-        flags(&mut config)?;
-        let players = PlayerFactory::load(&config, stop)?.with_target_tile(until);
+        let watcher = source.watch();
+        apply_flags(&mut config)?;
+        let players = PlayerFactory::load(&config, cancel)?.with_target_tile(until);
         Ok(Self {
-            watcher: watch,
-            apply_flags: flags,
+            watcher,
+            apply_flags,
             config_name: source.name(),
             speed: PlaySpeed::from_settings(&config.play),
             config,
@@ -73,28 +75,26 @@ impl<'a> LiveConfig<'a> {
         &self.players
     }
 
+    /// One line that names the config, and the evaluator for the current size.
     pub fn describe(&self) -> String {
         describe_config(&self.config_name, self.players.decision_source(self.size))
     }
 
-    pub fn settings(&self) -> PlaySettings {
-        PlaySettings {
-            pace: self.speed.pace,
-            delay: self.speed.delay,
-            ..self.config.play.clone()
-        }
-    }
-
-    /// All that is in force, with a new player.
+    /// Everything that the loop is to play by, with a new player.
     pub fn to_update(&self) -> ConfigUpdate {
         ConfigUpdate {
-            settings: self.settings(),
+            settings: PlaySettings {
+                pace: self.speed.pace,
+                delay: self.speed.delay,
+                ..self.config.play.clone()
+            },
             odds: self.config.spawns.clone(),
             strategy: self.players.player(),
         }
     }
 
-    /// Takes up the config if it has been saved. A broken one changes nothing.
+    /// Applies the config if it has been saved since the last call; `None` if it has not. A broken
+    /// config changes nothing.
     pub fn poll_reload(&mut self) -> Option<ReloadOutcome> {
         let reloaded = self
             .watcher
@@ -107,51 +107,50 @@ impl<'a> LiveConfig<'a> {
         }))
     }
 
-    fn apply_saved(
-        &mut self,
-        ReloadedConfig {
-            path,
-            mut config,
-            changes,
-        }: ReloadedConfig,
-    ) -> Result<ReloadOutcome> {
+    fn apply_saved(&mut self, saved: ReloadedConfig) -> Result<ReloadOutcome> {
+        let mut config = saved.config;
         (self.apply_flags)(&mut config)?;
         config.calibration = self.config.calibration.clone();
-        let name = config_name(path.as_deref());
-        let is_same = config == self.config;
-        let outcome = match is_same {
-            true if changes.is_empty() => "nothing in it changes this game".to_owned(),
-            true => format!(
-                "{}, but that changes nothing here, as where a flag beats it",
-                format_changes(&changes)
-            ),
-            false => format_changes(&changes),
+        let name = config_name(saved.path.as_deref());
+        let is_changed = config != self.config;
+        let changes = format_changes(&saved.changes);
+        let message = if is_changed {
+            let evaluator_note = self.replace_config(config)?;
+            format!("Read {name}: {changes}.{evaluator_note}")
+        } else if saved.changes.is_empty() {
+            format!("Read {name}: nothing in it changes this game.")
+        } else {
+            format!(
+                "Read {name}: {changes}, but that changes nothing here, as where a flag beats it."
+            )
         };
-        let mut line = format!("Read {name}: {outcome}.");
-        if !is_same {
-            let players = PlayerFactory::load(&config, self.players.cancel_token())?
-                .with_target_tile(self.until);
-            players.check_size(self.size)?;
-            match [&self.players, &players]
-                .map(|players| players.decision_source(self.size) == DecisionSource::Weights)
-            {
-                [false, true] => line += " The weights decide from now on.",
-                [true, false] => line += " The weights no longer decide.",
-                _ => {}
-            }
-            if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play)
-            {
-                self.speed = PlaySpeed::from_settings(&config.play);
-            }
-            self.players = players;
-            self.config = config;
-        }
-        let is_renamed = name != self.config_name;
+        let is_applied = is_changed || name != self.config_name;
         self.config_name = name;
         Ok(ReloadOutcome {
-            message: line,
-            is_applied: !is_same || is_renamed,
+            message,
+            is_applied,
         })
+    }
+
+    /// Puts `config` in force, unless its players cannot be loaded or cannot play this size.
+    /// Returns a sentence for the user if the weights start or cease to decide, and otherwise "".
+    fn replace_config(&mut self, config: Config) -> Result<&'static str> {
+        let players =
+            PlayerFactory::load(&config, self.players.cancel_token())?.with_target_tile(self.until);
+        players.check_size(self.size)?;
+        let uses_weights =
+            |players: &PlayerFactory| players.decision_source(self.size) == DecisionSource::Weights;
+        let evaluator_note = match (uses_weights(&self.players), uses_weights(&players)) {
+            (false, true) => " The weights decide from now on.",
+            (true, false) => " The weights no longer decide.",
+            _ => "",
+        };
+        if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play) {
+            self.speed = PlaySpeed::from_settings(&config.play);
+        }
+        self.players = players;
+        self.config = config;
+        Ok(evaluator_note)
     }
 }
 

@@ -68,7 +68,7 @@ impl PlayRequest<'_> {
     }
 }
 
-/// A run whose flags and files have been checked, so that nothing is started for one that must fail.
+/// A run whose flags and files are checked, so that nothing is started for one that must fail.
 pub struct PreparedPlay<'a> {
     request: PlayRequest<'a>,
     live_config: LiveConfig<'a>,

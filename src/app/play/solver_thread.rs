@@ -1,4 +1,4 @@
-//! Solves 3x3 beside the game, which is played by search until then.
+//! Solves 3x3 on a thread of its own. The game is played by search until that is done.
 
 use std::{
     sync::Arc,
@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use crate::{app::solving, engine::solver::ExactSolver, util::cancel::CancelToken};
 
-/// How solving goes. Work that is abandoned ends without `Finished`.
+/// The progress of solving. Work that is abandoned ends without `Finished`.
 pub enum SolverEvent {
     Started,
     /// The share of the work that is done, from 0 to 1.
@@ -18,7 +18,8 @@ pub enum SolverEvent {
     Finished(String),
 }
 
-/// Dropping it gives the work up, but lets a finished solution be saved.
+/// A handle to the solver's thread. Dropping it abandons the work, but waits for a finished
+/// solution to be saved.
 pub struct SolverThread {
     cancel: CancelToken,
     thread: Option<JoinHandle<()>>,
@@ -31,12 +32,12 @@ impl SolverThread {
         mut on_event: impl FnMut(SolverEvent) + Send + 'static,
     ) -> Result<Self> {
         on_event(SolverEvent::Started);
-        let stop = CancelToken::default();
-        let given_up = stop.clone();
+        let cancel = CancelToken::default();
+        let worker_cancel = cancel.clone();
         let work = move || {
             let solution = solver.solve(|share| {
                 on_event(SolverEvent::Progress(share));
-                !given_up.is_cancelled()
+                !worker_cancel.is_cancelled()
             });
             if let Some(solution) = solution {
                 on_event(SolverEvent::Finished(solving::save_solution(
@@ -48,7 +49,7 @@ impl SolverThread {
             .spawn(work)
             .context("cannot start the solver's thread")?;
         Ok(Self {
-            cancel: stop,
+            cancel,
             thread: Some(thread),
         })
     }
@@ -57,6 +58,8 @@ impl SolverThread {
 impl Drop for SolverThread {
     fn drop(&mut self) {
         self.cancel.cancel();
-        self.thread.take().map(JoinHandle::join);
+        if let Some(thread) = self.thread.take() {
+            let _ = thread.join();
+        }
     }
 }

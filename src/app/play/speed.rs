@@ -1,20 +1,23 @@
-//! The ladder that `+` and `-` climb: the three paces, and below them ever longer delays.
+//! The speeds that `+` and `-` step through: the three paces, and below the slowest ever longer
+//! delays.
 
 use std::{fmt, time::Duration};
 
 use crate::config::{Pace, PlaySettings};
 
+/// The first delay below the careful pace. Each further step doubles it.
 const MIN_DELAY: Duration = Duration::from_millis(250);
+/// From this delay on, `-` has no effect.
 const MAX_DELAY: Duration = Duration::from_secs(4);
 
-/// One step on the ladder.
+/// One press of `+` or `-`.
 #[derive(Clone, Copy)]
 pub enum SpeedChange {
     Faster,
     Slower,
 }
 
-/// One rung of the ladder.
+/// A pace, and the delay before each move.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PlaySpeed {
     pub pace: Pace,
@@ -29,6 +32,7 @@ impl PlaySpeed {
         }
     }
 
+    /// The next speed in that direction, or this one if there is none.
     pub fn changed(self, change: SpeedChange) -> Self {
         match (change, self.pace) {
             (SpeedChange::Faster, _) if self.delay > MIN_DELAY => Self {
@@ -78,11 +82,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_way_up_retraces_the_way_down() {
-        let walk = |from: PlaySpeed, change| {
-            successors(Some(from), move |tempo| Some(tempo.changed(change))).take(8)
+    fn speeding_up_retraces_the_steps_of_slowing_down() {
+        let steps = |from: PlaySpeed, change| {
+            successors(Some(from), move |speed| Some(speed.changed(change))).take(8)
         };
-        let down: Vec<PlaySpeed> = walk(
+        let slowing: Vec<PlaySpeed> = steps(
             PlaySpeed {
                 pace: Pace::Turbo,
                 delay: Duration::ZERO,
@@ -90,15 +94,15 @@ mod tests {
             SpeedChange::Slower,
         )
         .collect();
-        let names: Vec<String> = down.iter().map(PlaySpeed::to_string).collect();
+        let names: Vec<String> = slowing.iter().map(PlaySpeed::to_string).collect();
         assert_eq!(names[..4], ["turbo", "fast", "careful", "careful + 250 ms"]);
-        assert!(walk(down[7], SpeedChange::Faster).eq(down.iter().rev().copied()));
+        assert!(steps(slowing[7], SpeedChange::Faster).eq(slowing.iter().rev().copied()));
         assert_eq!(
             [
-                down[0].changed(SpeedChange::Faster),
-                down[7].changed(SpeedChange::Slower)
+                slowing[0].changed(SpeedChange::Faster),
+                slowing[7].changed(SpeedChange::Slower)
             ],
-            [down[0], down[7]]
+            [slowing[0], slowing[7]]
         );
     }
 }
