@@ -7,14 +7,16 @@ use ratatui::{
 
 use crate::game::Direction;
 
-/// In dots, each two columns wide.
+/// The arrow's width and height in dots. A dot is one row high and two columns wide.
 const SIZE: usize = 7;
+/// In terminal rows.
 pub const HEIGHT: u16 = SIZE as u16;
 const UP_ARROW: [&str; SIZE] = [
     "   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  ",
 ];
 
-/// Each direction has a colour of its own, since that is what the corner of the eye sees best.
+/// The arrow for a move. Each direction has its own colour, since peripheral vision picks that up
+/// most easily.
 pub fn lines(direction: Direction) -> Vec<Line<'static>> {
     let colour = [Color::Green, Color::Yellow, Color::Red, Color::Cyan][direction as usize];
     let dot = |row: usize, column: usize| {
@@ -46,10 +48,10 @@ mod tests {
     #[test]
     fn the_tip_lies_on_the_side_of_the_move() {
         let dots = |line: &Line| line.to_string().matches("██").count();
-        let in_column = |lines: &[Line], at| {
+        let in_column = |lines: &[Line], column| {
             lines
                 .iter()
-                .filter(|line| line.to_string().chars().nth(at) == Some('█'))
+                .filter(|line| line.to_string().chars().nth(column) == Some('█'))
                 .count()
         };
         let [up, right, down, left] = Direction::ALL.map(lines);

@@ -1,4 +1,4 @@
-//! How fast a game goes, and how long it is to its goal.
+//! How fast a game goes, and how long it will take to reach its goal.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -9,10 +9,16 @@ use crate::{
 
 /// What a move adds to the sum of the tiles, at the classic odds.
 const MEAN_SPAWN_VALUE: f64 = 2.2;
-/// About so much lies round a large tile when it is made.
+/// About what the other tiles add up to when a large tile is made.
 const LEFTOVER_TILE_SUM: f64 = 16.0;
-/// The speed is that of so many turns.
+/// The rate is measured over this many turns. More give a steadier figure that lags further behind.
 const WINDOW_TURNS: usize = 40;
+/// A rate over fewer moves than this is too erratic to show.
+const MIN_TIMED_MOVES: u64 = 3;
+/// From here on a time is given in minutes, which are easier to read and precise enough.
+const MIN_SECONDS_FOR_MINUTES: f64 = 90.0;
+/// From here on a time is given in hours.
+const MIN_SECONDS_FOR_HOURS: f64 = 90.0 * 60.0;
 
 /// Measures the speed of the latest moves.
 #[derive(Default)]
@@ -22,6 +28,7 @@ pub struct MoveRateMeter {
 }
 
 impl MoveRateMeter {
+    /// Adds a turn. A turn of a new game starts the measurement afresh.
     pub fn record(&mut self, turn: &Turn) {
         let is_new_game = self
             .turns
@@ -46,12 +53,13 @@ impl MoveRateMeter {
         let (first_moves, first_time) = self.turns.front()?;
         let (last_moves, last_time) = self.turns.back()?;
         let moves = last_moves - first_moves;
-        (moves >= 3).then(|| moves as f64 / (*last_time - *first_time).as_secs_f64())
+        (moves >= MIN_TIMED_MOVES).then(|| moves as f64 / (*last_time - *first_time).as_secs_f64())
     }
 }
 
-/// The limit that will come first, and the time to it. With none, the goal is the next large tile.
-pub fn format_goal(limits: SessionLimits, turn: &Turn, moves_a_second: Option<f64>) -> String {
+/// Names the limit that will be reached first and, if the rate is known, the time to it. With no
+/// limit, the goal is the next large tile.
+pub fn format_goal(limits: SessionLimits, turn: &Turn, moves_per_second: Option<f64>) -> String {
     let board = turn.board.unwrap_or_default();
     let sum = f64::from(board.tile_sum());
     let to_tile = |tile: Tile| {
@@ -83,7 +91,7 @@ pub fn format_goal(limits: SessionLimits, turn: &Turn, moves_a_second: Option<f6
         .min_by(|a, b| a.1.total_cmp(&b.1));
     let (goal, moves) = nearest
         .unwrap_or_else(|| to_tile(board.max_tile().doubled().max(default_goal(board.size()))));
-    match moves_a_second {
+    match moves_per_second {
         Some(speed) => format!(
             "{goal}, in about {}",
             format_duration(moves.max(1.0) / speed)
@@ -92,7 +100,7 @@ pub fn format_goal(limits: SessionLimits, turn: &Turn, moves_a_second: Option<f6
     }
 }
 
-/// The smallest board cannot make the winning tile.
+/// The least goal to name: the winning tile, or 512 on the smallest board, which cannot make that.
 fn default_goal(size: BoardSize) -> Tile {
     if size == BoardSize::MIN {
         Tile::from_rank(9)
@@ -101,8 +109,10 @@ fn default_goal(size: BoardSize) -> Tile {
     }
 }
 
-/// A new tile earns its value once for each merge on its way into the large tiles.
+/// Estimates the moves needed to gain `points`, from a board whose tiles add up to `sum`. A new
+/// tile earns its value once for each merge on its way into the large tiles.
 fn moves_to_gain(points: f64, sum: f64) -> f64 {
+    /// A first guess at the merges of each new tile, used only to estimate the tile sum halfway.
     const TYPICAL_MERGES: f64 = 10.0;
     let sum_halfway = sum + points / TYPICAL_MERGES / 2.0;
     let merges = (sum_halfway.log2() - 1.0).max(1.0);
@@ -111,8 +121,8 @@ fn moves_to_gain(points: f64, sum: f64) -> f64 {
 
 fn format_duration(seconds: f64) -> String {
     match seconds {
-        ..90.0 => format!("{:.0} s", seconds.ceil()),
-        ..5400.0 => format!("{:.0} min", seconds / 60.0),
+        ..MIN_SECONDS_FOR_MINUTES => format!("{:.0} s", seconds.ceil()),
+        ..MIN_SECONDS_FOR_HOURS => format!("{:.0} min", seconds / 60.0),
         _ => format!("{:.1} h", seconds / 3600.0),
     }
 }
@@ -155,27 +165,27 @@ mod tests {
             analysis,
             best,
         };
-        let none = SessionLimits {
+        let no_limits = SessionLimits {
             games: 1,
             max_moves: None,
             until: None,
             until_score: None,
         };
-        assert_eq!(format_goal(none, &turn, None), "the 2048 tile");
-        let both = SessionLimits {
+        assert_eq!(format_goal(no_limits, &turn, None), "the 2048 tile");
+        let two_limits = SessionLimits {
             max_moves: Some(9000),
             until: Some(Tile::from_rank(12)),
-            ..none
+            ..no_limits
         };
         assert_eq!(
-            format_goal(both, &turn, Some(5.0)),
+            format_goal(two_limits, &turn, Some(5.0)),
             "the 4096 tile, in about 5 min"
         );
         assert_eq!(
             format_goal(
                 SessionLimits {
                     max_moves: Some(60),
-                    ..both
+                    ..two_limits
                 },
                 &turn,
                 Some(5.0)

@@ -1,4 +1,5 @@
-//! Owns the terminal while the live view shows: a thread that draws the scene and takes the user's keys.
+//! Owns the terminal while the live view shows, with a thread that draws it and takes the user's
+//! keys.
 
 use std::{
     env,
@@ -20,52 +21,58 @@ use ratatui::{
 use super::state::TuiState;
 use crate::{app::play::speed::SpeedChange, bot::PauseControl, util::cancel::CancelToken};
 
+/// Printing it rings the terminal's bell.
 pub const BELL: char = '\x07';
+/// How long to wait for a key between two draws. Less is smoother, but takes time from the search.
 const REDRAW_INTERVAL: Duration = Duration::from_millis(50);
 
-/// The scene, for any thread that has something to show.
+/// The view's state, for any thread that has something to show.
 #[derive(Clone)]
 pub struct SharedTuiState(Arc<Mutex<TuiState>>);
 
 impl SharedTuiState {
+    /// Calls `change` with the state locked. The next draw shows the result.
     pub fn update<T>(&self, change: impl FnOnce(&mut TuiState) -> T) -> T {
         change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }
 
-/// Dropping it gives the terminal back as it was. So does a panic.
+/// The open view. Dropping it restores the terminal, and so does a panic.
 pub struct Tui {
     pub state: SharedTuiState,
     speed_changes: Receiver<SpeedChange>,
-    /// The thread, and what keeps it going.
+    /// The thread, and a sender whose drop ends it.
     event_loop: Option<(JoinHandle<()>, Sender<()>)>,
 }
 
 impl Tui {
     /// `None` if there is no terminal to draw on and take keys from.
-    pub fn open(scene: TuiState, remote: PauseControl, stop: CancelToken) -> Option<Self> {
+    pub fn open(state: TuiState, pause_control: PauseControl, cancel: CancelToken) -> Option<Self> {
         if !has_terminal() {
             return None;
         }
         let terminal = ratatui::try_init().inspect_err(|_| restore()).ok()?;
-        let scene = SharedTuiState(Arc::new(Mutex::new(scene)));
-        let (tempo, tempo_changes) = mpsc::channel();
-        let (lifeline, dropped) = mpsc::channel();
-        let painter = TuiEventLoop {
-            state: scene.clone(),
-            remote,
-            cancel: stop,
-            speed_changes: tempo,
+        let state = SharedTuiState(Arc::new(Mutex::new(state)));
+        let (speed_sender, speed_changes) = mpsc::channel();
+        let (shutdown_on_drop, shutdown) = mpsc::channel();
+        let event_loop = TuiEventLoop {
+            state: state.clone(),
+            pause_control,
+            cancel,
+            speed_changes: speed_sender,
         };
-        let thread = thread::Builder::new().spawn(move || painter.run(terminal, &dropped));
+        let thread = thread::Builder::new()
+            .spawn(move || event_loop.run(terminal, &shutdown))
+            .inspect_err(|_| restore())
+            .ok()?;
         Some(Self {
-            state: scene,
-            speed_changes: tempo_changes,
-            event_loop: Some((thread.inspect_err(|_| restore()).ok()?, lifeline)),
+            state,
+            speed_changes,
+            event_loop: Some((thread, shutdown_on_drop)),
         })
     }
 
-    /// Those that the user has asked for since this was last asked.
+    /// The changes that the user has asked for since the last call.
     pub fn poll_speed_changes(&self) -> impl Iterator<Item = SpeedChange> {
         self.speed_changes.try_iter()
     }
@@ -73,8 +80,8 @@ impl Tui {
 
 impl Drop for Tui {
     fn drop(&mut self) {
-        if let Some((thread, lifeline)) = self.event_loop.take() {
-            drop(lifeline);
+        if let Some((thread, shutdown_on_drop)) = self.event_loop.take() {
+            drop(shutdown_on_drop);
             // On a terminal that has gone, the thread may be stuck in its wait for a key.
             if io::stdin().is_terminal() {
                 let _ = thread.join();
@@ -84,11 +91,12 @@ impl Drop for Tui {
     }
 }
 
-/// A terminal that has gone needs no restoring.
+/// Errors are ignored, since a terminal that has gone needs no restoring.
 fn restore() {
     let _ = ratatui::try_restore();
 }
 
+/// Whether there is a terminal that the view may take over.
 fn has_terminal() -> bool {
     // A job in the background would be suspended for touching its terminal.
     #[cfg(unix)]
@@ -98,23 +106,24 @@ fn has_terminal() -> bool {
         return false;
     }
     let is_dumb = env::var_os("TERM").is_some_and(|name| name == "dumb");
-    // A log would be overdrawn.
+    // With debug logging on, the view would draw over the log.
     io::stdin().is_terminal()
         && io::stdout().is_terminal()
         && !is_dumb
         && !log::log_enabled!(log::Level::Debug)
 }
 
+/// What the drawing thread owns.
 struct TuiEventLoop {
     state: SharedTuiState,
-    remote: PauseControl,
+    pause_control: PauseControl,
     cancel: CancelToken,
     speed_changes: Sender<SpeedChange>,
 }
 
 impl TuiEventLoop {
-    fn run(self, mut terminal: Terminal<CrosstermBackend<Stdout>>, dropped: &Receiver<()>) {
-        while dropped.try_recv() == Err(TryRecvError::Empty) {
+    fn run(self, mut terminal: Terminal<CrosstermBackend<Stdout>>, shutdown: &Receiver<()>) {
+        while shutdown.try_recv() == Err(TryRecvError::Empty) {
             if self.draw_and_poll_input(&mut terminal).is_err() {
                 // The user could no longer see the bot, or stop it.
                 self.cancel.cancel();
@@ -128,14 +137,14 @@ impl TuiEventLoop {
         &self,
         terminal: &mut Terminal<CrosstermBackend<Stdout>>,
     ) -> io::Result<()> {
-        let (mut scene, rings) = self
+        let (mut state, rings_bell) = self
             .state
-            .update(|scene| (scene.clone(), std::mem::take(&mut scene.is_bell_pending)));
-        if rings {
+            .update(|state| (state.clone(), std::mem::take(&mut state.is_bell_pending)));
+        if rings_bell {
             write!(terminal.backend_mut(), "{BELL}")?;
         }
-        scene.is_paused_by_user = self.remote.is_paused();
-        terminal.draw(|frame| frame.render_widget(&scene, frame.area()))?;
+        state.is_paused_by_user = self.pause_control.is_paused();
+        terminal.draw(|frame| frame.render_widget(&state, frame.area()))?;
         if event::poll(REDRAW_INTERVAL)?
             && let Event::Key(key) = event::read()?
             && key.is_press()
@@ -152,9 +161,9 @@ impl TuiEventLoop {
         match character.to_ascii_lowercase() {
             'c' if key.modifiers.contains(KeyModifiers::CONTROL) => self.cancel.cancel(),
             'q' => self.cancel.cancel(),
-            ' ' if self.remote.is_paused() => self.remote.resume_from_terminal(),
-            ' ' => self.remote.pause(),
-            'n' => self.remote.single_step(),
+            ' ' if self.pause_control.is_paused() => self.pause_control.resume_from_terminal(),
+            ' ' => self.pause_control.pause(),
+            'n' => self.pause_control.single_step(),
             // On most keyboards these are the same keys, without and with Shift.
             '+' | '=' => _ = self.speed_changes.send(SpeedChange::Faster),
             '-' | '_' => _ = self.speed_changes.send(SpeedChange::Slower),

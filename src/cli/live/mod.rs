@@ -1,9 +1,9 @@
 //! Shows a run of `play`: in the full-screen view of `tui` if there is a terminal for it, and
 //! otherwise in plain lines or JSON.
 //!
-//! Only that choice and the wording are made here; `app::play` records, grades and reloads. Start at
-//! [`LiveView`]. `printer` is the part of it that the grader's and the solver's threads write to,
-//! and `summary` words the finished games.
+//! Only that choice and the wording are made here; `app::play` records, grades and reloads. Start
+//! at [`LiveView`]. `printer` is the part of it that the grader's and the solver's threads write
+//! to, and `summary` words the finished games.
 
 mod printer;
 mod summary;
@@ -29,7 +29,8 @@ use crate::{
     review::GradeTally,
     tui::{
         goal::{self, MoveRateMeter},
-        state::{KeyHelp, TuiState},
+        key_help::KeyHelp,
+        state::TuiState,
         terminal::Tui,
     },
 };
@@ -185,7 +186,8 @@ impl PlayView for LiveView {
         Ok(())
     }
 
-    /// Restores the terminal, and prints the games that only the full-screen view showed, and the totals.
+    /// Restores the terminal, and prints the games that only the full-screen view showed, and the
+    /// totals.
     fn close(self, record: Option<&Path>) -> Result<()> {
         if let Some(tui) = self.tui {
             drop(tui);
