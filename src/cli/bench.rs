@@ -1,3 +1,5 @@
+//! `bench`: plays simulated games, and prints their statistics.
+
 use std::{fmt::Write, path::PathBuf};
 
 use anyhow::{Context, Result};
@@ -39,7 +41,8 @@ pub struct BenchArgs {
     /// Write the board on which each game entered each later stage to this file, one a line
     #[arg(long, value_name = "FILE")]
     save_starts: Option<PathBuf>,
-    /// With turbo, make some moves without seeing the new tile, as `play` would [default: fast, unless config.toml sets `pace`]
+    /// With turbo, make some moves without seeing the new tile, as `play` would [default: fast,
+    /// unless config.toml sets `pace`]
     #[arg(long, ignore_case = true, value_parser = documented_choice_parser::<Pace>())]
     pace: Option<Pace>,
     #[command(flatten)]
@@ -55,8 +58,8 @@ impl BenchArgs {
     }
 }
 
-pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
-    setup.config.play.pace = args.pace.unwrap_or(setup.config.play.pace);
+pub fn run(args: &BenchArgs, mut context: CommandContext) -> Result<()> {
+    context.config.play.pace = args.pace.unwrap_or(context.config.play.pace);
     let mut recorder = args
         .record
         .as_deref()
@@ -69,32 +72,31 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
         .map(files::create_output)
         .transpose()
         .map_err(bad_input)?;
-    let stop = cancel_on_interrupt()?;
+    let cancel = cancel_on_interrupt()?;
     let series = GameSeries {
         records_moves: recorder.is_some(),
-        ..args.series.to_series(args.games, &setup.config)?
+        ..args.series.to_series(args.games, &context.config)?
     };
-    let entrant = players::load_contestant(
-        setup.config.clone(),
-        &setup.config_source.name(),
+    let contestant = players::load_contestant(
+        context.config.clone(),
+        &context.config_source.name(),
         &args.search,
         &series,
-        &stop,
+        &cancel,
     )?;
     let bar = output::progress_bar(args.games.into(), "{pos}/{len} games");
-    let results = entrant.play(&series, |game, decisions| {
+    let results = contestant.play(&series, |game, moves| {
         bar.inc(1);
         if let Some(recorder) = &mut recorder
-            && let Some(kept) = bench::record_game(recorder, game, decisions)?
+            && let Some(backup) = bench::record_game(recorder, game, moves)?
         {
-            bar.suspend(|| output::print_stderr(backup_message(&kept)));
+            bar.suspend(|| output::print_stderr(backup_message(&backup)));
         }
         Ok(())
     })?;
     bar.finish_and_clear();
-    if let Some(draft) = starts_file {
-        draft
-            .commit(bench::format_start_boards(&results.games).as_bytes())
+    if let Some(file) = starts_file {
+        file.commit(bench::format_start_boards(&results.games).as_bytes())
             .context("cannot write the boards of --save-starts")?;
     }
     let statistics = results.statistics();
@@ -104,7 +106,7 @@ pub fn run(args: &BenchArgs, mut setup: CommandContext) -> Result<()> {
             statistics.games, args.games
         ));
     }
-    setup
+    context
         .output
         .print_result(&statistics, || format_table(&statistics))
 }

@@ -1,3 +1,5 @@
+//! `calibrate`: asks where the board is if need be, and reports what was saved.
+
 use std::{io, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
@@ -32,32 +34,36 @@ impl CalibrateArgs {
     }
 }
 
-pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
-    let target = calibrate::target_file(&setup.config_source).map_err(bad_input)?;
-    let mut desktop = screen::open_desktop(&setup.config, output::print_stderr)?;
+pub fn run(args: &CalibrateArgs, context: &CommandContext) -> Result<()> {
+    let target = calibrate::target_file(&context.config_source).map_err(bad_input)?;
+    let mut desktop = screen::open_desktop(&context.config, output::print_stderr)?;
     let region = if args.point {
         Some(prompt_for_region(&mut *desktop)?)
     } else {
         args.region
     };
-    let palette = palettes::load_palette(&setup.config);
-    let reading = calibrate::read_screen(
+    let palette = palettes::load_palette(&context.config);
+    let detection = calibrate::read_screen(
         &mut *desktop,
         region,
         &palette,
-        setup.search_timeout(),
+        context.search_timeout(),
         args.preview.as_deref(),
         output::print_stderr,
     )?;
-    let Some(calibration) = calibrate::learn(&reading, palette) else {
-        return read::print_reading(&reading, setup.output);
+    let Some(calibration) = calibrate::learn(&detection, palette) else {
+        return read::print_reading(&detection, context.output);
     };
-    calibrate::save(&calibration, &setup.config_source, target.as_deref())?;
-    if let BoardDetection::Board(..) = reading {
-        read::print_reading(&reading, setup.output)?;
+    calibrate::save(&calibration, &context.config_source, target.as_deref())?;
+    if let BoardDetection::Board(..) = detection {
+        read::print_reading(&detection, context.output)?;
     } else {
-        let json = serde_json::json!({ "state": reading.state_name(), "board": null, "rect": calibration.region });
-        setup.output.print_result(&json, || {
+        let json = serde_json::json!({
+            "state": detection.state_name(),
+            "board": null,
+            "rect": calibration.region,
+        });
+        context.output.print_result(&json, || {
             format!(
                 "A new game with picture tiles at {}; `play` will learn them.",
                 calibration.region
@@ -75,28 +81,39 @@ pub fn run(args: &CalibrateArgs, setup: &CommandContext) -> Result<()> {
     Ok(())
 }
 
+/// Asks the user to point at two opposite corners of the board.
 fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {
     let mut pointer = || {
         desktop
             .pointer_position()?
             .context("this desktop does not tell where the pointer is; use --region")
     };
+    // Fail before the first prompt if the desktop does not report the pointer.
     pointer()?;
     let mut corner = |name: &str| -> Result<Point> {
         output::print_stderr(format!(
             "Move the pointer to the board's {name} corner, without clicking, and press Enter."
         ));
-        let read = io::stdin().read_line(&mut String::new())?;
+        let bytes_read = io::stdin().read_line(&mut String::new())?;
         ensure!(
-            read > 0,
-            "standard input ended before Enter was pressed; run --point in a terminal, or use --region"
+            bytes_read > 0,
+            "standard input ended before Enter was pressed; run --point in a terminal, or use \
+             --region"
         );
         pointer()
     };
-    let (a, b) = (corner("top left")?, corner("bottom right")?);
-    Rect::checked([a.x.min(b.x), a.y.min(b.y), (a.x - b.x).abs(), (a.y - b.y).abs()]).ok_or_else(|| {
+    let a = corner("top left")?;
+    let b = corner("bottom right")?;
+    Rect::checked([
+        a.x.min(b.x),
+        a.y.min(b.y),
+        (a.x - b.x).abs(),
+        (a.y - b.y).abs(),
+    ])
+    .ok_or_else(|| {
         bad_input(anyhow!(
-            "the two places are too close for a board ({},{} and {},{}); point at two opposite corners",
+            "the two places are too close for a board ({},{} and {},{}); point at two opposite \
+             corners",
             a.x,
             a.y,
             b.x,

@@ -1,3 +1,5 @@
+//! `compare`: plays two configs on the same simulated games, and prints the difference.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -19,11 +21,13 @@ use crate::{
     player::DecisionSource,
 };
 
+/// Room for the figures under a short name, in characters.
+const MIN_COLUMN_WIDTH: usize = 10;
+
 /// Tell which of two configs is stronger, on the same simulated games
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200"
-)]
+#[command(after_help = "Example:\n  \
+                  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200")]
 pub struct CompareArgs {
     /// A config file, the name of a preset, or `default`
     #[arg(value_name = "A.toml")]
@@ -40,59 +44,61 @@ pub struct CompareArgs {
     search: SearchArgs,
 }
 
-pub fn run(args: &CompareArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &CompareArgs, context: &CommandContext) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
-    let stop = cancel_on_interrupt()?;
+    let cancel = cancel_on_interrupt()?;
     let series = args.series.to_series(args.games, &a)?;
-    let entrant = |config, path: &Path| {
+    let load = |config, path: &Path| {
         players::load_contestant(
             config,
             &config_name(Some(path)),
             &args.search,
             &series,
-            &stop,
+            &cancel,
         )
     };
-    let entrants = [entrant(a, &args.a)?, entrant(b, &args.b)?];
-    let guides = entrants
+    let contestants = [load(a, &args.a)?, load(b, &args.b)?];
+    let sources = contestants
         .each_ref()
-        .map(|entrant| entrant.players.decision_source(series.size));
-    let go_by_weights = guides.map(|guide| guide == DecisionSource::Weights);
-    if go_by_weights.contains(&true)
-        && guides.iter().any(|guide| {
+        .map(|contestant| contestant.players.decision_source(series.size));
+    let uses_weights = sources.map(|source| source == DecisionSource::Weights);
+    if uses_weights.contains(&true)
+        && sources.iter().any(|source| {
             matches!(
-                guide,
+                source,
                 DecisionSource::RiskNetwork | DecisionSource::Solution
             )
         })
     {
         output::print_stderr(
-            "Only one of them plays by weights. To judge a change of weights, add --evaluator heuristic.",
+            "Only one of them plays by weights. To judge a change of weights, add --evaluator \
+             heuristic.",
         );
     }
     let bar = progress_bar(series.games);
-    let comparison = arena::compare(&entrants, &series, || bar.inc(1))?;
+    let comparison = arena::compare(&contestants, &series, || bar.inc(1))?;
     bar.finish_and_clear();
-    setup.output.print_result(&comparison, || {
+    context.output.print_result(&comparison, || {
         format_comparison(
             &comparison,
             [&args.a.to_string_lossy(), &args.b.to_string_lossy()],
-            go_by_weights,
+            uses_weights,
         )
     })
 }
 
-/// Counts the games of both entrants.
+/// A bar that counts the games of both contestants.
 pub fn progress_bar(games_each: u32) -> ProgressBar {
     output::progress_bar(2 * u64::from(games_each), "{pos}/{len} games")
 }
 
-/// It is given each entrant's name, and whether it plays by weights where it has no table.
+/// A table of both contestants, and a conclusion. `uses_weights` says for each whether the weights
+/// decide those of its moves that no table does.
 pub fn format_comparison(
     comparison: &PairedComparison,
     names: [&str; 2],
-    go_by_weights: [bool; 2],
+    uses_weights: [bool; 2],
 ) -> String {
     let [a, b] = names;
     let ScoreDifference {
@@ -103,15 +109,15 @@ pub fn format_comparison(
     } = comparison.difference;
     let [difference, low, high] = [difference, low, high].map(format_point_difference);
     let pairs = pluralise(pairs as u64, "pair", "pairs");
-    let verdict = match better {
+    let conclusion = match better {
         Some(ComparisonSide::A) => format!("{a} is stronger."),
         Some(ComparisonSide::B) => format!("{b} is stronger."),
         None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
     };
     format!(
         "{}\n\nOver {pairs} of games, {b} scored {difference} than {a}.\n\
-         The 95% interval runs from {low} to {high}.\n{verdict}",
-        format_table([&comparison.a, &comparison.b], names, go_by_weights)
+         The 95% interval runs from {low} to {high}.\n{conclusion}",
+        format_table([&comparison.a, &comparison.b], names, uses_weights)
     )
 }
 
@@ -123,11 +129,11 @@ fn format_point_difference(points: f64) -> String {
     )
 }
 
-/// A column for each entrant.
+/// A column for each contestant.
 fn format_table(
     sides: [&SeriesStatistics; 2],
     names: [&str; 2],
-    go_by_weights: [bool; 2],
+    uses_weights: [bool; 2],
 ) -> String {
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let mut rows = vec![
@@ -144,9 +150,9 @@ fn format_table(
             sides.map(|side| percent(side.reach_rate(tile))),
         ));
     }
-    let by_weights = [0, 1].map(|at| {
-        percent(if go_by_weights[at] {
-            1.0 - sides[at].table_share
+    let by_weights = [0, 1].map(|side| {
+        percent(if uses_weights[side] {
+            1.0 - sides[side].table_share
         } else {
             0.0
         })
@@ -162,8 +168,9 @@ fn format_table(
             sides.map(|side| format!("{:.2}", side.moves_per_look)),
         ));
     }
-    let [first, second] = names.map(|name| name.chars().count().max(10));
-    let line =
-        |(label, [a, b]): &(String, [String; 2])| format!("{label:<16}  {a:>first$}  {b:>second$}");
+    let [a_width, b_width] = names.map(|name| name.chars().count().max(MIN_COLUMN_WIDTH));
+    let line = |(label, [a, b]): &(String, [String; 2])| {
+        format!("{label:<16}  {a:>a_width$}  {b:>b_width$}")
+    };
     rows.iter().map(line).collect::<Vec<_>>().join("\n")
 }

@@ -1,3 +1,5 @@
+//! `completions`: prints a completion script.
+
 use anyhow::Result;
 
 use super::output;
@@ -12,7 +14,7 @@ pub struct CompletionsArgs {
 
 /// `command` describes the whole command line.
 pub fn run(args: &CompletionsArgs, mut command: clap::Command) -> Result<()> {
-    // By way of memory, since the generator panics on a closed pipe.
+    // Buffered, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut command, "bot2048", &mut script);
     output::print(String::from_utf8_lossy(&script).trim_end())

@@ -1,3 +1,5 @@
+//! `config`: writes or prints a built-in config.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -15,27 +17,31 @@ use crate::{
 
 /// Write the commented default config, for editing
 #[derive(clap::Args)]
-#[command(
-    after_help = "It never replaces a file.\n\nExamples:\n  bot2048 config\n  bot2048 config mine.toml --preset corner"
-)]
+#[command(after_help = "It never replaces a file.\n\n\
+                  Examples:\n  \
+                  bot2048 config\n  \
+                  bot2048 config mine.toml --preset corner")]
 pub struct ConfigArgs {
     /// Where to write it; `-` prints it [default: in the user's config folder]
     file: Option<PathBuf>,
     /// Write this preset instead
-    #[arg(long, value_name = "NAME", value_parser = PossibleValuesParser::new(presets::all().map(|(name, _)| name)))]
+    #[arg(
+        long,
+        value_name = "NAME",
+        value_parser = PossibleValuesParser::new(presets::all().map(|(name, _)| name))
+    )]
     preset: Option<String>,
 }
 
-/// `named` is the file that --config gives.
-pub fn run(args: &ConfigArgs, named: Option<PathBuf>, output: ResultPrinter) -> Result<()> {
+/// `explicit_path` is the file that --config gives.
+pub fn run(args: &ConfigArgs, explicit_path: Option<PathBuf>, output: ResultPrinter) -> Result<()> {
     let text = presets::all()
         .find(|&(name, _)| args.preset.as_deref() == Some(name))
         .map_or(DEFAULTS, |(_, text)| text);
-    let path = args
-        .file
-        .clone()
-        .or(named)
-        .map_or_else(|| files::ensure_parent_folder(Config::user_path()?), Ok)?;
+    let path = match args.file.clone().or(explicit_path) {
+        Some(path) => path,
+        None => files::ensure_parent_folder(Config::user_path()?)?,
+    };
     if path.as_os_str() == "-" {
         return output.print_result(&serde_json::json!({ "text": text }), || {
             text.trim_end().to_owned()

@@ -1,3 +1,5 @@
+//! `demo`: `play` on the bundled game.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -32,8 +34,8 @@ impl DemoArgs {
     }
 }
 
-pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
-    let mut prepared = args.play.prepare(setup, demo::reset_game_settings)?;
+pub fn run(args: &DemoArgs, context: &CommandContext) -> Result<()> {
+    let mut prepared = args.play.prepare(context, demo::reset_game_settings)?;
     let _window = demo::open_window(
         &mut prepared,
         args.size,
@@ -43,6 +45,6 @@ pub fn run(args: &DemoArgs, setup: &CommandContext) -> Result<()> {
     prepared.run(
         None,
         Some(demo::BROWSER_START_TIMEOUT),
-        args.play.view_opener(setup.output),
+        args.play.view_opener(context.output),
     )
 }

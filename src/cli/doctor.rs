@@ -1,3 +1,5 @@
+//! `doctor`: runs the checks of `app::doctor`, and prints a line for each.
+
 use anyhow::{Result, ensure};
 use console::style;
 use serde::Serialize;
@@ -15,6 +17,7 @@ use crate::{
         screen,
     },
     config::Config,
+    desktop::Desktop,
     vision::{BoardDetection, Point},
 };
 
@@ -23,6 +26,7 @@ use crate::{
 #[command(after_help = "Example:\n  bot2048 doctor")]
 pub struct DoctorArgs {}
 
+/// How a check came out. The names are those of `doctor --json`.
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 enum CheckStatus {
@@ -52,10 +56,11 @@ fn note(detail: impl Into<String>) -> CheckResult {
     }
 }
 
-pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
+/// An error in `context` is reported as a failed check, and the other checks use the defaults.
+pub fn run(context: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     let mut failed = Vec::new();
-    let mut show = |check: &'static str, found: Result<CheckResult>| {
-        let CheckResult { status, detail } = found.unwrap_or_else(|error| {
+    let mut show = |check: &'static str, result: Result<CheckResult>| {
+        let CheckResult { status, detail } = result.unwrap_or_else(|error| {
             failed.push(check);
             CheckResult {
                 status: CheckStatus::Failed,
@@ -70,42 +75,15 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
         let json = serde_json::json!({ "check": check, "status": status, "detail": detail });
         output.print_result(&json, || format!("{mark} {check:<12}{detail}"))
     };
-    let config = setup
-        .as_ref()
-        .map_or_else(|_| Config::default(), |setup| setup.config.clone());
-    show("config", setup.and_then(|setup| check_config(&setup)))?;
+    let config = match &context {
+        Ok(context) => context.config.clone(),
+        Err(_) => Config::default(),
+    };
+    show("config", context.and_then(|context| check_config(&context)))?;
     show("tables", Ok(describe_tables(doctor::check_tables(&config))))?;
     match screen::open_desktop(&config, output::print_stderr) {
         Err(error) => show("session", Err(error))?,
-        Ok(mut desktop) => {
-            show(
-                "session",
-                Ok(ok(format!(
-                    "{}, with permission to see and type",
-                    desktop.description()
-                ))),
-            )?;
-            show(
-                "monitors",
-                doctor::check_monitors(&mut *desktop).map(describe_monitors),
-            )?;
-            show(
-                "capture",
-                doctor::check_capture(&mut *desktop).map(describe_capture),
-            )?;
-            show("input", desktop.pointer_position().map(describe_input))?;
-            let reading = doctor::check_board(&mut *desktop, &config);
-            let board = reading
-                .as_ref()
-                .ok()
-                .and_then(BoardDetection::detected_grid)
-                .map(|finding| finding.grid.inner_bounds());
-            show("board", reading.map(describe_board))?;
-            let window = board
-                .map(|board| doctor::check_window(&mut *desktop, board))
-                .transpose();
-            show("window", window.map(describe_window))?;
-        }
+        Ok(mut desktop) => check_desktop(&mut *desktop, &config, &mut show)?,
     }
     show(
         "calibration",
@@ -119,11 +97,46 @@ pub fn run(setup: Result<CommandContext>, output: ResultPrinter) -> Result<()> {
     Ok(())
 }
 
-fn check_config(setup: &CommandContext) -> Result<CheckResult> {
-    if let Some(notice) = doctor::check_players(&setup.config)? {
+/// Runs the checks that need a desktop, and passes each one's name and result to `show`.
+fn check_desktop(
+    desktop: &mut dyn Desktop,
+    config: &Config,
+    mut show: impl FnMut(&'static str, Result<CheckResult>) -> Result<()>,
+) -> Result<()> {
+    show(
+        "session",
+        Ok(ok(format!(
+            "{}, with permission to see and type",
+            desktop.description()
+        ))),
+    )?;
+    show(
+        "monitors",
+        doctor::check_monitors(desktop).map(describe_monitors),
+    )?;
+    show(
+        "capture",
+        doctor::check_capture(desktop).map(describe_capture),
+    )?;
+    show("input", desktop.pointer_position().map(describe_input))?;
+    let detection = doctor::check_board(desktop, config);
+    let board = detection
+        .as_ref()
+        .ok()
+        .and_then(BoardDetection::detected_grid)
+        .map(|detected| detected.grid.inner_bounds());
+    show("board", detection.map(describe_board))?;
+    let window = board
+        .map(|board| doctor::check_window(desktop, board))
+        .transpose();
+    show("window", window.map(describe_window))
+}
+
+fn check_config(context: &CommandContext) -> Result<CheckResult> {
+    if let Some(notice) = doctor::check_players(&context.config)? {
         output::print_stderr(format_model_notice(&notice));
     }
-    Ok(match &setup.config_source.path {
+    Ok(match &context.config_source.path {
         Some(path) => ok(path.display().to_string()),
         None => ok("the built-in defaults; `bot2048 config` writes them out for editing"),
     })
@@ -176,17 +189,18 @@ fn describe_input(pointer: Option<Point>) -> CheckResult {
             at.x, at.y
         )),
         None => note(
-            "keyboard and pointer are connected, but the pointer's place is not told; stop the bot with Ctrl-C",
+            "keyboard and pointer are connected, but the pointer's place is not told; stop the \
+             bot with Ctrl-C",
         ),
     }
 }
 
-fn describe_board(reading: BoardDetection) -> CheckResult {
-    match reading {
-        BoardDetection::Board(finding, board) => {
-            ok(format!("[{board}] at {}", finding.grid.outer_bounds()))
+fn describe_board(detection: BoardDetection) -> CheckResult {
+    match detection {
+        BoardDetection::Board(detected, board) => {
+            ok(format!("[{board}] at {}", detected.grid.outer_bounds()))
         }
-        BoardDetection::Failed(refusal) => note(refusal.to_string()),
+        BoardDetection::Failed(failure) => note(failure.to_string()),
     }
 }
 
@@ -207,12 +221,9 @@ fn describe_calibration(health: CalibrationHealth) -> CheckResult {
     match health {
         CalibrationHealth::Absent => ok("none, which is fine: `play` finds the board itself"),
         CalibrationHealth::NoTiles => note("it has no tiles; run `bot2048 calibrate` again"),
-        CalibrationHealth::Usable {
-            tile_count: looks,
-            region,
-        } => ok(format!(
+        CalibrationHealth::Usable { tile_count, region } => ok(format!(
             "it knows {}, last seen at {region}",
-            pluralise(looks as u64, "kind of cell", "kinds of cell")
+            pluralise(tile_count as u64, "kind of cell", "kinds of cell")
         )),
     }
 }

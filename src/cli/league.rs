@@ -1,3 +1,5 @@
+//! `league`: plays every entry on the same simulated games, and prints a Markdown table.
+
 use std::time::Duration;
 
 use anyhow::Result;
@@ -19,6 +21,7 @@ use crate::{
     player::PlayerFactory,
 };
 
+/// The table has a column for the share of games that made each of these.
 const REPORTED_TILES: [Tile; 4] = [
     Tile::from_rank(10),
     Tile::WINNING,
@@ -37,7 +40,12 @@ pub struct LeagueArgs {
     #[arg(long, value_name = "N", default_value_t = 20, value_parser = range_parser(GAMES_RANGE))]
     games: u32,
     /// Mean time for a move, for those that go by time
-    #[arg(long, value_name = "MS", default_value_t = 0.2, value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS))]
+    #[arg(
+        long,
+        value_name = "MS",
+        default_value_t = 0.2,
+        value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS)
+    )]
     move_time: f64,
     /// Leave out the players that use the endgame tables
     #[arg(long)]
@@ -46,6 +54,7 @@ pub struct LeagueArgs {
     series: SeriesArgs,
 }
 
+/// One entry's results. The field names are those of `league --json`.
 #[derive(Serialize)]
 struct LeagueRow {
     player: String,
@@ -54,46 +63,47 @@ struct LeagueRow {
     training_seconds: Option<f64>,
 }
 
-pub fn run(args: &LeagueArgs, mut setup: CommandContext) -> Result<()> {
-    let stop = cancel_on_interrupt()?;
-    setup.config.search.tables &= !args.no_tables;
+pub fn run(args: &LeagueArgs, mut context: CommandContext) -> Result<()> {
+    let cancel = cancel_on_interrupt()?;
+    context.config.search.tables &= !args.no_tables;
     let move_time = Duration::from_secs_f64(args.move_time / 1e3);
-    let mut unprinted_heading = table_header();
-    let series = args.series.to_series(args.games, &setup.config)?;
+    let mut pending_header = table_header();
+    let series = args.series.to_series(args.games, &context.config)?;
     for LeagueEntry { name, config } in
-        arena::league_entries(&setup.config, move_time, series.size)?
+        arena::league_entries(&context.config, move_time, series.size)?
     {
         if let Some(message) = league::exclusion_message(&name, &config, series.size)? {
             output::print_stderr(message);
             continue;
         }
-        let entrant = Contestant {
-            players: PlayerFactory::load(&config, &stop)?.with_target_tile(series.until),
+        let contestant = Contestant {
+            players: PlayerFactory::load(&config, &cancel)?.with_target_tile(series.until),
             config,
         };
-        players::prepare_for_size(&entrant.players, series.size)?;
-        let results = entrant.play(&series, |_, _| Ok(()))?;
-        if stop.is_cancelled() {
+        players::prepare_for_size(&contestant.players, series.size)?;
+        let results = contestant.play(&series, |_, _| Ok(()))?;
+        if cancel.is_cancelled() {
             break;
         }
         let row = LeagueRow {
             player: name,
             statistics: results.statistics(),
-            training_seconds: entrant.players.training_seconds(),
+            training_seconds: contestant.players.training_seconds(),
         };
-        setup
+        context
             .output
-            .print_result(&row, || unprinted_heading + &row.format_row())?;
-        unprinted_heading = String::new();
+            .print_result(&row, || pending_header + &row.format_row())?;
+        pending_header = String::new();
     }
     Ok(())
 }
 
 fn table_header() -> String {
     let tiles = REPORTED_TILES.map(|tile| tile.to_string()).join(" | ");
+    let header = format!("Player | Mean score | 95% interval | {tiles} | CPU a move | Training");
     format!(
-        "| Player | Mean score | 95% interval | {tiles} | CPU a move | Training |\n|{}\n",
-        "---|".repeat(REPORTED_TILES.len() + 5)
+        "| {header} |\n|{}\n",
+        "---|".repeat(header.matches(" | ").count() + 1)
     )
 }
 

@@ -1,4 +1,9 @@
-//! The command line: one file a subcommand, and the only place that prints.
+//! The command line: it parses the flags, calls `app` or one lower layer, and prints the result. It
+//! is the only layer that imports clap.
+//!
+//! Start at [`run`]. Each subcommand has a module of its name, with its flags and its `run`.
+//! `context`, `flags`, `output` and `players` are shared between them, and `live` shows a run of
+//! `play`. Doc comments on clap's items are the text of `--help`.
 
 mod bench;
 mod calibrate;
@@ -46,18 +51,20 @@ use output::ResultPrinter;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// Settings file, or the name of a preset [default: ./config.toml, then the user's config folder]
+    /// Settings file, or the name of a preset [default: ./config.toml, then the user's config
+    /// folder]
     #[arg(long, global = true, value_name = "FILE", help_heading = "General")]
     config: Option<PathBuf>,
     /// Print only JSON on standard output, one object a line
     #[arg(long, global = true, help_heading = "General")]
     json: bool,
-    /// In `play` and `demo`, log each move and why the bot waits; give it twice to log every picture
+    /// In `play` and `demo`, log each move and why the bot waits; give it twice to log every
+    /// picture
     #[arg(short, long, global = true, action = ArgAction::Count, help_heading = "General")]
     verbose: u8,
 }
 
-/// The commands by who needs them.
+/// The headings under which `--help` lists the commands.
 const COMMAND_GROUPS: [(&str, &[&str]); 4] = [
     (
         "To let the bot play",
@@ -119,7 +126,7 @@ enum Command {
 }
 
 impl Command {
-    /// All but the config.
+    /// The files that the command reads and writes, apart from the config.
     fn paths(&self, config: &Config) -> CommandPaths {
         match self {
             Self::Play(args) => args.paths(config),
@@ -130,7 +137,7 @@ impl Command {
             Self::Tune(args) => args.paths(config),
             Self::Train(args) => args.paths(),
             Self::Report(args) => args.paths(),
-            // These write no file, only their own, or only one that does not exist.
+            // These write no file, only the bot's own files, or only a file that does not exist.
             Self::Replay(_)
             | Self::Hint(_)
             | Self::Compare(_)
@@ -147,7 +154,11 @@ impl Command {
 /// be done, and 2 for bad usage, config or input.
 pub fn run() -> ExitCode {
     let cli = parse_arguments();
-    let level = ["warn", "debug", "trace"][usize::from(cli.verbose.min(2))];
+    let level = match cli.verbose {
+        0 => "warn",
+        1 => "debug",
+        _ => "trace",
+    };
     let filter = env_logger::Env::default().default_filter_or(format!("bot2048={level}"));
     // A program that embeds the bot may have a logger of its own.
     let _ = env_logger::Builder::from_env(filter).try_init();
@@ -159,41 +170,45 @@ pub fn run() -> ExitCode {
                 "{} {error:#}",
                 console::style("error:").for_stderr().red().bold()
             ));
-            ExitCode::from(if error.is::<BadInput>() || error.is::<ConfigError>() {
-                2
+            if error.is::<BadInput>() || error.is::<ConfigError>() {
+                ExitCode::from(2)
             } else {
-                1
-            })
+                ExitCode::FAILURE
+            }
         }
     }
 }
 
+/// Parses the command line. On bad usage, `--help` or `--version`, it prints and exits.
 fn parse_arguments() -> Cli {
     match Cli::try_parse() {
-        // A board may begin with a dash for an empty cell, or with a rule. After a space it passes for no flag.
+        Ok(cli) => cli,
         Err(error)
             if error.kind() == ErrorKind::UnknownArgument
-                && env::args_os().any(|word| word == "hint") =>
+                && env::args_os().any(|argument| argument == "hint") =>
         {
-            let is_board = |word: &str| {
-                let start = word.split_whitespace().next().unwrap_or_default();
-                word.starts_with('-') && word.len() > 2 && !start.contains(char::is_alphabetic)
-            };
-            let shield = |word: OsString| {
-                word.to_str()
-                    .filter(|word| is_board(word))
-                    .map(|board| format!(" {board}").into())
-                    .unwrap_or(word)
-            };
-            Cli::parse_from(env::args_os().map(shield))
+            Cli::parse_from(env::args_os().map(escape_board))
         }
-        parsed => parsed.unwrap_or_else(|error| error.exit()),
+        Err(error) => error.exit(),
+    }
+}
+
+/// Puts a space before a board that begins with a dash, for an empty cell or a ruled line, so that
+/// clap does not take it for a flag. Other arguments are returned as they are.
+fn escape_board(argument: OsString) -> OsString {
+    let text = argument.to_str().unwrap_or_default();
+    let first_word = text.split_whitespace().next().unwrap_or_default();
+    if text.starts_with('-') && text.len() > "--".len() && !first_word.contains(char::is_alphabetic)
+    {
+        format!(" {text}").into()
+    } else {
+        argument
     }
 }
 
 fn dispatch(cli: Cli) -> Result<()> {
-    let output = ResultPrinter::new(cli.json);
-    let setup = || -> Result<CommandContext> {
+    let output = ResultPrinter { is_json: cli.json };
+    let load_context = || -> Result<CommandContext> {
         let config_source = ConfigSource::find(cli.config.clone());
         // `calibrate` creates the file that it is given.
         let config = config_source.load(matches!(cli.command, Command::Calibrate(_)))?;
@@ -209,21 +224,21 @@ fn dispatch(cli: Cli) -> Result<()> {
         })
     };
     match &cli.command {
-        Command::Play(args) => play::run(args, &setup()?),
-        Command::Demo(args) => demo::run(args, &setup()?),
-        Command::Calibrate(args) => calibrate::run(args, &setup()?),
-        Command::Read(args) => read::run(args, &setup()?),
-        Command::Replay(args) => replay::run(args, &setup()?),
-        Command::Hint(args) => hint::run(args, setup()?),
-        Command::Bench(args) => bench::run(args, setup()?),
-        Command::Compare(args) => compare::run(args, &setup()?),
-        Command::Tune(args) => tune::run(args, setup()?),
-        Command::Tables(args) => tables::run(args, &setup()?),
-        Command::Train(args) => train::run(args, &setup()?),
-        Command::League(args) => league::run(args, setup()?),
-        Command::Report(args) => report::run(args, &setup()?),
+        Command::Play(args) => play::run(args, &load_context()?),
+        Command::Demo(args) => demo::run(args, &load_context()?),
+        Command::Calibrate(args) => calibrate::run(args, &load_context()?),
+        Command::Read(args) => read::run(args, &load_context()?),
+        Command::Replay(args) => replay::run(args, &load_context()?),
+        Command::Hint(args) => hint::run(args, load_context()?),
+        Command::Bench(args) => bench::run(args, load_context()?),
+        Command::Compare(args) => compare::run(args, &load_context()?),
+        Command::Tune(args) => tune::run(args, load_context()?),
+        Command::Tables(args) => tables::run(args, &load_context()?),
+        Command::Train(args) => train::run(args, &load_context()?),
+        Command::League(args) => league::run(args, load_context()?),
+        Command::Report(args) => report::run(args, &load_context()?),
         // These must work with a broken config too.
-        Command::Doctor(_) => doctor::run(setup(), output),
+        Command::Doctor(_) => doctor::run(load_context(), output),
         Command::Config(args) => config::run(args, cli.config.clone(), output),
         Command::Completions(args) => completions::run(args, Cli::command()),
     }

@@ -1,4 +1,4 @@
-//! Printing results, as text or JSON.
+//! Printing: results as text or JSON, messages, boards and progress bars.
 
 use std::{
     fmt::Display,
@@ -16,16 +16,13 @@ use crate::{
     game::{Board, Tile},
 };
 
+/// Prints a command's results on standard output: as JSON with --json, and otherwise as text.
 #[derive(Clone, Copy)]
 pub struct ResultPrinter {
     pub is_json: bool,
 }
 
 impl ResultPrinter {
-    pub fn new(is_json: bool) -> Self {
-        Self { is_json }
-    }
-
     /// Prints one result in the form that was asked for.
     pub fn print_result(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         print(if self.is_json {
@@ -36,6 +33,7 @@ impl ResultPrinter {
     }
 }
 
+/// Prints a line on standard output. Fails with [`PipeClosed`] if its reader has gone.
 pub fn print(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(PipeClosed.into()),
@@ -43,18 +41,18 @@ pub fn print(line: impl Display) -> Result<()> {
     }
 }
 
-/// A line for the user on standard error. If that is closed, there is nobody left to tell.
+/// Prints a line on standard error. A failure is ignored, since there is nowhere to report it.
 pub fn print_stderr(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// A line for each row, in colour where standard output is a terminal that wants it.
+/// The board with a line for each row, in colour if standard output is a terminal that wants it.
 pub fn format_board(board: Board) -> String {
     let cell = |tile: Tile| {
-        let [fill, ink] = tile_colours(tile);
+        let [background, foreground] = tile_colours(tile);
         Style::new()
-            .on_color256(fill)
-            .color256(ink)
+            .on_color256(background)
+            .color256(foreground)
             .bold()
             .apply_to(format!("{tile:^8}"))
             .to_string()
@@ -63,7 +61,7 @@ pub fn format_board(board: Board) -> String {
     board.rows().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// A bar on standard error, if that is a terminal. `counter` is a template of indicatif's.
+/// A bar on standard error, shown only on a terminal. `counter` is an indicatif template.
 pub fn progress_bar(length: u64, counter: &str) -> ProgressBar {
     let template = format!("{{wide_bar}} {counter}, {{elapsed}} gone, about {{eta}} left");
     let bar = ProgressBar::new(length)

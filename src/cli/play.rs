@@ -1,3 +1,5 @@
+//! The flags of `play`, which `demo` takes too.
+
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::Result;
@@ -28,10 +30,12 @@ use crate::{
 /// Play the game that is on screen
 #[derive(clap::Args)]
 #[command(
-    after_help = "In the terminal: Space pauses and goes on, n makes one move, + and - change the pace, q stops.\n\
-                        In any window: tap F8 to pause or go on, and hold it to stop. Or throw the pointer into a screen corner.\n\
-                        A config that you save during a game counts from the next move.\n\n\
-                        Example:\n  bot2048 play --until 4096 --record game.jsonl"
+    after_help = "In the terminal: Space pauses and goes on, n makes one move, + and - change the \
+                  pace, q stops.\n\
+                  In any window: tap F8 to pause or go on, and hold it to stop. Or throw the \
+                  pointer into a screen corner.\n\
+                  A config that you save during a game counts from the next move.\n\n\
+                  Example:\n  bot2048 play --until 4096 --record game.jsonl"
 )]
 pub struct PlayArgs {
     /// End a game after this many moves
@@ -43,7 +47,8 @@ pub struct PlayArgs {
     /// End a game when the bot has gained this many points in it
     #[arg(long, value_name = "N", value_parser = range_parser(1..=u64::from(u32::MAX)))]
     until_score: Option<u64>,
-    /// Play this many games, restarting between them, and first if the game on screen is over [default: 1]
+    /// Play this many games, restarting between them, and first if the game on screen is over
+    /// [default: 1]
     #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
     games: Option<u32>,
     /// How soon after a key to send the next [default: fast, unless config.toml sets `pace`]
@@ -53,9 +58,15 @@ pub struct PlayArgs {
     #[arg(long, ignore_case = true, value_parser = documented_choice_parser::<InputMethod>())]
     input: Option<InputMethod>,
     /// Pause this long before each move
-    #[arg(long, value_name = "MS", value_parser = range_parser(PlaySettings::DELAY_RANGE_MS), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "MS",
+        value_parser = range_parser(PlaySettings::DELAY_RANGE_MS),
+        allow_negative_numbers = true
+    )]
     delay: Option<f64>,
-    /// Write every move to this file, for `report` [default: none, but the coach writes one in your data folder]
+    /// Write every move to this file, for `report` [default: none, but the coach writes one in your
+    /// data folder]
     #[arg(long, value_name = "FILE")]
     record: Option<PathBuf>,
     /// Press nothing: follow your own game, show the best move, and grade yours
@@ -96,7 +107,7 @@ impl PlayArgs {
     /// and whenever it is saved.
     pub fn prepare(
         &self,
-        setup: &CommandContext,
+        context: &CommandContext,
         adapt: fn(&mut Config),
     ) -> Result<PreparedPlay<'_>> {
         let request = PlayRequest {
@@ -118,8 +129,8 @@ impl PlayArgs {
         };
         PreparedPlay::new(
             request,
-            &setup.config,
-            &setup.config_source,
+            &context.config,
+            &context.config_source,
             apply_flags,
             &|config| self.search.effort.apply(config),
             output::print_stderr,
@@ -132,12 +143,14 @@ impl PlayArgs {
     }
 }
 
-pub fn run(args: &PlayArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &PlayArgs, context: &CommandContext) -> Result<()> {
     // A user who has set `give_up_after` is not waited for without end either.
-    let search_timeout = setup.search_timeout().or(setup.config.play.give_up_after);
-    args.prepare(setup, |_| {})?.run(
-        palettes::load_calibration(&setup.config),
+    let search_timeout = context
+        .search_timeout()
+        .or(context.config.play.give_up_after);
+    args.prepare(context, |_| {})?.run(
+        palettes::load_calibration(&context.config),
         search_timeout,
-        args.view_opener(setup.output),
+        args.view_opener(context.output),
     )
 }

@@ -1,4 +1,4 @@
-//! Getting a config's players ready, and telling the user how that goes.
+//! Gets a config's players ready, and tells the user how that goes.
 
 use anyhow::Result;
 
@@ -16,16 +16,20 @@ use crate::{
     util::cancel::CancelToken,
 };
 
-/// Loads the config's players, and says how they differ from what it asks for.
-pub fn load(config: &Config, stop: &CancelToken) -> Result<PlayerFactory> {
-    let players = PlayerFactory::load(config, stop)?;
+/// The resolution of the solver's progress bar.
+const SOLVER_BAR_STEPS: u64 = 1000;
+
+/// Loads the config's players, and prints how they differ from what it asks for.
+pub fn load(config: &Config, cancel: &CancelToken) -> Result<PlayerFactory> {
+    let players = PlayerFactory::load(config, cancel)?;
     if let Some(notice) = players.notice() {
         output::print_stderr(format_model_notice(notice));
     }
     Ok(players)
 }
 
-/// Makes sure that the players can play a board of this size, and solves it first if they are to play it perfectly.
+/// Fails if the players cannot play a board of this size. If they play it by an exact solution that
+/// is missing, it solves that first.
 pub fn prepare_for_size(players: &PlayerFactory, size: BoardSize) -> Result<()> {
     players.check_size(size)?;
     if let Some(solver) = players.pending_solver(size) {
@@ -34,13 +38,13 @@ pub fn prepare_for_size(players: &PlayerFactory, size: BoardSize) -> Result<()> 
     Ok(())
 }
 
-/// With a progress bar. It ends early, with no solution, once `stop` is requested.
-fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
+/// Solves with a progress bar, and saves the solution. Once cancelled, it returns without one.
+fn solve_with_progress(solver: &ExactSolver, cancel: &CancelToken) {
     output::print_stderr(solving::NOTICE);
-    let bar = output::progress_bar(1000, "{percent}%");
+    let bar = output::progress_bar(SOLVER_BAR_STEPS, "{percent}%");
     let solution = solver.solve(|share| {
-        bar.set_position((share * 1000.0) as u64);
-        !stop.is_cancelled()
+        bar.set_position((share * SOLVER_BAR_STEPS as f32) as u64);
+        !cancel.is_cancelled()
     });
     bar.finish_and_clear();
     if let Some(solution) = solution {
@@ -48,20 +52,21 @@ fn solve_with_progress(solver: &ExactSolver, stop: &CancelToken) {
     }
 }
 
-/// Applies the flags to the config, and gets its players ready for these games. It says what they play by.
+/// Applies the flags to the config, gets its players ready for `series`, and prints what they play
+/// by.
 pub fn load_contestant(
     mut config: Config,
     config_name: &str,
     search: &SearchArgs,
-    games: &GameSeries,
-    stop: &CancelToken,
+    series: &GameSeries,
+    cancel: &CancelToken,
 ) -> Result<Contestant> {
     search.apply(&mut config)?;
-    let players = load(&config, stop)?.with_target_tile(games.until);
-    prepare_for_size(&players, games.size)?;
+    let players = load(&config, cancel)?.with_target_tile(series.until);
+    prepare_for_size(&players, series.size)?;
     output::print_stderr(describe_config(
         config_name,
-        players.decision_source(games.size),
+        players.decision_source(series.size),
     ));
     Ok(Contestant { config, players })
 }

@@ -1,3 +1,5 @@
+//! `read`: prints the board in a screenshot.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -27,6 +29,7 @@ pub struct ReadArgs {
     annotate: Option<PathBuf>,
 }
 
+/// The field names are those of `read --json`.
 #[derive(Serialize)]
 struct ReadingJson {
     state: &'static str,
@@ -44,53 +47,43 @@ impl ReadArgs {
     }
 }
 
-pub fn run(args: &ReadArgs, setup: &CommandContext) -> Result<()> {
-    let (frame, reading) = picture::read_file(&args.image, args.region, &setup.config)?;
+pub fn run(args: &ReadArgs, context: &CommandContext) -> Result<()> {
+    let (frame, detection) = picture::read_file(&args.image, args.region, &context.config)?;
     if let Some(path) = &args.annotate {
-        picture::save_annotated(frame, &reading, path)?;
+        picture::save_annotated(frame, &detection, path)?;
     }
-    print_reading(&reading, setup.output)
+    print_reading(&detection, context.output)
 }
 
-/// Prints a reading; a refusal is an error too.
-pub fn print_reading(reading: &BoardDetection, output: ResultPrinter) -> Result<()> {
-    let answer = ReadingJson {
-        state: reading.state_name(),
+/// Prints the board. If there is none it fails with the reason, after printing any JSON.
+pub fn print_reading(detection: &BoardDetection, output: ResultPrinter) -> Result<()> {
+    let mut json = ReadingJson {
+        state: detection.state_name(),
         board: None,
-        rect: reading.rect(),
+        rect: detection.rect(),
         confidence: None,
         reason: None,
     };
-    match reading {
-        BoardDetection::Board(finding, board) => {
-            let confidence = finding.reading.confidence();
-            output.print_result(
-                &ReadingJson {
-                    board: Some(*board),
-                    confidence: Some(confidence),
-                    ..answer
-                },
-                || {
-                    let picture = output::format_board(*board);
-                    format!(
-                        "{picture}\nBoard at {}, confidence {:.1}%",
-                        finding.grid.outer_bounds(),
-                        confidence * 100.0
-                    )
-                },
-            )
+    match detection {
+        BoardDetection::Board(detected, board) => {
+            let confidence = detected.reading.confidence();
+            json.board = Some(*board);
+            json.confidence = Some(confidence);
+            output.print_result(&json, || {
+                format!(
+                    "{}\nBoard at {}, confidence {:.1}%",
+                    output::format_board(*board),
+                    detected.grid.outer_bounds(),
+                    confidence * 100.0
+                )
+            })
         }
-        BoardDetection::Failed(refusal) => {
+        BoardDetection::Failed(failure) => {
             if output.is_json {
-                output.print_result(
-                    &ReadingJson {
-                        reason: Some(refusal.to_string()),
-                        ..answer
-                    },
-                    String::new,
-                )?;
+                json.reason = Some(failure.to_string());
+                output.print_result(&json, String::new)?;
             }
-            bail!("{refusal}")
+            bail!("{failure}")
         }
     }
 }

@@ -1,3 +1,5 @@
+//! `replay`: prints how each frame of a dump reads.
+
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
@@ -18,16 +20,16 @@ pub struct ReplayArgs {
     folder: PathBuf,
 }
 
-pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &ReplayArgs, context: &CommandContext) -> Result<()> {
     if args.folder.is_file() {
         let file = shell_quote_path(&args.folder);
         return Err(bad_input(anyhow!(
-            "{file} is a file, and `replay` takes the folder that `play` saves when it gives up; to see a recorded \
-             game, run: bot2048 report --open {file}"
+            "{file} is a file, and `replay` takes the folder that `play` saves when it gives up; \
+             to see a recorded game, run: bot2048 report --open {file}"
         )));
     }
-    let (evidence, reason) = dump::load(&args.folder).map_err(bad_input)?;
-    let keys: String = evidence
+    let (snapshot, reason) = dump::load(&args.folder).map_err(bad_input)?;
+    let keys: String = snapshot
         .keys
         .iter()
         .map(|key| format!(", then {key}"))
@@ -35,26 +37,26 @@ pub fn run(args: &ReplayArgs, setup: &CommandContext) -> Result<()> {
     output::print_stderr(format!(
         "It gave up with: {}\nIt expected [{}]{keys}.",
         reason.replace(char::is_control, "?"),
-        evidence.board
+        snapshot.board
     ));
-    evidence
-        .replay(&setup.config.spawns)
-        .iter()
-        .zip(1..)
-        .try_for_each(|(reread, number)| {
-            let ReplayedFrame {
-                fit,
-                board,
-                illegible,
-            } = reread;
-            let verdict = match fit {
-                FrameFit::Unchanged => "as it was",
-                FrameFit::Moved => "moved as expected",
-                FrameFit::Unexpected => "not as expected",
-            };
-            let illegible = pluralise(*illegible as u64, "cell", "cells");
-            setup.output.print_result(reread, || {
-                format!("{number:02}.png  {verdict:<17}  [{board}]  {illegible} not legible")
-            })
-        })
+    for (frame, number) in snapshot.replay(&context.config.spawns).iter().zip(1..) {
+        context
+            .output
+            .print_result(frame, || format_frame(frame, number))?;
+    }
+    Ok(())
+}
+
+/// `number` is that of the frame's file in the dump.
+fn format_frame(frame: &ReplayedFrame, number: u32) -> String {
+    let fit = match frame.fit {
+        FrameFit::Unchanged => "as it was",
+        FrameFit::Moved => "moved as expected",
+        FrameFit::Unexpected => "not as expected",
+    };
+    format!(
+        "{number:02}.png  {fit:<17}  [{}]  {} not legible",
+        frame.board,
+        pluralise(frame.illegible as u64, "cell", "cells")
+    )
 }

@@ -1,3 +1,5 @@
+//! `report`: reviews a record, and prints a summary of the page that it writes.
+
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -20,8 +22,10 @@ use crate::{
 /// Review a recorded game as a web page: accuracy, mistakes, a replay and charts
 #[derive(clap::Args)]
 #[command(
-    after_help = "Every move is judged afresh, at depth 4 unless you give --depth or --move-time.\n\n\
-                        Example:\n  bot2048 play --coach --record mine.jsonl\n  bot2048 report mine.jsonl --open"
+    after_help = "Every move is judged afresh, at depth 4 unless you give --depth or \
+                  --move-time.\n\n\
+                  Example:\n  bot2048 play --coach --record mine.jsonl\n  \
+                  bot2048 report mine.jsonl --open"
 )]
 pub struct ReportArgs {
     /// A file that --record or the coach wrote
@@ -36,7 +40,7 @@ pub struct ReportArgs {
     effort: EffortArgs,
 }
 
-/// The field names are `report --json`'s.
+/// The field names are those of `report --json`.
 #[derive(Serialize)]
 struct ReportJson {
     page: String,
@@ -70,36 +74,36 @@ impl ReportArgs {
     }
 }
 
-pub fn run(args: &ReportArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &ReportArgs, context: &CommandContext) -> Result<()> {
     let out = args.out_path();
-    let digest = report::read_record(&args.record).map_err(bad_input)?;
-    let draft = files::create_output(&out).map_err(bad_input)?;
-    if digest.is_truncated {
+    let record = report::read_record(&args.record).map_err(bad_input)?;
+    let page_file = files::create_output(&out).map_err(bad_input)?;
+    if record.is_truncated {
         output::print_stderr("A line at the end of the record is cut short, and is left out.");
     }
     let role = GraderRole::Report(&|config| args.effort.apply(config));
-    let reviews = review_with_progress(&digest, &grading::load_players(&setup.config, role)?)?;
-    report::write_page(draft, &args.record, &digest, &reviews)
+    let reviews = review_with_progress(&record, &grading::load_players(&context.config, role)?)?;
+    report::write_page(page_file, &args.record, &record, &reviews)
         .with_context(|| files::cannot_write_message(&out))?;
 
     let tallies = || reviews.iter().map(|review| &review.tally);
-    let report = ReportJson {
+    let json = ReportJson {
         page: out.to_string_lossy().into_owned(),
-        games: digest.games.len(),
-        cut_short: digest.is_truncated,
+        games: record.games.len(),
+        cut_short: record.is_truncated,
         accuracy: GradeTally::accuracy_of(tallies()),
         judged: tallies().map(GradeTally::graded_count).sum(),
         missed: tallies().map(|tally| tally.missed).sum(),
-        mistakes: digest
+        mistakes: record
             .games
             .iter()
             .zip(tallies())
             .flat_map(|(game, tally)| mistakes(game.number, tally))
             .collect(),
     };
-    setup
+    context
         .output
-        .print_result(&report, || format_summary(&report, &reviews))?;
+        .print_result(&json, || format_summary(&json, &reviews))?;
     if args.open {
         open::that_detached(&out)
             .with_context(|| format!("found no browser; open {} yourself", out.display()))?;
@@ -123,19 +127,19 @@ fn review_with_progress(
 }
 
 fn mistakes(game: u32, tally: &GradeTally) -> impl Iterator<Item = MistakeJson> {
-    let grave = tally
+    tally
         .errors
         .iter()
-        .filter(|verdict| verdict.grade().is_mistake_or_worse());
-    grave.map(move |verdict| MistakeJson {
-        game,
-        number: verdict.number,
-        grade: verdict.grade(),
-    })
+        .filter(|graded| graded.grade().is_mistake_or_worse())
+        .map(move |graded| MistakeJson {
+            game,
+            number: graded.number,
+            grade: graded.grade(),
+        })
 }
 
 fn format_summary(report: &ReportJson, reviews: &[GameReview]) -> String {
-    let verdict = match (reviews, report.accuracy) {
+    let accuracy_text = match (reviews, report.accuracy) {
         ([only], _) => grades::format_tally(&only.tally) + "\n",
         (_, Some(accuracy)) => {
             format!(
@@ -145,5 +149,5 @@ fn format_summary(report: &ReportJson, reviews: &[GameReview]) -> String {
         }
         (_, None) => String::new(),
     };
-    format!("{verdict}Wrote {}.", report.page)
+    format!("{accuracy_text}Wrote {}.", report.page)
 }

@@ -1,3 +1,5 @@
+//! `tables`: builds, lists and removes the endgame tables.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
@@ -6,7 +8,7 @@ use super::{context::CommandContext, flags::parsers::range_parser, output};
 use crate::{
     app::interrupt::cancel_on_interrupt,
     engine::{
-        endgame::{self, TableBuildEvent, TableStatus, TableStore},
+        endgame::{self, TableBuildEvent, TableFileState, TableStatus, TableStore},
         table_files,
     },
     game::SpawnOdds,
@@ -15,9 +17,8 @@ use crate::{
 
 /// List the endgame tables, or build your own for other spawn odds
 #[derive(clap::Args)]
-#[command(
-    after_help = "Tables for the usual game are built in.\n\nExample:\n  bot2048 tables build --four-chance 0.5"
-)]
+#[command(after_help = "Tables for the usual game are built in.\n\n\
+                  Example:\n  bot2048 tables build --four-chance 0.5")]
 pub struct TablesArgs {
     #[command(subcommand)]
     action: TablesCommand,
@@ -49,7 +50,7 @@ struct TablesBuildArgs {
     out: Option<PathBuf>,
 }
 
-pub fn run(args: &TablesArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &TablesArgs, context: &CommandContext) -> Result<()> {
     let folder = match &args.action {
         TablesCommand::Build(TablesBuildArgs {
             out: Some(folder), ..
@@ -59,49 +60,45 @@ pub fn run(args: &TablesArgs, setup: &CommandContext) -> Result<()> {
     let store = || {
         let odds = args
             .four_chance
-            .map_or(setup.config.spawns.clone(), SpawnOdds::with_four_chance);
+            .map_or(context.config.spawns.clone(), SpawnOdds::with_four_chance);
         TableStore::new(folder.clone(), &odds).ok_or_else(|| {
             bad_input(anyhow!(
-                "tables cover only games of 2s and 4s, and `spawns` has larger tiles; give --four-chance"
+                "tables cover only games of 2s and 4s, and `spawns` has larger tiles; give \
+                 --four-chance"
             ))
         })
     };
     match &args.action {
-        TablesCommand::Clear => return clear(&folder, setup),
+        TablesCommand::Clear => return clear(&folder, context),
         TablesCommand::Build(args) => build(store()?, args)?,
         TablesCommand::Status => {}
     }
-    store()?
-        .statuses()
-        .iter()
-        .try_for_each(|status| setup.output.print_result(status, || format_status(status)))
+    for status in store()?.statuses() {
+        context
+            .output
+            .print_result(&status, || format_status(&status))?;
+    }
+    Ok(())
 }
 
-fn format_status(
-    TableStatus {
-        name,
-        state,
-        built_in,
-        bytes,
-        path,
-    }: &TableStatus,
-) -> String {
-    let place = match (built_in, state) {
-        (true, endgame::TableFileState::Ready) => "built in".to_owned(),
-        (true, _) => format!("{}; the built-in table stands in", path.display()),
-        (false, _) => path.display().to_string(),
+fn format_status(status: &TableStatus) -> String {
+    let place = match (status.built_in, &status.state) {
+        (true, TableFileState::Ready) => "built in".to_owned(),
+        (true, _) => format!("{}; the built-in table stands in", status.path.display()),
+        (false, _) => status.path.display().to_string(),
     };
     format!(
-        "{name:<16}{:<11}{:>5.1} MB  {place}",
-        format!("{state:?}"),
-        *bytes as f64 / 1e6
+        "{:<16}{:<11}{:>5.1} MB  {place}",
+        status.name,
+        format!("{:?}", status.state),
+        status.bytes as f64 / 1e6
     )
 }
 
-fn clear(folder: &Path, setup: &CommandContext) -> Result<()> {
+fn clear(folder: &Path, context: &CommandContext) -> Result<()> {
     let freed = table_files::clear(folder)
         .with_context(|| format!("cannot clear {} (remove it by hand)", folder.display()))?;
-    setup
+    context
         .output
         .print_result(&serde_json::json!({ "bytes_freed": freed }), || {
             format!("Freed {} MB.", freed / 1_000_000)

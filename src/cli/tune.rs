@@ -1,3 +1,5 @@
+//! `tune`: searches for better weights, validates them, and prints the result.
+
 use std::{path::PathBuf, time::Duration};
 
 use anyhow::{Result, ensure};
@@ -18,24 +20,33 @@ use crate::{
         tune,
     },
     config::{self, Config},
-    lab::{
-        GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun,
-        arena::Contestant,
-    },
+    lab::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningRun, arena::Contestant},
     util::error::bad_input,
 };
 
 /// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
 #[command(
-    after_help = "It searches to depth 3 unless --depth or --move-time is given.\n\nExample:\n  bot2048 tune --minutes 8 --out tuned.toml"
+    after_help = "It searches to depth 3 unless --depth or --move-time is given.\n\n\
+                  Example:\n  bot2048 tune --minutes 8 --out tuned.toml"
 )]
 pub struct TuneArgs {
     /// How long to search for better weights; confirming them takes a little longer
-    #[arg(long, value_name = "M", default_value_t = 8.0, value_parser = range_parser(MINUTES_RANGE))]
+    #[arg(
+        long,
+        value_name = "M",
+        default_value_t = 8.0,
+        value_parser = range_parser(MINUTES_RANGE)
+    )]
     minutes: f64,
-    /// Search for this many generations instead, so that the same seed gives the same weights on any machine
-    #[arg(long, value_name = "N", conflicts_with = "minutes", value_parser = range_parser(1..=1_000_000u32))]
+    /// Search for this many generations instead, so that the same seed gives the same weights on
+    /// any machine
+    #[arg(
+        long,
+        value_name = "N",
+        conflicts_with = "minutes",
+        value_parser = range_parser(1..=1_000_000u32)
+    )]
     generations: Option<u32>,
     /// Where to write your config with the new weights
     #[arg(long, value_name = "FILE", default_value = "tuned.toml")]
@@ -64,22 +75,23 @@ impl TuneArgs {
     }
 }
 
-pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
+pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
     let checkpoint = TuningCheckpointFile::for_output(&args.out);
     let resumed = tune::check_files(&args.out, &checkpoint, args.resume).map_err(bad_input)?;
-    let stop = cancel_on_interrupt()?;
-    let config = tune::baseline_config(setup.config.clone(), &|config| args.search.apply(config))?;
-    let original = Contestant {
-        players: players::load(&config, &stop)?,
+    let cancel = cancel_on_interrupt()?;
+    let config =
+        tune::baseline_config(context.config.clone(), &|config| args.search.apply(config))?;
+    let baseline = Contestant {
+        players: players::load(&config, &cancel)?,
         config,
     };
-    let games = args.series.to_series(args.games, &original.config)?;
-    original.players.check_size(games.size)?;
+    let series = args.series.to_series(args.games, &baseline.config)?;
+    baseline.players.check_size(series.size)?;
     output::print_stderr(describe_config(
-        &setup.config_source.name(),
-        original.players.decision_source(games.size),
+        &context.config_source.name(),
+        baseline.players.decision_source(series.size),
     ));
-    let mut tuning = TuningRun::new(original, games, resumed)?;
+    let mut tuning = TuningRun::new(baseline, series, resumed)?;
 
     let budget = match args.generations {
         Some(count) => TuningBudget::Generations(count),
@@ -88,7 +100,7 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     tuning.search(budget, &checkpoint, print_generation)?;
     let progress = tuning.progress();
     ensure!(
-        progress.generation > 0 || stop.is_cancelled(),
+        progress.generation > 0 || cancel.is_cancelled(),
         "not one generation fitted into {} minutes; raise --minutes or lower --games",
         args.minutes
     );
@@ -97,10 +109,10 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     let bar = compare::progress_bar(tuning.validation_games());
     let comparison = tuning.validate(|| bar.inc(1))?;
     bar.finish_and_clear();
-    let is_written = tune::is_worth_saving(&comparison, &stop);
+    let is_written = tune::is_worth_saving(&comparison, &cancel);
     if is_written {
         config::save_weights(
-            setup.config_source.path.as_deref(),
+            context.config_source.path.as_deref(),
             &args.out,
             tuning.weights(),
         )?;
@@ -111,13 +123,13 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
         "comparison": comparison,
         "written": is_written,
     });
-    setup.output.print_result(&json, || {
+    context.output.print_result(&json, || {
         let outcome = if is_written {
             format!("Wrote {}.", args.out.display())
         } else {
             "No config was written. Go on with --resume.".to_owned()
         };
-        if stop.is_cancelled() {
+        if cancel.is_cancelled() {
             outcome
         } else {
             format!(
@@ -128,20 +140,13 @@ pub fn run(args: &TuneArgs, setup: CommandContext) -> Result<()> {
     })
 }
 
-fn print_generation(
-    GenerationReport {
-        progress,
-        mean_score,
-        time_left,
-    }: GenerationReport,
-) {
-    let TuningProgress {
-        generation, step, ..
-    } = progress;
-    let left = time_left
-        .map(|time| format!(", {} s left", time.as_secs()))
-        .unwrap_or_default();
+fn print_generation(report: GenerationReport) {
+    let time_left = match report.time_left {
+        Some(time) => format!(", {} s left", time.as_secs()),
+        None => String::new(),
+    };
     output::print_stderr(format!(
-        "Generation {generation}: mean score {mean_score:.0}, step {step:.2}{left}"
+        "Generation {}: mean score {:.0}, step {:.2}{time_left}",
+        report.progress.generation, report.mean_score, report.progress.step
     ));
 }

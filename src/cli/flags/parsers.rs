@@ -6,7 +6,9 @@ use anyhow::Result;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use strum::{EnumMessage, VariantArray};
 
+/// What --minutes accepts.
 pub const MINUTES_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
+/// What --games accepts.
 pub const GAMES_RANGE: RangeInclusive<u32> = 1..=1_000_000;
 
 /// A parser for a number within `range`. It refuses NaN too.
@@ -14,13 +16,13 @@ pub fn range_parser<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, S
 where
     T: FromStr + PartialOrd + Display + Clone,
 {
-    move |text| {
-        let number = text
-            .trim()
-            .parse()
-            .ok()
-            .filter(|number| range.contains(number));
-        number.ok_or_else(|| format!("use a number from {} to {}", range.start(), range.end()))
+    move |text| match text.trim().parse() {
+        Ok(number) if range.contains(&number) => Ok(number),
+        _ => Err(format!(
+            "use a number from {} to {}",
+            range.start(),
+            range.end()
+        )),
     }
 }
 
@@ -29,12 +31,12 @@ pub trait Choice: VariantArray + Copy + Into<&'static str> + Send + Sync {}
 
 impl<T: VariantArray + Copy + Into<&'static str> + Send + Sync> Choice for T {}
 
-/// Lists the names in `--help`.
+/// A parser for the name of a variant. `--help` lists the names.
 pub fn choice_parser<T: Choice>() -> impl TypedValueParser<Value = T> {
     parser_with_help(|_| None)
 }
 
-/// Lists the names in `--help`, each with its variant's doc comment.
+/// Like [`choice_parser`], but `--help` also shows each variant's doc comment.
 pub fn documented_choice_parser<T: Choice + EnumMessage>() -> impl TypedValueParser<Value = T> {
     parser_with_help(T::get_documentation)
 }
@@ -44,9 +46,9 @@ fn parser_with_help<T: Choice>(
 ) -> impl TypedValueParser<Value = T> {
     let possible_value = |variant: &T| PossibleValue::new((*variant).into()).help(help(variant));
     PossibleValuesParser::new(T::VARIANTS.iter().map(possible_value)).map(|name| {
-        let named = T::VARIANTS
+        let variant = T::VARIANTS
             .iter()
             .find(|&&variant| name.eq_ignore_ascii_case(variant.into()));
-        *named.expect("clap has checked the name")
+        *variant.expect("clap has checked the name")
     })
 }

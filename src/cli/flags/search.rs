@@ -23,10 +23,12 @@ pub struct SearchArgs {
     /// How to choose a move [default: expectimax, unless config.toml sets `strategy`]
     #[arg(long, ignore_case = true, value_parser = choice_parser::<StrategyKind>())]
     strategy: Option<StrategyKind>,
-    /// What judges how good a board is [default: the risk network, or the heuristic once you change a weight in config.toml]
+    /// What judges how good a board is [default: the risk network, or the heuristic once you change
+    /// a weight in config.toml]
     #[arg(long, ignore_case = true, value_parser = choice_parser::<eval::EvaluatorChoice>())]
     evaluator: Option<eval::EvaluatorChoice>,
-    /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the built-in one]
+    /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the
+    /// built-in one]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     #[command(flatten)]
@@ -37,11 +39,22 @@ pub struct SearchArgs {
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub struct EffortArgs {
-    /// Always look N moves ahead, so that the same board gets the same answer. Up to 12, or 255 for rollout
-    #[arg(long, value_name = "N", value_parser = range_parser(1..=u8::MAX), conflicts_with = "move_time")]
+    /// Always look N moves ahead, so that the same board gets the same answer. Up to 12, or 255 for
+    /// rollout
+    #[arg(
+        long,
+        value_name = "N",
+        value_parser = range_parser(1..=u8::MAX),
+        conflicts_with = "move_time"
+    )]
     depth: Option<u8>,
     /// Think this many milliseconds about a move, on average, such as 0.5
-    #[arg(long, value_name = "MS", value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "MS",
+        value_parser = range_parser(SearchSettings::MOVE_TIME_RANGE_MS),
+        allow_negative_numbers = true
+    )]
     move_time: Option<f64>,
     /// How many processor cores to use at most; 0 for all
     #[arg(long, value_name = "N", value_parser = range_parser(SearchSettings::THREAD_RANGE))]
@@ -50,12 +63,18 @@ pub struct EffortArgs {
     #[arg(long)]
     no_tables: bool,
     /// The chance that a new tile is a 4 and not a 2, such as 0.1
-    #[arg(long, value_name = "P", value_parser = range_parser(0.0..=1.0f64), allow_negative_numbers = true)]
+    #[arg(
+        long,
+        value_name = "P",
+        value_parser = range_parser(0.0..=1.0f64),
+        allow_negative_numbers = true
+    )]
     four_chance: Option<f64>,
 }
 
 impl SearchArgs {
-    /// Flags beat the file.
+    /// Overrides the config with the flags that were given. A depth beyond what its strategy allows
+    /// is bad input.
     pub fn apply(&self, config: &mut Config) -> Result<()> {
         let search = &mut config.search;
         search.strategy = self.strategy.unwrap_or(search.strategy);
@@ -77,7 +96,8 @@ impl SearchArgs {
 }
 
 impl EffortArgs {
-    /// Flags beat the file.
+    /// Overrides the config with the flags that were given. A depth beyond what its strategy allows
+    /// is bad input.
     pub fn apply(&self, config: &mut Config) -> Result<()> {
         config.search.tables &= !self.no_tables;
         if let Some(depth) = self.depth {
@@ -93,12 +113,9 @@ impl EffortArgs {
             config.spawns = SpawnOdds::with_four_chance(chance);
             config.play.learn_spawns = false;
         }
-        match &config.search {
-            SearchSettings {
-                effort: SearchEffort::Depth(depth),
-                strategy,
-                ..
-            } if *depth > strategy.max_depth() => Err(bad_input(anyhow!(
+        let strategy = config.search.strategy;
+        match config.search.effort {
+            SearchEffort::Depth(depth) if depth > strategy.max_depth() => Err(bad_input(anyhow!(
                 "a depth of {depth} is too deep for {strategy}; use --depth from 1 to {}",
                 strategy.max_depth()
             ))),

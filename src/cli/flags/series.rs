@@ -11,8 +11,8 @@ use crate::{
     util::error::bad_input,
 };
 
-/// From this many cells on, good play hardly ever loses.
-const LONG_GAME_CELLS: usize = 24;
+/// From this many cells on, good play hardly ever loses, so a game without --until gets a warning.
+const MIN_LONG_GAME_CELLS: usize = 24;
 
 #[derive(clap::Args)]
 pub struct SeriesArgs {
@@ -29,18 +29,24 @@ pub struct SeriesArgs {
     #[arg(long, value_name = "TILE")]
     until: Option<Tile>,
     /// Play only this stage of each game, from boards on which real games entered it
-    #[arg(long, conflicts_with = "start", ignore_case = true, value_parser = documented_choice_parser::<GameStage>())]
+    #[arg(
+        long,
+        conflicts_with = "start",
+        ignore_case = true,
+        value_parser = documented_choice_parser::<GameStage>()
+    )]
     stage: Option<GameStage>,
 }
 
 impl SeriesArgs {
-    /// It is bad input if the flags ask for two sizes. It warns of games that will hardly end.
+    /// The games that the flags describe. It is bad input if they ask for two sizes. Prints a
+    /// warning if the games will hardly end.
     pub fn to_series(&self, games: u32, config: &Config) -> Result<GameSeries> {
-        let implied = self
+        let implied_size = self
             .start
             .map(|start| ("--start", start.size()))
             .or(self.stage.map(|_| ("--stage", BoardSize::CLASSIC)));
-        let size = match (self.size, implied) {
+        let size = match (self.size, implied_size) {
             (Some(size), Some((flag, other))) if size != other => {
                 return Err(bad_input(anyhow!(
                     "--size is {size}, but {flag} gives a {other} board; leave out one of them"
@@ -49,7 +55,7 @@ impl SeriesArgs {
             (Some(size), _) | (None, Some((_, size))) => size,
             (None, None) => BoardSize::CLASSIC,
         };
-        if size.cell_count() >= LONG_GAME_CELLS && self.until.is_none() {
+        if size.cell_count() >= MIN_LONG_GAME_CELLS && self.until.is_none() {
             output::print_stderr(format!(
                 "A game on {size} can take millions of moves. To end it sooner, add --until 65536."
             ));
@@ -59,9 +65,10 @@ impl SeriesArgs {
             games,
             seed: self.seed,
             size,
-            start_boards: self
-                .stage
-                .map_or_else(|| self.start.into_iter().collect(), GameStage::start_boards),
+            start_boards: match self.stage {
+                Some(stage) => stage.start_boards(),
+                None => self.start.into_iter().collect(),
+            },
             until: self.until,
             last_stage: self.stage,
             odds: config.spawns.clone(),

@@ -7,16 +7,17 @@ use crate::{
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
 };
 
+/// The widths of the table's first column and of each move's, in characters.
 const LABEL_WIDTH: usize = 16;
 const COLUMN_WIDTH: usize = 13;
 
-/// The board after each move, a table of the weights' shares, and what decides. `goes_by_weights` says whether the
-/// player of `analysis` does, where it has no table.
+/// The board after each move, a table of the weights' shares, and what decides. `uses_weights` says
+/// whether the player of `analysis` decides by the weights where it has no table.
 pub fn format_explanation(
     explainer: &HeuristicExplainer,
     board: Board,
     analysis: &MoveAnalysis,
-    goes_by_weights: bool,
+    uses_weights: bool,
 ) -> String {
     let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
     let moves: Vec<(Direction, HeuristicBreakdown)> =
@@ -27,26 +28,34 @@ pub fn format_explanation(
             format!("After {direction}:\n{}", output::format_board(slide.after))
         })
         .collect();
-    let weights_decide = goes_by_weights && matches!(analysis.basis, ValueSource::Depth(_));
+    let weights_decide = uses_weights && matches!(analysis.basis, ValueSource::Depth(_));
     parts.push(format_table(&moves, weights_decide.then_some(analysis)));
     parts.push(match analysis.basis {
         basis if basis.is_table() && board.size() == BoardSize::MIN => {
-            "The solution of 3x3 decides here, and not the weights. --no-tables switches it off.".to_owned()
+            "The solution of 3x3 decides here, and not the weights. --no-tables switches it off."
+                .to_owned()
         }
         ValueSource::Table(name) => {
-            format!("The endgame table {name} decides here, and not the weights. --no-tables switches it off.")
+            format!(
+                "The endgame table {name} decides here, and not the weights. --no-tables \
+                 switches it off."
+            )
         }
-        _ if !weights_decide => "The weights do not decide here. They do with --evaluator heuristic and the usual \
-                                 strategy, or once you change one."
-            .to_owned(),
-        _ => explainer
-            .explain_best_move(board, analysis)
-            .map_or("There is no other move.".to_owned(), |lead| format_lead(&lead)),
+        _ if !weights_decide => {
+            "The weights do not decide here. They do with --evaluator heuristic and the \
+             usual strategy, or once you change one."
+                .to_owned()
+        }
+        _ => match explainer.explain_best_move(board, analysis) {
+            Some(explanation) => format_best_move(&explanation),
+            None => "There is no other move.".to_owned(),
+        },
     });
     parts.join("\n\n")
 }
 
-/// A column for each move, and a row for each weight that counts in any. A search by the weights adds two rows.
+/// A column for each move, and a row for each weight that counts in any. A search by the weights
+/// adds two rows.
 fn format_table(
     moves: &[(Direction, HeuristicBreakdown)],
     search: Option<&MoveAnalysis>,
@@ -58,17 +67,14 @@ fn format_table(
         format!("{label:<LABEL_WIDTH$}{}", cells.collect::<String>())
     };
     let mut rows = vec![row("Weight", &|direction, _| direction.to_string())];
-    for (at, term) in moves
-        .iter()
-        .take(1)
-        .flat_map(|(_, first)| first.terms.iter().enumerate())
-    {
+    let terms = moves.first().map_or(&[][..], |(_, first)| &first.terms[..]);
+    for (index, term) in terms.iter().enumerate() {
         if moves
             .iter()
-            .any(|(_, breakdown)| breakdown.terms[at].contribution != 0.0)
+            .any(|(_, breakdown)| breakdown.terms[index].contribution != 0.0)
         {
             rows.push(row(term.name, &|_, breakdown| {
-                format_points(breakdown.terms[at].contribution)
+                format_points(breakdown.terms[index].contribution)
             }));
         }
     }
@@ -87,39 +93,40 @@ fn format_table(
     rows.join("\n")
 }
 
-fn format_lead(
-    BestMoveExplanation {
+/// Says which weights put the best move ahead of the second, and what the search adds to that.
+fn format_best_move(explanation: &BestMoveExplanation) -> String {
+    let BestMoveExplanation {
         best,
-        runner_up: next,
+        runner_up,
         reasons,
-        search_contribution: by_search,
-    }: &BestMoveExplanation,
-) -> String {
-    let named: Vec<String> = reasons
+        search_contribution,
+    } = explanation;
+    let reasons: Vec<String> = reasons
         .iter()
         .map(|term| format!("{} (+{})", term.name, format_points(term.contribution)))
         .collect();
-    let by_weights = match named.is_empty() {
-        true => format!("No weight favours {best} over {next} at first sight."),
-        false => format!(
-            "What favours {best} over {next} most: {}.",
-            named.join(", ")
-        ),
+    let by_weights = if reasons.is_empty() {
+        format!("No weight favours {best} over {runner_up} at first sight.")
+    } else {
+        format!(
+            "What favours {best} over {runner_up} most: {}.",
+            reasons.join(", ")
+        )
     };
-    match by_search.round() {
+    match search_contribution.round() {
         1.0.. => format!(
             "{by_weights}\nLooking ahead favours {best} by {}.",
-            format_points(*by_search)
+            format_points(*search_contribution)
         ),
         ..=-1.0 => format!(
             "{by_weights}\nLooking ahead takes {} from that lead.",
-            format_points(-by_search)
+            format_points(-search_contribution)
         ),
         _ => by_weights,
     }
 }
 
-/// Rounded, and never "-0".
+/// Rounds to whole points. Adding 0.0 turns -0.0 into 0.0, so that "-0" is never printed.
 fn format_points(value: f64) -> String {
     format!("{:.0}", value.round() + 0.0)
 }

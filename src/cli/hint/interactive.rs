@@ -17,12 +17,13 @@ use crate::{
 
 const BOARD_PROMPT: &str =
     "Type the board, top row first, such as: 2 . . . / . . . . / . . 2 . / . . . .";
-const HELP: &str = "After each move, type it and the cell of the new tile, such as `left b3`, or `left b3 4` for a 4.\n\
-                    l, r, u and d will do, and `b3` alone means that you took the advice.\n\
-                    `undo` takes a move back, a whole board starts from there, and `quit` ends.";
+const HELP: &str = "After each move, type it and the cell of the new tile, such as `left b3`, or \
+     `left b3 4` for a 4.\n\
+     l, r, u and d will do, and `b3` alone means that you took the advice.\n\
+     `undo` takes a move back, a whole board starts from there, and `quit` ends.";
 
-/// Plays along until the game or the input ends. `advise` prints the advice for a board, and returns
-/// it. A line that makes no sense is answered, and changes nothing.
+/// Plays along until the game or the input ends. `advise` prints the advice for a board, and
+/// returns it. A line that makes no sense is answered, and changes nothing.
 pub fn run(
     first: Option<Board>,
     notation: TileNotation,
@@ -70,7 +71,7 @@ pub fn labelled_board(board: Board) -> String {
         .join(" ");
     let rows: String = (1..)
         .zip(output::format_board(board).lines())
-        .map(|(at, row)| format!("\n{at} {row}"))
+        .map(|(number, row)| format!("\n{number} {row}"))
         .collect();
     format!("  {letters}{rows}")
 }

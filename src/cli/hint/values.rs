@@ -5,44 +5,50 @@ use crate::{
     game::Direction,
 };
 
+/// If the best value is at least this large, the values are shown with no decimals.
+const MIN_WHOLE_NUMBER_VALUE: f32 = 100.0;
+/// If the best value is smaller than this, two decimals would hide the differences, so six are
+/// shown.
+const MIN_TWO_DECIMALS_VALUE: f32 = 0.1;
+
 /// All four values on one line.
 pub fn format_values(analysis: &MoveAnalysis) -> String {
     let values = Direction::ALL
         .map(|direction| format!("{direction} {}", format_value(analysis, direction)))
         .join(", ");
     match values_legend(analysis.basis) {
-        Some(meaning) => format!("{values} ({meaning})"),
+        Some(legend) => format!("{values} ({legend})"),
         None => values,
     }
 }
 
 fn format_value(analysis: &MoveAnalysis, direction: Direction) -> String {
-    let top = analysis
+    let best_value = analysis
         .values
         .into_iter()
         .flatten()
         .fold(f32::MIN, f32::max);
-    let decimals = match top.abs() {
-        100.0.. => 0,
-        0.1.. | 0.0 => 2,
+    let decimals = match best_value.abs() {
+        MIN_WHOLE_NUMBER_VALUE.. => 0,
+        MIN_TWO_DECIMALS_VALUE.. | 0.0 => 2,
         _ => 6,
     };
     match (analysis.value(direction), analysis.basis) {
         (None, _) => "illegal".to_owned(),
         (Some(chance), ValueSource::Table(_)) => format!("{:.2}%", chance * 100.0),
         (Some(value), ValueSource::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
-        (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) if value == top => {
+        (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) if value == best_value => {
             format!("{value:.decimals$} (best)")
         }
         (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) => {
-            format!("{value:.decimals$} ({:.decimals$})", value - top)
+            format!("{value:.decimals$} ({:.decimals$})", value - best_value)
         }
     }
 }
 
-/// `None` where they are an evaluator's own points.
-fn values_legend(basis: ValueSource) -> Option<String> {
-    match basis {
+/// What the values mean. `None` if they are an evaluator's own points.
+fn values_legend(source: ValueSource) -> Option<String> {
+    match source {
         ValueSource::Depth(_) => None,
         ValueSource::Points(_) => Some("points still to come with perfect play".to_owned()),
         ValueSource::Risk(_) => Some("risk of losing soon".to_owned()),

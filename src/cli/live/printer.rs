@@ -13,6 +13,9 @@ use crate::{
     util::cancel::CancelToken,
 };
 
+/// Keeps the rate of moves finite at the very start of a game.
+const MIN_ELAPSED_SECONDS: f64 = 0.001;
+
 /// The part of the view that other threads may write to. Its clones share one screen.
 #[derive(Clone)]
 pub struct LivePrinter {
@@ -97,11 +100,12 @@ impl LivePrinter {
     }
 }
 
+/// The plain line for one turn. Its rate is the mean over the game so far.
 pub fn format_turn(turn: &Turn) -> String {
-    let pace = turn.moves as f64 / turn.elapsed.as_secs_f64().max(0.001);
+    let moves_per_second = turn.moves as f64 / turn.elapsed.as_secs_f64().max(MIN_ELAPSED_SECONDS);
     let board = turn.board.map_or("?".to_owned(), |board| board.to_string());
     format!(
-        "move {}: {:<5}  score {}  {pace:.1} moves/s  [{board}]",
+        "move {}: {:<5}  score {}  {moves_per_second:.1} moves/s  [{board}]",
         turn.moves + 1,
         turn.best,
         turn.score

@@ -1,4 +1,4 @@
-//! Finished games in words.
+//! Finished games, as text and as JSON.
 
 use serde::Serialize;
 
@@ -9,14 +9,14 @@ use crate::{
     review::GradeTally,
 };
 
-/// A finished game, with the verdicts on any moves that the user made in it.
+/// A finished game, with the grades of any moves that the user made in it.
 #[derive(Clone)]
 pub struct FinishedGame {
     pub summary: GameSummary,
     pub tally: GradeTally,
 }
 
-/// The field names are `play --json`'s.
+/// The field names are those of `play --json`.
 #[derive(Serialize)]
 struct FinishedGameJson<'a> {
     #[serde(flatten)]
@@ -25,6 +25,7 @@ struct FinishedGameJson<'a> {
     by_hand: Option<UserMovesJson>,
 }
 
+/// Present only if the user made moves.
 #[derive(Serialize)]
 struct UserMovesJson {
     accuracy: Option<f64>,
@@ -33,6 +34,7 @@ struct UserMovesJson {
 }
 
 impl FinishedGame {
+    /// Whether the user made any move, graded or missed.
     pub fn has_user_moves(&self) -> bool {
         self.tally.graded_count() + self.tally.missed > 0
     }
@@ -49,7 +51,7 @@ impl FinishedGame {
         }
     }
 
-    /// The final board, and all else below it.
+    /// The final board, with the summary and the grades of the user's moves below it.
     pub fn format_full(&self) -> String {
         let board = self.summary.board.map(output::format_board);
         let tally = self
@@ -62,15 +64,14 @@ impl FinishedGame {
             .join("\n")
     }
 
+    /// The summary and the user's accuracy, on one line.
     pub fn format_line(&self) -> String {
-        let tally = self
-            .has_user_moves()
-            .then(|| grades::format_tally_line(&self.tally));
-        [Some(format_summary(&self.summary)), tally]
-            .into_iter()
-            .flatten()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let summary = format_summary(&self.summary);
+        if self.has_user_moves() {
+            format!("{summary} {}", grades::format_tally_line(&self.tally))
+        } else {
+            summary
+        }
     }
 }
 
@@ -100,20 +101,20 @@ fn format_summary(summary: &GameSummary) -> String {
         format!("score {score}")
     };
     let moves = pluralise(*moves, "move", "moves");
-    let rereads = match resyncs {
+    let resync_text = match resyncs {
         0 => String::new(),
         1 => " Read the board anew once.".to_owned(),
         times => format!(" Read the board anew {times} times."),
     };
     format!(
-        "{end}: {points}, largest tile {}, {moves} in {seconds:.1} s.{rereads}",
+        "{end}: {points}, largest tile {}, {moves} in {seconds:.1} s.{resync_text}",
         max_tile.value()
     )
 }
 
-/// Of two games or more.
-pub fn format_totals(outcomes: &[FinishedGame]) -> String {
-    let games: Vec<&GameSummary> = outcomes.iter().map(|outcome| &outcome.summary).collect();
+/// The totals of a run of two games or more.
+pub fn format_totals(finished: &[FinishedGame]) -> String {
+    let games: Vec<&GameSummary> = finished.iter().map(|game| &game.summary).collect();
     let points: u64 = games.iter().map(|game| game.score).sum();
     let best = games.iter().map(|game| game.score).max().unwrap_or(0);
     let largest = games
@@ -124,8 +125,8 @@ pub fn format_totals(outcomes: &[FinishedGame]) -> String {
     let moves = pluralise(games.iter().map(|game| game.moves).sum(), "move", "moves");
     let seconds: f64 = games.iter().map(|game| game.seconds).sum();
     format!(
-        "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile {largest}, {moves} in \
-         {seconds:.1} s.",
+        "In all {} games: {points} points gained (mean {:.0}, best {best}), largest tile \
+         {largest}, {moves} in {seconds:.1} s.",
         games.len(),
         points as f64 / games.len() as f64
     )

@@ -1,3 +1,5 @@
+//! `train chances`: checks or fits the model behind the stated chances.
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -10,11 +12,19 @@ use crate::{
     util::{cancel::CancelToken, error::bad_input, files},
 };
 
+/// A model is a short list of numbers, so a larger file cannot be one.
+const MAX_MODEL_FILE_MB: u64 = 1;
+
 /// Check the chances that `hint` and the coach state against real games, or fit them anew
 #[derive(clap::Args)]
 pub struct TrainChancesArgs {
     /// How many positions to play out
-    #[arg(long, value_name = "N", default_value_t = 30_000, value_parser = range_parser(POSITIONS_PER_GAME..=10_000_000))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 30_000,
+        value_parser = range_parser(POSITIONS_PER_GAME..=10_000_000)
+    )]
     positions: u32,
     /// The same seed plays the same games. The built-in chances were fitted on 0
     #[arg(long, value_name = "S", default_value_t = 1)]
@@ -22,41 +32,42 @@ pub struct TrainChancesArgs {
     /// Check the numbers in this file, and not the built-in ones
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     model: Option<PathBuf>,
-    /// Fit the chances to these games, and write the numbers here. The build takes them from assets/chances.json
+    /// Fit the chances to these games, and write the numbers here. The build takes them from
+    /// assets/chances.json
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 }
 
-pub fn run(args: &TrainChancesArgs, setup: &CommandContext) -> Result<()> {
+pub fn run(args: &TrainChancesArgs, context: &CommandContext) -> Result<()> {
     let out = args
         .out
         .as_deref()
         .map(files::create_output)
         .transpose()
         .map_err(bad_input)?;
-    let given = args
+    let given_model = args
         .model
         .as_deref()
         .map(read_model)
         .transpose()
         .map_err(bad_input)?;
-    let laboratory = ChanceFitter::new(&CancelToken::default())?;
+    let fitter = ChanceFitter::new(&CancelToken::default())?;
     let games = args.positions.div_ceil(POSITIONS_PER_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
-    let trials = laboratory.sample_playouts(games, args.seed, || bar.inc(1));
+    let playouts = fitter.sample_playouts(games, args.seed, || bar.inc(1));
     bar.finish_and_clear();
     let model = if out.is_some() {
-        laboratory.fit(&trials)?
+        fitter.fit(&playouts)?
     } else {
-        given.unwrap_or_else(GoalChanceModel::built_in)
+        given_model.unwrap_or_else(GoalChanceModel::built_in)
     };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
         out.commit(text.as_bytes())
             .context("cannot write the fitted numbers")?;
     }
-    let curve = laboratory.reliability_curve(&model, &trials);
-    setup
+    let curve = fitter.reliability_curve(&model, &playouts);
+    context
         .output
         .print_result(&serde_json::json!({ "tenths": curve }), || {
             format_reliability_curve(&curve)
@@ -64,7 +75,12 @@ pub fn run(args: &TrainChancesArgs, setup: &CommandContext) -> Result<()> {
 }
 
 fn read_model(path: &Path) -> Result<GoalChanceModel> {
-    let read = || Ok::<_, anyhow::Error>(serde_json::from_str(&files::read_text(path, 1)?)?);
+    let read = || {
+        Ok::<_, anyhow::Error>(serde_json::from_str(&files::read_text(
+            path,
+            MAX_MODEL_FILE_MB,
+        )?)?)
+    };
     read().with_context(|| {
         format!(
             "cannot read {} (give a file that `train chances --out` wrote)",
@@ -73,20 +89,21 @@ fn read_model(path: &Path) -> Result<GoalChanceModel> {
     })
 }
 
+/// A row for each tenth of the range of chances that holds any positions.
 fn format_reliability_curve(curve: &[ReliabilityBin; 10]) -> String {
-    let row = |(at, tenth): (usize, &ReliabilityBin)| {
-        let range = format!("{} to {}%", 10 * at, 10 * at + 10);
+    let row = |(index, bin): (usize, &ReliabilityBin)| {
+        let range = format!("{} to {}%", 10 * index, 10 * index + 10);
         format!(
             "\n{range:<12}{:>10}{:>8.1}%{:>11.1}%",
-            tenth.positions,
-            100.0 * tenth.stated,
-            100.0 * tenth.outcome
+            bin.positions,
+            100.0 * bin.stated,
+            100.0 * bin.outcome
         )
     };
     let rows: String = curve
         .iter()
         .enumerate()
-        .filter(|(_, tenth)| tenth.positions > 0)
+        .filter(|(_, bin)| bin.positions > 0)
         .map(row)
         .collect();
     format!(

@@ -1,3 +1,5 @@
+//! `train digits`, for maintainers.
+
 use anyhow::Result;
 
 use super::recogniser::FontTrainingArgs;
@@ -12,7 +14,12 @@ pub struct TrainDigitsArgs {
     #[command(flatten)]
     pub files: FontTrainingArgs,
     /// How many tiles to draw
-    #[arg(long, value_name = "N", default_value_t = 400_000, value_parser = range_parser(100..=2_000_000u32))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 400_000,
+        value_parser = range_parser(100..=2_000_000u32)
+    )]
     tiles: u32,
     /// The same seed draws the same tiles
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -21,10 +28,10 @@ pub struct TrainDigitsArgs {
 
 pub fn run(
     TrainDigitsArgs { files, tiles, seed }: &TrainDigitsArgs,
-    setup: &CommandContext,
+    context: &CommandContext,
 ) -> Result<()> {
     files.train(
-        setup,
+        context,
         &format!("{tiles} tiles"),
         training::EPOCHS,
         |families, progress| training::train(families, *tiles, *seed, progress),

@@ -1,3 +1,5 @@
+//! `train letters`, for maintainers.
+
 use anyhow::Result;
 
 use super::recogniser::FontTrainingArgs;
@@ -12,7 +14,12 @@ pub struct TrainLettersArgs {
     #[command(flatten)]
     pub files: FontTrainingArgs,
     /// How many buttons to draw
-    #[arg(long, value_name = "N", default_value_t = 180_000, value_parser = range_parser(100..=2_000_000u32))]
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 180_000,
+        value_parser = range_parser(100..=2_000_000u32)
+    )]
     buttons: u32,
     /// The same seed draws the same buttons
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -25,10 +32,10 @@ pub fn run(
         buttons,
         seed,
     }: &TrainLettersArgs,
-    setup: &CommandContext,
+    context: &CommandContext,
 ) -> Result<()> {
     files.train(
-        setup,
+        context,
         &format!("{buttons} buttons"),
         letter_training::EPOCHS,
         |families, progress| letter_training::train(families, *buttons, *seed, progress),

@@ -1,3 +1,9 @@
+//! `train`: makes a trainer of `lab::training` from the flags, and runs it.
+//!
+//! Start at [`run`]. `session` has the flags and the output that the models to play by share.
+//! `chances`, `digits` and `letters` are subcommands with flags of their own, and `recogniser` is
+//! what the last two share.
+
 mod chances;
 #[cfg(feature = "internals")]
 mod digits;
@@ -23,11 +29,16 @@ use crate::{
 };
 use session::TrainingSessionArgs;
 
+/// The default --rate with temporal coherence, which lowers each weight's rate by itself.
+const COHERENCE_RATE: f32 = 1.0;
+/// The default --rate with --no-coherence, where nothing else damps the corrections.
+const PLAIN_RATE: f32 = 0.1;
+
 /// Train a neural network or another model to play by
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  bot2048 train ntuple --minutes 10\n  bot2048 bench --evaluator ntuple --strategy greedy"
-)]
+#[command(after_help = "Example:\n  \
+                  bot2048 train ntuple --minutes 10\n  \
+                  bot2048 bench --evaluator ntuple --strategy greedy")]
 pub struct TrainArgs {
     #[command(subcommand)]
     model: TrainCommand,
@@ -39,7 +50,8 @@ enum TrainCommand {
     Mlp {
         #[command(flatten)]
         session: TrainingSessionArgs,
-        /// Go on by temporal-difference self-play: at once with --resume, else after a third of the time
+        /// Go on by temporal-difference self-play: at once with --resume, else after a third of the
+        /// time
         #[arg(long)]
         self_play: bool,
     },
@@ -73,7 +85,12 @@ struct TrainNtupleArgs {
     #[arg(long, value_name = "R", value_parser = range_parser(0.0..=1.0f32))]
     rate: Option<f32>,
     /// What a new network takes every board to be worth
-    #[arg(long, value_name = "POINTS", default_value_t = 0.0, value_parser = range_parser(0.0..=1e7f32))]
+    #[arg(
+        long,
+        value_name = "POINTS",
+        default_value_t = 0.0,
+        value_parser = range_parser(0.0..=1e7f32)
+    )]
     optimism: f32,
     /// How often to play a game again, each time from halfway to its end
     #[arg(long, value_name = "N", default_value_t = 2, value_parser = range_parser(0..=100u32))]
@@ -96,23 +113,23 @@ impl TrainArgs {
     }
 }
 
-pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
-    let (config, odds) = (&setup.config, setup.config.spawns.clone());
+pub fn run(args: &TrainArgs, context: &CommandContext) -> Result<()> {
+    let odds = context.config.spawns.clone();
     let threads = |session: &TrainingSessionArgs| {
-        let mut search = config.search.clone();
+        let mut search = context.config.search.clone();
         search.threads = session.threads.map_or(search.threads, NonZeroUsize::new);
         search.thread_count()
     };
     match &args.model {
-        TrainCommand::Chances(args) => chances::run(args, setup),
+        TrainCommand::Chances(args) => chances::run(args, context),
         #[cfg(feature = "internals")]
-        TrainCommand::Digits(args) => digits::run(args, setup),
+        TrainCommand::Digits(args) => digits::run(args, context),
         #[cfg(feature = "internals")]
-        TrainCommand::Letters(args) => letters::run(args, setup),
+        TrainCommand::Letters(args) => letters::run(args, context),
         TrainCommand::Mlp { session, self_play } => {
-            session.run(ModelKind::Mlp, setup.output, |resumed| {
+            session.run(ModelKind::Mlp, context.output, |resumed| {
                 MlpTrainer::new(
-                    HeuristicEvaluator::new(&config.heuristic),
+                    HeuristicEvaluator::new(&context.config.heuristic),
                     odds,
                     *self_play,
                     session.seed,
@@ -120,7 +137,7 @@ pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
                 )
             })
         }
-        TrainCommand::Neat(session) => session.run(ModelKind::Neat, setup.output, |resumed| {
+        TrainCommand::Neat(session) => session.run(ModelKind::Neat, context.output, |resumed| {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
         TrainCommand::Risk(session) => {
@@ -128,24 +145,26 @@ pub fn run(args: &TrainArgs, setup: &CommandContext) -> Result<()> {
                 .map(|store| store.endgames())
                 .unwrap_or_default();
             let entries = FormationEntryLookup::new(endgames.into(), &odds);
-            session.run(ModelKind::Risk, setup.output, |resumed| {
+            session.run(ModelKind::Risk, context.output, |resumed| {
                 RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
             })
         }
         TrainCommand::Ntuple(args @ TrainNtupleArgs { session, .. }) => {
-            let method = NtupleHyperparams {
+            let hyperparams = NtupleHyperparams {
                 patterns: args.patterns.clone(),
-                learning_rate: args
-                    .rate
-                    .unwrap_or(if args.no_coherence { 0.1 } else { 1.0 }),
+                learning_rate: args.rate.unwrap_or(if args.no_coherence {
+                    PLAIN_RATE
+                } else {
+                    COHERENCE_RATE
+                }),
                 lambda: args.lambda,
                 temporal_coherence: !args.no_coherence,
                 initial_value: args.optimism,
                 restarts: args.restarts,
                 threads: threads(session),
             };
-            session.run(ModelKind::Ntuple, setup.output, |resumed| {
-                NtupleTrainer::new(method, odds, session.seed, resumed)
+            session.run(ModelKind::Ntuple, context.output, |resumed| {
+                NtupleTrainer::new(hyperparams, odds, session.seed, resumed)
             })
         }
     }

@@ -11,7 +11,8 @@ use crate::{
     util::{error::bad_input, files},
 };
 
-// The fonts to learn from, and the model to write. A doc comment here would become the commands' help.
+// The fonts to learn from, and the model to write. A doc comment here would become the commands'
+// help.
 #[derive(clap::Args)]
 pub struct FontTrainingArgs {
     /// Folders of .ttf and .otf files, one for each family
@@ -29,11 +30,11 @@ impl FontTrainingArgs {
             .with_outputs("--out", [&self.out])
     }
 
-    /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it draws, such
-    /// as "100 tiles". `train` reports the loss of each of its `epochs`.
+    /// Loads the fonts, lets `train` make a model of them, and writes it. `drawn` says what it
+    /// draws, such as "100 tiles". `train` reports the loss of each of its `epochs`.
     pub fn train(
         &self,
-        setup: &CommandContext,
+        context: &CommandContext,
         drawn: &str,
         epochs: u32,
         train: impl FnOnce(&[Vec<FontArc>], &mut dyn FnMut(f32)) -> Vec<u8>,
@@ -43,7 +44,7 @@ impl FontTrainingArgs {
             .iter()
             .map(|folder| fonts::load_family(folder));
         let families = families.collect::<Result<Vec<_>>>().map_err(bad_input)?;
-        let draft = files::create_output(&self.out).map_err(bad_input)?;
+        let file = files::create_output(&self.out).map_err(bad_input)?;
         output::print_stderr(format!(
             "Drawing {drawn} in {} fonts.",
             families.iter().map(Vec::len).sum::<usize>()
@@ -56,10 +57,9 @@ impl FontTrainingArgs {
                 losses.len()
             ));
         });
-        draft
-            .commit(&model)
+        file.commit(&model)
             .with_context(|| files::cannot_write_message(&self.out))?;
-        setup
+        context
             .output
             .print_result(&serde_json::json!({ "loss": losses.last() }), || {
                 format!("Wrote {}.", self.out.display())

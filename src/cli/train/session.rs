@@ -15,10 +15,18 @@ use crate::{
     nn::model::{LearningCurvePoint, ModelArchive, ModelKind},
 };
 
+/// From this loss on, decimals add nothing, and are left out of the progress line.
+const MIN_WHOLE_NUMBER_LOSS: f64 = 100.0;
+
 #[derive(clap::Args)]
 pub struct TrainingSessionArgs {
     /// How long to train; Ctrl-C ends it sooner and keeps the result
-    #[arg(long, value_name = "M", default_value_t = 5.0, value_parser = range_parser(MINUTES_RANGE))]
+    #[arg(
+        long,
+        value_name = "M",
+        default_value_t = 5.0,
+        value_parser = range_parser(MINUTES_RANGE)
+    )]
     minutes: f64,
     /// For the first weights and the games
     #[arg(long, value_name = "S", default_value_t = 0)]
@@ -43,6 +51,8 @@ impl TrainingSessionArgs {
             .with_outputs("--out", curve)
     }
 
+    /// Trains until the time is up or Ctrl-C is pressed, and prints the progress and a summary.
+    /// `start` makes the trainer, from the saved model if --resume is given.
     pub fn run<T: Trainer>(
         &self,
         kind: ModelKind,
@@ -51,15 +61,15 @@ impl TrainingSessionArgs {
     ) -> Result<()> {
         let duration = Duration::from_secs_f64(self.minutes * 60.0);
         let session = TrainingSession::new(kind, self.out.clone(), duration, self.resume)?;
-        let stop = cancel_on_interrupt()?;
-        let trained = session.run(start, &stop, print_event)?;
-        print_summary(&trained, output)
+        let cancel = cancel_on_interrupt()?;
+        let summary = session.run(start, &cancel, print_event)?;
+        print_summary(&summary, output)
     }
 }
 
 fn print_event(event: TrainingEvent) {
     match event {
-        TrainingEvent::OldModelBackedUp(kept) => output::print_stderr(backup_message(kept)),
+        TrainingEvent::OldModelBackedUp(backup) => output::print_stderr(backup_message(backup)),
         TrainingEvent::RoundEnded {
             milestone,
             step_name,
@@ -67,34 +77,29 @@ fn print_event(event: TrainingEvent) {
     }
 }
 
-fn format_progress(
-    LearningCurvePoint {
-        seconds,
-        steps,
-        loss,
-        mean_score,
-    }: &LearningCurvePoint,
-    step_name: &str,
-) -> String {
-    let loss = loss.map_or(String::new(), |loss| {
-        format!(", loss {loss:.*}", if loss < 100.0 { 5 } else { 0 })
-    });
-    format!("{seconds:5.0} s: {steps} {step_name}{loss}, mean score {mean_score:.0}")
+fn format_progress(point: &LearningCurvePoint, step_name: &str) -> String {
+    let loss = match point.loss {
+        Some(loss) if loss < MIN_WHOLE_NUMBER_LOSS => format!(", loss {loss:.5}"),
+        Some(loss) => format!(", loss {loss:.0}"),
+        None => String::new(),
+    };
+    format!(
+        "{:5.0} s: {} {step_name}{loss}, mean score {:.0}",
+        point.seconds, point.steps, point.mean_score
+    )
 }
 
-fn print_summary(
-    TrainingSummary {
+fn print_summary(summary: &TrainingSummary, output: ResultPrinter) -> Result<()> {
+    let TrainingSummary {
         last,
-        metrics: findings,
+        metrics,
         model_path,
         curve_path,
-    }: &TrainingSummary,
-    output: ResultPrinter,
-) -> Result<()> {
+    } = summary;
     let mut json = serde_json::to_value(last)?;
     json["model"] = model_path.to_string_lossy().into();
     json["curve"] = curve_path.to_string_lossy().into();
-    for &(name, value) in findings {
+    for &(name, value) in metrics {
         json[name] = value.into();
     }
     output.print_result(&json, || {
@@ -105,7 +110,7 @@ fn print_summary(
                 (value * 1e4).round() / 1e4
             )
         };
-        let lines: String = findings.iter().map(line).collect();
+        let lines: String = metrics.iter().map(line).collect();
         format!(
             "{lines}Wrote {} and {}.",
             model_path.display(),

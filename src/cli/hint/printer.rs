@@ -1,0 +1,175 @@
+//! Prints the advice for one board, as text or JSON.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{explain, values::format_values};
+use crate::{
+    app::{
+        hint::{Adviser, Hint},
+        messages::grades,
+    },
+    cli::{output::ResultPrinter, players},
+    engine::search::ValueSource,
+    game::{Board, Direction, Tile},
+    player::DecisionSource,
+    review::{MoveAssessment, MoveGrade},
+};
+
+/// The field names, here and below, are those of `hint --json`.
+#[derive(Serialize)]
+struct HintJson {
+    board: Board,
+    best: Option<Direction>,
+    goal: Option<Tile>,
+    /// Whether the chances or the grades come from a table.
+    exact: bool,
+    #[serde(flatten)]
+    basis: ValueSource,
+    moves: HintMovesJson,
+}
+
+/// `None` for an illegal move.
+#[derive(Serialize)]
+struct HintMovesJson {
+    up: Option<HintMoveJson>,
+    right: Option<HintMoveJson>,
+    down: Option<HintMoveJson>,
+    left: Option<HintMoveJson>,
+}
+
+/// One legal move.
+#[derive(Serialize)]
+struct HintMoveJson {
+    after: Board,
+    gain: u32,
+    value: f32,
+    chance: Option<f32>,
+    grade: MoveGrade,
+    #[serde(flatten)]
+    explained: Option<EvalBreakdownJson>,
+}
+
+/// What the weights make of the board after a move.
+#[derive(Serialize)]
+struct EvalBreakdownJson {
+    static_value: f64,
+    terms: BTreeMap<&'static str, f64>,
+}
+
+/// Prints the advice for any number of boards.
+pub struct HintPrinter {
+    pub output: ResultPrinter,
+    pub adviser: Adviser,
+}
+
+impl HintPrinter {
+    /// Prints the advice, and returns it. With no `picture` of the board, the text is one line.
+    pub fn show(&mut self, board: Board, picture: Option<String>) -> Result<Hint> {
+        players::prepare_for_size(&self.adviser.players, board.size())?;
+        players::prepare_for_size(&self.adviser.grader_players, board.size())?;
+        let hint = self.adviser.advise(board);
+        self.output
+            .print_result(&self.hint_json(&hint), || self.format_hint(picture, &hint))?;
+        Ok(hint)
+    }
+
+    fn hint_json(&self, hint: &Hint) -> HintJson {
+        let [up, right, down, left] =
+            Direction::ALL.map(|direction| self.move_json(hint, direction));
+        HintJson {
+            board: hint.assessment.board,
+            best: hint.best,
+            goal: hint.assessment.goal,
+            exact: hint.assessment.is_exact,
+            basis: hint.analysis.basis,
+            moves: HintMovesJson {
+                up,
+                right,
+                down,
+                left,
+            },
+        }
+    }
+
+    /// `None` for an illegal move.
+    fn move_json(&self, hint: &Hint, direction: Direction) -> Option<HintMoveJson> {
+        let slide = hint.assessment.board.slide(direction)?;
+        let MoveAssessment { chance, grade, .. } = hint.assessment.for_move(direction)?;
+        Some(HintMoveJson {
+            after: slide.after,
+            gain: slide.gain,
+            value: hint.analysis.value(direction)?,
+            chance,
+            grade,
+            explained: self.eval_breakdown(hint.assessment.board, direction),
+        })
+    }
+
+    fn format_hint(&self, picture: Option<String>, hint: &Hint) -> String {
+        let Hint {
+            assessment,
+            analysis,
+            best,
+        } = hint;
+        let is_one_line = picture.is_none();
+        let mut lines: Vec<String> = picture.into_iter().collect();
+        let Some(best) = best else {
+            lines.push("No move is left.".to_owned());
+            return lines.join("\n");
+        };
+        if let Some(explainer) = &self.adviser.explainer {
+            let uses_weights = matches!(
+                self.adviser
+                    .players
+                    .decision_source(assessment.board.size()),
+                DecisionSource::Weights | DecisionSource::Solution
+            );
+            lines.push(format!(
+                "\n{}\n",
+                explain::format_explanation(explainer, assessment.board, analysis, uses_weights)
+            ));
+        }
+        let advice = format!("Play {best}: {}", grades::format_moves(assessment));
+        if is_one_line {
+            lines.push(format!("{advice}; {}", grades::legend(assessment)));
+            return lines.join("\n");
+        }
+        lines.push(advice);
+        let subject = if assessment.goal.is_some() {
+            "Each figure is the"
+        } else {
+            "The moves are"
+        };
+        lines.push(format!("{subject} {}.", grades::legend(assessment)));
+        if !self.adviser.plays_like_grader {
+            lines.push(format!(
+                "Your settings chose {best} by their own values: {}.",
+                format_values(analysis)
+            ));
+        } else if assessment.goal.is_none() {
+            lines.push(format!("Values: {}.", format_values(analysis)));
+        }
+        lines.join("\n")
+    }
+
+    /// `None` without --explain.
+    fn eval_breakdown(&self, board: Board, direction: Direction) -> Option<EvalBreakdownJson> {
+        let breakdown = self
+            .adviser
+            .explainer
+            .as_ref()?
+            .breakdown(board, direction)?;
+        let terms = breakdown
+            .terms
+            .iter()
+            .map(|term| (term.name, term.contribution))
+            .collect();
+        Some(EvalBreakdownJson {
+            static_value: breakdown.static_value(),
+            terms,
+        })
+    }
+}
