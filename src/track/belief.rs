@@ -1,5 +1,6 @@
 //! What the bot holds the game to be, and how the rules explain a frame. No I/O.
 
+use super::moves::{Move, MoveSequences, Slide, SpawnOrder};
 use crate::{
     game::{Board, BoardSize, Cell, Direction, SpawnOdds, Tile},
     vision::{BoardReading, CellClassification, Palette},
@@ -35,25 +36,15 @@ pub enum MatchBasis {
 }
 
 impl MatchBasis {
-    /// Of the one new tile in `board`, which `after` lacks. A page may draw a move's merges and its new tile
-    /// while the old tiles of `before` have yet to slide, or are on their way.
-    pub fn of_spawn([before, after, board]: [Board; 3], direction: Direction) -> Self {
-        let mut new_cells = board.cells().filter(|&cell| after[cell] != board[cell]);
-        let may_be_old = new_cells.any(|cell| slides_over(before, direction, cell, board[cell]));
-        if may_be_old {
+    /// How well a frame establishes the new tile of `last`. A page may draw a move's merges and
+    /// its new tile while the old tiles have yet to slide, so the "new" tile may be an old one.
+    pub(super) fn of_spawn(last: &Move) -> Self {
+        if last.slide.may_pass_over(last.spawn_cell, last.spawn) {
             Self::Read
         } else {
             Self::Recognised
         }
     }
-}
-
-/// Whether a tile like this one leaves or passes `cell`, which the move leaves empty.
-pub fn slides_over(before: Board, direction: Direction, cell: Cell, tile: Tile) -> bool {
-    let lines = before.size().lines(direction);
-    lines
-        .flat_map(|line| line.skip_while(move |&other| other != cell))
-        .any(|other| before[other] == tile)
 }
 
 /// A way from the believed board to the one on screen.
@@ -63,6 +54,21 @@ pub struct BoardTransition {
     pub score_gain: u32,
     pub moves: Vec<(Direction, Tile)>,
     pub basis: MatchBasis,
+}
+
+impl BoardTransition {
+    /// The transition made by the `earlier` moves and then `last`.
+    pub(super) fn new(earlier: &[Move], last: &Move, basis: MatchBasis) -> Self {
+        let moves = earlier.iter().chain([last]);
+        Self {
+            board: last.result(),
+            score_gain: moves.clone().map(|played| played.slide.score_gain).sum(),
+            moves: moves
+                .map(|played| (played.slide.direction, played.spawn))
+                .collect(),
+            basis,
+        }
+    }
 }
 
 impl BoardBelief {
@@ -112,31 +118,30 @@ impl BoardBelief {
             && view.unknown_cells().count() - novel().count() <= 2
     }
 
-    /// The frame as `after` with exactly one new tile.
-    fn match_spawn(
-        &self,
-        view: &BoardReading,
-        after: Board,
-        odds: &SpawnOdds,
-    ) -> Option<(Board, Tile)> {
-        let cell = after
+    /// `slide` with the new tile that the frame shows, or `None` if the frame is not the result of
+    /// `slide` with exactly one new tile.
+    fn match_spawn(&self, reading: &BoardReading, slide: &Slide, odds: &SpawnOdds) -> Option<Move> {
+        let cell = slide
+            .after
             .empty_cells()
-            .find(|&cell| view[cell].tile() != Some(Tile::EMPTY))?;
-        let tile = match view[cell].tile() {
-            Some(tile) => {
-                Some(tile).filter(|&tile| tile <= MAX_UNEXPECTED_SPAWN || odds.chance(tile) > 0.0)
-            }
-            None => {
-                // A picture never seen before, when only one tile that can spawn is still unseen.
-                let mut unseen = odds
-                    .iter()
-                    .map(|(tile, _)| tile)
-                    .filter(|&tile| !self.palette.knows(tile));
-                unseen.next().filter(|_| unseen.next().is_none())
-            }
-        }?;
-        Some((after.with(cell, tile), tile))
-            .filter(|&(board, _)| self.is_consistent_with(view, board))
+            .find(|&cell| reading[cell].tile() != Some(Tile::EMPTY))?;
+        let tile = match reading[cell].tile() {
+            Some(tile) if tile <= MAX_UNEXPECTED_SPAWN || odds.chance(tile) > 0.0 => tile,
+            Some(_) => return None,
+            None => self.only_unknown_spawn(odds)?,
+        };
+        Some(slide.with_spawn(cell, tile))
+            .filter(|last| self.is_consistent_with(reading, last.result()))
+    }
+
+    /// The tile that can spawn but is not in the palette, if there is exactly one. A new tile with
+    /// a picture never seen before must be that one.
+    fn only_unknown_spawn(&self, odds: &SpawnOdds) -> Option<Tile> {
+        let mut unknown = odds
+            .iter()
+            .map(|(tile, _)| tile)
+            .filter(|&tile| !self.palette.knows(tile));
+        unknown.next().filter(|_| unknown.next().is_none())
     }
 
     /// The frame as the result of one move for each entry of `plan`, which lists the directions
@@ -147,7 +152,17 @@ impl BoardBelief {
         plan: &[&[Direction]],
         odds: &SpawnOdds,
     ) -> Option<BoardTransition> {
-        self.search(view, self.board, plan, odds)
+        MoveSequences {
+            start: self.board,
+            plan,
+            odds,
+            order: SpawnOrder::ByTile,
+        }
+        .find_map(|earlier, slide| {
+            let last = self.match_spawn(view, slide, odds)?;
+            let basis = match_basis(view, last.result()).max(MatchBasis::of_spawn(&last));
+            Some(BoardTransition::new(earlier, &last, basis))
+        })
     }
 
     /// The frame as the result of the fewest moves in any direction, `first` preferred.
@@ -177,46 +192,6 @@ impl BoardBelief {
             }
         ];
         (1..=plan.len()).find_map(|moves| self.match_plan(view, &plan[..moves], odds))
-    }
-
-    fn search(
-        &self,
-        view: &BoardReading,
-        from: Board,
-        plan: &[&[Direction]],
-        odds: &SpawnOdds,
-    ) -> Option<BoardTransition> {
-        let (directions, later) = plan.split_first()?;
-        directions.iter().find_map(|&direction| {
-            let slide = from.slide(direction)?;
-            let (mut step, tile) = if later.is_empty() {
-                let (board, tile) = self.match_spawn(view, slide.after, odds)?;
-                let proof = match_basis(view, board)
-                    .max(MatchBasis::of_spawn([from, slide.after, board], direction));
-                (
-                    BoardTransition {
-                        board,
-                        score_gain: 0,
-                        moves: Vec::new(),
-                        basis: proof,
-                    },
-                    tile,
-                )
-            } else {
-                let mut spawns = odds
-                    .iter()
-                    .flat_map(|(tile, _)| slide.after.empty_cells().map(move |cell| (cell, tile)));
-                spawns.find_map(|(cell, tile)| {
-                    Some((
-                        self.search(view, slide.after.with(cell, tile), later, odds)?,
-                        tile,
-                    ))
-                })?
-            };
-            step.score_gain += slide.gain;
-            step.moves.insert(0, (direction, tile));
-            Some(step)
-        })
     }
 
     pub fn advance(&mut self, step: &BoardTransition, odds: &SpawnOdds) {

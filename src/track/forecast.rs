@@ -1,41 +1,34 @@
-//! What some keys may have made of a board, and which of those a frame in mid-animation shows. No I/O.
+//! Recognises the result of the bot's own keys in a frame taken in mid-animation. No I/O.
 
-use super::belief::{BoardTransition, MatchBasis, slides_over};
+use super::{
+    belief::{BoardTransition, MatchBasis},
+    moves::{Move, MoveSequences, Slide, SpawnOrder},
+};
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
-    vision::CellObservation,
+    vision::CellObservation::{self, Growing, Landed, Landing, Tinted},
 };
 
-/// One way for the keys to have gone, up to the last new tile.
-struct MoveHypothesis {
-    before: Board,
-    /// The last, which slides `before` to `after`.
-    key: Direction,
-    after: Board,
-    /// These pop after the slide, and so cannot be read yet.
+/// One possible outcome of the keys, without its last new tile.
+struct Outcome {
+    earlier: Vec<Move>,
+    /// The slide of the last key.
+    slide: Slide,
+    /// The cells in which `slide` merges. They pop after the slide, and so cannot be read yet.
     merged: PerCell<bool>,
-    score_gain: u32,
-    /// The new tiles before the last.
-    spawns: Vec<Tile>,
 }
 
-impl MoveHypothesis {
-    /// Whether `glimpse` may be of the tile that this way leaves in `cell`, at rest or on its way there.
-    fn explains(&self, cell: Cell, glimpse: CellObservation) -> bool {
-        let foreseen = self.after[cell];
-        match glimpse {
-            CellObservation::Landed(tile) | CellObservation::Landing(tile) if tile == foreseen => {
-                true
-            }
-            _ if !self.merged[cell] => false,
-            // Someone else's key can merge the foreseen tile again before it has been seen.
-            CellObservation::Growing(tile) => tile == foreseen,
-            CellObservation::Tinted(tile) => tile == foreseen || is_half_of(tile, foreseen),
-            CellObservation::Unclear => true,
-            CellObservation::Landed(tile) | CellObservation::Landing(tile) => {
-                is_half_of(tile, foreseen)
-            }
-        }
+impl Outcome {
+    /// The cells that show neither the tile that the slide leaves there nor its merge in progress.
+    fn unexplained_cells(
+        &self,
+        observations: &PerCell<CellObservation>,
+    ) -> impl Iterator<Item = Cell> {
+        self.slide.after.cells().filter(move |&cell| {
+            let tile = self.slide.after[cell];
+            !(observations[cell].is_in_place(tile)
+                || self.merged[cell] && observations[cell].may_become(tile))
+        })
     }
 }
 
@@ -43,202 +36,161 @@ impl MoveHypothesis {
 #[derive(Clone, Debug, PartialEq)]
 pub struct EarlyDetection {
     pub transition: BoardTransition,
-    /// Whether its new tile is still growing.
+    /// Whether the new tile is known to have grown just now, which an old tile does not.
     pub is_growing: bool,
 }
 
-/// Every board that the keys can have led to.
+/// Every board that some keys can lead to, for comparison with the frames that follow them.
 pub struct MoveForecast {
-    keys: Vec<Direction>,
-    hypotheses: Vec<MoveHypothesis>,
-    /// The boards that stand if some or all of the keys are dropped or late.
+    /// Whether there are several keys.
+    is_burst: bool,
+    /// The outcomes in which every key is played.
+    outcomes: Vec<Outcome>,
+    /// The boards that result if some or all of the keys are dropped or late.
     dropped_key_boards: Vec<Board>,
-    /// The tiles that have been seen to grow since the key showed.
     grown_tiles: PerCell<Option<Tile>>,
 }
 
 impl MoveForecast {
+    /// The forecast for `keys`, played in order on `board`.
     pub fn new(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Self {
-        let grown = board.size().map_cells(|_| None);
-        let mut forecast = Self {
-            keys: keys.to_vec(),
-            hypotheses: Vec::new(),
-            dropped_key_boards: Vec::new(),
-            grown_tiles: grown,
-        };
-        forecast.expand(board, keys, Some((0, Vec::new())), odds);
-        forecast
-    }
-
-    /// `so_far` has the gain and the spawns, while no key has been missed.
-    fn expand(
-        &mut self,
-        board: Board,
-        keys: &[Direction],
-        so_far: Option<(u32, Vec<Tile>)>,
-        odds: &SpawnOdds,
-    ) {
-        let Some((&key, later)) = keys.split_first() else {
-            return self.dropped_key_boards.push(board);
-        };
-        self.expand(board, later, None, odds);
-        let Some(slide) = board.slide(key) else {
-            return;
-        };
-        if let ([], Some((gain, spawns))) = (later, &so_far) {
-            return self.hypotheses.push(MoveHypothesis {
-                before: board,
-                key,
-                after: slide.after,
-                merged: board.merged_cells(key),
-                score_gain: gain + slide.gain,
-                spawns: spawns.clone(),
-            });
+        let plan: Vec<&[Direction]> = keys.chunks(1).collect();
+        let mut outcomes = Vec::new();
+        MoveSequences {
+            start: board,
+            plan: &plan,
+            odds,
+            order: SpawnOrder::ByTile,
         }
-        for (tile, _) in odds.iter() {
-            for cell in slide.after.empty_cells() {
-                let so_far = so_far
-                    .as_ref()
-                    .map(|(gain, spawns)| (gain + slide.gain, [spawns, &[tile][..]].concat()));
-                self.expand(slide.after.with(cell, tile), later, so_far, odds);
-            }
+        .for_each(|earlier, &slide| {
+            outcomes.push(Outcome {
+                earlier: earlier.to_vec(),
+                slide,
+                merged: slide.merged_cells(),
+            })
+        });
+        Self {
+            is_burst: keys.len() > 1,
+            outcomes,
+            dropped_key_boards: dropped_key_boards(board, keys, odds),
+            grown_tiles: board.size().map_cells(|_| None),
         }
     }
 
-    /// Remembers the tiles that grow in this frame, since a new one may be whole before the others have landed.
-    /// Says whether any is known.
-    pub fn note_growing(&mut self, glimpses: &PerCell<CellObservation>) -> bool {
-        // After several keys, or before one has shown, a growing tile may yet slide away.
-        if self.keys.len() > 1 || self.may_show_dropped_key(glimpses) {
+    /// Remembers the tiles that grow in this frame, since a new tile may reach its full size before
+    /// the others have landed. Returns whether any tile is growing or is remembered.
+    pub fn note_growing(&mut self, observations: &PerCell<CellObservation>) -> bool {
+        // After several keys, or before the key has taken effect, a growing tile may yet slide away.
+        if self.is_burst || self.may_show_dropped_key(observations) {
             self.grown_tiles = self.grown_tiles.size().map_cells(|_| None);
-            return glimpses
-                .values()
-                .any(|glimpse| matches!(glimpse, CellObservation::Growing(_)));
+            return observations.values().any(|seen| seen.is_growing());
         }
-        for cell in glimpses.size().cells() {
-            if let CellObservation::Growing(tile) = glimpses[cell] {
+        for cell in observations.size().cells() {
+            if let Growing(Some(tile)) = observations[cell] {
                 self.grown_tiles[cell] = Some(tile);
             }
         }
         self.grown_tiles.values().any(Option::is_some)
     }
 
-    /// The tiles that have been seen to grow since the key showed.
+    /// The tiles that have been seen to grow since the key took effect.
     pub fn grown_tiles(&self) -> &PerCell<Option<Tile>> {
         &self.grown_tiles
     }
 
-    /// The step that the frame shows, if it can show no other.
+    /// The result of the keys that the frame shows, or `None` if it shows none or is ambiguous.
     pub fn detect(
         &self,
-        glimpses: &PerCell<CellObservation>,
+        observations: &PerCell<CellObservation>,
         odds: &SpawnOdds,
     ) -> Option<EarlyDetection> {
-        let mut sightings = self
-            .hypotheses
+        let mut detections = self
+            .outcomes
             .iter()
-            .filter_map(|way| self.match_hypothesis(way, glimpses, odds));
-        let first = sightings.next()?;
-        let is_only = sightings.all(|other| other.transition.board == first.transition.board)
-            && !self.may_show_dropped_key(glimpses);
-        (is_only && !self.may_await_new_tile(glimpses)).then_some(first)
+            .filter_map(|outcome| self.match_outcome(outcome, observations, odds));
+        let first = detections.next()?;
+        let is_unambiguous = detections
+            .all(|other| other.transition.board == first.transition.board)
+            && !self.may_show_dropped_key(observations)
+            && !self.may_await_new_tile(observations);
+        is_unambiguous.then_some(first)
     }
 
-    /// Whether some way explains the frame with no new tile. After several keys, one way's merge may grow
-    /// just where another's new tile would.
-    fn may_await_new_tile(&self, glimpses: &PerCell<CellObservation>) -> bool {
-        self.hypotheses.iter().any(|way| {
-            way.after
-                .cells()
-                .all(|cell| way.explains(cell, glimpses[cell]))
-        })
+    /// Whether some outcome explains the frame without a new tile. After several keys, a merge of
+    /// one outcome may grow just where the new tile of another would.
+    fn may_await_new_tile(&self, observations: &PerCell<CellObservation>) -> bool {
+        self.outcomes
+            .iter()
+            .any(|outcome| outcome.unexplained_cells(observations).next().is_none())
     }
 
     /// Whether the frame could be of a board on which some of the keys have not been played.
-    pub fn may_show_dropped_key(&self, glimpses: &PerCell<CellObservation>) -> bool {
-        let may_show = |board: &Board| {
-            board.cells().all(|cell| match glimpses[cell] {
-                CellObservation::Growing(tile) => tile == board[cell],
-                CellObservation::Landed(tile) | CellObservation::Landing(tile) => {
-                    tile == board[cell] || is_half_of(tile, board[cell])
-                }
-                CellObservation::Tinted(_) | CellObservation::Unclear => !board[cell].is_empty(),
+    pub fn may_show_dropped_key(&self, observations: &PerCell<CellObservation>) -> bool {
+        self.dropped_key_boards.iter().any(|board| {
+            board.cells().all(|cell| match observations[cell] {
+                // A colour alone does not rule out a dropped key.
+                Tinted(_) => !board[cell].is_empty(),
+                observation => observation.may_become(board[cell]),
             })
-        };
-        self.dropped_key_boards.iter().any(may_show)
+        })
     }
 
-    fn match_hypothesis(
+    /// `outcome` with the new tile that the frame shows. `None` if the frame does not fit, or if
+    /// the tile may be an old one.
+    fn match_outcome(
         &self,
-        way: &MoveHypothesis,
-        glimpses: &PerCell<CellObservation>,
+        outcome: &Outcome,
+        observations: &PerCell<CellObservation>,
         odds: &SpawnOdds,
     ) -> Option<EarlyDetection> {
-        let is_as_foreseen = |cell: &Cell| matches!(glimpses[*cell], CellObservation::Landed(tile) | CellObservation::Landing(tile) if tile == way.after[*cell]);
-        let mut others = way
-            .after
-            .cells()
-            .filter(|&cell| !way.explains(cell, glimpses[cell]));
-        let cell = others
-            .next()
-            .filter(|&cell| way.after[cell].is_empty() && others.next().is_none())?;
-        let is_merge_growing = way
-            .after
-            .cells()
-            .any(|cell| way.merged[cell] && matches!(glimpses[cell], CellObservation::Growing(_)));
-        let (tile, is_growing) = match glimpses[cell] {
-            CellObservation::Growing(tile) => (tile, true),
-            CellObservation::Landing(tile) | CellObservation::Landed(tile)
-                if self.grown_tiles[cell] == Some(tile) =>
-            {
-                (tile, true)
-            }
-            // A merge grows only when the new tile has begun to, and a tile that slid over that has hidden its growth.
-            CellObservation::Landing(tile)
-                if is_merge_growing && !slides_over(way.before, way.key, cell, tile) =>
-            {
-                (tile, true)
-            }
-            // Where frames come seldom, none may show the growth. No old tile of this value can be in that cell.
-            CellObservation::Landing(tile) | CellObservation::Landed(tile)
-                if self.keys.len() == 1 && !slides_over(way.before, way.key, cell, tile) =>
-            {
+        let slide = &outcome.slide;
+        let cell = slide.spawn_cell(outcome.unexplained_cells(observations))?;
+        let other_cells = || slide.after.cells().filter(|&other| other != cell);
+        let is_merge_growing =
+            other_cells().any(|other| outcome.merged[other] && observations[other].is_growing());
+        let (tile, is_growing) = match observations[cell] {
+            Growing(Some(tile)) => (tile, true),
+            Landing(tile) | Landed(tile) if self.grown_tiles[cell] == Some(tile) => (tile, true),
+            // A merge grows only once the new tile has begun to. A tile that slid over the new one
+            // has hidden its growth.
+            Landing(tile) if is_merge_growing && !slide.may_pass_over(cell, tile) => (tile, true),
+            // At a low frame rate, no frame may show the growth. But no old tile of this value can
+            // be in this cell.
+            Landing(tile) | Landed(tile) if !self.is_burst && !slide.may_pass_over(cell, tile) => {
                 (tile, false)
             }
             // Until all merges show, a tile of full size may be one on its way to them.
-            CellObservation::Landed(tile)
-                if way
-                    .after
-                    .cells()
-                    .all(|other| other == cell || is_as_foreseen(&other)) =>
+            Landed(tile)
+                if other_cells()
+                    .all(|other| observations[other].is_in_place(slide.after[other])) =>
             {
                 (tile, false)
             }
             _ => return None,
         };
-        let moves = self
-            .keys
-            .iter()
-            .copied()
-            .zip(way.spawns.iter().copied().chain([tile]))
-            .collect();
-        let board = way.after.with(cell, tile);
-        let step = BoardTransition {
-            board,
-            score_gain: way.score_gain,
-            moves,
-            basis: MatchBasis::of_spawn([way.before, way.after, board], way.key),
-        };
-        (odds.chance(tile) > 0.0).then_some(EarlyDetection {
-            transition: step,
+        let last = slide.with_spawn(cell, tile);
+        (odds.chance(tile) > 0.0).then(|| EarlyDetection {
+            transition: BoardTransition::new(&outcome.earlier, &last, MatchBasis::of_spawn(&last)),
             is_growing,
         })
     }
 }
 
-/// Whether `seen` is one of the two tiles that make `merged`. They lie on each other until the merge pops.
-fn is_half_of(seen: Tile, merged: Tile) -> bool {
-    !seen.is_empty() && seen.rank() + 1 == merged.rank()
+/// Every board that results from playing `keys` in order on `board`, with at least one left out.
+fn dropped_key_boards(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Vec<Board> {
+    // Each board comes with the number of keys that were played to reach it.
+    let mut reached = vec![(board, 0)];
+    for &key in keys {
+        for (before, played) in reached.clone() {
+            if played + 1 < keys.len()
+                && let Some(slide) = Slide::new(before, key)
+            {
+                let moves = slide.moves(odds, SpawnOrder::ByTile);
+                reached.extend(moves.iter().map(|next| (next.result(), played + 1)));
+            }
+        }
+    }
+    reached.into_iter().map(|(board, _)| board).collect()
 }
 
 #[cfg(test)]
@@ -270,7 +222,7 @@ mod tests {
         Some((step.board.to_string()[..17].to_owned(), step.score_gain))
     }
 
-    const GROWING: CellObservation = CellObservation::Growing(Tile::TWO);
+    const GROWING: CellObservation = CellObservation::Growing(Some(Tile::TWO));
 
     #[test]
     fn a_growing_tile_completes_the_board_while_a_merge_still_pops() {
@@ -326,7 +278,7 @@ mod tests {
     #[test]
     fn beside_a_growing_merge_a_whole_tile_is_new_unless_its_like_slides_there() {
         let seen = [
-            (0, CellObservation::Growing(Tile::FOUR)),
+            (0, CellObservation::Growing(Some(Tile::FOUR))),
             (6, CellObservation::Landing(Tile::TWO)),
         ];
         assert!(detected("11000003", &[Left], "00003", &seen).is_some());
@@ -390,7 +342,7 @@ mod tests {
 
     #[test]
     fn after_two_keys_a_growing_merge_is_not_taken_for_the_new_tile() {
-        let growing = |rank| CellObservation::Growing(Tile::from_rank(rank));
+        let growing = |rank| CellObservation::Growing(Some(Tile::from_rank(rank)));
         let (from, keys) = ("2 . . . / 4 . 2 . / 4 8 4 . / 64 32 16 8", [Down, Right]);
         let (odds, landed) = (
             SpawnOdds::with_four_chance(0.1),
@@ -414,12 +366,9 @@ mod tests {
 
     #[test]
     fn a_new_tile_where_its_like_stood_or_slid_past_needs_more_proof() {
-        let proof = |board: &str| {
-            MatchBasis::of_spawn(
-                ["101", "2", board].map(|hex| format!("{hex:0<16}").parse().unwrap()),
-                Left,
-            )
-        };
+        let parse = |hex: &str| format!("{hex:0<16}").parse().unwrap();
+        let slide = Slide::new(parse("101"), Left).unwrap();
+        let proof = |board: &str| MatchBasis::of_spawn(&slide.move_to(parse(board)).unwrap());
         assert_eq!(["201", "21"].map(proof), [MatchBasis::Read; 2]);
         assert_eq!(
             ["22", "2001", "20001"].map(proof),

@@ -4,6 +4,7 @@ mod belief;
 mod failure_snapshot;
 mod forecast;
 mod hypotheses;
+mod moves;
 mod reachability;
 #[cfg(test)]
 pub mod testing;

@@ -1,7 +1,7 @@
 //! Whether a board that the rules do not explain exactly may still come from the believed one.
 
+use super::moves::{Slide, SpawnOrder, line_from};
 use crate::{
-    engine::search::BoardDistribution,
     game::{Board, Cell, Direction, SpawnOdds, Tile},
     vision::BoardReading,
 };
@@ -22,40 +22,43 @@ pub fn may_be_reachable(before: Board, after: Board, growth: u32) -> bool {
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.
 pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
-    before
-        .slide(direction)
-        .is_some_and(|slide| has_one_more_tile(slide.after, after))
+    Slide::new(before, direction).is_some_and(|slide| slide.move_to(after).is_some())
 }
 
-fn has_one_more_tile(before: Board, after: Board) -> bool {
-    let mut differing = after.cells().filter(|&cell| before[cell] != after[cell]);
-    differing.next().is_some_and(|cell| before[cell].is_empty()) && differing.next().is_none()
-}
-
-/// Whether `after` is one move on in a game that, of three equal tiles in a line, merges the two at the back.
+/// Whether `after` is one move from `before` in a variant that, of three equal tiles in a line,
+/// merges the two at the back. `false` if the standard rules give the same slide.
 pub fn is_merged_from_behind(before: Board, after: Board) -> bool {
-    let slid = |direction: Direction| {
-        let merged = before
-            .slide(Direction::ALL[(direction as usize + 2) % 4])?
-            .after;
-        let mut slid = Board::empty(before.size());
-        for line in before.size().lines(direction) {
-            let tiles = line
-                .clone()
-                .map(|cell| merged[cell])
-                .filter(|tile| !tile.is_empty());
-            line.zip(tiles).for_each(|(cell, tile)| slid[cell] = tile);
-        }
-        Some(slid).filter(|&slid| {
-            before
-                .slide(direction)
-                .is_some_and(|slide| slide.after != slid)
-        })
-    };
     Direction::ALL
         .into_iter()
-        .filter_map(slid)
-        .any(|slid| has_one_more_tile(slid, after))
+        .filter_map(|direction| slide_merging_from_behind(before, direction))
+        .any(|slide| slide.move_to(after).is_some())
+}
+
+/// The slide of that variant, or `None` unless it differs from the standard one.
+fn slide_merging_from_behind(before: Board, direction: Direction) -> Option<Slide> {
+    let standard = Slide::new(before, direction)?;
+    // The opposite move makes the variant's merges. Its tiles are then packed to the other side.
+    let merged = before.slide(opposite(direction))?.after;
+    let mut after = Board::empty(before.size());
+    for line in before.size().lines(direction) {
+        let tiles = line
+            .clone()
+            .map(|cell| merged[cell])
+            .filter(|tile| !tile.is_empty());
+        for (cell, tile) in line.zip(tiles) {
+            after[cell] = tile;
+        }
+    }
+    (after != standard.after).then_some(Slide { after, ..standard })
+}
+
+fn opposite(direction: Direction) -> Direction {
+    match direction {
+        Direction::Up => Direction::Down,
+        Direction::Right => Direction::Left,
+        Direction::Down => Direction::Up,
+        Direction::Left => Direction::Right,
+    }
 }
 
 /// Whether a power-up has turned `before` into `after`, perhaps just after a move.
@@ -99,10 +102,10 @@ pub fn shows_other_game(view: &BoardReading, boards: [Board; 2]) -> bool {
     foreign >= 2 && 3 * foreign > legible.tiles().count()
 }
 
-/// Whether the view could be a frame from the middle of one of `keys`, played in order on `board`.
+/// Whether `reading` could be a frame from the middle of one of `keys`, played in order on `board`.
 /// With no keys, the move may have any direction.
 pub fn may_be_mid_animation(
-    view: &BoardReading,
+    reading: &BoardReading,
     board: Board,
     keys: &[Direction],
     odds: &SpawnOdds,
@@ -110,75 +113,52 @@ pub fn may_be_mid_animation(
     let Some((&key, later)) = keys.split_first() else {
         return Direction::ALL
             .into_iter()
-            .any(|direction| may_be_mid_move(view, board, direction, odds));
+            .any(|direction| may_be_mid_animation(reading, board, &[direction], odds));
     };
-    let next_boards = || {
-        BoardDistribution::after_move(board, key)
-            .boards(odds)
-            .into_iter()
-    };
-    may_be_mid_move(view, board, key, odds)
-        || !later.is_empty()
-            && next_boards().any(|(next, _)| may_be_mid_animation(view, next, later, odds))
+    Slide::new(board, key).is_some_and(|slide| {
+        may_be_mid_move(reading, &slide, odds)
+            || !later.is_empty()
+                && slide
+                    .moves(odds, SpawnOrder::ByTile)
+                    .iter()
+                    .any(|next| may_be_mid_animation(reading, next.result(), later, odds))
+    })
 }
 
-/// Each cell must show what it held before the move, what it holds after, or a tile that slides
-/// through it. One may show a new tile. No line has fewer tiles than it will have.
-fn may_be_mid_move(
-    view: &BoardReading,
-    before: Board,
-    direction: Direction,
-    odds: &SpawnOdds,
-) -> bool {
-    let Some(after) = before.slide(direction).map(|slide| slide.after) else {
-        return false;
+/// Whether `reading` could be a frame of `slide` in progress. Each legible cell must show what it
+/// held before the slide, what it holds after, or a tile that passes through it. One may show a
+/// new tile. No line may show fewer tiles than it will have.
+fn may_be_mid_move(reading: &BoardReading, slide: &Slide, odds: &SpawnOdds) -> bool {
+    let Slide {
+        before,
+        direction,
+        after,
+        ..
+    } = *slide;
+    // A tile leaves or crosses a cell only if the slide changes that cell or one in front of it.
+    let has_movement = |cell: Cell| {
+        line_from(before, cell, opposite(direction)).any(|other| before[other] != after[other])
     };
     let may_show = |cell: Cell, tile: Tile| {
-        let (line, place) = line_and_offset(cell, direction);
-        let in_line = || {
-            before
-                .cells()
-                .filter(move |&other| line_and_offset(other, direction).0 == line)
-        };
-        let is_stirred = in_line().any(|other| {
-            line_and_offset(other, direction).1 <= place && before[other] != after[other]
-        });
-        let slides_through = || {
-            in_line()
-                .any(|other| line_and_offset(other, direction).1 > place && before[other] == tile)
-        };
         tile == before[cell]
             || tile == after[cell]
-            || is_stirred && (tile.is_empty() || slides_through())
+            || has_movement(cell) && (tile.is_empty() || slide.may_pass_over(cell, tile))
     };
-    let mut odd = before
+    let mut unexplained = before
         .cells()
-        .filter_map(|cell| Some((cell, view[cell].tile()?)))
+        .filter_map(|cell| Some((cell, reading[cell].tile()?)))
         .filter(|&(cell, tile)| !may_show(cell, tile));
-    let is_new_tile =
-        |(cell, tile): (Cell, Tile)| after[cell].is_empty() && odds.chance(tile) > 0.0;
-    let has_its_tiles = |cell: Cell| {
-        let line = || {
-            before.cells().filter(move |&other| {
-                line_and_offset(other, direction).0 == line_and_offset(cell, direction).0
-            })
-        };
-        line()
-            .filter(|&other| view[other].tile() == Some(Tile::EMPTY))
-            .count()
-            <= line().filter(|&other| after[other].is_empty()).count()
-    };
-    odd.next().is_none_or(is_new_tile) && odd.next().is_none() && before.cells().all(has_its_tiles)
-}
-
-/// The cell's row or column, and a number that grows with its distance from the side that `direction` moves to.
-fn line_and_offset(cell: Cell, direction: Direction) -> (usize, isize) {
-    match direction {
-        Direction::Up => (cell.column(), cell.row() as isize),
-        Direction::Right => (cell.row(), -(cell.column() as isize)),
-        Direction::Down => (cell.column(), -(cell.row() as isize)),
-        Direction::Left => (cell.row(), cell.column() as isize),
-    }
+    let has_enough_tiles = before.size().lines(direction).all(|line| {
+        let shown_empty = line
+            .clone()
+            .filter(|&cell| reading[cell].tile() == Some(Tile::EMPTY));
+        shown_empty.count() <= line.filter(|&cell| after[cell].is_empty()).count()
+    });
+    has_enough_tiles
+        && unexplained
+            .next()
+            .is_none_or(|(cell, tile)| after[cell].is_empty() && odds.chance(tile) > 0.0)
+        && unexplained.next().is_none()
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::{
     belief::{BoardBelief, BoardTransition, MatchBasis},
+    moves::{Move, Slide, SpawnOrder},
     reachability::{follows_power_up, is_merged_from_behind},
 };
 use crate::{
@@ -214,57 +215,49 @@ impl BoardTracker {
             .retain(|belief| best - belief.log_likelihood < PRUNE_LOG_LIKELIHOOD_GAP);
     }
 
-    /// The way for `key` to have been played that best suits a frame under the game's end screen, and whether that
-    /// frame leaves no doubt of the new tile. With `is_loss`, only those count that leave no move.
+    /// The result of `key` that best fits a frame under the game's end screen, and whether its new
+    /// tile is certain. With `is_loss`, only results that leave no legal move count.
+    ///
+    /// `None` if there is no such result, or if the frame shows another new tile.
     pub fn infer_hidden_transition(
         &self,
-        views: Option<&BeliefReadings>,
+        readings: Option<&BeliefReadings>,
         key: Direction,
         is_loss: bool,
         odds: &SpawnOdds,
     ) -> Option<(BoardTransition, bool)> {
-        let slide = self.board().slide(key)?;
+        let mut candidates = Slide::new(self.board(), key)?.moves(odds, SpawnOrder::ByCell);
         // A browser's own dialog can come before the move is drawn at all.
-        let view = views
-            .filter(|views| !self.is_consistent_with(views, self.board()))
+        let reading = readings
+            .filter(|readings| !self.is_consistent_with(readings, self.board()))
             .map(BeliefReadings::likeliest);
-        let likeness = |cell: Cell, tile: Tile| {
-            let Some(sight) = view.map(|view| &view[cell]) else {
-                return 0.0;
+        // A new tile that shows through ranks above 1, and so above all that have only their odds.
+        let rank =
+            |candidate: &Move| match reading.map(|seen| self.spawn_similarity(seen, candidate)) {
+                Some(similarity) if similarity >= overlay::MIN_PATTERN_CORRELATION => {
+                    1.0 + f64::from(similarity)
+                }
+                _ => odds.chance(candidate.spawn),
             };
-            match sight.tile().filter(|seen| !seen.is_empty()) {
-                Some(seen) => f32::from(seen == tile),
-                None => overlay::pattern_correlation(&sight.appearance, tile, self.palette()),
-            }
-        };
-        let spawns = slide
-            .after
-            .empty_cells()
-            .flat_map(|cell| odds.iter().map(move |(tile, _)| (cell, tile)));
-        let merit = |&(cell, tile): &(Cell, Tile)| {
-            let seen = likeness(cell, tile);
-            if seen >= overlay::MIN_PATTERN_CORRELATION {
-                1.0 + f64::from(seen)
-            } else {
-                odds.chance(tile)
-            }
-        };
-        let mut spawns: Vec<(Cell, Tile)> = spawns.collect();
-        spawns.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
-        let seen_spawn = spawns.first().copied().filter(|spawn| merit(spawn) > 1.0);
-        spawns.retain(|&(cell, tile)| !is_loss || slide.after.with(cell, tile).is_game_over());
-        let (cell, tile) = spawns
+        candidates.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+        let seen = candidates.first().copied().filter(|best| rank(best) > 1.0);
+        candidates.retain(|candidate| !is_loss || candidate.result().is_game_over());
+        let best = candidates
             .first()
-            .copied()
-            .filter(|&spawn| seen_spawn.is_none_or(|seen| seen == spawn))?;
-        let board = slide.after.with(cell, tile);
-        let step = BoardTransition {
-            board,
-            score_gain: slide.gain,
-            moves: vec![(key, tile)],
-            basis: MatchBasis::Inferred,
-        };
-        Some((step, seen_spawn.is_some() || spawns.len() == 1))
+            .filter(|&&best| seen.is_none_or(|seen| seen == best))?;
+        Some((
+            BoardTransition::new(&[], best, MatchBasis::Inferred),
+            seen.is_some() || candidates.len() == 1,
+        ))
+    }
+
+    /// How much the spawn cell of `candidate` looks like its new tile under an overlay; 1 at most.
+    fn spawn_similarity(&self, reading: &BoardReading, candidate: &Move) -> f32 {
+        let cell = &reading[candidate.spawn_cell];
+        match cell.tile() {
+            Some(seen) if !seen.is_empty() => f32::from(seen == candidate.spawn),
+            _ => overlay::pattern_correlation(&cell.appearance, candidate.spawn, self.palette()),
+        }
     }
 
     /// Puts right the new tile of the last step, which was only inferred.

@@ -2,7 +2,8 @@
 //! that is still growing from the middle of its cell.
 
 use super::{
-    Colour, Frame, Palette, Rect, TileAppearance, colour_at, contrast, geometry::PixelSpan,
+    CellObservation, Colour, Frame, Palette, Rect, TileAppearance, colour_at, contrast,
+    geometry::PixelSpan,
 };
 use crate::game::Tile;
 
@@ -25,36 +26,26 @@ const MIN_RUNNER_UP_RATIO: f32 = 2.5;
 /// Along each side of the middle of a cell, which a popping tile covers before a new one is legible.
 const TINT_SAMPLES: usize = 9;
 
-/// What a cell shows at a glimpse.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum CellObservation {
-    /// At its full size and in its place. This includes the empty cell.
-    Landed(Tile),
-    /// Its numeral is legible, so it is near its place.
-    Landing(Tile),
-    Growing(Tile),
-    /// Its shape is unclear, but its middle has this tile's colour, as while a merge pops.
-    Tinted(Tile),
-    Unclear,
-}
-
-impl CellObservation {
-    /// `look` is that of `cell`. `spawns` are all the tiles that can be new.
-    pub(super) fn classify(
-        frame: &Frame,
-        cell: Rect,
-        look: &TileAppearance,
-        palette: &Palette,
-        spawns: &[Tile],
-    ) -> Self {
-        match palette.nearly_matching(look) {
-            Some(tile) if !tile.is_empty() => Self::Landed(tile),
-            landed => find_growing_tile(frame, cell, palette, spawns)
-                .map(Self::Growing)
-                .or(landed.map(Self::Landed))
-                .or_else(|| tile_by_centre_colour(frame, cell, palette).map(Self::Tinted))
-                .unwrap_or(Self::Unclear),
-        }
+/// What `cell` shows. `appearance` is that of the whole cell, and `spawns` are all the tiles that
+/// can be new. The result is never `Landing` or `Growing(None)`.
+pub(super) fn observe_cell(
+    frame: &Frame,
+    cell: Rect,
+    appearance: &TileAppearance,
+    palette: &Palette,
+    spawns: &[Tile],
+) -> CellObservation {
+    let landed = palette.nearly_matching(appearance);
+    // A cell with a small tile in it can still pass for an empty one.
+    if landed.is_none_or(Tile::is_empty)
+        && let Some(tile) = find_growing_tile(frame, cell, palette, spawns)
+    {
+        return CellObservation::Growing(Some(tile));
+    }
+    match landed {
+        Some(tile) => CellObservation::Landed(tile),
+        None => tile_by_centre_colour(frame, cell, palette)
+            .map_or(CellObservation::Unclear, CellObservation::Tinted),
     }
 }
 
@@ -213,7 +204,7 @@ mod tests {
         let mut frame = theme.render_tile(Tile::EMPTY, size);
         let drawn = overlay_scaled_tile(&frame, &theme.render_tile(tile, size), scale, scale);
         imageops::replace(&mut frame, &drawn, aside, 0);
-        CellObservation::classify(
+        observe_cell(
             &frame,
             cell,
             &TileAppearance::from_cell(&frame, cell),
@@ -228,7 +219,7 @@ mod tests {
         for tile in [Tile::TWO, Tile::FOUR] {
             assert_eq!(
                 observe(&theme, 106, tile, 0.4, 0),
-                CellObservation::Growing(tile)
+                CellObservation::Growing(Some(tile))
             );
             assert_eq!(observe(&theme, 106, tile, 0.6, 9), CellObservation::Unclear);
             assert_eq!(
@@ -259,7 +250,7 @@ mod tests {
             .collect();
         for (rank, scale) in (3..=11).flat_map(|rank| [(rank, 0.5), (rank, 0.8)]) {
             let frame = overlay_scaled_tile(&drawn(rank - 1), &drawn(rank), scale, 1.0);
-            let glimpse = CellObservation::classify(
+            let glimpse = observe_cell(
                 &frame,
                 cell,
                 &TileAppearance::from_cell(&frame, cell),
@@ -294,10 +285,11 @@ mod tests {
                 | CellObservation::Unclear => {}
                 CellObservation::Landed(seen)
                 | CellObservation::Landing(seen)
-                | CellObservation::Growing(seen) => {
+                | CellObservation::Growing(Some(seen)) => {
                     assert_eq!(seen, tile);
                     read += 1;
                 }
+                CellObservation::Growing(None) => panic!("a growing {tile} has no value"),
             }
         }
         assert!(read > 500, "{read}");

@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::{HashMap, quality::FixedState};
 
 use super::{
-    CellGrid, CellObservation, Frame, LooseCellObservation, Palette, Rect, TileAppearance,
+    CellGrid, CellObservation, Frame, Palette, Rect, TileAppearance, animation,
     board_reading::{BoardReading, CellClassification, CellReading},
     geometry::TextBoardStyle,
     numeral::{self, NumeralReading},
@@ -48,7 +48,7 @@ impl CellClassifier {
     ) -> PerCell<CellObservation> {
         grid.size().map_cells(|cell| {
             let (_, (look, _)) = self.cache_entry(frame, grid.cell(cell));
-            CellObservation::classify(frame, grid.cell(cell), look, palette, spawns)
+            animation::observe_cell(frame, grid.cell(cell), look, palette, spawns)
         })
     }
 
@@ -71,25 +71,27 @@ impl CellClassifier {
         })
     }
 
-    /// What a frame in mid-animation tells of a move that nobody announced. `view` is of the same frame.
+    /// Like [`Self::observe_animation`], for a person's move. A quick player leaves no still frame
+    /// to learn a full palette from, so this also reports growing tiles of unknown value, and
+    /// takes a tile that `reading` (of the same frame) identifies as landed.
     pub fn observe_unknown_move(
         &mut self,
         frame: &Frame,
         grid: &CellGrid,
-        view: &BoardReading,
+        reading: &BoardReading,
         palette: &Palette,
         spawns: &[Tile],
-    ) -> PerCell<LooseCellObservation> {
-        let glimpses = self.observe_animation(frame, grid, palette, spawns);
-        grid.size().map_cells(|cell| {
-            LooseCellObservation::classify(
-                frame,
-                grid.cell(cell),
-                glimpses[cell],
-                &view[cell],
-                palette,
-            )
-        })
+    ) -> PerCell<CellObservation> {
+        let observations = self.observe_animation(frame, grid, palette, spawns);
+        grid.size()
+            .map_cells(|cell| match (observations[cell], reading[cell].tile()) {
+                (growing @ CellObservation::Growing(_), _) => growing,
+                _ if animation::has_small_tile(frame, grid.cell(cell), palette) => {
+                    CellObservation::Growing(None)
+                }
+                (_, Some(tile)) if !tile.is_empty() => CellObservation::Landed(tile),
+                (observation, _) => observation,
+            })
     }
 
     fn read_numeral(&mut self, frame: &Frame, cell: Rect) -> Option<Tile> {

@@ -11,6 +11,7 @@ mod appearance;
 mod board_reading;
 mod buttons;
 mod cell_classifier;
+mod cell_observation;
 mod codec;
 mod components;
 mod detection;
@@ -19,7 +20,6 @@ pub mod frame_diff;
 mod geometry;
 mod ink;
 mod label;
-mod loose_observation;
 mod motion;
 mod network;
 mod numeral;
@@ -35,19 +35,18 @@ mod text_region;
 pub mod text_renderer;
 mod thumbnail;
 
-pub use animation::CellObservation;
 pub use annotate::annotate;
 pub use appearance::TileAppearance;
 pub use board_reading::{BoardReading, CellClassification};
 pub use buttons::find_buttons;
 pub use cell_classifier::CellClassifier;
+pub use cell_observation::CellObservation;
 pub use codec::{decode_image, encode_png};
 pub use detection::{BoardDetection, DetectionFailure, detect_board, detect_board_in_region};
 pub use geometry::{CellGrid, Point, Rect};
 #[cfg(feature = "internals")]
 pub use label::training as letter_training;
 pub use label::{LabelMeaning, read_label};
-pub use loose_observation::LooseCellObservation;
 pub use motion::reject_if_moving;
 #[cfg(feature = "internals")]
 pub use numeral::training;

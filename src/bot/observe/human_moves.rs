@@ -6,7 +6,7 @@ use crate::{
     bot::timing::{self, CaptureInterval, Debounced},
     game::{Board, PerCell, SpawnOdds},
     track::{BoardJump, BoardTracker, BoardTransition, MoveHypotheses, may_be_reachable},
-    vision::LooseCellObservation,
+    vision::CellObservation,
 };
 
 /// The most that the sum of the tiles grows while the trail of a game is lost.
@@ -26,7 +26,7 @@ pub enum HumanMoveOutcome {
 pub struct HumanMoveTracker {
     pub hypotheses: MoveHypotheses,
     /// The latest frame, the tracker's board then, and whether the two made sense together.
-    latest: Option<(PerCell<LooseCellObservation>, Board, bool)>,
+    latest: Option<(PerCell<CellObservation>, Board, bool)>,
     last_explained_at: Duration,
     last_changed_at: Duration,
     /// The board of the latest frame, if that is an earlier one of this game.
@@ -42,7 +42,7 @@ impl HumanMoveTracker {
     /// Takes the next frame.
     pub fn handle_frame(
         &mut self,
-        clues: PerCell<LooseCellObservation>,
+        clues: PerCell<CellObservation>,
         capture: CaptureInterval,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
@@ -61,7 +61,7 @@ impl HumanMoveTracker {
             }
         };
         self.latest = Some((clues.clone(), root, is_understood));
-        let shown = LooseCellObservation::landed_board(&clues).filter(|_| !is_understood);
+        let shown = CellObservation::landed_board(&clues).filter(|_| !is_understood);
         let undone =
             shown.filter(|&board| board == root || tracker.classify_jump(board) == BoardJump::Undo);
         if self.undo_candidate.update(undone, capture) >= timing::UNDO_DEBOUNCE {
@@ -137,7 +137,7 @@ mod tests {
             let catch = chase.handle_frame(
                 first
                     .size()
-                    .map_cells(|cell| LooseCellObservation::Landed(first[cell])),
+                    .map_cells(|cell| CellObservation::Landed(first[cell])),
                 CaptureInterval {
                     began: at,
                     ended: at,

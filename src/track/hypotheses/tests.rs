@@ -1,7 +1,8 @@
 use super::*;
 use crate::game::{
-    BoardSize,
+    BoardSize, Cell,
     Direction::{Down, Left, Right},
+    Tile,
 };
 
 fn board(hex: &str) -> Board {
@@ -13,12 +14,12 @@ fn odds() -> SpawnOdds {
 }
 
 /// `landed` with a tile of unknown value that grows in the cell of this number.
-fn frame(landed: &str, growing: usize) -> PerCell<LooseCellObservation> {
+fn frame(landed: &str, growing: usize) -> PerCell<CellObservation> {
     BoardSize::CLASSIC.map_cells(|cell| {
         if BoardSize::CLASSIC.index(cell) == growing {
-            LooseCellObservation::Growing(None)
+            CellObservation::Growing(None)
         } else {
-            LooseCellObservation::Landed(board(landed)[cell])
+            CellObservation::Landed(board(landed)[cell])
         }
     })
 }
@@ -89,15 +90,12 @@ fn two_moves_that_end_in_one_picture_are_told_apart_only_by_the_tile_that_grew()
 fn a_whole_board_between_two_moves_tells_its_new_tile_unless_that_alone_may_have_been_sliding() {
     let second_move = |root: &str, between: &str, landed: &str| {
         let mut trail = MoveHypotheses::default();
-        assert!(
-            !trail.handle_frame(
-                board(root),
-                &BoardSize::CLASSIC
-                    .map_cells(|cell| LooseCellObservation::Landed(board(between)[cell])),
-                1,
-                &odds()
-            )
-        );
+        assert!(!trail.handle_frame(
+            board(root),
+            &BoardSize::CLASSIC.map_cells(|cell| CellObservation::Landed(board(between)[cell])),
+            1,
+            &odds()
+        ));
         assert!(trail.handle_frame(board(root), &frame(landed, 0), 1, &odds()));
         let end = board(landed).with(Cell::new(0, 0), Tile::TWO);
         directions(&trail.take_moves([board(root), end], 2, &odds()))[1]
@@ -122,7 +120,7 @@ fn a_merge_that_looks_like_the_board_before_does_not_lose_the_trail() {
     assert!(trail.handle_frame(root, &frame("2", 2), 1, &odds()));
     assert!(!trail.handle_frame(
         root,
-        &BoardSize::CLASSIC.map_cells(|cell| LooseCellObservation::Landed(root[cell])),
+        &BoardSize::CLASSIC.map_cells(|cell| CellObservation::Landed(root[cell])),
         1,
         &odds()
     ));
@@ -132,7 +130,6 @@ fn a_merge_that_looks_like_the_board_before_does_not_lose_the_trail() {
 
 #[test]
 fn a_tile_on_its_way_to_a_merge_is_no_move() {
-    let sliding =
-        BoardSize::CLASSIC.map_cells(|cell| LooseCellObservation::Landed(board("101")[cell]));
+    let sliding = BoardSize::CLASSIC.map_cells(|cell| CellObservation::Landed(board("101")[cell]));
     assert!(!MoveHypotheses::default().handle_frame(board("1001"), &sliding, 3, &odds()));
 }
