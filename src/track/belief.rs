@@ -1,4 +1,4 @@
-//! What the bot holds the game to be, and how the rules explain a frame. No I/O.
+//! One interpretation of the game, and how the rules explain a still frame under it. No I/O.
 
 use super::moves::{Move, MoveSequences, Slide, SpawnOrder};
 use crate::{
@@ -6,25 +6,45 @@ use crate::{
     vision::{BoardReading, CellClassification, Palette},
 };
 
-/// No variant spawns a larger tile unannounced.
+/// The largest tile that is accepted as new although the odds do not list it. No variant spawns a
+/// larger one unless the odds say so.
 const MAX_UNEXPECTED_SPAWN: Tile = Tile::from_rank(6);
+/// The floor of a spawn's chance in a likelihood. The odds are only assumed, so one unexpected
+/// spawn must not rule a belief out.
+const MIN_SPAWN_CHANCE: f64 = 0.01;
+/// How many illegible cells may be matched by their colour alone. With a higher limit, a board
+/// under an overlay's words would match too.
+const MAX_COLOUR_ONLY_CELLS: usize = 2;
+/// The most cells on which a search three moves deep is still quick enough.
+const MAX_CELLS_FOR_DEEP_SEARCH: usize = 25;
 
-/// Unseen moves are worked out up to this many. Each one multiplies the search by up to eight times the cells.
+/// How many unseen moves are searched for. Each multiplies the search by up to eight times the
+/// number of cells.
 pub fn max_unseen_moves(size: BoardSize) -> usize {
-    if size.cell_count() <= 25 { 3 } else { 2 }
+    if size.cell_count() <= MAX_CELLS_FOR_DEEP_SEARCH {
+        3
+    } else {
+        2
+    }
 }
 
-/// One account of the game, and how well it has fitted the frames.
+/// The natural logarithm of the chance that a new tile is `tile`.
+pub fn spawn_log_likelihood(tile: Tile, odds: &SpawnOdds) -> f64 {
+    odds.chance(tile).max(MIN_SPAWN_CHANCE).ln()
+}
+
+/// One interpretation of the game: a board, the tiles' appearances, and how likely the two are.
 #[derive(Clone, Debug)]
 pub struct BoardBelief {
     pub board: Board,
     pub score: u64,
     pub palette: Palette,
-    /// How likely the spawns so far are, if this belief is right.
+    /// The natural logarithm of the chance of the spawns so far, if this belief is right.
     pub log_likelihood: f64,
 }
 
-/// How a step was established. The less direct, the longer the picture must stand still.
+/// How a transition was established, the most direct first. The less direct it is, the longer the
+/// picture must stay unchanged before the transition is accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum MatchBasis {
     /// Every cell looks as it did on some settled frame.
@@ -47,11 +67,12 @@ impl MatchBasis {
     }
 }
 
-/// A way from the believed board to the one on screen.
+/// The moves that lead from the believed board to the one on screen, and their result.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BoardTransition {
     pub board: Board,
     pub score_gain: u32,
+    /// The direction and the new tile of each move, oldest first.
     pub moves: Vec<(Direction, Tile)>,
     pub basis: MatchBasis,
 }
@@ -72,50 +93,60 @@ impl BoardTransition {
 }
 
 impl BoardBelief {
-    pub fn new(board: Board, view: &BoardReading, palette: Palette) -> Self {
-        let mut belief = Self {
+    /// A belief with a score of zero, which no spawn has yet made more or less likely.
+    pub fn new(board: Board, palette: Palette) -> Self {
+        Self {
             board,
             score: 0,
             palette,
             log_likelihood: 0.0,
-        };
-        belief.learn_palette(view, |_| true);
+        }
+    }
+
+    /// Like [`Self::new`], but also adds every cell of `reading`, which shows `board`, to the
+    /// palette.
+    pub fn from_reading(board: Board, reading: &BoardReading, palette: Palette) -> Self {
+        let mut belief = Self::new(board, palette);
+        belief.learn_palette(reading, |_| true);
         belief
     }
 
-    /// Adds the cells of a confirmed frame to the palette.
-    pub fn learn_palette(&mut self, view: &BoardReading, is_settled: impl Fn(Cell) -> bool) {
+    /// Adds the settled cells of `reading`, which shows this belief's board, to the palette.
+    pub fn learn_palette(&mut self, reading: &BoardReading, is_settled: impl Fn(Cell) -> bool) {
         for cell in self.board.cells().filter(|&cell| is_settled(cell)) {
             // An illegible cell of a known tile has something on it, such as the pointer.
-            if view[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
-                self.palette.learn(self.board[cell], &view[cell].appearance);
+            if reading[cell].tile().is_some() || !self.palette.knows(self.board[cell]) {
+                self.palette
+                    .learn(self.board[cell], &reading[cell].appearance);
             }
         }
     }
 
     /// Whether the cell could be showing `tile`.
-    fn cell_may_show(&self, view: &BoardReading, cell: Cell, tile: Tile) -> bool {
-        match view[cell].tile() {
+    fn cell_may_show(&self, reading: &BoardReading, cell: Cell, tile: Tile) -> bool {
+        match reading[cell].tile() {
             Some(seen) => seen == tile,
             None => {
                 !tile.is_empty()
                     && (!self.palette.knows(tile)
-                        || self.palette.has_colour(tile, &view[cell].appearance))
+                        || self.palette.has_colour(tile, &reading[cell].appearance))
             }
         }
     }
 
     /// Whether the frame could be showing `board`.
-    pub fn is_consistent_with(&self, view: &BoardReading, board: Board) -> bool {
-        // Tiles never seen before must at least look alike just where they are equal.
-        let novel = || {
-            view.unknown_cells()
-                .filter(|&cell| !self.palette.knows(board[cell]))
+    pub fn is_consistent_with(&self, reading: &BoardReading, board: Board) -> bool {
+        let is_novel = |cell: &Cell| !self.palette.knows(board[*cell]);
+        let novel = || reading.unknown_cells().filter(is_novel);
+        // Nothing is known of a tile that is not in the palette, but equal ones must look alike.
+        let may_coexist = |a: Cell, b: Cell| {
+            board[a] != board[b] || reading[a].appearance.resembles(&reading[b].appearance)
         };
-        board.cells().all(|cell| self.cell_may_show(view, cell, board[cell]))
-            && novel().all(|a| novel().all(|b| board[a] != board[b] || view[a].appearance.resembles(&view[b].appearance)))
-            // Colour alone vouches for a few cells, but not for a board under an overlay's words.
-            && view.unknown_cells().count() - novel().count() <= 2
+        board
+            .cells()
+            .all(|cell| self.cell_may_show(reading, cell, board[cell]))
+            && novel().all(|a| novel().all(|b| may_coexist(a, b)))
+            && reading.unknown_cells().count() - novel().count() <= MAX_COLOUR_ONLY_CELLS
     }
 
     /// `slide` with the new tile that the frame shows, or `None` if the frame is not the result of
@@ -144,11 +175,11 @@ impl BoardBelief {
         unknown.next().filter(|_| unknown.next().is_none())
     }
 
-    /// The frame as the result of one move for each entry of `plan`, which lists the directions
-    /// that the move may have had; the first that fits wins.
+    /// Explains the frame by one move for each entry of `plan`, which lists the directions that the
+    /// move may have had. Returns the first sequence that fits.
     pub fn match_plan(
         &self,
-        view: &BoardReading,
+        reading: &BoardReading,
         plan: &[&[Direction]],
         odds: &SpawnOdds,
     ) -> Option<BoardTransition> {
@@ -159,55 +190,54 @@ impl BoardBelief {
             order: SpawnOrder::ByTile,
         }
         .find_map(|earlier, slide| {
-            let last = self.match_spawn(view, slide, odds)?;
-            let basis = match_basis(view, last.result()).max(MatchBasis::of_spawn(&last));
+            let last = self.match_spawn(reading, slide, odds)?;
+            let basis = match_basis(reading, last.result()).max(MatchBasis::of_spawn(&last));
             Some(BoardTransition::new(earlier, &last, basis))
         })
     }
 
-    /// The frame as the result of the fewest moves in any direction, `first` preferred.
+    /// Explains the frame by the fewest moves in any directions, trying those in `preferred` first.
     pub fn infer_moves(
         &self,
-        view: &BoardReading,
-        first: &[Direction],
+        reading: &BoardReading,
+        preferred: &[Direction],
         odds: &SpawnOdds,
     ) -> Option<BoardTransition> {
         let mut directions = Direction::ALL;
         directions.sort_by_key(|direction| {
-            first
+            preferred
                 .iter()
                 .position(|other| other == direction)
                 .unwrap_or(usize::MAX)
         });
-        // With several moves free, illegible cells could be explained as nearly anything.
-        let is_legible = view
+        // Several free moves could explain an illegible cell as nearly anything.
+        let is_legible = reading
             .unknown_cells()
             .all(|cell| self.palette.knows(self.board[cell]));
-        let plan = vec![
-            directions.as_slice();
-            if is_legible {
-                max_unseen_moves(self.board.size())
-            } else {
-                1
-            }
-        ];
-        (1..=plan.len()).find_map(|moves| self.match_plan(view, &plan[..moves], odds))
+        let max_moves = if is_legible {
+            max_unseen_moves(self.board.size())
+        } else {
+            1
+        };
+        (1..=max_moves)
+            .find_map(|count| self.match_plan(reading, &vec![directions.as_slice(); count], odds))
     }
 
-    pub fn advance(&mut self, step: &BoardTransition, odds: &SpawnOdds) {
-        self.board = step.board;
-        self.score += u64::from(step.score_gain);
-        // A floor, since the odds are only assumed.
-        self.log_likelihood += step
+    /// Applies `transition` to the board, the score and the likelihood.
+    pub fn advance(&mut self, transition: &BoardTransition, odds: &SpawnOdds) {
+        self.board = transition.board;
+        self.score += u64::from(transition.score_gain);
+        self.log_likelihood += transition
             .moves
             .iter()
-            .map(|&(_, tile)| odds.chance(tile).max(0.01).ln())
+            .map(|&(_, tile)| spawn_log_likelihood(tile, odds))
             .sum::<f64>();
     }
 }
 
-fn match_basis(view: &BoardReading, board: Board) -> MatchBasis {
-    let of_cell = |cell: Cell| match view[cell].classification {
+/// The least direct way in which any cell of `reading` was matched to `board`.
+fn match_basis(reading: &BoardReading, board: Board) -> MatchBasis {
+    let of_cell = |cell: Cell| match reading[cell].classification {
         CellClassification::Known(_) => MatchBasis::Recognised,
         CellClassification::Read { .. } if board[cell].is_empty() => MatchBasis::Recognised,
         CellClassification::Read { .. } => MatchBasis::Read,

@@ -1,4 +1,4 @@
-//! What the bot saw and expected when it gave up, and the same reading done again from that.
+//! Records what the bot saw and expected when it gave up, and reads those frames again.
 
 use std::{collections::VecDeque, time::Duration};
 
@@ -10,14 +10,19 @@ use crate::{
     vision::{CellClassifier, CellGrid, Frame, Palette},
 };
 
+/// How many frames are kept. More would show more of what led to a failure, in a larger dump.
 const MAX_FRAMES: usize = 12;
+/// Large frames are kept only up to this much memory in all.
 const MAX_BYTES: usize = 24 << 20;
+/// This many are kept however large they are, so that the last change can be seen.
+const MIN_FRAMES: usize = 2;
 
 /// A picture of the board alone, from its first cell to its last.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecordedFrame {
     pub frame: Frame,
     pub grid: CellGrid,
+    /// When it was captured.
     pub at: Duration,
 }
 
@@ -26,6 +31,7 @@ pub struct RecordedFrame {
 pub struct FrameHistory(VecDeque<RecordedFrame>);
 
 impl FrameHistory {
+    /// Adds a frame unless it equals the latest, and drops the oldest ones beyond the limits.
     pub fn push(&mut self, frame: Frame, grid: CellGrid, at: Duration) {
         if self
             .0
@@ -34,8 +40,8 @@ impl FrameHistory {
         {
             return;
         }
-        let room = (MAX_BYTES / frame.len()).clamp(2, MAX_FRAMES);
-        self.0.drain(..(self.0.len() + 1).saturating_sub(room));
+        let capacity = (MAX_BYTES / frame.len()).clamp(MIN_FRAMES, MAX_FRAMES);
+        self.0.drain(..(self.0.len() + 1).saturating_sub(capacity));
         self.0.push_back(RecordedFrame { frame, grid, at });
     }
 
@@ -43,6 +49,7 @@ impl FrameHistory {
         self.0.back()
     }
 
+    /// Removes and returns all frames, oldest first.
     pub fn take(&mut self) -> Vec<RecordedFrame> {
         std::mem::take(&mut self.0).into()
     }
@@ -52,53 +59,55 @@ impl FrameHistory {
 #[derive(Clone, Debug, PartialEq)]
 pub struct FailureSnapshot {
     pub board: Board,
-    /// Those sent since `board` was seen.
+    /// The keys sent since `board` was seen.
     pub keys: Vec<Direction>,
     pub palette: Palette,
     pub frames: Vec<RecordedFrame>,
 }
 
-/// How a frame stands to what was expected.
+/// How a frame compares with what was expected.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FrameFit {
+    /// It shows the board before the keys.
     Unchanged,
+    /// It shows a result of the keys.
     Moved,
     Unexpected,
 }
 
-/// One frame, read again. The field names are `replay --json`'s.
+/// One frame, read again. The field names are the keys in the output of `replay --json`.
 #[derive(Debug, PartialEq, Serialize)]
 pub struct ReplayedFrame {
     pub fit: FrameFit,
     /// With illegible cells left empty.
     pub board: Board,
+    /// The number of illegible cells.
     pub illegible: usize,
 }
 
 impl FailureSnapshot {
+    /// Reads each frame again, and compares it with the board and the keys.
     pub fn replay(&self, odds: &SpawnOdds) -> Vec<ReplayedFrame> {
-        let belief = BoardBelief {
-            board: self.board,
-            score: 0,
-            palette: self.palette.clone(),
-            log_likelihood: 0.0,
-        };
+        let belief = BoardBelief::new(self.board, self.palette.clone());
         let plan: Vec<&[Direction]> = self.keys.chunks(1).collect();
-        let reread = |still: &RecordedFrame| {
-            let view =
-                CellClassifier::default().read_board(&still.frame, &still.grid, &self.palette);
-            let fit = match belief.match_plan(&view, &plan, odds) {
+        let replay_frame = |recorded: &RecordedFrame| {
+            let reading = CellClassifier::default().read_board(
+                &recorded.frame,
+                &recorded.grid,
+                &self.palette,
+            );
+            let fit = match belief.match_plan(&reading, &plan, odds) {
                 Some(_) => FrameFit::Moved,
-                None if belief.is_consistent_with(&view, self.board) => FrameFit::Unchanged,
+                None if belief.is_consistent_with(&reading, self.board) => FrameFit::Unchanged,
                 None => FrameFit::Unexpected,
             };
             ReplayedFrame {
                 fit,
-                board: view.partial_board(),
-                illegible: view.unknown_cells().count(),
+                board: reading.partial_board(),
+                illegible: reading.unknown_cells().count(),
             }
         };
-        self.frames.iter().map(reread).collect()
+        self.frames.iter().map(replay_frame).collect()
     }
 }

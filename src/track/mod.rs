@@ -1,4 +1,14 @@
-//! What the board is, from frames and the rules. No I/O and no clock.
+//! Works out what the board is, from frames and the rules. No I/O and no clock.
+//!
+//! Start with [`BoardTracker`], which holds the board. A move is followed in one of three ways,
+//! which all match frames against the move sequences that `moves` enumerates:
+//!
+//! - `belief`: from a still frame, which must fit in every cell;
+//! - `forecast`: from a frame in mid-animation, when the keys are known;
+//! - `hypotheses`: from a series of such frames, when a person plays and the keys are unknown.
+//!
+//! `reachability` has looser tests for boards that no move sequence explains, and
+//! `failure_snapshot` keeps the last frames so that a failure can be replayed.
 
 mod belief;
 mod failure_snapshot;

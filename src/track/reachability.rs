@@ -1,4 +1,5 @@
-//! Whether a board that the rules do not explain exactly may still come from the believed one.
+//! Tests of whether a board that the rules do not explain exactly may still come from the believed
+//! one.
 
 use super::moves::{Slide, SpawnOrder, line_from};
 use crate::{
@@ -6,18 +7,24 @@ use crate::{
     vision::BoardReading,
 };
 
-/// Whether some moves could turn `before` into `after` while new tiles add at most `growth` to the
-/// sum. Merges only ever move value into larger tiles.
-pub fn may_be_reachable(before: Board, after: Board, growth: u32) -> bool {
-    let sum_from = |board: Board, least: Tile| {
+/// A reading is of another game only with at least this many foreign tiles. One may be a new tile.
+const MIN_FOREIGN_TILES: usize = 2;
+/// More than one in this many of its legible tiles must be foreign too, since the words on an end
+/// screen may pass for a few tiles.
+const LEGIBLE_TILES_PER_FOREIGN_TILE: usize = 3;
+
+/// Whether some moves could turn `before` into `after` while new tiles add at most `max_growth` to
+/// the tile sum. It relies only on the fact that merges move value into larger tiles.
+pub fn may_be_reachable(before: Board, after: Board, max_growth: u32) -> bool {
+    let sum_from = |board: Board, smallest: Tile| {
         board
             .tiles()
-            .filter(|&tile| tile >= least)
+            .filter(|&tile| tile >= smallest)
             .map(Tile::value)
             .sum::<u32>()
     };
-    after.tile_sum() <= before.tile_sum() + growth
-        && Tile::all().all(|least| sum_from(after, least) >= sum_from(before, least))
+    after.tile_sum() <= before.tile_sum() + max_growth
+        && Tile::all().all(|smallest| sum_from(after, smallest) >= sum_from(before, smallest))
 }
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.
@@ -63,16 +70,17 @@ fn opposite(direction: Direction) -> Direction {
 
 /// Whether a power-up has turned `before` into `after`, perhaps just after a move.
 pub fn follows_power_up(before: Board, after: Board) -> bool {
-    let is_after_move = |slid: Board| {
-        let mut moved = slid
-            .empty_cells()
-            .flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| slid.with(cell, tile)));
-        after != slid && moved.any(|moved| is_power_up(moved, after))
+    let follows_slide = |slid: Board| {
+        after != slid
+            && slid
+                .empty_cells()
+                .flat_map(|cell| [Tile::TWO, Tile::FOUR].map(|tile| slid.with(cell, tile)))
+                .any(|moved| is_power_up(moved, after))
     };
     is_power_up(before, after)
         || before
             .legal_moves()
-            .any(|(_, slide)| is_after_move(slide.after))
+            .any(|(_, slide)| follows_slide(slide.after))
 }
 
 /// Whether two tiles have been swapped, or all tiles of one number deleted.
@@ -91,15 +99,16 @@ fn is_power_up(before: Board, after: Board) -> bool {
             .is_some_and(|&cell| before.without(before[cell]) == after)
 }
 
-/// Whether the tiles that are legible in a partly covered view belong to none of `boards`. One may be new, and the
-/// words on an end screen may pass for a few more.
-pub fn shows_other_game(view: &BoardReading, boards: [Board; 2]) -> bool {
-    let legible = view.partial_board();
+/// Whether the legible tiles of a partly covered board show a game other than `boards`. A tile is
+/// foreign if neither board has it in that cell.
+pub fn shows_other_game(reading: &BoardReading, boards: [Board; 2]) -> bool {
+    let legible = reading.partial_board();
     let is_foreign = |&cell: &Cell| {
         !legible[cell].is_empty() && boards.iter().all(|board| board[cell] != legible[cell])
     };
     let foreign = legible.cells().filter(is_foreign).count();
-    foreign >= 2 && 3 * foreign > legible.tiles().count()
+    foreign >= MIN_FOREIGN_TILES
+        && LEGIBLE_TILES_PER_FOREIGN_TILE * foreign > legible.tiles().count()
 }
 
 /// Whether `reading` could be a frame from the middle of one of `keys`, played in order on `board`.
@@ -164,36 +173,35 @@ fn may_be_mid_move(reading: &BoardReading, slide: &Slide, odds: &SpawnOdds) -> b
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::vision::{
-        CellClassifier, Palette, Rect,
-        synthetic::{SyntheticTheme, test_font},
+    use crate::{
+        track::testing::hex_board,
+        vision::{
+            CellClassifier, Palette, Rect,
+            synthetic::{SyntheticTheme, test_font},
+        },
     };
-
-    fn board(hex: &str) -> Board {
-        format!("{hex:0<16}").parse().unwrap()
-    }
 
     #[test]
     fn a_game_grows_by_merges_and_new_tiles_only() {
-        let before = board("a9221");
-        assert!(may_be_reachable(before, board("a9321"), 4));
+        let before = hex_board("a9221");
+        assert!(may_be_reachable(before, hex_board("a9321"), 4));
         assert!(
-            !may_be_reachable(before, board("a9321"), 2),
+            !may_be_reachable(before, hex_board("a9321"), 2),
             "it grew by more"
         );
         assert!(
-            !may_be_reachable(before, board("999221"), 100),
+            !may_be_reachable(before, hex_board("999221"), 100),
             "a tile was split"
         );
         assert!(
-            !may_be_reachable(before, board("a922"), 100),
+            !may_be_reachable(before, hex_board("a922"), 100),
             "a tile has gone"
         );
     }
 
     #[test]
     fn a_swap_and_a_deleted_number_are_power_ups_and_a_missing_or_second_new_tile_is_not() {
-        let follows = |after| follows_power_up(board("05340003"), board(after));
+        let follows = |after| follows_power_up(hex_board("05340003"), hex_board(after));
         assert_eq!(
             ["03540003", "05040000", "5040000003", "3541300"].map(follows),
             [true, true, false, true]
@@ -206,7 +214,7 @@ mod tests {
 
     #[test]
     fn three_equal_tiles_may_be_merged_from_behind() {
-        let is_merged = |after| is_merged_from_behind(board("1110"), board(after));
+        let is_merged = |after| is_merged_from_behind(hex_board("1110"), hex_board(after));
         assert_eq!(
             ["12001", "00211", "21001", "12"].map(is_merged),
             [true, true, false, false]
@@ -214,31 +222,31 @@ mod tests {
     }
 
     #[test]
-    fn old_tiles_beside_their_merge_are_half_a_move_and_a_foreign_tile_is_not() {
-        let is_half_drawn = |shown: &str| {
+    fn old_tiles_beside_their_merge_may_be_mid_animation_and_a_foreign_tile_is_not() {
+        let is_mid_animation = |shown: &str| {
             let theme = SyntheticTheme::classic(test_font());
             let place = Rect::new(0, 0, 300, 300);
             let mut frame = theme.blank_page(300, 300);
-            theme.draw(&mut frame, place, board(shown));
-            let view = CellClassifier::default().read_board(
+            theme.draw(&mut frame, place, hex_board(shown));
+            let reading = CellClassifier::default().read_board(
                 &frame,
                 &theme.grid(place),
                 &Palette::default(),
             );
             may_be_mid_animation(
-                &view,
-                board("33050040"),
+                &reading,
+                hex_board("33050040"),
                 &[Direction::Left],
                 &SpawnOdds::with_four_chance(0.1),
             )
         };
         assert!(
-            is_half_drawn("430500401"),
+            is_mid_animation("430500401"),
             "the merge and the new tile show, but nothing has slid"
         );
-        assert!(is_half_drawn("33500400"), "the tiles are on their way");
-        assert!(!is_half_drawn("430500403"), "no 8 is new");
-        assert!(!is_half_drawn("4305004011"), "two tiles are new");
-        assert!(!is_half_drawn("40000040"), "the 32 has gone");
+        assert!(is_mid_animation("33500400"), "the tiles are on their way");
+        assert!(!is_mid_animation("430500403"), "no 8 is new");
+        assert!(!is_mid_animation("4305004011"), "two tiles are new");
+        assert!(!is_mid_animation("40000040"), "the 32 has gone");
     }
 }

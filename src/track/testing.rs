@@ -2,14 +2,15 @@
 
 use super::{BeliefReadings, BoardTracker};
 use crate::{
-    game::SpawnOdds,
+    game::{Board, SpawnOdds},
     vision::{
         CellClassifier, Palette, Rect,
         synthetic::{SyntheticTheme, test_font},
     },
 };
 
-/// A tracker that has joined the board `believed`, and its readings of a frame of the board `shown`.
+/// A tracker that has joined the board `believed`, and its readings of a frame of the board
+/// `shown`.
 pub fn tracker_seeing(believed: &str, shown: &str) -> (BoardTracker, BeliefReadings) {
     let theme = SyntheticTheme::classic(test_font());
     let place = Rect::new(0, 0, 300, 300);
@@ -29,4 +30,9 @@ pub fn tracker_seeing(believed: &str, shown: &str) -> (BoardTracker, BeliefReadi
     .unwrap();
     let readings = tracker.read_frame(&mut classifier, &frame_of(shown), &grid);
     (tracker, readings)
+}
+
+/// A classic board from one hexadecimal rank for each cell. Cells that are left out are empty.
+pub fn hex_board(hex: &str) -> Board {
+    format!("{hex:0<16}").parse().unwrap()
 }

@@ -1,9 +1,9 @@
-//! One game, followed from frame to frame.
+//! Follows one game from frame to frame.
 
 use std::collections::VecDeque;
 
 use super::{
-    belief::{BoardBelief, BoardTransition, MatchBasis},
+    belief::{BoardBelief, BoardTransition, MatchBasis, spawn_log_likelihood},
     moves::{Move, Slide, SpawnOrder},
     reachability::{follows_power_up, is_merged_from_behind},
 };
@@ -14,34 +14,43 @@ use crate::{
 
 /// A belief is dropped once another is this much likelier, as a natural logarithm: about 10^8.
 const PRUNE_LOG_LIKELIHOOD_GAP: f64 = 18.0;
+/// How many earlier boards are kept. An undo that goes further back is not recognised as one.
 const MAX_HISTORY: usize = 64;
+/// Two new 4s. A jump that adds more to the tile sum is put down to unseen moves, and one that
+/// adds no more to a breach of the rules.
+const MAX_RULE_BREAK_GROWTH: u32 = 2 * Tile::FOUR.value();
 
-/// The accounts of a game that are still possible, and its latest boards.
+/// The beliefs about a game that are still possible, and its latest boards.
 pub struct BoardTracker {
     /// The likeliest first. There are several only at the start of a game with picture tiles,
     /// until play shows which picture is the 2 and which the 4.
     beliefs: Vec<BoardBelief>,
     /// Earlier boards with their scores, to recognise an undo.
     history: VecDeque<(Board, u64)>,
+    /// The moves since the game was joined. Those within a jump are estimated.
     pub moves: u64,
+    /// How often a board was accepted that no moves explained.
     pub resyncs: u32,
 }
 
-/// One frame as each belief's palette sees it.
+/// One frame, read once with each belief's palette.
 #[derive(Clone)]
 pub struct BeliefReadings(Vec<BoardReading>);
 
 impl BeliefReadings {
+    /// The reading made with the likeliest belief's palette.
     pub fn likeliest(&self) -> &BoardReading {
         &self.0[0]
     }
 }
 
-/// For each belief, its way to the frame, if it has one. At least one has.
+/// For each belief, the transition that explains a frame, if there is one. At least one belief has
+/// one.
 #[derive(PartialEq)]
 pub struct BeliefTransitions(Vec<Option<BoardTransition>>);
 
 impl BeliefTransitions {
+    /// The transition of the likeliest belief that has one.
     pub fn likeliest(&self) -> &BoardTransition {
         self.0
             .iter()
@@ -51,9 +60,10 @@ impl BeliefTransitions {
     }
 }
 
-/// What a board that no few moves explain turned out to be.
+/// The explanation of a board that no short sequence of moves leads to.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BoardJump {
+    /// An earlier board of this game.
     Undo,
     /// One move, in a game that merges the back two of three equal tiles.
     MergedFromBehind,
@@ -61,6 +71,7 @@ pub enum BoardJump {
     PowerUp,
     /// More tiles than before, as after many unseen moves.
     Ahead,
+    /// None of the above.
     AgainstTheRules,
 }
 
@@ -72,44 +83,41 @@ impl BoardJump {
 }
 
 impl BoardTracker {
-    /// Joins the game that a settled `view` shows, if it can be joined.
-    pub fn join(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
-        let mut beliefs = match view.board() {
-            Some(board) if !board.is_empty() => {
-                vec![BoardBelief::new(board, view, palette.clone())]
-            }
-            None if view.is_new_game_with_picture_tiles() => opening_beliefs(view, palette, odds),
-            _ => Vec::new(),
-        };
-        beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
-        (!beliefs.is_empty()).then(|| Self {
-            beliefs,
-            history: VecDeque::new(),
-            moves: 0,
-            resyncs: 0,
-        })
-    }
-
-    /// Joins another game with the same tiles, which stands at `board`.
-    pub fn for_other_game(&self, board: Board) -> Self {
-        let belief = BoardBelief {
-            board,
-            score: 0,
-            palette: self.palette().clone(),
-            log_likelihood: 0.0,
-        };
+    fn new(beliefs: Vec<BoardBelief>) -> Self {
         Self {
-            beliefs: vec![belief],
+            beliefs,
             history: VecDeque::new(),
             moves: 0,
             resyncs: 0,
         }
     }
 
+    /// Starts to track the game that a settled `reading` shows. `None` if the board is empty, or
+    /// has illegible cells that cannot be the first tiles of a game with pictures.
+    pub fn join(reading: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Option<Self> {
+        let mut beliefs = match reading.board() {
+            Some(board) if !board.is_empty() => {
+                vec![BoardBelief::from_reading(board, reading, palette.clone())]
+            }
+            None if reading.is_new_game_with_picture_tiles() => {
+                opening_beliefs(reading, palette, odds)
+            }
+            _ => return None,
+        };
+        sort_likeliest_first(&mut beliefs);
+        (!beliefs.is_empty()).then(|| Self::new(beliefs))
+    }
+
+    /// A tracker for another game, which is at `board` and has the same palette.
+    pub fn for_other_game(&self, board: Board) -> Self {
+        Self::new(vec![BoardBelief::new(board, self.palette().clone())])
+    }
+
     fn likeliest_belief(&self) -> &BoardBelief {
         &self.beliefs[0]
     }
 
+    /// The board of the likeliest belief.
     pub fn board(&self) -> Board {
         self.likeliest_belief().board
     }
@@ -119,6 +127,7 @@ impl BoardTracker {
         self.likeliest_belief().score
     }
 
+    /// The palette of the likeliest belief.
     pub fn palette(&self) -> &Palette {
         &self.likeliest_belief().palette
     }
@@ -128,88 +137,89 @@ impl BoardTracker {
         (self.beliefs.len() == 1).then(|| self.board())
     }
 
+    /// Reads `frame` with each belief's palette.
     pub fn read_frame(
         &self,
-        eyes: &mut CellClassifier,
+        classifier: &mut CellClassifier,
         frame: &Frame,
         grid: &CellGrid,
     ) -> BeliefReadings {
         BeliefReadings(
             self.beliefs
                 .iter()
-                .map(|belief| eyes.read_board(frame, grid, &belief.palette))
+                .map(|belief| classifier.read_board(frame, grid, &belief.palette))
                 .collect(),
         )
     }
 
-    pub fn is_consistent_with(&self, views: &BeliefReadings, board: Board) -> bool {
+    /// Whether the frame could be showing `board`, according to the likeliest belief.
+    pub fn is_consistent_with(&self, readings: &BeliefReadings, board: Board) -> bool {
         self.likeliest_belief()
-            .is_consistent_with(views.likeliest(), board)
+            .is_consistent_with(readings.likeliest(), board)
     }
 
+    /// Applies `explain` to each belief and its reading. `None` if it fails for all of them.
     fn transitions(
         &self,
-        views: &BeliefReadings,
-        step: impl Fn(&BoardBelief, &BoardReading) -> Option<BoardTransition>,
+        readings: &BeliefReadings,
+        explain: impl Fn(&BoardBelief, &BoardReading) -> Option<BoardTransition>,
     ) -> Option<BeliefTransitions> {
-        let steps: Vec<_> = self
+        let transitions: Vec<_> = self
             .beliefs
             .iter()
-            .zip(&views.0)
-            .map(|(belief, view)| step(belief, view))
+            .zip(&readings.0)
+            .map(|(belief, reading)| explain(belief, reading))
             .collect();
-        steps
+        transitions
             .iter()
             .any(Option::is_some)
-            .then_some(BeliefTransitions(steps))
+            .then_some(BeliefTransitions(transitions))
     }
 
     /// See [`BoardBelief::match_plan`].
     pub fn match_plan(
         &self,
-        views: &BeliefReadings,
+        readings: &BeliefReadings,
         plan: &[&[Direction]],
         odds: &SpawnOdds,
     ) -> Option<BeliefTransitions> {
-        self.transitions(views, |belief, view| belief.match_plan(view, plan, odds))
+        self.transitions(readings, |belief, reading| {
+            belief.match_plan(reading, plan, odds)
+        })
     }
 
     /// See [`BoardBelief::infer_moves`].
     pub fn infer_moves(
         &self,
-        views: &BeliefReadings,
-        first: &[Direction],
+        readings: &BeliefReadings,
+        preferred: &[Direction],
         odds: &SpawnOdds,
     ) -> Option<BeliefTransitions> {
-        self.transitions(views, |belief, view| belief.infer_moves(view, first, odds))
+        self.transitions(readings, |belief, reading| {
+            belief.infer_moves(reading, preferred, odds)
+        })
     }
 
-    /// Takes the steps, drops the beliefs that have none, and learns from the settled cells.
+    /// Applies each belief's transition and learns its palette from the settled cells. Drops the
+    /// beliefs that have no transition, or have become too unlikely.
     pub fn advance(
         &mut self,
-        steps: &BeliefTransitions,
-        views: &BeliefReadings,
+        transitions: &BeliefTransitions,
+        readings: &BeliefReadings,
         is_settled: &PerCell<bool>,
         odds: &SpawnOdds,
     ) {
         self.push_history();
-        self.moves += steps.likeliest().moves.len() as u64;
-        let advance = |((mut belief, step), view): (
-            (BoardBelief, &Option<BoardTransition>),
-            &BoardReading,
-        )| {
-            belief.advance(step.as_ref()?, odds);
-            belief.learn_palette(view, |cell| is_settled[cell]);
-            Some(belief)
-        };
-        self.beliefs = std::mem::take(&mut self.beliefs)
-            .into_iter()
-            .zip(&steps.0)
-            .zip(&views.0)
-            .filter_map(advance)
-            .collect();
-        self.beliefs
-            .sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+        self.moves += transitions.likeliest().moves.len() as u64;
+        let beliefs = std::mem::take(&mut self.beliefs).into_iter();
+        for ((mut belief, transition), reading) in beliefs.zip(&transitions.0).zip(&readings.0) {
+            if let Some(transition) = transition {
+                belief.advance(transition, odds);
+                belief.learn_palette(reading, |cell| is_settled[cell]);
+                self.beliefs.push(belief);
+            }
+        }
+        sort_likeliest_first(&mut self.beliefs);
         let best = self.likeliest_belief().log_likelihood;
         self.beliefs
             .retain(|belief| best - belief.log_likelihood < PRUNE_LOG_LIKELIHOOD_GAP);
@@ -260,19 +270,20 @@ impl BoardTracker {
         }
     }
 
-    /// Puts right the new tile of the last step, which was only inferred.
+    /// Replaces the result of the last transition, whose new tile was only inferred, with `board`.
     pub fn correct_last_transition(&mut self, board: Board) {
         self.beliefs[0].board = board;
     }
 
-    /// Takes a step that was seen in mid-animation or under an overlay, which teaches the palette nothing.
-    pub fn advance_without_learning(&mut self, step: &BoardTransition, odds: &SpawnOdds) {
+    /// Applies a transition to the likeliest belief and leaves the palette alone. For one that was
+    /// seen in mid-animation or under an overlay, where tiles do not look as they do at rest.
+    pub fn advance_without_learning(&mut self, transition: &BoardTransition, odds: &SpawnOdds) {
         self.push_history();
-        self.moves += step.moves.len() as u64;
-        self.beliefs[0].advance(step, odds);
+        self.moves += transition.moves.len() as u64;
+        self.beliefs[0].advance(transition, odds);
     }
 
-    /// What a board of this game amounts to, when no few moves lead to it.
+    /// Explains a `board` of this game that no short sequence of moves leads to.
     pub fn classify_jump(&self, board: Board) -> BoardJump {
         if self.history.iter().any(|&(earlier, _)| earlier == board) {
             BoardJump::Undo
@@ -280,43 +291,23 @@ impl BoardTracker {
             BoardJump::MergedFromBehind
         } else if follows_power_up(self.board(), board) {
             BoardJump::PowerUp
-        } else if board.tile_sum() > self.board().tile_sum() + 2 * Tile::FOUR.value() {
+        } else if board.tile_sum() > self.board().tile_sum() + MAX_RULE_BREAK_GROWTH {
             BoardJump::Ahead
         } else {
             BoardJump::AgainstTheRules
         }
     }
 
-    /// Takes a fully legible `board` as it is. The palette learns nothing: no rule confirms it.
+    /// Accepts a fully legible `board` as it is, and keeps only the likeliest belief. The palette
+    /// learns nothing, since no rule confirms the board.
     pub fn resync_to(&mut self, board: Board, odds: &SpawnOdds) {
-        let BoardBelief {
-            board: before,
-            score,
-            ..
-        } = *self.likeliest_belief();
-        let score = match self.classify_jump(board) {
-            BoardJump::Undo => self
-                .history
-                .iter()
-                .rfind(|&&(earlier, _)| earlier == board)
-                .map_or(score, |&(_, score)| score),
-            BoardJump::MergedFromBehind
-            | BoardJump::PowerUp
-            | BoardJump::Ahead
-            | BoardJump::AgainstTheRules => {
-                // The moves are unknown, so both figures go by the mean spawn.
-                let moves = (f64::from(board.tile_sum().saturating_sub(before.tile_sum()))
-                    / odds.mean_value())
-                .round();
-                let spawned: f64 = odds
-                    .iter()
-                    .map(|(tile, chance)| chance * f64::from(tile.implied_score()))
-                    .sum();
-                self.moves += moves as u64;
-                score
-                    + board
-                        .implied_score()
-                        .saturating_sub(before.implied_score() + (moves * spawned / 4.0) as u64 * 4)
+        let score = match self.history.iter().rfind(|&&(earlier, _)| earlier == board) {
+            // An undo restores the score.
+            Some(&(_, score)) => score,
+            None => {
+                let (moves, score_gain) = estimate_progress(self.board(), board, odds);
+                self.moves += moves;
+                self.score() + score_gain
             }
         };
         self.push_history();
@@ -330,30 +321,54 @@ impl BoardTracker {
         if self.history.len() == MAX_HISTORY {
             self.history.pop_front();
         }
-        self.history
-            .push_back((self.board(), self.likeliest_belief().score));
+        self.history.push_back((self.board(), self.score()));
     }
 }
 
-/// Every way to take the one or two unknown pictures of a new game for 2s and 4s.
-fn opening_beliefs(view: &BoardReading, palette: &Palette, odds: &SpawnOdds) -> Vec<BoardBelief> {
-    let cells: Vec<Cell> = view.unknown_cells().collect();
-    let is_first_picture = |cell: Cell| view[cell].appearance.resembles(&view[cells[0]].appearance);
+fn sort_likeliest_first(beliefs: &mut [BoardBelief]) {
+    beliefs.sort_by(|a, b| b.log_likelihood.total_cmp(&a.log_likelihood));
+}
+
+/// The number of moves and the points between two boards. The moves are unknown, so both are
+/// estimated from the mean spawn.
+fn estimate_progress(before: Board, after: Board, odds: &SpawnOdds) -> (u64, u64) {
+    let growth = after.tile_sum().saturating_sub(before.tile_sum());
+    let moves = (f64::from(growth) / odds.mean_value()).round();
+    let mean_spawn_score: f64 = odds
+        .iter()
+        .map(|(tile, chance)| chance * f64::from(tile.implied_score()))
+        .sum();
+    // A tile that spawned was not merged, and scored nothing. Scores are multiples of 4.
+    let unearned = (moves * mean_spawn_score / 4.0) as u64 * 4;
+    (
+        moves as u64,
+        after
+            .implied_score()
+            .saturating_sub(before.implied_score() + unearned),
+    )
+}
+
+/// One belief for each way to take the one or two unknown pictures of a new game for 2s and 4s.
+fn opening_beliefs(
+    reading: &BoardReading,
+    palette: &Palette,
+    odds: &SpawnOdds,
+) -> Vec<BoardBelief> {
+    let unknown: Vec<Cell> = reading.unknown_cells().collect();
+    let first_picture = &reading[unknown[0]].appearance;
     let belief = |(first, other): (Tile, Tile)| {
-        let tile = |cell: Cell| if is_first_picture(cell) { first } else { other };
-        let board = cells.iter().fold(view.partial_board(), |board, &cell| {
-            board.with(cell, tile(cell))
+        let board = Board::from_fn(reading.size(), |cell| match reading[cell].tile() {
+            Some(tile) => tile,
+            None if reading[cell].appearance.resembles(first_picture) => first,
+            None => other,
         });
-        let log_likelihood = cells
-            .iter()
-            .map(|&cell| odds.chance(board[cell]).max(0.01).ln())
-            .sum();
-        cells
-            .iter()
-            .all(|&cell| !palette.knows(board[cell]))
+        let tiles = || unknown.iter().map(|&cell| board[cell]);
+        // A tile that is in the palette would have been recognised.
+        tiles()
+            .all(|tile| !palette.knows(tile))
             .then(|| BoardBelief {
-                log_likelihood,
-                ..BoardBelief::new(board, view, palette.clone())
+                log_likelihood: tiles().map(|tile| spawn_log_likelihood(tile, odds)).sum(),
+                ..BoardBelief::from_reading(board, reading, palette.clone())
             })
     };
     [(Tile::TWO, Tile::FOUR), (Tile::FOUR, Tile::TWO)]
