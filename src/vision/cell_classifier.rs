@@ -1,4 +1,4 @@
-//! Identifies the cells of a known grid: by colour where that tells, else by numeral.
+//! Identifies the cells of a known grid: by colour where that is enough, otherwise by numeral.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -12,33 +12,44 @@ use super::{
 };
 use crate::game::{PerCell, Tile};
 
+/// The cache is emptied when it grows beyond this, since animations keep producing new pictures.
 const MAX_CACHE_ENTRIES: usize = 4096;
 
-/// Remembers what it made of each cell's exact pixels, since most come again and again.
+/// What has been worked out from one cell's exact pixels.
+struct CachedCell {
+    fingerprint: u64,
+    appearance: TileAppearance,
+    /// `None` until the numeral is first needed, since it is slow to read.
+    numeral: Option<NumeralReading>,
+}
+
+/// Reads the cells of frames. It caches its work by each cell's exact pixels, most of which recur.
 #[derive(Default)]
 pub struct CellClassifier {
-    cache: HashMap<u64, (TileAppearance, Option<NumeralReading>)>,
+    /// By fingerprint.
+    cache: HashMap<u64, CachedCell>,
 }
 
 impl CellClassifier {
-    /// The cells of `grid` lie inside `frame`.
+    /// Identifies each cell of a still frame. The cells of `grid` must lie inside `frame`.
     pub fn read_board(
         &mut self,
         frame: &Frame,
         grid: &CellGrid,
         palette: &Palette,
     ) -> BoardReading {
-        let mut view =
+        let mut reading =
             BoardReading::new(grid.size().map_cells(|cell| {
                 self.read_cell(frame, grid.cell(cell), grid.text_style(), palette)
             }));
         if grid.text_style().is_none() {
-            view.mark_outlier_blanks_unknown();
+            reading.mark_outlier_blanks_unknown();
         }
-        view
+        reading
     }
 
-    /// Like [`Self::read_board`], but for a frame in mid-animation. It reads no numerals, and so is quick.
+    /// Like [`Self::read_board`], but for a frame in mid-animation. It reads no numerals, and so is
+    /// quick. `spawns` are all the tiles that can be new.
     pub fn observe_animation(
         &mut self,
         frame: &Frame,
@@ -47,20 +58,21 @@ impl CellClassifier {
         spawns: &[Tile],
     ) -> PerCell<CellObservation> {
         grid.size().map_cells(|cell| {
-            let (_, (look, _)) = self.cache_entry(frame, grid.cell(cell));
-            animation::observe_cell(frame, grid.cell(cell), look, palette, spawns)
+            let appearance = &self.cache_entry(frame, grid.cell(cell)).appearance;
+            animation::observe_cell(frame, grid.cell(cell), appearance, palette, spawns)
         })
     }
 
-    /// `glimpses` of this frame, with the tiles that only their numerals tell.
+    /// `observations` of this frame, with each tinted or unclear cell whose numeral is legible
+    /// turned into [`CellObservation::Landing`].
     pub fn resolve_by_numerals(
         &mut self,
         frame: &Frame,
         grid: &CellGrid,
-        glimpses: &PerCell<CellObservation>,
+        observations: &PerCell<CellObservation>,
     ) -> PerCell<CellObservation> {
-        grid.size().map_cells(|cell| match glimpses[cell] {
-            // Text is read in another way, and what is read here is remembered.
+        grid.size().map_cells(|cell| match observations[cell] {
+            // A text board needs another reader, so a reading made here would spoil the cache.
             unsure @ (CellObservation::Tinted(_) | CellObservation::Unclear)
                 if grid.text_style().is_none() =>
             {
@@ -94,61 +106,63 @@ impl CellClassifier {
             })
     }
 
+    /// The tile that the cell's numeral names, or `None` if the cell is blank or illegible.
     fn read_numeral(&mut self, frame: &Frame, cell: Rect) -> Option<Tile> {
-        let (_, (_, writing)) = self.cache_entry(frame, cell);
-        match *writing.get_or_insert_with(|| numeral::read(frame, cell)) {
+        let cached = self.cache_entry(frame, cell);
+        match *cached
+            .numeral
+            .get_or_insert_with(|| numeral::read(frame, cell))
+        {
             NumeralReading::Numeral { tile, .. } => Some(tile),
             NumeralReading::Blank | NumeralReading::Illegible => None,
         }
     }
 
-    /// The cell's fingerprint, and what is known of those pixels.
-    fn cache_entry(
-        &mut self,
-        frame: &Frame,
-        cell: Rect,
-    ) -> (u64, &mut (TileAppearance, Option<NumeralReading>)) {
+    /// The entry for the cell's pixels, which is added if they are new.
+    fn cache_entry(&mut self, frame: &Frame, cell: Rect) -> &mut CachedCell {
         if self.cache.len() > MAX_CACHE_ENTRIES {
             self.cache.clear();
         }
         let mut hasher = FixedState::default().build_hasher();
-        cell.y
-            .range()
-            .for_each(|y| hasher.write(cell.row_bytes(frame, y)));
-        let fingerprint = hasher.finish();
-        (
-            fingerprint,
-            self.cache
-                .entry(fingerprint)
-                .or_insert_with(|| (TileAppearance::from_cell(frame, cell), None)),
-        )
+        for y in cell.y.range() {
+            hasher.write(cell.row_bytes(frame, y));
+        }
+        self.cache
+            .entry(hasher.finish())
+            .or_insert_with_key(|&fingerprint| CachedCell {
+                fingerprint,
+                appearance: TileAppearance::from_cell(frame, cell),
+                numeral: None,
+            })
     }
 
+    /// Identifies one cell. `text_style` is `None` unless the board is drawn as text.
     fn read_cell(
         &mut self,
         frame: &Frame,
         cell: Rect,
-        text: Option<TextBoardStyle>,
+        text_style: Option<TextBoardStyle>,
         palette: &Palette,
     ) -> CellReading {
-        let read = || {
-            text.map_or_else(
-                || numeral::read(frame, cell),
-                |style| numeral::read_text_cell(frame, cell, style),
-            )
+        let is_text = text_style.is_some();
+        let read = || match text_style {
+            Some(style) => numeral::read_text_cell(frame, cell, style),
+            None => numeral::read(frame, cell),
         };
-        let (fingerprint, (look, writing)) = self.cache_entry(frame, cell);
-        let identity = match palette.matching(look) {
-            Some(tile) if text.is_none() && palette.is_colour_unique(look) => {
+        let cached = self.cache_entry(frame, cell);
+        let appearance = &cached.appearance;
+        let classification = match palette.matching(appearance) {
+            Some(tile) if !is_text && palette.is_colour_unique(appearance) => {
                 CellClassification::Known(tile)
             }
-            matching => match (*writing.get_or_insert_with(read), matching) {
+            matching => match (*cached.numeral.get_or_insert_with(read), matching) {
                 (NumeralReading::Numeral { tile, confidence }, _) if matching != Some(tile) => {
                     CellClassification::Read { tile, confidence }
                 }
-                // A small numeral is too little of a cell for its looks to tell.
-                (NumeralReading::Illegible, _) if text.is_some() => CellClassification::Unknown,
-                (NumeralReading::Blank, Some(tile)) if text.is_some() && !tile.is_empty() => {
+                // On a text board the numeral is too small a part of the cell for a match of
+                // appearance alone to be trusted.
+                (NumeralReading::Illegible, _) if is_text => CellClassification::Unknown,
+                (NumeralReading::Blank, Some(tile)) if is_text && !tile.is_empty() => {
                     CellClassification::Unknown
                 }
                 (_, Some(tile)) => CellClassification::Known(tile),
@@ -156,19 +170,19 @@ impl CellClassifier {
                     tile: Tile::EMPTY,
                     confidence: 1.0,
                 },
-                (_, None) => match palette.resembling(look).filter(|tile| !tile.is_empty()) {
-                    Some(tile) => CellClassification::Read {
+                (_, None) => match palette.resembling(appearance) {
+                    Some(tile) if !tile.is_empty() => CellClassification::Read {
                         tile,
                         confidence: numeral::MIN_CONFIDENCE,
                     },
-                    None => CellClassification::Unknown,
+                    _ => CellClassification::Unknown,
                 },
             },
         };
         CellReading {
-            classification: identity,
-            appearance: look.clone(),
-            fingerprint,
+            classification,
+            appearance: appearance.clone(),
+            fingerprint: cached.fingerprint,
         }
     }
 }
