@@ -1,4 +1,5 @@
-//! The fast and turbo paces: tells a move's result while its new tile still grows. No I/O.
+//! For the fast and turbo paces: detects a move's result while its new tile is still growing. No
+//! I/O.
 
 use std::time::Duration;
 
@@ -10,19 +11,22 @@ use crate::{
     vision::CellObservation,
 };
 
-/// One watch of a move in mid-animation.
+/// Looks for the result of one key, or one burst of keys, in the frames that follow it.
 pub struct EarlyMoveDetector {
     forecast: MoveForecast,
     /// Whether each new tile is seen to grow, in this game and on this desktop.
     animates_spawns: bool,
-    /// Late frames also come seldom, so one of them can stand for long.
+    /// Whether frames arrive late. Such frames also come seldom, so one of them can stay on screen
+    /// for long, and an unchanged picture proves little.
     has_late_frames: bool,
+    /// What the latest frames showed, and since when.
     detection: Debounced<Option<EarlyDetection>>,
-    /// The tiles that have been seen at rest since the key showed.
+    /// The tiles that have been seen at rest since the key took effect.
     landed: PerCell<Option<Tile>>,
 }
 
 impl EarlyMoveDetector {
+    /// A detector for `keys`, which were sent in order on `board`.
     pub fn new(
         board: Board,
         keys: &[Direction],
@@ -38,48 +42,53 @@ impl EarlyMoveDetector {
         }
     }
 
-    /// Notes the tiles that grow in a frame, and says whether its numerals are worth the time that they take to read:
-    /// only once the new tile may have shown.
-    pub fn poll_needs_numerals(&mut self, glimpses: &PerCell<CellObservation>) -> bool {
-        let has_grown = self.forecast.note_growing(glimpses);
-        has_grown || !self.animates_spawns && !self.forecast.may_show_dropped_key(glimpses)
+    /// Records the tiles that grow in a frame, and returns whether its numerals are worth reading.
+    /// That is slow, so it is done only once the new tile may have appeared.
+    pub fn poll_needs_numerals(&mut self, observations: &PerCell<CellObservation>) -> bool {
+        let has_grown = self.forecast.note_growing(observations);
+        has_grown || !self.animates_spawns && !self.forecast.may_show_dropped_key(observations)
     }
 
-    /// Takes the next frame, and gives the keys' result once it leaves no doubt.
+    /// Takes the next frame. Returns the result of the keys once it is unambiguous, and `None`
+    /// until then.
     pub fn handle_frame(
         &mut self,
-        glimpses: &PerCell<CellObservation>,
+        observations: &PerCell<CellObservation>,
         capture: CaptureInterval,
         odds: &SpawnOdds,
     ) -> Option<EarlyDetection> {
-        let glimpses = self.downgrade_relanding_tiles(glimpses);
-        let sighting = self.forecast.detect(&glimpses, odds);
-        let standing = self.detection.update(sighting.clone(), capture);
-        sighting.filter(|sighting| sighting.is_growing || self.is_stable(sighting, standing))
+        let observations = self.downgrade_relanding_tiles(observations);
+        let detection = self.forecast.detect(&observations, odds);
+        let stable_for = self.detection.update(detection.clone(), capture);
+        detection.filter(|detection| detection.is_growing || self.is_stable(detection, stable_for))
     }
 
-    /// A tile that had landed and is now only legible has something growing on it: a merge that another key made. That
-    /// does not hold on a page that hides its growth, where tiles may bounce.
+    /// Turns `Landing` into `Tinted` for each tile that had already landed. Such a tile has
+    /// something growing on it: a merge that another key made. Does nothing on a page that does not
+    /// animate new tiles, since its tiles may bounce.
     fn downgrade_relanding_tiles(
         &mut self,
-        glimpses: &PerCell<CellObservation>,
+        observations: &PerCell<CellObservation>,
     ) -> PerCell<CellObservation> {
-        if !self.animates_spawns || self.forecast.may_show_dropped_key(glimpses) {
-            return glimpses.clone();
+        if !self.animates_spawns || self.forecast.may_show_dropped_key(observations) {
+            return observations.clone();
         }
-        glimpses.size().map_cells(|cell| match glimpses[cell] {
-            CellObservation::Landing(tile) if self.landed[cell] == Some(tile) => {
-                CellObservation::Tinted(tile)
-            }
-            CellObservation::Landed(tile) => {
-                self.landed[cell] = Some(tile);
-                CellObservation::Landed(tile)
-            }
-            other => other,
-        })
+        observations
+            .size()
+            .map_cells(|cell| match observations[cell] {
+                CellObservation::Landing(tile) if self.landed[cell] == Some(tile) => {
+                    CellObservation::Tinted(tile)
+                }
+                CellObservation::Landed(tile) => {
+                    self.landed[cell] = Some(tile);
+                    CellObservation::Landed(tile)
+                }
+                other => other,
+            })
     }
 
-    /// What the frames so far say, with the `board` that they were taken for, if any.
+    /// What the frames so far predict, to be checked against the still picture. `board` is the
+    /// result that was detected, if any.
     pub fn prediction(&self, board: Option<Board>) -> EarlyPrediction {
         EarlyPrediction {
             board,
@@ -87,15 +96,19 @@ impl EarlyMoveDetector {
         }
     }
 
-    /// Where new tiles grow, one that is already whole is older: some other key has moved it there.
-    /// Elsewhere, a frame torn in mid-paint can show an old tile twice, but not two frames in a row.
-    fn is_stable(&self, sighting: &EarlyDetection, standing: Duration) -> bool {
-        let least = match sighting.transition.basis {
-            MatchBasis::Recognised if sighting.transition.moves.len() == 1 => Duration::ZERO,
+    /// Whether to accept a detection whose new tile was not seen to grow, after it has been
+    /// unchanged for `stable_for`.
+    ///
+    /// Never in a game whose new tiles grow: a tile already at full size is an older one that some
+    /// other key moved there. In other games, a frame torn in mid-paint can show an old tile twice,
+    /// but two frames in a row cannot.
+    fn is_stable(&self, detection: &EarlyDetection, stable_for: Duration) -> bool {
+        let min_stable_time = match detection.transition.basis {
+            MatchBasis::Recognised if detection.transition.moves.len() == 1 => Duration::ZERO,
             _ if self.has_late_frames => return false,
             // Before its last new tile shows, a burst may look like the end of another.
-            proof => timing::settle_time(proof.max(MatchBasis::Read)),
+            basis => timing::settle_time(basis.max(MatchBasis::Read)),
         };
-        !self.animates_spawns && standing > least
+        !self.animates_spawns && stable_for > min_stable_time
     }
 }
