@@ -1,4 +1,5 @@
-//! When a key may follow another with no look in between. `play` and `bench` both go by this.
+//! Decides when a key may follow another without a capture of the board in between. Both `play` and
+//! `bench` use it.
 
 use crate::{
     config::{Pace, PlaySettings},
@@ -6,10 +7,10 @@ use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
 };
 
-/// How freely the turbo pace moves without a look.
+/// The limit on the turbo pace's blind moves: those made without seeing the last new tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BurstPolicy {
-    /// How much one such move may add to the chance of losing.
+    /// How much one blind move may add to the chance of losing.
     pub risk: f64,
 }
 
@@ -23,7 +24,7 @@ impl BurstPolicy {
     }
 }
 
-/// A move on a board that was seen, and those that have followed it without a look.
+/// A move on a board that was seen, and the blind moves that have followed it.
 pub struct MoveBurst {
     /// The largest tile when the board was seen.
     largest: Tile,
@@ -31,6 +32,7 @@ pub struct MoveBurst {
 }
 
 impl MoveBurst {
+    /// Starts a burst with the move `first` on the board `seen`.
     pub fn new(seen: Board, first: Direction) -> Self {
         Self {
             largest: seen.max_tile(),
@@ -38,19 +40,19 @@ impl MoveBurst {
         }
     }
 
-    /// All that the moves so far may have made of the board.
+    /// The boards that the moves so far may have led to.
     pub fn distribution(&self) -> &BoardDistribution {
         &self.distribution
     }
 
-    /// Adds the next move and gives it, or `None` if it is time to look.
+    /// Adds the next blind move and returns it. `None` if the board must be captured first.
     pub fn extend(
         &mut self,
         policy: BurstPolicy,
         strategy: &mut dyn Strategy,
         odds: &SpawnOdds,
     ) -> Option<Direction> {
-        // A new largest tile may be the goal, or the win that deafens the game.
+        // A new largest tile may be the goal, or the win, after which the game ignores keys.
         if self.distribution.may_contain(|tile| tile > self.largest) {
             return None;
         }
@@ -65,7 +67,7 @@ mod tests {
     use crate::engine::search::test_player;
 
     #[test]
-    fn no_risk_is_high_enough_to_skip_the_look_after_a_new_largest_tile() {
+    fn no_risk_is_high_enough_to_skip_the_capture_after_a_new_largest_tile() {
         let next = |board: &str| {
             let mut burst = MoveBurst::new(board.parse().unwrap(), Direction::Left);
             burst.extend(

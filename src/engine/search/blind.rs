@@ -1,32 +1,29 @@
-//! Moves that may be played without seeing the new tile.
+//! Blind moves: those that may be played without seeing the last new tile.
 
 use super::Strategy;
 use crate::game::{Board, Direction, SpawnOdds, Tile};
 
-/// Keys in one burst, the sighted one included. The tracker works out no more unseen moves.
+/// The most keys in one burst, including the first, whose board was seen. The tracker cannot work
+/// out more unseen moves than this.
 pub const MAX_BURST_KEYS: usize = 3;
-/// Thinking about more boards than this takes longer than the look that it would save.
+/// Analysing more boards than this takes longer than the capture that a blind move would save.
 const MAX_BOARDS: usize = 64;
-
-/// Beyond this tile sum the allowed risk falls in proportion, since ever more is at stake.
+/// Beyond this tile sum the allowed risk falls in proportion, since a loss costs ever more.
 const FULL_RISK_MAX_TILE_SUM: u32 = 2048;
 
-/// All that the game may have become since the last look.
+/// The boards that the game may have reached since it was last seen, with their chances.
 pub struct BoardDistribution {
-    /// Just after the latest move, each with its chance.
+    /// The boards after the latest slide and before its new tile, each with its chance.
     afterstates: Vec<(Board, f64)>,
+    /// The moves since the board was seen.
     key_count: usize,
 }
 
 impl BoardDistribution {
-    /// After `direction` on a board that was seen.
+    /// The distribution after `direction` on a board that was seen. Empty if the move is illegal.
     pub fn after_move(board: Board, direction: Direction) -> Self {
         Self {
-            afterstates: board
-                .slide(direction)
-                .map(|slide| (slide.after, 1.0))
-                .into_iter()
-                .collect(),
+            afterstates: Vec::from_iter(board.slide(direction).map(|slide| (slide.after, 1.0))),
             key_count: 1,
         }
     }
@@ -35,61 +32,41 @@ impl BoardDistribution {
     pub fn boards(&self, odds: &SpawnOdds) -> Vec<(Board, f64)> {
         let mut boards = Vec::new();
         for &(after, chance) in &self.afterstates {
-            let share = chance / after.empty_cells().count() as f64;
-            for (tile, odds) in odds.iter() {
-                after.empty_cells().for_each(|cell| {
-                    add_probability(&mut boards, after.with(cell, tile), share * odds)
-                });
+            let cell_chance = chance / after.empty_cells().count() as f64;
+            for (tile, tile_chance) in odds.iter() {
+                for cell in after.empty_cells() {
+                    add_probability(
+                        &mut boards,
+                        after.with(cell, tile),
+                        cell_chance * tile_chance,
+                    );
+                }
             }
         }
         boards.sort_by(|a, b| b.1.total_cmp(&a.1));
         boards
     }
 
-    /// The mean risk of each move beyond that of the best. `None` once it is known to be above
-    /// `limit`, or if some spawn makes the move illegal.
-    fn mean_risks(
-        boards: &[(Board, f64)],
-        strategy: &mut dyn Strategy,
-        limit: f64,
-    ) -> [Option<f64>; 4] {
-        let is_legal = |direction| {
-            boards
-                .iter()
-                .all(|(board, _)| board.slide(direction).is_some())
-        };
-        let mut risks = Direction::ALL.map(|direction| is_legal(direction).then_some(0.0));
-        for &(board, chance) in boards {
-            if risks == [None; 4] {
-                break;
-            }
-            let analysis = strategy.analyse_speculatively(board, chance);
-            risks = Direction::ALL.map(|direction| {
-                let risk =
-                    risks[direction as usize]? + chance * f64::from(analysis.risk(direction)?);
-                (risk <= limit).then_some(risk)
-            });
-        }
-        risks
-    }
-
-    /// Takes the next move if one is nearly best wherever the new tiles fell: on average it adds
-    /// no more than `risk` to the chance of losing.
+    /// Plays and returns the next move, if one is nearly best wherever the new tiles fell: on
+    /// average it adds no more than `max_risk` to the chance of losing. `None` if there is no such
+    /// move, or if the burst is at its limit of keys or boards.
     pub fn try_blind_move(
         &mut self,
         strategy: &mut dyn Strategy,
         odds: &SpawnOdds,
-        risk: f64,
+        max_risk: f64,
     ) -> Option<Direction> {
-        let boards = (self.key_count < MAX_BURST_KEYS).then(|| self.boards(odds))?;
-        let risk = risk * f64::from(FULL_RISK_MAX_TILE_SUM)
-            / f64::from(boards.first()?.0.tile_sum().max(FULL_RISK_MAX_TILE_SUM));
-        let risks =
-            (boards.len() <= MAX_BOARDS).then(|| Self::mean_risks(&boards, strategy, risk))?;
-        let safe = Direction::ALL
-            .into_iter()
-            .filter_map(|direction| Some((direction, risks[direction as usize]?)));
-        let (direction, _) = safe.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        if self.key_count >= MAX_BURST_KEYS {
+            return None;
+        }
+        let boards = self.boards(odds);
+        if boards.len() > MAX_BOARDS {
+            return None;
+        }
+        let tile_sum = boards.first()?.0.tile_sum();
+        let limit = max_risk * f64::from(FULL_RISK_MAX_TILE_SUM)
+            / f64::from(tile_sum.max(FULL_RISK_MAX_TILE_SUM));
+        let direction = safest_move(&boards, strategy, limit)?;
         self.afterstates.clear();
         for (board, chance) in boards {
             add_probability(&mut self.afterstates, board.slide(direction)?.after, chance);
@@ -98,34 +75,74 @@ impl BoardDistribution {
         Some(direction)
     }
 
-    /// Whether a tile may have come about for which `test` holds.
-    pub fn may_contain(&self, test: impl Fn(Tile) -> bool) -> bool {
+    /// Whether any board, before its last new tile, has a tile for which `predicate` holds.
+    pub fn may_contain(&self, predicate: impl Fn(Tile) -> bool) -> bool {
         self.afterstates
             .iter()
-            .any(|(after, _)| after.tiles().any(&test))
+            .any(|(after, _)| after.tiles().any(&predicate))
     }
 
-    /// Whether repeating `direction` by mistake would, on average, add more than `risk` to the chance of losing.
+    /// Whether repeating `direction` by mistake would, on average, add more than `max_risk` to the
+    /// chance of losing.
     pub fn is_risky_to_repeat(
         &self,
         direction: Direction,
         strategy: &mut dyn Strategy,
         odds: &SpawnOdds,
-        risk: f64,
+        max_risk: f64,
     ) -> bool {
-        let of = |(board, chance)| {
-            chance
-                * f64::from(
-                    strategy
-                        .analyse_speculatively(board, chance)
-                        .risk(direction)
-                        .unwrap_or(0.0),
-                )
+        let weighted_risk = |(board, chance)| {
+            let analysis = strategy.analyse_speculatively(board, chance);
+            chance * f64::from(analysis.risk(direction).unwrap_or(0.0))
         };
-        self.boards(odds).into_iter().map(of).sum::<f64>() > risk
+        self.boards(odds)
+            .into_iter()
+            .map(weighted_risk)
+            .sum::<f64>()
+            > max_risk
     }
 }
 
+/// The move that adds the least to the chance of losing, compared with each board's best move and
+/// averaged over `boards`. `None` if every move adds more than `limit` or is illegal on some board.
+fn safest_move(
+    boards: &[(Board, f64)],
+    strategy: &mut dyn Strategy,
+    limit: f64,
+) -> Option<Direction> {
+    // The moves that are still within the limit, each with its risk so far.
+    let mut candidates: Vec<(Direction, f64)> = Direction::ALL
+        .into_iter()
+        .filter(|&direction| {
+            boards
+                .iter()
+                .all(|(board, _)| board.slide(direction).is_some())
+        })
+        .map(|direction| (direction, 0.0))
+        .collect();
+    for &(board, chance) in boards {
+        if candidates.is_empty() {
+            break;
+        }
+        let analysis = strategy.analyse_speculatively(board, chance);
+        candidates = candidates
+            .into_iter()
+            .filter_map(|(direction, risk)| {
+                Some((
+                    direction,
+                    risk + chance * f64::from(analysis.risk(direction)?),
+                ))
+            })
+            .filter(|&(_, risk)| risk <= limit)
+            .collect();
+    }
+    candidates
+        .into_iter()
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .map(|(direction, _)| direction)
+}
+
+/// Adds `chance` to the entry of `board`, which is appended if there is none.
 fn add_probability(boards: &mut Vec<(Board, f64)>, board: Board, chance: f64) {
     match boards.iter_mut().find(|(other, _)| *other == board) {
         Some((_, total)) => *total += chance,
@@ -153,7 +170,7 @@ mod tests {
     }
 
     #[test]
-    fn a_plain_merge_needs_no_look_but_a_delicate_position_does() {
+    fn a_plain_merge_needs_no_capture_but_a_delicate_position_does() {
         assert_eq!(
             next_after(
                 "4096 2048 1024 1024 / 8 16 4 . / 2 . . . / . . . 2",
@@ -173,12 +190,16 @@ mod tests {
         fn at_any_risk_a_blind_move_is_legal_and_no_outcome_is_lost(board in any_board(9)) {
             let mut player = test_player(1);
             for (direction, _) in board.legal_moves() {
-                let mut unseen = BoardDistribution::after_move(board, direction);
+                let mut distribution = BoardDistribution::after_move(board, direction);
                 for _ in 0..MAX_BURST_KEYS {
-                    let boards = unseen.boards(&odds());
-                    prop_assert!((boards.iter().map(|(_, chance)| chance).sum::<f64>() - 1.0).abs() < 1e-9);
-                    let Some(next) = unseen.try_blind_move(&mut *player, &odds(), 1e9) else { break };
-                    prop_assert!(unseen.key_count <= MAX_BURST_KEYS && boards.iter().all(|(board, _)| board.slide(next).is_some()));
+                    let boards = distribution.boards(&odds());
+                    let total: f64 = boards.iter().map(|(_, chance)| chance).sum();
+                    prop_assert!((total - 1.0).abs() < 1e-9);
+                    let Some(next) = distribution.try_blind_move(&mut *player, &odds(), 1e9) else {
+                        break;
+                    };
+                    prop_assert!(distribution.key_count <= MAX_BURST_KEYS);
+                    prop_assert!(boards.iter().all(|(board, _)| board.slide(next).is_some()));
                 }
             }
         }
