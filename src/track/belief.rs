@@ -161,8 +161,8 @@ impl BoardBelief {
             Some(_) => return None,
             None => self.only_unknown_spawn(odds)?,
         };
-        Some(slide.with_spawn(cell, tile))
-            .filter(|last| self.is_consistent_with(reading, last.result()))
+        self.is_consistent_with(reading, slide.after.with(cell, tile))
+            .then(|| slide.with_spawn(cell, tile))
     }
 
     /// The tile that can spawn but is not in the palette, if there is exactly one. A new tile with

@@ -34,6 +34,7 @@ pub enum SpawnOrder {
 
 impl Slide {
     /// `None` if `direction` moves nothing.
+    #[inline]
     pub fn new(before: Board, direction: Direction) -> Option<Self> {
         before.slide(direction).map(|result| Self {
             before,
@@ -52,16 +53,15 @@ impl Slide {
     }
 
     /// This slide with each tile that can spawn, in each empty cell.
-    pub fn moves(self, odds: &SpawnOdds, order: SpawnOrder) -> Vec<Move> {
-        let in_cell = |cell| {
-            odds.iter()
-                .map(move |(tile, _)| self.with_spawn(cell, tile))
-        };
-        let mut moves: Vec<Move> = self.after.empty_cells().flat_map(in_cell).collect();
+    pub fn moves(&self, odds: &SpawnOdds, order: SpawnOrder) -> impl Iterator<Item = Move> {
+        let in_cell = |cell| odds.iter().map(move |(tile, _)| (cell, tile));
+        let mut spawns: Vec<(Cell, Tile)> = self.after.empty_cells().flat_map(in_cell).collect();
         if order == SpawnOrder::ByTile {
-            moves.sort_by_key(|candidate| candidate.spawn);
+            spawns.sort_by_key(|&(_, tile)| tile);
         }
-        moves
+        spawns
+            .into_iter()
+            .map(|(cell, tile)| self.with_spawn(cell, tile))
     }
 
     /// Where the new tile is, given the cells of a frame that this slide does not explain. `None`
@@ -145,8 +145,8 @@ impl MoveSequences<'_> {
             if plan.is_empty() {
                 return visit(earlier, &slide);
             }
-            slide.moves(self.odds, self.order).iter().find_map(|next| {
-                earlier.push(*next);
+            slide.moves(self.odds, self.order).find_map(|next| {
+                earlier.push(next);
                 let found = Self {
                     start: next.result(),
                     plan,

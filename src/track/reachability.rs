@@ -129,7 +129,6 @@ pub fn may_be_mid_animation(
             || !later.is_empty()
                 && slide
                     .moves(odds, SpawnOrder::ByTile)
-                    .iter()
                     .any(|next| may_be_mid_animation(reading, next.result(), later, odds))
     })
 }

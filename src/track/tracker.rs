@@ -236,7 +236,9 @@ impl BoardTracker {
         is_loss: bool,
         odds: &SpawnOdds,
     ) -> Option<(BoardTransition, bool)> {
-        let mut candidates = Slide::new(self.board(), key)?.moves(odds, SpawnOrder::ByCell);
+        let mut candidates: Vec<Move> = Slide::new(self.board(), key)?
+            .moves(odds, SpawnOrder::ByCell)
+            .collect();
         // A browser's own dialog can come before the move is drawn at all.
         let reading = readings
             .filter(|readings| !self.is_consistent_with(readings, self.board()))

@@ -186,7 +186,7 @@ fn dropped_key_boards(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Vec
                 && let Some(slide) = Slide::new(before, key)
             {
                 let moves = slide.moves(odds, SpawnOrder::ByTile);
-                reached.extend(moves.iter().map(|next| (next.result(), played + 1)));
+                reached.extend(moves.map(|next| (next.result(), played + 1)));
             }
         }
     }
