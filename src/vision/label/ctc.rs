@@ -37,6 +37,8 @@ fn classes_of(character: char) -> [usize; 2] {
     {
         Some(&(_, plain)) => [class_of(plain), OTHER],
         None if character == '¡' || character == ICON_WILDCARD => [WILDCARD_CLASS; 2],
+        // The arm of a serif r looks like the arch of an n.
+        None if character == 'r' => ['r', 'n'].map(class_of),
         None => [class_of(character); 2],
     }
 }
