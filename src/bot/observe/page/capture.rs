@@ -1,6 +1,6 @@
-//! A picture of the game's window, and its parts.
+//! A capture of the game's window, and comparisons between two captures.
 
-use std::{ops::Range, time::Duration};
+use std::{iter::zip, ops::Range, time::Duration};
 
 use crate::vision::{
     Colour, Frame, Point, Rect, colour_at, contrast,
@@ -8,30 +8,43 @@ use crate::vision::{
     median_colour,
 };
 
-/// The toolbar's height, as a share of the board's, which follows the desktop's scale; and at least in pixels.
+/// The toolbar's height as a fraction of the board's, which follows the desktop's scale, and its
+/// minimum in pixels.
 const TOOLBAR_HEIGHT: (f32, i32) = (0.24, 110);
-
-/// The same for the top of the toolbar, which has the tabs. A browser's bubbles and dialogs hang below it.
+/// The same for the tab strip at the top of the toolbar. A browser's bubbles and dialogs appear
+/// below it.
 const TAB_STRIP_HEIGHT: (f32, i32) = (0.13, 64);
-/// A step in colour that is the edge of something drawn, and how many pixels of those make more than noise.
+/// Tiles glow, pop and shake beyond the board by up to its width divided by this. A wider margin
+/// would hide real changes next to the board.
+const BOARD_MARGIN_DIVISOR: i32 = 16;
+/// How far outside the board the page's colour is sampled, as a fraction of the board's size. It is
+/// just beyond the margin that the tiles' effects reach.
+const SURROUNDINGS_OFFSET: f32 = 0.08;
+/// Each side is sampled in this many steps, so that text there does not decide the median colour.
+const SURROUNDINGS_STEPS: i32 = 20;
+/// A row may be dimmed by a backdrop if this much of it has changed. A single tab changes less.
+const MIN_BACKDROP_ROW_PERCENT: i32 = 90;
+/// The contrast between adjacent pixels that counts as the edge of something drawn.
 const MIN_EDGE_CONTRAST: u8 = 12;
+/// Fewer new edge pixels than this are noise.
 const MIN_EDGE_PIXELS: usize = 20;
 
-/// A picture of the game's window.
+/// A capture of the game's window.
 #[derive(Clone)]
 pub struct WindowCapture {
     pub frame: Frame,
-    /// Where the frame lies on the desktop.
+    /// The frame's top left corner on the desktop.
     pub origin: Point,
-    /// Where the board lies in the frame.
+    /// The board's bounds within the frame.
     pub board: Rect,
-    /// Of the game at that time.
+    /// The game's score at the time of the capture.
     pub score: u64,
+    /// When the capture began.
     pub at: Duration,
 }
 
 impl WindowCapture {
-    /// The top of the window, as far as it lies above the board.
+    /// The browser's toolbar: the top of the window, cut off where the board begins.
     pub(super) fn toolbar(&self) -> Rect {
         self.top_strip(TOOLBAR_HEIGHT)
     }
@@ -41,8 +54,8 @@ impl WindowCapture {
         self.top_strip(TAB_STRIP_HEIGHT)
     }
 
-    fn top_strip(&self, (share, least): (f32, i32)) -> Rect {
-        let height = least.max((self.board.y.len() as f32 * share) as i32);
+    fn top_strip(&self, (fraction, min_px): (f32, i32)) -> Rect {
+        let height = min_px.max((self.board.y.len() as f32 * fraction) as i32);
         Rect::new(
             0,
             0,
@@ -51,67 +64,66 @@ impl WindowCapture {
         )
     }
 
-    /// The game's own tiles glow, pop and shake a little beyond the board.
+    /// The board, and the margin around it that the tiles' animations reach.
     fn board_with_margin(&self) -> Rect {
-        self.board.grown(self.board.x.len() / 16)
+        self.board.grown(self.board.x.len() / BOARD_MARGIN_DIVISOR)
     }
 
-    /// Whether the page round the board has the colours that it had in `earlier`.
+    /// Whether the page around the board has the same colours as in `earlier`.
     pub(super) fn has_surroundings_of(&self, earlier: &Self) -> bool {
-        let sides = earlier
-            .surrounding_colours()
-            .into_iter()
-            .zip(self.surrounding_colours());
-        let contrasts: Vec<u8> = sides
+        let contrasts: Vec<u8> = zip(earlier.surrounding_colours(), self.surrounding_colours())
             .filter_map(|(old, new)| Some(contrast(old?, new?)))
             .collect();
         let changed_sides = contrasts
             .iter()
             .filter(|&&contrast| contrast > NOISE_TOLERANCE)
             .count();
-        // A header or a message may lie along one side.
-        changed_sides <= usize::from(contrasts.len() > 1)
+        // A header or a message may appear along one side, so one of several may differ.
+        changed_sides == 0 || changed_sides == 1 && contrasts.len() > 1
     }
 
-    /// The page's colour beyond each side of the board, where the window reaches that far.
+    /// The page's colour beyond each side of the board; `None` where the window ends before that.
     fn surrounding_colours(&self) -> [Option<Colour>; 4] {
         let sides = [
-            |at| [-0.08, at],
-            |at| [1.08, at],
-            |at| [at, -0.08],
-            |at| [at, 1.08],
+            |at| [-SURROUNDINGS_OFFSET, at],
+            |at| [1.0 + SURROUNDINGS_OFFSET, at],
+            |at| [at, -SURROUNDINGS_OFFSET],
+            |at| [at, 1.0 + SURROUNDINGS_OFFSET],
         ];
         sides.map(|side: fn(f32) -> [f32; 2]| {
-            let points = (0..=20).map(|step| self.board.at(side(step as f32 / 20.0)));
-            let shown = points.filter(|&point| Rect::of_frame(&self.frame).contains(point));
-            let colours: Vec<Colour> = shown
+            let colours: Vec<Colour> = (0..=SURROUNDINGS_STEPS)
+                .map(|step| self.board.at(side(step as f32 / SURROUNDINGS_STEPS as f32)))
+                .filter(|&point| Rect::of_frame(&self.frame).contains(point))
                 .map(|Point { x, y }| colour_at(&self.frame, x, y))
                 .collect();
             (!colours.is_empty()).then(|| median_colour(&colours))
         })
     }
 
-    /// What has changed in the tab strip since `earlier`. `None` if the window's size has. A window with no tabs has
-    /// its page there, and rows that a backdrop has only dimmed do not count.
+    /// The runs of pixels in the tab strip that have changed since `earlier`; `None` if the window
+    /// was resized.
+    ///
+    /// In a window without tabs the strip is part of the page, so rows that a backdrop has only
+    /// dimmed are left out.
     pub(super) fn tab_changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
-        let is_comparable = self.frame.dimensions() == earlier.frame.dimensions();
-        let strip = is_comparable.then(|| self.tab_strip())?;
+        if self.frame.dimensions() != earlier.frame.dimensions() {
+            return None;
+        }
+        let strip = self.tab_strip();
         let mut runs = changed_runs(
             &strip.crop(&earlier.frame),
             &strip.crop(&self.frame),
             NOISE_TOLERANCE,
         )?;
-        let is_all_changed = |&y: &i32| {
-            pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 10 >= strip.x.len() * 9
+        let is_row_changed = |&y: &i32| {
+            pixels_within(&runs, Rect::new(0, y, strip.x.len(), 1)) * 100
+                >= strip.x.len() * MIN_BACKDROP_ROW_PERCENT
         };
-        let page_top = strip
-            .y
-            .range()
-            .rev()
-            .take_while(is_all_changed)
-            .last()
-            .filter(|&top| top > 0);
-        if let Some(top) = page_top.filter(|&top| !self.has_new_edges(earlier, top..strip.y.end)) {
+        let page_top = strip.y.range().rev().take_while(is_row_changed).last();
+        if let Some(top) = page_top
+            && top > 0
+            && !self.has_new_edges(earlier, top..strip.y.end)
+        {
             runs.retain(|run| run.y.start < top);
         }
         Some(runs)
@@ -119,21 +131,22 @@ impl WindowCapture {
 
     /// Whether something is drawn in these rows where `earlier` was flat.
     fn has_new_edges(&self, earlier: &Self, rows: Range<i32>) -> bool {
-        let step = |frame: &Frame, x: i32, y: i32| {
+        let contrast_at = |frame: &Frame, x: i32, y: i32| {
             contrast(colour_at(frame, x, y), colour_at(frame, x + 1, y))
         };
-        let places = rows.flat_map(|y| (0..self.frame.width() as i32).map(move |x| (x, y)));
-        let new_edges = places.filter(|&(x, y)| {
-            step(&self.frame, x, y) >= MIN_EDGE_CONTRAST
-                && step(&earlier.frame, x, y) <= NOISE_TOLERANCE
+        let pixels = rows.flat_map(|y| (0..self.frame.width() as i32).map(move |x| (x, y)));
+        let new_edges = pixels.filter(|&(x, y)| {
+            contrast_at(&self.frame, x, y) >= MIN_EDGE_CONTRAST
+                && contrast_at(&earlier.frame, x, y) <= NOISE_TOLERANCE
         });
         new_edges.count() >= MIN_EDGE_PIXELS
     }
 
-    /// What has changed since `earlier`, outside the board. `None` if the window's size has.
+    /// The runs of pixels outside the board that have changed since `earlier`; `None` if the window
+    /// was resized.
     pub(super) fn changes_since(&self, earlier: &Self) -> Option<Vec<Rect>> {
         let mut runs = changed_runs(&earlier.frame, &self.frame, NOISE_TOLERANCE)?;
-        runs.retain(|&run| self.board_with_margin().intersection(run) != Some(run));
+        runs.retain(|&run| !self.board_with_margin().encloses(run));
         Some(runs)
     }
 }

@@ -3,43 +3,60 @@
 use super::WindowCapture;
 use crate::vision::{Rect, frame_diff::pixels_within};
 
-/// The side of the squares for which changes are remembered, in pixels.
+/// The side of the square blocks for which changes are recorded.
 const BLOCK_PX: i32 = 8;
-/// A block is restless if it changed between this many of the last 32 pictures of undisturbed play.
-/// A dialog that came and went changed it twice.
+/// A block is masked if it changed this often in the last 32 captures of undisturbed play. A dialog
+/// that came and went changed it only twice.
 const MIN_CHANGES_TO_MASK: u32 = 3;
-/// After this many changes of the score, its place has shown. A picture can be a move ahead of its score.
+/// The score counts as located after it has changed this often. Once is not enough, because a
+/// capture can be a move ahead of its score.
 const SCORE_CHANGES_TO_LOCATE: u32 = 2;
+/// The game's own unmasked changes cover at most the board's area divided by this. Digits stay
+/// below that, and a dialog does not.
+const MAX_CHANGED_AREA_DIVISOR: i32 = 30;
+/// A run longer than the board's width divided by this is the edge of a box or a focus ring, and
+/// not part of a digit.
+const MAX_RUN_LENGTH_DIVISOR: i32 = 8;
+/// The score may lie beyond either side of the board by the board's width divided by this. More
+/// would excuse changes in the page's side columns.
+const SCORE_OVERHANG_DIVISOR: i32 = 5;
+/// A change belongs to the score if it is within the board's width divided by this of a block that
+/// has changed before, or half of that vertically. That must reach the best score next to it, but
+/// any caret within it is noticed only by its blinking.
+const SCORE_REACH_DIVISOR: i32 = 4;
 
 /// The parts of the page that change by themselves during play: the score, a clock, an advert.
 #[derive(Default)]
 pub struct ChangeMask {
-    /// For each block in reading order, a bit for each of the last pictures, set if it had changed.
+    /// For each block in reading order, one bit for each recent capture, set if the block changed.
     history: Vec<u32>,
-    blocks_across: i32,
-    /// The blocks that changed at all.
+    blocks_per_row: i32,
+    /// The blocks that changed in any recent capture, masked or not.
     changed_blocks: Vec<Rect>,
     score_changes: u32,
 }
 
 impl ChangeMask {
-    /// Takes in the changes between two pictures of undisturbed play, which have the size of `page`.
+    /// Records the `runs` that changed between two captures of undisturbed play. `page` is their
+    /// bounds, and `has_scored` says whether the score changed between them.
     pub fn learn(&mut self, runs: &[Rect], page: Rect, has_scored: bool) {
-        self.blocks_across = page.x.len() / BLOCK_PX + 1;
+        self.blocks_per_row = page.x.len() / BLOCK_PX + 1;
         self.history.resize(
-            (self.blocks_across * (page.y.len() / BLOCK_PX + 1)) as usize,
+            (self.blocks_per_row * (page.y.len() / BLOCK_PX + 1)) as usize,
             0,
         );
-        self.history.iter_mut().for_each(|bits| *bits <<= 1);
+        for bits in &mut self.history {
+            *bits <<= 1;
+        }
         for &run in runs {
             for index in self.block_indices(run) {
                 self.history[index] |= 1;
             }
         }
-        let block = |index: i32| {
+        let block_bounds = |index: i32| {
             Rect::new(
-                index % self.blocks_across * BLOCK_PX,
-                index / self.blocks_across * BLOCK_PX,
+                index % self.blocks_per_row * BLOCK_PX,
+                index / self.blocks_per_row * BLOCK_PX,
                 BLOCK_PX,
                 BLOCK_PX,
             )
@@ -47,13 +64,13 @@ impl ChangeMask {
         self.changed_blocks = (0..)
             .zip(&self.history)
             .filter(|&(_, &bits)| bits != 0)
-            .map(|(index, _)| block(index))
+            .map(|(index, _)| block_bounds(index))
             .collect();
         self.score_changes += u32::from(has_scored);
     }
 
     fn block_indices(&self, run: Rect) -> std::ops::RangeInclusive<usize> {
-        let index = |x: i32| (run.y.start / BLOCK_PX * self.blocks_across + x / BLOCK_PX) as usize;
+        let index = |x: i32| (run.y.start / BLOCK_PX * self.blocks_per_row + x / BLOCK_PX) as usize;
         index(run.x.start)..=index(run.x.end - 1)
     }
 
@@ -63,31 +80,35 @@ impl ChangeMask {
             .is_some_and(|bits| bits.count_ones() >= MIN_CHANGES_TO_MASK)
     }
 
-    /// Whether these changes, which lie outside the restless blocks, may be the game's own: a score
-    /// gains digits, and the best score beside it starts to follow. The long edge of a box or a ring is not.
-    pub fn explains(&self, runs: &[Rect], picture: &WindowCapture, has_scored: bool) -> bool {
-        let size = picture.board.x.len();
-        let is_slight = pixels_within(runs, Rect::of_frame(&picture.frame)) <= size * size / 30;
-        let has_long_edge = runs.iter().any(|run| run.x.len() > size / 8);
-        // Until the score has shown its place, it may be anywhere above or below the board.
-        let is_score_astray = has_scored && self.score_changes < SCORE_CHANGES_TO_LOCATE;
+    /// Whether the game itself may have changed these unmasked `runs`: its score gains a digit, or
+    /// the best score next to it starts to rise too.
+    pub fn explains(&self, runs: &[Rect], capture: &WindowCapture, has_scored: bool) -> bool {
+        let board_width = capture.board.x.len();
+        let is_small = pixels_within(runs, Rect::of_frame(&capture.frame))
+            <= board_width * board_width / MAX_CHANGED_AREA_DIVISOR;
+        let has_long_edge = runs
+            .iter()
+            .any(|run| run.x.len() > board_width / MAX_RUN_LENGTH_DIVISOR);
+        // Until the score has been located, it may be anywhere above or below the board.
+        let is_score_unlocated = has_scored && self.score_changes < SCORE_CHANGES_TO_LOCATE;
         let may_be_score = |run: &Rect| {
-            is_score_astray
-                && picture
+            is_score_unlocated
+                && capture
                     .board
                     .x
-                    .grown(size / 5)
+                    .grown(board_width / SCORE_OVERHANG_DIVISOR)
                     .intersection(run.x)
                     .is_some()
         };
-        is_slight
+        is_small
             && !has_long_edge
-            && runs
-                .iter()
-                .all(|run| may_be_score(run) || self.is_near_changed_block(*run, size / 4))
+            && runs.iter().all(|run| {
+                may_be_score(run)
+                    || self.is_near_changed_block(*run, board_width / SCORE_REACH_DIVISOR)
+            })
     }
 
-    /// The runs that do not lie wholly in restless blocks.
+    /// The runs that do not lie wholly in masked blocks.
     pub fn unmasked(&self, runs: &[Rect]) -> Vec<Rect> {
         runs.iter()
             .copied()
@@ -95,11 +116,11 @@ impl ChangeMask {
             .collect()
     }
 
-    fn is_near_changed_block(&self, run: Rect, reach: i32) -> bool {
+    fn is_near_changed_block(&self, run: Rect, reach_px: i32) -> bool {
         self.changed_blocks.iter().any(|block| {
             Rect {
-                x: block.x.grown(reach),
-                y: block.y.grown(reach / 2),
+                x: block.x.grown(reach_px),
+                y: block.y.grown(reach_px / 2),
             }
             .intersection(run)
             .is_some()

@@ -1,5 +1,8 @@
-//! What the game's window shows round the board. No platform tells which tab or field has the
-//! focus, but a window shows it: in its toolbar, or by a box, a ring or a caret. No I/O.
+//! Detects changes in the game's window outside the board. No I/O.
+//!
+//! No platform reports which tab or text field has the focus, but the window shows it: in its
+//! toolbar, or as a new box, focus ring or caret. Start at `monitor`. It compares captures of the
+//! window (`capture`), and ignores the parts that change during normal play (`change_mask`).
 
 mod capture;
 mod change_mask;

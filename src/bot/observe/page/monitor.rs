@@ -1,4 +1,4 @@
-//! Remembers how the page looked when keys last reached the game, and compares it with that.
+//! Compares the page with a baseline: a capture from when keys last reached the game.
 
 use std::time::Duration;
 
@@ -8,40 +8,48 @@ use crate::{
     vision::{Point, Rect, frame_diff::pixels_within},
 };
 
-/// A page that stirs this often with no rest has a caret in it. The last frames of a score's animation stir it less.
+/// A page that changes this often without becoming stable has a blinking caret. The last frames of
+/// a score's animation change it less often.
 const MIN_CARET_TOGGLES: u32 = 4;
-/// A share of the toolbar: more than a clock changes, and less than a focused address bar or another tab.
+/// The fraction of the toolbar that may change: more than a clock does, and less than a focused
+/// address bar or another tab.
 const TOOLBAR_CHANGE_THRESHOLD: f32 = 0.02;
+/// The page must be unchanged within the board's width divided by this of a point to click. A
+/// larger area would take in unrelated changes, such as the score.
+const CLICK_AREA_DIVISOR: i32 = 40;
 
-/// What the page says about where keys go.
+/// What the page shows about where keys go.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PageState {
-    /// It has not been watched for long enough, or not of late.
+    /// The page has not been watched for long enough, or not recently.
     Unknown,
-    /// It looks as it did when keys last reached the game.
+    /// The page looks as it did when keys last reached the game.
     Unchanged,
+    /// The toolbar differs, as when the address bar has the focus or another tab is open.
     ToolbarChanged,
-    /// It shows something that the game's own play does not explain.
+    /// The page shows a change that playing the game does not explain.
     Changed,
 }
 
-/// A picture taken during play, which no answered key has vouched for yet.
+/// A capture taken during play. It becomes the baseline once a later key is answered.
 struct UnconfirmedCapture {
-    picture: WindowCapture,
-    /// Since the picture before; `None` if the two cannot be compared.
+    capture: WindowCapture,
+    /// The runs that changed since the previous capture; `None` if the two cannot be compared.
     changes: Option<Vec<Rect>>,
+    /// The changes are unknown, or playing the game does not explain them.
     is_suspect: bool,
 }
 
-/// The latest looks at the page, since a key had no answer.
+/// The result of comparing the page with the baseline repeatedly, after an unanswered key.
 struct PageWatch {
     state: PageState,
-    /// How many pixels differ from the known page, outside its restless parts.
+    /// How many unmasked pixels differ from the baseline.
     changed_pixels: i32,
-    /// Since when both have been so.
+    /// When `state` or `changed_pixels` last changed.
     since: Duration,
-    /// How often they have changed with no rest in between, as a blinking caret makes them.
+    /// How often they have changed without becoming stable in between, as with a blinking caret.
     toggles: u32,
+    /// The time of the latest capture.
     latest_at: Duration,
 }
 
@@ -51,21 +59,22 @@ impl PageWatch {
     }
 }
 
-/// The pictures of the page round the board that keys are known to reach.
+/// Keeps the captures of the page that keys are known to have reached, and compares new ones with
+/// them.
 #[derive(Default)]
 pub struct PageMonitor {
-    /// Keys have reached the game since this was taken.
+    /// The latest capture after which a key reached the game.
     baseline: Option<WindowCapture>,
-    /// The one that was known before. A sign that flickers now and then has not dipped in both.
+    /// The baseline before that. A sign that flickers now and then is unlikely to be dark in both.
     previous_baseline: Option<WindowCapture>,
-    /// Taken as the run's first key was answered, and kept until the known picture is newer. Where frames come late,
-    /// the pictures before it show the window as it looked before it had the focus.
+    /// Taken when the run's first key was answered, and kept until the baseline is newer. Where
+    /// frames lag, earlier captures show the window as it was before it had the focus.
     at_first_response: Option<WindowCapture>,
-    /// A key has gone out since this was taken, and its answer will make it the known one.
+    /// A key has been sent since this capture. If it is answered, this becomes the baseline.
     awaiting_response: Option<UnconfirmedCapture>,
-    /// No key has gone out since this was taken.
+    /// No key has been sent since this capture.
     awaiting_key: Option<UnconfirmedCapture>,
-    /// Play has been disturbed since the known picture was taken.
+    /// Play has been disturbed since the baseline was taken.
     is_disturbed: bool,
     change_mask: ChangeMask,
     toolbar: PeakToolbarChange,
@@ -74,67 +83,68 @@ pub struct PageMonitor {
 }
 
 impl PageMonitor {
-    /// Starts from a picture taken as the game is joined.
-    pub fn reset_to(&mut self, picture: WindowCapture) {
+    /// Forgets everything, and takes a capture from when the game was joined as the baseline.
+    pub fn reset_to(&mut self, capture: WindowCapture) {
         *self = Self {
-            baseline: Some(picture),
+            baseline: Some(capture),
             ..Self::default()
         };
     }
 
     fn newest(&self) -> Option<&WindowCapture> {
-        let candidate = self
-            .awaiting_key
+        self.awaiting_key
             .as_ref()
-            .or(self.awaiting_response.as_ref());
-        candidate
-            .map(|candidate| &candidate.picture)
+            .or(self.awaiting_response.as_ref())
+            .map(|unconfirmed| &unconfirmed.capture)
             .or(self.baseline.as_ref())
     }
 
-    /// When the newest picture of play was taken.
+    /// When the newest capture of play was taken; zero if there is none.
     pub fn last_capture_at(&self) -> Duration {
-        self.newest().map_or(Duration::ZERO, |picture| picture.at)
+        self.newest().map_or(Duration::ZERO, |capture| capture.at)
     }
 
-    /// Takes in a picture from the middle of a move.
-    pub fn note_capture(&mut self, picture: WindowCapture) {
+    /// Records a capture taken during a move.
+    pub fn note_capture(&mut self, capture: WindowCapture) {
         let earlier = self
             .newest()
-            .filter(|earlier| earlier.board == picture.board);
-        let changes = earlier.and_then(|earlier| picture.changes_since(earlier));
+            .filter(|earlier| earlier.board == capture.board);
+        let changes = earlier.and_then(|earlier| capture.changes_since(earlier));
         let is_suspect = earlier.zip(changes.as_ref()).is_none_or(|(earlier, runs)| {
             !self.change_mask.explains(
                 &self.change_mask.unmasked(runs),
-                &picture,
-                earlier.score != picture.score,
+                &capture,
+                earlier.score != capture.score,
             )
         });
         self.awaiting_key = Some(UnconfirmedCapture {
-            picture,
+            capture,
             changes,
             is_suspect,
         });
     }
 
-    /// Whether nothing like a field has appeared since a key was last answered, as far as it has been looked at.
+    /// Whether play has gone on normally since the last answered key, and no capture shows anything
+    /// like a new text field.
     pub fn is_undisturbed(&self) -> bool {
         !self.is_disturbed
             && [&self.awaiting_key, &self.awaiting_response]
                 .into_iter()
                 .flatten()
-                .all(|candidate| !candidate.is_suspect)
+                .all(|unconfirmed| !unconfirmed.is_suspect)
     }
 
+    /// Records that a key was sent.
     pub fn note_key(&mut self) {
         self.awaiting_response = self.awaiting_key.take().or(self.awaiting_response.take());
         self.watch = None;
     }
 
-    /// The latest key was answered in good time, so the page was in order before it.
+    /// Records that the latest key was answered promptly. That makes the capture from before that
+    /// key the baseline.
     pub fn note_response(&mut self) {
         let Some(UnconfirmedCapture {
-            picture, changes, ..
+            capture, changes, ..
         }) = self.awaiting_response.take()
         else {
             return;
@@ -142,32 +152,33 @@ impl PageMonitor {
         let has_scored = self
             .baseline
             .as_ref()
-            .is_some_and(|known| known.score != picture.score);
+            .is_some_and(|baseline| baseline.score != capture.score);
         match changes {
             Some(runs) => self
                 .change_mask
-                .learn(&runs, Rect::of_frame(&picture.frame), has_scored),
+                .learn(&runs, Rect::of_frame(&capture.frame), has_scored),
             None => self.change_mask = ChangeMask::default(),
         }
         self.at_first_response
-            .take_if(|first| first.at <= picture.at);
-        self.previous_baseline = self.baseline.replace(picture);
+            .take_if(|first| first.at <= capture.at);
+        self.previous_baseline = self.baseline.replace(capture);
         self.toolbar = PeakToolbarChange::default();
         self.tab_strip = PeakToolbarChange::default();
         self.is_disturbed = false;
     }
 
-    /// Takes in a picture from just after the frame that showed the answer to the run's first key. It tells the
-    /// game's tab and page, but not where keys go: a field may have taken the focus since that key.
-    pub fn note_first_response(&mut self, picture: WindowCapture) {
-        let is_unveiled = self
+    /// Records a capture from just after the answer to the run's first key. It identifies the
+    /// game's tab and page, but is no baseline: a field may have taken the focus since that key.
+    pub fn note_first_response(&mut self, capture: WindowCapture) {
+        let has_no_backdrop = self
             .baseline
             .as_ref()
-            .is_some_and(|known| picture.has_surroundings_of(known));
-        self.at_first_response = is_unveiled.then_some(picture);
+            .is_some_and(|baseline| capture.has_surroundings_of(baseline));
+        self.at_first_response = has_no_backdrop.then_some(capture);
     }
 
-    /// Play was disturbed, so the pictures that no key has vouched for may show the disturbance.
+    /// Records that play was disturbed, and drops the unconfirmed captures, which may show the
+    /// disturbance.
     pub fn discard_unconfirmed(&mut self) {
         self.awaiting_key = None;
         self.awaiting_response = None;
@@ -175,40 +186,41 @@ impl PageMonitor {
         self.watch = None;
     }
 
-    /// Compares the page with the known one, for [`Self::state`].
-    pub fn update_watch(&mut self, picture: &WindowCapture) {
-        let (state, changed_pixels) = self.compare(picture);
-        let mut vigil = PageWatch {
+    /// Compares `capture` with the baseline. [`Self::state`] gives the result.
+    pub fn update_watch(&mut self, capture: &WindowCapture) {
+        let (state, changed_pixels) = self.compare(capture);
+        let mut watch = PageWatch {
             state,
             changed_pixels,
-            since: picture.at,
+            since: capture.at,
             toggles: 0,
-            latest_at: picture.at,
+            latest_at: capture.at,
         };
         match self.watch.take() {
             Some(last) if last.state == state && last.changed_pixels == changed_pixels => {
-                vigil.since = last.since;
-                vigil.toggles = last.toggles;
+                watch.since = last.since;
+                watch.toggles = last.toggles;
             }
-            Some(last) if !last.is_stable() => vigil.toggles = last.toggles + 1,
+            Some(last) if !last.is_stable() => watch.toggles = last.toggles + 1,
             _ => {}
         }
-        self.watch = Some(vigil);
+        self.watch = Some(watch);
     }
 
-    /// It is known only once a blinking caret would have shown, and a flicker would have passed.
+    /// The result of [`Self::update_watch`]. It is `Unknown` until a blinking caret would have
+    /// shown and a flicker would have passed.
     pub fn state(&self, now: Duration) -> PageState {
-        let Some(vigil) = self
+        let Some(watch) = self
             .watch
             .as_ref()
-            .filter(|vigil| now <= vigil.latest_at + timing::MAX_PAGE_AGE)
+            .filter(|watch| now <= watch.latest_at + timing::MAX_PAGE_AGE)
         else {
             return PageState::Unknown;
         };
-        match vigil.state {
-            state if vigil.is_stable() => state,
-            PageState::Unchanged if vigil.toggles >= MIN_CARET_TOGGLES => PageState::Changed,
-            state if vigil.toggles >= MIN_CARET_TOGGLES => state,
+        match watch.state {
+            state if watch.is_stable() => state,
+            PageState::Unchanged if watch.toggles >= MIN_CARET_TOGGLES => PageState::Changed,
+            state if watch.toggles >= MIN_CARET_TOGGLES => state,
             _ => PageState::Unknown,
         }
     }
@@ -218,58 +230,70 @@ impl PageMonitor {
         self.baseline.as_ref()
     }
 
-    /// Whether this is the same tab, whatever its page shows.
-    pub fn check_same_tab(&mut self, picture: &WindowCapture) -> bool {
-        let known = self.at_first_response.as_ref().or(self.baseline.as_ref());
-        let Some(runs) = known.and_then(|known| picture.tab_changes_since(known)) else {
+    /// The capture with which tabs and page colours are compared.
+    fn reference(&self) -> Option<&WindowCapture> {
+        self.at_first_response.as_ref().or(self.baseline.as_ref())
+    }
+
+    /// Whether `capture` shows the game's tab, whatever its page shows. Updates the tab strip's
+    /// peak change.
+    pub fn check_same_tab(&mut self, capture: &WindowCapture) -> bool {
+        let Some(runs) = self
+            .reference()
+            .and_then(|reference| capture.tab_changes_since(reference))
+        else {
             return false;
         };
         self.tab_strip
-            .update(&self.change_mask.unmasked(&runs), picture.tab_strip())
+            .update(&self.change_mask.unmasked(&runs), capture.tab_strip())
             != ToolbarState::Changed
     }
 
-    /// Whether the page round the board has the colours that it had during play, so that no veil lies on it.
-    pub fn has_same_surroundings(&self, picture: &WindowCapture) -> bool {
-        self.at_first_response
+    /// Whether the page around the board has the colours that it had during play, so that no
+    /// backdrop dims it.
+    pub fn has_same_surroundings(&self, capture: &WindowCapture) -> bool {
+        self.reference()
+            .is_some_and(|reference| capture.has_surroundings_of(reference))
+    }
+
+    /// Whether `capture` shows the game's tab and page, with no backdrop outside the board. The
+    /// page may have scrolled.
+    pub fn check_same_page(&mut self, capture: &WindowCapture) -> bool {
+        self.check_same_tab(capture) && self.has_same_surroundings(capture)
+    }
+
+    /// Whether the page around `point`, in the capture's coordinates, matches the baseline.
+    pub fn is_unchanged_at(&self, capture: &WindowCapture, point: Point) -> bool {
+        let around =
+            Rect::new(point.x, point.y, 1, 1).grown(capture.board.x.len() / CLICK_AREA_DIVISOR);
+        self.baseline
             .as_ref()
-            .or(self.baseline.as_ref())
-            .is_some_and(|known| picture.has_surroundings_of(known))
+            .and_then(|baseline| capture.changes_since(baseline))
+            .is_some_and(|runs| pixels_within(&runs, around) == 0)
     }
 
-    /// Whether this is the same tab and page, with no veil beyond the board. It may have scrolled.
-    pub fn check_same_page(&mut self, picture: &WindowCapture) -> bool {
-        self.check_same_tab(picture) && self.has_same_surroundings(picture)
-    }
-
-    /// Whether the page looks round `point`, a place in the picture, as it did when keys last reached the game.
-    pub fn is_unchanged_at(&self, picture: &WindowCapture, point: Point) -> bool {
-        let around = Rect::new(point.x, point.y, 1, 1).grown(picture.board.x.len() / 40);
-        let runs = self
+    /// The state that this one capture shows, and for `Unchanged` how many unmasked pixels differ.
+    fn compare(&mut self, capture: &WindowCapture) -> (PageState, i32) {
+        let Some(runs) = self
             .baseline
             .as_ref()
-            .and_then(|known| picture.changes_since(known));
-        runs.is_some_and(|runs| pixels_within(&runs, around) == 0)
-    }
-
-    /// Gives the number of changed pixels too.
-    fn compare(&mut self, picture: &WindowCapture) -> (PageState, i32) {
-        let Some(runs) = self.unmasked_changes(self.baseline.as_ref(), picture) else {
+            .and_then(|baseline| self.unmasked_changes(baseline, capture))
+        else {
             return (PageState::Changed, 0);
         };
-        let toolbar = self.toolbar.update(&runs, picture.toolbar());
+        let toolbar = self.toolbar.update(&runs, capture.toolbar());
         if toolbar == ToolbarState::Changed {
             return (PageState::ToolbarChanged, 0);
         }
-        let explained_pixels = |known: &WindowCapture| {
-            let mut runs = self.unmasked_changes(Some(known), picture)?;
+        let explained_pixels = |baseline: &WindowCapture| {
+            let mut runs = self.unmasked_changes(baseline, capture)?;
             runs.retain(|run| {
-                toolbar == ToolbarState::Unchanged || run.intersection(picture.toolbar()).is_none()
+                toolbar == ToolbarState::Unchanged || run.intersection(capture.toolbar()).is_none()
             });
             let is_explained =
                 self.change_mask
-                    .explains(&runs, picture, known.score != picture.score);
-            is_explained.then(|| pixels_within(&runs, Rect::of_frame(&picture.frame)))
+                    .explains(&runs, capture, baseline.score != capture.score);
+            is_explained.then(|| pixels_within(&runs, Rect::of_frame(&capture.frame)))
         };
         if let Some(pixels) = self
             .baseline
@@ -286,29 +310,29 @@ impl PageMonitor {
         (PageState::Changed, 0)
     }
 
-    /// Since `known`, outside the restless parts.
+    /// The unmasked runs that changed since `baseline`; `None` if the window was resized.
     fn unmasked_changes(
         &self,
-        known: Option<&WindowCapture>,
-        picture: &WindowCapture,
+        baseline: &WindowCapture,
+        capture: &WindowCapture,
     ) -> Option<Vec<Rect>> {
-        Some(self.change_mask.unmasked(&picture.changes_since(known?)?))
+        Some(self.change_mask.unmasked(&capture.changes_since(baseline)?))
     }
 }
 
-/// The largest share of a part of the toolbar that has differed from the known picture.
+/// The largest fraction of an area of the toolbar that has differed from the baseline.
 #[derive(Default)]
 struct PeakToolbarChange(f32);
 
 impl PeakToolbarChange {
-    /// Takes in the latest changes, of which those in `area` count.
+    /// Compares the part of `runs` that lies in `area` with the peak, and updates the peak.
     fn update(&mut self, runs: &[Rect], area: Rect) -> ToolbarState {
         let change = pixels_within(runs, area) as f32 / area.area().max(1) as f32;
         self.0 = self.0.max(change);
         if self.0 <= TOOLBAR_CHANGE_THRESHOLD {
             ToolbarState::Unchanged
         } else if change <= TOOLBAR_CHANGE_THRESHOLD.max(self.0 / 2.0) {
-            // The change that has gone must not make the next one look small.
+            // Lower the peak, or the next change would look like a reverted one.
             self.0 = self.0.min(2.0 * (change + TOOLBAR_CHANGE_THRESHOLD));
             ToolbarState::Reverted
         } else {
@@ -317,10 +341,12 @@ impl PeakToolbarChange {
     }
 }
 
+/// How an area of the toolbar compares with the baseline.
 #[derive(PartialEq)]
 enum ToolbarState {
     Unchanged,
     Changed,
-    /// Most of a change has gone. A new tab stays in the toolbar, and so does what was typed there.
+    /// Most of a change has gone again. It need not go entirely: a new tab stays in the toolbar,
+    /// and so does typed text.
     Reverted,
 }
