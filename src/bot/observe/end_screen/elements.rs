@@ -1,4 +1,4 @@
-//! The buttons and lines of writing round a board, and which of them were not there during play.
+//! Finds the buttons and lines of text around a board, and which of them are new since play.
 
 use crate::{
     bot::observe::page::WindowCapture,
@@ -7,21 +7,28 @@ use crate::{
     },
 };
 
-/// From this correlation on, a line is the one that stood in its place during play. Two different lines share less.
+/// From this correlation on, a line of text is the one that was in its place during play. Two
+/// different lines correlate less.
 const MIN_TEXT_CORRELATION: f32 = 0.8;
+/// How far an element's centre may move between two captures, as that of a pulsing button does.
+const MAX_DRIFT_PX: i32 = 4;
+/// How far to either side of the board and of the window's middle elements are read, relative to
+/// the board's width. Text further out is not the game's, and reading it takes time.
+const SEARCH_MARGIN_PERCENT: i32 = 60;
 
-/// One look at the game's window.
+/// The captures from which an end screen is read.
 pub struct EndScreenFrames<'a> {
     pub window: WindowCapture,
     /// The window during play. `None` if the game was joined at its win or its loss.
     pub baseline: Option<&'a WindowCapture>,
-    /// The board alone, from its first cell to its last, and its cells in there.
+    /// The board alone, from its first cell to its last.
     pub board_frame: &'a Frame,
+    /// The cells within `board_frame`.
     pub grid: &'a CellGrid,
 }
 
 impl EndScreenFrames<'_> {
-    /// Where the board's frame begins in the picture.
+    /// The top left corner of `board_frame` within the window's capture.
     pub(super) fn board_origin(&self) -> Point {
         self.grid
             .inner_bounds()
@@ -32,13 +39,13 @@ impl EndScreenFrames<'_> {
 
     pub(super) fn has_board_moved(&self) -> bool {
         self.baseline
-            .is_some_and(|earlier| !earlier.board.approx_eq(self.window.board))
+            .is_some_and(|baseline| !baseline.board.approx_eq(self.window.board))
     }
 
-    /// The board's place now, together with its place during play.
+    /// The union of the board's bounds now and during play.
     pub(super) fn board_area(&self) -> Rect {
-        self.baseline.map_or(self.window.board, |earlier| {
-            earlier.board.union(self.window.board)
+        self.baseline.map_or(self.window.board, |baseline| {
+            baseline.board.union(self.window.board)
         })
     }
 }
@@ -48,114 +55,123 @@ impl EndScreenFrames<'_> {
 pub enum ElementAge {
     New,
     Old,
+    /// There is no baseline, or the text could not be compared with it.
     Unknown,
 }
 
-/// A button, or a line of writing.
+/// A button, or a line of text.
 #[derive(Clone, Debug)]
 pub struct ScreenElement {
-    pub caption: TextRegion,
+    pub region: TextRegion,
     pub label: LabelMeaning,
     pub age: ElementAge,
-    /// The user has once clicked this button, on this very screen.
-    pub is_learned_screen: bool,
+    /// This is a learned button, on the same screen on which the user clicked it.
+    pub is_learned: bool,
 }
 
 impl ScreenElement {
     pub fn bounds(&self) -> Rect {
-        self.caption.bounds()
+        self.region.bounds()
     }
 
     pub fn is_button(&self) -> bool {
-        self.caption.button.is_some()
+        self.region.button.is_some()
+    }
+
+    /// Whether this is a button, or text whose meaning is known.
+    pub fn is_button_or_labelled(&self) -> bool {
+        self.is_button() || self.label != LabelMeaning::Unknown
     }
 
     pub fn may_be_new(&self) -> bool {
         self.age != ElementAge::Old
     }
 
-    /// Whether this is `other` as a later picture shows it. A button may pulse a little.
+    /// Whether this is `other` in another capture: it has the same label and nearly the same
+    /// centre.
     pub fn is_same_as(&self, other: &Self) -> bool {
         let centre = other.bounds().centre();
         self.label == other.label
             && Rect::new(centre.x, centre.y, 1, 1)
-                .grown(4)
+                .grown(MAX_DRIFT_PX)
                 .contains(self.bounds().centre())
     }
 }
 
-/// Those near enough to the board or to the middle of the window to be the game's. The numerals of tiles are left out.
-pub fn read_elements(snapshot: &EndScreenFrames) -> Vec<ScreenElement> {
-    let picture = &snapshot.window;
-    let board = snapshot.board_area();
-    let middle = Rect::of_frame(&picture.frame).centre().x;
+/// The elements that are near enough to the board or to the middle of the window to be the game's,
+/// apart from the tiles' numerals.
+pub fn read_elements(frames: &EndScreenFrames) -> Vec<ScreenElement> {
+    let window = &frames.window;
+    let board = frames.board_area();
+    let middle = Rect::of_frame(&window.frame).centre().x;
     let columns = board
         .x
         .union(Rect::new(middle, 0, 1, 1).x)
-        .grown(board.x.len() * 3 / 5);
-    let grid = snapshot.grid.shifted(snapshot.board_origin());
-    let is_numeral = |caption: &TextRegion| {
+        .grown(board.x.len() * SEARCH_MARGIN_PERCENT / 100);
+    let grid = frames.grid.shifted(frames.board_origin());
+    let is_numeral = |region: &TextRegion| {
         let is_in_middle = |cell: Rect| {
-            cell.encloses(caption.text_bounds) && caption.text_bounds.contains(cell.centre())
+            cell.encloses(region.text_bounds) && region.text_bounds.contains(cell.centre())
         };
-        caption.button.is_none()
+        region.button.is_none()
             && grid
                 .size()
                 .cells()
                 .any(|cell| is_in_middle(grid.cell(cell)))
     };
-    let is_near = |caption: &TextRegion| {
-        columns.range().contains(&caption.text_bounds.centre().x)
-            && caption.text_bounds.y.start >= picture.tab_strip().y.end
+    let is_near = |region: &TextRegion| {
+        columns.range().contains(&region.text_bounds.centre().x)
+            && region.text_bounds.y.start >= window.tab_strip().y.end
     };
-    let element = |caption: TextRegion| {
-        let age = age_of(&caption, snapshot);
-        let is_worth_reading = age != ElementAge::Old || is_beside_board(&caption, picture.board);
-        let label = if is_worth_reading {
-            caption.read(&picture.frame)
+    let read_element = |region: TextRegion| {
+        let age = age_of(&region, frames);
+        // Reading is slow, and old text matters only where the page's own buttons are.
+        let label = if age != ElementAge::Old || is_beside_board(&region, window.board) {
+            region.read(&window.frame)
         } else {
             LabelMeaning::Unknown
         };
         ScreenElement {
-            caption,
+            region,
             label,
             age,
-            is_learned_screen: false,
+            is_learned: false,
         }
     };
-    let captions = find_text_regions(&picture.frame, board.x.len()).into_iter();
-    captions
-        .filter(|caption| is_near(caption) && !is_numeral(caption))
-        .map(element)
+    find_text_regions(&window.frame, board.x.len())
+        .into_iter()
+        .filter(|region| is_near(region) && !is_numeral(region))
+        .map(read_element)
         .collect()
 }
 
-/// Whether it is as near to the board as a game's own buttons are, and no wider than they.
-pub fn is_beside_board(caption: &TextRegion, board: Rect) -> bool {
+/// Whether `region` is as near to the board as a game's own buttons are, and no wider than they
+/// are.
+pub fn is_beside_board(region: &TextRegion, board: Rect) -> bool {
     board
         .grown(board.x.len() / 2)
-        .contains(caption.bounds().centre())
-        && caption.text_bounds.x.len() <= board.x.len() / 2
+        .contains(region.bounds().centre())
+        && region.text_bounds.x.len() <= board.x.len() / 2
 }
 
-/// An old caption may have been dimmed since, or have moved along with the board.
-fn age_of(caption: &TextRegion, snapshot: &EndScreenFrames) -> ElementAge {
-    let Some(earlier) = snapshot.baseline else {
+/// Compares `region` with the baseline. Old text may have been dimmed since, or have moved along
+/// with the board.
+fn age_of(region: &TextRegion, frames: &EndScreenFrames) -> ElementAge {
+    let Some(baseline) = frames.baseline else {
         return ElementAge::Unknown;
     };
-    let Some(thumbnail) = TextThumbnail::from_area(&snapshot.window.frame, caption.text_bounds)
-    else {
+    let Some(thumbnail) = TextThumbnail::from_area(&frames.window.frame, region.text_bounds) else {
         return ElementAge::Unknown;
     };
-    let with_board = caption
+    let moved_with_board = region
         .text_bounds
-        .shifted(-snapshot.window.board.origin())
-        .shifted(earlier.board.origin());
-    let stood_at = |place| {
-        TextThumbnail::from_area(&earlier.frame, place)
+        .shifted(-frames.window.board.origin())
+        .shifted(baseline.board.origin());
+    let was_at = |bounds| {
+        TextThumbnail::from_area(&baseline.frame, bounds)
             .is_some_and(|old| old.correlation(&thumbnail) >= MIN_TEXT_CORRELATION)
     };
-    if stood_at(caption.text_bounds) || stood_at(with_board) {
+    if was_at(region.text_bounds) || was_at(moved_with_board) {
         ElementAge::Old
     } else {
         ElementAge::New

@@ -1,4 +1,5 @@
-//! Takes pictures of a button that the user has clicked, and finds that button again. Its script does not matter.
+//! Takes thumbnails of a button that the user has clicked, and finds that button again. It compares
+//! pixels, so it works for any script.
 
 use std::cmp::Reverse;
 
@@ -9,41 +10,46 @@ use crate::{
     vision::{LabelMeaning, Palette, Point, Rect, TextThumbnail},
 };
 
-/// From this correlation on, a label is the learned one. Labels that share half their characters reach about 0.6.
+/// From this correlation on, a label is the learned one. Labels that share half their characters
+/// reach about 0.6.
 const MIN_LABEL_CORRELATION: f32 = 0.85;
-/// The same for a line beside it, behind which other tiles may show.
+/// The same for a nearby line of text. It is lower because other tiles may show behind the line.
 const MIN_LINE_CORRELATION: f32 = 0.75;
-/// A label's width over its height may differ by this share, since both are whole pixels.
+/// A label's aspect ratio may differ by this fraction, since its width and height are whole pixels.
 const ASPECT_TOLERANCE: f32 = 0.2;
-/// So many of the screen's tallest lines are kept. One must be found again, and the others may hold a score.
+/// This many of the screen's tallest lines are kept. Only one must be found again, because the
+/// others may hold a score.
 const MAX_NEARBY_LINES: usize = 3;
 
-/// Of the `clicked` one among the `elements` of `picture`. It is taken to go on until its outcome is known.
+/// Describes the `clicked` one of the `elements` in `window`. Its outcome is `GoOn` until the
+/// caller knows better. `None` if no thumbnail can be made of its label.
 pub(super) fn learn_from_click(
     clicked: &ScreenElement,
     elements: &[ScreenElement],
-    picture: &WindowCapture,
-    occasion: EndScreenKind,
+    window: &WindowCapture,
+    kind: EndScreenKind,
     palette: &Palette,
 ) -> Option<LearnedButton> {
-    let text = clicked.caption.text_bounds;
+    let label_bounds = clicked.region.text_bounds;
     let is_context = |element: &&ScreenElement| {
-        element.may_be_new() && !element.caption.is_dimmed && element.caption.text_bounds != text
+        element.may_be_new()
+            && !element.region.is_dimmed
+            && element.region.text_bounds != label_bounds
     };
     let mut lines: Vec<Rect> = elements
         .iter()
         .filter(is_context)
-        .map(|element| element.caption.text_bounds)
+        .map(|element| element.region.text_bounds)
         .collect();
     lines.sort_by_key(|line| Reverse(line.y.len()));
-    let nearby = |line: Rect| {
+    let to_nearby_line = |line: Rect| {
         let place = line
-            .shifted(-text.centre())
+            .shifted(-label_bounds.centre())
             .to_xywh()
-            .map(|pixels| pixels as f32 / picture.board.x.len() as f32);
+            .map(|pixels| pixels as f32 / window.board.x.len() as f32);
         Some(NearbyTextLine {
             place,
-            thumbnail: TextThumbnail::from_area(&picture.frame, line)?,
+            thumbnail: TextThumbnail::from_area(&window.frame, line)?,
         })
     };
     Some(LearnedButton {
@@ -52,71 +58,75 @@ pub(super) fn learn_from_click(
             .into_iter()
             .map(|(tile, colour)| (tile.value(), colour))
             .collect(),
-        occasion,
+        occasion: kind,
         outcome: ButtonEffect::GoOn,
-        label: TextThumbnail::from_area(&picture.frame, text)?,
-        shape: aspect_ratio(text),
-        ground: clicked.caption.background,
+        label: TextThumbnail::from_area(&window.frame, label_bounds)?,
+        shape: aspect_ratio(label_bounds),
+        ground: clicked.region.background,
         lines: lines
             .into_iter()
-            .filter_map(nearby)
+            .filter_map(to_nearby_line)
             .take(MAX_NEARBY_LINES)
             .collect(),
     })
 }
 
-/// If `element` of `picture` is that `button`, gives it its meaning, and notes whether its screen is the same too.
+/// If `element` has the label of `button`, gives it that button's meaning. If the screen around it
+/// matches too, also sets `is_learned`.
 pub(super) fn label_if_matching(
     button: &LearnedButton,
     element: &mut ScreenElement,
-    picture: &WindowCapture,
+    window: &WindowCapture,
 ) {
-    let text = element.caption.text_bounds;
-    let has_shape = (aspect_ratio(text) / button.shape - 1.0).abs() <= ASPECT_TOLERANCE;
-    if !has_shape || !matches_thumbnail(picture, text, &button.label, MIN_LABEL_CORRELATION) {
+    let label_bounds = element.region.text_bounds;
+    let has_same_aspect =
+        (aspect_ratio(label_bounds) / button.shape - 1.0).abs() <= ASPECT_TOLERANCE;
+    if !has_same_aspect
+        || !matches_thumbnail(window, label_bounds, &button.label, MIN_LABEL_CORRELATION)
+    {
         return;
     }
     element.label = match button.outcome {
         ButtonEffect::GoOn => LabelMeaning::GoOn,
         ButtonEffect::NewGame => LabelMeaning::NewGame,
     };
-    let is_there = |line: &NearbyTextLine| {
+    let is_line_present = |line: &NearbyTextLine| {
         let limit = Rect::MAX_COORDINATE_PX as f32;
         let [x, y, width, height] = line.place.map(|widths| {
-            (widths * picture.board.x.len() as f32)
+            (widths * window.board.x.len() as f32)
                 .round()
                 .clamp(-limit, limit) as i32
         });
         matches_thumbnail(
-            picture,
-            Rect::new(x, y, width, height).shifted(text.centre()),
+            window,
+            Rect::new(x, y, width, height).shifted(label_bounds.centre()),
             &line.thumbnail,
             MIN_LINE_CORRELATION,
         )
     };
-    // A button that the page always has tells nothing of the screen by itbutton.
-    let has_lines = if button.lines.is_empty() {
+    // With no lines to compare, the button must be new: one that the page always has does not
+    // identify a screen.
+    let has_context = if button.lines.is_empty() {
         element.may_be_new()
     } else {
-        button.lines.iter().any(is_there)
+        button.lines.iter().any(is_line_present)
     };
-    element.is_learned_screen |= has_lines && element.caption.has_background(button.ground);
+    element.is_learned |= has_context && element.region.has_background(button.ground);
 }
 
-fn aspect_ratio(text: Rect) -> f32 {
-    text.x.len() as f32 / text.y.len() as f32
+fn aspect_ratio(label_bounds: Rect) -> f32 {
+    label_bounds.x.len() as f32 / label_bounds.y.len() as f32
 }
 
-/// Whether `thumbnail` is at `place`, or a pixel from it.
+/// Whether `thumbnail` shows at `bounds`, give or take a pixel.
 fn matches_thumbnail(
-    picture: &WindowCapture,
-    place: Rect,
+    window: &WindowCapture,
+    bounds: Rect,
     thumbnail: &TextThumbnail,
     min_correlation: f32,
 ) -> bool {
-    let mut shifts = (-1..=1).flat_map(|x| (-1..=1).map(move |y| Point { x, y }));
-    shifts.any(|shift| {
-        TextThumbnail::from_area(&picture.frame, place.shifted(shift))
-            .is_some_and(|seen| seen.correlation(thumbnail) >= min_correlation)
-    })
+    (-1..=1)
+        .flat_map(|x| (-1..=1).map(move |y| Point { x, y }))
+        .filter_map(|shift| TextThumbnail::from_area(&window.frame, bounds.shifted(shift)))
+        .any(|seen| seen.correlation(thumbnail) >= min_correlation)
 }

@@ -16,7 +16,8 @@ use crate::{
     vision::{LabelMeaning, Palette},
 };
 
-/// Enough to reach back to before a click, also on a screen that never stands still.
+/// How many screens are kept: enough to reach back to before a click, even if the screen never
+/// stops changing.
 const MAX_SCREENS: usize = 6;
 
 /// A click of the user's whose effect is not known yet.
@@ -29,10 +30,10 @@ struct PendingClick {
 /// The buttons that have been learned, and the one that is being learned.
 pub struct ButtonLearner {
     learned: Vec<LearnedButton>,
-    /// The latest that differ, oldest first.
+    /// The latest distinct screens, oldest first.
     screens: VecDeque<EndScreen>,
     pending_click: Option<PendingClick>,
-    /// The latest click that has been dealt with.
+    /// The latest click that has been handled.
     last_click: Option<UserClick>,
 }
 
@@ -46,7 +47,7 @@ impl ButtonLearner {
         }
     }
 
-    /// Those that may be of the game with this palette.
+    /// The learned buttons that may belong to the game with this palette.
     pub fn buttons_for(&self, palette: &Palette) -> Vec<&LearnedButton> {
         self.learned
             .iter()
@@ -54,7 +55,7 @@ impl ButtonLearner {
             .collect()
     }
 
-    /// Takes in the screen as it is at `now`.
+    /// Records the screen as it is at `now`.
     pub fn note_screen(
         &mut self,
         screen: &EndScreen,
@@ -62,19 +63,19 @@ impl ButtonLearner {
         palette: &Palette,
         now: Duration,
     ) {
-        // A button that is still there after so long has done nothing.
-        self.pending_click.take_if(|candidate| {
-            now > candidate.clicked_at + timing::REACTION_TIMEOUT
+        // A click whose button is still there after this long has had no effect.
+        self.pending_click.take_if(|pending| {
+            now > pending.clicked_at + timing::REACTION_TIMEOUT
                 && screen
                     .elements()
                     .iter()
-                    .any(|element| element.is_same_as(&candidate.element))
+                    .any(|element| element.is_same_as(&pending.element))
         });
-        let pointed = mouse
+        let hover_point = mouse
             .pointer()
             .filter(|&pointer| screen.element_at(pointer).is_some());
-        // A button may change its looks under the pointer, so an earlier picture of it is the better one.
-        let is_known_unhovered = pointed.is_some_and(|pointer| {
+        // A button may change its appearance under the pointer, so keep the earlier capture of it.
+        let has_earlier_capture = hover_point.is_some_and(|pointer| {
             self.screens
                 .back()
                 .is_some_and(|last| last.element_at(pointer).is_some())
@@ -83,24 +84,23 @@ impl ButtonLearner {
             .screens
             .back()
             .is_none_or(|last| last.window().at != screen.window().at);
-        if is_new && !is_known_unhovered {
-            self.screens
-                .drain(..(self.screens.len() + 1).saturating_sub(MAX_SCREENS));
+        if is_new && !has_earlier_capture {
+            if self.screens.len() == MAX_SCREENS {
+                self.screens.pop_front();
+            }
             self.screens.push_back(screen.clone());
         }
-        // Where the desktop does not tell of clicks, the pointer on a new button as that goes away must do.
-        let is_on_new_button = |&pointer: &_| {
-            screen
-                .element_at(pointer)
-                .is_some_and(|element| element.is_button() && element.age == ElementAge::New)
-        };
-        if let Some(place) = pointed
-            .filter(is_on_new_button)
-            .filter(|_| !mouse.reports_clicks())
+        // Where the desktop does not report clicks, hovering over a new button counts as one. It is
+        // confirmed if that button then goes away.
+        if !mouse.reports_clicks()
+            && let Some(position) = hover_point
+            && let Some(element) = screen.element_at(position)
+            && element.is_button()
+            && element.age == ElementAge::New
         {
             self.pending_click = self.pending_click_for(
                 UserClick {
-                    position: place,
+                    position,
                     time: now,
                 },
                 palette,
@@ -108,30 +108,33 @@ impl ButtonLearner {
         }
     }
 
-    /// Takes in the user's latest click, which may have been seen before.
+    /// Records the user's latest click. Passing the same click again does nothing.
     pub fn note_click(&mut self, click: Option<UserClick>, palette: &Palette) {
-        if click != std::mem::replace(&mut self.last_click, click)
-            && let Some(candidate) = click.and_then(|click| self.pending_click_for(click, palette))
-        {
-            self.pending_click = Some(candidate);
+        if click == self.last_click {
+            return;
+        }
+        self.last_click = click;
+        if let Some(pending) = click.and_then(|click| self.pending_click_for(click, palette)) {
+            self.pending_click = Some(pending);
         }
     }
 
+    /// The button under `click`. `None` if there is none, if the bot knows it already, or if its
+    /// label rules it out.
     fn pending_click_for(&self, click: UserClick, palette: &Palette) -> Option<PendingClick> {
-        // A picture from just before the click was noticed may already show its effect.
+        // A capture from just before the click was noticed may already show its effect.
         let screen = self
             .screens
             .iter()
             .rfind(|screen| screen.window().at + timing::MISMATCH_DEBOUNCE <= click.time)?;
         let element = screen.element_at(click.position)?;
-        let known = match screen.kind() {
+        let known_buttons = match screen.kind() {
             EndScreenKind::Win => [screen.continue_button(), None],
             EndScreenKind::Loss | EndScreenKind::Limit => {
                 [screen.new_game_button(), screen.page_new_game_button()]
             }
         };
-        let is_known = known.contains(&Some(screen.desktop_bounds(element)));
-        if is_known
+        if known_buttons.contains(&Some(screen.desktop_bounds(element)))
             || matches!(
                 element.label,
                 LabelMeaning::Advert | LabelMeaning::Cancel | LabelMeaning::Unrelated
@@ -153,29 +156,33 @@ impl ButtonLearner {
         })
     }
 
-    /// Whether the user has lately clicked a button whose effect is not known yet.
+    /// Whether the user has recently clicked a button whose effect is not known yet.
     pub fn awaits_effect(&self, now: Duration) -> bool {
         self.pending_click
             .as_ref()
-            .is_some_and(|candidate| now <= candidate.clicked_at + timing::CLICK_EFFECT_WINDOW)
+            .is_some_and(|pending| now <= pending.clicked_at + timing::CLICK_EFFECT_WINDOW)
     }
 
-    /// Something else than the user's click may bring about what follows, so nothing is learned from that click.
+    /// Drops the pending click. Call it when something else may cause what happens next.
     pub fn forget_click(&mut self) {
         self.pending_click = None;
         self.screens.clear();
     }
 
-    /// The game has gone on, or begun anew. Gives the button that did it, if one has been learned.
-    pub fn note_effect(&mut self, outcome: ButtonEffect, now: Duration) -> Option<LearnedButton> {
-        let is_prompt = self.awaits_effect(now);
-        let candidate = self.pending_click.take();
+    /// Records that the game has continued or restarted. If a recent click by the user did that,
+    /// learns its button and returns it.
+    pub fn note_effect(&mut self, effect: ButtonEffect, now: Duration) -> Option<LearnedButton> {
+        let clicked = if self.awaits_effect(now) {
+            self.pending_click.take()
+        } else {
+            None
+        };
         self.forget_click();
-        let mut button = candidate.filter(|_| is_prompt)?.button;
-        if outcome == ButtonEffect::GoOn && button.occasion != EndScreenKind::Win {
+        let mut button = clicked?.button;
+        if effect == ButtonEffect::GoOn && button.occasion != EndScreenKind::Win {
             return None;
         }
-        button.outcome = outcome;
+        button.outcome = effect;
         self.learned.push(button.clone());
         Some(button)
     }

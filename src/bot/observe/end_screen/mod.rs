@@ -1,7 +1,9 @@
-//! The screen that a game shows at its win or its loss: an overlay, a card, or buttons beside the board. No I/O.
+//! The screen that a game shows at its win or its loss: an overlay, a card, or buttons beside the
+//! board. No I/O.
 //!
-//! `elements` reads what the window shows. `recognition` decides which of that is the game's own screen, and `screen`
-//! says what it offers. `learned` and `learner` remember a button that the user has shown the bot.
+//! Start at `screen`, which says what buttons a screen offers. It uses `elements` to read the
+//! window's buttons and text, and `recognition` to decide which of those belong to the game.
+//! `learner` learns a button from the user's click, and `learned` stores it and finds it again.
 
 mod elements;
 mod learned;

@@ -14,8 +14,15 @@ use crate::{
     vision::{BoardReading, LabelMeaning, Point, Rect},
 };
 
-/// The game's window on an [`EndScreenKind`], whether or not it shows a screen that is known to be the game's own. All
-/// places that it gives and takes are on the desktop.
+/// A point this close to a button counts as on it, since detected edges vary by a few pixels.
+const BUTTON_HIT_MARGIN_PX: i32 = 3;
+/// Buttons count as centred under their heading within the board's width divided by this. Further
+/// off, a link or a hidden button next to them has probably pushed them aside.
+const MAX_OFF_CENTRE_DIVISOR: i32 = 20;
+
+/// The game's window at a moment when an end screen is expected, whether or not it shows one that
+/// is recognised as the game's own. All points and bounds that its methods take and return are in
+/// desktop coordinates.
 #[derive(Clone)]
 pub struct EndScreen {
     kind: EndScreenKind,
@@ -28,71 +35,73 @@ pub struct EndScreen {
 }
 
 impl EndScreen {
+    /// Reads the window's elements, labels those that match a `learned` button, and decides which
+    /// of them are the game's own.
     pub fn read(
-        snapshot: EndScreenFrames,
-        occasion: EndScreenKind,
+        frames: EndScreenFrames,
+        kind: EndScreenKind,
         cover: BoardCover,
         learned: &[&LearnedButton],
     ) -> Self {
-        let mut elements = read_elements(&snapshot);
-        for button in learned.iter().filter(|button| button.occasion == occasion) {
-            elements
-                .iter_mut()
-                .for_each(|element| label_if_matching(button, element, &snapshot.window));
+        let mut elements = read_elements(&frames);
+        for button in learned.iter().filter(|button| button.occasion == kind) {
+            for element in &mut elements {
+                label_if_matching(button, element, &frames.window);
+            }
         }
-        let layer = BoardOverlay::detect(snapshot.board_frame, snapshot.grid);
-        let recognition = recognise(&elements, cover, &layer, &snapshot);
-        let has_board_moved = snapshot.has_board_moved();
+        let overlay = BoardOverlay::detect(frames.board_frame, frames.grid);
         let screen = Self {
-            kind: occasion,
+            kind,
             cover,
-            has_board_moved,
-            overlay: layer,
+            has_board_moved: frames.has_board_moved(),
+            recognition: recognise(&elements, cover, &overlay, &frames),
+            overlay,
             elements,
-            recognition,
-            window: Rc::new(snapshot.window),
+            window: Rc::new(frames.window),
         };
         screen.log();
         screen
     }
 
-    /// For a game that has never been seen bare, whose board reads as `view`. Then the tiles and the words must tell
-    /// the same story.
+    /// Reads a screen that is there as the run starts, on a board that reads as `reading`. There is
+    /// no baseline to compare with, so this returns `None` unless the tiles and the text agree on a
+    /// win or a loss.
     pub fn read_at_startup(
-        snapshot: EndScreenFrames,
-        view: &BoardReading,
+        frames: EndScreenFrames,
+        reading: &BoardReading,
         learned: &[&LearnedButton],
     ) -> Option<Self> {
-        let largest = view.partial_board().max_tile();
-        let for_win = EndScreenFrames {
-            window: snapshot.window.clone(),
-            ..snapshot
+        let max_tile = reading.partial_board().max_tile();
+        let win_frames = EndScreenFrames {
+            window: frames.window.clone(),
+            ..frames
         };
-        let win = Self::read(for_win, EndScreenKind::Win, BoardCover::Hidden, learned);
+        let win = Self::read(win_frames, EndScreenKind::Win, BoardCover::Hidden, learned);
         let is_won = match win.evidence() {
             Some(EndScreenEvidence::Heading(LabelMeaning::Won) | EndScreenEvidence::Learned) => {
-                largest <= Tile::WINNING
+                max_tile <= Tile::WINNING
             }
-            Some(EndScreenEvidence::BothChoices) => largest == Tile::WINNING,
+            Some(EndScreenEvidence::BothChoices) => max_tile == Tile::WINNING,
             _ => false,
         };
         if is_won {
             return Some(win);
         }
-        let cover = if looks_lost(view) {
+        let cover = if appears_lost(reading) {
             BoardCover::Overlay
         } else {
             BoardCover::Hidden
         };
-        let loss = Self::read(snapshot, EndScreenKind::Loss, cover, learned);
-        // No veil has been seen to come, so a full board needs a button for a new game, and no other.
-        let mut buttons = loss
-            .own_elements()
-            .iter()
-            .filter(|element| element.is_button())
-            .peekable();
-        let offers_only_new_game =
-            buttons.peek().is_some() && buttons.all(|button| button.label == LabelMeaning::NewGame);
+        let loss = Self::read(frames, EndScreenKind::Loss, cover, learned);
+        // The overlay was not seen to appear, so a full board counts as lost only if it has a
+        // button for a new game, and no other.
+        let buttons = || {
+            loss.own_elements()
+                .iter()
+                .filter(|element| element.is_button())
+        };
+        let offers_only_new_game = buttons().next().is_some()
+            && buttons().all(|button| button.label == LabelMeaning::NewGame);
         let is_lost = loss.shows_loss()
             && (loss.evidence() != Some(EndScreenEvidence::Overlay) || offers_only_new_game);
         is_lost.then_some(loss)
@@ -105,51 +114,47 @@ impl EndScreen {
             self.cover,
             self.evidence()
         );
-        for element in self
+        for ScreenElement {
+            region, label, age, ..
+        } in self
             .elements
             .iter()
-            .filter(|element| element.is_button() || element.label != LabelMeaning::Unknown)
+            .filter(|element| element.is_button_or_labelled())
         {
-            let ScreenElement {
-                caption,
-                label,
-                age,
-                ..
-            } = element;
-            let card = caption.card.map(Rect::to_xywh);
             log::debug!(
-                "{label:?} at {}: {age:?}, faint: {}, on {card:?} of {:?}",
-                caption.bounds(),
-                caption.is_dimmed,
-                caption.background
+                "{label:?} at {}: {age:?}, faint: {}, on {:?} of {:?}",
+                region.bounds(),
+                region.is_dimmed,
+                region.card.map(Rect::to_xywh),
+                region.background
             );
         }
     }
 
-    /// Whether [`Self::read`] would give this again for these.
+    /// Whether this was read from the same inputs, so that [`Self::read`] need not run again.
     pub fn was_read_from(
         &self,
-        picture: &WindowCapture,
-        occasion: EndScreenKind,
+        window: &WindowCapture,
+        kind: EndScreenKind,
         cover: BoardCover,
     ) -> bool {
         (self.kind, self.cover, self.window.origin, self.window.board)
-            == (occasion, cover, picture.origin, picture.board)
-            && self.window.frame.as_raw() == picture.frame.as_raw()
+            == (kind, cover, window.origin, window.board)
+            && self.window.frame.as_raw() == window.frame.as_raw()
     }
 
     pub fn kind(&self) -> EndScreenKind {
         self.kind
     }
 
-    /// The picture that it was read from.
+    /// The capture that this was read from.
     pub fn window(&self) -> &WindowCapture {
         &self.window
     }
 
     fn evidence(&self) -> Option<EndScreenEvidence> {
-        if let EndScreenRecognition::Recognised(proof, _) = self.recognition {
-            Some(proof)
+        if let EndScreenRecognition::Recognised(evidence, _) = self.recognition {
+            Some(evidence)
         } else {
             None
         }
@@ -173,11 +178,9 @@ impl EndScreen {
         self.evidence().is_some()
     }
 
-    /// Whether the user has once clicked a button on this very screen.
+    /// Whether the user has clicked a button on this same screen before.
     pub fn is_learned(&self) -> bool {
-        self.own_elements()
-            .iter()
-            .any(|element| element.is_learned_screen)
+        self.own_elements().iter().any(|element| element.is_learned)
     }
 
     /// Whether something else lies on the game's own screen.
@@ -203,7 +206,7 @@ impl EndScreen {
         self.cover == BoardCover::Bare && self.overlay.is_clear()
     }
 
-    /// Whether anything is written that was not there during play.
+    /// Whether there is any text that was not there during play.
     pub fn has_new_text(&self) -> bool {
         self.elements
             .iter()
@@ -216,15 +219,17 @@ impl EndScreen {
             .filter(|element| element.is_button() && self.is_new(element))
     }
 
-    /// With no picture from play to compare with, only what lies on the board is surely new.
+    /// Whether `element` has appeared since play. Without a baseline, only those on the board
+    /// count.
     fn is_new(&self, element: &ScreenElement) -> bool {
         element.age == ElementAge::New
             || element.age == ElementAge::Unknown
                 && self.window.board.contains(element.bounds().centre())
     }
 
-    /// Whether the game seems to wait for a click, and not for a key. Some games announce a win and just go on, so
-    /// beside a bare board it counts whether a key has had no answer.
+    /// Whether the game seems to wait for a click instead of a key. Some games announce a win and
+    /// just continue, so beside a clear board a recognised screen alone counts only after an
+    /// unanswered key.
     pub fn awaits_click(&self, is_key_unanswered: bool) -> bool {
         let has_new_button = self.new_buttons().next().is_some();
         if !self.is_board_clear() {
@@ -235,7 +240,7 @@ impl EndScreen {
             || self.is_recognised() && is_key_unanswered
     }
 
-    /// The button that goes on after a win.
+    /// The button that continues after a win, or else the one that closes the screen's message.
     pub fn continue_button(&self) -> Option<Rect> {
         self.button_labelled(LabelMeaning::GoOn)
             .or_else(|| self.dismiss_button())
@@ -243,31 +248,32 @@ impl EndScreen {
 
     /// The screen's own button for a new game, or else the one that closes its message.
     pub fn new_game_button(&self) -> Option<Rect> {
-        // Such as "Play again?".
-        let wordier = || {
-            unique_with_label(
-                self.own_elements()
-                    .iter()
-                    .filter(|element| element.is_button()),
-                LabelMeaning::AboutNewGame,
-            )
-        };
+        let own_buttons = self
+            .own_elements()
+            .iter()
+            .filter(|element| element.is_button());
+        // A button with a longer label, such as "Play again?".
+        let indirect = unique_with_label(own_buttons, LabelMeaning::AboutNewGame);
         self.button_labelled(LabelMeaning::NewGame)
-            .or_else(|| wordier().map(|button| self.desktop_bounds(button)))
+            .or(indirect.map(|button| self.desktop_bounds(button)))
             .or_else(|| self.dismiss_button())
     }
 
-    /// "OK" or "Close" under a heading. Beside any other choice than a new game, it may answer some question.
+    /// "OK" or "Close" under a heading. `None` if the screen offers any other choice than a new
+    /// game, since the button may then answer some question.
     fn dismiss_button(&self) -> Option<Rect> {
-        let is_plain = |element: &ScreenElement| match element.label {
+        let fits_message = |element: &ScreenElement| match element.label {
             LabelMeaning::Dismiss | LabelMeaning::NewGame | LabelMeaning::Unrelated => true,
             LabelMeaning::AboutNewGame | LabelMeaning::Cancel | LabelMeaning::Yes => false,
             _ => !element.is_button(),
         };
         let is_message = matches!(self.evidence(), Some(EndScreenEvidence::Heading(_)))
-            && self.own_elements().iter().all(is_plain);
-        self.button_labelled(LabelMeaning::Dismiss)
-            .filter(|_| is_message)
+            && self.own_elements().iter().all(fits_message);
+        if is_message {
+            self.button_labelled(LabelMeaning::Dismiss)
+        } else {
+            None
+        }
     }
 
     fn button_labelled(&self, label: LabelMeaning) -> Option<Rect> {
@@ -275,32 +281,32 @@ impl EndScreen {
             .map(|element| self.desktop_bounds(element))
     }
 
-    /// The page's standing button for a new game. It serves only while the finished game is in sight.
+    /// The page's permanent button for a new game. `None` unless the finished game is visible.
     pub fn page_new_game_button(&self) -> Option<Rect> {
-        let is_standing_button = |element: &&ScreenElement| {
-            is_beside_board(&element.caption, self.window.board)
+        let is_permanent = |element: &&ScreenElement| {
+            is_beside_board(&element.region, self.window.board)
                 && !self.is_new(element)
-                && !element.caption.is_dimmed
+                && !element.region.is_dimmed
         };
         let button = unique_with_label(
-            self.elements.iter().filter(is_standing_button),
+            self.elements.iter().filter(is_permanent),
             LabelMeaning::NewGame,
         )?;
         (self.is_board_clear() || self.is_recognised()).then(|| self.desktop_bounds(button))
     }
 
-    /// The button that says yes to a new game, in a question that the screen `before` did not show.
+    /// The button that confirms a new game, in a dialog that the screen `before` did not show.
     pub fn confirm_button(&self, before: &Self) -> Option<Rect> {
         let has_appeared = |element: &&ScreenElement| {
             element.may_be_new()
-                && !element.caption.is_dimmed
+                && !element.region.is_dimmed
                 && !before.elements.iter().any(|old| old.is_same_as(element))
         };
         let appeared = || self.elements.iter().filter(has_appeared);
         let cancel = unique_with_label(appeared(), LabelMeaning::Cancel)?;
         let width = self.window.frame.width() as i32;
         let dialog = || {
-            appeared().filter(|element| element.caption.shares_surface_with(&cancel.caption, width))
+            appeared().filter(|element| element.region.shares_surface_with(&cancel.region, width))
         };
         let is_about_new_game = dialog().any(|element| {
             matches!(
@@ -320,11 +326,11 @@ impl EndScreen {
         is_about_new_game.then(|| self.desktop_bounds(yes))
     }
 
-    /// Whether the user's word that `point` does what `wanted` says may be followed. On a screen that is not known for
-    /// the game's own, a new button must be there. A label that says otherwise forbids it.
+    /// Whether the configured `point` may be clicked to do what `wanted` means. A label there that
+    /// means something else forbids it. On an unrecognised screen, a new button must be there.
     pub fn allows_configured_click(&self, point: Point, wanted: LabelMeaning) -> bool {
         let element = self.element_at(point);
-        let is_contrary = element.is_some_and(|element| {
+        let is_contradicted = element.is_some_and(|element| {
             element.label != wanted
                 && matches!(
                     element.label,
@@ -334,35 +340,36 @@ impl EndScreen {
         let has_advert = self
             .new_buttons()
             .any(|button| button.label == LabelMeaning::Advert);
-        !is_contrary
+        !is_contradicted
             && (self.is_recognised()
                 || self.has_new_button_at(point) && !has_advert && !self.is_obstructed())
     }
 
+    /// Whether a new button that is not dimmed lies at `point`.
     pub fn has_new_button_at(&self, point: Point) -> bool {
         self.element_at(point).is_some_and(|element| {
-            element.is_button() && self.is_new(element) && !element.caption.is_dimmed
+            element.is_button() && self.is_new(element) && !element.region.is_dimmed
         })
     }
 
-    /// The bounds of the button or the label that is there, unless it is dimmed.
+    /// The bounds of the button or the text at `point`, unless it is dimmed.
     pub fn element_bounds_at(&self, point: Point) -> Option<Rect> {
         self.element_at(point)
-            .filter(|element| !element.caption.is_dimmed)
+            .filter(|element| !element.region.is_dimmed)
             .map(|element| self.desktop_bounds(element))
     }
 
     pub(super) fn element_at(&self, point: Point) -> Option<&ScreenElement> {
-        let reach = |element: &ScreenElement| {
+        let margin_px = |element: &ScreenElement| {
             if element.is_button() {
-                3
+                BUTTON_HIT_MARGIN_PX
             } else {
                 element.bounds().y.len() / 2
             }
         };
         self.elements.iter().find(|element| {
             self.desktop_bounds(element)
-                .grown(reach(element))
+                .grown(margin_px(element))
                 .contains(point)
         })
     }
@@ -371,24 +378,24 @@ impl EndScreen {
         element.bounds().shifted(self.window.origin)
     }
 
-    /// Whether this is the game's own screen, and surely offers nothing but a new game. The user shows that too, by
-    /// starting a new game from it when asked to go on.
+    /// Whether this is the game's own screen, and certainly offers nothing but a new game. That is
+    /// also so if the user has started a new game from it when asked to continue.
     pub fn offers_only_new_game(&self) -> bool {
         if self
             .own_elements()
             .iter()
-            .any(|element| element.is_learned_screen && element.label == LabelMeaning::NewGame)
+            .any(|element| element.is_learned && element.label == LabelMeaning::NewGame)
         {
             return self.continue_button().is_none();
         }
-        let may_go_on = |element: &ScreenElement| match element.label {
+        let may_continue = |element: &ScreenElement| match element.label {
             LabelMeaning::NewGame
             | LabelMeaning::AboutNewGame
             | LabelMeaning::Unrelated
             | LabelMeaning::Won
             | LabelMeaning::Lost => false,
             LabelMeaning::GoOn | LabelMeaning::Dismiss => element.may_be_new(),
-            // Above the board, a box with new writing in it is the score.
+            // Above the board, a box with new text in it is the score.
             _ => {
                 element.is_button()
                     && self.is_new(element)
@@ -396,7 +403,7 @@ impl EndScreen {
             }
         };
         let is_complete = match self.evidence() {
-            // A veil that says nothing only hides the game.
+            // An overlay without text may only be hiding the game.
             Some(EndScreenEvidence::Overlay) => {
                 self.overlay.has_text && !self.overlay.may_have_link
             }
@@ -405,22 +412,23 @@ impl EndScreen {
             }
             Some(EndScreenEvidence::BothChoices) | None => false,
         };
-        is_complete && !self.elements.iter().any(may_go_on)
+        is_complete && !self.elements.iter().any(may_continue)
     }
 
-    /// Whether no link can stand among the buttons, and nothing can be hiding one of them.
+    /// Whether there can be no link among the buttons, and nothing can be hiding one of them.
     fn has_nothing_but_heading_and_buttons(&self) -> bool {
         let anchor = self.own_elements()[0].bounds();
         let board = self.window.board;
         let Some(buttons) = self
             .own_elements()
             .iter()
-            .filter_map(|element| element.caption.button)
+            .filter_map(|element| element.region.button)
             .reduce(Rect::union)
         else {
             return self.is_board_clear() || board.contains(anchor.centre());
         };
-        let is_centred = (buttons.centre().x - anchor.centre().x).abs() <= board.x.len() / 20;
+        let is_centred = (buttons.centre().x - anchor.centre().x).abs()
+            <= board.x.len() / MAX_OFF_CENTRE_DIVISOR;
         let may_be_link = |element: &ScreenElement| {
             !element.is_button()
                 && element.label == LabelMeaning::Unknown
@@ -429,19 +437,20 @@ impl EndScreen {
         is_centred && !self.own_elements().iter().any(may_be_link)
     }
 
-    /// The elements on which a click is decided.
+    /// The elements that decide where to click, and so whether two screens are equal.
     fn deciding_elements(&self) -> Vec<&ScreenElement> {
         match &self.recognition {
             EndScreenRecognition::Recognised(_, own) => own
                 .iter()
-                .filter(|element| element.is_button() || element.label != LabelMeaning::Unknown)
+                .filter(|element| element.is_button_or_labelled())
                 .collect(),
             _ => self.new_buttons().collect(),
         }
     }
 }
 
-/// Two pictures show the same screen if they offer the same, though confetti may fall on it.
+/// Two screens are equal if they offer the same, even if their pixels differ, as under falling
+/// confetti.
 impl PartialEq for EndScreen {
     fn eq(&self, other: &Self) -> bool {
         let [own, others] = [self, other].map(Self::deciding_elements);
@@ -452,7 +461,8 @@ impl PartialEq for EndScreen {
     }
 }
 
-/// The one button with this label. If no button has it, the one line of writing that does, which may be a link.
+/// The only button with this label. If no button has it, the only line of text that does, which may
+/// be a link. `None` if there are none or several.
 fn unique_with_label<'a>(
     elements: impl Iterator<Item = &'a ScreenElement>,
     label: LabelMeaning,
@@ -467,8 +477,8 @@ fn unique_with_label<'a>(
 }
 
 /// Whether at least half the cells are legible, and those are full and leave no merge.
-fn looks_lost(view: &BoardReading) -> bool {
-    let legible: Board = view.partial_board();
+fn appears_lost(reading: &BoardReading) -> bool {
+    let legible: Board = reading.partial_board();
     let are_neighbours =
         |a: Cell, b: Cell| a.row().abs_diff(b.row()) + a.column().abs_diff(b.column()) == 1;
     let can_merge = |a: Cell| {
@@ -479,8 +489,8 @@ fn looks_lost(view: &BoardReading) -> bool {
     };
     let has_empty_cell = legible
         .cells()
-        .any(|cell| view[cell].tile() == Some(Tile::EMPTY));
-    2 * legible.tiles().count() >= view.size().cell_count()
+        .any(|cell| reading[cell].tile() == Some(Tile::EMPTY));
+    2 * legible.tiles().count() >= reading.size().cell_count()
         && !has_empty_cell
         && !legible.cells().any(can_merge)
 }
