@@ -1,6 +1,6 @@
-//! One game's state, made anew for each game. No I/O.
+//! The state of one game, created anew for each. No I/O.
 
-use std::time::Duration;
+use std::{cmp::Ordering, time::Duration};
 
 use anyhow::{Result, ensure};
 
@@ -21,19 +21,21 @@ use crate::{
     track::{BeliefReadings, BoardTracker, BoardTransition, is_one_move},
 };
 
-/// This many broken rules within as many moves as the next constant end the play.
+/// Play ends at this many rule violations within [`VIOLATION_WINDOW_MOVES`]. Fewer may be
+/// misreadings or the user's doing.
 const MAX_RULE_VIOLATIONS: usize = 3;
+/// A rule violation is forgotten after this many moves.
 const VIOLATION_WINDOW_MOVES: u64 = 60;
 
-/// How far the game is with its first 2048.
+/// Where the game is relative to its first 2048.
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum WinState {
     NotYet,
-    /// The game was joined with that tile, and has answered no key yet.
+    /// The tile is there, but was not seen being made, and no key has been answered since.
     Unknown,
-    /// It was made in sight at this time, and no key has been answered since.
+    /// The tile was seen being made at this time, and the game has not been seen to continue.
     MadeAt(Duration),
-    /// The game has gone on. No overlay is explained by it any more.
+    /// The game has continued, so the win no longer explains an overlay.
     Past,
 }
 
@@ -41,13 +43,15 @@ enum WinState {
 #[derive(Clone, Debug)]
 pub struct PendingKeys {
     pub directions: Vec<Direction>,
-    /// When the last of them went out.
+    /// When the last of them was sent.
     pub sent_at: Duration,
-    /// How long before that the first was sent once already, if that try may yet show.
+    /// If the first key repeats an earlier try that may still show, the time between the two.
+    /// Otherwise zero.
     pub repeated_after: Duration,
-    /// To be checked against the still picture.
+    /// What early detection saw, to be checked against the settled board.
     pub prediction: Option<EarlyPrediction>,
-    /// The latest frame's result for a key that wins the game. The win screen may hide it before it is at rest.
+    /// The result that the latest matching frame showed for a key that wins the game. The win
+    /// screen may hide it before it settles.
     pub winning_step: Option<BoardTransition>,
 }
 
@@ -55,46 +59,49 @@ pub struct PendingKeys {
 pub struct GameState {
     /// Counted from 1.
     pub number: u32,
-    /// It was under way when the bot first saw it, so its score is only what was gained since.
+    /// The game was under way when the bot first saw it, so its score is only what was gained
+    /// since.
     pub joined_midgame: bool,
     pub tracker: BoardTracker,
     pub pending: Option<PendingKeys>,
     /// When a frame last showed the tracker's board.
     pub seen_at: Duration,
-    /// If that frame was in mid-animation: the board before, and the keys that were still being drawn.
+    /// If that frame was in mid-animation: the board before, and the keys still being animated.
     pub early_move: Option<(Board, Vec<Direction>)>,
-    /// The board before the tracker's, while that one may be half a move.
+    /// The board before the tracker's, while the tracker's may come from a half-drawn move.
     pub last_confirmed_board: Option<Board>,
-    /// The board has been out of sight and has come back, and no key has gone out since.
+    /// The board was hidden and has come back, and no key has been sent since.
     pub has_reappeared: bool,
     pub recovery: MismatchRecovery,
     pub human_moves: HumanMoveTracker,
-    /// Moves by the user that were missed since the record's last line.
+    /// How many of the user's moves were missed since the last record entry.
     pub missed_moves: u64,
-    /// As it was last seen.
+    /// The end screen as it was last seen.
     pub end_screen: Debounced<Option<EndScreen>>,
-    /// Clicks on the button that goes on after the win, and tries that a change of the screen cut short.
+    /// How often the button that continues after the win has been clicked.
     pub continue_clicks: u32,
+    /// How many attempts to click it were abandoned because the screen changed.
     pub abandoned_clicks: u32,
-    /// The board before the game's last move, and that move, if an end screen has hidden its new tile.
+    /// The board before the game's last move, and that move, if an end screen hid its new tile.
     hidden_move: Option<(Board, Direction)>,
-    /// The game has had its summary, and the next is awaited.
+    /// The game's summary has been reported, and the next game is awaited.
     pub is_finished: bool,
     has_ended_at_win: bool,
     started_at: Duration,
     win: WinState,
-    /// The moves at which the game lately broke the rules.
+    /// The move numbers of the recent rule violations.
     rule_violations: Vec<u64>,
+    /// The tracker's count of resyncs at the last record entry.
     recorded_resyncs: u32,
 }
 
 impl GameState {
-    /// For a board that has just been seen.
+    /// Starts from the board of `tracker`, which has just been seen.
     pub fn new(number: u32, tracker: BoardTracker, now: Duration) -> Self {
         let win = match tracker.board().max_tile().cmp(&Tile::WINNING) {
-            std::cmp::Ordering::Less => WinState::NotYet,
-            std::cmp::Ordering::Equal => WinState::Unknown,
-            std::cmp::Ordering::Greater => WinState::Past,
+            Ordering::Less => WinState::NotYet,
+            Ordering::Equal => WinState::Unknown,
+            Ordering::Greater => WinState::Past,
         };
         Self {
             number,
@@ -135,12 +142,14 @@ impl GameState {
             .map_or(&[], |pending| &pending.directions)
     }
 
-    /// The key of a turn has gone out, perhaps not for the first time. Unless the game `loses_keys`,
-    /// an earlier try may only have been slow.
-    pub fn note_key(&mut self, direction: Direction, now: Duration, loses_keys: bool) {
+    /// Records that a turn's key was sent, perhaps as a repeat. Unless the game `drops_keys`, an
+    /// earlier try may only have been slow.
+    pub fn note_key(&mut self, direction: Direction, now: Duration, drops_keys: bool) {
         self.has_reappeared = false;
-        let earlier = self.pending.as_ref().filter(|_| !loses_keys);
-        let repeated_after = earlier.map_or(Duration::ZERO, |pending| now - pending.sent_at);
+        let repeated_after = match &self.pending {
+            Some(earlier) if !drops_keys => now - earlier.sent_at,
+            _ => Duration::ZERO,
+        };
         self.pending = Some(PendingKeys {
             directions: vec![direction],
             sent_at: now,
@@ -150,7 +159,7 @@ impl GameState {
         });
     }
 
-    /// Another has followed it without a look.
+    /// Records a further key of a burst, sent without reading the board.
     pub fn note_blind_key(&mut self, direction: Direction, now: Duration) {
         if let Some(pending) = &mut self.pending {
             pending.directions.push(direction);
@@ -158,7 +167,7 @@ impl GameState {
         }
     }
 
-    /// A frame shows the board as it was.
+    /// Records that a frame shows the tracker's board.
     pub fn note_unchanged(&mut self, now: Duration) {
         self.seen_at = now;
         self.early_move = None;
@@ -166,7 +175,7 @@ impl GameState {
         self.recovery = MismatchRecovery::default();
     }
 
-    /// The tracker has taken a new board from a frame.
+    /// Records that the tracker has accepted a new board from a frame.
     pub fn note_change(&mut self, now: Duration) {
         self.note_unchanged(now);
         self.pending = None;
@@ -177,7 +186,7 @@ impl GameState {
             // The overlay hid the winning move until it was clicked away.
             WinState::NotYet if self.continue_clicks > 0 => WinState::Unknown,
             WinState::NotYet => WinState::MadeAt(now),
-            // Some games take a few more keys before their overlay comes.
+            // Some games accept a few more keys before their overlay appears.
             WinState::MadeAt(at)
                 if now < at + timing::OVERLAY_DELAY && self.continue_clicks == 0 =>
             {
@@ -191,7 +200,7 @@ impl GameState {
         }
     }
 
-    /// Whether the win may yet bring an overlay.
+    /// Whether the win may still bring up an overlay.
     pub fn is_at_win(&self) -> bool {
         matches!(self.win, WinState::Unknown | WinState::MadeAt(_))
     }
@@ -201,7 +210,8 @@ impl GameState {
         self.win == WinState::NotYet && board.max_tile() == Tile::WINNING
     }
 
-    /// Until then, an overlay may be on its way, and a key would be lost.
+    /// The time until which a win overlay may still appear and swallow a key; zero if none is
+    /// expected.
     pub fn win_overlay_due_at(&self) -> Duration {
         match self.win {
             WinState::MadeAt(at) if self.continue_clicks == 0 => at + timing::OVERLAY_DELAY,
@@ -209,19 +219,20 @@ impl GameState {
         }
     }
 
-    /// Whether the game's first 2048 was made in sight, and the game has not been seen to go on since.
+    /// Whether the game's first 2048 was seen being made, and the game has not been seen to
+    /// continue since.
     pub fn has_just_won(&self) -> bool {
         matches!(self.win, WinState::MadeAt(_))
     }
 
-    /// Whether a screen that has looked the same for `standing` is the end of a game with moves left. One that was
-    /// joined with its 2048 may have been going for long.
-    pub fn ends_at_win(&self, screen: &EndScreen, standing: Duration) -> bool {
+    /// Whether `screen`, unchanged for `stable_for`, is a win screen that ends the game although
+    /// moves are left. Never so for a game joined with its 2048, which may have continued long ago.
+    pub fn ends_at_win(&self, screen: &EndScreen, stable_for: Duration) -> bool {
         let is_first_screen = self.win != WinState::Unknown && self.continue_clicks == 0;
         screen.kind() == EndScreenKind::Win
             && screen.offers_only_new_game()
             && is_first_screen
-            && standing >= timing::CONTINUE_BUTTON_TIMEOUT
+            && stable_for >= timing::CONTINUE_BUTTON_TIMEOUT
     }
 
     /// Whether the game was joined at its win or its loss, and has made no move since.
@@ -229,8 +240,8 @@ impl GameState {
         self.tracker.moves == 0 && (self.win == WinState::Unknown || self.board().is_game_over())
     }
 
-    /// Why the game could be showing an end screen, and the board that would go with it, less any new tile that has
-    /// not been seen.
+    /// The kind of end screen that the game could be showing, and the board under it, without any
+    /// new tile that has not been seen. `None` if it has no reason to show one.
     pub fn expected_end_screen(&self, odds: &SpawnOdds) -> Option<(EndScreenKind, Board)> {
         let board = self.board();
         if board.is_game_over() {
@@ -257,7 +268,7 @@ impl GameState {
     }
 
     /// Keeps what a frame shows of the one pending key, if that makes the game's first 2048.
-    pub fn note_winning_frame(&mut self, views: &BeliefReadings, odds: &SpawnOdds) {
+    pub fn note_winning_frame(&mut self, readings: &BeliefReadings, odds: &SpawnOdds) {
         let &[key] = self.pending_directions() else {
             return;
         };
@@ -265,19 +276,19 @@ impl GameState {
             .board()
             .slide(key)
             .is_some_and(|slide| self.would_win(slide.after))
-            && let Some(steps) = self.tracker.match_plan(views, &[&[key]], odds)
+            && let Some(transitions) = self.tracker.match_plan(readings, &[&[key]], odds)
             && let Some(pending) = &mut self.pending
         {
-            pending.winning_step = Some(steps.likeliest().clone());
+            pending.winning_step = Some(transitions.likeliest().clone());
         }
     }
 
-    /// Takes the pending key for played, though an end screen hides its result, of which `views` may show
-    /// a part. Says whether some way for it to have gone suits them.
+    /// Applies the one pending key, although an end screen hides its result. `readings` may show
+    /// part of that. Returns `false`, changing nothing, if there is no such key or no result fits.
     pub fn apply_hidden_move(
         &mut self,
-        views: Option<&BeliefReadings>,
-        occasion: EndScreenKind,
+        readings: Option<&BeliefReadings>,
+        kind: EndScreenKind,
         odds: &SpawnOdds,
         now: Duration,
     ) -> bool {
@@ -285,41 +296,42 @@ impl GameState {
             return false;
         };
         let before = self.board();
-        let seen = self
+        let winning_step = self
             .pending
             .as_ref()
-            .and_then(|pending| pending.winning_step.clone())
-            .map(|step| (step, true));
-        let inferred = || {
-            self.tracker
-                .infer_hidden_transition(views, key, occasion == EndScreenKind::Loss, odds)
+            .and_then(|pending| pending.winning_step.clone());
+        let result = match winning_step {
+            Some(transition) => Some((transition, true)),
+            None => self.tracker.infer_hidden_transition(
+                readings,
+                key,
+                kind == EndScreenKind::Loss,
+                odds,
+            ),
         };
-        let Some((step, is_certain)) = seen.or_else(inferred) else {
+        let Some((transition, is_certain)) = result else {
             return false;
         };
-        self.tracker.advance_without_learning(&step, odds);
+        self.tracker.advance_without_learning(&transition, odds);
         self.note_change(now);
         self.hidden_move = (!is_certain).then_some((before, key));
         true
     }
 
-    /// The user has started a new game from a screen that the bot did not know. So that screen was this game's end.
-    pub fn end_by_user_restart(
-        &mut self,
-        occasion: EndScreenKind,
-        odds: &SpawnOdds,
-        now: Duration,
-    ) {
-        self.apply_hidden_move(None, occasion, odds, now);
-        self.has_ended_at_win = occasion == EndScreenKind::Win;
+    /// Records that the user started a new game from a screen that the bot did not recognise, which
+    /// shows that the screen ended this game.
+    pub fn end_by_user_restart(&mut self, kind: EndScreenKind, odds: &SpawnOdds, now: Duration) {
+        self.apply_hidden_move(None, kind, odds, now);
+        self.has_ended_at_win = kind == EndScreenKind::Win;
     }
 
-    /// Whether the game has come to its own end.
+    /// Whether the game has ended by itself, as opposed to reaching one of the user's limits.
     pub fn is_over(&self) -> bool {
         self.has_ended_at_win || self.board().is_game_over()
     }
 
-    /// If `board` is the result of the move that an end screen hid, takes it, and says so.
+    /// If `board` is the result of the move that an end screen hid, corrects the tracker to it and
+    /// returns `true`.
     pub fn reveal_hidden_move(&mut self, board: Board) -> bool {
         let is_result = self
             .hidden_move
@@ -331,7 +343,7 @@ impl GameState {
         is_result
     }
 
-    /// Expects the pending keys' result, or else the board as it was, from `time` on.
+    /// Expects the pending keys' result, or from `time` on the unchanged board.
     pub fn expect_board_from(&self, time: Duration) -> WatchExpectation {
         WatchExpectation {
             plan: self
@@ -341,15 +353,16 @@ impl GameState {
                 .collect(),
             unchanged_from: time,
             unchanged_for: Duration::ZERO,
-            // If the first try was only slow, the second will show as long after it as it was sent.
-            moved_for: self.pending.as_ref().map_or(Duration::ZERO, |keys| {
-                keys.repeated_after.min(timing::HANG_TIMEOUT)
+            // If the first try was only slow, the repeat will show this much later.
+            moved_for: self.pending.as_ref().map_or(Duration::ZERO, |pending| {
+                pending.repeated_after.min(timing::HANG_TIMEOUT)
             }),
-            sent_at: self.pending.as_ref().map(|keys| keys.sent_at),
+            sent_at: self.pending.as_ref().map(|pending| pending.sent_at),
         }
     }
 
-    /// `direction` from `before` gave the tracker's board, which the rules do not allow. Fails if that keeps happening.
+    /// Records that `direction` from `before` gave the tracker's board, which the rules do not
+    /// allow. Fails if that keeps happening.
     pub fn note_rule_violation(&mut self, before: Board, direction: Direction) -> Result<()> {
         let moves = self.tracker.moves;
         self.rule_violations
@@ -357,14 +370,14 @@ impl GameState {
         self.rule_violations.push(moves);
         ensure!(
             self.rule_violations.len() < MAX_RULE_VIOLATIONS,
-            "this game breaks the rules of 2048: {direction} from [{before}] gave [{}], which is not that move and one \
-             new tile; play one with the classic rules",
+            "this game breaks the rules of 2048: {direction} from [{before}] gave [{}], which is \
+             not that move and one new tile; play one with the classic rules",
             self.board()
         );
         Ok(())
     }
 
-    /// Why play stops at this board, if it does.
+    /// Why play stops at this board; `None` if it goes on.
     pub fn end_reason(&self, limits: SessionLimits) -> Option<EndReason> {
         if limits
             .until
@@ -378,15 +391,18 @@ impl GameState {
             Some(EndReason::UntilScore)
         } else if self.board().is_game_over() {
             Some(EndReason::GameOver)
+        } else if limits
+            .max_moves
+            .is_some_and(|moves| self.tracker.moves >= moves)
+        {
+            Some(EndReason::MaxMoves)
         } else {
-            limits
-                .max_moves
-                .is_some_and(|moves| self.tracker.moves >= moves)
-                .then_some(EndReason::MaxMoves)
+            None
         }
     }
 
-    /// The record's line for a key; one without a `turn` was pressed without a look.
+    /// The record entry for a key. `turn` is `None` for one pressed without reading the board.
+    /// Resyncs and missed moves are reported in one entry only.
     pub fn record_entry(
         &mut self,
         direction: Direction,

@@ -1,4 +1,5 @@
-//! How the game has taken the keys so far: which it wants, how far apart, and whether it is silent. No I/O.
+//! Tracks how the game responds to input: which keys it takes, how far apart they must be, and
+//! whether the latest went unanswered. No I/O.
 
 use std::time::Duration;
 
@@ -9,17 +10,29 @@ use crate::{
     game::Direction,
 };
 
-/// After two bursts in a row are cut short, none is sent for this many moves, and twice as many each time.
+/// For how many moves bursts are suspended at first. It doubles with each further burst that is cut
+/// short.
 const INITIAL_BURST_BACKOFF_MOVES: u32 = 50;
-/// The first moves change a page in ways that later ones do not, such as by lighting up an undo
-/// button. So they are not hurried, lest a dropped key meet such a change.
+/// This many first moves are played without bursts or early detection. They change the page in ways
+/// that later ones do not, such as by enabling an undo button, and a key dropped just then would
+/// pause the bot.
 const WARM_UP_MOVES: u32 = 3;
+/// Bursts are suspended after this many in a row were cut short. One may be chance.
+const TRUNCATED_BURSTS_TO_BACK_OFF: u32 = 2;
+/// The backoff stops doubling after this many times, so that it cannot overflow.
+const MAX_BACKOFF_DOUBLINGS: u32 = 10;
+/// One dropped key may be chance. A second within this many moves means that the game was not ready
+/// for it.
+const DROP_WINDOW_MOVES: u32 = 3;
+/// The new spacing of keys, relative to the gap at which one was dropped. Less would take more
+/// drops to find a gap that works, and more would slow play for nothing.
+const KEY_SPACING_PERCENT: u32 = 125;
 
 /// Keys in a row that the game has not answered.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct UnansweredKeys {
     pub count: u32,
-    /// Until then, a frozen page may yet play the last of them.
+    /// The earliest time to repeat the last key. Until then, a frozen page may still play it.
     pub repeat_at: Duration,
 }
 
@@ -27,42 +40,43 @@ pub struct UnansweredKeys {
 #[derive(Clone, Copy, PartialEq)]
 enum DragMode {
     Never,
-    /// They are allowed once the user has swiped.
+    /// Drags become allowed once the user has swiped.
     AwaitingSwipe,
-    /// The user has swiped. They will be tried if the next arrow has no answer.
+    /// The user has swiped. Drags will be tried if the next arrow key goes unanswered.
     Allowed,
-    /// So many have been answered. The first answer may have been a late one to the arrow, so it takes two.
+    /// Drags are being tried, and this many were answered. It takes two, because the first answer
+    /// may have been a late one to the arrow key.
     Probing(u32),
     Always,
 }
 
-/// The run's account of keys and their answers.
+/// What the run has learned from the keys it sent and the game's responses.
 pub struct KeyResponseTracker {
     drag_mode: DragMode,
     key_set: KeySet,
     is_key_set_configured: bool,
     configured_drops_keys: Option<bool>,
+    /// How many keys or drags were answered promptly.
     responses: u32,
     unanswered: Option<UnansweredKeys>,
-    /// When the latest key went out.
+    /// When the latest key was sent.
     pressed_at: Duration,
-    /// How long after the key before it.
+    /// The time between the latest key and the one before it.
     latest_gap: Duration,
-    /// That gap for the first key of the silence.
+    /// That gap for the first of the unanswered keys.
     failed_gap: Duration,
-    /// The least time from one key to the next.
+    /// The minimum time from one key to the next.
     min_spacing: Duration,
     /// `None` until a key has been dropped.
     moves_since_drop: Option<u32>,
-    /// Bursts in a row of which the game missed a key.
+    /// How many bursts in a row lost a key.
     truncated_bursts: u32,
-    /// Moves to go before the next burst.
+    /// How many moves remain before the next burst is allowed.
     burst_backoff_moves: u32,
 }
 
 impl KeyResponseTracker {
     pub fn new(settings: &PlaySettings) -> Self {
-        let animation = settings.animation.unwrap_or(timing::DEFAULT_ANIMATION);
         Self {
             drag_mode: match settings.input {
                 InputMethod::Auto if settings.keys != Some(KeySet::Wasd) => DragMode::AwaitingSwipe,
@@ -78,7 +92,7 @@ impl KeyResponseTracker {
             latest_gap: Duration::ZERO,
             failed_gap: Duration::ZERO,
             min_spacing: if settings.drops_keys == Some(true) {
-                animation
+                settings.animation.unwrap_or(timing::DEFAULT_ANIMATION)
             } else {
                 Duration::ZERO
             },
@@ -88,7 +102,8 @@ impl KeyResponseTracker {
         }
     }
 
-    /// Forgets what was learned, since the user has stated how the game takes keys. Keys with no answer still count.
+    /// Forgets what was learned, after the user has changed the input settings. Keeps the counts of
+    /// answered and unanswered keys.
     pub fn reconfigure(&mut self, settings: &PlaySettings) {
         *self = Self {
             unanswered: self.unanswered,
@@ -102,19 +117,19 @@ impl KeyResponseTracker {
         self.key_set.key(direction)
     }
 
-    /// Whether the next move is to be a drag, and no key.
+    /// Whether the next move is to be a drag instead of a key.
     pub fn wants_drag(&self) -> bool {
         matches!(self.drag_mode, DragMode::Probing(_) | DragMode::Always)
     }
 
-    /// The tiles have moved after the user pressed a mouse button on the board.
+    /// Records that the tiles moved after the user pressed a mouse button on the board.
     pub fn note_swipe(&mut self) {
         if self.drag_mode == DragMode::AwaitingSwipe && !self.has_responded() {
             self.drag_mode = DragMode::Allowed;
         }
     }
 
-    /// When the latest key or drag went out.
+    /// When the latest key or drag was sent.
     pub fn pressed_at(&self) -> Duration {
         self.pressed_at
     }
@@ -123,10 +138,12 @@ impl KeyResponseTracker {
         self.unanswered
     }
 
+    /// Whether any key or drag has been answered promptly.
     pub fn has_responded(&self) -> bool {
         self.responses > 0
     }
 
+    /// Whether enough moves have been answered for bursts and early detection.
     pub fn is_warmed_up(&self) -> bool {
         self.responses >= WARM_UP_MOVES
     }
@@ -144,11 +161,14 @@ impl KeyResponseTracker {
 
     /// Whether a key may follow another at once.
     pub fn accepts_bursts(&self) -> bool {
-        let is_ready = self.is_warmed_up() && self.unanswered.is_none() && !self.wants_drag();
-        is_ready && self.min_spacing.is_zero() && self.burst_backoff_moves == 0
+        self.is_warmed_up()
+            && self.unanswered.is_none()
+            && !self.wants_drag()
+            && self.min_spacing.is_zero()
+            && self.burst_backoff_moves == 0
     }
 
-    /// Whether the arrows have only failed, and the config leaves the keys open.
+    /// Whether no arrow key has been answered, and the config does not say which keys to use.
     pub fn may_need_wasd(&self) -> bool {
         !self.is_key_set_configured
             && !self.has_responded()
@@ -156,21 +176,23 @@ impl KeyResponseTracker {
             && self.drag_mode != DragMode::Always
     }
 
-    /// The user has moved the tiles with one of W, A, S and D.
+    /// Uses W, A, S and D from now on, after the user has moved the tiles with one of them.
     pub fn switch_to_wasd(&mut self) {
         self.key_set = KeySet::Wasd;
         self.drag_mode = DragMode::Never;
     }
 
-    /// A turn's first key, or its drag, has gone out.
+    /// Records that a turn's first key, or its drag, was sent.
     pub fn note_press(&mut self, now: Duration) {
         self.latest_gap = now - self.pressed_at;
         self.pressed_at = now;
     }
 
-    /// The latest key changed nothing. A frozen page looks like that too, but when it thaws it plays
-    /// every key that it was sent. So a repeat comes soon only where that would do no harm, and
-    /// at once only where keys are known to get lost.
+    /// Records that the latest key changed nothing, and decides when it may be repeated.
+    ///
+    /// The page may only be frozen, in which case it plays every key it was sent when it recovers.
+    /// So the repeat comes soon only if playing the key twice is harmless, and at once only if the
+    /// game is also known to drop keys.
     pub fn note_unanswered(&mut self, is_repeat_harmless: bool) {
         match self.drag_mode {
             DragMode::Allowed if !self.has_responded() => {
@@ -180,36 +202,38 @@ impl KeyResponseTracker {
             DragMode::Probing(_) => self.drag_mode = DragMode::AwaitingSwipe,
             _ => {}
         }
-        let keys = self.unanswered.map_or(0, |silence| silence.count) + 1;
-        if keys == 1 {
+        let count = self.unanswered.map_or(0, |unanswered| unanswered.count) + 1;
+        if count == 1 {
             self.failed_gap = self.latest_gap;
         }
-        let wait = match (keys, is_repeat_harmless) {
+        let wait = match (count, is_repeat_harmless) {
             (1, true) if self.drops_keys() => Duration::ZERO,
             (1, true) => timing::HANG_TIMEOUT,
             _ => timing::RISKY_REPEAT_DELAY,
         };
         self.unanswered = Some(UnansweredKeys {
-            count: keys,
+            count,
             repeat_at: self.pressed_at + wait,
         });
     }
 
-    /// The board has moved, or its overlay has gone, though not in prompt answer to a key.
+    /// Forgets the unanswered keys, when the board has moved or its overlay has gone other than in
+    /// prompt answer to a key.
     pub fn clear_unanswered(&mut self) {
         self.unanswered = None;
     }
 
-    /// The game has answered the latest key in good time. Gives a notice if that taught something.
+    /// Records that the latest key was answered promptly. Returns a notice if that confirmed drags
+    /// or widened the spacing of keys.
     pub fn note_response(&mut self) -> Option<SessionNotice> {
         self.responses = self.responses.saturating_add(1);
         self.burst_backoff_moves = self.burst_backoff_moves.saturating_sub(1);
-        if let DragMode::Probing(answers) = self.drag_mode {
-            let is_confirmed = answers > 0;
+        if let DragMode::Probing(responses) = self.drag_mode {
+            let is_confirmed = responses > 0;
             self.drag_mode = if is_confirmed {
                 DragMode::Always
             } else {
-                DragMode::Probing(answers + 1)
+                DragMode::Probing(responses + 1)
             };
             return is_confirmed.then_some(SessionNotice::TakesDrags);
         }
@@ -217,27 +241,32 @@ impl KeyResponseTracker {
             self.moves_since_drop = self.moves_since_drop.map(|moves| moves.saturating_add(1));
             return None;
         }
-        // One lost key may be chance. Two close together mean that the game was not ready.
-        let is_habit = self.moves_since_drop.is_some_and(|moves| moves < 3)
+        let is_recurring = self
+            .moves_since_drop
+            .is_some_and(|moves| moves < DROP_WINDOW_MOVES)
             && self.configured_drops_keys != Some(false);
         self.moves_since_drop = Some(0);
-        let spacing = (self.failed_gap * 5 / 4).min(timing::MAX_KEY_SPACING);
-        if !is_habit || spacing <= self.min_spacing {
+        let spacing = (self.failed_gap * KEY_SPACING_PERCENT / 100).min(timing::MAX_KEY_SPACING);
+        if !is_recurring || spacing <= self.min_spacing {
             return None;
         }
         self.min_spacing = spacing;
         Some(SessionNotice::DropsKeys(spacing))
     }
 
-    /// The game played all the keys of a burst, or only some. Gives a notice if that taught something.
-    pub fn note_burst(&mut self, is_whole: bool) -> Option<SessionNotice> {
-        self.truncated_bursts = if is_whole {
+    /// Records whether the game played every key of a burst. Returns a notice when a run of
+    /// truncated bursts first suspends them.
+    pub fn note_burst(&mut self, is_complete: bool) -> Option<SessionNotice> {
+        self.truncated_bursts = if is_complete {
             0
         } else {
             self.truncated_bursts + 1
         };
-        let doublings = self.truncated_bursts.checked_sub(2)?;
-        self.burst_backoff_moves = INITIAL_BURST_BACKOFF_MOVES << doublings.min(10);
+        let doublings = self
+            .truncated_bursts
+            .checked_sub(TRUNCATED_BURSTS_TO_BACK_OFF)?;
+        self.burst_backoff_moves =
+            INITIAL_BURST_BACKOFF_MOVES << doublings.min(MAX_BACKOFF_DOUBLINGS);
         (doublings == 0).then_some(SessionNotice::DropsBursts)
     }
 }

@@ -1,4 +1,4 @@
-//! What the user has done with the mouse. No I/O.
+//! Tracks the user's mouse movements and clicks. No I/O.
 
 use std::time::Duration;
 
@@ -21,14 +21,14 @@ pub struct MouseTracker {
 }
 
 impl MouseTracker {
-    /// Takes a sample. Either part is `None` where the desktop does not tell it.
+    /// Records a sample. `pointer` and `presses` are `None` where the desktop does not report them.
     pub fn add_sample(&mut self, pointer: Option<Point>, presses: Option<u32>, now: Duration) {
         if pointer != self.pointer {
             self.moved_at = now;
         }
         if self.presses.is_some() && presses != self.presses {
-            self.last_click = pointer.map(|place| UserClick {
-                position: place,
+            self.last_click = pointer.map(|position| UserClick {
+                position,
                 time: now,
             });
         }
@@ -36,7 +36,7 @@ impl MouseTracker {
         self.presses = presses;
     }
 
-    /// The presses since the last sample were the bot's own.
+    /// Updates the count without recording a click, for presses that the bot made itself.
     pub fn skip_presses(&mut self, presses: Option<u32>) {
         self.presses = presses;
     }
@@ -50,7 +50,7 @@ impl MouseTracker {
         now - self.moved_at
     }
 
-    /// Whether the desktop tells of presses at all.
+    /// Whether the desktop reports button presses at all.
     pub fn reports_clicks(&self) -> bool {
         self.presses.is_some()
     }

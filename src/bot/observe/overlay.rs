@@ -1,21 +1,29 @@
-//! What lies on the board, going by a picture of the board alone. No I/O.
+//! Detects what is drawn on top of the board, from a frame of the board alone. No I/O.
 
 use crate::vision::{CellGrid, Frame, Rect, find_buttons, overlay};
 
-/// What lies on the board, whoever put it there.
+/// Buttons count as centred within the board's width divided by this. Further off, a link next to
+/// them has probably pushed them aside.
+const MAX_OFF_CENTRE_DIVISOR: i32 = 40;
+/// The search for a link starts below the buttons by their height divided by this, so that their
+/// own lower edge is not taken for text.
+const LINK_GAP_DIVISOR: i32 = 4;
+
+/// What is drawn on top of the board, by the game or by anything else.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct BoardOverlay {
     pub has_buttons: bool,
-    /// A dialog, a banner or a field is among it.
+    /// A dialog, a banner or a text field covers part of the board.
     pub has_panel: bool,
-    /// Words or buttons cross its gutters.
+    /// Text or buttons cross the board's gutters.
     pub has_text: bool,
-    /// Something may stand beside or below the buttons that was not found as one, such as a link.
+    /// There may be a control beside or below the buttons that was not detected as a button, such
+    /// as a link.
     pub may_have_link: bool,
 }
 
 impl BoardOverlay {
-    /// `frame` runs from the first cell of `grid` to the last.
+    /// Examines `frame`, which runs from the first cell of `grid` to the last.
     pub fn detect(frame: &Frame, grid: &CellGrid) -> Self {
         // A terminal has no overlays, and its lines and colours would pass for panels and buttons.
         if grid.text_style().is_some() {
@@ -26,10 +34,15 @@ impl BoardOverlay {
             .iter()
             .copied()
             .reduce(Rect::union)
-            .is_some_and(|all| {
-                let is_centred = (all.centre().x - grid.inner_bounds().centre().x).abs()
-                    <= grid.inner_bounds().x.len() / 40;
-                !is_centred || overlay::has_text_below(frame, grid, all.y.end + all.y.len() / 4)
+            .is_some_and(|bounds| {
+                let is_centred = (bounds.centre().x - grid.inner_bounds().centre().x).abs()
+                    <= grid.inner_bounds().x.len() / MAX_OFF_CENTRE_DIVISOR;
+                !is_centred
+                    || overlay::has_text_below(
+                        frame,
+                        grid,
+                        bounds.y.end + bounds.y.len() / LINK_GAP_DIVISOR,
+                    )
             });
         Self {
             has_buttons: !buttons.is_empty(),
@@ -39,7 +52,7 @@ impl BoardOverlay {
         }
     }
 
-    /// Whether nothing lies there that could take a key or a click.
+    /// Whether nothing is on the board that could take a key or a click.
     pub fn is_clear(&self) -> bool {
         !self.has_buttons && !self.has_panel
     }

@@ -1,4 +1,4 @@
-//! Checks that a game suits the pace that the user asked for, and slows down if it does not. No I/O.
+//! Checks that a game can be played at the configured pace, and slows down if not. No I/O.
 
 use crate::{
     bot::event::SessionNotice,
@@ -6,41 +6,42 @@ use crate::{
     game::{Board, PerCell, Tile},
 };
 
-/// So many moves in a row must be read the same in mid-animation and at rest before the first reading is trusted.
-/// A game that draws its new tile in the wrong cell shows that on nearly every move.
+/// This many moves in a row must read the same in mid-animation and once settled before early
+/// readings are trusted. A game that draws its new tile in the wrong cell does so on nearly every
+/// move.
 const VERIFICATION_MOVES: u32 = 4;
-/// One failure may be the user's doing. A second within this many moves is the game's.
+/// One failure may be caused by the user. A second within this many moves is blamed on the game.
 const FAILURE_WINDOW_MOVES: u32 = 200;
 
-/// What the frames in mid-animation said of a move whose still picture is yet to come.
+/// What the frames in mid-animation showed of a move that has not settled yet.
 #[derive(Clone, Debug)]
 pub struct EarlyPrediction {
-    /// `None` if they did not tell.
+    /// The move's result; `None` if those frames left it open.
     pub board: Option<Board>,
     /// The tiles that were seen to grow.
     pub grown_tiles: PerCell<Option<Tile>>,
 }
 
 impl EarlyPrediction {
-    fn agrees_with(&self, still: Board) -> bool {
-        let has_stayed = |cell| self.grown_tiles[cell].is_none_or(|tile| tile == still[cell]);
-        self.board.is_none_or(|board| board == still) && still.cells().all(has_stayed)
+    fn agrees_with(&self, settled: Board) -> bool {
+        let has_stayed = |cell| self.grown_tiles[cell].is_none_or(|tile| tile == settled[cell]);
+        self.board.is_none_or(|board| board == settled) && settled.cells().all(has_stayed)
     }
 }
 
-/// The quickest pace that this game has been found to bear.
+/// The fastest pace that works for this game, up to the configured one.
 pub struct PaceLimiter {
     pace: Pace,
-    /// Predictions in a row that held.
+    /// How many predictions in a row were right.
     confirmed: u32,
-    /// `None` unless there was a failure of late.
+    /// `None` unless there was a failure within [`FAILURE_WINDOW_MOVES`].
     moves_since_failure: Option<u32>,
 }
 
 impl PaceLimiter {
-    pub fn new(wanted: Pace) -> Self {
+    pub fn new(pace: Pace) -> Self {
         Self {
-            pace: wanted,
+            pace,
             confirmed: 0,
             moves_since_failure: None,
         }
@@ -50,7 +51,7 @@ impl PaceLimiter {
         self.pace
     }
 
-    /// Whether a reading in mid-animation must still be checked against the still picture.
+    /// Whether a reading in mid-animation must still be checked against the settled board.
     pub fn needs_verification(&self) -> bool {
         self.confirmed < VERIFICATION_MOVES
     }
@@ -62,24 +63,26 @@ impl PaceLimiter {
             .filter(|&moves| moves < FAILURE_WINDOW_MOVES);
     }
 
-    /// Compares a prediction with the board that came to rest. Gives a notice if the pace is now slower.
-    pub fn check(&mut self, prediction: &EarlyPrediction, still: Board) -> Option<SessionNotice> {
-        if !prediction.agrees_with(still) {
+    /// Compares a prediction with the settled board. Returns a notice if that lowered the pace.
+    pub fn check(&mut self, prediction: &EarlyPrediction, settled: Board) -> Option<SessionNotice> {
+        if !prediction.agrees_with(settled) {
             return self.note_failure(Pace::Careful);
         }
         self.confirmed += 1;
         None
     }
 
-    /// Keys that were sent before the board was still led to one that the rules do not explain. Gives a notice if the
-    /// pace is now slower.
+    /// Records that keys sent before the board had settled led to a board that the rules do not
+    /// explain. Returns a notice if that lowered the pace.
     pub fn note_mismatch(&mut self, was_burst: bool) -> Option<SessionNotice> {
         self.note_failure(if was_burst { Pace::Fast } else { Pace::Careful })
     }
 
+    /// Restarts the verification, and on a second recent failure lowers the pace to `safe_pace`.
     fn note_failure(&mut self, safe_pace: Pace) -> Option<SessionNotice> {
         self.confirmed = 0;
-        let is_second = self.moves_since_failure.replace(0).is_some();
+        let is_second = self.moves_since_failure.is_some();
+        self.moves_since_failure = Some(0);
         if !is_second || self.pace <= safe_pace {
             return None;
         }
@@ -95,23 +98,24 @@ mod tests {
     use crate::game::Cell;
 
     #[test]
-    fn a_tile_that_grows_in_the_wrong_cell_prolongs_the_trial_and_then_ends_the_hurry() {
-        let still: Board = "8 . . . / . . 2 . / . . . . / . . . .".parse().unwrap();
+    fn a_tile_that_grows_in_the_wrong_cell_restarts_verification_and_then_lowers_the_pace() {
+        let settled: Board = "8 . . . / . . 2 . / . . . . / . . . .".parse().unwrap();
         let grown_in = |at| EarlyPrediction {
             board: None,
-            grown_tiles: still
+            grown_tiles: settled
                 .size()
                 .map_cells(|cell| (cell == at).then_some(Tile::TWO)),
         };
         let mut limiter = PaceLimiter::new(Pace::Turbo);
-        (0..VERIFICATION_MOVES)
-            .for_each(|_| assert!(limiter.check(&grown_in(Cell::new(1, 2)), still).is_none()));
+        for _ in 0..VERIFICATION_MOVES {
+            assert!(limiter.check(&grown_in(Cell::new(1, 2)), settled).is_none());
+        }
         assert!(!limiter.needs_verification());
         assert!(
-            limiter.check(&grown_in(Cell::new(0, 0)), still).is_none()
+            limiter.check(&grown_in(Cell::new(0, 0)), settled).is_none()
                 && limiter.needs_verification()
         );
-        assert!(limiter.check(&grown_in(Cell::new(0, 0)), still).is_some());
+        assert!(limiter.check(&grown_in(Cell::new(0, 0)), settled).is_some());
         assert_eq!(limiter.pace(), Pace::Careful);
     }
 
@@ -119,7 +123,9 @@ mod tests {
     fn only_two_failures_close_together_slow_it_down_and_bursts_go_first() {
         let mut limiter = PaceLimiter::new(Pace::Turbo);
         limiter.note_mismatch(true);
-        (0..FAILURE_WINDOW_MOVES).for_each(|_| limiter.note_move());
+        for _ in 0..FAILURE_WINDOW_MOVES {
+            limiter.note_move();
+        }
         let paces = [true, true, false, false].map(|was_burst| {
             limiter.note_mismatch(was_burst);
             limiter.pace()

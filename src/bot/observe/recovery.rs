@@ -1,4 +1,9 @@
-//! A picture that fits no expectation in, a remedy out. No I/O.
+//! Chooses what to do when the board fits no expectation. No I/O.
+//!
+//! The explanations are tried in this order: a frozen frame, unseen moves, a restart, an undo or a
+//! power-up, and last another game.
+
+use std::time::Duration;
 
 use super::settle::Mismatch;
 use crate::{
@@ -11,29 +16,33 @@ use crate::{
     vision::{BoardDetection, BoardReading, DetectionFailure},
 };
 
-/// From this tile sum on, two games are not alike by chance.
+/// From this tile sum on, a board is distinctive: another game will not resemble it by chance.
 const MIN_DISTINCTIVE_SUM: u32 = 128;
-/// The most that the tile sum may have grown unseen, for a board that is distinctive and for one that is not.
-const MAX_UNSEEN_GROWTH: [u32; 2] = [96, 24];
-
+/// How much the tile sum of a distinctive board may grow unseen for it to count as the same game.
+const MAX_UNSEEN_GROWTH: u32 = 96;
+/// The same for other boards. It is lower because many games could follow from a small board.
+const MAX_UNSEEN_GROWTH_INDISTINCT: u32 = 24;
 /// The most by which a burst of keys and a misread new tile can change the tile sum.
 const MAX_REREAD_CHANGE: u32 = 16;
-
 /// Up to this tile sum, an undo can lead back to what looks like a new game.
 const MAX_OPENING_SUM: u32 = 24;
+/// A board on the same page counts as the same game if its tile sum differs by at most the tracked
+/// sum divided by this. Several power-ups, an undo during one of the bot's keys, or long play by
+/// hand leave much the same sum, and a new game does not.
+const SUM_TOLERANCE_DIVISOR: u32 = 4;
 
-/// A still picture that fits no expectation.
+/// A stable frame that fits no expectation, and what led up to it.
 pub struct MismatchContext<'a> {
     pub mismatch: Mismatch,
     pub readings: &'a BeliefReadings,
     pub visibility: BoardVisibility,
     /// The tab and the page are those on which keys last reached the game.
     pub is_same_page: bool,
-    /// Those sent since the board was last seen.
+    /// The keys sent since the board was last seen.
     pub keys: &'a [Direction],
     /// The board and the keys before those, if their result was seen only in mid-animation.
     pub early_move: Option<&'a (Board, Vec<Direction>)>,
-    /// The board before the believed one, if that may have been half a move.
+    /// The board before the tracked one, if the tracked one may come from a half-drawn move.
     pub last_confirmed_board: Option<Board>,
     /// The game has ended, and a new one has been asked for.
     pub is_restart_due: bool,
@@ -51,16 +60,17 @@ pub enum BoardVisibility {
 }
 
 impl BoardVisibility {
-    /// `view` is of the place where the board was.
-    pub fn of(reading: &BoardDetection, view: &BoardReading) -> Self {
-        match reading {
-            BoardDetection::Board(_, board) if view.board() == Some(*board) => {
+    /// `detection` is the result of searching the screen. `reading` is of the board's last known
+    /// position.
+    pub fn of(detection: &BoardDetection, reading: &BoardReading) -> Self {
+        match detection {
+            BoardDetection::Board(_, board) if reading.board() == Some(*board) => {
                 Self::Legible(*board)
             }
-            _ if reading.is_game()
-                && reading
+            _ if detection.is_game()
+                && detection
                     .detected_grid()
-                    .is_some_and(|found| found.grid.size() != view.size()) =>
+                    .is_some_and(|found| found.grid.size() != reading.size()) =>
             {
                 Self::OtherSize
             }
@@ -72,179 +82,154 @@ impl BoardVisibility {
     }
 }
 
-/// What to do about a picture that fits no expectation.
+/// What to do about a frame that fits no expectation.
 pub enum RecoveryAction {
-    /// It may yet clear up by itself.
+    /// Keep watching, since the mismatch may clear up by itself.
     Wait,
     Pause(PauseReason),
-    /// These moves were made unseen.
+    /// Apply these moves, which were made unseen.
     CatchUp(BeliefTransitions),
-    /// It is this game, further on or taken back.
+    /// Resync to this board: it is the same game, further on or taken back.
     Jump(Board),
-    /// It may be half a move, but has stood for so long that it is taken as it reads.
+    /// Resync to this board, which may be a half-drawn move but has been stable for very long.
     Reread(Board),
     /// The user has started a new game, or made a move in another.
     ChangeGame,
 }
 
-/// What has been seen since the board last made sense.
+/// What has been seen since the board last matched the tracker.
 #[derive(Default)]
 pub struct MismatchRecovery {
-    /// The board has been out of sight, or another has stood in its place.
+    /// The board has been hidden, or another has been shown in its place.
     has_lost_sight: bool,
-    /// The latest board that stood and was not accepted.
+    /// The latest legible board that was not accepted.
     rejected_board: Option<Board>,
 }
 
 impl MismatchRecovery {
+    /// Whether the board has been hidden or replaced since it last matched the tracker.
     pub fn has_lost_sight(&self) -> bool {
         self.has_lost_sight
     }
 
+    /// Chooses the action for one report of a mismatch. Call it again for each further report,
+    /// since the action depends on how long the mismatch lasts and on the boards seen meanwhile.
     pub fn choose_action(
         &mut self,
-        trouble: &MismatchContext,
+        context: &MismatchContext,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
     ) -> RecoveryAction {
-        let view = trouble.readings.likeliest();
-        let is_new_game = match trouble.visibility {
-            BoardVisibility::Legible(board) => is_opening_board(board, trouble.keys.len()),
-            BoardVisibility::PartlyLegible => view.is_new_game_with_picture_tiles(),
+        let reading = context.readings.likeliest();
+        let is_new_game = match context.visibility {
+            BoardVisibility::Legible(board) => is_opening_board(board, context.keys.len()),
+            BoardVisibility::PartlyLegible => reading.is_new_game_with_picture_tiles(),
             BoardVisibility::Hidden | BoardVisibility::OtherSize => {
-                return self.handle_hidden(trouble);
+                return self.handle_hidden(context);
             }
         };
-        if trouble.is_restart_due && is_new_game && trouble.is_same_page {
+        if context.is_restart_due && is_new_game && context.is_same_page {
             return RecoveryAction::ChangeGame;
         }
-        // A frozen or late frame comes first: it can look like nearly anything.
-        let is_half_drawn = may_be_mid_animation(view, tracker.board(), trouble.keys, odds)
-            || trouble
+        // Check for a frozen or late frame first, because it can look like nearly anything.
+        let is_mid_animation = may_be_mid_animation(reading, tracker.board(), context.keys, odds)
+            || context
                 .early_move
-                .is_some_and(|(before, keys)| may_be_mid_animation(view, *before, keys, odds));
-        let is_ours = tracker.board().tile_sum() >= MIN_DISTINCTIVE_SUM || trouble.is_same_page;
-        if let Some(steps) = tracker
-            .infer_moves(trouble.readings, trouble.keys, odds)
-            .filter(|_| is_ours)
+                .is_some_and(|(before, keys)| may_be_mid_animation(reading, *before, keys, odds));
+        let may_be_same_game =
+            tracker.board().tile_sum() >= MIN_DISTINCTIVE_SUM || context.is_same_page;
+        if may_be_same_game
+            && let Some(transitions) = tracker.infer_moves(context.readings, context.keys, odds)
         {
-            let wait = match steps.likeliest().moves.len() {
-                // A page that hangs in a burst still owes the other keys.
-                moves if moves < trouble.keys.len() => timing::HANG_TIMEOUT,
-                _ if is_half_drawn && !trouble.keys.is_empty() => timing::LONG_HANG_TIMEOUT,
-                _ => std::time::Duration::ZERO,
+            let wait = match transitions.likeliest().moves.len() {
+                // A page that hangs during a burst will still play the remaining keys.
+                moves if moves < context.keys.len() => timing::HANG_TIMEOUT,
+                _ if is_mid_animation && !context.keys.is_empty() => timing::LONG_HANG_TIMEOUT,
+                _ => Duration::ZERO,
             };
-            return if trouble.mismatch.stable_for >= wait {
-                RecoveryAction::CatchUp(steps)
+            return if context.mismatch.stable_for >= wait {
+                RecoveryAction::CatchUp(transitions)
             } else {
                 RecoveryAction::Wait
             };
         }
-        match trouble.visibility {
+        match context.visibility {
             BoardVisibility::Legible(board) => {
-                self.handle_unexplained(board, is_half_drawn, trouble, tracker)
+                self.handle_unexplained(board, is_mid_animation, context, tracker)
             }
-            _ => self.handle_hidden(trouble),
+            _ => self.handle_hidden(context),
         }
     }
 
-    fn handle_hidden(&mut self, trouble: &MismatchContext) -> RecoveryAction {
-        let has_lasted = trouble.mismatch.unexplained_for >= timing::HANG_TIMEOUT;
+    fn handle_hidden(&mut self, context: &MismatchContext) -> RecoveryAction {
+        let has_lasted = context.mismatch.unexplained_for >= timing::HANG_TIMEOUT;
         // The pointer may hide a tile for a moment.
-        self.has_lost_sight |= has_lasted || trouble.visibility != BoardVisibility::PartlyLegible;
-        let reason = if trouble.visibility == BoardVisibility::OtherSize {
-            PauseReason::OtherSize
-        } else {
-            PauseReason::Hidden
-        };
-        if has_lasted {
-            RecoveryAction::Pause(reason)
-        } else {
+        self.has_lost_sight |= has_lasted || context.visibility != BoardVisibility::PartlyLegible;
+        if !has_lasted {
             RecoveryAction::Wait
+        } else if context.visibility == BoardVisibility::OtherSize {
+            RecoveryAction::Pause(PauseReason::OtherSize)
+        } else {
+            RecoveryAction::Pause(PauseReason::Hidden)
         }
     }
 
-    /// For a legible board that no few moves of this game lead to.
+    /// The action for a legible board that no short sequence of moves explains.
     fn handle_unexplained(
         &mut self,
         board: Board,
-        is_half_drawn: bool,
-        trouble: &MismatchContext,
+        is_mid_animation: bool,
+        context: &MismatchContext,
         tracker: &BoardTracker,
     ) -> RecoveryAction {
         let believed = tracker.board();
         let jump = tracker.classify_jump(board);
-        let is_one_move_on = |seen: Board| {
+        let is_one_move_on = |rejected: Board| {
             Direction::ALL
                 .into_iter()
-                .any(|direction| is_one_move(seen, direction, board))
+                .any(|direction| is_one_move(rejected, direction, board))
         };
-        let is_watched = trouble.is_same_page && !self.has_lost_sight;
-        let is_distinctive = believed.tile_sum() >= MIN_DISTINCTIVE_SUM;
-        let growth = MAX_UNSEEN_GROWTH[usize::from(!is_distinctive)];
-        let earlier = [
-            Some(believed),
-            trouble.early_move.map(|&(before, _)| before),
-            trouble.last_confirmed_board,
-        ];
-        let may_follow = earlier
-            .into_iter()
-            .flatten()
-            .any(|earlier| may_be_reachable(earlier, board, growth));
-        let is_ours = (is_distinctive || is_watched) && (jump.is_legal() || may_follow);
-        if is_half_drawn
+
+        if is_mid_animation
             && jump != BoardJump::Undo
             && !self.rejected_board.is_some_and(is_one_move_on)
         {
             self.rejected_board = Some(board);
-            // A board that shows a large tile twice, or not at all, is surely half a move. Nor is a game given up for
-            // one that may be.
-            let is_plausible = board.tile_sum().abs_diff(believed.tile_sum()) <= MAX_REREAD_CHANGE;
-            let may_reread = is_plausible && trouble.is_same_page && !board.is_game_over();
-            return match trouble.mismatch.stable_for {
-                standing if standing >= timing::LONG_HANG_TIMEOUT && may_reread => {
-                    RecoveryAction::Reread(board)
-                }
-                standing if standing >= timing::HANG_TIMEOUT => {
-                    RecoveryAction::Pause(PauseReason::Frozen)
-                }
-                _ => RecoveryAction::Wait,
-            };
+            return mid_animation_action(board, believed, context);
         }
-        // The overlay of a lost or a won game will not wait.
+        // A lost or won board is accepted at once, because its overlay will soon hide it.
         let is_won = board.max_tile() == Tile::WINNING && believed.max_tile() < Tile::WINNING;
-        let has_stood = trouble.mismatch.stable_for >= timing::UNEXPLAINED_DEBOUNCE
+        let is_stable = context.mismatch.stable_for >= timing::UNEXPLAINED_DEBOUNCE
             || board.is_game_over()
             || is_won;
-        let is_restart = is_watched && is_opening_board(board, trouble.keys.len());
-        let has_user_moved = self.rejected_board.is_some_and(|seen| {
-            seen.tile_sum() < board.tile_sum()
-                && may_be_reachable(seen, board, MAX_UNSEEN_GROWTH[1])
+        let has_user_moved = self.rejected_board.is_some_and(|rejected| {
+            rejected.tile_sum() < board.tile_sum()
+                && may_be_reachable(rejected, board, MAX_UNSEEN_GROWTH_INDISTINCT)
         });
-        if !has_stood {
-            // So that the user's move is noticed even if it follows at once.
-            self.rejected_board = self
-                .rejected_board
-                .filter(|_| has_user_moved)
-                .or(Some(board));
+        if !is_stable {
+            // Remember the board, so that a move by the user is noticed even if it follows at once.
+            if !has_user_moved {
+                self.rejected_board = Some(board);
+            }
             return RecoveryAction::Wait;
         }
-        if is_restart {
+        let has_stayed_in_view = context.is_same_page && !self.has_lost_sight;
+        if has_stayed_in_view && is_opening_board(board, context.keys.len()) {
             return if believed.tile_sum() <= MAX_OPENING_SUM {
                 RecoveryAction::Jump(board)
             } else {
                 RecoveryAction::ChangeGame
             };
         }
-        if is_ours {
+        let may_be_same_game = believed.tile_sum() >= MIN_DISTINCTIVE_SUM || has_stayed_in_view;
+        if may_be_same_game && (jump.is_legal() || may_follow_unseen(board, believed, context)) {
             return RecoveryAction::Jump(board);
         }
         if has_user_moved {
-            // Several power-ups, an undo under one of the bot's keys, or long play by hand leaves much the same sum on the same page.
-            let leeway = (believed.tile_sum() / 4).max(MAX_OPENING_SUM);
-            let is_alike =
-                trouble.is_same_page && board.tile_sum().abs_diff(believed.tile_sum()) <= leeway;
-            return if is_alike {
+            let tolerance = (believed.tile_sum() / SUM_TOLERANCE_DIVISOR).max(MAX_OPENING_SUM);
+            let is_similar =
+                context.is_same_page && board.tile_sum().abs_diff(believed.tile_sum()) <= tolerance;
+            return if is_similar {
                 RecoveryAction::Jump(board)
             } else {
                 RecoveryAction::ChangeGame
@@ -256,17 +241,53 @@ impl MismatchRecovery {
     }
 }
 
-/// Whether this is a new game, on which at most `keys` have been played.
+/// The action for a legible `board` that may be a frozen frame from the middle of a move.
+fn mid_animation_action(
+    board: Board,
+    believed: Board,
+    context: &MismatchContext,
+) -> RecoveryAction {
+    // A board that shows a large tile twice, or not at all, is certainly half drawn. A board with
+    // no moves is not accepted either, since that would end the game on a doubtful frame.
+    let is_plausible = board.tile_sum().abs_diff(believed.tile_sum()) <= MAX_REREAD_CHANGE;
+    let may_reread = is_plausible && context.is_same_page && !board.is_game_over();
+    if may_reread && context.mismatch.stable_for >= timing::LONG_HANG_TIMEOUT {
+        RecoveryAction::Reread(board)
+    } else if context.mismatch.stable_for >= timing::HANG_TIMEOUT {
+        RecoveryAction::Pause(PauseReason::Frozen)
+    } else {
+        RecoveryAction::Wait
+    }
+}
+
+/// Whether unseen moves may have led to `board` from `believed`, or from the board before it if
+/// `believed` is itself in doubt.
+fn may_follow_unseen(board: Board, believed: Board, context: &MismatchContext) -> bool {
+    let max_growth = if believed.tile_sum() >= MIN_DISTINCTIVE_SUM {
+        MAX_UNSEEN_GROWTH
+    } else {
+        MAX_UNSEEN_GROWTH_INDISTINCT
+    };
+    let starts = [
+        Some(believed),
+        context.early_move.map(|&(before, _)| before),
+        context.last_confirmed_board,
+    ];
+    starts
+        .into_iter()
+        .flatten()
+        .any(|start| may_be_reachable(start, board, max_growth))
+}
+
+/// Whether `board` could be a new game after at most `keys` moves.
 fn is_opening_board(board: Board, keys: usize) -> bool {
-    let most_tiles = 2 + keys;
-    (1..=most_tiles).contains(&board.tiles().count())
-        && board.tile_sum() <= most_tiles as u32 * Tile::FOUR.value()
+    let max_tiles = 2 + keys;
+    (1..=max_tiles).contains(&board.tiles().count())
+        && board.tile_sum() <= max_tiles as u32 * Tile::FOUR.value()
 }
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use super::*;
     use crate::track::testing::tracker_seeing;
 
@@ -274,7 +295,8 @@ mod tests {
     const NEW_GAME: &str = ". . . . / . 2 . . / . . . . / . . 2 .";
     const OTHER_GAME: &str = "1024 16 . . / 32 . . . / . . . . / . . . 4";
 
-    /// A picture that has stood unexplained. By default it is legible, on the game's page, and follows no key.
+    /// A frame that fits no expectation. By default it is legible, on the game's page, and follows
+    /// no key.
     #[derive(Clone, Copy)]
     struct Case {
         believed: &'static str,
@@ -299,7 +321,7 @@ mod tests {
     impl Case {
         fn action_in(self, recovery: &mut MismatchRecovery, time: Duration) -> RecoveryAction {
             let (tracker, readings) = tracker_seeing(self.believed, self.shown);
-            let input = MismatchContext {
+            let context = MismatchContext {
                 mismatch: Mismatch {
                     stable_for: time,
                     unexplained_for: time,
@@ -314,7 +336,7 @@ mod tests {
                 last_confirmed_board: None,
                 is_restart_due: self.is_restart_due,
             };
-            recovery.choose_action(&input, &tracker, &SpawnOdds::with_four_chance(0.1))
+            recovery.choose_action(&context, &tracker, &SpawnOdds::with_four_chance(0.1))
         }
 
         fn action_after(self, time: Duration) -> RecoveryAction {
@@ -336,9 +358,8 @@ mod tests {
                 case.action_after(timing::HANG_TIMEOUT / 2),
                 RecoveryAction::Wait
             ));
-            assert!(
-                matches!(case.action_after(timing::HANG_TIMEOUT), RecoveryAction::Pause(reason) if reason == cause)
-            );
+            let action = case.action_after(timing::HANG_TIMEOUT);
+            assert!(matches!(action, RecoveryAction::Pause(reason) if reason == cause));
         }
     }
 
@@ -358,11 +379,14 @@ mod tests {
     #[test]
     fn an_unseen_move_is_caught_up_with_at_once() {
         let moved_left = "256 64 8 2 / 4 2 . . / . . . . / . 2 . .";
-        let RecoveryAction::CatchUp(steps) = showing(moved_left).action_after(Duration::ZERO)
+        let RecoveryAction::CatchUp(transitions) = showing(moved_left).action_after(Duration::ZERO)
         else {
             panic!()
         };
-        assert_eq!(steps.likeliest().moves, [(Direction::Left, Tile::TWO)]);
+        assert_eq!(
+            transitions.likeliest().moves,
+            [(Direction::Left, Tile::TWO)]
+        );
     }
 
     #[test]
@@ -386,7 +410,7 @@ mod tests {
     }
 
     #[test]
-    fn half_a_move_is_waited_out_then_called_frozen_and_at_last_read_anew_on_the_same_page_only() {
+    fn a_half_drawn_move_is_waited_for_then_called_frozen_then_reread_on_the_same_page_only() {
         let case = Case {
             keys: &[Direction::Left],
             ..showing("256 64 8 2 / 4 . . 2 / . . . . / . . . .")
@@ -414,7 +438,7 @@ mod tests {
     }
 
     #[test]
-    fn a_new_game_must_stand_unless_the_bot_has_asked_for_it() {
+    fn a_new_game_must_be_stable_unless_the_bot_has_asked_for_it() {
         let case = showing(NEW_GAME);
         assert!(matches!(
             case.action_after(Duration::ZERO),

@@ -1,4 +1,5 @@
-//! Frames and their times in; pending, moved, unchanged or puzzling out. No I/O.
+//! Decides from successive frames when the board has settled, and whether it then shows the
+//! expected move, no change, or something else. No I/O.
 
 use std::time::Duration;
 
@@ -8,57 +9,63 @@ use crate::{
     track::{BeliefReadings, BeliefTransitions, BoardTracker, BoardTransition, MatchBasis},
 };
 
-/// What a watch waits for.
+/// A lasting mismatch is reported again after its age divided by this. Each report costs a search
+/// of the screen, but rarer ones delay the recovery.
+const MISMATCH_BACKOFF_DIVISOR: u32 = 40;
+
+/// What a [`SettleDetector`] waits for.
 #[derive(Clone, Debug)]
 pub struct WatchExpectation {
-    /// For each move that may come, the directions that it may have. The first that fits is taken.
+    /// For each expected move, the directions that it may have. The first that fits is taken.
     pub plan: Vec<Vec<Direction>>,
-    /// From then on, a frame with the board as it was ends the watch.
+    /// The earliest time at which an unchanged board ends the watch.
     pub unchanged_from: Duration,
-    /// How long such a frame must have stood.
+    /// How long the board must have read as unchanged for that.
     pub unchanged_for: Duration,
-    /// How long the move's result must stand, beyond coming to rest.
+    /// How long the moves' result must have read the same, in addition to having settled.
     pub moved_for: Duration,
-    /// When the last key went out, if it is the bot's. Its result is not believed before it could show.
+    /// When the bot sent its last key, if one is pending. A result is not accepted before that key
+    /// could show.
     pub sent_at: Option<Duration>,
 }
 
 impl WatchExpectation {
-    /// Whether the moves that it waits for are the user's.
+    /// Whether the expected moves are the user's.
     pub fn is_human_move(&self) -> bool {
         self.sent_at.is_none() && !self.plan.is_empty()
     }
 }
 
-/// What the frames so far amount to.
+/// The conclusion from the frames so far.
 pub enum SettleOutcome {
+    /// More frames are needed.
     Pending,
     Moved(SettledMove),
     Unchanged,
-    /// The picture fits no expectation, and has stood for long enough to look into.
+    /// The board fits no expectation, and has been stable for long enough to investigate.
     Mismatch(Mismatch),
-    /// The picture has kept changing for far longer than any move takes.
+    /// The board has kept changing for far longer than any move takes.
     Unstable,
 }
 
-/// An expected move that has come to rest.
+/// An expected move whose animation has ended.
 pub struct SettledMove {
     pub steps: BeliefTransitions,
     pub readings: BeliefReadings,
-    /// For each cell, whether it was still enough to learn its look from.
+    /// For each cell, whether it was still for long enough to learn its appearance from.
     pub is_settled: PerCell<bool>,
-    /// When its result first showed.
+    /// When the result first showed.
     pub shown_at: Duration,
-    /// When its cells last changed; `None` if they were hidden before that could be told.
+    /// When the move's cells last changed; `None` if they were hidden before they settled.
     pub settled_at: Option<Duration>,
 }
 
-/// How long the picture has made no sense.
+/// How long the board has fitted no expectation.
 #[derive(Clone, Copy, Debug)]
 pub struct Mismatch {
-    /// How long the picture has read the same.
+    /// How long the board has read the same.
     pub stable_for: Duration,
-    /// How long since a picture last made sense.
+    /// How long ago a frame last fitted the expectation.
     pub unexplained_for: Duration,
 }
 
@@ -67,22 +74,22 @@ pub struct Mismatch {
 enum FrameClass {
     Moved(Board),
     Unchanged,
-    /// Not what was expected; the board if all of it is legible.
+    /// Not what was expected. Holds the board if all of it is legible.
     Other(Option<Board>),
 }
 
-/// One watch of the board, from a key or a pause until the picture settles.
+/// Follows the board from a key or a pause until it settles. Each watch uses a new one.
 pub struct SettleDetector {
     expectation: WatchExpectation,
-    motion: CellChangeTimes,
+    cell_changes: CellChangeTimes,
     frame_class: Debounced<FrameClass>,
     /// The expected move, if a legible frame showed that it ends the game.
     game_ending_move: Option<SettledMove>,
     /// When a frame last fitted the expectation.
     last_explained_at: Duration,
-    /// When the picture last stood for long enough to be judged.
+    /// When the board had last read the same for [`timing::MISMATCH_DEBOUNCE`].
     last_stable_at: Duration,
-    /// The earliest time for the next [`SettleOutcome::Puzzling`].
+    /// The earliest time for the next [`SettleOutcome::Mismatch`].
     next_mismatch_at: Duration,
 }
 
@@ -90,7 +97,7 @@ impl SettleDetector {
     pub fn new(expectation: WatchExpectation, size: BoardSize, now: Duration) -> Self {
         Self {
             expectation,
-            motion: CellChangeTimes {
+            cell_changes: CellChangeTimes {
                 fingerprints: size.map_cells(|_| 0),
                 changed_at: size.map_cells(|_| now),
             },
@@ -102,139 +109,133 @@ impl SettleDetector {
         }
     }
 
-    /// Takes the next frame, as `tracker` sees it.
+    /// Handles the next frame, given as the `readings` that `tracker` made of it.
     pub fn handle_frame(
         &mut self,
-        views: &BeliefReadings,
+        readings: &BeliefReadings,
         capture: CaptureInterval,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
         timing: &LatencyEstimator,
     ) -> SettleOutcome {
-        self.motion.update(views, capture);
+        self.cell_changes.update(readings, capture);
         let plan: Vec<&[Direction]> = self.expectation.plan.iter().map(Vec::as_slice).collect();
-        let steps = tracker.match_plan(views, &plan, odds);
-        let gist = match &steps {
-            Some(steps) => FrameClass::Moved(steps.likeliest().board),
-            None if tracker.is_consistent_with(views, tracker.board()) => FrameClass::Unchanged,
-            None => FrameClass::Other(views.likeliest().board()),
+        let transitions = tracker.match_plan(readings, &plan, odds);
+        let class = match &transitions {
+            Some(transitions) => FrameClass::Moved(transitions.likeliest().board),
+            None if tracker.is_consistent_with(readings, tracker.board()) => FrameClass::Unchanged,
+            None => FrameClass::Other(readings.likeliest().board()),
         };
-        let is_unchanged = gist == FrameClass::Unchanged;
-        let standing = self.frame_class.update(gist, capture);
-        if steps.is_some() || is_unchanged {
+        let is_unchanged = class == FrameClass::Unchanged;
+        let stable_for = self.frame_class.update(class, capture);
+        if transitions.is_some() || is_unchanged {
             self.last_explained_at = capture.ended;
         }
-        if standing >= timing::MISMATCH_DEBOUNCE {
+        if stable_for >= timing::MISMATCH_DEBOUNCE {
             self.last_stable_at = capture.ended;
         }
-        let verdict = match steps {
-            Some(_)
-                if self
-                    .expectation
-                    .sent_at
-                    .is_some_and(|at| capture.began < at + timing.min_response_time()) =>
-            {
-                SettleOutcome::Pending
+        let is_too_early = self
+            .expectation
+            .sent_at
+            .is_some_and(|sent_at| capture.began < sent_at + timing.min_response_time());
+        let outcome = match transitions {
+            Some(_) if is_too_early => SettleOutcome::Pending,
+            Some(transitions) => {
+                let moved =
+                    self.settled_move(transitions, readings, tracker.board(), capture, stable_for);
+                self.handle_moved(moved, tracker, capture, stable_for, odds, timing)
             }
-            Some(steps) => {
-                let landing = self.settled_move(steps, views, tracker.board(), capture, standing);
-                let least_standing = self.expectation.moved_for.max(min_stable_time(
-                    landing.steps.likeliest(),
-                    odds,
-                    timing,
-                ));
-                let has_pulsed = standing >= timing.max_pulse_time();
-                self.handle_moved(
-                    landing,
-                    tracker,
-                    capture,
-                    has_pulsed,
-                    standing >= least_standing,
-                )
-            }
-            None if is_unchanged => self.handle_unchanged(capture, standing),
-            None => self.handle_unexpected(capture, standing, timing),
+            None if is_unchanged => self.handle_unchanged(capture, stable_for),
+            None => self.handle_unexpected(capture, stable_for, timing),
         };
-        let is_restless = capture.began > self.last_stable_at + timing::LONG_HANG_TIMEOUT;
-        if is_restless && matches!(verdict, SettleOutcome::Pending) {
+        let is_unstable = capture.began > self.last_stable_at + timing::LONG_HANG_TIMEOUT;
+        if is_unstable && matches!(outcome, SettleOutcome::Pending) {
             SettleOutcome::Unstable
         } else {
-            verdict
+            outcome
         }
     }
 
-    /// A puzzle has been looked into, until `now`. The longer it has lasted, the longer until the next look.
+    /// Records that the investigation of a mismatch ended at `now`. The longer the mismatch has
+    /// lasted, the later it is reported again.
     pub fn note_investigated(&mut self, now: Duration) {
-        let lasting = now - self.last_explained_at;
-        self.next_mismatch_at =
-            now + (lasting / 40).clamp(timing::MISMATCH_DEBOUNCE, timing::UNEXPLAINED_DEBOUNCE);
+        let unexplained_for = now - self.last_explained_at;
+        self.next_mismatch_at = now
+            + (unexplained_for / MISMATCH_BACKOFF_DIVISOR)
+                .clamp(timing::MISMATCH_DEBOUNCE, timing::UNEXPLAINED_DEBOUNCE);
     }
 
     fn settled_move(
         &self,
-        steps: BeliefTransitions,
-        views: &BeliefReadings,
+        transitions: BeliefTransitions,
+        readings: &BeliefReadings,
         before: Board,
         capture: CaptureInterval,
-        standing: Duration,
+        stable_for: Duration,
     ) -> SettledMove {
-        let rested_at = self
-            .motion
-            .last_change(cells_touched(before, steps.likeliest()));
+        let settled_at = self
+            .cell_changes
+            .last_change(cells_touched(before, transitions.likeliest()));
         let is_settled = |cell| {
             capture.began
-                >= self.motion.changed_at[cell] + timing::settle_time(MatchBasis::Recognised)
+                >= self.cell_changes.changed_at[cell] + timing::settle_time(MatchBasis::Recognised)
         };
         SettledMove {
-            steps,
-            readings: views.clone(),
+            steps: transitions,
+            readings: readings.clone(),
             is_settled: before.size().map_cells(is_settled),
-            shown_at: capture.began - standing,
-            settled_at: Some(rested_at),
+            shown_at: capture.began - stable_for,
+            settled_at: Some(settled_at),
         }
     }
 
+    /// Accepts `moved` once its cells are still, or only pulse, and it has read the same for long
+    /// enough. The weaker the match, the longer the cells must be still.
     fn handle_moved(
         &mut self,
-        landing: SettledMove,
+        moved: SettledMove,
         tracker: &BoardTracker,
         capture: CaptureInterval,
-        has_pulsed: bool,
-        has_stood: bool,
+        stable_for: Duration,
+        odds: &SpawnOdds,
+        timing: &LatencyEstimator,
     ) -> SettleOutcome {
-        let step = landing.steps.likeliest();
-        // In mid-animation, a burst may look like the end of another with other new tiles.
-        let least = if step.moves.len() > 1 {
+        let transition = moved.steps.likeliest();
+        // In mid-animation, a burst may look like its own result with other new tiles.
+        let min_basis = if transition.moves.len() > 1 {
             MatchBasis::Read
         } else {
             MatchBasis::Recognised
         };
-        let proof = if tracker.certain_board().is_some() {
-            step.basis.max(least)
+        let basis = if tracker.certain_board().is_some() {
+            transition.basis.max(min_basis)
         } else {
             MatchBasis::Inferred
         };
-        let is_still = landing
+        let is_still = moved
             .settled_at
-            .is_some_and(|rested_at| capture.began >= rested_at + timing::settle_time(proof));
-        if (is_still || has_pulsed) && has_stood {
-            return SettleOutcome::Moved(landing);
+            .is_some_and(|settled_at| capture.began >= settled_at + timing::settle_time(basis));
+        let is_pulsing = stable_for >= timing.max_pulse_time();
+        let required_time = self
+            .expectation
+            .moved_for
+            .max(min_stable_time(transition, odds, timing));
+        if (is_still || is_pulsing) && stable_for >= required_time {
+            return SettleOutcome::Moved(moved);
         }
-        if step.basis < MatchBasis::Inferred {
-            let unsettled = SettledMove {
-                is_settled: step.board.size().map_cells(|_| false),
+        if transition.basis < MatchBasis::Inferred {
+            self.game_ending_move = transition.board.is_game_over().then_some(SettledMove {
+                is_settled: transition.board.size().map_cells(|_| false),
                 settled_at: None,
-                ..landing
-            };
-            self.game_ending_move =
-                Some(unsettled).filter(|landing| landing.steps.likeliest().board.is_game_over());
+                ..moved
+            });
         }
         SettleOutcome::Pending
     }
 
-    fn handle_unchanged(&self, capture: CaptureInterval, standing: Duration) -> SettleOutcome {
+    fn handle_unchanged(&self, capture: CaptureInterval, stable_for: Duration) -> SettleOutcome {
         let is_due = capture.began >= self.expectation.unchanged_from;
-        if is_due && standing >= self.expectation.unchanged_for {
+        if is_due && stable_for >= self.expectation.unchanged_for {
             SettleOutcome::Unchanged
         } else {
             SettleOutcome::Pending
@@ -244,43 +245,46 @@ impl SettleDetector {
     fn handle_unexpected(
         &mut self,
         capture: CaptureInterval,
-        standing: Duration,
+        stable_for: Duration,
         timing: &LatencyEstimator,
     ) -> SettleOutcome {
-        // Where frames come late, they also come seldom, and one from mid-animation stands for long.
-        if standing < timing::MISMATCH_DEBOUNCE + timing.frame_lag()
+        // Frames that lag are also infrequent, so one from mid-animation may stay for long.
+        if stable_for < timing::MISMATCH_DEBOUNCE + timing.frame_lag()
             || capture.began < self.next_mismatch_at
         {
             return SettleOutcome::Pending;
         }
         // A game's last new tile may show for only a moment before its overlay hides it.
-        if let Some(landing) = self.game_ending_move.take() {
-            return SettleOutcome::Moved(landing);
+        if let Some(moved) = self.game_ending_move.take() {
+            return SettleOutcome::Moved(moved);
         }
-        let is_still = capture.began
-            >= self
-                .motion
-                .last_change(self.motion.changed_at.size().cells())
-                + timing::MISMATCH_DEBOUNCE;
-        if !is_still && standing < timing::UNEXPLAINED_DEBOUNCE {
+        let changed_at = self
+            .cell_changes
+            .last_change(self.cell_changes.changed_at.size().cells());
+        let is_still = capture.began >= changed_at + timing::MISMATCH_DEBOUNCE;
+        if !is_still && stable_for < timing::UNEXPLAINED_DEBOUNCE {
             return SettleOutcome::Pending;
         }
         SettleOutcome::Mismatch(Mismatch {
-            stable_for: standing,
+            stable_for,
             unexplained_for: capture.began.saturating_sub(self.last_explained_at),
         })
     }
 }
 
-/// How long a frame must show `step`, because its new tile may be an old one that a slow or frozen frame has yet to take away.
+/// How long frames must show `transition` before it is accepted. What looks like its new tile may
+/// be an old one that a slow or frozen frame has not removed yet.
 fn min_stable_time(
-    step: &BoardTransition,
+    transition: &BoardTransition,
     odds: &SpawnOdds,
     timing: &LatencyEstimator,
 ) -> Duration {
-    let is_surprise = step.moves.iter().any(|&(_, tile)| odds.chance(tile) == 0.0);
-    match step.basis {
-        _ if is_surprise => timing::HANG_TIMEOUT,
+    let has_unexpected_spawn = transition
+        .moves
+        .iter()
+        .any(|&(_, tile)| odds.chance(tile) == 0.0);
+    match transition.basis {
+        _ if has_unexpected_spawn => timing::HANG_TIMEOUT,
         MatchBasis::Recognised => Duration::ZERO,
         MatchBasis::Read | MatchBasis::Inferred => timing.frame_lag(),
     }
@@ -293,15 +297,13 @@ struct CellChangeTimes {
 }
 
 impl CellChangeTimes {
-    /// A change is dated to the end of its capture, so that a slow capture never counts as stillness.
-    fn update(&mut self, views: &BeliefReadings, capture: CaptureInterval) {
-        let fingerprints = views.likeliest().fingerprints();
-        for at in fingerprints
-            .size()
-            .cells()
-            .filter(|&at| fingerprints[at] != self.fingerprints[at])
-        {
-            self.changed_at[at] = capture.ended;
+    /// Dates a change to the end of its capture, so that a slow capture never counts as stillness.
+    fn update(&mut self, readings: &BeliefReadings, capture: CaptureInterval) {
+        let fingerprints = readings.likeliest().fingerprints();
+        for cell in fingerprints.size().cells() {
+            if fingerprints[cell] != self.fingerprints[cell] {
+                self.changed_at[cell] = capture.ended;
+            }
         }
         self.fingerprints = fingerprints;
     }
@@ -314,11 +316,11 @@ impl CellChangeTimes {
     }
 }
 
-/// The cells that a step's animation may touch: all those in the lines that it changes.
-fn cells_touched(before: Board, step: &BoardTransition) -> impl Iterator<Item = Cell> {
-    let after = step.board;
-    let is_burst = step.moves.len() > 1;
-    let is_sideways = matches!(step.moves[0].0, Direction::Left | Direction::Right);
+/// The cells that a transition's animation may touch: all those in the lines that it changes.
+fn cells_touched(before: Board, transition: &BoardTransition) -> impl Iterator<Item = Cell> {
+    let after = transition.board;
+    let is_burst = transition.moves.len() > 1;
+    let is_sideways = matches!(transition.moves[0].0, Direction::Left | Direction::Right);
     let line = move |cell: Cell| {
         if is_sideways {
             cell.row()
@@ -354,13 +356,13 @@ mod tests {
         }
     }
 
-    /// The first outcome that is not pending, and its time. A frame comes every 10 ms, and they show the boards of
-    /// `shown` in turn, on a desktop that answers keys in `answer_ms`.
+    /// The first outcome that is not pending, and its time. Frames come every 10 ms and cycle
+    /// through the boards of `shown`, on a desktop that answers keys in `response_ms`.
     fn first_outcome(
         expectation: WatchExpectation,
         before: &str,
         shown: &[&str],
-        answer_ms: u64,
+        response_ms: u64,
     ) -> (SettleOutcome, Duration) {
         let odds = SpawnOdds::with_four_chance(0.1);
         let frames: Vec<_> = shown
@@ -368,11 +370,11 @@ mod tests {
             .map(|shown| tracker_seeing(before, shown))
             .collect();
         let mut timing = LatencyEstimator::new(None);
-        timing.note_response(Duration::from_millis(answer_ms));
-        let mut settle = SettleDetector::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
+        timing.note_response(Duration::from_millis(response_ms));
+        let mut detector = SettleDetector::new(expectation, BoardSize::CLASSIC, Duration::ZERO);
         for (millis, (tracker, readings)) in (0..60_000).step_by(10).zip(frames.iter().cycle()) {
             let at = Duration::from_millis(millis);
-            let outcome = settle.handle_frame(
+            let outcome = detector.handle_frame(
                 readings,
                 CaptureInterval {
                     began: at,
@@ -389,19 +391,20 @@ mod tests {
         panic!("it stays pending");
     }
 
-    /// After how many milliseconds a frame that keeps showing `shown` is taken for the result of Left on `before`.
+    /// After how many milliseconds a frame that keeps showing `shown` is accepted as the result of
+    /// Left on `before`.
     fn moved_after(
         expectation: WatchExpectation,
         before: &str,
         shown: &str,
-        answer_ms: u64,
+        response_ms: u64,
     ) -> u128 {
-        let (SettleOutcome::Moved(landing), at) =
-            first_outcome(expectation, before, &[shown], answer_ms)
+        let (SettleOutcome::Moved(moved), at) =
+            first_outcome(expectation, before, &[shown], response_ms)
         else {
             panic!("it is not taken for the move");
         };
-        assert_eq!(landing.steps.likeliest().board, shown.parse().unwrap());
+        assert_eq!(moved.steps.likeliest().board, shown.parse().unwrap());
         at.as_millis()
     }
 
@@ -409,7 +412,7 @@ mod tests {
     fn a_new_tile_that_may_be_an_old_one_must_outlast_a_slow_frame() {
         let times = |shown| {
             [200, 900]
-                .map(|answer_ms| moved_after(expecting_left(), TWO_AT_RIGHT, shown, answer_ms))
+                .map(|response_ms| moved_after(expecting_left(), TWO_AT_RIGHT, shown, response_ms))
         };
         assert_eq!(times(MOVED), [20, 20]);
         assert_eq!(times("1001000000000000"), [60, 550]);
@@ -429,7 +432,7 @@ mod tests {
     }
 
     #[test]
-    fn a_move_must_stand_for_as_long_as_is_asked() {
+    fn a_move_must_be_stable_for_as_long_as_is_asked() {
         let expectation = WatchExpectation {
             moved_for: Duration::from_millis(700),
             ..expecting_left()
@@ -438,7 +441,7 @@ mod tests {
     }
 
     #[test]
-    fn a_move_is_not_believed_before_its_key_has_gone_out() {
+    fn a_move_is_not_accepted_before_its_key_is_sent() {
         let expectation = WatchExpectation {
             sent_at: Some(Duration::from_millis(400)),
             ..expecting_left()
@@ -461,7 +464,7 @@ mod tests {
     }
 
     #[test]
-    fn a_still_picture_of_another_board_or_of_another_move_is_reported() {
+    fn a_stable_frame_of_another_board_or_of_another_move_is_a_mismatch() {
         let moved_down = "0000000100000001";
         for shown in [UNRELATED, moved_down] {
             let (SettleOutcome::Mismatch(mismatch), at) =
@@ -474,7 +477,7 @@ mod tests {
     }
 
     #[test]
-    fn a_picture_that_never_stands_is_not_believed_and_is_reported_in_the_end() {
+    fn a_board_that_keeps_changing_is_never_accepted_and_is_reported_as_unstable() {
         let (outcome, at) = first_outcome(expecting_left(), TWO_AT_RIGHT, &[MOVED, UNRELATED], 200);
         assert!(matches!(outcome, SettleOutcome::Unstable));
         assert_eq!(at, timing::LONG_HANG_TIMEOUT + Duration::from_millis(10));

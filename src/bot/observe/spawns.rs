@@ -1,15 +1,16 @@
-//! Learns a game's odds of each new tile.
+//! Estimates a game's odds of spawning each tile.
 
 use std::collections::BTreeMap;
 
 use crate::game::{SpawnOdds, Tile};
 
-/// The stated odds count as this many seen spawns.
+/// The configured odds weigh as much as this many observed spawns.
 const PRIOR_SPAWNS: f64 = 4.0;
-/// New odds must fit the spawns this much better, as a natural logarithm: about 3000 times.
+/// New odds are adopted only if they raise the spawns' log-likelihood by more than this: a factor
+/// of about 3000. With less, a streak of luck would change the odds.
 const MIN_LOG_LIKELIHOOD_GAIN: f64 = 8.0;
 
-/// The stated odds, corrected by the new tiles seen so far.
+/// The configured spawn odds, corrected by the spawns observed so far.
 pub struct SpawnOddsEstimator {
     prior: SpawnOdds,
     is_learning: bool,
@@ -18,28 +19,28 @@ pub struct SpawnOddsEstimator {
 }
 
 impl SpawnOddsEstimator {
-    pub fn new(stated: SpawnOdds, is_learning: bool) -> Self {
+    pub fn new(prior: SpawnOdds, is_learning: bool) -> Self {
         Self {
-            odds: stated.clone(),
-            prior: stated,
+            odds: prior.clone(),
+            prior,
             is_learning,
             counts: BTreeMap::new(),
         }
     }
 
-    /// Starts afresh, if the user now states something else.
-    pub fn reconfigure(&mut self, stated: SpawnOdds, is_learning: bool) {
-        if stated != self.prior || is_learning != self.is_learning {
-            *self = Self::new(stated, is_learning);
+    /// Forgets the observed spawns if either setting has changed.
+    pub fn reconfigure(&mut self, prior: SpawnOdds, is_learning: bool) {
+        if prior != self.prior || is_learning != self.is_learning {
+            *self = Self::new(prior, is_learning);
         }
     }
 
-    /// The stated odds, until the spawns clearly differ from them.
+    /// The configured odds, until the observed spawns clearly differ from them.
     pub fn odds(&self) -> &SpawnOdds {
         &self.odds
     }
 
-    /// Counts a new tile, and says whether that changed the odds.
+    /// Counts a spawned tile. Returns whether that changed the odds.
     pub fn observe(&mut self, tile: Tile) -> bool {
         if !self.is_learning {
             return false;
@@ -49,11 +50,11 @@ impl SpawnOddsEstimator {
         for (tile, chance) in self.prior.iter() {
             *weights.entry(tile).or_default() += chance * PRIOR_SPAWNS;
         }
-        let seen = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
-        let is_better =
-            self.log_likelihood(&seen) - self.log_likelihood(&self.odds) > MIN_LOG_LIKELIHOOD_GAIN;
+        let estimate = SpawnOdds::from_weights(weights).expect("a spawn was just counted");
+        let is_better = self.log_likelihood(&estimate) - self.log_likelihood(&self.odds)
+            > MIN_LOG_LIKELIHOOD_GAIN;
         if is_better {
-            self.odds = seen;
+            self.odds = estimate;
         }
         is_better
     }
@@ -73,12 +74,12 @@ mod tests {
     use super::*;
 
     fn odds_after(spawns: usize, four_chance: f64, is_learning: bool) -> SpawnOdds {
-        let mut tally = SpawnOddsEstimator::new(SpawnOdds::with_four_chance(0.1), is_learning);
+        let mut estimator = SpawnOddsEstimator::new(SpawnOdds::with_four_chance(0.1), is_learning);
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(3);
         for _ in 0..spawns {
-            tally.observe(SpawnOdds::with_four_chance(four_chance).sample(&mut rng));
+            estimator.observe(SpawnOdds::with_four_chance(four_chance).sample(&mut rng));
         }
-        tally.odds
+        estimator.odds
     }
 
     #[test]
