@@ -1,6 +1,8 @@
-//! The gate that every key, click and drag must pass. It is given the evidence, and does no I/O.
+//! Decides whether a key, click or drag may be sent, and where a click goes. It is given the
+//! evidence, and does no I/O.
 //!
-//! The driver acts only on a permit, and only this file can make one.
+//! The driver acts only on a permit, and only this file can make one. A permit does not expire, so
+//! use it at once.
 
 use std::time::Duration;
 
@@ -16,14 +18,23 @@ use crate::{
     vision::{LabelMeaning, Point, Rect},
 };
 
-/// No more keys than this go out in a row with no answer, however calm the page.
+/// At most this many keys in a row are sent without an answer, even if the page is unchanged.
 const MAX_UNANSWERED_KEYS: u32 = 4;
-/// A button is left alone after this many clicks on it,
+/// The bot gives up on a button after clicking it this often.
 pub const MAX_CLICKS: u32 = 3;
-/// or after this many tries that a change of the screen cut short, as confetti may for some seconds.
+/// The bot gives up on a button after this many attempts that a change of the screen cut short. It
+/// is high because confetti may do that for some seconds.
 pub const MAX_ABANDONED_CLICKS: u32 = 12;
+/// An undetected button at a configured point is assumed to reach the board's width divided by this
+/// to each side. With less, its hover effect would cancel the click. With more, a dialog that
+/// appears there could go unnoticed.
+const UNSEEN_BUTTON_WIDTH_DIVISOR: i32 = 4;
+/// The same for its reach up and down, relative to the board's height.
+const UNSEEN_BUTTON_HEIGHT_DIVISOR: i32 = 10;
+/// How far inside the last cell's corner the pointer is parked: on the board, but off the numeral.
+const PARKING_INSET_PX: i32 = 2;
 
-/// Leave to press one key, now.
+/// Permission for one key press.
 pub struct KeyPermit(Key);
 
 impl KeyPermit {
@@ -32,27 +43,29 @@ impl KeyPermit {
     }
 }
 
-/// Leave to drag once, now.
+/// Permission for one drag.
 pub struct DragPermit([Point; 2]);
 
 impl DragPermit {
-    /// Where the button goes down, and where it is let go.
+    /// Where the button is pressed, and where it is released.
     pub fn endpoints(self) -> [Point; 2] {
         self.0
     }
 }
 
-/// Leave to click once, now, with the pointer where it is.
+/// Permission for one click at the pointer's current position.
 pub struct ClickPermit(());
 
-/// A place at which a click would do what is meant, going by the latest frame.
+/// A point on the desktop at which a click would have the intended effect, according to the latest
+/// frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ClickTarget {
     point: Point,
-    /// What may change its looks under the pointer.
+    /// The area that may change its appearance while the pointer is on the target.
     hover_area: Rect,
-    /// A button or a label was seen there.
+    /// A button or a label was detected there.
     is_seen: bool,
+    /// The click is meant to give the game the focus, so it is allowed while the game lacks it.
     takes_focus: bool,
 }
 
@@ -61,10 +74,12 @@ impl ClickTarget {
         self.point
     }
 
+    /// The area that may change its appearance while the pointer is on the target.
     pub fn hover_area(self) -> Rect {
         self.hover_area
     }
 
+    /// Whether a button or a label was detected at the target.
     pub fn is_seen(self) -> bool {
         self.is_seen
     }
@@ -73,27 +88,32 @@ impl ClickTarget {
         is_pointer_near(self.point, other.point)
     }
 
-    fn button(place: Rect) -> Self {
+    fn button(bounds: Rect) -> Self {
         Self {
-            point: place.centre(),
-            hover_area: place.grown(place.y.len()),
+            point: bounds.centre(),
+            hover_area: bounds.grown(bounds.y.len()),
             is_seen: true,
             takes_focus: false,
         }
     }
 
-    fn configured(shares: [f32; 2], board: BoardBounds, screen: &EndScreen) -> Self {
-        let point = board.outer.at(shares);
-        if let Some(place) = screen.element_bounds_at(point) {
+    /// The target for a point from the config, given in `fractions` of the board's size.
+    fn configured(fractions: [f32; 2], board: BoardBounds, screen: &EndScreen) -> Self {
+        let point = board.outer.at(fractions);
+        if let Some(bounds) = screen.element_bounds_at(point) {
             return Self {
                 point,
-                ..Self::button(place)
+                ..Self::button(bounds)
             };
         }
-        let dot = Rect::new(point.x, point.y, 1, 1);
+        let pixel = Rect::new(point.x, point.y, 1, 1);
         let hover_area = Rect {
-            x: dot.x.grown(board.outer.x.len() / 4),
-            y: dot.y.grown(board.outer.y.len() / 10),
+            x: pixel
+                .x
+                .grown(board.outer.x.len() / UNSEEN_BUTTON_WIDTH_DIVISOR),
+            y: pixel
+                .y
+                .grown(board.outer.y.len() / UNSEEN_BUTTON_HEIGHT_DIVISOR),
         };
         Self {
             point,
@@ -109,26 +129,28 @@ impl ClickTarget {
 pub struct BoardBounds {
     /// From its first cell to its last.
     pub inner: Rect,
-    /// With its frame.
+    /// Including its frame.
     pub outer: Rect,
     pub size: BoardSize,
 }
 
 impl BoardBounds {
-    /// Where a click does nothing but give the focus, and the pointer hides nothing: the bottom right corner.
+    /// The board's bottom right corner, where a click only gives the focus and the pointer hides
+    /// nothing.
     pub fn parking_point(self) -> Point {
         Point {
-            x: self.inner.x.end - 2,
-            y: self.inner.y.end - 2,
+            x: self.inner.x.end - PARKING_INSET_PX,
+            y: self.inner.y.end - PARKING_INSET_PX,
         }
     }
 
-    /// The ends of a drag. Both lie where four cells meet, so that a pointer that shows in the picture hides little.
+    /// The start and the end of a drag. Both lie where four cells meet, so that a pointer that
+    /// shows in captures hides little.
     pub fn swipe_endpoints(self, direction: Direction) -> [Point; 2] {
         let gutters =
             |lines: usize| [1, lines / 2, lines - 1].map(|gutter| gutter as f32 / lines as f32);
-        let ([left, middle_x, right], [top, middle_y, bottom]) =
-            (gutters(self.size.columns()), gutters(self.size.rows()));
+        let [left, middle_x, right] = gutters(self.size.columns());
+        let [top, middle_y, bottom] = gutters(self.size.rows());
         let [from, to] = match direction {
             Direction::Up => [[middle_x, bottom], [middle_x, top]],
             Direction::Right => [[left, middle_y], [right, middle_y]],
@@ -139,20 +161,22 @@ impl BoardBounds {
     }
 }
 
-/// Why there is no permit.
+/// Why a permit was refused.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum PermitDenial {
-    /// The evidence is being gathered, which the user need not know.
+    /// The evidence is still being gathered. Try again without telling the user.
     NotYet,
+    /// The user should be told this reason.
     Pause(PauseReason),
 }
 
-/// How the bot knows what board a key will meet.
+/// How the bot knows which board a key will be played on.
 #[derive(Clone, Copy)]
 pub enum BoardFreshness {
-    /// It was seen this long ago.
+    /// The board was seen this long ago.
     Seen(Duration),
-    /// Every board that the keys of this burst can have made was thought about.
+    /// The key is part of a burst, and every board that the earlier keys can have made was
+    /// analysed.
     Predicted,
 }
 
@@ -166,23 +190,26 @@ pub struct KeyEvidence {
     pub board: BoardFreshness,
     /// `None` if the last key was answered, or the user has moved since.
     pub unanswered: Option<UnansweredKeys>,
+    /// The game has answered some key in this run.
     pub has_responded: bool,
-    /// A key with no answer may just have been dropped. That is not so in a terminal, or on a page that may hang.
+    /// An unanswered key may simply have been dropped. That is not so in a terminal, or on a page
+    /// that may be hanging.
     pub may_drop_keys: bool,
     /// The config says that the game drops keys.
     pub is_configured_to_drop_keys: bool,
     pub page: PageState,
 }
 
-/// May the key of a move go out?
+/// Permits the key of a move, if the evidence shows that it will reach the game.
 pub fn permit_move_key(key: Key, evidence: KeyEvidence) -> Result<KeyPermit, PermitDenial> {
-    check_move(evidence).map(|()| KeyPermit(key))
+    check_move(evidence)?;
+    Ok(KeyPermit(key))
 }
 
 /// What is known about where a drag would go, beyond what a key needs.
 #[derive(Clone, Copy)]
 pub struct DragEvidence {
-    /// The game's window is the topmost at both ends.
+    /// The game's window is the topmost at both ends of the drag.
     pub is_in_window: bool,
     /// No button or dialog lies on the board.
     pub is_board_clear: bool,
@@ -190,7 +217,7 @@ pub struct DragEvidence {
     pub is_mouse_free: bool,
 }
 
-/// May the drag of a move go out?
+/// Permits the drag of a move. It needs the evidence for a key as well as its own.
 pub fn permit_move_drag(
     direction: Direction,
     board: BoardBounds,
@@ -207,13 +234,14 @@ pub fn permit_move_drag(
     Ok(DragPermit(board.swipe_endpoints(direction)))
 }
 
+/// The checks that keys and drags share. After an unanswered key, they are much stricter.
 fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
     check_not_paused(evidence.is_paused)?;
     check_reaches_board(evidence.focus, evidence.board)?;
-    let Some(silence) = evidence.unanswered else {
+    let Some(unanswered) = evidence.unanswered else {
         return Ok(());
     };
-    // Until a board has answered, nothing shows that it is a game.
+    // Until a board has answered a key, it may be only a picture of a game.
     if !evidence.has_responded {
         return Err(PermitDenial::Pause(PauseReason::NeverAnswered));
     }
@@ -224,48 +252,52 @@ fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
         return Err(PermitDenial::Pause(PauseReason::FocusUnknown));
     }
     check_page_unchanged(evidence.page)?;
-    if silence.count >= MAX_UNANSWERED_KEYS {
+    if unanswered.count >= MAX_UNANSWERED_KEYS {
         return Err(PermitDenial::Pause(PauseReason::KeysUnanswered));
     }
-    if evidence.now < silence.repeat_at {
+    if evidence.now < unanswered.repeat_at {
         return Err(PermitDenial::NotYet);
     }
     Ok(())
 }
 
-/// The restart key, if it suits a finished board that is in sight with no button on it: bare, or under the screen of
-/// its loss. A win screen with no button may have a way on that the bot does not see.
+/// The configured restart key, if it suits the screen: the finished board has no button on it, and
+/// is clear or under its loss screen. A win screen does not qualify, because it may offer to
+/// continue in a way that the bot does not see.
 pub fn suitable_restart_key(
     screen: &EndScreen,
     has_no_button: bool,
     settings: &PlaySettings,
 ) -> Option<Key> {
-    let is_in_sight = if screen.is_recognised() {
+    let is_visible = if screen.is_recognised() {
         screen.kind() == EndScreenKind::Loss
     } else {
         screen.is_board_clear()
     };
-    settings
-        .restart_key
-        .filter(|_| has_no_button && is_in_sight)
+    if has_no_button && is_visible {
+        settings.restart_key
+    } else {
+        None
+    }
 }
 
-/// May that key go out? It is most often a letter, so the page must be unchanged even though the last key was answered.
+/// Permits the restart key. It is usually a letter, which a text field would take, so the page must
+/// be unchanged even though the last key was answered.
 pub fn permit_restart_key(
     key: Key,
-    is_held: bool,
+    is_paused: bool,
     focus: FocusState,
     board: BoardFreshness,
     page: PageState,
 ) -> Result<KeyPermit, PermitDenial> {
-    check_not_paused(is_held)?;
+    check_not_paused(is_paused)?;
     check_reaches_board(focus, board)?;
     check_page_unchanged(page)?;
     Ok(KeyPermit(key))
 }
 
-fn check_not_paused(is_held: bool) -> Result<(), PermitDenial> {
-    if is_held {
+fn check_not_paused(is_paused: bool) -> Result<(), PermitDenial> {
+    if is_paused {
         Err(PermitDenial::Pause(PauseReason::ByUser))
     } else {
         Ok(())
@@ -273,8 +305,8 @@ fn check_not_paused(is_held: bool) -> Result<(), PermitDenial> {
 }
 
 fn check_reaches_board(focus: FocusState, board: BoardFreshness) -> Result<(), PermitDenial> {
-    if let Some(pause) = focus_pause_reason(focus) {
-        return Err(PermitDenial::Pause(pause));
+    if let Some(reason) = focus_pause_reason(focus) {
+        return Err(PermitDenial::Pause(reason));
     }
     match board {
         BoardFreshness::Seen(age) if age > timing::MAX_BOARD_AGE => Err(PermitDenial::NotYet),
@@ -300,7 +332,8 @@ pub fn focus_pause_reason(focus: FocusState) -> Option<PauseReason> {
     }
 }
 
-/// Where to click to hand the focus from the user's terminal back to a bare board that has answered keys.
+/// Where to click to move the focus from the user's terminal back to a clear board that has
+/// answered keys.
 pub fn focus_target(board: BoardBounds) -> ClickTarget {
     let point = board.parking_point();
     ClickTarget {
@@ -311,49 +344,48 @@ pub fn focus_target(board: BoardBounds) -> ClickTarget {
     }
 }
 
-/// Where to click to go on after a win, on a screen that has looked the same for `standing`. `None` if that cannot be
-/// told.
+/// Where to click to continue after a win, on a screen that has been unchanged for `stable_for`.
+/// `Ok(None)` if the bot cannot tell, and waiting longer will not help.
 pub fn continue_target(
     screen: &EndScreen,
-    standing: Duration,
+    stable_for: Duration,
     settings: &PlaySettings,
     board: BoardBounds,
 ) -> Result<Option<ClickTarget>, PermitDenial> {
-    if screen.kind() != EndScreenKind::Win || standing < timing::OVERLAY_FADE {
+    if screen.kind() != EndScreenKind::Win || stable_for < timing::OVERLAY_FADE {
         return Err(PermitDenial::NotYet);
     }
-    let stated = settings
+    let configured = settings
         .continue_at
-        .map(|shares| ClickTarget::configured(shares, board, screen));
-    let stated =
-        stated.filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
-    match stated.or(screen.continue_button().map(ClickTarget::button)) {
-        Some(_) if !may_click_on(screen, standing) => Err(PermitDenial::NotYet),
+        .map(|fractions| ClickTarget::configured(fractions, board, screen))
+        .filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
+    match configured.or(screen.continue_button().map(ClickTarget::button)) {
+        Some(_) if !may_click_on(screen, stable_for) => Err(PermitDenial::NotYet),
         Some(target) => Ok(Some(target)),
         None if screen.is_obstructed() => Err(PermitDenial::Pause(PauseReason::Hidden)),
-        None if screen.offers_only_new_game() && standing < timing::CONTINUE_BUTTON_TIMEOUT => {
+        None if screen.offers_only_new_game() && stable_for < timing::CONTINUE_BUTTON_TIMEOUT => {
             Err(PermitDenial::NotYet)
         }
         // Confetti may hide a label for a moment.
-        None if standing < timing::OVERLAY_DELAY => Err(PermitDenial::NotYet),
+        None if stable_for < timing::OVERLAY_DELAY => Err(PermitDenial::NotYet),
         None => Ok(None),
     }
 }
 
-/// Only the user's word vouches for a screen that is not known, so the game's own gets time to come first.
-fn may_click_on(screen: &EndScreen, standing: Duration) -> bool {
-    standing
-        >= if screen.is_recognised() {
-            timing::OVERLAY_FADE
-        } else {
-            timing::OVERLAY_DELAY
-        }
+/// Whether `screen` has been unchanged for long enough to click on. An unrecognised screen is
+/// clicked only because the config says so, so the game's own gets time to appear first.
+fn may_click_on(screen: &EndScreen, stable_for: Duration) -> bool {
+    if screen.is_recognised() {
+        stable_for >= timing::OVERLAY_FADE
+    } else {
+        stable_for >= timing::OVERLAY_DELAY
+    }
 }
 
 /// A way to start a new game by a click.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RestartClickKind {
-    /// At `restart_at`.
+    /// At the config's `restart_at`.
     ConfiguredPoint,
     /// On the end screen's own button.
     ScreenButton,
@@ -361,37 +393,41 @@ pub enum RestartClickKind {
     PageButton,
 }
 
-/// Where that click would go, on a screen that has looked the same for `standing`. `None` if it does not suit the screen.
+/// Where a restart click of this `kind` goes, on a screen that has been unchanged for `stable_for`.
+/// `None` if it does not suit the screen, or not yet.
 pub fn restart_target(
-    way: RestartClickKind,
+    kind: RestartClickKind,
     screen: &EndScreen,
-    standing: Duration,
+    stable_for: Duration,
     settings: &PlaySettings,
     board: BoardBounds,
 ) -> Option<ClickTarget> {
-    let target = match way {
+    if !may_click_on(screen, stable_for) {
+        return None;
+    }
+    match kind {
         RestartClickKind::ConfiguredPoint => {
             let target = ClickTarget::configured(settings.restart_at?, board, screen);
-            let is_admitted = screen.allows_configured_click(target.point, LabelMeaning::NewGame);
-            let is_bare = screen.is_board_clear() && !screen.is_recognised();
-            (is_admitted || is_bare).then_some(target)
+            let is_allowed = screen.allows_configured_click(target.point, LabelMeaning::NewGame)
+                || screen.is_board_clear() && !screen.is_recognised();
+            is_allowed.then_some(target)
         }
         RestartClickKind::ScreenButton => screen.new_game_button().map(ClickTarget::button),
         RestartClickKind::PageButton => screen.page_new_game_button().map(ClickTarget::button),
-    };
-    target.filter(|_| may_click_on(screen, standing))
+    }
 }
 
-/// Where to click to confirm a restart that the bot asked for on the screen `before`.
+/// Where to click to confirm a restart that the bot asked for on the screen `before`. `None` until
+/// such a dialog has faded in.
 pub fn confirmation_target(
     screen: &EndScreen,
-    standing: Duration,
+    stable_for: Duration,
     before: &EndScreen,
 ) -> Option<ClickTarget> {
-    screen
-        .confirm_button(before)
-        .filter(|_| standing >= timing::OVERLAY_FADE)
-        .map(ClickTarget::button)
+    if stable_for < timing::OVERLAY_FADE {
+        return None;
+    }
+    screen.confirm_button(before).map(ClickTarget::button)
 }
 
 /// What is known about where a click would go.
@@ -402,13 +438,15 @@ pub struct ClickEvidence {
     pub focus: FocusState,
     /// The game's window is the topmost at the target.
     pub is_in_window: bool,
-    /// The tabs, the board and the target's surroundings still look as they did when the target was picked.
+    /// The tabs, the board and the target's surroundings look as they did when the target was
+    /// picked.
     pub is_screen_unchanged: bool,
-    /// A button was seen there, or it lies on the board, or the page there looks as it did during play.
+    /// A button was seen at the target, or it lies on the board, or the page there looks as it did
+    /// during play.
     pub is_target_known: bool,
 }
 
-/// May the target be clicked?
+/// Permits a click on `target`, if the evidence shows that it will land on what was seen there.
 pub fn permit_click(
     target: ClickTarget,
     evidence: ClickEvidence,
@@ -416,7 +454,7 @@ pub fn permit_click(
     check_not_paused(evidence.is_paused)?;
     match focus_pause_reason(evidence.focus) {
         Some(PauseReason::FocusElsewhere) if target.takes_focus => {}
-        Some(pause) => return Err(PermitDenial::Pause(pause)),
+        Some(reason) => return Err(PermitDenial::Pause(reason)),
         None => {}
     }
     if !evidence.is_in_window || !evidence.is_target_known {
@@ -568,14 +606,14 @@ mod tests {
     }
 
     #[test]
-    fn a_drag_needs_what_a_key_does_and_a_bare_board_and_a_free_mouse() {
-        let place = Rect::new(0, 0, 400, 400);
+    fn a_drag_needs_what_a_key_does_and_a_clear_board_and_a_free_mouse() {
+        let bounds = Rect::new(0, 0, 400, 400);
         let drag = |key, drag| {
             permit_move_drag(
                 Direction::Left,
                 BoardBounds {
-                    inner: place,
-                    outer: place,
+                    inner: bounds,
+                    outer: bounds,
                     size: BoardSize::CLASSIC,
                 },
                 key,
@@ -583,13 +621,13 @@ mod tests {
             )
             .ok()
         };
-        let sound = DragEvidence {
+        let valid = DragEvidence {
             is_in_window: true,
             is_board_clear: true,
             is_mouse_free: true,
         };
         assert_eq!(
-            drag(ANSWERED, sound).unwrap().endpoints(),
+            drag(ANSWERED, valid).unwrap().endpoints(),
             [Point { x: 300, y: 200 }, Point { x: 100, y: 200 }]
         );
         assert!(
@@ -598,7 +636,7 @@ mod tests {
                     focus: FocusState::Unfocused,
                     ..ANSWERED
                 },
-                sound
+                valid
             )
             .is_none()
         );
@@ -607,7 +645,7 @@ mod tests {
                 ANSWERED,
                 DragEvidence {
                     is_in_window: false,
-                    ..sound
+                    ..valid
                 }
             )
             .is_none()
@@ -617,7 +655,7 @@ mod tests {
                 ANSWERED,
                 DragEvidence {
                     is_board_clear: false,
-                    ..sound
+                    ..valid
                 }
             )
             .is_none()
@@ -627,7 +665,7 @@ mod tests {
                 ANSWERED,
                 DragEvidence {
                     is_mouse_free: false,
-                    ..sound
+                    ..valid
                 }
             )
             .is_none()
@@ -636,17 +674,15 @@ mod tests {
 
     #[test]
     fn a_click_needs_every_piece_of_its_evidence_and_only_the_first_may_take_the_focus() {
-        let place = Rect::new(0, 0, 400, 400);
+        let bounds = Rect::new(0, 0, 400, 400);
         let board = BoardBounds {
-            inner: place,
-            outer: place,
+            inner: bounds,
+            outer: bounds,
             size: BoardSize::CLASSIC,
         };
-        let (button, corner) = (
-            ClickTarget::button(Rect::new(150, 180, 100, 40)),
-            focus_target(board),
-        );
-        let sound = ClickEvidence {
+        let button = ClickTarget::button(Rect::new(150, 180, 100, 40));
+        let corner = focus_target(board);
+        let valid = ClickEvidence {
             is_paused: false,
             focus: FocusState::Focused,
             is_in_window: true,
@@ -655,30 +691,30 @@ mod tests {
         };
         let unfocused = ClickEvidence {
             focus: FocusState::Unfocused,
-            ..sound
+            ..valid
         };
-        assert!(permit_click(button, sound).is_ok() && permit_click(corner, unfocused).is_ok());
+        assert!(permit_click(button, valid).is_ok() && permit_click(corner, unfocused).is_ok());
         assert!(permit_click(button, unfocused).is_err());
         for lacking in [
             ClickEvidence {
                 focus: FocusState::KeyboardGrabbed,
-                ..sound
+                ..valid
             },
             ClickEvidence {
                 is_paused: true,
-                ..sound
+                ..valid
             },
             ClickEvidence {
                 is_in_window: false,
-                ..sound
+                ..valid
             },
             ClickEvidence {
                 is_screen_unchanged: false,
-                ..sound
+                ..valid
             },
             ClickEvidence {
                 is_target_known: false,
-                ..sound
+                ..valid
             },
         ] {
             assert!(

@@ -1,4 +1,4 @@
-//! The only code of the loop that captures, sleeps and acts.
+//! The only code of the play loop that captures the screen, sleeps and sends input.
 
 use std::time::Duration;
 
@@ -16,62 +16,76 @@ use crate::{
     },
     game::Board,
     util::cancel::CancelToken,
-    vision::{BoardDetection, CellGrid, DetectionFailure, Frame, Palette, Point, Rect},
+    vision::{
+        BoardDetection, BoardReading, CellGrid, DetectionFailure, Frame, Palette, Point, Rect,
+    },
 };
 
-/// Unwinds the loop when the user asks it to stop. It is no failure.
+/// A newly detected grid may replace the known one in the same place if at most this many of its
+/// cells are illegible. More suggest an overlay, through which a grid is found less exactly.
+const MAX_ILLEGIBLE_CELLS: usize = 2;
+/// A drag moves the pointer in this many steps, since a phone app does not take a jump for a swipe.
+/// Each step costs [`timing::DRAG_STEP`].
+const DRAG_STEPS: i32 = 3;
+/// The side of the square in each corner of a monitor in which the pointer stops the bot. It is
+/// small so that ordinary use of the mouse does not.
+const CORNER_PX: i32 = 3;
+
+/// Unwinds the loop when the user asks it to stop. It is not a failure.
 #[derive(Debug, thiserror::Error)]
 #[error("stopped")]
 pub struct Interrupted;
 
-/// Unwinds the loop when the board that was joined has made no move, and another has come into sight at this place.
+/// Unwinds the loop when the joined board has made no move, and another has appeared at these
+/// bounds.
 #[derive(Debug, thiserror::Error)]
 #[error("another board is at {0}")]
 pub struct OtherBoardFound(pub Rect);
 
-/// A picture of the board alone, from its first cell to its last.
+/// A capture of the board alone, from its first cell to its last.
 #[derive(Clone)]
 pub struct BoardFrame {
     pub frame: Frame,
-    /// Within the frame.
+    /// The cells, in the frame's coordinates.
     pub grid: CellGrid,
     pub capture: CaptureInterval,
 }
 
-/// It can act only if `D` is a whole [`Desktop`].
+/// Wraps the desktop, and remembers where the board and its window are. It can send input only if
+/// `D` is a full [`Desktop`].
 pub struct DesktopDriver<'a, D: ?Sized> {
     desktop: &'a mut D,
     cancel: CancelToken,
-    surveyor: ScreenScanner,
+    scanner: ScreenScanner,
     /// Where the user said that the board is. Nothing outside it is searched.
     region: Option<Rect>,
     /// Where the board was last seen, in desktop coordinates.
     grid: Option<CellGrid>,
-    /// Once a game is followed, a grid of another size is not its board.
+    /// Set once a game is followed. From then on, a grid of another size is not its board.
     is_size_locked: bool,
-    /// The one that keys are meant for. A coach has none.
+    /// The window that keys are meant for. A coach has none.
     window: Option<WindowId>,
     monitors: Vec<Rect>,
     /// `None` for a coach, which leaves the mouse to the user.
     mouse: Option<MouseTracker>,
-    /// A pointer that rests in a corner from the start is no signal.
+    /// The pointer has been outside the corners. One that rests in a corner from the start does not
+    /// stop the bot.
     has_left_corner: bool,
-    /// When the display's sleep is next to be put off.
+    /// When to ask the display to stay awake again.
     next_keep_awake_at: Duration,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
-    pub fn new(desktop: &'a mut D, region: Option<Rect>, stop: CancelToken) -> Result<Self> {
-        let monitors = desktop.monitors()?;
+    pub fn new(desktop: &'a mut D, region: Option<Rect>, cancel: CancelToken) -> Result<Self> {
         Ok(Self {
+            monitors: desktop.monitors()?,
             desktop,
-            cancel: stop,
-            surveyor: ScreenScanner::default(),
+            cancel,
+            scanner: ScreenScanner::default(),
             region,
             grid: None,
             is_size_locked: false,
             window: None,
-            monitors,
             mouse: None,
             has_left_corner: false,
             next_keep_awake_at: Duration::ZERO,
@@ -82,17 +96,19 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         self.desktop.now()
     }
 
-    /// From now on the mouse is sampled, and the pointer in a corner of the screen is a request to stop.
+    /// Starts sampling the mouse. From now on, moving the pointer to a corner of the screen stops
+    /// the bot.
     pub fn watch_mouse(&mut self) {
         self.mouse = Some(MouseTracker::default());
     }
 
-    /// As it was sampled when the driver last checked for a request to stop.
+    /// The mouse as of the last [`Self::poll_cancelled`]; `None` before [`Self::watch_mouse`].
     pub fn mouse(&self) -> Option<&MouseTracker> {
         self.mouse.as_ref()
     }
 
-    /// Whether the user has asked to stop. Every wait asks this often.
+    /// Whether the user has asked to stop. It also samples the mouse and keeps the display awake,
+    /// so every wait calls it often.
     pub fn poll_cancelled(&mut self) -> Result<bool> {
         self.keep_display_awake();
         let Some(mouse) = &mut self.mouse else {
@@ -128,12 +144,13 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         self.desktop.sleep(time.saturating_sub(self.now()));
     }
 
-    /// Sleeps until the frame after the one of `capture` is due.
+    /// Sleeps until `interval` after the start of `capture`, but for at least
+    /// [`timing::MIN_SLEEP`].
     pub fn sleep_until_next_frame(&mut self, capture: CaptureInterval, interval: Duration) {
         self.sleep_until((capture.began + interval).max(self.now() + timing::MIN_SLEEP));
     }
 
-    /// Sleeps, unless asked to stop.
+    /// Sleeps for `time`. Fails with [`Interrupted`] as soon as the user asks to stop.
     pub fn wait(&mut self, time: Duration) -> Result<()> {
         let end = self.now() + time;
         self.check_cancelled()?;
@@ -149,7 +166,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         self.grid.as_ref().map(CellGrid::outer_bounds)
     }
 
-    /// Whether the board is written in a terminal.
+    /// Whether the board is text in a terminal.
     pub fn is_board_text(&self) -> bool {
         self.grid
             .as_ref()
@@ -162,6 +179,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
             .context("the board has not been found yet")
     }
 
+    /// Where the board was last seen. Fails if it has not been found yet.
     pub fn board_bounds(&self) -> Result<BoardBounds> {
         self.grid().map(|grid| BoardBounds {
             inner: grid.inner_bounds(),
@@ -181,7 +199,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         }
     }
 
-    /// Looks for the board, first `near` where it should be, and from then on watches that place.
+    /// Searches the screen for the board, first `near` where it should be. If a good grid is found,
+    /// later captures are of that grid.
     pub fn locate(&mut self, near: Option<Rect>, palette: &Palette) -> Result<BoardDetection> {
         self.monitors = self.desktop.monitors()?;
         let near = near.filter(|near| {
@@ -189,67 +208,82 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
                 .iter()
                 .any(|monitor| monitor.contains(near.centre()))
         });
-        let mut reading = self
-            .surveyor
+        let mut detection = self
+            .scanner
             .scan(self.desktop, self.region.or(near), palette)?;
-        if !reading.is_game() && near.is_some() {
-            // Further out only once there is a board to follow, which may scroll out of the user's region.
+        if !detection.is_game() && near.is_some() {
+            // Search outside the user's region only once there is a board to follow, which may have
+            // scrolled out of it.
             let around = self
                 .board_rect()
                 .map(|board| board.grown(board.y.len() / 2));
             let wider = self.region.map(|region| around.unwrap_or(region));
-            reading = reading.combine(self.surveyor.scan(self.desktop, wider, palette)?);
+            detection = detection.combine(self.scanner.scan(self.desktop, wider, palette)?);
         }
-        let Some(finding) = reading.detected_grid() else {
-            return Ok(reading);
+        let Some(detected) = detection.detected_grid() else {
+            return Ok(detection);
         };
-        // A board in another window is another game, which is not ours to play.
-        if self.window.is_some() && !self.is_in_window(finding.grid.inner_bounds().centre())? {
+        // A board in another window is another game, which the bot must not play.
+        if self.window.is_some() && !self.is_in_window(detected.grid.inner_bounds().centre())? {
             return Ok(BoardDetection::Failed(DetectionFailure::Covered(
-                finding.clone(),
+                detected.clone(),
             )));
         }
-        // A grid seen through an overlay is less exact than the one that we have, and one that is mostly
-        // illegible may be no game.
-        let illegible = finding.reading.unknown_cells().count();
-        let is_better = self.grid.as_ref().is_none_or(|grid| {
-            let has_moved = !grid.inner_bounds().approx_eq(finding.grid.inner_bounds());
-            let is_legible =
-                illegible <= 2 || has_moved && 2 * illegible <= finding.grid.size().cell_count();
-            // What lies on the board may hide its outer edges, so that it seems to have changed its shape.
-            let is_deformed = matches!(
-                reading,
-                BoardDetection::Failed(DetectionFailure::Covered(_))
-            ) && !grid
-                .inner_bounds()
-                .has_aspect_ratio_of(finding.grid.inner_bounds());
-            is_legible
-                && !is_deformed
-                && (grid.size() == finding.grid.size() || !self.is_size_locked)
-        });
-        if is_better {
-            self.grid = Some(finding.grid.clone());
+        let is_covered = matches!(
+            detection,
+            BoardDetection::Failed(DetectionFailure::Covered(_))
+        );
+        if self.is_better_grid(&detected.grid, &detected.reading, is_covered) {
+            self.grid = Some(detected.grid.clone());
         }
-        Ok(reading)
+        Ok(detection)
     }
 
-    /// Where a playable board lies that is not the one at `known`, in any window, and its tiles as far as they are
-    /// legible. Text is passed over while the known board has tiles: it may be what this bot has printed.
+    /// Whether a newly detected `grid`, whose cells read as `reading`, should replace the known
+    /// one. A grid seen through an overlay is less exact, and one that is mostly illegible may be
+    /// no game.
+    fn is_better_grid(&self, grid: &CellGrid, reading: &BoardReading, is_covered: bool) -> bool {
+        let Some(known) = &self.grid else {
+            return true;
+        };
+        let illegible = reading.unknown_cells().count();
+        let has_moved = !known.inner_bounds().approx_eq(grid.inner_bounds());
+        let is_legible = illegible <= MAX_ILLEGIBLE_CELLS
+            || has_moved && 2 * illegible <= grid.size().cell_count();
+        // What covers the board may hide its outer edges, so that its shape seems to have changed.
+        let is_deformed = is_covered
+            && !known
+                .inner_bounds()
+                .has_aspect_ratio_of(grid.inner_bounds());
+        is_legible && !is_deformed && (known.size() == grid.size() || !self.is_size_locked)
+    }
+
+    /// Searches all windows for a playable board other than the one at `known`. Returns its bounds
+    /// and its legible tiles. Text boards are skipped unless the known board is one too, since they
+    /// may be this bot's own output.
     pub fn find_other_board(&mut self, known: Rect) -> Result<Option<(Rect, Board)>> {
         let palette = Palette::default();
-        let mut reading = scan_for_board(self.desktop, self.region, &palette)?;
-        if let BoardDetection::Failed(DetectionFailure::TwoBoards(places)) = reading {
-            let other = places
+        let mut detection = scan_for_board(self.desktop, self.region, &palette)?;
+        if let BoardDetection::Failed(DetectionFailure::TwoBoards(boards)) = detection {
+            let other = boards
                 .into_iter()
-                .find(|place| place.intersection(known).is_none());
-            reading = scan_for_board(self.desktop, other, &palette)?;
+                .find(|board| board.intersection(known).is_none());
+            detection = scan_for_board(self.desktop, other, &palette)?;
         }
-        let Some(finding) = reading.detected_grid().filter(|_| reading.is_playable()) else {
+        let Some(detected) = detection
+            .detected_grid()
+            .filter(|_| detection.is_playable())
+        else {
             return Ok(None);
         };
-        let may_be_print = finding.grid.text_style().is_some() && !self.is_board_text();
-        let is_other = !finding.grid.outer_bounds().approx_eq(known) && !may_be_print;
-        Ok(is_other.then(|| (finding.grid.outer_bounds(), finding.reading.partial_board())))
+        let may_be_own_output = detected.grid.text_style().is_some() && !self.is_board_text();
+        let is_other = !detected.grid.outer_bounds().approx_eq(known) && !may_be_own_output;
+        Ok(is_other.then(|| {
+            (
+                detected.grid.outer_bounds(),
+                detected.reading.partial_board(),
+            )
+        }))
     }
 
     /// Forgets the board and its window, so that another can be joined.
@@ -263,33 +297,34 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         self.window.is_some()
     }
 
-    /// The game has shown that it takes keys, so the window with the focus is its own.
+    /// Tells the desktop that the focused window is the game's, once the game has shown that it
+    /// takes keys.
     pub fn confirm_window(&mut self) {
         self.desktop.identify_focused_window();
     }
 
-    /// From now on, every frame of the board has the size that it has now.
+    /// From now on, ignores grids with another number of rows or columns.
     pub fn lock_size(&mut self) {
         self.is_size_locked = true;
     }
 
-    /// The board as it is now.
+    /// Captures the board where it was last seen.
     pub fn capture_board(&mut self) -> Result<BoardFrame> {
         let grid = self.grid()?.clone();
         let began = self.now();
         let frame = self.desktop.capture(grid.inner_bounds())?;
-        let capture = CaptureInterval {
-            began,
-            ended: self.now(),
-        };
         Ok(BoardFrame {
+            capture: CaptureInterval {
+                began,
+                ended: self.now(),
+            },
             frame,
             grid: grid.shifted(-grid.inner_bounds().origin()),
-            capture,
         })
     }
 
-    /// The board's window as it is now, and its place. Where that is not told, the whole monitor must do.
+    /// Captures the board's window, or the whole monitor where the desktop does not report window
+    /// bounds. Returns the frame and its bounds on the desktop; `None` if it is off the monitors.
     pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect)>> {
         let centre = self.grid()?.inner_bounds().centre();
         let Some(&monitor) = self
@@ -299,22 +334,21 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         else {
             return Ok(None);
         };
-        let window = if self.window.is_some() {
-            self.window
-        } else {
-            self.desktop.window_at(centre)?
+        let window = match self.window {
+            Some(window) => Some(window),
+            None => self.desktop.window_at(centre)?,
         };
-        let bounds = window
-            .map(|window| self.desktop.window_bounds(window))
-            .transpose()?
-            .flatten();
+        let bounds = match window {
+            Some(window) => self.desktop.window_bounds(window)?,
+            None => None,
+        };
         let Some(area) = bounds.unwrap_or(monitor).intersection(monitor) else {
             return Ok(None);
         };
         Ok(Some((self.desktop.capture(area)?, area)))
     }
 
-    /// Takes the window that holds the board for the one that keys are meant for.
+    /// Makes the window that holds the board the one that keys are meant for.
     pub fn choose_window(&mut self) -> Result<()> {
         let centre = self.grid()?.inner_bounds().centre();
         let window = self.desktop.window_at(centre)?;
@@ -327,20 +361,21 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         Ok(self.window.is_some() && self.desktop.window_at(point)? == self.window)
     }
 
-    /// Whether keys would reach the game's window; `None` if none was chosen. Fails if it has been closed.
+    /// Whether keys would reach the game's window; `None` if none was chosen. Fails if it has been
+    /// closed.
     pub fn focus(&mut self) -> Result<Option<FocusState>> {
-        let focus = self
-            .window
-            .map(|window| self.desktop.focus(window))
-            .transpose()?;
+        let Some(window) = self.window else {
+            return Ok(None);
+        };
+        let focus = self.desktop.focus(window)?;
         ensure!(
-            focus != Some(FocusState::WindowClosed),
+            focus != FocusState::WindowClosed,
             "the game's window was closed; open the game and start again"
         );
-        Ok(focus)
+        Ok(Some(focus))
     }
 
-    /// `None` where the desktop does not tell.
+    /// The pointer's position; `None` where the desktop does not report it.
     pub fn pointer(&mut self) -> Result<Option<Point>> {
         self.desktop.pointer_position()
     }
@@ -362,6 +397,7 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
         Ok(())
     }
 
+    /// Clicks at the pointer's position, and gives the page time to notice.
     pub fn click(&mut self, _permit: ClickPermit) -> Result<()> {
         self.desktop.click()?;
         self.sleep_until(self.now() + timing::CLICK_PAUSE);
@@ -375,42 +411,46 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
         Ok(())
     }
 
-    /// Makes no drag if the pointer does not arrive at its start. The button is let go whatever happens, and no
-    /// request to stop or suspend is heeded before.
+    /// Drags between the permit's endpoints, unless the pointer fails to arrive at the start. The
+    /// button is always released, and requests to stop or suspend wait until then.
     pub fn drag(&mut self, permit: DragPermit) -> Result<()> {
         with_signals_deferred(|| self.drag_between(permit.endpoints()))?;
         self.skip_own_presses()
     }
 
     fn drag_between(&mut self, [from, to]: [Point; 2]) -> Result<()> {
-        const STEPS: i32 = 3;
         self.desktop.move_pointer(from)?;
         self.sleep_until(self.now() + timing::DRAG_STEP);
-        if !self
-            .desktop
-            .pointer_position()?
-            .is_none_or(|pointer| is_pointer_near(pointer, from))
+        if let Some(pointer) = self.desktop.pointer_position()?
+            && !is_pointer_near(pointer, from)
         {
             return Ok(());
         }
-        let dragged = self.desktop.set_button_down(true).and_then(|()| {
-            (1..=STEPS).try_for_each(|step| {
-                let [x, y] = [[from.x, to.x], [from.y, to.y]]
-                    .map(|[from, to]| from + (to - from) * step / STEPS);
-                self.sleep_until(self.now() + timing::DRAG_STEP);
-                self.desktop.move_pointer(Point { x, y })
-            })
-        });
+        let dragged = self.press_and_move(from, to);
         let released = self.desktop.set_button_down(false);
         dragged.and(released)
     }
 
-    /// The window that has the focus, where the desktop could give it back.
+    /// The caller must release the button, even if this fails.
+    fn press_and_move(&mut self, from: Point, to: Point) -> Result<()> {
+        self.desktop.set_button_down(true)?;
+        for step in 1..=DRAG_STEPS {
+            self.sleep_until(self.now() + timing::DRAG_STEP);
+            self.desktop.move_pointer(Point {
+                x: from.x + (to.x - from.x) * step / DRAG_STEPS,
+                y: from.y + (to.y - from.y) * step / DRAG_STEPS,
+            })?;
+        }
+        Ok(())
+    }
+
+    /// The focused window; `None` where the desktop could not give the focus back to it.
     pub fn active_window(&mut self) -> Result<Option<WindowId>> {
         self.desktop.active_window()
     }
 
-    /// Gives the focus back to the window that the bot took it from, unless the user has moved it since.
+    /// Gives the focus back to the window that the bot took it from, unless the user has moved it
+    /// since.
     pub fn restore_focus(&mut self, window: WindowId) -> Result<()> {
         if self.focus()? == Some(FocusState::Focused) {
             self.desktop.activate(window)
@@ -419,8 +459,8 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
         }
     }
 
-    /// Asks the desktop to give the game's window the focus, and waits a moment for that. The pointer goes there too,
-    /// for desktops on which the focus follows it.
+    /// Asks the desktop to focus the game's window, and waits a moment for that. It also moves the
+    /// pointer there, for desktops on which the focus follows the pointer.
     pub fn request_focus(&mut self) -> Result<()> {
         let window = self
             .window
@@ -444,7 +484,7 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
 }
 
 fn is_corner_of(monitor: Rect, point: Point) -> bool {
-    let inner = monitor.grown(-3);
+    let inner = monitor.grown(-CORNER_PX);
     monitor.contains(point)
         && !inner.x.range().contains(&point.x)
         && !inner.y.range().contains(&point.y)
