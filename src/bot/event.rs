@@ -1,4 +1,5 @@
-//! What happened, as types. The terminal, the record and the log each put it in their own words.
+//! What the play loop reports to its observer. The terminal, the record and the log each word these
+//! events themselves.
 
 use std::time::Duration;
 
@@ -14,29 +15,30 @@ use crate::{
     vision::{DetectionFailure, Rect},
 };
 
-/// Whoever follows the bot's work: the terminal and the record.
+/// Receives the events of a session, as the terminal and the record do. An error ends the session.
 pub trait SessionObserver {
-    /// A position has been thought about.
+    /// Called when a position has been analysed.
     fn on_turn(&mut self, turn: &Turn) -> Result<()>;
 
-    /// A key has been pressed, or a move by the user has been seen.
+    /// Called when a key has been pressed, or a move by the user has been seen.
     fn on_move(&mut self, entry: RecordEntry) -> Result<()>;
 
     fn on_notice(&mut self, notice: SessionNotice);
 
     fn on_game_end(&mut self, summary: &GameSummary) -> Result<()>;
 
-    /// What the user has changed since this was last asked: before each move, and while the bot waits to make one.
+    /// What the user has changed since the last call, if anything. Called before each move, and
+    /// while the bot waits to make one.
     fn poll_update(&mut self) -> Option<ConfigUpdate> {
         None
     }
 }
 
-/// All that the bot is to play by from the next move on.
+/// The settings that the bot is to play by from the next move on.
 pub struct ConfigUpdate {
     pub settings: PlaySettings,
     pub odds: SpawnOdds,
-    /// It assumes `odds`.
+    /// A strategy that assumes `odds`.
     pub strategy: Box<dyn Strategy>,
 }
 
@@ -59,21 +61,23 @@ pub struct Turn {
 /// Something that the user should know.
 #[derive(Clone, Debug)]
 pub enum SessionNotice {
-    /// There is no board to join yet. The search goes on for this long, or with no end.
+    /// There is no board to join yet. The search goes on for this long, or with `None`
+    /// indefinitely.
     Searching(DetectionFailure, Option<Duration>),
     /// The calibration is of another game or theme, and is not used.
     OtherCalibration,
-    /// The board that was joined has made no move, so the bot turns to the one at this place.
+    /// The joined board has made no move, so the bot switches to the one at these bounds.
     OtherBoard(Rect),
     Paused(PauseReason),
     Resumed,
-    /// The button that goes on after the win has been clicked.
+    /// The button that continues after the win has been clicked.
     ContinuingAfterWin,
     /// The user's click has shown what a button does. The observer may keep it for later runs.
     ButtonLearned(Box<LearnedButton>),
-    /// The game's own win screen offers no way on.
+    /// The game's own win screen does not offer to continue.
     EndsAtWin,
-    /// The board changed in a way that no few moves explain, and is taken as it reads.
+    /// The board changed in a way that no short sequence of moves explains, and is accepted as it
+    /// reads.
     Jumped(BoardJump),
     /// The user's own play showed that the game takes W, A, S and D.
     TakesWasd,
@@ -83,22 +87,24 @@ pub enum SessionNotice {
     DropsKeys(Duration),
     /// The game drops keys that follow each other at once.
     DropsBursts,
-    /// A quicker pace kept misreading this game, so the bot goes on at this one.
+    /// A faster pace kept misreading this game, so the bot continues at this one.
     SlowedDown(Pace),
     /// The new tiles differ from the config's, so the search now assumes these odds.
     SpawnsLearned(SpawnOdds),
-    /// The user has made this many moves that the bot cannot vouch for.
+    /// The user has made this many moves that the bot could not identify for certain.
     MissedMoves(u64),
 }
 
-/// What the bot waits for: the user's word, or evidence that it lacks.
+/// Why the bot is waiting: the user paused it, or it lacks the evidence to act.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum PauseReason {
-    /// The user has paused it.
+    /// The user has paused the bot.
     ByUser,
+    /// Another window has the focus.
     FocusElsewhere,
+    /// A menu or a lock screen takes every key.
     KeyboardGrabbed,
-    /// A key had no answer, and the desktop does not tell where keys go.
+    /// A key had no answer, and the desktop does not report where keys go.
     FocusUnknown,
     /// A key had no answer, and the browser's toolbar has changed.
     ToolbarChanged,
@@ -110,28 +116,24 @@ pub enum PauseReason {
     NeverAnswered,
     /// The board is covered, cut off or gone.
     Hidden,
-    /// The board's place is black.
+    /// The area where the board was is black.
     DisplayAsleep,
-    /// The board shows half a move.
+    /// The board is stuck in the middle of a move.
     Frozen,
-    /// The board never stands still.
+    /// The board never stops changing.
     Unstable,
-    /// The board in sight does not follow from this game's.
+    /// The visible board does not follow from this game's.
     OtherGame,
-    /// The board in sight has another size than this game's.
+    /// The visible board has another size than this game's.
     OtherSize,
-    /// The game is won, and no button is known to go on. The bot `can_learn` it where the desktop tells where the
-    /// user clicks.
-    UnknownContinueButton {
-        can_learn: bool,
-    },
-    /// Likewise for a game that has ended, and the button that starts the next.
-    UnknownRestartButton {
-        can_learn: bool,
-    },
-    /// A screen that is not known hides a move that may have lost the game.
+    /// The game is won, and no button is known to continue it. The bot `can_learn` the button if
+    /// the desktop reports where the user clicks.
+    UnknownContinueButton { can_learn: bool },
+    /// The game has ended, and no button is known to start the next. `can_learn` is as above.
+    UnknownRestartButton { can_learn: bool },
+    /// An unrecognised screen hides a move that may have lost the game.
     MayBeLost,
-    /// The bot has tried several times to click the button that goes on.
+    /// The bot has tried several times to click the button that continues, without effect.
     ContinueButtonIgnored,
     /// The place to click is under another window, or has changed.
     ClickBlocked,
@@ -147,13 +149,16 @@ pub enum PauseReason {
 pub enum EndReason {
     GameOver,
     MaxMoves,
+    /// The target tile was reached.
     Until,
+    /// The target score was reached.
     #[serde(rename = "until")]
     UntilScore,
     Interrupted,
     /// The user left it for another game.
     #[serde(rename = "interrupted")]
     Replaced,
+    /// An error ended the game, as when its window was closed.
     LostBoard,
 }
 
@@ -168,13 +173,13 @@ pub struct GameSummary {
     pub board: Option<Board>,
     pub seconds: f64,
     pub resyncs: u32,
-    /// As in [`Turn`].
+    /// The same as [`Turn::joined_midgame`].
     #[serde(skip)]
     pub is_joined: bool,
 }
 
 impl GameSummary {
-    /// Of a run that was stopped before it had a game.
+    /// The summary of a run that was stopped before it had a game.
     pub(super) const NO_GAME: Self = Self {
         end: EndReason::Interrupted,
         moves: 0,

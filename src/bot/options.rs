@@ -1,4 +1,4 @@
-//! What the user asks of the bot.
+//! The options and limits of a session.
 
 use std::time::Duration;
 
@@ -9,11 +9,12 @@ use crate::{
     vision::Rect,
 };
 
-/// When to stop. Moves, the tile and the score count for each game.
+/// When to stop. All limits but `games` apply to each game separately.
 #[derive(Clone, Copy, Debug)]
 pub struct SessionLimits {
     pub games: u32,
     pub max_moves: Option<u64>,
+    /// End a game once it has a tile this large.
     pub until: Option<Tile>,
     pub until_score: Option<u64>,
 }
@@ -26,7 +27,7 @@ pub struct SessionOptions {
     pub settings: PlaySettings,
     pub odds: SpawnOdds,
     pub calibration: Option<Calibration>,
-    /// Those that the user has shown in earlier runs, of any game.
+    /// The buttons learned in earlier runs, of any game.
     pub learned_buttons: Vec<LearnedButton>,
     /// Look for the board only here.
     pub region: Option<Rect>,

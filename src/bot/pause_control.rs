@@ -1,15 +1,16 @@
-//! The user's say in when the bot plays. Its clones share one state, so any thread may give orders.
+//! Lets the user pause, resume and single-step the bot.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-/// Pauses the bot, lets it make one move, or lets it go on.
+/// Pauses the bot, lets it make one move, or resumes it. Clones share one state, so any thread may
+/// use it.
 #[derive(Clone, Default)]
 pub struct PauseControl(Arc<Mutex<PauseControlState>>);
 
 #[derive(Default)]
 struct PauseControlState {
     mode: RunMode,
-    /// The order to play came from the terminal, which therefore has the focus.
+    /// The request to play came from the terminal, which therefore has the focus.
     wants_focus: bool,
 }
 
@@ -22,7 +23,7 @@ enum RunMode {
 }
 
 impl PauseControl {
-    /// From now on no key or click goes out, until that is lifted.
+    /// Pauses the bot. No key or click is sent until it is resumed.
     pub fn pause(&self) {
         *self.state() = PauseControlState {
             mode: RunMode::Paused,
@@ -30,7 +31,7 @@ impl PauseControl {
         };
     }
 
-    /// Lifts the hold. The bot goes on once the game has the focus.
+    /// Ends the pause. The bot continues once the game has the focus.
     pub fn resume(&self) {
         *self.state() = PauseControlState {
             mode: RunMode::Playing,
@@ -38,7 +39,8 @@ impl PauseControl {
         };
     }
 
-    /// Lifts the hold, and lets the bot click the board for the focus, as it did at the start.
+    /// Ends the pause, and lets the bot take the focus from the terminal, if need be by a click on
+    /// the board.
     pub fn resume_from_terminal(&self) {
         *self.state() = PauseControlState {
             mode: RunMode::Playing,
@@ -46,7 +48,7 @@ impl PauseControl {
         };
     }
 
-    /// The same for one key, after which the bot is held again.
+    /// Like [`Self::resume_from_terminal`], but pauses again after one key.
     pub fn single_step(&self) {
         *self.state() = PauseControlState {
             mode: RunMode::SingleStep,
@@ -62,12 +64,12 @@ impl PauseControl {
         self.state().mode == RunMode::SingleStep
     }
 
-    /// Whether the bot may take the focus. It is told so once for each order.
+    /// Whether the bot may take the focus. Returns `true` only once for each request.
     pub(super) fn take_focus_request(&self) -> bool {
         std::mem::take(&mut self.state().wants_focus)
     }
 
-    /// A move's key has gone out.
+    /// Records that a move's key was sent, which ends a single step.
     pub(super) fn note_key(&self) {
         let mut state = self.state();
         if state.mode == RunMode::SingleStep {
