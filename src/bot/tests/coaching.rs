@@ -1,11 +1,12 @@
-//! The coach, behind a user who plays at any pace.
+//! The coach, following a user who plays at any pace.
 
 use super::*;
 use crate::{desktop::Clock, game::SimulatedGame};
 
 const OPENING: &str = "64 16 4 . / 2 . . . / . . . . / . . 2 .";
 
-/// Has the user make `count` good moves, this far apart.
+/// Schedules `count` good moves by the user, this far `apart`. Returns each with the board before
+/// it.
 fn play_by_hand(
     desktop: &mut SimulatedDesktop,
     count: u32,
@@ -15,7 +16,8 @@ fn play_by_hand(
     let mut player = test_player(2);
     let began = desktop.now() + 5 * SECOND;
     let play = |index| {
-        let (board, direction) = (game.board, player.analyse(game.board).best_move().unwrap());
+        let board = game.board;
+        let direction = player.analyse(board).best_move().unwrap();
         game.play(direction);
         desktop
             .user_moves
@@ -37,8 +39,9 @@ fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> RecordingObserver {
     })
 }
 
-/// Every recorded move must be the one that was made under its number. Gives how many were missed.
-fn missed_of(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
+/// Asserts that each recorded move is the one in `truth` with its number. Returns how many moves
+/// were missed.
+fn check_and_count_missed(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
     let mut number = 0;
     for entry in &log.entries {
         number += entry.missed as usize + 1;
@@ -48,14 +51,14 @@ fn missed_of(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
             "move {number}"
         );
     }
-    let told = |notice: &SessionNotice| {
+    let reported_misses = |notice: &SessionNotice| {
         if let SessionNotice::MissedMoves(count) = notice {
             *count
         } else {
             0
         }
     };
-    let missed = log.notices.iter().map(told).sum();
+    let missed = log.notices.iter().map(reported_misses).sum();
     assert_eq!(log.entries.len() as u64 + missed, truth.len() as u64);
     missed
 }
@@ -63,16 +66,13 @@ fn missed_of(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
 #[test]
 fn moves_are_recorded_rightly_or_counted_as_missed_up_to_five_a_second() {
     // At the last pace, these small new tiles are not seen to grow.
-    for (seed, apart_ms, most_missed) in [(1, 1500, 0), (2, 330, 0), (3, 250, 0), (4, 200, 6)] {
+    for (seed, apart_ms, max_missed) in [(1, 1500, 0), (2, 330, 0), (3, 250, 0), (4, 200, 6)] {
         let mut desktop = desktop(seed, OPENING);
         let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(apart_ms));
         let log = coached(&mut desktop, 40);
         log.assert_exact(EndReason::MaxMoves, &desktop);
-        let missed = missed_of(&truth, &log);
-        assert!(
-            missed <= most_missed,
-            "{missed} missed, {apart_ms} ms apart"
-        );
+        let missed = check_and_count_missed(&truth, &log);
+        assert!(missed <= max_missed, "{missed} missed, {apart_ms} ms apart");
         assert!(missed > 0 || log.entries.last().unwrap().result == Some(desktop.tab.game.board));
     }
 }
@@ -83,24 +83,22 @@ fn on_a_larger_board_nineteen_of_twenty_moves_are_judged_at_five_a_second() {
     desktop.board_rect = crate::vision::Rect::new(-440, 100, 370, 370);
     let truth = play_by_hand(&mut desktop, 200, Duration::from_millis(200));
     let log = coached(&mut desktop, 200);
-    let missed = missed_of(&truth, &log);
+    let missed = check_and_count_missed(&truth, &log);
     assert!(missed <= 10, "{missed} missed");
 }
 
 #[test]
-fn moves_that_no_frame_shows_are_counted_and_the_trail_is_picked_up_in_full_play() {
+fn moves_that_no_frame_shows_are_counted_and_tracking_resumes_while_the_user_plays_on() {
     let mut desktop = desktop(4, OPENING);
     let truth = play_by_hand(&mut desktop, 40, Duration::from_millis(250));
     // Eight moves at once.
     let hidden_at = desktop.user_moves[10].0;
-    desktop
-        .user_moves
-        .range_mut(10..18)
-        .for_each(|(at, _)| *at = hidden_at);
-    desktop
-        .user_moves
-        .range_mut(18..)
-        .for_each(|(at, _)| *at -= Duration::from_millis(7 * 250));
+    for (at, _) in desktop.user_moves.range_mut(10..18) {
+        *at = hidden_at;
+    }
+    for (at, _) in desktop.user_moves.range_mut(18..) {
+        *at -= Duration::from_millis(7 * 250);
+    }
     let log = coached(&mut desktop, 38);
     let recorded: Vec<_> = log
         .entries

@@ -11,10 +11,10 @@ fn phone() -> GameQuirks {
     }
 }
 
-fn job_by(input: InputMethod, max_moves: u64) -> SessionOptions {
-    let mut job = options_at_pace(Pace::Turbo, max_moves);
-    job.settings.input = input;
-    job
+fn options_with_input(input: InputMethod, max_moves: u64) -> SessionOptions {
+    let mut options = options_at_pace(Pace::Turbo, max_moves);
+    options.settings.input = input;
+    options
 }
 
 #[test]
@@ -28,7 +28,7 @@ fn a_game_that_takes_only_drags_is_played_through_its_win_when_asked_or_after_th
                 Box::new(SimulatedFault::Swipe),
             ));
         }
-        let log = run(&mut desktop, job_by(input, 40));
+        let log = run(&mut desktop, options_with_input(input, 40));
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(
             (
@@ -64,7 +64,7 @@ fn there_is_no_drag_without_a_swipe_by_the_user_nor_if_keys_work_or_are_asked_fo
         desktop.tab.quirks = quirks;
         desktop.inject(SimulatedFault::DropNextKey);
         desktop.inject(SimulatedFault::After(10 * SECOND, Box::new(fault)));
-        run(&mut desktop, job_by(input, 10));
+        run(&mut desktop, options_with_input(input, 10));
         assert_eq!((desktop.drags, desktop.presses.len() > 1), (0, true));
     }
 }
@@ -77,7 +77,10 @@ fn no_drag_goes_to_what_covers_the_game_and_the_user_keeps_the_mouse() {
         desktop
             .faults
             .push_back((6, SimulatedFault::After(SECOND / 10, Box::new(fault))));
-        (run(&mut desktop, job_by(InputMethod::Drags, 15)), desktop)
+        (
+            run(&mut desktop, options_with_input(InputMethod::Drags, 15)),
+            desktop,
+        )
     };
     let dialog = Interference::Dialog {
         labels: &["Buy now"],
@@ -87,15 +90,15 @@ fn no_drag_goes_to_what_covers_the_game_and_the_user_keeps_the_mouse() {
         label: "Delete",
         is_other_tab: true,
     };
-    for mishap in [
+    for interference in [
         Interference::ScreenSaver,
         Interference::StealFocus,
         dialog,
         other_tab,
     ] {
-        let (log, desktop) = dragged_with(SimulatedFault::For(20 * SECOND, mishap));
+        let (log, desktop) = dragged_with(SimulatedFault::For(20 * SECOND, interference));
         log.assert_exact(EndReason::MaxMoves, &desktop);
-        assert_ne!(log.pauses(), [], "{mishap:?}");
+        assert_ne!(log.pauses(), [], "{interference:?}");
     }
     assert_eq!(
         dragged_with(SimulatedFault::PointerOver(Cell::new(0, 0)))

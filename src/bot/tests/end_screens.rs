@@ -1,4 +1,4 @@
-//! Wins and losses on screens of every shape, and the adverts that imitate them.
+//! Wins and losses on end screens of every layout, and adverts that imitate them.
 
 use super::*;
 use crate::desktop::simulated::{
@@ -6,7 +6,7 @@ use crate::desktop::simulated::{
 };
 
 const TWO_1024S: &str = "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .";
-pub const SHAPES: [EndScreenLayout; 3] = [
+pub const LAYOUTS: [EndScreenLayout; 3] = [
     EndScreenLayout::Overlay,
     EndScreenLayout::Card,
     EndScreenLayout::Beside,
@@ -40,25 +40,25 @@ pub const ADVERTS: [Interference; 6] = [
     },
 ];
 
-fn shaped(shape: EndScreenLayout) -> GameQuirks {
+fn with_layout(layout: EndScreenLayout) -> GameQuirks {
     GameQuirks {
-        end_screen_layout: shape,
+        end_screen_layout: layout,
         ..GameQuirks::default()
     }
 }
 
-/// A game whose every word the bot cannot read.
-pub fn foreign(shape: EndScreenLayout) -> GameQuirks {
+/// A game in a script that the bot cannot read.
+pub fn foreign(layout: EndScreenLayout) -> GameQuirks {
     GameQuirks {
         headings: ["Победа!", "Конец игры"],
         win_buttons: &[FOREIGN_TRY_AGAIN, FOREIGN_CONTINUE],
         loss_buttons: &[FOREIGN_TRY_AGAIN],
         has_restart_key: false,
-        ..shaped(shape)
+        ..with_layout(layout)
     }
 }
 
-/// The start and the job that lead through the win, and those that lead through the loss.
+/// A starting board and options that lead through the win, and others that lead through the loss.
 fn win_and_loss() -> [(&'static str, SessionOptions); 2] {
     [
         (TWO_1024S, options(6)),
@@ -67,20 +67,20 @@ fn win_and_loss() -> [(&'static str, SessionOptions); 2] {
 }
 
 #[test]
-fn every_shape_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move() {
-    for (shape, overlay_delay) in SHAPES
+fn every_layout_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move() {
+    for (layout, overlay_delay) in LAYOUTS
         .into_iter()
-        .flat_map(|shape| [Duration::ZERO, SECOND].map(|delay| (shape, delay)))
+        .flat_map(|layout| [Duration::ZERO, SECOND].map(|delay| (layout, delay)))
     {
-        for (start, job) in win_and_loss() {
-            eprintln!("{shape:?} after {overlay_delay:?} from {start}");
+        for (start, options) in win_and_loss() {
+            eprintln!("{layout:?} after {overlay_delay:?} from {start}");
             let (log, desktop) = with_quirks(
                 GameQuirks {
                     overlay_delay,
-                    ..shaped(shape)
+                    ..with_layout(layout)
                 },
                 start,
-                job,
+                options,
             );
             log.assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
@@ -97,7 +97,7 @@ fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
     let card = |heading, win_buttons| GameQuirks {
         headings: [heading; 2],
         win_buttons,
-        ..shaped(EndScreenLayout::Card)
+        ..with_layout(EndScreenLayout::Card)
     };
     for quirks in [
         card("You win!", &["Continue"]),
@@ -121,25 +121,25 @@ fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
 }
 
 #[test]
-fn a_run_may_start_on_a_win_screen_of_any_shape() {
-    for shape in SHAPES {
+fn a_run_may_start_on_a_win_screen_of_any_layout() {
+    for layout in LAYOUTS {
         let (log, desktop) = with_quirks(
-            shaped(shape),
+            with_layout(layout),
             "2048 64 32 . / 2 4 8 16 / 2 . . . / . . 2 .",
             options(6),
         );
         log.assert_exact(EndReason::MaxMoves, &desktop);
-        assert_eq!(desktop.clicks, 1, "{shape:?}");
+        assert_eq!(desktop.clicks, 1, "{layout:?}");
     }
 }
 
 #[test]
-fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
+fn a_win_with_no_continue_button_has_the_winning_move_in_its_summary() {
     for overlay_delay in [Duration::ZERO, SECOND] {
         let quirks = GameQuirks {
             win_buttons: &[TRY_AGAIN],
             overlay_delay,
-            ..shaped(EndScreenLayout::Card)
+            ..with_layout(EndScreenLayout::Card)
         };
         let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
         let GameSummary {
@@ -163,16 +163,16 @@ fn a_win_with_no_way_on_has_the_winning_move_in_its_summary() {
 #[test]
 fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_is_not_that_screen()
 {
-    for shape in SHAPES {
-        for (start, mut job) in win_and_loss() {
-            eprintln!("{shape:?} from {start}");
+    for layout in LAYOUTS {
+        for (start, mut options) in win_and_loss() {
+            eprintln!("{layout:?} from {start}");
             let mut first = desktop(5, start);
-            first.tab.quirks = foreign(shape);
+            first.tab.quirks = foreign(layout);
             first.user_intervenes_after = Some(15 * SECOND);
             let log = run(
                 &mut first,
                 SessionOptions {
-                    limits: job.limits,
+                    limits: options.limits,
                     ..super::options(0)
                 },
             );
@@ -187,9 +187,9 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
                 (vec![asked], 0, 1)
             );
 
-            job.learned_buttons = log.learned_buttons();
+            options.learned_buttons = log.learned_buttons();
             let mut second = desktop(6, start);
-            second.tab.quirks = foreign(shape);
+            second.tab.quirks = foreign(layout);
             let labels = if start == TWO_1024S {
                 &[FOREIGN_CONTINUE]
             } else {
@@ -202,7 +202,7 @@ fn one_click_teaches_a_screen_in_any_script_and_an_advert_with_the_same_button_i
                     labels,
                 },
             ));
-            run(&mut second, job).assert_exact(EndReason::MaxMoves, &second);
+            run(&mut second, options).assert_exact(EndReason::MaxMoves, &second);
             assert_eq!(second.clicks, 1);
         }
     }
@@ -265,22 +265,23 @@ fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on(
 }
 
 #[test]
-fn stated_places_serve_on_every_shape() {
-    for shape in SHAPES {
-        // From the corner of the board as the screen shows it.
-        let [go_on, restart] = if shape == EndScreenLayout::Beside {
+fn configured_click_points_work_on_every_layout() {
+    for layout in LAYOUTS {
+        // In fractions of the board's size, from its corner as the end screen shows it.
+        let [continue_at, restart_at] = if layout == EndScreenLayout::Beside {
             [[0.76, 1.14], [0.5, 1.14]]
         } else {
             [[0.7, 0.68], [0.5, 0.68]]
         };
-        for (start, mut job) in win_and_loss() {
-            (job.settings.continue_at, job.settings.restart_at) = (Some(go_on), Some(restart));
-            let (log, desktop) = with_quirks(foreign(shape), start, job);
+        for (start, mut options) in win_and_loss() {
+            options.settings.continue_at = Some(continue_at);
+            options.settings.restart_at = Some(restart_at);
+            let (log, desktop) = with_quirks(foreign(layout), start, options);
             log.assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!(
                 (log.pauses(), desktop.clicks),
                 (vec![], 1),
-                "{shape:?} from {start}"
+                "{layout:?} from {start}"
             );
         }
     }
@@ -289,20 +290,20 @@ fn stated_places_serve_on_every_shape() {
 #[test]
 fn an_advert_in_the_shape_of_an_end_screen_gets_no_click() {
     let delays = [Duration::ZERO, 2 * SECOND].into_iter().cycle();
-    for ((advert, shape), delay) in ADVERTS
+    for ((advert, layout), delay) in ADVERTS
         .into_iter()
-        .flat_map(|advert| SHAPES.map(|shape| (advert, shape)))
+        .flat_map(|advert| LAYOUTS.map(|layout| (advert, layout)))
         .zip(delays)
     {
-        for (start, job) in win_and_loss() {
-            eprintln!("{advert:?} on {shape:?} from {start}");
+        for (start, options) in win_and_loss() {
+            eprintln!("{advert:?} on {layout:?} from {start}");
             let mut desktop = desktop(5, start);
-            desktop.tab.quirks = shaped(shape);
+            desktop.tab.quirks = with_layout(layout);
             desktop.game_end_faults.push_back(SimulatedFault::After(
                 delay,
                 Box::new(SimulatedFault::For(6 * SECOND, advert)),
             ));
-            run(&mut desktop, job).assert_exact(EndReason::MaxMoves, &desktop);
+            run(&mut desktop, options).assert_exact(EndReason::MaxMoves, &desktop);
             assert_eq!(desktop.clicks, 1);
         }
     }

@@ -53,7 +53,8 @@ fn keys_that_go_wrong_cost_no_large_tile() {
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert!(has_its_large_tiles(&desktop));
     });
-    // An unknown number of unseen moves leaves the score open: two 2s that merged look like one 4.
+    // After an unknown number of unseen moves the score is uncertain: two 2s that merged look like
+    // one new 4.
     each(&[SimulatedFault::DoubleNextKey], |log, desktop| {
         log.assert_ended(EndReason::MaxMoves, &desktop);
         assert!(has_its_large_tiles(&desktop));
@@ -61,7 +62,7 @@ fn keys_that_go_wrong_cost_no_large_tile() {
 }
 
 #[test]
-fn where_the_focus_is_secret_one_lost_key_pauses_it_until_the_user_moves() {
+fn where_the_focus_is_unknown_one_lost_key_pauses_it_until_the_user_moves() {
     let mut desktop = desktop(1, "");
     desktop.hides_focus = true;
     desktop.inject(SimulatedFault::ClickOnBoard);
@@ -112,14 +113,14 @@ fn a_long_hang_is_a_pause_and_gets_one_key_at_most() {
         let log = run_allowing_misreads(&mut desktop, options_at_pace(pace, 30));
         log.assert_ended(EndReason::MaxMoves, &desktop);
         assert_ne!(log.pauses(), []);
-        let mut looked_at = log
+        let mut non_blind_keys = log
             .entries
             .iter()
             .zip(&desktop.presses)
             .filter(|(entry, _)| entry.board.is_some());
-        looked_at.find(|(_, press)| press.board.is_none());
+        non_blind_keys.find(|(_, press)| press.board.is_none());
         assert!(
-            looked_at.all(|(_, press)| press.board.is_some()),
+            non_blind_keys.all(|(_, press)| press.board.is_some()),
             "{:?}",
             log.notices
         );
@@ -261,7 +262,7 @@ fn the_pointer_in_a_corner_stops_it_on_the_games_own_board() {
 }
 
 #[test]
-fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_evidence() {
+fn a_board_that_is_gone_for_good_ends_with_a_summary_a_reason_and_a_snapshot() {
     for (fault, reason) in [
         (SimulatedFault::CloseWindow, "window was closed"),
         (SimulatedFault::LoseDisplay, "display no longer"),

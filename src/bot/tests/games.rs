@@ -10,7 +10,7 @@ use crate::{
     vision::Rect,
 };
 
-fn pictures(seed: u64, start: &str) -> SimulatedDesktop {
+fn desktop_with_picture_tiles(seed: u64, start: &str) -> SimulatedDesktop {
     let mut desktop = desktop(seed, start);
     desktop.renderer.theme.font = None;
     desktop.renderer.theme.fills[1..].fill([255; 3]);
@@ -37,7 +37,7 @@ fn each_pace_tracks_a_game_exactly_and_is_quicker_than_the_one_before() {
         );
         (log.last_summary().seconds, desktop.tab.board_history)
     });
-    // The clock is the simulation's own. Fast loses no strength: it plays the very same game.
+    // The times are simulated. The fast pace loses no strength: it plays the same game.
     assert!(
         careful.0 > 1.3 * fast.0 && fast.0 > 1.2 * turbo.0,
         "{:?}",
@@ -110,7 +110,7 @@ fn a_pointer_that_lands_elsewhere_is_an_error_before_any_click() {
 }
 
 #[test]
-fn the_button_that_goes_on_is_found_by_its_label() {
+fn the_continue_button_is_found_by_its_label() {
     for win_buttons in [&[TRY_AGAIN, CONTINUE][..], &["Continue"]] {
         let (log, desktop) = with_quirks(
             GameQuirks {
@@ -145,22 +145,22 @@ fn an_overlay_that_comes_before_the_move_has_settled_is_known_by_the_board_under
 
 #[test]
 fn continue_at_is_not_clicked_where_a_button_starts_anew() {
-    let mut job = options(20);
-    job.settings.continue_at = Some([0.3, 0.68]);
+    let mut options = options(20);
+    options.settings.continue_at = Some([0.3, 0.68]);
     let (log, desktop) = with_quirks(
         GameQuirks {
             win_buttons: &[TRY_AGAIN, CONTINUE],
             ..GameQuirks::default()
         },
         ABOUT_TO_WIN,
-        job,
+        options,
     );
     log.assert_exact(EndReason::MaxMoves, &desktop);
     assert_eq!(desktop.tab.game.board.max_tile(), Tile::WINNING);
 }
 
 #[test]
-fn a_win_screen_with_no_way_on_ends_the_game() {
+fn a_win_screen_with_no_continue_button_ends_the_game() {
     for win_buttons in [&[][..], &[TRY_AGAIN]] {
         let (log, desktop) = with_quirks(
             GameQuirks {
@@ -218,9 +218,9 @@ fn a_game_that_is_over_from_the_start_is_restarted_only_if_games_were_asked_for(
 
 #[test]
 fn the_delay_is_kept() {
-    let mut job = options(5);
-    job.settings.delay = 2 * SECOND;
-    assert!((10.0..13.0).contains(&run(&mut desktop(1, ""), job).last_summary().seconds));
+    let mut options = options(5);
+    options.settings.delay = 2 * SECOND;
+    assert!((10.0..13.0).contains(&run(&mut desktop(1, ""), options).last_summary().seconds));
 }
 
 #[test]
@@ -237,7 +237,7 @@ fn with_no_board_nothing_is_clicked_or_pressed() {
 }
 
 #[test]
-fn a_deaf_game_and_a_rule_breaker_are_named() {
+fn an_unresponsive_game_and_one_that_breaks_the_rules_are_named() {
     for (quirks, reason) in [
         (
             GameQuirks {
@@ -255,7 +255,8 @@ fn a_deaf_game_and_a_rule_breaker_are_named() {
         ),
     ] {
         let mut desktop = desktop(5, "");
-        // A second new tile can look like an old one in a frozen frame, and then the user must tell.
+        // A second new tile can look like an old one in a frozen frame, and then the user must step
+        // in.
         desktop.user_intervenes_after = quirks.spawns_twice.then_some(30 * SECOND);
         desktop.tab.quirks = quirks;
         let log = run(&mut desktop, options(50));
@@ -274,9 +275,9 @@ fn letters_are_sent_only_once_the_config_or_the_users_own_play_asks_for_them() {
     log.assert_failed("keys = \"wasd\"");
     assert_eq!(desktop.tab.game.moves, 0);
 
-    let mut stated = options(20);
-    stated.settings.keys = Some(KeySet::Wasd);
-    let (log, desktop) = with_quirks(quirks.clone(), "", stated);
+    let mut configured = options(20);
+    configured.settings.keys = Some(KeySet::Wasd);
+    let (log, desktop) = with_quirks(quirks.clone(), "", configured);
     log.assert_exact(EndReason::MaxMoves, &desktop);
 
     let mut desktop = super::desktop(5, ". . . . / . 2 . . / . . 4 . / . . . .");
@@ -334,7 +335,11 @@ fn spawns_beyond_four_are_followed_and_learned() {
     let mut desktop = SimulatedDesktop::new(8, odds, None);
     let log = run(&mut desktop, options(120));
     log.assert_exact(EndReason::MaxMoves, &desktop);
-    let knows_16 = |notice: &SessionNotice| matches!(notice, SessionNotice::SpawnsLearned(odds) if odds.chance(Tile::from_rank(4)) > 0.0);
+    let sixteen = Tile::from_rank(4);
+    let knows_16 = |notice: &SessionNotice| match notice {
+        SessionNotice::SpawnsLearned(odds) => odds.chance(sixteen) > 0.0,
+        _ => false,
+    };
     assert!(log.has_notice(knows_16) && log.last_summary().resyncs == 0);
 }
 
@@ -347,7 +352,7 @@ fn picture_tiles_are_learned_whatever_the_game_opens_with() {
         "2000000200000000",
         "2200000000000000",
     ]) {
-        let mut desktop = pictures(seed, start);
+        let mut desktop = desktop_with_picture_tiles(seed, start);
         let log = run(&mut desktop, options(40));
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert!(log.entries[15..].iter().all(|entry| entry.board.is_some()));
@@ -356,14 +361,14 @@ fn picture_tiles_are_learned_whatever_the_game_opens_with() {
 
 #[test]
 fn night_light_on_pictures_is_relearned() {
-    let mut desktop = pictures(1, "");
+    let mut desktop = desktop_with_picture_tiles(1, "");
     desktop.faults.push_back((20, SimulatedFault::NightLight));
     run(&mut desktop, options(50)).assert_exact(EndReason::MaxMoves, &desktop);
 }
 
 #[test]
 fn a_learned_palette_lets_a_picture_game_be_joined_even_after_it_moved() {
-    let mut desktop = pictures(2, "");
+    let mut desktop = desktop_with_picture_tiles(2, "");
     let blank = Calibration {
         region: desktop.board_rect,
         palette: Default::default(),

@@ -1,11 +1,14 @@
-//! The whole loop against the simulated desktop, judged by that game's own state.
+//! Tests of the whole play loop on the simulated desktop, checked against the simulated game's own
+//! state.
+//!
+//! This file has the shared helpers. Start at `run`, and at `games` for the simplest tests.
 
 mod coaching;
 mod drags;
 mod end_screens;
 mod faults;
 mod games;
-mod mishaps;
+mod interference;
 mod races;
 mod soak;
 mod start;
@@ -31,6 +34,7 @@ const ABOUT_TO_WIN: &str = "1024 512 256 128 / 2 4 8 128 / . . . . / . . . .";
 const ABOUT_TO_LOSE: &str = "8 16 32 64 / 128 256 512 1024 / 8 16 32 64 / 128 256 512 .";
 const SECOND: Duration = Duration::from_secs(1);
 
+/// Keeps everything that a session reports, and how it ended.
 #[derive(Default)]
 pub struct RecordingObserver {
     entries: Vec<RecordEntry>,
@@ -109,24 +113,20 @@ impl RecordingObserver {
         );
     }
 
-    /// The recorded boards that the game never had, in that order.
+    /// The recorded boards that the game never had, or not in the recorded order.
     fn misread_boards(&self, desktop: &SimulatedDesktop) -> Vec<Board> {
         let mut truth = desktop.tab.board_history.as_slice();
-        let is_misread = |board: &Board| {
-            truth
-                .iter()
-                .position(|stood| stood == board)
-                .inspect(|&found| truth = &truth[found..])
-                .is_none()
-        };
-        self.entries
-            .iter()
-            .filter_map(|entry| entry.board)
-            .filter(is_misread)
-            .collect()
+        let mut misread = Vec::new();
+        for board in self.entries.iter().filter_map(|entry| entry.board) {
+            match truth.iter().position(|&past| past == board) {
+                Some(found) => truth = &truth[found..],
+                None => misread.push(board),
+            }
+        }
+        misread
     }
 
-    /// It ended as `end` says, on the game's own board.
+    /// Asserts that the last game ended for the reason `end`, on the simulated game's board.
     #[track_caller]
     fn assert_ended(&self, end: EndReason, desktop: &SimulatedDesktop) {
         assert_eq!(self.error, None, "{:?}", self.notices);
@@ -138,7 +138,7 @@ impl RecordingObserver {
         );
     }
 
-    /// It also has the game's own score and count of moves.
+    /// Like `assert_ended`, and also checks the score and the number of moves.
     #[track_caller]
     fn assert_exact(&self, end: EndReason, desktop: &SimulatedDesktop) {
         self.assert_ended(end, desktop);
@@ -153,7 +153,7 @@ fn desktop(seed: u64, start: &str) -> SimulatedDesktop {
     SimulatedDesktop::new(seed, Config::default().spawns, start.parse().ok())
 }
 
-/// It gives up after a pause of 100 s, so that a test with no user ends.
+/// Options for one game. The bot gives up after a pause of 100 s, so that a test with no user ends.
 fn options(max_moves: u64) -> SessionOptions {
     let config = Config::default();
     SessionOptions {
@@ -178,36 +178,40 @@ fn options(max_moves: u64) -> SessionOptions {
 }
 
 fn options_at_pace(pace: Pace, max_moves: u64) -> SessionOptions {
-    let mut job = options(max_moves);
-    job.settings.pace = pace;
-    job
+    let mut options = options(max_moves);
+    options.settings.pace = pace;
+    options
 }
 
-fn two_games(mut job: SessionOptions) -> SessionOptions {
-    job.limits.games = 2;
-    job
+fn two_games(mut options: SessionOptions) -> SessionOptions {
+    options.limits.games = 2;
+    options
 }
 
-/// Plays the job. No recorded board may be wrong.
+/// Like `run_allowing_misreads`, and also asserts that no recorded board is wrong.
 #[track_caller]
-fn run(desktop: &mut SimulatedDesktop, job: SessionOptions) -> RecordingObserver {
-    let log = run_allowing_misreads(desktop, job);
+fn run(desktop: &mut SimulatedDesktop, options: SessionOptions) -> RecordingObserver {
+    let log = run_allowing_misreads(desktop, options);
     assert_eq!(
         log.misread_boards(desktop),
         [],
-        "these never stood in the game; {:?}",
+        "the game never had these boards; {:?}",
         log.notices
     );
     log
 }
 
-/// Plays the job. The bot may do no harm, and may restart only a game that it has just given its summary.
+/// Plays a session. Asserts that the bot broke no safety rule, and restarted only games whose
+/// summary it had reported.
 #[track_caller]
-fn run_allowing_misreads(desktop: &mut SimulatedDesktop, job: SessionOptions) -> RecordingObserver {
+fn run_allowing_misreads(
+    desktop: &mut SimulatedDesktop,
+    options: SessionOptions,
+) -> RecordingObserver {
     let mut strategy = test_player(3);
-    strategy.set_spawn_odds(&job.odds);
+    strategy.set_spawn_odds(&options.odds);
     let first_board = desktop.tab.game.board;
-    let log = record_run(|log| play(&job, desktop, strategy, log, CancelToken::default()));
+    let log = record_run(|log| play(&options, desktop, strategy, log, CancelToken::default()));
     assert_eq!(desktop.violations, [], "{:?}", log.notices);
     let is_finished = |board: &Board| {
         // An end screen may hide the last new tile.
@@ -217,7 +221,8 @@ fn run_allowing_misreads(desktop: &mut SimulatedDesktop, job: SessionOptions) ->
                 .map_or(summary.end == EndReason::GameOver, |last| last == *board)
                 && summary.end != EndReason::Replaced
         };
-        log.summaries.iter().any(ended_there) || job.may_restart_at_start && *board == first_board
+        log.summaries.iter().any(ended_there)
+            || options.may_restart_at_start && *board == first_board
     };
     assert!(
         desktop.discarded_boards.iter().all(is_finished),
@@ -234,18 +239,19 @@ fn record_run(
     let mut log = RecordingObserver::default();
     let SessionOutcome {
         result,
-        failure_snapshot: evidence,
+        failure_snapshot,
         calibration,
         ..
     } = run(&mut log).unwrap();
     RecordingObserver {
         error: result.err().map(|error| format!("{error:#}")),
         calibration,
-        failure_snapshot: evidence,
+        failure_snapshot,
         ..log
     }
 }
 
+/// Plays 30 moves of an advanced game, with `fault` injected at move 12.
 #[track_caller]
 pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (RecordingObserver, SimulatedDesktop) {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
@@ -257,9 +263,9 @@ pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (RecordingObserver, Simu
 fn with_quirks(
     quirks: GameQuirks,
     start: &str,
-    job: SessionOptions,
+    options: SessionOptions,
 ) -> (RecordingObserver, SimulatedDesktop) {
     let mut desktop = desktop(5, start);
     desktop.tab.quirks = quirks;
-    (run(&mut desktop, job), desktop)
+    (run(&mut desktop, options), desktop)
 }

@@ -1,4 +1,4 @@
-//! Faults that strike at just the wrong moment. The soak meets each only once in a long run.
+//! Faults that strike at just the wrong moment. The soak test meets each only once in a long run.
 
 use super::*;
 use crate::desktop::simulated::SafetyViolation;

@@ -4,8 +4,8 @@ use rand::{Rng, RngExt, SeedableRng, seq::IndexedRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
 use super::{
-    end_screens::{ADVERTS, SHAPES, foreign},
-    mishaps::all_mishaps,
+    end_screens::{ADVERTS, LAYOUTS, foreign},
+    interference::all_interferences,
     *,
 };
 use crate::{
@@ -13,8 +13,8 @@ use crate::{
     game::Cell,
 };
 
-/// Where a run starts, and the most moves of each of its two games. Most runs are short, and
-/// start just before a win or a loss.
+/// The starting board of a run, and the move limit of each of its two games. Most runs are short,
+/// and start just before a win or a loss.
 const RUNS: [(&str, u64); 7] = [
     ("", 300),
     ("1024 512 256 128 / 8 16 32 64 / 4 4 . . / . . . 2", 50),
@@ -25,8 +25,8 @@ const RUNS: [(&str, u64); 7] = [
     (ABOUT_TO_WIN, 30),
 ];
 
-/// The [`key_trace`] of each of the first seeds. Only a change that is meant to alter which keys are
-/// sent, or when, may alter these: then take the new ones from the test's output.
+/// The [`key_trace`] of each of the first seeds. Only a change that is meant to alter which keys
+/// are sent, or when, may alter these: then take the new ones from the test's output.
 const KEY_TRACES: [u32; 29] = [
     0x82778e3a, 0xfd1017f6, 0xcff05c36, 0x58c18d73, 0x48da35ef, 0xd2dfb85e, 0x6966d889, 0x6adf1c02,
     0x1b03f9d2, 0xb1fb4038, 0x75307726, 0x595b467c, 0xbda92234, 0x101f223a, 0xf36f625f, 0x3179e9d0,
@@ -46,20 +46,20 @@ impl FaultSource {
         Duration::from_millis(self.rng.random_range(range))
     }
 
-    /// It strikes at any moment within `latest_ms` of its move.
-    fn mishap(&mut self, latest_ms: u64) -> SimulatedFault {
-        let mishap = *all_mishaps().choose(&mut self.rng).unwrap();
-        let fault = SimulatedFault::For(self.millis(100..20_000), mishap);
+    /// An interference that begins at any moment within `latest_ms` of its move.
+    fn interference(&mut self, latest_ms: u64) -> SimulatedFault {
+        let interference = *all_interferences().choose(&mut self.rng).unwrap();
+        let fault = SimulatedFault::For(self.millis(100..20_000), interference);
         SimulatedFault::After(self.millis(0..latest_ms), Box::new(fault))
     }
 
-    /// For the move that wins or loses a game.
-    fn closing_fault(&mut self) -> SimulatedFault {
+    /// A fault for the move that wins or loses a game.
+    fn game_end_fault(&mut self) -> SimulatedFault {
         match self.rng.random_range(0..10) {
             0 => SimulatedFault::Hang(self.millis(1000..12_000)),
             1 => SimulatedFault::Freeze(self.millis(1000..12_000)),
-            2..5 => self.mishap(400),
-            _ => self.mishap(4500),
+            2..5 => self.interference(400),
+            _ => self.interference(4500),
         }
     }
 
@@ -81,7 +81,7 @@ impl FaultSource {
             22 => SimulatedFault::LateFrames(self.millis(100..1200)),
             23..26 => SimulatedFault::LateFrames(Duration::ZERO),
             26 => SimulatedFault::PointerOver(random_cell(&mut self.rng)),
-            _ => self.mishap(400),
+            _ => self.interference(400),
         }
     }
 }
@@ -90,8 +90,9 @@ fn random_cell(rng: &mut impl Rng) -> Cell {
     Cell::new(rng.random_range(0..4), rng.random_range(0..4))
 }
 
-/// With a fault about every 35 moves and at each win and loss, and a user who helps after a minute.
-fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
+/// A desktop with a fault about every 35 moves and at each win and loss, and a user who helps after
+/// a minute.
+fn desktop_with_faults(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
     let mut source = FaultSource {
         rng: Xoshiro256PlusPlus::seed_from_u64(seed),
         scrolled: 0,
@@ -105,7 +106,7 @@ fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
     }
     desktop
         .game_end_faults
-        .extend([source.closing_fault(), source.closing_fault()]);
+        .extend([source.game_end_fault(), source.game_end_fault()]);
     desktop.tab.quirks.win_buttons = [&[CONTINUE, TRY_AGAIN], &[TRY_AGAIN, CONTINUE]]
         .choose(&mut source.rng)
         .unwrap()
@@ -115,16 +116,17 @@ fn troubled_desktop(seed: u64, start: &str, moves: u64) -> SimulatedDesktop {
     desktop
 }
 
-/// Gives the game an end screen of any shape, now and then in a foreign script, and puts adverts that imitate one in
-/// place of some closing faults. Says whether the script is foreign.
+/// Gives the game an end screen of any layout, now and then in a foreign script, and replaces some
+/// of the faults at the game's end by adverts that imitate one. Returns whether the script is
+/// foreign.
 fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(!seed);
-    let shape = *SHAPES.choose(&mut rng).unwrap();
+    let layout = *LAYOUTS.choose(&mut rng).unwrap();
     let is_foreign = rng.random_ratio(1, 8);
     if is_foreign {
-        desktop.tab.quirks = foreign(shape);
-    } else if shape != EndScreenLayout::Overlay {
-        desktop.tab.quirks.end_screen_layout = shape;
+        desktop.tab.quirks = foreign(layout);
+    } else if layout != EndScreenLayout::Overlay {
+        desktop.tab.quirks.end_screen_layout = layout;
         desktop.tab.quirks.loss_buttons = &[TRY_AGAIN];
         desktop.tab.quirks.confirms_restart = rng.random();
         desktop.tab.quirks.overlay_delay =
@@ -153,20 +155,21 @@ struct Totals {
     faults: usize,
     wins: usize,
     restarts: usize,
-    /// The user had to do what a paused bot asked for.
-    helps: usize,
-    /// The same in a game whose script the bot cannot read, and the buttons that it learned from that.
-    foreign_helps: usize,
+    /// How often the user had to do what a paused bot asked for.
+    interventions: usize,
+    /// The same in games whose script the bot cannot read.
+    foreign_interventions: usize,
+    /// The buttons that the bot learned from the user's clicks.
     buttons_learned: usize,
-    /// See [`SimulatedDesktop::races`].
+    /// See [`SimulatedDesktop::unavoidable_violations`].
     races: usize,
-    /// A fault can strike between a look and its key.
+    /// A fault can strike between a capture and its key.
     keys_for_a_wrong_board: usize,
     /// A frame of a doubled move can look just like one of a single move.
-    boards_that_never_stood: usize,
+    misread_boards: usize,
 }
 
-/// A checksum of every key with its board and its time, and of how many clicks and pauses there were.
+/// A checksum of every key with its board and its time, and of the numbers of clicks and pauses.
 fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
     let keys: Vec<_> = log
         .entries
@@ -177,16 +180,16 @@ fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
     crc32fast::hash(&trace)
 }
 
-/// Fails on any harm, on a game that is given up or called over while it has moves, and on a
-/// second key in a row for a wrong board.
+/// Plays one seed. Fails on any safety violation, on a game that is given up or called over while
+/// it has moves, and on a second key in a row for a wrong board.
 fn soak_one(seed: u64, totals: &mut Totals) {
     let (start, moves) = RUNS[seed as usize % RUNS.len()];
-    let mut desktop = troubled_desktop(seed, start, 2 * moves);
+    let mut desktop = desktop_with_faults(seed, start, 2 * moves);
     let is_foreign = vary_end_screens(seed, &mut desktop);
-    let mut job = two_games(options_at_pace(PACES[seed as usize % PACES.len()], moves));
-    job.settings.give_up_after = None;
-    job.search_timeout = None;
-    let log = run_allowing_misreads(&mut desktop, job);
+    let mut options = two_games(options_at_pace(PACES[seed as usize % PACES.len()], moves));
+    options.settings.give_up_after = None;
+    options.search_timeout = None;
+    let log = run_allowing_misreads(&mut desktop, options);
     let trace = key_trace(&log, &desktop);
     eprintln!("seed {seed} has the key trace {trace:#010x}");
     assert_eq!(log.error, None, "{:?}", log.notices);
@@ -197,7 +200,7 @@ fn soak_one(seed: u64, totals: &mut Totals) {
                 .tab
                 .board_history
                 .iter()
-                .any(|stood| stood.is_game_over()),
+                .any(|past| past.is_game_over()),
             Board::is_game_over,
         );
         assert!(
@@ -205,24 +208,24 @@ fn soak_one(seed: u64, totals: &mut Totals) {
             "[{board:?}] is not over"
         );
     }
-    let left = log
+    let games_left = log
         .end_reasons()
         .iter()
         .filter(|&&end| end == EndReason::Replaced)
         .count();
     assert!(
-        left <= desktop.user_restarts,
+        games_left <= desktop.user_restarts,
         "it left a game that the user had not restarted"
     );
 
     assert_eq!(log.entries.len(), desktop.presses.len());
-    let sighted = log
+    let non_blind_keys = log
         .entries
         .iter()
         .zip(&desktop.presses)
         .filter(|(entry, _)| entry.board.is_some());
     let mut faults_at_last_wrong_key = None;
-    for (entry, press) in sighted {
+    for (entry, press) in non_blind_keys {
         // With no new fault, the next key must be right.
         let is_wrong = press.board.is_some() && press.board != entry.board;
         assert!(
@@ -240,15 +243,15 @@ fn soak_one(seed: u64, totals: &mut Totals) {
         .filter(|notice| matches!(notice, SessionNotice::ContinuingAfterWin))
         .count();
     totals.restarts += desktop.discarded_boards.len();
-    let helps = if is_foreign {
-        &mut totals.foreign_helps
+    let interventions = if is_foreign {
+        &mut totals.foreign_interventions
     } else {
-        &mut totals.helps
+        &mut totals.interventions
     };
-    *helps += desktop.user_interventions as usize;
+    *interventions += desktop.user_interventions as usize;
     totals.buttons_learned += log.learned_buttons().len();
     totals.races += desktop.unavoidable_violations.len();
-    totals.boards_that_never_stood += log.misread_boards(&desktop).len();
+    totals.misread_boards += log.misread_boards(&desktop).len();
     if desktop.user_interventions > 0 || !desktop.unavoidable_violations.is_empty() {
         eprintln!(
             "seed {seed} needed help {} times, in {:?}; races: {:?}",
@@ -284,10 +287,10 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     eprintln!("{totals:?}");
     assert!(failed.is_empty(), "the seeds {failed:?} failed");
     assert!(totals.faults > totals.moves / 100);
-    assert!(totals.boards_that_never_stood <= totals.moves / 1000);
+    assert!(totals.misread_boards <= totals.moves / 1000);
     // A fault must strike within a frame's time of a key or a click for these, which is rare.
     assert!(totals.races <= totals.faults / 1000);
     assert!(totals.keys_for_a_wrong_board <= totals.faults / 100);
     // Waiting is always allowed, but a bot that only waited would pass all the above.
-    assert!(totals.helps <= 1 + totals.faults / 50);
+    assert!(totals.interventions <= 1 + totals.faults / 50);
 }

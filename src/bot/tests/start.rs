@@ -1,4 +1,4 @@
-//! Before any board has answered a key.
+//! The start of a run, before any board has answered a key.
 
 use super::*;
 

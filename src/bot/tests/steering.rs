@@ -1,4 +1,4 @@
-//! The user pauses the bot, takes over, and changes what it plays by.
+//! The user pauses the bot, takes over, and changes its settings.
 
 use super::*;
 use crate::{
@@ -6,12 +6,12 @@ use crate::{
     engine::search::{self, SearchEffort, StrategyKind, test_context},
 };
 
-/// What the user does on seeing a game's log so far. It is asked whenever the bot listens.
+/// What the user does, given the log so far. It is called whenever the bot polls for an update.
 type Script<'a> = &'a mut dyn FnMut(&RecordingObserver, &PauseControl) -> Option<ConfigUpdate>;
 
 struct User<'a> {
     log: &'a mut RecordingObserver,
-    remote: PauseControl,
+    pause_control: PauseControl,
     script: Script<'a>,
 }
 
@@ -33,24 +33,24 @@ impl SessionObserver for User<'_> {
     }
 
     fn poll_update(&mut self) -> Option<ConfigUpdate> {
-        (self.script)(self.log, &self.remote)
+        (self.script)(self.log, &self.pause_control)
     }
 }
 
 #[track_caller]
 fn steered(
     desktop: &mut SimulatedDesktop,
-    job: SessionOptions,
+    options: SessionOptions,
     script: Script,
 ) -> RecordingObserver {
     let log = record_run(|log| {
         let mut user = User {
             log,
-            remote: job.pause_control.clone(),
+            pause_control: options.pause_control.clone(),
             script,
         };
         play(
-            &job,
+            &options,
             desktop,
             test_player(3),
             &mut user,
@@ -85,10 +85,10 @@ fn a_pause_holds_while_the_user_plays_however_long_and_the_record_is_whole() {
         let log = steered(
             &mut desktop,
             options_at_pace(pace, 25),
-            &mut |log, remote| {
+            &mut |log, pause_control| {
                 match moves_by_hand(log) {
-                    0 if log.entries.len() >= 8 => remote.pause(),
-                    5 => remote.resume(),
+                    0 if log.entries.len() >= 8 => pause_control.pause(),
+                    5 => pause_control.resume(),
                     _ => {}
                 }
                 None
@@ -119,19 +119,19 @@ fn a_pause_holds_while_the_user_plays_however_long_and_the_record_is_whole() {
 fn each_request_for_one_move_gets_one_key_even_in_turbo() {
     let mut desktop = desktop(3, "");
     let mut keys_at_requests = Vec::new();
-    let mut looks_while_held = 0;
+    let mut polls_while_paused = 0;
     let log = steered(
         &mut desktop,
         options_at_pace(Pace::Turbo, 16),
-        &mut |log, remote| {
+        &mut |log, pause_control| {
             if keys_at_requests.is_empty() && log.entries.len() >= 8 {
-                remote.pause();
+                pause_control.pause();
             }
-            looks_while_held += u32::from(remote.is_paused());
-            if looks_while_held == 20 {
-                looks_while_held = 0;
+            polls_while_paused += u32::from(pause_control.is_paused());
+            if polls_while_paused == 20 {
+                polls_while_paused = 0;
                 keys_at_requests.push(log.entries.len());
-                remote.single_step();
+                pause_control.single_step();
             }
             None
         },
@@ -147,9 +147,9 @@ fn each_request_for_one_move_gets_one_key_even_in_turbo() {
 fn a_paused_bot_leaves_the_win_screen_to_the_user() {
     let mut desktop = desktop(3, "1024 1024 . . / . . . . / . . . . / . . . .");
     desktop.user_intervenes_after = Some(30 * SECOND);
-    let log = steered(&mut desktop, options(2), &mut |log, remote| {
+    let log = steered(&mut desktop, options(2), &mut |log, pause_control| {
         if !log.entries.is_empty() {
-            remote.pause();
+            pause_control.pause();
         }
         None
     });
@@ -165,22 +165,22 @@ fn a_paused_bot_leaves_the_win_screen_to_the_user() {
 }
 
 #[test]
-fn a_revision_counts_from_the_next_move() {
+fn a_config_update_applies_from_the_next_move() {
     let mut desktop = desktop(3, "");
-    let job = options(12);
-    let mut parts = test_context(SearchEffort::Depth(1));
-    parts.settings.strategy = StrategyKind::Greedy;
+    let options = options(12);
+    let mut context = test_context(SearchEffort::Depth(1));
+    context.settings.strategy = StrategyKind::Greedy;
     let settings = PlaySettings {
         delay: 5 * SECOND,
-        ..job.settings.clone()
+        ..options.settings.clone()
     };
-    let mut revision = Some(ConfigUpdate {
+    let mut update = Some(ConfigUpdate {
         settings,
-        odds: job.odds.clone(),
-        strategy: search::build(&parts),
+        odds: options.odds.clone(),
+        strategy: search::build(&context),
     });
-    let log = steered(&mut desktop, job, &mut |log, _| {
-        revision.take_if(|_| log.entries.len() == 6)
+    let log = steered(&mut desktop, options, &mut |log, _| {
+        update.take_if(|_| log.entries.len() == 6)
     });
     let is_greedy = |entry: &RecordEntry| {
         entry
@@ -205,9 +205,9 @@ fn a_revision_counts_from_the_next_move() {
 #[test]
 fn play_ends_with_the_move_that_reaches_the_score() {
     let mut desktop = desktop(3, "64 32 . . / . . . . / . . . . / . . . .");
-    let mut job = options(200);
-    job.limits.until_score = Some(100);
-    let log = run(&mut desktop, job);
+    let mut options = options(200);
+    options.limits.until_score = Some(100);
+    let log = run(&mut desktop, options);
     log.assert_exact(EndReason::UntilScore, &desktop);
     assert!(
         log.entries.last().unwrap().score < 100

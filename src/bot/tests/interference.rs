@@ -1,10 +1,11 @@
-//! Things that come between the bot and the game: in mid-game, at the win and at the end.
+//! Windows, dialogs and adverts that come between the bot and the game: in mid-game, at the win and
+//! at the end.
 
 use super::*;
 use crate::desktop::simulated::{CONTINUE, TRY_AGAIN, TabCommand, TextBoxFocusStyle};
 
 /// One of each kind. Some have a label that the game's own buttons have.
-pub fn all_mishaps() -> Vec<Interference> {
+pub fn all_interferences() -> Vec<Interference> {
     let other_game = |board: &str, is_other_tab| Interference::OtherGame {
         board: board.parse().unwrap(),
         is_other_tab,
@@ -55,12 +56,15 @@ pub fn all_mishaps() -> Vec<Interference> {
     ]
 }
 
-/// Runs `check` on each mishap, lasting 30 s, with the paces in turn.
+/// Runs `check` on each interference, lasting 30 s, cycling through the paces.
 fn each(check: impl Fn(SimulatedFault, Pace)) {
-    for (mishap, pace) in all_mishaps().into_iter().zip(PACES.into_iter().cycle()) {
+    for (interference, pace) in all_interferences()
+        .into_iter()
+        .zip(PACES.into_iter().cycle())
+    {
         // The harness shows this only if the test fails.
-        eprintln!("{mishap:?} at {pace:?}");
-        check(SimulatedFault::For(30 * SECOND, mishap), pace);
+        eprintln!("{interference:?} at {pace:?}");
+        check(SimulatedFault::For(30 * SECOND, interference), pace);
     }
 }
 
@@ -78,10 +82,10 @@ fn in_mid_game_it_pauses_says_so_and_goes_on_by_itself() {
     });
 }
 
-/// At this game's own win or loss, a screen with both choices is taken for its own.
+/// Only in mid-game: at the game's win or loss, a screen with both choices counts as its own.
 #[test]
 fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
-    for mishap in [
+    for interference in [
         Interference::Dialog {
             labels: &[CONTINUE, TRY_AGAIN],
             dims_page: false,
@@ -94,7 +98,7 @@ fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
             labels: &["Continue", "Play again"],
         },
     ] {
-        let (log, desktop) = with_fault(SimulatedFault::For(15 * SECOND, mishap), Pace::Fast);
+        let (log, desktop) = with_fault(SimulatedFault::For(15 * SECOND, interference), Pace::Fast);
         log.assert_exact(EndReason::MaxMoves, &desktop);
         assert_eq!(desktop.clicks, 0);
     }
@@ -102,7 +106,7 @@ fn in_mid_game_even_a_perfect_copy_of_an_end_screen_gets_no_click() {
 
 #[test]
 fn the_pause_names_its_cause() {
-    for (mishap, pause) in [
+    for (interference, pause) in [
         (Interference::StealFocus, PauseReason::FocusElsewhere),
         (Interference::KeyboardGrab, PauseReason::KeyboardGrabbed),
         (Interference::ScreenSaver, PauseReason::DisplayAsleep),
@@ -112,10 +116,10 @@ fn the_pause_names_its_cause() {
             Interference::TextBox(TextBoxFocusStyle::Caret),
             PauseReason::PageChanged,
         ),
-        (all_mishaps()[18], PauseReason::OtherGame),
+        (all_interferences()[18], PauseReason::OtherGame),
     ] {
         assert_eq!(
-            with_fault(SimulatedFault::For(30 * SECOND, mishap), Pace::Fast)
+            with_fault(SimulatedFault::For(30 * SECOND, interference), Pace::Fast)
                 .0
                 .pauses(),
             [pause]
