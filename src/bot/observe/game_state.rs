@@ -247,20 +247,26 @@ impl GameState {
         if board.is_game_over() {
             return Some((EndScreenKind::Loss, board));
         }
-        if self.is_at_win() {
-            return Some((EndScreenKind::Win, board));
+        // A 2048 that was there from the start, or whose screen has been clicked, explains less
+        // than a key that may have lost the game.
+        let awaits_win_screen = self.has_just_won() && self.continue_clicks == 0;
+        match self.end_screen_of_pending_key(odds) {
+            Some(expected) if !awaits_win_screen && !self.is_finished => Some(expected),
+            _ if self.is_at_win() => Some((EndScreenKind::Win, board)),
+            _ => self.is_finished.then_some((EndScreenKind::Limit, board)),
         }
-        if self.is_finished {
-            return Some((EndScreenKind::Limit, board));
-        }
+    }
+
+    /// The same, if the one pending key wins the game or may lose it.
+    fn end_screen_of_pending_key(&self, odds: &SpawnOdds) -> Option<(EndScreenKind, Board)> {
         let &[key] = self.pending_directions() else {
             return None;
         };
-        let after = board.slide(key)?.after;
+        let after = self.board().slide(key)?.after;
         if self.would_win(after) {
             return Some((EndScreenKind::Win, after));
         }
-        let may_lose = BoardDistribution::after_move(board, key)
+        let may_lose = BoardDistribution::after_move(self.board(), key)
             .boards(odds)
             .iter()
             .any(|(next, _)| next.is_game_over());

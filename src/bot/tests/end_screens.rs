@@ -93,6 +93,25 @@ fn every_layout_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move
 }
 
 #[test]
+fn a_game_that_was_joined_with_its_2048_is_restarted_when_a_screen_hides_its_losing_move() {
+    const LOST_BY_ANY_MOVE: &str = "2048 512 128 32 / 256 64 16 8 / 8 16 32 64 / 128 256 512 .";
+    for layout in LAYOUTS {
+        let quirks = GameQuirks {
+            overlay_delay: Duration::ZERO,
+            ..with_layout(layout)
+        };
+        let (log, desktop) = with_quirks(quirks, LOST_BY_ANY_MOVE, two_games(options(4)));
+        assert_eq!(
+            log.end_reasons(),
+            [EndReason::GameOver, EndReason::MaxMoves],
+            "{layout:?}: {:?}",
+            log.notices
+        );
+        assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
+    }
+}
+
+#[test]
 fn a_heading_or_both_choices_are_evidence_and_a_lone_button_is_not() {
     let card = |heading, win_buttons| GameQuirks {
         headings: [heading; 2],

@@ -190,7 +190,11 @@ impl EndScreen {
 
     /// Whether the screen alone shows that the game is lost.
     pub fn shows_loss(&self) -> bool {
+        let speaks_of_win = |element: &ScreenElement| {
+            matches!(element.label, LabelMeaning::Won | LabelMeaning::GoOn)
+        };
         self.kind == EndScreenKind::Loss
+            && !self.own_elements().iter().any(speaks_of_win)
             && matches!(
                 self.evidence(),
                 Some(
