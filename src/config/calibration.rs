@@ -91,7 +91,9 @@ fn read_tile_table<T>(
 
 fn read_colour(value: &ConfigValue) -> Result<Colour, ConfigParseError> {
     value.parse_str("a colour such as \"#eee4da\"", |text| {
-        let hex = text.strip_prefix('#').filter(|hex| hex.len() == 6)?;
+        let hex = text
+            .strip_prefix('#')
+            .filter(|hex| hex.len() == 6 && !hex.starts_with('+'))?;
         let [_, colour @ ..] = u32::from_str_radix(hex, 16).ok()?.to_be_bytes();
         Some(colour)
     })
