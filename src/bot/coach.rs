@@ -4,10 +4,11 @@ use anyhow::Result;
 
 use super::{
     event::{PauseReason, SessionObserver, Turn},
-    follow::follower::{GameFollower, WatchOutcome},
+    follow::{follower::GameFollower, outcome::WatchOutcome, user::UserChannel, window},
     manual_play,
     observe::game_state::GameState,
     options::SessionOptions,
+    safety::driver::DesktopDriver,
     session::{self, SessionOutcome, SessionRole, TurnOutcome},
     timing,
 };
@@ -39,7 +40,13 @@ struct Coach {
 impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
     const SENDS_INPUT: bool = false;
 
-    fn prepare_to_join(&mut self, _: &mut GameFollower<D>, _: &BoardDetection) -> Result<bool> {
+    fn prepare_to_join(
+        &mut self,
+        _: &mut DesktopDriver<D>,
+        _: &mut UserChannel,
+        _: &mut GameFollower,
+        _: &BoardDetection,
+    ) -> Result<bool> {
         Ok(true)
     }
 
@@ -57,19 +64,21 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
 
     fn take_turn(
         &mut self,
-        follower: &mut GameFollower<D>,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        follower: &mut GameFollower,
         game: &mut GameState,
         turn: &Turn,
     ) -> Result<TurnOutcome> {
         // The user's move vouches for this page as an answered key would.
-        let is_page_due = !game.human_moves.is_recently_active(follower.now())
-            || follower.now() >= follower.page.last_capture_at() + timing::USER_ACTIVE_WINDOW;
-        if is_page_due && let Some(picture) = follower.capture_window(turn.score)? {
-            follower.page.reset_to(picture);
+        let is_page_due = !game.human_moves.is_recently_active(driver.now())
+            || driver.now() >= follower.page().last_capture_at() + timing::USER_ACTIVE_WINDOW;
+        if is_page_due && let Some(picture) = window::capture(driver, turn.score)? {
+            follower.page_mut().reset_to(picture);
         }
-        while !follower.poll_update() {
-            let progress = manual_play::follow_user_moves(follower, game, turn)?;
-            follower.reporter.resume();
+        while !user.poll_update() {
+            let progress = manual_play::follow_user_moves(driver, user, follower, game, turn)?;
+            user.resume();
             if let Some(progress) = progress {
                 return Ok(progress);
             }
@@ -79,13 +88,17 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
 
     fn next_game(
         &mut self,
-        follower: &mut GameFollower<D>,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        follower: &mut GameFollower,
         finished: &mut GameState,
     ) -> Result<BoardTracker> {
         loop {
-            follower.pause(PauseReason::AwaitingNewGame)?;
-            let expectation = finished.expect_board_from(follower.now() + timing::CONSENT_INTERVAL);
-            if let WatchOutcome::OtherGame(tracker) = follower.watch(finished, expectation)? {
+            user.pause(PauseReason::AwaitingNewGame, driver.now())?;
+            let expectation = finished.expect_board_from(driver.now() + timing::CONSENT_INTERVAL);
+            if let WatchOutcome::OtherGame(tracker) =
+                follower.watch(driver, user, finished, expectation)?
+            {
                 return Ok(*tracker);
             }
         }

@@ -6,8 +6,9 @@ use anyhow::Result;
 
 use super::{
     event::{SessionNotice, Turn},
-    follow::follower::{GameFollower, WatchOutcome},
+    follow::{follower::GameFollower, outcome::WatchOutcome, user::UserChannel},
     observe::{game_state::GameState, settle::WatchExpectation},
+    safety::driver::DesktopDriver,
     session::TurnOutcome,
     timing,
 };
@@ -15,24 +16,26 @@ use crate::{desktop::ReadOnlyDesktop, game::Direction, record::RecordEntry, trac
 
 /// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
 pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
-    follower: &mut GameFollower<D>,
+    driver: &mut DesktopDriver<D>,
+    user: &mut UserChannel,
+    follower: &mut GameFollower,
     game: &mut GameState,
     turn: &Turn,
 ) -> Result<Option<TurnOutcome>> {
     let before = game.board();
     Ok(
-        match follower.watch(game, expect_any_move(follower.now()))? {
+        match follower.watch(driver, user, game, expect_any_move(driver.now()))? {
             WatchOutcome::Moved | WatchOutcome::Resynced => {
                 let count = (game.tracker.moves - turn.moves) as usize;
                 let ends = [before, game.board()];
                 let mut moves =
                     game.human_moves
                         .hypotheses
-                        .take_moves(ends, count, follower.spawns.odds());
+                        .take_moves(ends, count, follower.profile().odds());
                 if turn.board.is_none() {
                     moves.fill(None);
                 }
-                record_moves(follower, game, turn, &moves)?;
+                record_moves(driver, user, game, turn, &moves)?;
                 Some(TurnOutcome::BoardChanged)
             }
             WatchOutcome::OtherGame(tracker) => Some(TurnOutcome::OtherGame(tracker)),
@@ -58,7 +61,8 @@ fn expect_any_move(now: Duration) -> WatchExpectation {
 
 /// Records the moves since `turn` that are beyond doubt, and tells how many are not.
 fn record_moves<D: ReadOnlyDesktop + ?Sized>(
-    follower: &mut GameFollower<D>,
+    driver: &DesktopDriver<D>,
+    user: &mut UserChannel,
     game: &mut GameState,
     turn: &Turn,
     moves: &[Option<ConfirmedMove>],
@@ -80,13 +84,13 @@ fn record_moves<D: ReadOnlyDesktop + ?Sized>(
             analysis: (turn.board == Some(before)).then_some(turn.analysis),
             by_hand: true,
             result,
-            ..game.record_entry(direction, None, follower.now())
+            ..game.record_entry(direction, None, driver.now())
         };
-        follower.reporter.observer.on_move(entry)?;
+        user.report_move(entry)?;
     }
     let missed = moves.iter().filter(|seen| seen.is_none()).count();
     if missed > 0 {
-        follower.notify(SessionNotice::MissedMoves(missed as u64));
+        user.notify(SessionNotice::MissedMoves(missed as u64));
     }
     Ok(())
 }

@@ -5,11 +5,13 @@ use std::mem::discriminant;
 use anyhow::{Result, bail};
 
 use super::{
-    event::{ConfigUpdate, EndReason, GameSummary, SessionNotice, SessionObserver, Turn},
-    follow::follower::{GameFollower, WatchOutcome},
+    event::{
+        ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn,
+    },
+    follow::{follower::GameFollower, outcome::WatchOutcome, user::UserChannel, window},
     observe::game_state::GameState,
     options::SessionOptions,
-    safety::driver::{Interrupted, OtherBoardFound},
+    safety::driver::{DesktopDriver, Interrupted, OtherBoardFound},
     timing,
 };
 use crate::{
@@ -31,7 +33,9 @@ pub trait SessionRole<D: ?Sized> {
     /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
     fn prepare_to_join(
         &mut self,
-        follower: &mut GameFollower<D>,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        follower: &mut GameFollower,
         reading: &BoardDetection,
     ) -> Result<bool>;
 
@@ -45,7 +49,9 @@ pub trait SessionRole<D: ?Sized> {
     /// Gets a move made, and follows it until the board has changed.
     fn take_turn(
         &mut self,
-        follower: &mut GameFollower<D>,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        follower: &mut GameFollower,
         game: &mut GameState,
         turn: &Turn,
     ) -> Result<TurnOutcome>;
@@ -53,7 +59,9 @@ pub trait SessionRole<D: ?Sized> {
     /// Gets a new game started after `finished`, and gives it.
     fn next_game(
         &mut self,
-        follower: &mut GameFollower<D>,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        follower: &mut GameFollower,
         finished: &mut GameState,
     ) -> Result<BoardTracker>;
 }
@@ -92,7 +100,9 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
     let mut session = PlaySession {
         options: job,
         role,
-        follower: GameFollower::new(job, desktop, observer, stop)?,
+        driver: DesktopDriver::new(desktop, job.region, stop)?,
+        user: UserChannel::new(job, observer),
+        follower: GameFollower::new(job),
         is_calibrated: false,
         palette: Palette::default(),
         assumed_odds: job.odds.clone(),
@@ -101,18 +111,14 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
         failure_snapshot: None,
     };
     if R::SENDS_INPUT {
-        session.follower.driver.watch_mouse();
+        session.driver.watch_mouse();
     }
     let result = match session.find_and_play() {
         Err(error) if !error.is::<Interrupted>() => Err(error),
-        Err(_) if session.games_begun == 0 => session
-            .follower
-            .reporter
-            .observer
-            .on_game_end(&GameSummary::NO_GAME),
+        Err(_) if session.games_begun == 0 => session.user.report_game_end(&GameSummary::NO_GAME),
         _ => Ok(()),
     };
-    let board = session.follower.driver.board_rect();
+    let board = session.driver.board_rect();
     let region = board.filter(|_| session.is_calibrated && session.games_begun > 0);
     let calibration = region.map(|region| Calibration {
         region,
@@ -129,7 +135,9 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
 struct PlaySession<'a, D: ?Sized, R> {
     options: &'a SessionOptions,
     role: R,
-    follower: GameFollower<'a, D>,
+    driver: DesktopDriver<'a, D>,
+    user: UserChannel<'a>,
+    follower: GameFollower,
     /// `false` once the calibration has proved to be another game's.
     is_calibrated: bool,
     /// What is known of the tiles between games.
@@ -156,9 +164,9 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
                 return Ok(());
             };
             let OtherBoardFound(place) = error.downcast()?;
-            self.follower.reporter.resume();
-            self.follower.notify(SessionNotice::OtherBoard(place));
-            self.follower.driver.forget_board();
+            self.user.resume();
+            self.user.notify(SessionNotice::OtherBoard(place));
+            self.driver.forget_board();
             self.games_begun = 0;
             near = Some(place);
         }
@@ -166,20 +174,21 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
 
     fn play_games(&mut self, near: Option<Rect>) -> Result<()> {
         let mut tracker = self.join(near)?;
-        self.follower.driver.lock_size();
+        self.driver.lock_size();
         self.role
             .strategy()
             .check_size(tracker.board().size())
             .map_err(bad_input)?;
         if self.options.may_restart_at_start && tracker.board().is_game_over() {
-            let finished = GameState::new(0, tracker, self.follower.now());
+            let finished = GameState::new(0, tracker, self.driver.now());
             tracker = self.next_game(finished)?;
         }
         loop {
             self.games_begun += 1;
-            self.follower.reporter.resume();
-            self.follower.note_joined(tracker.board());
-            let mut game = GameState::new(self.games_begun, tracker, self.follower.now());
+            self.user.resume();
+            self.follower
+                .note_joined(tracker.board(), self.driver.board_rect());
+            let mut game = GameState::new(self.games_begun, tracker, self.driver.now());
             let outcome = self.play_game(&mut game);
             let is_last = self.games_begun >= self.options.limits.games;
             tracker = match self.finish_game(&game, outcome)? {
@@ -193,31 +202,42 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
 
     fn next_game(&mut self, mut finished: GameState) -> Result<BoardTracker> {
         finished.is_finished = true;
-        self.role.next_game(&mut self.follower, &mut finished)
+        self.role.next_game(
+            &mut self.driver,
+            &mut self.user,
+            &mut self.follower,
+            &mut finished,
+        )
     }
 
     /// Finds the board, looking first at `expected`, and starts to track it.
     fn join(&mut self, expected: Option<Rect>) -> Result<BoardTracker> {
         let patience = self.options.search_timeout;
-        let mut searching_since = self.follower.now();
+        let mut searching_since = self.driver.now();
         let mut told = None;
         loop {
-            if self.follower.pause_control.is_paused() {
-                self.follower.wait_while_paused()?;
-                searching_since = self.follower.now();
+            while self.user.wants_pause() {
+                self.user.pause(PauseReason::ByUser, self.driver.now())?;
+                self.driver.wait(timing::CONSENT_INTERVAL)?;
+                searching_since = self.driver.now();
             }
-            let near = self.follower.driver.board_rect().or(expected);
-            let mut reading = self.follower.driver.locate(near, &self.palette)?;
+            let near = self.driver.board_rect().or(expected);
+            let mut reading = self.driver.locate(near, &self.palette)?;
             // Such is the summary that this bot printed after its last game.
             if matches!(&reading, BoardDetection::Board(finding, board) if finding.grid.text_style().is_some() && board.is_game_over())
             {
-                self.follower.driver.forget_board();
+                self.driver.forget_board();
                 reading = BoardDetection::Failed(DetectionFailure::NoBoard);
             }
-            let began = self.follower.now();
-            let is_ready = self.role.prepare_to_join(&mut self.follower, &reading)?;
+            let began = self.driver.now();
+            let is_ready = self.role.prepare_to_join(
+                &mut self.driver,
+                &mut self.user,
+                &mut self.follower,
+                &reading,
+            )?;
             // A wait for an end screen is not time spent searching.
-            let spent = self.follower.now() - began;
+            let spent = self.driver.now() - began;
             if spent >= timing::OVERLAY_FADE {
                 searching_since += spent;
             }
@@ -225,7 +245,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
                 return Ok(tracker);
             }
             let is_late =
-                patience.is_some_and(|patience| self.follower.now() >= searching_since + patience);
+                patience.is_some_and(|patience| self.driver.now() >= searching_since + patience);
             let refusal = match reading {
                 BoardDetection::Failed(refusal) => Some(refusal),
                 BoardDetection::Board(finding, _) => {
@@ -243,12 +263,12 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
                 }
                 Some(refusal) if told != Some(discriminant(&refusal)) => {
                     told = Some(discriminant(&refusal));
-                    self.follower
+                    self.user
                         .notify(SessionNotice::Searching(refusal, patience));
                 }
                 _ => {}
             }
-            self.follower.driver.wait(timing::JOIN_RECHECK_DELAY)?;
+            self.driver.wait(timing::JOIN_RECHECK_DELAY)?;
         }
     }
 
@@ -259,17 +279,14 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         };
         // Pictures have no numerals to vouch for them, so they must be still to the pixel.
         let is_legible = first.reading.board().is_some();
-        self.follower.driver.wait(if is_legible {
+        self.driver.wait(if is_legible {
             timing::JOIN_RECHECK_DELAY
         } else {
             timing::JOIN_RECHECK_DELAY * 2
         })?;
-        let page = self.follower.capture_window(0)?;
-        let shot = self.follower.driver.capture_board()?;
-        let mut view = self
-            .follower
-            .classifier
-            .read_board(&shot.frame, &shot.grid, &self.palette);
+        let page = window::capture(&mut self.driver, 0)?;
+        let shot = self.driver.capture_board()?;
+        let mut view = self.follower.read_board(&shot, &self.palette);
         let is_same = match is_legible {
             true => view.board() == first.reading.board(),
             false => view.fingerprints() == first.reading.fingerprints(),
@@ -278,21 +295,18 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             return Ok(None);
         }
         if self.is_calibrated && !self.palette.is_consistent_with(&view) {
-            self.follower.notify(SessionNotice::OtherCalibration);
+            self.user.notify(SessionNotice::OtherCalibration);
             self.is_calibrated = false;
             self.palette = Palette::default();
-            view = self
-                .follower
-                .classifier
-                .read_board(&shot.frame, &shot.grid, &self.palette);
+            view = self.follower.read_board(&shot, &self.palette);
         }
         if let Some(page) = page {
-            self.follower.page.reset_to(page);
+            self.follower.page_mut().reset_to(page);
         }
         Ok(BoardTracker::join(
             &view,
             &self.palette,
-            self.follower.spawns.odds(),
+            self.follower.profile().odds(),
         ))
     }
 
@@ -316,7 +330,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
                     return Ok((EndReason::Replaced, Some(*tracker)));
                 }
                 TurnOutcome::EndedAtWin => {
-                    self.follower.notify(SessionNotice::EndsAtWin);
+                    self.user.notify(SessionNotice::EndsAtWin);
                     return Ok((EndReason::GameOver, None));
                 }
             }
@@ -324,8 +338,10 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
     }
 
     fn await_final_board(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
-        let at_rest = game.expect_board_from(self.follower.now() + timing::DEFAULT_ANIMATION);
-        let sequel = self.follower.watch(game, at_rest)?;
+        let at_rest = game.expect_board_from(self.driver.now() + timing::DEFAULT_ANIMATION);
+        let sequel = self
+            .follower
+            .watch(&mut self.driver, &mut self.user, game, at_rest)?;
         game.early_move = None;
         Ok(if let WatchOutcome::OtherGame(tracker) = sequel {
             TurnOutcome::OtherGame(tracker)
@@ -339,33 +355,41 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             settings,
             odds,
             strategy,
-        }) = self.follower.take_update()
+        }) = self.user.take_update()
         {
             self.role
-                .apply_update(strategy, &self.follower.settings, &settings);
+                .apply_update(strategy, self.user.settings(), &settings);
             self.assumed_odds = odds.clone();
-            self.follower.apply_settings(settings, odds);
+            self.follower
+                .reconfigure(self.user.settings(), &settings, odds);
+            self.user.set_settings(settings);
         }
-        if *self.follower.spawns.odds() != self.assumed_odds {
-            self.assumed_odds = self.follower.spawns.odds().clone();
+        if *self.follower.profile().odds() != self.assumed_odds {
+            self.assumed_odds = self.follower.profile().odds().clone();
             self.role.strategy().set_spawn_odds(&self.assumed_odds);
         }
         let analysis = self.role.analyse(game.board());
-        self.follower.driver.check_cancelled()?;
+        self.driver.check_cancelled()?;
         let turn = Turn {
             game: game.number,
             joined_midgame: game.joined_midgame,
             board: game.tracker.certain_board(),
             score: game.tracker.score(),
             moves: game.tracker.moves,
-            elapsed: game.elapsed(self.follower.now()),
+            elapsed: game.elapsed(self.driver.now()),
             best: analysis
                 .best_move()
                 .expect("a board that is not over has a move"),
             analysis,
         };
-        self.follower.reporter.observer.on_turn(&turn)?;
-        self.role.take_turn(&mut self.follower, game, &turn)
+        self.user.report_turn(&turn)?;
+        self.role.take_turn(
+            &mut self.driver,
+            &mut self.user,
+            &mut self.follower,
+            game,
+            &turn,
+        )
     }
 
     /// Gives the game its summary, and keeps what it taught. Passes on a failure, or the game that the user left it for.
@@ -386,7 +410,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             board: game.board(),
             keys: game.pending_directions().to_vec(),
             palette: game.tracker.palette().clone(),
-            frames: self.follower.frames.take(),
+            frames: self.follower.take_frames(),
         });
         // A game that the user changed to may look quite different.
         if game.tracker.certain_board().is_some() && !self.was_replaced {
@@ -394,10 +418,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         }
         self.was_replaced |= end == EndReason::Replaced;
         let told = self
-            .follower
-            .reporter
-            .observer
-            .on_game_end(&game.summary(end, self.follower.now()));
+            .user
+            .report_game_end(&game.summary(end, self.driver.now()));
         let (_, other_game) = outcome?;
         told.map(|()| other_game)
     }

@@ -4,9 +4,12 @@ use anyhow::{Result, bail};
 
 use crate::{
     bot::{
-        follow::follower::GameFollower,
-        observe::page::WindowCapture,
-        safety::consent::{self, ClickEvidence, ClickPermit, ClickTarget, PermitDenial},
+        follow::{frames::FrameReader, user::UserChannel, window},
+        observe::page::{PageMonitor, WindowCapture},
+        safety::{
+            consent::{self, ClickEvidence, ClickPermit, ClickTarget, PermitDenial},
+            driver::DesktopDriver,
+        },
         timing,
     },
     desktop::{Desktop, FocusState, is_pointer_near},
@@ -34,47 +37,50 @@ pub enum AttemptOutcome {
 /// Clicks a target that was picked on the picture `judged`, if consent allows both before the pointer
 /// moves and once it is there. The pointer then goes to its resting place.
 pub fn click<D: Desktop + ?Sized>(
-    follower: &mut GameFollower<D>,
+    driver: &mut DesktopDriver<D>,
+    user: &mut UserChannel,
+    page: &mut PageMonitor,
     target: ClickTarget,
     judged: &WindowCapture,
 ) -> Result<AttemptOutcome> {
-    follower.driver.check_cancelled()?;
-    let is_place_known = target.is_seen() || check_target_known(follower, target.point())?;
-    let mut answer = request_permit(follower, target, judged, is_place_known)?;
+    driver.check_cancelled()?;
+    let is_place_known = target.is_seen() || check_target_known(driver, page, target.point())?;
+    let mut answer = request_permit(driver, user, target, judged, is_place_known)?;
     if answer.is_ok() {
-        point_at(follower, target.point())?;
-        answer = request_permit(follower, target, judged, is_place_known)?;
+        point_at(driver, target.point())?;
+        answer = request_permit(driver, user, target, judged, is_place_known)?;
         if answer.is_err() {
-            follower.driver.park_pointer()?;
+            driver.park_pointer()?;
         }
     }
     match answer {
         Ok(permit) => {
-            follower.driver.click(permit)?;
-            follower.driver.park_pointer()?;
+            driver.click(permit)?;
+            driver.park_pointer()?;
             Ok(AttemptOutcome::Sent)
         }
         Err(PermitDenial::NotYet) => Ok(AttemptOutcome::Abandoned),
-        Err(PermitDenial::Pause(reason)) => {
-            follower.pause(reason).map(|()| AttemptOutcome::Blocked)
-        }
+        Err(PermitDenial::Pause(reason)) => user
+            .pause(reason, driver.now())
+            .map(|()| AttemptOutcome::Blocked),
     }
 }
 
 fn request_permit<D: Desktop + ?Sized>(
-    follower: &mut GameFollower<D>,
+    driver: &mut DesktopDriver<D>,
+    user: &UserChannel,
     target: ClickTarget,
     judged: &WindowCapture,
     is_place_known: bool,
 ) -> Result<Result<ClickPermit, PermitDenial>> {
-    let latest = follower.capture_window(judged.score)?;
+    let latest = window::capture(driver, judged.score)?;
     let evidence = ClickEvidence {
         is_target_known: is_place_known,
         is_screen_unchanged: latest
             .is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
-        is_in_window: follower.driver.is_in_window(target.point())?,
-        focus: follower.driver.focus()?.unwrap_or(FocusState::Unfocused),
-        is_paused: follower.pause_control.is_paused(),
+        is_in_window: driver.is_in_window(target.point())?,
+        focus: driver.focus()?.unwrap_or(FocusState::Unfocused),
+        is_paused: user.wants_pause(),
     };
     Ok(consent::permit_click(target, evidence))
 }
@@ -93,10 +99,13 @@ fn has_screen_changed(judged: &WindowCapture, latest: &WindowCapture, target: Cl
     exceeds_pointer_area(changed, judged.board)
 }
 
-/// Whether a picture of the board has plainly changed.
-pub fn has_board_changed(judged: &Frame, latest: &Frame) -> bool {
+/// Whether `current` plainly differs from the latest frame that was judged, or none was.
+pub fn has_board_changed(frames: &FrameReader, current: &Frame) -> bool {
+    let Some(judged) = frames.latest() else {
+        return true;
+    };
     let whole = Rect::of_frame(judged);
-    changed_runs(judged, latest, MIN_CHANGE_CONTRAST)
+    changed_runs(judged, current, MIN_CHANGE_CONTRAST)
         .is_none_or(|runs| exceeds_pointer_area(pixels_within(&runs, whole), whole))
 }
 
@@ -106,30 +115,30 @@ fn exceeds_pointer_area(changed_pixels: i32, board: Rect) -> bool {
 }
 
 fn check_target_known<D: Desktop + ?Sized>(
-    follower: &mut GameFollower<D>,
+    driver: &mut DesktopDriver<D>,
+    page: &mut PageMonitor,
     point: Point,
 ) -> Result<bool> {
-    let board = follower.driver.board_bounds()?.outer;
+    let board = driver.board_bounds()?.outer;
     if board.contains(point) {
         return Ok(true);
     }
-    let Some(picture) = follower.capture_window(0)? else {
+    let Some(picture) = window::capture(driver, 0)? else {
         return Ok(false);
     };
     let in_picture = Rect::new(point.x, point.y, 1, 1).shifted(-picture.origin);
-    Ok(follower.page.check_same_page(&picture)
-        && follower.page.is_unchanged_at(&picture, in_picture.origin()))
+    Ok(page.check_same_page(&picture) && page.is_unchanged_at(&picture, in_picture.origin()))
 }
 
-fn point_at<D: Desktop + ?Sized>(follower: &mut GameFollower<D>, point: Point) -> Result<()> {
+fn point_at<D: Desktop + ?Sized>(driver: &mut DesktopDriver<D>, point: Point) -> Result<()> {
     let mut landed = point;
     for _ in 0..MAX_POINTER_MISSES {
-        follower.driver.point_at(point)?;
-        landed = follower.driver.pointer()?.unwrap_or(point);
+        driver.point_at(point)?;
+        landed = driver.pointer()?.unwrap_or(point);
         if is_pointer_near(landed, point) {
             return Ok(());
         }
-        follower.driver.wait(timing::REACTION_TIMEOUT)?;
+        driver.wait(timing::REACTION_TIMEOUT)?;
     }
     bail!(
         "the pointer went to {},{} and not to {},{}; let go of the mouse, or move the game to the main monitor",

@@ -1,11 +1,14 @@
-//! Until a board has made a move, it may be only a picture or a print of one. So the search for the game goes on.
+//! Keeps searching the screen for the game until some board has made a move. Before that, the
+//! joined board may be only a picture of a game, or one printed in a terminal.
 
 use std::time::Duration;
 
 use anyhow::Result;
 
+use super::user::UserChannel;
 use crate::{
     bot::{
+        observe::game_state::GameState,
         safety::driver::{DesktopDriver, OtherBoardFound},
         timing,
     },
@@ -15,9 +18,11 @@ use crate::{
     vision::Rect,
 };
 
-/// The boards that have been joined in this run and have made no move.
+/// The search for a board other than those that have been joined and have made no move.
 #[derive(Default)]
 pub struct OtherBoardSearch {
+    has_seen_move: bool,
+    /// The boards that were joined before any move was seen, the latest last.
     tried: Vec<Board>,
     /// Where the latest of them was joined.
     joined_rect: Option<Rect>,
@@ -25,36 +30,62 @@ pub struct OtherBoardSearch {
 }
 
 impl OtherBoardSearch {
-    pub fn note_joined(&mut self, board: Board, place: Rect) {
-        self.tried.push(board);
-        self.joined_rect = Some(place);
+    /// Whether any board has made a move in this run, which ends the search.
+    pub fn has_seen_move(&self) -> bool {
+        self.has_seen_move
     }
 
-    /// Now and then searches the screen. Fails with [`OtherBoardFound`] if it shows a board that has not been tried.
+    /// A game is about to be followed from `board`, which lies at `rect`.
+    pub fn note_joined(&mut self, board: Board, rect: Option<Rect>) {
+        if !self.has_seen_move && rect.is_some() {
+            self.tried.push(board);
+            self.joined_rect = rect;
+        }
+    }
+
+    /// The board has moved, so it is a game. The first time, this also confirms its window.
+    pub fn note_move<D: ReadOnlyDesktop + ?Sized>(&mut self, driver: &mut DesktopDriver<D>) {
+        if !self.has_seen_move {
+            self.has_seen_move = true;
+            driver.confirm_window();
+        }
+    }
+
+    /// Searches the screen now and then while the joined board is in doubt: the bot is waiting for
+    /// it, or it is only text. Fails with [`OtherBoardFound`] on a board that has not been tried.
     pub fn poll<D: ReadOnlyDesktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
+        user: &UserChannel,
+        game: &GameState,
     ) -> Result<()> {
-        let (Some(place), Some(&joined)) = (self.joined_rect, self.tried.last()) else {
-            return Ok(());
-        };
-        if driver.now() < self.next_search_at {
+        let is_in_doubt =
+            user.pause_reason().is_some() || game.pending.is_none() && driver.is_board_text();
+        if self.has_seen_move
+            || !is_in_doubt
+            || game.is_finished
+            || user.wants_pause()
+            || driver.now() < self.next_search_at
+        {
             return Ok(());
         }
-        let found = driver.find_other_board(place)?;
-        self.next_search_at = driver.now() + timing::BOARD_SEARCH_INTERVAL;
-        let Some((other_place, board)) = found else {
+        let (Some(rect), Some(&joined)) = (self.joined_rect, self.tried.last()) else {
             return Ok(());
         };
-        // The joined board may have answered its key and scrolled.
-        let is_answer = board.size() == joined.size()
+        let found = driver.find_other_board(rect)?;
+        self.next_search_at = driver.now() + timing::BOARD_SEARCH_INTERVAL;
+        let Some((other_rect, board)) = found else {
+            return Ok(());
+        };
+        // The joined board may have responded to its key and scrolled.
+        let is_response = board.size() == joined.size()
             && Direction::ALL
                 .into_iter()
                 .any(|direction| is_one_move(joined, direction, board));
-        if self.tried.contains(&board) || is_answer {
+        if self.tried.contains(&board) || is_response {
             Ok(())
         } else {
-            Err(OtherBoardFound(other_place).into())
+            Err(OtherBoardFound(other_rect).into())
         }
     }
 }

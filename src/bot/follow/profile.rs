@@ -1,0 +1,106 @@
+//! What play has shown of the game: its latency, the pace that it tolerates, and its spawn odds.
+
+use std::time::Duration;
+
+use crate::{
+    bot::{
+        event::SessionNotice,
+        observe::{
+            game_state::PendingKeys, pace::PaceLimiter, settle::SettledMove,
+            spawns::SpawnOddsEstimator,
+        },
+        timing::LatencyEstimator,
+    },
+    config::{Pace, PlaySettings},
+    game::{SpawnOdds, Tile},
+};
+
+/// Estimates that start from the settings and last for the whole run. A `note_` method that
+/// returns a notice has changed the pace or the odds.
+pub struct GameProfile {
+    latency: LatencyEstimator,
+    limiter: PaceLimiter,
+    spawns: SpawnOddsEstimator,
+}
+
+impl GameProfile {
+    pub(super) fn new(settings: &PlaySettings, odds: SpawnOdds) -> Self {
+        Self {
+            latency: LatencyEstimator::new(settings.animation),
+            limiter: PaceLimiter::new(settings.pace),
+            spawns: SpawnOddsEstimator::new(odds, settings.learn_spawns),
+        }
+    }
+
+    /// Restarts each estimate whose setting has changed, and keeps the others.
+    pub(super) fn reconfigure(&mut self, old: &PlaySettings, new: &PlaySettings, odds: SpawnOdds) {
+        if new.animation != old.animation {
+            self.latency = LatencyEstimator::new(new.animation);
+        }
+        if new.pace != old.pace {
+            self.limiter = PaceLimiter::new(new.pace);
+        }
+        self.spawns.reconfigure(odds, new.learn_spawns);
+    }
+
+    pub fn latency(&self) -> &LatencyEstimator {
+        &self.latency
+    }
+
+    /// The configured pace, or a slower one if that kept failing.
+    pub fn pace(&self) -> Pace {
+        self.limiter.pace()
+    }
+
+    /// Whether an early detection must still be checked against the still frame.
+    pub fn needs_verification(&self) -> bool {
+        self.limiter.needs_verification()
+    }
+
+    pub fn odds(&self) -> &SpawnOdds {
+        self.spawns.odds()
+    }
+
+    /// All the tiles that can be new.
+    pub(super) fn spawn_tiles(&self) -> Vec<Tile> {
+        self.odds().iter().map(|(tile, _)| tile).collect()
+    }
+
+    /// A move was detected in mid-animation, `delay` after its key.
+    pub(super) fn note_early_detection(&mut self, delay: Duration, was_growing: bool) {
+        self.latency.note_early_detection(delay, was_growing);
+    }
+
+    /// No frame in mid-animation identified a move.
+    pub(super) fn note_early_miss(&mut self) {
+        self.latency.note_early_miss();
+    }
+
+    /// Times the response to `keys`, and checks any early prediction against the settled board.
+    pub(super) fn note_settled(
+        &mut self,
+        keys: &PendingKeys,
+        settled: &SettledMove,
+    ) -> Option<SessionNotice> {
+        self.latency
+            .note_response(settled.shown_at.saturating_sub(keys.sent_at));
+        if let Some(settled_at) = settled.settled_at {
+            self.latency
+                .note_settled(settled_at.saturating_sub(keys.sent_at));
+        }
+        self.limiter
+            .check(keys.prediction.as_ref()?, settled.steps.likeliest().board)
+    }
+
+    /// Counts a move, and its new tile if that is certain.
+    pub(super) fn note_move(&mut self, spawn: Option<Tile>) -> Option<SessionNotice> {
+        self.limiter.note_move();
+        let has_changed = self.spawns.observe(spawn?);
+        has_changed.then(|| SessionNotice::SpawnsLearned(self.odds().clone()))
+    }
+
+    /// Keys that were sent before the board was still led to one that the rules do not explain.
+    pub(super) fn note_mismatch(&mut self, was_burst: bool) -> Option<SessionNotice> {
+        self.limiter.note_mismatch(was_burst)
+    }
+}
