@@ -1,4 +1,4 @@
-//! One click: gathers the evidence, points, gathers it again, and only then clicks.
+//! Makes one click: gathers the evidence, moves the pointer, gathers it again, and then clicks.
 
 use anyhow::{Result, bail};
 
@@ -19,23 +19,31 @@ use crate::{
     },
 };
 
-/// A button's glow under the pointer is fainter than this, and a dialog is not.
+/// The contrast from which a pixel counts as changed. A button's glow under the pointer is fainter
+/// than this, and a dialog is not.
 const MIN_CHANGE_CONTRAST: u8 = 24;
-/// A pointer that misses its place this often in a row is not just in the user's hand.
+/// Changes of up to one part in this many of the board's area are put down to the pointer. With a
+/// higher value the pointer itself cancels clicks; with a lower one a small dialog is missed.
+const POINTER_AREA_DIVISOR: i32 = 100;
+/// Changes count within one part in this many of the board's width round the target's hover area.
+/// A wider margin lets unrelated animations cancel clicks; a narrower one misses nearby changes.
+const TARGET_MARGIN_DIVISOR: i32 = 8;
+/// If the pointer misses its target this often in a row, the run fails. Fewer misses may only mean
+/// that the user was moving the mouse.
 const MAX_POINTER_MISSES: u32 = 3;
 
-/// How a try at a click or a key ended.
+/// How an attempt at a click or a key ended.
 #[derive(Clone, Copy, PartialEq)]
 pub enum AttemptOutcome {
     Sent,
-    /// The screen changed after the act was decided on.
+    /// The screen changed after the action was chosen.
     Abandoned,
-    /// Something stands in the way, and the user has been told if they can help.
+    /// Consent was denied, and the user has been told if they can help.
     Blocked,
 }
 
-/// Clicks a target that was picked on the picture `judged`, if consent allows both before the pointer
-/// moves and once it is there. The pointer then goes to its resting place.
+/// Clicks a target that was picked on the capture `judged`, if consent allows it both before the
+/// pointer moves and once it is there. The pointer is then parked.
 pub fn click<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
@@ -44,38 +52,40 @@ pub fn click<D: Desktop + ?Sized>(
     judged: &WindowCapture,
 ) -> Result<AttemptOutcome> {
     driver.check_cancelled()?;
-    let is_place_known = target.is_seen() || check_target_known(driver, page, target.point())?;
-    let mut answer = request_permit(driver, user, target, judged, is_place_known)?;
-    if answer.is_ok() {
+    let is_target_known = target.is_seen() || check_target_known(driver, page, target.point())?;
+    let mut permission = request_permit(driver, user, target, judged, is_target_known)?;
+    if permission.is_ok() {
         point_at(driver, target.point())?;
-        answer = request_permit(driver, user, target, judged, is_place_known)?;
-        if answer.is_err() {
+        permission = request_permit(driver, user, target, judged, is_target_known)?;
+        if permission.is_err() {
             driver.park_pointer()?;
         }
     }
-    match answer {
+    match permission {
         Ok(permit) => {
             driver.click(permit)?;
             driver.park_pointer()?;
             Ok(AttemptOutcome::Sent)
         }
         Err(PermitDenial::NotYet) => Ok(AttemptOutcome::Abandoned),
-        Err(PermitDenial::Pause(reason)) => user
-            .pause(reason, driver.now())
-            .map(|()| AttemptOutcome::Blocked),
+        Err(PermitDenial::Pause(reason)) => {
+            user.pause(reason, driver.now())?;
+            Ok(AttemptOutcome::Blocked)
+        }
     }
 }
 
+/// Captures the window again, and asks `consent` for the click.
 fn request_permit<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &UserChannel,
     target: ClickTarget,
     judged: &WindowCapture,
-    is_place_known: bool,
+    is_target_known: bool,
 ) -> Result<Result<ClickPermit, PermitDenial>> {
     let latest = window::capture(driver, judged.score)?;
     let evidence = ClickEvidence {
-        is_target_known: is_place_known,
+        is_target_known,
         is_screen_unchanged: latest
             .is_some_and(|latest| !has_screen_changed(judged, &latest, target)),
         is_in_window: driver.is_in_window(target.point())?,
@@ -85,21 +95,25 @@ fn request_permit<D: Desktop + ?Sized>(
     Ok(consent::permit_click(target, evidence))
 }
 
-/// Whether the tabs, the board or the target's surroundings have plainly changed, but for what the pointer does to it.
+/// Whether the tabs, the board or the target's surroundings have plainly changed, apart from the
+/// target's reaction to the pointer.
 fn has_screen_changed(judged: &WindowCapture, latest: &WindowCapture, target: ClickTarget) -> bool {
-    let runs = changed_runs(&judged.frame, &latest.frame, MIN_CHANGE_CONTRAST)
-        .filter(|_| judged.origin == latest.origin);
-    let Some(runs) = runs else { return true };
+    if judged.origin != latest.origin {
+        return true;
+    }
+    let Some(runs) = changed_runs(&judged.frame, &latest.frame, MIN_CHANGE_CONTRAST) else {
+        return true;
+    };
     let hover_area = target.hover_area().shifted(-judged.origin);
     let watched = judged
         .board
-        .union(hover_area.grown(judged.board.x.len() / 8));
+        .union(hover_area.grown(judged.board.x.len() / TARGET_MARGIN_DIVISOR));
     let changed = pixels_within(&runs, watched) - pixels_within(&runs, hover_area)
         + pixels_within(&runs, judged.tab_strip());
     exceeds_pointer_area(changed, judged.board)
 }
 
-/// Whether `current` plainly differs from the latest frame that was judged, or none was.
+/// Whether `current` plainly differs from the latest frame that was judged. `true` if none was.
 pub fn has_board_changed(frames: &FrameReader, current: &Frame) -> bool {
     let Some(judged) = frames.latest() else {
         return true;
@@ -111,25 +125,26 @@ pub fn has_board_changed(frames: &FrameReader, current: &Frame) -> bool {
 
 fn exceeds_pointer_area(changed_pixels: i32, board: Rect) -> bool {
     log::debug!("{changed_pixels} pixels have changed since the screen was judged");
-    changed_pixels > board.area() / 100
+    changed_pixels > board.area() / POINTER_AREA_DIVISOR
 }
 
+/// Whether `point` lies on the board, or the page round it looks as it did during play.
 fn check_target_known<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     page: &mut PageMonitor,
     point: Point,
 ) -> Result<bool> {
-    let board = driver.board_bounds()?.outer;
-    if board.contains(point) {
+    if driver.board_bounds()?.outer.contains(point) {
         return Ok(true);
     }
-    let Some(picture) = window::capture(driver, 0)? else {
+    let Some(window) = window::capture(driver, 0)? else {
         return Ok(false);
     };
-    let in_picture = Rect::new(point.x, point.y, 1, 1).shifted(-picture.origin);
-    Ok(page.check_same_page(&picture) && page.is_unchanged_at(&picture, in_picture.origin()))
+    let in_window = Rect::new(point.x, point.y, 1, 1).shifted(-window.origin);
+    Ok(page.check_same_page(&window) && page.is_unchanged_at(&window, in_window.origin()))
 }
 
+/// Moves the pointer to `point`. Fails if it keeps ending up elsewhere.
 fn point_at<D: Desktop + ?Sized>(driver: &mut DesktopDriver<D>, point: Point) -> Result<()> {
     let mut landed = point;
     for _ in 0..MAX_POINTER_MISSES {
@@ -141,7 +156,8 @@ fn point_at<D: Desktop + ?Sized>(driver: &mut DesktopDriver<D>, point: Point) ->
         driver.wait(timing::REACTION_TIMEOUT)?;
     }
     bail!(
-        "the pointer went to {},{} and not to {},{}; let go of the mouse, or move the game to the main monitor",
+        "the pointer went to {},{} and not to {},{}; let go of the mouse, or move the game to \
+         the main monitor",
         landed.x,
         landed.y,
         point.x,

@@ -1,4 +1,5 @@
-//! Getting into a game, and going on after its win. Straight, blocking code.
+//! Gets into a game, gives it the focus, and continues after its win. Each function blocks until it
+//! is done.
 
 use std::time::Duration;
 
@@ -14,18 +15,26 @@ use crate::{
             consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickKind},
             driver::DesktopDriver,
         },
-        timing,
+        timing::{self, Debounced},
     },
     config::EndScreenKind,
     desktop::{Desktop, FocusState},
     vision::{BoardDetection, BoardReading},
 };
 
-/// The way into the first game.
+/// The clicks that may restart a game that is over from the start, in order of preference.
+const STARTUP_RESTART_CLICKS: [RestartClickKind; 3] = [
+    RestartClickKind::ScreenButton,
+    RestartClickKind::ConfiguredPoint,
+    RestartClickKind::PageButton,
+];
+
+/// Prepares the first game of a run for play.
 pub struct GameJoiner {
     /// Whether a game that is over may be restarted.
     may_restart: bool,
-    /// An end screen that is there from the start gets one click. If it stays, it may be only a picture.
+    /// Whether an end screen that was there from the start has been clicked. It gets only one
+    /// click: if it stays, it may be only a picture of a game.
     has_clicked: bool,
 }
 
@@ -37,41 +46,43 @@ impl GameJoiner {
         }
     }
 
-    /// Gives the game of `reading` the focus, and clears its own end screen away. Says whether its board is bare.
+    /// Gives the detected game the focus, or clicks away its end screen. Returns whether its board
+    /// is playable and has no button on it.
     pub fn prepare<D: Desktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
         user: &mut UserChannel,
         follower: &mut GameFollower,
-        reading: &BoardDetection,
+        detection: &BoardDetection,
     ) -> Result<bool> {
-        let Some(finding) = reading.detected_grid() else {
+        let Some(found) = detection.detected_grid() else {
             return Ok(false);
         };
         let shot = driver.capture_board()?;
-        if reading.is_playable() && !BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
+        if detection.is_playable() && !BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
             take_focus(driver)?;
             return Ok(true);
         }
         if !self.has_clicked {
-            self.clear_end_screen(driver, user, follower, &finding.reading)?;
+            self.clear_end_screen(driver, user, follower, &found.reading)?;
         }
         Ok(false)
     }
 
-    /// `view` is of the board under it.
+    /// Clicks the button that continues or restarts, if an end screen reads the same twice.
+    /// `reading` is of the board under it.
     fn clear_end_screen<D: Desktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
         user: &mut UserChannel,
         follower: &mut GameFollower,
-        view: &BoardReading,
+        reading: &BoardReading,
     ) -> Result<()> {
         let is_wanted =
             |screen: &EndScreen| screen.kind() == EndScreenKind::Win || self.may_restart;
         let Some(first) = follower
             .end_screens()
-            .read_at_startup(driver, view)?
+            .read_at_startup(driver, reading)?
             .filter(is_wanted)
         else {
             return Ok(());
@@ -80,27 +91,29 @@ impl GameJoiner {
         driver.wait(timing::OVERLAY_FADE)?;
         let Some(screen) = follower
             .end_screens()
-            .read_at_startup(driver, view)?
+            .read_at_startup(driver, reading)?
             .filter(|screen| *screen == first)
         else {
             return Ok(());
         };
-        let (settings, board) = (user.settings(), driver.board_bounds()?);
-        let restart =
-            |way| consent::restart_target(way, &screen, timing::OVERLAY_FADE, settings, board);
+        let board = driver.board_bounds()?;
         let target = match screen.kind() {
             EndScreenKind::Win => {
-                consent::continue_target(&screen, timing::OVERLAY_FADE, settings, board)
+                consent::continue_target(&screen, timing::OVERLAY_FADE, user.settings(), board)
                     .ok()
                     .flatten()
             }
-            EndScreenKind::Loss | EndScreenKind::Limit => [
-                RestartClickKind::ScreenButton,
-                RestartClickKind::ConfiguredPoint,
-                RestartClickKind::PageButton,
-            ]
-            .into_iter()
-            .find_map(restart),
+            EndScreenKind::Loss | EndScreenKind::Limit => {
+                STARTUP_RESTART_CLICKS.into_iter().find_map(|kind| {
+                    consent::restart_target(
+                        kind,
+                        &screen,
+                        timing::OVERLAY_FADE,
+                        user.settings(),
+                        board,
+                    )
+                })
+            }
         };
         let Some(target) = target else { return Ok(()) };
         self.has_clicked = click(driver, user, follower.page_mut(), target, screen.window())?
@@ -112,7 +125,8 @@ impl GameJoiner {
     }
 }
 
-/// Asks once for the focus for the board's window. It makes no click, since the board may be only a picture.
+/// Chooses the board's window and asks for its focus, unless that has been done. It makes no click,
+/// since the board may be only a picture.
 fn take_focus<D: Desktop + ?Sized>(driver: &mut DesktopDriver<D>) -> Result<()> {
     if driver.has_window() {
         return Ok(());
@@ -121,8 +135,9 @@ fn take_focus<D: Desktop + ?Sized>(driver: &mut DesktopDriver<D>) -> Result<()> 
     driver.request_focus()
 }
 
-/// Hands the focus from the user's terminal back to a game that has just been seen. Where the desktop cannot do that,
-/// it clicks the board, if that has answered keys and consent allows. Says whether the game has the focus anew.
+/// Hands the focus from the user's terminal back to a game that has just been seen. Where the
+/// desktop cannot do that, it clicks the board, if that has made a move and consent allows. Returns
+/// whether the game has gained the focus.
 pub fn refocus_game<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
@@ -135,55 +150,54 @@ pub fn refocus_game<D: Desktop + ?Sized>(
     let mut has_focus = driver.focus()? == Some(FocusState::Focused);
     if !has_focus
         && follower.has_seen_move()
-        && let Some(picture) = window::capture(driver, 0)?
+        && let Some(window) = window::capture(driver, 0)?
     {
         let shot = driver.capture_board()?;
         let target = consent::focus_target(driver.board_bounds()?);
-        let is_as_seen = !has_board_changed(follower.frames(), &shot.frame);
-        has_focus = is_as_seen
-            && click(driver, user, follower.page_mut(), target, &picture)? == AttemptOutcome::Sent;
+        has_focus = !has_board_changed(follower.frames(), &shot.frame)
+            && click(driver, user, follower.page_mut(), target, &window)? == AttemptOutcome::Sent;
     }
     driver.wait(timing::CONSENT_INTERVAL)?;
     Ok(has_focus)
 }
 
-/// Clicks through the game's win screen if consent allows, and says whether it did.
+/// Clicks through the game's win screen, which has looked the same for `stable_for`, if consent
+/// allows. Returns whether it did.
 pub fn continue_after_win<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
     follower: &mut GameFollower,
     game: &mut GameState,
     screen: &EndScreen,
-    standing: Duration,
+    stable_for: Duration,
 ) -> Result<bool> {
     let board = driver.board_bounds()?;
     let is_ignored =
         game.continue_clicks >= MAX_CLICKS || game.abandoned_clicks >= MAX_ABANDONED_CLICKS;
-    let attempt = match consent::continue_target(screen, standing, user.settings(), board) {
-        Ok(Some(_)) if is_ignored => user
-            .pause(PauseReason::ContinueButtonIgnored, driver.now())
-            .map(|()| AttemptOutcome::Blocked)?,
-        Ok(Some(target)) => click(driver, user, follower.page_mut(), target, screen.window())?,
-        Ok(None) => ask_for_click(driver, user, game, follower.profile().odds())
-            .map(|()| AttemptOutcome::Blocked)?,
-        Err(denial) => user
-            .report_denial(denial, driver.now())
-            .map(|()| AttemptOutcome::Blocked)?,
-    };
-    match attempt {
-        AttemptOutcome::Blocked => {}
-        AttemptOutcome::Abandoned => {
-            game.abandoned_clicks += 1;
-            game.end_screen = Default::default();
+    match consent::continue_target(screen, stable_for, user.settings(), board) {
+        Ok(Some(_)) if is_ignored => {
+            user.pause(PauseReason::ContinueButtonIgnored, driver.now())?
         }
-        AttemptOutcome::Sent => {
-            game.continue_clicks += 1;
-            game.end_screen = Default::default();
-            follower.forget_user_click();
-            user.notify(SessionNotice::ContinuingAfterWin);
-            driver.wait(timing::OVERLAY_FADE + follower.profile().latency().frame_lag())?;
-            return Ok(true);
+        Ok(Some(target)) => {
+            match click(driver, user, follower.page_mut(), target, screen.window())? {
+                AttemptOutcome::Blocked => {}
+                AttemptOutcome::Abandoned => {
+                    game.abandoned_clicks += 1;
+                    game.end_screen = Debounced::default();
+                }
+                AttemptOutcome::Sent => {
+                    game.continue_clicks += 1;
+                    game.end_screen = Debounced::default();
+                    follower.forget_user_click();
+                    user.notify(SessionNotice::ContinuingAfterWin);
+                    driver.wait(timing::OVERLAY_FADE + follower.profile().latency().frame_lag())?;
+                    return Ok(true);
+                }
+            }
         }
+        Ok(None) => ask_for_click(driver, user, game, follower.profile().odds())?,
+        Err(denial) => user.report_denial(denial, driver.now())?,
     }
-    driver.wait(timing::CONSENT_INTERVAL).map(|()| false)
+    driver.wait(timing::CONSENT_INTERVAL)?;
+    Ok(false)
 }

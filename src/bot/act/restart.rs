@@ -1,4 +1,4 @@
-//! Starts a new game in place of the one that this run has just finished. Straight, blocking code.
+//! Starts a new game in place of the one that this run has just finished. It blocks until then.
 
 use std::time::Duration;
 
@@ -27,54 +27,52 @@ use crate::{
     track::BoardTracker,
 };
 
-/// In the order in which they are tried.
+/// The ways to restart, in the order in which they are tried.
 const RESTART_METHODS: [RestartMethod; 4] = [
     RestartMethod::Click(RestartClickKind::ConfiguredPoint),
     RestartMethod::Click(RestartClickKind::ScreenButton),
     RestartMethod::Key,
     RestartMethod::Click(RestartClickKind::PageButton),
 ];
-/// Each method, a message to close, and a question to answer.
+/// The most keys and clicks before the user is asked: one for each method, one to close a message,
+/// and one to confirm.
 const MAX_ACTIONS: usize = RESTART_METHODS.len() + 2;
 
-/// Gives the new game, once the bot or the user has started it.
+/// Returns the tracker of the new game, once the bot or the user has started it.
 pub fn restart<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
     follower: &mut GameFollower,
     finished: &mut GameState,
 ) -> Result<BoardTracker> {
-    let has_screen_coming = finished.board().is_game_over() || finished.is_at_win();
-    let screen_due_at = driver.now()
-        + if has_screen_coming {
-            timing::OVERLAY_DELAY
-        } else {
-            Duration::ZERO
-        };
+    let screen_due_at = if finished.board().is_game_over() || finished.is_at_win() {
+        driver.now() + timing::OVERLAY_DELAY
+    } else {
+        driver.now()
+    };
     // The last move's points may still float up from the score.
-    let page_at_rest_from = driver.now() + timing::OVERLAY_FADE;
+    let page_settles_at = driver.now() + timing::OVERLAY_FADE;
     let mut restarter = Restarter::default();
     loop {
-        let sequel = follower.watch(
+        let outcome = follower.watch(
             driver,
             user,
             finished,
             finished.expect_board_from(Duration::ZERO),
         )?;
-        if driver.now() >= page_at_rest_from
-            && let Some(picture) =
-                window::capture_if_focused(driver, follower.page_mut(), finished)?
+        if driver.now() >= page_settles_at
+            && let Some(window) = window::capture_if_focused(driver, follower.page_mut(), finished)?
         {
-            follower.page_mut().update_watch(&picture);
+            follower.page_mut().update_watch(&window);
         }
-        match sequel {
+        match outcome {
             WatchOutcome::OtherGame(tracker) => return Ok(*tracker),
             WatchOutcome::Moved | WatchOutcome::Resynced => restarter.is_left_to_user = true,
             WatchOutcome::PointerInTheWay => driver.park_pointer()?,
-            WatchOutcome::EndScreen(screen, standing)
+            WatchOutcome::EndScreen(screen, stable_for)
                 if screen.is_recognised() || driver.now() >= screen_due_at =>
             {
-                restarter.step(driver, user, follower, finished, &screen, standing)?;
+                restarter.step(driver, user, follower, finished, &screen, stable_for)?;
             }
             WatchOutcome::EndScreen(..) => {}
             // The board is in sight, but the window lacks the focus or its tabs have changed.
@@ -90,11 +88,23 @@ pub fn restart<D: Desktop + ?Sized>(
 #[derive(Clone, Copy, PartialEq)]
 enum RestartMethod {
     Click(RestartClickKind),
-    /// `restart_key`.
+    /// The configured `restart_key`.
     Key,
 }
 
-/// A key or a click that has gone out.
+/// What to do next about an end screen.
+enum RestartStep {
+    Click(ClickTarget),
+    Press(Key),
+    /// The screen may still be changing, or the last action may yet take effect.
+    Wait,
+    /// Something covers the screen, which the user must remove.
+    ReportHidden,
+    /// The bot has nothing left to try.
+    AskUser,
+}
+
+/// A key or a click that has been sent.
 struct RestartAction {
     /// `None` for the restart key.
     target: Option<ClickTarget>,
@@ -103,17 +113,19 @@ struct RestartAction {
     at: Duration,
 }
 
-/// Tries the key once, and each button once.
+/// The attempts at one restart. The key and each button are tried once.
 #[derive(Default)]
 struct Restarter {
     actions: Vec<RestartAction>,
+    /// Attempts that a change of the screen cut short.
     abandoned_attempts: u32,
     /// The user has played on, so the game is no longer the one that was finished.
     is_left_to_user: bool,
 }
 
 impl Restarter {
-    /// Whether something has come between since the last act, and may have taken what was sent.
+    /// Whether something else may have taken the last key or click, so that all are worth trying
+    /// again.
     fn was_intercepted(&self, user: &UserChannel, page: PageState, screen: &EndScreen) -> bool {
         let Some(last) = self.actions.last() else {
             return false;
@@ -128,11 +140,11 @@ impl Restarter {
     fn has_clicked(&self, target: ClickTarget) -> bool {
         self.actions
             .iter()
-            .filter_map(|act| act.target)
+            .filter_map(|action| action.target)
             .any(|earlier| earlier.is_on_same_button(target))
     }
 
-    /// Does the next thing that suits `screen`, which has looked the same for `standing`, or else asks the user.
+    /// Does the next thing that suits `screen`, which has looked the same for `stable_for`.
     fn step<D: Desktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
@@ -140,62 +152,114 @@ impl Restarter {
         follower: &mut GameFollower,
         finished: &GameState,
         screen: &EndScreen,
-        standing: Duration,
+        stable_for: Duration,
     ) -> Result<()> {
         if self.was_intercepted(user, follower.page().state(driver.now()), screen) {
             self.actions.clear();
         }
+        let (outcome, target) =
+            match self.choose_step(driver, user, follower, screen, stable_for)? {
+                RestartStep::Click(target) => (
+                    click(driver, user, follower.page_mut(), target, screen.window())?,
+                    Some(target),
+                ),
+                RestartStep::Press(key) => (
+                    press_restart_key(driver, user, follower.frames(), follower.page(), key)?,
+                    None,
+                ),
+                RestartStep::Wait => return Ok(()),
+                RestartStep::ReportHidden => return user.pause(PauseReason::Hidden, driver.now()),
+                RestartStep::AskUser => {
+                    return ask_for_click(driver, user, finished, follower.profile().odds());
+                }
+            };
+        match outcome {
+            AttemptOutcome::Blocked => {}
+            AttemptOutcome::Abandoned => self.abandoned_attempts += 1,
+            AttemptOutcome::Sent => {
+                // The user's click still counts if it may have brought up a question that the bot
+                // has learned to answer.
+                if target.is_none() || !screen.is_learned() {
+                    follower.forget_user_click();
+                }
+                self.actions.push(RestartAction {
+                    target,
+                    screen: screen.clone(),
+                    at: driver.now(),
+                });
+                user.resume();
+            }
+        }
+        Ok(())
+    }
+
+    /// Confirms the last action if `screen` asks for that, and otherwise picks the first untried
+    /// method that suits it.
+    fn choose_step<D: Desktop + ?Sized>(
+        &self,
+        driver: &DesktopDriver<D>,
+        user: &UserChannel,
+        follower: &GameFollower,
+        screen: &EndScreen,
+        stable_for: Duration,
+    ) -> Result<RestartStep> {
         if self.is_left_to_user
             || self.actions.len() >= MAX_ACTIONS
             || self.abandoned_attempts >= MAX_ABANDONED_CLICKS
         {
-            return ask_for_click(driver, user, finished, follower.profile().odds());
+            return Ok(RestartStep::AskUser);
         }
         if let Some(last) = self.actions.last() {
             let waited = driver.now() - last.at;
-            let is_reply = waited.saturating_sub(standing) <= timing::REACTION_TIMEOUT;
-            if let Some(target) =
-                consent::confirmation_target(screen, standing, &last.screen).filter(|_| is_reply)
+            let is_reply = waited.saturating_sub(stable_for) <= timing::REACTION_TIMEOUT;
+            if is_reply
+                && let Some(target) = consent::confirmation_target(screen, stable_for, &last.screen)
             {
-                return self.click(driver, user, follower, target, screen);
+                return Ok(RestartStep::Click(target));
             }
             if waited < timing::REACTION_TIMEOUT {
-                return Ok(());
+                return Ok(RestartStep::Wait);
             }
         }
-        // With the user's word, a screen that is not known needs longer.
-        let is_settling = standing
-            < if screen.is_recognised() {
-                timing::OVERLAY_FADE
-            } else {
-                timing::OVERLAY_DELAY
-            };
+        // An unrecognised screen is clicked only at the user's instruction, so it must have lasted
+        // longer.
+        let is_settling = if screen.is_recognised() {
+            stable_for < timing::OVERLAY_FADE
+        } else {
+            stable_for < timing::OVERLAY_DELAY
+        };
         let board = driver.board_bounds()?;
         for method in RESTART_METHODS {
             match method {
-                RestartMethod::Click(way) => {
-                    let target =
-                        consent::restart_target(way, screen, standing, user.settings(), board);
-                    if let Some(target) = target.filter(|&target| !self.has_clicked(target)) {
-                        return self.click(driver, user, follower, target, screen);
+                RestartMethod::Click(kind) => {
+                    if let Some(target) =
+                        consent::restart_target(kind, screen, stable_for, user.settings(), board)
+                        && !self.has_clicked(target)
+                    {
+                        return Ok(RestartStep::Click(target));
                     }
                 }
-                RestartMethod::Key if is_settling && screen.is_recognised() => return Ok(()),
+                RestartMethod::Key if is_settling && screen.is_recognised() => {
+                    return Ok(RestartStep::Wait);
+                }
                 RestartMethod::Key => {
                     if let Some(key) = self.untried_key(driver, user, follower, screen) {
-                        return self.press(driver, user, follower, key, screen);
+                        return Ok(RestartStep::Press(key));
                     }
                 }
             }
         }
-        match screen.is_obstructed() {
-            _ if is_settling => Ok(()),
-            true => user.pause(PauseReason::Hidden, driver.now()),
-            false => ask_for_click(driver, user, finished, follower.profile().odds()),
-        }
+        Ok(if is_settling {
+            RestartStep::Wait
+        } else if screen.is_obstructed() {
+            RestartStep::ReportHidden
+        } else {
+            RestartStep::AskUser
+        })
     }
 
-    /// A user who has said where to click gets no key. Nor does a page that shows something new, which could take it.
+    /// The restart key, if it suits `screen` and has not been tried. `None` also if the config says
+    /// where to click, or the page shows something new that could take the key.
     fn untried_key<D: Desktop + ?Sized>(
         &self,
         driver: &DesktopDriver<D>,
@@ -203,66 +267,15 @@ impl Restarter {
         follower: &GameFollower,
         screen: &EndScreen,
     ) -> Option<Key> {
-        let is_tried = self.actions.iter().any(|act| act.target.is_none());
+        let is_tried = self.actions.iter().any(|action| action.target.is_none());
         let is_unwanted = user.settings().restart_at.is_some()
             || follower.page().state(driver.now()) == PageState::Changed;
         consent::suitable_restart_key(screen, follower.frames().is_board_clear(), user.settings())
             .filter(|_| !is_tried && !is_unwanted)
     }
-
-    fn click<D: Desktop + ?Sized>(
-        &mut self,
-        driver: &mut DesktopDriver<D>,
-        user: &mut UserChannel,
-        follower: &mut GameFollower,
-        target: ClickTarget,
-        screen: &EndScreen,
-    ) -> Result<()> {
-        let attempt = click(driver, user, follower.page_mut(), target, screen.window())?;
-        // The user's click may have brought up a question that the bot has learned to answer.
-        if attempt == AttemptOutcome::Sent && !screen.is_learned() {
-            follower.forget_user_click();
-        }
-        self.record_attempt(user, driver.now(), attempt, Some(target), screen);
-        Ok(())
-    }
-
-    fn press<D: Desktop + ?Sized>(
-        &mut self,
-        driver: &mut DesktopDriver<D>,
-        user: &mut UserChannel,
-        follower: &mut GameFollower,
-        key: Key,
-        screen: &EndScreen,
-    ) -> Result<()> {
-        let attempt = press_restart_key(driver, user, follower.frames(), follower.page(), key)?;
-        if attempt == AttemptOutcome::Sent {
-            follower.forget_user_click();
-        }
-        self.record_attempt(user, driver.now(), attempt, None, screen);
-        Ok(())
-    }
-
-    fn record_attempt(
-        &mut self,
-        user: &mut UserChannel,
-        now: Duration,
-        attempt: AttemptOutcome,
-        target: Option<ClickTarget>,
-        screen: &EndScreen,
-    ) {
-        self.abandoned_attempts += u32::from(attempt == AttemptOutcome::Abandoned);
-        if attempt == AttemptOutcome::Sent {
-            self.actions.push(RestartAction {
-                target,
-                screen: screen.clone(),
-                at: now,
-            });
-            user.resume();
-        }
-    }
 }
 
+/// Presses `key` if the board still looks as it did in the latest frame, and consent allows.
 fn press_restart_key<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
@@ -278,9 +291,13 @@ fn press_restart_key<D: Desktop + ?Sized>(
     let page = page.state(driver.now());
     let focus = driver.focus()?.unwrap_or(FocusState::Unfocused);
     match consent::permit_restart_key(key, user.wants_pause(), focus, board, page) {
-        Ok(permit) => driver.press(permit).map(|()| AttemptOutcome::Sent),
-        Err(denial) => user
-            .report_denial(denial, driver.now())
-            .map(|()| AttemptOutcome::Blocked),
+        Ok(permit) => {
+            driver.press(permit)?;
+            Ok(AttemptOutcome::Sent)
+        }
+        Err(denial) => {
+            user.report_denial(denial, driver.now())?;
+            Ok(AttemptOutcome::Blocked)
+        }
     }
 }
