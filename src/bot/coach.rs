@@ -1,4 +1,5 @@
-//! Follows the user's own game, move by move. It has no controller, so it cannot press or click.
+//! The coaching role: follows the user's own game, move by move. Its desktop has no
+//! `InputController`, so it cannot press or click.
 
 use anyhow::Result;
 
@@ -22,17 +23,19 @@ use crate::{
     vision::BoardDetection,
 };
 
-/// Coaches the games of `job`. It fails only if it could not begin; the ending has any later failure.
+/// Coaches the games that `options` ask for. Fails only if it could not begin; any later failure is
+/// in the outcome.
 pub fn coach(
-    job: &SessionOptions,
+    options: &SessionOptions,
     desktop: &mut dyn ReadOnlyDesktop,
     strategy: Box<dyn Strategy>,
     observer: &mut dyn SessionObserver,
-    stop: CancelToken,
+    cancel: CancelToken,
 ) -> Result<SessionOutcome> {
-    session::run(job, Coach { strategy }, desktop, observer, stop)
+    session::run(options, Coach { strategy }, desktop, observer, cancel)
 }
 
+/// The role in which the user makes the moves, and the bot only analyses them.
 struct Coach {
     strategy: Box<dyn Strategy>,
 }
@@ -70,17 +73,17 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
         game: &mut GameState,
         turn: &Turn,
     ) -> Result<TurnOutcome> {
-        // The user's move vouches for this page as an answered key would.
+        // The user's move confirms that this is the game's page, as a response to a key would.
         let is_page_due = !game.human_moves.is_recently_active(driver.now())
             || driver.now() >= follower.page().last_capture_at() + timing::USER_ACTIVE_WINDOW;
-        if is_page_due && let Some(picture) = window::capture(driver, turn.score)? {
-            follower.page_mut().reset_to(picture);
+        if is_page_due && let Some(window) = window::capture(driver, turn.score)? {
+            follower.page_mut().reset_to(window);
         }
         while !user.poll_update() {
-            let progress = manual_play::follow_user_moves(driver, user, follower, game, turn)?;
+            let outcome = manual_play::follow_user_moves(driver, user, follower, game, turn)?;
             user.resume();
-            if let Some(progress) = progress {
-                return Ok(progress);
+            if let Some(outcome) = outcome {
+                return Ok(outcome);
             }
         }
         Ok(TurnOutcome::ConfigUpdated)

@@ -1,4 +1,5 @@
-//! Follows and records the moves that the user makes: for the coach, and for a player that the user has paused.
+//! Follows and records the moves that the user makes: for the coach, and for the autopilot while
+//! the user has paused it.
 
 use std::time::Duration;
 
@@ -14,7 +15,8 @@ use super::{
 };
 use crate::{desktop::ReadOnlyDesktop, game::Direction, record::RecordEntry, track::ConfirmedMove};
 
-/// Watches for a moment, or for as long as the board is in doubt. `None` if the user has not moved.
+/// Watches for a moment, or for as long as the board is in doubt, and records any moves. `None` if
+/// the user has not moved.
 pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     user: &mut UserChannel,
@@ -27,11 +29,13 @@ pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
         match follower.watch(driver, user, game, expect_any_move(driver.now()))? {
             WatchOutcome::Moved | WatchOutcome::Resynced => {
                 let count = (game.tracker.moves - turn.moves) as usize;
-                let ends = [before, game.board()];
-                let mut moves =
-                    game.human_moves
-                        .hypotheses
-                        .take_moves(ends, count, follower.profile().odds());
+                let endpoints = [before, game.board()];
+                let mut moves = game.human_moves.hypotheses.take_moves(
+                    endpoints,
+                    count,
+                    follower.profile().odds(),
+                );
+                // No move can be recorded while it is unknown which picture is which tile.
                 if turn.board.is_none() {
                     moves.fill(None);
                 }
@@ -39,7 +43,9 @@ pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
                 Some(TurnOutcome::BoardChanged)
             }
             WatchOutcome::OtherGame(tracker) => Some(TurnOutcome::OtherGame(tracker)),
-            WatchOutcome::EndScreen(screen, standing) if game.ends_at_win(&screen, standing) => {
+            WatchOutcome::EndScreen(screen, stable_for)
+                if game.ends_at_win(&screen, stable_for) =>
+            {
                 Some(TurnOutcome::EndedAtWin)
             }
             WatchOutcome::Unchanged
@@ -49,6 +55,7 @@ pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
     )
 }
 
+/// Expects one move in any direction, or else the same board a moment after `now`.
 fn expect_any_move(now: Duration) -> WatchExpectation {
     WatchExpectation {
         sent_at: None,
@@ -59,7 +66,7 @@ fn expect_any_move(now: Duration) -> WatchExpectation {
     }
 }
 
-/// Records the moves since `turn` that are beyond doubt, and tells how many are not.
+/// Records the moves since `turn` that are confirmed, and reports how many are not (`None`).
 fn record_moves<D: ReadOnlyDesktop + ?Sized>(
     driver: &DesktopDriver<D>,
     user: &mut UserChannel,
@@ -67,20 +74,20 @@ fn record_moves<D: ReadOnlyDesktop + ?Sized>(
     turn: &Turn,
     moves: &[Option<ConfirmedMove>],
 ) -> Result<()> {
-    for &seen in moves {
+    for &confirmed in moves {
         let Some(ConfirmedMove {
             before,
             direction,
             result,
-            score_gain_before: gained_before,
-        }) = seen
+            score_gain_before,
+        }) = confirmed
         else {
             game.missed_moves += 1;
             continue;
         };
         let entry = RecordEntry {
             board: Some(before),
-            score: turn.score + u64::from(gained_before),
+            score: turn.score + u64::from(score_gain_before),
             analysis: (turn.board == Some(before)).then_some(turn.analysis),
             by_hand: true,
             result,
@@ -88,7 +95,7 @@ fn record_moves<D: ReadOnlyDesktop + ?Sized>(
         };
         user.report_move(entry)?;
     }
-    let missed = moves.iter().filter(|seen| seen.is_none()).count();
+    let missed = moves.iter().filter(|confirmed| confirmed.is_none()).count();
     if missed > 0 {
         user.notify(SessionNotice::MissedMoves(missed as u64));
     }

@@ -1,8 +1,11 @@
 //! The play loop. docs/architecture.md has its states, and a walk through one move.
 //!
-//! Only `driver` captures, sleeps and acts, and it presses, clicks and drags only on a permit from `consent`.
-//! The judges (`settle`, `hurry`, `chase`, `recovery`, `page`, `end_screen`, `consent`) are given frames and the time,
-//! and do no I/O. `follower` wires them to the driver, and `autopilot`, `lobby`, `restart` and `coach` say what to do.
+//! Start at `session`, which runs games turn by turn for either role: the autopilot in `act`, or
+//! the `coach`. Both see the game through `follow`, which hands frames and the time to `observe`.
+//! `observe` decides what they show, and does no I/O.
+//!
+//! Only the driver in `safety` captures, sleeps and acts, and it presses, clicks and drags only on
+//! a permit from `safety::consent`.
 
 mod act;
 mod coach;

@@ -185,8 +185,15 @@ impl Autopilot {
                 continue;
             }
             self.handle_user_click(driver, follower.end_screens());
-            let frames = follower.frames();
-            match permit::request_move(driver, user, frames, game, &self.keys, turn.best, page)? {
+            match permit::request_move(
+                driver,
+                user,
+                follower.frames(),
+                game,
+                &self.keys,
+                turn.best,
+                page,
+            )? {
                 Ok(permit) => {
                     let sender = MoveSender::new(
                         driver,

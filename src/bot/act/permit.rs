@@ -79,8 +79,14 @@ pub fn request_blind_key<D: ReadOnlyDesktop + ?Sized>(
     keys: &KeyResponseTracker,
     direction: Direction,
 ) -> Result<Result<KeyPermit, PermitDenial>> {
-    let board = BoardFreshness::Predicted;
-    let evidence = key_evidence(driver, user, game, keys, board, PageState::Unknown)?;
+    let evidence = key_evidence(
+        driver,
+        user,
+        game,
+        keys,
+        BoardFreshness::Predicted,
+        PageState::Unknown,
+    )?;
     Ok(consent::permit_move_key(keys.key(direction), evidence))
 }
 

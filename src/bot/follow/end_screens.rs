@@ -112,8 +112,12 @@ impl EndScreenReader {
                 board_frame: &frame.shot.frame,
                 grid: &frame.shot.grid,
             };
-            let buttons = self.learner.buttons_for(palette);
-            self.cached = Some(EndScreen::read(frames, kind, cover, &buttons));
+            self.cached = Some(EndScreen::read(
+                frames,
+                kind,
+                cover,
+                &self.learner.buttons_for(palette),
+            ));
         }
         Ok(self.cached.clone())
     }

@@ -163,36 +163,19 @@ impl GameFollower {
                 (capture.ended - began).as_millis(),
                 frame.readings.likeliest().partial_board()
             );
-            if is_human_move
+            let outcome = if is_human_move
                 && let Some(outcome) = self.track_human_moves(driver, user, game, &frame)
             {
-                self.frames.record(frame.shot);
-                return Ok(outcome);
-            }
-            let outcome = match settle.handle_frame(
-                &frame.readings,
-                capture,
-                &game.tracker,
-                self.profile.odds(),
-                self.profile.latency(),
-            ) {
-                SettleOutcome::Moved(settled) => Some(
-                    self.updater(driver, user, game)
-                        .apply_settled_move(&settled),
-                ),
-                SettleOutcome::Unchanged => self.investigate(driver, user, game, &frame, None)?,
-                SettleOutcome::Mismatch(mismatch) if cancel_deadline.is_none() => {
-                    // Recorded first, so that the failure snapshot has it if the run fails here.
-                    self.frames.record(frame.shot.clone());
-                    let outcome = self.investigate(driver, user, game, &frame, Some(mismatch))?;
-                    settle.note_investigated(driver.now());
-                    outcome
-                }
-                SettleOutcome::Unstable => {
-                    window::pause_checking_focus(driver, user, PauseReason::Unstable)?;
-                    None
-                }
-                SettleOutcome::Pending | SettleOutcome::Mismatch(_) => None,
+                Some(outcome)
+            } else {
+                self.handle_frame(
+                    driver,
+                    user,
+                    game,
+                    &frame,
+                    &mut settle,
+                    cancel_deadline.is_some(),
+                )?
             };
             self.frames.record(frame.shot);
             if let Some(outcome) = outcome {
@@ -209,6 +192,44 @@ impl GameFollower {
                 timing::IDLE_FRAME_INTERVAL
             };
             driver.sleep_until_next_frame(capture, interval);
+        }
+    }
+
+    /// Hands `frame` to `settle`, and acts on the result. `None` if the watch must go on. A
+    /// mismatch is not investigated once the user has asked to stop.
+    fn handle_frame<D: ReadOnlyDesktop + ?Sized>(
+        &mut self,
+        driver: &mut DesktopDriver<D>,
+        user: &mut UserChannel,
+        game: &mut GameState,
+        frame: &ClassifiedFrame,
+        settle: &mut SettleDetector,
+        is_cancelled: bool,
+    ) -> Result<Option<WatchOutcome>> {
+        match settle.handle_frame(
+            &frame.readings,
+            frame.shot.capture,
+            &game.tracker,
+            self.profile.odds(),
+            self.profile.latency(),
+        ) {
+            SettleOutcome::Moved(settled) => Ok(Some(
+                self.updater(driver, user, game)
+                    .apply_settled_move(&settled),
+            )),
+            SettleOutcome::Unchanged => self.investigate(driver, user, game, frame, None),
+            SettleOutcome::Mismatch(mismatch) if !is_cancelled => {
+                // Recorded first, so that the failure snapshot has it if the run fails here.
+                self.frames.record(frame.shot.clone());
+                let outcome = self.investigate(driver, user, game, frame, Some(mismatch))?;
+                settle.note_investigated(driver.now());
+                Ok(outcome)
+            }
+            SettleOutcome::Unstable => {
+                window::pause_checking_focus(driver, user, PauseReason::Unstable)?;
+                Ok(None)
+            }
+            SettleOutcome::Pending | SettleOutcome::Mismatch(_) => Ok(None),
         }
     }
 

@@ -35,7 +35,7 @@ use crate::{
 pub enum Finding {
     /// The watch must go on. Any reason to pause has been reported.
     Inconclusive,
-    /// The watch ends, and the board is the tracker's as far as is known.
+    /// The watch ends with this outcome, and the tracker keeps its board.
     Final(WatchOutcome),
     /// An end screen hides the move that ended the game. The tracker has taken that move.
     HiddenMove,

@@ -1,13 +1,15 @@
-//! Games from start to end, one turn at a time, for a player and a coach alike.
+//! Runs games from start to end, one turn at a time, for the autopilot and the coach alike.
+//! Start at `run`. `role` has what differs between the two.
+
+mod role;
 
 use std::mem::discriminant;
 
 use anyhow::{Result, bail};
 
+pub use self::role::{SessionRole, TurnOutcome};
 use super::{
-    event::{
-        ConfigUpdate, EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn,
-    },
+    event::{EndReason, GameSummary, PauseReason, SessionNotice, SessionObserver, Turn},
     follow::{follower::GameFollower, outcome::WatchOutcome, user::UserChannel, window},
     observe::game_state::GameState,
     options::SessionOptions,
@@ -15,97 +17,46 @@ use super::{
     timing,
 };
 use crate::{
-    config::{Calibration, PlaySettings},
+    config::Calibration,
     desktop::ReadOnlyDesktop,
-    engine::search::{MoveAnalysis, Strategy},
-    game::{Board, SpawnOdds},
+    game::SpawnOdds,
     record::RecordWriteError,
     track::{BoardTracker, FailureSnapshot},
     util::{cancel::CancelToken, error::bad_input},
     vision::{BoardDetection, DetectionFailure, Palette, Rect},
 };
 
-/// What differs between playing a game and coaching it.
-pub trait SessionRole<D: ?Sized> {
-    /// Whether it uses the keyboard and the mouse, so that the user needs a quick way to stop it.
-    const SENDS_INPUT: bool;
-
-    /// Does what it takes to join the game of `reading`, and says whether its board is now ready to be read.
-    fn prepare_to_join(
-        &mut self,
-        driver: &mut DesktopDriver<D>,
-        user: &mut UserChannel,
-        follower: &mut GameFollower,
-        reading: &BoardDetection,
-    ) -> Result<bool>;
-
-    fn analyse(&mut self, board: Board) -> MoveAnalysis;
-
-    fn strategy(&mut self) -> &mut dyn Strategy;
-
-    /// The user has changed the strategy, or the settings from `old` to `new`.
-    fn apply_update(&mut self, strategy: Box<dyn Strategy>, old: &PlaySettings, new: &PlaySettings);
-
-    /// Gets a move made, and follows it until the board has changed.
-    fn take_turn(
-        &mut self,
-        driver: &mut DesktopDriver<D>,
-        user: &mut UserChannel,
-        follower: &mut GameFollower,
-        game: &mut GameState,
-        turn: &Turn,
-    ) -> Result<TurnOutcome>;
-
-    /// Gets a new game started after `finished`, and gives it.
-    fn next_game(
-        &mut self,
-        driver: &mut DesktopDriver<D>,
-        user: &mut UserChannel,
-        follower: &mut GameFollower,
-        finished: &mut GameState,
-    ) -> Result<BoardTracker>;
-}
-
-/// How a turn ended.
-pub enum TurnOutcome {
-    BoardChanged,
-    /// The user has changed something, so the move must be chosen anew.
-    ConfigUpdated,
-    /// The game's own win screen offers no way on.
-    EndedAtWin,
-    /// The user has left the game for this one.
-    OtherGame(Box<BoardTracker>),
-}
-
-/// What a run leaves behind.
+/// The result of a run, and what it has learned.
 pub struct SessionOutcome {
-    /// A request to stop is no failure.
+    /// `Ok` also if the user asked to stop.
     pub result: Result<()>,
-    /// What the bot last saw and expected, if a game was broken off.
+    /// What the bot last saw and expected, if a failure ended a game.
     pub failure_snapshot: Option<FailureSnapshot>,
-    /// The calibration with all that play has added, if it was this game's.
+    /// The calibration with the tiles learned in play. `None` if there was no calibration, it was
+    /// another game's, or no game was begun.
     pub calibration: Option<Calibration>,
     /// Where the board was last seen.
     pub board: Option<Rect>,
 }
 
-/// Plays or coaches all the games of `job`. Each that was begun gets its summary, whatever ends it.
+/// Plays or coaches the games that `options` ask for. Each game that was begun gets its summary,
+/// whatever ends it.
 pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
-    job: &SessionOptions,
+    options: &SessionOptions,
     role: R,
     desktop: &mut D,
     observer: &mut dyn SessionObserver,
-    stop: CancelToken,
+    cancel: CancelToken,
 ) -> Result<SessionOutcome> {
     let mut session = PlaySession {
-        options: job,
+        options,
         role,
-        driver: DesktopDriver::new(desktop, job.region, stop)?,
-        user: UserChannel::new(job, observer),
-        follower: GameFollower::new(job),
+        driver: DesktopDriver::new(desktop, options.region, cancel)?,
+        user: UserChannel::new(options, observer),
+        follower: GameFollower::new(options),
         is_calibrated: false,
         palette: Palette::default(),
-        assumed_odds: job.odds.clone(),
+        assumed_odds: options.odds.clone(),
         games_begun: 0,
         was_replaced: false,
         failure_snapshot: None,
@@ -119,11 +70,12 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
         _ => Ok(()),
     };
     let board = session.driver.board_rect();
-    let region = board.filter(|_| session.is_calibrated && session.games_begun > 0);
-    let calibration = region.map(|region| Calibration {
-        region,
-        palette: session.palette,
-    });
+    let calibration = board
+        .filter(|_| session.is_calibrated && session.games_begun > 0)
+        .map(|region| Calibration {
+            region,
+            palette: session.palette,
+        });
     Ok(SessionOutcome {
         result,
         failure_snapshot: session.failure_snapshot,
@@ -132,6 +84,7 @@ pub fn run<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>>(
     })
 }
 
+/// The state of one run. It lends its driver, user and follower to the role for each call.
 struct PlaySession<'a, D: ?Sized, R> {
     options: &'a SessionOptions,
     role: R,
@@ -140,12 +93,12 @@ struct PlaySession<'a, D: ?Sized, R> {
     follower: GameFollower,
     /// `false` once the calibration has proved to be another game's.
     is_calibrated: bool,
-    /// What is known of the tiles between games.
+    /// What is known of the tiles' appearance between games.
     palette: Palette,
-    /// Those that the strategy goes by.
+    /// The spawn odds that the strategy assumes.
     assumed_odds: SpawnOdds,
     games_begun: u32,
-    /// The user has left a game for another.
+    /// Whether the user has left any game for another.
     was_replaced: bool,
     failure_snapshot: Option<FailureSnapshot>,
 }
@@ -163,15 +116,16 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             let Err(error) = self.play_games(near) else {
                 return Ok(());
             };
-            let OtherBoardFound(place) = error.downcast()?;
+            let OtherBoardFound(rect) = error.downcast()?;
             self.user.resume();
-            self.user.notify(SessionNotice::OtherBoard(place));
+            self.user.notify(SessionNotice::OtherBoard(rect));
             self.driver.forget_board();
             self.games_begun = 0;
-            near = Some(place);
+            near = Some(rect);
         }
     }
 
+    /// Joins a board, looking first `near` that place, and plays games on it up to the limit.
     fn play_games(&mut self, near: Option<Rect>) -> Result<()> {
         let mut tracker = self.join(near)?;
         self.driver.lock_size();
@@ -200,6 +154,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         }
     }
 
+    /// Has the role get from `finished` to a new game.
     fn next_game(&mut self, mut finished: GameState) -> Result<BoardTracker> {
         finished.is_finished = true;
         self.role.next_game(
@@ -212,59 +167,51 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
 
     /// Finds the board, looking first at `expected`, and starts to track it.
     fn join(&mut self, expected: Option<Rect>) -> Result<BoardTracker> {
-        let patience = self.options.search_timeout;
+        let timeout = self.options.search_timeout;
         let mut searching_since = self.driver.now();
-        let mut told = None;
+        let mut last_reported = None;
         loop {
             while self.user.wants_pause() {
                 self.user.pause(PauseReason::ByUser, self.driver.now())?;
                 self.driver.wait(timing::CONSENT_INTERVAL)?;
                 searching_since = self.driver.now();
             }
-            let near = self.driver.board_rect().or(expected);
-            let mut reading = self.driver.locate(near, &self.palette)?;
-            // Such is the summary that this bot printed after its last game.
-            if matches!(&reading, BoardDetection::Board(finding, board) if finding.grid.text_style().is_some() && board.is_game_over())
-            {
-                self.driver.forget_board();
-                reading = BoardDetection::Failed(DetectionFailure::NoBoard);
-            }
+            let detection = self.locate(expected)?;
             let began = self.driver.now();
             let is_ready = self.role.prepare_to_join(
                 &mut self.driver,
                 &mut self.user,
                 &mut self.follower,
-                &reading,
+                &detection,
             )?;
             // A wait for an end screen is not time spent searching.
             let spent = self.driver.now() - began;
             if spent >= timing::OVERLAY_FADE {
                 searching_since += spent;
             }
-            if is_ready && let Some(tracker) = self.track_if_stable(&reading)? {
+            if is_ready && let Some(tracker) = self.track_if_stable(&detection)? {
                 return Ok(tracker);
             }
             let is_late =
-                patience.is_some_and(|patience| self.driver.now() >= searching_since + patience);
-            let refusal = match reading {
-                BoardDetection::Failed(refusal) => Some(refusal),
-                BoardDetection::Board(finding, _) => {
-                    (!is_ready).then_some(DetectionFailure::Covered(finding))
-                }
+                timeout.is_some_and(|timeout| self.driver.now() >= searching_since + timeout);
+            let failure = match detection {
+                BoardDetection::Failed(failure) => Some(failure),
+                BoardDetection::Board(..) if is_ready => None,
+                BoardDetection::Board(found, _) => Some(DetectionFailure::Covered(found)),
             };
-            match refusal {
-                Some(refusal) if is_late || matches!(refusal, DetectionFailure::TwoBoards(_)) => {
-                    bail!("{refusal}")
+            match failure {
+                Some(failure) if is_late || matches!(failure, DetectionFailure::TwoBoards(_)) => {
+                    bail!("{failure}")
                 }
                 None if is_late => {
                     bail!(
-                        "the board never comes to rest; stop whatever else is playing it or drawing on it"
+                        "the board never comes to rest; stop whatever else is playing it or \
+                         drawing on it"
                     )
                 }
-                Some(refusal) if told != Some(discriminant(&refusal)) => {
-                    told = Some(discriminant(&refusal));
-                    self.user
-                        .notify(SessionNotice::Searching(refusal, patience));
+                Some(failure) if last_reported != Some(discriminant(&failure)) => {
+                    last_reported = Some(discriminant(&failure));
+                    self.user.notify(SessionNotice::Searching(failure, timeout));
                 }
                 _ => {}
             }
@@ -272,12 +219,30 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         }
     }
 
-    /// Starts to track the board of `reading` if it is playable and at rest.
-    fn track_if_stable(&mut self, reading: &BoardDetection) -> Result<Option<BoardTracker>> {
-        let Some(first) = reading.detected_grid().filter(|_| reading.is_playable()) else {
+    /// Searches for the board where it was last seen, or else at `expected`.
+    fn locate(&mut self, expected: Option<Rect>) -> Result<BoardDetection> {
+        let near = self.driver.board_rect().or(expected);
+        match self.driver.locate(near, &self.palette)? {
+            // A lost game in text may be the summary that this bot printed after its last run.
+            BoardDetection::Board(found, board)
+                if found.grid.text_style().is_some() && board.is_game_over() =>
+            {
+                self.driver.forget_board();
+                Ok(BoardDetection::Failed(DetectionFailure::NoBoard))
+            }
+            detection => Ok(detection),
+        }
+    }
+
+    /// Starts to track the detected board if it is playable and reads the same a moment later.
+    fn track_if_stable(&mut self, detection: &BoardDetection) -> Result<Option<BoardTracker>> {
+        let Some(first) = detection
+            .detected_grid()
+            .filter(|_| detection.is_playable())
+        else {
             return Ok(None);
         };
-        // Pictures have no numerals to vouch for them, so they must be still to the pixel.
+        // Picture tiles have no numerals to compare, so they must stay the same to the pixel.
         let is_legible = first.reading.board().is_some();
         self.driver.wait(if is_legible {
             timing::JOIN_RECHECK_DELAY
@@ -286,42 +251,43 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         })?;
         let page = window::capture(&mut self.driver, 0)?;
         let shot = self.driver.capture_board()?;
-        let mut view = self.follower.read_board(&shot, &self.palette);
-        let is_same = match is_legible {
-            true => view.board() == first.reading.board(),
-            false => view.fingerprints() == first.reading.fingerprints(),
+        let mut reading = self.follower.read_board(&shot, &self.palette);
+        let is_same = if is_legible {
+            reading.board() == first.reading.board()
+        } else {
+            reading.fingerprints() == first.reading.fingerprints()
         };
         if !is_same {
             return Ok(None);
         }
-        if self.is_calibrated && !self.palette.is_consistent_with(&view) {
+        if self.is_calibrated && !self.palette.is_consistent_with(&reading) {
             self.user.notify(SessionNotice::OtherCalibration);
             self.is_calibrated = false;
             self.palette = Palette::default();
-            view = self.follower.read_board(&shot, &self.palette);
+            reading = self.follower.read_board(&shot, &self.palette);
         }
         if let Some(page) = page {
             self.follower.page_mut().reset_to(page);
         }
         Ok(BoardTracker::join(
-            &view,
+            &reading,
             &self.palette,
             self.follower.profile().odds(),
         ))
     }
 
-    /// Gives how the game ended, and the one that the user left it for.
+    /// Returns why the game ended, and the game that the user left it for, if any.
     fn play_game(&mut self, game: &mut GameState) -> Result<(EndReason, Option<BoardTracker>)> {
         loop {
-            let progress = match game.end_reason(self.options.limits) {
-                // The game's last word is a still picture, unless an overlay is about to hide it.
+            let outcome = match game.end_reason(self.options.limits) {
+                // The final board is read from a still frame, unless an overlay will soon hide it.
                 Some(end) if end == EndReason::GameOver || game.early_move.is_none() => {
                     return Ok((end, None));
                 }
                 Some(_) => self.await_final_board(game)?,
                 None => self.take_turn(game)?,
             };
-            match progress {
+            match outcome {
                 TurnOutcome::BoardChanged | TurnOutcome::ConfigUpdated => {}
                 TurnOutcome::OtherGame(tracker) if game.is_over() => {
                     return Ok((EndReason::GameOver, Some(*tracker)));
@@ -337,32 +303,29 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         }
     }
 
+    /// Waits for the last move, which was read in mid-animation, to come to rest.
     fn await_final_board(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
-        let at_rest = game.expect_board_from(self.driver.now() + timing::DEFAULT_ANIMATION);
-        let sequel = self
+        let expectation = game.expect_board_from(self.driver.now() + timing::DEFAULT_ANIMATION);
+        let outcome = self
             .follower
-            .watch(&mut self.driver, &mut self.user, game, at_rest)?;
+            .watch(&mut self.driver, &mut self.user, game, expectation)?;
         game.early_move = None;
-        Ok(if let WatchOutcome::OtherGame(tracker) = sequel {
+        Ok(if let WatchOutcome::OtherGame(tracker) = outcome {
             TurnOutcome::OtherGame(tracker)
         } else {
             TurnOutcome::BoardChanged
         })
     }
 
+    /// Puts any config update in force, analyses the board, and hands the turn to the role.
     fn take_turn(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
-        if let Some(ConfigUpdate {
-            settings,
-            odds,
-            strategy,
-        }) = self.user.take_update()
-        {
+        if let Some(update) = self.user.take_update() {
             self.role
-                .apply_update(strategy, self.user.settings(), &settings);
-            self.assumed_odds = odds.clone();
+                .apply_update(update.strategy, self.user.settings(), &update.settings);
+            self.assumed_odds = update.odds.clone();
             self.follower
-                .reconfigure(self.user.settings(), &settings, odds);
-            self.user.set_settings(settings);
+                .reconfigure(self.user.settings(), &update.settings, update.odds);
+            self.user.set_settings(update.settings);
         }
         if *self.follower.profile().odds() != self.assumed_odds {
             self.assumed_odds = self.follower.profile().odds().clone();
@@ -392,7 +355,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         )
     }
 
-    /// Gives the game its summary, and keeps what it taught. Passes on a failure, or the game that the user left it for.
+    /// Reports the game's summary, and keeps its palette. Passes on the failure in `outcome`, or
+    /// the game that the user left this one for.
     fn finish_game(
         &mut self,
         game: &GameState,
@@ -417,10 +381,11 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             self.palette = game.tracker.palette().clone();
         }
         self.was_replaced |= end == EndReason::Replaced;
-        let told = self
+        let reported = self
             .user
             .report_game_end(&game.summary(end, self.driver.now()));
         let (_, other_game) = outcome?;
-        told.map(|()| other_game)
+        reported?;
+        Ok(other_game)
     }
 }
