@@ -28,4 +28,3 @@ pub use event::{
 };
 pub use options::{SessionLimits, SessionOptions};
 pub use pause_control::PauseControl;
-pub use session::SessionOutcome;

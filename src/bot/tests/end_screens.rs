@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::desktop::simulated::{
-    CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN,
+    CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN, TabCommand,
 };
 
 const TWO_1024S: &str = "1024 1024 64 32 / 2 4 8 16 / . . . 2 / . . . .";
@@ -96,11 +96,13 @@ fn every_layout_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move
 fn a_game_that_was_joined_with_its_2048_is_restarted_when_a_screen_hides_its_losing_move() {
     const LOST_BY_ANY_MOVE: &str = "2048 512 128 32 / 256 64 16 8 / 8 16 32 64 / 128 256 512 .";
     for layout in LAYOUTS {
-        let quirks = GameQuirks {
+        let mut desktop = desktop(5, LOST_BY_ANY_MOVE);
+        desktop.tab.apply(TabCommand::Continue, Duration::ZERO);
+        desktop.tab.quirks = GameQuirks {
             overlay_delay: Duration::ZERO,
             ..with_layout(layout)
         };
-        let (log, desktop) = with_quirks(quirks, LOST_BY_ANY_MOVE, two_games(options(4)));
+        let log = run(&mut desktop, two_games(options(4)));
         assert_eq!(
             log.end_reasons(),
             [EndReason::GameOver, EndReason::MaxMoves],

@@ -18,7 +18,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::*;
+use super::{session::SessionOutcome, *};
 use crate::{
     config::{Calibration, Config, InputMethod, KeySet, LearnedButton, Pace, PlaySettings},
     desktop::simulated::{GameQuirks, Interference, SimulatedDesktop, SimulatedFault},
