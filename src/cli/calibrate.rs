@@ -104,7 +104,7 @@ fn prompt_for_region(desktop: &mut dyn Desktop) -> Result<Rect> {
     };
     let a = corner("top left")?;
     let b = corner("bottom right")?;
-    Rect::checked([
+    Rect::try_from_xywh([
         a.x.min(b.x),
         a.y.min(b.y),
         (a.x - b.x).abs(),

@@ -51,7 +51,7 @@ pub fn read(reader: &ConfigReader) -> Result<Option<CalibrationSection>, ConfigP
     };
     let xywh =
         region.list(|number| number.integer(-Rect::MAX_COORDINATE_PX..=Rect::MAX_COORDINATE_PX))?;
-    let region = Rect::checked(xywh)
+    let region = Rect::try_from_xywh(xywh)
         .ok_or_else(|| region.error("use [x, y, width, height], at least 64 wide and high"))?;
     let palette: Palette = read_tile_table(palette, read_appearance)?
         .into_iter()

@@ -108,7 +108,7 @@ impl MoveGrader {
     }
 
     /// Sets the spawn odds for later assessments.
-    pub fn assume_odds(&mut self, odds: &SpawnOdds) {
+    pub fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         self.classic_search.set_spawn_odds(odds);
         self.other_size_player.set_spawn_odds(odds);
         self.adviser.set_spawn_odds(odds);

@@ -86,7 +86,7 @@ impl CellClassifier {
     /// Like [`Self::observe_animation`], for a person's move. A quick player leaves no still frame
     /// to learn a full palette from, so this also reports growing tiles of unknown value, and
     /// takes a tile that `reading` (of the same frame) identifies as landed.
-    pub fn observe_unknown_move(
+    pub fn observe_human_move(
         &mut self,
         frame: &Frame,
         grid: &CellGrid,

@@ -152,7 +152,7 @@ impl Rect {
 
     /// Validates `[x, y, width, height]` from a user. `None` if the rectangle is too small for a
     /// board, or exceeds [`Self::MAX_COORDINATE_PX`].
-    pub fn checked([x, y, width, height]: [i32; 4]) -> Option<Self> {
+    pub fn try_from_xywh([x, y, width, height]: [i32; 4]) -> Option<Self> {
         let positions = -Self::MAX_COORDINATE_PX..=Self::MAX_COORDINATE_PX;
         let sides = MIN_REGION_SIDE_PX..=Self::MAX_COORDINATE_PX;
         let is_valid = positions.contains(&x)
@@ -291,7 +291,7 @@ impl FromStr for Rect {
             .split([',', ' ', '[', ']'])
             .filter(|word| !word.is_empty());
         let numbers: Option<Vec<i32>> = words.map(|word| word.parse().ok()).collect();
-        let rect = numbers.and_then(|numbers| Self::checked(numbers.try_into().ok()?));
+        let rect = numbers.and_then(|numbers| Self::try_from_xywh(numbers.try_into().ok()?));
         rect.ok_or(
             "use X,Y,WIDTH,HEIGHT in whole pixels, at least 64 wide and high, \
              such as 390,274,500,500",

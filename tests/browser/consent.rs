@@ -29,7 +29,7 @@ fn play_through(stage: &Stage, pause: &str, disturb: impl FnOnce()) {
     assert_eq!(latest(), at_win);
     let output = bot.finish();
     let summaries = judge(stage, &output);
-    let gist = |summary: &Value| {
+    let outcome = |summary: &Value| {
         json!([
             summary["end"],
             summary["moves"],
@@ -37,7 +37,7 @@ fn play_through(stage: &Stage, pause: &str, disturb: impl FnOnce()) {
         ])
     };
     assert_eq!(
-        summaries.iter().map(gist).collect::<Vec<_>>(),
+        summaries.iter().map(outcome).collect::<Vec<_>>(),
         [
             json!(["max-moves", 12, true]),
             json!(["max-moves", 12, false])

@@ -67,7 +67,7 @@ impl GraderThread {
         });
     }
 
-    pub fn assume_odds(&self, odds: SpawnOdds) {
+    pub fn set_spawn_odds(&self, odds: SpawnOdds) {
         self.send(GraderRequest::AssumeOdds(odds));
     }
 
@@ -123,7 +123,7 @@ fn run_worker(
                     on_event(GraderEvent::MoveGraded(graded));
                 }
             }
-            GraderRequest::AssumeOdds(odds) => grader.assume_odds(&odds),
+            GraderRequest::AssumeOdds(odds) => grader.set_spawn_odds(&odds),
             GraderRequest::EndGame(reply) => _ = reply.send(mem::take(&mut tally)),
         }
     }

@@ -150,7 +150,7 @@ impl<V: PlayView> SessionObserver for PlayObserver<'_, V> {
                 }
             }
             SessionNotice::MissedMoves(count) => self.moves_missed += count,
-            SessionNotice::SpawnsLearned(odds) => self.grader.assume_odds(odds.clone()),
+            SessionNotice::SpawnsLearned(odds) => self.grader.set_spawn_odds(odds.clone()),
             _ => {}
         }
         self.view.show_notice(notice);
@@ -183,7 +183,7 @@ impl<V: PlayView> SessionObserver for PlayObserver<'_, V> {
         }
         self.apply_settings(SettingsEvent::ChangedByUser);
         let update = self.live_config.to_update();
-        self.grader.assume_odds(update.odds.clone());
+        self.grader.set_spawn_odds(update.odds.clone());
         Some(update)
     }
 }

@@ -97,7 +97,7 @@ impl EndScreenReader {
                 BoardCover::Dimmed
             }
         } else if shows_board {
-            BoardCover::Bare
+            BoardCover::Clear
         } else {
             BoardCover::Hidden
         };

@@ -74,7 +74,7 @@ impl FrameReader {
         palette: &Palette,
         spawns: &[Tile],
     ) -> PerCell<CellObservation> {
-        self.classifier.observe_unknown_move(
+        self.classifier.observe_human_move(
             &frame.shot.frame,
             &frame.shot.grid,
             frame.readings.likeliest(),

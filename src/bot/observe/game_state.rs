@@ -32,7 +32,7 @@ const VIOLATION_WINDOW_MOVES: u64 = 60;
 enum WinState {
     NotYet,
     /// The tile is there, but was not seen being made, and no key has been answered since.
-    Unknown,
+    Unwitnessed,
     /// The tile was seen being made at this time, and the game has not been seen to continue.
     MadeAt(Duration),
     /// The game has continued, so the win no longer explains an overlay.
@@ -52,7 +52,7 @@ pub struct PendingKeys {
     pub prediction: Option<EarlyPrediction>,
     /// The result that the latest matching frame showed for a key that wins the game. The win
     /// screen may hide it before it settles.
-    pub winning_step: Option<BoardTransition>,
+    pub winning_transition: Option<BoardTransition>,
 }
 
 /// The tracked board, and the keys that have had no answer yet.
@@ -100,7 +100,7 @@ impl GameState {
     pub fn new(number: u32, tracker: BoardTracker, now: Duration) -> Self {
         let win = match tracker.board().max_tile().cmp(&Tile::WINNING) {
             Ordering::Less => WinState::NotYet,
-            Ordering::Equal => WinState::Unknown,
+            Ordering::Equal => WinState::Unwitnessed,
             Ordering::Greater => WinState::Past,
         };
         Self {
@@ -155,7 +155,7 @@ impl GameState {
             sent_at: now,
             repeated_after,
             prediction: None,
-            winning_step: None,
+            winning_transition: None,
         });
     }
 
@@ -184,7 +184,7 @@ impl GameState {
         self.win = match self.win {
             _ if self.board().max_tile() < Tile::WINNING => WinState::NotYet,
             // The overlay hid the winning move until it was clicked away.
-            WinState::NotYet if self.continue_clicks > 0 => WinState::Unknown,
+            WinState::NotYet if self.continue_clicks > 0 => WinState::Unwitnessed,
             WinState::NotYet => WinState::MadeAt(now),
             // Some games accept a few more keys before their overlay appears.
             WinState::MadeAt(at)
@@ -192,7 +192,7 @@ impl GameState {
             {
                 WinState::MadeAt(at)
             }
-            WinState::Unknown | WinState::MadeAt(_) | WinState::Past => WinState::Past,
+            WinState::Unwitnessed | WinState::MadeAt(_) | WinState::Past => WinState::Past,
         };
         if matches!(self.win, WinState::NotYet | WinState::Past) {
             self.continue_clicks = 0;
@@ -202,7 +202,7 @@ impl GameState {
 
     /// Whether the win may still bring up an overlay.
     pub fn is_at_win(&self) -> bool {
-        matches!(self.win, WinState::Unknown | WinState::MadeAt(_))
+        matches!(self.win, WinState::Unwitnessed | WinState::MadeAt(_))
     }
 
     /// Whether `board` has the game's first 2048.
@@ -228,7 +228,7 @@ impl GameState {
     /// Whether `screen`, unchanged for `stable_for`, is a win screen that ends the game although
     /// moves are left. Never so for a game joined with its 2048, which may have continued long ago.
     pub fn ends_at_win(&self, screen: &EndScreen, stable_for: Duration) -> bool {
-        let is_first_screen = self.win != WinState::Unknown && self.continue_clicks == 0;
+        let is_first_screen = self.win != WinState::Unwitnessed && self.continue_clicks == 0;
         screen.kind() == EndScreenKind::Win
             && screen.offers_only_new_game()
             && is_first_screen
@@ -237,7 +237,8 @@ impl GameState {
 
     /// Whether the game was joined at its win or its loss, and has made no move since.
     pub fn was_joined_at_end(&self) -> bool {
-        self.tracker.moves == 0 && (self.win == WinState::Unknown || self.board().is_game_over())
+        self.tracker.moves == 0
+            && (self.win == WinState::Unwitnessed || self.board().is_game_over())
     }
 
     /// The kind of end screen that the game could be showing, and the board under it, without any
@@ -285,7 +286,7 @@ impl GameState {
             && let Some(transitions) = self.tracker.match_plan(readings, &[&[key]], odds)
             && let Some(pending) = &mut self.pending
         {
-            pending.winning_step = Some(transitions.likeliest().clone());
+            pending.winning_transition = Some(transitions.likeliest().clone());
         }
     }
 
@@ -302,11 +303,11 @@ impl GameState {
             return false;
         };
         let before = self.board();
-        let winning_step = self
+        let winning_transition = self
             .pending
             .as_ref()
-            .and_then(|pending| pending.winning_step.clone());
-        let result = match winning_step {
+            .and_then(|pending| pending.winning_transition.clone());
+        let result = match winning_transition {
             Some(transition) => Some((transition, true)),
             None => self.tracker.infer_hidden_transition(
                 readings,

@@ -358,7 +358,7 @@ pub fn continue_target(
     let configured = settings
         .continue_at
         .map(|fractions| ClickTarget::configured(fractions, board, screen))
-        .filter(|target| screen.allows_configured_click(target.point, LabelMeaning::GoOn));
+        .filter(|target| screen.allows_configured_click(target.point, LabelMeaning::Continue));
     match configured.or(screen.continue_button().map(ClickTarget::button)) {
         Some(_) if !may_click_on(screen, stable_for) => Err(PermitDenial::NotYet),
         Some(target) => Ok(Some(target)),

@@ -53,7 +53,7 @@ type BorderPair = [GridBorder; 2];
 pub fn is_whole_board(frame: &Frame, grid: &CellGrid) -> bool {
     let borders = classify_borders(frame, grid);
     log::trace!(
-        "the {} grid at {} has the rims {borders:?}",
+        "the {} grid at {} has the borders {borders:?}",
         grid.size(),
         grid.inner_bounds()
     );

@@ -76,7 +76,7 @@ fn label_probability(
                 phrase_probability(&format!("! {phrase}"), PhraseAnchors::End, windows);
             alone.max(as_first_sentence).max(as_last_sentence)
         }
-        LabelMeaning::GoOn | LabelMeaning::NewGame => {
+        LabelMeaning::Continue | LabelMeaning::NewGame => {
             let spellings = [
                 Some(phrase.to_owned()),
                 icon_before.then(|| format!("{ICON_WILDCARD} {phrase}")),

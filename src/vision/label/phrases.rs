@@ -5,7 +5,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelMeaning {
     /// A button that carries on with the game on the board, such as "Keep going".
-    GoOn,
+    Continue,
     /// A button that discards it for a new one, such as "Try again".
     NewGame,
     /// A button that closes a message, such as "OK".
@@ -32,7 +32,7 @@ pub enum LabelMeaning {
 /// alone is no win: adverts say it too.
 const PHRASES: [(LabelMeaning, &str); 10] = [
     (
-        LabelMeaning::GoOn,
+        LabelMeaning::Continue,
         "keep going, keep playing, continue, continue playing, continue game, play on, go on, resume, keep on playing,
          continuer, continuer à jouer, continuer la partie, poursuivre,
          weiter, weiterspielen, weiter spielen, weitermachen, fortsetzen, fortfahren,

@@ -139,7 +139,7 @@ fn decoys_in_unseen_fonts_are_never_acted_on() {
 #[test]
 fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject() {
     for (words, label) in [
-        ("Keep going ▶", LabelMeaning::GoOn),
+        ("Keep going ▶", LabelMeaning::Continue),
         ("¡Has ganado!", LabelMeaning::Won),
         ("No has ganado", LabelMeaning::Unknown),
         ("Game over! Your score is 120.", LabelMeaning::Lost),
@@ -158,8 +158,8 @@ fn a_heading_may_have_a_second_sentence_and_a_question_is_known_by_its_subject()
 #[test]
 fn the_small_buttons_of_a_drawn_overlay_are_found_and_read() {
     let expected = [
-        ("Keep going", LabelMeaning::GoOn),
-        ("Continue", LabelMeaning::GoOn),
+        ("Keep going", LabelMeaning::Continue),
+        ("Continue", LabelMeaning::Continue),
         ("Try again", LabelMeaning::NewGame),
         ("New game", LabelMeaning::NewGame),
         ("Buy now", LabelMeaning::Advert),
@@ -186,7 +186,7 @@ fn a_known_phrase_with_anything_else_on_its_button_is_unknown() {
         WIDE_BUTTON.centre(),
         WHITE,
     );
-    assert_eq!(labels(&plain), [LabelMeaning::GoOn]);
+    assert_eq!(labels(&plain), [LabelMeaning::Continue]);
 
     let additions = [
         ("a second line", Point { x: 200, y: 245 }, WHITE),
@@ -256,10 +256,10 @@ mod needs_shared {
             (
                 "original/won",
                 original,
-                &[LabelMeaning::GoOn, LabelMeaning::NewGame][..],
+                &[LabelMeaning::Continue, LabelMeaning::NewGame][..],
             ),
             ("original/over", original, &[LabelMeaning::NewGame]),
-            ("fusion-neon/won", fusion, &[LabelMeaning::GoOn]),
+            ("fusion-neon/won", fusion, &[LabelMeaning::Continue]),
             ("fusion-neon/over", fusion, &[LabelMeaning::NewGame]),
         ] {
             let path = format!(

@@ -87,7 +87,7 @@ pub(super) fn label_if_matching(
         return;
     }
     element.label = match button.outcome {
-        ButtonEffect::GoOn => LabelMeaning::GoOn,
+        ButtonEffect::GoOn => LabelMeaning::Continue,
         ButtonEffect::NewGame => LabelMeaning::NewGame,
     };
     let is_line_present = |line: &NearbyTextLine| {

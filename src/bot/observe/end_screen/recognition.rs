@@ -18,7 +18,7 @@ const MAX_CHOICE_GAP_HEIGHTS: i32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum BoardCover {
     /// The board looks as it did during play.
-    Bare,
+    Clear,
     /// The board shows through a translucent overlay that ends at its edge.
     Overlay,
     /// The board shows through a translucent backdrop that reaches beyond it.
@@ -184,7 +184,7 @@ fn evidence_from(anchor: &ScreenElement, surface: &[&ScreenElement]) -> Option<E
     match anchor.label {
         _ if anchor.is_learned => Some(EndScreenEvidence::Learned),
         LabelMeaning::Won | LabelMeaning::Lost => Some(EndScreenEvidence::Heading(anchor.label)),
-        LabelMeaning::GoOn if has_other_choice() => Some(EndScreenEvidence::BothChoices),
+        LabelMeaning::Continue if has_other_choice() => Some(EndScreenEvidence::BothChoices),
         _ => None,
     }
 }
@@ -207,7 +207,7 @@ fn is_in_margin(element: &ScreenElement, cover: BoardCover, frames: &EndScreenFr
         bounds.x.intersection(frames.board_area().x).is_none()
             && !bounds.x.range().contains(&middle)
     };
-    let is_board_unchanged = cover == BoardCover::Bare && !frames.has_board_moved();
+    let is_board_unchanged = cover == BoardCover::Clear && !frames.has_board_moved();
     let bounds = element.region.card.unwrap_or(element.bounds());
     !element.is_learned && is_aside(bounds) && (is_board_unchanged || element.region.card.is_some())
 }

@@ -191,7 +191,7 @@ impl EndScreen {
     /// Whether the screen alone shows that the game is lost.
     pub fn shows_loss(&self) -> bool {
         let speaks_of_win = |element: &ScreenElement| {
-            matches!(element.label, LabelMeaning::Won | LabelMeaning::GoOn)
+            matches!(element.label, LabelMeaning::Won | LabelMeaning::Continue)
         };
         self.kind == EndScreenKind::Loss
             && !self.own_elements().iter().any(speaks_of_win)
@@ -207,7 +207,7 @@ impl EndScreen {
 
     /// Whether the board looks as it did during play, though it may have moved.
     pub fn is_board_clear(&self) -> bool {
-        self.cover == BoardCover::Bare && self.overlay.is_clear()
+        self.cover == BoardCover::Clear && self.overlay.is_clear()
     }
 
     /// Whether there is any text that was not there during play.
@@ -246,7 +246,7 @@ impl EndScreen {
 
     /// The button that continues after a win, or else the one that closes the screen's message.
     pub fn continue_button(&self) -> Option<Rect> {
-        self.button_labelled(LabelMeaning::GoOn)
+        self.button_labelled(LabelMeaning::Continue)
             .or_else(|| self.dismiss_button())
     }
 
@@ -338,7 +338,7 @@ impl EndScreen {
             element.label != wanted
                 && matches!(
                     element.label,
-                    LabelMeaning::GoOn | LabelMeaning::NewGame | LabelMeaning::Unrelated
+                    LabelMeaning::Continue | LabelMeaning::NewGame | LabelMeaning::Unrelated
                 )
         });
         let has_advert = self
@@ -398,7 +398,7 @@ impl EndScreen {
             | LabelMeaning::Unrelated
             | LabelMeaning::Won
             | LabelMeaning::Lost => false,
-            LabelMeaning::GoOn | LabelMeaning::Dismiss => element.may_be_new(),
+            LabelMeaning::Continue | LabelMeaning::Dismiss => element.may_be_new(),
             // Above the board, a box with new text in it is the score.
             _ => {
                 element.is_button()
