@@ -106,8 +106,8 @@ impl TextStrip {
     pub fn may_have_icons(&self) -> [bool; 2] {
         let min_level = (INK_THRESHOLD * 255.0) as u8;
         let is_blank = |column: &[u8; ROWS]| column.iter().all(|&level| level < min_level);
-        let marks = self.columns.split(is_blank).filter(|mark| !mark.is_empty());
-        let end_marks = [marks.clone().next(), marks.last()];
+        let mut marks = self.columns.split(is_blank).filter(|mark| !mark.is_empty());
+        let end_marks = [marks.clone().next(), marks.next_back()];
         end_marks.map(|mark| mark.is_some_and(|mark| mark.len() >= MIN_ICON_COLUMNS))
     }
 
