@@ -55,18 +55,18 @@ pub fn check_tables(config: &Config) -> TableHealth {
 }
 
 /// A monitor's place on the desktop, and its scale factor.
-pub struct MonitorReport {
+pub struct MonitorGeometry {
     pub area: Rect,
     /// `None` where the desktop does not tell.
     pub scale: Option<f32>,
 }
 
 /// Lists the monitors. Fails if there is none.
-pub fn check_monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorReport>> {
+pub fn check_monitors(desktop: &mut dyn Desktop) -> Result<Vec<MonitorGeometry>> {
     let areas = desktop.monitors()?;
     ensure!(!areas.is_empty(), "there is none; connect or wake one");
     let scales = desktop.scale_factors();
-    let report = |(index, area)| MonitorReport {
+    let report = |(index, area)| MonitorGeometry {
         area,
         scale: scales.get(index).copied(),
     };

@@ -18,7 +18,7 @@ use crate::{
 
 /// What the grader is needed for.
 #[derive(Clone, Copy)]
-pub enum GraderRole<'a> {
+pub enum GraderPurpose<'a> {
     /// Fills the live view while the bot plays, at the standard effort.
     Play,
     /// Advises and grades the user's live game. The flags may change the effort.
@@ -31,20 +31,20 @@ pub enum GraderRole<'a> {
 }
 
 /// Loads the players to make a grader of, for the game that `config` describes.
-pub fn load_players(config: &Config, role: GraderRole) -> Result<PlayerFactory> {
+pub fn load_players(config: &Config, role: GraderPurpose) -> Result<PlayerFactory> {
     let mut grader_config = review::grader_config(config);
     match role {
-        GraderRole::Coach(apply_flags) | GraderRole::Report(apply_flags) => {
+        GraderPurpose::Coach(apply_flags) | GraderPurpose::Report(apply_flags) => {
             apply_flags(&mut grader_config)?
         }
-        GraderRole::Hint {
+        GraderPurpose::Hint {
             plays_like_grader: true,
         } if config.search.effort != Config::default().search.effort => {
             grader_config.search.effort = config.search.effort;
         }
-        GraderRole::Play | GraderRole::Hint { .. } => {}
+        GraderPurpose::Play | GraderPurpose::Hint { .. } => {}
     }
-    if matches!(role, GraderRole::Play | GraderRole::Coach(_)) {
+    if matches!(role, GraderPurpose::Play | GraderPurpose::Coach(_)) {
         // Beside a live game, the grader must not take every core.
         grader_config
             .search

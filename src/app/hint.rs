@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::grading::{self, GraderRole};
+use super::grading::{self, GraderPurpose};
 use crate::{
     config::Config,
     engine::search::{MoveAnalysis, Strategy},
@@ -40,7 +40,8 @@ impl Adviser {
     /// `players` are those of `config`.
     pub fn new(config: &Config, players: PlayerFactory, explains: bool) -> Result<Self> {
         let plays_like_grader = grading::plays_like_grader(config, &players);
-        let grader_players = grading::load_players(config, GraderRole::Hint { plays_like_grader })?;
+        let grader_players =
+            grading::load_players(config, GraderPurpose::Hint { plays_like_grader })?;
         Ok(Self {
             grader: MoveGrader::new(&grader_players),
             player: players.player(),

@@ -10,12 +10,12 @@ use anyhow::{Result, bail};
 
 /// A command's input and output files, each with the name by which an error refers to it.
 #[derive(Default)]
-pub struct CommandPaths {
+pub struct CommandFiles {
     inputs: Vec<(&'static str, PathBuf)>,
     outputs: Vec<(&'static str, PathBuf)>,
 }
 
-impl CommandPaths {
+impl CommandFiles {
     /// Adds files that are read. `role` is such as "the config". A folder covers the files in it.
     pub fn with_inputs<P: Into<PathBuf>>(
         mut self,

@@ -12,7 +12,7 @@ use crate::{
         search::SearchEffort,
     },
     lab::{
-        TuningCheckpointFile, TuningProgress,
+        TunerResumeState, TuningCheckpointFile,
         arena::{ComparisonSide, PairedComparison},
     },
     util::cancel::CancelToken,
@@ -26,7 +26,7 @@ pub fn check_files(
     out: &Path,
     checkpoint: &TuningCheckpointFile,
     resumes: bool,
-) -> Result<Option<TuningProgress>> {
+) -> Result<Option<TunerResumeState>> {
     presets::ensure_not_shadowing(out)?;
     config::check_rewritable(out)?;
     if resumes {

@@ -65,7 +65,7 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
         self.strategy = strategy;
     }
 
-    fn take_turn(
+    fn play_turn(
         &mut self,
         driver: &mut DesktopDriver<D>,
         user: &mut UserChannel,
@@ -81,7 +81,7 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
         }
         while !user.poll_update() {
             let outcome = manual_play::follow_user_moves(driver, user, follower, game, turn)?;
-            user.resume();
+            user.report_resumed();
             if let Some(outcome) = outcome {
                 return Ok(outcome);
             }
@@ -98,7 +98,8 @@ impl<D: ReadOnlyDesktop + ?Sized> SessionRole<D> for Coach {
     ) -> Result<BoardTracker> {
         loop {
             user.pause(PauseReason::AwaitingNewGame, driver.now())?;
-            let expectation = finished.expect_board_from(driver.now() + timing::CONSENT_INTERVAL);
+            let expectation =
+                finished.expect_move_or_unchanged_after(driver.now() + timing::CONSENT_INTERVAL);
             if let WatchOutcome::OtherGame(tracker) =
                 follower.watch(driver, user, finished, expectation)?
             {

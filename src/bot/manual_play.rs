@@ -13,7 +13,7 @@ use super::{
     session::TurnOutcome,
     timing,
 };
-use crate::{desktop::ReadOnlyDesktop, game::Direction, record::RecordEntry, track::ConfirmedMove};
+use crate::{desktop::ReadOnlyDesktop, game::Direction, record::RecordEntry, track::AgreedMove};
 
 /// Watches for a moment, or for as long as the board is in doubt, and records any moves. `None` if
 /// the user has not moved.
@@ -72,10 +72,10 @@ fn record_moves<D: ReadOnlyDesktop + ?Sized>(
     user: &mut UserChannel,
     game: &mut GameState,
     turn: &Turn,
-    moves: &[Option<ConfirmedMove>],
+    moves: &[Option<AgreedMove>],
 ) -> Result<()> {
     for &confirmed in moves {
-        let Some(ConfirmedMove {
+        let Some(AgreedMove {
             before,
             direction,
             result,

@@ -9,13 +9,13 @@ pub struct PauseControl(Arc<Mutex<PauseControlState>>);
 
 #[derive(Default)]
 struct PauseControlState {
-    mode: RunMode,
+    mode: PauseMode,
     /// The request to play came from the terminal, which therefore has the focus.
     wants_focus: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum RunMode {
+enum PauseMode {
     #[default]
     Playing,
     Paused,
@@ -26,7 +26,7 @@ impl PauseControl {
     /// Pauses the bot. No key or click is sent until it is resumed.
     pub fn pause(&self) {
         *self.state() = PauseControlState {
-            mode: RunMode::Paused,
+            mode: PauseMode::Paused,
             wants_focus: false,
         };
     }
@@ -34,7 +34,7 @@ impl PauseControl {
     /// Ends the pause. The bot continues once the game has the focus.
     pub fn resume(&self) {
         *self.state() = PauseControlState {
-            mode: RunMode::Playing,
+            mode: PauseMode::Playing,
             wants_focus: false,
         };
     }
@@ -43,7 +43,7 @@ impl PauseControl {
     /// the board.
     pub fn resume_from_terminal(&self) {
         *self.state() = PauseControlState {
-            mode: RunMode::Playing,
+            mode: PauseMode::Playing,
             wants_focus: true,
         };
     }
@@ -51,17 +51,17 @@ impl PauseControl {
     /// Like [`Self::resume_from_terminal`], but pauses again after one key.
     pub fn single_step(&self) {
         *self.state() = PauseControlState {
-            mode: RunMode::SingleStep,
+            mode: PauseMode::SingleStep,
             wants_focus: true,
         };
     }
 
     pub fn is_paused(&self) -> bool {
-        self.state().mode == RunMode::Paused
+        self.state().mode == PauseMode::Paused
     }
 
     pub(super) fn is_single_step(&self) -> bool {
-        self.state().mode == RunMode::SingleStep
+        self.state().mode == PauseMode::SingleStep
     }
 
     /// Whether the bot may take the focus. Returns `true` only once for each request.
@@ -72,8 +72,8 @@ impl PauseControl {
     /// Records that a move's key was sent, which ends a single step.
     pub(super) fn note_key(&self) {
         let mut state = self.state();
-        if state.mode == RunMode::SingleStep {
-            state.mode = RunMode::Paused;
+        if state.mode == PauseMode::SingleStep {
+            state.mode = PauseMode::Paused;
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
-use crate::track::MatchBasis;
+use crate::track::TransitionEvidence;
 
 const fn ms(millis: u64) -> Duration {
     Duration::from_millis(millis)
@@ -104,11 +104,11 @@ pub const MAX_KEY_SPACING: Duration = ms(1000);
 
 /// How long the cells that a move changed must be still: the weaker the match, the longer. The
 /// shortest time spans one screen refresh.
-pub fn settle_time(basis: MatchBasis) -> Duration {
+pub fn settle_time(basis: TransitionEvidence) -> Duration {
     match basis {
-        MatchBasis::Recognised => ms(20),
-        MatchBasis::Read => ms(60),
-        MatchBasis::Inferred => ms(300),
+        TransitionEvidence::Recognised => ms(20),
+        TransitionEvidence::Read => ms(60),
+        TransitionEvidence::Inferred => ms(300),
     }
 }
 
@@ -310,7 +310,7 @@ impl<T: PartialEq> Debounced<T> {
 
     /// Records the reading of a frame taken during `capture`. Returns how long it has certainly
     /// been the same, which never includes the time that captures took at either end.
-    pub fn update(&mut self, reading: T, capture: CaptureInterval) -> Duration {
+    pub fn update(&mut self, reading: T, capture: CaptureTimeBounds) -> Duration {
         let since = match &self.0 {
             Some((previous, since)) if *previous == reading => *since,
             _ => capture.ended,
@@ -322,7 +322,7 @@ impl<T: PartialEq> Debounced<T> {
 
 /// When a frame was taken: at some moment between these two.
 #[derive(Clone, Copy, Debug)]
-pub struct CaptureInterval {
+pub struct CaptureTimeBounds {
     pub began: Duration,
     pub ended: Duration,
 }

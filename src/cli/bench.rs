@@ -18,7 +18,7 @@ use crate::{
         bench,
         interrupt::cancel_on_interrupt,
         messages::format::{backup_message, pluralise},
-        paths::CommandPaths,
+        paths::CommandFiles,
     },
     config::{Config, Pace},
     lab::arena::{GameSeries, SeriesStatistics, StagePassCounts},
@@ -50,7 +50,7 @@ pub struct BenchArgs {
 }
 
 impl BenchArgs {
-    pub fn paths(&self, config: &Config) -> CommandPaths {
+    pub fn paths(&self, config: &Config) -> CommandFiles {
         self.search
             .paths(config)
             .with_outputs("--record", &self.record)

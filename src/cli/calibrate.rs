@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 
 use super::{context::CommandContext, output, read};
 use crate::{
-    app::{calibrate, paths::CommandPaths, screen},
+    app::{calibrate, paths::CommandFiles, screen},
     config::palettes,
     desktop::Desktop,
     util::error::bad_input,
@@ -29,8 +29,8 @@ pub struct CalibrateArgs {
 }
 
 impl CalibrateArgs {
-    pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default().with_outputs("--preview", &self.preview)
+    pub fn paths(&self) -> CommandFiles {
+        CommandFiles::default().with_outputs("--preview", &self.preview)
     }
 }
 

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{context::CommandContext, output, play::PlayArgs};
 use crate::{
-    app::{demo, paths::CommandPaths},
+    app::{demo, paths::CommandFiles},
     config::Config,
     game::BoardSize,
 };
@@ -27,7 +27,7 @@ pub struct DemoArgs {
 }
 
 impl DemoArgs {
-    pub fn paths(&self, config: &Config) -> CommandPaths {
+    pub fn paths(&self, config: &Config) -> CommandFiles {
         self.play
             .paths(config)
             .with_inputs("the browser", &self.browser)

@@ -11,7 +11,7 @@ use super::{
 use crate::{
     app::{
         doctor::{
-            self, CalibrationHealth, CaptureHealth, MonitorReport, TableHealth, WindowHealth,
+            self, CalibrationHealth, CaptureHealth, MonitorGeometry, TableHealth, WindowHealth,
         },
         messages::{format::pluralise, players::format_model_notice},
         screen,
@@ -152,8 +152,8 @@ fn describe_tables(health: TableHealth) -> CheckResult {
     }
 }
 
-fn describe_monitors(monitors: Vec<MonitorReport>) -> CheckResult {
-    let describe = |MonitorReport { area, scale }| match scale {
+fn describe_monitors(monitors: Vec<MonitorGeometry>) -> CheckResult {
+    let describe = |MonitorGeometry { area, scale }| match scale {
         Some(scale) => format!("{area} at scale {}", (scale * 100.0).round() / 100.0),
         None => area.to_string(),
     };

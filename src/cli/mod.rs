@@ -33,7 +33,7 @@ use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
-    app::{config_file::ConfigSource, error::PipeClosed, paths::CommandPaths},
+    app::{config_file::ConfigSource, error::PipeClosed, paths::CommandFiles},
     config::{Config, ConfigError},
     util::error::{BadInput, bad_input},
 };
@@ -127,7 +127,7 @@ enum Command {
 
 impl Command {
     /// The files that the command reads and writes, apart from the config.
-    fn paths(&self, config: &Config) -> CommandPaths {
+    fn paths(&self, config: &Config) -> CommandFiles {
         match self {
             Self::Play(args) => args.paths(config),
             Self::Demo(args) => args.paths(config),
@@ -145,7 +145,7 @@ impl Command {
             | Self::League(_)
             | Self::Doctor(_)
             | Self::Config(_)
-            | Self::Completions(_) => CommandPaths::default(),
+            | Self::Completions(_) => CommandFiles::default(),
         }
     }
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     app::{
-        paths::CommandPaths,
+        paths::CommandFiles,
         play::{
             run::{PlayRequest, PreparedPlay},
             view::ViewOptions,
@@ -86,7 +86,7 @@ pub struct PlayArgs {
 }
 
 impl PlayArgs {
-    pub fn paths(&self, config: &Config) -> CommandPaths {
+    pub fn paths(&self, config: &Config) -> CommandFiles {
         self.search
             .paths(config)
             .with_outputs("--record", &self.record)

@@ -10,7 +10,7 @@ use super::{
     output::{self, ResultPrinter},
 };
 use crate::{
-    app::{paths::CommandPaths, picture},
+    app::{paths::CommandFiles, picture},
     game::Board,
     vision::{BoardDetection, Rect},
 };
@@ -40,8 +40,8 @@ struct ReadingJson {
 }
 
 impl ReadArgs {
-    pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default()
+    pub fn paths(&self) -> CommandFiles {
+        CommandFiles::default()
             .with_inputs("the picture", [&self.image])
             .with_outputs("--annotate", &self.annotate)
     }

@@ -8,9 +8,9 @@ use serde::Serialize;
 use super::{context::CommandContext, flags::search::EffortArgs, output, players};
 use crate::{
     app::{
-        grading::{self, GraderRole},
+        grading::{self, GraderPurpose},
         messages::{format::pluralise, grades},
-        paths::CommandPaths,
+        paths::CommandFiles,
         report,
     },
     player::PlayerFactory,
@@ -61,8 +61,8 @@ struct MistakeJson {
 }
 
 impl ReportArgs {
-    pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default()
+    pub fn paths(&self) -> CommandFiles {
+        CommandFiles::default()
             .with_inputs("the record", [&self.record])
             .with_outputs("--out", [self.out_path()])
     }
@@ -81,7 +81,7 @@ pub fn run(args: &ReportArgs, context: &CommandContext) -> Result<()> {
     if record.is_truncated {
         output::print_stderr("A line at the end of the record is cut short, and is left out.");
     }
-    let role = GraderRole::Report(&|config| args.effort.apply(config));
+    let role = GraderPurpose::Report(&|config| args.effort.apply(config));
     let reviews = review_with_progress(&record, &grading::load_players(&context.config, role)?)?;
     report::write_page(page_file, &args.record, &record, &reviews)
         .with_context(|| files::cannot_write_message(&out))?;

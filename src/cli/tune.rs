@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     app::{
-        interrupt::cancel_on_interrupt, messages::players::describe_config, paths::CommandPaths,
+        interrupt::cancel_on_interrupt, messages::players::describe_config, paths::CommandFiles,
         tune,
     },
     config::{self, Config},
@@ -64,7 +64,7 @@ pub struct TuneArgs {
 }
 
 impl TuneArgs {
-    pub fn paths(&self, config: &Config) -> CommandPaths {
+    pub fn paths(&self, config: &Config) -> CommandFiles {
         self.search.paths(config).with_outputs(
             "--out",
             [

@@ -22,7 +22,7 @@ use crate::{
 const PALETTE_FILE_VERSION: u32 = 1;
 const RECALIBRATE_HINT: &str = "delete the [calibration] sections and run `bot2048 calibrate`";
 
-/// Where the board was, and how its tiles appearance.
+/// Where the board was, and how its tiles look.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Calibration {
     pub region: Rect,

@@ -323,7 +323,7 @@ fn defaults_with_line(number: usize, edit: impl FnOnce(&str) -> String) -> Strin
 
 /// A way to damage one line of a config.
 #[derive(Clone, Copy, Debug, VariantArray)]
-enum Corruption {
+enum ConfigLineDamage {
     InComment,
     MisspeltKey,
     NoEqualsSign,
@@ -336,20 +336,20 @@ proptest! {
     #[test]
     fn a_damaged_file_is_read_or_refused_at_a_line(
         number in prop::sample::select(setting_lines()),
-        corruption in prop::sample::select(Corruption::VARIANTS),
+        corruption in prop::sample::select(ConfigLineDamage::VARIANTS),
         junk in "[a-z0-9]{0,4}",
     ) {
         let text = defaults_with_line(number, |line| {
             let (key, value) = line.split_once(" = ").unwrap();
             match corruption {
-                Corruption::InComment => format!("{line} # = [{junk}"),
-                Corruption::MisspeltKey => format!("{key}_x{junk} = {value}"),
-                Corruption::NoEqualsSign => format!("{key} {junk} {value}"),
-                Corruption::WrongValue => format!("{key} = \"no {junk}\""),
+                ConfigLineDamage::InComment => format!("{line} # = [{junk}"),
+                ConfigLineDamage::MisspeltKey => format!("{key}_x{junk} = {value}"),
+                ConfigLineDamage::NoEqualsSign => format!("{key} {junk} {value}"),
+                ConfigLineDamage::WrongValue => format!("{key} = \"no {junk}\""),
             }
         });
         match (corruption, Config::parse(&text)) {
-            (Corruption::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
+            (ConfigLineDamage::InComment, parsed) => prop_assert_eq!(parsed.unwrap(), Config::default()),
             (_, Ok(_)) => prop_assert!(false, "it was read"),
             (_, Err(error)) => {
                 let prefix = format!("line {number}: ");

@@ -18,7 +18,7 @@ pub struct ConfigWatcher {
     /// The path from `--config`. Without it the usual places are watched, where a file may yet
     /// appear.
     explicit_path: Option<PathBuf>,
-    last_snapshot: ConfigSnapshot,
+    last_snapshot: ConfigFileSnapshot,
     /// The settings of the last text that was valid.
     values: RawConfigValues,
 }
@@ -42,14 +42,14 @@ pub struct SettingChange {
 
 /// The config file at one moment.
 #[derive(PartialEq)]
-struct ConfigSnapshot {
+struct ConfigFileSnapshot {
     /// `None` if no file is named and none is found.
     path: Option<PathBuf>,
     /// `None` if it cannot be read, or is a pipe, which could not be read twice.
     text: Option<String>,
 }
 
-impl ConfigSnapshot {
+impl ConfigFileSnapshot {
     fn take(explicit_path: Option<&Path>) -> Self {
         let path = explicit_path.map(Path::to_owned).or_else(Config::find_path);
         let readable = path
@@ -76,7 +76,7 @@ impl ConfigSnapshot {
 impl ConfigWatcher {
     /// Starts from the file as it is now. `explicit_path` is the one that the user named, if any.
     pub fn new(explicit_path: Option<PathBuf>) -> Self {
-        let last_snapshot = ConfigSnapshot::take(explicit_path.as_deref());
+        let last_snapshot = ConfigFileSnapshot::take(explicit_path.as_deref());
         let values = last_snapshot
             .parse()
             .map(|(_, values)| values)
@@ -91,12 +91,12 @@ impl ConfigWatcher {
     /// The new config, or why it is invalid. `None` if the text has not changed since the last
     /// call, or is still changing. Blocks for a moment when it sees a change.
     pub fn poll(&mut self) -> Option<Result<ReloadedConfig, ConfigError>> {
-        let snapshot = ConfigSnapshot::take(self.explicit_path.as_deref());
+        let snapshot = ConfigFileSnapshot::take(self.explicit_path.as_deref());
         if snapshot == self.last_snapshot {
             return None;
         }
         thread::sleep(DEBOUNCE);
-        if snapshot != ConfigSnapshot::take(self.explicit_path.as_deref()) {
+        if snapshot != ConfigFileSnapshot::take(self.explicit_path.as_deref()) {
             return None;
         }
         self.last_snapshot = snapshot;

@@ -7,4 +7,6 @@ pub mod arena;
 pub mod training;
 mod tuning;
 
-pub use tuning::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningProgress, TuningRun};
+pub use tuning::{
+    GenerationReport, TunerResumeState, TuningBudget, TuningCheckpointFile, TuningRun,
+};

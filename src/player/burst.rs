@@ -3,7 +3,7 @@
 
 use crate::{
     config::{Pace, PlaySettings},
-    engine::search::{BoardDistribution, Strategy},
+    engine::search::{Strategy, UnseenBoardOdds},
     game::{Board, Direction, SpawnOdds, Tile},
 };
 
@@ -28,7 +28,7 @@ impl BurstPolicy {
 pub struct MoveBurst {
     /// The largest tile when the board was seen.
     largest: Tile,
-    distribution: BoardDistribution,
+    distribution: UnseenBoardOdds,
 }
 
 impl MoveBurst {
@@ -36,12 +36,12 @@ impl MoveBurst {
     pub fn new(seen: Board, first: Direction) -> Self {
         Self {
             largest: seen.max_tile(),
-            distribution: BoardDistribution::after_move(seen, first),
+            distribution: UnseenBoardOdds::after_move(seen, first),
         }
     }
 
     /// The boards that the moves so far may have led to.
-    pub fn distribution(&self) -> &BoardDistribution {
+    pub fn distribution(&self) -> &UnseenBoardOdds {
         &self.distribution
     }
 

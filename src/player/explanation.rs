@@ -4,7 +4,7 @@ use crate::{
     config::Config,
     engine::{
         eval::{
-            Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic,
+            AnySizeHeuristic, Evaluator, HeuristicEvaluator, HeuristicTerm, HeuristicWeights,
             best_orientation,
         },
         search::{MoveAnalysis, StrategyKind},
@@ -61,7 +61,7 @@ impl HeuristicExplainer {
     /// The terms of the board after this move, as the search sees it. `None` for an illegal move.
     pub fn breakdown(&self, board: Board, direction: Direction) -> Option<HeuristicBreakdown> {
         let slide = board.slide(direction)?;
-        let scaled = ScaledHeuristic::new(&self.weights, board.size());
+        let scaled = AnySizeHeuristic::new(&self.weights, board.size());
         let breakdown = |after| HeuristicBreakdown {
             terms: scaled.terms(after),
         };

@@ -24,12 +24,12 @@ use crate::{
 };
 
 /// The trained model that a config plays by. The file may not exist.
-pub struct ModelFile {
+pub struct ModelLocation {
     pub kind: ModelKind,
     pub path: PathBuf,
 }
 
-impl ModelFile {
+impl ModelLocation {
     /// `None` if the config needs no file. Fails if it needs one, names none, and the user has no
     /// data folder.
     pub fn for_config(config: &Config) -> Result<Option<Self>> {
@@ -119,16 +119,16 @@ impl PlayerFactory {
 
     /// Loads the model file that the config needs, or sets a notice if it plays without one.
     fn load_model(&mut self, config: &Config, source: EvaluatorSource) -> Result<()> {
-        match ModelFile::for_config(config)? {
+        match ModelLocation::for_config(config)? {
             None => self.notice = config.search.model.clone().map(ModelNotice::Unused),
             Some(file) if config.search.model.is_some() || file.path.exists() => {
                 self.read_model_file(&file, source).map_err(bad_input)?
             }
-            Some(ModelFile {
+            Some(ModelLocation {
                 kind: ModelKind::Mlp,
                 ..
             }) => self.notice = Some(ModelNotice::HeuristicFallback),
-            Some(ModelFile { kind, .. }) => {
+            Some(ModelLocation { kind, .. }) => {
                 return Err(bad_input(anyhow!(
                     "there is no {kind} model yet; run `bot2048 train {kind}`, \
                      or name one with --model"
@@ -139,7 +139,7 @@ impl PlayerFactory {
     }
 
     /// Reads `file` into the context, as its NEAT network or its evaluator.
-    fn read_model_file(&mut self, file: &ModelFile, source: EvaluatorSource) -> Result<()> {
+    fn read_model_file(&mut self, file: &ModelLocation, source: EvaluatorSource) -> Result<()> {
         ModelArchive::load(file.kind, &file.path, |model| {
             match (file.kind, source) {
                 (ModelKind::Neat, _) => {

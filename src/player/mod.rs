@@ -10,4 +10,4 @@ mod factory;
 
 pub use burst::{BurstPolicy, MoveBurst};
 pub use explanation::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer};
-pub use factory::{DecisionSource, ModelFile, ModelNotice, PlayerFactory};
+pub use factory::{DecisionSource, ModelLocation, ModelNotice, PlayerFactory};

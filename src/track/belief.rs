@@ -1,6 +1,6 @@
 //! One interpretation of the game, and how the rules explain a still frame under it. No I/O.
 
-use super::moves::{Move, MoveSequences, Slide, SpawnOrder};
+use super::moves::{BoardSlide, MoveSequences, SlideWithSpawn, SpawnTieBreak};
 use crate::{
     game::{Board, BoardSize, Cell, Direction, SpawnOdds, Tile},
     vision::{BoardReading, CellClassification, Palette},
@@ -46,7 +46,7 @@ pub struct BoardBelief {
 /// How a transition was established, the most direct first. The less direct it is, the longer the
 /// picture must stay unchanged before the transition is accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum MatchBasis {
+pub enum TransitionEvidence {
     /// Every cell looks as it did on some settled frame.
     Recognised,
     /// A numeral had to be read, or the new tile may be an old one that has yet to slide away.
@@ -55,10 +55,10 @@ pub enum MatchBasis {
     Inferred,
 }
 
-impl MatchBasis {
+impl TransitionEvidence {
     /// How well a frame establishes the new tile of `last`. A page may draw a move's merges and
     /// its new tile while the old tiles have yet to slide, so the "new" tile may be an old one.
-    pub(super) fn of_spawn(last: &Move) -> Self {
+    pub(super) fn of_spawn(last: &SlideWithSpawn) -> Self {
         if last.slide.may_pass_over(last.spawn_cell, last.spawn) {
             Self::Read
         } else {
@@ -74,12 +74,16 @@ pub struct BoardTransition {
     pub score_gain: u32,
     /// The direction and the new tile of each move, oldest first.
     pub moves: Vec<(Direction, Tile)>,
-    pub basis: MatchBasis,
+    pub basis: TransitionEvidence,
 }
 
 impl BoardTransition {
     /// The transition made by the `earlier` moves and then `last`.
-    pub(super) fn new(earlier: &[Move], last: &Move, basis: MatchBasis) -> Self {
+    pub(super) fn new(
+        earlier: &[SlideWithSpawn],
+        last: &SlideWithSpawn,
+        basis: TransitionEvidence,
+    ) -> Self {
         let moves = earlier.iter().chain([last]);
         Self {
             board: last.result(),
@@ -151,7 +155,12 @@ impl BoardBelief {
 
     /// `slide` with the new tile that the frame shows, or `None` if the frame is not the result of
     /// `slide` with exactly one new tile.
-    fn match_spawn(&self, reading: &BoardReading, slide: &Slide, odds: &SpawnOdds) -> Option<Move> {
+    fn match_spawn(
+        &self,
+        reading: &BoardReading,
+        slide: &BoardSlide,
+        odds: &SpawnOdds,
+    ) -> Option<SlideWithSpawn> {
         let cell = slide
             .after
             .empty_cells()
@@ -187,11 +196,12 @@ impl BoardBelief {
             start: self.board,
             plan,
             odds,
-            order: SpawnOrder::ByTile,
+            order: SpawnTieBreak::ByTile,
         }
         .find_map(|earlier, slide| {
             let last = self.match_spawn(reading, slide, odds)?;
-            let basis = match_basis(reading, last.result()).max(MatchBasis::of_spawn(&last));
+            let basis =
+                match_basis(reading, last.result()).max(TransitionEvidence::of_spawn(&last));
             Some(BoardTransition::new(earlier, &last, basis))
         })
     }
@@ -236,15 +246,15 @@ impl BoardBelief {
 }
 
 /// The least direct way in which any cell of `reading` was matched to `board`.
-fn match_basis(reading: &BoardReading, board: Board) -> MatchBasis {
+fn match_basis(reading: &BoardReading, board: Board) -> TransitionEvidence {
     let of_cell = |cell: Cell| match reading[cell].classification {
-        CellClassification::Known(_) => MatchBasis::Recognised,
-        CellClassification::Read { .. } if board[cell].is_empty() => MatchBasis::Recognised,
-        CellClassification::Read { .. } => MatchBasis::Read,
-        CellClassification::Unknown => MatchBasis::Inferred,
+        CellClassification::Known(_) => TransitionEvidence::Recognised,
+        CellClassification::Read { .. } if board[cell].is_empty() => TransitionEvidence::Recognised,
+        CellClassification::Read { .. } => TransitionEvidence::Read,
+        CellClassification::Unknown => TransitionEvidence::Inferred,
     };
     board
         .cells()
         .map(of_cell)
-        .fold(MatchBasis::Recognised, MatchBasis::max)
+        .fold(TransitionEvidence::Recognised, TransitionEvidence::max)
 }

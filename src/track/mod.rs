@@ -20,9 +20,9 @@ mod reachability;
 pub mod testing;
 mod tracker;
 
-pub use belief::{BoardTransition, MatchBasis};
+pub use belief::{BoardTransition, TransitionEvidence};
 pub use failure_snapshot::{FailureSnapshot, FrameFit, FrameHistory, RecordedFrame, ReplayedFrame};
 pub use forecast::{EarlyDetection, MoveForecast};
-pub use hypotheses::{ConfirmedMove, MoveHypotheses};
+pub use hypotheses::{AgreedMove, MoveHypotheses};
 pub use reachability::{is_one_move, may_be_mid_animation, may_be_reachable, shows_other_game};
 pub use tracker::{BeliefReadings, BeliefTransitions, BoardJump, BoardTracker};

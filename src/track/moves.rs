@@ -8,7 +8,7 @@ use crate::game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile};
 
 /// A legal move, up to the moment before its new tile appears.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Slide {
+pub struct BoardSlide {
     pub before: Board,
     pub direction: Direction,
     pub after: Board,
@@ -17,22 +17,22 @@ pub struct Slide {
 
 /// A slide with its new tile.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Move {
-    pub slide: Slide,
+pub struct SlideWithSpawn {
+    pub slide: BoardSlide,
     pub spawn_cell: Cell,
     pub spawn: Tile,
 }
 
 /// The order in which spawns are tried. It breaks ties between sequences that end in one board.
 #[derive(Clone, Copy, PartialEq)]
-pub enum SpawnOrder {
+pub enum SpawnTieBreak {
     /// The smallest tile in every cell, then the next tile.
     ByTile,
     /// Every tile in the first cell, then the next cell in reading order.
     ByCell,
 }
 
-impl Slide {
+impl BoardSlide {
     /// `None` if `direction` moves nothing.
     #[inline]
     pub fn new(before: Board, direction: Direction) -> Option<Self> {
@@ -44,8 +44,8 @@ impl Slide {
         })
     }
 
-    pub fn with_spawn(self, spawn_cell: Cell, spawn: Tile) -> Move {
-        Move {
+    pub fn with_spawn(self, spawn_cell: Cell, spawn: Tile) -> SlideWithSpawn {
+        SlideWithSpawn {
             slide: self,
             spawn_cell,
             spawn,
@@ -53,10 +53,14 @@ impl Slide {
     }
 
     /// This slide with each tile that can spawn, in each empty cell.
-    pub fn moves(&self, odds: &SpawnOdds, order: SpawnOrder) -> impl Iterator<Item = Move> {
+    pub fn moves(
+        &self,
+        odds: &SpawnOdds,
+        order: SpawnTieBreak,
+    ) -> impl Iterator<Item = SlideWithSpawn> {
         let in_cell = |cell| odds.iter().map(move |(tile, _)| (cell, tile));
         let mut spawns: Vec<(Cell, Tile)> = self.after.empty_cells().flat_map(in_cell).collect();
-        if order == SpawnOrder::ByTile {
+        if order == SpawnTieBreak::ByTile {
             spawns.sort_by_key(|&(_, tile)| tile);
         }
         spawns
@@ -73,7 +77,7 @@ impl Slide {
     }
 
     /// The move whose result is `board`, if one new tile of any value makes up the difference.
-    pub fn move_to(&self, board: Board) -> Option<Move> {
+    pub fn move_to(&self, board: Board) -> Option<SlideWithSpawn> {
         self.spawn_cell(
             board
                 .cells()
@@ -94,7 +98,7 @@ impl Slide {
     }
 }
 
-impl Move {
+impl SlideWithSpawn {
     /// The board with the new tile.
     pub fn result(&self) -> Board {
         self.slide.after.with(self.spawn_cell, self.spawn)
@@ -116,18 +120,21 @@ pub struct MoveSequences<'a> {
     /// For each move, the directions that it may have, in the order in which they are tried.
     pub plan: &'a [&'a [Direction]],
     pub odds: &'a SpawnOdds,
-    pub order: SpawnOrder,
+    pub order: SpawnTieBreak,
 }
 
 impl MoveSequences<'_> {
     /// Calls `visit` with the earlier moves and the last slide of each sequence, until it returns
     /// `Some`. An empty plan has no sequences.
-    pub fn find_map<T>(self, mut visit: impl FnMut(&[Move], &Slide) -> Option<T>) -> Option<T> {
+    pub fn find_map<T>(
+        self,
+        mut visit: impl FnMut(&[SlideWithSpawn], &BoardSlide) -> Option<T>,
+    ) -> Option<T> {
         self.walk(&mut Vec::new(), &mut visit)
     }
 
     /// Like [`Self::find_map`], but visits every sequence.
-    pub fn for_each(self, mut visit: impl FnMut(&[Move], &Slide)) {
+    pub fn for_each(self, mut visit: impl FnMut(&[SlideWithSpawn], &BoardSlide)) {
         self.find_map(|earlier, slide| {
             visit(earlier, slide);
             None::<()>
@@ -136,12 +143,12 @@ impl MoveSequences<'_> {
 
     fn walk<T>(
         self,
-        earlier: &mut Vec<Move>,
-        visit: &mut impl FnMut(&[Move], &Slide) -> Option<T>,
+        earlier: &mut Vec<SlideWithSpawn>,
+        visit: &mut impl FnMut(&[SlideWithSpawn], &BoardSlide) -> Option<T>,
     ) -> Option<T> {
         let (directions, plan) = self.plan.split_first()?;
         directions.iter().find_map(|&direction| {
-            let slide = Slide::new(self.start, direction)?;
+            let slide = BoardSlide::new(self.start, direction)?;
             if plan.is_empty() {
                 return visit(earlier, &slide);
             }
@@ -183,11 +190,11 @@ mod tests {
             spawns
         };
         assert_eq!(
-            first_spawns(SpawnOrder::ByTile),
+            first_spawns(SpawnTieBreak::ByTile),
             [(0, 2), (2, 2), (0, 4), (2, 4)]
         );
         assert_eq!(
-            first_spawns(SpawnOrder::ByCell),
+            first_spawns(SpawnTieBreak::ByCell),
             [(0, 2), (0, 4), (2, 2), (2, 4)]
         );
     }

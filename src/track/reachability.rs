@@ -1,7 +1,7 @@
 //! Tests of whether a board that the rules do not explain exactly may still come from the believed
 //! one.
 
-use super::moves::{Slide, SpawnOrder, line_from};
+use super::moves::{BoardSlide, SpawnTieBreak, line_from};
 use crate::{
     game::{Board, Cell, Direction, SpawnOdds, Tile},
     vision::BoardReading,
@@ -29,7 +29,7 @@ pub fn may_be_reachable(before: Board, after: Board, max_growth: u32) -> bool {
 
 /// Whether `after` is `before` moved in `direction`, with one new tile.
 pub fn is_one_move(before: Board, direction: Direction, after: Board) -> bool {
-    Slide::new(before, direction).is_some_and(|slide| slide.move_to(after).is_some())
+    BoardSlide::new(before, direction).is_some_and(|slide| slide.move_to(after).is_some())
 }
 
 /// Whether `after` is one move from `before` in a variant that, of three equal tiles in a line,
@@ -42,8 +42,8 @@ pub fn is_merged_from_behind(before: Board, after: Board) -> bool {
 }
 
 /// The slide of that variant, or `None` unless it differs from the standard one.
-fn slide_merging_from_behind(before: Board, direction: Direction) -> Option<Slide> {
-    let standard = Slide::new(before, direction)?;
+fn slide_merging_from_behind(before: Board, direction: Direction) -> Option<BoardSlide> {
+    let standard = BoardSlide::new(before, direction)?;
     // The opposite move makes the variant's merges. Its tiles are then packed to the other side.
     let merged = before.slide(opposite(direction))?.after;
     let mut after = Board::empty(before.size());
@@ -56,7 +56,7 @@ fn slide_merging_from_behind(before: Board, direction: Direction) -> Option<Slid
             after[cell] = tile;
         }
     }
-    (after != standard.after).then_some(Slide { after, ..standard })
+    (after != standard.after).then_some(BoardSlide { after, ..standard })
 }
 
 fn opposite(direction: Direction) -> Direction {
@@ -124,11 +124,11 @@ pub fn may_be_mid_animation(
             .into_iter()
             .any(|direction| may_be_mid_animation(reading, board, &[direction], odds));
     };
-    Slide::new(board, key).is_some_and(|slide| {
+    BoardSlide::new(board, key).is_some_and(|slide| {
         may_be_mid_move(reading, &slide, odds)
             || !later.is_empty()
                 && slide
-                    .moves(odds, SpawnOrder::ByTile)
+                    .moves(odds, SpawnTieBreak::ByTile)
                     .any(|next| may_be_mid_animation(reading, next.result(), later, odds))
     })
 }
@@ -136,8 +136,8 @@ pub fn may_be_mid_animation(
 /// Whether `reading` could be a frame of `slide` in progress. Each legible cell must show what it
 /// held before the slide, what it holds after, or a tile that passes through it. One may show a
 /// new tile. No line may show fewer tiles than it will have.
-fn may_be_mid_move(reading: &BoardReading, slide: &Slide, odds: &SpawnOdds) -> bool {
-    let Slide {
+fn may_be_mid_move(reading: &BoardReading, slide: &BoardSlide, odds: &SpawnOdds) -> bool {
+    let BoardSlide {
         before,
         direction,
         after,

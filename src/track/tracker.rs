@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{
-    belief::{BoardBelief, BoardTransition, MatchBasis, spawn_log_likelihood},
-    moves::{Move, Slide, SpawnOrder},
+    belief::{BoardBelief, BoardTransition, TransitionEvidence, spawn_log_likelihood},
+    moves::{BoardSlide, SlideWithSpawn, SpawnTieBreak},
     reachability::{follows_power_up, is_merged_from_behind},
 };
 use crate::{
@@ -236,21 +236,22 @@ impl BoardTracker {
         is_loss: bool,
         odds: &SpawnOdds,
     ) -> Option<(BoardTransition, bool)> {
-        let mut candidates: Vec<Move> = Slide::new(self.board(), key)?
-            .moves(odds, SpawnOrder::ByCell)
+        let mut candidates: Vec<SlideWithSpawn> = BoardSlide::new(self.board(), key)?
+            .moves(odds, SpawnTieBreak::ByCell)
             .collect();
         // A browser's own dialog can come before the move is drawn at all.
         let reading = readings
             .filter(|readings| !self.is_consistent_with(readings, self.board()))
             .map(BeliefReadings::likeliest);
         // A new tile that shows through ranks above 1, and so above all that have only their odds.
-        let rank =
-            |candidate: &Move| match reading.map(|seen| self.spawn_similarity(seen, candidate)) {
-                Some(similarity) if similarity >= overlay::MIN_PATTERN_CORRELATION => {
-                    1.0 + f64::from(similarity)
-                }
-                _ => odds.chance(candidate.spawn),
-            };
+        let rank = |candidate: &SlideWithSpawn| match reading
+            .map(|seen| self.spawn_similarity(seen, candidate))
+        {
+            Some(similarity) if similarity >= overlay::MIN_PATTERN_CORRELATION => {
+                1.0 + f64::from(similarity)
+            }
+            _ => odds.chance(candidate.spawn),
+        };
         candidates.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
         let seen = candidates.first().copied().filter(|best| rank(best) > 1.0);
         candidates.retain(|candidate| !is_loss || candidate.result().is_game_over());
@@ -258,13 +259,13 @@ impl BoardTracker {
             .first()
             .filter(|&&best| seen.is_none_or(|seen| seen == best))?;
         Some((
-            BoardTransition::new(&[], best, MatchBasis::Inferred),
+            BoardTransition::new(&[], best, TransitionEvidence::Inferred),
             seen.is_some() || candidates.len() == 1,
         ))
     }
 
     /// How much the spawn cell of `candidate` looks like its new tile under an overlay; 1 at most.
-    fn spawn_similarity(&self, reading: &BoardReading, candidate: &Move) -> f32 {
+    fn spawn_similarity(&self, reading: &BoardReading, candidate: &SlideWithSpawn) -> f32 {
         let cell = &reading[candidate.spawn_cell];
         match cell.tile() {
             Some(seen) if !seen.is_empty() => f32::from(seen == candidate.spawn),

@@ -4,13 +4,13 @@ use crate::desktop::FunctionKey;
 
 /// How the bot can be controlled while the browser has the focus.
 #[derive(Clone, Copy, Default)]
-pub struct KeyHelp {
+pub struct GlobalControls {
     pub hotkey: Option<FunctionKey>,
     /// Whether moving the pointer into a screen corner stops the bot.
     pub stops_at_corner: bool,
 }
 
-impl KeyHelp {
+impl GlobalControls {
     /// What the hotkey does, if there is one.
     pub fn hotkey_line(self, is_coach: bool, is_paused: bool) -> Option<String> {
         let key = self.hotkey?;

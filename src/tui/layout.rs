@@ -9,7 +9,7 @@ use ratatui::{
 };
 
 use super::{
-    panels::{self, CellSize},
+    panels::{self, TerminalCellSize},
     state::TuiState,
 };
 use crate::game::BoardSize;
@@ -23,11 +23,11 @@ const MIN_TALL_LAYOUT_ROWS: u16 = 30;
 const SIDE_PANEL_COLUMNS: u16 = 42;
 /// The space between the board and those panels.
 const BOARD_MARGIN_COLUMNS: u16 = 2;
-const SMALL_CELL: CellSize = CellSize {
+const SMALL_CELL: TerminalCellSize = TerminalCellSize {
     width: 7,
     height: 1,
 };
-const LARGE_CELL: CellSize = CellSize {
+const LARGE_CELL: TerminalCellSize = TerminalCellSize {
     width: 8,
     height: 3,
 };
@@ -144,7 +144,7 @@ mod tests {
         engine::search::test_player,
         player::PlayerFactory,
         review::{MoveGrader, grader_config},
-        tui::key_help::KeyHelp,
+        tui::key_help::GlobalControls,
         util::cancel::CancelToken,
     };
 
@@ -175,7 +175,7 @@ mod tests {
             goal: "3999999 points, in about 12 min".to_owned(),
             config: "Config: config.toml.".to_owned(),
             pause: Some(PauseReason::FocusElsewhere),
-            key_help: KeyHelp {
+            key_help: GlobalControls {
                 hotkey: FunctionKey::from_name("F12"),
                 stops_at_corner: true,
             },
@@ -280,7 +280,7 @@ mod tests {
     fn with_no_hotkey_it_says_what_does_work() {
         let says = |stops_at_corner, word: &str| {
             let state = TuiState {
-                key_help: KeyHelp {
+                key_help: GlobalControls {
                     hotkey: None,
                     stops_at_corner,
                 },

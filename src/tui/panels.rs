@@ -18,7 +18,7 @@ const PROGRESS_WIDTH: usize = 20;
 
 /// The size of one cell of the board, in terminal columns and rows.
 #[derive(Clone, Copy)]
-pub struct CellSize {
+pub struct TerminalCellSize {
     /// Where room is short the cell gets narrower, down to the width of the largest tile's number.
     pub width: usize,
     pub height: usize,
@@ -62,7 +62,7 @@ pub fn title_line(state: &TuiState) -> Line<'_> {
 /// The board. Empty if it does not fit into `max_columns`, or there is no turn yet.
 pub fn board_lines(
     state: &TuiState,
-    CellSize { width, height }: CellSize,
+    TerminalCellSize { width, height }: TerminalCellSize,
     max_columns: u16,
 ) -> Vec<Line<'_>> {
     let Some(turn) = &state.turn else {

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::key_help::KeyHelp;
+use super::key_help::GlobalControls;
 use crate::{
     bot::{PauseReason, Turn},
     game::Direction,
@@ -39,7 +39,7 @@ pub struct TuiState {
     pub pause: Option<PauseReason>,
     /// While 3x3 is being solved, the share of the work that is done.
     pub solve_progress: Option<f32>,
-    pub key_help: KeyHelp,
+    pub key_help: GlobalControls,
     /// The latest comes first.
     pub messages: VecDeque<String>,
 }

@@ -61,12 +61,12 @@ impl HotkeyListener {
 struct HotkeyHandler {
     pause_control: PauseControl,
     cancel: CancelToken,
-    press: Option<HotkeyPress>,
+    press: Option<HeldHotkey>,
 }
 
 /// A press that has not been released yet.
 #[derive(Clone, Copy)]
-struct HotkeyPress {
+struct HeldHotkey {
     started_at: Instant,
     was_paused: bool,
 }
@@ -77,7 +77,7 @@ impl HotkeyHandler {
     fn handle_key_state(&mut self, is_down: bool, now: Instant) {
         match (self.press, is_down) {
             (None, true) => {
-                self.press = Some(HotkeyPress {
+                self.press = Some(HeldHotkey {
                     started_at: now,
                     was_paused: self.pause_control.is_paused(),
                 });

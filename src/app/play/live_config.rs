@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::speed::PlaySpeed;
+use super::speed::PaceAndDelay;
 use crate::{
     app::{
         config_file::{ConfigOverrides, ConfigSource, config_name},
@@ -32,7 +32,7 @@ pub struct LiveConfig<'a> {
     /// The size of the game on screen; the classic one until a board has been seen.
     pub size: BoardSize,
     /// Overrides the config's pace and delay, until a saved config changes those.
-    pub speed: PlaySpeed,
+    pub speed: PaceAndDelay,
 }
 
 /// The result of reloading a config that was saved.
@@ -58,7 +58,7 @@ impl<'a> LiveConfig<'a> {
             watcher,
             apply_flags,
             config_name: source.name(),
-            speed: PlaySpeed::from_settings(&config.play),
+            speed: PaceAndDelay::from_settings(&config.play),
             config,
             players,
             until,
@@ -145,8 +145,10 @@ impl<'a> LiveConfig<'a> {
             (true, false) => " The weights no longer decide.",
             _ => "",
         };
-        if PlaySpeed::from_settings(&config.play) != PlaySpeed::from_settings(&self.config.play) {
-            self.speed = PlaySpeed::from_settings(&config.play);
+        if PaceAndDelay::from_settings(&config.play)
+            != PaceAndDelay::from_settings(&self.config.play)
+        {
+            self.speed = PaceAndDelay::from_settings(&config.play);
         }
         self.players = players;
         self.config = config;

@@ -10,7 +10,7 @@ use super::{
     hotkey::HotkeyListener,
     live_config::LiveConfig,
     solver_thread::SolverThread,
-    view::{PlayView, SettingsEvent, ViewOptions},
+    view::{PlayPresenter, ShowSettingsReason, ViewOptions},
 };
 use crate::{
     app::messages::format::backup_message,
@@ -40,7 +40,7 @@ pub struct PlayObserver<'a, V> {
     moves_missed: u64,
 }
 
-impl<'a, V: PlayView> PlayObserver<'a, V> {
+impl<'a, V: PlayPresenter> PlayObserver<'a, V> {
     /// Opens the view, and starts the grader's thread and the hotkey's.
     pub fn start(
         options: ViewOptions,
@@ -64,7 +64,7 @@ impl<'a, V: PlayView> PlayObserver<'a, V> {
             moves_recorded: 0,
             moves_missed: 0,
         };
-        observer.apply_settings(SettingsEvent::RunStarted);
+        observer.apply_settings(ShowSettingsReason::RunStarted);
         Ok(observer)
     }
 
@@ -80,7 +80,7 @@ impl<'a, V: PlayView> PlayObserver<'a, V> {
     }
 
     /// Listens for the config's hotkey, and shows the settings in force.
-    fn apply_settings(&mut self, event: SettingsEvent) {
+    fn apply_settings(&mut self, event: ShowSettingsReason) {
         let wanted = self.live_config.config().play.hotkey;
         if wanted != self.hotkey() {
             self.hotkey = wanted.and_then(|key| {
@@ -95,7 +95,7 @@ impl<'a, V: PlayView> PlayObserver<'a, V> {
     fn apply_board_size(&mut self, size: BoardSize) -> Result<()> {
         if size != self.live_config.size {
             self.live_config.size = size;
-            self.apply_settings(SettingsEvent::BoardSizeChanged);
+            self.apply_settings(ShowSettingsReason::BoardSizeChanged);
         }
         if let Some(solver) = self.live_config.players().pending_solver(size)
             && self.solver_thread.is_none()
@@ -118,7 +118,7 @@ impl<'a, V: PlayView> PlayObserver<'a, V> {
     }
 }
 
-impl<V: PlayView> SessionObserver for PlayObserver<'_, V> {
+impl<V: PlayPresenter> SessionObserver for PlayObserver<'_, V> {
     fn on_turn(&mut self, turn: &Turn) -> Result<()> {
         if let Some(board) = turn.board {
             self.apply_board_size(board.size())?;
@@ -181,7 +181,7 @@ impl<V: PlayView> SessionObserver for PlayObserver<'_, V> {
         if !has_changed {
             return None;
         }
-        self.apply_settings(SettingsEvent::ChangedByUser);
+        self.apply_settings(ShowSettingsReason::ChangedByUser);
         let update = self.live_config.to_update();
         self.grader.set_spawn_odds(update.odds.clone());
         Some(update)

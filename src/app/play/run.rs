@@ -11,13 +11,13 @@ use anyhow::{Context, Result};
 use super::{
     live_config::LiveConfig,
     observer::PlayObserver,
-    view::{PlayView, ViewOptions},
+    view::{PlayPresenter, ViewOptions},
 };
 use crate::{
     app::{
         config_file::{ConfigOverrides, ConfigSource},
         error::PipeClosed,
-        grading::{self, GraderRole},
+        grading::{self, GraderPurpose},
         interrupt::listen_for_interrupt,
         messages::{Notify, format::shell_quote_path, players::format_model_notice},
         screen,
@@ -123,9 +123,9 @@ impl<'a> PreparedPlay<'a> {
             notify(format_model_notice(notice));
         }
         let role = if request.is_coach {
-            GraderRole::Coach(apply_effort_flags)
+            GraderPurpose::Coach(apply_effort_flags)
         } else {
-            GraderRole::Play
+            GraderPurpose::Play
         };
         let grader = MoveGrader::new(
             &grading::load_players(live_config.config(), role)?
@@ -163,7 +163,7 @@ impl<'a> PreparedPlay<'a> {
 
     /// Plays or coaches all the games, and shows them in the view that `open_view` returns.
     /// `search_timeout` limits the first search for the board.
-    pub fn run<V: PlayView>(
+    pub fn run<V: PlayPresenter>(
         mut self,
         calibration: Option<Calibration>,
         search_timeout: Option<Duration>,

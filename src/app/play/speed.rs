@@ -19,12 +19,12 @@ pub enum SpeedChange {
 
 /// A pace, and the delay before each move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PlaySpeed {
+pub struct PaceAndDelay {
     pub pace: Pace,
     pub delay: Duration,
 }
 
-impl PlaySpeed {
+impl PaceAndDelay {
     pub fn from_settings(settings: &PlaySettings) -> Self {
         Self {
             pace: settings.pace,
@@ -64,7 +64,7 @@ impl PlaySpeed {
     }
 }
 
-impl fmt::Display for PlaySpeed {
+impl fmt::Display for PaceAndDelay {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(self.pace.into())?;
         if self.delay.is_zero() {
@@ -83,18 +83,18 @@ mod tests {
 
     #[test]
     fn speeding_up_retraces_the_steps_of_slowing_down() {
-        let steps = |from: PlaySpeed, change| {
+        let steps = |from: PaceAndDelay, change| {
             successors(Some(from), move |speed| Some(speed.changed(change))).take(8)
         };
-        let slowing: Vec<PlaySpeed> = steps(
-            PlaySpeed {
+        let slowing: Vec<PaceAndDelay> = steps(
+            PaceAndDelay {
                 pace: Pace::Turbo,
                 delay: Duration::ZERO,
             },
             SpeedChange::Slower,
         )
         .collect();
-        let names: Vec<String> = slowing.iter().map(PlaySpeed::to_string).collect();
+        let names: Vec<String> = slowing.iter().map(PaceAndDelay::to_string).collect();
         assert_eq!(names[..4], ["turbo", "fast", "careful", "careful + 250 ms"]);
         assert!(steps(slowing[7], SpeedChange::Faster).eq(slowing.iter().rev().copied()));
         assert_eq!(

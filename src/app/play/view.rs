@@ -27,9 +27,9 @@ pub struct ViewOptions {
     pub cancel: CancelToken,
 }
 
-/// Why [`PlayView::show_settings`] is called.
+/// Why [`PlayPresenter::show_settings`] is called.
 #[derive(Clone, Copy)]
-pub enum SettingsEvent {
+pub enum ShowSettingsReason {
     RunStarted,
     BoardSizeChanged,
     /// The user has saved the config, or changed the speed.
@@ -37,7 +37,7 @@ pub enum SettingsEvent {
 }
 
 /// Shows a run to the user. An error from any method ends the run.
-pub trait PlayView {
+pub trait PlayPresenter {
     /// Whether the grader should assess each position, so that the view can show its advice.
     fn wants_advice(&self) -> bool;
 
@@ -51,7 +51,12 @@ pub trait PlayView {
     fn poll_speed_changes(&self) -> Vec<SpeedChange>;
 
     /// `hotkey` is `None` if the config has none, or the desktop does not allow one.
-    fn show_settings(&self, config: &LiveConfig, hotkey: Option<FunctionKey>, event: SettingsEvent);
+    fn show_settings(
+        &self,
+        config: &LiveConfig,
+        hotkey: Option<FunctionKey>,
+        event: ShowSettingsReason,
+    );
 
     fn show_turn(&mut self, turn: &Turn) -> Result<()>;
 

@@ -10,7 +10,7 @@ use super::{
     ponder::Ponderer,
     response::{self, MoveResponse},
     restart,
-    send::{MoveSender, UnrecordedKeys},
+    send::{MoveSender, ProvisionalEntries},
 };
 use crate::{
     bot::{
@@ -26,7 +26,7 @@ use crate::{
         options::SessionOptions,
         safety::{
             consent::PermitDenial,
-            driver::{DesktopDriver, OtherBoardFound},
+            driver::{DesktopDriver, OtherBoardFoundSignal},
         },
         session::{self, SessionOutcome, SessionRole, TurnOutcome},
         timing,
@@ -55,7 +55,7 @@ pub fn play(
         is_attended: options.search_timeout.is_none(),
         joiner: GameJoiner::new(options.may_restart_at_start),
         keys: KeyResponseTracker::new(&options.settings),
-        unrecorded: UnrecordedKeys::default(),
+        unrecorded: ProvisionalEntries::default(),
         user_wasd_direction: None,
         previous_focus: None,
     };
@@ -70,7 +70,7 @@ struct Autopilot {
     is_attended: bool,
     joiner: GameJoiner,
     keys: KeyResponseTracker,
-    unrecorded: UnrecordedKeys,
+    unrecorded: ProvisionalEntries,
     /// The direction whose letter the user last held down during this turn.
     user_wasd_direction: Option<Direction>,
     /// The window from which the bot has taken the focus for a single step.
@@ -113,7 +113,7 @@ impl<D: Desktop + ?Sized> SessionRole<D> for Autopilot {
         }
     }
 
-    fn take_turn(
+    fn play_turn(
         &mut self,
         driver: &mut DesktopDriver<D>,
         user: &mut UserChannel,
@@ -123,9 +123,9 @@ impl<D: Desktop + ?Sized> SessionRole<D> for Autopilot {
     ) -> Result<TurnOutcome> {
         let outcome = self.make_move(driver, user, follower, game, turn);
         if let Err(error) = &outcome
-            && error.is::<OtherBoardFound>()
+            && error.is::<OtherBoardFoundSignal>()
         {
-            self.unrecorded = UnrecordedKeys::default();
+            self.unrecorded = ProvisionalEntries::default();
         }
         // The keys are recorded even if the move has failed, whose error then comes first.
         let recorded = self.unrecorded.flush(user);
@@ -176,6 +176,7 @@ impl Autopilot {
                     None => continue,
                 }
             }
+            // Capturing the window is slow, so it comes first. The board's frame must be the newest.
             let page = permit::poll_page_state(driver, follower, game, &self.keys)?;
             if let Some(outcome) = self.refresh_board(driver, user, follower, game)? {
                 return Ok(outcome);
@@ -204,7 +205,7 @@ impl Autopilot {
                         &mut self.ponderer,
                         &mut self.unrecorded,
                     );
-                    if let Some(outcome) = sender.send(turn, permit, self.max_moves)? {
+                    if let Some(outcome) = sender.send_and_follow(turn, permit, self.max_moves)? {
                         return Ok(outcome);
                     }
                 }
@@ -259,13 +260,14 @@ impl Autopilot {
         follower: &mut GameFollower,
         game: &mut GameState,
     ) -> Result<Option<TurnOutcome>> {
+        // The other half of the allowed age is left for gathering the rest of the evidence.
         let is_fresh = driver.now() <= game.seen_at + timing::MAX_BOARD_AGE / 2;
         if is_fresh && !game.is_at_win() && self.keys.unanswered().is_none() {
             return Ok(None);
         }
         let before = game.board();
         let outcome = match response::watch(driver, user, follower, game, &mut self.keys, |game| {
-            game.expect_board_from(game.win_overlay_due_at())
+            game.expect_move_or_unchanged_after(game.win_overlay_due_at())
         })? {
             MoveResponse::Unchanged => return Ok(None),
             MoveResponse::Moved => TurnOutcome::BoardChanged,

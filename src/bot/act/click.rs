@@ -34,7 +34,7 @@ const MAX_POINTER_MISSES: u32 = 3;
 
 /// How an attempt at a click or a key ended.
 #[derive(Clone, Copy, PartialEq)]
-pub enum AttemptOutcome {
+pub enum ClickAttemptOutcome {
     Sent,
     /// The screen changed after the action was chosen.
     Abandoned,
@@ -50,7 +50,7 @@ pub fn click<D: Desktop + ?Sized>(
     page: &mut PageMonitor,
     target: ClickTarget,
     judged: &WindowCapture,
-) -> Result<AttemptOutcome> {
+) -> Result<ClickAttemptOutcome> {
     driver.check_cancelled()?;
     let is_target_known = target.is_seen() || check_target_known(driver, page, target.point())?;
     let mut permission = request_permit(driver, user, target, judged, is_target_known)?;
@@ -65,12 +65,12 @@ pub fn click<D: Desktop + ?Sized>(
         Ok(permit) => {
             driver.click(permit)?;
             driver.park_pointer()?;
-            Ok(AttemptOutcome::Sent)
+            Ok(ClickAttemptOutcome::Sent)
         }
-        Err(PermitDenial::NotYet) => Ok(AttemptOutcome::Abandoned),
+        Err(PermitDenial::NotYet) => Ok(ClickAttemptOutcome::Abandoned),
         Err(PermitDenial::Pause(reason)) => {
             user.pause(reason, driver.now())?;
-            Ok(AttemptOutcome::Blocked)
+            Ok(ClickAttemptOutcome::Blocked)
         }
     }
 }

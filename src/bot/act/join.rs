@@ -5,14 +5,14 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::click::{AttemptOutcome, click, has_board_changed};
+use super::click::{ClickAttemptOutcome, click, has_board_changed};
 use crate::{
     bot::{
         event::{PauseReason, SessionNotice},
         follow::{end_screens::ask_for_click, follower::GameFollower, user::UserChannel, window},
-        observe::{end_screen::EndScreen, game_state::GameState, overlay::BoardOverlay},
+        observe::{end_screen::EndScreen, game_state::GameState, overlay::OverlaySigns},
         safety::{
-            consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickKind},
+            consent::{self, MAX_ABANDONED_CLICKS, MAX_CLICKS, RestartClickSource},
             driver::DesktopDriver,
         },
         timing::{self, Debounced},
@@ -23,10 +23,10 @@ use crate::{
 };
 
 /// The clicks that may restart a game that is over from the start, in order of preference.
-const STARTUP_RESTART_CLICKS: [RestartClickKind; 3] = [
-    RestartClickKind::ScreenButton,
-    RestartClickKind::ConfiguredPoint,
-    RestartClickKind::PageButton,
+const STARTUP_RESTART_CLICKS: [RestartClickSource; 3] = [
+    RestartClickSource::ScreenButton,
+    RestartClickSource::ConfiguredPoint,
+    RestartClickSource::PageButton,
 ];
 
 /// Prepares the first game of a run for play.
@@ -59,7 +59,7 @@ impl GameJoiner {
             return Ok(false);
         };
         let shot = driver.capture_board()?;
-        if detection.is_playable() && !BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons {
+        if detection.is_playable() && !OverlaySigns::detect(&shot.frame, &shot.grid).has_buttons {
             take_focus(driver)?;
             return Ok(true);
         }
@@ -117,7 +117,7 @@ impl GameJoiner {
         };
         let Some(target) = target else { return Ok(()) };
         self.has_clicked = click(driver, user, follower.page_mut(), target, screen.window())?
-            == AttemptOutcome::Sent;
+            == ClickAttemptOutcome::Sent;
         if self.has_clicked && screen.kind() == EndScreenKind::Win {
             user.notify(SessionNotice::ContinuingAfterWin);
         }
@@ -155,7 +155,8 @@ pub fn refocus_game<D: Desktop + ?Sized>(
         let shot = driver.capture_board()?;
         let target = consent::focus_target(driver.board_bounds()?);
         has_focus = !has_board_changed(follower.frames(), &shot.frame)
-            && click(driver, user, follower.page_mut(), target, &window)? == AttemptOutcome::Sent;
+            && click(driver, user, follower.page_mut(), target, &window)?
+                == ClickAttemptOutcome::Sent;
     }
     driver.wait(timing::CONSENT_INTERVAL)?;
     Ok(has_focus)
@@ -180,12 +181,12 @@ pub fn continue_after_win<D: Desktop + ?Sized>(
         }
         Ok(Some(target)) => {
             match click(driver, user, follower.page_mut(), target, screen.window())? {
-                AttemptOutcome::Blocked => {}
-                AttemptOutcome::Abandoned => {
+                ClickAttemptOutcome::Blocked => {}
+                ClickAttemptOutcome::Abandoned => {
                     game.abandoned_clicks += 1;
                     game.end_screen = Debounced::default();
                 }
-                AttemptOutcome::Sent => {
+                ClickAttemptOutcome::Sent => {
                     game.continue_clicks += 1;
                     game.end_screen = Debounced::default();
                     follower.forget_user_click();

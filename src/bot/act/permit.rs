@@ -1,7 +1,5 @@
 //! Gathers the evidence for a move, by key or by drag, and asks `consent` for a permit.
 
-use std::time::Duration;
-
 use anyhow::Result;
 
 use crate::{
@@ -143,7 +141,7 @@ fn request_drag<D: ReadOnlyDesktop + ?Sized>(
     // Tiles in mid-animation can look like buttons, so only a still frame may cause a pause.
     let has_still_frame = game.early_move.is_none() && frames.latest().is_some();
     if !drag.is_board_clear && !has_still_frame {
-        evidence.board = BoardFreshness::Seen(Duration::MAX);
+        evidence.board = BoardFreshness::Stale;
     }
     Ok(consent::permit_move_drag(direction, board, evidence, drag))
 }

@@ -12,7 +12,7 @@ use crate::{
         safety::driver::DesktopDriver,
     },
     desktop::ReadOnlyDesktop,
-    engine::search::{BoardDistribution, MoveAnalysis, Strategy},
+    engine::search::{MoveAnalysis, Strategy, UnseenBoardOdds},
     game::Board,
 };
 
@@ -59,12 +59,12 @@ impl Ponderer {
     /// Returns when the first frame after the pending keys is due. `results` are the boards that
     /// they may lead to, and `detects_early` is whether those will be read in mid-animation.
     /// Captures of the page are at least `min_page_interval` apart.
-    pub fn ponder<D: ReadOnlyDesktop + ?Sized>(
+    pub fn use_time_until_first_frame<D: ReadOnlyDesktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
         follower: &mut GameFollower,
         game: &GameState,
-        results: &BoardDistribution,
+        results: &UnseenBoardOdds,
         detects_early: bool,
         min_page_interval: Duration,
     ) -> Result<()> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::click::{AttemptOutcome, click, has_board_changed};
+use super::click::{ClickAttemptOutcome, click, has_board_changed};
 use crate::{
     bot::{
         event::PauseReason,
@@ -18,7 +18,9 @@ use crate::{
             page::{PageMonitor, PageState},
         },
         safety::{
-            consent::{self, BoardFreshness, ClickTarget, MAX_ABANDONED_CLICKS, RestartClickKind},
+            consent::{
+                self, BoardFreshness, ClickTarget, MAX_ABANDONED_CLICKS, RestartClickSource,
+            },
             driver::DesktopDriver,
         },
         timing,
@@ -29,10 +31,10 @@ use crate::{
 
 /// The ways to restart, in the order in which they are tried.
 const RESTART_METHODS: [RestartMethod; 4] = [
-    RestartMethod::Click(RestartClickKind::ConfiguredPoint),
-    RestartMethod::Click(RestartClickKind::ScreenButton),
+    RestartMethod::Click(RestartClickSource::ConfiguredPoint),
+    RestartMethod::Click(RestartClickSource::ScreenButton),
     RestartMethod::Key,
-    RestartMethod::Click(RestartClickKind::PageButton),
+    RestartMethod::Click(RestartClickSource::PageButton),
 ];
 /// The most keys and clicks before the user is asked: one for each method, one to close a message,
 /// and one to confirm.
@@ -58,7 +60,7 @@ pub fn restart<D: Desktop + ?Sized>(
             driver,
             user,
             finished,
-            finished.expect_board_from(Duration::ZERO),
+            finished.expect_move_or_unchanged_after(Duration::ZERO),
         )?;
         if driver.now() >= page_settles_at
             && let Some(window) = window::capture_if_focused(driver, follower.page_mut(), finished)?
@@ -87,13 +89,13 @@ pub fn restart<D: Desktop + ?Sized>(
 /// A way to start a new game.
 #[derive(Clone, Copy, PartialEq)]
 enum RestartMethod {
-    Click(RestartClickKind),
+    Click(RestartClickSource),
     /// The configured `restart_key`.
     Key,
 }
 
 /// What to do next about an end screen.
-enum RestartStep {
+enum NextRestartStep {
     Click(ClickTarget),
     Press(Key),
     /// The screen may still be changing, or the last action may yet take effect.
@@ -157,26 +159,27 @@ impl Restarter {
         if self.was_intercepted(user, follower.page().state(driver.now()), screen) {
             self.actions.clear();
         }
-        let (outcome, target) =
-            match self.choose_step(driver, user, follower, screen, stable_for)? {
-                RestartStep::Click(target) => (
-                    click(driver, user, follower.page_mut(), target, screen.window())?,
-                    Some(target),
-                ),
-                RestartStep::Press(key) => (
-                    press_restart_key(driver, user, follower.frames(), follower.page(), key)?,
-                    None,
-                ),
-                RestartStep::Wait => return Ok(()),
-                RestartStep::ReportHidden => return user.pause(PauseReason::Hidden, driver.now()),
-                RestartStep::AskUser => {
-                    return ask_for_click(driver, user, finished, follower.profile().odds());
-                }
-            };
+        let (outcome, target) = match self
+            .choose_step(driver, user, follower, screen, stable_for)?
+        {
+            NextRestartStep::Click(target) => (
+                click(driver, user, follower.page_mut(), target, screen.window())?,
+                Some(target),
+            ),
+            NextRestartStep::Press(key) => (
+                press_restart_key(driver, user, follower.frames(), follower.page(), key)?,
+                None,
+            ),
+            NextRestartStep::Wait => return Ok(()),
+            NextRestartStep::ReportHidden => return user.pause(PauseReason::Hidden, driver.now()),
+            NextRestartStep::AskUser => {
+                return ask_for_click(driver, user, finished, follower.profile().odds());
+            }
+        };
         match outcome {
-            AttemptOutcome::Blocked => {}
-            AttemptOutcome::Abandoned => self.abandoned_attempts += 1,
-            AttemptOutcome::Sent => {
+            ClickAttemptOutcome::Blocked => {}
+            ClickAttemptOutcome::Abandoned => self.abandoned_attempts += 1,
+            ClickAttemptOutcome::Sent => {
                 // The user's click still counts if it may have brought up a question that the bot
                 // has learned to answer.
                 if target.is_none() || !screen.is_learned() {
@@ -187,7 +190,7 @@ impl Restarter {
                     screen: screen.clone(),
                     at: driver.now(),
                 });
-                user.resume();
+                user.report_resumed();
             }
         }
         Ok(())
@@ -202,12 +205,12 @@ impl Restarter {
         follower: &GameFollower,
         screen: &EndScreen,
         stable_for: Duration,
-    ) -> Result<RestartStep> {
+    ) -> Result<NextRestartStep> {
         if self.is_left_to_user
             || self.actions.len() >= MAX_ACTIONS
             || self.abandoned_attempts >= MAX_ABANDONED_CLICKS
         {
-            return Ok(RestartStep::AskUser);
+            return Ok(NextRestartStep::AskUser);
         }
         if let Some(last) = self.actions.last() {
             let waited = driver.now() - last.at;
@@ -215,10 +218,10 @@ impl Restarter {
             if is_reply
                 && let Some(target) = consent::confirmation_target(screen, stable_for, &last.screen)
             {
-                return Ok(RestartStep::Click(target));
+                return Ok(NextRestartStep::Click(target));
             }
             if waited < timing::REACTION_TIMEOUT {
-                return Ok(RestartStep::Wait);
+                return Ok(NextRestartStep::Wait);
             }
         }
         // An unrecognised screen is clicked only at the user's instruction, so it must have lasted
@@ -236,25 +239,25 @@ impl Restarter {
                         consent::restart_target(kind, screen, stable_for, user.settings(), board)
                         && !self.has_clicked(target)
                     {
-                        return Ok(RestartStep::Click(target));
+                        return Ok(NextRestartStep::Click(target));
                     }
                 }
                 RestartMethod::Key if is_settling && screen.is_recognised() => {
-                    return Ok(RestartStep::Wait);
+                    return Ok(NextRestartStep::Wait);
                 }
                 RestartMethod::Key => {
                     if let Some(key) = self.untried_key(driver, user, follower, screen) {
-                        return Ok(RestartStep::Press(key));
+                        return Ok(NextRestartStep::Press(key));
                     }
                 }
             }
         }
         Ok(if is_settling {
-            RestartStep::Wait
+            NextRestartStep::Wait
         } else if screen.is_obstructed() {
-            RestartStep::ReportHidden
+            NextRestartStep::ReportHidden
         } else {
-            RestartStep::AskUser
+            NextRestartStep::AskUser
         })
     }
 
@@ -282,10 +285,10 @@ fn press_restart_key<D: Desktop + ?Sized>(
     frames: &FrameReader,
     page: &PageMonitor,
     key: Key,
-) -> Result<AttemptOutcome> {
+) -> Result<ClickAttemptOutcome> {
     let shot = driver.capture_board()?;
     if has_board_changed(frames, &shot.frame) {
-        return Ok(AttemptOutcome::Abandoned);
+        return Ok(ClickAttemptOutcome::Abandoned);
     }
     let board = BoardFreshness::Seen(driver.now() - shot.capture.ended);
     let page = page.state(driver.now());
@@ -293,11 +296,11 @@ fn press_restart_key<D: Desktop + ?Sized>(
     match consent::permit_restart_key(key, user.wants_pause(), focus, board, page) {
         Ok(permit) => {
             driver.press(permit)?;
-            Ok(AttemptOutcome::Sent)
+            Ok(ClickAttemptOutcome::Sent)
         }
         Err(denial) => {
             user.report_denial(denial, driver.now())?;
-            Ok(AttemptOutcome::Blocked)
+            Ok(ClickAttemptOutcome::Blocked)
         }
     }
 }

@@ -20,7 +20,7 @@ use crate::{
     },
     config::Pace,
     desktop::Desktop,
-    engine::search::BoardDistribution,
+    engine::search::UnseenBoardOdds,
     game::{Board, Direction},
     player::{BurstPolicy, MoveBurst},
     record::RecordEntry,
@@ -33,9 +33,9 @@ const MAX_REPEAT_RISK: f64 = 0.01;
 /// Keys that went to a board that has made no move yet. They are not recorded if it proves to be no
 /// game.
 #[derive(Default)]
-pub struct UnrecordedKeys(Vec<RecordEntry>);
+pub struct ProvisionalEntries(Vec<RecordEntry>);
 
-impl UnrecordedKeys {
+impl ProvisionalEntries {
     /// Reports the keys, oldest first, and forgets them.
     pub fn flush(&mut self, user: &mut UserChannel) -> Result<()> {
         self.0
@@ -44,7 +44,7 @@ impl UnrecordedKeys {
     }
 }
 
-/// Borrows what it takes to send one move.
+/// Borrows what it takes to send one move, and to follow it until the board shows its result.
 pub struct MoveSender<'a, 'd, 'u, D: ?Sized> {
     driver: &'a mut DesktopDriver<'d, D>,
     user: &'a mut UserChannel<'u>,
@@ -52,7 +52,7 @@ pub struct MoveSender<'a, 'd, 'u, D: ?Sized> {
     game: &'a mut GameState,
     keys: &'a mut KeyResponseTracker,
     ponderer: &'a mut Ponderer,
-    unrecorded: &'a mut UnrecordedKeys,
+    unrecorded: &'a mut ProvisionalEntries,
 }
 
 impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
@@ -63,7 +63,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
         game: &'a mut GameState,
         keys: &'a mut KeyResponseTracker,
         ponderer: &'a mut Ponderer,
-        unrecorded: &'a mut UnrecordedKeys,
+        unrecorded: &'a mut ProvisionalEntries,
     ) -> Self {
         Self {
             driver,
@@ -78,7 +78,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
 
     /// Makes the turn's move and follows it. A burst never takes the game beyond `max_moves`.
     /// `None` if the board stayed as it was.
-    pub fn send(
+    pub fn send_and_follow(
         mut self,
         turn: &Turn,
         permit: MovePermit,
@@ -117,7 +117,9 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
                 // The rest of a burst may have gone anywhere.
                 if key_count > 1 && !were_all_played && matches!(outcome, TurnOutcome::BoardChanged)
                 {
-                    self.keys.note_unanswered(true);
+                    // The next key is a new move, so it cannot play an old one twice.
+                    let is_repeat_harmless = true;
+                    self.keys.note_unanswered(is_repeat_harmless);
                 }
                 Some(outcome)
             }
@@ -146,7 +148,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
         self.keys.note_press(now);
         self.follower.page_mut().note_key();
         self.game.note_key(turn.best, now, self.keys.drops_keys());
-        self.user.resume();
+        self.user.report_resumed();
         self.unrecorded
             .0
             .push(self.game.record_entry(turn.best, Some(turn), now));
@@ -195,7 +197,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
 
     /// Whether each of `results` can be read before it is still. A tile that has never been seen
     /// must be learned from a still frame.
-    fn can_detect_early(&self, results: &BoardDistribution) -> bool {
+    fn can_detect_early(&self, results: &UnseenBoardOdds) -> bool {
         self.follower.profile().pace() != Pace::Careful
             && self.keys.is_warmed_up()
             && self.game.tracker.certain_board().is_some()
@@ -206,7 +208,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
     /// before with no response.
     fn await_response(
         &mut self,
-        results: &BoardDistribution,
+        results: &UnseenBoardOdds,
         is_repeat: bool,
     ) -> Result<MoveResponse> {
         let sent_at = self.driver.now();
@@ -220,7 +222,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
         } else {
             timing::PAGE_CAPTURE_INTERVAL
         };
-        self.ponderer.ponder(
+        self.ponderer.use_time_until_first_frame(
             self.driver,
             self.follower,
             self.game,
@@ -244,14 +246,14 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
             self.keys,
             |game| WatchExpectation {
                 unchanged_for: timing::MISMATCH_DEBOUNCE,
-                ..game.expect_board_from(deadline)
+                ..game.expect_move_or_unchanged_after(deadline)
             },
         )
     }
 
     /// Searches for whether it could do harm if `direction` were played twice from `before`.
     fn assess_repeat_risk(&mut self, before: Board, direction: Direction) -> bool {
-        BoardDistribution::after_move(before, direction).is_risky_to_repeat(
+        UnseenBoardOdds::after_move(before, direction).is_risky_to_repeat(
             direction,
             self.ponderer.strategy(),
             self.follower.profile().odds(),

@@ -9,7 +9,7 @@ use super::user::UserChannel;
 use crate::{
     bot::{
         observe::game_state::GameState,
-        safety::driver::{DesktopDriver, OtherBoardFound},
+        safety::driver::{DesktopDriver, OtherBoardFoundSignal},
         timing,
     },
     desktop::ReadOnlyDesktop,
@@ -52,7 +52,7 @@ impl OtherBoardSearch {
     }
 
     /// Searches the screen now and then while the joined board is in doubt: the bot is waiting for
-    /// it, or it is only text. Fails with [`OtherBoardFound`] on a board that has not been tried.
+    /// it, or it is only text. Fails with [`OtherBoardFoundSignal`] on a board that has not been tried.
     pub fn poll<D: ReadOnlyDesktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,
@@ -85,7 +85,7 @@ impl OtherBoardSearch {
         if self.tried.contains(&board) || is_response {
             Ok(())
         } else {
-            Err(OtherBoardFound(other_rect).into())
+            Err(OtherBoardFoundSignal(other_rect).into())
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{frames::FrameReader, profile::GameProfile};
+use super::{frames::FrameReader, profile::RunEstimates};
 use crate::{
     bot::{
         observe::{early_move::EarlyMoveDetector, game_state::GameState},
@@ -20,7 +20,7 @@ use crate::{
 pub fn detect<D: ReadOnlyDesktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     frames: &mut FrameReader,
-    profile: &mut GameProfile,
+    profile: &mut RunEstimates,
     game: &mut GameState,
 ) -> Result<Option<BoardTransition>> {
     let Some(keys) = &mut game.pending else {

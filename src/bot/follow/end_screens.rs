@@ -9,7 +9,7 @@ use crate::{
     bot::{
         event::PauseReason,
         observe::{
-            end_screen::{BoardCover, ButtonLearner, EndScreen, EndScreenFrames},
+            end_screen::{BoardOcclusion, ButtonLearner, EndScreen, EndScreenFrames},
             game_state::GameState,
             mouse::MouseTracker,
             page::PageMonitor,
@@ -92,14 +92,14 @@ impl EndScreenReader {
         let palette = game.tracker.palette();
         let cover = if overlay::shows_board_under_overlay(reading, board, palette) {
             if kind != EndScreenKind::Limit && page.has_same_surroundings(&window) {
-                BoardCover::Overlay
+                BoardOcclusion::Overlay
             } else {
-                BoardCover::Dimmed
+                BoardOcclusion::Dimmed
             }
         } else if shows_board {
-            BoardCover::Clear
+            BoardOcclusion::Clear
         } else {
-            BoardCover::Hidden
+            BoardOcclusion::Hidden
         };
         if self
             .cached

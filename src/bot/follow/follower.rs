@@ -9,9 +9,9 @@ use super::{
     early_move,
     end_screens::EndScreenReader,
     frames::{ClassifiedFrame, FrameReader},
-    investigation::{Finding, Investigation},
+    investigation::{Investigation, InvestigationFinding},
     outcome::WatchOutcome,
-    profile::GameProfile,
+    profile::RunEstimates,
     updater::GameUpdater,
     user::UserChannel,
     window,
@@ -22,7 +22,7 @@ use crate::{
         observe::{
             game_state::GameState,
             page::PageMonitor,
-            settle::{Mismatch, SettleDetector, SettleOutcome, WatchExpectation},
+            settle::{MismatchDurations, SettleDetector, SettleOutcome, WatchExpectation},
         },
         options::SessionOptions,
         safety::driver::{BoardFrame, DesktopDriver, Interrupted},
@@ -38,7 +38,7 @@ use crate::{
 /// Follows games on screen, and keeps what it learns from one game to the next. The session lends
 /// it the driver, the user's channel and the game for each call.
 pub struct GameFollower {
-    profile: GameProfile,
+    profile: RunEstimates,
     frames: FrameReader,
     page: PageMonitor,
     end_screens: EndScreenReader,
@@ -48,7 +48,7 @@ pub struct GameFollower {
 impl GameFollower {
     pub fn new(options: &SessionOptions) -> Self {
         Self {
-            profile: GameProfile::new(&options.settings, options.odds.clone()),
+            profile: RunEstimates::new(&options.settings, options.odds.clone()),
             frames: FrameReader::default(),
             page: PageMonitor::default(),
             end_screens: EndScreenReader::new(options.learned_buttons.clone()),
@@ -56,7 +56,7 @@ impl GameFollower {
         }
     }
 
-    pub fn profile(&self) -> &GameProfile {
+    pub fn profile(&self) -> &RunEstimates {
         &self.profile
     }
 
@@ -268,7 +268,7 @@ impl GameFollower {
         user: &mut UserChannel,
         game: &mut GameState,
         frame: &ClassifiedFrame,
-        mismatch: Option<Mismatch>,
+        mismatch: Option<MismatchDurations>,
     ) -> Result<Option<WatchOutcome>> {
         let mut investigation = Investigation::new(
             driver,
@@ -284,24 +284,24 @@ impl GameFollower {
             None => investigation.explain_unchanged()?,
         };
         Ok(match finding {
-            Finding::Inconclusive => None,
-            Finding::Final(outcome) => Some(outcome),
-            Finding::HiddenMove => {
+            InvestigationFinding::Inconclusive => None,
+            InvestigationFinding::Final(outcome) => Some(outcome),
+            InvestigationFinding::HiddenMove => {
                 self.search.note_move(driver);
                 Some(WatchOutcome::Moved)
             }
-            Finding::UnseenMoves(transitions) => Some(
+            InvestigationFinding::UnseenMoves(transitions) => Some(
                 self.updater(driver, user, game)
                     .catch_up(&transitions, &frame.readings),
             ),
-            Finding::Jump(board, mismatch) => {
+            InvestigationFinding::Jump(board, mismatch) => {
                 Some(self.updater(driver, user, game).jump_to(board, mismatch)?)
             }
-            Finding::UnconfirmedJump(board, mismatch) => Some(
+            InvestigationFinding::UnconfirmedJump(board, mismatch) => Some(
                 self.updater(driver, user, game)
                     .jump_to_unconfirmed(board, mismatch)?,
             ),
-            Finding::OtherGame => self
+            InvestigationFinding::OtherGame => self
                 .frames
                 .new_tracker(&frame.shot, game.tracker.palette(), self.profile.odds())
                 .map(|tracker| self.updater(driver, user, game).change_game(tracker)),

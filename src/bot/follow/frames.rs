@@ -4,9 +4,9 @@ use anyhow::Result;
 
 use crate::{
     bot::{
-        observe::overlay::BoardOverlay,
+        observe::overlay::OverlaySigns,
         safety::driver::{BoardFrame, DesktopDriver},
-        timing::CaptureInterval,
+        timing::CaptureTimeBounds,
     },
     desktop::ReadOnlyDesktop,
     game::{PerCell, SpawnOdds, Tile},
@@ -49,7 +49,7 @@ impl FrameReader {
         palette: &Palette,
         spawns: &[Tile],
         needs_numerals: impl FnOnce(&PerCell<CellObservation>) -> bool,
-    ) -> Result<(PerCell<CellObservation>, CaptureInterval)> {
+    ) -> Result<(PerCell<CellObservation>, CaptureTimeBounds)> {
         let BoardFrame {
             frame,
             grid,
@@ -123,6 +123,6 @@ impl FrameReader {
     pub fn is_board_clear(&self) -> bool {
         self.history
             .latest()
-            .is_some_and(|latest| BoardOverlay::detect(&latest.frame, &latest.grid).is_clear())
+            .is_some_and(|latest| OverlaySigns::detect(&latest.frame, &latest.grid).is_clear())
     }
 }

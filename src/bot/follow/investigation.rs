@@ -16,10 +16,10 @@ use crate::{
         observe::{
             end_screen::EndScreen,
             game_state::GameState,
-            overlay::BoardOverlay,
+            overlay::OverlaySigns,
             page::PageMonitor,
             recovery::{BoardVisibility, MismatchContext, MismatchRecovery, RecoveryAction},
-            settle::Mismatch,
+            settle::MismatchDurations,
         },
         safety::driver::DesktopDriver,
         timing,
@@ -32,7 +32,7 @@ use crate::{
 };
 
 /// What an investigation has found. The last four are changes that have yet to be applied.
-pub enum Finding {
+pub enum InvestigationFinding {
     /// The watch must go on. Any reason to pause has been reported.
     Inconclusive,
     /// The watch ends with this outcome, and the tracker keeps its board.
@@ -42,9 +42,9 @@ pub enum Finding {
     /// These moves were made unseen.
     UnseenMoves(BeliefTransitions),
     /// The frame shows this game, further on or undone.
-    Jump(Board, Mismatch),
+    Jump(Board, MismatchDurations),
     /// The board may be half a move, but has been stable for so long that it must be accepted.
-    UnconfirmedJump(Board, Mismatch),
+    UnconfirmedJump(Board, MismatchDurations),
     /// The frame shows another game.
     OtherGame,
 }
@@ -83,13 +83,13 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
 
     /// For a frame that shows the board as it was. An end screen may leave the board legible:
     /// beside its buttons, or sparse under an overlay.
-    pub fn explain_unchanged(&mut self) -> Result<Finding> {
+    pub fn explain_unchanged(&mut self) -> Result<InvestigationFinding> {
         // A board that made way for a win screen may come back a few pixels from where it was.
         if self.game.is_at_win()
             && self.game.end_screen.latest().is_some_and(Option::is_some)
             && self.relocate()?.is_none()
         {
-            return Ok(Finding::Inconclusive);
+            return Ok(InvestigationFinding::Inconclusive);
         }
         let screen = self.read_end_screen(true)?;
         let is_board_clear = screen.as_ref().is_some_and(EndScreen::is_board_clear);
@@ -100,18 +100,21 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
         let shot = &self.frame.shot;
         if self.game.is_at_win()
             && !is_board_clear
-            && BoardOverlay::detect(&shot.frame, &shot.grid).has_buttons
+            && OverlaySigns::detect(&shot.frame, &shot.grid).has_buttons
         {
             window::pause_checking_focus(self.driver, self.user, PauseReason::Hidden)?;
             self.driver.wait(timing::MISMATCH_DEBOUNCE)?;
-            return Ok(Finding::Inconclusive);
+            return Ok(InvestigationFinding::Inconclusive);
         }
         self.game.note_unchanged(shot.capture.ended);
-        Ok(Finding::Final(WatchOutcome::Unchanged))
+        Ok(InvestigationFinding::Final(WatchOutcome::Unchanged))
     }
 
     /// For a frame that fits no expectation.
-    pub fn explain_mismatch(&mut self, mismatch: Mismatch) -> Result<Finding> {
+    pub fn explain_mismatch(
+        &mut self,
+        mismatch: MismatchDurations,
+    ) -> Result<InvestigationFinding> {
         // A finished game's page is being watched for the restart key.
         if !self.game.is_finished {
             self.page.discard_unconfirmed();
@@ -121,13 +124,13 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
             if mismatch.unexplained_for >= timing::LONG_HANG_TIMEOUT {
                 window::pause_checking_focus(self.driver, self.user, PauseReason::Unstable)?;
             }
-            return Ok(Finding::Inconclusive);
+            return Ok(InvestigationFinding::Inconclusive);
         };
         let visibility = BoardVisibility::of(&detection, self.frame.readings.likeliest());
         if let BoardVisibility::Legible(board) = visibility
             && self.game.reveal_hidden_move(board)
         {
-            return Ok(Finding::Inconclusive);
+            return Ok(InvestigationFinding::Inconclusive);
         }
         let screen = self.read_end_screen(false)?;
         let has_new_text = screen.as_ref().is_some_and(EndScreen::has_new_text);
@@ -142,28 +145,28 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
             RecoveryAction::Wait | RecoveryAction::Pause(_)
                 if !is_legible && self.check_pointer_in_the_way(mismatch, visibility)? =>
             {
-                Finding::Final(WatchOutcome::PointerInTheWay)
+                InvestigationFinding::Final(WatchOutcome::PointerInTheWay)
             }
             // A numeral with the pointer on it can read as another.
             RecoveryAction::Jump(_) | RecoveryAction::Reread(_)
                 if self.check_pointer_in_the_way(mismatch, visibility)? =>
             {
-                Finding::Final(WatchOutcome::PointerInTheWay)
+                InvestigationFinding::Final(WatchOutcome::PointerInTheWay)
             }
             RecoveryAction::Wait => {
                 if let Some(reason) = window::focus_pause_reason(self.driver)? {
                     self.user.pause(reason, self.driver.now())?;
                 }
-                Finding::Inconclusive
+                InvestigationFinding::Inconclusive
             }
             RecoveryAction::Pause(reason) => {
                 self.pause(reason, has_new_text)?;
-                Finding::Inconclusive
+                InvestigationFinding::Inconclusive
             }
-            RecoveryAction::CatchUp(transitions) => Finding::UnseenMoves(transitions),
-            RecoveryAction::Jump(board) => Finding::Jump(board, mismatch),
-            RecoveryAction::Reread(board) => Finding::UnconfirmedJump(board, mismatch),
-            RecoveryAction::ChangeGame => Finding::OtherGame,
+            RecoveryAction::CatchUp(transitions) => InvestigationFinding::UnseenMoves(transitions),
+            RecoveryAction::Jump(board) => InvestigationFinding::Jump(board, mismatch),
+            RecoveryAction::Reread(board) => InvestigationFinding::UnconfirmedJump(board, mismatch),
+            RecoveryAction::ChangeGame => InvestigationFinding::OtherGame,
         })
     }
 
@@ -222,7 +225,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
 
     /// Notes the end screen that the game waits on, or that there is none. Returns a finding if
     /// there is one.
-    fn note_end_screen(&mut self, screen: Option<EndScreen>) -> Option<Finding> {
+    fn note_end_screen(&mut self, screen: Option<EndScreen>) -> Option<InvestigationFinding> {
         let stable_for = self
             .game
             .end_screen
@@ -238,10 +241,10 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
                 self.driver.now(),
             )
         {
-            return Some(Finding::HiddenMove);
+            return Some(InvestigationFinding::HiddenMove);
         }
         self.game.recovery = MismatchRecovery::default();
-        Some(Finding::Final(WatchOutcome::EndScreen(
+        Some(InvestigationFinding::Final(WatchOutcome::EndScreen(
             Box::new(screen),
             stable_for,
         )))
@@ -250,7 +253,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
     /// Checks the page, and asks the game's [`MismatchRecovery`] what to do.
     fn choose_recovery(
         &mut self,
-        mismatch: Mismatch,
+        mismatch: MismatchDurations,
         visibility: BoardVisibility,
     ) -> Result<RecoveryAction> {
         let keys = self.game.pending_directions().to_vec();
@@ -292,7 +295,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
     /// screen.
     fn check_pointer_in_the_way(
         &mut self,
-        mismatch: Mismatch,
+        mismatch: MismatchDurations,
         visibility: BoardVisibility,
     ) -> Result<bool> {
         let Some(mouse) = self.driver.mouse().filter(|_| !self.user.wants_pause()) else {

@@ -6,7 +6,7 @@ use crate::{
     bot::{
         event::SessionNotice,
         observe::{
-            game_state::PendingKeys, pace::PaceLimiter, settle::SettledMove,
+            game_state::PendingKeys, pace::PaceFallback, settle::SettledMove,
             spawns::SpawnOddsEstimator,
         },
         timing::LatencyEstimator,
@@ -17,17 +17,17 @@ use crate::{
 
 /// Estimates that start from the settings and last for the whole run. A `note_` method that
 /// returns a notice has changed the pace or the odds.
-pub struct GameProfile {
+pub struct RunEstimates {
     latency: LatencyEstimator,
-    limiter: PaceLimiter,
+    limiter: PaceFallback,
     spawns: SpawnOddsEstimator,
 }
 
-impl GameProfile {
+impl RunEstimates {
     pub(super) fn new(settings: &PlaySettings, odds: SpawnOdds) -> Self {
         Self {
             latency: LatencyEstimator::new(settings.animation),
-            limiter: PaceLimiter::new(settings.pace),
+            limiter: PaceFallback::new(settings.pace),
             spawns: SpawnOddsEstimator::new(odds, settings.learn_spawns),
         }
     }
@@ -38,7 +38,7 @@ impl GameProfile {
             self.latency = LatencyEstimator::new(new.animation);
         }
         if new.pace != old.pace {
-            self.limiter = PaceLimiter::new(new.pace);
+            self.limiter = PaceFallback::new(new.pace);
         }
         self.spawns.reconfigure(odds, new.learn_spawns);
     }

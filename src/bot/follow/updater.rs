@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::{
     board_search::OtherBoardSearch, end_screens::EndScreenReader, outcome::WatchOutcome,
-    profile::GameProfile, user::UserChannel,
+    profile::RunEstimates, user::UserChannel,
 };
 use crate::{
     bot::{
@@ -12,7 +12,7 @@ use crate::{
         observe::{
             game_state::GameState,
             human_moves::HumanMoveOutcome,
-            settle::{Mismatch, SettledMove},
+            settle::{MismatchDurations, SettledMove},
         },
         safety::driver::DesktopDriver,
         timing,
@@ -33,7 +33,7 @@ pub struct GameUpdater<'a, 'd, 'u, D: ?Sized> {
     driver: &'a mut DesktopDriver<'d, D>,
     user: &'a mut UserChannel<'u>,
     game: &'a mut GameState,
-    profile: &'a mut GameProfile,
+    profile: &'a mut RunEstimates,
     end_screens: &'a mut EndScreenReader,
     search: &'a mut OtherBoardSearch,
 }
@@ -43,7 +43,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         driver: &'a mut DesktopDriver<'d, D>,
         user: &'a mut UserChannel<'u>,
         game: &'a mut GameState,
-        profile: &'a mut GameProfile,
+        profile: &'a mut RunEstimates,
         end_screens: &'a mut EndScreenReader,
         search: &'a mut OtherBoardSearch,
     ) -> Self {
@@ -109,7 +109,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
 
     /// Accepts `board`, which no few moves explain, and blames the pace or the game where the keys
     /// show that. Fails if the game keeps breaking the rules.
-    pub fn jump_to(&mut self, board: Board, mismatch: Mismatch) -> Result<WatchOutcome> {
+    pub fn jump_to(&mut self, board: Board, mismatch: MismatchDurations) -> Result<WatchOutcome> {
         let before = self.game.board();
         let jump = self.game.tracker.classify_jump(board);
         let keys = self.game.pending_directions().to_vec();
@@ -139,7 +139,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
     pub fn jump_to_unconfirmed(
         &mut self,
         board: Board,
-        mismatch: Mismatch,
+        mismatch: MismatchDurations,
     ) -> Result<WatchOutcome> {
         let confirmed = self.game.last_confirmed_board.unwrap_or(self.game.board());
         let outcome = self.jump_to(board, mismatch)?;

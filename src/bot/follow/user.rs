@@ -134,7 +134,7 @@ impl<'a> UserChannel<'a> {
     }
 
     /// Ends the pause and reports that, if there is one.
-    pub fn resume(&mut self) {
+    pub fn report_resumed(&mut self) {
         if self.pause.take().is_some() {
             self.notify(SessionNotice::Resumed);
         }

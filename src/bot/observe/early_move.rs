@@ -3,11 +3,11 @@
 
 use std::time::Duration;
 
-use super::pace::EarlyPrediction;
+use super::pace::UnverifiedEarlyReading;
 use crate::{
-    bot::timing::{self, CaptureInterval, Debounced, LatencyEstimator},
+    bot::timing::{self, CaptureTimeBounds, Debounced, LatencyEstimator},
     game::{Board, Direction, PerCell, SpawnOdds, Tile},
-    track::{EarlyDetection, MatchBasis, MoveForecast},
+    track::{EarlyDetection, MoveForecast, TransitionEvidence},
     vision::CellObservation,
 };
 
@@ -54,7 +54,7 @@ impl EarlyMoveDetector {
     pub fn handle_frame(
         &mut self,
         observations: &PerCell<CellObservation>,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         odds: &SpawnOdds,
     ) -> Option<EarlyDetection> {
         let observations = self.downgrade_relanding_tiles(observations);
@@ -89,8 +89,8 @@ impl EarlyMoveDetector {
 
     /// What the frames so far predict, to be checked against the still picture. `board` is the
     /// result that was detected, if any.
-    pub fn prediction(&self, board: Option<Board>) -> EarlyPrediction {
-        EarlyPrediction {
+    pub fn prediction(&self, board: Option<Board>) -> UnverifiedEarlyReading {
+        UnverifiedEarlyReading {
             board,
             grown_tiles: self.forecast.grown_tiles().clone(),
         }
@@ -104,10 +104,12 @@ impl EarlyMoveDetector {
     /// but two frames in a row cannot.
     fn is_stable(&self, detection: &EarlyDetection, stable_for: Duration) -> bool {
         let min_stable_time = match detection.transition.basis {
-            MatchBasis::Recognised if detection.transition.moves.len() == 1 => Duration::ZERO,
+            TransitionEvidence::Recognised if detection.transition.moves.len() == 1 => {
+                Duration::ZERO
+            }
             _ if self.has_late_frames => return false,
             // Before its last new tile shows, a burst may look like the end of another.
-            basis => timing::settle_time(basis.max(MatchBasis::Read)),
+            basis => timing::settle_time(basis.max(TransitionEvidence::Read)),
         };
         !self.animates_spawns && stable_for > min_stable_time
     }

@@ -5,7 +5,7 @@ use std::{cmp::Ordering, time::Duration};
 use anyhow::{Result, ensure};
 
 use super::{
-    end_screen::EndScreen, human_moves::HumanMoveTracker, pace::EarlyPrediction,
+    end_screen::EndScreen, human_moves::HumanMoveTracker, pace::UnverifiedEarlyReading,
     recovery::MismatchRecovery, settle::WatchExpectation,
 };
 use crate::{
@@ -15,7 +15,7 @@ use crate::{
         timing::{self, Debounced},
     },
     config::EndScreenKind,
-    engine::search::BoardDistribution,
+    engine::search::UnseenBoardOdds,
     game::{Board, Direction, SpawnOdds, Tile},
     record::RecordEntry,
     track::{BeliefReadings, BoardTracker, BoardTransition, is_one_move},
@@ -49,7 +49,7 @@ pub struct PendingKeys {
     /// Otherwise zero.
     pub repeated_after: Duration,
     /// What early detection saw, to be checked against the settled board.
-    pub prediction: Option<EarlyPrediction>,
+    pub prediction: Option<UnverifiedEarlyReading>,
     /// The result that the latest matching frame showed for a key that wins the game. The win
     /// screen may hide it before it settles.
     pub winning_transition: Option<BoardTransition>,
@@ -267,7 +267,7 @@ impl GameState {
         if self.would_win(after) {
             return Some((EndScreenKind::Win, after));
         }
-        let may_lose = BoardDistribution::after_move(self.board(), key)
+        let may_lose = UnseenBoardOdds::after_move(self.board(), key)
             .boards(odds)
             .iter()
             .any(|(next, _)| next.is_game_over());
@@ -351,7 +351,7 @@ impl GameState {
     }
 
     /// Expects the pending keys' result, or from `time` on the unchanged board.
-    pub fn expect_board_from(&self, time: Duration) -> WatchExpectation {
+    pub fn expect_move_or_unchanged_after(&self, time: Duration) -> WatchExpectation {
         WatchExpectation {
             plan: self
                 .pending_directions()

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    bot::timing::{self, CaptureInterval, Debounced},
+    bot::timing::{self, CaptureTimeBounds, Debounced},
     game::{Board, PerCell, SpawnOdds},
     track::{BoardJump, BoardTracker, BoardTransition, MoveHypotheses, may_be_reachable},
     vision::CellObservation,
@@ -24,7 +24,7 @@ pub enum HumanMoveOutcome {
 }
 
 /// A frame that has been compared with the hypotheses. An equal one need not be searched again.
-struct CheckedFrame {
+struct LastComparedFrame {
     observations: PerCell<CellObservation>,
     /// The tracker's board at the time.
     root: Board,
@@ -35,7 +35,7 @@ struct CheckedFrame {
 #[derive(Default)]
 pub struct HumanMoveTracker {
     pub hypotheses: MoveHypotheses,
-    latest: Option<CheckedFrame>,
+    latest: Option<LastComparedFrame>,
     last_explained_at: Duration,
     last_changed_at: Duration,
     /// The board of the latest frame, if that is an earlier one of this game.
@@ -52,7 +52,7 @@ impl HumanMoveTracker {
     pub fn handle_frame(
         &mut self,
         observations: PerCell<CellObservation>,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
     ) -> Option<HumanMoveOutcome> {
@@ -112,7 +112,7 @@ impl HumanMoveTracker {
         let is_explained = self
             .hypotheses
             .handle_frame(root, observations, max_moves, odds);
-        self.latest = Some(CheckedFrame {
+        self.latest = Some(LastComparedFrame {
             observations: observations.clone(),
             root,
             is_explained,
@@ -125,7 +125,7 @@ impl HumanMoveTracker {
 mod tests {
     use super::*;
     use crate::{
-        track::MatchBasis,
+        track::TransitionEvidence,
         vision::{
             CellClassifier, Palette, Rect,
             synthetic::{SyntheticTheme, test_font},
@@ -149,7 +149,7 @@ mod tests {
                 board: second,
                 score_gain: 0,
                 moves: Vec::new(),
-                basis: MatchBasis::Read,
+                basis: TransitionEvidence::Read,
             },
             &odds,
         );
@@ -161,7 +161,7 @@ mod tests {
                 first
                     .size()
                     .map_cells(|cell| CellObservation::Landed(first[cell])),
-                CaptureInterval {
+                CaptureTimeBounds {
                     began: at,
                     ended: at,
                 },

@@ -11,7 +11,7 @@ const LINK_GAP_DIVISOR: i32 = 4;
 
 /// What is drawn on top of the board, by the game or by anything else.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct BoardOverlay {
+pub struct OverlaySigns {
     pub has_buttons: bool,
     /// A dialog, a banner or a text field covers part of the board.
     pub has_panel: bool,
@@ -22,7 +22,7 @@ pub struct BoardOverlay {
     pub may_have_link: bool,
 }
 
-impl BoardOverlay {
+impl OverlaySigns {
     /// Examines `frame`, which runs from the first cell of `grid` to the last.
     pub fn detect(frame: &Frame, grid: &CellGrid) -> Self {
         // A terminal has no overlays, and its lines and colours would pass for panels and buttons.

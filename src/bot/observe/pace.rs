@@ -15,14 +15,14 @@ const FAILURE_WINDOW_MOVES: u32 = 200;
 
 /// What the frames in mid-animation showed of a move that has not settled yet.
 #[derive(Clone, Debug)]
-pub struct EarlyPrediction {
+pub struct UnverifiedEarlyReading {
     /// The move's result; `None` if those frames left it open.
     pub board: Option<Board>,
     /// The tiles that were seen to grow.
     pub grown_tiles: PerCell<Option<Tile>>,
 }
 
-impl EarlyPrediction {
+impl UnverifiedEarlyReading {
     fn agrees_with(&self, settled: Board) -> bool {
         let has_stayed = |cell| self.grown_tiles[cell].is_none_or(|tile| tile == settled[cell]);
         self.board.is_none_or(|board| board == settled) && settled.cells().all(has_stayed)
@@ -30,7 +30,7 @@ impl EarlyPrediction {
 }
 
 /// The fastest pace that works for this game, up to the configured one.
-pub struct PaceLimiter {
+pub struct PaceFallback {
     pace: Pace,
     /// How many predictions in a row were right.
     confirmed: u32,
@@ -38,7 +38,7 @@ pub struct PaceLimiter {
     moves_since_failure: Option<u32>,
 }
 
-impl PaceLimiter {
+impl PaceFallback {
     pub fn new(pace: Pace) -> Self {
         Self {
             pace,
@@ -64,7 +64,11 @@ impl PaceLimiter {
     }
 
     /// Compares a prediction with the settled board. Returns a notice if that lowered the pace.
-    pub fn check(&mut self, prediction: &EarlyPrediction, settled: Board) -> Option<SessionNotice> {
+    pub fn check(
+        &mut self,
+        prediction: &UnverifiedEarlyReading,
+        settled: Board,
+    ) -> Option<SessionNotice> {
         if !prediction.agrees_with(settled) {
             return self.note_failure(Pace::Careful);
         }
@@ -100,13 +104,13 @@ mod tests {
     #[test]
     fn a_tile_that_grows_in_the_wrong_cell_restarts_verification_and_then_lowers_the_pace() {
         let settled: Board = "8 . . . / . . 2 . / . . . . / . . . .".parse().unwrap();
-        let grown_in = |at| EarlyPrediction {
+        let grown_in = |at| UnverifiedEarlyReading {
             board: None,
             grown_tiles: settled
                 .size()
                 .map_cells(|cell| (cell == at).then_some(Tile::TWO)),
         };
-        let mut limiter = PaceLimiter::new(Pace::Turbo);
+        let mut limiter = PaceFallback::new(Pace::Turbo);
         for _ in 0..VERIFICATION_MOVES {
             assert!(limiter.check(&grown_in(Cell::new(1, 2)), settled).is_none());
         }
@@ -121,7 +125,7 @@ mod tests {
 
     #[test]
     fn only_two_failures_close_together_slow_it_down_and_bursts_go_first() {
-        let mut limiter = PaceLimiter::new(Pace::Turbo);
+        let mut limiter = PaceFallback::new(Pace::Turbo);
         limiter.note_mismatch(true);
         for _ in 0..FAILURE_WINDOW_MOVES {
             limiter.note_move();

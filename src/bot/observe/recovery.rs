@@ -1,11 +1,11 @@
 //! Chooses what to do when the board fits no expectation. No I/O.
 //!
-//! The explanations are tried in this order: a frozen frame, unseen moves, a restart, an undo or a
-//! power-up, and last another game.
+//! The explanations are tried in this order: a restart that the bot asked for, a frozen frame,
+//! unseen moves, the user's restart, an undo or a power-up, and last another game.
 
 use std::time::Duration;
 
-use super::settle::Mismatch;
+use super::settle::MismatchDurations;
 use crate::{
     bot::{event::PauseReason, timing},
     game::{Board, Direction, SpawnOdds, Tile},
@@ -33,7 +33,7 @@ const SUM_TOLERANCE_DIVISOR: u32 = 4;
 
 /// A stable frame that fits no expectation, and what led up to it.
 pub struct MismatchContext<'a> {
-    pub mismatch: Mismatch,
+    pub mismatch: MismatchDurations,
     pub readings: &'a BeliefReadings,
     pub visibility: BoardVisibility,
     /// The tab and the page are those on which keys last reached the game.
@@ -298,7 +298,7 @@ mod tests {
     /// A frame that fits no expectation. By default it is legible, on the game's page, and follows
     /// no key.
     #[derive(Clone, Copy)]
-    struct Case {
+    struct RecoveryTestCase {
         believed: &'static str,
         shown: &'static str,
         visibility: Option<BoardVisibility>,
@@ -307,8 +307,8 @@ mod tests {
         is_restart_due: bool,
     }
 
-    fn showing(shown: &'static str) -> Case {
-        Case {
+    fn showing(shown: &'static str) -> RecoveryTestCase {
+        RecoveryTestCase {
             believed: GAME,
             shown,
             visibility: None,
@@ -318,11 +318,11 @@ mod tests {
         }
     }
 
-    impl Case {
+    impl RecoveryTestCase {
         fn action_in(self, recovery: &mut MismatchRecovery, time: Duration) -> RecoveryAction {
             let (tracker, readings) = tracker_seeing(self.believed, self.shown);
             let context = MismatchContext {
-                mismatch: Mismatch {
+                mismatch: MismatchDurations {
                     stable_for: time,
                     unexplained_for: time,
                 },
@@ -350,7 +350,7 @@ mod tests {
             (BoardVisibility::Hidden, PauseReason::Hidden),
             (BoardVisibility::OtherSize, PauseReason::OtherSize),
         ] {
-            let case = Case {
+            let case = RecoveryTestCase {
                 visibility: Some(visibility),
                 ..showing(OTHER_GAME)
             };
@@ -365,7 +365,7 @@ mod tests {
 
     #[test]
     fn a_tile_that_is_hidden_for_a_moment_is_no_loss_of_sight() {
-        let case = Case {
+        let case = RecoveryTestCase {
             visibility: Some(BoardVisibility::PartlyLegible),
             ..showing(OTHER_GAME)
         };
@@ -391,7 +391,7 @@ mod tests {
 
     #[test]
     fn a_small_board_on_another_page_may_fit_by_chance_and_is_not_taken() {
-        let case = Case {
+        let case = RecoveryTestCase {
             believed: NEW_GAME,
             ..showing(". . . . / 2 . . . / . . . 4 / 2 . . .")
         };
@@ -399,7 +399,7 @@ mod tests {
             case.action_after(timing::UNEXPLAINED_DEBOUNCE),
             RecoveryAction::CatchUp(_)
         ));
-        let elsewhere = Case {
+        let elsewhere = RecoveryTestCase {
             is_same_page: false,
             ..case
         };
@@ -411,7 +411,7 @@ mod tests {
 
     #[test]
     fn a_half_drawn_move_is_waited_for_then_called_frozen_then_reread_on_the_same_page_only() {
-        let case = Case {
+        let case = RecoveryTestCase {
             keys: &[Direction::Left],
             ..showing("256 64 8 2 / 4 . . 2 / . . . . / . . . .")
         };
@@ -427,7 +427,7 @@ mod tests {
             case.action_after(timing::LONG_HANG_TIMEOUT),
             RecoveryAction::Reread(_)
         ));
-        let elsewhere = Case {
+        let elsewhere = RecoveryTestCase {
             is_same_page: false,
             ..case
         };
@@ -449,7 +449,7 @@ mod tests {
             RecoveryAction::ChangeGame
         ));
         assert!(matches!(
-            Case {
+            RecoveryTestCase {
                 is_restart_due: true,
                 ..case
             }
@@ -460,7 +460,7 @@ mod tests {
 
     #[test]
     fn a_new_game_on_another_page_or_after_a_loss_of_sight_may_be_someone_elses() {
-        let elsewhere = Case {
+        let elsewhere = RecoveryTestCase {
             is_same_page: false,
             is_restart_due: true,
             ..showing(NEW_GAME)

@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use crate::{
-    bot::timing::{self, CaptureInterval, Debounced, LatencyEstimator},
+    bot::timing::{self, CaptureTimeBounds, Debounced, LatencyEstimator},
     game::{Board, BoardSize, Cell, Direction, PerCell, SpawnOdds},
-    track::{BeliefReadings, BeliefTransitions, BoardTracker, BoardTransition, MatchBasis},
+    track::{BeliefReadings, BeliefTransitions, BoardTracker, BoardTransition, TransitionEvidence},
 };
 
 /// A lasting mismatch is reported again after its age divided by this. Each report costs a search
@@ -43,7 +43,7 @@ pub enum SettleOutcome {
     Moved(SettledMove),
     Unchanged,
     /// The board fits no expectation, and has been stable for long enough to investigate.
-    Mismatch(Mismatch),
+    Mismatch(MismatchDurations),
     /// The board has kept changing for far longer than any move takes.
     Unstable,
 }
@@ -62,7 +62,7 @@ pub struct SettledMove {
 
 /// How long the board has fitted no expectation.
 #[derive(Clone, Copy, Debug)]
-pub struct Mismatch {
+pub struct MismatchDurations {
     /// How long the board has read the same.
     pub stable_for: Duration,
     /// How long ago a frame last fitted the expectation.
@@ -113,7 +113,7 @@ impl SettleDetector {
     pub fn handle_frame(
         &mut self,
         readings: &BeliefReadings,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         tracker: &BoardTracker,
         odds: &SpawnOdds,
         timing: &LatencyEstimator,
@@ -170,7 +170,7 @@ impl SettleDetector {
         transitions: BeliefTransitions,
         readings: &BeliefReadings,
         before: Board,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         stable_for: Duration,
     ) -> SettledMove {
         let settled_at = self
@@ -178,7 +178,8 @@ impl SettleDetector {
             .last_change(cells_touched(before, transitions.likeliest()));
         let is_settled = |cell| {
             capture.began
-                >= self.cell_changes.changed_at[cell] + timing::settle_time(MatchBasis::Recognised)
+                >= self.cell_changes.changed_at[cell]
+                    + timing::settle_time(TransitionEvidence::Recognised)
         };
         SettledMove {
             steps: transitions,
@@ -195,7 +196,7 @@ impl SettleDetector {
         &mut self,
         moved: SettledMove,
         tracker: &BoardTracker,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         stable_for: Duration,
         odds: &SpawnOdds,
         timing: &LatencyEstimator,
@@ -203,14 +204,14 @@ impl SettleDetector {
         let transition = moved.steps.likeliest();
         // In mid-animation, a burst may look like its own result with other new tiles.
         let min_basis = if transition.moves.len() > 1 {
-            MatchBasis::Read
+            TransitionEvidence::Read
         } else {
-            MatchBasis::Recognised
+            TransitionEvidence::Recognised
         };
         let basis = if tracker.certain_board().is_some() {
             transition.basis.max(min_basis)
         } else {
-            MatchBasis::Inferred
+            TransitionEvidence::Inferred
         };
         let is_still = moved
             .settled_at
@@ -223,7 +224,7 @@ impl SettleDetector {
         if (is_still || is_pulsing) && stable_for >= required_time {
             return SettleOutcome::Moved(moved);
         }
-        if transition.basis < MatchBasis::Inferred {
+        if transition.basis < TransitionEvidence::Inferred {
             self.game_ending_move = transition.board.is_game_over().then_some(SettledMove {
                 is_settled: transition.board.size().map_cells(|_| false),
                 settled_at: None,
@@ -233,7 +234,7 @@ impl SettleDetector {
         SettleOutcome::Pending
     }
 
-    fn handle_unchanged(&self, capture: CaptureInterval, stable_for: Duration) -> SettleOutcome {
+    fn handle_unchanged(&self, capture: CaptureTimeBounds, stable_for: Duration) -> SettleOutcome {
         let is_due = capture.began >= self.expectation.unchanged_from;
         if is_due && stable_for >= self.expectation.unchanged_for {
             SettleOutcome::Unchanged
@@ -244,7 +245,7 @@ impl SettleDetector {
 
     fn handle_unexpected(
         &mut self,
-        capture: CaptureInterval,
+        capture: CaptureTimeBounds,
         stable_for: Duration,
         timing: &LatencyEstimator,
     ) -> SettleOutcome {
@@ -265,7 +266,7 @@ impl SettleDetector {
         if !is_still && stable_for < timing::UNEXPLAINED_DEBOUNCE {
             return SettleOutcome::Pending;
         }
-        SettleOutcome::Mismatch(Mismatch {
+        SettleOutcome::Mismatch(MismatchDurations {
             stable_for,
             unexplained_for: capture.began.saturating_sub(self.last_explained_at),
         })
@@ -285,8 +286,8 @@ fn min_stable_time(
         .any(|&(_, tile)| odds.chance(tile) == 0.0);
     match transition.basis {
         _ if has_unexpected_spawn => timing::HANG_TIMEOUT,
-        MatchBasis::Recognised => Duration::ZERO,
-        MatchBasis::Read | MatchBasis::Inferred => timing.frame_lag(),
+        TransitionEvidence::Recognised => Duration::ZERO,
+        TransitionEvidence::Read | TransitionEvidence::Inferred => timing.frame_lag(),
     }
 }
 
@@ -298,7 +299,7 @@ struct CellChangeTimes {
 
 impl CellChangeTimes {
     /// Dates a change to the end of its capture, so that a slow capture never counts as stillness.
-    fn update(&mut self, readings: &BeliefReadings, capture: CaptureInterval) {
+    fn update(&mut self, readings: &BeliefReadings, capture: CaptureTimeBounds) {
         let fingerprints = readings.likeliest().fingerprints();
         for cell in fingerprints.size().cells() {
             if fingerprints[cell] != self.fingerprints[cell] {
@@ -376,7 +377,7 @@ mod tests {
             let at = Duration::from_millis(millis);
             let outcome = detector.handle_frame(
                 readings,
-                CaptureInterval {
+                CaptureTimeBounds {
                     began: at,
                     ended: at,
                 },

@@ -173,6 +173,8 @@ pub enum PermitDenial {
 /// How the bot knows which board a key will be played on.
 #[derive(Clone, Copy)]
 pub enum BoardFreshness {
+    /// No frame so far will do, so another is needed.
+    Stale,
     /// The board was seen this long ago.
     Seen(Duration),
     /// The key is part of a burst, and every board that the earlier keys can have made was
@@ -309,6 +311,7 @@ fn check_reaches_board(focus: FocusState, board: BoardFreshness) -> Result<(), P
         return Err(PermitDenial::Pause(reason));
     }
     match board {
+        BoardFreshness::Stale => Err(PermitDenial::NotYet),
         BoardFreshness::Seen(age) if age > timing::MAX_BOARD_AGE => Err(PermitDenial::NotYet),
         BoardFreshness::Seen(_) | BoardFreshness::Predicted => Ok(()),
     }
@@ -384,7 +387,7 @@ fn may_click_on(screen: &EndScreen, stable_for: Duration) -> bool {
 
 /// A way to start a new game by a click.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum RestartClickKind {
+pub enum RestartClickSource {
     /// At the config's `restart_at`.
     ConfiguredPoint,
     /// On the end screen's own button.
@@ -396,7 +399,7 @@ pub enum RestartClickKind {
 /// Where a restart click of this `kind` goes, on a screen that has been unchanged for `stable_for`.
 /// `None` if it does not suit the screen, or not yet.
 pub fn restart_target(
-    kind: RestartClickKind,
+    kind: RestartClickSource,
     screen: &EndScreen,
     stable_for: Duration,
     settings: &PlaySettings,
@@ -406,14 +409,14 @@ pub fn restart_target(
         return None;
     }
     match kind {
-        RestartClickKind::ConfiguredPoint => {
+        RestartClickSource::ConfiguredPoint => {
             let target = ClickTarget::configured(settings.restart_at?, board, screen);
             let is_allowed = screen.allows_configured_click(target.point, LabelMeaning::NewGame)
                 || screen.is_board_clear() && !screen.is_recognised();
             is_allowed.then_some(target)
         }
-        RestartClickKind::ScreenButton => screen.new_game_button().map(ClickTarget::button),
-        RestartClickKind::PageButton => screen.page_new_game_button().map(ClickTarget::button),
+        RestartClickSource::ScreenButton => screen.new_game_button().map(ClickTarget::button),
+        RestartClickSource::PageButton => screen.page_new_game_button().map(ClickTarget::button),
     }
 }
 

@@ -8,7 +8,7 @@ use super::consent::{BoardBounds, ClickPermit, DragPermit, KeyPermit};
 use crate::{
     bot::{
         observe::mouse::MouseTracker,
-        timing::{self, CaptureInterval},
+        timing::{self, CaptureTimeBounds},
     },
     desktop::{
         Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near,
@@ -40,7 +40,7 @@ pub struct Interrupted;
 /// bounds.
 #[derive(Debug, thiserror::Error)]
 #[error("another board is at {0}")]
-pub struct OtherBoardFound(pub Rect);
+pub struct OtherBoardFoundSignal(pub Rect);
 
 /// A capture of the board alone, from its first cell to its last.
 #[derive(Clone)]
@@ -48,7 +48,7 @@ pub struct BoardFrame {
     pub frame: Frame,
     /// The cells, in the frame's coordinates.
     pub grid: CellGrid,
-    pub capture: CaptureInterval,
+    pub capture: CaptureTimeBounds,
 }
 
 /// Wraps the desktop, and remembers where the board and its window are. It can send input only if
@@ -146,7 +146,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
 
     /// Sleeps until `interval` after the start of `capture`, but for at least
     /// [`timing::MIN_SLEEP`].
-    pub fn sleep_until_next_frame(&mut self, capture: CaptureInterval, interval: Duration) {
+    pub fn sleep_until_next_frame(&mut self, capture: CaptureTimeBounds, interval: Duration) {
         self.sleep_until((capture.began + interval).max(self.now() + timing::MIN_SLEEP));
     }
 
@@ -314,7 +314,7 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         let began = self.now();
         let frame = self.desktop.capture(grid.inner_bounds())?;
         Ok(BoardFrame {
-            capture: CaptureInterval {
+            capture: CaptureTimeBounds {
                 began,
                 ended: self.now(),
             },

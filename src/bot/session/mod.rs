@@ -13,7 +13,7 @@ use super::{
     follow::{follower::GameFollower, outcome::WatchOutcome, user::UserChannel, window},
     observe::game_state::GameState,
     options::SessionOptions,
-    safety::driver::{DesktopDriver, Interrupted, OtherBoardFound},
+    safety::driver::{DesktopDriver, Interrupted, OtherBoardFoundSignal},
     timing,
 };
 use crate::{
@@ -116,8 +116,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             let Err(error) = self.play_games(near) else {
                 return Ok(());
             };
-            let OtherBoardFound(rect) = error.downcast()?;
-            self.user.resume();
+            let OtherBoardFoundSignal(rect) = error.downcast()?;
+            self.user.report_resumed();
             self.user.notify(SessionNotice::OtherBoard(rect));
             self.driver.forget_board();
             self.games_begun = 0;
@@ -139,7 +139,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         }
         loop {
             self.games_begun += 1;
-            self.user.resume();
+            self.user.report_resumed();
             self.follower
                 .note_joined(tracker.board(), self.driver.board_rect());
             let mut game = GameState::new(self.games_begun, tracker, self.driver.now());
@@ -305,7 +305,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
 
     /// Waits for the last move, which was read in mid-animation, to come to rest.
     fn await_final_board(&mut self, game: &mut GameState) -> Result<TurnOutcome> {
-        let expectation = game.expect_board_from(self.driver.now() + timing::DEFAULT_ANIMATION);
+        let expectation =
+            game.expect_move_or_unchanged_after(self.driver.now() + timing::DEFAULT_ANIMATION);
         let outcome = self
             .follower
             .watch(&mut self.driver, &mut self.user, game, expectation)?;
@@ -346,7 +347,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
             analysis,
         };
         self.user.report_turn(&turn)?;
-        self.role.take_turn(
+        self.role.play_turn(
             &mut self.driver,
             &mut self.user,
             &mut self.follower,
@@ -364,7 +365,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
     ) -> Result<Option<BoardTracker>> {
         let end = match &outcome {
             Ok((end, _)) => *end,
-            Err(error) if error.is::<OtherBoardFound>() => return outcome.map(|_| None),
+            Err(error) if error.is::<OtherBoardFoundSignal>() => return outcome.map(|_| None),
             Err(error) if error.is::<Interrupted>() || error.is::<RecordWriteError>() => {
                 EndReason::Interrupted
             }

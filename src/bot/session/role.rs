@@ -40,7 +40,7 @@ pub trait SessionRole<D: ?Sized> {
     fn apply_update(&mut self, strategy: Box<dyn Strategy>, old: &PlaySettings, new: &PlaySettings);
 
     /// Makes a move or waits for one, and follows it until the board has changed.
-    fn take_turn(
+    fn play_turn(
         &mut self,
         driver: &mut DesktopDriver<D>,
         user: &mut UserChannel,

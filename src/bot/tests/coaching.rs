@@ -27,7 +27,7 @@ fn play_by_hand(
     (0..count).map(play).collect()
 }
 
-fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> RecordingObserver {
+fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> SessionTestLog {
     record_run(|log| {
         coach(
             &options(moves),
@@ -41,7 +41,7 @@ fn coached(desktop: &mut SimulatedDesktop, moves: u64) -> RecordingObserver {
 
 /// Asserts that each recorded move is the one in `truth` with its number. Returns how many moves
 /// were missed.
-fn check_and_count_missed(truth: &[(Board, Direction)], log: &RecordingObserver) -> u64 {
+fn check_and_count_missed(truth: &[(Board, Direction)], log: &SessionTestLog) -> u64 {
     let mut number = 0;
     for entry in &log.entries {
         number += entry.missed as usize + 1;

@@ -4,7 +4,7 @@ use super::*;
 use crate::{game::Cell, track::BoardJump, vision::synthetic::SyntheticTheme};
 
 /// Runs `check` on each fault at each pace.
-fn each(faults: &[SimulatedFault], check: impl Fn(RecordingObserver, SimulatedDesktop)) {
+fn each(faults: &[SimulatedFault], check: impl Fn(SessionTestLog, SimulatedDesktop)) {
     for (index, fault) in faults.iter().enumerate() {
         for pace in PACES {
             // The harness shows this only if the test fails.

@@ -36,7 +36,7 @@ const SECOND: Duration = Duration::from_secs(1);
 
 /// Keeps everything that a session reports, and how it ended.
 #[derive(Default)]
-pub struct RecordingObserver {
+pub struct SessionTestLog {
     entries: Vec<RecordEntry>,
     notices: Vec<SessionNotice>,
     summaries: Vec<GameSummary>,
@@ -45,7 +45,7 @@ pub struct RecordingObserver {
     pub failure_snapshot: Option<FailureSnapshot>,
 }
 
-impl SessionObserver for RecordingObserver {
+impl SessionObserver for SessionTestLog {
     fn on_turn(&mut self, _: &Turn) -> Result<()> {
         Ok(())
     }
@@ -67,7 +67,7 @@ impl SessionObserver for RecordingObserver {
     }
 }
 
-impl RecordingObserver {
+impl SessionTestLog {
     fn last_summary(&self) -> &GameSummary {
         self.summaries.last().expect("a summary")
     }
@@ -190,7 +190,7 @@ fn two_games(mut options: SessionOptions) -> SessionOptions {
 
 /// Like `run_allowing_misreads`, and also asserts that no recorded board is wrong.
 #[track_caller]
-fn run(desktop: &mut SimulatedDesktop, options: SessionOptions) -> RecordingObserver {
+fn run(desktop: &mut SimulatedDesktop, options: SessionOptions) -> SessionTestLog {
     let log = run_allowing_misreads(desktop, options);
     assert_eq!(
         log.misread_boards(desktop),
@@ -207,7 +207,7 @@ fn run(desktop: &mut SimulatedDesktop, options: SessionOptions) -> RecordingObse
 fn run_allowing_misreads(
     desktop: &mut SimulatedDesktop,
     options: SessionOptions,
-) -> RecordingObserver {
+) -> SessionTestLog {
     let mut strategy = test_player(3);
     strategy.set_spawn_odds(&options.odds);
     let first_board = desktop.tab.game.board;
@@ -232,18 +232,16 @@ fn run_allowing_misreads(
     log
 }
 
-fn record_run(
-    run: impl FnOnce(&mut RecordingObserver) -> Result<SessionOutcome>,
-) -> RecordingObserver {
+fn record_run(run: impl FnOnce(&mut SessionTestLog) -> Result<SessionOutcome>) -> SessionTestLog {
     let _ = env_logger::builder().is_test(true).try_init();
-    let mut log = RecordingObserver::default();
+    let mut log = SessionTestLog::default();
     let SessionOutcome {
         result,
         failure_snapshot,
         calibration,
         ..
     } = run(&mut log).unwrap();
-    RecordingObserver {
+    SessionTestLog {
         error: result.err().map(|error| format!("{error:#}")),
         calibration,
         failure_snapshot,
@@ -253,7 +251,7 @@ fn record_run(
 
 /// Plays 30 moves of an advanced game, with `fault` injected at move 12.
 #[track_caller]
-pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (RecordingObserver, SimulatedDesktop) {
+pub fn with_fault(fault: SimulatedFault, pace: Pace) -> (SessionTestLog, SimulatedDesktop) {
     let mut desktop = desktop(4, "8192 4096 64 2 / 16 4 . . / . . . . / . . . .");
     desktop.faults.push_back((12, fault));
     (run(&mut desktop, options_at_pace(pace, 30)), desktop)
@@ -264,7 +262,7 @@ fn with_quirks(
     quirks: GameQuirks,
     start: &str,
     options: SessionOptions,
-) -> (RecordingObserver, SimulatedDesktop) {
+) -> (SessionTestLog, SimulatedDesktop) {
     let mut desktop = desktop(5, start);
     desktop.tab.quirks = quirks;
     (run(&mut desktop, options), desktop)

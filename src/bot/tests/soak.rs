@@ -150,7 +150,7 @@ fn vary_end_screens(seed: u64, desktop: &mut SimulatedDesktop) -> bool {
 }
 
 #[derive(Debug, Default)]
-struct Totals {
+struct SoakTotals {
     moves: usize,
     faults: usize,
     wins: usize,
@@ -170,7 +170,7 @@ struct Totals {
 }
 
 /// A checksum of every key with its board and its time, and of the numbers of clicks and pauses.
-fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
+fn key_trace(log: &SessionTestLog, desktop: &SimulatedDesktop) -> u32 {
     let keys: Vec<_> = log
         .entries
         .iter()
@@ -182,7 +182,7 @@ fn key_trace(log: &RecordingObserver, desktop: &SimulatedDesktop) -> u32 {
 
 /// Plays one seed. Fails on any safety violation, on a game that is given up or called over while
 /// it has moves, and on a second key in a row for a wrong board.
-fn soak_one(seed: u64, totals: &mut Totals) {
+fn soak_one(seed: u64, totals: &mut SoakTotals) {
     let (start, moves) = RUNS[seed as usize % RUNS.len()];
     let mut desktop = desktop_with_faults(seed, start, 2 * moves);
     let is_foreign = vary_end_screens(seed, &mut desktop);
@@ -271,7 +271,7 @@ fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
     let setting = std::env::var("BOT2048_SOAK").unwrap_or("6000,0".to_owned());
     let (moves, first_seed) = setting.split_once(',').expect("MOVES,FIRST_SEED");
     let moves: usize = moves.parse().unwrap();
-    let mut totals = Totals::default();
+    let mut totals = SoakTotals::default();
     let mut failed = Vec::new();
     for seed in first_seed.parse().unwrap().. {
         eprintln!("seed {seed}, after {} moves", totals.moves);

@@ -7,12 +7,12 @@ use crate::{
 };
 
 /// What the user does, given the log so far. It is called whenever the bot polls for an update.
-type Script<'a> = &'a mut dyn FnMut(&RecordingObserver, &PauseControl) -> Option<ConfigUpdate>;
+type SteeringScript<'a> = &'a mut dyn FnMut(&SessionTestLog, &PauseControl) -> Option<ConfigUpdate>;
 
 struct User<'a> {
-    log: &'a mut RecordingObserver,
+    log: &'a mut SessionTestLog,
     pause_control: PauseControl,
-    script: Script<'a>,
+    script: SteeringScript<'a>,
 }
 
 impl SessionObserver for User<'_> {
@@ -41,8 +41,8 @@ impl SessionObserver for User<'_> {
 fn steered(
     desktop: &mut SimulatedDesktop,
     options: SessionOptions,
-    script: Script,
-) -> RecordingObserver {
+    script: SteeringScript,
+) -> SessionTestLog {
     let log = record_run(|log| {
         let mut user = User {
             log,
@@ -62,7 +62,7 @@ fn steered(
     log
 }
 
-fn moves_by_hand(log: &RecordingObserver) -> usize {
+fn moves_by_hand(log: &SessionTestLog) -> usize {
     log.entries.iter().filter(|entry| entry.by_hand).count()
 }
 

@@ -27,21 +27,22 @@ where
 }
 
 /// An enum whose variants have names.
-pub trait Choice: VariantArray + Copy + Into<&'static str> + Send + Sync {}
+pub trait NamedVariants: VariantArray + Copy + Into<&'static str> + Send + Sync {}
 
-impl<T: VariantArray + Copy + Into<&'static str> + Send + Sync> Choice for T {}
+impl<T: VariantArray + Copy + Into<&'static str> + Send + Sync> NamedVariants for T {}
 
 /// A parser for the name of a variant. `--help` lists the names.
-pub fn choice_parser<T: Choice>() -> impl TypedValueParser<Value = T> {
+pub fn choice_parser<T: NamedVariants>() -> impl TypedValueParser<Value = T> {
     parser_with_help(|_| None)
 }
 
 /// Like [`choice_parser`], but `--help` also shows each variant's doc comment.
-pub fn documented_choice_parser<T: Choice + EnumMessage>() -> impl TypedValueParser<Value = T> {
+pub fn documented_choice_parser<T: NamedVariants + EnumMessage>() -> impl TypedValueParser<Value = T>
+{
     parser_with_help(T::get_documentation)
 }
 
-fn parser_with_help<T: Choice>(
+fn parser_with_help<T: NamedVariants>(
     help: fn(&T) -> Option<&'static str>,
 ) -> impl TypedValueParser<Value = T> {
     let possible_value = |variant: &T| PossibleValue::new((*variant).into()).help(help(variant));

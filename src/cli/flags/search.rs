@@ -6,7 +6,7 @@ use anyhow::{Result, anyhow};
 
 use super::parsers::{choice_parser, range_parser};
 use crate::{
-    app::paths::CommandPaths,
+    app::paths::CommandFiles,
     config::Config,
     engine::{
         eval,
@@ -84,12 +84,12 @@ impl SearchArgs {
     }
 
     /// Every model that a command with these flags may play by, even after a change of its config.
-    pub fn paths(&self, config: &Config) -> CommandPaths {
+    pub fn paths(&self, config: &Config) -> CommandFiles {
         let named = self.model.iter().chain(&config.search.model);
         let trained = ModelKind::ALL
             .into_iter()
             .filter_map(|kind| kind.default_path().ok());
-        CommandPaths::default()
+        CommandFiles::default()
             .with_inputs("the model", named)
             .with_inputs("a trained model", trained)
     }

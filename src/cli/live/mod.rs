@@ -21,7 +21,7 @@ use crate::{
             live_config::LiveConfig,
             solver_thread::SolverEvent,
             speed::SpeedChange,
-            view::{PlayView, SettingsEvent, ViewOptions},
+            view::{PlayPresenter, ShowSettingsReason, ViewOptions},
         },
     },
     bot::{GameSummary, SessionNotice, Turn},
@@ -29,7 +29,7 @@ use crate::{
     review::GradeTally,
     tui::{
         goal::{self, MoveRateMeter},
-        key_help::KeyHelp,
+        key_help::GlobalControls,
         state::TuiState,
         terminal::Tui,
     },
@@ -76,7 +76,7 @@ impl LiveView {
     }
 }
 
-impl PlayView for LiveView {
+impl PlayPresenter for LiveView {
     fn wants_advice(&self) -> bool {
         (self.options.is_coach || self.tui.is_some()) && !self.printer.is_quiet
     }
@@ -99,9 +99,9 @@ impl PlayView for LiveView {
         &self,
         config: &LiveConfig,
         hotkey: Option<FunctionKey>,
-        event: SettingsEvent,
+        event: ShowSettingsReason,
     ) {
-        let key_help = KeyHelp {
+        let key_help = GlobalControls {
             hotkey,
             stops_at_corner: self.options.stops_at_corner,
         };
@@ -111,19 +111,19 @@ impl PlayView for LiveView {
                 state.config = config.describe();
                 state.speed_label = config.speed.to_string();
             }),
-            (None, SettingsEvent::RunStarted) => {
+            (None, ShowSettingsReason::RunStarted) => {
                 output::print_stderr(config.describe());
                 if let Some(line) = key_help.hotkey_line(self.options.is_coach, false) {
                     output::print_stderr(line);
                 }
             }
-            (None, SettingsEvent::BoardSizeChanged) => output::print_stderr(format!(
+            (None, ShowSettingsReason::BoardSizeChanged) => output::print_stderr(format!(
                 "The board is {}. {}",
                 config.size,
                 config.describe()
             )),
             // Without the full-screen view only a reload can do this, and it has its own message.
-            (None, SettingsEvent::ChangedByUser) => {}
+            (None, ShowSettingsReason::ChangedByUser) => {}
         }
     }
 

@@ -19,7 +19,7 @@ use anyhow::Result;
 
 use super::{context::CommandContext, flags::parsers::range_parser};
 use crate::{
-    app::paths::CommandPaths,
+    app::paths::CommandFiles,
     engine::{
         endgame::{FormationEntryLookup, TableStore},
         eval::{HeuristicEvaluator, NtuplePatterns},
@@ -98,13 +98,13 @@ struct TrainNtupleArgs {
 }
 
 impl TrainArgs {
-    pub fn paths(&self) -> CommandPaths {
+    pub fn paths(&self) -> CommandFiles {
         match &self.model {
             TrainCommand::Mlp { session, .. } => session.paths(ModelKind::Mlp),
             TrainCommand::Neat(session) => session.paths(ModelKind::Neat),
             TrainCommand::Ntuple(args) => args.session.paths(ModelKind::Ntuple),
             TrainCommand::Risk(session) => session.paths(ModelKind::Risk),
-            TrainCommand::Chances(args) => CommandPaths::default().with_outputs("--out", &args.out),
+            TrainCommand::Chances(args) => CommandFiles::default().with_outputs("--out", &args.out),
             #[cfg(feature = "internals")]
             TrainCommand::Digits(args) => args.files.paths(),
             #[cfg(feature = "internals")]

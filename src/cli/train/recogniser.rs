@@ -6,7 +6,7 @@ use ab_glyph::FontArc;
 use anyhow::{Context, Result};
 
 use crate::{
-    app::{fonts, paths::CommandPaths},
+    app::{fonts, paths::CommandFiles},
     cli::{context::CommandContext, output},
     util::{error::bad_input, files},
 };
@@ -24,8 +24,8 @@ pub struct FontTrainingArgs {
 }
 
 impl FontTrainingArgs {
-    pub fn paths(&self) -> CommandPaths {
-        CommandPaths::default()
+    pub fn paths(&self) -> CommandFiles {
+        CommandFiles::default()
             .with_inputs("a font of the folder", &self.families)
             .with_outputs("--out", [&self.out])
     }

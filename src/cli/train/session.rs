@@ -5,7 +5,7 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::Result;
 
 use crate::{
-    app::{interrupt::cancel_on_interrupt, messages::format::backup_message, paths::CommandPaths},
+    app::{interrupt::cancel_on_interrupt, messages::format::backup_message, paths::CommandFiles},
     cli::{
         flags::parsers::{MINUTES_RANGE, range_parser},
         output::{self, ResultPrinter},
@@ -43,10 +43,10 @@ pub struct TrainingSessionArgs {
 }
 
 impl TrainingSessionArgs {
-    pub fn paths(&self, kind: ModelKind) -> CommandPaths {
+    pub fn paths(&self, kind: ModelKind) -> CommandFiles {
         let model = self.out.clone().or(kind.default_path().ok());
         let curve = model.as_deref().map(TrainingSession::curve_path_for);
-        CommandPaths::default()
+        CommandFiles::default()
             .with_outputs("--out", model)
             .with_outputs("--out", curve)
     }

@@ -6,9 +6,9 @@ use arrayvec::ArrayVec;
 
 use super::{
     formation::Formation,
-    probe::{ProbeCache, TableProbe},
+    probe::{ProbeCache, TableProbeSearch},
     rules::FormationRules,
-    table::AfterstateTable,
+    table::FormationChanceTable,
 };
 use crate::game::{Board, Direction, SpawnOdds, Symmetry, Tile};
 
@@ -39,11 +39,11 @@ pub struct EndgameAdvice {
 pub struct EndgameTablebase {
     pub(super) formation: Formation,
     rules: FormationRules,
-    pub(super) table: AfterstateTable,
+    pub(super) table: FormationChanceTable,
 }
 
 impl EndgameTablebase {
-    pub fn new(formation: &Formation, table: AfterstateTable) -> Self {
+    pub fn new(formation: &Formation, table: FormationChanceTable) -> Self {
         Self {
             formation: *formation,
             rules: FormationRules::new(formation, table.four_chance()),
@@ -64,7 +64,7 @@ impl EndgameTablebase {
         if cache.len() > MAX_CACHE_ENTRIES {
             cache.clear();
         }
-        let mut probe = TableProbe {
+        let mut probe = TableProbeSearch {
             table,
             rules,
             cache,

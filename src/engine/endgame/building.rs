@@ -16,7 +16,7 @@ use super::{
     rules::FormationRules,
     solve::FormationSolution,
     store::{TableFileState, TableStore},
-    table::AfterstateTable,
+    table::FormationChanceTable,
 };
 use crate::util::{cancel::CancelToken, files::AtomicFile};
 
@@ -167,5 +167,9 @@ pub(super) fn make_table(
         .into_iter()
         .filter_map(|visit| Some((visit.after, refiner.chance(visit.layer, visit.after)?)))
         .collect();
-    Ok(AfterstateTable::encode(formation, four_chance, &chances))
+    Ok(FormationChanceTable::encode(
+        formation,
+        four_chance,
+        &chances,
+    ))
 }

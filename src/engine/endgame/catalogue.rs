@@ -10,15 +10,15 @@ pub const BUILT_IN_FOUR_CHANCE: f32 = 0.1;
 
 /// A formation, and its built-in table.
 #[derive(Clone, Copy)]
-pub struct FormationSpec {
+pub struct CatalogueEntry {
     pub formation: Formation,
     pub built_in: &'static [u8],
 }
 
-/// A [`FormationSpec`] with this name, and the file of that name in assets/tables.
+/// A [`CatalogueEntry`] with this name, and the file of that name in assets/tables.
 macro_rules! spec {
     ($name:literal, $formation:expr) => {
-        FormationSpec {
+        CatalogueEntry {
             formation: Formation {
                 name: $name,
                 ..$formation
@@ -65,7 +65,7 @@ const SIX_WALLS_512: Formation = Formation {
 };
 
 /// Every formation, in order of preference: the table that looks furthest ahead comes first.
-pub static CATALOGUE: [FormationSpec; 6] = [
+pub static CATALOGUE: [CatalogueEntry; 6] = [
     spec!(
         "six-1024",
         Formation {

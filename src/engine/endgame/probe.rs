@@ -5,7 +5,7 @@ use foldhash::HashMap;
 
 use super::{
     rules::{FormationRules, FormationTransition},
-    table::AfterstateTable,
+    table::FormationChanceTable,
 };
 use crate::game::Bitboard;
 
@@ -23,14 +23,14 @@ const MIN_KNOWN_SHARE: f32 = 0.5;
 
 /// The outcomes of the games that continue from a board, as shares of 1.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct SuccessEstimate {
+pub struct ProbeOutcomeShares {
     /// The share that succeed.
     success: f32,
     /// The share that leave the table, and do not return to it within the search's depth.
     unknown: f32,
 }
 
-impl SuccessEstimate {
+impl ProbeOutcomeShares {
     const UNKNOWN: Self = Self {
         success: 0.0,
         unknown: 1.0,
@@ -61,16 +61,16 @@ impl SuccessEstimate {
 
 /// Estimates by afterstate and depth, kept because the next moves need them again. Each table needs
 /// its own.
-pub type ProbeCache = HashMap<(Bitboard, u8), SuccessEstimate>;
+pub type ProbeCache = HashMap<(Bitboard, u8), ProbeOutcomeShares>;
 
 /// A search in one table.
-pub struct TableProbe<'a> {
-    pub table: &'a AfterstateTable,
+pub struct TableProbeSearch<'a> {
+    pub table: &'a FormationChanceTable,
     pub rules: &'a FormationRules,
     pub cache: &'a mut ProbeCache,
 }
 
-impl TableProbe<'_> {
+impl TableProbeSearch<'_> {
     /// The chance of success after each of [`Direction::ALL`](crate::game::Direction::ALL). It is 0
     /// for a move that is illegal, or leads where good play never goes. `None` if the walls are
     /// displaced and no move leads to a stored afterstate.
@@ -89,28 +89,28 @@ impl TableProbe<'_> {
         let mut depth = 1;
         loop {
             let estimates = transitions.map(|transition| match transition {
-                FormationTransition::Illegal => SuccessEstimate::known(0.0),
-                FormationTransition::TargetMade(chance) => SuccessEstimate::known(chance),
+                FormationTransition::Illegal => ProbeOutcomeShares::known(0.0),
+                FormationTransition::TargetMade(chance) => ProbeOutcomeShares::known(chance),
                 FormationTransition::Afterstate(after) if self.rules.is_in_place(after) => {
                     self.chance_node(after, depth)
                 }
                 FormationTransition::Afterstate(after) if self.table.chance(after).is_some() => {
                     self.chance_node(after, 1)
                 }
-                FormationTransition::Afterstate(_) => SuccessEstimate::known(0.0),
+                FormationTransition::Afterstate(_) => ProbeOutcomeShares::known(0.0),
             });
             let best = estimates
                 .into_iter()
-                .fold(SuccessEstimate::UNKNOWN, SuccessEstimate::better);
+                .fold(ProbeOutcomeShares::UNKNOWN, ProbeOutcomeShares::better);
             if best.unknown < MAX_UNKNOWN_SHARE || depth == MAX_DEPTH {
-                return Some(estimates.map(SuccessEstimate::chance));
+                return Some(estimates.map(ProbeOutcomeShares::chance));
             }
             depth += 1;
         }
     }
 
     /// The estimate for `after`, averaged over its spawns and searched up to `depth` moves ahead.
-    fn chance_node(&mut self, after: Bitboard, depth: u8) -> SuccessEstimate {
+    fn chance_node(&mut self, after: Bitboard, depth: u8) -> ProbeOutcomeShares {
         if let Some(&estimate) = self.cache.get(&(after, depth)) {
             return estimate;
         }
@@ -120,14 +120,14 @@ impl TableProbe<'_> {
             unknown += spawn.chance * estimate.unknown;
             estimate.success
         });
-        let estimate = SuccessEstimate { success, unknown };
+        let estimate = ProbeOutcomeShares { success, unknown };
         self.cache.insert((after, depth), estimate);
         estimate
     }
 
     /// The estimate for the best of the stored moves. If none is stored, the moves that keep the
     /// walls in place are searched `depth` moves further.
-    fn max_node(&mut self, board: Bitboard, depth: u8) -> SuccessEstimate {
+    fn max_node(&mut self, board: Bitboard, depth: u8) -> ProbeOutcomeShares {
         let transitions = self.rules.transitions(board);
         let stored = transitions
             .into_iter()
@@ -137,7 +137,7 @@ impl TableProbe<'_> {
                 FormationTransition::Afterstate(after) => self.table.chance(after),
             });
         if let Some(chance) = stored.reduce(f32::max) {
-            return SuccessEstimate::known(chance);
+            return ProbeOutcomeShares::known(chance);
         }
         let rules = self.rules;
         let in_place = transitions
@@ -149,12 +149,12 @@ impl TableProbe<'_> {
         in_place
             .map(|after| {
                 if depth == 0 {
-                    SuccessEstimate::UNKNOWN
+                    ProbeOutcomeShares::UNKNOWN
                 } else {
                     self.chance_node(after, depth)
                 }
             })
-            .reduce(SuccessEstimate::better)
-            .unwrap_or(SuccessEstimate::known(0.0))
+            .reduce(ProbeOutcomeShares::better)
+            .unwrap_or(ProbeOutcomeShares::known(0.0))
     }
 }

@@ -54,7 +54,7 @@ const VISITS_PER_TASK: usize = 1024;
 
 /// An afterstate, and the share of games that pass through it.
 #[derive(Clone, Copy)]
-pub struct AfterstateVisit {
+pub struct AfterstateFrequency {
     pub after: Bitboard,
     pub layer: usize,
     pub frequency: f32,
@@ -114,7 +114,7 @@ impl<'a> TableRefiner<'a> {
         &self,
         phase: RefinementPhase,
         mut layer_done: impl FnMut() -> io::Result<()>,
-    ) -> io::Result<Vec<Vec<AfterstateVisit>>> {
+    ) -> io::Result<Vec<Vec<AfterstateFrequency>>> {
         let layer_count = self.formation.layer_count();
         // A 4 leads two layers up, so the last layer's successors need two more maps.
         let mut frequencies = vec![HashMap::new(); layer_count + 2];
@@ -123,14 +123,14 @@ impl<'a> TableRefiner<'a> {
         for layer in 0..layer_count {
             let arrivals = std::mem::take(&mut frequencies[layer])
                 .into_iter()
-                .map(|(after, frequency)| AfterstateVisit {
+                .map(|(after, frequency)| AfterstateFrequency {
                     after,
                     layer,
                     frequency,
                 })
                 .collect();
             let visits = most_visited(arrivals, self.beam_width(layer));
-            let successors: Vec<Vec<AfterstateVisit>> = visits
+            let successors: Vec<Vec<AfterstateFrequency>> = visits
                 .par_chunks(VISITS_PER_TASK)
                 .map(|visits| self.successors(visits, phase))
                 .collect();
@@ -158,9 +158,9 @@ impl<'a> TableRefiner<'a> {
     /// listed several times.
     fn successors(
         &self,
-        visits: &[AfterstateVisit],
+        visits: &[AfterstateFrequency],
         phase: RefinementPhase,
-    ) -> Vec<AfterstateVisit> {
+    ) -> Vec<AfterstateFrequency> {
         let mut successors = Vec::new();
         for visit in visits {
             self.rules.for_each_spawn(visit.after, |spawn| {
@@ -168,11 +168,15 @@ impl<'a> TableRefiner<'a> {
                 let moves = self.move_weights(layer, spawn.board, phase);
                 let total: f32 = moves.iter().map(|(_, weight)| weight).sum();
                 let frequency_per_weight = visit.frequency * spawn.chance / total;
-                successors.extend(moves.into_iter().map(|(after, weight)| AfterstateVisit {
-                    after,
-                    layer,
-                    frequency: frequency_per_weight * weight,
-                }));
+                successors.extend(
+                    moves
+                        .into_iter()
+                        .map(|(after, weight)| AfterstateFrequency {
+                            after,
+                            layer,
+                            frequency: frequency_per_weight * weight,
+                        }),
+                );
             });
         }
         successors
@@ -231,7 +235,7 @@ impl<'a> TableRefiner<'a> {
     pub fn refine(
         &mut self,
         phase: RefinementPhase,
-        visits: &[Vec<AfterstateVisit>],
+        visits: &[Vec<AfterstateFrequency>],
         mut layer_done: impl FnMut() -> io::Result<()>,
     ) -> io::Result<()> {
         for (layer, visits) in visits.iter().enumerate().rev() {
@@ -249,7 +253,7 @@ impl<'a> TableRefiner<'a> {
     }
 
     /// The mean over the spawns of the best move's chance; `None` if no such chance is known.
-    fn backed_up_chance(&self, visit: &AfterstateVisit, phase: RefinementPhase) -> Option<f32> {
+    fn backed_up_chance(&self, visit: &AfterstateFrequency, phase: RefinementPhase) -> Option<f32> {
         let mut unknown = 0.0;
         let known = self.rules.mean_over_spawns(visit.after, |spawn| {
             let transitions = self.rules.transitions(spawn.board);
@@ -277,7 +281,10 @@ impl<'a> TableRefiner<'a> {
 
 /// The `count` visits with the highest frequencies, sorted by board. The result does not depend on
 /// the order of `visits`, so builds are reproducible.
-pub fn most_visited(mut visits: Vec<AfterstateVisit>, count: usize) -> Vec<AfterstateVisit> {
+pub fn most_visited(
+    mut visits: Vec<AfterstateFrequency>,
+    count: usize,
+) -> Vec<AfterstateFrequency> {
     if visits.len() > count {
         visits.select_nth_unstable_by(count, |a, b| {
             b.frequency

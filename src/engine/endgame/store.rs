@@ -10,9 +10,9 @@ use serde::Serialize;
 
 use super::{
     advice::{EndgameTablebase, is_compatible_with_odds},
-    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, FormationSpec},
+    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, CatalogueEntry},
     formation::Formation,
-    table::{AfterstateTable, VERSION},
+    table::{FormationChanceTable, VERSION},
 };
 use crate::{engine::table_files, game::SpawnOdds, util::files};
 
@@ -46,7 +46,7 @@ pub struct TableStatus {
 pub struct TableStore {
     folder: PathBuf,
     four_chance: f32,
-    specs: Vec<FormationSpec>,
+    specs: Vec<CatalogueEntry>,
 }
 
 impl TableStore {
@@ -73,7 +73,7 @@ impl TableStore {
     }
 
     #[cfg(test)]
-    pub(super) fn with_spec(self, spec: FormationSpec) -> Self {
+    pub(super) fn with_spec(self, spec: CatalogueEntry) -> Self {
         Self {
             specs: vec![spec],
             ..self
@@ -88,7 +88,7 @@ impl TableStore {
         self.four_chance
     }
 
-    pub(super) fn specs(&self) -> &[FormationSpec] {
+    pub(super) fn specs(&self) -> &[CatalogueEntry] {
         &self.specs
     }
 
@@ -101,20 +101,23 @@ impl TableStore {
     }
 
     /// Reads and checks the user's file.
-    pub(super) fn read(&self, formation: &Formation) -> Result<AfterstateTable, TableFileState> {
+    pub(super) fn read(
+        &self,
+        formation: &Formation,
+    ) -> Result<FormationChanceTable, TableFileState> {
         let bytes = fs::read(self.path(formation)).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => TableFileState::Missing,
             _ => TableFileState::Unreadable,
         })?;
-        AfterstateTable::open(formation, self.four_chance, Cow::Owned(bytes))
-            .filter(AfterstateTable::has_valid_checksum)
+        FormationChanceTable::open(formation, self.four_chance, Cow::Owned(bytes))
+            .filter(FormationChanceTable::has_valid_checksum)
             .ok_or(TableFileState::Damaged)
     }
 
     /// The built-in table, or `None` if it does not suit the odds.
-    fn built_in(&self, spec: &FormationSpec) -> Option<AfterstateTable> {
+    fn built_in(&self, spec: &CatalogueEntry) -> Option<FormationChanceTable> {
         let odds = SpawnOdds::with_four_chance(self.four_chance.into());
-        let table = AfterstateTable::open(
+        let table = FormationChanceTable::open(
             &spec.formation,
             BUILT_IN_FOUR_CHANCE,
             Cow::Borrowed(spec.built_in),
@@ -123,7 +126,7 @@ impl TableStore {
     }
 
     /// The user's table, or else the built-in one. Warns of a user's file that cannot be used.
-    fn load(&self, spec: &FormationSpec) -> Option<AfterstateTable> {
+    fn load(&self, spec: &CatalogueEntry) -> Option<FormationChanceTable> {
         let path = self.path(&spec.formation);
         match self.read(&spec.formation) {
             Ok(table) => return Some(table),
@@ -152,7 +155,7 @@ impl TableStore {
         self.specs.iter().map(|spec| self.status(spec)).collect()
     }
 
-    pub(super) fn status(&self, spec: &FormationSpec) -> TableStatus {
+    pub(super) fn status(&self, spec: &CatalogueEntry) -> TableStatus {
         let path = self.path(&spec.formation);
         let (state, built_in) = match (self.read(&spec.formation), self.built_in(spec)) {
             (Ok(_), _) => (TableFileState::Ready, None),

@@ -20,7 +20,7 @@ const MEAN_BUCKET_LEN: usize = 8;
 const WORD_BYTES: usize = size_of::<u32>();
 
 /// The chances of success from the afterstates that good play visits in one formation.
-pub struct AfterstateTable {
+pub struct FormationChanceTable {
     bytes: Cow<'static, [u8]>,
     four_chance: f32,
     /// The byte offset of the words that follow the header and the bucket count: the buckets'
@@ -29,7 +29,7 @@ pub struct AfterstateTable {
     bucket_count: usize,
 }
 
-impl AfterstateTable {
+impl FormationChanceTable {
     /// The bytes of a table's file with these afterstates and chances.
     pub fn encode(formation: &Formation, four_chance: f32, chances: &[(Bitboard, f32)]) -> Vec<u8> {
         let bucket_count = chances.len() / MEAN_BUCKET_LEN + 1;

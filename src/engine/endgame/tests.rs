@@ -10,12 +10,12 @@ use tempfile::TempDir;
 
 use super::{
     building::make_table,
-    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, FormationSpec},
+    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, CatalogueEntry},
     formation::Formation,
     index::FormationIndex,
     rules::FormationRules,
     solve::FormationSolution,
-    table::AfterstateTable,
+    table::FormationChanceTable,
     *,
 };
 use crate::{
@@ -64,7 +64,7 @@ fn odds() -> SpawnOdds {
 }
 
 fn tidy_adviser() -> EndgameAdviser {
-    let table = AfterstateTable::open(&TIDY, 0.1, Cow::Borrowed(&TIDY_TABLE)).unwrap();
+    let table = FormationChanceTable::open(&TIDY, 0.1, Cow::Borrowed(&TIDY_TABLE)).unwrap();
     EndgameAdviser::new([EndgameTablebase::new(&TIDY, table)].into())
 }
 
@@ -87,7 +87,7 @@ fn store(folder: &TempDir, four_chance: f64, built_in: &'static [u8]) -> TableSt
         &SpawnOdds::with_four_chance(four_chance),
     )
     .unwrap();
-    store.with_spec(FormationSpec {
+    store.with_spec(CatalogueEntry {
         formation: TIDY,
         built_in,
     })
@@ -361,10 +361,10 @@ fn a_table_gives_what_was_stored_and_hardly_anything_else() {
     let stored: Vec<_> = (0..1000)
         .map(|number| (board(number), (number + 1) as f32 / 1002.0))
         .collect();
-    let table = AfterstateTable::open(
+    let table = FormationChanceTable::open(
         &TIDY,
         0.1,
-        AfterstateTable::encode(&TIDY, 0.1, &stored).into(),
+        FormationChanceTable::encode(&TIDY, 0.1, &stored).into(),
     )
     .unwrap();
     assert!(
@@ -380,12 +380,13 @@ fn a_table_gives_what_was_stored_and_hardly_anything_else() {
 
 #[test]
 fn the_built_in_tables_match_their_checksums_and_fit_in_20_megabytes_with_the_network() {
-    for FormationSpec {
+    for CatalogueEntry {
         formation,
         built_in,
     } in &CATALOGUE
     {
-        let table = AfterstateTable::open(formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(built_in));
+        let table =
+            FormationChanceTable::open(formation, BUILT_IN_FOUR_CHANCE, Cow::Borrowed(built_in));
         assert!(
             table.is_some_and(|table| table.has_valid_checksum()),
             "{}",

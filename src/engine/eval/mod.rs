@@ -11,7 +11,7 @@ mod ntuple;
 mod registry;
 pub mod risk;
 
-pub use heuristic::{HeuristicEvaluator, HeuristicTerm, HeuristicWeights, ScaledHeuristic};
+pub use heuristic::{AnySizeHeuristic, HeuristicEvaluator, HeuristicTerm, HeuristicWeights};
 pub use mlp::{MlpEvaluator, MlpNetwork, output_scale};
 pub use ntuple::{NtupleFeatures, NtupleNetwork, NtuplePatterns};
 pub use registry::{

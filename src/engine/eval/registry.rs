@@ -28,11 +28,11 @@ pub enum EvaluatorSource {
     /// The built-in risk network, unless a model is named.
     RiskNetwork,
     /// A model that the user has trained.
-    Trained(ModelKind, EvaluatorLoader),
+    Trained(ModelKind, EvaluatorConstructor),
 }
 
 /// Builds an evaluator from a model file and the config's weights.
-type EvaluatorLoader = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
+type EvaluatorConstructor = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
 
 /// The risk network, which is the default evaluator.
 pub const RISK: EvaluatorSpec = EvaluatorSpec {

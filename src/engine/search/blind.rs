@@ -12,14 +12,14 @@ const MAX_BOARDS: usize = 64;
 const FULL_RISK_MAX_TILE_SUM: u32 = 2048;
 
 /// The boards that the game may have reached since it was last seen, with their chances.
-pub struct BoardDistribution {
+pub struct UnseenBoardOdds {
     /// The boards after the latest slide and before its new tile, each with its chance.
     afterstates: Vec<(Board, f64)>,
     /// The moves since the board was seen.
     key_count: usize,
 }
 
-impl BoardDistribution {
+impl UnseenBoardOdds {
     /// The distribution after `direction` on a board that was seen. Empty if the move is illegal.
     pub fn after_move(board: Board, direction: Direction) -> Self {
         Self {
@@ -162,7 +162,7 @@ mod tests {
     }
 
     fn next_after(board: &str, direction: Direction, risk: f64) -> Option<Direction> {
-        BoardDistribution::after_move(board.parse().unwrap(), direction).try_blind_move(
+        UnseenBoardOdds::after_move(board.parse().unwrap(), direction).try_blind_move(
             &mut *test_player(3),
             &odds(),
             risk,
@@ -190,7 +190,7 @@ mod tests {
         fn at_any_risk_a_blind_move_is_legal_and_no_outcome_is_lost(board in any_board(9)) {
             let mut player = test_player(1);
             for (direction, _) in board.legal_moves() {
-                let mut distribution = BoardDistribution::after_move(board, direction);
+                let mut distribution = UnseenBoardOdds::after_move(board, direction);
                 for _ in 0..MAX_BURST_KEYS {
                     let boards = distribution.boards(&odds());
                     let total: f64 = boards.iter().map(|(_, chance)| chance).sum();

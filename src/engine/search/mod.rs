@@ -30,7 +30,7 @@ mod tests;
 mod transposition;
 
 pub use any_size::{check_size, for_any_size};
-pub use blind::{BoardDistribution, MAX_BURST_KEYS};
+pub use blind::{MAX_BURST_KEYS, UnseenBoardOdds};
 pub use context::SearchContext;
 #[cfg(test)]
 pub use endgame_strategy::EndgameStrategy;

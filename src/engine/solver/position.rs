@@ -25,7 +25,7 @@ pub type PositionKey = u32;
 
 /// A 3x3 board, stored as the ring of its eight outer cells and its centre.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct RingBoard {
+pub struct Packed3x3Board {
     /// Four bits for each cell of [`RING`], the first lowest. Rotating this by a byte rotates the
     /// board by a quarter turn.
     ring: u32,
@@ -62,7 +62,7 @@ static LINE_SLIDES: LazyLock<Vec<LineSlideEntry>> = LazyLock::new(|| {
     (0..=LINE_MASK).map(entry).collect()
 });
 
-impl RingBoard {
+impl Packed3x3Board {
     pub const EMPTY: Self = Self { ring: 0, centre: 0 };
     /// No game of 2s and 4s makes a larger tile on this board.
     pub const MAX_TILE: Tile = Tile::from_rank(10);
@@ -179,7 +179,7 @@ mod tests {
     }
 
     fn key(board: Board) -> PositionKey {
-        RingBoard::from_board(board).unwrap().key()
+        Packed3x3Board::from_board(board).unwrap().key()
     }
 
     proptest! {
@@ -189,7 +189,7 @@ mod tests {
         fn moves_agree_with_the_exact_board(board in any_small_board()) {
             let mut exact: Vec<_> =
                 board.legal_moves().map(|(_, slide)| (key(slide.after), slide.gain)).collect();
-            let ring = RingBoard::from_board(board).unwrap();
+            let ring = Packed3x3Board::from_board(board).unwrap();
             let mut actual: Vec<_> =
                 ring.moves().map(|(after, gain)| (after.key(), gain)).collect();
             exact.sort_unstable();
@@ -201,8 +201,8 @@ mod tests {
         fn a_key_and_a_sum_give_the_board_back_in_some_orientation(board in any_small_board()) {
             let symmetries = Symmetry::ALL.map(|symmetry| symmetry.apply_to_board(board));
             prop_assert_eq!(symmetries.map(key), [key(board); 8]);
-            let restored = RingBoard::from_key(key(board), board.tile_sum());
-            prop_assert!(symmetries.map(RingBoard::from_board).contains(&Some(restored)));
+            let restored = Packed3x3Board::from_key(key(board), board.tile_sum());
+            prop_assert!(symmetries.map(Packed3x3Board::from_board).contains(&Some(restored)));
         }
     }
 }

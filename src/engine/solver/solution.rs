@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Result, ensure};
 
-use super::position::{PositionKey, RingBoard};
+use super::position::{Packed3x3Board, PositionKey};
 use crate::game::{Board, Direction, Tile};
 
 const HEADER: &[u8; 16] = b"bot2048-3x3 1\n\0\0";
@@ -27,7 +27,7 @@ impl SolverObjective {
     /// tile, if it cannot be made, or if a game may start with it.
     pub fn from_target_tile(until: Option<Tile>) -> Self {
         until
-            .filter(|&tile| Tile::FOUR < tile && tile <= RingBoard::MAX_TILE)
+            .filter(|&tile| Tile::FOUR < tile && tile <= Packed3x3Board::MAX_TILE)
             .map_or(Self::Score, Self::Tile)
     }
 
@@ -41,7 +41,7 @@ impl SolverObjective {
 
     /// Whether `after` holds the tile to be made. The score objective is never met.
     #[inline]
-    pub(super) fn is_met(self, after: RingBoard) -> bool {
+    pub(super) fn is_met(self, after: Packed3x3Board) -> bool {
         matches!(self, Self::Tile(tile) if after.contains(tile))
     }
 
@@ -51,7 +51,7 @@ impl SolverObjective {
     #[inline]
     pub(super) fn move_value(
         self,
-        after: RingBoard,
+        after: Packed3x3Board,
         gain: u32,
         afterstate_value: impl FnOnce() -> Option<f64>,
     ) -> Option<f64> {
@@ -92,7 +92,7 @@ impl ExactSolution {
             let Some(slide) = board.slide(direction) else {
                 continue;
             };
-            let after = RingBoard::from_board(slide.after)?;
+            let after = Packed3x3Board::from_board(slide.after)?;
             let afterstate_value =
                 || Some(layer.values[layer.keys.binary_search(&after.key()).ok()?].into());
             values[direction as usize] = Some(self.objective.move_value(

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    position::{PositionKey, RingBoard},
+    position::{Packed3x3Board, PositionKey},
     solution::{ExactSolution, SolutionLayer, SolverObjective},
 };
 use crate::game::{SpawnOdds, Tile};
@@ -25,7 +25,7 @@ pub fn solve(
     odds: &SpawnOdds,
     mut should_continue: impl FnMut(f32) -> bool,
 ) -> Option<ExactSolution> {
-    let largest = objective.tile().unwrap_or(RingBoard::MAX_TILE);
+    let largest = objective.tile().unwrap_or(Packed3x3Board::MAX_TILE);
     let expected_layers = largest.value() as f32 * EXPECTED_LAYERS_PER_TILE_VALUE;
     let mut layers = reachable_layers(objective, odds, |layer| {
         should_continue((layer as f32 / expected_layers).min(1.0) / 2.0)
@@ -41,7 +41,7 @@ pub fn solve(
     for (index, layer) in layers.iter_mut().enumerate().rev() {
         let afterstate_value = |&key| {
             mean_over_spawns(
-                RingBoard::from_key(key, 2 * index as u32),
+                Packed3x3Board::from_key(key, 2 * index as u32),
                 objective,
                 odds,
                 &mut above,
@@ -54,11 +54,12 @@ pub fn solve(
             .iter()
             .filter(|(first_tile, _)| layer_of(*first_tile) == index)
         {
-            let positions = RingBoard::EMPTY.with_spawn(first_tile);
+            let positions = Packed3x3Board::EMPTY.with_spawn(first_tile);
             let sum: f64 = positions
                 .map(|position| mean_over_spawns(position, objective, odds, &mut above))
                 .sum();
-            start_value += chance * sum / RingBoard::EMPTY.with_spawn(first_tile).count() as f64;
+            start_value +=
+                chance * sum / Packed3x3Board::EMPTY.with_spawn(first_tile).count() as f64;
         }
         above.pop_back();
         above.push_front(LayerValueCache::new(&layer.keys, values));
@@ -98,7 +99,7 @@ fn reachable_layers(
         let sum = 2 * index as u32;
         let afterstates: HashSet<PositionKey> = to_move[0]
             .drain()
-            .flat_map(|key| RingBoard::from_key(key, sum).moves())
+            .flat_map(|key| Packed3x3Board::from_key(key, sum).moves())
             .filter(|&(after, _)| !objective.is_met(after))
             .map(|(after, _)| after.key())
             .collect();
@@ -109,14 +110,14 @@ fn reachable_layers(
         let starts = odds
             .iter()
             .filter(|&(tile, _)| layer_of(tile) == index)
-            .flat_map(|(tile, _)| RingBoard::EMPTY.with_spawn(tile));
+            .flat_map(|(tile, _)| Packed3x3Board::EMPTY.with_spawn(tile));
         for position in keys
             .iter()
-            .map(|&key| RingBoard::from_key(key, sum))
+            .map(|&key| Packed3x3Board::from_key(key, sum))
             .chain(starts)
         {
             for (tile, _) in odds.iter() {
-                to_move[layer_of(tile)].extend(position.with_spawn(tile).map(RingBoard::key));
+                to_move[layer_of(tile)].extend(position.with_spawn(tile).map(Packed3x3Board::key));
             }
         }
         to_move.rotate_left(1);
@@ -132,7 +133,7 @@ fn reachable_layers(
 /// first.
 #[inline]
 fn mean_over_spawns(
-    after: RingBoard,
+    after: Packed3x3Board,
     objective: SolverObjective,
     odds: &SpawnOdds,
     above: &mut VecDeque<LayerValueCache>,
@@ -170,12 +171,12 @@ impl LayerValueCache {
 
     /// The value of the best move from `position`, or 0 if no move is legal.
     #[inline]
-    fn best_move_value(&mut self, position: RingBoard, objective: SolverObjective) -> f64 {
+    fn best_move_value(&mut self, position: Packed3x3Board, objective: SolverObjective) -> f64 {
         *self
             .best_move_values
             .entry(position.key())
             .or_insert_with(|| {
-                let value = |(after, gain): (RingBoard, u32)| {
+                let value = |(after, gain): (Packed3x3Board, u32)| {
                     let afterstate_value = || self.afterstate_values.get(&after.key()).copied();
                     objective
                         .move_value(after, gain, afterstate_value)

@@ -171,17 +171,18 @@ fn parse_tile(
 /// Parses the JSON that the original game keeps in the browser's storage, or just its `grid`.
 fn parse_saved_game(text: &str) -> Option<ParsedTiles> {
     #[derive(Deserialize)]
-    struct SavedGrid {
+    struct PastedSaveGrid {
         /// Column by column.
-        cells: Vec<Vec<Option<SavedTile>>>,
+        cells: Vec<Vec<Option<PastedSaveTile>>>,
     }
     #[derive(Deserialize)]
-    struct SavedTile {
+    struct PastedSaveTile {
         value: u32,
     }
     // A browser's console may show it as a string, with its quotes escaped.
     let game: serde_json::Value = serde_json::from_str(&text.replace("\\\"", "\"")).ok()?;
-    let SavedGrid { cells } = SavedGrid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
+    let PastedSaveGrid { cells } =
+        PastedSaveGrid::deserialize(game.get("grid").unwrap_or(&game)).ok()?;
     let size = BoardSize::from_rows(&cells)?.transposed();
     let tile = |cell: Cell| {
         Tile::from_value(

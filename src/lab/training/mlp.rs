@@ -68,7 +68,7 @@ fn optimiser(learning_rate: f32) -> Adam {
 
 /// Who picks the moves of a game that supplies boards.
 #[derive(Clone, Copy)]
-enum SamplingPolicy {
+enum TrainingMovePicker {
     Random,
     Teacher,
     Student,
@@ -135,7 +135,7 @@ impl MlpTrainer {
     /// the bad ones too.
     fn play(
         &mut self,
-        policy: SamplingPolicy,
+        policy: TrainingMovePicker,
         exploration: f64,
         mut visit: impl FnMut(Bitboard),
     ) -> u32 {
@@ -152,12 +152,12 @@ impl MlpTrainer {
             };
             legal.into_iter().for_each(&mut visit);
             let after = match policy {
-                SamplingPolicy::Teacher if !self.rng.random_bool(exploration) => {
+                TrainingMovePicker::Teacher if !self.rng.random_bool(exploration) => {
                     best_afterstate(MoveEvals::from_fn(board, |after| {
                         self.lookahead_value(after)
                     }))
                 }
-                SamplingPolicy::Student if !self.rng.random_bool(exploration) => {
+                TrainingMovePicker::Student if !self.rng.random_bool(exploration) => {
                     best_afterstate(MoveEvals::new(board, &self.student))
                 }
                 _ => random_choice,
@@ -181,9 +181,9 @@ impl MlpTrainer {
     fn sample_boards(&mut self) -> Vec<Bitboard> {
         let mut boards = Vec::new();
         for policy in [
-            SamplingPolicy::Random,
-            SamplingPolicy::Random,
-            SamplingPolicy::Teacher,
+            TrainingMovePicker::Random,
+            TrainingMovePicker::Random,
+            TrainingMovePicker::Teacher,
         ] {
             self.play(policy, TEACHER_EXPLORATION_RATE, |board| boards.push(board));
         }
@@ -285,7 +285,7 @@ impl Trainer for MlpTrainer {
             if is_self_play {
                 for _ in 0..STUDENT_GAMES {
                     self.play(
-                        SamplingPolicy::Student,
+                        TrainingMovePicker::Student,
                         STUDENT_EXPLORATION_RATE * remaining,
                         |board| boards.push(board),
                     );
@@ -301,7 +301,7 @@ impl Trainer for MlpTrainer {
             }
         }
         let total_score: u32 = (0..TEST_GAMES)
-            .map(|_| self.play(SamplingPolicy::Student, 0.0, |_| {}))
+            .map(|_| self.play(TrainingMovePicker::Student, 0.0, |_| {}))
             .sum();
         TrainingRoundStats {
             steps: batches,

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
-use super::TuningProgress;
+use super::TunerResumeState;
 use crate::{engine::eval::HeuristicWeights, util::files};
 
 const VERSION: u32 = 1;
@@ -19,7 +19,7 @@ const MAX_GENERATIONS: u32 = 1 << 20;
 struct TuningCheckpoint {
     version: u32,
     #[serde(flatten)]
-    progress: TuningProgress,
+    progress: TunerResumeState,
 }
 
 impl TuningCheckpoint {
@@ -46,7 +46,7 @@ impl TuningCheckpointFile {
     }
 
     /// Fails if the file is missing, damaged, or from a later release.
-    pub fn load(&self) -> Result<TuningProgress> {
+    pub fn load(&self) -> Result<TunerResumeState> {
         let path = self.0.display();
         let text = files::read_text(&self.0, MAX_FILE_MB).with_context(|| {
             format!("cannot read the checkpoint {path} (leave out --resume to start afresh)")
@@ -64,7 +64,7 @@ impl TuningCheckpointFile {
     }
 
     /// Replaces the file. A failure leaves the old one whole.
-    pub fn save(&self, progress: &TuningProgress) -> Result<()> {
+    pub fn save(&self, progress: &TunerResumeState) -> Result<()> {
         let bytes = serde_json::to_vec_pretty(&TuningCheckpoint {
             version: VERSION,
             progress: progress.clone(),

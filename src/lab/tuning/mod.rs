@@ -9,4 +9,4 @@ mod tuner;
 
 pub use checkpoint::TuningCheckpointFile;
 pub use run::{GenerationReport, TuningBudget, TuningRun};
-pub use tuner::TuningProgress;
+pub use tuner::TunerResumeState;

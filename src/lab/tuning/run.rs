@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 
-use super::{TuningCheckpointFile, TuningProgress, tuner::WeightTuner};
+use super::{TunerResumeState, TuningCheckpointFile, tuner::WeightTuner};
 use crate::{
     config::Config,
     engine::eval::HeuristicWeights,
@@ -18,7 +18,7 @@ const VALIDATION_GAMES_FACTOR: u32 = 10;
 
 /// The report on a finished generation of candidates.
 pub struct GenerationReport<'a> {
-    pub progress: &'a TuningProgress,
+    pub progress: &'a TunerResumeState,
     /// The mean over the generation's candidates.
     pub mean_score: f64,
     /// `None` unless the budget is one of time.
@@ -47,7 +47,7 @@ impl TuningRun {
     pub fn new(
         baseline: Contestant,
         games: GameSeries,
-        resumed: Option<TuningProgress>,
+        resumed: Option<TunerResumeState>,
     ) -> Result<Self> {
         if baseline.players.decision_source(games.size) != DecisionSource::Weights {
             return Err(bad_input(anyhow!(
@@ -111,7 +111,7 @@ impl TuningRun {
     }
 
     /// The progress as of the last finished generation.
-    pub fn progress(&self) -> &TuningProgress {
+    pub fn progress(&self) -> &TunerResumeState {
         &self.tuner.progress
     }
 

@@ -20,7 +20,7 @@ const MIN_DEFAULT_WEIGHT: f64 = 0.1;
 
 /// All that is needed to resume. The covariance matrix is not kept, since it is soon learned again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct TuningProgress {
+pub struct TunerResumeState {
     /// How many generations have finished.
     pub generation: u32,
     /// The step size of CMA-ES, its sigma.
@@ -35,7 +35,7 @@ pub struct WeightTuner {
     base: HeuristicWeights,
     /// For each weight, the size below which it may as well be zero.
     scales: Vec<f64>,
-    pub progress: TuningProgress,
+    pub progress: TunerResumeState,
 }
 
 impl WeightTuner {
@@ -44,7 +44,7 @@ impl WeightTuner {
     pub fn new(
         base: HeuristicWeights,
         defaults: &HeuristicWeights,
-        progress: Option<TuningProgress>,
+        progress: Option<TunerResumeState>,
     ) -> Self {
         Self {
             scales: defaults
@@ -52,7 +52,7 @@ impl WeightTuner {
                 .named_mut()
                 .map(|(_, weight)| f64::from(*weight).max(MIN_DEFAULT_WEIGHT) * SCALE_SHARE)
                 .collect(),
-            progress: progress.unwrap_or_else(|| TuningProgress {
+            progress: progress.unwrap_or_else(|| TunerResumeState {
                 generation: 0,
                 step: INITIAL_SIGMA,
                 weights: by_name(base.clone()),
@@ -97,7 +97,7 @@ impl WeightTuner {
         &mut self,
         seed: u64,
         mut score: impl FnMut(u32, &HeuristicWeights) -> Option<f64>,
-        mut checkpoint: impl FnMut(&TuningProgress, f64) -> Result<()>,
+        mut checkpoint: impl FnMut(&TunerResumeState, f64) -> Result<()>,
     ) -> Result<()> {
         let generation = Cell::new(self.progress.generation);
         // The sum of this generation's scores so far; `None` once `score` has ended the run.
@@ -127,7 +127,7 @@ impl WeightTuner {
                 break;
             };
             generation.set(generation.get() + 1);
-            progress = TuningProgress {
+            progress = TunerResumeState {
                 generation: generation.get(),
                 step: search.sigma(),
                 weights: by_name(self.weights_at(search.mean())),

@@ -1,8 +1,8 @@
 //! Recognises the result of the bot's own keys in a frame taken in mid-animation. No I/O.
 
 use super::{
-    belief::{BoardTransition, MatchBasis},
-    moves::{Move, MoveSequences, Slide, SpawnOrder},
+    belief::{BoardTransition, TransitionEvidence},
+    moves::{BoardSlide, MoveSequences, SlideWithSpawn, SpawnTieBreak},
 };
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds, Tile},
@@ -10,15 +10,15 @@ use crate::{
 };
 
 /// One possible outcome of the keys, without its last new tile.
-struct Outcome {
-    earlier: Vec<Move>,
+struct ForecastOutcome {
+    earlier: Vec<SlideWithSpawn>,
     /// The slide of the last key.
-    slide: Slide,
+    slide: BoardSlide,
     /// The cells in which `slide` merges. They pop after the slide, and so cannot be read yet.
     merged: PerCell<bool>,
 }
 
-impl Outcome {
+impl ForecastOutcome {
     /// The cells that show neither the tile that the slide leaves there nor its merge in progress.
     fn unexplained_cells(
         &self,
@@ -45,7 +45,7 @@ pub struct MoveForecast {
     /// Whether there are several keys.
     is_burst: bool,
     /// The outcomes in which every key is played.
-    outcomes: Vec<Outcome>,
+    outcomes: Vec<ForecastOutcome>,
     /// The boards that result if some or all of the keys are dropped or late.
     dropped_key_boards: Vec<Board>,
     grown_tiles: PerCell<Option<Tile>>,
@@ -60,10 +60,10 @@ impl MoveForecast {
             start: board,
             plan: &plan,
             odds,
-            order: SpawnOrder::ByTile,
+            order: SpawnTieBreak::ByTile,
         }
         .for_each(|earlier, &slide| {
-            outcomes.push(Outcome {
+            outcomes.push(ForecastOutcome {
                 earlier: earlier.to_vec(),
                 slide,
                 merged: slide.merged_cells(),
@@ -139,7 +139,7 @@ impl MoveForecast {
     /// the tile may be an old one.
     fn match_outcome(
         &self,
-        outcome: &Outcome,
+        outcome: &ForecastOutcome,
         observations: &PerCell<CellObservation>,
         odds: &SpawnOdds,
     ) -> Option<EarlyDetection> {
@@ -170,7 +170,11 @@ impl MoveForecast {
         };
         let last = slide.with_spawn(cell, tile);
         (odds.chance(tile) > 0.0).then(|| EarlyDetection {
-            transition: BoardTransition::new(&outcome.earlier, &last, MatchBasis::of_spawn(&last)),
+            transition: BoardTransition::new(
+                &outcome.earlier,
+                &last,
+                TransitionEvidence::of_spawn(&last),
+            ),
             is_growing,
         })
     }
@@ -183,9 +187,9 @@ fn dropped_key_boards(board: Board, keys: &[Direction], odds: &SpawnOdds) -> Vec
     for &key in keys {
         for (before, played) in reached.clone() {
             if played + 1 < keys.len()
-                && let Some(slide) = Slide::new(before, key)
+                && let Some(slide) = BoardSlide::new(before, key)
             {
-                let moves = slide.moves(odds, SpawnOrder::ByTile);
+                let moves = slide.moves(odds, SpawnTieBreak::ByTile);
                 reached.extend(moves.map(|next| (next.result(), played + 1)));
             }
         }

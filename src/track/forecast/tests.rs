@@ -148,12 +148,13 @@ fn after_two_keys_a_growing_merge_is_not_taken_for_the_new_tile() {
 
 #[test]
 fn a_new_tile_where_an_equal_tile_was_or_slid_past_has_a_weaker_basis() {
-    let slide = Slide::new(hex_board("101"), Left).unwrap();
-    let basis = |board: &str| MatchBasis::of_spawn(&slide.move_to(hex_board(board)).unwrap());
-    assert_eq!(["201", "21"].map(basis), [MatchBasis::Read; 2]);
+    let slide = BoardSlide::new(hex_board("101"), Left).unwrap();
+    let basis =
+        |board: &str| TransitionEvidence::of_spawn(&slide.move_to(hex_board(board)).unwrap());
+    assert_eq!(["201", "21"].map(basis), [TransitionEvidence::Read; 2]);
     assert_eq!(
         ["22", "2001", "20001"].map(basis),
-        [MatchBasis::Recognised; 3]
+        [TransitionEvidence::Recognised; 3]
     );
 }
 

@@ -5,10 +5,10 @@
 
 mod path;
 
-use self::path::{Goal, MovePath, extend_paths, may_show};
+use self::path::{MovePath, PathTarget, extend_paths, may_show};
 use super::{
-    belief::{BoardTransition, MatchBasis, max_unseen_moves},
-    moves::Move,
+    belief::{BoardTransition, TransitionEvidence, max_unseen_moves},
+    moves::SlideWithSpawn,
 };
 use crate::{
     game::{Board, Direction, PerCell, SpawnOdds},
@@ -20,7 +20,7 @@ const MAX_WAYPOINTS: usize = 12;
 
 /// A move on which all hypotheses agree.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct ConfirmedMove {
+pub struct AgreedMove {
     pub before: Board,
     pub direction: Direction,
     /// The board with the new tile, if that is certain too.
@@ -134,7 +134,7 @@ impl MoveHypotheses {
         let mut paths = (1..=max_moves.min(max_unseen_moves(root.size())))
             .flat_map(|count| [(&direct, count), (&via_waypoints, count)])
             .map(|(starts, count)| {
-                extend_paths(root, starts, count, Goal::Frame(observations), odds)
+                extend_paths(root, starts, count, PathTarget::Frame(observations), odds)
             })
             .find(|paths| !paths.is_empty())?;
         let shortest = paths.iter().map(Vec::len).min()?;
@@ -156,7 +156,7 @@ impl MoveHypotheses {
         let mut paths = self.paths_or_empty();
         let original_count = paths.len();
         for &waypoint in &self.waypoints {
-            for mut path in extend_paths(root, &paths, 1, Goal::Board(waypoint), odds) {
+            for mut path in extend_paths(root, &paths, 1, PathTarget::Board(waypoint), odds) {
                 if let Some(last) = path.last_mut() {
                     last.is_waypoint = true;
                 }
@@ -178,7 +178,7 @@ impl MoveHypotheses {
                 board,
                 &[MovePath::new()],
                 1,
-                Goal::Frame(observations),
+                PathTarget::Frame(observations),
                 odds,
             )
             .is_empty()
@@ -193,7 +193,7 @@ impl MoveHypotheses {
     /// The transition to the latest board that all paths share and that a later move has confirmed.
     pub fn confirmed_transition(&self) -> Option<BoardTransition> {
         let first = self.paths.first()?;
-        let moves: Vec<Move> = first.iter().map(|step| step.played).collect();
+        let moves: Vec<SlideWithSpawn> = first.iter().map(|step| step.played).collect();
         let is_shared = |&index: &usize| {
             self.paths
                 .iter()
@@ -203,7 +203,7 @@ impl MoveHypotheses {
         Some(BoardTransition::new(
             &moves[..last],
             &moves[last],
-            MatchBasis::Read,
+            TransitionEvidence::Read,
         ))
     }
 
@@ -214,7 +214,7 @@ impl MoveHypotheses {
         [before, after]: [Board; 2],
         count: usize,
         odds: &SpawnOdds,
-    ) -> Vec<Option<ConfirmedMove>> {
+    ) -> Vec<Option<AgreedMove>> {
         if count == 0 || self.is_root_uncertain {
             self.paths.clear();
             self.waypoints.clear();
@@ -244,7 +244,7 @@ impl MoveHypotheses {
         let leads_to_after = |path: &MovePath| path[count - 1].played.result() == after;
         let search = |starts: &[MovePath], unseen: usize| {
             if unseen <= max_unseen_moves(before.size()) {
-                extend_paths(before, starts, unseen, Goal::Board(after), odds)
+                extend_paths(before, starts, unseen, PathTarget::Board(after), odds)
             } else {
                 Vec::new()
             }
@@ -282,7 +282,7 @@ fn fewest_uncertain(mut paths: Vec<MovePath>) -> Vec<MovePath> {
 }
 
 /// The move at `index`, if there are paths, all agree on it, and none is uncertain of it.
-fn agreed_move(paths: &[MovePath], index: usize) -> Option<ConfirmedMove> {
+fn agreed_move(paths: &[MovePath], index: usize) -> Option<AgreedMove> {
     let first = paths.first()?;
     let played = first[index].played;
     let is_agreed = paths
@@ -291,7 +291,7 @@ fn agreed_move(paths: &[MovePath], index: usize) -> Option<ConfirmedMove> {
     let is_result_agreed = paths.iter().all(|path| {
         path[index].played == played && path.get(index + 1).is_none_or(|next| !next.is_uncertain)
     });
-    is_agreed.then(|| ConfirmedMove {
+    is_agreed.then(|| AgreedMove {
         before: played.slide.before,
         direction: played.slide.direction,
         result: is_result_agreed.then(|| played.result()),

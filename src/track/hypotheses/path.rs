@@ -4,14 +4,14 @@ use std::cell::LazyCell;
 
 use crate::{
     game::{Board, Cell, Direction, PerCell, SpawnOdds},
-    track::moves::{Move, MoveSequences, Slide, SpawnOrder, line_from},
+    track::moves::{BoardSlide, MoveSequences, SlideWithSpawn, SpawnTieBreak, line_from},
     vision::CellObservation,
 };
 
 /// One move of a path, with how well the frames support it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PathStep {
-    pub played: Move,
+    pub played: SlideWithSpawn,
     /// Whether the result was seen with every tile landed, but the new tile was not seen to grow.
     pub is_waypoint: bool,
     /// Whether the board before the move may really be a frame from the middle of this move.
@@ -23,16 +23,16 @@ pub type MovePath = Vec<PathStep>;
 
 /// What the last move of a path must lead to.
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
+pub enum PathTarget<'a> {
     /// Exactly this board.
     Board(Board),
     /// This frame, in which the move's new tile must be growing.
     Frame(&'a PerCell<CellObservation>),
 }
 
-impl Goal<'_> {
+impl PathTarget<'_> {
     /// The cell of the new tile and what it shows, or `None` if `slide` cannot lead to this goal.
-    fn spawn_after(self, slide: &Slide) -> Option<(Cell, CellObservation)> {
+    fn spawn_after(self, slide: &BoardSlide) -> Option<(Cell, CellObservation)> {
         match self {
             Self::Board(board) => slide
                 .move_to(board)
@@ -50,7 +50,7 @@ pub fn extend_paths(
     root: Board,
     paths: &[MovePath],
     move_count: usize,
-    goal: Goal,
+    goal: PathTarget,
     odds: &SpawnOdds,
 ) -> Vec<MovePath> {
     let plan = vec![Direction::ALL.as_slice(); move_count];
@@ -60,7 +60,7 @@ pub fn extend_paths(
             start: path.last().map_or(root, |last| last.played.result()),
             plan: &plan,
             odds,
-            order: SpawnOrder::ByCell,
+            order: SpawnTieBreak::ByCell,
         }
         .for_each(|earlier, slide| {
             if let Some((cell, observation)) = goal.spawn_after(slide) {
@@ -77,7 +77,7 @@ pub fn extend_paths(
 }
 
 /// `path`, followed by the `earlier` moves and then `last`.
-fn with_moves(path: &[PathStep], earlier: &[Move], last: Move) -> MovePath {
+fn with_moves(path: &[PathStep], earlier: &[SlideWithSpawn], last: SlideWithSpawn) -> MovePath {
     let mut path = path.to_vec();
     for &played in earlier.iter().chain([&last]) {
         let is_uncertain = path.last().is_some_and(|previous| {
@@ -94,13 +94,13 @@ fn with_moves(path: &[PathStep], earlier: &[Move], last: Move) -> MovePath {
 
 /// Whether the frame could show `played` after its slide, while its new tile and merges may still
 /// be growing.
-pub fn may_show(played: &Move, observations: &PerCell<CellObservation>) -> bool {
+pub fn may_show(played: &SlideWithSpawn, observations: &PerCell<CellObservation>) -> bool {
     observations[played.spawn_cell].is_consistent_with(played.spawn)
         && shown_spawn_cell(&played.slide, observations) == Some(played.spawn_cell)
 }
 
 /// The cell of the new tile, if the frame shows the result of `slide` in every other cell.
-fn shown_spawn_cell(slide: &Slide, observations: &PerCell<CellObservation>) -> Option<Cell> {
+fn shown_spawn_cell(slide: &BoardSlide, observations: &PerCell<CellObservation>) -> Option<Cell> {
     // Most slides are ruled out without this, which takes longer than the rest.
     let merged = LazyCell::new(|| slide.merged_cells());
     slide.spawn_cell(slide.after.cells().filter(|&cell| {
@@ -112,7 +112,7 @@ fn shown_spawn_cell(slide: &Slide, observations: &PerCell<CellObservation>) -> O
 
 /// Whether a frame that seemed to show the result of `previous` may be from the middle of the next
 /// move, in `direction`: only the new tile slides, and it may have started further back.
-fn may_be_mid_slide(previous: &Move, direction: Direction) -> bool {
+fn may_be_mid_slide(previous: &SlideWithSpawn, direction: Direction) -> bool {
     let old_tiles = previous.slide.after;
     let slid_from = |cell: Cell| {
         old_tiles

@@ -24,7 +24,7 @@ fn frame(landed: &str, growing: usize) -> PerCell<CellObservation> {
     observations
 }
 
-fn directions(moves: &[Option<ConfirmedMove>]) -> Vec<Option<Direction>> {
+fn directions(moves: &[Option<AgreedMove>]) -> Vec<Option<Direction>> {
     moves
         .iter()
         .map(|seen| seen.map(|seen| seen.direction))

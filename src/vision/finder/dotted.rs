@@ -44,13 +44,13 @@ const MAX_UNEVENNESS_FRACTION: f32 = 0.25;
 
 /// How the words of a column line up.
 #[derive(Clone, Copy)]
-enum ColumnAlignment {
+enum WordAlignment {
     Centre,
     Right,
     Left,
 }
 
-impl ColumnAlignment {
+impl WordAlignment {
     /// The x coordinate that `word` shares with the rest of its column.
     fn anchor(self, word: Rect) -> i32 {
         match self {
@@ -62,7 +62,7 @@ impl ColumnAlignment {
 }
 
 /// The bounds of a square table's words, row by row.
-type WordTable = Vec<Vec<Rect>>;
+type WordGrid = Vec<Vec<Rect>>;
 
 /// The grid of each square table of words, clipped to `bounds`. Short numerals fit every alignment,
 /// so one board may give several grids, the centred one first.
@@ -70,13 +70,13 @@ pub fn find_grids(edges: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
     let words = group_into_words(edges.edge_components());
     let mut grids = Vec::new();
     for alignment in [
-        ColumnAlignment::Centre,
-        ColumnAlignment::Right,
-        ColumnAlignment::Left,
+        WordAlignment::Centre,
+        WordAlignment::Right,
+        WordAlignment::Left,
     ] {
         let mut found_areas: Vec<Rect> = Vec::new();
         for &seed in &words {
-            let search = WordTableSearch {
+            let search = WordGridSearch {
                 words: &words,
                 alignment,
                 seed,
@@ -121,15 +121,15 @@ fn are_in_one_word(a: Rect, b: Rect) -> bool {
 }
 
 /// A search for the table that one numeral belongs to.
-struct WordTableSearch<'a> {
+struct WordGridSearch<'a> {
     /// All words in the frame, from the top down.
     words: &'a [Rect],
-    alignment: ColumnAlignment,
+    alignment: WordAlignment,
     /// The numeral to start from. Its height is taken for the digit height.
     seed: Rect,
 }
 
-impl WordTableSearch<'_> {
+impl WordGridSearch<'_> {
     /// How many pixels a word may lie from its place.
     fn tolerance(&self) -> i32 {
         self.seed.y.len() * POSITION_TOLERANCE_PERCENT / 100
@@ -161,7 +161,7 @@ impl WordTableSearch<'_> {
 
     /// The square of evenly spaced words that the seed belongs to. `None` if it has no board's
     /// size, lacks a word, or has a further column beside it.
-    fn find_table(&self) -> Option<WordTable> {
+    fn find_table(&self) -> Option<WordGrid> {
         let seed_x = self.alignment.anchor(self.seed);
         let seed_y = self.seed.y.at(0.5);
         let max_pitch = MAX_PITCH_IN_HEIGHTS * self.seed.y.len();
@@ -247,16 +247,16 @@ fn longest_evenly_spaced_run(
 /// A grid with no gutters round the words of `table`, in which each cell has room for the longest
 /// numeral that its column can hold. `None` if the words are unevenly spaced, or a whole line lies
 /// outside `bounds`.
-fn grid_of(table: &WordTable, alignment: ColumnAlignment, bounds: Rect) -> Option<CellGrid> {
+fn grid_of(table: &WordGrid, alignment: WordAlignment, bounds: Rect) -> Option<CellGrid> {
     let digit_height = table.iter().flatten().map(|word| word.y.len()).max()?;
     let margin = digit_height as f32 / CELL_MARGIN_DIVISOR;
     let columns =
         equal_spans(
             &column_anchors(table, alignment, digit_height),
             |pitch| match alignment {
-                ColumnAlignment::Centre => pitch / 2.0,
-                ColumnAlignment::Right => pitch - margin,
-                ColumnAlignment::Left => margin,
+                WordAlignment::Centre => pitch / 2.0,
+                WordAlignment::Right => pitch - margin,
+                WordAlignment::Left => margin,
             },
         )?;
     let rows = equal_spans(&row_centres(table, digit_height), |pitch| pitch / 2.0)?;
@@ -267,7 +267,7 @@ fn grid_of(table: &WordTable, alignment: ColumnAlignment, bounds: Rect) -> Optio
 }
 
 /// For each column, the median anchor of its narrowest words.
-fn column_anchors(table: &WordTable, alignment: ColumnAlignment, digit_height: i32) -> Vec<i32> {
+fn column_anchors(table: &WordGrid, alignment: WordAlignment, digit_height: i32) -> Vec<i32> {
     (0..table.len())
         .map(|column| {
             let words = table.iter().map(|row| row[column]);
@@ -282,7 +282,7 @@ fn column_anchors(table: &WordTable, alignment: ColumnAlignment, digit_height: i
 }
 
 /// For each row, the y coordinate on which its numerals are, or would be, centred.
-fn row_centres(table: &WordTable, digit_height: i32) -> Vec<i32> {
+fn row_centres(table: &WordGrid, digit_height: i32) -> Vec<i32> {
     let is_numeral = |word: &&Rect| word.y.len() * 3 > digit_height * MIN_NUMERAL_HEIGHT_THIRDS;
     // Dots may sit lower than the centre of a numeral. A row that has both shows by how much.
     let dot_offset = table

@@ -15,5 +15,5 @@ mod tests;
 
 pub use elements::EndScreenFrames;
 pub use learner::ButtonLearner;
-pub use recognition::BoardCover;
+pub use recognition::BoardOcclusion;
 pub use screen::EndScreen;

@@ -3,7 +3,7 @@
 
 use super::elements::{EndScreenFrames, ScreenElement};
 use crate::{
-    bot::observe::overlay::BoardOverlay,
+    bot::observe::overlay::OverlaySigns,
     vision::{LabelMeaning, Rect, overlay},
 };
 
@@ -16,7 +16,7 @@ const MAX_CHOICE_GAP_HEIGHTS: i32 = 4;
 
 /// How much of the game's board is visible.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BoardCover {
+pub enum BoardOcclusion {
     /// The board looks as it did during play.
     Clear,
     /// The board shows through a translucent overlay that ends at its edge.
@@ -54,8 +54,8 @@ pub enum EndScreenRecognition {
 /// Decides whether some of `elements` form the game's own end screen.
 pub fn recognise(
     elements: &[ScreenElement],
-    cover: BoardCover,
-    board_overlay: &BoardOverlay,
+    cover: BoardOcclusion,
+    board_overlay: &OverlaySigns,
     frames: &EndScreenFrames,
 ) -> EndScreenRecognition {
     let board = frames.window.board;
@@ -64,10 +64,10 @@ pub fn recognise(
         .iter()
         .filter(|element| element.may_be_new() || element.is_learned)
         .collect();
-    let shows_through = matches!(cover, BoardCover::Overlay | BoardCover::Dimmed);
+    let shows_through = matches!(cover, BoardOcclusion::Overlay | BoardOcclusion::Dimmed);
     let has_panel =
         shows_through && board_overlay.has_panel && has_panel_beside_buttons(&new, frames);
-    if cover == BoardCover::Overlay && !has_panel {
+    if cover == BoardOcclusion::Overlay && !has_panel {
         let own = new
             .into_iter()
             .filter(|element| is_on_board(element) || element.is_learned);
@@ -201,13 +201,13 @@ fn has_panel_beside_buttons(elements: &[&ScreenElement], frames: &EndScreenFrame
 
 /// Whether `element` lies to one side of the game, where pages put their adverts: on a card of its
 /// own, or beside a board that has not moved to make room for it.
-fn is_in_margin(element: &ScreenElement, cover: BoardCover, frames: &EndScreenFrames) -> bool {
+fn is_in_margin(element: &ScreenElement, cover: BoardOcclusion, frames: &EndScreenFrames) -> bool {
     let middle = Rect::of_frame(&frames.window.frame).centre().x;
     let is_aside = |bounds: Rect| {
         bounds.x.intersection(frames.board_area().x).is_none()
             && !bounds.x.range().contains(&middle)
     };
-    let is_board_unchanged = cover == BoardCover::Clear && !frames.has_board_moved();
+    let is_board_unchanged = cover == BoardOcclusion::Clear && !frames.has_board_moved();
     let bounds = element.region.card.unwrap_or(element.bounds());
     !element.is_learned && is_aside(bounds) && (is_board_unchanged || element.region.card.is_some())
 }

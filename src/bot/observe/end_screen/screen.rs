@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::{
     elements::{ElementAge, EndScreenFrames, ScreenElement, is_beside_board, read_elements},
     learned::label_if_matching,
-    recognition::{BoardCover, EndScreenEvidence, EndScreenRecognition, recognise},
+    recognition::{BoardOcclusion, EndScreenEvidence, EndScreenRecognition, recognise},
 };
 use crate::{
-    bot::observe::{overlay::BoardOverlay, page::WindowCapture},
+    bot::observe::{overlay::OverlaySigns, page::WindowCapture},
     config::{EndScreenKind, LearnedButton},
     game::{Board, Cell, Tile},
     vision::{BoardReading, LabelMeaning, Point, Rect},
@@ -26,9 +26,9 @@ const MAX_OFF_CENTRE_DIVISOR: i32 = 20;
 #[derive(Clone)]
 pub struct EndScreen {
     kind: EndScreenKind,
-    cover: BoardCover,
+    cover: BoardOcclusion,
     has_board_moved: bool,
-    overlay: BoardOverlay,
+    overlay: OverlaySigns,
     elements: Vec<ScreenElement>,
     recognition: EndScreenRecognition,
     window: Rc<WindowCapture>,
@@ -40,7 +40,7 @@ impl EndScreen {
     pub fn read(
         frames: EndScreenFrames,
         kind: EndScreenKind,
-        cover: BoardCover,
+        cover: BoardOcclusion,
         learned: &[&LearnedButton],
     ) -> Self {
         let mut elements = read_elements(&frames);
@@ -49,7 +49,7 @@ impl EndScreen {
                 label_if_matching(button, element, &frames.window);
             }
         }
-        let overlay = BoardOverlay::detect(frames.board_frame, frames.grid);
+        let overlay = OverlaySigns::detect(frames.board_frame, frames.grid);
         let screen = Self {
             kind,
             cover,
@@ -76,7 +76,12 @@ impl EndScreen {
             window: frames.window.clone(),
             ..frames
         };
-        let win = Self::read(win_frames, EndScreenKind::Win, BoardCover::Hidden, learned);
+        let win = Self::read(
+            win_frames,
+            EndScreenKind::Win,
+            BoardOcclusion::Hidden,
+            learned,
+        );
         let is_won = match win.evidence() {
             Some(EndScreenEvidence::Heading(LabelMeaning::Won) | EndScreenEvidence::Learned) => {
                 max_tile <= Tile::WINNING
@@ -88,9 +93,9 @@ impl EndScreen {
             return Some(win);
         }
         let cover = if appears_lost(reading) {
-            BoardCover::Overlay
+            BoardOcclusion::Overlay
         } else {
-            BoardCover::Hidden
+            BoardOcclusion::Hidden
         };
         let loss = Self::read(frames, EndScreenKind::Loss, cover, learned);
         // The overlay was not seen to appear, so a full board counts as lost only if it has a
@@ -136,7 +141,7 @@ impl EndScreen {
         &self,
         window: &WindowCapture,
         kind: EndScreenKind,
-        cover: BoardCover,
+        cover: BoardOcclusion,
     ) -> bool {
         (self.kind, self.cover, self.window.origin, self.window.board)
             == (kind, cover, window.origin, window.board)
@@ -207,7 +212,7 @@ impl EndScreen {
 
     /// Whether the board looks as it did during play, though it may have moved.
     pub fn is_board_clear(&self) -> bool {
-        self.cover == BoardCover::Clear && self.overlay.is_clear()
+        self.cover == BoardOcclusion::Clear && self.overlay.is_clear()
     }
 
     /// Whether there is any text that was not there during play.

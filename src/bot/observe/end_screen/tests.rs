@@ -8,7 +8,7 @@ mod needs_shared {
     use crate::{
         bot::observe::{
             end_screen::{EndScreen, EndScreenFrames},
-            overlay::BoardOverlay,
+            overlay::OverlaySigns,
             page::WindowCapture,
         },
         config::EndScreenKind,
@@ -41,7 +41,7 @@ mod needs_shared {
             let inner = detected.grid.inner_bounds();
             let board_frame = inner.crop(&frame);
             let grid = detected.grid.shifted(-inner.origin());
-            let overlay = BoardOverlay::detect(&board_frame, &grid);
+            let overlay = OverlaySigns::detect(&board_frame, &grid);
             assert_eq!(overlay.is_clear(), kind.is_none(), "{file}: {overlay:?}");
             let board = detected.grid.outer_bounds();
             let window = WindowCapture {

@@ -27,7 +27,7 @@ const SCORE_REACH_DIVISOR: i32 = 4;
 
 /// The parts of the page that change by themselves during play: the score, a clock, an advert.
 #[derive(Default)]
-pub struct ChangeMask {
+pub struct SelfChangingAreas {
     /// For each block in reading order, one bit for each recent capture, set if the block changed.
     history: Vec<u32>,
     blocks_per_row: i32,
@@ -36,7 +36,7 @@ pub struct ChangeMask {
     score_changes: u32,
 }
 
-impl ChangeMask {
+impl SelfChangingAreas {
     /// Records the `runs` that changed between two captures of undisturbed play. `page` is their
     /// bounds, and `has_scored` says whether the score changed between them.
     pub fn learn(&mut self, runs: &[Rect], page: Rect, has_scored: bool) {

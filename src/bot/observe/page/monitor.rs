@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{WindowCapture, change_mask::ChangeMask};
+use super::{WindowCapture, change_mask::SelfChangingAreas};
 use crate::{
     bot::timing,
     vision::{Point, Rect, frame_diff::pixels_within},
@@ -41,7 +41,7 @@ struct UnconfirmedCapture {
 }
 
 /// The result of comparing the page with the baseline repeatedly, after an unanswered key.
-struct PageWatch {
+struct PageChangeWatch {
     state: PageState,
     /// How many unmasked pixels differ from the baseline.
     changed_pixels: i32,
@@ -53,7 +53,7 @@ struct PageWatch {
     latest_at: Duration,
 }
 
-impl PageWatch {
+impl PageChangeWatch {
     fn is_stable(&self) -> bool {
         self.latest_at >= self.since + timing::CARET_BLINK
     }
@@ -76,10 +76,10 @@ pub struct PageMonitor {
     awaiting_key: Option<UnconfirmedCapture>,
     /// Play has been disturbed since the baseline was taken.
     is_disturbed: bool,
-    change_mask: ChangeMask,
+    change_mask: SelfChangingAreas,
     toolbar: PeakToolbarChange,
     tab_strip: PeakToolbarChange,
-    watch: Option<PageWatch>,
+    watch: Option<PageChangeWatch>,
 }
 
 impl PageMonitor {
@@ -157,7 +157,7 @@ impl PageMonitor {
             Some(runs) => self
                 .change_mask
                 .learn(&runs, Rect::of_frame(&capture.frame), has_scored),
-            None => self.change_mask = ChangeMask::default(),
+            None => self.change_mask = SelfChangingAreas::default(),
         }
         self.at_first_response
             .take_if(|first| first.at <= capture.at);
@@ -189,7 +189,7 @@ impl PageMonitor {
     /// Compares `capture` with the baseline. [`Self::state`] gives the result.
     pub fn update_watch(&mut self, capture: &WindowCapture) {
         let (state, changed_pixels) = self.compare(capture);
-        let mut watch = PageWatch {
+        let mut watch = PageChangeWatch {
             state,
             changed_pixels,
             since: capture.at,

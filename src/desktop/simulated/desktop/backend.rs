@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use super::{MONITORS, RecordedKeyPress, SafetyViolation, SimulatedDesktop};
+use super::{MONITORS, SafetyViolation, SimulatedDesktop, SimulatedKeyPress};
 use crate::{
     desktop::{
         Clock, Desktop, FocusState, InputController, InputState, Key, ScreenCapture, WindowId,
@@ -76,7 +76,7 @@ impl InputController for SimulatedDesktop {
         }
         if key != Key::Character('r') {
             let board = self.frozen.is_none().then_some(self.tab.game.board);
-            self.presses.push(RecordedKeyPress {
+            self.presses.push(SimulatedKeyPress {
                 board,
                 faults: self.faults_injected,
             });

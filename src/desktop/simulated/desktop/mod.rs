@@ -40,7 +40,7 @@ pub enum SafetyViolation {
 }
 
 /// A move's key as it was sent.
-pub struct RecordedKeyPress {
+pub struct SimulatedKeyPress {
     /// The true board at that time. `None` while the browser was frozen, and could not show it.
     pub board: Option<Board>,
     /// How many faults had been injected by then.
@@ -94,7 +94,7 @@ pub struct SimulatedDesktop {
     /// Also counts user interventions, the end of each freeze, and each key that a fault hits.
     pub faults_injected: usize,
     /// Every key that the bot has pressed, except the restart key.
-    pub presses: Vec<RecordedKeyPress>,
+    pub presses: Vec<SimulatedKeyPress>,
     /// How many keys went to something other than the game.
     pub stray_keys: u32,
     pub clicks: u32,

@@ -12,7 +12,7 @@ mod stream;
 use std::time::Duration;
 
 use anyhow::Result;
-use route::{PointerRoute, PointerScaleProbe};
+use route::{PointerMoveSteps, PointerScaleProbe};
 use session::PortalSession;
 use stream::PipeWireStreams;
 
@@ -59,12 +59,12 @@ impl PortalDesktop {
 
     /// Plans a move to a pixel of the monitor with this index. It may first move the pointer, to
     /// probe the monitor's scale.
-    fn plan_route(&mut self, index: usize, pixel: Point) -> Result<PointerRoute> {
+    fn plan_route(&mut self, index: usize, pixel: Point) -> Result<PointerMoveSteps> {
         let shared = self.session.monitors[index];
         let monitor = self.monitors()?[index];
         let scale = shared.scale(monitor.x.len());
         if scale != 1.0 {
-            return Ok(PointerRoute::by_waypoint(pixel, scale));
+            return Ok(PointerMoveSteps::by_waypoint(pixel, scale));
         }
         if self.pixels_per_unit[index].is_none() && self.session.reports_pointer {
             let probe = PointerScaleProbe::on(monitor);
@@ -76,7 +76,7 @@ impl PortalDesktop {
                     .filter(|_| Some(landed) != before)
             })?;
         }
-        Ok(PointerRoute::direct(
+        Ok(PointerMoveSteps::direct(
             pixel,
             self.pixels_per_unit[index].unwrap_or(1.0),
         ))

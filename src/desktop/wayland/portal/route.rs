@@ -27,14 +27,14 @@ const SCALE_RANGE: RangeInclusive<f64> = 0.5..=4.0;
 
 /// An absolute move of the pointer, and then a relative one if the first cannot reach the target.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct PointerRoute {
+pub struct PointerMoveSteps {
     /// An absolute position on the monitor.
     pub absolute: [f64; 2],
     /// A relative move from there.
     pub relative: Option<[f64; 2]>,
 }
 
-impl PointerRoute {
+impl PointerMoveSteps {
     /// The route for a monitor whose size is reported in units of `scale` pixels. The pointer first
     /// goes near the origin, where the desktops hardly differ, and moves relatively from there.
     pub fn by_waypoint(pixel: Point, scale: f64) -> Self {
@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn the_waypoint_route_arrives_on_both_desktops_at_every_scale() {
         for scale in SCALES {
-            let PointerRoute { absolute, relative } = PointerRoute::by_waypoint(FAR, scale);
+            let PointerMoveSteps { absolute, relative } = PointerMoveSteps::by_waypoint(FAR, scale);
             for (desktop, unit) in [("GNOME", 1.0), ("Plasma 6", scale)] {
                 let landed = pixel(
                     [0, 1].map(|axis| absolute[axis] * unit + relative.unwrap()[axis] * scale),
@@ -127,7 +127,7 @@ mod tests {
                 .unwrap();
             assert_eq!(
                 pixel(
-                    PointerRoute::direct(FAR, unit)
+                    PointerMoveSteps::direct(FAR, unit)
                         .absolute
                         .map(|at| at * scale)
                 ),

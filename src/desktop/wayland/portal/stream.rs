@@ -47,7 +47,7 @@ struct MonitorFrame {
 }
 
 /// The state shared with the PipeWire thread.
-struct LatestFrames {
+struct PipeWireState {
     /// One for each monitor.
     frames: Vec<MonitorFrame>,
     /// The first reason for which a stream has stopped.
@@ -56,12 +56,12 @@ struct LatestFrames {
 
 /// A handle to the streams of all shared monitors, which a background thread receives.
 #[derive(Clone)]
-pub struct PipeWireStreams(Arc<Mutex<LatestFrames>>);
+pub struct PipeWireStreams(Arc<Mutex<PipeWireState>>);
 
 impl PipeWireStreams {
     /// Connects to one PipeWire node for each monitor, and returns once each has sent a frame.
     pub fn open(remote: OwnedFd, nodes: Vec<u32>) -> Result<Self> {
-        let streams = Self(Arc::new(Mutex::new(LatestFrames {
+        let streams = Self(Arc::new(Mutex::new(PipeWireState {
             frames: vec![MonitorFrame::default(); nodes.len()],
             failure: None,
         })));
@@ -75,7 +75,7 @@ impl PipeWireStreams {
         Ok(streams)
     }
 
-    fn lock(&self) -> MutexGuard<'_, LatestFrames> {
+    fn lock(&self) -> MutexGuard<'_, PipeWireState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -84,7 +84,7 @@ impl PipeWireStreams {
     }
 
     /// Waits until every monitor has a frame. Fails on a timeout, or if a stream has stopped.
-    fn wait_for_frames(&self) -> Result<MutexGuard<'_, LatestFrames>> {
+    fn wait_for_frames(&self) -> Result<MutexGuard<'_, PipeWireState>> {
         let deadline = Instant::now() + FRAME_TIMEOUT;
         loop {
             let latest = self.lock();

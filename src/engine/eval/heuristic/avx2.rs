@@ -32,7 +32,7 @@ pub fn evaluate_spawns(
 }
 
 /// A board's four moves, before their lines are looked up.
-struct AfterstateLines {
+struct FourMoveLines {
     /// The rows of the four afterstates, then their columns.
     lines: [[[BitRow; 4]; 4]; 2],
     /// The corner rule's share of each value, or [`MoveEvals::ILLEGAL`].
@@ -49,7 +49,7 @@ fn vectorised(
     spawn: Tile,
     mut visit: impl FnMut(MoveEvals),
 ) {
-    let mut batch = ArrayVec::<AfterstateLines, 16>::new();
+    let mut batch = ArrayVec::<FourMoveLines, 16>::new();
     for board in after.spawns(spawn) {
         let (afterstates, transposed) = slides(board);
         let corner_values = _mm_mul_ps(
@@ -60,7 +60,7 @@ fn vectorised(
             afterstates,
             _mm256_set1_epi64x(board.bits() as i64),
         ));
-        batch.push(AfterstateLines {
+        batch.push(FourMoveLines {
             // SAFETY: the sizes are equal, and every bit pattern is a valid row.
             lines: unsafe {
                 transmute::<[__m256i; 2], [[[BitRow; 4]; 4]; 2]>([afterstates, transposed])
@@ -72,7 +72,7 @@ fn vectorised(
             ),
         });
     }
-    for AfterstateLines {
+    for FourMoveLines {
         lines: [rows, columns],
         extras,
     } in &batch

@@ -15,7 +15,7 @@ mod weights;
 
 use lines::{COLUMN_TABLE, LineValueTables};
 use rules::tile_score;
-pub use scaled::{HeuristicTerm, ScaledHeuristic};
+pub use scaled::{AnySizeHeuristic, HeuristicTerm};
 pub use weights::HeuristicWeights;
 
 use super::{Evaluator, MoveEvals};
@@ -31,7 +31,7 @@ pub struct HeuristicEvaluator {
 impl HeuristicEvaluator {
     pub fn new(weights: &HeuristicWeights) -> Self {
         let mut lines = LineValueTables(bytemuck::zeroed_box());
-        let scaled = ScaledHeuristic::new(weights, BoardSize::CLASSIC);
+        let scaled = AnySizeHeuristic::new(weights, BoardSize::CLASSIC);
         for line in BitRow::all() {
             let tiles = line.tiles();
             let in_any_row = scaled.row_value(&tiles);

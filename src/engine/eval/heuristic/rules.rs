@@ -26,7 +26,7 @@ pub enum RuleFormula {
     /// Summed over the columns.
     EachColumn(fn(&HeuristicLine) -> f32),
     /// Summed over the rows.
-    EachRow(fn(&PlacedRow) -> f32),
+    EachRow(fn(&HeuristicRow) -> f32),
     /// The [`tile_score`] of the largest tile, if a corner holds it.
     CorneredTile,
     /// Minus 1 if no move is left.
@@ -47,7 +47,7 @@ const fn each_column(name: &'static str, formula: fn(&HeuristicLine) -> f32) -> 
     }
 }
 
-const fn each_row(name: &'static str, formula: fn(&PlacedRow) -> f32) -> HeuristicRule {
+const fn each_row(name: &'static str, formula: fn(&HeuristicRow) -> f32) -> HeuristicRule {
     HeuristicRule {
         name,
         formula: RuleFormula::EachRow(formula),
@@ -171,7 +171,7 @@ impl HeuristicLine {
 }
 
 /// A row with its position, for the rules that depend on which row it is.
-pub struct PlacedRow<'a> {
+pub struct HeuristicRow<'a> {
     /// The row's cells, from the left.
     pub cells: &'a [Tile],
     /// The same cells, read away from the home corner.

@@ -2,7 +2,7 @@
 
 use super::{
     HeuristicWeights,
-    rules::{self, HeuristicLine, LineTiles, PlacedRow, RuleFormula, reversed},
+    rules::{self, HeuristicLine, HeuristicRow, LineTiles, RuleFormula, reversed},
 };
 use crate::game::{Board, BoardSize, Cell, Tile};
 
@@ -14,7 +14,7 @@ pub struct HeuristicTerm {
 }
 
 /// The weights scaled to one size, with the position grid stretched to it.
-pub struct ScaledHeuristic {
+pub struct AnySizeHeuristic {
     weights: HeuristicWeights,
     corner_weight: f32,
     home: Cell,
@@ -22,7 +22,7 @@ pub struct ScaledHeuristic {
     cell_weights: Vec<Vec<f32>>,
 }
 
-impl ScaledHeuristic {
+impl AnySizeHeuristic {
     /// Every board and line that is passed to the other methods must be of this `size`.
     pub fn new(weights: &HeuristicWeights, size: BoardSize) -> Self {
         let row_weights = |row| {
@@ -122,8 +122,8 @@ impl ScaledHeuristic {
         HeuristicLine::new(from_home_end(column, self.home.row()))
     }
 
-    fn placed_row<'a>(&'a self, index: usize, row: &'a [Tile]) -> PlacedRow<'a> {
-        PlacedRow {
+    fn placed_row<'a>(&'a self, index: usize, row: &'a [Tile]) -> HeuristicRow<'a> {
+        HeuristicRow {
             cells: row,
             outwards: from_home_end(row, self.home.column()),
             cell_weights: &self.cell_weights[index],

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 
 use super::{
-    weights::{Corner, PositionGrid},
+    weights::{CellWeightGrid, Corner},
     *,
 };
 use crate::{
@@ -9,7 +9,7 @@ use crate::{
     game::{Board, Cell, any_board},
 };
 
-const TOP_ROW: PositionGrid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
+const TOP_ROW: CellWeightGrid = [[4.0, 3.0, 2.0, 1.0], [0.0; 4], [0.0; 4], [0.0; 4]];
 
 fn with_only_rule(name: &str, mut weights: HeuristicWeights) -> HeuristicEvaluator {
     weights[name] = 1.0;
@@ -136,7 +136,7 @@ fn the_terms_add_up_to_the_value() {
         let heuristic = HeuristicEvaluator::new(&weights);
         proptest!(crate::seeded_cases(1000), |(board in any_board(17))| {
             let board = Bitboard::pack(board);
-            let scaled = ScaledHeuristic::new(&weights, BoardSize::CLASSIC);
+            let scaled = AnySizeHeuristic::new(&weights, BoardSize::CLASSIC);
             let terms = scaled.terms(board.unpack());
             let total: f64 = terms.iter().map(|term| term.contribution).sum();
             let magnitude: f64 = terms.iter().map(|term| term.contribution.abs()).sum();

@@ -6,7 +6,7 @@ use super::rules::{HeuristicRule, RULES};
 use crate::game::{BoardSize, Cell};
 
 /// The weight of each cell for the `position` rule, top row first.
-pub type PositionGrid = [[f32; 4]; 4];
+pub type CellWeightGrid = [[f32; 4]; 4];
 
 /// Factors for some weights on a board with more cells than 4x4. Its tiles grow far larger, and so
 /// do the ordering rules' values. Without these factors, those rules would keep the board full
@@ -43,7 +43,7 @@ impl Corner {
     }
 
     /// The corner with the highest weight in `grid`.
-    fn highest_in(grid: &PositionGrid) -> Self {
+    fn highest_in(grid: &CellWeightGrid) -> Self {
         let weight = |corner: &Self| {
             let cell = corner.cell(BoardSize::CLASSIC);
             grid[cell.row()][cell.column()]
@@ -69,7 +69,7 @@ impl Corner {
 pub struct HeuristicWeights {
     /// In the order of [`RULES`].
     values: [f32; RULES.len()],
-    grid: PositionGrid,
+    grid: CellWeightGrid,
     /// Where the large tiles belong.
     home: Corner,
 }
@@ -81,7 +81,7 @@ impl HeuristicWeights {
 
     /// Weights that are all 0. If `home` is given, the grid is mirrored so that its highest corner
     /// lies there. Otherwise that corner becomes the home corner.
-    pub fn new(mut grid: PositionGrid, home: Option<Corner>) -> Self {
+    pub fn new(mut grid: CellWeightGrid, home: Option<Corner>) -> Self {
         let favoured = Corner::highest_in(&grid);
         let home = home.unwrap_or(favoured);
         let [from, to] = [favoured, home].map(|corner| corner.cell(BoardSize::CLASSIC));

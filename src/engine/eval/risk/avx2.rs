@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 
 use bytemuck::{cast, cast_ref};
 
-use super::network::{FeatureRow, HIDDEN, QuantisedHead, QuantisedNetwork, WIDTH};
+use super::network::{FeatureWeights, HIDDEN, QuantisedHead, QuantisedNetwork, WIDTH};
 use crate::{game::Bitboard, util::cpu_features::Avx2Token};
 
 /// The log-odds of losing from an afterstate.
@@ -25,7 +25,7 @@ fn vectorised(network: &QuantisedNetwork, after: Bitboard) -> f32 {
 /// The AVX2 version of [`QuantisedHead::weighted_sums`].
 #[inline]
 #[target_feature(enable = "avx2")]
-fn weighted_sums(head: &QuantisedHead, inputs: &FeatureRow) -> [i32; HIDDEN] {
+fn weighted_sums(head: &QuantisedHead, inputs: &FeatureWeights) -> [i32; HIDDEN] {
     // Without `black_box`, the compiler extracts each pair from its vector register, which is
     // slower than reading it from memory.
     let pairs: &[i32; WIDTH / 2] = std::hint::black_box(cast_ref(inputs));

@@ -20,7 +20,7 @@ use crate::{
 pub const WIDTH: usize = 128;
 /// The number of units in the hidden layer.
 pub const HIDDEN: usize = 32;
-/// The integer that represents 1.0 in a [`FeatureRow`].
+/// The integer that represents 1.0 in a [`FeatureWeights`].
 pub const ROW_SCALE: f32 = 512.0;
 /// The integer that represents 1.0 in [`QuantisedHead::weights`].
 pub const WEIGHT_SCALE: f32 = 2048.0;
@@ -30,7 +30,7 @@ const MAX_WEIGHT_MAGNITUDE: f32 = 1e6;
 /// What one feature adds to the first layer.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub struct FeatureRow(pub [i16; WIDTH]);
+pub struct FeatureWeights(pub [i16; WIDTH]);
 
 /// The hidden layer and the output layer.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -56,7 +56,7 @@ pub fn leaky_relu(sum: f32) -> f32 {
 
 /// All the weights. A model file holds the bytes of `rows` and then those of `head`.
 pub struct QuantisedNetwork {
-    pub rows: Box<[FeatureRow; features::COUNT]>,
+    pub rows: Box<[FeatureWeights; features::COUNT]>,
     pub head: Box<QuantisedHead>,
 }
 
@@ -95,7 +95,7 @@ impl QuantisedNetwork {
     pub(super) fn log_odds_with(
         &self,
         after: Bitboard,
-        weighted_sums: impl FnOnce(&QuantisedHead, &FeatureRow) -> [i32; HIDDEN],
+        weighted_sums: impl FnOnce(&QuantisedHead, &FeatureWeights) -> [i32; HIDDEN],
     ) -> f32 {
         let mut inputs = [0i16; WIDTH];
         for feature in features::extract(after) {
@@ -107,7 +107,7 @@ impl QuantisedNetwork {
         for input in &mut inputs {
             *input = (*input).max(0);
         }
-        let sums = weighted_sums(&self.head, &FeatureRow(inputs));
+        let sums = weighted_sums(&self.head, &FeatureWeights(inputs));
         let mut hidden = [0.0; HIDDEN];
         for unit in 0..HIDDEN {
             hidden[unit] =
@@ -119,7 +119,7 @@ impl QuantisedNetwork {
 
 impl QuantisedHead {
     /// Each hidden unit's weighted sum of `inputs`, before scaling and bias.
-    pub(super) fn weighted_sums(&self, inputs: &FeatureRow) -> [i32; HIDDEN] {
+    pub(super) fn weighted_sums(&self, inputs: &FeatureWeights) -> [i32; HIDDEN] {
         let mut sums = [0i32; HIDDEN];
         for (inputs, weights) in inputs.0.as_chunks::<2>().0.iter().zip(&self.weights) {
             for (sum, weights) in sums.iter_mut().zip(weights) {

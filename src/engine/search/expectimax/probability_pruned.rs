@@ -48,7 +48,7 @@ const DELAYED_MERGE_PENALTY: f32 = 1e-4;
 const STATIC_EVAL_DEPTH: u8 = u8::MAX;
 
 /// A tile that can spawn, and the budget that a line spends on it.
-struct BudgetedSpawn {
+struct SpawnBudgetCost {
     tile: Tile,
     chance: f32,
     /// Indexed by the number of empty cells, 0 to 16.
@@ -70,7 +70,7 @@ pub struct ProbabilityPrunedTree {
     network: Arc<RiskEvaluator>,
     /// Gives the risk of a board on which an endgame table takes over.
     entries: FormationEntryLookup,
-    spawns: Vec<BudgetedSpawn>,
+    spawns: Vec<SpawnBudgetCost>,
     transpositions: TranspositionTable,
 }
 
@@ -206,13 +206,13 @@ fn moves_delaying_merge(board: Board) -> [bool; 4] {
 
 /// The spawns of `odds`. Each costs 1, plus the number of halvings in the chance that its tile
 /// appears in one given cell.
-fn budgeted_spawns(odds: &SpawnOdds) -> Vec<BudgetedSpawn> {
+fn budgeted_spawns(odds: &SpawnOdds) -> Vec<SpawnBudgetCost> {
     let spawn = |(tile, chance): (Tile, f64)| {
         // Even a certain spawn costs 1, so every line ends.
         let costs = std::array::from_fn(|empty_count| {
             (empty_count as f64 / chance).log2().max(0.0) as DepthBudget + 1
         });
-        BudgetedSpawn {
+        SpawnBudgetCost {
             tile,
             chance: chance as f32,
             costs,

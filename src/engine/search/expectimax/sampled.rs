@@ -4,12 +4,12 @@
 use arrayvec::ArrayVec;
 
 use super::{
-    spawns::{DepthSpawn, DepthSpawnTable},
+    spawns::{DepthSpawnTable, SpawnDepthCost},
     tree::{GameTree, MoveValues, SearchPass, SearchRoot},
 };
 use crate::{
     engine::{
-        eval::{HeuristicWeights, ScaledHeuristic, best_orientation},
+        eval::{AnySizeHeuristic, HeuristicWeights, best_orientation},
         search::{
             MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget,
             transposition::TranspositionTable,
@@ -39,7 +39,7 @@ const FULL_BOARD_URGENCY: f64 = 8.0;
 
 /// The tree for one board size other than 4x4. See [`SearchSettings`] for the options.
 pub struct SampledTree {
-    heuristic: ScaledHeuristic,
+    heuristic: AnySizeHeuristic,
     /// The cost of losing, before it is scaled by the tile sum.
     loss: f32,
     spawns: DepthSpawnTable,
@@ -62,7 +62,7 @@ impl SampledTree {
         settings: &SearchSettings,
     ) -> Self {
         Self {
-            heuristic: ScaledHeuristic::new(weights, size),
+            heuristic: AnySizeHeuristic::new(weights, size),
             loss: weights["loss"],
             spawns: DepthSpawnTable::new(odds, settings.prune_below),
             any_corner: settings.any_corner,
@@ -119,7 +119,7 @@ impl SampledTree {
         &self,
         after: Board,
         depth: u8,
-        spawns: &[DepthSpawn],
+        spawns: &[SpawnDepthCost],
         max_cells: usize,
         pass: SearchPass,
     ) -> Option<f32> {

@@ -81,7 +81,7 @@ impl SelfPlayPolicy {
 }
 
 /// One spawn, and the moves that can follow it.
-struct SpawnBranch {
+struct SelfPlaySpawn {
     probability: f32,
     move_evals: MoveEvals,
     /// The risk after the best move; 1 if there is no move.
@@ -167,7 +167,7 @@ impl SelfPlayGame {
             trace: 0.0,
         };
 
-        let spawn_weight = |branch: &SpawnBranch| {
+        let spawn_weight = |branch: &SelfPlaySpawn| {
             if self.is_adversarial {
                 branch.probability * (branch.risk + RISK_EPSILON).sqrt()
             } else {
@@ -216,7 +216,7 @@ fn sample_branches(
     odds: &SpawnOdds,
     after: Bitboard,
     rng: &mut impl Rng,
-) -> Vec<SpawnBranch> {
+) -> Vec<SelfPlaySpawn> {
     // Different spawns often slide to the same board.
     let mut cache = ArrayVec::<(Bitboard, f32), 256>::new();
     let mut cached_value = |board: Bitboard| {
@@ -233,7 +233,7 @@ fn sample_branches(
         let count = spawns_to_try(boards.len(), probability);
         for &board in &*boards.partial_shuffle(rng, count).0 {
             let move_evals = MoveEvals::from_fn(board, &mut cached_value);
-            branches.push(SpawnBranch {
+            branches.push(SelfPlaySpawn {
                 probability: probability as f32 / count as f32,
                 move_evals,
                 risk: -move_evals.best().1.max(-1.0),
