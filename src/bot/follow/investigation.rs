@@ -220,7 +220,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
         {
             return true;
         }
-        screen.awaits_click(self.game.pending.is_some())
+        screen.awaits_click(self.game.pending.is_some(), self.game.continue_clicks > 0)
     }
 
     /// Notes the end screen that the game waits on, or that there is none. Returns a finding if

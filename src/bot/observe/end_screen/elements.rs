@@ -15,6 +15,9 @@ const MAX_DRIFT_PX: i32 = 4;
 /// How far to either side of the board and of the window's middle elements are read, relative to
 /// the board's width. Text further out is not the game's, and reading it takes time.
 const SEARCH_MARGIN_PERCENT: i32 = 60;
+/// A board has made way for an end screen if an edge has moved by more than its width divided by
+/// this. Its detected edges vary by less with the tiles on it, such as one that glows.
+const MIN_BOARD_SHIFT_DIVISOR: i32 = 20;
 
 /// The captures from which an end screen is read.
 pub struct EndScreenFrames<'a> {
@@ -38,8 +41,12 @@ impl EndScreenFrames<'_> {
     }
 
     pub(super) fn has_board_moved(&self) -> bool {
-        self.baseline
-            .is_some_and(|baseline| !baseline.board.approx_eq(self.window.board))
+        let board = self.window.board;
+        let tolerance = board.x.len() / MIN_BOARD_SHIFT_DIVISOR;
+        self.baseline.is_some_and(|earlier| {
+            !earlier.board.grown(tolerance).encloses(board)
+                || !board.grown(tolerance).encloses(earlier.board)
+        })
     }
 
     /// The union of the board's bounds now and during play.

@@ -238,14 +238,15 @@ impl EndScreen {
 
     /// Whether the game seems to wait for a click instead of a key. Some games announce a win and
     /// just continue, so beside a clear board a recognised screen alone counts only after an
-    /// unanswered key.
-    pub fn awaits_click(&self, is_key_unanswered: bool) -> bool {
+    /// unanswered key. Once a screen `was_clicked` away, the page may have a new layout and new
+    /// buttons of its own, so those no longer count.
+    pub fn awaits_click(&self, is_key_unanswered: bool, was_clicked: bool) -> bool {
         let has_new_button = self.new_buttons().next().is_some();
         if !self.is_board_clear() {
             return self.is_recognised() || has_new_button;
         }
         self.continue_button().is_some()
-            || has_new_button && self.has_board_moved
+            || has_new_button && self.has_board_moved && !was_clicked
             || self.is_recognised() && is_key_unanswered
     }
 
