@@ -416,6 +416,16 @@ impl CellGrid {
         }
     }
 
+    /// Whether `patch` spans just one cell from side to side, and lies within it. A band of a tile's
+    /// gradient does, and can have the shape of a button.
+    pub fn is_band_of_cell(&self, patch: Rect) -> bool {
+        let mut cells = self.size().cells().map(|cell| self.cell(cell));
+        cells.any(|cell| {
+            cell.grown(EDGE_JITTER_PX).encloses(patch)
+                && Rect { y: cell.y, ..patch }.approx_eq(cell)
+        })
+    }
+
     /// Whether every cell is inside `bounds` and has at least one pixel.
     pub fn lies_within(&self, bounds: Rect) -> bool {
         let fits = |spans: &[PixelSpan], side: PixelSpan| {

@@ -29,7 +29,8 @@ impl OverlaySigns {
         if grid.text_style().is_some() {
             return Self::default();
         }
-        let buttons = find_buttons(frame);
+        let mut buttons = find_buttons(frame);
+        buttons.retain(|&button| !grid.is_band_of_cell(button));
         let may_have_link = buttons
             .iter()
             .copied()
@@ -55,5 +56,38 @@ impl OverlaySigns {
     /// Whether nothing is on the board that could take a key or a click.
     pub fn is_clear(&self) -> bool {
         !self.has_buttons && !self.has_panel
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        game::Cell,
+        vision::synthetic::{SyntheticTheme, fill_rect, test_font},
+    };
+
+    #[test]
+    fn a_band_of_a_tile_is_no_button_but_the_same_patch_across_a_gutter_is() {
+        let theme = SyntheticTheme::classic(test_font());
+        let place = Rect::new(0, 0, 400, 400);
+        let grid = theme.grid(place);
+        let cell = grid.cell(Cell::new(1, 1));
+        let band = Rect {
+            x: cell.x,
+            y: cell.y.part(0.3, 0.7),
+        };
+        let across_gutter = Rect {
+            x: band.x.shifted(40),
+            ..band
+        };
+        for (patch, is_button) in [(band, false), (across_gutter, true)] {
+            let mut frame = theme.blank_page(400, 400);
+            theme.draw(&mut frame, place, "1000000000000000".parse().unwrap());
+            fill_rect(&mut frame, patch, [200, 90, 0]);
+            SyntheticTheme::draw_words(&mut frame, patch.grown(-8), test_font(), "2048", [255; 3]);
+            assert_eq!(find_buttons(&frame).len(), 1);
+            assert_eq!(OverlaySigns::detect(&frame, &grid).has_buttons, is_button);
+        }
     }
 }

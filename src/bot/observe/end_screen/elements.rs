@@ -120,7 +120,9 @@ pub fn read_elements(frames: &EndScreenFrames) -> Vec<ScreenElement> {
         let is_in_middle = |cell: Rect| {
             cell.encloses(region.text_bounds) && region.text_bounds.contains(cell.centre())
         };
-        region.button.is_none()
+        region
+            .button
+            .is_none_or(|button| grid.is_band_of_cell(button))
             && grid
                 .size()
                 .cells()
