@@ -39,6 +39,9 @@ pub fn poll_page_state<D: ReadOnlyDesktop + ?Sized>(
     let Some(window) = window::capture_if_focused(driver, follower.page_mut(), game)? else {
         return Ok(PageState::Unknown);
     };
+    if game.has_reappeared {
+        follower.page_mut().note_return_to_game();
+    }
     follower.page_mut().update_watch(&window);
     Ok(match follower.page().state(driver.now()) {
         PageState::Unchanged if !follower.frames().is_board_clear() => PageState::Changed,

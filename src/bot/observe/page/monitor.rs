@@ -76,6 +76,8 @@ pub struct PageMonitor {
     awaiting_key: Option<UnconfirmedCapture>,
     /// Play has been disturbed since the baseline was taken.
     is_disturbed: bool,
+    /// See [`Self::note_return_to_game`].
+    has_returned_to_game: bool,
     change_mask: SelfChangingAreas,
     toolbar: PeakToolbarChange,
     tab_strip: PeakToolbarChange,
@@ -138,6 +140,13 @@ impl PageMonitor {
     pub fn note_key(&mut self) {
         self.awaiting_response = self.awaiting_key.take().or(self.awaiting_response.take());
         self.watch = None;
+        self.has_returned_to_game = false;
+    }
+
+    /// Records that the game is back in sight since the last key. The tab that hid it may stay in
+    /// the toolbar, where its title is too small a change to count as the toolbar's own.
+    pub fn note_return_to_game(&mut self) {
+        self.has_returned_to_game = true;
     }
 
     /// Records that the latest key was answered promptly. That makes the capture from before that
@@ -287,9 +296,9 @@ impl PageMonitor {
         }
         let explained_pixels = |baseline: &WindowCapture| {
             let mut runs = self.unmasked_changes(baseline, capture)?;
-            runs.retain(|run| {
-                toolbar == ToolbarState::Unchanged || run.intersection(capture.toolbar()).is_none()
-            });
+            if toolbar != ToolbarState::Unchanged || self.has_returned_to_game {
+                runs.retain(|run| run.intersection(capture.toolbar()).is_none());
+            }
             let is_explained =
                 self.change_mask
                     .explains(&runs, capture, baseline.score != capture.score);
