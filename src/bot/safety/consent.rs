@@ -250,14 +250,19 @@ fn check_move(evidence: KeyEvidence) -> Result<(), PermitDenial> {
     if !evidence.may_drop_keys {
         return Err(PermitDenial::Pause(PauseReason::KeysUnanswered));
     }
+    let may_only_be_late = evidence.now < unanswered.repeat_at;
     if evidence.focus == FocusState::Unknown && !evidence.is_configured_to_drop_keys {
-        return Err(PermitDenial::Pause(PauseReason::FocusUnknown));
+        return Err(if may_only_be_late {
+            PermitDenial::NotYet
+        } else {
+            PermitDenial::Pause(PauseReason::FocusUnknown)
+        });
     }
     check_page_unchanged(evidence.page)?;
     if unanswered.count >= MAX_UNANSWERED_KEYS {
         return Err(PermitDenial::Pause(PauseReason::KeysUnanswered));
     }
-    if evidence.now < unanswered.repeat_at {
+    if may_only_be_late {
         return Err(PermitDenial::NotYet);
     }
     Ok(())
@@ -566,6 +571,14 @@ mod tests {
                     ..DROPPED
                 },
                 pause(PauseReason::FocusUnknown),
+            ),
+            (
+                KeyEvidence {
+                    focus: FocusState::Unknown,
+                    now: NOW / 2,
+                    ..DROPPED
+                },
+                Some(PermitDenial::NotYet),
             ),
             (
                 KeyEvidence {
