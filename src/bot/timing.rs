@@ -266,7 +266,6 @@ impl LatencyEstimator {
         self.early_misses = 0;
         self.growths_seen = self.growths_seen << 1 | u8::from(was_growing);
         push_sample(&mut self.early_detection_times, time.min(MAX_KEY_SPACING));
-        self.note_response(time);
     }
 
     /// Records that early detection failed for a move.

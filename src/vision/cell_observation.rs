@@ -31,9 +31,16 @@ impl CellObservation {
         matches!(self, Self::Growing(_))
     }
 
-    /// Whether the cell shows `tile` at its full size, in its place or nearly.
+    /// The tile that the cell shows at its full size, in its place or nearly.
+    pub fn tile_in_place(self) -> Option<Tile> {
+        match self {
+            Self::Landed(tile) | Self::Landing(tile) => Some(tile),
+            Self::Growing(_) | Self::Tinted(_) | Self::Unclear => None,
+        }
+    }
+
     pub fn is_in_place(self, tile: Tile) -> bool {
-        self == Self::Landed(tile) || self == Self::Landing(tile)
+        self.tile_in_place() == Some(tile)
     }
 
     /// Whether the cell could hold `tile`. A cell whose value is unknown is at least not empty.

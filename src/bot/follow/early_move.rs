@@ -44,8 +44,10 @@ pub fn detect<D: ReadOnlyDesktop + ?Sized>(
             })?;
         let delay = capture.began.saturating_sub(keys.sent_at);
         log::trace!("{:4} ms: {observations:?}", delay.as_millis());
-        if let Some(detection) = detector.handle_frame(&observations, capture, profile.odds()) {
-            profile.note_early_detection(delay, detection.is_growing);
+        if let Some((detection, shown_for)) =
+            detector.handle_frame(&observations, capture, profile.odds())
+        {
+            profile.note_early_detection(delay, shown_for, detection.is_growing);
             break Some(detection.transition);
         }
         driver.sleep_until_next_frame(capture, timing::FAST_FRAME_INTERVAL);

@@ -66,8 +66,16 @@ impl RunEstimates {
         self.odds().iter().map(|(tile, _)| tile).collect()
     }
 
-    /// A move was detected in mid-animation, `delay` after its key.
-    pub(super) fn note_early_detection(&mut self, delay: Duration, was_growing: bool) {
+    /// A move was detected in mid-animation, `delay` after its key. Frames had shown its result
+    /// for `shown_for` by then.
+    pub(super) fn note_early_detection(
+        &mut self,
+        delay: Duration,
+        shown_for: Duration,
+        was_growing: bool,
+    ) {
+        // The wait for certainty grows with the lag, so it must not count as lag.
+        self.latency.note_response(delay.saturating_sub(shown_for));
         self.latency.note_early_detection(delay, was_growing);
     }
 

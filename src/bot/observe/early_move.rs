@@ -16,13 +16,16 @@ pub struct EarlyMoveDetector {
     forecast: MoveForecast,
     /// Whether each new tile is seen to grow, in this game and on this desktop.
     animates_spawns: bool,
-    /// Whether frames arrive late. Such frames also come seldom, so one of them can stay on screen
-    /// for long, and an unchanged picture proves little.
-    has_late_frames: bool,
+    /// How late frames arrive. Late frames also come seldom, so one from mid-animation can stay on
+    /// screen for about this long.
+    frame_lag: Duration,
     /// What the latest frames showed, and since when.
     detection: Debounced<Option<EarlyDetection>>,
     /// The tiles that have been seen at rest since the key took effect.
     landed: PerCell<Option<Tile>>,
+    /// The tile that has been in place in each cell, and since when. Frames from before the key
+    /// took effect do not count.
+    in_place: PerCell<Debounced<Option<Tile>>>,
 }
 
 impl EarlyMoveDetector {
@@ -36,9 +39,10 @@ impl EarlyMoveDetector {
         Self {
             forecast: MoveForecast::new(board, keys, odds),
             animates_spawns: timing.animates_spawns(),
-            has_late_frames: !timing.frame_lag().is_zero(),
+            frame_lag: timing.frame_lag(),
             detection: Debounced::default(),
             landed: board.size().map_cells(|_| None),
+            in_place: board.size().map_cells(|_| Debounced::default()),
         }
     }
 
@@ -49,18 +53,36 @@ impl EarlyMoveDetector {
         has_grown || !self.animates_spawns && !self.forecast.may_show_dropped_key(observations)
     }
 
-    /// Takes the next frame. Returns the result of the keys once it is unambiguous, and `None`
-    /// until then.
+    /// Takes the next frame. Once the result of the keys is unambiguous, returns it with the time
+    /// for which frames have shown it.
     pub fn handle_frame(
         &mut self,
         observations: &PerCell<CellObservation>,
         capture: CaptureTimeBounds,
         odds: &SpawnOdds,
-    ) -> Option<EarlyDetection> {
+    ) -> Option<(EarlyDetection, Duration)> {
         let observations = self.downgrade_relanding_tiles(observations);
         let detection = self.forecast.detect(&observations, odds);
         let stable_for = self.detection.update(detection.clone(), capture);
-        detection.filter(|detection| detection.is_growing || self.is_stable(detection, stable_for))
+        let in_place_for = self.time_in_place(&observations, capture);
+        let detection = detection?;
+        let spawn_in_place_for = in_place_for[detection.spawn_cell];
+        let is_certain =
+            detection.is_growing || self.is_stable(&detection, stable_for, spawn_in_place_for);
+        is_certain.then_some((detection, stable_for))
+    }
+
+    /// For how long each cell has had the same tile in place, since the key took effect.
+    fn time_in_place(
+        &mut self,
+        observations: &PerCell<CellObservation>,
+        capture: CaptureTimeBounds,
+    ) -> PerCell<Duration> {
+        let has_key_shown = !self.forecast.may_show_dropped_key(observations);
+        observations.size().map_cells(|cell| {
+            let tile = observations[cell].tile_in_place().filter(|_| has_key_shown);
+            self.in_place[cell].update(tile, capture)
+        })
     }
 
     /// Turns `Landing` into `Tinted` for each tile that had already landed. Such a tile has
@@ -96,21 +118,88 @@ impl EarlyMoveDetector {
         }
     }
 
-    /// Whether to accept a detection whose new tile was not seen to grow, after it has been
-    /// unchanged for `stable_for`.
+    /// Whether to accept a detection whose new tile was not seen to grow. The detection has been
+    /// the same for `stable_for`, and that tile has been in place for `spawn_in_place_for`.
     ///
     /// Never in a game whose new tiles grow: a tile already at full size is an older one that some
     /// other key moved there. In other games, a frame torn in mid-paint can show an old tile twice,
     /// but two frames in a row cannot.
-    fn is_stable(&self, detection: &EarlyDetection, stable_for: Duration) -> bool {
-        let min_stable_time = match detection.transition.basis {
-            TransitionEvidence::Recognised if detection.transition.moves.len() == 1 => {
-                Duration::ZERO
-            }
-            _ if self.has_late_frames => return false,
+    fn is_stable(
+        &self,
+        detection: &EarlyDetection,
+        stable_for: Duration,
+        spawn_in_place_for: Duration,
+    ) -> bool {
+        if self.animates_spawns || stable_for.is_zero() {
+            return false;
+        }
+        let min_time = timing::settle_time(TransitionEvidence::Read);
+        let is_burst = detection.transition.moves.len() > 1;
+        match detection.transition.basis {
+            TransitionEvidence::Recognised if !is_burst => true,
             // Before its last new tile shows, a burst may look like the end of another.
-            basis => timing::settle_time(basis.max(TransitionEvidence::Read)),
-        };
-        !self.animates_spawns && stable_for > min_stable_time
+            _ if is_burst => self.frame_lag.is_zero() && stable_for > min_time,
+            // An old tile would have slid on while the others did.
+            _ => spawn_in_place_for > min_time && stable_for >= self.frame_lag,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::vision::CellObservation::*;
+
+    /// When a move left from `2 . . 2` is accepted, in a game whose new tiles do not
+    /// grow. Each frame is the top row and the time at which it appears.
+    fn accepted_at(frames: &[([CellObservation; 4], u64)], lag_ms: u64) -> Option<u64> {
+        let board: Board = "2 . . 2 / . . . . / . . . .".parse().unwrap();
+        let odds = SpawnOdds::with_four_chance(0.1);
+        let mut latency = LatencyEstimator::new(None);
+        latency.note_response(timing::DEFAULT_ANIMATION + Duration::from_millis(lag_ms));
+        while latency.animates_spawns() {
+            latency.note_early_miss();
+        }
+        let mut detector = EarlyMoveDetector::new(board, &[Direction::Left], &odds, &latency);
+        (0..300).step_by(10).find(|&now| {
+            let (top, _) = frames.iter().rfind(|&&(_, from)| from <= now).unwrap();
+            let observations = board.size().map_cells(|cell| match cell.row() {
+                0 => top[cell.column()],
+                _ => EMPTY,
+            });
+            let began = Duration::from_millis(now);
+            let capture = CaptureTimeBounds {
+                began,
+                ended: began,
+            };
+            detector
+                .handle_frame(&observations, capture, &odds)
+                .is_some()
+        })
+    }
+
+    const EMPTY: CellObservation = Landed(Tile::EMPTY);
+    const TWO: CellObservation = Landed(Tile::TWO);
+    const BEFORE: [CellObservation; 4] = [TWO, EMPTY, EMPTY, TWO];
+    const RESULT: [CellObservation; 4] = [Landed(Tile::FOUR), EMPTY, EMPTY, TWO];
+
+    #[test]
+    fn a_new_tile_where_an_equal_one_stood_is_timed_from_when_the_key_shows() {
+        let sliding = [TWO, Unclear, EMPTY, Landing(Tile::TWO)];
+        let frames = [(BEFORE, 0), (sliding, 100), (RESULT, 170)];
+        assert_eq!(accepted_at(&frames, 0), Some(180));
+        assert_eq!(accepted_at(&[(BEFORE, 0), (RESULT, 170)], 0), Some(240));
+    }
+
+    #[test]
+    fn late_frames_delay_that_by_their_lag_and_no_more() {
+        assert_eq!(accepted_at(&[(BEFORE, 0), (RESULT, 170)], 100), Some(270));
+    }
+
+    #[test]
+    fn an_old_tile_that_is_late_to_slide_is_not_taken_for_the_new_one() {
+        let merged = [Landed(Tile::FOUR), EMPTY, EMPTY, EMPTY];
+        let frames = [(BEFORE, 0), (RESULT, 100), (merged, 150)];
+        assert_eq!(accepted_at(&frames, 0), None);
     }
 }

@@ -36,6 +36,8 @@ impl ForecastOutcome {
 #[derive(Clone, Debug, PartialEq)]
 pub struct EarlyDetection {
     pub transition: BoardTransition,
+    /// Where the last key's new tile is.
+    pub spawn_cell: Cell,
     /// Whether the new tile is known to have grown just now, which an old tile does not.
     pub is_growing: bool,
 }
@@ -175,6 +177,7 @@ impl MoveForecast {
                 &last,
                 TransitionEvidence::of_spawn(&last),
             ),
+            spawn_cell: cell,
             is_growing,
         })
     }
