@@ -187,10 +187,11 @@ pub fn continue_after_win<D: Desktop + ?Sized>(
                     game.end_screen = Debounced::default();
                 }
                 ClickAttemptOutcome::Sent => {
-                    game.continue_clicks += 1;
-                    game.end_screen = Debounced::default();
+                    let is_repeat = game.note_continue_click(target.point());
                     follower.forget_user_click();
-                    user.notify(SessionNotice::ContinuingAfterWin);
+                    if !is_repeat {
+                        user.notify(SessionNotice::ContinuingAfterWin);
+                    }
                     driver.wait(timing::OVERLAY_FADE + follower.profile().latency().frame_lag())?;
                     return Ok(true);
                 }

@@ -119,7 +119,7 @@ impl EndScreenReader {
                 &self.learner.buttons_for(palette),
             ));
         }
-        Ok(self.cached.clone())
+        Ok(self.cached.clone().filter(|screen| game.may_show(screen)))
     }
 
     /// Remembers `screen`, so that a later click by the user can be matched to one of its buttons.

@@ -19,6 +19,7 @@ use crate::{
     game::{Board, Direction, SpawnOdds, Tile},
     record::RecordEntry,
     track::{BeliefReadings, BoardTracker, BoardTransition, is_one_move},
+    vision::Point,
 };
 
 /// Play ends at this many rule violations within [`VIOLATION_WINDOW_MOVES`]. Fewer may be
@@ -80,6 +81,10 @@ pub struct GameState {
     pub end_screen: Debounced<Option<EndScreen>>,
     /// How often the button that continues after the win has been clicked.
     pub continue_clicks: u32,
+    /// Where that button was clicked since the board last changed.
+    continue_point: Option<Point>,
+    /// The same for the board before. Some games show their win screen again after every move.
+    previous_continue_point: Option<Point>,
     /// How many attempts to click it were abandoned because the screen changed.
     pub abandoned_clicks: u32,
     /// The board before the game's last move, and that move, if an end screen hid its new tile.
@@ -117,6 +122,8 @@ impl GameState {
             missed_moves: 0,
             end_screen: Debounced::default(),
             continue_clicks: 0,
+            continue_point: None,
+            previous_continue_point: None,
             abandoned_clicks: 0,
             hidden_move: None,
             is_finished: false,
@@ -181,6 +188,7 @@ impl GameState {
         self.pending = None;
         self.last_confirmed_board = None;
         self.hidden_move = None;
+        self.previous_continue_point = self.continue_point.take();
         self.win = match self.win {
             _ if self.board().max_tile() < Tile::WINNING => WinState::NotYet,
             // The overlay hid the winning move until it was clicked away.
@@ -198,6 +206,28 @@ impl GameState {
             self.continue_clicks = 0;
             self.abandoned_clicks = 0;
         }
+    }
+
+    /// Records a click at `point` that continues after the win. Returns whether the screen had
+    /// been clicked before.
+    pub fn note_continue_click(&mut self, point: Point) -> bool {
+        self.continue_clicks += 1;
+        self.end_screen = Debounced::default();
+        let earlier = self.continue_point.replace(point);
+        earlier.or(self.previous_continue_point).is_some()
+    }
+
+    /// Whether `screen` may be the game's own. Once the game has continued after its win, the only
+    /// win screen that can be is the one that was just clicked away, with the same button.
+    pub fn may_show(&self, screen: &EndScreen) -> bool {
+        let is_same_button = |point| {
+            screen
+                .continue_button()
+                .is_some_and(|button| button.contains(point))
+        };
+        screen.kind() != EndScreenKind::Win
+            || self.win != WinState::Past
+            || self.previous_continue_point.is_some_and(is_same_button)
     }
 
     /// Whether the win may still bring up an overlay.
@@ -254,7 +284,12 @@ impl GameState {
         match self.end_screen_of_pending_key(odds) {
             Some(expected) if !awaits_win_screen && !self.is_finished => Some(expected),
             _ if self.is_at_win() => Some((EndScreenKind::Win, board)),
-            _ => self.is_finished.then_some((EndScreenKind::Limit, board)),
+            _ if self.is_finished => Some((EndScreenKind::Limit, board)),
+            _ => {
+                let may_return =
+                    self.win == WinState::Past && self.previous_continue_point.is_some();
+                may_return.then_some((EndScreenKind::Win, board))
+            }
         }
     }
 

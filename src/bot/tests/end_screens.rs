@@ -93,6 +93,25 @@ fn every_layout_is_passed_at_the_win_and_the_loss_even_if_it_hides_the_last_move
 }
 
 #[test]
+fn a_win_screen_that_comes_back_after_every_move_is_clicked_each_time_and_reported_once() {
+    for (layout, overlay_delay) in [
+        (EndScreenLayout::Card, Duration::ZERO),
+        (EndScreenLayout::Overlay, SECOND),
+    ] {
+        let quirks = GameQuirks {
+            repeats_win_screen: true,
+            overlay_delay,
+            ..with_layout(layout)
+        };
+        let (log, desktop) = with_quirks(quirks, TWO_1024S, options(6));
+        log.assert_exact(EndReason::MaxMoves, &desktop);
+        assert_eq!(log.pauses(), []);
+        let is_win = |notice: &&SessionNotice| matches!(notice, SessionNotice::ContinuingAfterWin);
+        assert_eq!(log.notices.iter().filter(is_win).count(), 1);
+    }
+}
+
+#[test]
 fn a_game_that_was_joined_with_its_2048_is_restarted_when_a_screen_hides_its_losing_move() {
     const LOST_BY_ANY_MOVE: &str = "2048 512 128 32 / 256 64 16 8 / 8 16 32 64 / 128 256 512 .";
     for layout in LAYOUTS {

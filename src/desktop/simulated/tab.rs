@@ -32,6 +32,8 @@ pub struct GameQuirks {
     pub has_page_button: bool,
     /// It asks for confirmation before it discards a game that has moves left.
     pub confirms_restart: bool,
+    /// The win screen comes back after every later move.
+    pub repeats_win_screen: bool,
     pub end_screen_layout: EndScreenLayout,
     /// The end screen's heading after a win, and after a loss.
     pub headings: [&'static str; 2],
@@ -55,6 +57,7 @@ impl Default for GameQuirks {
             has_restart_key: true,
             has_page_button: false,
             confirms_restart: false,
+            repeats_win_screen: false,
             end_screen_layout: EndScreenLayout::Overlay,
             headings: ["You win!", "Game over"],
             win_buttons: &[CONTINUE, TRY_AGAIN],
@@ -258,6 +261,7 @@ impl SimulatedTab {
                 if self.is_won() || !self.game.play(direction) {
                     return false;
                 }
+                self.has_continued &= !self.quirks.repeats_win_screen;
                 if self.quirks.spawns_twice
                     && let Some(cell) = self.game.board.empty_cells().next()
                 {
