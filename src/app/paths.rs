@@ -8,6 +8,8 @@ use std::{
 
 use anyhow::{Result, bail};
 
+use crate::util::files::list_folder;
+
 /// A command's input and output files, each with the name by which an error refers to it.
 #[derive(Default)]
 pub struct CommandFiles {
@@ -65,8 +67,7 @@ impl CommandFiles {
 
 /// Whether `input` is the file `output`, or a folder that directly contains it.
 fn is_or_contains(input: &Path, output: &Path) -> bool {
-    let mut entries = fs::read_dir(input).into_iter().flatten().flatten();
-    is_same_file(input, output) || entries.any(|entry| is_same_file(&entry.path(), output))
+    is_same_file(input, output) || list_folder(input).any(|entry| is_same_file(&entry, output))
 }
 
 /// Compares through any links. The files need not exist yet.

@@ -37,6 +37,9 @@ pub struct SlideResult {
 }
 
 impl Board {
+    /// A new game has no more tiles than this.
+    pub const MAX_STARTING_TILES: usize = 2;
+
     pub fn empty(size: BoardSize) -> Self {
         Self {
             size,

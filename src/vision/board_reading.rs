@@ -7,8 +7,6 @@ use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_COLOUR_TOLERANCE: u8 = 16;
-/// A new game has no more tiles than this.
-const MAX_STARTING_TILES: usize = 2;
 
 /// Which tile a cell holds, and how that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,7 +100,7 @@ impl BoardReading {
     /// no more than two are occupied in all.
     pub fn is_new_game_with_picture_tiles(&self) -> bool {
         let unknown = self.unknown_cells().count();
-        unknown > 0 && self.partial_board().tiles().count() + unknown <= MAX_STARTING_TILES
+        unknown > 0 && self.partial_board().tiles().count() + unknown <= Board::MAX_STARTING_TILES
     }
 
     /// Marks as unknown each blank cell that lacks the empty cells' colour. Such a cell shows a

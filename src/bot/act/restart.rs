@@ -224,13 +224,7 @@ impl Restarter {
                 return Ok(NextRestartStep::Wait);
             }
         }
-        // An unrecognised screen is clicked only at the user's instruction, so it must have lasted
-        // longer.
-        let is_settling = if screen.is_recognised() {
-            stable_for < timing::OVERLAY_FADE
-        } else {
-            stable_for < timing::OVERLAY_DELAY
-        };
+        let is_settling = !consent::may_click_on(screen, stable_for);
         let board = driver.board_bounds()?;
         for method in RESTART_METHODS {
             match method {

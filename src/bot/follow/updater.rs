@@ -24,10 +24,6 @@ use crate::{
     vision::overlay,
 };
 
-/// A game starts with at most this many tiles. A board with more has been played on, so it does
-/// not show that the user's click started it.
-const MAX_STARTING_TILES: usize = 2;
-
 /// Borrows what one change of the board touches. It captures nothing and never sleeps.
 pub struct GameUpdater<'a, 'd, 'u, D: ?Sized> {
     driver: &'a mut DesktopDriver<'d, D>,
@@ -150,7 +146,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
     /// The user has left the game for that of `tracker`. If their click on an end screen started
     /// it, the button is learned, and that screen counts as the old game's end.
     pub fn change_game(&mut self, tracker: BoardTracker) -> WatchOutcome {
-        let is_new_game = tracker.board().tiles().count() <= MAX_STARTING_TILES;
+        let is_new_game = tracker.board().tiles().count() <= Board::MAX_STARTING_TILES;
         let has_learned = is_new_game && self.learn_button(ButtonEffect::NewGame);
         self.end_screens.forget_click();
         if has_learned && let Some((kind, _)) = self.game.expected_end_screen(self.profile.odds()) {

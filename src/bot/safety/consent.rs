@@ -382,7 +382,7 @@ pub fn continue_target(
 
 /// Whether `screen` has been unchanged for long enough to click on. An unrecognised screen is
 /// clicked only because the config says so, so the game's own gets time to appear first.
-fn may_click_on(screen: &EndScreen, stable_for: Duration) -> bool {
+pub fn may_click_on(screen: &EndScreen, stable_for: Duration) -> bool {
     if screen.is_recognised() {
         stable_for >= timing::OVERLAY_FADE
     } else {
