@@ -7,6 +7,7 @@
 //! An *afterstate* (`after` in the code) is the board after a move and before its new tile, the
 //! *spawn*. Depth counts the player's moves only.
 
+mod analysis;
 mod any_size;
 mod blind;
 mod budget;
@@ -29,6 +30,7 @@ mod testing;
 mod tests;
 mod transposition;
 
+pub use analysis::{MoveAnalysis, ValueSource};
 pub use any_size::{check_size, for_any_size};
 pub use blind::{MAX_BURST_KEYS, UnseenBoardOdds};
 pub use context::SearchContext;
@@ -41,6 +43,6 @@ pub use kind::{StrategyKind, StrategyRequirement};
 pub use neat::{NeatLink, NeatNetwork, NeatNodeId};
 pub use registry::build;
 pub use settings::{RolloutSettings, SearchEffort, SearchSettings};
-pub use strategy::{MoveAnalysis, Strategy, UnsupportedSizeError, ValueSource};
+pub use strategy::{Strategy, UnsupportedSizeError};
 #[cfg(test)]
 pub use testing::{test_context, test_player};
