@@ -23,7 +23,7 @@ pub struct Hint {
 }
 
 /// Advises on any number of boards, by one config.
-pub struct Adviser {
+pub struct HintProvider {
     /// The config's players.
     pub players: PlayerFactory,
     /// The players that the grader is made of.
@@ -36,7 +36,7 @@ pub struct Adviser {
     grader: MoveGrader,
 }
 
-impl Adviser {
+impl HintProvider {
     /// `players` are those of `config`.
     pub fn new(config: &Config, players: PlayerFactory, explains: bool) -> Result<Self> {
         let plays_like_grader = grading::plays_like_grader(config, &players);

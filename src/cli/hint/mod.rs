@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 
 use super::{context::CommandContext, flags::search::SearchArgs, output, players};
 use crate::{
-    app::{hint::Adviser, messages::players::describe_config, picture, screen},
+    app::{hint::HintProvider, messages::players::describe_config, picture, screen},
     config::palettes,
     game::{Board, BoardListError, BoardListReader, TileNotation},
     util::{cancel::CancelToken, error::bad_input, files},
@@ -74,7 +74,7 @@ pub fn run(args: &HintArgs, mut context: CommandContext) -> Result<()> {
     let players = players::load(&context.config, &CancelToken::default())?;
     let mut printer = HintPrinter {
         output: context.output,
-        adviser: Adviser::new(&context.config, players, args.explain)?,
+        hints: HintProvider::new(&context.config, players, args.explain)?,
     };
     if args.interactive {
         return advise_interactively(args, &context, &mut printer);
@@ -87,7 +87,7 @@ pub fn run(args: &HintArgs, mut context: CommandContext) -> Result<()> {
     if !context.output.is_json {
         output::print(describe_config(
             &context.config_source.name(),
-            printer.adviser.players.decision_source(board.size()),
+            printer.hints.players.decision_source(board.size()),
         ))?;
     }
     Ok(())

@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::{explain, values::format_values};
 use crate::{
     app::{
-        hint::{Adviser, Hint},
+        hint::{Hint, HintProvider},
         messages::grades,
     },
     cli::{output::ResultPrinter, players},
@@ -62,15 +62,15 @@ struct EvalBreakdownJson {
 /// Prints the advice for any number of boards.
 pub struct HintPrinter {
     pub output: ResultPrinter,
-    pub adviser: Adviser,
+    pub hints: HintProvider,
 }
 
 impl HintPrinter {
     /// Prints the advice, and returns it. With no `picture` of the board, the text is one line.
     pub fn show(&mut self, board: Board, picture: Option<String>) -> Result<Hint> {
-        players::prepare_for_size(&self.adviser.players, board.size())?;
-        players::prepare_for_size(&self.adviser.grader_players, board.size())?;
-        let hint = self.adviser.advise(board);
+        players::prepare_for_size(&self.hints.players, board.size())?;
+        players::prepare_for_size(&self.hints.grader_players, board.size())?;
+        let hint = self.hints.advise(board);
         self.output
             .print_result(&self.hint_json(&hint), || self.format_hint(picture, &hint))?;
         Ok(hint)
@@ -120,11 +120,9 @@ impl HintPrinter {
             lines.push("No move is left.".to_owned());
             return lines.join("\n");
         };
-        if let Some(explainer) = &self.adviser.explainer {
+        if let Some(explainer) = &self.hints.explainer {
             let uses_weights = matches!(
-                self.adviser
-                    .players
-                    .decision_source(assessment.board.size()),
+                self.hints.players.decision_source(assessment.board.size()),
                 DecisionSource::Weights | DecisionSource::Solution
             );
             lines.push(format!(
@@ -144,7 +142,7 @@ impl HintPrinter {
             "The moves are"
         };
         lines.push(format!("{subject} {}.", grades::legend(assessment)));
-        if !self.adviser.plays_like_grader {
+        if !self.hints.plays_like_grader {
             lines.push(format!(
                 "Your settings chose {best} by their own values: {}.",
                 format_values(analysis)
@@ -157,11 +155,7 @@ impl HintPrinter {
 
     /// `None` without --explain.
     fn eval_breakdown(&self, board: Board, direction: Direction) -> Option<EvalBreakdownJson> {
-        let breakdown = self
-            .adviser
-            .explainer
-            .as_ref()?
-            .breakdown(board, direction)?;
+        let breakdown = self.hints.explainer.as_ref()?.breakdown(board, direction)?;
         let terms = breakdown
             .terms
             .iter()
