@@ -294,6 +294,10 @@ impl GameFollower {
                 self.updater(driver, user, game)
                     .catch_up(&transitions, &frame.readings),
             ),
+            InvestigationFinding::UnconfirmedUnseenMoves(transitions) => Some(
+                self.updater(driver, user, game)
+                    .catch_up_unconfirmed(&transitions, &frame.readings),
+            ),
             InvestigationFinding::Jump(board, mismatch) => {
                 Some(self.updater(driver, user, game).jump_to(board, mismatch)?)
             }

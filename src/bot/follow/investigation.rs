@@ -31,7 +31,7 @@ use crate::{
     vision::{BoardDetection, is_black},
 };
 
-/// What an investigation has found. The last four are changes that have yet to be applied.
+/// What an investigation has found. The last five are changes that have yet to be applied.
 pub enum InvestigationFinding {
     /// The watch must go on. Any reason to pause has been reported.
     Inconclusive,
@@ -41,6 +41,8 @@ pub enum InvestigationFinding {
     HiddenMove,
     /// These moves were made unseen.
     UnseenMoves(BeliefTransitions),
+    /// The same, unless the frame is half a move.
+    UnconfirmedUnseenMoves(BeliefTransitions),
     /// The frame shows this game, further on or undone.
     Jump(Board, MismatchDurations),
     /// The board may be half a move, but has been stable for so long that it must be accepted.
@@ -164,6 +166,9 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> Investigation<'a, 'd, 'u, D> {
                 InvestigationFinding::Inconclusive
             }
             RecoveryAction::CatchUp(transitions) => InvestigationFinding::UnseenMoves(transitions),
+            RecoveryAction::CatchUpUnconfirmed(transitions) => {
+                InvestigationFinding::UnconfirmedUnseenMoves(transitions)
+            }
             RecoveryAction::Jump(board) => InvestigationFinding::Jump(board, mismatch),
             RecoveryAction::Reread(board) => InvestigationFinding::UnconfirmedJump(board, mismatch),
             RecoveryAction::ChangeGame => InvestigationFinding::OtherGame,

@@ -103,6 +103,19 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         WatchOutcome::Resynced
     }
 
+    /// Like [`Self::catch_up`], for a frame that may be half a move. The last board that was beyond
+    /// doubt is remembered.
+    pub fn catch_up_unconfirmed(
+        &mut self,
+        transitions: &BeliefTransitions,
+        readings: &BeliefReadings,
+    ) -> WatchOutcome {
+        let confirmed = self.game.last_confirmed_board.unwrap_or(self.game.board());
+        let outcome = self.catch_up(transitions, readings);
+        self.game.last_confirmed_board = Some(confirmed);
+        outcome
+    }
+
     /// Accepts `board`, which no few moves explain, and blames the pace or the game where the keys
     /// show that. Fails if the game keeps breaking the rules.
     pub fn jump_to(&mut self, board: Board, mismatch: MismatchDurations) -> Result<WatchOutcome> {

@@ -89,6 +89,8 @@ pub enum RecoveryAction {
     Pause(PauseReason),
     /// Apply these moves, which were made unseen.
     CatchUp(BeliefTransitions),
+    /// The same, though the frame may be a half-drawn move that has been stable for very long.
+    CatchUpUnconfirmed(BeliefTransitions),
     /// Resync to this board: it is the same game, further on or taken back.
     Jump(Board),
     /// Resync to this board, which may be a half-drawn move but has been stable for very long.
@@ -141,16 +143,19 @@ impl MismatchRecovery {
         if may_be_same_game
             && let Some(transitions) = tracker.infer_moves(context.readings, context.keys, odds)
         {
+            let may_be_half_drawn = is_mid_animation && !context.keys.is_empty();
             let wait = match transitions.likeliest().moves.len() {
                 // A page that hangs during a burst will still play the remaining keys.
                 moves if moves < context.keys.len() => timing::HANG_TIMEOUT,
-                _ if is_mid_animation && !context.keys.is_empty() => timing::LONG_HANG_TIMEOUT,
+                _ if may_be_half_drawn => timing::LONG_HANG_TIMEOUT,
                 _ => Duration::ZERO,
             };
-            return if context.mismatch.stable_for >= wait {
-                RecoveryAction::CatchUp(transitions)
-            } else {
+            return if context.mismatch.stable_for < wait {
                 RecoveryAction::Wait
+            } else if may_be_half_drawn {
+                RecoveryAction::CatchUpUnconfirmed(transitions)
+            } else {
+                RecoveryAction::CatchUp(transitions)
             };
         }
         match context.visibility {
@@ -387,6 +392,19 @@ mod tests {
             transitions.likeliest().moves,
             [(Direction::Left, Tile::TWO)]
         );
+    }
+
+    #[test]
+    fn a_frozen_frame_that_two_moves_would_also_give_stays_in_doubt() {
+        let case = RecoveryTestCase {
+            believed: "8192 4096 64 2 / 16 8 4 . / 8 2 . 2 / 4 2 . .",
+            keys: &[Direction::Left],
+            ..showing("8192 4096 64 2 / 16 8 4 . / 8 4 2 2 / 4 2 . .")
+        };
+        assert!(matches!(
+            case.action_after(timing::LONG_HANG_TIMEOUT),
+            RecoveryAction::CatchUpUnconfirmed(_)
+        ));
     }
 
     #[test]
