@@ -85,6 +85,8 @@ pub struct GameState {
     continue_point: Option<Point>,
     /// The same for the board before. Some games show their win screen again after every move.
     previous_continue_point: Option<Point>,
+    /// That has happened in this game, so the point is kept for all later boards.
+    has_win_screen_returned: bool,
     /// How many attempts to click it were abandoned because the screen changed.
     pub abandoned_clicks: u32,
     /// The board before the game's last move, and that move, if an end screen hid its new tile.
@@ -124,6 +126,7 @@ impl GameState {
             continue_clicks: 0,
             continue_point: None,
             previous_continue_point: None,
+            has_win_screen_returned: false,
             abandoned_clicks: 0,
             hidden_move: None,
             is_finished: false,
@@ -188,7 +191,10 @@ impl GameState {
         self.pending = None;
         self.last_confirmed_board = None;
         self.hidden_move = None;
-        self.previous_continue_point = self.continue_point.take();
+        let kept_point = self
+            .previous_continue_point
+            .filter(|_| self.has_win_screen_returned);
+        self.previous_continue_point = self.continue_point.take().or(kept_point);
         self.win = match self.win {
             _ if self.board().max_tile() < Tile::WINNING => WinState::NotYet,
             // The overlay hid the winning move until it was clicked away.
@@ -213,8 +219,9 @@ impl GameState {
     pub fn note_continue_click(&mut self, point: Point) -> bool {
         self.continue_clicks += 1;
         self.end_screen = Debounced::default();
+        self.has_win_screen_returned |= self.previous_continue_point.is_some();
         let earlier = self.continue_point.replace(point);
-        earlier.or(self.previous_continue_point).is_some()
+        earlier.is_some() || self.has_win_screen_returned
     }
 
     /// Whether `screen` may be the game's own. Once the game has continued after its win, the only
@@ -288,7 +295,12 @@ impl GameState {
             _ => {
                 let may_return =
                     self.win == WinState::Past && self.previous_continue_point.is_some();
-                may_return.then_some((EndScreenKind::Win, board))
+                let slide = self
+                    .pending_directions()
+                    .first()
+                    .and_then(|&key| board.slide(key));
+                let after = slide.map_or(board, |slide| slide.after);
+                may_return.then_some((EndScreenKind::Win, after))
             }
         }
     }
