@@ -31,6 +31,7 @@ fn record_entry(game: u32, played: SimulatedMove) -> RecordEntry {
         board: played.analysis.map(|_| played.board),
         score: played.score,
         analysis: played.analysis,
+        chooser: played.analysis.and_then(|analysis| analysis.chooser()),
         ms: None,
         resync: false,
         by_hand: false,

@@ -8,11 +8,7 @@ use anyhow::Result;
 
 use super::config_file::ConfigOverrides;
 use crate::{
-    config::Config,
-    engine::{eval::EvaluatorChoice, search::StrategyKind},
-    game::BoardSize,
-    player::{DecisionSource, PlayerFactory},
-    review,
+    config::Config, engine::search::StrategyKind, game::BoardSize, player::PlayerFactory, review,
     util::cancel::CancelToken,
 };
 
@@ -23,9 +19,9 @@ pub enum GraderPurpose<'a> {
     Play,
     /// Advises and grades the user's live game. The flags may change the effort.
     Coach(&'a ConfigOverrides<'a>),
-    /// Assesses single boards. If the config's player [`plays_like_grader`], the grader makes that
-    /// player's choice too, and so takes any effort that the user has set for it.
-    Hint { plays_like_grader: bool },
+    /// Assesses single boards. If the config's player [`shares_grader_network`], the grader takes
+    /// any effort that the user has set for that player.
+    Hint { shares_network: bool },
     /// Reviews a record. The flags may change the effort.
     Report(&'a ConfigOverrides<'a>),
 }
@@ -38,7 +34,7 @@ pub fn load_players(config: &Config, role: GraderPurpose) -> Result<PlayerFactor
             apply_flags(&mut grader_config)?
         }
         GraderPurpose::Hint {
-            plays_like_grader: true,
+            shares_network: true,
         } if config.search.effort != Config::default().search.effort => {
             grader_config.search.effort = config.search.effort;
         }
@@ -55,9 +51,9 @@ pub fn load_players(config: &Config, role: GraderPurpose) -> Result<PlayerFactor
     PlayerFactory::load(&grader_config, &CancelToken::default())
 }
 
-/// Whether `players`, which are those of `config`, search as the grader does, apart from effort.
-pub fn plays_like_grader(config: &Config, players: &PlayerFactory) -> bool {
-    players.decision_source(BoardSize::CLASSIC) == DecisionSource::RiskNetwork
+/// Whether `players`, which are those of `config`, search by the grader's network on 4x4.
+pub fn shares_grader_network(config: &Config, players: &PlayerFactory) -> bool {
+    players.decision_source(BoardSize::CLASSIC).uses_network()
         && config.search.strategy == StrategyKind::Expectimax
-        && (config.search.model.is_none() || config.search.evaluator == EvaluatorChoice::Auto)
+        && (config.search.model.is_none() || config.has_veto())
 }

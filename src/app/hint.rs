@@ -16,9 +16,13 @@ use crate::{
 pub struct Hint {
     /// The grader's chances and grades.
     pub assessment: PositionAssessment,
-    /// The values by which `best` was chosen.
+    /// Whether the config's player has chosen `best`, and not the grader.
+    pub is_by_settings: bool,
+    /// The analysis by which `best` was chosen.
     pub analysis: MoveAnalysis,
-    /// The choice of the config's player. `None` if no move is legal.
+    /// That of the config's player, if it has chosen or is to be explained.
+    pub player_analysis: Option<MoveAnalysis>,
+    /// `None` if no move is legal.
     pub best: Option<Direction>,
 }
 
@@ -28,49 +32,58 @@ pub struct HintProvider {
     pub players: PlayerFactory,
     /// The players that the grader is made of.
     pub grader_players: PlayerFactory,
-    /// Whether the config's player would choose as the grader does, and so need not search too.
-    pub plays_like_grader: bool,
     /// Present if the advice is to be explained by the weights.
     pub explainer: Option<HeuristicExplainer>,
+    /// Whether the user has set nothing that steers the moves. The advice is then the grader's,
+    /// which follows whichever corner the user has built in.
+    follows_grader: bool,
     player: Box<dyn Strategy>,
     grader: MoveGrader,
 }
 
 impl HintProvider {
     /// `players` are those of `config`.
-    pub fn new(config: &Config, players: PlayerFactory, explains: bool) -> Result<Self> {
-        let plays_like_grader = grading::plays_like_grader(config, &players);
-        let grader_players =
-            grading::load_players(config, GraderPurpose::Hint { plays_like_grader })?;
+    pub fn new(config: &Config, mut players: PlayerFactory, explains: bool) -> Result<Self> {
+        let shares_network = grading::shares_grader_network(config, &players);
+        let grader_players = grading::load_players(config, GraderPurpose::Hint { shares_network })?;
+        if shares_network {
+            // So that the veto goes by the risks that are shown.
+            players = players.with_effort(grader_players.context().settings.effort);
+        }
+        let defaults = Config::default();
+        let is_steered = config.has_veto()
+            && (config.heuristic != defaults.heuristic
+                || config.search.allowed_risk != defaults.search.allowed_risk);
         Ok(Self {
             grader: MoveGrader::new(&grader_players),
             player: players.player(),
             explainer: explains.then(|| HeuristicExplainer::new(config)),
+            follows_grader: shares_network && !is_steered,
             players,
             grader_players,
-            plays_like_grader,
         })
     }
 
     /// The caller must first have prepared both sets of players for the board's size.
     pub fn advise(&mut self, board: Board) -> Hint {
         let assessment = self.grader.assess(board);
-        // The grader rotates and mirrors a board, so its values would not add up with the weights'
-        // shares.
-        let needs_own_values = self.explainer.is_some()
-            && self.players.decision_source(board.size()) == DecisionSource::Weights;
-        if self.plays_like_grader && !needs_own_values {
-            return Hint {
-                assessment,
-                analysis: assessment.analysis,
-                best: assessment.best,
-            };
-        }
-        let analysis = self.player.analyse(board);
+        let explains = self.explainer.is_some();
+        // Where the grader goes by weights, it turns the board, so its values would not add up with
+        // the weights' shares.
+        let needs_own_values =
+            explains && self.players.decision_source(board.size()) == DecisionSource::Weights;
+        let is_by_settings = !self.follows_grader || needs_own_values;
+        let player_analysis = (is_by_settings || explains).then(|| self.player.analyse(board));
+        let (analysis, best) = match player_analysis {
+            Some(analysis) if is_by_settings => (analysis, analysis.best_move()),
+            _ => (assessment.analysis, assessment.best),
+        };
         Hint {
             assessment,
+            is_by_settings,
             analysis,
-            best: analysis.best_move(),
+            player_analysis,
+            best,
         }
     }
 }

@@ -7,18 +7,16 @@ use anyhow::{Result, ensure};
 use super::config_file::ConfigOverrides;
 use crate::{
     config::{self, Config, presets},
-    engine::{
-        eval::{self, EvaluatorChoice},
-        search::SearchEffort,
-    },
+    engine::search::SearchEffort,
     lab::{
         TunerResumeState, TuningCheckpointFile,
-        arena::{ComparisonSide, PairedComparison},
+        arena::{ComparisonSide, PairedComparison, QUICK_DEPTH},
     },
     util::cancel::CancelToken,
 };
 
-/// Deep enough to play as the real search does, and fixed, so that equal seeds are a fair test.
+/// For the weights alone: deep enough to play as the real search does, and fixed, so that equal
+/// seeds are a fair test.
 const DEFAULT_DEPTH: u8 = 3;
 
 /// Fails if a file of the user's would be overwritten. With `resumes`, returns the saved progress.
@@ -45,15 +43,25 @@ pub fn check_files(
     Ok(None)
 }
 
-/// The config of the player to be improved. Here `auto` means the heuristic, even with the default
-/// weights.
+/// The config of the player to be improved: the user's own, but at a fixed depth unless the flags
+/// set an effort.
 pub fn baseline_config(mut config: Config, apply_flags: &ConfigOverrides) -> Result<Config> {
-    config.search.effort = SearchEffort::Depth(DEFAULT_DEPTH);
+    let mut with_flags = config.clone();
+    apply_flags(&mut with_flags)?;
+    let depth = if with_flags.has_veto() {
+        QUICK_DEPTH
+    } else {
+        DEFAULT_DEPTH
+    };
+    config.search.effort = SearchEffort::Depth(depth);
     apply_flags(&mut config)?;
-    if config.search.evaluator == EvaluatorChoice::Auto {
-        config.search.evaluator = EvaluatorChoice::Named(eval::HEURISTIC);
-    }
     Ok(config)
+}
+
+/// How many games try each candidate of `config`, unless the user says. A player with a veto plays
+/// long games, and is judged by each of their moves.
+pub fn default_games(config: &Config) -> u32 {
+    if config.has_veto() { 3 } else { 16 }
 }
 
 /// Whether the tuned weights have proved better, in a `validation` that ran to its end.

@@ -122,6 +122,7 @@ fn format_table(statistics: &SeriesStatistics) -> String {
         cpu_ms_per_move,
         moves_per_look,
         table_share,
+        style,
         stages,
     } = statistics;
     let moves = pluralise(*moves, "move", "moves");
@@ -142,6 +143,14 @@ fn format_table(statistics: &SeriesStatistics) -> String {
             text,
             "\nBy tables     {:.1}% of the moves",
             table_share * 100.0
+        );
+    }
+    if style.weights_share > 0.0 {
+        let _ = write!(
+            text,
+            "\nBy weights    {:.1}% of the moves that no table chose; {:.1}% were vetoed",
+            style.weights_share * 100.0,
+            style.veto_share * 100.0
         );
     }
     for tile in SeriesStatistics::tiles_to_report(&[statistics]) {

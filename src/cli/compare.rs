@@ -17,17 +17,22 @@ use super::{
 use crate::{
     app::{config_file::config_name, interrupt::cancel_on_interrupt, messages::format::pluralise},
     config::Config,
-    lab::arena::{self, ComparisonSide, PairedComparison, ScoreDifference, SeriesStatistics},
-    player::DecisionSource,
+    lab::arena::{
+        self, ComparisonBasis, ComparisonSide, MIN_RELEVANT_CHANGE, PairedComparison,
+        ScoreChangeEstimate, ScoreDifference, SeriesStatistics,
+    },
 };
 
+/// How many games each plays without --games.
+const DEFAULT_GAMES: u32 = 50;
 /// Room for the figures under a short name, in characters.
 const MIN_COLUMN_WIDTH: usize = 10;
 
 /// Tell which of two configs is stronger, on the same simulated games
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  \
-                  bot2048 compare default config.toml --evaluator heuristic --depth 3 --games 200")]
+#[command(after_help = "Examples:\n  \
+                  bot2048 compare default config.toml\n  \
+                  bot2048 compare default config.toml --games 1000 --depth 2")]
 pub struct CompareArgs {
     /// A config file, the name of a preset, or `default`
     #[arg(value_name = "A.toml")]
@@ -35,9 +40,10 @@ pub struct CompareArgs {
     /// The one to compare it with
     #[arg(value_name = "B.toml")]
     b: PathBuf,
-    /// How many games each plays
-    #[arg(long, value_name = "N", default_value_t = 50, value_parser = range_parser(GAMES_RANGE))]
-    games: u32,
+    /// Let each play this many games, and judge by their scores. Without it, a change of weights
+    /// is judged by the risk that the moves add, which takes under a minute
+    #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
+    games: Option<u32>,
     #[command(flatten)]
     series: SeriesArgs,
     #[command(flatten)]
@@ -48,7 +54,9 @@ pub fn run(args: &CompareArgs, context: &CommandContext) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
     let cancel = cancel_on_interrupt()?;
-    let series = args.series.to_series(args.games, &a)?;
+    let series = args
+        .series
+        .to_series(args.games.unwrap_or(DEFAULT_GAMES), &a)?;
     let load = |config, path: &Path| {
         players::load_contestant(
             config,
@@ -58,32 +66,18 @@ pub fn run(args: &CompareArgs, context: &CommandContext) -> Result<()> {
             &cancel,
         )
     };
-    let contestants = [load(a, &args.a)?, load(b, &args.b)?];
-    let sources = contestants
-        .each_ref()
-        .map(|contestant| contestant.players.decision_source(series.size));
-    let uses_weights = sources.map(|source| source == DecisionSource::Weights);
-    if uses_weights.contains(&true)
-        && sources.iter().any(|source| {
-            matches!(
-                source,
-                DecisionSource::RiskNetwork | DecisionSource::Solution
-            )
-        })
-    {
-        output::print_stderr(
-            "Only one of them plays by weights. To judge a change of weights, add --evaluator \
-             heuristic.",
-        );
-    }
+    let mut contestants = [load(a, &args.a)?, load(b, &args.b)?];
+    let basis = match args.games {
+        Some(_) => ComparisonBasis::Scores,
+        None => arena::prepare_quick(&mut contestants, &series),
+    };
     let bar = progress_bar(series.games);
-    let comparison = arena::compare(&contestants, &series, || bar.inc(1))?;
+    let comparison = arena::compare(&contestants, &series, basis, || bar.inc(1))?;
     bar.finish_and_clear();
     context.output.print_result(&comparison, || {
         format_comparison(
             &comparison,
             [&args.a.to_string_lossy(), &args.b.to_string_lossy()],
-            uses_weights,
         )
     })
 }
@@ -93,31 +87,52 @@ pub fn progress_bar(games_each: u32) -> ProgressBar {
     output::progress_bar(2 * u64::from(games_each), "{pos}/{len} games")
 }
 
-/// A table of both contestants, and a conclusion. `uses_weights` says for each whether the weights
-/// decide those of its moves that no table does.
-pub fn format_comparison(
-    comparison: &PairedComparison,
-    names: [&str; 2],
-    uses_weights: [bool; 2],
-) -> String {
+/// A table of both contestants, and a conclusion.
+pub fn format_comparison(comparison: &PairedComparison, names: [&str; 2]) -> String {
     let [a, b] = names;
-    let ScoreDifference {
-        pairs,
-        difference,
-        ci95: [low, high],
-        better,
-    } = comparison.difference;
-    let [difference, low, high] = [difference, low, high].map(format_point_difference);
-    let pairs = pluralise(pairs as u64, "pair", "pairs");
-    let conclusion = match better {
+    let finding = match comparison.estimate {
+        Some(estimate) => format_estimate(estimate, names),
+        None => format_score_difference(comparison.difference, names),
+    };
+    let conclusion = match comparison.difference.better {
         Some(ComparisonSide::A) => format!("{a} is stronger."),
         Some(ComparisonSide::B) => format!("{b} is stronger."),
+        None if comparison
+            .estimate
+            .is_some_and(|estimate| estimate.is_negligible()) =>
+        {
+            format!(
+                "They are equally strong, to within {:.0}%.",
+                MIN_RELEVANT_CHANGE * 100.0
+            )
+        }
         None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
     };
     format!(
-        "{}\n\nOver {pairs} of games, {b} scored {difference} than {a}.\n\
-         The 95% interval runs from {low} to {high}.\n{conclusion}",
-        format_table([&comparison.a, &comparison.b], names, uses_weights)
+        "{}\n\n{finding}\n{conclusion}",
+        format_table(comparison, names)
+    )
+}
+
+fn format_estimate(estimate: ScoreChangeEstimate, [a, b]: [&str; 2]) -> String {
+    let [low, high] = estimate.ci95;
+    let [change, low, high] = [estimate.change, low, high].map(|share| {
+        let word = if share < 0.0 { "less" } else { "more" };
+        format!("{:.1}% {word}", share.abs() * 100.0)
+    });
+    format!(
+        "By the risk that its moves add, {b} should score {change} than {a}.\n\
+         The 95% interval runs from {low} to {high}."
+    )
+}
+
+fn format_score_difference(difference: ScoreDifference, [a, b]: [&str; 2]) -> String {
+    let pairs = pluralise(difference.pairs as u64, "pair", "pairs");
+    let [low, high] = difference.ci95;
+    let [mean, low, high] = [difference.difference, low, high].map(format_point_difference);
+    format!(
+        "Over {pairs} of games, {b} scored {mean} than {a}.\n\
+         The 95% interval runs from {low} to {high}."
     )
 }
 
@@ -129,35 +144,47 @@ fn format_point_difference(points: f64) -> String {
     )
 }
 
-/// A column for each contestant.
-fn format_table(
-    sides: [&SeriesStatistics; 2],
-    names: [&str; 2],
-    uses_weights: [bool; 2],
-) -> String {
+/// A column for each contestant. A comparison by risk leaves out the scores, since its few games
+/// would mislead.
+fn format_table(comparison: &PairedComparison, names: [&str; 2]) -> String {
+    let sides = [&comparison.a, &comparison.b];
     let percent = |share: f64| format!("{:.1}%", share * 100.0);
     let mut rows = vec![
         (String::new(), names.map(str::to_owned)),
         ("Games".to_owned(), sides.map(|side| side.games.to_string())),
-        (
+    ];
+    if comparison.basis == ComparisonBasis::Scores {
+        rows.push((
             "Mean score".to_owned(),
             sides.map(|side| format!("{:.0}", side.mean_score)),
+        ));
+        for tile in SeriesStatistics::tiles_to_report(&sides) {
+            rows.push((
+                format!("Made {tile}"),
+                sides.map(|side| percent(side.reach_rate(tile))),
+            ));
+        }
+    }
+    let styles = sides.map(|side| side.style);
+    let style_rows = [
+        (
+            "Moves by weights",
+            styles.map(|style| percent(style.weights_share)),
+        ),
+        (
+            "Moves vetoed",
+            styles.map(|style| percent(style.veto_share)),
+        ),
+        (
+            "Top tile at home",
+            styles.map(|style| percent(style.home_share)),
+        ),
+        (
+            "Empty cells",
+            styles.map(|style| format!("{:.2}", style.empty_cells)),
         ),
     ];
-    for tile in SeriesStatistics::tiles_to_report(&sides) {
-        rows.push((
-            format!("Made {tile}"),
-            sides.map(|side| percent(side.reach_rate(tile))),
-        ));
-    }
-    let by_weights = [0, 1].map(|side| {
-        percent(if uses_weights[side] {
-            1.0 - sides[side].table_share
-        } else {
-            0.0
-        })
-    });
-    rows.push(("Moves by weights".to_owned(), by_weights));
+    rows.extend(style_rows.map(|(label, cells)| (label.to_owned(), cells)));
     rows.push((
         "CPU a move".to_owned(),
         sides.map(|side| format!("{:.3} ms", side.cpu_ms_per_move)),

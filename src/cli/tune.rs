@@ -20,14 +20,18 @@ use crate::{
         tune,
     },
     config::{self, Config},
-    lab::{GenerationReport, TuningBudget, TuningCheckpointFile, TuningRun, arena::Contestant},
+    lab::{
+        GenerationReport, TuningBudget, TuningCheckpointFile, TuningRun,
+        arena::{ComparisonBasis, Contestant},
+    },
     util::error::bad_input,
 };
 
 /// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
 #[command(
-    after_help = "It searches to depth 3 unless --depth or --move-time is given.\n\n\
+    after_help = "It searches to depth 2, or 3 where no network vetoes, unless --depth or \
+                  --move-time is given.\n\n\
                   Example:\n  bot2048 tune --minutes 8 --out tuned.toml"
 )]
 pub struct TuneArgs {
@@ -54,9 +58,10 @@ pub struct TuneArgs {
     /// Go on with an earlier run that had the same --out
     #[arg(long)]
     resume: bool,
-    /// How many games try each set of weights. Ten times as many confirm the best
-    #[arg(long, value_name = "N", default_value_t = 16, value_parser = range_parser(GAMES_RANGE))]
-    games: u32,
+    /// How many games try each set of weights. Ten times as many confirm the best [default: 3, or
+    /// 16 where no network vetoes]
+    #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
+    games: Option<u32>,
     #[command(flatten)]
     series: SeriesArgs,
     #[command(flatten)]
@@ -85,7 +90,8 @@ pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
         players: players::load(&config, &cancel)?,
         config,
     };
-    let series = args.series.to_series(args.games, &baseline.config)?;
+    let games = args.games.unwrap_or(tune::default_games(&baseline.config));
+    let series = args.series.to_series(games, &baseline.config)?;
     baseline.players.check_size(series.size)?;
     output::print_stderr(describe_config(
         &context.config_source.name(),
@@ -134,7 +140,7 @@ pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
         } else {
             format!(
                 "{}\n{outcome}",
-                compare::format_comparison(&comparison, ["original", "tuned"], [true; 2])
+                compare::format_comparison(&comparison, ["original", "tuned"])
             )
         }
     })
@@ -145,8 +151,15 @@ fn print_generation(report: GenerationReport) {
         Some(time) => format!(", {} s left", time.as_secs()),
         None => String::new(),
     };
+    let fitness = match report.basis {
+        ComparisonBasis::Scores => format!("mean score {:.0}", report.mean_fitness),
+        ComparisonBasis::Risk => format!(
+            "the weights' first choice costs {:.5}",
+            report.mean_fitness.abs()
+        ),
+    };
     output::print_stderr(format!(
-        "Generation {}: mean score {:.0}, step {:.2}{time_left}",
-        report.progress.generation, report.mean_score, report.progress.step
+        "Generation {}: {fitness}, step {:.2}{time_left}",
+        report.progress.generation, report.progress.step
     ));
 }

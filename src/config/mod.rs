@@ -103,16 +103,17 @@ impl Config {
         Ok((config, reader.values()))
     }
 
-    /// The evaluator to play by. `auto` means the risk network for expectimax with the default
-    /// weights, and otherwise the heuristic.
+    /// Whether the weights choose the moves on 4x4, and the risk network vetoes.
+    pub fn has_veto(&self) -> bool {
+        self.search.evaluator == eval::EvaluatorChoice::Auto
+            && self.search.strategy == StrategyKind::Expectimax
+    }
+
+    /// The evaluator of the main search. With [a veto](Self::has_veto), that is the risk network.
     pub fn evaluator(&self) -> eval::EvaluatorSpec {
-        let is_standard = || {
-            self.search.strategy == StrategyKind::Expectimax
-                && self.heuristic == Self::default().heuristic
-        };
         match self.search.evaluator {
             eval::EvaluatorChoice::Named(spec) => spec,
-            eval::EvaluatorChoice::Auto if is_standard() => eval::RISK,
+            eval::EvaluatorChoice::Auto if self.has_veto() => eval::RISK,
             eval::EvaluatorChoice::Auto => eval::HEURISTIC,
         }
     }

@@ -124,12 +124,9 @@ impl<'a> ConfigReader<'a> {
         self.optional(key).as_ref().map(read).transpose()
     }
 
-    /// Whether the file itself sets this dotted key, or any key in the section of this name.
+    /// Whether the file itself sets this dotted key.
     pub fn is_in_file(&self, key: &str) -> bool {
-        find_item(&self.file, key).is_some_and(|item| {
-            item.as_table_like()
-                .is_none_or(|section| !section.is_empty())
-        })
+        find_item(&self.file, key).is_some()
     }
 
     /// The value, as TOML, of each key asked for so far that the file or the defaults set.

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     desktop::{FunctionKey, Key},
     engine::{
-        eval::{self, HeuristicWeights},
+        eval::HeuristicWeights,
         search::{self, SearchEffort},
     },
     game::{SpawnOdds, Tile},
@@ -31,17 +31,6 @@ fn read_weight(reader: &ConfigReader, key: &str) -> Result<f32, ConfigParseError
         .number(0.0..=HeuristicWeights::MAX_MAGNITUDE)? as f32)
 }
 
-/// Reads `search.evaluator`. A file that sets a weight and names no evaluator gets the heuristic.
-fn read_evaluator(reader: &ConfigReader) -> Result<eval::EvaluatorChoice, ConfigParseError> {
-    const KEY: &str = "search.evaluator";
-    let choice = reader.get(KEY).choice()?;
-    if reader.is_in_file("heuristic") && !reader.is_in_file(KEY) {
-        Ok(eval::EvaluatorChoice::Named(eval::HEURISTIC))
-    } else {
-        Ok(choice)
-    }
-}
-
 /// Reads `[search]`, `[rollout]` and `[weighted_random]`.
 pub fn read_search(reader: &ConfigReader) -> Result<search::SearchSettings, ConfigParseError> {
     let move_time_ms = reader
@@ -50,7 +39,8 @@ pub fn read_search(reader: &ConfigReader) -> Result<search::SearchSettings, Conf
     let strategy: search::StrategyKind = reader.get("search.strategy").choice()?;
     Ok(search::SearchSettings {
         strategy,
-        evaluator: read_evaluator(reader)?,
+        evaluator: reader.get("search.evaluator").choice()?,
+        allowed_risk: reader.get("search.allowed_risk").number(0.0..=1.0)? as f32,
         model: reader.read_optional("search.model", |value| {
             value.parse_str("a path in quotes", |path| Some(path.into()))
         })?,
@@ -67,7 +57,10 @@ pub fn read_search(reader: &ConfigReader) -> Result<search::SearchSettings, Conf
                 .get("search.threads")
                 .integer(search::SearchSettings::THREAD_RANGE)?,
         ),
-        any_corner: reader.get("search.any_corner").boolean()?,
+        any_corner_from: reader
+            .get("search.any_corner")
+            .boolean()?
+            .then_some(search::SearchSettings::MIN_ANY_CORNER_TILE),
         prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
         prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,
         rollout: search::RolloutSettings {

@@ -17,7 +17,6 @@ fn a_partial_file_changes_only_what_it_names() {
     let mut expected = Config::default();
     expected.heuristic["empty"] = 5.0;
     expected.search.effort = SearchEffort::Depth(3);
-    expected.search.evaluator = eval::EvaluatorChoice::Named(eval::HEURISTIC);
     for text in [
         "[heuristic]\nempty = 5\n[search]\ndepth = 3",
         "heuristic.empty = 5.0\r\nsearch = { depth = 3.0 }\r\n",
@@ -27,28 +26,27 @@ fn a_partial_file_changes_only_what_it_names() {
 }
 
 #[test]
-fn the_risk_network_plays_until_the_user_sets_a_weight() {
-    let edited = DEFAULTS.replace("empty = 80.0", "empty = 81.0");
-    let released = DEFAULTS.replace("evaluator = \"auto\"", "evaluator = \"heuristic\"");
-    for (text, expected) in [
-        ("", "risk"),
-        (DEFAULTS, "risk"),
-        ("[heuristic]\n# empty = 5", "risk"),
-        ("search.evaluator = 'risk'\nheuristic.empty = 5", "risk"),
-        (&edited, "heuristic"),
-        (&released, "heuristic"),
-        ("heuristic.empty = 80", "heuristic"),
+fn only_the_strategy_and_the_evaluator_decide_whether_there_is_a_veto() {
+    for (text, evaluator, has_veto) in [
+        ("", "risk", true),
+        ("heuristic.empty = 5", "risk", true),
         (
-            "heuristic = { position_grid = [[1, 0, 0, 0], [0, 0, 0, 0], \
-             [0, 0, 0, 0], [0, 0, 0, 0]] }",
-            "heuristic",
+            "search.evaluator = 'risk'\nheuristic.empty = 5",
+            "risk",
+            false,
         ),
-        ("search.strategy = 'minimax'", "heuristic"),
-        ("search.evaluator = 'mlp'\nheuristic.empty = 5", "mlp"),
+        ("search.evaluator = 'heuristic'", "heuristic", false),
+        ("search.strategy = 'minimax'", "heuristic", false),
+        (
+            "search.evaluator = 'mlp'\nheuristic.empty = 5",
+            "mlp",
+            false,
+        ),
     ] {
+        let config = Config::parse(text).unwrap();
         assert_eq!(
-            Config::parse(text).unwrap().evaluator().name,
-            expected,
+            (config.evaluator().name, config.has_veto()),
+            (evaluator, has_veto),
             "{text}"
         );
     }
@@ -100,6 +98,7 @@ fn every_preset_loads_by_its_name_and_changes_something() {
             Config::load(Path::new(&name.to_uppercase())).unwrap(),
             Config::default()
         );
+        assert!(!Config::load(Path::new(name)).unwrap().has_veto(), "{name}");
     }
     assert_eq!(
         Config::load(Path::new("default")).unwrap(),

@@ -146,7 +146,7 @@ mod tests {
     fn a_save_is_reported_once_with_what_changed_since_the_last_valid_one() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("config.toml");
-        fs::write(&path, "[heuristic]\nempty = 5 # mine\npairs = 65").unwrap();
+        fs::write(&path, "[heuristic]\nempty = 5 # mine\nsnake = 0").unwrap();
         let mut watcher = ConfigWatcher::new(Some(path.clone()));
         assert!(watcher.poll().is_none());
 

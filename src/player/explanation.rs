@@ -9,7 +9,7 @@ use crate::{
         },
         search::{MoveAnalysis, StrategyKind},
     },
-    game::{Bitboard, Board, BoardSize, Direction, Symmetry},
+    game::{Bitboard, Board, BoardSize, Direction, Tile},
 };
 
 /// An explanation names at most this many reasons, so that it stays short.
@@ -44,17 +44,25 @@ pub struct BestMoveExplanation {
 pub struct HeuristicExplainer {
     weights: HeuristicWeights,
     heuristic: HeuristicEvaluator,
-    /// Whether the config's search evaluates a board in its best orientation.
-    reorients_board: bool,
+    /// From which tile on the config's search turns a board to its best orientation: on 4x4, and on
+    /// other sizes.
+    classic_any_corner_from: Option<Tile>,
+    any_corner_from: Option<Tile>,
 }
 
 impl HeuristicExplainer {
     pub fn new(config: &Config) -> Self {
+        let is_expectimax = config.search.strategy == StrategyKind::Expectimax;
+        let any_corner_from = config.search.any_corner_from.filter(|_| is_expectimax);
         Self {
             weights: config.heuristic.clone(),
             heuristic: HeuristicEvaluator::new(&config.heuristic),
-            reorients_board: config.search.any_corner
-                && config.search.strategy == StrategyKind::Expectimax,
+            classic_any_corner_from: if config.has_veto() {
+                config.search.for_vetoable_weights().any_corner_from
+            } else {
+                any_corner_from
+            },
+            any_corner_from,
         }
     }
 
@@ -73,11 +81,12 @@ impl HeuristicExplainer {
                 breakdown(board).static_value() as f32
             }
         };
-        let symmetry = if self.reorients_board {
-            best_orientation(board, static_eval)
+        let any_corner_from = if is_classic {
+            self.classic_any_corner_from
         } else {
-            Symmetry::IDENTITY
+            self.any_corner_from
         };
+        let symmetry = best_orientation(board, any_corner_from, static_eval);
         let after = if is_classic {
             // The 4x4 search moves on a bitboard, which changes the tiles that exceed four bits.
             Bitboard::pack(symmetry.apply_to_board(board)).afterstates()
@@ -96,10 +105,9 @@ impl HeuristicExplainer {
         board: Board,
         analysis: &MoveAnalysis,
     ) -> Option<BestMoveExplanation> {
-        let best = analysis.best_move()?;
-        let mut others = *analysis;
-        others.values[best as usize] = None;
-        let runner_up = others.best_move()?;
+        let [best, runner_up, ..] = analysis.ranking()[..] else {
+            return None;
+        };
         let ahead = self.breakdown(board, best)?;
         let behind = self.breakdown(board, runner_up)?;
 
@@ -133,11 +141,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::{engine::search::test_player, game::any_board};
+    use crate::{
+        engine::search::{test_config, test_player},
+        game::any_board,
+    };
 
     #[test]
     fn the_terms_add_up_to_the_value_that_a_player_gives_with_no_search() {
-        let explainer = HeuristicExplainer::new(&Config::default());
+        let explainer = HeuristicExplainer::new(&test_config());
         proptest!(crate::seeded_cases(300), |(board in any_board(17))| {
             let analysis = test_player(1).analyse(board);
             for direction in Direction::ALL {

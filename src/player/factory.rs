@@ -67,13 +67,26 @@ pub enum ModelNotice {
 /// What decides the players' moves, apart from the endgame tables.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecisionSource {
+    /// The weights choose, and the risk network vetoes.
+    VetoableWeights,
+    /// The risk network alone.
     RiskNetwork,
-    /// The heuristic.
+    /// The weights alone.
     Weights,
     /// The exact solution of 3x3.
     Solution,
     /// A trained model, or a strategy that uses no evaluator.
     Other,
+}
+
+impl DecisionSource {
+    pub fn uses_weights(self) -> bool {
+        matches!(self, Self::VetoableWeights | Self::Weights)
+    }
+
+    pub fn uses_network(self) -> bool {
+        matches!(self, Self::VetoableWeights | Self::RiskNetwork)
+    }
 }
 
 /// Builds any number of players for one config. The players, and clones of the factory, share the
@@ -100,9 +113,10 @@ impl PlayerFactory {
                         LoadedEvaluator::Risk(RiskEvaluator::built_in())
                     }
                     EvaluatorSource::Weights | EvaluatorSource::Trained(..) => {
-                        heuristic(&config.heuristic)
+                        LoadedEvaluator::Heuristic(heuristic(&config.heuristic))
                     }
                 },
+                vetoable_heuristic: config.has_veto().then(|| heuristic(&config.heuristic)),
                 weights: config.heuristic.clone(),
                 solver: None,
                 endgames: Arc::default(),
@@ -168,7 +182,7 @@ impl PlayerFactory {
             && let Some(store) = TableStore::in_cache(&config.spawns)
         {
             self.context.endgames = store.endgames().into();
-            // A user who asks for the weights wants them to decide some moves, and the solver
+            // A user who asks for the weights alone wants them to decide some moves, and the solver
             // would decide them all.
             self.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)
                 .filter(|_| matches!(source, EvaluatorSource::RiskNetwork));
@@ -206,10 +220,15 @@ impl PlayerFactory {
             .filter(|solver| size == BoardSize::MIN && solver.solution().is_none())
     }
 
-    /// The same players, but valuing boards by the heuristic with these weights.
+    /// The same players, with these weights wherever they use any.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         let mut factory = self.clone();
-        factory.context.evaluator = heuristic(weights);
+        if let LoadedEvaluator::Heuristic(old) = &mut factory.context.evaluator {
+            *old = heuristic(weights);
+        }
+        if let Some(old) = &mut factory.context.vetoable_heuristic {
+            *old = heuristic(weights);
+        }
         factory.context.weights = weights.clone();
         factory
     }
@@ -235,16 +254,16 @@ impl PlayerFactory {
 
     /// What decides the players' moves on a board of this size.
     pub fn decision_source(&self, size: BoardSize) -> DecisionSource {
-        match self.context.evaluator {
-            _ if self.context.settings.strategy.requirement() != StrategyRequirement::Evaluator => {
+        let context = &self.context;
+        match context.evaluator {
+            _ if context.settings.strategy.requirement() != StrategyRequirement::Evaluator => {
                 DecisionSource::Other
             }
-            _ if size == BoardSize::MIN && self.context.solver.is_some() => {
-                DecisionSource::Solution
-            }
-            LoadedEvaluator::Risk(_) if size == BoardSize::CLASSIC => DecisionSource::RiskNetwork,
-            LoadedEvaluator::Risk(_) | LoadedEvaluator::Heuristic(_) => DecisionSource::Weights,
-            LoadedEvaluator::Learned(_) => DecisionSource::Other,
+            _ if size == BoardSize::MIN && context.solver.is_some() => DecisionSource::Solution,
+            _ if context.searches_by_weights_alone(size) => DecisionSource::Weights,
+            _ if context.vetoable_heuristic.is_some() => DecisionSource::VetoableWeights,
+            LoadedEvaluator::Risk(_) => DecisionSource::RiskNetwork,
+            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => DecisionSource::Other,
         }
     }
 
@@ -264,6 +283,6 @@ impl PlayerFactory {
     }
 }
 
-fn heuristic(weights: &HeuristicWeights) -> LoadedEvaluator {
-    LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(weights)))
+fn heuristic(weights: &HeuristicWeights) -> Arc<HeuristicEvaluator> {
+    Arc::new(HeuristicEvaluator::new(weights))
 }

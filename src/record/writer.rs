@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::{
-    engine::search::MoveAnalysis,
+    engine::search::{MoveAnalysis, MoveChooser},
     game::{Board, Direction},
     util::files::AtomicFile,
 };
@@ -34,6 +34,10 @@ pub struct RecordEntry {
     /// The values of the moves; `None` for a key that was pressed without reading the board first.
     #[serde(flatten)]
     pub analysis: Option<MoveAnalysis>,
+    /// What decided the bot's move; `None` if the user made it, or as for
+    /// [`MoveAnalysis::chooser`].
+    #[serde(rename = "by", skip_serializing_if = "Option::is_none")]
+    pub chooser: Option<MoveChooser>,
     /// Milliseconds since the game began; `None` in simulated games, which have no clock.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub ms: Option<u64>,

@@ -149,7 +149,7 @@ impl MoveGrader {
             .solver_goal
             .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
         let assess_move = |direction| {
-            let risk = (BASELINE_RISK + analysis.risk(direction)?).min(1.0);
+            let risk = (BASELINE_RISK + analysis.regret(direction)?).min(1.0);
             let cost = MoveCost::of(risk, BASELINE_RISK);
             Some(MoveAssessment {
                 chance: goal.and(analysis.value(direction)),

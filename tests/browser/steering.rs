@@ -118,10 +118,7 @@ fn a_home_that_is_saved_in_mid_game_draws_the_next_games_large_tiles() {
             && said(&output, "is \"upstairs\"")
             && said(&output, "In all 2 games")
     );
-    assert!(said(
-        &output,
-        "home from \"top-left\" to \"bottom-right\". The weights decide from now on."
-    ));
+    assert!(said(&output, "home from \"top-left\" to \"bottom-right\"."));
     assert_eq!(fs::read_to_string(&path).unwrap(), moved_home);
 
     let next_game = record(&stage)

@@ -77,8 +77,8 @@ fn accuracy_ranks_the_players_and_the_strongest_does_not_blunder() {
         "--strategy random",
         "--strategy greedy",
         "--depth 2 --evaluator heuristic",
-        "--depth 2",
-        "--depth 5",
+        "--depth 2 --evaluator risk",
+        "--depth 5 --evaluator risk",
     ]
     .map(review);
     let accuracies = reviews

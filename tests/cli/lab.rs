@@ -97,8 +97,7 @@ fn bench_plays_one_stage_from_late_starts_and_saves_where_games_entered_the_next
 #[test]
 fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
     let folder = TempDir::new().unwrap();
-    let poor =
-        "# mine\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
+    let poor = "# mine\nsearch.evaluator = 'heuristic'\n[heuristic]\ncorner_order = 0 # off\nmonotonic = 0\nmerge_order = 0\nloss = 0\n";
     fs::write(folder.path().join("config.toml"), poor).unwrap();
     let tune = "tune --no-tables --depth 1 --games 30 --generations 6";
     assert_eq!(
@@ -135,6 +134,25 @@ fn tune_improves_poor_weights_resumes_and_spares_the_users_file() {
     assert_eq!(
         [&tie["better"], &tie["difference"], &tie["pairs"]],
         [&Value::Null, &json!(0.0), &json!(320)]
+    );
+}
+
+#[test]
+fn tune_keeps_the_veto_of_its_config_and_lowers_the_risk_that_the_weights_add() {
+    let folder = TempDir::new().unwrap();
+    let poor = "search.allowed_risk = 0.2\n[heuristic]\nempty = 1e5\n";
+    fs::write(folder.path().join("config.toml"), poor).unwrap();
+    let tuned = answers(folder.path(), "tune --until 1024 --generations 10", "").remove(0);
+    let comparison = &tuned["comparison"];
+    let [original, result] = ["a", "b"].map(|side| &comparison[side]);
+    assert!(original["veto_share"].as_f64() > Some(0.0), "{tuned}");
+    assert!(
+        result["added_risk"].as_f64() < original["added_risk"].as_f64(),
+        "{tuned}"
+    );
+    assert_eq!(
+        [&comparison["basis"], &tuned["written"]],
+        [&json!("risk"), &json!(true)]
     );
 }
 
@@ -301,22 +319,23 @@ fn the_bot_says_whether_the_risk_network_or_the_weights_are_in_use() {
     };
     let [_, by_default] = hint("", "");
     assert!(
-        by_default.contains("risk network") && !by_default.contains("Your settings"),
+        by_default.contains("risk network vetoes") && !by_default.contains("Your settings"),
         "{by_default}"
     );
     let [_, by_weights] = hint("heuristic.empty = 90", "");
     assert!(
-        by_weights.contains("heuristic") && by_weights.contains("Your settings chose"),
+        by_weights.contains("risk network vetoes") && by_weights.contains("Your settings chose"),
         "{by_weights}"
     );
     let bench = run(folder.path(), "bench --games 1 --until 16 --json", "");
     assert!(
-        String::from_utf8_lossy(&bench.stderr).contains("heuristic"),
+        String::from_utf8_lossy(&bench.stderr).contains("The weights choose"),
         "{bench:?}"
     );
+    assert!(hint("", "--evaluator heuristic")[1].contains("Evaluator: the heuristic"));
     assert_eq!(
         hint("heuristic.empty = 90", "--evaluator risk")[1],
-        by_default
+        hint("", "--evaluator risk")[1]
     );
     // A config may keep a model for an evaluator that only a flag asks for.
     let [said, with_model] = hint("search.model = 'ntuple.model'", "");

@@ -1,12 +1,16 @@
 //! What a config's players go by, in words.
 
-use crate::player::{DecisionSource, ModelNotice};
+use crate::{
+    engine::search::MoveChooser,
+    player::{DecisionSource, ModelNotice},
+};
 
 /// Names the config in use and, unless it is a trained model or none, the evaluator that decides
 /// the moves.
 pub fn describe_config(config_name: &str, source: DecisionSource) -> String {
     let evaluator = match source {
-        DecisionSource::RiskNetwork => " Evaluator: the risk network.",
+        DecisionSource::VetoableWeights => " The weights choose, and the risk network vetoes.",
+        DecisionSource::RiskNetwork => " Evaluator: the risk network alone.",
         DecisionSource::Weights => " Evaluator: the heuristic, with the config's weights.",
         DecisionSource::Solution => " Evaluator: the solution of 3x3.",
         DecisionSource::Other => "",
@@ -26,5 +30,15 @@ pub fn format_model_notice(notice: &ModelNotice) -> String {
              mlp"
             .to_owned()
         }
+    }
+}
+
+/// What has decided a move, to follow the words "chosen by".
+pub fn describe_chooser(chooser: MoveChooser) -> &'static str {
+    match chooser {
+        MoveChooser::Weights => "the weights",
+        MoveChooser::Veto => "the network's veto",
+        MoveChooser::Table => "a table",
+        MoveChooser::Network => "the network",
     }
 }

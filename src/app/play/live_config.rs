@@ -12,7 +12,7 @@ use crate::{
     bot::ConfigUpdate,
     config::{Config, ConfigWatcher, PlaySettings, ReloadedConfig, SettingChange},
     game::{BoardSize, Tile},
-    player::{DecisionSource, PlayerFactory},
+    player::PlayerFactory,
     util::cancel::CancelToken,
 };
 
@@ -139,7 +139,7 @@ impl<'a> LiveConfig<'a> {
             PlayerFactory::load(&config, self.players.cancel_token())?.with_target_tile(self.until);
         players.check_size(self.size)?;
         let uses_weights =
-            |players: &PlayerFactory| players.decision_source(self.size) == DecisionSource::Weights;
+            |players: &PlayerFactory| players.decision_source(self.size).uses_weights();
         let evaluator_note = match (uses_weights(&self.players), uses_weights(&players)) {
             (false, true) => " The weights decide from now on.",
             (true, false) => " The weights no longer decide.",

@@ -471,6 +471,7 @@ impl GameState {
             board: turn.and_then(|turn| turn.board),
             score: turn.map_or(self.tracker.score(), |turn| turn.score),
             analysis: turn.map(|turn| turn.analysis),
+            chooser: turn.and_then(|turn| turn.analysis.chooser()),
             ms: Some(self.elapsed(now).as_millis() as u64),
             resync,
             by_hand: false,

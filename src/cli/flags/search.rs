@@ -23,8 +23,8 @@ pub struct SearchArgs {
     /// How to choose a move [default: expectimax, unless config.toml sets `strategy`]
     #[arg(long, ignore_case = true, value_parser = choice_parser::<StrategyKind>())]
     strategy: Option<StrategyKind>,
-    /// What judges how good a board is [default: the risk network, or the heuristic once you change
-    /// a weight in config.toml]
+    /// What judges how good a board is [default: auto, which lets your weights choose and the risk
+    /// network veto, unless config.toml sets `evaluator`]
     #[arg(long, ignore_case = true, value_parser = choice_parser::<eval::EvaluatorChoice>())]
     evaluator: Option<eval::EvaluatorChoice>,
     /// The model for neat, mlp, ntuple or risk [default: where `train` saves it; for risk, the

@@ -72,6 +72,7 @@ impl SeriesArgs {
             until: self.until,
             last_stage: self.stage,
             odds: config.spawns.clone(),
+            home: config.heuristic.home(size),
             burst_policy: None,
             records_moves: false,
         })

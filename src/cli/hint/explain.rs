@@ -1,8 +1,10 @@
 //! The text of `hint --explain`.
 
+use super::values::format_risk;
 use crate::{
+    app::hint::Hint,
     cli::output,
-    engine::search::{MoveAnalysis, ValueSource},
+    engine::search::{MoveAnalysis, MoveChooser, ValueSource, WeightsRole},
     game::{Board, BoardSize, Direction},
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
 };
@@ -11,14 +13,10 @@ use crate::{
 const LABEL_WIDTH: usize = 16;
 const COLUMN_WIDTH: usize = 13;
 
-/// The board after each move, a table of the weights' shares, and what decides. `uses_weights` says
-/// whether the player of `analysis` decides by the weights where it has no table.
-pub fn format_explanation(
-    explainer: &HeuristicExplainer,
-    board: Board,
-    analysis: &MoveAnalysis,
-    uses_weights: bool,
-) -> String {
+/// The board after each move, a table of the weights' shares, and why the move is advised.
+pub fn format_explanation(explainer: &HeuristicExplainer, hint: &Hint) -> String {
+    let board = hint.assessment.board;
+    let analysis = hint.player_analysis.unwrap_or(hint.analysis);
     let breakdown = |direction| Some((direction, explainer.breakdown(board, direction)?));
     let moves: Vec<(Direction, HeuristicBreakdown)> =
         Direction::ALL.into_iter().filter_map(breakdown).collect();
@@ -28,38 +26,84 @@ pub fn format_explanation(
             format!("After {direction}:\n{}", output::format_board(slide.after))
         })
         .collect();
-    let weights_decide = uses_weights && matches!(analysis.basis, ValueSource::Depth(_));
-    parts.push(format_table(&moves, weights_decide.then_some(analysis)));
-    parts.push(match analysis.basis {
-        basis if basis.is_table() && board.size() == BoardSize::MIN => {
-            "The solution of 3x3 decides here, and not the weights. --no-tables switches it off."
-                .to_owned()
-        }
-        ValueSource::Table(name) => {
-            format!(
-                "The endgame table {name} decides here, and not the weights. --no-tables \
-                 switches it off."
-            )
-        }
-        _ if !weights_decide => {
-            "The weights do not decide here. They do with --evaluator heuristic and the \
-             usual strategy, or once you change one."
-                .to_owned()
-        }
-        _ => match explainer.explain_best_move(board, analysis) {
-            Some(explanation) => format_best_move(&explanation),
-            None => "There is no other move.".to_owned(),
-        },
-    });
+    parts.push(format_table(&moves, &analysis));
+    if hint.analysis.chooser() == Some(MoveChooser::Network) {
+        parts.extend(
+            hint.best
+                .and_then(|best| format_safest_move(&hint.analysis, best)),
+        );
+    }
+    parts.push(format_players_choice(explainer, board, &analysis));
     parts.join("\n\n")
 }
 
-/// A column for each move, and a row for each weight that counts in any. A search by the weights
-/// adds two rows.
-fn format_table(
-    moves: &[(Direction, HeuristicBreakdown)],
-    search: Option<&MoveAnalysis>,
+/// Compares the risk of `safest` with that of the next safest move. `None` if there is no other.
+fn format_safest_move(analysis: &MoveAnalysis, safest: Direction) -> Option<String> {
+    let next = analysis
+        .ranking()
+        .into_iter()
+        .find(|&other| other != safest)?;
+    Some(format!(
+        "The advice is {safest}, the safest move: its risk of losing soon is {}, against {} for {next}.",
+        format_risk(analysis.network_risk(safest)?),
+        format_risk(analysis.network_risk(next)?)
+    ))
+}
+
+/// Says what decides the move of the config's player, whose `analysis` this is.
+fn format_players_choice(
+    explainer: &HeuristicExplainer,
+    board: Board,
+    analysis: &MoveAnalysis,
 ) -> String {
+    let (Some(best), Some(allowed)) = (analysis.best_move(), analysis.by_weights_after_veto())
+    else {
+        return format_other_chooser(board, analysis.basis);
+    };
+    let first_choice = analysis
+        .by_weights()
+        .and_then(|weights| weights.best_move());
+    let mut lines = vec![match first_choice {
+        Some(first) if first != best => {
+            format!(
+                "The bot plays {best}. The weights prefer {first}, but the network vetoes it as too risky."
+            )
+        }
+        _ => format!("The bot plays {best}, the weights' first choice."),
+    }];
+    // The first choice is compared with the weights' second, even if that is vetoed.
+    let ranking = analysis
+        .by_weights()
+        .filter(|_| first_choice == Some(best))
+        .unwrap_or(allowed);
+    lines.extend(
+        explainer
+            .explain_best_move(board, &ranking)
+            .as_ref()
+            .map(format_best_move),
+    );
+    lines.join("\n")
+}
+
+/// Says what decides in place of the weights.
+fn format_other_chooser(board: Board, basis: ValueSource) -> String {
+    match basis {
+        _ if basis.is_table() && board.size() == BoardSize::MIN => {
+            "The solution of 3x3 decides here, and not the weights. --no-tables switches it off."
+                .to_owned()
+        }
+        ValueSource::Table(name) => format!(
+            "The endgame table {name} decides here, and not the weights. --no-tables switches it off."
+        ),
+        _ => "The weights do not decide with these settings. They do with --strategy expectimax \
+              --evaluator auto."
+            .to_owned(),
+    }
+}
+
+/// A column for each move, and a row for each weight that counts in any. A search by the weights
+/// adds two rows, and one by the network adds the risk and any veto.
+fn format_table(moves: &[(Direction, HeuristicBreakdown)], analysis: &MoveAnalysis) -> String {
     let row = |label: &str, cell: &dyn Fn(Direction, &HeuristicBreakdown) -> String| {
         let cells = moves.iter().map(|(direction, breakdown)| {
             format!(" {:>COLUMN_WIDTH$}", cell(*direction, breakdown))
@@ -81,13 +125,28 @@ fn format_table(
     rows.push(row("Sum", &|_, breakdown| {
         format_points(breakdown.static_value())
     }));
-    if let Some(analysis) = search {
-        let value = |direction| f64::from(analysis.value(direction).unwrap_or_default());
+    if let Some(weights) = analysis.by_weights() {
+        let value = |direction| f64::from(weights.value(direction).unwrap_or_default());
         rows.push(row("Looking ahead", &|direction, breakdown| {
             format_points(value(direction) - breakdown.static_value())
         }));
         rows.push(row("Value", &|direction, _| {
             format_points(value(direction))
+        }));
+    }
+    if let ValueSource::Risk(_) = analysis.basis {
+        rows.push(row("Risk", &|direction, _| {
+            format_risk(analysis.network_risk(direction).unwrap_or_default())
+        }));
+    }
+    if let WeightsRole::Vetoable(_) = analysis.weights {
+        rows.push(row("Network", &|direction, _| {
+            if analysis.is_vetoed(direction) {
+                "vetoes"
+            } else {
+                "allows"
+            }
+            .to_owned()
         }));
     }
     rows.join("\n")

@@ -5,16 +5,18 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{explain, values::format_values};
+use super::{
+    explain,
+    values::{format_choice, format_values},
+};
 use crate::{
     app::{
         hint::{Hint, HintProvider},
         messages::grades,
     },
     cli::{output::ResultPrinter, players},
-    engine::search::ValueSource,
+    engine::search::{MoveChooser, ValueSource},
     game::{Board, Direction, Tile},
-    player::DecisionSource,
     review::{MoveAssessment, MoveGrade},
 };
 
@@ -28,6 +30,7 @@ struct HintJson {
     exact: bool,
     #[serde(flatten)]
     basis: ValueSource,
+    by: Option<MoveChooser>,
     moves: HintMovesJson,
 }
 
@@ -85,6 +88,7 @@ impl HintPrinter {
             goal: hint.assessment.goal,
             exact: hint.assessment.is_exact,
             basis: hint.analysis.basis,
+            by: hint.analysis.chooser(),
             moves: HintMovesJson {
                 up,
                 right,
@@ -113,6 +117,7 @@ impl HintPrinter {
             assessment,
             analysis,
             best,
+            ..
         } = hint;
         let is_one_line = picture.is_none();
         let mut lines: Vec<String> = picture.into_iter().collect();
@@ -121,18 +126,22 @@ impl HintPrinter {
             return lines.join("\n");
         };
         if let Some(explainer) = &self.hints.explainer {
-            let uses_weights = matches!(
-                self.hints.players.decision_source(assessment.board.size()),
-                DecisionSource::Weights | DecisionSource::Solution
-            );
             lines.push(format!(
                 "\n{}\n",
-                explain::format_explanation(explainer, assessment.board, analysis, uses_weights)
+                explain::format_explanation(explainer, hint)
             ));
         }
         let advice = format!("Play {best}: {}", grades::format_moves(assessment));
         if is_one_line {
-            lines.push(format!("{advice}; {}", grades::legend(assessment)));
+            let is_graded_best = assessment
+                .for_move(*best)
+                .is_some_and(|advised| advised.grade == MoveGrade::Best);
+            let origin = if is_graded_best {
+                String::new()
+            } else {
+                format!("; your settings chose {best}")
+            };
+            lines.push(format!("{advice}; {}{origin}", grades::legend(assessment)));
             return lines.join("\n");
         }
         lines.push(advice);
@@ -142,11 +151,8 @@ impl HintPrinter {
             "The moves are"
         };
         lines.push(format!("{subject} {}.", grades::legend(assessment)));
-        if !self.hints.plays_like_grader {
-            lines.push(format!(
-                "Your settings chose {best} by their own values: {}.",
-                format_values(analysis)
-            ));
+        if hint.is_by_settings {
+            lines.push(format_choice(analysis, *best));
         } else if assessment.goal.is_none() {
             lines.push(format!("Values: {}.", format_values(analysis)));
         }

@@ -11,6 +11,27 @@ const MIN_WHOLE_NUMBER_VALUE: f32 = 100.0;
 /// shown.
 const MIN_TWO_DECIMALS_VALUE: f32 = 0.1;
 
+/// Says that the user's settings chose `best`, and by what values.
+pub fn format_choice(analysis: &MoveAnalysis, best: Direction) -> String {
+    let values = format_values(&analysis.by_weights().unwrap_or(*analysis));
+    match analysis
+        .by_weights()
+        .and_then(|weights| weights.best_move())
+    {
+        Some(first) if first != best => {
+            format!(
+                "Your settings chose {best}, since the network vetoes {first}. The weights' values: {values}."
+            )
+        }
+        _ => format!("Your settings chose {best} by their own values: {values}."),
+    }
+}
+
+/// A risk of losing soon, which is often tiny.
+pub fn format_risk(risk: f32) -> String {
+    format!("{:.4}%", risk.abs() * 100.0)
+}
+
 /// All four values on one line.
 pub fn format_values(analysis: &MoveAnalysis) -> String {
     let values = Direction::ALL
@@ -36,7 +57,7 @@ fn format_value(analysis: &MoveAnalysis, direction: Direction) -> String {
     match (analysis.value(direction), analysis.basis) {
         (None, _) => "illegal".to_owned(),
         (Some(chance), ValueSource::Table(_)) => format!("{:.2}%", chance * 100.0),
-        (Some(value), ValueSource::Risk(_)) => format!("{:.4}%", value.abs() * 100.0),
+        (Some(value), ValueSource::Risk(_)) => format_risk(value),
         (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) if value == best_value => {
             format!("{value:.decimals$} (best)")
         }

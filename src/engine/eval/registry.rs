@@ -34,7 +34,7 @@ pub enum EvaluatorSource {
 /// Builds an evaluator from a model file and the config's weights.
 type EvaluatorConstructor = fn(&ModelArchive, &HeuristicWeights) -> Result<Box<dyn Evaluator>>;
 
-/// The risk network, which is the default evaluator.
+/// The risk network.
 pub const RISK: EvaluatorSpec = EvaluatorSpec {
     name: "risk",
     source: EvaluatorSource::RiskNetwork,
@@ -69,7 +69,7 @@ pub const EVALUATORS: [EvaluatorSpec; 4] = [
 /// The evaluator that the user asks for.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum EvaluatorChoice {
-    /// The config decides, by its strategy and its weights.
+    /// The weights. Under expectimax on 4x4, the risk network vetoes their risky moves.
     Auto,
     Named(EvaluatorSpec),
 }

@@ -2,8 +2,8 @@
 
 use super::{
     MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind,
-    StrategyRequirement, TableSearchBlend, UnsupportedSizeError, build,
-    endgame_strategy::EndgameStrategy, expectimax, perfect::SolverStrategy,
+    StrategyRequirement, TableSearchBlend, UnsupportedSizeError, WeightsRole, build,
+    endgame_strategy::EndgameStrategy, expectimax, perfect::SolverStrategy, veto::VetoStrategy,
 };
 use crate::{
     engine::{
@@ -54,17 +54,20 @@ pub fn check_size(settings: &SearchSettings, size: BoardSize) -> Result<(), Unsu
     }
 }
 
-/// The strategy for 4x4, with the endgame tables if there are any.
+/// The strategy for 4x4, with the endgame tables and the veto if the context has them.
 fn build_classic(context: &SearchContext) -> Box<dyn Strategy> {
-    let strategy = build(context);
-    if context.endgames.is_empty() {
-        return strategy;
+    let mut strategy = build(context);
+    if !context.endgames.is_empty() {
+        strategy = Box::new(EndgameStrategy::new(
+            strategy,
+            EndgameAdviser::new(context.endgames.clone()),
+            TableSearchBlend::for_evaluator(&context.evaluator),
+        ));
     }
-    Box::new(EndgameStrategy::new(
-        strategy,
-        EndgameAdviser::new(context.endgames.clone()),
-        TableSearchBlend::for_evaluator(&context.evaluator),
-    ))
+    match context.vetoable_heuristic.clone() {
+        Some(heuristic) => Box::new(VetoStrategy::new(strategy, heuristic, context)),
+        None => strategy,
+    }
 }
 
 /// The strategy for a size other than 4x4, with the solver on 3x3 if there is one.
@@ -97,6 +100,14 @@ impl SizeDispatcher {
         });
         &mut **strategy
     }
+
+    /// Marks `analysis` as the weights' own, if they alone have valued a board of this size.
+    fn with_weights_role(&self, size: BoardSize, mut analysis: MoveAnalysis) -> MoveAnalysis {
+        if self.context.searches_by_weights_alone(size) && !analysis.basis.is_table() {
+            analysis.weights = WeightsRole::Sole;
+        }
+        analysis
+    }
 }
 
 impl Strategy for SizeDispatcher {
@@ -105,12 +116,15 @@ impl Strategy for SizeDispatcher {
     }
 
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        self.for_size(board.size()).analyse(board)
+        let analysis = self.for_size(board.size()).analyse(board);
+        self.with_weights_role(board.size(), analysis)
     }
 
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
-        self.for_size(board.size())
-            .analyse_speculatively(board, chance)
+        let analysis = self
+            .for_size(board.size())
+            .analyse_speculatively(board, chance);
+        self.with_weights_role(board.size(), analysis)
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {

@@ -93,7 +93,7 @@ impl UnseenBoardOdds {
     ) -> bool {
         let weighted_risk = |(board, chance)| {
             let analysis = strategy.analyse_speculatively(board, chance);
-            chance * f64::from(analysis.risk(direction).unwrap_or(0.0))
+            chance * f64::from(analysis.regret(direction).unwrap_or(0.0))
         };
         self.boards(odds)
             .into_iter()
@@ -130,7 +130,7 @@ fn safest_move(
             .filter_map(|(direction, risk)| {
                 Some((
                     direction,
-                    risk + chance * f64::from(analysis.risk(direction)?),
+                    risk + chance * f64::from(analysis.regret(direction)?),
                 ))
             })
             .filter(|&(_, risk)| risk <= limit)

@@ -1,13 +1,13 @@
 use std::sync::Arc;
 
-use super::{NeatNetwork, SearchSettings};
+use super::{NeatNetwork, SearchSettings, StrategyRequirement};
 use crate::{
     engine::{
         endgame::EndgameTablebase,
-        eval::{HeuristicWeights, LoadedEvaluator},
+        eval::{HeuristicEvaluator, HeuristicWeights, LoadedEvaluator},
         solver::ExactSolver,
     },
-    game::SpawnOdds,
+    game::{BoardSize, SpawnOdds},
     util::cancel::CancelToken,
 };
 
@@ -17,6 +17,9 @@ pub struct SearchContext {
     pub settings: SearchSettings,
     pub odds: SpawnOdds,
     pub evaluator: LoadedEvaluator,
+    /// Present if the heuristic of `weights` chooses the moves on 4x4, and `evaluator`, which is
+    /// then the risk network, only vetoes.
+    pub vetoable_heuristic: Option<Arc<HeuristicEvaluator>>,
     /// Used instead of `evaluator` on boards that are not 4x4.
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.
@@ -27,4 +30,16 @@ pub struct SearchContext {
     pub neat_network: Option<Arc<NeatNetwork>>,
     /// Once cancelled, searches return early with the best analysis that they have.
     pub cancel: CancelToken,
+}
+
+impl SearchContext {
+    /// Whether the search on a board of this size values it by the weights, with no veto.
+    pub fn searches_by_weights_alone(&self, size: BoardSize) -> bool {
+        let takes_weights = match self.evaluator {
+            LoadedEvaluator::Heuristic(_) => true,
+            LoadedEvaluator::Risk(_) => size != BoardSize::CLASSIC,
+            LoadedEvaluator::Learned(_) => false,
+        };
+        takes_weights && self.settings.strategy.requirement() == StrategyRequirement::Evaluator
+    }
 }

@@ -1,6 +1,8 @@
 //! Combines the endgame tables with a search.
 
-use super::{MoveAnalysis, Strategy, ValueSource, budget::Stopwatch};
+use std::time::Duration;
+
+use super::{MoveAnalysis, Strategy, ValueSource, WeightsRole, budget::Stopwatch};
 use crate::{
     engine::{
         endgame::{EndgameAdvice, EndgameAdviser},
@@ -64,6 +66,7 @@ impl TableSearchBlend {
                 values: Direction::ALL.map(chance),
                 basis: ValueSource::Table(advice.formation),
                 loss: 1.0,
+                weights: WeightsRole::Unused,
             };
         }
         // The search sees how the merges after the target will go, and the table sees what each
@@ -122,5 +125,9 @@ impl Strategy for EndgameStrategy {
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         self.adviser.set_spawn_odds(odds);
         self.fallback.set_spawn_odds(odds);
+    }
+
+    fn charge_time(&mut self, time: Duration) {
+        self.fallback.charge_time(time);
     }
 }

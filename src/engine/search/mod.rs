@@ -2,7 +2,8 @@
 //!
 //! Start with `strategy.rs` for the interface, then `expectimax/` for the default search.
 //! [`for_any_size`] assembles a complete player: the strategy that `registry.rs` builds, wrapped in
-//! the endgame tables or the 3x3 solution where they apply. `budget.rs` does the time management.
+//! the endgame tables or the 3x3 solution where they apply. By default `veto.rs` then lets the
+//! user's weights choose among its safe moves. `budget.rs` does the time management.
 //!
 //! An *afterstate* (`after` in the code) is the board after a move and before its new tile, the
 //! *spawn*. Depth counts the player's moves only.
@@ -29,8 +30,9 @@ mod testing;
 #[cfg(test)]
 mod tests;
 mod transposition;
+mod veto;
 
-pub use analysis::{MoveAnalysis, ValueSource};
+pub use analysis::{MoveAnalysis, MoveChooser, ValueSource, WeightsRole};
 pub use any_size::{check_size, for_any_size};
 pub use blind::{MAX_BURST_KEYS, UnseenBoardOdds};
 pub use context::SearchContext;
@@ -45,4 +47,4 @@ pub use registry::build;
 pub use settings::{RolloutSettings, SearchEffort, SearchSettings};
 pub use strategy::{Strategy, UnsupportedSizeError};
 #[cfg(test)]
-pub use testing::{test_context, test_player};
+pub use testing::{test_config, test_context, test_player};

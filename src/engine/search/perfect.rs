@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{MoveAnalysis, Strategy, ValueSource};
+use super::{MoveAnalysis, Strategy, ValueSource, WeightsRole};
 use crate::{
     engine::{
         endgame::is_compatible_with_odds,
@@ -42,12 +42,14 @@ impl SolverStrategy {
                 values,
                 basis: ValueSource::Points("3x3"),
                 loss: (best + board.implied_score() as f32).max(1.0),
+                weights: WeightsRole::Unused,
             }),
             // Once the target tile is out of reach, the solution rates all moves equally.
             SolverObjective::Tile(_) => (best > 0.0).then_some(MoveAnalysis {
                 values,
                 basis: ValueSource::Table("3x3-tile"),
                 loss: best,
+                weights: WeightsRole::Unused,
             }),
         }
     }

@@ -3,7 +3,7 @@
 use rand::{RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::{MoveAnalysis, SearchContext, Strategy, ValueSource};
+use super::{MoveAnalysis, SearchContext, Strategy, ValueSource, WeightsRole};
 use crate::game::{Bitboard, Board, BoardSize, Direction};
 
 /// A generator seeded by the board alone, which keeps a seeded game reproducible on any number of
@@ -52,6 +52,7 @@ impl Strategy for RandomStrategy {
             values,
             basis: ValueSource::Depth(0),
             loss: 1.0,
+            weights: WeightsRole::Unused,
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use super::StrategyKind;
-use crate::engine::eval;
+use crate::{engine::eval, game::Tile};
 
 /// The limit on the search for each move.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,6 +19,9 @@ pub enum SearchEffort {
 pub struct SearchSettings {
     pub strategy: StrategyKind,
     pub evaluator: eval::EvaluatorChoice,
+    /// How much the weights' move may add to the cube root of the safest move's risk, before the
+    /// network vetoes it. From 0 to 1, where nothing is vetoed.
+    pub allowed_risk: f32,
     /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
     /// Whether to use the endgame tables and the 3x3 solution where they apply.
@@ -26,9 +29,9 @@ pub struct SearchSettings {
     pub effort: SearchEffort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
-    /// Whether expectimax reorients the board when the large tiles have settled in a corner other
-    /// than the one that the evaluator favours.
-    pub any_corner: bool,
+    /// From this tile on, expectimax leaves the large tiles in whichever corner they have settled,
+    /// and values the board in the orientation that suits that. `None` if it never does.
+    pub any_corner_from: Option<Tile>,
     /// Spawns less likely than this are searched one move less deep.
     pub prune_below: f64,
     /// The futility margin: a move is not searched if its static evaluation is below another move's
@@ -45,6 +48,30 @@ impl SearchSettings {
     pub const MOVE_TIME_RANGE_MS: RangeInclusive<f64> = 0.001..=60_000.0;
     /// The thread counts that a user may ask for; 0 means all cores.
     pub const THREAD_RANGE: RangeInclusive<usize> = 0..=256;
+
+    /// With `any_corner`: from this tile on, moving the large tiles to another corner is too risky.
+    pub const MIN_ANY_CORNER_TILE: Tile = Tile::from_rank(10);
+    /// The same under the network's veto, which keeps the way home safe for longer.
+    const MIN_VETOABLE_ANY_CORNER_TILE: Tile = Tile::from_rank(13);
+    /// Under the veto the weights look at most this many moves ahead. A deeper search would take much of
+    /// a short move time from the network, which makes better use of it.
+    const MAX_VETOABLE_DEPTH: u8 = 3;
+
+    /// The settings for the search on the weights, when these are for the network that vetoes it.
+    pub fn for_vetoable_weights(&self) -> Self {
+        let depth = match self.effort {
+            SearchEffort::Depth(depth) => depth.min(Self::MAX_VETOABLE_DEPTH),
+            SearchEffort::MeanTime(_) => Self::MAX_VETOABLE_DEPTH,
+        };
+        Self {
+            effort: SearchEffort::Depth(depth),
+            threads: Some(NonZeroUsize::MIN),
+            any_corner_from: self
+                .any_corner_from
+                .and(Some(Self::MIN_VETOABLE_ANY_CORNER_TILE)),
+            ..self.clone()
+        }
+    }
 
     /// The number of threads to search with. It is capped at the number of cores: further threads
     /// would gain nothing, and each takes memory.

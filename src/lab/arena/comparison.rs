@@ -3,11 +3,28 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Contestant, GameSeries, ScoreDifference, SeriesStatistics, contestant::SeriesResults};
+use super::{
+    Contestant, GameSeries, ScoreChangeEstimate, ScoreDifference, SeriesStatistics,
+    contestant::SeriesResults,
+};
+use crate::engine::search::SearchEffort;
 
 /// The two take turns in rounds of this many games, so that a change in the machine's load
 /// affects both, and Ctrl-C leaves pairs to compare.
 const GAMES_PER_ROUND: u32 = 50;
+
+/// The depth of a quick comparison. A whole game then takes under a second, and scores nearly as
+/// much as a timed one.
+pub const QUICK_DEPTH: u8 = 2;
+
+/// What decides which of two contestants is the stronger.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ComparisonBasis {
+    Scores,
+    /// The [`ScoreChangeEstimate`].
+    Risk,
+}
 
 /// How each of two contestants did, and how they differ on the games that both finished.
 #[derive(Serialize)]
@@ -16,13 +33,34 @@ pub struct PairedComparison {
     pub b: SeriesStatistics,
     #[serde(flatten)]
     pub difference: ScoreDifference,
+    /// What the `better` of `difference` goes by.
+    pub basis: ComparisonBasis,
+    /// Present if that is the risk.
+    pub estimate: Option<ScoreChangeEstimate>,
+}
+
+/// If the two can be compared by risk, returns that basis, and replaces any time limit of theirs by
+/// [`QUICK_DEPTH`]. Otherwise leaves them as they are.
+pub fn prepare_quick(contestants: &mut [Contestant; 2], series: &GameSeries) -> ComparisonBasis {
+    let [a, b] = &*contestants;
+    if !a.shares_network_with(b, series.size) {
+        return ComparisonBasis::Scores;
+    }
+    for contestant in contestants {
+        if let SearchEffort::MeanTime(_) = contestant.config.search.effort {
+            contestant.set_effort(SearchEffort::Depth(QUICK_DEPTH));
+        }
+    }
+    ComparisonBasis::Risk
 }
 
 /// Has both contestants play `series` from its game 0, and calls `game_finished` after each game of
-/// either. If their players are cancelled, it compares the games that are finished.
+/// either. If their players are cancelled, it compares the games that are finished. `basis` may be
+/// the risk only if they [share their network](Contestant::shares_network_with).
 pub fn compare(
     contestants: &[Contestant; 2],
     series: &GameSeries,
+    basis: ComparisonBasis,
     mut game_finished: impl FnMut(),
 ) -> Result<PairedComparison> {
     let mut totals: [SeriesResults; 2] = Default::default();
@@ -42,9 +80,17 @@ pub fn compare(
         }
     }
     let [a, b] = totals;
+    let mut difference = ScoreDifference::of(&a.games, &b.games);
+    let mut estimate = None;
+    if basis == ComparisonBasis::Risk {
+        estimate = ScoreChangeEstimate::of(&a.games, &b.games);
+        difference.better = estimate.and_then(|estimate| estimate.better());
+    }
     Ok(PairedComparison {
         a: a.statistics(),
         b: b.statistics(),
-        difference: ScoreDifference::of(&a.games, &b.games),
+        difference,
+        basis,
+        estimate,
     })
 }

@@ -23,8 +23,8 @@ pub struct LeagueEntry {
 /// Every strategy, with every evaluator if it takes one, and then the presets as they are.
 ///
 /// The strategies play by `base`, but with `move_time`, no tables and the models that `train`
-/// saved, which may not exist. If `base` uses tables, the players that can use them come first: two
-/// on 4x4, and the solution on 3x3.
+/// saved, which may not exist. If `base` uses tables, the players that can use them come first:
+/// three on 4x4, and the solution on 3x3.
 pub fn league_entries(
     base: &Config,
     move_time: Duration,
@@ -43,14 +43,15 @@ pub fn league_entries(
     if base.search.tables && size == BoardSize::MIN {
         let mut solution = entry("the solution".to_owned(), StrategyKind::Expectimax, RISK);
         solution.config.search.evaluator = EvaluatorChoice::Auto;
-        solution.config.heuristic = Config::default().heuristic;
         solution.config.search.tables = true;
         entries.push(solution);
     }
     if base.search.tables && size == BoardSize::CLASSIC {
-        for evaluator in [RISK, HEURISTIC] {
-            let name = format!("expectimax, {}, tables", evaluator.name);
-            let mut with_tables = entry(name, StrategyKind::Expectimax, evaluator);
+        let named = [RISK, HEURISTIC].map(EvaluatorChoice::Named);
+        for evaluator in [EvaluatorChoice::Auto].into_iter().chain(named) {
+            let name = format!("expectimax, {}, tables", <&str>::from(evaluator));
+            let mut with_tables = entry(name, StrategyKind::Expectimax, RISK);
+            with_tables.config.search.evaluator = evaluator;
             with_tables.config.search.tables = true;
             entries.push(with_tables);
         }
@@ -98,7 +99,7 @@ mod tests {
             ["3x3", "4x4", "5x5"].map(first),
             [
                 "the solution",
-                "expectimax, risk, tables",
+                "expectimax, auto, tables",
                 "expectimax, heuristic"
             ]
         );

@@ -11,10 +11,10 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::{GameStage, stage::StageHistory};
+use super::{GameStage, stage::StageHistory, style::StyleTally};
 use crate::{
     engine::search::{MoveAnalysis, Strategy},
-    game::{Board, BoardSize, Direction, SimulatedGame, SpawnOdds, Tile},
+    game::{Board, BoardSize, Cell, Direction, SimulatedGame, SpawnOdds, Tile},
     player::{BurstPolicy, MoveBurst},
     util::cancel::CancelToken,
 };
@@ -34,6 +34,8 @@ pub struct GameSeries {
     /// A game also ends once it has passed this stage.
     pub last_stage: Option<GameStage>,
     pub odds: SpawnOdds,
+    /// Where the largest tile counts as at home.
+    pub home: Cell,
     /// If set, moves are made in bursts, without seeing the board, wherever turbo would do so.
     pub burst_policy: Option<BurstPolicy>,
     /// Whether to keep each game's moves.
@@ -54,10 +56,7 @@ pub struct SimulatedMove {
 pub struct SimulatedGameResult {
     pub score: u64,
     pub moves: u64,
-    /// The moves that were chosen with the board seen, rather than within a burst.
-    pub searched_moves: u64,
-    /// The moves that an endgame table or the solution of 3x3 chose alone.
-    pub table_moves: u64,
+    pub style: StyleTally,
     pub last_board: Board,
     pub stage_history: StageHistory,
 }
@@ -146,14 +145,12 @@ impl GameSeries {
             let Some(direction) = burst_move.or_else(|| analysis?.best_move()) else {
                 break;
             };
-            if burst_move.is_none() {
-                result.searched_moves += 1;
+            if let Some(analysis) = &analysis {
+                result.style.record(game.board, analysis, self.home);
                 burst = self
                     .burst_policy
                     .map(|_| MoveBurst::new(game.board, direction));
             }
-            result.table_moves +=
-                u64::from(analysis.is_some_and(|analysis| analysis.basis.is_table()));
             if self.records_moves {
                 moves.push(SimulatedMove {
                     board: game.board,

@@ -52,7 +52,7 @@ pub enum GameStage {
 }
 
 impl GameStage {
-    /// The stage ends once the tiles of at min_value the first value add up to the second.
+    /// The stage ends once the tiles of at least the first value add up to the second.
     const fn end_condition(self) -> (u32, u32) {
         match self {
             Self::To8192 => (8192, 8192),

@@ -5,7 +5,10 @@ use std::{collections::BTreeMap, time::Duration};
 use serde::Serialize;
 use strum::VariantArray;
 
-use super::{GameStage, SimulatedGameResult};
+use super::{
+    GameStage, SimulatedGameResult,
+    style::{PlayStyle, StyleTally},
+};
 use crate::game::Tile;
 
 /// The statistics of a series of games. The field names are those of `bench --json`.
@@ -25,6 +28,8 @@ pub struct SeriesStatistics {
     pub moves_per_look: f64,
     /// The share of moves that an endgame table or the solution of 3x3 chose alone.
     pub table_share: f64,
+    #[serde(flatten)]
+    pub style: PlayStyle,
     /// The stages that any game entered, in order.
     pub stages: Vec<StagePassCounts>,
 }
@@ -73,6 +78,7 @@ impl SeriesStatistics {
             .map(|game| game.last_board.size())
             .unwrap_or_default();
         let moves: u64 = games.iter().map(|game| game.moves).sum();
+        let tally: StyleTally = games.iter().map(|game| game.style).sum();
         Self {
             games: games.len(),
             moves,
@@ -86,8 +92,9 @@ impl SeriesStatistics {
                 .take_while(|&tile| tile <= size.max_tile())
                 .map(|tile| (tile, reach_rate(tile)))
                 .collect(),
-            moves_per_look: ratio(moves, games.iter().map(|game| game.searched_moves).sum()),
-            table_share: ratio(games.iter().map(|game| game.table_moves).sum(), moves),
+            moves_per_look: ratio(moves, tally.moves),
+            table_share: ratio(tally.table_moves, moves),
+            style: tally.style(),
             stages: GameStage::VARIANTS
                 .iter()
                 .map(|&stage| StagePassCounts::of(stage, games))
@@ -169,12 +176,12 @@ impl ScoreDifference {
 }
 
 /// A denominator of 0 counts as 1, so that a series with no games or no moves gives 0.
-fn ratio(numerator: u64, denominator: u64) -> f64 {
+pub(super) fn ratio(numerator: u64, denominator: u64) -> f64 {
     numerator as f64 / denominator.max(1) as f64
 }
 
 /// The mean of `values`, and its 95% confidence interval by Student's t.
-fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
+pub(super) fn mean_with_ci95(values: &[f64]) -> (f64, [f64; 2]) {
     let count = values.len().max(1) as f64;
     let mean = values.iter().fold(0.0, |sum, value| sum + value) / count;
     let variance = values
@@ -202,11 +209,13 @@ mod tests {
 
     fn game(score: u64, max_tile: Tile) -> SimulatedGameResult {
         let last_board = Board::default().with(Cell::new(0, 0), max_tile);
+        let mut style = StyleTally::default();
+        style.moves = 40;
+        style.table_moves = 10;
         SimulatedGameResult {
             score,
             moves: 50,
-            searched_moves: 40,
-            table_moves: 10,
+            style,
             last_board,
             ..SimulatedGameResult::default()
         }

@@ -13,7 +13,10 @@ use serde::Serialize;
 pub use crate::review::chance::GoalChanceModel;
 use crate::{
     config::Config,
-    engine::search::{SearchEffort, Strategy},
+    engine::{
+        eval::{EvaluatorChoice, HEURISTIC, RISK},
+        search::{SearchEffort, Strategy},
+    },
     game::{Board, Direction, SimulatedGame, SpawnOdds},
     player::PlayerFactory,
     review::{
@@ -73,13 +76,16 @@ impl ChanceFitter {
     /// Loads the players of the default config, each with one thread.
     pub fn new(cancel: &CancelToken) -> Result<Self> {
         let config = grader_config(&Config::default());
-        let grader_players =
-            PlayerFactory::load(&config, cancel)?.with_threads(Some(NonZeroUsize::MIN));
+        let load = |evaluator| -> Result<PlayerFactory> {
+            let mut config = config.clone();
+            config.search.evaluator = EvaluatorChoice::Named(evaluator);
+            config.search.threads = Some(NonZeroUsize::MIN);
+            PlayerFactory::load(&config, cancel)
+        };
+        let grader_players = load(RISK)?;
         Ok(Self {
             reference_players: grader_players.with_effort(SearchEffort::Depth(1)),
-            heuristic_players: grader_players
-                .with_weights(&config.heuristic)
-                .with_effort(SearchEffort::Depth(2)),
+            heuristic_players: load(HEURISTIC)?.with_effort(SearchEffort::Depth(2)),
             odds: config.spawns,
             grader_players,
         })

@@ -8,8 +8,7 @@ use super::{TunerResumeState, TuningCheckpointFile, tuner::WeightTuner};
 use crate::{
     config::Config,
     engine::eval::HeuristicWeights,
-    lab::arena::{self, Contestant, GameSeries, PairedComparison},
-    player::DecisionSource,
+    lab::arena::{self, ComparisonBasis, Contestant, GameSeries, PairedComparison},
     util::error::bad_input,
 };
 
@@ -19,8 +18,10 @@ const VALIDATION_GAMES_FACTOR: u32 = 10;
 /// The report on a finished generation of candidates.
 pub struct GenerationReport<'a> {
     pub progress: &'a TunerResumeState,
-    /// The mean over the generation's candidates.
-    pub mean_score: f64,
+    pub basis: ComparisonBasis,
+    /// The mean over the generation's candidates: of the score, or of minus the mean cost in
+    /// risk of the weights' first choice.
+    pub mean_fitness: f64,
     /// `None` unless the budget is one of time.
     pub time_left: Option<Duration>,
 }
@@ -37,6 +38,8 @@ pub enum TuningBudget {
 pub struct TuningRun {
     baseline: Contestant,
     games: GameSeries,
+    /// What makes one candidate better than another.
+    basis: ComparisonBasis,
     tuner: WeightTuner,
 }
 
@@ -49,11 +52,13 @@ impl TuningRun {
         games: GameSeries,
         resumed: Option<TunerResumeState>,
     ) -> Result<Self> {
-        if baseline.players.decision_source(games.size) != DecisionSource::Weights {
+        if !baseline.players.decision_source(games.size).uses_weights() {
             return Err(bad_input(anyhow!(
-                "{} with {} does not use the weights; tune another strategy or evaluator",
+                "{} with {} does not use the weights on {}; add --strategy expectimax \
+                 --evaluator heuristic to tune them alone",
                 baseline.config.search.strategy,
-                baseline.config.evaluator().name
+                <&str>::from(baseline.config.search.evaluator),
+                games.size
             )));
         }
         let tuner = WeightTuner::new(
@@ -61,9 +66,15 @@ impl TuningRun {
             &Config::default().heuristic,
             resumed,
         );
+        let basis = if baseline.shares_network_with(&baseline, games.size) {
+            ComparisonBasis::Risk
+        } else {
+            ComparisonBasis::Scores
+        };
         Ok(Self {
             baseline,
             games,
+            basis,
             tuner,
         })
     }
@@ -93,17 +104,22 @@ impl TuningRun {
             if candidate.players.cancel_token().is_cancelled() {
                 return None;
             }
-            Some(results.statistics().mean_score)
+            let statistics = results.statistics();
+            Some(match self.basis {
+                ComparisonBasis::Scores => statistics.mean_score,
+                ComparisonBasis::Risk => -statistics.style.weights_cost,
+            })
         };
         self.tuner
-            .run(self.games.seed, score, |progress, mean_score| {
+            .run(self.games.seed, score, |progress, mean_fitness| {
                 let time_left = match budget {
                     TuningBudget::Time(time) => Some(time.saturating_sub(started.elapsed())),
                     TuningBudget::Generations(_) => None,
                 };
                 report(GenerationReport {
                     progress,
-                    mean_score,
+                    basis: self.basis,
+                    mean_fitness,
                     time_left,
                 });
                 checkpoint.save(progress)
@@ -136,7 +152,7 @@ impl TuningRun {
             games: self.validation_games(),
             ..reseeded(&self.games, 0)
         };
-        arena::compare(&contestants, &series, game_finished)
+        arena::compare(&contestants, &series, self.basis, game_finished)
     }
 }
 

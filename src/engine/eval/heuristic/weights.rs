@@ -122,7 +122,7 @@ impl HeuristicWeights {
     }
 
     /// The corner where the large tiles belong.
-    pub(super) fn home(&self, size: BoardSize) -> Cell {
+    pub fn home(&self, size: BoardSize) -> Cell {
         self.home.cell(size)
     }
 

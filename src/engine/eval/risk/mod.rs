@@ -1,4 +1,4 @@
-//! The default evaluator: a small neural network that estimates the risk of losing soon.
+//! The risk network: a small neural network that estimates the risk of losing soon.
 //! docs/strength.md says how soon. Start at [`RiskEvaluator`].
 //!
 //! `features` turns a board into the network's inputs, `network` holds the weights and the forward

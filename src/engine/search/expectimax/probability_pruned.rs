@@ -307,6 +307,7 @@ impl GameTree for ProbabilityPrunedTree {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::engine::search::WeightsRole;
 
     #[test]
     fn a_move_is_reduced_by_four_for_each_doubling_of_its_risk() {
@@ -323,6 +324,7 @@ mod tests {
                 values: [Some(-best_risk), None, Some(-second_risk), None],
                 basis: ValueSource::Risk(2),
                 loss: 1.0,
+                weights: WeightsRole::Unused,
             };
             ProbabilityPrunedTree::urgency(Board::default(), &analysis, &analysis)
         };

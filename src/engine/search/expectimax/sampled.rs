@@ -11,11 +11,11 @@ use crate::{
     engine::{
         eval::{AnySizeHeuristic, HeuristicWeights, best_orientation},
         search::{
-            MoveAnalysis, SearchSettings, ValueSource, budget::TimeBudget,
+            MoveAnalysis, SearchSettings, ValueSource, WeightsRole, budget::TimeBudget,
             transposition::TranspositionTable,
         },
     },
-    game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
+    game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Tile},
 };
 
 /// The most cells sampled for the spawn after a root move. More give a better mean, and the time
@@ -43,7 +43,7 @@ pub struct SampledTree {
     /// The cost of losing, before it is scaled by the tile sum.
     loss: f32,
     spawns: DepthSpawnTable,
-    any_corner: bool,
+    any_corner_from: Option<Tile>,
     prune_below: f64,
     prune_margin: f32,
     /// Keyed by [`Board::fingerprint`].
@@ -65,7 +65,7 @@ impl SampledTree {
             heuristic: AnySizeHeuristic::new(weights, size),
             loss: weights["loss"],
             spawns: DepthSpawnTable::new(odds, settings.prune_below),
-            any_corner: settings.any_corner,
+            any_corner_from: settings.any_corner_from,
             prune_below: settings.prune_below,
             prune_margin: settings.prune_margin,
             transpositions: TranspositionTable::with_index_bits(TABLE_INDEX_BITS),
@@ -222,11 +222,8 @@ impl GameTree for SampledTree {
     }
 
     fn root(&self, board: Board) -> SearchRoot<Board> {
-        let symmetry = if self.any_corner {
-            best_orientation(board, |board| self.static_eval(board))
-        } else {
-            Symmetry::IDENTITY
-        };
+        let symmetry =
+            best_orientation(board, self.any_corner_from, |board| self.static_eval(board));
         let afterstates = Direction::ALL
             .map(|direction| Some(symmetry.apply_to_board(board.slide(direction)?.after)));
         let values = afterstates.map(|after| Some(self.static_eval(after?)));
@@ -237,6 +234,7 @@ impl GameTree for SampledTree {
                 values,
                 basis: Self::value_source(1),
                 loss: self.cost_of_losing(board),
+                weights: WeightsRole::Unused,
             },
         }
     }
@@ -287,7 +285,7 @@ mod tests {
 
     fn tree(size: BoardSize) -> SampledTree {
         let mut context = test_context(SearchEffort::Depth(2));
-        context.settings.any_corner = false;
+        context.settings.any_corner_from = None;
         SampledTree::new(&context.weights, size, &context.odds, &context.settings)
     }
 

@@ -14,12 +14,15 @@ use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 use super::*;
 use crate::{
     config::Config,
-    engine::eval::HeuristicEvaluator,
+    engine::{
+        eval::HeuristicEvaluator,
+        search::{WeightsRole, test_config},
+    },
     game::{Bitboard, Symmetry, any_board},
 };
 
 static HEURISTIC: LazyLock<Arc<HeuristicEvaluator>> =
-    LazyLock::new(|| Arc::new(HeuristicEvaluator::new(&Config::default().heuristic)));
+    LazyLock::new(|| Arc::new(HeuristicEvaluator::new(&test_config().heuristic)));
 
 pub(super) fn odds() -> SpawnOdds {
     SpawnOdds::with_four_chance(0.1)
@@ -146,6 +149,7 @@ fn a_falling_eval_gets_more_time_and_an_easy_move_less() {
         values: [Some(a), None, Some(b), None],
         basis: ValueSource::Depth(2),
         loss: 1000.0,
+        weights: WeightsRole::Unused,
     };
     let urgency = |a, b| {
         FixedDepthTree::<HeuristicEvaluator>::urgency(

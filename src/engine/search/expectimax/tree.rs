@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::{
-    engine::search::{MoveAnalysis, ValueSource, budget::Stopwatch},
+    engine::search::{MoveAnalysis, ValueSource, WeightsRole, budget::Stopwatch},
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry},
     util::cancel::CancelToken,
 };
@@ -77,6 +77,7 @@ impl SearchRoot {
                 values,
                 basis: T::value_source(1),
                 loss,
+                weights: WeightsRole::Unused,
             },
         }
     }
