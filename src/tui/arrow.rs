@@ -11,6 +11,9 @@ use crate::game::Direction;
 const SIZE: usize = 7;
 /// In terminal rows.
 pub const HEIGHT: u16 = SIZE as u16;
+/// Green, orange, red and blue among the terminal's 256 colours. They are of medium brightness, and
+/// so show on both light and dark ground.
+const COLOURS: [u8; 4] = [34, 172, 160, 33];
 const UP_ARROW: [&str; SIZE] = [
     "   #   ", "  ###  ", " ##### ", "#######", "  ###  ", "  ###  ", "  ###  ",
 ];
@@ -18,7 +21,7 @@ const UP_ARROW: [&str; SIZE] = [
 /// The arrow for a move. Each direction has its own colour, since peripheral vision picks that up
 /// most easily.
 pub fn lines(direction: Direction) -> Vec<Line<'static>> {
-    let colour = [Color::Green, Color::Yellow, Color::Red, Color::Cyan][direction as usize];
+    let colour = Color::Indexed(COLOURS[direction as usize]);
     let dot = |row: usize, column: usize| {
         let (along, across) = match direction {
             Direction::Up => (row, column),

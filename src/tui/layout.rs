@@ -141,7 +141,10 @@ mod tests {
         bot::{PauseReason, Turn},
         config::Config,
         desktop::FunctionKey,
-        engine::search::test_player,
+        engine::{
+            eval::HeuristicWeights,
+            search::{SearchEffort, test_player},
+        },
         player::PlayerFactory,
         review::{MoveGrader, grader_config},
         tui::key_help::GlobalControls,
@@ -200,15 +203,8 @@ mod tests {
     #[test]
     fn from_forty_columns_on_all_shows_and_no_number_is_cut() {
         let state = crowded_state();
-        let turn = state.turn.unwrap();
-        let values = format!(
-            "{:.0} 0.0% best 262144",
-            turn.analysis.value(turn.best).unwrap()
-        );
-        let expected = format!(
-            "131072 65536 16384 8192 gained: 3932100 119000 4000 12.5 3999999 focus config.toml \
-             F12 {values}"
-        );
+        let expected = "131072 65536 16384 8192 gained: 3932100 119000 4000 12.5 3999999 focus \
+                        config.toml F12 Chance 0.0% best 262144 Weights 1st Chosen";
         for width in 40..=130 {
             let words = words_shown(&state, width, 24);
             for word in expected.split(' ') {
@@ -218,6 +214,47 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn the_view_says_what_chose_the_move_and_which_moves_were_vetoed() {
+        let shown = |config: &Config, board: &str| {
+            let board = board.parse().unwrap();
+            let players = PlayerFactory::load(config, &CancelToken::default()).unwrap();
+            let analysis = players
+                .with_effort(SearchEffort::Depth(2))
+                .player()
+                .analyse(board);
+            let mut state = crowded_state();
+            state.turn = state.turn.map(|turn| Turn {
+                board: Some(board),
+                analysis,
+                best: analysis.best_move().unwrap(),
+                ..turn
+            });
+            words_shown(&state, 100, 24).join(" ")
+        };
+        let mut config = Config::default();
+        let only_right_is_safe = "512 256 128 64 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0";
+        let text = shown(&config, only_right_is_safe);
+        assert!(
+            text.contains("Chosen by the weights") && text.contains("2nd vetoed"),
+            "{text}"
+        );
+        let text = shown(&config, "EDC2BA9132101000");
+        assert!(
+            text.contains("Chosen by a table") && !text.contains("1st"),
+            "{text}"
+        );
+
+        let bottom_row = [[0.0; 4], [0.0; 4], [0.0; 4], [1.0; 4]];
+        config.heuristic = HeuristicWeights::new(bottom_row, None);
+        config.heuristic["position"] = 1.0;
+        let text = shown(&config, only_right_is_safe);
+        assert!(
+            text.contains("Chosen by the network's veto") && text.contains("1st vetoed"),
+            "{text}"
+        );
     }
 
     #[test]

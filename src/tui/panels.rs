@@ -1,4 +1,6 @@
 //! The parts of the live view, each as lines of styled text.
+//!
+//! Text has the terminal's own colours, since no other is legible on both light and dark ones.
 
 use ratatui::{
     style::{Color, Style, Stylize},
@@ -7,9 +9,9 @@ use ratatui::{
 
 use super::{arrow, state::TuiState};
 use crate::{
-    app::messages::{format::tile_colours, grades, notices},
+    app::messages::{format::tile_colours, grades, notices, players::describe_chooser},
     bot::{PauseReason, SessionNotice, Turn},
-    engine::search::ValueSource,
+    engine::search::{MoveAnalysis, ValueSource},
     game::{Direction, Tile},
 };
 
@@ -106,44 +108,83 @@ pub fn board_lines(
     lines
 }
 
-/// Each move's chance and grade, and its value where the weights or a model choose the bot's moves.
+/// A table of each move's chance and grade. While the bot plays, it also has the weights' ranking,
+/// or another evaluator's values, and says what has chosen the move.
 pub fn move_lines(state: &TuiState) -> Vec<Line<'_>> {
     let Some(Turn { analysis, .. }) = state.turn.as_ref().filter(|_| !state.is_quiet) else {
         return Vec::new();
     };
+    let players_column = players_column(analysis).filter(|_| !state.is_user_playing());
     let line = |direction: Direction| {
-        let mut text = format!("{:<7}", with_arrow(direction));
-        if let Some(assessed) = state
+        let assessed = state
             .current_assessment()
-            .and_then(|assessment| assessment.for_move(direction))
-        {
-            let chance = assessed.chance.map_or(String::new(), |chance| {
-                format!(" {:>6}", grades::format_percent(chance))
-            });
-            text += &format!("{chance} {:<10}", assessed.grade);
-        }
-        match (analysis.value(direction), analysis.basis) {
-            (None, _) => text += " illegal",
-            (Some(value), ValueSource::Depth(_) | ValueSource::Points(_)) => {
-                text += &format!(" {value:.0}")
-            }
-            _ => {}
-        }
+            .and_then(|assessment| assessment.for_move(direction));
+        let chance = assessed
+            .and_then(|assessed| assessed.chance)
+            .map(grades::format_percent);
+        let grade = match (analysis.value(direction), assessed) {
+            (None, _) => "illegal".to_owned(),
+            (Some(_), assessed) => assessed
+                .map(|assessed| assessed.grade.to_string())
+                .unwrap_or_default(),
+        };
+        let by_player = players_column
+            .as_ref()
+            .map_or("", |(_, cells)| &cells[direction as usize]);
+        let text = move_row([
+            &with_arrow(direction),
+            &chance.unwrap_or_default(),
+            &grade,
+            by_player,
+        ]);
         if Some(direction) == state.chosen_move() {
-            Line::from(text).bold().green()
+            Line::from(text.bold().reversed())
         } else {
             text.into()
         }
     };
-    let legend = state
-        .assessment
-        .as_ref()
-        .map(|assessment| format!("({})", grades::legend(assessment)).dim());
-    Direction::ALL
-        .map(line)
-        .into_iter()
-        .chain(legend.map(Into::into))
-        .collect()
+    let label = players_column.as_ref().map_or("", |(label, _)| label);
+    let mut lines = vec![Line::from(
+        move_row(["Move", "Chance", "Grade", label]).underlined(),
+    )];
+    lines.extend(Direction::ALL.map(line));
+    if let Some(chooser) = analysis.chooser().filter(|_| !state.is_user_playing()) {
+        lines.push(format!("Chosen by {}", describe_chooser(chooser)).into());
+    }
+    if let Some(assessment) = &state.assessment {
+        lines.push(format!("({})", grades::legend(assessment)).into());
+    }
+    lines
+}
+
+fn move_row([direction, chance, grade, by_player]: [&str; 4]) -> String {
+    format!("{direction:<7} {chance:>6} {grade:<10} {by_player}")
+        .trim_end()
+        .to_owned()
+}
+
+/// The label and the four cells of what the bot's own player makes of the moves. `None` if the
+/// chances already tell.
+fn players_column(analysis: &MoveAnalysis) -> Option<(&'static str, [String; 4])> {
+    const PLACES: [&str; 4] = ["1st", "2nd", "3rd", "4th"];
+    if let Some(weights) = analysis.by_weights() {
+        let mut cells: [String; 4] = Default::default();
+        for (direction, place) in weights.ranking().into_iter().zip(PLACES) {
+            let veto = if analysis.is_vetoed(direction) {
+                ", vetoed"
+            } else {
+                ""
+            };
+            cells[direction as usize] = format!("{place}{veto}");
+        }
+        return Some(("Weights", cells));
+    }
+    let cell = |value: Option<f32>| value.map(|value| format!("{value:.0}")).unwrap_or_default();
+    matches!(
+        analysis.basis,
+        ValueSource::Depth(_) | ValueSource::Points(_)
+    )
+    .then(|| ("Value", analysis.values.map(cell)))
 }
 
 /// The score, the pace and the goal.
@@ -189,10 +230,10 @@ pub fn message_lines(state: &TuiState) -> Vec<Line<'_>> {
         let bar = "#".repeat((share * PROGRESS_WIDTH as f32) as usize);
         lines.push(format!("Solving 3x3 [{bar:.<PROGRESS_WIDTH$}]").into());
     }
-    lines.extend(waiting.map(|text| Line::from(text).yellow().bold()));
+    lines.extend(waiting.map(|text| Line::from(text).bold().reversed()));
     for (age, text) in state.messages.iter().enumerate() {
         let line = Line::from(text.as_str());
-        lines.push(if age == 0 { line.cyan() } else { line.dim() });
+        lines.push(if age == 0 { line.bold() } else { line });
     }
     lines
 }
