@@ -13,7 +13,7 @@ use crate::{
         timing,
     },
     desktop::ReadOnlyDesktop,
-    game::{Board, Direction},
+    game::{Board, Cell, Direction},
     track::is_one_move,
     vision::Rect,
 };
@@ -77,15 +77,22 @@ impl OtherBoardSearch {
         let Some((other_rect, board)) = found else {
             return Ok(());
         };
-        // The joined board may have responded to its key and scrolled.
-        let is_response = board.size() == joined.size()
-            && Direction::ALL
-                .into_iter()
-                .any(|direction| is_one_move(joined, direction, board));
-        if self.tried.contains(&board) || is_response {
+        if self.tried.contains(&board) || may_follow(joined, board) {
             Ok(())
         } else {
             Err(OtherBoardFoundSignal(other_rect).into())
         }
     }
+}
+
+/// Whether `found` may be the `joined` board, which has responded to its key and scrolled. If the
+/// page hangs, it shows only half of that move, but most tiles of a full board are where they were.
+fn may_follow(joined: Board, found: Board) -> bool {
+    if found.size() != joined.size() {
+        return false;
+    }
+    let has_stayed = |&cell: &Cell| !joined[cell].is_empty() && found[cell] == joined[cell];
+    let is_one_move_on = |direction| is_one_move(joined, direction, found);
+    2 * joined.cells().filter(has_stayed).count() > joined.size().cell_count()
+        || Direction::ALL.into_iter().any(is_one_move_on)
 }

@@ -228,8 +228,12 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         self.game.note_change(self.driver.now());
         if !self.game.is_at_win() {
             // Any other change, such as an undo, teaches no button.
-            if was_at_win && self.game.board().max_tile() >= Tile::WINNING {
-                self.learn_button(ButtonEffect::GoOn);
+            if was_at_win
+                && self.game.board().max_tile() >= Tile::WINNING
+                && self.learn_button(ButtonEffect::GoOn)
+                && let Some(click) = self.driver.mouse().and_then(|mouse| mouse.last_click())
+            {
+                self.game.note_user_continued(click.position);
             }
             self.end_screens.forget_click();
         }

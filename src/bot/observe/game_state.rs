@@ -46,9 +46,9 @@ pub struct PendingKeys {
     pub directions: Vec<Direction>,
     /// When the last of them was sent.
     pub sent_at: Duration,
-    /// If the first key repeats an earlier try that may still show, the time between the two.
-    /// Otherwise zero.
-    pub repeated_after: Duration,
+    /// If the first key repeats an earlier try, how long after the result a second move may still
+    /// show. Otherwise zero.
+    pub repeat_wait: Duration,
     /// What early detection saw, to be checked against the settled board.
     pub prediction: Option<UnverifiedEarlyReading>,
     /// The result that the latest matching frame showed for a key that wins the game. The win
@@ -156,14 +156,16 @@ impl GameState {
     /// earlier try may only have been slow.
     pub fn note_key(&mut self, direction: Direction, now: Duration, drops_keys: bool) {
         self.has_reappeared = false;
-        let repeated_after = match &self.pending {
-            Some(earlier) if !drops_keys => now - earlier.sent_at,
-            _ => Duration::ZERO,
+        let repeat_wait = match &self.pending {
+            None => Duration::ZERO,
+            // A page that only hung plays both at once, and half of that can look like one move.
+            Some(_) if drops_keys => timing::DEFAULT_ANIMATION,
+            Some(earlier) => now - earlier.sent_at,
         };
         self.pending = Some(PendingKeys {
             directions: vec![direction],
             sent_at: now,
-            repeated_after,
+            repeat_wait,
             prediction: None,
             winning_transition: None,
         });
@@ -222,6 +224,11 @@ impl GameState {
         self.has_win_screen_returned |= self.previous_continue_point.is_some();
         let earlier = self.continue_point.replace(point);
         earlier.is_some() || self.has_win_screen_returned
+    }
+
+    /// Records that the user's click at `point` has continued after the win, before the latest move.
+    pub fn note_user_continued(&mut self, point: Point) {
+        self.previous_continue_point = Some(point);
     }
 
     /// Whether `screen` may be the game's own. Once the game has continued after its win, the only
@@ -409,7 +416,7 @@ impl GameState {
             unchanged_for: Duration::ZERO,
             // If the first try was only slow, the repeat will show this much later.
             moved_for: self.pending.as_ref().map_or(Duration::ZERO, |pending| {
-                pending.repeated_after.min(timing::HANG_TIMEOUT)
+                pending.repeat_wait.min(timing::HANG_TIMEOUT)
             }),
             sent_at: self.pending.as_ref().map(|pending| pending.sent_at),
         }

@@ -265,6 +265,16 @@ fn soak_one(seed: u64, totals: &mut SoakTotals) {
     }
 }
 
+#[test]
+fn the_rare_faults_that_long_runs_have_met_do_no_harm() {
+    // A hang and a scroll at the first move, and a hang that queues a key and its repeat.
+    for seed in [900_223, 1_000_097] {
+        let mut totals = SoakTotals::default();
+        soak_one(seed, &mut totals);
+        assert!(totals.faults > 0);
+    }
+}
+
 /// `BOT2048_SOAK=MOVES,FIRST_SEED` makes the run longer, and `RUST_LOG=trace` shows every frame.
 #[test]
 fn under_random_faults_it_does_no_harm_and_gives_no_game_up() {
