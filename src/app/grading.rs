@@ -7,10 +7,7 @@ use std::num::NonZeroUsize;
 use anyhow::Result;
 
 use super::config_file::ConfigOverrides;
-use crate::{
-    config::Config, engine::search::StrategyKind, game::BoardSize, player::PlayerFactory, review,
-    util::cancel::CancelToken,
-};
+use crate::{config::Config, player::PlayerFactory, review, util::cancel::CancelToken};
 
 /// What the grader is needed for.
 #[derive(Clone, Copy)]
@@ -19,9 +16,9 @@ pub enum GraderPurpose<'a> {
     Play,
     /// Advises and grades the user's live game. The flags may change the effort.
     Coach(&'a ConfigOverrides<'a>),
-    /// Assesses single boards. If the config's player [`shares_grader_network`], the grader takes
-    /// any effort that the user has set for that player.
-    Hint { shares_network: bool },
+    /// Assesses single boards. If the config's player searches by the grader's network, the grader
+    /// takes any effort that the user has set for that player.
+    Hint,
     /// Reviews a record. The flags may change the effort.
     Report(&'a ConfigOverrides<'a>),
 }
@@ -33,12 +30,13 @@ pub fn load_players(config: &Config, role: GraderPurpose) -> Result<PlayerFactor
         GraderPurpose::Coach(apply_flags) | GraderPurpose::Report(apply_flags) => {
             apply_flags(&mut grader_config)?
         }
-        GraderPurpose::Hint {
-            shares_network: true,
-        } if config.search.effort != Config::default().search.effort => {
+        GraderPurpose::Hint
+            if config.searches_by_built_in_network()
+                && config.search.effort != Config::default().search.effort =>
+        {
             grader_config.search.effort = config.search.effort;
         }
-        GraderPurpose::Play | GraderPurpose::Hint { .. } => {}
+        GraderPurpose::Play | GraderPurpose::Hint => {}
     }
     if matches!(role, GraderPurpose::Play | GraderPurpose::Coach(_)) {
         // Beside a live game, the grader must not take every core.
@@ -49,11 +47,4 @@ pub fn load_players(config: &Config, role: GraderPurpose) -> Result<PlayerFactor
     }
     // The token is never cancelled, so that stopping does not cut the last grades short.
     PlayerFactory::load(&grader_config, &CancelToken::default())
-}
-
-/// Whether `players`, which are those of `config`, search by the grader's network on 4x4.
-pub fn shares_grader_network(config: &Config, players: &PlayerFactory) -> bool {
-    players.decision_source(BoardSize::CLASSIC).uses_network()
-        && config.search.strategy == StrategyKind::Expectimax
-        && (config.search.model.is_none() || config.has_veto())
 }

@@ -44,8 +44,8 @@ pub struct HintProvider {
 impl HintProvider {
     /// `players` are those of `config`.
     pub fn new(config: &Config, mut players: PlayerFactory, explains: bool) -> Result<Self> {
-        let shares_network = grading::shares_grader_network(config, &players);
-        let grader_players = grading::load_players(config, GraderPurpose::Hint { shares_network })?;
+        let shares_network = config.searches_by_built_in_network();
+        let grader_players = grading::load_players(config, GraderPurpose::Hint)?;
         if shares_network {
             // So that the veto goes by the risks that are shown.
             players = players.with_effort(grader_players.context().settings.effort);

@@ -4,20 +4,21 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-use super::config_file::ConfigOverrides;
 use crate::{
-    config::{self, Config, presets},
+    config::{self, presets},
     engine::search::SearchEffort,
     lab::{
         TunerResumeState, TuningCheckpointFile,
-        arena::{ComparisonSide, PairedComparison, QUICK_DEPTH},
+        arena::{ComparisonBasis, ComparisonSide, PairedComparison, QUICK_DEPTH},
     },
     util::cancel::CancelToken,
 };
 
-/// For the weights alone: deep enough to play as the real search does, and fixed, so that equal
+/// For games that are judged by their scores: deep enough to play as the real search does, and fixed, so that equal
 /// seeds are a fair test.
 const DEFAULT_DEPTH: u8 = 3;
+/// A smaller fall in the share of vetoed moves may be the luck of the validation's games.
+const MIN_FEWER_VETOES: f64 = 0.02;
 
 /// Fails if a file of the user's would be overwritten. With `resumes`, returns the saved progress.
 pub fn check_files(
@@ -43,28 +44,22 @@ pub fn check_files(
     Ok(None)
 }
 
-/// The config of the player to be improved: the user's own, but at a fixed depth unless the flags
-/// set an effort.
-pub fn baseline_config(mut config: Config, apply_flags: &ConfigOverrides) -> Result<Config> {
-    let mut with_flags = config.clone();
-    apply_flags(&mut with_flags)?;
-    let depth = if with_flags.has_veto() {
-        QUICK_DEPTH
-    } else {
-        DEFAULT_DEPTH
-    };
-    config.search.effort = SearchEffort::Depth(depth);
-    apply_flags(&mut config)?;
-    Ok(config)
+/// The depth and the number of games for each candidate, unless the user gives them. Judged by risk,
+/// games are long, and each of their moves tells.
+pub fn default_effort_and_games(basis: ComparisonBasis) -> (SearchEffort, u32) {
+    match basis {
+        ComparisonBasis::Risk => (SearchEffort::Depth(QUICK_DEPTH), 2),
+        ComparisonBasis::Scores => (SearchEffort::Depth(DEFAULT_DEPTH), 16),
+    }
 }
 
-/// How many games try each candidate of `config`, unless the user says. A player with a veto plays
-/// long games, and is judged by each of their moves.
-pub fn default_games(config: &Config) -> u32 {
-    if config.has_veto() { 3 } else { 16 }
-}
-
-/// Whether the tuned weights have proved better, in a `validation` that ran to its end.
+/// Whether the tuned weights have proved stronger, or as strong and less often vetoed, in a
+/// `validation` that ran to its end.
 pub fn is_worth_saving(validation: &PairedComparison, cancel: &CancelToken) -> bool {
-    !cancel.is_cancelled() && validation.difference.better == Some(ComparisonSide::B)
+    let is_stronger = validation.difference.better == Some(ComparisonSide::B);
+    let is_as_strong = validation
+        .estimate
+        .is_some_and(|estimate| estimate.is_negligible());
+    let fewer_vetoes = validation.a.style.veto_share - validation.b.style.veto_share;
+    !cancel.is_cancelled() && (is_stronger || is_as_strong && fewer_vetoes >= MIN_FEWER_VETOES)
 }

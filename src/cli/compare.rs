@@ -17,14 +17,17 @@ use super::{
 use crate::{
     app::{config_file::config_name, interrupt::cancel_on_interrupt, messages::format::pluralise},
     config::Config,
+    engine::search::SearchEffort,
     lab::arena::{
-        self, ComparisonBasis, ComparisonSide, MIN_RELEVANT_CHANGE, PairedComparison,
-        ScoreChangeEstimate, ScoreDifference, SeriesStatistics,
+        self, ComparisonBasis, ComparisonSide, Contestant, MIN_RELEVANT_CHANGE, PairedComparison,
+        QUICK_DEPTH, ScoreChangeEstimate, ScoreDifference, SeriesStatistics,
     },
 };
 
-/// How many games each plays without --games.
+/// How many games each plays without --games, if they are judged by their scores.
 const DEFAULT_GAMES: u32 = 50;
+/// The same if they are judged by the risk that they add, which settles far sooner.
+const QUICK_GAMES: u32 = 20;
 /// Room for the figures under a short name, in characters.
 const MIN_COLUMN_WIDTH: usize = 10;
 
@@ -54,7 +57,7 @@ pub fn run(args: &CompareArgs, context: &CommandContext) -> Result<()> {
     let a = Config::load(&args.a)?;
     let b = Config::load(&args.b)?;
     let cancel = cancel_on_interrupt()?;
-    let series = args
+    let mut series = args
         .series
         .to_series(args.games.unwrap_or(DEFAULT_GAMES), &a)?;
     let load = |config, path: &Path| {
@@ -69,8 +72,30 @@ pub fn run(args: &CompareArgs, context: &CommandContext) -> Result<()> {
     let mut contestants = [load(a, &args.a)?, load(b, &args.b)?];
     let basis = match args.games {
         Some(_) => ComparisonBasis::Scores,
-        None => arena::prepare_quick(&mut contestants, &series),
+        None => ComparisonBasis::quickest_for(
+            contestants.each_ref().map(|contestant| &contestant.config),
+            &series,
+        ),
     };
+    let is_timed = |contestant: &Contestant| {
+        matches!(contestant.config.search.effort, SearchEffort::MeanTime(_))
+    };
+    let is_slow_by_default = contestants.iter().any(is_timed) && !args.search.effort.is_given();
+    if basis == ComparisonBasis::Risk {
+        series.games = QUICK_GAMES;
+        if is_slow_by_default {
+            output::print_stderr(format!(
+                "Both search to depth {QUICK_DEPTH}, which is quick."
+            ));
+            for contestant in &mut contestants {
+                contestant.set_effort(SearchEffort::Depth(QUICK_DEPTH));
+            }
+        }
+    } else if is_slow_by_default {
+        output::print_stderr(format!(
+            "These games can take many minutes. --depth {QUICK_DEPTH} is far quicker."
+        ));
+    }
     let bar = progress_bar(series.games);
     let comparison = arena::compare(&contestants, &series, basis, || bar.inc(1))?;
     bar.finish_and_clear();
@@ -106,7 +131,10 @@ pub fn format_comparison(comparison: &PairedComparison, names: [&str; 2]) -> Str
                 MIN_RELEVANT_CHANGE * 100.0
             )
         }
-        None => "These games cannot tell which is stronger; play more with --games.".to_owned(),
+        None => {
+            "These games cannot tell which is stronger; play more, as with --games 1000 --depth 2."
+                .to_owned()
+        }
     };
     format!(
         "{}\n\n{finding}\n{conclusion}",

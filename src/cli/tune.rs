@@ -30,8 +30,8 @@ use crate::{
 /// Search for better weights for your config, by simulated games
 #[derive(clap::Args)]
 #[command(
-    after_help = "It searches to depth 2, or 3 where no network vetoes, unless --depth or \
-                  --move-time is given.\n\n\
+    after_help = "Unless --depth or --move-time is given, it searches to depth 2 where it judges by \
+                  risk, as `compare` does, and otherwise to depth 3.\n\n\
                   Example:\n  bot2048 tune --minutes 8 --out tuned.toml"
 )]
 pub struct TuneArgs {
@@ -58,8 +58,8 @@ pub struct TuneArgs {
     /// Go on with an earlier run that had the same --out
     #[arg(long)]
     resume: bool,
-    /// How many games try each set of weights. Ten times as many confirm the best [default: 3, or
-    /// 16 where no network vetoes]
+    /// How many games try each set of weights. Ten times as many confirm the best [default: 2
+    /// where it judges by risk, and otherwise 16]
     #[arg(long, value_name = "N", value_parser = range_parser(GAMES_RANGE))]
     games: Option<u32>,
     #[command(flatten)]
@@ -84,14 +84,24 @@ pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
     let checkpoint = TuningCheckpointFile::for_output(&args.out);
     let resumed = tune::check_files(&args.out, &checkpoint, args.resume).map_err(bad_input)?;
     let cancel = cancel_on_interrupt()?;
-    let config =
-        tune::baseline_config(context.config.clone(), &|config| args.search.apply(config))?;
+    let mut config = context.config.clone();
+    args.search.apply(&mut config)?;
+    let mut series = args.series.to_series(0, &config)?;
+    let (effort, games) =
+        tune::default_effort_and_games(ComparisonBasis::quickest_for([&config; 2], &series));
+    series.games = args.games.unwrap_or(games);
+    if !args.search.effort.is_given() {
+        config.search.effort = effort;
+    }
+    let is_other_player = (config.search.strategy, config.search.evaluator)
+        != (
+            context.config.search.strategy,
+            context.config.search.evaluator,
+        );
     let baseline = Contestant {
         players: players::load(&config, &cancel)?,
         config,
     };
-    let games = args.games.unwrap_or(tune::default_games(&baseline.config));
-    let series = args.series.to_series(games, &baseline.config)?;
     baseline.players.check_size(series.size)?;
     output::print_stderr(describe_config(
         &context.config_source.name(),
@@ -130,7 +140,12 @@ pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
         "written": is_written,
     });
     context.output.print_result(&json, || {
-        let outcome = if is_written {
+        let outcome = if is_written && is_other_player {
+            format!(
+                "Wrote {}. These figures hold only with the same --strategy and --evaluator.",
+                args.out.display()
+            )
+        } else if is_written {
             format!("Wrote {}.", args.out.display())
         } else {
             "No config was written. Go on with --resume.".to_owned()
@@ -154,7 +169,7 @@ fn print_generation(report: GenerationReport) {
     let fitness = match report.basis {
         ComparisonBasis::Scores => format!("mean score {:.0}", report.mean_fitness),
         ComparisonBasis::Risk => format!(
-            "the weights' first choice costs {:.5}",
+            "the weights' first choice costs {:.5} in risk (less is better)",
             report.mean_fitness.abs()
         ),
     };

@@ -109,6 +109,14 @@ impl Config {
             && self.search.strategy == StrategyKind::Expectimax
     }
 
+    /// Whether expectimax on the built-in risk network values the moves on 4x4, alone or as a veto.
+    pub fn searches_by_built_in_network(&self) -> bool {
+        let is_alone = self.search.strategy == StrategyKind::Expectimax
+            && self.search.evaluator == eval::EvaluatorChoice::Named(eval::RISK)
+            && self.search.model.is_none();
+        is_alone || self.has_veto()
+    }
+
     /// The evaluator of the main search. With [a veto](Self::has_veto), that is the risk network.
     pub fn evaluator(&self) -> eval::EvaluatorSpec {
         match self.search.evaluator {

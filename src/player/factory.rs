@@ -83,10 +83,6 @@ impl DecisionSource {
     pub fn uses_weights(self) -> bool {
         matches!(self, Self::VetoableWeights | Self::Weights)
     }
-
-    pub fn uses_network(self) -> bool {
-        matches!(self, Self::VetoableWeights | Self::RiskNetwork)
-    }
 }
 
 /// Builds any number of players for one config. The players, and clones of the factory, share the
@@ -113,10 +109,10 @@ impl PlayerFactory {
                         LoadedEvaluator::Risk(RiskEvaluator::built_in())
                     }
                     EvaluatorSource::Weights | EvaluatorSource::Trained(..) => {
-                        LoadedEvaluator::Heuristic(heuristic(&config.heuristic))
+                        heuristic(&config.heuristic)
                     }
                 },
-                vetoable_heuristic: config.has_veto().then(|| heuristic(&config.heuristic)),
+                has_veto: config.has_veto(),
                 weights: config.heuristic.clone(),
                 solver: None,
                 endgames: Arc::default(),
@@ -223,11 +219,8 @@ impl PlayerFactory {
     /// The same players, with these weights wherever they use any.
     pub fn with_weights(&self, weights: &HeuristicWeights) -> Self {
         let mut factory = self.clone();
-        if let LoadedEvaluator::Heuristic(old) = &mut factory.context.evaluator {
-            *old = heuristic(weights);
-        }
-        if let Some(old) = &mut factory.context.vetoable_heuristic {
-            *old = heuristic(weights);
+        if let LoadedEvaluator::Heuristic(_) = factory.context.evaluator {
+            factory.context.evaluator = heuristic(weights);
         }
         factory.context.weights = weights.clone();
         factory
@@ -261,7 +254,7 @@ impl PlayerFactory {
             }
             _ if size == BoardSize::MIN && context.solver.is_some() => DecisionSource::Solution,
             _ if context.searches_by_weights_alone(size) => DecisionSource::Weights,
-            _ if context.vetoable_heuristic.is_some() => DecisionSource::VetoableWeights,
+            _ if context.has_veto => DecisionSource::VetoableWeights,
             LoadedEvaluator::Risk(_) => DecisionSource::RiskNetwork,
             LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => DecisionSource::Other,
         }
@@ -283,6 +276,6 @@ impl PlayerFactory {
     }
 }
 
-fn heuristic(weights: &HeuristicWeights) -> Arc<HeuristicEvaluator> {
-    Arc::new(HeuristicEvaluator::new(weights))
+fn heuristic(weights: &HeuristicWeights) -> LoadedEvaluator {
+    LoadedEvaluator::Heuristic(Arc::new(HeuristicEvaluator::new(weights)))
 }

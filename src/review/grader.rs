@@ -52,7 +52,7 @@ pub struct PositionAssessment {
     pub is_exact: bool,
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
-    /// The values by which the bot itself would choose.
+    /// The values by which `best` was chosen.
     pub analysis: MoveAnalysis,
     moves: [Option<MoveAssessment>; 4],
 }

@@ -13,7 +13,8 @@ fn blocks() -> impl Iterator<Item = (&'static str, &'static str)> {
         .map(|block| block.split_once('\n').unwrap())
 }
 
-/// Runs a block's command. Where a fixed depth makes the output the same every time, it must be the block's.
+/// Runs a block's command. Where a fixed depth makes the output the same every time, it must be the
+/// block's.
 fn run_command(stage: &Stage, block: &str) {
     let (command, shown) = block
         .strip_prefix("$ bot2048 ")
@@ -31,7 +32,7 @@ fn run_command(stage: &Stage, block: &str) {
     let output = bot.output().unwrap();
     let printed = String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
     assert!(output.status.success(), "{command}: {printed}");
-    if command.contains("--depth") {
+    if command.starts_with("hint") || command.starts_with("compare") {
         for line in shown
             .lines()
             .filter(|&line| line != "..." && !line.starts_with("CPU a move"))

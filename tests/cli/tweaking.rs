@@ -84,11 +84,16 @@ fn compare_names_its_configs_and_shows_tile_rates_and_no_negative_score() {
 #[test]
 fn with_no_flag_compare_tells_a_harmless_change_from_a_harmful_one_by_the_added_risk() {
     let folder = TempDir::new().unwrap();
-    let compare = |config: &str| {
+    let compare = |config: &str, flags: &str| {
         fs::write(folder.path().join("b.toml"), config).unwrap();
-        answers(folder.path(), "compare default b.toml --until 1024", "").remove(0)
+        answers(
+            folder.path(),
+            &format!("compare default b.toml --depth 1 {flags}"),
+            "",
+        )
+        .remove(0)
     };
-    let harmless = compare("heuristic.empty = 81");
+    let harmless = compare("heuristic.empty = 70.7", "");
     assert_eq!(
         [&harmless["basis"], &harmless["better"]],
         [&json!("risk"), &Value::Null]
@@ -97,13 +102,10 @@ fn with_no_flag_compare_tells_a_harmless_change_from_a_harmful_one_by_the_added_
         harmless["estimate"]["change"].as_f64().unwrap().abs() < 0.01,
         "{harmless}"
     );
-    let harmful = compare("search.allowed_risk = 0.1\nheuristic.empty = 1e6");
+    let harmful = compare("search.allowed_risk = 0.1\nheuristic.empty = 1e6", "");
     assert_eq!([&harmful["basis"], &harmful["better"]], ["risk", "a"]);
-    // No network values the moves of this one.
-    assert_eq!(
-        compare("search = { strategy = 'random', depth = 1 }")["basis"],
-        "scores"
-    );
+    // The estimate is of whole games only.
+    assert_eq!(compare("", "--until 64")["basis"], "scores");
 }
 
 #[test]
@@ -178,8 +180,7 @@ fn hint_explains_the_weights_and_says_when_something_else_decides() {
     let advised = answers(folder.path(), "hint --depth 1 7654000400000001", "").remove(0);
     let advised = advised["best"].as_str().unwrap();
     assert!(
-        text.contains(&format!("The advice is {advised}, the safest"))
-            && text.contains("The bot plays"),
+        text.contains(&format!("The advice is {advised}, the safest")) && text.contains("The bot "),
         "{text}"
     );
 

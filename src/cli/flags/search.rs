@@ -96,6 +96,11 @@ impl SearchArgs {
 }
 
 impl EffortArgs {
+    /// Whether a flag gives the depth or the move time.
+    pub fn is_given(&self) -> bool {
+        self.depth.is_some() || self.move_time.is_some()
+    }
+
     /// Overrides the config with the flags that were given. A depth beyond what its strategy allows
     /// is bad input.
     pub fn apply(&self, config: &mut Config) -> Result<()> {

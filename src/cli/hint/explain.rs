@@ -12,6 +12,10 @@ use crate::{
 /// The widths of the table's first column and of each move's, in characters.
 const LABEL_WIDTH: usize = 16;
 const COLUMN_WIDTH: usize = 13;
+/// One risk is said to exceed another by a percentage only within these limits. A smaller one would
+/// round to nothing, and a larger one comes of a move with next to no risk.
+const MIN_STATED_PERCENT: f32 = 0.1;
+const MAX_STATED_PERCENT: f32 = 1000.0;
 
 /// The board after each move, a table of the weights' shares, and why the move is advised.
 pub fn format_explanation(explainer: &HeuristicExplainer, hint: &Hint) -> String {
@@ -27,13 +31,16 @@ pub fn format_explanation(explainer: &HeuristicExplainer, hint: &Hint) -> String
         })
         .collect();
     parts.push(format_table(&moves, &analysis));
-    if hint.analysis.chooser() == Some(MoveChooser::Network) {
-        parts.extend(
-            hint.best
-                .and_then(|best| format_safest_move(&hint.analysis, best)),
-        );
-    }
-    parts.push(format_players_choice(explainer, board, &analysis));
+    let safest = hint
+        .best
+        .filter(|_| hint.analysis.chooser() == Some(MoveChooser::Network));
+    parts.extend(safest.and_then(|safest| format_safest_move(&hint.analysis, safest)));
+    parts.push(match (analysis.best_move(), analysis.by_weights()) {
+        (Some(own), Some(_)) if hint.best != Some(own) => {
+            format!("The bot itself would play {own}, which the weights like best of the moves that the network allows.")
+        }
+        _ => format_players_choice(explainer, board, &analysis),
+    });
     parts.join("\n\n")
 }
 
@@ -43,10 +50,15 @@ fn format_safest_move(analysis: &MoveAnalysis, safest: Direction) -> Option<Stri
         .ranking()
         .into_iter()
         .find(|&other| other != safest)?;
+    let risk = analysis.network_risk(safest)?;
+    let comparison = match (analysis.network_risk(next)? / risk - 1.0) * 100.0 {
+        percent @ MIN_STATED_PERCENT..MAX_STATED_PERCENT => format!("{percent:.1}% higher"),
+        MAX_STATED_PERCENT.. => "far higher".to_owned(),
+        _ => "about the same".to_owned(),
+    };
     Some(format!(
-        "The advice is {safest}, the safest move: its risk of losing soon is {}, against {} for {next}.",
-        format_risk(analysis.network_risk(safest)?),
-        format_risk(analysis.network_risk(next)?)
+        "The advice is {safest}, the safest move. Its risk of losing soon is {}, and that of {next} is {comparison}.",
+        format_risk(risk)
     ))
 }
 

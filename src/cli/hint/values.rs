@@ -11,7 +11,7 @@ const MIN_WHOLE_NUMBER_VALUE: f32 = 100.0;
 /// shown.
 const MIN_TWO_DECIMALS_VALUE: f32 = 0.1;
 
-/// Says that the user's settings chose `best`, and by what values.
+/// Says that the user's settings or a table chose `best`, and by what values.
 pub fn format_choice(analysis: &MoveAnalysis, best: Direction) -> String {
     let values = format_values(&analysis.by_weights().unwrap_or(*analysis));
     match analysis
@@ -23,6 +23,7 @@ pub fn format_choice(analysis: &MoveAnalysis, best: Direction) -> String {
                 "Your settings chose {best}, since the network vetoes {first}. The weights' values: {values}."
             )
         }
+        None if analysis.basis.is_table() => format!("A table chose {best}: {values}."),
         _ => format!("Your settings chose {best} by their own values: {values}."),
     }
 }

@@ -64,10 +64,10 @@ fn build_classic(context: &SearchContext) -> Box<dyn Strategy> {
             TableSearchBlend::for_evaluator(&context.evaluator),
         ));
     }
-    match context.vetoable_heuristic.clone() {
-        Some(heuristic) => Box::new(VetoStrategy::new(strategy, heuristic, context)),
-        None => strategy,
+    if context.has_veto {
+        strategy = Box::new(VetoStrategy::new(strategy, context));
     }
+    strategy
 }
 
 /// The strategy for a size other than 4x4, with the solver on 3x3 if there is one.

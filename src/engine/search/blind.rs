@@ -48,7 +48,7 @@ impl UnseenBoardOdds {
     }
 
     /// Plays and returns the next move, if one is nearly best wherever the new tiles fell: on
-    /// average it adds no more than `max_risk` to the chance of losing. `None` if there is no such
+    /// average its [regret](super::MoveAnalysis::regret) is at most `max_risk`. `None` if there is no such
     /// move, or if the burst is at its limit of keys or boards.
     pub fn try_blind_move(
         &mut self,
@@ -82,8 +82,7 @@ impl UnseenBoardOdds {
             .any(|(after, _)| after.tiles().any(&predicate))
     }
 
-    /// Whether repeating `direction` by mistake would, on average, add more than `max_risk` to the
-    /// chance of losing.
+    /// Whether repeating `direction` by mistake would have a mean regret above `max_risk`.
     pub fn is_risky_to_repeat(
         &self,
         direction: Direction,
@@ -103,8 +102,8 @@ impl UnseenBoardOdds {
     }
 }
 
-/// The move that adds the least to the chance of losing, compared with each board's best move and
-/// averaged over `boards`. `None` if every move adds more than `limit` or is illegal on some board.
+/// The move with the least mean regret over `boards`. `None` if every move has more than `limit` or
+/// is illegal on some board.
 fn safest_move(
     boards: &[(Board, f64)],
     strategy: &mut dyn Strategy,

@@ -4,7 +4,7 @@ use super::{NeatNetwork, SearchSettings, StrategyRequirement};
 use crate::{
     engine::{
         endgame::EndgameTablebase,
-        eval::{HeuristicEvaluator, HeuristicWeights, LoadedEvaluator},
+        eval::{HeuristicWeights, LoadedEvaluator},
         solver::ExactSolver,
     },
     game::{BoardSize, SpawnOdds},
@@ -17,9 +17,9 @@ pub struct SearchContext {
     pub settings: SearchSettings,
     pub odds: SpawnOdds,
     pub evaluator: LoadedEvaluator,
-    /// Present if the heuristic of `weights` chooses the moves on 4x4, and `evaluator`, which is
-    /// then the risk network, only vetoes.
-    pub vetoable_heuristic: Option<Arc<HeuristicEvaluator>>,
+    /// Whether `weights` choose the moves on 4x4, and `evaluator`, which is then the risk network,
+    /// only vetoes.
+    pub has_veto: bool,
     /// Used instead of `evaluator` on boards that are not 4x4.
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.

@@ -56,7 +56,7 @@ pub fn test_context(effort: SearchEffort) -> SearchContext {
             settings: search,
             odds: spawns,
             evaluator,
-            vetoable_heuristic: None,
+            has_veto: false,
             weights: heuristic,
             solver: None,
             endgames: Arc::default(),

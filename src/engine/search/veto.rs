@@ -23,12 +23,9 @@ pub struct VetoStrategy {
 
 impl VetoStrategy {
     /// `network` is the player on the risk network, with its tables.
-    pub fn new(
-        network: Box<dyn Strategy>,
-        heuristic: Arc<HeuristicEvaluator>,
-        context: &SearchContext,
-    ) -> Self {
+    pub fn new(network: Box<dyn Strategy>, context: &SearchContext) -> Self {
         let settings = context.settings.for_vetoable_weights();
+        let heuristic = Arc::new(HeuristicEvaluator::new(&context.weights));
         let weights = Expectimax::new(heuristic, &context.odds, &settings, context.cancel.clone());
         Self {
             network,
@@ -98,12 +95,9 @@ mod tests {
 
     fn player(allowed_risk: f32) -> VetoStrategy {
         let mut context = test_context(SearchEffort::Depth(2));
-        let LoadedEvaluator::Heuristic(heuristic) = context.evaluator else {
-            panic!("test players use the heuristic");
-        };
         context.evaluator = LoadedEvaluator::Risk(RiskEvaluator::built_in());
         context.settings.allowed_risk = allowed_risk;
-        VetoStrategy::new(build(&context), heuristic, &context)
+        VetoStrategy::new(build(&context), &context)
     }
 
     #[test]

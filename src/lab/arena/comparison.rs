@@ -7,7 +7,7 @@ use super::{
     Contestant, GameSeries, ScoreChangeEstimate, ScoreDifference, SeriesStatistics,
     contestant::SeriesResults,
 };
-use crate::engine::search::SearchEffort;
+use crate::{config::Config, game::BoardSize, player::BurstPolicy};
 
 /// The two take turns in rounds of this many games, so that a change in the machine's load
 /// affects both, and Ctrl-C leaves pairs to compare.
@@ -26,6 +26,28 @@ pub enum ComparisonBasis {
     Risk,
 }
 
+impl ComparisonBasis {
+    /// The basis that needs the fewest games. That is the risk if the two differ only in which of
+    /// one network's moves their weights choose, and play whole games on 4x4.
+    pub fn quickest_for(configs: [&Config; 2], series: &GameSeries) -> Self {
+        let is_whole = series.size == BoardSize::CLASSIC
+            && series.start_boards.is_empty()
+            && series.until.is_none()
+            && series.last_stage.is_none();
+        let values_every_move = |config: &Config| {
+            config.searches_by_built_in_network()
+                && BurstPolicy::for_settings(&config.play).is_none()
+        };
+        let [a, b] =
+            configs.map(|config| (config.search.effort, config.search.tables, &config.spawns));
+        if is_whole && configs.into_iter().all(values_every_move) && a == b {
+            Self::Risk
+        } else {
+            Self::Scores
+        }
+    }
+}
+
 /// How each of two contestants did, and how they differ on the games that both finished.
 #[derive(Serialize)]
 pub struct PairedComparison {
@@ -39,24 +61,9 @@ pub struct PairedComparison {
     pub estimate: Option<ScoreChangeEstimate>,
 }
 
-/// If the two can be compared by risk, returns that basis, and replaces any time limit of theirs by
-/// [`QUICK_DEPTH`]. Otherwise leaves them as they are.
-pub fn prepare_quick(contestants: &mut [Contestant; 2], series: &GameSeries) -> ComparisonBasis {
-    let [a, b] = &*contestants;
-    if !a.shares_network_with(b, series.size) {
-        return ComparisonBasis::Scores;
-    }
-    for contestant in contestants {
-        if let SearchEffort::MeanTime(_) = contestant.config.search.effort {
-            contestant.set_effort(SearchEffort::Depth(QUICK_DEPTH));
-        }
-    }
-    ComparisonBasis::Risk
-}
-
 /// Has both contestants play `series` from its game 0, and calls `game_finished` after each game of
 /// either. If their players are cancelled, it compares the games that are finished. `basis` may be
-/// the risk only if they [share their network](Contestant::shares_network_with).
+/// the risk only where [`ComparisonBasis::quickest_for`] says so.
 pub fn compare(
     contestants: &[Contestant; 2],
     series: &GameSeries,

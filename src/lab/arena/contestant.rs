@@ -8,11 +8,7 @@ use cpu_time::ProcessTime;
 use super::{GameSeries, SeriesStatistics, SimulatedGameResult, SimulatedMove};
 use crate::{
     config::Config,
-    engine::{
-        eval::HeuristicWeights,
-        search::{SearchEffort, StrategyKind},
-    },
-    game::BoardSize,
+    engine::{eval::HeuristicWeights, search::SearchEffort},
     player::{BurstPolicy, PlayerFactory},
 };
 
@@ -50,23 +46,6 @@ impl Contestant {
     pub fn set_effort(&mut self, effort: SearchEffort) {
         self.config.search.effort = effort;
         self.players = self.players.with_effort(effort);
-    }
-
-    /// Whether the same search on the same risk network values every move of both on this size. They
-    /// then differ only in which of its moves their weights choose.
-    pub fn shares_network_with(&self, other: &Self, size: BoardSize) -> bool {
-        let values_every_move = |contestant: &Self| {
-            let config = &contestant.config;
-            contestant.players.decision_source(size).uses_network()
-                && config.search.strategy == StrategyKind::Expectimax
-                && (config.has_veto() || config.search.model.is_none())
-                && BurstPolicy::for_settings(&config.play).is_none()
-        };
-        let [own, others] = [self, other].map(|contestant| {
-            let Config { search, spawns, .. } = &contestant.config;
-            (search.effort, search.tables, spawns)
-        });
-        values_every_move(self) && values_every_move(other) && own == others
     }
 
     /// Plays `series` as [`GameSeries::play`] does, but with this config's odds, home, pace and

@@ -14,7 +14,7 @@ mod stage;
 mod statistics;
 mod style;
 
-pub use comparison::{ComparisonBasis, PairedComparison, QUICK_DEPTH, compare, prepare_quick};
+pub use comparison::{ComparisonBasis, PairedComparison, QUICK_DEPTH, compare};
 pub use contestant::Contestant;
 pub use estimate::{MIN_RELEVANT_CHANGE, ScoreChangeEstimate};
 pub use league::{LeagueEntry, league_entries};

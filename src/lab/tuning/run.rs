@@ -8,6 +8,7 @@ use super::{TunerResumeState, TuningCheckpointFile, tuner::WeightTuner};
 use crate::{
     config::Config,
     engine::eval::HeuristicWeights,
+    game::BoardSize,
     lab::arena::{self, ComparisonBasis, Contestant, GameSeries, PairedComparison},
     util::error::bad_input,
 };
@@ -54,11 +55,16 @@ impl TuningRun {
     ) -> Result<Self> {
         if !baseline.players.decision_source(games.size).uses_weights() {
             return Err(bad_input(anyhow!(
-                "{} with {} does not use the weights on {}; add --strategy expectimax \
-                 --evaluator heuristic to tune them alone",
+                "{} with {} does not use the weights on {}; set strategy = \"expectimax\" \
+                 and evaluator = \"{}\" in the config",
                 baseline.config.search.strategy,
                 <&str>::from(baseline.config.search.evaluator),
-                games.size
+                games.size,
+                if games.size == BoardSize::MIN {
+                    "heuristic"
+                } else {
+                    "auto"
+                }
             )));
         }
         let tuner = WeightTuner::new(
@@ -66,11 +72,7 @@ impl TuningRun {
             &Config::default().heuristic,
             resumed,
         );
-        let basis = if baseline.shares_network_with(&baseline, games.size) {
-            ComparisonBasis::Risk
-        } else {
-            ComparisonBasis::Scores
-        };
+        let basis = ComparisonBasis::quickest_for([&baseline.config; 2], &games);
         Ok(Self {
             baseline,
             games,
