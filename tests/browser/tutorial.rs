@@ -70,4 +70,11 @@ fn the_commands_of_the_tutorial_work_and_print_what_it_shows() {
             _ => assert_eq!(kind, "text"),
         }
     }
+    // The last game was played with the new home.
+    let board: [[u32; 4]; 4] = serde_json::from_value(
+        succeeded(&stage.bot("hint --json").output().unwrap())[0]["board"].clone(),
+    )
+    .unwrap();
+    let sum = |rows: &[[u32; 4]]| rows.as_flattened().iter().sum::<u32>();
+    assert!(sum(&board[2..]) > sum(&board[..2]), "{board:?}");
 }
