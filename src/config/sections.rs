@@ -57,10 +57,7 @@ pub fn read_search(reader: &ConfigReader) -> Result<search::SearchSettings, Conf
                 .get("search.threads")
                 .integer(search::SearchSettings::THREAD_RANGE)?,
         ),
-        any_corner_from: reader
-            .get("search.any_corner")
-            .boolean()?
-            .then_some(search::SearchSettings::MIN_ANY_CORNER_TILE),
+        any_corner: reader.get("search.any_corner").boolean()?,
         prune_below: reader.get("search.prune_below").number(0.0..=1.0)?,
         prune_margin: reader.get("search.prune_margin").number(0.0..=1e30)? as f32,
         rollout: search::RolloutSettings {

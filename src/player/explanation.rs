@@ -9,7 +9,7 @@ use crate::{
         },
         search::{MoveAnalysis, StrategyKind},
     },
-    game::{Bitboard, Board, BoardSize, Direction, Tile},
+    game::{Bitboard, Board, BoardSize, Direction, Symmetry},
 };
 
 /// An explanation names at most this many reasons, so that it stays short.
@@ -44,25 +44,20 @@ pub struct BestMoveExplanation {
 pub struct HeuristicExplainer {
     weights: HeuristicWeights,
     heuristic: HeuristicEvaluator,
-    /// From which tile on the config's search turns a board to its best orientation: on 4x4, and on
-    /// other sizes.
-    classic_any_corner_from: Option<Tile>,
-    any_corner_from: Option<Tile>,
+    /// Whether the config's search evaluates a board in its best orientation, if it has no veto.
+    reorients_board: bool,
+    /// Whether it has a veto on 4x4.
+    has_veto: bool,
 }
 
 impl HeuristicExplainer {
     pub fn new(config: &Config) -> Self {
-        let is_expectimax = config.search.strategy == StrategyKind::Expectimax;
-        let any_corner_from = config.search.any_corner_from.filter(|_| is_expectimax);
         Self {
             weights: config.heuristic.clone(),
             heuristic: HeuristicEvaluator::new(&config.heuristic),
-            classic_any_corner_from: if config.has_veto() {
-                config.search.for_vetoable_weights().any_corner_from
-            } else {
-                any_corner_from
-            },
-            any_corner_from,
+            reorients_board: config.search.any_corner
+                && config.search.strategy == StrategyKind::Expectimax,
+            has_veto: config.has_veto(),
         }
     }
 
@@ -81,12 +76,12 @@ impl HeuristicExplainer {
                 breakdown(board).static_value() as f32
             }
         };
-        let any_corner_from = if is_classic {
-            self.classic_any_corner_from
+        let is_vetoable = is_classic && self.has_veto;
+        let symmetry = if self.reorients_board && !is_vetoable {
+            best_orientation(board, static_eval)
         } else {
-            self.any_corner_from
+            Symmetry::IDENTITY
         };
-        let symmetry = best_orientation(board, any_corner_from, static_eval);
         let after = if is_classic {
             // The 4x4 search moves on a bitboard, which changes the tiles that exceed four bits.
             Bitboard::pack(symmetry.apply_to_board(board)).afterstates()

@@ -142,7 +142,7 @@ fn tune_keeps_the_veto_of_its_config_and_lowers_the_risk_that_the_weights_add() 
     let folder = TempDir::new().unwrap();
     let poor = "search.allowed_risk = 0.2\n[heuristic]\nempty = 1e5\n";
     fs::write(folder.path().join("config.toml"), poor).unwrap();
-    let tuned = answers(folder.path(), "tune --depth 1 --generations 8", "").remove(0);
+    let tuned = answers(folder.path(), "tune --generations 6", "").remove(0);
     let comparison = &tuned["comparison"];
     let [original, result] = ["a", "b"].map(|side| &comparison[side]);
     assert!(original["veto_share"].as_f64() > Some(0.0), "{tuned}");

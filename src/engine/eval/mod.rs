@@ -23,6 +23,8 @@ use crate::{
     nn::vectors::fast_max,
 };
 
+/// From this tile on, moving the large tiles to another corner is too risky.
+const MIN_REORIENT_TILE: Tile = Tile::from_rank(10);
 /// The lower limit of [`cost_of_losing`]. Differences in value are divided by that cost, so it must
 /// stay positive even if the `loss` weight is 0.
 const MIN_COST_OF_LOSING: f32 = 1.0;
@@ -57,14 +59,9 @@ pub fn cost_of_losing(evaluator: &(impl Evaluator + ?Sized), board: Bitboard) ->
 /// The symmetry under which `value`, a function that favours one corner, rates `board` highest.
 ///
 /// Large tiles may have settled in another corner, by accident or in a game that the user began.
-/// They are left there, and the board is evaluated in another orientation instead. It is the
-/// identity unless the board has a tile of at least `from`.
-pub fn best_orientation(
-    board: Board,
-    from: Option<Tile>,
-    value: impl Fn(Board) -> f32,
-) -> Symmetry {
-    if from.is_none_or(|from| board.max_tile() < from) {
+/// They are left there, and the board is evaluated in another orientation instead.
+pub fn best_orientation(board: Board, value: impl Fn(Board) -> f32) -> Symmetry {
+    if board.max_tile() < MIN_REORIENT_TILE {
         return Symmetry::IDENTITY;
     }
     // `max_by` returns the last of equal values, so reversing makes the identity win a tie.

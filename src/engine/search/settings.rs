@@ -3,7 +3,7 @@
 use std::{num::NonZeroUsize, ops::RangeInclusive, path::PathBuf, time::Duration};
 
 use super::StrategyKind;
-use crate::{engine::eval, game::Tile};
+use crate::engine::eval;
 
 /// The limit on the search for each move.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,9 +29,9 @@ pub struct SearchSettings {
     pub effort: SearchEffort,
     /// `None` for all cores.
     pub threads: Option<NonZeroUsize>,
-    /// From this tile on, expectimax leaves the large tiles in whichever corner they have settled,
-    /// and values the board in the orientation that suits that. `None` if it never does.
-    pub any_corner_from: Option<Tile>,
+    /// Whether expectimax reorients the board when the large tiles have settled in a corner other
+    /// than the one that the evaluator favours.
+    pub any_corner: bool,
     /// Spawns less likely than this are searched one move less deep.
     pub prune_below: f64,
     /// The futility margin: a move is not searched if its static evaluation is below another move's
@@ -49,10 +49,6 @@ impl SearchSettings {
     /// The thread counts that a user may ask for; 0 means all cores.
     pub const THREAD_RANGE: RangeInclusive<usize> = 0..=256;
 
-    /// With `any_corner`: from this tile on, moving the large tiles to another corner is too risky.
-    pub const MIN_ANY_CORNER_TILE: Tile = Tile::from_rank(10);
-    /// The same under the network's veto, which keeps the way home safe for longer.
-    const MIN_VETOABLE_ANY_CORNER_TILE: Tile = Tile::from_rank(13);
     /// Under the veto the weights look at most this many moves ahead. A deeper search would take much of
     /// a short move time from the network, which makes better use of it.
     const MAX_VETOABLE_DEPTH: u8 = 3;
@@ -66,9 +62,8 @@ impl SearchSettings {
         Self {
             effort: SearchEffort::Depth(depth),
             threads: Some(NonZeroUsize::MIN),
-            any_corner_from: self
-                .any_corner_from
-                .and(Some(Self::MIN_VETOABLE_ANY_CORNER_TILE)),
+            // The veto keeps the way home safe.
+            any_corner: false,
             ..self.clone()
         }
     }

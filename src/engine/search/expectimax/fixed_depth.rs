@@ -18,7 +18,7 @@ use crate::{
             transposition::TranspositionTable,
         },
     },
-    game::{Bitboard, Board, SpawnOdds, Tile},
+    game::{Bitboard, Board, SpawnOdds, Symmetry, Tile},
     nn::vectors::fast_max,
     util::memory::prefetch,
 };
@@ -50,7 +50,7 @@ const EASY_MOVE_WEIGHT: f64 = 40.0;
 pub struct FixedDepthTree<E> {
     evaluator: Arc<E>,
     spawns: DepthSpawnTable,
-    any_corner_from: Option<Tile>,
+    any_corner: bool,
     prune_below: f64,
     prune_margin: f32,
     transpositions: TranspositionTable,
@@ -66,7 +66,7 @@ impl<E: Evaluator> FixedDepthTree<E> {
         Self {
             evaluator,
             spawns: DepthSpawnTable::new(odds, settings.prune_below),
-            any_corner_from: settings.any_corner_from,
+            any_corner: settings.any_corner,
             prune_below: settings.prune_below,
             prune_margin: settings.prune_margin,
             transpositions,
@@ -85,7 +85,11 @@ impl<E: Evaluator> GameTree for FixedDepthTree<E> {
 
     fn root(&self, board: Board) -> SearchRoot {
         let value = |board| self.evaluator.value(Bitboard::pack(board));
-        let symmetry = best_orientation(board, self.any_corner_from, value);
+        let symmetry = if self.any_corner {
+            best_orientation(board, value)
+        } else {
+            Symmetry::IDENTITY
+        };
         let loss = cost_of_losing(
             &*self.evaluator,
             Bitboard::pack(symmetry.apply_to_board(board)),

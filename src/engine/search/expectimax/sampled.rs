@@ -15,7 +15,7 @@ use crate::{
             transposition::TranspositionTable,
         },
     },
-    game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Tile},
+    game::{Board, BoardSize, Cell, Direction, PackedLine, SlideResult, SpawnOdds, Symmetry, Tile},
 };
 
 /// The most cells sampled for the spawn after a root move. More give a better mean, and the time
@@ -43,7 +43,7 @@ pub struct SampledTree {
     /// The cost of losing, before it is scaled by the tile sum.
     loss: f32,
     spawns: DepthSpawnTable,
-    any_corner_from: Option<Tile>,
+    any_corner: bool,
     prune_below: f64,
     prune_margin: f32,
     /// Keyed by [`Board::fingerprint`].
@@ -65,7 +65,7 @@ impl SampledTree {
             heuristic: AnySizeHeuristic::new(weights, size),
             loss: weights["loss"],
             spawns: DepthSpawnTable::new(odds, settings.prune_below),
-            any_corner_from: settings.any_corner_from,
+            any_corner: settings.any_corner,
             prune_below: settings.prune_below,
             prune_margin: settings.prune_margin,
             transpositions: TranspositionTable::with_index_bits(TABLE_INDEX_BITS),
@@ -222,8 +222,11 @@ impl GameTree for SampledTree {
     }
 
     fn root(&self, board: Board) -> SearchRoot<Board> {
-        let symmetry =
-            best_orientation(board, self.any_corner_from, |board| self.static_eval(board));
+        let symmetry = if self.any_corner {
+            best_orientation(board, |board| self.static_eval(board))
+        } else {
+            Symmetry::IDENTITY
+        };
         let afterstates = Direction::ALL
             .map(|direction| Some(symmetry.apply_to_board(board.slide(direction)?.after)));
         let values = afterstates.map(|after| Some(self.static_eval(after?)));
@@ -285,7 +288,7 @@ mod tests {
 
     fn tree(size: BoardSize) -> SampledTree {
         let mut context = test_context(SearchEffort::Depth(2));
-        context.settings.any_corner_from = None;
+        context.settings.any_corner = false;
         SampledTree::new(&context.weights, size, &context.odds, &context.settings)
     }
 
