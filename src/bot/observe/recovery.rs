@@ -143,12 +143,15 @@ impl MismatchRecovery {
         if may_be_same_game
             && let Some(transitions) = tracker.infer_moves(context.readings, context.keys, odds)
         {
-            let may_be_half_drawn = is_mid_animation && !context.keys.is_empty();
-            let wait = match transitions.likeliest().moves.len() {
-                // A page that hangs during a burst will still play the remaining keys.
-                moves if moves < context.keys.len() => timing::HANG_TIMEOUT,
-                _ if may_be_half_drawn => timing::LONG_HANG_TIMEOUT,
-                _ => Duration::ZERO,
+            // A page that hangs during a burst will still play the remaining keys.
+            let has_keys_left = transitions.likeliest().moves.len() < context.keys.len();
+            let may_be_half_drawn = is_mid_animation && !context.keys.is_empty() && !has_keys_left;
+            let wait = if has_keys_left {
+                timing::HANG_TIMEOUT
+            } else if may_be_half_drawn {
+                timing::LONG_HANG_TIMEOUT
+            } else {
+                Duration::ZERO
             };
             return if context.mismatch.stable_for < wait {
                 RecoveryAction::Wait
