@@ -56,6 +56,9 @@ fn buttons_beside_a_shrunken_board_and_a_card_after_an_advert_are_chosen_by_labe
 #[ignore = "needs Xvfb and Chromium"]
 fn one_click_teaches_a_card_in_another_script_and_the_next_run_needs_none() {
     let mut page = page_with(TWO_1024S, &format!("'card', {RUSSIAN}"));
+    // The button's label has two lines.
+    page.setup += r"; document.head.insertAdjacentHTML('beforeend',
+        `<style>.filled::after { content: '\\A>>'; white-space: pre } #screen .filled { line-height: 24px }</style>`)";
     // The state tells where the button is, and F2 sets the game back to before its win.
     page.setup += "; let saved;
         addEventListener('keydown', event => {

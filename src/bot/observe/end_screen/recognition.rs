@@ -129,15 +129,15 @@ fn find_own_elements<'a>(
     let mut first_evidence = None;
     let mut own = Vec::new();
     for anchor in headings.into_iter().chain(others) {
-        let surface: Vec<&ScreenElement> = eligible
-            .iter()
-            .copied()
-            .filter(|element| {
-                element
-                    .region
-                    .shares_surface_with(&anchor.region, window_width)
-            })
-            .collect();
+        // A button with a label of two lines passes for a card, which holds nothing else.
+        let may_be_own_card = anchor.is_learned && !anchor.is_button();
+        let is_on_surface = |element: &&ScreenElement| {
+            element
+                .region
+                .shares_surface_with(&anchor.region, window_width)
+                || may_be_own_card && is_next_to(anchor, element)
+        };
+        let surface: Vec<&ScreenElement> = eligible.iter().copied().filter(is_on_surface).collect();
         let Some(evidence) = evidence_from(anchor, &surface) else {
             continue;
         };
@@ -156,6 +156,14 @@ fn is_among(element: &ScreenElement, elements: &[&ScreenElement]) -> bool {
     elements.iter().any(|&other| std::ptr::eq(other, element))
 }
 
+fn is_next_to(anchor: &ScreenElement, other: &ScreenElement) -> bool {
+    anchor
+        .bounds()
+        .grown(MAX_CHOICE_GAP_HEIGHTS * anchor.bounds().y.len())
+        .intersection(other.bounds())
+        .is_some()
+}
+
 fn is_heading(element: &ScreenElement) -> bool {
     matches!(element.label, LabelMeaning::Won | LabelMeaning::Lost)
 }
@@ -163,17 +171,10 @@ fn is_heading(element: &ScreenElement) -> bool {
 /// The evidence that `anchor` gives for the `surface` that it lies on: the elements that share its
 /// card or background. There is none if any of those is labelled as an advert.
 fn evidence_from(anchor: &ScreenElement, surface: &[&ScreenElement]) -> Option<EndScreenEvidence> {
-    let is_next_to = |other: &ScreenElement| {
-        anchor
-            .bounds()
-            .grown(MAX_CHOICE_GAP_HEIGHTS * anchor.bounds().y.len())
-            .intersection(other.bounds())
-            .is_some()
-    };
     let has_other_choice = || {
         surface
             .iter()
-            .any(|other| other.label == LabelMeaning::NewGame && is_next_to(other))
+            .any(|other| other.label == LabelMeaning::NewGame && is_next_to(anchor, other))
     };
     if surface
         .iter()
