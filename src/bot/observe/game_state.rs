@@ -373,6 +373,8 @@ impl GameState {
         let Some((transition, is_certain)) = result else {
             return false;
         };
+        // What follows from a half-drawn frame is no more certain than that frame.
+        let is_certain = is_certain && self.last_confirmed_board.is_none();
         self.tracker.advance_without_learning(&transition, odds);
         self.note_change(now);
         self.hidden_move = (!is_certain).then_some((before, key));
