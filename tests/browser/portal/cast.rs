@@ -6,6 +6,7 @@ use std::{
     io::Cursor,
     os::unix::net::UnixStream,
     path::PathBuf,
+    rc::Rc,
     sync::{
         Arc,
         atomic::{AtomicBool, AtomicU32, Ordering::Relaxed},
@@ -99,12 +100,17 @@ impl Cast {
         )
         .unwrap();
         let counter = self.clone();
+        let last_sent: Rc<RefCell<Option<Shot>>> = Rc::default();
+        let sent_in_old_format = last_sent.clone();
         let listener =
             stream
                 .add_local_listener::<()>()
                 .param_changed(move |stream, (), id, format| {
                     if id == ParamType::Format.as_raw() && format.is_some() {
                         counter.formats_agreed.fetch_add(1, Relaxed);
+                        // The old buffers may go with a picture in them, and the stream's state
+                        // need not show a pause. So the new format starts with a whole picture.
+                        sent_in_old_format.take();
                         stream
                             .update_params(&mut [as_pod(&buffers()), as_pod(&pointer_place())])
                             .unwrap();
@@ -121,7 +127,6 @@ impl Cast {
             )
             .unwrap();
 
-        let last_sent: RefCell<Option<Shot>> = RefCell::default();
         let quitter = main_loop.clone();
         let timer = main_loop.loop_().add_timer(move |_| {
             self.node.store(stream.node_id(), Relaxed);
@@ -132,7 +137,6 @@ impl Cast {
                 stream
                     .update_params(&mut [as_pod(&format(VideoFormat::BGRA))])
                     .unwrap();
-                last_sent.take();
             } else if stream.state() != StreamState::Streaming {
                 last_sent.take();
             } else if shot.send(&stream, last_sent.borrow().as_ref(), hollow_bytes) {
