@@ -33,7 +33,7 @@ pub fn follow_user_moves<D: ReadOnlyDesktop + ?Sized>(
                 let mut moves = game.human_moves.hypotheses.take_moves(
                     endpoints,
                     count,
-                    follower.profile().odds(),
+                    follower.estimates().odds(),
                 );
                 // No move can be recorded while it is unknown which picture is which tile.
                 if turn.board.is_none() {

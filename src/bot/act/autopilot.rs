@@ -213,7 +213,7 @@ impl Autopilot {
                 Err(PermitDenial::Pause(
                     PauseReason::PageChanged | PauseReason::KeysUnanswered,
                 )) if game.has_just_won() => {
-                    ask_for_click(driver, user, game, follower.profile().odds())?;
+                    ask_for_click(driver, user, game, follower.estimates().odds())?;
                     self.idle(driver)?;
                 }
                 Err(denial) => {

@@ -192,12 +192,13 @@ pub fn continue_after_win<D: Desktop + ?Sized>(
                     if !is_repeat {
                         user.notify(SessionNotice::ContinuingAfterWin);
                     }
-                    driver.wait(timing::OVERLAY_FADE + follower.profile().latency().frame_lag())?;
+                    driver
+                        .wait(timing::OVERLAY_FADE + follower.estimates().latency().frame_lag())?;
                     return Ok(true);
                 }
             }
         }
-        Ok(None) => ask_for_click(driver, user, game, follower.profile().odds())?,
+        Ok(None) => ask_for_click(driver, user, game, follower.estimates().odds())?,
         Err(denial) => user.report_denial(denial, driver.now())?,
     }
     driver.wait(timing::CONSENT_INTERVAL)?;

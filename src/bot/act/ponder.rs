@@ -69,9 +69,9 @@ impl Ponderer {
         min_page_interval: Duration,
     ) -> Result<()> {
         let delay = if detects_early {
-            follower.profile().latency().early_detection_delay()
+            follower.estimates().latency().early_detection_delay()
         } else {
-            follower.profile().latency().first_capture_delay()
+            follower.estimates().latency().first_capture_delay()
         };
         let first_frame_at = driver.now() + delay;
         let is_page_due = first_frame_at
@@ -85,7 +85,7 @@ impl Ponderer {
         self.pondered.clear();
         // After a burst there are too many boards for pondering to pay.
         if detects_early && game.pending_directions().len() == 1 {
-            for (board, _) in results.boards(follower.profile().odds()) {
+            for (board, _) in results.boards(follower.estimates().odds()) {
                 if driver.now() >= free_until {
                     break;
                 }

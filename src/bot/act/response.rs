@@ -54,7 +54,7 @@ pub fn watch<D: Desktop + ?Sized>(
             WatchOutcome::EndScreen(screen, stable_for) if screen.kind() == EndScreenKind::Loss => {
                 // This screen does not confirm the loss, or it would have ended the game.
                 if stable_for >= timing::HANG_TIMEOUT {
-                    ask_for_click(driver, user, game, follower.profile().odds())?;
+                    ask_for_click(driver, user, game, follower.estimates().odds())?;
                 }
                 driver.wait(timing::CONSENT_INTERVAL)?;
             }

@@ -173,7 +173,7 @@ impl Restarter {
             NextRestartStep::Wait => return Ok(()),
             NextRestartStep::ReportHidden => return user.pause(PauseReason::Hidden, driver.now()),
             NextRestartStep::AskUser => {
-                return ask_for_click(driver, user, finished, follower.profile().odds());
+                return ask_for_click(driver, user, finished, follower.estimates().odds());
             }
         };
         match outcome {

@@ -128,8 +128,8 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
 
     /// Whether more keys may follow the next one before its result is seen.
     fn may_burst(&self) -> bool {
-        self.follower.profile().pace() == Pace::Turbo
-            && !self.follower.profile().needs_verification()
+        self.follower.estimates().pace() == Pace::Turbo
+            && !self.follower.estimates().needs_verification()
             && !self.driver.is_board_text()
             && self.keys.accepts_bursts()
             && self.follower.page().is_undisturbed()
@@ -173,7 +173,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
             let Some(direction) = burst.extend(
                 policy,
                 self.ponderer.strategy(),
-                self.follower.profile().odds(),
+                self.follower.estimates().odds(),
             ) else {
                 return Ok(());
             };
@@ -198,7 +198,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
     /// Whether each of `results` can be read before it is still. A tile that has never been seen
     /// must be learned from a still frame.
     fn can_detect_early(&self, results: &UnseenBoardOdds) -> bool {
-        self.follower.profile().pace() != Pace::Careful
+        self.follower.estimates().pace() != Pace::Careful
             && self.keys.is_warmed_up()
             && self.game.tracker.certain_board().is_some()
             && !results.may_contain(|tile| !self.game.tracker.palette().knows(tile))
@@ -230,7 +230,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
             detects_early,
             min_page_interval,
         )?;
-        let deadline = sent_at + self.follower.profile().latency().response_timeout();
+        let deadline = sent_at + self.follower.estimates().latency().response_timeout();
         if detects_early
             && self
                 .follower
@@ -256,7 +256,7 @@ impl<'a, 'd, 'u, D: Desktop + ?Sized> MoveSender<'a, 'd, 'u, D> {
         UnseenBoardOdds::after_move(before, direction).is_risky_to_repeat(
             direction,
             self.ponderer.strategy(),
-            self.follower.profile().odds(),
+            self.follower.estimates().odds(),
             MAX_REPEAT_RISK,
         )
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{frames::FrameReader, profile::RunEstimates};
+use super::{estimates::RunEstimates, frames::FrameReader};
 use crate::{
     bot::{
         observe::{early_move::EarlyMoveDetector, game_state::GameState},
@@ -20,40 +20,41 @@ use crate::{
 pub fn detect<D: ReadOnlyDesktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
     frames: &mut FrameReader,
-    profile: &mut RunEstimates,
+    estimates: &mut RunEstimates,
     game: &mut GameState,
 ) -> Result<Option<BoardTransition>> {
-    let Some(keys) = &mut game.pending else {
+    let Some(pending) = &mut game.pending else {
         return Ok(None);
     };
-    let spawns = profile.spawn_tiles();
+    let spawns = estimates.spawn_tiles();
     let mut detector = EarlyMoveDetector::new(
         game.tracker.board(),
-        &keys.directions,
-        profile.odds(),
-        profile.latency(),
+        &pending.directions,
+        estimates.odds(),
+        estimates.latency(),
     );
     let transition = loop {
-        if driver.now() >= keys.sent_at + profile.latency().early_detection_timeout() {
-            profile.note_early_miss();
+        if driver.now() >= pending.sent_at + estimates.latency().early_detection_timeout() {
+            estimates.note_early_miss();
             break None;
         }
         let (observations, capture) =
             frames.capture_animation(driver, game.tracker.palette(), &spawns, |observations| {
                 detector.poll_needs_numerals(observations)
             })?;
-        let delay = capture.began.saturating_sub(keys.sent_at);
+        let delay = capture.began.saturating_sub(pending.sent_at);
         log::trace!("{:4} ms: {observations:?}", delay.as_millis());
         if let Some((detection, shown_for)) =
-            detector.handle_frame(&observations, capture, profile.odds())
+            detector.handle_frame(&observations, capture, estimates.odds())
         {
-            profile.note_early_detection(delay, shown_for, detection.is_growing);
+            estimates.note_early_detection(delay, shown_for, detection.is_growing);
             break Some(detection.transition);
         }
         driver.sleep_until_next_frame(capture, timing::FAST_FRAME_INTERVAL);
     };
-    if profile.needs_verification() {
-        keys.prediction = Some(detector.prediction(transition.map(|transition| transition.board)));
+    if estimates.needs_verification() {
+        pending.prediction =
+            Some(detector.prediction(transition.map(|transition| transition.board)));
         return Ok(None);
     }
     Ok(transition)

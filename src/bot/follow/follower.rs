@@ -8,10 +8,10 @@ use super::{
     board_search::OtherBoardSearch,
     early_move,
     end_screens::EndScreenReader,
+    estimates::RunEstimates,
     frames::{ClassifiedFrame, FrameReader},
     investigation::{Investigation, InvestigationFinding},
     outcome::WatchOutcome,
-    profile::RunEstimates,
     updater::GameUpdater,
     user::UserChannel,
     window,
@@ -38,7 +38,7 @@ use crate::{
 /// Follows games on screen, and keeps what it learns from one game to the next. The session lends
 /// it the driver, the user's channel and the game for each call.
 pub struct GameFollower {
-    profile: RunEstimates,
+    estimates: RunEstimates,
     frames: FrameReader,
     page: PageMonitor,
     end_screens: EndScreenReader,
@@ -48,7 +48,7 @@ pub struct GameFollower {
 impl GameFollower {
     pub fn new(options: &SessionOptions) -> Self {
         Self {
-            profile: RunEstimates::new(&options.settings, options.odds.clone()),
+            estimates: RunEstimates::new(&options.settings, options.odds.clone()),
             frames: FrameReader::default(),
             page: PageMonitor::default(),
             end_screens: EndScreenReader::new(options.learned_buttons.clone()),
@@ -56,8 +56,8 @@ impl GameFollower {
         }
     }
 
-    pub fn profile(&self) -> &RunEstimates {
-        &self.profile
+    pub fn estimates(&self) -> &RunEstimates {
+        &self.estimates
     }
 
     pub fn frames(&self) -> &FrameReader {
@@ -95,7 +95,7 @@ impl GameFollower {
 
     /// Keeps what was learned of the game, except where the user has changed its setting.
     pub fn reconfigure(&mut self, old: &PlaySettings, new: &PlaySettings, odds: SpawnOdds) {
-        self.profile.reconfigure(old, new, odds);
+        self.estimates.reconfigure(old, new, odds);
     }
 
     /// Reads a still frame of a board that is not tracked yet.
@@ -117,7 +117,7 @@ impl GameFollower {
         game: &mut GameState,
     ) -> Result<bool> {
         let Some(transition) =
-            early_move::detect(driver, &mut self.frames, &mut self.profile, game)?
+            early_move::detect(driver, &mut self.frames, &mut self.estimates, game)?
         else {
             return Ok(false);
         };
@@ -157,7 +157,7 @@ impl GameFollower {
 
             let frame = self.frames.capture(driver, &game.tracker)?;
             let capture = frame.shot.capture;
-            game.note_winning_frame(&frame.readings, self.profile.odds());
+            game.note_winning_frame(&frame.readings, self.estimates.odds());
             log::trace!(
                 "{:4} ms: {}",
                 (capture.ended - began).as_millis(),
@@ -210,8 +210,8 @@ impl GameFollower {
             &frame.readings,
             frame.shot.capture,
             &game.tracker,
-            self.profile.odds(),
-            self.profile.latency(),
+            self.estimates.odds(),
+            self.estimates.latency(),
         ) {
             SettleOutcome::Moved(settled) => Ok(Some(
                 self.updater(driver, user, game)
@@ -245,14 +245,14 @@ impl GameFollower {
         let observations = self.frames.observe_human_move(
             frame,
             game.tracker.palette(),
-            &self.profile.spawn_tiles(),
+            &self.estimates.spawn_tiles(),
         );
         log::trace!("{observations:?}");
         let change = game.human_moves.handle_frame(
             observations,
             frame.shot.capture,
             &game.tracker,
-            self.profile.odds(),
+            self.estimates.odds(),
         )?;
         let outcome = self.updater(driver, user, game).apply_human_move(change);
         // The screen may be a move ahead, so this frame is no evidence for a key.
@@ -276,7 +276,7 @@ impl GameFollower {
             game,
             &mut self.page,
             &mut self.end_screens,
-            self.profile.odds(),
+            self.estimates.odds(),
             frame,
         );
         let finding = match mismatch {
@@ -307,7 +307,7 @@ impl GameFollower {
             ),
             InvestigationFinding::OtherGame => self
                 .frames
-                .new_tracker(&frame.shot, game.tracker.palette(), self.profile.odds())
+                .new_tracker(&frame.shot, game.tracker.palette(), self.estimates.odds())
                 .map(|tracker| self.updater(driver, user, game).change_game(tracker)),
         })
     }
@@ -322,7 +322,7 @@ impl GameFollower {
             driver,
             user,
             game,
-            &mut self.profile,
+            &mut self.estimates,
             &mut self.end_screens,
             &mut self.search,
         )

@@ -3,8 +3,8 @@
 use anyhow::Result;
 
 use super::{
-    board_search::OtherBoardSearch, end_screens::EndScreenReader, outcome::WatchOutcome,
-    profile::RunEstimates, user::UserChannel,
+    board_search::OtherBoardSearch, end_screens::EndScreenReader, estimates::RunEstimates,
+    outcome::WatchOutcome, user::UserChannel,
 };
 use crate::{
     bot::{
@@ -29,7 +29,7 @@ pub struct GameUpdater<'a, 'd, 'u, D: ?Sized> {
     driver: &'a mut DesktopDriver<'d, D>,
     user: &'a mut UserChannel<'u>,
     game: &'a mut GameState,
-    profile: &'a mut RunEstimates,
+    estimates: &'a mut RunEstimates,
     end_screens: &'a mut EndScreenReader,
     search: &'a mut OtherBoardSearch,
 }
@@ -39,7 +39,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         driver: &'a mut DesktopDriver<'d, D>,
         user: &'a mut UserChannel<'u>,
         game: &'a mut GameState,
-        profile: &'a mut RunEstimates,
+        estimates: &'a mut RunEstimates,
         end_screens: &'a mut EndScreenReader,
         search: &'a mut OtherBoardSearch,
     ) -> Self {
@@ -47,7 +47,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
             driver,
             user,
             game,
-            profile,
+            estimates,
             end_screens,
             search,
         }
@@ -56,7 +56,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
     /// Applies the expected move, which has come to rest.
     pub fn apply_settled_move(&mut self, settled: &SettledMove) -> WatchOutcome {
         if let Some(keys) = &self.game.pending
-            && let Some(notice) = self.profile.note_settled(keys, settled)
+            && let Some(notice) = self.estimates.note_settled(keys, settled)
         {
             self.user.notify(notice);
         }
@@ -131,7 +131,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         if was_animating {
             let is_mismatch =
                 jump == BoardJump::AgainstTheRules || was_burst && jump == BoardJump::Ahead;
-            if is_mismatch && let Some(notice) = self.profile.note_mismatch(was_burst) {
+            if is_mismatch && let Some(notice) = self.estimates.note_mismatch(was_burst) {
                 self.user.notify(notice);
             }
         } else if let [key] = keys[..]
@@ -162,9 +162,10 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         let is_new_game = tracker.board().tiles().count() <= Board::MAX_STARTING_TILES;
         let has_learned = is_new_game && self.learn_button(ButtonEffect::NewGame);
         self.end_screens.forget_click();
-        if has_learned && let Some((kind, _)) = self.game.expected_end_screen(self.profile.odds()) {
+        if has_learned && let Some((kind, _)) = self.game.expected_end_screen(self.estimates.odds())
+        {
             self.game
-                .end_by_user_restart(kind, self.profile.odds(), self.driver.now());
+                .end_by_user_restart(kind, self.estimates.odds(), self.driver.now());
         }
         WatchOutcome::OtherGame(Box::new(tracker))
     }
@@ -189,14 +190,14 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
             .map_cells(|cell| is_settled[cell] && !has_overlay);
         self.game
             .tracker
-            .advance(transitions, readings, &is_learnable, self.profile.odds());
+            .advance(transitions, readings, &is_learnable, self.estimates.odds());
         self.note_transition(transitions.likeliest());
     }
 
     fn advance_without_learning(&mut self, transition: &BoardTransition) {
         self.game
             .tracker
-            .advance_without_learning(transition, self.profile.odds());
+            .advance_without_learning(transition, self.estimates.odds());
         self.note_transition(transition);
     }
 
@@ -204,7 +205,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
         self.user.notify(SessionNotice::Jumped(
             self.game.tracker.classify_jump(board),
         ));
-        self.game.tracker.resync_to(board, self.profile.odds());
+        self.game.tracker.resync_to(board, self.estimates.odds());
         self.note_change();
     }
 
@@ -217,7 +218,7 @@ impl<'a, 'd, 'u, D: ReadOnlyDesktop + ?Sized> GameUpdater<'a, 'd, 'u, D> {
             .last()
             .filter(|_| self.game.tracker.certain_board().is_some())
             .map(|&(_, tile)| tile);
-        if let Some(notice) = self.profile.note_move(spawn) {
+        if let Some(notice) = self.estimates.note_move(spawn) {
             self.user.notify(notice);
         }
     }

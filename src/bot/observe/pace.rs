@@ -110,29 +110,39 @@ mod tests {
                 .size()
                 .map_cells(|cell| (cell == at).then_some(Tile::TWO)),
         };
-        let mut limiter = PaceFallback::new(Pace::Turbo);
+        let mut pace_fallback = PaceFallback::new(Pace::Turbo);
         for _ in 0..VERIFICATION_MOVES {
-            assert!(limiter.check(&grown_in(Cell::new(1, 2)), settled).is_none());
+            assert!(
+                pace_fallback
+                    .check(&grown_in(Cell::new(1, 2)), settled)
+                    .is_none()
+            );
         }
-        assert!(!limiter.needs_verification());
+        assert!(!pace_fallback.needs_verification());
         assert!(
-            limiter.check(&grown_in(Cell::new(0, 0)), settled).is_none()
-                && limiter.needs_verification()
+            pace_fallback
+                .check(&grown_in(Cell::new(0, 0)), settled)
+                .is_none()
+                && pace_fallback.needs_verification()
         );
-        assert!(limiter.check(&grown_in(Cell::new(0, 0)), settled).is_some());
-        assert_eq!(limiter.pace(), Pace::Careful);
+        assert!(
+            pace_fallback
+                .check(&grown_in(Cell::new(0, 0)), settled)
+                .is_some()
+        );
+        assert_eq!(pace_fallback.pace(), Pace::Careful);
     }
 
     #[test]
     fn only_two_failures_close_together_slow_it_down_and_bursts_go_first() {
-        let mut limiter = PaceFallback::new(Pace::Turbo);
-        limiter.note_mismatch(true);
+        let mut pace_fallback = PaceFallback::new(Pace::Turbo);
+        pace_fallback.note_mismatch(true);
         for _ in 0..FAILURE_WINDOW_MOVES {
-            limiter.note_move();
+            pace_fallback.note_move();
         }
         let paces = [true, true, false, false].map(|was_burst| {
-            limiter.note_mismatch(was_burst);
-            limiter.pace()
+            pace_fallback.note_mismatch(was_burst);
+            pace_fallback.pace()
         });
         assert_eq!(paces, [Pace::Turbo, Pace::Fast, Pace::Fast, Pace::Careful]);
     }

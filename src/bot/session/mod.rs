@@ -272,7 +272,7 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
         Ok(BoardTracker::join(
             &reading,
             &self.palette,
-            self.follower.profile().odds(),
+            self.follower.estimates().odds(),
         ))
     }
 
@@ -328,8 +328,8 @@ impl<D: ReadOnlyDesktop + ?Sized, R: SessionRole<D>> PlaySession<'_, D, R> {
                 .reconfigure(self.user.settings(), &update.settings, update.odds);
             self.user.set_settings(update.settings);
         }
-        if *self.follower.profile().odds() != self.assumed_odds {
-            self.assumed_odds = self.follower.profile().odds().clone();
+        if *self.follower.estimates().odds() != self.assumed_odds {
+            self.assumed_odds = self.follower.estimates().odds().clone();
             self.role.strategy().set_spawn_odds(&self.assumed_odds);
         }
         let analysis = self.role.analyse(game.board());

@@ -19,7 +19,7 @@ use crate::{
 /// returns a notice has changed the pace or the odds.
 pub struct RunEstimates {
     latency: LatencyEstimator,
-    limiter: PaceFallback,
+    pace_fallback: PaceFallback,
     spawns: SpawnOddsEstimator,
 }
 
@@ -27,7 +27,7 @@ impl RunEstimates {
     pub(super) fn new(settings: &PlaySettings, odds: SpawnOdds) -> Self {
         Self {
             latency: LatencyEstimator::new(settings.animation),
-            limiter: PaceFallback::new(settings.pace),
+            pace_fallback: PaceFallback::new(settings.pace),
             spawns: SpawnOddsEstimator::new(odds, settings.learn_spawns),
         }
     }
@@ -38,7 +38,7 @@ impl RunEstimates {
             self.latency = LatencyEstimator::new(new.animation);
         }
         if new.pace != old.pace {
-            self.limiter = PaceFallback::new(new.pace);
+            self.pace_fallback = PaceFallback::new(new.pace);
         }
         self.spawns.reconfigure(odds, new.learn_spawns);
     }
@@ -49,12 +49,12 @@ impl RunEstimates {
 
     /// The configured pace, or a slower one if that kept failing.
     pub fn pace(&self) -> Pace {
-        self.limiter.pace()
+        self.pace_fallback.pace()
     }
 
     /// Whether an early detection must still be checked against the still frame.
     pub fn needs_verification(&self) -> bool {
-        self.limiter.needs_verification()
+        self.pace_fallback.needs_verification()
     }
 
     pub fn odds(&self) -> &SpawnOdds {
@@ -96,19 +96,19 @@ impl RunEstimates {
             self.latency
                 .note_settled(settled_at.saturating_sub(keys.sent_at));
         }
-        self.limiter
+        self.pace_fallback
             .check(keys.prediction.as_ref()?, settled.steps.likeliest().board)
     }
 
     /// Counts a move, and its new tile if that is certain.
     pub(super) fn note_move(&mut self, spawn: Option<Tile>) -> Option<SessionNotice> {
-        self.limiter.note_move();
+        self.pace_fallback.note_move();
         let has_changed = self.spawns.observe(spawn?);
         has_changed.then(|| SessionNotice::SpawnsLearned(self.odds().clone()))
     }
 
     /// Keys that were sent before the board was still led to one that the rules do not explain.
     pub(super) fn note_mismatch(&mut self, was_burst: bool) -> Option<SessionNotice> {
-        self.limiter.note_mismatch(was_burst)
+        self.pace_fallback.note_mismatch(was_burst)
     }
 }
