@@ -165,7 +165,8 @@ impl Autopilot {
         turn: &Turn,
     ) -> Result<TurnOutcome> {
         let spacing = self.keys.ready_at().saturating_sub(driver.now());
-        wait_unless_paused(driver, user, user.settings().delay.max(spacing))?;
+        let delay = user.settings().delay.max(spacing);
+        wait_unless_steered(driver, user, delay)?;
         loop {
             if user.poll_update() {
                 return Ok(TurnOutcome::ConfigUpdated);
@@ -364,15 +365,16 @@ impl Autopilot {
     }
 }
 
-/// Sleeps for `duration`, or until the user pauses the bot. Fails if they ask it to stop.
-fn wait_unless_paused<D: Desktop + ?Sized>(
+/// Sleeps for `duration`, or until the user pauses the bot or changes its settings. Fails if they
+/// ask it to stop.
+fn wait_unless_steered<D: Desktop + ?Sized>(
     driver: &mut DesktopDriver<D>,
-    user: &UserChannel,
+    user: &mut UserChannel,
     duration: Duration,
 ) -> Result<()> {
     let end = driver.now() + duration;
     driver.check_cancelled()?;
-    while driver.now() < end && !user.wants_pause() {
+    while driver.now() < end && !user.wants_pause() && !user.poll_update() {
         driver.wait(
             end.saturating_sub(driver.now())
                 .min(timing::CANCEL_POLL_INTERVAL),

@@ -215,3 +215,24 @@ fn play_ends_with_the_move_that_reaches_the_score() {
             && log.last_summary().is_joined
     );
 }
+
+#[test]
+fn a_config_update_cuts_a_long_delay_short() {
+    /// More polls than a turn makes without waiting.
+    const POLLS_BEFORE_UPDATE: u32 = 20;
+    let mut desktop = desktop(3, "");
+    let mut options = options(2);
+    let mut update = Some(ConfigUpdate {
+        settings: options.settings.clone(),
+        odds: options.odds.clone(),
+        strategy: search::build(&test_context(SearchEffort::Depth(1))),
+    });
+    options.settings.delay = 60 * SECOND;
+    let mut polls = 0;
+    let log = steered(&mut desktop, options, &mut |_, _| {
+        polls += 1;
+        update.take_if(|_| polls > POLLS_BEFORE_UPDATE)
+    });
+    assert_eq!(log.entries.len(), 2);
+    assert!(desktop.now() < 10 * SECOND, "{:?}", desktop.now());
+}
