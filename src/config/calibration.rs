@@ -122,7 +122,7 @@ fn read_appearance(entry: &ConfigValue) -> Result<TileAppearance, ConfigParseErr
 }
 
 /// Writes the region and the colours into the config at `path`, and leaves the rest as the user has
-/// it. A new file gets all the commented defaults. Thumbnails are removed, so they must have been
+/// it, comments and the colours of other tiles included. A new file gets all the commented defaults. Thumbnails are removed, so they must have been
 /// saved elsewhere.
 pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
     edit::rewrite(Some(path), path, |document| {
@@ -145,14 +145,15 @@ pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
         if let Some(table) = section.as_table_like_mut() {
             table.remove("palette");
         }
-        let colours: InlineTable = palette_entries(&calibration.palette)
-            .map(|(key, appearance)| (key, hex_colour(appearance.colour)))
-            .collect();
-        section["colours"] = if section.is_inline_table() {
-            toml_edit::value(colours)
+        let no_colours = if section.is_inline_table() {
+            toml_edit::value(InlineTable::new())
         } else {
-            Item::Table(colours.into_table())
+            toml_edit::table()
         };
+        let colours = section["colours"].or_insert(no_colours);
+        for (key, appearance) in palette_entries(&calibration.palette) {
+            set_keeping_comment(&mut colours[&key], hex_colour(appearance.colour).into());
+        }
     })
 }
 

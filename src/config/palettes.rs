@@ -3,6 +3,7 @@
 
 use std::{
     cmp::Reverse,
+    collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
     time::SystemTime,
@@ -11,7 +12,15 @@ use std::{
 use anyhow::Result;
 
 use super::{Calibration, CalibrationSection, Config, save_palette};
-use crate::{util::files, vision::Palette};
+use crate::{
+    game::Tile,
+    util::files,
+    vision::{Colour, Palette},
+};
+
+/// A config's game is told by the colours of this many of its smallest tiles. Those of larger ones
+/// may be the user's own, or left from a game that was calibrated earlier.
+const COMPARED_COLOURS: usize = 3;
 
 /// The calibration to play by under this config. `None` if the user has never calibrated.
 pub fn load_calibration(config: &Config) -> Option<Calibration> {
@@ -82,7 +91,7 @@ fn choose_calibration(
             palette: game.palette,
         });
     };
-    let palette = match games.find(|game| game.palette.matches_most_colours(&configured.colours)) {
+    let palette = match games.find(|game| is_configured_game(&game.palette, configured)) {
         Some(same_game) => same_game.palette,
         None => configured.palette.clone(),
     };
@@ -90,6 +99,22 @@ fn choose_calibration(
         region: configured.region,
         palette,
     })
+}
+
+/// Whether `palette` is of the game that `configured` describes, and has at least as much to offer
+/// as most of that section's own thumbnails.
+fn is_configured_game(palette: &Palette, configured: &CalibrationSection) -> bool {
+    let compared: BTreeMap<Tile, Colour> = configured
+        .colours
+        .iter()
+        .map(|(&tile, &colour)| (tile, colour))
+        .filter(|&(tile, _)| palette.knows(tile))
+        .take(COMPARED_COLOURS)
+        .collect();
+    let is_comparable = !compared.is_empty() || configured.colours.is_empty();
+    is_comparable
+        && palette.matches_most_colours(&compared)
+        && palette.matches_most_colours(&configured.palette.colours())
 }
 
 fn save_in(folder: &Path, calibration: &Calibration) -> Result<()> {
@@ -111,10 +136,7 @@ fn save_in(folder: &Path, calibration: &Calibration) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{
-        game::Tile,
-        vision::{Rect, TileAppearance},
-    };
+    use crate::vision::{Rect, TileAppearance};
 
     /// A game whose colours follow from `shade`, with this many tiles known.
     fn game(shade: u8, tiles: u8) -> Calibration {
@@ -159,6 +181,16 @@ mod tests {
             chosen(Some(section(&game(120, 3), Palette::default()))),
             Some(game(120, 0))
         );
+    }
+
+    #[test]
+    fn the_colours_of_larger_tiles_do_not_hide_the_calibrated_game() {
+        let folder = tempfile::tempdir().unwrap();
+        save_in(folder.path(), &game(50, 9)).unwrap();
+        let mut configured = section(&game(200, 12), Palette::default());
+        configured.colours.extend(game(50, 2).palette.colours());
+        let chosen = choose_calibration(load_all(folder.path()), Some(&configured));
+        assert_eq!(chosen.unwrap().palette, game(50, 9).palette);
     }
 
     #[test]

@@ -296,6 +296,35 @@ fn saving_a_calibration_keeps_the_users_text() {
 }
 
 #[test]
+fn calibrating_again_keeps_the_users_colours_and_comments() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("config.toml");
+    let region = "region = [5, 6, 300, 300]";
+    for original in [
+        format!(
+            "[calibration]\n{region}\n# A\n[calibration.colours] # B\n# C\n\
+             2 = \"#000000\" # D\n\"512\" = \"#abcdef\" # E\n# F\n"
+        ),
+        format!(
+            "[calibration]\n{region} # A\ncolours.2 = \"#000000\" # B\ncolours.512 = \"#abcdef\""
+        ),
+        format!("calibration = {{ {region}, colours = {{ 512 = \"#abcdef\" }} }} # A"),
+    ] {
+        std::fs::write(&path, &original).unwrap();
+        save_calibration(&path, &calibration(1)).unwrap();
+        let mut expected = calibration_section(1, Palette::default());
+        expected
+            .colours
+            .insert(Tile::from_rank(9), [0xab, 0xcd, 0xef]);
+        assert_eq!(Config::load(&path).unwrap().calibration, Some(expected));
+        let text = std::fs::read_to_string(&path).unwrap();
+        for comment in ["# A", "# B", "# C", "# D", "# E", "# F"] {
+            assert_eq!(text.contains(comment), original.contains(comment), "{text}");
+        }
+    }
+}
+
+#[test]
 fn a_file_with_a_mistake_is_not_overwritten() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("config.toml");
