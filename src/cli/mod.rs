@@ -215,7 +215,7 @@ fn dispatch(cli: Cli) -> Result<()> {
         cli.command
             .paths(&config)
             .with_inputs("the config", config_source.protected_file())
-            .check_no_overwrite()
+            .check_outputs()
             .map_err(bad_input)?;
         Ok(CommandContext {
             config,

@@ -10,12 +10,12 @@ use crate::{
     app::{
         grading::{self, GraderPurpose},
         messages::{format::pluralise, grades},
-        paths::CommandFiles,
+        paths::{CommandFiles, OutputKind},
         report,
     },
     player::PlayerFactory,
     record::ParsedRecord,
-    review::{GameReview, GradeTally, MoveGrade},
+    review::{GameReview, GradeTally, MoveGrade, PAGE_MARKER},
     util::{error::bad_input, files},
 };
 
@@ -62,9 +62,15 @@ struct MistakeJson {
 
 impl ReportArgs {
     pub fn paths(&self) -> CommandFiles {
+        let kind = match self.out {
+            Some(_) => OutputKind::Named,
+            None => OutputKind::Derived {
+                marker: PAGE_MARKER,
+            },
+        };
         CommandFiles::default()
             .with_inputs("the record", [&self.record])
-            .with_outputs("--out", [self.out_path()])
+            .with_outputs_of_kind(kind, "--out", [self.out_path()])
     }
 
     fn out_path(&self) -> PathBuf {

@@ -16,7 +16,9 @@ use super::{
 };
 use crate::{
     app::{
-        interrupt::cancel_on_interrupt, messages::players::describe_config, paths::CommandFiles,
+        interrupt::cancel_on_interrupt,
+        messages::{format::backup_message, players::describe_config},
+        paths::{CommandFiles, OutputKind},
         tune,
     },
     config::{self, Config},
@@ -24,7 +26,7 @@ use crate::{
         GenerationReport, TuningBudget, TuningCheckpointFile, TuningRun,
         arena::{ComparisonBasis, Contestant},
     },
-    util::error::bad_input,
+    util::{error::bad_input, files},
 };
 
 /// Search for better weights for your config, by simulated games
@@ -70,13 +72,11 @@ pub struct TuneArgs {
 
 impl TuneArgs {
     pub fn paths(&self, config: &Config) -> CommandFiles {
-        self.search.paths(config).with_outputs(
-            "--out",
-            [
-                &self.out,
-                TuningCheckpointFile::for_output(&self.out).path(),
-            ],
-        )
+        let checkpoint = TuningCheckpointFile::for_output(&self.out);
+        self.search
+            .paths(config)
+            .with_outputs_of_kind(OutputKind::Config, "--out", [&self.out])
+            .with_outputs("--out", [checkpoint.path()])
     }
 }
 
@@ -127,6 +127,10 @@ pub fn run(args: &TuneArgs, context: CommandContext) -> Result<()> {
     bar.finish_and_clear();
     let is_written = tune::is_worth_saving(&comparison, &cancel);
     if is_written {
+        // Since the earlier run, the user may have edited its result or put another file there.
+        if let Some(backup) = files::back_up(&args.out)? {
+            output::print_stderr(backup_message(&backup));
+        }
         config::save_weights(
             context.config_source.path.as_deref(),
             &args.out,

@@ -36,6 +36,8 @@ use crate::{
     util::files,
 };
 
+/// The name of the config that is used when none is named.
+pub const FILE_NAME: &str = "config.toml";
 /// The newest `version` of config.toml that this build reads.
 const VERSION: u32 = 1;
 /// A larger file is no config, and is refused before it fills the memory.
@@ -74,7 +76,7 @@ impl Config {
     /// The file to use when none is named: ./config.toml, or else the one in the user's config
     /// folder. `None` if neither exists.
     pub fn find_path() -> Option<PathBuf> {
-        [Some(PathBuf::from("config.toml")), Self::user_path().ok()]
+        [Some(PathBuf::from(FILE_NAME)), Self::user_path().ok()]
             .into_iter()
             .flatten()
             .find(|path| path.exists())
@@ -82,7 +84,7 @@ impl Config {
 
     /// The path of config.toml in the user's config folder. The file need not exist.
     pub fn user_path() -> anyhow::Result<PathBuf> {
-        Ok(files::config_folder()?.join("config.toml"))
+        Ok(files::config_folder()?.join(FILE_NAME))
     }
 
     /// Reads and checks the file at `path`, or else the preset of that name.

@@ -1,6 +1,6 @@
 //! The built-in configs, usable by name wherever a config file is.
 
-use std::path::Path;
+use std::{ffi::OsStr, path::Path};
 
 use anyhow::{Result, ensure};
 
@@ -38,6 +38,11 @@ pub fn lookup(path: &Path) -> Option<&'static str> {
     (!path.is_file()).then_some(text)
 }
 
+/// Whether a built-in config has this name, in any letter case.
+pub fn is_name(file_name: &OsStr) -> bool {
+    all().any(|(name, _)| file_name.eq_ignore_ascii_case(name))
+}
+
 /// All the names, separated by commas, for a message.
 pub fn names() -> String {
     all().map(|(name, _)| name).collect::<Vec<_>>().join(", ")
@@ -46,9 +51,7 @@ pub fn names() -> String {
 /// Fails if a new file at `path` would hide a built-in config from commands that are run in its
 /// folder.
 pub fn ensure_not_shadowing(path: &Path) -> Result<()> {
-    let is_preset_name = path
-        .file_name()
-        .is_some_and(|file| all().any(|(name, _)| file.eq_ignore_ascii_case(name)));
+    let is_preset_name = path.file_name().is_some_and(is_name);
     let shown = path.display();
     ensure!(
         !is_preset_name || path.is_file(),

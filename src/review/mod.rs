@@ -16,5 +16,5 @@ mod tests;
 pub use game_review::GameReview;
 pub use grade::MoveGrade;
 pub use grader::{MoveAssessment, MoveGrader, PositionAssessment, grader_config};
-pub use page::render_page;
+pub use page::{PAGE_MARKER, render_page};
 pub use tally::{GradeTally, GradedMove};

@@ -10,6 +10,8 @@ use crate::{
 };
 
 const PAGE_TEMPLATE: &str = include_str!("../../assets/report.html");
+/// Text that is in the page of every release, and tells it from a file of the user's.
+pub const PAGE_MARKER: &str = "<title>bot2048 re";
 
 /// The HTML of the page. `reviews` has one element for each of the record's games.
 pub fn render_page(title: &str, record: &ParsedRecord, reviews: &[GameReview]) -> String {

@@ -88,6 +88,17 @@ impl AtomicFile {
     }
 }
 
+/// Copies any file at `path` to the first free one of the names FILE.old, FILE.old2 and so on, and
+/// returns that name.
+pub fn back_up(path: &Path) -> anyhow::Result<Option<PathBuf>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let backup = reserve_backup_path(path).with_context(|| cannot_write_message(path))?;
+    fs::copy(path, &backup).with_context(|| cannot_write_message(&backup))?;
+    Ok(Some(backup))
+}
+
 /// Finds the first free backup name for `path`, and creates an empty file there so that no other
 /// run takes it.
 fn reserve_backup_path(path: &Path) -> io::Result<PathBuf> {
@@ -226,6 +237,19 @@ mod tests {
         drop(AtomicFile::new(&path).unwrap());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_backup_replaces_no_earlier_one() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        assert_eq!(back_up(&path).unwrap(), None);
+        let backups = ["first", "second"].map(|text| {
+            fs::write(&path, text).unwrap();
+            back_up(&path).unwrap().unwrap()
+        });
+        let texts = backups.map(|backup| fs::read_to_string(backup).unwrap());
+        assert_eq!(texts, ["first", "second"]);
     }
 
     #[cfg(unix)]

@@ -191,3 +191,36 @@ fn a_huge_key_is_quoted_only_in_part() {
         assert!(output.status.code() == Some(2) && (50..400).contains(&output.stderr.len()));
     }
 }
+
+#[test]
+fn an_output_that_the_user_did_not_name_replaces_only_the_bots_own_file() {
+    let folder = TempDir::new().unwrap();
+    let record = "bench --games 1 --strategy random --record notes.jsonl";
+    answers(folder.path(), record, "");
+    for (command, output) in [
+        ("report notes.jsonl --depth 1", "notes.html"),
+        ("train neat --minutes 0.01 --out my.model", "my.model.svg"),
+    ] {
+        fs::write(folder.path().join(output), "<title>My notes</title>").unwrap();
+        assert_refused(folder.path(), command, "did not write");
+        fs::remove_file(folder.path().join(output)).unwrap();
+        for _ in 0..2 {
+            answers(folder.path(), command, "");
+        }
+    }
+}
+
+#[test]
+fn no_output_passes_for_a_config_or_hides_a_preset() {
+    let folder = TempDir::new().unwrap();
+    for name in [MODEL, RECORD, PICTURE] {
+        fs::write(folder.path().join(name), "").unwrap();
+    }
+    let others = OUTPUTS.iter().filter(|(line, _)| !line.starts_with("tune"));
+    for (command, _) in others {
+        for name in ["corner", "Default", CONFIG, "./CONFIG.toml"] {
+            assert_refused(folder.path(), &command.replace('@', name), "for a config");
+        }
+    }
+    assert_refused(folder.path(), "tune --out corner", "hide the preset");
+}

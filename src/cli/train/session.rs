@@ -5,13 +5,17 @@ use std::{path::PathBuf, time::Duration};
 use anyhow::Result;
 
 use crate::{
-    app::{interrupt::cancel_on_interrupt, messages::format::backup_message, paths::CommandFiles},
+    app::{
+        interrupt::cancel_on_interrupt,
+        messages::format::backup_message,
+        paths::{CommandFiles, OutputKind},
+    },
     cli::{
         flags::parsers::{MINUTES_RANGE, range_parser},
         output::{self, ResultPrinter},
     },
     engine::search::SearchSettings,
-    lab::training::{Trainer, TrainingEvent, TrainingSession, TrainingSummary},
+    lab::training::{Trainer, TrainingEvent, TrainingSession, TrainingSummary, curve},
     nn::model::{LearningCurvePoint, ModelArchive, ModelKind},
 };
 
@@ -46,9 +50,12 @@ impl TrainingSessionArgs {
     pub fn paths(&self, kind: ModelKind) -> CommandFiles {
         let model = self.out.clone().or(kind.default_path().ok());
         let curve = model.as_deref().map(TrainingSession::curve_path_for);
+        let curve_kind = OutputKind::Derived {
+            marker: curve::TIME_AXIS_LABEL,
+        };
         CommandFiles::default()
             .with_outputs("--out", model)
-            .with_outputs("--out", curve)
+            .with_outputs_of_kind(curve_kind, "--out", curve)
     }
 
     /// Trains until the time is up or Ctrl-C is pressed, and prints the progress and a summary.

@@ -5,6 +5,8 @@ use plotters::prelude::*;
 
 use crate::nn::model::LearningCurvePoint;
 
+/// It also tells a curve of any release from a file of the user's.
+pub const TIME_AXIS_LABEL: &str = "Minutes of training";
 const CHART_WIDTH_PX: u32 = 800;
 const CHART_HEIGHT_PX: u32 = 320;
 /// The axes reach at least this far, so that neither has an empty range.
@@ -54,7 +56,7 @@ pub fn draw_curve(curve: &[LearningCurvePoint]) -> Result<String> {
             .build_cartesian_2d(0.0..minutes, 0.0..highest * Y_AXIS_HEADROOM)?;
         chart
             .configure_mesh()
-            .x_desc("Minutes of training")
+            .x_desc(TIME_AXIS_LABEL)
             .max_light_lines(0)
             .label_style(("sans-serif", 15))
             .draw()?;

@@ -5,7 +5,7 @@
 //! fits the model behind the chances that a review states.
 
 pub mod chance_fitter;
-mod curve;
+pub mod curve;
 mod mlp;
 mod neat;
 mod ntuple;
