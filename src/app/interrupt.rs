@@ -1,5 +1,7 @@
 //! Turns Ctrl-C into cancellation.
 
+use std::{process, sync::Mutex};
+
 use anyhow::{Context, Result};
 
 use crate::util::cancel::CancelToken;
@@ -19,4 +21,18 @@ pub fn listen_for_interrupt(cancel: CancelToken) -> Result<()> {
     crate::desktop::cancel_on_console_close(cancel)
         .context("cannot listen for the console's closing")?;
     Ok(())
+}
+
+/// Runs `work` to its end even if Ctrl-C is pressed meanwhile, so that it leaves no file half
+/// written. If the command does not listen for Ctrl-C by now, it cannot later: Ctrl-C then ends the
+/// process, with status 0, as soon as no such work is under way.
+pub fn defer_interrupt<T>(work: impl FnOnce() -> T) -> T {
+    static WORKING: Mutex<()> = Mutex::new(());
+    let _working = WORKING.lock();
+    // This fails if the command listens already, and then Ctrl-C only cancels.
+    let _ = ctrlc::set_handler(|| {
+        let _idle = WORKING.lock();
+        process::exit(0)
+    });
+    work()
 }

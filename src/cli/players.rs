@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::{flags::search::SearchArgs, output};
 use crate::{
     app::{
+        interrupt::defer_interrupt,
         messages::players::{describe_config, format_model_notice},
         solving,
     },
@@ -48,7 +49,8 @@ fn solve_with_progress(solver: &ExactSolver, cancel: &CancelToken) {
     });
     bar.finish_and_clear();
     if let Some(solution) = solution {
-        output::print_stderr(solving::save_solution(solver, solution));
+        let message = defer_interrupt(|| solving::save_solution(solver, solution));
+        output::print_stderr(message);
     }
 }
 

@@ -5,6 +5,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::util::files::TEMPORARY_PREFIX;
+
 const EXTENSION: &str = "table";
 
 /// The file name for `table`, solved for this chance of a 4, in this format `version`. [`clear`]
@@ -13,8 +15,8 @@ pub fn file_name(table: &str, four_chance: f32, version: u32) -> String {
     format!("{table}-fours-{four_chance}-v{version}.{EXTENSION}")
 }
 
-/// The table files of all odds and versions in `folder`, each with its size in bytes. A missing
-/// folder has none.
+/// The table files of all odds and versions in `folder`, unfinished ones too, each with its size in
+/// bytes. A missing folder has none.
 fn list(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     let entries = match fs::read_dir(folder) {
         Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
@@ -24,10 +26,9 @@ fn list(folder: &Path) -> io::Result<Vec<(PathBuf, u64)>> {
     for entry in entries {
         let entry = entry?;
         let path = entry.path();
-        if path
-            .extension()
-            .is_some_and(|extension| extension == EXTENSION)
-        {
+        let name = entry.file_name();
+        let is_unfinished = name.to_string_lossy().starts_with(TEMPORARY_PREFIX);
+        if is_unfinished || path.extension() == Some(EXTENSION.as_ref()) {
             files.push((path, entry.metadata()?.len()));
         }
     }

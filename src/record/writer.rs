@@ -63,7 +63,7 @@ fn is_zero(count: &u64) -> bool {
 /// then on is complete on disk after every call.
 pub struct RecordWriter {
     path: PathBuf,
-    /// The temporary file, until the first append puts it in place.
+    /// The checked path, until the first append puts the record there.
     pending_file: Option<AtomicFile>,
     /// The record itself, from the first append on.
     file: Option<File>,

@@ -12,20 +12,62 @@ use directories::BaseDirs;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use tempfile::NamedTempFile;
 
+/// How the name of a file begins while it is being written. Only a killed process leaves one.
+pub const TEMPORARY_PREFIX: &str = ".bot2048";
+
 /// A file that replaces its target only when committed, so a failure leaves the old one intact.
-/// Dropping it uncommitted deletes what was written.
+/// Until then nothing is on disk.
 pub struct AtomicFile {
-    temporary: NamedTempFile,
     target: PathBuf,
 }
 
 impl AtomicFile {
-    /// Creates the temporary file beside `path`, with the permissions of any file that is there.
-    /// Fails if that file is read-only, or is not a regular file.
+    /// Checks that `path` can be written. Fails if a file there is read-only, or is not a regular
+    /// file.
     pub fn new(path: &Path) -> io::Result<Self> {
         // Through a symbolic link, it is the file behind it that is replaced.
         let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        let existing = fs::metadata(&target).ok();
+        let file = Self { target };
+        file.create_temporary()?;
+        Ok(file)
+    }
+
+    /// Writes `bytes` and moves the file into place. Returns it still open, for further writes.
+    pub fn commit(self, bytes: &[u8]) -> io::Result<File> {
+        self.commit_with(|file| file.write_all(bytes))
+    }
+
+    /// Like [`Self::commit`], for contents that are too large to assemble in memory.
+    pub fn commit_with(
+        self,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<File> {
+        Ok(self.write_temporary(write)?.persist(self.target)?)
+    }
+
+    /// Like [`Self::commit`], but an existing file is kept under the first free one of the names
+    /// FILE.old, FILE.old2 and so on. Also returns that name, if there was such a file.
+    pub fn commit_with_backup(self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
+        let mut temporary = self.write_temporary(|file| file.write_all(bytes))?;
+        let mut last_backup = None;
+        // Another run may commit its file at any moment, so try until the target is free.
+        loop {
+            match temporary.persist_noclobber(&self.target) {
+                Ok(file) => return Ok((file, last_backup)),
+                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
+                    temporary = failure.file
+                }
+                Err(failure) => return Err(failure.error),
+            }
+            let backup = reserve_backup_path(&self.target)?;
+            fs::rename(&self.target, &backup)?;
+            last_backup = Some(backup);
+        }
+    }
+
+    /// An empty file beside the target, with the permissions of any file that is there.
+    fn create_temporary(&self) -> io::Result<NamedTempFile> {
+        let existing = fs::metadata(&self.target).ok();
         if let Some(existing) = &existing {
             if !existing.is_file() {
                 return Err(io::Error::other("it is not a regular file"));
@@ -37,54 +79,25 @@ impl AtomicFile {
         // Opened like any new file, so that it gets the usual permissions and not the private ones
         // of a temporary file.
         let temporary = tempfile::Builder::new()
-            .prefix(".bot2048")
-            .make_in(parent_folder(&target), |path| File::create_new(path))?;
+            .prefix(TEMPORARY_PREFIX)
+            .make_in(parent_folder(&self.target), |path| File::create_new(path))?;
         if let Some(existing) = existing {
             temporary
                 .as_file()
                 .set_permissions(existing.permissions())?;
         }
-        Ok(Self { temporary, target })
+        Ok(temporary)
     }
 
-    /// Writes `bytes` and moves the file into place. Returns it still open, for further writes.
-    pub fn commit(mut self, bytes: &[u8]) -> io::Result<File> {
-        self.write_and_sync(bytes)?;
-        Ok(self.temporary.persist(self.target)?)
-    }
-
-    /// Like [`Self::commit`], for contents that are too large to assemble in memory.
-    pub fn commit_with(
-        mut self,
+    /// A temporary file whose contents are safely on disk.
+    fn write_temporary(
+        &self,
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
-    ) -> io::Result<()> {
-        write(&mut self.temporary)?;
-        self.commit(&[]).map(drop)
-    }
-
-    /// Like [`Self::commit`], but an existing file is kept under the first free one of the names
-    /// FILE.old, FILE.old2 and so on. Also returns that name, if there was such a file.
-    pub fn commit_with_backup(mut self, bytes: &[u8]) -> io::Result<(File, Option<PathBuf>)> {
-        self.write_and_sync(bytes)?;
-        let mut last_backup = None;
-        // Another run may commit its file at any moment, so try until the target is free.
-        loop {
-            match self.temporary.persist_noclobber(&self.target) {
-                Ok(file) => return Ok((file, last_backup)),
-                Err(failure) if failure.error.kind() == io::ErrorKind::AlreadyExists => {
-                    self.temporary = failure.file
-                }
-                Err(failure) => return Err(failure.error),
-            }
-            let backup = reserve_backup_path(&self.target)?;
-            fs::rename(&self.target, &backup)?;
-            last_backup = Some(backup);
-        }
-    }
-
-    fn write_and_sync(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.temporary.write_all(bytes)?;
-        self.temporary.as_file().sync_all()
+    ) -> io::Result<NamedTempFile> {
+        let mut temporary = self.create_temporary()?;
+        write(temporary.as_file_mut())?;
+        temporary.as_file().sync_all()?;
+        Ok(temporary)
     }
 }
 
@@ -234,7 +247,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("file");
         write_atomically(&path, b"old").unwrap();
-        drop(AtomicFile::new(&path).unwrap());
+        // As in a process that is killed, nothing is dropped.
+        std::mem::forget(AtomicFile::new(&path).unwrap());
         assert_eq!(fs::read(&path).unwrap(), b"old");
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }

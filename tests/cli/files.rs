@@ -1,6 +1,8 @@
 //! No command loses a file of the user's.
 
-use std::collections::BTreeMap;
+#[cfg(target_os = "linux")]
+use std::io::Write;
+use std::{collections::BTreeMap, process::Stdio};
 
 use super::*;
 
@@ -137,8 +139,8 @@ fn two_trainings_into_one_file_keep_both_models() {
             &format!("train neat --minutes 0.02 --out my.model --seed {seed}"),
         );
         command
-            .stdout(std::process::Stdio::null())
-            .stderr(std::process::Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
             .spawn()
             .unwrap()
     };
@@ -223,4 +225,73 @@ fn no_output_passes_for_a_config_or_hides_a_preset() {
         }
     }
     assert_refused(folder.path(), "tune --out corner", "hide the preset");
+}
+
+/// The hidden files of the bot's that are being written in `folder`, or were left there.
+#[cfg(target_os = "linux")]
+fn unfinished_files(folder: &Path) -> Vec<std::path::PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    entries
+        .filter(|entry| entry.file_name().to_string_lossy().starts_with(".bot2048"))
+        .map(|entry| entry.path())
+        .collect()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn ctrl_c_while_a_solution_is_written_leaves_no_hidden_file_and_clear_removes_any() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let folder = TempDir::new().unwrap();
+    let cache = folder.path().join(".cache/bot2048");
+    // Its input stays open, so only Ctrl-C ends it.
+    let mut hint = bot(folder.path(), "hint -")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let mut input = hint.stdin.take().unwrap();
+    input.write_all(b"2 0 0 / 0 2 0 / 0 0 0\n").unwrap();
+    let has_begun_to_write = || {
+        let mut entries = fs::read_dir(&cache).into_iter().flatten().flatten();
+        entries.any(|entry| entry.metadata().is_ok_and(|file| file.len() > 0))
+    };
+    while !has_begun_to_write() {
+        assert_eq!(hint.try_wait().unwrap(), None);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+    }
+    kill_process(Pid::from_child(&hint), Signal::INT).unwrap();
+    assert!(hint.wait().unwrap().success());
+    assert!(unfinished_files(&cache).is_empty());
+
+    fs::write(cache.join(".bot2048AbCdEf"), "from a killed run").unwrap();
+    answers(folder.path(), "tables clear", "");
+    assert_eq!(fs::read_dir(&cache).unwrap().count(), 0);
+}
+
+/// Runs the bot after the shell commands `limits`, which restrict what it may use.
+#[cfg(target_os = "linux")]
+fn run_limited(folder: &Path, limits: &str, args: &str) -> Output {
+    let bot = bot(folder, args);
+    std::process::Command::new("sh")
+        .args(["-c", &format!("{limits}; exec \"$@\""), "sh"])
+        .arg(bot.get_program())
+        .args(bot.get_args())
+        .current_dir(folder)
+        .env_clear()
+        .env("HOME", folder)
+        .output()
+        .unwrap()
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_solution_that_finds_no_room_on_disk_says_so_and_leaves_nothing() {
+    let folder = TempDir::new().unwrap();
+    let bench = "bench --size 3x3 --until 64 --games 1";
+    let output = run_limited(folder.path(), "trap '' XFSZ; ulimit -f 8", bench);
+    let message = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.success(), "{message}");
+    assert!(message.contains("must solve it again"), "{message}");
+    assert!(contents(&folder.path().join(".cache/bot2048")).is_empty());
 }

@@ -125,6 +125,7 @@ impl ExactSolver {
         )?;
         AtomicFile::new(&path)
             .and_then(|atomic| atomic.commit_with(|file| solution.write(file)))
+            .map(drop)
             .with_context(|| format!("cannot write {} (make room there)", path.display()))
     }
 }
