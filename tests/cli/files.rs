@@ -295,3 +295,17 @@ fn a_solution_that_finds_no_room_on_disk_says_so_and_leaves_nothing() {
     assert!(message.contains("must solve it again"), "{message}");
     assert!(contents(&folder.path().join(".cache/bot2048")).is_empty());
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn under_a_cap_on_memory_a_solution_and_a_large_picture_fail_with_a_message() {
+    let folder = TempDir::new().unwrap();
+    let picture = image::GrayImage::new(8000, 4000);
+    picture.save(folder.path().join("large.png")).unwrap();
+    for args in ["read large.png", "bench --size 3x3 --games 1"] {
+        let output = run_limited(folder.path(), "ulimit -v 150000", args);
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert_eq!(output.status.code(), Some(1), "{args}: {message}");
+        assert!(message.contains("out of memory"), "{args}: {message}");
+    }
+}
