@@ -18,6 +18,7 @@ use crate::{
     },
     config::Config,
     desktop::Desktop,
+    util::error,
     vision::{BoardDetection, Point},
 };
 
@@ -73,7 +74,9 @@ pub fn run(context: Result<CommandContext>, output: ResultPrinter) -> Result<()>
             CheckStatus::Failed => style("FAILED").red(),
         };
         let json = serde_json::json!({ "check": check, "status": status, "detail": detail });
-        output.print_result(&json, || format!("{mark} {check:<12}{detail}"))
+        output.print_styled_result(&json, || {
+            format!("{mark} {check:<12}{}", error::escape_controls(&detail))
+        })
     };
     let config = match &context {
         Ok(context) => context.config.clone(),

@@ -27,7 +27,13 @@ mod tables;
 mod train;
 mod tune;
 
-use std::{env, ffi::OsString, path::PathBuf, process::ExitCode};
+use std::{
+    env,
+    ffi::OsString,
+    io::Write,
+    path::PathBuf,
+    process::{self, ExitCode},
+};
 
 use anyhow::Result;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
@@ -35,7 +41,7 @@ use clap::{ArgAction, CommandFactory, Parser, Subcommand, error::ErrorKind};
 use crate::{
     app::{config_file::ConfigSource, error::PipeClosed, paths::CommandFiles},
     config::{Config, ConfigError},
-    util::error::{BadInput, bad_input},
+    util::error::{BadInput, bad_input, escape_controls},
 };
 use context::CommandContext;
 use output::ResultPrinter;
@@ -154,21 +160,15 @@ impl Command {
 /// be done, and 2 for bad usage, config or input.
 pub fn run() -> ExitCode {
     let cli = parse_arguments();
-    let level = match cli.verbose {
-        0 => "warn",
-        1 => "debug",
-        _ => "trace",
-    };
-    let filter = env_logger::Env::default().default_filter_or(format!("bot2048={level}"));
-    // A program that embeds the bot may have a logger of its own.
-    let _ = env_logger::Builder::from_env(filter).try_init();
+    start_logging(cli.verbose);
     match dispatch(cli) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<PipeClosed>() => ExitCode::SUCCESS,
         Err(error) => {
-            output::print_stderr(format!(
-                "{} {error:#}",
-                console::style("error:").for_stderr().red().bold()
+            output::print_styled_stderr(format!(
+                "{} {}",
+                console::style("error:").for_stderr().red().bold(),
+                escape_controls(&format!("{error:#}"))
             ));
             if error.is::<BadInput>() || error.is::<ConfigError>() {
                 ExitCode::from(2)
@@ -179,17 +179,47 @@ pub fn run() -> ExitCode {
     }
 }
 
+/// Logs to standard error. `verbosity` is the number of times that --verbose was given.
+fn start_logging(verbosity: u8) {
+    let level = match verbosity {
+        0 => "warn",
+        1 => "debug",
+        _ => "trace",
+    };
+    let filter = env_logger::Env::default().default_filter_or(format!("bot2048={level}"));
+    // A program that embeds the bot may have a logger of its own.
+    let _ = env_logger::Builder::from_env(filter)
+        .format(|line, record| {
+            let message = escape_controls(&record.args().to_string());
+            writeln!(
+                line,
+                "[{:<5} {}] {message}",
+                record.level(),
+                record.target()
+            )
+        })
+        .try_init();
+}
+
 /// Parses the command line. On bad usage, `--help` or `--version`, it prints and exits.
 fn parse_arguments() -> Cli {
-    match Cli::try_parse() {
-        Ok(cli) => cli,
+    let parsed = match Cli::try_parse() {
         Err(error)
             if error.kind() == ErrorKind::UnknownArgument
                 && env::args_os().any(|argument| argument == "hint") =>
         {
-            Cli::parse_from(env::args_os().map(escape_board))
+            Cli::try_parse_from(env::args_os().map(escape_board))
         }
-        Err(error) => error.exit(),
+        parsed => parsed,
+    };
+    match parsed {
+        Ok(cli) => cli,
+        // Clap would quote the arguments with their control characters.
+        Err(error) if error.use_stderr() => {
+            output::print_stderr(error.to_string().trim_end());
+            process::exit(error.exit_code())
+        }
+        Err(help) => help.exit(),
     }
 }
 

@@ -1,4 +1,7 @@
 //! Printing: results as text or JSON, messages, boards and progress bars.
+//!
+//! Any line may quote a file's name or contents, so its control characters are escaped. Only the
+//! functions for *styled* text leave them, and their callers escape what is the user's.
 
 use std::{
     fmt::Display,
@@ -14,6 +17,7 @@ use serde::Serialize;
 use crate::{
     app::{error::PipeClosed, messages::format::tile_colours},
     game::{Board, Tile},
+    util::error::escape_controls,
 };
 
 /// Prints a command's results on standard output: as JSON with --json, and otherwise as text.
@@ -25,16 +29,30 @@ pub struct ResultPrinter {
 impl ResultPrinter {
     /// Prints one result in the form that was asked for.
     pub fn print_result(self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        print(if self.is_json {
-            serde_json::to_string(json)?
+        self.print_styled_result(json, || escape_controls(&text()))
+    }
+
+    /// Like [`Self::print_result`], for text with colours.
+    pub fn print_styled_result(
+        self,
+        json: &impl Serialize,
+        text: impl FnOnce() -> String,
+    ) -> Result<()> {
+        if self.is_json {
+            print(serde_json::to_string(json)?)
         } else {
-            text()
-        })
+            print_styled(text())
+        }
     }
 }
 
 /// Prints a line on standard output. Fails with [`PipeClosed`] if its reader has gone.
 pub fn print(line: impl Display) -> Result<()> {
+    print_styled(escape_controls(&line.to_string()))
+}
+
+/// Like [`print`], for text with colours.
+pub fn print_styled(line: impl Display) -> Result<()> {
     match writeln!(io::stdout(), "{line}") {
         Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Err(PipeClosed.into()),
         written => written.context("cannot write to standard output"),
@@ -43,6 +61,11 @@ pub fn print(line: impl Display) -> Result<()> {
 
 /// Prints a line on standard error. A failure is ignored, since there is nowhere to report it.
 pub fn print_stderr(line: impl Display) {
+    print_styled_stderr(escape_controls(&line.to_string()));
+}
+
+/// Like [`print_stderr`], for text with colours or a bell.
+pub fn print_styled_stderr(line: impl Display) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 

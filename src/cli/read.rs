@@ -69,7 +69,7 @@ pub fn print_reading(detection: &BoardDetection, output: ResultPrinter) -> Resul
             let confidence = detected.reading.confidence();
             json.board = Some(*board);
             json.confidence = Some(confidence);
-            output.print_result(&json, || {
+            output.print_styled_result(&json, || {
                 format!(
                     "{}\nBoard at {}, confidence {:.1}%",
                     output::format_board(*board),

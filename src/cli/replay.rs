@@ -35,8 +35,7 @@ pub fn run(args: &ReplayArgs, context: &CommandContext) -> Result<()> {
         .map(|key| format!(", then {key}"))
         .collect();
     output::print_stderr(format!(
-        "It gave up with: {}\nIt expected [{}]{keys}.",
-        reason.replace(char::is_control, "?"),
+        "It gave up with: {reason}\nIt expected [{}]{keys}.",
         snapshot.board
     ));
     for (frame, number) in snapshot.replay(&context.config.spawns).iter().zip(1..) {

@@ -24,3 +24,17 @@ pub fn excerpt(text: &str) -> String {
         None => line,
     }
 }
+
+/// `text` with each control character but the line feed and the tab written as `\u001b` and so on,
+/// so that a terminal obeys none. Compact JSON keeps its meaning.
+pub fn escape_controls(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for character in text.chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            escaped += &format!("\\u{:04x}", u32::from(character));
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped
+}

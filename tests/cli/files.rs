@@ -309,3 +309,37 @@ fn under_a_cap_on_memory_a_solution_and_a_large_picture_fail_with_a_message() {
         assert!(message.contains("out of memory"), "{args}: {message}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn no_control_code_in_a_name_or_a_file_reaches_the_terminal() {
+    const CODES: &str = "\u{1b}]0;title\u{7}\u{9b}2J";
+    let folder = TempDir::new().unwrap();
+    let bad_line = json!({ "move": CODES });
+    let bad_record = format!("{{\"version\":1}}\n{bad_line}\n");
+    fs::write(folder.path().join("bad.jsonl"), bad_record).unwrap();
+    fs::write(folder.path().join(format!("{CODES}.toml")), "").unwrap();
+    for args in [
+        "report bad.jsonl",
+        "bench --games 1 --strategy random --record @.jsonl",
+        "bench --games 1 --strategy random --record @.jsonl --config @.toml",
+        "report @.jsonl --depth 1",
+        "report @.jsonl --depth 1 --json",
+        "hint 1100000000000000 --depth 1 --config @.toml",
+        "doctor --config @.missing",
+        "read @.png",
+        "replay @",
+        "config @.new",
+        "bench --games @",
+    ] {
+        let output = bot(folder.path(), &args.replace('@', CODES))
+            .output()
+            .unwrap();
+        let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        assert!(!text.is_empty(), "{args}");
+        assert!(
+            !text.contains(['\u{1b}', '\u{7}', '\u{9b}']),
+            "{args}: {text:?}"
+        );
+    }
+}

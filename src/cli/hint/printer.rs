@@ -75,7 +75,7 @@ impl HintPrinter {
         players::prepare_for_size(&self.hints.grader_players, board.size())?;
         let hint = self.hints.advise(board);
         self.output
-            .print_result(&self.hint_json(&hint), || self.format_hint(picture, &hint))?;
+            .print_styled_result(&self.hint_json(&hint), || self.format_hint(picture, &hint))?;
         Ok(hint)
     }
 

@@ -178,7 +178,7 @@ impl PlayPresenter for LiveView {
         } else {
             self.printer
                 .output
-                .print_result(&game.to_json(), || game.format_full())?;
+                .print_styled_result(&game.to_json(), || game.format_full())?;
         }
         if self.printer.output.is_json && game.has_user_moves() {
             output::print_stderr(grades::format_tally(&game.tally));
@@ -192,7 +192,7 @@ impl PlayPresenter for LiveView {
         if let Some(tui) = self.tui {
             drop(tui);
             for game in &self.finished_games {
-                output::print(game.format_full())?;
+                output::print_styled(game.format_full())?;
             }
         }
         if self.finished_games.len() > 1 {

@@ -94,7 +94,7 @@ impl LivePrinter {
                 state.add_message(message);
                 state.is_bell_pending |= self.is_quiet;
             }),
-            None if self.is_quiet => output::print_stderr(format!("{message}{BELL}")),
+            None if self.is_quiet => output::print_styled_stderr(format!("{message}{BELL}")),
             None => output::print_stderr(message),
         }
     }
