@@ -1,4 +1,4 @@
-//! Plumbing that knows nothing of 2048: files, errors, cancelling, memory and processor features.
+//! Plumbing that knows nothing of 2048: files, lines, errors, cancelling, memory and processor features.
 //!
 //! The modules are independent of each other. Most callers want [`files`], for atomic writes and
 //! the user's folders, or [`cancel`].
@@ -8,4 +8,5 @@ pub mod cancel;
 pub mod cpu_features;
 pub mod error;
 pub mod files;
+pub mod lines;
 pub mod memory;

@@ -1,6 +1,6 @@
 //! The dialogue of `hint --interactive`.
 
-use std::io::{self, BufRead};
+use std::io;
 
 use anyhow::{Context, Result};
 
@@ -12,7 +12,7 @@ use crate::{
     },
     cli::output,
     game::{Board, TileNotation},
-    util::files,
+    util::{files, lines::split_lines},
 };
 
 const BOARD_PROMPT: &str =
@@ -29,7 +29,7 @@ pub fn run(
     notation: TileNotation,
     mut advise: impl FnMut(Board) -> Result<Hint>,
 ) -> Result<()> {
-    let mut lines = files::text_reader(io::stdin()).lines();
+    let mut lines = split_lines(files::text_reader(io::stdin()));
     let mut game = PlayAlongGame::default();
     if let Some(board) = first {
         game.hint = Some(advise(board)?);

@@ -18,7 +18,7 @@ use crate::{
     app::{hint::HintProvider, messages::players::describe_config, picture, screen},
     config::palettes,
     game::{Board, BoardListError, BoardListReader, TileNotation},
-    util::{cancel::CancelToken, error::bad_input, files},
+    util::{cancel::CancelToken, error::bad_input, files, lines::LineReceiver},
     vision::{BoardDetection, Rect},
 };
 use printer::HintPrinter;
@@ -114,7 +114,8 @@ fn advise_interactively(
 
 /// Prints the advice for each board on standard input, without a picture of it.
 fn advise_on_standard_input(notation: TileNotation, printer: &mut HintPrinter) -> Result<()> {
-    let mut reader = BoardListReader::new(files::text_reader(io::stdin()), notation);
+    let lines = LineReceiver::spawn(files::text_reader(io::stdin()))?;
+    let mut reader = BoardListReader::new(lines, notation);
     let warn_of_header = |line, text| {
         output::print_stderr(format!(
             "Line {line} is no board, and is skipped as a heading: {text}"

@@ -1,19 +1,31 @@
-//! Reads a list of boards from text, in which each board takes one line or several.
+//! Reads a list of boards from text, in which each board takes one line or several. Start at
+//! [`BoardListReader`]. `rows` decides whether boards on several lines are beyond doubt.
 
+mod rows;
 #[cfg(test)]
 mod tests;
 
-use std::io::{self, BufRead, Read};
+use std::{collections::VecDeque, io, time::Duration};
+
+use rows::RowsBoard;
 
 use super::{
     Board, BoardSize, TileNotation,
     parse::{ParseBoardError, is_horizontal_rule, is_incomplete},
 };
-use crate::util::error::excerpt;
+use crate::util::{
+    error::excerpt,
+    lines::{LineReceiver, MAX_LINE_BYTES},
+};
 
 /// The limit on all the lines of one board together. It bounds the memory and the parsing that
 /// input without a board can cost.
-const MAX_BOARD_BYTES: usize = 16_384;
+const MAX_BOARD_BYTES: usize = MAX_LINE_BYTES;
+/// After so long without a line, the writer is taken to be waiting for an answer. The lines of a
+/// file or of one paste come far closer together.
+const PAUSE: Duration = Duration::from_millis(100);
+/// No more boards than this wait for the lines after them, so that endless input gets answers.
+const MAX_HELD_BOARDS: usize = 10_000;
 /// A longer word does not count as a name in a header, because it may be a mistyped board of
 /// sixteen exponent digits.
 const MAX_HEADER_WORD_BYTES: usize = 13;
@@ -29,127 +41,272 @@ pub enum BoardListError {
     NotUtf8 { line: u64 },
     #[error("line {line}: {problem}")]
     InvalidBoard { line: u64, problem: ParseBoardError },
+    #[error(
+        "the rows from line {line} on do not divide into boards in just one way; put a blank line \
+         between two boards and none inside one, or give each board on one line, with / between \
+         its rows"
+    )]
+    Ambiguous { line: u64 },
+}
+
+/// The lines that seem to hold one board.
+struct BoardText {
+    /// The number of the first line.
+    line: u64,
+    text: String,
+    parsed: Result<Board, ParseBoardError>,
+    /// Whether a blank line, a comment or a second top rule parts it from the board before.
+    follows_gap: bool,
+}
+
+impl BoardText {
+    /// Whether it is rows on lines of their own, of which nothing marks the last.
+    fn is_rows(&self) -> bool {
+        let first_line = self.text.lines().next().unwrap_or_default();
+        let is_one_line = self.text.lines().count() == 1;
+        !opens_group(first_line) && (!is_one_line || is_incomplete(first_line))
+    }
+
+    /// The cells on each line, if it holds `board`.
+    fn width(&self, board: Board) -> usize {
+        let size = board.size();
+        size.cell_count() / size.rows().min(self.text.lines().count())
+    }
 }
 
 /// Reads boards from text. It skips blank lines, comments, and a header above the first board.
-pub struct BoardListReader<R> {
-    input: R,
+pub struct BoardListReader {
+    input: LineReceiver,
     notation: TileNotation,
     lines_read: u64,
     has_read_board: bool,
+    /// Whether a gap has come since the last board.
+    is_after_gap: bool,
+    /// Boards of one width, on which later lines may yet cast doubt.
+    held: Vec<RowsBoard>,
+    /// What the next calls return.
+    ready: VecDeque<Result<Board, BoardListError>>,
 }
 
-impl<R: BufRead> BoardListReader<R> {
-    pub fn new(input: R, notation: TileNotation) -> Self {
+impl BoardListReader {
+    pub fn new(input: LineReceiver, notation: TileNotation) -> Self {
         Self {
             input,
             notation,
             lines_read: 0,
             has_read_board: false,
+            is_after_gap: false,
+            held: Vec::new(),
+            ready: VecDeque::new(),
         }
     }
 
-    /// Reads the next board; `None` at the end of the input. It reads nothing past that board's
-    /// last line, so that a program can send boards one at a time through a pipe. `on_header` is
-    /// called with the number and an excerpt of each line that is skipped as a header.
+    /// Reads the next board; `None` at the end of the input. It waits no longer than [`PAUSE`] for
+    /// lines beyond that board, so that a program can send boards one at a time through a pipe.
+    /// `on_header` is called with the number and an excerpt of each line that is skipped as a header.
     pub fn next_board(
         &mut self,
         mut on_header: impl FnMut(u64, String),
     ) -> Result<Option<Board>, BoardListError> {
-        let mut first_header_error = None;
-        while let Some(text) = self.next_line(MAX_BOARD_BYTES)? {
-            let line = self.lines_read;
-            let is_blank = matches!(self.parse(&text), Err(ParseBoardError::CellCount(0)))
-                && !text.contains('[');
-            if is_comment(text.trim()) || is_blank && !is_horizontal_rule(&text) {
+        while self.ready.is_empty() {
+            let Some(board_text) = self.next_board_text(&mut on_header)? else {
+                self.release_held();
+                break;
+            };
+            self.accept(board_text);
+            if !self.held.is_empty() && !self.must_read_on()? {
+                self.release_held();
+            }
+        }
+        self.ready.pop_front().transpose()
+    }
+
+    /// Makes the board or its error ready, or holds the board back.
+    fn accept(&mut self, board_text: BoardText) {
+        let is_rows = board_text.is_rows();
+        let BoardText {
+            line, follows_gap, ..
+        } = board_text;
+        match board_text.parsed {
+            Ok(board) if is_rows => {
+                let width = board_text.width(board);
+                if self.held.first().is_some_and(|held| held.width != width) {
+                    self.release_held();
+                }
+                self.held.push(RowsBoard {
+                    board,
+                    line,
+                    width,
+                    follows_gap,
+                });
+            }
+            Err(problem) if is_rows => {
+                let certain = rows::count_certain_before_failure(&self.held, follows_gap);
+                // A bad cell or row says more than that the boards before it are in doubt.
+                if !matches!(problem, ParseBoardError::CellCount(_)) {
+                    self.held.truncate(certain);
+                }
+                self.release(certain);
+                self.ready
+                    .push_back(Err(BoardListError::InvalidBoard { line, problem }));
+            }
+            parsed => {
+                self.release_held();
+                self.ready.push_back(
+                    parsed.map_err(|problem| BoardListError::InvalidBoard { line, problem }),
+                );
+            }
+        }
+    }
+
+    /// Skips any gap after the held boards, and returns whether lines follow that may cast doubt on
+    /// them.
+    fn must_read_on(&mut self) -> Result<bool, BoardListError> {
+        let are_square = self.held.iter().all(RowsBoard::is_square);
+        while let Some(line) = self.input.peek(PAUSE)? {
+            if !is_gap(line) {
+                return Ok(self.held.len() < MAX_HELD_BOARDS);
+            }
+            self.take_line(0)?;
+            self.is_after_gap = true;
+            if are_square {
+                break;
+            }
+        }
+        Ok(false)
+    }
+
+    fn release_held(&mut self) {
+        self.release(rows::count_certain(&self.held));
+    }
+
+    /// Makes the first `certain` held boards ready. Any others give an error.
+    fn release(&mut self, certain: usize) {
+        let first_doubtful_line = self.held.get(certain).map(|held| held.line);
+        let boards = self.held.drain(..).take(certain);
+        self.ready.extend(boards.map(|held| Ok(held.board)));
+        self.ready
+            .extend(first_doubtful_line.map(|line| Err(BoardListError::Ambiguous { line })));
+    }
+
+    /// The lines of the next board, good or bad; `None` at the end of the input.
+    fn next_board_text(
+        &mut self,
+        on_header: &mut impl FnMut(u64, String),
+    ) -> Result<Option<BoardText>, BoardListError> {
+        let mut first_header = None;
+        while let Some(line) = self.input.peek(Duration::MAX)? {
+            self.is_after_gap |= is_gap(line);
+            let is_skipped = is_gap(line) || has_only_separators(line);
+            let text = self.take_line(0)?;
+            if is_skipped {
                 continue;
             }
-            match self.read_rest_of_board(text.clone())? {
-                Ok(board) => {
-                    self.has_read_board = true;
-                    return Ok(Some(board));
-                }
+            let board_text = self.read_rest_of_board(text)?;
+            let may_be_header = !self.has_read_board && self.lines_read == board_text.line;
+            match board_text.parsed {
                 Err(ParseBoardError::CellCount(0)) => {}
-                Err(problem)
-                    if self.has_read_board || self.lines_read > line || !is_header(&text) =>
-                {
-                    return Err(BoardListError::InvalidBoard { line, problem });
+                Err(_) if may_be_header && is_header(&board_text.text) => {
+                    on_header(board_text.line, excerpt(&board_text.text));
+                    first_header.get_or_insert(board_text);
                 }
-                Err(problem) => {
-                    on_header(line, excerpt(&text));
-                    first_header_error
-                        .get_or_insert(BoardListError::InvalidBoard { line, problem });
+                _ => {
+                    self.has_read_board = true;
+                    return Ok(Some(board_text));
                 }
             }
         }
-        match first_header_error {
-            // No board followed, so that line was a bad board and not a header.
-            Some(error) => Err(error),
-            None => Ok(None),
-        }
+        // If no board followed, that line was a bad board and not a header.
+        Ok(first_header)
     }
 
-    fn parse(&self, text: &str) -> Result<Board, ParseBoardError> {
-        Board::parse(text, self.notation)
-    }
-
-    /// Given a board's first line, reads on until its brackets close, it is square, or a blank line
-    /// comes. The outer error means that reading failed, and the inner one that the text is not a
-    /// board.
-    fn read_rest_of_board(
-        &mut self,
-        mut text: String,
-    ) -> Result<Result<Board, ParseBoardError>, BoardListError> {
+    /// Given a board's first line, reads on until its brackets close, it is square, or a line comes
+    /// that cannot be part of it.
+    fn read_rest_of_board(&mut self, mut text: String) -> Result<BoardText, BoardListError> {
+        let line = self.lines_read;
+        let follows_gap = std::mem::take(&mut self.is_after_gap);
+        let is_grouped = opens_group(&text);
         // Only the closing rule tells that the last row of a ruled grid is complete.
         let is_ruled = is_horizontal_rule(&text)
             && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
-        loop {
-            let parsed = self.parse(&text);
-            if !needs_more_lines(&text, &parsed, is_ruled) {
-                return Ok(parsed);
+        let mut parsed = Board::parse(&text, self.notation);
+        while needs_more_lines(&text, &parsed, is_ruled)
+            && let Some(next) = self.input.peek(Duration::MAX)?
+        {
+            let is_next_grid = is_ruled && starts_next_grid(&text, next);
+            let is_next_board = opens_group(next) || Board::parse(next, self.notation).is_ok();
+            if !is_grouped && (is_gap(next) || is_next_grid || is_next_board) {
+                self.is_after_gap = is_next_grid;
+                break;
             }
-            match self.next_line(MAX_BOARD_BYTES - text.len())? {
-                Some(line) if !line.trim_matches([' ', '\r', '\n']).is_empty() => text += &line,
-                _ => return Ok(parsed),
-            }
+            text += &self.take_line(text.len())?;
+            parsed = Board::parse(&text, self.notation);
         }
+        if parsed.is_ok() && is_grouped && opens_group(&text) {
+            parsed = Err(ParseBoardError::Unclosed);
+        }
+        Ok(BoardText {
+            line,
+            text,
+            parsed,
+            follows_gap,
+        })
     }
 
-    /// Reads the next line with its ending; `None` at the end of the input. Fails if it has `limit`
-    /// bytes or more, is not UTF-8, or contains a NUL.
-    fn next_line(&mut self, limit: usize) -> Result<Option<String>, BoardListError> {
-        let mut bytes = Vec::new();
-        let length = self
-            .input
-            .by_ref()
-            .take(limit as u64)
-            .read_until(b'\n', &mut bytes)?;
-        if length == 0 {
-            return Ok(None);
-        }
+    /// Takes the line that was peeked at, and ends it with a line feed. Fails if it contains a NUL,
+    /// or makes a board of `earlier_bytes` too long.
+    fn take_line(&mut self, earlier_bytes: usize) -> Result<String, BoardListError> {
+        let text = self.input.take_peeked().unwrap_or_default();
         self.lines_read += 1;
         let line = self.lines_read;
-        match String::from_utf8(bytes) {
-            _ if length == limit => Err(BoardListError::TooLong { line }),
-            Ok(text) if !text.contains('\0') => Ok(Some(text)),
-            _ => Err(BoardListError::NotUtf8 { line }),
+        if earlier_bytes + text.len() >= MAX_BOARD_BYTES {
+            Err(BoardListError::TooLong { line })
+        } else if text.contains('\0') {
+            Err(BoardListError::NotUtf8 { line })
+        } else {
+            Ok(text + "\n")
         }
     }
+}
+
+/// Whether `line` parts two boards. A line of tabs does not: it is an empty row of a spreadsheet.
+fn is_gap(line: &str) -> bool {
+    line.trim_matches(' ').is_empty() || is_comment(line.trim())
+}
+
+/// Whether `line` has no cell, and does not begin a board either.
+fn has_only_separators(line: &str) -> bool {
+    let parsed = Board::parse(line, TileNotation::Values);
+    matches!(parsed, Err(ParseBoardError::CellCount(0)))
+        && !opens_group(line)
+        && !is_horizontal_rule(line)
+}
+
+/// Whether `text` begins with a bracket or a brace, and has more of that kind than it closes.
+fn opens_group(text: &str) -> bool {
+    [('[', ']'), ('{', '}')]
+        .into_iter()
+        .any(|(opening, closing)| {
+            text.trim_start().starts_with(opening)
+                && text.matches(opening).count() > text.matches(closing).count()
+        })
+}
+
+/// Whether `next` is the top rule of the ruled grid `text` again, just after its bottom rule.
+fn starts_next_grid(text: &str, next: &str) -> bool {
+    let mut lines = text.lines();
+    lines.next() == Some(next) && lines.last().is_some_and(is_horizontal_rule)
 }
 
 /// Whether the board that begins with `text` continues on the next line. `parsed` is the result of
 /// parsing `text`, and `is_ruled` says that it began with a horizontal rule.
 fn needs_more_lines(text: &str, parsed: &Result<Board, ParseBoardError>, is_ruled: bool) -> bool {
-    let is_unclosed = |opening: char, closing: char| {
-        text.matches(opening).count() > text.matches(closing).count()
-    };
     match parsed {
-        Err(ParseBoardError::SavedGame) => is_unclosed('{', '}'),
+        Err(ParseBoardError::SavedGame) => opens_group(text),
         Err(ParseBoardError::CellCount(0)) if is_ruled => true,
         Ok(_) | Err(ParseBoardError::CellCount(_) | ParseBoardError::RowLength { .. }) => {
-            let is_in_brackets = text.trim_start().starts_with('[') && is_unclosed('[', ']');
             let ends_with_rule = text.lines().last().is_some_and(is_horizontal_rule);
-            is_in_brackets || is_ruled && !ends_with_rule || is_incomplete(text)
+            opens_group(text) || is_ruled && !ends_with_rule || is_incomplete(text)
         }
         Err(_) => false,
     }

@@ -1,12 +1,15 @@
 //! Tests of reading lists of boards.
 
+use proptest::prelude::*;
+
 use super::*;
+use crate::game::{Tile, any_sized_board};
 
 const BOARD: &str = "2 . . . / . . . . / . 4 . . / . . . 8";
 
 /// The boards, the lines that were skipped as headers, and any error.
 fn read(text: &str) -> (Vec<String>, Vec<u64>, Option<String>) {
-    let mut reader = BoardListReader::new(text.as_bytes(), TileNotation::Values);
+    let mut reader = BoardListReader::new(LineReceiver::of_text(text), TileNotation::Values);
     let mut boards = Vec::new();
     let mut skipped = Vec::new();
     loop {
@@ -91,5 +94,165 @@ fn a_blank_last_column_floats_and_a_markdown_fence_change_no_board() {
         "```text\n2.0 4.0 8.0 0.0\n0 0 2 0\n0 0 0 0\n0 0 0 0\n```\n",
     ] {
         assert_eq!(read(text), (vec![board.clone()], vec![], None), "{text}");
+    }
+}
+
+/// `count` lines of `width` twos.
+fn rows_of_twos(width: usize, count: usize) -> String {
+    format!("{}\n", "2 ".repeat(width)).repeat(count)
+}
+
+#[test]
+fn rows_that_divide_in_more_than_one_way_are_refused_before_any_answer_for_them() {
+    // The width, and the heights from one blank line to the next.
+    for (width, heights) in [
+        (5, &[8][..]),
+        (5, &[20]),
+        (4, &[6]),
+        (4, &[3, 5]),
+        (4, &[3, 1]),
+        (4, &[3, 4, 1]),
+        (7, &[3, 4]),
+        (8, &[2, 6]),
+    ] {
+        let blocks: Vec<_> = heights.iter().map(|&n| rows_of_twos(width, n)).collect();
+        let (boards, _, error) = read(&format!("{BOARD}\n{}", blocks.join("\n")));
+        assert_eq!(boards, [BOARD], "{width} by {heights:?}");
+        assert!(error.unwrap().contains("from line 2 on"), "{heights:?}");
+    }
+    for (width, height, count) in [(3, 12, 4), (4, 12, 3), (5, 10, 2)] {
+        assert_eq!(read(&rows_of_twos(width, height)).0.len(), count);
+    }
+}
+
+#[test]
+fn two_boards_in_one_text_or_an_unclosed_one_make_no_board() {
+    let list = "[[2,0,0,0],[0,0,0,0],[0,4,0,0],[0,0,0,8]]";
+    for text in [
+        format!("{list} {list}"),
+        format!("[{list},{list}]"),
+        format!("{BOARD}\u{2028}{BOARD}"),
+        "[[2,0,0,0],\n[0,0,0,0],\n[0,4,0,0],\n".to_owned(),
+    ] {
+        let (boards, _, error) = read(&text);
+        assert!(boards.is_empty() && error.is_some(), "{text}");
+    }
+    assert!(format!("{BOARD}\n{BOARD}").parse::<Board>().is_err());
+}
+
+#[test]
+fn a_writer_that_waits_for_each_answer_gets_it() {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let mut reader = BoardListReader::new(LineReceiver::new(receiver), TileNotation::Values);
+    for (text, size) in [
+        (BOARD.to_owned(), "4x4"),
+        (rows_of_twos(4, 4), "4x4"),
+        (rows_of_twos(5, 4) + "\n", "5x4"),
+    ] {
+        for line in text.lines() {
+            sender.send(Ok(line.to_owned())).unwrap();
+        }
+        let board = reader.next_board(|_, _| {}).unwrap().unwrap();
+        assert_eq!(board.size().to_string(), size);
+    }
+}
+
+/// A way to type a board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Form {
+    OneLine,
+    Brackets,
+    Rows,
+    Commas,
+    Ruled,
+}
+
+/// The lines of `board` in `form`. A board that is higher than wide needs one line, or brackets.
+fn typed(board: Board, form: Form) -> Vec<String> {
+    let rows = |separator: &str| -> Vec<String> {
+        let value = |tile: &Tile| tile.value().to_string();
+        let line = |row: &[Tile]| row.iter().map(value).collect::<Vec<_>>().join(separator);
+        board.rows().map(line).collect()
+    };
+    let text = match form {
+        Form::Brackets => format!("[[{}]]", rows(", ").join("],\n [")),
+        _ if form == Form::OneLine || board.size().rows() > board.size().columns() => {
+            rows(" ").join(" / ")
+        }
+        Form::Ruled => format!("+--+\n|{}|\n+--+", rows("|").join("|\n+--+\n|")),
+        Form::Commas => rows(",").join("\n"),
+        _ => rows(" ").join("\n"),
+    };
+    text.lines().map(str::to_owned).collect()
+}
+
+fn any_form() -> impl Strategy<Value = Form> {
+    prop::sample::select(
+        &[
+            Form::OneLine,
+            Form::Brackets,
+            Form::Rows,
+            Form::Commas,
+            Form::Ruled,
+        ][..],
+    )
+}
+
+fn any_line_end() -> impl Strategy<Value = &'static str> {
+    prop::sample::select(&["\n", "\r\n", "\r", "\r\r\n"][..])
+}
+
+/// Checks that reading `lines` gives all of `boards`, or the first of them and then an error.
+fn assert_no_other_board(lines: &[String], line_end: &str, boards: &[Board]) {
+    let text = lines.join(line_end);
+    let (found, _, error) = read(&text);
+    let expected: Vec<String> = boards.iter().map(Board::to_string).collect();
+    assert!(expected.starts_with(&found), "{text:?} gave {found:?}");
+    assert_eq!(error.is_none(), found == expected, "{text:?}: {error:?}");
+}
+
+proptest! {
+    #![proptest_config(crate::seeded_cases(300))]
+
+    #[test]
+    fn boards_with_blank_lines_between_them_give_no_other_board(
+        list in prop::collection::vec((any_sized_board(9), any_form()), 1..5),
+        line_end in any_line_end(),
+    ) {
+        let typed: Vec<_> = list.iter().map(|&(board, form)| typed(board, form)).collect();
+        let boards: Vec<_> = list.iter().map(|&(board, _)| board).collect();
+        assert_no_other_board(&typed.join(&String::new()), line_end, &boards);
+    }
+
+    #[test]
+    fn boards_with_no_blank_lines_give_no_other_board(
+        board in any_sized_board(9),
+        form in any_form(),
+        count in 1..7usize,
+        line_end in any_line_end(),
+    ) {
+        // No reader can tell such rows from one square board, or from classic ones.
+        let [columns, rows] = [board.size().columns(), board.size().rows()];
+        let make_squares = rows < columns
+            && (count * rows == columns || columns == 4 && count % 4 == 0);
+        prop_assume!(!make_squares || !matches!(form, Form::Rows | Form::Commas));
+        let lines = vec![typed(board, form); count].concat();
+        assert_no_other_board(&lines, line_end, &vec![board; count]);
+    }
+
+    #[test]
+    fn a_stray_blank_line_in_square_boards_gives_no_other_board(
+        board in any_sized_board(9).prop_filter("square", |board| board.size().is_square()),
+        form in any_form(),
+        count in 1..5usize,
+        has_gaps: bool,
+        stray: prop::sample::Index,
+        line_end in any_line_end(),
+    ) {
+        let mut lines = typed(board, form);
+        lines.extend(has_gaps.then(String::new));
+        let mut lines = vec![lines; count].concat();
+        lines.insert(stray.index(lines.len()), String::new());
+        assert_no_other_board(&lines, line_end, &vec![board; count]);
     }
 }

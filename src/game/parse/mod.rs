@@ -60,6 +60,10 @@ pub enum ParseBoardError {
         "the saved game is cut short, or a side of its grid is not from 3 to 8; copy all of it"
     )]
     SavedGame,
+    #[error("that is more than one board; give just one, or give `hint -` one on each line")]
+    SeveralBoards,
+    #[error("the board's first bracket is never closed; copy all of it")]
+    Unclosed,
 }
 
 /// What the numbers of a typed board stand for.
@@ -102,6 +106,9 @@ fn parse_tiles_unbounded(
             .find_map(parse_exponent_string)
             .ok_or(ParseBoardError::Link);
     }
+    if holds_several_boards(text) {
+        return Err(ParseBoardError::SeveralBoards);
+    }
     let (words, size) = grid::split_cells(text);
     if let [word] = words[..]
         && let Some(tiles) = parse_exponent_string(word)
@@ -114,6 +121,22 @@ fn parse_tiles_unbounded(
         .collect::<Result<_, _>>()?;
     // A bad cell is reported before a bad shape.
     Ok((size?, tiles))
+}
+
+/// Whether `text` has two lists of rows, in brackets or each on a line with slashes. Their rows
+/// would otherwise make one high board.
+fn holds_several_boards(text: &str) -> bool {
+    let compact: String = text.split_whitespace().collect();
+    let has_nested_lists = ["[[", "((", "{{"]
+        .iter()
+        .any(|opening| compact.matches(opening).count() > 1);
+    let min_slashes = BoardSize::SIDE_RANGE.start() - 1;
+    let lines_with_rows = text
+        .split([
+            '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',
+        ])
+        .filter(|line| line.matches('/').count() >= min_slashes);
+    has_nested_lists || lines_with_rows.count() > 1
 }
 
 /// Parses a 4x4 board that is written as sixteen exponent digits, from `0` to `h`, with an optional

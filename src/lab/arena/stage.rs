@@ -6,7 +6,10 @@
 use serde::Serialize;
 use strum::{Display, EnumMessage, IntoStaticStr, VariantArray};
 
-use crate::game::{Board, BoardListReader, BoardSize, Tile, TileNotation};
+use crate::{
+    game::{Board, BoardListReader, BoardSize, Tile, TileNotation},
+    util::lines::LineReceiver,
+};
 
 /// Written by `bench --save-starts`. Its first line has the whole command.
 const STAGE_START_BOARDS: &str = include_str!("../../../assets/late-starts.txt");
@@ -87,7 +90,8 @@ impl GameStage {
     /// Boards on which seeded games entered this stage. The first stage has none, since it starts
     /// from a new game.
     pub fn start_boards(self) -> Vec<Board> {
-        let mut reader = BoardListReader::new(STAGE_START_BOARDS.as_bytes(), TileNotation::Values);
+        let lines = LineReceiver::of_text(STAGE_START_BOARDS);
+        let mut reader = BoardListReader::new(lines, TileNotation::Values);
         std::iter::from_fn(|| {
             reader
                 .next_board(|_, _| {})
