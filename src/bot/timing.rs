@@ -1,6 +1,6 @@
 //! Every duration of the play loop: first the fixed ones, then those learned from the game.
 
-use std::{collections::VecDeque, time::Duration};
+use std::{collections::VecDeque, ops::Range, time::Duration};
 
 use crate::track::TransitionEvidence;
 
@@ -196,6 +196,12 @@ impl LatencyEstimator {
         let mut times = Vec::from(self.response_times.clone());
         times.sort_unstable();
         times.get(times.len().saturating_sub(2)).copied()
+    }
+
+    /// From the shortest recent response time to a slow one; empty with fewer than three samples.
+    pub fn usual_response_times(&self) -> Range<Duration> {
+        let shortest = self.response_times.iter().min().copied();
+        shortest.unwrap_or_default()..self.slow_response_time().unwrap_or_default()
     }
 
     /// How much later frames arrive here than on a fast desktop.

@@ -30,6 +30,7 @@ pub fn detect<D: ReadOnlyDesktop + ?Sized>(
     let mut detector = EarlyMoveDetector::new(
         game.tracker.board(),
         &pending.directions,
+        pending.sent_at,
         estimates.odds(),
         estimates.latency(),
     );

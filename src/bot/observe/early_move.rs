@@ -1,7 +1,7 @@
 //! For the fast and turbo paces: detects a move's result while its new tile is still growing. No
 //! I/O.
 
-use std::time::Duration;
+use std::{ops::Range, time::Duration};
 
 use super::pace::UnverifiedEarlyReading;
 use crate::{
@@ -19,6 +19,8 @@ pub struct EarlyMoveDetector {
     /// How late frames arrive. Late frames also come seldom, so one from mid-animation can stay on
     /// screen for about this long.
     frame_lag: Duration,
+    /// The times at which the result can be expected to show first.
+    usual_arrival: Range<Duration>,
     /// What the latest frames showed, and since when.
     detection: Debounced<Option<EarlyDetection>>,
     /// The tiles that have been seen at rest since the key took effect.
@@ -29,17 +31,20 @@ pub struct EarlyMoveDetector {
 }
 
 impl EarlyMoveDetector {
-    /// A detector for `keys`, which were sent in order on `board`.
+    /// A detector for `keys`, which were sent in order on `board`, the last at `sent_at`.
     pub fn new(
         board: Board,
         keys: &[Direction],
+        sent_at: Duration,
         odds: &SpawnOdds,
         timing: &LatencyEstimator,
     ) -> Self {
+        let usual = timing.usual_response_times();
         Self {
             forecast: MoveForecast::new(board, keys, odds),
             animates_spawns: timing.animates_spawns(),
             frame_lag: timing.frame_lag(),
+            usual_arrival: sent_at + usual.start..sent_at + usual.end,
             detection: Debounced::default(),
             landed: board.size().map_cells(|_| None),
             in_place: board.size().map_cells(|_| Debounced::default()),
@@ -67,8 +72,9 @@ impl EarlyMoveDetector {
         let in_place_for = self.time_in_place(&observations, capture);
         let detection = detection?;
         let spawn_in_place_for = in_place_for[detection.spawn_cell];
-        let is_certain =
-            detection.is_growing || self.is_stable(&detection, stable_for, spawn_in_place_for);
+        let is_stable = self.is_stable(&detection, stable_for, spawn_in_place_for);
+        let is_premature = self.is_premature(capture.began, stable_for);
+        let is_certain = detection.is_growing || is_stable && !is_premature;
         is_certain.then_some((detection, stable_for))
     }
 
@@ -118,6 +124,13 @@ impl EarlyMoveDetector {
         }
     }
 
+    /// Whether a result that has shown for `shown_for` came sooner than any recent one, while the
+    /// usual time has yet to pass. Its "new" tile may be that of a move which the bot has missed,
+    /// with the true one still to come.
+    fn is_premature(&self, now: Duration, shown_for: Duration) -> bool {
+        now.saturating_sub(shown_for) < self.usual_arrival.start && now < self.usual_arrival.end
+    }
+
     /// Whether to accept a detection whose new tile was not seen to grow. The detection has been
     /// the same for `stable_for`, and that tile has been in place for `spawn_in_place_for`.
     ///
@@ -156,12 +169,16 @@ mod tests {
         let board: Board = "2 . . 2 / . . . . / . . . .".parse().unwrap();
         let odds = SpawnOdds::with_four_chance(0.1);
         let mut latency = LatencyEstimator::new(None);
-        latency.note_response(timing::DEFAULT_ANIMATION + Duration::from_millis(lag_ms));
+        let slow = timing::DEFAULT_ANIMATION + Duration::from_millis(lag_ms);
+        for time in [Duration::from_millis(150), slow, slow] {
+            latency.note_response(time);
+        }
         while latency.animates_spawns() {
             latency.note_early_miss();
         }
-        let mut detector = EarlyMoveDetector::new(board, &[Direction::Left], &odds, &latency);
-        (0..300).step_by(10).find(|&now| {
+        let mut detector =
+            EarlyMoveDetector::new(board, &[Direction::Left], Duration::ZERO, &odds, &latency);
+        (0..400).step_by(10).find(|&now| {
             let (top, _) = frames.iter().rfind(|&&(_, from)| from <= now).unwrap();
             let observations = board.size().map_cells(|cell| match cell.row() {
                 0 => top[cell.column()],
@@ -194,6 +211,15 @@ mod tests {
     #[test]
     fn late_frames_delay_that_by_their_lag_and_no_more() {
         assert_eq!(accepted_at(&[(BEFORE, 0), (RESULT, 170)], 100), Some(270));
+    }
+
+    #[test]
+    fn a_result_that_comes_sooner_than_ever_waits_for_the_usual_time() {
+        let usual = timing::DEFAULT_ANIMATION.as_millis() as u64;
+        assert_eq!(accepted_at(&[(BEFORE, 0), (RESULT, 100)], 0), Some(usual));
+        let true_spawn = [Landed(Tile::FOUR), TWO, EMPTY, TWO];
+        let frames = [(BEFORE, 0), (RESULT, 100), (true_spawn, 220)];
+        assert_eq!(accepted_at(&frames, 0), None);
     }
 
     #[test]

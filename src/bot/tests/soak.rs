@@ -267,9 +267,9 @@ fn soak_one(seed: u64, totals: &mut SoakTotals) {
 
 #[test]
 fn the_rare_faults_that_long_runs_have_met_do_no_harm() {
-    // A hang and a scroll at the first move; a hang that queues a key and its repeat; and a long
-    // hang in the losing move.
-    for seed in [900_223, 1_000_097, 1_100_164] {
+    // A hang and a scroll at the first move; a hang that queues a key and its repeat; a long hang
+    // in the losing move; and twice a doubled key whose new tile passed for that of the next.
+    for seed in [900_223, 1_000_097, 1_100_164, 1_300_054, 1_300_190] {
         let mut totals = SoakTotals::default();
         soak_one(seed, &mut totals);
         assert!(totals.faults > 0);
