@@ -24,6 +24,8 @@ const MAX_BOARD_BYTES: usize = MAX_LINE_BYTES;
 /// After so long without a line, the writer is taken to be waiting for an answer. The lines of a
 /// file or of one paste come far closer together.
 const PAUSE: Duration = Duration::from_millis(100);
+/// The cells on each line of a classic board that is wrapped onto two.
+const WRAPPED_WIDTH: usize = BoardSize::CLASSIC.cell_count() / 2;
 /// No more boards than this wait for the lines after them, so that endless input gets answers.
 const MAX_HELD_BOARDS: usize = 10_000;
 /// A longer word does not count as a name in a header, because it may be a mistyped board of
@@ -68,9 +70,16 @@ impl BoardText {
     }
 
     /// The cells on each line, if it holds `board`.
-    fn width(&self, board: Board) -> usize {
-        let size = board.size();
-        size.cell_count() / size.rows().min(self.text.lines().count())
+    fn width(&self, board: Board, notation: TileNotation) -> usize {
+        let is_half_board = |line: &str| {
+            let parsed = Board::parse(line, notation);
+            matches!(parsed, Err(ParseBoardError::CellCount(WRAPPED_WIDTH)))
+        };
+        if board.size() == BoardSize::CLASSIC && self.text.lines().any(is_half_board) {
+            WRAPPED_WIDTH
+        } else {
+            board.size().columns()
+        }
     }
 }
 
@@ -129,7 +138,7 @@ impl BoardListReader {
         } = board_text;
         match board_text.parsed {
             Ok(board) if is_rows => {
-                let width = board_text.width(board);
+                let width = board_text.width(board, self.notation);
                 if self.held.first().is_some_and(|held| held.width != width) {
                     self.release_held();
                 }
@@ -231,6 +240,7 @@ impl BoardListReader {
             && !BoardSize::SIDE_RANGE.contains(&text.split_whitespace().count());
         let mut parsed = Board::parse(&text, self.notation);
         while needs_more_lines(&text, &parsed, is_ruled)
+            && is_grouped == opens_group(&text)
             && let Some(next) = self.input.peek(Duration::MAX)?
         {
             let is_next_grid = is_ruled && starts_next_grid(&text, next);

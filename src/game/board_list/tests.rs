@@ -231,11 +231,11 @@ proptest! {
         count in 1..7usize,
         line_end in any_line_end(),
     ) {
-        // No reader can tell such rows from one square board, or from classic ones.
+        // No reader can tell such rows from one board, or from classic ones.
         let [columns, rows] = [board.size().columns(), board.size().rows()];
-        let make_squares = rows < columns
-            && (count * rows == columns || columns == 4 && count % 4 == 0);
-        prop_assume!(!make_squares || !matches!(form, Form::Rows | Form::Commas));
+        let make_other_boards = rows < columns
+            && (count > 1 && count * rows <= columns || columns == 4 && count % 4 == 0);
+        prop_assume!(!make_other_boards || !matches!(form, Form::Rows | Form::Commas));
         let lines = vec![typed(board, form); count].concat();
         assert_no_other_board(&lines, line_end, &vec![board; count]);
     }
