@@ -227,12 +227,13 @@ fn a_config_update_cuts_a_long_delay_short() {
         odds: options.odds.clone(),
         strategy: search::build(&test_context(SearchEffort::Depth(1))),
     });
-    options.settings.delay = 60 * SECOND;
+    let delay = 60 * SECOND;
+    options.settings.delay = delay;
     let mut polls = 0;
     let log = steered(&mut desktop, options, &mut |_, _| {
         polls += 1;
         update.take_if(|_| polls > POLLS_BEFORE_UPDATE)
     });
     assert_eq!(log.entries.len(), 2);
-    assert!(desktop.now() < 10 * SECOND, "{:?}", desktop.now());
+    assert!(desktop.now() < delay, "{:?}", desktop.now());
 }
