@@ -30,6 +30,10 @@ const GLOW_PATTERN_TOLERANCE: u8 = 14;
 /// detail. Lower refuses a picture that is shifted by a pixel; higher confuses similar pictures.
 const MAX_RESEMBLING_DIFFERENCE: f32 = 0.12;
 
+/// A pixel belongs to a numeral from this contrast on, against the strongest. Weaker ones are its
+/// antialiased fringe.
+const MIN_INK_STRENGTH_PERCENT: u32 = 70;
+
 /// The fill colour at the four sampling places, by row and column. Each is the median of 5 by 3
 /// samples.
 pub fn sample_fills(frame: &Frame, cell: Rect) -> [[Colour; 2]; 2] {
@@ -157,4 +161,19 @@ fn nth_part(span: PixelSpan, index: usize, count: usize) -> PixelSpan {
         index as f32 / count as f32,
         (index + 1) as f32 / count as f32,
     )
+}
+
+/// The colour of the numeral in `cell`: the median of those on its middle lines that differ much
+/// from `fill`.
+pub fn numeral_colour(frame: &Frame, cell: Rect, fill: Colour) -> Colour {
+    let xs = cell.x.part(0.15, 0.85).range();
+    let ys = [0.4, 0.45, 0.5, 0.55, 0.6].map(|fraction| cell.y.at(fraction));
+    let mut colours: Vec<Colour> = ys
+        .into_iter()
+        .flat_map(|y| xs.clone().map(move |x| colour_at(frame, x, y)))
+        .collect();
+    let strength = |colour: &Colour| u32::from(contrast(*colour, fill));
+    let strongest = colours.iter().map(strength).max().unwrap_or(0);
+    colours.retain(|colour| strength(colour) * 100 >= strongest * MIN_INK_STRENGTH_PERCENT);
+    median_colour(&colours)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use super::{TileAppearance, contrast};
+use super::{TileAppearance, contrast, numeral::MIN_CONFIDENCE};
 use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
@@ -101,6 +101,14 @@ impl BoardReading {
     pub fn is_new_game_with_picture_tiles(&self) -> bool {
         let unknown = self.unknown_cells().count();
         unknown > 0 && self.partial_board().tiles().count() + unknown <= Board::MAX_STARTING_TILES
+    }
+
+    /// Takes `cell` for an empty one, with the least confidence that counts.
+    pub(super) fn mark_empty(&mut self, cell: Cell) {
+        self.0[cell].classification = CellClassification::Read {
+            tile: Tile::EMPTY,
+            confidence: MIN_CONFIDENCE,
+        };
     }
 
     /// Marks as unknown each blank cell that lacks the empty cells' colour. Such a cell shows a

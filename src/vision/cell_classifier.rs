@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::{HashMap, quality::FixedState};
 
 use super::{
-    CellGrid, CellObservation, Frame, Palette, Rect, TileAppearance, animation,
+    CellGrid, CellObservation, Frame, Palette, Rect, TileAppearance, animation, backdrop,
     board_reading::{BoardReading, CellClassification, CellReading},
     geometry::TextBoardStyle,
     numeral::{self, NumeralReading},
@@ -44,6 +44,9 @@ impl CellClassifier {
             }));
         if grid.text_style().is_none() {
             reading.mark_outlier_blanks_unknown();
+            for cell in backdrop::find_empty_cells(frame, grid, &reading) {
+                reading.mark_empty(cell);
+            }
         }
         reading
     }

@@ -8,6 +8,7 @@
 mod animation;
 mod annotate;
 mod appearance;
+mod backdrop;
 mod board_reading;
 mod buttons;
 mod cell_classifier;

@@ -4,6 +4,7 @@ use super::{
     digit::{self, DigitProbabilities},
     ink,
     slices::{DigitSlice, NumeralLine},
+    terminal,
 };
 use crate::{
     game::Tile,
@@ -41,10 +42,18 @@ pub fn read(frame: &Frame, cell: Rect) -> NumeralReading {
     if ink::is_blank(frame, cell) {
         return NumeralReading::Blank;
     }
-    match read_centred(frame, cell, Tile::all()) {
-        NumeralReading::Illegible => read_overflowing(frame, cell),
-        reading => reading,
+    let readers = [read_fitting, read_overflowing, terminal::read_tall];
+    let mut readings = readers.iter().map(|read| read(frame, cell));
+    match readings.find(|&reading| reading != NumeralReading::Illegible) {
+        Some(reading) => reading,
+        None if ink::is_only_texture(frame, cell) => NumeralReading::Blank,
+        None => NumeralReading::Illegible,
     }
+}
+
+/// Reads a numeral that has a margin all round it.
+fn read_fitting(frame: &Frame, cell: Rect) -> NumeralReading {
+    read_centred(frame, cell, Tile::all())
 }
 
 /// Reads a long numeral that reaches into the gutters on both sides of its tile.

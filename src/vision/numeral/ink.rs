@@ -1,6 +1,6 @@
 //! Finds the line of text on a tile, and erases the borders and specks around it.
 
-use image::{GrayImage, Luma};
+use image::{GrayImage, Luma, imageops};
 use imageproc::region_labelling::{Connectivity, connected_components};
 
 use super::slices::NumeralLine;
@@ -30,6 +30,15 @@ const STRONG_EDGE_BONUS: usize = 3;
 /// The edge score from which a cell is not blank. Lower, a few noisy pixels make an empty cell
 /// illegible; higher, a small or faint numeral is missed.
 const MIN_TEXT_EDGE_SCORE: usize = 16;
+/// A cell is averaged down to this many blocks a side to remove its grain. With fewer, a thin
+/// stroke would vanish too.
+const TEXTURE_BLOCKS: u32 = 8;
+/// Neighbouring blocks of a texture differ by no more than this. Those of legible text differ by
+/// several times as much.
+const MAX_TEXTURE_CONTRAST: u8 = 9;
+/// A texture has at most this many times as many edges in a cell's middle as round it. A faint
+/// numeral has all of them there.
+const MAX_MIDDLE_SCORE_RATIO: usize = 4;
 /// Contrast up to this at a cell's side is its shading, and not a digit that overflows.
 const MAX_SIDE_SHADING_CONTRAST: u8 = 24;
 
@@ -63,21 +72,72 @@ const MIN_LINE_HEIGHT_PX: i32 = 6;
 /// Whether the middle half of `cell` is free of sharp edges. Gradients and glow are not sharp,
 /// while even white digits on near-white are.
 pub fn is_blank(frame: &Frame, cell: Rect) -> bool {
-    let step = 1 + cell.x.len() / CELL_PX_PER_SAMPLE_STEP;
     let mut edge_score = 0;
-    for y in cell.y.part(0.25, 0.75).range().step_by(step as usize) {
-        for x in cell.x.part(0.25, 0.75).range().step_by(step as usize) {
-            let here = colour_at(frame, x, y);
-            let edge = contrast(here, colour_at(frame, x + 2 * step, y))
-                .max(contrast(here, colour_at(frame, x, y + 2 * step)));
-            edge_score += usize::from(edge > MAX_SMOOTH_CONTRAST)
-                + STRONG_EDGE_BONUS * usize::from(edge > MAX_FAINT_EDGE_CONTRAST);
-        }
-        if edge_score >= MIN_TEXT_EDGE_SCORE {
-            return false;
-        }
+    edge_scores(frame, cell, middle_half(cell)).all(|score| {
+        edge_score += score;
+        edge_score < MIN_TEXT_EDGE_SCORE
+    })
+}
+
+/// Whether all that `cell` shows is grain or a faint pattern. Unlike a numeral, that vanishes when
+/// averaged over small blocks, and does not keep to the middle.
+pub fn is_only_texture(frame: &Frame, cell: Rect) -> bool {
+    let [middle_score, surrounding_score] = middle_and_surrounding_scores(frame, cell);
+    if surrounding_score * MAX_MIDDLE_SCORE_RATIO < middle_score {
+        return false;
     }
-    true
+    let blocks = imageops::thumbnail(&interior(cell).crop(frame), TEXTURE_BLOCKS, TEXTURE_BLOCKS);
+    let block = |x: i32, y: i32| colour_at(&blocks, x, y);
+    let side = TEXTURE_BLOCKS as i32;
+    (0..side).all(|y| {
+        (0..side).all(|x| {
+            [block(x + 1, y), block(x, y + 1)]
+                .into_iter()
+                .all(|next| contrast(block(x, y), next) <= MAX_TEXTURE_CONTRAST)
+        })
+    })
+}
+
+/// Whether `cell` has sharp edges outside its middle half, where a short numeral has none.
+pub fn has_detail_round_middle(frame: &Frame, cell: Rect) -> bool {
+    let [_, surrounding_score] = middle_and_surrounding_scores(frame, cell);
+    surrounding_score >= MIN_TEXT_EDGE_SCORE
+}
+
+/// The edge scores of the middle half of `cell`, and of the rest of its interior.
+fn middle_and_surrounding_scores(frame: &Frame, cell: Rect) -> [usize; 2] {
+    let [middle, all] = [middle_half(cell), interior(cell)]
+        .map(|area| edge_scores(frame, cell, area).sum::<usize>());
+    [middle, all.saturating_sub(middle)]
+}
+
+/// `cell` without its border and its round corners.
+fn interior(cell: Rect) -> Rect {
+    Rect {
+        x: cell.x.part(0.1, 0.9),
+        y: cell.y.part(0.1, 0.9),
+    }
+}
+
+fn middle_half(cell: Rect) -> Rect {
+    Rect {
+        x: cell.x.part(0.25, 0.75),
+        y: cell.y.part(0.25, 0.75),
+    }
+}
+
+/// For each sampled pixel of `area`, which is part of `cell`, how much of an edge it is on.
+fn edge_scores(frame: &Frame, cell: Rect, area: Rect) -> impl Iterator<Item = usize> {
+    let step = 1 + cell.x.len() / CELL_PX_PER_SAMPLE_STEP;
+    let score = move |x: i32, y: i32| {
+        let here = colour_at(frame, x, y);
+        let edge = contrast(here, colour_at(frame, x + 2 * step, y))
+            .max(contrast(here, colour_at(frame, x, y + 2 * step)));
+        usize::from(edge > MAX_SMOOTH_CONTRAST)
+            + STRONG_EDGE_BONUS * usize::from(edge > MAX_FAINT_EDGE_CONTRAST)
+    };
+    let samples = move |span: PixelSpan| span.range().step_by(step as usize);
+    samples(area.y).flat_map(move |y| samples(area.x).map(move |x| score(x, y)))
 }
 
 /// Whether there are sharp edges at both the far left and the far right of `cell`, about halfway

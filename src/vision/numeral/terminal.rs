@@ -27,9 +27,17 @@ const MAX_DOT_HEIGHT_PERCENT: i32 = 50;
 const DASH_HEIGHT_DIVISOR: i32 = 3;
 /// The widest dash, in digit heights. Anything wider is a line and marks no empty cell.
 const MAX_DASH_WIDTH_IN_HEIGHTS: i32 = 4;
+/// A `*` or a `+` is as wide as it is high, to within this. A digit is higher.
+const MAX_STAR_SIDE_DIFFERENCE_PX: i32 = 1;
 /// The thickest piece of a grid line along one side of a cell. Anything thicker could be a digit
 /// that is cut off.
 const MAX_GRID_LINE_PX: i32 = 2;
+/// A numeral of at least this height, against its tile's, may reach the places where the tile's
+/// fill is sampled.
+const MIN_TALL_NUMERAL_PERCENT: i32 = 55;
+/// How far from the middle such a numeral may lie, against the tile's width. One that has lost a
+/// digit lies further off.
+const MAX_TALL_NUMERAL_OFFSET_PERCENT: i32 = 8;
 
 /// What a cell holds, before any digit is read.
 enum TextCellContent {
@@ -56,14 +64,14 @@ pub fn text_height(frame: &Frame, grid: &CellGrid) -> Option<i32> {
     tallest
 }
 
-/// Reads the numeral in `cell`, which must lie inside `frame`. A dot, a dash or a zero counts as
+/// Reads the numeral in `cell`, which must lie inside `frame`. A dot, a dash, a star or a zero counts as
 /// blank.
 pub fn read_text_cell(frame: &Frame, cell: Rect, style: TextBoardStyle) -> NumeralReading {
     let background = background_colour(frame, cell);
     let digit_height = i32::from(style.digit_height);
     match classify_content(frame, cell, background) {
         TextCellContent::Empty if !style.marks_empty_cells => NumeralReading::Blank,
-        TextCellContent::Word(word) if is_dot_or_dash(word, digit_height) => NumeralReading::Blank,
+        TextCellContent::Word(word) if is_placeholder(word, digit_height) => NumeralReading::Blank,
         TextCellContent::Word(word) if has_digit_height(word, digit_height) => {
             let image = render_as_tile(frame, word, background);
             let candidates = Tile::all().chain([Tile::EMPTY]);
@@ -76,17 +84,37 @@ pub fn read_text_cell(frame: &Frame, cell: Rect, style: TextBoardStyle) -> Numer
     }
 }
 
+/// Reads a numeral that is nearly as high as its tile, and so leaves too little margin for
+/// [`read_centred`].
+pub(super) fn read_tall(frame: &Frame, cell: Rect) -> NumeralReading {
+    let background = background_colour(frame, cell);
+    let is_tall_and_centred = |word: Rect| {
+        let offset = (word.centre().x - cell.centre().x).abs();
+        word.y.len() * 100 >= cell.y.len() * MIN_TALL_NUMERAL_PERCENT
+            && offset * 100 <= cell.x.len() * MAX_TALL_NUMERAL_OFFSET_PERCENT
+    };
+    match classify_content(frame, cell, background) {
+        TextCellContent::Word(word) if is_tall_and_centred(word) => {
+            let image = render_as_tile(frame, word, background);
+            read_centred(&image, Rect::of_frame(&image), Tile::all())
+        }
+        _ => NumeralReading::Illegible,
+    }
+}
+
 fn has_digit_height(word: Rect, digit_height: i32) -> bool {
     (word.y.len() - digit_height).abs() * 100 <= digit_height * HEIGHT_TOLERANCE_PERCENT
 }
 
 /// Whether `word` is the placeholder of an empty cell. A long numeral in a smaller font is not.
-fn is_dot_or_dash(word: Rect, digit_height: i32) -> bool {
+fn is_placeholder(word: Rect, digit_height: i32) -> bool {
     let is_dot =
         word.y.len() * 100 <= digit_height * MAX_DOT_HEIGHT_PERCENT && word.x.len() <= digit_height;
     let is_dash = word.y.len() * DASH_HEIGHT_DIVISOR <= digit_height
         && word.x.len() <= MAX_DASH_WIDTH_IN_HEIGHTS * digit_height;
-    is_dot || is_dash
+    let is_star = word.y.len() * 100 < digit_height * (100 - HEIGHT_TOLERANCE_PERCENT)
+        && (word.x.len() - word.y.len()).abs() <= MAX_STAR_SIDE_DIFFERENCE_PX;
+    is_dot || is_dash || is_star
 }
 
 /// The median colour of a grid of samples, most of which miss the text.
