@@ -35,6 +35,8 @@ pub enum DetectionFailure {
     Moving(Rect, Cell),
     /// Only this part of the board shows.
     Clipped(Rect),
+    /// These tiles stand in rows, but nothing shows where their board ends.
+    Unbounded(Rect),
     /// The board has too many columns or rows.
     UnsupportedSize {
         columns: usize,
@@ -51,6 +53,7 @@ pub enum DetectionFailure {
 enum DetectionRank {
     NoBoard,
     UnsupportedSize,
+    Unbounded,
     ClippedOrMoving,
     /// A covered or unreadable grid.
     PartlyRead {
@@ -83,6 +86,7 @@ impl BoardDetection {
             Self::Failed(
                 DetectionFailure::TwoBoards([rect, _])
                 | DetectionFailure::Clipped(rect)
+                | DetectionFailure::Unbounded(rect)
                 | DetectionFailure::Moving(rect, _)
                 | DetectionFailure::UnsupportedSize { bounds: rect, .. },
             ) => Some(*rect),
@@ -98,9 +102,11 @@ impl BoardDetection {
             Self::Board(..) => "board",
             Self::Failed(DetectionFailure::TwoBoards(_)) => "two-boards",
             Self::Failed(DetectionFailure::Covered(_)) => "covered",
-            Self::Failed(DetectionFailure::Unreadable(_) | DetectionFailure::Moving(..)) => {
-                "unreadable"
-            }
+            Self::Failed(
+                DetectionFailure::Unreadable(_)
+                | DetectionFailure::Moving(..)
+                | DetectionFailure::Unbounded(_),
+            ) => "unreadable",
             Self::Failed(DetectionFailure::Clipped(_)) => "clipped",
             Self::Failed(DetectionFailure::UnsupportedSize { .. } | DetectionFailure::NoBoard) => {
                 "no-board"
@@ -122,6 +128,7 @@ impl BoardDetection {
             }
             Self::Failed(
                 DetectionFailure::Clipped(rect)
+                | DetectionFailure::Unbounded(rect)
                 | DetectionFailure::Moving(rect, _)
                 | DetectionFailure::UnsupportedSize { bounds: rect, .. },
             ) => *rect = rect.shifted(by),
@@ -203,6 +210,7 @@ impl BoardDetection {
             Self::Failed(DetectionFailure::UnsupportedSize { .. }) => {
                 DetectionRank::UnsupportedSize
             }
+            Self::Failed(DetectionFailure::Unbounded(_)) => DetectionRank::Unbounded,
             Self::Failed(DetectionFailure::NoBoard) => DetectionRank::NoBoard,
         }
     }
@@ -243,6 +251,11 @@ impl fmt::Display for DetectionFailure {
                 f,
                 "the board at {rect} is cut off; click the browser, and scroll or zoom out (Ctrl \
                  and -) until all of it shows"
+            ),
+            Self::Unbounded(rect) => write!(
+                f,
+                "there are tiles at {rect}, but nothing shows where their board ends; give its \
+                 outline with --region, or choose a theme that draws the empty cells"
             ),
             Self::UnsupportedSize {
                 columns,

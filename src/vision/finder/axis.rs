@@ -1,6 +1,6 @@
 //! Lets one piece of code handle both columns and rows.
 
-use crate::vision::{Colour, Frame, Point, Rect, colour_at, geometry::PixelSpan};
+use crate::vision::{CellGrid, Colour, Frame, Point, Rect, colour_at, geometry::PixelSpan};
 
 /// The horizontal or the vertical axis. In the finder, `along` is a position on the axis in
 /// question and `across` a position on the other. The *lines* of `X` are a grid's columns, and
@@ -25,6 +25,11 @@ impl Axis {
             Self::X => rect.x,
             Self::Y => rect.y,
         }
+    }
+
+    /// The lines of `grid` on this axis, and those that cross them.
+    pub fn lines_and_crossing(self, grid: &CellGrid) -> [&[PixelSpan]; 2] {
+        self.to_xy(grid.columns(), grid.rows())
     }
 
     /// The rectangle that covers `along` on this axis and `across` on the other.

@@ -1,6 +1,8 @@
 //! Tells a whole board from part of a larger one, by what lies beyond its outer cells.
 
-use super::Axis;
+use std::cmp::Ordering;
+
+use super::{Axis, CellLattice};
 use crate::{
     game::BoardSize,
     vision::{
@@ -39,8 +41,10 @@ enum GridBorder {
     Frame { width: i32, page: Colour },
     /// The gutters' colour continues for longer than a frame is wide.
     Open,
-    /// The picture ends before another cell could begin.
-    Edge,
+    /// The picture ends after `room` pixels, before another cell could begin.
+    Edge { room: i32 },
+    /// A line of buttons, each of which lies where a further cell would.
+    Buttons,
     /// Another line of cells begins.
     Cells,
 }
@@ -62,19 +66,46 @@ pub fn is_whole_board(frame: &Frame, grid: &CellGrid) -> bool {
     } else if grid.size() == BoardSize::CLASSIC {
         true
     } else if grid.size().is_square() {
-        borders
-            .into_iter()
-            .any(|pair| is_even_frame(pair) || pair[0] == pair[1])
-            || is_in_larger_frame(frame, grid, borders)
+        // A square part of a larger square board is cut both ways, so one whole axis will do.
+        let is_large = grid.size().rows() > BoardSize::CLASSIC.rows();
+        let is_whole_axis = |pair: BorderPair| {
+            is_even_frame(pair)
+                || matches!(pair, [GridBorder::Edge { .. }, GridBorder::Edge { .. }])
+                || is_large && is_frame_at_edge(pair)
+                || is_on_open_ground(pair) && draws_empty_cells(frame, grid)
+        };
+        borders.into_iter().any(is_whole_axis)
     } else {
+        let is_open = borders.as_flattened().contains(&GridBorder::Open);
         borders.into_iter().all(can_border_oblong_board)
+            && (!is_open || draws_empty_cells(frame, grid))
             && has_matching_corners(frame, grid, borders)
     }
 }
 
-/// Whether a frame runs all round the grid, equally wide on opposite sides.
-pub fn is_framed(frame: &Frame, grid: &CellGrid) -> bool {
-    classify_borders(frame, grid).into_iter().all(is_even_frame)
+/// Whether a straight edge, the picture's or a window's, may hide more cells of `lattice`: at some
+/// side, no more than a gutter shows, and the opposite side is unlike it.
+pub fn is_cut_by_edge(frame: &Frame, lattice: &CellLattice) -> bool {
+    let Some(grid) = lattice.as_grid() else {
+        return true;
+    };
+    let is_even = |pair: BorderPair| can_border_oblong_board(pair) && grid.size().is_square();
+    let gutter = grid.columns()[1].start - grid.columns()[0].end;
+    let is_cut = |border: &GridBorder| match *border {
+        GridBorder::Cells | GridBorder::Edge { .. } => true,
+        GridBorder::Frame { width, .. } => width <= gutter + MAX_CROP_MARGIN_PX,
+        GridBorder::Open | GridBorder::Buttons => false,
+    };
+    let [left_right, top_bottom] = classify_borders(frame, &grid);
+    // A board is seldom less than square, so it is the shorter axis that would be cut.
+    let suspects = match grid.size().columns().cmp(&grid.size().rows()) {
+        Ordering::Less => vec![left_right],
+        Ordering::Greater => vec![top_bottom],
+        Ordering::Equal => vec![left_right, top_bottom],
+    };
+    suspects
+        .into_iter()
+        .all(|pair| !is_even(pair) && pair.iter().any(is_cut))
 }
 
 /// Whether both sides have a frame, of about the same width.
@@ -105,28 +136,36 @@ fn can_border_oblong_board(pair: BorderPair) -> bool {
     }
 }
 
-/// Whether `grid` sits in the top left corner of a larger frame, as in games that keep one frame
-/// for all their sizes. The board must draw its empty cells: otherwise the bare rest of the frame
-/// could be more of them.
-fn is_in_larger_frame(frame: &Frame, grid: &CellGrid, borders: [BorderPair; 2]) -> bool {
-    let (Some(gutter_x), Some(gutter_y)) = (
-        gutter_centres(grid.columns()).next(),
-        gutter_centres(grid.rows()).next(),
-    ) else {
-        return false;
-    };
+/// Whether one side has a frame, and the picture ends where that of the other side would.
+fn is_frame_at_edge(pair: BorderPair) -> bool {
+    match pair {
+        [GridBorder::Frame { width, .. }, GridBorder::Edge { room }]
+        | [GridBorder::Edge { room }, GridBorder::Frame { width, .. }] => {
+            (width - room).abs() <= EDGE_BLUR_PX
+        }
+        _ => false,
+    }
+}
+
+/// Whether the ground goes on at both sides, or at one, as in games that keep one frame for all
+/// their sizes.
+fn is_on_open_ground(pair: BorderPair) -> bool {
+    let is_cut = |border: &GridBorder| matches!(border, GridBorder::Edge { .. });
+    pair.contains(&GridBorder::Open) && !pair.iter().any(is_cut)
+}
+
+/// Whether some blank cell stands out from the gutters. Otherwise bare ground beside the grid could
+/// be more empty cells.
+fn draws_empty_cells(frame: &Frame, grid: &CellGrid) -> bool {
+    let [x, y] = [grid.columns(), grid.rows()]
+        .map(|lines| gutter_centres(lines).next().expect("a grid has gutters"));
     let is_drawn_empty = |cell: Rect| {
         let fill = colour_at(frame, cell.centre().x, cell.centre().y);
-        contrast(fill, colour_at(frame, gutter_x, gutter_y)) >= MIN_EDGE_CONTRAST
+        contrast(fill, colour_at(frame, x, y)) >= MIN_EDGE_CONTRAST
             && numeral::read(frame, cell) == NumeralReading::Blank
     };
-    borders
-        .iter()
-        .all(|pair| matches!(pair, [GridBorder::Frame { .. }, GridBorder::Open]))
-        && grid
-            .size()
-            .cells()
-            .any(|cell| is_drawn_empty(grid.cell(cell)))
+    let mut cells = grid.size().cells();
+    cells.any(|cell| is_drawn_empty(grid.cell(cell)))
 }
 
 /// The left and right borders, and then the top and bottom ones.
@@ -138,10 +177,7 @@ fn classify_borders(frame: &Frame, grid: &CellGrid) -> [BorderPair; 2] {
 /// The border at one end of `axis`. `outwards` is -1 for the left or top, and 1 for the right or
 /// bottom.
 fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) -> GridBorder {
-    let [lines, crossing] = match axis {
-        Axis::X => [grid.columns(), grid.rows()],
-        Axis::Y => [grid.rows(), grid.columns()],
-    };
+    let [lines, crossing] = axis.lines_and_crossing(grid);
     let gap = lines[1].start - lines[0].end;
     let outer_line = if outwards > 0 {
         lines[lines.len() - 1]
@@ -181,12 +217,19 @@ fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) ->
             && gutters_continue
             && contrast(on_cell, on_gutter) >= MIN_EDGE_CONTRAST
     };
-    if room > gap + EDGE_BLUR_PX
-        && crossing
-            .iter()
-            .zip(gutter_centres(crossing))
-            .all(begins_cell)
-    {
+    // Buttons are words, and the ground that shows between them shows behind them too.
+    let is_button = |(across, gutter): (&PixelSpan, i32)| {
+        let next = outer_line.shifted((outer_line.len() + gap) * outwards);
+        let behind = colour(gap + next.len() + gap / 2, across.at(0.5));
+        room > gap + next.len() + gap / 2
+            && contrast(behind, colour(gap + EDGE_BLUR_PX, gutter)) < MIN_EDGE_CONTRAST
+            && numeral::read(frame, axis.rect(next, *across)) == NumeralReading::Illegible
+    };
+    let lines_beyond = || crossing.iter().zip(gutter_centres(crossing));
+    let has_cells = room > gap + EDGE_BLUR_PX && lines_beyond().all(begins_cell);
+    if has_cells && lines_beyond().all(is_button) {
+        GridBorder::Buttons
+    } else if has_cells {
         GridBorder::Cells
     } else if gutter_run < max_distance {
         GridBorder::Frame {
@@ -194,7 +237,7 @@ fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) ->
             page: colour(gutter_run + EDGE_BLUR_PX, longest_gutter),
         }
     } else if room <= gap + MAX_CROP_MARGIN_PX {
-        GridBorder::Edge
+        GridBorder::Edge { room }
     } else {
         GridBorder::Open
     }

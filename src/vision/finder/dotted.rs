@@ -1,13 +1,13 @@
-//! Finds boards of text in which every cell has a word: a numeral, or a dot or a zero where the
-//! cell is empty.
+//! Finds boards of text in which every cell has a word: a numeral, or a zero or a small
+//! mark where the cell is empty. Any such mark is called a *dot* here.
 
 use std::ops::RangeInclusive;
 
-use super::{EdgeMap, grouping::group_rects};
+use super::grouping::group_rects;
 use crate::{
     game::BoardSize,
     vision::{
-        CellGrid, Rect,
+        CellGrid, Frame, Rect,
         geometry::{PixelSpan, clip_spans},
         median,
     },
@@ -18,14 +18,18 @@ use crate::{
 const DIGIT_HEIGHT_RANGE_PX: RangeInclusive<i32> = 8..=72;
 /// Anything wider than this many times its height is a line or prose, and not a numeral.
 const MAX_WORD_WIDTH_IN_HEIGHTS: i32 = 8;
+/// A run of dashes or underscores may be as wide as a word of this height.
+const MIN_DASH_LINE_HEIGHT_PX: i32 = 16;
+/// A mark at least this many times as high as it is wide is no digit of a terminal's font.
+const MIN_BAR_HEIGHT_IN_WIDTHS: i32 = 3;
 /// The greatest distance from one column or row to the next, in digit heights. It keeps unrelated
 /// words from forming a table.
 const MAX_PITCH_IN_HEIGHTS: i32 = 12;
 /// Marks closer than their height divided by this form one word. Digits must pass, and a space
 /// between two columns must not.
 const DIGIT_GAP_DIVISOR: i32 = 3;
-/// How far a word may lie from its place, as a percentage of the digit height. A dot may sit on the
-/// baseline, and a centred numeral may be half a digit to one side.
+/// How far a word may lie from its place, as a percentage of the digit height. A dash floats above
+/// the baseline, an underscore hangs below it, and a centred numeral may be half a digit to one side.
 const POSITION_TOLERANCE_PERCENT: i32 = 60;
 /// How far the distance between two words may differ from the pitch, as a percentage of that
 /// tolerance. It is larger because both words may be out of place.
@@ -33,6 +37,12 @@ const PITCH_TOLERANCE_PERCENT: i32 = 150;
 /// The height of the tallest word in a table, as a percentage of the seed's. All digits have one
 /// font, so a taller word is something else.
 const MAX_WORD_HEIGHT_PERCENT: i32 = 125;
+/// Words within this percentage of the pitch from a table's outer column may be a further one. Those of a side
+/// panel lie further off.
+const MAX_FURTHER_COLUMN_PERCENT: i32 = 160;
+/// A cell is at most this high, as a percentage of the digit height, so that it does not reach a
+/// heading or a prompt.
+const MAX_CELL_HEIGHT_PERCENT: i32 = 170;
 /// A word taller than this many thirds of the tallest is a numeral. The others are dots.
 const MIN_NUMERAL_HEIGHT_THIRDS: i32 = 2;
 /// A cell extends beyond the aligned side of its words by the digit height divided by this. More
@@ -64,10 +74,11 @@ impl WordAlignment {
 /// The bounds of a square table's words, row by row.
 type WordGrid = Vec<Vec<Rect>>;
 
-/// The grid of each square table of words, clipped to `bounds`. Short numerals fit every alignment,
+/// The grid of each square table of words among `marks`, clipped to the frame. Short numerals fit every alignment,
 /// so one board may give several grids, the centred one first.
-pub fn find_grids(edges: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
-    let words = group_into_words(edges.edge_components());
+pub fn find_grids(frame: &Frame, marks: &[Rect]) -> Vec<CellGrid> {
+    let bounds = Rect::of_frame(frame);
+    let words = group_into_words(marks.to_vec());
     let mut grids = Vec::new();
     for alignment in [
         WordAlignment::Centre,
@@ -96,19 +107,24 @@ pub fn find_grids(edges: &EdgeMap, bounds: Rect) -> Vec<CellGrid> {
 /// Joins the marks that lie as close as the digits of a numeral. Returns the words from the top
 /// down.
 fn group_into_words(mut marks: Vec<Rect>) -> Vec<Rect> {
-    marks.retain(is_word_sized);
+    marks.retain(|mark| is_word_sized(mark) && !is_bar(*mark));
     let mut words: Vec<Rect> = group_rects(marks, |mark| mark.y.end - 1, are_in_one_word)
         .into_iter()
         .filter_map(|group| group.into_iter().reduce(Rect::union))
         .filter(is_word_sized)
         .collect();
-    words.sort_by_key(|word| (word.y.at(0.5), word.x.start));
+    words.sort_by_key(|word| (word.y.end, word.x.start));
     words
 }
 
 fn is_word_sized(rect: &Rect) -> bool {
     rect.y.len() <= *DIGIT_HEIGHT_RANGE_PX.end()
-        && rect.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * rect.y.len()
+        && rect.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * rect.y.len().max(MIN_DASH_LINE_HEIGHT_PX)
+}
+
+/// Whether `mark` is a `|` or the like, which may stand between the columns.
+fn is_bar(mark: Rect) -> bool {
+    mark.x.len() * MIN_BAR_HEIGHT_IN_WIDTHS <= mark.y.len()
 }
 
 /// Whether two marks are close together, and share more than half of the smaller one's height.
@@ -135,13 +151,13 @@ impl WordGridSearch<'_> {
         self.seed.y.len() * POSITION_TOLERANCE_PERCENT / 100
     }
 
-    /// The words whose centre is at most `distance` above or below `y`.
+    /// The words whose bottom is at most `distance` above or below `y`.
     fn words_near_y(&self, y: i32, distance: i32) -> &[Rect] {
-        let index_of = |y: i32| self.words.partition_point(|word| word.y.at(0.5) < y);
+        let index_of = |y: i32| self.words.partition_point(|word| word.y.end < y);
         &self.words[index_of(y - distance)..index_of(y + distance + 1)]
     }
 
-    /// The words in the row that is centred on `y`.
+    /// The words in the row whose baseline is at `y`.
     fn words_in_row(&self, y: i32) -> impl Iterator<Item = Rect> {
         self.words_near_y(y, self.tolerance()).iter().copied()
     }
@@ -160,10 +176,10 @@ impl WordGridSearch<'_> {
     }
 
     /// The square of evenly spaced words that the seed belongs to. `None` if it has no board's
-    /// size, lacks a word, or has a further column beside it.
+    /// size, lacks a word, has one too many, or has a further column beside it.
     fn find_table(&self) -> Option<WordGrid> {
         let seed_x = self.alignment.anchor(self.seed);
-        let seed_y = self.seed.y.at(0.5);
+        let seed_y = self.seed.y.end;
         let max_pitch = MAX_PITCH_IN_HEIGHTS * self.seed.y.len();
         let row_xs = self
             .words_in_row(seed_y)
@@ -174,7 +190,7 @@ impl WordGridSearch<'_> {
             .words_near_y(seed_y, max_pitch * BoardSize::MAX_SIDE as i32 / 2)
             .iter()
             .filter(|&&word| self.is_in_column(word, seed_x))
-            .map(|word| word.y.at(0.5))
+            .map(|word| word.y.end)
             .collect();
         let mut ys = longest_evenly_spaced_run(column_ys, seed_y, self.tolerance(), max_pitch)?;
 
@@ -188,6 +204,7 @@ impl WordGridSearch<'_> {
         if xs.len() != ys.len()
             || !BoardSize::SIDE_RANGE.contains(&xs.len())
             || self.has_further_column(&xs, &ys)
+            || ys.iter().any(|&y| self.has_word_between_columns(&xs, y))
         {
             return None;
         }
@@ -196,17 +213,30 @@ impl WordGridSearch<'_> {
             .collect()
     }
 
-    /// Whether all the rows `ys` have a word to the left of the columns `xs`, or all have one to
-    /// the right. Those words may have another alignment than the one being tried.
+    /// Whether the row `y` has more words than the columns `xs` account for, as a row of dashes has.
+    fn has_word_between_columns(&self, xs: &[i32], y: i32) -> bool {
+        let is_between = |&word: &Rect| {
+            (xs[0]..xs[xs.len() - 1]).contains(&self.alignment.anchor(word))
+                && !xs.iter().any(|&x| self.is_in_column(word, x))
+        };
+        self.words_in_row(y).any(|word| is_between(&word))
+    }
+
+    /// Whether most of the rows `ys` have a word just left of the columns `xs`, or most have one
+    /// just right of them. A longer numeral may have pushed those words out of line.
     fn has_further_column(&self, xs: &[i32], ys: &[i32]) -> bool {
         let pitch = xs[1] - xs[0];
-        let is_column = |x: i32| {
-            ys.iter().all(|&y| {
-                self.words_in_row(y)
-                    .any(|word| (word.x.at(0.5) - x).abs() * 2 < pitch)
-            })
+        let is_column = |outer_x: i32, outwards: i32| {
+            let has_word_beyond = |&&y: &&i32| {
+                self.words_in_row(y).any(|word| {
+                    let distance = (self.alignment.anchor(word) - outer_x) * outwards;
+                    (self.tolerance() + 1..=pitch * MAX_FURTHER_COLUMN_PERCENT / 100)
+                        .contains(&distance)
+                })
+            };
+            2 * ys.iter().filter(has_word_beyond).count() > ys.len()
         };
-        is_column(xs[0] - pitch) || is_column(xs[xs.len() - 1] + pitch)
+        is_column(xs[0], -1) || is_column(xs[xs.len() - 1], 1)
     }
 }
 
@@ -259,7 +289,11 @@ fn grid_of(table: &WordGrid, alignment: WordAlignment, bounds: Rect) -> Option<C
                 WordAlignment::Left => margin,
             },
         )?;
-    let rows = equal_spans(&row_centres(table, digit_height), |pitch| pitch / 2.0)?;
+    let mut rows = equal_spans(&row_centres(table, digit_height), |pitch| pitch / 2.0)?;
+    for row in &mut rows {
+        let excess = row.len() - digit_height * MAX_CELL_HEIGHT_PERCENT / 100;
+        *row = row.grown(-excess.max(0) / 2);
+    }
     CellGrid::new(
         clip_spans(&columns, bounds.x)?,
         clip_spans(&rows, bounds.y)?,
@@ -281,24 +315,26 @@ fn column_anchors(table: &WordGrid, alignment: WordAlignment, digit_height: i32)
         .collect()
 }
 
-/// For each row, the y coordinate on which its numerals are, or would be, centred.
+/// For each row, the middle of the height that its numerals and its dots take up, or would.
 fn row_centres(table: &WordGrid, digit_height: i32) -> Vec<i32> {
     let is_numeral = |word: &&Rect| word.y.len() * 3 > digit_height * MIN_NUMERAL_HEIGHT_THIRDS;
-    // Dots may sit lower than the centre of a numeral. A row that has both shows by how much.
-    let dot_offset = table
+    // How far the dots end below the numerals. Only a row that has both shows that.
+    let dot_descent = table
         .iter()
         .find_map(|row| {
             let dot = row.iter().find(|word| !is_numeral(word))?;
             let numeral = row.iter().find(is_numeral)?;
-            Some(dot.y.at(0.5) - numeral.y.at(0.5))
+            Some(dot.y.end - numeral.y.end)
         })
         .unwrap_or(0);
+    let baseline = |row: &Vec<Rect>| match row.iter().find(is_numeral) {
+        Some(numeral) => numeral.y.end,
+        None => row[0].y.end - dot_descent,
+    };
+    let centre_to_baseline = (digit_height - dot_descent.max(0)) / 2;
     table
         .iter()
-        .map(|row| match row.iter().find(is_numeral) {
-            Some(numeral) => numeral.y.at(0.5),
-            None => row[0].y.at(0.5) - dot_offset,
-        })
+        .map(|row| baseline(row) - centre_to_baseline)
         .collect()
 }
 

@@ -1,19 +1,16 @@
 //! Where a frame is flat, and where it has sharp edges.
 
-use image::{GrayImage, Luma};
-use imageproc::region_labelling::{Connectivity, connected_components};
+use image::GrayImage;
+use imageproc::region_labelling::Connectivity;
 
-use crate::vision::{
-    Frame, Rect,
-    components::{ConnectedComponent, component_stats},
-};
+use crate::vision::{Frame, Rect, components::find_components};
 
 /// The least contrast at the edge of a letter or a line. Below it, shading and noise would join
 /// separate letters; above it, faint text would be lost.
 const MIN_EDGE_CONTRAST: u8 = 32;
 /// The side of a block. Larger blocks are faster to label, but give coarser bounds.
 const BLOCK_PX: usize = 2;
-/// Labelling takes 20 bytes a block, so frames of more pixels than this get larger blocks.
+/// Frames of more pixels than this get larger blocks, which bounds the time and the memory.
 const MAX_PIXELS_FOR_SMALL_BLOCKS: usize = 6_000_000;
 const LARGE_BLOCK_PX: usize = 3;
 /// A block with more contrast than this counts as grainy. Smooth gradients stay below it.
@@ -26,6 +23,13 @@ const MAX_GAP_BLOCKS: usize = 6;
 /// How much of its bounding box a flat patch must fill. That leaves room for what is written on a
 /// tile, but keeps out thin shapes such as a board's gutters.
 const MIN_PATCH_FILL_PERCENT: i64 = 25;
+
+/// A connected area of nearly one colour.
+pub struct FlatArea {
+    pub bounds: Rect,
+    /// Whether it fills enough of its bounds to be a tile or a button. Such an area is a *patch*.
+    pub is_solid: bool,
+}
 
 /// For each small block of a frame, the largest contrast between neighbouring pixels. Taking the
 /// largest keeps even a one-pixel gutter while it shrinks the picture.
@@ -79,7 +83,8 @@ impl EdgeMap {
 
     /// The bounds of each connected set of sharp edges, such as a letter, a short word or a line.
     pub fn edge_components(&self) -> Vec<Rect> {
-        self.components_where(
+        find_components(
+            &self.magnitudes,
             |magnitude| magnitude >= MIN_EDGE_CONTRAST,
             Connectivity::Eight,
         )
@@ -111,30 +116,26 @@ impl EdgeMap {
     /// The bounds of each connected area with no contrast above `flatness`, if it fills enough of
     /// them to be a tile or a button with something written on it.
     pub fn flat_patches(&self, flatness: u8) -> Vec<Rect> {
-        self.components_where(|magnitude| magnitude <= flatness, Connectivity::Four)
-            .into_iter()
-            .filter(|patch| {
-                i64::from(patch.area) * 100
-                    >= i64::from(patch.bounds.area()) * MIN_PATCH_FILL_PERCENT
-            })
-            .map(|patch| self.blocks_to_pixels(patch.bounds))
+        let areas = self.flat_areas(flatness).into_iter();
+        areas
+            .filter_map(|area| area.is_solid.then_some(area.bounds))
             .collect()
     }
 
-    /// The connected sets of blocks whose magnitudes pass `test`, measured in blocks.
-    fn components_where(
-        &self,
-        test: impl Fn(u8) -> bool,
-        connectivity: Connectivity,
-    ) -> Vec<ConnectedComponent> {
-        if self.magnitudes.len() < 2 {
-            return Vec::new();
-        }
-        let mut mask = self.magnitudes.clone();
-        for block in mask.iter_mut() {
-            *block = u8::from(test(*block));
-        }
-        component_stats(&connected_components(&mask, connectivity, Luma([0])))
+    /// Each connected area with no contrast above `flatness`.
+    pub fn flat_areas(&self, flatness: u8) -> Vec<FlatArea> {
+        find_components(
+            &self.magnitudes,
+            |magnitude| magnitude <= flatness,
+            Connectivity::Four,
+        )
+        .into_iter()
+        .map(|area| FlatArea {
+            bounds: self.blocks_to_pixels(area.bounds),
+            is_solid: i64::from(area.area) * 100
+                >= i64::from(area.bounds.area()) * MIN_PATCH_FILL_PERCENT,
+        })
+        .collect()
     }
 
     /// The pixels that `blocks` were measured on. They include one more to the right and below,

@@ -289,6 +289,22 @@ impl CellLattice {
             .filter(|grid| grid.lies_within(Rect::of_frame(frame)))
     }
 
+    /// The square grids that remain if the first or the last line of the longer axis is left out.
+    pub fn squares_without_one_line(&self) -> Vec<CellGrid> {
+        let axis = if self.columns.len() > self.rows.len() {
+            Axis::X
+        } else {
+            Axis::Y
+        };
+        let without = |is_first: bool| {
+            let mut rest = self.clone();
+            let (lines, _) = rest.lines_mut(axis);
+            lines.remove(if is_first { 0 } else { lines.len() - 1 });
+            rest.as_grid().filter(|grid| grid.size().is_square())
+        };
+        [true, false].into_iter().filter_map(without).collect()
+    }
+
     /// The same cells as a grid. `None` if no board has so many columns or rows.
     pub fn as_grid(&self) -> Option<CellGrid> {
         CellGrid::new(self.columns.clone(), self.rows.clone())

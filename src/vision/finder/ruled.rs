@@ -28,6 +28,8 @@ const RULE_END_TOLERANCE: ScaledTolerance = ScaledTolerance {
 };
 /// The least contrast between a bar and the background. Below it, a tinted cell would be a bar.
 const MIN_BAR_CONTRAST: u8 = 28;
+/// How far the antialiased fringe of a bar reaches.
+const BAR_FRINGE_PX: i32 = 1;
 /// How much of a band's height a bar must cover. A `|` fills one of the two lines of text from rule
 /// to rule.
 const MIN_BAR_COVERAGE_PERCENT: i32 = 45;
@@ -149,19 +151,24 @@ fn grid_with_ruled_rows(
     coverages: &[Vec<i32>],
     side: usize,
 ) -> Option<CellGrid> {
-    // A box for the score may adjoin the board, but it has other bars.
-    let (rows, row_coverages): (Vec<PixelSpan>, Vec<&Vec<i32>>) = gaps
-        .iter()
-        .zip(coverages)
-        .filter(|(_, coverage)| find_columns(coverage, side, x_span.start).is_some())
-        .unzip();
-    if !gaps.windows(side).any(|window| window == rows) {
-        return None;
-    }
-    let shared_coverage: Vec<i32> = (0..x_span.len() as usize)
-        .filter_map(|x| row_coverages.iter().map(|coverage| coverage[x]).min())
-        .collect();
-    CellGrid::new(find_columns(&shared_coverage, side, x_span.start)?, rows)
+    let grid_from = |first: usize| {
+        let rows = first..first + side;
+        let shared_coverage: Vec<i32> = (0..x_span.len() as usize)
+            .filter_map(|x| coverages[rows.clone()].iter().map(|row| row[x]).min())
+            .collect();
+        let columns = find_columns(&shared_coverage, side, x_span.start)?;
+        // A box for the score may adjoin the board, but it has other bars.
+        let has_same_bars = |coverage: &Vec<i32>| {
+            let bars = find_bars(coverage, x_span.start);
+            gaps_between(&columns).all(|gap| bars.iter().any(|bar| bar.intersection(gap).is_some()))
+        };
+        let mut neighbours = [first.wrapping_sub(1), rows.end].into_iter();
+        if neighbours.any(|row| coverages.get(row).is_some_and(has_same_bars)) {
+            return None;
+        }
+        CellGrid::new(columns, gaps[rows].to_vec())
+    };
+    (0..=gaps.len().checked_sub(side)?).find_map(grid_from)
 }
 
 /// Up to two square grids with rows of equal height in `gap`. In the first, the rows fill it. The
@@ -207,25 +214,54 @@ fn bar_coverage(frame: &Frame, band: Rect) -> Vec<i32> {
         .collect()
 }
 
-/// The `count` columns between evenly spaced bars, of which the outer two are at the ends of the
+/// The `count` columns between bars, of which the outer two are at the ends of the
 /// rules. `coverage` is a [`bar_coverage`] that begins at x = `left`. `None` if a bar is missing
 /// or a column is too narrow.
 fn find_columns(coverage: &[i32], count: usize, left: i32) -> Option<Vec<PixelSpan>> {
-    let candidates = find_bars(coverage, left);
+    let all = find_bars(coverage, left);
+    // A window's edge just beside the board runs out of the range that was measured.
+    let right = left + coverage.len() as i32;
+    let mut inner = all.clone();
+    inner.retain(|bar| left < bar.start && bar.end < right);
+    columns_between(&all, coverage, count, left)
+        .or_else(|| columns_between(&inner, coverage, count, left))
+}
+
+/// Like [`find_columns`], where the outer bars are the first and the last of `candidates`.
+fn columns_between(
+    candidates: &[PixelSpan],
+    coverage: &[i32],
+    count: usize,
+    left: i32,
+) -> Option<Vec<PixelSpan>> {
     let first_x = candidates.first()?.at(0.5);
     let width = candidates.last()?.at(0.5) - first_x;
     if width * 100 < coverage.len() as i32 * MIN_BAR_SPAN_PERCENT {
         return None;
     }
-    let bars: Vec<PixelSpan> = (0..=count as i32)
-        .map(|index| first_x + width * index / count as i32)
-        .map(|x| {
-            candidates
-                .iter()
-                .copied()
-                .find(|bar| (bar.at(0.5) - x).abs() < TOLERANCE_PX)
-        })
-        .collect::<Option<_>>()?;
+    let bar_near = |x: i32| {
+        let mut bars = candidates.iter().copied();
+        bars.find(|bar| (bar.at(0.5) - x).abs() < TOLERANCE_PX)
+    };
+    let evenly_spaced: Option<Vec<PixelSpan>> = (0..=count as i32)
+        .map(|index| bar_near(first_x + width * index / count as i32))
+        .collect();
+    // Some games make each column as wide as its longest numeral. Unlike a bar, the stroke of a digit
+    // has more ink beside it.
+    let is_isolated = |bar: &PixelSpan| {
+        let mut beside = [bar.start - 1 - BAR_FRINGE_PX, bar.end + BAR_FRINGE_PX].into_iter();
+        beside.all(|x| {
+            coverage
+                .get((x - left) as usize)
+                .is_none_or(|&percent| percent == 0)
+        }) && bar.len() <= candidates[0].len() + BAR_FRINGE_PX
+    };
+    let bars = evenly_spaced.or_else(|| {
+        let isolated: Vec<PixelSpan> = candidates.iter().copied().filter(is_isolated).collect();
+        let has_both_ends =
+            isolated.first() == candidates.first() && isolated.last() == candidates.last();
+        (has_both_ends && isolated.len() == count + 1).then_some(isolated)
+    })?;
     gaps_between(&bars)
         .map(|gap| gap.grown(-1))
         .map(|column| (column.len() >= MIN_CELL_SIZE_PX).then_some(column))

@@ -1,5 +1,8 @@
 //! Tests of board detection on drawn pictures.
 
+mod crops;
+mod looks;
+
 use rand::{Rng, RngExt, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 
@@ -248,7 +251,7 @@ fn a_picture_from_the_middle_of_a_merge_is_rejected_as_moving() {
         board_of(detect_with(Cell::new(0, 0), &tile_of_rank(2), [0, 0])),
         Some(board)
     );
-    for scale in [0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
+    for scale in [0.08, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8] {
         let growing =
             synthetic::overlay_scaled_tile(&tile_of_rank(2), &tile_of_rank(3), scale, 1.0);
         assert_eq!(
@@ -342,7 +345,7 @@ fn terminal_frame(text: &str, line_height: i32) -> Frame {
 }
 
 #[test]
-fn boards_in_a_terminal_are_read_with_rules_dots_or_zeros_but_not_with_a_row_lost() {
+fn boards_in_a_terminal_are_read_with_rules_marks_or_zeros_but_not_with_a_row_lost() {
     let board: Board = "2048 2 . . / 16 . 4 . / . . . . / 128 8 . 2"
         .parse()
         .unwrap();
@@ -373,6 +376,9 @@ fn boards_in_a_terminal_are_read_with_rules_dots_or_zeros_but_not_with_a_row_los
         lines(&|tile| format!("{tile:>6}"), "\n").concat(),
         lines(&|tile| format!("{:^7}", tile.value()), "\n\n").concat(),
         lines(&|tile| format!("{:<7}", tile.value()), "\n").concat(),
+        lines(&|tile| format!("{tile:>6}").replace('.', "_"), "\n").concat(),
+        lines(&|tile| format!("{tile:>6}").replace("   .", "____"), "\n\n").concat(),
+        lines(&|tile| format!("{tile:>6}").replace('.', "*"), "\n").concat(),
     ];
     for (layout, line_height) in layouts
         .iter()
@@ -394,7 +400,7 @@ fn boards_in_a_terminal_are_read_with_rules_dots_or_zeros_but_not_with_a_row_los
 
 #[test]
 fn a_game_of_tiles_wins_over_a_board_that_is_printed_beside_it() {
-    let printed = detect(&terminal_frame("2   .   .\n.   4   .\n.   .   .", 22));
+    let printed = detect(&terminal_frame("\n2   .   .\n.   4   .\n.   .   .", 22));
     assert!(printed.is_game());
     let game = detect(&classic_frame(Rect::new(500, 150, 400, 400)));
     assert_eq!(
