@@ -50,9 +50,40 @@ pub fn resize_to_points(frame: Frame, area: Rect) -> Frame {
     let (width, height) = (area.x.len() as u32, area.y.len() as u32);
     if frame.dimensions() == (width, height) {
         frame
+    } else if frame.dimensions() == (2 * width, 2 * height) {
+        halve(&frame)
     } else {
         imageops::thumbnail(&frame, width, height)
     }
+}
+
+/// The rounded mean of each block of 2x2 pixels. The width and the height must be even and not
+/// zero. `thumbnail` gives the same, but takes longer than the interval between frames.
+fn halve(frame: &Frame) -> Frame {
+    let mut halved = Frame::new(frame.width() / 2, frame.height() / 2);
+    let row_bytes = 4 * frame.width() as usize;
+    let row_pairs = frame.chunks_exact(2 * row_bytes);
+    for (row, row_pair) in halved.chunks_exact_mut(row_bytes / 2).zip(row_pairs) {
+        let (upper, lower) = row_pair.split_at(row_bytes);
+        let blocks = upper
+            .as_chunks::<8>()
+            .0
+            .iter()
+            .zip(lower.as_chunks::<8>().0);
+        for (pixel, (upper, lower)) in row.as_chunks_mut::<4>().0.iter_mut().zip(blocks) {
+            *pixel = std::array::from_fn(|channel| {
+                let samples = [
+                    upper[channel],
+                    upper[channel + 4],
+                    lower[channel],
+                    lower[channel + 4],
+                ];
+                let sum: u16 = samples.into_iter().map(u16::from).sum();
+                ((sum + 2) / 4) as u8
+            });
+        }
+    }
+    halved
 }
 
 /// The order of the channels in a pixel's four bytes.
@@ -194,6 +225,15 @@ mod tests {
             (points.dimensions(), points.get_pixel(3, 1).0),
             ((4, 2), [180, 50, 0, 255])
         );
+    }
+
+    #[test]
+    fn halving_gives_the_bytes_of_the_general_resize() {
+        let frame = Frame::from_fn(38, 22, |x, y| {
+            let noise = (x * 97 + y * 7919).wrapping_pow(5);
+            image::Rgba(noise.to_le_bytes())
+        });
+        assert_eq!(halve(&frame), imageops::thumbnail(&frame, 19, 11));
     }
 
     #[test]
