@@ -1,7 +1,7 @@
 //! Lists and captures monitors through xcap, on Windows and macOS.
 
 use anyhow::{Context, Result};
-use xcap::Monitor;
+use xcap::{Monitor, XCapError};
 
 use super::{DISPLAY_LOST, pixels};
 use crate::vision::{Frame, Rect};
@@ -45,17 +45,22 @@ impl XcapCapturer {
             .unwrap_or_default()
     }
 
-    /// `area` must lie within one of the monitors that were last listed.
-    pub fn capture(&self, area: Rect) -> Result<Frame> {
-        let (_, on_monitor) = pixels::locate_on_monitor(self.monitors.iter().copied(), area)?;
-        let [x, y, width, height] = on_monitor.to_xywh().map(|number| number as u32);
-        // No monitor is found there while it sleeps.
+    /// `area` must lie within one monitor. The frame is black if no monitor is awake there.
+    pub fn capture(&mut self, area: Rect) -> Result<Frame> {
         let Ok(monitor) = Monitor::from_point(area.centre().x, area.centre().y) else {
             return Ok(pixels::black_frame(area));
         };
-        let frame = monitor
-            .capture_region(x, y, width, height)
-            .with_context(|| format!("cannot capture {area}"))?;
+        // A monitor that has woken after the others is not listed yet.
+        if !self.monitors.iter().any(|listed| listed.encloses(area)) {
+            self.list_monitors()?;
+        }
+        let (_, on_monitor) = pixels::locate_on_monitor(self.monitors.iter().copied(), area)?;
+        let [x, y, width, height] = on_monitor.to_xywh().map(|number| number as u32);
+        let frame = match monitor.capture_region(x, y, width, height) {
+            // macOS gave no image, as when the display has fallen asleep since the check above.
+            Err(XCapError::Error(_)) if cfg!(target_os = "macos") => pixels::black_frame(area),
+            captured => captured.with_context(|| format!("cannot capture {area}"))?,
+        };
         Ok(pixels::resize_to_points(frame, area))
     }
 }
