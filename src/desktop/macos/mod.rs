@@ -4,7 +4,7 @@
 
 mod quartz;
 
-use std::mem::ManuallyDrop;
+use std::{mem::ManuallyDrop, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 
@@ -14,9 +14,16 @@ use super::{
 };
 use crate::vision::{Frame, Point, Rect};
 
+/// Captures begin at least this far apart: one refresh at 60 Hz. Each makes the window server
+/// compose the area anew, which slows the browser too. With a longer interval, new tiles would not
+/// be seen growing.
+const MIN_CAPTURE_INTERVAL: Duration = Duration::from_millis(16);
+
 /// The [`Desktop`] of a macOS session.
 pub struct MacOsDesktop {
     capturer: XcapCapturer,
+    /// The earliest time for the next capture.
+    next_capture_at: Duration,
     /// Never dropped, since enigo's `drop` sleeps 20 ms for each key sent. It holds no key down, so
     /// it has nothing to release.
     input: ManuallyDrop<InputBackend>,
@@ -36,6 +43,7 @@ impl MacOsDesktop {
         )?;
         Ok(Self {
             capturer: XcapCapturer::default(),
+            next_capture_at: Duration::ZERO,
             input: ManuallyDrop::new(input),
         })
     }
@@ -65,6 +73,8 @@ impl ScreenCapture for MacOsDesktop {
     }
 
     fn capture(&mut self, area: Rect) -> Result<Frame> {
+        self.sleep(self.next_capture_at.saturating_sub(self.now()));
+        self.next_capture_at = self.now() + MIN_CAPTURE_INTERVAL;
         objc2::rc::autoreleasepool(|_| self.capturer.capture(area))
     }
 }
