@@ -85,6 +85,14 @@ impl MacWindowList {
             _ => FocusState::Unfocused,
         }
     }
+
+    /// Whether another application than that of the window `id` is known to have the keyboard.
+    /// Spotlight and other launchers take it without becoming the active application.
+    pub fn is_keyboard_taken(&self, id: WindowId, keyboard_pid: Option<i32>) -> bool {
+        self.find(id)
+            .zip(keyboard_pid)
+            .is_some_and(|(window, pid)| window.pid != pid)
+    }
 }
 
 #[cfg(test)]
@@ -170,6 +178,14 @@ mod tests {
                 "{bounds}"
             );
         }
+    }
+
+    #[test]
+    fn a_launcher_takes_the_keyboard_and_a_browser_that_does_not_answer_keeps_it() {
+        let list = game_under(&[window(2, SYSTEM, 23, Rect::new(620, 200, 680, 56))]);
+        assert!(list.is_keyboard_taken(GAME.id, Some(SYSTEM)));
+        assert!(!list.is_keyboard_taken(GAME.id, Some(BROWSER)));
+        assert!(!list.is_keyboard_taken(GAME.id, None));
     }
 
     #[test]

@@ -58,8 +58,7 @@ pub struct WindowId(pub u32);
 pub enum FocusState {
     Focused,
     Unfocused,
-    /// A menu or a lock screen takes every key, whichever window has the focus.
-    #[cfg_attr(target_os = "macos", allow(dead_code))]
+    /// A menu, a launcher or a lock screen takes every key, whichever window has the focus.
     KeyboardGrabbed,
     WindowClosed,
     /// The desktop does not report which window has the focus.

@@ -122,7 +122,11 @@ impl InputState for MacOsDesktop {
 
     fn focus(&mut self, window: WindowId) -> Result<FocusState> {
         let list = quartz::windows_on_screen()?;
-        Ok(list.focus(window, quartz::active_pid(), || quartz::exists(window)))
+        let focus = list.focus(window, quartz::active_pid(), || quartz::exists(window));
+        if focus == FocusState::Focused && list.is_keyboard_taken(window, quartz::keyboard_pid()) {
+            return Ok(FocusState::KeyboardGrabbed);
+        }
+        Ok(focus)
     }
 
     fn mouse_press_count(&mut self) -> Result<Option<u32>> {

@@ -2,10 +2,13 @@
 //! window list that they return.
 #![allow(unsafe_code)]
 
+use std::ptr::{self, NonNull};
+
 use anyhow::{Context, Result};
 use objc2::rc::autoreleasepool;
 use objc2_app_kit::{NSApplicationActivationOptions, NSRunningApplication, NSWorkspace};
-use objc2_core_foundation::{CFDictionary, CFNumber, CFString, CFType, CGRect};
+use objc2_application_services::{AXError, AXUIElement};
+use objc2_core_foundation::{CFDictionary, CFNumber, CFRetained, CFString, CFType, CGRect};
 use objc2_core_graphics::{
     CGEvent, CGEventFlags, CGEventSource, CGEventSourceStateID, CGEventTapLocation, CGEventType,
     CGPreflightScreenCaptureAccess, CGRectMakeWithDictionaryRepresentation,
@@ -75,7 +78,7 @@ fn parse_window_info(entry: &CFDictionary<CFString, CFType>) -> Option<MacWindow
     })
 }
 
-/// The process ID of the application that gets the keys.
+/// The process ID of the application in front.
 pub fn active_pid() -> Option<i32> {
     // A program with no run loop has no autorelease pool, and would leak at every call.
     autoreleasepool(|_| {
@@ -86,6 +89,36 @@ pub fn active_pid() -> Option<i32> {
             application.objectForKey(&NSString::from_str("NSApplicationProcessIdentifier"))?;
         Some(pid.downcast::<NSNumber>().ok()?.as_i32())
     })
+}
+
+/// The process ID of the application that has the keyboard, by the accessibility API. `None` if
+/// that application does not answer, as Chrome often does not.
+pub fn keyboard_pid() -> Option<i32> {
+    autoreleasepool(|_| {
+        let application = focused_application()?;
+        let mut pid = 0;
+        // SAFETY: the call writes one process ID, and `pid` is one.
+        let status = unsafe { application.pid(NonNull::from(&mut pid)) };
+        (status == AXError::Success).then_some(pid)
+    })
+}
+
+fn focused_application() -> Option<CFRetained<AXUIElement>> {
+    /// The query comes between a frame and its key, and by default a busy application holds it up
+    /// for seconds. With a shorter limit, a launcher that is still opening could miss it.
+    const TIMEOUT_S: f32 = 0.05;
+    // SAFETY: the call takes no arguments.
+    let system = unsafe { AXUIElement::new_system_wide() };
+    // SAFETY: the call takes only a live element and a number.
+    unsafe { system.set_messaging_timeout(TIMEOUT_S) };
+    let attribute = CFString::from_static_str("AXFocusedApplication");
+    let mut value: *const CFType = ptr::null();
+    // SAFETY: the call writes one pointer, and `value` is one.
+    let status = unsafe { system.copy_attribute_value(&attribute, NonNull::from(&mut value)) };
+    let value = NonNull::new(value.cast_mut()).filter(|_| status == AXError::Success)?;
+    // SAFETY: a Copy function that succeeds hands its caller one reference to a live object.
+    let value = unsafe { CFRetained::from_raw(value) };
+    value.downcast().ok()
 }
 
 /// Brings an application to the front. macOS may refuse.
