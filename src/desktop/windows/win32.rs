@@ -114,7 +114,10 @@ pub fn is_visible(window: WindowId) -> bool {
     }
 }
 
-/// Whether the foreground window shows one of the system's menus, which takes its keys.
+/// Whether the foreground window shows a menu, which takes its keys.
+///
+/// The system flags only its own menus. Chrome and Edge draw theirs in a window that never becomes
+/// active, but captures the mouse. A drag on the page captures it too, for the active window.
 pub fn is_menu_open() -> bool {
     const FOREGROUND_THREAD: u32 = 0;
     let mut info = GUITHREADINFO {
@@ -122,8 +125,13 @@ pub fn is_menu_open() -> bool {
         ..Default::default()
     };
     // SAFETY: the call fills `info`, whose size is given in `cbSize`.
-    unsafe { GetGUIThreadInfo(FOREGROUND_THREAD, &raw mut info) }.is_ok()
-        && info.flags.contains(GUI_INMENUMODE)
+    if unsafe { GetGUIThreadInfo(FOREGROUND_THREAD, &raw mut info) }.is_err() {
+        return false;
+    }
+    // SAFETY: the call takes only a handle, and returns null for a null one.
+    let capturing = unsafe { GetAncestor(info.hwndCapture, GA_ROOT) };
+    let has_own_menu = !capturing.is_invalid() && capturing != info.hwndActive;
+    info.flags.contains(GUI_INMENUMODE) || has_own_menu
 }
 
 /// The window without its frame and shadow. A browser draws its tabs and toolbar in there.
