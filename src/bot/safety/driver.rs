@@ -485,7 +485,26 @@ impl<D: Desktop + ?Sized> DesktopDriver<'_, D> {
 
 fn is_corner_of(monitor: Rect, point: Point) -> bool {
     let inner = monitor.grown(-CORNER_PX);
-    monitor.contains(point)
+    // On macOS the pointer is rounded downwards on the screen, and so ends one past the last row.
+    monitor.grown(1).contains(point)
         && !inner.x.range().contains(&point.x)
         && !inner.y.range().contains(&point.y)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pointer_one_past_the_last_row_is_in_a_corner_and_one_at_an_edge_is_not() {
+        let is_corner = |(x, y)| is_corner_of(Rect::new(0, 0, 1440, 900), Point { x, y });
+        assert_eq!(
+            [(0, 0), (1439, 899), (0, 900), (1439, 900)].map(is_corner),
+            [true; 4]
+        );
+        assert_eq!(
+            [(700, 900), (0, 450), (3, 3), (0, 901)].map(is_corner),
+            [false; 4]
+        );
+    }
 }
