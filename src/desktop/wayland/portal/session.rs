@@ -26,8 +26,9 @@ const PERSIST_UNTIL_REVOKED: u32 = 2;
 const CALL_TIMEOUT: Duration = Duration::from_secs(10);
 const ACCEPT_HINT: &str =
     "start again, switch on \"Allow Remote Interaction\", and share the game's monitor";
-const NO_PORTAL: &str = "there is no remote desktop portal (install xdg-desktop-portal with its \
-                         GNOME or KDE back end, or log in with X11)";
+const NO_PORTAL: &str = "there is no remote desktop portal (on GNOME or KDE, install \
+                         xdg-desktop-portal and that desktop's back end; COSMIC 1.5 and some \
+                         others have none, so there log in to X11, sway, GNOME or KDE)";
 
 /// The options argument of a portal call.
 type PortalOptions<'a> = HashMap<&'a str, Value<'a>>;
