@@ -36,6 +36,9 @@ pub const BOARD_SEARCH_INTERVAL: Duration = ms(1000);
 /// Between requests that the display stay awake: well under the shortest time after which desktops
 /// blank it.
 pub const KEEP_AWAKE_INTERVAL: Duration = ms(10_000);
+/// A delay of more than this is a stall, after which an earlier frame is no evidence. With less, a
+/// busy machine would often capture twice; with more, a person's whole move could fit into it.
+pub const MIN_STALL: Duration = ms(250);
 
 // Interpreting frames.
 
@@ -299,6 +302,31 @@ fn push_sample(times: &mut VecDeque<Duration>, time: Duration) {
     times.push_back(time);
 }
 
+/// Once this many captures in a row have been slow, that is taken for the desktop's own speed. With
+/// fewer, a run of stalls would pass for it; with more, a slow desktop would wait longer to start.
+const SLOW_CAPTURES_TO_ADAPT: usize = 3;
+
+/// Tells a capture that has stalled from one on a desktop that is always slow.
+#[derive(Default)]
+pub struct StallDetector {
+    /// How long the latest captures took, oldest first. At first they are taken to be instant.
+    durations: [Duration; SLOW_CAPTURES_TO_ADAPT],
+}
+
+impl StallDetector {
+    /// Records a capture, and returns whether it took over [`MIN_STALL`] longer than a recent one.
+    pub fn check_stalled(&mut self, capture: CaptureTimeBounds) -> bool {
+        let duration = capture.ended - capture.began;
+        let has_stalled = self
+            .durations
+            .iter()
+            .any(|&recent| duration > recent + MIN_STALL);
+        self.durations.rotate_left(1);
+        self.durations[SLOW_CAPTURES_TO_ADAPT - 1] = duration;
+        has_stalled
+    }
+}
+
 /// The latest reading, and since when it has been the same.
 pub struct Debounced<T>(Option<(T, Duration)>);
 
@@ -357,6 +385,21 @@ mod tests {
             (ms(1800), ms(550))
         );
         assert_eq!(after_responses(&[]).response_timeout(), ms(2000));
+    }
+
+    #[test]
+    fn slow_captures_are_stalls_until_they_are_the_rule() {
+        let mut detector = StallDetector::default();
+        let stalls = [10, 3000, 10, 200, 900, 900, 900, 900, 5000].map(|millis| {
+            detector.check_stalled(CaptureTimeBounds {
+                began: ms(0),
+                ended: ms(millis),
+            })
+        });
+        assert_eq!(
+            stalls,
+            [false, true, false, false, true, true, true, false, true]
+        );
     }
 
     #[test]

@@ -263,7 +263,9 @@ impl Autopilot {
     ) -> Result<Option<TurnOutcome>> {
         // The other half of the allowed age is left for gathering the rest of the evidence.
         let is_fresh = driver.now() <= game.seen_at + timing::MAX_BOARD_AGE / 2;
-        if is_fresh && !game.is_at_win() && self.keys.unanswered().is_none() {
+        // A board that was accepted only after further captures is older than `seen_at` says.
+        let is_held_up = driver.time_since_board_capture() > timing::MIN_STALL;
+        if is_fresh && !is_held_up && !game.is_at_win() && self.keys.unanswered().is_none() {
             return Ok(None);
         }
         let before = game.board();

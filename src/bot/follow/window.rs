@@ -21,14 +21,15 @@ pub fn capture<D: ReadOnlyDesktop + ?Sized>(
     score: u64,
 ) -> Result<Option<WindowCapture>> {
     let board = driver.board_bounds()?.outer;
-    let at = driver.now();
-    Ok(driver.capture_window()?.map(|(frame, area)| WindowCapture {
-        frame,
-        origin: area.origin(),
-        board: board.shifted(-area.origin()),
-        score,
-        at,
-    }))
+    Ok(driver
+        .capture_window()?
+        .map(|(frame, area, capture)| WindowCapture {
+            frame,
+            origin: area.origin(),
+            board: board.shifted(-area.origin()),
+            score,
+            at: capture.began,
+        }))
 }
 
 /// Like [`capture`], but a window looks different without the focus. So while it lacks the focus,
@@ -42,7 +43,9 @@ pub fn capture_if_focused<D: ReadOnlyDesktop + ?Sized>(
         page.discard_unconfirmed();
         return Ok(None);
     }
-    capture(driver, game.tracker.score())
+    let window = capture(driver, game.tracker.score())?;
+    page.note_stall(driver.stall_ended_at());
+    Ok(window)
 }
 
 /// Why keys would not reach the window now. `None` if they may, or if no window has been chosen.

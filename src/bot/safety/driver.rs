@@ -8,7 +8,7 @@ use super::consent::{BoardBounds, ClickPermit, DragPermit, KeyPermit};
 use crate::{
     bot::{
         observe::mouse::MouseTracker,
-        timing::{self, CaptureTimeBounds},
+        timing::{self, CaptureTimeBounds, StallDetector},
     },
     desktop::{
         Desktop, FocusState, ReadOnlyDesktop, ScreenScanner, WindowId, is_pointer_near,
@@ -51,6 +51,13 @@ pub struct BoardFrame {
     pub capture: CaptureTimeBounds,
 }
 
+/// What a capture is of. The kinds differ in size, and so in how long they take.
+#[derive(Clone, Copy)]
+enum CaptureKind {
+    Board,
+    Window,
+}
+
 /// Wraps the desktop, and remembers where the board and its window are. It can send input only if
 /// `D` is a full [`Desktop`].
 pub struct DesktopDriver<'a, D: ?Sized> {
@@ -73,6 +80,12 @@ pub struct DesktopDriver<'a, D: ?Sized> {
     has_left_corner: bool,
     /// When to ask the display to stay awake again.
     next_keep_awake_at: Duration,
+    board_stalls: StallDetector,
+    window_stalls: StallDetector,
+    /// When the latest capture that stalled returned.
+    stall_ended_at: Duration,
+    /// When the latest capture of the board returned.
+    board_captured_at: Duration,
 }
 
 impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
@@ -89,6 +102,10 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
             mouse: None,
             has_left_corner: false,
             next_keep_awake_at: Duration::ZERO,
+            board_stalls: StallDetector::default(),
+            window_stalls: StallDetector::default(),
+            stall_ended_at: Duration::ZERO,
+            board_captured_at: Duration::ZERO,
         })
     }
 
@@ -308,24 +325,53 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         self.is_size_locked = true;
     }
 
+    /// Captures `area`, and does so again if the call has stalled, since its picture may be from
+    /// before the stall. Fails with [`Interrupted`] if the user has asked to stop by then.
+    fn capture(&mut self, area: Rect, kind: CaptureKind) -> Result<(Frame, CaptureTimeBounds)> {
+        loop {
+            let began = self.now();
+            let frame = self.desktop.capture(area)?;
+            let ended = self.now();
+            let capture = CaptureTimeBounds { began, ended };
+            let stalls = match kind {
+                CaptureKind::Board => &mut self.board_stalls,
+                CaptureKind::Window => &mut self.window_stalls,
+            };
+            if !stalls.check_stalled(capture) {
+                return Ok((frame, capture));
+            }
+            log::debug!("a capture has stalled for {:.2?}", ended - began);
+            self.stall_ended_at = ended;
+            self.check_cancelled()?;
+        }
+    }
+
+    /// When the latest capture that stalled returned; zero if none has.
+    pub fn stall_ended_at(&self) -> Duration {
+        self.stall_ended_at
+    }
+
+    /// How long ago the latest capture of the board returned.
+    pub fn time_since_board_capture(&self) -> Duration {
+        self.now() - self.board_captured_at
+    }
+
     /// Captures the board where it was last seen.
     pub fn capture_board(&mut self) -> Result<BoardFrame> {
         let grid = self.grid()?.clone();
-        let began = self.now();
-        let frame = self.desktop.capture(grid.inner_bounds())?;
+        let (frame, capture) = self.capture(grid.inner_bounds(), CaptureKind::Board)?;
+        self.board_captured_at = capture.ended;
         Ok(BoardFrame {
-            capture: CaptureTimeBounds {
-                began,
-                ended: self.now(),
-            },
+            capture,
             frame,
             grid: grid.shifted(-grid.inner_bounds().origin()),
         })
     }
 
     /// Captures the board's window, or the whole monitor where the desktop does not report window
-    /// bounds. Returns the frame and its bounds on the desktop; `None` if it is off the monitors.
-    pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect)>> {
+    /// bounds. Returns the frame, its bounds on the desktop and its time; `None` if it is off the
+    /// monitors.
+    pub fn capture_window(&mut self) -> Result<Option<(Frame, Rect, CaptureTimeBounds)>> {
         let centre = self.grid()?.inner_bounds().centre();
         let Some(&monitor) = self
             .monitors
@@ -345,7 +391,8 @@ impl<'a, D: ReadOnlyDesktop + ?Sized> DesktopDriver<'a, D> {
         let Some(area) = bounds.unwrap_or(monitor).intersection(monitor) else {
             return Ok(None);
         };
-        Ok(Some((self.desktop.capture(area)?, area)))
+        let (frame, capture) = self.capture(area, CaptureKind::Window)?;
+        Ok(Some((frame, area, capture)))
     }
 
     /// Makes the window that holds the board the one that keys are meant for.

@@ -10,6 +10,7 @@ mod faults;
 mod games;
 mod interference;
 mod races;
+mod slow_captures;
 mod soak;
 mod start;
 mod steering;

@@ -46,6 +46,10 @@ pub enum SimulatedFault {
     Hang(Duration),
     /// From now on, a frame shows the screen as it was this long before.
     LateFrames(Duration),
+    /// From now on, a capture returns this long after it has taken its picture.
+    SlowCaptures(Duration),
+    /// One capture stalls.
+    Stall(CaptureStall),
     /// The pointer is drawn over this cell.
     PointerOver(Cell),
     /// The pointer rests below the board, and a tooltip covers the bottom row until it moves.
@@ -63,6 +67,16 @@ pub enum SimulatedFault {
     CloseWindow,
     /// From now on every capture fails.
     LoseDisplay,
+}
+
+/// A capture that takes its picture at once, and returns much later.
+#[derive(Clone, Debug)]
+pub struct CaptureStall {
+    /// How many captures come before it.
+    pub after_captures: u32,
+    pub time: Duration,
+    /// What happens just after the picture is taken.
+    pub meanwhile: Option<Box<SimulatedFault>>,
 }
 
 /// Something that comes between the bot and the game for a while.

@@ -13,5 +13,5 @@ mod tab;
 
 pub use desktop::{SafetyViolation, SimulatedDesktop};
 pub use end_screen::{CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN};
-pub use fault::{Interference, SimulatedFault, TextBoxFocusStyle};
+pub use fault::{CaptureStall, Interference, SimulatedFault, TextBoxFocusStyle};
 pub use tab::{GameQuirks, TabCommand};

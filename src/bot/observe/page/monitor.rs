@@ -195,6 +195,11 @@ impl PageMonitor {
         self.watch = None;
     }
 
+    /// Drops a watch that began before a stall ended, since a caret may have blinked unseen.
+    pub fn note_stall(&mut self, ended_at: Duration) {
+        self.watch.take_if(|watch| watch.since < ended_at);
+    }
+
     /// Compares `capture` with the baseline. [`Self::state`] gives the result.
     pub fn update_watch(&mut self, capture: &WindowCapture) {
         let (state, changed_pixels) = self.compare(capture);

@@ -64,7 +64,30 @@ impl ScreenCapture for SimulatedDesktop {
         if self.flicker == Some(true) {
             scene.game = None;
         }
-        Ok(self.renderer.draw(&scene, area, self.scenes.shown_at()))
+        let frame = self.renderer.draw(&scene, area, self.scenes.shown_at());
+        if self.board_rect.encloses(area) {
+            self.board_shown_at = self.scenes.shown_at();
+        }
+        self.delay_capture();
+        Ok(frame)
+    }
+}
+
+impl SimulatedDesktop {
+    /// Lets the time pass between a capture's picture and its return.
+    fn delay_capture(&mut self) {
+        if let Some(stall) = self.next_stall.take_if(|stall| stall.after_captures == 0) {
+            if let Some(fault) = stall.meanwhile {
+                self.inject(*fault);
+                self.repaint();
+            }
+            self.sleep(stall.time);
+        } else if let Some(stall) = &mut self.next_stall {
+            stall.after_captures -= 1;
+        }
+        if !self.capture_delay.is_zero() {
+            self.sleep(self.capture_delay);
+        }
     }
 }
 
@@ -79,6 +102,7 @@ impl InputController for SimulatedDesktop {
             self.presses.push(SimulatedKeyPress {
                 board,
                 faults: self.faults_injected,
+                frame_age: self.now - self.board_shown_at,
             });
         }
         if !self.is_focused {
@@ -109,6 +133,11 @@ impl InputController for SimulatedDesktop {
             x: to.x - self.pointer_error_px,
             ..to
         };
+        let buttons = self.tab.buttons(self.board_rect, self.now);
+        let is_on_button = buttons.iter().any(|(button, _)| button.contains(to));
+        if let Some(fault) = self.fault_on_hover.take_if(|_| is_on_button) {
+            self.inject(fault);
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ mod backend;
 use std::{collections::VecDeque, time::Duration};
 
 use super::{
-    Interference, SimulatedFault,
+    CaptureStall, Interference, SimulatedFault,
     renderer::{DesktopRenderer, DesktopScene},
     scene_history::SceneHistory,
     tab::{SimulatedTab, TabCommand},
@@ -45,6 +45,8 @@ pub struct SimulatedKeyPress {
     pub board: Option<Board>,
     /// How many faults had been injected by then.
     pub faults: usize,
+    /// How long ago the screen looked as in the latest capture of the board alone.
+    pub frame_age: Duration,
 }
 
 /// A period in which the browser handles no keys.
@@ -83,6 +85,8 @@ pub struct SimulatedDesktop {
     pub game_end_faults: VecDeque<SimulatedFault>,
     /// Injected immediately before the bot's next letter key.
     pub fault_before_letter: Option<SimulatedFault>,
+    /// Injected when the bot next moves the pointer onto a button.
+    pub fault_on_hover: Option<SimulatedFault>,
     /// What a person at the keyboard presses, and when.
     pub user_moves: VecDeque<(Duration, Direction)>,
     /// When nothing has happened for this long, the user does what a paused bot asks for.
@@ -121,6 +125,11 @@ pub struct SimulatedDesktop {
     has_display: bool,
     /// Whether the latest frame lacked the board. `None` unless the board flickers.
     flicker: Option<bool>,
+    /// How long after its picture each capture returns.
+    capture_delay: Duration,
+    next_stall: Option<CaptureStall>,
+    /// The moment that the latest capture of the board alone showed.
+    board_shown_at: Duration,
     active_interference: Option<ActiveInterference>,
     frozen: Option<BrowserFreeze>,
     /// A fault that waits for the next move's key.
@@ -149,6 +158,7 @@ impl SimulatedDesktop {
             faults: VecDeque::new(),
             game_end_faults: VecDeque::new(),
             fault_before_letter: None,
+            fault_on_hover: None,
             user_moves: VecDeque::new(),
             user_intervenes_after: None,
             user_interventions: 0,
@@ -174,6 +184,9 @@ impl SimulatedDesktop {
             has_second_tab: false,
             has_display: true,
             flicker: None,
+            capture_delay: Duration::ZERO,
+            next_stall: None,
+            board_shown_at: now,
             active_interference: None,
             frozen: None,
             next_key_fault: None,
@@ -357,6 +370,8 @@ impl SimulatedDesktop {
             }
             SimulatedFault::Hang(time) => self.freeze(None, time),
             SimulatedFault::LateFrames(latency) => self.scenes.latency = latency,
+            SimulatedFault::SlowCaptures(delay) => self.capture_delay = delay,
+            SimulatedFault::Stall(stall) => self.next_stall = Some(stall),
             SimulatedFault::PointerOver(cell) => {
                 self.pointer = self
                     .renderer
