@@ -272,7 +272,13 @@ impl Autopilot {
         let outcome = match response::watch(driver, user, follower, game, &mut self.keys, |game| {
             game.expect_move_or_unchanged_after(game.win_overlay_due_at())
         })? {
-            MoveResponse::Unchanged => return Ok(None),
+            MoveResponse::Unchanged => {
+                // The search for an end screen may have taken too long for that frame to serve.
+                if driver.now() > game.seen_at + timing::MAX_BOARD_AGE {
+                    follower.confirm_unchanged(driver, game)?;
+                }
+                return Ok(None);
+            }
             MoveResponse::Moved => TurnOutcome::BoardChanged,
             MoveResponse::Other(outcome) => outcome,
         };

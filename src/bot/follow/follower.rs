@@ -195,6 +195,24 @@ impl GameFollower {
         }
     }
 
+    /// Captures one more frame after a watch that found the board unchanged. The board counts as
+    /// just seen if that frame shows it, and has a button on it only if the watch's last frame had.
+    pub fn confirm_unchanged<D: ReadOnlyDesktop + ?Sized>(
+        &mut self,
+        driver: &mut DesktopDriver<D>,
+        game: &mut GameState,
+    ) -> Result<()> {
+        let was_clear = self.frames.is_board_clear();
+        let ClassifiedFrame { shot, readings } = self.frames.capture(driver, &game.tracker)?;
+        let seen_at = shot.capture.ended;
+        self.frames.record(shot);
+        let is_newly_covered = was_clear && !self.frames.is_board_clear();
+        if game.tracker.is_consistent_with(&readings, game.board()) && !is_newly_covered {
+            game.note_unchanged(seen_at);
+        }
+        Ok(())
+    }
+
     /// Hands `frame` to `settle`, and acts on the result. `None` if the watch must go on. A
     /// mismatch is not investigated once the user has asked to stop.
     fn handle_frame<D: ReadOnlyDesktop + ?Sized>(

@@ -89,3 +89,22 @@ fn a_caret_that_blinks_only_during_a_stall_gets_no_second_key() {
         assert_eq!(desktop.stray_keys, 1);
     }
 }
+
+#[test]
+fn where_every_capture_is_slow_it_plays_through_a_win_with_no_pause() {
+    for pace in PACES {
+        for delay in [100, 400, 1500].map(Duration::from_millis) {
+            eprintln!("{delay:?} at {pace:?}");
+            let mut desktop = desktop(7, ABOUT_TO_WIN);
+            desktop.inject(SimulatedFault::SlowCaptures(delay));
+            let options = SessionOptions {
+                search_timeout: None,
+                ..options_at_pace(pace, 40)
+            };
+            let log = run(&mut desktop, options);
+            log.assert_exact(EndReason::MaxMoves, &desktop);
+            assert_keys_were_fresh(&log, &desktop, delay + Duration::from_millis(100));
+            assert_eq!((log.pauses(), desktop.clicks), (vec![], 1));
+        }
+    }
+}
