@@ -26,7 +26,11 @@ pub fn find_empty_cells(frame: &Frame, grid: &CellGrid, reading: &BoardReading) 
         let mut empty_cells = frontier.iter();
         empty_cells.any(|&empty| contrast(fill(empty), fill(cell)) <= MAX_FILL_STEP)
     };
-    if !reading.unknown_cells().any(is_near_empty_fill) || !has_backdrop(frame, grid) {
+    let shows_picture = |&cell: &Cell| numeral::has_detail_beyond_numeral(frame, grid.cell(cell));
+    if !reading.unknown_cells().any(is_near_empty_fill)
+        || !frontier.iter().any(shows_picture)
+        || !has_backdrop(frame, grid)
+    {
         return Vec::new();
     }
     let board = reading.partial_board();
@@ -64,6 +68,7 @@ pub fn find_empty_cells(frame: &Frame, grid: &CellGrid, reading: &BoardReading) 
 fn has_backdrop(frame: &Frame, grid: &CellGrid) -> bool {
     let max_plain = grid.size().cell_count() * (100 - MIN_DETAILED_CELLS_PERCENT) / 100;
     let cells = grid.size().cells();
-    let mut plain = cells.filter(|&cell| !numeral::has_detail_round_middle(frame, grid.cell(cell)));
+    let mut plain =
+        cells.filter(|&cell| !numeral::has_detail_beyond_numeral(frame, grid.cell(cell)));
     plain.nth(max_plain).is_none()
 }

@@ -82,7 +82,9 @@ pub fn is_blank(frame: &Frame, cell: Rect) -> bool {
 /// Whether all that `cell` shows is grain or a faint pattern. Unlike a numeral, that vanishes when
 /// averaged over small blocks, and does not keep to the middle.
 pub fn is_only_texture(frame: &Frame, cell: Rect) -> bool {
-    let [middle_score, surrounding_score] = middle_and_surrounding_scores(frame, cell);
+    let [middle_score, interior_score] = [middle_half(cell), interior(cell)]
+        .map(|area| edge_scores(frame, cell, area).sum::<usize>());
+    let surrounding_score = interior_score.saturating_sub(middle_score);
     if surrounding_score * MAX_MIDDLE_SCORE_RATIO < middle_score {
         return false;
     }
@@ -98,17 +100,17 @@ pub fn is_only_texture(frame: &Frame, cell: Rect) -> bool {
     })
 }
 
-/// Whether `cell` has sharp edges outside its middle half, where a short numeral has none.
-pub fn has_detail_round_middle(frame: &Frame, cell: Rect) -> bool {
-    let [_, surrounding_score] = middle_and_surrounding_scores(frame, cell);
-    surrounding_score >= MIN_TEXT_EDGE_SCORE
-}
-
-/// The edge scores of the middle half of `cell`, and of the rest of its interior.
-fn middle_and_surrounding_scores(frame: &Frame, cell: Rect) -> [usize; 2] {
-    let [middle, all] = [middle_half(cell), interior(cell)]
-        .map(|area| edge_scores(frame, cell, area).sum::<usize>());
-    [middle, all.saturating_sub(middle)]
+/// Whether `cell` has sharp edges above or below its middle half, where most numerals have none.
+pub fn has_detail_beyond_numeral(frame: &Frame, cell: Rect) -> bool {
+    let band = |y: PixelSpan| Rect {
+        y,
+        ..interior(cell)
+    };
+    let bands = [cell.y.part(0.1, 0.22), cell.y.part(0.75, 0.87)].map(band);
+    let scores = bands
+        .into_iter()
+        .flat_map(|band| edge_scores(frame, cell, band));
+    scores.sum::<usize>() >= MIN_TEXT_EDGE_SCORE
 }
 
 /// `cell` without its border and its round corners.

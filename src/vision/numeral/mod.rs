@@ -14,5 +14,5 @@ mod terminal;
 pub mod training;
 
 pub use centred::{MIN_CONFIDENCE, NumeralReading, read};
-pub use ink::has_detail_round_middle;
+pub use ink::has_detail_beyond_numeral;
 pub use terminal::{read_text_cell, text_height};
