@@ -2,11 +2,13 @@
 
 use std::ops::Index;
 
-use super::{TileAppearance, contrast, numeral::MIN_CONFIDENCE};
+use super::{Colour, TileAppearance, contrast, numeral::MIN_CONFIDENCE};
 use crate::game::{Board, BoardSize, Cell, PerCell, Tile};
 
 /// Neighbouring empty cells on a gradient page differ by up to this much.
 const EMPTY_COLOUR_TOLERANCE: u8 = 16;
+/// No game writes so faintly on a tile that differs in nothing else from an empty cell.
+const MAX_GHOST_CONTRAST: u8 = 20;
 
 /// Which tile a cell holds, and how that is known.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -109,6 +111,30 @@ impl BoardReading {
             tile: Tile::EMPTY,
             confidence: MIN_CONFIDENCE,
         };
+    }
+
+    /// Marks as unknown each very faint numeral on the fill of an empty cell. A GIF leaves such
+    /// ghosts of its earlier frames. `ink_contrast` measures the numeral of a cell with a given fill.
+    pub(super) fn mark_ghosts_unknown(&mut self, ink_contrast: impl Fn(Cell, Colour) -> u8) {
+        let is_ghost = |&cell: &Cell| {
+            let CellReading {
+                classification,
+                appearance,
+                ..
+            } = &self[cell];
+            let is_numeral =
+                matches!(classification, CellClassification::Read { tile, .. } if !tile.is_empty());
+            let is_on_empty_fill = self.cell_readings().any(|other| {
+                other.tile() == Some(Tile::EMPTY) && other.appearance.has_colour_of(appearance)
+            });
+            is_numeral
+                && is_on_empty_fill
+                && ink_contrast(cell, appearance.colour) <= MAX_GHOST_CONTRAST
+        };
+        let ghosts: Vec<Cell> = self.size().cells().filter(is_ghost).collect();
+        for ghost in ghosts {
+            self.0[ghost].classification = CellClassification::Unknown;
+        }
     }
 
     /// Marks as unknown each blank cell that lacks the empty cells' colour. Such a cell shows a

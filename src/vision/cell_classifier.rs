@@ -5,8 +5,11 @@ use std::hash::{BuildHasher, Hasher};
 use foldhash::{HashMap, quality::FixedState};
 
 use super::{
-    CellGrid, CellObservation, Frame, Palette, Rect, TileAppearance, animation, backdrop,
+    CellGrid, CellObservation, Frame, Palette, Rect, TileAppearance, animation,
+    appearance::numeral_colour,
+    backdrop,
     board_reading::{BoardReading, CellClassification, CellReading},
+    contrast,
     geometry::TextBoardStyle,
     numeral::{self, NumeralReading},
 };
@@ -44,6 +47,9 @@ impl CellClassifier {
             }));
         if grid.text_style().is_none() {
             reading.mark_outlier_blanks_unknown();
+            reading.mark_ghosts_unknown(|cell, fill| {
+                contrast(numeral_colour(frame, grid.cell(cell), fill), fill)
+            });
             for cell in backdrop::find_empty_cells(frame, grid, &reading) {
                 reading.mark_empty(cell);
             }

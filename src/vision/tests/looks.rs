@@ -207,3 +207,13 @@ fn tiles_with_no_outline_round_them_are_not_said_to_be_cut_off() {
         "{failure}"
     );
 }
+
+#[test]
+fn the_ghost_of_a_numeral_in_an_empty_cell_is_no_tile() {
+    let theme = classic_theme();
+    let mut frame = drawn(&theme, sparse_board());
+    let cell = theme.grid(BOARD_RECT).cell(Cell::new(3, 1)).grown(-20);
+    let ghost = theme.fills[0].map(|level| level - 10);
+    SyntheticTheme::draw_words(&mut frame, cell, test_font(), "2", ghost);
+    assert_eq!(detection_state(&frame), "unreadable");
+}
