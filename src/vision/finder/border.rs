@@ -68,11 +68,12 @@ pub fn is_whole_board(frame: &Frame, grid: &CellGrid) -> bool {
     } else if grid.size().is_square() {
         // A square part of a larger square board is cut both ways, so one whole axis will do.
         let is_large = grid.size().rows() > BoardSize::CLASSIC.rows();
+        let gutter = grid.columns()[1].start - grid.columns()[0].end;
         let is_whole_axis = |pair: BorderPair| {
             is_even_frame(pair)
                 || matches!(pair, [GridBorder::Edge { .. }, GridBorder::Edge { .. }])
                 || is_large && is_frame_at_edge(pair)
-                || is_on_open_ground(pair) && draws_empty_cells(frame, grid)
+                || is_on_open_ground(pair, gutter) && draws_empty_cells(frame, grid)
         };
         borders.into_iter().any(is_whole_axis)
     } else {
@@ -91,9 +92,12 @@ pub fn is_cut_by_edge(frame: &Frame, lattice: &CellLattice) -> bool {
     };
     let is_even = |pair: BorderPair| can_border_oblong_board(pair) && grid.size().is_square();
     let gutter = grid.columns()[1].start - grid.columns()[0].end;
-    let is_cut = |border: &GridBorder| match *border {
+    let is_cut = |border: GridBorder, opposite: GridBorder| match border {
         GridBorder::Cells | GridBorder::Edge { .. } => true,
-        GridBorder::Frame { width, .. } => width <= gutter + MAX_CROP_MARGIN_PX,
+        // Opposite open ground, this may as well be the board's own border.
+        GridBorder::Frame { width, .. } => {
+            width <= gutter + MAX_CROP_MARGIN_PX && opposite != GridBorder::Open
+        }
         GridBorder::Open | GridBorder::Buttons => false,
     };
     let [left_right, top_bottom] = classify_borders(frame, &grid);
@@ -105,7 +109,7 @@ pub fn is_cut_by_edge(frame: &Frame, lattice: &CellLattice) -> bool {
     };
     suspects
         .into_iter()
-        .all(|pair| !is_even(pair) && pair.iter().any(is_cut))
+        .all(|[a, b]| !is_even([a, b]) && (is_cut(a, b) || is_cut(b, a)))
 }
 
 /// Whether both sides have a frame, of about the same width.
@@ -147,11 +151,15 @@ fn is_frame_at_edge(pair: BorderPair) -> bool {
     }
 }
 
-/// Whether the ground goes on at both sides, or at one, as in games that keep one frame for all
-/// their sizes.
-fn is_on_open_ground(pair: BorderPair) -> bool {
+/// Whether the ground goes on for more than a `gutter` at both sides, or at one, as in games that
+/// keep one frame for all their sizes.
+fn is_on_open_ground(pair: BorderPair, gutter: i32) -> bool {
     let is_cut = |border: &GridBorder| matches!(border, GridBorder::Edge { .. });
-    pair.contains(&GridBorder::Open) && !pair.iter().any(is_cut)
+    let is_open = |border: &GridBorder| match *border {
+        GridBorder::Frame { width, .. } => width > gutter + MAX_CROP_MARGIN_PX,
+        other => other == GridBorder::Open,
+    };
+    pair.iter().any(is_open) && !pair.iter().any(is_cut)
 }
 
 /// Whether some blank cell stands out from the gutters. Otherwise bare ground beside the grid could
@@ -225,6 +233,9 @@ fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) ->
             && contrast(behind, colour(gap + EDGE_BLUR_PX, gutter)) < MIN_EDGE_CONTRAST
             && numeral::read(frame, axis.rect(next, *across)) == NumeralReading::Illegible
     };
+    // If these differ, the gutters' colour ends with the cells, and left no run to measure.
+    let ground = colour(EDGE_BLUR_PX + 1, longest_gutter);
+    let inner_gutter = colour(-outer_line.len() / 2, longest_gutter);
     let lines_beyond = || crossing.iter().zip(gutter_centres(crossing));
     let has_cells = room > gap + EDGE_BLUR_PX && lines_beyond().all(begins_cell);
     if has_cells && lines_beyond().all(is_button) {
@@ -238,6 +249,11 @@ fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) ->
         }
     } else if room <= gap + MAX_CROP_MARGIN_PX {
         GridBorder::Edge { room }
+    } else if contrast(ground, inner_gutter) > PAGE_COLOUR_TOLERANCE {
+        GridBorder::Frame {
+            width: 0,
+            page: ground,
+        }
     } else {
         GridBorder::Open
     }

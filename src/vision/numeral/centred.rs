@@ -42,7 +42,11 @@ pub fn read(frame: &Frame, cell: Rect) -> NumeralReading {
     if ink::is_blank(frame, cell) {
         return NumeralReading::Blank;
     }
-    let readers = [read_fitting, read_overflowing, terminal::read_tall];
+    let readers = [
+        read_fitting,
+        read_overflowing,
+        terminal::read_without_margin,
+    ];
     let mut readings = readers.iter().map(|read| read(frame, cell));
     match readings.find(|&reading| reading != NumeralReading::Illegible) {
         Some(reading) => reading,

@@ -35,6 +35,8 @@ const MAX_GRID_LINE_PX: i32 = 2;
 /// A numeral of at least this height, against its tile's, may reach the places where the tile's
 /// fill is sampled.
 const MIN_TALL_NUMERAL_PERCENT: i32 = 55;
+/// So does one that begins within this fraction of the tile's height.
+const MAX_TOP_MARGIN_FRACTION: f32 = 0.2;
 /// How far from the middle such a numeral may lie, against the tile's width. One that has lost a
 /// digit lies further off.
 const MAX_TALL_NUMERAL_OFFSET_PERCENT: i32 = 8;
@@ -84,17 +86,18 @@ pub fn read_text_cell(frame: &Frame, cell: Rect, style: TextBoardStyle) -> Numer
     }
 }
 
-/// Reads a numeral that is nearly as high as its tile, and so leaves too little margin for
-/// [`read_centred`].
-pub(super) fn read_tall(frame: &Frame, cell: Rect) -> NumeralReading {
+/// Reads a numeral that is nearly as high as its tile, or stands at its top, and so leaves too
+/// little margin for [`read_centred`].
+pub(super) fn read_without_margin(frame: &Frame, cell: Rect) -> NumeralReading {
     let background = background_colour(frame, cell);
-    let is_tall_and_centred = |word: Rect| {
+    let is_numeral = |word: Rect| {
         let offset = (word.centre().x - cell.centre().x).abs();
-        word.y.len() * 100 >= cell.y.len() * MIN_TALL_NUMERAL_PERCENT
-            && offset * 100 <= cell.x.len() * MAX_TALL_NUMERAL_OFFSET_PERCENT
+        let is_tall = word.y.len() * 100 >= cell.y.len() * MIN_TALL_NUMERAL_PERCENT;
+        let is_at_top = word.y.start <= cell.y.at(MAX_TOP_MARGIN_FRACTION);
+        (is_tall || is_at_top) && offset * 100 <= cell.x.len() * MAX_TALL_NUMERAL_OFFSET_PERCENT
     };
     match classify_content(frame, cell, background) {
-        TextCellContent::Word(word) if is_tall_and_centred(word) => {
+        TextCellContent::Word(word) if is_numeral(word) => {
             let image = render_as_tile(frame, word, background);
             read_centred(&image, Rect::of_frame(&image), Tile::all())
         }
