@@ -42,8 +42,7 @@ fn exit_if_null(block: *mut u8, size: usize) -> *mut u8 {
         let _ = writeln!(
             io::stderr(),
             "error: out of memory: the system refused another {} MB; close other programs, or \
-             raise the limit (see `ulimit -v`). Solving 3x3 takes 300 MB, and the largest picture \
-             as much",
+             raise any limit on this one's memory",
             size.div_ceil(1 << 20)
         );
         process::exit(1);

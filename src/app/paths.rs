@@ -54,7 +54,7 @@ impl OutputFile {
         let is_config_name = name.eq_ignore_ascii_case(config::FILE_NAME) || presets::is_name(name);
         match kind {
             OutputKind::Named if is_config_name => bail!(
-                "later commands would take a file named {shown} for a config; give {flag} another \
+                "commands in its folder would take {shown} for a config; give {flag} another \
                  name"
             ),
             OutputKind::Derived { marker } if path.exists() && !contains(path, marker) => bail!(

@@ -14,8 +14,8 @@ use crate::{
     util::cancel::CancelToken,
 };
 
-/// For games that are judged by their scores: deep enough to play as the real search does, and fixed, so that equal
-/// seeds are a fair test.
+/// For games that are judged by their scores: deep enough to play as the real search does, and
+/// fixed, so that equal seeds are a fair test.
 const DEFAULT_DEPTH: u8 = 3;
 /// A smaller fall in the share of vetoed moves may be the luck of the validation's games.
 const MIN_FEWER_VETOES: f64 = 0.02;
@@ -44,8 +44,8 @@ pub fn check_files(
     Ok(None)
 }
 
-/// The depth and the number of games for each candidate, unless the user gives them. Judged by risk,
-/// games are long, and each of their moves tells.
+/// The depth and the number of games for each candidate, unless the user gives them. Judged by
+/// risk, games are long, and each of their moves tells.
 pub fn default_effort_and_games(basis: ComparisonBasis) -> (SearchEffort, u32) {
     match basis {
         ComparisonBasis::Risk => (SearchEffort::Depth(QUICK_DEPTH), 2),

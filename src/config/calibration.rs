@@ -122,8 +122,8 @@ fn read_appearance(entry: &ConfigValue) -> Result<TileAppearance, ConfigParseErr
 }
 
 /// Writes the region and the colours into the config at `path`, and leaves the rest as the user has
-/// it, comments and the colours of other tiles included. A new file gets all the commented defaults. Thumbnails are removed, so they must have been
-/// saved elsewhere.
+/// it, comments and the colours of other tiles included. A new file gets all the commented
+/// defaults. Thumbnails are removed, so they must have been saved elsewhere.
 pub fn save(path: &Path, calibration: &Calibration) -> Result<()> {
     edit::rewrite(Some(path), path, |document| {
         if !document.contains_key("calibration") {

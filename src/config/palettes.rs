@@ -101,8 +101,8 @@ fn choose_calibration(
     })
 }
 
-/// Whether `palette` is of the game that `configured` describes, and has at least as much to offer
-/// as most of that section's own thumbnails.
+/// Whether `palette` is of the game that `configured` describes, and can stand in for that
+/// section's own thumbnails.
 fn is_configured_game(palette: &Palette, configured: &CalibrationSection) -> bool {
     let compared: BTreeMap<Tile, Colour> = configured
         .colours
@@ -112,9 +112,9 @@ fn is_configured_game(palette: &Palette, configured: &CalibrationSection) -> boo
         .take(COMPARED_COLOURS)
         .collect();
     let is_comparable = !compared.is_empty() || configured.colours.is_empty();
-    is_comparable
-        && palette.matches_most_colours(&compared)
-        && palette.matches_most_colours(&configured.palette.colours())
+    let has_same_colours = is_comparable && palette.matches_most_colours(&compared);
+    let covers_own_thumbnails = palette.matches_most_colours(&configured.palette.colours());
+    has_same_colours && covers_own_thumbnails
 }
 
 fn save_in(folder: &Path, calibration: &Calibration) -> Result<()> {

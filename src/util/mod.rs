@@ -1,4 +1,5 @@
-//! Plumbing that knows nothing of 2048: files, lines, errors, cancelling, memory and processor features.
+//! Plumbing that knows nothing of 2048: files, lines, errors, cancelling, memory and processor
+//! features.
 //!
 //! The modules are independent of each other. Most callers want [`files`], for atomic writes and
 //! the user's folders, or [`cancel`].

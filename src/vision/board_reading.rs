@@ -114,7 +114,8 @@ impl BoardReading {
     }
 
     /// Marks as unknown each very faint numeral on the fill of an empty cell. A GIF leaves such
-    /// ghosts of its earlier frames. `ink_contrast` measures the numeral of a cell with a given fill.
+    /// ghosts of its earlier frames. `ink_contrast` measures the numeral of a cell with a given
+    /// fill.
     pub(super) fn mark_ghosts_unknown(&mut self, ink_contrast: impl Fn(Cell, Colour) -> u8) {
         let is_ghost = |&cell: &Cell| {
             let CellReading {

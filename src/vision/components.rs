@@ -47,9 +47,9 @@ pub fn component_stats(labels: &Image<Luma<u32>>) -> Vec<ConnectedComponent> {
         .collect()
 }
 
-/// The connected components of the pixels of `image` that pass `test`, ordered by their first pixel.
-/// It joins whole runs of pixels, which on a screen's large flat areas is many times as fast as
-/// labelling each pixel.
+/// The connected components of the pixels of `image` that pass `test`, ordered by their first
+/// pixel. It joins whole runs of pixels, which on a screen's large flat areas is many times as fast
+/// as labelling each pixel.
 pub fn find_components(
     image: &GrayImage,
     test: impl Fn(u8) -> bool,

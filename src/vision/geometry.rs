@@ -416,8 +416,8 @@ impl CellGrid {
         }
     }
 
-    /// Whether `patch` spans just one cell from side to side, and lies within it. A band of a tile's
-    /// gradient does, and can have the shape of a button.
+    /// Whether `patch` spans just one cell from side to side, and lies within it. A band of a
+    /// tile's gradient does, and can have the shape of a button.
     pub fn is_band_of_cell(&self, patch: Rect) -> bool {
         let mut cells = self.size().cells().map(|cell| self.cell(cell));
         cells.any(|cell| {

@@ -42,7 +42,8 @@ const MIN_INSET_DIVISOR: i32 = 16;
 const MAX_LARGE_INSET_PERCENT: i32 = 40;
 /// A square that is inset by this much leaves the outer tile's fill where that is sampled.
 const MIN_SMALL_INSET_PERCENT: i32 = 20;
-/// How far to each side of a large inner tile's edge the colours are sampled, to be clear of its blur.
+/// How far to each side of a large inner tile's edge the colours are sampled, to be clear of its
+/// blur.
 const RING_OFFSET_PX: i32 = 2;
 /// The smallest inner tile reaches this far from the middle. Less would be a single noisy pixel.
 const MIN_RING_RADIUS_PX: i32 = 2;
@@ -127,8 +128,8 @@ fn overhang(frame: &Frame, cell: Rect, axis: Axis, outwards: i32) -> i32 {
         let across = axis.other().span_of(cell).at(fraction);
         let colour = |distance: i32| axis.colour_at(frame, side + distance * outwards, across);
         let inside = colour(-FILL_INSET_PX);
-        // The border and the glow of a tile that lies underneath may interrupt the fill and tint it.
-        // If it lies beyond both sides, it is the ground of a tile that is only an outline.
+        // The border and the glow of a tile that lies underneath may interrupt the fill and tint
+        // it. If it lies beyond both sides, it is the ground of a tile that is only an outline.
         let has_fill = |distance: i32| contrast(colour(distance), inside) < MIN_SHARP_CONTRAST;
         let is_fill_beyond = has_fill(FILL_INSET_PX) && !has_fill(-span.len() - FILL_INSET_PX);
         let start = if is_fill_beyond {

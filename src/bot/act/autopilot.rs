@@ -177,7 +177,8 @@ impl Autopilot {
                     None => continue,
                 }
             }
-            // Capturing the window is slow, so it comes first. The board's frame must be the newest.
+            // Capturing the window is slow, so it comes first. The board's frame must be the
+            // newest.
             let page = permit::poll_page_state(driver, follower, game, &self.keys)?;
             if let Some(outcome) = self.refresh_board(driver, user, follower, game)? {
                 return Ok(outcome);

@@ -52,7 +52,8 @@ impl OtherBoardSearch {
     }
 
     /// Searches the screen now and then while the joined board is in doubt: the bot is waiting for
-    /// it, or it is only text. Fails with [`OtherBoardFoundSignal`] on a board that has not been tried.
+    /// it, or it is only text. Fails with [`OtherBoardFoundSignal`] on a board that has not been
+    /// tried.
     pub fn poll<D: ReadOnlyDesktop + ?Sized>(
         &mut self,
         driver: &mut DesktopDriver<D>,

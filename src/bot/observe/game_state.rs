@@ -226,7 +226,8 @@ impl GameState {
         earlier.is_some() || self.has_win_screen_returned
     }
 
-    /// Records that the user's click at `point` has continued after the win, before the latest move.
+    /// Records that the user's click at `point` has continued after the win, before the latest
+    /// move.
     pub fn note_user_continued(&mut self, point: Point) {
         self.previous_continue_point = Some(point);
     }

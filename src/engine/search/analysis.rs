@@ -132,8 +132,8 @@ impl MoveAnalysis {
         Some(self.network_risk(self.best_move()?)? - self.network_risk(self.highest_valued()?)?)
     }
 
-    /// How much this move adds to the cube root of the lowest [`Self::network_risk`]. The root makes
-    /// a doubled risk count even on a safe board, but for less than on a risky one.
+    /// How much this move adds to the cube root of the lowest [`Self::network_risk`]. The root
+    /// makes a doubled risk count even on a safe board, but for less than on a risky one.
     pub fn risk_cost(&self, direction: Direction) -> Option<f32> {
         let root = |direction| self.network_risk(direction).map(f32::cbrt);
         Some(root(direction)? - root(self.highest_valued()?)?)

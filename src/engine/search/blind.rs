@@ -48,8 +48,8 @@ impl UnseenBoardOdds {
     }
 
     /// Plays and returns the next move, if one is nearly best wherever the new tiles fell: on
-    /// average its [regret](super::MoveAnalysis::regret) is at most `max_risk`. `None` if there is no such
-    /// move, or if the burst is at its limit of keys or boards.
+    /// average its [regret](super::MoveAnalysis::regret) is at most `max_risk`. `None` if there is
+    /// no such move, or if the burst is at its limit of keys or boards.
     pub fn try_blind_move(
         &mut self,
         strategy: &mut dyn Strategy,

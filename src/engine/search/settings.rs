@@ -49,8 +49,8 @@ impl SearchSettings {
     /// The thread counts that a user may ask for; 0 means all cores.
     pub const THREAD_RANGE: RangeInclusive<usize> = 0..=256;
 
-    /// Under the veto the weights look at most this many moves ahead. A deeper search would take much of
-    /// a short move time from the network, which makes better use of it.
+    /// Under the veto the weights look at most this many moves ahead. A deeper search would take
+    /// much of a short move time from the network, which makes better use of it.
     const MAX_VETOABLE_DEPTH: u8 = 3;
 
     /// The settings for the search on the weights, when these are for the network that vetoes it.

@@ -52,8 +52,8 @@ impl VetoStrategy {
     }
 }
 
-/// Whether each of [`Direction::ALL`] has a [`MoveAnalysis::risk_cost`] above `allowed_risk`. `None`
-/// if a table has decided, or no move is legal.
+/// Whether each of [`Direction::ALL`] has a [`MoveAnalysis::risk_cost`] above `allowed_risk`.
+/// `None` if a table has decided, or no move is legal.
 fn vetoed_moves(analysis: &MoveAnalysis, allowed_risk: f32) -> Option<[bool; 4]> {
     let costs = Direction::ALL.map(|direction| analysis.risk_cost(direction));
     let is_by_network = costs.iter().any(Option::is_some);

@@ -112,7 +112,8 @@ impl BoardListReader {
 
     /// Reads the next board; `None` at the end of the input. It waits no longer than [`PAUSE`] for
     /// lines beyond that board, so that a program can send boards one at a time through a pipe.
-    /// `on_header` is called with the number and an excerpt of each line that is skipped as a header.
+    /// `on_header` is called with the number and an excerpt of each line that is skipped as a
+    /// header.
     pub fn next_board(
         &mut self,
         mut on_header: impl FnMut(u64, String),

@@ -131,6 +131,7 @@ fn holds_several_boards(text: &str) -> bool {
         .iter()
         .any(|opening| compact.matches(opening).count() > 1);
     let min_slashes = BoardSize::SIDE_RANGE.start() - 1;
+    // Besides the usual line ends, these are the ones that would pass for mere spaces.
     let lines_with_rows = text
         .split([
             '\n', '\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}',

@@ -92,7 +92,8 @@ impl WeightTuner {
     }
 
     /// Runs until `score`, which gets a generation's number and a candidate, returns `None`.
-    /// After each generation, `checkpoint` gets the progress and the mean of that generation's results.
+    /// After each generation, `checkpoint` gets the progress and the mean of that generation's
+    /// results.
     pub fn run(
         &mut self,
         seed: u64,

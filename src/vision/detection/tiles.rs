@@ -97,7 +97,7 @@ impl TileBoardSearch<'_> {
 
     /// Reads the grid of a panel, which counts only if it gives a board.
     fn read_panel(&self, grid: CellGrid) -> BoardDetection {
-        let detected = self.read_cells(grid);
+        let detected = self.read_sharp_or_blurred(grid);
         let shows_empty_cells = |board: Board| {
             !has_hidden_cell(self.outlines, &detected)
                 || has_undrawn_empty_cells(self.outlines, &detected.grid, board)
@@ -114,7 +114,7 @@ impl TileBoardSearch<'_> {
     }
 
     /// Reads the cells in the sharp picture, or in the blurred one if fewer are illegible there.
-    fn read_cells(&self, grid: CellGrid) -> DetectedGrid {
+    fn read_sharp_or_blurred(&self, grid: CellGrid) -> DetectedGrid {
         let sharp = read_cells(self.numerals, grid.clone(), self.palette);
         if std::ptr::eq(self.numerals, self.outlines) {
             return sharp;
@@ -131,18 +131,19 @@ impl TileBoardSearch<'_> {
         {
             return None;
         }
-        let as_text = self.read_cells(as_text_grid(self.numerals, detected.grid.clone(), true)?);
+        let as_text =
+            self.read_sharp_or_blurred(as_text_grid(self.numerals, detected.grid.clone(), true)?);
         (as_text.reading.board() == Some(tiles)).then_some(BoardDetection::Board(as_text, tiles))
     }
 
     /// Reads a whole grid of tiles.
     fn read_whole_grid(&self, grid: CellGrid) -> BoardDetection {
         let frame = self.outlines;
-        let detected = self.read_cells(grid);
+        let detected = self.read_sharp_or_blurred(grid);
         let DetectedGrid { grid, reading } = &detected;
         let is_classic = grid.size() == BoardSize::CLASSIC;
-        // Keypads, calendars and other games have grids of other sizes, so such a grid needs a legible
-        // tile, and one for every two unknown cells.
+        // Keypads, calendars and other games have grids of other sizes, so such a grid needs a
+        // legible tile, and one for every two unknown cells.
         let legible = reading.partial_board().tiles().count();
         let is_other_grid = !is_classic && 2 * legible < reading.unknown_cells().count().max(1);
         if is_other_grid || reading.board().is_some_and(Board::is_empty) {

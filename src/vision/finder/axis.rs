@@ -32,6 +32,12 @@ impl Axis {
         self.to_xy(grid.columns(), grid.rows())
     }
 
+    /// The width of the first gutter between the lines of `grid` on this axis.
+    pub fn gutter(self, grid: &CellGrid) -> i32 {
+        let [lines, _] = self.lines_and_crossing(grid);
+        lines[1].start - lines[0].end
+    }
+
     /// The rectangle that covers `along` on this axis and `across` on the other.
     pub fn rect(self, along: PixelSpan, across: PixelSpan) -> Rect {
         let [x, y] = self.to_xy(along, across);

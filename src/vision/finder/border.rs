@@ -68,7 +68,7 @@ pub fn is_whole_board(frame: &Frame, grid: &CellGrid) -> bool {
     } else if grid.size().is_square() {
         // A square part of a larger square board is cut both ways, so one whole axis will do.
         let is_large = grid.size().rows() > BoardSize::CLASSIC.rows();
-        let gutter = grid.columns()[1].start - grid.columns()[0].end;
+        let gutter = Axis::X.gutter(grid);
         let is_whole_axis = |pair: BorderPair| {
             is_even_frame(pair)
                 || matches!(pair, [GridBorder::Edge { .. }, GridBorder::Edge { .. }])
@@ -91,7 +91,7 @@ pub fn is_cut_by_edge(frame: &Frame, lattice: &CellLattice) -> bool {
         return true;
     };
     let is_even = |pair: BorderPair| can_border_oblong_board(pair) && grid.size().is_square();
-    let gutter = grid.columns()[1].start - grid.columns()[0].end;
+    let gutter = Axis::X.gutter(&grid);
     let is_cut = |border: GridBorder, opposite: GridBorder| match border {
         GridBorder::Cells | GridBorder::Edge { .. } => true,
         // Opposite open ground, this may as well be the board's own border.
@@ -186,7 +186,7 @@ fn classify_borders(frame: &Frame, grid: &CellGrid) -> [BorderPair; 2] {
 /// bottom.
 fn classify_border(frame: &Frame, grid: &CellGrid, axis: Axis, outwards: i32) -> GridBorder {
     let [lines, crossing] = axis.lines_and_crossing(grid);
-    let gap = lines[1].start - lines[0].end;
+    let gap = axis.gutter(grid);
     let outer_line = if outwards > 0 {
         lines[lines.len() - 1]
     } else {

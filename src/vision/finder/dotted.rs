@@ -29,7 +29,8 @@ const MAX_PITCH_IN_HEIGHTS: i32 = 12;
 /// between two columns must not.
 const DIGIT_GAP_DIVISOR: i32 = 3;
 /// How far a word may lie from its place, as a percentage of the digit height. A dash floats above
-/// the baseline, an underscore hangs below it, and a centred numeral may be half a digit to one side.
+/// the baseline, an underscore hangs below it, and a centred numeral may be half a digit to one
+/// side.
 const POSITION_TOLERANCE_PERCENT: i32 = 60;
 /// How far the distance between two words may differ from the pitch, as a percentage of that
 /// tolerance. It is larger because both words may be out of place.
@@ -37,8 +38,8 @@ const PITCH_TOLERANCE_PERCENT: i32 = 150;
 /// The height of the tallest word in a table, as a percentage of the seed's. All digits have one
 /// font, so a taller word is something else.
 const MAX_WORD_HEIGHT_PERCENT: i32 = 125;
-/// Words within this percentage of the pitch from a table's outer column may be a further one. Those of a side
-/// panel lie further off.
+/// Words within this percentage of the pitch from a table's outer column may be a further one.
+/// Those of a side panel lie further off.
 const MAX_FURTHER_COLUMN_PERCENT: i32 = 160;
 /// A cell is at most this high, as a percentage of the digit height, so that it does not reach a
 /// heading or a prompt.
@@ -74,8 +75,8 @@ impl WordAlignment {
 /// The bounds of a square table's words, row by row.
 type WordGrid = Vec<Vec<Rect>>;
 
-/// The grid of each square table of words among `marks`, clipped to the frame. Short numerals fit every alignment,
-/// so one board may give several grids, the centred one first.
+/// The grid of each square table of words among `marks`, clipped to the frame. Short numerals fit
+/// every alignment, so one board may give several grids, the centred one first.
 pub fn find_grids(frame: &Frame, marks: &[Rect]) -> Vec<CellGrid> {
     let bounds = Rect::of_frame(frame);
     let words = group_into_words(marks.to_vec());
@@ -213,7 +214,8 @@ impl WordGridSearch<'_> {
             .collect()
     }
 
-    /// Whether the row `y` has more words than the columns `xs` account for, as a row of dashes has.
+    /// Whether the row `y` has more words than the columns `xs` account for, as a row of dashes
+    /// has.
     fn has_word_between_columns(&self, xs: &[i32], y: i32) -> bool {
         let is_between = |&word: &Rect| {
             (xs[0]..xs[xs.len() - 1]).contains(&self.alignment.anchor(word))

@@ -34,8 +34,8 @@ const MAX_UNMATCHED_GUTTER_FRACTION: f32 = 0.18;
 const EDGE_ERROR_PX: f32 = 2.0;
 /// Pitches are tried in steps of one pixel divided by this. Over eight cells that errs by a pixel.
 const PITCH_STEPS_PER_PX: f32 = 4.0;
-/// A panel with more patches of a tile's size than this many boards have cells is a table or a
-/// picture, and their numerals are not read.
+/// A panel with more tile-shaped patches is a table or a picture, and is not read. This allows each
+/// cell of the largest board a second patch, such as a border.
 const MAX_PATCHES: usize = 2 * BoardSize::MAX_SIDE * BoardSize::MAX_SIDE;
 
 /// How far into a further tile its colour is sampled, to be clear of its blurred edge.
@@ -53,8 +53,8 @@ const SAMPLES_PER_GROUND_SAMPLE: usize = 4;
 /// The least contrast of each side of a cell that is drawn.
 const MIN_DRAWN_SIDE_CONTRAST: u8 = 3;
 
-/// The square grids that the panels of `frame` divide into. The panels are its flat `areas`, and its
-/// `marks`, which are the bounds of connected edges.
+/// The square grids that the panels of `frame` divide into. The panels are its flat `areas`, and
+/// its `marks`, which are the bounds of connected edges.
 pub fn find_panel_grids(frame: &Frame, areas: &[FlatArea], marks: &[Rect]) -> Vec<CellGrid> {
     let numbered = |patch: Rect| {
         let tile = snap_to_outline(frame, patch)?;
@@ -149,8 +149,8 @@ fn divide(frame: &Frame, panel: Rect, tiles: &[Rect]) -> Option<CellGrid> {
 /// Whether part of a further tile shows between `grid` and either end of `panel` on `axis`, as it
 /// does where a picture's edge cuts a larger board.
 fn has_tile_in_margin(frame: &Frame, panel: Rect, grid: &CellGrid, axis: Axis) -> bool {
-    let [lines, crossing] = axis.lines_and_crossing(grid);
-    let gutter = lines[1].start - lines[0].end;
+    let [_, crossing] = axis.lines_and_crossing(grid);
+    let gutter = axis.gutter(grid);
     let has_tile_at = |along: i32| {
         let centres = crossing.iter().map(|line| line.at(0.5));
         let colours: Vec<Colour> = centres
@@ -181,11 +181,13 @@ struct AxisLayout {
 impl AxisLayout {
     /// `None` if there is no tile.
     fn of(axis: Axis, panel: Rect, tiles: &[Rect], picture: Rect) -> Option<Self> {
+        if tiles.is_empty() {
+            return None;
+        }
         let [panel, picture] = [panel, picture].map(|rect| axis.span_of(rect));
         let is_cut = [panel.start - picture.start, picture.end - panel.end]
             .map(|room| room as f32 <= EDGE_ERROR_PX);
         let spans = || tiles.iter().map(|&tile| axis.span_of(tile));
-        tiles.first()?;
         Some(Self {
             panel: (is_cut[0] == is_cut[1]).then_some(panel),
             tile_length: median(spans().map(PixelSpan::len)),
@@ -253,7 +255,7 @@ fn centre_of(span: PixelSpan) -> f32 {
 /// Whether the empty cells of `board` are all just the ground on which its tiles lie. Otherwise an
 /// empty cell with no outline is something that covers the board.
 pub fn has_undrawn_empty_cells(frame: &Frame, grid: &CellGrid, board: Board) -> bool {
-    let gutter = grid.columns()[1].start - grid.columns()[0].end;
+    let gutter = Axis::X.gutter(grid);
     if gutter < MIN_SAMPLED_GUTTER_PX {
         return true;
     }

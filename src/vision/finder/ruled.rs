@@ -223,49 +223,53 @@ fn find_columns(coverage: &[i32], count: usize, left: i32) -> Option<Vec<PixelSp
     let right = left + coverage.len() as i32;
     let mut inner = all.clone();
     inner.retain(|bar| left < bar.start && bar.end < right);
-    columns_between(&all, coverage, count, left)
-        .or_else(|| columns_between(&inner, coverage, count, left))
-}
-
-/// Like [`find_columns`], where the outer bars are the first and the last of `candidates`.
-fn columns_between(
-    candidates: &[PixelSpan],
-    coverage: &[i32],
-    count: usize,
-    left: i32,
-) -> Option<Vec<PixelSpan>> {
-    let first_x = candidates.first()?.at(0.5);
-    let width = candidates.last()?.at(0.5) - first_x;
-    if width * 100 < coverage.len() as i32 * MIN_BAR_SPAN_PERCENT {
-        return None;
-    }
-    let bar_near = |x: i32| {
-        let mut bars = candidates.iter().copied();
-        bars.find(|bar| (bar.at(0.5) - x).abs() < TOLERANCE_PX)
-    };
-    let evenly_spaced: Option<Vec<PixelSpan>> = (0..=count as i32)
-        .map(|index| bar_near(first_x + width * index / count as i32))
-        .collect();
-    // Some games make each column as wide as its longest numeral. Unlike a bar, the stroke of a digit
-    // has more ink beside it.
     let is_isolated = |bar: &PixelSpan| {
-        let mut beside = [bar.start - 1 - BAR_FRINGE_PX, bar.end + BAR_FRINGE_PX].into_iter();
-        beside.all(|x| {
+        let is_clear = |x: i32| {
             coverage
                 .get((x - left) as usize)
                 .is_none_or(|&percent| percent == 0)
-        }) && bar.len() <= candidates[0].len() + BAR_FRINGE_PX
+        };
+        is_clear(bar.start - 1 - BAR_FRINGE_PX) && is_clear(bar.end + BAR_FRINGE_PX)
     };
-    let bars = evenly_spaced.or_else(|| {
-        let isolated: Vec<PixelSpan> = candidates.iter().copied().filter(is_isolated).collect();
-        let has_both_ends =
-            isolated.first() == candidates.first() && isolated.last() == candidates.last();
-        (has_both_ends && isolated.len() == count + 1).then_some(isolated)
+    let bars = [all, inner].into_iter().find_map(|candidates| {
+        let width = candidates.last()?.at(0.5) - candidates.first()?.at(0.5);
+        if width * 100 < coverage.len() as i32 * MIN_BAR_SPAN_PERCENT {
+            return None;
+        }
+        evenly_spaced_bars(&candidates, count)
+            .or_else(|| unevenly_spaced_bars(&candidates, count, is_isolated))
     })?;
     gaps_between(&bars)
         .map(|gap| gap.grown(-1))
         .map(|column| (column.len() >= MIN_CELL_SIZE_PX).then_some(column))
         .collect()
+}
+
+/// Those of `candidates` that bound `count` equal columns from the first of them to the last.
+fn evenly_spaced_bars(candidates: &[PixelSpan], count: usize) -> Option<Vec<PixelSpan>> {
+    let first_x = candidates.first()?.at(0.5);
+    let width = candidates.last()?.at(0.5) - first_x;
+    let bar_near = |x: i32| {
+        let mut bars = candidates.iter().copied();
+        bars.find(|bar| (bar.at(0.5) - x).abs() < TOLERANCE_PX)
+    };
+    (0..=count as i32)
+        .map(|index| bar_near(first_x + width * index / count as i32))
+        .collect()
+}
+
+/// The same for a game that makes each column as wide as its longest numeral. The bars are then the
+/// thin candidates with no ink beside them, which the stroke of a digit has.
+fn unevenly_spaced_bars(
+    candidates: &[PixelSpan],
+    count: usize,
+    is_isolated: impl Fn(&PixelSpan) -> bool,
+) -> Option<Vec<PixelSpan>> {
+    let max_width = candidates.first()?.len() + BAR_FRINGE_PX;
+    let is_bar = |bar: &PixelSpan| bar.len() <= max_width && is_isolated(bar);
+    let bars: Vec<PixelSpan> = candidates.iter().copied().filter(is_bar).collect();
+    let has_both_ends = bars.first() == candidates.first() && bars.last() == candidates.last();
+    (has_both_ends && bars.len() == count + 1).then_some(bars)
 }
 
 /// The horizontal extent of each possible bar, from the left. A double line counts as one.

@@ -69,7 +69,8 @@ fn classify_border(
     } else if visible == next {
         TextBorder::Clear
     } else {
-        // A heading, a prompt or the corner of a rule may stand there, but the edge does not cut it.
+        // A heading, a prompt or the corner of a rule may stand there, but the edge does not cut
+        // it.
         let last_pixel = if outwards > 0 {
             visible.end - 1
         } else {

@@ -66,8 +66,8 @@ pub fn text_height(frame: &Frame, grid: &CellGrid) -> Option<i32> {
     tallest
 }
 
-/// Reads the numeral in `cell`, which must lie inside `frame`. A dot, a dash, a star or a zero counts as
-/// blank.
+/// Reads the numeral in `cell`, which must lie inside `frame`. A dot, a dash, a star or a zero
+/// counts as blank.
 pub fn read_text_cell(frame: &Frame, cell: Rect, style: TextBoardStyle) -> NumeralReading {
     let background = background_colour(frame, cell);
     let digit_height = i32::from(style.digit_height);
