@@ -75,6 +75,15 @@ pub fn detect_board_in_region(frame: &Frame, region: Rect, palette: &Palette) ->
         return NO_BOARD;
     };
     let detection = detect_board(&searched.crop(frame), palette).shifted(searched.origin());
+    if matches!(
+        detection,
+        BoardDetection::Failed(DetectionFailure::Unbounded(_))
+    ) && searched.encloses(region)
+    {
+        // The picture's own edges then bound the board.
+        let within = detect_board(&region.crop(frame), palette).shifted(region.origin());
+        return detection.combine(within);
+    }
     if matches!(detection, BoardDetection::Failed(DetectionFailure::NoBoard))
         && searched.encloses(region)
     {

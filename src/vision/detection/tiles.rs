@@ -4,11 +4,11 @@ use super::{BoardDetection, DetectedGrid, DetectionFailure, MIN_TILES, NO_BOARD,
 use crate::{
     game::{Board, BoardSize, Tile},
     vision::{
-        CellGrid, Frame, Palette, Rect,
+        CellGrid, Frame, Palette, Rect, TileAppearance,
         finder::{
             CellLattice, EdgeMap, FLATNESS_THRESHOLDS, as_text_grid, find_lattices,
             find_panel_grids, has_undrawn_empty_cells, is_cut_by_edge, is_whole_board,
-            lenient_side_contrasts,
+            lenient_side_contrasts, may_be_in_larger_board, shows_ground,
         },
         geometry::PixelSpan,
         numeral::{self, NumeralReading},
@@ -82,15 +82,9 @@ impl TileBoardSearch<'_> {
             return all_cells;
         }
         // A row of buttons may look like one more row of cells.
-        let is_rest_illegible = |grid: &CellGrid| {
-            let mut rest = lattice
-                .cells()
-                .filter(|&cell| !grid.inner_bounds().encloses(cell));
-            rest.all(|cell| numeral::read(frame, cell) == NumeralReading::Illegible)
-        };
         let squares = lattice.squares_without_one_line().into_iter();
         let mut boards = squares
-            .filter(|grid| is_rest_illegible(grid) && is_whole_board(frame, grid))
+            .filter(|grid| is_rest_buttons(frame, &lattice, grid) && is_whole_board(frame, grid))
             .map(|grid| self.read_whole_grid(grid));
         boards.find(BoardDetection::is_game).unwrap_or(all_cells)
     }
@@ -100,6 +94,7 @@ impl TileBoardSearch<'_> {
         let detected = self.read_sharp_or_blurred(grid);
         let shows_empty_cells = |board: Board| {
             !has_hidden_cell(self.outlines, &detected)
+                || !shows_ground(&detected.grid)
                 || has_undrawn_empty_cells(self.outlines, &detected.grid, board)
         };
         log::trace!(
@@ -152,6 +147,8 @@ impl TileBoardSearch<'_> {
             BoardDetection::Failed(DetectionFailure::Clipped(grid.inner_bounds()))
         } else if let Some(marked) = self.read_with_marked_empty_cells(&detected) {
             marked
+        } else if has_unknown_extent(frame, &detected) {
+            BoardDetection::Failed(DetectionFailure::Unbounded(grid.inner_bounds()))
         } else if has_hidden_cell(frame, &detected) {
             BoardDetection::Failed(DetectionFailure::Covered(detected))
         } else if let Some(board) = reading.board() {
@@ -232,6 +229,35 @@ fn has_clipped_end(lines: &[PixelSpan]) -> bool {
     let smallest_inner = inner.iter().map(|line| line.len()).min().unwrap_or(0);
     (first.len().min(last.len()) + OUTER_LINE_TOLERANCE_PX) * 100
         < smallest_inner * MIN_OUTER_LINE_PERCENT
+}
+
+/// Whether the cells of `lattice` outside `grid` are buttons: illegible, and all of one colour that
+/// no cell of the grid has.
+fn is_rest_buttons(frame: &Frame, lattice: &CellLattice, grid: &CellGrid) -> bool {
+    let (cells, rest): (Vec<Rect>, Vec<Rect>) = lattice
+        .cells()
+        .partition(|&cell| grid.inner_bounds().encloses(cell));
+    let button = TileAppearance::from_cell(frame, rest[0]);
+    let has_button_colour =
+        |&cell: &Rect| TileAppearance::from_cell(frame, cell).has_colour_of(&button);
+    let is_illegible = |&cell: &Rect| numeral::read(frame, cell) == NumeralReading::Illegible;
+    rest.iter().all(has_button_colour)
+        && !cells.iter().any(has_button_colour)
+        && rest.iter().all(is_illegible)
+}
+
+/// Whether `detected` is legible, but may go on with empty cells that the game does not draw.
+fn has_unknown_extent(frame: &Frame, detected: &DetectedGrid) -> bool {
+    let grid = &detected.grid;
+    match detected.reading.board() {
+        None => false,
+        Some(board) if board.empty_cells().next().is_none() => may_be_in_larger_board(frame, grid),
+        Some(board) => {
+            has_hidden_cell(frame, detected)
+                && shows_ground(grid)
+                && has_undrawn_empty_cells(frame, grid, board)
+        }
+    }
 }
 
 /// Whether an empty or unknown cell lacks its outline. Anything flat that lies on the board looks

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Axis, CellLattice};
+use super::{Axis, CellLattice, side_contrasts};
 use crate::{
     game::BoardSize,
     vision::{
@@ -82,6 +82,37 @@ pub fn is_whole_board(frame: &Frame, grid: &CellGrid) -> bool {
             && (!is_open || draws_empty_cells(frame, grid))
             && has_matching_corners(frame, grid, borders)
     }
+}
+
+/// Whether the full `grid` may be only the tiles of a larger board that does not draw its empty
+/// cells: another tile stands in line with it, or it lies in a corner of a larger ground.
+pub fn may_be_in_larger_board(frame: &Frame, grid: &CellGrid) -> bool {
+    let borders = classify_borders(frame, grid);
+    let is_off_centre = |pair: &BorderPair| {
+        let has_frame = pair
+            .iter()
+            .any(|border| matches!(border, GridBorder::Frame { .. }));
+        has_frame && pair.contains(&GridBorder::Open)
+    };
+    let has_tile_beyond = |axis: Axis| {
+        let [lines, crossing] = axis.lines_and_crossing(grid);
+        let pitch = lines[1].start - lines[0].start;
+        let next_lines = [
+            lines[0].shifted(-pitch),
+            lines[lines.len() - 1].shifted(pitch),
+        ];
+        let mut cells = next_lines
+            .into_iter()
+            .flat_map(|line| crossing.iter().map(move |&across| axis.rect(line, across)));
+        cells.any(|cell| {
+            Rect::of_frame(frame).encloses(cell)
+                && side_contrasts(frame, cell)
+                    .iter()
+                    .all(|&side| side >= MIN_EDGE_CONTRAST)
+                && matches!(numeral::read(frame, cell), NumeralReading::Numeral { .. })
+        })
+    };
+    borders.iter().all(is_off_centre) || has_tile_beyond(Axis::X) || has_tile_beyond(Axis::Y)
 }
 
 /// Whether a straight edge, the picture's or a window's, may hide more cells of `lattice`: at some

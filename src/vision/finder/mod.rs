@@ -20,11 +20,11 @@ mod ruled;
 mod text_border;
 
 pub use axis::Axis;
-pub use border::{is_cut_by_edge, is_whole_board};
+pub use border::{is_cut_by_edge, is_whole_board, may_be_in_larger_board};
 pub use edge_map::{EdgeMap, FlatArea};
 pub use lattice::CellLattice;
 pub use outline::{lenient_side_contrasts, side_contrasts};
-pub use panel::{find_panel_grids, has_undrawn_empty_cells};
+pub use panel::{find_panel_grids, has_undrawn_empty_cells, shows_ground};
 
 use super::{CellGrid, Frame, Rect, geometry::TextBoardStyle, numeral};
 

@@ -252,13 +252,15 @@ fn centre_of(span: PixelSpan) -> f32 {
     (span.start + span.end) as f32 / 2.0
 }
 
-/// Whether the empty cells of `board` are all just the ground on which its tiles lie. Otherwise an
+/// Whether the gutters of `grid` are wide enough to show the ground on which the tiles lie.
+pub fn shows_ground(grid: &CellGrid) -> bool {
+    Axis::X.gutter(grid) >= MIN_SAMPLED_GUTTER_PX
+}
+
+/// Whether the empty cells of `board` are all just that ground. If it shows and they are not, an
 /// empty cell with no outline is something that covers the board.
 pub fn has_undrawn_empty_cells(frame: &Frame, grid: &CellGrid, board: Board) -> bool {
     let gutter = Axis::X.gutter(grid);
-    if gutter < MIN_SAMPLED_GUTTER_PX {
-        return true;
-    }
     let occupied = board.cells().filter(|&cell| !board[cell].is_empty());
     let beside_tiles: Vec<Colour> = occupied
         .flat_map(|cell| [gutter / 4, gutter / 2].map(|by| grid.cell(cell).grown(by + 1)))

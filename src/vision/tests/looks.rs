@@ -195,10 +195,8 @@ fn columns_of_a_ruled_board_may_differ_in_width() {
 fn tiles_with_no_outline_round_them_are_not_said_to_be_cut_off() {
     let mut theme = theme_without_empty_cells();
     theme.page = theme.board;
-    let frame = drawn(
-        &theme,
-        "8 4 2 . / 2 4 . . / 8 2 . . / 2 . . .".parse().unwrap(),
-    );
+    let board = "8 4 2 . / 2 4 . . / 8 2 . . / 2 . . .".parse().unwrap();
+    let frame = drawn(&theme, board);
     let BoardDetection::Failed(failure) = detect(&frame) else {
         panic!("nothing shows its size")
     };
@@ -206,6 +204,8 @@ fn tiles_with_no_outline_round_them_are_not_said_to_be_cut_off() {
         matches!(failure, DetectionFailure::Unbounded(_)),
         "{failure}"
     );
+    let in_region = detect_board_in_region(&frame, BOARD_RECT, &Palette::default());
+    assert_eq!(board_of(in_region), Some(board));
 }
 
 #[test]
@@ -216,4 +216,24 @@ fn the_ghost_of_a_numeral_in_an_empty_cell_is_no_tile() {
     let ghost = theme.fills[0].map(|level| level - 10);
     SyntheticTheme::draw_words(&mut frame, cell, test_font(), "2", ghost);
     assert_eq!(detection_state(&frame), "unreadable");
+}
+
+#[test]
+fn the_tiles_in_a_corner_of_a_large_board_with_no_empty_cells_are_no_smaller_board() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(8);
+    for _ in 0..60 {
+        let side = rng.random_range(5..=6);
+        let block = rng.random_range(3..side);
+        let board = Board::from_fn(BoardSize::new(side, side).unwrap(), |cell| {
+            let has_tile = cell.row().max(cell.column()) < block || rng.random_ratio(1, 8);
+            Tile::from_rank(u8::from(has_tile) * rng.random_range(1..5))
+        });
+        match detect(&drawn(&theme_without_empty_cells(), board)) {
+            BoardDetection::Board(_, found) => assert_eq!(found, board),
+            BoardDetection::Failed(failure) => assert!(
+                matches!(failure, DetectionFailure::Unbounded(_)),
+                "[{board}]: {failure}"
+            ),
+        }
+    }
 }
