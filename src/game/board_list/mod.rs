@@ -93,6 +93,8 @@ pub struct BoardListReader {
     is_after_gap: bool,
     /// Boards of one width, on which later lines may yet cast doubt.
     held: Vec<RowsBoard>,
+    /// The width of the last board, if it was rows on lines of their own.
+    last_width: Option<usize>,
     /// What the next calls return.
     ready: VecDeque<Result<Board, BoardListError>>,
 }
@@ -106,6 +108,7 @@ impl BoardListReader {
             has_read_board: false,
             is_after_gap: false,
             held: Vec::new(),
+            last_width: None,
             ready: VecDeque::new(),
         }
     }
@@ -137,18 +140,29 @@ impl BoardListReader {
         let BoardText {
             line, follows_gap, ..
         } = board_text;
+        let last_width = self.last_width.take();
         match board_text.parsed {
             Ok(board) if is_rows => {
                 let width = board_text.width(board, self.notation);
                 if self.held.first().is_some_and(|held| held.width != width) {
                     self.release_held();
                 }
-                self.held.push(RowsBoard {
+                self.last_width = Some(width);
+                let board = RowsBoard {
                     board,
                     line,
                     width,
                     follows_gap,
-                });
+                };
+                // The board before it was answered during a pause, and has left these rows over.
+                let is_left_over =
+                    self.held.is_empty() && last_width == Some(width) && !follows_gap;
+                if is_left_over && !board.is_square() {
+                    self.ready
+                        .push_back(Err(BoardListError::Ambiguous { line }));
+                } else {
+                    self.held.push(board);
+                }
             }
             Err(problem) if is_rows => {
                 let certain = rows::count_certain_before_failure(&self.held, follows_gap);

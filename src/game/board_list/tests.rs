@@ -155,6 +155,16 @@ fn a_writer_that_waits_for_each_answer_gets_it() {
         let board = reader.next_board(|_, _| {}).unwrap().unwrap();
         assert_eq!(board.size().to_string(), size);
     }
+    // Rows that a square board has left over are no board, however late they come.
+    for (text, is_board) in [
+        (rows_of_twos(5, 5), true),
+        (rows_of_twos(5, 3) + "\n", false),
+    ] {
+        for line in text.lines() {
+            sender.send(Ok(line.to_owned())).unwrap();
+        }
+        assert_eq!(reader.next_board(|_, _| {}).is_ok(), is_board);
+    }
 }
 
 /// A way to type a board.
