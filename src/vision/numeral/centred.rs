@@ -66,9 +66,11 @@ fn read_overflowing(frame: &Frame, cell: Rect) -> NumeralReading {
         x: cell.x.grown(cell.x.len() / OVERFLOW_MARGIN_DIVISOR),
         ..cell
     };
-    if !Rect::of_frame(frame).encloses(widened) || !ink::reaches_both_sides(frame, cell) {
+    // A frame of play ends with the outer cells. No long numeral becomes another by losing a digit.
+    let visible = widened.intersection(Rect::of_frame(frame));
+    let Some(widened) = visible.filter(|_| ink::reaches_both_sides(frame, cell)) else {
         return NumeralReading::Illegible;
-    }
+    };
     let candidates = Tile::all().filter(|tile| tile.value() >= MIN_OVERFLOWING_VALUE);
     read_centred(frame, widened, candidates)
 }

@@ -237,3 +237,31 @@ fn the_tiles_in_a_corner_of_a_large_board_with_no_empty_cells_are_no_smaller_boa
         }
     }
 }
+
+#[test]
+fn a_numeral_may_overflow_an_outer_tile_in_a_frame_that_ends_with_the_cells() {
+    let theme = classic_theme();
+    let board: Board = "2048 2 . . / . 16 . . / . 4 . . / . . . 2".parse().unwrap();
+    let mut frame = drawn(&theme, board);
+    let grid = theme.grid(BOARD_RECT);
+    let tile = grid.cell(Cell::new(0, 0));
+    fill_rect(&mut frame, tile, theme.fills[11]);
+    let numeral = Rect {
+        x: tile.x.grown(4).shifted(4),
+        y: tile.y.part(0.2, 0.8),
+    };
+    SyntheticTheme::draw_words(
+        &mut frame,
+        numeral,
+        test_font(),
+        "2048",
+        theme.text_colours[11],
+    );
+    let cells = grid.inner_bounds();
+    let reading = CellClassifier::default().read_board(
+        &cells.crop(&frame),
+        &grid.shifted(-cells.origin()),
+        &Palette::default(),
+    );
+    assert_eq!(reading.board(), Some(board));
+}
