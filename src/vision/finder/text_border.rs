@@ -38,7 +38,8 @@ pub fn is_whole_text_board(frame: &Frame, grid: &CellGrid, style: TextBoardStyle
     let borders = borders.as_flattened();
     let is_doubtful = grid.size().rows() < BoardSize::CLASSIC.rows()
         || borders.contains(&TextBorder::Edge { has_ink: true });
-    !borders.contains(&TextBorder::Cells) && !(is_cut_both_ways && is_doubtful)
+    let may_go_on = borders.contains(&TextBorder::Cells) || is_cut_both_ways && is_doubtful;
+    !may_go_on
 }
 
 /// The border at one end of `axis`. `outwards` is -1 for the left or top, and 1 for the other end.
