@@ -109,6 +109,8 @@ pub fn find_grids(frame: &Frame, marks: &[Rect]) -> Vec<CellGrid> {
 /// down.
 fn group_into_words(mut marks: Vec<Rect>) -> Vec<Rect> {
     marks.retain(|mark| is_word_sized(mark) && !is_bar(*mark));
+    let all_marks = marks.clone();
+    marks.retain(|&mark| !is_box_round_word(mark, &all_marks));
     let mut words: Vec<Rect> = group_rects(marks, |mark| mark.y.end - 1, are_in_one_word)
         .into_iter()
         .filter_map(|group| group.into_iter().reduce(Rect::union))
@@ -121,6 +123,15 @@ fn group_into_words(mut marks: Vec<Rect>) -> Vec<Rect> {
 fn is_word_sized(rect: &Rect) -> bool {
     rect.y.len() <= *DIGIT_HEIGHT_RANGE_PX.end()
         && rect.x.len() <= MAX_WORD_WIDTH_IN_HEIGHTS * rect.y.len().max(MIN_DASH_LINE_HEIGHT_PX)
+}
+
+/// Whether `mark` is the outline of a coloured cell. It is wider than high, as no digit is, and has
+/// one of `marks` inside that is a digit of at most half its height.
+fn is_box_round_word(mark: Rect, marks: &[Rect]) -> bool {
+    let digit_heights = *DIGIT_HEIGHT_RANGE_PX.start()..=mark.y.len() / 2;
+    let is_digit_inside =
+        |inner: &Rect| digit_heights.contains(&inner.y.len()) && mark.encloses(*inner);
+    !digit_heights.is_empty() && mark.x.len() >= mark.y.len() && marks.iter().any(is_digit_inside)
 }
 
 /// Whether `mark` is a `|` or the like, which may stand between the columns.

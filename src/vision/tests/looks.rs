@@ -265,3 +265,34 @@ fn a_numeral_may_overflow_an_outer_tile_in_a_frame_that_ends_with_the_cells() {
     );
     assert_eq!(reading.board(), Some(board));
 }
+
+#[test]
+fn coloured_cells_among_dots_are_read_wherever_they_lie() {
+    let cell_rect = |cell: Cell| {
+        Rect::new(
+            23 + 70 * cell.column() as i32,
+            63 + 60 * cell.row() as i32,
+            70,
+            60,
+        )
+    };
+    for second in BoardSize::CLASSIC.cells().skip(1) {
+        let board = Board::empty(BoardSize::CLASSIC)
+            .with(Cell::new(0, 0), Tile::TWO)
+            .with(second, Tile::TWO);
+        let mut frame = Frame::from_pixel(600, 500, WHITE);
+        for cell in board.cells() {
+            let rect = cell_rect(cell);
+            let Point { x, y } = rect.centre();
+            if board[cell].is_empty() {
+                fill_rect(&mut frame, rect, [128; 3]);
+                fill_rect(&mut frame, Rect::new(x - 1, y, 2, 2), [255; 3]);
+            } else {
+                fill_rect(&mut frame, rect, [205, 0, 0]);
+                let text = Rect::new(x - 20, y - 9, 40, 18);
+                SyntheticTheme::draw_words(&mut frame, text, test_font(), "2", [255; 3]);
+            }
+        }
+        assert_reads(&frame, board);
+    }
+}
