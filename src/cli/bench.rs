@@ -148,7 +148,7 @@ fn format_table(statistics: &SeriesStatistics) -> String {
     if style.weights_share > 0.0 {
         let _ = write!(
             text,
-            "\nBy weights    {:.1}% of the moves that no table chose; {:.1}% were vetoed",
+            "\nBy weights    {:.1}% of the moves in which they had a say; {:.1}% were vetoed",
             style.weights_share * 100.0,
             style.veto_share * 100.0
         );

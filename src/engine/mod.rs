@@ -1,7 +1,7 @@
 //! Chooses moves. Start at [`search::Strategy`].
 //!
-//! `eval` gives a position a static value, `endgame` (4x4 tablebases) and `solver` (3x3) hold
-//! solved positions, and `search` uses all three.
+//! `eval` gives a position a static value, `endgame` holds tables of better values for 4x4,
+//! `solver` holds the exact ones of 3x3, and `search` uses all three.
 
 pub mod endgame;
 pub mod eval;

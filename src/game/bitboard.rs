@@ -48,17 +48,10 @@ impl BitRow {
         Self((bytes & 0x0f0f) << 4 | (bytes >> 4) & 0x0f0f)
     }
 
-    const fn slid_left(self, rule: MaxRankRule) -> Self {
-        let mut tiles = self.tiles();
-        let mut column = 0;
-        while column < 4 {
-            if matches!(rule, MaxRankRule::IsWall) && tiles[column].rank() == MAX_RANK {
-                // Give each wall a rank of its own, so that none merge. It is capped again below.
-                tiles[column] = Tile::from_rank(MAX_RANK + column as u8);
-            }
-            column += 1;
-        }
-        let (tiles, _) = slide_line(tiles);
+    /// Two tiles of [`MAX_RANK`] merge into one of the same rank. The freed cell is what matters to
+    /// the search, and the exact [`Board`] keeps the true value.
+    const fn slid_left(self) -> Self {
+        let (tiles, _) = slide_line(self.tiles());
         let mut bits = 0;
         let mut column = 0;
         while column < 4 {
@@ -70,31 +63,19 @@ impl BitRow {
     }
 }
 
-/// What two tiles of [`MAX_RANK`] do when they meet.
-#[derive(Clone, Copy)]
-enum MaxRankRule {
-    /// They merge into one of the same rank. The freed cell is what matters to the search, and the
-    /// exact [`Board`] keeps the true value.
-    Merges,
-    /// They do not merge.
-    IsWall,
-}
-
 /// Each row after a move to the left and to the right. The two are adjacent, so that one cache line
 /// serves both.
 type SlideTable = [[BitRow; 2]; BitRow::COUNT];
 
 #[allow(long_running_const_eval)]
-static SLIDE_TABLE: SlideTable = build_slide_table(MaxRankRule::Merges);
-#[allow(long_running_const_eval)]
-static SLIDE_TABLE_WITH_WALLS: SlideTable = build_slide_table(MaxRankRule::IsWall);
+static SLIDE_TABLE: SlideTable = build_slide_table();
 
-const fn build_slide_table(rule: MaxRankRule) -> SlideTable {
+const fn build_slide_table() -> SlideTable {
     let mut table = [[BitRow(0); 2]; BitRow::COUNT];
     let mut index = 0;
     while index < BitRow::COUNT {
         let row = BitRow(index as u16);
-        let left = row.slid_left(rule);
+        let left = row.slid_left();
         table[index][0] = left;
         table[row.reversed().index()][1] = left.reversed();
         index += 1;
@@ -114,9 +95,6 @@ const fn build_slide_table(rule: MaxRankRule) -> SlideTable {
 pub struct Bitboard(u64);
 
 impl Bitboard {
-    /// Represents any large tile in [`Bitboard::afterstates_with_walls`].
-    pub const WALL: Tile = Tile::from_rank(MAX_RANK);
-
     /// Packs a 4x4 board, and panics on any other size. Tiles above 32768 are made to fit by
     /// halving all the tiles above a gap in the values, which keeps their order and so the legal
     /// moves.
@@ -194,6 +172,30 @@ impl Bitboard {
             .sum()
     }
 
+    /// The tile sums of the four 2x2 corners: top left, top right, bottom left and bottom right.
+    #[inline]
+    pub fn corner_sums(self) -> [u32; 4] {
+        // The sum of each byte, which holds two cells.
+        const PAIR_SUMS: [u32; 256] = {
+            let mut table = [0; 256];
+            let mut pair = 0;
+            while pair < 256 {
+                table[pair] = Tile::from_rank(pair as u8 & 0xf).value()
+                    + Tile::from_rank(pair as u8 >> 4).value();
+                pair += 1;
+            }
+            table
+        };
+        let pairs = self.0.to_le_bytes();
+        let pair_sum = |index: usize| PAIR_SUMS[usize::from(pairs[index])];
+        [0, 1, 4, 5].map(|upper| pair_sum(upper) + pair_sum(upper + 2))
+    }
+
+    #[inline]
+    pub fn tile_sum(self) -> u32 {
+        self.corner_sums().into_iter().sum()
+    }
+
     /// The board's eight rotations and reflections, itself first.
     #[inline]
     pub fn symmetries(self) -> [Self; 8] {
@@ -225,27 +227,16 @@ impl Bitboard {
     /// gives the board itself.
     #[inline]
     pub fn afterstates(self) -> [Self; 4] {
-        self.afterstates_from_table(&SLIDE_TABLE)
-    }
-
-    /// Like [`Self::afterstates`], but each [`Bitboard::WALL`] slides without ever merging.
-    #[inline]
-    pub fn afterstates_with_walls(self) -> [Self; 4] {
-        self.afterstates_from_table(&SLIDE_TABLE_WITH_WALLS)
-    }
-
-    #[inline]
-    fn afterstates_from_table(self, table: &SlideTable) -> [Self; 4] {
-        let [left, right] = self.slide_left_right(table);
-        let [up, down] = self.transposed().slide_left_right(table);
+        let [left, right] = self.slide_left_right();
+        let [up, down] = self.transposed().slide_left_right();
         [up.transposed(), right, down.transposed(), left]
     }
 
     #[inline]
-    fn slide_left_right(self, table: &SlideTable) -> [Self; 2] {
+    fn slide_left_right(self) -> [Self; 2] {
         let (mut left, mut right) = (0, 0);
         for (index, row) in self.rows().into_iter().enumerate() {
-            let slid = &table[row.index()];
+            let slid = &SLIDE_TABLE[row.index()];
             left |= u64::from(slid[0].0) << (16 * index);
             right |= u64::from(slid[1].0) << (16 * index);
         }
@@ -259,23 +250,15 @@ impl Bitboard {
         !(folded | folded >> 2) & CELL_LOW_BITS
     }
 
-    /// Whether some cell holds `tile`, whose rank must fit in four bits.
+    /// This board with every tile of at least `min_wall` raised to the largest rank.
     #[inline]
-    pub const fn contains(self, tile: Tile) -> bool {
-        Self(self.0 ^ (CELL_LOW_BITS * tile.rank() as u64)).empty_mask() != 0
-    }
-
-    /// Whether a move could have left this board: all tiles are packed against one side, and a cell
-    /// is empty.
-    #[inline]
-    pub const fn could_be_afterstate(self) -> bool {
-        const NOT_LAST_COLUMN: u64 = 0x0111_0111_0111_0111;
-        let empty = self.empty_mask();
-        let filled = empty ^ CELL_LOW_BITS;
-        let is_packed_sideways = (empty & filled >> 4 & NOT_LAST_COLUMN == 0)
-            | (filled & empty >> 4 & NOT_LAST_COLUMN == 0);
-        (empty != 0)
-            & (is_packed_sideways | (empty & filled >> 16 == 0) | (filled & empty >> 16 == 0))
+    pub const fn with_walls_from(self, min_wall: Tile) -> Self {
+        const BYTE_LOW_BITS: u64 = 0x0101_0101_0101_0101;
+        // With each cell in a byte of its own, adding 16 - rank carries from that rank on.
+        let bias = (16 - min_wall.rank() as u64) * BYTE_LOW_BITS;
+        let even = ((self.0 & (15 * BYTE_LOW_BITS)) + bias) >> 4 & BYTE_LOW_BITS;
+        let odd = ((self.0 >> 4 & (15 * BYTE_LOW_BITS)) + bias) >> 4 & BYTE_LOW_BITS;
+        Self(self.0 | ((even | odd << 4) * MAX_RANK as u64))
     }
 
     #[inline]
@@ -371,16 +354,6 @@ mod tests {
         }
     }
 
-    #[test]
-    fn walls_slide_but_never_merge() {
-        let packed = |hex: &str| Bitboard::pack(format!("{hex:0<16}").parse().unwrap());
-        let left = Direction::Left as usize;
-        assert_eq!(
-            packed("f0ff11ff").afterstates_with_walls()[left],
-            packed("fff02ff0")
-        );
-    }
-
     proptest! {
         #![proptest_config(crate::seeded_cases(1000))]
 
@@ -391,7 +364,6 @@ mod tests {
             prop_assert_eq!(Bitboard::pack(board).afterstates(), exact.map(Bitboard::pack));
             for (_, slide) in board.legal_moves() {
                 let after = Bitboard::pack(slide.after);
-                prop_assert!(after.could_be_afterstate());
                 let gain = after.implied_score() - Bitboard::pack(board).implied_score();
                 prop_assert_eq!(gain, slide.gain);
             }
@@ -415,11 +387,14 @@ mod tests {
         }
 
         #[test]
-        fn contains_agrees_with_the_exact_board(board in any_board(15), rank in 1..=15u8) {
-            let wanted = Tile::from_rank(rank);
-            let expected = board.tiles().any(|tile| tile == wanted);
-            prop_assert_eq!(Bitboard::pack(board).contains(wanted), expected);
+        fn just_the_tiles_from_the_given_one_become_walls(board in any_board(15), rank in 1..=15u8) {
+            let board = Bitboard::pack(board);
+            let min_wall = Tile::from_rank(rank);
+            let wall = Tile::from_rank(MAX_RANK);
+            let expected = board.tiles().map(|tile| if tile >= min_wall { wall } else { tile });
+            prop_assert_eq!(board.with_walls_from(min_wall).tiles(), expected);
         }
+
 
         #[test]
         fn max_tile_in_corner_agrees_with_the_exact_board(board in any_board(15)) {

@@ -64,7 +64,7 @@ pub enum ModelNotice {
     HeuristicFallback,
 }
 
-/// What decides the players' moves, apart from the endgame tables.
+/// What decides the players' moves, apart from the endgame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum DecisionSource {
     /// The weights choose, and the risk network vetoes.
@@ -115,7 +115,7 @@ impl PlayerFactory {
                 has_veto: config.has_veto(),
                 weights: config.heuristic.clone(),
                 solver: None,
-                endgames: Arc::default(),
+                endgame_tables: None,
                 neat_network: None,
                 cancel: cancel.clone(),
             },
@@ -175,9 +175,10 @@ impl PlayerFactory {
         if config.search.tables
             && config.search.strategy == StrategyKind::Expectimax
             && !matches!(source, EvaluatorSource::Trained(..))
-            && let Some(store) = TableStore::in_cache(&config.spawns)
         {
-            self.context.endgames = store.endgames().into();
+            let store = TableStore::in_cache(&config.spawns);
+            self.context.endgame_tables =
+                Some(store.map(|store| store.tables()).unwrap_or_default());
             // A user who asks for the weights alone wants them to decide some moves, and the solver
             // would decide them all.
             self.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    engine::eval::risk::{formation::is_in_formation, sigmoid},
+    engine::eval::risk::{formation::FormationFit, sigmoid},
     game::{Bitboard, Board, Tile},
 };
 
@@ -41,7 +41,7 @@ pub struct ChanceFeatures {
 }
 
 impl ChanceFeatures {
-    /// `risk` is that of losing soon or, if `is_by_table`, that of missing the table's target.
+    /// `risk` is that of losing soon. A table's risks assume better play than the network's.
     pub fn new(after: Board, goal: Tile, risk: f32, is_by_table: bool) -> Self {
         let sum = after.tile_sum();
         let mut segments_left = [0.0; SEGMENT_KINDS];
@@ -52,7 +52,7 @@ impl ChanceFeatures {
         }
         let nearness = (-(goal.value().saturating_sub(sum) as f32) / SEGMENT_TILE_SUM as f32).exp();
         let crowding = (sum / SEGMENT_TILE_SUM).count_ones() as f32 / SEGMENT_KINDS as f32;
-        let is_out_of_formation = !is_in_formation(Bitboard::pack(after));
+        let is_out_of_formation = FormationFit::of(Bitboard::pack(after)) != FormationFit::InPlace;
         let risk = risk.clamp(RISK_EPSILON, 1.0 - RISK_EPSILON);
         Self {
             risk_log_odds: (risk / (1.0 - risk)).ln(),

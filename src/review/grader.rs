@@ -9,10 +9,9 @@ use super::{
 use crate::{
     config::Config,
     engine::{
-        endgame::{EndgameAdvice, EndgameAdviser},
         eval,
         search::{
-            self, MoveAnalysis, SearchEffort, Strategy, StrategyKind, TableSearchBlend, ValueSource,
+            self, MoveAnalysis, SearchContext, SearchEffort, Strategy, StrategyKind, ValueSource,
         },
     },
     game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
@@ -46,9 +45,8 @@ pub struct PositionAssessment {
     /// The tile that the chances refer to. `None` where no chance is known, as on most boards that
     /// are not 4x4.
     pub goal: Option<Tile>,
-    /// Whether the assessment assumes perfect play: from a table whose target makes the goal, or
-    /// from the solution of 3x3. If not, any chances are estimates for the bot's play with no
-    /// look-ahead.
+    /// Whether the assessment assumes perfect play, from the solution of 3x3. If not, any chances
+    /// are estimates for the bot's play with no look-ahead.
     pub is_exact: bool,
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
@@ -71,21 +69,16 @@ pub struct MoveAssessment {
     pub chance: Option<f32>,
     pub grade: MoveGrade,
     pub cost: MoveCost,
-    /// The risk of losing soon or, where a table decides, of missing its target. It is the input of
-    /// [`ChanceFeatures::new`].
+    /// The risk of losing soon, which is the input of [`ChanceFeatures::new`].
     pub risk: f32,
 }
 
 /// Assesses boards of any size, the same way each time.
 pub struct MoveGrader {
-    /// The search for 4x4 boards. The tables' advice is blended in afterwards.
-    classic_search: Box<dyn Strategy>,
-    /// The player for boards of other sizes.
-    other_size_player: Box<dyn Strategy>,
+    /// It has no veto, so on 4x4 it prefers the safest move.
+    player: Box<dyn Strategy>,
     /// The tile that the solution of 3x3 plays for, if any.
     solver_goal: Option<Tile>,
-    adviser: EndgameAdviser,
-    blend: TableSearchBlend,
     /// Turns a risk into a chance.
     pub model: GoalChanceModel,
 }
@@ -95,23 +88,21 @@ impl MoveGrader {
     pub fn new(players: &PlayerFactory) -> Self {
         let context = players.context();
         Self {
-            classic_search: search::build(context),
-            other_size_player: players.player(),
+            player: search::for_any_size(SearchContext {
+                has_veto: false,
+                ..context.clone()
+            }),
             solver_goal: context
                 .solver
                 .as_ref()
                 .and_then(|solver| solver.objective().tile()),
-            adviser: EndgameAdviser::new(context.endgames.clone()),
-            blend: TableSearchBlend::for_evaluator(&context.evaluator),
             model: GoalChanceModel::built_in(),
         }
     }
 
     /// Sets the spawn odds for later assessments.
     pub fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
-        self.classic_search.set_spawn_odds(odds);
-        self.other_size_player.set_spawn_odds(odds);
-        self.adviser.set_spawn_odds(odds);
+        self.player.set_spawn_odds(odds);
     }
 
     /// Finds the best move on `board`, and grades every legal one.
@@ -144,7 +135,7 @@ impl MoveGrader {
     /// Assesses a board that is not 4x4. Each move is graded by how far its value falls short of
     /// the best, as a share of the cost of losing.
     fn assess_by_values(&mut self, board: Board) -> PositionAssessment {
-        let analysis = self.other_size_player.analyse(board);
+        let analysis = self.player.analyse(board);
         let goal = self
             .solver_goal
             .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
@@ -170,16 +161,13 @@ impl MoveGrader {
 
     /// Assesses a 4x4 board by the risks that the search and the endgame tables find.
     fn assess_classic(&mut self, board: Board) -> PositionAssessment {
-        let searched = self.classic_search.analyse(board);
-        let advice = self.adviser.advise(board);
-        let analysis = self.blend.combine(board, advice, || searched);
+        let analysis = self.player.analyse(board);
         let goal = chance::goal_tile(board);
-        let is_by_table = advice.is_some() && analysis.basis.is_table();
-        let is_exact = is_by_table && advice.is_some_and(|advice| advice.resulting_tile == goal);
+        let is_by_table = analysis.basis.is_table();
         let mut assessment = PositionAssessment {
             board,
             goal: Some(goal),
-            is_exact,
+            is_exact: false,
             best: analysis.best_move(),
             analysis,
             moves: [None; 4],
@@ -188,10 +176,10 @@ impl MoveGrader {
             return assessment;
         };
 
-        let risk = |direction| match &advice {
-            Some(advice) if is_by_table => risk_by_table(advice, &searched, direction, best),
-            Some(advice) => risk_near_target(advice, &searched, direction, best),
-            None => searched_risk(&searched, direction),
+        let risk = |direction| match analysis.value(direction) {
+            Some(chance) if is_by_table => 1.0 - chance,
+            Some(negated_risk) => negated_risk.abs(),
+            None => 1.0,
         };
         let best_risk = risk(best);
         let mut moves: Vec<_> = board
@@ -210,13 +198,8 @@ impl MoveGrader {
             let chance = if after.max_tile() >= goal {
                 1.0
             } else {
-                let estimate = if is_exact {
-                    1.0 - risk
-                } else {
-                    self.model
-                        .chance(&ChanceFeatures::new(after, goal, risk, is_by_table))
-                };
-                ceiling = f32::min(ceiling, estimate);
+                let features = ChanceFeatures::new(after, goal, risk, is_by_table);
+                ceiling = f32::min(ceiling, self.model.chance(&features));
                 ceiling
             };
             let cost = MoveCost::of(risk, best_risk);
@@ -234,41 +217,4 @@ impl MoveGrader {
         }
         assessment
     }
-}
-
-/// The risk of losing soon after a move, by the search. It is 1 for an illegal move.
-fn searched_risk(searched: &MoveAnalysis, direction: Direction) -> f32 {
-    searched.value(direction).map_or(1.0, f32::abs)
-}
-
-/// The risk of missing the table's target. A table counts every game that leaves it as lost, so for
-/// a move that does, the search estimates how much worse than the best it is.
-fn risk_by_table(
-    advice: &EndgameAdvice,
-    searched: &MoveAnalysis,
-    direction: Direction,
-    best: Direction,
-) -> f32 {
-    let chance = advice.chances[direction as usize];
-    if chance > advice.min_chance {
-        return 1.0 - chance;
-    }
-    let added_risk =
-        (searched_risk(searched, direction) - searched_risk(searched, best)).max(f32::EPSILON);
-    1.0 - chance.max(advice.chances[best as usize] * (1.0 - added_risk))
-}
-
-/// The risk in the last moves before a table's target, where the search decides. The search sees
-/// the merges that follow the target, and the table sees what is risked until then.
-fn risk_near_target(
-    advice: &EndgameAdvice,
-    searched: &MoveAnalysis,
-    direction: Direction,
-    best: Direction,
-) -> f32 {
-    let added_table_risk = risk_by_table(advice, searched, direction, best)
-        - risk_by_table(advice, searched, best, best);
-    searched_risk(searched, direction)
-        .max(searched_risk(searched, best) + added_table_risk)
-        .min(1.0)
 }

@@ -80,23 +80,14 @@ fn no_move_of_a_lost_game_is_graded_as_an_error() {
 }
 
 #[test]
-fn a_table_whose_target_makes_the_goal_gives_its_own_chance() {
-    let mut grader = default_grader();
-    let last_step = grader.assess(board("EDC2BA9132101000"));
-    let best = last_step.best.unwrap();
-    assert_eq!(
-        (last_step.goal.unwrap().value(), last_step.is_exact),
-        (32768, true)
-    );
-    assert!(
-        (last_step.for_move(best).unwrap().chance.unwrap()
-            - last_step.analysis.value(best).unwrap())
-        .abs()
-            < 1e-6
-    );
-
-    let far_from_the_goal = grader.assess(board("EDC2B91132101000"));
-    assert!(far_from_the_goal.analysis.basis.is_table() && !far_from_the_goal.is_exact);
+fn a_move_that_leaves_a_table_is_still_valued_and_nothing_on_4x4_is_called_exact() {
+    let last_step = board("EDA8CB9765311201");
+    let assessment = default_grader().assess(last_step);
+    assert!(assessment.analysis.basis.is_table() && !assessment.is_exact);
+    for (direction, _) in last_step.legal_moves() {
+        let chance = assessment.for_move(direction).unwrap().chance.unwrap();
+        assert!(chance > 0.0 && chance < 1.0, "{assessment:?}");
+    }
 }
 
 #[test]

@@ -241,7 +241,7 @@ mod tests {
             text.contains("Chosen by the weights") && text.contains("2nd vetoed"),
             "{text}"
         );
-        let text = shown(&config, "EDC2BA9132101000");
+        let text = shown(&config, "EDA8CB9765311200");
         assert!(
             text.contains("Chosen by a table") && !text.contains("1st"),
             "{text}"

@@ -11,7 +11,7 @@ fn a_hint_names_its_goal_grades_each_move_and_is_the_same_every_time() {
     let [right, down] = ["right", "down"].map(|name| &hint["moves"][name]);
     assert_eq!(
         json!([hint["best"], hint["goal"], right["grade"], down["grade"]]),
-        json!(["right", 2048, "best", "blunder"])
+        json!(["right", 2048, "best", "mistake"])
     );
     assert!(
         down["chance"].as_f64() < right["chance"].as_f64() && right["chance"].as_f64() < Some(1.0)
@@ -55,7 +55,7 @@ fn playing_along_takes_moves_and_new_tiles_survives_a_slip_of_the_finger_and_fol
     let said = String::from_utf8_lossy(&output.stderr);
     for words in [
         "up moves nothing",
-        "Blunder at move 1: down",
+        "Mistake at move 1: down",
         "Accuracy 100.0%: 1 best, 0 good",
     ] {
         assert!(said.contains(words), "{said}");

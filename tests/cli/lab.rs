@@ -175,7 +175,7 @@ fn the_tables_need_no_cache_folder_unless_they_are_built_for_other_odds() {
             .all(is_built_in)
     );
     assert_eq!(
-        answers(folder.path(), "hint EDC2BA9132101000", "")[0]["table"],
+        answers(folder.path(), "hint EDA8CB9765311200", "")[0]["table"],
         "six-512"
     );
     assert!(

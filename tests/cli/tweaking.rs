@@ -174,7 +174,8 @@ fn hint_explains_the_weights_and_says_when_something_else_decides() {
     let folder = TempDir::new().unwrap();
     let explain =
         |flags: &str| printed(folder.path(), &format!("hint --explain --depth 1 {flags}"));
-    assert!(explain("EDC2BA9132101000").contains("The endgame table six-512 decides here"));
+    assert!(explain("EDA8CB9765311200").contains("The endgame table six-512 decides here"));
+    assert!(explain("DCBA912300000001").contains("The network decides here"));
     assert!(explain("--evaluator risk 7654000400000001").contains("The weights do not decide"));
     let text = explain("7654000400000001");
     let advised = answers(folder.path(), "hint --depth 1 7654000400000001", "").remove(0);

@@ -59,7 +59,7 @@ pub struct EffortArgs {
     /// How many processor cores to use at most; 0 for all
     #[arg(long, value_name = "N", value_parser = range_parser(SearchSettings::THREAD_RANGE))]
     threads: Option<usize>,
-    /// Do not use the built-in tables of solved endgames
+    /// Play the endgame like the rest of the game, with no tables, and 3x3 with no solution
     #[arg(long)]
     no_tables: bool,
     /// The chance that a new tile is a 4 and not a 2, such as 0.1

@@ -4,8 +4,11 @@ use super::values::format_risk;
 use crate::{
     app::hint::Hint,
     cli::output,
-    engine::search::{MoveAnalysis, MoveChooser, ValueSource, WeightsRole},
-    game::{Board, BoardSize, Direction},
+    engine::{
+        eval::risk::formation::is_endgame,
+        search::{MoveAnalysis, MoveChooser, ValueSource, WeightsRole},
+    },
+    game::{Bitboard, Board, BoardSize, Direction},
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
 };
 
@@ -107,6 +110,11 @@ fn format_other_chooser(board: Board, basis: ValueSource) -> String {
         ValueSource::Table(name) => format!(
             "The endgame table {name} decides here, and not the weights. --no-tables switches it off."
         ),
+        ValueSource::Risk(_) if is_endgame(Bitboard::pack(board)) => {
+            "The network decides here, and not the weights. By default it plays the endgame alone, \
+             from five tiles of 256 or more on; --no-tables switches that off."
+                .to_owned()
+        }
         _ => "The weights do not decide with these settings. They do with --strategy expectimax \
               --evaluator auto."
             .to_owned(),

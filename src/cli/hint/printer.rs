@@ -26,7 +26,7 @@ struct HintJson {
     board: Board,
     best: Option<Direction>,
     goal: Option<Tile>,
-    /// Whether the chances or the grades come from a table.
+    /// Whether the chances or the grades come from the solution of 3x3.
     exact: bool,
     #[serde(flatten)]
     basis: ValueSource,

@@ -1,7 +1,7 @@
 //! The search's own values of the four moves, in words.
 
 use crate::{
-    engine::search::{MoveAnalysis, ValueSource},
+    engine::search::{MoveAnalysis, SOLUTION_FOR_A_TILE, ValueSource},
     game::Direction,
 };
 
@@ -74,6 +74,7 @@ fn values_legend(source: ValueSource) -> Option<String> {
         ValueSource::Depth(_) => None,
         ValueSource::Points(_) => Some("points still to come with perfect play".to_owned()),
         ValueSource::Risk(_) => Some("risk of losing soon".to_owned()),
-        ValueSource::Table(name) => Some(format!("chance of success, by the table {name}")),
+        ValueSource::Table(SOLUTION_FOR_A_TILE) => Some("chance of making the tile".to_owned()),
+        ValueSource::Table(name) => Some(format!("chance of not losing soon, by the table {name}")),
     }
 }

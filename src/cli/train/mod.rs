@@ -21,7 +21,7 @@ use super::{context::CommandContext, flags::parsers::range_parser};
 use crate::{
     app::paths::CommandFiles,
     engine::{
-        endgame::{FormationEntryLookup, TableStore},
+        endgame::TableStore,
         eval::{HeuristicEvaluator, NtuplePatterns},
     },
     lab::training::{MlpTrainer, NeatTrainer, NtupleHyperparams, NtupleTrainer, RiskTrainer},
@@ -141,12 +141,10 @@ pub fn run(args: &TrainArgs, context: &CommandContext) -> Result<()> {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
         TrainCommand::Risk(session) => {
-            let endgames = TableStore::in_cache(&odds)
-                .map(|store| store.endgames())
-                .unwrap_or_default();
-            let entries = FormationEntryLookup::new(endgames.into(), &odds);
+            let store = TableStore::in_cache(&odds);
+            let tables = store.map(|store| store.tables()).unwrap_or_default();
             session.run(ModelKind::Risk, context.output, |resumed| {
-                RiskTrainer::new(odds, entries, threads(session), session.seed, resumed)
+                RiskTrainer::new(odds, tables, threads(session), session.seed, resumed)
             })
         }
         TrainCommand::Ntuple(args @ TrainNtupleArgs { session, .. }) => {

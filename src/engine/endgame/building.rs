@@ -1,5 +1,4 @@
-//! Builds tables: solves a formation, refines the solution, and keeps the afterstates that good
-//! play visits most.
+//! Builds the tables of a store, one builder at a time.
 
 use std::{
     fs::{self, File, TryLockError},
@@ -10,26 +9,21 @@ use std::{
 use anyhow::{Context, Result};
 
 use super::{
-    formation::Formation,
-    index::FormationIndex,
-    refine::{RefinementPhase, TableRefiner, most_visited},
-    rules::FormationRules,
-    solve::FormationSolution,
+    catalogue::TableSpec,
+    lookup::EndgameTables,
+    solving::{PASSES, TableSolver},
     store::{TableFileState, TableStore},
-    table::FormationChanceTable,
+    table::RiskTable,
 };
-use crate::util::{cancel::CancelToken, files::AtomicFile};
+use crate::{
+    engine::eval::risk::RiskEvaluator,
+    game::SpawnOdds,
+    util::{cancel::CancelToken, files::AtomicFile},
+};
 
 const LOCK_FILE: &str = "building.lock";
 /// How often a waiting builder tries the lock, which is also how soon it notices a cancellation.
 const LOCK_RETRY_INTERVAL: Duration = Duration::from_millis(100);
-
-/// How many rounds of refinement look for better moves outside the first solution. Each round
-/// follows them a few moves further.
-const EXPLORING_ROUNDS: usize = 3;
-/// The passes over the layers: one for the first solution, two for each exploring round and for the
-/// final round, and one to choose what is kept.
-const PASSES: usize = 1 + 2 * (EXPLORING_ROUNDS + 1) + 1;
 
 /// The progress of a build.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,7 +46,7 @@ pub fn build(
     cancel: &CancelToken,
     mut report: impl FnMut(TableBuildEvent),
 ) -> Result<()> {
-    if formations_to_build(store, size_factor).is_empty() {
+    if specs_to_build(store, size_factor).is_empty() {
         return Ok(());
     }
     let result = lock_and_build(store, size_factor, cancel, &mut report);
@@ -76,30 +70,30 @@ fn lock_and_build(
 ) -> io::Result<()> {
     let _lock = lock(store, cancel, report)?;
     // Another builder may have finished some tables while this one waited.
-    let formations = formations_to_build(store, size_factor);
-    let total = formations
-        .iter()
-        .map(|formation| (PASSES * formation.layer_count()) as u64)
-        .sum();
+    let specs = specs_to_build(store, size_factor);
+    let step_count: usize = specs.iter().map(|spec| spec.step_groups.len()).sum();
+    let total = (PASSES * step_count) as u64;
     let mut done = 0;
-    let mut layer_done = || {
-        done += 1;
-        report(TableBuildEvent::Solved { done, total });
-        if cancel.is_cancelled() {
-            Err(io::ErrorKind::Interrupted.into())
-        } else {
-            Ok(())
-        }
+    let solver = TableSolver {
+        network: &RiskEvaluator::built_in(),
+        guide: &EndgameTables::built_in(),
+        odds: &SpawnOdds::with_four_chance(store.four_chance().into()),
+        cancel,
     };
-    for formation in &formations {
-        let table_size = (formation.table_size as f64 * size_factor.unwrap_or(1.0)) as usize;
-        let table = make_table(formation, store.four_chance(), table_size, &mut layer_done)?;
-        AtomicFile::new(&store.path(formation))?.commit(&table)?;
+    for spec in &specs {
+        report(TableBuildEvent::Solved { done, total });
+        let table_size = (spec.table_size as f64 * size_factor.unwrap_or(1.0)) as usize;
+        let risks = solver.solve(spec, table_size, || {
+            done += 1;
+            report(TableBuildEvent::Solved { done, total });
+        })?;
+        let table = RiskTable::encode(spec, store.four_chance(), &risks);
+        AtomicFile::new(&store.path(spec))?.commit(&table)?;
     }
     Ok(())
 }
 
-fn formations_to_build(store: &TableStore, size_factor: Option<f64>) -> Vec<Formation> {
+fn specs_to_build(store: &TableStore, size_factor: Option<f64>) -> Vec<TableSpec> {
     let needs_building = |spec| {
         matches!(
             store.status(spec).state,
@@ -110,7 +104,7 @@ fn formations_to_build(store: &TableStore, size_factor: Option<f64>) -> Vec<Form
         .specs()
         .iter()
         .filter(|spec| size_factor.is_some() || needs_building(spec))
-        .map(|spec| spec.formation)
+        .copied()
         .collect()
 }
 
@@ -138,38 +132,4 @@ fn lock(
         }
         thread::sleep(LOCK_RETRY_INTERVAL);
     }
-}
-
-/// The bytes of a table with up to `table_size` afterstates. `layer_done` is called after each
-/// layer of each pass, and its error aborts the work.
-pub(super) fn make_table(
-    formation: &Formation,
-    four_chance: f32,
-    table_size: usize,
-    mut layer_done: impl FnMut() -> io::Result<()>,
-) -> io::Result<Vec<u8>> {
-    let rules = FormationRules::new(formation, four_chance);
-    let solution = FormationSolution::new(&rules, FormationIndex::new(formation), &mut layer_done)?;
-    let mut refiner = TableRefiner::new(formation, &rules, solution, table_size);
-    for phase in [RefinementPhase::Explore; EXPLORING_ROUNDS]
-        .into_iter()
-        .chain([RefinementPhase::Finalise])
-    {
-        let visits = refiner.visits(phase, &mut layer_done)?;
-        refiner.refine(phase, &visits, &mut layer_done)?;
-    }
-    let visits = refiner
-        .visits(RefinementPhase::Finalise, &mut layer_done)?
-        .into_iter()
-        .flatten()
-        .collect();
-    let chances: Vec<_> = most_visited(visits, table_size)
-        .into_iter()
-        .filter_map(|visit| Some((visit.after, refiner.chance(visit.layer, visit.after)?)))
-        .collect();
-    Ok(FormationChanceTable::encode(
-        formation,
-        four_chance,
-        &chances,
-    ))
 }

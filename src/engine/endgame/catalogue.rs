@@ -1,123 +1,96 @@
-//! The formations that have tables, and the tables that are built in.
+//! The steps of the game that have tables, and the tables that are built in.
 //!
 //! `bot2048 tables build --size 1 --out assets/tables` rebuilds those.
 
-use super::formation::Formation;
-use crate::game::Tile;
+use std::ops::Range;
+
+use crate::game::{Bitboard, Tile};
 
 /// The chance of a 4 that the built-in tables were solved for.
 pub const BUILT_IN_FOUR_CHANCE: f32 = 0.1;
 
-/// A formation, and its built-in table.
-#[derive(Clone, Copy)]
-pub struct CatalogueEntry {
-    pub formation: Formation,
+/// What one table covers. A *step* is the making of one tile beside some larger ones.
+#[derive(Clone, Copy, Debug)]
+pub struct TableSpec {
+    pub name: &'static str,
+    /// The tile that each step makes. Until then, the tiles of at least this value are mere *walls*.
+    pub target: Tile,
+    /// Each step is given by the tile sum at which it ends: with a target of 1024, 32768 stands for
+    /// the sums from 31744 up to it. The steps of one group have as many walls and end alike, so
+    /// the solution of the first serves them all.
+    pub step_groups: &'static [&'static [u32]],
+    /// How many afterstates the table holds.
+    pub table_size: usize,
+    /// The file of the built-in table.
     pub built_in: &'static [u8],
 }
 
-/// A [`CatalogueEntry`] with this name, and the file of that name in assets/tables.
-macro_rules! spec {
-    ($name:literal, $formation:expr) => {
-        CatalogueEntry {
-            formation: Formation {
-                name: $name,
-                ..$formation
-            },
-            built_in: include_bytes!(concat!(
-                "../../../assets/tables/",
-                $name,
-                "-fours-0.1-v2.table"
-            )),
-        }
+impl TableSpec {
+    /// The tile sums of the steps that are solved, in ascending order.
+    pub fn solved_steps(&self) -> impl Iterator<Item = Range<u32>> {
+        self.step_groups.iter().map(|group| self.step(group[0]))
+    }
+
+    /// Whether a board with this tile sum is in one of the steps.
+    #[inline]
+    pub fn covers(&self, tile_sum: u32) -> bool {
+        let mut goals = self.step_groups.iter().copied().flatten();
+        goals.any(|&goal| self.step(goal).contains(&tile_sum))
+    }
+
+    fn step(&self, goal: u32) -> Range<u32> {
+        goal - self.target.value()..goal
+    }
+
+    /// What stands for `after` in the table: the same for all its symmetries, and whatever the
+    /// values of its walls.
+    #[inline]
+    pub fn key(&self, after: Bitboard) -> Bitboard {
+        let symmetries = after.with_walls_from(self.target).symmetries();
+        symmetries.into_iter().fold(symmetries[0], Bitboard::max)
+    }
+}
+
+macro_rules! built_in {
+    ($name:literal) => {
+        include_bytes!(concat!(
+            "../../../assets/tables/",
+            $name,
+            "-fours-0.1-v3.table"
+        ))
     };
 }
 
-const fn tile(value: u32) -> Tile {
-    Tile::from_rank(value.ilog2() as u8)
-}
-
-const FIVE_WALLS: Formation = Formation {
-    name: "",
-    diagram: ["###n", "##Gn", "nnnf", "ffff"],
-    target: tile(256),
-    allows_larger_walls: false,
-    max_leftover_walls: usize::MAX,
-    displaced_merge_value: 0.0,
-    max_excess_sum: 40,
-    max_disorder: 3,
-    table_size: 900_000,
-    min_chance: 0.9,
-    max_entry_chance: 1.0,
-};
-const SIX_WALLS: Formation = Formation {
-    diagram: ["###n", "##TG", "nnGn", "ffff"],
-    // The merges that follow clear the board, so it hardly matters where the walls stood.
-    displaced_merge_value: 0.99,
-    max_excess_sum: 48,
-    max_disorder: 4,
-    ..FIVE_WALLS
-};
-const SIX_WALLS_512: Formation = Formation {
-    target: tile(512),
-    min_chance: 0.1,
-    max_entry_chance: 0.87,
-    ..SIX_WALLS
-};
-
-/// Every formation, in order of preference: the table that looks furthest ahead comes first.
-pub static CATALOGUE: [CatalogueEntry; 6] = [
-    spec!(
-        "six-1024",
-        Formation {
-            target: tile(1024),
-            table_size: 390_000,
-            min_chance: 0.01,
-            max_entry_chance: 0.14,
-            ..SIX_WALLS
-        }
-    ),
-    spec!(
-        "six-512",
-        Formation {
-            max_leftover_walls: 1,
-            table_size: 1_100_000,
-            ..SIX_WALLS_512
-        }
-    ),
-    // For when several walls remain after the merges. Leaving those out of place loses many games.
-    spec!(
-        "six-512-tidy",
-        Formation {
-            displaced_merge_value: 0.6,
-            table_size: 250_000,
-            max_entry_chance: 0.86,
-            ..SIX_WALLS_512
-        }
-    ),
-    // Five or six walls stay after its merge, and the next table needs them in place.
-    spec!(
-        "six-256",
-        Formation {
-            target: tile(256),
-            displaced_merge_value: 0.9,
-            table_size: 500_000,
-            min_chance: 0.3,
-            ..SIX_WALLS
-        }
-    ),
-    spec!(
-        "five-256",
-        Formation {
-            allows_larger_walls: true,
-            ..FIVE_WALLS
-        }
-    ),
-    spec!(
-        "five-128",
-        Formation {
-            target: tile(128),
-            table_size: 500_000,
-            ..FIVE_WALLS
-        }
-    ),
+/// Every table. Each is named for the hardest part of its steps: `six-512` ends with six large
+/// tiles, and makes a second 512 beside them.
+pub static CATALOGUE: [TableSpec; 4] = [
+    TableSpec {
+        name: "six-256",
+        target: Tile::from_rank(9),
+        step_groups: &[&[24576, 16384, 28672, 30720]],
+        table_size: 80_000,
+        built_in: built_in!("six-256"),
+    },
+    TableSpec {
+        name: "six-512",
+        target: Tile::from_rank(10),
+        step_groups: &[&[32768, 49152]],
+        table_size: 450_000,
+        built_in: built_in!("six-512"),
+    },
+    // Three or more large tiles outlast these steps, so it matters where they are left.
+    TableSpec {
+        name: "six-512-tidy",
+        target: Tile::from_rank(10),
+        step_groups: &[&[63488, 57344, 61440]],
+        table_size: 250_000,
+        built_in: built_in!("six-512-tidy"),
+    },
+    TableSpec {
+        name: "six-1024",
+        target: Tile::from_rank(10),
+        step_groups: &[&[64512], &[65536]],
+        table_size: 290_000,
+        built_in: built_in!("six-1024"),
+    },
 ];

@@ -1,34 +1,28 @@
-//! Endgame tablebases. Once the large tiles sit in a corner they act as walls, and the other cells
-//! form a small game that can be solved: make the target tile beside the walls.
+//! The endgame of 4x4, and its tables. With five or more large tiles there is so little room that
+//! nearly all losses happen here.
 //!
-//! Start at `formation`, which defines such a game. `catalogue` lists those that have tables, and
-//! `rules` gives their moves and spawns.
+//! A table holds the risk of the boards that good play meets in one of the hardest steps. It is
+//! more exact than the network, which stands in for any other board.
 //!
-//! - In play, [`TableStore`] finds the tables, and [`EndgameAdviser`] values moves with them
-//!   through `probe`. [`FormationEntryLookup`] lets the search see a formation coming.
-//! - To make a table, [`build`] runs `solve` over the positions that `index` numbers, and improves
-//!   the result with `refine`. `table` and `chance` define the file.
+//! - In play, [`TableStore`] finds the tables that `catalogue` lists, and the search looks boards up
+//!   in [`EndgameTables`]. `table` defines the file.
+//! - To make a table, [`build`] has `greedy_game` find the boards on which games enter the step, and
+//!   `sparse` solve it from there. The network is trained with the same two.
 //!
-//! An *afterstate* is a board just after a move, before its new tile. A *layer* is the set of
-//! positions whose tiles, walls aside, have one sum. A *chance* is that of making the target.
+//! An *afterstate* is a board just after a move, before its new tile.
 
-mod advice;
 mod building;
 mod catalogue;
-mod chance;
-mod entry;
-mod formation;
-mod index;
-mod probe;
-mod refine;
-mod rules;
-mod solve;
+mod greedy_game;
+mod lookup;
+mod solving;
+pub mod sparse;
 mod store;
 mod table;
 #[cfg(test)]
 mod tests;
 
-pub use advice::{EndgameAdvice, EndgameAdviser, EndgameTablebase, is_compatible_with_odds};
 pub use building::{TableBuildEvent, build};
-pub use entry::FormationEntryLookup;
+pub use greedy_game::GreedyGame;
+pub use lookup::{EndgameTables, is_compatible_with_odds};
 pub use store::{TableFileState, TableStatus, TableStore};

@@ -9,10 +9,9 @@ use std::{
 use serde::Serialize;
 
 use super::{
-    advice::{EndgameTablebase, is_compatible_with_odds},
-    catalogue::{BUILT_IN_FOUR_CHANCE, CATALOGUE, CatalogueEntry},
-    formation::Formation,
-    table::{FormationChanceTable, VERSION},
+    catalogue::{CATALOGUE, TableSpec},
+    lookup::{EndgameTables, is_compatible_with_odds},
+    table::{RiskTable, VERSION},
 };
 use crate::{engine::table_files, game::SpawnOdds, util::files};
 
@@ -46,7 +45,7 @@ pub struct TableStatus {
 pub struct TableStore {
     folder: PathBuf,
     four_chance: f32,
-    specs: Vec<CatalogueEntry>,
+    specs: Vec<TableSpec>,
 }
 
 impl TableStore {
@@ -66,14 +65,14 @@ impl TableStore {
         Self::new(files::cache_folder().unwrap_or_default(), odds)
     }
 
-    /// Restricts the store to the formation called `name`. `None` if there is no such formation.
+    /// Restricts the store to the table called `name`. `None` if there is no such table.
     pub fn only(mut self, name: &str) -> Option<Self> {
-        self.specs.retain(|spec| spec.formation.name == name);
+        self.specs.retain(|spec| spec.name == name);
         (!self.specs.is_empty()).then_some(self)
     }
 
     #[cfg(test)]
-    pub(super) fn with_spec(self, spec: CatalogueEntry) -> Self {
+    pub(super) fn with_spec(self, spec: TableSpec) -> Self {
         Self {
             specs: vec![spec],
             ..self
@@ -88,47 +87,37 @@ impl TableStore {
         self.four_chance
     }
 
-    pub(super) fn specs(&self) -> &[CatalogueEntry] {
+    pub(super) fn specs(&self) -> &[TableSpec] {
         &self.specs
     }
 
-    pub(super) fn path(&self, formation: &Formation) -> PathBuf {
-        self.folder.join(table_files::file_name(
-            formation.name,
-            self.four_chance,
-            VERSION,
-        ))
+    pub(super) fn path(&self, spec: &TableSpec) -> PathBuf {
+        self.folder
+            .join(table_files::file_name(spec.name, self.four_chance, VERSION))
     }
 
     /// Reads and checks the user's file.
-    pub(super) fn read(
-        &self,
-        formation: &Formation,
-    ) -> Result<FormationChanceTable, TableFileState> {
-        let bytes = fs::read(self.path(formation)).map_err(|error| match error.kind() {
+    pub(super) fn read(&self, spec: &TableSpec) -> Result<RiskTable, TableFileState> {
+        let bytes = fs::read(self.path(spec)).map_err(|error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => TableFileState::Missing,
             _ => TableFileState::Unreadable,
         })?;
-        FormationChanceTable::open(formation, self.four_chance, Cow::Owned(bytes))
-            .filter(FormationChanceTable::has_valid_checksum)
+        RiskTable::open(spec, self.four_chance, Cow::Owned(bytes))
+            .filter(RiskTable::has_valid_checksum)
             .ok_or(TableFileState::Damaged)
     }
 
     /// The built-in table, or `None` if it does not suit the odds.
-    fn built_in(&self, spec: &CatalogueEntry) -> Option<FormationChanceTable> {
+    fn built_in(&self, spec: &TableSpec) -> Option<RiskTable> {
         let odds = SpawnOdds::with_four_chance(self.four_chance.into());
-        let table = FormationChanceTable::open(
-            &spec.formation,
-            BUILT_IN_FOUR_CHANCE,
-            Cow::Borrowed(spec.built_in),
-        );
-        table.filter(|table| is_compatible_with_odds(table.four_chance(), &odds))
+        RiskTable::built_in(spec)
+            .filter(|table| is_compatible_with_odds(table.four_chance(), &odds))
     }
 
     /// The user's table, or else the built-in one. Warns of a user's file that cannot be used.
-    fn load(&self, spec: &CatalogueEntry) -> Option<FormationChanceTable> {
-        let path = self.path(&spec.formation);
-        match self.read(&spec.formation) {
+    fn load(&self, spec: &TableSpec) -> Option<RiskTable> {
+        let path = self.path(spec);
+        match self.read(spec) {
             Ok(table) => return Some(table),
             Err(TableFileState::Damaged) => {
                 log::warn!("{} is damaged; run `bot2048 tables build`", path.display())
@@ -141,13 +130,9 @@ impl TableStore {
         self.built_in(spec)
     }
 
-    /// Every formation that has a table, in order of preference. Warns of files that cannot be
-    /// used.
-    pub fn endgames(&self) -> Vec<EndgameTablebase> {
-        self.specs
-            .iter()
-            .filter_map(|spec| Some(EndgameTablebase::new(&spec.formation, self.load(spec)?)))
-            .collect()
+    /// Every table that there is for these odds. Warns of files that cannot be used.
+    pub fn tables(&self) -> EndgameTables {
+        EndgameTables::new(self.specs.iter().filter_map(|spec| self.load(spec)))
     }
 
     /// The status of every table. This reads and checks each of the user's files.
@@ -155,9 +140,9 @@ impl TableStore {
         self.specs.iter().map(|spec| self.status(spec)).collect()
     }
 
-    pub(super) fn status(&self, spec: &CatalogueEntry) -> TableStatus {
-        let path = self.path(&spec.formation);
-        let (state, built_in) = match (self.read(&spec.formation), self.built_in(spec)) {
+    pub(super) fn status(&self, spec: &TableSpec) -> TableStatus {
+        let path = self.path(spec);
+        let (state, built_in) = match (self.read(spec), self.built_in(spec)) {
             (Ok(_), _) => (TableFileState::Ready, None),
             (Err(TableFileState::Missing), Some(table)) => (TableFileState::Ready, Some(table)),
             (Err(state), built_in) => (state, built_in),
@@ -167,7 +152,7 @@ impl TableStore {
             None => fs::metadata(&path).map_or(0, |file| file.len()),
         };
         TableStatus {
-            name: spec.formation.name,
+            name: spec.name,
             state,
             built_in: built_in.is_some(),
             bytes,

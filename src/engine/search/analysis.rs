@@ -64,8 +64,8 @@ pub enum ValueSource {
     /// losing soon.
     #[serde(rename = "depth")]
     Risk(u8),
-    /// The endgame table of this name, or the 3x3 solution for a target tile. Values are the
-    /// chances of making the target.
+    /// The endgame table of this name, whose values are the chances of not losing soon. Or the 3x3
+    /// solution for a target tile, whose values are the chances of making it.
     Table(&'static str),
     /// The solution of this name. Values are the points still to come with perfect play.
     #[serde(rename = "table")]
@@ -73,7 +73,7 @@ pub enum ValueSource {
 }
 
 impl ValueSource {
-    /// Whether the values were looked up, in an endgame table or a solution, rather than searched.
+    /// Whether an endgame table or a solution stands behind the best value.
     pub fn is_table(self) -> bool {
         matches!(self, Self::Table(_) | Self::Points(_))
     }

@@ -2,14 +2,11 @@
 
 use super::{
     MoveAnalysis, SearchContext, SearchEffort, SearchSettings, Strategy, StrategyKind,
-    StrategyRequirement, TableSearchBlend, UnsupportedSizeError, WeightsRole, build,
+    StrategyRequirement, UnsupportedSizeError, ValueSource, WeightsRole, build,
     endgame_strategy::EndgameStrategy, expectimax, perfect::SolverStrategy, veto::VetoStrategy,
 };
 use crate::{
-    engine::{
-        endgame::EndgameAdviser,
-        eval::{EvaluatorChoice, HEURISTIC},
-    },
+    engine::eval::{EvaluatorChoice, HEURISTIC},
     game::{Board, BoardSize, SpawnOdds},
 };
 
@@ -56,14 +53,10 @@ pub fn check_size(settings: &SearchSettings, size: BoardSize) -> Result<(), Unsu
 
 /// The strategy for 4x4, with the endgame tables and the veto if the context has them.
 fn build_classic(context: &SearchContext) -> Box<dyn Strategy> {
-    let mut strategy = build(context);
-    if !context.endgames.is_empty() {
-        strategy = Box::new(EndgameStrategy::new(
-            strategy,
-            EndgameAdviser::new(context.endgames.clone()),
-            TableSearchBlend::for_evaluator(&context.evaluator),
-        ));
-    }
+    let mut strategy = match &context.endgame_tables {
+        Some(tables) => Box::new(EndgameStrategy::new(context, tables.clone())),
+        None => build(context),
+    };
     if context.has_veto {
         strategy = Box::new(VetoStrategy::new(strategy, context));
     }
@@ -103,7 +96,8 @@ impl SizeDispatcher {
 
     /// Marks `analysis` as the weights' own, if they alone have valued a board of this size.
     fn with_weights_role(&self, size: BoardSize, mut analysis: MoveAnalysis) -> MoveAnalysis {
-        if self.context.searches_by_weights_alone(size) && !analysis.basis.is_table() {
+        let is_searched = matches!(analysis.basis, ValueSource::Depth(_));
+        if is_searched && self.context.searches_by_weights_alone(size) {
             analysis.weights = WeightsRole::Sole;
         }
         analysis

@@ -76,7 +76,7 @@ pub struct TimeBudget {
 }
 
 impl TimeBudget {
-    /// Long enough to span the stretches that the endgame tables play in almost no time.
+    /// Long enough to span a stretch of obvious moves, which leave their time to later ones.
     pub const DEFAULT_HORIZON_MOVES: f64 = 300.0;
 
     pub fn new(mean: Duration, horizon_moves: f64) -> Self {

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use super::{NeatNetwork, SearchSettings, StrategyRequirement};
 use crate::{
     engine::{
-        endgame::EndgameTablebase,
+        endgame::EndgameTables,
         eval::{HeuristicWeights, LoadedEvaluator},
         solver::ExactSolver,
     },
@@ -24,8 +24,8 @@ pub struct SearchContext {
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.
     pub solver: Option<Arc<ExactSolver>>,
-    /// In order of preference; empty if the player is to use no tables.
-    pub endgames: Arc<[EndgameTablebase]>,
+    /// Present if the endgame is to be played by the risk network and these tables alone.
+    pub endgame_tables: Option<EndgameTables>,
     /// Present if the strategy is NEAT.
     pub neat_network: Option<Arc<NeatNetwork>>,
     /// Once cancelled, searches return early with the best analysis that they have.

@@ -1,133 +1,100 @@
-//! Combines the endgame tables with a search.
+//! Gives the endgame to the search on the risk network, and says when a table has decided a move.
 
 use std::time::Duration;
 
-use super::{MoveAnalysis, Strategy, ValueSource, WeightsRole, budget::Stopwatch};
+use super::{MoveAnalysis, SearchContext, Strategy, ValueSource, build};
 use crate::{
     engine::{
-        endgame::{EndgameAdvice, EndgameAdviser},
-        eval::LoadedEvaluator,
+        endgame::EndgameTables,
+        eval::{
+            LoadedEvaluator,
+            risk::{RiskEvaluator, formation::is_endgame},
+        },
     },
-    game::{Board, Direction, SpawnOdds},
+    game::{Bitboard, Board, SpawnOdds},
 };
 
-/// Unless the table's best chance is above this, the table decides alone: the search would only
-/// blur its judgement of a real risk.
-const MIN_BLEND_CHANCE: f32 = 0.9;
-
-/// How a table's chances and the search's values are combined in the last moves before a target.
-/// The search is needed there because the table ignores what follows the target.
-#[derive(Clone, Copy)]
-pub struct TableSearchBlend {
-    /// The search takes part once the tiles add up to within this much of the target.
-    max_shortfall: u32,
-    /// The cost of missing the target, as a multiple of the cost of losing.
-    miss_penalty: f32,
-}
-
-impl TableSearchBlend {
-    /// The blend that suits a search on this evaluator.
-    pub fn for_evaluator(evaluator: &LoadedEvaluator) -> Self {
-        match evaluator {
-            // The network's error is proportional to its risk, and would otherwise outweigh the
-            // table's finer differences.
-            LoadedEvaluator::Risk(_) => Self {
-                max_shortfall: 0,
-                miss_penalty: 8.0,
-            },
-            // The search already penalises the failures that it sees, and a late target is often
-            // not fatal.
-            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => Self {
-                max_shortfall: 8,
-                miss_penalty: 0.3,
-            },
-        }
-    }
-
-    /// Returns the search's analysis if there is no `advice`, a blend of both near the target, and
-    /// otherwise the table's chances. `search` is called only if it is needed.
-    pub fn combine(
-        self,
-        board: Board,
-        advice: Option<EndgameAdvice>,
-        search: impl FnOnce() -> MoveAnalysis,
-    ) -> MoveAnalysis {
-        let Some(advice) = advice else {
-            return search();
-        };
-        let best_chance = advice.chances.into_iter().fold(0.0, f32::max);
-        if advice.shortfall > self.max_shortfall || best_chance <= MIN_BLEND_CHANCE {
-            let chance = |direction: Direction| {
-                board
-                    .slide(direction)
-                    .map(|_| advice.chances[direction as usize])
-            };
-            return MoveAnalysis {
-                values: Direction::ALL.map(chance),
-                basis: ValueSource::Table(advice.formation),
-                loss: 1.0,
-                weights: WeightsRole::Unused,
-            };
-        }
-        // The search sees how the merges after the target will go, and the table sees what each
-        // move risks until then.
-        let mut analysis = search();
-        for (value, chance) in analysis.values.iter_mut().zip(advice.chances) {
-            if let Some(value) = value {
-                *value -= (best_chance - chance) * analysis.loss * self.miss_penalty;
-            }
-        }
-        analysis
-    }
-}
-
-/// Plays by the endgame tables where they apply, and by another strategy elsewhere.
+/// Plays the endgame by the risk network and the tables, whatever evaluator plays before it.
 pub struct EndgameStrategy {
-    fallback: Box<dyn Strategy>,
-    adviser: EndgameAdviser,
-    blend: TableSearchBlend,
+    network: Box<dyn Strategy>,
+    /// Plays until the endgame. `None` if the network does that too.
+    earlier: Option<Box<dyn Strategy>>,
+    all_tables: EndgameTables,
+    /// Those that suit the spawn odds.
+    tables: EndgameTables,
 }
 
 impl EndgameStrategy {
-    pub fn new(
-        fallback: Box<dyn Strategy>,
-        adviser: EndgameAdviser,
-        blend: TableSearchBlend,
-    ) -> Self {
+    /// `tables` are those of `context`.
+    pub fn new(context: &SearchContext, tables: EndgameTables) -> Self {
+        let (network, earlier) = match context.evaluator {
+            LoadedEvaluator::Risk(_) => (build(context), None),
+            LoadedEvaluator::Heuristic(_) | LoadedEvaluator::Learned(_) => {
+                let with_network = SearchContext {
+                    evaluator: LoadedEvaluator::Risk(RiskEvaluator::built_in()),
+                    ..context.clone()
+                };
+                (build(&with_network), Some(build(context)))
+            }
+        };
         Self {
-            fallback,
-            adviser,
-            blend,
+            network,
+            earlier,
+            tables: tables.for_odds(&context.odds),
+            all_tables: tables,
         }
+    }
+
+    /// Has the strategy for `board` make its `analysis`.
+    fn dispatch(
+        &mut self,
+        board: Board,
+        analysis: impl FnOnce(&mut dyn Strategy) -> MoveAnalysis,
+    ) -> MoveAnalysis {
+        match &mut self.earlier {
+            Some(earlier) if !is_endgame(Bitboard::pack(board)) => analysis(&mut **earlier),
+            _ => {
+                let by_network = analysis(&mut *self.network);
+                self.as_table_analysis(board, by_network)
+                    .unwrap_or(by_network)
+            }
+        }
+    }
+
+    /// The network's `analysis` under a table's name, with chances for its risks. `None` unless a
+    /// table holds the board after the best move.
+    fn as_table_analysis(&self, board: Board, analysis: MoveAnalysis) -> Option<MoveAnalysis> {
+        let packed = Bitboard::pack(board);
+        let best = analysis.highest_valued().filter(|_| is_endgame(packed))?;
+        let (name, _) = self.tables.probe(packed.afterstates()[best as usize])?;
+        Some(MoveAnalysis {
+            values: analysis.values.map(|value| Some(1.0 + value?)),
+            basis: ValueSource::Table(name),
+            ..analysis
+        })
     }
 }
 
 impl Strategy for EndgameStrategy {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
-        let stopwatch = Stopwatch::start(true);
-        let advice = self.adviser.advise(board);
-        self.fallback.charge_time(stopwatch.elapsed());
-        let analysis = self
-            .blend
-            .combine(board, advice, || self.fallback.analyse(board));
-        if analysis.basis.is_table() {
-            self.fallback.record_move();
-        }
-        analysis
+        self.dispatch(board, |strategy| strategy.analyse(board))
     }
 
     fn analyse_speculatively(&mut self, board: Board, chance: f64) -> MoveAnalysis {
-        self.blend.combine(board, self.adviser.advise(board), || {
-            self.fallback.analyse_speculatively(board, chance)
+        self.dispatch(board, |strategy| {
+            strategy.analyse_speculatively(board, chance)
         })
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
-        self.adviser.set_spawn_odds(odds);
-        self.fallback.set_spawn_odds(odds);
+        self.tables = self.all_tables.for_odds(odds);
+        self.network.set_spawn_odds(odds);
+        if let Some(earlier) = &mut self.earlier {
+            earlier.set_spawn_odds(odds);
+        }
     }
 
     fn charge_time(&mut self, time: Duration) {
-        self.fallback.charge_time(time);
+        self.network.charge_time(time);
     }
 }

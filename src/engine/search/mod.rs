@@ -2,7 +2,7 @@
 //!
 //! Start with `strategy.rs` for the interface, then `expectimax/` for the default search.
 //! [`for_any_size`] assembles a complete player: the strategy that `registry.rs` builds, wrapped in
-//! the endgame tables or the 3x3 solution where they apply. By default `veto.rs` then lets the
+//! the endgame player or the 3x3 solution where they apply. By default `veto.rs` then lets the
 //! user's weights choose among its safe moves. `budget.rs` does the time management.
 //!
 //! An *afterstate* (`after` in the code) is the board after a move and before its new tile, the
@@ -36,13 +36,11 @@ pub use analysis::{MoveAnalysis, MoveChooser, ValueSource, WeightsRole};
 pub use any_size::{check_size, for_any_size};
 pub use blind::{MAX_BURST_KEYS, UnseenBoardOdds};
 pub use context::SearchContext;
-#[cfg(test)]
-pub use endgame_strategy::EndgameStrategy;
-pub use endgame_strategy::TableSearchBlend;
 #[cfg(feature = "internals")]
 pub use expectimax::Expectimax;
 pub use kind::{StrategyKind, StrategyRequirement};
 pub use neat::{NeatLink, NeatNetwork, NeatNodeId};
+pub use perfect::SOLUTION_FOR_A_TILE;
 pub use registry::build;
 pub use settings::{RolloutSettings, SearchEffort, SearchSettings};
 pub use strategy::{Strategy, UnsupportedSizeError};

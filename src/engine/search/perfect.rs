@@ -11,6 +11,9 @@ use crate::{
     game::{Board, SpawnOdds},
 };
 
+/// The name in a [`ValueSource::Table`] of the solution that plays for a tile.
+pub const SOLUTION_FOR_A_TILE: &str = "3x3-tile";
+
 /// Plays by the exact solution. It uses `fallback` until the solution is available, and wherever
 /// the solution has no answer.
 pub struct SolverStrategy {
@@ -47,7 +50,7 @@ impl SolverStrategy {
             // Once the target tile is out of reach, the solution rates all moves equally.
             SolverObjective::Tile(_) => (best > 0.0).then_some(MoveAnalysis {
                 values,
-                basis: ValueSource::Table("3x3-tile"),
+                basis: ValueSource::Table(SOLUTION_FOR_A_TILE),
                 loss: best,
                 weights: WeightsRole::Unused,
             }),

@@ -5,7 +5,7 @@ use super::{
     SearchContext, Strategy, StrategyKind, expectimax, lookahead, minimax, random, rollout,
 };
 
-/// Builds the strategy of `context.settings` for 4x4 boards, without endgame tables.
+/// Builds the strategy of `context.settings` for 4x4 boards, with no veto and no endgame player.
 ///
 /// # Panics
 ///

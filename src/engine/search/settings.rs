@@ -24,7 +24,8 @@ pub struct SearchSettings {
     pub allowed_risk: f32,
     /// `None` for the built-in risk network, or else for the model in the user's data folder.
     pub model: Option<PathBuf>,
-    /// Whether to use the endgame tables and the 3x3 solution where they apply.
+    /// Whether the risk network and its tables play the endgame alone, and 3x3 is played from its
+    /// solution.
     pub tables: bool,
     pub effort: SearchEffort,
     /// `None` for all cores.

@@ -26,10 +26,6 @@ pub trait Strategy: Send {
 
     /// Charges time that was spent on the next move outside this strategy to its time budget.
     fn charge_time(&mut self, _time: Duration) {}
-
-    /// Credits the time budget with a move that was chosen outside this strategy, so that later
-    /// moves may use its time.
-    fn record_move(&mut self) {}
 }
 
 /// The settings name a strategy or an evaluator that supports only 4x4 boards.

@@ -59,7 +59,7 @@ pub fn test_context(effort: SearchEffort) -> SearchContext {
             has_veto: false,
             weights: heuristic,
             solver: None,
-            endgames: Arc::default(),
+            endgame_tables: None,
             neat_network: None,
             cancel: Default::default(),
         }

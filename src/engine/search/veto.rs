@@ -8,17 +8,19 @@ use super::{
     budget::Stopwatch, expectimax::Expectimax,
 };
 use crate::{
-    engine::eval::HeuristicEvaluator,
-    game::{Board, Direction, SpawnOdds},
+    engine::eval::{HeuristicEvaluator, risk::formation::is_endgame},
+    game::{Bitboard, Board, Direction, SpawnOdds},
 };
 
 /// Lets a search on the weights choose among the moves that a search on the risk network allows.
-/// Where a table decides, the weights have no say.
 pub struct VetoStrategy {
     network: Box<dyn Strategy>,
     weights: Box<dyn Strategy>,
     /// As in [`SearchSettings`](super::SearchSettings).
     allowed_risk: f32,
+    /// Whether the weights have no say in the endgame. Its risks are so high and last so long that
+    /// the little that each move may add would lose many games.
+    skips_endgame: bool,
 }
 
 impl VetoStrategy {
@@ -31,11 +33,15 @@ impl VetoStrategy {
             network,
             weights: Box::new(weights),
             allowed_risk: settings.allowed_risk,
+            skips_endgame: context.endgame_tables.is_some(),
         }
     }
 
     /// Adds the weights' ranking of `board` to the network's `analysis` of it.
     fn add_ranking(&mut self, board: Board, analysis: MoveAnalysis) -> MoveAnalysis {
+        if self.skips_endgame && is_endgame(Bitboard::pack(board)) {
+            return analysis;
+        }
         let Some(is_vetoed) = vetoed_moves(&analysis, self.allowed_risk) else {
             return analysis;
         };
@@ -53,7 +59,7 @@ impl VetoStrategy {
 }
 
 /// Whether each of [`Direction::ALL`] has a [`MoveAnalysis::risk_cost`] above `allowed_risk`.
-/// `None` if a table has decided, or no move is legal.
+/// `None` if the values are a table's, or no move is legal.
 fn vetoed_moves(analysis: &MoveAnalysis, allowed_risk: f32) -> Option<[bool; 4]> {
     let costs = Direction::ALL.map(|direction| analysis.risk_cost(direction));
     let is_by_network = costs.iter().any(Option::is_some);

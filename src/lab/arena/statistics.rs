@@ -26,7 +26,7 @@ pub struct SeriesStatistics {
     pub cpu_ms_per_move: f64,
     /// The moves for each reading of the board. Above 1 only at the turbo pace.
     pub moves_per_look: f64,
-    /// The share of moves that an endgame table or the solution of 3x3 chose alone.
+    /// The share of moves that an endgame table or the solution of 3x3 chose.
     pub table_share: f64,
     #[serde(flatten)]
     pub style: PlayStyle,

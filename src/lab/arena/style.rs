@@ -52,20 +52,20 @@ impl StyleTally {
         self.weights_cost += f64::from(cost.unwrap_or(0.0));
     }
 
-    /// The mean over all moves, of which a table's add none.
+    /// The mean over all moves, of which those of the endgame add none.
     pub fn added_risk_per_move(&self) -> f64 {
         self.added_risk / self.moves.max(1) as f64
     }
 
     pub fn style(&self) -> PlayStyle {
-        let searched_moves = self.moves - self.table_moves;
+        let weighed_moves = self.weights_moves + self.vetoes;
         PlayStyle {
-            weights_share: ratio(self.weights_moves, searched_moves),
-            veto_share: ratio(self.vetoes, searched_moves),
+            weights_share: ratio(self.weights_moves, weighed_moves),
+            veto_share: ratio(self.vetoes, weighed_moves),
             home_share: ratio(self.home_moves, self.settled_moves),
             empty_cells: ratio(self.empty_cells, self.moves),
             added_risk: self.added_risk_per_move(),
-            weights_cost: self.weights_cost / searched_moves.max(1) as f64,
+            weights_cost: self.weights_cost / weighed_moves.max(1) as f64,
         }
     }
 }
@@ -89,7 +89,7 @@ impl Sum for StyleTally {
 /// The means of a [`StyleTally`]. The field names are those of `bench --json`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct PlayStyle {
-    /// Of the moves that no table decided, those that were the weights' first choice.
+    /// Of the moves in which the weights had a say, those that were the weights' first choice.
     pub weights_share: f64,
     /// Of the same moves, those on which the network vetoed that choice.
     pub veto_share: f64,

@@ -259,7 +259,7 @@ impl ChanceFitter {
 }
 
 /// The model's inputs for `sample`, and its outcome. `None` where the model would not be used: the
-/// board has no goal, its chances are exact, or the move itself makes the goal.
+/// board has no goal, or the move itself makes the goal.
 fn training_example(
     grader: &mut MoveGrader,
     sample: &PlayoutSample,
@@ -268,7 +268,7 @@ fn training_example(
     let after = sample.board.slide(sample.direction)?.after;
     let risk = assessment.for_move(sample.direction)?.risk;
     let goal = assessment.goal?;
-    if assessment.is_exact || after.max_tile() >= goal {
+    if after.max_tile() >= goal {
         return None;
     }
     let features = ChanceFeatures::new(after, goal, risk, assessment.analysis.basis.is_table());

@@ -5,12 +5,23 @@
 
 use std::{collections::HashMap, sync::LazyLock};
 
+use serde::{Deserialize, Serialize};
+
 use crate::game::{BitRow, Bitboard, Tile};
 
 /// How many features are active on every board: one for each group.
 pub const ACTIVE_COUNT: usize = PATTERN_GROUPS + EXACT_GROUPS;
 /// How many features there are.
 pub const COUNT: usize = PATTERN_GROUPS * PATTERN_COUNT + EXACT_GROUPS * 256;
+/// How many values [`BoardFeatures::phase`] has.
+pub const PHASE_COUNT: usize = CROWDING_LEVELS * EIGHTS_IN_32;
+
+/// Boards with up to this many tiles from 32 up are alike in that they have plenty of room.
+const MAX_UNCROWDED_TILES: usize = 3;
+/// Each further such tile is one more level. The last level has ten or more.
+const CROWDING_LEVELS: usize = 8;
+/// The sum below 32 is told apart in steps of 8.
+const EIGHTS_IN_32: usize = 4;
 
 /// The groups that hold the [`pattern`] of four cells: four rows, four columns and nine 2x2
 /// squares.
@@ -52,35 +63,69 @@ fn pattern(tiles: [Tile; 4]) -> [u8; 4] {
     })
 }
 
-/// For each byte of a bitboard, the sum of its two tiles.
-const PAIR_SUMS: [u32; 256] = {
-    let mut sums = [0; 256];
-    let mut pair = 0;
-    while pair < 256 {
-        sums[pair] =
-            Tile::from_rank(pair as u8 & 0xf).value() + Tile::from_rank(pair as u8 >> 4).value();
-        pair += 1;
-    }
-    sums
-};
-
-/// The one of a board's eight symmetries whose bottom-right 2x2 square has the largest tile sum.
-/// The bits break a tie, so all eight give the same result.
-#[inline(always)]
-fn canonical(board: Bitboard) -> Bitboard {
-    let key = |symmetric: Bitboard| {
-        let bytes = symmetric.bits().to_le_bytes();
-        let quarter = PAIR_SUMS[usize::from(bytes[5])] + PAIR_SUMS[usize::from(bytes[7])];
-        u128::from(quarter) << 64 | u128::from(symmetric.bits())
-    };
-    Bitboard::from_bits(board.symmetries().map(key).into_iter().fold(0, u128::max) as u64)
+/// How a network picks the one of a board's eight symmetries that it sees. The bits break a tie, so
+/// all eight give the same result.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Orientation {
+    /// The 2x2 corner with the largest tile sum goes to the bottom right.
+    ByCorner,
+    /// The same, and the larger of that corner's two neighbours goes to the bottom left. So a shape
+    /// of large tiles lies the same way round in whatever order they stand, and is learned once.
+    ByCornerAndSide,
 }
 
-/// The indices of the board's active features, each below [`COUNT`]. They are the same for every
-/// rotation and reflection of the board.
+impl Orientation {
+    /// The symmetry of `board` that the network sees.
+    #[inline(always)]
+    pub fn apply(self, board: Bitboard) -> Bitboard {
+        let [top_left, top_right, bottom_left, bottom_right] = board.corner_sums();
+        // What each of `Bitboard::symmetries` puts at the bottom right, and at the bottom left.
+        let bottom_sums = [
+            (bottom_right, bottom_left),
+            (bottom_right, top_right),
+            (bottom_left, bottom_right),
+            (top_right, bottom_right),
+            (top_right, top_left),
+            (bottom_left, top_left),
+            (top_left, top_right),
+            (top_left, bottom_left),
+        ];
+        let side_factor = u32::from(self == Self::ByCornerAndSide);
+        let mut best = 0;
+        for (symmetric, (corner, side)) in board.symmetries().into_iter().zip(bottom_sums) {
+            let sums = u64::from(corner) << 32 | u64::from(side * side_factor);
+            best = u128::max(best, u128::from(sums) << 64 | u128::from(symmetric.bits()));
+        }
+        Bitboard::from_bits(best as u64)
+    }
+}
+
+/// What the network sees of a board.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct BoardFeatures {
+    /// The indices of the active features, each below [`COUNT`].
+    pub active: [u16; ACTIVE_COUNT],
+    /// Below [`PHASE_COUNT`]. Each phase has a head of its own.
+    pub phase: usize,
+}
+
+/// The phase of a board with this tile sum. The sum's set bits are the tiles that must stand on the
+/// board however well it is played: their number tells how crowded it is, and the low ones how soon
+/// the next merges can clear it.
 #[inline(always)]
-pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
-    let board = canonical(board);
+fn phase(tile_sum: u32) -> usize {
+    let tiles_from_32 = (tile_sum / 32).count_ones() as usize;
+    let crowding = tiles_from_32.saturating_sub(MAX_UNCROWDED_TILES);
+    let eights = tile_sum as usize / 8 % EIGHTS_IN_32;
+    crowding.min(CROWDING_LEVELS - 1) * EIGHTS_IN_32 + eights
+}
+
+/// The features of `board`, which are the same for every rotation and reflection of it.
+#[inline(always)]
+pub fn extract(board: Bitboard, orientation: Orientation) -> BoardFeatures {
+    let sum = board.tile_sum();
+    let board = orientation.apply(board);
     let transposed = board.transposed();
     let mut quads = [0u16; PATTERN_GROUPS];
     for line in 0..4 {
@@ -94,10 +139,6 @@ pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
     let mut bytes = [0u8; EXACT_GROUPS];
     bytes[..8].copy_from_slice(&board.bits().to_le_bytes());
     bytes[8..16].copy_from_slice(&transposed.bits().to_le_bytes());
-    let sum: u32 = bytes[..8]
-        .iter()
-        .map(|&pair| PAIR_SUMS[usize::from(pair)])
-        .sum();
     bytes[16] = (sum >> 1) as u8;
     bytes[17] = (sum >> 8) as u8;
 
@@ -110,7 +151,10 @@ pub fn extract(board: Bitboard) -> [u16; ACTIVE_COUNT] {
         features[PATTERN_GROUPS + group] =
             (PATTERN_GROUPS * PATTERN_COUNT + group * 256) as u16 + u16::from(byte);
     }
-    features
+    BoardFeatures {
+        active: features,
+        phase: phase(sum),
+    }
 }
 
 #[cfg(test)]
@@ -139,8 +183,23 @@ mod tests {
         #[test]
         fn features_are_the_same_in_every_symmetry(board in any_board(15)) {
             let board = Bitboard::pack(board);
-            prop_assert_eq!(board.symmetries().map(extract), [extract(board); 8]);
-            prop_assert!(extract(board).iter().all(|&feature| usize::from(feature) < COUNT));
+            for orientation in [Orientation::ByCorner, Orientation::ByCornerAndSide] {
+                let features = extract(board, orientation);
+                let of_symmetries = board.symmetries().map(|board| extract(board, orientation));
+                prop_assert_eq!(of_symmetries, [features; 8]);
+                prop_assert!(features.active.iter().all(|&index| usize::from(index) < COUNT));
+                prop_assert!(features.phase < PHASE_COUNT);
+            }
+        }
+
+        #[test]
+        fn the_largest_corner_goes_to_the_bottom_right_with_its_larger_neighbour_beside_it(
+            board in any_board(15),
+        ) {
+            let oriented = Orientation::ByCornerAndSide.apply(Bitboard::pack(board));
+            let [top_left, top_right, bottom_left, bottom_right] = oriented.corner_sums();
+            prop_assert!(bottom_right >= top_left.max(bottom_left) && bottom_left >= top_right);
+            prop_assert_eq!(oriented.tile_sum(), board.tile_sum());
         }
     }
 }

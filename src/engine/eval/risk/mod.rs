@@ -2,18 +2,20 @@
 //! docs/strength.md says how soon. Start at [`RiskEvaluator`].
 //!
 //! `features` turns a board into the network's inputs, `network` holds the weights and the forward
-//! pass, and `avx2` speeds that up. `formation` describes where the large tiles belong.
+//! pass, `x86` speeds that up, and `file` stores them. `horizon` and `formation` define the risk.
 
-#[cfg(target_arch = "x86_64")]
-mod avx2;
 pub mod features;
+mod file;
 pub mod formation;
+pub mod horizon;
 pub mod network;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use std::sync::{Arc, LazyLock};
 
 use anyhow::Result;
-use network::{QuantisedHead, QuantisedNetwork};
+use network::QuantisedNetwork;
 
 use super::Evaluator;
 use crate::{
@@ -21,7 +23,7 @@ use crate::{
     nn::model::{ModelArchive, ModelKind},
 };
 
-/// The model file of the built-in network. docs/strength.md has the command that retrains it.
+/// The model file of the built-in network. docs/strength.md says how to train it further.
 pub static BUILT_IN_MODEL: &[u8] = include_bytes!("../../../../assets/risk.model");
 
 /// Values a board at minus its risk, so from -1 to 0.
@@ -42,14 +44,14 @@ impl RiskEvaluator {
         BUILT_IN.clone()
     }
 
-    /// The log-odds of losing from an afterstate.
+    /// The risk of losing soon from an afterstate, from 0 to 1.
     #[inline]
-    pub fn log_odds(&self, after: Bitboard) -> f32 {
+    pub fn risk(&self, after: Bitboard) -> f32 {
         #[cfg(target_arch = "x86_64")]
-        if let Some(avx2) = crate::util::cpu_features::Avx2Token::detect() {
-            return avx2::log_odds(avx2, &self.0, after);
-        }
-        self.0.log_odds_with(after, QuantisedHead::weighted_sums)
+        let log_odds = x86::log_odds(&self.0, after);
+        #[cfg(not(target_arch = "x86_64"))]
+        let log_odds = self.0.log_odds(after);
+        sigmoid(log_odds)
     }
 }
 
@@ -62,7 +64,7 @@ pub fn sigmoid(log_odds: f32) -> f32 {
 impl Evaluator for RiskEvaluator {
     #[inline]
     fn value(&self, board: Bitboard) -> f32 {
-        -sigmoid(self.log_odds(board))
+        -self.risk(board)
     }
 
     fn terminal_value(&self, _: Bitboard) -> f32 {
@@ -90,13 +92,12 @@ mod tests {
     proptest! {
         #![proptest_config(crate::seeded_cases(500))]
 
-        /// On a processor without AVX2, this compares the portable code with itself.
+        /// On a processor with no wider vectors, this compares the portable code with itself.
         #[test]
-        fn avx2_and_portable_log_odds_are_identical(board in any_board(15)) {
-            let risk = RiskEvaluator::built_in();
+        fn wider_vectors_give_the_same_risk(board in any_board(15)) {
+            let network = RiskEvaluator::built_in();
             let board = Bitboard::pack(board);
-            let portable = risk.0.log_odds_with(board, QuantisedHead::weighted_sums);
-            prop_assert_eq!(risk.log_odds(board), portable);
+            prop_assert_eq!(network.risk(board), sigmoid(network.0.log_odds(board)));
         }
     }
 }

@@ -33,7 +33,7 @@ use super::{
 };
 use crate::{
     engine::{
-        endgame::FormationEntryLookup,
+        endgame::EndgameTables,
         eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
     },
     game::{Board, BoardSize, SpawnOdds},
@@ -46,6 +46,10 @@ const MIN_PARALLEL_DEPTH: u8 = 5;
 /// Above this urgency a timed search gets about one move deeper than usual, so a speculative search
 /// is extended by one move too.
 const EXTENSION_URGENCY: f64 = 2.0;
+
+/// The cap on urgency where a table holds the best move. It leaves a short search, which still
+/// checks the moves that the table lacks.
+const MAX_URGENCY_IN_TABLE: f64 = 0.5;
 
 /// 2 MB of transposition table. A short search gains more from a table that stays in the
 /// processor's cache than from more entries.
@@ -85,7 +89,7 @@ pub fn build(context: &SearchContext) -> Box<dyn Strategy> {
     match context.evaluator.clone() {
         LoadedEvaluator::Risk(network) => Box::new(Expectimax::with_risk_network(
             network,
-            FormationEntryLookup::new(context.endgames.clone(), odds),
+            context.endgame_tables.clone().unwrap_or_default(),
             odds,
             settings,
             cancel.clone(),
@@ -152,13 +156,13 @@ impl<E: Evaluator> Expectimax<FixedDepthTree<E>> {
 impl Expectimax<ProbabilityPrunedTree> {
     fn with_risk_network(
         network: Arc<RiskEvaluator>,
-        entries: FormationEntryLookup,
+        tables: EndgameTables,
         odds: &SpawnOdds,
         settings: &SearchSettings,
         cancel: CancelToken,
     ) -> Self {
         Self::with_tree(
-            ProbabilityPrunedTree::new(network, entries, odds, transposition_table_for(settings)),
+            ProbabilityPrunedTree::new(network, tables, odds, transposition_table_for(settings)),
             settings,
             cancel,
         )
@@ -214,6 +218,16 @@ impl<T: GameTree> Expectimax<T> {
         })
     }
 
+    /// [`GameTree::urgency`], but little if a table holds the board after the best move.
+    fn urgency(&self, root: &SearchRoot<T::Afterstate>, searched: &MoveAnalysis) -> f64 {
+        let urgency = T::urgency(root.board, &root.static_analysis, searched);
+        let best = searched.highest_valued();
+        match best.and_then(|best| root.afterstates[best as usize].as_ref()) {
+            Some(after) if self.tree.is_in_table(after) => urgency.min(MAX_URGENCY_IN_TABLE),
+            _ => urgency,
+        }
+    }
+
     /// Searches one depth after another, for as long as the budget and the position's urgency
     /// allow. Returns the last completed iteration, or else the static evaluation.
     fn iterative_deepening(&self, board: Board, stopwatch: &Stopwatch) -> MoveAnalysis {
@@ -240,10 +254,7 @@ impl<T: GameTree> Expectimax<T> {
                 None => break,
             }
             // Soft limit: start another iteration only if it is expected to fit.
-            if !budget.allows_deeper(
-                stopwatch.elapsed(),
-                T::urgency(board, &root.static_analysis, &analysis),
-            ) {
+            if !budget.allows_deeper(stopwatch.elapsed(), self.urgency(&root, &analysis)) {
                 break;
             }
         }
@@ -255,14 +266,15 @@ impl<T: GameTree> Strategy for Expectimax<T> {
     fn analyse(&mut self, board: Board) -> MoveAnalysis {
         let stopwatch = Stopwatch::start(self.pool.is_none());
         let analysis = self.iterative_deepening(board, &stopwatch);
-        // Depth 1 means that nothing was searched, which says nothing about the usual depth.
-        if let SearchLimit::Time(budget) = &mut self.limit
-            && let ValueSource::Depth(depth @ 2..) | ValueSource::Risk(depth @ 2..) = analysis.basis
-        {
-            budget.record_depth(depth);
+        if let SearchLimit::Time(budget) = &mut self.limit {
+            // Depth 1 means that nothing was searched, which says nothing about the usual depth.
+            if let ValueSource::Depth(depth @ 2..) | ValueSource::Risk(depth @ 2..) = analysis.basis
+            {
+                budget.record_depth(depth);
+            }
+            budget.charge(stopwatch.elapsed());
+            budget.credit_move();
         }
-        self.charge_time(stopwatch.elapsed());
-        self.record_move();
         analysis
     }
 
@@ -279,18 +291,10 @@ impl<T: GameTree> Strategy for Expectimax<T> {
             .search(&root, depth, deadline)
             .unwrap_or(root.static_analysis);
         // Extension: a timed search of an urgent position goes one move deeper.
-        if deadline.is_some()
-            && T::urgency(board, &root.static_analysis, &analysis) > EXTENSION_URGENCY
-        {
+        if deadline.is_some() && self.urgency(&root, &analysis) > EXTENSION_URGENCY {
             self.search(&root, depth + 1, deadline).unwrap_or(analysis)
         } else {
             analysis
-        }
-    }
-
-    fn record_move(&mut self) {
-        if let SearchLimit::Time(budget) = &mut self.limit {
-            budget.credit_move();
         }
     }
 

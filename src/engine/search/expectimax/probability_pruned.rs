@@ -12,11 +12,15 @@ use rayon::prelude::*;
 use super::tree::{GameTree, MoveValues, SearchPass, SearchRoot};
 use crate::{
     engine::{
-        endgame::FormationEntryLookup,
-        eval::{Evaluator, MoveEvals, risk::RiskEvaluator},
+        endgame::EndgameTables,
+        eval::{
+            MoveEvals,
+            risk::{RiskEvaluator, horizon},
+        },
         search::{MoveAnalysis, ValueSource, transposition::TranspositionTable},
     },
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
+    util::memory::prefetch,
 };
 
 /// The depth left to a line, in halvings of its probability. The line ends when this falls below 0.
@@ -33,13 +37,12 @@ const BUDGET_PER_TWO_MOVES: DepthBudget = 5;
 const ROOT_REDUCTION_DIVISOR: DepthBudget = 2;
 /// The budget of a root move that has only its static evaluation. It is below any real budget.
 const NOT_SEARCHED: DepthBudget = -1;
-/// Risks are raised to this before one is divided by another, which avoids dividing by 0.
-const MIN_RISK: f64 = 1e-9;
-/// A position with this risk, and two equally good moves, gets the mean time.
-const BASELINE_RISK: f64 = 0.002;
+/// A position gets the mean time if its outcome has this variance, `risk * (1 - risk)`, and two of
+/// its moves are equally good.
+const BASELINE_VARIANCE: f64 = 0.002;
 /// Even the safest position gets this share of the mean time.
 const MIN_URGENCY: f64 = 0.05;
-/// The time is halved when the second-best move has this many times the best move's risk.
+/// The time is halved when the second-best move has this many times the best move's odds.
 const CLEAR_LEAD_RATIO: f64 = 1.25;
 /// The risk added to a move that postpones making a new largest tile. The network has no reason to
 /// make the tile at once, but users are waiting for it.
@@ -55,6 +58,12 @@ struct SpawnBudgetCost {
     costs: [DepthBudget; 17],
 }
 
+/// A board, and what [`Bitboard::afterstates`] gives for it.
+struct BoardMoves {
+    board: Bitboard,
+    afterstates: [Bitboard; 4],
+}
+
 /// A legal move at the root.
 struct RootMove {
     /// Its index in [`MoveValues`].
@@ -68,8 +77,9 @@ struct RootMove {
 /// The tree for 4x4 on the risk network.
 pub struct ProbabilityPrunedTree {
     network: Arc<RiskEvaluator>,
-    /// Gives the risk of a board on which an endgame table takes over.
-    entries: FormationEntryLookup,
+    all_tables: EndgameTables,
+    /// Those that suit the spawn odds.
+    tables: EndgameTables,
     spawns: Vec<SpawnBudgetCost>,
     transpositions: TranspositionTable,
 }
@@ -77,32 +87,41 @@ pub struct ProbabilityPrunedTree {
 impl ProbabilityPrunedTree {
     pub fn new(
         network: Arc<RiskEvaluator>,
-        entries: FormationEntryLookup,
+        tables: EndgameTables,
         odds: &SpawnOdds,
         transpositions: TranspositionTable,
     ) -> Self {
         Self {
             network,
-            entries,
+            tables: tables.for_odds(odds),
+            all_tables: tables,
             spawns: budgeted_spawns(odds),
             transpositions,
         }
     }
 
-    /// The static evaluation: an endgame table's risk if one applies (a tablebase probe), or else
+    /// The static evaluation: an endgame table's risk if one holds the board, or else
     /// the network's. It is cached in the transposition table.
     #[inline]
     fn static_risk(&self, after: Bitboard) -> f32 {
         let slot = self.transpositions.slot(after.bits(), STATIC_EVAL_DEPTH);
         slot.get(after.bits(), STATIC_EVAL_DEPTH)
             .unwrap_or_else(|| {
-                let risk = self
-                    .entries
-                    .risk(after)
-                    .unwrap_or_else(|| -self.network.value(after));
+                let risk = self.tables.risk(after, &self.network);
                 slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
                 risk
             })
+    }
+
+    /// Makes the moves on `board`, and starts to load the entries of their static risks. Done for
+    /// all spawns before any is searched, this lets the waits for memory overlap.
+    #[inline(always)]
+    fn generate_moves(&self, board: Bitboard) -> BoardMoves {
+        let afterstates = board.afterstates();
+        for after in afterstates {
+            prefetch(self.transpositions.slot(after.bits(), STATIC_EVAL_DEPTH));
+        }
+        BoardMoves { board, afterstates }
     }
 
     /// The mean risk over all spawns on `after`. `budget` is at least 0. `None` if the pass was
@@ -126,39 +145,41 @@ impl ProbabilityPrunedTree {
         };
         let mut total = 0.0;
         for spawn in &self.spawns {
-            let risk = |board: Bitboard| {
-                self.max_node(
-                    board,
-                    budget - spawn.costs[empty_count as usize],
-                    child_pass,
-                )
-            };
+            let mut boards = ArrayVec::<BoardMoves, 16>::new();
+            for board in after.spawns(spawn.tile) {
+                boards.push(self.generate_moves(board));
+            }
+            let child_budget = budget - spawn.costs[empty_count as usize];
+            let risk = |moves: &BoardMoves| self.max_node(moves, child_budget, child_pass);
             let sum: Option<f32> = if pass.is_parallel {
                 // Summed in order, so that rounding does not depend on the threads.
-                let boards: Vec<Bitboard> = after.spawns(spawn.tile).collect();
-                boards
-                    .into_par_iter()
-                    .map(risk)
-                    .collect::<Vec<_>>()
-                    .into_iter()
-                    .sum()
+                let risks: Vec<_> = boards.par_iter().map(risk).collect();
+                risks.into_iter().sum()
             } else {
-                after.spawns(spawn.tile).map(risk).sum()
+                boards.iter().map(risk).sum()
             };
             total += spawn.chance * sum?;
         }
         // Step 4. Transposition table store.
-        let risk = total / empty_count as f32;
+        let risk = horizon::discount(total / empty_count as f32);
         slot.put(after.bits(), depth, risk);
         Some(risk)
     }
 
-    /// The risk after the best move on `board`, or 1 if no move is legal. `None` if the pass was
+    /// The risk after the best of `moves`, or 1 if none is legal. `None` if the pass was
     /// interrupted.
     #[inline]
-    fn max_node(&self, board: Bitboard, budget: DepthBudget, pass: SearchPass) -> Option<f32> {
+    fn max_node(&self, moves: &BoardMoves, budget: DepthBudget, pass: SearchPass) -> Option<f32> {
         // Step 1. Static evaluation. Move ordering is by it, lowest risk first.
-        let mut evals = MoveEvals::from_fn(board, |after| -self.static_risk(after));
+        let mut evals = MoveEvals {
+            afterstates: moves.afterstates,
+            values: [MoveEvals::ILLEGAL; 4],
+        };
+        for (value, after) in evals.values.iter_mut().zip(moves.afterstates) {
+            if after != moves.board {
+                *value = -self.static_risk(after);
+            }
+        }
         let mut min_risk = None;
         while let (index, static_eval) = evals.best()
             && static_eval != MoveEvals::ILLEGAL
@@ -183,12 +204,15 @@ impl ProbabilityPrunedTree {
     }
 }
 
-/// The late move reduction: about 4 * log2(`risk` / `min_risk`), and at least 0. It uses the fact
-/// that a positive float's bits, read as an integer, grow as its logarithm does.
+/// The late move reduction: about 4 for each doubling of the odds from `min_risk` to `risk`, and at
+/// least 0. It uses the fact that a positive float's bits, read as an integer, grow as its logarithm
+/// does.
 #[inline]
 fn reduction(risk: f32, min_risk: f32) -> DepthBudget {
     const QUARTER_OF_A_DOUBLING: u32 = 1 << (f32::MANTISSA_DIGITS - 3);
-    (risk.to_bits().saturating_sub(min_risk.to_bits()) / QUARTER_OF_A_DOUBLING) as DepthBudget
+    let bits = horizon::odds(risk).to_bits();
+    let min_bits = horizon::odds(min_risk).to_bits();
+    (bits.saturating_sub(min_bits) / QUARTER_OF_A_DOUBLING) as DepthBudget
 }
 
 /// For each of [`Direction::ALL`], whether another move makes a larger maximum tile, of 2048 or
@@ -288,18 +312,23 @@ impl GameTree for ProbabilityPrunedTree {
         Some(values)
     }
 
-    /// What a search can gain is in proportion to the risk, unless one move is clearly the best.
+    /// What a search can gain is in proportion to how open the outcome is, unless one move is
+    /// clearly the best.
     fn urgency(_: Board, _: &MoveAnalysis, searched: &MoveAnalysis) -> f64 {
-        let [best_risk, second_risk] = searched
-            .top_two()
-            .map(|value| f64::from(-value).max(MIN_RISK));
-        let easy_move = 1.0 + (second_risk / best_risk).log(CLEAR_LEAD_RATIO).powi(2);
-        (best_risk / BASELINE_RISK / easy_move).max(MIN_URGENCY)
+        let [best_risk, second_risk] = searched.top_two().map(|value| f32::min(-value, 1.0));
+        let lead = f64::from(horizon::odds(second_risk) / horizon::odds(best_risk));
+        let easy_move = 1.0 + lead.log(CLEAR_LEAD_RATIO).powi(2);
+        let variance = f64::from(best_risk * (1.0 - best_risk));
+        (variance / BASELINE_VARIANCE / easy_move).max(MIN_URGENCY)
+    }
+
+    fn is_in_table(&self, &after: &Bitboard) -> bool {
+        self.tables.probe(after).is_some()
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         self.spawns = budgeted_spawns(odds);
-        self.entries.set_spawn_odds(odds);
+        self.tables = self.all_tables.for_odds(odds);
         self.transpositions.clear();
     }
 }

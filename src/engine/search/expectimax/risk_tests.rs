@@ -10,6 +10,7 @@ use super::{
 };
 use crate::{
     config::Config,
+    engine::eval::risk::horizon,
     game::{Bitboard, Direction, Symmetry, any_board},
 };
 
@@ -21,14 +22,15 @@ fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
     };
     Expectimax::with_risk_network(
         RiskEvaluator::built_in(),
-        FormationEntryLookup::default(),
+        EndgameTables::default(),
         &odds(),
         &settings,
         CancelToken::default(),
     )
 }
 
-/// Reference implementation, on the exact board: the mean over the spawns of the best move's value.
+/// Reference implementation, on the exact board: the mean over the spawns of the best move's value,
+/// discounted by one move.
 fn brute_force_one_ply(after: Board) -> f64 {
     let value = |board: Board| f64::from(RiskEvaluator::built_in().value(Bitboard::pack(board)));
     let best = |board: Board| {
@@ -37,7 +39,8 @@ fn brute_force_one_ply(after: Board) -> f64 {
             .map(|(_, slide)| value(slide.after))
             .fold(-1.0, f64::max)
     };
-    mean_over_spawns(after, best)
+    let next_risk = -mean_over_spawns(after, best) as f32;
+    -f64::from(horizon::discount(next_risk))
 }
 
 #[test]

@@ -40,6 +40,11 @@ pub trait GameTree: Send + Sync {
     /// the latest completed iteration.
     fn urgency(board: Board, static_analysis: &MoveAnalysis, searched: &MoveAnalysis) -> f64;
 
+    /// Whether an endgame table holds this afterstate, so that a deeper search gains little.
+    fn is_in_table(&self, _after: &Self::Afterstate) -> bool {
+        false
+    }
+
     /// Changes the spawn odds, and clears the values that depend on them.
     fn set_spawn_odds(&mut self, odds: &SpawnOdds);
 }

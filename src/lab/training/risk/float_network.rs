@@ -1,16 +1,16 @@
 //! The risk network in floating point, which is what is trained. Play uses a quantised copy.
 
-use std::array;
+use std::{array, ops::Range};
 
 use rand::{Rng, RngExt};
 
-use super::self_play::RiskSample;
+use super::samples::RiskSample;
 use crate::{
     engine::eval::risk::{
-        features,
+        features::{self, BoardFeatures, Orientation},
         network::{
-            HIDDEN, LEAKY_RELU_SLOPE, PRIOR_LOG_ODDS, QuantisedNetwork, ROW_SCALE, WEIGHT_SCALE,
-            WIDTH, leaky_relu,
+            HIDDEN, Head, LEAKY_RELU_SLOPE, PRIOR_LOG_ODDS, QuantisedNetwork, ROW_SCALE, WIDTH,
+            leaky_relu,
         },
         sigmoid,
     },
@@ -21,13 +21,24 @@ use crate::{
     },
 };
 
-/// Errors are relative to the predicted risk, since one in a thousand must be told from two in a
-/// thousand. This is added to the divisor, so errors in smaller risks count less and less.
+/// Errors are relative to the predicted risk and to the predicted chance, since one in a thousand
+/// must be told from two in a thousand. These are added to the divisors, so errors in smaller ones
+/// count less and less.
 const NEGLIGIBLE_RISK: f32 = 5e-5;
-/// The hidden and output layers learn at this share of the rate, since every sample changes them.
+const NEGLIGIBLE_CHANCE: f32 = 0.03;
+/// The heads learn at this share of the rate, since far more samples change each of their weights.
 const HEAD_RATE_SHARE: f32 = 0.1;
 /// The largest relative error that is backpropagated, so that no one sample dominates a batch.
-const GRADIENT_CLIP: f32 = 8.0;
+const GRADIENT_CLIP: f32 = 6.0;
+/// A step shrinks each weight by this times the rate, so that noise does not add up in rare rows.
+const WEIGHT_DECAY: f32 = 0.01;
+/// A first-layer unit that is above zero on less than this share of a batch is raised a little.
+/// Otherwise half of the units would fall silent, and never learn again.
+const MIN_ACTIVE_SHARE: f32 = 0.03;
+/// By this times the rate.
+const REVIVAL_RATE_SHARE: f32 = 0.3;
+/// One of these rows is active on every board, so raising a unit in all of them raises its bias.
+const BIAS_ROWS: Range<usize> = features::COUNT - 256..features::COUNT;
 
 /// The largest size of an untrained weight, in each layer.
 const FEATURE_SPREAD: f32 = 0.05;
@@ -76,6 +87,9 @@ impl<const N: usize> AdamWeights<N> {
     }
 
     fn step(&mut self, rate: f32) {
+        for weight in &mut self.weights {
+            *weight *= 1.0 - WEIGHT_DECAY * rate;
+        }
         optimiser(rate).step(
             &mut self.weights,
             &mut self.gradient,
@@ -89,111 +103,43 @@ fn random_weights<const N: usize>(spread: f32, rng: &mut impl Rng) -> [f32; N] {
     array::from_fn(|_| rng.random_range(-spread..spread))
 }
 
-/// The hidden layer with these biases, and `weight(input, unit)` between each input and unit.
-fn hidden_layer(
-    weight: impl Fn(usize, usize) -> f32,
-    biases: [f32; HIDDEN],
-) -> Box<AdamWeights<HIDDEN_PARAMETERS>> {
-    Box::new(AdamWeights::new(array::from_fn(|index| {
-        match (index / HIDDEN, index % HIDDEN) {
-            (WIDTH, unit) => biases[unit],
-            (input, unit) => weight(input, unit),
-        }
-    })))
-}
-
-/// The trainable form of a [`QuantisedNetwork`].
-pub struct FloatNetwork {
-    /// The first layer: a row for each feature. Only the rows that a batch used take a step.
-    feature_rows: Vec<AdamWeights<WIDTH>>,
+/// The trainable form of a [`Head`].
+struct FloatHead {
     /// A [`dense`] layer.
-    hidden: Box<AdamWeights<HIDDEN_PARAMETERS>>,
+    hidden: AdamWeights<HIDDEN_PARAMETERS>,
     /// Not a [`dense`] layer: its inputs, from leaky ReLU, count below zero too, and its bias is
     /// the fixed [`PRIOR_LOG_ODDS`].
     output: AdamWeights<HIDDEN>,
 }
 
-impl FloatNetwork {
-    /// An untrained network.
-    pub fn random(rng: &mut impl Rng) -> Self {
-        let feature_rows = (0..features::COUNT)
-            .map(|_| AdamWeights::new(random_weights(FEATURE_SPREAD, rng)))
-            .collect();
-        let units: [[f32; WIDTH]; HIDDEN] = array::from_fn(|_| random_weights(HIDDEN_SPREAD, rng));
+impl FloatHead {
+    fn new(head: &Head) -> Self {
+        let parameter = |index: usize| match (index / HIDDEN, index % HIDDEN) {
+            (WIDTH, unit) => head.biases[unit],
+            (input, unit) => head.weights[input][unit],
+        };
         Self {
-            feature_rows,
-            hidden: hidden_layer(
-                |input, unit| units[unit][input],
-                [INITIAL_HIDDEN_BIAS; HIDDEN],
-            ),
-            output: AdamWeights::new(random_weights(OUTPUT_SPREAD, rng)),
-        }
-    }
-
-    /// The same weights as floats, with new Adam moments.
-    pub fn from_network(QuantisedNetwork { rows, head }: &QuantisedNetwork) -> Self {
-        Self {
-            feature_rows: rows
-                .iter()
-                .map(|row| AdamWeights::new(row.0.map(|weight| f32::from(weight) / ROW_SCALE)))
-                .collect(),
-            hidden: hidden_layer(
-                |input, unit| f32::from(head.weights[input / 2][unit][input % 2]) / WEIGHT_SCALE,
-                head.biases,
-            ),
+            hidden: AdamWeights::new(array::from_fn(parameter)),
             output: AdamWeights::new(head.output_weights),
         }
     }
 
-    /// Overwrites the given network with this one, rounded.
-    pub fn quantise_into(&self, QuantisedNetwork { rows, head }: &mut QuantisedNetwork) {
-        for (rounded, row) in rows.iter_mut().zip(&self.feature_rows) {
-            for (rounded, weight) in rounded.0.iter_mut().zip(&row.weights) {
-                *rounded = round_to_i16(weight * ROW_SCALE);
-            }
+    fn to_head(&self) -> Head {
+        let rows = self.hidden.weights.as_chunks::<HIDDEN>().0;
+        Head {
+            weights: array::from_fn(|input| rows[input]),
+            biases: rows[WIDTH],
+            output_weights: self.output.weights,
         }
-        let hidden_rows = self.hidden.weights.as_chunks::<HIDDEN>().0;
-        for (input, row) in hidden_rows[..WIDTH].iter().enumerate() {
-            for (unit, weight) in row.iter().enumerate() {
-                head.weights[input / 2][unit][input % 2] = round_to_i16(weight * WEIGHT_SCALE);
-            }
-        }
-        head.biases = hidden_rows[WIDTH];
-        head.output_weights = self.output.weights;
     }
 
-    /// Takes one Adam step. Returns the sum of the squared relative errors before the step.
-    pub fn train_batch(&mut self, batch: &[RiskSample], rate: f32) -> f64 {
-        let mut is_used = vec![false; features::COUNT];
-        let mut squared_errors = 0.0;
-        for sample in batch {
-            let features = features::extract(sample.afterstate);
-            for &feature in &features {
-                is_used[usize::from(feature)] = true;
-            }
-            squared_errors += f64::from(self.backprop(&features, sample.target_risk)).powi(2);
-        }
-        for (row, is_used) in self.feature_rows.iter_mut().zip(is_used) {
-            if is_used {
-                row.step(rate);
-            }
-        }
-        self.hidden.step(rate * HEAD_RATE_SHARE);
-        self.output.step(rate * HEAD_RATE_SHARE);
-        squared_errors
-    }
-
-    /// Adds one sample's gradient to the batch's. Returns its error relative to the prediction.
-    fn backprop(&mut self, features: &[u16], target_risk: f32) -> f32 {
-        let mut sums = [0.0; WIDTH];
-        for &feature in features {
-            let row = &self.feature_rows[usize::from(feature)];
-            add_scaled(&mut sums, &row.weights, 1.0);
-        }
-        let inputs = ActiveInputs::new(sums);
-        let hidden = dense::forward(&self.hidden.weights, &inputs).map(leaky_relu);
+    /// Adds one sample's gradient to the batch's. Returns its relative error, and the gradient of
+    /// the inputs.
+    fn backprop(&mut self, inputs: &ActiveInputs<WIDTH>, target_risk: f32) -> (f32, [f32; WIDTH]) {
+        let hidden = dense::forward(&self.hidden.weights, inputs).map(leaky_relu);
         let risk = sigmoid(PRIOR_LOG_ODDS + dot(&hidden, &self.output.weights));
-        let error = ((risk - target_risk) / (risk + NEGLIGIBLE_RISK)).max(-GRADIENT_CLIP);
+        let scale = (risk + NEGLIGIBLE_RISK) * (1.0 - risk + NEGLIGIBLE_CHANCE);
+        let error = ((risk - target_risk) / scale).clamp(-GRADIENT_CLIP, GRADIENT_CLIP);
 
         add_scaled(&mut self.output.gradient, &hidden, error);
         let hidden_gradient: [f32; HIDDEN] = array::from_fn(|unit| {
@@ -204,13 +150,113 @@ impl FloatNetwork {
             };
             error * self.output.weights[unit] * slope
         });
-        dense::add_weight_gradient(&mut self.hidden.gradient, &inputs, &hidden_gradient);
-        let input_gradient = dense::input_gradient(&self.hidden.weights, &inputs, &hidden_gradient);
-        for &feature in features {
-            let row = &mut self.feature_rows[usize::from(feature)];
-            add_scaled(&mut row.gradient, &input_gradient, 1.0);
+        dense::add_weight_gradient(&mut self.hidden.gradient, inputs, &hidden_gradient);
+        let input_gradient = dense::input_gradient(&self.hidden.weights, inputs, &hidden_gradient);
+        (error, input_gradient)
+    }
+}
+
+/// An untrained network.
+pub fn random_network(rng: &mut impl Rng) -> QuantisedNetwork {
+    let mut network = QuantisedNetwork::zeroed(Orientation::ByCornerAndSide);
+    for row in network.rows.iter_mut() {
+        row.0 = random_weights(FEATURE_SPREAD * ROW_SCALE, rng).map(round_to_i16);
+    }
+    // All heads begin alike, so that they use the first layer in the same way.
+    network.heads.fill(Head {
+        weights: array::from_fn(|_| random_weights(HIDDEN_SPREAD, rng)),
+        biases: [INITIAL_HIDDEN_BIAS; HIDDEN],
+        output_weights: random_weights(OUTPUT_SPREAD, rng),
+    });
+    network
+}
+
+/// The trainable form of a [`QuantisedNetwork`].
+pub struct FloatNetwork {
+    orientation: Orientation,
+    /// The first layer: a row for each feature. Only the rows that a batch used take a step.
+    feature_rows: Vec<AdamWeights<WIDTH>>,
+    heads: Vec<FloatHead>,
+}
+
+impl FloatNetwork {
+    /// The same weights as floats, with new Adam moments.
+    pub fn new(network: &QuantisedNetwork) -> Self {
+        Self {
+            orientation: network.orientation,
+            feature_rows: network
+                .rows
+                .iter()
+                .map(|row| AdamWeights::new(row.0.map(|weight| f32::from(weight) / ROW_SCALE)))
+                .collect(),
+            heads: network.heads.iter().map(FloatHead::new).collect(),
         }
-        error
+    }
+
+    /// Overwrites the given network with this one, rounded.
+    pub fn quantise_into(&self, network: &mut QuantisedNetwork) {
+        for (rounded, row) in network.rows.iter_mut().zip(&self.feature_rows) {
+            for (rounded, weight) in rounded.0.iter_mut().zip(&row.weights) {
+                *rounded = round_to_i16(weight * ROW_SCALE);
+            }
+        }
+        for (head, float_head) in network.heads.iter_mut().zip(&self.heads) {
+            *head = float_head.to_head();
+        }
+    }
+
+    /// Takes one Adam step. Returns the sum of the squared relative errors before the step.
+    pub fn train_batch(&mut self, batch: &[RiskSample], rate: f32) -> f64 {
+        let mut is_used = vec![false; features::COUNT];
+        let mut active_counts = [0u32; WIDTH];
+        let mut squared_errors = 0.0;
+        for sample in batch {
+            let features = features::extract(sample.afterstate, self.orientation);
+            let inputs = self.first_layer(&features);
+            for (unit, _) in inputs.iter() {
+                active_counts[unit] += 1;
+            }
+            let head = &mut self.heads[features.phase];
+            let (error, input_gradient) = head.backprop(&inputs, sample.target_risk);
+            squared_errors += f64::from(error).powi(2);
+            for feature in features.active.map(usize::from) {
+                is_used[feature] = true;
+                add_scaled(
+                    &mut self.feature_rows[feature].gradient,
+                    &input_gradient,
+                    1.0,
+                );
+            }
+        }
+        for (row, is_used) in self.feature_rows.iter_mut().zip(is_used) {
+            if is_used {
+                row.step(rate);
+            }
+        }
+        for head in &mut self.heads {
+            head.hidden.step(rate * HEAD_RATE_SHARE);
+            head.output.step(rate * HEAD_RATE_SHARE);
+        }
+        self.revive_units(active_counts, batch.len(), rate);
+        squared_errors
+    }
+
+    fn first_layer(&self, features: &BoardFeatures) -> ActiveInputs<WIDTH> {
+        let mut sums = [0.0; WIDTH];
+        for feature in features.active {
+            let row = &self.feature_rows[usize::from(feature)];
+            add_scaled(&mut sums, &row.weights, 1.0);
+        }
+        ActiveInputs::new(sums)
+    }
+
+    /// Raises the bias of each unit that was active on too few of the batch's samples.
+    fn revive_units(&mut self, active_counts: [u32; WIDTH], batch_size: usize, rate: f32) {
+        let min_count = MIN_ACTIVE_SHARE * batch_size as f32;
+        let is_too_quiet = active_counts.map(|count| f32::from((count as f32) < min_count));
+        for row in &mut self.feature_rows[BIAS_ROWS] {
+            add_scaled(&mut row.weights, &is_too_quiet, rate * REVIVAL_RATE_SHARE);
+        }
     }
 }
 

@@ -1,22 +1,24 @@
 //! Trains the risk network by self-play.
 //!
-//! Start at [`RiskTrainer`]. It has `self_play` make samples with the quantised network, while
-//! `float_network` learns the previous ones.
+//! Start at [`RiskTrainer`]. It has `samples` make samples with the quantised network, from the
+//! boards of `starts`, while `float_network` learns the previous ones.
 
 mod float_network;
-mod self_play;
+mod samples;
+mod starts;
 
 use anyhow::Result;
-use float_network::FloatNetwork;
+use float_network::{FloatNetwork, random_network};
 use rand::{RngExt, SeedableRng, seq::SliceRandom};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::{ThreadPool, ThreadPoolBuilder, prelude::*};
-use self_play::{RiskSample, SelfPlayGame, SelfPlayPolicy};
+use samples::{RiskSample, SampleStream, SelfPlayPolicy};
+use starts::StartPool;
 
 use super::{Trainer, TrainingRoundStats};
 use crate::{
     engine::{
-        endgame::FormationEntryLookup,
+        endgame::EndgameTables,
         eval::{
             MoveEvals,
             risk::{RiskEvaluator, network::QuantisedNetwork},
@@ -26,23 +28,18 @@ use crate::{
     nn::model::ModelArchive,
 };
 
-/// How many games are in progress at once.
-const PARALLEL_GAMES: usize = 1024;
-/// How many moves each game makes between two updates of the policy.
-const MOVES_PER_UPDATE: usize = 16;
-/// Games are handed to threads at most this many at a time, so that the thread that learns can take
-/// some over when it has finished.
-const MAX_GAMES_PER_TASK: usize = 16;
-const BATCH_SIZE: usize = 2048;
+/// How many streams of samples there are. Each dwells on one shape of the large tiles for long.
+const STREAMS: usize = 4096;
+/// How many of them go on between two updates of the policy.
+const STREAMS_PER_UPDATE: usize = 256;
+/// Streams are handed to threads at most this many at a time, so that the thread that learns can
+/// take some over when it has finished.
+const MAX_STREAMS_PER_TASK: usize = 8;
+const BATCH_SIZE: usize = 8192;
 /// The learning rate falls from this to 0 over a run.
-const INITIAL_LEARNING_RATE: f32 = 0.003;
+const INITIAL_LEARNING_RATE: f32 = 0.007;
 /// A resumed run begins lower, so that it keeps what was learned.
-const RESUMED_LEARNING_RATE: f32 = 0.0015;
-/// A new network begins with this share of the horizons. It first learns the near risks, which the
-/// distant ones build on.
-const INITIAL_HORIZON_SCALE: f32 = 0.05;
-/// The horizons reach their full length after about this share of the run.
-const HORIZON_WARMUP_SHARE: f32 = 0.2;
+const RESUMED_LEARNING_RATE: f32 = 0.002;
 /// How many games measure the mean score after a round.
 const TEST_GAMES: u32 = 20;
 /// How many games measure the mean score for the summary.
@@ -53,88 +50,85 @@ pub struct RiskTrainer {
     float_network: FloatNetwork,
     /// Plays the games, with `float_network` as of the last update, quantised.
     policy: SelfPlayPolicy,
-    games: Vec<SelfPlayGame>,
-    /// The samples that have been played but not yet learned.
+    streams: Vec<SampleStream>,
+    starts: StartPool,
+    /// The samples that have been made but not yet learned.
     samples: Vec<RiskSample>,
     initial_rate: f32,
-    initial_horizon_scale: f32,
     odds: SpawnOdds,
     rng: Xoshiro256PlusPlus,
     pool: ThreadPool,
 }
 
 impl RiskTrainer {
-    /// Starts from `resumed`, or else from random weights. Where `table_entries` knows the risk of
-    /// a board, the network is taught that risk.
+    /// Starts from `resumed`, or else from random weights. Where one of `tables` holds a board, the
+    /// network is taught its risk.
     pub fn new(
         odds: SpawnOdds,
-        table_entries: FormationEntryLookup,
+        tables: EndgameTables,
         threads: usize,
         seed: u64,
         resumed: Option<&ModelArchive>,
     ) -> Result<Self> {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-        let float_network = match resumed {
-            Some(model) => FloatNetwork::from_network(&QuantisedNetwork::load(model)?),
-            None => FloatNetwork::random(&mut rng),
-        };
-        let mut policy = SelfPlayPolicy {
-            network: RiskEvaluator(QuantisedNetwork::zeroed()),
-            table_entries,
-        };
-        float_network.quantise_into(&mut policy.network.0);
-        let games = (0..PARALLEL_GAMES)
-            .map(|_| SelfPlayGame::new(&odds, rng.random()))
-            .collect();
-        let (initial_rate, initial_horizon_scale) = if resumed.is_some() {
-            (RESUMED_LEARNING_RATE, 1.0)
-        } else {
-            (INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE)
+        let (network, initial_rate) = match resumed {
+            Some(model) => (QuantisedNetwork::load(model)?, RESUMED_LEARNING_RATE),
+            None => (random_network(&mut rng), INITIAL_LEARNING_RATE),
         };
         Ok(Self {
-            float_network,
-            policy,
-            games,
+            float_network: FloatNetwork::new(&network),
+            policy: SelfPlayPolicy {
+                network: RiskEvaluator(network),
+                tables,
+            },
+            streams: (0..STREAMS)
+                .map(|_| SampleStream::new(rng.random()))
+                .collect(),
+            starts: StartPool::new(),
             samples: Vec::new(),
             initial_rate,
-            initial_horizon_scale,
             odds,
             rng,
             pool: ThreadPoolBuilder::new().num_threads(threads).build()?,
         })
     }
 
-    /// Learns the pending samples while the games produce the next ones, and then updates the
-    /// policy. Returns the sum of the squared errors.
-    fn learn_and_play(&mut self, rate: f32, horizon_scale: f32) -> f64 {
+    /// Learns some pending samples while the streams make the next ones, and then updates the
+    /// policy. Returns how many samples were learned, and the sum of their squared errors.
+    fn learn_and_play(&mut self, rate: f32) -> (usize, f64) {
         let Self {
             float_network,
             policy,
-            games,
+            streams,
+            starts,
             samples,
             odds,
             rng,
             pool,
             ..
         } = self;
+        starts.refresh(policy, odds, rng);
+        // Half of the samples wait, so that a batch mixes those of several updates.
+        samples.shuffle(rng);
+        let due_count = samples.len() / 2 / BATCH_SIZE * BATCH_SIZE;
+        let due = samples.split_off(samples.len() - due_count);
         let learn = || {
-            samples.shuffle(rng);
-            samples
-                .chunks(BATCH_SIZE)
+            due.chunks(BATCH_SIZE)
                 .map(|batch| float_network.train_batch(batch, rate))
                 .sum()
         };
-        let play = || {
-            games
+        streams.rotate_left(STREAMS_PER_UPDATE);
+        let play = || -> Vec<RiskSample> {
+            streams[..STREAMS_PER_UPDATE]
                 .par_iter_mut()
-                .with_max_len(MAX_GAMES_PER_TASK)
-                .flat_map_iter(|game| game.play(policy, odds, MOVES_PER_UPDATE, horizon_scale))
+                .with_max_len(MAX_STREAMS_PER_TASK)
+                .flat_map_iter(|stream| stream.next_samples(policy, starts, odds))
                 .collect()
         };
-        let (squared_errors, next_samples) = pool.join(learn, play);
-        *samples = next_samples;
+        let (squared_errors, new_samples) = pool.join(learn, play);
+        samples.extend(new_samples);
         float_network.quantise_into(&mut policy.network.0);
-        squared_errors
+        (due.len(), squared_errors)
     }
 
     /// The mean score of this many whole games, played with no search and no tables.
@@ -165,13 +159,12 @@ impl Trainer for RiskTrainer {
         keep_going: &(dyn Fn() -> bool + Sync),
     ) -> TrainingRoundStats {
         let rate = self.initial_rate * (1.0 - progress as f32);
-        let horizon_scale =
-            (self.initial_horizon_scale + progress as f32 / HORIZON_WARMUP_SHARE).min(1.0);
         let mut steps = 0;
         let mut squared_errors = 0.0;
         while steps == 0 || keep_going() {
-            steps += self.samples.len() as u64;
-            squared_errors += self.learn_and_play(rate, horizon_scale);
+            let (learned, errors) = self.learn_and_play(rate);
+            steps += learned as u64;
+            squared_errors += errors;
         }
         TrainingRoundStats {
             steps,
@@ -192,11 +185,12 @@ impl Trainer for RiskTrainer {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::nn::model::ModelKind;
 
     fn trainer(threads: usize, resumed: Option<&ModelArchive>) -> RiskTrainer {
         RiskTrainer::new(
             SpawnOdds::with_four_chance(0.1),
-            FormationEntryLookup::default(),
+            EndgameTables::default(),
             threads,
             1,
             resumed,
@@ -211,8 +205,7 @@ mod tests {
     }
 
     fn weights(trainer: &RiskTrainer) -> Vec<u8> {
-        let QuantisedNetwork { rows, head } = &trainer.policy.network.0;
-        [bytemuck::bytes_of(&**rows), bytemuck::bytes_of(&**head)].concat()
+        saved(trainer).to_bytes(ModelKind::Risk)
     }
 
     #[test]
@@ -220,7 +213,7 @@ mod tests {
         let mut trainer = trainer(2, None);
         let untrained = trainer.mean_score(50);
         for _ in 0..60 {
-            trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE);
+            trainer.learn_and_play(INITIAL_LEARNING_RATE);
         }
         let trained = trainer.mean_score(50);
         assert!(trained > 3.0 * untrained, "{trained} against {untrained}");
@@ -231,7 +224,7 @@ mod tests {
         let [alone, shared] = [1, 3].map(|threads| {
             let mut trainer = trainer(threads, None);
             for _ in 0..3 {
-                trainer.learn_and_play(INITIAL_LEARNING_RATE, INITIAL_HORIZON_SCALE);
+                trainer.learn_and_play(INITIAL_LEARNING_RATE);
             }
             trainer
         });
