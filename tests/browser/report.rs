@@ -33,7 +33,7 @@ fn showing(stage: &Stage, words: &str) -> Value {
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
 fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() {
-    const BLUNDERED: &str = "1024 512 256 128 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0";
+    const BEFORE_MISTAKE: &str = "1024 512 256 128 / 4 8 16 32 / 2 4 2 0 / 0 0 0 0";
     let mut stage = Stage::x11(1.0);
     let record = [
         json!({ "format": "bot2048-record", "version": 1 }),
@@ -49,7 +49,7 @@ fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() 
     let report = succeeded(&stage.bot("report mine.jsonl --json").output().unwrap()).remove(0);
     assert_eq!(
         report["mistakes"],
-        json!([{ "game": 1, "move": 7, "grade": "blunder" }])
+        json!([{ "game": 1, "move": 7, "grade": "mistake" }])
     );
 
     let narrow = "document.body.style.cssText = 'width: 320px; margin: 0'; dispatchEvent(new Event('resize'));
@@ -71,20 +71,20 @@ fn at_320_pixels_a_mistake_is_jumped_to_shown_beside_the_best_move_and_copied() 
     );
     showing(&stage, "5 not judged");
     click(&first["mark"]);
-    let blunder = showing(&stage, "Move 7 of 7");
+    let mistake = showing(&stage, "Move 7 of 7");
     let boards = [
         "1024 512 256 4 8 16 128 2 4 2 32 Played: ↓ down",
         "1024 512 256 128 4 8 16 32 2 4 2 Best: → right",
         "2 1024 512 256 4 8 16 128 2 4 2 32",
     ];
     assert_eq!(
-        (&blunder["boards"], &blunder["width"]),
+        (&mistake["boards"], &mistake["width"]),
         (&json!(boards), &json!(320))
     );
-    click(&blunder["copy"]);
+    click(&mistake["copy"]);
     showing(&stage, "Copied");
     stage.run("xdotool key ctrl+v");
-    showing(&stage, BLUNDERED);
+    showing(&stage, BEFORE_MISTAKE);
 }
 
 #[test]
