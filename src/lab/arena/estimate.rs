@@ -9,9 +9,8 @@ use serde::Serialize;
 use super::{ComparisonSide, SimulatedGameResult, statistics::mean_with_ci95};
 
 /// A mean score is about inversely proportional to this plus the risk that a move adds. It was
-/// fitted to whole games at [`QUICK_DEPTH`](super::QUICK_DEPTH), with `allowed_risk` from 0.01 to
-/// 1.
-const BASE_RISK_PER_MOVE: f64 = 2.2e-4;
+/// fitted to whole games at [`QUICK_DEPTH`](super::QUICK_DEPTH), with an `allowed_risk` of 0.02.
+const BASE_RISK_PER_MOVE: f64 = 1.1e-4;
 /// A smaller change of the score counts as none. The estimate is no more exact than this, and
 /// neither are a thousand whole games.
 pub const MIN_RELEVANT_CHANGE: f64 = 0.03;
