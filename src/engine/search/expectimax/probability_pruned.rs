@@ -47,6 +47,10 @@ const CLEAR_LEAD_RATIO: f64 = 1.25;
 /// The risk added to a move that postpones making a new largest tile. The network has no reason to
 /// make the tile at once, but users are waiting for it.
 const DELAYED_MERGE_PENALTY: f32 = 1e-4;
+/// The risk added to a board whose tiles add up to 65536 and have yet to merge. It outweighs the
+/// hazard of leaving the corner, which the way to that merge often needs.
+const PENDING_GOAL_PENALTY: f32 = 0.01;
+const LAST_GOAL_SUM: u32 = 65536;
 /// The transposition table stores a board's static risk under this depth.
 const STATIC_EVAL_DEPTH: u8 = u8::MAX;
 
@@ -107,7 +111,11 @@ impl ProbabilityPrunedTree {
         let slot = self.transpositions.slot(after.bits(), STATIC_EVAL_DEPTH);
         slot.get(after.bits(), STATIC_EVAL_DEPTH)
             .unwrap_or_else(|| {
-                let risk = self.tables.risk(after, &self.network);
+                let mut risk = self.tables.risk(after, &self.network);
+                // Making 65536 halves a bitboard's sum, so this holds only while that is pending.
+                if after.tile_sum() >= LAST_GOAL_SUM {
+                    risk += PENDING_GOAL_PENALTY * (1.0 - risk);
+                }
                 slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
                 risk
             })
