@@ -176,9 +176,7 @@ impl PlayerFactory {
             && config.search.strategy == StrategyKind::Expectimax
             && !matches!(source, EvaluatorSource::Trained(..))
         {
-            let store = TableStore::in_cache(&config.spawns);
-            self.context.endgame_tables =
-                Some(store.map(|store| store.tables()).unwrap_or_default());
+            self.context.endgame_tables = Some(TableStore::tables_in_cache(&config.spawns));
             // A user who asks for the weights alone wants them to decide some moves, and the solver
             // would decide them all.
             self.context.solver = ExactSolver::shared(SolverObjective::Score, &config.spawns)

@@ -141,8 +141,7 @@ pub fn run(args: &TrainArgs, context: &CommandContext) -> Result<()> {
             NeatTrainer::new(odds, threads(session), session.seed, resumed)
         }),
         TrainCommand::Risk(session) => {
-            let store = TableStore::in_cache(&odds);
-            let tables = store.map(|store| store.tables()).unwrap_or_default();
+            let tables = TableStore::tables_in_cache(&odds);
             session.run(ModelKind::Risk, context.output, |resumed| {
                 RiskTrainer::new(odds, tables, threads(session), session.seed, resumed)
             })

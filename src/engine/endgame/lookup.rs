@@ -23,11 +23,19 @@ pub fn is_compatible_with_odds(four_chance: f32, odds: &SpawnOdds) -> bool {
 
 /// Any number of tables, which clones share.
 #[derive(Clone, Default)]
-pub struct EndgameTables(Vec<Arc<RiskTable>>);
+pub struct EndgameTables {
+    all: Vec<Arc<RiskTable>>,
+    /// Those that are looked up: at first all, and then those that suit the spawn odds.
+    in_use: Vec<Arc<RiskTable>>,
+}
 
 impl EndgameTables {
     pub(super) fn new(tables: impl IntoIterator<Item = RiskTable>) -> Self {
-        Self(tables.into_iter().map(Arc::new).collect())
+        let all: Vec<_> = tables.into_iter().map(Arc::new).collect();
+        Self {
+            in_use: all.clone(),
+            all,
+        }
     }
 
     pub(super) fn built_in() -> Self {
@@ -36,13 +44,17 @@ impl EndgameTables {
 
     #[cfg(test)]
     pub(super) fn count(&self) -> usize {
-        self.0.len()
+        self.in_use.len()
     }
 
-    /// Those that suit a game with these odds.
+    /// The same tables, of which only those that suit these odds are looked up. Any odds that
+    /// were given before no longer count.
     pub fn for_odds(&self, odds: &SpawnOdds) -> Self {
         let suits = |table: &&Arc<RiskTable>| is_compatible_with_odds(table.four_chance(), odds);
-        Self(self.0.iter().filter(suits).cloned().collect())
+        Self {
+            all: self.all.clone(),
+            in_use: self.all.iter().filter(suits).cloned().collect(),
+        }
     }
 
     /// The risk of an afterstate by the table that holds it, or else by `network`.
@@ -72,7 +84,7 @@ impl EndgameTables {
             return None;
         }
         let sum = after.tile_sum();
-        self.0
+        self.in_use
             .iter()
             .map(Arc::as_ref)
             .find(|table| table.covers(sum))

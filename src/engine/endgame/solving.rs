@@ -12,7 +12,7 @@ use super::{
     catalogue::TableSpec,
     greedy_game::GreedyGame,
     lookup::EndgameTables,
-    sparse::{LayerPruner, SparseProblem, WeightedBoard},
+    sparse::{LayerPruner, SparseProblem, WeightedBoard, total_probability},
 };
 use crate::{
     engine::eval::risk::{RiskEvaluator, features::Orientation},
@@ -59,10 +59,6 @@ impl LayerPruner for HighestPriority<'_> {
             board.probability *= scale;
         }
     }
-}
-
-fn total_probability(layer: &[WeightedBoard]) -> f32 {
-    layer.iter().map(|board| board.probability).sum()
 }
 
 /// Solves tables for one game's odds. Its results do not depend on the number of threads.

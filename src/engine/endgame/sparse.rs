@@ -51,6 +51,10 @@ impl WeightedBoard {
     }
 }
 
+pub fn total_probability(boards: &[WeightedBoard]) -> f32 {
+    boards.iter().map(|board| board.probability).sum()
+}
+
 /// Chooses the boards of a layer that are followed.
 pub trait LayerPruner {
     /// Sets the probability of all but about `width` boards to 0. It may raise those of the others.
@@ -151,7 +155,7 @@ impl SparseProblem<'_> {
 /// The share of the full width that a layer deserves, by how open its outcome is.
 fn width_share(layer: &[WeightedBoard]) -> f32 {
     let variance = |board: &WeightedBoard| board.probability * board.risk * (1.0 - board.risk);
-    let total: f32 = layer.iter().map(|board| board.probability).sum();
+    let total = total_probability(layer);
     let mean_variance = layer.iter().map(variance).sum::<f32>() / total.max(f32::MIN_POSITIVE);
     (mean_variance / FULL_WIDTH_VARIANCE)
         .cbrt()

@@ -65,6 +65,12 @@ impl TableStore {
         Self::new(files::cache_folder().unwrap_or_default(), odds)
     }
 
+    /// The [`Self::tables`] of [`Self::in_cache`]; none for odds that no table covers.
+    pub fn tables_in_cache(odds: &SpawnOdds) -> EndgameTables {
+        let store = Self::in_cache(odds);
+        store.map(|store| store.tables()).unwrap_or_default()
+    }
+
     /// Restricts the store to the table called `name`. `None` if there is no such table.
     pub fn only(mut self, name: &str) -> Option<Self> {
         self.specs.retain(|spec| spec.name == name);

@@ -19,8 +19,6 @@ pub struct EndgameStrategy {
     network: Box<dyn Strategy>,
     /// Plays until the endgame. `None` if the network does that too.
     earlier: Option<Box<dyn Strategy>>,
-    all_tables: EndgameTables,
-    /// Those that suit the spawn odds.
     tables: EndgameTables,
 }
 
@@ -41,7 +39,6 @@ impl EndgameStrategy {
             network,
             earlier,
             tables: tables.for_odds(&context.odds),
-            all_tables: tables,
         }
     }
 
@@ -87,7 +84,7 @@ impl Strategy for EndgameStrategy {
     }
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
-        self.tables = self.all_tables.for_odds(odds);
+        self.tables = self.tables.for_odds(odds);
         self.network.set_spawn_odds(odds);
         if let Some(earlier) = &mut self.earlier {
             earlier.set_spawn_odds(odds);

@@ -30,7 +30,12 @@ pub fn discount_with_hazard(after: Bitboard, next_risk: f32) -> f32 {
         FormationFit::Broken => 2.0 * DISPLACED_HAZARD,
         FormationFit::OffCorner => OFF_CORNER_HAZARD,
     };
-    let risk = discount(next_risk);
+    add_hazard(discount(next_risk), hazard)
+}
+
+/// The risk of losing by `risk`, or else by an independent `hazard`.
+#[inline]
+pub fn add_hazard(risk: f32, hazard: f32) -> f32 {
     risk + hazard * (1.0 - risk)
 }
 

@@ -81,8 +81,6 @@ struct RootMove {
 /// The tree for 4x4 on the risk network.
 pub struct ProbabilityPrunedTree {
     network: Arc<RiskEvaluator>,
-    all_tables: EndgameTables,
-    /// Those that suit the spawn odds.
     tables: EndgameTables,
     spawns: Vec<SpawnBudgetCost>,
     transpositions: TranspositionTable,
@@ -98,7 +96,6 @@ impl ProbabilityPrunedTree {
         Self {
             network,
             tables: tables.for_odds(odds),
-            all_tables: tables,
             spawns: budgeted_spawns(odds),
             transpositions,
         }
@@ -114,7 +111,7 @@ impl ProbabilityPrunedTree {
                 let mut risk = self.tables.risk(after, &self.network);
                 // Making 65536 halves a bitboard's sum, so this holds only while that is pending.
                 if after.tile_sum() >= LAST_GOAL_SUM {
-                    risk += PENDING_GOAL_PENALTY * (1.0 - risk);
+                    risk = horizon::add_hazard(risk, PENDING_GOAL_PENALTY);
                 }
                 slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
                 risk
@@ -336,7 +333,7 @@ impl GameTree for ProbabilityPrunedTree {
 
     fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
         self.spawns = budgeted_spawns(odds);
-        self.tables = self.all_tables.for_odds(odds);
+        self.tables = self.tables.for_odds(odds);
         self.transpositions.clear();
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     engine::{
         endgame::{
             EndgameTables,
-            sparse::{LayerPruner, SparseProblem, WeightedBoard},
+            sparse::{LayerPruner, SparseProblem, WeightedBoard, total_probability},
         },
         eval::risk::RiskEvaluator,
     },
@@ -140,7 +140,7 @@ impl SampleStream {
 
 /// The boards of `frontier` with probabilities that add up to 1, or none if it is hopeless.
 fn next_starts(frontier: &[WeightedBoard]) -> Vec<(Bitboard, f32)> {
-    let total: f32 = frontier.iter().map(|board| board.probability).sum();
+    let total = total_probability(frontier);
     let weighted_risk = |board: &WeightedBoard| board.probability * board.risk;
     let total_risk: f32 = frontier.iter().map(weighted_risk).sum();
     if total < MIN_SURVIVING_PROBABILITY || total_risk > HOPELESS_RISK * total {
