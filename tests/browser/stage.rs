@@ -302,7 +302,9 @@ impl Stage {
 impl Drop for Stage {
     fn drop(&mut self) {
         for (_, process) in self.processes.iter_mut().rev() {
-            signal("TERM", format!("-{}", process.id()));
+            // After a failure, a program that is still in use may take long to obey a TERM.
+            let name = if thread::panicking() { "KILL" } else { "TERM" };
+            signal(name, format!("-{}", process.id()));
             process.wait().unwrap();
         }
     }
