@@ -44,9 +44,12 @@ const BASELINE_VARIANCE: f64 = 0.002;
 const MIN_URGENCY: f64 = 0.05;
 /// The time is halved when the second-best move has this many times the best move's odds.
 const CLEAR_LEAD_RATIO: f64 = 1.25;
-/// The risk added to a move that postpones making a new largest tile. The network has no reason to
-/// make the tile at once, but users are waiting for it.
+/// A move that postpones making a new largest tile is valued as this much riskier than the merge.
+/// The network has no reason to make the tile at once, but users are waiting for it.
 const DELAYED_MERGE_PENALTY: f32 = 1e-4;
+/// The most risk that is taken to make that tile at once. It outweighs the hazard of making it
+/// outside a corner.
+const MAX_MERGE_RISK: f32 = 0.01;
 /// The risk added to a board whose tiles add up to 65536 and have yet to merge. It outweighs the
 /// hazard of leaving the corner, which the way to that merge often needs.
 const PENDING_GOAL_PENALTY: f32 = 0.01;
@@ -306,12 +309,13 @@ impl GameTree for ProbabilityPrunedTree {
         // Step 3. Turn the risks into values, with a penalty for postponing a new largest tile.
         let mut values = [None; 4];
         let delays_merge = moves_delaying_merge(root.board);
+        let best_merge = root_moves.iter().find(|merge| !delays_merge[merge.index]);
+        let merge_risk = best_merge
+            .map(|merge| merge.risk - root_moves[0].risk)
+            .filter(|&added| added <= MAX_MERGE_RISK);
+        let penalty = merge_risk.unwrap_or(0.0) + DELAYED_MERGE_PENALTY;
         for RootMove { index, risk, .. } in root_moves {
-            let penalty = if delays_merge[index] {
-                DELAYED_MERGE_PENALTY
-            } else {
-                0.0
-            };
+            let penalty = if delays_merge[index] { penalty } else { 0.0 };
             values[index] = Some(-(risk + penalty).min(1.0));
         }
         Some(values)

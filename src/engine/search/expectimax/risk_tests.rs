@@ -56,7 +56,13 @@ fn a_move_that_any_spawn_ends_is_a_certain_loss() {
 
 #[test]
 fn a_new_largest_tile_is_made_at_once() {
-    for hex in ["AA00000000000001", "EE00000000000001", "FF00000000000001"] {
+    let outside_a_corner = "00000105AA641231";
+    for hex in [
+        "AA00000000000001",
+        "EE00000000000001",
+        "FF00000000000001",
+        outside_a_corner,
+    ] {
         let best = searcher(3, 1).analyse(hex.parse().unwrap()).best_move();
         assert!(
             matches!(best, Some(Direction::Left | Direction::Right)),
