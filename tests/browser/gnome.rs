@@ -52,6 +52,8 @@ impl Shell {
             shell.value("Main.layoutManager._startingUp") == false
         });
         shell.run("Main.overview.hide()");
+        // Each new minute would bring a frame that the bot has not asked for.
+        shell.run("Main.panel.statusArea.dateMenu.hide()");
         shell.run(
             "globalThis.mouse = imports.gi.Clutter.get_default_backend().get_default_seat().create_virtual_device(0)",
         );
@@ -190,4 +192,25 @@ fn the_win_is_clicked_through_on_a_scaled_second_monitor_with_no_pause() {
         [30, 2048, 0]
     );
     assert!(!said(&output, "Paused"));
+}
+
+/// GNOME sends a frame only when the screen changes, and drops those that the bot is too late for.
+#[test]
+#[ignore = "needs GNOME Shell, its portal, PipeWire and Chromium"]
+fn a_move_is_seen_though_the_bot_was_held_up_during_its_last_frames() {
+    let mut stage = Stage::empty();
+    let shell = Shell::start(&mut stage);
+    shell.point_at(900, 400);
+    // The bot may be stopped between a key's press and its release.
+    stage.run("gsettings set org.gnome.desktop.peripherals.keyboard repeat false");
+    stage.open(original(None));
+    let bot = Running::start(&stage, "--max-moves 9");
+    shell.answer_dialog();
+    for number in 2..=7 {
+        bot.await_words(&format!("move {number}:"));
+        signal("STOP", bot.id().to_string());
+        thread::sleep(Duration::from_secs(1));
+        signal("CONT", bot.id().to_string());
+    }
+    assert_eq!(judge(&stage, &bot.finish())[0]["moves"], 9);
 }

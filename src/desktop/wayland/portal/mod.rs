@@ -2,9 +2,11 @@
 //! the user is asked to allow once.
 //!
 //! Start with [`PortalDesktop`]. `session.rs` sets the session up and sends input over D-Bus,
-//! `stream.rs` receives frames from PipeWire, and `route.rs` converts pointer coordinates.
+//! `stream.rs` receives frames from PipeWire, `refresh.rs` makes up for a lost one, and `route.rs`
+//! converts pointer coordinates.
 
 mod params;
+mod refresh;
 mod route;
 mod session;
 mod stream;

@@ -26,7 +26,7 @@ use pipewire::{
     stream::{Stream, StreamFlags, StreamListener, StreamRc, StreamState},
 };
 
-use super::params;
+use super::{params, refresh::StreamRefresh};
 use crate::{
     desktop::pixels::{BufferLayout, PixelFormat},
     vision::{Frame, Point, Rect},
@@ -35,15 +35,19 @@ use crate::{
 /// How long a stream may take to start, or to come back after a pause.
 const FRAME_TIMEOUT: Duration = Duration::from_secs(10);
 const FRAME_POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// How often each stream's [`StreamRefresh`] is asked what to do.
+const REFRESH_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
 /// What one monitor last sent.
 #[derive(Clone, Default)]
 struct MonitorFrame {
-    /// `None` until the stream runs, and while it is paused: the screen may change meanwhile.
+    /// `None` until the stream runs, and while the desktop pauses it: the screen may change
+    /// meanwhile.
     layout: Option<BufferLayout>,
     bytes: Vec<u8>,
     /// The pointer's position in the monitor's pixels. `None` if it is hidden or elsewhere.
     pointer: Option<Point>,
+    refresh: StreamRefresh,
 }
 
 /// The state shared with the PipeWire thread.
@@ -162,7 +166,27 @@ impl PipeWireStreams {
             )?;
             connected.push((listener, stream));
         }
+        let streams = self.clone();
+        let timer = main_loop.loop_().add_timer(move |_| {
+            for (monitor, (_, stream)) in connected.iter().enumerate() {
+                if let Err(error) = streams.refresh(monitor, stream) {
+                    streams.fail(error);
+                }
+            }
+        });
+        timer
+            .update_timer(Some(REFRESH_POLL_INTERVAL), Some(REFRESH_POLL_INTERVAL))
+            .into_result()?;
         main_loop.run();
+        Ok(())
+    }
+
+    /// Pauses or resumes the monitor's stream, if its [`StreamRefresh`] calls for that.
+    fn refresh(&self, monitor: usize, stream: &Stream) -> Result<()> {
+        let activity = self.lock().frames[monitor].refresh.poll(Instant::now());
+        if let Some(is_active) = activity {
+            stream.set_active(is_active)?;
+        }
         Ok(())
     }
 
@@ -201,8 +225,13 @@ impl PipeWireStreams {
         match state {
             StreamState::Error(reason) => self.fail(reason),
             StreamState::Unconnected => self.fail("the stream has stopped"),
-            // The desktop pauses a stream to agree on a new format or new buffers.
-            StreamState::Paused => self.lock().frames[monitor].layout = None,
+            StreamState::Paused => {
+                let frame = &mut self.lock().frames[monitor];
+                // The desktop pauses a stream to agree on a new format or new buffers.
+                if !frame.refresh.has_paused_stream() {
+                    frame.layout = None;
+                }
+            }
             StreamState::Connecting | StreamState::Streaming => {}
         }
     }
@@ -216,7 +245,10 @@ impl PipeWireStreams {
             .map(|at| Point { x: at.x, y: at.y });
         if let Some((layout, bytes)) = frame_data(buffer, video) {
             frame.layout = Some(layout);
-            bytes.clone_into(&mut frame.bytes);
+            if bytes != frame.bytes {
+                bytes.clone_into(&mut frame.bytes);
+                frame.refresh.note_change(Instant::now());
+            }
         }
     }
 }
