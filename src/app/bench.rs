@@ -36,7 +36,7 @@ fn record_entry(game: u32, played: SimulatedMove) -> RecordEntry {
         resync: false,
         by_hand: false,
         missed: 0,
-        result: None,
+        result: played.result,
     }
 }
 

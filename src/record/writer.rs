@@ -50,7 +50,7 @@ pub struct RecordEntry {
     /// How many moves by the user came just before this one, and have no line.
     #[serde(skip_serializing_if = "is_zero")]
     pub missed: u64,
-    /// The board after a move by the user, with its new tile.
+    /// The board after a move by the user or the last of a simulated game, with its new tile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Board>,
 }

@@ -49,6 +49,8 @@ pub struct SimulatedMove {
     pub direction: Direction,
     /// `None` for a move within a burst, made without seeing the board.
     pub analysis: Option<MoveAnalysis>,
+    /// For a game's last move, the board after it and its spawn.
+    pub result: Option<Board>,
 }
 
 /// How a game ended.
@@ -157,9 +159,13 @@ impl GameSeries {
                     score: game.score,
                     direction,
                     analysis,
+                    result: None,
                 });
             }
             game.play(direction);
+        }
+        if let Some(last) = moves.last_mut() {
+            last.result = Some(game.board);
         }
         Some((
             SimulatedGameResult {
