@@ -22,11 +22,7 @@ fn project(path: &str) -> PathBuf {
 
 /// Our own page, from sixteen values or from a new game.
 pub fn demo_page(start: Option<&str>) -> Page {
-    let setup = |start| {
-        format!(
-            "values = {start}; $('tiles').replaceChildren(); values.forEach((v, at) => v && draw(at, v))"
-        )
-    };
+    let setup = |start| format!("startFrom({start})");
     Page {
         folder: project("assets"),
         file: "demo.html",
