@@ -8,7 +8,7 @@ use super::{messages::Notify, play::run::PreparedPlay};
 use crate::{
     config::{Config, PlaySettings},
     desktop::{DemoWindow, scan_for_board},
-    game::BoardSize,
+    game::Board,
     vision::Palette,
 };
 
@@ -16,15 +16,15 @@ const PAGE: &str = include_str!("../../assets/demo.html");
 /// How long to look for the demo's board. A browser's first start can be slow.
 pub const BROWSER_START_TIMEOUT: Duration = Duration::from_secs(45);
 
-/// Opens the bundled game. It fails if the bot cannot play this size, or a game is on screen
+/// Opens the bundled game on `start`, or on a new game of its size if that is empty. It fails if the bot cannot play this size, or a game is on screen
 /// already.
 pub fn open_window(
     prepared: &mut PreparedPlay,
-    size: BoardSize,
+    start: Board,
     browser: Option<&Path>,
     notify: Notify,
 ) -> Result<DemoWindow> {
-    prepared.check_size(size)?;
+    prepared.check_size(start.size())?;
     let detection = scan_for_board(&mut *prepared.desktop, None, &Palette::default())?;
     if detection.is_game()
         && let Some(rect) = detection.rect()
@@ -35,7 +35,16 @@ pub fn open_window(
         );
     }
     notify("Opening the demo in a browser.".to_owned());
-    let page = PAGE.replacen(r#"data-size="4x4""#, &format!(r#"data-size="{size}""#), 1);
+    let values: Vec<String> = start
+        .cells()
+        .map(|cell| start[cell].value().to_string())
+        .collect();
+    let settings = format!(
+        r#"data-size="{}" data-start="{}""#,
+        start.size(),
+        values.join(",")
+    );
+    let page = PAGE.replacen(r#"data-size="4x4""#, &settings, 1);
     DemoWindow::open(page, browser)
 }
 

@@ -2,13 +2,16 @@
 
 use anyhow::Result;
 
-use super::grading::{self, GraderPurpose};
+use super::{
+    grading::{self, GraderPurpose},
+    saved_level,
+};
 use crate::{
     config::Config,
     engine::search::{MoveAnalysis, Strategy},
     game::{Board, Direction},
     player::{DecisionSource, HeuristicExplainer, PlayerFactory},
-    review::{MoveGrader, PositionAssessment},
+    review::{MoveGrader, PlayerLevel, PositionAssessment},
 };
 
 /// The advice for one board.
@@ -18,12 +21,23 @@ pub struct Hint {
     pub assessment: PositionAssessment,
     /// Whether the config's player has chosen `best`, and not the grader.
     pub is_by_settings: bool,
-    /// The analysis by which `best` was chosen.
+    /// The analysis by which the config's player has chosen `best`, or else the grader's search.
     pub analysis: MoveAnalysis,
     /// That of the config's player, if it has chosen or is to be explained.
     pub player_analysis: Option<MoveAnalysis>,
     /// `None` if no move is legal.
     pub best: Option<Direction>,
+}
+
+/// What the flags of `hint` ask for.
+#[derive(Clone, Copy)]
+pub struct HintOptions {
+    /// `None` for the user's own level.
+    pub level: Option<PlayerLevel>,
+    /// Whether a flag has set the depth or the move time.
+    pub has_effort_flag: bool,
+    /// Whether the advice is to be explained by the weights.
+    pub explains: bool,
 }
 
 /// Advises on any number of boards, by one config.
@@ -43,19 +57,28 @@ pub struct HintProvider {
 
 impl HintProvider {
     /// `players` are those of `config`.
-    pub fn new(config: &Config, mut players: PlayerFactory, explains: bool) -> Result<Self> {
+    pub fn new(config: &Config, mut players: PlayerFactory, options: HintOptions) -> Result<Self> {
+        let HintOptions {
+            level,
+            has_effort_flag,
+            explains,
+        } = options;
         let shares_network = config.searches_by_built_in_network();
-        let grader_players = grading::load_players(config, GraderPurpose::Hint)?;
+        let grader_players =
+            grading::load_players(config, GraderPurpose::Hint { has_effort_flag })?;
         if shares_network {
             // So that the veto goes by the risks that are shown.
             players = players.with_effort(grader_players.context().settings.effort);
         }
         let defaults = Config::default();
+        // A user who names a fallible level asks for that level's advice.
         let is_steered = config.has_veto()
+            && level.is_none_or(|level| level == PlayerLevel::BOT)
             && (config.heuristic != defaults.heuristic
                 || config.search.allowed_risk != defaults.search.allowed_risk);
+        let level = level.unwrap_or_else(saved_level::load_or_assume);
         Ok(Self {
-            grader: MoveGrader::new(&grader_players),
+            grader: MoveGrader::new(&grader_players, level),
             player: players.player(),
             explainer: explains.then(|| HeuristicExplainer::new(config)),
             follows_grader: shares_network && !is_steered,

@@ -23,6 +23,7 @@ pub mod picture;
 pub mod play;
 pub mod play_along;
 pub mod report;
+pub mod saved_level;
 pub mod screen;
 pub mod solving;
 pub mod tune;

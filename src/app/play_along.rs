@@ -32,7 +32,7 @@ pub enum PlayAlongStep {
     /// to it, if that was an inaccuracy or worse.
     Advise {
         board: Board,
-        error: Option<GradedMove>,
+        error: Option<Box<GradedMove>>,
     },
     Quit,
 }
@@ -70,7 +70,9 @@ impl PlayAlongGame {
         if let Some((previous, _)) = position {
             self.history.push((previous, graded));
         }
-        let error = graded.filter(|graded| graded.grade() >= MoveGrade::Inaccuracy);
+        let error = graded
+            .filter(|graded| graded.grade() >= MoveGrade::Inaccuracy)
+            .map(Box::new);
         Ok(PlayAlongStep::Advise { board, error })
     }
 

@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::{
     context::CommandContext,
     flags::{
+        level::LevelArgs,
         parsers::{GAMES_RANGE, documented_choice_parser, range_parser},
         search::SearchArgs,
     },
@@ -75,6 +76,8 @@ pub struct PlayArgs {
     /// With --coach: give no advice, and stay silent until a mistake, which rings the bell
     #[arg(long, requires = "coach")]
     quiet: bool,
+    #[command(flatten)]
+    level: LevelArgs,
     /// Look for the board only here, such as to pick one of two
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     region: Option<Rect>,
@@ -104,11 +107,12 @@ impl PlayArgs {
     }
 
     /// Gets a run with these flags ready. `adapt` changes the config before the flags do, both now
-    /// and whenever it is saved.
+    /// and whenever it is saved. `is_practice` is as in [`PlayRequest`].
     pub fn prepare(
         &self,
         context: &CommandContext,
         adapt: fn(&mut Config),
+        is_practice: bool,
     ) -> Result<PreparedPlay<'_>> {
         let request = PlayRequest {
             limits: SessionLimits {
@@ -119,7 +123,9 @@ impl PlayArgs {
             },
             may_restart_at_start: self.games.is_some(),
             is_coach: self.coach,
+            level: self.level.level,
             region: self.region,
+            is_practice,
             record: self.record.as_deref(),
             screenshot: self.screenshot.as_deref(),
         };
@@ -148,7 +154,7 @@ pub fn run(args: &PlayArgs, context: &CommandContext) -> Result<()> {
     let search_timeout = context
         .search_timeout()
         .or(context.config.play.give_up_after);
-    args.prepare(context, |_| {})?.run(
+    args.prepare(context, |_| {}, false)?.run(
         palettes::load_calibration(&context.config),
         search_timeout,
         args.view_opener(context.output),

@@ -1,11 +1,14 @@
 //! Parses a game record into its games and their moves.
 
-use std::io::{BufRead, Read};
+use std::io::{self, BufRead, Read};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
-use super::writer::{FORMAT, VERSION};
+use super::{
+    verse,
+    writer::{FORMAT, VERSION},
+};
 use crate::{
     game::{Board, BoardSize, Direction, Tile},
     util::files,
@@ -15,10 +18,15 @@ use crate::{
 const MAX_LINE_BYTES: u64 = 1 << 16;
 /// Beyond this many moves in a record, only the best game keeps its moves for replay, so that the
 /// review page stays quick.
-const MAX_REPLAYED_MOVES: usize = 100_000;
+pub const MAX_REPLAYED_MOVES: usize = 100_000;
 /// The most moves in one game: far more than a classic game can last, and as many as the review
 /// page can show.
 const MAX_GAME_MOVES: usize = 1_000_000;
+
+/// So many of a file's first bytes tell a replay from a record.
+const START_BYTES: u64 = 64;
+/// A replay of [`MAX_GAME_MOVES`] is smaller, in any encoding.
+const MAX_REPLAY_MB: u64 = 8;
 
 /// The first line of a record.
 #[derive(Deserialize)]
@@ -36,9 +44,6 @@ struct RawRecordLine {
     direction: Direction,
     board: Option<Vec<Vec<u32>>>,
     score: Option<u64>,
-    values: Option<[Option<f32>; 4]>,
-    depth: Option<u8>,
-    table: Option<String>,
     ms: Option<u64>,
     #[serde(default)]
     resync: bool,
@@ -56,10 +61,6 @@ pub struct RecordedMove {
     pub board: Option<Board>,
     pub direction: Direction,
     pub score: u64,
-    /// The value of each of [`Direction::ALL`], with `None` for an illegal move.
-    pub values: Option<[Option<f32>; 4]>,
-    /// Where the values come from: a table's name, a search depth, or null.
-    pub values_source: serde_json::Value,
     pub ms: Option<u64>,
     pub resync: bool,
     pub by_hand: bool,
@@ -69,6 +70,10 @@ pub struct RecordedMove {
 #[derive(Default)]
 pub struct RecordedGame {
     pub number: u32,
+    /// The name of its file, if several are read together.
+    pub file: Option<String>,
+    /// Whether it comes from a 2048verse replay, which may be anyone's.
+    pub is_replay: bool,
     pub score: u64,
     pub max_tile: Tile,
     /// How many of the user's moves have no line.
@@ -82,6 +87,43 @@ pub struct RecordedGame {
 }
 
 impl RecordedGame {
+    /// A game with no move yet.
+    pub(super) fn numbered(number: u32) -> Self {
+        Self {
+            number,
+            ..Self::default()
+        }
+    }
+
+    /// Adds the next move. `result` is the board after it and its new tile, if that is known.
+    pub(super) fn add_move(&mut self, recorded: RecordedMove, result: Option<Board>) -> Result<()> {
+        ensure!(
+            self.move_count < MAX_GAME_MOVES,
+            "game {} has more than {MAX_GAME_MOVES} moves, which no page can show; \
+             record a shorter one, with --until",
+            self.number
+        );
+        let slide = recorded
+            .board
+            .and_then(|board| board.slide(recorded.direction));
+        let after = slide.map(|slide| slide.after);
+        self.score = recorded
+            .score
+            .saturating_add(slide.map_or(0, |slide| slide.gain.into()));
+        self.max_tile = after
+            .or(recorded.board)
+            .map_or(self.max_tile, Board::max_tile);
+        self.last_board = result.or(after);
+        self.move_count += 1;
+        self.moves.push(recorded);
+        Ok(())
+    }
+
+    /// Whether a person made any of the moves that are replayed.
+    pub fn has_user_moves(&self) -> bool {
+        self.moves.iter().any(|recorded| recorded.by_hand)
+    }
+
     /// The size of the first recorded board, or 4x4 if there is none.
     pub fn size(&self) -> BoardSize {
         self.moves
@@ -146,8 +188,52 @@ fn read_line(source: &mut impl BufRead, number: u64) -> Result<String> {
 }
 
 impl ParsedRecord {
-    /// Reads one record, or several that were joined end to end.
-    pub fn read(source: impl Read) -> Result<Self> {
+    /// Reads one record, several that were joined end to end, or a 2048verse replay.
+    pub fn read(mut source: impl Read) -> Result<Self> {
+        let mut start = Vec::new();
+        source.by_ref().take(START_BYTES).read_to_end(&mut start)?;
+        let source = start.chain(source);
+        if !verse::is_replay(&io::read_to_string(files::text_reader(&start[..]))?) {
+            return Self::read_lines(source);
+        }
+        let replay = verse::read(&files::read_limited(source, MAX_REPLAY_MB)?)?;
+        let has_moves = !replay.game.moves.is_empty();
+        Ok(Self {
+            games: Vec::from_iter(has_moves.then_some(replay.game)),
+            is_truncated: replay.is_truncated,
+            ..Self::default()
+        })
+    }
+
+    /// The games of several files, numbered on from one to the next. Each record comes with its
+    /// file's name.
+    pub fn joined(records: impl ExactSizeIterator<Item = (String, Self)>) -> Self {
+        let is_several = records.len() > 1;
+        let mut all = Self::default();
+        for (name, record) in records {
+            let offset = all.games.last().map_or(0, |game| game.number);
+            let best_score =
+                |record: &Self| record.games.get(record.best_game).map(|game| game.score);
+            if best_score(&record) > best_score(&all) {
+                all.best_game = all.games.len() + record.best_game;
+            }
+            all.is_truncated |= record.is_truncated;
+            all.games
+                .extend(record.games.into_iter().map(|game| RecordedGame {
+                    number: game.number.saturating_add(offset),
+                    file: is_several.then(|| name.clone()),
+                    ..game
+                }));
+        }
+        all
+    }
+
+    /// How many moves are kept for replay.
+    pub fn replayed_moves(&self) -> usize {
+        self.games.iter().map(|game| game.moves.len()).sum()
+    }
+
+    fn read_lines(source: impl Read) -> Result<Self> {
         let mut source = files::text_reader(source);
         ensure!(
             is_header(&read_line(&mut source, 1)?)?,
@@ -202,37 +288,20 @@ impl ParsedRecord {
         let board = line.board.map(board_from_rows).transpose()?;
         if self.games.last().is_none_or(|game| game.number != number) {
             self.end_game();
-            self.games.push(RecordedGame {
-                number,
-                ..RecordedGame::default()
-            });
+            self.games.push(RecordedGame::numbered(number));
         }
         let game = self.games.last_mut().expect("there is a game by now");
-        ensure!(
-            game.move_count < MAX_GAME_MOVES,
-            "game {number} has more than {MAX_GAME_MOVES} moves, which no page can show; \
-             record a shorter one, with --until"
-        );
-        let score = line.score.unwrap_or(game.score);
-        let slide = board.and_then(|board| board.slide(line.direction));
-        let after = slide.map(|slide| slide.after);
-        game.score = score.saturating_add(slide.map_or(0, |slide| slide.gain.into()));
-        game.max_tile = after.or(board).map_or(game.max_tile, Board::max_tile);
-        game.last_board = line.result.map(board_from_rows).transpose()?.or(after);
-        game.move_count += 1;
         game.missed += u64::from(line.missed);
-        game.moves.push(RecordedMove {
-            number: game.move_count as u64 + game.missed,
+        let recorded = RecordedMove {
+            number: game.move_count as u64 + game.missed + 1,
             board,
             direction: line.direction,
-            score,
-            values: line.values,
-            values_source: line.table.map_or(line.depth.into(), Into::into),
+            score: line.score.unwrap_or(game.score),
             ms: line.ms,
             resync: line.resync,
             by_hand: line.by_hand,
-        });
-        Ok(())
+        };
+        game.add_move(recorded, line.result.map(board_from_rows).transpose()?)
     }
 
     /// Finishes the last game. A game beyond the replay limit loses its moves here if it is not, or

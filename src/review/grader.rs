@@ -1,10 +1,11 @@
 //! Gives each move of a board its chance and its grade.
 
-use std::cmp::Reverse;
-
 use super::{
-    chance::{self, ChanceFeatures, GoalChanceModel},
+    PlayerLevel, PlayerRating,
+    chance::{self, GoalChanceModel},
     grade::{MoveCost, MoveGrade},
+    reason::{LocatedReason, find_reason},
+    risks::PositionRisks,
 };
 use crate::{
     config::Config,
@@ -14,16 +15,13 @@ use crate::{
             self, MoveAnalysis, SearchContext, SearchEffort, Strategy, StrategyKind, ValueSource,
         },
     },
-    game::{Board, BoardSize, Direction, SpawnOdds, Symmetry, Tile},
+    game::{Board, BoardSize, Direction, SpawnOdds, Tile},
     player::PlayerFactory,
 };
 
 /// The grader's search depth. Unlike a time limit, a fixed depth gives a board the same figures
 /// every time.
 const GRADING_DEPTH: u8 = 4;
-/// Where the absolute risk is not known, the best move is taken to leave this much. From a risk of
-/// 0, even a tiny difference would be graded as a mistake.
-const BASELINE_RISK: f32 = 0.01;
 
 /// The config that a [`MoveGrader`] needs: the game of `config`, played by the built-in risk
 /// network, or on other sizes by the default weights.
@@ -45,12 +43,13 @@ pub struct PositionAssessment {
     /// The tile that the chances refer to. `None` where no chance is known, as on most boards that
     /// are not 4x4.
     pub goal: Option<Tile>,
-    /// Whether the assessment assumes perfect play, from the solution of 3x3. If not, any chances
-    /// are estimates for the bot's play with no look-ahead.
+    /// Whose play the assessment assumes; see [`PlayerLevel::for_board`].
+    pub level: PlayerLevel,
+    /// Whether that play is perfect, from the solution of 3x3. If not, any chances are estimates.
     pub is_exact: bool,
     /// `None` only when no move is legal.
     pub best: Option<Direction>,
-    /// The values by which `best` was chosen.
+    /// The bot's own values. At a fallible level, `best` need not have the highest.
     pub analysis: MoveAnalysis,
     moves: [Option<MoveAssessment>; 4],
 }
@@ -69,8 +68,10 @@ pub struct MoveAssessment {
     pub chance: Option<f32>,
     pub grade: MoveGrade,
     pub cost: MoveCost,
-    /// The risk of losing soon, which is the input of [`ChanceFeatures::new`].
-    pub risk: f32,
+    /// Why it is an inaccuracy or worse, if the rules can tell.
+    pub reason: Option<LocatedReason>,
+    /// What it adds to its player's rating, which is the same at every level.
+    pub(super) rating: PlayerRating,
 }
 
 /// Assesses boards of any size, the same way each time.
@@ -79,13 +80,15 @@ pub struct MoveGrader {
     player: Box<dyn Strategy>,
     /// The tile that the solution of 3x3 plays for, if any.
     solver_goal: Option<Tile>,
-    /// Turns a risk into a chance.
-    pub model: GoalChanceModel,
+    odds: SpawnOdds,
+    level: PlayerLevel,
+    /// For each level, what turns a risk into a chance.
+    pub models: [GoalChanceModel; PlayerLevel::COUNT],
 }
 
 impl MoveGrader {
     /// `players` must be loaded from a [`grader_config`], whose effort may have been changed.
-    pub fn new(players: &PlayerFactory) -> Self {
+    pub fn new(players: &PlayerFactory, level: PlayerLevel) -> Self {
         let context = players.context();
         Self {
             player: search::for_any_size(SearchContext {
@@ -96,125 +99,123 @@ impl MoveGrader {
                 .solver
                 .as_ref()
                 .and_then(|solver| solver.objective().tile()),
-            model: GoalChanceModel::built_in(),
+            odds: context.odds.clone(),
+            level,
+            models: PlayerLevel::ALL.map(GoalChanceModel::built_in),
         }
     }
 
     /// Sets the spawn odds for later assessments.
     pub fn set_spawn_odds(&mut self, odds: &SpawnOdds) {
+        self.odds = odds.clone();
         self.player.set_spawn_odds(odds);
+    }
+
+    /// Sets the level for later assessments.
+    pub fn set_level(&mut self, level: PlayerLevel) {
+        self.level = level;
     }
 
     /// Finds the best move on `board`, and grades every legal one.
     pub fn assess(&mut self, board: Board) -> PositionAssessment {
-        // Assessing a canonical orientation makes ties fall the same way in all eight.
-        let symmetry = Symmetry::ALL
-            .into_iter()
-            .min_by_key(|symmetry| Reverse(symmetry.apply_to_board(board)))
-            .unwrap_or(Symmetry::IDENTITY);
-        let canonical = match board.size() {
-            BoardSize::CLASSIC => self.assess_classic(symmetry.apply_to_board(board)),
-            _ => self.assess_by_values(symmetry.apply_to_board(board)),
-        };
-        let indices =
-            Direction::ALL.map(|direction| symmetry.apply_to_direction(direction) as usize);
-        PositionAssessment {
-            board,
-            best: Direction::ALL
-                .into_iter()
-                .find(|&direction| Some(symmetry.apply_to_direction(direction)) == canonical.best),
-            analysis: MoveAnalysis {
-                values: indices.map(|index| canonical.analysis.values[index]),
-                ..canonical.analysis
-            },
-            moves: indices.map(|index| canonical.moves[index]),
-            ..canonical
-        }
+        let risks = self.search(board);
+        self.grade(&risks)
     }
 
-    /// Assesses a board that is not 4x4. Each move is graded by how far its value falls short of
-    /// the best, as a share of the cost of losing.
-    fn assess_by_values(&mut self, board: Board) -> PositionAssessment {
-        let analysis = self.player.analyse(board);
-        let goal = self
-            .solver_goal
-            .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
-        let assess_move = |direction| {
-            let risk = (BASELINE_RISK + analysis.regret(direction)?).min(1.0);
-            let cost = MoveCost::of(risk, BASELINE_RISK);
-            Some(MoveAssessment {
-                chance: goal.and(analysis.value(direction)),
-                grade: cost.grade(),
-                cost,
-                risk,
-            })
+    /// The slow half of [`Self::assess`], which does not depend on the level.
+    pub fn search(&mut self, board: Board) -> PositionRisks {
+        PositionRisks::search(board, &mut *self.player, &self.odds)
+    }
+
+    /// The other half of [`Self::assess`].
+    pub fn grade(&self, risks: &PositionRisks) -> PositionAssessment {
+        let board = risks.board;
+        let is_classic = board.size() == BoardSize::CLASSIC;
+        let level = self.level.for_board(board);
+        let analysis = risks.analysis_for(level);
+        let ranking = risks.ranking(level);
+        let (goal, verdicts) = if is_classic {
+            self.judge_by_chances(risks, level, &ranking)
+        } else {
+            self.judge_by_values(&analysis, &ranking)
         };
+        let mut moves = [None; 4];
+        for (&direction, (chance, cost)) in ranking.iter().zip(verdicts) {
+            let best = ranking[0];
+            let grade = if is_tie(&analysis, direction, best) {
+                MoveGrade::Best
+            } else {
+                cost.grade()
+            };
+            let is_error = grade >= MoveGrade::Inaccuracy;
+            moves[direction as usize] = Some(MoveAssessment {
+                chance,
+                grade,
+                cost,
+                reason: is_error
+                    .then(|| find_reason(board, direction, best, &self.odds))
+                    .flatten(),
+                rating: risks.rating(direction).unwrap_or_default(),
+            });
+        }
         PositionAssessment {
             board,
             goal,
-            is_exact: analysis.basis.is_table(),
-            best: analysis.best_move(),
-            analysis,
-            moves: Direction::ALL.map(assess_move),
+            level,
+            is_exact: !is_classic && analysis.basis.is_table(),
+            best: ranking.first().copied(),
+            analysis: risks.analysis,
+            moves,
         }
     }
 
-    /// Assesses a 4x4 board by the risks that the search and the endgame tables find.
-    fn assess_classic(&mut self, board: Board) -> PositionAssessment {
-        let analysis = self.player.analyse(board);
-        let goal = chance::goal_tile(board);
-        let is_by_table = analysis.basis.is_table();
-        let mut assessment = PositionAssessment {
-            board,
-            goal: Some(goal),
-            is_exact: false,
-            best: analysis.best_move(),
-            analysis,
-            moves: [None; 4],
+    /// The goal on 4x4, and the chance and the cost of each move of `ranking`.
+    fn judge_by_chances(
+        &self,
+        risks: &PositionRisks,
+        level: PlayerLevel,
+        ranking: &[Direction],
+    ) -> (Option<Tile>, MoveVerdicts) {
+        let mut best = None;
+        // A riskier move never gets the higher chance.
+        let mut ceiling = 1.0;
+        let features = ranking
+            .iter()
+            .filter_map(|&direction| risks.chance_features(direction, level));
+        let verdict = |features| {
+            let chance = self.models[level.index()].chance(&features).capped(ceiling);
+            ceiling = chance.survival;
+            let cost = MoveCost::of_chance(chance, *best.get_or_insert(chance));
+            (Some(chance.total()), cost)
         };
-        let Some(best) = assessment.best else {
-            return assessment;
-        };
+        let goal = chance::goal_tile(risks.board, level);
+        (Some(goal), features.map(verdict).collect())
+    }
 
-        let risk = |direction| match analysis.value(direction) {
-            Some(chance) if is_by_table => 1.0 - chance,
-            Some(negated_risk) => negated_risk.abs(),
-            None => 1.0,
+    /// The same on any other size. Each move costs by how far its value falls short of the best.
+    /// Only a solution that plays for a tile has a goal and chances.
+    fn judge_by_values(
+        &self,
+        analysis: &MoveAnalysis,
+        ranking: &[Direction],
+    ) -> (Option<Tile>, MoveVerdicts) {
+        let goal = self
+            .solver_goal
+            .filter(|_| matches!(analysis.basis, ValueSource::Table(_)));
+        let verdict = |&direction: &Direction| {
+            let cost = MoveCost::of_regret(analysis.regret(direction)?);
+            Some((goal.and(analysis.value(direction)), cost))
         };
-        let best_risk = risk(best);
-        let mut moves: Vec<_> = board
-            .legal_moves()
-            .map(|(direction, slide)| (direction, slide.after, risk(direction)))
-            .collect();
-        // The best move first, then the others from the safest to the riskiest.
-        moves.sort_by(|(a, _, a_risk), (b, _, b_risk)| {
-            (*a != best)
-                .cmp(&(*b != best))
-                .then(a_risk.total_cmp(b_risk))
-        });
-        // A riskier move never gets the higher chance, unless it makes the goal at once.
-        let mut ceiling = if goal <= Tile::MAX_CLASSIC { 1.0 } else { 0.0 };
-        for (direction, after, risk) in moves {
-            let chance = if after.max_tile() >= goal {
-                1.0
-            } else {
-                let features = ChanceFeatures::new(after, goal, risk, is_by_table);
-                ceiling = f32::min(ceiling, self.model.chance(&features));
-                ceiling
-            };
-            let cost = MoveCost::of(risk, best_risk);
-            let grade = if direction == best || risk == best_risk {
-                MoveGrade::Best
-            } else {
-                cost.grade().max(MoveGrade::Good)
-            };
-            assessment.moves[direction as usize] = Some(MoveAssessment {
-                chance: Some(chance),
-                grade,
-                cost,
-                risk,
-            });
-        }
-        assessment
+        (goal, ranking.iter().filter_map(verdict).collect())
     }
 }
+
+/// Whether two moves have the same value, apart from the rounding that parts even mirror images.
+fn is_tie(analysis: &MoveAnalysis, first: Direction, second: Direction) -> bool {
+    const RELATIVE_ROUNDING: f32 = 1e-5;
+    let values = analysis.value(first).zip(analysis.value(second));
+    values.is_some_and(|(a, b)| (a - b).abs() <= RELATIVE_ROUNDING * b.abs())
+}
+
+/// The chance, if there is a goal, and the cost of each legal move, the best first.
+type MoveVerdicts = Vec<(Option<f32>, MoveCost)>;

@@ -1,10 +1,11 @@
 //! Sums up the moves of a game.
 
-use super::{MoveAssessment, MoveGrade, PositionAssessment};
-use crate::game::{Direction, Tile};
+use std::cmp::Reverse;
 
-/// The accuracy halves each time that the mean cost of a move grows by this much.
-const ACCURACY_HALVING_COST: f64 = 0.01;
+use serde::Serialize;
+
+use super::{MoveAssessment, MoveGrade, PlayerLevel, PlayerRating, PositionAssessment};
+use crate::game::{Direction, Tile};
 
 /// A move that was played, with the best move for comparison.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,10 +14,9 @@ pub struct GradedMove {
     pub number: u64,
     /// The tile that the chances refer to, if any.
     pub goal: Option<Tile>,
+    pub level: PlayerLevel,
     pub played: (Direction, MoveAssessment),
     pub best: (Direction, MoveAssessment),
-    /// No other move was legal.
-    is_forced: bool,
 }
 
 impl GradedMove {
@@ -26,15 +26,29 @@ impl GradedMove {
         Some(Self {
             number,
             goal: assessment.goal,
+            level: assessment.level,
             played: with_assessment(played)?,
             best: with_assessment(assessment.best?)?,
-            is_forced: assessment.board.legal_moves().count() == 1,
         })
     }
 
     pub fn grade(&self) -> MoveGrade {
         self.played.1.grade
     }
+
+    /// The sentence that says what is wrong with the move, if it has a reason.
+    pub fn reason(&self) -> Option<String> {
+        Some(self.played.1.reason?.reason.to_string())
+    }
+}
+
+/// How many mistakes and blunders had one kind of reason. The field names are those of `report
+/// --json`.
+#[derive(Serialize)]
+pub struct ReasonCount {
+    pub kind: &'static str,
+    pub title: &'static str,
+    pub count: u64,
 }
 
 /// The grades of a game, and what its accuracy comes from.
@@ -46,19 +60,17 @@ pub struct GradeTally {
     pub missed: u64,
     /// The inaccuracies and worse, in the order of play.
     pub errors: Vec<GradedMove>,
-    /// How many moves were not forced.
-    unforced_moves: u64,
-    /// The total cost of those moves.
-    cost_sum: f64,
+    /// Of the moves that were not forced.
+    pub rating: PlayerRating,
+    /// The level by which the last move was graded.
+    pub level: Option<PlayerLevel>,
 }
 
 impl GradeTally {
     pub fn add(&mut self, graded: GradedMove) {
         self.counts[graded.grade() as usize] += 1;
-        if !graded.is_forced {
-            self.unforced_moves += 1;
-            self.cost_sum += f64::from(graded.played.1.cost);
-        }
+        self.rating = self.rating.plus(graded.played.1.rating);
+        self.level = Some(graded.level);
         if graded.grade() >= MoveGrade::Inaccuracy {
             self.errors.push(graded);
         }
@@ -68,21 +80,34 @@ impl GradeTally {
         self.counts.iter().sum()
     }
 
-    /// The accuracy from 0 to 100, by the mean cost of the moves that were not forced. `None` if
-    /// there are none.
+    /// The accuracy from 0 to 100. `None` if every move was forced.
     pub fn accuracy(&self) -> Option<f64> {
-        Self::accuracy_of([self])
+        self.rating.accuracy()
     }
 
-    /// Like [`Self::accuracy`], over the moves of several games.
-    pub fn accuracy_of<'a>(games: impl IntoIterator<Item = &'a Self>) -> Option<f64> {
-        let mut cost_sum = 0.0;
-        let mut moves = 0;
-        for game in games {
-            cost_sum += game.cost_sum;
-            moves += game.unforced_moves;
+    /// The mistakes and blunders, in the order of play.
+    pub fn mistakes(&self) -> impl Iterator<Item = &GradedMove> {
+        let errors = self.errors.iter();
+        errors.filter(|graded| graded.grade().is_mistake_or_worse())
+    }
+
+    /// The kinds of reason among the mistakes and blunders of `games`, the commonest first.
+    pub fn count_reasons<'a>(games: impl IntoIterator<Item = &'a Self>) -> Vec<ReasonCount> {
+        let mut counts: Vec<ReasonCount> = Vec::new();
+        let mistakes = games.into_iter().flat_map(Self::mistakes);
+        for located in mistakes.filter_map(|graded| graded.played.1.reason) {
+            let kind = located.reason.into();
+            match counts.iter_mut().find(|counted| counted.kind == kind) {
+                Some(counted) => counted.count += 1,
+                None => counts.push(ReasonCount {
+                    kind,
+                    title: located.reason.title(),
+                    count: 1,
+                }),
+            }
         }
-        (moves > 0).then(|| 100.0 * (-cost_sum / moves as f64 / ACCURACY_HALVING_COST).exp2())
+        counts.sort_by_key(|counted| Reverse(counted.count));
+        counts
     }
 
     /// Up to `count` of the [`Self::errors`], the costliest first.

@@ -134,7 +134,7 @@ fn render_lines(lines: Vec<Line>, area: Rect, buffer: &mut Buffer) {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
+    use std::time::{Duration, Instant};
 
     use super::*;
     use crate::{
@@ -146,7 +146,7 @@ mod tests {
             search::{SearchEffort, test_player},
         },
         player::PlayerFactory,
-        review::{MoveGrader, grader_config},
+        review::{MoveGrader, PlayerLevel, grader_config},
         tui::key_help::GlobalControls,
         util::cancel::CancelToken,
     };
@@ -172,7 +172,7 @@ mod tests {
         TuiState {
             games: 3,
             turn: Some(turn),
-            assessment: Some(MoveGrader::new(&grader_players).assess(board)),
+            assessment: Some(MoveGrader::new(&grader_players, PlayerLevel::BOT).assess(board)),
             speed_label: "careful + 4000 ms".to_owned(),
             moves_per_second: Some(12.5),
             goal: "3999999 points, in about 12 min".to_owned(),
@@ -184,6 +184,26 @@ mod tests {
             },
             ..TuiState::default()
         }
+    }
+
+    #[test]
+    fn a_message_goes_once_the_game_has_moved_on_and_there_was_time_to_read_it() {
+        let is_shown_after = |boards: &[&str], seconds| {
+            let mut state = crowded_state();
+            state.add_message("Oops".to_owned());
+            for board in boards {
+                let turn = Turn {
+                    board: board.parse().ok(),
+                    ..state.turn.unwrap()
+                };
+                state.set_turn(turn, Instant::now() + Duration::from_secs(seconds));
+            }
+            words_shown(&state, 120, 40).contains(&"Oops".to_owned())
+        };
+        let boards = ["1100000000000000", "2100000000000000", "2200000000000000"];
+        assert!(is_shown_after(&boards, 0) && is_shown_after(&boards[..2], 60));
+        assert!(is_shown_after(&[boards[0]; 5], 60));
+        assert!(!is_shown_after(&boards, 60));
     }
 
     fn words_shown(state: &TuiState, width: u16, height: u16) -> Vec<String> {
@@ -204,7 +224,7 @@ mod tests {
     fn from_forty_columns_on_all_shows_and_no_number_is_cut() {
         let state = crowded_state();
         let expected = "131072 65536 16384 8192 gained: 3932100 119000 4000 12.5 3999999 focus \
-                        config.toml F12 Chance 0.0% best 262144 Weights 1st Chosen";
+                        config.toml F12 Chance 0% best 262144 Weights 1st Chosen";
         for width in 40..=130 {
             let words = words_shown(&state, width, 24);
             for word in expected.split(' ') {

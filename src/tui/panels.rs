@@ -226,13 +226,19 @@ pub fn message_lines(state: &TuiState) -> Vec<Line<'_>> {
         (None, None, Some(_)) => None,
     };
     let mut lines = vec![Line::from(state.config.as_str())];
+    lines.extend(
+        state
+            .config_error
+            .as_deref()
+            .map(|text| Line::from(text).bold()),
+    );
     if let Some(share) = state.solve_progress {
         let bar = "#".repeat((share * PROGRESS_WIDTH as f32) as usize);
         lines.push(format!("Solving 3x3 [{bar:.<PROGRESS_WIDTH$}]").into());
     }
     lines.extend(waiting.map(|text| Line::from(text).bold().reversed()));
-    for (age, text) in state.messages.iter().enumerate() {
-        let line = Line::from(text.as_str());
+    for (age, message) in state.messages.iter().enumerate() {
+        let line = Line::from(message.text.as_str());
         lines.push(if age == 0 { line.bold() } else { line });
     }
     lines

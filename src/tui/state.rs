@@ -1,6 +1,9 @@
 //! What the live view shows.
 
-use std::collections::VecDeque;
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
 
 use super::key_help::GlobalControls;
 use crate::{
@@ -11,6 +14,19 @@ use crate::{
 
 /// How many of the latest messages are kept on screen.
 const MAX_MESSAGES: usize = 4;
+/// A message is stale once the board has changed this often since it came,
+const STALE_AFTER_BOARDS: u32 = 3;
+/// and there has been this long to read it.
+const READING_TIME: Duration = Duration::from_secs(8);
+
+/// A line that tells of something that has happened.
+#[derive(Clone)]
+pub struct TuiMessage {
+    pub text: String,
+    added_at: Instant,
+    /// How often the board has changed since.
+    later_boards: u32,
+}
 
 /// All that one frame of the live view is drawn from.
 #[derive(Clone, Default)]
@@ -33,6 +49,8 @@ pub struct TuiState {
     pub goal: String,
     /// The line that names the config in use.
     pub config: String,
+    /// Why the config that was saved last is not in use.
+    pub config_error: Option<String>,
     /// Why no game has been joined yet.
     pub search_message: Option<String>,
     /// Why the loop is waiting, if it is.
@@ -41,13 +59,27 @@ pub struct TuiState {
     pub solve_progress: Option<f32>,
     pub key_help: GlobalControls,
     /// The latest comes first.
-    pub messages: VecDeque<String>,
+    pub messages: VecDeque<TuiMessage>,
 }
 
 impl TuiState {
-    pub fn add_message(&mut self, line: String) {
-        self.messages.push_front(line);
+    pub fn add_message(&mut self, text: String) {
+        self.messages.push_front(TuiMessage {
+            text,
+            added_at: Instant::now(),
+            later_boards: 0,
+        });
         self.messages.truncate(MAX_MESSAGES);
+    }
+
+    /// Shows a new turn, and drops the messages that are stale by now.
+    pub fn set_turn(&mut self, turn: Turn, now: Instant) {
+        let is_new_board = self.turn.is_some_and(|last| last.board != turn.board);
+        self.turn = Some(turn);
+        self.messages.retain_mut(|message| {
+            message.later_boards += u32::from(is_new_board);
+            message.later_boards < STALE_AFTER_BOARDS || now - message.added_at < READING_TIME
+        });
     }
 
     /// The assessment, if it is for the current board.

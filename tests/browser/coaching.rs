@@ -74,5 +74,6 @@ fn of_keys_a_fifth_of_a_second_apart_none_is_judged_wrongly_and_the_missed_ones_
     // Missed moves may have to be counted by the sum of the tiles, in which a 4 weighs as much as two 2s.
     let truly_missed = KEYS - judged;
     assert!((truly_missed.div_ceil(2)..=2 * truly_missed).contains(&missed));
+    assert!(stage.path(".local/share/bot2048/level.json").exists());
     assert!(said(&output, "Accuracy") && said(&output, "bot2048 report --open record.jsonl"));
 }

@@ -126,6 +126,40 @@ fn the_demo_opens_its_own_browser_and_an_empty_desktop_is_an_error() {
 
 #[test]
 #[ignore = "needs Xvfb and Chromium"]
+fn the_demo_page_takes_swipes_and_space_after_a_click_on_new_game_keeps_the_game() {
+    let stage = stage_with(1.0, demo_page(Some(TWO_1024S)));
+    let found = succeeded(&stage.bot("calibrate --json").output().unwrap()).remove(0);
+    let [x, y, width, _]: [i32; 4] = serde_json::from_value(found["rect"].clone()).unwrap();
+    stage.run(&format!(
+        "xdotool mousemove {} {} sleep 0.3 click 1",
+        x + width - 50,
+        y - 55
+    ));
+    wait_for("a new game", || stage.states().len() == 2);
+    stage.run("xdotool key space Return space sleep 0.5");
+    assert_eq!(stage.states().len(), 2);
+    assert_eq!(play(&stage, "--input drags --max-moves 6")[0]["moves"], 6);
+}
+
+#[test]
+#[ignore = "needs Xvfb and Chromium"]
+fn the_demo_plays_on_from_a_given_board_of_any_size() {
+    let stage = Stage::x11(1.0);
+    let mut demo = stage.bot("demo --no-tables --json --max-moves 2 --record record.jsonl --start");
+    succeeded(
+        &demo
+            .arg("4096 64 8 2 . / 16 4 . . . / . . . . 2")
+            .output()
+            .unwrap(),
+    );
+    assert_eq!(
+        json_lines(&fs::read(stage.path("record.jsonl")).unwrap())[1]["board"],
+        json!([[4096, 64, 8, 2, 0], [16, 4, 0, 0, 0], [0, 0, 0, 0, 2]])
+    );
+}
+
+#[test]
+#[ignore = "needs Xvfb and Chromium"]
 fn each_pace_plays_on_a_second_monitor_at_a_fractional_scale() {
     for pace in ["careful", "fast", "turbo"] {
         let stage = stage_with(1.25, original(None));

@@ -56,6 +56,25 @@ fn hint_agrees_with_the_original_games_rules() {
 
 #[test]
 #[ignore = "needs ../shared"]
+fn real_2048verse_replays_give_their_moves_and_points() {
+    let folder = TempDir::new().unwrap();
+    let trends = ["3x3.vrs", "4x4-opening.vrs", "4x4-opening-old.txt"].map(|name| {
+        let mut report = bot(
+            folder.path(),
+            "report --json --no-tables --depth 2 --out page.html",
+        );
+        let output = report.arg(shared("replays").join(name)).output().unwrap();
+        json_lines(&output.stdout)[0]["trend"][0].clone()
+    });
+    assert_eq!(
+        trends.each_ref().map(|game| &game["judged"]),
+        [691, 353, 1070]
+    );
+    assert_eq!(trends[0]["score"], 11_976);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
 fn real_screenshots_are_read_and_none_wrongly() {
     let truth = shared("screens/truth.jsonl");
     let shots = cases_in(&truth);

@@ -177,13 +177,19 @@ fn hint_explains_the_weights_and_says_when_something_else_decides() {
     assert!(explain("EDA8CB9765311200").contains("The endgame table six-512 decides here"));
     assert!(explain("DCBA912300000001").contains("The network decides here"));
     assert!(explain("--evaluator risk 7654000400000001").contains("The weights do not decide"));
-    let text = explain("7654000400000001");
-    let advised = answers(folder.path(), "hint --depth 1 7654000400000001", "").remove(0);
+    let text = explain("--level bot 7654000400000001");
+    let advised = answers(
+        folder.path(),
+        "hint --depth 1 --level bot 7654000400000001",
+        "",
+    )
+    .remove(0);
     let advised = advised["best"].as_str().unwrap();
     assert!(
         text.contains(&format!("The advice is {advised}, the safest")) && text.contains("The bot "),
         "{text}"
     );
+    assert!(explain("7654000400000001").contains("the highest chance at level 2048"));
 
     // Up and down merge, and left does not.
     fs::write(

@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use crate::{
     bot::Turn,
     game::{Board, Direction, SpawnOdds},
-    review::{GradeTally, GradedMove, MoveGrader, PositionAssessment},
+    review::{GradeTally, GradedMove, MoveGrader, PlayerLevel, PositionAssessment},
 };
 
 /// A result from the grader's thread.
@@ -30,6 +30,7 @@ enum GraderRequest {
         played: Direction,
     },
     AssumeOdds(SpawnOdds),
+    AssumeLevel(PlayerLevel),
     EndGame(Sender<GradeTally>),
 }
 
@@ -69,6 +70,10 @@ impl GraderThread {
 
     pub fn set_spawn_odds(&self, odds: SpawnOdds) {
         self.send(GraderRequest::AssumeOdds(odds));
+    }
+
+    pub fn set_level(&self, level: PlayerLevel) {
+        self.send(GraderRequest::AssumeLevel(level));
     }
 
     /// Waits until all moves are graded, and returns the tally of those since the last call.
@@ -124,6 +129,7 @@ fn run_worker(
                 }
             }
             GraderRequest::AssumeOdds(odds) => grader.set_spawn_odds(&odds),
+            GraderRequest::AssumeLevel(level) => grader.set_level(level),
             GraderRequest::EndGame(reply) => _ = reply.send(mem::take(&mut tally)),
         }
     }

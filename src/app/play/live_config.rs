@@ -40,6 +40,8 @@ pub struct ReloadOutcome {
     pub message: String,
     /// Whether the settings in force, or the name of their config, have changed.
     pub is_applied: bool,
+    /// Whether the config is broken, which stays true until it is saved again.
+    pub is_error: bool,
 }
 
 impl<'a> LiveConfig<'a> {
@@ -104,6 +106,7 @@ impl<'a> LiveConfig<'a> {
         Some(reloaded.unwrap_or_else(|error| ReloadOutcome {
             message: format!("Playing on with the last good config: {error:#}."),
             is_applied: false,
+            is_error: true,
         }))
     }
 
@@ -129,6 +132,7 @@ impl<'a> LiveConfig<'a> {
         Ok(ReloadOutcome {
             message,
             is_applied,
+            is_error: false,
         })
     }
 

@@ -13,13 +13,13 @@ use super::{
     view::{PlayPresenter, ShowSettingsReason, ViewOptions},
 };
 use crate::{
-    app::messages::format::backup_message,
+    app::{messages::format::backup_message, saved_level},
     bot::{ConfigUpdate, GameSummary, PauseControl, SessionNotice, SessionObserver, Turn},
     config::learned_buttons,
     desktop::FunctionKey,
     game::BoardSize,
     record::{RecordEntry, RecordWriter},
-    review::MoveGrader,
+    review::{MoveGrader, PlayerRating},
     util::cancel::CancelToken,
 };
 
@@ -33,6 +33,8 @@ pub struct PlayObserver<'a, V> {
     cancel: CancelToken,
     hotkey: Option<HotkeyListener>,
     grader: GraderThread,
+    /// Whether the grader follows the level that the user's moves suggest.
+    estimates_level: bool,
     solver_thread: Option<SolverThread>,
     /// The moves of this game so far, the missed ones included.
     moves_recorded: u64,
@@ -47,6 +49,7 @@ impl<'a, V: PlayPresenter> PlayObserver<'a, V> {
         open_view: impl FnOnce(ViewOptions) -> V,
         live_config: LiveConfig<'a>,
         grader: MoveGrader,
+        estimates_level: bool,
         recorder: Option<RecordWriter>,
     ) -> Result<Self> {
         let pause_control = options.pause_control.clone();
@@ -54,6 +57,7 @@ impl<'a, V: PlayPresenter> PlayObserver<'a, V> {
         let view = open_view(options);
         let mut observer = Self {
             grader: GraderThread::spawn(grader, view.grader_listener())?,
+            estimates_level,
             live_config,
             recorder,
             view,
@@ -108,6 +112,17 @@ impl<'a, V: PlayPresenter> PlayObserver<'a, V> {
         Ok(())
     }
 
+    /// Saves the rating of the user's moves in a game, and judges the next by the new level.
+    fn update_level(&self, rating: PlayerRating) {
+        match saved_level::update(rating) {
+            Ok(Some(level)) if self.estimates_level => self.grader.set_level(level),
+            Ok(_) => {}
+            Err(error) => self
+                .view
+                .show_message(format!("Your level is not kept: {error:#}")),
+        }
+    }
+
     fn record(&mut self, entries: &[RecordEntry]) -> Result<()> {
         if let Some(recorder) = &mut self.recorder
             && let Some(backup) = recorder.append(entries)?
@@ -160,6 +175,9 @@ impl<V: PlayPresenter> SessionObserver for PlayObserver<'_, V> {
         let mut tally = self.grader.end_game();
         tally.missed = mem::take(&mut self.moves_missed);
         self.moves_recorded = 0;
+        if tally.graded_count() > 0 {
+            self.update_level(tally.rating);
+        }
         self.view.show_game_end(summary, tally)?;
         if summary.board.is_some() {
             // A game with no move still leaves a record, of its header alone.
@@ -176,7 +194,7 @@ impl<V: PlayPresenter> SessionObserver for PlayObserver<'_, V> {
         }
         if let Some(reload) = self.live_config.poll_reload() {
             has_changed |= reload.is_applied;
-            self.view.show_message(reload.message);
+            self.view.show_reload(reload);
         }
         if !has_changed {
             return None;

@@ -20,14 +20,14 @@ use crate::{
         grading::{self, GraderPurpose},
         interrupt::listen_for_interrupt,
         messages::{Notify, format::shell_quote_path, players::format_model_notice},
-        screen,
+        saved_level, screen,
     },
     bot::{self, ConfigUpdate, PauseControl, SessionLimits, SessionOptions},
     config::{Calibration, Config, learned_buttons, palettes},
     desktop::{self, Desktop, InputLock},
     game::BoardSize,
     record::{RecordWriter, dump},
-    review::{self, MoveGrader},
+    review::{self, MoveGrader, PlayerLevel},
     track::FailureSnapshot,
     util::{
         cancel::CancelToken,
@@ -45,21 +45,44 @@ pub struct PlayRequest<'a> {
     pub may_restart_at_start: bool,
     /// Whether to follow the user's game instead of playing.
     pub is_coach: bool,
+    /// The level to judge moves by, if the user has set one.
+    pub level: Option<PlayerLevel>,
     /// Look for the board only here.
     pub region: Option<Rect>,
     /// Where to write the moves.
     pub record: Option<&'a Path>,
+    /// Whether the game starts from a given board, so that it does not belong among the user's games.
+    pub is_practice: bool,
     /// Where to save a picture of the game's monitor at the end.
     pub screenshot: Option<&'a Path>,
 }
 
+/// Where a coached game is recorded, unless the user names a file.
+pub fn coached_folder() -> Result<PathBuf> {
+    Ok(files::data_folder()?.join("coached"))
+}
+
 impl PlayRequest<'_> {
-    /// A coached game is recorded even unasked, so that it can be reviewed. It gets the first free
+    /// Whether the level is estimated from the user's moves, and so may change after each game.
+    fn estimates_level(&self) -> bool {
+        self.is_coach && self.level.is_none()
+    }
+
+    /// The level of the first game.
+    fn first_level(&self) -> PlayerLevel {
+        if self.estimates_level() {
+            saved_level::load_or_assume()
+        } else {
+            self.level.unwrap_or(PlayerLevel::BOT)
+        }
+    }
+
+    /// A coached game is recorded even unasked, unless it is practice, so that it can be reviewed. It gets the first free
     /// name in the user's data folder, if there is such a folder.
     fn record_path(&self) -> Result<Option<PathBuf>> {
-        match files::data_folder() {
-            Ok(folder) if self.is_coach && self.record.is_none() => (1..)
-                .map(|number| folder.join("coached").join(format!("game-{number}.jsonl")))
+        match coached_folder() {
+            Ok(folder) if self.is_coach && !self.is_practice && self.record.is_none() => (1..)
+                .map(|number| folder.join(format!("game-{number}.jsonl")))
                 .find(|path| !path.exists())
                 .map(files::ensure_parent_folder)
                 .transpose(),
@@ -130,6 +153,7 @@ impl<'a> PreparedPlay<'a> {
         let grader = MoveGrader::new(
             &grading::load_players(live_config.config(), role)?
                 .with_target_tile(request.limits.until),
+            request.first_level(),
         );
         let mut desktop = screen::open_desktop(config, notify)?;
         let _input_lock = if request.is_coach {
@@ -207,6 +231,7 @@ impl<'a> PreparedPlay<'a> {
             open_view,
             self.live_config,
             self.grader,
+            self.request.estimates_level(),
             self.recorder,
         )?;
         let outcome = if is_coach {

@@ -5,7 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{
-    grader_thread::GraderEvent, live_config::LiveConfig, solver_thread::SolverEvent,
+    grader_thread::GraderEvent,
+    live_config::{LiveConfig, ReloadOutcome},
+    solver_thread::SolverEvent,
     speed::SpeedChange,
 };
 use crate::{
@@ -63,6 +65,8 @@ pub trait PlayPresenter {
     fn show_notice(&mut self, notice: SessionNotice);
 
     fn show_message(&self, message: String);
+
+    fn show_reload(&self, reload: ReloadOutcome);
 
     /// `tally` covers the moves that the user made in the game.
     fn show_game_end(&mut self, summary: &GameSummary, tally: GradeTally) -> Result<()>;

@@ -10,6 +10,7 @@ use crate::{
     },
     game::{Bitboard, Board, BoardSize, Direction},
     player::{BestMoveExplanation, HeuristicBreakdown, HeuristicExplainer},
+    review::PlayerLevel,
 };
 
 /// The widths of the table's first column and of each move's, in characters.
@@ -34,10 +35,17 @@ pub fn format_explanation(explainer: &HeuristicExplainer, hint: &Hint) -> String
         })
         .collect();
     parts.push(format_table(&moves, &analysis));
-    let safest = hint
+    let advised = hint
         .best
         .filter(|_| hint.analysis.chooser() == Some(MoveChooser::Network));
-    parts.extend(safest.and_then(|safest| format_safest_move(&hint.analysis, safest)));
+    parts.extend(advised.and_then(|advised| match hint.assessment.level {
+        level if level == PlayerLevel::BOT || hint.is_by_settings => {
+            format_safest_move(&hint.analysis, advised)
+        }
+        level => Some(format!(
+            "The advice is {advised}, which has the highest chance at level {level}."
+        )),
+    }));
     parts.push(match (analysis.best_move(), analysis.by_weights()) {
         (Some(own), Some(_)) if hint.best != Some(own) => {
             format!("The bot itself would play {own}, which the weights like best of the moves that the network allows.")

@@ -9,6 +9,7 @@ use crate::{
         hint::Hint,
         messages::grades,
         play_along::{PlayAlongGame, PlayAlongStep},
+        saved_level,
     },
     cli::output,
     game::{Board, TileNotation},
@@ -58,7 +59,11 @@ pub fn run(
             Err(error) => output::print_stderr(format!("Not taken: {error}.")),
         }
     }
-    output::print_stderr(grades::format_tally(&game.tally()));
+    let tally = game.tally();
+    output::print_stderr(grades::format_tally(&tally));
+    if let Err(error) = saved_level::update(tally.rating) {
+        log::warn!("{error:#}");
+    }
     Ok(())
 }
 

@@ -13,11 +13,20 @@ use std::{io, path::PathBuf};
 
 use anyhow::{Result, bail};
 
-use super::{context::CommandContext, flags::search::SearchArgs, output, players};
+use super::{
+    context::CommandContext,
+    flags::{level::LevelArgs, search::SearchArgs},
+    output, players,
+};
 use crate::{
-    app::{hint::HintProvider, messages::players::describe_config, picture, screen},
+    app::{
+        hint::{HintOptions, HintProvider},
+        messages::players::describe_config,
+        picture, screen,
+    },
     config::palettes,
     game::{Board, BoardListError, BoardListReader, TileNotation},
+    player::DecisionSource,
     util::{cancel::CancelToken, error::bad_input, files, lines::LineReceiver},
     vision::{BoardDetection, Rect},
 };
@@ -56,6 +65,8 @@ pub struct HintArgs {
     #[arg(long)]
     interactive: bool,
     #[command(flatten)]
+    level: LevelArgs,
+    #[command(flatten)]
     search: SearchArgs,
 }
 
@@ -72,9 +83,14 @@ impl HintArgs {
 pub fn run(args: &HintArgs, mut context: CommandContext) -> Result<()> {
     args.search.apply(&mut context.config)?;
     let players = players::load(&context.config, &CancelToken::default())?;
+    let options = HintOptions {
+        level: args.level.level,
+        has_effort_flag: args.search.effort.is_given(),
+        explains: args.explain,
+    };
     let mut printer = HintPrinter {
         output: context.output,
-        hints: HintProvider::new(&context.config, players, args.explain)?,
+        hints: HintProvider::new(&context.config, players, options)?,
     };
     if args.interactive {
         return advise_interactively(args, &context, &mut printer);
@@ -83,12 +99,14 @@ pub fn run(args: &HintArgs, mut context: CommandContext) -> Result<()> {
         return advise_on_standard_input(args.notation(), &mut printer);
     }
     let board = input_board(args, &context)?;
-    printer.show(board, Some(output::format_board(board)))?;
+    let hint = printer.show(board, Some(output::format_board(board)))?;
     if !context.output.is_json {
-        output::print(describe_config(
-            &context.config_source.name(),
-            printer.hints.players.decision_source(board.size()),
-        ))?;
+        let source = match printer.hints.players.decision_source(board.size()) {
+            // The solution holds only the boards that a game can come to.
+            DecisionSource::Solution if !hint.analysis.basis.is_table() => DecisionSource::Weights,
+            source => source,
+        };
+        output::print(describe_config(&context.config_source.name(), source))?;
     }
     Ok(())
 }

@@ -17,7 +17,7 @@ use crate::{
     cli::{output::ResultPrinter, players},
     engine::search::{MoveChooser, ValueSource},
     game::{Board, Direction, Tile},
-    review::{MoveAssessment, MoveGrade},
+    review::{MoveAssessment, MoveGrade, PlayerLevel},
 };
 
 /// The field names, here and below, are those of `hint --json`.
@@ -26,6 +26,7 @@ struct HintJson {
     board: Board,
     best: Option<Direction>,
     goal: Option<Tile>,
+    level: PlayerLevel,
     /// Whether the chances or the grades come from the solution of 3x3.
     exact: bool,
     #[serde(flatten)]
@@ -51,6 +52,7 @@ struct HintMoveJson {
     value: f32,
     chance: Option<f32>,
     grade: MoveGrade,
+    reason: Option<String>,
     #[serde(flatten)]
     explained: Option<EvalBreakdownJson>,
 }
@@ -86,6 +88,7 @@ impl HintPrinter {
             board: hint.assessment.board,
             best: hint.best,
             goal: hint.assessment.goal,
+            level: hint.assessment.level,
             exact: hint.assessment.is_exact,
             basis: hint.analysis.basis,
             by: hint.analysis.chooser(),
@@ -101,13 +104,19 @@ impl HintPrinter {
     /// `None` for an illegal move.
     fn move_json(&self, hint: &Hint, direction: Direction) -> Option<HintMoveJson> {
         let slide = hint.assessment.board.slide(direction)?;
-        let MoveAssessment { chance, grade, .. } = hint.assessment.for_move(direction)?;
+        let MoveAssessment {
+            chance,
+            grade,
+            reason,
+            ..
+        } = hint.assessment.for_move(direction)?;
         Some(HintMoveJson {
             after: slide.after,
             gain: slide.gain,
             value: hint.analysis.value(direction)?,
             chance,
             grade,
+            reason: reason.map(|located| located.reason.to_string()),
             explained: self.eval_breakdown(hint.assessment.board, direction),
         })
     }
@@ -145,6 +154,7 @@ impl HintPrinter {
             return lines.join("\n");
         }
         lines.push(advice);
+        lines.extend(grades::format_reasons(assessment));
         let subject = if assessment.goal.is_some() {
             "Each figure is the"
         } else {

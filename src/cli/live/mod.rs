@@ -8,7 +8,7 @@
 mod printer;
 mod summary;
 
-use std::path::Path;
+use std::{path::Path, time::Instant};
 
 use anyhow::Result;
 
@@ -18,7 +18,7 @@ use crate::{
         messages::{format::shell_quote_path, grades, notices},
         play::{
             grader_thread::GraderEvent,
-            live_config::LiveConfig,
+            live_config::{LiveConfig, ReloadOutcome},
             solver_thread::SolverEvent,
             speed::SpeedChange,
             view::{PlayPresenter, ShowSettingsReason, ViewOptions},
@@ -133,7 +133,7 @@ impl PlayPresenter for LiveView {
                 self.move_rate.record(turn);
                 let moves_per_second = self.move_rate.moves_per_second();
                 tui.state.update(|state| {
-                    state.turn = Some(*turn);
+                    state.set_turn(*turn, Instant::now());
                     state.moves_per_second = moves_per_second;
                     state.goal = goal::format_goal(self.options.limits, turn, moves_per_second);
                     state.search_message = None;
@@ -165,6 +165,20 @@ impl PlayPresenter for LiveView {
 
     fn show_message(&self, message: String) {
         self.printer.show_message(message);
+    }
+
+    fn show_reload(&self, reload: ReloadOutcome) {
+        let Some(tui) = &self.tui else {
+            return output::print_stderr(reload.message);
+        };
+        tui.state.update(|state| {
+            if reload.is_error {
+                state.config_error = Some(reload.message);
+            } else {
+                state.config_error = None;
+                state.add_message(reload.message);
+            }
+        });
     }
 
     fn show_game_end(&mut self, summary: &GameSummary, tally: GradeTally) -> Result<()> {

@@ -6,7 +6,7 @@ use crate::{
     app::messages::{format::pluralise, grades},
     bot::{EndReason, GameSummary},
     cli::output,
-    review::GradeTally,
+    review::{GradeTally, PlayerLevel},
 };
 
 /// A finished game, with the grades of any moves that the user made in it.
@@ -28,6 +28,7 @@ struct FinishedGameJson<'a> {
 /// Present only if the user made moves.
 #[derive(Serialize)]
 struct UserMovesJson {
+    level: Option<PlayerLevel>,
     accuracy: Option<f64>,
     judged: u64,
     missed: u64,
@@ -41,6 +42,7 @@ impl FinishedGame {
 
     pub fn to_json(&self) -> impl Serialize {
         let by_hand = UserMovesJson {
+            level: self.tally.level,
             accuracy: self.tally.accuracy(),
             judged: self.tally.graded_count(),
             missed: self.tally.missed,

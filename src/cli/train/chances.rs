@@ -6,10 +6,12 @@ use anyhow::{Context, Result};
 
 use crate::{
     cli::{context::CommandContext, flags::parsers::range_parser, output},
-    lab::training::chance_fitter::{
-        ChanceFitter, GoalChanceModel, POSITIONS_PER_GAME, ReliabilityBin,
+    lab::training::{
+        chances::{self, ChanceCalibration, POSITIONS_PER_GAME, PlayoutSampler, ReliabilityBin},
+        fallible::{FITTED_KINDS, HELD_OUT_KINDS},
     },
-    util::{cancel::CancelToken, error::bad_input, files},
+    review::{PlayerLevel, chance::GoalChanceModel},
+    util::{error::bad_input, files},
 };
 
 /// A model is a short list of numbers, so a larger file cannot be one.
@@ -26,6 +28,12 @@ pub struct TrainChancesArgs {
         value_parser = range_parser(POSITIONS_PER_GAME..=10_000_000)
     )]
     positions: u32,
+    /// How often to play each out. With many, each chance is also checked by itself
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = range_parser(1..=100_000u32))]
+    playouts: u32,
+    /// Whose chances: 512, 1024, 2048, 4096, 8192 or bot
+    #[arg(long, value_name = "TILE", default_value_t = PlayerLevel::BOT)]
+    level: PlayerLevel,
     /// The same seed plays the same games. The built-in chances were fitted on 0
     #[arg(long, value_name = "S", default_value_t = 1)]
     seed: u64,
@@ -33,7 +41,7 @@ pub struct TrainChancesArgs {
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     model: Option<PathBuf>,
     /// Fit the chances to these games, and write the numbers here. The build takes them from
-    /// assets/chances.json
+    /// assets/chances
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
 }
@@ -51,27 +59,43 @@ pub fn run(args: &TrainChancesArgs, context: &CommandContext) -> Result<()> {
         .map(read_model)
         .transpose()
         .map_err(bad_input)?;
-    let fitter = ChanceFitter::new(&CancelToken::default())?;
+    let sampler = PlayoutSampler::new(args.level)?;
+    let kinds = if out.is_some() {
+        &FITTED_KINDS[..]
+    } else {
+        &HELD_OUT_KINDS
+    };
     let games = args.positions.div_ceil(POSITIONS_PER_GAME);
     let bar = output::progress_bar(games.into(), "{pos} of {len} games");
-    let playouts = fitter.sample_playouts(games, args.seed, || bar.inc(1));
+    let samples = sampler.sample(kinds, games, args.playouts, args.seed, || bar.inc(1));
     bar.finish_and_clear();
     let model = if out.is_some() {
-        fitter.fit(&playouts)?
+        chances::fit(&sampler, &samples)?
     } else {
-        given_model.unwrap_or_else(GoalChanceModel::built_in)
+        given_model.unwrap_or(GoalChanceModel::built_in(args.level))
     };
     if let Some(out) = out {
         let text = serde_json::to_string_pretty(&model)? + "\n";
         out.commit(text.as_bytes())
             .context("cannot write the fitted numbers")?;
     }
-    let curve = fitter.reliability_curve(&model, &playouts);
-    context
-        .output
-        .print_result(&serde_json::json!({ "tenths": curve }), || {
-            format_reliability_curve(&curve)
-        })
+    let calibration = chances::check(&sampler, model, &samples, args.playouts);
+    context.output.print_result(&calibration, || {
+        format_calibration(&calibration, args.playouts)
+    })
+}
+
+fn format_calibration(calibration: &ChanceCalibration, playouts: u32) -> String {
+    let curve = format_reliability_curve(&calibration.tenths);
+    if playouts == 1 {
+        return curve;
+    }
+    format!(
+        "{curve}\n{:.1}% of the chances are within 5 points of their outcome's 95% interval. \
+         The furthest is {:.1} points off.",
+        100.0 * calibration.near_share,
+        100.0 * calibration.max_error
+    )
 }
 
 fn read_model(path: &Path) -> Result<GoalChanceModel> {

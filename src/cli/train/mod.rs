@@ -1,7 +1,7 @@
 //! `train`: makes a trainer of `lab::training` from the flags, and runs it.
 //!
 //! Start at [`run`]. `session` has the flags and the output that the models to play by share.
-//! `chances`, `digits` and `letters` are subcommands with flags of their own, and `recogniser` is
+//! `chances`, `levels`, `digits` and `letters` are subcommands with flags of their own, and `recogniser` is
 //! what the last two share.
 
 mod chances;
@@ -9,6 +9,8 @@ mod chances;
 mod digits;
 #[cfg(feature = "internals")]
 mod letters;
+#[cfg(feature = "internals")]
+mod levels;
 #[cfg(feature = "internals")]
 mod recogniser;
 mod session;
@@ -66,6 +68,8 @@ enum TrainCommand {
     Digits(digits::TrainDigitsArgs),
     #[cfg(feature = "internals")]
     Letters(letters::TrainLettersArgs),
+    #[cfg(feature = "internals")]
+    Levels(levels::TrainLevelsArgs),
 }
 
 #[derive(clap::Args)]
@@ -109,6 +113,10 @@ impl TrainArgs {
             TrainCommand::Digits(args) => args.files.paths(),
             #[cfg(feature = "internals")]
             TrainCommand::Letters(args) => args.files.paths(),
+            #[cfg(feature = "internals")]
+            TrainCommand::Levels(args) => {
+                CommandFiles::default().with_outputs("--out", [&args.out])
+            }
         }
     }
 }
@@ -126,6 +134,8 @@ pub fn run(args: &TrainArgs, context: &CommandContext) -> Result<()> {
         TrainCommand::Digits(args) => digits::run(args, context),
         #[cfg(feature = "internals")]
         TrainCommand::Letters(args) => letters::run(args, context),
+        #[cfg(feature = "internals")]
+        TrainCommand::Levels(args) => levels::run(args, context),
         TrainCommand::Mlp { session, self_play } => {
             session.run(ModelKind::Mlp, context.output, |resumed| {
                 MlpTrainer::new(

@@ -1,11 +1,15 @@
 //! Trains the models.
 //!
 //! Start at [`Trainer`], which `mlp`, `neat`, `ntuple` and `risk` each implement, and at
-//! [`TrainingSession`], which runs one for a set time and saves it. `chance_fitter` is separate: it
-//! fits the model behind the chances that a review states.
+//! [`TrainingSession`], which runs one for a set time and saves it. The coach's models are separate:
+//! `levels` trains the level network on the `fallible` players, and `chances` fits the model
+//! behind the chances that a review states.
 
-pub mod chance_fitter;
+pub mod chances;
 pub mod curve;
+pub mod fallible;
+#[cfg(any(test, feature = "internals"))]
+pub mod levels;
 mod mlp;
 mod neat;
 mod ntuple;
