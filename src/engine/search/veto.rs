@@ -9,8 +9,14 @@ use super::{
 };
 use crate::{
     engine::eval::{HeuristicEvaluator, risk::formation::is_endgame},
-    game::{Bitboard, Board, Direction, SpawnOdds},
+    game::{Bitboard, Board, Direction, SpawnOdds, Tile},
 };
+
+/// The opening lasts until this tile is made.
+const OPENING_END_TILE: Tile = Tile::from_rank(8);
+/// In the opening the allowed risk is multiplied by this. The network's risks are then mostly its
+/// own error, which would keep the weights from taking the tiles to their home while that is easy.
+const OPENING_RISK_FACTOR: f32 = 10.0;
 
 /// Lets a search on the weights choose among the moves that a search on the risk network allows.
 pub struct VetoStrategy {
@@ -42,7 +48,12 @@ impl VetoStrategy {
         if self.skips_endgame && is_endgame(Bitboard::pack(board)) {
             return analysis;
         }
-        let Some(is_vetoed) = vetoed_moves(&analysis, self.allowed_risk) else {
+        let allowed_risk = if board.max_tile() < OPENING_END_TILE {
+            OPENING_RISK_FACTOR * self.allowed_risk
+        } else {
+            self.allowed_risk
+        };
+        let Some(is_vetoed) = vetoed_moves(&analysis, allowed_risk) else {
             return analysis;
         };
         let by_weights = self.weights.analyse(board);
@@ -96,7 +107,7 @@ mod tests {
             eval::{LoadedEvaluator, risk::RiskEvaluator},
             search::{MoveChooser, SearchEffort, ValueSource, build, test_context, test_player},
         },
-        game::any_board,
+        game::{SimulatedGame, any_board},
     };
 
     fn player(allowed_risk: f32) -> VetoStrategy {
@@ -119,6 +130,21 @@ mod tests {
         };
         assert_eq!(vetoed(0.0001), [false, false, false, true]);
         assert_eq!(vetoed(0.1), [false, true, false, true]);
+    }
+
+    #[test]
+    fn in_the_opening_the_weights_take_the_tiles_home_from_the_far_corner() {
+        let mut player = player(0.004);
+        let start = "0000000100021235".parse().unwrap();
+        for seed in 0..100 {
+            let mut game = SimulatedGame::new(seed, SpawnOdds::with_four_chance(0.1), start);
+            while game.board.max_tile().value() < 128 {
+                game.play(player.analyse(game.board).best_move().unwrap());
+            }
+            let [top_left, top_right, bottom_left, bottom_right] =
+                Bitboard::pack(game.board).corner_sums();
+            assert!(top_left + top_right > bottom_left + bottom_right, "{seed}");
+        }
     }
 
     #[test]
