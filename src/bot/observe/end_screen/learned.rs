@@ -71,47 +71,62 @@ pub(super) fn learn_from_click(
     })
 }
 
-/// If `element` has the label of `button`, gives it that button's meaning. If the screen around it
-/// matches too, also sets `is_learned`.
-pub(super) fn label_if_matching(
+/// Gives each of the `elements` that has the label of `button` that button's meaning. If the screen
+/// around it matches too, also sets `is_learned`.
+pub(super) fn label_matches(
     button: &LearnedButton,
-    element: &mut ScreenElement,
+    elements: &mut [ScreenElement],
     window: &WindowCapture,
 ) {
-    let label_bounds = element.region.text_bounds;
-    let has_same_aspect =
-        (aspect_ratio(label_bounds) / button.shape - 1.0).abs() <= ASPECT_TOLERANCE;
-    if !has_same_aspect
-        || !matches_thumbnail(window, label_bounds, &button.label, MIN_LABEL_CORRELATION)
-    {
-        return;
+    let texts: Vec<Rect> = elements
+        .iter()
+        .map(|element| element.region.text_bounds)
+        .collect();
+    for element in elements {
+        let label_bounds = element.region.text_bounds;
+        if !shows_label(button, label_bounds, window) {
+            continue;
+        }
+        element.label = match button.outcome {
+            ButtonEffect::GoOn => LabelMeaning::Continue,
+            ButtonEffect::NewGame => LabelMeaning::NewGame,
+        };
+        // With no lines to compare, the button must be new: one that the page always has does not
+        // identify a screen.
+        let has_context = if button.lines.is_empty() {
+            element.may_be_new()
+        } else {
+            let is_present = |line| shows_line(line, label_bounds, &texts, window);
+            button.lines.iter().any(is_present)
+        };
+        element.is_learned |= has_context && element.region.has_background(button.ground);
     }
-    element.label = match button.outcome {
-        ButtonEffect::GoOn => LabelMeaning::Continue,
-        ButtonEffect::NewGame => LabelMeaning::NewGame,
-    };
-    let is_line_present = |line: &NearbyTextLine| {
-        let limit = Rect::MAX_COORDINATE_PX as f32;
-        let [x, y, width, height] = line.place.map(|widths| {
-            (widths * window.board.x.len() as f32)
-                .round()
-                .clamp(-limit, limit) as i32
-        });
-        matches_thumbnail(
-            window,
-            Rect::new(x, y, width, height).shifted(label_bounds.centre()),
-            &line.thumbnail,
-            MIN_LINE_CORRELATION,
-        )
-    };
-    // With no lines to compare, the button must be new: one that the page always has does not
-    // identify a screen.
-    let has_context = if button.lines.is_empty() {
-        element.may_be_new()
-    } else {
-        button.lines.iter().any(is_line_present)
-    };
-    element.is_learned |= has_context && element.region.has_background(button.ground);
+}
+
+fn shows_label(button: &LearnedButton, bounds: Rect, window: &WindowCapture) -> bool {
+    let has_same_aspect = (aspect_ratio(bounds) / button.shape - 1.0).abs() <= ASPECT_TOLERANCE;
+    has_same_aspect && matches_thumbnail(window, bounds, &button.label, MIN_LABEL_CORRELATION)
+}
+
+/// Whether `line` shows in its place beside the label. That place is kept in widths of the board,
+/// which may have been measured a few percent off, so any of the `texts` that lies there is tried
+/// too.
+fn shows_line(
+    line: &NearbyTextLine,
+    label_bounds: Rect,
+    texts: &[Rect],
+    window: &WindowCapture,
+) -> bool {
+    let limit = Rect::MAX_COORDINATE_PX as f32;
+    let board_width = window.board.x.len() as f32;
+    let [x, y, width, height] = line
+        .place
+        .map(|widths| (widths * board_width).round().clamp(-limit, limit) as i32);
+    let place = Rect::new(x, y, width, height).shifted(label_bounds.centre());
+    let texts_there = texts.iter().filter(|text| place.contains(text.centre()));
+    texts_there
+        .chain([&place])
+        .any(|&bounds| matches_thumbnail(window, bounds, &line.thumbnail, MIN_LINE_CORRELATION))
 }
 
 fn aspect_ratio(label_bounds: Rect) -> f32 {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     elements::{ElementAge, EndScreenFrames, ScreenElement, is_beside_board, read_elements},
-    learned::label_if_matching,
+    learned::label_matches,
     recognition::{BoardOcclusion, EndScreenEvidence, EndScreenRecognition, recognise},
 };
 use crate::{
@@ -45,9 +45,7 @@ impl EndScreen {
     ) -> Self {
         let mut elements = read_elements(&frames);
         for button in learned.iter().filter(|button| button.occasion == kind) {
-            for element in &mut elements {
-                label_if_matching(button, element, &frames.window);
-            }
+            label_matches(button, &mut elements, &frames.window);
         }
         let overlay = OverlaySigns::detect(frames.board_frame, frames.grid);
         let screen = Self {

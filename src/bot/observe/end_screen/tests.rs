@@ -7,12 +7,16 @@ mod needs_shared {
 
     use crate::{
         bot::observe::{
-            end_screen::{EndScreen, EndScreenFrames},
+            end_screen::{
+                EndScreen, EndScreenFrames,
+                elements::{ScreenElement, read_elements},
+                learned::{label_matches, learn_from_click},
+            },
             overlay::OverlaySigns,
             page::WindowCapture,
         },
         config::EndScreenKind,
-        vision::{Palette, Point, decode_image, detect_board},
+        vision::{LabelMeaning, Palette, Point, decode_image, detect_board},
     };
 
     /// A button or a panel detected on a clear board would keep the bot from playing that game.
@@ -62,5 +66,38 @@ mod needs_shared {
             checked += 1;
         }
         assert!(checked > 50, "{checked}");
+    }
+
+    #[test]
+    #[ignore = "needs ../shared"]
+    fn a_learned_screen_is_known_again_though_the_board_was_measured_too_narrow() {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/screens/original/won.png");
+        let frame = decode_image(&std::fs::read(path).unwrap()).unwrap();
+        let detection = detect_board(&frame, &Palette::default());
+        let grid = &detection.detected_grid().unwrap().grid;
+        let inner = grid.inner_bounds();
+        let frames = EndScreenFrames {
+            window: WindowCapture {
+                frame: frame.clone(),
+                origin: Point::default(),
+                board: grid.outer_bounds(),
+                score: 0,
+                at: Duration::ZERO,
+            },
+            baseline: None,
+            board_frame: &inner.crop(&frame),
+            grid: &grid.shifted(-inner.origin()),
+        };
+        let mut elements = read_elements(&frames);
+        let is_continue = |element: &ScreenElement| element.label == LabelMeaning::Continue;
+        let clicked = elements.iter().position(is_continue).unwrap();
+        let narrow = WindowCapture {
+            board: frames.window.board.grown(-10),
+            ..frames.window.clone()
+        };
+        let (kind, palette) = (EndScreenKind::Win, Palette::default());
+        let button = learn_from_click(&elements[clicked], &elements, &narrow, kind, &palette);
+        label_matches(&button.unwrap(), &mut elements, &frames.window);
+        assert!(elements[clicked].is_learned);
     }
 }
