@@ -16,7 +16,7 @@ use crate::{
 const OPENING_END_TILE: Tile = Tile::from_rank(8);
 /// In the opening the allowed risk is multiplied by this. The network's risks are then mostly its
 /// own error, which would keep the weights from taking the tiles to their home while that is easy.
-const OPENING_RISK_FACTOR: f32 = 10.0;
+const OPENING_RISK_FACTOR: f32 = 20.0;
 
 /// Lets a search on the weights choose among the moves that a search on the risk network allows.
 pub struct VetoStrategy {
@@ -134,7 +134,7 @@ mod tests {
 
     #[test]
     fn in_the_opening_the_weights_take_the_tiles_home_from_the_far_corner() {
-        let mut player = player(0.004);
+        let mut player = player(crate::config::Config::default().search.allowed_risk);
         let start = "0000000100021235".parse().unwrap();
         for seed in 0..100 {
             let mut game = SimulatedGame::new(seed, SpawnOdds::with_four_chance(0.1), start);
