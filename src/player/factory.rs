@@ -113,6 +113,7 @@ impl PlayerFactory {
                     }
                 },
                 has_veto: config.has_veto(),
+                values_every_move: false,
                 weights: config.heuristic.clone(),
                 solver: None,
                 endgame_tables: None,

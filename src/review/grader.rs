@@ -93,6 +93,7 @@ impl MoveGrader {
         Self {
             player: search::for_any_size(SearchContext {
                 has_veto: false,
+                values_every_move: true,
                 ..context.clone()
             }),
             solver_goal: context

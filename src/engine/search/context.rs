@@ -20,6 +20,9 @@ pub struct SearchContext {
     /// Whether `weights` choose the moves on 4x4, and `evaluator`, which is then the risk network,
     /// only vetoes.
     pub has_veto: bool,
+    /// Whether the search on the risk network must value every move well, as grading needs, and not
+    /// only find the best.
+    pub values_every_move: bool,
     /// Used instead of `evaluator` on boards that are not 4x4.
     pub weights: HeuristicWeights,
     /// Present if 3x3 is to be played perfectly.

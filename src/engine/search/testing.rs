@@ -57,6 +57,7 @@ pub fn test_context(effort: SearchEffort) -> SearchContext {
             odds: spawns,
             evaluator,
             has_veto: false,
+            values_every_move: false,
             weights: heuristic,
             solver: None,
             endgame_tables: None,

@@ -32,10 +32,7 @@ use super::{
     transposition::TranspositionTable,
 };
 use crate::{
-    engine::{
-        endgame::EndgameTables,
-        eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
-    },
+    engine::eval::{Evaluator, LoadedEvaluator, risk::RiskEvaluator},
     game::{Board, BoardSize, SpawnOdds},
     util::cancel::CancelToken,
 };
@@ -87,13 +84,7 @@ pub fn build(context: &SearchContext) -> Box<dyn Strategy> {
         ..
     } = context;
     match context.evaluator.clone() {
-        LoadedEvaluator::Risk(network) => Box::new(Expectimax::with_risk_network(
-            network,
-            context.endgame_tables.clone().unwrap_or_default(),
-            odds,
-            settings,
-            cancel.clone(),
-        )),
+        LoadedEvaluator::Risk(network) => Box::new(Expectimax::with_risk_network(network, context)),
         LoadedEvaluator::Heuristic(evaluator) => {
             Box::new(Expectimax::new(evaluator, odds, settings, cancel.clone()))
         }
@@ -154,17 +145,12 @@ impl<E: Evaluator> Expectimax<FixedDepthTree<E>> {
 }
 
 impl Expectimax<ProbabilityPrunedTree> {
-    fn with_risk_network(
-        network: Arc<RiskEvaluator>,
-        tables: EndgameTables,
-        odds: &SpawnOdds,
-        settings: &SearchSettings,
-        cancel: CancelToken,
-    ) -> Self {
+    fn with_risk_network(network: Arc<RiskEvaluator>, context: &SearchContext) -> Self {
+        let transpositions = transposition_table_for(&context.settings);
         Self::with_tree(
-            ProbabilityPrunedTree::new(network, tables, odds, transposition_table_for(settings)),
-            settings,
-            cancel,
+            ProbabilityPrunedTree::new(network, context, transpositions),
+            &context.settings,
+            context.cancel.clone(),
         )
     }
 }

@@ -4,7 +4,7 @@
 //! far after a move whose static evaluation is worse than another move's result. The nodes work
 //! with risks, from 0 to 1, where lower is better. A move's value is minus its risk.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use arrayvec::ArrayVec;
 use rayon::prelude::*;
@@ -17,7 +17,7 @@ use crate::{
             MoveEvals,
             risk::{RiskEvaluator, horizon},
         },
-        search::{MoveAnalysis, ValueSource, transposition::TranspositionTable},
+        search::{MoveAnalysis, SearchContext, ValueSource, transposition::TranspositionTable},
     },
     game::{Bitboard, Board, Direction, SpawnOdds, Symmetry, Tile},
     util::memory::prefetch,
@@ -35,6 +35,11 @@ const BUDGET_PER_TWO_MOVES: DepthBudget = 5;
 /// Reductions at the root are divided by this. A higher divisor values the worse root moves more
 /// exactly, and takes more time.
 const ROOT_REDUCTION_DIVISOR: DepthBudget = 2;
+/// When every move must be valued well, those with a risk in this range are extended. Such a board
+/// is lost or saved within a few moves, and the network alone can be 50 points off about which.
+const UNCERTAIN_RISKS: Range<f32> = 0.15..0.85;
+/// The budget that this adds. It is about three moves.
+const UNCERTAIN_MOVE_EXTENSION: DepthBudget = 7;
 /// The budget of a root move that has only its static evaluation. It is below any real budget.
 const NOT_SEARCHED: DepthBudget = -1;
 /// A position gets the mean time if its outcome has this variance, `risk * (1 - risk)`, and two of
@@ -86,20 +91,23 @@ pub struct ProbabilityPrunedTree {
     network: Arc<RiskEvaluator>,
     tables: EndgameTables,
     spawns: Vec<SpawnBudgetCost>,
+    /// As in [`SearchContext`].
+    values_every_move: bool,
     transpositions: TranspositionTable,
 }
 
 impl ProbabilityPrunedTree {
     pub fn new(
         network: Arc<RiskEvaluator>,
-        tables: EndgameTables,
-        odds: &SpawnOdds,
+        context: &SearchContext,
         transpositions: TranspositionTable,
     ) -> Self {
+        let tables = context.endgame_tables.clone().unwrap_or_default();
         Self {
             network,
-            tables: tables.for_odds(odds),
-            spawns: budgeted_spawns(odds),
+            tables: tables.for_odds(&context.odds),
+            spawns: budgeted_spawns(&context.odds),
+            values_every_move: context.values_every_move,
             transpositions,
         }
     }
@@ -119,6 +127,16 @@ impl ProbabilityPrunedTree {
                 slot.put(after.bits(), STATIC_EVAL_DEPTH, risk);
                 risk
             })
+    }
+
+    /// The budget of a root move with this `risk`: reduced by how far it trails the best move's
+    /// `min_risk`, unless it is extended.
+    fn root_move_budget(&self, full_budget: DepthBudget, risk: f32, min_risk: f32) -> DepthBudget {
+        if self.values_every_move && UNCERTAIN_RISKS.contains(&risk) {
+            full_budget + UNCERTAIN_MOVE_EXTENSION
+        } else {
+            (full_budget - reduction(risk, min_risk) / ROOT_REDUCTION_DIVISOR).max(0)
+        }
     }
 
     /// Makes the moves on `board`, and starts to load the entries of their static risks. Done for
@@ -290,20 +308,19 @@ impl GameTree for ProbabilityPrunedTree {
                 })
             })
             .collect();
-        // Step 2. Search them best first, each reduced by how far it trails the best. A move whose
-        // reduction has shrunk since it was searched gets a re-search with the larger budget.
+        // Step 2. Search them best first, each with its own budget. A move whose budget has grown
+        // since it was searched gets a re-search.
         loop {
             root_moves.sort_by(|a, b| a.risk.total_cmp(&b.risk).then(a.after.cmp(&b.after)));
             let min_risk = root_moves.first().map_or(1.0, |best| best.risk);
-            let reduced_budget =
-                |risk| (full_budget - reduction(risk, min_risk) / ROOT_REDUCTION_DIVISOR).max(0);
+            let budget_for = |risk| self.root_move_budget(full_budget, risk, min_risk);
             let Some(next) = root_moves
                 .iter_mut()
-                .find(|root_move| root_move.depth_budget < reduced_budget(root_move.risk))
+                .find(|root_move| root_move.depth_budget < budget_for(root_move.risk))
             else {
                 break;
             };
-            next.depth_budget = reduced_budget(next.risk);
+            next.depth_budget = budget_for(next.risk);
             next.risk = self.chance_node(next.after, next.depth_budget, pass)?;
         }
         // Step 3. Turn the risks into values, with a penalty for postponing a new largest tile.

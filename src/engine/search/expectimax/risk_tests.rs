@@ -9,24 +9,30 @@ use super::{
     *,
 };
 use crate::{
-    config::Config,
-    engine::eval::risk::horizon,
+    engine::{eval::risk::horizon, search::test_context},
     game::{Bitboard, Direction, Symmetry, any_board},
 };
 
 fn searcher(depth: u8, threads: usize) -> Expectimax<ProbabilityPrunedTree> {
-    let settings = SearchSettings {
-        effort: SearchEffort::Depth(depth),
-        threads: NonZeroUsize::new(threads),
-        ..Config::default().search
+    let mut context = test_context(SearchEffort::Depth(depth));
+    context.settings.threads = NonZeroUsize::new(threads);
+    Expectimax::with_risk_network(RiskEvaluator::built_in(), &context)
+}
+
+#[test]
+fn a_bad_move_that_is_lost_a_few_moves_later_is_seen_through_when_every_move_is_valued() {
+    let board = "2 8 32 4 / 4 32 512 16 / 16 2 32 2 / 2 2 128 2";
+    let risk_of_left = |values_every_move| {
+        let context = SearchContext {
+            values_every_move,
+            ..test_context(SearchEffort::Depth(4))
+        };
+        let mut searcher = Expectimax::with_risk_network(RiskEvaluator::built_in(), &context);
+        let analysis = searcher.analyse(board.parse().unwrap());
+        analysis.network_risk(Direction::Left).unwrap()
     };
-    Expectimax::with_risk_network(
-        RiskEvaluator::built_in(),
-        EndgameTables::default(),
-        &odds(),
-        &settings,
-        CancelToken::default(),
-    )
+    assert!(risk_of_left(false) < 0.5);
+    assert!(risk_of_left(true) > 0.9);
 }
 
 /// Reference implementation, on the exact board: the mean over the spawns of the best move's value,
