@@ -36,9 +36,13 @@ pub fn backup_message(new_name: &Path) -> String {
 /// The path, quoted as it must be typed in a command.
 pub fn shell_quote_path(path: &Path) -> String {
     let text = path.to_string_lossy();
-    if cfg!(windows) {
-        format!("\"{text}\"")
+    if !cfg!(windows) {
+        return shlex::try_quote(&text).unwrap_or_default().into_owned();
+    }
+    let is_plain = |letter: char| letter.is_alphanumeric() || r"\/:._-".contains(letter);
+    if text.chars().all(is_plain) {
+        text.into_owned()
     } else {
-        shlex::try_quote(&text).unwrap_or_default().into_owned()
+        format!("\"{text}\"")
     }
 }
