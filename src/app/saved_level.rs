@@ -25,6 +25,11 @@ struct LevelFile {
     rating: PlayerRating,
 }
 
+#[derive(Deserialize)]
+struct FileVersion {
+    version: u32,
+}
+
 /// The user's level, as far as it is known.
 pub fn load_or_assume() -> PlayerLevel {
     load().unwrap_or(ASSUMED_LEVEL)
@@ -64,13 +69,14 @@ fn read() -> Result<PlayerRating> {
         return Ok(PlayerRating::default());
     };
     let parse = || {
-        let LevelFile { version, rating } =
-            serde_json::from_str(&files::read_text(&path, MAX_FILE_MB)?)?;
+        let text = files::read_text(&path, MAX_FILE_MB)?;
+        // A later version may have other fields, so its number is read first.
+        let FileVersion { version } = serde_json::from_str(&text)?;
         ensure!(
             version == VERSION,
             "its version is {version}, and this bot2048 reads {VERSION}"
         );
-        Ok(rating)
+        Ok(serde_json::from_str::<LevelFile>(&text)?.rating)
     };
     parse().with_context(|| {
         format!(

@@ -12,7 +12,7 @@ pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
         SolverObjective::Score => format!("scores {:.2} on average", solution.start_value),
         SolverObjective::Tile(tile) => format!(
             "makes {tile} in {} of games",
-            format_percent(solution.start_value)
+            format_four_digit_percent(solution.start_value)
         ),
     };
     match solver.save(solution) {
@@ -24,7 +24,7 @@ pub fn save_solution(solver: &ExactSolver, solution: &ExactSolution) -> String {
 }
 
 /// A percentage with four digits.
-fn format_percent(chance: f32) -> String {
+fn format_four_digit_percent(chance: f32) -> String {
     let decimals = if chance < 0.1 { 3 } else { 2 };
     format!("{:.decimals$}%", chance * 100.0)
 }
