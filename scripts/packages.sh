@@ -2,8 +2,8 @@
 # Sourced by the other scripts: what each needs from Debian or Ubuntu, and how to get it.
 
 BUILD_PACKAGES=(ca-certificates gcc libc6-dev pkg-config libxkbcommon-dev)
-# For the feature `portal`: Wayland on GNOME and KDE.
-PORTAL_PACKAGES=(libclang-dev libpipewire-0.3-dev)
+# For the default features, `portal` and `xcap`. Both need PipeWire.
+FEATURE_PACKAGES=(libclang-dev libpipewire-0.3-dev libegl-dev libgbm-dev libwayland-dev libxcb-randr0-dev)
 LEAST_PIPEWIRE=0.3.65
 # A desktop of our own, for a machine that has none.
 DESKTOP_PACKAGES=(xvfb openbox x11-utils chromium fonts-dejavu-core)

@@ -30,7 +30,7 @@ jobs:
     env:
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
       - run: rustup toolchain install 1.95 --profile minimal --no-self-update
       - name: All tests, with real browsers and desktops
         if: runner.os == 'Linux'

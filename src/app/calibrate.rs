@@ -51,7 +51,7 @@ pub fn read_screen(
         });
         let monitor = *board_monitor.unwrap_or(&monitors[0]);
         picture::save_annotated(
-            desktop.capture(monitor)?,
+            desktop.capture_monitor(monitor)?,
             &detection.clone().shifted(-monitor.origin()),
             path,
         )?;

@@ -95,7 +95,7 @@ pub fn check_capture(desktop: &mut dyn Desktop) -> Result<CaptureHealth> {
         is_blank: true,
     };
     for monitor in desktop.monitors()? {
-        let frame = desktop.capture(monitor)?;
+        let frame = desktop.capture_monitor(monitor)?;
         health.is_blank &= frame.pixels().all(|pixel| pixel == frame.get_pixel(0, 0));
         let corner = Rect::new(
             monitor.x.start,

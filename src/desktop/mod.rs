@@ -28,7 +28,7 @@ mod wayland;
 mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
-#[cfg(not(target_os = "linux"))]
+#[cfg(any(not(target_os = "linux"), feature = "xcap"))]
 mod xcap_capture;
 
 use std::time::Duration;

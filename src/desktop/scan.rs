@@ -74,7 +74,11 @@ impl ScreenScanner {
             let Some(area) = area else {
                 continue;
             };
-            let frame = screen.capture(area)?;
+            let frame = if area == monitor {
+                screen.capture_monitor(monitor)?
+            } else {
+                screen.capture(area)?
+            };
             let detection = self.detect_cached(
                 &frame,
                 region.map(|region| region.shifted(-area.origin())),

@@ -79,6 +79,12 @@ pub trait ScreenCapture {
     /// is black while the display sleeps.
     fn capture(&mut self, area: Rect) -> Result<Frame>;
 
+    /// Captures the whole of one of the [`Self::monitors`]. It may be slower than [`Self::capture`],
+    /// so it is not for following moves.
+    fn capture_monitor(&mut self, monitor: Rect) -> Result<Frame> {
+        self.capture(monitor)
+    }
+
     /// Postpones the display's sleep, on a desktop that [`super::keep_display_awake`] may not
     /// reach. Call it every few seconds.
     fn postpone_sleep(&mut self) -> Result<()> {

@@ -2,6 +2,8 @@
 //! These are ignored by a plain `cargo test`; scripts/test installs what they need and runs them.
 #![cfg(target_os = "linux")]
 
+#[cfg(feature = "xcap")]
+mod capture;
 mod coaching;
 #[path = "../common/mod.rs"]
 mod common;

@@ -304,7 +304,7 @@ fn save_screenshot(desktop: &mut dyn Desktop, board: Option<Rect>, file: AtomicF
         .into_iter()
         .find(|monitor| board.is_none_or(|board| monitor.contains(board.centre())))
         .context("the game's monitor has gone, so there is no screenshot")?;
-    let png = vision::encode_png(desktop.capture(monitor)?)?;
+    let png = vision::encode_png(desktop.capture_monitor(monitor)?)?;
     file.commit(&png)
         .map(drop)
         .context("cannot write the screenshot")

@@ -1,5 +1,5 @@
-//! Requests to the X server, over one connection. xcap connects anew several times a capture, which
-//! is slow, and on a scaled desktop it refuses most regions.
+//! Requests to the X server, over one connection. That includes the captures of a part of a monitor:
+//! xcap connects anew many times for each, and on a scaled desktop it refuses most regions.
 
 use std::env;
 
@@ -10,7 +10,7 @@ use x11rb::{
     errors::ReplyError,
     protocol::{
         Event,
-        randr::ConnectionExt as _,
+        randr::{ConnectionExt as _, MonitorInfo},
         screensaver::ConnectionExt as _,
         xinput::{self, ConnectionExt as _, XIEventMask},
         xproto::{
@@ -74,22 +74,30 @@ impl X11Connection {
 
     /// The bounds of each active monitor, in pixels.
     pub fn monitors(&self) -> Result<Vec<Rect>> {
-        let monitors = self
-            .connection
-            .randr_get_monitors(self.root, true)?
-            .reply()?
-            .monitors;
-        Ok(monitors
-            .iter()
-            .map(|info| {
-                Rect::new(
-                    info.x.into(),
-                    info.y.into(),
-                    info.width.into(),
-                    info.height.into(),
-                )
-            })
-            .collect())
+        Ok(self.monitor_infos()?.iter().map(monitor_bounds).collect())
+    }
+
+    fn monitor_infos(&self) -> Result<Vec<MonitorInfo>> {
+        let request = self.connection.randr_get_monitors(self.root, true)?;
+        Ok(request.reply()?.monitors)
+    }
+
+    /// The RandR output by which xcap knows the monitor at `bounds`. `None` if xcap cannot capture
+    /// that monitor: it has no output of its own, as when one screen is split in two, or its pixels
+    /// do not have the usual 24 bits.
+    #[cfg(feature = "xcap")]
+    pub fn output_for_xcap(&self, bounds: Rect) -> Result<Option<u32>> {
+        let mut screens = self.connection.setup().roots.iter();
+        if !screens.any(|screen| screen.root == self.root && screen.root_depth == 24) {
+            return Ok(None);
+        }
+        let monitors = self.monitor_infos()?;
+        let is_own_output = |output: &u32| {
+            let mut owners = monitors.iter().filter(|info| info.outputs.contains(output));
+            owners.all(|info| monitor_bounds(info) == bounds)
+        };
+        let mut outputs = monitors.iter().flat_map(|info| &info.outputs).copied();
+        Ok(outputs.find(is_own_output))
     }
 
     /// The scale factor that the `Xft.dpi` resource sets. `None` if it is not set.
@@ -345,6 +353,15 @@ impl X11Connection {
                 .map(|tree| tree.parent),
         )
     }
+}
+
+fn monitor_bounds(info: &MonitorInfo) -> Rect {
+    Rect::new(
+        info.x.into(),
+        info.y.into(),
+        info.width.into(),
+        info.height.into(),
+    )
 }
 
 /// Maps a protocol error to `None`, since that is how the server answers about a closed window.

@@ -1,5 +1,5 @@
-//! The X11 back end. Captures and window queries go straight to the server (`connection.rs`), and
-//! input goes through enigo. Start with [`X11Desktop`].
+//! The X11 back end. xcap captures whole monitors, and input goes through enigo. Other captures and
+//! window queries go straight to the server (`connection.rs`). Start with [`X11Desktop`].
 
 mod connection;
 
@@ -77,6 +77,15 @@ impl ScreenCapture for X11Desktop {
     fn capture(&mut self, area: Rect) -> Result<Frame> {
         pixels::locate_on_monitor(self.monitors.iter().copied(), area)?;
         self.connection.capture(area)
+    }
+
+    #[cfg(feature = "xcap")]
+    fn capture_monitor(&mut self, monitor: Rect) -> Result<Frame> {
+        let output = self.connection.output_for_xcap(monitor);
+        match output.context(DISPLAY_LOST)? {
+            Some(output) => super::xcap_capture::capture_output(output, monitor),
+            None => self.capture(monitor),
+        }
     }
 
     fn postpone_sleep(&mut self) -> Result<()> {
