@@ -1,5 +1,5 @@
-//! What a release wrote still opens, and what it took is still taken. The files in tests/released were written by
-//! release 9747fac itself, and are never made anew.
+//! What a release wrote still opens, and what it took is still taken. The files in each folder of tests/released
+//! were written by the release of that name itself, and are never made anew.
 
 use std::path::PathBuf;
 
@@ -7,10 +7,14 @@ use super::*;
 
 const BOARD: &str = "9876000100000000";
 
+fn file_of(release: &str, name: &str) -> PathBuf {
+    let releases = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released");
+    releases.join(release).join(name)
+}
+
+/// A file of the first release.
 fn released(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("tests/released/9747fac")
-        .join(name)
+    file_of("9747fac", name)
 }
 
 /// A new folder with copies of these files of the release.
@@ -162,4 +166,65 @@ fn each_of_its_commands_takes_each_of_its_flags_with_each_listed_value() {
         );
     }
     assert!(lines.lines().count() > 200);
+}
+
+mod release_1c618b3 {
+    use flate2::read::GzDecoder;
+
+    use super::*;
+
+    fn released(name: &str) -> PathBuf {
+        file_of("1c618b3", name)
+    }
+
+    #[test]
+    fn its_calibrated_config_finds_the_tiles_in_its_palette_file() {
+        let folder = TempDir::new().unwrap();
+        let palettes = folder.path().join("data/palettes");
+        fs::create_dir_all(&palettes).unwrap();
+        fs::copy(released("palette.toml"), palettes.join("1.toml")).unwrap();
+        fs::copy(released("config.toml"), folder.path().join("config.toml")).unwrap();
+        let mut doctor = bot(folder.path(), "doctor --json");
+        let output = doctor.env("BOT2048_HOME", folder.path()).output().unwrap();
+        let checks = json_lines(&output.stdout);
+        let check = |name: &str| checks.iter().find(|check| check["check"] == name).unwrap();
+        assert_eq!(check("config")["status"], "ok");
+        assert_eq!(
+            check("calibration")["detail"],
+            "it knows 5 kinds of cell, last seen at 16,105,390,390"
+        );
+    }
+
+    #[test]
+    fn its_coached_record_is_reviewed_whole() {
+        let folder = TempDir::new().unwrap();
+        fs::copy(released("record.jsonl"), folder.path().join("record.jsonl")).unwrap();
+        let report = answers(folder.path(), "report record.jsonl", "").remove(0);
+        assert_eq!(
+            json!([report["judged"], report["missed"], report["cut_short"]]),
+            json!([8, 0, false])
+        );
+        assert_eq!(report["trend"][0]["score"], 44);
+    }
+
+    /// The release trained it briefly from weights that repeat, so that it compresses well.
+    #[test]
+    fn its_risk_model_gives_the_same_risks_and_can_be_trained_on() {
+        let folder = TempDir::new().unwrap();
+        let mut packed = GzDecoder::new(fs::File::open(released("risk.model.gz")).unwrap());
+        let mut model = fs::File::create(folder.path().join("risk.model")).unwrap();
+        std::io::copy(&mut packed, &mut model).unwrap();
+        drop(model);
+        let flags = "--evaluator risk --model risk.model --depth 1 --no-tables";
+        let new = answers(folder.path(), &format!("hint {BOARD} {flags}"), "").remove(0);
+        let old = json_lines(&fs::read(released("risk-hint.json")).unwrap()).remove(0);
+        for name in ["down", "left"] {
+            let [old, new] =
+                [&old, &new].map(|hint| hint["moves"][name]["value"].as_f64().unwrap());
+            assert!((old - new).abs() < 1e-6, "{name} was {old}, and is {new}");
+        }
+        let train = "train risk --resume --minutes 0.001 --threads 1 --out risk.model";
+        answers(folder.path(), train, "");
+        assert!(!folder.path().join("risk.model.old").exists());
+    }
 }
