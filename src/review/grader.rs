@@ -4,7 +4,7 @@ use super::{
     PlayerLevel, PlayerRating,
     chance::{self, GoalChanceModel},
     grade::{MoveCost, MoveGrade},
-    reason::{LocatedReason, find_reason},
+    reason::{ReasonWithCells, find_reason},
     risks::PositionRisks,
 };
 use crate::{
@@ -69,7 +69,7 @@ pub struct MoveAssessment {
     pub grade: MoveGrade,
     pub cost: MoveCost,
     /// Why it is an inaccuracy or worse, if the rules can tell.
-    pub reason: Option<LocatedReason>,
+    pub reason: Option<ReasonWithCells>,
     /// What it adds to its player's rating, which is the same at every level.
     pub(super) rating: PlayerRating,
 }

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, mem};
 
-use super::{LOSS_AHEAD_MOVES, LocatedReason, MERGE_AHEAD_MOVES, MoveReason};
+use super::{LOSS_AHEAD_MOVES, MERGE_AHEAD_MOVES, MoveReason, ReasonWithCells};
 use crate::game::{Board, Cell, Direction, SpawnOdds, Tile};
 
 /// A chance of harm is a reason only if it exceeds the best move's by this much.
@@ -22,7 +22,7 @@ pub fn find_reason(
     played: Direction,
     best: Direction,
     odds: &SpawnOdds,
-) -> Option<LocatedReason> {
+) -> Option<ReasonWithCells> {
     let moves = MoveComparison {
         board,
         played,
@@ -58,15 +58,15 @@ struct MoveComparison<'a> {
 }
 
 impl MoveComparison<'_> {
-    fn losing_spawn(&self) -> Option<LocatedReason> {
+    fn losing_spawn(&self) -> Option<ReasonWithCells> {
         let (chance, cells) = self.added_spawn_chance(Board::is_game_over)?;
-        Some(LocatedReason::new(
+        Some(ReasonWithCells::new(
             MoveReason::LosingSpawn { chance },
             cells,
         ))
     }
 
-    fn loss_ahead(&self) -> Option<LocatedReason> {
+    fn loss_ahead(&self) -> Option<ReasonWithCells> {
         if self.after.empty_cells().count() > MAX_CROWDED_EMPTY_CELLS {
             return None;
         }
@@ -74,10 +74,10 @@ impl MoveComparison<'_> {
             [self.after, self.best_after].map(|after| self.loss_chance(after, LOSS_AHEAD_MOVES));
         let reason = MoveReason::LossAhead { chance };
         (chance >= best_chance + MIN_ADDED_CHANCE)
-            .then(|| LocatedReason::new(reason, self.after.empty_cells()))
+            .then(|| ReasonWithCells::new(reason, self.after.empty_cells()))
     }
 
-    fn corner(&self) -> Option<LocatedReason> {
+    fn corner(&self) -> Option<ReasonWithCells> {
         let tile = self.best_after.max_tile_in_corner()?;
         let is_missed = tile >= MIN_LARGE_TILE
             && self.after.max_tile() == tile
@@ -92,7 +92,7 @@ impl MoveComparison<'_> {
         is_missed.then(|| self.at_tiles(reason, &[tile]))
     }
 
-    fn forced_from_corner(&self) -> Option<LocatedReason> {
+    fn forced_from_corner(&self) -> Option<ReasonWithCells> {
         let tile = self.after.max_tile_in_corner()?;
         // It makes no sense to compare with a move that has left the corner already.
         self.best_after.max_tile_in_corner()?;
@@ -105,10 +105,10 @@ impl MoveComparison<'_> {
         };
         let (chance, cells) = self.added_spawn_chance(is_forced)?;
         let reason = MoveReason::ForcedFromCorner { tile, chance };
-        (tile >= MIN_LARGE_TILE).then(|| LocatedReason::new(reason, cells))
+        (tile >= MIN_LARGE_TILE).then(|| ReasonWithCells::new(reason, cells))
     }
 
-    fn missed_merge(&self, min_tile: Tile) -> Option<LocatedReason> {
+    fn missed_merge(&self, min_tile: Tile) -> Option<ReasonWithCells> {
         let tile = largest_merged(self.board, self.best)?;
         if tile < min_tile || largest_merged(self.board, self.played) >= Some(tile) {
             return None;
@@ -122,7 +122,7 @@ impl MoveComparison<'_> {
         Some(self.at_tiles(reason, &[tile]))
     }
 
-    fn buried_tile(&self) -> Option<LocatedReason> {
+    fn buried_tile(&self) -> Option<ReasonWithCells> {
         let count = |board| buried_cells(board).count();
         if count(self.after) <= count(self.board).max(count(self.best_after)) {
             return None;
@@ -138,10 +138,10 @@ impl MoveComparison<'_> {
             tile: self.after[cell],
             behind: largest_neighbour(cell)?,
         };
-        Some(LocatedReason::new(reason, [cell]))
+        Some(ReasonWithCells::new(reason, [cell]))
     }
 
-    fn unlocked_line(&self) -> Option<LocatedReason> {
+    fn unlocked_line(&self) -> Option<ReasonWithCells> {
         let tile = self.board.max_tile_in_corner()?;
         let edge = |side| {
             let lines = self.board.size().lines(side);
@@ -160,12 +160,12 @@ impl MoveComparison<'_> {
                 && !is_locked(self.after, side)
         })?;
         (tile >= MIN_LARGE_TILE)
-            .then(|| LocatedReason::new(MoveReason::UnlocksLine(side), edge(side)))
+            .then(|| ReasonWithCells::new(MoveReason::UnlocksLine(side), edge(side)))
     }
 
     /// Looks at pairs of equal tiles, and of a tile and its half, of which neither is below
     /// `min_tile`. The largest pair comes first.
-    fn missed_neighbours(&self, min_tile: Tile) -> Option<LocatedReason> {
+    fn missed_neighbours(&self, min_tile: Tile) -> Option<ReasonWithCells> {
         let count = |board: Board, tile| board.tiles().filter(|&other| other == tile).count();
         let is_missed = |&tiles: &[Tile; 2]| {
             are_neighbours(self.best_after, tiles)
@@ -190,7 +190,7 @@ impl MoveComparison<'_> {
         Some(self.at_tiles(reason, &tiles))
     }
 
-    fn missed_merge_ahead(&self, min_tile: Tile) -> Option<LocatedReason> {
+    fn missed_merge_ahead(&self, min_tile: Tile) -> Option<ReasonWithCells> {
         let [mergeable, best_mergeable] = [self.after, self.best_after].map(tiles_mergeable_ahead);
         let has_pair =
             |&&tile: &&Tile| self.after.tiles().filter(|&other| other == tile).count() > 1;
@@ -205,7 +205,7 @@ impl MoveComparison<'_> {
         (tile >= min_tile).then(|| self.at_tiles(reason, &[tile]))
     }
 
-    fn less_room(&self) -> Option<LocatedReason> {
+    fn less_room(&self) -> Option<ReasonWithCells> {
         let [empty, best_empty] =
             [self.after, self.best_after].map(|after| after.empty_cells().count() as u8);
         let reason = MoveReason::LessRoom {
@@ -213,13 +213,13 @@ impl MoveComparison<'_> {
             more: best_empty.checked_sub(empty).filter(|&more| more > 0)?,
             best: self.best,
         };
-        Some(LocatedReason::new(reason, self.after.empty_cells()))
+        Some(ReasonWithCells::new(reason, self.after.empty_cells()))
     }
 
     /// `reason`, at each cell that holds one of `tiles` after the move.
-    fn at_tiles(&self, reason: MoveReason, tiles: &[Tile]) -> LocatedReason {
+    fn at_tiles(&self, reason: MoveReason, tiles: &[Tile]) -> ReasonWithCells {
         let cells = self.after.cells();
-        LocatedReason::new(
+        ReasonWithCells::new(
             reason,
             cells.filter(|&cell| tiles.contains(&self.after[cell])),
         )

@@ -153,13 +153,13 @@ impl fmt::Display for MoveReason {
 
 /// A [`MoveReason`], and the cells that it concerns on the board after the move.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct LocatedReason {
+pub struct ReasonWithCells {
     pub reason: MoveReason,
     /// One bit for each cell, eight to a row.
     cells: u64,
 }
 
-impl LocatedReason {
+impl ReasonWithCells {
     fn new(reason: MoveReason, cells: impl IntoIterator<Item = Cell>) -> Self {
         Self {
             reason,

@@ -183,7 +183,7 @@ fn merges_within(board: Bitboard, tile: Tile, moves: u32) -> bool {
 }
 
 /// Whether what `found` says is true, worked out on bitboards and with none of the finder's code.
-fn is_true(found: LocatedReason, board: Bitboard, played: Direction, best: Direction) -> bool {
+fn is_true(found: ReasonWithCells, board: Bitboard, played: Direction, best: Direction) -> bool {
     let [after, best_after] =
         [played, best].map(|direction| board.afterstates()[direction as usize]);
     let is_near = |a: f32, b: f32| (a - b).abs() < 1e-4;
