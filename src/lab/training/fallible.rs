@@ -17,6 +17,9 @@ use crate::{
 /// The index in [`Bitboard::symmetries`] of the half turn.
 const HALF_TURN: usize = 6;
 
+/// A board with no more empty cells than this makes a player think harder.
+const CROWDED_EMPTY_CELLS: u32 = 1;
+
 /// One way of choosing a move.
 #[derive(Clone, Copy)]
 enum MoveRule {
@@ -25,12 +28,14 @@ enum MoveRule {
     Habit,
     /// Expectimax on the default weights, this many moves deep.
     Weights(u8),
+    /// The same on a board that has at most [`CROWDED_EMPTY_CELLS`], and two moves less deep on others.
+    WeightsIfCrowded(u8),
     /// The risk network with no look-ahead. Each move's log-odds are misjudged by up to this much.
     Network(f32),
 }
 
 /// A kind of fallible player.
-pub struct PlayerKind {
+pub struct FalliblePlayerKind {
     /// From the weakest to the strongest.
     rules: &'static [MoveRule],
     /// For each fallible level, a position among the `rules`: at 1.25, one move in four follows the
@@ -39,15 +44,21 @@ pub struct PlayerKind {
     pub skills: [f32; PlayerLevel::FALLIBLE_COUNT],
 }
 
-/// The kinds from which the levels' values and chances are learned.
-pub static FITTED_KINDS: [PlayerKind; 4] = [
-    // Plays by habit, and now and then thinks hard.
-    PlayerKind {
-        rules: &[MoveRule::Habit, MoveRule::Network(0.0)],
-        skills: [0.3, 0.5, 0.69, 0.837, 0.933],
+/// The kinds from which the levels' values and chances are learned. Most of them think by the
+/// weights, since like people they keep order, and are poor at mending a scattered board.
+pub static FITTED_KINDS: [FalliblePlayerKind; 4] = [
+    // Thinks ahead, but at the lower levels sometimes presses a wrong key.
+    FalliblePlayerKind {
+        rules: &[
+            MoveRule::Random,
+            MoveRule::Weights(2),
+            MoveRule::Weights(3),
+            MoveRule::Network(0.0),
+        ],
+        skills: [0.754, 0.918, 0.981, 1.044, 2.16],
     },
     // Keeps order, but often does not look ahead.
-    PlayerKind {
+    FalliblePlayerKind {
         rules: &[
             MoveRule::Habit,
             MoveRule::Weights(1),
@@ -56,7 +67,7 @@ pub static FITTED_KINDS: [PlayerKind; 4] = [
         skills: [0.83, 1.09, 1.29, 1.59, 1.8],
     },
     // Keeps order, and thinks of the next tile.
-    PlayerKind {
+    FalliblePlayerKind {
         rules: &[
             MoveRule::Habit,
             MoveRule::Weights(2),
@@ -65,7 +76,7 @@ pub static FITTED_KINDS: [PlayerKind; 4] = [
         skills: [0.2, 0.43, 0.72, 1.03, 1.545],
     },
     // Weighs every move, but misjudges each.
-    PlayerKind {
+    FalliblePlayerKind {
         rules: &[
             MoveRule::Network(16.0),
             MoveRule::Network(4.0),
@@ -77,17 +88,24 @@ pub static FITTED_KINDS: [PlayerKind; 4] = [
     },
 ];
 
-/// A kind that nothing is fitted to, by which the chances are checked. It searches by the
-/// weights, and at the lower levels sometimes presses a key at random.
-pub static HELD_OUT_KINDS: [PlayerKind; 1] = [PlayerKind {
+/// A kind that nothing is fitted to, by which the chances are checked. It is the only one whose care
+/// depends on the board.
+pub static HELD_OUT_KINDS: [FalliblePlayerKind; 1] = [FalliblePlayerKind {
     rules: &[
-        MoveRule::Random,
-        MoveRule::Weights(2),
-        MoveRule::Weights(3),
+        MoveRule::Habit,
+        MoveRule::WeightsIfCrowded(3),
+        MoveRule::WeightsIfCrowded(4),
         MoveRule::Network(0.0),
     ],
-    skills: [0.754, 0.918, 0.981, 1.044, 2.16],
+    skills: [0.258, 0.513, 0.853, 1.072, 2.15],
 }];
+
+/// The risk network with no look-ahead, which reaches larger tiles than any level does.
+#[cfg(any(test, feature = "internals"))]
+pub static STRONGEST_KIND: FalliblePlayerKind = FalliblePlayerKind {
+    rules: &[MoveRule::Network(0.0)],
+    skills: [0.0; _],
+};
 
 /// What all fallible players judge boards by.
 pub struct FalliblePlayers {
@@ -112,7 +130,7 @@ impl FalliblePlayers {
     /// that a player can build in any corner. `None` if no move is legal.
     pub fn choose(
         &self,
-        kind: &PlayerKind,
+        kind: &FalliblePlayerKind,
         skill: f32,
         board: Bitboard,
         rng: &mut impl Rng,
@@ -123,15 +141,16 @@ impl FalliblePlayers {
         let moves = Direction::ALL.into_iter().zip(board.afterstates());
         let valued = moves
             .filter(|&(_, after)| after != board)
-            .map(|(direction, after)| (self.value(rule, direction, after, rng), after));
+            .map(|(direction, after)| (self.value(rule, board, direction, after, rng), after));
         let (_, after) = valued.max_by(|a, b| a.0.total_cmp(&b.0))?;
         Some(after)
     }
 
-    /// How much `rule` likes a move; higher is better.
+    /// How much `rule` likes a move on `board`; higher is better.
     fn value(
         &self,
         rule: MoveRule,
+        board: Bitboard,
         direction: Direction,
         after: Bitboard,
         rng: &mut impl Rng,
@@ -143,6 +162,10 @@ impl FalliblePlayers {
             (MoveRule::Habit, Direction::Right) => -1.0,
             (MoveRule::Habit, Direction::Down) => -2.0,
             (MoveRule::Weights(depth), _) => self.expectimax(after, depth),
+            (MoveRule::WeightsIfCrowded(depth), _) => {
+                let is_crowded = board.empty_count() <= CROWDED_EMPTY_CELLS;
+                self.expectimax(after, if is_crowded { depth } else { depth - 2 })
+            }
             (MoveRule::Network(noise), _) => {
                 noise * rng.random_range(-1.0..1.0) - horizon::odds(self.network.risk(after)).ln()
             }

@@ -6,7 +6,7 @@ use rand::{
 };
 use rand_xoshiro::Xoshiro256PlusPlus;
 
-use super::fallible::{FITTED_KINDS, FalliblePlayers};
+use super::fallible::{FITTED_KINDS, FalliblePlayers, STRONGEST_KIND};
 use crate::{
     game::Bitboard,
     nn::adam::Adam,
@@ -102,10 +102,12 @@ impl LevelTrainer {
         const SUM_GROWTH_DIVISOR: u32 = 20;
         /// Smaller sums come up in new games anyway.
         const FIRST_SUM: u32 = 512;
-        let kind = &FITTED_KINDS[0];
         let mut board = Bitboard::new_game(&self.players.odds, &mut self.rng);
         let mut next_sum = FIRST_SUM + self.rng.random_range(0..FIRST_SUM / SUM_GROWTH_DIVISOR);
-        while let Some(after) = self.players.choose(kind, 1.0, board, &mut self.rng) {
+        while let Some(after) = self
+            .players
+            .choose(&STRONGEST_KIND, 0.0, board, &mut self.rng)
+        {
             if after.tile_sum() >= next_sum {
                 next_sum += next_sum / SUM_GROWTH_DIVISOR;
                 self.add_start(after);

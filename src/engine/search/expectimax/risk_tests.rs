@@ -4,10 +4,7 @@ use std::num::NonZeroUsize;
 
 use proptest::prelude::{prop_assert, prop_assert_eq, proptest};
 
-use super::{
-    tests::{mean_over_spawns, odds},
-    *,
-};
+use super::{tests::mean_over_spawns, *};
 use crate::{
     engine::{eval::risk::horizon, search::test_context},
     game::{Bitboard, Direction, Symmetry, any_board},

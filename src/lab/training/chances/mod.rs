@@ -153,10 +153,16 @@ mod tests {
 
     #[test]
     fn the_built_in_models_are_calibrated_on_new_games_and_those_of_other_levels_are_not() {
-        /// Kinds of player differ by this much, so no model can suit them all more nearly.
-        const TOLERANCE: f64 = 0.07;
+        /// The bot's model is fitted to the very player that it is checked on.
+        const BOT_TOLERANCE: f64 = 0.02;
+        /// A level's is checked on another kind of player, for whom it aims to be this near.
+        const LEVEL_TOLERANCE: f64 = 0.07;
         let [lowest, _, middle, .., bot] = PlayerLevel::ALL;
-        for (level, games, other) in [(lowest, 200, bot), (middle, 100, bot), (bot, 40, lowest)] {
+        for (level, games, tolerance, other) in [
+            (lowest, 200, LEVEL_TOLERANCE, bot),
+            (middle, 100, LEVEL_TOLERANCE, bot),
+            (bot, 40, BOT_TOLERANCE, lowest),
+        ] {
             let sampler = PlayoutSampler::new(level).unwrap();
             let samples = sampler.sample(&HELD_OUT_KINDS, games, 1, 77, || {});
             let excess = |level| {
@@ -167,8 +173,8 @@ mod tests {
                     1,
                 ))
             };
-            assert!(excess(level) < TOLERANCE, "{level}: {}", excess(level));
-            assert!(excess(other) > TOLERANCE, "{level}: {}", excess(other));
+            assert!(excess(level) < tolerance, "{level}: {}", excess(level));
+            assert!(excess(other) > tolerance, "{level}: {}", excess(other));
         }
     }
 }

@@ -19,7 +19,7 @@ use crate::{
     game::{Bitboard, Board, Direction, SimulatedGame},
     lab::{
         arena::GameStage,
-        training::fallible::{FITTED_KINDS, FalliblePlayers, PlayerKind},
+        training::fallible::{FITTED_KINDS, FalliblePlayerKind, FalliblePlayers},
     },
     player::PlayerFactory,
     review::{PlayerLevel, chance::goal_tile, grader_config},
@@ -74,7 +74,7 @@ pub struct PlayoutSampler {
 #[derive(Clone, Copy)]
 enum PlayoutPlayer<'a> {
     Bot,
-    Fallible(&'a PlayerKind, PlayerLevel),
+    Fallible(&'a FalliblePlayerKind, PlayerLevel),
 }
 
 /// What one thread plays its games with.
@@ -103,7 +103,7 @@ impl PlayoutSampler {
     /// each game.
     pub fn sample(
         &self,
-        kinds: &[PlayerKind],
+        kinds: &[FalliblePlayerKind],
         games: u32,
         playouts: u32,
         seed: u64,
