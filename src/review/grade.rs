@@ -12,8 +12,9 @@ const MIN_MISTAKE_COST: f32 = 0.05;
 const MIN_BLUNDER_COST: f32 = 0.12;
 /// Added to every risk, so that a difference which no chance would show is no error either.
 const NEGLIGIBLE_RISK: f32 = 1e-4;
-/// The cost of giving up all of a chance, however small it was. So a blunder gives up about half.
-const WHOLE_CHANCE_COST: f32 = 0.25;
+/// The cost of giving up all of a chance, however small it was. So a mistake gives up a tenth of it,
+/// which is much for one of a game's hundreds of moves, and a blunder about a quarter.
+const WHOLE_CHANCE_COST: f32 = 0.5;
 /// Where the absolute risk is not known, the best move is taken to leave this much. From a risk of
 /// 0, even a tiny difference would be graded as a mistake.
 const BASELINE_RISK: f32 = 0.01;
