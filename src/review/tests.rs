@@ -152,6 +152,7 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
     assert_eq!((tally.graded_count(), tally.accuracy()), (1, None));
     assert_eq!(GradedMove::new(2, &forced, Direction::Up), None);
 
+    let mut unforced = GradeTally::default();
     for (number, text, played) in [
         (
             2,
@@ -164,7 +165,10 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
             Direction::Down,
         ),
     ] {
-        tally.add(GradedMove::new(number, &grader.assess(board(text)), played).unwrap());
+        let assessment = grader.assess(board(text));
+        for tally in [&mut tally, &mut unforced] {
+            tally.add(GradedMove::new(number, &assessment, played).unwrap());
+        }
     }
     assert_eq!(
         tally
@@ -174,7 +178,7 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
             .collect::<Vec<_>>(),
         [3, 2]
     );
-    assert!(tally.accuracy().unwrap() < 50.0);
+    assert_eq!(tally.accuracy().unwrap(), unforced.accuracy().unwrap());
 }
 
 proptest! {

@@ -81,6 +81,7 @@ fn accuracy_and_level_rank_the_players_and_the_strongest_makes_no_mistake() {
     let folder = TempDir::new().unwrap();
     let reviews = [
         "--games 8 --strategy random",
+        "--games 8 --strategy weighted-random",
         "--games 16 --strategy greedy",
         "--games 3 --depth 2 --evaluator heuristic",
         "--games 2 --until 2048 --depth 5 --evaluator risk",
@@ -91,11 +92,11 @@ fn accuracy_and_level_rank_the_players_and_the_strongest_makes_no_mistake() {
         .map(|review| review["accuracy"].as_f64().unwrap());
     assert!(accuracies.is_sorted_by(|a, b| a < b), "{accuracies:?}");
     assert_eq!(
-        [&reviews[0]["level"], &reviews[3]["level"]],
+        [&reviews[0]["level"], &reviews[4]["level"]],
         [&json!(512), &json!("bot")]
     );
-    assert_eq!(reviews[3]["mistakes"], json!([]));
-    let mut games = reviews[1]["trend"].as_array().unwrap().clone();
+    assert_eq!(reviews[4]["mistakes"], json!([]));
+    let mut games = reviews[2]["trend"].as_array().unwrap().clone();
     games.sort_by_key(|game| game["score"].as_u64());
     let sum_of = |games: &[Value]| {
         games
