@@ -270,6 +270,29 @@ mod tests {
     }
 
     #[test]
+    fn a_half_grown_4_that_passed_for_settled_does_not_turn_a_growing_2_into_a_4() {
+        let theme = SyntheticTheme::classic(test_font());
+        let cell = Rect::new(0, 0, 106, 106);
+        let drawn = |tile| theme.render_tile(tile, 106);
+        let appearance = |frame: &Frame| TileAppearance::from_cell(frame, cell);
+        let [two, four] = [Tile::TWO, Tile::FOUR]
+            .map(|tile| overlay_scaled_tile(&drawn(Tile::EMPTY), &drawn(tile), 0.45, 0.45));
+        assert!(appearance(&two).nearly_matches(&appearance(&four)));
+        assert!(!appearance(&two).nearly_matches(&appearance(&drawn(Tile::EMPTY))));
+
+        let mut palette = Palette::default();
+        for tile in [Tile::EMPTY, Tile::TWO, Tile::FOUR] {
+            palette.learn(tile, &appearance(&drawn(tile)));
+        }
+        palette.learn(Tile::FOUR, &appearance(&four));
+        let spawns = [Tile::TWO, Tile::FOUR];
+        assert_eq!(
+            observe_cell(&two, cell, &appearance(&two), &palette, &spawns),
+            CellObservation::Growing(Some(Tile::TWO))
+        );
+    }
+
+    #[test]
     fn a_merge_that_pops_over_the_old_tiles_is_told_by_its_colour() {
         let theme = SyntheticTheme::classic(test_font());
         let cell = Rect::new(0, 0, 106, 106);

@@ -27,6 +27,20 @@ impl Palette {
         known.push_front(appearance.clone());
         known.truncate(MAX_APPEARANCES_PER_TILE);
         self.0.retain(|_, known| !known.is_empty());
+        if !tile.is_empty() {
+            self.forget_half_grown(tile);
+        }
+    }
+
+    /// If `tile` has a fill of its own, drops its appearances that have the empty cell's. Where
+    /// frames come seldom, one with a new tile that is still small can pass for settled. A 2 and a
+    /// 4 then look nearly alike, so that appearance would have one taken for the other.
+    fn forget_half_grown(&mut self, tile: Tile) {
+        let mut own = self.0[&tile].clone();
+        own.retain(|appearance| !self.has_colour(Tile::EMPTY, appearance));
+        if !own.is_empty() {
+            self.0.insert(tile, own);
+        }
     }
 
     /// Learns every identified cell of a settled frame.
