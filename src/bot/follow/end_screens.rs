@@ -104,7 +104,7 @@ impl EndScreenReader {
         if self
             .cached
             .as_ref()
-            .is_none_or(|cached| !cached.was_read_from(&window, kind, cover))
+            .is_none_or(|cached| !cached.was_read_from(&window, &frame.shot.frame, kind, cover))
         {
             let frames = EndScreenFrames {
                 window,

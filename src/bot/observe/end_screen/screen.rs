@@ -11,7 +11,7 @@ use crate::{
     bot::observe::{overlay::OverlaySigns, page::WindowCapture},
     config::{EndScreenKind, LearnedButton},
     game::{Board, Cell, Tile},
-    vision::{BoardReading, LabelMeaning, Point, Rect},
+    vision::{BoardReading, Frame, LabelMeaning, Point, Rect},
 };
 
 /// A point this close to a button counts as on it, since detected edges vary by a few pixels.
@@ -32,6 +32,8 @@ pub struct EndScreen {
     elements: Vec<ScreenElement>,
     recognition: EndScreenRecognition,
     window: Rc<WindowCapture>,
+    /// It was captured before the window, and so may show what has gone since.
+    board_frame: Rc<Frame>,
 }
 
 impl EndScreen {
@@ -55,6 +57,7 @@ impl EndScreen {
             recognition: recognise(&elements, cover, &overlay, &frames),
             overlay,
             elements,
+            board_frame: Rc::new(frames.board_frame.clone()),
             window: Rc::new(frames.window),
         };
         screen.log();
@@ -138,12 +141,14 @@ impl EndScreen {
     pub fn was_read_from(
         &self,
         window: &WindowCapture,
+        board_frame: &Frame,
         kind: EndScreenKind,
         cover: BoardOcclusion,
     ) -> bool {
         (self.kind, self.cover, self.window.origin, self.window.board)
             == (kind, cover, window.origin, window.board)
             && self.window.frame.as_raw() == window.frame.as_raw()
+            && self.board_frame.as_raw() == board_frame.as_raw()
     }
 
     pub fn kind(&self) -> EndScreenKind {

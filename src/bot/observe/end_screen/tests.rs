@@ -8,7 +8,7 @@ mod needs_shared {
     use crate::{
         bot::observe::{
             end_screen::{
-                EndScreen, EndScreenFrames,
+                BoardOcclusion, EndScreen, EndScreenFrames,
                 elements::{ScreenElement, read_elements},
                 learned::{label_matches, learn_from_click},
             },
@@ -62,7 +62,16 @@ mod needs_shared {
                 grid: &grid,
             };
             let screen = EndScreen::read_at_startup(frames, &detected.reading, &[]);
-            assert_eq!(screen.map(|screen| screen.kind()), kind, "{file}");
+            assert_eq!(screen.as_ref().map(EndScreen::kind), kind, "{file}");
+            if let Some(screen) = screen.filter(|screen| screen.kind() == EndScreenKind::Win) {
+                // A dialog may have left between the captures of the board and of the window.
+                let other_frame = image::imageops::flip_vertical(&board_frame);
+                let is_current = [&board_frame, &other_frame].map(|board_frame| {
+                    let cover = BoardOcclusion::Hidden;
+                    screen.was_read_from(screen.window(), board_frame, screen.kind(), cover)
+                });
+                assert_eq!(is_current, [true, false]);
+            }
             checked += 1;
         }
         assert!(checked > 50, "{checked}");
