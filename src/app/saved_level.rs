@@ -2,15 +2,15 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     review::{PlayerLevel, PlayerRating},
-    util::files,
+    util::{files, versioned_json},
 };
 
-/// The only version of the file that this build reads.
+/// The version of the file's format. A file of a later version is refused.
 const VERSION: u32 = 1;
 /// A larger file is no level file, and is refused before it fills the memory.
 const MAX_FILE_MB: u64 = 1;
@@ -23,11 +23,6 @@ struct LevelFile {
     version: u32,
     #[serde(flatten)]
     rating: PlayerRating,
-}
-
-#[derive(Deserialize)]
-struct FileVersion {
-    version: u32,
 }
 
 /// The user's level, as far as it is known.
@@ -68,15 +63,9 @@ fn read() -> Result<PlayerRating> {
     let Some(path) = path().ok().filter(|path| path.exists()) else {
         return Ok(PlayerRating::default());
     };
-    let parse = || {
+    let parse = || -> Result<PlayerRating> {
         let text = files::read_text(&path, MAX_FILE_MB)?;
-        // A later version may have other fields, so its number is read first.
-        let FileVersion { version } = serde_json::from_str(&text)?;
-        ensure!(
-            version == VERSION,
-            "its version is {version}, and this bot2048 reads {VERSION}"
-        );
-        Ok(serde_json::from_str::<LevelFile>(&text)?.rating)
+        Ok(versioned_json::parse::<LevelFile>(&text, VERSION)?.rating)
     };
     parse().with_context(|| {
         format!(

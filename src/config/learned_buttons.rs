@@ -3,12 +3,12 @@
 
 use std::{collections::BTreeMap, path::Path, time::SystemTime};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::{
     config::palettes,
-    util::files,
+    util::{files, versioned_json},
     vision::{Colour, Palette, TextThumbnail},
 };
 
@@ -78,12 +78,11 @@ impl LearnedButton {
     }
 }
 
-/// The contents of a file. It is generic so that the version can be checked before the button is
-/// parsed.
+/// The contents of a file.
 #[derive(Serialize, Deserialize)]
-struct ButtonFile<B> {
+struct ButtonFile {
     version: u32,
-    button: B,
+    button: LearnedButton,
 }
 
 /// The learned buttons of all games, the oldest first. A damaged file is skipped with a warning.
@@ -115,14 +114,8 @@ fn load_all_from(folder: &Path) -> Vec<LearnedButton> {
 }
 
 fn load_file(path: &Path) -> Result<LearnedButton> {
-    let file: ButtonFile<serde_json::Value> =
-        serde_json::from_str(&files::read_text(path, MAX_FILE_MB)?)?;
-    ensure!(
-        file.version == VERSION,
-        "it has version {}, and this bot2048 reads version {VERSION}",
-        file.version
-    );
-    Ok(serde_json::from_value(file.button)?)
+    let text = files::read_text(path, MAX_FILE_MB)?;
+    Ok(versioned_json::parse::<ButtonFile>(&text, VERSION)?.button)
 }
 
 fn save_in(folder: &Path, button: &LearnedButton) -> Result<()> {
@@ -133,7 +126,7 @@ fn save_in(folder: &Path, button: &LearnedButton) -> Result<()> {
     let path = files::ensure_parent_folder(folder.join(name))?;
     let text = serde_json::to_vec(&ButtonFile {
         version: VERSION,
-        button,
+        button: button.clone(),
     })?;
     files::write_atomically(&path, &text).with_context(|| files::cannot_write_message(&path))
 }

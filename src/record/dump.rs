@@ -14,7 +14,7 @@ use crate::{
     engine::search::MAX_BURST_KEYS,
     game::{Board, BoardSize, Direction},
     track::{FailureSnapshot, RecordedFrame},
-    util::files,
+    util::{files, versioned_json},
     vision::{self, CellGrid, Rect},
 };
 
@@ -122,18 +122,14 @@ pub fn load(folder: &Path) -> Result<(FailureSnapshot, String)> {
 }
 
 fn read_dump(folder: &Path) -> Result<(FailureSnapshot, String)> {
+    let index = files::read_text(&folder.join(INDEX_FILE), MAX_INDEX_MB).context(INDEX_FILE)?;
     let DumpIndex {
-        version,
         reason,
         board,
         keys,
         frames,
-    } = serde_json::from_slice(&read_file(folder, INDEX_FILE, MAX_INDEX_MB)?)
-        .context(INDEX_FILE)?;
-    ensure!(
-        version <= VERSION,
-        "its version is {version}, which needs a newer bot2048"
-    );
+        ..
+    } = versioned_json::parse(&index, VERSION).context(INDEX_FILE)?;
     ensure!(
         keys.len() <= MAX_BURST_KEYS,
         "it lists {} keys, and {MAX_BURST_KEYS} is the most",

@@ -11,3 +11,4 @@ pub mod error;
 pub mod files;
 pub mod lines;
 pub mod memory;
+pub mod versioned_json;

@@ -6,7 +6,10 @@ use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::TunerResumeState;
-use crate::{engine::eval::HeuristicWeights, util::files};
+use crate::{
+    engine::eval::HeuristicWeights,
+    util::{files, versioned_json},
+};
 
 const VERSION: u32 = 1;
 /// A checkpoint holds only a few dozen numbers, so a larger file is not one, and is not read.
@@ -48,17 +51,14 @@ impl TuningCheckpointFile {
     /// Fails if the file is missing, damaged, or from a later release.
     pub fn load(&self) -> Result<TunerResumeState> {
         let path = self.0.display();
-        let text = files::read_text(&self.0, MAX_FILE_MB).with_context(|| {
-            format!("cannot read the checkpoint {path} (leave out --resume to start afresh)")
-        })?;
-        let checkpoint = serde_json::from_str(&text)
-            .ok()
-            .filter(TuningCheckpoint::is_valid)
-            .with_context(|| format!("{path} is damaged; remove it to start afresh"))?;
+        let unreadable =
+            || format!("cannot read the checkpoint {path} (leave out --resume to start afresh)");
+        let text = files::read_text(&self.0, MAX_FILE_MB).with_context(unreadable)?;
+        let checkpoint: TuningCheckpoint =
+            versioned_json::parse(&text, VERSION).with_context(unreadable)?;
         ensure!(
-            checkpoint.version <= VERSION,
-            "{path} has version {}; install a newer bot2048",
-            checkpoint.version
+            checkpoint.is_valid(),
+            "{path} is damaged; remove it to start afresh"
         );
         Ok(checkpoint.progress)
     }
