@@ -179,6 +179,7 @@ fn forced_moves_do_not_raise_the_accuracy_and_the_costliest_come_first() {
         [3, 2]
     );
     assert_eq!(tally.accuracy().unwrap(), unforced.accuracy().unwrap());
+    assert!(tally.accuracy().unwrap() < 50.0);
 }
 
 proptest! {
