@@ -36,11 +36,14 @@ impl Palette {
     /// frames come seldom, one with a new tile that is still small can pass for settled. A 2 and a
     /// 4 then look nearly alike, so that appearance would have one taken for the other.
     fn forget_half_grown(&mut self, tile: Tile) {
-        let mut own = self.0[&tile].clone();
-        own.retain(|appearance| !self.has_colour(Tile::EMPTY, appearance));
-        if !own.is_empty() {
-            self.0.insert(tile, own);
+        let Some(mut known) = self.0.remove(&tile) else {
+            return;
+        };
+        let has_own_fill = |appearance: &TileAppearance| !self.has_colour(Tile::EMPTY, appearance);
+        if known.iter().any(has_own_fill) {
+            known.retain(has_own_fill);
         }
+        self.0.insert(tile, known);
     }
 
     /// Learns every identified cell of a settled frame.
