@@ -1,6 +1,7 @@
 //! Wins and losses on end screens of every layout, and adverts that imitate them.
 
 use super::*;
+use crate::config::ButtonEffect;
 use crate::desktop::simulated::{
     CONTINUE, EndScreenLayout, FOREIGN_CONTINUE, FOREIGN_TRY_AGAIN, TRY_AGAIN, TabCommand,
 };
@@ -271,7 +272,7 @@ fn a_loss_that_an_unknown_card_hides_ends_with_the_users_click() {
 }
 
 #[test]
-fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on() {
+fn a_win_screen_whose_only_button_is_known_to_start_anew_ends_the_game() {
     let quirks = GameQuirks {
         win_buttons: &[FOREIGN_TRY_AGAIN],
         overlay_delay: Duration::ZERO,
@@ -302,6 +303,28 @@ fn a_win_screen_from_which_the_user_has_started_anew_ends_the_game_from_then_on(
         (first.user_interventions, again.pauses(), second.clicks),
         (1, vec![], 1)
     );
+}
+
+#[test]
+fn a_new_game_from_a_win_screen_does_not_rule_out_its_other_button() {
+    for layout in LAYOUTS {
+        let play = |learned_buttons| {
+            let mut desktop = desktop(5, TWO_1024S);
+            desktop.tab.quirks = foreign(layout);
+            desktop.user_intervenes_after = Some(15 * SECOND);
+            let options = SessionOptions {
+                learned_buttons,
+                ..options(6)
+            };
+            run(&mut desktop, options)
+        };
+        let [mut button] = play(Vec::new()).learned_buttons().try_into().unwrap();
+        button.outcome = ButtonEffect::NewGame;
+        let log = play(vec![button]);
+        let asked = PauseReason::UnknownContinueButton { can_learn: true };
+        assert_eq!(log.end_reasons(), [EndReason::MaxMoves], "{layout:?}");
+        assert_eq!(log.pauses(), [asked], "{layout:?}");
+    }
 }
 
 #[test]

@@ -391,16 +391,9 @@ impl EndScreen {
         element.bounds().shifted(self.window.origin)
     }
 
-    /// Whether this is the game's own screen, and certainly offers nothing but a new game. That is
-    /// also so if the user has started a new game from it when asked to continue.
+    /// Whether this is the game's own screen, and certainly offers nothing but a new game. That the
+    /// user once started a new game from it does not show that its other buttons are useless.
     pub fn offers_only_new_game(&self) -> bool {
-        if self
-            .own_elements()
-            .iter()
-            .any(|element| element.is_learned && element.label == LabelMeaning::NewGame)
-        {
-            return self.continue_button().is_none();
-        }
         let may_continue = |element: &ScreenElement| match element.label {
             LabelMeaning::NewGame
             | LabelMeaning::AboutNewGame
