@@ -73,7 +73,7 @@ pub(super) fn learn_from_click(
 
 /// Gives each of the `elements` that has the label of `button` that button's meaning. If the screen
 /// around it matches too, also sets `is_learned`.
-pub(super) fn label_matches(
+pub(super) fn apply_learned_button(
     button: &LearnedButton,
     elements: &mut [ScreenElement],
     window: &WindowCapture,

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::{
     elements::{ElementAge, EndScreenFrames, ScreenElement, is_beside_board, read_elements},
-    learned::label_matches,
+    learned::apply_learned_button,
     recognition::{BoardOcclusion, EndScreenEvidence, EndScreenRecognition, recognise},
 };
 use crate::{
@@ -47,7 +47,7 @@ impl EndScreen {
     ) -> Self {
         let mut elements = read_elements(&frames);
         for button in learned.iter().filter(|button| button.occasion == kind) {
-            label_matches(button, &mut elements, &frames.window);
+            apply_learned_button(button, &mut elements, &frames.window);
         }
         let overlay = OverlaySigns::detect(frames.board_frame, frames.grid);
         let screen = Self {

@@ -10,14 +10,47 @@ mod needs_shared {
             end_screen::{
                 BoardOcclusion, EndScreen, EndScreenFrames,
                 elements::{ScreenElement, read_elements},
-                learned::{label_matches, learn_from_click},
+                learned::{apply_learned_button, learn_from_click},
             },
             overlay::OverlaySigns,
             page::WindowCapture,
         },
         config::EndScreenKind,
-        vision::{LabelMeaning, Palette, Point, decode_image, detect_board},
+        vision::{CellGrid, Frame, LabelMeaning, Palette, Point, decode_image, detect_board},
     };
+
+    /// What the bot would capture of a screenshot as the run starts.
+    struct Captures {
+        window: WindowCapture,
+        board_frame: Frame,
+        grid: CellGrid,
+    }
+
+    impl Captures {
+        fn new(frame: Frame, grid: &CellGrid) -> Self {
+            let inner = grid.inner_bounds();
+            Self {
+                board_frame: inner.crop(&frame),
+                grid: grid.shifted(-inner.origin()),
+                window: WindowCapture {
+                    frame,
+                    origin: Point::default(),
+                    board: grid.outer_bounds(),
+                    score: 0,
+                    at: Duration::ZERO,
+                },
+            }
+        }
+
+        fn frames(&self) -> EndScreenFrames<'_> {
+            EndScreenFrames {
+                window: self.window.clone(),
+                baseline: None,
+                board_frame: &self.board_frame,
+                grid: &self.grid,
+            }
+        }
+    }
 
     /// A button or a panel detected on a clear board would keep the bot from playing that game.
     #[test]
@@ -42,31 +75,15 @@ mod needs_shared {
             let Some(detected) = detection.detected_grid() else {
                 continue;
             };
-            let inner = detected.grid.inner_bounds();
-            let board_frame = inner.crop(&frame);
-            let grid = detected.grid.shifted(-inner.origin());
-            let overlay = OverlaySigns::detect(&board_frame, &grid);
+            let captures = Captures::new(frame, &detected.grid);
+            let overlay = OverlaySigns::detect(&captures.board_frame, &captures.grid);
             assert_eq!(overlay.is_clear(), kind.is_none(), "{file}: {overlay:?}");
-            let board = detected.grid.outer_bounds();
-            let window = WindowCapture {
-                frame,
-                origin: Point::default(),
-                board,
-                score: 0,
-                at: Duration::ZERO,
-            };
-            let frames = EndScreenFrames {
-                window,
-                baseline: None,
-                board_frame: &board_frame,
-                grid: &grid,
-            };
-            let screen = EndScreen::read_at_startup(frames, &detected.reading, &[]);
+            let screen = EndScreen::read_at_startup(captures.frames(), &detected.reading, &[]);
             assert_eq!(screen.as_ref().map(EndScreen::kind), kind, "{file}");
             if let Some(screen) = screen.filter(|screen| screen.kind() == EndScreenKind::Win) {
                 // A dialog may have left between the captures of the board and of the window.
-                let other_frame = image::imageops::flip_vertical(&board_frame);
-                let is_current = [&board_frame, &other_frame].map(|board_frame| {
+                let other_frame = image::imageops::flip_vertical(&captures.board_frame);
+                let is_current = [&captures.board_frame, &other_frame].map(|board_frame| {
                     let cover = BoardOcclusion::Hidden;
                     screen.was_read_from(screen.window(), board_frame, screen.kind(), cover)
                 });
@@ -83,20 +100,8 @@ mod needs_shared {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/screens/original/won.png");
         let frame = decode_image(&std::fs::read(path).unwrap()).unwrap();
         let detection = detect_board(&frame, &Palette::default());
-        let grid = &detection.detected_grid().unwrap().grid;
-        let inner = grid.inner_bounds();
-        let frames = EndScreenFrames {
-            window: WindowCapture {
-                frame: frame.clone(),
-                origin: Point::default(),
-                board: grid.outer_bounds(),
-                score: 0,
-                at: Duration::ZERO,
-            },
-            baseline: None,
-            board_frame: &inner.crop(&frame),
-            grid: &grid.shifted(-inner.origin()),
-        };
+        let captures = Captures::new(frame, &detection.detected_grid().unwrap().grid);
+        let frames = captures.frames();
         let mut elements = read_elements(&frames);
         let is_continue = |element: &ScreenElement| element.label == LabelMeaning::Continue;
         let clicked = elements.iter().position(is_continue).unwrap();
@@ -106,7 +111,7 @@ mod needs_shared {
         };
         let (kind, palette) = (EndScreenKind::Win, Palette::default());
         let button = learn_from_click(&elements[clicked], &elements, &narrow, kind, &palette);
-        label_matches(&button.unwrap(), &mut elements, &frames.window);
+        apply_learned_button(&button.unwrap(), &mut elements, &frames.window);
         assert!(elements[clicked].is_learned);
     }
 }
