@@ -191,12 +191,11 @@ fn start_logging(verbosity: u8) {
     let _ = env_logger::Builder::from_env(filter)
         .format(|line, record| {
             let message = escape_controls(&record.args().to_string());
-            writeln!(
-                line,
-                "[{:<5} {}] {message}",
-                record.level(),
-                record.target()
-            )
+            match record.level() {
+                // A warning is for every user, to whom a module's path means nothing.
+                log::Level::Warn => writeln!(line, "warning: {message}"),
+                level => writeln!(line, "[{level:<5} {}] {message}", record.target()),
+            }
         })
         .try_init();
 }

@@ -94,7 +94,8 @@ impl TableSolver<'_> {
                 .collect();
             if entries.is_empty() && !self.cancel.is_cancelled() {
                 log::warn!(
-                    "no game with these odds got as far as a step of {}",
+                    "no game with these odds got as far as step {} of {}, so it gets no table",
+                    index + 1,
                     spec.name
                 );
             }
